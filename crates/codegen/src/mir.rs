@@ -1,0 +1,193 @@
+//! Machine IR: a target's instructions in order, on virtual registers in SSA form until allocation.
+
+use smallvec::SmallVec;
+
+/// One register unit, numbered by the target. A tuple is named by its first unit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Reg(pub u16);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct VReg(pub u32);
+
+/// An index into `Function::slots`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct SlotId(pub u32);
+
+/// A set of register units, with room for a GPU's two banks.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct RegSet([u64; 6]);
+
+impl RegSet {
+    pub const CAPACITY: usize = 384;
+
+    pub fn insert(&mut self, reg: Reg) {
+        self.0[usize::from(reg.0 / 64)] |= 1 << (reg.0 % 64);
+    }
+
+    pub fn contains(&self, reg: Reg) -> bool {
+        self.0[usize::from(reg.0 / 64)] >> (reg.0 % 64) & 1 == 1
+    }
+}
+
+impl FromIterator<Reg> for RegSet {
+    fn from_iter<I: IntoIterator<Item = Reg>>(regs: I) -> Self {
+        let mut set = Self::default();
+        regs.into_iter().for_each(|reg| set.insert(reg));
+        set
+    }
+}
+
+/// The registers that one kind of value can live in. Classes may share units, as pairs do with single registers.
+#[derive(Clone, Debug)]
+pub struct RegClass {
+    /// In the plural, for explanations: "general-purpose registers".
+    pub name: &'static str,
+    /// How many consecutive units a value takes.
+    pub width: u16,
+    /// The first unit of each allocatable register, most wanted first.
+    pub order: Vec<Reg>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct RegisterFile {
+    pub classes: Vec<RegClass>,
+    /// Units that cost a save and a restore when first used.
+    pub callee_saved: RegSet,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct VRegInfo {
+    /// An index into `RegisterFile::classes`.
+    pub class: u8,
+    /// How much of the register a copy or a spill must keep.
+    pub bytes: u16,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Use,
+    /// Written after every use is read, so it may share a register with one that dies.
+    Def,
+    /// Written before the uses are read, so it shares a register with none.
+    EarlyDef,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Constraint {
+    Any,
+    Fixed(Reg),
+    /// A definition that overwrites the use at this operand index.
+    Tied(u8),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct RegOperand {
+    pub vreg: VReg,
+    pub role: Role,
+    pub constraint: Constraint,
+    /// A use that the instruction can also read from a spill slot gives the bytes it would read; otherwise 0.
+    pub slot_bytes: u16,
+    /// Set by the allocator.
+    pub reg: Reg,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operand {
+    Reg(RegOperand),
+    /// A register outside allocation, such as the stack pointer.
+    Physical(Reg),
+    Imm(i64),
+    /// The start of a stack slot. In place of a register, it is the value that was spilled there.
+    Slot(SlotId),
+    /// A symbol (an index into `Function::symbols`) plus an offset.
+    Symbol(u32, i64),
+    /// An optional part that is left out, such as an address's index.
+    Absent,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Opcode {
+    /// A row of the target's instruction table.
+    Target(u16),
+    /// Defines the argument registers, first in the entry block. It prints nothing.
+    Arguments,
+    /// Defines a register that holds nothing in particular. It prints nothing.
+    Undefined,
+    /// Made by the allocator: `[to, from]`, each an `Operand::Physical` or, for one of them, an `Operand::Slot`.
+    Move(VReg),
+    /// Made by the allocator where no register is free: exchanges two `Operand::Physical` of this value's class.
+    Swap(VReg),
+}
+
+/// What an instruction comes from, for explanations.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// A node of the value graph.
+    Node(u32),
+    /// An index into the allocator's list of events.
+    Allocator(u32),
+    /// A decision taken after allocation.
+    Decision(u32),
+}
+
+#[derive(Clone, Debug)]
+pub struct Inst {
+    pub opcode: Opcode,
+    pub operands: SmallVec<[Operand; 4]>,
+    /// The target's own details, such as operand size and condition code.
+    pub detail: [u16; 4],
+    /// Two uses, by operand index, that may change places. Their constraints and `slot_bytes` stay where they are.
+    pub commutes: Option<(u8, u8)>,
+    /// Units that it destroys after its uses are read: an index into `Function::clobbers`.
+    pub clobbers: Option<u8>,
+    /// It defines one register from no others and has no effect, so it can be repeated anywhere instead of spilled.
+    pub repeatable: bool,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Debug)]
+pub struct Edge {
+    pub block: u32,
+    /// One value for each of the block's parameters.
+    pub args: Vec<VReg>,
+}
+
+/// No edge is critical: a block with several successors is the only predecessor of each, and passes them no
+/// arguments. The last instruction of such a block, or of one with no successor, is its terminator and defines
+/// nothing. A block with one successor has no terminator until layout.
+#[derive(Clone, Debug, Default)]
+pub struct Block {
+    pub params: Vec<VReg>,
+    pub insts: Vec<Inst>,
+    pub successors: SmallVec<[Edge; 2]>,
+    /// The IR block that it stands for.
+    pub source: Option<u32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SlotKind {
+    Local,
+    Spill,
+    /// The caller's argument area, at this offset.
+    Incoming(u32),
+    /// The argument area of this function's calls, at this offset.
+    Outgoing(u32),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Slot {
+    pub kind: SlotKind,
+    pub bytes: u64,
+    pub align: u64,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Function {
+    /// In reverse postorder, all reachable. The first is the entry, which no edge enters.
+    pub blocks: Vec<Block>,
+    pub vregs: Vec<VRegInfo>,
+    pub slots: Vec<Slot>,
+    pub clobbers: Vec<RegSet>,
+    /// Names as the assembly spells them.
+    pub symbols: Vec<String>,
+}

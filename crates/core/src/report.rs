@@ -1,0 +1,122 @@
+//! What the engine answers.
+
+use serde::{Deserialize, Serialize};
+use whyasm_ir::{Diagnostic, Span};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Report {
+    pub version: String,
+    /// The target that was used, in words: `x86-64 SSE4.1`.
+    pub target: String,
+    pub assembly: String,
+    /// The functions that were lowered, in the order of the assembly.
+    pub functions: Vec<FunctionReport>,
+    /// In the order of the assembly. Empty unless the request asks to explain, as are `decisions` and `rules`.
+    pub instructions: Vec<Instruction>,
+    pub decisions: Vec<Decision>,
+    /// The rules that the decisions name.
+    pub rules: Vec<RuleInfo>,
+    /// In source order.
+    pub diagnostics: Vec<Diagnostic>,
+    /// The request itself is at fault (an unknown rule or target, a bad rule file), and nothing was lowered.
+    pub bad_request: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FunctionReport {
+    pub name: String,
+    pub span: Span,
+    /// The line of its label in the assembly, from 0.
+    pub line: u32,
+    pub instruction_count: u32,
+    /// Indices of the decisions that belong to no one instruction.
+    pub decisions: Vec<u32>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Instruction {
+    /// Its line in the assembly, from 0.
+    pub line: u32,
+    /// What the mnemonic does, in a sentence.
+    pub description: String,
+    /// The IR that it comes from.
+    pub origins: Vec<Span>,
+    /// The index of the decision that made it.
+    pub made_by: Option<u32>,
+    /// Indices of all decisions behind it, `made_by` among them, in the order they were taken.
+    pub decisions: Vec<u32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Outcome {
+    Fired,
+    /// The pattern matched and a guard failed.
+    Rejected,
+    /// It would have fired, but is switched off.
+    Off,
+    /// It would have fired, but an earlier rule did.
+    Outranked,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Decision {
+    /// An index into `Report::rules`.
+    pub rule: u32,
+    pub stage: String,
+    pub outcome: Outcome,
+    /// One line: what it did, the failed guard's reason with its values, or the rule that outranked it.
+    pub reason: String,
+    /// The guards in the order they were tried. In a rejection the last one failed.
+    pub guards: Vec<Guard>,
+    /// The IR that it concerns.
+    pub origins: Vec<Span>,
+    /// The code that the rule looked at; may be empty.
+    pub before: String,
+    /// What it made; empty unless it fired.
+    pub after: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Guard {
+    /// The condition as the rule states it: `same(a, c) and same(b, d)`.
+    pub condition: String,
+    pub passed: bool,
+    /// What it saw, by name: `("a", "%x")`.
+    pub values: Vec<(String, String)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct RuleInfo {
+    pub id: String,
+    pub stage: String,
+    /// What the rule does, for a student.
+    pub sentence: String,
+    /// Its counterpart in LLVM.
+    pub llvm: Option<String>,
+    /// A required rule cannot be switched off.
+    pub required: bool,
+    pub on_by_default: bool,
+    /// Its text; absent for a rule that a pass declares in Rust.
+    pub source: Option<String>,
+}
+
+/// A target that is one click away.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Preset {
+    /// What `--target` takes: `sse4.1`.
+    pub id: String,
+    pub label: String,
+    pub family: String,
+}
+
+/// IR worth opening, with the decision to look at first.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Example {
+    pub title: String,
+    pub source: String,
+    /// The ID of a preset.
+    pub target: String,
+    /// The ID of the rule that it shows.
+    pub rule: String,
+}

@@ -1,0 +1,11 @@
+//! LLVM IR: its types, a parser that goes on after a fault, and a verifier.
+
+mod diagnostic;
+mod function;
+mod module;
+mod types;
+
+pub use diagnostic::*;
+pub use function::*;
+pub use module::*;
+pub use types::*;

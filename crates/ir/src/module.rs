@@ -1,0 +1,128 @@
+//! A module: its symbols and constants.
+
+use crate::{Body, InstKind, Signature, Span, TypeId, Types};
+use smallvec::SmallVec;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct SymbolId(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ConstId(pub u32);
+
+#[derive(Clone, Debug, Default)]
+pub struct Module {
+    pub triple: Option<(String, Span)>,
+    /// Where `module asm` stands.
+    pub inline_assembly: Vec<Span>,
+    pub types: Types,
+    pub constants: Vec<Constant>,
+    /// Indexed by `SymbolId`; sort by `span` for source order.
+    pub symbols: Vec<Symbol>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Constant {
+    pub ty: TypeId,
+    pub kind: ConstKind,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum ConstKind {
+    /// An integer, or the bits of a float: `ceil(width / 64)` words, lowest first, zero above the width.
+    Bits(SmallVec<[u64; 2]>),
+    /// `zeroinitializer`, `null` or `none`.
+    Zero,
+    Undef,
+    Poison,
+    /// The members of a struct, array or vector.
+    Aggregate(Vec<ConstId>),
+    Splat(ConstId),
+    /// `c"..."`.
+    Bytes(Vec<u8>),
+    Address(SymbolId),
+    /// A constant expression; every operand is a `Value::Const`.
+    Expression(Box<InstKind>),
+    /// Something that is read but not modelled, by name: `blockaddress`, `metadata`, `inline assembly`.
+    Other(&'static str),
+}
+
+/// A function, global variable or alias.
+#[derive(Clone, Debug)]
+pub struct Symbol {
+    /// Without `@`, quotes or escapes. An unnamed symbol has its number.
+    pub name: String,
+    /// Where the name stands in its definition or declaration.
+    pub span: Span,
+    pub linkage: Linkage,
+    pub visibility: Visibility,
+    pub dso_local: bool,
+    pub unnamed_addr: bool,
+    pub thread_local: bool,
+    pub address_space: u32,
+    pub align: Option<u64>,
+    pub section: Option<String>,
+    pub comdat: Option<String>,
+    pub kind: SymbolKind,
+}
+
+#[derive(Clone, Debug)]
+pub enum SymbolKind {
+    Function(Function),
+    Variable {
+        ty: TypeId,
+        constant: bool,
+        initializer: Option<ConstId>,
+    },
+    Alias {
+        target: ConstId,
+    },
+    /// An `ifunc`, or a symbol whose own line had a fault. It can be referred to, and emits nothing.
+    Unknown,
+}
+
+#[derive(Clone, Debug)]
+pub struct Function {
+    pub signature: Signature,
+    /// Function attributes, with groups resolved: `("nounwind", "")`, `("target-cpu", "x86-64")`.
+    pub attributes: Vec<(String, String)>,
+    /// Absent for a declaration, and for a definition that had a fault. A body that is here has been verified.
+    pub body: Option<Body>,
+}
+
+impl Function {
+    pub fn attribute(&self, name: &str) -> Option<&str> {
+        self.attributes.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Linkage {
+    #[default]
+    External,
+    Private,
+    Internal,
+    AvailableExternally,
+    /// `linkonce`, `linkonce_odr`, `weak` and `weak_odr`, which assemble alike.
+    Weak,
+    Common,
+    Appending,
+    ExternWeak,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Visibility {
+    #[default]
+    Default,
+    Hidden,
+    Protected,
+}
+
+impl Module {
+    pub fn constant(&self, id: ConstId) -> &Constant {
+        &self.constants[id.0 as usize]
+    }
+
+    pub fn symbol(&self, id: SymbolId) -> &Symbol {
+        &self.symbols[id.0 as usize]
+    }
+}
