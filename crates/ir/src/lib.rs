@@ -2,10 +2,12 @@
 
 mod diagnostic;
 mod function;
+mod layout;
 mod module;
 mod types;
 
 pub use diagnostic::*;
 pub use function::*;
+pub use layout::*;
 pub use module::*;
 pub use types::*;
