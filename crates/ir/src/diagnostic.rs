@@ -9,6 +9,13 @@ pub struct Span {
     pub end: u32,
 }
 
+impl Span {
+    /// The part of `source` that this span covers.
+    pub fn text(self, source: &str) -> &str {
+        &source[self.start as usize..self.end as usize]
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum DiagnosticKind {

@@ -1,13 +1,22 @@
 //! LLVM IR: its types, a parser that goes on after a fault, and a verifier.
 
 mod diagnostic;
+mod fault;
 mod function;
 mod layout;
+mod lexer;
+mod limits;
 mod module;
+mod operands;
+mod order;
+mod parser;
 mod types;
+mod verify;
 
 pub use diagnostic::*;
 pub use function::*;
 pub use layout::*;
+pub use limits::*;
 pub use module::*;
+pub use parser::parse;
 pub use types::*;

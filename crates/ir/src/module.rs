@@ -1,6 +1,6 @@
 //! A module: its symbols and constants.
 
-use crate::{Body, InstKind, Signature, Span, TypeId, Types};
+use crate::{Body, InstKind, Signature, Span, Type, TypeId, Types};
 use smallvec::SmallVec;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -120,6 +120,19 @@ pub enum Visibility {
 impl Module {
     pub fn constant(&self, id: ConstId) -> &Constant {
         &self.constants[id.0 as usize]
+    }
+
+    /// The value, zero-extended, of an integer constant or of a vector that repeats one, if it fits 64 bits.
+    pub fn uniform_integer(&self, id: ConstId) -> Option<u64> {
+        let constant = self.constant(id);
+        let Type::Int(_) = self.types[self.types.scalar(constant.ty)] else { return None };
+        match &constant.kind {
+            ConstKind::Zero => Some(0),
+            ConstKind::Bits(words) => words[1..].iter().all(|&word| word == 0).then_some(words[0]),
+            ConstKind::Splat(lane) => self.uniform_integer(*lane),
+            ConstKind::Aggregate(lanes) if lanes.iter().all(|&lane| lane == lanes[0]) => self.uniform_integer(lanes[0]),
+            _ => None,
+        }
     }
 
     pub fn symbol(&self, id: SymbolId) -> &Symbol {

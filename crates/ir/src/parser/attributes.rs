@@ -1,0 +1,167 @@
+//! Reads attributes. They are known by where they stand, not by name, so that new ones do no harm.
+
+use super::constants::is_constant_word;
+use super::types::is_type_word;
+use super::{Parser, keywords};
+use crate::fault::{Fallible, Fault};
+use crate::lexer::TokenKind;
+use crate::{Extension, Param, Span, TypeId};
+
+const MAX_ALIGNMENT: u64 = 1 << 32;
+
+pub fn plain_param(ty: TypeId, span: Span) -> Param {
+    Param { ty, extension: None, inreg: false, sret: false, byval: None, align: None, special: None, span }
+}
+
+impl Parser<'_> {
+    /// `align N`, or `align(N)`.
+    pub(super) fn alignment(&mut self) -> Fallible<u64> {
+        self.expect_word("align")?;
+        let bracketed = self.eat(b'(');
+        let span = self.token.span;
+        let bytes: u64 = self.number("an alignment")?;
+        if !bytes.is_power_of_two() || bytes > MAX_ALIGNMENT {
+            return Err(
+                Fault::invalid(format!("an alignment is a power of two up to 2^32, and {bytes} is not")).at(span)
+            );
+        }
+        if bracketed {
+            self.expect(b')')?;
+        }
+        Ok(bytes)
+    }
+
+    pub(super) fn convention(&mut self) -> Fallible<Option<String>> {
+        let word = self.word();
+        let joined_number = word.strip_prefix("cc").and_then(|digits| digits.parse::<u32>().ok());
+        if joined_number.is_none() && !keywords::is_convention(word) {
+            return Ok(None);
+        }
+        self.advance();
+        self.skip_arguments()?;
+        let number =
+            if word == "cc" { Some(self.number("the number of a calling convention")?) } else { joined_number };
+        Ok(match (word, number) {
+            ("ccc", _) | (_, Some(0)) => None,
+            (_, Some(number)) => Some(format!("cc {number}")),
+            (_, None) => Some(word.to_owned()),
+        })
+    }
+
+    /// Attributes and then a type, and the address space that a call may state between the two.
+    pub(super) fn result(&mut self) -> Fallible<(Param, u32)> {
+        let start = self.token.span.start;
+        let mut result = plain_param(TypeId(0), self.token.span);
+        // A word right before the function's name was meant as the type.
+        while self.at_attribute(|word| is_type_word(word) || word == "addrspace")
+            && self.peek().kind != TokenKind::Global
+        {
+            self.value_attribute(&mut result, None)?;
+        }
+        let address_space = self.address_space()?;
+        let ty = self.ty()?;
+        Ok((Param { ty, span: self.span_from(start), ..result }, address_space))
+    }
+
+    /// A type and then attributes.
+    pub(super) fn parameter(&mut self) -> Fallible<Param> {
+        let start = self.token.span.start;
+        let mut param = plain_param(self.ty()?, self.token.span);
+        let pointee = self.pointee;
+        while self.at_attribute(|word| is_constant_word(word) || is_type_word(word)) {
+            self.value_attribute(&mut param, pointee)?;
+        }
+        Ok(Param { span: self.span_from(start), ..param })
+    }
+
+    fn at_attribute(&self, is_something_else: impl Fn(&str) -> bool) -> bool {
+        self.token.kind == TokenKind::String || self.token.kind == TokenKind::Word && !is_something_else(self.word())
+    }
+
+    fn value_attribute(&mut self, param: &mut Param, pointee: Option<TypeId>) -> Fallible<()> {
+        let word = self.word();
+        match word {
+            "align" => return self.alignment().map(|bytes| param.align = Some(bytes)),
+            "byval" => return self.byval_type(pointee).map(|ty| param.byval = Some(ty)),
+            "zeroext" => param.extension = Some(Extension::Zero),
+            "signext" => param.extension = Some(Extension::Sign),
+            "inreg" => param.inreg = true,
+            "sret" => param.sret = true,
+            _ => {
+                param.special =
+                    param.special.or(keywords::SPECIAL_ATTRIBUTES.iter().copied().find(|name| *name == word))
+            }
+        }
+        self.skip_attribute()
+    }
+
+    /// Older IR leaves the type out, and means what the pointer points to.
+    fn byval_type(&mut self, pointee: Option<TypeId>) -> Fallible<TypeId> {
+        self.advance();
+        if !self.eat(b'(') {
+            return pointee.ok_or_else(|| self.expected("the type that `byval` copies, in brackets"));
+        }
+        let ty = self.ty()?;
+        self.expect(b')')?;
+        Ok(ty)
+    }
+
+    /// `name`, `name(...)`, `"name"` or `"name"="value"`.
+    fn skip_attribute(&mut self) -> Fallible<()> {
+        self.advance();
+        if self.eat(b'=') { self.skip_balanced() } else { self.skip_arguments().map(drop) }
+    }
+
+    /// Reads one attribute of a function, or a reference to a group, into `attributes`.
+    pub(super) fn function_attribute(&mut self, attributes: &mut Vec<(String, String)>) -> Fallible<()> {
+        if let Some(group) = self.eat_token(TokenKind::AttributeGroup) {
+            attributes.extend_from_slice(self.attribute_groups.get(&self.key(group)).map_or(&[], Vec::as_slice));
+            return Ok(());
+        }
+        let name = self.attribute_text()?;
+        let value = if self.eat(b'=') { self.attribute_text()? } else { self.skip_arguments()?.to_owned() };
+        attributes.push((name, value));
+        Ok(())
+    }
+
+    fn attribute_text(&mut self) -> Fallible<String> {
+        match self.token.kind {
+            TokenKind::Word | TokenKind::Number => Ok(self.advance().span.text(self.text).to_owned()),
+            _ => self.string(),
+        }
+    }
+
+    /// Nothing closes the attributes of a call or a declaration, so this decides where they end.
+    pub(super) fn at_function_attribute(&self) -> bool {
+        let word = self.word();
+        match self.token.kind {
+            TokenKind::AttributeGroup | TokenKind::String => true,
+            TokenKind::Word if self.at_line_start() => {
+                keywords::COMMON_FUNCTION_ATTRIBUTES.split(' ').any(|common| common == word)
+            }
+            TokenKind::Word => keywords::opcode(word).is_none(),
+            _ => false,
+        }
+    }
+
+    pub(super) fn call_attributes(&mut self) -> Fallible<()> {
+        while self.at_function_attribute() {
+            self.skip_attribute()?;
+        }
+        Ok(())
+    }
+
+    /// `attributes #7 = { ... }`. What cannot be read is passed over.
+    pub(super) fn attribute_group(&mut self) {
+        self.advance();
+        let name = self.advance();
+        let mut attributes = Vec::new();
+        while !self.eat(b'}') && self.token.kind != TokenKind::End {
+            let readable = matches!(self.token.kind, TokenKind::Word | TokenKind::String);
+            if !readable || self.function_attribute(&mut attributes).is_err() {
+                self.advance();
+            }
+        }
+        self.attribute_groups.entry(self.key(name)).or_default().append(&mut attributes);
+    }
+}

@@ -1,0 +1,166 @@
+//! Reads one instruction: memory, phis and terminators here, calls and operations in their own files.
+
+use super::keywords::{self, Opcode};
+use super::operations::{Context::Instruction, Typed};
+use super::{Operand, Parser};
+use crate::fault::{Fallible, Fault};
+use crate::lexer::TokenKind;
+use crate::verify::typing;
+use crate::{BlockId, ConstKind, Flags, InstKind, Tail, Type, TypeId, Value};
+use rustc_hash::FxHashSet;
+
+impl Parser<'_> {
+    /// From the opcode to the last operand, in a function that returns `result`.
+    pub(super) fn instruction(&mut self, result: TypeId) -> Fallible<(Typed, Flags)> {
+        let name = self.word();
+        let Some((opcode, allowed)) = keywords::opcode(name) else {
+            return Err(self.expected_one_of("an instruction", keywords::words(keywords::OPCODES)));
+        };
+        let token = self.advance();
+        let mut flags = self.flags(token, allowed)?;
+        let typed = match opcode {
+            Opcode::Operation(operation) => self.operation(operation, name, Instruction)?,
+            Opcode::Freeze => self.operand(Instruction).map(|Operand { value, ty }| (InstKind::Freeze(value), ty))?,
+            Opcode::Alloca => self.alloca()?,
+            Opcode::Load => self.load()?,
+            Opcode::Store => (self.store()?, self.intern(Type::Void)),
+            Opcode::Phi => self.phi()?,
+            Opcode::Call => self.call(Tail::No)?,
+            Opcode::TailMarker(tail) => {
+                let call = self.token;
+                self.expect_word("call")?;
+                flags = self.flags(call, Flags::FAST)?;
+                self.call(tail)?
+            }
+            Opcode::Ret => (self.ret(result)?, self.intern(Type::Void)),
+            Opcode::Br => (self.branch()?, self.intern(Type::Void)),
+            Opcode::Switch => (self.switch()?, self.intern(Type::Void)),
+            Opcode::Unreachable => (InstKind::Unreachable, self.intern(Type::Void)),
+            Opcode::Unsupported(feature) => {
+                return Err(Fault::unsupported(&format!("`{name}` ({feature})")).at(token.span));
+            }
+        };
+        Ok((typed, flags))
+    }
+
+    fn alloca(&mut self) -> Fallible<Typed> {
+        if let marker @ ("inalloca" | "swifterror") = self.word() {
+            return Err(Fault::unsupported(&format!("`alloca {marker}`")).at(self.token.span));
+        }
+        let ty = self.sized_type()?;
+        let (mut count, mut align, mut address_space) = (None, None, 0);
+        while self.eat_operand_comma() {
+            match self.word() {
+                "align" => align = Some(self.alignment()?),
+                "addrspace" => address_space = self.address_space()?,
+                _ if count.is_some() => return Err(self.expected("`align` or `addrspace`")),
+                _ => {
+                    let operand = self.operand(Instruction)?;
+                    typing::require_integer(&self.module.types, "the count of an `alloca`", operand.ty)?;
+                    count = Some(operand.value);
+                }
+            }
+        }
+        Ok((InstKind::Alloca { ty, count, align }, self.intern(Type::Ptr { address_space })))
+    }
+
+    /// The words between `load` or `store` and the type. Says whether the access is volatile.
+    fn access_markers(&mut self, opcode: &str) -> Fallible<bool> {
+        if self.word() == "atomic" {
+            return Err(Fault::unsupported(&format!("`{opcode} atomic` (atomics)")).at(self.token.span));
+        }
+        Ok(self.eat_word("volatile"))
+    }
+
+    fn address_and_alignment(&mut self) -> Fallible<(Value, Option<u64>)> {
+        let address = self.next_operand(Instruction)?;
+        typing::require_pointer(&self.module.types, "the address", address.ty)?;
+        let align = if self.eat_operand_comma() { Some(self.alignment()?) } else { None };
+        Ok((address.value, align))
+    }
+
+    fn load(&mut self) -> Fallible<Typed> {
+        let volatile = self.access_markers("load")?;
+        let ty = self.sized_type()?;
+        let (address, align) = self.address_and_alignment()?;
+        Ok((InstKind::Load { address, align, volatile }, ty))
+    }
+
+    fn store(&mut self) -> Fallible<InstKind> {
+        let volatile = self.access_markers("store")?;
+        let value = self.operand(Instruction)?.value;
+        let (address, align) = self.address_and_alignment()?;
+        Ok(InstKind::Store { value, address, align, volatile })
+    }
+
+    fn phi(&mut self) -> Fallible<Typed> {
+        let ty = self.sized_type()?;
+        let mut entries = Vec::new();
+        // A block without predecessors has phis without entries.
+        let mut more = self.at(b'[');
+        while more {
+            self.expect(b'[')?;
+            let value = self.value(ty)?;
+            self.expect(b',')?;
+            entries.push((value, self.block_reference()?));
+            self.expect(b']')?;
+            more = self.eat_operand_comma();
+        }
+        Ok((InstKind::Phi(entries), ty))
+    }
+
+    fn ret(&mut self, result: TypeId) -> Fallible<InstKind> {
+        let start = self.token.span.start;
+        let ty = self.ty()?;
+        let types = &self.module.types;
+        if ty != result {
+            let (returned, declared) = (types.display(ty), types.display(result));
+            let message = format!("this returns `{returned}`, but the function's result is `{declared}`");
+            return Err(Fault::invalid(message).at(self.span_from(start)));
+        }
+        Ok(InstKind::Ret(if types[ty] == Type::Void { None } else { Some(self.value(ty)?) }))
+    }
+
+    fn label(&mut self) -> Fallible<BlockId> {
+        self.expect_word("label")?;
+        self.block_reference()
+    }
+
+    fn next_label(&mut self) -> Fallible<BlockId> {
+        self.expect(b',')?;
+        self.label()
+    }
+
+    fn branch(&mut self) -> Fallible<InstKind> {
+        if self.word() == "label" || self.token.kind == TokenKind::Local {
+            return Ok(InstKind::Br(self.label()?));
+        }
+        let condition = self.operand(Instruction)?;
+        let boolean = self.intern(Type::Int(1));
+        typing::require_same(&self.module.types, "the condition", condition.ty, boolean)?;
+        Ok(InstKind::CondBr(condition.value, self.next_label()?, self.next_label()?))
+    }
+
+    fn switch(&mut self) -> Fallible<InstKind> {
+        let Operand { value, ty } = self.operand(Instruction)?;
+        typing::require_integer(&self.module.types, "the value of a `switch`", ty)?;
+        let default = self.next_label()?;
+        self.expect(b'[')?;
+        let mut cases = Vec::new();
+        let mut seen = FxHashSet::default();
+        while !self.eat(b']') {
+            let start = self.token.span.start;
+            let case = self.typed_constant()?;
+            let (constant, span) = (self.module.constant(case), self.span_from(start));
+            typing::require_same(&self.module.types, "this case", constant.ty, ty).map_err(|fault| fault.at(span))?;
+            if !matches!(constant.kind, ConstKind::Bits(_)) {
+                return Err(Fault::invalid("a case of a `switch` must be a plain integer").at(span));
+            }
+            if !seen.insert(case) {
+                return Err(Fault::invalid("this `switch` has a case for that value already").at(span));
+            }
+            cases.push((case, self.next_label()?));
+        }
+        Ok(InstKind::Switch { value, default, cases })
+    }
+}

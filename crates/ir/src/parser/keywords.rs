@@ -1,0 +1,267 @@
+//! The words of the language, in tables.
+
+use crate::{BinaryOp, CastOp, Flags, FloatPredicate, IntPredicate, Linkage, Tail, Visibility};
+
+/// An opcode that may also stand in a constant expression.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Operation {
+    Binary(BinaryOp),
+    Cast(CastOp),
+    FNeg,
+    ICmp,
+    FCmp,
+    Select,
+    ExtractElement,
+    InsertElement,
+    ShuffleVector,
+    ExtractValue,
+    InsertValue,
+    GetElementPtr,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Opcode {
+    Operation(Operation),
+    Freeze,
+    Alloca,
+    Load,
+    Store,
+    Phi,
+    Call,
+    /// A word that stands before `call`.
+    TailMarker(Tail),
+    Ret,
+    Br,
+    Switch,
+    Unreachable,
+    /// With the feature that it is part of.
+    Unsupported(&'static str),
+}
+
+const NONE: Flags = Flags(0);
+const WRAP: Flags = Flags(Flags::NUW.0 | Flags::NSW.0);
+const ADDRESSING: Flags = Flags(Flags::INBOUNDS.0 | Flags::NUW.0);
+const ATOMIC: Opcode = Opcode::Unsupported("atomics");
+const EXCEPTION: Opcode = Opcode::Unsupported("exception handling");
+
+const fn binary(op: BinaryOp) -> Opcode {
+    Opcode::Operation(Operation::Binary(op))
+}
+
+const fn cast(op: CastOp) -> Opcode {
+    Opcode::Operation(Operation::Cast(op))
+}
+
+/// Each opcode with the flags that it takes. The commonest come first, as the table is searched in order.
+pub const OPCODES: &[(&str, (Opcode, Flags))] = &[
+    ("load", (Opcode::Load, NONE)),
+    ("store", (Opcode::Store, NONE)),
+    ("getelementptr", (Opcode::Operation(Operation::GetElementPtr), ADDRESSING)),
+    ("br", (Opcode::Br, NONE)),
+    ("call", (Opcode::Call, Flags::FAST)),
+    ("tail", (Opcode::TailMarker(Tail::May), NONE)),
+    ("icmp", (Opcode::Operation(Operation::ICmp), Flags::SAMESIGN)),
+    ("phi", (Opcode::Phi, Flags::FAST)),
+    ("ret", (Opcode::Ret, NONE)),
+    ("alloca", (Opcode::Alloca, NONE)),
+    ("add", (binary(BinaryOp::Add), WRAP)),
+    ("sub", (binary(BinaryOp::Sub), WRAP)),
+    ("mul", (binary(BinaryOp::Mul), WRAP)),
+    ("and", (binary(BinaryOp::And), NONE)),
+    ("or", (binary(BinaryOp::Or), Flags::DISJOINT)),
+    ("xor", (binary(BinaryOp::Xor), NONE)),
+    ("shl", (binary(BinaryOp::Shl), WRAP)),
+    ("lshr", (binary(BinaryOp::LShr), Flags::EXACT)),
+    ("ashr", (binary(BinaryOp::AShr), Flags::EXACT)),
+    ("select", (Opcode::Operation(Operation::Select), Flags::FAST)),
+    ("trunc", (cast(CastOp::Trunc), WRAP)),
+    ("zext", (cast(CastOp::ZExt), Flags::NNEG)),
+    ("sext", (cast(CastOp::SExt), NONE)),
+    ("bitcast", (cast(CastOp::BitCast), NONE)),
+    ("extractelement", (Opcode::Operation(Operation::ExtractElement), NONE)),
+    ("insertelement", (Opcode::Operation(Operation::InsertElement), NONE)),
+    ("shufflevector", (Opcode::Operation(Operation::ShuffleVector), NONE)),
+    ("extractvalue", (Opcode::Operation(Operation::ExtractValue), NONE)),
+    ("insertvalue", (Opcode::Operation(Operation::InsertValue), NONE)),
+    ("udiv", (binary(BinaryOp::UDiv), Flags::EXACT)),
+    ("sdiv", (binary(BinaryOp::SDiv), Flags::EXACT)),
+    ("urem", (binary(BinaryOp::URem), NONE)),
+    ("srem", (binary(BinaryOp::SRem), NONE)),
+    ("fadd", (binary(BinaryOp::FAdd), Flags::FAST)),
+    ("fsub", (binary(BinaryOp::FSub), Flags::FAST)),
+    ("fmul", (binary(BinaryOp::FMul), Flags::FAST)),
+    ("fdiv", (binary(BinaryOp::FDiv), Flags::FAST)),
+    ("frem", (binary(BinaryOp::FRem), Flags::FAST)),
+    ("fneg", (Opcode::Operation(Operation::FNeg), Flags::FAST)),
+    ("fcmp", (Opcode::Operation(Operation::FCmp), Flags::FAST)),
+    ("fptrunc", (cast(CastOp::FpTrunc), Flags::FAST)),
+    ("fpext", (cast(CastOp::FpExt), Flags::FAST)),
+    ("fptoui", (cast(CastOp::FpToUi), NONE)),
+    ("fptosi", (cast(CastOp::FpToSi), NONE)),
+    ("uitofp", (cast(CastOp::UiToFp), Flags::NNEG)),
+    ("sitofp", (cast(CastOp::SiToFp), NONE)),
+    ("ptrtoint", (cast(CastOp::PtrToInt), NONE)),
+    // It differs from `ptrtoint` only in what optimisers may assume.
+    ("ptrtoaddr", (cast(CastOp::PtrToInt), NONE)),
+    ("inttoptr", (cast(CastOp::IntToPtr), NONE)),
+    ("addrspacecast", (cast(CastOp::AddrSpaceCast), NONE)),
+    ("freeze", (Opcode::Freeze, NONE)),
+    ("switch", (Opcode::Switch, NONE)),
+    ("unreachable", (Opcode::Unreachable, NONE)),
+    ("musttail", (Opcode::TailMarker(Tail::Must), NONE)),
+    ("notail", (Opcode::TailMarker(Tail::No), NONE)),
+    ("atomicrmw", (ATOMIC, NONE)),
+    ("cmpxchg", (ATOMIC, NONE)),
+    ("fence", (ATOMIC, NONE)),
+    ("invoke", (EXCEPTION, NONE)),
+    ("landingpad", (EXCEPTION, NONE)),
+    ("resume", (EXCEPTION, NONE)),
+    ("catchswitch", (EXCEPTION, NONE)),
+    ("catchpad", (EXCEPTION, NONE)),
+    ("catchret", (EXCEPTION, NONE)),
+    ("cleanuppad", (EXCEPTION, NONE)),
+    ("cleanupret", (EXCEPTION, NONE)),
+    ("callbr", (Opcode::Unsupported("inline assembly with jumps"), NONE)),
+    ("indirectbr", (Opcode::Unsupported("a computed jump"), NONE)),
+    ("va_arg", (Opcode::Unsupported("reading variadic arguments"), NONE)),
+];
+
+pub const FLAGS: &[(&str, Flags)] = &[
+    ("nuw", Flags::NUW),
+    ("nsw", Flags::NSW),
+    ("inbounds", Flags::INBOUNDS),
+    // A weaker `inbounds`. Forgetting a promise is always safe.
+    ("nusw", NONE),
+    ("exact", Flags::EXACT),
+    ("disjoint", Flags::DISJOINT),
+    ("nneg", Flags::NNEG),
+    ("samesign", Flags::SAMESIGN),
+    ("nnan", Flags::NNAN),
+    ("ninf", Flags::NINF),
+    ("nsz", Flags::NSZ),
+    ("arcp", Flags::ARCP),
+    ("contract", Flags::CONTRACT),
+    ("afn", Flags::AFN),
+    ("reassoc", Flags::REASSOC),
+    ("fast", Flags::FAST),
+];
+
+pub const INT_PREDICATES: &[(&str, IntPredicate)] = {
+    use IntPredicate::*;
+    &[
+        ("eq", Eq),
+        ("ne", Ne),
+        ("ugt", Ugt),
+        ("uge", Uge),
+        ("ult", Ult),
+        ("ule", Ule),
+        ("sgt", Sgt),
+        ("sge", Sge),
+        ("slt", Slt),
+        ("sle", Sle),
+    ]
+};
+
+pub const FLOAT_PREDICATES: &[(&str, FloatPredicate)] = {
+    use FloatPredicate::*;
+    &[
+        ("false", False),
+        ("oeq", Oeq),
+        ("ogt", Ogt),
+        ("oge", Oge),
+        ("olt", Olt),
+        ("ole", Ole),
+        ("one", One),
+        ("ord", Ord),
+        ("uno", Uno),
+        ("ueq", Ueq),
+        ("ugt", Ugt),
+        ("uge", Uge),
+        ("ult", Ult),
+        ("ule", Ule),
+        ("une", Une),
+        ("true", True),
+    ]
+};
+
+pub const LINKAGES: &[(&str, Linkage)] = &[
+    ("external", Linkage::External),
+    ("private", Linkage::Private),
+    ("internal", Linkage::Internal),
+    ("available_externally", Linkage::AvailableExternally),
+    ("linkonce", Linkage::Weak),
+    ("linkonce_odr", Linkage::Weak),
+    ("weak", Linkage::Weak),
+    ("weak_odr", Linkage::Weak),
+    ("common", Linkage::Common),
+    ("appending", Linkage::Appending),
+    ("extern_weak", Linkage::ExternWeak),
+];
+
+pub const VISIBILITIES: &[(&str, Visibility)] =
+    &[("default", Visibility::Default), ("hidden", Visibility::Hidden), ("protected", Visibility::Protected)];
+
+/// Attributes that change how a value is passed, and that `Param` has no field of their own for.
+pub const SPECIAL_ATTRIBUTES: &[&str] =
+    &["nest", "inalloca", "preallocated", "byref", "swiftself", "swifterror", "swiftasync", "alignstack"];
+
+/// Any word may be an attribute; these are also believed at the start of a line, where a slip is likelier.
+pub const COMMON_FUNCTION_ATTRIBUTES: &str = "align alwaysinline argmemonly builtin cold convergent hot inlinehint \
+    inaccessiblememonly local_unnamed_addr memory minsize mustprogress naked nobuiltin nocallback noduplicate nofree \
+    noimplicitfloat noinline nomerge norecurse noredzone noreturn nosync nounwind optnone optsize readnone readonly \
+    returns_twice section speculatable ssp sspreq sspstrong strictfp unnamed_addr uwtable willreturn writeonly";
+
+/// With the constant expressions, the words that start a constant.
+pub const CONSTANT_WORDS: &[&str] = &[
+    "true",
+    "false",
+    "null",
+    "undef",
+    "poison",
+    "zeroinitializer",
+    "none",
+    "c",
+    "splat",
+    "blockaddress",
+    "dso_local_equivalent",
+    "no_cfi",
+    "ptrauth",
+    "asm",
+];
+
+/// With `iN` and the floats, the words that start a type.
+pub const TYPE_WORDS: &[&str] = &["ptr", "void", "label", "metadata", "token", "x86_amx", "x86_mmx", "target"];
+
+/// Most calling conventions end in `cc`; the others start with one of these.
+const CONVENTION_PREFIXES: &[&str] = &["amdgpu_", "ptx_", "spir_", "aarch64_"];
+
+pub fn is_convention(word: &str) -> bool {
+    word.ends_with("cc") || CONVENTION_PREFIXES.iter().any(|prefix| word.starts_with(prefix))
+}
+
+pub fn look_up<T: Copy>(table: &[(&str, T)], word: &str) -> Option<T> {
+    table.iter().find(|(name, _)| *name == word).map(|&(_, meaning)| meaning)
+}
+
+pub fn opcode(word: &str) -> Option<(Opcode, Flags)> {
+    look_up(OPCODES, word)
+}
+
+pub fn words<T>(table: &'static [(&str, T)]) -> impl Iterator<Item = &'static str> {
+    table.iter().map(|(word, _)| *word)
+}
+
+/// The end of a message that offers the nearest candidate, or nothing if none is near.
+pub fn suggestion<'w>(word: &str, candidates: impl IntoIterator<Item = &'w str>) -> String {
+    let tolerance = (word.len() / 3).clamp(1, 3);
+    let lower_case = word.to_ascii_lowercase();
+    let nearest = candidates
+        .into_iter()
+        .filter(|candidate| !word.is_empty() && *candidate != word && candidate.len().abs_diff(word.len()) <= tolerance)
+        .map(|candidate| (strsim::osa_distance(&lower_case, candidate), candidate))
+        .min_by_key(|&(distance, _)| distance);
+    match nearest {
+        Some((distance, candidate)) if distance <= tolerance => format!("; did you mean `{candidate}`?"),
+        _ => String::new(),
+    }
+}

@@ -1,0 +1,275 @@
+//! Reads functions, variables and aliases: first every head, then what may refer to any of them.
+
+use super::Parser;
+use super::keywords::{self, LINKAGES, VISIBILITIES};
+use super::outline::{Item, ItemKind};
+use crate::fault::{Fallible, Fault};
+use crate::lexer::{Token, TokenKind};
+use crate::verify::typing;
+use crate::{Function, Linkage, Signature, Span, Symbol, SymbolId, SymbolKind, TypeId, Visibility};
+
+/// The part of a symbol's item that waits for the second pass.
+enum Rest {
+    Function { param_names: Vec<Option<Token>> },
+    Variable { ty: TypeId, constant: bool, has_initializer: bool },
+    Alias,
+    IndirectFunction,
+}
+
+pub fn external_symbol(name: String, span: Span) -> Symbol {
+    Symbol {
+        name,
+        span,
+        linkage: Linkage::External,
+        visibility: Visibility::Default,
+        dso_local: false,
+        unnamed_addr: false,
+        thread_local: false,
+        address_space: 0,
+        align: None,
+        section: None,
+        comdat: None,
+        kind: SymbolKind::Unknown,
+    }
+}
+
+impl Parser<'_> {
+    pub(super) fn define_symbols(&mut self, items: &[Item]) {
+        let mut pending = Vec::new();
+        for item in items {
+            if !matches!(item.kind, ItemKind::Global | ItemKind::Declaration | ItemKind::Definition) {
+                continue;
+            }
+            pending.extend(self.read_item(item, item.span.start, |parser| {
+                let id = parser.register_symbol(item)?;
+                let rest =
+                    if item.kind == ItemKind::Global { parser.global_head(id)? } else { parser.function_head(id)? };
+                Ok((item, id, rest, parser.previous_end))
+            }));
+        }
+        for (item, id, rest, offset) in pending {
+            let complete = self.read_item(item, offset, |parser| match rest {
+                Rest::Function { param_names } => parser.function_rest(id, item.kind, &param_names),
+                Rest::Variable { ty, constant, has_initializer } => {
+                    parser.variable_rest(id, ty, constant, has_initializer)
+                }
+                Rest::Alias => parser.alias_rest(id, true),
+                Rest::IndirectFunction => parser.alias_rest(id, false),
+            });
+            match complete {
+                Some(()) => self.end_item(),
+                None if item.kind == ItemKind::Global => self.symbol_mut(id).kind = SymbolKind::Unknown,
+                None => {}
+            }
+        }
+    }
+
+    fn symbol_mut(&mut self, id: SymbolId) -> &mut Symbol {
+        &mut self.module.symbols[id.0 as usize]
+    }
+
+    fn register_symbol(&mut self, item: &Item) -> Fallible<SymbolId> {
+        let Some(name) = item.name else {
+            let message = format!("{} must be followed by a type and a name such as `@f`", self.quoted(self.token));
+            return Err(Fault::syntax(message).at(self.token.span));
+        };
+        let (key, id) = (self.key(name), SymbolId(self.module.symbols.len() as u32));
+        if self.symbol_ids.contains_key(&key) {
+            return Err(Fault::invalid(format!("{} is defined or declared twice", self.quoted(name))));
+        }
+        self.module.symbols.push(external_symbol(key.to_name(), name.span));
+        self.symbol_ids.insert(key, id);
+        Ok(id)
+    }
+
+    /// The words that open a symbol. Returns the linkage if one is written.
+    fn qualifiers(&mut self, id: SymbolId) -> Fallible<Option<Linkage>> {
+        let linkage = self.eat_listed(LINKAGES);
+        self.symbol_mut(id).linkage = linkage.unwrap_or_default();
+        loop {
+            match self.word() {
+                "dso_local" => self.symbol_mut(id).dso_local = true,
+                "unnamed_addr" => self.symbol_mut(id).unnamed_addr = true,
+                "thread_local" => self.symbol_mut(id).thread_local = true,
+                "dso_preemptable" | "dllimport" | "dllexport" | "local_unnamed_addr" | "externally_initialized" => {}
+                "addrspace" => {
+                    self.symbol_mut(id).address_space = self.address_space()?;
+                    continue;
+                }
+                word => match keywords::look_up(VISIBILITIES, word) {
+                    Some(visibility) => self.symbol_mut(id).visibility = visibility,
+                    None => break,
+                },
+            }
+            self.advance();
+            self.skip_arguments()?;
+        }
+        // No other module can take over a symbol that it cannot see.
+        let symbol = self.symbol_mut(id);
+        symbol.dso_local |= matches!(symbol.linkage, Linkage::Private | Linkage::Internal)
+            || symbol.visibility != Visibility::Default && symbol.linkage != Linkage::ExternWeak;
+        Ok(linkage)
+    }
+
+    /// Reads one of the properties that close both functions and variables, if one stands here.
+    fn placement(&mut self, id: SymbolId) -> Fallible<bool> {
+        if self.token.kind == TokenKind::Metadata {
+            self.skip_attachments()?;
+        } else if self.word() == "align" {
+            self.symbol_mut(id).align = Some(self.alignment()?);
+        } else if self.eat_word("section") {
+            self.symbol_mut(id).section = Some(self.string()?);
+        } else if self.eat_word("partition") || self.eat_word("code_model") {
+            self.string()?;
+        } else if self.eat_word("comdat") {
+            self.symbol_mut(id).comdat = Some(self.comdat_name(id)?);
+        } else {
+            return Ok(false);
+        }
+        Ok(true)
+    }
+
+    fn comdat_name(&mut self, id: SymbolId) -> Fallible<String> {
+        if !self.eat(b'(') {
+            return Ok(self.module.symbol(id).name.clone());
+        }
+        let name = self.expect_token(TokenKind::Comdat, "the name of a comdat")?;
+        self.expect(b')')?;
+        Ok(self.key(name).to_name())
+    }
+
+    /// From `define` or `declare` to the address space, which stands just after the parameters.
+    fn function_head(&mut self, id: SymbolId) -> Fallible<Rest> {
+        self.advance();
+        self.skip_attachments()?;
+        self.qualifiers(id)?;
+        let convention = self.convention()?;
+        let (result, _) = self.result()?;
+        self.expect_token(TokenKind::Global, "the name of the function")?;
+        self.expect(b'(')?;
+        let (named_params, variadic) = self.parameter_list(|parser| {
+            let mut param = parser.parameter()?;
+            let name = parser.eat_token(TokenKind::Local);
+            param.span = parser.span_from(param.span.start);
+            Ok((param, name))
+        })?;
+        let (params, param_names) = named_params.into_iter().unzip();
+        let signature = Signature { convention, result, params, variadic };
+        self.symbol_mut(id).kind = SymbolKind::Function(Function { signature, attributes: Vec::new(), body: None });
+        self.symbol_mut(id).unnamed_addr = self.eat_word("unnamed_addr");
+        self.eat_word("local_unnamed_addr");
+        self.symbol_mut(id).address_space = self.address_space()?;
+        Ok(Rest::Function { param_names })
+    }
+
+    fn function_rest(&mut self, id: SymbolId, kind: ItemKind, param_names: &[Option<Token>]) -> Fallible<()> {
+        let is_definition = kind == ItemKind::Definition;
+        let attributes = self.function_properties(id, is_definition)?;
+        let symbol = self.symbol_mut(id);
+        let group_alignment =
+            attributes.iter().find(|(name, _)| name == "align").and_then(|(_, bytes)| bytes.parse().ok());
+        symbol.align = symbol.align.or(group_alignment.filter(|bytes: &u64| bytes.is_power_of_two()));
+        let SymbolKind::Function(function) = &mut symbol.kind else { return Ok(()) };
+        function.attributes = attributes;
+        if !is_definition {
+            return Ok(());
+        }
+        if symbol.name.starts_with("llvm.") {
+            return Err(Fault::invalid("a name that starts with `llvm.` is an intrinsic's, and cannot be defined"));
+        }
+        if matches!(symbol.linkage, Linkage::Common | Linkage::Appending | Linkage::ExternWeak) {
+            return Err(Fault::invalid("a function with a body cannot be `common`, `appending` or `extern_weak`"));
+        }
+        let signature = function.signature.clone();
+        let body = self.body(&signature, param_names)?;
+        if let SymbolKind::Function(function) = &mut self.symbol_mut(id).kind {
+            function.body = Some(body);
+        }
+        Ok(())
+    }
+
+    /// What stands between the parameters and the body. Returns the attributes.
+    fn function_properties(&mut self, id: SymbolId, is_definition: bool) -> Fallible<Vec<(String, String)>> {
+        let mut attributes = Vec::new();
+        loop {
+            match self.word() {
+                word @ ("gc" | "prefix" | "prologue") if is_definition => {
+                    let construct = if word == "gc" { "garbage collection" } else { "data before a function's code" };
+                    return Err(Fault::unsupported(&format!("`{word}` ({construct})")).at(self.token.span));
+                }
+                "gc" => self.skip_tokens(2),
+                // A personality matters only to instructions that are refused in any case.
+                "personality" | "prefix" | "prologue" => {
+                    self.advance();
+                    self.typed_constant()?;
+                }
+                _ if self.placement(id)? => {}
+                word if self.at_function_attribute()
+                    || is_definition && !word.is_empty() && keywords::opcode(word).is_none() =>
+                {
+                    self.function_attribute(&mut attributes)?;
+                }
+                _ => return Ok(attributes),
+            }
+        }
+    }
+
+    /// From the name to the type.
+    fn global_head(&mut self, id: SymbolId) -> Fallible<Rest> {
+        const KINDS: [&str; 4] = ["global", "constant", "alias", "ifunc"];
+        self.skip_tokens(2);
+        let linkage = self.qualifiers(id)?;
+        let word = self.word();
+        if !KINDS.contains(&word) {
+            let candidates = KINDS.into_iter().chain(keywords::words(LINKAGES));
+            return Err(self.expected_one_of("`global`, `constant` or `alias`", candidates));
+        }
+        self.advance();
+        let ty = self.ty()?;
+        Ok(match word {
+            "alias" => Rest::Alias,
+            "ifunc" => Rest::IndirectFunction,
+            _ => {
+                let constant = word == "constant";
+                self.symbol_mut(id).kind = SymbolKind::Variable { ty, constant, initializer: None };
+                let has_initializer = !matches!(linkage, Some(Linkage::External | Linkage::ExternWeak));
+                Rest::Variable { ty, constant, has_initializer }
+            }
+        })
+    }
+
+    fn variable_rest(&mut self, id: SymbolId, ty: TypeId, constant: bool, has_initializer: bool) -> Fallible<()> {
+        if has_initializer {
+            typing::require_sized(&self.module.types, ty)?;
+            let initializer = Some(self.constant(ty)?);
+            self.symbol_mut(id).kind = SymbolKind::Variable { ty, constant, initializer };
+        }
+        self.global_properties(id)
+    }
+
+    fn alias_rest(&mut self, id: SymbolId, is_alias: bool) -> Fallible<()> {
+        self.expect(b',')?;
+        let is_expression = keywords::opcode(self.word()).is_some();
+        let target = if is_expression { self.constant_expression()? } else { self.typed_constant()? };
+        let address_space = typing::require_pointer(&self.module.types, "the target", self.module.constant(target).ty)?;
+        let symbol = self.symbol_mut(id);
+        symbol.address_space = address_space;
+        if is_alias {
+            symbol.kind = SymbolKind::Alias { target };
+        }
+        self.global_properties(id)
+    }
+
+    fn global_properties(&mut self, id: SymbolId) -> Fallible<()> {
+        while self.eat(b',') {
+            if !self.placement(id)? {
+                self.expect_token(TokenKind::Word, "a property such as `align` or `section`")?;
+                self.skip_arguments()?;
+            }
+        }
+        while matches!(self.token.kind, TokenKind::AttributeGroup | TokenKind::String) {
+            self.function_attribute(&mut Vec::new())?;
+        }
+        Ok(())
+    }
+}

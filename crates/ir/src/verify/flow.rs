@@ -1,0 +1,103 @@
+//! Checks a body's control flow: edges, phis, and that each use is dominated by its definition.
+
+use super::display_name;
+use super::dominators::{Dominators, Edges};
+use crate::fault::{Fallible, Fault};
+use crate::{BlockId, Body, InstId, InstKind, Value};
+
+struct Flow<'a> {
+    body: &'a Body,
+    text: &'a str,
+    predecessors: Edges,
+    dominators: Dominators,
+    block_of_inst: Vec<u32>,
+}
+
+pub fn check(body: &Body, text: &str) -> Fallible<()> {
+    let mut edges = Vec::new();
+    let mut block_of_inst = Vec::with_capacity(body.insts.len());
+    for (source, block) in (0..).zip(&body.blocks) {
+        block_of_inst.resize(block.insts.end as usize, source);
+        body.insts[block.insts.end as usize - 1].kind.for_each_successor(|target| edges.push((source, target.0)));
+    }
+    if let Some(&(source, _)) = edges.iter().find(|(_, target)| *target == 0) {
+        let branch = &body.insts[body.blocks[source as usize].insts.end as usize - 1];
+        return Err(Fault::invalid("nothing may branch to the entry block").at(branch.span));
+    }
+    let successors = Edges::new(body.blocks.len(), edges.iter().copied());
+    let predecessors = Edges::new(body.blocks.len(), edges.iter().map(|&(source, target)| (target, source)));
+    let dominators = Dominators::new(&successors, &predecessors);
+    let flow = Flow { body, text, predecessors, dominators, block_of_inst };
+    (0..).zip(&body.insts).try_for_each(|(id, inst)| flow.check_inst(id).map_err(|fault| fault.at(inst.span)))
+}
+
+impl Flow<'_> {
+    fn block_name(&self, block: u32) -> String {
+        display_name(self.body.blocks[block as usize].name, self.text)
+    }
+
+    fn check_inst(&self, id: u32) -> Fallible<()> {
+        let block = self.block_of_inst[id as usize];
+        let kind = &self.body.insts[id as usize].kind;
+        let InstKind::Phi(entries) = kind else {
+            let mut outcome = Ok(());
+            kind.for_each_operand(|value| {
+                if outcome.is_ok() {
+                    outcome = self.check_use(value, block, id);
+                }
+            });
+            return outcome;
+        };
+        let is_first = id == self.body.blocks[block as usize].insts.start;
+        if !is_first && !matches!(self.body.insts[id as usize - 1].kind, InstKind::Phi(_)) {
+            return Err(Fault::invalid("a `phi` must come before every other instruction of its block"));
+        }
+        self.check_entries(entries, block)?;
+        // A phi reads its value at the end of the predecessor.
+        entries.iter().try_for_each(|&(value, from)| self.check_use(value, from.0, u32::MAX))
+    }
+
+    /// Whether `value` is there in `block`, before the instruction `position`.
+    fn check_use(&self, value: Value, block: u32, position: u32) -> Fallible<()> {
+        let Value::Inst(InstId(definition)) = value else { return Ok(()) };
+        let home = self.block_of_inst[definition as usize];
+        let available = if home == block { definition < position } else { self.dominators.dominates(home, block) };
+        if available || !self.dominators.is_reachable(block) {
+            return Ok(());
+        }
+        let name = display_name(self.body.insts[definition as usize].name, self.text);
+        Err(Fault::invalid(if home == block {
+            format!("{name} is used before it is defined")
+        } else {
+            let (home, block) = (self.block_name(home), self.block_name(block));
+            format!("{name} does not dominate this use: {block} can be reached without passing through {home}")
+        }))
+    }
+
+    fn check_entries(&self, entries: &[(Value, BlockId)], block: u32) -> Fallible<()> {
+        let mut sorted = smallvec::SmallVec::<[(Value, BlockId); 8]>::from_slice(entries);
+        sorted.sort_unstable_by_key(|(_, from)| from.0);
+        // Edges were listed by their source, so these are sorted too.
+        let predecessors = self.predecessors.of(block);
+        let entry_at = |index: usize| sorted.get(index).map_or(u32::MAX, |(_, from)| from.0);
+        let edge_at = |index: usize| predecessors.get(index).copied().unwrap_or(u32::MAX);
+        if let Some(index) = (0..sorted.len().max(predecessors.len())).find(|&index| entry_at(index) != edge_at(index))
+        {
+            let from = entry_at(index).min(edge_at(index));
+            let listed = sorted.iter().filter(|(_, block)| block.0 == from).count();
+            let edges = predecessors.iter().filter(|&&block| block == from).count();
+            let name = self.block_name(from);
+            return Err(Fault::invalid(match (listed, edges) {
+                (0, _) => format!("this `phi` has no entry for the predecessor {name}"),
+                (_, 0) => format!("this `phi` has an entry for {name}, which is not a predecessor"),
+                _ => format!("this `phi` needs one entry for each edge from {name}: {edges}, not {listed}"),
+            }));
+        }
+        match sorted.windows(2).find(|pair| pair[0].1 == pair[1].1 && pair[0].0 != pair[1].0) {
+            Some(pair) => {
+                Err(Fault::invalid(format!("this `phi` has two values for {}", self.block_name(pair[0].1.0))))
+            }
+            None => Ok(()),
+        }
+    }
+}
