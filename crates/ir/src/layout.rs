@@ -75,9 +75,9 @@ impl DataLayout {
 
     fn read_entry(&mut self, entry: &str) -> Option<()> {
         let (letter, fields) = entry.split_at_checked(1)?;
-        let number = |field: &str| if field.is_empty() { Some(0) } else { field.parse().ok() };
-        let fields: Vec<u32> = fields.split(':').map(number).collect::<Option<_>>()?;
-        let (&key, fields) = fields.split_first()?;
+        let (key, fields) = fields.split_once(':')?;
+        let key: u32 = if key.is_empty() { 0 } else { key.parse().ok()? };
+        let fields: &[u32] = &fields.split(':').map(|field| field.parse().ok()).collect::<Option<Vec<_>>>()?;
         let table = match letter {
             "i" => &mut self.integers,
             "f" => &mut self.floats,

@@ -8,3 +8,6 @@ pub const MAX_NESTING: u32 = 200;
 pub const MAX_INTEGER_BITS: u32 = 4096;
 
 pub const MAX_VECTOR_LANES: u32 = 1024;
+
+/// Each use of an attribute group copies it, so without this a short text could fill memory.
+pub const MAX_ATTRIBUTE_BYTES: usize = 256 << 20;

@@ -5,9 +5,12 @@ use super::types::is_type_word;
 use super::{Parser, keywords};
 use crate::fault::{Fallible, Fault};
 use crate::lexer::TokenKind;
-use crate::{Extension, Param, Span, TypeId};
+use crate::{Extension, MAX_ATTRIBUTE_BYTES, Param, Span, TypeId};
 
 const MAX_ALIGNMENT: u64 = 1 << 32;
+
+/// Roughly what two strings cost beyond their text. Not `size_of`, so that wasm and native agree.
+const ATTRIBUTE_OVERHEAD_BYTES: usize = 64;
 
 pub fn plain_param(ty: TypeId, span: Span) -> Param {
     Param { ty, extension: None, inreg: false, sret: false, byval: None, align: None, special: None, span }
@@ -52,8 +55,11 @@ impl Parser<'_> {
     pub(super) fn result(&mut self) -> Fallible<(Param, u32)> {
         let start = self.token.span.start;
         let mut result = plain_param(TypeId(0), self.token.span);
+        // A linkage or convention in the wrong place must not be lost as an unknown attribute.
+        let is_misplaced =
+            |word: &str| keywords::is_convention(word) || keywords::look_up(keywords::LINKAGES, word).is_some();
         // A word right before the function's name was meant as the type.
-        while self.at_attribute(|word| is_type_word(word) || word == "addrspace")
+        while self.at_attribute(|word| is_type_word(word) || word == "addrspace" || is_misplaced(word))
             && self.peek().kind != TokenKind::Global
         {
             self.value_attribute(&mut result, None)?;
@@ -115,7 +121,16 @@ impl Parser<'_> {
     /// Reads one attribute of a function, or a reference to a group, into `attributes`.
     pub(super) fn function_attribute(&mut self, attributes: &mut Vec<(String, String)>) -> Fallible<()> {
         if let Some(group) = self.eat_token(TokenKind::AttributeGroup) {
-            attributes.extend_from_slice(self.attribute_groups.get(&self.key(group)).map_or(&[], Vec::as_slice));
+            let members = self.attribute_groups.get(&self.key(group)).map_or(&[][..], Vec::as_slice);
+            for member in members {
+                if self.copied_attribute_bytes > MAX_ATTRIBUTE_BYTES {
+                    let message =
+                        format!("attribute groups may expand to at most {} MB in all", MAX_ATTRIBUTE_BYTES >> 20);
+                    return Err(Fault::limit(message).at(group.span));
+                }
+                self.copied_attribute_bytes += ATTRIBUTE_OVERHEAD_BYTES + member.0.len() + member.1.len();
+                attributes.push(member.clone());
+            }
             return Ok(());
         }
         let name = self.attribute_text()?;

@@ -66,6 +66,7 @@ struct Parser<'a> {
     constant_ids: FxHashMap<Constant, ConstId>,
     symbol_ids: FxHashMap<Key<'a>, SymbolId>,
     attribute_groups: FxHashMap<Key<'a>, Vec<(String, String)>>,
+    copied_attribute_bytes: usize,
     /// For a faulty definition, the kind of its fault.
     named_types: FxHashMap<Key<'a>, Result<TypeId, DiagnosticKind>>,
     /// The names in the type being read that have no definition so far, and are not behind a pointer.
@@ -91,6 +92,7 @@ impl<'a> Parser<'a> {
             constant_ids: FxHashMap::default(),
             symbol_ids: FxHashMap::default(),
             attribute_groups: FxHashMap::default(),
+            copied_attribute_bytes: 0,
             named_types: FxHashMap::default(),
             unresolved_types: Vec::new(),
             pointee: None,

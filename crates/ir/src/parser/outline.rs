@@ -45,7 +45,7 @@ pub fn outline(text: &str) -> Vec<Item> {
         } else if awaits_name && token.kind == TokenKind::Global {
             current.name = Some(token);
             awaits_name = false;
-        } else if token.kind == TokenKind::Punctuation(b'=') && window[1].kind == TokenKind::Word {
+        } else if awaits_name && keywords::opcode(token.span.text(text)).is_some() {
             // The body has begun, and a symbol that it mentions must not pass for a missing name.
             awaits_name = false;
         }
