@@ -1,1 +1,26 @@
-//! The rule language.
+//! The rule language: its parser, checker and matcher, and the decisions that rules leave behind.
+//!
+//! The crate knows no operation and no target. A [`Vocabulary`] names the operations and functions that rules may
+//! use, and a [`Host`] holds the graph that they match and build.
+
+mod decision;
+mod evaluate;
+mod expression;
+mod hiding;
+mod lexer;
+mod matcher;
+mod parser;
+mod pattern;
+mod rule;
+mod set;
+mod ty;
+mod vocabulary;
+
+pub use decision::{Attempt, Decision, DecisionId, GuardTrace, Outcome};
+pub use evaluate::Host;
+pub use lexer::RuleError;
+pub use matcher::{Bindings, Verdict};
+pub use rule::{Group, PassRule, Rule, RuleId, Stage, Variant};
+pub use set::{RuleSet, Switches};
+pub use ty::{Class, Ty};
+pub use vocabulary::{FunctionInfo, Kind, NodeId, Op, OpInfo, ResultType, RuleValue, Vocabulary};

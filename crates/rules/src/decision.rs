@@ -1,0 +1,89 @@
+//! What a rule decided, recorded when it decided.
+
+use crate::{NodeId, PassRule, RuleId, Stage};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct DecisionId(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Fired,
+    /// The pattern matched and a guard failed.
+    Rejected,
+    /// It would have fired, but is switched off.
+    Off,
+    /// It would have fired, but this earlier rule did.
+    Outranked(RuleId),
+}
+
+#[derive(Clone, Debug)]
+pub struct GuardTrace {
+    pub condition: String,
+    pub passed: bool,
+    pub values: Vec<(String, String)>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Decision {
+    pub rule: RuleId,
+    pub stage: Stage,
+    pub outcome: Outcome,
+    pub guards: Vec<GuardTrace>,
+    /// Why it was rejected, or what a pass rule did where no node shows that.
+    pub reason: String,
+    /// The node that the rule looked at.
+    pub subject: Option<NodeId>,
+    /// The nodes below the subject that the rule took in.
+    pub covered: Vec<NodeId>,
+    pub result: Option<NodeId>,
+    /// The index of the IR instruction that was being lowered.
+    pub origin: Option<u32>,
+}
+
+/// A pass rule on its way to a decision. It formats nothing unless explanations were asked for.
+#[must_use]
+#[derive(Debug)]
+pub struct Attempt {
+    pub rule: &'static PassRule,
+    pub subject: Option<NodeId>,
+    pub passed: bool,
+    pub guards: Vec<GuardTrace>,
+    pub reason: String,
+    pub covered: Vec<NodeId>,
+    explain: bool,
+}
+
+impl Attempt {
+    pub fn new(rule: &'static PassRule, subject: Option<NodeId>, explain: bool) -> Self {
+        Self { rule, subject, passed: true, guards: Vec::new(), reason: String::new(), covered: Vec::new(), explain }
+    }
+
+    /// `seen` states the facts that the condition was judged on. It is the reason if the guard fails.
+    pub fn guard(mut self, condition: &str, holds: bool, seen: impl FnOnce() -> String) -> Self {
+        if self.explain && self.passed {
+            let seen = seen();
+            if !holds {
+                self.reason.clone_from(&seen);
+            }
+            let values = vec![("here".to_owned(), seen)];
+            self.guards.push(GuardTrace { condition: condition.to_owned(), passed: holds, values });
+        }
+        self.passed &= holds;
+        self
+    }
+
+    /// Says what the rule does here, should it fire.
+    pub fn saying(mut self, text: impl FnOnce() -> String) -> Self {
+        if self.explain && self.passed {
+            self.reason = text();
+        }
+        self
+    }
+
+    pub fn covering(mut self, nodes: impl IntoIterator<Item = NodeId>) -> Self {
+        if self.explain {
+            self.covered.extend(nodes);
+        }
+        self
+    }
+}

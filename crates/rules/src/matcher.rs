@@ -1,0 +1,145 @@
+//! Tries a rule on a node. Nothing here allocates or formats, but for `trace`.
+
+use crate::evaluate::evaluate;
+use crate::expression::{Expr, ROOT};
+use crate::rule::Step;
+use crate::{GuardTrace, Host, Kind, NodeId, Op, Ty, Variant};
+
+pub(crate) const MAX_NAMES: usize = 24;
+
+/// The values of a rule's names.
+#[derive(Clone, Debug, Default)]
+pub struct Bindings {
+    values: [i64; MAX_NAMES],
+    bound: u32,
+    /// Which order of the pattern they come from.
+    order: usize,
+}
+
+impl Bindings {
+    /// Binds a name, or compares with what it holds already.
+    pub(crate) fn bind(&mut self, slot: u8, value: i64) -> bool {
+        if self.bound >> slot & 1 == 0 {
+            self.bound |= 1 << slot;
+            self.set(slot, value);
+        }
+        self.get(slot) == value
+    }
+
+    pub(crate) fn get(&self, slot: u8) -> i64 {
+        self.values[usize::from(slot)]
+    }
+
+    fn set(&mut self, slot: u8, value: i64) {
+        self.values[usize::from(slot)] = value;
+    }
+
+    pub(crate) fn node(&self, slot: u8) -> NodeId {
+        NodeId(self.get(slot) as u32)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// The pattern does not fit.
+    Unmatched,
+    /// The pattern fits, and the guard at this index fails. The checks on instructions count as the last guards.
+    Failed(usize),
+    Passed,
+}
+
+impl Variant {
+    /// Leaves in `bindings` the order of the pattern that got farthest.
+    pub fn test(&self, host: &mut impl Host, node: NodeId, bindings: &mut Bindings) -> Verdict {
+        let mut farthest: Option<(usize, usize)> = None;
+        for order in 0..self.patterns.len() {
+            match self.test_order(order, host, node, bindings) {
+                Verdict::Passed => return Verdict::Passed,
+                Verdict::Failed(step) if farthest.is_none_or(|(best, _)| step > best) => farthest = Some((step, order)),
+                _ => {}
+            }
+        }
+        match farthest {
+            None => Verdict::Unmatched,
+            Some((step, order)) if order + 1 == self.patterns.len() => Verdict::Failed(step),
+            Some((_, order)) => self.test_order(order, host, node, bindings),
+        }
+    }
+
+    fn test_order(&self, order: usize, host: &mut impl Host, node: NodeId, bindings: &mut Bindings) -> Verdict {
+        (bindings.bound, bindings.order) = (0, order);
+        bindings.bind(ROOT, node.0.into());
+        if !self.patterns[order].matches(host, node, bindings) {
+            return Verdict::Unmatched;
+        }
+        for (index, step) in self.conditions.iter().enumerate() {
+            match step {
+                Step::Let(slot, expr) => bindings.set(*slot, evaluate(expr, host, bindings)),
+                Step::When(guard) if evaluate(&guard.condition, host, bindings) == 0 => return Verdict::Failed(index),
+                Step::When(_) => {}
+            }
+        }
+        let lacking = self.instructions.iter().position(|needed| matches!(requirement(needed, host, bindings), Some((_, false))));
+        lacking.map_or(Verdict::Passed, |index| Verdict::Failed(self.conditions.len() + index))
+    }
+
+    /// Builds the result of a rule that passed.
+    pub fn apply(&self, host: &mut impl Host, bindings: &mut Bindings) -> NodeId {
+        for (slot, expr) in &self.definitions {
+            bindings.set(*slot, evaluate(expr, host, bindings));
+        }
+        crate::evaluate::result(&self.result, host, bindings)
+    }
+
+    /// The nodes below the root that the pattern took in.
+    pub fn covered(&self, host: &impl Host, bindings: &Bindings) -> Vec<NodeId> {
+        let mut found = Vec::new();
+        self.patterns[bindings.order].covered(host, bindings.node(ROOT), &mut found);
+        found
+    }
+
+    /// The guards that `test` has just tried, with the values they saw, and the reason if one failed.
+    pub fn trace(&self, host: &mut impl Host, bindings: &Bindings, verdict: Verdict) -> (Vec<GuardTrace>, String) {
+        let failed = if let Verdict::Failed(index) = verdict { index } else { usize::MAX };
+        let (mut guards, mut reason) = (Vec::new(), String::new());
+        for (index, step) in self.conditions.iter().enumerate() {
+            let Step::When(guard) = step else { continue };
+            let values = guard.probes.iter().map(|(text, kind, expr)| (text.clone(), spell(*kind, expr, host, bindings)));
+            guards.push(GuardTrace { condition: guard.text.clone(), passed: index != failed, values: values.collect() });
+            if index == failed {
+                for (text, value) in &guard.reason {
+                    reason += text;
+                    reason.extend(value.as_ref().map(|(kind, expr)| spell(*kind, expr, host, bindings)));
+                }
+                return (guards, reason);
+            }
+        }
+        for needed in &self.instructions {
+            let Some((feature, passed)) = requirement(needed, host, bindings) else { continue };
+            let condition = format!("the target has {feature}");
+            let name = host.vocabulary().op(needed.0).name.split('.').next().unwrap_or_default().to_lowercase();
+            if !passed {
+                reason = format!("{name} needs {feature}");
+            }
+            if guards.iter().all(|guard| guard.condition != condition) {
+                guards.push(GuardTrace { condition, passed, values: vec![("instruction".to_owned(), name)] });
+            }
+            if !passed {
+                break;
+            }
+        }
+        (guards, reason)
+    }
+}
+
+fn requirement((op, ty): &(Op, Option<Expr>), host: &mut impl Host, bindings: &Bindings) -> Option<(&'static str, bool)> {
+    let ty = ty.as_ref().map(|expr| Ty::unpack(evaluate(expr, host, bindings)));
+    host.requirement(*op, ty, bindings.node(ROOT))
+}
+
+fn spell(kind: Kind, expr: &Expr, host: &mut impl Host, bindings: &Bindings) -> String {
+    match (kind, evaluate(expr, host, bindings)) {
+        (Kind::Node, node) => host.name(NodeId(node as u32)),
+        (_, value) => host.vocabulary().spell(kind, value),
+    }
+}

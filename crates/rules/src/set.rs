@@ -1,0 +1,128 @@
+//! A target's rules, indexed by the operation that they match, and the switches on them.
+
+use crate::parser::parse;
+use crate::{Group, Op, PassRule, Rule, RuleError, RuleId, Variant, Vocabulary};
+use rustc_hash::FxHashMap;
+
+#[derive(Clone, Debug)]
+pub struct RuleSet {
+    pub vocabulary: Vocabulary,
+    rules: Vec<Rule>,
+    ids: FxHashMap<String, RuleId>,
+    /// For each group and operation, the variants in the order they are tried.
+    index: Vec<Vec<Variant>>,
+}
+
+impl RuleSet {
+    pub fn new(vocabulary: Vocabulary) -> Self {
+        let index = vec![Vec::new(); Group::ALL.len() * vocabulary.op_count()];
+        Self { vocabulary, rules: Vec::new(), ids: FxHashMap::default(), index }
+    }
+
+    pub fn declare(&mut self, rule: &PassRule) {
+        let (id, sentence) = (rule.id.to_owned(), rule.sentence.to_owned());
+        self.push(Rule { id, stage: rule.stage, sentence, llvm: None, required: rule.required, on_by_default: true, source: None });
+    }
+
+    fn push(&mut self, rule: Rule) -> RuleId {
+        let id = RuleId(self.rules.len() as u32);
+        self.ids.insert(rule.id.clone(), id);
+        self.rules.push(rule);
+        id
+    }
+
+    fn row(&self, group: Group, op: Op) -> usize {
+        group as usize * self.vocabulary.op_count() + usize::from(op.0)
+    }
+
+    /// Adds a file's rules after those that are loaded.
+    pub fn load(&mut self, source: &str) -> Result<(), RuleError> {
+        for (rule, variants) in parse(source, &self.vocabulary)? {
+            if self.ids.contains_key(&rule.id) {
+                return Err(error_at(&variants[0], format!("there is already a rule {}", rule.id)));
+            }
+            let id = self.push(rule);
+            for variant in variants {
+                let row = self.row(variant.group, variant.op);
+                self.insert(row, self.index[row].len(), Variant { rule: id, ..variant }, RuleId(0))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds a user's rules. One with a known ID takes that rule's place, and the others go before all that are loaded.
+    pub fn overlay(&mut self, source: &str) -> Result<(), RuleError> {
+        let first_new = RuleId(self.rules.len() as u32);
+        let mut seen = Vec::new();
+        for (rule, variants) in parse(source, &self.vocabulary)? {
+            let known = self.find(&rule.id);
+            if known.is_some_and(|id| seen.contains(&id)) {
+                return Err(error_at(&variants[0], format!("there is already a rule {}", rule.id)));
+            }
+            if known.is_some_and(|id| self.rule(id).source.is_none()) {
+                return Err(error_at(&variants[0], format!("{} belongs to a pass and has no text to replace", rule.id)));
+            }
+            let id = match known {
+                Some(id) => {
+                    self.rules[id.0 as usize] = rule;
+                    self.index.iter_mut().for_each(|row| row.retain(|variant| variant.rule != id));
+                    id
+                }
+                None => self.push(rule),
+            };
+            seen.push(id);
+            let rank = |id: RuleId| (id.0 < first_new.0, id.0);
+            for variant in variants {
+                let row = self.row(variant.group, variant.op);
+                let place = self.index[row].partition_point(|other| rank(other.rule) <= rank(id));
+                self.insert(row, place, Variant { rule: id, ..variant }, first_new)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// A rule that can be switched off hides nothing, unless it and the hidden rule are both a user's new ones.
+    fn insert(&mut self, row: usize, place: usize, variant: Variant, first_new: RuleId) -> Result<(), RuleError> {
+        let always_on = |id: RuleId| self.rule(id).required || first_new.0 > 0 && id.0.min(variant.rule.0) >= first_new.0;
+        if let Some(earlier) = self.index[row][..place].iter().find(|earlier| always_on(earlier.rule) && earlier.hides(&variant)) {
+            let (hidden, by) = (&self.rule(variant.rule).id, &self.rule(earlier.rule).id);
+            return Err(error_at(&variant, format!("{hidden} can never fire: {by} comes first and matches all that it does")));
+        }
+        self.index[row].insert(place, variant);
+        Ok(())
+    }
+
+    pub fn rule(&self, id: RuleId) -> &Rule {
+        &self.rules[id.0 as usize]
+    }
+
+    pub fn rules(&self) -> &[Rule] {
+        &self.rules
+    }
+
+    pub fn find(&self, id: &str) -> Option<RuleId> {
+        self.ids.get(id).copied()
+    }
+
+    pub fn variants(&self, group: Group, op: Op) -> &[Variant] {
+        &self.index[self.row(group, op)]
+    }
+}
+
+fn error_at(variant: &Variant, message: String) -> RuleError {
+    RuleError { message, range: variant.range.clone() }
+}
+
+/// Which rules of a set are on.
+#[derive(Clone, Debug)]
+pub struct Switches(Vec<bool>);
+
+impl Switches {
+    pub fn new(set: &RuleSet, is_on: impl Fn(&Rule) -> bool) -> Self {
+        Self(set.rules.iter().map(|rule| rule.required || is_on(rule)).collect())
+    }
+
+    pub fn is_on(&self, rule: RuleId) -> bool {
+        self.0[rule.0 as usize]
+    }
+}
