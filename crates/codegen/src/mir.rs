@@ -6,8 +6,26 @@ use smallvec::SmallVec;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Reg(pub u16);
 
+impl Reg {
+    /// The units of the register of this width that starts here.
+    pub fn span(self, width: u16) -> impl Iterator<Item = Reg> {
+        (self.0..self.0 + width).map(Reg)
+    }
+
+    /// Whether a register of `width` here shares a unit with one of `other_width` at `other`.
+    pub fn overlaps(self, width: u16, other: Reg, other_width: u16) -> bool {
+        self.0 < other.0 + other_width && other.0 < self.0 + width
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct VReg(pub u32);
+
+impl VReg {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
 
 /// An index into `Function::slots`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -26,6 +44,59 @@ impl RegSet {
 
     pub fn contains(&self, reg: Reg) -> bool {
         self.0[usize::from(reg.0 / 64)] >> (reg.0 % 64) & 1 == 1
+    }
+
+    /// Adds the `width` units that start at `first`.
+    pub fn insert_span(&mut self, first: Reg, width: u16) {
+        first.span(width).for_each(|unit| self.insert(unit));
+    }
+
+    pub fn remove_span(&mut self, first: Reg, width: u16) {
+        first.span(width).for_each(|unit| self.0[usize::from(unit.0 / 64)] &= !(1 << (unit.0 % 64)));
+    }
+
+    /// Whether it has any of the `width` units that start at `first`.
+    pub fn overlaps(&self, first: Reg, width: u16) -> bool {
+        first.span(width).any(|unit| self.contains(unit))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+
+    /// The units in rising order.
+    pub fn units(self) -> impl Iterator<Item = Reg> {
+        (0u16..).zip(self.0).flat_map(|(index, mut word)| {
+            std::iter::from_fn(move || {
+                let bit = (word != 0).then(|| word.trailing_zeros() as u16)?;
+                word &= word - 1;
+                Some(Reg(index * 64 + bit))
+            })
+        })
+    }
+}
+
+impl std::ops::BitOr for RegSet {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(std::array::from_fn(|index| self.0[index] | other.0[index]))
+    }
+}
+
+impl std::ops::BitAnd for RegSet {
+    type Output = Self;
+
+    fn bitand(self, other: Self) -> Self {
+        Self(std::array::from_fn(|index| self.0[index] & other.0[index]))
+    }
+}
+
+impl std::ops::Sub for RegSet {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        Self(std::array::from_fn(|index| self.0[index] & !other.0[index]))
     }
 }
 
@@ -145,6 +216,51 @@ pub struct Inst {
     pub origin: Origin,
 }
 
+impl Inst {
+    /// The operand at this index, if it is an allocated register.
+    pub fn reg_operand(&self, index: usize) -> Option<&RegOperand> {
+        match self.operands.get(index)? {
+            Operand::Reg(operand) => Some(operand),
+            _ => None,
+        }
+    }
+
+    pub fn reg_operands(&self) -> impl DoubleEndedIterator<Item = &RegOperand> {
+        (0..self.operands.len()).filter_map(|index| self.reg_operand(index))
+    }
+
+    pub fn reg_uses(&self) -> impl Iterator<Item = &RegOperand> {
+        self.reg_operands().filter(|operand| operand.role == Role::Use)
+    }
+
+    pub fn reg_defs(&self) -> impl Iterator<Item = &RegOperand> {
+        self.reg_operands().filter(|operand| operand.role != Role::Use)
+    }
+
+    /// The definition that overwrites the use at this index.
+    pub fn def_tied_to(&self, index: usize) -> Option<&RegOperand> {
+        self.reg_defs().find(|def| matches!(def.constraint, Constraint::Tied(tied) if usize::from(tied) == index))
+    }
+
+    /// What it defines, if it is repeatable and neither needs nor destroys any particular register.
+    pub fn repeatable_def(&self) -> Option<&RegOperand> {
+        let mut operands = self.reg_operands();
+        let def = operands.next().filter(|def| def.role != Role::Use && def.constraint == Constraint::Any)?;
+        (self.repeatable && self.clobbers.is_none() && operands.next().is_none()).then_some(def)
+    }
+
+    /// Exchanges the values of the two uses that `commutes` names.
+    pub fn commute_uses(&mut self) {
+        let Some((left, right)) = self.commutes else { return };
+        if let Ok([Operand::Reg(left), Operand::Reg(right)]) =
+            self.operands.get_disjoint_mut([left.into(), usize::from(right)])
+        {
+            std::mem::swap(&mut left.vreg, &mut right.vreg);
+            std::mem::swap(&mut left.reg, &mut right.reg);
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Edge {
     pub block: u32,
@@ -190,4 +306,11 @@ pub struct Function {
     pub clobbers: Vec<RegSet>,
     /// Names as the assembly spells them.
     pub symbols: Vec<String>,
+}
+
+impl Function {
+    /// The units that this instruction destroys.
+    pub fn clobbered_by(&self, inst: &Inst) -> RegSet {
+        inst.clobbers.map_or_else(RegSet::default, |index| self.clobbers[usize::from(index)])
+    }
 }

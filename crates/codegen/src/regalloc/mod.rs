@@ -1,1 +1,93 @@
-//! Register allocation.
+//! The register allocator of every target, and the checker that proves its work.
+//!
+//! Allocation takes three steps. `plan` joins values that should share a register into webs and reserves a register
+//! for each web that fits. `walk` goes through the blocks once and takes the real decisions: it follows the plan
+//! where it can, and copies, spills and reloads where it cannot. `tidy` places the stores and drops what nothing
+//! reads. The plan is only advice, so a poor one costs copies and never correctness.
+
+mod checker;
+mod desires;
+mod flow;
+mod lifetimes;
+mod lists;
+mod liveness;
+mod output;
+mod plan;
+mod program;
+mod shuffle;
+#[cfg(test)]
+mod tests;
+mod tidy;
+mod validate;
+mod walk;
+mod webs;
+
+pub use checker::check;
+
+use crate::mir::{Function, Origin, Reg, RegisterFile, VReg};
+
+/// The rules that can be turned off. The code stays right without them.
+#[derive(Clone, Copy, Debug)]
+pub struct Options {
+    /// Look ahead to where each value is wanted, instead of taking the first free register.
+    pub hints: bool,
+    /// Emit a repeatable definition again instead of spilling its value.
+    pub repeat: bool,
+    /// Let an instruction read a spilled value straight from its slot.
+    pub fold_reloads: bool,
+}
+
+/// One decision. An inserted instruction names its event by `Origin::Allocator`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Event {
+    pub vreg: VReg,
+    pub cause: Cause,
+    /// The origin of the instruction that forced it, or for an edge, of one near by.
+    pub at: Origin,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    /// Copied because a two-address instruction overwrites a value that is still needed.
+    Tied,
+    /// Copied ahead of a two-address instruction so that its result lands where it is wanted.
+    Hinted(Reg),
+    /// Copied to where an instruction or the calling convention needs it.
+    Fixed(Reg),
+    /// Moved out of a register that an instruction needs or destroys.
+    Displaced(Reg),
+    /// Moved to where the next block expects it.
+    Edge,
+    /// Stored because its class ran out of registers, and its next use was farthest. Both numbers count registers
+    /// of the value's class; `live` includes values of the classes that share them.
+    SpillPressure {
+        live: u32,
+        available: u32,
+    },
+    /// Stored because a call destroys its register and no safe one was free.
+    SpillClobber,
+    Reload,
+    /// Its repeatable definition was emitted again instead of a reload or a copy.
+    Repeat,
+    /// An operand became `Operand::Slot`. The instruction keeps its origin, which is the event's `at`.
+    FoldedReload,
+}
+
+/// Gives every register operand its register, and adds the moves and spill slots that this takes.
+///
+/// `Opcode::Undefined` instructions and repeatable ones that nothing reads are dropped. Where tuples need no
+/// alignment, the two sides of an `Opcode::Move` may overlap; those of an `Opcode::Swap` never do. On an error the
+/// function is left as it was.
+pub fn allocate(function: &mut Function, file: &RegisterFile, options: &Options) -> Result<Vec<Event>, String> {
+    let program = program::Program::new(function, file, options.repeat)?;
+    let flow = flow::Flow::new(function);
+    let liveness = liveness::Liveness::new(&program, &flow)?;
+    let plan = plan::Plan::new(&program, &flow, &liveness, options.hints);
+    let mut output = walk::run(&program, &flow, &liveness, plan, options)?;
+    tidy::run(&program, &flow, &mut output);
+    for (block, insts) in function.blocks.iter_mut().zip(output.blocks) {
+        block.insts = insts;
+    }
+    function.slots = output.slots;
+    Ok(output.events)
+}

@@ -1,0 +1,194 @@
+//! One pass over the blocks that gives every operand its register, and copies, spills and reloads on the way.
+//!
+//! At any point a live value has at most one register, its home. Without one, it is in its slot or repeatable.
+
+mod choose;
+mod demands;
+mod edges;
+mod homes;
+mod instruction;
+mod joins;
+mod placement;
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use self::homes::Homes;
+use super::flow::{Flow, Point};
+use super::liveness::{DEAD, Distance, Liveness};
+use super::output::{Output, Place};
+use super::plan::Plan;
+use super::program::{Kind, PerBank, Program};
+use super::shuffle::{Shuffler, Source, Transfer};
+use super::{Cause, Options};
+use crate::mir::{Origin, Reg, VReg};
+
+/// A value that is in a register at the start or the end of a block.
+#[derive(Clone, Copy)]
+struct Resident {
+    value: VReg,
+    reg: Reg,
+    /// Its slot holds it too.
+    stored: bool,
+}
+
+struct Walk<'a> {
+    program: &'a Program<'a>,
+    flow: &'a Flow,
+    liveness: &'a Liveness,
+    options: &'a Options,
+    plan: Plan<'a>,
+    out: Output,
+    shuffler: Shuffler<'a>,
+    block: usize,
+    now: Point,
+    homes: Homes<'a>,
+    /// During an instruction, the next use after it.
+    next_use: Vec<Distance>,
+    /// The next use after each register operand that is still to come in this block, the nearest last.
+    upcoming: Vec<Distance>,
+    /// The units that the live values would take if all were in registers.
+    live_units: PerBank,
+    /// For each web, by its root, the register that its members should take: the plan's, until a join settles it.
+    preferred: Vec<Option<Reg>>,
+    /// Why each value last had to leave its register, for the stores that this causes on other paths.
+    spill_reasons: FxHashMap<VReg, (Cause, Origin)>,
+    /// The lists that `entries` and `exits` point into, each sorted by value.
+    residents: Vec<Resident>,
+    entries: Vec<Range<usize>>,
+    exits: Vec<Range<usize>>,
+}
+
+pub fn run<'a>(
+    program: &'a Program<'a>,
+    flow: &'a Flow,
+    liveness: &'a Liveness,
+    plan: Plan<'a>,
+    options: &'a Options,
+) -> Result<Output, String> {
+    let block_count = program.function.blocks.len();
+    let mut walk = Walk {
+        program,
+        flow,
+        liveness,
+        options,
+        out: Output::new(program, plan.untouched),
+        shuffler: Shuffler::new(program),
+        block: 0,
+        now: 0,
+        homes: Homes::new(program),
+        next_use: vec![DEAD; program.value_count()],
+        upcoming: Vec::new(),
+        live_units: PerBank::new(),
+        preferred: (0..program.value_count() as u32).map(|value| plan.webs.of(VReg(value)).reserved).collect(),
+        plan,
+        spill_reasons: FxHashMap::default(),
+        residents: Vec::new(),
+        entries: vec![0..0; block_count],
+        exits: vec![0..0; block_count],
+    };
+    for block in 0..block_count {
+        walk.block(block).map_err(|problem| format!("block {block}: {problem}"))?;
+    }
+    Ok(walk.out)
+}
+
+impl<'a> Walk<'a> {
+    fn block(&mut self, index: usize) -> Result<(), String> {
+        let (program, flow) = (self.program, self.flow);
+        let block = &program.function.blocks[index];
+        self.block = index;
+        self.now = flow.start(index);
+        self.liveness.scan(program, flow, index, &mut self.next_use, |inst, after| {
+            self.upcoming.extend(inst.reg_operands().rev().map(|operand| after[operand.vreg.index()]));
+        });
+        let entering = self.liveness.live_in[index].iter().chain(&block.params).copied();
+        self.live_units = program.units_taken(entering.filter(|&value| self.is_live(value)));
+        match flow.preds[index] {
+            [] => {}
+            [pred] if block.params.is_empty() => self.continue_from(pred as usize),
+            _ => self.enter_join()?,
+        }
+        for (position, inst) in block.insts.iter().enumerate() {
+            self.now = flow.point(index, position);
+            self.instruction(inst).map_err(|problem| format!("instruction {position}: {problem}"))?;
+        }
+        if !block.successors.is_empty() {
+            self.exits[index] = self.record_residents();
+        }
+        self.homes.clear();
+        self.liveness.live_out(program, index).for_each(|value| self.next_use[value.index()] = DEAD);
+        match &block.successors[..] {
+            [edge] if edge.block as usize <= index => self.resolve_edge(index),
+            _ => Ok(()),
+        }
+    }
+
+    fn continue_from(&mut self, pred: usize) {
+        for &Resident { value, reg, stored } in &self.residents[self.exits[pred].clone()] {
+            if self.next_use[value.index()] != DEAD {
+                self.homes.settle(value, reg, stored);
+            }
+        }
+    }
+
+    fn record_residents(&mut self) -> Range<usize> {
+        let first = self.residents.len();
+        let resident = |(value, reg)| Resident { value, reg, stored: self.homes.is_stored(value) };
+        self.residents.extend(self.homes.all().map(resident));
+        self.residents[first..].sort_unstable_by_key(|resident| resident.value);
+        first..self.residents.len()
+    }
+
+    fn find_resident(&self, list: &Range<usize>, value: VReg) -> Option<Resident> {
+        let list = &self.residents[list.clone()];
+        list.binary_search_by_key(&value, |resident| resident.value).ok().map(|index| list[index])
+    }
+
+    fn is_live(&self, value: VReg) -> bool {
+        self.next_use[value.index()] != DEAD
+    }
+
+    /// Where to fetch a value that has this home. Repeating is preferred to copying, since the first definition
+    /// may then go unread.
+    fn source(&mut self, value: VReg, home: Option<Reg>, to: Place) -> Option<Source<'a>> {
+        let repeat_is_direct = matches!(to, Place::Reg(reg) if Some(reg) != home && self.program.allows(value, reg));
+        match (self.program.kind(value), home) {
+            (Kind::Undefined, _) => None,
+            (Kind::Repeatable(inst), _) if home.is_none() || repeat_is_direct => Some(Source::Repeat(value, inst)),
+            (_, Some(reg)) => Some(Source::At(Place::Reg(reg))),
+            (_, None) => Some(Source::At(Place::Slot(self.out.slot_of(&self.plan.webs, value)))),
+        }
+    }
+
+    fn queue_copy(&mut self, value: VReg, from: Source<'a>, to: Reg, cause: Cause, at: Origin) {
+        self.shuffler.transfers.push(Transfer { value, from, to: Place::Reg(to), cause, at, is_spill: false });
+    }
+
+    fn queue_spill(&mut self, value: VReg, from: Reg, (cause, at): (Cause, Origin)) {
+        let to = Place::Slot(self.out.slot_of(&self.plan.webs, value));
+        let from = Source::At(Place::Reg(from));
+        self.shuffler.transfers.push(Transfer { value, from, to, cause, at, is_spill: true });
+    }
+
+    /// Emits the queued transfers, around the values that have homes.
+    fn flush_copies(&mut self, at: Origin) -> Result<(), String> {
+        let transfers = &mut self.shuffler.transfers;
+        if transfers.iter().all(Transfer::stays) {
+            transfers.clear();
+            return Ok(());
+        }
+        transfers.extend(self.homes.all().map(|(value, reg)| {
+            let place = Place::Reg(reg);
+            Transfer { value, from: Source::At(place), to: place, cause: Cause::Displaced(reg), at, is_spill: false }
+        }));
+        self.shuffler.run(&mut self.out, self.block)
+    }
+
+    fn pressure_cause(&self, value: VReg, live_units: &[u32]) -> Cause {
+        let class = self.program.class(value);
+        let live = live_units[self.program.bank(value)].div_ceil(class.width.into());
+        Cause::SpillPressure { live, available: class.order.len() as u32 }
+    }
+}
