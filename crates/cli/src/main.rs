@@ -1,1 +1,78 @@
-fn main() {}
+//! The `whyasm` command.
+
+mod arguments;
+mod render;
+
+use arguments::{Arguments, Command};
+use std::io::{self, Read, Write};
+use std::path::Path;
+use std::process::ExitCode;
+use whyasm_core::{MAX_TEXT_BYTES, Request};
+
+const NOT_ALL_LOWERED: u8 = 1;
+const BAD_USAGE: u8 = 2;
+
+fn main() -> ExitCode {
+    let arguments = Arguments::from_environment();
+    let outcome = match arguments.command {
+        Some(Command::Rules) => write(None, &render::rules(&whyasm_core::rules(), arguments.json)).map(|()| 0),
+        None => compile(arguments),
+    };
+    ExitCode::from(outcome.unwrap_or_else(|message| {
+        eprintln!("error: {message}");
+        BAD_USAGE
+    }))
+}
+
+fn compile(arguments: Arguments) -> Result<u8, String> {
+    let input = arguments.input.as_deref().filter(|path| *path != Path::new("-"));
+    let request = Request {
+        source: read(input)?,
+        target: arguments.target,
+        triple: arguments.mtriple,
+        arch: arguments.march,
+        cpu: arguments.mcpu,
+        features: (!arguments.mattr.is_empty()).then(|| arguments.mattr.join(",")),
+        opt_level: arguments.opt_level,
+        verify: arguments.verify_machineinstrs,
+        explain: arguments.explain || arguments.json,
+        disabled_rules: arguments.disable_rule,
+        enabled_rules: arguments.enable_rule,
+        rules: arguments.rules.as_deref().map(|path| read(Some(path))).transpose()?,
+    };
+    let report = whyasm_core::compile(&request);
+    let name = input.map_or("<stdin>".into(), Path::to_string_lossy);
+    eprint!("{}", render::diagnostics(&report.diagnostics, &name, &request.source));
+
+    let output = arguments.output.as_deref().filter(|path| *path != Path::new("-"));
+    match (arguments.json, arguments.explain) {
+        (true, _) => write(output, &render::json(&report))?,
+        _ if report.bad_request => {}
+        (_, true) => write(output, &render::explained(&report))?,
+        _ => write(output, &report.assembly)?,
+    }
+    let has_errors = report.diagnostics.iter().any(|diagnostic| diagnostic.is_error());
+    Ok(if report.bad_request { BAD_USAGE } else { u8::from(has_errors) * NOT_ALL_LOWERED })
+}
+
+/// Reads a file or standard input, only so far past the engine's limit that the engine can refuse it.
+fn read(path: Option<&Path>) -> Result<String, String> {
+    let mut bytes = Vec::new();
+    let mut fill = |source: &mut dyn Read| source.take(MAX_TEXT_BYTES as u64 + 4).read_to_end(&mut bytes);
+    match path {
+        Some(path) => std::fs::File::open(path).and_then(|mut file| fill(&mut file)),
+        None => fill(&mut io::stdin()),
+    }
+    .map_err(|error| format!("cannot read {}: {error}", path.unwrap_or(Path::new("standard input")).display()))?;
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+}
+
+fn write(path: Option<&Path>, text: &str) -> Result<(), String> {
+    match path.map_or_else(|| io::stdout().write_all(text.as_bytes()), |path| std::fs::write(path, text)) {
+        // A reader such as `head` may stop early.
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(format!("cannot write {}: {error}", path.unwrap_or(Path::new("standard output")).display()))
+        }
+        _ => Ok(()),
+    }
+}

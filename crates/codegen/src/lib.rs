@@ -1,4 +1,19 @@
-//! What the targets share.
+//! What whyasm's targets share: the value graph and its rewriting, legalising, scheduling, register allocation and
+//! the printing of data. Nothing here asks which target it serves.
 
+pub mod abi;
+mod allocate;
+pub mod build;
+pub mod data;
+pub mod emit;
+pub mod explain;
+pub mod graph;
+pub mod layout;
+pub mod legalise;
+pub mod listing;
 pub mod mir;
+pub mod pipeline;
 pub mod regalloc;
+pub mod rewrite;
+pub mod schedule;
+pub mod target;

@@ -288,6 +288,8 @@ pub enum SlotKind {
     Incoming(u32),
     /// The argument area of this function's calls, at this offset.
     Outgoing(u32),
+    /// The start of the memory that the function has taken from the stack while running.
+    Dynamic,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -1,13 +1,21 @@
 //! The whyasm engine: a pure function from a [`Request`] to a [`Report`].
 
+mod choice;
+mod compile;
+mod examples;
 mod permalink;
 mod report;
 mod request;
+mod rulebook;
 
+pub use choice::presets;
+pub use compile::compile;
+pub use examples::examples;
 pub use permalink::{Permalink, PermalinkError};
 pub use report::*;
 pub use request::*;
-pub use whyasm_ir::{Diagnostic, DiagnosticKind, Span};
+pub use rulebook::rules;
+pub use whyasm_ir::{Diagnostic, DiagnosticKind, MAX_TEXT_BYTES, Span};
 
 /// The engine's version, as reports and permalinks record it.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -9,6 +9,9 @@ pub struct Report {
     /// The target that was used, in words: `x86-64 SSE4.1`.
     pub target: String,
     pub assembly: String,
+    /// What starts a comment in the assembly.
+    #[serde(default)]
+    pub comment_mark: String,
     /// The functions that were lowered, in the order of the assembly.
     pub functions: Vec<FunctionReport>,
     /// In the order of the assembly. Empty unless the request asks to explain, as are `decisions` and `rules`.
@@ -57,6 +60,12 @@ pub enum Outcome {
     Off,
     /// It would have fired, but an earlier rule did.
     Outranked,
+}
+
+impl Outcome {
+    pub fn name(self) -> &'static str {
+        ["fired", "rejected", "off", "outranked"][self as usize]
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -35,6 +35,12 @@ pub enum DiagnosticKind {
     Note,
 }
 
+impl DiagnosticKind {
+    pub fn name(self) -> &'static str {
+        ["syntax", "invalid", "unsupported", "target", "limit", "internal", "note"][self as usize]
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Diagnostic {
     pub kind: DiagnosticKind,

@@ -59,14 +59,14 @@ impl Attempt {
     }
 
     /// `seen` states the facts that the condition was judged on. It is the reason if the guard fails.
-    pub fn guard(mut self, condition: &str, holds: bool, seen: impl FnOnce() -> String) -> Self {
+    pub fn guard(mut self, condition: impl std::fmt::Display, holds: bool, seen: impl FnOnce() -> String) -> Self {
         if self.explain && self.passed {
             let seen = seen();
             if !holds {
                 self.reason.clone_from(&seen);
             }
             let values = vec![("here".to_owned(), seen)];
-            self.guards.push(GuardTrace { condition: condition.to_owned(), passed: holds, values });
+            self.guards.push(GuardTrace { condition: condition.to_string(), passed: holds, values });
         }
         self.passed &= holds;
         self

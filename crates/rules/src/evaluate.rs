@@ -49,7 +49,8 @@ pub(crate) fn evaluate(expr: &Expr, host: &mut impl Host, bindings: &Bindings) -
         }
         Expr::ValueOf(slot) => host.constant(bindings.node(*slot)).unwrap_or_default(),
         Expr::Call(function, arguments) => {
-            let arguments: SmallVec<[i64; 4]> = arguments.iter().map(|argument| evaluate(argument, host, bindings)).collect();
+            let arguments: SmallVec<[i64; 4]> =
+                arguments.iter().map(|argument| evaluate(argument, host, bindings)).collect();
             host.call(*function, &arguments)
         }
         Expr::Not(inner) => i64::from(evaluate(inner, host, bindings) == 0),

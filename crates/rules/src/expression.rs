@@ -19,7 +19,12 @@ pub(crate) enum Expr {
     Constant(Box<Expr>, Annotation),
     /// The same bits as another type.
     Reinterpret(Box<Expr>, Annotation),
-    Build { op: Op, ty: Option<Annotation>, payload: Option<Box<Expr>>, operands: Vec<(Kind, Expr)> },
+    Build {
+        op: Op,
+        ty: Option<Annotation>,
+        payload: Option<Box<Expr>>,
+        operands: Vec<(Kind, Expr)>,
+    },
 }
 
 #[derive(Clone, Debug)]
@@ -126,7 +131,10 @@ impl<'a> Reader<'a, '_> {
                     _ => Kind::Int,
                 };
                 let pair = [reader.coerce(left, operands, start)?, reader.coerce(right, operands, right_start)?];
-                left = (if tightness <= COMPARISON { Kind::Bool } else { Kind::Int }, Expr::Binary(operator, Box::new(pair)));
+                left = (
+                    if tightness <= COMPARISON { Kind::Bool } else { Kind::Int },
+                    Expr::Binary(operator, Box::new(pair)),
+                );
             }
             Ok(left)
         })
@@ -139,7 +147,9 @@ impl<'a> Reader<'a, '_> {
         match (self.annotation()?, kind) {
             (None, _) => Ok((kind, expr)),
             (Some(ty), Kind::Int) => Ok((Kind::Node, Expr::Constant(Box::new(expr), ty))),
-            (Some(ty), _) => Ok((Kind::Node, Expr::Reinterpret(Box::new(self.coerce((kind, expr), Kind::Node, start)?), ty))),
+            (Some(ty), _) => {
+                Ok((Kind::Node, Expr::Reinterpret(Box::new(self.coerce((kind, expr), Kind::Node, start)?), ty)))
+            }
         }
     }
 

@@ -33,7 +33,11 @@ fn covers(outer: &Pattern, inner: &Pattern, named: &mut u32) -> bool {
                         Payload::Named(slot) => is_new(slot, named),
                         Payload::Equal(_) => payload == inner_payload,
                     }
-                    && if *open { operands.len() <= inner_operands.len() } else { !inner_open && operands.len() == inner_operands.len() }
+                    && if *open {
+                        operands.len() <= inner_operands.len()
+                    } else {
+                        !inner_open && operands.len() == inner_operands.len()
+                    }
                     && operands.iter().zip(inner_operands).all(|(outer, inner)| covers(outer, inner, named))
             }
             _ => false,

@@ -79,7 +79,8 @@ impl Variant {
                 Step::When(_) => {}
             }
         }
-        let lacking = self.instructions.iter().position(|needed| matches!(requirement(needed, host, bindings), Some((_, false))));
+        let lacking =
+            self.instructions.iter().position(|needed| matches!(requirement(needed, host, bindings), Some((_, false))));
         lacking.map_or(Verdict::Passed, |index| Verdict::Failed(self.conditions.len() + index))
     }
 
@@ -104,8 +105,13 @@ impl Variant {
         let (mut guards, mut reason) = (Vec::new(), String::new());
         for (index, step) in self.conditions.iter().enumerate() {
             let Step::When(guard) = step else { continue };
-            let values = guard.probes.iter().map(|(text, kind, expr)| (text.clone(), spell(*kind, expr, host, bindings)));
-            guards.push(GuardTrace { condition: guard.text.clone(), passed: index != failed, values: values.collect() });
+            let values =
+                guard.probes.iter().map(|(text, kind, expr)| (text.clone(), spell(*kind, expr, host, bindings)));
+            guards.push(GuardTrace {
+                condition: guard.text.clone(),
+                passed: index != failed,
+                values: values.collect(),
+            });
             if index == failed {
                 for (text, value) in &guard.reason {
                     reason += text;
@@ -132,7 +138,11 @@ impl Variant {
     }
 }
 
-fn requirement((op, ty): &(Op, Option<Expr>), host: &mut impl Host, bindings: &Bindings) -> Option<(&'static str, bool)> {
+fn requirement(
+    (op, ty): &(Op, Option<Expr>),
+    host: &mut impl Host,
+    bindings: &Bindings,
+) -> Option<(&'static str, bool)> {
     let ty = ty.as_ref().map(|expr| Ty::unpack(evaluate(expr, host, bindings)));
     host.requirement(*op, ty, bindings.node(ROOT))
 }

@@ -23,7 +23,9 @@ pub(crate) fn parse(source: &str, vocabulary: &Vocabulary) -> Result<Vec<Parsed>
             let name = cursor.take();
             let names = || Group::ALL.map(|(_, name, _)| name).join(", ");
             let found = Group::ALL.iter().find(|(_, known, _)| name.is(known));
-            group = found.map(|&(group, _, stage)| (group, stage)).ok_or_else(|| name.error(format!("the groups are {}", names())))?;
+            group = found
+                .map(|&(group, _, stage)| (group, stage))
+                .ok_or_else(|| name.error(format!("the groups are {}", names())))?;
         } else {
             rules.push(rule(source, &mut cursor, group, vocabulary)?);
         }
@@ -31,7 +33,12 @@ pub(crate) fn parse(source: &str, vocabulary: &Vocabulary) -> Result<Vec<Parsed>
     Ok(rules)
 }
 
-fn rule(source: &str, cursor: &mut Cursor, (group, stage): (Group, Stage), vocabulary: &Vocabulary) -> Result<Parsed, RuleError> {
+fn rule(
+    source: &str,
+    cursor: &mut Cursor,
+    (group, stage): (Group, Stage),
+    vocabulary: &Vocabulary,
+) -> Result<Parsed, RuleError> {
     let start = cursor.peek().start;
     let (mut sentence, mut llvm) = (Vec::new(), None);
     while cursor.peek().kind == TokenKind::Doc {
@@ -51,7 +58,8 @@ fn rule(source: &str, cursor: &mut Cursor, (group, stage): (Group, Stage), vocab
     let table = Table::read(cursor)?;
 
     let body = cursor.at;
-    let ends_rule = |token: Token| matches!(token.kind, TokenKind::Doc | TokenKind::End) || token.is("rule") || token.is("group");
+    let ends_rule =
+        |token: Token| matches!(token.kind, TokenKind::Doc | TokenKind::End) || token.is("rule") || token.is("group");
     while !ends_rule(cursor.peek()) {
         cursor.take();
     }
@@ -59,12 +67,18 @@ fn rule(source: &str, cursor: &mut Cursor, (group, stage): (Group, Stage), vocab
     let mut variants = Vec::new();
     for row in &table.rows {
         let cells: Vec<_> = table.columns.iter().copied().zip(row.iter().copied()).collect();
-        let mut tokens = cursor.tokens[body..cursor.at].iter().map(|token| substitute(token, &cells)).collect::<Result<Vec<_>, _>>()?;
+        let mut tokens = cursor.tokens[body..cursor.at]
+            .iter()
+            .map(|token| substitute(token, &cells))
+            .collect::<Result<Vec<_>, _>>()?;
         tokens.push(Token { kind: TokenKind::End, text: "", start: end, end });
         variants.push(Reader::new(source, &tokens, &cells, vocabulary).variant(group, id)?);
     }
     let source = Some(source[start..end].to_owned());
-    Ok((Rule { id: id.text.to_owned(), stage, sentence: sentence.join(" "), llvm, required, on_by_default, source }, variants))
+    Ok((
+        Rule { id: id.text.to_owned(), stage, sentence: sentence.join(" "), llvm, required, on_by_default, source },
+        variants,
+    ))
 }
 
 /// `for op ins in add ADD, sub SUB`. A rule without one has a single empty row.
@@ -95,7 +109,9 @@ impl<'a> Table<'a> {
 }
 
 fn substitute<'a>(token: &Token<'a>, cells: &[(&str, Token<'a>)]) -> Result<Token<'a>, RuleError> {
-    let Some(column) = token.text.strip_prefix('$').filter(|_| token.kind != TokenKind::Text) else { return Ok(*token) };
+    let Some(column) = token.text.strip_prefix('$').filter(|_| token.kind != TokenKind::Text) else {
+        return Ok(*token);
+    };
     let missing = || token.error(format!("the rule's table has no column `{column}`"));
     let (_, cell) = cells.iter().find(|(name, _)| *name == column).ok_or_else(missing)?;
     let kind = if token.kind == TokenKind::Function { token.kind } else { cell.kind };
@@ -120,7 +136,12 @@ pub(crate) struct Reader<'a, 't> {
 }
 
 impl<'a, 't> Reader<'a, 't> {
-    fn new(source: &'a str, tokens: &'t [Token<'a>], cells: &'t [(&'a str, Token<'a>)], vocabulary: &'t Vocabulary) -> Self {
+    fn new(
+        source: &'a str,
+        tokens: &'t [Token<'a>],
+        cells: &'t [(&'a str, Token<'a>)],
+        vocabulary: &'t Vocabulary,
+    ) -> Self {
         Self {
             cursor: Cursor { tokens, at: 0 },
             vocabulary,
@@ -196,7 +217,8 @@ impl<'a, 't> Reader<'a, 't> {
         let mut pieces = Vec::new();
         let mut rest = reason.text;
         while let Some((before, inside)) = rest.split_once('{') {
-            let (value, after) = inside.split_once('}').ok_or_else(|| reason.error("a `{` in this reason is not closed"))?;
+            let (value, after) =
+                inside.split_once('}').ok_or_else(|| reason.error("a `{` in this reason is not closed"))?;
             let value = self.interpolation(value).map_err(|error| reason.error(error.message))?;
             pieces.push((self.with_cells(before), Some(value)));
             rest = after;
@@ -228,7 +250,8 @@ impl<'a, 't> Reader<'a, 't> {
     pub fn probe(&mut self, start: Token, (kind, expr): &(Kind, Expr)) {
         if self.probes.is_some() {
             let text = self.text_from(start);
-            if let Some(probes) = self.probes.as_mut().filter(|probes| probes.iter().all(|(known, ..)| *known != text)) {
+            if let Some(probes) = self.probes.as_mut().filter(|probes| probes.iter().all(|(known, ..)| *known != text))
+            {
                 probes.push((text, *kind, expr.clone()));
             }
         }
@@ -246,7 +269,9 @@ impl<'a, 't> Reader<'a, 't> {
         match self.lookup(name.text) {
             Some((slot, known)) if known == kind => Ok(slot),
             Some((_, known)) => Err(name.error(format!("`{}` already names a {}", name.text, known.noun()))),
-            None if is_taken => Err(name.error(format!("`{}` has a meaning of its own; choose another name", name.text))),
+            None if is_taken => {
+                Err(name.error(format!("`{}` has a meaning of its own; choose another name", name.text)))
+            }
             None if self.names.len() == MAX_NAMES => Err(name.error(format!("a rule has at most {MAX_NAMES} names"))),
             None => {
                 self.names.push((name.text, kind));

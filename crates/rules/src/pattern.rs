@@ -23,7 +23,12 @@ pub(crate) enum Shape {
     Constant,
     Equal(i64),
     /// `open` allows further operands.
-    Node { op: Op, payload: Payload, operands: Vec<Pattern>, open: bool },
+    Node {
+        op: Op,
+        payload: Payload,
+        operands: Vec<Pattern>,
+        open: bool,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -113,8 +118,13 @@ impl Pattern {
         let mut lists = vec![Vec::new()];
         for operand in operands {
             let orders = operand.orders(vocabulary);
-            let extended = |list: &Vec<Pattern>, order: &Pattern| [list.as_slice(), std::slice::from_ref(order)].concat();
-            lists = lists.iter().flat_map(|list| orders.iter().map(|order| extended(list, order))).take(MAX_ORDERS).collect();
+            let extended =
+                |list: &Vec<Pattern>, order: &Pattern| [list.as_slice(), std::slice::from_ref(order)].concat();
+            lists = lists
+                .iter()
+                .flat_map(|list| orders.iter().map(|order| extended(list, order)))
+                .take(MAX_ORDERS)
+                .collect();
         }
         // Constants always stand on the right, so a pattern with one there needs no other order.
         if let [first, second, ..] = operands.as_slice()
@@ -129,7 +139,10 @@ impl Pattern {
             }
         }
         let shape = |operands| Shape::Node { op: *op, payload: *payload, operands, open: *open };
-        lists.into_iter().map(|list| Pattern { shape: shape(list), types: self.types.clone(), name: self.name }).collect()
+        lists
+            .into_iter()
+            .map(|list| Pattern { shape: shape(list), types: self.types.clone(), name: self.name })
+            .collect()
     }
 
     pub fn matches(&self, host: &impl Host, node: NodeId, bindings: &mut Bindings) -> bool {

@@ -21,7 +21,15 @@ impl RuleSet {
 
     pub fn declare(&mut self, rule: &PassRule) {
         let (id, sentence) = (rule.id.to_owned(), rule.sentence.to_owned());
-        self.push(Rule { id, stage: rule.stage, sentence, llvm: None, required: rule.required, on_by_default: true, source: None });
+        self.push(Rule {
+            id,
+            stage: rule.stage,
+            sentence,
+            llvm: None,
+            required: rule.required,
+            on_by_default: true,
+            source: None,
+        });
     }
 
     fn push(&mut self, rule: Rule) -> RuleId {
@@ -60,7 +68,10 @@ impl RuleSet {
                 return Err(error_at(&variants[0], format!("there is already a rule {}", rule.id)));
             }
             if known.is_some_and(|id| self.rule(id).source.is_none()) {
-                return Err(error_at(&variants[0], format!("{} belongs to a pass and has no text to replace", rule.id)));
+                return Err(error_at(
+                    &variants[0],
+                    format!("{} belongs to a pass and has no text to replace", rule.id),
+                ));
             }
             let id = match known {
                 Some(id) => {
@@ -83,10 +94,16 @@ impl RuleSet {
 
     /// A rule that can be switched off hides nothing, unless it and the hidden rule are both a user's new ones.
     fn insert(&mut self, row: usize, place: usize, variant: Variant, first_new: RuleId) -> Result<(), RuleError> {
-        let always_on = |id: RuleId| self.rule(id).required || first_new.0 > 0 && id.0.min(variant.rule.0) >= first_new.0;
-        if let Some(earlier) = self.index[row][..place].iter().find(|earlier| always_on(earlier.rule) && earlier.hides(&variant)) {
+        let always_on =
+            |id: RuleId| self.rule(id).required || first_new.0 > 0 && id.0.min(variant.rule.0) >= first_new.0;
+        if let Some(earlier) =
+            self.index[row][..place].iter().find(|earlier| always_on(earlier.rule) && earlier.hides(&variant))
+        {
             let (hidden, by) = (&self.rule(variant.rule).id, &self.rule(earlier.rule).id);
-            return Err(error_at(&variant, format!("{hidden} can never fire: {by} comes first and matches all that it does")));
+            return Err(error_at(
+                &variant,
+                format!("{hidden} can never fire: {by} comes first and matches all that it does"),
+            ));
         }
         self.index[row].insert(place, variant);
         Ok(())

@@ -1,0 +1,83 @@
+//! The command line, which takes `llc`'s flags beside its own.
+
+use clap::{CommandFactory, Parser, Subcommand};
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+/// Lowers LLVM IR to assembly, and explains why each instruction was chosen.
+///
+/// Long flags take one dash or two, as in llc. The exit status is 0 if everything was lowered, 1 if something was not
+/// (the rest is printed), and 2 for bad usage.
+#[derive(Parser)]
+#[command(name = "whyasm", version, args_override_self = true)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    /// A file of LLVM IR; standard input if it is absent or `-`
+    pub input: Option<PathBuf>,
+    /// The input's language
+    #[arg(short = 'x', value_parser = ["ir"], value_name = "LANGUAGE")]
+    language: Option<String>,
+    /// Write here rather than to standard output
+    #[arg(short, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// sse2, sse3, ssse3, sse4.1, sse4.2, avx, avx2 or xop; overrides what the text says
+    #[arg(long, conflicts_with_all = ["mtriple", "march", "mcpu", "mattr"])]
+    pub target: Option<String>,
+    /// The target triple, such as x86_64-unknown-linux-gnu
+    #[arg(long, value_name = "TRIPLE")]
+    pub mtriple: Option<String>,
+    /// The architecture: x86-64
+    #[arg(long, value_name = "ARCH")]
+    pub march: Option<String>,
+    /// The processor, such as x86-64-v3 or haswell
+    #[arg(long, value_name = "CPU")]
+    pub mcpu: Option<String>,
+    /// Features to add or take away, such as +avx2,-bmi
+    #[arg(long, allow_hyphen_values = true, value_name = "FEATURES")]
+    pub mattr: Vec<String>,
+    /// At 0 only the required rules run; 1 to 3 are alike
+    #[arg(short = 'O', value_parser = clap::value_parser!(u8).range(0..=3), value_name = "LEVEL")]
+    pub opt_level: Option<u8>,
+    /// Prove that the register allocation is right
+    #[arg(long)]
+    pub verify_machineinstrs: bool,
+    /// Add each decision as a comment by the instruction that it concerns
+    #[arg(long)]
+    pub explain: bool,
+    /// Print the whole report as JSON
+    #[arg(long, global = true)]
+    pub json: bool,
+    /// Switch a rule off
+    #[arg(long, value_name = "ID")]
+    pub disable_rule: Vec<String>,
+    /// Switch a rule on
+    #[arg(long, value_name = "ID")]
+    pub enable_rule: Vec<String>,
+    /// A file of rules to add, or to replace those with the same IDs
+    #[arg(long, value_name = "FILE")]
+    pub rules: Option<PathBuf>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// List the rules
+    Rules,
+}
+
+impl Arguments {
+    /// Exits with a message if they are wrong.
+    pub fn from_environment() -> Self {
+        let command = Self::command();
+        let is_long = |name: &str| {
+            ["help", "version"].contains(&name)
+                || command.get_arguments().any(|argument| argument.get_long() == Some(name))
+        };
+        let with_two_dashes = |argument: OsString| match argument.to_str().and_then(|text| text.strip_prefix('-')) {
+            Some(rest) if rest.split('=').next().is_some_and(is_long) => format!("--{rest}").into(),
+            Some(rest) if rest.starts_with("-O") => rest.into(),
+            _ => argument,
+        };
+        Self::parse_from(std::env::args_os().map(with_two_dashes))
+    }
+}

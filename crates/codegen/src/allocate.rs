@@ -1,0 +1,69 @@
+//! Runs the register allocator, and records why it added each instruction.
+
+use crate::mir::{self, Origin};
+use crate::regalloc::{self, Cause, Event, Options};
+use crate::rewrite::Lowering;
+use whyasm_rules::{NodeId, Stage, pass_rules};
+
+pass_rules! {
+    TIED = required Allocate "allocate.copy.overwritten" "A value is copied before an instruction overwrites it, because it is needed again.";
+    HINTS = optional Allocate "allocate.hints" "A value is computed in the register where it will be wanted, which saves a copy later.";
+    FIXED = required Allocate "allocate.copy.fixed" "A value is copied to the one register in which an instruction or the calling convention takes it.";
+    DISPLACED = required Allocate "allocate.copy.displaced" "A value moves out of a register that an instruction or a call needs or destroys.";
+    EDGE = required Allocate "allocate.copy.edge" "A value moves to where the next block expects it.";
+    SPILL = required Allocate "allocate.spill" "A value is stored on the stack because no register can keep it.";
+    RELOAD = required Allocate "allocate.reload" "A value that was stored on the stack is loaded again.";
+    REPEAT = optional Allocate "allocate.repeat" "A constant is made again where it is needed, rather than stored and reloaded.";
+    FOLD = optional Allocate "allocate.fold-reload" "An instruction reads a spilled value from the stack, so that no register is needed for it.";
+}
+
+/// `holders` gives the node that each virtual register holds.
+pub(crate) fn allocate(cx: &mut Lowering, function: &mut mir::Function, holders: &[NodeId]) -> Result<(), String> {
+    cx.stage = Stage::Allocate;
+    let file = cx.target.register_file(function);
+    let before = cx.settings.verify.then(|| function.clone());
+    let options = Options { hints: cx.is_on(&HINTS), repeat: cx.is_on(&REPEAT), fold_reloads: cx.is_on(&FOLD) };
+    let events = regalloc::allocate(function, &file, &options)?;
+    if let Some(before) = before {
+        regalloc::check(&before, function, &file)
+            .map_err(|fault| format!("the register allocation is wrong: {fault}"))?;
+    }
+    if !cx.settings.explain {
+        return Ok(());
+    }
+    let record = |event: &Event| {
+        let class = file.classes[usize::from(function.vregs[event.vreg.0 as usize].class)].name;
+        record(cx, event, holders[event.vreg.0 as usize], class)
+    };
+    let origins: Vec<Origin> = events.iter().map(record).collect();
+    for inst in function.blocks.iter_mut().flat_map(|block| &mut block.insts) {
+        if let Origin::Allocator(event) = inst.origin {
+            inst.origin = origins[event as usize];
+        }
+    }
+    Ok(())
+}
+
+fn record(cx: &mut Lowering, event: &Event, value: NodeId, class: &str) -> Origin {
+    let user = if let Origin::Node(node) = event.at { Some(NodeId(node)) } else { None };
+    let (name, register) = (cx.name_of(value), |reg| cx.target.register_name(reg));
+    let (rule, text) = match event.cause {
+        Cause::Tied => (&TIED, format!("the next instruction overwrites {name}, which is read again later")),
+        Cause::Hinted(reg) => (&HINTS, format!("what is made from {name} is wanted in {}", register(reg))),
+        Cause::Fixed(reg) => (&FIXED, format!("{name} must be in {}", register(reg))),
+        Cause::Displaced(reg) => (&DISPLACED, format!("{name} is needed later, and cannot stay in {}", register(reg))),
+        Cause::Edge => (&EDGE, format!("the next block expects {name} elsewhere")),
+        Cause::SpillPressure { live, available } => {
+            (&SPILL, format!("{live} values are live and there are {available} {class}; {name} is the one needed last"))
+        }
+        Cause::SpillClobber => {
+            (&SPILL, format!("{name} lives across a call, and none of the {class} that survive it is free"))
+        }
+        Cause::Reload => (&RELOAD, format!("{name} is needed in a register again")),
+        Cause::Repeat => (&REPEAT, format!("{name} is made again")),
+        Cause::FoldedReload => (&FOLD, format!("{name} is read where it was spilled")),
+    };
+    cx.source.origin = user.into_iter().chain([value]).find_map(|node| cx.graph.source(node).origin);
+    let attempt = cx.attempt(rule, user.filter(|_| matches!(event.cause, Cause::FoldedReload))).saying(|| text);
+    cx.decide(attempt).map_or(event.at, |fired| fired.origin())
+}

@@ -1,0 +1,296 @@
+//! Arguments, calls and returns.
+
+use super::memory::{MAX_FRAME_BYTES, Transfer};
+use super::{Builder, Built, Members, unsupported};
+use crate::abi::{Convention, Location, Part, Passing, Placement};
+use crate::graph::{Access, CallSite, op};
+use crate::mir::SlotKind;
+use whyasm_ir::{
+    Call, ConstKind, Diagnostic, DiagnosticKind, Flags, InstId, InstKind, Param, Signature, SymbolId, Tail, Type,
+    TypeId, Value,
+};
+use whyasm_rules::{NodeId, Op, Ty, pass_rules};
+
+pass_rules! {
+    CALL = required Build "call.convention" "A call puts its arguments in the registers and stack slots that the calling convention names, and finds its results likewise.";
+    RETURN = required Build "call.return" "A function puts its result where the calling convention says, and returns to its caller.";
+    HIDDEN = required Build "call.hidden-result" "A result that does not fit the result registers is written through a pointer that the caller passes first.";
+    TAIL = optional Build "call.tail" "A call whose result is returned at once becomes a jump, and the callee returns to this function's caller.";
+}
+
+/// Where everything in a signature goes.
+struct Plan<'a> {
+    convention: &'a dyn Convention,
+    /// For each parameter, how its members are passed. One that is `byval` has none.
+    params: Vec<Vec<Passing>>,
+    parts: Vec<Part>,
+    placement: Placement,
+    result: Vec<Passing>,
+    /// Absent if the result goes through a hidden pointer, which is then the first part.
+    result_locations: Option<Vec<Location>>,
+}
+
+fn all_parts(passings: &[Passing]) -> Vec<Part> {
+    passings.iter().flat_map(|passing| passing.parts()).collect()
+}
+
+impl<'a> Builder<'a, '_> {
+    fn convention(&self, name: Option<&str>) -> Built<&'a dyn Convention> {
+        self.cx
+            .target
+            .convention(name)
+            .ok_or_else(|| unsupported(format_args!("the calling convention `{}`", name.unwrap_or("ccc"))))
+    }
+
+    fn passings(&self, convention: &dyn Convention, param: &Param, is_result: bool) -> Built<Vec<Passing>> {
+        if let Some(attribute) = param.special {
+            return Err(unsupported(format_args!("the attribute `{attribute}`")).at(param.span));
+        }
+        let is_member = matches!(self.module.types[param.ty], Type::Struct { .. } | Type::Array { .. });
+        let members = self.members(param.ty).map_err(|fault| fault.at(param.span))?;
+        Ok(members.iter().map(|&(ty, _)| Passing::new(convention, ty, param.extension, is_result, is_member)).collect())
+    }
+
+    fn pointer_passing(&self, convention: &dyn Convention) -> Passing {
+        Passing::new(convention, self.cx.pointer_type(), None, false, false)
+    }
+
+    fn plan(&self, signature: &Signature) -> Built<Plan<'a>> {
+        let convention = self.convention(signature.convention.as_deref())?;
+        let result = self.passings(convention, &signature.result, true)?;
+        let result_locations = convention.place_results(&all_parts(&result));
+        let pointer = || self.pointer_passing(convention).parts();
+        let (mut params, mut parts) = (Vec::new(), Vec::new());
+        parts.extend(pointer().filter(|_| result_locations.is_none()));
+        let mut byval_bytes = 0u64;
+        for param in &signature.params {
+            let mut passings = self.passings(convention, param, false)?;
+            if let Some(ty) = param.byval {
+                let byval = (self.layout.alloc_size(&self.module.types, ty), self.access(ty, param.align, false).align);
+                byval_bytes = byval_bytes.saturating_add(byval.0).saturating_add(byval.1);
+                parts.extend(pointer().map(|part| Part { byval: Some(byval), ..part }));
+                passings.clear();
+            }
+            parts.extend(all_parts(&passings));
+            params.push(passings);
+        }
+        if byval_bytes > MAX_FRAME_BYTES {
+            return Err(Diagnostic::new(
+                DiagnosticKind::Limit,
+                format!("arguments take at most {MAX_FRAME_BYTES} bytes"),
+            ));
+        }
+        let placement = convention.place_arguments(&parts, signature.variadic);
+        Ok(Plan { convention, params, parts, placement, result, result_locations })
+    }
+
+    pub(super) fn receive_arguments(&mut self) -> Built<()> {
+        // The named arguments of a variadic function arrive as they would be passed to it.
+        let plan = self.plan(&self.function.signature)?;
+        let receive = |(part, location): (&Part, &Location)| match (*location, part.byval) {
+            (Location::Register(reg), _) => self.cx.intern(op::ARGUMENT, part.ty, reg.0.into(), &[]),
+            (Location::Stack(offset, align), Some((bytes, _))) => {
+                self.cx.stack_slot(SlotKind::Incoming(offset), bytes, align.into())
+            }
+            (Location::Stack(offset, align), None) => {
+                let (slot, never_changes) = (
+                    self.cx.stack_slot(SlotKind::Incoming(offset), part.ty.bytes().into(), align.into()),
+                    self.cx.none(),
+                );
+                self.cx.load(part.ty, Access { align: align.into(), volatile: false }, never_changes, slot, 0)
+            }
+            (Location::Pushed, _) => self.cx.misuse(part.ty, "way to receive a pushed argument".into()),
+        };
+        let values: Vec<NodeId> = plan.parts.iter().zip(&plan.placement.locations).map(receive).collect();
+        let mut values = &values[..];
+        if plan.result_locations.is_none() {
+            self.result_address = values.split_off_first().copied();
+        }
+        for (param, passings) in self.function.signature.params.iter().zip(&plan.params) {
+            let mut members: Members = passings.iter().map(|&passing| self.cx.uncut(passing, &mut values)).collect();
+            if param.byval.is_some() {
+                members.extend(values.split_off_first().copied());
+            }
+            if param.sret {
+                self.result_address = self.result_address.or(members.first().copied());
+            }
+            self.params.push(members);
+        }
+        Ok(())
+    }
+
+    pub(super) fn ret(&mut self, value: Option<Value>) -> Built<()> {
+        let signature = &self.function.signature;
+        let Plan { convention, mut result, result_locations, .. } = self.plan(signature)?;
+        let mut members = value.map(|value| self.value(value)).transpose()?.unwrap_or_default();
+        if let Some(address) = self.result_address.filter(|_| result_locations.is_none()) {
+            _ = self.cx.decide(self.cx.attempt(&HIDDEN, None));
+            self.store(signature.result.ty, &members, self.access(signature.result.ty, None, false), address)?;
+            (members, result) = Default::default();
+        }
+        if let Some(address) = self.result_address.filter(|_| members.is_empty() && convention.returns_result_address())
+        {
+            members.push(address);
+            result.push(self.pointer_passing(convention));
+        }
+        let mut values = Vec::new();
+        result.iter().zip(members).for_each(|(&passing, member)| self.cx.cut(passing, member, &mut values));
+        let locations = convention.place_results(&all_parts(&result)).unwrap_or_default();
+        let (mut operands, mut site) = (vec![self.memory], CallSite::default());
+        for (&value, location) in values.iter().zip(locations).rev() {
+            if let Location::Register(reg) = location {
+                operands.insert(1, value);
+                site.arguments.insert(0, reg);
+            } else {
+                let (slot, access) = self.scratch(self.type_at(value));
+                self.memory = self.cx.store(value, access, self.memory, slot, 0);
+                self.effect(op::PUSH_RESULT, self.type_at(value).bits.into(), &[slot]);
+            }
+        }
+        operands[0] = self.memory;
+        self.add_call(&RETURN, op::RET, site, &operands);
+        self.leave([]);
+        Ok(())
+    }
+
+    fn scratch(&mut self, ty: Ty) -> (NodeId, Access) {
+        let bytes = ty.bytes().into();
+        (self.cx.stack_slot(SlotKind::Local, bytes, bytes), Access { align: bytes, volatile: false })
+    }
+
+    fn add_call(&mut self, rule: &'static whyasm_rules::PassRule, op: Op, site: CallSite, operands: &[NodeId]) {
+        let call = self.cx.fire(self.cx.attempt(rule, None), |cx| cx.add_call(op, Ty::MEMORY, site, operands));
+        self.memory = call.unwrap_or(self.memory);
+    }
+
+    fn direct_callee(&self, call: &Call) -> Option<SymbolId> {
+        let Value::Const(id) = call.callee else { return None };
+        if let ConstKind::Address(symbol) = self.module.constant(id).kind { Some(symbol) } else { None }
+    }
+
+    fn intrinsic_name(&self, call: &Call) -> Option<String> {
+        self.direct_callee(call)
+            .map(|symbol| &self.module.symbol(symbol).name)
+            .filter(|name| name.starts_with("llvm."))
+            .cloned()
+    }
+
+    /// The operands and site of a call. `hidden` is the address for a result that needs one.
+    fn prepare(&mut self, call: &Call, plan: &Plan, hidden: Option<NodeId>) -> Built<(Vec<NodeId>, CallSite)> {
+        let callee = match self.direct_callee(call) {
+            Some(symbol) => {
+                let symbol = self.symbol(symbol)?;
+                self.cx.relocation(symbol, 0)
+            }
+            None => self.single(call.callee)?,
+        };
+        let mut values: Vec<NodeId> = hidden.into_iter().collect();
+        for (&argument, passings) in call.args.iter().zip(&plan.params) {
+            let members = self.value(argument)?;
+            let byval = plan
+                .parts
+                .get(values.len())
+                .and_then(|part| part.byval)
+                .filter(|_| passings.is_empty() && !members.is_empty());
+            if let (Some((bytes, align)), Some(&Location::Stack(offset, slot_align))) =
+                (byval, plan.placement.locations.get(values.len()))
+            {
+                let to = (
+                    self.cx.stack_slot(SlotKind::Outgoing(offset), bytes, slot_align.into()),
+                    Access { align: slot_align.into(), volatile: false },
+                );
+                let (from, length) = (
+                    (members[0], Access { align, volatile: false }),
+                    self.cx.int(self.cx.pointer_type(), bytes as i64),
+                );
+                self.transfer(&Transfer { function: "memcpy", to, from, length, is_forced: false })?;
+                values.push(self.cx.none());
+            }
+            passings.iter().zip(members).for_each(|(&passing, member)| self.cx.cut(passing, member, &mut values));
+        }
+        Ok(self.cx.pass_arguments(self.memory, callee, &values, &plan.placement))
+    }
+
+    pub(super) fn call(&mut self, call: &Call, ty: TypeId, flags: Flags) -> Built<Members> {
+        if let Some(name) = self.intrinsic_name(call) {
+            return self.intrinsic(&name, call, ty, flags);
+        }
+        let plan = self.plan(&call.signature)?;
+        let Some(locations) = &plan.result_locations else {
+            _ = self.cx.decide(self.cx.attempt(&HIDDEN, None));
+            let access = self.access(ty, None, false);
+            let slot =
+                self.cx.stack_slot(SlotKind::Local, self.layout.alloc_size(&self.module.types, ty), access.align);
+            let (operands, site) = self.prepare(call, &plan, Some(slot))?;
+            self.add_call(&CALL, op::CALL, site, &operands);
+            return self.load(ty, access, slot);
+        };
+        let (operands, mut site) = self.prepare(call, &plan, None)?;
+        let parts = all_parts(&plan.result);
+        let in_register = |(part, location): (&Part, &Location)| {
+            if let Location::Register(reg) = *location { Some((reg, part.ty)) } else { None }
+        };
+        site.results = parts.iter().zip(locations).filter_map(in_register).collect();
+        self.add_call(&CALL, op::CALL, site, &operands);
+        let (call, mut registers) = (self.memory, 0..);
+        let receive = |(part, &location): (&Part, &Location)| {
+            if location != Location::Pushed {
+                return self.cx.intern(op::RESULT, part.ty, registers.next().unwrap_or(0), &[call]);
+            }
+            let (slot, access) = self.scratch(part.ty);
+            self.effect(op::POP_RESULT, part.ty.bits.into(), &[slot]);
+            self.cx.load(part.ty, access, self.memory, slot, 0)
+        };
+        let values: Vec<NodeId> = parts.iter().zip(locations).map(receive).collect();
+        let mut values = &values[..];
+        Ok(plan.result.iter().map(|&passing| self.cx.uncut(passing, &mut values)).collect())
+    }
+
+    /// Ends the block with a jump to the callee, if the call at `index` allows it.
+    pub(super) fn tail_call(&mut self, index: u32, call: &Call) -> Built<bool> {
+        let is_returned = |value: Option<Value>| value.is_none_or(|value| value == Value::Inst(InstId(index)));
+        let is_last = matches!(self.body.insts[index as usize + 1].kind, InstKind::Ret(value) if is_returned(value));
+        if call.tail == Tail::No || call.tail == Tail::May && !is_last || self.intrinsic_name(call).is_some() {
+            return Ok(false);
+        }
+        let plan = self.plan(&call.signature)?;
+        let on_stack =
+            plan.placement.locations.iter().filter(|location| matches!(location, Location::Stack(..))).count();
+        let own = self.function.signature.result.extension;
+        let in_registers = plan.result_locations.as_ref().is_some_and(|places| !places.contains(&Location::Pushed));
+        let same_result = is_last
+            && in_registers
+            && self.result_address.is_none()
+            && (own.is_none() || own == call.signature.result.extension);
+        let attempt = (self.cx.attempt(&TAIL, None))
+            .guard("every argument goes in a register", on_stack == 0, || format!("{on_stack} go on the stack"))
+            .guard("the callee leaves the result as this function must", same_result, || {
+                if same_result { "it does".into() } else { "the result is extended, or goes through memory".into() }
+            });
+        if call.tail == Tail::Must && !(attempt.passed && self.cx.is_on(&TAIL)) {
+            return Err(unsupported("a `musttail` call with arguments or a result in memory, or with call.tail off,"));
+        }
+        let Some(fired) = self.cx.decide(attempt) else { return Ok(false) };
+        let (operands, site) = self.prepare(call, &plan, None)?;
+        self.cx.source.decision = fired.decision;
+        self.memory = self.cx.add_call(op::TAIL_CALL, Ty::MEMORY, site, &operands);
+        self.leave([]);
+        Ok(true)
+    }
+
+    /// Calls a function of the C library for its effect.
+    pub(super) fn call_library(&mut self, name: &str, arguments: &[NodeId]) -> Built<()> {
+        let convention = self.convention(None)?;
+        let (mut parts, mut values) = (Vec::new(), Vec::new());
+        for &argument in arguments {
+            let passing = Passing::new(convention, self.type_at(argument), None, false, false);
+            parts.extend(passing.parts());
+            self.cx.cut(passing, argument, &mut values);
+        }
+        let callee = self.cx.runtime_symbol(name);
+        let (operands, site) =
+            self.cx.pass_arguments(self.memory, callee, &values, &convention.place_arguments(&parts, false));
+        self.add_call(&CALL, op::CALL, site, &operands);
+        Ok(())
+    }
+}

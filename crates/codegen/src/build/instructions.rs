@@ -1,0 +1,211 @@
+//! The instructions that compute a value.
+
+use super::{Builder, Built, Members};
+use crate::graph::{Predicate, op};
+use smallvec::smallvec;
+use whyasm_ir::{BinaryOp, CastOp, Flags, InstKind, Type, TypeId, Value};
+use whyasm_rules::{NodeId, Op, Ty};
+
+/// In the order of `BinaryOp`.
+const BINARY: [Op; 18] = {
+    use op::*;
+    [ADD, SUB, MUL, UDIV, SDIV, UREM, SREM, SHL, LSHR, ASHR, AND, OR, XOR, FADD, FSUB, FMUL, FDIV, FREM]
+};
+
+/// In the order of `CastOp`. The casts of pointers are zero extensions or truncations.
+const CASTS: [Op; 13] = {
+    use op::*;
+    [TRUNC, ZEXT, SEXT, FPTRUNC, FPEXT, FPTOUI, FPTOSI, UITOFP, SITOFP, ZEXT, ZEXT, BITCAST, ZEXT]
+};
+
+impl Builder<'_, '_> {
+    pub(super) fn instruction(
+        &mut self,
+        kind: &InstKind,
+        ty: TypeId,
+        flags: Flags,
+        is_in_entry: bool,
+    ) -> Built<Members> {
+        let node = match *kind {
+            InstKind::Binary(operator, a, b) => {
+                let (a, b) = (self.single(a)?, self.single(b)?);
+                self.binary(operator, a, b)
+            }
+            InstKind::FNeg(a) => {
+                let a = self.single(a)?;
+                self.cx.cast(op::FNEG, self.type_at(a), a)
+            }
+            InstKind::Freeze(a) => {
+                return Ok(self.value(a)?.iter().map(|&a| self.cx.cast(op::FREEZE, self.type_at(a), a)).collect());
+            }
+            InstKind::Cast(cast, a) => self.cast(cast, a, self.ty(ty)?, flags)?,
+            InstKind::ICmp(predicate, a, b) => {
+                let (a, b) = (self.single(a)?, self.single(b)?);
+                self.cx.compare(predicate.into(), a, b)
+            }
+            InstKind::FCmp(predicate, a, b) => {
+                let operands = [self.single(a)?, self.single(b)?];
+                match predicate as i64 {
+                    outcomes @ (0 | 15) => self.cx.int(self.ty(ty)?, outcomes),
+                    outcomes => self.cx.make(op::FCMP, self.ty(ty)?, outcomes, &operands),
+                }
+            }
+            InstKind::Select(condition, a, b) => {
+                let (condition, a, b) = (self.single(condition)?, self.value(a)?, self.value(b)?);
+                return Ok(a.iter().zip(&b).map(|(&a, &b)| self.cx.choose(condition, a, b)).collect());
+            }
+            InstKind::ExtractElement { vector, index } => {
+                let (vector, index) = (self.single(vector)?, self.single(index)?);
+                match self.constant_lane(vector, index) {
+                    Some(Some(lane)) => self.cx.extract(vector, lane),
+                    Some(None) => self.cx.poison(self.ty(ty)?),
+                    None => self.extract_variable(vector, index),
+                }
+            }
+            InstKind::InsertElement { vector, element, index } => {
+                let (vector, element, index) = (self.single(vector)?, self.single(element)?, self.single(index)?);
+                match self.constant_lane(vector, index) {
+                    Some(Some(lane)) => self.cx.make(op::INSERT, self.ty(ty)?, lane.into(), &[vector, element]),
+                    Some(None) => self.cx.poison(self.ty(ty)?),
+                    None => self.insert_variable(vector, element, index),
+                }
+            }
+            InstKind::ShuffleVector { first, second, ref mask } => {
+                let sources = [self.single(first)?, self.single(second)?];
+                let count = self.type_at(sources[0]).lanes();
+                let lanes: Vec<_> =
+                    mask.iter().map(|lane| lane.map(|at| (sources[(at / count) as usize], at % count))).collect();
+                self.cx.gather(self.ty(ty)?, &lanes)
+            }
+            InstKind::ExtractValue { aggregate, ref path } => {
+                let members = self.value(aggregate)?;
+                let first = self.first_member(self.type_of(aggregate), path)?;
+                return Ok(members[first..first + self.members(ty)?.len()].into());
+            }
+            InstKind::InsertValue { aggregate, element, ref path } => {
+                let (mut members, element) = (self.value(aggregate)?, self.value(element)?);
+                let first = self.first_member(ty, path)?;
+                members[first..first + element.len()].copy_from_slice(&element);
+                return Ok(members);
+            }
+            InstKind::Alloca { ty: allocated, count, align } => {
+                self.ty(ty)?;
+                self.alloca(allocated, count, align, is_in_entry)?
+            }
+            InstKind::Load { address, align, volatile } => {
+                let address = self.single(address)?;
+                return self.load(ty, self.access(ty, align, volatile), address);
+            }
+            InstKind::Store { value, address, align, volatile } => {
+                let (stored, members, address) = (self.type_of(value), self.value(value)?, self.single(address)?);
+                self.store(stored, &members, self.access(stored, align, volatile), address)?;
+                return Ok(Members::new());
+            }
+            InstKind::GetElementPtr { source, base, ref indices } => {
+                self.element_address(self.ty(ty)?, source, base, indices)?
+            }
+            InstKind::Call(ref call) => return self.call(call, ty, flags),
+            _ => return Err(super::unsupported("this instruction in a constant")),
+        };
+        Ok(smallvec![node])
+    }
+
+    fn binary(&mut self, operator: BinaryOp, a: NodeId, b: NodeId) -> NodeId {
+        let op = BINARY[operator as usize];
+        if matches!(op, op::UDIV | op::SDIV | op::UREM | op::SREM) && self.type_at(a).bits > 128 {
+            let ty = self.type_at(a);
+            let divide = |lane| {
+                let (a, b) = (self.cx.extract(a, lane), self.cx.extract(b, lane));
+                self.long_division(op, a, b)
+            };
+            let lanes: Vec<_> = (0..ty.lanes()).map(divide).collect();
+            return self.cx.assemble(ty, &lanes);
+        }
+        self.cx.binary(op, a, b)
+    }
+
+    fn cast(&mut self, cast: CastOp, value: Value, ty: Ty, flags: Flags) -> Built<NodeId> {
+        let value = self.single(value)?;
+        Ok(match CASTS[cast as usize] {
+            op::ZEXT => self.cx.resize(op::ZEXT, ty.bits, value),
+            op::UITOFP if flags.has(Flags::NNEG) => self.cx.cast(op::SITOFP, ty, value),
+            op => self.cx.cast(op, ty, value),
+        })
+    }
+
+    /// The lane that a constant index names; none if it is out of range.
+    fn constant_lane(&self, vector: NodeId, index: NodeId) -> Option<Option<u32>> {
+        let lane = self.cx.graph.constant(index)? as u64 & crate::graph::low_bits(self.type_at(index).bits);
+        Some((lane < self.type_at(vector).lanes().into()).then_some(lane as u32))
+    }
+
+    /// How many members come before the one that `path` leads to.
+    fn first_member(&self, mut ty: TypeId, path: &[u32]) -> Built<usize> {
+        let mut first = 0;
+        for &index in path {
+            match &self.module.types[ty] {
+                Type::Struct { fields, .. } => {
+                    for &field in &fields[..index as usize] {
+                        first += self.members(field)?.len();
+                    }
+                    ty = fields[index as usize];
+                }
+                &Type::Array { element, .. } => {
+                    first += index as usize * self.members(element)?.len();
+                    ty = element;
+                }
+                _ => {}
+            }
+        }
+        Ok(first)
+    }
+
+    fn element_address(&mut self, ty: Ty, source: TypeId, base: Value, indices: &[Value]) -> Built<NodeId> {
+        let types = &self.module.types;
+        let in_lanes = |builder: &mut Self, value: NodeId| {
+            if builder.type_at(value).is_vector() { value } else { builder.cx.splat(ty, value) }
+        };
+        let base = self.single(base)?;
+        let (mut address, mut offset, mut outer) = (in_lanes(self, base), 0u64, None);
+        for &index in indices {
+            let element = match (outer.map(|outer| (outer, &types[outer])), index) {
+                (Some((record, Type::Struct { fields, .. })), Value::Const(field)) => {
+                    let field = self.module.uniform_integer(field).unwrap_or(0) as usize;
+                    offset = offset.wrapping_add(self.layout.field_offset(types, record, field));
+                    outer = Some(fields[field]);
+                    continue;
+                }
+                (Some((_, &(Type::Array { element, .. } | Type::Vector { element, .. }))), _) => element,
+                _ => source,
+            };
+            let (index, stride) = (self.single(index)?, self.layout.alloc_size(types, element));
+            if let Some(index) = self.cx.graph.constant(index) {
+                offset = offset.wrapping_add(stride.wrapping_mul(index as u64));
+            } else {
+                let index = self.cx.resize(op::SEXT, ty.bits, index);
+                let index = in_lanes(self, index);
+                let scaled = self.scaled(index, stride);
+                address = self.cx.binary(op::ADD, address, scaled);
+            }
+            outer = Some(element);
+        }
+        Ok(self.cx.offset(address, offset))
+    }
+
+    pub(super) fn scaled(&mut self, index: NodeId, stride: u64) -> NodeId {
+        match stride {
+            1 => index,
+            _ if stride.is_power_of_two() => self.cx.binary_with(op::SHL, index, stride.trailing_zeros().into()),
+            _ => self.cx.binary_with(op::MUL, index, stride as i64),
+        }
+    }
+
+    /// -1, 0 or 1, as `a` is below, equal to or above `b`.
+    pub(super) fn three_way(&mut self, signed: bool, ty: Ty, a: NodeId, b: NodeId) -> NodeId {
+        let [above, below] = [Predicate::UGT, Predicate::ULT].map(|predicate| {
+            let holds = self.cx.compare(predicate.with_sign(signed), a, b);
+            self.cx.cast(op::ZEXT, ty, holds)
+        });
+        self.cx.binary(op::SUB, above, below)
+    }
+}

@@ -1,0 +1,249 @@
+//! Builds a function's value graph from its IR. Aggregates become their members, and pointers become integers.
+
+mod calls;
+mod constants;
+mod control;
+mod instructions;
+mod intrinsics;
+mod memory;
+mod reductions;
+
+pub use memory::MAX_FRAME_BYTES;
+
+use crate::graph::{Block, Source, op, reverse_postorder};
+use crate::rewrite::Lowering;
+use smallvec::SmallVec;
+use whyasm_ir::{
+    Body, DataLayout, Diagnostic, DiagnosticKind, FloatKind, Function, InstKind, Module, Name, Type, TypeId, Value,
+};
+use whyasm_rules::{NodeId, PassRule, Ty};
+
+/// The most scalars and vectors in one aggregate value.
+pub const MAX_MEMBERS: usize = 4096;
+/// The most bits in one vector.
+pub const MAX_VECTOR_BITS: u32 = 1 << 16;
+
+/// The scalars and vectors of a value, in order.
+type Members = SmallVec<[NodeId; 2]>;
+type Built<T> = Result<T, Diagnostic>;
+
+pub(crate) fn pass_rules() -> impl Iterator<Item = &'static PassRule> {
+    [calls::RULES, control::RULES, memory::RULES, reductions::RULES].into_iter().flatten().copied()
+}
+
+/// The module, with what its functions share.
+#[derive(Clone, Copy)]
+pub struct Input<'a> {
+    pub module: &'a Module,
+    pub source: &'a str,
+}
+
+struct Builder<'a, 'b> {
+    cx: &'b mut Lowering<'a>,
+    module: &'b Module,
+    function: &'b Function,
+    body: &'b Body,
+    layout: &'a DataLayout,
+    params: Vec<Members>,
+    values: Vec<Members>,
+    /// The last effect of the block being built.
+    memory: NodeId,
+    /// The pointer that the caller gave for the result.
+    result_address: Option<NodeId>,
+}
+
+fn unsupported(what: impl std::fmt::Display) -> Diagnostic {
+    Diagnostic::new(DiagnosticKind::Unsupported, format!("{what} is not supported"))
+}
+
+pub(crate) fn build(cx: &mut Lowering, input: Input, function: &Function, body: &Body) -> Built<()> {
+    let (memory, layout) = (cx.none(), cx.target.data_layout());
+    let values = vec![Members::new(); body.insts.len()];
+    let mut builder = Builder {
+        cx,
+        module: input.module,
+        function,
+        body,
+        layout,
+        params: Vec::new(),
+        values,
+        memory,
+        result_address: None,
+    };
+    (0..body.blocks.len() as u32).for_each(|source| _ = builder.new_block(source));
+    let order = reverse_postorder(body.blocks.len(), |block| {
+        let mut successors = SmallVec::new();
+        let last = body.blocks[block as usize].insts.end - 1;
+        body.insts[last as usize].kind.for_each_successor(|next| successors.push(next.0));
+        successors
+    });
+    for &block in &order {
+        builder.declare_phis(block)?;
+    }
+    for block in order {
+        builder.block(block)?;
+    }
+    if builder.cx.settings.explain {
+        builder.keep_names(input.source);
+    }
+    Ok(())
+}
+
+impl Builder<'_, '_> {
+    fn new_block(&mut self, source: u32) -> u32 {
+        self.cx.graph.blocks.push(Block { params: Vec::new(), exit: self.memory, successors: SmallVec::new(), source });
+        self.cx.graph.blocks.len() as u32 - 1
+    }
+
+    fn enter(&mut self, block: u32) {
+        self.cx.block = block;
+        self.memory = self.cx.intern(op::ENTRY, Ty::MEMORY, 0, &[]);
+    }
+
+    fn declare_phis(&mut self, block: u32) -> Built<()> {
+        for index in self.body.blocks[block as usize].insts.clone() {
+            let inst = &self.body.insts[index as usize];
+            let InstKind::Phi(_) = inst.kind else { break };
+            self.cx.source.origin = Some(index);
+            let members = self.members(inst.ty).map_err(|fault| fault.at(inst.span))?;
+            self.values[index as usize] = members.iter().map(|&(ty, _)| self.cx.new_param(block, ty)).collect();
+        }
+        Ok(())
+    }
+
+    fn block(&mut self, block: u32) -> Built<()> {
+        self.cx.source = Source::default();
+        self.enter(block);
+        if block == 0 {
+            self.receive_arguments()?;
+        }
+        for index in self.body.blocks[block as usize].insts.clone() {
+            self.cx.source.origin = Some(index);
+            let inst = &self.body.insts[index as usize];
+            let place = |fault: Diagnostic| fault.at(inst.span);
+            match &inst.kind {
+                InstKind::Phi(_) => {}
+                InstKind::Call(call) if self.tail_call(index, call).map_err(place)? => break,
+                kind if kind.is_terminator() => self.terminator(block, kind).map_err(place)?,
+                kind => {
+                    self.values[index as usize] =
+                        self.instruction(kind, inst.ty, inst.flags, block == 0).map_err(place)?
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn keep_names(&mut self, source: &str) {
+        let named = self
+            .body
+            .param_names
+            .iter()
+            .zip(&self.params)
+            .chain(self.body.insts.iter().map(|inst| &inst.name).zip(&self.values));
+        for (name, members) in named {
+            let name = match *name {
+                Name::Number(number) => format!("%{number}"),
+                Name::Written(span) => format!("%{}", span.text(source)),
+                Name::None => continue,
+            };
+            for (index, &member) in members.iter().enumerate() {
+                self.cx
+                    .names
+                    .entry(member)
+                    .or_insert_with(|| if members.len() == 1 { name.clone() } else { format!("{name}.{index}") });
+            }
+        }
+    }
+
+    fn type_of(&self, value: Value) -> TypeId {
+        self.function.type_of(self.module, self.body, value)
+    }
+
+    /// The graph's type for a scalar or a vector.
+    fn ty(&self, id: TypeId) -> Built<Ty> {
+        let types = &self.module.types;
+        let ty = match types[id] {
+            Type::Int(bits) => Some(Ty::int(bits)),
+            Type::Float(kind @ (FloatKind::Half | FloatKind::Float | FloatKind::Double)) => {
+                self.cx.types.float_bits.contains(&kind.bits()).then_some(Ty::float(kind.bits()))
+            }
+            Type::Ptr { address_space } if self.cx.target.supports_address_space(address_space) => {
+                Some(Ty::int(self.layout.pointer_bits(address_space)))
+            }
+            Type::Vector { lanes, element } => Some(self.ty(element)?.with_lanes(lanes)),
+            _ => None,
+        };
+        match ty {
+            Some(ty) if ty.size() > MAX_VECTOR_BITS => {
+                Err(Diagnostic::new(DiagnosticKind::Limit, format!("a vector has at most {MAX_VECTOR_BITS} bits")))
+            }
+            _ => ty.ok_or_else(|| unsupported(format_args!("the type `{}`", types.display(id)))),
+        }
+    }
+
+    /// The scalars and vectors in a type, each with its offset.
+    fn members(&self, id: TypeId) -> Built<SmallVec<[(Ty, u64); 2]>> {
+        let mut members = SmallVec::new();
+        self.append_members(id, 0, &mut members, &mut (4 * MAX_MEMBERS))?;
+        Ok(members)
+    }
+
+    /// `fuel` bounds the work on types that nest many empty structs.
+    fn append_members(
+        &self,
+        id: TypeId,
+        offset: u64,
+        members: &mut SmallVec<[(Ty, u64); 2]>,
+        fuel: &mut usize,
+    ) -> Built<()> {
+        let types = &self.module.types;
+        if members.len() == MAX_MEMBERS || *fuel == 0 {
+            return Err(Diagnostic::new(
+                DiagnosticKind::Limit,
+                format!("a struct or array value has at most {MAX_MEMBERS} members"),
+            ));
+        }
+        *fuel -= 1;
+        match &types[id] {
+            Type::Void => {}
+            Type::Struct { fields, .. } => {
+                for (&field, start) in fields.iter().zip(self.layout.field_offsets(types, id)) {
+                    self.append_members(field, offset.saturating_add(start), members, fuel)?;
+                }
+            }
+            &Type::Array { length, element } => {
+                let stride = self.layout.alloc_size(types, element);
+                for index in 0..length {
+                    self.append_members(element, offset.saturating_add(index.saturating_mul(stride)), members, fuel)?;
+                }
+            }
+            _ => members.push((self.ty(id)?, offset)),
+        }
+        Ok(())
+    }
+
+    fn value(&mut self, value: Value) -> Built<Members> {
+        match value {
+            Value::Param(index) => Ok(self.params[index as usize].clone()),
+            Value::Inst(id) => Ok(self.values[id.0 as usize].clone()),
+            Value::Const(id) => self.constant(id),
+        }
+    }
+
+    /// A value that is a scalar or a vector.
+    fn single(&mut self, value: Value) -> Built<NodeId> {
+        match self.value(value)?[..] {
+            [only] => Ok(only),
+            _ => Err(Diagnostic::new(DiagnosticKind::Invalid, "this operand must be a scalar or a vector")),
+        }
+    }
+
+    fn type_at(&self, node: NodeId) -> Ty {
+        self.cx.graph[node].ty
+    }
+
+    fn effect(&mut self, op: whyasm_rules::Op, payload: i64, operands: &[NodeId]) {
+        self.memory = self.cx.make(op, Ty::MEMORY, payload, &[&[self.memory], operands].concat());
+    }
+}

@@ -1,0 +1,71 @@
+//! Reductions of a vector to one value.
+
+use super::Builder;
+use crate::graph::{Predicate, op};
+use whyasm_ir::Flags;
+use whyasm_rules::{NodeId, Op, Ty, pass_rules};
+
+pass_rules! {
+    BITS = optional Build "build.reduce.bits" "Truth values are reduced by gathering them into the bits of an integer and testing that.";
+    TREE = optional Build "build.reduce.tree" "A reduction that may be regrouped combines the two halves of the vector until one lane is left.";
+}
+
+impl Builder<'_, '_> {
+    /// `start` is the value that a float sum or product starts from.
+    pub(super) fn reduce(&mut self, op: Op, flags: Flags, start: Option<NodeId>, mut vector: NodeId) -> NodeId {
+        let ty = self.type_at(vector);
+        if ty.bits == 1 && self.cx.decide(self.cx.attempt(&BITS, None)).is_some() {
+            return self.reduce_bits(op, vector);
+        }
+        let payload = if matches!(op, op::MINNUM | op::MAXNUM) { (flags.0 & Flags::NNAN.0).into() } else { 0 };
+        let may_regroup = start.is_none() || flags.has(Flags::REASSOC);
+        let attempt = self.cx.attempt(&TREE, None).guard("the order of the lanes does not matter", may_regroup, || {
+            if may_regroup {
+                "it does not".into()
+            } else {
+                "floats round at each step, and the call is not marked reassoc".into()
+            }
+        });
+        let mut scalars: Vec<NodeId> = start.into_iter().collect();
+        if self.cx.decide(attempt).is_some() {
+            while let count @ 2.. = self.type_at(vector).lanes() {
+                scalars.extend((count % 2 == 1).then(|| self.cx.extract(vector, count - 1)));
+                let halves = [0, count / 2].map(|first| self.half_for_reduction(vector, first, count / 2));
+                vector = self.cx.make(op, self.type_at(halves[0]), payload, &halves);
+                if count / 2 == 1 {
+                    scalars.push(self.cx.extract(vector, 0));
+                    return self.chain(op, payload, &scalars);
+                }
+            }
+        }
+        scalars.extend((0..self.type_at(vector).lanes()).map(|lane| self.cx.extract(vector, lane)));
+        self.chain(op, payload, &scalars)
+    }
+
+    /// The last step stays in a vector of two lanes, as a vector of one would be taken out of its register first.
+    fn half_for_reduction(&mut self, vector: NodeId, first: u32, count: u32) -> NodeId {
+        let ty = self.type_at(vector);
+        if count > 1 {
+            self.cx.slice(vector, first, count)
+        } else {
+            self.cx.gather(ty.with_lanes(2), &[Some((vector, first)), None])
+        }
+    }
+
+    fn chain(&mut self, op: Op, payload: i64, scalars: &[NodeId]) -> NodeId {
+        scalars[1..].iter().fold(scalars[0], |all, &next| self.cx.make(op, self.type_at(all), payload, &[all, next]))
+    }
+
+    fn reduce_bits(&mut self, op: Op, vector: NodeId) -> NodeId {
+        let ty = Ty::int(self.type_at(vector).lanes());
+        let bits = self.cx.cast(op::BITCAST, ty, vector);
+        match op {
+            op::AND | op::MUL | op::UMIN | op::SMAX => self.cx.compare_with(Predicate::EQ, bits, -1),
+            op::OR | op::UMAX | op::SMIN => self.cx.compare_with(Predicate::NE, bits, 0),
+            _ => {
+                let count = self.cx.cast(op::CTPOP, ty, bits);
+                self.cx.cast(op::TRUNC, Ty::BOOL, count)
+            }
+        }
+    }
+}

@@ -1,0 +1,348 @@
+//! Symbols, sections and data, in ELF's directives.
+
+use crate::graph::{PoolEntry, low_bits};
+use crate::listing::Listing;
+use crate::rewrite::spell_lane;
+use std::fmt::Write;
+use whyasm_ir::{
+    BinaryOp, CastOp, ConstId, ConstKind, DataLayout, Diagnostic, DiagnosticKind, InstKind, Linkage, Module, Symbol,
+    SymbolKind, Type, TypeId, Value, Visibility,
+};
+
+/// Bytes as a quoted string, which nothing in them can break out of.
+fn quoted(bytes: &[u8]) -> String {
+    let mut text = String::from('"');
+    for &byte in bytes {
+        _ = match byte {
+            b'"' | b'\\' => write!(text, "\\{}", byte as char),
+            b'\n' => write!(text, "\\n"),
+            b' '..=b'~' => write!(text, "{}", byte as char),
+            _ => write!(text, "\\{byte:03o}"),
+        };
+    }
+    text + "\""
+}
+
+/// A name as the assembler reads it.
+fn spelt(name: &str) -> String {
+    let is_plain = name.starts_with(|c: char| c.is_ascii_alphabetic() || "_.".contains(c))
+        && name != "."
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || "_.$".contains(c));
+    if is_plain {
+        return name.to_owned();
+    }
+    // The assembler knows no octal escapes in a name, and takes most characters as they are.
+    format!(
+        "\"{}\"",
+        name.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n").replace(char::is_control, "_")
+    )
+}
+
+pub fn symbol_name(symbol: &Symbol) -> String {
+    let prefix = if symbol.linkage == Linkage::Private { ".L" } else { "" };
+    match symbol.name.strip_prefix('\u{1}') {
+        Some(exact) => spelt(exact),
+        None if symbol.name.bytes().all(|byte| byte.is_ascii_digit()) => format!("{prefix}__unnamed_{}", symbol.name),
+        None => spelt(&format!("{prefix}{}", symbol.name)),
+    }
+}
+
+/// The directives that say who may see a symbol.
+pub(crate) fn print_linkage(listing: &mut Listing, symbol: &Symbol, name: &str) {
+    let visibility = match symbol.visibility {
+        Visibility::Default => None,
+        Visibility::Hidden => Some("hidden"),
+        Visibility::Protected => Some("protected"),
+    };
+    let binding = match symbol.linkage {
+        Linkage::External | Linkage::Appending => Some("globl"),
+        Linkage::Weak | Linkage::ExternWeak => Some("weak"),
+        _ => None,
+    };
+    visibility.into_iter().chain(binding).for_each(|directive| listing.line(format_args!("\t.{directive}\t{name}")));
+}
+
+/// Switches to a symbol's section. `usual` is `text`, `rodata`, `data` or `bss`, with a `t` before it for a thread's own.
+pub(crate) fn enter_section(listing: &mut Listing, symbol: &Symbol, usual: &str) {
+    let is_bss = |name: &str| {
+        [".bss", ".tbss"]
+            .iter()
+            .any(|bss| name.strip_prefix(bss).is_some_and(|rest| rest.is_empty() || rest.starts_with('.')))
+    };
+    let flags = match usual {
+        "text" => "ax",
+        "rodata" => "a",
+        "tdata" | "tbss" => "awT",
+        _ => "aw",
+    };
+    let name = match (&symbol.section, &symbol.comdat) {
+        (Some(own), _) => own.clone(),
+        (None, Some(_)) => format!(".{usual}.{}", symbol.name),
+        (None, None) if matches!(usual, "text" | "data" | "bss") => return listing.section(&format!(".{usual}")),
+        (None, None) => format!(".{usual}"),
+    };
+    let kind = [(".init_array", "init_array"), (".fini_array", "fini_array")]
+        .iter()
+        .find(|(start, _)| name.starts_with(start))
+        .map(|found| found.1);
+    let (kind, name) = (kind.unwrap_or(if is_bss(&name) { "nobits" } else { "progbits" }), spelt(&name));
+    listing.section(&match &symbol.comdat {
+        Some(group) => format!(".section\t{name},\"{flags}G\",@{kind},{},comdat", spelt(group)),
+        None => format!(".section\t{name},\"{flags}\",@{kind}"),
+    });
+}
+
+fn directive(bytes: u64) -> Option<&'static str> {
+    [(1, "byte"), (2, "short"), (4, "long"), (8, "quad")].iter().find(|(size, _)| *size == bytes).map(|found| found.1)
+}
+
+pub(crate) fn print_pool_entry(listing: &mut Listing, name: &str, PoolEntry { ty, lanes }: &PoolEntry) {
+    let bytes = ty.bytes();
+    listing.section(&format!(".section\t.rodata.cst{bytes},\"aM\",@progbits,{bytes}"));
+    listing.line(format_args!("\t.p2align\t{}, 0x0", bytes.ilog2()));
+    listing.line(format_args!("{name}:"));
+    let (directive, count) = (directive((ty.bits / 8).into()).unwrap_or("quad"), lanes.len());
+    if ty.bits == 8 && lanes.iter().all(|&lane| lane == lanes[0]) {
+        return listing.line(format_args!("\t.zero\t{count},{}", lanes[0] as u8));
+    }
+    for &lane in lanes {
+        let bits = lane as u64 & low_bits(ty.bits);
+        if ty.is_float() {
+            listing.line(format_args!("\t.{directive}\t{bits:#x}"));
+            listing.comment(format_args!("{}", spell_lane(ty.lane(), lane)));
+        } else {
+            listing.line(format_args!("\t.{directive}\t{bits}"));
+        }
+    }
+}
+
+fn unsupported(what: &str) -> Diagnostic {
+    Diagnostic::new(DiagnosticKind::Unsupported, format!("{what} is not supported"))
+}
+
+/// Prints the module's variables and aliases.
+pub struct DataPrinter<'a> {
+    pub module: &'a Module,
+    pub layout: &'a DataLayout,
+}
+
+impl DataPrinter<'_> {
+    /// Prints a symbol that is not a function's definition, or on a fault nothing at all.
+    pub fn print(&self, listing: &mut Listing, symbol: &Symbol) -> Result<(), Diagnostic> {
+        let name = symbol_name(symbol);
+        match symbol.kind {
+            _ if symbol.linkage == Linkage::ExternWeak => print_linkage(listing, symbol, &name),
+            _ if symbol.linkage == Linkage::AvailableExternally
+                || symbol.section.as_deref() == Some("llvm.metadata") => {}
+            SymbolKind::Variable { initializer: Some(value), .. } if symbol.linkage == Linkage::Appending => {
+                self.print_special(listing, symbol, value)?
+            }
+            SymbolKind::Variable { ty, constant, initializer: Some(value) } => {
+                self.print_variable(listing, symbol, &name, ty, constant, value)?
+            }
+            SymbolKind::Alias { target } => {
+                let target = self.expression(target)?;
+                print_linkage(listing, symbol, &name);
+                listing.line(format_args!("{name} = {target}"));
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// The lists of functions to run before and after `main`.
+    fn print_special(&self, listing: &mut Listing, symbol: &Symbol, list: ConstId) -> Result<(), Diagnostic> {
+        let array = match symbol.name.as_str() {
+            "llvm.global_ctors" => "init_array",
+            "llvm.global_dtors" => "fini_array",
+            "llvm.used" | "llvm.compiler.used" => return Ok(()),
+            _ => return Err(unsupported("appending linkage")),
+        };
+        let items = |id: ConstId| {
+            if let ConstKind::Aggregate(items) = &self.module.constant(id).kind { &items[..] } else { &[] }
+        };
+        for &entry in items(list) {
+            let &[priority, function, ..] = items(entry) else { continue };
+            let priority = self
+                .module
+                .uniform_integer(priority)
+                .filter(|&priority| priority != 65535)
+                .map(|priority| format!(".{priority}"));
+            let (function, bytes) = (self.expression(function)?, u64::from(self.layout.pointer_bits(0) / 8));
+            listing.section(&format!(".section\t.{array}{},\"aw\",@{array}", priority.unwrap_or_default()));
+            listing.line(format_args!("\t.p2align\t{}, 0x0", bytes.ilog2()));
+            listing.line(format_args!("\t.{}\t{function}", directive(bytes).unwrap_or("quad")));
+        }
+        Ok(())
+    }
+
+    fn print_variable(
+        &self,
+        listing: &mut Listing,
+        symbol: &Symbol,
+        name: &str,
+        ty: TypeId,
+        is_constant: bool,
+        value: ConstId,
+    ) -> Result<(), Diagnostic> {
+        let types = &self.module.types;
+        let size = self.layout.alloc_size(types, ty);
+        let align = symbol
+            .align
+            .unwrap_or_else(|| self.layout.preferred_align_of(types, ty).max(if size > 16 { 16 } else { 1 }));
+        let mut lines = Vec::new();
+        self.append(value, size.max(1), &mut lines)?;
+        let is_zero = lines.iter().all(|line| line.starts_with(".zero") || line.ends_with("\t0"));
+
+        listing.line(format_args!(""));
+        listing.line(format_args!("\t.type\t{name},@object"));
+        if symbol.linkage == Linkage::Common && !symbol.thread_local {
+            listing.line(format_args!("\t.comm\t{name},{},{align}", size.max(1)));
+            return Ok(());
+        }
+        let usual = match (symbol.thread_local, is_zero) {
+            (true, true) => "tbss",
+            (true, false) => "tdata",
+            _ if is_constant => "rodata",
+            (_, true) => "bss",
+            _ => "data",
+        };
+        enter_section(listing, symbol, usual);
+        print_linkage(listing, symbol, name);
+        if align > 1 {
+            listing.line(format_args!("\t.p2align\t{}, 0x0", align.ilog2()));
+        }
+        listing.line(format_args!("{name}:"));
+        lines.iter().for_each(|line| listing.line(format_args!("\t{line}")));
+        listing.line(format_args!("\t.size\t{name}, {size}"));
+        Ok(())
+    }
+
+    /// Appends the directives for a constant, padded with zeros to `room` bytes.
+    fn append(&self, id: ConstId, room: u64, lines: &mut Vec<String>) -> Result<(), Diagnostic> {
+        let (constant, types) = (self.module.constant(id), &self.module.types);
+        let mut written = self.layout.store_size(types, constant.ty);
+        match (&constant.kind, &types[constant.ty]) {
+            (ConstKind::Zero | ConstKind::Undef | ConstKind::Poison, _) => written = 0,
+            (ConstKind::Bytes(bytes), _) => lines.push(match bytes.split_last() {
+                Some((0, text)) => format!(".asciz\t{}", quoted(text)),
+                _ => format!(".ascii\t{}", quoted(bytes)),
+            }),
+            (ConstKind::Bits(words), _) => append_bytes(
+                &words.iter().flat_map(|word| word.to_le_bytes()).take(written as usize).collect::<Vec<_>>(),
+                lines,
+            ),
+            (ConstKind::Aggregate(fields), Type::Struct { .. }) => {
+                let offsets = self.layout.field_offsets(types, constant.ty);
+                for (index, &field) in fields.iter().enumerate() {
+                    self.append(field, offsets.get(index + 1).unwrap_or(&written) - offsets[index], lines)?;
+                }
+            }
+            (ConstKind::Aggregate(items), &Type::Array { element, .. }) => {
+                items.iter().try_for_each(|&item| self.append(item, self.layout.alloc_size(types, element), lines))?;
+            }
+            (ConstKind::Aggregate(lanes), &Type::Vector { element, .. }) => self.append_lanes(lanes, element, lines)?,
+            (&ConstKind::Splat(lane), &Type::Vector { lanes, element }) => {
+                self.append_lanes(&vec![lane; lanes as usize], element, lines)?
+            }
+            _ => lines.push(format!(
+                ".{}\t{}",
+                directive(written).ok_or_else(|| unsupported("a constant expression of this size"))?,
+                self.expression(id)?
+            )),
+        }
+        lines.extend((room > written).then(|| format!(".zero\t{}", room - written)));
+        Ok(())
+    }
+
+    fn append_lanes(&self, lanes: &[ConstId], element: TypeId, lines: &mut Vec<String>) -> Result<(), Diagnostic> {
+        let bits = match self.module.types[element] {
+            Type::Int(bits) if bits % 8 != 0 => bits as usize,
+            _ => {
+                return lanes.iter().try_for_each(|&lane| {
+                    self.append(lane, self.layout.store_size(&self.module.types, element), lines)
+                });
+            }
+        };
+        let mut bytes = vec![0; (bits * lanes.len()).div_ceil(8)];
+        for (index, &lane) in lanes.iter().enumerate() {
+            let words = match &self.module.constant(lane).kind {
+                ConstKind::Bits(words) => words,
+                ConstKind::Undef | ConstKind::Poison => continue,
+                _ => return Err(unsupported("a constant expression in lanes of this width")),
+            };
+            (0..bits).for_each(|bit| {
+                bytes[(index * bits + bit) / 8] |=
+                    ((words[bit / 64] >> (bit % 64) & 1) as u8) << ((index * bits + bit) % 8)
+            });
+        }
+        append_bytes(&bytes, lines);
+        Ok(())
+    }
+
+    /// A constant as an expression that the assembler and the linker can work out.
+    fn expression(&self, id: ConstId) -> Result<String, Diagnostic> {
+        let types = &self.module.types;
+        let size = |id: ConstId| self.layout.store_size(types, self.module.constant(id).ty);
+        let kind = match &self.module.constant(id).kind {
+            ConstKind::Bits(words) if words.len() == 1 => return Ok(words[0].to_string()),
+            ConstKind::Zero | ConstKind::Undef | ConstKind::Poison => return Ok("0".into()),
+            &ConstKind::Address(symbol) => return Ok(symbol_name(self.module.symbol(symbol))),
+            ConstKind::Other(name) => return Err(unsupported(&format!("`{name}`"))),
+            ConstKind::Expression(kind) => &**kind,
+            _ => return Err(unsupported("this constant expression")),
+        };
+        match *kind {
+            InstKind::Cast(
+                CastOp::Trunc | CastOp::PtrToInt | CastOp::IntToPtr | CastOp::BitCast | CastOp::AddrSpaceCast,
+                Value::Const(inner),
+            ) if size(inner) >= size(id) || matches!(self.module.constant(inner).kind, ConstKind::Bits(_)) => {
+                self.expression(inner)
+            }
+            InstKind::Binary(operator @ (BinaryOp::Add | BinaryOp::Sub), Value::Const(a), Value::Const(b)) => {
+                Ok(format!(
+                    "({}){}({})",
+                    self.expression(a)?,
+                    if operator == BinaryOp::Add { '+' } else { '-' },
+                    self.expression(b)?
+                ))
+            }
+            InstKind::GetElementPtr { source, base: Value::Const(base), ref indices } => {
+                let offset = self
+                    .element_offset(source, indices)
+                    .ok_or_else(|| unsupported("an index that is an expression"))?;
+                Ok(format!("{}{offset:+}", self.expression(base)?))
+            }
+            _ => Err(unsupported("this constant expression")),
+        }
+    }
+
+    fn element_offset(&self, source: TypeId, indices: &[Value]) -> Option<i64> {
+        let types = &self.module.types;
+        let (mut offset, mut outer) = (0u64, None);
+        for index in indices {
+            let &Value::Const(index) = index else { return None };
+            let Type::Int(bits) = types[self.module.constant(index).ty] else { return None };
+            let index = crate::graph::sign_extended(self.module.uniform_integer(index)? as i64, bits) as u64;
+            let (element, step) = match outer.map(|outer| (outer, &types[outer])) {
+                Some((record, Type::Struct { fields, .. })) => {
+                    (fields[index as usize], self.layout.field_offset(types, record, index as usize))
+                }
+                Some((_, &(Type::Array { element, .. } | Type::Vector { element, .. }))) => {
+                    (element, index.wrapping_mul(self.layout.alloc_size(types, element)))
+                }
+                _ => (source, index.wrapping_mul(self.layout.alloc_size(types, source))),
+            };
+            (offset, outer) = (offset.wrapping_add(step), Some(element));
+        }
+        Some(offset as i64)
+    }
+}
+
+fn append_bytes(mut bytes: &[u8], lines: &mut Vec<String>) {
+    while let Some(size) = bytes.len().checked_ilog2().map(|log| 1 << log.min(3)) {
+        let value = bytes[..size].iter().rev().fold(0u64, |value, &byte| value << 8 | u64::from(byte));
+        lines.push(format!(".{}\t{value}", directive(size as u64).unwrap_or("quad")));
+        bytes = &bytes[size..];
+    }
+}

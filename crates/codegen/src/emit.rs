@@ -1,0 +1,177 @@
+//! Turns the scheduled graph into machine IR on virtual registers.
+
+use crate::graph::{FLOATING, Graph, op};
+use crate::mir::{self, Constraint, Inst, Opcode, Operand, Origin, Reg, RegOperand, RegSet, Role, VReg};
+use crate::target::Target;
+use smallvec::SmallVec;
+use whyasm_rules::{NodeId, Ty};
+
+pub struct Emitter<'a> {
+    pub graph: &'a Graph,
+    pub function: mir::Function,
+    target: &'a dyn Target,
+    /// The first register that each node defines.
+    registers: Vec<Option<VReg>>,
+    /// The node that each register holds.
+    pub(crate) holders: Vec<NodeId>,
+    insts: Vec<Inst>,
+}
+
+pub fn register_operand(vreg: VReg, role: Role, constraint: Constraint) -> Operand {
+    Operand::Reg(RegOperand { vreg, role, constraint, slot_bytes: 0, reg: Reg(0) })
+}
+
+/// An instruction with nothing special about it.
+pub fn plain_inst(opcode: Opcode, operands: impl IntoIterator<Item = Operand>, origin: Origin) -> Inst {
+    let operands = operands.into_iter().collect();
+    Inst { opcode, operands, detail: [0; 4], commutes: None, clobbers: None, repeatable: false, origin }
+}
+
+impl<'a> Emitter<'a> {
+    pub(crate) fn new(graph: &'a Graph, target: &'a dyn Target) -> Self {
+        let symbols = graph.symbols.iter().map(|symbol| symbol.name.clone()).collect();
+        let function = mir::Function { slots: graph.slots.clone(), symbols, ..mir::Function::default() };
+        Self {
+            graph,
+            function,
+            target,
+            registers: vec![None; graph.node_count()],
+            holders: Vec::new(),
+            insts: Vec::new(),
+        }
+    }
+
+    /// New registers, numbered consecutively, for the values that a node defines.
+    pub fn define(&mut self, node: NodeId, types: impl IntoIterator<Item = Ty>) -> VReg {
+        let first = VReg(self.function.vregs.len() as u32);
+        self.function.vregs.extend(types.into_iter().map(|ty| self.target.register_class(ty)));
+        self.holders.resize(self.function.vregs.len(), node);
+        // An instruction that runs again for its flags leaves its first result in place.
+        if self.graph[node].block == FLOATING || self.registers[node.index()].is_none() {
+            self.registers[node.index()] = Some(first);
+        }
+        first
+    }
+
+    /// The register that holds a value.
+    pub fn register(&mut self, id: NodeId) -> Result<VReg, String> {
+        let node = &self.graph[id];
+        let found = match node.op {
+            op::VIEW | op::ZEROED => Some(self.register(node.operands[0])?),
+            op::RESULT => self.registers[node.operands[0].index()].map(|first| VReg(first.0 + node.payload as u32)),
+            _ => self.registers[id.index()],
+        };
+        let class = self.target.register_class(node.ty);
+        let info = found
+            .and_then(|vreg| self.function.vregs.get_mut(vreg.0 as usize))
+            .filter(|info| info.class == class.class);
+        let (Some(vreg), Some(info)) = (found, info) else {
+            return Err(format!("no register holds the {} that an instruction reads", node.ty));
+        };
+        if node.op == op::ZEROED {
+            info.bytes = info.bytes.max(class.bytes);
+        }
+        Ok(vreg)
+    }
+
+    pub fn clobber_set(&mut self, set: RegSet) -> u8 {
+        let sets = &mut self.function.clobbers;
+        sets.iter().position(|&known| known == set).unwrap_or_else(|| {
+            sets.push(set);
+            sets.len() - 1
+        }) as u8
+    }
+
+    pub fn push(&mut self, inst: Inst) {
+        self.insts.push(inst);
+    }
+
+    pub(crate) fn emit(&mut self, schedule: &[Vec<NodeId>]) -> Result<(), (String, NodeId)> {
+        let graph = self.graph;
+        let mut entries = vec![0; graph.blocks.len()];
+        graph
+            .order
+            .iter()
+            .flat_map(|&block| &graph.blocks[block as usize].successors)
+            .for_each(|edge| entries[edge.block as usize] += 1);
+        // An edge from a branch to a join gets a block of its own, in which the allocator can put moves.
+        let needs_block = |from: u32, to: u32| {
+            graph.blocks[from as usize].successors.len() > 1
+                && (entries[to as usize] > 1 || !graph.blocks[to as usize].params.is_empty())
+        };
+        let (mut numbers, mut count) = (vec![0; graph.blocks.len()], 0);
+        for &block in &graph.order {
+            numbers[block as usize] = count;
+            count += 1 + graph.blocks[block as usize]
+                .successors
+                .iter()
+                .filter(|edge| needs_block(block, edge.block))
+                .count() as u32;
+            graph.blocks[block as usize].params.iter().for_each(|&param| _ = self.define(param, [graph[param].ty]));
+        }
+
+        for &number in &graph.order {
+            let block = &graph.blocks[number as usize];
+            if number == 0 {
+                self.receive_arguments(&schedule[0]);
+            }
+            for &node in &schedule[number as usize] {
+                self.emit_node(node).map_err(|message| (message, node))?;
+            }
+            let (mut successors, mut edge_blocks) = (SmallVec::new(), Vec::new());
+            for edge in &block.successors {
+                let mut args = Vec::new();
+                for (&arg, &param) in edge.args.iter().zip(&graph.blocks[edge.block as usize].params) {
+                    let vreg = self.register(arg).map_err(|message| (message, arg))?;
+                    let info = &mut self.function.vregs[vreg.0 as usize];
+                    info.bytes = info.bytes.max(self.target.register_class(graph[param].ty).bytes);
+                    args.push(vreg);
+                }
+                let mut direct = mir::Edge { block: numbers[edge.block as usize], args };
+                if needs_block(number, edge.block) {
+                    let own =
+                        mir::Edge { block: numbers[number as usize] + 1 + edge_blocks.len() as u32, args: Vec::new() };
+                    edge_blocks.push(mir::Block {
+                        successors: [std::mem::replace(&mut direct, own)].into_iter().collect(),
+                        ..mir::Block::default()
+                    });
+                }
+                successors.push(direct);
+            }
+            let params = block.params.iter().filter_map(|param| self.registers[param.index()]).collect();
+            let insts = std::mem::take(&mut self.insts);
+            self.function.blocks.push(mir::Block { params, insts, successors, source: Some(block.source) });
+            self.function.blocks.append(&mut edge_blocks);
+        }
+        Ok(())
+    }
+
+    fn receive_arguments(&mut self, entry: &[NodeId]) {
+        let graph = self.graph;
+        let mut arguments: Vec<NodeId> = entry.iter().copied().filter(|&node| graph[node].op == op::ARGUMENT).collect();
+        arguments.sort_unstable();
+        let receive = |&node: &NodeId| {
+            register_operand(
+                self.define(node, [graph[node].ty]),
+                Role::Def,
+                Constraint::Fixed(Reg(graph[node].payload as u16)),
+            )
+        };
+        let operands: Vec<Operand> = arguments.iter().map(receive).collect();
+        if let Some(first) = arguments.first() {
+            self.push(plain_inst(Opcode::Arguments, operands, Origin::Node(first.0)));
+        }
+    }
+
+    fn emit_node(&mut self, id: NodeId) -> Result<(), String> {
+        match self.graph[id].op {
+            op::ARGUMENT | op::PARAM | op::ENTRY | op::KEEP => {}
+            op::POISON | op::UNDEF => {
+                let defined = register_operand(self.define(id, [self.graph[id].ty]), Role::Def, Constraint::Any);
+                self.push(Inst { repeatable: true, ..plain_inst(Opcode::Undefined, [defined], Origin::Node(id.0)) });
+            }
+            _ => self.target.emit(self, id)?,
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,136 @@
+//! Finds the decisions behind each instruction, by following nodes back to those that they replaced.
+
+use crate::graph::{FLOATING, op};
+use crate::listing::Listed;
+use crate::mir::Origin;
+use crate::rewrite::Lowering;
+use crate::schedule::is_emitted;
+use rustc_hash::{FxHashMap, FxHashSet};
+use whyasm_rules::{Decision, NodeId, Outcome, Stage};
+
+/// The most nodes to follow back from one instruction. The decisions beyond are found by their IR instruction.
+const MAX_TRAIL: usize = 96;
+
+#[derive(Debug, Default)]
+pub struct Explanation {
+    /// In the order they were taken, each with the code before and after it.
+    pub decisions: Vec<(Decision, String, String)>,
+    /// One for each listed instruction.
+    pub instructions: Vec<Behind>,
+    /// The decisions that no instruction shows for.
+    pub leftover: Vec<u32>,
+}
+
+#[derive(Debug, Default)]
+pub struct Behind {
+    pub made_by: Option<u32>,
+    pub decisions: Vec<u32>,
+    /// IR instructions, by index.
+    pub origins: Vec<u32>,
+}
+
+pub(crate) fn explain(cx: &mut Lowering, listed: &[Listed]) -> Explanation {
+    let decisions = std::mem::take(&mut cx.decisions);
+    let mut about: FxHashMap<NodeId, Vec<u32>> = FxHashMap::default();
+    for (decision, index) in decisions.iter().zip(0..) {
+        let reused = decision.result.filter(|&result| {
+            cx.graph[result].block != FLOATING && cx.graph.source(result).decision.is_none_or(|made| made.0 != index)
+        });
+        decision.subject.into_iter().chain(reused).for_each(|node| about.entry(node).or_default().push(index));
+    }
+    let mut instructions: Vec<Behind> =
+        listed.iter().map(|listed| trace(cx, &decisions, &about, listed.origin)).collect();
+
+    let mut is_shown = vec![false; decisions.len()];
+    let mut first_from: FxHashMap<u32, usize> = FxHashMap::default();
+    for (index, behind) in instructions.iter().enumerate() {
+        behind.decisions.iter().for_each(|&decision| is_shown[decision as usize] = true);
+        let is_selected = matches!(listed[index].origin, Origin::Node(_));
+        behind.origins.iter().filter(|_| is_selected).for_each(|&origin| _ = first_from.entry(origin).or_insert(index));
+    }
+    let mut leftover = Vec::new();
+    for (decision, index) in decisions.iter().zip(0..).filter(|&(_, index)| !is_shown[index as usize]) {
+        match decision.origin.and_then(|origin| first_from.get(&origin)) {
+            Some(&instruction) => instructions[instruction].decisions.push(index),
+            None => leftover.push(index),
+        }
+    }
+    instructions.iter_mut().for_each(|behind| behind.decisions.sort_unstable());
+
+    let with_code = |(decision, index): (Decision, u32)| {
+        let is_matched = |node| Some(node) == decision.subject || decision.covered.contains(&node);
+        let is_new =
+            |node| cx.graph.source(node).decision.is_some_and(|made| made.0 >= index) && Some(node) > decision.subject;
+        let before = decision.subject.map(|node| cx.describe(node, &is_matched)).unwrap_or_default();
+        let after = decision.result.map(|node| cx.describe(node, &is_new)).unwrap_or_default();
+        (decision, before, after)
+    };
+    Explanation { decisions: decisions.into_iter().zip(0..).map(with_code).collect(), instructions, leftover }
+}
+
+fn trace(cx: &Lowering, decisions: &[Decision], about: &FxHashMap<NodeId, Vec<u32>>, origin: Origin) -> Behind {
+    let graph = &cx.graph;
+    let mut behind = Behind::default();
+    let mut pending = Vec::new();
+    match origin {
+        Origin::Node(node) => {
+            pending.push(NodeId(node));
+            behind.made_by = maker(cx, decisions, NodeId(node));
+        }
+        Origin::Decision(index) if (index as usize) < decisions.len() => {
+            behind.made_by = Some(index);
+            behind.decisions.push(index);
+            behind.origins.extend(decisions[index as usize].origin);
+            pending.extend(decisions[index as usize].subject);
+        }
+        _ => {}
+    }
+    let mut seen = FxHashSet::default();
+    while let Some(node) = pending.pop().filter(|_| seen.len() < MAX_TRAIL) {
+        if !seen.insert(node) {
+            continue;
+        }
+        let source = graph.source(node);
+        behind.origins.extend(source.origin.filter(|_| graph[node].block != FLOATING || seen.len() == 1));
+        pending.extend(source.copy_of);
+        if op::is_selected(graph[node].op) {
+            let is_part =
+                |&operand: &NodeId| op::is_selected(graph[operand].op) && !is_emitted(graph, cx.target, operand);
+            pending.extend(graph[node].operands.iter().copied().filter(is_part));
+        }
+        for &index in about.get(&node).into_iter().flatten().chain(source.decision.as_ref().map(|made| &made.0)) {
+            let decision = &decisions[index as usize];
+            behind.decisions.push(index);
+            if decision.outcome == Outcome::Fired {
+                pending.extend(decision.covered.iter().chain(&decision.subject));
+            }
+        }
+    }
+    for list in [&mut behind.decisions, &mut behind.origins] {
+        list.sort_unstable();
+        list.dedup();
+    }
+    behind
+}
+
+/// The decision that chose an instruction, looking past those that only refined its operands.
+fn maker(cx: &Lowering, decisions: &[Decision], mut node: NodeId) -> Option<u32> {
+    let op = cx.graph[node].op;
+    let mut found = None;
+    while cx.graph[node].op == op {
+        let source = cx.graph.source(node);
+        let Some(made) = source.decision else {
+            let Some(original) = source.copy_of else { break };
+            node = original;
+            continue;
+        };
+        found = Some(made.0);
+        let decision = &decisions[made.0 as usize];
+        let Some(subject) = decision.subject.filter(|&subject| decision.stage == Stage::Refine && subject < node)
+        else {
+            break;
+        };
+        node = subject;
+    }
+    found
+}

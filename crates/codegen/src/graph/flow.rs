@@ -1,0 +1,95 @@
+//! Blocks and edges, and what is reachable and live among them.
+
+use super::Graph;
+use smallvec::SmallVec;
+use whyasm_rules::NodeId;
+
+#[derive(Clone, Debug)]
+pub struct Edge {
+    pub block: u32,
+    /// One value for each of the block's parameters.
+    pub args: Vec<NodeId>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Block {
+    pub params: Vec<NodeId>,
+    /// The last effect: a terminator, or with one successor just memory as the block leaves it.
+    pub exit: NodeId,
+    /// A branch goes to the first when its condition holds.
+    pub successors: SmallVec<[Edge; 2]>,
+    /// The IR block that it was made from.
+    pub source: u32,
+}
+
+/// The blocks that block 0 reaches. Where there is a choice, lower numbers come first.
+pub fn reverse_postorder(count: usize, successors: impl Fn(u32) -> SmallVec<[u32; 2]>) -> Vec<u32> {
+    let sorted = |block| {
+        let mut list = successors(block);
+        list.sort_unstable();
+        (block, list)
+    };
+    let mut seen = vec![false; count];
+    seen[0] = true;
+    let (mut stack, mut order) = (vec![sorted(0)], Vec::with_capacity(count));
+    while let Some((block, pending)) = stack.last_mut() {
+        match pending.pop() {
+            Some(next) if !std::mem::replace(&mut seen[next as usize], true) => stack.push(sorted(next)),
+            Some(_) => {}
+            None => {
+                order.push(*block);
+                stack.pop();
+            }
+        }
+    }
+    order.reverse();
+    order
+}
+
+impl Graph {
+    /// Drops unreachable blocks and unused parameters. Returns how often each node is used; a dead one has 0.
+    pub fn prune(&mut self) -> Vec<u32> {
+        self.order = reverse_postorder(self.blocks.len(), |block| {
+            self.blocks[block as usize].successors.iter().map(|edge| edge.block).collect()
+        });
+        let mut incoming: Vec<(NodeId, NodeId)> = Vec::new();
+        for edge in self.order.iter().flat_map(|&block| &self.blocks[block as usize].successors) {
+            incoming.extend(self.blocks[edge.block as usize].params.iter().copied().zip(edge.args.iter().copied()));
+        }
+        incoming.sort_unstable();
+
+        let mut uses = vec![0; self.node_count()];
+        let mut pending: Vec<NodeId> = self.order.iter().map(|&block| self.blocks[block as usize].exit).collect();
+        while let Some(node) = pending.pop() {
+            uses[node.index()] += 1;
+            if uses[node.index()] == 1 {
+                pending.extend_from_slice(&self[node].operands);
+                if self[node].op == super::op::PARAM {
+                    let first = incoming.partition_point(|&(param, _)| param < node);
+                    pending
+                        .extend(incoming[first..].iter().take_while(|&&(param, _)| param == node).map(|&(_, arg)| arg));
+                }
+            }
+        }
+
+        for &block in &self.order {
+            let mut successors = std::mem::take(&mut self.blocks[block as usize].successors);
+            for edge in &mut successors {
+                let mut params = self.blocks[edge.block as usize].params.iter();
+                edge.args.retain(|_| params.next().is_some_and(|param| uses[param.index()] > 0));
+            }
+            self.blocks[block as usize].successors = successors;
+        }
+        self.blocks.iter_mut().for_each(|block| block.params.retain(|param| uses[param.index()] > 0));
+        uses
+    }
+
+    /// Puts each block's exit and edge arguments through `map`.
+    pub fn map_roots(&mut self, map: impl Fn(NodeId) -> NodeId) {
+        for &block in &self.order {
+            let block = &mut self.blocks[block as usize];
+            block.exit = map(block.exit);
+            block.successors.iter_mut().flat_map(|edge| &mut edge.args).for_each(|arg| *arg = map(*arg));
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! Orders the blocks, and finds the jumps that each needs.
+
+use crate::mir::{self, Opcode, Origin};
+use crate::rewrite::Lowering;
+use whyasm_rules::{Stage, pass_rules};
+
+pass_rules! {
+    JUMP = required Finish "layout.jump" "The next block in the code is not the one that runs next, so a jump goes there.";
+    INVERT = optional Finish "layout.invert" "A branch to the very next block tests the opposite condition instead, and falls through.";
+}
+
+/// A block in its place.
+#[derive(Clone, Copy, Debug)]
+pub struct Placed {
+    pub block: u32,
+    /// Something jumps here.
+    pub has_label: bool,
+    /// A jump from further on comes back here.
+    pub starts_loop: bool,
+    /// The place that its terminator branches to, and whether it does so on the opposite condition.
+    pub branch: Option<(usize, bool)>,
+    /// The place that a jump at its end goes to.
+    pub jump: Option<(usize, Origin)>,
+}
+
+/// Blocks keep the order of the IR, and those without code are skipped.
+pub fn lay_out(cx: &mut Lowering, function: &mir::Function) -> Vec<Placed> {
+    cx.stage = Stage::Finish;
+    let blocks = &function.blocks;
+    let is_empty = |block: &mir::Block| {
+        block.successors.len() == 1
+            && block.insts.iter().all(|inst| matches!(inst.opcode, Opcode::Undefined | Opcode::Arguments))
+    };
+    // The block that really runs when each is entered. An empty block that closes a cycle of them stays.
+    let mut runs: Vec<u32> = (0..blocks.len() as u32).collect();
+    for number in (1..blocks.len()).rev().filter(|&number| is_empty(&blocks[number])) {
+        let next = blocks[number].successors[0].block as usize;
+        if next > number || !is_empty(&blocks[next]) {
+            runs[number] = runs[next];
+        }
+    }
+    let mut source = 0;
+    let mut keyed: Vec<(u32, u32)> = Vec::new();
+    for (block, number) in blocks.iter().zip(0..) {
+        source = block.source.unwrap_or(source);
+        keyed.extend((runs[number as usize] == number).then_some((source, number)));
+    }
+    keyed.sort_unstable();
+    let mut places = vec![0; blocks.len()];
+    keyed.iter().enumerate().for_each(|(place, &(_, block))| places[block as usize] = place);
+
+    let mut placed: Vec<Placed> = keyed
+        .iter()
+        .map(|&(_, block)| Placed { block, has_label: false, starts_loop: false, branch: None, jump: None })
+        .collect();
+    for place in 0..placed.len() {
+        let block = &blocks[placed[place].block as usize];
+        let mut targets = block.successors.iter().map(|edge| places[runs[edge.block as usize] as usize]);
+        let (mut next, mut branch) = (targets.next_back(), targets.next().map(|taken| (taken, false)));
+        let last = block.insts.last().and_then(|inst| {
+            if let Origin::Node(node) = inst.origin { Some(whyasm_rules::NodeId(node)) } else { None }
+        });
+        cx.source.origin = last.and_then(|node| cx.graph.source(node).origin);
+        if let (Some((taken, _)), Some(other)) = (branch, next)
+            && taken == place + 1
+            && cx.decide(cx.attempt(&INVERT, last)).is_some()
+        {
+            (branch, next) = (Some((other, true)), Some(taken));
+        }
+        let jump = next
+            .filter(|&next| next != place + 1)
+            .and_then(|next| Some((next, cx.decide(cx.attempt(&JUMP, None))?.origin())));
+        for target in branch.map(|(to, _)| to).into_iter().chain(jump.map(|(to, _)| to)) {
+            placed[target].has_label = true;
+            placed[target].starts_loop |= target <= place;
+        }
+        (placed[place].branch, placed[place].jump) = (branch, jump);
+    }
+    placed
+}

@@ -1,0 +1,160 @@
+//! Legalises bitcasts. Lane 0 holds the lowest bits, as on every target here.
+
+use super::Action;
+use crate::graph::{Operands, Predicate, op};
+use crate::rewrite::Lowering;
+use whyasm_rules::{NodeId, Ty};
+
+impl Lowering<'_> {
+    /// Whether registers hold such lanes side by side, as memory does.
+    pub(super) fn is_packed(&self, ty: Ty) -> bool {
+        ty.lanes() > 1 && ty != ty.as_bool() && self.types.vector_bits.1 > 0 && self.action(ty.lane()) == Action::Legal
+    }
+
+    pub(super) fn legalise_bitcast(&mut self, id: NodeId) -> NodeId {
+        let (ty, source) = (self.graph[id].ty, self.graph[id].operands[0]);
+        let from = self.graph[source].ty;
+        match (self.action(from), self.action(ty)) {
+            (Action::Scalarise, _) => {
+                let scalar = self.part(source, 0);
+                self.cast(op::BITCAST, ty, scalar)
+            }
+            (_, Action::Scalarise) => {
+                let scalar = self.cast(op::BITCAST, ty.lane(), source);
+                self.wrap(ty, &[scalar])
+            }
+            (Action::Split, Action::Split) | (Action::Widen, Action::Widen)
+                if self.is_packed(from) && self.is_packed(ty) =>
+            {
+                let (part, count) = self.part_type(ty);
+                let recast = |index| {
+                    let old = self.part(source, index);
+                    self.cast(op::BITCAST, part, old)
+                };
+                let parts: Operands = (0..count).map(recast).collect();
+                self.wrap(ty, &parts)
+            }
+            _ if !from.is_vector() && self.is_packed(ty) => self.scalar_to_register(source, ty),
+            _ if !ty.is_vector() && self.is_packed(from) => self.register_to_scalar(source, ty),
+            (Action::Mask, _) if ty == Ty::int(ty.size()) => self.mask_to_int(source),
+            (_, Action::Mask) if from == Ty::int(ty.size()) => self.int_to_mask(source, ty),
+            _ if ty == Ty::int(ty.size()) && from.is_vector() => self.lanes_to_int(source),
+            _ if from == Ty::int(ty.size()) && ty.is_vector() => self.int_to_lanes(source, ty),
+            _ if from.is_int() && !from.is_vector() || ty.is_int() && !ty.is_vector() => self.refuse(id),
+            _ => {
+                let whole = self.cast(op::BITCAST, Ty::int(ty.size()), source);
+                self.cast(op::BITCAST, ty, whole)
+            }
+        }
+    }
+
+    /// A register's worth of lanes, or more, for moving a scalar of type `scalar` in or out.
+    fn carrier(&self, scalar: Ty) -> Ty {
+        let bits = scalar.bits.next_power_of_two();
+        let lane = scalar.with_bits(bits.min(if scalar.is_int() { self.types.int_bits.1 } else { bits }));
+        lane.with_lanes(bits.max(self.types.vector_bits.0).max(2 * lane.bits) / lane.bits)
+    }
+
+    fn scalar_to_register(&mut self, scalar: NodeId, ty: Ty) -> NodeId {
+        let from = self.graph[scalar].ty;
+        let carrier = self.carrier(from);
+        let mut lanes = vec![self.poison(carrier.lane()); carrier.lanes() as usize];
+        for (at, lane) in lanes.iter_mut().take(from.bits.div_ceil(carrier.bits) as usize).enumerate() {
+            let shifted =
+                if at == 0 { scalar } else { self.binary_with(op::LSHR, scalar, at as i64 * i64::from(carrier.bits)) };
+            *lane = self.resize(op::ANYEXT, carrier.bits, shifted);
+        }
+        let vector = self.assemble(carrier, &lanes);
+        let recut = self.cast(op::BITCAST, carrier.recut(ty.lane()), vector);
+        self.slice(recut, 0, ty.lanes())
+    }
+
+    fn register_to_scalar(&mut self, vector: NodeId, ty: Ty) -> NodeId {
+        let (from, carrier) = (self.graph[vector].ty, self.carrier(ty));
+        let mut long = self.slice(vector, 0, carrier.size() / from.bits);
+        if !ty.bits.is_multiple_of(carrier.bits) {
+            // Part of the last lane is padding, which must not poison the rest of it.
+            long = self.cast(op::FREEZE, self.graph[long].ty, long);
+        }
+        let recut = self.cast(op::BITCAST, carrier, long);
+        let words = self.slice(recut, 0, ty.bits.div_ceil(carrier.bits));
+        let whole = if ty.bits <= carrier.bits { self.extract(words, 0) } else { self.lanes_to_int(words) };
+        self.cast(op::TRUNC, ty, whole)
+    }
+
+    fn lanes_to_int(&mut self, vector: NodeId) -> NodeId {
+        let from = self.graph[vector].ty;
+        let mut whole = self.int(Ty::int(from.size()), 0);
+        for at in 0..from.lanes() {
+            let lane = self.extract(vector, at);
+            let bits = self.cast(op::BITCAST, from.lane().as_int(), lane);
+            whole = self.deposit(whole, bits, at * from.bits);
+        }
+        whole
+    }
+
+    /// `whole` with `piece` in the zeros from bit `at` on.
+    pub(crate) fn deposit(&mut self, whole: NodeId, piece: NodeId, at: u32) -> NodeId {
+        let wide = self.cast(op::ZEXT, self.graph[whole].ty, piece);
+        if at == 0 && self.graph.constant(whole) == Some(0) {
+            return wide;
+        }
+        let placed = self.binary_with(op::SHL, wide, at.into());
+        self.binary(op::OR, whole, placed)
+    }
+
+    /// `bits` bits of `whole`, from bit `at` on.
+    pub(crate) fn field(&mut self, whole: NodeId, at: u32, bits: u32) -> NodeId {
+        let shifted = if at == 0 { whole } else { self.binary_with(op::LSHR, whole, at.into()) };
+        self.cast(op::TRUNC, Ty::int(bits), shifted)
+    }
+
+    fn int_to_lanes(&mut self, whole: NodeId, ty: Ty) -> NodeId {
+        let lane = |at: u32| {
+            let bits = self.field(whole, at * ty.bits, ty.bits);
+            self.cast(op::BITCAST, ty.lane(), bits)
+        };
+        let lanes: Operands = (0..ty.lanes()).map(lane).collect();
+        self.assemble(ty, &lanes)
+    }
+
+    fn mask_to_int(&mut self, mask: NodeId) -> NodeId {
+        let count = self.graph[mask].ty.lanes();
+        let mut wide = self.part(mask, 0);
+        // Narrowing packs two registers into one, which is cheaper than reading both.
+        while let ty = self.graph[wide].ty
+            && ty.size() > self.types.vector_bits.1
+            && ty.bits > self.types.int_bits.0
+        {
+            wide = self.resize(op::SEXT, ty.bits / 2, wide);
+        }
+        let bits = self.graph[wide].ty.bits;
+        let (shortest, longest) = self.types.vector_bits;
+        let step = count.next_power_of_two().clamp(shortest / bits, longest / bits);
+        let mut whole = self.int(Ty::int(count), 0);
+        for first in (0..count).step_by(step as usize) {
+            let register = self.slice(wide, first, step);
+            let signs = self.cast(op::SIGNS, Ty::int(step.max(32)), register);
+            let piece = self.cast(op::TRUNC, Ty::int(step.min(count - first)), signs);
+            whole = self.deposit(whole, piece, first);
+        }
+        whole
+    }
+
+    /// Gives each lane the word that holds its bit, and tests that bit.
+    fn int_to_mask(&mut self, whole: NodeId, ty: Ty) -> NodeId {
+        let wide = self.promoted(ty);
+        let words = ty.lanes().div_ceil(wide.bits);
+        let padded = self.resize(op::ANYEXT, words.next_power_of_two() * wide.bits, whole);
+        let spread = if words == 1 {
+            self.splat(wide, padded)
+        } else {
+            let vector = self.cast(op::BITCAST, wide.with_lanes(words.next_power_of_two()), padded);
+            let lanes: Vec<_> = (0..ty.lanes()).map(|lane| Some((vector, lane / wide.bits))).collect();
+            self.gather(wide, &lanes)
+        };
+        let bits = self.ints(wide, (0..ty.lanes()).map(|lane| 1 << (lane % wide.bits)));
+        let tested = self.binary(op::AND, spread, bits);
+        self.compare(Predicate::EQ, tested, bits)
+    }
+}

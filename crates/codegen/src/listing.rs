@@ -1,0 +1,67 @@
+//! Assembly text, with a record of which line is which instruction.
+
+use crate::mir::Origin;
+use std::fmt::{Arguments, Write};
+
+/// The column at which comments start.
+const COMMENT_COLUMN: usize = 40;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Listed {
+    pub line: u32,
+    pub description: &'static str,
+    pub origin: Origin,
+}
+
+#[derive(Debug)]
+pub struct Listing {
+    pub text: String,
+    pub lines: u32,
+    /// The instructions of the function being printed.
+    pub instructions: Vec<Listed>,
+    /// Whether that function needs directives for unwinding.
+    pub unwinds: bool,
+    comment_mark: &'static str,
+    section: String,
+}
+
+impl Listing {
+    pub fn new(comment_mark: &'static str) -> Self {
+        Self {
+            text: String::new(),
+            lines: 0,
+            instructions: Vec::new(),
+            unwinds: false,
+            comment_mark,
+            section: String::new(),
+        }
+    }
+
+    pub fn line(&mut self, text: Arguments) {
+        _ = self.text.write_fmt(text);
+        self.text.push('\n');
+        self.lines += 1;
+    }
+
+    /// Adds a comment to the last line.
+    pub fn comment(&mut self, text: Arguments) {
+        self.text.pop();
+        let line = &self.text[self.text.rfind('\n').map_or(0, |end| end + 1)..];
+        let column = line.bytes().fold(0, |column, byte| if byte == b'\t' { column / 8 * 8 + 8 } else { column + 1 });
+        self.text.extend(std::iter::repeat_n(' ', COMMENT_COLUMN.saturating_sub(column).max(1)));
+        _ = writeln!(self.text, "{} {text}", self.comment_mark);
+    }
+
+    pub fn instruction(&mut self, text: Arguments, description: &'static str, origin: Origin) {
+        self.instructions.push(Listed { line: self.lines, description, origin });
+        self.line(format_args!("\t{text}"));
+    }
+
+    /// Switches to the section that `directive` names, unless it is current.
+    pub fn section(&mut self, directive: &str) {
+        if self.section != directive {
+            directive.clone_into(&mut self.section);
+            self.line(format_args!("\t{directive}"));
+        }
+    }
+}

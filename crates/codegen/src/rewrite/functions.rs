@@ -1,0 +1,186 @@
+//! The functions that every target's rules can call.
+
+use super::{Lowering, RuleFunction};
+use crate::graph::{Access, FloatPredicate, Predicate, low_bits, op};
+use crate::legalise::Action;
+use crate::rule_functions;
+use std::cmp::Ordering;
+use whyasm_ir::Flags;
+use whyasm_rules::{NodeId, Ty};
+
+/// How many operations deep to look for a splat.
+const SPLAT_DEPTH: u32 = 4;
+
+pub(super) fn all() -> Vec<RuleFunction> {
+    rule_functions! {
+        // Types. A value stands for its type.
+        bits(_, ty: Ty) -> u32 = ty.bits;
+        lanes(_, ty: Ty) -> u32 = ty.lanes();
+        size(_, ty: Ty) -> u32 = ty.size();
+        is_vector(_, ty: Ty) -> bool = ty.is_vector();
+        is_float(_, ty: Ty) -> bool = ty.is_float();
+        is_legal(cx, ty: Ty) -> bool = cx.action(ty) == Action::Legal;
+        same_type(_, a: Ty, b: Ty) -> bool = a == b;
+        lane_type(_, ty: Ty) -> Ty = ty.lane();
+        half_type(_, ty: Ty) -> Ty = ty.half();
+        as_int(_, ty: Ty) -> Ty = ty.as_int();
+        with_bits(_, ty: Ty, bits: u32) -> Ty = ty.with_bits(bits);
+        with_lanes(_, ty: Ty, lanes: u32) -> Ty = ty.with_lanes(lanes.min(1 << 12));
+        doubled(_, ty: Ty) -> Ty = ty.with_bits(ty.bits.saturating_mul(2));
+        promoted(cx, ty: Ty) -> Ty = cx.promoted(ty);
+
+        // Numbers.
+        ones(_, count: u32) -> i64 = low_bits(count) as i64;
+        is_power_of_two(_, value: i64) -> bool = (value as u64).is_power_of_two();
+        log2(_, value: i64) -> u32 = value.trailing_zeros();
+        min(_, a: i64, b: i64) -> i64 = a.min(b);
+        count(_, condition: bool) -> i64 = condition.into();
+        value(cx, c: NodeId) -> i64 = cx.graph[c].payload;
+        unsigned(cx, c: NodeId) -> i64 = cx.graph[c].payload & low_bits(cx.graph[c].ty.bits) as i64;
+        every_byte(_, byte: i64) -> i64 = (byte & 255).wrapping_mul(0x0101_0101_0101_0101);
+        float_bits(_, ty: Ty, exponent: u32) -> i64 = power_of_two(ty, exponent);
+
+        // Predicates.
+        inverse(_, p: Predicate) -> Predicate = p.inverse();
+        swapped(_, p: Predicate) -> Predicate = p.swapped();
+        is_signed(_, p: Predicate) -> bool = p.is_signed();
+        is_equality(_, p: Predicate) -> bool = p.is_equality();
+        accepts_equal(_, p: Predicate) -> bool = p.accepts(Ordering::Equal);
+        as_it_is(_, p: Predicate) -> Predicate = p;
+        as_signed(_, p: Predicate) -> Predicate = p.with_sign(true);
+        as_unsigned(_, p: Predicate) -> Predicate = p.with_sign(false);
+        float_inverse(_, p: FloatPredicate) -> FloatPredicate = p.inverse();
+        float_swapped(_, p: FloatPredicate) -> FloatPredicate = p.swapped();
+
+        // Facts about values.
+        same(_, a: NodeId, b: NodeId) -> bool = a == b;
+        once(cx, a: NodeId) -> bool = cx.is_used_once(a);
+        is_constant(cx, a: NodeId) -> bool = cx.graph.is_constant(a);
+        is_undefined(cx, a: NodeId) -> bool = cx.graph.is_undefined(a);
+        is_splat(cx, a: NodeId) -> bool = cx.is_splat(a, SPLAT_DEPTH);
+        is_divisor(cx, a: NodeId) -> bool = cx.divisors(a).is_some();
+        is_volatile(cx, access: NodeId) -> bool = Access::unpack(cx.graph[access].payload).volatile;
+        alignment(cx, access: NodeId) -> i64 = Access::unpack(cx.graph[access].payload).align as i64;
+        no_nans(cx, a: NodeId) -> bool = Flags(cx.graph[a].payload as u16).has(Flags::NNAN);
+        known_zeros(cx, a: NodeId) -> i64 = cx.graph.known(a).zeros as i64;
+        known_ones(cx, a: NodeId) -> i64 = cx.graph.known(a).ones as i64;
+        leading_zeros(cx, a: NodeId) -> u32 = cx.graph.known(a).leading_zeros(cx.graph[a].ty.bits);
+        sign_bits(cx, a: NodeId) -> u32 = cx.graph.known(a).sign_bits;
+        are_zero(cx, a: NodeId, mask: i64) -> bool = cx.are_zero(a, mask as u64);
+        disjoint(cx, a: NodeId, b: NodeId) -> bool = cx.are_zero(a, !cx.graph.known(b).zeros);
+        source_of(cx, a: NodeId, mask: i64) -> NodeId = cx.source_of(a, mask as u64);
+
+        // Building.
+        lo(cx, a: NodeId) -> NodeId = cx.half_of(a, 0);
+        hi(cx, a: NodeId) -> NodeId = cx.half_of(a, 1);
+        join(cx, low: NodeId, high: NodeId) -> NodeId = cx.join(low, high);
+        slice(cx, a: NodeId, first: u32, count: u32) -> NodeId = cx.slice(a, first, count.clamp(1, 1 << 12));
+        splat(cx, ty: Ty, a: NodeId) -> NodeId = cx.splat(ty, a);
+        splatted(cx, a: NodeId) -> NodeId = cx.splatted(a);
+        turn(cx, amount: NodeId) -> NodeId = cx.turn(amount);
+        smear(cx, a: NodeId) -> NodeId = cx.smear(a);
+        zext_or_trunc(cx, ty: Ty, a: NodeId) -> NodeId = cx.resize(op::ZEXT, ty.bits, a);
+        sext_or_trunc(cx, ty: Ty, a: NodeId) -> NodeId = cx.resize(op::SEXT, ty.bits, a);
+        anyext_or_trunc(cx, ty: Ty, a: NodeId) -> NodeId = cx.resize(op::ANYEXT, ty.bits, a);
+        split(cx, a: NodeId) -> NodeId = cx.split(a);
+        scalarise(cx, a: NodeId) -> NodeId = cx.scalarise(a);
+        reverse_bytes(cx, a: NodeId) -> NodeId = cx.reverse_bytes(a);
+        load_part(cx, load: NodeId, ty: Ty, offset: u32) -> NodeId = cx.load_part(load, ty, offset.into());
+        restore(cx, store: NodeId, value: NodeId) -> NodeId = cx.restore(store, value);
+        call_runtime(cx, a: NodeId) -> NodeId = cx.call_runtime(a);
+        udiv_by(cx, a: NodeId, b: NodeId) -> NodeId = cx.divide_by(a, b, Lowering::divide_unsigned);
+        sdiv_by(cx, a: NodeId, b: NodeId) -> NodeId = cx.divide_by(a, b, Lowering::divide_signed);
+    }
+}
+
+/// The bits of 2 to the `exponent` as a float of this type.
+fn power_of_two(ty: Ty, exponent: u32) -> i64 {
+    if ty.bits == 32 { (127 + i64::from(exponent)) << 23 } else { (1023 + i64::from(exponent)) << 52 }
+}
+
+impl Lowering<'_> {
+    /// Whether every lane of a vector holds the same value.
+    pub fn is_splat(&self, vector: NodeId, depth: u32) -> bool {
+        let node = &self.graph[vector];
+        let all_equal = |mut lanes: Vec<_>| {
+            lanes.dedup();
+            lanes.len() <= 1
+        };
+        match node.op {
+            op::CONST => true,
+            op::BUILD => all_equal(
+                node.operands.iter().filter(|&&lane| !self.graph.is_undefined(lane)).map(|&lane| (lane, 0)).collect(),
+            ),
+            op::SHUFFLE => all_equal(self.moved_lanes(vector).into_iter().flatten().collect()),
+            op::HALF | op::AND | op::SUB | op::XOR => {
+                depth > 0 && node.operands.iter().all(|&operand| self.is_splat(operand, depth - 1))
+            }
+            op::CONCAT => node.operands[0] == node.operands[1] && self.is_splat(node.operands[0], depth),
+            _ => false,
+        }
+    }
+
+    /// The value in the lanes of a vector that `is_splat` accepts.
+    pub fn splatted(&mut self, vector: NodeId) -> NodeId {
+        let node = self.graph[vector].clone();
+        match node.op {
+            op::CONST => self.built_lane(vector, 0),
+            op::BUILD => {
+                node.operands.iter().copied().find(|&lane| !self.graph.is_undefined(lane)).unwrap_or(node.operands[0])
+            }
+            op::SHUFFLE => {
+                let (source, lane) = self.moved_lanes(vector).into_iter().flatten().next().unwrap_or((vector, 0));
+                self.extract(source, lane)
+            }
+            op::HALF | op::CONCAT => self.splatted(node.operands[0]),
+            op::AND | op::SUB | op::XOR if self.is_splat(vector, SPLAT_DEPTH) => {
+                let (a, b) = (self.splatted(node.operands[0]), self.splatted(node.operands[1]));
+                self.binary(node.op, a, b)
+            }
+            _ => self.extract(vector, 0),
+        }
+    }
+
+    /// A shift amount, modulo the width.
+    fn turn(&mut self, amount: NodeId) -> NodeId {
+        let ty = self.graph[amount].ty;
+        match self.graph.constant(amount).filter(|&value| value >= 0) {
+            Some(value) => self.int(ty, value % i64::from(ty.bits.max(1))),
+            None if ty.bits.is_power_of_two() => self.binary_with(op::AND, amount, (ty.bits - 1).into()),
+            None => self.binary_with(op::UREM, amount, ty.bits.into()),
+        }
+    }
+
+    /// Copies the highest set bit into every bit below it.
+    fn smear(&mut self, a: NodeId) -> NodeId {
+        (0..self.graph[a].ty.bits.max(1).ilog2()).fold(a, |smeared, step| {
+            let shifted = self.binary_with(op::LSHR, smeared, 1 << step);
+            self.binary(op::OR, smeared, shifted)
+        })
+    }
+
+    fn divide_by(&mut self, a: NodeId, b: NodeId, divide: fn(&mut Self, NodeId, &[i64]) -> NodeId) -> NodeId {
+        match self.divisors(b).filter(|_| self.graph[a].ty == self.graph[b].ty) {
+            Some(divisors) => divide(self, a, &divisors),
+            None => self.misuse(self.graph[a].ty, "a reciprocal of what is not a constant divisor".into()),
+        }
+    }
+
+    fn reverse_bytes(&mut self, a: NodeId) -> NodeId {
+        let ty = self.graph[a].ty;
+        let (byte_type, width) = (ty.recut(Ty::int(8)), (ty.bits / 8).max(1));
+        let bytes = self.cast(op::BITCAST, byte_type, a);
+        let lanes: Vec<_> =
+            (0..byte_type.lanes()).map(|at| Some((bytes, at / width * width + (width - 1 - at % width)))).collect();
+        if self.failure.is_some() { a } else { self.gather(byte_type, &lanes) }
+    }
+
+    /// A store like `store`, of another value with the same bytes.
+    fn restore(&mut self, store: NodeId, value: NodeId) -> NodeId {
+        let node = self.graph[store].clone();
+        if node.op != op::STORE {
+            return self.misuse(node.ty, "a store from what is not one".into());
+        }
+        self.store(value, Access::unpack(node.payload), node.operands[0], node.operands[1], 0)
+    }
+}

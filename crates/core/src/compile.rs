@@ -1,0 +1,130 @@
+//! From a request to a report.
+
+use crate::choice::Choice;
+use crate::rulebook::{configure, rule_info};
+use crate::{Decision, FunctionReport, Guard, Instruction, Outcome, Report, Request, VERSION};
+use std::collections::HashMap;
+use whyasm_codegen::build::Input;
+use whyasm_codegen::data::DataPrinter;
+use whyasm_codegen::listing::Listing;
+use whyasm_codegen::pipeline::{Definition, Lowered, lower};
+use whyasm_codegen::rewrite::Settings;
+use whyasm_codegen::target::Target;
+use whyasm_ir::{Diagnostic, DiagnosticKind, Linkage, Module, Symbol, SymbolKind};
+use whyasm_rules::{RuleId, RuleSet};
+
+/// Lowers what can be lowered, and says what could not. The same request always gives the same report.
+pub fn compile(request: &Request) -> Report {
+    let mut report = Report { version: VERSION.to_owned(), ..Report::default() };
+    let prepared = configure(request).and_then(|configured| Ok((configured, Choice::of_request(request)?)));
+    let ((rulebook, switches), choice) = match prepared {
+        Ok(prepared) => prepared,
+        Err(fault) => return Report { diagnostics: vec![fault], bad_request: true, ..report },
+    };
+    let (module, diagnostics) = whyasm_ir::parse(&request.source);
+    report.diagnostics = diagnostics;
+    match choice.for_module(&request.source, &module, &mut report.diagnostics) {
+        Ok(choice) => {
+            let settings =
+                Settings { rulebook: &rulebook, switches: &switches, explain: request.explain, verify: request.verify };
+            lower_module(&choice, settings, Input { module: &module, source: &request.source }, &mut report);
+        }
+        Err(fault) => report.diagnostics.push(fault),
+    }
+    report.diagnostics.sort_by_key(|diagnostic| diagnostic.span);
+    report
+}
+
+fn in_source_order(module: &Module) -> Vec<&Symbol> {
+    let mut symbols: Vec<&Symbol> = module.symbols.iter().collect();
+    symbols.sort_by_key(|symbol| symbol.span);
+    symbols
+}
+
+fn lower_module(choice: &Choice, settings: Settings, input: Input, report: &mut Report) {
+    let (symbols, plain) = (in_source_order(input.module), choice.subtarget(None));
+    let mut listing = Listing::new(plain.comment_mark());
+    let mut rule_numbers = HashMap::new();
+    (report.target, report.comment_mark) = (choice.describe(&plain), plain.comment_mark().to_owned());
+    let inline = |&span| Diagnostic::new(DiagnosticKind::Unsupported, "`module asm` is not supported").at(span);
+    report.diagnostics.extend(input.module.inline_assembly.iter().map(inline));
+
+    for symbol in symbols.iter().copied().filter(|symbol| symbol.linkage != Linkage::AvailableExternally) {
+        let SymbolKind::Function(function) = &symbol.kind else { continue };
+        let Some(body) = &function.body else { continue };
+        let definition = Definition { symbol, function, body, number: report.functions.len() };
+        let subtarget = choice.subtarget(Some(function));
+        match Choice::check(&subtarget).and_then(|()| lower(&subtarget, settings, input, definition, &mut listing)) {
+            Ok(lowered) => {
+                if report.functions.is_empty() {
+                    report.target = choice.describe(&subtarget);
+                }
+                add_function(report, &settings.rulebook.set, &mut rule_numbers, definition, lowered);
+            }
+            Err(fault) => report.diagnostics.push(fault.at(symbol.span).within(&symbol.name)),
+        }
+    }
+    let data = DataPrinter { module: input.module, layout: plain.data_layout() };
+    for symbol in symbols {
+        report
+            .diagnostics
+            .extend(data.print(&mut listing, symbol).err().map(|fault| fault.at(symbol.span).within(&symbol.name)));
+    }
+    if listing.lines > 0 {
+        listing.section(".section\t\".note.GNU-stack\",\"\",@progbits");
+    }
+    report.assembly = listing.text;
+}
+
+/// `rule_numbers` gives the place in the report of each rule that it names already.
+fn add_function(
+    report: &mut Report,
+    rules: &RuleSet,
+    rule_numbers: &mut HashMap<RuleId, u32>,
+    definition: Definition,
+    lowered: Lowered,
+) {
+    let Lowered { line, instructions, explanation } = lowered;
+    let first = report.decisions.len() as u32;
+    let numbered = |indices: Vec<u32>| indices.into_iter().map(|index| first + index).collect();
+    let span = |origin: u32| definition.body.insts[origin as usize].span;
+
+    for (decision, before, after) in explanation.decisions {
+        let rule = *rule_numbers.entry(decision.rule).or_insert_with(|| {
+            report.rules.push(rule_info(rules.rule(decision.rule)));
+            report.rules.len() as u32 - 1
+        });
+        let (outcome, reason) = match decision.outcome {
+            whyasm_rules::Outcome::Rejected => (Outcome::Rejected, decision.reason),
+            whyasm_rules::Outcome::Off => (Outcome::Off, "it would have fired, but is switched off".to_owned()),
+            whyasm_rules::Outcome::Outranked(by) => (Outcome::Outranked, format!("{} comes first", rules.rule(by).id)),
+            whyasm_rules::Outcome::Fired if !decision.reason.is_empty() => (Outcome::Fired, decision.reason),
+            whyasm_rules::Outcome::Fired if !before.is_empty() && !after.is_empty() => {
+                (Outcome::Fired, format!("{before} becomes {after}"))
+            }
+            whyasm_rules::Outcome::Fired => (Outcome::Fired, rules.rule(decision.rule).sentence.clone()),
+        };
+        let guards = decision
+            .guards
+            .into_iter()
+            .map(|guard| Guard { condition: guard.condition, passed: guard.passed, values: guard.values })
+            .collect();
+        let (stage, origins) = (decision.stage.name().to_owned(), decision.origin.map(span).into_iter().collect());
+        report.decisions.push(Decision { rule, stage, outcome, reason, guards, origins, before, after });
+    }
+    report.instructions.extend(instructions.iter().zip(explanation.instructions).map(|(listed, behind)| Instruction {
+        line: listed.line,
+        description: listed.description.to_owned(),
+        origins: behind.origins.into_iter().map(span).collect(),
+        made_by: behind.made_by.map(|index| first + index),
+        decisions: numbered(behind.decisions),
+    }));
+    let (name, span) = (definition.symbol.name.clone(), definition.symbol.span);
+    report.functions.push(FunctionReport {
+        name,
+        span,
+        line,
+        instruction_count: instructions.len() as u32,
+        decisions: numbered(explanation.leftover),
+    });
+}

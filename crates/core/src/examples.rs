@@ -1,0 +1,23 @@
+//! IR that shows something worth seeing.
+
+use crate::Example;
+
+/// Each example's title, target, rule and text.
+const EXAMPLES: [(&str, &str, &str, &str); 5] = [
+    ("A pair, twice", "sse4.1", "x86.build-vector.pair-splat", include_str!("../showcase/pair-splat.ll")),
+    ("Dividing without a division", "sse2", "legalise.divide.constant", include_str!("../showcase/divide.ll")),
+    ("Addresses and folded loads", "sse2", "x86.address", include_str!("../showcase/sum.ll")),
+    ("An integer wider than a register", "sse2", "halve.add", include_str!("../showcase/wide.ll")),
+    ("One shuffle, four ways", "avx2", "x86.shuffle.look-up", include_str!("../showcase/shuffle.ll")),
+];
+
+/// The page opens on the first.
+pub fn examples() -> Vec<Example> {
+    let example = |&(title, target, rule, source): &(&str, &str, &str, &str)| Example {
+        title: title.to_owned(),
+        source: source.to_owned(),
+        target: target.to_owned(),
+        rule: rule.to_owned(),
+    };
+    EXAMPLES.iter().map(example).collect()
+}

@@ -1,0 +1,60 @@
+//! The rules that a request runs with.
+
+use crate::{Request, RuleInfo};
+use whyasm_codegen::rewrite::Rulebook;
+use whyasm_ir::{Diagnostic, DiagnosticKind};
+use whyasm_rules::{Rule, RuleError, Switches};
+
+fn built_in() -> Result<Rulebook, Diagnostic> {
+    Rulebook::new(whyasm_x86::dialect()).map_err(|message| Diagnostic::new(DiagnosticKind::Internal, message))
+}
+
+/// Every built-in rule, in the order they are tried.
+pub fn rules() -> Vec<RuleInfo> {
+    built_in().map(|rulebook| rulebook.set.rules().iter().map(rule_info).collect()).unwrap_or_default()
+}
+
+pub(crate) fn rule_info(rule: &Rule) -> RuleInfo {
+    let Rule { id, stage, sentence, llvm, required, on_by_default, source } = rule.clone();
+    RuleInfo { id, stage: stage.name().to_owned(), sentence, llvm, required, on_by_default, source }
+}
+
+pub(crate) fn configure(request: &Request) -> Result<(Rulebook, Switches), Diagnostic> {
+    let mut rulebook = built_in()?;
+    if let Some(text) = &request.rules {
+        rulebook.set.overlay(text).map_err(|RuleError { message, range }| {
+            let before = text.get(..range.start).unwrap_or_default();
+            let (line, column) =
+                (before.matches('\n').count() + 1, before.chars().rev().take_while(|&c| c != '\n').count() + 1);
+            Diagnostic::new(
+                DiagnosticKind::Syntax,
+                format!("in the rule file, at line {line}, column {column}: {message}"),
+            )
+        })?;
+    }
+    let set = &rulebook.set;
+    let invalid = |message| Err(Diagnostic::new(DiagnosticKind::Invalid, message));
+    for id in request.disabled_rules.iter().chain(&request.enabled_rules) {
+        match set.find(id) {
+            Some(rule) if set.rule(rule).required && request.disabled_rules.contains(id) => {
+                return invalid(format!("the rule {id} is required: without it some code could not be lowered"));
+            }
+            Some(_) => {}
+            None => {
+                let start: String = id.chars().take(100).collect();
+                let nearest =
+                    set.rules().iter().map(|rule| &rule.id).min_by_key(|known| strsim::levenshtein(known, &start));
+                return invalid(format!(
+                    "there is no rule {start}; the nearest is {}",
+                    nearest.map_or("", String::as_str)
+                ));
+            }
+        }
+    }
+    let is_on = |rule: &Rule| {
+        !request.disabled_rules.contains(&rule.id)
+            && (request.enabled_rules.contains(&rule.id) || rule.on_by_default && request.opt_level != Some(0))
+    };
+    let switches = Switches::new(set, is_on);
+    Ok((rulebook, switches))
+}

@@ -1,0 +1,163 @@
+//! Builds a vector from scalars, where no written rule has a better way.
+
+use crate::features::{Feature, Features};
+use crate::functions::register_type;
+use crate::shuffle;
+use crate::table::named;
+use whyasm_codegen::graph::{Operands, op};
+use whyasm_codegen::rewrite::{Lane, Lowering};
+use whyasm_rules::{NodeId, Ty, pass_rules};
+
+pass_rules! {
+    SPLAT = optional Select "x86.build-vector.splat" "One value in every lane is put in the lowest lane, and shuffled from there.";
+    HALVES = required Select "x86.build-vector.halves" "A 256-bit vector is built as two halves, which are then joined.";
+    TWO_FLOATS = optional Select "x86.build-vector.two-floats" "Two floats, in any order of lanes, are one two-source permute under XOP.";
+    ONTO_CONSTANT = optional Select "x86.build-vector.onto-constant" "A vector that is mostly constant starts as a constant, and the other lanes are inserted.";
+    INSERTS = optional Select "x86.build-vector.inserts" "The first value is moved into a register, and each further one is inserted.";
+    BYTE_PAIRS = optional Select "x86.build-vector.byte-pairs" "Without a way to insert a byte, bytes are paired in general registers and inserted as 16-bit lanes.";
+    UNPACKS = required Select "x86.build-vector.unpacks" "Each value goes in a register of its own, and neighbours are interleaved until one vector is left.";
+}
+
+/// A vector with `scalar` in its lowest lane.
+pub fn in_register(cx: &mut Lowering, scalar: NodeId) -> NodeId {
+    let (lane, ty) = (cx.graph[scalar].ty, register_type(cx.graph[scalar].ty));
+    if lane.is_float() {
+        return cx.cast(op::VIEW, ty, scalar);
+    }
+    let wide = cx.resize(op::ANYEXT, lane.bits.max(32), scalar);
+    cx.make(named(if lane.bits == 64 { "MOVQ" } else { "MOVD" }), ty, 0, &[wide])
+}
+
+pub fn select(cx: &mut Lowering, id: NodeId) -> Option<NodeId> {
+    let (ty, scalars) = (cx.graph[id].ty, cx.graph[id].operands.clone());
+    let features = Features::of(cx);
+    let defined: Vec<(u32, NodeId)> =
+        (0..).zip(scalars.iter().copied()).filter(|&(_, scalar)| !cx.graph.is_undefined(scalar)).collect();
+    let mut distinct: Operands = defined.iter().map(|&(_, scalar)| scalar).collect();
+    distinct.sort_unstable();
+    distinct.dedup();
+    let from_lowest_lanes = |cx: &mut Lowering| {
+        let lane = |&scalar: &NodeId| (!cx.graph.is_undefined(scalar)).then(|| (in_register(cx, scalar), 0));
+        let lanes: Vec<Lane> = scalars.iter().map(lane).collect();
+        shuffle::select_lanes(cx, id, ty, &lanes)
+    };
+
+    if distinct.len() == 1
+        && let Some(splat) = cx.fire_rule(&SPLAT, id, from_lowest_lanes)
+    {
+        return Some(splat);
+    }
+    if ty.size() > 128 {
+        return cx.fire_rule(&HALVES, id, |cx| {
+            let halves: Operands = scalars.chunks(scalars.len() / 2).map(|half| cx.assemble(ty.half(), half)).collect();
+            cx.intern(op::CONCAT, ty, 0, &halves)
+        });
+    }
+    if ty.lane() == Ty::float(32) && distinct.len() == 2 && defined.len() > 2 {
+        let attempt = features.require(cx.attempt(&TWO_FLOATS, id), Feature::Xop, "vpermil2ps");
+        if let Some(permuted) = cx.fire(attempt, from_lowest_lanes) {
+            return Some(permuted);
+        }
+    }
+    let variables: Vec<_> =
+        defined.iter().copied().filter(|&(_, scalar)| cx.graph.constant(scalar).is_none()).collect();
+    if variables.len() < defined.len()
+        && let Some(built) = onto_constant(cx, id, &variables, defined.len())
+    {
+        return Some(built);
+    }
+    if ty.bits < 64 || ty.is_int() {
+        let attempt = cx.attempt(&INSERTS, id);
+        let attempt =
+            if ty.bits == 16 { attempt } else { features.require(attempt, Feature::Sse41, "inserting such a lane") };
+        let inserted = cx.fire(attempt, |cx| match defined[..] {
+            [(0, first), ref rest @ ..] => {
+                let start = in_register(cx, first);
+                insert_all(cx, start, rest)
+            }
+            _ => {
+                let start = cx.int(ty, 0);
+                insert_all(cx, start, &defined)
+            }
+        });
+        if inserted.is_some() {
+            return inserted;
+        }
+    }
+    let paired = if ty.bits == 8 { cx.fire_rule(&BYTE_PAIRS, id, |cx| byte_pairs(cx, ty, &scalars)) } else { None };
+    paired.or_else(|| cx.fire_rule(&UNPACKS, id, |cx| unpacks(cx, ty, &scalars)))
+}
+
+/// The inserts are not simplified, or they would become a built vector again.
+fn insert_all(cx: &mut Lowering, start: NodeId, lanes: &[(u32, NodeId)]) -> NodeId {
+    lanes
+        .iter()
+        .fold(start, |vector, &(at, scalar)| cx.intern(op::INSERT, cx.graph[start].ty, at.into(), &[vector, scalar]))
+}
+
+fn onto_constant(cx: &mut Lowering, id: NodeId, variables: &[(u32, NodeId)], defined: usize) -> Option<NodeId> {
+    let (ty, scalars) = (cx.graph[id].ty, cx.graph[id].operands.clone());
+    let count = variables.len();
+    let attempt =
+        cx.attempt(&ONTO_CONSTANT, id).guard("at least half the lanes are constants", 2 * count <= defined, || {
+            format!("{} of {defined} are", defined - count)
+        });
+    cx.fire(attempt, |cx| {
+        let poison = cx.poison(ty.lane());
+        let constants: Operands =
+            scalars.iter().map(|&scalar| if cx.graph.constant(scalar).is_some() { scalar } else { poison }).collect();
+        let start = cx.assemble(ty, &constants);
+        match variables {
+            // The move into a vector clears the other lanes anyway.
+            [(0, first), rest @ ..] if ty.is_int() && cx.graph.constant(start) == Some(0) => {
+                let wide = cx.resize(op::ZEXT, ty.bits.max(32), *first);
+                let register = in_register(cx, wide);
+                let start = cx.cast(op::BITCAST, ty, register);
+                insert_all(cx, start, rest)
+            }
+            _ => insert_all(cx, start, variables),
+        }
+    })
+}
+
+fn byte_pairs(cx: &mut Lowering, ty: Ty, bytes: &[NodeId]) -> NodeId {
+    let word = |pair: &[NodeId]| {
+        let wide = match [0, 1].map(|at| cx.graph.is_undefined(pair[at])) {
+            [true, true] => return cx.poison(Ty::int(16)),
+            [false, true] => cx.resize(op::ANYEXT, 32, pair[0]),
+            [lacks_low, _] => {
+                let low = if lacks_low { cx.int(Ty::int(32), 0) } else { cx.resize(op::ZEXT, 32, pair[0]) };
+                let high = cx.resize(op::ANYEXT, 32, pair[1]);
+                let raised = cx.binary_with(op::SHL, high, 8);
+                cx.binary(op::OR, low, raised)
+            }
+        };
+        cx.resize(op::ANYEXT, 16, wide)
+    };
+    let words: Operands = bytes.chunks(2).map(word).collect();
+    let vector = cx.assemble(ty.recut(Ty::int(16)), &words);
+    cx.cast(op::BITCAST, ty, vector)
+}
+
+/// A vector with these scalars in its lowest lanes.
+fn unpacks(cx: &mut Lowering, ty: Ty, scalars: &[NodeId]) -> NodeId {
+    let is_undefined = |cx: &Lowering, scalars: &[NodeId]| scalars.iter().all(|&scalar| cx.graph.is_undefined(scalar));
+    let (low, high) = scalars.split_at(scalars.len() / 2);
+    match scalars {
+        _ if is_undefined(cx, scalars) => return cx.poison(ty),
+        &[only] => return in_register(cx, only),
+        _ if is_undefined(cx, high) => return unpacks(cx, ty, low),
+        _ => {}
+    }
+    let high_part = unpacks(cx, ty, high);
+    let low_part = if is_undefined(cx, low) { high_part } else { unpacks(cx, ty, low) };
+    let name = match (low.len() as u32 * ty.bits, ty.is_float()) {
+        (8, _) => "PUNPCKLBW",
+        (16, _) => "PUNPCKLWD",
+        (32, false) => "PUNPCKLDQ",
+        (32, true) => "UNPCKLPS",
+        (_, false) => "PUNPCKLQDQ",
+        (_, true) => "MOVLHPS",
+    };
+    cx.make(named(name), ty, 0, &[low_part, high_part])
+}

@@ -1,0 +1,221 @@
+//! Folds constants and loads into the instructions that use them.
+
+use crate::features::Features;
+use crate::table::{ADDRESS, COMMUTES, LOAD, Place, Row, named, row};
+use whyasm_codegen::graph::{Access, FLOATING, Graph, Node, op};
+use whyasm_codegen::rewrite::Lowering;
+use whyasm_codegen::schedule::Inputs;
+use whyasm_rules::{NodeId, Ty, pass_rules};
+
+pass_rules! {
+    IMMEDIATE = optional Refine "x86.fold.immediate" "A constant goes in the instruction that uses it, rather than in a register.";
+    MEMORY = optional Refine "x86.fold.load" "An instruction reads its operand from memory itself, rather than after a load of its own.";
+    COMPARE = optional Refine "x86.fold.compare" "A subtraction of which only the flags are used is a comparison, which overwrites nothing.";
+}
+
+/// When each node may run, among the effects of its block.
+struct Order {
+    /// The latest effect that a node, or anything that reads its flags, depends on. `None` if that is in another block.
+    after: Vec<Option<NodeId>>,
+    /// The IR instructions that became calls, in order.
+    calls: Vec<u32>,
+    /// Whether anything reads the node's value, rather than only its flags.
+    is_read: Vec<bool>,
+}
+
+impl Order {
+    fn of(cx: &Lowering) -> Self {
+        let graph = &cx.graph;
+        let mut order =
+            Self { after: vec![None; cx.uses.len()], calls: Vec::new(), is_read: vec![false; cx.uses.len()] };
+        let mut flag_readers = Vec::new();
+        for id in (0..cx.uses.len() as u32).map(NodeId).filter(|id| cx.uses[id.index()] > 0) {
+            let (node, inputs) = (&graph[id], Inputs::of(graph, cx.target, id));
+            let effect =
+                |&input: &NodeId| if graph[input].ty == Ty::MEMORY { Some(input) } else { order.after[input.index()] };
+            let nearby = inputs
+                .values
+                .iter()
+                .chain(&inputs.flags)
+                .chain(&inputs.memory)
+                .filter(|&&input| graph[input].block == node.block);
+            order.after[id.index()] = nearby.filter_map(effect).max();
+            order.calls.extend(graph.source(id).origin.filter(|_| node.op == op::CALL));
+            flag_readers.extend(inputs.flags.map(|setter| (setter, id)));
+            order.is_read[id.index()] = cx.uses[id.index()] > 0;
+            if node.op == op::FLAGS {
+                order.is_read[node.operands[0].index()] = cx.uses[node.operands[0].index()] > 1;
+            }
+        }
+        for (setter, reader) in flag_readers.into_iter().rev() {
+            let (first, last) = (order.after[setter.index()], order.after[reader.index()]);
+            order.after[setter.index()] = first.filter(|_| graph[setter].block == graph[reader].block && first == last);
+        }
+        order.calls.sort_unstable();
+        order
+    }
+
+    /// Whether `user` can run as early as `load`. It must not pass a call, which might never return.
+    fn allows(&self, graph: &Graph, load: NodeId, user: NodeId) -> bool {
+        let calls_before = |id: NodeId| self.calls.partition_point(|&call| Some(call) < graph.source(id).origin);
+        let (first, last) = (self.after[load.index()], self.after[user.index()]);
+        graph[load].block == graph[user].block
+            && first.is_some()
+            && first == last
+            && calls_before(load) == calls_before(user)
+    }
+}
+
+pub fn fold_operands(cx: &mut Lowering) {
+    let order = Order::of(cx);
+    cx.map_nodes(|cx, old, operands| {
+        let mut id = if cx.graph[old].operands.as_slice() == operands {
+            old
+        } else {
+            cx.intern(cx.graph[old].op, cx.graph[old].ty, cx.graph[old].payload, operands)
+        };
+        let op = cx.graph[id].op;
+        if op == op::FLAGS
+            && row(cx.graph[operands[0]].op).name == "SUB"
+            && !order.is_read[cx.graph[old].operands[0].index()]
+        {
+            let operands = cx.graph[operands[0]].operands.clone();
+            return cx.fire_rule(&COMPARE, id, |cx| cx.intern(named("CMP"), Ty::FLAGS, 0, &operands)).unwrap_or(id);
+        }
+        if !op::is_instruction(op) || op == ADDRESS {
+            return id;
+        }
+        let row = row(op);
+        let mut olds = cx.graph[old].operands.clone();
+        for (from, to) in choices(row, |index| row.operands[index].takes_immediate) {
+            if let Some(folded) = fold_immediate(cx, id, from, to) {
+                olds.swap(from, to);
+                id = folded;
+            }
+        }
+        let mut places = choices(row, |index| row.operands[index].memory.is_some());
+        places.find_map(|(from, to)| fold_load(cx, &order, (old, olds[from]), id, from, to)).unwrap_or(id)
+    });
+}
+
+/// Each operand that might be folded, with the place that it would then take.
+fn choices(row: &Row, accepts: impl Fn(usize) -> bool + Copy) -> impl Iterator<Item = (usize, usize)> {
+    let swapped =
+        [(0, 1), (1, 0)].into_iter().filter(move |&(from, to)| row.has(COMMUTES) && accepts(to) && !accepts(from));
+    (0..row.operands.len()).rev().filter(move |&index| accepts(index)).map(|index| (index, index)).chain(swapped)
+}
+
+/// The instruction under any views of it, and whether nothing else uses any of them.
+fn under_views(cx: &Lowering, mut id: NodeId) -> (NodeId, bool) {
+    let mut is_alone = cx.is_used_once(id);
+    while cx.graph[id].op == op::VIEW {
+        id = cx.graph[id].operands[0];
+        is_alone &= cx.is_used_once(id);
+    }
+    (id, is_alone)
+}
+
+fn with_operand(cx: &mut Lowering, mut node: Node, from: usize, to: usize, operand: NodeId) -> NodeId {
+    node.operands.swap(from, to);
+    node.operands[to] = operand;
+    cx.intern(node.op, node.ty, node.payload, &node.operands)
+}
+
+fn fold_immediate(cx: &mut Lowering, id: NodeId, from: usize, to: usize) -> Option<NodeId> {
+    let node = cx.graph[id].clone();
+    let (constant, _) = under_views(cx, node.operands[from]);
+    let (source, ty) = (&cx.graph[constant], cx.graph[node.operands[from]].ty);
+    if !op::is_instruction(source.op)
+        || !matches!(row(source.op).name.as_str(), "MOV.imm" | "MOVABS")
+        || cx.graph[node.operands[to]].op == op::IMMEDIATE
+    {
+        return None;
+    }
+    let is_amount = row(node.op).operands[to].place == Place::Cl || row(node.op).name == "BT";
+    let value = if is_amount {
+        source.payload & 63
+    } else {
+        whyasm_codegen::graph::sign_extended(source.payload, ty.bits.max(8))
+    };
+    let fits = i32::try_from(value).is_ok();
+    let attempt = cx.attempt(&IMMEDIATE, id).covering([constant]).guard(
+        "the constant fits a signed 32-bit immediate",
+        fits,
+        || {
+            if fits { format!("it is {value}") } else { format!("{value:#x} does not fit a signed 32-bit immediate") }
+        },
+    );
+    cx.fire(attempt, |cx| {
+        let immediate = cx.intern(op::IMMEDIATE, ty, value, &[]);
+        with_operand(cx, node, from, to, immediate)
+    })
+}
+
+/// `old` is the user and its operand as `order` knows them.
+fn fold_load(
+    cx: &mut Lowering,
+    order: &Order,
+    old: (NodeId, NodeId),
+    id: NodeId,
+    from: usize,
+    to: usize,
+) -> Option<NodeId> {
+    let node = cx.graph[id].clone();
+    let (graph, row) = (&cx.graph, row(node.op));
+    let (load, is_alone) = under_views(cx, node.operands[from]);
+    let &address = graph[load]
+        .operands
+        .first()
+        .filter(|&&address| graph[address].op == ADDRESS && crate::table::row(graph[load].op).has(LOAD))?;
+    if node.operands.iter().any(|&operand| graph[operand].op == ADDRESS)
+        || from != to && graph[node.operands[to]].op == op::IMMEDIATE
+    {
+        return None;
+    }
+    let sizes = row.sizes([node.ty].into_iter().chain(node.operands.iter().map(|&operand| graph[operand].ty)));
+    let reads = u32::from(row.operands[to].memory_bytes(sizes)?);
+    let (loads, access) = (graph[address].ty.bytes(), Access::unpack(graph[address].payload));
+    let never_changes = graph[load].block == FLOATING;
+    let needs_alignment = reads == 16 && !row.is_vex(Features::of(cx));
+    let in_order = never_changes || order.allows(graph, old.1, old.0);
+    let name = || cx.name_of(load);
+
+    let mut attempt = (cx.attempt(&MEMORY, id).covering([load]))
+        .guard("nothing else needs the loaded value", is_alone || never_changes, || {
+            format!(
+                "{} {}",
+                name(),
+                if is_alone || never_changes { "needs no register" } else { "is used more than once" }
+            )
+        })
+        .guard(
+            "the instruction reads no more than the load does",
+            reads == loads || reads < loads && !access.volatile,
+            || {
+                format!(
+                    "{} reads {reads} bytes, and the {}load {loads}",
+                    row.mnemonic.replace('%', ""),
+                    if access.volatile { "volatile " } else { "" }
+                )
+            },
+        )
+        .guard("no store or call comes between them", in_order, || {
+            format!(
+                "memory {} between the load of {} and its use",
+                if in_order { "stays as it is" } else { "may change" },
+                name()
+            )
+        });
+    if needs_alignment {
+        attempt = attempt.guard("without AVX, the address is a multiple of 16", access.align >= 16, || {
+            format!("SSE needs an address that is a multiple of 16, and this is known to be one of {}", access.align)
+        });
+    }
+    // The operand keeps its type, which some instructions take their size from, unless the load says more.
+    let ty = if row.has(LOAD) { Ty::int(8 * reads) } else { graph[node.operands[from]].ty };
+    cx.fire(attempt, |cx| {
+        let address = cx.graph[address].clone();
+        let operand = cx.intern(ADDRESS, ty, address.payload, &address.operands);
+        with_operand(cx, node, from, to, operand)
+    })
+}

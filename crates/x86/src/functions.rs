@@ -1,0 +1,191 @@
+//! The functions that x86's rules can call.
+
+use crate::condition::{Condition, float_predicate, xop_predicate};
+use crate::features::{Feature, Features};
+use crate::table::{named, row};
+use crate::{address, build, shuffle};
+use whyasm_codegen::graph::{FloatPredicate, Predicate, op};
+use whyasm_codegen::rewrite::{Lane, Lowering, RuleFunction};
+use whyasm_codegen::rule_functions;
+use whyasm_rules::{NodeId, Ty};
+
+pub fn all() -> Vec<RuleFunction> {
+    rule_functions! {
+        has(cx, feature: Feature) -> bool = Features::of(cx).has(feature);
+        fits_32_bits(_, value: i64) -> bool = i32::try_from(value).is_ok();
+        register_type(_, ty: Ty) -> Ty = register_type(ty);
+
+        // Conditions.
+        condition(_, p: Predicate) -> Condition = Condition::of(p);
+        tests_byte(_, test: Condition) -> bool = test == Condition::EQUAL || test == Condition::UNEQUAL;
+        on_byte(_, test: Condition, set: Condition) -> Condition = if test == Condition::EQUAL { set.inverse() } else { set };
+        xop_predicate(_, p: Predicate) -> i64 = xop_predicate(p);
+        compare_floats(cx, a: NodeId, b: NodeId) -> NodeId = on_floats(cx, "UCOMI", Ty::FLAGS, 0, &[a, b]);
+        compare_to_mask(cx, p: FloatPredicate, a: NodeId, b: NodeId) -> NodeId = compare_to_mask(cx, p, a, b);
+
+        // Addresses.
+        memory(cx, access: NodeId) -> NodeId = address::memory(cx, access);
+        sum(cx, a: NodeId) -> NodeId = address::sum(cx, a);
+        address_terms(cx, a: NodeId) -> u32 = address::terms(cx, a);
+        is_local(cx, a: NodeId) -> bool = address::is_local(&cx.graph, a);
+        pool(cx, constant: NodeId) -> NodeId = address::pool(cx, constant);
+        got_entry(cx, symbol: NodeId) -> NodeId = address::got_entry(cx, symbol);
+        dynamic_area(cx, memory: NodeId) -> NodeId = address::dynamic_area(cx, memory);
+        is_foldable_load(cx, a: NodeId) -> bool = cx.graph[a].op == op::LOAD && cx.is_used_once(a);
+
+        // Scalars.
+        shift_count(cx, ty: Ty, amount: NodeId) -> NodeId = shift_count(cx, ty, amount);
+        clears_upper_half(cx, a: NodeId) -> bool = clears_upper_half(cx, a);
+        minimum(cx, a: NodeId, b: NodeId) -> NodeId = on_floats(cx, "MIN", cx.graph[a].ty, 0, &[a, b]);
+        maximum(cx, a: NodeId, b: NodeId) -> NodeId = on_floats(cx, "MAX", cx.graph[a].ty, 0, &[a, b]);
+        round(cx, a: NodeId, mode: i64) -> NodeId = on_floats(cx, "ROUND", cx.graph[a].ty, mode, &[a]);
+
+        // Vectors.
+        defined_lanes(cx, a: NodeId) -> u32 = cx.graph[a].operands.iter().filter(|&&lane| !cx.graph.is_undefined(lane)).count() as u32;
+        is_joined(cx, a: NodeId) -> bool = cx.graph[a].op == op::CONCAT;
+        in_register(cx, scalar: NodeId) -> NodeId = build::in_register(cx, scalar);
+        insert_half(cx, v: NodeId, half: NodeId, which: i64) -> NodeId = shuffle::insert_half(cx, v, half, which);
+        and_not(cx, a: NodeId, b: NodeId) -> NodeId = and_not(cx, a, b);
+        lane_first(cx, v: NodeId, lane: u32) -> NodeId = rearrange(cx, [v, v], |at| (at == 0).then_some((v, lane)));
+        with_lane(cx, v: NodeId, lane: u32, from: NodeId) -> NodeId = rearrange(cx, [v, from], |at| Some(if at == lane { (from, 0) } else { (v, at) }));
+        alternate(cx, a: NodeId, b: NodeId, odd: u32) -> NodeId = rearrange(cx, [a, b], |at| Some(([a, b][at as usize % 2], at & !1 | odd)));
+        blend_by(cx, mask: NodeId, a: NodeId, b: NodeId) -> NodeId = blend_by(cx, mask, a, b);
+        spread(cx, a: NodeId, ty: Ty) -> NodeId = spread(cx, a, ty);
+        nibble_table(cx, ty: Ty, digits: i64) -> NodeId = cx.ints(ty, (0..ty.lanes()).map(|at| digits >> (at % 16 * 4) & 15));
+        reversing_selector(cx, ty: Ty) -> NodeId = cx.ints(Ty::int(8).with_lanes(16), (0..16).map(|at| 0x50 | at ^ (i64::from(ty.bits / 8) - 1)));
+        shift_each_lane(cx, shift: NodeId) -> NodeId = shift_each_lane(cx, shift);
+        shift_in_steps(cx, shift: NodeId) -> NodeId = shift_in_steps(cx, shift);
+    }
+}
+
+/// The vector that a scalar is the lowest lane of.
+pub fn register_type(ty: Ty) -> Ty {
+    if ty.is_vector() { ty } else { ty.with_lanes(128 / ty.bits.max(8)) }
+}
+
+/// The instruction of a family that suits its first operand: `MINSS`, `MINSD`, `MINPS` or `MINPD`.
+fn on_floats(cx: &mut Lowering, family: &str, ty: Ty, payload: i64, operands: &[NodeId]) -> NodeId {
+    let from = cx.graph[operands[0]].ty;
+    let shape = if from.is_vector() && ty != Ty::FLAGS { 'P' } else { 'S' };
+    cx.make(named(&format!("{family}{shape}{}", if from.bits == 32 { 'S' } else { 'D' })), ty, payload, operands)
+}
+
+fn compare_to_mask(cx: &mut Lowering, predicate: FloatPredicate, a: NodeId, b: NodeId) -> NodeId {
+    let (ty, (number, is_swapped)) = (cx.graph[a].ty, float_predicate(predicate));
+    let (parts, logic) = match number {
+        8 if !Features::of(cx).has(Feature::Avx) => ([0, 3], "ORPS"),
+        12 if !Features::of(cx).has(Feature::Avx) => ([4, 7], "ANDPS"),
+        _ => return on_floats(cx, "CMP", ty, number, &if is_swapped { [b, a] } else { [a, b] }),
+    };
+    let masks = parts.map(|number| on_floats(cx, "CMP", ty, number, &[a, b]));
+    cx.make(named(logic), ty, 0, &masks)
+}
+
+/// A shift reads only the low five or six bits of its amount, so what changes no more than the others is skipped.
+fn shift_count(cx: &mut Lowering, ty: Ty, mut amount: NodeId) -> NodeId {
+    loop {
+        amount = cx.source_of(amount, if ty.bits == 64 { 63 } else { 31 });
+        let node = &cx.graph[amount];
+        match (node.op, node.operands.as_slice()) {
+            (op::ZEXT | op::SEXT | op::ANYEXT | op::TRUNC, &[source]) if cx.graph[source].ty.bits >= 8 => {
+                amount = source
+            }
+            _ => return amount,
+        }
+    }
+}
+
+fn clears_upper_half(cx: &Lowering, id: NodeId) -> bool {
+    let node = &cx.graph[id];
+    let op = if node.op == op::RESULT { cx.graph[node.operands[0]].op } else { node.op };
+    // A scan of zero leaves its destination as it was.
+    op::is_instruction(op) && node.ty == Ty::int(32) && !matches!(row(op).mnemonic, "bsf" | "bsr")
+}
+
+fn and_not(cx: &mut Lowering, a: NodeId, b: NodeId) -> NodeId {
+    let ty = cx.graph[b].ty;
+    let is_integer = ty.is_int() && (ty.size() == 128 || Features::of(cx).has(Feature::Avx2));
+    cx.make(named(if is_integer { "PANDN" } else { "ANDNPS" }), ty, 0, &[a, b])
+}
+
+/// A shuffle of two vectors of one type, with each lane from where `lane` says.
+fn rearrange(cx: &mut Lowering, [a, b]: [NodeId; 2], lane: impl Fn(u32) -> Lane) -> NodeId {
+    let ty = cx.graph[a].ty;
+    let lanes: Vec<Lane> = (0..ty.lanes()).map(lane).collect();
+    if !ty.is_vector() || cx.graph[b].ty != ty || lanes.iter().flatten().any(|&(_, at)| at >= ty.lanes()) {
+        return cx.misuse(ty, format!("a shuffle of lanes that a {ty} and a {} do not both have", cx.graph[b].ty));
+    }
+    cx.gather(ty, &lanes)
+}
+
+fn blend_by(cx: &mut Lowering, mask: NodeId, a: NodeId, b: NodeId) -> NodeId {
+    let takes_first: Vec<bool> =
+        (0..cx.graph[a].ty.lanes()).map(|at| cx.graph.constant_lane(mask, at) != Some(0)).collect();
+    rearrange(cx, [a, b], |at| Some((if takes_first[at as usize] { a } else { b }, at)))
+}
+
+/// The low lanes of `a`, each repeated to fill a lane of `ty`.
+fn spread(cx: &mut Lowering, a: NodeId, ty: Ty) -> NodeId {
+    let factor = (ty.bits / cx.graph[a].ty.bits.max(1)).max(1);
+    let lanes = ty.lanes() * factor;
+    let register = cx.slice(a, 0, lanes);
+    let repeated = rearrange(cx, [register, register], |at| Some((register, at / factor)));
+    cx.cast(op::BITCAST, ty, repeated)
+}
+
+fn shift_operands(cx: &mut Lowering, shift: NodeId) -> Result<(whyasm_rules::Op, Ty, NodeId, NodeId), NodeId> {
+    let node = &cx.graph[shift];
+    match (node.op, node.operands.as_slice()) {
+        (op::SHL | op::LSHR | op::ASHR, &[a, amounts]) if node.ty.is_vector() => Ok((node.op, node.ty, a, amounts)),
+        _ => Err(cx.misuse(node.ty, "shifts of lanes from what is not one".into())),
+    }
+}
+
+fn shift_each_lane(cx: &mut Lowering, shift: NodeId) -> NodeId {
+    let (op, ty, a, amounts) = match shift_operands(cx, shift) {
+        Ok(found) => found,
+        Err(failed) => return failed,
+    };
+    let name = match (op, ty.bits) {
+        (op::SHL, 64) => "PSLLQ",
+        (op::SHL, _) => "PSLLD",
+        (op::LSHR, 64) => "PSRLQ",
+        (op::LSHR, _) => "PSRLD",
+        _ => "PSRAD",
+    };
+    let zeros = cx.int(ty, 0);
+    let shifted = |lane: u32| {
+        let result = match cx.graph.constant_lane(amounts, lane) {
+            Some(amount) => cx.binary_with(op, a, amount),
+            None => {
+                // The instruction reads a 64-bit amount.
+                let low =
+                    |at: u32| if at == 0 { Some((amounts, lane)) } else { (at * ty.bits < 64).then_some((zeros, at)) };
+                let amount = rearrange(cx, [amounts, zeros], low);
+                cx.make(named(name), ty, 0, &[a, amount])
+            }
+        };
+        Some((result, lane))
+    };
+    let lanes: Vec<Lane> = (0..ty.lanes()).map(shifted).collect();
+    cx.gather(ty, &lanes)
+}
+
+fn shift_in_steps(cx: &mut Lowering, shift: NodeId) -> NodeId {
+    let (op, ty, mut value, amounts) = match shift_operands(cx, shift) {
+        Ok(found) => found,
+        Err(failed) => return failed,
+    };
+    let steps = ty.bits.ilog2();
+    // Bits that cross into the next byte stay below its amount, so bytes can be raised as 16-bit lanes.
+    let words = cx.cast(op::BITCAST, ty.recut(Ty::int(ty.bits.max(16))), amounts);
+    let raised = cx.binary_with(op::SHL, words, (ty.bits - steps).into());
+    let mut deciding = cx.cast(op::BITCAST, ty, raised);
+    for step in (0..steps).rev() {
+        let (takes_step, shifted) =
+            (cx.compare_with(Predicate::SLT, deciding, 0), cx.binary_with(op, value, 1 << step));
+        value = cx.choose(takes_step, shifted, value);
+        deciding = cx.binary(op::ADD, deciding, deciding);
+    }
+    value
+}

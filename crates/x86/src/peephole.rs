@@ -1,0 +1,150 @@
+//! Small changes that depend on which registers were chosen, or on whether the flags are live.
+
+use crate::emit::{Details, instruction};
+use crate::table::{FLAGS, Place, Row, SETS, row_of};
+use whyasm_codegen::mir::{Function, Inst, Operand, Origin};
+use whyasm_codegen::rewrite::Lowering;
+use whyasm_rules::{NodeId, PassRule, Stage, pass_rules};
+
+pass_rules! {
+    LEA = optional Finish "x86.peephole.lea" "A copy and then an addition or a small shift of the copy are one lea, which has a destination of its own.";
+    ZERO = optional Finish "x86.peephole.zero" "A register is cleared by xor with itself, which is shorter than moving zero to it but destroys the flags.";
+    TEST = optional Finish "x86.peephole.test" "A value need not be tested if the instruction that made it has set the same flags.";
+    UPPER = optional Finish "x86.vzeroupper" "Code that has used 256-bit registers clears their upper halves before it calls or returns, or SSE code would run slowly.";
+}
+
+/// What reads the flags as they are at some point.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Readers {
+    None,
+    /// Only of the zero flag and the sign flag.
+    OfResult,
+    Any,
+}
+
+pub fn run(cx: &mut Lowering, function: &mut Function) {
+    cx.stage = Stage::Finish;
+    for block in &mut function.blocks {
+        // Flags are never live from one block into the next.
+        let (mut before, mut after, mut readers) = (std::mem::take(&mut block.insts), Vec::new(), Readers::None);
+        while let Some(mut inst) = before.pop() {
+            let Some(row) = row_of(&inst) else { continue };
+            if row.name == "TEST"
+                && readers == Readers::OfResult
+                && is_tested_already(&before, &inst)
+                && decide(cx, &TEST, &inst).is_some()
+            {
+                continue;
+            }
+            if readers == Readers::None {
+                if let Some(address) = before.last().and_then(|copy| as_address(copy, &inst, row))
+                    && let Some(origin) = decide(cx, &LEA, &inst)
+                {
+                    before.pop();
+                    inst = instruction(
+                        "LEA",
+                        inst.sizes().main.max(4),
+                        inst.operands[..1].iter().copied().chain(address),
+                        origin,
+                    );
+                    inst.set_address(1);
+                } else if row.name == "MOV.imm"
+                    && inst.operands[1] == Operand::Imm(0)
+                    && let Some(origin) = decide(cx, &ZERO, &inst)
+                {
+                    inst = instruction("XOR.zero", 4, [inst.operands[0]], origin);
+                }
+            }
+            readers = if row.has(FLAGS) { Readers::None } else { readers };
+            if row.operands.iter().any(|spec| spec.place == Place::Flags) {
+                readers = readers.max(if row.payload.is_some() && inst.condition().reads_only_result() {
+                    Readers::OfResult
+                } else {
+                    Readers::Any
+                });
+            }
+            after.push(inst);
+        }
+        after.reverse();
+        block.insts = after;
+    }
+    clear_upper_halves(cx, function);
+}
+
+fn decide(cx: &mut Lowering, rule: &'static PassRule, inst: &Inst) -> Option<Origin> {
+    let node = if let Origin::Node(node) = inst.origin { Some(NodeId(node)) } else { None };
+    cx.source.origin = node.and_then(|node| cx.graph.source(node).origin);
+    cx.decide(cx.attempt(rule, node)).map(|fired| fired.origin())
+}
+
+/// Whether the last instruction to write the flags or the tested register set both from one result.
+fn is_tested_already(before: &[Inst], test: &Inst) -> bool {
+    let [tested @ Operand::Physical(_), other] = test.operands[..] else { return false };
+    let matters = |(inst, row): &(&Inst, &Row)| {
+        let writes = row
+            .results
+            .iter()
+            .zip(&inst.operands)
+            .any(|(spec, &operand)| spec.place.is_register() && operand == tested);
+        row.has(FLAGS) || writes || row.name == "XCHG" || row.name == "MOV.imm"
+    };
+    let last = before.iter().rev().take(8).filter_map(|inst| Some((inst, row_of(inst)?))).find(matters);
+    tested == other
+        && last.is_some_and(|(inst, row)| {
+            row.has(SETS) && inst.operands[0] == tested && inst.sizes().main == test.sizes().main
+        })
+}
+
+/// The address that equals the result of `inst`, if `copy` has just filled the register that it overwrites.
+fn as_address(copy: &Inst, inst: &Inst, row: &Row) -> Option<[Operand; 4]> {
+    let (&[to, from], &[result, _, other]) = (copy.operands.as_slice(), inst.operands.as_slice()) else { return None };
+    if row_of(copy)?.name != "MOV.copy" || to != result || copy.sizes().main < inst.sizes().main {
+        return None;
+    }
+    match (row.name.as_str(), other) {
+        ("ADD", Operand::Physical(_)) => {
+            Some([from, if other == to { from } else { other }, Operand::Imm(1), Operand::Imm(0)])
+        }
+        ("ADD", Operand::Imm(_)) => Some([from, Operand::Absent, Operand::Imm(1), other]),
+        ("SHL", Operand::Imm(by @ 1..=3)) => Some([Operand::Absent, from, Operand::Imm(1 << by), Operand::Imm(0)]),
+        _ => None,
+    }
+}
+
+/// A call's sizes are those of its widest result and its widest argument.
+fn clear_upper_halves(cx: &mut Lowering, function: &mut Function) {
+    let is_transfer = |inst: &Inst| row_of(inst).is_some_and(|row| matches!(row.mnemonic, "callq" | "jmp" | "retq"));
+    let after = |is_dirty: bool, inst: &Inst| inst.sizes().main > 16 || is_dirty && !is_transfer(inst);
+    if function.vregs.iter().all(|info| info.bytes <= 16)
+        && !function.blocks.iter().flat_map(|block| &block.insts).any(|inst| after(false, inst))
+    {
+        return;
+    }
+    // Blocks are in reverse postorder, so a second round has seen every edge that leads back.
+    let mut starts_dirty = vec![false; function.blocks.len()];
+    starts_dirty[0] = receives_wide(cx);
+    for (number, block) in function.blocks.iter().enumerate().chain(function.blocks.iter().enumerate()) {
+        let ends_dirty = block.insts.iter().fold(starts_dirty[number], after);
+        block.successors.iter().for_each(|edge| starts_dirty[edge.block as usize] |= ends_dirty);
+    }
+    for (block, mut is_dirty) in function.blocks.iter_mut().zip(starts_dirty) {
+        for inst in std::mem::take(&mut block.insts) {
+            if is_dirty
+                && is_transfer(&inst)
+                && inst.sizes().own <= 16
+                && let Some(fired) = cx.decide(cx.attempt(&UPPER, None))
+            {
+                block.insts.push(instruction("VZEROUPPER", 0, [], fired.origin()));
+            }
+            is_dirty = after(is_dirty, &inst);
+            block.insts.push(inst);
+        }
+    }
+}
+
+fn receives_wide(cx: &Lowering) -> bool {
+    let nodes = (0..cx.graph.node_count() as u32).map(|index| &cx.graph[NodeId(index)]);
+    nodes
+        .take_while(|node| node.block == 0 || node.block == whyasm_codegen::graph::FLOATING)
+        .any(|node| node.op == whyasm_codegen::graph::op::ARGUMENT && node.ty.size() > 128)
+}

@@ -1,0 +1,278 @@
+//! The search for instructions that move lanes.
+//!
+//! Every shuffle is seen as bytes, whatever its lanes, so that one search serves all types. It looks for a single
+//! instruction first, and then for ways to take the shuffle apart into simpler ones.
+
+mod single;
+mod steps;
+mod wide;
+
+use crate::features::{Feature, Features};
+use crate::lanes::{Pick, Picks};
+use crate::table::named;
+use smallvec::SmallVec;
+use whyasm_codegen::graph::op;
+use whyasm_codegen::rewrite::{Lane, Lowering};
+use whyasm_rules::{Attempt, NodeId, PassRule, Ty, pass_rules};
+
+pass_rules! {
+    NOTHING = required Select "x86.shuffle.nothing" "The lanes are where they are wanted already.";
+    BROADCAST = optional Select "x86.shuffle.broadcast" "One instruction copies the lowest lane to every lane.";
+    REPEAT = optional Select "x86.shuffle.repeat" "One instruction repeats each even or each odd lane.";
+    EXTEND = optional Select "x86.shuffle.extend" "The low lanes with zeros between them are a zero extension.";
+    SHIFT = optional Select "x86.shuffle.shift" "Lanes that all move the same distance, with zeros behind them, are a shift.";
+    BLEND = optional Select "x86.shuffle.blend" "Lanes that stay in place, each from one vector or the other, are a blend.";
+    UNPACK = required Select "x86.shuffle.unpack" "Lanes that alternate between the low or the high halves of two vectors are an interleave.";
+    PERMUTE = required Select "x86.shuffle.permute" "One instruction picks these lanes by the bits of a constant.";
+    INSERT = optional Select "x86.shuffle.insert" "One 32-bit lane moves, and the others stay or are cleared.";
+    ALIGN = optional Select "x86.shuffle.align" "The end of one vector followed by the start of another is one instruction.";
+    HALVES = optional Select "x86.shuffle.halves" "Whole 128-bit halves are moved by one instruction.";
+    PACK = optional Select "x86.shuffle.pack" "The low halves of all lanes are gathered by a pack, once each value is sure to fit its half.";
+    MASK = required Select "x86.shuffle.mask" "Lanes that must be zero, or come from another vector, are cleared with a constant mask.";
+    LOOK_UP = optional Select "x86.shuffle.look-up" "A constant vector of lane numbers tells one instruction where each lane comes from.";
+    TWO_SOURCES = optional Select "x86.shuffle.two-sources" "XOP picks any lanes of two vectors in one instruction.";
+    MERGE_FIRST = optional Select "x86.shuffle.merge-first" "One instruction brings all the wanted lanes into one register, and a second puts them in order.";
+    MERGE_LAST = required Select "x86.shuffle.merge-last" "Each vector's lanes are put in order on their own, and the results are merged.";
+    WORDS = required Select "x86.shuffle.words" "SSE2 moves 16-bit lanes only within each 64 bits, so pairs of them are moved across before or after.";
+    BYTES = required Select "x86.shuffle.bytes" "SSE2 cannot pick bytes, so they are widened to 16 bits, shuffled, and packed again.";
+    CROSS_FIRST = optional Select "x86.shuffle.cross-first" "Most instructions stay within each 128 bits, so the lanes are first brought into the right half.";
+    SPLIT = required Select "x86.shuffle.split" "Each 128-bit half of the result is shuffled on its own.";
+}
+
+/// The bytes that a vector is to hold.
+#[derive(Clone, Debug)]
+struct Shuffle {
+    /// The node that the decisions are about.
+    root: NodeId,
+    ty: Ty,
+    sources: SmallVec<[NodeId; 2]>,
+    bytes: Picks,
+}
+
+/// Selects a shuffle, a zero extension or a pack.
+pub fn select(cx: &mut Lowering, id: NodeId) -> NodeId {
+    let ty = cx.graph[id].ty;
+    let bytes = (0..ty.bytes()).map(|at| step_back(cx, id, at).unwrap_or(Byte::Any)).collect();
+    look_through(cx, id, ty, bytes).lower(cx)
+}
+
+/// Selects a vector of these lanes, which come from at most two registers.
+pub fn select_lanes(cx: &mut Lowering, root: NodeId, ty: Ty, lanes: &[Lane]) -> NodeId {
+    let size = ty.bits / 8;
+    let bytes = (0..ty.bytes()).map(|at| {
+        lanes[(at / size) as usize].map_or(Byte::Any, |(source, lane)| Byte::Of(source, lane * size + at % size))
+    });
+    Shuffle::new(root, ty, bytes).lower(cx)
+}
+
+/// `vector` with its low (0) or high (1) half replaced.
+pub fn insert_half(cx: &mut Lowering, vector: NodeId, half: NodeId, which: i64) -> NodeId {
+    let ty = cx.graph[vector].ty;
+    let name = if ty.is_int() && Features::of(cx).has(Feature::Avx2) { "VINSERTI128" } else { "VINSERTF128" };
+    cx.make(named(name), ty, which & 1, &[vector, half])
+}
+
+/// A byte of a register.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Byte {
+    Any,
+    Zero,
+    Of(NodeId, u32),
+}
+
+/// Where a byte of `id` comes from, if `id` only moves bytes.
+fn step_back(cx: &Lowering, id: NodeId, at: u32) -> Option<Byte> {
+    let node = &cx.graph[id];
+    let size = (node.ty.bits / 8).max(1);
+    let (lane, within) = (at / size, at % size);
+    let found = match node.op {
+        op::SHUFFLE | op::CONCAT => {
+            cx.moved_lane(id, lane)?.map_or(Byte::Any, |(source, lane)| Byte::Of(source, lane * size + within))
+        }
+        op::HALF if node.payload == 0 => Byte::Of(node.operands[0], at),
+        op::ZEXT_LOW => match cx.graph[node.operands[0]].ty.bits / 8 {
+            narrow if within < narrow => Byte::Of(node.operands[0], lane * narrow + within),
+            _ => Byte::Zero,
+        },
+        op::PACK => {
+            let count = node.ty.lanes() / 2;
+            Byte::Of(node.operands[(lane / count) as usize], lane % count * 2 * size + within)
+        }
+        _ => return None,
+    };
+    let Byte::Of(mut source, at) = found else { return Some(found) };
+    while let (op::BITCAST, &[inner]) = (cx.graph[source].op, cx.graph[source].operands.as_slice())
+        && cx.graph[inner].ty.is_vector()
+    {
+        source = inner;
+    }
+    Some(match cx.graph.constant_lane(source, 8 * at / cx.graph[source].ty.bits) {
+        _ if cx.graph.is_undefined(source) => Byte::Any,
+        Some(0) => Byte::Zero,
+        _ => Byte::Of(source, at),
+    })
+}
+
+/// Takes in the shuffles below one, as long as that leaves a shuffle that is no harder than the two were.
+fn look_through(cx: &mut Lowering, root: NodeId, ty: Ty, mut bytes: Vec<Byte>) -> Shuffle {
+    let mut best = Shuffle::new(root, ty, bytes.iter().copied());
+    let can_pick_bytes = Features::of(cx).has(Feature::Ssse3) && ty.size() == 128;
+    for _ in 0..8 {
+        let mut deeper = best.sources.iter().filter(|&&source| step_back(cx, source, 0).is_some()).map(|&inner| {
+            let follow = |&byte: &Byte| {
+                if let Byte::Of(source, at) = byte
+                    && source == inner
+                {
+                    step_back(cx, inner, at).unwrap_or(byte)
+                } else {
+                    byte
+                }
+            };
+            let bytes: Vec<Byte> = bytes.iter().map(follow).collect();
+            (inner, Shuffle::new(root, ty, bytes.iter().copied()), bytes)
+        });
+        let is_better = |(inner, merged, _): &(NodeId, Shuffle, Vec<Byte>)| {
+            let fits = merged.sources.len() <= 2
+                && merged.bytes.iter().all(|pick| !matches!(pick, Pick::From(_, at) if u32::from(*at) >= ty.bytes()));
+            fits && (merged.is_cheap(cx) || can_pick_bytes && merged.sources.len() == 1 && cx.is_used_once(*inner))
+        };
+        let Some((_, merged, merged_bytes)) = deeper.find(is_better) else { break };
+        (best, bytes) = (merged, merged_bytes);
+    }
+    best
+}
+
+impl Shuffle {
+    fn new(root: NodeId, ty: Ty, bytes: impl Iterator<Item = Byte>) -> Self {
+        let mut sources = SmallVec::new();
+        let pick = |byte| match byte {
+            Byte::Any => Pick::Any,
+            Byte::Zero => Pick::Zero,
+            Byte::Of(source, at) => {
+                sources.extend((!sources.contains(&source)).then_some(source));
+                Pick::From(sources.iter().position(|&known| known == source).unwrap_or(0) as u8, at as u8)
+            }
+        };
+        let bytes = bytes.map(pick).collect();
+        Self { root, ty, sources, bytes }
+    }
+
+    fn width(&self) -> usize {
+        self.bytes.len()
+    }
+
+    fn byte(&self, at: usize) -> Byte {
+        match self.bytes[at] {
+            Pick::Any => Byte::Any,
+            Pick::Zero => Byte::Zero,
+            Pick::From(source, at) => Byte::Of(self.sources[usize::from(source)], at.into()),
+        }
+    }
+
+    /// Another shuffle of the same type, with the bytes that `byte` gives for each place.
+    fn with(&self, byte: impl FnMut(usize) -> Byte) -> Self {
+        Self::new(self.root, self.ty, (0..self.width()).map(byte))
+    }
+
+    fn has_zeros(&self) -> bool {
+        self.bytes.contains(&Pick::Zero)
+    }
+
+    /// Each place that takes a byte, with that byte's source and place.
+    fn moves(&self) -> impl Iterator<Item = (usize, usize, usize)> + Clone {
+        let moved = |(to, pick): (usize, &Pick)| {
+            if let Pick::From(source, from) = *pick { Some((to, source.into(), from.into())) } else { None }
+        };
+        self.bytes.iter().enumerate().filter_map(moved)
+    }
+
+    fn is_in_place(&self) -> bool {
+        self.moves().all(|(to, _, from)| to == from)
+    }
+
+    fn crosses_halves(&self) -> bool {
+        self.moves().any(|(to, _, from)| to / 16 != from / 16)
+    }
+
+    /// The shuffle in lanes of `size` bytes, if it moves only whole ones.
+    fn lanes(&self, size: usize) -> Option<Picks> {
+        let lane = |bytes: &[Pick]| {
+            bytes.iter().zip(0..).try_fold(Pick::Any, |lane, (&byte, within)| {
+                let implied = match byte {
+                    Pick::From(source, at) => {
+                        (at % size as u8 == within).then_some(Pick::From(source, at / size as u8))?
+                    }
+                    Pick::Any => return Some(lane),
+                    Pick::Zero => Pick::Zero,
+                };
+                (lane == Pick::Any || lane == implied).then_some(implied)
+            })
+        };
+        self.bytes.chunks(size).map(lane).collect()
+    }
+
+    /// The widest lanes, in bytes, that it moves whole.
+    fn grain(&self) -> usize {
+        [8, 4, 2].into_iter().find(|&size| self.lanes(size).is_some()).unwrap_or(1)
+    }
+
+    fn is_trivial(&self) -> bool {
+        self.sources.is_empty() || self.sources.len() == 1 && self.is_in_place() && !self.has_zeros()
+    }
+
+    /// Whether it takes at most one instruction, and no constant.
+    fn is_cheap(&self, cx: &Lowering) -> bool {
+        self.is_trivial() || self.has_single_instruction(cx)
+    }
+
+    fn attempt(&self, cx: &Lowering, rule: &'static PassRule) -> Attempt {
+        cx.attempt(rule, self.root).saying(|| self.describe(cx))
+    }
+
+    fn describe(&self, cx: &Lowering) -> String {
+        let (size, names) = (self.grain(), self.sources.iter().map(|&source| cx.name_of(source)).collect::<Vec<_>>());
+        let lane = |pick: &Pick| match *pick {
+            Pick::Any => "_".to_owned(),
+            Pick::Zero => "0".to_owned(),
+            Pick::From(source, at) => format!("{}[{at}]", names[usize::from(source)]),
+        };
+        format!(
+            "the {}-bit lanes are {}",
+            8 * size,
+            self.lanes(size).iter().flatten().map(lane).collect::<Vec<_>>().join(" ")
+        )
+    }
+
+    fn instruction(&self, cx: &mut Lowering, name: &str, immediate: i64, operands: &[NodeId]) -> NodeId {
+        cx.make(named(name), self.ty, immediate, operands)
+    }
+
+    /// A source as a value of this shuffle's size, in lanes of `lane`.
+    fn source_as(&self, cx: &mut Lowering, index: usize, lane: Ty) -> NodeId {
+        let (source, ty) = (self.sources[index], self.ty.recut(lane));
+        cx.cast(if cx.graph[source].ty.size() == ty.size() { op::BITCAST } else { op::VIEW }, ty, source)
+    }
+
+    /// A constant with a value for each lane of `size` bytes.
+    fn constant(&self, cx: &mut Lowering, size: usize, lanes: impl IntoIterator<Item = i64>) -> NodeId {
+        cx.ints(self.ty.recut(Ty::int(8 * size as u32)), lanes)
+    }
+
+    fn lower(&self, cx: &mut Lowering) -> NodeId {
+        let found = if self.is_trivial() {
+            cx.fire_rule(&NOTHING, self.root, |cx| match self.sources[..] {
+                [] if self.has_zeros() => cx.int(self.ty, 0),
+                [] => cx.poison(self.ty),
+                _ => self.source_as(cx, 0, self.ty.lane()),
+            })
+        } else if self.sources.len() > 2 {
+            self.merge_last(cx)
+        } else if self.width() > 16 {
+            self.lower_wide(cx)
+        } else {
+            self.single_instruction(cx).or_else(|| self.lower_in_steps(cx))
+        };
+        let result = found.unwrap_or_else(|| cx.misuse(self.ty, format!("no shuffle where {}", self.describe(cx))));
+        cx.cast(op::BITCAST, self.ty, result)
+    }
+}

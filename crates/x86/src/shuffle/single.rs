@@ -1,0 +1,179 @@
+//! Finds one instruction for a shuffle. An immediate is only guessed here: what the instruction then does is checked.
+
+use super::{ALIGN, BLEND, BROADCAST, EXTEND, HALVES, INSERT, PERMUTE, REPEAT, SHIFT, Shuffle, UNPACK};
+use crate::features::Features;
+use crate::lanes::{Movement, Pick};
+use crate::table::{Place, Row, named, row};
+use smallvec::{SmallVec, smallvec};
+use std::sync::LazyLock;
+use whyasm_codegen::rewrite::Lowering;
+use whyasm_rules::{NodeId, Op, PassRule};
+
+/// The instructions to try, best first: those for integers, and those for floats.
+static ORDER: [(&PassRule, &str, &str); 16] = [
+    (&BROADCAST, "VPBROADCASTQ VPBROADCASTD VPBROADCASTW VPBROADCASTB", "VBROADCASTSD VBROADCASTSS"),
+    (&REPEAT, "", "MOVDDUP MOVDDUP.wide MOVSLDUP MOVSHDUP"),
+    (&EXTEND, "MOVQ.clear", "MOVQ.clear"),
+    (&PERMUTE, "PSHUFD", "VPERMILPD VPERMILPS"),
+    (&EXTEND, "PMOVZXDQ PMOVZXWD PMOVZXBW PMOVZXWQ PMOVZXBD PMOVZXBQ", ""),
+    (&SHIFT, "PSLLW.imm PSRLW.imm PSLLD.imm PSRLD.imm PSLLQ.imm PSRLQ.imm PSLLDQ PSRLDQ", ""),
+    (&BLEND, "VPBLENDD PBLENDW BLENDPS MOVSD MOVSS", "BLENDPD BLENDPS MOVSD MOVSS"),
+    (&UNPACK, "PUNPCKLQDQ PUNPCKHQDQ PUNPCKLDQ PUNPCKHDQ PUNPCKLWD PUNPCKHWD PUNPCKLBW PUNPCKHBW", ""),
+    (&PERMUTE, "PSHUFLW PSHUFHW VPERMILPS", ""),
+    (&UNPACK, "UNPCKLPD UNPCKHPD UNPCKLPS UNPCKHPS", "MOVLHPS UNPCKLPD UNPCKHPD UNPCKLPS UNPCKHPS"),
+    (&ALIGN, "PALIGNR", ""),
+    (&INSERT, "", "INSERTPS"),
+    (&PERMUTE, "SHUFPD SHUFPS", "SHUFPD SHUFPS"),
+    (&INSERT, "INSERTPS", ""),
+    (&PERMUTE, "VPERMQ", "VPERMPD"),
+    (&HALVES, "VPERM2I128 VPERM2F128", "VPERM2F128"),
+];
+
+/// `ORDER`, looked up once: for integers and for floats.
+static CANDIDATES: LazyLock<[Vec<(&PassRule, Op)>; 2]> = LazyLock::new(|| {
+    [0, 1].map(|domain| {
+        ORDER
+            .iter()
+            .flat_map(|&(rule, ints, floats)| {
+                [ints, floats][domain].split_whitespace().map(move |name| (rule, named(name)))
+            })
+            .collect()
+    })
+});
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Input {
+    Source(u8),
+    Zeros,
+}
+
+struct Fit {
+    rule: &'static PassRule,
+    op: Op,
+    immediate: i64,
+    inputs: [Option<Input>; 2],
+}
+
+/// The immediates worth trying for an instruction, given the wanted lanes at its size.
+fn guesses(row: &Row, movement: Movement, lanes: &[Pick]) -> SmallVec<[usize; 4]> {
+    let per_half = 16 / row.moved_bytes();
+    let moves = || {
+        (0..).zip(lanes).filter_map(|(to, pick): (usize, _)| {
+            if let Pick::From(source, from) = *pick { Some((to, usize::from(source), usize::from(from))) } else { None }
+        })
+    };
+    let fields = |wanted: &dyn Fn(usize) -> bool| {
+        moves()
+            .filter(|&(to, ..)| wanted(to))
+            .fold(0xe4, |bits, (to, _, from)| bits & !(3 << (to % 4 * 2)) | (from % 4) << (to % 4 * 2))
+    };
+    let bits = |is_set: &dyn Fn(Pick) -> bool| {
+        (0..).zip(lanes).fold(0, |bits, (to, &pick): (usize, _)| bits | usize::from(is_set(pick)) << (to % 8))
+    };
+    let distance = moves().next().map_or(0, |(to, _, from)| from.wrapping_sub(to) % 16);
+    match movement {
+        Movement::Permute | Movement::PermuteTwo if per_half == 2 => {
+            smallvec![bits(&|pick| matches!(pick, Pick::From(_, from) if from % 2 == 1))]
+        }
+        Movement::Permute | Movement::PermuteTwo | Movement::PermuteAcross => smallvec![fields(&|_| true)],
+        Movement::PermuteLow => smallvec![fields(&|to| to % 8 < 4)],
+        Movement::PermuteHigh => smallvec![fields(&|to| to % 8 >= 4)],
+        Movement::PermuteHalves => {
+            let half = |which: usize| {
+                moves().find(|&(to, ..)| to / 2 == which).map_or(8, |(_, source, from)| 2 * source + from / 2)
+            };
+            smallvec![half(0) | half(1) << 4]
+        }
+        Movement::Blend => smallvec![bits(&|pick| matches!(pick, Pick::From(1, _) | Pick::Zero))],
+        Movement::Insert => {
+            moves().map(|(to, _, from)| (from % 4) << 6 | (to % 4) << 4 | bits(&|pick| pick == Pick::Zero)).collect()
+        }
+        Movement::Align | Movement::BytesDown => smallvec![distance],
+        Movement::BytesUp => smallvec![16 - distance],
+        Movement::BitsDown => smallvec![8 * distance],
+        Movement::BitsUp => smallvec![8 * (16 - distance)],
+        _ => smallvec![0],
+    }
+}
+
+/// The inputs with which an instruction that gives `given` gives `wanted`.
+fn solve(wanted: &[Pick], given: &[Pick]) -> Option<[Option<Input>; 2]> {
+    let mut inputs = [None; 2];
+    for pair in wanted.iter().zip(given) {
+        let (operand, input) = match pair {
+            (Pick::Any, _) | (Pick::Zero, Pick::Zero) => continue,
+            (Pick::Zero, &Pick::From(operand, _)) => (operand, Input::Zeros),
+            (&Pick::From(source, lane), &Pick::From(operand, found)) if lane == found => {
+                (operand, Input::Source(source))
+            }
+            _ => return None,
+        };
+        if *inputs[usize::from(operand)].get_or_insert(input) != input {
+            return None;
+        }
+    }
+    Some(inputs)
+}
+
+impl Shuffle {
+    /// Every instruction that would do it, best first, whether or not the target has it.
+    fn fits(&self) -> impl Iterator<Item = Fit> {
+        let by_size = [1, 2, 4, 8].map(|size| self.lanes(size));
+        let is_float = self.ty.is_float() && by_size[2].is_some();
+        let width = self.width();
+        CANDIDATES[usize::from(is_float)].iter().filter_map(move |&(rule, op)| {
+            let row = row(op);
+            let (movement, lanes) = (row.movement?, by_size[row.moved_bytes().ilog2() as usize].as_ref()?);
+            let only_wide = matches!(movement, Movement::PermuteAcross | Movement::PermuteHalves)
+                || matches!(row.name.as_str(), "MOVDDUP.wide" | "VBROADCASTSD");
+            if if width > 16 { row.results[0].place == Place::Xmm } else { only_wide } {
+                return None;
+            }
+            guesses(row, movement, lanes).into_iter().find_map(|immediate| {
+                let inputs = solve(lanes, &row.picks(width, immediate as i64, &[])?)?;
+                Some(Fit { rule, op, immediate: immediate as i64 & 255, inputs })
+            })
+        })
+    }
+
+    pub(super) fn has_single_instruction(&self, cx: &Lowering) -> bool {
+        let is_there =
+            |fit: &Fit| row(fit.op).feature(self.width() > 16).is_none_or(|feature| Features::of(cx).has(feature));
+        self.sources.len() <= 2 && self.fits().any(|fit| is_there(&fit) && cx.is_on(fit.rule))
+    }
+
+    pub(super) fn single_instruction(&self, cx: &mut Lowering) -> Option<NodeId> {
+        let features = Features::of(cx);
+        let fits: SmallVec<[Fit; 4]> = self.fits().collect();
+        let feature = |fit: &Fit| row(fit.op).feature(self.width() > 16);
+        let is_there = |fit: &Fit| feature(fit).is_none_or(|feature| features.has(feature));
+        let mut tried: SmallVec<[&str; 4]> = SmallVec::new();
+        for fit in &fits {
+            // A rule gets one decision here, and is rejected only if none of its instructions is there.
+            if tried.contains(&fit.rule.id)
+                || !is_there(fit) && fits.iter().any(|other| other.rule.id == fit.rule.id && is_there(other))
+            {
+                continue;
+            }
+            tried.push(fit.rule.id);
+            let attempt = self.attempt(cx, fit.rule);
+            let attempt = if let Some(feature) = feature(fit) {
+                features.require(attempt, feature, row(fit.op).mnemonic)
+            } else {
+                attempt
+            };
+            let built = cx.fire(attempt, |cx| {
+                let input = |index: usize| match fit.inputs[index].or(fit.inputs[1 - index]) {
+                    Some(Input::Source(source)) => self.sources[usize::from(source)],
+                    _ => cx.int(self.ty, 0),
+                };
+                let operands: SmallVec<[NodeId; 2]> = (0..row(fit.op).operands.len()).map(input).collect();
+                cx.make(fit.op, self.ty, fit.immediate, &operands)
+            });
+            if built.is_some() {
+                return built;
+            }
+        }
+        None
+    }
+}

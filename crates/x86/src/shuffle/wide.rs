@@ -1,0 +1,125 @@
+//! Shuffles of 256 bits, where most instructions cannot move a lane from one half to the other.
+
+use super::{Byte, CROSS_FIRST, HALVES, LOOK_UP, PACK, SPLIT, Shuffle, insert_half};
+use crate::features::{Feature, Features};
+use crate::lanes::Pick;
+use smallvec::SmallVec;
+use whyasm_codegen::graph::op;
+use whyasm_codegen::rewrite::Lowering;
+use whyasm_rules::NodeId;
+
+impl Shuffle {
+    pub(super) fn lower_wide(&self, cx: &mut Lowering) -> Option<NodeId> {
+        let has_avx2 = Features::of(cx).has(Feature::Avx2);
+        let fills_low_half =
+            self.bytes[16..].iter().all(|&pick| pick == Pick::Any) && self.moves().all(|(.., from)| from < 16);
+        if fills_low_half {
+            return self.split(cx);
+        }
+        let found = self.insert_low_half(cx).or_else(|| self.single_instruction(cx));
+        let found = match found {
+            Some(_) => found,
+            None if !has_avx2 && self.grain() < 4 && !self.is_in_place() => None,
+            None if !self.crosses_halves() => self.lower_in_steps(cx),
+            None => (self.look_up_across(cx).or_else(|| self.pack_across(cx)))
+                .or_else(|| self.cross_first(cx))
+                .or_else(|| if has_avx2 { self.merge_last(cx).or_else(|| self.with_swapped_halves(cx)) } else { None }),
+        };
+        found.or_else(|| self.split(cx))
+    }
+
+    /// The low halves of two vectors, side by side.
+    fn insert_low_half(&self, cx: &mut Lowering) -> Option<NodeId> {
+        let mut sources = [None; 2];
+        for (to, source, from) in self.moves() {
+            if from != to % 16 || *sources[to / 16].get_or_insert(source) != source {
+                return None;
+            }
+        }
+        let high = sources[1].filter(|_| !self.has_zeros())?;
+        cx.fire(self.attempt(cx, &HALVES), |cx| {
+            let low = self.source_as(cx, sources[0].unwrap_or(high), self.ty.lane());
+            insert_half(cx, low, self.sources[high], 1)
+        })
+    }
+
+    fn look_up_across(&self, cx: &mut Lowering) -> Option<NodeId> {
+        let ([source], Some(lanes), false) = (&self.sources[..], self.lanes(4), self.has_zeros()) else { return None };
+        let name = if self.ty.is_float() { "VPERMPS" } else { "VPERMD" };
+        cx.fire(Features::of(cx).require(self.attempt(cx, &LOOK_UP), Feature::Avx2, &name.to_lowercase()), |cx| {
+            let numbers = self.constant(
+                cx,
+                4,
+                lanes.iter().map(|pick| if let Pick::From(_, lane) = *pick { lane.into() } else { 0 }),
+            );
+            self.instruction(cx, name, 0, &[numbers, *source])
+        })
+    }
+
+    /// The even lanes of two vectors are gathered within each half, and the quarters are then put in order.
+    fn pack_across(&self, cx: &mut Lowering) -> Option<NodeId> {
+        let is_even_words = self.grain() == 4
+            && self
+                .moves()
+                .all(|(to, source, from)| source == to / 16 && from % 16 / 8 == to % 8 / 4 && from / 16 == to % 16 / 8);
+        if !Features::of(cx).has(Feature::Avx2)
+            || !is_even_words && self.as_pack(|to| (to / 16, to % 16)).is_none()
+            || self.has_zeros()
+        {
+            return None;
+        }
+        let plan = self.through(|to, _| Some([0, 16, 8, 24][to / 8] + to % 8))?;
+        cx.fire(self.attempt(cx, &PACK), |cx| self.after(cx, plan))
+    }
+
+    /// Moves whole quarters, or without AVX2 whole halves, so that what is left stays within each half.
+    fn cross_first(&self, cx: &mut Lowering) -> Option<NodeId> {
+        let size = if Features::of(cx).has(Feature::Avx2) && self.sources.len() == 1 { 8 } else { 16 };
+        let plan = self.through(|to, from| {
+            let piece = |(_, source, from): (usize, usize, usize)| (source, from / size);
+            let mut pieces: SmallVec<[_; 16]> =
+                self.moves().filter(|&(other, ..)| other / 16 == to / 16).map(piece).collect();
+            pieces.sort_unstable();
+            pieces.dedup();
+            let Pick::From(source, _) = self.bytes[to] else { return None };
+            let slot = pieces
+                .iter()
+                .position(|&piece| piece == (source.into(), from / size))
+                .filter(|_| pieces.len() <= 16 / size)?;
+            Some(to / 16 * 16 + slot * size + from % size)
+        });
+        let plan = plan.filter(|(first, _)| first.is_cheap(cx))?;
+        cx.fire(self.attempt(cx, &CROSS_FIRST), |cx| self.after(cx, plan))
+    }
+
+    /// With a copy whose halves have changed places, every byte is within reach in one vector or the other.
+    fn with_swapped_halves(&self, cx: &mut Lowering) -> Option<NodeId> {
+        let [source] = self.sources[..] else { return None };
+        cx.fire(self.attempt(cx, &CROSS_FIRST), |cx| {
+            let swapped = self.instruction(cx, "VPERMQ", 0x4e, &[source]);
+            let near = |to: usize| match self.byte(to) {
+                Byte::Of(_, from) if from as usize / 16 != to / 16 => Byte::Of(swapped, from ^ 16),
+                byte => byte,
+            };
+            self.with(near).lower(cx)
+        })
+    }
+
+    fn split(&self, cx: &mut Lowering) -> Option<NodeId> {
+        cx.fire(self.attempt(cx, &SPLIT), |cx| {
+            let [low, high] = [0, 16].map(|start| {
+                let in_half = |at: usize| match self.byte(start + at) {
+                    Byte::Of(source, from) if cx.graph[source].ty.size() > 128 => Byte::Of(
+                        cx.make(op::HALF, cx.graph[source].ty.half(), (from / 16).into(), &[source]),
+                        from % 16,
+                    ),
+                    byte => byte,
+                };
+                let bytes: Vec<Byte> = (0..16).map(in_half).collect();
+                Shuffle::new(self.root, self.ty.half(), bytes.into_iter()).lower(cx)
+            });
+            let low = cx.cast(op::VIEW, self.ty, low);
+            if cx.graph.is_undefined(high) { low } else { insert_half(cx, low, high, 1) }
+        })
+    }
+}
