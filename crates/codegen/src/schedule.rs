@@ -58,6 +58,8 @@ struct Facts {
     readers: u32,
     /// Another block, or an edge, needs its value.
     is_live_out: bool,
+    /// It has let another instruction go first, which it does only once so that two cannot wait for each other.
+    has_yielded: bool,
     /// The stretch of code in which it was last placed. A floating node is placed once in each stretch.
     placed_in: u32,
 }
@@ -268,7 +270,10 @@ impl Scheduler<'_> {
     }
 
     /// If `id` overwrites a value that one more instruction reads, that one goes first and saves a copy.
-    fn spared_reader(&self, id: NodeId) -> Option<NodeId> {
+    fn spared_reader(&mut self, id: NodeId) -> Option<NodeId> {
+        if std::mem::replace(&mut self.facts[id.index()].has_yielded, true) {
+            return None;
+        }
         let overwritten = |id: NodeId| {
             let op = self.graph[id].op;
             self.facts[id.index()]

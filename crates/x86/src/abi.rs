@@ -17,9 +17,9 @@ impl Convention for Features {
         let lanes = ty.lanes().next_power_of_two();
         let register = match scalar.bits == ty.bits {
             _ if lanes == 1 || ty.bits > 64 => None,
-            // Ordinary lanes are padded to fill a register, or split over several if they come out even.
-            true if lanes * ty.bits <= longest => Some(ty.with_lanes(lanes.max(128 / ty.bits))),
-            true => (lanes == ty.lanes()).then(|| ty.with_lanes(longest / ty.bits)),
+            // A power of two of ordinary lanes is widened or split to suit. Another number must round up to a register.
+            true if lanes == ty.lanes() => Some(ty.with_lanes(lanes.clamp(128 / ty.bits, longest / ty.bits))),
+            true => Some(ty.with_lanes(lanes)).filter(|padded| (128..=longest).contains(&padded.size())),
             // Odd lanes are widened until they fill one register.
             false => Some(ty.with_bits(scalar.bits.max(128 / lanes)))
                 .filter(|wide| lanes == ty.lanes() && wide.size() <= longest),

@@ -50,7 +50,7 @@ impl Graph {
                 (op::HALF, &[a]) => ty.is_vector() && a == ty.with_lanes(2 * ty.lanes()) && (0..2).contains(&payload),
                 (op::CONCAT, &[a, b]) => a.is_vector() && a == b && ty == a.with_lanes(2 * a.lanes()),
                 (op::ZEXT_LOW | op::SEXT_LOW, &[a]) => {
-                    a.is_int() && ty.is_int() && ty.is_vector() && a.bits < ty.bits && a.lanes() > ty.lanes()
+                    a.is_int() && ty.is_int() && ty.is_vector() && a.bits < ty.bits && a.lanes() >= ty.lanes()
                 }
                 (op::PACK, &[a, b]) => {
                     ty.is_int() && a == b && a == ty.half().with_bits(2 * ty.bits) && a.size() == ty.size()
