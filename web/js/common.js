@@ -1,0 +1,62 @@
+// What the two CodeMirror views share.
+import { syntaxHighlighting } from "@codemirror/language";
+import { searchKeymap } from "@codemirror/search";
+import { StateEffect, StateField } from "@codemirror/state";
+import { EditorView, highlightSpecialChars, keymap } from "@codemirror/view";
+import { classHighlighter } from "@lezer/highlight";
+
+/**
+ * CodeMirror would scroll the window too, which on a narrow screen takes away the pane that is being read.
+ * Only `reveal` asks for the centre; the cursor scrolls as usual.
+ */
+const scrollPaneOnly = EditorView.scrollHandler.of((view, range, { y }) => {
+  if (y !== "center") return false;
+  const line = view.lineBlockAt(range.head);
+  const { scrollTop, clientHeight } = view.scrollDOM;
+  const top = line.top + view.documentPadding.top;
+  if (top < scrollTop || top + line.height > scrollTop + clientHeight) {
+    view.scrollDOM.scrollTop = top - clientHeight / 3;
+  }
+  return true;
+});
+
+/**
+ * @param {string} label the view's name for a screen reader
+ * @returns {import("@codemirror/state").Extension}
+ */
+export function basics(label) {
+  return [
+    syntaxHighlighting(classHighlighter),
+    highlightSpecialChars(),
+    keymap.of(searchKeymap),
+    EditorView.lineWrapping,
+    EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
+    scrollPaneOnly,
+  ];
+}
+
+/**
+ * Scrolls the pane, if it must, to bring a place into sight.
+ * @param {EditorView} view
+ * @param {number} position
+ */
+export function reveal(view, position) {
+  view.dispatch({ effects: EditorView.scrollIntoView(position, { y: "center" }) });
+}
+
+/**
+ * A value in a view's state that the page sets from outside.
+ * @template T
+ * @param {T} initial
+ * @param {(value: T, changes: import("@codemirror/state").ChangeSet) => T} [follow] moves it along with an edit
+ */
+export function setting(initial, follow = (value) => value) {
+  /** @type {import("@codemirror/state").StateEffectType<T>} */
+  const set = StateEffect.define();
+  const field = StateField.define({
+    create: () => initial,
+    update: (value, { effects, changes }) =>
+      effects.reduce((last, effect) => (effect.is(set) ? effect.value : last), follow(value, changes)),
+  });
+  return { set, field };
+}

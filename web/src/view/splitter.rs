@@ -1,0 +1,60 @@
+//! The handle between two panes. It sets the outer pane's width, as a CSS property on the body.
+
+use web_sys::Element;
+use yew::prelude::*;
+
+/// In percent of the window. Two panes at their widest still leave room for the third.
+const NARROWEST: i32 = 15;
+const WIDEST: i32 = 42;
+const STEP: i32 = 2;
+
+#[derive(PartialEq, Properties)]
+pub struct Props {
+    pub label: &'static str,
+    pub property: &'static str,
+    pub initial: i32,
+    /// The pane that it sizes lies to its right.
+    #[prop_or_default]
+    pub from_right: bool,
+}
+
+#[component]
+pub fn Splitter(&Props { label, property, initial, from_right }: &Props) -> Html {
+    let width = use_state_eq(|| initial);
+    use_effect_with(*width, move |width| {
+        gloo::utils::body().style().set_property(property, &format!("{width}%")).unwrap_or(())
+    });
+    let resize = {
+        let width = width.clone();
+        Callback::from(move |percent: i32| width.set(percent.clamp(NARROWEST, WIDEST)))
+    };
+    let onpointerdown = |event: PointerEvent| {
+        event.target_unchecked_into::<Element>().set_pointer_capture(event.pointer_id()).ok();
+    };
+    let onpointermove = resize.filter_reform(move |event: PointerEvent| {
+        let dragging = event.target_unchecked_into::<Element>().has_pointer_capture(event.pointer_id());
+        let percent = event.client_x() * 100 / gloo::utils::body().client_width().max(1);
+        dragging.then_some(if from_right { 100 - percent } else { percent })
+    });
+    let (now, rightwards) = (*width, if from_right { -STEP } else { STEP });
+    let onkeydown = resize.filter_reform(move |event: KeyboardEvent| match event.key().as_str() {
+        "ArrowLeft" => Some(now - rightwards),
+        "ArrowRight" => Some(now + rightwards),
+        _ => None,
+    });
+    html! {
+        <div
+            class="splitter"
+            role="separator"
+            tabindex="0"
+            aria-label={label}
+            aria-orientation="vertical"
+            aria-valuemin={NARROWEST.to_string()}
+            aria-valuemax={WIDEST.to_string()}
+            aria-valuenow={now.to_string()}
+            {onpointerdown}
+            onpointermove={move |event| _ = onpointermove.emit(event)}
+            onkeydown={move |event| _ = onkeydown.emit(event)}
+        />
+    }
+}

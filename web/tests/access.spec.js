@@ -1,0 +1,71 @@
+// Screen readers, keyboards, small screens and dark rooms.
+import { AxeBuilder } from "@axe-core/playwright";
+import { expect } from "@playwright/test";
+
+import { PAIR_SPLAT, adder, test } from "./playground.js";
+
+/** @param {import("@playwright/test").Page} page */
+async function expectSound(page) {
+  const { violations } = await new AxeBuilder({ page }).analyze();
+  expect(violations.map(({ id, nodes }) => ({ id, nodes: nodes.map((node) => node.html) }))).toEqual([]);
+  expect(await page.evaluate(() => document.documentElement.scrollWidth - innerWidth)).toBeLessThanOrEqual(0);
+}
+
+for (const colorScheme of /** @type {const} */ (["light", "dark"])) {
+  for (const width of [1440, 390]) {
+    test(`no axe violation or sideways scrolling, ${colorScheme} at ${width} px`, async ({ ui, page }) => {
+      await page.emulateMedia({ colorScheme });
+      await page.setViewportSize({ width, height: 850 });
+      await ui.open(`${ui.address}#v1:cut`);
+      await ui.card(PAIR_SPLAT).getByText("The rule's source").click();
+      await expectSound(page);
+
+      await ui.card(PAIR_SPLAT).getByRole("switch").click();
+      await ui.target("SSE2").check();
+      await ui.editor.press("ControlOrMeta+End");
+      await page.keyboard.insertText(adder("bad").replace("add", "frobnicate"));
+      await expect(ui.diagnostics).toHaveCount(1);
+      await ui.share();
+      await expectSound(page);
+    });
+  }
+}
+
+test("the keyboard alone changes the target, chooses an instruction and flips a switch", async ({ ui, page }) => {
+  /** @param {import("@playwright/test").Locator} control */
+  async function tabTo(control) {
+    const isFocused = () => control.evaluate((element) => element === document.activeElement);
+    for (let presses = 0; presses < 20 && !(await isFocused()); presses++) await page.keyboard.press("Tab");
+    await expect(control).toBeFocused();
+  }
+
+  await ui.open();
+  await tabTo(ui.target("SSE4.1"));
+  await page.keyboard.press("ArrowRight");
+  await expect(ui.chosen).toContainText("vmovddup");
+
+  await tabTo(ui.assembly);
+  await page.keyboard.press("ArrowDown");
+  await expect(ui.chosen).toContainText("retq");
+  await page.keyboard.press("ArrowUp");
+  await expect(ui.why.getByRole("heading", { level: 3 })).toContainText("vmovddup");
+
+  const ruleSwitch = ui.card(PAIR_SPLAT).getByRole("switch");
+  await tabTo(ruleSwitch);
+  await page.keyboard.press("Space");
+  await expect(ui.card(PAIR_SPLAT).locator(".verdict")).toHaveText("off");
+  await expect(ruleSwitch).toBeFocused();
+});
+
+test("a pane is resized by dragging or by the arrow keys", async ({ ui, page }) => {
+  await ui.open();
+  const splitter = page.getByRole("separator", { name: "Width of the explanation" });
+  const widthOfWhy = async () => (await ui.why.boundingBox())?.width;
+  await splitter.hover();
+  await page.mouse.down();
+  await page.mouse.move(1080, 400);
+  await page.mouse.up();
+  await expect.poll(widthOfWhy).toBe(360);
+  await splitter.press("ArrowLeft");
+  await expect.poll(widthOfWhy).toBeGreaterThan(360);
+});

@@ -1,0 +1,111 @@
+// Links and drafts.
+import { deflateSync } from "node:zlib";
+
+import { expect } from "@playwright/test";
+
+import { PAIR_SPLAT, Playground, adder, test } from "./playground.js";
+
+/**
+ * A fragment made as docs/page.md describes, without the page's help.
+ * @param {object} content
+ */
+const fragment = (content) => `#v1:${deflateSync(JSON.stringify(content)).toString("base64url")}`;
+
+const THEIRS = fragment({ request: { source: adder("theirs"), target: "xop" } });
+
+test("a link restores text, target and switches in a fresh browser", async ({ ui, page, openElsewhere }) => {
+  await ui.open();
+  await ui.editor.press("ControlOrMeta+End");
+  await page.keyboard.insertText("; mine: é🦀");
+  await ui.target("AVX2").check();
+  await ui.card(PAIR_SPLAT).getByRole("switch").click();
+  await ui.settled();
+
+  const other = await openElsewhere(await ui.share());
+  await expect(other.editor).toHaveText((await ui.editor.textContent()) ?? "");
+  await expect(other.assembly).toHaveText((await ui.assembly.textContent()) ?? "");
+  await expect(other.target("AVX2")).toBeChecked();
+  await expect(other.page.getByRole("list", { name: "Changed settings" })).toContainText(`${PAIR_SPLAT} is off`);
+});
+
+for (const { fault, link, words } of [
+  { fault: "cut-off", link: THEIRS.slice(0, -20), words: "cut off" },
+  { fault: "damaged", link: `${THEIRS.slice(0, -5)}AAAAA`, words: "damaged" },
+  { fault: "future", link: THEIRS.replace("v1", "v9"), words: "newer whyasm" },
+]) {
+  test(`a ${fault} link says so, and the page still works`, async ({ ui, page }) => {
+    await ui.open(ui.address + link);
+    await expect(ui.alert).toContainText(words);
+    await expect(ui.assembly).toContainText("movddup");
+    await page.getByRole("button", { name: "Dismiss" }).click();
+    await expect(ui.alert).toHaveCount(0);
+  });
+}
+
+test("a link says when its author saw other assembly", async ({ ui, page }) => {
+  await ui.open(ui.address + fragment({ request: { source: adder("f") }, version: "0.0.1", assembly: "\tud2\n" }));
+  await expect(page.getByText("whyasm 0.0.1 gave different assembly")).toBeVisible();
+  await page.getByText("The assembly then").click();
+  await expect(page.getByText("ud2")).toBeVisible();
+});
+
+test("a link's flags and unknown rules are shown, and can be dropped", async ({ ui, page }) => {
+  const request = { source: adder("f"), opt_level: 0, disabled_rules: ["no.such.rule"] };
+  await ui.open(ui.address + fragment({ request }));
+  await expect(ui.diagnostics).toContainText(["no.such.rule"]);
+  await page.getByRole("button", { name: "Switch back on" }).click();
+  await expect(ui.assembly).toContainText("f:");
+  await expect(page.getByRole("contentinfo")).toContainText("-O0");
+  await page.getByRole("button", { name: "Drop" }).click();
+  await expect(page.getByRole("contentinfo")).not.toContainText("-O0");
+});
+
+test("without a clipboard, Share leaves the link in the address bar", async ({ ui, page }) => {
+  await page.addInitScript(() => Object.defineProperty(navigator, "clipboard", { value: undefined }));
+  await ui.open();
+  await page.getByRole("button", { name: "Share" }).click();
+  await expect(page.getByText("The link is in the address bar")).toBeVisible();
+  await expect(page).toHaveURL(/#v1:/);
+});
+
+test("a draft outlasts a reload, a link, and edits to that link", async ({ ui, page }) => {
+  await ui.open();
+  await ui.paste(adder("mine"));
+  await ui.target("AVX2").check();
+  await page.reload();
+  await expect(ui.assembly).toContainText("mine:");
+  await expect(ui.target("AVX2")).toBeChecked();
+
+  await ui.open(ui.address + THEIRS);
+  await expect(ui.assembly).toContainText("theirs:");
+  await ui.paste(adder("edited"));
+  await page.reload();
+  await expect(ui.assembly).toContainText("edited:");
+
+  await ui.menu.selectOption({ label: "Draft: @mine" });
+  await expect(ui.assembly).toContainText("mine:");
+  await expect(ui.target("AVX2")).toBeChecked();
+});
+
+test("two tabs that edit one draft both keep their work", async ({ ui, context }) => {
+  await ui.open();
+  await ui.paste(adder("common"));
+  const second = new Playground(await context.newPage(), ui.address);
+  await second.open();
+  await second.paste(adder("right"));
+  await expect(second.assembly).toContainText("right:");
+  await ui.paste(adder("left"));
+  await expect(ui.menu.getByRole("option", { name: "Draft" })).toHaveText(["Draft: @left", "Draft: @right"]);
+});
+
+test("storage that refuses the draft is reported", async ({ ui, page }) => {
+  await page.addInitScript(() => {
+    Storage.prototype.setItem = () => {
+      throw new DOMException("full", "QuotaExceededError");
+    };
+  });
+  await ui.open();
+  await ui.paste(adder("mine"));
+  await expect(ui.alert).toContainText("would not store your draft");
+  await expect(ui.assembly).toContainText("mine:");
+});

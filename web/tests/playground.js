@@ -1,0 +1,139 @@
+// The tests' `test`, which serves dist/, and the parts of the page by name.
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { createServer } from "node:http";
+import { fileURLToPath } from "node:url";
+
+import { test as base, expect } from "@playwright/test";
+import sirv from "sirv";
+
+/** @import { Fixtures, Page, PlaywrightTestArgs, PlaywrightWorkerArgs } from "@playwright/test" */
+
+/** The page must work from any folder of a site, so it is never tested at the root. */
+const FOLDER = "/some/folder/";
+
+export const PAIR_SPLAT = "x86.build-vector.pair-splat";
+
+/** @param {string} name */
+export const fixture = (name) => readFileSync(new URL(`fixtures/${name}`, import.meta.url), "utf8");
+
+/**
+ * A function that adds its arguments.
+ * @param {string} name
+ */
+export const adder = (name) => `define i32 @${name}(i32 %a, i32 %b) {\n  %sum = add i32 %a, %b\n  ret i32 %sum\n}\n`;
+
+export class Playground {
+  /**
+   * @param {Page} page
+   * @param {string} address
+   */
+  constructor(page, address) {
+    this.page = page;
+    this.address = address;
+    this.editor = page.getByRole("textbox", { name: "LLVM IR" });
+    this.assemblyPane = page.getByRole("region", { name: "Assembly" });
+    this.assembly = this.assemblyPane.getByRole("textbox");
+    this.summary = this.assemblyPane.locator(".summary");
+    this.chosen = this.assembly.locator(".chosen");
+    this.why = page.getByRole("region", { name: "Why" });
+    this.diagnostics = page.getByRole("list", { name: "Diagnostics" }).getByRole("listitem");
+    this.errors = page.locator(".diagnostics .error");
+    this.menu = page.getByRole("combobox");
+    this.alert = page.getByRole("alert");
+  }
+
+  async open(address = this.address) {
+    await this.page.goto(address);
+    await this.settled();
+  }
+
+  /** Waits until the engine has nothing left to do. */
+  async settled() {
+    await expect(this.assemblyPane).toHaveAttribute("aria-busy", "false");
+  }
+
+  /**
+   * Pastes over the IR.
+   * @param {string} text
+   */
+  async paste(text) {
+    await this.editor.press("ControlOrMeta+a");
+    await this.editor.evaluate((editor, pasted) => {
+      const clipboardData = new DataTransfer();
+      clipboardData.setData("text/plain", pasted);
+      editor.dispatchEvent(new ClipboardEvent("paste", { clipboardData }));
+    }, text);
+  }
+
+  /** @param {string} label */
+  target(label) {
+    return this.page.getByRole("radio", { name: label, exact: true });
+  }
+
+  /** @param {string | RegExp} text */
+  row(text) {
+    return this.assembly.locator(".row").filter({ hasText: text }).first();
+  }
+
+  /** @param {string} rule */
+  card(rule) {
+    return this.why.getByRole("article", { name: rule, exact: true }).first();
+  }
+
+  /** Presses Share, and gives what it copied. */
+  async share() {
+    await this.page.getByRole("button", { name: "Share" }).click();
+    await expect(this.page.getByText("Link copied.")).toBeVisible();
+    return this.page.evaluate(() => navigator.clipboard.readText());
+  }
+}
+
+/**
+ * @typedef {object} Own
+ * @property {string} site the page's address
+ * @property {Playground} ui the page, not opened yet
+ * @property {(link: string) => Promise<Playground>} openElsewhere opens a link in a browser that has nothing stored
+ */
+
+/** @type {Fixtures<Own, {}, PlaywrightTestArgs, PlaywrightWorkerArgs>} */
+const fixtures = {
+  // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern.
+  site: async ({}, use) => {
+    const files = sirv(fileURLToPath(new URL("../../dist", import.meta.url)), { dev: true });
+    const server = createServer((request, response) => {
+      if (!request.url?.startsWith(FOLDER)) return void response.writeHead(404).end();
+      request.url = request.url.slice(FOLDER.length - 1);
+      files(request, response);
+    });
+    await once(server.listen(0, "127.0.0.1"), "listening");
+    const { port } = /** @type {import("node:net").AddressInfo} */ (server.address());
+    await use(`http://127.0.0.1:${port}${FOLDER}`);
+    server.closeAllConnections();
+    server.close();
+  },
+
+  // Every test also checks that the page raises no error and asks for nothing outside its folder.
+  ui: async ({ page, context, site }, use) => {
+    /** @type {string[]} */
+    const faults = [];
+    page.on("pageerror", (error) => faults.push(error.message));
+    context.on("request", (request) => {
+      if (!request.url().startsWith(site)) faults.push(`asked for ${request.url()}`);
+    });
+    await use(new Playground(page, site));
+    expect(faults).toEqual([]);
+  },
+
+  openElsewhere: async ({ browser }, use) => {
+    const context = await browser.newContext();
+    await use(async (link) => {
+      const other = new Playground(await context.newPage(), link);
+      await other.open();
+      return other;
+    });
+    await context.close();
+  },
+};
+
+export const test = base.extend(fixtures);

@@ -1,0 +1,18 @@
+import { defineConfig } from "@playwright/test";
+
+export default defineConfig({
+  testDir: ".",
+  outputDir: "../../test-results",
+  fullyParallel: true,
+  forbidOnly: true,
+  reporter: "list",
+  // Generous, as no test is about speed and a busy machine should not fail one.
+  timeout: 90_000,
+  expect: { timeout: 20_000 },
+  use: {
+    viewport: { width: 1440, height: 900 },
+    permissions: ["clipboard-read", "clipboard-write"],
+    // `cargo xtask test` finds the browser. Without one, Playwright uses its own.
+    launchOptions: { executablePath: process.env.CHROMIUM },
+  },
+});
