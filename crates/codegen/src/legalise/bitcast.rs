@@ -37,13 +37,15 @@ impl Lowering<'_> {
             _ if !from.is_vector() && self.is_packed(ty) => self.scalar_to_register(source, ty),
             _ if !ty.is_vector() && self.is_packed(from) => self.register_to_scalar(source, ty),
             (Action::Mask, _) if ty == Ty::int(ty.size()) => self.mask_to_int(source),
-            (_, Action::Mask) if from == Ty::int(ty.size()) => self.int_to_mask(source, ty),
             _ if ty == Ty::int(ty.size()) && from.is_vector() => self.lanes_to_int(source),
-            _ if from == Ty::int(ty.size()) && ty.is_vector() => self.int_to_lanes(source, ty),
-            _ if from.is_int() && !from.is_vector() || ty.is_int() && !ty.is_vector() => self.refuse(id),
-            _ => {
+            _ if !ty.is_vector() && !from.is_vector() => self.refuse(id),
+            (_, action) => {
                 let whole = self.cast(op::BITCAST, Ty::int(ty.size()), source);
-                self.cast(op::BITCAST, ty, whole)
+                match action {
+                    Action::Mask => self.int_to_mask(whole, ty),
+                    _ if ty.is_vector() => self.int_to_lanes(whole, ty),
+                    _ => self.cast(op::BITCAST, ty, whole),
+                }
             }
         }
     }

@@ -166,6 +166,8 @@ impl Lowering<'_> {
         let ty = self.graph[id].ty;
         let (part_type, count) = self.part_type(ty);
         match self.action(ty) {
+            // A target may rely on a truth value being one of the two.
+            Action::Legal if ty == Ty::BOOL && self.graph.is_undefined(id) => values.push(self.int(ty, 0)),
             Action::Legal => values.push(id),
             Action::Mask => {
                 let wide = self.mask_as(id, part_type.bits);
