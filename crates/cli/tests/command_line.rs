@@ -1,0 +1,188 @@
+//! The `whyasm` command, run as a user runs it.
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+use whyasm_core::{Report, RuleInfo};
+
+const SUM: &str = "define float @sum(float %a, float %b) {\n  %sum = fadd float %a, %b\n  ret float %sum\n}\n";
+const FAULTY: &str = "define i32 @faulty() {\n  ret i32 %nowhere\n}\n";
+const PAIR_SPLAT: &str = "x86.build-vector.pair-splat";
+
+#[derive(Debug, PartialEq)]
+struct Run {
+    status: i32,
+    out: String,
+    err: String,
+}
+
+fn run(arguments: &[&str], input: impl AsRef<[u8]>) -> Run {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_whyasm"));
+    command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = command.spawn().unwrap();
+    // The command may end without reading, which breaks the pipe.
+    _ = child.stdin.take().unwrap().write_all(input.as_ref());
+    let output = child.wait_with_output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    Run { status: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
+}
+
+/// The output of a run that must succeed in silence.
+#[track_caller]
+fn output(arguments: &[&str], input: impl AsRef<[u8]>) -> String {
+    let Run { status, out, err } = run(arguments, input);
+    assert_eq!((status, err.as_str()), (0, ""), "with {arguments:?}");
+    out
+}
+
+/// Writes a file, whose name no other test may use, and gives its path.
+fn file(name: &str, text: &str) -> String {
+    let path = PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join(name);
+    std::fs::write(&path, text).unwrap();
+    path.to_str().unwrap().to_owned()
+}
+
+fn pair() -> String {
+    whyasm_core::examples().into_iter().find(|example| example.rule == PAIR_SPLAT).unwrap().source
+}
+
+#[test]
+fn input_is_a_file_a_dash_or_nothing() {
+    let expected = output(&[], SUM);
+    assert!(expected.contains("\taddss\t%xmm1, %xmm0\n"), "{expected}");
+    assert_eq!(output(&["-"], SUM), expected);
+    assert_eq!(output(&["-x", "ir"], SUM), expected);
+    assert_eq!(output(&[&file("input.ll", SUM)], ""), expected);
+}
+
+#[test]
+fn output_goes_where_it_is_sent() {
+    let (path, expected) = (file("output.s", "stale"), output(&[], SUM));
+    assert_eq!(output(&["-o", &path], SUM), "");
+    assert_eq!(std::fs::read_to_string(path).unwrap(), expected);
+    assert_eq!(output(&["-o", "-"], SUM), expected);
+}
+
+#[test]
+fn a_faulty_function_gives_status_1_and_the_rest_is_printed() {
+    let path = file("faulty.ll", &format!("{FAULTY}{SUM}"));
+    let Run { status, out, err } = run(&[&path], "");
+    assert_eq!(status, 1);
+    assert!(out.contains("\nsum:") && !out.contains("faulty"), "{out}");
+    let first = err.lines().next().unwrap();
+    assert!(first.starts_with("error[") && first.contains("@faulty"), "{err}");
+    assert!(err.contains(&format!("{path}:2:11")) && err.contains("ret i32 %nowhere"), "{err}");
+}
+
+#[test]
+fn a_note_is_not_a_failure() {
+    let Run { status, out, err } = run(&["-mcpu=abacus"], SUM);
+    assert_eq!((status, out), (0, output(&[], SUM)));
+    assert!(err.starts_with("note") && err.contains("abacus"), "{err}");
+}
+
+#[test]
+fn bad_usage_gives_status_2_and_no_output() {
+    let cases: [(&[&str], &str); 9] = [
+        (&["--no-such-flag"], "--no-such-flag"),
+        (&["-O4"], "4"),
+        (&["--target", "sse5"], "sse5"),
+        (&["--target", "avx2", "-mattr=+xop"], "--mattr"),
+        (&["no-such-file.ll"], "cannot read no-such-file.ll"),
+        (&["-o", "no-such-directory/out.s"], "cannot write no-such-directory/out.s"),
+        (&["--rules", "no-such-file.rules"], "cannot read no-such-file.rules"),
+        (&["--rules", &file("bad.rules", "\nrule")], "line 2"),
+        (&["--disable-rule", "x86.mul"], "required"),
+    ];
+    for (arguments, message) in cases {
+        let Run { status, out, err } = run(arguments, SUM);
+        assert_eq!((status, out.as_str()), (2, ""), "with {arguments:?}");
+        assert!(err.contains(message), "with {arguments:?}: {err}");
+    }
+}
+
+#[test]
+fn flags_take_one_dash_or_two_and_an_equals_sign_or_a_space() {
+    for (name, value) in [("mattr", "+avx"), ("mcpu", "haswell"), ("target", "avx2")] {
+        for flag in [format!("-{name}"), format!("--{name}")] {
+            assert!(output(&[&flag, value], SUM).contains("vaddss"), "{flag} {value}");
+            assert!(output(&[&format!("{flag}={value}")], SUM).contains("vaddss"), "{flag}={value}");
+        }
+    }
+    let as_for_llc = ["-mtriple", "x86_64--", "-march=x86-64", "-O3", "-verify-machineinstrs"];
+    assert_eq!(output(&as_for_llc, SUM), output(&[], SUM));
+}
+
+#[test]
+fn features_add_up_and_can_be_taken_away() {
+    assert!(output(&["-mattr=+avx", "-mattr=+bmi"], SUM).contains("vaddss"));
+    assert!(output(&["-mcpu=haswell", "-mattr", "-avx"], SUM).contains("\taddss"));
+}
+
+#[test]
+fn json_is_the_whole_report() {
+    let report: Report = serde_json::from_str(&output(&["--json"], SUM)).unwrap();
+    assert_eq!(report.assembly, output(&[], SUM));
+    assert_eq!(report.functions[0].name, "sum");
+    assert!(report.rules.iter().any(|rule| rule.id == "x86.float.arithmetic"));
+
+    let failed = run(&["--json"], FAULTY);
+    let report: Report = serde_json::from_str(&failed.out).unwrap();
+    assert_eq!((failed.status, report.diagnostics[0].symbol.as_deref()), (1, Some("faulty")));
+}
+
+#[test]
+fn explaining_only_adds_comments_above_their_instructions() {
+    let explained = output(&["--explain", "--target=sse4.1"], pair());
+    let is_decision = |line: &str| {
+        ["fired", "rejected", "off", "outranked"].iter().any(|word| line.starts_with(&format!("\t# {word} ")))
+    };
+    let code: String = explained.split_inclusive('\n').filter(|line| !is_decision(line)).collect();
+    assert_eq!(code, output(&["--target=sse4.1"], pair()));
+    let place = |text: &str| explained.find(text).unwrap_or_else(|| panic!("no `{text}` in\n{explained}"));
+    assert!(place(&format!("\t# fired {PAIR_SPLAT}: ")) < place("\tmovddup"));
+}
+
+#[test]
+fn rules_are_switched_off_and_on() {
+    let off = output(&["--explain", "--target=sse4.1", "--disable-rule", PAIR_SPLAT], pair());
+    assert!(off.contains(&format!("# off {PAIR_SPLAT}: ")) && !off.contains("\tmovddup"), "{off}");
+
+    let rules = file("switched.rules", "/// Wrong, but visible.\nrule mine off match (fadd a b) gives (MULSS a b)");
+    assert!(output(&["--rules", &rules], SUM).contains("addss"));
+    assert!(output(&["--rules", &rules, "--enable-rule", "mine"], SUM).contains("mulss"));
+}
+
+#[test]
+fn a_misspelt_rule_is_answered_with_the_nearest() {
+    for flag in ["--disable-rule", "--enable-rule"] {
+        let Run { status, err, .. } = run(&[flag, "x86.buildvector.pair-splt"], SUM);
+        assert_eq!(status, 2);
+        assert!(err.contains(&format!("the nearest is {PAIR_SPLAT}")), "{err}");
+    }
+}
+
+#[test]
+fn every_rule_is_listed() {
+    let rules = whyasm_core::rules();
+    let listed = output(&["rules"], "");
+    assert!(listed.lines().map(|line| line.split(' ').next().unwrap()).eq(rules.iter().map(|rule| &rule.id)));
+    assert_eq!(serde_json::from_str::<Vec<RuleInfo>>(&output(&["rules", "--json"], "")).unwrap(), rules);
+}
+
+#[test]
+fn line_ends_and_byte_order_marks_change_nothing() {
+    let text = format!("; RUN: llc -mattr=+avx\n{SUM}{FAULTY}");
+    let expected = run(&[], &text);
+    assert!(expected.out.contains("vaddss") && expected.err.contains("<stdin>:7:11"), "{expected:?}");
+    let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+    assert_eq!(run(&[], &windows), expected);
+    assert_eq!(run(&[], windows.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>()), expected);
+}
+
+#[test]
+fn bytes_that_are_not_text_get_a_diagnostic() {
+    let Run { status, err, .. } = run(&[], b"BC\xc0\xde\x35\x14\x00\x00\xff");
+    assert_eq!(status, 1);
+    assert!(err.starts_with("error["), "{err}");
+}
