@@ -1,0 +1,71 @@
+; -mattr=+sse2
+define i32 @"allocate.copy.overwritten"(i32 %a, i32 %b) {
+  %xor = xor i32 %a, %b
+  %and = and i32 %a, %b
+  %mul = mul i32 %xor, %and
+  ret i32 %mul
+}
+
+; -mattr=+sse2
+define i32 @"allocate.hints"(i32 %a, i32 %b, i32 %c) {
+  %mul = mul i32 %b, %c
+  %shl = shl i32 %a, %mul
+  ret i32 %shl
+}
+
+; -mattr=+sse2
+define i32 @"allocate.copy.fixed"(i32 %a, i32 %n) {
+  %shl = shl i32 %a, %n
+  ret i32 %shl
+}
+
+; -mattr=+sse2
+declare void @clobber()
+define i32 @"allocate.copy.displaced"(i32 %a) {
+  call void @clobber()
+  ret i32 %a
+}
+
+; -mattr=+sse2
+define i32 @"allocate.copy.edge"(i32 %a, i32 %b) {
+entry:
+  br label %loop
+loop:
+  %x = phi i32 [ %a, %entry ], [ %y, %loop ]
+  %y = phi i32 [ %b, %entry ], [ %x, %loop ]
+  %less = icmp slt i32 %x, %y
+  br i1 %less, label %loop, label %done
+done:
+  ret i32 %x
+}
+
+; -mattr=+sse2
+declare void @before_spill()
+define float @"allocate.spill"(float %a) {
+  call void @before_spill()
+  ret float %a
+}
+
+; -mattr=+sse2
+declare void @before_reload()
+define float @"allocate.reload"(float %a) {
+  call void @before_reload()
+  ret float %a
+}
+
+; -mattr=+sse2
+define void @"allocate.repeat"(ptr %p, ptr %q) {
+  store volatile <4 x float> zeroinitializer, ptr %q
+  %sixteen_registers = load volatile <64 x float>, ptr %p
+  store volatile <64 x float> %sixteen_registers, ptr %q
+  store volatile <4 x float> zeroinitializer, ptr %p
+  ret void
+}
+
+; -mattr=+sse2
+declare float @produce()
+define float @"allocate.fold-reload"(float %a) {
+  %b = call float @produce()
+  %difference = fsub float %b, %a
+  ret float %difference
+}

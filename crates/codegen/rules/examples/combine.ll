@@ -1,0 +1,184 @@
+; -mattr=+sse2
+define i32 @"combine.rotate"(i32 %a) {
+  %shl = shl i32 %a, 5
+  %lshr = lshr i32 %a, 27
+  %or = or i32 %shl, %lshr
+  ret i32 %or
+}
+
+; -mattr=+sse2
+define i32 @"combine.rotate.variable"(i32 %a, i32 %n) {
+  %shl = shl i32 %a, %n
+  %sub = sub i32 32, %n
+  %lshr = lshr i32 %a, %sub
+  %or = or i32 %shl, %lshr
+  ret i32 %or
+}
+
+; -mattr=+sse2
+define i32 @"combine.rotate.masked"(i32 %a, i32 %n) {
+  %and = and i32 %n, 31
+  %shl = shl i32 %a, %and
+  %sub = sub i32 0, %n
+  %and2 = and i32 %sub, 31
+  %lshr = lshr i32 %a, %and2
+  %or = or i32 %shl, %lshr
+  ret i32 %or
+}
+
+; -mattr=+sse2
+define i32 @"combine.rotate.funnel"(i32 %a, i32 %n) {
+  %fshl = call i32 @llvm.fshl.i32(i32 %a, i32 %a, i32 %n)
+  ret i32 %fshl
+}
+
+; -mattr=+sse2
+define <8 x i16> @"combine.min-max"(<8 x i16> %a, <8 x i16> %b) {
+  %slt = icmp slt <8 x i16> %a, %b
+  %select = select <8 x i1> %slt, <8 x i16> %a, <8 x i16> %b
+  ret <8 x i16> %select
+}
+
+; -mattr=+sse2
+define i32 @"combine.abs"(i32 %a) {
+  %slt = icmp slt i32 %a, 0
+  %sub = sub i32 0, %a
+  %select = select i1 %slt, i32 %sub, i32 %a
+  ret i32 %select
+}
+
+; -mattr=+sse2
+define i32 @"combine.abs.positive"(i32 %a) {
+  %sgt = icmp sgt i32 %a, -1
+  %sub = sub i32 0, %a
+  %select = select i1 %sgt, i32 %a, i32 %sub
+  ret i32 %select
+}
+
+; -mattr=+sse2
+define <8 x i16> @"combine.usub-sat"(<8 x i16> %a, <8 x i16> %b) {
+  %ugt = icmp ugt <8 x i16> %a, %b
+  %sub = sub <8 x i16> %a, %b
+  %select = select <8 x i1> %ugt, <8 x i16> %sub, <8 x i16> zeroinitializer
+  ret <8 x i16> %select
+}
+
+; -mattr=+sse2
+define <8 x i16> @"combine.usub-sat.reversed"(<8 x i16> %a, <8 x i16> %b) {
+  %ult = icmp ult <8 x i16> %a, %b
+  %sub = sub <8 x i16> %a, %b
+  %select = select <8 x i1> %ult, <8 x i16> zeroinitializer, <8 x i16> %sub
+  ret <8 x i16> %select
+}
+
+; -mattr=+sse2
+define <8 x i16> @"combine.usub-sat.max"(<8 x i16> %a, <8 x i16> %b) {
+  %umax = call <8 x i16> @llvm.umax.v8i16(<8 x i16> %a, <8 x i16> %b)
+  %sub = sub <8 x i16> %umax, %b
+  ret <8 x i16> %sub
+}
+
+; -mattr=+sse2
+define <8 x i16> @"combine.mul-high"(<8 x i16> %a, <8 x i16> %b) {
+  %zext = zext <8 x i16> %a to <8 x i32>
+  %zext2 = zext <8 x i16> %b to <8 x i32>
+  %mul = mul <8 x i32> %zext, %zext2
+  %lshr = lshr <8 x i32> %mul, splat (i32 16)
+  %trunc = trunc <8 x i32> %lshr to <8 x i16>
+  ret <8 x i16> %trunc
+}
+
+; -mattr=+sse2
+define i32 @"combine.count.nonzero"(i32 %a) {
+  %or = or i32 %a, 1
+  %ctlz = call i32 @llvm.ctlz.i32(i32 %or, i1 false)
+  ret i32 %ctlz
+}
+
+; -mattr=+sse2
+define i1 @"combine.ctpop.at-most-one"(i32 %a) {
+  %ctpop = call i32 @llvm.ctpop.i32(i32 %a)
+  %ult = icmp ult i32 %ctpop, 2
+  ret i1 %ult
+}
+
+; -mattr=+sse2
+define i64 @"combine.add.constant-last"(i64 %a, i64 %b) {
+  %add = add i64 %a, 8
+  %add2 = add i64 %add, %b
+  ret i64 %add2
+}
+
+; -mattr=+sse2
+define i64 @"combine.shl.constant-last"(i64 %a) {
+  %add = add i64 %a, 1
+  %shl = shl i64 %add, 2
+  ret i64 %shl
+}
+
+; -mattr=+sse2
+define i64 @"combine.sext.positive"(i32 %a) {
+  %lshr = lshr i32 %a, 1
+  %sext = sext i32 %lshr to i64
+  ret i64 %sext
+}
+
+; -mattr=+sse2
+define i32 @"combine.sdiv.positive"(i32 %a, i32 %b) {
+  %lshr = lshr i32 %a, 1
+  %lshr2 = lshr i32 %b, 1
+  %sdiv = sdiv i32 %lshr, %lshr2
+  ret i32 %sdiv
+}
+
+; -mattr=+sse2
+define i32 @"combine.narrow"(i32 %a, i64 %b) {
+  %sext = sext i32 %a to i64
+  %add = add i64 %sext, %b
+  %trunc = trunc i64 %add to i32
+  ret i32 %trunc
+}
+
+; -mattr=+sse2
+define i1 @"combine.icmp.narrow"(i8 %a, i8 %b) {
+  %zext = zext i8 %a to i32
+  %zext2 = zext i8 %b to i32
+  %slt = icmp slt i32 %zext, %zext2
+  ret i1 %slt
+}
+
+; -mattr=+sse2
+define i1 @"combine.icmp.narrow-constant"(i8 %a) {
+  %zext = zext i8 %a to i32
+  %eq = icmp eq i32 %zext, 10
+  ret i1 %eq
+}
+
+; -mattr=+sse2
+define i32 @"combine.load.narrow"(ptr %p) {
+  %load = load i64, ptr %p
+  %trunc = trunc i64 %load to i32
+  ret i32 %trunc
+}
+
+; -mattr=+sse2
+define i32 @"combine.load.narrow-shifted"(ptr %p) {
+  %load = load i64, ptr %p
+  %lshr = lshr i64 %load, 32
+  %trunc = trunc i64 %lshr to i32
+  ret i32 %trunc
+}
+
+; -mattr=+sse2
+define float @"combine.load.bitcast"(ptr %p) {
+  %load = load i32, ptr %p
+  %bitcast = bitcast i32 %load to float
+  ret float %bitcast
+}
+
+; -mattr=+sse2
+define void @"combine.store.bitcast"(float %a, ptr %p) {
+  %bitcast = bitcast float %a to i32
+  store i32 %bitcast, ptr %p
+  ret void
+}

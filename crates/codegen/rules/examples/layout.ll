@@ -1,0 +1,17 @@
+; -mattr=+sse2
+define void @"layout.jump"(ptr %p) {
+  br label %loop
+loop:
+  store volatile i32 0, ptr %p
+  br label %loop
+}
+
+; -mattr=+sse2
+define void @"layout.invert"(i1 %c, ptr %p) {
+  br i1 %c, label %write, label %done
+write:
+  store i32 0, ptr %p
+  br label %done
+done:
+  ret void
+}

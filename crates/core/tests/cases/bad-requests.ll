@@ -1,0 +1,8 @@
+; flags: --disable-rule x86.build-vector.pair-splt
+; flags: --disable-rule x86.mul
+; flags: --target sse5
+; flags: -mtriple=riscv64
+; flags: -mattr=-sse2
+define void @nothing() nounwind {
+  ret void
+}

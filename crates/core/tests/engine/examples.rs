@@ -1,0 +1,129 @@
+//! Every rule has an example in `crates/*/rules/examples`, which fires it and lowers without it too.
+
+use crate::support::{errors, has_fired, in_repository, ir_files, request, rule_of};
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
+use whyasm_core::{Outcome, Report, compile};
+
+struct Example {
+    rule: String,
+    flags: String,
+    source: String,
+}
+
+static EXAMPLES: LazyLock<Vec<Example>> = LazyLock::new(|| {
+    let crates = in_repository("crates").read_dir().unwrap();
+    let directories = crates.map(|entry| entry.unwrap().path().join("rules/examples")).filter(|path| path.is_dir());
+    directories
+        .flat_map(|path| ir_files(&path))
+        .flat_map(|path| read(&std::fs::read_to_string(path).unwrap()))
+        .collect()
+});
+
+/// An example runs from its line of flags to the next one.
+fn read(file: &str) -> Vec<Example> {
+    let example = |text: &str| {
+        let (flags, source) = text.split_once('\n').unwrap();
+        let names: Vec<_> = source.lines().filter(|line| line.starts_with("define ")).collect();
+        let [header] = names[..] else { panic!("an example has one function below its flags:\n{source}") };
+        let rule = header.split('"').nth(1).unwrap_or_else(|| panic!("the rule's ID goes in quotes: {header}"));
+        Example { rule: rule.to_owned(), flags: format!("-{}", flags.trim_end()), source: source.to_owned() }
+    };
+    format!("\n{file}").split("\n; -").skip(1).map(example).collect()
+}
+
+/// Loading the rules costs more than lowering an example, so examples share a module where they can.
+fn compile_together<'a>(flags: &str, examples: impl IntoIterator<Item = &'a Example>) -> Report {
+    let mut declared = BTreeSet::new();
+    let lines = examples.into_iter().flat_map(|example| example.source.lines());
+    let lines: Vec<_> = lines.filter(|line| !line.starts_with("declare ") || declared.insert(*line)).collect();
+    compile(&request(flags, &lines.join("\n")))
+}
+
+/// The names of the functions that show a decision in which the rule of that name fired.
+fn firing_their_rule(report: &Report) -> impl Iterator<Item = &str> {
+    let mut instructions = report.instructions.iter();
+    report.functions.iter().filter_map(move |function| {
+        let own: Vec<_> = instructions.by_ref().take(function.instruction_count as usize).collect();
+        let indices = own.iter().flat_map(|instruction| &instruction.decisions).chain(&function.decisions);
+        let mut decisions = indices.map(|&index| &report.decisions[index as usize]);
+        decisions
+            .any(|decision| decision.outcome == Outcome::Fired && rule_of(report, decision) == function.name)
+            .then_some(function.name.as_str())
+    })
+}
+
+#[test]
+fn every_rule_has_one_example() {
+    let mut counts: BTreeMap<_, _> = whyasm_core::rules().into_iter().map(|rule| (rule.id, 0)).collect();
+    for Example { rule, .. } in EXAMPLES.iter() {
+        *counts.get_mut(rule).unwrap_or_else(|| panic!("{rule} has an example but is not a rule")) += 1;
+    }
+    assert!(!counts.is_empty(), "the built-in rules do not load");
+    counts.retain(|_, count| *count != 1);
+    assert!(counts.is_empty(), "these rules have no example, or several: {counts:#?}");
+}
+
+#[test]
+fn every_example_fires_its_rule() {
+    let mut batches: BTreeMap<&str, Vec<&Example>> = BTreeMap::new();
+    for example in EXAMPLES.iter() {
+        batches.entry(&example.flags).or_default().push(example);
+    }
+    let mut silent: BTreeSet<_> = EXAMPLES.iter().map(|example| example.rule.as_str()).collect();
+    for (flags, examples) in batches {
+        let report = compile_together(&format!("{flags} --explain"), examples);
+        assert_eq!(errors(&report), "", "with {flags}");
+        for rule in firing_their_rule(&report) {
+            silent.remove(rule);
+        }
+    }
+    assert!(silent.is_empty(), "these rules do not fire on their examples: {silent:#?}");
+}
+
+#[test]
+fn every_optional_rule_can_be_switched_off() {
+    let optional: BTreeSet<_> =
+        whyasm_core::rules().into_iter().filter(|rule| !rule.required).map(|rule| rule.id).collect();
+    let mut faults = String::new();
+    for Example { rule, flags, source } in EXAMPLES.iter().filter(|example| optional.contains(&example.rule)) {
+        let report = compile(&request(&format!("{flags} --explain --disable-rule {rule}"), source));
+        faults += &errors(&report);
+        if report.functions.len() != 1 || has_fired(&report, rule) {
+            faults += &format!("{rule} still fires, or its example is not lowered\n");
+        }
+    }
+    assert!(faults.is_empty(), "{faults}");
+}
+
+#[test]
+fn every_example_lowers_on_every_preset_with_and_without_the_optional_rules() {
+    for preset in whyasm_core::presets() {
+        for level in ["", "-O0"] {
+            let flags = format!("--target {} {level}", preset.id);
+            let report = compile_together(&flags, EXAMPLES.iter());
+            assert_eq!(errors(&report), "", "with {flags}");
+            assert_eq!(report.functions.len(), EXAMPLES.len(), "with {flags}");
+        }
+    }
+}
+
+#[test]
+fn explaining_does_not_change_the_code() {
+    for preset in whyasm_core::presets() {
+        let [plain, explained] =
+            ["", "--explain"].map(|flag| compile_together(&format!("--target {} {flag}", preset.id), EXAMPLES.iter()));
+        let difference = plain.assembly.lines().zip(explained.assembly.lines()).find(|(a, b)| a != b);
+        assert_eq!(difference, None, "on {}", preset.id);
+        assert_eq!(plain.assembly.len(), explained.assembly.len());
+    }
+}
+
+#[test]
+fn every_showcase_fires_its_rule() {
+    for example in whyasm_core::examples() {
+        let report = compile(&request(&format!("--explain --target {}", example.target), &example.source));
+        assert_eq!(errors(&report), "", "in {}", example.title);
+        assert!(has_fired(&report, &example.rule), "{} does not fire {}", example.title, example.rule);
+    }
+}

@@ -1,0 +1,7 @@
+//! The engine, tested through `compile` alone.
+
+mod cases;
+mod examples;
+mod guide;
+mod support;
+mod user_rules;

@@ -1,0 +1,72 @@
+//! Makes requests from comment lines, and reads reports.
+
+use std::path::{Path, PathBuf};
+use whyasm_core::{Decision, Outcome, Report, Request, compile};
+
+/// A path from the root of the repository.
+pub fn in_repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
+}
+
+/// The `.ll` files of a directory, in the order of their names.
+pub fn ir_files(directory: &Path) -> Vec<PathBuf> {
+    let entries = directory.read_dir().unwrap_or_else(|error| panic!("{}: {error}", directory.display()));
+    let mut paths: Vec<_> = entries.map(|entry| entry.unwrap().path()).collect();
+    paths.retain(|path| path.extension().is_some_and(|extension| extension == "ll"));
+    paths.sort();
+    paths
+}
+
+/// The request that these flags of the command line stand for. It always verifies the allocation.
+pub fn request(flags: &str, source: &str) -> Request {
+    let mut request = Request { source: source.to_owned(), verify: true, ..Request::default() };
+    let mut words = flags.split([' ', '=']).filter(|word| !word.is_empty());
+    while let Some(flag) = words.next() {
+        let mut value = || words.next().unwrap_or_else(|| panic!("{flag} needs a value")).to_owned();
+        match flag {
+            "-mattr" => request.features = Some(value()),
+            "-mcpu" => request.cpu = Some(value()),
+            "-mtriple" => request.triple = Some(value()),
+            "--target" => request.target = Some(value()),
+            "--disable-rule" => request.disabled_rules.push(value()),
+            "--enable-rule" => request.enabled_rules.push(value()),
+            "--explain" => request.explain = true,
+            "-O0" => request.opt_level = Some(0),
+            _ => panic!("the tests do not know the flag {flag}"),
+        }
+    }
+    request
+}
+
+/// Compiles with explanations and a user's rules.
+pub fn with_rules(flags: &str, source: &str, rules: &str) -> Report {
+    compile(&Request { explain: true, rules: Some(rules.to_owned()), ..request(flags, source) })
+}
+
+/// Each error on a line, with its function.
+pub fn errors(report: &Report) -> String {
+    let errors = report.diagnostics.iter().filter(|diagnostic| diagnostic.is_error());
+    errors.map(|error| format!("@{}: {}\n", error.symbol.as_deref().unwrap_or_default(), error.message)).collect()
+}
+
+pub fn rule_of<'a>(report: &'a Report, decision: &Decision) -> &'a str {
+    &report.rules[decision.rule as usize].id
+}
+
+/// The reasons of the decisions in which a rule had this outcome.
+pub fn reasons<'a>(report: &'a Report, rule: &str, outcome: Outcome) -> Vec<&'a str> {
+    let decisions = report.decisions.iter();
+    let found = decisions.filter(|decision| decision.outcome == outcome && rule_of(report, decision) == rule);
+    found.map(|decision| decision.reason.as_str()).collect()
+}
+
+pub fn has_fired(report: &Report, rule: &str) -> bool {
+    !reasons(report, rule, Outcome::Fired).is_empty()
+}
+
+/// The mnemonics of an explained report, which must be free of errors.
+pub fn mnemonics(report: &Report) -> Vec<&str> {
+    assert_eq!(errors(report), "");
+    let lines: Vec<_> = report.assembly.lines().collect();
+    report.instructions.iter().filter_map(|found| lines[found.line as usize].split_whitespace().next()).collect()
+}

@@ -1,0 +1,173 @@
+//! Rules that come with a request: edited, added, looping, ill-typed and malformed.
+
+use crate::support::{errors, has_fired, mnemonics, reasons, request, with_rules};
+use whyasm_core::{DiagnosticKind, Outcome, Report, compile};
+
+const PAIR_SPLAT: &str = "x86.build-vector.pair-splat";
+const PAIR: &str = include_str!("../../showcase/pair-splat.ll");
+
+/// The rules below take only `@f`, so `@bystander` must come out whatever they do.
+const PRODUCT: &str = "
+define i32 @f(i32 %a, i32 %b) {
+  %product = mul i32 %a, %b
+  ret i32 %product
+}
+define void @bystander() {
+  ret void
+}";
+
+fn edited(id: &str, old: &str, new: &str) -> String {
+    let source = whyasm_core::rules().into_iter().find(|rule| rule.id == id).and_then(|rule| rule.source).unwrap();
+    assert!(source.contains(old), "{id} no longer says `{old}`");
+    source.replace(old, new)
+}
+
+/// The message of the one error, which must have cost only `@f`.
+#[track_caller]
+fn refusal(report: &Report) -> &str {
+    let [error] = &report.diagnostics[..] else { panic!("{:?}\n{}", report.diagnostics, report.assembly) };
+    assert_eq!((error.kind, error.symbol.as_deref()), (DiagnosticKind::Internal, Some("f")), "{}", error.message);
+    assert_eq!(report.functions.iter().map(|function| &function.name).collect::<Vec<_>>(), ["bystander"]);
+    &error.message
+}
+
+#[test]
+fn editing_a_result_changes_the_code() {
+    let before = with_rules("--target sse4.1", PAIR, "");
+    let after = with_rules("--target sse4.1", PAIR, &edited(PAIR_SPLAT, "(MOVDDUP ", "(PSHUFD 0x44 "));
+    assert_eq!(mnemonics(&before), ["insertps", "movddup", "retq"]);
+    assert_eq!(mnemonics(&after), ["insertps", "pshufd", "retq"]);
+    let shown = after.rules.iter().find(|rule| rule.id == PAIR_SPLAT).and_then(|rule| rule.source.as_ref());
+    assert!(shown.unwrap().contains("PSHUFD"), "the report shows the text that ran");
+}
+
+#[test]
+fn editing_a_guard_changes_the_decision_and_the_code() {
+    let report = with_rules("--target xop", PAIR, &edited(PAIR_SPLAT, "not has(xop)", "has(xop)"));
+    assert!(has_fired(&report, PAIR_SPLAT));
+    assert!(mnemonics(&report).contains(&"vmovddup"));
+    assert!(!mnemonics(&with_rules("--target xop", PAIR, "")).contains(&"vmovddup"));
+}
+
+#[test]
+fn an_edit_lasts_for_one_request() {
+    let plain = request("--target sse4.1 --explain", PAIR);
+    let before = compile(&plain);
+    with_rules("--target sse4.1", PAIR, &edited(PAIR_SPLAT, "(MOVDDUP ", "(PSHUFD 0x44 "));
+    assert_eq!(compile(&plain), before);
+}
+
+#[test]
+fn a_new_rule_is_tried_first() {
+    let report = with_rules("", PRODUCT, "/// Wrong, but visible.\nrule mine match (mul:i32 a b) gives (XOR a b)");
+    assert!(mnemonics(&report).contains(&"xorl") && !mnemonics(&report).contains(&"imull"));
+    assert_eq!(reasons(&report, "x86.mul", Outcome::Outranked), ["mine comes first"]);
+}
+
+#[test]
+fn a_rule_marked_off_waits_to_be_enabled() {
+    let rule = "/// Wrong, but visible.\nrule mine off match (mul:i32 a b) gives (XOR a b)";
+    let off = with_rules("", PRODUCT, rule);
+    assert_eq!(reasons(&off, "mine", Outcome::Off).len(), 1);
+    assert!(mnemonics(&off).contains(&"imull"));
+    assert!(mnemonics(&with_rules("--enable-rule mine", PRODUCT, rule)).contains(&"xorl"));
+}
+
+#[test]
+fn a_failed_guard_reports_what_it_saw() {
+    let rule = r#"
+        /// Only for bytes.
+        rule mine match (mul a b)
+          when not same(a, b) else "a square"
+          when bits(T) == 8   else "{a} has {bits(T)} bits"
+          gives (XOR a b)"#;
+    let report = with_rules("", PRODUCT, rule);
+    let decision = report.decisions.iter().find(|decision| decision.reason == "%a has 32 bits").unwrap();
+    let guards: Vec<_> = decision.guards.iter().map(|guard| (guard.condition.as_str(), guard.passed)).collect();
+    assert_eq!(decision.outcome, Outcome::Rejected);
+    assert_eq!(guards, [("not same(a, b)", true), ("bits(T) == 8", false)]);
+    assert!(decision.guards[1].values.contains(&("bits(T)".to_owned(), "32".to_owned())));
+}
+
+#[test]
+fn an_instruction_guards_its_own_feature() {
+    let rule = "/// Wrong, but visible.\nrule mine match (mul:i32 a b) gives (ANDN a b)";
+    assert_eq!(reasons(&with_rules("", PRODUCT, rule), "mine", Outcome::Rejected), ["andn needs BMI"]);
+    assert!(mnemonics(&with_rules("-mattr=+bmi", PRODUCT, rule)).contains(&"andnl"));
+}
+
+#[test]
+fn a_cycle_names_its_rules() {
+    for group in ["simplify", "combine", "legalise", "select"] {
+        let rules = format!(
+            "group {group}
+             /// There.
+             rule loop.there match (mul a b) gives (udiv a b)
+             /// Back.
+             rule loop.back match (udiv a b) gives (mul a b)"
+        );
+        let report = with_rules("", PRODUCT, &rules);
+        let message = refusal(&report);
+        assert!(message.ends_with("a cycle through loop.back, loop.there"), "in {group}: {message}");
+    }
+}
+
+#[test]
+fn a_rule_that_feeds_itself_is_named() {
+    for (group, pattern, result) in [
+        ("simplify", "(mul a b)", "(mul (udiv a b) b)"),
+        ("select", "(mul a b)", "(mul a b)"),
+        ("select", "(mul a b)", "(mul (udiv a b) b)"),
+        ("refine", "(IMUL a b)", "(IMUL b a)"),
+    ] {
+        let rules = format!("group {group}\n/// Again.\nrule loop.again match {pattern} gives {result}");
+        let report = with_rules("", PRODUCT, &rules);
+        let message = refusal(&report);
+        assert!(message.contains("cycle") && message.contains("loop.again"), "{rules}\n{message}");
+    }
+}
+
+#[test]
+fn an_ill_typed_result_is_refused_and_its_rule_named() {
+    let results = [
+        "(fadd a b)",
+        "(zext:i64 a)",
+        "(zext:i8 a)",
+        "(add a (trunc:i8 b))",
+        "(icmp eq a b)",
+        "(select a a b)",
+        "(extract 9 a)",
+        "(concat a b)",
+        "a:4xi32",
+        "split(a)",
+        "load_part(a, T, 0)",
+    ];
+    for group in ["combine", "legalise", "select"] {
+        for result in results {
+            let rules = format!("group {group}\n/// Ill-typed.\nrule mine match (mul a b) gives {result}");
+            let report = with_rules("", PRODUCT, &rules);
+            assert!(refusal(&report).starts_with("the rule mine makes "), "{rules}\n{}", errors(&report));
+        }
+    }
+}
+
+#[test]
+fn an_instruction_on_the_wrong_registers_is_refused() {
+    for result in ["(PADDD a b)", "(ADD a (MOVD:4xi32 b))", "(MOV.load a)", "(SET:T cc.e a)"] {
+        let report = with_rules("", PRODUCT, &format!("/// Ill-typed.\nrule mine match (mul a b) gives {result}"));
+        refusal(&report);
+    }
+}
+
+#[test]
+fn a_faulty_rule_file_is_a_bad_request_with_its_place() {
+    for (rules, expected) in [
+        ("/// Typo.\nrule mine\n  match (mul a b)\n  gives (IMULL a b)", "line 4, column 10: there is no operation"),
+        ("/// Taken.\nrule x86.address match (mul a b) gives a", "line 2, column 6: x86.address belongs to a pass"),
+        ("/// Größe.\r\nrule größe match (mul a b) gives c", "line 2, column "),
+    ] {
+        let report = with_rules("", PRODUCT, rules);
+        assert!(report.bad_request && report.assembly.is_empty());
+        assert!(errors(&report).contains(expected), "{}", errors(&report));
+    }
+}

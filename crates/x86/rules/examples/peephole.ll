@@ -1,0 +1,24 @@
+; -mattr=+sse2
+define i32 @"x86.peephole.lea"(i32 %a, i32 %b) {
+  %add = add i32 %a, %b
+  ret i32 %add
+}
+
+; -mattr=+sse2
+define i32 @"x86.peephole.zero"() {
+  ret i32 0
+}
+
+; -mattr=+sse2
+define void @"x86.peephole.test"(i32 %n, ptr %p) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ %n, %entry ], [ %next, %loop ]
+  store volatile i32 %i, ptr %p
+  %next = add i32 %i, -1
+  %more = icmp ne i32 %next, 0
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
