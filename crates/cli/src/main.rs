@@ -9,6 +9,10 @@ use std::path::Path;
 use std::process::ExitCode;
 use whyasm_core::{MAX_TEXT_BYTES, Request};
 
+/// Lowering makes many small vectors, and spends a sixth of its time in the system's allocator.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const NOT_ALL_LOWERED: u8 = 1;
 const BAD_USAGE: u8 = 2;
 

@@ -57,7 +57,7 @@ fn record(cx: &mut Lowering, event: &Event, value: NodeId, class: &str) -> Origi
             (&SPILL, format!("{live} values are live and there are {available} {class}; {name} is the one needed last"))
         }
         Cause::SpillClobber => {
-            (&SPILL, format!("{name} lives across a call, and none of the {class} that survive it is free"))
+            (&SPILL, format!("{name} lives across a call, which may change all the {class} that are free"))
         }
         Cause::Reload => (&RELOAD, format!("{name} is needed in a register again")),
         Cause::Repeat => (&REPEAT, format!("{name} is made again")),

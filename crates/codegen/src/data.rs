@@ -27,7 +27,7 @@ fn quoted(bytes: &[u8]) -> String {
 fn spelt(name: &str) -> String {
     let is_plain = name.starts_with(|c: char| c.is_ascii_alphabetic() || "_.".contains(c))
         && name != "."
-        && name.chars().all(|c| c.is_ascii_alphanumeric() || "_.$".contains(c));
+        && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'$'));
     if is_plain {
         return name.to_owned();
     }
@@ -43,7 +43,7 @@ pub fn symbol_name(symbol: &Symbol) -> String {
     match symbol.name.strip_prefix('\u{1}') {
         Some(exact) => spelt(exact),
         None if symbol.name.bytes().all(|byte| byte.is_ascii_digit()) => format!("{prefix}__unnamed_{}", symbol.name),
-        None => spelt(&format!("{prefix}{}", symbol.name)),
+        None => spelt(&[prefix, &symbol.name].concat()),
     }
 }
 
@@ -59,7 +59,7 @@ pub(crate) fn print_linkage(listing: &mut Listing, symbol: &Symbol, name: &str) 
         Linkage::Weak | Linkage::ExternWeak => Some("weak"),
         _ => None,
     };
-    visibility.into_iter().chain(binding).for_each(|directive| listing.line(format_args!("\t.{directive}\t{name}")));
+    visibility.into_iter().chain(binding).for_each(|directive| listing.join(&["\t.", directive, "\t", name]));
 }
 
 /// Switches to a symbol's section. `usual` is `text`, `rodata`, `data` or `bss`, with a `t` before it for a thread's own.
@@ -78,7 +78,7 @@ pub(crate) fn enter_section(listing: &mut Listing, symbol: &Symbol, usual: &str)
     let name = match (&symbol.section, &symbol.comdat) {
         (Some(own), _) => own.clone(),
         (None, Some(_)) => format!(".{usual}.{}", symbol.name),
-        (None, None) if matches!(usual, "text" | "data" | "bss") => return listing.section(&format!(".{usual}")),
+        (None, None) if matches!(usual, "text" | "data" | "bss") => return listing.section(&[".", usual].concat()),
         (None, None) => format!(".{usual}"),
     };
     let kind = [(".init_array", "init_array"), (".fini_array", "fini_array")]
@@ -109,7 +109,7 @@ pub(crate) fn print_pool_entry(listing: &mut Listing, name: &str, PoolEntry { ty
         let bits = lane as u64 & low_bits(ty.bits);
         if ty.is_float() {
             listing.line(format_args!("\t.{directive}\t{bits:#x}"));
-            listing.comment(format_args!("{}", spell_lane(ty.lane(), lane)));
+            listing.comment(&spell_lane(ty.lane(), lane));
         } else {
             listing.line(format_args!("\t.{directive}\t{bits}"));
         }
@@ -203,6 +203,8 @@ impl DataPrinter<'_> {
         let usual = match (symbol.thread_local, is_zero) {
             (true, true) => "tbss",
             (true, false) => "tdata",
+            // The loader writes addresses, so they cannot lie in memory that is read-only from the start.
+            _ if is_constant && self.holds_address(value) => "data.rel.ro",
             _ if is_constant => "rodata",
             (_, true) => "bss",
             _ => "data",
@@ -216,6 +218,14 @@ impl DataPrinter<'_> {
         lines.iter().for_each(|line| listing.line(format_args!("\t{line}")));
         listing.line(format_args!("\t.size\t{name}, {size}"));
         Ok(())
+    }
+
+    fn holds_address(&self, id: ConstId) -> bool {
+        match &self.module.constant(id).kind {
+            ConstKind::Aggregate(items) => items.iter().any(|&item| self.holds_address(item)),
+            &ConstKind::Splat(lane) => self.holds_address(lane),
+            kind => matches!(kind, ConstKind::Address(_) | ConstKind::Expression(_)),
+        }
     }
 
     /// Appends the directives for a constant, padded with zeros to `room` bytes.

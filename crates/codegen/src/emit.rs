@@ -30,13 +30,19 @@ pub fn plain_inst(opcode: Opcode, operands: impl IntoIterator<Item = Operand>, o
 impl<'a> Emitter<'a> {
     pub(crate) fn new(graph: &'a Graph, target: &'a dyn Target) -> Self {
         let symbols = graph.symbols.iter().map(|symbol| symbol.name.clone()).collect();
-        let function = mir::Function { slots: graph.slots.clone(), symbols, ..mir::Function::default() };
+        let room = graph.node_count() / 2;
+        let function = mir::Function {
+            slots: graph.slots.clone(),
+            symbols,
+            vregs: Vec::with_capacity(room),
+            ..mir::Function::default()
+        };
         Self {
             graph,
             function,
             target,
             registers: vec![None; graph.node_count()],
-            holders: Vec::new(),
+            holders: Vec::with_capacity(room),
             insts: Vec::new(),
         }
     }
@@ -112,6 +118,7 @@ impl<'a> Emitter<'a> {
 
         for &number in &graph.order {
             let block = &graph.blocks[number as usize];
+            self.insts.reserve(schedule[number as usize].len());
             if number == 0 {
                 self.receive_arguments(&schedule[0]);
             }

@@ -31,8 +31,17 @@ pub struct Behind {
 
 pub(crate) fn explain(cx: &mut Lowering, listed: &[Listed]) -> Explanation {
     let decisions = std::mem::take(&mut cx.decisions);
+    // A rule that has fired is tried again on what it made, and that it then fails is no news.
+    let fired = decisions.iter().filter_map(|decision| Some((decision.rule, decision.result?)));
+    let own_work: FxHashSet<_> = fired
+        .flat_map(|(rule, result)| cx.graph[result].operands.iter().map(move |&operand| (rule, operand)))
+        .collect();
+    let is_news = |decision: &Decision| {
+        decision.outcome != Outcome::Rejected
+            || decision.subject.is_none_or(|node| !own_work.contains(&(decision.rule, node)))
+    };
     let mut about: FxHashMap<NodeId, Vec<u32>> = FxHashMap::default();
-    for (decision, index) in decisions.iter().zip(0..) {
+    for (decision, index) in decisions.iter().zip(0..).filter(|(decision, _)| is_news(decision)) {
         let reused = decision.result.filter(|&result| {
             cx.graph[result].block != FLOATING && cx.graph.source(result).decision.is_none_or(|made| made.0 != index)
         });
@@ -49,7 +58,11 @@ pub(crate) fn explain(cx: &mut Lowering, listed: &[Listed]) -> Explanation {
         behind.origins.iter().filter(|_| is_selected).for_each(|&origin| _ = first_from.entry(origin).or_insert(index));
     }
     let mut leftover = Vec::new();
-    for (decision, index) in decisions.iter().zip(0..).filter(|&(_, index)| !is_shown[index as usize]) {
+    // The allocator's decisions each have an instruction, unless a later rule has removed it.
+    let is_left = |&(decision, index): &(&Decision, u32)| {
+        !is_shown[index as usize] && is_news(decision) && decision.stage != Stage::Allocate
+    };
+    for (decision, index) in decisions.iter().zip(0..).filter(is_left) {
         match decision.origin.and_then(|origin| first_from.get(&origin)) {
             Some(&instruction) => instructions[instruction].decisions.push(index),
             None => leftover.push(index),
@@ -59,8 +72,14 @@ pub(crate) fn explain(cx: &mut Lowering, listed: &[Listed]) -> Explanation {
 
     let with_code = |(decision, index): (Decision, u32)| {
         let is_matched = |node| Some(node) == decision.subject || decision.covered.contains(&node);
-        let is_new =
-            |node| cx.graph.source(node).decision.is_some_and(|made| made.0 >= index) && Some(node) > decision.subject;
+        let is_input = |node| {
+            decision.covered.iter().chain(&decision.subject).any(|&user| cx.graph[user].operands.contains(&node))
+        };
+        // A vector that the rule builds may happen to exist already.
+        let is_new = |node| {
+            cx.graph.source(node).decision.is_some_and(|made| made.0 >= index)
+                || cx.graph[node].op == op::BUILD && !is_input(node)
+        };
         let before = decision.subject.map(|node| cx.describe(node, &is_matched)).unwrap_or_default();
         let after = decision.result.map(|node| cx.describe(node, &is_new)).unwrap_or_default();
         (decision, before, after)

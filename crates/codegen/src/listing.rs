@@ -3,8 +3,8 @@
 use crate::mir::Origin;
 use std::fmt::{Arguments, Write};
 
-/// The column at which comments start.
-const COMMENT_COLUMN: usize = 40;
+/// As wide as the column at which comments start.
+const PADDING: &str = "                                        ";
 
 #[derive(Clone, Copy, Debug)]
 pub struct Listed {
@@ -44,17 +44,24 @@ impl Listing {
     }
 
     /// Adds a comment to the last line.
-    pub fn comment(&mut self, text: Arguments) {
+    pub fn comment(&mut self, text: &str) {
         self.text.pop();
-        let line = &self.text[self.text.rfind('\n').map_or(0, |end| end + 1)..];
-        let column = line.bytes().fold(0, |column, byte| if byte == b'\t' { column / 8 * 8 + 8 } else { column + 1 });
-        self.text.extend(std::iter::repeat_n(' ', COMMENT_COLUMN.saturating_sub(column).max(1)));
-        _ = writeln!(self.text, "{} {text}", self.comment_mark);
+        let line = self.text.as_bytes().rsplit(|&byte| byte == b'\n').next().unwrap_or_default();
+        let column = line.iter().fold(0, |column, &byte| if byte == b'\t' { column / 8 * 8 + 8 } else { column + 1 });
+        let padding = &PADDING[column.min(PADDING.len() - 1)..];
+        self.text.extend([padding, self.comment_mark, " ", text, "\n"]);
     }
 
-    pub fn instruction(&mut self, text: Arguments, description: &'static str, origin: Origin) {
+    /// A line made of these pieces, which is much faster than formatting them.
+    pub fn join(&mut self, pieces: &[&str]) {
+        pieces.iter().for_each(|piece| self.text.push_str(piece));
+        self.text.push('\n');
+        self.lines += 1;
+    }
+
+    pub fn instruction(&mut self, text: &str, description: &'static str, origin: Origin) {
         self.instructions.push(Listed { line: self.lines, description, origin });
-        self.line(format_args!("\t{text}"));
+        self.join(&["\t", text]);
     }
 
     /// Switches to the section that `directive` names, unless it is current.

@@ -61,7 +61,7 @@ impl RegSet {
     }
 
     pub fn is_empty(&self) -> bool {
-        *self == Self::default()
+        self.0.iter().fold(0, |any, word| any | word) == 0
     }
 
     /// The units in rising order.
@@ -226,7 +226,9 @@ impl Inst {
     }
 
     pub fn reg_operands(&self) -> impl DoubleEndedIterator<Item = &RegOperand> {
-        (0..self.operands.len()).filter_map(|index| self.reg_operand(index))
+        self.operands
+            .iter()
+            .filter_map(|operand| if let Operand::Reg(operand) = operand { Some(operand) } else { None })
     }
 
     pub fn reg_uses(&self) -> impl Iterator<Item = &RegOperand> {

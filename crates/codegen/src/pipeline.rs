@@ -9,11 +9,24 @@ use crate::rewrite::{Lowering, Settings, demand, fold, lanes, passes};
 use crate::target::Target;
 use crate::{allocate, build, data, layout, legalise, schedule};
 use whyasm_ir::{Body, Diagnostic, DiagnosticKind, Function, Symbol};
-use whyasm_rules::PassRule;
+use whyasm_rules::{NodeId, PassRule};
 
-/// The stages that work on the value graph, in order.
-const GRAPH_STAGES: [fn(&mut Lowering); 4] =
-    [|cx| cx.combine(), |cx| cx.legalise(), |cx| cx.select(), |cx| cx.target.refine(cx)];
+/// Each stage takes a function one step on. A fault ends its way.
+const STAGES: [fn(&mut Job); 9] = [
+    |job| job.build(),
+    |job| job.cx.combine(),
+    |job| job.cx.legalise(),
+    |job| job.cx.select(),
+    |job| job.cx.target.refine(&mut job.cx),
+    |job| job.order = schedule::schedule(&mut job.cx),
+    |job| job.emit(),
+    |job| job.allocate(),
+    |job| job.cx.target.finish(&mut job.cx, &mut job.function),
+];
+
+/// Small functions go through each stage together, up to about this many instructions, while its code is in the
+/// processor's cache.
+const BATCH_INSTRUCTIONS: usize = 512;
 
 pub(crate) fn pass_rules() -> impl Iterator<Item = &'static PassRule> {
     let shared =
@@ -27,8 +40,7 @@ pub struct Definition<'a> {
     pub symbol: &'a Symbol,
     pub function: &'a Function,
     pub body: &'a Body,
-    /// Its number among the module's definitions.
-    pub number: usize,
+    pub target: &'a dyn Target,
 }
 
 pub struct Lowered {
@@ -39,53 +51,99 @@ pub struct Lowered {
     pub explanation: Explanation,
 }
 
-/// Lowers a function and appends it to the listing. On a fault, nothing is appended.
-pub fn lower(
-    target: &dyn Target,
-    settings: Settings,
-    input: Input,
-    definition: Definition,
+/// A function on its way through the stages.
+struct Job<'a> {
+    input: Input<'a>,
+    definition: Definition<'a>,
+    cx: Lowering<'a>,
+    /// Each block's nodes, once they are scheduled.
+    order: Vec<Vec<NodeId>>,
+    function: mir::Function,
+    /// The node that each virtual register holds.
+    holders: Vec<NodeId>,
+}
+
+/// Lowers each function in turn and appends it to the listing. One with a fault appends nothing.
+pub fn lower<'a>(
+    settings: Settings<'a>,
+    input: Input<'a>,
+    definitions: &[Definition<'a>],
     listing: &mut Listing,
-) -> Result<Lowered, Diagnostic> {
-    let mut cx = Lowering::new(target, settings, definition.number);
-    let place = |fault: Diagnostic, origin: Option<u32>| {
-        fault.at(origin.map_or(definition.symbol.span, |index| definition.body.insts[index as usize].span))
-    };
-    let internal = |message| Diagnostic::new(DiagnosticKind::Internal, message);
-    let check = |cx: &mut Lowering| cx.failure.take().map_or(Ok(()), |(fault, origin)| Err(place(fault, origin)));
-
-    let built = build::build(&mut cx, input, definition.function, definition.body);
-    check(&mut cx)?;
-    built.map_err(|fault| place(fault, None))?;
-    for stage in GRAPH_STAGES {
-        stage(&mut cx);
-        check(&mut cx)?;
+    mut report: impl FnMut(Definition<'a>, Result<Lowered, Diagnostic>),
+) {
+    let (mut batch, mut size) = (Vec::new(), 0);
+    for (number, &definition) in definitions.iter().enumerate() {
+        let cx = Lowering::new(definition.target, settings, number);
+        batch.push(Job {
+            input,
+            definition,
+            cx,
+            order: Vec::new(),
+            function: mir::Function::default(),
+            holders: Vec::new(),
+        });
+        size += definition.body.insts.len();
+        if size >= BATCH_INSTRUCTIONS || number + 1 == definitions.len() {
+            for stage in STAGES {
+                batch.iter_mut().filter(|job| job.cx.failure.is_none()).for_each(stage);
+            }
+            batch.iter_mut().for_each(|job| report(job.definition, job.conclude(listing)));
+            batch.clear();
+            size = 0;
+        }
     }
-    let order = schedule::schedule(&mut cx);
-    let mut emitter = Emitter::new(&cx.graph, target);
-    emitter.emit(&order).map_err(|(message, node)| place(internal(message), cx.graph.source(node).origin))?;
-    let Emitter { mut function, holders, .. } = emitter;
-    allocate::allocate(&mut cx, &mut function, &holders).map_err(|message| place(internal(message), None))?;
-    if function.slots.iter().fold(0u64, |total, slot| total.saturating_add(slot.bytes).saturating_add(slot.align))
-        > MAX_FRAME_BYTES
-    {
-        return Err(place(
-            Diagnostic::new(DiagnosticKind::Limit, format!("a stack frame has at most {MAX_FRAME_BYTES} bytes")),
-            None,
-        ));
-    }
-    target.finish(&mut cx, &mut function);
-    check(&mut cx)?;
+}
 
-    let line = print(&mut cx, &function, definition, listing);
-    let instructions = std::mem::take(&mut listing.instructions);
-    let explanation = if settings.explain { explain(&mut cx, &instructions) } else { Explanation::default() };
-    Ok(Lowered { line, instructions, explanation })
+impl Job<'_> {
+    fn build(&mut self) {
+        if let Err(fault) = build::build(&mut self.cx, self.input, self.definition.function, self.definition.body) {
+            self.cx.failure.get_or_insert((fault, None));
+        }
+    }
+
+    fn emit(&mut self) {
+        let mut emitter = Emitter::new(&self.cx.graph, self.cx.target);
+        let emitted = emitter.emit(&self.order);
+        (self.function, self.holders) = (emitter.function, emitter.holders);
+        if let Err((message, node)) = emitted {
+            self.cx.focus(node);
+            self.cx.fail(DiagnosticKind::Internal, message);
+        }
+    }
+
+    fn allocate(&mut self) {
+        let allocated = allocate::allocate(&mut self.cx, &mut self.function, &self.holders);
+        let bytes = self
+            .function
+            .slots
+            .iter()
+            .fold(0u64, |total, slot| total.saturating_add(slot.bytes).saturating_add(slot.align));
+        self.cx.source.origin = None;
+        if let Err(message) = allocated {
+            self.cx.fail(DiagnosticKind::Internal, message);
+        } else if bytes > MAX_FRAME_BYTES {
+            self.cx.fail(DiagnosticKind::Limit, format!("a stack frame has at most {MAX_FRAME_BYTES} bytes"));
+        }
+    }
+
+    fn conclude(&mut self, listing: &mut Listing) -> Result<Lowered, Diagnostic> {
+        let Self { cx, function, definition, .. } = self;
+        if let Some((fault, origin)) = cx.failure.take() {
+            return Err(
+                fault.at(origin.map_or(definition.symbol.span, |index| definition.body.insts[index as usize].span))
+            );
+        }
+        listing.instructions.reserve(function.blocks.iter().map(|block| block.insts.len() + 1).sum());
+        let line = print(cx, function, *definition, listing);
+        let instructions = std::mem::take(&mut listing.instructions);
+        let explanation = if cx.settings.explain { explain(cx, &instructions) } else { Explanation::default() };
+        Ok(Lowered { line, instructions, explanation })
+    }
 }
 
 /// Returns the line of the function's label.
 fn print(cx: &mut Lowering, function: &mir::Function, definition: Definition, listing: &mut Listing) -> u32 {
-    let Definition { symbol, number, .. } = definition;
+    let symbol = definition.symbol;
     let operands = function.blocks.iter().flat_map(|block| &block.insts).flat_map(|inst| &inst.operands);
     let mut used: Vec<u32> = operands
         .filter_map(|operand| if let Operand::Symbol(symbol, _) = *operand { Some(symbol) } else { None })
@@ -100,20 +158,21 @@ fn print(cx: &mut Lowering, function: &mir::Function, definition: Definition, li
     data::enter_section(listing, symbol, "text");
     data::print_linkage(listing, symbol, &name);
     listing.line(format_args!("\t.p2align\t{}", symbol.align.unwrap_or(1).max(16).ilog2()));
-    listing.line(format_args!("\t.type\t{name},@function"));
+    listing.join(&["\t.type\t", &name, ",@function"]);
     let line = listing.lines;
-    listing.line(format_args!("{name}:"));
-    listing.comment(format_args!("@{name}"));
+    listing.join(&[&name, ":"]);
+    listing.comment(&["@", &name].concat());
     listing.unwinds =
         definition.function.attribute("nounwind").is_none() || definition.function.attribute("uwtable").is_some();
     if listing.unwinds {
-        listing.line(format_args!("\t.cfi_startproc"));
+        listing.join(&["\t.cfi_startproc"]);
     }
     cx.target.print(cx, function, listing);
-    listing.line(format_args!(".Lfunc_end{number}:"));
-    listing.line(format_args!("\t.size\t{name}, .Lfunc_end{number}-{name}"));
+    let number = cx.number.to_string();
+    listing.join(&[".Lfunc_end", &number, ":"]);
+    listing.join(&["\t.size\t", &name, ", .Lfunc_end", &number, "-", &name]);
     if listing.unwinds {
-        listing.line(format_args!("\t.cfi_endproc"));
+        listing.join(&["\t.cfi_endproc"]);
     }
     line
 }

@@ -91,7 +91,7 @@ pub(crate) fn schedule(cx: &mut Lowering) -> Vec<Vec<NodeId>> {
         facts: vec![Facts::default(); uses.len()],
         memory_readers: Vec::new(),
         flag_readers: Vec::new(),
-        value_readers: Vec::new(),
+        value_readers: Vec::with_capacity(uses.len()),
         block: 0,
         stretch: 0,
         memory: None,
@@ -99,6 +99,7 @@ pub(crate) fn schedule(cx: &mut Lowering) -> Vec<Vec<NodeId>> {
         order: Vec::new(),
     };
     let mut members = vec![Vec::new(); graph.blocks.len()];
+    members[0].reserve(uses.len() / 2);
     for id in (0..uses.len() as u32).map(NodeId).filter(|&id| uses[id.index()] > 0 && is_emitted(graph, cx.target, id))
     {
         scheduler.study(id);
@@ -157,7 +158,8 @@ impl Scheduler<'_> {
     fn schedule_block(&mut self, number: u32, members: &[NodeId]) -> Vec<NodeId> {
         let (graph, block) = (self.graph, &self.graph.blocks[number as usize]);
         (self.block, self.flags, self.stretch) = (number, None, self.stretch + 1);
-        let mut effects: Vec<NodeId> =
+        self.order.reserve(members.len() + 16);
+        let mut effects: SmallVec<[NodeId; 16]> =
             std::iter::successors(Some(block.exit), |effect| self.facts[effect.index()].inputs.memory).collect();
         self.memory = effects.pop();
         effects.reverse();
@@ -202,7 +204,7 @@ impl Scheduler<'_> {
 
     /// Places an effect, after everything that reads the memory that it may change.
     fn place_effect(&mut self, effect: NodeId) {
-        let readers: Vec<NodeId> =
+        let readers: SmallVec<[NodeId; 16]> =
             self.memory.into_iter().flat_map(|memory| paired_with(&self.memory_readers, memory)).collect();
         if self.graph[effect].op != op::CALL {
             for value in self.facts[effect.index()].inputs.values.clone() {

@@ -58,6 +58,8 @@ pub trait Target {
     fn select(&self, cx: &mut Lowering, node: NodeId) -> Option<NodeId>;
     /// Its own passes on the selected graph.
     fn refine(&self, cx: &mut Lowering);
+    /// How an explanation writes a node that is part of an instruction, such as an address; absent for any other.
+    fn describe_operand(&self, cx: &Lowering, node: NodeId) -> Option<String>;
     fn traits(&self, instruction: Op) -> Traits;
     /// Appends the machine IR for an instruction, a call or a return.
     fn emit(&self, emitter: &mut Emitter, node: NodeId) -> Result<(), String>;

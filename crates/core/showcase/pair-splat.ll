@@ -1,5 +1,6 @@
 ; The vector <re, im, re, im>: one pair, twice.
-; Try SSE2, which lacks movddup, and XOP, which has a better way.
+; Try SSE2, which lacks movddup, and XOP,
+; which has a better way.
 define <4 x float> @pair(float %re, float %im) {
   %a = insertelement <4 x float> poison, float %re, i32 0
   %b = insertelement <4 x float> %a, float %im, i32 1

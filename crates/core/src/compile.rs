@@ -10,7 +10,7 @@ use whyasm_codegen::listing::Listing;
 use whyasm_codegen::pipeline::{Definition, Lowered, lower};
 use whyasm_codegen::rewrite::Settings;
 use whyasm_codegen::target::Target;
-use whyasm_ir::{Diagnostic, DiagnosticKind, Linkage, Module, Symbol, SymbolKind};
+use whyasm_ir::{Diagnostic, DiagnosticKind, Function, Linkage, Module, Symbol, SymbolKind};
 use whyasm_rules::{RuleId, RuleSet};
 
 /// Lowers what can be lowered, and says what could not. The same request always gives the same report.
@@ -45,25 +45,26 @@ fn lower_module(choice: &Choice, settings: Settings, input: Input, report: &mut 
     let (symbols, plain) = (in_source_order(input.module), choice.subtarget(None));
     let mut listing = Listing::new(plain.comment_mark());
     let mut rule_numbers = HashMap::new();
-    (report.target, report.comment_mark) = (choice.describe(&plain), plain.comment_mark().to_owned());
+    report.comment_mark = plain.comment_mark().to_owned();
     let inline = |&span| Diagnostic::new(DiagnosticKind::Unsupported, "`module asm` is not supported").at(span);
     report.diagnostics.extend(input.module.inline_assembly.iter().map(inline));
 
+    let mut defined = Vec::new();
     for symbol in symbols.iter().copied().filter(|symbol| symbol.linkage != Linkage::AvailableExternally) {
-        let SymbolKind::Function(function) = &symbol.kind else { continue };
-        let Some(body) = &function.body else { continue };
-        let definition = Definition { symbol, function, body, number: report.functions.len() };
+        let SymbolKind::Function(function @ Function { body: Some(body), .. }) = &symbol.kind else { continue };
         let subtarget = choice.subtarget(Some(function));
-        match Choice::check(&subtarget).and_then(|()| lower(&subtarget, settings, input, definition, &mut listing)) {
-            Ok(lowered) => {
-                if report.functions.is_empty() {
-                    report.target = choice.describe(&subtarget);
-                }
-                add_function(report, &settings.rulebook.set, &mut rule_numbers, definition, lowered);
-            }
+        match Choice::check(&subtarget) {
+            Ok(()) => defined.push((symbol, function, body, subtarget)),
             Err(fault) => report.diagnostics.push(fault.at(symbol.span).within(&symbol.name)),
         }
     }
+    report.target = choice.describe(defined.first().map_or(&plain, |(.., subtarget)| subtarget));
+    let definitions: Vec<_> =
+        defined.iter().map(|(symbol, function, body, target)| Definition { symbol, function, body, target }).collect();
+    lower(settings, input, &definitions, &mut listing, |definition, outcome| match outcome {
+        Ok(lowered) => add_function(report, &settings.rulebook.set, &mut rule_numbers, definition, lowered),
+        Err(fault) => report.diagnostics.push(fault.within(&definition.symbol.name)),
+    });
     let data = DataPrinter { module: input.module, layout: plain.data_layout() };
     for symbol in symbols {
         report

@@ -59,10 +59,23 @@ impl<'a> Lexer<'a> {
     }
 
     pub fn next_token(&mut self) -> Token {
-        self.skip_blanks();
+        // Most tokens follow one space, or none.
+        self.eat(b' ');
+        if self.bytes.get(self.position).is_some_and(|&byte| matches!(byte, 0..=b' ' | b';' | b'/' | 0xef)) {
+            self.skip_blanks();
+        }
         let start = self.position;
         let kind = self.scan();
         Token { kind, span: Span { start: start as u32, end: self.position as u32 } }
+    }
+
+    /// Moves to the end of the line, unless a string, a block comment or the end of a function may lie before it.
+    pub fn skip_plain_line(&mut self) -> bool {
+        let rest = self.rest();
+        let end = rest.iter().position(|byte| matches!(byte, b'\n' | b'\r' | b'"' | b'/' | b'}'));
+        let end = end.filter(|&end| rest[end].is_ascii_whitespace());
+        self.position += end.unwrap_or(0);
+        end.is_some()
     }
 
     fn rest(&self) -> &'a [u8] {

@@ -13,6 +13,7 @@ mod parser;
 mod pattern;
 mod rule;
 mod set;
+mod sieve;
 mod ty;
 mod vocabulary;
 
@@ -22,5 +23,6 @@ pub use lexer::RuleError;
 pub use matcher::{Bindings, Verdict};
 pub use rule::{Group, PassRule, Rule, RuleId, Stage, Variant};
 pub use set::{RuleSet, Switches};
+pub use sieve::Outline;
 pub use ty::{Class, Ty};
 pub use vocabulary::{FunctionInfo, Kind, NodeId, Op, OpInfo, ResultType, RuleValue, Vocabulary};

@@ -76,7 +76,8 @@ impl Variant {
             match step {
                 Step::Let(slot, expr) => bindings.set(*slot, evaluate(expr, host, bindings)),
                 Step::When(guard) if evaluate(&guard.condition, host, bindings) == 0 => return Verdict::Failed(index),
-                Step::When(_) => {}
+                Step::Where(condition) if evaluate(condition, host, bindings) == 0 => return Verdict::Unmatched,
+                Step::When(_) | Step::Where(_) => {}
             }
         }
         let lacking =
@@ -127,7 +128,8 @@ impl Variant {
             if !passed {
                 reason = format!("{name} needs {feature}");
             }
-            if guards.iter().all(|guard| guard.condition != condition) {
+            let as_written = format!("has({})", feature.to_lowercase());
+            if guards.iter().all(|guard| guard.condition != condition && guard.condition != as_written) {
                 guards.push(GuardTrace { condition, passed, values: vec![("instruction".to_owned(), name)] });
             }
             if !passed {

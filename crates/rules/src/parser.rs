@@ -5,10 +5,12 @@ use crate::lexer::{Cursor, RuleError, Token, TokenKind, tokens};
 use crate::matcher::MAX_NAMES;
 use crate::pattern::Shape;
 use crate::rule::{Guard, Step};
+use crate::sieve::Sieve;
 use crate::{Group, Kind, Op, Rule, RuleId, Stage, Variant, Vocabulary};
 
 const MAX_NESTING: u32 = 100;
-const KEYWORDS: [&str; 11] = ["rule", "group", "for", "in", "match", "when", "else", "let", "gives", "not", "T"];
+const KEYWORDS: [&str; 12] =
+    ["rule", "group", "for", "in", "match", "where", "when", "else", "let", "gives", "not", "T"];
 
 /// A rule with its variants, whose `rule` is not set yet.
 pub(crate) type Parsed = (Rule, Vec<Variant>);
@@ -161,6 +163,9 @@ impl<'a, 't> Reader<'a, 't> {
         let pattern = self.node_pattern()?;
         let Shape::Node { op, .. } = pattern.shape else { return Err(id.error("a pattern starts with an operation")) };
         let (mut conditions, mut definitions) = (Vec::new(), Vec::new());
+        while self.cursor.eat("where") {
+            conditions.push(Step::Where(self.expression_of(Kind::Bool)?));
+        }
         while !self.cursor.eat("gives") {
             if self.cursor.eat("let") {
                 let (slot, expr) = self.definition()?;
@@ -189,7 +194,18 @@ impl<'a, 't> Reader<'a, 't> {
         self.cursor.of_kind(TokenKind::End, "the next rule")?;
         let patterns = pattern.orders(self.vocabulary);
         let (instructions, range) = (self.instructions, id.start..id.end);
-        Ok(Variant { rule: RuleId(0), group, op, patterns, conditions, instructions, definitions, result, range })
+        Ok(Variant {
+            rule: RuleId(0),
+            group,
+            op,
+            sieve: Sieve::of(&patterns),
+            patterns,
+            conditions,
+            instructions,
+            definitions,
+            result,
+            range,
+        })
     }
 
     fn definition(&mut self) -> Result<(u8, Expr), RuleError> {
@@ -288,9 +304,11 @@ impl<'a, 't> Reader<'a, 't> {
 
     pub fn check_arity(&self, token: Token, op: Op, found: usize) -> Result<(), RuleError> {
         match self.vocabulary.op(op).arity {
-            Some(arity) if usize::from(arity) != found => {
-                Err(token.error(format!("`{}` takes {arity} operands, not {found}", token.text)))
-            }
+            Some(arity) if usize::from(arity) != found => Err(token.error(format!(
+                "`{}` takes {arity} operand{}, not {found}",
+                token.text,
+                if arity == 1 { "" } else { "s" }
+            ))),
             _ => Ok(()),
         }
     }

@@ -2,6 +2,7 @@
 
 use crate::expression::Expr;
 use crate::pattern::Pattern;
+use crate::sieve::Sieve;
 use crate::{Kind, Op};
 use std::ops::Range;
 
@@ -106,6 +107,7 @@ pub struct Variant {
     pub(crate) op: Op,
     /// The pattern, in each order of its commuting operands.
     pub(crate) patterns: Vec<Pattern>,
+    pub(crate) sieve: Sieve,
     /// The guards, and the `let`s among them.
     pub(crate) conditions: Vec<Step>,
     /// The instructions that the result needs, each with its type if that is known before building.
@@ -120,6 +122,8 @@ pub struct Variant {
 #[derive(Clone, Debug)]
 pub(crate) enum Step {
     Let(u8, Expr),
+    /// Part of the pattern's shape: if it fails there is no match, and no decision.
+    Where(Expr),
     When(Guard),
 }
 

@@ -170,6 +170,10 @@ impl TypePattern {
         lanes && self.class.is_none_or(|class| class == ty.class) && self.bits.is_none_or(|bits| bits == ty.bits)
     }
 
+    pub fn matches_any_length(self, ty: Ty) -> bool {
+        Self { lanes: if self.lanes == Lanes::Scalar { Lanes::Scalar } else { Lanes::Vector }, ..self }.matches(ty)
+    }
+
     /// Whether it matches every type that `other` does.
     pub fn covers(self, other: Self) -> bool {
         (self.lanes == other.lanes || self.lanes == Lanes::Vector && other.lanes != Lanes::Scalar)

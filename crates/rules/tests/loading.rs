@@ -139,7 +139,7 @@ fn tables() {
     fault("for op in add match («$ins» a b) gives a", "the rule's table has no column `ins`");
     fault("for op k in add 0, sub «match» ($op a $k) gives a", "expected a cell for each column, found `match`");
     fault("for op in add «0» match ($op a b) gives a", "expected `match`, found `0`");
-    fault("for op in add, neg match («$op» a b) gives a", "`neg` takes 1 operands, not 2");
+    fault("for op in add, neg match («$op» a b) gives a", "`neg` takes 1 operand, not 2");
 }
 
 #[test]

@@ -110,18 +110,22 @@ impl Mode {
         };
         cx.intern(ADDRESS, ty, scale << SCALE_SHIFT | access, &[memory, base, index, displacement])
     }
+}
 
-    fn describe(&self, cx: &Lowering) -> String {
-        let symbol = self.symbol.map(|symbol| format!("@{}", cx.graph.symbols[symbol as usize].name));
-        let index = self.index.map(|(index, scale)| format!("{} * {scale}", cx.name_of(index)));
-        let terms = [
-            symbol,
-            self.base.map(|base| cx.name_of(base)),
-            index,
-            (self.offset != 0).then(|| self.offset.to_string()),
-        ];
-        format!("the address is {}", terms.into_iter().flatten().collect::<Vec<_>>().join(" + "))
-    }
+/// An `ADDRESS` node as a sum in brackets.
+pub fn describe(cx: &Lowering, id: NodeId) -> String {
+    let node = &cx.graph[id];
+    let [base, index, displacement] =
+        [1, 2, 3].map(|at| Some(node.operands[at]).filter(|&part| cx.graph[part].op != op::NONE));
+    let (symbol, offset) = match displacement.map(|part| (part, &cx.graph[part])) {
+        Some((part, relocation)) if relocation.op == op::RELOCATION => {
+            (Some(cx.name_of(part)), relocation.payload >> 32)
+        }
+        other => (None, other.map_or(0, |(_, immediate)| immediate.payload)),
+    };
+    let index = index.map(|index| format!("{} * {}", cx.name_of(index), scale(node.payload)));
+    let terms = [symbol, base.map(|base| cx.name_of(base)), index, (offset != 0).then(|| offset.to_string())];
+    format!("[{}]", terms.into_iter().flatten().collect::<Vec<_>>().join(" + "))
 }
 
 pub fn is_local(graph: &Graph, id: NodeId) -> bool {
@@ -142,7 +146,7 @@ pub fn memory(cx: &mut Lowering, id: NodeId) -> NodeId {
     if mode.covered.is_empty() {
         return mode.node(cx, ty, access, memory);
     }
-    let attempt = cx.attempt(&MODE, None).covering(mode.covered.iter().copied()).saying(|| mode.describe(cx));
+    let attempt = cx.attempt(&MODE, address).covering(mode.covered.iter().copied());
     let folded = cx.fire(attempt, |cx| mode.node(cx, ty, access, memory));
     folded.unwrap_or_else(|| Mode { base: Some(address), ..Mode::default() }.node(cx, ty, access, memory))
 }

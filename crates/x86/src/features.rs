@@ -143,7 +143,7 @@ impl Features {
     /// Adds the guard that `what` needs a feature.
     pub(crate) fn require(self, attempt: Attempt, feature: Feature, what: &str) -> Attempt {
         attempt.guard(format_args!("the target has {}", feature.title()), self.has(feature), || {
-            format!("{what} needs {}", feature.title())
+            format!("{what} needs {}{}", feature.title(), if self.has(feature) { ", which is there" } else { "" })
         })
     }
 

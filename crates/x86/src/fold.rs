@@ -69,7 +69,7 @@ impl Order {
 pub fn fold_operands(cx: &mut Lowering) {
     let order = Order::of(cx);
     cx.map_nodes(|cx, old, operands| {
-        let mut id = if cx.graph[old].operands.as_slice() == operands {
+        let mut id = if cx.graph[old].operands.iter().eq(operands) {
             old
         } else {
             cx.intern(cx.graph[old].op, cx.graph[old].ty, cx.graph[old].payload, operands)

@@ -77,13 +77,15 @@ pub fn lay_out(subtarget: &Subtarget, cx: &mut Lowering, function: &mut Function
     let frame = Frame::new(subtarget, cx, function);
     let (prologue, epilogue, afterwards) = frame.code(cx, &mut function.symbols);
     for block in &mut function.blocks {
-        for mut inst in std::mem::take(&mut block.insts) {
+        let room = Vec::with_capacity(block.insts.len() + prologue.len() + epilogue.len() + 1);
+        for mut inst in std::mem::replace(&mut block.insts, room) {
             if let Some(at) = inst.address()
                 && let (Operand::Slot(slot), Imm(offset)) = (inst.operands[at], inst.operands[at + 3])
             {
                 let (base, start) = frame.place(function.slots[slot.0 as usize].kind, frame.offsets[slot.0 as usize]);
                 (inst.operands[at], inst.operands[at + 3]) = (Physical(base), Imm(start + offset));
             }
+            inst = without_idle_sum(inst);
             let (leaves, grows, origin) = (is(&inst, "RETQ") || is(&inst, "JMP"), is(&inst, "SUB.stack"), inst.origin);
             if leaves {
                 block.insts.extend_from_slice(&epilogue);
@@ -97,6 +99,16 @@ pub fn lay_out(subtarget: &Subtarget, cx: &mut Lowering, function: &mut Function
         }
     }
     function.blocks[0].insts.splice(0..0, prologue);
+}
+
+/// An address that is only a register is a copy of it.
+fn without_idle_sum(inst: Inst) -> Inst {
+    match inst.operands[..] {
+        [to, from @ Physical(_), Absent, _, Imm(0)] if is(&inst, "LEA") => {
+            instruction("MOV.copy", inst.sizes().main, [to, from], inst.origin)
+        }
+        _ => inst,
+    }
 }
 
 fn on_stack_pointer(name: &str, amount: Operand, origin: Origin) -> Inst {
@@ -232,7 +244,7 @@ impl Frame {
                     origin,
                 );
                 restore.set_address(1);
-                restore
+                without_idle_sum(restore)
             } else {
                 on_stack_pointer("ADD", Imm(self.reserved as i64), origin)
             });

@@ -2,6 +2,7 @@
 
 use crate::table::{Reach, Row};
 use smallvec::SmallVec;
+use std::fmt::Write;
 
 /// Where a lane of a result comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -84,14 +85,14 @@ impl Row {
         }
     }
 
-    /// The lanes of its result on vectors of `width` bytes. `numbers` gives the lanes of a look-up's last operand.
-    pub fn picks(&self, width: usize, immediate: i64, numbers: &[i64]) -> Option<Picks> {
-        let (movement, size) = (self.movement?, self.moved_bytes());
-        let (count, per_half, factor) = (width / size, 16 / size, usize::from(self.lane_bytes) / size);
+    /// Where each lane of its result comes from, if that is a lane at all. `numbers` are a look-up's last operand.
+    pub fn picks(&self, immediate: i64, numbers: &[i64]) -> impl Fn(usize) -> Option<Pick> {
+        let (movement, size) = (self.movement, self.moved_bytes().max(1));
+        let (per_half, factor) = (16 >> size.ilog2(), usize::from(self.lane_bytes) >> size.ilog2());
         let immediate = immediate as usize & 255;
-        let field = |at: usize| immediate >> (2 * (at % 4)) & 3;
-        let pick = |at: usize| {
-            let (start, within) = (at - at % per_half, at % per_half);
+        let field = move |at: usize| immediate >> (2 * (at % 4)) & 3;
+        move |at: usize| {
+            let (movement, start, within) = (movement?, at & !(per_half - 1), at & (per_half - 1));
             let from = |operand: usize, lane: usize| Pick::From(operand as u8, lane as u8);
             let or_zero = |is_kept: bool, lane: usize| if is_kept { from(0, lane) } else { Pick::Zero };
             let chosen = start + if size == 8 { immediate >> at & 1 } else { field(at) };
@@ -139,8 +140,7 @@ impl Row {
                     _ => return None,
                 },
             })
-        };
-        (0..count).map(pick).collect()
+        }
     }
 }
 
@@ -148,15 +148,15 @@ impl Row {
 pub fn describe(picks: &[Pick], names: &[&str]) -> String {
     let name =
         |pick: &Pick| if let Pick::From(operand, _) = *pick { names.get(usize::from(operand)).copied() } else { None };
-    let run = |run: &[Pick]| match name(&run[0]) {
-        Some(name) => {
-            let lanes: Vec<String> = run
-                .iter()
-                .filter_map(|pick| if let Pick::From(_, lane) = pick { Some(lane.to_string()) } else { None })
-                .collect();
-            format!("{name}[{}]", lanes.join(","))
+    let mut text = String::with_capacity(64);
+    for run in picks.chunk_by(|a, b| name(a).is_some() && name(a) == name(b)) {
+        text.extend([if text.is_empty() { "" } else { "," }, name(&run[0]).unwrap_or("zero")]);
+        for (index, pick) in run.iter().enumerate() {
+            if let Pick::From(_, lane) = pick {
+                _ = write!(text, "{}{lane}", if index == 0 { '[' } else { ',' });
+            }
         }
-        None => "zero".to_owned(),
-    };
-    picks.chunk_by(|a, b| name(a).is_some() && name(a) == name(b)).map(run).collect::<Vec<_>>().join(",")
+        text.extend(name(&run[0]).map(|_| ']'));
+    }
+    text
 }

@@ -108,6 +108,10 @@ impl Target for Subtarget {
         fold::fold_operands(cx);
     }
 
+    fn describe_operand(&self, cx: &Lowering, node: NodeId) -> Option<String> {
+        (cx.graph[node].op == table::ADDRESS).then(|| address::describe(cx, node))
+    }
+
     fn traits(&self, instruction: Op) -> Traits {
         let row = table::row(instruction);
         Traits {

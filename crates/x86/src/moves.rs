@@ -6,9 +6,10 @@ use whyasm_codegen::mir::{Function, Inst, Opcode, Operand, Origin, VRegInfo};
 
 pub fn expand(function: &mut Function) {
     for block in &mut function.blocks {
-        for mut inst in std::mem::take(&mut block.insts) {
-            let (origin, operands) = (inst.origin, inst.operands.clone());
-            match (inst.opcode, operands.as_slice()) {
+        let room = Vec::with_capacity(block.insts.len());
+        for mut inst in std::mem::replace(&mut block.insts, room) {
+            let origin = inst.origin;
+            match (inst.opcode, inst.operands.as_slice()) {
                 (Opcode::Move(value), &[to, from]) => inst = copy(function.vregs[value.0 as usize], to, from, origin),
                 (Opcode::Swap(value), &[a, b]) if function.vregs[value.0 as usize].class == VECTOR => {
                     let bytes = function.vregs[value.0 as usize].bytes.max(16);

@@ -27,6 +27,7 @@ pub fn run(cx: &mut Lowering, function: &mut Function) {
     for block in &mut function.blocks {
         // Flags are never live from one block into the next.
         let (mut before, mut after, mut readers) = (std::mem::take(&mut block.insts), Vec::new(), Readers::None);
+        after.reserve(before.len());
         while let Some(mut inst) = before.pop() {
             let Some(row) = row_of(&inst) else { continue };
             if row.name == "TEST"
@@ -128,7 +129,8 @@ fn clear_upper_halves(cx: &mut Lowering, function: &mut Function) {
         block.successors.iter().for_each(|edge| starts_dirty[edge.block as usize] |= ends_dirty);
     }
     for (block, mut is_dirty) in function.blocks.iter_mut().zip(starts_dirty) {
-        for inst in std::mem::take(&mut block.insts) {
+        let room = Vec::with_capacity(block.insts.len() + 1);
+        for inst in std::mem::replace(&mut block.insts, room) {
             if is_dirty
                 && is_transfer(&inst)
                 && inst.sizes().own <= 16

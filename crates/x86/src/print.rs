@@ -26,7 +26,8 @@ struct Printer<'a> {
 
 pub fn print(features: Features, cx: &mut Lowering, function: &Function, listing: &mut Listing) {
     let placed = lay_out(cx, function);
-    let mut printer = Printer { features, graph: &cx.graph, function, number: cx.number, text: String::new() };
+    let mut printer =
+        Printer { features, graph: &cx.graph, function, number: cx.number, text: String::with_capacity(64) };
     for (place, block) in placed.iter().enumerate() {
         if block.starts_loop {
             listing.line(format_args!("\t.p2align\t4"));
@@ -45,11 +46,7 @@ pub fn print(features: Features, cx: &mut Lowering, function: &Function, listing
         }
         insts.iter().for_each(|inst| printer.print(inst, block, listing));
         if let Some((to, origin)) = block.jump {
-            listing.instruction(
-                format_args!("jmp\t.LBB{}_{to}", printer.number),
-                &row(named("JMP")).description,
-                origin,
-            );
+            listing.instruction(&format!("jmp\t.LBB{}_{to}", printer.number), &row(named("JMP")).description, origin);
         }
     }
 }
@@ -82,7 +79,7 @@ impl Printer<'_> {
             ("end", _) => return,
             ("cfi", Some(&Operand::Symbol(text, _))) => {
                 if listing.unwinds {
-                    listing.line(format_args!("\t.cfi_{}", self.function.symbols[text as usize]));
+                    listing.join(&["\t.cfi_", &self.function.symbols[text as usize]]);
                 }
                 return;
             }
@@ -99,11 +96,11 @@ impl Printer<'_> {
             }
             _ => self.write_instruction(inst, row),
         }
-        listing.instruction(format_args!("{}", self.text), &row.description, inst.origin);
+        listing.instruction(&self.text, &row.description, inst.origin);
         if row.mnemonic == "jmp" {
-            listing.comment(format_args!("TAILCALL"));
+            listing.comment("TAILCALL");
         } else if let Some(comment) = self.lane_comment(inst, row) {
-            listing.comment(format_args!("{comment}"));
+            listing.comment(&comment);
         }
     }
 
@@ -126,7 +123,7 @@ impl Printer<'_> {
             }
             _ => inst.condition().suffix(),
         };
-        _ = write!(self.text, "{}{start}{condition}{end}", if is_vex && !start.starts_with('v') { "v" } else { "" });
+        self.text.extend([if is_vex && !start.starts_with('v') { "v" } else { "" }, start, condition, end]);
         let has_memory = inst.address().is_some();
         self.text.extend(row.has(EXTENDS).then(|| size_letter(sizes.own)));
         self.text.extend(
@@ -149,7 +146,9 @@ impl Printer<'_> {
             self.text.push_str(std::mem::replace(&mut separator, ", "));
             _ = match inst.operands[at] {
                 _ if inst.address() == Some(at) => self.write_address(&inst.operands[at..at + 4]),
-                Operand::Physical(reg) => write!(self.text, "%{}", name(reg, spec.register_bytes(sizes))),
+                Operand::Physical(reg) => ["%", name(reg, spec.register_bytes(sizes))]
+                    .into_iter()
+                    .try_for_each(|part| self.text.write_str(part)),
                 Operand::Imm(value) => write!(self.text, "${value}"),
                 _ => Ok(()),
             };
@@ -173,7 +172,7 @@ impl Printer<'_> {
             _ => {}
         }
         match (base, index) {
-            (Operand::Physical(base), _) => write!(self.text, "(%{}", name(base, 8))?,
+            (Operand::Physical(base), _) => self.text.extend(["(%", name(base, 8)]),
             (_, Operand::Physical(_)) => self.text.push('('),
             _ => return Ok(()),
         }
@@ -216,14 +215,21 @@ impl Printer<'_> {
             .address()
             .and_then(|at| if let Operand::Symbol(symbol, _) = inst.operands[at + 3] { Some(symbol) } else { None });
         if let Some(entry) = symbol.and_then(|symbol| self.graph.pool.get(&symbol)).filter(|_| row.has(LOAD)) {
-            let lanes: Vec<String> = entry.lanes.iter().map(|&lane| spell_lane(entry.ty.lane(), lane)).collect();
-            return Some(format!("{} = [{}]", names[0], lanes.join(",")));
+            let lanes = entry
+                .lanes
+                .chunk_by(|a, b| a == b)
+                .map(|run| (spell_lane(entry.ty.lane(), run[0]) + ",").repeat(run.len()));
+            return Some(format!("{} = [{}]", names[0], lanes.collect::<String>().trim_end_matches(',')));
         }
         let node = if let Origin::Node(node) = inst.origin { self.graph[NodeId(node)].operands.last() } else { None };
         let numbers =
             node.and_then(|&last| self.constant(last)).filter(|entry| entry.ty.bits == 8 * u32::from(row.lane_bytes));
-        let width = shown[0].0.register_bytes(sizes).into();
-        let picks = row.picks(width, inst.detail[3].into(), numbers.map_or(&[], |entry| &entry.lanes))?;
+        let count = usize::from(shown[0].0.register_bytes(sizes))
+            .checked_div(row.moved_bytes())
+            .filter(|_| row.movement.is_some())?;
+        let picks: lanes::Picks = (0..count)
+            .map(row.picks(inst.detail[3].into(), numbers.map_or(&[], |entry| &entry.lanes)))
+            .collect::<Option<_>>()?;
         Some(format!("{} = {}", names[0], lanes::describe(&picks, &names[1..])))
     }
 }

@@ -68,7 +68,8 @@ pub fn destroyed_by_calls() -> RegSet {
 }
 
 pub fn file(reserved: &[Reg]) -> RegisterFile {
-    let general = CALLER_SAVED.into_iter().chain(CALLEE_SAVED).filter(|reg| !reserved.contains(reg)).collect();
+    let mut general = [&CALLER_SAVED[..], &CALLEE_SAVED].concat();
+    general.retain(|reg| !reserved.contains(reg));
     let classes = vec![
         RegClass { name: "general registers", width: 1, order: general },
         RegClass { name: "vector registers", width: 1, order: (0..16).map(xmm).collect() },

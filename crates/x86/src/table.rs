@@ -133,6 +133,7 @@ pub struct Row {
     pub movement: Option<Movement>,
     features: [Option<Feature>; 2],
     traits: u16,
+    has_vectors: bool,
 }
 
 struct Table {
@@ -205,6 +206,7 @@ fn read_family(line: &'static str) -> Option<Vec<Row>> {
             movement,
             features: [feature(narrow)?, feature(wide)?],
             traits: bits,
+            has_vectors: shape.split([' ', '+', '~']).any(|place| matches!(place, "v" | "x")),
         })
     };
     names.split_whitespace().map(read_row).collect()
@@ -248,7 +250,7 @@ impl Row {
 
     /// Whether it takes AVX's encoding, with a destination of its own.
     pub fn is_vex(&self, features: Features) -> bool {
-        features.has(Feature::Avx) && self.results.iter().chain(&self.operands).any(|spec| spec.place.is_vector())
+        features.has(Feature::Avx) && self.has_vectors
     }
 
     pub fn is_tied(&self, features: Features) -> bool {

@@ -117,7 +117,8 @@ fn base_name(name: &str) -> &str {
 
 impl Builder<'_, '_> {
     pub(super) fn intrinsic(&mut self, name: &str, call: &Call, ty: TypeId, flags: Flags) -> Built<Members> {
-        let found = INTRINSICS.iter().find(|(known, _)| *known == base_name(name));
+        let base = base_name(name);
+        let found = INTRINSICS.iter().find(|(known, _)| *known == base);
         let &(_, meaning) = found.ok_or_else(|| unsupported(format_args!("the intrinsic `{name}`")))?;
         let results: Vec<Ty> = self.members(ty)?.iter().map(|&(ty, _)| ty).collect();
         let arguments = if let Meaning::Nothing = meaning { &[][..] } else { &call.args };

@@ -57,6 +57,7 @@ fn unsupported(what: impl std::fmt::Display) -> Diagnostic {
 }
 
 pub(crate) fn build(cx: &mut Lowering, input: Input, function: &Function, body: &Body) -> Built<()> {
+    cx.graph.reserve(32 + 6 * body.insts.len());
     let (memory, layout) = (cx.none(), cx.target.data_layout());
     let values = vec![Members::new(); body.insts.len()];
     let mut builder = Builder {
@@ -244,6 +245,7 @@ impl Builder<'_, '_> {
     }
 
     fn effect(&mut self, op: whyasm_rules::Op, payload: i64, operands: &[NodeId]) {
-        self.memory = self.cx.make(op, Ty::MEMORY, payload, &[&[self.memory], operands].concat());
+        self.memory =
+            self.cx.make(op, Ty::MEMORY, payload, &[self.memory].iter().chain(operands).copied().collect::<Members>());
     }
 }

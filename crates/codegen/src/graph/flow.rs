@@ -24,6 +24,9 @@ pub struct Block {
 
 /// The blocks that block 0 reaches. Where there is a choice, lower numbers come first.
 pub fn reverse_postorder(count: usize, successors: impl Fn(u32) -> SmallVec<[u32; 2]>) -> Vec<u32> {
+    if count == 1 {
+        return vec![0];
+    }
     let sorted = |block| {
         let mut list = successors(block);
         list.sort_unstable();
@@ -59,11 +62,12 @@ impl Graph {
         incoming.sort_unstable();
 
         let mut uses = vec![0; self.node_count()];
-        let mut pending: Vec<NodeId> = self.order.iter().map(|&block| self.blocks[block as usize].exit).collect();
+        let mut pending: Vec<NodeId> = Vec::with_capacity(self.node_count());
+        pending.extend(self.order.iter().map(|&block| self.blocks[block as usize].exit));
         while let Some(node) = pending.pop() {
             uses[node.index()] += 1;
             if uses[node.index()] == 1 {
-                pending.extend_from_slice(&self[node].operands);
+                self[node].operands.iter().for_each(|&operand| pending.push(operand));
                 if self[node].op == super::op::PARAM {
                     let first = incoming.partition_point(|&(param, _)| param < node);
                     pending
@@ -72,7 +76,7 @@ impl Graph {
             }
         }
 
-        for &block in &self.order {
+        for &block in self.order.iter().filter(|_| !incoming.is_empty()) {
             let mut successors = std::mem::take(&mut self.blocks[block as usize].successors);
             for edge in &mut successors {
                 let mut params = self.blocks[edge.block as usize].params.iter();

@@ -15,9 +15,9 @@ pub use predicate::{FloatPredicate, Predicate};
 
 use crate::mir::{Reg, Slot};
 use hashbrown::HashTable;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxHashMap, FxHasher};
 use smallvec::SmallVec;
-use std::hash::BuildHasher;
+use std::hash::Hasher;
 use std::rc::Rc;
 use whyasm_rules::{DecisionId, NodeId, Op, Ty};
 
@@ -26,13 +26,30 @@ pub const FLOATING: u32 = u32::MAX;
 
 pub type Operands = SmallVec<[NodeId; 4]>;
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Debug)]
 pub struct Node {
     pub op: Op,
     pub ty: Ty,
     pub block: u32,
     pub payload: i64,
     pub operands: Operands,
+}
+
+/// Fills the inline buffer without a call of `memcpy`, which costs more than the few operands that there usually are.
+fn copied(operands: &[NodeId]) -> Operands {
+    let padded: [NodeId; 4] = std::array::from_fn(|index| operands.get(index).copied().unwrap_or(NodeId(0)));
+    if operands.len() <= padded.len() { Operands::from_buf_and_len(padded, operands.len()) } else { operands.into() }
+}
+
+impl Clone for Node {
+    fn clone(&self) -> Self {
+        Self { operands: copied(&self.operands), ..*self }
+    }
+}
+
+/// The table wants its hash in the high bits as well as the low.
+fn spread(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
 }
 
 /// Where a node comes from.
@@ -98,7 +115,8 @@ pub struct Graph {
     nodes: Vec<Node>,
     known: Vec<Known>,
     sources: Vec<Source>,
-    index: HashTable<NodeId>,
+    /// Each node with its hash, so that growing the table does not visit the nodes.
+    index: HashTable<(u32, NodeId)>,
     masks: Vec<Mask>,
     mask_index: FxHashMap<Mask, i64>,
     symbol_index: FxHashMap<Symbol, u32>,
@@ -122,21 +140,46 @@ impl std::ops::Index<NodeId> for Graph {
 }
 
 impl Graph {
+    pub(crate) fn reserve(&mut self, nodes: usize) {
+        self.nodes.reserve(nodes);
+        self.known.reserve(nodes);
+        self.sources.reserve(nodes);
+        self.index.reserve(nodes, |&(hash, _)| spread(hash));
+    }
+
     pub fn node_count(&self) -> usize {
         self.nodes.len()
     }
 
-    /// The one node that equals `node`.
-    pub(crate) fn intern(&mut self, node: Node, source: Source) -> NodeId {
-        let hash = FxBuildHasher.hash_one(&node);
-        if let Some(&id) = self.index.find(hash, |id| self.nodes[id.index()] == node) {
+    /// The one node with this operation, type, block and payload, and these operands.
+    pub(crate) fn intern(
+        &mut self,
+        (op, ty, block, payload): (Op, Ty, u32, i64),
+        operands: &[NodeId],
+        source: Source,
+    ) -> NodeId {
+        let mut hasher = FxHasher::default();
+        hasher.write_u64(
+            u64::from(op.0) << 48 ^ u64::from(ty.lanes()) << 38 ^ u64::from(ty.bits) << 28 ^ u64::from(block),
+        );
+        hasher.write_i64(payload);
+        operands.iter().for_each(|operand| hasher.write_u32(operand.0));
+        let hash = hasher.finish() as u32;
+        let is_same = |node: &Node| {
+            (node.op, node.ty, node.block, node.payload) == (op, ty, block, payload)
+                && node.operands.iter().eq(operands)
+        };
+        if let Some(&(_, id)) =
+            self.index.find(spread(hash), |&(known, id)| known == hash && is_same(&self.nodes[id.index()]))
+        {
             return id;
         }
         let id = NodeId(self.nodes.len() as u32);
+        let node = Node { op, ty, block, payload, operands: copied(operands) };
         self.known.push(Known::of(self, &node));
         self.nodes.push(node);
         self.sources.push(source);
-        self.index.insert_unique(hash, id, |id| FxBuildHasher.hash_one(&self.nodes[id.index()]));
+        self.index.insert_unique(spread(hash), (hash, id), |&(hash, _)| spread(hash));
         id
     }
 

@@ -71,7 +71,29 @@ impl Lowering<'_> {
         (self.graph[vector].op != op::POISON).then_some((vector, lane))
     }
 
+    /// The common case, without following each lane: one half of a split vector, or two halves that make one.
+    fn whole_part(&mut self, ty: Ty, lanes: &[Lane]) -> Option<NodeId> {
+        let run = |lanes: &[Lane]| {
+            lanes[0].filter(|&(source, first)| lanes.iter().zip(first..).all(|(&lane, at)| lane == Some((source, at))))
+        };
+        if let Some((source, first)) = run(lanes) {
+            let node = &self.graph[source];
+            let is_half = node.op == op::PARTS
+                && node.operands.len() == 2
+                && node.ty.half() == ty
+                && first.is_multiple_of(ty.lanes());
+            return is_half.then(|| node.operands[(first / ty.lanes()) as usize]);
+        }
+        let (low, high) = lanes.split_at(lanes.len() / 2);
+        let whole = |lanes| run(lanes).map(|(source, _)| source).filter(|&source| self.graph[source].ty == ty.half());
+        let halves = (self.action(ty) == Action::Split).then(|| Some([whole(low)?, whole(high)?]))??;
+        halves.iter().any(|&half| !self.graph.is_constant(half)).then(|| self.wrap(ty, &halves))
+    }
+
     pub(crate) fn gather_legally(&mut self, ty: Ty, lanes: &[Lane]) -> NodeId {
+        if let Some(part) = self.whole_part(ty, lanes) {
+            return part;
+        }
         let lanes: Vec<Lane> = lanes.iter().map(|lane| lane.and_then(|lane| self.in_register(lane))).collect();
         let sources = sources(&lanes);
         let is_identity = || lanes.iter().zip(0..).all(|(lane, at)| lane.is_none_or(|(_, index)| index == at));

@@ -79,8 +79,15 @@ pub fn collect(program: &Program, flow: &Flow, webs: &Webs, claims: &Claims) -> 
         weights: vec![0; count],
         first_fixed_use: vec![None; count],
     };
-    let mut collector =
-        Collector { program, webs, claims, depth: 0, defined_in: vec![None; count], found: Vec::new(), desires };
+    let mut collector = Collector {
+        program,
+        webs,
+        claims,
+        depth: 0,
+        defined_in: vec![None; count],
+        found: Vec::with_capacity(2 * count),
+        desires,
+    };
     let blocks = &program.function.blocks;
     for (index, block) in blocks.iter().enumerate() {
         collector.depth = flow.depth[index];

@@ -141,7 +141,7 @@ pub struct Claims {
 
 impl Claims {
     pub fn new(program: &Program, flow: &Flow) -> Self {
-        let mut claims = Vec::new();
+        let mut claims = Vec::with_capacity(64);
         let mut clobber_points = Vec::new();
         for (index, block) in program.function.blocks.iter().enumerate() {
             for (position, inst) in block.insts.iter().enumerate() {

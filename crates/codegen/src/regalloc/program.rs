@@ -116,7 +116,11 @@ impl<'a> Program<'a> {
 }
 
 fn find_banks(file: &RegisterFile) -> (SmallVec<[RegSet; 4]>, SmallVec<[usize; 8]>) {
-    let units_of = |class: &RegClass| class.order.iter().flat_map(|reg| reg.span(class.width)).collect::<RegSet>();
+    let units_of = |class: &RegClass| {
+        let mut units = RegSet::default();
+        class.order.iter().for_each(|&reg| units.insert_span(reg, class.width));
+        units
+    };
     let class_units: SmallVec<[RegSet; 8]> = file.classes.iter().map(units_of).collect();
     let mut banks = SmallVec::<[RegSet; 4]>::new();
     for &units in &class_units {

@@ -152,7 +152,7 @@ fn drop_unread(program: &Program, flow: &Flow, out: &mut Output) {
             pending.extend(preds.filter(|&pred| !std::mem::replace(&mut is_pending[pred], true)));
         }
     }
-    let mut needed = Vec::new();
+    let mut needed = Vec::with_capacity(64);
     for (block, insts) in out.blocks.iter_mut().enumerate() {
         let mut live = live_out(&live_in, block);
         needed.extend(insts.iter().rev().map(|inst| step_back(program, inst, &mut live)));

@@ -1,12 +1,15 @@
 //! Nodes as text, in the notation of the rules.
 
 use super::Lowering;
-use crate::graph::op;
+use crate::graph::{low_bits, op};
+use crate::mir::Reg;
 use std::fmt::Write;
-use whyasm_rules::{Host, Kind, NodeId, Ty};
+use whyasm_rules::{Host, NodeId, Ty};
 
 /// Deeper than this, an expression is shown by name.
 const MAX_DEPTH: u32 = 5;
+/// A value without a name is spelt out this deep.
+const NAME_DEPTH: u32 = 2;
 /// About how long an expression may get before the rest is shown by name.
 const MAX_LENGTH: usize = 300;
 
@@ -16,45 +19,62 @@ pub fn spell_lane(ty: Ty, bits: i64) -> String {
         32 if ty.is_float() => format!("{:?}", f32::from_bits(bits as u32)),
         64 if ty.is_float() => format!("{:?}", f64::from_bits(bits as u64)),
         1 => (bits != 0).to_string(),
+        ..=64 if bits.unsigned_abs() > 1 << 16 => format!("{:#x}", bits as u64 & low_bits(ty.bits)),
         _ => bits.to_string(),
     }
 }
 
 impl Lowering<'_> {
-    /// The IR's name for a value, a constant's value, or a number that is unique in the function.
+    /// The IR's name for a value, a constant's value, or a short expression for it.
     pub fn name_of(&self, id: NodeId) -> String {
-        let node = &self.graph[id];
-        match node.op {
-            op::CONST | op::IMMEDIATE => spell_lane(node.ty, node.payload),
-            op::POISON | op::UNDEF | op::NONE | op::ENTRY => self.vocabulary().op(node.op).name.clone(),
-            op::SYMBOL | op::RELOCATION => format!("@{}", self.graph.symbols[node.payload as u32 as usize].name),
-            op::BUILD if node.operands.len() <= 16 && self.graph.is_constant(id) => {
-                format!("<{}>", node.operands.iter().map(|&lane| self.name_of(lane)).collect::<Vec<_>>().join(", "))
-            }
-            _ => match (self.names.get(&id), node.op) {
-                (Some(name), _) => name.clone(),
-                (None, op::BITCAST | op::VIEW) if self.names.contains_key(&node.operands[0]) => {
-                    self.name_of(node.operands[0])
-                }
-                (None, op::FRAME | op::SLOT) => format!("slot{}", node.payload),
-                (None, _) => format!("t{}", id.0),
-            },
-        }
+        let mut text = String::new();
+        self.write(id, &|_| false, MAX_DEPTH, NAME_DEPTH, &mut text);
+        text
     }
 
     /// A node with those of its operands that `opens` accepts written out.
     pub(crate) fn describe(&self, id: NodeId, opens: &dyn Fn(NodeId) -> bool) -> String {
         let mut text = String::new();
-        self.write(id, opens, 0, &mut text);
+        self.write(id, opens, 0, NAME_DEPTH, &mut text);
         text
     }
 
-    fn write(&self, id: NodeId, opens: &dyn Fn(NodeId) -> bool, depth: u32, text: &mut String) {
+    /// The name of what has no operands worth showing.
+    fn leaf(&self, id: NodeId) -> Option<String> {
         let node = &self.graph[id];
-        let is_leaf =
-            node.operands.is_empty() && !op::is_instruction(node.op) || depth > 0 && self.graph.is_constant(id);
-        if is_leaf || !opens(id) || depth > MAX_DEPTH || text.len() > MAX_LENGTH {
-            return text.push_str(&self.name_of(id));
+        Some(match node.op {
+            op::CONST | op::IMMEDIATE => spell_lane(node.ty, node.payload),
+            op::POISON | op::UNDEF | op::NONE => self.vocabulary().op(node.op).name.clone(),
+            op::SYMBOL | op::RELOCATION => format!("@{}", self.graph.symbols[node.payload as u32 as usize].name),
+            op::BUILD if node.operands.len() <= 16 && self.graph.is_constant(id) => {
+                format!("<{}>", node.operands.iter().map(|&lane| self.name_of(lane)).collect::<Vec<_>>().join(", "))
+            }
+            op::ENTRY => "memory".to_owned(),
+            op::ARGUMENT | op::PARAM | op::FRAME if self.names.contains_key(&id) => self.names[&id].clone(),
+            op::ARGUMENT => self.target.register_name(Reg(node.payload as u16)),
+            op::PARAM => format!("phi{}", id.0),
+            op::FRAME | op::SLOT => format!("slot{}", node.payload),
+            _ => return self.target.describe_operand(self, id),
+        })
+    }
+
+    /// `spare` is how many more levels of unnamed values to write out, though `opens` does not ask for them.
+    fn write(&self, id: NodeId, opens: &dyn Fn(NodeId) -> bool, depth: u32, mut spare: u32, text: &mut String) {
+        let (node, name) = (&self.graph[id], self.names.get(&id));
+        if let Some(leaf) = self.leaf(id) {
+            return text.push_str(&leaf);
+        }
+        let is_open = opens(id) && depth < MAX_DEPTH && text.len() < MAX_LENGTH;
+        match name.filter(|_| !is_open) {
+            Some(name) => return text.push_str(name),
+            // The same bits under another type are the same value, to a reader.
+            None if depth > 0 && matches!(node.op, op::VIEW | op::ZEROED | op::BITCAST) => {
+                return self.write(node.operands[0], opens, depth, spare, text);
+            }
+            None if is_open => {}
+            None if node.ty == Ty::MEMORY => return text.push_str("memory"),
+            None if spare == 0 || node.operands.len() > 4 || text.len() > MAX_LENGTH => return text.push_str("..."),
+            None => spare -= 1,
         }
         let info = self.vocabulary().op(node.op);
         _ = write!(text, "({}", info.name);
@@ -66,12 +86,11 @@ impl Lowering<'_> {
                 self.graph.mask(node).iter().map(|lane| lane.map_or("_".into(), |lane| lane.to_string())).collect();
             _ = write!(text, " [{}]", lanes.join(","));
         } else if let Some(kind) = info.payload {
-            let kind = if node.payload < 0 { Kind::Int } else { kind };
             _ = write!(text, " {}", self.vocabulary().spell(kind, node.payload));
         }
         for &operand in &node.operands {
             text.push(' ');
-            self.write(operand, opens, depth + 1, text);
+            self.write(operand, opens, depth + 1, spare, text);
         }
         text.push(')');
     }

@@ -19,9 +19,9 @@ pub type Lane = Option<(NodeId, u32)>;
 
 /// The vectors that lanes come from, in order of appearance.
 pub(crate) fn sources(lanes: &[Lane]) -> SmallVec<[NodeId; 4]> {
-    let mut found = SmallVec::new();
+    let (mut found, mut last) = (SmallVec::new(), None);
     for &(source, _) in lanes.iter().flatten() {
-        if !found.contains(&source) {
+        if last.replace(source) != Some(source) && !found.contains(&source) {
             found.push(source);
         }
     }

@@ -16,12 +16,13 @@ pub use lanes::Lane;
 pub use record::Fired;
 pub use rulebook::{RuleFunction, Rulebook};
 
-use crate::graph::{FLOATING, Graph, Node, Predicate, Source, op};
+use crate::graph::{FLOATING, Graph, Node, Operands, Predicate, Source, op};
 use crate::target::{RegisterTypes, Target};
 use rustc_hash::FxHashMap;
 use whyasm_ir::{Diagnostic, DiagnosticKind};
 use whyasm_rules::{
-    Bindings, Decision, Group, Host, NodeId, Op, Outcome, RuleId, RuleValue, Stage, Switches, Ty, Verdict, Vocabulary,
+    Bindings, Decision, Group, Host, NodeId, Op, Outcome, Outline, RuleId, RuleValue, Stage, Switches, Ty, Verdict,
+    Vocabulary,
 };
 
 /// Rules nested deeper than this are taken to be in a cycle.
@@ -60,6 +61,8 @@ pub struct Lowering<'a> {
     pub(crate) failure: Option<(Diagnostic, Option<u32>)>,
     /// What each node has been rewritten to in this stage.
     rewritten: Vec<Option<NodeId>>,
+    /// The same for combining, once that is over. A node that it left alone need not be simplified again.
+    combined: Vec<Option<NodeId>>,
     /// The rules whose results are being built, outermost first.
     active: Vec<RuleId>,
 }
@@ -80,6 +83,7 @@ impl<'a> Lowering<'a> {
             names: FxHashMap::default(),
             failure: None,
             rewritten: Vec::new(),
+            combined: Vec::new(),
             active: Vec::new(),
         }
     }
@@ -130,7 +134,7 @@ impl<'a> Lowering<'a> {
                 _ => self.block,
             },
         };
-        self.graph.intern(Node { op, ty, block, payload, operands: operands.into() }, self.source)
+        self.graph.intern((op, ty, block, payload), operands, self.source)
     }
 
     fn is_memory_operand(&self, node: &Node) -> bool {
@@ -152,7 +156,7 @@ impl<'a> Lowering<'a> {
             }
             (_, &[a, b, ref rest @ ..]) if (op::commutes(op) || op == op::ICMP) && self.rank(a) > self.rank(b) => {
                 let payload = if op == op::ICMP { Predicate::from_raw(payload).swapped().to_raw() } else { payload };
-                return self.make(op, ty, payload, &[&[b, a], rest].concat());
+                return self.make(op, ty, payload, &[b, a].iter().chain(rest).copied().collect::<Operands>());
             }
             _ => {}
         }
@@ -182,18 +186,25 @@ impl<'a> Lowering<'a> {
         if self.graph.node_count() > MAX_NODES {
             return self.give_up(ty, DiagnosticKind::Limit, format!("the function grows past {MAX_NODES} operations"));
         }
-        let simpler = (self.fold(node).or_else(|| self.simplify_lanes(node)))
-            .or_else(|| self.apply(Group::Simplify, node))
-            .or_else(|| self.simplify_bits(node));
+        let is_simple = self.combined.get(node.index()) == Some(&Some(node));
+        let simpler = if is_simple { None } else { self.simplify(node) };
         let result = simpler
             .or_else(|| match self.stage {
                 Stage::Combine => self.apply(Group::Combine, node),
                 _ => self.apply(Group::Legalise, node).or_else(|| self.legalise_types(node)),
             })
             .unwrap_or(node);
-        self.rewritten.resize(self.graph.node_count(), None);
+        if self.rewritten.len() <= node.index() {
+            self.rewritten.resize(2 * self.graph.node_count(), None);
+        }
         self.rewritten[node.index()] = Some(result);
         result
+    }
+
+    fn simplify(&mut self, node: NodeId) -> Option<NodeId> {
+        (self.fold(node).or_else(|| self.simplify_lanes(node)))
+            .or_else(|| self.apply(Group::Simplify, node))
+            .or_else(|| self.simplify_bits(node))
     }
 
     fn report_cycle(&mut self, ty: Ty, rules: Vec<RuleId>) -> NodeId {
@@ -219,7 +230,8 @@ impl<'a> Lowering<'a> {
             return None;
         }
         let mut bindings = Bindings::default();
-        let mut remaining = variants.iter();
+        let outline = Outline::of(self, node);
+        let mut remaining = variants.iter().filter(|variant| variant.might_match(outline));
         let winner = remaining.by_ref().find(|variant| {
             let is_on = switches.is_on(variant.rule);
             if !is_on && !explain {
@@ -234,8 +246,9 @@ impl<'a> Lowering<'a> {
             is_on && verdict == Verdict::Passed
         })?;
         let decision = self.record(winner, node, &bindings, Verdict::Passed, Outcome::Fired);
-        for variant in
-            remaining.filter(|variant| explain && variant.rule != winner.rule && switches.is_on(variant.rule))
+        for variant in remaining
+            .take_while(|_| explain)
+            .filter(|variant| variant.rule != winner.rule && switches.is_on(variant.rule))
         {
             let mut bindings = Bindings::default();
             if variant.test(self, node, &mut bindings) == Verdict::Passed {

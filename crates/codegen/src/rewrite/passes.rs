@@ -2,6 +2,7 @@
 
 use super::Lowering;
 use crate::graph::{FLOATING, Operands, Source, op};
+use smallvec::{SmallVec, smallvec};
 use whyasm_ir::DiagnosticKind;
 use whyasm_rules::{Group, Host, NodeId, RuleId, Stage, pass_rules};
 
@@ -29,7 +30,8 @@ impl Lowering<'_> {
     }
 
     fn inherit_name(&mut self, old: NodeId, new: NodeId) {
-        if old != new
+        if self.settings.explain
+            && old != new
             && !self.names.contains_key(&new)
             && let Some(name) = self.names.get(&old)
         {
@@ -40,14 +42,18 @@ impl Lowering<'_> {
     /// Puts every live node through `visit`, operands first. It is given the node and its new operands.
     pub fn map_nodes(&mut self, mut visit: impl FnMut(&mut Self, NodeId, &[NodeId]) -> NodeId) {
         let old_uses = self.uses.clone();
+        let mut operands = Vec::with_capacity(16);
         let mut map: Vec<NodeId> = (0..old_uses.len() as u32).map(NodeId).collect();
         for (index, &uses) in old_uses.iter().enumerate().filter(|&(_, &uses)| uses > 0) {
             let old = NodeId(index as u32);
-            let operands: Operands = self.graph[old].operands.iter().map(|operand| map[operand.index()]).collect();
+            operands.clear();
+            operands.extend(self.graph[old].operands.iter().map(|operand| map[operand.index()]));
             self.focus(old);
             let new = visit(self, old, &operands);
             if new != old {
-                self.uses.resize(self.graph.node_count(), 0);
+                if self.uses.len() <= new.index() {
+                    self.uses.resize(2 * self.graph.node_count(), 0);
+                }
                 // An operand that takes its user's place has lost that use.
                 self.uses[new.index()] += uses - u32::from(operands.contains(&new));
                 self.inherit_name(old, new);
@@ -64,7 +70,7 @@ impl Lowering<'_> {
 
     fn remake(&mut self, old: NodeId, operands: &[NodeId]) -> NodeId {
         let node = &self.graph[old];
-        if node.operands.as_slice() == operands {
+        if node.operands.iter().eq(operands) {
             self.rewrite(old)
         } else {
             self.make(node.op, node.ty, node.payload, operands)
@@ -79,12 +85,10 @@ impl Lowering<'_> {
 
     pub(crate) fn legalise(&mut self) {
         self.start(Stage::Legalise);
-        self.rewritten.clear();
-        let old_params: Vec<_> = self.graph.blocks.iter().map(|block| block.params.clone()).collect();
+        self.combined = std::mem::take(&mut self.rewritten);
         let mut replaced = rustc_hash::FxHashMap::default();
-        for (block, params) in old_params.iter().enumerate().filter(|(_, params)| !params.is_empty()) {
-            self.graph.blocks[block].params.clear();
-            for &param in params {
+        for block in 0..self.graph.blocks.len() {
+            for param in std::mem::take(&mut self.graph.blocks[block].params) {
                 self.focus(param);
                 replaced.insert(param, self.legal_param(param));
             }
@@ -92,7 +96,7 @@ impl Lowering<'_> {
         self.map_nodes(
             |cx, old, operands| if cx.graph[old].op == op::PARAM { replaced[&old] } else { cx.remake(old, operands) },
         );
-        for block in self.graph.order.clone() {
+        for block in SmallVec::<[u32; 8]>::from_slice(&self.graph.order) {
             let mut successors = std::mem::take(&mut self.graph.blocks[block as usize].successors);
             for edge in &mut successors {
                 for arg in std::mem::take(&mut edge.args) {
@@ -107,7 +111,7 @@ impl Lowering<'_> {
     }
 
     fn drop_decided_branches(&mut self) {
-        for block in self.graph.order.clone() {
+        for block in SmallVec::<[u32; 8]>::from_slice(&self.graph.order) {
             let exit = self.graph.blocks[block as usize].exit;
             let (op::BRANCH, &[memory, condition]) = (self.graph[exit].op, self.graph[exit].operands.as_slice()) else {
                 continue;
@@ -127,11 +131,11 @@ impl Lowering<'_> {
     /// Selects from the roots down, so that a rule sees its operands before they are instructions and can take them in.
     pub(crate) fn select(&mut self) {
         self.start(Stage::Select);
-        let mut progress = Vec::new();
-        for block in self.graph.order.clone() {
+        let mut progress = vec![Progress::Fresh; 3 * self.graph.node_count()];
+        for block in SmallVec::<[u32; 8]>::from_slice(&self.graph.order) {
             let block = &self.graph.blocks[block as usize];
             let arguments = block.successors.iter().flat_map(|edge| edge.args.iter().copied());
-            for root in arguments.chain([block.exit]).collect::<Vec<_>>() {
+            for root in arguments.chain([block.exit]).collect::<Operands>() {
                 self.select_tree(root, &mut progress);
             }
         }
@@ -143,34 +147,32 @@ impl Lowering<'_> {
 
     fn select_tree(&mut self, root: NodeId, progress: &mut Vec<Progress>) {
         // Each node with the number of replacements that led to it from a node of the legalised function.
-        let mut stack = vec![(root, 0)];
+        let mut stack: SmallVec<[(NodeId, u32); 32]> = smallvec![(root, 0)];
         while let Some(&(node, generation)) = stack.last().filter(|_| self.failure.is_none()) {
-            progress.resize(self.graph.node_count(), Progress::Fresh);
-            let mut wanted = Operands::new();
-            match progress[node.index()] {
-                Progress::Done(_) => _ = stack.pop(),
-                Progress::Replaced(new, _) => match progress[new.index()] {
-                    done @ Progress::Done(selected) => {
-                        progress[node.index()] = done;
-                        self.inherit_name(node, selected);
-                    }
-                    _ => wanted.push(new),
-                },
-                Progress::Fresh if !op::is_selected(self.graph[node].op) => {
-                    progress[node.index()] = self.select_node(node)
-                }
-                Progress::Fresh => {
+            let next = match progress[node.index()] {
+                Progress::Fresh if !op::is_selected(self.graph[node].op) => self.select_node(node, progress),
+                Progress::Fresh | Progress::Waiting => {
                     progress[node.index()] = Progress::Waiting;
-                    let is_pending = |operand: &NodeId| !matches!(progress[operand.index()], Progress::Done(_));
-                    wanted.extend(self.graph[node].operands.iter().rev().copied().filter(is_pending));
+                    let is_pending = |operand: &&NodeId| !matches!(progress[operand.index()], Progress::Done(_));
+                    match self.graph[node].operands.iter().find(is_pending) {
+                        Some(&operand) => operand,
+                        None => self.refine_node(node, progress),
+                    }
                 }
-                Progress::Waiting => progress[node.index()] = self.refine_node(node, progress),
-            }
-            for next in wanted {
-                let generation = if next.index() < self.uses.len() { 0 } else { generation + 1 };
-                if progress[next.index()] != Progress::Fresh
-                    || generation > MAX_REPLACEMENTS + 4 * self.graph[next].ty.lanes()
-                {
+                Progress::Replaced(new, _) => new,
+                Progress::Done(_) => node,
+            };
+            match (progress[next.index()], progress[node.index()]) {
+                (Progress::Done(selected), Progress::Replaced(..) | Progress::Done(_)) => {
+                    progress[node.index()] = Progress::Done(selected);
+                    self.inherit_name(node, selected);
+                    stack.pop();
+                }
+                (Progress::Fresh, _) if next.index() < self.uses.len() => stack.push((next, 0)),
+                (Progress::Fresh, _) if generation < MAX_REPLACEMENTS + 4 * self.graph[next].ty.lanes() => {
+                    stack.push((next, generation + 1))
+                }
+                _ => {
                     let rule = |&(node, _): &(NodeId, u32)| {
                         if let Progress::Replaced(_, rule) = progress[node.index()] { rule } else { None }
                     };
@@ -180,19 +182,27 @@ impl Lowering<'_> {
                         .unwrap_or(stack.len() - generation as usize / 2);
                     self.report_cycle(self.graph[next].ty, stack[start..].iter().filter_map(rule).collect());
                 }
-                stack.push((next, generation));
             }
         }
     }
 
-    fn select_node(&mut self, node: NodeId) -> Progress {
+    /// Notes a node's progress, with room for the nodes that have been made since.
+    fn advance(&self, progress: &mut Vec<Progress>, node: NodeId, state: Progress) {
+        if progress.len() < self.graph.node_count() {
+            progress.resize(2 * self.graph.node_count(), Progress::Fresh);
+        }
+        progress[node.index()] = state;
+    }
+
+    fn select_node(&mut self, node: NodeId, progress: &mut Vec<Progress>) -> NodeId {
         self.focus(node);
         self.stage = Stage::Select;
         let selected = (self.apply_which(Group::Select, node).map(|(rule, new)| (Some(rule), new)))
             .or_else(|| self.target.select(self, node).map(|new| (None, new)))
             .or_else(|| self.apply_which(Group::Expand, node).map(|(rule, new)| (Some(rule), new)));
         let (rule, new) = selected.unwrap_or_else(|| (None, self.refuse(node)));
-        Progress::Replaced(new, rule)
+        self.advance(progress, node, Progress::Replaced(new, rule));
+        new
     }
 
     pub(crate) fn refuse(&mut self, node: NodeId) -> NodeId {
@@ -204,21 +214,28 @@ impl Lowering<'_> {
     }
 
     /// Puts an instruction on its selected operands, and then tries the rules that look at those.
-    fn refine_node(&mut self, id: NodeId, progress: &[Progress]) -> Progress {
+    fn refine_node(&mut self, id: NodeId, progress: &mut Vec<Progress>) -> NodeId {
         self.focus(id);
         self.stage = Stage::Refine;
-        let node = &self.graph[id];
-        let selected =
-            |&operand: &NodeId| if let Progress::Done(new) = progress[operand.index()] { new } else { operand };
-        let operands: Operands = node.operands.iter().map(selected).collect();
-        if operands != node.operands {
-            if self.block == FLOATING && operands.iter().any(|&operand| self.graph[operand].block != FLOATING) {
-                self.fail(DiagnosticKind::Internal, "a constant is made from a value".into());
+        let mut node = self.graph[id].clone();
+        let mut is_changed = false;
+        for operand in &mut node.operands {
+            if let Progress::Done(selected) = progress[operand.index()] {
+                is_changed |= std::mem::replace(operand, selected) != selected;
             }
-            let node = &self.graph[id];
-            return Progress::Replaced(self.intern(node.op, node.ty, node.payload, &operands), None);
         }
-        self.apply_which(Group::Refine, id)
-            .map_or(Progress::Done(id), |(rule, new)| Progress::Replaced(new, Some(rule)))
+        if self.block == FLOATING && node.operands.iter().any(|&operand| self.graph[operand].block != FLOATING) {
+            self.fail(DiagnosticKind::Internal, "a constant is made from a value".into());
+        }
+        let (rule, new) = if is_changed {
+            (None, self.intern(node.op, node.ty, node.payload, &node.operands))
+        } else if let Some((rule, new)) = self.apply_which(Group::Refine, id) {
+            (Some(rule), new)
+        } else {
+            progress[id.index()] = Progress::Done(id);
+            return id;
+        };
+        self.advance(progress, id, Progress::Replaced(new, rule));
+        new
     }
 }

@@ -152,7 +152,8 @@ impl Parser<'_> {
         match self.token.kind {
             TokenKind::AttributeGroup | TokenKind::String => true,
             TokenKind::Word if self.at_line_start() => {
-                keywords::COMMON_FUNCTION_ATTRIBUTES.split(' ').any(|common| common == word)
+                keywords::opcode(word).is_none()
+                    && keywords::COMMON_FUNCTION_ATTRIBUTES.split(' ').any(|common| common == word)
             }
             TokenKind::Word => keywords::opcode(word).is_none(),
             _ => false,

@@ -240,7 +240,10 @@ pub fn is_convention(word: &str) -> bool {
 }
 
 pub fn look_up<T: Copy>(table: &[(&str, T)], word: &str) -> Option<T> {
-    table.iter().find(|(name, _)| *name == word).map(|&(_, meaning)| meaning)
+    table
+        .iter()
+        .find(|(name, _)| name.as_bytes().first() == word.as_bytes().first() && *name == word)
+        .map(|&(_, meaning)| meaning)
 }
 
 pub fn opcode(word: &str) -> Option<(Opcode, Flags)> {

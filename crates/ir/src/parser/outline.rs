@@ -49,7 +49,16 @@ pub fn outline(text: &str) -> Vec<Item> {
             // The body has begun, and a symbol that it mentions must not pass for a missing name.
             awaits_name = false;
         }
-        window = [window[1], window[2], lexer.next_token()];
+        let is_assignment = token.kind == TokenKind::Local && window[1].kind == TokenKind::Punctuation(b'=');
+        window = if is_assignment
+            && !awaits_name
+            && keywords::opcode(window[2].span.text(text)).is_some()
+            && lexer.skip_plain_line()
+        {
+            std::array::from_fn(|_| lexer.next_token())
+        } else {
+            [window[1], window[2], lexer.next_token()]
+        };
     }
     items.push(current);
     items

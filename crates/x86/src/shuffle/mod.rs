@@ -142,6 +142,25 @@ fn look_through(cx: &mut Lowering, root: NodeId, ty: Ty, mut bytes: Vec<Byte>) -
     best
 }
 
+/// The same picks in lanes twice as wide, if neighbours always move together.
+fn doubled(lanes: &[Pick]) -> Option<Picks> {
+    let mut wide = Picks::new();
+    for pair in lanes.chunks_exact(2) {
+        wide.push(match (pair[0], pair[1]) {
+            (Pick::Any, Pick::Any) => Pick::Any,
+            (Pick::Any | Pick::Zero, Pick::Any | Pick::Zero) => Pick::Zero,
+            (Pick::From(source, at), next)
+                if at % 2 == 0 && (next == Pick::Any || next == Pick::From(source, at + 1)) =>
+            {
+                Pick::From(source, at / 2)
+            }
+            (Pick::Any, Pick::From(source, at)) if at % 2 == 1 => Pick::From(source, at / 2),
+            _ => return None,
+        });
+    }
+    Some(wide)
+}
+
 impl Shuffle {
     fn new(root: NodeId, ty: Ty, bytes: impl Iterator<Item = Byte>) -> Self {
         let mut sources = SmallVec::new();
@@ -196,24 +215,12 @@ impl Shuffle {
 
     /// The shuffle in lanes of `size` bytes, if it moves only whole ones.
     fn lanes(&self, size: usize) -> Option<Picks> {
-        let lane = |bytes: &[Pick]| {
-            bytes.iter().zip(0..).try_fold(Pick::Any, |lane, (&byte, within)| {
-                let implied = match byte {
-                    Pick::From(source, at) => {
-                        (at % size as u8 == within).then_some(Pick::From(source, at / size as u8))?
-                    }
-                    Pick::Any => return Some(lane),
-                    Pick::Zero => Pick::Zero,
-                };
-                (lane == Pick::Any || lane == implied).then_some(implied)
-            })
-        };
-        self.bytes.chunks(size).map(lane).collect()
+        (0..size.ilog2()).try_fold(Picks::from_slice(&self.bytes), |lanes, _| doubled(&lanes))
     }
 
     /// The widest lanes, in bytes, that it moves whole.
     fn grain(&self) -> usize {
-        [8, 4, 2].into_iter().find(|&size| self.lanes(size).is_some()).unwrap_or(1)
+        1 << std::iter::successors(doubled(&self.bytes), |lanes| doubled(lanes)).take(3).count()
     }
 
     fn is_trivial(&self) -> bool {

@@ -70,7 +70,7 @@ fn guesses(row: &Row, movement: Movement, lanes: &[Pick]) -> SmallVec<[usize; 4]
     let bits = |is_set: &dyn Fn(Pick) -> bool| {
         (0..).zip(lanes).fold(0, |bits, (to, &pick): (usize, _)| bits | usize::from(is_set(pick)) << (to % 8))
     };
-    let distance = moves().next().map_or(0, |(to, _, from)| from.wrapping_sub(to) % 16);
+    let distance = || moves().next().map_or(0, |(to, _, from)| from.wrapping_sub(to) % 16);
     match movement {
         Movement::Permute | Movement::PermuteTwo if per_half == 2 => {
             smallvec![bits(&|pick| matches!(pick, Pick::From(_, from) if from % 2 == 1))]
@@ -88,24 +88,22 @@ fn guesses(row: &Row, movement: Movement, lanes: &[Pick]) -> SmallVec<[usize; 4]
         Movement::Insert => {
             moves().map(|(to, _, from)| (from % 4) << 6 | (to % 4) << 4 | bits(&|pick| pick == Pick::Zero)).collect()
         }
-        Movement::Align | Movement::BytesDown => smallvec![distance],
-        Movement::BytesUp => smallvec![16 - distance],
-        Movement::BitsDown => smallvec![8 * distance],
-        Movement::BitsUp => smallvec![8 * (16 - distance)],
+        Movement::Align | Movement::BytesDown => smallvec![distance()],
+        Movement::BytesUp => smallvec![16 - distance()],
+        Movement::BitsDown => smallvec![8 * distance()],
+        Movement::BitsUp => smallvec![8 * (16 - distance())],
         _ => smallvec![0],
     }
 }
 
 /// The inputs with which an instruction that gives `given` gives `wanted`.
-fn solve(wanted: &[Pick], given: &[Pick]) -> Option<[Option<Input>; 2]> {
+fn solve(wanted: &[Pick], given: impl Fn(usize) -> Option<Pick>) -> Option<[Option<Input>; 2]> {
     let mut inputs = [None; 2];
-    for pair in wanted.iter().zip(given) {
-        let (operand, input) = match pair {
-            (Pick::Any, _) | (Pick::Zero, Pick::Zero) => continue,
-            (Pick::Zero, &Pick::From(operand, _)) => (operand, Input::Zeros),
-            (&Pick::From(source, lane), &Pick::From(operand, found)) if lane == found => {
-                (operand, Input::Source(source))
-            }
+    for (at, &pick) in wanted.iter().enumerate().filter(|&(_, &pick)| pick != Pick::Any) {
+        let (operand, input) = match (pick, given(at)?) {
+            (Pick::Zero, Pick::Zero) => continue,
+            (Pick::Zero, Pick::From(operand, _)) => (operand, Input::Zeros),
+            (Pick::From(source, lane), Pick::From(operand, found)) if lane == found => (operand, Input::Source(source)),
             _ => return None,
         };
         if *inputs[usize::from(operand)].get_or_insert(input) != input {
@@ -118,7 +116,8 @@ fn solve(wanted: &[Pick], given: &[Pick]) -> Option<[Option<Input>; 2]> {
 impl Shuffle {
     /// Every instruction that would do it, best first, whether or not the target has it.
     fn fits(&self) -> impl Iterator<Item = Fit> {
-        let by_size = [1, 2, 4, 8].map(|size| self.lanes(size));
+        let mut widening = std::iter::successors(self.lanes(1), |lanes| super::doubled(lanes));
+        let by_size: [_; 4] = std::array::from_fn(|_| widening.next());
         let is_float = self.ty.is_float() && by_size[2].is_some();
         let width = self.width();
         CANDIDATES[usize::from(is_float)].iter().filter_map(move |&(rule, op)| {
@@ -130,7 +129,7 @@ impl Shuffle {
                 return None;
             }
             guesses(row, movement, lanes).into_iter().find_map(|immediate| {
-                let inputs = solve(lanes, &row.picks(width, immediate as i64, &[])?)?;
+                let inputs = solve(lanes, row.picks(immediate as i64, &[]))?;
                 Some(Fit { rule, op, immediate: immediate as i64 & 255, inputs })
             })
         })
@@ -144,9 +143,16 @@ impl Shuffle {
 
     pub(super) fn single_instruction(&self, cx: &mut Lowering) -> Option<NodeId> {
         let features = Features::of(cx);
-        let fits: SmallVec<[Fit; 4]> = self.fits().collect();
         let feature = |fit: &Fit| row(fit.op).feature(self.width() > 16);
         let is_there = |fit: &Fit| feature(fit).is_none_or(|feature| features.has(feature));
+        let mut fits = SmallVec::<[Fit; 4]>::new();
+        for fit in self.fits() {
+            let is_last = is_there(&fit) && cx.is_on(fit.rule);
+            fits.push(fit);
+            if is_last {
+                break;
+            }
+        }
         let mut tried: SmallVec<[&str; 4]> = SmallVec::new();
         for fit in &fits {
             // A rule gets one decision here, and is rejected only if none of its instructions is there.

@@ -24,8 +24,12 @@ impl Walk<'_> {
         if original.opcode == Opcode::Undefined {
             return Ok(());
         }
-        let mut inst = original.clone();
+        let mut inst = Inst { operands: SmallVec::from_slice(&original.operands), ..*original };
         self.commute_if_cheaper(&mut inst);
+        if self.stays_in_place(&mut inst) {
+            self.out.blocks[self.block].push(inst);
+            return Ok(());
+        }
         self.fold_reload(&mut inst);
         let demands = Demands::new(self.program, &inst);
         let mut placement = self.place(&demands)?;
@@ -50,9 +54,53 @@ impl Walk<'_> {
         self.settle_results(&demands, &regs, original.origin)
     }
 
+    /// Allocates the common instruction that needs no copy: each use is where it must be, and a single result has its
+    /// planned register free. Otherwise it changes no home, and the operands are placed in full.
+    fn stays_in_place(&mut self, inst: &mut Inst) -> bool {
+        let mut result = None;
+        for operand in &mut inst.operands {
+            let Operand::Reg(operand) = operand else { continue };
+            let value = operand.vreg;
+            let reg = match operand.role {
+                Role::Use => self.homes.of(value),
+                Role::Def if result.is_none() && self.is_live(value) => self.preferred(value),
+                _ => None,
+            };
+            match (reg, operand.constraint) {
+                (Some(reg), Constraint::Fixed(fixed)) if reg == fixed && operand.role == Role::Use => operand.reg = reg,
+                (Some(reg), Constraint::Any | Constraint::Tied(_)) if self.program.allows(value, reg) => {
+                    operand.reg = reg
+                }
+                _ => return false,
+            }
+            result = result.or((operand.role == Role::Def).then_some(*operand));
+        }
+        let is_free = |def: RegOperand| {
+            let is_in_source = !matches!(def.constraint, Constraint::Tied(index) if inst.reg_operand(index.into()).is_none_or(|source| source.reg != def.reg));
+            is_in_source
+                && def
+                    .reg
+                    .span(self.program.width(def.vreg))
+                    .all(|unit| self.homes.occupant(unit).is_none_or(|value| !self.is_live(value)))
+        };
+        if inst.clobbers.is_some() || !result.is_none_or(is_free) {
+            return false;
+        }
+        for operand in inst.reg_uses() {
+            if !self.is_live(operand.vreg) {
+                self.homes.vacate(operand.vreg);
+            }
+        }
+        if let Some(def) = result {
+            self.out.untouched.remove_span(def.reg, self.program.width(def.vreg));
+            self.homes.settle(def.vreg, def.reg, false);
+        }
+        true
+    }
+
     /// Moves the next uses past this instruction, and returns the most units that are live during it.
     fn step_liveness(&mut self, inst: &Inst) -> PerBank {
-        let before = self.live_units.clone();
+        let before = PerBank::from_slice(&self.live_units);
         for operand in inst.reg_operands() {
             let (value, next) = (operand.vreg, self.upcoming.pop().unwrap_or(DEAD));
             let was_live = std::mem::replace(&mut self.next_use[value.index()], next) != DEAD;

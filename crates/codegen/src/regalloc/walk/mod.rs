@@ -79,7 +79,7 @@ pub fn run<'a>(
         now: 0,
         homes: Homes::new(program),
         next_use: vec![DEAD; program.value_count()],
-        upcoming: Vec::new(),
+        upcoming: Vec::with_capacity(4 * program.value_count()),
         live_units: PerBank::new(),
         preferred: (0..program.value_count() as u32).map(|value| plan.webs.of(VReg(value)).reserved).collect(),
         plan,
@@ -99,6 +99,7 @@ impl<'a> Walk<'a> {
         let (program, flow) = (self.program, self.flow);
         let block = &program.function.blocks[index];
         self.block = index;
+        self.out.blocks[index].reserve(block.insts.len() + 8);
         self.now = flow.start(index);
         self.liveness.scan(program, flow, index, &mut self.next_use, |inst, after| {
             self.upcoming.extend(inst.reg_operands().rev().map(|operand| after[operand.vreg.index()]));

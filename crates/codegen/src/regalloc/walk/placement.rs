@@ -93,6 +93,9 @@ impl Walk<'_> {
                 }
             }
         }
+        if !placement.regs.contains(&None) {
+            return Some(placement);
+        }
         for index in demands.hardest_first() {
             if placement.regs[index].is_none() {
                 let demand = &demands.list[index];
