@@ -1,6 +1,6 @@
 //! Calling conventions: how values are cut into registers' worth of parts, and calls that are made of such parts.
 
-use crate::graph::{Access, CallSite, Symbol, op};
+use crate::graph::{Access, CallSite, Operands, Symbol, op};
 use crate::mir::{Reg, SlotKind};
 use crate::rewrite::Lowering;
 use whyasm_ir::Extension;
@@ -162,7 +162,7 @@ impl Lowering<'_> {
             }
             self.resize(op::ANYEXT, whole.bits, wide)
         };
-        let lanes: Vec<NodeId> = own.chunks(passing.parts_per_lane() as usize).map(lane).collect();
+        let lanes: Operands = own.chunks(passing.parts_per_lane() as usize).map(lane).collect();
         self.assemble(whole, &lanes)
     }
 

@@ -147,7 +147,7 @@ impl<'a> Emitter<'a> {
             }
             let params = block.params.iter().filter_map(|param| self.registers[param.index()]).collect();
             let insts = std::mem::take(&mut self.insts);
-            self.function.blocks.push(mir::Block { params, insts, successors, source: Some(block.source) });
+            self.function.blocks.push(mir::Block { params, insts, successors });
             self.function.blocks.append(&mut edge_blocks);
         }
         Ok(())

@@ -1,7 +1,10 @@
 //! Orders the blocks, and finds the jumps that each needs.
 
+use crate::graph::reverse_postorder;
 use crate::mir::{self, Opcode, Origin};
 use crate::rewrite::Lowering;
+use smallvec::SmallVec;
+use std::cmp::Reverse;
 use whyasm_rules::{Stage, pass_rules};
 
 pass_rules! {
@@ -23,7 +26,7 @@ pub struct Placed {
     pub jump: Option<(usize, Origin)>,
 }
 
-/// Blocks keep the order of the IR, and those without code are skipped.
+/// A block comes before those it leads to, a loop's blocks stay together, and those without code are skipped.
 pub fn lay_out(cx: &mut Lowering, function: &mir::Function) -> Vec<Placed> {
     cx.stage = Stage::Finish;
     let blocks = &function.blocks;
@@ -39,20 +42,20 @@ pub fn lay_out(cx: &mut Lowering, function: &mir::Function) -> Vec<Placed> {
             runs[number] = runs[next];
         }
     }
-    let mut source = 0;
-    let mut keyed: Vec<(u32, u32)> = Vec::new();
-    for (block, number) in blocks.iter().zip(0..) {
-        source = block.source.unwrap_or(source);
-        keyed.extend((runs[number as usize] == number).then_some((source, number)));
-    }
-    keyed.sort_unstable();
+    let depths = if blocks.len() > 1 { crate::regalloc::loop_depths(function) } else { vec![0] };
+    let mut order = reverse_postorder(blocks.len(), |block| {
+        let mut successors: SmallVec<[u32; 2]> =
+            blocks[block as usize].successors.iter().map(|edge| edge.block).collect();
+        successors
+            .sort_by_key(|&next| (Reverse(depths[next as usize]), runs[next as usize] <= block, runs[next as usize]));
+        successors
+    });
+    order.retain(|&block| runs[block as usize] == block);
     let mut places = vec![0; blocks.len()];
-    keyed.iter().enumerate().for_each(|(place, &(_, block))| places[block as usize] = place);
+    order.iter().enumerate().for_each(|(place, &block)| places[block as usize] = place);
 
-    let mut placed: Vec<Placed> = keyed
-        .iter()
-        .map(|&(_, block)| Placed { block, has_label: false, starts_loop: false, branch: None, jump: None })
-        .collect();
+    let unplaced = |block| Placed { block, has_label: false, starts_loop: false, branch: None, jump: None };
+    let mut placed: Vec<Placed> = order.into_iter().map(unplaced).collect();
     for place in 0..placed.len() {
         let block = &blocks[placed[place].block as usize];
         let mut targets = block.successors.iter().map(|edge| places[runs[edge.block as usize] as usize]);

@@ -16,4 +16,5 @@ pub mod pipeline;
 pub mod regalloc;
 pub mod rewrite;
 pub mod schedule;
+mod symbols;
 pub mod target;

@@ -278,8 +278,6 @@ pub struct Block {
     pub params: Vec<VReg>,
     pub insts: Vec<Inst>,
     pub successors: SmallVec<[Edge; 2]>,
-    /// The IR block that it stands for.
-    pub source: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

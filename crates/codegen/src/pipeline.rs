@@ -7,7 +7,7 @@ use crate::listing::{Listed, Listing};
 use crate::mir::{self, Operand};
 use crate::rewrite::{Lowering, Settings, demand, fold, lanes, passes};
 use crate::target::Target;
-use crate::{allocate, build, data, layout, legalise, schedule};
+use crate::{allocate, build, data, layout, legalise, schedule, symbols};
 use whyasm_ir::{Body, Diagnostic, DiagnosticKind, Function, Symbol};
 use whyasm_rules::{NodeId, PassRule};
 
@@ -154,9 +154,9 @@ fn print(cx: &mut Lowering, function: &mir::Function, definition: Definition, li
         data::print_pool_entry(listing, &function.symbols[index as usize], entry);
     }
 
-    let name = data::symbol_name(symbol);
-    data::enter_section(listing, symbol, "text");
-    data::print_linkage(listing, symbol, &name);
+    let name = symbols::symbol_name(symbol);
+    symbols::enter_section(listing, symbol, "text");
+    symbols::print_linkage(listing, symbol, &name);
     listing.line(format_args!("\t.p2align\t{}", symbol.align.unwrap_or(1).max(16).ilog2()));
     listing.join(&["\t.type\t", &name, ",@function"]);
     let line = listing.lines;

@@ -89,7 +89,7 @@ pub(crate) fn schedule(cx: &mut Lowering) -> Vec<Vec<NodeId>> {
         graph,
         target: cx.target,
         facts: vec![Facts::default(); uses.len()],
-        memory_readers: Vec::new(),
+        memory_readers: Vec::with_capacity(16),
         flag_readers: Vec::new(),
         value_readers: Vec::with_capacity(uses.len()),
         block: 0,
@@ -112,7 +112,7 @@ pub(crate) fn schedule(cx: &mut Lowering) -> Vec<Vec<NodeId>> {
     }
     // Users come first, so that a block knows which of its values later blocks need.
     for &block in graph.order.iter().rev() {
-        members[block as usize] = scheduler.schedule_block(block, &members[block as usize]);
+        members[block as usize] = scheduler.schedule_block(block, std::mem::take(&mut members[block as usize]));
     }
     members
 }
@@ -155,10 +155,10 @@ impl Scheduler<'_> {
         (facts.inputs, facts.after, facts.need) = (inputs, after, need);
     }
 
-    fn schedule_block(&mut self, number: u32, members: &[NodeId]) -> Vec<NodeId> {
+    fn schedule_block(&mut self, number: u32, mut in_source_order: Vec<NodeId>) -> Vec<NodeId> {
         let (graph, block) = (self.graph, &self.graph.blocks[number as usize]);
         (self.block, self.flags, self.stretch) = (number, None, self.stretch + 1);
-        self.order.reserve(members.len() + 16);
+        self.order.reserve(in_source_order.len() + 16);
         let mut effects: SmallVec<[NodeId; 16]> =
             std::iter::successors(Some(block.exit), |effect| self.facts[effect.index()].inputs.memory).collect();
         self.memory = effects.pop();
@@ -168,7 +168,6 @@ impl Scheduler<'_> {
         block.successors.iter().flat_map(|edge| &edge.args).for_each(|&arg| passed.add(graph, self.target, arg));
         passed.values.iter().for_each(|value| self.facts[value.index()].is_live_out = true);
 
-        let mut in_source_order = members.to_vec();
         in_source_order.sort_by_key(|&id| graph.source(id).origin);
         let mut earlier = in_source_order.iter().copied().peekable();
         for effect in effects {

@@ -3,8 +3,9 @@
 use super::memory::{MAX_FRAME_BYTES, Transfer};
 use super::{Builder, Built, Members, unsupported};
 use crate::abi::{Convention, Location, Part, Passing, Placement};
-use crate::graph::{Access, CallSite, op};
+use crate::graph::{Access, CallSite, Operands, op};
 use crate::mir::SlotKind;
+use smallvec::SmallVec;
 use whyasm_ir::{
     Call, ConstKind, Diagnostic, DiagnosticKind, Flags, InstId, InstKind, Param, Signature, SymbolId, Tail, Type,
     TypeId, Value,
@@ -18,19 +19,20 @@ pass_rules! {
     TAIL = optional Build "call.tail" "A call whose result is returned at once becomes a jump, and the callee returns to this function's caller.";
 }
 
+type Passings = SmallVec<[Passing; 1]>;
+
 /// Where everything in a signature goes.
-struct Plan<'a> {
-    convention: &'a dyn Convention,
+struct Plan {
     /// For each parameter, how its members are passed. One that is `byval` has none.
-    params: Vec<Vec<Passing>>,
+    params: Vec<Passings>,
     parts: Vec<Part>,
     placement: Placement,
-    result: Vec<Passing>,
+    result: Passings,
     /// Absent if the result goes through a hidden pointer, which is then the first part.
     result_locations: Option<Vec<Location>>,
 }
 
-fn all_parts(passings: &[Passing]) -> Vec<Part> {
+fn all_parts(passings: &[Passing]) -> SmallVec<[Part; 2]> {
     passings.iter().flat_map(|passing| passing.parts()).collect()
 }
 
@@ -42,7 +44,7 @@ impl<'a> Builder<'a, '_> {
             .ok_or_else(|| unsupported(format_args!("the calling convention `{}`", name.unwrap_or("ccc"))))
     }
 
-    fn passings(&self, convention: &dyn Convention, param: &Param, is_result: bool) -> Built<Vec<Passing>> {
+    fn passings(&self, convention: &dyn Convention, param: &Param, is_result: bool) -> Built<Passings> {
         if let Some(attribute) = param.special {
             return Err(unsupported(format_args!("the attribute `{attribute}`")).at(param.span));
         }
@@ -55,12 +57,13 @@ impl<'a> Builder<'a, '_> {
         Passing::new(convention, self.cx.pointer_type(), None, false, false)
     }
 
-    fn plan(&self, signature: &Signature) -> Built<Plan<'a>> {
+    fn plan(&self, signature: &Signature) -> Built<Plan> {
         let convention = self.convention(signature.convention.as_deref())?;
         let result = self.passings(convention, &signature.result, true)?;
         let result_locations = convention.place_results(&all_parts(&result));
         let pointer = || self.pointer_passing(convention).parts();
-        let (mut params, mut parts) = (Vec::new(), Vec::new());
+        let (mut params, mut parts) =
+            (Vec::with_capacity(signature.params.len()), Vec::with_capacity(2 * signature.params.len()));
         parts.extend(pointer().filter(|_| result_locations.is_none()));
         let mut byval_bytes = 0u64;
         for param in &signature.params {
@@ -71,7 +74,7 @@ impl<'a> Builder<'a, '_> {
                 parts.extend(pointer().map(|part| Part { byval: Some(byval), ..part }));
                 passings.clear();
             }
-            parts.extend(all_parts(&passings));
+            passings.iter().for_each(|passing| parts.extend(passing.parts()));
             params.push(passings);
         }
         if byval_bytes > MAX_FRAME_BYTES {
@@ -81,7 +84,7 @@ impl<'a> Builder<'a, '_> {
             ));
         }
         let placement = convention.place_arguments(&parts, signature.variadic);
-        Ok(Plan { convention, params, parts, placement, result, result_locations })
+        Ok(Plan { params, parts, placement, result, result_locations })
     }
 
     pub(super) fn receive_arguments(&mut self) -> Built<()> {
@@ -121,9 +124,10 @@ impl<'a> Builder<'a, '_> {
 
     pub(super) fn ret(&mut self, value: Option<Value>) -> Built<()> {
         let signature = &self.function.signature;
-        let Plan { convention, mut result, result_locations, .. } = self.plan(signature)?;
+        let convention = self.convention(signature.convention.as_deref())?;
+        let mut result = self.passings(convention, &signature.result, true)?;
         let mut members = value.map(|value| self.value(value)).transpose()?.unwrap_or_default();
-        if let Some(address) = self.result_address.filter(|_| result_locations.is_none()) {
+        if let Some(address) = self.result_address.filter(|_| convention.place_results(&all_parts(&result)).is_none()) {
             _ = self.cx.decide(self.cx.attempt(&HIDDEN, None));
             self.store(signature.result.ty, &members, self.access(signature.result.ty, None, false), address)?;
             (members, result) = Default::default();
@@ -136,7 +140,7 @@ impl<'a> Builder<'a, '_> {
         let mut values = Vec::new();
         result.iter().zip(members).for_each(|(&passing, member)| self.cx.cut(passing, member, &mut values));
         let locations = convention.place_results(&all_parts(&result)).unwrap_or_default();
-        let (mut operands, mut site) = (vec![self.memory], CallSite::default());
+        let (mut operands, mut site) = (Operands::from_elem(self.memory, 1), CallSite::default());
         for (&value, location) in values.iter().zip(locations).rev() {
             if let Location::Register(reg) = location {
                 operands.insert(1, value);

@@ -1,8 +1,8 @@
 //! The IR's constants as nodes.
 
 use super::{Builder, Built, Members, unsupported};
-use crate::data::symbol_name;
 use crate::graph::{Symbol, op};
+use crate::symbols::symbol_name;
 use smallvec::smallvec;
 use whyasm_ir::{ConstId, ConstKind, Flags, Linkage, SymbolId, Type};
 use whyasm_rules::{NodeId, Ty};

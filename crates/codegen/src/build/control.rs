@@ -67,8 +67,7 @@ impl Builder<'_, '_> {
     }
 
     fn extra_block(&mut self) -> Edge {
-        let source = self.cx.graph.blocks[self.cx.block as usize].source;
-        Edge { block: self.new_block(source), args: Vec::new() }
+        Edge { block: self.new_block(), args: Vec::new() }
     }
 
     fn switch(&mut self, from: u32, value: Value, default: BlockId, cases: &[(ConstId, BlockId)]) -> Built<()> {

@@ -71,7 +71,7 @@ pub(crate) fn build(cx: &mut Lowering, input: Input, function: &Function, body: 
         memory,
         result_address: None,
     };
-    (0..body.blocks.len() as u32).for_each(|source| _ = builder.new_block(source));
+    body.blocks.iter().for_each(|_| _ = builder.new_block());
     let order = reverse_postorder(body.blocks.len(), |block| {
         let mut successors = SmallVec::new();
         let last = body.blocks[block as usize].insts.end - 1;
@@ -91,8 +91,8 @@ pub(crate) fn build(cx: &mut Lowering, input: Input, function: &Function, body: 
 }
 
 impl Builder<'_, '_> {
-    fn new_block(&mut self, source: u32) -> u32 {
-        self.cx.graph.blocks.push(Block { params: Vec::new(), exit: self.memory, successors: SmallVec::new(), source });
+    fn new_block(&mut self) -> u32 {
+        self.cx.graph.blocks.push(Block { params: Vec::new(), exit: self.memory, successors: SmallVec::new() });
         self.cx.graph.blocks.len() as u32 - 1
     }
 

@@ -18,26 +18,19 @@ pub struct Block {
     pub exit: NodeId,
     /// A branch goes to the first when its condition holds.
     pub successors: SmallVec<[Edge; 2]>,
-    /// The IR block that it was made from.
-    pub source: u32,
 }
 
-/// The blocks that block 0 reaches. Where there is a choice, lower numbers come first.
+/// The blocks that block 0 reaches. Where there is a choice, a block's earlier successors come first.
 pub fn reverse_postorder(count: usize, successors: impl Fn(u32) -> SmallVec<[u32; 2]>) -> Vec<u32> {
     if count == 1 {
         return vec![0];
     }
-    let sorted = |block| {
-        let mut list = successors(block);
-        list.sort_unstable();
-        (block, list)
-    };
     let mut seen = vec![false; count];
     seen[0] = true;
-    let (mut stack, mut order) = (vec![sorted(0)], Vec::with_capacity(count));
+    let (mut stack, mut order) = (vec![(0, successors(0))], Vec::with_capacity(count));
     while let Some((block, pending)) = stack.last_mut() {
         match pending.pop() {
-            Some(next) if !std::mem::replace(&mut seen[next as usize], true) => stack.push(sorted(next)),
+            Some(next) if !std::mem::replace(&mut seen[next as usize], true) => stack.push((next, successors(next))),
             Some(_) => {}
             None => {
                 order.push(*block);
@@ -53,7 +46,10 @@ impl Graph {
     /// Drops unreachable blocks and unused parameters. Returns how often each node is used; a dead one has 0.
     pub fn prune(&mut self) -> Vec<u32> {
         self.order = reverse_postorder(self.blocks.len(), |block| {
-            self.blocks[block as usize].successors.iter().map(|edge| edge.block).collect()
+            let mut successors: SmallVec<_> =
+                self.blocks[block as usize].successors.iter().map(|edge| edge.block).collect();
+            successors.sort_unstable();
+            successors
         });
         let mut incoming: Vec<(NodeId, NodeId)> = Vec::new();
         for edge in self.order.iter().flat_map(|&block| &self.blocks[block as usize].successors) {

@@ -73,6 +73,11 @@ pub enum Cause {
     FoldedReload,
 }
 
+/// How many loops each block is in.
+pub fn loop_depths(function: &Function) -> Vec<u32> {
+    flow::Flow::new(function).depth
+}
+
 /// Gives every register operand its register, and adds the moves and spill slots that this takes.
 ///
 /// `Opcode::Undefined` instructions and repeatable ones that nothing reads are dropped. Where tuples need no

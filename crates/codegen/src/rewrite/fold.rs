@@ -9,6 +9,11 @@ pass_rules! {
     UNDEFINED = required Combine "fold.undefined" "An operation on poison is poison, and an undefined operand may as well be zero.";
 }
 
+/// Rules use `and` and `or` to drop lanes and bits that nothing reads, so poison there must not spoil the rest.
+fn spreads_poison(op: Op) -> bool {
+    !matches!(op, op::AND | op::OR | op::FREEZE)
+}
+
 impl Lowering<'_> {
     pub(super) fn fold(&mut self, id: NodeId) -> Option<NodeId> {
         let graph = &self.graph;
@@ -51,7 +56,7 @@ impl Lowering<'_> {
             (op::PAIR | op::PACK, operands) if !operands.iter().all(is_poison) => {
                 self.intern(op::UNDEF, node.ty, 0, &[])
             }
-            (_, operands) if operands.iter().any(is_poison) => self.poison(node.ty),
+            (op, operands) if spreads_poison(op) && operands.iter().any(is_poison) => self.poison(node.ty),
             (op::BITCAST | op::TRUNC | op::ANYEXT, _) => self.intern(op::UNDEF, node.ty, 0, &[]),
             _ => {
                 for operand in &mut node.operands {
@@ -99,7 +104,7 @@ impl Lowering<'_> {
                     for (index, (value, &operand)) in values.iter_mut().zip(&node.operands).enumerate() {
                         match lane_of(operand, lane) {
                             Some(found) => *value = found,
-                            None if node.op == op::FREEZE || node.op == op::SELECT && index > 0 => {}
+                            None if !spreads_poison(node.op) || node.op == op::SELECT && index > 0 => {}
                             None => return Some(None),
                         }
                     }

@@ -37,7 +37,7 @@ impl Lowering<'_> {
     /// `count` lanes from `first` on, with poison past the end. A scalar stands for itself.
     pub fn slice(&mut self, vector: NodeId, first: u32, count: u32) -> NodeId {
         let ty = self.graph[vector].ty;
-        if !ty.is_vector() {
+        if !ty.is_vector() || first == 0 && count == ty.lanes() {
             return vector;
         }
         let lanes: Vec<Lane> =

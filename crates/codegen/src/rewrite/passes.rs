@@ -42,6 +42,7 @@ impl Lowering<'_> {
     /// Puts every live node through `visit`, operands first. It is given the node and its new operands.
     pub fn map_nodes(&mut self, mut visit: impl FnMut(&mut Self, NodeId, &[NodeId]) -> NodeId) {
         let old_uses = self.uses.clone();
+        self.uses.resize(2 * old_uses.len(), 0);
         let mut operands = Vec::with_capacity(16);
         let mut map: Vec<NodeId> = (0..old_uses.len() as u32).map(NodeId).collect();
         for (index, &uses) in old_uses.iter().enumerate().filter(|&(_, &uses)| uses > 0) {
@@ -66,6 +67,7 @@ impl Lowering<'_> {
     fn start(&mut self, stage: Stage) {
         self.stage = stage;
         self.uses = self.graph.prune();
+        self.rewritten.resize(self.rewritten.len().max(3 * self.uses.len()), None);
     }
 
     fn remake(&mut self, old: NodeId, operands: &[NodeId]) -> NodeId {
@@ -84,8 +86,8 @@ impl Lowering<'_> {
     }
 
     pub(crate) fn legalise(&mut self) {
-        self.start(Stage::Legalise);
         self.combined = std::mem::take(&mut self.rewritten);
+        self.start(Stage::Legalise);
         let mut replaced = rustc_hash::FxHashMap::default();
         for block in 0..self.graph.blocks.len() {
             for param in std::mem::take(&mut self.graph.blocks[block].params) {

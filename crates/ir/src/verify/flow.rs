@@ -24,11 +24,23 @@ pub fn check(body: &Body, text: &str) -> Fallible<()> {
         let branch = &body.insts[body.blocks[source as usize].insts.end as usize - 1];
         return Err(Fault::invalid("nothing may branch to the entry block").at(branch.span));
     }
+    if body.blocks.len() == 1 && is_in_order(body) {
+        return Ok(());
+    }
     let successors = Edges::new(body.blocks.len(), edges.iter().copied());
     let predecessors = Edges::new(body.blocks.len(), edges.iter().map(|&(source, target)| (target, source)));
     let dominators = Dominators::new(&successors, &predecessors);
     let flow = Flow { body, text, predecessors, dominators, block_of_inst };
     (0..).zip(&body.insts).try_for_each(|(id, inst)| flow.check_inst(id).map_err(|fault| fault.at(inst.span)))
+}
+
+/// With no phis, and every value made before it is used, a lone block needs no dominators.
+fn is_in_order(body: &Body) -> bool {
+    (0..).zip(&body.insts).all(|(id, inst)| {
+        let mut is_fine = !matches!(inst.kind, InstKind::Phi(_));
+        inst.kind.for_each_operand(|value| is_fine &= !matches!(value, Value::Inst(source) if source.0 >= id));
+        is_fine
+    })
 }
 
 impl Flow<'_> {

@@ -3,6 +3,7 @@
 //! Every shuffle is seen as bytes, whatever its lanes, so that one search serves all types. It looks for a single
 //! instruction first, and then for ways to take the shuffle apart into simpler ones.
 
+mod narrow;
 mod single;
 mod steps;
 mod wide;
