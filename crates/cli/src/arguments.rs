@@ -1,6 +1,6 @@
 //! The command line, which takes `llc`'s flags beside its own.
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{Parser, Subcommand};
 use std::ffi::OsString;
 use std::path::PathBuf;
 
@@ -39,6 +39,12 @@ pub struct Arguments {
     /// At 0 only the required rules run; 1 to 3 are alike
     #[arg(short = 'O', value_parser = clap::value_parser!(u8).range(0..=3), value_name = "LEVEL")]
     pub opt_level: Option<u8>,
+    /// Only `static` is supported
+    #[arg(long, value_parser = ["static"], value_name = "MODEL")]
+    relocation_model: Option<String>,
+    /// Only `att` is supported
+    #[arg(long, value_parser = ["att"], value_name = "SYNTAX")]
+    x86_asm_syntax: Option<String>,
     /// Prove that the register allocation is right
     #[arg(long)]
     pub verify_machineinstrs: bool,
@@ -68,15 +74,20 @@ pub enum Command {
 impl Arguments {
     /// Exits with a message if they are wrong.
     pub fn from_environment() -> Self {
-        let command = Self::command();
-        let is_long = |name: &str| {
-            ["help", "version"].contains(&name)
-                || command.get_arguments().any(|argument| argument.get_long() == Some(name))
-        };
-        let with_two_dashes = |argument: OsString| match argument.to_str().and_then(|text| text.strip_prefix('-')) {
-            Some(rest) if rest.split('=').next().is_some_and(is_long) => format!("--{rest}").into(),
-            Some(rest) if rest.starts_with("-O") => rest.into(),
-            _ => argument,
+        let mut is_value = false;
+        let with_two_dashes = |argument: OsString| {
+            let text = argument.to_str().unwrap_or_default();
+            // The value of `-mattr` may start with a dash itself.
+            let is_flag = !std::mem::replace(&mut is_value, matches!(text, "-mattr" | "--mattr"));
+            match text.strip_prefix('-').filter(|_| is_flag) {
+                Some(rest) if rest.starts_with("-O") => rest.into(),
+                Some(rest)
+                    if rest.len() > 1 && (rest.starts_with("x86") || !rest.starts_with(['-', 'o', 'O', 'x'])) =>
+                {
+                    format!("--{rest}").into()
+                }
+                _ => argument,
+            }
         };
         Self::parse_from(std::env::args_os().map(with_two_dashes))
     }

@@ -36,6 +36,8 @@ pub struct Placement {
 }
 
 pub trait Convention {
+    /// Why a value of this type cannot be passed as `llc` would pass it, if it cannot.
+    fn refusal(&self, ty: Ty) -> Option<String>;
     /// The type of each part of a value: a register's type.
     fn part_type(&self, ty: Ty) -> Ty;
     /// How far an integer that is marked `zeroext` or `signext` is extended.

@@ -28,7 +28,7 @@ pub(crate) fn print_pool_entry(listing: &mut Listing, name: &str, PoolEntry { ty
             listing.line(format_args!("\t.{directive}\t{bits:#x}"));
             listing.comment(&spell_lane(ty.lane(), lane));
         } else {
-            listing.line(format_args!("\t.{directive}\t{bits}"));
+            listing.join(&["\t.", directive, "\t", itoa::Buffer::new().format(bits)]);
         }
     }
 }
@@ -207,13 +207,38 @@ impl DataPrinter<'_> {
         Ok(())
     }
 
+    /// The value of a constant that mentions no symbol, cut to its width. The assembler would not cut it.
+    fn number(&self, id: ConstId) -> Option<u64> {
+        let constant = self.module.constant(id);
+        let value = match &constant.kind {
+            ConstKind::Bits(words) => words[0],
+            ConstKind::Zero | ConstKind::Undef | ConstKind::Poison => 0,
+            ConstKind::Expression(kind) => match **kind {
+                InstKind::Cast(CastOp::Trunc | CastOp::PtrToInt | CastOp::IntToPtr, Value::Const(inner)) => {
+                    self.number(inner)?
+                }
+                InstKind::Binary(BinaryOp::Add, Value::Const(a), Value::Const(b)) => {
+                    self.number(a)?.wrapping_add(self.number(b)?)
+                }
+                InstKind::Binary(BinaryOp::Sub, Value::Const(a), Value::Const(b)) => {
+                    self.number(a)?.wrapping_sub(self.number(b)?)
+                }
+                InstKind::Binary(BinaryOp::Xor, Value::Const(a), Value::Const(b)) => {
+                    self.number(a)? ^ self.number(b)?
+                }
+                _ => return None,
+            },
+            _ => return None,
+        };
+        Some(if let Type::Int(bits) = self.module.types[constant.ty] { value & low_bits(bits) } else { value })
+    }
+
     /// A constant as an expression that the assembler and the linker can work out.
     fn expression(&self, id: ConstId) -> Result<String, Diagnostic> {
         let types = &self.module.types;
         let size = |id: ConstId| self.layout.store_size(types, self.module.constant(id).ty);
         let kind = match &self.module.constant(id).kind {
-            ConstKind::Bits(words) if words.len() == 1 => return Ok(words[0].to_string()),
-            ConstKind::Zero | ConstKind::Undef | ConstKind::Poison => return Ok("0".into()),
+            _ if let Some(number) = self.number(id) => return Ok(number.to_string()),
             &ConstKind::Address(symbol) => return Ok(symbol_name(self.module.symbol(symbol))),
             ConstKind::Other(name) => return Err(unsupported(&format!("`{name}`"))),
             ConstKind::Expression(kind) => &**kind,
@@ -223,9 +248,7 @@ impl DataPrinter<'_> {
             InstKind::Cast(
                 CastOp::Trunc | CastOp::PtrToInt | CastOp::IntToPtr | CastOp::BitCast | CastOp::AddrSpaceCast,
                 Value::Const(inner),
-            ) if size(inner) >= size(id) || matches!(self.module.constant(inner).kind, ConstKind::Bits(_)) => {
-                self.expression(inner)
-            }
+            ) if size(inner) >= size(id) => self.expression(inner),
             InstKind::Binary(operator @ (BinaryOp::Add | BinaryOp::Sub), Value::Const(a), Value::Const(b)) => {
                 Ok(format!(
                     "({}){}({})",

@@ -33,6 +33,7 @@ impl<'a> Emitter<'a> {
         let room = graph.node_count() / 2;
         let function = mir::Function {
             slots: graph.slots.clone(),
+            is_reentered: graph.is_reentered,
             symbols,
             vregs: Vec::with_capacity(room),
             ..mir::Function::default()

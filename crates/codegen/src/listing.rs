@@ -1,6 +1,7 @@
 //! Assembly text, with a record of which line is which instruction.
 
 use crate::mir::Origin;
+use rustc_hash::FxHashMap;
 use std::fmt::{Arguments, Write};
 
 /// As wide as the column at which comments start.
@@ -21,6 +22,8 @@ pub struct Listing {
     pub instructions: Vec<Listed>,
     /// Whether that function needs directives for unwinding.
     pub unwinds: bool,
+    /// The flags that each named section was first given.
+    pub(crate) section_flags: FxHashMap<String, &'static str>,
     comment_mark: &'static str,
     section: String,
 }
@@ -32,6 +35,7 @@ impl Listing {
             lines: 0,
             instructions: Vec::new(),
             unwinds: false,
+            section_flags: FxHashMap::default(),
             comment_mark,
             section: String::new(),
         }

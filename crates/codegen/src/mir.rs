@@ -306,6 +306,8 @@ pub struct Function {
     pub vregs: Vec<VRegInfo>,
     pub slots: Vec<Slot>,
     pub clobbers: Vec<RegSet>,
+    /// A call in it may return again later, as `setjmp` does, so a spill slot must never hold a second value.
+    pub is_reentered: bool,
     /// Names as the assembly spells them.
     pub symbols: Vec<String>,
 }

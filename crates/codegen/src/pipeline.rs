@@ -8,6 +8,7 @@ use crate::mir::{self, Operand};
 use crate::rewrite::{Lowering, Settings, demand, fold, lanes, passes};
 use crate::target::Target;
 use crate::{allocate, build, data, layout, legalise, schedule, symbols};
+use itoa::Buffer;
 use whyasm_ir::{Body, Diagnostic, DiagnosticKind, Function, Symbol};
 use whyasm_rules::{NodeId, PassRule};
 
@@ -26,7 +27,7 @@ const STAGES: [fn(&mut Job); 9] = [
 
 /// Small functions go through each stage together, up to about this many instructions, while its code is in the
 /// processor's cache.
-const BATCH_INSTRUCTIONS: usize = 512;
+const BATCH_INSTRUCTIONS: usize = 256;
 
 pub(crate) fn pass_rules() -> impl Iterator<Item = &'static PassRule> {
     let shared =
@@ -157,7 +158,7 @@ fn print(cx: &mut Lowering, function: &mir::Function, definition: Definition, li
     let name = symbols::symbol_name(symbol);
     symbols::enter_section(listing, symbol, "text");
     symbols::print_linkage(listing, symbol, &name);
-    listing.line(format_args!("\t.p2align\t{}", symbol.align.unwrap_or(1).max(16).ilog2()));
+    listing.join(&["\t.p2align\t", Buffer::new().format(symbol.align.unwrap_or(1).max(16).ilog2())]);
     listing.join(&["\t.type\t", &name, ",@function"]);
     let line = listing.lines;
     listing.join(&[&name, ":"]);
@@ -168,9 +169,10 @@ fn print(cx: &mut Lowering, function: &mir::Function, definition: Definition, li
         listing.join(&["\t.cfi_startproc"]);
     }
     cx.target.print(cx, function, listing);
-    let number = cx.number.to_string();
-    listing.join(&[".Lfunc_end", &number, ":"]);
-    listing.join(&["\t.size\t", &name, ", .Lfunc_end", &number, "-", &name]);
+    let mut digits = Buffer::new();
+    let number = digits.format(cx.number);
+    listing.join(&[".Lfunc_end", number, ":"]);
+    listing.join(&["\t.size\t", &name, ", .Lfunc_end", number, "-", &name]);
     if listing.unwinds {
         listing.join(&["\t.cfi_endproc"]);
     }

@@ -4,6 +4,8 @@ use crate::listing::Listing;
 use std::fmt::Write;
 use whyasm_ir::{Linkage, Symbol, Visibility};
 
+const STANDARD_FLAGS: [(&str, &str); 4] = [(".text", "ax"), (".rodata", "a"), (".data", "aw"), (".bss", "aw")];
+
 /// Bytes as a quoted string, which nothing in them can break out of.
 pub(crate) fn quoted(bytes: &[u8]) -> String {
     let mut text = String::from('"');
@@ -81,8 +83,15 @@ pub(crate) fn enter_section(listing: &mut Listing, symbol: &Symbol, usual: &str)
         .find(|(start, _)| name.starts_with(start))
         .map(|found| found.1);
     let (kind, name) = (kind.unwrap_or(if is_bss(&name) { "nobits" } else { "progbits" }), spelt(&name));
+    // An assembler refuses to change a section's flags, so other flags get a section of their own with the same name.
+    let standard = STANDARD_FLAGS
+        .iter()
+        .find(|(start, _)| name.strip_prefix(start).is_some_and(|rest| rest.is_empty() || rest.starts_with('.')));
+    let first = *listing.section_flags.entry(name.clone()).or_insert(standard.map_or(flags, |found| found.1));
+    let unique =
+        if first == flags { String::new() } else { format!(",unique,{}", flags.bytes().map(u32::from).sum::<u32>()) };
     listing.section(&match &symbol.comdat {
-        Some(group) => format!(".section\t{name},\"{flags}G\",@{kind},{},comdat", spelt(group)),
-        None => format!(".section\t{name},\"{flags}\",@{kind}"),
+        Some(group) => format!(".section\t{name},\"{flags}G\",@{kind},{},comdat{unique}", spelt(group)),
+        None => format!(".section\t{name},\"{flags}\",@{kind}{unique}"),
     });
 }

@@ -19,6 +19,14 @@ const PRESETS: [(&str, &str, bool); 8] = [
 /// Parts of a triple that mean another object format, calling convention or pointer size than Linux's.
 const OTHER_SYSTEMS: [&str; 9] = ["darwin", "macos", "ios", "windows", "win32", "mingw", "cygwin", "uefi", "gnux32"];
 
+/// Function attributes that change what a caller may rely on.
+const CHANGING_CALLS: [&str; 4] = ["no_caller_saved_registers", "use-soft-float", "naked", "alignstack"];
+const STACK_PROTECTORS: [&str; 3] = ["ssp", "sspstrong", "sspreq"];
+
+fn first_set(function: &Function, names: &[&'static str]) -> Option<&'static str> {
+    names.iter().copied().find(|name| function.attribute(name).is_some_and(|value| value != "false"))
+}
+
 /// The targets that are one click apart.
 pub fn presets() -> Vec<Preset> {
     let offered = PRESETS.iter().filter(|preset| preset.2);
@@ -99,6 +107,11 @@ impl Choice {
             })
         };
         let defined = || functions().filter(|(_, function)| function.body.is_some());
+        if let Some((symbol, name)) =
+            defined().find_map(|(symbol, function)| Some((symbol, first_set(function, &STACK_PROTECTORS)?)))
+        {
+            notes.push(note(format!("whyasm adds no stack protector for `{name}`")).at(symbol.span));
+        }
         if self.is_preset {
             let chosen = self.describe(&self.subtarget(None));
             if let Some((triple, span)) = module.triple.as_ref().filter(|(triple, _)| check_triple(triple).is_err()) {
@@ -162,7 +175,14 @@ impl Choice {
         }
     }
 
-    pub fn check(subtarget: &Subtarget) -> Result<(), Diagnostic> {
+    /// Refuses a function whose callers would expect other code than whyasm makes.
+    pub fn check(subtarget: &Subtarget, function: &Function) -> Result<(), Diagnostic> {
+        if let Some(name) = first_set(function, &CHANGING_CALLS) {
+            return Err(Diagnostic::new(
+                DiagnosticKind::Unsupported,
+                format!("the attribute `{name}` is not supported"),
+            ));
+        }
         if subtarget.features.has_sse2() {
             Ok(())
         } else {

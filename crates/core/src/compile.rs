@@ -46,14 +46,18 @@ fn lower_module(choice: &Choice, settings: Settings, input: Input, report: &mut 
     let mut listing = Listing::new(plain.comment_mark());
     let mut rule_numbers = HashMap::new();
     report.comment_mark = plain.comment_mark().to_owned();
-    let inline = |&span| Diagnostic::new(DiagnosticKind::Unsupported, "`module asm` is not supported").at(span);
-    report.diagnostics.extend(input.module.inline_assembly.iter().map(inline));
+    for (what, spans) in
+        [("`module asm`", &input.module.inline_assembly), ("an `ifunc`", &input.module.indirect_functions)]
+    {
+        let refusal = |&span| Diagnostic::new(DiagnosticKind::Unsupported, format!("{what} is not supported")).at(span);
+        report.diagnostics.extend(spans.iter().map(refusal));
+    }
 
     let mut defined = Vec::new();
     for symbol in symbols.iter().copied().filter(|symbol| symbol.linkage != Linkage::AvailableExternally) {
         let SymbolKind::Function(function @ Function { body: Some(body), .. }) = &symbol.kind else { continue };
         let subtarget = choice.subtarget(Some(function));
-        match Choice::check(&subtarget) {
+        match Choice::check(&subtarget, function) {
             Ok(()) => defined.push((symbol, function, body, subtarget)),
             Err(fault) => report.diagnostics.push(fault.at(symbol.span).within(&symbol.name)),
         }

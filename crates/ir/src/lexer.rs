@@ -69,6 +69,15 @@ impl<'a> Lexer<'a> {
         Token { kind, span: Span { start: start as u32, end: self.position as u32 } }
     }
 
+    /// Where the part of the text that it reads ends.
+    pub fn end(&self) -> usize {
+        self.bytes.len()
+    }
+
+    pub fn resume_at(&mut self, position: u32) {
+        self.position = position as usize;
+    }
+
     /// Moves to the end of the line, unless a string, a block comment or the end of a function may lie before it.
     pub fn skip_plain_line(&mut self) -> bool {
         let rest = self.rest();

@@ -14,6 +14,8 @@ pub struct Module {
     pub triple: Option<(String, Span)>,
     /// Where `module asm` stands.
     pub inline_assembly: Vec<Span>,
+    /// Where each `ifunc` is defined.
+    pub indirect_functions: Vec<Span>,
     pub types: Types,
     pub constants: Vec<Constant>,
     /// Indexed by `SymbolId`; sort by `span` for source order.

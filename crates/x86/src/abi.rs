@@ -1,6 +1,6 @@
 //! The System V calling convention, as `llc` extends it to every type of the IR.
 
-use crate::Features;
+use crate::features::{Feature, Features};
 use crate::registers::{R8, R9, RAX, RCX, RDI, RDX, RSI, VECTOR, class_of, xmm};
 use whyasm_codegen::abi::{Convention, Location, Part, Placement};
 use whyasm_codegen::mir::Reg;
@@ -11,6 +11,11 @@ const VECTOR_ARGUMENTS: u16 = 8;
 const RESULTS: [Reg; 3] = [RAX, RDX, RCX];
 
 impl Convention for Features {
+    fn refusal(&self, ty: Ty) -> Option<String> {
+        let differs = self.has(Feature::Avx512) && ty.is_vector() && (ty.size() > 256 || ty.bits == 1);
+        differs.then(|| format!("passing a {ty} in AVX-512's registers"))
+    }
+
     fn part_type(&self, ty: Ty) -> Ty {
         let longest = self.vector_bits();
         let scalar = ty.lane().with_bits(ty.bits.next_power_of_two().clamp(8, 64));

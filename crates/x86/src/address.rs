@@ -199,6 +199,12 @@ pub fn got_entry(cx: &mut Lowering, id: NodeId) -> NodeId {
     at_symbol(cx, cx.pointer_type(), symbol)
 }
 
+/// Marks the frame as one that grows while the function runs, even if nothing reads what it gains.
+pub fn growing(cx: &mut Lowering, memory: NodeId) -> NodeId {
+    cx.stack_slot(SlotKind::Dynamic, 0, 1);
+    memory
+}
+
 /// The start of what `grow_stack` has taken, as of `memory`.
 pub fn dynamic_area(cx: &mut Lowering, memory: NodeId) -> NodeId {
     let slot = cx.stack_slot(SlotKind::Dynamic, 0, 1);

@@ -21,10 +21,12 @@ pub(crate) enum Feature {
     Lzcnt,
     Bmi,
     Bmi2,
+    /// None of its instructions are used, but it changes how vectors are passed.
+    Avx512,
 }
 
 /// Each feature with its name in `-mattr`, its name in prose, and the feature that it builds on.
-const FEATURES: [(Feature, &str, &str, Option<Feature>); 14] = {
+const FEATURES: [(Feature, &str, &str, Option<Feature>); 15] = {
     use Feature::*;
     [
         (Sse2, "sse2", "SSE2", None),
@@ -41,20 +43,21 @@ const FEATURES: [(Feature, &str, &str, Option<Feature>); 14] = {
         (Lzcnt, "lzcnt", "LZCNT", None),
         (Bmi, "bmi", "BMI", None),
         (Bmi2, "bmi2", "BMI2", None),
+        (Avx512, "avx512f", "AVX-512", Some(Avx2)),
     ]
 };
 
 /// Features that whyasm does not use, by the start of their names, with those that they imply.
 const IMPLYING: [(&str, &str); 6] = [
-    ("avx512", "+avx2,+fma"),
-    ("avx10", "+avx2,+fma"),
+    ("avx512", "+avx512f"),
+    ("avx10", "+avx512f"),
     ("avxvnni", "+avx2"),
     ("vaes", "+avx2"),
     ("f16c", "+avx"),
     ("sse4a", "+sse3"),
 ];
 
-const PROCESSORS: [(&str, &str); 9] = [
+const PROCESSORS: [(&str, &str); 10] = [
     ("generic x86-64 k8 opteron athlon64", ""),
     ("nocona k8-sse3", "+sse3"),
     ("core2 atom bonnell", "+ssse3"),
@@ -64,9 +67,12 @@ const PROCESSORS: [(&str, &str); 9] = [
     ("bdver1", "+xop,+popcnt,+lzcnt"),
     ("bdver2 bdver3", "+xop,+fma,+popcnt,+lzcnt,+bmi"),
     (
-        "x86-64-v3 x86-64-v4 haswell core-avx2 broadwell skylake skylake-avx512 cascadelake icelake-client icelake-server \
-         tigerlake alderlake sapphirerapids znver1 znver2 znver3 znver4 znver5",
+        "x86-64-v3 haswell core-avx2 broadwell skylake alderlake znver1 znver2 znver3",
         "+avx2,+fma,+popcnt,+lzcnt,+bmi,+bmi2",
+    ),
+    (
+        "x86-64-v4 skylake-avx512 cascadelake icelake-client icelake-server tigerlake sapphirerapids znver4 znver5",
+        "+avx512f,+popcnt,+lzcnt,+bmi,+bmi2",
     ),
 ];
 
@@ -115,6 +121,7 @@ impl Features {
         for item in list.split(',').map(str::trim) {
             let name = item.trim_start_matches(['+', '-']);
             match (Feature::named(if item == "-sse" { "sse2" } else { name }), item.starts_with('-')) {
+                (Some(Feature::Avx512), false) => self.0 |= Feature::Avx512.closure() | Feature::Fma.closure(),
                 (Some(feature), false) => self.0 |= feature.closure(),
                 (Some(feature), true) => {
                     FEATURES
@@ -133,7 +140,7 @@ impl Features {
 
     /// Whether whyasm makes use of the feature with this name.
     pub fn is_known(name: &str) -> bool {
-        Feature::named(name).is_some()
+        Feature::named(name).is_some_and(|feature| feature != Feature::Avx512)
     }
 
     pub(crate) fn has(self, feature: Feature) -> bool {
@@ -157,7 +164,7 @@ impl Features {
 
     /// The features that no other of them implies: `AVX2 BMI`.
     pub fn describe(self) -> String {
-        let present = || FEATURES.iter().filter(|row| self.has(row.0));
+        let present = || FEATURES.iter().filter(|row| self.has(row.0) && row.0 != Feature::Avx512);
         let titles: Vec<_> =
             present().filter(|row| present().all(|other| other.3 != Some(row.0))).map(|row| row.2).collect();
         titles.join(" ")

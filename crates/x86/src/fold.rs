@@ -2,7 +2,8 @@
 
 use crate::features::Features;
 use crate::table::{ADDRESS, COMMUTES, LOAD, Place, Row, named, row};
-use whyasm_codegen::graph::{Access, FLOATING, Graph, Node, op};
+use std::cell::OnceCell;
+use whyasm_codegen::graph::{Access, FLOATING, Graph, op};
 use whyasm_codegen::rewrite::Lowering;
 use whyasm_codegen::schedule::Inputs;
 use whyasm_rules::{NodeId, Ty, pass_rules};
@@ -19,17 +20,14 @@ struct Order {
     after: Vec<Option<NodeId>>,
     /// The IR instructions that became calls, in order.
     calls: Vec<u32>,
-    /// Whether anything reads the node's value, rather than only its flags.
-    is_read: Vec<bool>,
 }
 
 impl Order {
-    fn of(cx: &Lowering) -> Self {
+    fn of(cx: &Lowering, uses: &[u32]) -> Self {
         let graph = &cx.graph;
-        let mut order =
-            Self { after: vec![None; cx.uses.len()], calls: Vec::new(), is_read: vec![false; cx.uses.len()] };
+        let mut order = Self { after: vec![None; uses.len()], calls: Vec::new() };
         let mut flag_readers = Vec::new();
-        for id in (0..cx.uses.len() as u32).map(NodeId).filter(|id| cx.uses[id.index()] > 0) {
+        for id in (0..uses.len() as u32).map(NodeId).filter(|id| uses[id.index()] > 0) {
             let (node, inputs) = (&graph[id], Inputs::of(graph, cx.target, id));
             let effect =
                 |&input: &NodeId| if graph[input].ty == Ty::MEMORY { Some(input) } else { order.after[input.index()] };
@@ -42,10 +40,6 @@ impl Order {
             order.after[id.index()] = nearby.filter_map(effect).max();
             order.calls.extend(graph.source(id).origin.filter(|_| node.op == op::CALL));
             flag_readers.extend(inputs.flags.map(|setter| (setter, id)));
-            order.is_read[id.index()] = cx.uses[id.index()] > 0;
-            if node.op == op::FLAGS {
-                order.is_read[node.operands[0].index()] = cx.uses[node.operands[0].index()] > 1;
-            }
         }
         for (setter, reader) in flag_readers.into_iter().rev() {
             let (first, last) = (order.after[setter.index()], order.after[reader.index()]);
@@ -67,7 +61,8 @@ impl Order {
 }
 
 pub fn fold_operands(cx: &mut Lowering) {
-    let order = Order::of(cx);
+    // Many functions have no load to fold, and never ask about order.
+    let (uses, order) = (cx.uses.clone(), OnceCell::new());
     cx.map_nodes(|cx, old, operands| {
         let mut id = if cx.graph[old].operands.iter().eq(operands) {
             old
@@ -77,7 +72,7 @@ pub fn fold_operands(cx: &mut Lowering) {
         let op = cx.graph[id].op;
         if op == op::FLAGS
             && row(cx.graph[operands[0]].op).name == "SUB"
-            && !order.is_read[cx.graph[old].operands[0].index()]
+            && uses[cx.graph[old].operands[0].index()] == 1
         {
             let operands = cx.graph[operands[0]].operands.clone();
             return cx.fire_rule(&COMPARE, id, |cx| cx.intern(named("CMP"), Ty::FLAGS, 0, &operands)).unwrap_or(id);
@@ -86,7 +81,7 @@ pub fn fold_operands(cx: &mut Lowering) {
             return id;
         }
         let row = row(op);
-        let mut olds = cx.graph[old].operands.clone();
+        let mut olds = cx.graph[old].clone().operands;
         for (from, to) in choices(row, |index| row.operands[index].takes_immediate) {
             if let Some(folded) = fold_immediate(cx, id, from, to) {
                 olds.swap(from, to);
@@ -94,7 +89,13 @@ pub fn fold_operands(cx: &mut Lowering) {
             }
         }
         let mut places = choices(row, |index| row.operands[index].memory.is_some());
-        places.find_map(|(from, to)| fold_load(cx, &order, (old, olds[from]), id, from, to)).unwrap_or(id)
+        places
+            .find_map(|(from, to)| {
+                let is_in_order =
+                    |cx: &Lowering| order.get_or_init(|| Order::of(cx, &uses)).allows(&cx.graph, olds[from], old);
+                fold_load(cx, is_in_order, id, from, to)
+            })
+            .unwrap_or(id)
     });
 }
 
@@ -115,14 +116,15 @@ fn under_views(cx: &Lowering, mut id: NodeId) -> (NodeId, bool) {
     (id, is_alone)
 }
 
-fn with_operand(cx: &mut Lowering, mut node: Node, from: usize, to: usize, operand: NodeId) -> NodeId {
+fn with_operand(cx: &mut Lowering, id: NodeId, from: usize, to: usize, operand: NodeId) -> NodeId {
+    let mut node = cx.graph[id].clone();
     node.operands.swap(from, to);
     node.operands[to] = operand;
     cx.intern(node.op, node.ty, node.payload, &node.operands)
 }
 
 fn fold_immediate(cx: &mut Lowering, id: NodeId, from: usize, to: usize) -> Option<NodeId> {
-    let node = cx.graph[id].clone();
+    let node = &cx.graph[id];
     let (constant, _) = under_views(cx, node.operands[from]);
     let (source, ty) = (&cx.graph[constant], cx.graph[node.operands[from]].ty);
     if !op::is_instruction(source.op)
@@ -147,20 +149,18 @@ fn fold_immediate(cx: &mut Lowering, id: NodeId, from: usize, to: usize) -> Opti
     );
     cx.fire(attempt, |cx| {
         let immediate = cx.intern(op::IMMEDIATE, ty, value, &[]);
-        with_operand(cx, node, from, to, immediate)
+        with_operand(cx, id, from, to, immediate)
     })
 }
 
-/// `old` is the user and its operand as `order` knows them.
 fn fold_load(
     cx: &mut Lowering,
-    order: &Order,
-    old: (NodeId, NodeId),
+    is_in_order: impl Fn(&Lowering) -> bool,
     id: NodeId,
     from: usize,
     to: usize,
 ) -> Option<NodeId> {
-    let node = cx.graph[id].clone();
+    let node = &cx.graph[id];
     let (graph, row) = (&cx.graph, row(node.op));
     let (load, is_alone) = under_views(cx, node.operands[from]);
     let &address = graph[load]
@@ -177,7 +177,7 @@ fn fold_load(
     let (loads, access) = (graph[address].ty.bytes(), Access::unpack(graph[address].payload));
     let never_changes = graph[load].block == FLOATING;
     let needs_alignment = reads == 16 && !row.is_vex(Features::of(cx));
-    let in_order = never_changes || order.allows(graph, old.1, old.0);
+    let in_order = never_changes || is_in_order(cx);
     let name = || cx.name_of(load);
 
     let mut attempt = (cx.attempt(&MEMORY, id).covering([load]))
@@ -216,6 +216,6 @@ fn fold_load(
     cx.fire(attempt, |cx| {
         let address = cx.graph[address].clone();
         let operand = cx.intern(ADDRESS, ty, address.payload, &address.operands);
-        with_operand(cx, node, from, to, operand)
+        with_operand(cx, id, from, to, operand)
     })
 }

@@ -34,8 +34,7 @@ impl Shape {
     pub fn of(subtarget: &Subtarget, function: &Function) -> Self {
         let own = function.slots.iter().filter(|slot| !matches!(slot.kind, SlotKind::Incoming(_)));
         let align = own.map(|slot| slot.align).fold(STACK_ALIGN, u64::max);
-        let is_dynamic = function.slots.iter().any(|slot| slot.kind == SlotKind::Dynamic)
-            || insts(function).any(|inst| is(inst, "SUB.stack"));
+        let is_dynamic = function.slots.iter().any(|slot| slot.kind == SlotKind::Dynamic);
         Self { align, is_dynamic, has_pointer: subtarget.keeps_frame_pointer || is_dynamic || align > STACK_ALIGN }
     }
 
@@ -74,6 +73,13 @@ struct Frame {
 
 pub fn lay_out(subtarget: &Subtarget, cx: &mut Lowering, function: &mut Function) {
     (cx.stage, cx.source.origin) = (Stage::Frame, None);
+    let needs_frame = |inst: &Inst| {
+        inst.clobbers.is_some()
+            || inst.operands.iter().any(|operand| matches!(operand, Physical(reg) if CALLEE_SAVED.contains(reg)))
+    };
+    if function.slots.is_empty() && !subtarget.keeps_frame_pointer && !insts(function).any(needs_frame) {
+        return;
+    }
     let frame = Frame::new(subtarget, cx, function);
     let (prologue, epilogue, afterwards) = frame.code(cx, &mut function.symbols);
     for block in &mut function.blocks {
@@ -86,7 +92,8 @@ pub fn lay_out(subtarget: &Subtarget, cx: &mut Lowering, function: &mut Function
                 (inst.operands[at], inst.operands[at + 3]) = (Physical(base), Imm(start + offset));
             }
             inst = without_idle_sum(inst);
-            let (leaves, grows, origin) = (is(&inst, "RETQ") || is(&inst, "JMP"), is(&inst, "SUB.stack"), inst.origin);
+            let name = row_of(&inst).map_or("", |row| &row.name);
+            let (leaves, grows, origin) = (matches!(name, "RETQ" | "JMP"), name == "SUB.stack", inst.origin);
             if leaves {
                 block.insts.extend_from_slice(&epilogue);
             }
@@ -143,7 +150,7 @@ impl Frame {
             offsets[index] = size.next_multiple_of(slot.align);
             (size, align) = (offsets[index] + slot.bytes, align.max(slot.align));
         }
-        let calls = insts(function).any(|inst| is(inst, "CALLQ"));
+        let calls = insts(function).any(|inst| inst.clobbers.is_some());
         let pushed = 8 * (1 + saved.len() as u64 + u64::from(shape.has_pointer));
         size = match shape.align {
             STACK_ALIGN if calls || shape.is_dynamic || align == STACK_ALIGN => {

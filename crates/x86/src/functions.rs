@@ -31,6 +31,7 @@ pub fn all() -> Vec<RuleFunction> {
         pool(cx, constant: NodeId) -> NodeId = address::pool(cx, constant);
         got_entry(cx, symbol: NodeId) -> NodeId = address::got_entry(cx, symbol);
         dynamic_area(cx, memory: NodeId) -> NodeId = address::dynamic_area(cx, memory);
+        growing(cx, memory: NodeId) -> NodeId = address::growing(cx, memory);
         is_foldable_load(cx, a: NodeId) -> bool = cx.graph[a].op == op::LOAD && cx.is_used_once(a);
 
         // Scalars.

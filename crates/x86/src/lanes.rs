@@ -2,7 +2,6 @@
 
 use crate::table::{Reach, Row};
 use smallvec::SmallVec;
-use std::fmt::Write;
 
 /// Where a lane of a result comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -153,7 +152,7 @@ pub fn describe(picks: &[Pick], names: &[&str]) -> String {
         text.extend([if text.is_empty() { "" } else { "," }, name(&run[0]).unwrap_or("zero")]);
         for (index, pick) in run.iter().enumerate() {
             if let Pick::From(_, lane) = pick {
-                _ = write!(text, "{}{lane}", if index == 0 { '[' } else { ',' });
+                text.extend([if index == 0 { "[" } else { "," }, itoa::Buffer::new().format(*lane)]);
             }
         }
         text.extend(name(&run[0]).map(|_| ']'));

@@ -5,37 +5,41 @@ use crate::registers::VECTOR;
 use whyasm_codegen::mir::{Function, Inst, Opcode, Operand, Origin, VRegInfo};
 
 pub fn expand(function: &mut Function) {
+    let vregs = &function.vregs;
     for block in &mut function.blocks {
-        let room = Vec::with_capacity(block.insts.len());
-        for mut inst in std::mem::replace(&mut block.insts, room) {
+        block.insts.retain(|inst| !matches!(inst.opcode, Opcode::Arguments | Opcode::Undefined));
+        let mut next = 0;
+        while let Some(inst) = block.insts.get_mut(next) {
             let origin = inst.origin;
+            next += 1;
             match (inst.opcode, inst.operands.as_slice()) {
-                (Opcode::Move(value), &[to, from]) => inst = copy(function.vregs[value.0 as usize], to, from, origin),
-                (Opcode::Swap(value), &[a, b]) if function.vregs[value.0 as usize].class == VECTOR => {
-                    let bytes = function.vregs[value.0 as usize].bytes.max(16);
-                    block.insts.extend(
-                        [(a, b), (b, a), (a, b)].map(|(to, with)| instruction("XORPS", bytes, [to, to, with], origin)),
-                    );
+                (Opcode::Move(value), &[to, from]) => *inst = copy(vregs[value.index()], to, from, origin),
+                (Opcode::Swap(value), &[a, b]) if vregs[value.index()].class == VECTOR => {
+                    let xor =
+                        |(to, with)| instruction("XORPS", vregs[value.index()].bytes.max(16), [to, to, with], origin);
+                    block.insts.splice(next - 1..next, [(a, b), (b, a), (a, b)].map(xor));
                     continue;
                 }
-                (Opcode::Swap(_), &[a, b]) => inst = instruction("XCHG", 8, [a, b], origin),
-                (Opcode::Target(_), _) => {}
-                _ => continue,
+                (Opcode::Swap(_), &[a, b]) => *inst = instruction("XCHG", 8, [a, b], origin),
+                _ => {}
             }
-            for operand in &mut inst.operands {
-                if let Operand::Reg(allocated) = *operand {
-                    *operand = Operand::Physical(allocated.reg);
-                }
-            }
-            // A slot that stands alone is a spilled value.
-            if let (None, Some(at)) =
-                (inst.address(), inst.operands.iter().position(|operand| matches!(operand, Operand::Slot(_))))
-            {
-                inst.operands.insert_many(at + 1, [Operand::Absent, Operand::Imm(1), Operand::Imm(0)]);
-                inst.set_address(at);
-            }
-            block.insts.push(inst);
+            to_physical(inst);
         }
+    }
+}
+
+fn to_physical(inst: &mut Inst) {
+    for operand in &mut inst.operands {
+        if let Operand::Reg(allocated) = *operand {
+            *operand = Operand::Physical(allocated.reg);
+        }
+    }
+    // A slot that stands alone is a spilled value.
+    if let (None, Some(at)) =
+        (inst.address(), inst.operands.iter().position(|operand| matches!(operand, Operand::Slot(_))))
+    {
+        inst.operands.insert_many(at + 1, [Operand::Absent, Operand::Imm(1), Operand::Imm(0)]);
+        inst.set_address(at);
     }
 }
 

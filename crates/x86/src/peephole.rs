@@ -26,23 +26,26 @@ pub fn run(cx: &mut Lowering, function: &mut Function) {
     cx.stage = Stage::Finish;
     for block in &mut function.blocks {
         // Flags are never live from one block into the next.
-        let (mut before, mut after, mut readers) = (std::mem::take(&mut block.insts), Vec::new(), Readers::None);
-        after.reserve(before.len());
-        while let Some(mut inst) = before.pop() {
-            let Some(row) = row_of(&inst) else { continue };
+        let (mut readers, mut unseen, mut dropped) = (Readers::None, &mut block.insts[..], Vec::new());
+        while let Some((inst, before)) = unseen.split_last_mut() {
+            let Some(row) = row_of(inst) else { break };
+            let mut kept = before.len();
             if row.name == "TEST"
                 && readers == Readers::OfResult
-                && is_tested_already(&before, &inst)
-                && decide(cx, &TEST, &inst).is_some()
+                && is_tested_already(before, inst)
+                && decide(cx, &TEST, inst).is_some()
             {
+                dropped.push(kept);
+                unseen = before;
                 continue;
             }
             if readers == Readers::None {
-                if let Some(address) = before.last().and_then(|copy| as_address(copy, &inst, row))
-                    && let Some(origin) = decide(cx, &LEA, &inst)
+                if let Some(address) = before.last().and_then(|copy| as_address(copy, inst, row))
+                    && let Some(origin) = decide(cx, &LEA, inst)
                 {
-                    before.pop();
-                    inst = instruction(
+                    kept -= 1;
+                    dropped.push(kept);
+                    *inst = instruction(
                         "LEA",
                         inst.sizes().main.max(4),
                         inst.operands[..1].iter().copied().chain(address),
@@ -51,23 +54,23 @@ pub fn run(cx: &mut Lowering, function: &mut Function) {
                     inst.set_address(1);
                 } else if row.name == "MOV.imm"
                     && inst.operands[1] == Operand::Imm(0)
-                    && let Some(origin) = decide(cx, &ZERO, &inst)
+                    && let Some(origin) = decide(cx, &ZERO, inst)
                 {
-                    inst = instruction("XOR.zero", 4, [inst.operands[0]], origin);
+                    *inst = instruction("XOR.zero", 4, [inst.operands[0]], origin);
                 }
             }
             readers = if row.has(FLAGS) { Readers::None } else { readers };
-            if row.operands.iter().any(|spec| spec.place == Place::Flags) {
+            if row.operands.last().is_some_and(|spec| spec.place == Place::Flags) {
                 readers = readers.max(if row.payload.is_some() && inst.condition().reads_only_result() {
                     Readers::OfResult
                 } else {
                     Readers::Any
                 });
             }
-            after.push(inst);
+            unseen = &mut before[..kept];
         }
-        after.reverse();
-        block.insts = after;
+        let mut places = 0..;
+        block.insts.retain(|_| places.next().is_some_and(|place| dropped.pop_if(|next| *next == place).is_none()));
     }
     clear_upper_halves(cx, function);
 }

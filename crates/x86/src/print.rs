@@ -6,6 +6,7 @@ use crate::features::Features;
 use crate::lanes::{self, Movement};
 use crate::registers::name;
 use crate::table::{ADDRESS, EXTENDS, IDIOM, LOAD, MERGES, NARROWS, Place, Row, SIZED, Spec, named, row, row_of};
+use itoa::Buffer;
 use smallvec::SmallVec;
 use std::fmt::Write;
 use whyasm_codegen::graph::{Graph, PoolEntry, op};
@@ -35,7 +36,7 @@ pub fn print(features: Features, cx: &mut Lowering, function: &Function, listing
         if block.has_label {
             listing.line(format_args!(".LBB{}_{place}:", printer.number));
         } else {
-            listing.line(format_args!("# %bb.{place}:"));
+            listing.join(&["# %bb.", Buffer::new().format(place), ":"]);
         }
         let mut insts = &function.blocks[block.block as usize].insts[..];
         if let (true, [rest @ .., last]) = (place + 1 == placed.len(), insts)
@@ -139,7 +140,7 @@ impl Printer<'_> {
         (0..repeats).for_each(|_| shown.insert(1, shown[0]));
         let mut separator = "\t";
         if let Some(Operand::Imm(value)) = immediate {
-            _ = write!(self.text, "\t${value}");
+            self.text.extend(["\t$", Buffer::new().format(*value)]);
             separator = ", ";
         }
         for &(spec, at) in shown.iter().rev().filter(|(spec, _)| !matches!(spec.place, Place::Implied(_))) {
@@ -168,7 +169,7 @@ impl Printer<'_> {
                     return write!(self.text, "(%rip)");
                 }
             }
-            Operand::Imm(offset) if offset != 0 || !has_register => write!(self.text, "{offset}")?,
+            Operand::Imm(offset) if offset != 0 || !has_register => self.text.push_str(Buffer::new().format(offset)),
             _ => {}
         }
         match (base, index) {
@@ -182,7 +183,7 @@ impl Printer<'_> {
                 write!(self.text, ",{scale}")?;
             }
         }
-        write!(self.text, ")")
+        self.text.write_char(')')
     }
 
     /// The constant that a node loads, or is the address of.

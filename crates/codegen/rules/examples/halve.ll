@@ -149,3 +149,21 @@ define i128 @"halve.reverse"(i128 %a) {
   %bswap = call i128 @llvm.bswap.i128(i128 %a)
   ret i128 %bswap
 }
+
+; -mattr=+sse2
+define double @"halve.uitofp"(i256 %a) {
+  %converted = uitofp i256 %a to double
+  ret double %converted
+}
+
+; -mattr=+sse2
+define float @"halve.sitofp"(i256 %a) {
+  %converted = sitofp i256 %a to float
+  ret float %converted
+}
+
+; -mattr=+sse2
+define i256 @"halve.from-float"(double %a) {
+  %converted = fptosi double %a to i256
+  ret i256 %converted
+}

@@ -7,8 +7,8 @@ use crate::graph::{Access, CallSite, Operands, op};
 use crate::mir::SlotKind;
 use smallvec::SmallVec;
 use whyasm_ir::{
-    Call, ConstKind, Diagnostic, DiagnosticKind, Flags, InstId, InstKind, Param, Signature, SymbolId, Tail, Type,
-    TypeId, Value,
+    Call, ConstKind, Diagnostic, DiagnosticKind, Flags, InstId, InstKind, Param, Signature, SymbolId, SymbolKind, Tail,
+    Type, TypeId, Value,
 };
 use whyasm_rules::{NodeId, Op, Ty, pass_rules};
 
@@ -50,6 +50,9 @@ impl<'a> Builder<'a, '_> {
         }
         let is_member = matches!(self.module.types[param.ty], Type::Struct { .. } | Type::Array { .. });
         let members = self.members(param.ty).map_err(|fault| fault.at(param.span))?;
+        if let Some(reason) = members.iter().find_map(|&(ty, _)| convention.refusal(ty)) {
+            return Err(unsupported(reason).at(param.span));
+        }
         Ok(members.iter().map(|&(ty, _)| Passing::new(convention, ty, param.extension, is_result, is_member)).collect())
     }
 
@@ -183,6 +186,9 @@ impl<'a> Builder<'a, '_> {
     fn prepare(&mut self, call: &Call, plan: &Plan, hidden: Option<NodeId>) -> Built<(Vec<NodeId>, CallSite)> {
         let callee = match self.direct_callee(call) {
             Some(symbol) => {
+                let kind = &self.module.symbol(symbol).kind;
+                self.cx.graph.is_reentered |=
+                    matches!(kind, SymbolKind::Function(callee) if callee.attribute("returns_twice").is_some());
                 let symbol = self.symbol(symbol)?;
                 self.cx.relocation(symbol, 0)
             }
@@ -266,7 +272,9 @@ impl<'a> Builder<'a, '_> {
             && in_registers
             && self.result_address.is_none()
             && (own.is_none() || own == call.signature.result.extension);
+        let is_allowed = self.function.attribute("disable-tail-calls") != Some("true") || call.tail == Tail::Must;
         let attempt = (self.cx.attempt(&TAIL, None))
+            .guard("the function allows tail calls", is_allowed, || format!("disable-tail-calls is {}", !is_allowed))
             .guard("every argument goes in a register", on_stack == 0, || format!("{on_stack} go on the stack"))
             .guard("the callee leaves the result as this function must", same_result, || {
                 if same_result { "it does".into() } else { "the result is extended, or goes through memory".into() }

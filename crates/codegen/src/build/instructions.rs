@@ -1,9 +1,9 @@
 //! The instructions that compute a value.
 
 use super::{Builder, Built, Members};
-use crate::graph::{Predicate, op};
+use crate::graph::{Predicate, op, power_of_two};
 use smallvec::smallvec;
-use whyasm_ir::{BinaryOp, CastOp, Flags, InstKind, Type, TypeId, Value};
+use whyasm_ir::{BinaryOp, CastOp, Flags, FloatPredicate, InstKind, Type, TypeId, Value};
 use whyasm_rules::{NodeId, Op, Ty};
 
 /// In the order of `BinaryOp`.
@@ -198,6 +198,29 @@ impl Builder<'_, '_> {
             _ if stride.is_power_of_two() => self.cx.binary_with(op::SHL, index, stride.trailing_zeros().into()),
             _ => self.cx.binary_with(op::MUL, index, stride as i64),
         }
+    }
+
+    /// A float as an integer. What is out of range gives the nearest limit, and a NaN gives zero.
+    pub(super) fn saturating(&mut self, signed: bool, ty: Ty, a: NodeId) -> NodeId {
+        let (from, cx) = (self.type_at(a), &mut *self.cx);
+        let (zero, ones) = (cx.int(ty, 0), cx.int(ty, -1));
+        let largest = if signed && ty.bits == 1 { zero } else { cx.binary_with(op::LSHR, ones, signed.into()) };
+        let past = cx.int(from, power_of_two(from, ty.bits - u32::from(signed)));
+        let (start, smallest) = if signed {
+            (cx.cast(op::FNEG, from, past), cx.binary_with(op::XOR, largest, -1))
+        } else {
+            (cx.int(from, 0), zero)
+        };
+        let converted = cx.cast(if signed { op::FPTOSI } else { op::FPTOUI }, ty, a);
+        let cases = [
+            (FloatPredicate::Oge, past, largest),
+            (FloatPredicate::Olt, start, smallest),
+            (FloatPredicate::Uno, a, zero),
+        ];
+        cases.into_iter().fold(converted, |value, (predicate, bound, instead)| {
+            let is_outside = cx.make(op::FCMP, from.as_bool(), predicate as i64, &[a, bound]);
+            cx.choose(is_outside, instead, value)
+        })
     }
 
     /// -1, 0 or 1, as `a` is below, equal to or above `b`.

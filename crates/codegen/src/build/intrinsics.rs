@@ -16,6 +16,10 @@ enum Meaning {
     ThreeWay {
         signed: bool,
     },
+    /// From a float to an integer, stopping at the limits.
+    Saturating {
+        signed: bool,
+    },
     Reduce(Op),
     Transfer {
         function: &'static str,
@@ -59,6 +63,8 @@ const INTRINSICS: &[(&str, Meaning)] = {
         ("ssub.with.overflow", WithOverflow(op::SUB, op::SSUBO)),
         ("umul.with.overflow", WithOverflow(op::MUL, op::UMULO)),
         ("smul.with.overflow", WithOverflow(op::MUL, op::SMULO)),
+        ("fptosi.sat", Saturating { signed: true }),
+        ("fptoui.sat", Saturating { signed: false }),
         ("fabs", Plain(op::FABS)),
         ("copysign", Plain(op::COPYSIGN)),
         ("sqrt", Plain(op::SQRT)),
@@ -141,6 +147,9 @@ impl Builder<'_, '_> {
             }
             (Meaning::WithOverflow(op, check), &[ty, flag], &[a, b]) => {
                 Some(smallvec![self.cx.make(op, ty, 0, &[a, b]), self.cx.make(check, flag, 0, &[a, b])])
+            }
+            (Meaning::Saturating { signed }, &[ty], &[a]) if types[0].is_float() && ty.is_int() => {
+                Some(smallvec![self.saturating(signed, ty, a)])
             }
             (Meaning::ThreeWay { signed }, &[ty], &[a, b]) => Some(smallvec![self.three_way(signed, ty, a, b)]),
             (Meaning::Reduce(op @ (op::FADD | op::FMUL)), _, &[start, vector]) => {

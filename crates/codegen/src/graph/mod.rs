@@ -124,6 +124,8 @@ pub struct Graph {
     pub blocks: Vec<Block>,
     /// The reachable blocks, in reverse postorder.
     pub order: Vec<u32>,
+    /// It calls a function that returns twice.
+    pub is_reentered: bool,
     pub symbols: Vec<Symbol>,
     pub slots: Vec<Slot>,
     pub calls: Vec<CallSite>,
@@ -238,4 +240,10 @@ impl Graph {
 pub fn sign_extended(value: i64, bits: u32) -> i64 {
     let spare = 64 - bits.clamp(1, 64);
     value << spare >> spare
+}
+
+/// The bits of 2 to the `exponent` as a float of this type, which is infinite past the type's range.
+pub fn power_of_two(ty: Ty, exponent: u32) -> i64 {
+    let (bias, fraction_bits) = if ty.bits == 32 { (127, 23) } else { (1023, 52) };
+    (bias + i64::from(exponent)).min(2 * bias + 1) << fraction_bits
 }

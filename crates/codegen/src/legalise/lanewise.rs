@@ -16,7 +16,6 @@ impl Lowering<'_> {
             _ if has_wide_lanes || action == Action::Scalarise => self.fire_rule(&SCALARISE, id, |cx| cx.scalarise(id)),
             Action::Mask => self.legalise_mask(id, &node).or_else(|| self.apply(Group::Promote, id)),
             Action::Promote if is_resize => self.fire_rule(&RESIZE, id, |cx| cx.resize_odd(&node)),
-            Action::Promote if node.op == op::FREEZE => self.fire_rule(&RESIZE, id, |cx| cx.on_parts(&node)),
             Action::Promote | Action::Legal => self.apply(Group::Promote, id),
             Action::Halve => self.apply(Group::Halve, id),
             _ if !node.ty.lanes().is_power_of_two() => self.fire_rule(&PAD, id, |cx| cx.pad(&node)),

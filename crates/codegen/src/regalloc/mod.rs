@@ -87,7 +87,7 @@ pub fn allocate(function: &mut Function, file: &RegisterFile, options: &Options)
     let program = program::Program::new(function, file, options.repeat)?;
     let flow = flow::Flow::new(function);
     let liveness = liveness::Liveness::new(&program, &flow)?;
-    let plan = plan::Plan::new(&program, &flow, &liveness, options.hints);
+    let plan = plan::Plan::new(&program, &flow, &liveness, options.hints && !function.is_reentered);
     let mut output = walk::run(&program, &flow, &liveness, plan, options)?;
     tidy::run(&program, &flow, &mut output);
     for (block, insts) in function.blocks.iter_mut().zip(output.blocks) {

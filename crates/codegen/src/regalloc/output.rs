@@ -49,6 +49,7 @@ pub struct Output {
     web_slots: FxHashMap<VReg, SlotId>,
     /// For each size, the webs' slots by the point where they fall free.
     expiring: FxHashMap<u16, BinaryHeap<Reverse<(Point, u32)>>>,
+    reuses_slots: bool,
     spare_slots: Vec<SlotId>,
 }
 
@@ -64,6 +65,7 @@ impl Output {
             untouched,
             web_slots: FxHashMap::default(),
             expiring: FxHashMap::default(),
+            reuses_slots: !program.function.is_reentered,
             spare_slots: Vec::new(),
         }
     }
@@ -81,7 +83,7 @@ impl Output {
             let hull = web.lifetime.hull();
             let expiring = self.expiring.entry(web.bytes).or_default();
             let slot = match expiring.peek() {
-                Some(&Reverse((end, slot))) if end <= hull.start => {
+                Some(&Reverse((end, slot))) if end <= hull.start && self.reuses_slots => {
                     expiring.pop();
                     SlotId(slot)
                 }

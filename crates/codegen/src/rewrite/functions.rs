@@ -1,7 +1,7 @@
 //! The functions that every target's rules can call.
 
 use super::{Lowering, RuleFunction};
-use crate::graph::{Access, FloatPredicate, Predicate, low_bits, op};
+use crate::graph::{Access, FloatPredicate, Predicate, low_bits, op, power_of_two};
 use crate::legalise::Action;
 use crate::rule_functions;
 use std::cmp::Ordering;
@@ -91,11 +91,6 @@ pub(super) fn all() -> Vec<RuleFunction> {
         udiv_by(cx, a: NodeId, b: NodeId) -> NodeId = cx.divide_by(a, b, Lowering::divide_unsigned);
         sdiv_by(cx, a: NodeId, b: NodeId) -> NodeId = cx.divide_by(a, b, Lowering::divide_signed);
     }
-}
-
-/// The bits of 2 to the `exponent` as a float of this type.
-fn power_of_two(ty: Ty, exponent: u32) -> i64 {
-    if ty.bits == 32 { (127 + i64::from(exponent)) << 23 } else { (1023 + i64::from(exponent)) << 52 }
 }
 
 impl Lowering<'_> {

@@ -229,9 +229,10 @@ impl<'a> Lowering<'a> {
         if variants.is_empty() || self.failure.is_some() {
             return None;
         }
-        let mut bindings = Bindings::default();
         let outline = Outline::of(self, node);
-        let mut remaining = variants.iter().filter(|variant| variant.might_match(outline));
+        let first = variants.iter().position(|variant| variant.might_match(outline))?;
+        let mut remaining = variants[first..].iter().filter(|variant| variant.might_match(outline));
+        let mut bindings = Bindings::default();
         let winner = remaining.by_ref().find(|variant| {
             let is_on = switches.is_on(variant.rule);
             if !is_on && !explain {

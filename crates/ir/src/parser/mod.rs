@@ -67,6 +67,7 @@ struct Parser<'a> {
     symbol_ids: FxHashMap<Key<'a>, SymbolId>,
     attribute_groups: FxHashMap<Key<'a>, Vec<(String, String)>>,
     copied_attribute_bytes: usize,
+    plain_types: FxHashMap<&'a str, TypeId>,
     /// For a faulty definition, the kind of its fault.
     named_types: FxHashMap<Key<'a>, Result<TypeId, DiagnosticKind>>,
     /// The names in the type being read that have no definition so far, and are not behind a pointer.
@@ -93,6 +94,7 @@ impl<'a> Parser<'a> {
             symbol_ids: FxHashMap::default(),
             attribute_groups: FxHashMap::default(),
             copied_attribute_bytes: 0,
+            plain_types: FxHashMap::default(),
             named_types: FxHashMap::default(),
             unresolved_types: Vec::new(),
             pointee: None,

@@ -49,10 +49,18 @@ pub fn outline(text: &str) -> Vec<Item> {
             // The body has begun, and a symbol that it mentions must not pass for a missing name.
             awaits_name = false;
         }
-        let is_assignment = token.kind == TokenKind::Local && window[1].kind == TokenKind::Punctuation(b'=');
-        window = if is_assignment
+        // No item starts in the rest of an instruction or of a function's heading.
+        let is_assignment = token.kind == TokenKind::Local
+            && window[1].kind == TokenKind::Punctuation(b'=')
+            && window[2].span.text(text) != "type";
+        let is_store = token.kind == TokenKind::Word && token.span.text(text) == "store";
+        let is_heading =
+            current.kind == ItemKind::Definition && current.name.is_some_and(|name| name.span == token.span);
+        let is_one_line = || !text[token.span.start as usize..window[2].span.end as usize].contains(['\n', '\r']);
+        window = if (is_assignment || is_store || is_heading)
             && !awaits_name
-            && keywords::opcode(window[2].span.text(text)).is_some()
+            && is_one_line()
+            && item_starting_at(text, &[window[2]; 3]).is_none()
             && lexer.skip_plain_line()
         {
             std::array::from_fn(|_| lexer.next_token())

@@ -54,7 +54,10 @@ impl Parser<'_> {
                     parser.variable_rest(id, ty, constant, has_initializer)
                 }
                 Rest::Alias => parser.alias_rest(id, true),
-                Rest::IndirectFunction => parser.alias_rest(id, false),
+                Rest::IndirectFunction => {
+                    parser.module.indirect_functions.push(parser.module.symbol(id).span);
+                    parser.alias_rest(id, false)
+                }
             });
             match complete {
                 Some(()) => self.end_item(),

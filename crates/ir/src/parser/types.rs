@@ -19,7 +19,7 @@ pub fn is_type_word(word: &str) -> bool {
     integer_digits(word).is_some() || keywords::TYPE_WORDS.contains(&word) || float_kind(word).is_some()
 }
 
-impl Parser<'_> {
+impl<'a> Parser<'a> {
     pub(super) fn intern(&mut self, ty: Type) -> TypeId {
         self.module.types.intern(ty)
     }
@@ -68,7 +68,34 @@ impl Parser<'_> {
         }
     }
 
+    /// The text of a plain type that may start here, such as `i32` or `<4 x float>`. Its meaning never changes.
+    fn plain_spelling(&self) -> Option<&'a str> {
+        let rest = &self.text[self.token.span.start as usize..self.lexer.end()];
+        match self.token.kind {
+            TokenKind::Word if rest.starts_with(['i', 'f', 'd']) => Some(self.token.span.text(self.text)),
+            TokenKind::Punctuation(b'<') => {
+                let end = 1 + rest[1..].bytes().position(|byte| byte != b' ' && !byte.is_ascii_alphanumeric())?;
+                rest.get(..=end).filter(|spelling| spelling.ends_with('>'))
+            }
+            _ => None,
+        }
+    }
+
+    /// Most of a module's tokens spell the same few types again, so each spelling is read once.
     fn base_type(&mut self) -> Fallible<TypeId> {
+        let spelling = self.plain_spelling();
+        if let Some((spelling, &ty)) = spelling.and_then(|spelling| self.plain_types.get_key_value(spelling)) {
+            self.previous_end = self.token.span.start + spelling.len() as u32;
+            self.lexer.resume_at(self.previous_end);
+            self.token = self.lexer.next_token();
+            return Ok(ty);
+        }
+        let ty = self.new_base_type()?;
+        self.plain_types.extend(spelling.map(|spelling| (spelling, ty)));
+        Ok(ty)
+    }
+
+    fn new_base_type(&mut self) -> Fallible<TypeId> {
         let ty = match self.token.kind {
             TokenKind::Word if is_type_word(self.word()) => self.word_type()?,
             TokenKind::Local => return Ok(self.named_type()),
