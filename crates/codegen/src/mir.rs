@@ -64,6 +64,11 @@ impl RegSet {
         self.0.iter().fold(0, |any, word| any | word) == 0
     }
 
+    /// One more than the number of its highest unit.
+    pub fn end(&self) -> usize {
+        self.0.iter().rposition(|&word| word != 0).map_or(0, |index| 64 * index + self.0[index].ilog2() as usize + 1)
+    }
+
     /// The units in rising order.
     pub fn units(self) -> impl Iterator<Item = Reg> {
         (0u16..).zip(self.0).flat_map(|(index, mut word)| {

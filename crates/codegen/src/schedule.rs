@@ -6,7 +6,7 @@
 use crate::graph::{FLOATING, Graph, op};
 use crate::rewrite::Lowering;
 use crate::target::Target;
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 use whyasm_rules::{NodeId, Ty};
 
 /// What an instruction depends on, seen through addresses, views and projections.
@@ -47,7 +47,7 @@ pub fn is_emitted(graph: &Graph, target: &dyn Target, id: NodeId) -> bool {
     if op::is_instruction(op) { !target.traits(op).is_operand } else { op.0 < op::RESULT.0 }
 }
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 struct Facts {
     inputs: Inputs,
     /// The latest effect of its block that it depends on.
@@ -88,7 +88,7 @@ pub(crate) fn schedule(cx: &mut Lowering) -> Vec<Vec<NodeId>> {
     let mut scheduler = Scheduler {
         graph,
         target: cx.target,
-        facts: vec![Facts::default(); uses.len()],
+        facts: std::iter::repeat_with(Facts::default).take(uses.len()).collect(),
         memory_readers: Vec::with_capacity(16),
         flag_readers: Vec::new(),
         value_readers: Vec::with_capacity(uses.len()),
@@ -206,8 +206,8 @@ impl Scheduler<'_> {
         let readers: SmallVec<[NodeId; 16]> =
             self.memory.into_iter().flat_map(|memory| paired_with(&self.memory_readers, memory)).collect();
         if self.graph[effect].op != op::CALL {
-            for value in self.facts[effect.index()].inputs.values.clone() {
-                self.place(value);
+            for index in 0..self.facts[effect.index()].inputs.values.len() {
+                self.place(self.facts[effect.index()].inputs.values[index]);
             }
         }
         for reader in readers.into_iter().filter(|&reader| self.graph[reader].ty != Ty::FLAGS) {
@@ -231,7 +231,7 @@ impl Scheduler<'_> {
 
     /// Places a node after all that it needs.
     fn place(&mut self, root: NodeId) {
-        let mut stack: SmallVec<[NodeId; 16]> = [root].into_iter().collect();
+        let mut stack: SmallVec<[NodeId; 16]> = smallvec![root];
         while let Some(&id) = stack.last() {
             if self.is_placed(id) {
                 self.facts[id.index()].is_live_out |= self.graph[id].block != self.block;

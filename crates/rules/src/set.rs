@@ -9,6 +9,8 @@ pub struct RuleSet {
     pub vocabulary: Vocabulary,
     rules: Vec<Rule>,
     ids: FxHashMap<String, RuleId>,
+    /// Pass rules by their address, which is quicker to look up than their ID.
+    declared: FxHashMap<usize, RuleId>,
     /// For each group and operation, the variants in the order they are tried.
     index: Vec<Vec<Variant>>,
 }
@@ -16,10 +18,11 @@ pub struct RuleSet {
 impl RuleSet {
     pub fn new(vocabulary: Vocabulary) -> Self {
         let index = vec![Vec::new(); Group::ALL.len() * vocabulary.op_count()];
-        Self { vocabulary, rules: Vec::new(), ids: FxHashMap::default(), index }
+        Self { vocabulary, rules: Vec::new(), ids: FxHashMap::default(), declared: FxHashMap::default(), index }
     }
 
-    pub fn declare(&mut self, rule: &PassRule) {
+    pub fn declare(&mut self, rule: &'static PassRule) {
+        self.declared.insert(std::ptr::from_ref(rule).addr(), RuleId(self.rules.len() as u32));
         let (id, sentence) = (rule.id.to_owned(), rule.sentence.to_owned());
         self.push(Rule {
             id,
@@ -119,6 +122,10 @@ impl RuleSet {
 
     pub fn find(&self, id: &str) -> Option<RuleId> {
         self.ids.get(id).copied()
+    }
+
+    pub fn find_declared(&self, rule: &'static PassRule) -> Option<RuleId> {
+        self.declared.get(&std::ptr::from_ref(rule).addr()).copied()
     }
 
     pub fn variants(&self, group: Group, op: Op) -> &[Variant] {

@@ -45,12 +45,14 @@ pub fn reverse_postorder(count: usize, successors: impl Fn(u32) -> SmallVec<[u32
 impl Graph {
     /// Drops unreachable blocks and unused parameters. Returns how often each node is used; a dead one has 0.
     pub fn prune(&mut self) -> Vec<u32> {
-        self.order = reverse_postorder(self.blocks.len(), |block| {
-            let mut successors: SmallVec<_> =
-                self.blocks[block as usize].successors.iter().map(|edge| edge.block).collect();
-            successors.sort_unstable();
-            successors
-        });
+        if self.order.len() != 1 {
+            self.order = reverse_postorder(self.blocks.len(), |block| {
+                let mut successors: SmallVec<_> =
+                    self.blocks[block as usize].successors.iter().map(|edge| edge.block).collect();
+                successors.sort_unstable();
+                successors
+            });
+        }
         let mut incoming: Vec<(NodeId, NodeId)> = Vec::new();
         for edge in self.order.iter().flat_map(|&block| &self.blocks[block as usize].successors) {
             incoming.extend(self.blocks[edge.block as usize].params.iter().copied().zip(edge.args.iter().copied()));

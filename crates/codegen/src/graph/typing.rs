@@ -2,13 +2,13 @@
 
 use super::Graph;
 use super::op::{self, Form};
-use smallvec::SmallVec;
 use whyasm_rules::{Class, NodeId, Op, Ty};
 
 impl Graph {
     pub(crate) fn is_well_typed(&self, op: Op, ty: Ty, payload: i64, operands: &[NodeId]) -> bool {
         let Some(form) = op::form(op) else { return true };
-        let types: SmallVec<[Ty; 4]> = operands.iter().map(|&operand| self[operand].ty).collect();
+        let first: [Ty; 4] = std::array::from_fn(|index| operands.get(index).map_or(ty, |&operand| self[operand].ty));
+        let types = &first[..operands.len().min(first.len())];
         let all_same = |count: u8| types.len() == usize::from(count) && types.iter().all(|&other| other == ty);
         let answers = |a: Ty| ty == a.as_bool() || a.is_vector() && ty == a.as_int();
         let same_lanes = |a: Ty| a.lanes() == ty.lanes() && a.is_vector() == ty.is_vector();
@@ -16,7 +16,7 @@ impl Graph {
         if ty.is_value() && ty.bits == 0 {
             return false;
         }
-        match (form, types.as_slice()) {
+        match (form, types) {
             (Form::Int(count), _) => ty.is_int() && all_same(count),
             (Form::Float(count), _) => ty.is_float() && all_same(count),
             (Form::Any, _) => ty.is_value() && all_same(1),
@@ -43,7 +43,9 @@ impl Graph {
                 }
                 (op::PAIR, &[a, b]) => ty.is_int() && !ty.is_vector() && a == b && a.with_bits(2 * a.bits) == ty,
                 (op::BUILD, _) => {
-                    ty.is_vector() && types.len() == ty.lanes() as usize && types.iter().all(|&a| a == ty.lane())
+                    ty.is_vector()
+                        && operands.len() == ty.lanes() as usize
+                        && operands.iter().all(|&lane| self[lane].ty == ty.lane())
                 }
                 (op::EXTRACT, &[a]) => has_lane(a) && a.lane() == ty,
                 (op::INSERT, &[a, lane]) => has_lane(a) && a == ty && lane == ty.lane(),

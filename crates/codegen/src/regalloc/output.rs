@@ -56,7 +56,7 @@ pub struct Output {
 impl Output {
     pub fn new(program: &Program, untouched: RegSet) -> Self {
         Self {
-            blocks: program.function.blocks.iter().map(|block| Vec::with_capacity(block.insts.len())).collect(),
+            blocks: program.function.blocks.iter().map(|block| Vec::with_capacity(block.insts.len() + 4)).collect(),
             edge_move_counts: vec![0; program.function.blocks.len()],
             events: Vec::new(),
             slots: program.function.slots.clone(),

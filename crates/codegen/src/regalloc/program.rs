@@ -33,7 +33,8 @@ pub struct Program<'a> {
 impl<'a> Program<'a> {
     pub fn new(function: &'a Function, file: &'a RegisterFile, repeat: bool) -> Result<Self, String> {
         validate::register_file(file)?;
-        let (banks, bank_of_class) = find_banks(file);
+        let first_units: SmallVec<_> = file.classes.iter().map(|class| class.order.iter().copied().collect()).collect();
+        let (banks, bank_of_class) = find_banks(file, &first_units);
         let def_blocks = validate::function(function, file, &bank_of_class)?;
         let mut program = Self {
             function,
@@ -41,7 +42,7 @@ impl<'a> Program<'a> {
             unit_count: 0,
             banks,
             bank_of_class,
-            first_units: file.classes.iter().map(|class| class.order.iter().copied().collect()).collect(),
+            first_units,
             kinds: vec![Kind::Ordinary; function.vregs.len()],
             def_blocks,
         };
@@ -58,7 +59,7 @@ impl<'a> Program<'a> {
                 }
             }
         }
-        program.unit_count = named.units().last().map_or(0, |unit| usize::from(unit.0) + 1);
+        program.unit_count = named.end();
         Ok(program)
     }
 
@@ -115,13 +116,12 @@ impl<'a> Program<'a> {
     }
 }
 
-fn find_banks(file: &RegisterFile) -> (SmallVec<[RegSet; 4]>, SmallVec<[usize; 8]>) {
-    let units_of = |class: &RegClass| {
-        let mut units = RegSet::default();
-        class.order.iter().for_each(|&reg| units.insert_span(reg, class.width));
+fn find_banks(file: &RegisterFile, first_units: &[RegSet]) -> (SmallVec<[RegSet; 4]>, SmallVec<[usize; 8]>) {
+    let units_of = |(class, &(mut units)): (&RegClass, &RegSet)| {
+        class.order.iter().filter(|_| class.width > 1).for_each(|&reg| units.insert_span(reg, class.width));
         units
     };
-    let class_units: SmallVec<[RegSet; 8]> = file.classes.iter().map(units_of).collect();
+    let class_units: SmallVec<[RegSet; 8]> = file.classes.iter().zip(first_units).map(units_of).collect();
     let mut banks = SmallVec::<[RegSet; 4]>::new();
     for &units in &class_units {
         let joined = banks.iter().filter(|&&bank| !(bank & units).is_empty()).fold(units, |all, &bank| all | bank);

@@ -21,8 +21,8 @@ use crate::target::{RegisterTypes, Target};
 use rustc_hash::FxHashMap;
 use whyasm_ir::{Diagnostic, DiagnosticKind};
 use whyasm_rules::{
-    Bindings, Decision, Group, Host, NodeId, Op, Outcome, Outline, RuleId, RuleValue, Stage, Switches, Ty, Verdict,
-    Vocabulary,
+    Bindings, Decision, Group, Host, NodeId, Op, Outcome, Outline, RuleId, RuleValue, Stage, Switches, Ty, Variant,
+    Verdict, Vocabulary,
 };
 
 /// Rules nested deeper than this are taken to be in a cycle.
@@ -223,12 +223,14 @@ impl<'a> Lowering<'a> {
         self.apply_which(group, node).map(|(_, result)| result)
     }
 
+    #[inline]
     fn apply_which(&mut self, group: Group, node: NodeId) -> Option<(RuleId, NodeId)> {
-        let Settings { rulebook, switches, explain, .. } = self.settings;
-        let variants = rulebook.set.variants(group, self.graph[node].op);
-        if variants.is_empty() || self.failure.is_some() {
-            return None;
-        }
+        let variants = self.settings.rulebook.set.variants(group, self.graph[node].op);
+        if variants.is_empty() || self.failure.is_some() { None } else { self.apply_first(variants, node) }
+    }
+
+    fn apply_first(&mut self, variants: &[Variant], node: NodeId) -> Option<(RuleId, NodeId)> {
+        let Settings { switches, explain, .. } = self.settings;
         let outline = Outline::of(self, node);
         let first = variants.iter().position(|variant| variant.might_match(outline))?;
         let mut remaining = variants[first..].iter().filter(|variant| variant.might_match(outline));

@@ -133,7 +133,7 @@ impl Lowering<'_> {
     /// Selects from the roots down, so that a rule sees its operands before they are instructions and can take them in.
     pub(crate) fn select(&mut self) {
         self.start(Stage::Select);
-        let mut progress = vec![Progress::Fresh; 3 * self.graph.node_count()];
+        let mut progress = vec![Progress::Fresh; 4 * self.graph.node_count()];
         for block in SmallVec::<[u32; 8]>::from_slice(&self.graph.order) {
             let block = &self.graph.blocks[block as usize];
             let arguments = block.successors.iter().flat_map(|edge| edge.args.iter().copied());

@@ -68,8 +68,8 @@ impl Lowering<'_> {
         Attempt::new(rule, subject.into(), self.settings.explain)
     }
 
-    pub fn is_on(&self, rule: &PassRule) -> bool {
-        self.settings.rulebook.set.find(rule.id).is_some_and(|id| self.settings.switches.is_on(id))
+    pub fn is_on(&self, rule: &'static PassRule) -> bool {
+        self.settings.rulebook.set.find_declared(rule).is_some_and(|id| self.settings.switches.is_on(id))
     }
 
     /// Records the outcome of an attempt, and says whether the rule fires.
@@ -77,7 +77,7 @@ impl Lowering<'_> {
         if !attempt.passed && !self.settings.explain {
             return None;
         }
-        let Some(rule) = self.settings.rulebook.set.find(attempt.rule.id) else {
+        let Some(rule) = self.settings.rulebook.set.find_declared(attempt.rule) else {
             self.fail(DiagnosticKind::Internal, format!("the rule {} is not declared", attempt.rule.id));
             return None;
         };

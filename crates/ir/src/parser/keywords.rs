@@ -242,7 +242,7 @@ pub fn is_convention(word: &str) -> bool {
 pub fn look_up<T: Copy>(table: &[(&str, T)], word: &str) -> Option<T> {
     table
         .iter()
-        .find(|(name, _)| name.as_bytes().first() == word.as_bytes().first() && *name == word)
+        .find(|(name, _)| name.len() == word.len() && name.bytes().eq(word.bytes()))
         .map(|&(_, meaning)| meaning)
 }
 

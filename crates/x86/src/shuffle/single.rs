@@ -122,6 +122,10 @@ impl Shuffle {
         let width = self.width();
         CANDIDATES[usize::from(is_float)].iter().filter_map(move |&(rule, op)| {
             let row = row(op);
+            // An instruction with one operand cannot merge two vectors.
+            if row.operands.len() < self.sources.len() {
+                return None;
+            }
             let (movement, lanes) = (row.movement?, by_size[row.moved_bytes().ilog2() as usize].as_ref()?);
             let only_wide = matches!(movement, Movement::PermuteAcross | Movement::PermuteHalves)
                 || matches!(row.name.as_str(), "MOVDDUP.wide" | "VBROADCASTSD");

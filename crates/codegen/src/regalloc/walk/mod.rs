@@ -99,7 +99,6 @@ impl<'a> Walk<'a> {
         let (program, flow) = (self.program, self.flow);
         let block = &program.function.blocks[index];
         self.block = index;
-        self.out.blocks[index].reserve(block.insts.len() + 8);
         self.now = flow.start(index);
         self.liveness.scan(program, flow, index, &mut self.next_use, |inst, after| {
             self.upcoming.extend(inst.reg_operands().rev().map(|operand| after[operand.vreg.index()]));
