@@ -1,8 +1,9 @@
-//! LLVM IR: its types, a parser that goes on after a fault, and a verifier.
+//! LLVM IR: its types, a parser that goes on after a fault, a verifier and an interpreter.
 
 mod diagnostic;
 mod fault;
 mod function;
+pub mod interpreter;
 mod layout;
 mod lexer;
 mod limits;

@@ -1,0 +1,146 @@
+//! Calls and returns, and the hook that stands in for functions without a body.
+
+use super::float::Environment;
+use super::memory::Place;
+use super::outcome::require;
+use super::run::{Frame, MAX_WEIGHT, weight};
+use super::{Memory, Obstacle, Outcome, Program, Run, Scalar, Status, Stop, Undefined, bulk};
+use crate::{BlockId, Body, Call, ConstKind, Function, Param, Signature, Span, SymbolId, SymbolKind, Value};
+
+/// What a frame weighs before it holds any value.
+const FRAME_WEIGHT: usize = 8;
+
+/// Is asked about each call to a function that has no body and is not a target-independent intrinsic.
+pub type Hook<'h> = dyn FnMut(&ExternalCall<'_>, &mut Memory) -> Result<Reply, Stop> + 'h;
+
+#[derive(Clone, Copy, Debug)]
+pub struct ExternalCall<'a> {
+    /// In full, as in `llvm.amdgcn.raw.buffer.load.f32`.
+    pub name: &'a str,
+    pub signature: &'a Signature,
+    pub arguments: &'a [Vec<Scalar>],
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Reply {
+    /// The lanes of the result, none for `void`.
+    Value(Vec<Scalar>),
+    /// Suspends the run before the call, as at a barrier that other runs have yet to reach.
+    Wait,
+    /// Ends the run as not run, with the callee's name.
+    Unknown,
+}
+
+fn passes_alike(call: &Signature, callee: &Signature) -> bool {
+    let alike = |(a, b): (&Param, &Param)| a.ty == b.ty && a.byval.is_some() == b.byval.is_some();
+    let enough = call.params.len() == callee.params.len() || callee.variadic && call.params.len() > callee.params.len();
+    enough
+        && call.convention == callee.convention
+        && call.result.ty == callee.result.ty
+        && call.params.iter().zip(&callee.params).all(alike)
+}
+
+impl<'a> Run<'a> {
+    pub(super) fn call(&mut self, memory: &mut Memory, hook: &mut Hook<'_>, call: &Call) -> Result<Status, Stop> {
+        let (program, context, signature) = (self.program, self.context(), &call.signature);
+        let symbol = program.module.symbol(self.callee(memory, call.callee)?);
+        let operands = self.operands(memory, &call.args)?;
+        if let Some(result) = context.intrinsic(memory, &symbol.name, &signature.params, &operands, &mut self.fuel) {
+            return self.complete(result?);
+        }
+        let arguments: Vec<_> = operands.into_iter().map(|operand| operand.lanes).collect();
+        if let SymbolKind::Function(function @ Function { body: Some(body), .. }) = &symbol.kind {
+            require(passes_alike(signature, &function.signature), Undefined::MismatchedCall)?;
+            let frame = Frame::enter(program, memory, (function, body), arguments, self.frame.weight, &mut self.fuel)?;
+            self.callers.push(std::mem::replace(&mut self.frame, frame));
+            return Ok(Status::Running);
+        }
+        let external = ExternalCall { name: &symbol.name, signature, arguments: &arguments, span: self.position() };
+        match hook(&external, memory)? {
+            Reply::Value(value) => {
+                program.require_type(context.ty, &value)?;
+                self.complete(context.pass(value))
+            }
+            Reply::Wait => Ok(Status::Suspended),
+            Reply::Unknown => Err(Stop::unknown(&symbol.name)),
+        }
+    }
+
+    fn callee(&self, memory: &Memory, callee: Value) -> Result<SymbolId, Stop> {
+        let module = self.program.module;
+        if let Value::Const(id) = callee
+            && let ConstKind::Address(symbol) = module.constant(id).kind
+            && let SymbolKind::Function(_) = module.symbol(symbol).kind
+        {
+            return Ok(symbol);
+        }
+        let pointer = self.operand(memory, callee)?;
+        let place = match memory.locate(self.program.space(pointer.ty), &pointer.lanes[0], 1, 1) {
+            Err(Stop::Undefined(Undefined::OutOfBounds)) => None,
+            found => Some(found?),
+        };
+        let function = place.and_then(|place| self.program.functions.get(&place.region));
+        function.copied().ok_or(Undefined::NotAFunction.into())
+    }
+
+    pub(super) fn leave(&mut self, memory: &mut Memory, value: Vec<Scalar>) -> Result<Status, Stop> {
+        let Some(caller) = self.callers.pop() else { return Ok(Status::Ended(Outcome::Returned(value))) };
+        std::mem::replace(&mut self.frame, caller).objects.into_iter().for_each(|region| memory.release(region));
+        self.complete(self.context().pass(value))
+    }
+}
+
+impl<'a> Frame<'a> {
+    /// `below` is the weight of the frames that are already on the stack.
+    pub fn enter(
+        program: &Program<'_>,
+        memory: &mut Memory,
+        (function, body): (&'a Function, &'a Body),
+        mut arguments: Vec<Vec<Scalar>>,
+        below: usize,
+        fuel: &mut u64,
+    ) -> Result<Self, Stop> {
+        let weight =
+            below + FRAME_WEIGHT + body.insts.len() + arguments.iter().map(|value| weight(value)).sum::<usize>();
+        require(weight <= MAX_WEIGHT, Obstacle::Limit("nested calls"))?;
+        let mut frame = Self {
+            function,
+            body,
+            floats: Environment::of(function, program.accuracy),
+            arguments: Vec::new(),
+            results: vec![Vec::new(); body.insts.len()],
+            block: BlockId(0),
+            next: 0,
+            objects: Vec::new(),
+            weight,
+        };
+        for (param, value) in function.signature.params.iter().zip(&mut arguments) {
+            for lane in value {
+                *lane = frame.receive(program, memory, param, lane, fuel)?;
+            }
+        }
+        Ok(Self { arguments, ..frame })
+    }
+
+    /// A lane of an argument as the callee sees it, after `byval` and `align`.
+    fn receive(
+        &mut self,
+        program: &Program<'_>,
+        memory: &mut Memory,
+        param: &Param,
+        lane: &Scalar,
+        fuel: &mut u64,
+    ) -> Result<Scalar, Stop> {
+        let Some(ty) = param.byval else {
+            return Ok(lane.clone().poison_if(param.align.is_some_and(|align| !lane.is_aligned(align))));
+        };
+        let (layout, types) = (program.layout, &program.module.types);
+        let size = layout.alloc_size(types, ty);
+        let source = memory.locate(program.space(param.ty), lane, size, param.align.unwrap_or(1))?;
+        let copy = self.allocate(memory, size, param.align.unwrap_or_else(|| layout.align_of(types, ty)))?;
+        bulk::charge(fuel, size);
+        memory.write(Place { region: copy.region, offset: 0 }, memory.read(source, size)?)?;
+        Ok(copy.pointer(lane.width))
+    }
+}

@@ -1,0 +1,37 @@
+//! Runs IR, to learn which results a correct translation of it may give.
+//!
+//! Map regions into a [`Memory`], put the module's symbols beside them with [`Program::new`], and start a
+//! [`Run`]. Then ask [`Scalar::allows`] and [`Memory::first_difference`] about what the machine code did.
+//!
+//! The interpreter never takes a choice that the IR leaves open. It follows all of them at once, as unknown
+//! bits or as a set of floats, and where it cannot be exact it allows too much rather than too little.
+//! Memory is little-endian. What the parser drops (`!range`, `noundef`, `noalias`) is not checked, and
+//! neither are races between runs that share a memory.
+
+mod bulk;
+mod calls;
+mod constants;
+mod encoding;
+mod float;
+mod ieee;
+mod integer;
+mod integer_intrinsics;
+mod intrinsics;
+mod memory;
+mod operations;
+mod outcome;
+mod pointer;
+mod program;
+mod region;
+mod run;
+mod scalar;
+
+pub use calls::{ExternalCall, Hook, Reply};
+pub use float::Accuracy;
+pub use memory::{Mapping, Memory, View};
+pub use num_bigint::BigUint;
+pub use outcome::{Obstacle, Outcome, Stop, Undefined};
+pub use program::{Placement, Program};
+pub use region::Byte;
+pub use run::{Run, Status};
+pub use scalar::Scalar;
