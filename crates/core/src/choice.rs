@@ -198,8 +198,8 @@ impl Choice {
 /// The command of the first line such as `; RUN: llc ...`.
 fn first_run_line(source: &str) -> Option<(&str, Span)> {
     source.match_indices("RUN:").find_map(|(start, mark)| {
-        let before = source[..start].rsplit('\n').next()?.trim_start_matches('\u{feff}').trim_start();
-        let command = source[start + mark.len()..].lines().next()?;
+        let before = source[..start].rsplit(['\n', '\r']).next()?.trim_start_matches('\u{feff}').trim_start();
+        let command = source[start + mark.len()..].split(['\n', '\r']).next()?;
         let span = Span { start: start as u32, end: (start + mark.len() + command.len()) as u32 };
         (before.starts_with(';') && before.trim_matches([';', ' ', '\t']).is_empty())
             .then_some((command.split('|').next()?, span))

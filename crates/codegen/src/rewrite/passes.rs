@@ -226,6 +226,10 @@ impl Lowering<'_> {
                 is_changed |= std::mem::replace(operand, selected) != selected;
             }
         }
+        // Views are followed recursively, so they must not pile up.
+        if node.op == op::VIEW && self.graph[node.operands[0]].op == op::VIEW {
+            (node.operands[0], is_changed) = (self.graph[node.operands[0]].operands[0], true);
+        }
         if self.block == FLOATING && node.operands.iter().any(|&operand| self.graph[operand].block != FLOATING) {
             self.fail(DiagnosticKind::Internal, "a constant is made from a value".into());
         }

@@ -1,5 +1,6 @@
 //! The engine, tested through `compile` alone.
 
+mod awkward;
 mod cases;
 mod examples;
 mod guide;
