@@ -101,9 +101,9 @@ define <2 x i64> @"expand.mul-high.lanes"(<2 x i64> %a) {
 }
 
 ; -mattr=+sse2
-define i32 @"expand.mul-high"(i32 %a) {
-  %udiv = udiv i32 %a, 10
-  ret i32 %udiv
+define i16 @"expand.mul-high"(i16 %a) {
+  %udiv = udiv i16 %a, 10
+  ret i16 %udiv
 }
 
 ; -mattr=+sse2

@@ -293,3 +293,9 @@ define i64 @"x86.zext.implicit"(i32 %a, i32 %b) {
   %zext = zext i32 %mul to i64
   ret i64 %zext
 }
+
+; -mattr=+sse2
+define i32 @"x86.mul.high.shifted"(i32 %a) {
+  %tenth = udiv i32 %a, 10
+  ret i32 %tenth
+}
