@@ -110,7 +110,10 @@ fn trace(cx: &Lowering, decisions: &[Decision], about: &FxHashMap<NodeId, Vec<u3
             continue;
         }
         let source = graph.source(node);
-        behind.origins.extend(source.origin.filter(|_| graph[node].block != FLOATING || seen.len() == 1));
+        // Constants and addresses are shared, and bear the origin of whichever user came first.
+        let is_shared =
+            graph[node].block == FLOATING || op::is_instruction(graph[node].op) && !is_emitted(graph, cx.target, node);
+        behind.origins.extend(source.origin.filter(|_| !is_shared || seen.len() == 1));
         pending.extend(source.copy_of);
         if op::is_selected(graph[node].op) {
             let is_part =
