@@ -87,8 +87,4 @@ impl FloatPredicate {
     pub fn inverse(self) -> Self {
         Self(self.0 ^ 15)
     }
-
-    pub fn swapped(self) -> Self {
-        Self(swap_sides(self.0))
-    }
 }

@@ -2,7 +2,6 @@
 
 use super::{Lowering, RuleFunction};
 use crate::graph::{Access, FloatPredicate, Predicate, low_bits, op, power_of_two};
-use crate::legalise::Action;
 use crate::rule_functions;
 use std::cmp::Ordering;
 use whyasm_ir::Flags;
@@ -18,10 +17,7 @@ pub(super) fn all() -> Vec<RuleFunction> {
         lanes(_, ty: Ty) -> u32 = ty.lanes();
         size(_, ty: Ty) -> u32 = ty.size();
         is_vector(_, ty: Ty) -> bool = ty.is_vector();
-        is_float(_, ty: Ty) -> bool = ty.is_float();
-        is_legal(cx, ty: Ty) -> bool = cx.action(ty) == Action::Legal;
         same_type(_, a: Ty, b: Ty) -> bool = a == b;
-        lane_type(_, ty: Ty) -> Ty = ty.lane();
         half_type(_, ty: Ty) -> Ty = ty.half();
         as_int(_, ty: Ty) -> Ty = ty.as_int();
         with_bits(_, ty: Ty, bits: u32) -> Ty = ty.with_bits(bits);
@@ -42,7 +38,6 @@ pub(super) fn all() -> Vec<RuleFunction> {
 
         // Predicates.
         inverse(_, p: Predicate) -> Predicate = p.inverse();
-        swapped(_, p: Predicate) -> Predicate = p.swapped();
         is_signed(_, p: Predicate) -> bool = p.is_signed();
         is_equality(_, p: Predicate) -> bool = p.is_equality();
         accepts_equal(_, p: Predicate) -> bool = p.accepts(Ordering::Equal);
@@ -50,7 +45,6 @@ pub(super) fn all() -> Vec<RuleFunction> {
         as_signed(_, p: Predicate) -> Predicate = p.with_sign(true);
         as_unsigned(_, p: Predicate) -> Predicate = p.with_sign(false);
         float_inverse(_, p: FloatPredicate) -> FloatPredicate = p.inverse();
-        float_swapped(_, p: FloatPredicate) -> FloatPredicate = p.swapped();
 
         // Facts about values.
         same(_, a: NodeId, b: NodeId) -> bool = a == b;
@@ -62,12 +56,9 @@ pub(super) fn all() -> Vec<RuleFunction> {
         is_volatile(cx, access: NodeId) -> bool = Access::unpack(cx.graph[access].payload).volatile;
         alignment(cx, access: NodeId) -> i64 = Access::unpack(cx.graph[access].payload).align as i64;
         no_nans(cx, a: NodeId) -> bool = Flags(cx.graph[a].payload as u16).has(Flags::NNAN);
-        known_zeros(cx, a: NodeId) -> i64 = cx.graph.known(a).zeros as i64;
         known_ones(cx, a: NodeId) -> i64 = cx.graph.known(a).ones as i64;
         leading_zeros(cx, a: NodeId) -> u32 = cx.graph.known(a).leading_zeros(cx.graph[a].ty.bits);
         sign_bits(cx, a: NodeId) -> u32 = cx.graph.known(a).sign_bits;
-        are_zero(cx, a: NodeId, mask: i64) -> bool = cx.are_zero(a, mask as u64);
-        disjoint(cx, a: NodeId, b: NodeId) -> bool = cx.are_zero(a, !cx.graph.known(b).zeros);
         source_of(cx, a: NodeId, mask: i64) -> NodeId = cx.source_of(a, mask as u64);
 
         // Building.
