@@ -219,6 +219,21 @@ impl Lowering<'_> {
         self.intern(op, ty, self.graph.calls.len() as i64 - 1, operands)
     }
 
+    /// The parts of a runtime function's arguments, which have no attributes, and where they go.
+    pub(crate) fn place_runtime_arguments(
+        &mut self,
+        convention: &dyn Convention,
+        arguments: &[NodeId],
+    ) -> (Vec<NodeId>, Placement) {
+        let (mut parts, mut values) = (Vec::new(), Vec::new());
+        for &argument in arguments {
+            let passing = Passing::new(convention, self.graph[argument].ty, None, false, false);
+            parts.extend(passing.parts());
+            self.cut(passing, argument, &mut values);
+        }
+        (values, convention.place_arguments(&parts, false))
+    }
+
     pub(crate) fn runtime_symbol(&mut self, name: &str) -> NodeId {
         let symbol = self.graph.intern_symbol(Symbol { name: name.to_owned(), is_local: false });
         self.relocation(symbol, 0)
@@ -240,14 +255,8 @@ impl Lowering<'_> {
             return self.refuse(id);
         };
 
-        let (mut parts, mut values) = (Vec::new(), Vec::new());
-        for &operand in &node.operands {
-            let passing = Passing::new(convention, self.graph[operand].ty, None, false, false);
-            parts.extend(passing.parts());
-            self.cut(passing, operand, &mut values);
-        }
+        let (values, placement) = self.place_runtime_arguments(convention, &node.operands);
         let result = Passing::new(convention, node.ty, None, true, false);
-        let placement = convention.place_arguments(&parts, false);
         let register =
             |location: &Location| if let Location::Register(reg) = *location { Some((reg, result.part)) } else { None };
         let results = convention

@@ -45,7 +45,7 @@ pub(crate) fn allocate(cx: &mut Lowering, function: &mut mir::Function, holders:
 }
 
 fn record(cx: &mut Lowering, event: &Event, value: NodeId, class: &str) -> Origin {
-    let user = if let Origin::Node(node) = event.at { Some(NodeId(node)) } else { None };
+    let user = event.at.node();
     let (name, register) = (cx.name_of(value), |reg| cx.target.register_name(reg));
     let (rule, text) = match event.cause {
         Cause::Tied => (&TIED, format!("the next instruction overwrites {name}, which is read again later")),

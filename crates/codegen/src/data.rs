@@ -5,8 +5,8 @@ use crate::listing::Listing;
 use crate::rewrite::spell_lane;
 use crate::symbols::{enter_section, print_linkage, quoted, symbol_name};
 use whyasm_ir::{
-    BinaryOp, CastOp, ConstId, ConstKind, DataLayout, Diagnostic, DiagnosticKind, InstKind, Linkage, Module, Symbol,
-    SymbolKind, Type, TypeId, Value,
+    BinaryOp, CastOp, ConstId, ConstKind, DataLayout, Diagnostic, InstKind, Linkage, Module, Symbol, SymbolKind, Type,
+    TypeId, Value,
 };
 
 fn directive(bytes: u64) -> Option<&'static str> {
@@ -31,10 +31,6 @@ pub(crate) fn print_pool_entry(listing: &mut Listing, name: &str, PoolEntry { ty
             listing.join(&["\t.", directive, "\t", itoa::Buffer::new().format(bits)]);
         }
     }
-}
-
-fn unsupported(what: &str) -> Diagnostic {
-    Diagnostic::new(DiagnosticKind::Unsupported, format!("{what} is not supported"))
 }
 
 /// Prints the module's variables and aliases.
@@ -73,7 +69,7 @@ impl DataPrinter<'_> {
             "llvm.global_ctors" => "init_array",
             "llvm.global_dtors" => "fini_array",
             "llvm.used" | "llvm.compiler.used" => return Ok(()),
-            _ => return Err(unsupported("appending linkage")),
+            _ => return Err(Diagnostic::unsupported("appending linkage")),
         };
         let items = |id: ConstId| {
             if let ConstKind::Aggregate(items) = &self.module.constant(id).kind { &items[..] } else { &[] }
@@ -174,7 +170,7 @@ impl DataPrinter<'_> {
             }
             _ => lines.push(format!(
                 ".{}\t{}",
-                directive(written).ok_or_else(|| unsupported("a constant expression of this size"))?,
+                directive(written).ok_or_else(|| Diagnostic::unsupported("a constant expression of this size"))?,
                 self.expression(id)?
             )),
         }
@@ -196,7 +192,7 @@ impl DataPrinter<'_> {
             let words = match &self.module.constant(lane).kind {
                 ConstKind::Bits(words) => words,
                 ConstKind::Undef | ConstKind::Poison => continue,
-                _ => return Err(unsupported("a constant expression in lanes of this width")),
+                _ => return Err(Diagnostic::unsupported("a constant expression in lanes of this width")),
             };
             (0..bits).for_each(|bit| {
                 bytes[(index * bits + bit) / 8] |=
@@ -240,9 +236,9 @@ impl DataPrinter<'_> {
         let kind = match &self.module.constant(id).kind {
             _ if let Some(number) = self.number(id) => return Ok(number.to_string()),
             &ConstKind::Address(symbol) => return Ok(symbol_name(self.module.symbol(symbol))),
-            ConstKind::Other(name) => return Err(unsupported(&format!("`{name}`"))),
+            ConstKind::Other(name) => return Err(Diagnostic::unsupported(format!("`{name}`"))),
             ConstKind::Expression(kind) => &**kind,
-            _ => return Err(unsupported("this constant expression")),
+            _ => return Err(Diagnostic::unsupported("this constant expression")),
         };
         match *kind {
             InstKind::Cast(
@@ -260,10 +256,10 @@ impl DataPrinter<'_> {
             InstKind::GetElementPtr { source, base: Value::Const(base), ref indices } => {
                 let offset = self
                     .element_offset(source, indices)
-                    .ok_or_else(|| unsupported("an index that is an expression"))?;
+                    .ok_or_else(|| Diagnostic::unsupported("an index that is an expression"))?;
                 Ok(format!("{}{offset:+}", self.expression(base)?))
             }
-            _ => Err(unsupported("this constant expression")),
+            _ => Err(Diagnostic::unsupported("this constant expression")),
         }
     }
 

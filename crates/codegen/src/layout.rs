@@ -60,9 +60,7 @@ pub fn lay_out(cx: &mut Lowering, function: &mir::Function) -> Vec<Placed> {
         let block = &blocks[placed[place].block as usize];
         let mut targets = block.successors.iter().map(|edge| places[runs[edge.block as usize] as usize]);
         let (mut next, mut branch) = (targets.next_back(), targets.next().map(|taken| (taken, false)));
-        let last = block.insts.last().and_then(|inst| {
-            if let Origin::Node(node) = inst.origin { Some(whyasm_rules::NodeId(node)) } else { None }
-        });
+        let last = block.insts.last().and_then(|inst| inst.origin.node());
         cx.source.origin = last.and_then(|node| cx.graph.source(node).origin);
         if let (Some((taken, _)), Some(other)) = (branch, next)
             && taken == place + 1

@@ -1,6 +1,7 @@
 //! Machine IR: a target's instructions in order, on virtual registers in SSA form until allocation.
 
 use smallvec::SmallVec;
+use whyasm_rules::NodeId;
 
 /// One register unit, numbered by the target. A tuple is named by its first unit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -204,6 +205,12 @@ pub enum Origin {
     Allocator(u32),
     /// A decision taken after allocation.
     Decision(u32),
+}
+
+impl Origin {
+    pub fn node(self) -> Option<NodeId> {
+        if let Origin::Node(node) = self { Some(NodeId(node)) } else { None }
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -59,13 +59,14 @@ pub(crate) fn print_linkage(listing: &mut Listing, symbol: &Symbol, name: &str) 
     visibility.into_iter().chain(binding).for_each(|directive| listing.join(&["\t.", directive, "\t", name]));
 }
 
+/// Whether a section is `family` or one of its parts, such as `.text.hot`.
+fn is_within(section: &str, family: &str) -> bool {
+    section.strip_prefix(family).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+}
+
 /// Switches to a symbol's section. `usual` is `text`, `rodata`, `data` or `bss`, with a `t` before it for a thread's own.
 pub(crate) fn enter_section(listing: &mut Listing, symbol: &Symbol, usual: &str) {
-    let is_bss = |name: &str| {
-        [".bss", ".tbss"]
-            .iter()
-            .any(|bss| name.strip_prefix(bss).is_some_and(|rest| rest.is_empty() || rest.starts_with('.')))
-    };
+    let is_bss = |name: &str| is_within(name, ".bss") || is_within(name, ".tbss");
     let flags = match usual {
         "text" => "ax",
         "rodata" => "a",
@@ -84,9 +85,7 @@ pub(crate) fn enter_section(listing: &mut Listing, symbol: &Symbol, usual: &str)
         .map(|found| found.1);
     let (kind, name) = (kind.unwrap_or(if is_bss(&name) { "nobits" } else { "progbits" }), spelt(&name));
     // An assembler refuses to change a section's flags, so other flags get a section of their own with the same name.
-    let standard = STANDARD_FLAGS
-        .iter()
-        .find(|(start, _)| name.strip_prefix(start).is_some_and(|rest| rest.is_empty() || rest.starts_with('.')));
+    let standard = STANDARD_FLAGS.iter().find(|(start, _)| is_within(&name, start));
     let first = *listing.section_flags.entry(name.clone()).or_insert(standard.map_or(flags, |found| found.1));
     let unique =
         if first == flags { String::new() } else { format!(",unique,{}", flags.bytes().map(u32::from).sum::<u32>()) };

@@ -178,10 +178,7 @@ impl Choice {
     /// Refuses a function whose callers would expect other code than whyasm makes.
     pub fn check(subtarget: &Subtarget, function: &Function) -> Result<(), Diagnostic> {
         if let Some(name) = first_set(function, &CHANGING_CALLS) {
-            return Err(Diagnostic::new(
-                DiagnosticKind::Unsupported,
-                format!("the attribute `{name}` is not supported"),
-            ));
+            return Err(Diagnostic::unsupported(format_args!("the attribute `{name}`")));
         }
         if subtarget.features.has_sse2() {
             Ok(())

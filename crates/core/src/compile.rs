@@ -10,7 +10,7 @@ use whyasm_codegen::listing::Listing;
 use whyasm_codegen::pipeline::{Definition, Lowered, lower};
 use whyasm_codegen::rewrite::Settings;
 use whyasm_codegen::target::Target;
-use whyasm_ir::{Diagnostic, DiagnosticKind, Function, Linkage, Module, Symbol, SymbolKind};
+use whyasm_ir::{Diagnostic, Function, Linkage, Module, Symbol, SymbolKind};
 use whyasm_rules::{RuleId, RuleSet};
 
 /// Lowers what can be lowered, and says what could not. The same request always gives the same report.
@@ -49,7 +49,7 @@ fn lower_module(choice: &Choice, settings: Settings, input: Input, report: &mut 
     for (what, spans) in
         [("`module asm`", &input.module.inline_assembly), ("an `ifunc`", &input.module.indirect_functions)]
     {
-        let refusal = |&span| Diagnostic::new(DiagnosticKind::Unsupported, format!("{what} is not supported")).at(span);
+        let refusal = |&span| Diagnostic::unsupported(what).at(span);
         report.diagnostics.extend(spans.iter().map(refusal));
     }
 

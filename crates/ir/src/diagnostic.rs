@@ -56,6 +56,10 @@ impl Diagnostic {
         Self { kind, message: message.into(), symbol: None, span: None }
     }
 
+    pub fn unsupported(what: impl std::fmt::Display) -> Self {
+        Self::new(DiagnosticKind::Unsupported, format!("{what} is not supported"))
+    }
+
     /// Places the diagnostic, unless it has a place already.
     pub fn at(self, span: Span) -> Self {
         Self { span: self.span.or(Some(span)), ..self }

@@ -24,5 +24,5 @@ pub use matcher::{Bindings, Verdict};
 pub use rule::{Group, PassRule, Rule, RuleId, Stage, Variant};
 pub use set::{RuleSet, Switches};
 pub use sieve::Outline;
-pub use ty::{Class, Ty};
+pub use ty::{Class, Ty, sign_extended};
 pub use vocabulary::{FunctionInfo, Kind, NodeId, Op, OpInfo, ResultType, RuleValue, Vocabulary};

@@ -2,7 +2,7 @@
 
 use crate::lexer::{RuleError, Token, TokenKind};
 use crate::parser::Reader;
-use crate::ty::TypePattern;
+use crate::ty::{TypePattern, sign_extended};
 use crate::{Bindings, Host, Kind, NodeId, Op, Vocabulary};
 
 /// More orders than this are a sign of a pattern that should be several rules.
@@ -155,7 +155,8 @@ impl Pattern {
         let fits = match &self.shape {
             Shape::Any => true,
             Shape::Constant => host.constant(node).is_some(),
-            Shape::Equal(value) => host.constant(node) == Some(wrapped(*value, host.ty(node).bits)),
+            // Constants are kept sign-extended, so `255` and `-1` are one pattern on a byte.
+            Shape::Equal(value) => host.constant(node) == Some(sign_extended(*value, host.ty(node).bits)),
             Shape::Node { op, payload, operands, open } => {
                 host.op(node) == *op
                     && match *payload {
@@ -183,10 +184,4 @@ impl Pattern {
             }
         }
     }
-}
-
-/// Constants are kept sign-extended, so `255` and `-1` are one pattern on a byte.
-fn wrapped(value: i64, bits: u32) -> i64 {
-    let spare = 64 - bits.clamp(1, 64);
-    value << spare >> spare
 }

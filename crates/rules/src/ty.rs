@@ -186,3 +186,9 @@ impl TypePattern {
         Some(Ty { class: self.class?, lanes: 0, bits: self.bits? })
     }
 }
+
+/// The low `bits` of `value`, sign-extended: the form in which constants are kept.
+pub fn sign_extended(value: i64, bits: u32) -> i64 {
+    let spare = 64 - bits.clamp(1, 64);
+    value << spare >> spare
+}

@@ -76,7 +76,7 @@ pub fn run(cx: &mut Lowering, function: &mut Function) {
 }
 
 fn decide(cx: &mut Lowering, rule: &'static PassRule, inst: &Inst) -> Option<Origin> {
-    let node = if let Origin::Node(node) = inst.origin { Some(NodeId(node)) } else { None };
+    let node = inst.origin.node();
     cx.source.origin = node.and_then(|node| cx.graph.source(node).origin);
     cx.decide(cx.attempt(rule, node)).map(|fired| fired.origin())
 }

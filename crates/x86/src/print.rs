@@ -12,7 +12,7 @@ use std::fmt::Write;
 use whyasm_codegen::graph::{Graph, PoolEntry, op};
 use whyasm_codegen::layout::{Placed, lay_out};
 use whyasm_codegen::listing::Listing;
-use whyasm_codegen::mir::{Function, Inst, Operand, Origin};
+use whyasm_codegen::mir::{Function, Inst, Operand};
 use whyasm_codegen::rewrite::{Lowering, spell_lane};
 use whyasm_rules::{Kind, NodeId};
 
@@ -222,7 +222,7 @@ impl Printer<'_> {
                 .map(|run| (spell_lane(entry.ty.lane(), run[0]) + ",").repeat(run.len()));
             return Some(format!("{} = [{}]", names[0], lanes.collect::<String>().trim_end_matches(',')));
         }
-        let node = if let Origin::Node(node) = inst.origin { self.graph[NodeId(node)].operands.last() } else { None };
+        let node = inst.origin.node().and_then(|node| self.graph[node].operands.last());
         let numbers =
             node.and_then(|&last| self.constant(last)).filter(|entry| entry.ty.bits == 8 * u32::from(row.lane_bytes));
         let count = usize::from(shown[0].0.register_bytes(sizes))

@@ -1,7 +1,7 @@
 //! Arguments, calls and returns.
 
 use super::memory::{MAX_FRAME_BYTES, Transfer};
-use super::{Builder, Built, Members, unsupported};
+use super::{Builder, Built, Members};
 use crate::abi::{Convention, Location, Part, Passing, Placement};
 use crate::graph::{Access, CallSite, Operands, op};
 use crate::mir::SlotKind;
@@ -41,17 +41,17 @@ impl<'a> Builder<'a, '_> {
         self.cx
             .target
             .convention(name)
-            .ok_or_else(|| unsupported(format_args!("the calling convention `{}`", name.unwrap_or("ccc"))))
+            .ok_or_else(|| Diagnostic::unsupported(format_args!("the calling convention `{}`", name.unwrap_or("ccc"))))
     }
 
     fn passings(&self, convention: &dyn Convention, param: &Param, is_result: bool) -> Built<Passings> {
         if let Some(attribute) = param.special {
-            return Err(unsupported(format_args!("the attribute `{attribute}`")).at(param.span));
+            return Err(Diagnostic::unsupported(format_args!("the attribute `{attribute}`")).at(param.span));
         }
         let is_member = matches!(self.module.types[param.ty], Type::Struct { .. } | Type::Array { .. });
         let members = self.members(param.ty).map_err(|fault| fault.at(param.span))?;
         if let Some(reason) = members.iter().find_map(|&(ty, _)| convention.refusal(ty)) {
-            return Err(unsupported(reason).at(param.span));
+            return Err(Diagnostic::unsupported(reason).at(param.span));
         }
         Ok(members.iter().map(|&(ty, _)| Passing::new(convention, ty, param.extension, is_result, is_member)).collect())
     }
@@ -280,7 +280,9 @@ impl<'a> Builder<'a, '_> {
                 if same_result { "it does".into() } else { "the result is extended, or goes through memory".into() }
             });
         if call.tail == Tail::Must && !(attempt.passed && self.cx.is_on(&TAIL)) {
-            return Err(unsupported("a `musttail` call with arguments or a result in memory, or with call.tail off,"));
+            return Err(Diagnostic::unsupported(
+                "a `musttail` call with arguments or a result in memory, or with call.tail off,",
+            ));
         }
         let Some(fired) = self.cx.decide(attempt) else { return Ok(false) };
         let (operands, site) = self.prepare(call, &plan, None)?;
@@ -293,15 +295,9 @@ impl<'a> Builder<'a, '_> {
     /// Calls a function of the C library for its effect.
     pub(super) fn call_library(&mut self, name: &str, arguments: &[NodeId]) -> Built<()> {
         let convention = self.convention(None)?;
-        let (mut parts, mut values) = (Vec::new(), Vec::new());
-        for &argument in arguments {
-            let passing = Passing::new(convention, self.type_at(argument), None, false, false);
-            parts.extend(passing.parts());
-            self.cx.cut(passing, argument, &mut values);
-        }
+        let (values, placement) = self.cx.place_runtime_arguments(convention, arguments);
         let callee = self.cx.runtime_symbol(name);
-        let (operands, site) =
-            self.cx.pass_arguments(self.memory, callee, &values, &convention.place_arguments(&parts, false));
+        let (operands, site) = self.cx.pass_arguments(self.memory, callee, &values, &placement);
         self.add_call(&CALL, op::CALL, site, &operands);
         Ok(())
     }

@@ -1,10 +1,10 @@
 //! The IR's constants as nodes.
 
-use super::{Builder, Built, Members, unsupported};
+use super::{Builder, Built, Members};
 use crate::graph::{Symbol, op};
 use crate::symbols::symbol_name;
 use smallvec::smallvec;
-use whyasm_ir::{ConstId, ConstKind, Flags, Linkage, SymbolId, Type};
+use whyasm_ir::{ConstId, ConstKind, Diagnostic, Flags, Linkage, SymbolId, Type};
 use whyasm_rules::{NodeId, Ty};
 
 impl Builder<'_, '_> {
@@ -43,7 +43,7 @@ impl Builder<'_, '_> {
                 self.cx.intern(op::SYMBOL, self.ty(constant.ty)?, symbol.into(), &[])
             }
             ConstKind::Expression(kind) => return self.instruction(kind, constant.ty, Flags::default(), false),
-            ConstKind::Other(name) => return Err(unsupported(format_args!("`{name}`"))),
+            ConstKind::Other(name) => return Err(Diagnostic::unsupported(format_args!("`{name}`"))),
         };
         Ok(smallvec![node])
     }
@@ -63,7 +63,7 @@ impl Builder<'_, '_> {
     pub(super) fn symbol(&mut self, id: SymbolId) -> Built<u32> {
         let symbol = self.module.symbol(id);
         if symbol.thread_local {
-            return Err(unsupported(format_args!("the thread-local variable @{}", symbol.name)));
+            return Err(Diagnostic::unsupported(format_args!("the thread-local variable @{}", symbol.name)));
         }
         let is_local = symbol.dso_local && symbol.linkage != Linkage::ExternWeak;
         Ok(self.cx.graph.intern_symbol(Symbol { name: symbol_name(symbol), is_local }))

@@ -3,7 +3,7 @@
 use super::{Builder, Built, Members};
 use crate::graph::{Predicate, op, power_of_two};
 use smallvec::smallvec;
-use whyasm_ir::{BinaryOp, CastOp, Flags, FloatPredicate, InstKind, Type, TypeId, Value};
+use whyasm_ir::{BinaryOp, CastOp, Diagnostic, Flags, FloatPredicate, InstKind, Type, TypeId, Value};
 use whyasm_rules::{NodeId, Op, Ty};
 
 /// In the order of `BinaryOp`.
@@ -105,7 +105,7 @@ impl Builder<'_, '_> {
                 self.element_address(self.ty(ty)?, source, base, indices)?
             }
             InstKind::Call(ref call) => return self.call(call, ty, flags),
-            _ => return Err(super::unsupported("this instruction in a constant")),
+            _ => return Err(Diagnostic::unsupported("this instruction in a constant")),
         };
         Ok(smallvec![node])
     }

@@ -1,7 +1,7 @@
 //! The target-independent intrinsics.
 
 use super::memory::Transfer;
-use super::{Builder, Built, Members, unsupported};
+use super::{Builder, Built, Members};
 use crate::graph::{Access, op};
 use smallvec::smallvec;
 use whyasm_ir::{Call, Diagnostic, DiagnosticKind, Flags, TypeId};
@@ -125,7 +125,7 @@ impl Builder<'_, '_> {
     pub(super) fn intrinsic(&mut self, name: &str, call: &Call, ty: TypeId, flags: Flags) -> Built<Members> {
         let base = base_name(name);
         let found = INTRINSICS.iter().find(|(known, _)| *known == base);
-        let &(_, meaning) = found.ok_or_else(|| unsupported(format_args!("the intrinsic `{name}`")))?;
+        let &(_, meaning) = found.ok_or_else(|| Diagnostic::unsupported(format_args!("the intrinsic `{name}`")))?;
         let results: Vec<Ty> = self.members(ty)?.iter().map(|&(ty, _)| ty).collect();
         let arguments = if let Meaning::Nothing = meaning { &[][..] } else { &call.args };
         let arguments = arguments.iter().map(|&argument| self.single(argument)).collect::<Built<Vec<_>>>()?;

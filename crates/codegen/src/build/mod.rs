@@ -52,10 +52,6 @@ struct Builder<'a, 'b> {
     result_address: Option<NodeId>,
 }
 
-fn unsupported(what: impl std::fmt::Display) -> Diagnostic {
-    Diagnostic::new(DiagnosticKind::Unsupported, format!("{what} is not supported"))
-}
-
 pub(crate) fn build(cx: &mut Lowering, input: Input, function: &Function, body: &Body) -> Built<()> {
     cx.graph.reserve(32 + 6 * body.insts.len());
     let (memory, layout) = (cx.none(), cx.target.data_layout());
@@ -179,7 +175,7 @@ impl Builder<'_, '_> {
             Some(ty) if ty.size() > MAX_VECTOR_BITS => {
                 Err(Diagnostic::new(DiagnosticKind::Limit, format!("a vector has at most {MAX_VECTOR_BITS} bits")))
             }
-            _ => ty.ok_or_else(|| unsupported(format_args!("the type `{}`", types.display(id)))),
+            _ => ty.ok_or_else(|| Diagnostic::unsupported(format_args!("the type `{}`", types.display(id)))),
         }
     }
 

@@ -12,6 +12,7 @@ mod typing;
 pub use flow::{Block, Edge, reverse_postorder};
 pub use known::{Known, low_bits};
 pub use predicate::{FloatPredicate, Predicate};
+pub use whyasm_rules::sign_extended;
 
 use crate::mir::{Reg, Slot};
 use hashbrown::HashTable;
@@ -234,12 +235,6 @@ impl Graph {
     pub fn constant_lane(&self, id: NodeId, lane: u32) -> Option<i64> {
         self.constant(if self[id].op == op::BUILD { *self[id].operands.get(lane as usize)? } else { id })
     }
-}
-
-/// The low `bits` of `value`, sign-extended: the form in which constants are kept.
-pub fn sign_extended(value: i64, bits: u32) -> i64 {
-    let spare = 64 - bits.clamp(1, 64);
-    value << spare >> spare
 }
 
 /// The bits of 2 to the `exponent` as a float of this type, which is infinite past the type's range.
