@@ -1,0 +1,71 @@
+//! The processors, and the systems that run code on them.
+
+use std::sync::LazyLock;
+use whyasm_ir::DataLayout;
+
+static DATA_LAYOUT: LazyLock<DataLayout> = LazyLock::new(|| {
+    DataLayout::parse(concat!(
+        "",
+        ""
+    ))
+});
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Generation {
+    Gfx6,
+    Gfx8,
+    Gfx9,
+    Gfx10,
+    Gfx11,
+}
+
+/// The one processor of each generation that whyasm knows.
+const PROCESSORS: [(&str, Generation); 5] = [
+    ("verde", Generation::Gfx6),
+    ("tonga", Generation::Gfx8),
+    ("gfx900", Generation::Gfx9),
+    ("gfx1010", Generation::Gfx10),
+    ("gfx1100", Generation::Gfx11),
+];
+
+impl Generation {
+    pub fn of_processor(name: &str) -> Option<Self> {
+        PROCESSORS.iter().find(|known| known.0 == name).map(|known| known.1)
+    }
+
+    pub fn processor(self) -> &'static str {
+        PROCESSORS[self as usize].0
+    }
+
+    pub fn processors() -> impl Iterator<Item = &'static str> {
+        PROCESSORS.iter().map(|known| known.0)
+    }
+}
+
+/// The operating system of the triple, which decides how a kernel is started and described.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum System {
+    Hsa,
+    Pal,
+    Mesa,
+    Bare,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Chip {
+    pub generation: Generation,
+    /// The lanes of a wave: 32 or 64.
+    pub lanes: u32,
+    pub system: System,
+}
+
+impl Chip {
+    /// With the generation's usual wave.
+    pub fn new(generation: Generation, system: System) -> Self {
+        Self { generation, lanes: if generation >= Generation::Gfx10 { 32 } else { 64 }, system }
+    }
+
+    pub fn data_layout() -> &'static DataLayout {
+        &DATA_LAYOUT
+    }
+}
