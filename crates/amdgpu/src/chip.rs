@@ -3,12 +3,7 @@
 use std::sync::LazyLock;
 use whyasm_ir::DataLayout;
 
-static DATA_LAYOUT: LazyLock<DataLayout> = LazyLock::new(|| {
-    DataLayout::parse(concat!(
-        "",
-        ""
-    ))
-});
+static DATA_LAYOUT: LazyLock<DataLayout> = LazyLock::new(|| DataLayout::parse(concat!("", "")));
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Generation {

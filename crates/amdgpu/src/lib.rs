@@ -3,3 +3,16 @@
 mod chip;
 
 pub use chip::{Chip, Generation, System};
+
+use whyasm_codegen::target::Dialect;
+
+/// The instructions, functions and rules of AMDGPU.
+pub fn dialect() -> Dialect {
+    Dialect {
+        instructions: Vec::new(),
+        words: Vec::new(),
+        functions: Vec::new(),
+        pass_rules: Vec::new(),
+        rule_files: Vec::new(),
+    }
+}

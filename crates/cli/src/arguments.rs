@@ -21,16 +21,16 @@ pub struct Arguments {
     /// Write here rather than to standard output
     #[arg(short, value_name = "FILE")]
     pub output: Option<PathBuf>,
-    /// sse2, sse3, ssse3, sse4.1, sse4.2, avx, avx2 or xop; overrides what the text says
+    /// A preset, such as sse2, sse4.1, avx2, xop, gfx900, gfx1010 or gfx1100; overrides what the text says
     #[arg(long, conflicts_with_all = ["mtriple", "march", "mcpu", "mattr"])]
     pub target: Option<String>,
     /// The target triple, such as x86_64-unknown-linux-gnu
     #[arg(long, value_name = "TRIPLE")]
     pub mtriple: Option<String>,
-    /// The architecture: x86-64
+    /// The architecture: x86-64 or amdgcn
     #[arg(long, value_name = "ARCH")]
     pub march: Option<String>,
-    /// The processor, such as x86-64-v3 or haswell
+    /// The processor, such as haswell or gfx900
     #[arg(long, value_name = "CPU")]
     pub mcpu: Option<String>,
     /// Features to add or take away, such as +avx2,-bmi

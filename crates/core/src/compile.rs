@@ -1,6 +1,7 @@
 //! From a request to a report.
 
 use crate::choice::Choice;
+use crate::family::definitions;
 use crate::rulebook::{configure, rule_info};
 use crate::{Decision, FunctionReport, Guard, Instruction, Outcome, Report, Request, VERSION};
 use std::collections::HashMap;
@@ -9,30 +10,37 @@ use whyasm_codegen::data::DataPrinter;
 use whyasm_codegen::listing::Listing;
 use whyasm_codegen::pipeline::{Definition, Lowered, lower};
 use whyasm_codegen::rewrite::Settings;
-use whyasm_codegen::target::Target;
 use whyasm_ir::{Diagnostic, Function, Linkage, Module, Symbol, SymbolKind};
 use whyasm_rules::{RuleId, RuleSet};
 
 /// Lowers what can be lowered, and says what could not. The same request always gives the same report.
 pub fn compile(request: &Request) -> Report {
     let mut report = Report { version: VERSION.to_owned(), ..Report::default() };
-    let prepared = configure(request).and_then(|configured| Ok((configured, Choice::of_request(request)?)));
-    let ((rulebook, switches), choice) = match prepared {
-        Ok(prepared) => prepared,
-        Err(fault) => return Report { diagnostics: vec![fault], bad_request: true, ..report },
-    };
-    let (module, diagnostics) = whyasm_ir::parse(&request.source);
-    report.diagnostics = diagnostics;
-    match choice.for_module(&request.source, &module, &mut report.diagnostics) {
-        Ok(choice) => {
-            let settings =
-                Settings { rulebook: &rulebook, switches: &switches, explain: request.explain, verify: request.verify };
-            lower_module(&choice, settings, Input { module: &module, source: &request.source }, &mut report);
-        }
-        Err(fault) => report.diagnostics.push(fault),
+    if let Err(fault) = fill(request, &mut report) {
+        report.diagnostics.push(fault);
     }
     report.diagnostics.sort_by_key(|diagnostic| diagnostic.span);
     report
+}
+
+/// Fails with a fault that stops the whole module.
+fn fill(request: &Request, report: &mut Report) -> Result<(), Diagnostic> {
+    let choice = Choice::of_request(request).inspect_err(|_| report.bad_request = true)?;
+    let (module, mut diagnostics) = whyasm_ir::parse(&request.source);
+    let choice = choice.for_module(&request.source, &module, &mut diagnostics);
+    report.diagnostics = diagnostics;
+    let choice = choice?;
+    let (rulebook, switches) = configure(request, choice.family).inspect_err(|_| {
+        report.bad_request = true;
+        report.diagnostics.clear();
+    })?;
+    report.family = choice.family.name().to_owned();
+    let functions = || definitions(&module).map(|(_, function)| Some(function));
+    let accepted = functions().find(|&function| choice.machine(function).back_end(function).is_ok());
+    report.target = choice.machine(accepted.or(functions().next()).flatten()).describe();
+    let settings =
+        Settings { rulebook: &rulebook, switches: &switches, explain: request.explain, verify: request.verify };
+    lower_module(&choice, settings, Input { module: &module, source: &request.source }, report)
 }
 
 fn in_source_order(module: &Module) -> Vec<&Symbol> {
@@ -41,8 +49,8 @@ fn in_source_order(module: &Module) -> Vec<&Symbol> {
     symbols
 }
 
-fn lower_module(choice: &Choice, settings: Settings, input: Input, report: &mut Report) {
-    let (symbols, plain) = (in_source_order(input.module), choice.subtarget(None));
+fn lower_module(choice: &Choice, settings: Settings, input: Input, report: &mut Report) -> Result<(), Diagnostic> {
+    let (symbols, plain) = (in_source_order(input.module), choice.machine(None).back_end(None)?);
     let mut listing = Listing::new(plain.comment_mark());
     let mut rule_numbers = HashMap::new();
     report.comment_mark = plain.comment_mark().to_owned();
@@ -56,15 +64,15 @@ fn lower_module(choice: &Choice, settings: Settings, input: Input, report: &mut 
     let mut defined = Vec::new();
     for symbol in symbols.iter().copied().filter(|symbol| symbol.linkage != Linkage::AvailableExternally) {
         let SymbolKind::Function(function @ Function { body: Some(body), .. }) = &symbol.kind else { continue };
-        let subtarget = choice.subtarget(Some(function));
-        match Choice::check(&subtarget, function) {
-            Ok(()) => defined.push((symbol, function, body, subtarget)),
+        match choice.machine(Some(function)).back_end(Some(function)) {
+            Ok(target) => defined.push((symbol, function, body, target)),
             Err(fault) => report.diagnostics.push(fault.at(symbol.span).within(&symbol.name)),
         }
     }
-    report.target = choice.describe(defined.first().map_or(&plain, |(.., subtarget)| subtarget));
-    let definitions: Vec<_> =
-        defined.iter().map(|(symbol, function, body, target)| Definition { symbol, function, body, target }).collect();
+    let definitions: Vec<_> = defined
+        .iter()
+        .map(|(symbol, function, body, target)| Definition { symbol, function, body, target: &**target })
+        .collect();
     lower(settings, input, &definitions, &mut listing, |definition, outcome| match outcome {
         Ok(lowered) => add_function(report, &settings.rulebook.set, &mut rule_numbers, definition, lowered),
         Err(fault) => report.diagnostics.push(fault.within(&definition.symbol.name)),
@@ -79,6 +87,7 @@ fn lower_module(choice: &Choice, settings: Settings, input: Input, report: &mut 
         listing.section(".section\t\".note.GNU-stack\",\"\",@progbits");
     }
     report.assembly = listing.text;
+    Ok(())
 }
 
 /// `rule_numbers` gives the place in the report of each rule that it names already.

@@ -3,10 +3,12 @@
 mod choice;
 mod compile;
 mod examples;
+mod family;
 mod permalink;
 mod report;
 mod request;
 mod rulebook;
+mod run_line;
 
 pub use choice::presets;
 pub use compile::compile;

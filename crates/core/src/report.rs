@@ -8,6 +8,9 @@ pub struct Report {
     pub version: String,
     /// The target that was used, in words: `x86-64 SSE4.1`.
     pub target: String,
+    /// Its family, as in [`Preset`].
+    #[serde(default)]
+    pub family: String,
     pub assembly: String,
     /// What starts a comment in the assembly.
     #[serde(default)]

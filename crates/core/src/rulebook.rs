@@ -1,17 +1,23 @@
 //! The rules that a request runs with.
 
+use crate::family::{FAMILIES, Family};
 use crate::{Request, RuleInfo};
+use std::cell::LazyCell;
+use std::collections::HashSet;
 use whyasm_codegen::rewrite::Rulebook;
 use whyasm_ir::{Diagnostic, DiagnosticKind};
 use whyasm_rules::{Rule, RuleError, Switches};
 
-fn built_in() -> Result<Rulebook, Diagnostic> {
-    Rulebook::new(whyasm_x86::dialect()).map_err(|message| Diagnostic::new(DiagnosticKind::Internal, message))
+fn built_in(family: &dyn Family) -> Result<Rulebook, Diagnostic> {
+    Rulebook::new(family.dialect()).map_err(|message| Diagnostic::new(DiagnosticKind::Internal, message))
 }
 
-/// Every built-in rule, in the order they are tried.
+/// Every built-in rule once: family by family, in the order they are tried. Empty if any fails to load.
 pub fn rules() -> Vec<RuleInfo> {
-    built_in().map(|rulebook| rulebook.set.rules().iter().map(rule_info).collect()).unwrap_or_default()
+    let rulebooks: Result<Vec<_>, _> = FAMILIES.into_iter().map(built_in).collect();
+    let mut seen = HashSet::new();
+    let all = rulebooks.iter().flatten().flat_map(|rulebook| rulebook.set.rules());
+    all.filter(|rule| seen.insert(&rule.id)).map(rule_info).collect()
 }
 
 pub(crate) fn rule_info(rule: &Rule) -> RuleInfo {
@@ -19,8 +25,8 @@ pub(crate) fn rule_info(rule: &Rule) -> RuleInfo {
     RuleInfo { id, stage: stage.name().to_owned(), sentence, llvm, required, on_by_default, source }
 }
 
-pub(crate) fn configure(request: &Request) -> Result<(Rulebook, Switches), Diagnostic> {
-    let mut rulebook = built_in()?;
+pub(crate) fn configure(request: &Request, family: &dyn Family) -> Result<(Rulebook, Switches), Diagnostic> {
+    let mut rulebook = built_in(family)?;
     if let Some(text) = &request.rules {
         rulebook.set.overlay(text).map_err(|RuleError { message, range }| {
             let before = text.get(..range.start).unwrap_or_default();
@@ -34,16 +40,19 @@ pub(crate) fn configure(request: &Request) -> Result<(Rulebook, Switches), Diagn
     }
     let set = &rulebook.set;
     let invalid = |message| Err(Diagnostic::new(DiagnosticKind::Invalid, message));
+    // A link keeps its switches when the target changes, so another family's rule is no fault.
+    let of_any_family = LazyCell::new(rules);
     for id in request.disabled_rules.iter().chain(&request.enabled_rules) {
         match set.find(id) {
             Some(rule) if set.rule(rule).required && request.disabled_rules.contains(id) => {
                 return invalid(format!("the rule {id} is required: without it some code could not be lowered"));
             }
             Some(_) => {}
+            None if of_any_family.iter().any(|rule| rule.id == *id) => {}
             None => {
                 let start: String = id.chars().take(100).collect();
-                let nearest =
-                    set.rules().iter().map(|rule| &rule.id).min_by_key(|known| strsim::levenshtein(known, &start));
+                let ids = set.rules().iter().map(|rule| &rule.id).chain(of_any_family.iter().map(|rule| &rule.id));
+                let nearest = ids.min_by_key(|known| strsim::levenshtein(known, &start));
                 return invalid(format!(
                     "there is no rule {start}; the nearest is {}",
                     nearest.map_or("", String::as_str)

@@ -68,19 +68,24 @@ pub struct PassRule {
     pub id: &'static str,
     pub stage: Stage,
     pub required: bool,
+    pub on_by_default: bool,
     pub sentence: &'static str,
 }
 
-/// Declares a module's pass rules, and `RULES`, the list of them.
+/// Declares a module's pass rules, and `RULES`, the list of them. Each is `required`, `optional`, or `off` by default.
 #[macro_export]
 macro_rules! pass_rules {
     (@required required) => { true };
     (@required optional) => { false };
+    (@required off) => { false };
+    (@on off) => { false };
+    (@on $other:ident) => { true };
     ($($visibility:vis $name:ident = $need:ident $stage:ident $id:literal $sentence:literal;)*) => {
         $($visibility static $name: $crate::PassRule = $crate::PassRule {
             id: $id,
             stage: $crate::Stage::$stage,
             required: $crate::pass_rules!(@required $need),
+            on_by_default: $crate::pass_rules!(@on $need),
             sentence: $sentence,
         };)*
         pub(crate) static RULES: &[&$crate::PassRule] = &[$(&$name),*];

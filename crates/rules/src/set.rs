@@ -30,7 +30,7 @@ impl RuleSet {
             sentence,
             llvm: None,
             required: rule.required,
-            on_by_default: true,
+            on_by_default: rule.on_by_default,
             source: None,
         });
     }

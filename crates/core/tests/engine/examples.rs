@@ -40,6 +40,15 @@ fn compile_together<'a>(flags: &str, examples: impl IntoIterator<Item = &'a Exam
     compile(&request(flags, &lines.join("\n")))
 }
 
+/// The examples whose flags choose a target of this family.
+fn of_family(family: &str) -> Vec<&'static Example> {
+    static FAMILIES: LazyLock<BTreeMap<&str, String>> = LazyLock::new(|| {
+        let flags: BTreeSet<_> = EXAMPLES.iter().map(|example| example.flags.as_str()).collect();
+        flags.into_iter().map(|flags| (flags, compile(&request(flags, "")).family)).collect()
+    });
+    EXAMPLES.iter().filter(|example| FAMILIES[example.flags.as_str()] == family).collect()
+}
+
 /// The names of the functions that show a decision in which the rule of that name fired.
 fn firing_their_rule(report: &Report) -> impl Iterator<Item = &str> {
     let mut instructions = report.instructions.iter();
@@ -97,13 +106,15 @@ fn every_optional_rule_can_be_switched_off() {
 }
 
 #[test]
-fn every_example_lowers_on_every_preset_with_and_without_the_optional_rules() {
+fn every_example_lowers_on_its_familys_presets_with_and_without_the_optional_rules() {
     for preset in whyasm_core::presets() {
+        let examples = of_family(&preset.family);
+        assert!(!examples.is_empty(), "{} has no examples", preset.family);
         for level in ["", "-O0"] {
             let flags = format!("--target {} {level}", preset.id);
-            let report = compile_together(&flags, EXAMPLES.iter());
+            let report = compile_together(&flags, examples.iter().copied());
             assert_eq!(errors(&report), "", "with {flags}");
-            assert_eq!(report.functions.len(), EXAMPLES.len(), "with {flags}");
+            assert_eq!(report.functions.len(), examples.len(), "with {flags}");
         }
     }
 }
@@ -111,8 +122,8 @@ fn every_example_lowers_on_every_preset_with_and_without_the_optional_rules() {
 #[test]
 fn explaining_does_not_change_the_code() {
     for preset in whyasm_core::presets() {
-        let [plain, explained] =
-            ["", "--explain"].map(|flag| compile_together(&format!("--target {} {flag}", preset.id), EXAMPLES.iter()));
+        let [plain, explained] = ["", "--explain"]
+            .map(|flag| compile_together(&format!("--target {} {flag}", preset.id), of_family(&preset.family)));
         let difference = plain.assembly.lines().zip(explained.assembly.lines()).find(|(a, b)| a != b);
         assert_eq!(difference, None, "on {}", preset.id);
         assert_eq!(plain.assembly.len(), explained.assembly.len());

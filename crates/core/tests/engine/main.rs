@@ -3,6 +3,7 @@
 mod awkward;
 mod cases;
 mod examples;
+mod families;
 mod guide;
 mod support;
 mod user_rules;

@@ -27,6 +27,7 @@ pub fn request(flags: &str, source: &str) -> Request {
             "-mattr" => request.features = Some(value()),
             "-mcpu" => request.cpu = Some(value()),
             "-mtriple" => request.triple = Some(value()),
+            "-march" => request.arch = Some(value()),
             "--target" => request.target = Some(value()),
             "--disable-rule" => request.disabled_rules.push(value()),
             "--enable-rule" => request.enabled_rules.push(value()),

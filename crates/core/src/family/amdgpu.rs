@@ -1,0 +1,127 @@
+//! AMD's GPUs.
+
+use super::{Family, Flags, Machine, PresetRow, definitions, fault, note, preset};
+use whyasm_amdgpu::{Chip, Generation, System};
+use whyasm_codegen::target::{Dialect, Target};
+use whyasm_ir::{Diagnostic, Function, Module};
+
+/// A preset's ID is its processor.
+const PRESETS: [PresetRow; 5] = [
+    preset("verde", "verde", false),
+    preset("tonga", "tonga", false),
+    preset("gfx900", "gfx900", false),
+    preset("gfx1010", "gfx1010", false),
+    preset("gfx1100", "gfx1100", false),
+];
+
+const USUAL: Generation = Generation::Gfx9;
+
+const SYSTEMS: [(&str, System); 3] = [("amdhsa", System::Hsa), ("amdpal", System::Pal), ("mesa3d", System::Mesa)];
+
+const SHADERS: [&str; 7] = ["amdgpu_ps", "amdgpu_vs", "amdgpu_gs", "amdgpu_cs", "amdgpu_hs", "amdgpu_es", "amdgpu_ls"];
+
+/// How the names of other processors start, by the generation that is nearest to them.
+const RELATIVES: [(Generation, &[&str]); 5] = [
+    (Generation::Gfx6, &["gfx6", "tahiti", "pitcairn", "oland", "hainan"]),
+    (Generation::Gfx8, &["gfx7", "bonaire", "kaveri", "kabini", "hawaii", "mullins"]),
+    (Generation::Gfx8, &["gfx8", "tonga", "fiji", "carrizo", "iceland", "polaris", "stoney"]),
+    (Generation::Gfx10, &["gfx10"]),
+    (Generation::Gfx11, &["gfx11", "gfx12", "gfx13"]),
+];
+
+pub(super) struct Amdgpu;
+
+impl Family for Amdgpu {
+    fn name(&self) -> &'static str {
+        "AMDGPU"
+    }
+
+    fn presets(&self) -> &'static [PresetRow] {
+        &PRESETS
+    }
+
+    fn scope(&self) -> &'static str {
+        "amdgcn"
+    }
+
+    fn serves(&self, triple: &str) -> bool {
+        triple.split('-').next() == Some("amdgcn")
+    }
+
+    fn knows_processor(&self, name: &str) -> bool {
+        name.starts_with("gfx") || Generation::of_processor(name).is_some() || nearest(name) != USUAL
+    }
+
+    fn dialect(&self) -> Dialect {
+        whyasm_amdgpu::dialect()
+    }
+
+    fn settle(&self, flags: &mut Flags, module: &Module, notes: &mut Vec<Diagnostic>) -> Result<(), Diagnostic> {
+        let written = module.triple.as_ref().map(|(triple, _)| triple).filter(|triple| self.serves(triple));
+        flags.triple = flags.triple.take().or(written.cloned());
+        if flags.triple.is_none() && flags.arch.is_none() || flags.preset.is_some() && system(flags) == System::Bare {
+            let is_shader =
+                |function: &Function| SHADERS.contains(&function.signature.convention.as_deref().unwrap_or_default());
+            let has_shaders = definitions(module).any(|(_, function)| is_shader(function));
+            flags.triple = Some(if has_shaders { "amdgcn-amd-amdpal" } else { "amdgcn-amd-amdhsa" }.to_owned());
+        }
+        if let Some(cpu) = flags.cpus(module).find(|cpu| Generation::of_processor(cpu).is_none()) {
+            let nearest = nearest(cpu).processor();
+            // Processors differ in their encodings and hazards, so one that is asked for is never replaced.
+            if !flags.are_from_text && flags.cpu.as_deref() == Some(cpu) {
+                let known = Generation::processors().collect::<Vec<_>>().join(", ");
+                return Err(fault(format!("there is no back end for `{cpu}`; of {known}, the nearest is {nearest}")));
+            }
+            notes.push(note(format!("there is no back end for `{cpu}`, so this is code for the nearest, {nearest}")));
+        }
+        let cpu = flags.preset.or(flags.cpus(module).next()).map(str::to_owned);
+        flags.cpu = cpu;
+        if flags.cpu.is_none() {
+            notes.push(note(format!("no processor is named, so this is code for {}", USUAL.processor())));
+        }
+        if generation(flags, None) < Generation::Gfx10 && lanes(flags, None) == Some(32) {
+            return Err(fault(format!("a wave of {} has 64 lanes, never 32", generation(flags, None).processor())));
+        }
+        flags.note_unused_features(|name| matches!(name, "wavefrontsize32" | "wavefrontsize64"), notes);
+        Ok(())
+    }
+
+    fn machine(&self, flags: &Flags, function: Option<&Function>) -> Machine {
+        let usual = Chip::new(generation(flags, function), system(flags));
+        let asked = lanes(flags, function).filter(|_| usual.generation >= Generation::Gfx10);
+        Machine::Amdgpu(Chip { lanes: asked.unwrap_or(usual.lanes), ..usual })
+    }
+}
+
+fn nearest(processor: &str) -> Generation {
+    let relative = || RELATIVES.iter().find(|(_, starts)| starts.iter().any(|start| processor.starts_with(start)));
+    Generation::of_processor(processor).or_else(|| Some(relative()?.0)).unwrap_or(USUAL)
+}
+
+fn generation(flags: &Flags, function: Option<&Function>) -> Generation {
+    flags.cpu_of(function).map_or(USUAL, nearest)
+}
+
+fn system(flags: &Flags) -> System {
+    let is_named = |name: &str| flags.triple.iter().flat_map(|triple| triple.split('-')).any(|part| part == name);
+    SYSTEMS.iter().find(|system| is_named(system.0)).map_or(System::Bare, |system| system.1)
+}
+
+/// The size of wave that the features ask for last.
+fn lanes(flags: &Flags, function: Option<&Function>) -> Option<u32> {
+    let size = |feature: &str| match feature.trim().trim_start_matches('+') {
+        "wavefrontsize32" => Some(32),
+        "wavefrontsize64" => Some(64),
+        _ => None,
+    };
+    flags.features_of(function).flat_map(|list| list.split(',')).filter_map(size).last()
+}
+
+pub(super) fn describe(chip: Chip) -> String {
+    let system = SYSTEMS.iter().find(|system| system.1 == chip.system).map_or("no system", |system| system.0);
+    format!("AMDGPU {} (wave{}, {system})", chip.generation.processor(), chip.lanes)
+}
+
+pub(super) fn back_end(_chip: Chip, _function: Option<&Function>) -> Result<Box<dyn Target>, Diagnostic> {
+    Err(Diagnostic::unsupported("lowering IR for AMDGPU"))
+}
