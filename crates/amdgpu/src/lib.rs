@@ -1,6 +1,7 @@
 //! The AMDGPU target: gfx900, gfx1010 and gfx1100.
 
 mod chip;
+pub mod table;
 
 pub use chip::{Chip, Generation, System};
 
