@@ -9,7 +9,8 @@ const NUMBER = [/^[$#]*-?(?:0x[0-9A-Za-z]+|\d+(?:\.\d*)?(?:e[+-]?\d+)?)\b/i, "nu
 
 /** @type {Shape[]} */
 const IR_SHAPES = [
-  [/^;.*/, "comment"],
+  [/^(?:;|#(?= |$)|\/\/).*/, "comment"],
+  [/^\$\w+/, "variableName"],
   [/^%(?:[-\w$.]+|"[^"]*")/, "variableName"],
   [/^@(?:[-\w$.]+|"[^"]*")/, "labelName"],
   [/^(?:[-\w$.]+|"[^"]*"):/, "labelName"],
@@ -27,7 +28,7 @@ const ASSEMBLY_SHAPES = [
   [/^(?:[\w$.]+|"[^"]*"):(?=\s|$)/, "labelName"],
   [/^\.L[\w$.]*/, "labelName"],
   [/^[.@][\w.]+/, "meta"],
-  [/^%\w+/, "variableName"],
+  [/^(?:%[\w.]+|\$[a-z]\w*)/, "variableName"],
   [/^"(?:[^"\\]|\\.)*"?/, "string"],
   NUMBER,
 ];

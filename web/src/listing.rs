@@ -59,12 +59,13 @@ fn is_bookkeeping(line: &str) -> bool {
     let Some(word) = line.split_whitespace().next() else { return true };
     let is_banner = line.contains("-- End function") || line.contains("-- Begin function");
     let ends_function = word.trim_start_matches('.').starts_with("Lfunc_end");
-    BOOKKEEPING.contains(&word) || word.starts_with(".cfi_") || is_banner || ends_function
+    let lists_register = line.starts_with("  - { id: ") && line.contains("class: ") || word == "registers:";
+    BOOKKEEPING.contains(&word) || lists_register || word.starts_with(".cfi_") || is_banner || ends_function
 }
 
 /// Whether the line is a label, other than that of a basic block.
 fn starts_symbol(line: &str) -> bool {
-    let is_label = line.split_whitespace().next().is_some_and(|word| word.ends_with(':'));
+    let is_label = line.split_whitespace().next().is_some_and(|word| word.ends_with(':') && word != "liveins:");
     is_label && !line.trim_start_matches('.').starts_with("LBB")
 }
 

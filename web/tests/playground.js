@@ -32,7 +32,7 @@ export class Playground {
     this.page = page;
     this.address = address;
     this.editor = page.getByRole("textbox", { name: "LLVM IR" });
-    this.assemblyPane = page.getByRole("region", { name: "Assembly" });
+    this.assemblyPane = page.getByRole("region", { name: /^(Assembly|After the pass)$/ });
     this.assembly = this.assemblyPane.getByRole("textbox");
     this.summary = this.assemblyPane.locator(".summary");
     this.chosen = this.assembly.locator(".chosen");

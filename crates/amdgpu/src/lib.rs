@@ -1,6 +1,8 @@
 //! The AMDGPU target: gfx900, gfx1010 and gfx1100.
 
 mod chip;
+pub mod offsets;
+pub mod pasted_mir;
 pub mod table;
 
 pub use chip::{Chip, Generation, System};
@@ -13,7 +15,7 @@ pub fn dialect() -> Dialect {
         instructions: Vec::new(),
         words: Vec::new(),
         functions: Vec::new(),
-        pass_rules: Vec::new(),
+        pass_rules: offsets::RULES.to_vec(),
         rule_files: Vec::new(),
     }
 }

@@ -13,11 +13,14 @@ use std::path::PathBuf;
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Option<Command>,
-    /// A file of LLVM IR; standard input if it is absent or `-`
+    /// A file of LLVM IR, or of machine IR for AMDGPU; standard input if it is absent or `-`
     pub input: Option<PathBuf>,
-    /// The input's language
-    #[arg(short = 'x', value_parser = ["ir"], value_name = "LANGUAGE")]
-    language: Option<String>,
+    /// The input's language, where neither its name nor its text tells
+    #[arg(short = 'x', value_parser = ["ir", "mir", "asm"], value_name = "LANGUAGE")]
+    pub language: Option<String>,
+    /// The pass to run on machine IR: si-load-store-opt
+    #[arg(long, value_name = "PASS")]
+    pub run_pass: Vec<String>,
     /// Write here rather than to standard output
     #[arg(short, value_name = "FILE")]
     pub output: Option<PathBuf>,

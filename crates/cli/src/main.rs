@@ -7,7 +7,7 @@ use arguments::{Arguments, Command};
 use std::io::{self, Read, Write};
 use std::path::Path;
 use std::process::ExitCode;
-use whyasm_core::{MAX_TEXT_BYTES, Request};
+use whyasm_core::{Language, MAX_TEXT_BYTES, Request};
 
 /// Lowering makes many small vectors, and spends a sixth of its time in the system's allocator.
 #[global_allocator]
@@ -30,8 +30,11 @@ fn main() -> ExitCode {
 
 fn compile(arguments: Arguments) -> Result<u8, String> {
     let input = arguments.input.as_deref().filter(|path| *path != Path::new("-"));
+    let by_name = input.and_then(|path| Language::of_extension(path.extension()?.to_str()?));
     let request = Request {
         source: read(input)?,
+        language: arguments.language.as_deref().and_then(Language::named).or(by_name),
+        run_pass: (!arguments.run_pass.is_empty()).then(|| arguments.run_pass.join(",")),
         target: arguments.target,
         triple: arguments.mtriple,
         arch: arguments.march,

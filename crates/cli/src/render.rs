@@ -69,7 +69,9 @@ pub fn explained(report: &Report) -> String {
                 // A name in the IR may hold a line break, which would end the comment.
                 let (id, reason) =
                     (&report.rules[decision.rule as usize].id, decision.reason.replace(['\n', '\r'], " "));
-                _ = writeln!(text, "\t{} {} {id}: {reason}", report.comment_mark, decision.outcome.name());
+                // YAML, and so machine IR, is indented with spaces alone.
+                let indent = if line.starts_with(' ') { &line[..line.len() - line.trim_start().len()] } else { "\t" };
+                _ = writeln!(text, "{indent}{} {} {id}: {reason}", report.comment_mark, decision.outcome.name());
             }
         }
         _ = writeln!(text, "{line}");

@@ -18,3 +18,4 @@ pub mod rewrite;
 pub mod schedule;
 mod symbols;
 pub mod target;
+pub mod transcript;

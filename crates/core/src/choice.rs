@@ -39,14 +39,20 @@ fn family_of(triple: &str) -> Result<&'static dyn Family, Diagnostic> {
 impl Choice {
     /// What the request says alone. A fault here makes it a bad request.
     pub fn of_request(request: &Request) -> Result<Self, Diagnostic> {
+        let language = Some(request.language());
+        let reader = FAMILIES.into_iter().find(|family| family.own_language() == language);
+        let usual = reader.unwrap_or(FAMILIES[0]);
         let Some(id) = &request.target else {
-            return Self::of_flags(Flags {
-                triple: request.triple.clone(),
-                arch: request.arch.clone(),
-                cpu: request.cpu.clone(),
-                features: request.features.clone(),
-                ..Flags::default()
-            });
+            return Self::of_flags(
+                usual,
+                Flags {
+                    triple: request.triple.clone(),
+                    arch: request.arch.clone(),
+                    cpu: request.cpu.clone(),
+                    features: request.features.clone(),
+                    ..Flags::default()
+                },
+            );
         };
         let (family, preset) =
             all_presets().find(|(_, preset)| preset.id.eq_ignore_ascii_case(id)).ok_or_else(|| {
@@ -57,9 +63,9 @@ impl Choice {
     }
 
     /// As in `llc`, the architecture wins over the triple's.
-    fn of_flags(flags: Flags) -> Result<Self, Diagnostic> {
+    fn of_flags(usual: &'static dyn Family, flags: Flags) -> Result<Self, Diagnostic> {
         let by_processor = |cpu| FAMILIES.into_iter().find(|family| family.knows_processor(cpu));
-        let mut family = flags.cpu.as_deref().and_then(by_processor).unwrap_or(FAMILIES[0]);
+        let mut family = flags.cpu.as_deref().and_then(by_processor).unwrap_or(usual);
         for triple in flags.triple.iter().chain(&flags.arch) {
             family = family_of(triple)?;
         }
@@ -85,7 +91,7 @@ impl Choice {
         if let Some(line) = run_line {
             let [triple, arch, cpu, features] = ["mtriple", "march", "mcpu", "mattr"].map(|name| line.flag(name));
             let flags = Flags { preset: None, are_from_text: true, triple, arch, cpu, features };
-            self = Self::of_flags(flags).map_err(placed)?;
+            self = Self::of_flags(self.family, flags).map_err(placed)?;
         }
         let written = module.triple.as_ref().filter(|(triple, _)| !triple.is_empty());
         if let (Some((triple, span)), Flags { preset: None, triple: None, arch: None, .. }) = (written, &self.flags) {

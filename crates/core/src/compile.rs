@@ -3,14 +3,14 @@
 use crate::choice::Choice;
 use crate::family::definitions;
 use crate::rulebook::{configure, rule_info};
-use crate::{Decision, FunctionReport, Guard, Instruction, Outcome, Report, Request, VERSION};
+use crate::{Decision, FunctionReport, Guard, Instruction, Language, Outcome, Report, Request, VERSION, pasted};
 use std::collections::HashMap;
 use whyasm_codegen::build::Input;
 use whyasm_codegen::data::DataPrinter;
 use whyasm_codegen::listing::Listing;
 use whyasm_codegen::pipeline::{Definition, Lowered, lower};
 use whyasm_codegen::rewrite::Settings;
-use whyasm_ir::{Diagnostic, Function, Linkage, Module, Symbol, SymbolKind};
+use whyasm_ir::{Diagnostic, Function, Linkage, Module, Span, Symbol, SymbolKind};
 use whyasm_rules::{RuleId, RuleSet};
 
 /// Lowers what can be lowered, and says what could not. The same request always gives the same report.
@@ -26,7 +26,11 @@ pub fn compile(request: &Request) -> Report {
 /// Fails with a fault that stops the whole module.
 fn fill(request: &Request, report: &mut Report) -> Result<(), Diagnostic> {
     let choice = Choice::of_request(request).inspect_err(|_| report.bad_request = true)?;
-    let (module, mut diagnostics) = whyasm_ir::parse(&request.source);
+    report.language = request.language();
+    pasted::check_pass(request, report.language)?;
+    let (module, mut diagnostics) = whyasm_ir::parse(&pasted::ir_within(&request.source, report.language));
+    // The IR within machine IR is read only for its target.
+    diagnostics.retain(|_| report.language == Language::Ir);
     let choice = choice.for_module(&request.source, &module, &mut diagnostics);
     report.diagnostics = diagnostics;
     let choice = choice?;
@@ -40,6 +44,9 @@ fn fill(request: &Request, report: &mut Report) -> Result<(), Diagnostic> {
     report.target = choice.machine(accepted.or(functions().next()).flatten()).describe();
     let settings =
         Settings { rulebook: &rulebook, switches: &switches, explain: request.explain, verify: request.verify };
+    if report.language != Language::Ir {
+        return pasted::transcribe(request, &choice, &module, settings, report);
+    }
     lower_module(&choice, settings, Input { module: &module, source: &request.source }, report)
 }
 
@@ -103,28 +110,9 @@ fn add_function(
     let numbered = |indices: Vec<u32>| indices.into_iter().map(|index| first + index).collect();
     let span = |origin: u32| definition.body.insts[origin as usize].span;
 
-    for (decision, before, after) in explanation.decisions {
-        let rule = *rule_numbers.entry(decision.rule).or_insert_with(|| {
-            report.rules.push(rule_info(rules.rule(decision.rule)));
-            report.rules.len() as u32 - 1
-        });
-        let (outcome, reason) = match decision.outcome {
-            whyasm_rules::Outcome::Rejected => (Outcome::Rejected, decision.reason),
-            whyasm_rules::Outcome::Off => (Outcome::Off, "it would have fired, but is switched off".to_owned()),
-            whyasm_rules::Outcome::Outranked(by) => (Outcome::Outranked, format!("{} comes first", rules.rule(by).id)),
-            whyasm_rules::Outcome::Fired if !decision.reason.is_empty() => (Outcome::Fired, decision.reason),
-            whyasm_rules::Outcome::Fired if !before.is_empty() && !after.is_empty() => {
-                (Outcome::Fired, format!("{before} becomes {after}"))
-            }
-            whyasm_rules::Outcome::Fired => (Outcome::Fired, rules.rule(decision.rule).sentence.clone()),
-        };
-        let guards = decision
-            .guards
-            .into_iter()
-            .map(|guard| Guard { condition: guard.condition, passed: guard.passed, values: guard.values })
-            .collect();
-        let (stage, origins) = (decision.stage.name().to_owned(), decision.origin.map(span).into_iter().collect());
-        report.decisions.push(Decision { rule, stage, outcome, reason, guards, origins, before, after });
+    for with_code in explanation.decisions {
+        let origin = with_code.0.origin.map(span);
+        add_decision(report, rules, rule_numbers, with_code, origin);
     }
     report.instructions.extend(instructions.iter().zip(explanation.instructions).map(|(listed, behind)| Instruction {
         line: listed.line,
@@ -141,4 +129,34 @@ fn add_function(
         instruction_count: instructions.len() as u32,
         decisions: numbered(explanation.leftover),
     });
+}
+
+pub(crate) fn add_decision(
+    report: &mut Report,
+    rules: &RuleSet,
+    rule_numbers: &mut HashMap<RuleId, u32>,
+    (decision, before, after): (whyasm_rules::Decision, String, String),
+    origin: Option<Span>,
+) {
+    let rule = *rule_numbers.entry(decision.rule).or_insert_with(|| {
+        report.rules.push(rule_info(rules.rule(decision.rule)));
+        report.rules.len() as u32 - 1
+    });
+    let (outcome, reason) = match decision.outcome {
+        whyasm_rules::Outcome::Rejected => (Outcome::Rejected, decision.reason),
+        whyasm_rules::Outcome::Off => (Outcome::Off, "it would have fired, but is switched off".to_owned()),
+        whyasm_rules::Outcome::Outranked(by) => (Outcome::Outranked, format!("{} comes first", rules.rule(by).id)),
+        whyasm_rules::Outcome::Fired if !decision.reason.is_empty() => (Outcome::Fired, decision.reason),
+        whyasm_rules::Outcome::Fired if !before.is_empty() && !after.is_empty() => {
+            (Outcome::Fired, format!("{before} becomes {after}"))
+        }
+        whyasm_rules::Outcome::Fired => (Outcome::Fired, rules.rule(decision.rule).sentence.clone()),
+    };
+    let guards = decision
+        .guards
+        .into_iter()
+        .map(|guard| Guard { condition: guard.condition, passed: guard.passed, values: guard.values })
+        .collect();
+    let (stage, origins) = (decision.stage.name().to_owned(), Vec::from_iter(origin));
+    report.decisions.push(Decision { rule, stage, outcome, reason, guards, origins, before, after });
 }

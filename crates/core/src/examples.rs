@@ -1,14 +1,15 @@
-//! IR that shows something worth seeing.
+//! Input that shows something worth seeing.
 
 use crate::Example;
 
 /// Each example's title, target, rule and text.
-const EXAMPLES: [(&str, &str, &str, &str); 5] = [
+const EXAMPLES: [(&str, &str, &str, &str); 6] = [
     ("A pair, twice", "sse4.1", "x86.build-vector.pair-splat", include_str!("../showcase/pair-splat.ll")),
     ("Dividing without a division", "sse2", "legalise.divide.constant", include_str!("../showcase/divide.ll")),
     ("Addresses and folded loads", "sse2", "x86.address", include_str!("../showcase/sum.ll")),
     ("An integer wider than a register", "sse2", "halve.add", include_str!("../showcase/wide.ll")),
     ("One shuffle, four ways", "avx2", "x86.shuffle.look-up", include_str!("../showcase/shuffle.ll")),
+    ("Anchors in machine IR", "gfx1010", "amdgpu.offset.promote", include_str!("../showcase/anchors.mir")),
 ];
 
 /// The page opens on the first.

@@ -1,5 +1,6 @@
 //! What the engine answers.
 
+use crate::Language;
 use serde::{Deserialize, Serialize};
 use whyasm_ir::{Diagnostic, Span};
 
@@ -11,6 +12,10 @@ pub struct Report {
     /// Its family, as in [`Preset`].
     #[serde(default)]
     pub family: String,
+    /// What the text was read as.
+    #[serde(default)]
+    pub language: Language,
+    /// For machine IR, this is machine IR too.
     pub assembly: String,
     /// What starts a comment in the assembly.
     #[serde(default)]

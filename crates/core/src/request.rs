@@ -1,13 +1,17 @@
 //! What the engine is asked.
 
+use crate::Language;
 use serde::{Deserialize, Serialize};
 
 /// Everything that decides a report. Absent fields take their defaults, so stored requests keep opening.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Request {
-    /// LLVM IR.
     pub source: String,
+    /// `-x`; absent, the text tells.
+    pub language: Option<Language>,
+    /// `-run-pass`: the pass to run on machine IR.
+    pub run_pass: Option<String>,
     /// The ID of a [`Preset`](crate::Preset). It overrides what the text says of its target.
     pub target: Option<String>,
     /// `-mtriple`
@@ -28,4 +32,10 @@ pub struct Request {
     pub enabled_rules: Vec<String>,
     /// The text of a rule file. Its rules replace those with the same ID, and the others are tried first.
     pub rules: Option<String>,
+}
+
+impl Request {
+    pub(crate) fn language(&self) -> Language {
+        self.language.unwrap_or_else(|| Language::of_text(&self.source))
+    }
 }

@@ -16,6 +16,18 @@ pub enum Outcome {
     Outranked(RuleId),
 }
 
+impl Outcome {
+    /// A rule that is off and would not have fired leaves no decision.
+    pub fn of(has_passed: bool, is_on: bool) -> Option<Self> {
+        match (has_passed, is_on) {
+            (true, true) => Some(Self::Fired),
+            (true, false) => Some(Self::Off),
+            (false, true) => Some(Self::Rejected),
+            (false, false) => None,
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct GuardTrace {
     pub condition: String,

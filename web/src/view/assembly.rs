@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use wasm_bindgen::closure::Closure;
+use whyasm_core::Language;
 use yew::prelude::*;
 
 use super::count;
@@ -87,11 +88,12 @@ impl Component for AssemblyPane {
         let summary = answer.as_ref().map(|answer| &answer.report).filter(|report| !report.functions.is_empty());
         let summary =
             summary.map(|report| format!("{} for {}", count(report.instructions.len(), "instruction"), report.target));
+        let is_mir = answer.as_ref().is_some_and(|answer| answer.report.language == Language::Mir);
         let onchange = context.link().callback(|_| Message::ToggleDirectives);
         html! {
             <section class="pane assembly" aria-labelledby="assembly-title" aria-busy={busy.to_string()}>
                 <div class="pane-head">
-                    <h2 id="assembly-title">{ "Assembly" }</h2>
+                    <h2 id="assembly-title">{ if is_mir { "After the pass" } else { "Assembly" } }</h2>
                     <span class="summary">{ summary }</span>
                     <label><input type="checkbox" checked={self.directives} {onchange} />{ "Directives" }</label>
                 </div>

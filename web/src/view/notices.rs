@@ -48,7 +48,8 @@ pub fn instead_of_assembly(app: &App, act: &Callback<Action>) -> Option<Html> {
     }
     let report = &app.answer.as_ref()?.report;
     let has_errors = report.diagnostics.iter().any(|diagnostic| diagnostic.is_error());
-    let words = if has_errors { "Nothing was lowered: see the errors under the IR." } else { "No function to lower." };
+    let words =
+        if has_errors { "Nothing was lowered: see the errors under the text." } else { "No function to lower." };
     report.functions.is_empty().then(|| html! { <p class="empty">{ words }</p> })
 }
 
@@ -118,6 +119,8 @@ fn flags(request: &Request) -> String {
         flag("march", &request.arch),
         flag("mcpu", &request.cpu),
         flag("mattr", &request.features),
+        flag("run-pass", &request.run_pass),
+        request.language.map(|language| format!("-x {}", language.name())),
         request.opt_level.map(|level| format!("-O{level}")),
         request.verify.then(|| "-verify-machineinstrs".to_owned()),
         request.rules.as_ref().map(|_| "--rules".to_owned()),

@@ -87,11 +87,12 @@ impl Component for SourcePane {
     fn view(&self, context: &Context<Self>) -> Html {
         let answer = context.props().answer.as_ref();
         let diagnostics = answer.map_or(&[][..], |answer| &answer.report.diagnostics);
+        let language = answer.map(|answer| answer.report.language).unwrap_or_default();
         let errors = diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count();
         html! {
             <section class="pane source" aria-labelledby="source-title">
                 <div class="pane-head">
-                    <h2 id="source-title">{ "LLVM IR" }</h2>
+                    <h2 id="source-title">{ language.title() }</h2>
                     <span class="errors" role="status">{ (errors > 0).then(|| count(errors, "error")) }</span>
                 </div>
                 <div class="editor" ref={&self.host} />

@@ -81,12 +81,7 @@ impl Lowering<'_> {
             self.fail(DiagnosticKind::Internal, format!("the rule {} is not declared", attempt.rule.id));
             return None;
         };
-        let outcome = match (attempt.passed, self.settings.switches.is_on(rule)) {
-            (true, true) => Outcome::Fired,
-            (true, false) => Outcome::Off,
-            (false, true) => Outcome::Rejected,
-            (false, false) => return None,
-        };
+        let outcome = Outcome::of(attempt.passed, self.settings.switches.is_on(rule))?;
         let Attempt { subject, guards, reason, covered, .. } = attempt;
         let (stage, origin) = (self.stage, self.source.origin);
         let decision = Decision { rule, stage, outcome, guards, reason, subject, covered, result: None, origin };

@@ -1,6 +1,7 @@
 //! AMD's GPUs.
 
 use super::{Family, Flags, Machine, PresetRow, definitions, fault, note, preset};
+use crate::Language;
 use whyasm_amdgpu::{Chip, Generation, System};
 use whyasm_codegen::target::{Dialect, Target};
 use whyasm_ir::{Diagnostic, Function, Module};
@@ -54,6 +55,10 @@ impl Family for Amdgpu {
 
     fn dialect(&self) -> Dialect {
         whyasm_amdgpu::dialect()
+    }
+
+    fn own_language(&self) -> Option<Language> {
+        Some(Language::Mir)
     }
 
     fn settle(&self, flags: &mut Flags, module: &Module, notes: &mut Vec<Diagnostic>) -> Result<(), Diagnostic> {

@@ -3,6 +3,7 @@
 mod amdgpu;
 mod x86;
 
+use crate::Language;
 use whyasm_codegen::target::{Dialect, Target};
 use whyasm_ir::{Diagnostic, DiagnosticKind, Function, Module, Symbol, SymbolKind};
 
@@ -18,6 +19,10 @@ pub(crate) trait Family: Sync {
     fn serves(&self, triple: &str) -> bool;
     fn knows_processor(&self, name: &str) -> bool;
     fn dialect(&self) -> Dialect;
+    /// The language that it reads beside IR.
+    fn own_language(&self) -> Option<Language> {
+        None
+    }
     /// Fills in what the flags leave open, and notes what it sets aside.
     fn settle(&self, flags: &mut Flags, module: &Module, notes: &mut Vec<Diagnostic>) -> Result<(), Diagnostic>;
     /// What runs a function, or else the module.

@@ -1,4 +1,5 @@
-//! Every rule has an example in `crates/*/rules/examples`, which fires it and lowers without it too.
+//! Every rule has an example in `crates/*/rules/examples`, which fires it and lowers without it too. A showcase
+//! stands in for that of a rule on another language than IR.
 
 use crate::support::{errors, has_fired, in_repository, ir_files, request, rule_of};
 use std::collections::{BTreeMap, BTreeSet};
@@ -69,7 +70,8 @@ fn every_rule_has_one_example() {
         *counts.get_mut(rule).unwrap_or_else(|| panic!("{rule} has an example but is not a rule")) += 1;
     }
     assert!(!counts.is_empty(), "the built-in rules do not load");
-    counts.retain(|_, count| *count != 1);
+    let showcased: BTreeSet<_> = whyasm_core::examples().into_iter().map(|example| example.rule).collect();
+    counts.retain(|rule, count| *count > 1 || *count == 0 && !showcased.contains(rule));
     assert!(counts.is_empty(), "these rules have no example, or several: {counts:#?}");
 }
 

@@ -5,5 +5,6 @@ mod cases;
 mod examples;
 mod families;
 mod guide;
+mod machine_ir;
 mod support;
 mod user_rules;

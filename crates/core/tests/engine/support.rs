@@ -28,6 +28,7 @@ pub fn request(flags: &str, source: &str) -> Request {
             "-mcpu" => request.cpu = Some(value()),
             "-mtriple" => request.triple = Some(value()),
             "-march" => request.arch = Some(value()),
+            "-x" => request.language = whyasm_core::Language::named(&value()),
             "--target" => request.target = Some(value()),
             "--disable-rule" => request.disabled_rules.push(value()),
             "--enable-rule" => request.enabled_rules.push(value()),

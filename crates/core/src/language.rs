@@ -1,0 +1,50 @@
+//! The input languages, and how they are told apart.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Language {
+    #[default]
+    Ir,
+    /// LLVM's machine IR.
+    Mir,
+    /// Assembly.
+    Asm,
+}
+
+impl Language {
+    const ALL: [Self; 3] = [Self::Ir, Self::Mir, Self::Asm];
+
+    /// What `-x` takes.
+    pub fn name(self) -> &'static str {
+        ["ir", "mir", "asm"][self as usize]
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|language| language.name() == name)
+    }
+
+    pub fn title(self) -> &'static str {
+        ["LLVM IR", "Machine IR", "Pasted assembly"][self as usize]
+    }
+
+    /// By the end of a file's name, without the dot.
+    pub fn of_extension(extension: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|&language| ["ll", "mir", "s"][language as usize].eq_ignore_ascii_case(extension))
+    }
+
+    /// By the first line that tells.
+    pub(crate) fn of_text(source: &str) -> Self {
+        let tell = |line: &str| {
+            let line = line.trim_start_matches('\u{feff}');
+            let mut words = line.split_whitespace();
+            match (words.next()?, words.next().unwrap_or_default()) {
+                ("---" | "body:", "|") => Some(Self::Mir),
+                ("define" | "declare", _) => Some(Self::Ir),
+                _ => None,
+            }
+        };
+        source.split(['\n', '\r']).find_map(tell).unwrap_or_default()
+    }
+}
