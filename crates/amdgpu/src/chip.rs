@@ -3,7 +3,12 @@
 use std::sync::LazyLock;
 use whyasm_ir::DataLayout;
 
-static DATA_LAYOUT: LazyLock<DataLayout> = LazyLock::new(|| DataLayout::parse(concat!("", "")));
+static DATA_LAYOUT: LazyLock<DataLayout> = LazyLock::new(|| {
+    DataLayout::parse(concat!(
+        "e-p:64:64-p1:64:64-p2:32:32-p3:32:32-p4:64:64-p5:32:32-p6:32:32-p7:160:256-p8:128:128-p9:192:256-i64:64-",
+        "v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024-v2048:2048"
+    ))
+});
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Generation {

@@ -1,11 +1,14 @@
 //! The AMDGPU target: gfx900, gfx1010 and gfx1100.
 
 mod chip;
+mod emulator;
 pub mod offsets;
 pub mod pasted_mir;
+mod reader;
 pub mod table;
 
 pub use chip::{Chip, Generation, System};
+pub use emulator::Emulator;
 
 use whyasm_codegen::target::Dialect;
 

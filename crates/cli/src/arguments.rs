@@ -1,6 +1,6 @@
 //! The command line, which takes `llc`'s flags beside its own.
 
-use clap::{Parser, Subcommand};
+use clap::{Args, Parser, Subcommand};
 use std::ffi::OsString;
 use std::path::PathBuf;
 
@@ -13,6 +13,15 @@ use std::path::PathBuf;
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Option<Command>,
+    #[command(flatten)]
+    pub options: Options,
+    /// Print the whole report as JSON
+    #[arg(long, global = true)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub struct Options {
     /// A file of LLVM IR, or of machine IR for AMDGPU; standard input if it is absent or `-`
     pub input: Option<PathBuf>,
     /// The input's language, where neither its name nor its text tells
@@ -54,9 +63,6 @@ pub struct Arguments {
     /// Add each decision as a comment by the instruction that it concerns
     #[arg(long)]
     pub explain: bool,
-    /// Print the whole report as JSON
-    #[arg(long, global = true)]
-    pub json: bool,
     /// Switch a rule off
     #[arg(long, value_name = "ID")]
     pub disable_rule: Vec<String>,
@@ -72,6 +78,15 @@ pub struct Arguments {
 pub enum Command {
     /// List the rules
     Rules,
+    /// Run each function's IR and assembly on the same inputs, and compare them; the exit status is 1 if any differ
+    #[command(args_override_self = true)]
+    Check {
+        #[command(flatten)]
+        options: Box<Options>,
+        /// Check this assembly rather than whyasm's own
+        #[arg(long, value_name = "FILE")]
+        asm: Option<PathBuf>,
+    },
 }
 
 impl Arguments {

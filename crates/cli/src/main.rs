@@ -3,11 +3,11 @@
 mod arguments;
 mod render;
 
-use arguments::{Arguments, Command};
+use arguments::{Arguments, Command, Options};
 use std::io::{self, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use whyasm_core::{Language, MAX_TEXT_BYTES, Request};
+use whyasm_core::{Diagnostic, Finding, Language, MAX_TEXT_BYTES, Request};
 
 /// Lowering makes many small vectors, and spends a sixth of its time in the system's allocator.
 #[global_allocator]
@@ -20,7 +20,8 @@ fn main() -> ExitCode {
     let arguments = Arguments::from_environment();
     let outcome = match arguments.command {
         Some(Command::Rules) => write(None, &render::rules(&whyasm_core::rules(), arguments.json)).map(|()| 0),
-        None => compile(arguments),
+        Some(Command::Check { options, asm }) => check(&options, &asm, arguments.json),
+        None => compile(&arguments.options, arguments.json),
     };
     ExitCode::from(outcome.unwrap_or_else(|message| {
         eprintln!("error: {message}");
@@ -28,31 +29,44 @@ fn main() -> ExitCode {
     }))
 }
 
-fn compile(arguments: Arguments) -> Result<u8, String> {
-    let input = arguments.input.as_deref().filter(|path| *path != Path::new("-"));
-    let by_name = input.and_then(|path| Language::of_extension(path.extension()?.to_str()?));
-    let request = Request {
-        source: read(input)?,
-        language: arguments.language.as_deref().and_then(Language::named).or(by_name),
-        run_pass: (!arguments.run_pass.is_empty()).then(|| arguments.run_pass.join(",")),
-        target: arguments.target,
-        triple: arguments.mtriple,
-        arch: arguments.march,
-        cpu: arguments.mcpu,
-        features: (!arguments.mattr.is_empty()).then(|| arguments.mattr.join(",")),
-        opt_level: arguments.opt_level,
-        verify: arguments.verify_machineinstrs,
-        explain: arguments.explain || arguments.json,
-        disabled_rules: arguments.disable_rule,
-        enabled_rules: arguments.enable_rule,
-        rules: arguments.rules.as_deref().map(|path| read(Some(path))).transpose()?,
-    };
-    let report = whyasm_core::compile(&request);
-    let name = input.map_or("<stdin>".into(), Path::to_string_lossy);
-    eprint!("{}", render::diagnostics(&report.diagnostics, &name, &request.source));
+/// Absent for standard input or output.
+fn named(path: &Option<PathBuf>) -> Option<&Path> {
+    path.as_deref().filter(|path| *path != Path::new("-"))
+}
 
-    let output = arguments.output.as_deref().filter(|path| *path != Path::new("-"));
-    match (arguments.json, arguments.explain) {
+fn request(options: &Options, as_json: bool) -> Result<Request, String> {
+    let input = named(&options.input);
+    let by_name = input.and_then(|path| Language::of_extension(path.extension()?.to_str()?));
+    Ok(Request {
+        source: read(input)?,
+        language: options.language.as_deref().and_then(Language::named).or(by_name),
+        run_pass: (!options.run_pass.is_empty()).then(|| options.run_pass.join(",")),
+        target: options.target.clone(),
+        triple: options.mtriple.clone(),
+        arch: options.march.clone(),
+        cpu: options.mcpu.clone(),
+        features: (!options.mattr.is_empty()).then(|| options.mattr.join(",")),
+        opt_level: options.opt_level,
+        verify: options.verify_machineinstrs,
+        explain: options.explain || as_json,
+        disabled_rules: options.disable_rule.clone(),
+        enabled_rules: options.enable_rule.clone(),
+        rules: options.rules.as_deref().map(|path| read(Some(path))).transpose()?,
+    })
+}
+
+fn complain(diagnostics: &[Diagnostic], options: &Options, request: &Request) {
+    let name = named(&options.input).map_or("<stdin>".into(), Path::to_string_lossy);
+    eprint!("{}", render::diagnostics(diagnostics, &name, &request.source));
+}
+
+fn compile(options: &Options, as_json: bool) -> Result<u8, String> {
+    let request = request(options, as_json)?;
+    let report = whyasm_core::compile(&request);
+    complain(&report.diagnostics, options, &request);
+
+    let output = named(&options.output);
+    match (as_json, options.explain) {
         (true, _) => write(output, &render::json(&report))?,
         _ if report.bad_request => {}
         (_, true) => write(output, &render::explained(&report))?,
@@ -60,6 +74,22 @@ fn compile(arguments: Arguments) -> Result<u8, String> {
     }
     let has_errors = report.diagnostics.iter().any(|diagnostic| diagnostic.is_error());
     Ok(if report.bad_request { BAD_USAGE } else { u8::from(has_errors) * NOT_ALL_LOWERED })
+}
+
+fn check(options: &Options, asm: &Option<PathBuf>, as_json: bool) -> Result<u8, String> {
+    if asm.is_some() && named(asm).or(named(&options.input)).is_none() {
+        return Err("the IR and the assembly cannot both come from standard input".to_owned());
+    }
+    let request = request(options, false)?;
+    let assembly = asm.as_ref().map(|_| read(named(asm))).transpose()?;
+    let judgement = whyasm_core::check(&request, assembly.as_deref());
+    complain(&judgement.diagnostics, options, &request);
+
+    let lines = || judgement.verdicts.iter().map(|verdict| format!("{verdict}\n")).collect();
+    write(named(&options.output), &if as_json { render::json(&judgement) } else { lines() })?;
+    let any_differs = judgement.verdicts.iter().any(|verdict| verdict.finding == Finding::Differs);
+    let is_unread = judgement.verdicts.is_empty() && judgement.diagnostics.iter().any(Diagnostic::is_error);
+    Ok(if judgement.bad_request { BAD_USAGE } else { u8::from(any_differs || is_unread) })
 }
 
 /// Reads a file or standard input, only so far past the engine's limit that the engine can refuse it.

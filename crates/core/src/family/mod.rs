@@ -87,7 +87,7 @@ impl Flags {
 }
 
 /// What runs a function.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Machine {
     X86(whyasm_x86::Features),
     Amdgpu(whyasm_amdgpu::Chip),
@@ -98,6 +98,14 @@ impl Machine {
         match self {
             Self::X86(features) => x86::describe(features),
             Self::Amdgpu(chip) => amdgpu::describe(chip),
+        }
+    }
+
+    /// What runs its assembly, if anything does.
+    pub fn emulator(self, assembly: &str) -> Option<Box<dyn whyasm_judge::Machine + '_>> {
+        match self {
+            Self::X86(_) => None,
+            Self::Amdgpu(chip) => Some(Box::new(whyasm_amdgpu::Emulator::new(assembly, chip))),
         }
     }
 

@@ -1,9 +1,10 @@
 //! The objects that runs share, and the rules for reaching them.
 
+use super::journal::Journal;
 use super::outcome::require;
 use super::pointer::Origin;
 use super::region::{Chunk, Region};
-use super::{Byte, Obstacle, Scalar, Stop, Undefined};
+use super::{Access, Byte, Obstacle, Scalar, Stop, Undefined};
 use num_traits::ToPrimitive;
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -53,6 +54,7 @@ pub struct Memory {
     /// By host space and address there. Hidden objects are not listed.
     mapped: BTreeMap<(u32, u64), Origin>,
     weight: usize,
+    journal: Journal,
 }
 
 impl Memory {
@@ -70,6 +72,23 @@ impl Memory {
     pub fn bytes(&self, space: u32, address: u64, length: u64) -> Result<Vec<Byte>, Stop> {
         let place = self.locate(space, &Scalar::new(64, address), length, 1)?;
         Ok(self.read(place, length)?.bytes)
+    }
+
+    /// One byte of a mapped object, by its address in a host space, and whether it may be written.
+    pub fn peek(&self, host: u32, address: u64) -> Option<(Byte, bool)> {
+        let (&(_, start), origin) = self.mapped.range((host, 0)..=(host, address)).next_back()?;
+        let region = self.regions.get(&origin.region).filter(|_| address - start < origin.size)?;
+        Some((region.byte(address - start), region.writable))
+    }
+
+    /// From now on, records the accesses to the objects that exist now. Later ones belong to a single run.
+    pub fn watch(&mut self) {
+        self.journal = Journal::up_to(self.next_region);
+    }
+
+    /// The accesses since the last call, in order.
+    pub fn take_accesses(&mut self) -> Vec<Access> {
+        self.journal.take()
     }
 
     /// Sets bytes of an object, even a constant one: for example a global that the module only declares.
@@ -176,11 +195,13 @@ impl Memory {
 
     pub(super) fn read(&self, place: Place, length: u64) -> Result<Chunk, Stop> {
         let region = self.regions.get(&place.region).ok_or(Undefined::DeadObject)?;
+        self.journal.record(place, length, None);
         Ok(region.read(place.offset..place.offset + length))
     }
 
     pub(super) fn write(&mut self, place: Place, chunk: Chunk) -> Result<(), Stop> {
         require(self.regions.get(&place.region).is_none_or(|region| region.writable), Undefined::ReadOnly)?;
+        self.journal.record(place, chunk.bytes.len() as u64, Some(&chunk.bytes));
         self.initialise(place, chunk)
     }
 

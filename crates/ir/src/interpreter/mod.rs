@@ -5,8 +5,8 @@
 //!
 //! The interpreter never takes a choice that the IR leaves open. It follows all of them at once, as unknown
 //! bits or as a set of floats, and where it cannot be exact it allows too much rather than too little.
-//! Memory is little-endian. What the parser drops (`!range`, `noundef`, `noalias`) is not checked, and
-//! neither are races between runs that share a memory.
+//! Memory is little-endian. What the parser drops (`!range`, `noundef`, `noalias`) is not checked. To
+//! find races between runs that share a memory, compare what [`Memory::take_accesses`] gives for each.
 
 mod bulk;
 mod calls;
@@ -17,6 +17,7 @@ mod ieee;
 mod integer;
 mod integer_intrinsics;
 mod intrinsics;
+mod journal;
 mod memory;
 mod operations;
 mod outcome;
@@ -28,6 +29,7 @@ mod scalar;
 
 pub use calls::{ExternalCall, Hook, Reply};
 pub use float::Accuracy;
+pub use journal::Access;
 pub use memory::{Mapping, Memory, View};
 pub use num_bigint::BigUint;
 pub use outcome::{Obstacle, Outcome, Stop, Undefined};

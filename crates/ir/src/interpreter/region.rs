@@ -91,14 +91,17 @@ impl Region {
         self.pages.keys().map(|page| page * PAGE_BYTES..(page * PAGE_BYTES).saturating_add(PAGE_BYTES))
     }
 
-    pub fn read(&self, range: Range<u64>) -> Chunk {
-        let byte = |at: u64| match self.pages.get(&(at / PAGE_BYTES)) {
+    pub fn byte(&self, at: u64) -> Byte {
+        match self.pages.get(&(at / PAGE_BYTES)) {
             Some(page) => page[(at % PAGE_BYTES) as usize],
             None => initial(&self.pattern, at),
-        };
+        }
+    }
+
+    pub fn read(&self, range: Range<u64>) -> Chunk {
         let whole = self.noted.range(range.clone()).filter(|&(&at, lane)| end_of(at, lane) <= range.end);
         let noted = whole.map(|(at, lane)| (at - range.start, lane.clone())).collect();
-        Chunk { bytes: range.map(byte).collect(), noted }
+        Chunk { bytes: range.map(|at| self.byte(at)).collect(), noted }
     }
 
     pub fn write(&mut self, start: u64, chunk: Chunk) {

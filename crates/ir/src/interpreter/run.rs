@@ -77,6 +77,10 @@ impl<'a> Run<'a> {
         self.instruction().span
     }
 
+    pub fn fuel_left(&self) -> u64 {
+        self.fuel
+    }
+
     /// Runs until the end, or until the hook asks to wait.
     pub fn resume(&mut self, memory: &mut Memory, hook: &mut Hook<'_>) -> Status {
         loop {

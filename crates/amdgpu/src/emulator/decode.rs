@@ -1,0 +1,122 @@
+//! Works out once what an instruction does, and which registers it reads and writes.
+
+use super::alu::Calculation;
+use crate::Chip;
+use crate::reader::{EXEC, Instruction, M0, Operand, Place, Register};
+use crate::table::{self, Form, Kind, LOAD, STORE};
+
+/// The modifiers whose meaning is known, or that change nothing within one wave.
+const MODIFIERS: &str = "clamp mul div op_sel op_sel_hi neg_lo neg_hi dst_sel dst_unused src0_sel src1_sel \
+    offset offset0 offset1 offen addr64 glc slc dlc";
+
+pub struct Op<'a> {
+    pub instruction: Instruction<'a>,
+    pub action: Action<'a>,
+    pub reads: Vec<Register>,
+    pub writes: Vec<Register>,
+}
+
+pub enum Action<'a> {
+    Calculate(Box<Calculation<'a>>),
+    /// A load or a store.
+    Transfer,
+    Special(Special),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Special {
+    Nothing,
+    Wait,
+    Branch,
+    /// Jumps if SCC, or a mask, is zero or is not.
+    BranchIf {
+        is_zero: bool,
+    },
+    GetPc,
+    Jump,
+    Call,
+    End,
+    Trap,
+    SetRegister,
+    DenormalMode,
+    IndexOn,
+    IndexOff,
+    Swap,
+    ReadFirstLane,
+    ReadLane,
+    WriteLane,
+}
+
+const SPECIALS: [(&str, Special); 18] = [
+    ("s_nop v_nop s_barrier s_waitcnt_vscnt s_waitcnt_depctr", Special::Nothing),
+    ("s_waitcnt", Special::Wait),
+    ("s_branch", Special::Branch),
+    ("s_cbranch_scc0 s_cbranch_vccz s_cbranch_execz", Special::BranchIf { is_zero: true }),
+    ("s_cbranch_scc1 s_cbranch_vccnz s_cbranch_execnz", Special::BranchIf { is_zero: false }),
+    ("s_getpc_b64", Special::GetPc),
+    ("s_setpc_b64", Special::Jump),
+    ("s_swappc_b64", Special::Call),
+    ("s_endpgm", Special::End),
+    ("s_trap s_sethalt", Special::Trap),
+    ("s_setreg_b32 s_setreg_imm32_b32", Special::SetRegister),
+    ("s_denorm_mode", Special::DenormalMode),
+    ("s_set_gpr_idx_on", Special::IndexOn),
+    ("s_set_gpr_idx_off", Special::IndexOff),
+    ("v_swap_b32", Special::Swap),
+    ("v_readfirstlane_b32", Special::ReadFirstLane),
+    ("v_readlane_b32", Special::ReadLane),
+    ("v_writelane_b32", Special::WriteLane),
+];
+
+/// Searches a table whose rows each list their names.
+pub fn look_up<T: Copy>(table: &[(&str, T)], name: &str) -> Option<T> {
+    table.iter().find(|row| row.0.split(' ').any(|known| known == name)).map(|row| row.1)
+}
+
+impl<'a> Op<'a> {
+    pub fn decode(instruction: Instruction<'a>, chip: Chip) -> Result<Self, String> {
+        let row = instruction.row;
+        let is_known = |name| row.form == Form::Sopp || MODIFIERS.split_whitespace().any(|known| known == name);
+        if let Some((name, _)) = instruction.modifiers.iter().find(|modifier| !is_known(modifier.0)) {
+            return Err(format!("`{name}` is not emulated"));
+        }
+        let action = match look_up(&SPECIALS, row.name) {
+            Some(special) => Action::Special(special),
+            None if row.has(table::HINT) => Action::Special(Special::Nothing),
+            None if row.has(LOAD | STORE) => Action::Transfer,
+            None => {
+                let calculation = Calculation::decode(&instruction, chip);
+                Action::Calculate(Box::new(calculation.ok_or_else(|| format!("`{}` is not emulated", row.name))?))
+            }
+        };
+        // A load of half a register keeps the other half without reading it.
+        let sources = instruction.sources.iter().filter(|_| !row.has(LOAD));
+        let mut reads: Vec<_> = sources.chain(&instruction.address).flat_map(Operand::registers).collect();
+        let mut writes: Vec<_> = instruction.results.iter().flat_map(Operand::registers).collect();
+        let exec = EXEC..EXEC + chip.lanes as usize / 32;
+        let is_scalar = row.form.is_scalar_alu() || row.form == Form::Smem;
+        if !is_scalar || row.has(table::EXEC) {
+            reads.extend(exec.clone());
+        }
+        if row.has(table::EXEC) || instruction.compares_into_exec {
+            writes.extend(exec);
+        }
+        reads.extend(row.name.starts_with("v_movrel").then_some(M0));
+        Ok(Self { instruction, action, reads, writes })
+    }
+
+    pub fn form(&self) -> Form {
+        self.instruction.row.form
+    }
+
+    /// Its size. That is exact for the scalar instructions, from which relative addresses are computed.
+    pub fn bytes(&self) -> u64 {
+        let is_literal = |(kind, source): (&Kind, &Operand)| match source.place {
+            _ if matches!(kind, Kind::K | Kind::Label) => false,
+            Place::Integer(value) => !(-16..=64).contains(&value),
+            place => matches!(place, Place::Name(name) if !name.starts_with("src_")),
+        };
+        let has_literal = self.instruction.row.sources.iter().zip(&self.instruction.sources).any(is_literal);
+        if self.form().is_scalar_alu() && !has_literal { 4 } else { 8 }
+    }
+}

@@ -1,0 +1,320 @@
+//! The cases in which the hardware does not wait for an earlier instruction by itself.
+//!
+//! The rules are checked along the path that the wave takes, so branches and loops count as they would on the chip.
+//! "VALU" is any vector ALU instruction, "SALU" any scalar one, "VMEM" a global, flat, scratch or buffer access and
+//! "SMEM" a scalar load. "Scalar register" includes `vcc`, `exec` and `m0`, and every VALU, VMEM and LDS instruction
+//! reads `exec`.
+//!
+//! Two traps are not hazards of the text. The assembler pads a gfx1010 branch whose offset would be 0x3f, and
+//! clauses need breaking only when page faults are replayed, which these processors do not do by default.
+
+use super::decode::Op;
+use super::waits::limit;
+use crate::Generation;
+use crate::reader::{EXEC, Instruction, Operand, Place, REGISTERS, Register, V0, VCC};
+use crate::table::{BRANCH, Form, Kind, LOAD, STORE, TRANSCENDENTAL};
+
+pub struct Hazard {
+    pub rule: &'static str,
+    /// The statement that it follows too closely, if the fault is not its own.
+    pub after: Option<usize>,
+}
+
+type Checked = Result<(), Hazard>;
+
+fn forbid(after: Option<usize>, rule: &'static str) -> Checked {
+    after.map_or(Ok(()), |after| Err(Hazard { rule, after: Some(after) }))
+}
+
+pub enum Hazards {
+    Counted(WaitStates),
+    Gfx10(Gfx10),
+    Gfx11(Gfx11),
+}
+
+impl Hazards {
+    pub fn new(generation: Generation) -> Self {
+        match generation {
+            Generation::Gfx10 => Self::Gfx10(Gfx10::default()),
+            Generation::Gfx11 => Self::Gfx11(Gfx11::default()),
+            _ => Self::Counted(WaitStates { generation, clock: 0, marks: vec![None; REGISTERS] }),
+        }
+    }
+
+    /// Checks the next instruction that runs, and notes what it means for later ones.
+    pub fn step(&mut self, op: &Op, statement: usize) -> Checked {
+        match self {
+            Self::Counted(state) => state.step(op, statement),
+            Self::Gfx10(state) => state.step(op, statement),
+            Self::Gfx11(state) => state.step(op, statement),
+        }
+    }
+}
+
+fn scalars(registers: &[Register]) -> impl Iterator<Item = Register> {
+    registers.iter().copied().filter(|&register| register < V0)
+}
+
+fn name(op: &Op) -> &'static str {
+    op.instruction.row.name
+}
+
+fn is_access(op: &Op) -> bool {
+    op.instruction.row.has(LOAD | STORE)
+}
+
+/// Whether it is an `s_waitcnt_depctr` with a zero in one field, given by its name and its bits.
+fn drains(op: &Op, (field, bits): (&str, i64)) -> bool {
+    name(op) == "s_waitcnt_depctr"
+        && match op.instruction.sources[0].place {
+            Place::Integer(value) => value & bits == 0,
+            _ => op.instruction.number(field) == Some(0),
+        }
+}
+
+/// Memory instructions have read their registers.
+const VM_VSRC: (&str, i64) = ("depctr_vm_vsrc", 0x1c);
+/// SALU instructions have written their results.
+const SA_SDST: (&str, i64) = ("depctr_sa_sdst", 0x1);
+/// VALU instructions have written their results.
+const VA_VDST: (&str, i64) = ("depctr_va_vdst", 0xf000);
+
+/// Up to gfx9, some pairs need a number of wait states between them. Any instruction is one, and `s_nop N` is N + 1.
+pub struct WaitStates {
+    generation: Generation,
+    clock: u64,
+    /// The time just after a VALU last wrote a scalar register, or a wide store read a vector one; and its statement.
+    marks: Vec<Option<(u64, usize)>>,
+}
+
+impl WaitStates {
+    fn need(&self, states: u64, registers: impl IntoIterator<Item = Register>, rule: &'static str) -> Checked {
+        let mut marks = registers.into_iter().filter_map(|register| self.marks[register]);
+        forbid(marks.find(|&(time, _)| self.clock - time < states).map(|mark| mark.1), rule)
+    }
+
+    fn step(&mut self, op: &Op, statement: usize) -> Checked {
+        let (form, instruction) = (op.form(), &op.instruction);
+        if form.is_vector_memory() && self.generation != Generation::Gfx6 {
+            self.need(
+                5,
+                scalars(&op.reads),
+                "VMEM needs 5 wait states after a VALU writes a scalar register that it reads",
+            )?;
+        }
+        if form == Form::Smem && self.generation == Generation::Gfx6 {
+            self.need(4, scalars(&op.reads), "SMEM needs 4 wait states after a VALU writes a register that it reads")?;
+        }
+        if name(op).starts_with("v_div_fmas") {
+            self.need(4, [VCC, VCC + 1], "v_div_fmas needs 4 wait states after a VALU writes vcc")?;
+        }
+        if matches!(name(op), "v_readlane_b32" | "v_writelane_b32") {
+            let lane = instruction.sources[1].registers();
+            self.need(4, lane, "a lane's number needs 4 wait states after a VALU writes it")?;
+        }
+        if form.is_vector_alu() && self.generation != Generation::Gfx6 {
+            let vectors = op.writes.iter().copied().filter(|&register| register >= V0);
+            self.need(
+                1,
+                vectors,
+                "a VALU needs 1 wait state before it overwrites the data of a store of over 8 bytes",
+            )?;
+        }
+
+        self.clock += match instruction.sources.first().map(|source| source.place) {
+            Some(Place::Integer(more)) if name(op) == "s_nop" => 1 + (more & 15) as u64,
+            _ => 1,
+        };
+        let mark = Some((self.clock, statement));
+        if form.is_vector_alu() {
+            scalars(&op.writes).for_each(|register| self.marks[register] = mark);
+        }
+        // A buffer store whose scalar offset is a register has read its data in time.
+        let is_exempt =
+            form == Form::Buffer && instruction.address.last().is_some_and(|offset| !offset.registers().is_empty());
+        if form.is_vector_memory() && instruction.row.has(STORE) && instruction.row.bytes > 8 && !is_exempt {
+            instruction.sources[0].registers().for_each(|register| self.marks[register] = mark);
+        }
+        Ok(())
+    }
+}
+
+/// On gfx1010 time does not help: a hazard lasts until an instruction of the right kind comes.
+#[derive(Default)]
+pub struct Gfx10 {
+    /// The scalar registers that VMEM or LDS instructions may still be reading, with their statements.
+    read_by_memory: Vec<(Register, usize)>,
+    read_by_smem: Vec<(Register, usize)>,
+    /// The last instruction other than a VALU to read `exec`.
+    read_exec: Option<usize>,
+    /// The last LDS or VMEM access: whether it was LDS, its statement, and whether a branch has come since.
+    last_access: Option<(bool, usize, bool)>,
+}
+
+fn reader_of(readers: &[(Register, usize)], mut written: impl Iterator<Item = Register>) -> Option<usize> {
+    written.find_map(|register| readers.iter().find(|reader| reader.0 == register)).map(|reader| reader.1)
+}
+
+fn note_reads(readers: &mut Vec<(Register, usize)>, op: &Op, statement: usize) {
+    readers.retain(|reader| !op.reads.contains(&reader.0));
+    readers.extend(scalars(&op.reads).map(|register| (register, statement)));
+}
+
+impl Gfx10 {
+    fn step(&mut self, op: &Op, statement: usize) -> Checked {
+        if op.form() == Form::Flat && op.instruction.number("offset").is_some_and(|offset| offset != 0) {
+            return Err(Hazard { rule: "gfx1010 mishandles the offset of a flat access", after: None });
+        }
+        self.scalar_write_after_memory_read(op, statement)?;
+        self.vector_write_after_smem_read(op, statement)?;
+        self.vector_write_of_exec(op, statement)?;
+        self.branch_between_lds_and_vmem(op, statement)
+    }
+
+    /// A SALU or SMEM instruction must not name as its result a scalar register that a VMEM or LDS instruction
+    /// reads. Cleared by any VALU, by `s_waitcnt_depctr depctr_vm_vsrc(0)`, or by an `s_waitcnt` of all zeros.
+    fn scalar_write_after_memory_read(&mut self, op: &Op, statement: usize) -> Checked {
+        let form = op.form();
+        if form.is_scalar_alu() || form == Form::Smem {
+            let named = op.instruction.results.iter().flat_map(Operand::registers);
+            let rule = "a scalar write needs a VALU or depctr_vm_vsrc(0) after VMEM or LDS reads the register";
+            forbid(reader_of(&self.read_by_memory, named), rule)?;
+        }
+        let is_zero = |counter| limit(&op.instruction, counter, Generation::Gfx10) == Some(0);
+        if form.is_vector_alu()
+            || drains(op, VM_VSRC)
+            || name(op) == "s_waitcnt" && is_zero("vmcnt") && is_zero("lgkmcnt")
+        {
+            self.read_by_memory.clear();
+        } else if is_access(op) && form != Form::Smem {
+            note_reads(&mut self.read_by_memory, op, statement);
+        }
+        Ok(())
+    }
+
+    /// A VALU must not write a scalar register that an SMEM instruction reads. Cleared by `lgkmcnt(0)`, or by any
+    /// SALU outside the `sopp` form and the waits, such as `s_mov_b32 null, 0`.
+    fn vector_write_after_smem_read(&mut self, op: &Op, statement: usize) -> Checked {
+        match op.form() {
+            Form::Smem => note_reads(&mut self.read_by_smem, op, statement),
+            form if form.is_vector_alu() => {
+                let rule = "a VALU's write needs a SALU or lgkmcnt(0) after SMEM reads the register";
+                forbid(reader_of(&self.read_by_smem, scalars(&op.writes)), rule)?;
+            }
+            _ if name(op) == "s_waitcnt" && limit(&op.instruction, "lgkmcnt", Generation::Gfx10) == Some(0) => {
+                self.read_by_smem.clear();
+            }
+            form if form.is_scalar_alu() && form != Form::Sopp && name(op) != "s_waitcnt_vscnt" => {
+                self.read_by_smem.clear()
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// A VALU, such as `v_cmpx`, must not write `exec` after another kind of instruction has read it. Cleared by a
+    /// VALU that writes another scalar register, or by `s_waitcnt_depctr depctr_sa_sdst(0)`.
+    fn vector_write_of_exec(&mut self, op: &Op, statement: usize) -> Checked {
+        let is_vector = op.form().is_vector_alu();
+        if is_vector && op.writes.contains(&EXEC) {
+            forbid(self.read_exec, "a VALU's write of exec needs depctr_sa_sdst(0) after another unit reads exec")?;
+        }
+        if is_vector && op.instruction.row.results.iter().any(|kind| matches!(kind, Kind::Mask | Kind::S32))
+            || drains(op, SA_SDST)
+        {
+            self.read_exec = None;
+        } else if !is_vector && op.reads.contains(&EXEC) {
+            self.read_exec = Some(statement);
+        }
+        Ok(())
+    }
+
+    /// An LDS access and a global, scratch or buffer access, in either order, must not have a branch between them,
+    /// taken or not. Cleared by `s_waitcnt_vscnt null, 0` anywhere between.
+    fn branch_between_lds_and_vmem(&mut self, op: &Op, statement: usize) -> Checked {
+        let form = op.form();
+        if is_access(op) && !matches!(form, Form::Smem | Form::Flat) {
+            let other =
+                self.last_access.filter(|&(is_lds, _, has_branched)| has_branched && is_lds != (form == Form::Ds));
+            forbid(other.map(|other| other.1), "a branch between LDS and VMEM accesses needs s_waitcnt_vscnt null, 0")?;
+            self.last_access = Some((form == Form::Ds, statement, false));
+        } else if name(op) == "s_waitcnt_vscnt" && op.instruction.sources[1].place == Place::Integer(0) {
+            self.last_access = None;
+        } else if op.instruction.row.has(BRANCH) && form == Form::Sopp {
+            self.last_access.iter_mut().for_each(|access| access.2 = true);
+        }
+        Ok(())
+    }
+}
+
+#[derive(Default)]
+pub struct Gfx11 {
+    fresh: Vec<Transcendental>,
+}
+
+/// A result of the approximating unit, and how many instructions of each kind have come since.
+struct Transcendental {
+    half: usize,
+    statement: usize,
+    vector_since: u32,
+    transcendental_since: u32,
+}
+
+/// `v_mad_u64_u32` and `v_mad_i64_i32` write the low half of their result before they have finished reading.
+fn overlaps_a_source(instruction: &Instruction) -> bool {
+    let is_read = |register| instruction.sources.iter().any(|source| source.registers().contains(&register));
+    matches!(instruction.row.name, "v_mad_u64_u32" | "v_mad_i64_i32") && instruction.results[0].registers().any(is_read)
+}
+
+/// The one overlap that `llc` allows, when it wants only the low half: that half lands on the addend's high half.
+/// The emulator then leaves garbage in the result's high half.
+pub fn spoils_only_high_half(instruction: &Instruction) -> bool {
+    overlaps_a_source(instruction) && {
+        let (result, sources) = (instruction.results[0].registers(), &instruction.sources);
+        let is_factor = |register| sources[..2].iter().any(|factor| factor.registers().contains(&register));
+        sources[2].registers().end == result.start + 1 && !result.clone().any(is_factor)
+    }
+}
+
+/// The halves of registers that operands name, numbered through all registers.
+fn halves<'a>(kinds: &'a [Kind], operands: &'a [Operand]) -> impl Iterator<Item = usize> {
+    kinds.iter().zip(operands).flat_map(|(kind, operand)| {
+        let (registers, is_half) = (operand.registers(), kind.bits() == 16);
+        let first = 2 * registers.start + usize::from(operand.is_high_half);
+        first..if is_half { first + registers.len() } else { 2 * registers.end }
+    })
+}
+
+impl Gfx11 {
+    fn step(&mut self, op: &Op, statement: usize) -> Checked {
+        if overlaps_a_source(&op.instruction) && !spoils_only_high_half(&op.instruction) {
+            return Err(Hazard { rule: "on gfx1100 this result must not overlap a source", after: None });
+        }
+        self.use_of_transcendental(op, statement)
+    }
+
+    /// A VALU must not read the result of a transcendental instruction until 6 other VALUs, or 2 other
+    /// transcendental ones, have come between; a dual instruction is one. Cleared by any VMEM or LDS instruction, or
+    /// by `s_waitcnt_depctr depctr_va_vdst(0)`. `s_delay_alu` does not help.
+    fn use_of_transcendental(&mut self, op: &Op, statement: usize) -> Checked {
+        if op.form().is_vector_memory() || op.form() == Form::Ds || drains(op, VA_VDST) {
+            self.fresh.clear();
+        } else if op.form().is_vector_alu() {
+            let Instruction { row, results, sources, .. } = &op.instruction;
+            let used = self.fresh.iter().find(|result| halves(&row.sources, sources).any(|half| half == result.half));
+            forbid(
+                used.map(|result| result.statement),
+                "a transcendental result needs depctr_va_vdst(0) before a VALU reads it",
+            )?;
+            let is_transcendental = op.instruction.row.has(TRANSCENDENTAL);
+            self.fresh.retain_mut(|result| {
+                result.vector_since += u32::from(!op.instruction.has_partner);
+                result.transcendental_since += u32::from(is_transcendental);
+                result.vector_since < 6 && result.transcendental_since < 2
+            });
+            let fresh = |half| Transcendental { half, statement, vector_since: 0, transcendental_since: 0 };
+            self.fresh.extend(halves(&row.results, results).filter(|_| is_transcendental).map(fresh));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,152 @@
+//! Starts a kernel as the hardware would, from its descriptor.
+
+use super::execute::Execution;
+use super::grid::Grid;
+use super::{map, unable};
+use crate::reader::{Descriptor, FLAT_SCRATCH, NUMBERED_SCALARS, V0};
+use crate::{Chip, Generation, System};
+use whyasm_judge::{Failure, Random, Subject, Trial, lanes_of};
+
+/// The registers that a descriptor may ask for, in the order in which they come, with their sizes and contents.
+const USER_SCALARS: [(&str, usize, u64); 7] = [
+    ("user_sgpr_private_segment_buffer", 4, 0),
+    ("user_sgpr_dispatch_ptr", 2, map::DISPATCH_PACKET),
+    ("user_sgpr_queue_ptr", 2, map::QUEUE),
+    ("user_sgpr_kernarg_segment_ptr", 2, map::KERNEL_ARGUMENTS),
+    ("user_sgpr_dispatch_id", 2, 1),
+    ("user_sgpr_flat_scratch_init", 2, map::SCRATCH),
+    ("user_sgpr_private_segment_size", 1, map::STACK_BYTES),
+];
+
+const GROUP_IDS: [&str; 3] = ["system_sgpr_workgroup_id_x", "system_sgpr_workgroup_id_y", "system_sgpr_workgroup_id_z"];
+
+/// The fields that may turn on scratch memory; the name depends on the generation.
+const SCRATCH_SWITCHES: [&str; 2] = ["system_sgpr_private_segment_wavefront_offset", "enable_private_segment"];
+
+/// What `llc` gives a kernel unless an attribute says that it is not needed.
+const UNLESS_DENIED: [(&str, &str); 6] = [
+    ("user_sgpr_dispatch_ptr", "amdgpu-no-dispatch-ptr"),
+    ("user_sgpr_queue_ptr", "amdgpu-no-queue-ptr"),
+    ("user_sgpr_kernarg_segment_ptr", "amdgpu-no-implicitarg-ptr"),
+    ("user_sgpr_dispatch_id", "amdgpu-no-dispatch-id"),
+    (GROUP_IDS[1], "amdgpu-no-workgroup-id-y"),
+    (GROUP_IDS[2], "amdgpu-no-workgroup-id-z"),
+];
+
+#[derive(Clone, PartialEq, Eq)]
+pub struct Launch<'a>(pub Descriptor<'a>);
+
+impl Launch<'_> {
+    /// Absent if it is not declared, or not as a number.
+    pub fn field(&self, name: &str) -> Option<u64> {
+        self.0.get(name).copied().flatten()
+    }
+
+    /// A field that is an expression counts as on.
+    fn is_on(&self, name: &str) -> bool {
+        self.0.get(name).map_or(name == GROUP_IDS[0], |value| *value != Some(0))
+    }
+
+    pub fn has_scratch(&self) -> bool {
+        SCRATCH_SWITCHES.iter().any(|switch| self.is_on(switch))
+    }
+
+    /// The size of a segment, which is nothing unless it is declared.
+    pub fn segment(&self, name: &str, most: u64) -> u64 {
+        self.0.get(name).map_or(0, |size| size.unwrap_or(most).min(most))
+    }
+
+    fn user_scalars(&self) -> impl Iterator<Item = &(&str, usize, u64)> {
+        USER_SCALARS.iter().filter(|user| self.is_on(user.0))
+    }
+
+    /// Under PAL, or no system, the text does not say which registers a kernel expects. They are either those that
+    /// its attributes do not deny, or only those that it uses.
+    pub fn undeclared(subject: &Subject, chip: Chip, local_bytes: u64) -> Vec<Self> {
+        let mentions = |end: &str| subject.mentions.iter().any(|symbol| symbol.name.ends_with(end));
+        let is_used = |field| {
+            field == GROUP_IDS[1] && mentions("workgroup.id.y") || field == GROUP_IDS[2] && mentions("workgroup.id.z")
+        };
+        let launch = |(is_frugal, is_padded): (bool, bool)| {
+            let mut launch = Self(Descriptor::default());
+            for (field, denial) in UNLESS_DENIED {
+                let is_needed = field == UNLESS_DENIED[2].0 && !subject.params.is_empty() || is_used(field);
+                launch.0.insert(
+                    field,
+                    Some(u64::from(is_needed || !is_frugal && subject.function.attribute(denial).is_none())),
+                );
+            }
+            let sizes = [("private_segment_fixed_size", map::STACK_BYTES), ("group_segment_fixed_size", local_bytes)];
+            let others = [(SCRATCH_SWITCHES[1], 1), ("system_vgpr_workitem_id", 2)];
+            launch.0.extend(sizes.into_iter().chain(others).map(|(field, value)| (field, Some(value))));
+            // To avoid a fault of gfx1100, `llc` pads the registers that are set up to 16.
+            if is_padded && chip.generation == Generation::Gfx11 && chip.lanes == 32 {
+                let ids = GROUP_IDS.iter().filter(|id| launch.is_on(id)).count() as u64;
+                launch.0.insert("user_sgpr_count", Some(16 - ids));
+            }
+            launch
+        };
+        let mut launches = [(false, true), (true, true), (true, false)].map(launch).to_vec();
+        launches.dedup();
+        launches
+    }
+}
+
+impl Execution<'_, '_, '_> {
+    pub fn launch(&mut self, launch: &Launch, grid: &Grid, trial: &Trial) -> Result<(), Failure> {
+        let (generation, arguments) = (self.chip().generation, self.kernel_arguments(grid, trial)?);
+        self.memory.packets.push((map::KERNEL_ARGUMENTS, arguments));
+        let has_scratch = launch.has_scratch();
+        let is_dynamic = launch.is_on("uses_dynamic_stack");
+        let size =
+            if is_dynamic { map::STACK_BYTES } else { launch.segment("private_segment_fixed_size", map::STACK_BYTES) };
+        self.memory.stack.extend(has_scratch.then_some(0..size));
+
+        let (wave, mut next) = (&mut self.wave, 0);
+        for &(_, count, value) in launch.user_scalars() {
+            match count {
+                4 => (next..)
+                    .zip(map::scratch_descriptor(map::SCRATCH, generation))
+                    .for_each(|(at, word)| wave.set(at, 0, word)),
+                _ => wave.set_wide(next, count, 0, value),
+            }
+            next += count;
+        }
+        let ids = GROUP_IDS.iter().zip(grid.group).filter(|(field, _)| launch.is_on(field)).map(|(_, id)| id);
+        let info = launch.is_on("system_sgpr_workgroup_info").then_some(0);
+        let offset = (has_scratch && generation < Generation::Gfx11).then_some(map::WAVE_OFFSET);
+        let first = launch.field("user_sgpr_count").map_or(next, |count| count.min(32) as usize);
+        (first..NUMBERED_SCALARS).zip(ids.chain(info).chain(offset)).for_each(|(at, value)| wave.set(at, 0, value));
+        if generation == Generation::Gfx11 {
+            wave.set_pair(FLAT_SCRATCH, map::SCRATCH + u64::from(map::WAVE_OFFSET));
+        }
+
+        let dimensions = 1 + launch.field("system_vgpr_workitem_id").unwrap_or(0).min(2) as usize;
+        for lane in lanes_of(trial.active) {
+            match generation {
+                Generation::Gfx11 => wave.set(V0, lane, grid.packed_item(lane, dimensions)),
+                _ => (V0..V0 + dimensions).zip(grid.item(lane)).for_each(|(at, id)| wave.set(at, lane, id)),
+            }
+        }
+        Ok(())
+    }
+
+    /// Each argument lies at its type's alignment, with garbage between.
+    fn kernel_arguments(&self, grid: &Grid, trial: &Trial) -> Result<Vec<u8>, Failure> {
+        let values = lanes_of(trial.active).next().map_or(&[][..], |lane| &trial.arguments[lane]);
+        let (mut bytes, mut garbage) = (Vec::new(), Random::new(!trial.seed));
+        let mut pad = |bytes: &mut Vec<u8>, length: u64| bytes.resize_with(length as usize, || garbage.bits() as u8);
+        for (shape, value) in self.routine.subject.params.iter().zip(values) {
+            let start = (bytes.len() as u64).next_multiple_of(shape.align);
+            if start.saturating_add(shape.size) > 1 << 20 {
+                return unable("its arguments are too large");
+            }
+            pad(&mut bytes, start + shape.size);
+            shape.store(value, &mut bytes[start as usize..]);
+        }
+        let (system, length) = (self.chip().system, bytes.len() as u64);
+        pad(&mut bytes, length.next_multiple_of(if system == System::Hsa { 8 } else { 4 }));
+        let leading = if system == System::Bare { grid.leading_arguments() } else { Vec::new() };
+        Ok([leading, bytes, grid.implicit_arguments()].concat())
+    }
+}

@@ -1,0 +1,99 @@
+//! Runs assembly on one wave, for the judge.
+//!
+//! What an instruction does is taken from the instruction set, and the calling conventions from `llc`'s code.
+//! Nothing here is shared with the back end but the table of instructions, so that a mistake is not made twice.
+
+mod addresses;
+mod alu;
+mod call;
+mod convention;
+mod decode;
+mod division;
+mod execute;
+mod float;
+mod grid;
+mod hazards;
+mod integer;
+mod intrinsics;
+mod kernel;
+mod map;
+mod memory;
+mod routine;
+mod transfer;
+mod waits;
+mod wave;
+
+use crate::Chip;
+use crate::reader::{Assembly, Content};
+use decode::Op;
+use std::ops::Range;
+use whyasm_ir::DataLayout;
+use whyasm_ir::interpreter::View;
+use whyasm_judge::{Failure, Machine, Routine, Subject};
+
+pub struct Emulator<'a> {
+    chip: Chip,
+    assembly: Assembly<'a>,
+    /// By statement; absent where a function ends.
+    ops: Vec<Option<Result<Op<'a>, String>>>,
+    /// By statement, and one more for the end.
+    addresses: Vec<u64>,
+}
+
+impl<'a> Emulator<'a> {
+    pub fn new(text: &'a str, chip: Chip) -> Self {
+        let mut assembly = Assembly::read(text, chip);
+        let decode = |content| match content {
+            Content::Instruction(instruction) => Some(Op::decode(*instruction, chip)),
+            Content::Unreadable(reason) => Some(Err(reason)),
+            Content::End => None,
+        };
+        let contents =
+            assembly.statements.iter_mut().map(|statement| std::mem::replace(&mut statement.content, Content::End));
+        let ops: Vec<_> = contents.map(decode).collect();
+        let mut addresses = vec![map::CODE];
+        for (index, op) in ops.iter().enumerate() {
+            addresses.push(addresses[index] + if let Some(Ok(op)) = op { op.bytes() } else { 4 });
+        }
+        Self { chip, assembly, ops, addresses }
+    }
+
+    /// The statement at which a symbol's code starts.
+    fn entry(&self, name: &str) -> Option<usize> {
+        self.assembly.labels.get(name).or_else(|| self.assembly.labels.get(format!(".L{name}").as_str())).copied()
+    }
+
+    fn quote(&self, statement: usize) -> String {
+        match self.assembly.statements.get(statement) {
+            Some(found) if found.text.is_empty() => format!("line {}", found.line),
+            Some(found) => format!("line {}, `{}`", found.line, found.text),
+            None => "the end of the text".to_owned(),
+        }
+    }
+}
+
+impl Machine for Emulator<'_> {
+    fn layout(&self) -> &'static DataLayout {
+        Chip::data_layout()
+    }
+
+    fn views(&self) -> Vec<(u32, View)> {
+        map::views()
+    }
+
+    fn symbol_area(&self, space: u32) -> Option<Range<u64>> {
+        matches!(space, map::FLAT | map::GLOBAL | map::CONSTANT).then_some(map::SYMBOLS)
+    }
+
+    fn prepare<'s>(&'s self, subject: &'s Subject<'s>) -> Result<Vec<Box<dyn Routine + 's>>, String> {
+        routine::prepare(self, subject)
+    }
+}
+
+fn wrong<T>(what: impl Into<String>) -> Result<T, Failure> {
+    Err(Failure::Wrong(what.into()))
+}
+
+fn unable<T>(why: impl Into<String>) -> Result<T, Failure> {
+    Err(Failure::Unable(why.into()))
+}

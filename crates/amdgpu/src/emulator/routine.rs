@@ -1,0 +1,330 @@
+//! One function's code, as the judge calls it.
+
+use super::convention::{Convention, used_params};
+use super::execute::{Execution, Exit};
+use super::grid::Grid;
+use super::kernel::Launch;
+use super::memory::Memory;
+use super::wave::{Mode, Wave};
+use super::{Emulator, intrinsics, map, unable, wrong};
+use crate::reader::{NUMBERED_SCALARS, Register, V0, VCC, register_name};
+use crate::{Chip, System};
+use std::ops::Range;
+use whyasm_ir::interpreter::{ExternalCall, Stop};
+use whyasm_ir::{InstKind, Symbol, SymbolKind};
+use whyasm_judge::{Answer, Class, Effort, Ending, Failure, Ram, Role, Routine, Subject, Trial, World, lanes_of};
+
+const SHADERS: [&str; 6] = ["amdgpu_vs", "amdgpu_gs", "amdgpu_cs", "amdgpu_hs", "amdgpu_es", "amdgpu_ls"];
+
+/// The LDS at address 0 that a function without LDS variables may use.
+const LOW_LOCAL_BYTES: u64 = 1024;
+
+const MAX_FUEL: u64 = 10_000_000;
+
+enum Start<'a> {
+    Kernel(Launch<'a>),
+    Shader(Convention),
+    Function(Convention),
+}
+
+pub struct Code<'a> {
+    pub emulator: &'a Emulator<'a>,
+    pub subject: &'a Subject<'a>,
+    /// The first statement.
+    pub entry: usize,
+    start: Start<'a>,
+    /// The LDS that the code has for its variables.
+    local_bytes: u64,
+    /// How many scalar and vector registers a kernel declares, and whether `vcc` is among them.
+    declared: (u64, u64, bool),
+    descriptor_params: Vec<bool>,
+}
+
+fn is_local_variable(symbol: &Symbol) -> bool {
+    symbol.address_space == map::LOCAL && matches!(symbol.kind, SymbolKind::Variable { .. })
+}
+
+/// Room for the LDS variables that a function names, in any order.
+fn room_for_variables(subject: &Subject) -> u64 {
+    let room = |symbol: &&Symbol| match symbol.kind {
+        SymbolKind::Variable { ty, .. } if is_local_variable(symbol) => {
+            Chip::data_layout().alloc_size(&subject.module.types, ty).saturating_add(symbol.align.unwrap_or(0).max(16))
+        }
+        _ => 0,
+    };
+    subject.mentions.iter().map(room).fold(0, u64::saturating_add).min(map::LOCAL_BYTES)
+}
+
+/// A compiler may move a kernel's stack objects into LDS, unless that is shared with its arguments.
+fn undeclared_local_bytes(subject: &Subject) -> u64 {
+    let has_stack = subject.body.insts.iter().any(|inst| matches!(inst.kind, InstKind::Alloca { .. }));
+    let is_shared =
+        subject.params.iter().flat_map(|shape| &shape.leaves).any(|leaf| leaf.class == Class::Pointer(map::LOCAL));
+    if has_stack && !is_shared { map::LOCAL_BYTES } else { room_for_variables(subject) }
+}
+
+fn starts<'a>(emulator: &'a Emulator<'a>, subject: &Subject) -> Result<Vec<Start<'a>>, String> {
+    let (chip, signature) = (emulator.chip, &subject.function.signature);
+    if let Some(special) = signature.params.iter().find_map(|param| param.special) {
+        return Err(format!("`{special}` arguments are not emulated"));
+    }
+    let pixel_shader = |is_used: &Vec<bool>| Convention::of_shader(subject, chip, Some(is_used)).map(Start::Shader);
+    match signature.convention.as_deref().unwrap_or("ccc") {
+        "amdgpu_kernel" | "spir_kernel" => match emulator.assembly.descriptors.get(subject.symbol.name.as_str()) {
+            Some(descriptor) => Ok(vec![Start::Kernel(Launch(descriptor.clone()))]),
+            None if chip.system == System::Hsa => Err("the assembly has no descriptor for this kernel".to_owned()),
+            None => Ok(Launch::undeclared(subject, chip, undeclared_local_bytes(subject))
+                .into_iter()
+                .map(Start::Kernel)
+                .collect()),
+        },
+        // Whether dead code counts as a use depends on whether the compiler has removed it by then.
+        "amdgpu_ps" => {
+            let mut uses = vec![used_params(subject, false), used_params(subject, true)];
+            uses.dedup();
+            uses.iter().map(pixel_shader).collect()
+        }
+        name if SHADERS.contains(&name) => Ok(vec![Start::Shader(Convention::of_shader(subject, chip, None)?)]),
+        "ccc" | "fastcc" | "coldcc" if subject.mentions.iter().any(|symbol| is_local_variable(symbol)) => {
+            Err("the place of an LDS variable depends on the kernel that calls the function".to_owned())
+        }
+        "ccc" | "fastcc" | "coldcc" => Ok(vec![Start::Function(Convention::of_function(subject, chip)?)]),
+        other => Err(format!("the convention `{other}` is not emulated")),
+    }
+}
+
+pub fn prepare<'a>(emulator: &'a Emulator<'a>, subject: &'a Subject<'a>) -> Result<Vec<Box<dyn Routine + 'a>>, String> {
+    let entry = emulator.entry(&subject.symbol.name).ok_or("the assembly has no code for it")?;
+    let code = |start| {
+        let (mut local_bytes, mut declared) = (room_for_variables(subject), (u64::MAX, u64::MAX, true));
+        if let Start::Kernel(launch) = &start {
+            let count = |field| launch.field(field).unwrap_or(u64::MAX);
+            declared = (count("next_free_sgpr"), count("next_free_vgpr"), count("reserve_vcc") != 0);
+            local_bytes = launch.segment("group_segment_fixed_size", map::LOCAL_BYTES);
+        }
+        let descriptor_params =
+            (0..subject.params.len()).map(|param| intrinsics::is_descriptor(subject, param)).collect();
+        let mut code = Code { emulator, subject, entry, start, local_bytes, declared, descriptor_params };
+        code.local_bytes = code.linked().last().map_or(local_bytes, |(_, place)| place.end);
+        Box::new(code) as Box<dyn Routine>
+    };
+    Ok(starts(emulator, subject)?.into_iter().map(code).collect())
+}
+
+impl Code<'_> {
+    pub fn has_caller(&self) -> bool {
+        matches!(self.start, Start::Function(_))
+    }
+
+    /// Without a descriptor, the driver decides which register tells where the wave's scratch memory starts. A
+    /// kernel without a stack is not told at all, though it may be given private pointers.
+    pub fn has_known_wave_offset(&self) -> bool {
+        let is_described = self.emulator.assembly.descriptors.contains_key(self.subject.symbol.name.as_str());
+        self.has_caller() || is_described && matches!(&self.start, Start::Kernel(launch) if launch.has_scratch())
+    }
+
+    /// A symbol's place in the global offset table, and its address.
+    pub fn symbol(&self, name: &str) -> Option<(usize, u64)> {
+        let mut placed = self.subject.addresses.iter().enumerate();
+        let found =
+            placed.find(|(_, (symbol, _))| symbol.name == name || name.strip_prefix(".L") == Some(&symbol.name));
+        found.map(|(index, &(_, address))| (index, address))
+    }
+
+    /// The LDS variables that the function names and the linker places, which come after the compiler's own.
+    fn linked(&self) -> impl Iterator<Item = (&str, Range<u64>)> {
+        let is_named = |name: &str| self.subject.mentions.iter().any(|symbol| symbol.name == name);
+        let named = self.emulator.assembly.linked_lds.iter().filter(move |variable| is_named(variable.0));
+        let first = match &self.start {
+            Start::Kernel(launch) => launch.segment("group_segment_fixed_size", map::LOCAL_BYTES),
+            _ => room_for_variables(self.subject),
+        };
+        named.scan(first, |end, &(name, size, align)| {
+            let start = end.next_multiple_of(align.clamp(1, map::LOCAL_BYTES));
+            *end = start.saturating_add(size).min(map::LOCAL_BYTES);
+            Some((name, start..*end))
+        })
+    }
+
+    pub fn linked_lds(&self, name: &str) -> Option<u64> {
+        self.linked().find(|variable| variable.0 == name).map(|variable| variable.1.start)
+    }
+
+    /// Where a jump goes: to a function of the module, or back into the code.
+    pub fn statement_at(&self, address: u64) -> Result<usize, Failure> {
+        match self.subject.addresses.iter().find(|placed| placed.1 == address) {
+            Some((symbol, _)) => self
+                .emulator
+                .entry(&symbol.name)
+                .map_or_else(|| unable(format!("there is no code for `{}`", symbol.name)), Ok),
+            None => self
+                .emulator
+                .addresses
+                .binary_search(&address)
+                .or_else(|_| wrong(format!("there is no code at {address:#x}"))),
+        }
+    }
+
+    pub fn require_declared(&self, register: Register) -> Result<(), Failure> {
+        let (scalars, vectors, has_vcc) = self.declared;
+        let is_declared = match register {
+            ..NUMBERED_SCALARS => (register as u64) < scalars,
+            V0.. => ((register - V0) as u64) < vectors,
+            _ => has_vcc || register & !1 != VCC,
+        };
+        if is_declared {
+            Ok(())
+        } else {
+            wrong(format!("the kernel's descriptor does not declare {}", register_name(register)))
+        }
+    }
+
+    /// The least and the most work-items that a group may have.
+    fn group_sizes(&self) -> (u32, u32) {
+        let written =
+            self.subject.function.attribute("amdgpu-flat-work-group-size").and_then(|both| both.split_once(','));
+        let read = |(least, most): (&str, &str)| Some((least.trim().parse().ok()?, most.trim().parse().ok()?));
+        let is_graphics = matches!(self.start, Start::Shader(_))
+            && self.subject.function.signature.convention.as_deref() != Some("amdgpu_cs");
+        let usual = if is_graphics { self.emulator.chip.lanes } else { 1024 };
+        written.and_then(read).filter(|(_, most)| (1..=1024).contains(most)).unwrap_or((1, usual))
+    }
+
+    fn grid(&self, seed: u64) -> Grid {
+        Grid::new(seed, self.lanes(), self.group_sizes())
+    }
+
+    /// A kernel has the mode that it declares. Other code gets the one that its attributes expect.
+    fn mode(&self) -> Mode {
+        let attribute = |name| self.subject.function.attribute(name);
+        let keeps = |name| attribute(name).map(|modes| modes.split(',').all(|mode| matches!(mode, "ieee" | "dynamic")));
+        let keeps_others = keeps("denormal-fp-math").unwrap_or(true);
+        let expected = Mode {
+            keeps_single: keeps("denormal-fp-math-f32").unwrap_or(keeps_others),
+            keeps_others,
+            is_ieee: attribute("amdgpu-ieee").map_or(!matches!(self.start, Start::Shader(_)), |value| value == "true"),
+            clamps_nan: attribute("amdgpu-dx10-clamp") != Some("false"),
+        };
+        match &self.start {
+            Start::Kernel(launch) if self.emulator.chip.system == System::Hsa => Mode {
+                keeps_single: launch.field("float_denorm_mode_32") == Some(3),
+                keeps_others: launch.field("float_denorm_mode_16_64").unwrap_or(3) == 3,
+                is_ieee: launch.field("ieee_mode") != Some(0),
+                clamps_nan: launch.field("dx10_clamp") != Some(0),
+            },
+            _ => expected,
+        }
+    }
+
+    fn require_right_wave(&self) -> Result<(), Failure> {
+        let lanes = self.emulator.chip.lanes;
+        match &self.start {
+            Start::Kernel(launch)
+                if launch.field("wavefront_size32").is_some_and(|is_32| (is_32 != 0) != (lanes == 32)) =>
+            {
+                wrong(format!("the kernel's descriptor does not ask for a wave of {lanes}"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn local_arena(&self) -> Range<u64> {
+        self.local_bytes.max(LOW_LOCAL_BYTES).next_multiple_of(256).min(map::LOCAL_BYTES)..map::LOCAL_BYTES
+    }
+}
+
+impl Routine for Code<'_> {
+    fn lanes(&self) -> u32 {
+        self.emulator.chip.lanes.min(self.group_sizes().1)
+    }
+
+    fn role(&self, param: usize) -> Role {
+        Role {
+            is_uniform: matches!(self.start, Start::Kernel(_)) || self.subject.function.signature.params[param].inreg,
+            from_address: self.descriptor_params[param].then_some(intrinsics::buffer_descriptor),
+        }
+    }
+
+    fn knows_its_lane(&self) -> bool {
+        let may_tell = |symbol: &&Symbol| match symbol.kind {
+            SymbolKind::Function(_) => symbol.name.contains("workitem") || !symbol.name.starts_with("llvm."),
+            _ => false,
+        };
+        self.subject.mentions.iter().any(may_tell)
+    }
+
+    fn arenas(&self, space: u32) -> Vec<Range<u64>> {
+        let through = |aperture: u64, range: Range<u64>| aperture + range.start..aperture + range.end;
+        let usual = match space {
+            map::FLAT | map::GLOBAL | map::CONSTANT => Some(map::GLOBAL_OBJECTS),
+            map::CONSTANT_32 => Some(map::CONSTANT_32_OBJECTS),
+            map::LOCAL => Some(self.local_arena()),
+            map::PRIVATE => Some(map::PRIVATE_OBJECTS),
+            _ => None,
+        };
+        // Only a caller on the GPU can make a flat pointer to LDS or to a stack.
+        let windows =
+            [through(map::LOCAL_APERTURE, self.local_arena()), through(map::PRIVATE_APERTURE, map::PRIVATE_OBJECTS)];
+        usual.into_iter().chain(windows.into_iter().filter(|_| space == map::FLAT && self.has_caller())).collect()
+    }
+
+    fn is_read_only(&self, space: u32) -> bool {
+        matches!(space, map::CONSTANT | map::CONSTANT_32)
+    }
+
+    fn fixtures(&self) -> Vec<(u32, Range<u64>)> {
+        let is_free = self.local_bytes == 0 && room_for_variables(self.subject) == 0;
+        [(map::GLOBAL, map::LOW_MEMORY)]
+            .into_iter()
+            .chain(is_free.then_some((map::LOCAL, 0..LOW_LOCAL_BYTES)))
+            .collect()
+    }
+
+    fn answer(&self, seed: u64, lane: u32, call: &ExternalCall, world: World) -> Result<Answer, Stop> {
+        intrinsics::answer(&self.grid(seed), lane as usize, call, world)
+    }
+
+    fn run(&self, trial: &Trial, effort: Effort, ram: &mut Ram) -> Result<Ending, Failure> {
+        self.require_right_wave()?;
+        let (grid, mut memory) = (self.grid(trial.seed), Memory::new(ram, self.local_bytes, trial.seed));
+        let offset_table = self.subject.addresses.iter().flat_map(|placed| placed.1.to_le_bytes()).collect();
+        memory.packets = vec![(map::OFFSET_TABLE, offset_table), (map::DISPATCH_PACKET, grid.packet())];
+        let wave = Wave::new(self.emulator.chip.lanes, trial.active, self.mode(), trial.seed);
+        let mut execution = Execution::new(self, wave, memory);
+        let (convention, proper_exit) = match &self.start {
+            Start::Kernel(launch) => (execution.launch(launch, &grid, trial).map(|()| None)?, Exit::Ended),
+            Start::Shader(convention) => {
+                execution.memory.stack.push(0..map::STACK_BYTES);
+                if self.emulator.chip.system == System::Mesa {
+                    execution.wave.set_pair(0, map::DRIVER_TABLE.start);
+                }
+                execution.pass_arguments(convention, trial, 0)?;
+                (Some(convention), if self.subject.result.leaves.is_empty() { Exit::Ended } else { Exit::RanOut })
+            }
+            Start::Function(convention) => {
+                let stack_pointer = execution.enter_function(convention, &grid, trial.seed);
+                execution.pass_arguments(convention, trial, stack_pointer)?;
+                (Some(convention), Exit::Returned)
+            }
+        };
+        let before = self.has_caller().then(|| execution.wave.clone());
+        // Lanes that part ways take turns, and one IR instruction can become hundreds.
+        let fuel = 20_000 + 4 * self.emulator.ops.len() as u64 + 16 * effort.total + 400 * effort.longest_lane;
+        let exit = execution.run(fuel.min(MAX_FUEL))?;
+        // Without a trap handler, a trap is only an early end.
+        let stands_for_trap = exit == Exit::Ended
+            && (exit != proper_exit || effort.ends_in_trap && self.emulator.chip.system != System::Hsa);
+        if exit == Exit::Trapped || stands_for_trap {
+            return Ok(Ending::Trapped(format!("the wave stops at {}", execution.place())));
+        } else if exit != proper_exit {
+            return wrong(format!("it leaves its code at {}", execution.place()));
+        }
+        before.map_or(Ok(()), |before| execution.require_preserved(&before))?;
+        let mut results = vec![Vec::new(); trial.arguments.len()];
+        for (lane, convention) in lanes_of(trial.active).zip(convention.into_iter().cycle()) {
+            results[lane] = execution.collect_result(convention, trial.active, lane)?;
+        }
+        let extended_bits = self.subject.result.leaves.first().map_or(0, |leaf| leaf.width.next_multiple_of(32));
+        Ok(Ending::Returned { results, extended_bits, work: execution.work })
+    }
+}

@@ -1,0 +1,165 @@
+//! Reads assembly in LLVM's dialect: its instructions, its labels, and what it declares about kernels.
+//!
+//! It is no assembler, and does not check encodings. A line that it cannot read keeps its place, with the reason.
+
+mod instruction;
+mod operand;
+
+pub use instruction::Instruction;
+pub use operand::*;
+
+use crate::Chip;
+use crate::table::{self, Row};
+use rustc_hash::FxHashMap;
+
+#[derive(Default)]
+pub struct Assembly<'a> {
+    pub statements: Vec<Statement<'a>>,
+    /// The statement that follows each label.
+    pub labels: FxHashMap<&'a str, usize>,
+    /// The fields of each kernel's descriptor, by their `.amdhsa_` names. A value that is no plain number is absent.
+    pub descriptors: FxHashMap<&'a str, Descriptor<'a>>,
+    /// The name, size and alignment of each LDS variable that the linker is to place.
+    pub linked_lds: Vec<(&'a str, u64, u64)>,
+}
+
+pub type Descriptor<'a> = FxHashMap<&'a str, Option<u64>>;
+
+pub struct Statement<'a> {
+    /// From 1.
+    pub line: usize,
+    pub text: &'a str,
+    pub content: Content<'a>,
+}
+
+pub enum Content<'a> {
+    Instruction(Box<Instruction<'a>>),
+    Unreadable(String),
+    /// Where a function's code stops. A shader returns by coming here.
+    End,
+}
+
+/// The fields of Mesa's `.amd_kernel_code_t`, with their names in an HSA descriptor.
+const MESA_FIELDS: [(&str, &str); 16] = [
+    ("enable_sgpr_private_segment_buffer", "user_sgpr_private_segment_buffer"),
+    ("enable_sgpr_dispatch_ptr", "user_sgpr_dispatch_ptr"),
+    ("enable_sgpr_queue_ptr", "user_sgpr_queue_ptr"),
+    ("enable_sgpr_kernarg_segment_ptr", "user_sgpr_kernarg_segment_ptr"),
+    ("enable_sgpr_dispatch_id", "user_sgpr_dispatch_id"),
+    ("enable_sgpr_flat_scratch_init", "user_sgpr_flat_scratch_init"),
+    ("enable_sgpr_private_segment_size", "user_sgpr_private_segment_size"),
+    ("user_sgpr_count", "user_sgpr_count"),
+    ("enable_sgpr_workgroup_id_x", "system_sgpr_workgroup_id_x"),
+    ("enable_sgpr_workgroup_id_y", "system_sgpr_workgroup_id_y"),
+    ("enable_sgpr_workgroup_id_z", "system_sgpr_workgroup_id_z"),
+    ("enable_sgpr_private_segment_wave_byte_offset", "enable_private_segment"),
+    ("enable_vgpr_workitem_id", "system_vgpr_workitem_id"),
+    ("workitem_private_segment_byte_size", "private_segment_fixed_size"),
+    ("workgroup_group_segment_byte_size", "group_segment_fixed_size"),
+    ("workitem_vgpr_count", "next_free_vgpr"),
+];
+
+/// The kind of lines that are being read.
+#[derive(Clone, Copy)]
+enum Block<'a> {
+    Code,
+    Descriptor(&'a str),
+    MesaDescriptor(&'a str),
+    Metadata,
+}
+
+struct Reader<'a> {
+    assembly: Assembly<'a>,
+    chip: Chip,
+    mnemonics: FxHashMap<&'static str, &'static Row>,
+    block: Block<'a>,
+    last_symbol: &'a str,
+}
+
+impl<'a> Assembly<'a> {
+    pub fn read(text: &'a str, chip: Chip) -> Self {
+        let mnemonics = table::rows().iter().filter_map(|row| Some((row.spelling(chip.generation)?, row))).collect();
+        let mut reader = Reader { assembly: Self::default(), chip, mnemonics, block: Block::Code, last_symbol: "" };
+        let mut last = 0;
+        for (line, number) in text.lines().zip(1..) {
+            reader.read_line(without_comment(line).trim(), number);
+            last = number;
+        }
+        reader.end(last);
+        reader.assembly
+    }
+}
+
+fn without_comment(line: &str) -> &str {
+    let mut is_quoted = false;
+    let start = line.char_indices().find(|&(at, letter)| {
+        is_quoted ^= letter == '"';
+        !is_quoted && (letter == ';' || line[at..].starts_with("//"))
+    });
+    start.map_or(line, |(at, _)| &line[..at])
+}
+
+fn split_label(line: &str) -> Option<(&str, &str)> {
+    match line.strip_prefix('"') {
+        Some(quoted) => quoted.split_once("\":"),
+        None => line.split_once(':').filter(|(name, _)| !name.contains([' ', '\t', '['])),
+    }
+}
+
+impl<'a> Reader<'a> {
+    fn read_line(&mut self, mut text: &'a str, line: usize) {
+        while let (Block::Code, Some((label, rest))) = (self.block, split_label(text)) {
+            if !label.starts_with(".L") || label.starts_with(".Lfunc_end") {
+                self.end(line);
+                self.last_symbol = label;
+            }
+            self.assembly.labels.insert(label, self.assembly.statements.len());
+            text = rest.trim();
+        }
+        let (word, rest) = text.split_once([' ', '\t']).map_or((text, ""), |(word, rest)| (word, rest.trim()));
+        match (self.block, word) {
+            (_, "") => {}
+            (_, _) if word.starts_with(".end_amd") => self.block = Block::Code,
+            (Block::Metadata, _) => {}
+            (Block::Descriptor(kernel), _) => self.declare(kernel, word.trim_start_matches(".amdhsa_"), rest),
+            (Block::MesaDescriptor(kernel), _) => {
+                if let Some((_, field)) = MESA_FIELDS.iter().find(|field| field.0 == word) {
+                    self.declare(kernel, field, rest.trim_start_matches(['=', ' ']));
+                }
+            }
+            (_, ".amdhsa_kernel") => self.block = Block::Descriptor(rest.trim_matches('"')),
+            (_, ".amd_kernel_code_t") => self.block = Block::MesaDescriptor(self.last_symbol),
+            (_, ".amdgpu_metadata" | ".amdgpu_pal_metadata") => self.block = Block::Metadata,
+            (_, ".amdgpu_lds") => {
+                let mut fields = rest.split(',').map(str::trim);
+                let name = fields.next().unwrap_or_default().trim_matches('"');
+                let mut field = |usual| fields.next().and_then(number).map_or(usual, |value| value as u64);
+                self.assembly.linked_lds.push((name, field(0), field(4)));
+            }
+            _ if word.starts_with('.') || rest.starts_with('=') => {}
+            _ => self.add(text, line),
+        }
+    }
+
+    fn declare(&mut self, kernel: &'a str, field: &'a str, value: &str) {
+        self.assembly.descriptors.entry(kernel).or_default().insert(field, number(value).map(|value| value as u64));
+    }
+
+    fn end(&mut self, line: usize) {
+        self.assembly.statements.push(Statement { line, text: "", content: Content::End });
+    }
+
+    /// The two halves of a dual instruction become two statements.
+    fn add(&mut self, text: &'a str, line: usize) {
+        let mut halves = text.splitn(2, "::").peekable();
+        while let Some(half) = halves.next() {
+            let content = match Instruction::read(half.trim(), self.chip, &self.mnemonics) {
+                Ok(read) => {
+                    Content::Instruction(Box::new(Instruction { has_partner: halves.peek().is_some(), ..read }))
+                }
+                Err(reason) => Content::Unreadable(reason),
+            };
+            self.assembly.statements.push(Statement { line, text, content });
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! From a request to a verdict on each function: does its assembly do what its IR says?
+
+use crate::choice::Choice;
+use crate::family::Machine;
+use crate::{Language, Request, compile};
+use serde::{Deserialize, Serialize};
+use whyasm_ir::{Diagnostic, Function, Module, SymbolId, SymbolKind};
+use whyasm_judge::{Judge, Verdict};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Judgement {
+    /// One for each function with a body, in source order.
+    pub verdicts: Vec<Verdict>,
+    /// From reading the IR, and from lowering it if that was asked for.
+    pub diagnostics: Vec<Diagnostic>,
+    /// The request itself is at fault, whatever its text.
+    pub bad_request: bool,
+}
+
+/// Judges `assembly`, or else whyasm's own. The same request always gives the same judgement.
+pub fn check(request: &Request, assembly: Option<&str>) -> Judgement {
+    let mut judgement = Judgement::default();
+    if let Err(fault) = fill(request, assembly, &mut judgement) {
+        judgement.diagnostics.push(fault);
+    }
+    judgement.diagnostics.sort_by_key(|diagnostic| diagnostic.span);
+    judgement
+}
+
+fn fill(request: &Request, assembly: Option<&str>, judgement: &mut Judgement) -> Result<(), Diagnostic> {
+    let choice = Choice::of_request(request).inspect_err(|_| judgement.bad_request = true)?;
+    if request.language() != Language::Ir {
+        return Err(Diagnostic::unsupported("checking anything but LLVM IR"));
+    }
+    let (module, diagnostics) = whyasm_ir::parse(&request.source);
+    judgement.diagnostics = diagnostics;
+    let choice = choice.for_module(&request.source, &module, &mut judgement.diagnostics)?;
+    let own;
+    let assembly = if let Some(given) = assembly {
+        given
+    } else {
+        own = compile(request);
+        (judgement.diagnostics, judgement.bad_request) = (own.diagnostics, own.bad_request);
+        &own.assembly
+    };
+    if !judgement.bad_request {
+        judgement.verdicts = verdicts(&choice, &module, &request.source, assembly);
+    }
+    Ok(())
+}
+
+fn verdicts(choice: &Choice, module: &Module, source: &str, assembly: &str) -> Vec<Verdict> {
+    let defined = (0..).map(SymbolId).zip(&module.symbols).filter_map(|(id, symbol)| match &symbol.kind {
+        SymbolKind::Function(function @ Function { body: Some(_), .. }) => Some((id, choice.machine(Some(function)))),
+        _ => None,
+    });
+    let mut waiting: Vec<(SymbolId, Machine)> = defined.collect();
+    let mut verdicts = Vec::new();
+    // The assembly is read once for each processor that the functions ask for.
+    while let Some(&(_, machine)) = waiting.first() {
+        let emulator = machine.emulator(assembly);
+        let judge = match &emulator {
+            Some(emulator) => Judge::new(module, source, &**emulator).map_err(|stop| stop.to_string()),
+            None => Err(format!("whyasm has no emulator for {}", choice.family.name())),
+        };
+        for (id, _) in waiting.extract_if(.., |function| function.1 == machine) {
+            let symbol = module.symbol(id);
+            let verdict =
+                judge.as_ref().map_or_else(|reason| Verdict::not_run(&symbol.name, reason), |judge| judge.check(id));
+            verdicts.push((symbol.span, verdict));
+        }
+    }
+    verdicts.sort_by_key(|verdict| verdict.0);
+    verdicts.into_iter().map(|verdict| verdict.1).collect()
+}

@@ -1,0 +1,21 @@
+//! Runs a function's IR and its assembly on the same inputs, and compares results and memory.
+//!
+//! A target plugs in its emulator as a [`Machine`]. The judge knows no instruction and no calling convention.
+
+mod compare;
+mod inputs;
+mod judge;
+mod machine;
+mod races;
+mod ram;
+mod random;
+mod reference;
+mod shape;
+mod survey;
+mod values;
+
+pub use judge::{Finding, Judge, Verdict};
+pub use machine::*;
+pub use ram::Ram;
+pub use random::{Random, scramble};
+pub use shape::{Class, Leaf, Shape, low_bits};

@@ -1,0 +1,135 @@
+//! What the judge needs from a target.
+
+use crate::{Ram, Shape};
+use std::ops::Range;
+use whyasm_ir::interpreter::{BigUint, ExternalCall, Memory, Program, Scalar, Stop, View};
+use whyasm_ir::{Body, DataLayout, Function, Module, Symbol};
+
+/// The scalars of a value, in source order.
+pub type Scalars = Vec<BigUint>;
+
+/// An emulator that has read some assembly.
+pub trait Machine {
+    fn layout(&self) -> &'static DataLayout;
+
+    /// How each address space other than 0 lies within that one.
+    fn views(&self) -> Vec<(u32, View)>;
+
+    /// Where the symbols of an address space may go. Absent if the compiler chooses their addresses.
+    fn symbol_area(&self, space: u32) -> Option<Range<u64>>;
+
+    /// The ways in which a function may be meant to be called, or why it cannot be. There is one, unless neither
+    /// the IR nor the assembly settles it; then the code is right if it is right under any.
+    fn prepare<'a>(&'a self, subject: &'a Subject<'a>) -> Result<Vec<Box<dyn Routine + 'a>>, String>;
+}
+
+/// The function that is judged.
+pub struct Subject<'a> {
+    pub module: &'a Module,
+    pub symbol: &'a Symbol,
+    pub function: &'a Function,
+    pub body: &'a Body,
+    pub params: Vec<Shape>,
+    pub result: Shape,
+    /// The symbols that the body names, by their place in the module.
+    pub mentions: Vec<&'a Symbol>,
+    /// The symbols that the judge has placed.
+    pub addresses: &'a [(&'a Symbol, u64)],
+}
+
+/// A function's machine code, ready to be called in many lanes at once. On a CPU there is one lane.
+pub trait Routine {
+    /// From 1 to 64.
+    fn lanes(&self) -> u32;
+
+    fn role(&self, param: usize) -> Role;
+
+    /// Whether lanes with equal arguments can still tell each other apart.
+    fn knows_its_lane(&self) -> bool;
+
+    /// The addresses at which objects for pointers of a space may be put. The first range is the usual one.
+    fn arenas(&self, space: u32) -> Vec<Range<u64>>;
+
+    fn is_read_only(&self, space: u32) -> bool;
+
+    /// Memory that exists though no argument points to it, by address space.
+    fn fixtures(&self) -> Vec<(u32, Range<u64>)>;
+
+    /// What the target's intrinsics mean. `seed` is the trial's.
+    fn answer(&self, seed: u64, lane: u32, call: &ExternalCall, world: World) -> Result<Answer, Stop>;
+
+    /// Runs about `effort`'s worth of instructions at most.
+    fn run(&self, trial: &Trial, effort: Effort, ram: &mut Ram) -> Result<Ending, Failure>;
+}
+
+#[derive(Clone, Copy)]
+pub struct Role {
+    /// Every lane gets the same value.
+    pub is_uniform: bool,
+    /// Makes the value from the address of some memory, as for a buffer's descriptor.
+    pub from_address: Option<fn(u64) -> Scalars>,
+}
+
+/// The interpreter's side, for an intrinsic that reaches memory.
+pub struct World<'a> {
+    pub program: &'a Program<'a>,
+    pub memory: &'a mut Memory,
+}
+
+pub enum Answer {
+    Value(Vec<Scalar>),
+    /// The first argument, as the first lane that makes the call has it.
+    FirstLane,
+    /// No lane goes on until all have come. What they did before does not race with what they do after.
+    Barrier,
+    Unknown,
+}
+
+/// One call.
+#[derive(Clone, Debug)]
+pub struct Trial {
+    /// For whatever else varies: work-item IDs, the garbage in registers.
+    pub seed: u64,
+    /// A bit for each lane that runs.
+    pub active: u64,
+    /// By lane and then by parameter. Lanes that do not run may have none.
+    pub arguments: Vec<Vec<Scalars>>,
+}
+
+/// The numbers of the bits that are set.
+pub fn lanes_of(mut mask: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lane = (mask != 0).then(|| mask.trailing_zeros() as usize);
+        mask &= mask.wrapping_sub(1);
+        lane
+    })
+}
+
+/// How many instructions the IR took, and how it ended.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Effort {
+    pub total: u64,
+    pub longest_lane: u64,
+    pub ends_in_trap: bool,
+}
+
+pub enum Ending {
+    Returned {
+        /// By lane, and then by scalar. One that is absent has no place of its own, and is not compared.
+        results: Vec<Vec<Option<BigUint>>>,
+        /// The width to which `zeroext` or `signext` extends the result.
+        extended_bits: u32,
+        /// How many instructions the lanes ran, all together.
+        work: u64,
+    },
+    /// With the words for where and how it stopped.
+    Trapped(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Failure {
+    /// The code did what right code never does.
+    Wrong(String),
+    /// The emulator cannot say what the code does.
+    Unable(String),
+}
