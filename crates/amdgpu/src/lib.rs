@@ -1,24 +1,73 @@
 //! The AMDGPU target: gfx900, gfx1010 and gfx1100.
 
+mod abi;
+mod allocate;
 mod chip;
+mod code;
+mod descriptor;
+mod divergence;
+mod emit;
 mod emulator;
+mod finish;
+mod flow;
+mod frame;
+mod functions;
+mod hazards;
+mod inputs;
+mod intrinsics;
+mod memory;
+mod merge;
 pub mod offsets;
+mod operands;
+mod ops;
+mod pack;
 pub mod pasted_mir;
+mod print;
 mod reader;
+mod registers;
+mod space;
+mod subtarget;
 pub mod table;
+mod waits;
+mod watch;
 
 pub use chip::{Chip, Generation, System};
 pub use emulator::Emulator;
+pub use subtarget::Subtarget;
 
 use whyasm_codegen::target::Dialect;
 
 /// The instructions, functions and rules of AMDGPU.
 pub fn dialect() -> Dialect {
+    let pass_rules = [
+        abi::RULES,
+        intrinsics::RULES,
+        space::RULES,
+        divergence::RULES,
+        merge::RULES,
+        offsets::RULES,
+        memory::RULES,
+        flow::RULES,
+        operands::RULES,
+        flow::linear::RULES,
+        frame::RULES,
+        waits::RULES,
+        hazards::RULES,
+        finish::RULES,
+    ];
     Dialect {
-        instructions: Vec::new(),
+        instructions: ops::infos(),
         words: Vec::new(),
-        functions: Vec::new(),
-        pass_rules: offsets::RULES.to_vec(),
-        rule_files: Vec::new(),
+        functions: functions::all(),
+        pass_rules: pass_rules.into_iter().flatten().copied().collect(),
+        rule_files: vec![
+            ("lower.rules", include_str!("../rules/lower.rules")),
+            ("divide.rules", include_str!("../rules/divide.rules")),
+            ("float.rules", include_str!("../rules/float.rules")),
+            ("values.rules", include_str!("../rules/values.rules")),
+            ("wide.rules", include_str!("../rules/wide.rules")),
+            ("scalar.rules", include_str!("../rules/scalar.rules")),
+            ("vector.rules", include_str!("../rules/vector.rules")),
+        ],
     }
 }

@@ -3,7 +3,7 @@
 use crate::graph::{Access, CallSite, Operands, Symbol, op};
 use crate::mir::{Reg, SlotKind};
 use crate::rewrite::Lowering;
-use whyasm_ir::Extension;
+use whyasm_ir::{Diagnostic, Extension};
 use whyasm_rules::{NodeId, Op, Ty};
 
 /// One register's worth of an argument or a result.
@@ -15,6 +15,10 @@ pub struct Part {
     pub index: u32,
     /// That value is a member of a struct or an array.
     pub is_member: bool,
+    /// It is marked `inreg`.
+    pub is_inreg: bool,
+    /// It is an argument that the function never reads. Known only where the convention skips those.
+    pub is_unread: bool,
     /// The size and alignment of the memory that is passed in its place.
     pub byval: Option<(u64, u64)>,
 }
@@ -35,6 +39,16 @@ pub struct Placement {
     pub extra: Option<(Reg, Ty, i64)>,
 }
 
+/// An argument's place in a block of memory.
+#[derive(Clone, Copy, Debug)]
+pub struct Field {
+    pub offset: u64,
+    pub bytes: u64,
+    pub align: u64,
+    /// The address space that it points into, if it is a pointer.
+    pub space: Option<u32>,
+}
+
 pub trait Convention {
     /// Why a value of this type cannot be passed as `llc` would pass it, if it cannot.
     fn refusal(&self, ty: Ty) -> Option<String>;
@@ -47,6 +61,21 @@ pub trait Convention {
     fn place_results(&self, parts: &[Part]) -> Option<Vec<Location>>;
     /// A function that is given a pointer for its result returns that pointer.
     fn returns_result_address(&self) -> bool;
+    /// Takes note of the parts of a function's own arguments or result, or refuses one of them, by its index.
+    fn admit(&self, _cx: &mut Lowering, _parts: &[Part], _is_result: bool) -> Result<(), (usize, Diagnostic)> {
+        Ok(())
+    }
+    /// Where the arguments arrive in one block of memory, as a kernel's do: its address, and how to read it.
+    fn argument_block(&self, _cx: &mut Lowering, _fields: &[Field]) -> Option<(NodeId, Access)> {
+        None
+    }
+    fn has_argument_block(&self) -> bool {
+        false
+    }
+    /// Whether an argument that the function never reads takes no place.
+    fn skips_unread(&self) -> bool {
+        false
+    }
 }
 
 /// How one scalar or vector crosses a call.
@@ -90,6 +119,8 @@ impl Passing {
             whole: self.whole,
             index,
             is_member: self.is_member,
+            is_inreg: false,
+            is_unread: false,
             byval: None,
         })
     }
@@ -138,6 +169,7 @@ impl Lowering<'_> {
             passing.extension.map_or(op::ANYEXT, |kind| if kind == Extension::Zero { op::ZEXT } else { op::SEXT });
         for lane in 0..whole.lanes() {
             let scalar = self.extract(value, lane);
+            let scalar = if part.is_int() { self.cast(op::BITCAST, whole.lane().as_int(), scalar) } else { scalar };
             let wide = self.resize(extension, passing.parts_per_lane() * part.bits, scalar);
             match passing.parts_per_lane() {
                 1 => parts.push(wide),
@@ -162,7 +194,8 @@ impl Lowering<'_> {
                 let assumption = if extension == Extension::Zero { op::ASSUME_ZEXT } else { op::ASSUME_SEXT };
                 wide = self.make(assumption, part, whole.bits.into(), &[wide]);
             }
-            self.resize(op::ANYEXT, whole.bits, wide)
+            let bits = self.resize(op::ANYEXT, whole.bits, wide);
+            self.cast(op::BITCAST, whole.lane(), bits)
         };
         let lanes: Operands = own.chunks(passing.parts_per_lane() as usize).map(lane).collect();
         self.assemble(whole, &lanes)
@@ -170,13 +203,14 @@ impl Lowering<'_> {
 
     fn join_all(&mut self, vectors: &[NodeId]) -> NodeId {
         let [_, _, ..] = vectors else { return vectors[0] };
-        let (low, high) = vectors.split_at(vectors.len() / 2);
+        let (low, high) = vectors.split_at(vectors.len().next_power_of_two() / 2);
         let (low, high) = (self.join_all(low), self.join_all(high));
+        let high = self.slice(high, 0, self.graph[low].ty.lanes());
         self.join(low, high)
     }
 
     /// An integer of these words, lowest first, with undefined bits up to a power of two.
-    pub(crate) fn pair_all(&mut self, words: &[NodeId]) -> NodeId {
+    pub fn pair_all(&mut self, words: &[NodeId]) -> NodeId {
         let [_, _, ..] = words else { return words[0] };
         let (low, high) = words.split_at(words.len().next_power_of_two() / 2);
         let (low, high) = (self.pair_all(low), self.pair_all(high));
@@ -205,7 +239,7 @@ impl Lowering<'_> {
                 Location::Stack(offset, align) if self.graph[value].ty.is_value() => {
                     let slot =
                         self.stack_slot(SlotKind::Outgoing(offset), self.graph[value].ty.bytes().into(), align.into());
-                    memory = self.store(value, Access { align: align.into(), volatile: false }, memory, slot, 0);
+                    memory = self.store(value, self.stack_access(align.into()), memory, slot, 0);
                 }
                 _ => {}
             }
@@ -251,7 +285,9 @@ impl Lowering<'_> {
         let types: String =
             node.operands.first().map(|&first| self.graph[first].ty).into_iter().chain([node.ty]).map(letter).collect();
         let found = RUNTIME.iter().find(|(op, known, _)| *op == node.op && *known == types);
-        let (Some(&(_, _, name)), Some(convention)) = (found, self.target.convention(None)) else {
+        let (Some(&(_, _, name)), Some(convention)) =
+            (found, self.target.convention(None).filter(|_| self.habits.has_runtime))
+        else {
             return self.refuse(id);
         };
 

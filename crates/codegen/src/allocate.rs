@@ -9,6 +9,7 @@ pass_rules! {
     TIED = required Allocate "allocate.copy.overwritten" "A value is copied before an instruction overwrites it, because it is needed again.";
     HINTS = optional Allocate "allocate.hints" "A value is computed in the register where it will be wanted, which saves a copy later.";
     FIXED = required Allocate "allocate.copy.fixed" "A value is copied to the one register in which an instruction or the calling convention takes it.";
+    TUPLE = required Allocate "allocate.copy.tuple" "A value is copied next to others, because an instruction takes them in consecutive registers.";
     DISPLACED = required Allocate "allocate.copy.displaced" "A value moves out of a register that an instruction or a call needs or destroys.";
     EDGE = required Allocate "allocate.copy.edge" "A value moves to where the next block expects it.";
     SPILL = required Allocate "allocate.spill" "A value is stored on the stack because no register can keep it.";
@@ -17,23 +18,22 @@ pass_rules! {
     FOLD = optional Allocate "allocate.fold-reload" "An instruction reads a spilled value from the stack, so that no register is needed for it.";
 }
 
-/// `holders` gives the node that each virtual register holds.
-pub(crate) fn allocate(cx: &mut Lowering, function: &mut mir::Function, holders: &[NodeId]) -> Result<(), String> {
+/// Gives a register of `file` to every value of the function.
+pub fn allocate(cx: &mut Lowering, function: &mut mir::Function, file: &mir::RegisterFile) -> Result<(), String> {
     cx.stage = Stage::Allocate;
-    let file = cx.target.register_file(function);
     let before = cx.settings.verify.then(|| function.clone());
     let options = Options { hints: cx.is_on(&HINTS), repeat: cx.is_on(&REPEAT), fold_reloads: cx.is_on(&FOLD) };
-    let events = regalloc::allocate(function, &file, &options)?;
+    let events = regalloc::allocate(function, file, &options)?;
     if let Some(before) = before {
-        regalloc::check(&before, function, &file)
+        regalloc::check(&before, function, file)
             .map_err(|fault| format!("the register allocation is wrong: {fault}"))?;
     }
-    if !cx.settings.explain {
-        return Ok(());
-    }
     let record = |event: &Event| {
+        if !cx.settings.explain {
+            return event.at;
+        }
         let class = file.classes[usize::from(function.vregs[event.vreg.0 as usize].class)].name;
-        record(cx, event, holders[event.vreg.0 as usize], class)
+        record(cx, event, function.holders[event.vreg.index()], class)
     };
     let origins: Vec<Origin> = events.iter().map(record).collect();
     for inst in function.blocks.iter_mut().flat_map(|block| &mut block.insts) {
@@ -51,6 +51,9 @@ fn record(cx: &mut Lowering, event: &Event, value: NodeId, class: &str) -> Origi
         Cause::Tied => (&TIED, format!("the next instruction overwrites {name}, which is read again later")),
         Cause::Hinted(reg) => (&HINTS, format!("what is made from {name} is wanted in {}", register(reg))),
         Cause::Fixed(reg) => (&FIXED, format!("{name} must be in {}", register(reg))),
+        Cause::Tuple(reg) => {
+            (&TUPLE, format!("{name} must be in {}, next to the other parts of the operand", register(reg)))
+        }
         Cause::Displaced(reg) => (&DISPLACED, format!("{name} is needed later, and cannot stay in {}", register(reg))),
         Cause::Edge => (&EDGE, format!("the next block expects {name} elsewhere")),
         Cause::SpillPressure { live, available } => {

@@ -4,7 +4,7 @@ use crate::graph::{FLOATING, Graph, op};
 use crate::mir::{self, Constraint, Inst, Opcode, Operand, Origin, Reg, RegOperand, RegSet, Role, VReg};
 use crate::target::Target;
 use smallvec::SmallVec;
-use whyasm_rules::{NodeId, Ty};
+use whyasm_rules::NodeId;
 
 pub struct Emitter<'a> {
     pub graph: &'a Graph,
@@ -12,13 +12,11 @@ pub struct Emitter<'a> {
     target: &'a dyn Target,
     /// The first register that each node defines.
     registers: Vec<Option<VReg>>,
-    /// The node that each register holds.
-    pub(crate) holders: Vec<NodeId>,
     insts: Vec<Inst>,
 }
 
 pub fn register_operand(vreg: VReg, role: Role, constraint: Constraint) -> Operand {
-    Operand::Reg(RegOperand { vreg, role, constraint, slot_bytes: 0, reg: Reg(0) })
+    Operand::Reg(RegOperand { vreg, role, constraint, follows: false, slot_bytes: 0, reg: Reg(0) })
 }
 
 /// An instruction with nothing special about it.
@@ -36,28 +34,26 @@ impl<'a> Emitter<'a> {
             is_reentered: graph.is_reentered,
             symbols,
             vregs: Vec::with_capacity(room),
+            holders: Vec::with_capacity(room),
             ..mir::Function::default()
         };
-        Self {
-            graph,
-            function,
-            target,
-            registers: vec![None; graph.node_count()],
-            holders: Vec::with_capacity(room),
-            insts: Vec::new(),
-        }
+        Self { graph, function, target, registers: vec![None; graph.node_count()], insts: Vec::new() }
     }
 
     /// New registers, numbered consecutively, for the values that a node defines.
-    pub fn define(&mut self, node: NodeId, types: impl IntoIterator<Item = Ty>) -> VReg {
+    pub fn define(&mut self, node: NodeId, classes: impl IntoIterator<Item = mir::VRegInfo>) -> VReg {
         let first = VReg(self.function.vregs.len() as u32);
-        self.function.vregs.extend(types.into_iter().map(|ty| self.target.register_class(ty)));
-        self.holders.resize(self.function.vregs.len(), node);
+        self.function.vregs.extend(classes);
+        self.function.holders.resize(self.function.vregs.len(), node);
         // An instruction that runs again for its flags leaves its first result in place.
         if self.graph[node].block == FLOATING || self.registers[node.index()].is_none() {
             self.registers[node.index()] = Some(first);
         }
         first
+    }
+
+    fn define_one(&mut self, node: NodeId) -> VReg {
+        self.define(node, [self.target.register_class(self.graph, node)])
     }
 
     /// The register that holds a value.
@@ -68,7 +64,7 @@ impl<'a> Emitter<'a> {
             op::RESULT => self.registers[node.operands[0].index()].map(|first| VReg(first.0 + node.payload as u32)),
             _ => self.registers[id.index()],
         };
-        let class = self.target.register_class(node.ty);
+        let class = self.target.register_class(self.graph, id);
         let info = found
             .and_then(|vreg| self.function.vregs.get_mut(vreg.0 as usize))
             .filter(|info| info.class == class.class);
@@ -114,7 +110,7 @@ impl<'a> Emitter<'a> {
                 .iter()
                 .filter(|edge| needs_block(block, edge.block))
                 .count() as u32;
-            graph.blocks[block as usize].params.iter().for_each(|&param| _ = self.define(param, [graph[param].ty]));
+            graph.blocks[block as usize].params.iter().for_each(|&param| _ = self.define_one(param));
         }
 
         for &number in &graph.order {
@@ -132,7 +128,7 @@ impl<'a> Emitter<'a> {
                 for (&arg, &param) in edge.args.iter().zip(&graph.blocks[edge.block as usize].params) {
                     let vreg = self.register(arg).map_err(|message| (message, arg))?;
                     let info = &mut self.function.vregs[vreg.0 as usize];
-                    info.bytes = info.bytes.max(self.target.register_class(graph[param].ty).bytes);
+                    info.bytes = info.bytes.max(self.target.register_class(graph, param).bytes);
                     args.push(vreg);
                 }
                 let mut direct = mir::Edge { block: numbers[edge.block as usize], args };
@@ -159,11 +155,7 @@ impl<'a> Emitter<'a> {
         let mut arguments: Vec<NodeId> = entry.iter().copied().filter(|&node| graph[node].op == op::ARGUMENT).collect();
         arguments.sort_unstable();
         let receive = |&node: &NodeId| {
-            register_operand(
-                self.define(node, [graph[node].ty]),
-                Role::Def,
-                Constraint::Fixed(Reg(graph[node].payload as u16)),
-            )
+            register_operand(self.define_one(node), Role::Def, Constraint::Fixed(Reg(graph[node].payload as u16)))
         };
         let operands: Vec<Operand> = arguments.iter().map(receive).collect();
         if let Some(first) = arguments.first() {
@@ -175,7 +167,7 @@ impl<'a> Emitter<'a> {
         match self.graph[id].op {
             op::ARGUMENT | op::PARAM | op::ENTRY | op::KEEP => {}
             op::POISON | op::UNDEF => {
-                let defined = register_operand(self.define(id, [self.graph[id].ty]), Role::Def, Constraint::Any);
+                let defined = register_operand(self.define_one(id), Role::Def, Constraint::Any);
                 self.push(Inst { repeatable: true, ..plain_inst(Opcode::Undefined, [defined], Origin::Node(id.0)) });
             }
             _ => self.target.emit(self, id)?,

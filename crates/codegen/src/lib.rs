@@ -2,7 +2,7 @@
 //! the printing of data. Nothing here asks which target it serves.
 
 pub mod abi;
-mod allocate;
+pub mod allocate;
 pub mod build;
 pub mod data;
 pub mod emit;

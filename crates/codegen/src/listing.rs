@@ -2,6 +2,7 @@
 
 use crate::mir::Origin;
 use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
 use std::fmt::{Arguments, Write};
 
 /// As wide as the column at which comments start.
@@ -22,6 +23,8 @@ pub struct Listing {
     pub instructions: Vec<Listed>,
     /// Whether that function needs directives for unwinding.
     pub unwinds: bool,
+    /// What functions leave for the target to print at the end of the file, by subject.
+    pub records: BTreeMap<String, String>,
     /// The flags that each named section was first given.
     pub(crate) section_flags: FxHashMap<String, &'static str>,
     comment_mark: &'static str,
@@ -35,6 +38,7 @@ impl Listing {
             lines: 0,
             instructions: Vec::new(),
             unwinds: false,
+            records: BTreeMap::new(),
             section_flags: FxHashMap::default(),
             comment_mark,
             section: String::new(),

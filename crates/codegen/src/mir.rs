@@ -1,6 +1,7 @@
 //! Machine IR: a target's instructions in order, on virtual registers in SSA form until allocation.
 
 use smallvec::SmallVec;
+use std::ops::Range;
 use whyasm_rules::NodeId;
 
 /// One register unit, numbered by the target. A tuple is named by its first unit.
@@ -123,6 +124,15 @@ pub struct RegClass {
     pub width: u16,
     /// The first unit of each allocatable register, most wanted first.
     pub order: Vec<Reg>,
+    /// A run of these registers starts at a multiple of its length, rounded up to a power of two, or of this if less.
+    pub run_align: u16,
+}
+
+impl RegClass {
+    /// Whether a run of `length` may start at `first`.
+    pub fn aligns(&self, first: Reg, length: usize) -> bool {
+        first.0.is_multiple_of(self.run_align.min(length.next_power_of_two() as u16))
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -162,6 +172,8 @@ pub struct RegOperand {
     pub vreg: VReg,
     pub role: Role,
     pub constraint: Constraint,
+    /// It continues a run: its register is the one after that of the operand before it. Each is one unit wide.
+    pub follows: bool,
     /// A use that the instruction can also read from a spill slot gives the bytes it would read; otherwise 0.
     pub slot_bytes: u16,
     /// Set by the allocator.
@@ -173,6 +185,8 @@ pub enum Operand {
     Reg(RegOperand),
     /// A register outside allocation, such as the stack pointer.
     Physical(Reg),
+    /// A register that this run of the allocator leaves alone, such as one of another bank.
+    Aside(RegOperand),
     Imm(i64),
     /// The start of a stack slot. In place of a register, it is the value that was spilled there.
     Slot(SlotId),
@@ -251,6 +265,13 @@ impl Inst {
         self.reg_operands().filter(|operand| operand.role != Role::Use)
     }
 
+    /// The indices of each run of two or more operands that must be in consecutive registers.
+    pub fn runs(&self) -> impl Iterator<Item = Range<usize>> {
+        let follows = |index: usize| self.reg_operand(index).is_some_and(|operand| operand.follows);
+        let starts = (1..self.operands.len()).filter(move |&index| follows(index) && !follows(index - 1));
+        starts.map(move |second| second - 1..(second..).find(|&index| !follows(index)).unwrap_or(second))
+    }
+
     /// The definition that overwrites the use at this index.
     pub fn def_tied_to(&self, index: usize) -> Option<&RegOperand> {
         self.reg_defs().find(|def| matches!(def.constraint, Constraint::Tied(tied) if usize::from(tied) == index))
@@ -316,6 +337,8 @@ pub struct Function {
     /// In reverse postorder, all reachable. The first is the entry, which no edge enters.
     pub blocks: Vec<Block>,
     pub vregs: Vec<VRegInfo>,
+    /// The node that each virtual register holds.
+    pub holders: Vec<NodeId>,
     pub slots: Vec<Slot>,
     pub clobbers: Vec<RegSet>,
     /// A call in it may return again later, as `setjmp` does, so a spill slot must never hold a second value.

@@ -13,10 +13,11 @@ use whyasm_ir::{Body, Diagnostic, DiagnosticKind, Function, Symbol};
 use whyasm_rules::{NodeId, PassRule};
 
 /// Each stage takes a function one step on. A fault ends its way.
-const STAGES: [fn(&mut Job); 9] = [
+const STAGES: [fn(&mut Job); 10] = [
     |job| job.build(),
     |job| job.cx.combine(),
     |job| job.cx.legalise(),
+    |job| job.cx.target.prepare(&mut job.cx),
     |job| job.cx.select(),
     |job| job.cx.target.refine(&mut job.cx),
     |job| job.order = schedule::schedule(&mut job.cx),
@@ -60,8 +61,6 @@ struct Job<'a> {
     /// Each block's nodes, once they are scheduled.
     order: Vec<Vec<NodeId>>,
     function: mir::Function,
-    /// The node that each virtual register holds.
-    holders: Vec<NodeId>,
 }
 
 /// Lowers each function in turn and appends it to the listing. One with a fault appends nothing.
@@ -75,14 +74,7 @@ pub fn lower<'a>(
     let (mut batch, mut size) = (Vec::new(), 0);
     for (number, &definition) in definitions.iter().enumerate() {
         let cx = Lowering::new(definition.target, settings, number);
-        batch.push(Job {
-            input,
-            definition,
-            cx,
-            order: Vec::new(),
-            function: mir::Function::default(),
-            holders: Vec::new(),
-        });
+        batch.push(Job { input, definition, cx, order: Vec::new(), function: mir::Function::default() });
         size += definition.body.insts.len();
         if size >= BATCH_INSTRUCTIONS || number + 1 == definitions.len() {
             for stage in STAGES {
@@ -105,7 +97,7 @@ impl Job<'_> {
     fn emit(&mut self) {
         let mut emitter = Emitter::new(&self.cx.graph, self.cx.target);
         let emitted = emitter.emit(&self.order);
-        (self.function, self.holders) = (emitter.function, emitter.holders);
+        self.function = emitter.function;
         if let Err((message, node)) = emitted {
             self.cx.focus(node);
             self.cx.fail(DiagnosticKind::Internal, message);
@@ -113,7 +105,7 @@ impl Job<'_> {
     }
 
     fn allocate(&mut self) {
-        let allocated = allocate::allocate(&mut self.cx, &mut self.function, &self.holders);
+        let allocated = self.cx.target.allocate(&mut self.cx, &mut self.function);
         let bytes = self
             .function
             .slots
@@ -156,15 +148,17 @@ fn print(cx: &mut Lowering, function: &mir::Function, definition: Definition, li
     }
 
     let name = symbols::symbol_name(symbol);
+    cx.target.print_before(&name, listing);
     symbols::enter_section(listing, symbol, "text");
     symbols::print_linkage(listing, symbol, &name);
-    listing.join(&["\t.p2align\t", Buffer::new().format(symbol.align.unwrap_or(1).max(16).ilog2())]);
+    listing
+        .join(&["\t.p2align\t", Buffer::new().format(symbol.align.unwrap_or(1).max(cx.habits.function_align).ilog2())]);
     listing.join(&["\t.type\t", &name, ",@function"]);
     let line = listing.lines;
     listing.join(&[&name, ":"]);
     listing.comment(&["@", &name].concat());
-    listing.unwinds =
-        definition.function.attribute("nounwind").is_none() || definition.function.attribute("uwtable").is_some();
+    let has = |attribute| definition.function.attribute(attribute).is_some();
+    listing.unwinds = cx.habits.unwinds && (!has("nounwind") || has("uwtable"));
     if listing.unwinds {
         listing.join(&["\t.cfi_startproc"]);
     }
@@ -176,5 +170,6 @@ fn print(cx: &mut Lowering, function: &mir::Function, definition: Definition, li
     if listing.unwinds {
         listing.join(&["\t.cfi_endproc"]);
     }
+    cx.target.print_after(&name, listing);
     line
 }

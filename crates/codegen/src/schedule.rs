@@ -54,6 +54,8 @@ struct Facts {
     after: Option<NodeId>,
     /// An estimate of the registers that computing it takes.
     need: u32,
+    /// How many slow instructions of its block it must wait for, one after another.
+    delays: u32,
     /// How many instructions that are not yet placed read its value.
     readers: u32,
     /// Another block, or an edge, needs its value.
@@ -72,6 +74,7 @@ struct Scheduler<'a> {
     memory_readers: Vec<(NodeId, NodeId)>,
     flag_readers: Vec<(NodeId, NodeId)>,
     value_readers: Vec<(NodeId, NodeId)>,
+    early_bytes: u32,
     block: u32,
     /// A new stretch starts with each block and after each call, so that constants are not kept across those.
     stretch: u32,
@@ -92,6 +95,7 @@ pub(crate) fn schedule(cx: &mut Lowering) -> Vec<Vec<NodeId>> {
         memory_readers: Vec::with_capacity(16),
         flag_readers: Vec::new(),
         value_readers: Vec::with_capacity(uses.len()),
+        early_bytes: cx.habits.early_bytes,
         block: 0,
         stretch: 0,
         memory: None,
@@ -133,10 +137,11 @@ impl Scheduler<'_> {
             inputs.memory = inputs.memory.or(self.facts[setter.index()].inputs.memory);
         }
         let mut needs: SmallVec<[u32; 4]> = SmallVec::new();
-        let mut after = inputs.memory;
+        let (mut after, mut delays) = (inputs.memory, 0);
         for &input in inputs.values.iter().chain(&inputs.flags) {
             if self.graph[input].block == node.block {
                 needs.push(self.facts[input.index()].need);
+                delays = delays.max(self.facts[input.index()].delays + u32::from(self.is_slow(input)));
                 after = after.max(if self.graph[input].ty == Ty::MEMORY {
                     Some(input)
                 } else {
@@ -152,7 +157,22 @@ impl Scheduler<'_> {
         let need = needs.iter().zip(0..).map(|(need, held)| need + held).max().unwrap_or(1);
         self.memory_readers.extend(inputs.memory.filter(|_| node.ty != Ty::MEMORY).map(|memory| (memory, id)));
         let facts = &mut self.facts[id.index()];
-        (facts.inputs, facts.after, facts.need) = (inputs, after, need);
+        (facts.inputs, facts.after, facts.need, facts.delays) = (inputs, after, need, delays);
+    }
+
+    fn is_slow(&self, id: NodeId) -> bool {
+        self.early_bytes > 0 && op::is_instruction(self.graph[id].op) && self.target.traits(self.graph[id].op).is_slow
+    }
+
+    /// Starts the slow instructions that memory now allows, which are at the end of the list, so that they overlap.
+    fn start_early(&mut self, slow: &mut Vec<NodeId>) {
+        let mut room = self.early_bytes;
+        while let Some(id) = slow.pop_if(|id| self.facts[id.index()].after <= self.memory) {
+            room = room.saturating_sub(self.graph[id].ty.bytes().max(4));
+            if room > 0 {
+                self.place(id);
+            }
+        }
     }
 
     fn schedule_block(&mut self, number: u32, mut in_source_order: Vec<NodeId>) -> Vec<NodeId> {
@@ -169,6 +189,10 @@ impl Scheduler<'_> {
         passed.values.iter().for_each(|value| self.facts[value.index()].is_live_out = true);
 
         in_source_order.sort_by_key(|&id| graph.source(id).origin);
+        let mut slow: Vec<NodeId> = in_source_order.iter().copied().filter(|&id| self.is_slow(id)).collect();
+        slow.sort_by_key(|id| (self.facts[id.index()].after.max(self.memory), self.facts[id.index()].delays));
+        slow.reverse();
+        self.start_early(&mut slow);
         let mut earlier = in_source_order.iter().copied().peekable();
         for effect in effects {
             // What the source computes before a call stays before it, or all of its operands would cross the call.
@@ -181,6 +205,7 @@ impl Scheduler<'_> {
                 }
             }
             self.place_effect(effect);
+            self.start_early(&mut slow);
         }
 
         let last_setter = terminator.and_then(|terminator| self.facts[terminator.index()].inputs.flags);

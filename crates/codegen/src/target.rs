@@ -2,10 +2,12 @@
 
 use crate::abi::Convention;
 use crate::emit::Emitter;
+use crate::graph::Graph;
 use crate::listing::Listing;
 use crate::mir;
 use crate::rewrite::{Lowering, RuleFunction};
-use whyasm_ir::DataLayout;
+use std::any::Any;
+use whyasm_ir::{DataLayout, Diagnostic, Module, Symbol};
 use whyasm_rules::{NodeId, Op, OpInfo, PassRule, Ty};
 
 /// What a family of targets adds to the rule language.
@@ -25,9 +27,56 @@ pub struct Dialect {
 pub struct RegisterTypes {
     /// Integers of a power of two between these widths, and `i1`.
     pub int_bits: (u32, u32),
-    /// Vectors of a power of two between these sizes, with such lanes. `(0, 0)` keeps every lane on its own.
+    /// What a narrow integer is promoted to, at least.
+    pub promoted_bits: u32,
+    /// The width of one register. A wider integer that is legal lives in a pair.
+    pub word_bits: u32,
+    /// Vectors of a power of two between these sizes.
     pub vector_bits: (u32, u32),
+    /// If there is only one width of lane, any other vector is its lanes, each on its own.
+    pub only_lane_bits: Option<u32>,
     pub float_bits: &'static [u32],
+}
+
+/// Where the shared passes have a choice.
+#[derive(Clone, Copy, Debug)]
+pub struct Habits {
+    pub makes_calls: bool,
+    /// Without a library of runtime functions, copies and long divisions become loops.
+    pub has_runtime: bool,
+    /// The last move of a copy may overlap the one before, since it need not be aligned.
+    pub overlaps_moves: bool,
+    /// A lane whose number is not a constant is found by comparing and choosing, rather than through the stack.
+    pub chooses_lanes: bool,
+    /// So many bytes of slow results are asked for as early as they can be, rather than when they are needed.
+    pub early_bytes: u32,
+    pub function_align: u64,
+    /// Functions get directives for unwinding.
+    pub unwinds: bool,
+}
+
+impl Default for Habits {
+    fn default() -> Self {
+        Self {
+            makes_calls: true,
+            has_runtime: true,
+            overlaps_moves: true,
+            chooses_lanes: false,
+            early_bytes: 0,
+            function_align: 16,
+            unwinds: true,
+        }
+    }
+}
+
+/// A call of an intrinsic that the shared code does not know.
+pub struct Intrinsic<'a> {
+    /// Without `llvm.` and the types that it ends in.
+    pub name: &'a str,
+    pub arguments: &'a [NodeId],
+    pub results: &'a [Ty],
+    /// The block's last effect, which it may move on.
+    pub memory: &'a mut NodeId,
 }
 
 /// What the scheduler must know of an instruction.
@@ -36,14 +85,19 @@ pub struct Traits {
     pub writes_flags: bool,
     /// It is part of the instructions that use it, as an address is.
     pub is_operand: bool,
+    /// Its result comes late, as a load's does.
+    pub is_slow: bool,
     /// It overwrites its first operand.
     pub overwrites: bool,
 }
 
 /// One subtarget.
-pub trait Target {
+pub trait Target: Any {
     fn data_layout(&self) -> &DataLayout;
     fn register_types(&self) -> RegisterTypes;
+    fn habits(&self) -> Habits {
+        Habits::default()
+    }
     /// A bit for each of the dialect's features that it has.
     fn features(&self) -> u64;
     /// The feature that an instruction of this type needs, if any, and whether this subtarget has it.
@@ -54,6 +108,34 @@ pub trait Target {
     /// What starts a comment in its assembly.
     fn comment_mark(&self) -> &'static str;
 
+    /// The fewest bits that it pays to narrow a load from this address space to.
+    fn narrowest_load(&self, _space: u32) -> u32 {
+        8
+    }
+    /// The results of one of its own intrinsics; absent for any other.
+    fn intrinsic(&self, _cx: &mut Lowering, _call: Intrinsic) -> Option<Result<Vec<NodeId>, Diagnostic>> {
+        None
+    }
+    /// The address of a variable that the target places itself, rather than the linker.
+    fn place_variable(
+        &self,
+        _cx: &mut Lowering,
+        _module: &Module,
+        _symbol: &Symbol,
+    ) -> Option<Result<NodeId, Diagnostic>> {
+        None
+    }
+    /// Whether variables of this address space are part of the file.
+    fn prints_variables(&self, _space: u32) -> bool {
+        true
+    }
+    /// A pointer in another address space, where that is more than a change of width.
+    fn cast_pointer(&self, _cx: &mut Lowering, _pointer: NodeId, _from: u32, _to: u32) -> Option<NodeId> {
+        None
+    }
+
+    /// Its own passes on the legalised graph.
+    fn prepare(&self, _cx: &mut Lowering) {}
     /// Selects what takes a search rather than a pattern. It is asked when no written rule has fired.
     fn select(&self, cx: &mut Lowering, node: NodeId) -> Option<NodeId>;
     /// Its own passes on the selected graph.
@@ -63,11 +145,19 @@ pub trait Target {
     fn traits(&self, instruction: Op) -> Traits;
     /// Appends the machine IR for an instruction, a call or a return.
     fn emit(&self, emitter: &mut Emitter, node: NodeId) -> Result<(), String>;
-    fn register_class(&self, ty: Ty) -> mir::VRegInfo;
+    /// The kind of register that holds a node's value.
+    fn register_class(&self, graph: &Graph, node: NodeId) -> mir::VRegInfo;
     fn register_name(&self, reg: mir::Reg) -> String;
-    fn register_file(&self, function: &mir::Function) -> mir::RegisterFile;
+    /// Runs [`allocate`](crate::allocate::allocate) with its registers.
+    fn allocate(&self, cx: &mut Lowering, function: &mut mir::Function) -> Result<(), String>;
     /// Lays out the frame and makes the last changes to the allocated code.
     fn finish(&self, cx: &mut Lowering, function: &mut mir::Function);
     /// Prints the blocks of a function.
     fn print(&self, cx: &mut Lowering, function: &mir::Function, listing: &mut Listing);
+    /// What stands before a function's section and after its end. Its name is as the assembly spells it.
+    fn print_before(&self, _name: &str, _listing: &mut Listing) {}
+    fn print_after(&self, _name: &str, _listing: &mut Listing) {}
+    /// The first and the last lines of a file.
+    fn begin_file(&self, _listing: &mut Listing) {}
+    fn end_file(&self, _listing: &mut Listing) {}
 }

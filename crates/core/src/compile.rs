@@ -80,18 +80,22 @@ fn lower_module(choice: &Choice, settings: Settings, input: Input, report: &mut 
         .iter()
         .map(|(symbol, function, body, target)| Definition { symbol, function, body, target: &**target })
         .collect();
+    if !symbols.is_empty() {
+        plain.begin_file(&mut listing);
+    }
     lower(settings, input, &definitions, &mut listing, |definition, outcome| match outcome {
         Ok(lowered) => add_function(report, &settings.rulebook.set, &mut rule_numbers, definition, lowered),
         Err(fault) => report.diagnostics.push(fault.within(&definition.symbol.name)),
     });
     let data = DataPrinter { module: input.module, layout: plain.data_layout() };
-    for symbol in symbols {
+    for symbol in symbols.into_iter().filter(|symbol| plain.prints_variables(symbol.address_space)) {
         report
             .diagnostics
             .extend(data.print(&mut listing, symbol).err().map(|fault| fault.at(symbol.span).within(&symbol.name)));
     }
     if listing.lines > 0 {
         listing.section(".section\t\".note.GNU-stack\",\"\",@progbits");
+        plain.end_file(&mut listing);
     }
     report.assembly = listing.text;
     Ok(())

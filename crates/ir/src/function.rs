@@ -35,6 +35,8 @@ pub struct Param {
     pub inreg: bool,
     pub sret: bool,
     pub byval: Option<TypeId>,
+    /// What a `byref` pointer points to.
+    pub byref: Option<TypeId>,
     pub align: Option<u64>,
     /// Another such attribute, by name: `nest`, `inalloca`, `byref`, `swiftself`.
     pub special: Option<&'static str>,

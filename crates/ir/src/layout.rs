@@ -10,6 +10,8 @@ const DEFAULTS: &str = "p:64:64-i8:8-i16:16-i32:32-i64:32:64-f16:16-f32:32-f64:6
 /// Sizes that overflow stop at `u64::MAX`. A type without a size has size 0 and alignment 1.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct DataLayout {
+    /// The address space of `alloca`.
+    pub stack_space: u32,
     /// Width in bits and alignment, by address space.
     pointers: BTreeMap<u32, (u32, Alignment)>,
     /// This and the next two go by width in bits.
@@ -66,6 +68,7 @@ impl DataLayout {
             floats: BTreeMap::new(),
             vectors: BTreeMap::new(),
             aggregates: Alignment::BYTE,
+            stack_space: 0,
         };
         for entry in DEFAULTS.split('-').chain(spec.split('-')) {
             layout.read_entry(entry);
@@ -75,6 +78,9 @@ impl DataLayout {
 
     fn read_entry(&mut self, entry: &str) -> Option<()> {
         let (letter, fields) = entry.split_at_checked(1)?;
+        if letter == "A" {
+            self.stack_space = fields.parse().ok()?;
+        }
         let (key, fields) = fields.split_once(':')?;
         let key: u32 = if key.is_empty() { 0 } else { key.parse().ok()? };
         let fields: &[u32] = &fields.split(':').map(|field| field.parse().ok()).collect::<Option<Vec<_>>>()?;

@@ -21,3 +21,4 @@ pub use limits::*;
 pub use module::*;
 pub use parser::parse;
 pub use types::*;
+pub use verify::dominators::{Dominators, Edges};

@@ -86,7 +86,7 @@ pub enum SymbolKind {
 pub struct Function {
     pub signature: Signature,
     /// Function attributes, with groups resolved: `("nounwind", "")`, `("target-cpu", "x86-64")`.
-    pub attributes: Vec<(String, String)>,
+    pub attributes: Box<[(String, String)]>,
     /// Absent for a declaration, and for a definition that had a fault. A body that is here has been verified.
     pub body: Option<Body>,
 }

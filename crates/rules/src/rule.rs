@@ -42,6 +42,8 @@ pub enum Group {
     Promote,
     /// On an operation whose integers are wider than the target's registers.
     Halve,
+    /// On every new node of legal types, once the target has studied the legalised function.
+    Lower,
     /// When no other rule can legalise or select an operation.
     Expand,
     Select,
@@ -50,12 +52,13 @@ pub enum Group {
 }
 
 impl Group {
-    pub(crate) const ALL: [(Group, &'static str, Stage); 8] = [
+    pub(crate) const ALL: [(Group, &'static str, Stage); 9] = [
         (Group::Simplify, "simplify", Stage::Combine),
         (Group::Combine, "combine", Stage::Combine),
         (Group::Legalise, "legalise", Stage::Legalise),
         (Group::Promote, "promote", Stage::Legalise),
         (Group::Halve, "halve", Stage::Legalise),
+        (Group::Lower, "lower", Stage::Legalise),
         (Group::Expand, "expand", Stage::Legalise),
         (Group::Select, "select", Stage::Select),
         (Group::Refine, "refine", Stage::Refine),

@@ -174,7 +174,7 @@ pub fn terms(cx: &Lowering, id: NodeId) -> u32 {
 }
 
 fn at_symbol(cx: &mut Lowering, ty: Ty, symbol: u32) -> NodeId {
-    let (never_changes, access) = (cx.none(), Access { align: ty.bytes().into(), volatile: false });
+    let (never_changes, access) = (cx.none(), Access { align: ty.bytes().into(), volatile: false, space: 0 });
     Mode { symbol: Some(symbol), ..Mode::default() }.node(cx, ty, access.pack(), never_changes)
 }
 

@@ -91,7 +91,7 @@ fn transfer(emitter: &mut Emitter, id: NodeId) -> Result<Inst, String> {
     for (&argument, &reg) in arguments.iter().zip(&site.arguments) {
         operands.push(operand(emitter, argument, Constraint::Fixed(reg))?);
     }
-    let first = emitter.define(id, site.results.iter().map(|&(_, ty)| ty));
+    let first = emitter.define(id, site.results.iter().map(|&(_, ty)| class_of(ty)));
     operands.extend(
         site.results
             .iter()
@@ -126,7 +126,7 @@ fn from_row(features: Features, emitter: &mut Emitter, id: NodeId) -> Result<Ins
     if results().any(|spec| !node.ty.is_value() || class(spec.place) != class_of(node.ty).class) {
         return Err(misfit(&format!("a result of type {}", node.ty)));
     }
-    let first = emitter.define(id, results().map(|_| node.ty));
+    let first = emitter.define(id, results().map(|_| class_of(node.ty)));
     let tie = row.is_tied(features).then_some(Constraint::Tied(1));
     inst.operands.extend(
         results()

@@ -22,8 +22,9 @@ pub use features::Features;
 use features::Feature;
 use std::sync::LazyLock;
 use whyasm_codegen::abi::Convention;
+use whyasm_codegen::allocate::allocate;
 use whyasm_codegen::emit::Emitter;
-use whyasm_codegen::graph::op;
+use whyasm_codegen::graph::{Graph, op};
 use whyasm_codegen::listing::Listing;
 use whyasm_codegen::mir;
 use whyasm_codegen::rewrite::Lowering;
@@ -71,7 +72,14 @@ impl Target for Subtarget {
     }
 
     fn register_types(&self) -> RegisterTypes {
-        RegisterTypes { int_bits: (8, 64), vector_bits: (128, self.features.vector_bits()), float_bits: &[32, 64] }
+        RegisterTypes {
+            int_bits: (8, 64),
+            promoted_bits: 8,
+            word_bits: 64,
+            only_lane_bits: None,
+            vector_bits: (128, self.features.vector_bits()),
+            float_bits: &[32, 64],
+        }
     }
 
     fn features(&self) -> u64 {
@@ -117,6 +125,7 @@ impl Target for Subtarget {
         Traits {
             writes_flags: row.has(table::FLAGS),
             is_operand: row.is_part(),
+            is_slow: false,
             overwrites: row.is_tied(self.features),
         }
     }
@@ -125,16 +134,17 @@ impl Target for Subtarget {
         emit::emit(self.features, emitter, node)
     }
 
-    fn register_class(&self, ty: Ty) -> mir::VRegInfo {
-        registers::class_of(ty)
+    fn register_class(&self, graph: &Graph, node: NodeId) -> mir::VRegInfo {
+        registers::class_of(graph[node].ty)
     }
 
     fn register_name(&self, reg: mir::Reg) -> String {
         registers::name(reg, if registers::is_vector(reg) { 16 } else { 8 }).to_owned()
     }
 
-    fn register_file(&self, function: &mir::Function) -> mir::RegisterFile {
-        registers::file(&frame::Shape::of(self, function).reserved())
+    fn allocate(&self, cx: &mut Lowering, function: &mut mir::Function) -> Result<(), String> {
+        let file = registers::file(&frame::Shape::of(self, function).reserved());
+        allocate(cx, function, &file)
     }
 
     fn finish(&self, cx: &mut Lowering, function: &mut mir::Function) {

@@ -71,8 +71,8 @@ pub fn file(reserved: &[Reg]) -> RegisterFile {
     let mut general = [&CALLER_SAVED[..], &CALLEE_SAVED].concat();
     general.retain(|reg| !reserved.contains(reg));
     let classes = vec![
-        RegClass { name: "general registers", width: 1, order: general },
-        RegClass { name: "vector registers", width: 1, order: (0..16).map(xmm).collect() },
+        RegClass { name: "general registers", width: 1, run_align: 1, order: general },
+        RegClass { name: "vector registers", width: 1, run_align: 1, order: (0..16).map(xmm).collect() },
     ];
     RegisterFile { classes, callee_saved: CALLEE_SAVED.into_iter().collect() }
 }

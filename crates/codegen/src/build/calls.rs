@@ -1,6 +1,7 @@
 //! Arguments, calls and returns.
 
-use super::memory::{MAX_FRAME_BYTES, Transfer};
+use super::memory::MAX_FRAME_BYTES;
+use super::transfer::Transfer;
 use super::{Builder, Built, Members};
 use crate::abi::{Convention, Location, Part, Passing, Placement};
 use crate::graph::{Access, CallSite, Operands, op};
@@ -57,10 +58,11 @@ impl<'a> Builder<'a, '_> {
     }
 
     fn pointer_passing(&self, convention: &dyn Convention) -> Passing {
-        Passing::new(convention, self.cx.pointer_type(), None, false, false)
+        Passing::new(convention, self.cx.stack_pointer_type(), None, false, false)
     }
 
-    fn plan(&self, signature: &Signature) -> Built<Plan> {
+    /// `is_unread` takes the index of a parameter.
+    fn plan(&self, signature: &Signature, is_unread: impl Fn(usize) -> bool) -> Built<Plan> {
         let convention = self.convention(signature.convention.as_deref())?;
         let result = self.passings(convention, &signature.result, true)?;
         let result_locations = convention.place_results(&all_parts(&result));
@@ -69,15 +71,19 @@ impl<'a> Builder<'a, '_> {
             (Vec::with_capacity(signature.params.len()), Vec::with_capacity(2 * signature.params.len()));
         parts.extend(pointer().filter(|_| result_locations.is_none()));
         let mut byval_bytes = 0u64;
-        for param in &signature.params {
+        for (index, param) in signature.params.iter().enumerate() {
             let mut passings = self.passings(convention, param, false)?;
             if let Some(ty) = param.byval {
-                let byval = (self.layout.alloc_size(&self.module.types, ty), self.access(ty, param.align, false).align);
+                let byval =
+                    (self.layout.alloc_size(&self.module.types, ty), self.access(ty, param.align, false, 0).align);
                 byval_bytes = byval_bytes.saturating_add(byval.0).saturating_add(byval.1);
                 parts.extend(pointer().map(|part| Part { byval: Some(byval), ..part }));
                 passings.clear();
             }
-            passings.iter().for_each(|passing| parts.extend(passing.parts()));
+            let (is_inreg, is_unread) = (param.inreg, is_unread(index));
+            passings
+                .iter()
+                .for_each(|passing| parts.extend(passing.parts().map(|part| Part { is_inreg, is_unread, ..part })));
             params.push(passings);
         }
         if byval_bytes > MAX_FRAME_BYTES {
@@ -90,10 +96,43 @@ impl<'a> Builder<'a, '_> {
         Ok(Plan { params, parts, placement, result, result_locations })
     }
 
+    fn plan_call(&self, call: &Call) -> Built<Plan> {
+        if !self.cx.habits.makes_calls {
+            return Err(Diagnostic::unsupported("a call of another function, on this target,"));
+        }
+        self.plan(&call.signature, |_| false)
+    }
+
     pub(super) fn receive_arguments(&mut self) -> Built<()> {
+        let signature = &self.function.signature;
+        let convention = self.convention(signature.convention.as_deref())?;
+        if convention.has_argument_block() {
+            return self.load_arguments(convention);
+        }
+        let mut is_unread = vec![true; if convention.skips_unread() { signature.params.len() } else { 0 }];
+        for inst in self.body.insts.iter().take_while(|_| convention.skips_unread()) {
+            inst.kind.for_each_operand(|value| {
+                if let Value::Param(index) = value {
+                    is_unread[index as usize] = false;
+                }
+            });
+        }
         // The named arguments of a variadic function arrive as they would be passed to it.
-        let plan = self.plan(&self.function.signature)?;
+        let plan = self.plan(signature, |index| is_unread.get(index) == Some(&true))?;
+        convention.admit(self.cx, &plan.parts, false).map_err(|(index, fault)| {
+            let counts = plan
+                .params
+                .iter()
+                .map(|passings| passings.iter().map(|passing| passing.count() as usize).sum::<usize>());
+            let mut owners =
+                signature.params.iter().zip(counts).flat_map(|(param, count)| std::iter::repeat_n(param.span, count));
+            fault.at(owners.nth(index).unwrap_or(signature.result.span))
+        })?;
+        convention
+            .admit(self.cx, &all_parts(&plan.result), true)
+            .map_err(|(_, fault)| fault.at(signature.result.span))?;
         let receive = |(part, location): (&Part, &Location)| match (*location, part.byval) {
+            _ if part.is_unread => self.cx.poison(part.ty),
             (Location::Register(reg), _) => self.cx.intern(op::ARGUMENT, part.ty, reg.0.into(), &[]),
             (Location::Stack(offset, align), Some((bytes, _))) => {
                 self.cx.stack_slot(SlotKind::Incoming(offset), bytes, align.into())
@@ -103,7 +142,7 @@ impl<'a> Builder<'a, '_> {
                     self.cx.stack_slot(SlotKind::Incoming(offset), part.ty.bytes().into(), align.into()),
                     self.cx.none(),
                 );
-                self.cx.load(part.ty, Access { align: align.into(), volatile: false }, never_changes, slot, 0)
+                self.cx.load(part.ty, self.cx.stack_access(align.into()), never_changes, slot, 0)
             }
             (Location::Pushed, _) => self.cx.misuse(part.ty, "way to receive a pushed argument".into()),
         };
@@ -132,7 +171,12 @@ impl<'a> Builder<'a, '_> {
         let mut members = value.map(|value| self.value(value)).transpose()?.unwrap_or_default();
         if let Some(address) = self.result_address.filter(|_| convention.place_results(&all_parts(&result)).is_none()) {
             _ = self.cx.decide(self.cx.attempt(&HIDDEN, None));
-            self.store(signature.result.ty, &members, self.access(signature.result.ty, None, false), address)?;
+            self.store(
+                signature.result.ty,
+                &members,
+                self.access(signature.result.ty, None, false, self.layout.stack_space),
+                address,
+            )?;
             (members, result) = Default::default();
         }
         if let Some(address) = self.result_address.filter(|_| members.is_empty() && convention.returns_result_address())
@@ -162,7 +206,7 @@ impl<'a> Builder<'a, '_> {
 
     fn scratch(&mut self, ty: Ty) -> (NodeId, Access) {
         let bytes = ty.bytes().into();
-        (self.cx.stack_slot(SlotKind::Local, bytes, bytes), Access { align: bytes, volatile: false })
+        (self.cx.stack_slot(SlotKind::Local, bytes, bytes), self.cx.stack_access(bytes))
     }
 
     fn add_call(&mut self, rule: &'static whyasm_rules::PassRule, op: Op, site: CallSite, operands: &[NodeId]) {
@@ -207,11 +251,11 @@ impl<'a> Builder<'a, '_> {
             {
                 let to = (
                     self.cx.stack_slot(SlotKind::Outgoing(offset), bytes, slot_align.into()),
-                    Access { align: slot_align.into(), volatile: false },
+                    self.cx.stack_access(slot_align.into()),
                 );
                 let (from, length) = (
-                    (members[0], Access { align, volatile: false }),
-                    self.cx.int(self.cx.pointer_type(), bytes as i64),
+                    (members[0], self.cx.stack_access(align)),
+                    self.cx.int(self.cx.stack_pointer_type(), bytes as i64),
                 );
                 self.transfer(&Transfer { function: "memcpy", to, from, length, is_forced: false })?;
                 values.push(self.cx.none());
@@ -225,10 +269,10 @@ impl<'a> Builder<'a, '_> {
         if let Some(name) = self.intrinsic_name(call) {
             return self.intrinsic(&name, call, ty, flags);
         }
-        let plan = self.plan(&call.signature)?;
+        let plan = self.plan_call(call)?;
         let Some(locations) = &plan.result_locations else {
             _ = self.cx.decide(self.cx.attempt(&HIDDEN, None));
-            let access = self.access(ty, None, false);
+            let access = self.access(ty, None, false, self.layout.stack_space);
             let slot =
                 self.cx.stack_slot(SlotKind::Local, self.layout.alloc_size(&self.module.types, ty), access.align);
             let (operands, site) = self.prepare(call, &plan, Some(slot))?;
@@ -263,7 +307,7 @@ impl<'a> Builder<'a, '_> {
         if call.tail == Tail::No || call.tail == Tail::May && !is_last || self.intrinsic_name(call).is_some() {
             return Ok(false);
         }
-        let plan = self.plan(&call.signature)?;
+        let plan = self.plan_call(call)?;
         let on_stack =
             plan.placement.locations.iter().filter(|location| matches!(location, Location::Stack(..))).count();
         let own = self.function.signature.result.extension;

@@ -39,6 +39,9 @@ impl Builder<'_, '_> {
                 return Ok(bytes.iter().map(|&byte| self.cx.int(Ty::int(8), byte.into())).collect());
             }
             &ConstKind::Address(symbol) => {
+                if let Some(address) = self.cx.target.place_variable(self.cx, self.module, self.module.symbol(symbol)) {
+                    return Ok(smallvec![address?]);
+                }
                 let symbol = self.symbol(symbol)?;
                 self.cx.intern(op::SYMBOL, self.ty(constant.ty)?, symbol.into(), &[])
             }

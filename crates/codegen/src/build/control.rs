@@ -7,7 +7,7 @@ use whyasm_rules::{NodeId, Op, Ty, pass_rules};
 
 pass_rules! {
     SEARCH = optional Build "build.switch.search" "A switch with many cases finds its case by halving the range of values, rather than by trying each in turn.";
-    LONG_DIVISION = required Build "build.divide.loop" "No runtime function divides more than 128 bits, so a loop works out one bit of the quotient at a time.";
+    LONG_DIVISION = required Build "build.divide.loop" "Where no runtime function divides so many bits, a loop works out one bit of the quotient at a time.";
 }
 
 /// Up to this many ranges of cases are simply tried in turn.
@@ -49,7 +49,7 @@ impl Builder<'_, '_> {
         (block.exit, block.successors) = (self.memory, successors.into_iter().collect());
     }
 
-    fn branch(&mut self, condition: NodeId, edges: [Edge; 2]) {
+    pub(super) fn branch(&mut self, condition: NodeId, edges: [Edge; 2]) {
         self.effect(op::BRANCH, 0, &[condition]);
         self.leave(edges);
     }
@@ -66,7 +66,7 @@ impl Builder<'_, '_> {
         Ok(Edge { block: to.0, args })
     }
 
-    fn extra_block(&mut self) -> Edge {
+    pub(super) fn extra_block(&mut self) -> Edge {
         Edge { block: self.new_block(), args: Vec::new() }
     }
 

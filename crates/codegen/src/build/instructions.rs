@@ -3,7 +3,7 @@
 use super::{Builder, Built, Members};
 use crate::graph::{Predicate, op, power_of_two};
 use smallvec::smallvec;
-use whyasm_ir::{BinaryOp, CastOp, Diagnostic, Flags, FloatPredicate, InstKind, Type, TypeId, Value};
+use whyasm_ir::{BinaryOp, CastOp, Diagnostic, DiagnosticKind, Flags, FloatPredicate, InstKind, Type, TypeId, Value};
 use whyasm_rules::{NodeId, Op, Ty};
 
 /// In the order of `BinaryOp`.
@@ -29,7 +29,7 @@ impl Builder<'_, '_> {
         let node = match *kind {
             InstKind::Binary(operator, a, b) => {
                 let (a, b) = (self.single(a)?, self.single(b)?);
-                self.binary(operator, a, b)
+                self.binary(operator, a, b, flags)
             }
             InstKind::FNeg(a) => {
                 let a = self.single(a)?;
@@ -37,6 +37,10 @@ impl Builder<'_, '_> {
             }
             InstKind::Freeze(a) => {
                 return Ok(self.value(a)?.iter().map(|&a| self.cx.cast(op::FREEZE, self.type_at(a), a)).collect());
+            }
+            InstKind::Cast(CastOp::AddrSpaceCast, a) => {
+                let (pointer, _) = (self.single(a)?, self.ty(ty)?);
+                self.cast_pointer(pointer, self.space_of(self.type_of(a)), self.space_of(ty))
             }
             InstKind::Cast(cast, a) => self.cast(cast, a, self.ty(ty)?, flags)?,
             InstKind::ICmp(predicate, a, b) => {
@@ -89,16 +93,21 @@ impl Builder<'_, '_> {
                 return Ok(members);
             }
             InstKind::Alloca { ty: allocated, count, align } => {
-                self.ty(ty)?;
+                if self.ty(ty)? != self.cx.stack_pointer_type() {
+                    let message = format!("`alloca` must be in address space {}", self.layout.stack_space);
+                    return Err(Diagnostic::new(DiagnosticKind::Invalid, message));
+                }
                 self.alloca(allocated, count, align, is_in_entry)?
             }
             InstKind::Load { address, align, volatile } => {
+                let access = self.access(ty, align, volatile, self.space_of(self.type_of(address)));
                 let address = self.single(address)?;
-                return self.load(ty, self.access(ty, align, volatile), address);
+                return self.load(ty, access, address);
             }
             InstKind::Store { value, address, align, volatile } => {
-                let (stored, members, address) = (self.type_of(value), self.value(value)?, self.single(address)?);
-                self.store(stored, &members, self.access(stored, align, volatile), address)?;
+                let (stored, space) = (self.type_of(value), self.space_of(self.type_of(address)));
+                let (members, address) = (self.value(value)?, self.single(address)?);
+                self.store(stored, &members, self.access(stored, align, volatile, space), address)?;
                 return Ok(Members::new());
             }
             InstKind::GetElementPtr { source, base, ref indices } => {
@@ -110,9 +119,10 @@ impl Builder<'_, '_> {
         Ok(smallvec![node])
     }
 
-    fn binary(&mut self, operator: BinaryOp, a: NodeId, b: NodeId) -> NodeId {
+    fn binary(&mut self, operator: BinaryOp, a: NodeId, b: NodeId, flags: Flags) -> NodeId {
         let op = BINARY[operator as usize];
-        if matches!(op, op::UDIV | op::SDIV | op::UREM | op::SREM) && self.type_at(a).bits > 128 {
+        let widest = if self.cx.habits.has_runtime { 128 } else { 64 };
+        if matches!(op, op::UDIV | op::SDIV | op::UREM | op::SREM) && self.type_at(a).bits > widest {
             let ty = self.type_at(a);
             let divide = |lane| {
                 let (a, b) = (self.cx.extract(a, lane), self.cx.extract(b, lane));
@@ -121,7 +131,12 @@ impl Builder<'_, '_> {
             let lanes: Vec<_> = (0..ty.lanes()).map(divide).collect();
             return self.cx.assemble(ty, &lanes);
         }
-        self.cx.binary(op, a, b)
+        self.cx.make(op, self.type_at(a), (flags.0 & Flags::FAST.0).into(), &[a, b])
+    }
+
+    pub(super) fn cast_pointer(&mut self, pointer: NodeId, from: u32, to: u32) -> NodeId {
+        let cast = self.cx.target.cast_pointer(self.cx, pointer, from, to);
+        cast.unwrap_or_else(|| self.cx.resize(op::ZEXT, self.layout.pointer_bits(to), pointer))
     }
 
     fn cast(&mut self, cast: CastOp, value: Value, ty: Ty, flags: Flags) -> Built<NodeId> {

@@ -1,10 +1,11 @@
 //! The target-independent intrinsics.
 
-use super::memory::Transfer;
+use super::transfer::Transfer;
 use super::{Builder, Built, Members};
 use crate::graph::{Access, op};
+use crate::target::Intrinsic;
 use smallvec::smallvec;
-use whyasm_ir::{Call, Diagnostic, DiagnosticKind, Flags, TypeId};
+use whyasm_ir::{Call, Diagnostic, DiagnosticKind, Flags, Type, TypeId};
 use whyasm_rules::{Op, Ty};
 
 #[derive(Clone, Copy)]
@@ -32,6 +33,8 @@ enum Meaning {
     Trap,
     StackSave,
     StackRestore,
+    /// The target may know it.
+    Other,
 }
 
 const INTRINSICS: &[(&str, Meaning)] = {
@@ -124,18 +127,24 @@ fn base_name(name: &str) -> &str {
 impl Builder<'_, '_> {
     pub(super) fn intrinsic(&mut self, name: &str, call: &Call, ty: TypeId, flags: Flags) -> Built<Members> {
         let base = base_name(name);
-        let found = INTRINSICS.iter().find(|(known, _)| *known == base);
-        let &(_, meaning) = found.ok_or_else(|| Diagnostic::unsupported(format_args!("the intrinsic `{name}`")))?;
-        let results: Vec<Ty> = self.members(ty)?.iter().map(|&(ty, _)| ty).collect();
+        let meaning = INTRINSICS.iter().find(|(known, _)| *known == base).map_or(Meaning::Other, |found| found.1);
+        let unknown = || Diagnostic::unsupported(format_args!("the intrinsic `{name}`"));
+        // What is amiss with the operands of an unknown intrinsic is beside the point.
+        let or_unknown = |fault| if let Meaning::Other = meaning { unknown() } else { fault };
+        let results: Vec<Ty> = self.members(ty).map_err(or_unknown)?.iter().map(|&(ty, _)| ty).collect();
         let arguments = if let Meaning::Nothing = meaning { &[][..] } else { &call.args };
-        let arguments = arguments.iter().map(|&argument| self.single(argument)).collect::<Built<Vec<_>>>()?;
+        let arguments =
+            arguments.iter().map(|&argument| self.single(argument)).collect::<Built<Vec<_>>>().map_err(or_unknown)?;
         let types: Vec<Ty> = arguments.iter().map(|&argument| self.type_at(argument)).collect();
-        let pointer = self.cx.pointer_type();
+        let pointee = |builder: &Self, index: usize| match builder.module.types[builder.type_of(call.args[index])] {
+            Type::Ptr { address_space } => Some(address_space),
+            _ => None,
+        };
 
         let values: Option<Members> = match (meaning, &results[..], &arguments[..]) {
             (Meaning::Plain(op::BSWAP), [ty], _) if ty.bits % 16 != 0 => None,
             (Meaning::Plain(op), &[ty], _) => {
-                let payload = if matches!(op, op::MINNUM | op::MAXNUM) { flags.0 & Flags::NNAN.0 } else { 0 };
+                let payload = flags.0 & Flags::FAST.0;
                 self.cx
                     .graph
                     .is_well_typed(op, ty, 0, &arguments)
@@ -159,12 +168,18 @@ impl Builder<'_, '_> {
                 Some(smallvec![self.reduce(op, flags, None, vector)])
             }
             (Meaning::Transfer { function, is_forced }, [], &[to, from, length, .., volatile])
-                if types[..2] == [pointer, if function == "memset" { Ty::int(8) } else { pointer }]
+                if pointee(self, 0).is_some()
+                    && if function == "memset" { types[1] == Ty::int(8) } else { pointee(self, 1).is_some() }
                     && !types[2].is_vector() =>
             {
                 let volatile = self.cx.graph.constant(volatile) != Some(0);
-                let access = |index: usize| Access { align: call.signature.params[index].align.unwrap_or(1), volatile };
-                self.transfer(&Transfer { function, to: (to, access(0)), from: (from, access(1)), length, is_forced })?;
+                let access = |index: usize| Access {
+                    align: call.signature.params[index].align.unwrap_or(1),
+                    volatile,
+                    space: pointee(self, index).unwrap_or(0),
+                };
+                let (to, from) = ((to, access(0)), (from, access(1)));
+                self.transfer(&Transfer { function, to, from, length, is_forced })?;
                 Some(Members::new())
             }
             (Meaning::Identity, _, &[value, ..]) => Some(smallvec![value]),
@@ -179,6 +194,10 @@ impl Builder<'_, '_> {
                 let growth = self.cx.binary(op::SUB, top, saved);
                 self.effect(op::GROW_STACK, 0, &[growth]);
                 Some(Members::new())
+            }
+            (Meaning::Other, results, arguments) => {
+                let call = Intrinsic { name: base, arguments, results, memory: &mut self.memory };
+                Some(self.cx.target.intrinsic(self.cx, call).ok_or_else(unknown)??.into())
             }
             _ => None,
         };

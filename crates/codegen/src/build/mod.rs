@@ -5,8 +5,10 @@ mod constants;
 mod control;
 mod instructions;
 mod intrinsics;
+mod kernel;
 mod memory;
 mod reductions;
+mod transfer;
 
 pub use memory::MAX_FRAME_BYTES;
 
@@ -28,7 +30,7 @@ type Members = SmallVec<[NodeId; 2]>;
 type Built<T> = Result<T, Diagnostic>;
 
 pub(crate) fn pass_rules() -> impl Iterator<Item = &'static PassRule> {
-    [calls::RULES, control::RULES, memory::RULES, reductions::RULES].into_iter().flatten().copied()
+    [calls::RULES, control::RULES, memory::RULES, transfer::RULES, reductions::RULES].into_iter().flatten().copied()
 }
 
 /// The module, with what its functions share.
@@ -155,6 +157,12 @@ impl Builder<'_, '_> {
 
     fn type_of(&self, value: Value) -> TypeId {
         self.function.type_of(self.module, self.body, value)
+    }
+
+    /// The address space of a pointer, or of a vector of them.
+    fn space_of(&self, ty: TypeId) -> u32 {
+        let types = &self.module.types;
+        if let Type::Ptr { address_space } = types[types.scalar(ty)] { address_space } else { 0 }
     }
 
     /// The graph's type for a scalar or a vector.

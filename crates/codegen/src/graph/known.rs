@@ -17,6 +17,12 @@ pub fn low_bits(count: u32) -> u64 {
     !u64::MAX.unbounded_shl(count)
 }
 
+/// Whether `high` has the sign of `low` in every bit.
+fn is_sign_of(graph: &Graph, high: NodeId, low: NodeId) -> bool {
+    let Node { op, ty, operands, .. } = &graph[high];
+    *op == op::ASHR && operands[0] == low && graph.constant(operands[1]) == Some(i64::from(ty.bits) - 1)
+}
+
 impl Known {
     const NOTHING: Self = Self { zeros: 0, ones: 0, sign_bits: 1 };
 
@@ -115,6 +121,7 @@ impl Known {
             op::UDIV | op::USUB_SAT => Self::below(used(a)),
             op::UREM | op::UMIN => Self::below(used(a).min(used(b))),
             op::MULHU => Self::below((used(a) + used(b)).saturating_sub(bits)),
+            op::ABS => Self::below(bits + 1 - a.sign_bits),
             op::SMIN | op::SMAX | op::UMAX => a.either(b),
             op::CTPOP | op::CTLZ | op::CTTZ => Self::below(bits.ilog2() + 1),
             op::ICMP | op::FCMP => Self { sign_bits: bits, ..Self::NOTHING },
@@ -123,6 +130,16 @@ impl Known {
             op::SEXT | op::SEXT_LOW => a.sign_extended(from, bits),
             op::ANYEXT => Self { sign_bits: 1, ..a },
             op::TRUNC if from <= 64 => a.truncated(from, bits),
+            op::PAIR => Self {
+                zeros: a.zeros | b.zeros << from,
+                ones: a.ones | b.ones << from,
+                sign_bits: if is_sign_of(graph, node.operands[1], node.operands[0]) {
+                    from + a.sign_bits
+                } else {
+                    b.sign_bits
+                },
+            },
+            op::HIGH if from <= 64 => Self { zeros: a.zeros >> bits, ones: a.ones >> bits, ..a },
             op::PACK => any_of(&node.operands)?.truncated(from, bits),
             op::ASSUME_ZEXT => a.zero_extended(node.payload as u32),
             op::ASSUME_SEXT => Self { sign_bits: bits + 1 - node.payload as u32, ..Self::NOTHING },

@@ -69,15 +69,16 @@ pub struct Source {
 pub struct Access {
     pub align: u64,
     pub volatile: bool,
+    pub space: u32,
 }
 
 impl Access {
     pub fn pack(self) -> i64 {
-        i64::from(self.align.trailing_zeros()) << 1 | i64::from(self.volatile)
+        i64::from(self.space) << 7 | i64::from(self.align.trailing_zeros()) << 1 | i64::from(self.volatile)
     }
 
     pub fn unpack(payload: i64) -> Self {
-        Self { align: 1 << (payload >> 1 & 63), volatile: payload & 1 == 1 }
+        Self { align: 1 << (payload >> 1 & 63), volatile: payload & 1 == 1, space: (payload >> 7) as u32 }
     }
 
     /// The same access, some bytes further on.
@@ -239,6 +240,10 @@ impl Graph {
 
 /// The bits of 2 to the `exponent` as a float of this type, which is infinite past the type's range.
 pub fn power_of_two(ty: Ty, exponent: u32) -> i64 {
-    let (bias, fraction_bits) = if ty.bits == 32 { (127, 23) } else { (1023, 52) };
+    let (bias, fraction_bits) = match ty.bits {
+        16 => (15, 10),
+        32 => (127, 23),
+        _ => (1023, 52),
+    };
     (bias + i64::from(exponent)).min(2 * bias + 1) << fraction_bits
 }

@@ -160,6 +160,8 @@ operations! {
     ASSUME_SEXT "assume_sext" indexed(1);
     /// The low and high halves of a wide integer.
     PAIR "pair" open(2);
+    /// The high half of an integer that lives in two registers.
+    HIGH "high_word" open(1);
     /// A value of a type that the target lacks, as the values that stand for it.
     PARTS "parts" variadic(false);
 

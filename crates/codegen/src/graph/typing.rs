@@ -42,6 +42,7 @@ impl Graph {
                     a == ty && (1..i64::from(ty.bits.min(64))).contains(&payload)
                 }
                 (op::PAIR, &[a, b]) => ty.is_int() && !ty.is_vector() && a == b && a.with_bits(2 * a.bits) == ty,
+                (op::HIGH, &[a]) => ty.is_int() && !ty.is_vector() && ty.with_bits(2 * ty.bits) == a,
                 (op::BUILD, _) => {
                     ty.is_vector()
                         && operands.len() == ty.lanes() as usize

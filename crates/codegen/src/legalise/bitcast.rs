@@ -8,13 +8,14 @@ use whyasm_rules::{NodeId, Ty};
 impl Lowering<'_> {
     /// Whether registers hold such lanes side by side, as memory does.
     pub(super) fn is_packed(&self, ty: Ty) -> bool {
-        ty.lanes() > 1 && ty != ty.as_bool() && self.types.vector_bits.1 > 0 && self.action(ty.lane()) == Action::Legal
+        ty.lanes() > 1 && ty != ty.as_bool() && self.holds_lanes(ty) && self.action(ty.lane()) == Action::Legal
     }
 
     pub(super) fn legalise_bitcast(&mut self, id: NodeId) -> NodeId {
         let (ty, source) = (self.graph[id].ty, self.graph[id].operands[0]);
         let from = self.graph[source].ty;
         match (self.action(from), self.action(ty)) {
+            _ if self.types.only_lane_bits.is_some() && (from.is_vector() || ty.is_vector()) => self.recut(source, ty),
             (Action::Scalarise, _) => {
                 let scalar = self.part(source, 0);
                 self.cast(op::BITCAST, ty, scalar)
@@ -48,6 +49,61 @@ impl Lowering<'_> {
                 }
             }
         }
+    }
+
+    /// The types of the values that the bits of `ty` lie in, lowest first, where most vectors are their lanes.
+    fn pieces(&self, ty: Ty) -> Vec<Ty> {
+        let together = if self.is_packed(ty) { self.types.vector_bits.1 / ty.bits } else { 1 };
+        let packed = if together > 1 { ty.lanes() / together } else { 0 } as usize;
+        let single = ty.lanes() as usize - packed * together as usize;
+        [vec![ty.with_lanes(together); packed], vec![ty.lane(); single]].concat()
+    }
+
+    fn recut(&mut self, source: NodeId, ty: Ty) -> NodeId {
+        let (mut integers, mut lane) = (Vec::new(), 0);
+        for piece in self.pieces(self.graph[source].ty) {
+            let value =
+                if piece.is_vector() { self.slice(source, lane, piece.lanes()) } else { self.extract(source, lane) };
+            lane += piece.lanes();
+            integers.push(self.cast(op::BITCAST, Ty::int(piece.size()), value));
+        }
+        let (mut lanes, mut scalars, mut at) = (Vec::new(), Operands::new(), 0);
+        for piece in self.pieces(ty) {
+            let bits = self.bits_of(&integers, at, piece.size());
+            let value = self.cast(op::BITCAST, piece, bits);
+            at += piece.size();
+            if self.is_packed(ty) {
+                let vector = if piece.is_vector() { value } else { self.splat(piece.with_lanes(1), value) };
+                lanes.extend((0..piece.lanes()).map(|lane| Some((vector, lane))));
+            } else {
+                scalars.push(value);
+            }
+        }
+        if self.is_packed(ty) { self.gather(ty, &lanes) } else { self.assemble(ty, &scalars) }
+    }
+
+    /// `count` bits from bit `at` on, of integers side by side. All but the last few are equally wide.
+    fn bits_of(&mut self, integers: &[NodeId], at: u32, count: u32) -> NodeId {
+        let (usual, word) = (self.graph[integers[0]].ty.bits, self.types.word_bits);
+        if count > word && usual < count && count.is_multiple_of(word) {
+            let words: Operands =
+                (0..count / word).map(|index| self.bits_of(integers, at + index * word, word)).collect();
+            let wide = self.pair_all(&words);
+            return self.cast(op::TRUNC, Ty::int(count), wide);
+        }
+        let (mut whole, mut start) = (self.int(Ty::int(count), 0), at / usual * usual);
+        for &integer in &integers[(at / usual) as usize..] {
+            let end = start + self.graph[integer].ty.bits;
+            let (first, last) = (start.max(at), end.min(at + count));
+            if first >= at + count {
+                break;
+            } else if first < last {
+                let piece = self.field(integer, first - start, last - first);
+                whole = self.deposit(whole, piece, first - at);
+            }
+            start = end;
+        }
+        whole
     }
 
     /// A register's worth of lanes, or more, for moving a scalar of type `scalar` in or out.
@@ -107,6 +163,10 @@ impl Lowering<'_> {
 
     /// `bits` bits of `whole`, from bit `at` on.
     pub(crate) fn field(&mut self, whole: NodeId, at: u32, bits: u32) -> NodeId {
+        if at == self.types.word_bits && self.is_pair(self.graph[whole].ty) {
+            let high = self.half_of(whole, 1);
+            return self.cast(op::TRUNC, Ty::int(bits), high);
+        }
         let shifted = if at == 0 { whole } else { self.binary_with(op::LSHR, whole, at.into()) };
         self.cast(op::TRUNC, Ty::int(bits), shifted)
     }

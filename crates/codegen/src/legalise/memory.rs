@@ -18,12 +18,15 @@ enum Plan {
 
 impl Lowering<'_> {
     fn plan(&self, ty: Ty) -> Plan {
-        let whole_bytes = Ty::int(8 * ty.bytes());
+        let (whole_bytes, word) = (Ty::int(8 * ty.bytes()), Ty::int(self.types.word_bits));
         match self.action(ty) {
             _ if !ty.is_vector() && ty != whole_bytes => Plan::As(whole_bytes),
             _ if !ty.is_vector() => Plan::Pieces(first_piece(ty.bits)),
-            Action::Scalarise => Plan::As(ty.lane()),
+            _ if ty.lanes() == 1 => Plan::As(ty.lane()),
             _ if !ty.bits.is_multiple_of(8) => Plan::As(Ty::int(ty.size())),
+            Action::Scalarise if ty.bits < word.bits && ty.size().is_power_of_two() => {
+                Plan::As(if ty.size() > word.bits { ty.recut(word) } else { Ty::int(ty.size()) })
+            }
             Action::Widen if self.is_packed(ty) && ty.lanes().is_power_of_two() => Plan::As(self.scalar_for(ty)),
             _ => Plan::Pieces(first_piece(ty.lanes())),
         }
@@ -71,7 +74,7 @@ impl Lowering<'_> {
             Plan::Pieces(bits) => {
                 let low = self.load_part(load, Ty::int(bits), 0);
                 let high = self.load_part(load, Ty::int(ty.bits - bits), (bits / 8).into());
-                if bits >= self.types.int_bits.1 {
+                if bits >= self.types.word_bits {
                     let high = self.resize(op::ANYEXT, bits, high);
                     let pair = self.make(op::PAIR, Ty::int(2 * bits), 0, &[low, high]);
                     return self.cast(op::TRUNC, ty, pair);

@@ -37,7 +37,7 @@ pub enum Action {
     /// Lanes, or a scalar, get wider.
     Promote,
     Mask,
-    /// A vector of one lane becomes that lane.
+    /// A vector becomes its lanes.
     Scalarise,
 }
 
@@ -53,8 +53,9 @@ impl Lowering<'_> {
             _ if !ty.is_vector() && is_wide => Action::Halve,
             _ if !ty.is_vector() => Action::Legal,
             1 => Action::Scalarise,
-            _ if ty.bits == 1 && longest > 0 => Action::Mask,
-            _ if is_odd && !is_wide && longest > 0 => Action::Promote,
+            _ if !self.holds_lanes(ty) => Action::Scalarise,
+            _ if ty.bits == 1 => Action::Mask,
+            _ if is_odd && !is_wide => Action::Promote,
             lanes if !lanes.is_power_of_two() => Action::Widen,
             _ if is_wide || ty.size() > longest => Action::Split,
             _ if ty.size() < shortest => Action::Widen,
@@ -62,13 +63,24 @@ impl Lowering<'_> {
         }
     }
 
+    /// Whether it is a legal integer that lives in two registers.
+    pub(crate) fn is_pair(&self, ty: Ty) -> bool {
+        ty == Ty::int(2 * self.types.word_bits) && self.action(ty) == Action::Legal
+    }
+
+    fn holds_lanes(&self, ty: Ty) -> bool {
+        self.types.only_lane_bits.is_none_or(|bits| bits == ty.bits)
+    }
+
     /// The integer type that an odd one lives in. A mask takes lanes that fill a short register.
     pub fn promoted(&self, ty: Ty) -> Ty {
         let (narrowest, widest) = self.types.int_bits;
         let bits = if self.action(ty) == Action::Mask {
             (self.types.vector_bits.0 / ty.lanes().next_power_of_two()).min(widest)
-        } else {
+        } else if ty.is_vector() {
             ty.bits.next_power_of_two()
+        } else {
+            ty.bits.next_power_of_two().max(self.types.promoted_bits)
         };
         ty.with_bits(bits.max(narrowest))
     }
@@ -79,7 +91,7 @@ impl Lowering<'_> {
             Action::Legal => (ty, 1),
             Action::Halve | Action::Split => (ty.half(), 2),
             Action::Promote | Action::Mask => (self.promoted(ty), 1),
-            Action::Scalarise => (ty.lane(), 1),
+            Action::Scalarise => (ty.lane(), ty.lanes()),
             Action::Widen if ty.lanes().is_power_of_two() => (ty.with_lanes(self.types.vector_bits.0 / ty.bits), 1),
             Action::Widen => (ty.with_lanes(ty.lanes().next_power_of_two()), 1),
         }
@@ -128,6 +140,13 @@ impl Lowering<'_> {
             self.slice(id, index * ty.half().lanes(), ty.half().lanes())
         } else if self.action(ty) == Action::Halve && self.stage >= whyasm_rules::Stage::Legalise {
             self.part(id, index)
+        } else if self.is_pair(ty) {
+            match self.graph[id].op {
+                op::PAIR => self.graph[id].operands[index as usize],
+                op::CONST => self.int(ty.half(), self.graph[id].payload >> (index * ty.bits / 2)),
+                op @ (op::POISON | op::UNDEF) => self.intern(op, ty.half(), 0, &[]),
+                _ => self.cast(if index == 0 { op::TRUNC } else { op::HIGH }, ty.half(), id),
+            }
         } else {
             let shifted = self.binary_with(op::LSHR, id, (index * ty.bits / 2).into());
             self.cast(op::TRUNC, ty.half(), shifted)
@@ -153,7 +172,7 @@ impl Lowering<'_> {
         self.wrap(ty, &parts)
     }
 
-    pub(crate) fn new_param(&mut self, block: u32, ty: Ty) -> NodeId {
+    pub fn new_param(&mut self, block: u32, ty: Ty) -> NodeId {
         let outer = std::mem::replace(&mut self.block, block);
         let param = self.intern(op::PARAM, ty, self.graph.node_count() as i64, &[]);
         self.graph.blocks[block as usize].params.push(param);

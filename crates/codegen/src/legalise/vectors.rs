@@ -104,7 +104,9 @@ impl Lowering<'_> {
             _ => {}
         }
         let is_constant = |&source: &NodeId| self.graph.is_constant(source) || self.graph.is_undefined(source);
-        if sources.iter().all(is_constant) || sources.iter().any(|&source| self.graph[source].ty.lanes() == 1) {
+        if sources.iter().all(is_constant)
+            || sources.iter().any(|&source| self.action(self.graph[source].ty) == Action::Scalarise)
+        {
             return self.rebuild(ty, &lanes);
         }
         let (part, count) = self.part_type(ty);

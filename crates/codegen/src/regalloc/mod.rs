@@ -14,6 +14,7 @@ mod liveness;
 mod output;
 mod plan;
 mod program;
+mod runs;
 mod shuffle;
 #[cfg(test)]
 mod tests;
@@ -54,6 +55,8 @@ pub enum Cause {
     Hinted(Reg),
     /// Copied to where an instruction or the calling convention needs it.
     Fixed(Reg),
+    /// Copied next to the other values of a run.
+    Tuple(Reg),
     /// Moved out of a register that an instruction needs or destroys.
     Displaced(Reg),
     /// Moved to where the next block expects it.

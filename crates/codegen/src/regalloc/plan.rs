@@ -3,15 +3,17 @@
 //! The plan never splits or spills. A web that does not fit gets no register, and the walk makes room for it.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 
 use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
 
 use super::desires::{self, Desire, FREE_ROOT, Roots, param_root, register_root};
 use super::flow::{Flow, Point, STEP};
 use super::lifetimes::{Claims, Span, lifetimes};
 use super::liveness::Liveness;
 use super::program::Program;
+use super::runs::{Run, Runs};
 use super::webs::Webs;
 use crate::mir::{Reg, RegSet, VReg};
 
@@ -44,6 +46,9 @@ impl<'a> Plan<'a> {
             let desires = desires::collect(program, flow, &plan.webs, &plan.claims);
             let mut planner = Planner::new(&mut plan);
             desires.ranked.iter().for_each(|&(desire, point)| planner.grant(desire, point, &desires.roots));
+            if program.has_runs {
+                planner.reserve_runs();
+            }
             planner.reserve_the_rest(&desires.weights);
             plan.first_fixed_use = desires.first_fixed_use;
         }
@@ -236,6 +241,53 @@ impl<'p, 'a> Planner<'p, 'a> {
             }
         }
         self.plan.untouched.remove_span(reg, width);
+    }
+
+    /// Runs are harder to place than single webs, so they go first: around members that have a register already, and
+    /// then each where it fits, followed at once by the runs that share its members.
+    fn reserve_runs(&mut self) {
+        let runs = Runs::new(self.plan.program, &self.plan.webs);
+        let mut is_done = vec![false; runs.all.len()];
+        for must_be_anchored in [true, false] {
+            for start in 0..runs.all.len() {
+                let mut pending = VecDeque::from([start]);
+                while let Some(index) = pending.pop_front() {
+                    let run = &runs.all[index];
+                    let is_anchored = || run.iter().flatten().any(|&root| self.plan.webs.of(root).reserved.is_some());
+                    if is_done[index] || must_be_anchored && !is_anchored() {
+                        continue;
+                    }
+                    is_done[index] = true;
+                    for root in self.reserve_run(run) {
+                        pending.extend(runs.of(root).iter().map(|&index| index as usize));
+                    }
+                }
+            }
+        }
+    }
+
+    /// Returns the members that it has given a register.
+    fn reserve_run(&mut self, run: &Run) -> SmallVec<[VReg; 4]> {
+        let program = self.plan.program;
+        let members = || run.iter().zip(0u16..).filter_map(|(root, place)| Some(((*root)?, place)));
+        let Some((leader, _)) = members().next() else { return SmallVec::new() };
+        let open: SmallVec<[_; 4]> =
+            members().filter(|&(root, _)| self.plan.webs.of(root).reserved.is_none()).collect();
+        let anchored: SmallVec<[Reg; 4]> = members()
+            .filter_map(|(root, place)| self.plan.webs.of(root).reserved?.0.checked_sub(place).map(Reg))
+            .collect();
+        let is_allowed = |first: &Reg| program.allows_run(leader, *first, run.len());
+        let mut fitting =
+            |first: Reg| open.iter().filter(|&&(root, place)| self.fits(root, Reg(first.0 + place))).count();
+        // Each member that is not in its place costs a copy. Elsewhere, those are the ones with a register already.
+        let in_place = |first: Reg| anchored.iter().filter(|&&other| other == first).count();
+        let near =
+            anchored.iter().copied().filter(is_allowed).map(|first| (in_place(first) + fitting(first), first)).max();
+        let start = near.filter(|&(count, _)| count >= open.len()).map(|(_, first)| first).or_else(|| {
+            program.class(leader).order.iter().copied().filter(is_allowed).find(|&first| fitting(first) == open.len())
+        });
+        let Some(first) = start else { return SmallVec::new() };
+        open.into_iter().filter(|&(root, place)| self.pin(root, Reg(first.0 + place))).map(|(root, _)| root).collect()
     }
 
     /// Webs that live across calls compete for few registers, so the busiest go first. The others go in program

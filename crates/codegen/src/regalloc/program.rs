@@ -24,6 +24,8 @@ pub struct Program<'a> {
     pub unit_count: usize,
     /// The units of each bank. A bank is a group of classes that compete for the same units.
     pub banks: SmallVec<[RegSet; 4]>,
+    /// Some instruction wants values in consecutive registers.
+    pub has_runs: bool,
     bank_of_class: SmallVec<[usize; 8]>,
     first_units: SmallVec<[RegSet; 4]>,
     kinds: Vec<Kind<'a>>,
@@ -41,6 +43,7 @@ impl<'a> Program<'a> {
             file,
             unit_count: 0,
             banks,
+            has_runs: false,
             bank_of_class,
             first_units,
             kinds: vec![Kind::Ordinary; function.vregs.len()],
@@ -54,6 +57,7 @@ impl<'a> Program<'a> {
                 program.kinds[def.vreg.index()] = Kind::Repeatable(inst);
             }
             for operand in inst.reg_operands() {
+                program.has_runs |= operand.follows;
                 if let Constraint::Fixed(reg) = operand.constraint {
                     named.insert_span(reg, program.width(operand.vreg));
                 }
@@ -90,6 +94,14 @@ impl<'a> Program<'a> {
     /// Whether this register is in the value's class.
     pub fn allows(&self, value: VReg, reg: Reg) -> bool {
         self.first_units[self.class_index(value)].contains(reg)
+    }
+
+    /// Whether a run of such values may start at this register.
+    pub fn allows_run(&self, value: VReg, first: Reg, length: usize) -> bool {
+        let exists = usize::from(first.0) + length <= RegSet::CAPACITY;
+        exists
+            && self.class(value).aligns(first, length)
+            && first.span(length as u16).all(|reg| self.allows(value, reg))
     }
 
     pub fn kind(&self, value: VReg) -> Kind<'a> {

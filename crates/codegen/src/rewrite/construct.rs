@@ -10,6 +10,20 @@ impl Lowering<'_> {
         Ty::int(self.target.data_layout().pointer_bits(0))
     }
 
+    pub fn stack_pointer_type(&self) -> Ty {
+        let layout = self.target.data_layout();
+        Ty::int(layout.pointer_bits(layout.stack_space))
+    }
+
+    pub fn stack_access(&self, align: u64) -> Access {
+        Access { align, volatile: false, space: self.target.data_layout().stack_space }
+    }
+
+    /// Whether a load is no dearer for reading only a `part`.
+    pub(crate) fn may_narrow(&self, load: NodeId, part: Ty) -> bool {
+        part.size() >= self.target.narrowest_load(Access::unpack(self.graph[load].payload).space)
+    }
+
     /// A constant with these bits in every lane.
     pub fn int(&mut self, ty: Ty, value: i64) -> NodeId {
         self.intern(op::CONST, ty, sign_extended(value, ty.bits), &[])
@@ -109,7 +123,7 @@ impl Lowering<'_> {
     /// The address of a new stack slot.
     pub fn stack_slot(&mut self, kind: SlotKind, bytes: u64, align: u64) -> NodeId {
         self.graph.slots.push(Slot { kind, bytes, align });
-        self.intern(op::FRAME, self.pointer_type(), self.graph.slots.len() as i64 - 1, &[])
+        self.intern(op::FRAME, self.stack_pointer_type(), self.graph.slots.len() as i64 - 1, &[])
     }
 
     /// A symbol plus an offset, as part of an instruction.

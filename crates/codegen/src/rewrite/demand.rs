@@ -88,6 +88,8 @@ impl Lowering<'_> {
                 op::AND if mask & !(graph.known(y).ones | graph.known(x).zeros) == 0 => x,
                 op::OR | op::XOR if self.are_zero(y, mask) => x,
                 op::OR | op::XOR if self.are_zero(x, mask) => y,
+                // A sum in two registers that is needed anyway has its low half at hand.
+                op::ADD | op::SUB if bits > self.types.word_bits && !self.is_used_once(a) => break,
                 op::ADD | op::SUB if self.are_zero(y, up_to_top) => x,
                 op::ASHR | op::LSHR if is_shifted_back() => graph[x].operands[0],
                 op::ASHR if mask & low_bits(bits - graph.known(x).sign_bits) == 0 => x,

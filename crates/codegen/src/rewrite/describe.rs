@@ -13,9 +13,19 @@ const NAME_DEPTH: u32 = 2;
 /// About how long an expression may get before the rest is shown by name.
 const MAX_LENGTH: usize = 300;
 
+fn half_value(bits: u16) -> f32 {
+    let size = match u32::from(bits & 0x7fff) << 13 {
+        special @ 0x0f80_0000.. => f32::from_bits(special | 0x7f80_0000),
+        // The same fields make a float that is too small by the difference of the two biases.
+        fields => f32::from_bits(fields) * f32::from_bits((127 + 112) << 23),
+    };
+    if bits >> 15 == 1 { -size } else { size }
+}
+
 /// One lane of a constant.
 pub fn spell_lane(ty: Ty, bits: i64) -> String {
     match ty.bits {
+        16 if ty.is_float() => format!("{:?}", half_value(bits as u16)),
         32 if ty.is_float() => format!("{:?}", f32::from_bits(bits as u32)),
         64 if ty.is_float() => format!("{:?}", f64::from_bits(bits as u64)),
         1 => (bits != 0).to_string(),
@@ -25,11 +35,29 @@ pub fn spell_lane(ty: Ty, bits: i64) -> String {
 }
 
 impl Lowering<'_> {
+    /// The IR's name for a value. Names are kept only to explain.
+    pub fn written_name(&self, id: NodeId) -> Option<&str> {
+        self.names.get(&id).map(String::as_str)
+    }
+
     /// The IR's name for a value, a constant's value, or a short expression for it.
     pub fn name_of(&self, id: NodeId) -> String {
         let mut text = String::new();
         self.write(id, &|_| false, MAX_DEPTH, NAME_DEPTH, &mut text);
         text
+    }
+
+    /// The name of the value that an instruction stands for, looking back through those that it has replaced.
+    pub fn name_behind(&self, id: NodeId) -> String {
+        let before = |&node: &NodeId| {
+            let source = self.graph.source(node);
+            source
+                .copy_of
+                .or_else(|| self.decisions.get(source.decision?.0 as usize)?.subject)
+                .filter(|&older| older < node)
+        };
+        let trail: Vec<NodeId> = std::iter::successors(Some(id), before).collect();
+        self.name_of(trail.iter().copied().find(|node| self.names.contains_key(node)).unwrap_or(trail[trail.len() - 1]))
     }
 
     /// A node with those of its operands that `opens` accepts written out.

@@ -18,6 +18,11 @@ impl Lowering<'_> {
     pub(super) fn fold(&mut self, id: NodeId) -> Option<NodeId> {
         let graph = &self.graph;
         let node = &graph[id];
+        if node.op == op::HIGH {
+            let whole = node.operands[0];
+            return matches!(graph[whole].op, op::PAIR | op::CONST | op::POISON | op::UNDEF)
+                .then(|| self.half_of(whole, 1));
+        }
         if !(op::is_lanewise(node.op)
             || matches!(node.op, op::BITCAST | op::PAIR | op::ZEXT_LOW | op::SEXT_LOW | op::PACK))
         {
@@ -191,15 +196,13 @@ fn evaluate_float(op: Op, from: Ty, to: Ty, a: i64, b: i64) -> Option<i64> {
     let sign = sign_extended(1 << (from.bits - 1), from.bits);
     let read =
         |bits: i64| if from.bits == 32 { f64::from(f32::from_bits(bits as u32)) } else { f64::from_bits(bits as u64) };
-    if [from, to].iter().any(|ty| ty.is_float() && ty.bits < 32) {
-        return None;
-    }
     let unsigned = a as u64 & low_bits(from.bits);
     // A double has more than twice a float's precision, so rounding a float's sum or product twice does no harm.
     let value = match op {
         op::FNEG => return Some(a ^ sign),
         op::FABS => return Some(a & !sign),
         op::COPYSIGN => return Some(a & !sign | b & sign),
+        _ if [from, to].contains(&Ty::float(16)) => return None,
         op::FADD => read(a) + read(b),
         op::FSUB => read(a) - read(b),
         op::FMUL => read(a) * read(b),

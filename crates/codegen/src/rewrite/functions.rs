@@ -5,7 +5,7 @@ use crate::graph::{Access, FloatPredicate, Predicate, low_bits, op, power_of_two
 use crate::rule_functions;
 use std::cmp::Ordering;
 use whyasm_ir::Flags;
-use whyasm_rules::{NodeId, Ty};
+use whyasm_rules::{Group, NodeId, Ty};
 
 /// How many operations deep to look for a splat.
 const SPLAT_DEPTH: u32 = 4;
@@ -56,6 +56,11 @@ pub(super) fn all() -> Vec<RuleFunction> {
         is_volatile(cx, access: NodeId) -> bool = Access::unpack(cx.graph[access].payload).volatile;
         alignment(cx, access: NodeId) -> i64 = Access::unpack(cx.graph[access].payload).align as i64;
         no_nans(cx, a: NodeId) -> bool = Flags(cx.graph[a].payload as u16).has(Flags::NNAN);
+        may_contract(cx, a: NodeId) -> bool = Flags(cx.graph[a].payload as u16).has(Flags::CONTRACT);
+        may_approximate(cx, a: NodeId) -> bool = Flags(cx.graph[a].payload as u16).has(Flags::AFN);
+        may_narrow(cx, load: NodeId, part: Ty) -> bool = cx.may_narrow(load, part);
+        has_runtime(cx) -> bool = cx.habits.has_runtime;
+        trailing_zeros(cx, a: NodeId) -> u32 = cx.graph.known(a).zeros.trailing_ones();
         known_ones(cx, a: NodeId) -> i64 = cx.graph.known(a).ones as i64;
         leading_zeros(cx, a: NodeId) -> u32 = cx.graph.known(a).leading_zeros(cx.graph[a].ty.bits);
         sign_bits(cx, a: NodeId) -> u32 = cx.graph.known(a).sign_bits;
@@ -78,6 +83,9 @@ pub(super) fn all() -> Vec<RuleFunction> {
         reverse_bytes(cx, a: NodeId) -> NodeId = cx.reverse_bytes(a);
         load_part(cx, load: NodeId, ty: Ty, offset: u32) -> NodeId = cx.load_part(load, ty, offset.into());
         restore(cx, store: NodeId, value: NodeId) -> NodeId = cx.restore(store, value);
+        store_halves(cx, store: NodeId, value: NodeId) -> NodeId = cx.store_halves(store, value);
+        promote(cx, a: NodeId) -> NodeId = cx.legalise_as(Group::Promote, a);
+        halve(cx, a: NodeId) -> NodeId = cx.legalise_as(Group::Halve, a);
         call_runtime(cx, a: NodeId) -> NodeId = cx.call_runtime(a);
         udiv_by(cx, a: NodeId, b: NodeId) -> NodeId = cx.divide_by(a, b, Lowering::divide_unsigned);
         sdiv_by(cx, a: NodeId, b: NodeId) -> NodeId = cx.divide_by(a, b, Lowering::divide_signed);
@@ -159,6 +167,20 @@ impl Lowering<'_> {
         let lanes: Vec<_> =
             (0..byte_type.lanes()).map(|at| Some((bytes, at / width * width + (width - 1 - at % width)))).collect();
         if self.failure.is_some() { a } else { self.gather(byte_type, &lanes) }
+    }
+
+    /// Treats an operation as if the target lacked its type.
+    fn legalise_as(&mut self, group: Group, id: NodeId) -> NodeId {
+        self.apply(group, id).or_else(|| self.apply(Group::Expand, id)).unwrap_or_else(|| self.refuse(id))
+    }
+
+    /// Two stores in the place of `store`, of the halves of an integer with the same bytes.
+    fn store_halves(&mut self, store: NodeId, value: NodeId) -> NodeId {
+        let low = self.half_of(value, 0);
+        let (high, memory) = (self.half_of(value, 1), self.restore(store, low));
+        let node = self.graph[store].clone();
+        let &[_, address, _] = node.operands.as_slice() else { return memory };
+        self.store(high, Access::unpack(node.payload), memory, address, self.graph[low].ty.bytes().into())
     }
 
     /// A store like `store`, of another value with the same bytes.

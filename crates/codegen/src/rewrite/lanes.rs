@@ -159,7 +159,12 @@ impl Lowering<'_> {
         let (ty, load) = (self.graph[id].ty, &self.graph[vector]);
         // The count of uses is only an estimate once legalising has made the load.
         let is_counted = self.uses.get(vector.index()) == Some(&1) && self.stage == Stage::Combine;
-        if load.op != op::LOAD || !is_counted || Access::unpack(load.payload).volatile || !ty.bits.is_multiple_of(8) {
+        if load.op != op::LOAD
+            || !is_counted
+            || Access::unpack(load.payload).volatile
+            || !ty.bits.is_multiple_of(8)
+            || !self.may_narrow(vector, ty)
+        {
             return None;
         }
         self.fire(self.attempt(&NARROW, id).covering([vector]), |cx| {

@@ -17,7 +17,7 @@ pub use record::Fired;
 pub use rulebook::{RuleFunction, Rulebook};
 
 use crate::graph::{FLOATING, Graph, Node, Operands, Predicate, Source, op};
-use crate::target::{RegisterTypes, Target};
+use crate::target::{Habits, RegisterTypes, Target};
 use rustc_hash::FxHashMap;
 use whyasm_ir::{Diagnostic, DiagnosticKind};
 use whyasm_rules::{
@@ -54,6 +54,9 @@ pub struct Lowering<'a> {
     /// How often each node is used. It is exact when a pass starts, and an estimate for nodes made since.
     pub uses: Vec<u32>,
     pub(crate) types: RegisterTypes,
+    pub(crate) habits: Habits,
+    /// The rules of the group `lower` apply.
+    is_lowering: bool,
     pub(crate) decisions: Vec<Decision>,
     /// The IR's names for values, kept only to explain.
     pub(crate) names: FxHashMap<NodeId, String>,
@@ -79,6 +82,8 @@ impl<'a> Lowering<'a> {
             source: Source::default(),
             uses: Vec::new(),
             types: target.register_types(),
+            habits: target.habits(),
+            is_lowering: false,
             decisions: Vec::new(),
             names: FxHashMap::default(),
             failure: None,
@@ -90,6 +95,10 @@ impl<'a> Lowering<'a> {
 
     pub fn fail(&mut self, kind: DiagnosticKind, message: String) {
         self.failure.get_or_insert((Diagnostic::new(kind, message), self.source.origin));
+    }
+
+    pub fn has_failed(&self) -> bool {
+        self.failure.is_some()
     }
 
     /// Fails, and gives a value to go on with until the pass ends.
@@ -193,6 +202,7 @@ impl<'a> Lowering<'a> {
                 Stage::Combine => self.apply(Group::Combine, node),
                 _ => self.apply(Group::Legalise, node).or_else(|| self.legalise_types(node)),
             })
+            .or_else(|| if self.is_lowering { self.apply(Group::Lower, node) } else { None })
             .unwrap_or(node);
         if self.rewritten.len() <= node.index() {
             self.rewritten.resize(2 * self.graph.node_count(), None);

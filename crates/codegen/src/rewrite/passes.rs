@@ -64,6 +64,12 @@ impl Lowering<'_> {
         self.graph.map_roots(|node| map[node.index()]);
     }
 
+    /// The node with other operands, without trying any rule.
+    pub fn copy(&mut self, id: NodeId, operands: &[NodeId]) -> NodeId {
+        let node = &self.graph[id];
+        if node.operands.iter().eq(operands) { id } else { self.intern(node.op, node.ty, node.payload, operands) }
+    }
+
     fn start(&mut self, stage: Stage) {
         self.stage = stage;
         self.uses = self.graph.prune();
@@ -110,6 +116,14 @@ impl Lowering<'_> {
             self.graph.blocks[block as usize].successors = successors;
         }
         self.drop_decided_branches();
+    }
+
+    /// Puts the legalised function through the rules again, now with the group `lower`. Its blocks and their
+    /// parameters stay as they are.
+    pub fn lower(&mut self) {
+        (self.is_lowering, self.rewritten) = (true, Vec::new());
+        self.start(Stage::Legalise);
+        self.map_nodes(Self::remake);
     }
 
     fn drop_decided_branches(&mut self) {
@@ -207,7 +221,7 @@ impl Lowering<'_> {
         new
     }
 
-    pub(crate) fn refuse(&mut self, node: NodeId) -> NodeId {
+    pub fn refuse(&mut self, node: NodeId) -> NodeId {
         let node = &self.graph[node];
         let from = node.operands.last().map(|&operand| self.graph[operand].ty).filter(|&from| from != node.ty);
         let types = from.map_or_else(|| format!("on {}", node.ty), |from| format!("from {from} to {}", node.ty));

@@ -2,7 +2,7 @@
 
 use super::{Family, Flags, Machine, PresetRow, definitions, fault, note, preset};
 use crate::Language;
-use whyasm_amdgpu::{Chip, Generation, System};
+use whyasm_amdgpu::{Chip, Generation, Subtarget, System};
 use whyasm_codegen::target::{Dialect, Target};
 use whyasm_ir::{Diagnostic, Function, Module};
 
@@ -10,9 +10,9 @@ use whyasm_ir::{Diagnostic, Function, Module};
 const PRESETS: [PresetRow; 5] = [
     preset("verde", "verde", false),
     preset("tonga", "tonga", false),
-    preset("gfx900", "gfx900", false),
-    preset("gfx1010", "gfx1010", false),
-    preset("gfx1100", "gfx1100", false),
+    preset("gfx900", "gfx900", true),
+    preset("gfx1010", "gfx1010", true),
+    preset("gfx1100", "gfx1100", true),
 ];
 
 const USUAL: Generation = Generation::Gfx9;
@@ -127,6 +127,6 @@ pub(super) fn describe(chip: Chip) -> String {
     format!("AMDGPU {} (wave{}, {system})", chip.generation.processor(), chip.lanes)
 }
 
-pub(super) fn back_end(_chip: Chip, _function: Option<&Function>) -> Result<Box<dyn Target>, Diagnostic> {
-    Err(Diagnostic::unsupported("lowering IR for AMDGPU"))
+pub(super) fn back_end(chip: Chip, function: Option<&Function>) -> Result<Box<dyn Target>, Diagnostic> {
+    Ok(Box::new(Subtarget::new(chip, function)?))
 }

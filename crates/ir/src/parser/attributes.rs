@@ -13,7 +13,7 @@ const MAX_ALIGNMENT: u64 = 1 << 32;
 const ATTRIBUTE_OVERHEAD_BYTES: usize = 64;
 
 pub fn plain_param(ty: TypeId, span: Span) -> Param {
-    Param { ty, extension: None, inreg: false, sret: false, byval: None, align: None, special: None, span }
+    Param { ty, extension: None, inreg: false, sret: false, byval: None, byref: None, align: None, special: None, span }
 }
 
 impl Parser<'_> {
@@ -89,6 +89,7 @@ impl Parser<'_> {
         match word {
             "align" => return self.alignment().map(|bytes| param.align = Some(bytes)),
             "byval" => return self.byval_type(pointee).map(|ty| param.byval = Some(ty)),
+            "byref" => return self.byval_type(pointee).map(|ty| param.byref = Some(ty)),
             "zeroext" => param.extension = Some(Extension::Zero),
             "signext" => param.extension = Some(Extension::Sign),
             "inreg" => param.inreg = true,
@@ -105,7 +106,7 @@ impl Parser<'_> {
     fn byval_type(&mut self, pointee: Option<TypeId>) -> Fallible<TypeId> {
         self.advance();
         if !self.eat(b'(') {
-            return pointee.ok_or_else(|| self.expected("the type that `byval` copies, in brackets"));
+            return pointee.ok_or_else(|| self.expected("the type that it points to, in brackets"));
         }
         let ty = self.ty()?;
         self.expect(b')')?;

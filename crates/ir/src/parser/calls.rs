@@ -83,7 +83,7 @@ impl Parser<'_> {
             let params = call.params[..fixed].iter().map(plain).collect();
             let signature =
                 Signature { convention: None, result: plain(&call.result), params, variadic: call.variadic };
-            *kind = SymbolKind::Function(Function { signature, attributes: Vec::new(), body: None });
+            *kind = SymbolKind::Function(Function { signature, attributes: Box::default(), body: None });
         }
     }
 

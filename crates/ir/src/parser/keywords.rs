@@ -203,7 +203,7 @@ pub const VISIBILITIES: &[(&str, Visibility)] =
 
 /// Attributes that change how a value is passed, and that `Param` has no field of their own for.
 pub const SPECIAL_ATTRIBUTES: &[&str] =
-    &["nest", "inalloca", "preallocated", "byref", "swiftself", "swifterror", "swiftasync", "alignstack"];
+    &["nest", "inalloca", "preallocated", "swiftself", "swifterror", "swiftasync", "alignstack"];
 
 /// Any word may be an attribute; these are also believed at the start of a line, where a slip is likelier.
 pub const COMMON_FUNCTION_ATTRIBUTES: &str = "align alwaysinline argmemonly builtin cold convergent hot inlinehint \

@@ -158,7 +158,7 @@ impl Parser<'_> {
         })?;
         let (params, param_names) = named_params.into_iter().unzip();
         let signature = Signature { convention, result, params, variadic };
-        self.symbol_mut(id).kind = SymbolKind::Function(Function { signature, attributes: Vec::new(), body: None });
+        self.symbol_mut(id).kind = SymbolKind::Function(Function { signature, attributes: Box::default(), body: None });
         self.symbol_mut(id).unnamed_addr = self.eat_word("unnamed_addr");
         self.eat_word("local_unnamed_addr");
         self.symbol_mut(id).address_space = self.address_space()?;
@@ -173,7 +173,7 @@ impl Parser<'_> {
             attributes.iter().find(|(name, _)| name == "align").and_then(|(_, bytes)| bytes.parse().ok());
         symbol.align = symbol.align.or(group_alignment.filter(|bytes: &u64| bytes.is_power_of_two()));
         let SymbolKind::Function(function) = &mut symbol.kind else { return Ok(()) };
-        function.attributes = attributes;
+        function.attributes = attributes.into();
         if !is_definition {
             return Ok(());
         }

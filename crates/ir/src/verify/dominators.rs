@@ -29,6 +29,7 @@ impl Edges {
 pub struct Dominators {
     /// For each node, the interval that its subtree takes in a walk of the dominator tree; empty if unreachable.
     intervals: Vec<(u32, u32)>,
+    parents: Vec<u32>,
 }
 
 impl Dominators {
@@ -41,14 +42,21 @@ impl Dominators {
 
         // A dominator is found before the nodes it dominates, so one pass hands out nested intervals.
         let mut intervals = vec![(0, 0); search.number_of.len()];
+        let mut parents = vec![0; intervals.len()];
         let mut next_free = vec![0; immediate.len()];
         for (number, &node) in search.nodes.iter().enumerate() {
             let start = next_free[immediate[number]];
             next_free[immediate[number]] += sizes[number];
             next_free[number] = start + 1;
             intervals[node as usize] = (start, start + sizes[number]);
+            parents[node as usize] = search.nodes[immediate[number]];
         }
-        Self { intervals }
+        Self { intervals, parents }
+    }
+
+    /// The immediate dominator of a reachable node. The entry is its own.
+    pub fn parent(&self, node: u32) -> u32 {
+        self.parents[node as usize]
     }
 
     pub fn is_reachable(&self, node: u32) -> bool {

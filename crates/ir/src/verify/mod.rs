@@ -2,7 +2,7 @@
 //! as it reads it, `flow` to each body, and `aliases` to the whole module.
 
 pub mod aliases;
-mod dominators;
+pub mod dominators;
 pub mod flow;
 pub mod typing;
 

@@ -94,7 +94,7 @@ pub fn attributes(types: &Types, param: &Param) -> Fallible<()> {
         if param.byval.is_some() || param.sret {
             require_pointer(types, "a `byval` or `sret` parameter", param.ty)?;
         }
-        param.byval.map_or(Ok(()), |copied| require_sized(types, copied))
+        param.byval.or(param.byref).map_or(Ok(()), |copied| require_sized(types, copied))
     };
     check().map_err(|fault| fault.at(param.span))
 }

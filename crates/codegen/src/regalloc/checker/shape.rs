@@ -188,6 +188,7 @@ impl Comparison<'_> {
                 _ => {}
             }
         }
+        self.runs(new)?;
         self.overlaps(new)?;
         Ok(Step::Execute { folded })
     }
@@ -207,6 +208,18 @@ impl Comparison<'_> {
         } else {
             Err(format!("register {} breaks the class or {constraint:?} of v{}", reg.0, vreg.0))
         }
+    }
+
+    fn runs(&self, inst: &Inst) -> Result<(), String> {
+        for run in inst.runs() {
+            let Some(first) = inst.reg_operand(run.start) else { return Err("a run has no start".into()) };
+            let regs = run.clone().map(|index| inst.reg_operand(index).map(|operand| operand.reg));
+            let is_consecutive = regs.eq(first.reg.span(run.len() as u16).map(Some));
+            if !is_consecutive || !self.program.class(first.vreg).aligns(first.reg, run.len()) {
+                return Err(format!("the run from v{} is broken or not aligned", first.vreg.0));
+            }
+        }
+        Ok(())
     }
 
     fn overlaps(&self, inst: &Inst) -> Result<(), String> {

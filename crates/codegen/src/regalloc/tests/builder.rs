@@ -15,13 +15,13 @@ pub const PAIR: u8 = 1;
 
 /// Five registers that calls destroy, two that they keep, and pairs over the first six.
 pub fn small_machine() -> RegisterFile {
-    let singles = RegClass { name: "registers", width: 1, order: vec![AX, CX, DX, SI, DI, BX, BP] };
-    let pairs = RegClass { name: "pairs", width: 2, order: vec![AX, DX, DI] };
+    let singles = RegClass { name: "registers", width: 1, run_align: 1, order: vec![AX, CX, DX, SI, DI, BX, BP] };
+    let pairs = RegClass { name: "pairs", width: 2, run_align: 1, order: vec![AX, DX, DI] };
     RegisterFile { classes: vec![singles, pairs], callee_saved: [BX, BP].into_iter().collect() }
 }
 
 pub fn operand(vreg: VReg, role: Role, constraint: Constraint) -> RegOperand {
-    RegOperand { vreg, role, constraint, slot_bytes: 0, reg: Reg(0) }
+    RegOperand { vreg, role, constraint, follows: false, slot_bytes: 0, reg: Reg(0) }
 }
 
 pub fn read(vreg: VReg) -> RegOperand {

@@ -38,7 +38,7 @@ fn register_file(random: &mut Random) -> RegisterFile {
     let mut class = |name, width, firsts: Vec<u16>| {
         let mut order: Vec<Reg> = firsts.into_iter().map(Reg).collect();
         random.shuffle(&mut order);
-        RegClass { name, width, order }
+        RegClass { name, width, order, run_align: 1 }
     };
     let tuples = |width: u16, step| (0..(count + 1u16).saturating_sub(width)).step_by(step).collect();
     let optional = [

@@ -26,7 +26,11 @@ impl Walk<'_> {
         }
         let mut inst = Inst { operands: SmallVec::from_slice(&original.operands), ..*original };
         self.commute_if_cheaper(&mut inst);
+        if self.program.has_runs {
+            self.fix_runs(&mut inst)?;
+        }
         if self.stays_in_place(&mut inst) {
+            self.release_runs(&mut inst);
             self.out.blocks[self.block].push(inst);
             return Ok(());
         }
@@ -50,6 +54,7 @@ impl Walk<'_> {
 
         self.fill_operands(&mut inst, &demands, &regs);
         moving.into_iter().for_each(|Resident { value, reg, stored }| self.homes.settle(value, reg, stored));
+        self.release_runs(&mut inst);
         self.out.blocks[self.block].push(inst);
         self.settle_results(&demands, &regs, original.origin)
     }
@@ -172,6 +177,7 @@ impl Walk<'_> {
         let Some(value) = demand.read else { return };
         let home = self.homes.of(value);
         let cause = match home {
+            _ if self.in_runs.contains(reg) => Cause::Tuple(reg),
             _ if demand.fixed.is_some() => Cause::Fixed(reg),
             None => Cause::Reload,
             Some(home) if home == reg || !demand.is_written => Cause::Displaced(home),

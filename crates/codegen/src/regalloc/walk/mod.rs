@@ -9,6 +9,7 @@ mod homes;
 mod instruction;
 mod joins;
 mod placement;
+mod runs;
 
 use std::ops::Range;
 
@@ -22,7 +23,7 @@ use super::plan::Plan;
 use super::program::{Kind, PerBank, Program};
 use super::shuffle::{Shuffler, Source, Transfer};
 use super::{Cause, Options};
-use crate::mir::{Origin, Reg, VReg};
+use crate::mir::{Origin, Reg, RegSet, VReg};
 
 /// A value that is in a register at the start or the end of a block.
 #[derive(Clone, Copy)]
@@ -54,6 +55,8 @@ struct Walk<'a> {
     preferred: Vec<Option<Reg>>,
     /// Why each value last had to leave its register, for the stores that this causes on other paths.
     spill_reasons: FxHashMap<VReg, (Cause, Origin)>,
+    /// The registers of the present instruction's runs.
+    in_runs: RegSet,
     /// The lists that `entries` and `exits` point into, each sorted by value.
     residents: Vec<Resident>,
     entries: Vec<Range<usize>>,
@@ -84,6 +87,7 @@ pub fn run<'a>(
         preferred: (0..program.value_count() as u32).map(|value| plan.webs.of(VReg(value)).reserved).collect(),
         plan,
         spill_reasons: FxHashMap::default(),
+        in_runs: RegSet::default(),
         residents: Vec::new(),
         entries: vec![0..0; block_count],
         exits: vec![0..0; block_count],

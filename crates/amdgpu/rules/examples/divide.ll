@@ -1,0 +1,80 @@
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+define i32 @"amdgpu.divide.signed"(i32 %a, i32 %b) {
+  %r = sdiv i32 %a, %b
+  ret i32 %r
+}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+define i32 @"amdgpu.divide.remainder"(i32 %a, i32 %b) {
+  %r = urem i32 %a, %b
+  ret i32 %r
+}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+define i16 @"amdgpu.divide.small"(i16 %a, i16 %b) {
+  %r = udiv i16 %a, %b
+  ret i16 %r
+}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+define i32 @"amdgpu.divide.word"(i32 %a, i32 %b) {
+  %r = udiv i32 %a, %b
+  ret i32 %r
+}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+define i64 @"amdgpu.divide.wide"(i64 %a, i64 %b) {
+  %r = udiv i64 %a, %b
+  ret i64 %r
+}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+define float @"amdgpu.fdiv.approximate"(float %a, float %b) {
+  %r = fdiv afn float %a, %b
+  ret float %r
+}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+define half @"amdgpu.fdiv.half"(half %a, half %b) {
+  %r = fdiv half %a, %b
+  ret half %r
+}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+define float @"amdgpu.fdiv.float"(float %a, float %b) {
+  %r = fdiv float %a, %b
+  ret float %r
+}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+define float @"amdgpu.fdiv.flushed"(float %a, float %b) "denormal-fp-math-f32"="preserve-sign" {
+  %r = fdiv float %a, %b
+  ret float %r
+}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+define double @"amdgpu.fdiv.double"(double %a, double %b) {
+  %r = fdiv double %a, %b
+  ret double %r
+}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+declare half @llvm.sqrt.f16(half)
+define half @"amdgpu.sqrt.direct"(half %a) {
+  %r = call half @llvm.sqrt.f16(half %a)
+  ret half %r
+}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+declare float @llvm.sqrt.f32(float)
+define float @"amdgpu.sqrt.float"(float %a) {
+  %r = call float @llvm.sqrt.f32(float %a)
+  ret float %r
+}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+declare double @llvm.sqrt.f64(double)
+define double @"amdgpu.sqrt.double"(double %a) {
+  %r = call double @llvm.sqrt.f64(double %a)
+  ret double %r
+}

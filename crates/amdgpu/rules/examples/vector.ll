@@ -1,0 +1,174 @@
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+define i32 @"amdgpu.mad24"(i16 %a, i16 %b, i32 %c) {
+  %x = zext i16 %a to i32
+  %y = zext i16 %b to i32
+  %product = mul i32 %x, %y
+  %r = add i32 %product, %c
+  ret i32 %r
+}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+define i32 @"amdgpu.three-operand"(i32 %a, i32 %b) {
+  %scaled = shl i32 %a, 3
+  %r = add i32 %scaled, %b
+  ret i32 %r
+}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+declare i32 @llvm.smax.i32(i32, i32)
+declare i32 @llvm.smin.i32(i32, i32)
+define i32 @"amdgpu.median"(i32 %a) {
+  %raised = call i32 @llvm.smax.i32(i32 %a, i32 -4)
+  %r = call i32 @llvm.smin.i32(i32 %raised, i32 11)
+  ret i32 %r
+}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+define i32 @"amdgpu.field"(i32 %a) {
+  %shifted = lshr i32 %a, 5
+  %r = and i32 %shifted, 63
+  ret i32 %r
+}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+define i32 @"amdgpu.signed-field"(i32 %a) {
+  %raised = shl i32 %a, 4
+  %r = ashr i32 %raised, 20
+  ret i32 %r
+}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+define i32 @"amdgpu.add.truth"(i32 %a, i32 %b) {
+  %c = icmp ult i32 %a, %b
+  %one = zext i1 %c to i32
+  %r = add i32 %a, %one
+  ret i32 %r
+}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+define i32 @"amdgpu.mul24"(i16 %a, i16 %b) {
+  %x = sext i16 %a to i32
+  %y = sext i16 %b to i32
+  %r = mul i32 %x, %y
+  ret i32 %r
+}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+define i32 @"amdgpu.not"(i32 %a) {
+  %r = xor i32 %a, -1
+  ret i32 %r
+}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+define i32 @"amdgpu.binary"(i32 %a, i32 %b) {
+  %r = sub i32 %a, %b
+  ret i32 %r
+}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+define i32 @"amdgpu.shift"(i32 %a, i32 %b) {
+  %r = ashr i32 %a, %b
+  ret i32 %r
+}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+declare i32 @llvm.sadd.sat.i32(i32, i32)
+define i32 @"amdgpu.saturate"(i32 %a, i32 %b) {
+  %r = call i32 @llvm.sadd.sat.i32(i32 %a, i32 %b)
+  ret i32 %r
+}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+declare i8 @llvm.sadd.sat.i8(i8, i8)
+define i8 @"amdgpu.saturate.byte"(i8 %a, i8 %b) {
+  %r = call i8 @llvm.sadd.sat.i8(i8 %a, i8 %b)
+  ret i8 %r
+}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+declare i32 @llvm.abs.i32(i32, i1)
+define i32 @"amdgpu.abs"(i32 %a) {
+  %r = call i32 @llvm.abs.i32(i32 %a, i1 false)
+  ret i32 %r
+}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+declare i32 @llvm.fshr.i32(i32, i32, i32)
+define i32 @"amdgpu.funnel"(i32 %a, i32 %b, i32 %n) {
+  %r = call i32 @llvm.fshr.i32(i32 %a, i32 %b, i32 %n)
+  ret i32 %r
+}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+declare i32 @llvm.fshl.i32(i32, i32, i32)
+define i32 @"amdgpu.rotate"(i32 %a, i32 %n) {
+  %r = call i32 @llvm.fshl.i32(i32 %a, i32 %a, i32 %n)
+  ret i32 %r
+}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+declare i32 @llvm.fshl.i32(i32, i32, i32)
+define i32 @"amdgpu.funnel.left"(i32 %a, i32 %b) {
+  %r = call i32 @llvm.fshl.i32(i32 %a, i32 %b, i32 5)
+  ret i32 %r
+}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+declare i32 @llvm.ctpop.i32(i32)
+define i32 @"amdgpu.ctpop"(i32 %a) {
+  %r = call i32 @llvm.ctpop.i32(i32 %a)
+  ret i32 %r
+}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+declare i32 @llvm.cttz.i32(i32, i1)
+define i32 @"amdgpu.count"(i32 %a) {
+  %r = call i32 @llvm.cttz.i32(i32 %a, i1 false)
+  ret i32 %r
+}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+declare i32 @llvm.bitreverse.i32(i32)
+define i32 @"amdgpu.bitreverse"(i32 %a) {
+  %r = call i32 @llvm.bitreverse.i32(i32 %a)
+  ret i32 %r
+}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+declare i32 @llvm.bswap.i32(i32)
+define i32 @"amdgpu.bswap"(i32 %a) {
+  %r = call i32 @llvm.bswap.i32(i32 %a)
+  ret i32 %r
+}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+define i1 @"amdgpu.compare"(float %a, float %b) {
+  %r = fcmp ult float %a, %b
+  ret i1 %r
+}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+define float @"amdgpu.select"(i1 %c, float %a, float %b) {
+  %r = select i1 %c, float %a, float %b
+  ret float %r
+}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+define i32 @"amdgpu.from-truth"(i32 %a, i32 %b) {
+  %c = icmp slt i32 %a, %b
+  %r = sext i1 %c to i32
+  ret i32 %r
+}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+define i32 @"amdgpu.zext"(i16 %a, i16 %b) {
+  %shifted = lshr i16 %a, %b
+  %r = zext i16 %shifted to i32
+  ret i32 %r
+}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+define i32 @"amdgpu.sext"(i8 %a) {
+  %r = sext i8 %a to i32
+  ret i32 %r
+}

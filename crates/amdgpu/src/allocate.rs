@@ -1,0 +1,249 @@
+//! Allocates the two banks in turn.
+//!
+//! An instruction writes a vector register only in the running lanes, so those are allocated along the paths that
+//! single lanes take, as on a CPU. Scalar registers belong to the wave, and are allocated along its path, which is
+//! made in between.
+
+use crate::abi::Entry;
+use crate::code::{self, NO_VALUE, number, read, written};
+use crate::inputs::{self, Input};
+use crate::memory::PRIVATE_REACH;
+use crate::registers::{self, Bank, VCC, mask_width, vector};
+use crate::table::Form;
+use crate::{Generation, Subtarget, flow, frame, ops};
+use rustc_hash::FxHashMap;
+use whyasm_codegen::allocate::allocate as run_allocator;
+use whyasm_codegen::mir::{
+    Function, Inst, Opcode, Operand, Reg, RegClass, RegSet, RegisterFile, Role, SlotId, SlotKind, VReg,
+};
+use whyasm_codegen::rewrite::Lowering;
+use whyasm_ir::DiagnosticKind;
+
+/// So many vector registers are kept back, for their lanes to take scalar spills.
+const KEPT_BACK: usize = 2;
+/// Room in the frame for saving the registers that do.
+const SAVED_BYTES: u64 = 64;
+
+/// The vector registers that a wave may have if the largest work-group is to fit, and need not save.
+fn vector_registers(gpu: &Subtarget) -> Vec<Reg> {
+    let (file, granule) = match gpu.chip.generation {
+        Generation::Gfx11 => (768, 24),
+        Generation::Gfx10 => (512, 8),
+        _ => (256, 4),
+    };
+    let budget = (file / gpu.group_size.div_ceil(256) / granule * granule).min(256) as u16;
+    (0..budget).filter(|number| gpu.abi.entry.is_launched() || *number < 40 || number % 16 < 8).map(vector).collect()
+}
+
+fn scalar_registers(gpu: &Subtarget) -> Vec<Reg> {
+    let count = match gpu.chip.generation {
+        Generation::Gfx6 | Generation::Gfx8 => 80,
+        Generation::Gfx9 => 102,
+        _ => 106,
+    };
+    let has_buffer = !gpu.abi.entry.is_launched() && gpu.chip.generation < Generation::Gfx11;
+    let buffer = gpu.inputs.borrow().place(Input::ScratchBuffer).or(has_buffer.then_some(Reg(0)));
+    let is_free = |&Reg(number): &Reg| match gpu.abi.entry {
+        Entry::Function => number < 30 || (40..96).contains(&number) && number % 16 >= 8,
+        Entry::Graphics => number < 4 || (35..64).contains(&number),
+        _ => true,
+    };
+    Reg(0).span(count).filter(|&reg| is_free(&reg) && buffer.is_none_or(|buffer| !buffer.overlaps(4, reg, 1))).collect()
+}
+
+fn file(gpu: &Subtarget, scalars: &[Reg], vectors: &[Reg]) -> RegisterFile {
+    let width = mask_width(gpu.chip);
+    let is_mask = |reg: &Reg| reg.0.is_multiple_of(width) && reg.span(width).all(|unit| scalars.contains(&unit));
+    let masks = [VCC].into_iter().chain(scalars.iter().copied().filter(is_mask)).collect();
+    let classes = vec![
+        RegClass { name: "scalar registers", width: 1, run_align: 4, order: scalars.to_vec() },
+        RegClass { name: "lane masks", width, run_align: 1, order: masks },
+        RegClass { name: "vector registers", width: 1, run_align: 1, order: vectors.to_vec() },
+    ];
+    RegisterFile { classes, callee_saved: RegSet::default() }
+}
+
+fn insts(function: &mut Function) -> impl Iterator<Item = &mut Inst> {
+    function.blocks.iter_mut().flat_map(|block| &mut block.insts)
+}
+
+/// Hides the scalar operands from the allocator, or shows them again.
+fn hide_scalars(function: &mut Function, hides: bool) {
+    let is_scalar: Vec<bool> = function.vregs.iter().map(|&info| Bank::of_class(info) != Bank::Vector).collect();
+    for inst in insts(function) {
+        for operand in &mut inst.operands {
+            match *operand {
+                Operand::Reg(value) if hides && is_scalar[value.vreg.index()] => *operand = Operand::Aside(value),
+                Operand::Aside(value) if value.vreg != NO_VALUE => *operand = Operand::Reg(value),
+                _ => {}
+            }
+        }
+        // The allocator drops these.
+        if hides && inst.opcode == Opcode::Undefined && inst.reg_defs().next().is_none() {
+            inst.opcode = Opcode::Target(ops::UNDEFINED.0);
+        } else if code::op_of(inst) == Some(ops::UNDEFINED) {
+            inst.opcode = Opcode::Undefined;
+        }
+    }
+}
+
+/// Each block's parameters, and the arguments of its edge.
+type Passed = Vec<(Vec<VReg>, Vec<VReg>)>;
+
+fn take_scalar_params(function: &mut Function) -> Passed {
+    let vregs = &function.vregs;
+    let take = |values: &mut Vec<VReg>| {
+        values.extract_if(.., |value| Bank::of_class(vregs[value.index()]) != Bank::Vector).collect()
+    };
+    let blocks = function.blocks.iter_mut();
+    blocks
+        .map(|block| {
+            (take(&mut block.params), block.successors.first_mut().map(|edge| take(&mut edge.args)).unwrap_or_default())
+        })
+        .collect()
+}
+
+/// Takes the allocated operands out of allocation, and writes the allocator's moves as instructions.
+fn settle(function: &mut Function, mut expand: impl FnMut(&Inst, u16, &mut Vec<Inst>) -> Option<()>) -> Option<()> {
+    let Function { blocks, vregs, .. } = function;
+    for block in blocks {
+        for mut inst in std::mem::take(&mut block.insts) {
+            if let Opcode::Move(value) | Opcode::Swap(value) = inst.opcode {
+                expand(&inst, vregs[value.index()].bytes / 4, &mut block.insts)?;
+                continue;
+            }
+            for operand in std::mem::take(&mut inst.operands) {
+                let Operand::Reg(value) = operand else {
+                    inst.operands.push(operand);
+                    continue;
+                };
+                let mut units = code::units(value.reg, vregs[value.vreg.index()].bytes / 4, value.role);
+                if let Operand::Aside(first) = &mut units[0] {
+                    first.follows = value.follows;
+                }
+                inst.operands.append(&mut units);
+            }
+            block.insts.push(inst);
+        }
+    }
+    Some(())
+}
+
+fn vector_moves(gpu: &Subtarget, function: &mut Function) -> Option<()> {
+    let mut offsets: FxHashMap<SlotId, u64> = FxHashMap::default();
+    settle(function, |inst, _, out| {
+        let mut spill = |reg, role, slot| {
+            let offset = *offsets.entry(slot).or_insert_with(|| gpu.frame.borrow_mut().take(4, 4));
+            frame::spill_access(gpu, reg, role, offset, inst.origin).filter(|_| gpu.chip.generation >= Generation::Gfx9)
+        };
+        out.push(match (inst.opcode, &inst.operands[..]) {
+            (Opcode::Swap(_), &[Operand::Physical(a), Operand::Physical(b)]) => {
+                code::named("v_swap_b32", [written(a, 1), written(b, 1)], inst.origin)
+            }
+            (_, &[Operand::Physical(to), Operand::Physical(from)]) => {
+                code::named("v_mov_b32", [written(to, 1), read(from, 1)], inst.origin)
+            }
+            (_, &[Operand::Physical(to), Operand::Slot(slot)]) => spill(to, Role::Def, slot)?,
+            (_, &[Operand::Slot(slot), Operand::Physical(from)]) => spill(from, Role::Use, slot)?,
+            _ => return None,
+        });
+        Some(())
+    })
+}
+
+/// A scalar is spilled to one lane of a vector register. Nothing here may change SCC.
+fn scalar_moves(gpu: &Subtarget, function: &mut Function, spare: Reg, free_vectors: &[Reg]) -> Option<()> {
+    let mut lanes: FxHashMap<(SlotId, u16), u32> = FxHashMap::default();
+    settle(function, |inst, width, out| {
+        let mut push =
+            |name, fields: &[code::Operands]| out.push(code::named(name, fields.iter().cloned(), inst.origin));
+        let mut lane = |slot, unit| {
+            let count = lanes.len() as u32;
+            let lane = *lanes.entry((slot, unit)).or_insert(count);
+            Some((*free_vectors.get((lane / gpu.chip.lanes) as usize)?, number(lane % gpu.chip.lanes)))
+        };
+        if let (Opcode::Move(_), &[Operand::Physical(to), Operand::Physical(from)]) = (inst.opcode, &inst.operands[..])
+        {
+            push(if width == 1 { "s_mov_b32" } else { "s_mov_b64" }, &[written(to, width), read(from, width)]);
+            return Some(());
+        }
+        for unit in 0..width {
+            let word = |reg: Reg| Reg(reg.0 + unit);
+            match inst.operands[..] {
+                [Operand::Physical(a), Operand::Physical(b)] => {
+                    let steps = [(spare, word(a)), (word(a), word(b)), (word(b), spare)];
+                    steps.into_iter().for_each(|(to, from)| push("s_mov_b32", &[written(to, 1), read(from, 1)]));
+                }
+                [Operand::Physical(to), Operand::Slot(slot)] => {
+                    let (holder, lane) = lane(slot, unit)?;
+                    push("v_readlane_b32", &[written(word(to), 1), read(holder, 1), lane]);
+                }
+                [Operand::Slot(slot), Operand::Physical(from)] => {
+                    let (holder, lane) = lane(slot, unit)?;
+                    push("v_writelane_b32", &[written(holder, 1), read(word(from), 1), lane]);
+                }
+                _ => return None,
+            }
+        }
+        Some(())
+    })?;
+    gpu.frame.borrow_mut().spill_lanes = free_vectors[..lanes.len().div_ceil(gpu.chip.lanes as usize)].to_vec();
+    Some(())
+}
+
+pub fn refuse_spills(cx: &mut Lowering) {
+    cx.source.origin = None;
+    cx.fail(DiagnosticKind::Limit, "more values are live at once than registers and spill slots can hold".into());
+}
+
+pub fn allocate(gpu: &Subtarget, cx: &mut Lowering, function: &mut Function) -> Result<(), String> {
+    let (vectors, scalar_params) = (vector_registers(gpu), take_scalar_params(function));
+    hide_scalars(function, true);
+    run_allocator(cx, function, &file(gpu, &[], &vectors[..vectors.len() - KEPT_BACK]))?;
+
+    let spills = function.slots.iter().filter(|slot| slot.kind == SlotKind::Spill).count() as u64;
+    let variables = gpu.frame.borrow_mut().take(0, 4);
+    let is_far = variables + 4 * spills + SAVED_BYTES > *PRIVATE_REACH.end() as u64;
+    // Private memory may also be reached through a pointer that was made from a number.
+    let reads_private = |inst: &mut Inst| {
+        code::row_of(inst).is_some_and(|row| row.form == Form::Scratch)
+            || inst.operands.iter().any(|operand| matches!(operand, Operand::Aside(unit) if unit.vreg == NO_VALUE && unit.reg == inputs::scratch_buffer(gpu)))
+    };
+    if variables == 0 && insts(function).any(reads_private) && gpu.abi.entry.is_launched() {
+        gpu.frame.borrow_mut().take(4, 4);
+    }
+    let has_scratch = gpu.frame.borrow().bytes + spills > 0;
+    inputs::place(gpu, function, has_scratch);
+    let mut scalars = scalar_registers(gpu);
+    let spare = scalars.pop().unwrap_or(VCC);
+    if is_far && (spills > 0 || !gpu.abi.entry.is_launched()) {
+        gpu.frame.borrow_mut().spill_base = scalars.pop().map(|base| (base, variables));
+    }
+    if vector_moves(gpu, function).is_none() {
+        refuse_spills(cx);
+        return Ok(());
+    }
+
+    hide_scalars(function, false);
+    for (block, (params, args)) in function.blocks.iter_mut().zip(scalar_params) {
+        block.params = params;
+        block.successors.first_mut().into_iter().zip([args]).for_each(|(edge, args)| edge.args = args);
+    }
+    flow::linear::linearise(gpu, cx, function)?;
+    run_allocator(cx, function, &file(gpu, &scalars, &[]))?;
+    let mut used = RegSet::default();
+    for operand in insts(function).flat_map(|inst| &inst.operands) {
+        if let Operand::Aside(unit) = operand {
+            used.insert(unit.reg);
+        }
+    }
+    let free: Vec<Reg> = vectors.into_iter().filter(|&reg| registers::is_vector(reg) && !used.contains(reg)).collect();
+    if scalar_moves(gpu, function, spare, &free).is_none() {
+        refuse_spills(cx);
+    }
+    let mut frame = gpu.frame.borrow_mut();
+    if spills == 0 && frame.spill_lanes.is_empty() {
+        frame.spill_base = None;
+    }
+    Ok(())
+}

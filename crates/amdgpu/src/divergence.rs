@@ -1,0 +1,398 @@
+//! Which values are the same in every lane, and which of those the scalar unit can compute.
+
+use crate::flow::shape::Shape;
+use crate::flow::waiting::Waiting;
+use crate::registers::is_vector;
+use crate::table::{Form, Kind};
+use crate::{Subtarget, flow, inputs, ops, space};
+use rustc_hash::FxHashMap;
+use whyasm_codegen::graph::{Access, FLOATING, Graph, Node, Predicate, op};
+use whyasm_codegen::mir::Reg;
+use whyasm_codegen::rewrite::Lowering;
+use whyasm_rules::{NodeId, RuleValue, Ty, pass_rules};
+
+pass_rules! {
+    SCALAR = optional Legalise "amdgpu.uniform.scalar" "A value that is the same in every lane is computed once, by the scalar unit, in a scalar register.";
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Level {
+    #[default]
+    Scalar,
+    /// The same in every lane, but out of the scalar unit's reach.
+    Vector,
+    Divergent,
+}
+
+/// Why a value is not scalar: its `source` is such a value in its own right.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+enum Cause {
+    #[default]
+    Operation,
+    WorkItem,
+    Argument,
+    OwnMemory,
+    Join,
+    Loop,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Fact {
+    level: Level,
+    cause: Cause,
+    source: Option<NodeId>,
+    /// The operand that it has its level from.
+    through: Option<NodeId>,
+    /// For the state of memory: global memory may have been written since the function began.
+    is_written: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Divergence {
+    pub shape: Shape,
+    pub waiting: Waiting,
+    /// By place: it ends in a branch that lanes take on their own.
+    pub masked: Vec<bool>,
+    /// By the place of a loop's header, its last place.
+    pub latches: Vec<Option<usize>>,
+    /// By place, the block that branches to it, if one does.
+    pub parents: Vec<Option<u32>>,
+    /// By place, the innermost loop around it that lanes leave in different rounds.
+    uneven_loops: Vec<Option<(usize, usize)>>,
+    is_written_before: Vec<bool>,
+    params: FxHashMap<NodeId, Fact>,
+    /// By node, as far as they have been asked for.
+    facts: Vec<Fact>,
+    uses_scalar_unit: bool,
+}
+
+impl Divergence {
+    pub fn is_scalar_param(&self, param: NodeId) -> bool {
+        self.params.get(&param).is_none_or(|fact| fact.level == Level::Scalar)
+    }
+
+    pub fn is_masked(&self, block: u32) -> bool {
+        self.masked[self.shape.places[block as usize]]
+    }
+
+    /// Whether lanes leave a loop around `from`, in different rounds, on their way to `to`.
+    pub fn crosses_rounds(&self, from: u32, to: u32) -> bool {
+        let place = |block: u32| self.shape.places.get(block as usize).copied();
+        let around = place(from).and_then(|from| *self.uneven_loops.get(from)?);
+        around.zip(place(to)).is_some_and(|((header, latch), to)| to < header || to > latch)
+    }
+
+    /// What is known of a value where `block` reads it.
+    fn fact_in(&mut self, gpu: &Subtarget, graph: &Graph, id: NodeId, block: u32) -> Fact {
+        while self.facts.len() <= id.index() {
+            let fact = self.derive(gpu, graph, NodeId(self.facts.len() as u32));
+            self.facts.push(fact);
+        }
+        match self.facts[id.index()] {
+            fact if fact.level != Level::Divergent && self.crosses_rounds(graph[id].block, block) => {
+                Fact { level: Level::Divergent, cause: Cause::Loop, source: Some(id), through: None, ..fact }
+            }
+            fact => fact,
+        }
+    }
+
+    fn derive(&mut self, gpu: &Subtarget, graph: &Graph, id: NodeId) -> Fact {
+        let node = &graph[id];
+        if node.ty == Ty::MEMORY {
+            let is_written = match node.op {
+                op::ENTRY => self
+                    .shape
+                    .places
+                    .get(node.block as usize)
+                    .is_some_and(|&place| self.is_written_before.get(place) == Some(&true)),
+                _ => writes_global(node) || self.facts[node.operands[0].index()].is_written,
+            };
+            return Fact { is_written, ..Fact::default() };
+        }
+        let mut inherited = Fact::default();
+        for &operand in &node.operands {
+            let fact = self.fact_in(gpu, graph, operand, node.block);
+            if fact.level > inherited.level && graph[operand].ty != Ty::MEMORY {
+                inherited = Fact { through: Some(operand), ..fact };
+            }
+        }
+        let (level, cause) = match (node.op, ops::row(node.op)) {
+            (op::PARAM, _) => return self.params.get(&id).copied().unwrap_or_default(),
+            (op::ARGUMENT, _) => match Reg(node.payload as u16) {
+                reg if !is_vector(reg) => return inherited,
+                reg if inputs::is_work_item(gpu, reg) => (Level::Divergent, Cause::WorkItem),
+                _ => (Level::Divergent, Cause::Argument),
+            },
+            (op::LOAD, _) if matches!(Access::unpack(node.payload).space, space::FLAT | space::PRIVATE) => {
+                (Level::Divergent, Cause::OwnMemory)
+            }
+            (op::LOAD, _) if self.scalar_load_obstacle(gpu, node).is_none() => return inherited,
+            (_, Some(row)) if row.results.first() == Some(&Kind::S32) => return Fact::default(),
+            (_, Some(row)) if row.form.is_scalar_alu() || row.form == Form::Smem => return inherited,
+            (_, None) if node.op != op::LOAD && self.is_scalar_work(graph, node) => return inherited,
+            _ => (Level::Vector, Cause::Operation),
+        };
+        if inherited.level >= level { inherited } else { Fact { level, cause, source: Some(id), ..Fact::default() } }
+    }
+
+    fn is_scalar_work(&self, graph: &Graph, node: &Node) -> bool {
+        use op::*;
+        let operand = || graph[node.operands[0]].ty;
+        match node.op {
+            _ if !is_lanewise(node.op) => true,
+            FREEZE | TRUNC | ANYEXT => true,
+            _ if !self.uses_scalar_unit => false,
+            AND | OR | XOR | SELECT | ZEXT | SEXT | FNEG | FABS | COPYSIGN => true,
+            UDIV | SDIV | UREM | SREM | BSWAP | ADDC | SUBC | CARRY | BORROW | SBORROW => false,
+            ICMP if operand().bits == 64 => Predicate::from_raw(node.payload).is_equality(),
+            SMIN | SMAX | UMIN | UMAX | UADDO | USUBO | UADD_SAT | USUB_SAT | SADD_SAT | SSUB_SAT
+                if operand().bits == 64 =>
+            {
+                false
+            }
+            _ => node.ty.is_int() && operand().is_int() && !node.ty.is_vector(),
+        }
+    }
+
+    /// Why a load from an address in scalar registers cannot be a scalar load.
+    fn scalar_load_obstacle(&self, gpu: &Subtarget, load: &Node) -> Option<&'static str> {
+        let access = Access::unpack(load.payload);
+        let obstacles = [
+            (
+                !space::is_constant(access.space) && access.space != space::GLOBAL,
+                "only global and constant memory has scalar loads",
+            ),
+            (access.align < 4, "it is not aligned to four bytes"),
+            (access.volatile && access.space == space::GLOBAL, "it is volatile"),
+            (
+                access.space == space::GLOBAL && !gpu.abi.entry.is_launched(),
+                "a caller may have written the memory, and the scalar cache would not know",
+            ),
+            (
+                access.space == space::GLOBAL && self.facts[load.operands[0].index()].is_written,
+                "an earlier store may have written the memory, and the scalar cache would not know",
+            ),
+        ];
+        obstacles.iter().find(|obstacle| obstacle.0).map(|obstacle| obstacle.1)
+    }
+
+    /// Raises parameters and branches until they agree. Says whether any has risen.
+    ///
+    /// `members` has the live nodes of each place, and the floating ones with the first.
+    fn propagate(&mut self, gpu: &Subtarget, cx: &Lowering, members: &[Vec<NodeId>]) -> bool {
+        let graph = &cx.graph;
+        self.waiting = Waiting::new(&self.shape.successors, &self.masked);
+        for (header, latch) in self.latches.iter().enumerate().filter_map(|(header, latch)| Some((header, (*latch)?))) {
+            if self.waiting.is_left_unevenly(header) {
+                self.uneven_loops[header..=latch].fill(Some((header, latch)));
+            }
+        }
+        self.facts.resize(graph.node_count(), Fact::default());
+        let mut has_risen = false;
+        for (place, members) in members.iter().enumerate() {
+            let block = self.shape.order[place];
+            members.iter().for_each(|&id| self.facts[id.index()] = self.derive(gpu, graph, id));
+            if let Some(condition) = flow::condition_of(cx, block).filter(|_| !self.masked[place]) {
+                self.masked[place] = self.fact_in(gpu, graph, condition, block).level == Level::Divergent;
+                has_risen |= self.masked[place];
+            }
+            for edge in &graph.blocks[block as usize].successors {
+                let gathers = self.waiting.gathers[self.shape.places[edge.block as usize]];
+                for (&arg, &param) in edge.args.iter().zip(&graph.blocks[edge.block as usize].params) {
+                    let fact = match self.fact_in(gpu, graph, arg, block) {
+                        fact if fact.level == Level::Divergent || !gathers => Fact { through: Some(arg), ..fact },
+                        _ => {
+                            Fact { level: Level::Divergent, cause: Cause::Join, source: Some(param), ..Fact::default() }
+                        }
+                    };
+                    let known = self.params.entry(param).or_default();
+                    if fact.level > known.level {
+                        (*known, has_risen) = (fact, true);
+                    }
+                }
+            }
+        }
+        has_risen
+    }
+}
+
+fn writes_global(effect: &Node) -> bool {
+    match effect.op {
+        op::STORE => !matches!(Access::unpack(effect.payload).space, space::LOCAL | space::PRIVATE),
+        other => !matches!(other, op::ENTRY | op::KEEP | op::BRANCH),
+    }
+}
+
+pub fn analyse(gpu: &Subtarget, cx: &mut Lowering, shape: Shape) {
+    let word = Ty::int(32);
+    replace_params(
+        cx,
+        |cx, param| cx.graph[param].ty.size() == 64,
+        |cx, param| {
+            let halves = [word; 2].map(|ty| cx.new_param(cx.block, ty));
+            let whole = cx.pair_all(&halves);
+            cx.cast(op::BITCAST, cx.graph[param].ty, whole)
+        },
+        |cx, arg| {
+            let whole = cx.cast(op::BITCAST, Ty::int(64), arg);
+            [0, 1].map(|half| cx.half_of(whole, half)).to_vec()
+        },
+    );
+
+    let count = shape.order.len();
+    let (mut latches, mut is_written_before) = (vec![None; count], vec![false; count]);
+    let writes = |block: u32| {
+        let effects = std::iter::successors(Some(cx.graph.blocks[block as usize].exit), |&effect| {
+            cx.graph[effect].operands.first().copied()
+        });
+        effects.into_iter().any(|effect| writes_global(&cx.graph[effect]))
+    };
+    let mut pending: Vec<usize> = (0..count).filter(|&place| writes(shape.order[place])).collect();
+    while let Some(place) = pending.pop() {
+        pending.extend(
+            shape.successors[place].iter().filter(|&&next| !std::mem::replace(&mut is_written_before[next], true)),
+        );
+    }
+    let mut parents = vec![None; count];
+    for (place, successors) in shape.successors.iter().enumerate() {
+        successors.iter().filter(|_| successors.len() > 1).for_each(|&next| parents[next] = Some(shape.order[place]));
+        successors.iter().filter(|&&next| next <= place).for_each(|&header| latches[header] = Some(place));
+    }
+    let mut analysis = Divergence {
+        shape,
+        masked: vec![false; count],
+        latches,
+        parents,
+        uneven_loops: vec![None; count],
+        is_written_before,
+        uses_scalar_unit: cx.is_on(&SCALAR),
+        ..Divergence::default()
+    };
+    let (uses, mut members) = (cx.graph.prune(), vec![Vec::new(); count]);
+    for id in (0..uses.len() as u32).map(NodeId).filter(|id| uses[id.index()] > 0) {
+        members[analysis.shape.places.get(cx.graph[id].block as usize).copied().unwrap_or(0)].push(id);
+    }
+    while analysis.propagate(gpu, cx, &members) {}
+    analysis.facts.clear();
+    *gpu.divergence.borrow_mut() = analysis;
+    record(gpu, cx);
+
+    // Lanes that come by different ways each bring a bit of a mask. In a vector register, exec does the merging.
+    let is_merged_mask = |cx: &Lowering, param: NodeId| {
+        let analysis = gpu.divergence.borrow();
+        cx.graph[param].ty == Ty::BOOL
+            && analysis.waiting.gathers[analysis.shape.places[cx.graph[param].block as usize]]
+    };
+    replace_params(
+        cx,
+        is_merged_mask,
+        |cx, param| {
+            let wide = cx.new_param(cx.block, word);
+            let mut analysis = gpu.divergence.borrow_mut();
+            let fact = analysis.params.get(&param).copied().unwrap_or_default();
+            analysis.params.insert(wide, fact);
+            drop(analysis);
+            cx.compare_with(Predicate::NE, wide, 0)
+        },
+        |cx, arg| vec![cx.cast(op::ZEXT, word, arg)],
+    );
+}
+
+/// `receive` adds the new parameters to the block and gives the value that they stand for. `pass` gives their arguments.
+fn replace_params(
+    cx: &mut Lowering,
+    is_replaced: impl Fn(&Lowering, NodeId) -> bool,
+    receive: impl Fn(&mut Lowering, NodeId) -> NodeId,
+    pass: impl Fn(&mut Lowering, NodeId) -> Vec<NodeId>,
+) {
+    cx.uses = cx.graph.prune();
+    let old: Vec<Vec<NodeId>> = cx.graph.blocks.iter().map(|block| block.params.clone()).collect();
+    if !old.iter().flatten().any(|&param| is_replaced(cx, param)) {
+        return;
+    }
+    cx.graph.blocks.iter_mut().for_each(|block| block.params.clear());
+    let mut values = FxHashMap::default();
+    for &param in old.iter().flatten() {
+        cx.focus(param);
+        if is_replaced(cx, param) {
+            values.insert(param, receive(cx, param));
+        } else {
+            cx.graph.blocks[cx.block as usize].params.push(param);
+        }
+    }
+    cx.map_nodes(|cx, id, operands| values.get(&id).copied().unwrap_or_else(|| cx.copy(id, operands)));
+    for block in cx.graph.order.clone() {
+        let mut edges = std::mem::take(&mut cx.graph.blocks[block as usize].successors);
+        for edge in &mut edges {
+            for (arg, param) in std::mem::take(&mut edge.args).into_iter().zip(&old[edge.block as usize]) {
+                cx.focus(arg);
+                cx.block = block;
+                edge.args.extend(if values.contains_key(param) { pass(cx, arg) } else { vec![arg] });
+            }
+        }
+        cx.graph.blocks[block as usize].successors = edges;
+    }
+}
+
+/// Records the choice of unit for each value that the IR names.
+fn record(gpu: &Subtarget, cx: &mut Lowering) {
+    if !cx.settings.explain {
+        return;
+    }
+    let uses = cx.graph.prune();
+    for id in (0..uses.len() as u32).map(NodeId).filter(|id| uses[id.index()] > 0) {
+        let node = &cx.graph[id];
+        if cx.written_name(id).is_none() || node.block == FLOATING || node.op == op::ARGUMENT {
+            continue;
+        }
+        let (level, is_on) = (level_in(gpu, cx, id, node.block), cx.is_on(&SCALAR));
+        let why = || reason(gpu, cx, id, node.block);
+        let attempt = (cx.attempt(&SCALAR, id).guard("it is the same in every lane", level != Level::Divergent, why))
+            .guard("the scalar unit can compute it", level == Level::Scalar || !is_on, why)
+            .saying(why);
+        cx.focus(id);
+        cx.decide(attempt);
+    }
+}
+
+pub fn level_in(gpu: &Subtarget, cx: &Lowering, id: NodeId, block: u32) -> Level {
+    gpu.divergence.borrow_mut().fact_in(gpu, &cx.graph, id, block).level
+}
+
+/// Whether the block at hand finds a value in a scalar register.
+pub fn is_scalar(gpu: &Subtarget, cx: &Lowering, id: NodeId) -> bool {
+    level_in(gpu, cx, id, cx.block) == Level::Scalar
+}
+
+pub fn reason(gpu: &Subtarget, cx: &Lowering, id: NodeId, block: u32) -> String {
+    /// How far to look for a value with a name.
+    const STEPS: usize = 16;
+    let fact_of = |id| gpu.divergence.borrow_mut().fact_in(gpu, &cx.graph, id, block);
+    let (fact, name) = (fact_of(id), cx.name_of(id));
+    let Some(source) = fact.source else { return format!("{name} is the same in every lane") };
+    let trail = || std::iter::successors(fact.through, |&step| fact_of(step).through).take(STEPS);
+    // A wide argument has a name, but the registers that it comes in do not.
+    let whole = [id].into_iter().chain(trail()).filter(|&step| cx.written_name(step).is_some()).last();
+    let is_part = fact.cause == Cause::Argument && trail().last().unwrap_or(id) == source;
+    let own = cx.name_of(whole.filter(|_| is_part).unwrap_or(source));
+    let what = match fact.cause {
+        Cause::WorkItem => "the work-item ID".to_owned(),
+        Cause::Argument => format!("the argument {own} (each lane has its own)"),
+        Cause::OwnMemory => format!("{own} (loaded from memory of which each lane may have its own)"),
+        Cause::Join => format!("{own} (where lanes meet that came by different ways)"),
+        Cause::Loop => format!("{own} (from a loop that lanes leave in different rounds)"),
+        Cause::Operation if cx.graph[source].op == op::LOAD => {
+            let obstacle = gpu.divergence.borrow().scalar_load_obstacle(gpu, &cx.graph[source]);
+            format!("{own} (a vector load: {})", obstacle.unwrap_or_default())
+        }
+        Cause::Operation => format!("{own} (computed by the vector unit alone)"),
+    };
+    match trail()
+        .filter_map(|step| cx.written_name(step))
+        .find(|&step| step != name && (step != own || fact.cause == Cause::WorkItem))
+    {
+        Some(step) => format!("{name} depends on {what} through {step}"),
+        None if own == name && fact.cause != Cause::WorkItem => format!("it is {what}"),
+        None => format!("{name} depends on {what}"),
+    }
+}

@@ -1,0 +1,43 @@
+//! Control flow. A wave runs the blocks in one fixed order, and `exec` says which lanes take part in each.
+//!
+//! `shape` gives the function that order. `waiting` finds where lanes wait for their block's turn, which tells the
+//! divergence analysis where values of different lanes meet. `linear` writes the code that moves lanes in and out of
+//! `exec`, once the vector registers have been allocated along the paths that single lanes take.
+
+pub mod linear;
+pub mod shape;
+pub mod waiting;
+
+use crate::divergence;
+use crate::functions::{mask_test, scalar_condition};
+use crate::{Subtarget, ops};
+use whyasm_codegen::graph::op;
+use whyasm_codegen::rewrite::Lowering;
+use whyasm_rules::{NodeId, Ty, pass_rules};
+
+pass_rules! {
+    UNIFORM = required Select "amdgpu.branch.uniform" "When every lane goes the same way, the wave branches as a CPU would.";
+    DIVERGENT = required Select "amdgpu.branch.divergent" "When lanes may go different ways, the wave runs both ways in turn, each with only its own lanes in exec.";
+}
+
+pub fn select_branch(gpu: &Subtarget, cx: &mut Lowering, branch: NodeId) -> Option<NodeId> {
+    let &[memory, condition] = cx.graph[branch].operands.as_slice() else { return None };
+    let is_masked = gpu.divergence.borrow().is_masked(cx.block);
+    let why = || divergence::reason(gpu, cx, condition, cx.block);
+    let attempt = cx.attempt(&UNIFORM, branch).guard("the condition is the same in every lane", !is_masked, why);
+    let divergent = cx.attempt(&DIVERGENT, branch).saying(why);
+    let uniform = cx.fire(attempt, |cx| {
+        let flags = scalar_condition(gpu, cx, condition);
+        cx.intern(ops::named("s_cbranch_scc1"), Ty::MEMORY, 0, &[memory, flags])
+    });
+    uniform.or_else(|| {
+        let (mask, is_inverted) = mask_test(cx, condition);
+        cx.fire(divergent, |cx| cx.intern(ops::BRANCH_LANES, Ty::MEMORY, is_inverted.into(), &[memory, mask]))
+    })
+}
+
+/// Whether a block ends in a branch, and on what.
+pub fn condition_of(cx: &Lowering, block: u32) -> Option<NodeId> {
+    let exit = &cx.graph[cx.graph.blocks[block as usize].exit];
+    (exit.op == op::BRANCH).then(|| exit.operands[1])
+}

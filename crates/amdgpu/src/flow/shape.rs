@@ -1,0 +1,191 @@
+//! Brings the blocks into the shape that running under `exec` needs, and puts them in order.
+
+use smallvec::{SmallVec, smallvec};
+use whyasm_codegen::graph::{Block, Edge, Operands, op};
+use whyasm_codegen::rewrite::Lowering;
+use whyasm_ir::{Diagnostic, Dominators, Edges};
+use whyasm_rules::Ty;
+
+/// For each place in the order, the places that it leads to. An edge to one that is no later closes a loop.
+pub type Successors = Vec<SmallVec<[usize; 2]>>;
+
+/// There is one exit, which comes last. No edge is critical. A loop has one way in, from the block just before it,
+/// and one way back, from its last block. The blocks of a loop stay together, and otherwise so do those that a block
+/// dominates.
+#[derive(Debug, Default)]
+pub struct Shape {
+    pub order: Vec<u32>,
+    /// By block.
+    pub places: Vec<usize>,
+    pub successors: Successors,
+}
+
+/// Absent, with a fault, if a loop can be entered in more than one place.
+pub fn normalise(cx: &mut Lowering) -> Option<Shape> {
+    cx.graph.prune();
+    if cx.graph.order.len() > 1 {
+        let exit = merge_exits(cx);
+        split_critical_edges(cx);
+        let latches = tidy_loops(cx)?;
+        leave_endless_loops(cx, exit, &latches);
+        split_critical_edges(cx);
+    }
+    let order = order(cx);
+    let mut places = vec![usize::MAX; cx.graph.blocks.len()];
+    order.iter().enumerate().for_each(|(place, &block)| places[block as usize] = place);
+    let successors = order.iter().map(|&block| targets(cx, block).map(|to| places[to as usize]).collect()).collect();
+    Some(Shape { order, places, successors })
+}
+
+fn targets(cx: &Lowering, block: u32) -> impl DoubleEndedIterator<Item = u32> + Clone {
+    cx.graph.blocks[block as usize].successors.iter().map(|edge| edge.block)
+}
+
+fn predecessors_and_dominators(cx: &Lowering) -> (Edges, Dominators) {
+    let edges = cx.graph.order.iter().flat_map(|&from| targets(cx, from).map(move |to| (from, to)));
+    let count = cx.graph.blocks.len();
+    let predecessors = Edges::new(count, edges.clone().map(|(from, to)| (to, from)));
+    let dominators = Dominators::new(&Edges::new(count, edges), &predecessors);
+    (predecessors, dominators)
+}
+
+/// A new block without code. New nodes then belong to it.
+fn add_block(cx: &mut Lowering, successors: SmallVec<[Edge; 2]>) -> u32 {
+    cx.block = cx.graph.blocks.len() as u32;
+    let exit = cx.intern(op::ENTRY, Ty::MEMORY, 0, &[]);
+    cx.graph.blocks.push(Block { params: Vec::new(), exit, successors });
+    cx.block
+}
+
+/// Lanes that are done must wait for the others, so all leave through one block, which this returns.
+fn merge_exits(cx: &mut Lowering) -> u32 {
+    let exits: Vec<u32> = cx.graph.order.iter().copied().filter(|&block| targets(cx, block).next().is_none()).collect();
+    if let [only] = exits[..] {
+        return only;
+    }
+    let ends: Vec<_> = exits.iter().map(|&block| cx.graph.blocks[block as usize].exit).collect();
+    let model = ends.iter().copied().find(|&end| cx.graph[end].op == op::RET);
+    model.into_iter().for_each(|model| cx.focus(model));
+    let (op, payload, values) = model.map(|model| &cx.graph[model]).map_or((op::UNREACHABLE, 0, Vec::new()), |ret| {
+        (op::RET, ret.payload, ret.operands[1..].iter().map(|&value| cx.graph[value].ty).collect())
+    });
+    let exit = add_block(cx, SmallVec::new());
+    let mut operands: Operands = smallvec![cx.graph.blocks[exit as usize].exit];
+    operands.extend(values.iter().map(|&ty| cx.new_param(exit, ty)));
+    cx.graph.blocks[exit as usize].exit = cx.intern(op, Ty::MEMORY, payload, &operands);
+    for (block, end) in exits.into_iter().zip(ends) {
+        let given = cx.graph[end].operands.clone();
+        let args =
+            values.iter().zip(1..).map(|(&ty, at)| given.get(at).copied().unwrap_or_else(|| cx.poison(ty))).collect();
+        let block = &mut cx.graph.blocks[block as usize];
+        (block.exit, block.successors) = (given[0], smallvec![Edge { block: exit, args }]);
+    }
+    cx.graph.prune();
+    exit
+}
+
+fn split_critical_edges(cx: &mut Lowering) {
+    let mut entries = vec![0; cx.graph.blocks.len()];
+    cx.graph.order.iter().flat_map(|&block| targets(cx, block)).for_each(|to| entries[to as usize] += 1);
+    for block in cx.graph.order.clone() {
+        let edges = cx.graph.blocks[block as usize].successors.clone();
+        for (index, edge) in edges.iter().enumerate().filter(|_| edges.len() > 1) {
+            if entries[edge.block as usize] > 1 || !edge.args.is_empty() {
+                let own = add_block(cx, smallvec![edge.clone()]);
+                cx.graph.blocks[block as usize].successors[index] = Edge { block: own, args: Vec::new() };
+            }
+        }
+    }
+    cx.graph.prune();
+}
+
+/// Gives each loop one way in and one way back. Returns the blocks that lead back.
+fn tidy_loops(cx: &mut Lowering) -> Option<Vec<u32>> {
+    let (predecessors, dominators) = predecessors_and_dominators(cx);
+    let mut is_seen = vec![false; cx.graph.blocks.len()];
+    let mut latches = Vec::new();
+    for header in cx.graph.order.clone() {
+        let (entering, returning): (Vec<u32>, Vec<u32>) =
+            predecessors.of(header).iter().partition(|&&from| is_seen[from as usize]);
+        is_seen[header as usize] = true;
+        if returning.iter().any(|&from| !dominators.dominates(header, from)) {
+            let fault = Diagnostic::unsupported("irreducible control flow (a loop with more than one way in)");
+            cx.focus(cx.graph.blocks[header as usize].exit);
+            cx.fail(fault.kind, fault.message);
+            return None;
+        }
+        if !returning.is_empty() {
+            funnel(cx, &entering, header);
+            latches.push(funnel(cx, &returning, header));
+        }
+    }
+    cx.graph.prune();
+    Some(latches)
+}
+
+/// The one block through which these blocks then lead to `to`.
+fn funnel(cx: &mut Lowering, from: &[u32], to: u32) -> u32 {
+    if let [only] = *from {
+        return only;
+    }
+    let block = add_block(cx, SmallVec::new());
+    let params = cx.graph.blocks[to as usize].params.clone();
+    let forward = |param| {
+        cx.focus(param);
+        cx.new_param(block, cx.graph[param].ty)
+    };
+    let args = params.into_iter().map(forward).collect();
+    cx.graph.blocks[block as usize].successors.push(Edge { block: to, args });
+    from.iter().for_each(|&from| cx.graph.blocks[from as usize].successors[0].block = block);
+    block
+}
+
+/// Gives a loop that never ends a way out that is never taken, so that every block leads to the exit.
+fn leave_endless_loops(cx: &mut Lowering, exit: u32, latches: &[u32]) {
+    let (predecessors, _) = predecessors_and_dominators(cx);
+    let (mut gets_out, mut pending) = (vec![false; cx.graph.blocks.len()], vec![exit]);
+    while let Some(block) = pending.pop() {
+        if !std::mem::replace(&mut gets_out[block as usize], true) {
+            pending.extend(predecessors.of(block));
+        }
+    }
+    for &latch in latches.iter().filter(|&&latch| !gets_out[latch as usize]) {
+        let memory = cx.graph.blocks[latch as usize].exit;
+        cx.focus(memory);
+        let always = cx.int(Ty::BOOL, 1);
+        let branch = cx.intern(op::BRANCH, Ty::MEMORY, 0, &[memory, always]);
+        let args =
+            cx.graph.blocks[exit as usize].params.clone().iter().map(|&param| cx.poison(cx.graph[param].ty)).collect();
+        let latch = &mut cx.graph.blocks[latch as usize];
+        latch.exit = branch;
+        latch.successors.push(Edge { block: exit, args });
+    }
+    cx.graph.prune();
+}
+
+/// A walk down the dominator tree, with each loop's blocks then drawn together at its header.
+fn order(cx: &Lowering) -> Vec<u32> {
+    let graph = &cx.graph;
+    let (predecessors, dominators) = predecessors_and_dominators(cx);
+    let children =
+        Edges::new(graph.blocks.len(), graph.order[1..].iter().map(|&block| (dominators.parent(block), block)));
+    let (mut order, mut pending) = (Vec::new(), vec![0]);
+    while let Some(block) = pending.pop() {
+        order.push(block);
+        pending.extend(children.of(block).iter().rev());
+    }
+    // A block's key is the numbers of the headers around it, outermost first, and then its own.
+    let mut keys = vec![SmallVec::<[usize; 4]>::new(); graph.blocks.len()];
+    for (number, &block) in order.iter().enumerate() {
+        keys[block as usize].push(if targets(cx, block).next().is_none() { usize::MAX } else { number });
+        pending.extend(predecessors.of(block).iter().filter(|&&from| dominators.dominates(block, from)));
+        while let Some(member) = pending.pop() {
+            if keys[member as usize].last() != Some(&number) {
+                keys[member as usize].push(number);
+                pending.extend(predecessors.of(member));
+            }
+        }
+    }
+    order.sort_by(|&a, &b| keys[a as usize].cmp(&keys[b as usize]));
+    order
+}

@@ -1,0 +1,87 @@
+//! Where lanes wait.
+//!
+//! Lanes that branch to a later block than others do leave `exec`, and wait at that block. The wave never passes a
+//! block at which lanes may be waiting: lanes that want to go further wait too, and the wave turns to the earliest.
+
+use super::shape::Successors;
+use smallvec::SmallVec;
+
+/// Places, in rising order.
+pub type Places = SmallVec<[usize; 4]>;
+
+#[derive(Debug, Default)]
+pub struct Waiting {
+    /// For each place, the later ones at which lanes may be waiting while it runs.
+    pub during: Vec<Places>,
+    /// Lanes may wait at this place, so it starts by gathering them.
+    pub gathers: Vec<bool>,
+}
+
+/// Says whether the place is new.
+pub fn insert(places: &mut Places, place: usize) -> bool {
+    places.binary_search(&place).map_err(|at| places.insert(at, place)).is_err()
+}
+
+/// Whether the running lanes can go straight to a place.
+pub fn is_direct(waiting: &[usize], to: usize) -> bool {
+    waiting.first().is_none_or(|&earliest| to < earliest)
+}
+
+impl Waiting {
+    /// `is_masked` says which places end in a branch that lanes take on their own.
+    pub fn new(successors: &Successors, is_masked: &[bool]) -> Self {
+        let mut found = Self { during: vec![Places::new(); successors.len()], gathers: vec![false; successors.len()] };
+        // Lanes that have left a loop wait during its next round, so a loop is followed until it adds none.
+        while (0..successors.len()).filter(|&place| found.leave(place, &successors[place], is_masked[place])).count()
+            > 0
+        {}
+        found
+    }
+
+    /// Says whether an earlier place has changed.
+    fn leave(&mut self, place: usize, successors: &[usize], is_masked: bool) -> bool {
+        let mut waiting = self.during[place].clone();
+        if self.gathers[place] {
+            self.turn_to_earliest(&waiting);
+        }
+        match *successors {
+            [header] if header <= place => return self.arrive(header, &waiting),
+            [one, other] if is_masked => {
+                self.wait(&mut waiting, one.max(other));
+                self.turn_to_earliest(&waiting);
+                self.send(waiting, one.min(other));
+            }
+            _ => successors.iter().for_each(|&to| self.send(waiting.clone(), to)),
+        }
+        false
+    }
+
+    fn wait(&mut self, waiting: &mut Places, at: usize) {
+        insert(waiting, at);
+        self.gathers[at] = true;
+    }
+
+    fn send(&mut self, mut waiting: Places, to: usize) {
+        if is_direct(&waiting, to) {
+            self.arrive(to, &waiting);
+        } else {
+            self.wait(&mut waiting, to);
+            self.turn_to_earliest(&waiting);
+        }
+    }
+
+    fn turn_to_earliest(&mut self, waiting: &[usize]) {
+        if let [earliest, ref later @ ..] = *waiting {
+            self.arrive(earliest, later);
+        }
+    }
+
+    fn arrive(&mut self, at: usize, waiting: &[usize]) -> bool {
+        waiting.iter().filter(|&&place| insert(&mut self.during[at], place)).count() > 0
+    }
+
+    /// Whether lanes leave the loop at this header in different rounds.
+    pub fn is_left_unevenly(&self, header: usize) -> bool {
+        self.during[header] != self.during[header - 1]
+    }
+}

@@ -1,0 +1,271 @@
+//! Private and local memory: where a function's variables and spills lie, and the code that makes them reachable.
+//!
+//! The stack grows upwards. On gfx900 and gfx1010 the stack pointer counts the bytes of the whole wave, while a
+//! pointer counts those of one lane.
+
+use crate::abi::{Entry, Stage};
+use crate::code::{self, Operands, number, read, single, written};
+use crate::inputs::{self, Input};
+use crate::memory::{self, PRIVATE_REACH};
+use crate::ops::{self, Details};
+use crate::registers::{EXEC, FLAT_SCRATCH, STACK_POINTER, VCC, mask_width};
+use crate::table::Form;
+use crate::{Generation, Subtarget, System, space};
+use rustc_hash::FxHashMap;
+use whyasm_codegen::graph::op;
+use whyasm_codegen::mir::{Function, Inst, Operand, Origin, Reg, Role, SlotKind};
+use whyasm_codegen::rewrite::Lowering;
+use whyasm_ir::{ConstKind, Diagnostic, DiagnosticKind, Module, Symbol, SymbolKind};
+use whyasm_rules::{NodeId, PassRule, Ty, pass_rules};
+
+pass_rules! {
+    LOCAL = required Build "amdgpu.local.place" "A variable in the work-group's local memory gets a fixed address there, which is a constant.";
+    SCRATCH = required Frame "amdgpu.frame.scratch" "A wave that has private memory starts by finding its own part of the scratch buffer.";
+    WHOLE_WAVE = required Frame "amdgpu.frame.whole-wave" "A register that takes scalar spills is written in lanes that are not running, so the caller's values there are saved and restored.";
+}
+
+const STACK_ALIGN: u64 = 16;
+const MAX_LOCAL_BYTES: u64 = 1 << 16;
+
+#[derive(Debug, Default)]
+pub struct Frame {
+    /// The private bytes of one lane so far, from the stack pointer on.
+    pub bytes: u64,
+    pub local_bytes: u64,
+    /// Where the offset field does not reach the spills: the register that does, and the offset that it stands for.
+    pub spill_base: Option<(Reg, u64)>,
+    /// The vector registers whose lanes hold scalar spills.
+    pub spill_lanes: Vec<Reg>,
+    /// One more than the highest scalar and vector register, and whether `vcc` is used.
+    pub usage: (u16, u16, bool),
+    offsets: Vec<u64>,
+    variables: FxHashMap<String, u64>,
+    /// The alignment of the local variables whose size is given at launch.
+    dynamic_align: u64,
+}
+
+impl Frame {
+    pub fn take(&mut self, bytes: u64, align: u64) -> u64 {
+        let offset = self.bytes.next_multiple_of(align);
+        self.bytes = offset + bytes;
+        offset
+    }
+}
+
+pub fn place_variable(
+    gpu: &Subtarget,
+    cx: &mut Lowering,
+    module: &Module,
+    symbol: &Symbol,
+) -> Option<Result<NodeId, Diagnostic>> {
+    let (layout, name) = (cx.target.data_layout(), &symbol.name);
+    let refusal = |what: &str| Some(Err(Diagnostic::unsupported(format_args!("the variable @{name}, {what},"))));
+    let (ty, initializer) = match symbol.kind {
+        _ if layout.pointer_bits(symbol.address_space) == 64 => return None,
+        SymbolKind::Variable { ty, initializer, .. } if symbol.address_space == space::LOCAL => (ty, initializer),
+        _ => return refusal("which is in neither global nor local memory"),
+    };
+    if initializer.is_some_and(|value| !matches!(module.constant(value).kind, ConstKind::Undef | ConstKind::Poison)) {
+        return refusal("which is in local memory and has an initial value");
+    } else if !gpu.abi.entry.is_launched() {
+        return refusal("which is in local memory and is named outside a kernel");
+    }
+    let (bytes, align) =
+        (layout.alloc_size(&module.types, ty), symbol.align.unwrap_or_else(|| layout.align_of(&module.types, ty)));
+    let mut frame = gpu.frame.borrow_mut();
+    if bytes == 0 {
+        // It starts where the others end, which is not known yet.
+        frame.dynamic_align = frame.dynamic_align.max(align);
+        return None;
+    }
+    if !frame.variables.contains_key(name) {
+        let address = frame.local_bytes.next_multiple_of(align);
+        frame.local_bytes = address.saturating_add(bytes);
+        if frame.local_bytes > MAX_LOCAL_BYTES {
+            return Some(Err(Diagnostic::new(
+                DiagnosticKind::Limit,
+                format!("local memory has {MAX_LOCAL_BYTES} bytes"),
+            )));
+        }
+        frame.variables.insert(name.clone(), address);
+        cx.decide(cx.attempt(&LOCAL, None).saying(|| format!("@{name} takes {bytes} bytes from address {address}")));
+    }
+    Some(Ok(cx.int(Ty::int(32), frame.variables[name] as i64)))
+}
+
+/// The most private bytes that a lane can have.
+pub fn max_bytes(gpu: &Subtarget) -> u64 {
+    (8191 << 10) / u64::from(gpu.chip.lanes)
+}
+
+/// Gives each variable that is still used its offset.
+pub fn lay_out(gpu: &Subtarget, cx: &mut Lowering) {
+    let (uses, mut frame) = (cx.graph.prune(), gpu.frame.borrow_mut());
+    frame.local_bytes = frame.local_bytes.next_multiple_of(frame.dynamic_align.max(1));
+    frame.offsets = vec![0; cx.graph.slots.len()];
+    for id in (0..uses.len() as u32).map(NodeId).filter(|&id| uses[id.index()] > 0 && cx.graph[id].op == op::FRAME) {
+        let slot = cx.graph.slots[cx.graph[id].payload as usize];
+        let bytes = slot.bytes.min(1 << 32);
+        frame.offsets[cx.graph[id].payload as usize] = match slot.kind {
+            SlotKind::Incoming(offset) => offset.into(),
+            _ if slot.align > STACK_ALIGN && !gpu.abi.entry.is_launched() => {
+                frame.take(bytes + slot.align - STACK_ALIGN, STACK_ALIGN)
+            }
+            _ => frame.take(bytes, slot.align),
+        };
+    }
+    if frame.bytes > max_bytes(gpu) {
+        cx.source.origin = None;
+        cx.fail(DiagnosticKind::Limit, format!("a lane has at most {} bytes of private memory", max_bytes(gpu)));
+    }
+}
+
+pub fn stack_pointer(cx: &mut Lowering) -> NodeId {
+    cx.intern(ops::REGISTER, Ty::int(32), STACK_POINTER.0.into(), &[])
+}
+
+pub fn slot_address(gpu: &Subtarget, cx: &mut Lowering, id: NodeId) -> NodeId {
+    let (index, word) = (cx.graph[id].payload as usize, Ty::int(32));
+    let offset = gpu.frame.borrow().offsets.get(index).copied().filter(|_| cx.graph[id].op == op::FRAME);
+    let Some(offset) = offset else { return cx.misuse(word, "the address of what is no slot".into()) };
+    if gpu.abi.entry.is_launched() {
+        return cx.int(word, offset as i64);
+    }
+    let (none, slot) = (cx.none(), cx.graph.slots[index]);
+    let base = cx.intern(op::STACK_TOP, word, 0, &[none]);
+    if slot.align <= STACK_ALIGN || slot.kind != SlotKind::Local {
+        return cx.offset(base, offset);
+    }
+    let raised = cx.offset(base, offset + slot.align - 1);
+    cx.binary_with(op::AND, raised, (slot.align as i64).wrapping_neg())
+}
+
+/// Stores or loads a vector register at an offset in the frame. Absent if that is out of reach.
+pub fn spill_access(gpu: &Subtarget, reg: Reg, role: Role, offset: u64, origin: Origin) -> Option<Inst> {
+    let (spill_base, off) = (gpu.frame.borrow().spill_base, || single(Operand::Absent));
+    let base = spill_base
+        .map(|base| base.0)
+        .or((!gpu.abi.entry.is_launched()).then_some(STACK_POINTER))
+        .map(|base| read(base, 1));
+    let offset = (offset - spill_base.map_or(0, |base| base.1)) as i64;
+    let data = code::units(reg, 1, role);
+    let (form, fields): (_, Vec<Operands>) = match role {
+        _ if gpu.chip.generation < Generation::Gfx11 => {
+            let buffer = gpu.inputs.borrow().place(Input::ScratchBuffer).unwrap_or(inputs::scratch_buffer(gpu));
+            (Form::Buffer, vec![data, off(), read(buffer, 4), base.unwrap_or(number(0))])
+        }
+        Role::Use => (Form::Scratch, vec![off(), data, base.unwrap_or(off())]),
+        _ => (Form::Scratch, vec![data, off(), base.unwrap_or(off())]),
+    };
+    let inst = code::instruction(memory::instruction(form, role == Role::Use, 32, 0)?, fields, origin);
+    PRIVATE_REACH
+        .contains(&offset)
+        .then(|| Inst { detail: Details { offset: offset as i32, ..Details::default() }.to_words(), ..inst })
+}
+
+fn origin(cx: &mut Lowering, rule: &'static PassRule) -> Origin {
+    cx.decide(cx.attempt(rule, None)).map_or(Origin::Node(0), |fired| fired.origin())
+}
+
+/// A name that the assembler knows, as an operand.
+pub fn symbol(function: &mut Function, name: &str) -> Operands {
+    function.symbols.push(name.to_owned());
+    single(Operand::Symbol(function.symbols.len() as u32 - 1, 0))
+}
+
+/// Makes the descriptor of the wave's private memory, from what the system provides.
+fn find_scratch(gpu: &Subtarget, cx: &mut Lowering, function: &mut Function) -> Vec<Inst> {
+    let inputs = gpu.inputs.borrow();
+    let (Some(buffer), Some(wave)) = (inputs.place(Input::ScratchBuffer), inputs.place(Input::WaveOffset)) else {
+        return Vec::new();
+    };
+    let (origin, chip, entry) = (origin(cx, &SCRATCH), gpu.chip, gpu.abi.entry);
+    let mut insts = Vec::new();
+    let mut push = |name, fields: &[Operands]| insts.push(code::named(name, fields.iter().cloned(), origin));
+    let word = |index: u16| Reg(buffer.0 + index);
+    match chip.system {
+        System::Hsa | System::Mesa if entry == Entry::Kernel => {}
+        // The driver's table is in the same 4 GiB as the code, and the low half of its address comes in a register.
+        System::Pal => {
+            let table = Reg(if matches!(entry, Entry::Shader(Stage::Hull | Stage::Geometry)) { 8 } else { 0 });
+            push("s_getpc_b64", &[written(word(2), 2)]);
+            push("s_mov_b32", &[written(word(2), 1), read(table, 1)]);
+            let place = if entry == Entry::Shader(Stage::Compute) { 16 } else { 0 };
+            push("s_load_dwordx4", &[written(buffer, 4), read(word(2), 2), number(place)]);
+            if chip.lanes == 32 {
+                // The stride between a lane's words is set for 64 lanes.
+                push("s_and_b32", &[written(word(3), 1), read(word(3), 1), number(!(1 << 21))]);
+            }
+        }
+        _ => {
+            let format = if chip.generation >= Generation::Gfx10 { 0x3101_6000 } else { 0 };
+            let swizzle = 1 << 23 | if chip.lanes == 64 { 3 } else { 2 } << 21;
+            let words = [
+                symbol(function, "SCRATCH_RSRC_DWORD0"),
+                symbol(function, "SCRATCH_RSRC_DWORD1"),
+                number(-1),
+                number(format | swizzle),
+            ];
+            words.into_iter().zip(0..).for_each(|(value, index)| push("s_mov_b32", &[written(word(index), 1), value]));
+        }
+    }
+    let mut add_wave = |to: Reg, from: Reg| {
+        push("s_add_u32", &[written(to, 1), read(from, 1), read(wave, 1)]);
+        push("s_addc_u32", &[written(Reg(to.0 + 1), 1), read(Reg(from.0 + 1), 1), number(0)]);
+    };
+    add_wave(buffer, buffer);
+    match inputs.place(Input::FlatScratch) {
+        Some(flat) if chip.generation == Generation::Gfx9 => add_wave(FLAT_SCRATCH, flat),
+        Some(flat) => {
+            add_wave(flat, flat);
+            for (name, half) in ["hwreg(HW_REG_FLAT_SCR_LO)", "hwreg(HW_REG_FLAT_SCR_HI)"].into_iter().zip(flat.span(2))
+            {
+                push("s_setreg_b32", &[symbol(function, name), read(half, 1)]);
+            }
+        }
+        None => {}
+    }
+    insts
+}
+
+/// Adds the code before the function's own, and that before it returns. Says whether the spills are within reach.
+pub fn enclose(gpu: &Subtarget, cx: &mut Lowering, function: &mut Function) -> Option<()> {
+    let mut prologue = find_scratch(gpu, cx, function);
+    let (spill_base, spill_lanes) = (gpu.frame.borrow().spill_base, gpu.frame.borrow().spill_lanes.clone());
+    if let Some((base, offset)) = spill_base {
+        let scale = if gpu.chip.generation < Generation::Gfx11 { gpu.chip.lanes.into() } else { 1 };
+        let start = if gpu.abi.entry.is_launched() { number(0) } else { read(STACK_POINTER, 1) };
+        prologue.push(code::named(
+            "s_add_i32",
+            [written(base, 1), start, number((offset * scale) as i64)],
+            origin(cx, &SCRATCH),
+        ));
+    }
+    if !gpu.abi.entry.is_launched() && !spill_lanes.is_empty() {
+        let (origin, width) = (origin(cx, &WHOLE_WAVE), mask_width(gpu.chip));
+        let first = gpu.frame.borrow_mut().take(4 * spill_lanes.len() as u64, 4);
+        let for_other_lanes = |role| {
+            let mut insts = vec![code::instruction(
+                ops::for_masks("s_xor_saveexec", gpu.chip),
+                [written(VCC, width), number(-1)],
+                origin,
+            )];
+            for (&reg, offset) in spill_lanes.iter().zip((first..).step_by(4)) {
+                insts.push(spill_access(gpu, reg, role, offset, origin)?);
+            }
+            insts.push(code::instruction(
+                ops::for_masks("s_mov", gpu.chip),
+                [written(EXEC, width), read(VCC, width)],
+                origin,
+            ));
+            Some(insts)
+        };
+        prologue.extend(for_other_lanes(Role::Use)?);
+        for block in function.blocks.iter_mut().filter(|block| block.successors.is_empty()) {
+            let last = block.insts.pop();
+            block.insts.extend(for_other_lanes(Role::Def)?.into_iter().chain(last));
+        }
+    }
+    function.blocks[0].insts.splice(..0, prologue);
+    Some(())
+}

@@ -1,0 +1,184 @@
+//! The functions that AMDGPU's rules call.
+
+use crate::ops::{self, CLAMP, Details};
+use crate::registers::EXEC;
+use crate::{Generation, Subtarget, System, divergence, frame, memory, pack};
+use whyasm_codegen::graph::{Predicate, low_bits, op};
+use whyasm_codegen::rewrite::{Lowering, RuleFunction};
+use whyasm_codegen::rule_functions;
+use whyasm_rules::{NodeId, Op, RuleValue, Ty};
+
+/// By the outcomes that satisfy them: 1 equal, 2 greater, 4 less, 8 unordered.
+const FLOAT_RELATIONS: [&str; 16] =
+    ["f", "eq", "gt", "ge", "lt", "le", "lg", "o", "u", "nlg", "nle", "nlt", "nge", "ngt", "neq", "tru"];
+
+pub fn all() -> Vec<RuleFunction> {
+    rule_functions! {
+        // The chip.
+        wave(cx) -> u32 = Subtarget::of(cx).chip.lanes;
+        is_gfx11(cx) -> bool = Subtarget::of(cx).chip.generation >= Generation::Gfx11;
+        may_flush(cx) -> bool = Subtarget::of(cx).may_flush;
+
+        // Facts about values.
+        scalar(cx, a: NodeId) -> bool = divergence::is_scalar(Subtarget::of(cx), cx, a);
+        has_constant_half(cx, a: NodeId) -> bool = has_constant_half(cx, a);
+        is_narrow_int(_, ty: Ty) -> bool = ty.is_int() && ty.bits < 32;
+        is_local(cx, a: NodeId) -> bool = is_local(cx, a);
+        fits_alignment(cx, access: NodeId) -> bool = memory::fits_alignment(Subtarget::of(cx), cx, access);
+
+        // Building.
+        immediate(cx, a: NodeId) -> NodeId = immediate(cx, a);
+        scc(cx, condition: NodeId) -> NodeId = scalar_condition(Subtarget::of(cx), cx, condition);
+        compare_lanes(cx, a: NodeId) -> NodeId = compare(cx, "v", a);
+        clamped(cx, a: NodeId) -> NodeId = clamped(cx, a);
+        quieted(cx, a: NodeId) -> NodeId = quieted(cx, a);
+        packed(cx, a: NodeId) -> NodeId = pack::select(Subtarget::of(cx), cx, a);
+        load_signed(cx, load: NodeId) -> NodeId = memory::select(Subtarget::of(cx), cx, load, true);
+        slot_address(cx, slot: NodeId) -> NodeId = frame::slot_address(Subtarget::of(cx), cx, slot);
+        stack_pointer(cx) -> NodeId = frame::stack_pointer(cx);
+        end_of_local_memory(cx) -> i64 = Subtarget::of(cx).frame.borrow().local_bytes as i64;
+        address_of(cx, symbol: NodeId) -> NodeId = address_of(cx, symbol, false);
+        table_entry(cx, symbol: NodeId) -> NodeId = table_entry(cx, symbol);
+        trap(cx, memory: NodeId) -> NodeId = trap(cx, memory);
+        end(cx, memory: NodeId) -> NodeId = effect(cx, ops::END, &[memory]);
+    }
+}
+
+fn has_constant_half(cx: &Lowering, a: NodeId) -> bool {
+    let node = &cx.graph[a];
+    node.op == op::CONST || node.op == op::PAIR && node.operands.iter().any(|&half| cx.graph.is_constant(half))
+}
+
+/// Whether a float is known not to be a signalling NaN, or it does not matter.
+fn is_quiet(cx: &Lowering, a: NodeId) -> bool {
+    let node = &cx.graph[a];
+    let fraction_bits = match node.ty.bits {
+        16 => 10,
+        32 => 23,
+        _ => 52,
+    };
+    let is_number =
+        |bits: i64| bits as u64 & low_bits(node.ty.bits - 1) <= low_bits(node.ty.bits - 1) & !low_bits(fraction_bits);
+    // Shaders run outside IEEE mode, where a minimum treats all NaNs alike.
+    matches!(Subtarget::of(cx).abi.entry, crate::abi::Entry::Shader(_) | crate::abi::Entry::Graphics)
+        || cx.graph.is_constant(a)
+            && (0..node.ty.lanes()).all(|lane| cx.graph.constant_lane(a, lane).is_none_or(is_number))
+        || match op::form(node.op) {
+            Some(op::Form::Float(_)) => !matches!(node.op, op::FNEG | op::FABS | op::COPYSIGN),
+            Some(op::Form::Convert(..)) => true,
+            _ => false,
+        }
+}
+
+fn quieted(cx: &mut Lowering, a: NodeId) -> NodeId {
+    let ty = cx.graph[a].ty;
+    match ops::find(&format!("v_{}max_f{}", if ty.is_vector() { "pk_" } else { "" }, ty.bits)) {
+        Some(max) if ty.is_float() && !is_quiet(cx, a) => cx.intern(max, ty, 0, &[a, a]),
+        _ => a,
+    }
+}
+
+fn immediate(cx: &mut Lowering, a: NodeId) -> NodeId {
+    let ty = cx.graph[a].ty;
+    if !cx.graph.is_constant(a) || ty.size() > 64 {
+        return cx.misuse(ty, format!("an immediate of {}", cx.name_of(a)));
+    }
+    let lane = |lane| cx.graph.constant_lane(a, lane).or(cx.graph.constant_lane(a, lane ^ 1)).unwrap_or(0);
+    let bits = if ty.is_vector() { i64::from((lane(1) << 16 | lane(0) & 0xffff) as i32) } else { lane(0) };
+    cx.intern(op::IMMEDIATE, ty, bits, &[])
+}
+
+fn clamped(cx: &mut Lowering, a: NodeId) -> NodeId {
+    let node = cx.graph[a].clone();
+    if !ops::row(node.op).is_some_and(|row| row.form.is_vector_alu()) {
+        return cx.misuse(node.ty, "a clamp on what is not a vector instruction".into());
+    }
+    cx.intern(node.op, node.ty, Details { flags: CLAMP, ..Details::default() }.pack(), &node.operands)
+}
+
+/// The instruction of the unit `s` or `v` for a comparison.
+fn compare(cx: &mut Lowering, unit: &str, comparison: NodeId) -> NodeId {
+    let node = cx.graph[comparison].clone();
+    let bits = node.operands.first().map_or(0, |&first| cx.graph[first].ty.bits);
+    let relation = match node.op {
+        op::FCMP => format!("{}_f", FLOAT_RELATIONS[node.payload as usize & 15]),
+        op::ICMP => {
+            let predicate = Predicate::from_raw(node.payload);
+            let outcomes = [std::cmp::Ordering::Equal, std::cmp::Ordering::Greater, std::cmp::Ordering::Less];
+            let number =
+                outcomes.iter().rev().fold(0, |all, &outcome| all << 1 | usize::from(predicate.accepts(outcome)));
+            let relation = if predicate == Predicate::NE && unit == "v" { "ne" } else { FLOAT_RELATIONS[number] };
+            format!("{relation}_{}", if predicate.is_signed() { 'i' } else { 'u' })
+        }
+        _ => String::new(),
+    };
+    match ops::find(&format!("{unit}_cmp_{relation}{bits}")) {
+        Some(op) => cx.intern(op, if unit == "s" { Ty::FLAGS } else { Ty::BOOL }, 0, &node.operands),
+        None => cx.refuse(comparison),
+    }
+}
+
+/// The mask that a condition tests, and whether it asks for a clear bit.
+pub fn mask_test(cx: &Lowering, condition: NodeId) -> (NodeId, bool) {
+    match (cx.graph[condition].op, cx.graph[condition].operands.as_slice()) {
+        (op::XOR, &[mask, ones]) if cx.graph.constant(ones) == Some(-1) => (mask, true),
+        _ => (condition, false),
+    }
+}
+
+/// SCC, set to a condition that is the same in every running lane. The bits of other lanes mean nothing.
+pub fn scalar_condition(gpu: &Subtarget, cx: &mut Lowering, condition: NodeId) -> NodeId {
+    if cx.graph[condition].ty != Ty::BOOL {
+        return cx.misuse(Ty::FLAGS, format!("a condition of {}", cx.name_of(condition)));
+    }
+    if cx.graph[condition].op == op::ICMP && divergence::is_scalar(gpu, cx, condition) {
+        let outer = cx.source.copy_of.replace(condition);
+        let flags = compare(cx, "s", condition);
+        cx.source.copy_of = outer;
+        return flags;
+    }
+    let ((mask, is_inverted), exec) =
+        (mask_test(cx, condition), cx.intern(ops::REGISTER, Ty::BOOL, EXEC.0.into(), &[]));
+    let test =
+        cx.intern(ops::for_masks(if is_inverted { "s_andn2" } else { "s_and" }, gpu.chip), Ty::BOOL, 0, &[exec, mask]);
+    cx.intern(op::FLAGS, Ty::FLAGS, 0, &[test])
+}
+
+fn symbol_of(cx: &Lowering, a: NodeId) -> Option<u32> {
+    (cx.graph[a].op == op::SYMBOL).then_some(cx.graph[a].payload as u32)
+}
+
+/// Graphics drivers link nothing in from elsewhere.
+fn is_local(cx: &Lowering, a: NodeId) -> bool {
+    matches!(Subtarget::of(cx).chip.system, System::Pal | System::Mesa)
+        || symbol_of(cx, a).is_some_and(|symbol| cx.graph.symbols[symbol as usize].is_local)
+}
+
+fn address_of(cx: &mut Lowering, a: NodeId, is_entry: bool) -> NodeId {
+    let Some(symbol) = symbol_of(cx, a) else {
+        return cx.misuse(Ty::int(64), "the address of what is no symbol".into());
+    };
+    let relocation = cx.relocation(symbol, 0);
+    cx.intern(ops::ADDRESS, Ty::int(64), is_entry.into(), &[relocation])
+}
+
+fn table_entry(cx: &mut Lowering, a: NodeId) -> NodeId {
+    let operands = [cx.none(), address_of(cx, a, true), cx.int(Ty::int(32), 0)];
+    cx.intern(ops::named("s_load_dwordx2"), Ty::int(64), 0, &operands)
+}
+
+fn effect(cx: &mut Lowering, op: Op, operands: &[NodeId]) -> NodeId {
+    if cx.graph[operands[0]].ty != Ty::MEMORY {
+        return cx.misuse(Ty::MEMORY, "an effect without the state of memory".into());
+    }
+    cx.intern(op, Ty::MEMORY, 0, operands)
+}
+
+/// Only amdhsa has a handler. Elsewhere the wave just ends.
+fn trap(cx: &mut Lowering, memory: NodeId) -> NodeId {
+    if Subtarget::of(cx).chip.system != System::Hsa {
+        return effect(cx, ops::named("s_endpgm"), &[memory]);
+    }
+    let abort = cx.int(Ty::int(32), 2);
+    effect(cx, ops::named("s_trap"), &[memory, abort])
+}

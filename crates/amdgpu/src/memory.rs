@@ -1,0 +1,315 @@
+//! Selects loads and stores, and takes as much of the address into them as fits.
+
+use crate::divergence::is_scalar;
+use crate::offsets::{self, Segment};
+use crate::ops::{self, CHANGEABLE, DLC, Details, GLC, VOLATILE};
+use crate::registers::STACK_POINTER;
+use crate::table::{self, Form, HIGH, LOAD, LOW, SIGNED, STORE, STRIDED, TWO};
+use crate::{Generation, Subtarget, System, inputs, space};
+use rustc_hash::FxHashMap;
+use std::ops::RangeInclusive;
+use std::sync::LazyLock;
+use whyasm_codegen::graph::{Access, Graph, Operands, op};
+use whyasm_codegen::rewrite::Lowering;
+use whyasm_ir::Diagnostic;
+use whyasm_rules::{NodeId, Op, Stage, Ty, pass_rules};
+
+pass_rules! {
+    SCALAR_LOAD = required Select "amdgpu.load.scalar" "What every lane reads from the same place, and nothing changes, is loaded once, into scalar registers.";
+    ACCESS = required Select "amdgpu.access" "Each lane loads or stores at its own address, with the instruction for that address space.";
+    OFFSET = optional Select "amdgpu.address.offset" "A constant that is added to an address goes into the instruction's offset field.";
+    SCALAR_BASE = optional Select "amdgpu.address.scalar-base" "A global address that is a scalar base plus 32 bits for each lane needs no 64-bit add.";
+}
+
+const WORD: Ty = Ty::int(32);
+/// What the offset fields of a buffer or scratch instruction can be relied on to hold.
+pub const PRIVATE_REACH: RangeInclusive<i64> = 0..=4095;
+
+/// The loads and stores of whole registers, and of their low bytes.
+static ACCESSES: LazyLock<Vec<u16>> = LazyLock::new(|| {
+    let is_plain =
+        |row: &table::Row| row.has(LOAD | STORE) && !row.has(LOW | HIGH | STRIDED) && !row.name.starts_with("s_buffer");
+    table::rows().iter().zip(0..).filter(|(row, _)| is_plain(row)).map(|(_, number)| number).collect()
+});
+
+/// `traits` may have `SIGNED` or `TWO`.
+pub fn instruction(form: Form, is_store: bool, bits: u32, traits: u32) -> Option<Op> {
+    let fits = |&&number: &&u16| {
+        let row = &table::rows()[usize::from(number)];
+        (row.form, row.has(STORE), 8 * row.bytes) == (form, is_store, bits)
+            && [SIGNED, TWO].iter().all(|&one| row.has(one) == (traits & one != 0))
+    };
+    ACCESSES.iter().find(fits).map(|&number| ops::of_row(number))
+}
+
+/// A volatile access goes past the caches.
+pub fn volatile_flags(gpu: &Subtarget, form: Form, is_store: bool) -> u16 {
+    let generation = gpu.chip.generation;
+    match (form.is_vector_memory(), is_store) {
+        (false, _) => 0,
+        (_, true) => VOLATILE | if generation >= Generation::Gfx11 { DLC } else { 0 },
+        (_, false) => VOLATILE | GLC | if generation >= Generation::Gfx10 { DLC } else { 0 },
+    }
+}
+
+/// An address as a base, if there is one, and a constant.
+pub fn split(graph: &Graph, address: NodeId) -> (Option<NodeId>, i64) {
+    let adds = |base: NodeId, constant: i64| {
+        graph[address].op == op::ADD || constant >= 0 && constant as u64 & !graph.known(base).zeros == 0
+    };
+    match (graph[address].op, graph[address].operands.as_slice()) {
+        (op::CONST, _) => (None, graph[address].payload),
+        (op::ADD | op::OR, &[base, constant]) => graph
+            .constant(constant)
+            .filter(|&constant| adds(base, constant))
+            .map_or((Some(address), 0), |constant| (Some(base), constant)),
+        _ => (Some(address), 0),
+    }
+}
+
+/// The opposite of `split`, without trying any rule.
+pub fn join(cx: &mut Lowering, ty: Ty, base: Option<NodeId>, constant: i64) -> NodeId {
+    let number = cx.int(ty, constant);
+    base.map_or(number, |base| if constant == 0 { base } else { cx.intern(op::ADD, ty, 0, &[base, number]) })
+}
+
+fn form_of(gpu: &Subtarget, space: u32) -> Form {
+    match space {
+        space::FLAT => Form::Flat,
+        space::LOCAL => Form::Ds,
+        space::PRIVATE if gpu.chip.generation >= Generation::Gfx11 => Form::Scratch,
+        space::PRIVATE => Form::Buffer,
+        _ => Form::Global,
+    }
+}
+
+fn data_type(graph: &Graph, access: NodeId) -> Ty {
+    graph[graph[access].operands.get(2).copied().unwrap_or(access)].ty
+}
+
+/// Whether one vector instruction can move so many bytes.
+pub fn can_move(gpu: &Subtarget, access: Access, bytes: u64) -> bool {
+    let form = form_of(gpu, access.space);
+    let needed = match form {
+        // The lanes' private words lie between one another.
+        Form::Buffer if bytes > 4 => return false,
+        Form::Buffer => bytes,
+        // With two addresses, each needs only half the alignment.
+        Form::Ds if bytes > 4 => {
+            if bytes == 12 {
+                16
+            } else {
+                bytes / 2
+            }
+        }
+        // gfx1010 garbles a wide access to local memory that is not aligned.
+        Form::Flat if bytes > 4 && gpu.chip.generation == Generation::Gfx10 => bytes.next_power_of_two(),
+        _ if gpu.chip.system == System::Hsa => 1,
+        _ => bytes.min(4),
+    };
+    bytes <= 16 && access.align >= needed
+}
+
+pub fn fits_alignment(gpu: &Subtarget, cx: &Lowering, id: NodeId) -> bool {
+    !matches!(cx.graph[id].op, op::LOAD | op::STORE)
+        || can_move(gpu, Access::unpack(cx.graph[id].payload), data_type(&cx.graph, id).bytes().into())
+}
+
+struct Selector<'a, 'b> {
+    gpu: &'a Subtarget,
+    cx: &'a mut Lowering<'b>,
+    access: NodeId,
+}
+
+impl Selector<'_, '_> {
+    /// Takes a constant out of the address, if the field can hold it and it is a multiple of `step`.
+    fn offset(
+        &mut self,
+        address: NodeId,
+        reach: RangeInclusive<i64>,
+        step: i64,
+        needs_sign: bool,
+    ) -> (Option<NodeId>, i64) {
+        let (base, constant) = split(&self.cx.graph, address);
+        if constant == 0 {
+            return (base, 0);
+        }
+        let graph = &self.cx.graph;
+        let is_positive =
+            base.is_none_or(|base| graph[base].op == op::STACK_TOP || graph.known(base).leading_zeros(32) > 0);
+        let field = || {
+            format!(
+                "the field holds {}..{}{}",
+                reach.start(),
+                reach.end(),
+                if step > 1 { format!(" in steps of {step}") } else { String::new() }
+            )
+        };
+        let attempt = (self.cx.attempt(&OFFSET, self.access).covering([address]))
+            .guard("the offset field can hold the constant", reach.contains(&constant) && constant % step == 0, || {
+                format!("the constant is {constant}, and {}", field())
+            })
+            .guard("the rest of the address is in range on its own", is_positive || !needs_sign, || {
+                format!("it {} be negative", if is_positive || !needs_sign { "may not" } else { "may" })
+            })
+            .saying(|| format!("{constant} goes into the instruction, as {}", field()));
+        if self.cx.decide(attempt).is_some() { (base, constant) } else { (Some(address), 0) }
+    }
+
+    fn or_zero(&mut self, base: Option<NodeId>, ty: Ty) -> NodeId {
+        base.unwrap_or_else(|| self.cx.int(ty, 0))
+    }
+
+    /// The vector and the scalar part of a global address.
+    fn global(&mut self, base: NodeId) -> (NodeId, NodeId) {
+        let parts = scalar_parts(self.gpu, self.cx, base);
+        let attempt = self.cx.attempt(&SCALAR_BASE, self.access).covering([base]);
+        let attempt = attempt.guard("the address is a scalar, or a scalar plus 32 bits", parts.is_some(), || {
+            format!(
+                "{} is {}",
+                self.cx.name_of(base),
+                if parts.is_some() { "one" } else { "a full 64 bits for each lane" }
+            )
+        });
+        match self.cx.decide(attempt.saying(|| "the base stays in scalar registers".into())).and(parts) {
+            Some((scalar, Some(own))) => (self.cx.half_of(own, 0), scalar),
+            Some((scalar, None)) => (self.cx.int(WORD, 0), scalar),
+            None => (base, self.cx.none()),
+        }
+    }
+
+    /// A slot of the frame needs no register for each lane, only the stack pointer.
+    fn private(&mut self, form: Form, address: NodeId, data: Operands) -> (Operands, i64) {
+        let (base, offset) = self.offset(address, PRIVATE_REACH, 1, form == Form::Scratch);
+        let (none, is_on_stack) = (self.cx.none(), base.is_some_and(|base| self.cx.graph[base].op == op::STACK_TOP));
+        let (own, shared) = match base {
+            _ if is_on_stack => (none, self.cx.intern(ops::REGISTER, WORD, STACK_POINTER.0.into(), &[])),
+            Some(base) if form == Form::Scratch && is_scalar(self.gpu, self.cx, base) => (none, base),
+            _ if form == Form::Scratch => (base.unwrap_or(none), none),
+            _ => (base.unwrap_or(none), self.cx.int(WORD, 0)),
+        };
+        if form == Form::Scratch {
+            return ([own].into_iter().chain(data).chain([shared]).collect(), offset);
+        }
+        let buffer = self.cx.intern(ops::REGISTER, Ty::int(128), inputs::scratch_buffer(self.gpu).0.into(), &[]);
+        (data.into_iter().chain([own, buffer, shared]).collect(), offset)
+    }
+}
+
+fn scalar_parts(gpu: &Subtarget, cx: &Lowering, base: NodeId) -> Option<(NodeId, Option<NodeId>)> {
+    match (cx.graph[base].op, cx.graph[base].operands.as_slice()) {
+        _ if is_scalar(gpu, cx, base) => Some((base, None)),
+        (op::ADD, &[a, b]) => [(a, b), (b, a)]
+            .into_iter()
+            .find(|&(scalar, own)| is_scalar(gpu, cx, scalar) && cx.graph.known(own).leading_zeros(64) >= 32)
+            .map(|(scalar, own)| (scalar, Some(own))),
+        _ => None,
+    }
+}
+
+pub fn select(gpu: &Subtarget, cx: &mut Lowering, id: NodeId, is_signed: bool) -> NodeId {
+    let node = cx.graph[id].clone();
+    let (op::LOAD | op::STORE, &[memory, address, ref data @ ..]) = (node.op, node.operands.as_slice()) else {
+        return cx.misuse(node.ty, "a load from what is not one".into());
+    };
+    if gpu.chip.generation < Generation::Gfx9 {
+        let fault =
+            Diagnostic::unsupported(format_args!("memory other than buffers on {}", gpu.chip.generation.processor()));
+        return cx.give_up(node.ty, fault.kind, fault.message);
+    }
+    let outer = std::mem::replace(&mut cx.block, node.block);
+    let (access, size, is_store) =
+        (Access::unpack(node.payload), data_type(&cx.graph, id).size(), node.op == op::STORE);
+    let form = if !is_store && is_scalar(gpu, cx, id) { Form::Smem } else { form_of(gpu, access.space) };
+    let attempt = cx.attempt(if form == Form::Smem { &SCALAR_LOAD } else { &ACCESS }, id);
+    let selected = cx.fire(attempt, |cx| {
+        let is_short = access.space == space::CONSTANT_32;
+        let address =
+            is_short.then(|| space::cast(gpu, cx, address, access.space, space::CONSTANT)).flatten().unwrap_or(address);
+        let (mut data, pointer) = (Operands::from_slice(data), cx.graph[address].ty);
+        let mut selector = Selector { gpu, cx, access: id };
+        let has_two = form == Form::Ds && size > 32 && access.align < u64::from(size / 8);
+        let (mut operands, offset) = match form {
+            Form::Smem => {
+                let (base, offset) = selector.offset(address, 0..=0xf_ffff, 4, false);
+                ([selector.or_zero(base, pointer), selector.cx.int(WORD, offset)].into_iter().collect(), 0)
+            }
+            Form::Buffer | Form::Scratch => selector.private(form, address, data),
+            Form::Ds => {
+                let step = if has_two { i64::from(size / 16) } else { 1 };
+                let (base, offset) =
+                    selector.offset(address, 0..=if has_two { 254 * step } else { 0xffff }, step, false);
+                if let (true, &[both]) = (has_two, data.as_slice()) {
+                    let words = selector.cx.graph[both].operands.clone();
+                    let half = |words| selector.cx.intern(ops::TUPLE, Ty::int(size / 2), 0, words);
+                    data = words.chunks(words.len() / 2).map(half).collect();
+                }
+                data.insert(0, selector.or_zero(base, pointer));
+                (data, offset / step)
+            }
+            _ => {
+                let segment = if form == Form::Flat { Segment::Flat } else { Segment::Global };
+                let (base, offset) = selector.offset(address, segment.reach(gpu.chip.generation), 1, false);
+                let base = selector.or_zero(base, pointer);
+                let parts = (form == Form::Global).then(|| selector.global(base));
+                let (own, shared) = (parts.map_or(base, |parts| parts.0), parts.map(|parts| parts.1));
+                ([own].into_iter().chain(data).chain(shared).collect(), offset)
+            }
+        };
+        operands.insert(0, memory);
+        let flags = if access.volatile { volatile_flags(gpu, form, is_store) } else { 0 }
+            | if form == Form::Smem && access.space == space::GLOBAL { CHANGEABLE } else { 0 };
+        let traits = if is_signed { SIGNED } else { 0 } | if has_two { TWO } else { 0 };
+        let Some(op) = instruction(form, is_store, if form == Form::Smem { size.max(32) } else { size }, traits) else {
+            return cx.refuse(id);
+        };
+        let details = Details { offset: offset as i32, flags, ..Details::default() };
+        cx.intern(op, if is_signed { WORD } else { node.ty }, details.pack(), &operands)
+    });
+    cx.block = outer;
+    selected.unwrap_or(id)
+}
+
+/// Lets accesses whose constants are too large for their fields share the 64-bit add of an anchor.
+pub fn promote_offsets(gpu: &Subtarget, cx: &mut Lowering) {
+    cx.uses = cx.graph.prune();
+    cx.stage = Stage::Refine;
+    let mut found = Vec::new();
+    for id in (0..cx.uses.len() as u32).map(NodeId).filter(|id| cx.uses[id.index()] > 0) {
+        let node = &cx.graph[id];
+        let (op::LOAD | op::STORE, &[_, address, ..]) = (node.op, node.operands.as_slice()) else { continue };
+        let segment = match Access::unpack(node.payload).space {
+            space::GLOBAL | space::CONSTANT => Segment::Global,
+            space::FLAT => Segment::Flat,
+            _ => continue,
+        };
+        cx.block = node.block;
+        if let (Some(base), constant) = split(&cx.graph, address)
+            && !segment.reach(gpu.chip.generation).contains(&constant)
+            && !is_scalar(gpu, cx, base)
+        {
+            let key = (node.block, node.op.0, data_type(&cx.graph, id).size(), segment, base);
+            found.push((id, offsets::Access { key, segment, constant, is_free: true }));
+        }
+    }
+    found.sort_by_key(|&(id, _)| cx.graph.source(id).origin);
+    let (nodes, accesses): (Vec<NodeId>, Vec<_>) = found.into_iter().unzip();
+    let promotion = offsets::promote(&accesses, gpu.chip.generation, cx.settings.explain, |index, mut attempt| {
+        cx.focus(nodes[index]);
+        attempt.subject = Some(nodes[index]);
+        cx.decide(attempt)
+    });
+    let rebased: FxHashMap<_, _> =
+        nodes.into_iter().zip(promotion.rebased).filter_map(|(id, to)| Some((id, to?))).collect();
+    if rebased.is_empty() {
+        return;
+    }
+    cx.map_nodes(|cx, id, operands| {
+        let Some(to) = rebased.get(&id) else { return cx.copy(id, operands) };
+        let (anchor, mut operands) = (promotion.anchors[to.anchor], Operands::from_slice(operands));
+        cx.source.decision = anchor.fired.decision;
+        let shared = join(cx, Ty::int(64), split(&cx.graph, operands[1]).0, anchor.constant);
+        operands[1] = join(cx, Ty::int(64), Some(shared), to.offset);
+        cx.copy(id, &operands)
+    });
+}

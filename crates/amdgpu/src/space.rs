@@ -1,0 +1,71 @@
+//! Address spaces, and casts between them.
+
+use crate::{Subtarget, ops};
+use whyasm_codegen::graph::{Predicate, Symbol, op};
+use whyasm_codegen::rewrite::Lowering;
+use whyasm_rules::{NodeId, Ty, pass_rules};
+
+pass_rules! {
+    CAST = required Build "amdgpu.pointer.cast" "Local and private memory lie in windows of the flat address space, and their null pointer is -1 where the flat one is 0.";
+}
+
+pub const FLAT: u32 = 0;
+pub const GLOBAL: u32 = 1;
+pub const REGION: u32 = 2;
+pub const LOCAL: u32 = 3;
+pub const CONSTANT: u32 = 4;
+pub const PRIVATE: u32 = 5;
+pub const CONSTANT_32: u32 = 6;
+
+pub fn is_constant(space: u32) -> bool {
+    matches!(space, CONSTANT | CONSTANT_32)
+}
+
+pub fn name(space: u32) -> &'static str {
+    match space {
+        FLAT => "flat",
+        GLOBAL => "global",
+        LOCAL => "local",
+        PRIVATE => "private",
+        _ => "constant",
+    }
+}
+
+pub fn cast(gpu: &Subtarget, cx: &mut Lowering, pointer: NodeId, from: u32, to: u32) -> Option<NodeId> {
+    let (ty, word) = (cx.graph[pointer].ty, Ty::int(32));
+    let has_window = |space| matches!(space, LOCAL | PRIVATE);
+    let widen = |cx: &mut Lowering, high| {
+        let (high, low) = (cx.splat(ty, high), cx.resize(op::ZEXT, 64, pointer));
+        let high = cx.resize(op::ZEXT, 64, high);
+        let high = cx.binary_with(op::SHL, high, 32);
+        cx.binary(op::OR, low, high)
+    };
+    if from == CONSTANT_32 && !has_window(to) {
+        let high = cx.int(word, gpu.high_address_bits);
+        return Some(widen(cx, high));
+    }
+    if !has_window(from) && !has_window(to) {
+        return None;
+    }
+    cx.fire(cx.attempt(&CAST, None), |cx| {
+        let (cast, null, new_null) = match (from, to) {
+            (FLAT, _) => (cx.resize(op::ZEXT, 32, pointer), 0, -1),
+            (_, FLAT) => {
+                gpu.inputs.borrow_mut().has_flat_scratch |= from == PRIVATE;
+                let name = if from == LOCAL { "src_shared_base" } else { "src_private_base" }.to_owned();
+                let symbol = cx.graph.intern_symbol(Symbol { name, is_local: true });
+                let source = cx.relocation(symbol, 0);
+                let window = cx.intern(ops::named("s_mov_b64"), Ty::int(64), 0, &[source]);
+                let high = cx.half_of(window, 1);
+                (widen(cx, high), -1, 0)
+            }
+            // No pointer is in both spaces.
+            _ => return cx.poison(ty.with_bits(cx.target.data_layout().pointer_bits(to))),
+        };
+        if matches!(cx.graph[pointer].op, op::FRAME) {
+            return cast;
+        }
+        let (is_null, new_null) = (cx.compare_with(Predicate::EQ, pointer, null), cx.int(cx.graph[cast].ty, new_null));
+        cx.choose(is_null, new_null, cast)
+    })
+}

@@ -1,0 +1,253 @@
+//! The back end for one function.
+
+use crate::abi::{Abi, Entry};
+use crate::divergence::Divergence;
+use crate::frame::Frame;
+use crate::inputs::Inputs;
+use crate::registers::{self, Bank};
+use crate::table::{self, Kind};
+use crate::{Chip, Generation, allocate, descriptor, divergence, emit, finish, flow, frame, intrinsics, memory, merge};
+use crate::{operands, ops, print, space};
+use std::any::Any;
+use std::cell::RefCell;
+use whyasm_codegen::abi::Convention;
+use whyasm_codegen::emit::Emitter;
+use whyasm_codegen::graph::{Graph, op};
+use whyasm_codegen::layout::Placed;
+use whyasm_codegen::listing::Listing;
+use whyasm_codegen::mir;
+use whyasm_codegen::rewrite::Lowering;
+use whyasm_codegen::target::{Habits, Intrinsic, RegisterTypes, Target, Traits};
+use whyasm_ir::{DataLayout, Diagnostic, Function, Module, Symbol};
+use whyasm_rules::{NodeId, Op, Ty};
+
+const LARGEST_GROUP: u32 = 1024;
+
+/// A chip as one function sees it, with what the passes find out about that function.
+pub struct Subtarget {
+    pub(crate) chip: Chip,
+    pub(crate) abi: Abi,
+    /// The most work-items in a work-group.
+    pub(crate) group_size: u32,
+    /// Its caller may have turned denormal floats off.
+    pub(crate) may_flush: bool,
+    /// The high half of the addresses that 32-bit constant pointers stand for.
+    pub(crate) high_address_bits: i64,
+    pub(crate) divergence: RefCell<Divergence>,
+    pub(crate) frame: RefCell<Frame>,
+    pub(crate) inputs: RefCell<Inputs>,
+    pub(crate) layout: RefCell<Vec<Placed>>,
+}
+
+/// A number as attributes write it.
+pub(crate) fn read_number(text: &str) -> Option<u32> {
+    text.strip_prefix("0x").map_or_else(|| text.trim().parse().ok(), |digits| u32::from_str_radix(digits, 16).ok())
+}
+
+impl Subtarget {
+    /// For a function, or else for a module's data.
+    pub fn new(chip: Chip, function: Option<&Function>) -> Result<Self, Diagnostic> {
+        let attribute = |name| function.and_then(|function| function.attribute(name));
+        let abi = Abi::new(chip, function)?;
+        if chip.generation < Generation::Gfx9 && function.is_some() && !matches!(abi.entry, Entry::Shader(_)) {
+            return Err(Diagnostic::unsupported(format_args!(
+                "anything but a shader on {}",
+                chip.generation.processor()
+            )));
+        }
+        let usual_size = if abi.entry.is_graphics() { chip.lanes } else { LARGEST_GROUP };
+        let size = attribute("amdgpu-flat-work-group-size").and_then(|range| read_number(range.split_once(',')?.1));
+        let denormals = attribute("denormal-fp-math-f32").or(attribute("denormal-fp-math"));
+        Ok(Self {
+            chip,
+            group_size: size.filter(|size| (1..=LARGEST_GROUP).contains(size)).unwrap_or(usual_size),
+            may_flush: !abi.entry.is_launched() && denormals.is_some_and(|mode| !mode.starts_with("ieee")),
+            high_address_bits: attribute("amdgpu-32bit-address-high-bits").and_then(read_number).unwrap_or(0).into(),
+            abi,
+            divergence: RefCell::default(),
+            frame: RefCell::default(),
+            inputs: RefCell::default(),
+            layout: RefCell::default(),
+        })
+    }
+
+    /// The subtarget behind the shared engine's view of it.
+    pub(crate) fn of<'a>(cx: &Lowering<'a>) -> &'a Self {
+        let target: &'a dyn Any = cx.target;
+        target.downcast_ref().expect("AMDGPU's rules and passes run only for AMDGPU")
+    }
+
+    /// The bank of a selected value that takes one register, or one mask.
+    pub(crate) fn bank(&self, graph: &Graph, id: NodeId) -> Bank {
+        let node = &graph[id];
+        let is_vector = match node.op {
+            _ if node.ty == Ty::BOOL => return Bank::Mask,
+            op::RESULT => self.bank(graph, node.operands[0]) == Bank::Vector,
+            op::ARGUMENT => registers::is_vector(mir::Reg(node.payload as u16)),
+            op::PARAM => !self.divergence.borrow().is_scalar_param(id),
+            ops::UNDEFINED => node.payload == 1,
+            other => ops::row(other).is_some_and(|row| {
+                !row.form.is_scalar_alu() && row.form != table::Form::Smem && row.results.first() != Some(&Kind::S32)
+            }),
+        };
+        if is_vector { Bank::Vector } else { Bank::Scalar }
+    }
+}
+
+impl Target for Subtarget {
+    fn data_layout(&self) -> &DataLayout {
+        Chip::data_layout()
+    }
+
+    fn register_types(&self) -> RegisterTypes {
+        RegisterTypes {
+            int_bits: (8, 64),
+            promoted_bits: 32,
+            word_bits: 32,
+            vector_bits: (32, 32),
+            only_lane_bits: Some(16),
+            float_bits: if self.chip.generation >= Generation::Gfx9 { &[16, 32, 64] } else { &[32, 64] },
+        }
+    }
+
+    fn habits(&self) -> Habits {
+        Habits {
+            makes_calls: false,
+            has_runtime: false,
+            overlaps_moves: false,
+            chooses_lanes: true,
+            early_bytes: 160,
+            function_align: if self.abi.entry.is_launched() { 256 } else { 4 },
+            unwinds: false,
+        }
+    }
+
+    fn features(&self) -> u64 {
+        0
+    }
+
+    fn requirement(&self, instruction: Op, _: Ty) -> Option<(&'static str, bool)> {
+        ops::requirement(instruction, self.chip.generation)
+    }
+
+    fn supports_address_space(&self, space: u32) -> bool {
+        space <= space::CONSTANT_32 && space != space::REGION
+    }
+
+    fn convention(&self, _: Option<&str>) -> Option<&dyn Convention> {
+        Some(&self.abi)
+    }
+
+    fn comment_mark(&self) -> &'static str {
+        ";"
+    }
+
+    fn narrowest_load(&self, space: u32) -> u32 {
+        if space::is_constant(space) { 32 } else { 8 }
+    }
+
+    fn intrinsic(&self, cx: &mut Lowering, call: Intrinsic) -> Option<Result<Vec<NodeId>, Diagnostic>> {
+        intrinsics::build(self, cx, call)
+    }
+
+    fn place_variable(
+        &self,
+        cx: &mut Lowering,
+        module: &Module,
+        symbol: &Symbol,
+    ) -> Option<Result<NodeId, Diagnostic>> {
+        frame::place_variable(self, cx, module, symbol)
+    }
+
+    fn prints_variables(&self, space: u32) -> bool {
+        space != space::LOCAL
+    }
+
+    fn cast_pointer(&self, cx: &mut Lowering, pointer: NodeId, from: u32, to: u32) -> Option<NodeId> {
+        space::cast(self, cx, pointer, from, to)
+    }
+
+    fn prepare(&self, cx: &mut Lowering) {
+        let Some(shape) = flow::shape::normalise(cx) else { return };
+        divergence::analyse(self, cx, shape);
+        frame::lay_out(self, cx);
+        cx.lower();
+        merge::merge_accesses(self, cx);
+        memory::promote_offsets(self, cx);
+        intrinsics::check_buffers(self, cx);
+    }
+
+    fn select(&self, cx: &mut Lowering, node: NodeId) -> Option<NodeId> {
+        match cx.graph[node].op {
+            op::LOAD | op::STORE => Some(memory::select(self, cx, node, false)),
+            op::BRANCH => flow::select_branch(self, cx, node),
+            op::GROW_STACK | op::STACK_TOP => {
+                let fault = Diagnostic::unsupported("a stack that grows while the function runs, on this target,");
+                Some(cx.give_up(cx.graph[node].ty, fault.kind, fault.message))
+            }
+            _ => None,
+        }
+    }
+
+    fn refine(&self, cx: &mut Lowering) {
+        operands::legalise(self, cx);
+    }
+
+    fn describe_operand(&self, cx: &Lowering, node: NodeId) -> Option<String> {
+        (cx.graph[node].op == ops::REGISTER).then(|| {
+            let (first, width) = emit::register_of(self.chip, &cx.graph[node]);
+            print::register_name(first, width)
+        })
+    }
+
+    fn traits(&self, instruction: Op) -> Traits {
+        let row = ops::row(instruction);
+        Traits {
+            writes_flags: instruction == ops::ADDRESS || row.is_some_and(|row| row.results.contains(&Kind::Scc)),
+            is_operand: matches!(instruction, ops::TUPLE | ops::REGISTER),
+            is_slow: row.is_some_and(|row| row.has(table::LOAD)),
+            overwrites: false,
+        }
+    }
+
+    fn emit(&self, emitter: &mut Emitter, node: NodeId) -> Result<(), String> {
+        emit::emit(self, emitter, node)
+    }
+
+    fn register_class(&self, graph: &Graph, node: NodeId) -> mir::VRegInfo {
+        self.bank(graph, node).class(self.chip)
+    }
+
+    fn register_name(&self, reg: mir::Reg) -> String {
+        print::register_name(reg, 1)
+    }
+
+    fn allocate(&self, cx: &mut Lowering, function: &mut mir::Function) -> Result<(), String> {
+        allocate::allocate(self, cx, function)
+    }
+
+    fn finish(&self, cx: &mut Lowering, function: &mut mir::Function) {
+        finish::finish(self, cx, function);
+    }
+
+    fn print(&self, cx: &mut Lowering, function: &mir::Function, listing: &mut Listing) {
+        descriptor::print_inline(self, listing);
+        print::print(self, cx, function, listing);
+    }
+
+    fn print_before(&self, name: &str, listing: &mut Listing) {
+        descriptor::print_before(self, name, listing);
+    }
+
+    fn print_after(&self, name: &str, listing: &mut Listing) {
+        descriptor::print_after(self, name, listing);
+    }
+
+    fn begin_file(&self, listing: &mut Listing) {
+        descriptor::begin_file(self.chip, listing);
+    }
+
+    fn end_file(&self, listing: &mut Listing) {
+        descriptor::end_file(self.chip, listing);
+    }
+}

@@ -1,0 +1,36 @@
+//! The values that instructions want in consecutive registers.
+
+use smallvec::SmallVec;
+
+use super::lists::Lists;
+use super::program::Program;
+use super::webs::Webs;
+use crate::mir::VReg;
+
+/// The webs of a run, by their roots. Any register will do for an undefined member.
+pub type Run = SmallVec<[Option<VReg>; 4]>;
+
+pub struct Runs {
+    /// The longest first, since short ones often lie within them.
+    pub all: Vec<Run>,
+    by_root: Lists<u32>,
+}
+
+impl Runs {
+    pub fn new(program: &Program, webs: &Webs) -> Self {
+        let mut all: Vec<Run> = Vec::new();
+        for inst in program.function.blocks.iter().flat_map(|block| &block.insts) {
+            let member =
+                |index| Some(webs.root(inst.reg_operand(index)?.vreg)).filter(|&root| !program.is_undefined(root));
+            all.extend(inst.runs().map(|run| run.map(member).collect()));
+        }
+        all.sort_by_key(|run| std::cmp::Reverse(run.len()));
+        let pairs = all.iter().zip(0..).flat_map(|(run, index)| run.iter().flatten().map(move |root| (root.0, index)));
+        Self { by_root: Lists::group(program.value_count(), &pairs.collect::<Vec<_>>()), all }
+    }
+
+    /// The indices of the runs that a web is in.
+    pub fn of(&self, root: VReg) -> &[u32] {
+        &self.by_root[root.index()]
+    }
+}
