@@ -186,3 +186,20 @@ fn bytes_that_are_not_text_get_a_diagnostic() {
     assert_eq!(status, 1);
     assert!(err.starts_with("error["), "{err}");
 }
+
+#[test]
+fn check_gives_a_line_for_each_function() {
+    let ir = file("check.ll", &format!("{SUM}{FAULTY}"));
+    let assembly = "sum:\ns_waitcnt 0\nv_add_f32_e32 v0, v0, v1\ns_setpc_b64 s[30:31]\n";
+    let check = |assembly: &str| run(&["check", "-mtriple=amdgcn", "-mcpu", "gfx900", &ir, "--asm", "-"], assembly);
+    let Run { status, out, .. } = check(assembly);
+    assert!(status == 0 && out.starts_with("@sum: agrees on ") && out.contains("\n@faulty: not run: "), "{out}");
+    let Run { status, out, .. } = check(&assembly.replace("add", "sub"));
+    assert!(status == 1 && out.starts_with("@sum: differs: the result is ") && out.contains("%b = "), "{out}");
+
+    assert_eq!(output(&["check"], SUM), "@sum: not run: whyasm has no emulator for x86\n");
+    let judgement: whyasm_core::Judgement = serde_json::from_str(&output(&["check", "--json"], SUM)).unwrap();
+    assert_eq!(judgement.verdicts[0].finding, whyasm_core::Finding::NotRun);
+    assert_eq!(run(&["check", "--asm", "-"], SUM).status, 2);
+    assert_eq!(run(&["check", "--target", "nothing"], SUM).status, 2);
+}

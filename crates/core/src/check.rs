@@ -4,12 +4,12 @@ use crate::choice::Choice;
 use crate::family::Machine;
 use crate::{Language, Request, compile};
 use serde::{Deserialize, Serialize};
-use whyasm_ir::{Diagnostic, Function, Module, SymbolId, SymbolKind};
+use whyasm_ir::{Diagnostic, Function, Module, Symbol, SymbolId, SymbolKind};
 use whyasm_judge::{Judge, Verdict};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Judgement {
-    /// One for each function with a body, in source order.
+    /// One for each function that is defined, in source order.
     pub verdicts: Vec<Verdict>,
     /// From reading the IR, and from lowering it if that was asked for.
     pub diagnostics: Vec<Diagnostic>,
@@ -44,18 +44,24 @@ fn fill(request: &Request, assembly: Option<&str>, judgement: &mut Judgement) ->
         &own.assembly
     };
     if !judgement.bad_request {
-        judgement.verdicts = verdicts(&choice, &module, &request.source, assembly);
+        judgement.verdicts = verdicts(&choice, &module, &request.source, assembly, &judgement.diagnostics);
     }
     Ok(())
 }
 
-fn verdicts(choice: &Choice, module: &Module, source: &str, assembly: &str) -> Vec<Verdict> {
+fn verdicts(choice: &Choice, module: &Module, source: &str, assembly: &str, faults: &[Diagnostic]) -> Vec<Verdict> {
     let defined = (0..).map(SymbolId).zip(&module.symbols).filter_map(|(id, symbol)| match &symbol.kind {
         SymbolKind::Function(function @ Function { body: Some(_), .. }) => Some((id, choice.machine(Some(function)))),
         _ => None,
     });
     let mut waiting: Vec<(SymbolId, Machine)> = defined.collect();
-    let mut verdicts = Vec::new();
+    let unread =
+        module.symbols.iter().filter(|symbol| matches!(symbol.kind, SymbolKind::Function(Function { body: None, .. })));
+    let refused = |symbol: &Symbol| {
+        let fault = faults.iter().find(|fault| fault.is_error() && fault.symbol.as_ref() == Some(&symbol.name))?;
+        Some((symbol.span, Verdict::not_run(&symbol.name, &fault.message)))
+    };
+    let mut verdicts: Vec<_> = unread.filter_map(refused).collect();
     // The assembly is read once for each processor that the functions ask for.
     while let Some(&(_, machine)) = waiting.first() {
         let emulator = machine.emulator(assembly);

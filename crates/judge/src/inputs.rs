@@ -22,6 +22,7 @@ pub struct Inputs<'a> {
     pub views: &'a [(u32, View)],
     /// Whether two pointer arguments may reach the same bytes.
     pub may_alias: bool,
+    pub may_be_null: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -47,10 +48,10 @@ impl Inputs<'_> {
             && (0..self.subject.params.len()).all(|param| self.routine.role(param).is_uniform)
     }
 
-    /// The first trial has edge values and the second small ones. Adds the trial's objects to `memory`.
-    pub fn trial(&self, number: u64, memory: &mut Memory) -> Result<Trial, Stop> {
+    /// Adds the trial's objects to `memory`. Unless a style is fixed, each lane and object has its own.
+    pub fn trial(&self, number: u64, fixed: Option<Style>, memory: &mut Memory) -> Result<Trial, Stop> {
         let mut values = Values::new(number, &self.survey.constants);
-        let fixed = [Style::Edge, Style::Small].get(number as usize).copied();
+
         let objects = self.objects(number, &mut values);
         let areas = objects.iter().map(|object| (object.space, object.addresses.clone()));
         for (space, Range { start, end }) in areas.chain(self.routine.fixtures()) {
@@ -201,7 +202,7 @@ impl Inputs<'_> {
         if let Some((make, address)) = self.routine.role(param).from_address.zip(address(0)) {
             return make(address);
         }
-        let may_be_null = self.survey.tests_pointers && style == Style::Mixed && params[param].byval.is_none();
+        let may_be_null = self.may_be_null && style == Style::Mixed && params[param].byval.is_none();
         let scalar = |(leaf, index): (Leaf, u64)| match leaf.class {
             Class::Pointer(space) if may_be_null && values.random.one_in(3) => self.view(space).null.into(),
             Class::Pointer(space) if let Some(address) = address(space) => (address + 128 * index).into(),

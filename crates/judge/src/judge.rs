@@ -4,6 +4,7 @@ use crate::compare::{Difference, describe_inputs, difference};
 use crate::inputs::Inputs;
 use crate::reference::{Expected, Reference};
 use crate::survey::Survey;
+use crate::values::Style;
 use crate::{Ending, Failure, Machine, Ram, Random, Routine, Shape, Subject};
 use serde::{Deserialize, Serialize};
 use std::fmt;
@@ -31,11 +32,13 @@ const LAST_FUEL: u64 = 200_000;
 const MAX_INVENTED_BYTES: u64 = 1 << 13;
 
 /// Promises that the parser drops. The inputs may break one, and then a difference proves nothing.
-const UNCHECKED: [&str; 8] =
-    ["!range", " range(", "nofpclass(", "nonnull", "!align", "!fpmath", "!reqd_work_group_size", "!invariant.load"];
+const UNCHECKED: [&str; 7] =
+    ["!range", " range(", "nofpclass(", "!align", "!fpmath", "!reqd_work_group_size", "!invariant.load"];
 
 /// With any of these, pointers that are equal may be taken for different.
 const ALIAS_PROMISES: [&str; 2] = ["noalias", "!tbaa"];
+
+const NULL_PROMISES: [&str; 2] = ["nonnull", "dereferenceable("];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -132,10 +135,17 @@ impl<'m> Judge<'m> {
         };
         let text = self.text_of(&subject);
         let may_alias = !ALIAS_PROMISES.iter().any(|promise| text.contains(promise));
+        let may_be_null = survey.tests_pointers && !NULL_PROMISES.iter().any(|promise| text.contains(promise));
         let mut first_difference = None;
         for routine in self.machine.prepare(&subject)? {
-            let inputs =
-                Inputs { subject: &subject, routine: &*routine, survey: &survey, views: &self.views, may_alias };
+            let inputs = Inputs {
+                subject: &subject,
+                routine: &*routine,
+                survey: &survey,
+                views: &self.views,
+                may_alias,
+                may_be_null,
+            };
             match self.run_trials(id, &subject, &*routine, &inputs) {
                 Ok(1) => return Ok((Finding::Agrees, "on 1 input".to_owned())),
                 Ok(count) => return Ok((Finding::Agrees, format!("on {count} inputs"))),
@@ -179,7 +189,11 @@ impl<'m> Judge<'m> {
                 break;
             }
             let mut memory = self.memory.clone();
-            let mut trial = inputs.trial(number, &mut memory).map_err(|stop| Failure::Unable(stop.to_string()))?;
+            // Where most inputs are undefined, they are probably indices or counts.
+            let stays_small = number == 1 || number % 2 == 1 && number > 4 * counted_trials;
+            let style = if number == 0 { Some(Style::Edge) } else { stays_small.then_some(Style::Small) };
+            let mut trial =
+                inputs.trial(number, style, &mut memory).map_err(|stop| Failure::Unable(stop.to_string()))?;
             reference.fuel = usual_fuel;
             if agreed == 0 && starved >= 6 {
                 (reference.fuel, starved) = (LAST_FUEL, 0);

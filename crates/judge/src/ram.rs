@@ -31,6 +31,11 @@ impl<'a> Ram<'a> {
         Some(())
     }
 
+    /// Whether so much has been stored that the run should be given up.
+    pub fn is_full(&self) -> bool {
+        self.stored.len() > 1 << 22
+    }
+
     /// In order of address.
     pub(crate) fn stored(&self) -> Vec<(u64, u8)> {
         let mut stored: Vec<_> = self.stored.iter().map(|(&address, &byte)| (address, byte)).collect();

@@ -73,6 +73,11 @@ pub fn look_up<T: Copy>(table: &[(&str, T)], name: &str) -> Option<T> {
     table.iter().find(|row| row.0.split(' ').any(|known| known == name)).map(|row| row.1)
 }
 
+/// A wave may say so just before it ends.
+fn only_frees_registers(instruction: &Instruction) -> bool {
+    instruction.row.name == "s_sendmsg" && instruction.modifier("sendmsg") == Some("MSG_DEALLOC_VGPRS")
+}
+
 impl<'a> Op<'a> {
     pub fn decode(instruction: Instruction<'a>, chip: Chip) -> Result<Self, String> {
         let row = instruction.row;
@@ -82,7 +87,7 @@ impl<'a> Op<'a> {
         }
         let action = match look_up(&SPECIALS, row.name) {
             Some(special) => Action::Special(special),
-            None if row.has(table::HINT) => Action::Special(Special::Nothing),
+            None if row.has(table::HINT) || only_frees_registers(&instruction) => Action::Special(Special::Nothing),
             None if row.has(LOAD | STORE) => Action::Transfer,
             None => {
                 let calculation = Calculation::decode(&instruction, chip);
@@ -118,5 +123,37 @@ impl<'a> Op<'a> {
         };
         let has_literal = self.instruction.row.sources.iter().zip(&self.instruction.sources).any(is_literal);
         if self.form().is_scalar_alu() && !has_literal { 4 } else { 8 }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::table::{Kind, LOAD, STORE, rows};
+    use crate::{Chip, Emulator, Generation, System};
+
+    /// They talk to other hardware, or approximate what the interpreter has no meaning for.
+    const NOT_EMULATED: &str = "s_sendmsg s_sendmsg_rtn_b32 s_getreg_b32 s_round_mode s_code_end v_exp_f32 v_exp_f16 \
+        v_log_f32 v_log_f16 v_sin_f32 v_sin_f16 v_cos_f32 v_cos_f16 exp";
+
+    #[test]
+    fn every_other_row_of_the_table_has_a_meaning() {
+        let mut missing = Vec::new();
+        for row in rows().iter().filter(|row| !row.has(LOAD | STORE)) {
+            let generations = [Generation::Gfx11, Generation::Gfx9, Generation::Gfx10, Generation::Gfx6];
+            let (generation, name) = generations.into_iter().find_map(|at| Some((at, row.spelling(at)?))).unwrap();
+            let sources =
+                row.sources.iter().enumerate().filter(|&(index, _)| !row.is_tied(index)).map(|(_, kind)| kind);
+            let operands = row.results.iter().chain(sources).filter(|kind| kind.is_printed()).map(|kind| {
+                let is_vector = row.form.is_vector_alu() && !matches!(kind, Kind::Mask | Kind::S32);
+                format!(" {}[0:{}]", if is_vector { 'v' } else { 's' }, kind.bits().div_ceil(32) - 1)
+            });
+            let text = name.to_owned() + &operands.collect::<String>();
+            if !matches!(Emulator::new(&text, Chip { generation, lanes: 64, system: System::Hsa }).ops[0], Some(Ok(_)))
+            {
+                missing.push(row.name);
+            }
+        }
+        missing.retain(|name| !NOT_EMULATED.split_whitespace().any(|known| known == *name));
+        assert_eq!(missing, [""; 0]);
     }
 }

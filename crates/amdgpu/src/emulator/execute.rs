@@ -15,6 +15,8 @@ use crate::table::{self, Kind};
 use crate::{Chip, Generation};
 use whyasm_judge::{Failure, lanes_of};
 
+const MAX_WORK: u64 = 50_000_000;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Exit {
     /// `s_endpgm`
@@ -48,7 +50,7 @@ pub struct Execution<'a, 'r, 'm> {
 impl<'a, 'r, 'm> Execution<'a, 'r, 'm> {
     pub fn new(routine: &'a Code<'a>, wave: Wave, memory: Memory<'r, 'm>) -> Self {
         let generation = routine.emulator.chip.generation;
-        let (waits, hazards) = (Waits::new(generation, routine.has_caller()), Hazards::new(generation));
+        let (waits, hazards) = (Waits::new(generation, routine.has_caller()), Hazards::new(routine.emulator.chip));
         let (statement, next) = (routine.entry, routine.entry);
         Self { routine, wave, memory, statement, next, work: 0, waits, hazards, writes: Vec::new(), indices: [0; 4] }
     }
@@ -60,6 +62,9 @@ impl<'a, 'r, 'm> Execution<'a, 'r, 'm> {
     pub fn run(&mut self, fuel: u64) -> Result<Exit, Failure> {
         for _ in 0..fuel {
             match self.step() {
+                Ok(None) if self.work > MAX_WORK || self.memory.ram.is_full() => {
+                    return unable("it does more than can be emulated");
+                }
                 Ok(None) => {}
                 Ok(Some(exit)) => return Ok(exit),
                 Err(Failure::Wrong(what)) => return wrong(format!("{}: {what}", self.place())),

@@ -5,14 +5,14 @@
 //! "SMEM" a scalar load. "Scalar register" includes `vcc`, `exec` and `m0`, and every VALU, VMEM and LDS instruction
 //! reads `exec`.
 //!
-//! Two traps are not hazards of the text. The assembler pads a gfx1010 branch whose offset would be 0x3f, and
-//! clauses need breaking only when page faults are replayed, which these processors do not do by default.
+//! Two traps are not checked. The assembler itself pads a gfx1010 branch whose offset would be 0x3f. And `llc` breaks
+//! up runs of loads that overwrite their own sources, which matters only if page faults are replayed (XNACK).
 
 use super::decode::Op;
 use super::waits::limit;
-use crate::Generation;
 use crate::reader::{EXEC, Instruction, Operand, Place, REGISTERS, Register, V0, VCC};
 use crate::table::{BRANCH, Form, Kind, LOAD, STORE, TRANSCENDENTAL};
+use crate::{Chip, Generation};
 
 pub struct Hazard {
     pub rule: &'static str,
@@ -33,10 +33,10 @@ pub enum Hazards {
 }
 
 impl Hazards {
-    pub fn new(generation: Generation) -> Self {
+    pub fn new(Chip { generation, lanes, .. }: Chip) -> Self {
         match generation {
             Generation::Gfx10 => Self::Gfx10(Gfx10::default()),
-            Generation::Gfx11 => Self::Gfx11(Gfx11::default()),
+            Generation::Gfx11 => Self::Gfx11(Gfx11 { is_wave64: lanes == 64, ..Gfx11::default() }),
             _ => Self::Counted(WaitStates { generation, clock: 0, marks: vec![None; REGISTERS] }),
         }
     }
@@ -63,8 +63,11 @@ fn is_access(op: &Op) -> bool {
     op.instruction.row.has(LOAD | STORE)
 }
 
-/// Whether it is an `s_waitcnt_depctr` with a zero in one field, given by its name and its bits.
-fn drains(op: &Op, (field, bits): (&str, i64)) -> bool {
+/// A field of `s_waitcnt_depctr`: its name and its bits.
+type Field = (&'static str, i64);
+
+/// Whether it is an `s_waitcnt_depctr` with a zero in the field.
+fn drains(op: &Op, (field, bits): Field) -> bool {
     name(op) == "s_waitcnt_depctr"
         && match op.instruction.sources[0].place {
             Place::Integer(value) => value & bits == 0,
@@ -73,11 +76,13 @@ fn drains(op: &Op, (field, bits): (&str, i64)) -> bool {
 }
 
 /// Memory instructions have read their registers.
-const VM_VSRC: (&str, i64) = ("depctr_vm_vsrc", 0x1c);
+const VM_VSRC: Field = ("depctr_vm_vsrc", 0x1c);
 /// SALU instructions have written their results.
-const SA_SDST: (&str, i64) = ("depctr_sa_sdst", 0x1);
-/// VALU instructions have written their results.
-const VA_VDST: (&str, i64) = ("depctr_va_vdst", 0xf000);
+const SA_SDST: Field = ("depctr_sa_sdst", 0x1);
+/// VALU instructions have written `vcc`, their other scalar results, or their vector results.
+const VA_VCC: Field = ("depctr_va_vcc", 0x2);
+const VA_SDST: Field = ("depctr_va_sdst", 0xe00);
+const VA_VDST: Field = ("depctr_va_vdst", 0xf000);
 
 /// Up to gfx9, some pairs need a number of wait states between them. Any instruction is one, and `s_nop N` is N + 1.
 pub struct WaitStates {
@@ -249,7 +254,15 @@ impl Gfx10 {
 
 #[derive(Default)]
 pub struct Gfx11 {
+    is_wave64: bool,
     fresh: Vec<Transcendental>,
+    /// The scalar registers that a VALU has read as a mask, and those of them that have been written since.
+    masks: Vec<Register>,
+    rewritten_masks: Vec<(Register, usize, Field)>,
+    /// VALUs are counted: when `exec` was last written by a SALU, and when the latest few wrote which halves.
+    clock: u64,
+    exec_written: Option<(u64, usize)>,
+    written: Vec<(usize, u64)>,
 }
 
 /// A result of the approximating unit, and how many instructions of each kind have come since.
@@ -276,6 +289,10 @@ pub fn spoils_only_high_half(instruction: &Instruction) -> bool {
     }
 }
 
+fn drains_vector_results(op: &Op) -> bool {
+    op.form().is_vector_memory() || op.form() == Form::Ds || drains(op, VA_VDST)
+}
+
 /// The halves of registers that operands name, numbered through all registers.
 fn halves<'a>(kinds: &'a [Kind], operands: &'a [Operand]) -> impl Iterator<Item = usize> {
     kinds.iter().zip(operands).flat_map(|(kind, operand)| {
@@ -290,14 +307,82 @@ impl Gfx11 {
         if overlaps_a_source(&op.instruction) && !spoils_only_high_half(&op.instruction) {
             return Err(Hazard { rule: "on gfx1100 this result must not overlap a source", after: None });
         }
+        if self.is_wave64 {
+            self.rewritten_mask(op, statement)?;
+            self.partial_forwarding(op, statement)?;
+        }
         self.use_of_transcendental(op, statement)
+    }
+
+    /// In a wave of 64, a scalar register that a VALU has read as a mask and that is then written must not be read
+    /// until the write is waited for: with `depctr_sa_sdst(0)` after a SALU, and after a comparison with
+    /// `depctr_va_vcc(0)` for `vcc` or `depctr_va_sdst(0)` for another. `llc` puts the wait right after the write.
+    fn rewritten_mask(&mut self, op: &Op, statement: usize) -> Checked {
+        let (form, Instruction { row, sources, .. }) = (op.form(), &op.instruction);
+        self.rewritten_masks.retain(|&(.., field)| !drains(op, field));
+        let used = self.rewritten_masks.iter().find(|mask| op.reads.contains(&mask.0));
+        forbid(
+            used.map(|mask| mask.1),
+            "in a wave of 64, a mask that was read and then written needs s_waitcnt_depctr",
+        )?;
+        for register in self.masks.extract_if(.., |mask| op.writes.contains(mask)) {
+            let by_comparison = if register & !1 == VCC { VA_VCC } else { VA_SDST };
+            let field =
+                if form.is_scalar_alu() { Some(SA_SDST) } else { (form == Form::Vopc).then_some(by_comparison) };
+            self.rewritten_masks.extend(field.map(|field| (register, statement, field)));
+        }
+        // What lies further back than the last mask that was read is not known to matter.
+        if form.is_vector_alu()
+            && let Some(place) = row.sources.iter().position(|kind| matches!(kind, Kind::Mask | Kind::Vcc))
+        {
+            self.masks = sources[place]
+                .registers()
+                .filter(|&register| register < EXEC && !op.writes.contains(&register))
+                .collect();
+        }
+        Ok(())
+    }
+
+    /// In a wave of 64, a VALU must not read two sources of which one was written just before a SALU wrote `exec`
+    /// and one just after: with at most 2 VALUs between those writes, and at most 4 since. Cleared as the next rule is.
+    fn partial_forwarding(&mut self, op: &Op, statement: usize) -> Checked {
+        if drains_vector_results(op) {
+            self.written.clear();
+        } else if op.form().is_scalar_alu() && op.writes.contains(&EXEC) {
+            self.exec_written = Some((self.clock, statement));
+        } else if op.form().is_vector_alu() {
+            let Instruction { row, results, sources, .. } = &op.instruction;
+            let time_of = |index: usize| {
+                let is_read = |written: &&(usize, u64)| {
+                    halves(&row.sources[index..], &sources[index..=index]).any(|half| half == written.0)
+                };
+                self.written.iter().filter(is_read).map(|written| written.1).max()
+            };
+            let times = || (0..sources.len()).filter_map(time_of);
+            if let Some((change, statement)) = self.exec_written
+                && let (Some(before), Some(after)) = (times().filter(|&time| time <= change).max(), times().max())
+                && after > change
+                && after - before <= 3
+                && self.clock - after <= 4
+            {
+                forbid(
+                    Some(statement),
+                    "in a wave of 64, sources from either side of a change of exec need depctr_va_vdst(0)",
+                )?;
+            }
+            self.clock += 1;
+            self.written.retain(|&(_, time)| time + 8 > self.clock);
+            self.written
+                .extend(halves(&row.results, results).filter(|&half| half >= 2 * V0).map(|half| (half, self.clock)));
+        }
+        Ok(())
     }
 
     /// A VALU must not read the result of a transcendental instruction until 6 other VALUs, or 2 other
     /// transcendental ones, have come between; a dual instruction is one. Cleared by any VMEM or LDS instruction, or
     /// by `s_waitcnt_depctr depctr_va_vdst(0)`. `s_delay_alu` does not help.
     fn use_of_transcendental(&mut self, op: &Op, statement: usize) -> Checked {
-        if op.form().is_vector_memory() || op.form() == Form::Ds || drains(op, VA_VDST) {
+        if drains_vector_results(op) {
             self.fresh.clear();
         } else if op.form().is_vector_alu() {
             let Instruction { row, results, sources, .. } = &op.instruction;

@@ -19,8 +19,6 @@ const SHADERS: [&str; 6] = ["amdgpu_vs", "amdgpu_gs", "amdgpu_cs", "amdgpu_hs", 
 /// The LDS at address 0 that a function without LDS variables may use.
 const LOW_LOCAL_BYTES: u64 = 1024;
 
-const MAX_FUEL: u64 = 10_000_000;
-
 enum Start<'a> {
     Kernel(Launch<'a>),
     Shader(Convention),
@@ -310,7 +308,7 @@ impl Routine for Code<'_> {
         let before = self.has_caller().then(|| execution.wave.clone());
         // Lanes that part ways take turns, and one IR instruction can become hundreds.
         let fuel = 20_000 + 4 * self.emulator.ops.len() as u64 + 16 * effort.total + 400 * effort.longest_lane;
-        let exit = execution.run(fuel.min(MAX_FUEL))?;
+        let exit = execution.run(fuel)?;
         // Without a trap handler, a trap is only an early end.
         let stands_for_trap = exit == Exit::Ended
             && (exit != proper_exit || effort.ends_in_trap && self.emulator.chip.system != System::Hsa);

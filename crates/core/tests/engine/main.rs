@@ -1,10 +1,13 @@
-//! The engine, tested through `compile` alone.
+//! The engine, tested through `compile` and `check` alone.
 
 mod awkward;
 mod cases;
+mod emulation;
 mod examples;
 mod families;
 mod guide;
+mod hazards;
+mod judging;
 mod machine_ir;
 mod support;
 mod user_rules;

@@ -11,6 +11,9 @@ use crate::{BlockId, Body, ConstId, Function, Inst, InstKind, Span, SymbolId, Sy
 /// Bounds the frames and values of one run together, in units of about a lane.
 pub(super) const MAX_WEIGHT: usize = 1 << 19;
 
+/// An instruction on a long vector costs more than one unit.
+const WEIGHT_PER_FUEL: u64 = 4;
+
 /// A larger one comes from a random size, and would overflow the stack of the machine code.
 const MAX_STACK_OBJECT_BYTES: u64 = 1 << 24;
 
@@ -53,7 +56,7 @@ pub(super) fn weight(value: &[Scalar]) -> usize {
 
 impl<'a> Run<'a> {
     /// Each argument is a list of lanes, and a pointer is its address. An instruction costs one unit of fuel,
-    /// or more if it moves many bytes.
+    /// or more if it has many lanes or moves many bytes.
     pub fn new(
         program: &'a Program<'a>,
         memory: &mut Memory,
@@ -136,8 +139,13 @@ impl<'a> Run<'a> {
         values.iter().map(evaluate).collect()
     }
 
+    fn charge_for(&mut self, value: &[Scalar]) {
+        self.fuel = self.fuel.saturating_sub(weight(value) as u64 / WEIGHT_PER_FUEL);
+    }
+
     /// Gives the current instruction its result, and moves on.
     pub(super) fn complete(&mut self, value: Vec<Scalar>) -> Result<Status, Stop> {
+        self.charge_for(&value);
         let frame = &mut self.frame;
         frame.weight = frame.weight + weight(&value) - weight(&frame.results[frame.next]);
         require(frame.weight <= MAX_WEIGHT, Obstacle::Limit("live values"))?;
@@ -161,6 +169,7 @@ impl<'a> Run<'a> {
                 let (value, at) = (self.operand(memory, value)?, self.operand(memory, address)?);
                 let align = align.unwrap_or_else(|| natural(value.ty));
                 program.store(memory, program.space(at.ty), &at.lanes[0], (value.ty, &value.lanes), align)?;
+                self.charge_for(&value.lanes);
                 Vec::new()
             }
             InstKind::Call(ref call) => return self.call(memory, hook, call),
