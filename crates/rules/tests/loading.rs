@@ -93,7 +93,10 @@ fn unknown_names() {
     fault("match (add a b) gives «c»", "`c` is not named by the pattern or a `let`");
     fault("match (add a b) gives «size»(a)", "there is no function `size`");
     fault("match (add:«word» a b) gives a", "`word` is not a type such as i32, 4xf32, Nx8 or vector");
-    file_fault("group «tidy»", "the groups are simplify, combine, legalise, promote, halve, lower, expand, select, refine");
+    file_fault(
+        "group «tidy»",
+        "the groups are simplify, combine, legalise, promote, halve, lower, expand, select, refine",
+    );
 }
 
 #[test]

@@ -78,3 +78,9 @@ define double @"amdgpu.sqrt.double"(double %a) {
   %r = call double @llvm.sqrt.f64(double %a)
   ret double %r
 }
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+define float @"build.frem.loop"(float %a, float %b) {
+  %r = frem float %a, %b
+  ret float %r
+}

@@ -1,13 +1,12 @@
-//! Terminators, and the constructs that need blocks of their own.
+//! Terminators.
 
 use super::{Builder, Built};
 use crate::graph::{Edge, Predicate, op};
 use whyasm_ir::{BlockId, ConstId, InstKind, Value};
-use whyasm_rules::{NodeId, Op, Ty, pass_rules};
+use whyasm_rules::{NodeId, pass_rules};
 
 pass_rules! {
     SEARCH = optional Build "build.switch.search" "A switch with many cases finds its case by halving the range of values, rather than by trying each in turn.";
-    LONG_DIVISION = required Build "build.divide.loop" "Where no runtime function divides so many bits, a loop works out one bit of the quotient at a time.";
 }
 
 /// Up to this many ranges of cases are simply tried in turn.
@@ -122,41 +121,5 @@ impl Builder<'_, '_> {
         let edge = self.edge(from, default)?;
         self.leave([edge]);
         Ok(())
-    }
-
-    pub(super) fn long_division(&mut self, op: Op, a: NodeId, b: NodeId) -> NodeId {
-        _ = self.cx.decide(self.cx.attempt(&LONG_DIVISION, None));
-        let (ty, signed) = (self.type_at(a), matches!(op, op::SDIV | op::SREM));
-        let top = i64::from(ty.bits - 1);
-        let [dividend, divisor] = [a, b].map(|value| if signed { self.cx.cast(op::ABS, ty, value) } else { value });
-        let (round, done) = (self.extra_block(), self.extra_block());
-        let start = vec![dividend, self.cx.int(ty, 0), self.cx.int(Ty::int(32), ty.bits.into())];
-        self.leave([Edge { args: start, ..round }]);
-
-        // The dividend's bits move out at the top of `bits` as the quotient's move in at the bottom.
-        self.enter(round.block);
-        let cx = &mut *self.cx;
-        let [bits, rest, count] = [ty, ty, Ty::int(32)].map(|ty| cx.new_param(round.block, ty));
-        let (doubled, next_bit) = (cx.binary_with(op::SHL, rest, 1), cx.binary_with(op::LSHR, bits, top));
-        let trial = cx.binary(op::OR, doubled, next_bit);
-        let (overflowed, is_enough) =
-            (cx.compare_with(Predicate::SLT, rest, 0), cx.compare(Predicate::UGE, trial, divisor));
-        let (fits, reduced) = (cx.binary(op::OR, overflowed, is_enough), cx.binary(op::SUB, trial, divisor));
-        let remainder = cx.choose(fits, reduced, trial);
-        let (shifted, digit) = (cx.binary_with(op::SHL, bits, 1), cx.cast(op::ZEXT, ty, fits));
-        let (quotient, left) = (cx.binary(op::OR, shifted, digit), cx.binary_with(op::ADD, count, -1));
-        let goes_on = cx.compare_with(Predicate::NE, left, 0);
-        self.branch(goes_on, [Edge { args: vec![quotient, remainder, left], ..round }, done.clone()]);
-
-        self.enter(done.block);
-        let (size, signs) = match op {
-            op::UDIV => return quotient,
-            op::UREM => return remainder,
-            op::SDIV => (quotient, self.cx.binary(op::XOR, a, b)),
-            _ => (remainder, a),
-        };
-        let sign = self.cx.binary_with(op::ASHR, signs, top);
-        let flipped = self.cx.binary(op::XOR, size, sign);
-        self.cx.binary(op::SUB, flipped, sign)
     }
 }

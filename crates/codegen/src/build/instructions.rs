@@ -19,13 +19,7 @@ const CASTS: [Op; 13] = {
 };
 
 impl Builder<'_, '_> {
-    pub(super) fn instruction(
-        &mut self,
-        kind: &InstKind,
-        ty: TypeId,
-        flags: Flags,
-        is_in_entry: bool,
-    ) -> Built<Members> {
+    pub(super) fn instruction(&mut self, kind: &InstKind, ty: TypeId, flags: Flags, runs_once: bool) -> Built<Members> {
         let node = match *kind {
             InstKind::Binary(operator, a, b) => {
                 let (a, b) = (self.single(a)?, self.single(b)?);
@@ -97,7 +91,7 @@ impl Builder<'_, '_> {
                     let message = format!("`alloca` must be in address space {}", self.layout.stack_space);
                     return Err(Diagnostic::new(DiagnosticKind::Invalid, message));
                 }
-                self.alloca(allocated, count, align, is_in_entry)?
+                self.alloca(allocated, count, align, runs_once)?
             }
             InstKind::Load { address, align, volatile } => {
                 let access = self.access(ty, align, volatile, self.space_of(self.type_of(address)));
@@ -122,11 +116,13 @@ impl Builder<'_, '_> {
     fn binary(&mut self, operator: BinaryOp, a: NodeId, b: NodeId, flags: Flags) -> NodeId {
         let op = BINARY[operator as usize];
         let widest = if self.cx.habits.has_runtime { 128 } else { 64 };
-        if matches!(op, op::UDIV | op::SDIV | op::UREM | op::SREM) && self.type_at(a).bits > widest {
+        if matches!(op, op::UDIV | op::SDIV | op::UREM | op::SREM) && self.type_at(a).bits > widest
+            || op == op::FREM && !self.cx.habits.has_runtime
+        {
             let ty = self.type_at(a);
             let divide = |lane| {
                 let (a, b) = (self.cx.extract(a, lane), self.cx.extract(b, lane));
-                self.long_division(op, a, b)
+                if op == op::FREM { self.long_remainder(a, b) } else { self.long_division(op, a, b) }
             };
             let lanes: Vec<_> = (0..ty.lanes()).map(divide).collect();
             return self.cx.assemble(ty, &lanes);

@@ -46,7 +46,7 @@ impl Builder<'_, '_> {
         ty: TypeId,
         count: Option<Value>,
         align: Option<u64>,
-        is_in_entry: bool,
+        runs_once: bool,
     ) -> Built<NodeId> {
         let types = &self.module.types;
         let (each, align) =
@@ -57,7 +57,7 @@ impl Builder<'_, '_> {
             None => self.cx.int(pointer, 1),
         };
         let known = self.cx.graph.constant(count).map(|value| value as u64 & low_bits(self.type_at(count).bits));
-        if let Some(count) = known.filter(|_| is_in_entry) {
+        if let Some(count) = known.filter(|_| runs_once) {
             return Ok(self.cx.stack_slot(SlotKind::Local, each.saturating_mul(count).max(1), align));
         }
         let count = self.cx.resize(op::ZEXT, pointer.bits, count);

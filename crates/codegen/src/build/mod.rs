@@ -3,6 +3,7 @@
 mod calls;
 mod constants;
 mod control;
+mod division;
 mod instructions;
 mod intrinsics;
 mod kernel;
@@ -30,7 +31,10 @@ type Members = SmallVec<[NodeId; 2]>;
 type Built<T> = Result<T, Diagnostic>;
 
 pub(crate) fn pass_rules() -> impl Iterator<Item = &'static PassRule> {
-    [calls::RULES, control::RULES, memory::RULES, transfer::RULES, reductions::RULES].into_iter().flatten().copied()
+    [calls::RULES, control::RULES, division::RULES, memory::RULES, transfer::RULES, reductions::RULES]
+        .into_iter()
+        .flatten()
+        .copied()
 }
 
 /// The module, with what its functions share.
@@ -70,22 +74,35 @@ pub(crate) fn build(cx: &mut Lowering, input: Input, function: &Function, body: 
         result_address: None,
     };
     body.blocks.iter().for_each(|_| _ = builder.new_block());
-    let order = reverse_postorder(body.blocks.len(), |block| {
+    let successors = |block: u32| {
         let mut successors = SmallVec::new();
         let last = body.blocks[block as usize].insts.end - 1;
         body.insts[last as usize].kind.for_each_successor(|next| successors.push(next.0));
         successors
-    });
+    };
+    let order = reverse_postorder(body.blocks.len(), successors);
     for &block in &order {
         builder.declare_phis(block)?;
     }
-    for block in order {
-        builder.block(block)?;
+    for (&block, runs_once) in order.iter().zip(outside_loops(body.blocks.len(), &order, successors)) {
+        builder.block(block, runs_once)?;
     }
     if builder.cx.settings.explain {
         builder.keep_names(input.source);
     }
     Ok(())
+}
+
+/// For each block of a reverse postorder, whether it surely runs at most once: no edge leads back past it.
+fn outside_loops(count: usize, order: &[u32], successors: impl Fn(u32) -> SmallVec<[u32; 2]>) -> SmallVec<[bool; 16]> {
+    let mut places = SmallVec::<[usize; 16]>::from_elem(0, count);
+    order.iter().enumerate().for_each(|(place, &block)| places[block as usize] = place);
+    let (mut outside, mut earliest) = (SmallVec::from_elem(true, order.len()), usize::MAX);
+    for (place, &block) in order.iter().enumerate().skip(1).rev() {
+        earliest = successors(block).iter().map(|&next| places[next as usize]).fold(earliest, usize::min);
+        outside[place] = earliest > place;
+    }
+    outside
 }
 
 impl Builder<'_, '_> {
@@ -110,7 +127,7 @@ impl Builder<'_, '_> {
         Ok(())
     }
 
-    fn block(&mut self, block: u32) -> Built<()> {
+    fn block(&mut self, block: u32, runs_once: bool) -> Built<()> {
         self.cx.source = Source::default();
         self.enter(block);
         if block == 0 {
@@ -126,7 +143,7 @@ impl Builder<'_, '_> {
                 kind if kind.is_terminator() => self.terminator(block, kind).map_err(place)?,
                 kind => {
                     self.values[index as usize] =
-                        self.instruction(kind, inst.ty, inst.flags, block == 0).map_err(place)?
+                        self.instruction(kind, inst.ty, inst.flags, runs_once).map_err(place)?
                 }
             }
         }

@@ -8,14 +8,20 @@ mod program;
 use whyasm_core::{Finding, Request, check};
 use whyasm_judge::Random;
 
-const CHIPS: [(&str, &str); 5] =
-    [("gfx900", ""), ("gfx1010", ""), ("gfx1100", ""), ("gfx1010", "+wavefrontsize64"), ("gfx1100", "+wavefrontsize64")];
+const CHIPS: [(&str, &str); 5] = [
+    ("gfx900", ""),
+    ("gfx1010", ""),
+    ("gfx1100", ""),
+    ("gfx1010", "+wavefrontsize64"),
+    ("gfx1100", "+wavefrontsize64"),
+];
 
 #[test]
 fn random_programs_agree_with_their_ir() {
     let seeds = std::env::var("SEEDS").unwrap_or("0..60".into());
     let [first, end] = <[&str; 2]>::from(seeds.split_once("..").unwrap()).map(|number| number.parse::<u64>().unwrap());
-    let optional: Vec<String> = whyasm_core::rules().into_iter().filter(|rule| !rule.required).map(|rule| rule.id).collect();
+    let optional: Vec<String> =
+        whyasm_core::rules().into_iter().filter(|rule| !rule.required).map(|rule| rule.id).collect();
     let (mut faults, mut not_run) = (String::new(), Vec::new());
     for seed in first..end {
         let (mut random, (cpu, features)) = (Random::new(!seed), CHIPS[seed as usize % CHIPS.len()]);
@@ -36,7 +42,8 @@ fn random_programs_agree_with_their_ir() {
         not_run.extend(verdict(Finding::NotRun).map(|verdict| format!("{seed}: {}", verdict.detail)));
         if let Some(fault) = error.or(verdict(Finding::Differs).map(|verdict| &verdict.detail)) {
             let path = format!("{}/random-{seed}.ll", env!("CARGO_TARGET_TMPDIR"));
-            let switches: String = request.disabled_rules.iter().map(|rule| format!(" --disable-rule {rule}")).collect();
+            let switches: String =
+                request.disabled_rules.iter().map(|rule| format!(" --disable-rule {rule}")).collect();
             std::fs::write(&path, format!("; -mcpu={cpu} -mattr={features}{switches}\n{}", request.source)).unwrap();
             faults += &format!("{path}: {fault}\n");
         }

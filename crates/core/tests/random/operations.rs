@@ -3,8 +3,24 @@
 use crate::program::{Program, Values};
 
 pub const TYPES: [&str; 18] = [
-    "i32", "i32", "i32", "i64", "i64", "i1", "i8", "i16", "i24", "i128", "<2 x i16>", "<3 x i32>", "<4 x i8>", "<3 x i16>",
-    "float", "double", "half", "<2 x half>",
+    "i32",
+    "i32",
+    "i32",
+    "i64",
+    "i64",
+    "i1",
+    "i8",
+    "i16",
+    "i24",
+    "i128",
+    "<2 x i16>",
+    "<3 x i32>",
+    "<4 x i8>",
+    "<3 x i16>",
+    "float",
+    "double",
+    "half",
+    "<2 x half>",
 ];
 const NUMBERS: [i64; 14] = [0, 1, -1, 2, 3, 7, 16, 31, 64, 65, 255, 0x7fff, -0x8000_0000, 0x3_0000_0000];
 const FLOATS: [&str; 7] = ["0.0", "1.0", "-2.0", "0.5", "3.0", "-0.0", "1000.0"];
@@ -24,7 +40,10 @@ fn bits(ty: &str) -> Option<u32> {
 
 fn suffix(ty: &str) -> String {
     let (lanes, lane) = shape(ty);
-    let lane = [("half", "f16"), ("float", "f32"), ("double", "f64")].iter().find(|name| name.0 == lane).map_or(lane, |name| name.1);
+    let lane = [("half", "f16"), ("float", "f32"), ("double", "f64")]
+        .iter()
+        .find(|name| name.0 == lane)
+        .map_or(lane, |name| name.1);
     if lanes == 0 { lane.to_owned() } else { format!("v{lanes}{lane}") }
 }
 
@@ -74,18 +93,38 @@ impl Program {
         let cast = match (bits(from), bits(to)) {
             _ if from == to => return value.to_owned(),
             (Some(from), Some(to)) if from > to => "trunc",
-            (Some(_), Some(_)) => if is_signed { "sext" } else { "zext" },
-            (Some(_), None) => if is_signed { "sitofp" } else { "uitofp" },
+            (Some(_), Some(_)) => {
+                if is_signed {
+                    "sext"
+                } else {
+                    "zext"
+                }
+            }
+            (Some(_), None) => {
+                if is_signed {
+                    "sitofp"
+                } else {
+                    "uitofp"
+                }
+            }
             (None, Some(bits)) => {
                 // What is out of range would be poison.
                 let size = self.call(from, &format!("fabs.{}", suffix(from)), &[(from, value)]);
                 let limit = 2f64.powi((bits as i32 - 1).min(if from_lane == "half" { 15 } else { 100 }));
-                let fits = self.emit(format!("fcmp olt {from} {size}, {}", splat(from, format!("{:#018x}", limit.to_bits()))));
+                let fits =
+                    self.emit(format!("fcmp olt {from} {size}, {}", splat(from, format!("{:#018x}", limit.to_bits()))));
                 let (cast, source) = if is_signed { ("fptosi", value) } else { ("fptoui", size.as_str()) };
                 let number = self.emit(format!("{cast} {from} {source} to {to}"));
-                return self.emit(format!("select {} {fits}, {to} {number}, {to} zeroinitializer", with_lane(from, "i1")));
+                return self
+                    .emit(format!("select {} {fits}, {to} {number}, {to} zeroinitializer", with_lane(from, "i1")));
             }
-            (None, None) => if place(from_lane) < place(lane) { "fpext" } else { "fptrunc" },
+            (None, None) => {
+                if place(from_lane) < place(lane) {
+                    "fpext"
+                } else {
+                    "fptrunc"
+                }
+            }
         };
         self.emit(format!("{cast} {from} {value} to {to}"))
     }
@@ -132,7 +171,11 @@ impl Program {
             }
             (Some(1), _) => binary(self, &["and", "or", "xor"], &b),
             (Some(bits), 3..=5) => {
-                let limit = if self.random.one_in(2) { splat(ty, self.random.below(bits.into())) } else { self.emit(format!("urem {ty} {b}, {}", splat(ty, bits))) };
+                let limit = if self.random.one_in(2) {
+                    splat(ty, self.random.below(bits.into()))
+                } else {
+                    self.emit(format!("urem {ty} {b}, {}", splat(ty, bits)))
+                };
                 binary(self, &["shl", "lshr", "ashr"], &limit)
             }
             (Some(..=64), 6) => {
@@ -141,9 +184,11 @@ impl Program {
                 let divisor = self.emit(format!("and {ty} {odd}, {}", splat(ty, -3)));
                 binary(self, &["udiv", "sdiv", "urem", "srem"], &divisor)
             }
-            (Some(_), 7 | 8) => {
-                intrinsic(self, &["smin", "smax", "umin", "umax", "uadd.sat", "usub.sat", "sadd.sat", "ssub.sat"], &[(ty, &a), (ty, &b)])
-            }
+            (Some(_), 7 | 8) => intrinsic(
+                self,
+                &["smin", "smax", "umin", "umax", "uadd.sat", "usub.sat", "sadd.sat", "ssub.sat"],
+                &[(ty, &a), (ty, &b)],
+            ),
             (Some(bits), 9) => match self.random.below(4) {
                 0 => intrinsic(self, &["abs", "ctlz", "cttz"], &[(ty, &a), ("i1", "false")]),
                 1 if bits % 16 == 0 => intrinsic(self, &["bswap"], &[(ty, &a)]),
@@ -161,7 +206,7 @@ impl Program {
                 let c = self.operand(values, ty);
                 intrinsic(self, &["fma"], &[(ty, &a), (ty, &b), (ty, &c)])
             }
-            (None, _) => binary(self, &["fadd", "fadd", "fsub", "fsub", "fmul", "fmul", "fdiv"], &b),
+            (None, _) => binary(self, &["fadd", "fadd", "fsub", "fsub", "fmul", "fmul", "fdiv", "frem"], &b),
         }
     }
 }

@@ -105,7 +105,8 @@ impl Program {
         let place = if is_kernel { self.call("i32", "amdgcn.workitem.id.x", &[]) } else { "0".into() };
         self.lines.push(format!("  %own = getelementptr [{} x i8], ptr addrspace(1) %out, i32 {place}", SLOT * count));
         self.lines.push("  %lane = load i32, ptr addrspace(1) %own".into());
-        let (mut values, share_of_uniform) = (vec![("i32", "%shared".to_owned()), ("i32", "%lane".to_owned())], self.pick(&[1, 2, 4]));
+        let (mut values, share_of_uniform) =
+            (vec![("i32", "%shared".to_owned()), ("i32", "%lane".to_owned())], self.pick(&[1, 2, 4]));
         while values.len() < count {
             let (ty, is_uniform) = (self.pick(&TYPES), self.random.below(4) < share_of_uniform);
             let value = if params.len() < 8 && (is_uniform || !is_kernel) {
@@ -125,7 +126,12 @@ impl Program {
     fn destination(&mut self, block: usize, last: usize, loops: &[Loop]) -> usize {
         let farthest = if self.random.one_in(3) { last } else { last.min(block + 3) };
         let to = self.between(block + 1, farthest);
-        loops.iter().filter(|around| around.holds(to) && !around.holds(block)).map(|around| around.header).min().unwrap_or(to)
+        loops
+            .iter()
+            .filter(|around| around.holds(to) && !around.holds(block))
+            .map(|around| around.header)
+            .min()
+            .unwrap_or(to)
     }
 }
 
@@ -148,14 +154,17 @@ pub fn generate(seed: u64) -> String {
         let is_header = loops.iter().any(|around| around.header == block);
         program.lines.push(format!("\nb{block}:"));
         for variable in 0..count {
-            if is_header && is_changed[variable] || edges[block].iter().any(|edge| edge.1[variable] != values[variable]) {
+            if is_header && is_changed[variable] || edges[block].iter().any(|edge| edge.1[variable] != values[variable])
+            {
                 phis.push((program.lines.len(), block, Some(variable)));
                 values[variable].1 = program.emit(format!("phi {}", values[variable].0));
             }
         }
         if is_header {
             phis.push((program.lines.len(), block, None));
-            program.lines.extend([format!("  %round{block} = phi i32"), format!("  %next{block} = add i32 %round{block}, 1")]);
+            program
+                .lines
+                .extend([format!("  %round{block} = phi i32"), format!("  %next{block} = add i32 %round{block}, 1")]);
         }
         for _ in 0..program.random.below(5) {
             let variable = program.between(0, count - 1);
@@ -166,7 +175,8 @@ pub fn generate(seed: u64) -> String {
             }
         }
 
-        let around: Vec<Loop> = loops.iter().copied().filter(|around| around.holds(block) && !edges[around.header].is_empty()).collect();
+        let around: Vec<Loop> =
+            loops.iter().copied().filter(|around| around.holds(block) && !edges[around.header].is_empty()).collect();
         let back = around.iter().rfind(|around| around.latch == block || program.random.one_in(6));
         let mut targets = Vec::new();
         let terminator = if block == last || block > 0 && program.random.one_in(16) {
@@ -182,16 +192,27 @@ pub fn generate(seed: u64) -> String {
             targets = vec![*header, block + 1];
             format!("br i1 {goes_on}, label %b{header}, label %b{}", block + 1)
         } else {
-            targets = (0..program.pick(&[1, 2, 2, 2, 2, 4])).map(|_| program.destination(block, last, &loops)).collect();
+            targets =
+                (0..program.pick(&[1, 2, 2, 2, 2, 4])).map(|_| program.destination(block, last, &loops)).collect();
             targets[0] = if program.random.one_in(4) { targets[0] } else { block + 1 };
             match targets[..] {
                 [to] => format!("br label %b{to}"),
-                [one, other] if program.random.one_in(2) => format!("br i1 {}, label %b{one}, label %b{other}", program.condition(&values)),
+                [one, other] if program.random.one_in(2) => {
+                    format!("br i1 {}, label %b{one}, label %b{other}", program.condition(&values))
+                }
                 [one, other] => format!("br i1 {}, label %b{other}, label %b{one}", program.condition(&values)),
                 _ => {
-                    let cases: String = targets[1..].iter().enumerate().map(|(case, to)| format!(" i32 {case}, label %b{to}")).collect();
+                    let cases: String = targets[1..]
+                        .iter()
+                        .enumerate()
+                        .map(|(case, to)| format!(" i32 {case}, label %b{to}"))
+                        .collect();
                     let word = program.operand(&values, "i32");
-                    format!("switch i32 {}, label %b{} [{cases} ]", program.emit(format!("and i32 {word}, 3")), targets[0])
+                    format!(
+                        "switch i32 {}, label %b{} [{cases} ]",
+                        program.emit(format!("and i32 {word}, 3")),
+                        targets[0]
+                    )
                 }
             }
         };
@@ -208,5 +229,12 @@ pub fn generate(seed: u64) -> String {
         });
         program.lines[line] += &incoming.collect::<Vec<_>>().join(",");
     }
-    program.declarations.into_iter().chain([opening]).chain(program.lines).chain(["}\n".into()]).collect::<Vec<_>>().join("\n")
+    program
+        .declarations
+        .into_iter()
+        .chain([opening])
+        .chain(program.lines)
+        .chain(["}\n".into()])
+        .collect::<Vec<_>>()
+        .join("\n")
 }
