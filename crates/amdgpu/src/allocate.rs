@@ -54,11 +54,12 @@ fn scalar_registers(gpu: &Subtarget) -> Vec<Reg> {
 fn file(gpu: &Subtarget, scalars: &[Reg], vectors: &[Reg]) -> RegisterFile {
     let width = mask_width(gpu.chip);
     let is_mask = |reg: &Reg| reg.0.is_multiple_of(width) && reg.span(width).all(|unit| scalars.contains(&unit));
-    let masks = [VCC].into_iter().chain(scalars.iter().copied().filter(is_mask)).collect();
+    let masks: Vec<Reg> = scalars.iter().copied().filter(is_mask).collect();
     let classes = vec![
         RegClass { name: "scalar registers", width: 1, run_align: 4, order: scalars.to_vec() },
-        RegClass { name: "lane masks", width, run_align: 1, order: masks },
+        RegClass { name: "lane masks", width, run_align: 1, order: [&[VCC], &masks[..]].concat() },
         RegClass { name: "vector registers", width: 1, run_align: 1, order: vectors.to_vec() },
+        RegClass { name: "lane masks", width, run_align: 1, order: masks },
     ];
     RegisterFile { classes, callee_saved: RegSet::default() }
 }

@@ -233,8 +233,12 @@ impl Legaliser<'_, '_> {
     }
 
     fn inline(&mut self, value: i64, kind: Kind) -> NodeId {
-        let text =
-            || format!("{} is one", ops::inline_float(value, kind).map_or_else(|| value.to_string(), str::to_owned));
+        let text = || {
+            format!(
+                "{} has such a code",
+                ops::inline_float(value, kind).map_or_else(|| value.to_string(), str::to_owned)
+            )
+        };
         self.cx.decide(self.cx.attempt(&INLINE, self.user).saying(text));
         self.cx.intern(op::IMMEDIATE, Ty::int(kind.bits()), value, &[])
     }

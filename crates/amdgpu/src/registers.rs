@@ -21,13 +21,16 @@ pub enum Bank {
     Vector,
 }
 
+/// The class of the masks that are kept while other blocks run, which would take `vcc` from every comparison there.
+pub const KEPT_MASK: u8 = 3;
+
 impl Bank {
     pub fn class(self, chip: Chip) -> VRegInfo {
         VRegInfo { class: self as u8, bytes: if self == Bank::Mask { chip.lanes as u16 / 8 } else { 4 } }
     }
 
     pub fn of_class(info: VRegInfo) -> Self {
-        [Bank::Scalar, Bank::Mask, Bank::Vector][usize::from(info.class)]
+        [Bank::Scalar, Bank::Mask, Bank::Vector, Bank::Mask][usize::from(info.class)]
     }
 }
 

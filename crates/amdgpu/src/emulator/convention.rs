@@ -79,6 +79,8 @@ fn parts(shape: &Shape, chip: Chip) -> Result<Vec<Part>, String> {
             return Err("the way to pass one of its types is not known".to_owned());
         }
         let packs = width == 16 && chip.generation >= Generation::Gfx8;
+        // The halves of a double count as integers.
+        let is_float = is_float && width <= 32;
         for lane in (0..count).step_by(if packs { 2 } else { 1 }) {
             let part =
                 |shift| Part { scalar: first + lane, width, shift, is_pair: packs && lane + 1 < count, is_float };

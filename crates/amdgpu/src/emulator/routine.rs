@@ -307,7 +307,7 @@ impl Routine for Code<'_> {
         };
         let before = self.has_caller().then(|| execution.wave.clone());
         // Lanes that part ways take turns, and one IR instruction can become hundreds.
-        let fuel = 20_000 + 4 * self.emulator.ops.len() as u64 + 16 * effort.total + 400 * effort.longest_lane;
+        let fuel = 100_000 + 4 * self.emulator.ops.len() as u64 + 16 * effort.total + 400 * effort.longest_lane;
         let exit = execution.run(fuel)?;
         // Without a trap handler, a trap is only an early end.
         let stands_for_trap = exit == Exit::Ended

@@ -3,11 +3,11 @@
 use super::shape::{Shape, Successors};
 use super::waiting::{Waiting, insert, is_direct};
 use crate::code::{self, Operands};
-use crate::registers::{Bank, EXEC, mask_width};
+use crate::registers::{Bank, EXEC, KEPT_MASK, mask_width};
 use crate::{Subtarget, ops};
 use smallvec::smallvec;
 use whyasm_codegen::emit::register_operand;
-use whyasm_codegen::mir::{Block, Constraint, Edge, Function, Inst, Origin, Role, VReg};
+use whyasm_codegen::mir::{Block, Constraint, Edge, Function, Inst, Origin, Role, VReg, VRegInfo};
 use whyasm_codegen::rewrite::Lowering;
 use whyasm_rules::{NodeId, PassRule, Stage, pass_rules};
 
@@ -112,7 +112,7 @@ impl Linear<'_, '_> {
     }
 
     fn new_mask(&mut self) -> VReg {
-        self.function.vregs.push(Bank::Mask.class(self.gpu.chip));
+        self.function.vregs.push(VRegInfo { class: KEPT_MASK, ..Bank::Mask.class(self.gpu.chip) });
         self.function.holders.push(self.branch.map_or(NodeId(0), |branch| self.cx.graph[branch].operands[1]));
         VReg(self.function.vregs.len() as u32 - 1)
     }
@@ -123,7 +123,10 @@ impl Linear<'_, '_> {
 
     fn origin(&mut self, rule: &'static PassRule) -> Origin {
         self.cx.source.origin = self.branch.and_then(|branch| self.cx.graph.source(branch).origin);
-        self.cx.decide(self.cx.attempt(rule, None)).map_or(Origin::Node(0), |fired| fired.origin())
+        let is_parting = [&SAVE, &WAIT, &NARROW].iter().any(|parting| parting.id == rule.id);
+        self.cx
+            .decide(self.cx.attempt(rule, self.branch.filter(|_| is_parting)))
+            .map_or(Origin::Node(0), |fired| fired.origin())
     }
 
     fn push(&mut self, wave: &Wave, rule: &'static PassRule, family: &str, fields: impl IntoIterator<Item = Operands>) {
