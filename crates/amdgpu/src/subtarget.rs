@@ -119,6 +119,7 @@ impl Target for Subtarget {
             early_bytes: 160,
             function_align: if self.abi.entry.is_launched() { 256 } else { 4 },
             unwinds: false,
+            ..Habits::default()
         }
     }
 

@@ -22,7 +22,7 @@ pub struct Arguments {
 
 #[derive(Args)]
 pub struct Options {
-    /// A file of LLVM IR, or of machine IR for AMDGPU; standard input if it is absent or `-`
+    /// A file of LLVM IR, of machine IR for AMDGPU, or of Hexagon assembly; standard input if it is absent or `-`
     pub input: Option<PathBuf>,
     /// The input's language, where neither its name nor its text tells
     #[arg(short = 'x', value_parser = ["ir", "mir", "asm"], value_name = "LANGUAGE")]
@@ -33,13 +33,13 @@ pub struct Options {
     /// Write here rather than to standard output
     #[arg(short, value_name = "FILE")]
     pub output: Option<PathBuf>,
-    /// A preset, such as sse2, sse4.1, avx2, xop, gfx900, gfx1010 or gfx1100; overrides what the text says
+    /// A preset, such as sse2, sse4.1, avx2, xop, gfx900, gfx1010, gfx1100 or hexagon; overrides what the text says
     #[arg(long, conflicts_with_all = ["mtriple", "march", "mcpu", "mattr"])]
     pub target: Option<String>,
     /// The target triple, such as x86_64-unknown-linux-gnu
     #[arg(long, value_name = "TRIPLE")]
     pub mtriple: Option<String>,
-    /// The architecture: x86-64 or amdgcn
+    /// The architecture: x86-64, amdgcn or hexagon
     #[arg(long, value_name = "ARCH")]
     pub march: Option<String>,
     /// The processor, such as haswell or gfx900
@@ -60,6 +60,9 @@ pub struct Options {
     /// Prove that the register allocation is right
     #[arg(long)]
     pub verify_machineinstrs: bool,
+    /// Hexagon's packets always show their bytes, and no other target has an encoder
+    #[arg(long, alias = "show-encoding")]
+    pub show_mc_encoding: bool,
     /// Add each decision as a comment by the instruction that it concerns
     #[arg(long)]
     pub explain: bool,

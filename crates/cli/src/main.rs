@@ -64,6 +64,9 @@ fn compile(options: &Options, as_json: bool) -> Result<u8, String> {
     let request = request(options, as_json)?;
     let report = whyasm_core::compile(&request);
     complain(&report.diagnostics, options, &request);
+    if options.show_mc_encoding && !report.assembly.is_empty() && report.family != "Hexagon" {
+        eprintln!("note: whyasm shows encodings only for Hexagon");
+    }
 
     let output = named(&options.output);
     match (as_json, options.explain) {

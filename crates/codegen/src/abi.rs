@@ -52,6 +52,10 @@ pub struct Field {
 pub trait Convention {
     /// Why a value of this type cannot be passed as `llc` would pass it, if it cannot.
     fn refusal(&self, ty: Ty) -> Option<String>;
+    /// Likewise, where only a result cannot.
+    fn result_refusal(&self, _ty: Ty) -> Option<String> {
+        None
+    }
     /// The type of each part of a value: a register's type.
     fn part_type(&self, ty: Ty) -> Ty;
     /// How far an integer that is marked `zeroext` or `signext` is extended.
@@ -61,6 +65,10 @@ pub trait Convention {
     fn place_results(&self, parts: &[Part]) -> Option<Vec<Location>>;
     /// A function that is given a pointer for its result returns that pointer.
     fn returns_result_address(&self) -> bool;
+    /// The target's own function for an operation whose operands and result are of this type.
+    fn runtime_function(&self, _op: Op, _ty: Ty) -> Option<&'static str> {
+        None
+    }
     /// Takes note of the parts of a function's own arguments or result, or refuses one of them, by its index.
     fn admit(&self, _cx: &mut Lowering, _parts: &[Part], _is_result: bool) -> Result<(), (usize, Diagnostic)> {
         Ok(())
@@ -284,9 +292,10 @@ impl Lowering<'_> {
         };
         let types: String =
             node.operands.first().map(|&first| self.graph[first].ty).into_iter().chain([node.ty]).map(letter).collect();
-        let found = RUNTIME.iter().find(|(op, known, _)| *op == node.op && *known == types);
-        let (Some(&(_, _, name)), Some(convention)) =
-            (found, self.target.convention(None).filter(|_| self.habits.has_runtime))
+        let usual = || RUNTIME.iter().find(|(op, known, _)| *op == node.op && *known == types).map(|found| found.2);
+        let convention = self.target.convention(None).filter(|_| self.habits.has_runtime);
+        let Some((name, convention)) =
+            convention.and_then(|own| own.runtime_function(node.op, node.ty).or_else(usual)).zip(convention)
         else {
             return self.refuse(id);
         };

@@ -29,7 +29,7 @@ pub struct Behind {
     pub origins: Vec<u32>,
 }
 
-pub(crate) fn explain(cx: &mut Lowering, listed: &[Listed]) -> Explanation {
+pub(crate) fn explain(cx: &mut Lowering, listed: &[Listed], remarks: &[(usize, u32)]) -> Explanation {
     let decisions = std::mem::take(&mut cx.decisions);
     // A rule that has fired is tried again on what it made, and that it then fails is no news.
     let fired = decisions.iter().filter_map(|decision| Some((decision.rule, decision.result?)));
@@ -49,6 +49,7 @@ pub(crate) fn explain(cx: &mut Lowering, listed: &[Listed]) -> Explanation {
     }
     let mut instructions: Vec<Behind> =
         listed.iter().map(|listed| trace(cx, &decisions, &about, listed.origin)).collect();
+    remarks.iter().for_each(|&(instruction, decision)| instructions[instruction].decisions.push(decision));
 
     let mut is_shown = vec![false; decisions.len()];
     let mut first_from: FxHashMap<u32, usize> = FxHashMap::default();
@@ -68,7 +69,10 @@ pub(crate) fn explain(cx: &mut Lowering, listed: &[Listed]) -> Explanation {
             None => leftover.push(index),
         }
     }
-    instructions.iter_mut().for_each(|behind| behind.decisions.sort_unstable());
+    for behind in &mut instructions {
+        behind.decisions.sort_unstable();
+        behind.decisions.dedup();
+    }
 
     let with_code = |(decision, index): (Decision, u32)| {
         let is_matched = |node| Some(node) == decision.subject || decision.covered.contains(&node);

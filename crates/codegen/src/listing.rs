@@ -21,6 +21,8 @@ pub struct Listing {
     pub lines: u32,
     /// The instructions of the function being printed.
     pub instructions: Vec<Listed>,
+    /// Decisions that concern one of those, by its index, though they did not make it.
+    pub(crate) remarks: Vec<(usize, u32)>,
     /// Whether that function needs directives for unwinding.
     pub unwinds: bool,
     /// What functions leave for the target to print at the end of the file, by subject.
@@ -37,6 +39,7 @@ impl Listing {
             text: String::new(),
             lines: 0,
             instructions: Vec::new(),
+            remarks: Vec::new(),
             unwinds: false,
             records: BTreeMap::new(),
             section_flags: FxHashMap::default(),
@@ -70,6 +73,12 @@ impl Listing {
     pub fn instruction(&mut self, text: &str, description: &'static str, origin: Origin) {
         self.instructions.push(Listed { line: self.lines, description, origin });
         self.join(&["\t", text]);
+    }
+
+    /// Adds decisions to the last instruction.
+    pub fn remark(&mut self, decisions: &[u32]) {
+        let last = self.instructions.len().checked_sub(1);
+        self.remarks.extend(decisions.iter().filter_map(|&decision| Some((last?, decision))));
     }
 
     /// Switches to the section that `directive` names, unless it is current.

@@ -129,7 +129,9 @@ impl Job<'_> {
         listing.instructions.reserve(function.blocks.iter().map(|block| block.insts.len() + 1).sum());
         let line = print(cx, function, *definition, listing);
         let instructions = std::mem::take(&mut listing.instructions);
-        let explanation = if cx.settings.explain { explain(cx, &instructions) } else { Explanation::default() };
+        let remarks = std::mem::take(&mut listing.remarks);
+        let explanation =
+            if cx.settings.explain { explain(cx, &instructions, &remarks) } else { Explanation::default() };
         Ok(Lowered { line, instructions, explanation })
     }
 }

@@ -44,8 +44,13 @@ pub struct Habits {
     pub makes_calls: bool,
     /// Without a library of runtime functions, copies and long divisions become loops.
     pub has_runtime: bool,
+    /// The widest integers that the library divides, and converts to and from floats.
+    pub runtime_bits: u32,
     /// The last move of a copy may overlap the one before, since it need not be aligned.
     pub overlaps_moves: bool,
+    /// No move of a copy is wider than its addresses are aligned.
+    pub aligns_moves: bool,
+    pub stack_align: u64,
     /// A lane whose number is not a constant is found by comparing and choosing, rather than through the stack.
     pub chooses_lanes: bool,
     /// So many bytes of slow results are asked for as early as they can be, rather than when they are needed.
@@ -60,7 +65,10 @@ impl Default for Habits {
         Self {
             makes_calls: true,
             has_runtime: true,
+            runtime_bits: 128,
             overlaps_moves: true,
+            aligns_moves: false,
+            stack_align: 16,
             chooses_lanes: false,
             early_bytes: 0,
             function_align: 16,

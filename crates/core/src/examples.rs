@@ -3,7 +3,7 @@
 use crate::Example;
 
 /// Each example's title, target, rule and text.
-const EXAMPLES: [(&str, &str, &str, &str); 10] = [
+const EXAMPLES: &[(&str, &str, &str, &str)] = &[
     ("A pair, twice", "sse4.1", "x86.build-vector.pair-splat", include_str!("../showcase/pair-splat.ll")),
     ("Dividing without a division", "sse2", "legalise.divide.constant", include_str!("../showcase/divide.ll")),
     ("Addresses and folded loads", "sse2", "x86.address", include_str!("../showcase/sum.ll")),
@@ -19,6 +19,8 @@ const EXAMPLES: [(&str, &str, &str, &str); 10] = [
     ),
     ("Offsets that share an anchor", "gfx1010", "amdgpu.offset.promote", include_str!("../showcase/anchors.ll")),
     ("Anchors in machine IR", "gfx1010", "amdgpu.offset.promote", include_str!("../showcase/anchors.mir")),
+    ("Packets and a duplex", "hexagon", "hexagon.duplex.form", include_str!("../showcase/duplex.ll")),
+    ("Duplexes in assembly", "hexagon", "hexagon.duplex.form", include_str!("../showcase/duplex.s")),
 ];
 
 /// The page opens on the first.

@@ -42,9 +42,24 @@ impl Language {
             match (words.next()?, words.next().unwrap_or_default()) {
                 ("---" | "body:", "|") => Some(Self::Mir),
                 ("define" | "declare", _) => Some(Self::Ir),
-                _ => None,
+                _ => is_hexagon(line).then_some(Self::Asm),
             }
         };
         source.split(['\n', '\r']).find_map(tell).unwrap_or_default()
     }
+}
+
+/// Whether a line starts as only an instruction of Hexagon's does.
+fn is_hexagon(line: &str) -> bool {
+    const STARTS: [&str; 9] =
+        ["memb(", "memh(", "memw(", "memd(", "jumpr ", "allocframe", "dealloc", "if (p", "if (!p"];
+    let line = line.trim_start_matches(['{', ' ', '\t']);
+    let is_digit = |c: char| c.is_ascii_digit();
+    let after_register = line.strip_prefix(['r', 'p']).filter(|rest| rest.starts_with(is_digit));
+    let is_assignment = after_register
+        .is_some_and(|rest| rest.trim_start_matches(|c| is_digit(c) || ": +-&|^".contains(c)).starts_with('='));
+    is_assignment
+        || STARTS.iter().any(|start| {
+            line.strip_prefix(start).is_some_and(|rest| !start.ends_with('p') || rest.starts_with(is_digit))
+        })
 }

@@ -59,7 +59,8 @@ pub(crate) fn transcribe(
         (Language::Mir, _) => {
             return Err(fault("machine IR is read only for AMDGPU: choose a target such as gfx1010".to_owned()));
         }
-        _ => return Err(Diagnostic::unsupported("assembly as input")),
+        (_, Machine::Hexagon(core)) => whyasm_hexagon::pasted::run(&request.source, core.version, settings),
+        _ => return Err(fault("assembly is read only for Hexagon: choose that target".to_owned())),
     };
     add(report, transcript);
     Ok(())

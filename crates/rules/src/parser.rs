@@ -163,9 +163,6 @@ impl<'a, 't> Reader<'a, 't> {
         let pattern = self.node_pattern()?;
         let Shape::Node { op, .. } = pattern.shape else { return Err(id.error("a pattern starts with an operation")) };
         let (mut conditions, mut definitions) = (Vec::new(), Vec::new());
-        while self.cursor.eat("where") {
-            conditions.push(Step::Where(self.expression_of(Kind::Bool)?));
-        }
         while !self.cursor.eat("gives") {
             if self.cursor.eat("let") {
                 let (slot, expr) = self.definition()?;
@@ -174,6 +171,8 @@ impl<'a, 't> Reader<'a, 't> {
                 } else {
                     conditions.push(Step::Let(slot, expr));
                 }
+            } else if self.first_built.is_none() && self.cursor.eat("where") {
+                conditions.push(Step::Where(self.expression_of(Kind::Bool)?));
             } else if !self.cursor.eat("when") {
                 return Err(self.cursor.unexpected("`when`, `let` or `gives`"));
             } else if self.first_built.is_some() {

@@ -51,7 +51,8 @@ impl<'a> Builder<'a, '_> {
         }
         let is_member = matches!(self.module.types[param.ty], Type::Struct { .. } | Type::Array { .. });
         let members = self.members(param.ty).map_err(|fault| fault.at(param.span))?;
-        if let Some(reason) = members.iter().find_map(|&(ty, _)| convention.refusal(ty)) {
+        let refusal = |ty| convention.refusal(ty).or_else(|| convention.result_refusal(ty).filter(|_| is_result));
+        if let Some(reason) = members.iter().find_map(|&(ty, _)| refusal(ty)) {
             return Err(Diagnostic::unsupported(reason).at(param.span));
         }
         Ok(members.iter().map(|&(ty, _)| Passing::new(convention, ty, param.extension, is_result, is_member)).collect())

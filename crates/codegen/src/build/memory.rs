@@ -15,7 +15,6 @@ pass_rules! {
 pub const MAX_FRAME_BYTES: u64 = 1 << 30;
 /// The most lanes that are tried in turn.
 const MAX_CHOSEN_LANES: u32 = 64;
-const STACK_ALIGN: u64 = 16;
 
 impl Builder<'_, '_> {
     pub(super) fn access(&self, ty: TypeId, align: Option<u64>, volatile: bool, space: u32) -> Access {
@@ -62,11 +61,12 @@ impl Builder<'_, '_> {
         }
         let count = self.cx.resize(op::ZEXT, pointer.bits, count);
         let bytes = self.scaled(count, each);
-        let padded = self.cx.offset(bytes, align.max(STACK_ALIGN) - 1);
-        let rounded = self.cx.binary_with(op::AND, padded, -(STACK_ALIGN as i64));
+        let stack_align = self.cx.habits.stack_align;
+        let padded = self.cx.offset(bytes, align.max(stack_align) - 1);
+        let rounded = self.cx.binary_with(op::AND, padded, -(stack_align as i64));
         self.effect(op::GROW_STACK, 0, &[rounded]);
         let top = self.stack_top();
-        if align <= STACK_ALIGN {
+        if align <= stack_align {
             return Ok(top);
         }
         let raised = self.cx.offset(top, align - 1);
@@ -83,7 +83,7 @@ impl Builder<'_, '_> {
         let narrow = self.type_at(vector);
         let wide = self.cx.resize(op::ANYEXT, narrow.bits.next_power_of_two().max(8), vector);
         let padded = self.cx.slice(wide, 0, narrow.lanes().next_power_of_two());
-        let (ty, access) = (self.type_at(padded), self.cx.stack_access(STACK_ALIGN));
+        let (ty, access) = (self.type_at(padded), self.cx.stack_access(self.cx.habits.stack_align));
         let slot = self.cx.stack_slot(SlotKind::Local, ty.bytes().into(), access.align);
         self.memory = self.cx.store(padded, access, self.memory, slot, 0);
         // An index out of range gives poison, but must not reach outside the slot.

@@ -33,11 +33,13 @@ pub(super) struct Transfer {
 
 impl Builder<'_, '_> {
     /// The widest moves that cover `length` bytes. The last may overlap the one before, unless each byte counts.
-    fn pieces(&self, length: u64, is_volatile: bool) -> impl Iterator<Item = (Ty, u64)> + use<> {
-        let (types, may_overlap) = (self.cx.types, self.cx.habits.overlaps_moves && !is_volatile);
+    fn pieces(&self, transfer: &Transfer, length: u64) -> impl Iterator<Item = (Ty, u64)> + use<> {
+        let (types, may_overlap) = (self.cx.types, self.cx.habits.overlaps_moves && !transfer.to.1.volatile);
+        let from_align = if transfer.function == "memset" { u64::MAX } else { transfer.from.1.align };
+        let widest = if self.cx.habits.aligns_moves { length.min(transfer.to.1.align).min(from_align) } else { length };
         let is_vector = move |bits: u32| (types.vector_bits.0..=types.vector_bits.1).contains(&bits);
         let fits = move |bytes: u64| 8 * bytes <= types.int_bits.1.into() || is_vector(8 * bytes as u32);
-        let sizes = move || (0..7).rev().map(|log| 1u64 << log).filter(move |&bytes| fits(bytes) && bytes <= length);
+        let sizes = move || (0..7).rev().map(|log| 1u64 << log).filter(move |&bytes| fits(bytes) && bytes <= widest);
         let mut done = 0;
         std::iter::from_fn(move || {
             let left = length - done;
@@ -50,11 +52,11 @@ impl Builder<'_, '_> {
     }
 
     pub(super) fn transfer(&mut self, transfer: &Transfer) -> Built<()> {
-        let &Transfer { function, to: (to, to_access), from: (from, _), length, is_forced } = transfer;
+        let &Transfer { function, to: (to, _), from: (from, _), length, is_forced } = transfer;
         let length = self.cx.resize(op::ZEXT, self.type_at(to).bits, length);
         let known = self.cx.graph.constant(transfer.length).and_then(|length| u64::try_from(length).ok());
-        let count = known
-            .map_or(0, |length| self.pieces(length, to_access.volatile).take(MAX_FORCED_BYTES as usize).count() as u64);
+        let count =
+            known.map_or(0, |length| self.pieces(transfer, length).take(MAX_FORCED_BYTES as usize).count() as u64);
         if is_forced && known.is_some_and(|length| length > MAX_FORCED_BYTES) {
             return Err(Diagnostic::new(
                 DiagnosticKind::Limit,
@@ -84,7 +86,7 @@ impl Builder<'_, '_> {
     /// A move may overlap itself, so everything is read before anything is written.
     fn move_bytes(&mut self, transfer: &Transfer, length: u64) {
         let &Transfer { function, to: (to, to_access), from: (from, from_access), .. } = transfer;
-        let pieces: Vec<_> = self.pieces(length, to_access.volatile).collect();
+        let pieces: Vec<_> = self.pieces(transfer, length).collect();
         for batch in pieces.chunks(if function == "memmove" { MAX_PIECES_FOR_LOOP } else { MAX_PIECES } as usize) {
             let read = |&(ty, offset): &(Ty, u64)| {
                 if function == "memset" {

@@ -59,7 +59,7 @@ pub(super) fn all() -> Vec<RuleFunction> {
         may_contract(cx, a: NodeId) -> bool = Flags(cx.graph[a].payload as u16).has(Flags::CONTRACT);
         may_approximate(cx, a: NodeId) -> bool = Flags(cx.graph[a].payload as u16).has(Flags::AFN);
         may_narrow(cx, load: NodeId, part: Ty) -> bool = cx.may_narrow(load, part);
-        has_runtime(cx) -> bool = cx.habits.has_runtime;
+        runtime_bits(cx) -> u32 = cx.runtime_bits();
         trailing_zeros(cx, a: NodeId) -> u32 = cx.graph.known(a).zeros.trailing_ones();
         known_ones(cx, a: NodeId) -> i64 = cx.graph.known(a).ones as i64;
         leading_zeros(cx, a: NodeId) -> u32 = cx.graph.known(a).leading_zeros(cx.graph[a].ty.bits);
@@ -141,8 +141,26 @@ impl Lowering<'_> {
         match self.graph.constant(amount).filter(|&value| value >= 0) {
             Some(value) => self.int(ty, value % i64::from(ty.bits.max(1))),
             None if ty.bits.is_power_of_two() => self.binary_with(op::AND, amount, (ty.bits - 1).into()),
-            None => self.binary_with(op::UREM, amount, ty.bits.into()),
+            None if ty.bits <= self.runtime_bits().max(64) || ty.is_vector() => {
+                self.binary_with(op::UREM, amount, ty.bits.into())
+            }
+            // Nothing divides so wide a number, but each of its words adds a small multiple of itself to the remainder.
+            None => {
+                let (mut sum, mut weight) = (self.int(Ty::int(64), 0), 1);
+                for at in (0..ty.bits).step_by(32) {
+                    let word = self.field(amount, at, (ty.bits - at).min(32));
+                    let wide = self.cast(op::ZEXT, Ty::int(64), word);
+                    let weighted = self.binary_with(op::MUL, wide, weight);
+                    (sum, weight) = (self.binary(op::ADD, sum, weighted), (weight << 32) % i64::from(ty.bits));
+                }
+                let remainder = self.binary_with(op::UREM, sum, ty.bits.into());
+                self.cast(op::ZEXT, ty, remainder)
+            }
         }
+    }
+
+    fn runtime_bits(&self) -> u32 {
+        if self.habits.has_runtime { self.habits.runtime_bits } else { 0 }
     }
 
     /// Copies the highest set bit into every bit below it.

@@ -68,6 +68,11 @@ impl Lowering<'_> {
         Attempt::new(rule, subject.into(), self.settings.explain)
     }
 
+    /// The index that the next decision will have.
+    pub fn decision_count(&self) -> u32 {
+        self.decisions.len() as u32
+    }
+
     pub fn is_on(&self, rule: &'static PassRule) -> bool {
         self.settings.rulebook.set.find_declared(rule).is_some_and(|id| self.settings.switches.is_on(id))
     }

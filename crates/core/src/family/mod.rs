@@ -1,6 +1,7 @@
 //! The families of targets. Each says, in a file of its own, what its triples, processors and features mean.
 
 mod amdgpu;
+mod hexagon;
 mod x86;
 
 use crate::Language;
@@ -8,7 +9,7 @@ use whyasm_codegen::target::{Dialect, Target};
 use whyasm_ir::{Diagnostic, DiagnosticKind, Function, Module, Symbol, SymbolKind};
 
 /// The first is taken when nothing names a target.
-pub(crate) static FAMILIES: [&dyn Family; 2] = [&x86::X86, &amdgpu::Amdgpu];
+pub(crate) static FAMILIES: [&dyn Family; 3] = [&x86::X86, &amdgpu::Amdgpu, &hexagon::Hexagon];
 
 pub(crate) trait Family: Sync {
     fn name(&self) -> &'static str;
@@ -91,6 +92,7 @@ impl Flags {
 pub(crate) enum Machine {
     X86(whyasm_x86::Features),
     Amdgpu(whyasm_amdgpu::Chip),
+    Hexagon(whyasm_hexagon::Core),
 }
 
 impl Machine {
@@ -98,13 +100,14 @@ impl Machine {
         match self {
             Self::X86(features) => x86::describe(features),
             Self::Amdgpu(chip) => amdgpu::describe(chip),
+            Self::Hexagon(core) => format!("Hexagon v{}", core.version),
         }
     }
 
     /// What runs its assembly, if anything does.
     pub fn emulator(self, assembly: &str) -> Option<Box<dyn whyasm_judge::Machine + '_>> {
         match self {
-            Self::X86(_) => None,
+            Self::X86(_) | Self::Hexagon(_) => None,
             Self::Amdgpu(chip) => Some(Box::new(whyasm_amdgpu::Emulator::new(assembly, chip))),
         }
     }
@@ -114,6 +117,7 @@ impl Machine {
         match self {
             Self::X86(features) => x86::back_end(features, function),
             Self::Amdgpu(chip) => amdgpu::back_end(chip, function),
+            Self::Hexagon(core) => hexagon::back_end(core, function),
         }
     }
 }

@@ -9,5 +9,6 @@ mod guide;
 mod hazards;
 mod judging;
 mod machine_ir;
+mod packets;
 mod support;
 mod user_rules;

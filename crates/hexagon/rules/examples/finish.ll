@@ -1,0 +1,197 @@
+; -mtriple=hexagon -mcpu=hexagonv66
+define void @"hexagon.loop.hardware"(ptr %p, i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %q = phi ptr [ %p, %entry ], [ %on, %loop ]
+  store i32 %i, ptr %q
+  %on = getelementptr i32, ptr %q, i32 1
+  %next = add nsw i32 %i, 1
+  %more = icmp slt i32 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
+; -mtriple=hexagon -mcpu=hexagonv66
+define void @"hexagon.post-increment"(ptr %p, i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %q = phi ptr [ %p, %entry ], [ %on, %loop ]
+  store i32 %i, ptr %q
+  %on = getelementptr i32, ptr %q, i32 1
+  %next = add nsw i32 %i, 1
+  %more = icmp slt i32 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
+; -mtriple=hexagon -mcpu=hexagonv66
+define i32 @"hexagon.schedule.interleave"(i32 %a, i32 %b) {
+  %x = mul i32 %a, %a
+  %y = mul i32 %x, %x
+  %v = mul i32 %b, %b
+  %w = mul i32 %v, %v
+  %r = sub i32 %y, %w
+  ret i32 %r
+}
+
+; -mtriple=hexagon -mcpu=hexagonv66
+define i32 @"hexagon.allocate.short"(i32 %a, i32 %b) {
+  %r = add i32 %a, %b
+  ret i32 %r
+}
+
+; -mtriple=hexagon -mcpu=hexagonv66
+declare void @take(ptr)
+define void @"hexagon.frame.allocate"() {
+  call void @take(ptr null)
+  ret void
+}
+
+; -mtriple=hexagon -mcpu=hexagonv66
+declare void @take(ptr)
+define i32 @"hexagon.frame.save"(i32 %a) {
+  call void @take(ptr null)
+  ret i32 %a
+}
+
+; -mtriple=hexagon -mcpu=hexagonv66
+declare void @take(ptr)
+define void @"hexagon.frame.align"() {
+  %s = alloca i32, align 64
+  call void @take(ptr %s)
+  ret void
+}
+
+; -mtriple=hexagon -mcpu=hexagonv66
+define i32 @"hexagon.runtime.tail"(i32 %a, i32 %b) {
+  %r = sdiv i32 %a, %b
+  ret i32 %r
+}
+
+; -mtriple=hexagon -mcpu=hexagonv66
+define i64 @"hexagon.copy.retarget"(i32 %a, i32 %b) {
+  %x = mul i32 %a, %b
+  %w = zext i32 %x to i64
+  %r = shl i64 %w, 32
+  ret i64 %r
+}
+
+; -mtriple=hexagon -mcpu=hexagonv66
+define i32 @"hexagon.copy.forward"(i64 %a, i64 %b) {
+  %s = lshr i64 %a, 32
+  %h = trunc i64 %s to i32
+  %l = trunc i64 %b to i32
+  %r = mul i32 %h, %l
+  ret i32 %r
+}
+
+; -mtriple=hexagon -mcpu=hexagonv66
+define i32 @"hexagon.unread"(i64 %a, i64 %b) {
+  %s = lshr i64 %a, 32
+  %h = trunc i64 %s to i32
+  %l = trunc i64 %b to i32
+  %r = mul i32 %h, %l
+  ret i32 %r
+}
+
+; -mtriple=hexagon -mcpu=hexagonv66
+define { i32, i32 } @"hexagon.combine"() {
+  ret { i32, i32 } { i32 1, i32 2 }
+}
+
+; -mtriple=hexagon -mcpu=hexagonv66
+define void @"hexagon.predicate"(ptr %p, i32 %a) {
+  %x = icmp sgt i32 %a, 0
+  br i1 %x, label %then, label %done
+then:
+  store i32 %a, ptr %p
+  br label %done
+done:
+  ret void
+}
+
+; -mtriple=hexagon -mcpu=hexagonv66
+define void @"hexagon.packet.new-predicate"(ptr %p, i32 %a) {
+  %x = icmp sgt i32 %a, 0
+  br i1 %x, label %then, label %done
+then:
+  store i32 %a, ptr %p
+  br label %done
+done:
+  ret void
+}
+
+; -mtriple=hexagon -mcpu=hexagonv66
+declare void @take(ptr)
+define void @"hexagon.return.repeat"(i32 %a, i32 %b) {
+  %x = icmp sgt i32 %a, %b
+  br i1 %x, label %then, label %else
+then:
+  call void @take(ptr null)
+  br label %done
+else:
+  call void @take(ptr @take)
+  br label %done
+done:
+  ret void
+}
+
+; -mtriple=hexagon -mcpu=hexagonv66
+define i32 @"hexagon.packet.fill"(ptr %p) {
+  %r = load i32, ptr %p
+  ret i32 %r
+}
+
+; -mtriple=hexagon -mcpu=hexagonv66
+define i32 @"hexagon.duplex.form"(ptr %p) {
+  %r = load i32, ptr %p
+  ret i32 %r
+}
+
+; -mtriple=hexagon -mcpu=hexagonv66
+define void @"hexagon.packet.new-value"(ptr %p, i32 %a) {
+  %m = mul i32 %a, %a
+  store i32 %m, ptr %p
+  ret void
+}
+
+; -mtriple=hexagon -mcpu=hexagonv66
+declare void @take(ptr)
+define i32 @"hexagon.packet.old-stack"(i32 %a) {
+  call void @take(ptr null)
+  ret i32 %a
+}
+
+; -mtriple=hexagon -mcpu=hexagonv66
+declare void @take(ptr)
+define void @"hexagon.jump.new-value"(ptr %p) {
+  %v = load i32, ptr %p
+  %w = mul i32 %v, %v
+  %x = icmp sgt i32 %w, 3
+  br i1 %x, label %then, label %else
+then:
+  call void @take(ptr null)
+  ret void
+else:
+  call void @take(ptr @take)
+  ret void
+}
+
+; -mtriple=hexagon -mcpu=hexagonv66
+declare void @take(ptr)
+define void @"hexagon.compound.form"(i32 %a, i32 %b) {
+  %x = icmp sgt i32 %a, %b
+  br i1 %x, label %then, label %else
+then:
+  call void @take(ptr null)
+  ret void
+else:
+  call void @take(ptr @take)
+  ret void
+}

@@ -1,0 +1,149 @@
+//! The stack frame. From r30 down it holds the saved registers, the locals, and the arguments of calls.
+
+use super::{Item, Purpose};
+use crate::abi::{BASE, CALLEE_SAVED};
+use crate::instruction::Instruction;
+use crate::registers::{FP, SP, Units};
+use crate::schedule::memory::Access;
+use whyasm_codegen::mir::{Function, Origin, SlotKind};
+use whyasm_codegen::rewrite::Lowering;
+use whyasm_rules::{Stage, pass_rules};
+
+pass_rules! {
+    ALLOCATE = required Frame "hexagon.frame.allocate" "A function that calls another or needs stack starts with `allocframe`, and ends by giving the frame back.";
+    SAVE = required Frame "hexagon.frame.save" "Registers from r16 to r27 belong to the caller, so those that are used are saved and restored, in pairs.";
+    ALIGN = required Frame "hexagon.frame.align" "The stack is aligned to 8 bytes, so it is rounded down for a local that needs more.";
+}
+
+pub const STACK_ALIGN: u64 = 8;
+/// The saved r30 and r31, which lie between the frame and the caller's arguments.
+pub const RECORD_BYTES: i32 = 8;
+/// The most that `allocframe` takes by itself.
+const MAX_ALLOCATED: i32 = 2047 * 8;
+
+#[derive(Debug, Default)]
+pub struct Frame {
+    /// Why there is one, if there is.
+    origin: Option<Origin>,
+    /// Each saved pair's low register, from the top.
+    pub saved: Vec<(i32, Origin)>,
+    bytes: i32,
+    aligning: Option<(i32, Origin)>,
+    is_dynamic: bool,
+    /// Each slot's register and offset.
+    pub places: Vec<(i32, i32)>,
+}
+
+fn is_dynamic(function: &Function) -> bool {
+    function.slots.iter().any(|slot| slot.kind == SlotKind::Dynamic)
+}
+
+fn alignment(function: &Function) -> u64 {
+    function.slots.iter().filter(|slot| slot.kind == SlotKind::Local).map(|slot| slot.align).fold(STACK_ALIGN, u64::max)
+}
+
+/// Neither r29 nor r30 is at a known distance from the locals.
+pub fn needs_base(function: &Function) -> bool {
+    is_dynamic(function) && alignment(function) > STACK_ALIGN
+}
+
+impl Frame {
+    /// `is_used` tells the slots that an instruction still names.
+    pub fn new(cx: &mut Lowering, function: &Function, is_used: &[bool], written: Units, is_needed: bool) -> Self {
+        (cx.stage, cx.source.origin) = (Stage::Frame, None);
+        let mut decide = |rule, text: &dyn Fn() -> String| {
+            cx.decide(cx.attempt(rule, None).saying(text)).map_or(Origin::Decision(u32::MAX), |fired| fired.origin())
+        };
+        let (align, is_dynamic, has_base) = (alignment(function), is_dynamic(function), needs_base(function));
+        let written = (written | Units::from(has_base) << BASE) & CALLEE_SAVED;
+        let pairs = (16..28).step_by(2).filter(|low| written >> low & 3 != 0);
+        let saved: Vec<_> =
+            pairs.map(|low| (low, decide(&SAVE, &|| format!("r{}:{low} is written here", low + 1)))).collect();
+
+        let used = || function.slots.iter().enumerate().filter(|&(index, _)| is_used[index]);
+        let outgoing = |(_, slot): (_, &whyasm_codegen::mir::Slot)| {
+            if let SlotKind::Outgoing(at) = slot.kind { u64::from(at) + slot.bytes } else { 0 }
+        };
+        let arguments = used().map(outgoing).max().unwrap_or(0).next_multiple_of(STACK_ALIGN);
+        // Small slots lie lowest, where short offsets reach them.
+        let mut locals: Vec<_> =
+            used().filter(|(_, slot)| matches!(slot.kind, SlotKind::Local | SlotKind::Spill)).collect();
+        locals.sort_by_key(|(_, slot)| slot.bytes);
+        let (mut offsets, mut end) = (vec![0; function.slots.len()], arguments);
+        for (index, slot) in locals {
+            offsets[index] = end.next_multiple_of(slot.align.max(1));
+            end = offsets[index] + slot.bytes;
+        }
+        let bytes = end.next_multiple_of(STACK_ALIGN) as i32 + 8 * saved.len() as i32;
+        let origin = (is_needed || is_dynamic || bytes > 0).then(|| {
+            decide(&ALLOCATE, &|| {
+                format!(
+                    "the frame has {bytes} bytes: {arguments} for arguments, {} for locals and {} for saved registers",
+                    end - arguments,
+                    8 * saved.len()
+                )
+            })
+        });
+        let aligning = (align > STACK_ALIGN && origin.is_some())
+            .then(|| (align as i32, decide(&ALIGN, &|| format!("a local is aligned to {align} bytes"))));
+        let place = |(slot, &offset): (&whyasm_codegen::mir::Slot, &u64)| match slot.kind {
+            SlotKind::Incoming(at) if origin.is_some() => (FP, RECORD_BYTES + at as i32),
+            SlotKind::Incoming(at) | SlotKind::Outgoing(at) => (SP, at as i32),
+            SlotKind::Dynamic => (SP, arguments as i32),
+            _ if has_base => (BASE, offset as i32),
+            _ if is_dynamic => (FP, offset as i32 - bytes),
+            _ => (SP, offset as i32),
+        };
+        Self {
+            places: function.slots.iter().zip(&offsets).map(place).collect(),
+            origin,
+            saved,
+            bytes,
+            aligning,
+            is_dynamic,
+        }
+    }
+
+    pub fn exists(&self) -> bool {
+        self.origin.is_some()
+    }
+
+    /// Each saved pair with its address, as a register and an offset.
+    fn saves(&self) -> impl Iterator<Item = (i32, [i32; 2], Origin)> {
+        let (base, top) = if self.is_dynamic || self.aligning.is_some() { (FP, 0) } else { (SP, self.bytes) };
+        self.saved.iter().zip(1..).map(move |(&(low, origin), count)| (low, [base, top - 8 * count], origin))
+    }
+
+    pub fn prologue(&self, items: &mut Vec<Item>) {
+        let Some(origin) = self.origin else { return };
+        let mut push = |name, values: &[i32], origin, access| {
+            items.push(Item { access, ..Item::new(Instruction::named(name, values), origin) })
+        };
+        push("ALLOCFRAME", &[if self.bytes > MAX_ALLOCATED { 0 } else { self.bytes }], origin, None);
+        if self.bytes > MAX_ALLOCATED {
+            push("ADD.i", &[SP, SP, -self.bytes], origin, None);
+        }
+        for (low, [base, offset], origin) in self.saves() {
+            push("STORE.d", &[base, offset, low], origin, Some(Access::saving(low, true)));
+        }
+        if let Some((align, origin)) = self.aligning {
+            push("AND.i", &[SP, SP, -align], origin, None);
+            if self.is_dynamic {
+                push("MOVE", &[BASE, SP], origin, None);
+            }
+        }
+    }
+
+    /// All but the instruction that leaves. A return gives the frame back by itself.
+    pub fn epilogue(&self, items: &mut Vec<Item>, is_return: bool) {
+        for (low, [base, offset], origin) in self.saves() {
+            items.push(Item {
+                access: Some(Access::saving(low, false)),
+                ..Item::new(Instruction::named("LOAD.d", &[low, base, offset]), origin)
+            });
+        }
+        let freeing =
+            self.origin.filter(|_| !is_return).map(|origin| Item::new(Instruction::named("DEALLOCFRAME", &[]), origin));
+        items.extend(freeing.map(|item| Item { purpose: Purpose::Fence, ..item }));
+    }
+}

@@ -1,0 +1,94 @@
+//! Joins two instructions into one where their registers have turned out to suit.
+
+use super::{Code, Item};
+use crate::instruction::Instruction;
+use crate::table::named;
+use whyasm_codegen::rewrite::Lowering;
+use whyasm_rules::{PassRule, pass_rules};
+
+pass_rules! {
+    COMBINE = optional Finish "hexagon.combine" "Copies or constants for the two registers of a pair become one `combine`.";
+    POST_INCREMENT = optional Finish "hexagon.post-increment" "A load or a store advances its own address, where a small constant is added to that next.";
+}
+
+/// How far apart the two may be.
+const WINDOW: usize = 12;
+
+pub fn run(cx: &mut Lowering, code: &mut Code) {
+    for block in &mut code.blocks {
+        let mut items: Vec<Item> = Vec::with_capacity(block.items.len());
+        for item in std::mem::take(&mut block.items) {
+            let joined = match item.name() {
+                "MOVE" | "SET" => join(cx, &mut items, &item, &COMBINE, combined, &code.symbols),
+                "ADD.i" => join(cx, &mut items, &item, &POST_INCREMENT, advancing, &code.symbols),
+                _ => false,
+            };
+            items.extend((!joined).then_some(item));
+        }
+        block.items = items;
+    }
+}
+
+/// Moves `later` back into an earlier instruction, past those that it has nothing to do with.
+fn join(
+    cx: &mut Lowering,
+    items: &mut [Item],
+    later: &Item,
+    rule: &'static PassRule,
+    merged: fn(&Instruction, &Instruction) -> Option<Instruction>,
+    symbols: &[String],
+) -> bool {
+    let (needs, changes) = (later.needs(), later.changes());
+    for earlier in items.iter_mut().rev().take(WINDOW) {
+        if let Some(both) = merged(&earlier.instruction, &later.instruction) {
+            let first = earlier.instruction;
+            let attempt = cx
+                .attempt(rule, None)
+                .saying(|| format!("`{}` and `{}` become one", first.text(symbols), later.instruction.text(symbols)));
+            let fires = earlier.decide(cx, attempt);
+            if fires {
+                earlier.instruction = both;
+                earlier.decisions.extend_from_slice(&later.decisions);
+            }
+            return fires;
+        } else if earlier.is_branch() || earlier.changes() & (needs | changes) != 0 || earlier.needs() & changes != 0 {
+            break;
+        }
+    }
+    false
+}
+
+fn combined(first: &Instruction, second: &Instruction) -> Option<Instruction> {
+    let is_neighbour = first.values[0] ^ second.values[0] == 1 && second.reads() & first.writes() == 0;
+    let (low, high) =
+        Some(if first.values[0] % 2 == 0 { (first, second) } else { (second, first) }).filter(|_| is_neighbour)?;
+    let is_small = |set: &Instruction| set.symbol.is_none() && i8::try_from(set.values[1]).is_ok();
+    // A constant that fits alone would need an extender in the pair.
+    let is_cheap = |set: &Instruction| set.is_extended || is_small(set);
+    let name = match (high.row.name, low.row.name) {
+        ("MOVE", "MOVE") => "COMBINE",
+        ("SET", "MOVE") if is_cheap(high) => "COMBINE.ir",
+        ("MOVE", "SET") if is_cheap(low) => "COMBINE.ri",
+        ("SET", "SET") if is_cheap(high) && is_small(low) => "COMBINE.ii",
+        ("SET", "SET") if is_small(high) && is_cheap(low) => "COMBINE.iu",
+        _ => return None,
+    };
+    Some(Instruction::new(named(name), &[low.values[0], high.values[1], low.values[1]], high.symbol.or(low.symbol)))
+}
+
+fn advancing(access: &Instruction, add: &Instruction) -> Option<Instruction> {
+    let [address, source, step, ..] = add.values;
+    let is_at_address =
+        access.accesses_memory() && access.field(b's') == Some(address) && access.field(b'i') == Some(0);
+    let uses_once =
+        || access.operands().filter(|&operand| crate::instruction::units(operand) >> address & 1 == 1).count() == 1;
+    if address != source || add.symbol.is_some() || !is_at_address || access.symbol.is_some() || !uses_once() {
+        return None;
+    }
+    let row = access.row.variant(".post")?;
+    let at =
+        row.syntax.operands.iter().position(|operand| operand.range().is_some_and(|range| range.holds(step.into())))?;
+    let mut values = access.values;
+    values[at] = step;
+    Some(Instruction::new(row, &values, None))
+}

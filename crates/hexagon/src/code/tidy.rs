@@ -1,0 +1,105 @@
+//! Removes the copies that pairs and calls leave behind, and what nothing reads.
+
+use super::{Block, Code, Item};
+use crate::instruction::units;
+use crate::registers::Units;
+use crate::table::Kind;
+use whyasm_codegen::rewrite::Lowering;
+use whyasm_rules::pass_rules;
+
+pass_rules! {
+    RETARGET = optional Finish "hexagon.copy.retarget" "A value that is only copied is computed in the copy's register instead.";
+    FORWARD = optional Finish "hexagon.copy.forward" "An instruction reads a register rather than its copy, so that it need not wait for the copy.";
+    UNREAD = optional Finish "hexagon.unread" "An instruction whose result nothing reads any more is dropped.";
+}
+
+/// How far back from a copy to look for what it copies.
+const WINDOW: usize = 24;
+
+pub fn run(cx: &mut Lowering, code: &mut Code) {
+    let live = code.liveness();
+    for block in &mut code.blocks {
+        let after = block.live_before_branch(&live);
+        sweep(cx, block, after, &code.symbols);
+        if forward(cx, block) {
+            sweep(cx, block, after, &code.symbols);
+        }
+    }
+}
+
+fn copied(item: &Item) -> Option<(i32, i32)> {
+    (item.name() == "MOVE").then_some((item.instruction.values[0], item.instruction.values[1]))
+}
+
+/// Goes back through a block, dropping what is not needed.
+fn sweep(cx: &mut Lowering, block: &mut Block, mut live: Units, symbols: &[String]) {
+    let (items, mut kept) = (&mut block.items, Vec::new());
+    while let Some(mut item) = items.pop() {
+        let is_idle = item.changes() & live == 0 || copied(&item).is_some_and(|(to, from)| to == from);
+        let is_dropped = if is_idle && item.is_pure() {
+            let instruction = item.instruction;
+            item.decide(
+                cx,
+                cx.attempt(&UNREAD, None)
+                    .saying(|| format!("nothing reads what `{}` writes", instruction.text(symbols))),
+            )
+        } else {
+            copied(&item).is_some_and(|(to, from)| live >> from & 1 == 0 && retarget(cx, items, to, from))
+        };
+        if !is_dropped {
+            live = item.live_before(live);
+            kept.push(item);
+        }
+    }
+    kept.reverse();
+    *items = kept;
+}
+
+/// Makes the last writer of `from` write `to`, if nothing after it minds.
+fn retarget(cx: &mut Lowering, items: &mut [Item], to: i32, from: i32) -> bool {
+    let both: Units = 1 << to | 1 << from;
+    let minds = |item: &&mut Item| (item.needs() | item.changes()) & both != 0 || item.is_branch();
+    let Some(writer) = items.iter_mut().rev().take(WINDOW).find(minds) else { return false };
+    let is_result = |(operand, value): (crate::table::Operand, i32)| {
+        (operand.kind, operand.letter, value) == (Kind::Word, b'd', from)
+    };
+    let is_plain = writer.changes() == 1 << from && writer.instruction.condition().is_none();
+    let Some(at) = writer.instruction.operands().position(is_result).filter(|_| is_plain) else { return false };
+    let fires =
+        writer.decide(cx, cx.attempt(&RETARGET, None).saying(|| format!("r{from} would only be copied to r{to}")));
+    writer.instruction.values[at] = if fires { to } else { from };
+    fires
+}
+
+/// Says whether anything has changed.
+fn forward(cx: &mut Lowering, block: &mut Block) -> bool {
+    let mut sources: [i32; 32] = std::array::from_fn(|register| register as i32);
+    let (mut copies, mut has_changed): (Units, _) = (0, false);
+    for item in &mut block.items {
+        for (at, (operand, value)) in item.instruction.operands().enumerate() {
+            if units((operand, value)) & copies == 0 || operand.is_written() {
+                continue;
+            }
+            let source = sources[value as usize];
+            let is_whole = source != value
+                && (operand.kind == Kind::Word || source % 2 == 0 && sources[value as usize + 1] == source + 1);
+            if is_whole
+                && item.decide(cx, cx.attempt(&FORWARD, None).saying(|| format!("r{value} is a copy of r{source}")))
+            {
+                (item.instruction.values[at], has_changed) = (source, true);
+            }
+        }
+        let changed = item.changes();
+        for register in (0..32).take_while(|_| copies != 0) {
+            if changed & (1 << register | 1 << sources[register]) != 0 {
+                sources[register] = register as i32;
+            }
+        }
+        copies &= !changed;
+        if let Some((to, from)) = copied(item) {
+            sources[to as usize] = from;
+            copies |= 1 << to;
+        }
+    }
+    has_changed
+}

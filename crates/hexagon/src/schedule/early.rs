@@ -1,0 +1,127 @@
+//! Interleaves independent chains before allocation. Otherwise they would share registers, and so never a packet.
+
+use super::memory::Access;
+use super::{STRETCH, Waits, by_urgency, members};
+use crate::abi::{PAIR, PREDICATE};
+use crate::packet::MAX_WORDS;
+use crate::select::ops::{Pseudo, row_of_inst};
+use smallvec::SmallVec;
+use whyasm_codegen::mir::{Function, Inst, Opcode, VReg};
+use whyasm_codegen::rewrite::Lowering;
+use whyasm_rules::{Stage, pass_rules};
+
+pass_rules! {
+    INTERLEAVE = optional Schedule "hexagon.schedule.interleave" "Instructions that do not wait for each other are put side by side, while registers last, so that they can share packets.";
+}
+
+/// With this many words or predicates of a stretch live, instructions keep their order.
+const CROWDED: [u32; 2] = [10, 3];
+/// A bit for each slot of the two halves of a packet: memory, and the more complex arithmetic.
+const HALVES: [u8; 2] = [0b0011, 0b1100];
+
+struct Scheduler<'a> {
+    function: &'a Function,
+    /// How many uses of each value are still to be placed.
+    uses: Vec<u32>,
+    /// The index within the present stretch of each value's definition.
+    makers: Vec<Option<u8>>,
+}
+
+fn is_copy(inst: &Inst) -> bool {
+    inst.opcode == Opcode::Undefined
+        || matches!(Pseudo::of_inst(inst), Some(Pseudo::Low | Pseudo::High | Pseudo::Widen))
+}
+
+pub fn run(cx: &mut Lowering, function: &mut Function) {
+    let mut scheduler =
+        Scheduler { function, uses: vec![0; function.vregs.len()], makers: vec![None; function.vregs.len()] };
+    for block in &function.blocks {
+        let passed = block.successors.iter().flat_map(|edge| edge.args.iter().copied());
+        let read = block.insts.iter().flat_map(Inst::reg_uses).map(|operand| operand.vreg);
+        read.chain(passed).for_each(|value| scheduler.uses[value.index()] += 1);
+    }
+    let can_move = |inst: &Inst| row_of_inst(inst).is_some() || is_copy(inst);
+    let mut order = |insts: &[Inst]| {
+        let mut order = Vec::with_capacity(insts.len());
+        for stretch in insts.chunk_by(|a, b| can_move(a) && can_move(b)).flat_map(|run| run.chunks(STRETCH)) {
+            scheduler.order(stretch, &mut order);
+        }
+        order
+    };
+    let orders: Vec<Vec<usize>> = function.blocks.iter().map(|block| order(&block.insts)).collect();
+    let moved =
+        orders.iter().flat_map(|order| order.iter().enumerate()).filter(|&(place, &index)| place != index).count();
+    (cx.stage, cx.source.origin) = (Stage::Schedule, None);
+    if moved > 0
+        && cx.decide(cx.attempt(&INTERLEAVE, None).saying(|| format!("{moved} instructions change places"))).is_some()
+    {
+        for (block, order) in function.blocks.iter_mut().zip(orders) {
+            let mut insts: Vec<_> = block.insts.drain(..).map(Some).collect();
+            block.insts.extend(order.into_iter().filter_map(|index| insts[index].take()));
+        }
+    }
+}
+
+impl Scheduler<'_> {
+    /// Whether it is a predicate, and how many registers it takes.
+    fn weight(&self, value: VReg) -> (usize, u32) {
+        let class = self.function.vregs[value.index()].class;
+        ((class == PREDICATE.class).into(), if class == PAIR.class { 2 } else { 1 })
+    }
+
+    fn waits(&mut self, insts: &[Inst]) -> SmallVec<[Waits; 16]> {
+        let (mut all, mut accesses) = (SmallVec::new(), SmallVec::<[(usize, Access); 16]>::new());
+        for (index, inst) in insts.iter().enumerate() {
+            let mut waits = Waits::default();
+            for maker in inst.reg_uses().filter_map(|operand| self.makers[operand.vreg.index()]) {
+                waits.all |= 1 << maker;
+                waits.earlier |= u64::from(!is_copy(&insts[usize::from(maker)])) << maker;
+            }
+            if let Some(access) = Access::of(self.function, inst) {
+                for &(other, earlier) in accesses.iter().filter(|(_, earlier)| earlier.conflicts(access)) {
+                    waits.all |= 1 << other;
+                    waits.earlier |= u64::from(earlier.is_store && !access.is_store) << other;
+                }
+                accesses.push((index, access));
+            }
+            inst.reg_defs().for_each(|operand| self.makers[operand.vreg.index()] = Some(index as u8));
+            all.push(waits);
+        }
+        all
+    }
+
+    /// Appends the stretch's indices within its block, by filling imagined packets.
+    fn order(&mut self, insts: &[Inst], order: &mut Vec<usize>) {
+        let (start, waits) = (order.len(), self.waits(insts));
+        let (urgent, mut left, mut live) = (by_urgency(&waits), u64::MAX >> (STRETCH - insts.len()), [0; 2]);
+        while left != 0 {
+            let (left_before, mut words, mut halves) = (left, 0, [0; 2]);
+            loop {
+                let half = |index: usize| {
+                    row_of_inst(&insts[index]).and_then(|row| HALVES.iter().position(|&half| row.slots & !half == 0))
+                };
+                let is_ready = |&&index: &&usize| {
+                    let has_room = |(kind, _): (usize, u32)| live[kind] < CROWDED[kind];
+                    left >> index & 1 == 1
+                        && waits[index].all & left == 0
+                        && waits[index].earlier & left_before == 0
+                        && half(index).is_none_or(|half| halves[half] < 2)
+                        && (members(left).next() == Some(index)
+                            || insts[index].reg_defs().all(|def| has_room(self.weight(def.vreg))))
+                };
+                let Some(&index) = urgent.iter().find(is_ready).filter(|_| words < MAX_WORDS) else { break };
+                half(index).into_iter().for_each(|half| halves[half] += 1);
+                (left, words) = (left & !(1 << index), words + usize::from(!is_copy(&insts[index])));
+                order.push(start + index);
+                for value in insts[index].reg_uses().map(|operand| operand.vreg) {
+                    self.uses[value.index()] -= 1;
+                    let (kind, width) = self.weight(value);
+                    live[kind] -=
+                        if self.uses[value.index()] == 0 && self.makers[value.index()].is_some() { width } else { 0 };
+                }
+                insts[index].reg_defs().map(|def| self.weight(def.vreg)).for_each(|(kind, width)| live[kind] += width);
+            }
+        }
+        insts.iter().flat_map(Inst::reg_defs).for_each(|def| self.makers[def.vreg.index()] = None);
+    }
+}

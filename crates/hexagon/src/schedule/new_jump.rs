@@ -1,0 +1,73 @@
+//! A jump that does its own comparison, on a register that its packet computes.
+
+use super::packets::Bundle;
+use crate::instruction::Instruction;
+use crate::packet::Packet;
+use crate::registers::Units;
+use crate::table::find;
+use whyasm_codegen::rewrite::Lowering;
+use whyasm_rules::pass_rules;
+
+pass_rules! {
+    NEW_VALUE = optional Finish "hexagon.jump.new-value" "A jump compares a result of its own packet, read as `.new`, which saves the packet of the comparison.";
+}
+
+/// The jump's form for a comparison whose operand `new` comes from its packet.
+fn fused(test: &Instruction, jump: &Instruction, written: Units) -> Option<Instruction> {
+    let [_, a, b, ..] = test.values;
+    let is_new = |register: i32| written >> register & 1 == 1;
+    let (name, values) = match test.row.name.strip_prefix("CMP.") {
+        Some(order @ ("eq" | "gt" | "gtu")) if is_new(a) && !is_new(b) => (["JUMP.", order].concat(), [a, b]),
+        Some("eq") if is_new(b) && !is_new(a) => ("JUMP.eq".to_owned(), [b, a]),
+        Some(order @ ("gt" | "gtu")) if is_new(b) && !is_new(a) => (["JUMP.", order, ".swapped"].concat(), [a, b]),
+        Some(order @ ("eq.i" | "gt.i" | "gtu.i")) if is_new(a) && (0..32).contains(&b) && !test.is_extended => {
+            (["JUMP.", order].concat(), [a, b])
+        }
+        None if test.row.name == "TSTBIT.i" && is_new(a) && b == 0 => ("JUMP.tstbit".to_owned(), [a, 0]),
+        _ => return None,
+    };
+    Some(Instruction {
+        is_negated: jump.is_negated,
+        is_likely: jump.is_likely,
+        ..Instruction::new(find(&name)?, &values, jump.symbol)
+    })
+}
+
+/// Tries the end of a block, after which `live` is live. `distance` is the most that may lie between jump and label.
+pub fn run(
+    cx: &mut Lowering,
+    bundles: &mut Vec<Bundle>,
+    live: Units,
+    distance: usize,
+    version: u8,
+    symbols: &[String],
+) {
+    let [.., before, last] = &mut bundles[..] else { return };
+    let [test, jump] = &mut last[..] else { return };
+    let is_plain = jump.name() == "JUMP.if" && jump.instruction.is_new && !before.iter().any(|item| item.is_branch());
+    let written = before.iter().fold(0, |units, item| units | item.changes());
+    let Some(instruction) = fused(&test.instruction, &jump.instruction, written).filter(|_| is_plain) else { return };
+    let instructions = before.iter().map(|item| item.instruction).chain([instruction]).collect();
+    let fault = Packet { instructions, ..Packet::default() }.check_plain(version, symbols).err();
+    let (is_dead, reach) = (
+        test.changes() & live == 0,
+        instruction.operands().filter_map(|(operand, _)| operand.range()).last().map_or(0, |range| range.limits().1),
+    );
+    let attempt = (cx.attempt(&NEW_VALUE, None))
+        .guard("nothing else reads the predicate", is_dead, || {
+            format!("p{} is {}", test.instruction.values[0], if is_dead { "free afterwards" } else { "read later" })
+        })
+        .guard(format_args!("the label is surely within {reach} bytes"), distance as i64 <= reach, || {
+            format!("it may be {distance} away")
+        })
+        .guard("the packet before can take it", fault.is_none(), || {
+            fault.map_or("it has a slot".to_owned(), |fault| fault.message)
+        });
+    if jump.decide(cx, attempt) {
+        let mut jump = jump.clone();
+        jump.instruction = instruction;
+        jump.decisions.extend_from_slice(&test.decisions);
+        before.push(jump);
+        bundles.pop();
+    }
+}

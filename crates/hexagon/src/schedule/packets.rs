@@ -1,0 +1,256 @@
+//! Fills packets, most urgent instruction first. Every read in a packet sees what was there before it, unless it is `.new`.
+
+use super::{STRETCH, Waits, by_urgency, members};
+use crate::code::frame::RECORD_BYTES;
+use crate::code::{Item, Purpose};
+use crate::instruction::{Instruction, units};
+use crate::packet::{Crowding, Packet};
+use crate::registers::{FIRST_PREDICATE, PREDICATES, SP, Units, first_name};
+use crate::table::{Mark, Piece, find};
+use smallvec::SmallVec;
+use whyasm_codegen::rewrite::Lowering;
+use whyasm_rules::{PassRule, pass_rules};
+
+pass_rules! {
+    FILL = optional Finish "hexagon.packet.fill" "An instruction joins the open packet if it waits for nothing in it, and a slot is left for it.";
+    NEW_PREDICATE = optional Finish "hexagon.packet.new-predicate" "A conditional instruction shares a packet with its comparison, by reading the predicate as `.new`.";
+    NEW_VALUE = optional Finish "hexagon.packet.new-value" "A store shares a packet with what it stores, by reading the register as `.new`.";
+    OLD_STACK = optional Finish "hexagon.packet.old-stack" "An instruction shares a packet with `allocframe`, by counting its offset from the old stack pointer.";
+}
+
+pub type Bundle = SmallVec<[Item; 4]>;
+
+/// Why an instruction stays out of a packet. Each names the index of the one in its way.
+enum Obstacle {
+    Reads(usize, Units),
+    Writes(usize, Units),
+    Memory(usize),
+    Branch(usize),
+    Slots(Box<Crowding>),
+}
+
+/// The form in which an instruction can join a packet, and the rules that give it that form.
+type Admission = (Instruction, SmallVec<[(&'static PassRule, usize); 2]>);
+
+struct Stretch<'a> {
+    items: &'a mut [Item],
+    /// What each reads and writes.
+    registers: SmallVec<[(Units, Units); 16]>,
+    version: u8,
+    symbols: &'a [String],
+}
+
+pub fn run(cx: &mut Lowering, mut items: Vec<Item>, version: u8, symbols: &[String]) -> Vec<Bundle> {
+    let mut bundles = Vec::with_capacity(items.len() / 2 + 1);
+    // Stretches of one length leave no short one at the end.
+    let length = items.len().div_ceil(items.len().div_ceil(STRETCH).max(1)).max(1);
+    for items in items.chunks_mut(length) {
+        let registers = items.iter().map(|item| (item.instruction.reads(), item.instruction.writes())).collect();
+        Stretch { items, registers, version, symbols }.fill(cx, &mut bundles);
+    }
+    bundles
+}
+
+/// The same instruction, reading its predicate as `.new`.
+fn with_new_predicate(instruction: Instruction) -> Option<Instruction> {
+    let row = if instruction.row.syntax.pieces.contains(&Piece::New) {
+        instruction.row
+    } else {
+        instruction.row.variant(".new")?
+    };
+    Some(Instruction { row, is_new: true, ..instruction })
+}
+
+/// The same store, reading its value as `.new`.
+fn with_new_value(store: Instruction) -> Option<Instruction> {
+    let name = store.row.name;
+    let row =
+        name.strip_suffix(".if").map_or_else(|| store.row.variant(".new"), |stem| find(&[stem, ".new.if"].concat()))?;
+    Some(Instruction { row, ..store })
+}
+
+/// The same access or sum, from the stack pointer as it is before a frame of `bytes` is taken.
+fn with_old_stack(instruction: Instruction, bytes: i32) -> Option<Instruction> {
+    let at =
+        instruction.row.syntax.extendable.filter(|&at| at > 0 && instruction.row.syntax.operands[at].letter == b'i')?;
+    let mut values = instruction.values;
+    values[at] = values[at].wrapping_sub(bytes + RECORD_BYTES);
+    let moved = Instruction::new(instruction.row, &values, None);
+    let names_stack = instruction.operands().filter(|&operand| units(operand) >> SP & 1 == 1).count();
+    let is_offset =
+        instruction.row.name == "ADD.i" || instruction.row.is(Mark::Store) && !instruction.row.is(Mark::Load);
+    (is_offset
+        && values[at - 1] == SP
+        && names_stack == 1
+        && instruction.condition().is_none()
+        && !moved.is_extended
+        && !instruction.is_extended)
+        .then_some(moved)
+}
+
+impl Stretch<'_> {
+    fn waits(&self) -> SmallVec<[Waits; 16]> {
+        let wait = |(index, item): (usize, &Item)| {
+            let ((reads, writes), mut waits) = (self.registers[index], Waits::default());
+            let (is_branch, is_store) = (item.is_branch(), item.instruction.row.is(Mark::Store));
+            let can_be_new = if item.instruction.condition().is_some() { PREDICATES } else { 0 }
+                | if is_store { item.instruction.field(b't').map_or(0, |value| 1 << value) } else { 0 };
+            for (before, earlier) in self.items[..index].iter().enumerate() {
+                let (read, written) = self.registers[before];
+                let conflict = earlier.access.zip(item.access).filter(|(earlier, own)| earlier.conflicts(*own));
+                let is_late = earlier.is_branch()
+                    || written & (reads & !can_be_new | writes) != 0
+                    || conflict.is_some_and(|(earlier, own)| earlier.is_store && !own.is_store);
+                let is_fenced = item.purpose == Purpose::Fence && earlier.access.is_some();
+                let is_after = is_late
+                    || is_branch
+                    || is_fenced
+                    || conflict.is_some()
+                    || written & reads != 0
+                    || read & writes != 0;
+                waits.all |= u64::from(is_after) << before;
+                waits.earlier |= u64::from(is_late) << before;
+            }
+            waits
+        };
+        self.items.iter().enumerate().map(wait).collect()
+    }
+
+    /// Whether an instruction can join the open packet, a set of indices, once all that it waits for is placed.
+    fn admit(&self, cx: &Lowering, index: usize, open: u64) -> Result<Admission, Obstacle> {
+        let (item, (reads, writes)) = (&self.items[index], self.registers[index]);
+        let (mut instruction, mut rules) = (item.instruction, SmallVec::new());
+        let before = || members(open & ((1 << index) - 1));
+        for other in before() {
+            let (earlier, needed) = (&self.items[other], self.registers[other].1 & reads);
+            if earlier.is_branch() && !(earlier.name() == "JUMP.if" && item.name() == "JUMP") {
+                return Err(Obstacle::Branch(other));
+            }
+            if let Some((first, second)) =
+                earlier.access.zip(item.access).filter(|(first, second)| first.conflicts(*second))
+            {
+                // A load comes before a store of its packet, and two plain stores happen in their order.
+                let are_plain = [earlier, item].iter().all(|one| one.instruction.row.slots == 0b11);
+                if !second.is_store || first.is_volatile && second.is_volatile || first.is_store && !are_plain {
+                    return Err(Obstacle::Memory(other));
+                }
+            }
+            if needed != 0 {
+                let (rule, changed) = self
+                    .bypass(&earlier.instruction, instruction, needed)
+                    .filter(|(rule, _)| cx.is_on(rule))
+                    .ok_or(Obstacle::Reads(other, needed))?;
+                instruction = changed;
+                rules.push((rule, other));
+            }
+        }
+        for other in before().filter(|&other| self.registers[other].1 & writes != 0) {
+            let earlier = &self.items[other].instruction;
+            let opposite = instruction.condition().map(|(predicate, is_negated)| (predicate, !is_negated));
+            if opposite.is_none() || earlier.condition() != opposite || earlier.is_new != instruction.is_new {
+                return Err(Obstacle::Writes(other, self.registers[other].1 & writes));
+            }
+        }
+        let instruction_at = |member: usize| if member == index { instruction } else { self.items[member].instruction };
+        let packet =
+            Packet { instructions: members(open | 1 << index).map(instruction_at).collect(), ..Packet::default() };
+        packet.crowding(self.version).map_or(Ok((instruction, rules)), |crowding| Err(Obstacle::Slots(crowding)))
+    }
+
+    /// The rule by which an instruction gets the `needed` registers from a producer in its own packet, and its new form.
+    fn bypass(
+        &self,
+        producer: &Instruction,
+        instruction: Instruction,
+        needed: Units,
+    ) -> Option<(&'static PassRule, Instruction)> {
+        let is_read_once = instruction.operands().filter(|&operand| units(operand) & needed != 0).count() == 1
+            && instruction.row.reads & needed == 0;
+        let stored = instruction.field(b't').filter(|_| instruction.row.is(Mark::Store));
+        match instruction.condition() {
+            _ if !is_read_once || producer.condition().is_some() || producer.row.is(Mark::Late) => None,
+            Some((predicate, _)) if needed == 1 << FIRST_PREDICATE << predicate => {
+                Some((&NEW_PREDICATE, with_new_predicate(instruction)?))
+            }
+            _ if producer.row.name == "ALLOCFRAME" && needed == 1 << SP => {
+                Some((&OLD_STACK, with_old_stack(instruction, producer.values[0])?))
+            }
+            _ if stored.is_some_and(|value| needed == 1 << value) && producer.forwarded() == stored => {
+                Some((&NEW_VALUE, with_new_value(instruction)?))
+            }
+            _ => None,
+        }
+    }
+
+    fn describe(&self, obstacle: &Obstacle) -> String {
+        let text = |index: usize| self.items[index].instruction.text(self.symbols);
+        match *obstacle {
+            Obstacle::Reads(other, units) => {
+                format!("it reads {}, which `{}` writes in the last packet", first_name(units), text(other))
+            }
+            Obstacle::Writes(other, units) => {
+                format!("it writes {}, as `{}` does in the last packet", first_name(units), text(other))
+            }
+            Obstacle::Memory(other) => {
+                format!("it must reach memory after `{}`, which is in the last packet", text(other))
+            }
+            Obstacle::Branch(other) => format!("it comes after `{}`, which ends the last packet", text(other)),
+            Obstacle::Slots(ref crowding) => format!("in the last packet, {}", crowding.describe(self.symbols)),
+        }
+    }
+
+    /// Records whether an instruction joins the open packet, and says so.
+    fn decide(&mut self, cx: &mut Lowering, index: usize, open: u64, obstacle: Option<&Obstacle>) -> bool {
+        let is_crowded = matches!(obstacle, Some(Obstacle::Slots(_)));
+        let seen = |fine: &str| obstacle.map_or(fine.to_owned(), |obstacle| self.describe(obstacle));
+        let others = || {
+            members(open)
+                .map(|other| format!("`{}`", self.items[other].instruction.text(self.symbols)))
+                .collect::<Vec<_>>()
+        };
+        let attempt = (cx.attempt(&FILL, None))
+            .guard("it waits for nothing in the open packet", obstacle.is_none() || is_crowded, || {
+                if is_crowded { "it does not".to_owned() } else { seen("it does not") }
+            })
+            .guard("a slot and a word are left for it", !is_crowded, || seen("they are"))
+            .saying(|| format!("it runs together with {}", others().join(" and ")));
+        self.items[index].decide(cx, attempt)
+    }
+
+    fn fill(mut self, cx: &mut Lowering, bundles: &mut Vec<Bundle>) {
+        let waits = self.waits();
+        let (urgent, mut left, mut last) = (by_urgency(&waits), u64::MAX >> (STRETCH - waits.len()), 0);
+        while left != 0 {
+            let (mut open, mut refused) = (0u64, 0u64);
+            while let Some(&index) =
+                urgent.iter().find(|&&index| (left & !refused) >> index & 1 == 1 && waits[index].all & left == 0)
+            {
+                if open == 0 {
+                    if last != 0 && cx.settings.explain {
+                        let obstacle = self.admit(cx, index, last).err();
+                        self.decide(cx, index, last, obstacle.as_ref());
+                    }
+                } else {
+                    let admission = self
+                        .admit(cx, index, open)
+                        .ok()
+                        .filter(|_| cx.is_on(&FILL) && self.decide(cx, index, open, None));
+                    let Some((instruction, rules)) = admission else {
+                        refused |= 1 << index;
+                        continue;
+                    };
+                    for (rule, producer) in rules {
+                        let attempt = cx.attempt(rule, None).saying(|| {
+                            format!("it need not wait for `{}`", self.items[producer].instruction.text(self.symbols))
+                        });
+                        self.items[index].decide(cx, attempt);
+                    }
+                    self.items[index].instruction = instruction;
+                }
+                (open, left) = (open | 1 << index, left & !(1 << index));
+            }
+            bundles.push(members(open).map(|index| self.items[index].clone()).collect());
+            last = open;
+        }
+    }
+}

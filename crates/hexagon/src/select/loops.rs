@@ -1,0 +1,218 @@
+//! Hardware loops: where the number of rounds is known on entry, the core counts them and jumps back by itself.
+
+use super::address::immediate;
+use super::ops::Pseudo;
+use crate::Subtarget;
+use rustc_hash::FxHashSet;
+use smallvec::smallvec;
+use std::cmp::Ordering;
+use whyasm_codegen::graph::{Block, Edge, Graph, Predicate, op};
+use whyasm_codegen::rewrite::Lowering;
+use whyasm_rules::{NodeId, RuleValue, Ty, pass_rules};
+
+pass_rules! {
+    HARDWARE = optional Legalise "hexagon.loop.hardware" "A loop whose number of rounds is known on entry is counted by the core, which needs no comparison and no jump.";
+}
+
+/// The most rounds that fit the instruction.
+const MAX_IMMEDIATE: i64 = 1023;
+
+struct Loop {
+    header: u32,
+    latch: u32,
+    body: FxHashSet<u32>,
+    /// The one block outside that enters it.
+    entrance: u32,
+}
+
+/// The loop goes on while `start + step * round` stands in `relation` to `bound`, from `first_round` on.
+struct Counter {
+    start: NodeId,
+    step: i64,
+    first_round: i64,
+    relation: Predicate,
+    bound: NodeId,
+    /// The IR promises that the step does not wrap.
+    never_wraps: bool,
+}
+
+pub fn run(target: &Subtarget, cx: &mut Lowering) {
+    if cx.graph.order.len() == 1 {
+        return;
+    }
+    let uses = cx.graph.prune();
+    let mut calls = vec![false; cx.graph.blocks.len()];
+    for node in (0..uses.len() as u32).filter(|&id| uses[id as usize] > 0).map(|id| &cx.graph[NodeId(id)]) {
+        if let Some(calls) = calls.get_mut(node.block as usize) {
+            *calls |= target.may_call(node);
+        }
+    }
+    for (found, number) in innermost(&cx.graph).into_iter().zip(0..=u16::MAX) {
+        let exit = cx.graph.blocks[found.latch as usize].exit;
+        cx.focus(exit);
+        let has_call = found.body.iter().any(|&block| calls[block as usize]);
+        let counter = Counter::of(target, &cx.graph, &found);
+        let attempt =
+            (cx.attempt(&HARDWARE, exit))
+                .guard("the loop calls nothing", !has_call, || {
+                    if has_call { "a call in it may start a loop of its own" } else { "it has no call" }.to_owned()
+                })
+                .guard("it ends when a 32-bit counter reaches a value from outside", counter.is_some(), || {
+                    match &counter {
+                        Some(counter) => format!(
+                            "it goes from {} to {} in steps of {}",
+                            cx.name_of(counter.start),
+                            cx.name_of(counter.bound),
+                            counter.step
+                        ),
+                        None => {
+                            "its last branch tests no counter with a fixed step against a bound from outside".to_owned()
+                        }
+                    }
+                });
+        let is_short = counter.as_ref().is_some_and(|counter| counter.has_few_rounds(&cx.graph));
+        let attempt = attempt.guard("it has fewer than 2^32 rounds", is_short, || {
+            if is_short {
+                "the counter cannot go all the way round"
+            } else {
+                "the counter may wrap, and the core counts only 32 bits"
+            }
+            .to_owned()
+        });
+        if let Some(counter) = counter {
+            cx.fire(attempt, |cx| convert(cx, &found, &counter, number.into()));
+        } else {
+            _ = cx.decide(attempt);
+        }
+    }
+}
+
+/// The loops that hold no other, and have one way in and one way back.
+fn innermost(graph: &Graph) -> Vec<Loop> {
+    let (mut places, mut sources) = (vec![0; graph.blocks.len()], vec![Vec::new(); graph.blocks.len()]);
+    for (place, &block) in graph.order.iter().enumerate() {
+        places[block as usize] = place;
+        graph.blocks[block as usize].successors.iter().for_each(|edge| sources[edge.block as usize].push(block));
+    }
+    let is_back = |from: u32, to: u32| places[from as usize] >= places[to as usize];
+    let find = |&header: &u32| {
+        let &[a, b] = &sources[header as usize][..] else { return None };
+        let (latch, entrance) = if is_back(a, header) { (a, b) } else { (b, a) };
+        (is_back(latch, header) && !is_back(entrance, header)).then_some(())?;
+        let (mut body, mut pending) = (FxHashSet::from_iter([header]), vec![latch]);
+        while let Some(block) = pending.pop() {
+            if body.insert(block) {
+                let sources = &sources[block as usize];
+                (is_back(block, header) && sources.iter().all(|&from| !is_back(from, block))).then_some(())?;
+                pending.extend(sources);
+            }
+        }
+        (graph[graph.blocks[latch as usize].exit].op == op::BRANCH).then_some(Loop { header, latch, body, entrance })
+    };
+    graph.order.iter().filter_map(find).collect()
+}
+
+fn edge_to(graph: &Graph, from: u32, to: u32) -> Option<(usize, &Edge)> {
+    graph.blocks[from as usize].successors.iter().enumerate().find(|(_, edge)| edge.block == to)
+}
+
+impl Counter {
+    fn of(target: &Subtarget, graph: &Graph, found: &Loop) -> Option<Self> {
+        let (side, back) = edge_to(graph, found.latch, found.header)?;
+        let test = &graph[graph[graph.blocks[found.latch as usize].exit].operands[1]];
+        let (op::ICMP, &[a, b]) = (test.op, test.operands.as_slice()) else { return None };
+        let stays =
+            if side == 0 { Predicate::from_raw(test.payload) } else { Predicate::from_raw(test.payload).inverse() };
+        let is_outside = |id: NodeId| !found.body.contains(&graph[id].block);
+        let (tested, relation, bound) = if is_outside(b) { (a, stays, b) } else { (b, stays.swapped(), a) };
+        let params = &graph.blocks[found.header as usize].params;
+        let at = params.iter().zip(&back.args).position(|(&param, &next)| {
+            (tested == param || tested == next) && graph[next].op == op::ADD && graph[next].operands[0] == param
+        })?;
+        let (next, start) = (back.args[at], edge_to(graph, found.entrance, found.header)?.1.args[at]);
+        let step = graph.constant(graph[next].operands[1])?;
+        let never_wraps = tested == next && graph.source(next).origin.is_some_and(|origin| target.never_wraps(origin));
+        let is_countable = match relation {
+            Predicate::NE => {
+                step.abs() == 1 || never_wraps && step.unsigned_abs().is_power_of_two() && step.abs() < 1 << 30
+            }
+            _ => step.abs() == 1 && relation.accepts(0.cmp(&step)) && !relation.accepts(step.cmp(&0)),
+        };
+        let counter = Self { start, step, first_round: (tested == next).into(), relation, bound, never_wraps };
+        let has_end =
+            !relation.accepts(Ordering::Equal) || graph.constant(bound).is_some_and(|bound| bound != counter.last());
+        (graph[next].ty == Ty::int(32) && is_outside(bound) && is_countable && has_end).then_some(counter)
+    }
+
+    /// The last value before the counter wraps.
+    fn last(&self) -> i64 {
+        match (self.relation.is_signed(), self.step > 0) {
+            (true, true) => i32::MAX.into(),
+            (true, false) => i32::MIN.into(),
+            (false, is_rising) => -i64::from(is_rising),
+        }
+    }
+
+    /// There are 2^32 only if the first value tested is one step past the end.
+    fn has_few_rounds(&self, graph: &Graph) -> bool {
+        let beyond = if self.relation.accepts(Ordering::Equal) { self.step } else { 0 };
+        let [before, end] = [(self.start, self.step * (self.first_round - 1)), (self.bound, beyond)];
+        let constant = |(id, offset): (NodeId, i64)| graph.constant(id).map(|value| (value + offset) as i32);
+        let (before_bits, end_bits) = (graph.known(self.start), graph.known(self.bound));
+        let differ =
+            self.first_round == 1 && before_bits.ones & end_bits.zeros | before_bits.zeros & end_bits.ones != 0;
+        match (constant(before), constant(end)) {
+            (Some(before), Some(end)) if self.relation == Predicate::NE => before != end,
+            _ if self.relation == Predicate::NE => self.never_wraps || differ,
+            (before, end) => {
+                self.never_wraps || [before, end].into_iter().flatten().any(|value| i64::from(value) != self.last())
+            }
+        }
+    }
+
+    fn rounds(&self, cx: &mut Lowering) -> NodeId {
+        let before = cx.binary_with(op::ADD, self.start, self.step * (self.first_round - 1));
+        let mut end = self.bound;
+        if self.relation != Predicate::NE {
+            // The body runs once even if the first value is past the end.
+            let first = cx.binary_with(op::ADD, self.start, self.step * self.first_round);
+            let beyond =
+                cx.binary_with(op::ADD, end, if self.relation.accepts(Ordering::Equal) { self.step } else { 0 });
+            let farther = [[op::UMIN, op::UMAX], [op::SMIN, op::SMAX]][usize::from(self.relation.is_signed())]
+                [usize::from(self.step > 0)];
+            end = cx.binary(farther, beyond, first);
+        }
+        let distance = if self.step > 0 { cx.binary(op::SUB, end, before) } else { cx.binary(op::SUB, before, end) };
+        cx.binary_with(op::LSHR, distance, self.step.trailing_zeros().into())
+    }
+}
+
+/// Gives the new end of the loop.
+fn convert(cx: &mut Lowering, found: &Loop, counter: &Counter, number: i64) -> NodeId {
+    let (mut start, entrance) = (found.entrance, found.entrance as usize);
+    if cx.graph.blocks[entrance].successors.len() > 1 {
+        start = cx.graph.blocks.len() as u32;
+        cx.block = start;
+        let exit = cx.intern(op::ENTRY, Ty::MEMORY, 0, &[]);
+        let side = edge_to(&cx.graph, found.entrance, found.header).map_or(0, |(side, _)| side);
+        let edge =
+            std::mem::replace(&mut cx.graph.blocks[entrance].successors[side], Edge { block: start, args: Vec::new() });
+        cx.graph.blocks.push(Block { params: Vec::new(), exit, successors: smallvec![edge] });
+    }
+    cx.block = start;
+    let rounds = counter.rounds(cx);
+    let rounds = cx
+        .graph
+        .constant(rounds)
+        .filter(|count| (1..=MAX_IMMEDIATE).contains(count))
+        .map_or(rounds, |count| immediate(cx, count));
+    cx.graph.blocks[start as usize].exit =
+        cx.intern(Pseudo::Loop.op(), Ty::MEMORY, number, &[cx.graph.blocks[start as usize].exit, rounds]);
+
+    let memory = cx.graph[cx.graph.blocks[found.latch as usize].exit].operands[0];
+    let end = cx.intern(Pseudo::EndLoop.op(), Ty::MEMORY, number, &[memory]);
+    let latch = &mut cx.graph.blocks[found.latch as usize];
+    latch.exit = end;
+    latch.successors.sort_by_key(|edge| edge.block != found.header);
+    end
+}

@@ -1,0 +1,122 @@
+//! The operations that rules build: the table's rows, and a few that become rows only after allocation.
+
+use crate::table::{Kind, Mark, Operand, Row, rows};
+use whyasm_codegen::graph::op::FIRST_INSTRUCTION;
+use whyasm_codegen::mir::{Inst, Opcode};
+use whyasm_rules::{Op, OpInfo, ResultType, Ty};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pseudo {
+    /// Memory, base, index and displacement, as part of a load or a store.
+    Address,
+    Low,
+    High,
+    /// A pair whose low word is the operand.
+    Widen,
+    /// Its number is 1 if it jumps on false.
+    Branch,
+    /// The start of the loop of its number, with the count of rounds.
+    Loop,
+    EndLoop,
+    Grow,
+    Top,
+    Fault,
+    End,
+    Call,
+    TailCall,
+    Return,
+}
+
+const MEMORY: ResultType = ResultType::Fixed(Ty::MEMORY);
+
+/// Each one's name, operands, whether it has a number, its result, and whether rules may build it.
+const PSEUDOS: [(Pseudo, &str, u8, bool, ResultType, bool); 14] = [
+    (Pseudo::Address, "ADDRESS", 4, false, ResultType::Instruction, false),
+    (Pseudo::Low, "LOW", 1, false, ResultType::Instruction, true),
+    (Pseudo::High, "HIGH", 1, false, ResultType::Instruction, true),
+    (Pseudo::Widen, "WIDEN", 1, false, ResultType::Instruction, true),
+    (Pseudo::Branch, "BRANCH", 2, true, MEMORY, true),
+    (Pseudo::Loop, "LOOP", 2, true, MEMORY, false),
+    (Pseudo::EndLoop, "ENDLOOP", 1, true, MEMORY, false),
+    (Pseudo::Grow, "GROW", 2, false, MEMORY, true),
+    (Pseudo::Top, "TOP", 2, false, ResultType::Instruction, true),
+    (Pseudo::Fault, "FAULT", 1, false, MEMORY, true),
+    (Pseudo::End, "END", 1, false, MEMORY, true),
+    (Pseudo::Call, "CALL.any", 0, false, MEMORY, false),
+    (Pseudo::TailCall, "CALL.tail", 0, false, MEMORY, false),
+    (Pseudo::Return, "RETURN.any", 0, false, MEMORY, false),
+];
+
+impl Pseudo {
+    pub const fn op(self) -> Op {
+        Op(FIRST_INSTRUCTION + self as u16)
+    }
+
+    pub fn of(op: Op) -> Option<Self> {
+        PSEUDOS.get(usize::from(op.0.checked_sub(FIRST_INSTRUCTION)?)).map(|known| known.0)
+    }
+
+    pub fn of_inst(inst: &Inst) -> Option<Self> {
+        if let Opcode::Target(op) = inst.opcode { Self::of(Op(op)) } else { None }
+    }
+}
+
+const FIRST_ROW: u16 = FIRST_INSTRUCTION + PSEUDOS.len() as u16;
+
+pub fn op_of(row: &Row) -> Op {
+    Op(FIRST_ROW + row.number)
+}
+
+pub fn row_of(op: Op) -> Option<&'static Row> {
+    rows().get(usize::from(op.0.checked_sub(FIRST_ROW)?))
+}
+
+pub fn row_of_inst(inst: &Inst) -> Option<&'static Row> {
+    if let Opcode::Target(op) = inst.opcode { row_of(Op(op)) } else { None }
+}
+
+/// A load or a store as rules write it: with an address in the place of `Rs` and the offset.
+pub fn takes_address(row: &Row) -> bool {
+    let is_offset = |pair: &[Operand]| pair[0].letter == b's' && pair[1].letter == b'i';
+    (row.is(Mark::Load) || row.is(Mark::Store)) && row.syntax.operands.windows(2).any(is_offset)
+}
+
+/// A rule gives a row's operands in their written order, but for its results, and with `Rx` first.
+pub fn inputs(row: &Row) -> impl Iterator<Item = (usize, Operand)> + Clone {
+    let in_address = move |operand: &Operand| takes_address(row) && b"si".contains(&operand.letter);
+    let operands = row.syntax.operands.iter().copied().enumerate();
+    operands.filter(move |(_, operand)| !b"de".contains(&operand.letter) && !in_address(operand))
+}
+
+pub fn infos() -> Vec<OpInfo> {
+    let info = |name: &str, arity, has_number: bool, result, buildable| OpInfo {
+        name: name.to_owned(),
+        arity: Some(arity),
+        payload: has_number.then_some(whyasm_rules::Kind::Int),
+        commutes: false,
+        same_type: 0,
+        result,
+        is_instruction: true,
+        buildable,
+    };
+    let of_row = |row: &Row| {
+        let (operands, has_address) = (&row.syntax.operands, takes_address(row));
+        let result = operands.iter().find(|operand| operand.is_written());
+        let is_late = row.syntax.is_conditional
+            || row.writes != 0
+            || row.is(Mark::Branch)
+            || operands.iter().any(|operand| operand.kind == Kind::New)
+            || if row.is(Mark::Load) || row.is(Mark::Store) { !has_address } else { result.is_none() }
+            || operands.iter().any(|operand| operand.kind == Kind::Predicate && operand.letter == b'x');
+        let result = match result.map(|operand| operand.kind) {
+            None => MEMORY,
+            Some(Kind::Predicate) => ResultType::Fixed(Ty::BOOL),
+            Some(_) => ResultType::Instruction,
+        };
+        info(row.name, inputs(row).count() as u8 + u8::from(has_address), false, result, !is_late)
+    };
+    let pseudos = PSEUDOS
+        .iter()
+        .map(|&(_, name, arity, has_number, result, buildable)| info(name, arity, has_number, result, buildable));
+    pseudos.chain(rows().iter().map(of_row)).collect()
+}

@@ -1,0 +1,174 @@
+//! Hexagon as one function sees it.
+
+use crate::code::frame::{self, STACK_ALIGN};
+use crate::finish::{Finished, finish};
+use crate::registers::unit_name;
+use crate::select::ops::{Pseudo, row_of};
+use crate::select::{address, emit, lanes, loops};
+use crate::{Core, abi, schedule};
+use std::cell::{Cell, RefCell};
+use std::sync::LazyLock;
+use whyasm_codegen::abi::Convention;
+use whyasm_codegen::allocate::allocate;
+use whyasm_codegen::emit::Emitter;
+use whyasm_codegen::graph::{Graph, Node, op};
+use whyasm_codegen::listing::Listing;
+use whyasm_codegen::mir;
+use whyasm_codegen::rewrite::Lowering;
+use whyasm_codegen::target::{Habits, RegisterTypes, Target, Traits};
+use whyasm_ir::{DataLayout, DiagnosticKind, Flags, Function};
+use whyasm_rules::{NodeId, Op, Stage, Ty, pass_rules};
+
+pass_rules! {
+    SHORT = optional Allocate "hexagon.allocate.short" "Registers that sub-instructions can name, r0-r7 and r16-r23, are taken before the others of their kind.";
+}
+
+static DATA_LAYOUT: LazyLock<DataLayout> = LazyLock::new(|| {
+    DataLayout::parse(concat!(
+        "e-m:e-p:32:32:32-a:0-n16:32-i64:64:64-i32:32:32-i16:16:16-i1:8:8-f32:32:32-f64:64:64-v32:32:32-v64:64:64",
+        "-v512:512:512-v1024:1024:1024-v2048:2048:2048"
+    ))
+});
+
+pub struct Subtarget {
+    core: Core,
+    /// `"frame-pointer"="all"`
+    keeps_frame: bool,
+    /// For each instruction of the IR, whether it promises not to wrap.
+    never_wraps: Vec<bool>,
+    /// The decision on the order of registers, which is shown with the first instruction.
+    preference: Cell<Option<u32>>,
+    /// What `finish` leaves for `print`.
+    finished: RefCell<Finished>,
+}
+
+impl Subtarget {
+    pub fn new(core: Core, function: Option<&Function>) -> Self {
+        let insts = function.and_then(|function| function.body.as_ref()).into_iter().flat_map(|body| &body.insts);
+        Self {
+            core,
+            keeps_frame: function.and_then(|function| function.attribute("frame-pointer")) == Some("all"),
+            never_wraps: insts
+                .map(|inst| [Flags::NSW, Flags::NUW, Flags::INBOUNDS].iter().any(|&flag| inst.flags.has(flag)))
+                .collect(),
+            preference: Cell::default(),
+            finished: RefCell::default(),
+        }
+    }
+
+    pub(crate) fn never_wraps(&self, origin: u32) -> bool {
+        self.never_wraps.get(origin as usize) == Some(&true)
+    }
+
+    /// Whether selection may turn an operation into a call.
+    pub(crate) fn may_call(&self, node: &Node) -> bool {
+        match node.op {
+            op::CALL | op::UDIV | op::SDIV | op::UREM | op::SREM | op::FREM | op::SQRT => true,
+            op::FLOOR | op::CEIL | op::FTRUNC | op::RINT | op::NEARBYINT => true,
+            op::FMUL | op::FDIV | op::FMA | op::FMULADD => node.ty.bits == 64,
+            op::FADD | op::FSUB => node.ty.bits == 64 && self.core.version < 66,
+            _ => false,
+        }
+    }
+}
+
+impl Target for Subtarget {
+    fn data_layout(&self) -> &DataLayout {
+        &DATA_LAYOUT
+    }
+
+    fn register_types(&self) -> RegisterTypes {
+        RegisterTypes {
+            int_bits: (8, 64),
+            promoted_bits: 32,
+            word_bits: 32,
+            vector_bits: (32, 64),
+            only_lane_bits: None,
+            float_bits: &[32, 64],
+        }
+    }
+
+    fn habits(&self) -> Habits {
+        Habits {
+            runtime_bits: 64,
+            overlaps_moves: false,
+            aligns_moves: true,
+            stack_align: STACK_ALIGN,
+            ..Habits::default()
+        }
+    }
+
+    fn features(&self) -> u64 {
+        0
+    }
+
+    fn requirement(&self, instruction: Op, _: Ty) -> Option<(&'static str, bool)> {
+        let version = row_of(instruction)?.version;
+        let title = [(62, "Hexagon v62"), (66, "Hexagon v66")].into_iter().find(|known| known.0 == version)?.1;
+        Some((title, self.core.version >= version))
+    }
+
+    fn supports_address_space(&self, _: u32) -> bool {
+        true
+    }
+
+    fn convention(&self, name: Option<&str>) -> Option<&dyn Convention> {
+        matches!(name, None | Some("ccc" | "fastcc")).then_some(&self.core)
+    }
+
+    fn comment_mark(&self) -> &'static str {
+        "//"
+    }
+
+    fn prepare(&self, cx: &mut Lowering) {
+        loops::run(self, cx);
+    }
+
+    fn select(&self, cx: &mut Lowering, node: NodeId) -> Option<NodeId> {
+        lanes::select(cx, node)
+    }
+
+    fn refine(&self, _: &mut Lowering) {}
+
+    fn describe_operand(&self, cx: &Lowering, node: NodeId) -> Option<String> {
+        (cx.graph[node].op == Pseudo::Address.op()).then(|| address::describe(cx, node))
+    }
+
+    fn traits(&self, instruction: Op) -> Traits {
+        let overwrites = row_of(instruction)
+            .is_some_and(|row| row.syntax.operands.first().is_some_and(|first| first.letter == b'x'));
+        Traits { is_operand: instruction == Pseudo::Address.op(), overwrites, ..Traits::default() }
+    }
+
+    fn emit(&self, emitter: &mut Emitter, node: NodeId) -> Result<(), String> {
+        emit::emit(emitter, node)
+    }
+
+    fn register_class(&self, graph: &Graph, node: NodeId) -> mir::VRegInfo {
+        abi::class_of(graph[node].ty)
+    }
+
+    fn register_name(&self, reg: mir::Reg) -> String {
+        unit_name(reg.0.into())
+    }
+
+    fn allocate(&self, cx: &mut Lowering, function: &mut mir::Function) -> Result<(), String> {
+        schedule::early::run(cx, function);
+        (cx.stage, cx.source.origin) = (Stage::Allocate, None);
+        let next = cx.decision_count();
+        let fired = cx.decide(cx.attempt(&SHORT, None));
+        self.preference.set((cx.decision_count() > next).then_some(next));
+        allocate(cx, function, &abi::register_file(fired.is_some(), frame::needs_base(function)))
+    }
+
+    fn finish(&self, cx: &mut Lowering, function: &mut mir::Function) {
+        match finish(cx, function, self.core.version, self.keeps_frame) {
+            Ok(finished) => *self.finished.borrow_mut() = finished.with_first_decision(self.preference.take()),
+            Err(message) => cx.fail(DiagnosticKind::Internal, message),
+        }
+    }
+
+    fn print(&self, _: &mut Lowering, _: &mir::Function, listing: &mut Listing) {
+        self.finished.take().print(listing);
+    }
+}
