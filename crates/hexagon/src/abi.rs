@@ -105,6 +105,7 @@ impl Convention for Core {
             1 => Some(ty.with_lanes(lanes.min(8)).with_bits(64 / lanes.min(8)))
                 .filter(|_| lanes <= 8 || lanes == ty.lanes()),
             8 if lanes == 2 => None,
+            _ if bits != ty.bits && lanes * bits > 64 => None,
             // Lanes are widened until they fill a register, or else split over pairs.
             _ if lanes == ty.lanes() => Some(ty.with_bits(bits.max(32 / lanes)).with_lanes(lanes.min(64 / bits))),
             _ => Some(ty.with_bits(bits).with_lanes(lanes)).filter(|padded| bits == ty.bits && padded.size() <= 64),

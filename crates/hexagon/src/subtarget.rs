@@ -15,8 +15,8 @@ use whyasm_codegen::graph::{Graph, Node, op};
 use whyasm_codegen::listing::Listing;
 use whyasm_codegen::mir;
 use whyasm_codegen::rewrite::Lowering;
-use whyasm_codegen::target::{Habits, RegisterTypes, Target, Traits};
-use whyasm_ir::{DataLayout, DiagnosticKind, Flags, Function};
+use whyasm_codegen::target::{Habits, Intrinsic, RegisterTypes, Target, Traits};
+use whyasm_ir::{DataLayout, Diagnostic, DiagnosticKind, Flags, Function};
 use whyasm_rules::{NodeId, Op, Stage, Ty, pass_rules};
 
 pass_rules! {
@@ -118,6 +118,12 @@ impl Target for Subtarget {
 
     fn comment_mark(&self) -> &'static str {
         "//"
+    }
+
+    fn intrinsic(&self, _: &mut Lowering, call: Intrinsic) -> Option<Result<Vec<NodeId>, Diagnostic>> {
+        call.name
+            .starts_with("hexagon.V6.")
+            .then(|| Err(Diagnostic::unsupported(format_args!("HVX, which `llvm.{}` needs,", call.name))))
     }
 
     fn prepare(&self, cx: &mut Lowering) {

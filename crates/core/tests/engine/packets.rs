@@ -1,6 +1,6 @@
-//! Pasted Hexagon assembly. The bytes are those of `llvm-mc` 22.
+//! Hexagon's packets, pasted and compiled. The bytes are those of `llvm-mc` 22.
 
-use crate::support::{errors, reasons, request};
+use crate::support::{errors, in_repository, ir_files, reasons, request};
 use whyasm_core::{Language, Outcome, Report, compile};
 
 const DUPLEX: &str = "hexagon.duplex.form";
@@ -102,4 +102,65 @@ fn text_that_is_cut_or_marred_anywhere_is_answered() {
             assembled("", &source).diagnostics.iter().for_each(|fault| _ = fault.span.unwrap().text(&source));
         }
     }
+}
+
+#[test]
+fn compiled_code_reads_back_with_the_same_bytes() {
+    for path in ir_files(&in_repository("crates/hexagon/rules/examples")) {
+        let source = std::fs::read_to_string(&path).unwrap();
+        let mut declared = std::collections::BTreeSet::new();
+        let lines: Vec<_> =
+            source.lines().filter(|line| !line.starts_with("declare ") || declared.insert(*line)).collect();
+        let compiled = compile(&request("--target hexagon", &lines.join("\n")));
+        let pasted = assembled("", &compiled.assembly);
+        assert_eq!((errors(&compiled), errors(&pasted)), Default::default());
+        assert_eq!(words(&pasted), words(&compiled), "{}", path.display());
+    }
+}
+
+#[test]
+fn an_instruction_that_starts_a_packet_names_what_kept_it_out_of_the_last() {
+    let source = "define void @f(ptr %p, i32 %a, i32 %b, i32 %c) {
+        %x = mul i32 %a, %a
+        %y = mul i32 %b, %b
+        %z = mul i32 %c, %c
+        %s = or i32 %x, %y
+        %t = sub i32 %s, %z
+        store i32 %t, ptr %p
+        ret void
+    }";
+    let report = compile(&request("--target hexagon --explain --disable-rule hexagon.multiply-add", source));
+    let kept_out = reasons(&report, "hexagon.packet.fill", Outcome::Rejected);
+    assert!(
+        kept_out.iter().any(|reason| reason.starts_with("it reads r") && reason.contains("` writes")),
+        "{kept_out:?}"
+    );
+    let source =
+        "define void @f(ptr %p) {\n store i32 0, ptr %p\n %q = getelementptr i32, ptr %p, i32 1\n store i32 0, ptr %q
+        %r = getelementptr i32, ptr %p, i32 2\n store i32 0, ptr %r\n ret void\n}";
+    let report = compile(&request("--target hexagon --explain", source));
+    let kept_out = reasons(&report, "hexagon.packet.fill", Outcome::Rejected);
+    assert!(kept_out.iter().any(|reason| reason.ends_with("can run only in slot 0 or 1")), "{kept_out:?}");
+}
+
+#[test]
+fn a_jump_over_more_than_its_reach_has_an_extender() {
+    let source = |stores: usize| {
+        let body = "store volatile i32 100000, ptr %p\n".repeat(stores);
+        format!(
+            "define void @f(ptr %p, i1 %c) {{\nbr i1 %c, label %long, label %end\nlong:\n{body}br label %end\nend:\ncall void @f(ptr %p, i1 %c)\nret void\n}}"
+        )
+    };
+    for (stores, is_extended) in [(100, false), (9000, true)] {
+        let report = compile(&request("--target hexagon", &source(stores)));
+        assert_eq!((errors(&report), report.assembly.contains("##.LBB")), (String::new(), is_extended));
+    }
+}
+
+#[test]
+fn a_funnel_shift_of_an_odd_wide_type_needs_no_wide_division() {
+    let source =
+        "define i96 @f(i96 %a, i96 %b, i96 %n) {\n%r = call i96 @llvm.fshl.i96(i96 %a, i96 %b, i96 %n)\nret i96 %r\n}
+        declare i96 @llvm.fshl.i96(i96, i96, i96)";
+    assert_eq!(errors(&compile(&request("--target hexagon", source))), "");
 }

@@ -165,11 +165,11 @@ impl Expander<'_> {
         }
         match (row.name, values) {
             ("COMBINE", [pair, high, low, ..]) => self.copy_pair(pair, low, high),
-            ("COMBINE.ir", [pair, high, low, ..]) => {
+            ("COMBINE.ir", [pair, high, low, ..]) if symbol.is_none() => {
                 self.copy_word(pair, low);
                 self.push("SET", &[pair + 1, high]);
             }
-            ("COMBINE.ri", [pair, high, low, ..]) => {
+            ("COMBINE.ri", [pair, high, low, ..]) if symbol.is_none() => {
                 self.copy_word(pair + 1, high);
                 self.push("SET", &[pair, low]);
             }

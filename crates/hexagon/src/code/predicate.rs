@@ -116,7 +116,8 @@ impl Flow<'_> {
             &blocks[own],
             branch.instruction.condition().map(|(predicate, is_negated)| (predicate, is_negated ^ (side == 1))),
         );
-        let is_return = returns(block) && condition.is_some();
+        // A conditional return shares no packet with a jump, which would cost a loop a packet in every round.
+        let is_return = returns(block) && condition.is_some() && other > head;
         let is_free = self.entries[own] == 1 || is_return && block.items.len() == 1;
         if !is_free
             || own == head

@@ -88,6 +88,9 @@ fn pseudo(emitter: &mut Emitter, id: NodeId, op: Op) -> Result<Inst, String> {
         Some(Pseudo::Widen) => (Some(PAIR), Some(WORD)),
         Some(Pseudo::Branch) => (None, Some(PREDICATE)),
         Some(Pseudo::Grow) => (None, Some(WORD)),
+        Some(Pseudo::Top) if emitter.graph[node.operands[1]].op != op::SLOT => {
+            return Err("TOP is given no stack slot".to_owned());
+        }
         Some(Pseudo::Top) => (Some(WORD), None),
         _ => (None, None),
     };
