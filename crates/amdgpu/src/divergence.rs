@@ -139,6 +139,7 @@ impl Divergence {
         use op::*;
         let operand = || graph[node.operands[0]].ty;
         match node.op {
+            LDEXP => false,
             _ if !is_lanewise(node.op) => true,
             FREEZE | TRUNC | ANYEXT => true,
             _ if !self.uses_scalar_unit => false,
@@ -219,7 +220,7 @@ impl Divergence {
 fn writes_global(effect: &Node) -> bool {
     match effect.op {
         op::STORE => !matches!(Access::unpack(effect.payload).space, space::LOCAL | space::PRIVATE),
-        other => !matches!(other, op::ENTRY | op::KEEP | op::BRANCH),
+        other => !matches!(other, op::ENTRY | op::KEEP | op::BRANCH | op::PREFETCH),
     }
 }
 

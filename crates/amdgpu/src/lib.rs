@@ -64,6 +64,7 @@ pub fn dialect() -> Dialect {
             ("lower.rules", include_str!("../rules/lower.rules")),
             ("divide.rules", include_str!("../rules/divide.rules")),
             ("float.rules", include_str!("../rules/float.rules")),
+            ("maths.rules", include_str!("../rules/maths.rules")),
             ("values.rules", include_str!("../rules/values.rules")),
             ("wide.rules", include_str!("../rules/wide.rules")),
             ("scalar.rules", include_str!("../rules/scalar.rules")),

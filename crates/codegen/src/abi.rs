@@ -293,6 +293,7 @@ impl Lowering<'_> {
         let types: String =
             node.operands.first().map(|&first| self.graph[first].ty).into_iter().chain([node.ty]).map(letter).collect();
         let usual = || RUNTIME.iter().find(|(op, known, _)| *op == node.op && *known == types).map(|found| found.2);
+        let usual = || usual().or_else(|| crate::maths::function(node.op, node.ty));
         let convention = self.target.convention(None).filter(|_| self.habits.has_runtime);
         let Some((name, convention)) =
             convention.and_then(|own| own.runtime_function(node.op, node.ty).or_else(usual)).zip(convention)

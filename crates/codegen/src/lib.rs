@@ -11,6 +11,7 @@ pub mod graph;
 pub mod layout;
 pub mod legalise;
 pub mod listing;
+pub mod maths;
 pub mod mir;
 pub mod pipeline;
 pub mod regalloc;

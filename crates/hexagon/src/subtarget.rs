@@ -13,9 +13,9 @@ use whyasm_codegen::allocate::allocate;
 use whyasm_codegen::emit::Emitter;
 use whyasm_codegen::graph::{Graph, Node, op};
 use whyasm_codegen::listing::Listing;
-use whyasm_codegen::mir;
 use whyasm_codegen::rewrite::Lowering;
 use whyasm_codegen::target::{Habits, Intrinsic, RegisterTypes, Target, Traits};
+use whyasm_codegen::{maths, mir};
 use whyasm_ir::{DataLayout, Diagnostic, DiagnosticKind, Flags, Function};
 use whyasm_rules::{NodeId, Op, Stage, Ty, pass_rules};
 
@@ -67,7 +67,7 @@ impl Subtarget {
             op::FLOOR | op::CEIL | op::FTRUNC | op::RINT | op::NEARBYINT => true,
             op::FMUL | op::FDIV | op::FMA | op::FMULADD => node.ty.bits == 64,
             op::FADD | op::FSUB => node.ty.bits == 64 && self.core.version < 66,
-            _ => false,
+            other => maths::function(other, node.ty).is_some(),
         }
     }
 }

@@ -135,7 +135,7 @@ pub fn is_local(graph: &Graph, id: NodeId) -> bool {
 /// The memory operand of a load, a store, or anything else with operands memory and address.
 pub fn memory(cx: &mut Lowering, id: NodeId) -> NodeId {
     let node = cx.graph[id].clone();
-    let (op::LOAD | op::STORE | op::PUSH_RESULT | op::POP_RESULT, &[memory, address, ref value @ ..]) =
+    let (op::LOAD | op::STORE | op::PUSH_RESULT | op::POP_RESULT | op::PREFETCH, &[memory, address, ref value @ ..]) =
         (node.op, node.operands.as_slice())
     else {
         return cx.misuse(node.ty, format!("a memory operand of {}, which is not a load or a store", cx.name_of(id)));

@@ -131,9 +131,8 @@ mod tests {
     use crate::table::{Kind, LOAD, STORE, rows};
     use crate::{Chip, Emulator, Generation, System};
 
-    /// They talk to other hardware, or approximate what the interpreter has no meaning for.
-    const NOT_EMULATED: &str = "s_sendmsg s_sendmsg_rtn_b32 s_getreg_b32 s_round_mode s_code_end v_exp_f32 v_exp_f16 \
-        v_log_f32 v_log_f16 v_sin_f32 v_sin_f16 v_cos_f32 v_cos_f16 exp";
+    /// They talk to other hardware.
+    const NOT_EMULATED: &str = "s_sendmsg s_sendmsg_rtn_b32 s_getreg_b32 s_round_mode s_code_end exp";
 
     #[test]
     fn every_other_row_of_the_table_has_a_meaning() {

@@ -191,6 +191,10 @@ impl Floats {
     }
 }
 
+fn sine_of_turns(turns: f64) -> f64 {
+    (turns % 1.0 * std::f64::consts::TAU).sin()
+}
+
 /// By the mnemonic without its unit and types.
 pub const OPERATIONS: &[(&str, Operation)] = &[
     ("add", |x| x.a + x.b),
@@ -216,6 +220,10 @@ pub const OPERATIONS: &[(&str, Operation)] = &[
     ("frexp_exp", |x| x.exponent().into()),
     ("rcp rcp_iflag", |x| x.approximate(f64::recip)),
     ("rsq", |x| x.approximate(|value| value.sqrt().recip())),
+    ("exp", |x| x.approximate(f64::exp2)),
+    ("log", |x| x.approximate(f64::log2)),
+    ("sin", |x| x.format.round(sine_of_turns(x.a))),
+    ("cos", |x| x.format.round(sine_of_turns(x.a % 1.0 + 0.25))),
     ("sqrt", Floats::square_root),
     ("div_fmas", division::scaled_back),
     ("div_fixup", division::fixed),

@@ -166,3 +166,9 @@ define double @"expand.runtime"(double %a, double %b) {
   %frem = frem double %a, %b
   ret double %frem
 }
+
+; --target gfx900
+define void @"expand.prefetch"(ptr %p) {
+  call void @llvm.prefetch.p0(ptr %p, i32 0, i32 3, i32 1)
+  ret void
+}

@@ -113,7 +113,7 @@ impl Builder<'_, '_> {
         Ok(smallvec![node])
     }
 
-    fn binary(&mut self, operator: BinaryOp, a: NodeId, b: NodeId, flags: Flags) -> NodeId {
+    pub(super) fn binary(&mut self, operator: BinaryOp, a: NodeId, b: NodeId, flags: Flags) -> NodeId {
         let op = BINARY[operator as usize];
         let widest = if self.cx.habits.has_runtime { self.cx.habits.runtime_bits } else { 64 };
         if matches!(op, op::UDIV | op::SDIV | op::UREM | op::SREM) && self.type_at(a).bits > widest

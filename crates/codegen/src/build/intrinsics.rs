@@ -1,12 +1,18 @@
 //! The target-independent intrinsics.
 
+use super::fixed_point::Fixed;
+use super::lanes::Lanes;
 use super::transfer::Transfer;
 use super::{Builder, Built, Members};
 use crate::graph::{Access, op};
 use crate::target::Intrinsic;
 use smallvec::smallvec;
 use whyasm_ir::{Call, Diagnostic, DiagnosticKind, Flags, Type, TypeId};
-use whyasm_rules::{Op, Ty};
+use whyasm_rules::{Op, Ty, pass_rules};
+
+pass_rules! {
+    UNKNOWN = required Build "build.question" "A question that the optimiser has left open, such as the size of an object, gets the answer that is always safe.";
+}
 
 #[derive(Clone, Copy)]
 enum Meaning {
@@ -21,6 +27,16 @@ enum Meaning {
     Saturating {
         signed: bool,
     },
+    /// Rounds a float in this way, and converts it to an integer.
+    Rounded(Op),
+    /// A float and an integer exponent.
+    WithExponent(Op),
+    Class,
+    Frexp,
+    Modf,
+    SineAndCosine,
+    FixedPoint(Fixed),
+    Move(Lanes),
     Reduce(Op),
     Transfer {
         function: &'static str,
@@ -30,11 +46,23 @@ enum Meaning {
     Identity,
     /// It only informs an optimiser.
     Nothing,
+    /// It asks the optimiser something, and this is the answer once that has run.
+    Question(i64),
+    ObjectSize,
+    IsConstant,
+    PointerMask,
+    /// The address of a table, plus the 32-bit entry at an offset in it.
+    LoadRelative,
+    Prefetch,
     Trap,
     StackSave,
     StackRestore,
     /// The target may know it.
     Other,
+}
+
+const fn fixed(divides: bool, signed: bool, saturates: bool) -> Meaning {
+    Meaning::FixedPoint(Fixed { divides, signed, saturates })
 }
 
 const INTRINSICS: &[(&str, Meaning)] = {
@@ -80,6 +108,62 @@ const INTRINSICS: &[(&str, Meaning)] = {
         ("trunc", Plain(op::FTRUNC)),
         ("rint", Plain(op::RINT)),
         ("nearbyint", Plain(op::NEARBYINT)),
+        ("roundeven", Plain(op::NEARBYINT)),
+        ("round", Plain(op::ROUND)),
+        ("canonicalize", Plain(op::CANONICALIZE)),
+        ("minimum", Plain(op::MINIMUM)),
+        ("maximum", Plain(op::MAXIMUM)),
+        ("minimumnum", Plain(op::MINIMUMNUM)),
+        ("maximumnum", Plain(op::MAXIMUMNUM)),
+        ("sin", Plain(op::SIN)),
+        ("cos", Plain(op::COS)),
+        ("tan", Plain(op::TAN)),
+        ("asin", Plain(op::ASIN)),
+        ("acos", Plain(op::ACOS)),
+        ("atan", Plain(op::ATAN)),
+        ("sinh", Plain(op::SINH)),
+        ("cosh", Plain(op::COSH)),
+        ("tanh", Plain(op::TANH)),
+        ("exp", Plain(op::EXP)),
+        ("exp2", Plain(op::EXP2)),
+        ("exp10", Plain(op::EXP10)),
+        ("log", Plain(op::LOG)),
+        ("log2", Plain(op::LOG2)),
+        ("log10", Plain(op::LOG10)),
+        ("atan2", Plain(op::ATAN2)),
+        ("pow", Plain(op::POW)),
+        ("lround", Rounded(op::ROUND)),
+        ("llround", Rounded(op::ROUND)),
+        ("lrint", Rounded(op::RINT)),
+        ("llrint", Rounded(op::RINT)),
+        ("ldexp", WithExponent(op::LDEXP)),
+        ("powi", WithExponent(op::POWI)),
+        ("is.fpclass", Class),
+        ("frexp", Frexp),
+        ("modf", Modf),
+        ("sincos", SineAndCosine),
+        ("umul.fix", fixed(false, false, false)),
+        ("umul.fix.sat", fixed(false, false, true)),
+        ("smul.fix", fixed(false, true, false)),
+        ("smul.fix.sat", fixed(false, true, true)),
+        ("udiv.fix", fixed(true, false, false)),
+        ("udiv.fix.sat", fixed(true, false, true)),
+        ("sdiv.fix", fixed(true, true, false)),
+        ("sdiv.fix.sat", fixed(true, true, true)),
+        ("stepvector", Move(Lanes::Step)),
+        ("get.active.lane.mask", Move(Lanes::Active)),
+        ("vector.reverse", Move(Lanes::Reverse)),
+        ("vector.splice", Move(Lanes::Splice)),
+        ("vector.extract", Move(Lanes::Extract)),
+        ("vector.insert", Move(Lanes::Insert)),
+        ("vector.interleave2", Move(Lanes::Interleave)),
+        ("vector.interleave3", Move(Lanes::Interleave)),
+        ("vector.interleave4", Move(Lanes::Interleave)),
+        ("vector.deinterleave2", Move(Lanes::Deinterleave)),
+        ("vector.deinterleave3", Move(Lanes::Deinterleave)),
+        ("vector.deinterleave4", Move(Lanes::Deinterleave)),
+        ("vector.reduce.fminimum", Reduce(op::MINIMUM)),
+        ("vector.reduce.fmaximum", Reduce(op::MAXIMUM)),
         ("vector.reduce.add", Reduce(op::ADD)),
         ("vector.reduce.mul", Reduce(op::MUL)),
         ("vector.reduce.and", Reduce(op::AND)),
@@ -106,6 +190,27 @@ const INTRINSICS: &[(&str, Meaning)] = {
         ("donothing", Nothing),
         ("sideeffect", Nothing),
         ("experimental.noalias.scope.decl", Nothing),
+        ("launder.invariant.group", Identity),
+        ("strip.invariant.group", Identity),
+        ("ssa.copy", Identity),
+        ("annotation", Identity),
+        ("ptr.annotation", Identity),
+        ("arithmetic.fence", Plain(op::FREEZE)),
+        ("invariant.end", Nothing),
+        ("var.annotation", Nothing),
+        ("codeview.annotation", Nothing),
+        ("pseudoprobe", Nothing),
+        ("fake.use", Nothing),
+        ("invariant.start", Question(0)),
+        ("allow.runtime.check", Question(-1)),
+        ("allow.ubsan.check", Question(-1)),
+        ("experimental.widenable.condition", Question(-1)),
+        ("objectsize", ObjectSize),
+        ("is.constant", IsConstant),
+        ("ptrmask", PointerMask),
+        ("load.relative", LoadRelative),
+        ("prefetch", Prefetch),
+        ("ubsantrap", Trap),
         ("trap", Trap),
         ("stacksave", StackSave),
         ("stackrestore", StackRestore),
@@ -125,6 +230,11 @@ fn base_name(name: &str) -> &str {
 }
 
 impl Builder<'_, '_> {
+    fn answer(&mut self, ty: Ty, value: i64) -> Members {
+        _ = self.cx.decide(self.cx.attempt(&UNKNOWN, None).saying(|| format!("the answer is {value}")));
+        smallvec![self.cx.int(ty, value)]
+    }
+
     pub(super) fn intrinsic(&mut self, name: &str, call: &Call, ty: TypeId, flags: Flags) -> Built<Members> {
         let base = base_name(name);
         let meaning = INTRINSICS.iter().find(|(known, _)| *known == base).map_or(Meaning::Other, |found| found.1);
@@ -132,7 +242,12 @@ impl Builder<'_, '_> {
         // What is amiss with the operands of an unknown intrinsic is beside the point.
         let or_unknown = |fault| if let Meaning::Other = meaning { unknown() } else { fault };
         let results: Vec<Ty> = self.members(ty).map_err(or_unknown)?.iter().map(|&(ty, _)| ty).collect();
-        let arguments = if let Meaning::Nothing = meaning { &[][..] } else { &call.args };
+        // The others may be metadata, or name variables that are never printed.
+        let arguments = match meaning {
+            Meaning::Nothing | Meaning::Question(_) | Meaning::Trap => &[][..],
+            Meaning::Identity => call.args.get(..1).unwrap_or_default(),
+            _ => &call.args,
+        };
         let arguments =
             arguments.iter().map(|&argument| self.single(argument)).collect::<Built<Vec<_>>>().map_err(or_unknown)?;
         let types: Vec<Ty> = arguments.iter().map(|&argument| self.type_at(argument)).collect();
@@ -161,6 +276,29 @@ impl Builder<'_, '_> {
                 Some(smallvec![self.saturating(signed, ty, a)])
             }
             (Meaning::ThreeWay { signed }, &[ty], &[a, b]) => Some(smallvec![self.three_way(signed, ty, a, b)]),
+            (Meaning::Rounded(op), &[ty], &[a]) if types[0].is_float() && ty.is_int() => {
+                let whole = self.cx.cast(op, types[0], a);
+                let converted = self.cx.cast(op::FPTOSI, ty, whole);
+                Some(smallvec![self.cx.cast(op::FREEZE, ty, converted)])
+            }
+            (Meaning::WithExponent(op), _, &[a, n])
+                if types[0].is_float() && types[1].is_int() && [1, types[0].lanes()].contains(&types[1].lanes()) =>
+            {
+                Some(smallvec![self.with_exponent(op, a, n)])
+            }
+            (Meaning::Class, _, &[a, mask]) if let Some(mask) = self.cx.graph.constant(mask) => {
+                Some(smallvec![self.is_of_class(a, mask).ok_or_else(unknown)?])
+            }
+            (Meaning::Frexp, &[_, exponent], &[a]) => Some(self.frexp(a, exponent.bits).ok_or_else(unknown)?),
+            (Meaning::Modf, _, &[a]) => Some(self.modf(a)),
+            (Meaning::SineAndCosine, _, &[a]) => {
+                Some([op::SIN, op::COS].map(|op| self.cx.cast(op, types[0], a)).into())
+            }
+            (Meaning::FixedPoint(kind), &[ty], &[a, b, scale]) if ty.is_int() && types[..2] == [ty; 2] => {
+                let scale = self.cx.graph.constant(scale).filter(|scale| (0..=ty.bits.into()).contains(scale));
+                scale.map(|scale| smallvec![self.fixed_point(kind, a, b, scale)])
+            }
+            (Meaning::Move(kind), results, arguments) => self.move_lanes(kind, results, arguments),
             (Meaning::Reduce(op @ (op::FADD | op::FMUL)), _, &[start, vector]) => {
                 Some(smallvec![self.reduce(op, flags, Some(start), vector)])
             }
@@ -184,6 +322,32 @@ impl Builder<'_, '_> {
             }
             (Meaning::Identity, _, &[value, ..]) => Some(smallvec![value]),
             (Meaning::Nothing, ..) => Some(Members::new()),
+            (Meaning::Question(answer), &[ty], _) => Some(self.answer(ty, answer)),
+            (Meaning::ObjectSize, &[ty], &[_, wants_least, ..]) => {
+                Some(self.answer(ty, if self.cx.graph.constant(wants_least) == Some(0) { -1 } else { 0 }))
+            }
+            (Meaning::IsConstant, &[ty], &[a]) => Some(self.answer(ty, -i64::from(self.cx.graph.is_constant(a)))),
+            (Meaning::PointerMask, &[ty], &[pointer, mask]) if types[1].is_int() && types[1].bits <= ty.bits => {
+                // The bits above a narrow mask stay as they are.
+                let cleared = self.cx.binary_with(op::XOR, mask, -1);
+                let cleared = self.cx.resize(op::ZEXT, ty.bits, cleared);
+                let kept = self.cx.binary_with(op::XOR, cleared, -1);
+                Some(smallvec![self.cx.binary(op::AND, pointer, if types[1] == ty { mask } else { kept })])
+            }
+            (Meaning::LoadRelative, &[ty], &[table, offset]) if let Some(space) = pointee(self, 0) => {
+                let offset = self.cx.resize(op::SEXT, ty.bits, offset);
+                let (place, access) =
+                    (self.cx.binary(op::ADD, table, offset), Access { align: 4, volatile: false, space });
+                let entry = self.load_member(Ty::int(32), access, place, 0);
+                let entry = self.cx.resize(op::SEXT, ty.bits, entry);
+                Some(smallvec![self.cx.binary(op::ADD, table, entry)])
+            }
+            (Meaning::Prefetch, _, &[address, _, locality, is_data]) if pointee(self, 0).is_some() => {
+                if self.cx.graph.constant(is_data) == Some(1) {
+                    self.effect(op::PREFETCH, self.cx.graph.constant(locality).unwrap_or(3) & 3, &[address]);
+                }
+                Some(Members::new())
+            }
             (Meaning::Trap, _, []) => {
                 self.effect(op::TRAP, 0, &[]);
                 Some(Members::new())

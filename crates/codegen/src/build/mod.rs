@@ -4,9 +4,12 @@ mod calls;
 mod constants;
 mod control;
 mod division;
+mod fixed_point;
+mod floats;
 mod instructions;
 mod intrinsics;
 mod kernel;
+mod lanes;
 mod memory;
 mod reductions;
 mod transfer;
@@ -33,6 +36,7 @@ type Built<T> = Result<T, Diagnostic>;
 pub(crate) fn pass_rules() -> impl Iterator<Item = &'static PassRule> {
     [calls::RULES, control::RULES, division::RULES, memory::RULES, transfer::RULES, reductions::RULES]
         .into_iter()
+        .chain([fixed_point::RULES, floats::RULES, intrinsics::RULES])
         .flatten()
         .copied()
 }

@@ -17,7 +17,8 @@ impl Builder<'_, '_> {
         if ty.bits == 1 && self.cx.decide(self.cx.attempt(&BITS, None)).is_some() {
             return self.reduce_bits(op, vector);
         }
-        let payload = if matches!(op, op::MINNUM | op::MAXNUM) { (flags.0 & Flags::NNAN.0).into() } else { 0 };
+        let payload =
+            if ty.is_float() && start.is_none() { (flags.0 & (Flags::NNAN.0 | Flags::NSZ.0)).into() } else { 0 };
         let may_regroup = start.is_none() || flags.has(Flags::REASSOC);
         let attempt = self.cx.attempt(&TREE, None).guard("the order of the lanes does not matter", may_regroup, || {
             if may_regroup {

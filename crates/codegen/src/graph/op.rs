@@ -136,6 +136,31 @@ operations! {
     FTRUNC "ftrunc" Form::Float(1);
     RINT "rint" Form::Float(1);
     NEARBYINT "nearbyint" Form::Float(1);
+    /// To the nearest whole number, and away from zero in a tie.
+    ROUND "round" Form::Float(1);
+    CANONICALIZE "canonicalize" Form::Float(1);
+    /// A NaN wins these two and loses the next two. In all four, -0 is less than 0.
+    MINIMUM "minimum" Form::Float(2);
+    MAXIMUM "maximum" Form::Float(2);
+    MINIMUMNUM "minimumnum" Form::Float(2);
+    MAXIMUMNUM "maximumnum" Form::Float(2);
+    SIN "sin" Form::Float(1);
+    COS "cos" Form::Float(1);
+    TAN "tan" Form::Float(1);
+    ASIN "asin" Form::Float(1);
+    ACOS "acos" Form::Float(1);
+    ATAN "atan" Form::Float(1);
+    SINH "sinh" Form::Float(1);
+    COSH "cosh" Form::Float(1);
+    TANH "tanh" Form::Float(1);
+    EXP "exp" Form::Float(1);
+    EXP2 "exp2" Form::Float(1);
+    EXP10 "exp10" Form::Float(1);
+    LOG "log" Form::Float(1);
+    LOG2 "log2" Form::Float(1);
+    LOG10 "log10" Form::Float(1);
+    ATAN2 "atan2" Form::Float(2);
+    POW "pow" Form::Float(2);
     ZEXT "zext" Form::Extend;
     SEXT "sext" Form::Extend;
     /// Extends with bits that nothing reads.
@@ -180,6 +205,9 @@ operations! {
     PACK "pack" open(2);
     /// The top bit of each lane, gathered in the low bits of an integer.
     SIGNS "signs" open(1);
+    /// A scalar float and an `i32`: the float times 2 to that power, and the float to that power.
+    LDEXP "ldexp" open(2);
+    POWI "powi" open(2);
 
     SYMBOL "symbol" closed(0);
     /// The address of a stack slot.
@@ -199,6 +227,8 @@ operations! {
     /// Moves a result between memory and a register outside allocation; the payload is its width.
     PUSH_RESULT "push_result" indexed(2);
     POP_RESULT "pop_result" indexed(2);
+    /// The payload says how long the data is wanted, from 0 to 3.
+    PREFETCH "prefetch" indexed(2);
     TRAP "trap" closed(1);
     BRANCH "branch" open(2);
     UNREACHABLE "unreachable" closed(1);

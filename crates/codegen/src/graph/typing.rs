@@ -59,6 +59,8 @@ impl Graph {
                     ty.is_int() && a == b && a == ty.half().with_bits(2 * ty.bits) && a.size() == ty.size()
                 }
                 (op::SIGNS, &[a]) => a.is_vector() && ty.is_int() && !ty.is_vector() && ty.bits >= a.lanes(),
+                (op::LDEXP | op::POWI, &[a, n]) => ty.is_float() && !ty.is_vector() && a == ty && n == Ty::int(32),
+                (op::PREFETCH, &[memory, address]) => memory == Ty::MEMORY && ty == memory && address.is_int(),
                 (op::BRANCH, &[memory, condition]) => memory == Ty::MEMORY && ty == memory && condition == Ty::BOOL,
                 (op::VIEW | op::ZEROED, &[a]) => a.is_value() && ty.is_value(),
                 (op::FLAGS, _) => ty.class == Class::Flags && op::is_instruction(self[operands[0]].op),

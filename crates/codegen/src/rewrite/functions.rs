@@ -56,6 +56,7 @@ pub(super) fn all() -> Vec<RuleFunction> {
         is_volatile(cx, access: NodeId) -> bool = Access::unpack(cx.graph[access].payload).volatile;
         alignment(cx, access: NodeId) -> i64 = Access::unpack(cx.graph[access].payload).align as i64;
         no_nans(cx, a: NodeId) -> bool = Flags(cx.graph[a].payload as u16).has(Flags::NNAN);
+        no_signed_zeros(cx, a: NodeId) -> bool = Flags(cx.graph[a].payload as u16).has(Flags::NSZ);
         may_contract(cx, a: NodeId) -> bool = Flags(cx.graph[a].payload as u16).has(Flags::CONTRACT);
         may_approximate(cx, a: NodeId) -> bool = Flags(cx.graph[a].payload as u16).has(Flags::AFN);
         may_narrow(cx, load: NodeId, part: Ty) -> bool = cx.may_narrow(load, part);
@@ -78,6 +79,8 @@ pub(super) fn all() -> Vec<RuleFunction> {
         zext_or_trunc(cx, ty: Ty, a: NodeId) -> NodeId = cx.resize(op::ZEXT, ty.bits, a);
         sext_or_trunc(cx, ty: Ty, a: NodeId) -> NodeId = cx.resize(op::SEXT, ty.bits, a);
         anyext_or_trunc(cx, ty: Ty, a: NodeId) -> NodeId = cx.resize(op::ANYEXT, ty.bits, a);
+        minnum_like(cx, like: NodeId, a: NodeId, b: NodeId) -> NodeId = cx.with_flags_of(like, op::MINNUM, a, b);
+        maxnum_like(cx, like: NodeId, a: NodeId, b: NodeId) -> NodeId = cx.with_flags_of(like, op::MAXNUM, a, b);
         split(cx, a: NodeId) -> NodeId = cx.split(a);
         scalarise(cx, a: NodeId) -> NodeId = cx.scalarise(a);
         reverse_bytes(cx, a: NodeId) -> NodeId = cx.reverse_bytes(a);
@@ -133,6 +136,10 @@ impl Lowering<'_> {
             }
             _ => self.extract(vector, 0),
         }
+    }
+
+    fn with_flags_of(&mut self, like: NodeId, op: whyasm_rules::Op, a: NodeId, b: NodeId) -> NodeId {
+        self.make(op, self.graph[a].ty, self.graph[like].payload & i64::from(Flags::FAST.0), &[a, b])
     }
 
     /// A shift amount, modulo the width.

@@ -30,12 +30,13 @@ macro_rules! rule_functions {
     };
 }
 
-const SHARED_RULE_FILES: [(&str, &str); 6] = [
+const SHARED_RULE_FILES: [(&str, &str); 7] = [
     ("simplify.rules", include_str!("../../rules/simplify.rules")),
     ("combine.rules", include_str!("../../rules/combine.rules")),
     ("legalise.rules", include_str!("../../rules/legalise.rules")),
     ("promote.rules", include_str!("../../rules/promote.rules")),
     ("halve.rules", include_str!("../../rules/halve.rules")),
+    ("maths.rules", include_str!("../../rules/maths.rules")),
     ("expand.rules", include_str!("../../rules/expand.rules")),
 ];
 

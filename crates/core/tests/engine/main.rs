@@ -7,6 +7,7 @@ mod examples;
 mod families;
 mod guide;
 mod hazards;
+mod intrinsics;
 mod judging;
 mod machine_ir;
 mod packets;

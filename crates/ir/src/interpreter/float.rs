@@ -79,8 +79,8 @@ impl Environment {
 /// Computes in one format, under the flags of one instruction.
 #[derive(Clone, Copy)]
 pub struct Unit {
-    format: Format,
-    flags: Flags,
+    pub(super) format: Format,
+    pub(super) flags: Flags,
     environment: Environment,
 }
 
@@ -89,7 +89,7 @@ impl Unit {
         lane.latitude().filter(|latitude| latitude.format == self.format)
     }
 
-    fn values(self, lane: &Scalar) -> Option<Vec<u128>> {
+    pub(super) fn values(self, lane: &Scalar) -> Option<Vec<u128>> {
         match self.latitude(lane) {
             Some(latitude) if !latitude.choices.is_empty() => Some(latitude.choices.clone()),
             _ => lane.enumerate()?.iter().map(BigUint::to_u128).collect(),
@@ -139,12 +139,12 @@ impl Unit {
         Some(rows)
     }
 
-    fn combinations(self, operands: &[Scalar]) -> Option<Vec<Vec<u128>>> {
+    pub(super) fn combinations(self, operands: &[Scalar]) -> Option<Vec<Vec<u128>>> {
         self.combine(vec![Vec::new()], operands)
     }
 
     /// The lane that may be any of `results`, or anything at all if they could not be listed.
-    fn gather(self, results: Option<Vec<u128>>, factors: Vec<Vec<u128>>) -> Scalar {
+    pub(super) fn gather(self, results: Option<Vec<u128>>, factors: Vec<Vec<u128>>) -> Scalar {
         let (format, width) = (self.format, self.format.width());
         let results = results.map(|results| self.with_zeros(results));
         let Some(mut choices) = results.filter(|choices| (1..=MAX_CHOICES).contains(&choices.len())) else {
@@ -161,7 +161,12 @@ impl Unit {
     }
 
     /// Applies `compute`, whose results are in the format `to`, to each combination of the operands' values.
-    fn results(self, operands: &[Scalar], to: Format, compute: impl Fn(&[u128]) -> Vec<u128>) -> Option<Vec<u128>> {
+    pub(super) fn results(
+        self,
+        operands: &[Scalar],
+        to: Format,
+        compute: impl Fn(&[u128]) -> Vec<u128>,
+    ) -> Option<Vec<u128>> {
         let mut results = Vec::new();
         for row in self.combinations(operands)? {
             // An operation that is folded away leaves a signalling NaN as it was.
@@ -173,7 +178,7 @@ impl Unit {
         Some(results)
     }
 
-    fn checked(self, operands: &[Scalar], result: Scalar) -> Scalar {
+    pub(super) fn checked(self, operands: &[Scalar], result: Scalar) -> Scalar {
         result.poison_if(operands.iter().any(|lane| self.may_be_excluded(lane)))
     }
 

@@ -86,3 +86,21 @@ pub fn overflows(lanes: &[Scalar], signed: bool, operation: Arithmetic) -> Scala
     let unbounded = || operation(lanes[0].number(signed), lanes[1].number(signed));
     if_exact(lanes, 1, || Scalar::truth(!Scalar::fits(lanes[0].width, &unbounded(), signed)))
 }
+
+/// The third operand counts the bits after the point. What is lost may be rounded either way.
+pub fn fixed_point(lanes: &[Scalar], width: u32, divides: bool, signed: bool, saturates: bool) -> Scalar {
+    let (a, b, scale) =
+        (lanes[0].number(signed), lanes[1].number(signed), lanes[2].bits.to_u32().unwrap_or(0).min(width));
+    let (dividend, divisor) = if divides { (a << scale, b) } else { (a * b, BigInt::from(1) << scale) };
+    let greatest = BigInt::from(ones(width - u32::from(signed)));
+    let least = if signed { !&greatest } else { BigInt::ZERO };
+    if divisor.is_zero() || lanes.iter().any(|lane| lane.exact().is_none()) {
+        return Scalar::any(width).poison_if(!saturates || divides);
+    }
+    let (cut, away) = (&dividend / &divisor, (&dividend % &divisor).signum() * divisor.signum());
+    let [cut, rounded] = [cut.clone(), cut + away].map(|value| {
+        let fitting = (&value).clamp(&least, &greatest);
+        Scalar::wrapping(width, fitting).poison_if(!saturates && *fitting != value)
+    });
+    cut.or_else(rounded)
+}

@@ -4,8 +4,10 @@ use super::float::Unit;
 use super::ieee::Operation::{self, FusedMultiplyAdd, SquareRoot, ToIntegral};
 use super::integer::{self, Arithmetic};
 use super::integer_intrinsics::*;
+use super::lanes::{self, Mover};
 use super::operations::{Context, Evaluated, Operand, lanewise};
 use super::outcome::require;
+use super::scalar::ones;
 use super::{Memory, Scalar, Stop, Undefined};
 use crate::IntPredicate::{Sgt, Slt, Ugt, Ult};
 use crate::{Flags, Param, Type, TypeId};
@@ -18,6 +20,11 @@ enum Meaning {
     /// One lane, from one lane of each operand and the width of the result.
     Integer(fn(&[Scalar], u32) -> Scalar),
     Float(fn(Unit, &[Scalar]) -> Scalar),
+    /// Likewise an integer, from floats and its width.
+    FromFloat(fn(Unit, &[Scalar], u32) -> Scalar),
+    /// A struct of two such results.
+    Both(&'static Meaning, &'static Meaning),
+    Move(Mover),
     /// With whether it is signed.
     WithOverflow(bool, Arithmetic),
     /// Folds the lanes of all operands, in order.
@@ -47,6 +54,13 @@ const MAXNUM: Meaning = Float(|unit, x| unit.extreme(Greater, false, x));
 const MINIMUM: Meaning = Float(|unit, x| unit.extreme(Less, true, x));
 const MAXIMUM: Meaning = Float(|unit, x| unit.extreme(Greater, true, x));
 const NEAREST: Meaning = Float(|unit, x| unit.arithmetic(ToIntegral(Round::NearestTiesToEven), x));
+const TRUNCATE: Meaning = Float(|unit, x| unit.arithmetic(ToIntegral(Round::TowardZero), x));
+const LROUND: Meaning = FromFloat(|unit, x, width| unit.round_to_integer(Round::NearestTiesToAway, &x[0], width));
+const LRINT: Meaning = FromFloat(|unit, x, width| unit.round_to_integer(Round::NearestTiesToEven, &x[0], width));
+// A GPU rounds the angle as it turns it into turns, so the error grows with it.
+const SINE: Meaning = Float(|unit, x| unit.rough(|a, _| (a.sin(), 1.0 + a.abs() / 1024.0), x));
+const COSINE: Meaning = Float(|unit, x| unit.rough(|a, _| (a.cos(), 1.0 + a.abs() / 1024.0), x));
+const FREXP_EXPONENT: Meaning = FromFloat(|unit, x, width| unit.frexp_exponent(&x[0], width));
 
 /// The parser does not check an intrinsic's types, so each row has a letter for the result and then one for
 /// each operand. `Context::suits` says what they mean.
@@ -88,11 +102,65 @@ const INTRINSICS: &[(&str, &str, Meaning)] = &[
     ("maximum", "TTT", MAXIMUM),
     ("floor", "TT", Float(|unit, x| unit.arithmetic(ToIntegral(Round::TowardNegative), x))),
     ("ceil", "TT", Float(|unit, x| unit.arithmetic(ToIntegral(Round::TowardPositive), x))),
-    ("trunc", "TT", Float(|unit, x| unit.arithmetic(ToIntegral(Round::TowardZero), x))),
+    ("trunc", "TT", TRUNCATE),
     ("round", "TT", Float(|unit, x| unit.arithmetic(ToIntegral(Round::NearestTiesToAway), x))),
     ("rint", "TT", NEAREST),
     ("nearbyint", "TT", NEAREST),
     ("roundeven", "TT", NEAREST),
+    ("minimumnum", "TTT", Float(|unit, x| unit.extreme_number(Less, x))),
+    ("maximumnum", "TTT", Float(|unit, x| unit.extreme_number(Greater, x))),
+    ("canonicalize", "TT", Float(Unit::canonical)),
+    ("lround", "LT", LROUND),
+    ("llround", "LT", LROUND),
+    ("lrint", "LT", LRINT),
+    ("llrint", "LT", LRINT),
+    ("fptosi.sat", "LT", FromFloat(|unit, x, width| unit.saturate(&x[0], width, true))),
+    ("fptoui.sat", "LT", FromFloat(|unit, x, width| unit.saturate(&x[0], width, false))),
+    ("is.fpclass", "LTi", FromFloat(Unit::is_of_class)),
+    ("ldexp", "TTL", Float(Unit::scale)),
+    ("powi", "TTi", Float(Unit::whole_power)),
+    ("frexp", "PT", Both(&Float(Unit::frexp_fraction), &FREXP_EXPONENT)),
+    ("modf", "DT", Both(&Float(Unit::fraction), &TRUNCATE)),
+    ("sin", "TT", SINE),
+    ("cos", "TT", COSINE),
+    ("sincos", "DT", Both(&SINE, &COSINE)),
+    ("pow", "TTT", Float(|unit, x| unit.rough(|a, b| (a.powf(b), a.powf(b)), x))),
+    ("exp", "TT", Float(|unit, x| unit.library(f64::exp, x))),
+    ("exp2", "TT", Float(|unit, x| unit.library(f64::exp2, x))),
+    ("exp10", "TT", Float(|unit, x| unit.library(|a| 10f64.powf(a), x))),
+    ("log", "TT", Float(|unit, x| unit.library(f64::ln, x))),
+    ("log2", "TT", Float(|unit, x| unit.library(f64::log2, x))),
+    ("log10", "TT", Float(|unit, x| unit.library(f64::log10, x))),
+    ("umul.fix", "TTTi", Integer(|x, width| fixed_point(x, width, false, false, false))),
+    ("umul.fix.sat", "TTTi", Integer(|x, width| fixed_point(x, width, false, false, true))),
+    ("smul.fix", "TTTi", Integer(|x, width| fixed_point(x, width, false, true, false))),
+    ("smul.fix.sat", "TTTi", Integer(|x, width| fixed_point(x, width, false, true, true))),
+    ("udiv.fix", "TTTi", Integer(|x, width| fixed_point(x, width, true, false, false))),
+    ("udiv.fix.sat", "TTTi", Integer(|x, width| fixed_point(x, width, true, false, true))),
+    ("sdiv.fix", "TTTi", Integer(|x, width| fixed_point(x, width, true, true, false))),
+    ("sdiv.fix.sat", "TTTi", Integer(|x, width| fixed_point(x, width, true, true, true))),
+    ("stepvector", "T", Move(lanes::STEP)),
+    ("get.active.lane.mask", "Tii", Move(lanes::ACTIVE)),
+    ("vector.reverse", "TT", Move(lanes::REVERSE)),
+    ("vector.splice", "TTTi", Move(lanes::SPLICE)),
+    ("vector.extract", "TVi", Move(lanes::EXTRACT)),
+    ("vector.insert", "TTVi", Move(lanes::INSERT)),
+    ("vector.interleave2", "TVV", Move(lanes::INTERLEAVE)),
+    ("vector.deinterleave2", "?T", Move(lanes::DEINTERLEAVE)),
+    ("launder.invariant.group", "TT", Identity),
+    ("strip.invariant.group", "TT", Identity),
+    ("ssa.copy", "TT", Identity),
+    ("arithmetic.fence", "TT", Identity),
+    ("annotation", "TT???", Identity),
+    ("ptr.annotation", "TT????", Identity),
+    ("prefetch", "vpiii", Nothing),
+    ("sideeffect", "v", Nothing),
+    ("invariant.end", "v???", Nothing),
+    ("var.annotation", "v?????", Nothing),
+    ("ubsantrap", "vi", Trap),
+    ("ptrmask", "TTL", Integer(|x, _| mask_pointer(&x[0], &x[1]))),
+    ("is.constant", "i?", Move(|_, width, _| Some(vec![Scalar::any(width)]))),
+    ("invariant.start", "pip", Move(|_, width, _| Some(vec![Scalar::any(width)]))),
     ("vector.reduce.add", "ET", Reduce(&Integer(|x, _| integer::arithmetic(Flags(0), &x[0], &x[1], ADD)))),
     ("vector.reduce.mul", "ET", Reduce(&Integer(|x, _| integer::arithmetic(Flags(0), &x[0], &x[1], MULTIPLY)))),
     ("vector.reduce.and", "ET", Reduce(&Integer(|x, _| integer::and(&x[0], &x[1])))),
@@ -132,6 +200,7 @@ fn stem(name: &str) -> Option<&str> {
     let mut stem = name.strip_prefix("llvm.")?;
     while let Some((rest, last)) = stem.rsplit_once('.')
         && last.contains(|letter: char| letter.is_ascii_digit())
+        && !last.contains("interleave")
     {
         stem = rest;
     }
@@ -153,7 +222,22 @@ impl Context<'_> {
             INTRINSICS.iter().find(|(name, letters, _)| *name == stem && self.suits(letters, params))?;
         let done = |effect: Result<(), Stop>| effect.map(|()| Vec::new());
         Some(match meaning {
-            Integer(_) | Float(_) => lanewise(operands, |lanes| self.lane(meaning, lanes)),
+            Integer(_) | Float(_) | FromFloat(_) => self.lanes(meaning, operands),
+            Both(first, second) => {
+                let Type::Struct { fields, .. } = &self.program.module.types[self.ty] else { return None };
+                let part = |(&meaning, &ty)| Self { ty, ..self }.lanes(meaning, operands);
+                [first, second]
+                    .into_iter()
+                    .zip(fields)
+                    .map(part)
+                    .collect::<Result<Vec<_>, _>>()
+                    .map(|both| both.concat())
+            }
+            Move(compute) => {
+                let count = self.program.module.types.lanes(self.ty).unwrap_or(1) as usize;
+                let lanes = compute(operands, self.program.width(self.ty), count)?;
+                self.program.require_type(self.ty, &lanes).map(|()| lanes)
+            }
             WithOverflow(signed, operation) => with_overflow(operands, signed, operation),
             Reduce(step) => {
                 let mut lanes = operands.iter().flat_map(|operand| operand.lanes.iter().cloned());
@@ -174,6 +258,13 @@ impl Context<'_> {
             }
             Copy { may_overlap } => done(self.copy(memory, params, operands, may_overlap, fuel)),
             Fill => done(self.fill(memory, params, operands, fuel)),
+        })
+    }
+
+    fn lanes(self, meaning: Meaning, operands: &[Operand]) -> Evaluated {
+        lanewise(operands, |lanes| match meaning {
+            FromFloat(compute) => Ok(compute(self.unit(operands[0].ty)?, lanes, self.program.width(self.ty))),
+            _ => self.lane(meaning, lanes),
         })
     }
 
@@ -199,6 +290,12 @@ impl Context<'_> {
             ('O', Type::Struct { fields, .. }) => {
                 matches!(fields[..], [value, bits] if value == main && has_same_lanes(bits) && width(bits) == 1)
             }
+            // A vector of the same elements; two results of the same type; or a result with an integer for each lane.
+            ('V', Type::Vector { element, .. }) => *element == types.scalar(main),
+            ('D', Type::Struct { fields, .. }) => fields[..] == [main; 2],
+            ('P', Type::Struct { fields, .. }) => {
+                matches!(fields[..], [value, n] if value == main && has_same_lanes(n))
+            }
             ('v', Type::Void) | ('i', Type::Int(_)) | ('b', Type::Int(8)) | ('p', Type::Ptr { .. }) | ('?', _) => true,
             _ => false,
         };
@@ -214,4 +311,11 @@ fn with_overflow(operands: &[Operand], signed: bool, operation: Arithmetic) -> E
     let wrapped = |x: &[Scalar]| Ok(integer::arithmetic(Flags(0), &x[0], &x[1], operation).poison_if(any_poison(x)));
     let overflowed = |x: &[Scalar]| Ok(overflows(x, signed, operation).poison_if(any_poison(x)));
     Ok([lanewise(operands, wrapped)?, lanewise(operands, overflowed)?].concat())
+}
+
+/// The result points into the same object, if the compiler does not choose where that lies.
+fn mask_pointer(pointer: &Scalar, mask: &Scalar) -> Scalar {
+    let above = Scalar::new(pointer.width, ones(pointer.width) << mask.width);
+    let masked = integer::and(pointer, &integer::or(&mask.resized(pointer.width, false), &above));
+    Scalar { note: pointer.note.clone().filter(|_| pointer.exact().is_some() && mask.exact().is_some()), ..masked }
 }

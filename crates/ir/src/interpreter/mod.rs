@@ -18,6 +18,8 @@ mod integer;
 mod integer_intrinsics;
 mod intrinsics;
 mod journal;
+mod lanes;
+mod maths;
 mod memory;
 mod operations;
 mod outcome;

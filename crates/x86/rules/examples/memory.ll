@@ -114,3 +114,9 @@ define [3 x double] @"x86.x87-result"(double %a) {
   %result = insertvalue [3 x double] zeroinitializer, double %a, 2
   ret [3 x double] %result
 }
+
+; -mattr=+sse2
+define void @"x86.prefetch"(ptr %p) {
+  call void @llvm.prefetch.p0(ptr %p, i32 0, i32 3, i32 1)
+  ret void
+}
