@@ -14,7 +14,14 @@ pub fn answer(assembly: &str, behind: &[(u32, &[Sketched])]) -> Answer {
     for (text, line) in assembly.lines().zip(0..) {
         if let Some(name) = text.strip_suffix(':').filter(|name| !name.starts_with('.')) {
             let (name, span) = (name.to_owned(), Span::default());
-            report.functions.push(FunctionReport { name, span, line, instruction_count: 0, decisions: Vec::new() });
+            report.functions.push(FunctionReport {
+                name,
+                span,
+                line,
+                instruction_count: 0,
+                decisions: Vec::new(),
+                pictures: Vec::new(),
+            });
         }
     }
     for &(line, sketches) in behind {
@@ -26,6 +33,7 @@ pub fn answer(assembly: &str, behind: &[(u32, &[Sketched])]) -> Answer {
             origins: Vec::new(),
             made_by,
             decisions,
+            picture: None,
         });
     }
     Answer { request: Default::default(), report }
@@ -53,6 +61,7 @@ fn decide(report: &mut Report, (id, outcome, passed): Sketched) -> u32 {
         origins: Vec::new(),
         before: String::new(),
         after: String::new(),
+        picture: None,
     });
     report.decisions.len() as u32 - 1
 }

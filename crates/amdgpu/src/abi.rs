@@ -9,6 +9,7 @@ use whyasm_codegen::graph::Access;
 use whyasm_codegen::mir::Reg;
 use whyasm_codegen::rewrite::Lowering;
 use whyasm_ir::{Diagnostic, DiagnosticKind, Function};
+use whyasm_rules::picture::{Picture, Registers};
 use whyasm_rules::{NodeId, Ty, pass_rules};
 
 pass_rules! {
@@ -146,6 +147,24 @@ impl Abi {
     fn admit_shader(&self, cx: &mut Lowering, parts: &[Part], is_result: bool) -> Result<(), (usize, Diagnostic)> {
         let is_scalar = |part: &Part| if is_result { self.is_scalar_result(part) } else { part.is_inreg };
         let what = if is_result { "return" } else { "argument" };
+        let count = parts.iter().filter(|part| is_scalar(part)).count();
+        if count > 0 {
+            let whose = if is_result { "result" } else { "argument" };
+            let (fits, taken) = (count <= SHADER_SCALARS.into(), || format!("the {whose}s take {count} of them"));
+            let picture = || {
+                let values = parts.chunk_by(|_, next| next.index > 0).zip(1..).filter(|(own, _)| is_scalar(&own[0]));
+                let value =
+                    |(own, number): (&[Part], u32)| (format!("{whose} {number}, {}", own[0].whole), own.len() as u32);
+                let (prefix, limit) = ("s".to_owned(), SHADER_SCALARS.into());
+                Picture::Registers(Registers { prefix, limit, values: values.map(value).collect() })
+            };
+            let attempt = (cx.attempt(&SHADER_SGPR, None).drawing(picture))
+                .guard(format_args!("at most {SHADER_SCALARS} scalar registers are asked for"), fits, || {
+                    if fits { taken() } else { format!("the {whose}s ask for {count}") }
+                })
+                .saying(|| format!("s0 to s{} may pass values, and {}", SHADER_SCALARS - 1, taken()));
+            cx.decide(attempt);
+        }
         for (scalar, bank, limit) in [(true, "scalar", SHADER_SCALARS), (false, "vector", SHADER_VECTORS)] {
             let own = || parts.iter().enumerate().filter(|(_, part)| is_scalar(part) == scalar);
             if let Some((index, _)) = own().nth(limit.into()) {
@@ -155,14 +174,6 @@ impl Abi {
                 );
                 return Err((index, Diagnostic::new(DiagnosticKind::Limit, message)));
             }
-        }
-        let count = parts.iter().filter(|part| is_scalar(part)).count();
-        if count > 0 {
-            let taken = || format!("the {} take {count} of them", if is_result { "results" } else { "arguments" });
-            let attempt = (cx.attempt(&SHADER_SGPR, None))
-                .guard(format_args!("at most {SHADER_SCALARS} scalar registers are asked for"), true, taken)
-                .saying(|| format!("s0 to s{} may pass values, and {}", SHADER_SCALARS - 1, taken()));
-            cx.decide(attempt);
         }
         Ok(())
     }

@@ -5,12 +5,16 @@ use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 use std::hash::Hash;
 use std::ops::RangeInclusive;
+use whyasm_rules::picture::{Offsets, Picture};
 use whyasm_rules::{Attempt, pass_rules};
 
 pass_rules! {
     PROMOTE = optional Refine "amdgpu.offset.promote"
         "Accesses at one base plus different constants share one 64-bit add, and reach it through their offset fields.";
 }
+
+/// A picture shows so many of the later accesses on each side.
+const DRAWN_EACH_WAY: usize = 16;
 
 /// The kinds of instruction, whose offset fields differ.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -145,7 +149,14 @@ fn attempt<K>(
         neighbours.into_iter().flatten().map(|&(other, _)| other).min_by_key(|other| (other - constant).abs())
     };
     let has_later = nearest().is_some();
+    let picture = || {
+        let (below, above) = (later.range(..(constant, 0)).rev(), later.range((constant, 0)..));
+        let near = below.take(DRAWN_EACH_WAY).chain(above.take(DRAWN_EACH_WAY)).map(|&(other, _)| other as i64);
+        let (anchor, reach) = (anchor.map(|anchor| anchor as i64), access.segment.reach(generation).into_inner());
+        Picture::Offsets(Offsets { own: access.constant, later: near.collect(), anchor, reach })
+    };
     Attempt::new(&PROMOTE, None, explain)
+        .drawing(picture)
         .guard("its offset field is free", access.is_free, || {
             if access.is_free { "the field is 0" } else { "the offset field is in use already" }.to_owned()
         })

@@ -22,7 +22,7 @@ pub struct Arguments {
 
 #[derive(Args)]
 pub struct Options {
-    /// A file of LLVM IR, of machine IR for AMDGPU, or of Hexagon assembly; standard input if it is absent or `-`
+    /// A file of LLVM IR, of machine IR for AMDGPU, or of Hexagon assembly, or a permalink; standard input if it is absent or `-`
     pub input: Option<PathBuf>,
     /// The input's language, where neither its name nor its text tells
     #[arg(short = 'x', value_parser = ["ir", "mir", "asm"], value_name = "LANGUAGE")]
@@ -81,6 +81,15 @@ pub struct Options {
 pub enum Command {
     /// List the rules
     Rules,
+    /// Print a permalink that opens the input in the page, with these flags
+    #[command(args_override_self = true)]
+    Link {
+        #[command(flatten)]
+        options: Box<Options>,
+        /// The page's address
+        #[arg(long, value_name = "URL", default_value = "http://127.0.0.1:8080/")]
+        page: String,
+    },
     /// Run each function's IR and assembly on the same inputs, and compare them; the exit status is 1 if any differ
     #[command(args_override_self = true)]
     Check {

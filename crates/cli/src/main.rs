@@ -1,13 +1,14 @@
 //! The `whyasm` command.
 
 mod arguments;
+mod link;
 mod render;
 
 use arguments::{Arguments, Command, Options};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use whyasm_core::{Diagnostic, Finding, Language, MAX_TEXT_BYTES, Request};
+use whyasm_core::{Diagnostic, Finding, Language, MAX_TEXT_BYTES, Permalink, Request};
 
 /// Lowering makes many small vectors, and spends a sixth of its time in the system's allocator.
 #[global_allocator]
@@ -21,6 +22,7 @@ fn main() -> ExitCode {
     let outcome = match arguments.command {
         Some(Command::Rules) => write(None, &render::rules(&whyasm_core::rules(), arguments.json)).map(|()| 0),
         Some(Command::Check { options, asm }) => check(&options, &asm, arguments.json),
+        Some(Command::Link { options, page }) => print_link(&options, &page),
         None => compile(&arguments.options, arguments.json),
     };
     ExitCode::from(outcome.unwrap_or_else(|message| {
@@ -37,8 +39,9 @@ fn named(path: &Option<PathBuf>) -> Option<&Path> {
 fn request(options: &Options, as_json: bool) -> Result<Request, String> {
     let input = named(&options.input);
     let by_name = input.and_then(|path| Language::of_extension(path.extension()?.to_str()?));
-    Ok(Request {
-        source: read(input)?,
+    let written = input.and_then(Path::to_str).filter(|name| link::is_link(name) && !Path::new(name).exists());
+    link::opened(Request {
+        source: written.map_or_else(|| read(input), |link| Ok(link.to_owned()))?,
         language: options.language.as_deref().and_then(Language::named).or(by_name),
         run_pass: (!options.run_pass.is_empty()).then(|| options.run_pass.join(",")),
         target: options.target.clone(),
@@ -52,11 +55,13 @@ fn request(options: &Options, as_json: bool) -> Result<Request, String> {
         disabled_rules: options.disable_rule.clone(),
         enabled_rules: options.enable_rule.clone(),
         rules: options.rules.as_deref().map(|path| read(Some(path))).transpose()?,
+        question: None,
     })
 }
 
 fn complain(diagnostics: &[Diagnostic], options: &Options, request: &Request) {
     let name = named(&options.input).map_or("<stdin>".into(), Path::to_string_lossy);
+    let name = if link::is_link(&name) { "<link>".into() } else { name };
     eprint!("{}", render::diagnostics(diagnostics, &name, &request.source));
 }
 
@@ -77,6 +82,18 @@ fn compile(options: &Options, as_json: bool) -> Result<u8, String> {
     }
     let has_errors = report.diagnostics.iter().any(|diagnostic| diagnostic.is_error());
     Ok(if report.bad_request { BAD_USAGE } else { u8::from(has_errors) * NOT_ALL_LOWERED })
+}
+
+/// Input that cannot be lowered is worth a link too.
+fn print_link(options: &Options, page: &str) -> Result<u8, String> {
+    let request = request(options, false)?;
+    let report = whyasm_core::compile(&request);
+    complain(&report.diagnostics, options, &request);
+    if report.bad_request {
+        return Ok(BAD_USAGE);
+    }
+    let fragment = Permalink::new(request, Some(&report)).encode().map_err(|error| error.to_string())?;
+    write(named(&options.output), &format!("{}{fragment}\n", page.split('#').next().unwrap_or_default())).map(|()| 0)
 }
 
 fn check(options: &Options, asm: &Option<PathBuf>, as_json: bool) -> Result<u8, String> {

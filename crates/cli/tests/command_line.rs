@@ -203,3 +203,20 @@ fn check_gives_a_line_for_each_function() {
     assert_eq!(run(&["check", "--asm", "-"], SUM).status, 2);
     assert_eq!(run(&["check", "--target", "nothing"], SUM).status, 2);
 }
+
+#[test]
+fn a_printed_link_is_input_again_and_flags_go_on_top_of_it() {
+    let link = output(
+        &["link", "--target", "sse4.1", "--disable-rule", PAIR_SPLAT, "--page", "https://example.org/p/"],
+        pair(),
+    );
+    assert!(link.starts_with("https://example.org/p/#v1:"), "{link}");
+    let direct = |target| output(&["--target", target, "--disable-rule", PAIR_SPLAT], pair());
+    assert_eq!(output(&[link.trim()], ""), direct("sse4.1"));
+    assert_eq!(output(&[], &link), direct("sse4.1"));
+    assert_eq!(output(&[link.trim(), "--target", "avx2"], ""), direct("avx2"));
+    assert!(output(&[link.trim(), "--enable-rule", PAIR_SPLAT], "").contains("movddup"));
+
+    let cut = run(&[&link[..60]], "");
+    assert_eq!((cut.status, cut.err.contains("cut off")), (2, true), "{cut:?}");
+}

@@ -1,8 +1,11 @@
 //! Runs the register allocator, and records why it added each instruction.
 
 use crate::mir::{self, Origin};
+use crate::pictures;
 use crate::regalloc::{self, Cause, Event, Options};
 use crate::rewrite::Lowering;
+use std::rc::Rc;
+use whyasm_rules::picture::Picture;
 use whyasm_rules::{NodeId, Stage, pass_rules};
 
 pass_rules! {
@@ -23,17 +26,20 @@ pub fn allocate(cx: &mut Lowering, function: &mut mir::Function, file: &mir::Reg
     cx.stage = Stage::Allocate;
     let before = cx.settings.verify.then(|| function.clone());
     let options = Options { hints: cx.is_on(&HINTS), repeat: cx.is_on(&REPEAT), fold_reloads: cx.is_on(&FOLD) };
+    let banks = if cx.settings.explain { regalloc::banks(function, file) } else { Vec::new() };
     let events = regalloc::allocate(function, file, &options)?;
     if let Some(before) = before {
         regalloc::check(&before, function, file)
             .map_err(|fault| format!("the register allocation is wrong: {fault}"))?;
     }
+    let pictures =
+        if banks.is_empty() { Default::default() } else { pictures::live_ranges(cx, banks, (function, file), &events) };
     let record = |event: &Event| {
         if !cx.settings.explain {
             return event.at;
         }
         let class = file.classes[usize::from(function.vregs[event.vreg.0 as usize].class)].name;
-        record(cx, event, function.holders[event.vreg.index()], class)
+        record(cx, event, function.holders[event.vreg.index()], class, pictures.get(&event.vreg))
     };
     let origins: Vec<Origin> = events.iter().map(record).collect();
     for inst in function.blocks.iter_mut().flat_map(|block| &mut block.insts) {
@@ -44,7 +50,7 @@ pub fn allocate(cx: &mut Lowering, function: &mut mir::Function, file: &mir::Reg
     Ok(())
 }
 
-fn record(cx: &mut Lowering, event: &Event, value: NodeId, class: &str) -> Origin {
+fn record(cx: &mut Lowering, event: &Event, value: NodeId, class: &str, picture: Option<&Rc<Picture>>) -> Origin {
     let user = event.at.node();
     let (name, register) = (cx.name_of(value), |reg| cx.target.register_name(reg));
     let (rule, text) = match event.cause {
@@ -67,6 +73,7 @@ fn record(cx: &mut Lowering, event: &Event, value: NodeId, class: &str) -> Origi
         Cause::FoldedReload => (&FOLD, format!("{name} is read where it was spilled")),
     };
     cx.source.origin = user.into_iter().chain([value]).find_map(|node| cx.graph.source(node).origin);
-    let attempt = cx.attempt(rule, user.filter(|_| matches!(event.cause, Cause::FoldedReload))).saying(|| text);
+    let mut attempt = cx.attempt(rule, user.filter(|_| matches!(event.cause, Cause::FoldedReload))).saying(|| text);
+    attempt.picture = picture.cloned();
     cx.decide(attempt).map_or(event.at, |fired| fired.origin())
 }

@@ -1,12 +1,16 @@
 //! Finds the decisions behind each instruction, by following nodes back to those that they replaced.
 
 use crate::graph::{FLOATING, op};
-use crate::listing::Listed;
+use crate::listing::Listing;
 use crate::mir::Origin;
+use crate::pictures;
 use crate::rewrite::Lowering;
 use crate::schedule::is_emitted;
+use crate::snapshot::Snapshot;
 use rustc_hash::{FxHashMap, FxHashSet};
-use whyasm_rules::{Decision, NodeId, Outcome, Stage};
+use std::rc::Rc;
+use whyasm_rules::picture::Picture;
+use whyasm_rules::{Decision, Miss, NodeId, Outcome, Stage};
 
 /// The most nodes to follow back from one instruction. The decisions beyond are found by their IR instruction.
 const MAX_TRAIL: usize = 96;
@@ -19,6 +23,12 @@ pub struct Explanation {
     pub instructions: Vec<Behind>,
     /// The decisions that no instruction shows for.
     pub leftover: Vec<u32>,
+    /// Those of the function as a whole.
+    pub pictures: Vec<Rc<Picture>>,
+    /// Empty unless they were asked for.
+    pub stages: Vec<Snapshot>,
+    /// Where the rule that was asked about came closest, and the code that it was tried on.
+    pub closest_miss: Option<(Miss, String)>,
 }
 
 #[derive(Debug, Default)]
@@ -27,9 +37,11 @@ pub struct Behind {
     pub decisions: Vec<u32>,
     /// IR instructions, by index.
     pub origins: Vec<u32>,
+    pub picture: Option<Rc<Picture>>,
 }
 
-pub(crate) fn explain(cx: &mut Lowering, listed: &[Listed], remarks: &[(usize, u32)]) -> Explanation {
+pub(crate) fn explain(cx: &mut Lowering, listing: &mut Listing) -> Explanation {
+    let Listing { instructions: listed, remarks, pictures: drawn, .. } = listing;
     let decisions = std::mem::take(&mut cx.decisions);
     // A rule that has fired is tried again on what it made, and that it then fails is no news.
     let fired = decisions.iter().filter_map(|decision| Some((decision.rule, decision.result?)));
@@ -50,6 +62,10 @@ pub(crate) fn explain(cx: &mut Lowering, listed: &[Listed], remarks: &[(usize, u
     let mut instructions: Vec<Behind> =
         listed.iter().map(|listed| trace(cx, &decisions, &about, listed.origin)).collect();
     remarks.iter().for_each(|&(instruction, decision)| instructions[instruction].decisions.push(decision));
+    for (shown, picture) in drawn.drain(..) {
+        let picture = Rc::new(picture);
+        instructions[shown].iter_mut().for_each(|behind| behind.picture = Some(picture.clone()));
+    }
 
     let mut is_shown = vec![false; decisions.len()];
     let mut first_from: FxHashMap<u32, usize> = FxHashMap::default();
@@ -74,7 +90,13 @@ pub(crate) fn explain(cx: &mut Lowering, listed: &[Listed], remarks: &[(usize, u
         behind.decisions.dedup();
     }
 
-    let with_code = |(decision, index): (Decision, u32)| {
+    let flow = pictures::flow(cx).map(Rc::new);
+    let with_code = |(mut decision, index): (Decision, u32)| {
+        let is_branch =
+            decision.stage == Stage::Select && decision.subject.is_some_and(|node| cx.graph[node].op == op::BRANCH);
+        if decision.picture.is_none() {
+            decision.picture = if is_branch { flow.clone() } else { pictures::of_decision(cx, &decision).map(Rc::new) };
+        }
         let is_matched = |node| Some(node) == decision.subject || decision.covered.contains(&node);
         let is_input = |node| {
             decision.covered.iter().chain(&decision.subject).any(|&user| cx.graph[user].operands.contains(&node))
@@ -88,7 +110,13 @@ pub(crate) fn explain(cx: &mut Lowering, listed: &[Listed], remarks: &[(usize, u
         let after = decision.result.map(|node| cx.describe(node, &is_new)).unwrap_or_default();
         (decision, before, after)
     };
-    Explanation { decisions: decisions.into_iter().zip(0..).map(with_code).collect(), instructions, leftover }
+    let decisions = decisions.into_iter().zip(0..).map(with_code).collect();
+    let closest_miss = cx.closest_miss.take().map(|(miss, node)| {
+        let is_near = |other| other == node || cx.graph[node].operands.contains(&other);
+        (miss, cx.describe(node, &is_near))
+    });
+    let pictures = flow.into_iter().chain(cx.pictures.drain(..)).collect();
+    Explanation { decisions, instructions, leftover, pictures, stages: Vec::new(), closest_miss }
 }
 
 fn trace(cx: &Lowering, decisions: &[Decision], about: &FxHashMap<NodeId, Vec<u32>>, origin: Origin) -> Behind {

@@ -4,6 +4,8 @@ use crate::mir::Origin;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 use std::fmt::{Arguments, Write};
+use std::ops::Range;
+use whyasm_rules::picture::Picture;
 
 /// As wide as the column at which comments start.
 const PADDING: &str = "                                        ";
@@ -23,6 +25,9 @@ pub struct Listing {
     pub instructions: Vec<Listed>,
     /// Decisions that concern one of those, by its index, though they did not make it.
     pub(crate) remarks: Vec<(usize, u32)>,
+    /// Pictures of some of those, by their indices.
+    pub(crate) pictures: Vec<(Range<usize>, Picture)>,
+    pub(crate) explain: bool,
     /// Whether that function needs directives for unwinding.
     pub unwinds: bool,
     /// What functions leave for the target to print at the end of the file, by subject.
@@ -40,6 +45,8 @@ impl Listing {
             lines: 0,
             instructions: Vec::new(),
             remarks: Vec::new(),
+            pictures: Vec::new(),
+            explain: false,
             unwinds: false,
             records: BTreeMap::new(),
             section_flags: FxHashMap::default(),
@@ -79,6 +86,12 @@ impl Listing {
     pub fn remark(&mut self, decisions: &[u32]) {
         let last = self.instructions.len().checked_sub(1);
         self.remarks.extend(decisions.iter().filter_map(|&decision| Some((last?, decision))));
+    }
+
+    /// Adds a picture of the last `count` instructions, if explanations were asked for.
+    pub fn illustrate(&mut self, count: usize, picture: impl FnOnce() -> Picture) {
+        let end = self.instructions.len();
+        self.pictures.extend(self.explain.then(|| (end.saturating_sub(count)..end, picture())));
     }
 
     /// Switches to the section that `directive` names, unless it is current.

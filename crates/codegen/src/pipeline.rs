@@ -5,25 +5,29 @@ use crate::emit::Emitter;
 use crate::explain::{Explanation, explain};
 use crate::listing::{Listed, Listing};
 use crate::mir::{self, Operand};
-use crate::rewrite::{Lowering, Settings, demand, fold, lanes, passes};
+use crate::rewrite::{Lowering, Question, Settings, demand, fold, lanes, passes};
+use crate::snapshot::{Camera, Snapshot};
 use crate::target::Target;
 use crate::{allocate, build, data, layout, legalise, schedule, symbols};
 use itoa::Buffer;
 use whyasm_ir::{Body, Diagnostic, DiagnosticKind, Function, Symbol};
-use whyasm_rules::{NodeId, PassRule};
+use whyasm_rules::{Decision, NodeId, Outcome, PassRule};
 
-/// Each stage takes a function one step on. A fault ends its way.
-const STAGES: [fn(&mut Job); 10] = [
-    |job| job.build(),
-    |job| job.cx.combine(),
-    |job| job.cx.legalise(),
-    |job| job.cx.target.prepare(&mut job.cx),
-    |job| job.cx.select(),
-    |job| job.cx.target.refine(&mut job.cx),
-    |job| job.order = schedule::schedule(&mut job.cx),
-    |job| job.emit(),
-    |job| job.allocate(),
-    |job| job.cx.target.finish(&mut job.cx, &mut job.function),
+/// A stage's name, what it does, and the step that it takes a function on. A fault ends the function's way.
+type Row = (&'static str, &'static str, fn(&mut Job));
+
+#[rustfmt::skip]
+const STAGES: [Row; 10] = [
+    ("build", "The IR becomes a graph of values. Pointers are integers, and memory is a value that effects pass on.", |job| job.build()),
+    ("combine", "Constants fold and idioms are recognised, still at the IR's own types.", |job| job.cx.combine()),
+    ("legalise", "Types and operations that the target lacks turn into those that it has.", |job| job.cx.legalise()),
+    ("prepare", "The target studies the legal code, and reshapes it for selection.", |job| job.cx.target.prepare(&mut job.cx)),
+    ("select", "Each operation is replaced with the target's instructions.", |job| job.cx.select()),
+    ("refine", "The target improves the instructions' operands, such as by folding in constants and loads.", |job| job.cx.target.refine(&mut job.cx)),
+    ("schedule", "The instructions of each block are put in order.", |job| job.order = schedule::schedule(&mut job.cx)),
+    ("emit", "The graph becomes a list of instructions, with as many registers as it likes.", |job| job.emit()),
+    ("allocate", "Each value gets a real register, with copies and spills where they are needed.", |job| job.allocate()),
+    ("finish", "The frame is laid out, the last changes are made, and the code is printed.", |job| job.cx.target.finish(&mut job.cx, &mut job.function)),
 ];
 
 /// Small functions go through each stage together, up to about this many instructions, while its code is in the
@@ -53,6 +57,13 @@ pub struct Lowered {
     pub explanation: Explanation,
 }
 
+/// Why a function was not lowered.
+pub struct Refusal {
+    pub fault: Diagnostic,
+    /// The rejection that ended its way, if that has a picture.
+    pub decision: Option<Decision>,
+}
+
 /// A function on its way through the stages.
 struct Job<'a> {
     input: Input<'a>,
@@ -61,6 +72,9 @@ struct Job<'a> {
     /// Each block's nodes, once they are scheduled.
     order: Vec<Vec<NodeId>>,
     function: mir::Function,
+    /// Empty unless they are asked for.
+    snapshots: Vec<Snapshot>,
+    camera: Camera,
 }
 
 /// Lowers each function in turn and appends it to the listing. One with a fault appends nothing.
@@ -69,16 +83,18 @@ pub fn lower<'a>(
     input: Input<'a>,
     definitions: &[Definition<'a>],
     listing: &mut Listing,
-    mut report: impl FnMut(Definition<'a>, Result<Lowered, Diagnostic>),
+    mut report: impl FnMut(Definition<'a>, Result<Lowered, Box<Refusal>>),
 ) {
     let (mut batch, mut size) = (Vec::new(), 0);
+    listing.explain = settings.explain;
     for (number, &definition) in definitions.iter().enumerate() {
         let cx = Lowering::new(definition.target, settings, number);
-        batch.push(Job { input, definition, cx, order: Vec::new(), function: mir::Function::default() });
+        let (order, function, snapshots, camera) = Default::default();
+        batch.push(Job { input, definition, cx, order, function, snapshots, camera });
         size += definition.body.insts.len();
         if size >= BATCH_INSTRUCTIONS || number + 1 == definitions.len() {
             for stage in STAGES {
-                batch.iter_mut().filter(|job| job.cx.failure.is_none()).for_each(stage);
+                batch.iter_mut().filter(|job| job.cx.failure.is_none()).for_each(|job| job.run(stage));
             }
             batch.iter_mut().for_each(|job| report(job.definition, job.conclude(listing)));
             batch.clear();
@@ -88,6 +104,20 @@ pub fn lower<'a>(
 }
 
 impl Job<'_> {
+    fn run(&mut self, (stage, sentence, step): Row) {
+        let (first, had_machine_code) = (self.cx.decision_count(), !self.function.blocks.is_empty());
+        step(self);
+        if matches!(self.cx.settings.question, Some(Question::Stages)) && !self.cx.has_failed() {
+            let code = match self.snapshots.len() + 1 {
+                // What the last stage makes is seen once it is printed.
+                count if count == STAGES.len() => String::new(),
+                _ if self.function.blocks.is_empty() => self.camera.graph(&self.cx, &self.order),
+                _ => self.camera.machine(&self.cx, &self.function, had_machine_code),
+            };
+            self.snapshots.push(Snapshot { stage, sentence, code, decisions: first..self.cx.decision_count() });
+        }
+    }
+
     fn build(&mut self) {
         if let Err(fault) = build::build(&mut self.cx, self.input, self.definition.function, self.definition.body) {
             self.cx.failure.get_or_insert((fault, None));
@@ -119,20 +149,25 @@ impl Job<'_> {
         }
     }
 
-    fn conclude(&mut self, listing: &mut Listing) -> Result<Lowered, Diagnostic> {
-        let Self { cx, function, definition, .. } = self;
+    fn conclude(&mut self, listing: &mut Listing) -> Result<Lowered, Box<Refusal>> {
+        let Self { cx, function, definition, snapshots, .. } = self;
         if let Some((fault, origin)) = cx.failure.take() {
-            return Err(
-                fault.at(origin.map_or(definition.symbol.span, |index| definition.body.insts[index as usize].span))
-            );
+            let span = origin.map_or(definition.symbol.span, |index| definition.body.insts[index as usize].span);
+            let decision =
+                cx.decisions.pop().filter(|last| last.outcome == Outcome::Rejected && last.picture.is_some());
+            return Err(Box::new(Refusal { fault: fault.at(span), decision }));
         }
         listing.instructions.reserve(function.blocks.iter().map(|block| block.insts.len() + 1).sum());
         let line = print(cx, function, *definition, listing);
-        let instructions = std::mem::take(&mut listing.instructions);
-        let remarks = std::mem::take(&mut listing.remarks);
-        let explanation =
-            if cx.settings.explain { explain(cx, &instructions, &remarks) } else { Explanation::default() };
-        Ok(Lowered { line, instructions, explanation })
+        if let Some(last) = snapshots.last_mut() {
+            let lines = listing.text.split_inclusive('\n').skip(line as usize);
+            last.code = lines.take_while(|text| !text.trim_start_matches('.').starts_with("Lfunc_end")).collect();
+            last.decisions.end = cx.decision_count();
+        }
+        let mut explanation = if cx.settings.explain { explain(cx, listing) } else { Explanation::default() };
+        explanation.stages = std::mem::take(snapshots);
+        listing.remarks.clear();
+        Ok(Lowered { line, instructions: std::mem::take(&mut listing.instructions), explanation })
     }
 }
 

@@ -5,6 +5,7 @@ use crate::emit::Emitter;
 use crate::graph::Graph;
 use crate::listing::Listing;
 use crate::mir;
+use crate::pictures::MovedByte;
 use crate::rewrite::{Lowering, RuleFunction};
 use std::any::Any;
 use whyasm_ir::{DataLayout, Diagnostic, Module, Symbol};
@@ -150,6 +151,10 @@ pub trait Target: Any {
     fn refine(&self, cx: &mut Lowering);
     /// How an explanation writes a node that is part of an instruction, such as an address; absent for any other.
     fn describe_operand(&self, cx: &Lowering, node: NodeId) -> Option<String>;
+    /// Where each byte of an instruction's result comes from, if it only moves them.
+    fn moved_bytes(&self, _cx: &Lowering, _node: NodeId) -> Option<Vec<MovedByte>> {
+        None
+    }
     fn traits(&self, instruction: Op) -> Traits;
     /// Appends the machine IR for an instruction, a call or a return.
     fn emit(&self, emitter: &mut Emitter, node: NodeId) -> Result<(), String>;

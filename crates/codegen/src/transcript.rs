@@ -1,7 +1,9 @@
 //! What a target makes of pasted text that is not IR, with the decisions behind each line.
 
 use crate::rewrite::Settings;
+use std::rc::Rc;
 use whyasm_ir::{Diagnostic, Span};
+use whyasm_rules::picture::Picture;
 use whyasm_rules::{Attempt, Decision, Outcome};
 
 pub struct Transcript<'a> {
@@ -29,6 +31,7 @@ pub struct Transcribed {
     pub origin: Span,
     pub made_by: Option<u32>,
     pub decisions: Vec<u32>,
+    pub picture: Option<Rc<Picture>>,
 }
 
 impl<'a> Transcript<'a> {
@@ -44,9 +47,19 @@ impl<'a> Transcript<'a> {
             return (false, None);
         };
         let index = self.settings.explain.then(|| {
-            let (stage, Attempt { subject, guards, reason, covered, .. }) = (attempt.rule.stage, attempt);
-            let decision =
-                Decision { rule, stage, outcome, guards, reason, subject, covered, result: None, origin: None };
+            let (stage, Attempt { subject, guards, reason, covered, picture, .. }) = (attempt.rule.stage, attempt);
+            let decision = Decision {
+                rule,
+                stage,
+                outcome,
+                guards,
+                reason,
+                subject,
+                covered,
+                result: None,
+                origin: None,
+                picture,
+            };
             self.decisions.push((decision, span));
             self.decisions.len() as u32 - 1
         });

@@ -59,7 +59,10 @@ impl Choice {
                 let ids: Vec<_> = all_presets().map(|(_, preset)| preset.id).collect();
                 fault(format!("there is no target `{id}`; the targets are {}", ids.join(", ")))
             })?;
-        Ok(Self { family, flags: Flags { preset: Some(preset.id), ..Flags::default() } })
+        Ok(Self {
+            family,
+            flags: Flags { preset: Some(preset.id), features: request.features.clone(), ..Flags::default() },
+        })
     }
 
     /// As in `llc`, the architecture wins over the triple's.
@@ -116,6 +119,22 @@ impl Choice {
             ["target-cpu", "target-features"].iter().any(|name| function.attribute(name).is_some())
         })?;
         Some(("`target-cpu` and `target-features` in the text".to_owned(), symbol.span))
+    }
+
+    pub fn llc_flags(&self, request: &Request, module: &Module) -> Vec<String> {
+        let Flags { preset, triple, arch, cpu, features, .. } = &self.flags;
+        let (usual_triple, usual_cpu) = self.family.usual_flags();
+        let written =
+            module.triple.as_ref().map(|(triple, _)| triple).filter(|triple| preset.is_none() && !triple.is_empty());
+        let triple = triple.as_ref().or(written).map(String::as_str).or(arch.is_none().then_some(usual_triple));
+        let flags = [
+            ("mtriple", triple),
+            ("march", arch.as_deref()),
+            ("mcpu", cpu.as_deref().or(usual_cpu)),
+            ("mattr", features.as_deref()),
+        ];
+        let spelt = flags.into_iter().filter_map(|(name, value)| Some(format!("-{name}={}", value?)));
+        spelt.chain(request.opt_level.map(|level| format!("-O{level}"))).collect()
     }
 
     /// What runs a function, or else the module.

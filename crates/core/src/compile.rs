@@ -2,16 +2,15 @@
 
 use crate::choice::Choice;
 use crate::family::definitions;
-use crate::rulebook::{configure, rule_info};
-use crate::{Decision, FunctionReport, Guard, Instruction, Language, Outcome, Report, Request, VERSION, pasted};
-use std::collections::HashMap;
+use crate::recorder::Recorder;
+use crate::rulebook::configure;
+use crate::{Language, Question, Report, Request, VERSION, pasted, question};
 use whyasm_codegen::build::Input;
 use whyasm_codegen::data::DataPrinter;
 use whyasm_codegen::listing::Listing;
 use whyasm_codegen::pipeline::{Definition, Lowered, lower};
-use whyasm_codegen::rewrite::Settings;
-use whyasm_ir::{Diagnostic, Function, Linkage, Module, Span, Symbol, SymbolKind};
-use whyasm_rules::{RuleId, RuleSet};
+use whyasm_codegen::rewrite::{Question as Asked, Settings};
+use whyasm_ir::{Diagnostic, Function, Linkage, Module, Symbol, SymbolKind};
 
 /// Lowers what can be lowered, and says what could not. The same request always gives the same report.
 pub fn compile(request: &Request) -> Report {
@@ -41,13 +40,26 @@ fn fill(request: &Request, report: &mut Report) -> Result<(), Diagnostic> {
     report.family = choice.family.name().to_owned();
     let functions = || definitions(&module).map(|(_, function)| Some(function));
     let accepted = functions().find(|&function| choice.machine(function).back_end(function).is_ok());
-    report.target = choice.machine(accepted.or(functions().next()).flatten()).describe();
-    let settings =
-        Settings { rulebook: &rulebook, switches: &switches, explain: request.explain, verify: request.verify };
+    let machine = choice.machine(accepted.or(functions().next()).flatten());
+    (report.target, report.features) = (machine.describe(), machine.features());
+    report.llc_flags = choice.llc_flags(request, &module);
+    let variants;
+    let question = match &request.question {
+        Some(Question::WhyNot { rule, at }) => {
+            let origin = functions().find_map(|function| question::instruction_at(function?.body.as_ref()?, *at));
+            let (Some(rule), Some(origin)) = (rulebook.set.find(rule), origin) else { return Ok(()) };
+            variants = rulebook.set.variants_of(rule);
+            Some(Asked::WhyNot { rule, variants: &variants, origin })
+        }
+        stages => stages.as_ref().map(|_| Asked::Stages),
+    };
+    let explain = request.explain || question.is_some();
+    let settings = Settings { rulebook: &rulebook, switches: &switches, explain, verify: request.verify, question };
     if report.language != Language::Ir {
         return pasted::transcribe(request, &choice, &module, settings, report);
     }
-    lower_module(&choice, settings, Input { module: &module, source: &request.source }, report)
+    let input = Input { module: &module, source: &request.source };
+    lower_module(&choice, settings, input, request.question.as_ref(), report)
 }
 
 fn in_source_order(module: &Module) -> Vec<&Symbol> {
@@ -56,10 +68,16 @@ fn in_source_order(module: &Module) -> Vec<&Symbol> {
     symbols
 }
 
-fn lower_module(choice: &Choice, settings: Settings, input: Input, report: &mut Report) -> Result<(), Diagnostic> {
+fn lower_module(
+    choice: &Choice,
+    settings: Settings,
+    input: Input,
+    question: Option<&Question>,
+    report: &mut Report,
+) -> Result<(), Diagnostic> {
     let (symbols, plain) = (in_source_order(input.module), choice.machine(None).back_end(None)?);
     let mut listing = Listing::new(plain.comment_mark());
-    let mut rule_numbers = HashMap::new();
+    let mut recorder = Recorder::new(&settings.rulebook.set);
     report.comment_mark = plain.comment_mark().to_owned();
     for (what, spans) in
         [("`module asm`", &input.module.inline_assembly), ("an `ifunc`", &input.module.indirect_functions)]
@@ -78,14 +96,20 @@ fn lower_module(choice: &Choice, settings: Settings, input: Input, report: &mut 
     }
     let definitions: Vec<_> = defined
         .iter()
+        .filter(|(symbol, _, body, _)| question.is_none_or(|question| question.concerns(symbol, body)))
         .map(|(symbol, function, body, target)| Definition { symbol, function, body, target: &**target })
         .collect();
     if !symbols.is_empty() {
         plain.begin_file(&mut listing);
     }
     lower(settings, input, &definitions, &mut listing, |definition, outcome| match outcome {
-        Ok(lowered) => add_function(report, &settings.rulebook.set, &mut rule_numbers, definition, lowered),
-        Err(fault) => report.diagnostics.push(fault.within(&definition.symbol.name)),
+        Ok(lowered) => add_function(report, &mut recorder, settings, input.source, definition, lowered),
+        Err(refusal) => {
+            let with_code = refusal.decision.map(|decision| (decision, String::new(), String::new()));
+            let index = with_code.map(|with_code| recorder.decision(report, with_code, refusal.fault.span));
+            report.refusals.extend(index);
+            report.diagnostics.push(refusal.fault.within(&definition.symbol.name));
+        }
     });
     let data = DataPrinter { module: input.module, layout: plain.data_layout() };
     for symbol in symbols.into_iter().filter(|symbol| plain.prints_variables(symbol.address_space)) {
@@ -101,66 +125,28 @@ fn lower_module(choice: &Choice, settings: Settings, input: Input, report: &mut 
     Ok(())
 }
 
-/// `rule_numbers` gives the place in the report of each rule that it names already.
+/// Adds a function to the report, with the answer to the request's question.
 fn add_function(
     report: &mut Report,
-    rules: &RuleSet,
-    rule_numbers: &mut HashMap<RuleId, u32>,
+    recorder: &mut Recorder,
+    settings: Settings,
+    source: &str,
     definition: Definition,
-    lowered: Lowered,
+    mut lowered: Lowered,
 ) {
-    let Lowered { line, instructions, explanation } = lowered;
-    let first = report.decisions.len() as u32;
-    let numbered = |indices: Vec<u32>| indices.into_iter().map(|index| first + index).collect();
-    let span = |origin: u32| definition.body.insts[origin as usize].span;
-
-    for with_code in explanation.decisions {
-        let origin = with_code.0.origin.map(span);
-        add_decision(report, rules, rule_numbers, with_code, origin);
-    }
-    report.instructions.extend(instructions.iter().zip(explanation.instructions).map(|(listed, behind)| Instruction {
-        line: listed.line,
-        description: listed.description.to_owned(),
-        origins: behind.origins.into_iter().map(span).collect(),
-        made_by: behind.made_by.map(|index| first + index),
-        decisions: numbered(behind.decisions),
-    }));
-    let (name, span) = (definition.symbol.name.clone(), definition.symbol.span);
-    report.functions.push(FunctionReport {
-        name,
-        span,
-        line,
-        instruction_count: instructions.len() as u32,
-        decisions: numbered(explanation.leftover),
-    });
-}
-
-pub(crate) fn add_decision(
-    report: &mut Report,
-    rules: &RuleSet,
-    rule_numbers: &mut HashMap<RuleId, u32>,
-    (decision, before, after): (whyasm_rules::Decision, String, String),
-    origin: Option<Span>,
-) {
-    let rule = *rule_numbers.entry(decision.rule).or_insert_with(|| {
-        report.rules.push(rule_info(rules.rule(decision.rule)));
-        report.rules.len() as u32 - 1
-    });
-    let (outcome, reason) = match decision.outcome {
-        whyasm_rules::Outcome::Rejected => (Outcome::Rejected, decision.reason),
-        whyasm_rules::Outcome::Off => (Outcome::Off, "it would have fired, but is switched off".to_owned()),
-        whyasm_rules::Outcome::Outranked(by) => (Outcome::Outranked, format!("{} comes first", rules.rule(by).id)),
-        whyasm_rules::Outcome::Fired if !decision.reason.is_empty() => (Outcome::Fired, decision.reason),
-        whyasm_rules::Outcome::Fired if !before.is_empty() && !after.is_empty() => {
-            (Outcome::Fired, format!("{before} becomes {after}"))
+    let (stages, miss) = (std::mem::take(&mut lowered.explanation.stages), lowered.explanation.closest_miss.take());
+    recorder.function(report, definition, lowered);
+    let (insts, name) = (&definition.body.insts, definition.symbol.span.start as usize);
+    match settings.question {
+        Some(Asked::Stages) => {
+            let start = source[..name].rfind("define").unwrap_or(name);
+            let end = insts.last().map_or(name, |last| last.span.end as usize);
+            report.stages = question::stages(report, &format!("{}\n}}\n", &source[start..end]), stages);
         }
-        whyasm_rules::Outcome::Fired => (Outcome::Fired, rules.rule(decision.rule).sentence.clone()),
-    };
-    let guards = decision
-        .guards
-        .into_iter()
-        .map(|guard| Guard { condition: guard.condition, passed: guard.passed, values: guard.values })
-        .collect();
-    let (stage, origins) = (decision.stage.name().to_owned(), Vec::from_iter(origin));
-    report.decisions.push(Decision { rule, stage, outcome, reason, guards, origins, before, after });
+        Some(Asked::WhyNot { rule, origin, .. }) => {
+            let (rule, instruction) = (settings.rulebook.set.rule(rule), insts[origin as usize].span);
+            report.why_not = Some(question::why_not(report, rule, instruction, miss));
+        }
+        None => {}
+    }
 }

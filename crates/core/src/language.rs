@@ -29,9 +29,13 @@ impl Language {
         ["LLVM IR", "Machine IR", "Pasted assembly"][self as usize]
     }
 
-    /// By the end of a file's name, without the dot.
+    /// The end of a file's name, without the dot.
+    pub fn extension(self) -> &'static str {
+        ["ll", "mir", "s"][self as usize]
+    }
+
     pub fn of_extension(extension: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|&language| ["ll", "mir", "s"][language as usize].eq_ignore_ascii_case(extension))
+        Self::ALL.into_iter().find(|language| language.extension().eq_ignore_ascii_case(extension))
     }
 
     /// By the first line that tells.

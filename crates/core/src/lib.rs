@@ -1,29 +1,39 @@
 //! The whyasm engine: a pure function from a [`Request`] to a [`Report`].
 
+pub mod brief;
 mod check;
 mod choice;
+mod compare;
 mod compile;
 mod examples;
+pub mod export;
 mod family;
 mod language;
 mod pasted;
 mod permalink;
+mod question;
+mod recorder;
 mod report;
 mod request;
 mod rulebook;
 mod run_line;
+mod scene;
 
 pub use check::{Judgement, check};
 pub use choice::presets;
+pub use compare::{Column, Comparison, Parting, compare};
 pub use compile::compile;
 pub use examples::examples;
 pub use language::Language;
 pub use permalink::{Permalink, PermalinkError};
+pub use question::{Question, Reach, Remedy, StageCode, WhyNot, remedies};
 pub use report::*;
 pub use request::*;
-pub use rulebook::rules;
+pub use rulebook::{rules, rules_of_family};
+pub use scene::{CodeView, Scene, SideView};
 pub use whyasm_ir::{Diagnostic, DiagnosticKind, MAX_TEXT_BYTES, Span};
 pub use whyasm_judge::{Finding, Verdict};
+pub use whyasm_rules::picture::{self, Picture};
 
 /// The engine's version, as reports and permalinks record it.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");

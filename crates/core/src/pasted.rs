@@ -1,8 +1,8 @@
 //! Input that is not IR, from the text to the report.
 
 use crate::choice::Choice;
-use crate::compile::add_decision;
 use crate::family::{Machine, definitions, fault};
+use crate::recorder::Recorder;
 use crate::run_line::RunLine;
 use crate::{FunctionReport, Instruction, Language, Report, Request};
 use std::borrow::Cow;
@@ -62,6 +62,9 @@ pub(crate) fn transcribe(
         (_, Machine::Hexagon(core)) => whyasm_hexagon::pasted::run(&request.source, core.version, settings),
         _ => return Err(fault("assembly is read only for Hexagon: choose that target".to_owned())),
     };
+    if report.language == Language::Mir {
+        report.llc_flags.push(format!("-run-pass={}", pasted_mir::PASS));
+    }
     add(report, transcript);
     Ok(())
 }
@@ -70,27 +73,25 @@ fn add(report: &mut Report, transcript: Transcript) {
     let Transcript { settings, text, comment_mark, decisions, functions, diagnostics, .. } = transcript;
     (report.assembly, report.comment_mark) = (text, comment_mark.to_owned());
     report.diagnostics.extend(diagnostics);
-    let mut rule_numbers = HashMap::new();
+    let mut recorder = Recorder::new(&settings.rulebook.set);
     for (decision, span) in decisions {
-        add_decision(
-            report,
-            &settings.rulebook.set,
-            &mut rule_numbers,
-            (decision, String::new(), String::new()),
-            Some(span),
-        );
+        recorder.decision(report, (decision, String::new(), String::new()), Some(span));
     }
     for function in functions {
         let (name, span, line, instruction_count) =
             (function.name, function.span, function.line, function.instructions.len() as u32);
-        report.functions.push(FunctionReport { name, span, line, instruction_count, decisions: Vec::new() });
-        let explained = function.instructions.into_iter().filter(|_| settings.explain);
-        report.instructions.extend(explained.map(|(line, known)| Instruction {
-            line,
-            description: known.description.to_owned(),
-            origins: vec![known.origin],
-            made_by: known.made_by,
-            decisions: known.decisions,
-        }));
+        let (decisions, pictures) = Default::default();
+        report.functions.push(FunctionReport { name, span, line, instruction_count, decisions, pictures });
+        for (line, known) in function.instructions.into_iter().filter(|_| settings.explain) {
+            let picture = known.picture.map(|picture| recorder.picture(report, picture));
+            report.instructions.push(Instruction {
+                line,
+                description: known.description.to_owned(),
+                origins: vec![known.origin],
+                made_by: known.made_by,
+                decisions: known.decisions,
+                picture,
+            });
+        }
     }
 }

@@ -12,7 +12,7 @@ use miniz_oxide::deflate::compress_to_vec_zlib;
 use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
 use serde::{Deserialize, Serialize};
 
-use crate::{Report, Request};
+use crate::{Report, Request, Scene};
 
 const PREFIX: &str = "#v1:";
 /// A few kilobytes of deflated data can stand for gigabytes.
@@ -35,6 +35,9 @@ pub struct Permalink {
     /// Stands for that assembly if it is long.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fingerprint: Option<String>,
+    /// What the author was looking at.
+    #[serde(default)]
+    pub scene: Scene,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,6 +60,7 @@ impl Permalink {
             version: crate::VERSION.to_owned(),
             assembly: assembly.filter(is_short).map(str::to_owned),
             fingerprint: assembly.filter(|assembly| !is_short(assembly)).map(fingerprint),
+            scene: Scene::default(),
         }
     }
 
@@ -87,7 +91,7 @@ impl Permalink {
 
 /// The zlib framing has a checksum, without which a changed character could open as other IR.
 fn pack(json: &[u8]) -> String {
-    format!("{PREFIX}{}", BASE64.encode(compress_to_vec_zlib(json, 9)))
+    format!("{PREFIX}{}", BASE64.encode(compress_to_vec_zlib(json, 6)))
 }
 
 fn payload(link: &str) -> Result<&str, PermalinkError> {
@@ -181,6 +185,12 @@ mod tests {
         let link = Permalink::decode(&pack(br#"{"request":{"source":"x","later":1},"view":{"stage":2}}"#)).unwrap();
         assert_eq!(link.request, Request { source: "x".to_owned(), ..Request::default() });
         assert!(!link.differs_from("anything"));
+    }
+
+    #[test]
+    fn a_view_that_a_later_page_adds_opens_as_the_usual_one() {
+        let link = Permalink::decode(&pack(br#"{"request":{},"scene":{"code":"later","side":"why-not"}}"#)).unwrap();
+        assert_eq!(link.scene, Scene { side: crate::SideView::WhyNot, ..Scene::default() });
     }
 
     #[test]

@@ -1,6 +1,6 @@
 //! What the engine answers.
 
-use crate::Language;
+use crate::{Language, Picture, StageCode, WhyNot};
 use serde::{Deserialize, Serialize};
 use whyasm_ir::{Diagnostic, Span};
 
@@ -12,6 +12,12 @@ pub struct Report {
     /// Its family, as in [`Preset`].
     #[serde(default)]
     pub family: String,
+    /// The flags with which `llc` lowers for the same target.
+    #[serde(default)]
+    pub llc_flags: Vec<String>,
+    /// The target's features that can be switched singly.
+    #[serde(default)]
+    pub features: Vec<Feature>,
     /// What the text was read as.
     #[serde(default)]
     pub language: Language,
@@ -27,10 +33,35 @@ pub struct Report {
     pub decisions: Vec<Decision>,
     /// The rules that the decisions name.
     pub rules: Vec<RuleInfo>,
+    /// Decisions, instructions and functions name these by their indices.
+    #[serde(default)]
+    pub pictures: Vec<Picture>,
+    /// Indices of the decisions that kept a function from being lowered.
+    #[serde(default)]
+    pub refusals: Vec<u32>,
+    /// The answers to a [`Question`](crate::Question). Empty if the text has no such function or instruction.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub stages: Vec<StageCode>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub why_not: Option<WhyNot>,
     /// In source order.
     pub diagnostics: Vec<Diagnostic>,
     /// The request itself is at fault (an unknown rule or target, a bad rule file), and nothing was lowered.
     pub bad_request: bool,
+}
+
+impl Report {
+    pub fn instruction_count(&self) -> usize {
+        self.functions.iter().map(|function| function.instruction_count as usize).sum()
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Feature {
+    /// What `-mattr` takes.
+    pub name: String,
+    pub title: String,
+    pub is_on: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -42,6 +73,8 @@ pub struct FunctionReport {
     pub instruction_count: u32,
     /// Indices of the decisions that belong to no one instruction.
     pub decisions: Vec<u32>,
+    #[serde(default)]
+    pub pictures: Vec<u32>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -56,6 +89,8 @@ pub struct Instruction {
     pub made_by: Option<u32>,
     /// Indices of all decisions behind it, `made_by` among them, in the order they were taken.
     pub decisions: Vec<u32>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub picture: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -73,6 +108,11 @@ pub enum Outcome {
 impl Outcome {
     pub fn name(self) -> &'static str {
         ["fired", "rejected", "off", "outranked"][self as usize]
+    }
+
+    /// Higher for a rule that came nearer to firing.
+    pub fn nearness(self) -> u8 {
+        [3, 0, 2, 1][self as usize]
     }
 }
 
@@ -92,6 +132,8 @@ pub struct Decision {
     pub before: String,
     /// What it made; empty unless it fired.
     pub after: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub picture: Option<u32>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

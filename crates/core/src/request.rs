@@ -1,6 +1,6 @@
 //! What the engine is asked.
 
-use crate::Language;
+use crate::{Language, Question};
 use serde::{Deserialize, Serialize};
 
 /// Everything that decides a report. Absent fields take their defaults, so stored requests keep opening.
@@ -20,7 +20,7 @@ pub struct Request {
     pub arch: Option<String>,
     /// `-mcpu`
     pub cpu: Option<String>,
-    /// `-mattr`: `+avx2,-fma`
+    /// `-mattr`: `+avx2,-fma`. They change a preset too.
     pub features: Option<String>,
     /// `-O0` to `-O3`; absent is 2. At 0 only the required rules run.
     pub opt_level: Option<u8>,
@@ -32,9 +32,24 @@ pub struct Request {
     pub enabled_rules: Vec<String>,
     /// The text of a rule file. Its rules replace those with the same ID, and the others are tried first.
     pub rules: Option<String>,
+    /// Asking one implies `explain`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub question: Option<Question>,
 }
 
 impl Request {
+    /// The same on a preset, as that is by default.
+    pub fn on_target(&self, preset: &str) -> Self {
+        Self { target: Some(preset.to_owned()), triple: None, arch: None, cpu: None, features: None, ..self.clone() }
+    }
+
+    /// The same with a feature added or taken away, after all the others.
+    pub fn with_feature(&self, name: &str, on: bool) -> Self {
+        let items = self.features.iter().flat_map(|list| list.split(','));
+        let others = items.filter(|item| item.trim_start_matches(['+', '-']) != name).flat_map(|item| [item, ","]);
+        Self { features: Some(others.chain([if on { "+" } else { "-" }, name]).collect()), ..self.clone() }
+    }
+
     pub(crate) fn language(&self) -> Language {
         self.language.unwrap_or_else(|| Language::of_text(&self.source))
     }

@@ -2,14 +2,27 @@
 
 use crate::family::{FAMILIES, Family};
 use crate::{Request, RuleInfo};
+use std::borrow::Cow;
 use std::cell::LazyCell;
 use std::collections::HashSet;
+use std::sync::OnceLock;
 use whyasm_codegen::rewrite::Rulebook;
 use whyasm_ir::{Diagnostic, DiagnosticKind};
 use whyasm_rules::{Rule, RuleError, Switches};
 
-fn built_in(family: &dyn Family) -> Result<Rulebook, Diagnostic> {
-    Rulebook::new(family.dialect()).map_err(|message| Diagnostic::new(DiagnosticKind::Internal, message))
+/// Reading a family's rules costs more than lowering a small module, so it is done once.
+fn built_in(family: &dyn Family) -> Result<&'static Rulebook, Diagnostic> {
+    static READ: [OnceLock<Result<Rulebook, String>>; 3] = [const { OnceLock::new() }; 3];
+    let (_, read) =
+        FAMILIES.iter().zip(&READ).find(|(known, _)| known.name() == family.name()).unwrap_or((&FAMILIES[0], &READ[0]));
+    let rulebook = read.get_or_init(|| Rulebook::new(family.dialect()));
+    rulebook.as_ref().map_err(|message| Diagnostic::new(DiagnosticKind::Internal, message.clone()))
+}
+
+/// The built-in rules of the family with this name, the shared ones among them.
+pub fn rules_of_family(name: &str) -> Vec<RuleInfo> {
+    let rulebooks = FAMILIES.into_iter().filter(|family| family.name() == name).flat_map(built_in);
+    rulebooks.flat_map(|rulebook| rulebook.set.rules()).map(rule_info).collect()
 }
 
 /// Every built-in rule once: family by family, in the order they are tried. Empty if any fails to load.
@@ -25,10 +38,13 @@ pub(crate) fn rule_info(rule: &Rule) -> RuleInfo {
     RuleInfo { id, stage: stage.name().to_owned(), sentence, llvm, required, on_by_default, source }
 }
 
-pub(crate) fn configure(request: &Request, family: &dyn Family) -> Result<(Rulebook, Switches), Diagnostic> {
-    let mut rulebook = built_in(family)?;
+pub(crate) fn configure(
+    request: &Request,
+    family: &dyn Family,
+) -> Result<(Cow<'static, Rulebook>, Switches), Diagnostic> {
+    let mut rulebook = Cow::Borrowed(built_in(family)?);
     if let Some(text) = &request.rules {
-        rulebook.set.overlay(text).map_err(|RuleError { message, range }| {
+        rulebook.to_mut().set.overlay(text).map_err(|RuleError { message, range }| {
             let before = text.get(..range.start).unwrap_or_default();
             let (line, column) =
                 (before.matches('\n').count() + 1, before.chars().rev().take_while(|&c| c != '\n').count() + 1);

@@ -220,6 +220,7 @@ impl Finished {
                     listing.instruction(&text, item.instruction.row.description, item.origin);
                     listing.remark(&item.decisions);
                 }
+                listing.illustrate(bundle.len(), || packet.picture(words, &self.symbols));
                 listing.join(&[&packet.closing(words)]);
             }
         }

@@ -1,6 +1,8 @@
 //! What a rule decided, recorded when it decided.
 
+use crate::picture::Picture;
 use crate::{NodeId, PassRule, RuleId, Stage};
+use std::rc::Rc;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct DecisionId(pub u32);
@@ -50,6 +52,7 @@ pub struct Decision {
     pub result: Option<NodeId>,
     /// The index of the IR instruction that was being lowered.
     pub origin: Option<u32>,
+    pub picture: Option<Rc<Picture>>,
 }
 
 /// A pass rule on its way to a decision. It formats nothing unless explanations were asked for.
@@ -62,12 +65,14 @@ pub struct Attempt {
     pub guards: Vec<GuardTrace>,
     pub reason: String,
     pub covered: Vec<NodeId>,
+    pub picture: Option<Rc<Picture>>,
     explain: bool,
 }
 
 impl Attempt {
     pub fn new(rule: &'static PassRule, subject: Option<NodeId>, explain: bool) -> Self {
-        Self { rule, subject, passed: true, guards: Vec::new(), reason: String::new(), covered: Vec::new(), explain }
+        let (guards, reason, covered) = Default::default();
+        Self { rule, subject, passed: true, guards, reason, covered, picture: None, explain }
     }
 
     /// `seen` states the facts that the condition was judged on. It is the reason if the guard fails.
@@ -89,6 +94,12 @@ impl Attempt {
         if self.explain && self.passed {
             self.reason = text();
         }
+        self
+    }
+
+    /// Shows the facts that the guards were judged on.
+    pub fn drawing(mut self, picture: impl FnOnce() -> Picture) -> Self {
+        self.picture = self.explain.then(|| Rc::new(picture()));
         self
     }
 

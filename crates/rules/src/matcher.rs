@@ -30,7 +30,7 @@ impl Bindings {
         self.values[usize::from(slot)]
     }
 
-    fn set(&mut self, slot: u8, value: i64) {
+    pub(crate) fn set(&mut self, slot: u8, value: i64) {
         self.values[usize::from(slot)] = value;
     }
 
@@ -76,7 +76,7 @@ impl Variant {
             match step {
                 Step::Let(slot, expr) => bindings.set(*slot, evaluate(expr, host, bindings)),
                 Step::When(guard) if evaluate(&guard.condition, host, bindings) == 0 => return Verdict::Failed(index),
-                Step::Where(condition) if evaluate(condition, host, bindings) == 0 => return Verdict::Unmatched,
+                Step::Where(guard) if evaluate(&guard.condition, host, bindings) == 0 => return Verdict::Unmatched,
                 Step::When(_) | Step::Where(_) => {}
             }
         }
@@ -149,7 +149,7 @@ fn requirement(
     host.requirement(*op, ty, bindings.node(ROOT))
 }
 
-fn spell(kind: Kind, expr: &Expr, host: &mut impl Host, bindings: &Bindings) -> String {
+pub(crate) fn spell(kind: Kind, expr: &Expr, host: &mut impl Host, bindings: &Bindings) -> String {
     match (kind, evaluate(expr, host, bindings)) {
         (Kind::Node, node) => host.name(NodeId(node as u32)),
         (_, value) => host.vocabulary().spell(kind, value),

@@ -172,7 +172,7 @@ impl<'a, 't> Reader<'a, 't> {
                     conditions.push(Step::Let(slot, expr));
                 }
             } else if self.first_built.is_none() && self.cursor.eat("where") {
-                conditions.push(Step::Where(self.expression_of(Kind::Bool)?));
+                conditions.push(Step::Where(self.condition()?));
             } else if !self.cursor.eat("when") {
                 return Err(self.cursor.unexpected("`when`, `let` or `gives`"));
             } else if self.first_built.is_some() {
@@ -221,12 +221,17 @@ impl<'a, 't> Reader<'a, 't> {
         Ok((slot, expr))
     }
 
-    fn guard(&mut self) -> Result<Guard, RuleError> {
+    /// A guard that has no reason yet.
+    fn condition(&mut self) -> Result<Guard, RuleError> {
         let start = self.cursor.peek();
         self.probes = Some(Vec::new());
         let condition = self.expression_of(Kind::Bool)?;
         let probes = self.probes.take().unwrap_or_default();
-        let text = self.text_from(start);
+        Ok(Guard { condition, text: self.text_from(start), probes, reason: Vec::new() })
+    }
+
+    fn guard(&mut self) -> Result<Guard, RuleError> {
+        let condition = self.condition()?;
         self.cursor.expect("else")?;
         let reason = self.cursor.of_kind(TokenKind::Text, "the guard's reason, in quotes")?;
         let mut pieces = Vec::new();
@@ -239,7 +244,7 @@ impl<'a, 't> Reader<'a, 't> {
             rest = after;
         }
         pieces.push((self.with_cells(rest), None));
-        Ok(Guard { condition, text, probes, reason: pieces })
+        Ok(Guard { reason: pieces, ..condition })
     }
 
     fn interpolation(&self, text: &'a str) -> Result<(Kind, Expr), RuleError> {

@@ -111,8 +111,8 @@ pub struct Rule {
 #[derive(Clone, Debug)]
 pub struct Variant {
     pub rule: RuleId,
-    pub(crate) group: Group,
-    pub(crate) op: Op,
+    pub group: Group,
+    pub op: Op,
     /// The pattern, in each order of its commuting operands.
     pub(crate) patterns: Vec<Pattern>,
     pub(crate) sieve: Sieve,
@@ -131,7 +131,7 @@ pub struct Variant {
 pub(crate) enum Step {
     Let(u8, Expr),
     /// Part of the pattern's shape: if it fails there is no match, and no decision.
-    Where(Expr),
+    Where(Guard),
     When(Guard),
 }
 

@@ -128,6 +128,10 @@ impl RuleSet {
         self.declared.get(&std::ptr::from_ref(rule).addr()).copied()
     }
 
+    pub fn variants_of(&self, rule: RuleId) -> Vec<&Variant> {
+        self.index.iter().flatten().filter(|variant| variant.rule == rule).collect()
+    }
+
     pub fn variants(&self, group: Group, op: Op) -> &[Variant] {
         &self.index[self.row(group, op)]
     }

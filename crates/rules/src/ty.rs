@@ -187,6 +187,22 @@ impl TypePattern {
     }
 }
 
+impl std::fmt::Display for TypePattern {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let lane = match (self.class, self.bits) {
+            (None, None) => return f.write_str(if self.lanes == Lanes::Scalar { "scalar" } else { "vector" }),
+            (None, Some(bits)) => bits.to_string(),
+            (Some(class), None) => if class == Class::Float { "float" } else { "int" }.to_owned(),
+            (Some(class), Some(bits)) => Ty { class, lanes: 0, bits }.to_string(),
+        };
+        match self.lanes {
+            Lanes::Scalar => f.write_str(&lane),
+            Lanes::Exactly(count) => write!(f, "{count}x{lane}"),
+            Lanes::Vector => write!(f, "Nx{lane}"),
+        }
+    }
+}
+
 /// The low `bits` of `value`, sign-extended: the form in which constants are kept.
 pub fn sign_extended(value: i64, bits: u32) -> i64 {
     let spare = 64 - bits.clamp(1, 64);

@@ -154,6 +154,12 @@ impl Features {
         })
     }
 
+    /// The name and the title of each feature that there is a choice of, and whether it is there.
+    pub fn switches(self) -> impl Iterator<Item = (&'static str, &'static str, bool)> {
+        let is_choice = |feature| !matches!(feature, Feature::Sse2 | Feature::Avx512);
+        FEATURES.iter().filter(move |row| is_choice(row.0)).map(move |row| (row.1, row.2, self.has(row.0)))
+    }
+
     pub fn has_sse2(self) -> bool {
         self.has(Feature::Sse2)
     }

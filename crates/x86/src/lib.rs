@@ -120,6 +120,10 @@ impl Target for Subtarget {
         (cx.graph[node].op == table::ADDRESS).then(|| address::describe(cx, node))
     }
 
+    fn moved_bytes(&self, cx: &Lowering, node: NodeId) -> Option<Vec<whyasm_codegen::pictures::MovedByte>> {
+        shuffle::moved_bytes(cx, node)
+    }
+
     fn traits(&self, instruction: Op) -> Traits {
         let row = table::row(instruction);
         Traits {

@@ -23,6 +23,7 @@ pass_rules! {
 pub fn select_branch(gpu: &Subtarget, cx: &mut Lowering, branch: NodeId) -> Option<NodeId> {
     let &[memory, condition] = cx.graph[branch].operands.as_slice() else { return None };
     let is_masked = gpu.divergence.borrow().is_masked(cx.block);
+    cx.note_branch(is_masked);
     let why = || divergence::reason(gpu, cx, condition, cx.block);
     let attempt = cx.attempt(&UNIFORM, branch).guard("the condition is the same in every lane", !is_masked, why);
     let divergent = cx.attempt(&DIVERGENT, branch).saying(why);

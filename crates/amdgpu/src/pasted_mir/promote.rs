@@ -70,7 +70,8 @@ pub(super) fn run(chip: Chip, function: &mut Function, out: &mut Transcript) {
         for anchor in &promotion.anchors {
             let Found { place, access: Access { key: (_, base), .. }, .. } = found[anchor.before];
             let (origin, made_by) = (instructions[place].known.origin, anchor.fired);
-            let known = Transcribed { origin, made_by, decisions: Vec::from_iter(made_by), description: "" };
+            let known =
+                Transcribed { picture: None, origin, made_by, decisions: Vec::from_iter(made_by), description: "" };
             let (code, address) = compute(chip, base, anchor.constant, &known, &mut function.registers);
             added.insert(place, code);
             addresses.push(address);

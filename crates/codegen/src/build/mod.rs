@@ -155,6 +155,12 @@ impl Builder<'_, '_> {
     }
 
     fn keep_names(&mut self, source: &str) {
+        let label = |block: &whyasm_ir::Block| match block.name {
+            Name::Number(number) => number.to_string(),
+            Name::Written(span) => span.text(source).to_owned(),
+            Name::None => "entry".to_owned(),
+        };
+        self.cx.block_names = self.body.blocks.iter().map(label).collect();
         let named = self
             .body
             .param_names

@@ -14,6 +14,7 @@ mod liveness;
 mod output;
 mod plan;
 mod program;
+mod ranges;
 mod runs;
 mod shuffle;
 #[cfg(test)]
@@ -24,6 +25,7 @@ mod walk;
 mod webs;
 
 pub use checker::check;
+pub use ranges::{Bank, banks};
 
 use crate::mir::{Function, Origin, Reg, RegisterFile, VReg};
 

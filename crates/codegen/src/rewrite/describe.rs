@@ -40,6 +40,10 @@ impl Lowering<'_> {
         self.names.get(&id).map(String::as_str)
     }
 
+    pub(crate) fn block_name(&self, block: u32) -> String {
+        self.block_names.get(block as usize).cloned().unwrap_or_else(|| format!("added.{block}"))
+    }
+
     /// The IR's name for a value, a constant's value, or a short expression for it.
     pub fn name_of(&self, id: NodeId) -> String {
         let mut text = String::new();
@@ -104,8 +108,26 @@ impl Lowering<'_> {
             None if spare == 0 || node.operands.len() > 4 || text.len() > MAX_LENGTH => return text.push_str("..."),
             None => spare -= 1,
         }
+        text.push('(');
+        self.write_heading(id, text);
+        for &operand in &node.operands {
+            text.push(' ');
+            self.write(operand, opens, depth + 1, spare, text);
+        }
+        text.push(')');
+    }
+
+    /// A node without its operands: `add:i32`.
+    pub(crate) fn heading(&self, id: NodeId) -> String {
+        let mut text = String::new();
+        self.write_heading(id, &mut text);
+        text
+    }
+
+    fn write_heading(&self, id: NodeId, text: &mut String) {
+        let node = &self.graph[id];
         let info = self.vocabulary().op(node.op);
-        _ = write!(text, "({}", info.name);
+        text.push_str(&info.name);
         if node.ty.is_value() {
             _ = write!(text, ":{}", node.ty);
         }
@@ -116,10 +138,5 @@ impl Lowering<'_> {
         } else if let Some(kind) = info.payload {
             _ = write!(text, " {}", self.vocabulary().spell(kind, node.payload));
         }
-        for &operand in &node.operands {
-            text.push(' ');
-            self.write(operand, opens, depth + 1, spare, text);
-        }
-        text.push(')');
     }
 }

@@ -1,5 +1,6 @@
 //! Rewriting: every node is put through the rules as it is made.
 
+mod ask;
 mod construct;
 pub(crate) mod demand;
 mod describe;
@@ -11,6 +12,7 @@ pub(crate) mod passes;
 mod record;
 mod rulebook;
 
+pub use ask::Question;
 pub use describe::spell_lane;
 pub use lanes::Lane;
 pub use record::Fired;
@@ -19,10 +21,12 @@ pub use rulebook::{RuleFunction, Rulebook};
 use crate::graph::{FLOATING, Graph, Node, Operands, Predicate, Source, op};
 use crate::target::{Habits, RegisterTypes, Target};
 use rustc_hash::FxHashMap;
+use std::rc::Rc;
 use whyasm_ir::{Diagnostic, DiagnosticKind};
+use whyasm_rules::picture::Picture;
 use whyasm_rules::{
-    Bindings, Decision, Group, Host, NodeId, Op, Outcome, Outline, RuleId, RuleValue, Stage, Switches, Ty, Variant,
-    Verdict, Vocabulary,
+    Bindings, Decision, Group, Host, Miss, NodeId, Op, Outcome, Outline, RuleId, RuleValue, Stage, Switches, Ty,
+    Variant, Verdict, Vocabulary,
 };
 
 /// Rules nested deeper than this are taken to be in a cycle.
@@ -37,6 +41,7 @@ pub struct Settings<'a> {
     pub switches: &'a Switches,
     pub explain: bool,
     pub verify: bool,
+    pub question: Option<Question<'a>>,
 }
 
 /// One function on its way through the pipeline.
@@ -60,6 +65,13 @@ pub struct Lowering<'a> {
     pub(crate) decisions: Vec<Decision>,
     /// The IR's names for values, kept only to explain.
     pub(crate) names: FxHashMap<NodeId, String>,
+    pub(crate) block_names: Vec<String>,
+    /// For each block that the target has judged so, whether lanes may go different ways at its end.
+    pub(crate) divergent_branches: FxHashMap<u32, bool>,
+    /// Those of the function as a whole.
+    pub(crate) pictures: Vec<Rc<Picture>>,
+    /// The answer so far to the question "why not?", and the node that it concerns.
+    pub(crate) closest_miss: Option<(Miss, NodeId)>,
     /// The first fault, and the IR instruction that it arose in. After it, no rule is tried.
     pub(crate) failure: Option<(Diagnostic, Option<u32>)>,
     /// What each node has been rewritten to in this stage.
@@ -86,6 +98,10 @@ impl<'a> Lowering<'a> {
             is_lowering: false,
             decisions: Vec::new(),
             names: FxHashMap::default(),
+            block_names: Vec::new(),
+            divergent_branches: FxHashMap::default(),
+            pictures: Vec::new(),
+            closest_miss: None,
             failure: None,
             rewritten: Vec::new(),
             combined: Vec::new(),
@@ -235,6 +251,9 @@ impl<'a> Lowering<'a> {
 
     #[inline]
     fn apply_which(&mut self, group: Group, node: NodeId) -> Option<(RuleId, NodeId)> {
+        if self.settings.question.is_some() {
+            self.ask(group, node);
+        }
         let variants = self.settings.rulebook.set.variants(group, self.graph[node].op);
         if variants.is_empty() || self.failure.is_some() { None } else { self.apply_first(variants, node) }
     }

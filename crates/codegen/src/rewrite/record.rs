@@ -42,6 +42,7 @@ impl Lowering<'_> {
             covered,
             result: None,
             origin,
+            picture: None,
         }))
     }
 
@@ -73,6 +74,13 @@ impl Lowering<'_> {
         self.decisions.len() as u32
     }
 
+    /// Notes whether lanes may go different ways at the end of the block at hand.
+    pub fn note_branch(&mut self, is_divergent: bool) {
+        if self.settings.explain {
+            self.divergent_branches.insert(self.block, is_divergent);
+        }
+    }
+
     pub fn is_on(&self, rule: &'static PassRule) -> bool {
         self.settings.rulebook.set.find_declared(rule).is_some_and(|id| self.settings.switches.is_on(id))
     }
@@ -87,9 +95,10 @@ impl Lowering<'_> {
             return None;
         };
         let outcome = Outcome::of(attempt.passed, self.settings.switches.is_on(rule))?;
-        let Attempt { subject, guards, reason, covered, .. } = attempt;
+        let Attempt { subject, guards, reason, covered, picture, .. } = attempt;
         let (stage, origin) = (self.stage, self.source.origin);
-        let decision = Decision { rule, stage, outcome, guards, reason, subject, covered, result: None, origin };
+        let decision =
+            Decision { rule, stage, outcome, guards, reason, subject, covered, result: None, origin, picture };
         let decision = self.settings.explain.then(|| self.push_decision(decision));
         (outcome == Outcome::Fired).then_some(Fired { rule, decision })
     }

@@ -40,6 +40,7 @@ const SHARED_RULE_FILES: [(&str, &str); 7] = [
     ("expand.rules", include_str!("../../rules/expand.rules")),
 ];
 
+#[derive(Clone)]
 pub struct Rulebook {
     pub set: RuleSet,
     pub(super) functions: Vec<RuleFunction>,

@@ -53,6 +53,10 @@ impl Family for Amdgpu {
         name.starts_with("gfx") || Generation::of_processor(name).is_some() || nearest(name) != USUAL
     }
 
+    fn usual_flags(&self) -> (&'static str, Option<&'static str>) {
+        ("amdgcn-amd-amdhsa", Some(USUAL.processor()))
+    }
+
     fn dialect(&self) -> Dialect {
         whyasm_amdgpu::dialect()
     }
@@ -120,6 +124,11 @@ fn lanes(flags: &Flags, function: Option<&Function>) -> Option<u32> {
         _ => None,
     };
     flags.features_of(function).flat_map(|list| list.split(',')).filter_map(size).last()
+}
+
+/// The name, title and state of the one feature that there is a choice of.
+pub(super) fn switches(chip: Chip) -> Option<(&'static str, &'static str, bool)> {
+    (chip.generation >= Generation::Gfx10).then_some(("wavefrontsize64", "Waves of 64 lanes", chip.lanes == 64))
 }
 
 pub(super) fn describe(chip: Chip) -> String {

@@ -38,6 +38,10 @@ impl Family for Hexagon {
         name.starts_with("hexagon")
     }
 
+    fn usual_flags(&self) -> (&'static str, Option<&'static str>) {
+        ("hexagon", Some("hexagonv66"))
+    }
+
     fn dialect(&self) -> Dialect {
         whyasm_hexagon::dialect()
     }

@@ -4,7 +4,7 @@ mod amdgpu;
 mod hexagon;
 mod x86;
 
-use crate::Language;
+use crate::{Feature, Language};
 use whyasm_codegen::target::{Dialect, Target};
 use whyasm_ir::{Diagnostic, DiagnosticKind, Function, Module, Symbol, SymbolKind};
 
@@ -19,6 +19,8 @@ pub(crate) trait Family: Sync {
     /// Takes a triple or an architecture.
     fn serves(&self, triple: &str) -> bool;
     fn knows_processor(&self, name: &str) -> bool;
+    /// The triple and the processor that `llc` must be given where nothing names them.
+    fn usual_flags(&self) -> (&'static str, Option<&'static str>);
     fn dialect(&self) -> Dialect;
     /// The language that it reads beside IR.
     fn own_language(&self) -> Option<Language> {
@@ -101,6 +103,17 @@ impl Machine {
             Self::X86(features) => x86::describe(features),
             Self::Amdgpu(chip) => amdgpu::describe(chip),
             Self::Hexagon(core) => format!("Hexagon v{}", core.version),
+        }
+    }
+
+    /// Those that can be switched singly.
+    pub fn features(self) -> Vec<Feature> {
+        let feature =
+            |(name, title, is_on): (&str, &str, bool)| Feature { name: name.into(), title: title.into(), is_on };
+        match self {
+            Self::X86(features) => features.switches().map(feature).collect(),
+            Self::Amdgpu(chip) => amdgpu::switches(chip).map(feature).into_iter().collect(),
+            Self::Hexagon(_) => Vec::new(),
         }
     }
 

@@ -49,13 +49,17 @@ impl Family for X86 {
         Features::of_processor(name).is_some()
     }
 
+    fn usual_flags(&self) -> (&'static str, Option<&'static str>) {
+        ("x86_64-unknown-linux-gnu", None)
+    }
+
     fn dialect(&self) -> Dialect {
         whyasm_x86::dialect()
     }
 
     fn settle(&self, flags: &mut Flags, module: &Module, notes: &mut Vec<Diagnostic>) -> Result<(), Diagnostic> {
         if let Some(id) = flags.preset {
-            flags.features = Some(format!("+{id}"));
+            flags.features = Some(flags.features.iter().fold(format!("+{id}"), |own, more| format!("{own},{more}")));
         }
         if let Some(cpu) = flags.cpus(module).find(|cpu| !self.knows_processor(cpu)) {
             notes.push(note(format!("whyasm does not know the processor `{cpu}`, and takes it for plain x86-64")));

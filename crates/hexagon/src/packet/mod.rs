@@ -4,6 +4,7 @@ mod check;
 pub mod compound;
 pub mod duplex;
 mod encode;
+mod picture;
 mod slots;
 
 pub use encode::{Place, encode};
@@ -55,6 +56,7 @@ type Words = SmallVec<[Word; 4]>;
 pub struct Assembled {
     pub packet: Packet,
     words: Words,
+    version: u8,
 }
 
 /// Why a packet is illegal, and the instruction that shows it, if one does.
@@ -134,7 +136,11 @@ impl Packet {
             words = slots::arrange(&self, &words, version).unwrap_or(words);
             duplex::pair(&self, &mut words, assembler);
         }
-        Ok(Assembled { words: self.finish(words, version).map_err(|crowding| crowding.fault(symbols))?, packet: self })
+        Ok(Assembled {
+            words: self.finish(words, version).map_err(|crowding| crowding.fault(symbols))?,
+            packet: self,
+            version,
+        })
     }
 }
 

@@ -71,6 +71,20 @@ pub(super) fn arrange(packet: &Packet, words: &[Word], version: u8) -> Result<Wo
     if words.len() == 1 {
         return Ok(Words::from_slice(words));
     }
+    Ok(in_falling_order(words, &choices(packet, words, version)?))
+}
+
+/// The slot of each word of an arranged packet: the highest that leaves one below it for each later word.
+pub(super) fn taken(packet: &Packet, words: &[Word], version: u8) -> Vec<usize> {
+    fn falling(choices: &[u8], below: usize) -> Option<Vec<usize>> {
+        let Some((first, rest)) = choices.split_first() else { return Some(Vec::new()) };
+        let mut allowed = (0..below).rev().filter(|slot| first >> slot & 1 == 1);
+        allowed.find_map(|slot| Some([vec![slot], falling(rest, slot)?].concat()))
+    }
+    choices(packet, words, version).ok().and_then(|choices| falling(&choices[..words.len()], 4)).unwrap_or_default()
+}
+
+fn choices(packet: &Packet, words: &[Word], version: u8) -> Result<Choices, Refusal> {
     let plain = |word: &Word| if let Word::Plain(index) = *word { Some(&packet.instructions[index]) } else { None };
     let plain: SmallVec<[Option<&Instruction>; 4]> = words.iter().map(plain).collect();
     let branch_slots = if version >= 62 { ANY } else { UPPER };
@@ -116,7 +130,7 @@ pub(super) fn arrange(packet: &Packet, words: &[Word], version: u8) -> Result<Wo
     } else if let (Some(only), None) = (preferring.next(), preferring.next()) {
         choices = pinned(&choices, &[(only, SLOT_3)]).unwrap_or(choices);
     }
-    Ok(in_falling_order(words, &choices))
+    Ok(choices)
 }
 
 /// Slot 1 reaches memory before slot 0, and a store goes last unless the packet asks for its written order.

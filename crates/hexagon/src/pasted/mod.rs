@@ -7,6 +7,8 @@ pub use read::{Item, Program, read};
 
 use crate::packet::{Assembled, Assembler, Packet, Place, encode, size_comment};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use std::rc::Rc;
 use whyasm_codegen::rewrite::Settings;
 use whyasm_codegen::transcript::{Transcribed, Transcript};
 use whyasm_ir::{Diagnostic, DiagnosticKind, Span};
@@ -72,7 +74,7 @@ pub fn run<'a>(source: &str, version: u8, settings: Settings<'a>) -> Transcript<
             }
         }
     }
-    print(lines, &packets, |index| packets[index].closing(&words[index]), &symbols, &mut out);
+    print(lines, &packets, &words, &symbols, &mut out);
     out
 }
 
@@ -111,7 +113,7 @@ fn assemble(
 fn print(
     lines: Vec<Line>,
     packets: &[Assembled],
-    closing: impl Fn(usize) -> String,
+    words: &[SmallVec<[u32; 4]>],
     symbols: &[String],
     out: &mut Transcript,
 ) {
@@ -138,10 +140,12 @@ fn print(
                     out.start_function(NAMELESS, span);
                 }
                 out.line("\t{");
+                let picture = out.settings.explain.then(|| Rc::new(packets[next].picture(&words[next], symbols)));
                 for (instruction, known) in packets[next].packet.instructions.iter().zip(known) {
+                    let known = Transcribed { picture: picture.clone(), ..known };
                     out.instruction(&format!("\t\t{}", instruction.text(symbols)), known);
                 }
-                out.line(&closing(next));
+                out.line(&packets[next].closing(&words[next]));
                 next += 1;
                 if !precedes_code {
                     out.line(&size_comment(&packets[std::mem::replace(&mut first, next)..next]));

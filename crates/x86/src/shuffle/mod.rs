@@ -3,10 +3,13 @@
 //! Every shuffle is seen as bytes, whatever its lanes, so that one search serves all types. It looks for a single
 //! instruction first, and then for ways to take the shuffle apart into simpler ones.
 
+mod moved;
 mod narrow;
 mod single;
 mod steps;
 mod wide;
+
+pub use moved::moved_bytes;
 
 use crate::features::{Feature, Features};
 use crate::lanes::{Pick, Picks};

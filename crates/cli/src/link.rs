@@ -1,0 +1,37 @@
+//! A permalink as input.
+
+use serde_json::Value;
+use whyasm_core::{Permalink, PermalinkError, Request};
+
+/// Whether the text is one word that is meant as a link, though it may be cut off or damaged.
+pub fn is_link(text: &str) -> bool {
+    let mut words = text.split_whitespace();
+    let only = words.next().filter(|word| words.next().is_none() && (word.starts_with('#') || word.contains("://")));
+    only.is_some_and(|word| Permalink::decode(word) != Err(PermalinkError::NotALink))
+}
+
+/// If the request's text is a link, the link's request with the flags that were given on top of it.
+pub fn opened(given: Request) -> Result<Request, String> {
+    if !is_link(&given.source) {
+        return Ok(given);
+    }
+    let mut linked = Permalink::decode(given.source.trim()).map_err(|error| error.to_string())?.request;
+    (linked.explain, linked.question) = (false, None);
+    match &given.target {
+        Some(preset) => linked = linked.on_target(preset),
+        None if [&given.triple, &given.arch, &given.cpu].iter().any(|flag| flag.is_some()) => {
+            linked = Request { target: None, ..linked.on_target("") }
+        }
+        None => {}
+    }
+    linked.disabled_rules.retain(|rule| !given.enabled_rules.contains(rule));
+    let given = Request { source: linked.source.clone(), ..given };
+    let [mut merged, given, unset] = [linked, given, Request::default()].map(|request| serde_json::json!(request));
+    for (field, value) in given.as_object().into_iter().flatten().filter(|(field, value)| unset[field] != **value) {
+        match (&mut merged[field], value) {
+            (Value::Array(list), Value::Array(more)) => list.extend_from_slice(more),
+            (place, _) => *place = value.clone(),
+        }
+    }
+    serde_json::from_value(merged).map_err(|error| error.to_string())
+}

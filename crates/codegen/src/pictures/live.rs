@@ -1,0 +1,51 @@
+//! Live ranges and pressure, with what the allocator made of them.
+
+use crate::mir::{Function, RegisterFile, VReg};
+use crate::regalloc::{Bank, Cause, Event};
+use crate::rewrite::Lowering;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::cmp::Reverse;
+use std::rc::Rc;
+use whyasm_rules::picture::{LiveRange, LiveRanges, Picture};
+
+const MAX_VALUES: usize = 40;
+
+/// Adds a picture of each bank to the function's, and gives the one that shows each value.
+pub(crate) fn live_ranges(
+    cx: &mut Lowering,
+    banks: Vec<Bank>,
+    (function, file): (&Function, &RegisterFile),
+    events: &[Event],
+) -> FxHashMap<VReg, Rc<Picture>> {
+    let is_spill = |event: &&Event| matches!(event.cause, Cause::SpillPressure { .. } | Cause::SpillClobber);
+    let spilled: FxHashSet<VReg> = events.iter().filter(is_spill).map(|event| event.vreg).collect();
+    let definitions = function.blocks.iter().flat_map(|block| &block.insts).flat_map(|inst| inst.reg_defs());
+    let registers: FxHashMap<_, _> = definitions.map(|defined| (defined.vreg, defined.reg)).collect();
+    let mut showing = FxHashMap::default();
+    for Bank { capacity, pressure, calls, mut values } in banks {
+        let members: Vec<VReg> = values.iter().map(|(value, _)| *value).collect();
+        let classes = members.iter().map(|value| &file.classes[usize::from(function.vregs[value.index()].class)]);
+        let first_unit = classes.clone().next().and_then(|class| class.order.first());
+        // The capacity counts single registers, so a bank is named after those even if it holds only pairs.
+        let single = file
+            .classes
+            .iter()
+            .find(|class| first_unit.is_some_and(|unit| class.width == 1 && class.order.contains(unit)));
+        let bank = single.or(classes.min_by_key(|class| class.width)).map_or("", |class| class.name).to_owned();
+        let length = |spans: &[(u32, u32)]| spans.iter().map(|(first, last)| last - first).sum::<u32>();
+        values.sort_by_cached_key(|(value, spans)| (!spilled.contains(value), Reverse(length(spans))));
+        values.truncate(MAX_VALUES);
+        values.sort_by_key(|(value, spans)| (spans.first().copied().map(|span| span.0), *value));
+        let range = |(value, spans): (VReg, _)| LiveRange {
+            name: cx.name_behind(function.holders[value.index()]),
+            register: registers.get(&value).map(|&reg| cx.target.register_name(reg)).unwrap_or_default(),
+            is_spilled: spilled.contains(&value),
+            spans,
+        };
+        let (left_out, values) = ((members.len() - values.len()) as u32, values.into_iter().map(range).collect());
+        let picture = Rc::new(Picture::LiveRanges(LiveRanges { bank, capacity, pressure, calls, values, left_out }));
+        showing.extend(members.into_iter().map(|value| (value, picture.clone())));
+        cx.pictures.push(picture);
+    }
+    showing
+}

@@ -1,0 +1,59 @@
+//! Assembly without the assembler's bookkeeping.
+
+/// Directives that put no byte into the code or its data.
+const BOOKKEEPING: &str = ".text .data .bss .section .globl .local .weak .hidden .protected .p2align .type .size .file \
+                           .ident .intel_syntax .subsections_via_symbols .build_version .private_extern .set";
+/// How the words start with which more of them begin.
+const FAMILIES: [&str; 3] = [".cfi_", ".amdhsa_", ".amdgcn_"];
+/// The first and the last word of a block that tells a loader about the code.
+const RECORDS: [(&str, &str); 3] = [
+    (".amdhsa_kernel", ".end_amdhsa_kernel"),
+    (".amdgpu_metadata", ".end_amdgpu_metadata"),
+    (".amdgpu_pal_metadata", ".end_amdgpu_pal_metadata"),
+];
+
+/// The lines that are left, each with its index. A blank line, which has none, sets functions and data apart.
+pub fn lines(assembly: &str) -> Vec<(Option<usize>, &str)> {
+    let (mut kept, mut left_out, mut record_end) = (Vec::new(), false, None);
+    for (index, line) in assembly.lines().enumerate() {
+        let word = line.split_whitespace().next().unwrap_or_default();
+        record_end = record_end.or_else(|| RECORDS.iter().find(|record| record.0 == word).map(|record| record.1));
+        if record_end.is_some() || is_bookkeeping(line, word) {
+            (left_out, record_end) = (true, record_end.filter(|&end| end != word));
+            continue;
+        }
+        if std::mem::take(&mut left_out) && !kept.is_empty() && starts_symbol(word) {
+            kept.push((None, ""));
+        }
+        kept.push((Some(index), line));
+    }
+    kept
+}
+
+pub fn code(assembly: &str) -> String {
+    lines(assembly).into_iter().flat_map(|(_, line)| [line, "\n"]).collect()
+}
+
+fn is_bookkeeping(line: &str, word: &str) -> bool {
+    let is_directive = word.starts_with('.')
+        && (BOOKKEEPING.split(' ').any(|known| known == word) || FAMILIES.iter().any(|start| word.starts_with(start)));
+    let is_banner = line.ends_with("-- End function") || word.len() <= 2 && line.contains("-- Begin function");
+    let ends_function = word.trim_start_matches('.').starts_with("Lfunc_end");
+    let lists_register = line.starts_with("  - { id: ") && line.contains("class: ") || word == "registers:";
+    word.is_empty() || is_directive || lists_register || is_banner || ends_function
+}
+
+/// Whether the word is a label, other than that of a basic block.
+fn starts_symbol(word: &str) -> bool {
+    word.ends_with(':') && word != "liveins:" && !word.trim_start_matches('.').starts_with("LBB")
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn bookkeeping_and_records_go_and_data_stays() {
+        let assembly = "\t.text\nf:\n\t.cfi_startproc\n.LBB0_1:\n\tret\n.Lfunc_end0:\n\t.amdgpu_metadata\nname: f\n\
+                        \t.end_amdgpu_metadata\n\t.data\n.Lg:\n\t.long 1";
+        assert_eq!(super::code(assembly), "f:\n.LBB0_1:\n\tret\n\n.Lg:\n\t.long 1\n");
+    }
+}

@@ -1,0 +1,78 @@
+//! One text on several targets, and the decisions on which they part.
+
+use crate::{Outcome, Report, Request, compile};
+use serde::{Deserialize, Serialize};
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use whyasm_ir::Span;
+
+/// The list is for reading, and the rest are the least telling.
+const MAX_PARTINGS: usize = 50;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Comparison {
+    pub columns: Vec<Column>,
+    /// Those in which a rule fired on one target and failed on another come first.
+    pub partings: Vec<Parting>,
+    pub partings_left_out: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Column {
+    /// The ID of a preset.
+    pub target: String,
+    /// Without the assembler's bookkeeping.
+    pub code: String,
+    pub instruction_count: usize,
+    pub errors: Vec<String>,
+}
+
+/// A rule that fired at one place in the text on some of the targets, and not on all.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Parting {
+    pub rule: String,
+    pub origin: Option<Span>,
+    /// For each column, the outcome and its reason; absent where the rule took no decision.
+    pub outcomes: Vec<Option<(Outcome, String)>>,
+}
+
+pub fn compare(request: &Request, targets: &[String]) -> Comparison {
+    let mut columns = Vec::new();
+    let mut found: BTreeMap<(Option<Span>, String), (bool, Vec<Option<(Outcome, String)>>)> = BTreeMap::new();
+    for (index, target) in targets.iter().enumerate() {
+        let report = compile(&Request { explain: true, question: None, ..request.on_target(target) });
+        columns.push(column(target, &report));
+        for decision in report.decisions {
+            let rule = &report.rules[decision.rule as usize];
+            let place = found.entry((decision.origins.first().copied(), rule.id.clone()));
+            let known = &mut place.or_insert_with(|| (rule.required, vec![None; targets.len()])).1[index];
+            if known.as_ref().is_none_or(|(outcome, _)| outcome.nearness() < decision.outcome.nearness()) {
+                *known = Some((decision.outcome, decision.reason));
+            }
+        }
+    }
+    let mut partings = Vec::new();
+    for ((origin, rule), (is_required, outcomes)) in found {
+        let count = |wanted: fn(Outcome) -> bool| outcomes.iter().flatten().filter(|found| wanted(found.0)).count();
+        let (fired, failed) = (count(|outcome| outcome == Outcome::Fired), count(|outcome| outcome != Outcome::Fired));
+        // Every family has plain lowerings of its own, and that the others lack them is no news.
+        if fired > 0 && fired < targets.len() && (failed > 0 || !is_required) {
+            let rejected = count(|outcome| outcome == Outcome::Rejected);
+            partings.push(((failed == 0, is_required, Reverse(rejected)), Parting { rule, origin, outcomes }));
+        }
+    }
+    partings.sort_by_key(|(rank, _)| *rank);
+    let partings_left_out = partings.len().saturating_sub(MAX_PARTINGS);
+    let partings = partings.into_iter().take(MAX_PARTINGS).map(|(_, parting)| parting).collect();
+    Comparison { columns, partings, partings_left_out }
+}
+
+fn column(target: &str, report: &Report) -> Column {
+    let errors = report.diagnostics.iter().filter(|diagnostic| diagnostic.is_error());
+    Column {
+        target: target.to_owned(),
+        code: crate::brief::code(&report.assembly),
+        instruction_count: report.instruction_count(),
+        errors: errors.map(|error| error.message.clone()).collect(),
+    }
+}

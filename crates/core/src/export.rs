@@ -1,0 +1,129 @@
+//! A request and its answer as text for other tools. Whatever the source holds, it stays text there.
+
+use crate::{Language, Report, Request, brief};
+use base64::Engine;
+use std::fmt::Write;
+
+const TARGET_ATTRIBUTES: [&str; 3] = ["\"target-cpu\"=\"", "\"target-features\"=\"", "\"tune-cpu\"=\""];
+
+/// Markdown. `decisions` are indices into the report's.
+pub fn bug_report(request: &Request, report: &Report, decisions: &[u32], link: &str) -> String {
+    let mut text = format!("whyasm {} for {}\n\n", report.version, report.target);
+    let mut section = |title: &str, language: &str, body: &str| {
+        let longest = body.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+        let (fence, body) = ("`".repeat(longest.max(2) + 1), body.trim_end());
+        if !body.is_empty() {
+            _ = write!(text, "### {title}\n\n{fence}{language}\n{body}\n{fence}\n\n");
+        }
+    };
+    let states = [(&request.disabled_rules, "off"), (&request.enabled_rules, "on")];
+    let switched = states.iter().flat_map(|(rules, state)| rules.iter().map(move |id| format!("{id} is {state}\n")));
+    let decision = |decision: &crate::Decision| {
+        format!("{} {}: {}\n", decision.outcome.name(), report.rules[decision.rule as usize].id, decision.reason)
+    };
+    let chosen = decisions.iter().filter_map(|&index| report.decisions.get(index as usize));
+    let errors = report.diagnostics.iter().filter(|diagnostic| diagnostic.is_error());
+    section(report.language.title(), "llvm", &source_for_llvm(request, report));
+    section("Switched rules", "text", &switched.collect::<String>());
+    section("Assembly", "asm", &brief::code(&report.assembly));
+    section("Errors", "text", &errors.map(|error| format!("{}\n", error.message)).collect::<String>());
+    section("Decisions", "text", &chosen.map(decision).collect::<String>());
+    section("The same in LLVM", "sh", &format!("{} input.{}", command(report), report.language.extension()));
+    let escaped = link.chars().map(|c| if "<> \n".contains(c) { format!("%{:02X}", c as u8) } else { c.into() });
+    text + &format!("[Open it in whyasm](<{}>)\n", escaped.collect::<String>())
+}
+
+/// A test for `lit` and FileCheck that expects this assembly.
+pub fn lit_test(request: &Request, report: &Report) -> String {
+    let mark = ["; ", "# ", "// "][report.language as usize];
+    // `lit` would run any other RUN line in the text, and FileCheck would heed its checks.
+    let inert = |text: &str| {
+        let words = ["RUN:", "REQUIRES:", "UNSUPPORTED:", "XFAIL:", "DEFINE:", "ALLOW_RETRIES:", "END."];
+        let is_directive = |line: &&str| line.contains("CHECK") || words.iter().any(|word| line.contains(word));
+        let lines = text
+            .split(['\n', '\r'])
+            .filter(|line| !(line.trim_start().starts_with([';', '#', '/']) && is_directive(line)));
+        lines.flat_map(|line| [line, "\n"]).collect::<String>()
+    };
+    let source = inert(&source_for_llvm(request, report));
+    // What is left of such words is code, such as a label, so the checks take a prefix that the text lacks.
+    let mut prefix = "CHECK".to_owned();
+    while source.contains(&prefix) {
+        prefix.push('X');
+    }
+    let choice = if prefix == "CHECK" { String::new() } else { format!(" --check-prefix={prefix}") };
+    let mut text =
+        format!("{mark}RUN: {} < %s | FileCheck{choice} %s\n{mark}END.\n\n", command(report).replace('%', "%%"));
+    _ = writeln!(text, "{}\n", source.trim());
+
+    let lines: Vec<&str> = report.assembly.lines().collect();
+    let labels = report.functions.iter().map(|function| (function.line, true));
+    let mut checked: Vec<_> = labels.chain(report.instructions.iter().map(|found| (found.line, false))).collect();
+    checked.sort_unstable();
+    let mut previous = None;
+    for (line, is_label) in checked {
+        let whole = lines.get(line as usize).copied().unwrap_or_default();
+        let code = whole.split(&format!(" {} ", report.comment_mark)).next().unwrap_or_default();
+        let code = code.split_whitespace().collect::<Vec<_>>().join(" ");
+        let kind = match previous.replace((line, is_label)) {
+            _ if is_label => "-LABEL",
+            Some((before, false)) if before + 1 == line => "-NEXT",
+            _ => "",
+        };
+        let literal = if code.contains("{{") || code.contains("[[") { "{LITERAL}" } else { "" };
+        _ = writeln!(text, "{mark}{prefix}{kind}{literal}: {code}");
+    }
+    text
+}
+
+/// An address at which Compiler Explorer runs `llc` on the same text; absent for text that is not IR.
+pub fn compiler_explorer(request: &Request, report: &Report) -> Option<String> {
+    let compiler = serde_json::json!({ "id": "llctrunk", "options": arguments(report) });
+    let source = source_for_llvm(request, report);
+    let session = serde_json::json!({ "id": 1, "language": "llvm", "source": source, "compilers": [compiler] });
+    let mut json = String::new();
+    for c in serde_json::json!({ "sessions": [session] }).to_string().chars() {
+        // Only these put a `+` or a `/` into the base64, and the site reads ASCII alone.
+        if c.is_ascii() && !">?~\x7f".contains(c) {
+            json.push(c);
+        } else {
+            c.encode_utf16(&mut [0; 2]).iter().for_each(|unit| _ = write!(json, "\\u{unit:04x}"));
+        }
+    }
+    let state = base64::engine::general_purpose::STANDARD.encode(json);
+    (report.language == Language::Ir).then(|| format!("https://godbolt.org/clientstate/{state}"))
+}
+
+fn command(report: &Report) -> String {
+    match report.language {
+        Language::Asm => format!("llvm-mc {} -show-encoding", arguments(report).replace("-mtriple", "-triple")),
+        Language::Mir => format!("llc {} -x mir -o -", arguments(report)),
+        Language::Ir => format!("llc {} -o -", arguments(report)),
+    }
+}
+
+/// A flag's value may come from the text or from a link, so it keeps only what no shell would act on.
+fn arguments(report: &Report) -> String {
+    let plain = |flag: &String| flag.replace(|c: char| !c.is_ascii_alphanumeric() && !"-_=+,.".contains(c), "_");
+    report.llc_flags.iter().map(plain).collect::<Vec<_>>().join(" ")
+}
+
+/// A chosen target overrides the text, and `llc`'s flags do not, so the text loses what it says of its target.
+fn source_for_llvm(request: &Request, report: &Report) -> String {
+    if request.target.is_none() || report.language != Language::Ir {
+        return request.source.clone();
+    }
+    let lines = request.source.split_inclusive('\n').filter(|line| !line.trim_start().starts_with("target "));
+    lines.map(without_target_attributes).collect()
+}
+
+fn without_target_attributes(line: &str) -> String {
+    let mut rest = line.to_owned();
+    for key in TARGET_ATTRIBUTES {
+        while let Some((before, (_, after))) = rest.split_once(key).and_then(|(a, b)| Some((a, b.split_once('"')?))) {
+            rest = [before.trim_end_matches(' '), after].concat();
+        }
+    }
+    // LLVM refuses a group with nothing in it.
+    if rest.starts_with("attributes") { rest.replace("{ }", "{ \"no-target\" }") } else { rest }
+}

@@ -1,0 +1,138 @@
+//! What a request can ask beside the assembly. Only the function that the question concerns is lowered.
+
+use crate::recorder::guards;
+use crate::{Guard, Outcome, Report, Request, compile, presets};
+use serde::{Deserialize, Serialize};
+use whyasm_codegen::snapshot::Snapshot;
+use whyasm_ir::{Body, Span, Symbol};
+use whyasm_rules::{Miss, Rule};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Question {
+    /// The code of the function with this name after each stage.
+    Stages { function: String },
+    /// What stops a rule at the IR instruction that holds this byte of the text.
+    WhyNot { rule: String, at: u32 },
+}
+
+/// A function after one stage of the pipeline.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct StageCode {
+    pub name: String,
+    /// What the stage does.
+    pub sentence: String,
+    pub code: String,
+    /// The IDs of the rules that fired in it, each with how often.
+    pub fired: Vec<(String, u32)>,
+}
+
+/// How far a rule got.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Reach {
+    /// It was not tried there.
+    Untried,
+    /// Its pattern does not fit.
+    Unmatched,
+    Decided(Outcome),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct WhyNot {
+    pub reach: Reach,
+    pub reason: String,
+    /// In the order they were tried.
+    pub guards: Vec<Guard>,
+    /// The code that the rule was tried on; may be empty.
+    pub code: String,
+}
+
+/// A change of target with which a rule fires.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Remedy {
+    /// The ID of a preset.
+    Target(String),
+    /// A feature's name, and whether to have it.
+    Feature(String, bool),
+}
+
+impl Question {
+    pub(crate) fn concerns(&self, symbol: &Symbol, body: &Body) -> bool {
+        match self {
+            Self::Stages { function } => symbol.name == *function,
+            Self::WhyNot { at, .. } => instruction_at(body, *at).is_some(),
+        }
+    }
+}
+
+pub(crate) fn instruction_at(body: &Body, at: u32) -> Option<u32> {
+    let index = body.insts.partition_point(|inst| inst.span.end <= at);
+    body.insts.get(index).filter(|inst| inst.span.start <= at).map(|_| index as u32)
+}
+
+/// The first stage is the function as it was written.
+pub(crate) fn stages(report: &Report, written: &str, snapshots: Vec<Snapshot>) -> Vec<StageCode> {
+    let stage = |Snapshot { stage, sentence, code, decisions }| {
+        let mut fired: Vec<(String, u32)> = Vec::new();
+        let taken = report.decisions.iter().take(decisions.end as usize).skip(decisions.start as usize);
+        for decision in taken.filter(|decision| decision.outcome == Outcome::Fired) {
+            let id = &report.rules[decision.rule as usize].id;
+            match fired.iter_mut().find(|(known, _)| known == id) {
+                Some((_, count)) => *count += 1,
+                None => fired.push((id.clone(), 1)),
+            }
+        }
+        StageCode { name: stage.to_owned(), sentence: sentence.to_owned(), code, fired }
+    };
+    let read =
+        Snapshot { stage: "read", sentence: "The IR, as it was written.", code: written.to_owned(), decisions: 0..0 };
+    [read].into_iter().chain(snapshots).map(stage).collect()
+}
+
+/// A decision of the rule's is the answer if there is one, and otherwise the closest miss.
+pub(crate) fn why_not(report: &Report, rule: &Rule, instruction: Span, miss: Option<(Miss, String)>) -> WhyNot {
+    let id = |decision: &crate::Decision| report.rules[decision.rule as usize].id.as_str();
+    let here = || report.decisions.iter().filter(|decision| decision.origins.contains(&instruction));
+    let own = here().rev().filter(|decision| id(decision) == rule.id);
+    if let Some(decision) = own.max_by_key(|decision| (decision.outcome.nearness(), decision.guards.len())) {
+        let (reason, guards, code) = (decision.reason.clone(), decision.guards.clone(), decision.before.clone());
+        return WhyNot { reach: Reach::Decided(decision.outcome), reason, guards, code };
+    }
+    if let Some((Miss { fits, reason, guards: tried, .. }, code)) = miss {
+        let reach = if fits { Reach::Decided(Outcome::Rejected) } else { Reach::Unmatched };
+        return WhyNot { reach, reason, guards: guards(tried), code };
+    }
+    let mut fired: Vec<_> = here().filter(|decision| decision.outcome == Outcome::Fired).map(id).collect();
+    fired.dedup();
+    let stage = rule.stage.name();
+    let reason = match &rule.source {
+        None => format!("it belongs to a pass of the stage {stage}, which found nothing of its kind here"),
+        Some(_) => format!("nothing that came of this instruction was offered to such rules in the stage {stage}"),
+    };
+    let instead = match &fired[..] {
+        [] => "; the instruction is unused, or was taken in by a rule for another".to_owned(),
+        _ => format!("; what fired on it was {}", fired.join(", ")),
+    };
+    WhyNot { reach: Reach::Untried, reason: reason + &instead, guards: Vec::new(), code: String::new() }
+}
+
+/// The family's presets on which a rule fires at a place, or else the features with which it does. Each is tried.
+pub fn remedies(request: &Request, rule: &str, at: u32) -> Vec<Remedy> {
+    let asking = Request { question: Some(Question::WhyNot { rule: rule.to_owned(), at }), ..request.clone() };
+    let fires = |request: Request| {
+        compile(&request).why_not.is_some_and(|answer| answer.reach == Reach::Decided(Outcome::Fired))
+    };
+    let here = compile(&asking);
+    let relatives = presets().into_iter().filter(|preset| preset.family == here.family);
+    let targets: Vec<_> = relatives
+        .filter(|preset| fires(asking.on_target(&preset.id)))
+        .map(|preset| Remedy::Target(preset.id))
+        .collect();
+    if !targets.is_empty() {
+        return targets;
+    }
+    let mut features = here.features.into_iter().map(|feature| (feature.name, !feature.is_on));
+    let found = features.find(|(name, on)| fires(asking.with_feature(name, *on)));
+    found.map(|(name, on)| Remedy::Feature(name, on)).into_iter().collect()
+}

@@ -1,0 +1,45 @@
+//! What the page shows of a report. Links store it, and lessons set it.
+
+use serde::{Deserialize, Serialize};
+
+/// Every field has a default, and a view that a later page adds reads as the usual one.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Scene {
+    pub code: CodeView,
+    pub side: SideView,
+    /// The IDs of the presets that are compared.
+    pub compared: Vec<String>,
+    pub stage: Option<String>,
+    pub function: Option<String>,
+    /// The chosen line among the function's instructions, from 1; 0 is its label.
+    pub position: Option<usize>,
+    /// The ID of the rule whose decision is open.
+    pub rule: Option<String>,
+    /// The rule that "why not" is asked about, and a byte of the IR instruction.
+    pub asked_rule: Option<String>,
+    pub asked_at: Option<u32>,
+    /// A lesson's ID, and the index of a step.
+    pub lesson: Option<(String, usize)>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum CodeView {
+    Stages,
+    Compare,
+    #[default]
+    #[serde(other)]
+    Assembly,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum SideView {
+    Decisions,
+    WhyNot,
+    Rules,
+    #[default]
+    #[serde(other)]
+    Why,
+}

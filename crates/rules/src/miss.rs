@@ -1,0 +1,130 @@
+//! Why a rule does not fit a node: the first place where its pattern or a guard fails.
+
+use crate::evaluate::evaluate;
+use crate::expression::ROOT;
+use crate::matcher::spell;
+use crate::pattern::{Pattern, Payload, Shape};
+use crate::rule::Step;
+use crate::{Bindings, GuardTrace, Host, Kind, NodeId, Variant, Verdict};
+
+#[derive(Clone, Debug)]
+pub struct Miss {
+    /// How many tests passed before the one that failed.
+    pub progress: usize,
+    /// The pattern fits, and the last of `guards` failed.
+    pub fits: bool,
+    pub reason: String,
+    pub guards: Vec<GuardTrace>,
+}
+
+/// Outweighs the progress of any pattern that does not fit.
+const WHOLE_PATTERN: usize = 1 << 16;
+
+impl Variant {
+    /// In the order of the pattern that gets farthest. Absent if the rule would fire.
+    pub fn miss(&self, host: &mut impl Host, node: NodeId) -> Option<Miss> {
+        let mut bindings = Bindings::default();
+        match self.test(host, node, &mut bindings) {
+            Verdict::Passed => None,
+            verdict @ Verdict::Failed(step) => {
+                let (guards, reason) = self.trace(host, &bindings, verdict);
+                Some(Miss { progress: 2 * WHOLE_PATTERN + step, fits: true, reason, guards })
+            }
+            Verdict::Unmatched => {
+                let misses = self.patterns.iter().rev().filter_map(|pattern| self.misfit(pattern, host, node));
+                misses.max_by_key(|miss| miss.progress)
+            }
+        }
+    }
+
+    fn misfit(&self, pattern: &Pattern, host: &mut impl Host, node: NodeId) -> Option<Miss> {
+        let (mut bindings, mut progress) = (Bindings::default(), 0);
+        bindings.bind(ROOT, node.0.into());
+        if let Err(reason) = pattern.fit(host, node, "", &mut bindings, &mut progress) {
+            return Some(Miss { progress, fits: false, reason, guards: Vec::new() });
+        }
+        for (index, step) in self.conditions.iter().enumerate() {
+            match step {
+                Step::Let(slot, expr) => bindings.set(*slot, evaluate(expr, host, &bindings)),
+                Step::Where(guard) if evaluate(&guard.condition, host, &bindings) == 0 => {
+                    let probe =
+                        |(text, kind, expr): &(String, Kind, _)| (text.clone(), spell(*kind, expr, host, &bindings));
+                    let values = guard.probes.iter().map(probe).collect();
+                    return Some(Miss {
+                        progress: WHOLE_PATTERN + index,
+                        fits: false,
+                        reason: format!("the pattern holds only where `{}`", guard.text),
+                        guards: vec![GuardTrace { condition: guard.text.clone(), passed: false, values }],
+                    });
+                }
+                Step::Where(_) | Step::When(_) => {}
+            }
+        }
+        None
+    }
+}
+
+impl Pattern {
+    /// Takes the tests of `matches`, and puts the first that fails into words. `place` says where in the pattern.
+    fn fit(
+        &self,
+        host: &impl Host,
+        node: NodeId,
+        place: &str,
+        bindings: &mut Bindings,
+        progress: &mut usize,
+    ) -> Result<(), String> {
+        let (vocabulary, name) = (host.vocabulary(), host.name(node));
+        let wants = |wanted: &str, found: &str| Err(format!("the pattern wants {wanted}{place}, but {found}"));
+        let own_op = &vocabulary.op(host.op(node)).name;
+        if let Shape::Node { op, .. } = self.shape {
+            if host.op(node) != op {
+                return wants(&format!("`{}`", vocabulary.op(op).name), &format!("`{name}` comes from `{own_op}`"));
+            }
+            *progress += 1;
+        }
+        if !self.types.is_empty() && !self.types.iter().any(|pattern| pattern.matches(host.ty(node))) {
+            let types: Vec<_> = self.types.iter().map(|pattern| format!("`{pattern}`")).collect();
+            return wants(&format!("the type {}", types.join(" or ")), &format!("`{name}` is `{}`", host.ty(node)));
+        }
+        *progress += 1;
+        match &self.shape {
+            Shape::Any => {}
+            Shape::Constant if host.constant(node).is_some() => {}
+            Shape::Constant => return wants("a constant", &format!("finds `{name}`")),
+            Shape::Equal(value) if host.constant(node) == Some(crate::sign_extended(*value, host.ty(node).bits)) => {}
+            Shape::Equal(value) => return wants(&format!("the constant {value}"), &format!("finds `{name}`")),
+            Shape::Node { op, payload, operands, open } => {
+                let spelt = |value| vocabulary.spell(vocabulary.op(*op).payload.unwrap_or(Kind::Int), value);
+                let wanted = match *payload {
+                    Payload::Named(slot) if !bindings.bind(slot, host.payload(node)) => Some(bindings.get(slot)),
+                    Payload::Equal(value) if host.payload(node) != value => Some(value),
+                    _ => None,
+                };
+                if let Some(wanted) = wanted {
+                    let found = format!("`{name}` has `{}`", spelt(host.payload(node)));
+                    return wants(&format!("`{own_op} {}`", spelt(wanted)), &found);
+                }
+                let found = host.operands(node);
+                if found.len() < operands.len() || !open && found.len() > operands.len() {
+                    return wants(&format!("{} operands", operands.len()), &format!("`{name}` has {}", found.len()));
+                }
+                for (index, (pattern, &operand)) in operands.iter().zip(found).enumerate() {
+                    pattern.fit(
+                        host,
+                        operand,
+                        &format!(" as operand {} of `{own_op}`", index + 1),
+                        bindings,
+                        progress,
+                    )?;
+                }
+            }
+        }
+        match self.name {
+            Some(slot) if !bindings.bind(slot, node.0.into()) => {
+                wants(&format!("`{}` again", host.name(bindings.node(slot))), &format!("finds `{name}`"))
+            }
+            _ => Ok(()),
+        }
+    }
+}
