@@ -87,7 +87,8 @@ impl Pattern {
             let types: Vec<_> = self.types.iter().map(|pattern| format!("`{pattern}`")).collect();
             return wants(&format!("the type {}", types.join(" or ")), &format!("`{name}` is `{}`", host.ty(node)));
         }
-        *progress += 1;
+        // That a bare name fits anything is no progress, or the swapped order would always seem the closer.
+        *progress += usize::from(!self.types.is_empty() || !matches!(self.shape, Shape::Any));
         match &self.shape {
             Shape::Any => {}
             Shape::Constant if host.constant(node).is_some() => {}

@@ -55,7 +55,7 @@ pub(super) fn lanes(cx: &Lowering, subject: NodeId, result: NodeId) -> Option<Pi
         let (label, lanes) = match bytes {
             Some(bytes) => (operation(), bytes.iter().step_by(size as usize).map(copied).collect()),
             None if node.op == op::BUILD && node.ty.bits == 8 * size => {
-                (operation(), node.operands.iter().map(scalar).collect())
+                (cx.written_name(*id).map_or_else(operation, str::to_owned), node.operands.iter().map(scalar).collect())
             }
             None if count == 1 => (String::new(), vec![named(name)]),
             None => {

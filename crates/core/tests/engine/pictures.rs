@@ -14,23 +14,23 @@ fn picture_of<'a>(report: &'a Report, rule: &str) -> &'a Picture {
 
 #[test]
 fn the_lanes_of_each_instruction_lead_to_those_that_the_shuffle_asks_for() {
-    for target in ["sse2", "sse4.1", "avx2", "xop", "gfx900", "hexagon"] {
+    for (target, bits) in [("sse2", 32), ("sse4.1", 32), ("avx2", 32), ("xop", 32), ("gfx900", 32), ("hexagon", 16)] {
         for mask in [[1, 0, 3, 2], [0, 4, 1, 5], [3, 6, 4, 1], [0, 5, 2, 7], [2, 2, 7, 0]] {
+            let ty = format!("<4 x i{bits}>");
             let source = format!(
-                "define <4 x i32> @f(<4 x i32> %x, <4 x i32> %y) {{\n%r = shufflevector <4 x i32> %x, <4 x i32> %y, \
-                 <4 x i32> <{}>\nret <4 x i32> %r\n}}",
+                "define {ty} @f({ty} %x, {ty} %y) {{\n%r = shufflevector {ty} %x, {ty} %y, <4 x i32> <{}>\nret {ty} %r\n}}",
                 mask.map(|lane| format!("i32 {lane}")).join(", ")
             );
             let report = explained(target, &source);
             let Some(Picture::Lanes(lanes)) = report.pictures.first() else { panic!("{target} {mask:?}") };
             let origin = |mut lane: u32| {
-                let (mut row, per_word) = (lanes.rows.len() - 1, 32 / lanes.lane_bits);
+                let (mut row, per_word) = (lanes.rows.len() - 1, bits / lanes.lane_bits);
                 lane *= per_word;
                 while let Some(from) = lanes.rows[row].lanes[lane as usize].from {
                     (row, lane) = (from.0 as usize, from.1);
                 }
-                lane / per_word
-                    + 4 * ["%x", "%y"].iter().position(|name| *name == lanes.rows[row].label).unwrap() as u32
+                let input = ["%x", "%y"].iter().position(|name| *name == lanes.rows[row].label);
+                lane / per_word + 4 * input.unwrap_or_else(|| panic!("on {target}: {lanes:?}")) as u32
             };
             assert_eq!([0, 1, 2, 3].map(origin), mask, "on {target}: {lanes:#?}");
         }
