@@ -1,6 +1,7 @@
 //! The command line, which takes `llc`'s flags beside its own.
 
 use clap::{Args, Parser, Subcommand};
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
@@ -39,7 +40,7 @@ pub struct Options {
     /// The target triple, such as x86_64-unknown-linux-gnu
     #[arg(long, value_name = "TRIPLE")]
     pub mtriple: Option<String>,
-    /// The architecture: x86-64, amdgcn or hexagon
+    /// The architecture: x86-64, x86, amdgcn or hexagon
     #[arg(long, value_name = "ARCH")]
     pub march: Option<String>,
     /// The processor, such as haswell or gfx900
@@ -51,16 +52,16 @@ pub struct Options {
     /// At 0 only the required rules run; 1 to 3 are alike
     #[arg(short = 'O', value_parser = clap::value_parser!(u8).range(0..=3), value_name = "LEVEL")]
     pub opt_level: Option<u8>,
-    /// Only `static` is supported
-    #[arg(long, value_parser = ["static"], value_name = "MODEL")]
+    /// On x86, `pic` makes code that may be loaded anywhere
+    #[arg(long, value_parser = ["static", "pic"], value_name = "MODEL")]
     relocation_model: Option<String>,
-    /// Only `att` is supported
-    #[arg(long, value_parser = ["att"], value_name = "SYNTAX")]
+    /// The syntax of x86 assembly
+    #[arg(long, value_parser = ["att", "intel"], value_name = "SYNTAX")]
     x86_asm_syntax: Option<String>,
     /// Prove that the register allocation is right
     #[arg(long)]
     pub verify_machineinstrs: bool,
-    /// Hexagon's packets always show their bytes, and no other target has an encoder
+    /// Show each x86 instruction's bytes; Hexagon's packets always show theirs
     #[arg(long, alias = "show-encoding")]
     pub show_mc_encoding: bool,
     /// Add each decision as a comment by the instruction that it concerns
@@ -99,6 +100,18 @@ pub enum Command {
         #[arg(long, value_name = "FILE")]
         asm: Option<PathBuf>,
     },
+}
+
+impl Options {
+    /// The request's options that these flags decide.
+    pub fn switches(&self) -> BTreeMap<String, bool> {
+        let chosen = |flag: &Option<String>, name: &str| flag.as_ref().map(|value| (name.to_owned(), value == name));
+        let bytes = self.show_mc_encoding.then(|| ("bytes".to_owned(), true));
+        [chosen(&self.relocation_model, "pic"), chosen(&self.x86_asm_syntax, "intel"), bytes]
+            .into_iter()
+            .flatten()
+            .collect()
+    }
 }
 
 impl Arguments {

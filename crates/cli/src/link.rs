@@ -30,6 +30,7 @@ pub fn opened(given: Request) -> Result<Request, String> {
     for (field, value) in given.as_object().into_iter().flatten().filter(|(field, value)| unset[field] != **value) {
         match (&mut merged[field], value) {
             (Value::Array(list), Value::Array(more)) => list.extend_from_slice(more),
+            (Value::Object(options), Value::Object(more)) => options.extend(more.clone()),
             (place, _) => *place = value.clone(),
         }
     }

@@ -49,6 +49,7 @@ fn request(options: &Options, as_json: bool) -> Result<Request, String> {
         arch: options.march.clone(),
         cpu: options.mcpu.clone(),
         features: (!options.mattr.is_empty()).then(|| options.mattr.join(",")),
+        options: options.switches(),
         opt_level: options.opt_level,
         verify: options.verify_machineinstrs,
         explain: options.explain || as_json,
@@ -69,8 +70,8 @@ fn compile(options: &Options, as_json: bool) -> Result<u8, String> {
     let request = request(options, as_json)?;
     let report = whyasm_core::compile(&request);
     complain(&report.diagnostics, options, &request);
-    if options.show_mc_encoding && !report.assembly.is_empty() && report.family != "Hexagon" {
-        eprintln!("note: whyasm shows encodings only for Hexagon");
+    if options.show_mc_encoding && !report.assembly.is_empty() && report.family == "AMDGPU" {
+        eprintln!("note: whyasm shows encodings only for x86 and Hexagon");
     }
 
     let output = named(&options.output);

@@ -1,9 +1,9 @@
-//! Variables, aliases and constant pools, in ELF's directives.
+//! Variables, aliases and constant pools.
 
-use crate::graph::{PoolEntry, low_bits};
+use crate::graph::{JumpTable, PoolEntry, low_bits};
 use crate::listing::Listing;
 use crate::rewrite::spell_lane;
-use crate::symbols::{enter_section, print_linkage, quoted, symbol_name};
+use crate::symbols::{Format, enter_section, enter_usual_section, print_linkage, quoted};
 use whyasm_ir::{
     BinaryOp, CastOp, ConstId, ConstKind, DataLayout, Diagnostic, InstKind, Linkage, Module, Symbol, SymbolKind, Type,
     TypeId, Value,
@@ -15,7 +15,11 @@ fn directive(bytes: u64) -> Option<&'static str> {
 
 pub(crate) fn print_pool_entry(listing: &mut Listing, name: &str, PoolEntry { ty, lanes }: &PoolEntry) {
     let bytes = ty.bytes();
-    listing.section(&format!(".section\t.rodata.cst{bytes},\"aM\",@progbits,{bytes}"));
+    listing.section(&match listing.format {
+        Format::Elf => format!(".section\t.rodata.cst{bytes},\"aM\",@progbits,{bytes}"),
+        Format::MachO if bytes > 16 => ".section\t__TEXT,__const".to_owned(),
+        Format::MachO => format!(".section\t__TEXT,__literal{bytes},{bytes}byte_literals"),
+    });
     listing.line(format_args!("\t.p2align\t{}, 0x0", bytes.ilog2()));
     listing.line(format_args!("{name}:"));
     let (directive, count) = (directive((ty.bits / 8).into()).unwrap_or("quad"), lanes.len());
@@ -33,16 +37,35 @@ pub(crate) fn print_pool_entry(listing: &mut Listing, name: &str, PoolEntry { ty
     }
 }
 
+/// `entry_bytes` is absent if the entries are distances from the table.
+pub(crate) fn print_jump_table(
+    listing: &mut Listing,
+    name: &str,
+    table: &JumpTable,
+    function: usize,
+    entry_bytes: Option<u32>,
+) {
+    let (bytes, private) = (entry_bytes.unwrap_or(4), listing.format.private());
+    let (directive, from) =
+        (directive(bytes.into()).unwrap_or("quad"), entry_bytes.map_or(format!("-{name}"), |_| String::new()));
+    listing.line(format_args!("\t.p2align\t{}, 0x0", bytes.ilog2()));
+    listing.line(format_args!("{name}:"));
+    for place in &table.entries {
+        listing.line(format_args!("\t.{directive}\t{private}BB{function}_{place}{from}"));
+    }
+}
+
 /// Prints the module's variables and aliases.
 pub struct DataPrinter<'a> {
     pub module: &'a Module,
     pub layout: &'a DataLayout,
+    pub format: Format,
 }
 
 impl DataPrinter<'_> {
     /// Prints a symbol that is not a function's definition, or on a fault nothing at all.
     pub fn print(&self, listing: &mut Listing, symbol: &Symbol) -> Result<(), Diagnostic> {
-        let name = symbol_name(symbol);
+        let name = self.format.symbol_name(symbol);
         match symbol.kind {
             _ if symbol.linkage == Linkage::ExternWeak => print_linkage(listing, symbol, &name),
             _ if symbol.linkage == Linkage::AvailableExternally
@@ -82,7 +105,7 @@ impl DataPrinter<'_> {
                 .filter(|&priority| priority != 65535)
                 .map(|priority| format!(".{priority}"));
             let (function, bytes) = (self.expression(function)?, u64::from(self.layout.pointer_bits(0) / 8));
-            listing.section(&format!(".section\t.{array}{},\"aw\",@{array}", priority.unwrap_or_default()));
+            enter_usual_section(listing, &[array, &priority.unwrap_or_default()].concat());
             listing.line(format_args!("\t.p2align\t{}, 0x0", bytes.ilog2()));
             listing.line(format_args!("\t.{}\t{function}", directive(bytes).unwrap_or("quad")));
         }
@@ -107,10 +130,21 @@ impl DataPrinter<'_> {
         self.append(value, size.max(1), &mut lines)?;
         let is_zero = lines.iter().all(|line| line.starts_with(".zero") || line.ends_with("\t0"));
 
+        let is_elf = self.format == Format::Elf;
+        if symbol.thread_local && !is_elf {
+            return Err(Diagnostic::unsupported("a thread-local variable in Mach-O"));
+        }
+
         listing.line(format_args!(""));
-        listing.line(format_args!("\t.type\t{name},@object"));
+        if is_elf {
+            listing.line(format_args!("\t.type\t{name},@object"));
+        }
         if symbol.linkage == Linkage::Common && !symbol.thread_local {
-            listing.line(format_args!("\t.comm\t{name},{},{align}", size.max(1)));
+            listing.line(format_args!(
+                "\t.comm\t{name},{},{}",
+                size.max(1),
+                if is_elf { align } else { align.ilog2().into() }
+            ));
             return Ok(());
         }
         let usual = match (symbol.thread_local, is_zero) {
@@ -129,7 +163,9 @@ impl DataPrinter<'_> {
         }
         listing.line(format_args!("{name}:"));
         lines.iter().for_each(|line| listing.line(format_args!("\t{line}")));
-        listing.line(format_args!("\t.size\t{name}, {size}"));
+        if is_elf {
+            listing.line(format_args!("\t.size\t{name}, {size}"));
+        }
         Ok(())
     }
 
@@ -208,6 +244,7 @@ impl DataPrinter<'_> {
         let constant = self.module.constant(id);
         let value = match &constant.kind {
             ConstKind::Bits(words) => words[0],
+            &ConstKind::BlockAddress(number) => number.into(),
             ConstKind::Zero | ConstKind::Undef | ConstKind::Poison => 0,
             ConstKind::Expression(kind) => match **kind {
                 InstKind::Cast(CastOp::Trunc | CastOp::PtrToInt | CastOp::IntToPtr, Value::Const(inner)) => {
@@ -235,7 +272,7 @@ impl DataPrinter<'_> {
         let size = |id: ConstId| self.layout.store_size(types, self.module.constant(id).ty);
         let kind = match &self.module.constant(id).kind {
             _ if let Some(number) = self.number(id) => return Ok(number.to_string()),
-            &ConstKind::Address(symbol) => return Ok(symbol_name(self.module.symbol(symbol))),
+            &ConstKind::Address(symbol) => return Ok(self.format.symbol_name(self.module.symbol(symbol))),
             ConstKind::Other(name) => return Err(Diagnostic::unsupported(format!("`{name}`"))),
             ConstKind::Expression(kind) => &**kind,
             _ => return Err(Diagnostic::unsupported("this constant expression")),

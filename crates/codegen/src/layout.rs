@@ -1,8 +1,9 @@
 //! Orders the blocks, and finds the jumps that each needs.
 
-use crate::graph::reverse_postorder;
+use crate::graph::{op, reverse_postorder};
 use crate::mir::{self, Opcode, Origin};
 use crate::rewrite::Lowering;
+use crate::unwind::Site;
 use smallvec::SmallVec;
 use std::cmp::Reverse;
 use whyasm_rules::{Stage, pass_rules};
@@ -59,11 +60,23 @@ pub fn lay_out(cx: &mut Lowering, function: &mir::Function) -> Vec<Placed> {
     for place in 0..placed.len() {
         let block = &blocks[placed[place].block as usize];
         let mut targets = block.successors.iter().map(|edge| places[runs[edge.block as usize] as usize]);
-        let (mut next, mut branch) = (targets.next_back(), targets.next().map(|taken| (taken, false)));
         let last = block.insts.last().and_then(|inst| inst.origin.node());
+        if block.successors.len() > 2 {
+            let (targets, own): (Vec<usize>, _) = (targets.collect(), last.map(|node| cx.graph[node].block));
+            targets.iter().for_each(|&target| placed[target].has_label = true);
+            for table in cx.graph.tables.iter_mut().filter(|table| Some(table.block) == own) {
+                table.entries.iter_mut().for_each(|entry| *entry = targets[*entry]);
+                table.is_placed = true;
+            }
+            continue;
+        }
+        let (mut next, mut branch) = (targets.next_back(), targets.next().map(|taken| (taken, false)));
+        let action = last.filter(|&node| cx.graph[node].op == op::UNWIND).map(|node| cx.graph[node].payload as u32);
+        cx.graph.handlers.sites.extend(action.zip(branch).map(|(action, (pad, _))| Site { place, pad, action }));
         cx.source.origin = last.and_then(|node| cx.graph.source(node).origin);
         if let (Some((taken, _)), Some(other)) = (branch, next)
             && taken == place + 1
+            && action.is_none()
             && cx.decide(cx.attempt(&INVERT, last)).is_some()
         {
             (branch, next) = (Some((other, true)), Some(taken));

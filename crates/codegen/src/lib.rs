@@ -19,6 +19,7 @@ pub mod regalloc;
 pub mod rewrite;
 pub mod schedule;
 pub mod snapshot;
-mod symbols;
+pub mod symbols;
 pub mod target;
 pub mod transcript;
+pub mod unwind;

@@ -1,6 +1,7 @@
 //! Assembly text, with a record of which line is which instruction.
 
 use crate::mir::Origin;
+use crate::symbols::Format;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 use std::fmt::{Arguments, Write};
@@ -21,6 +22,7 @@ pub struct Listed {
 pub struct Listing {
     pub text: String,
     pub lines: u32,
+    pub format: Format,
     /// The instructions of the function being printed.
     pub instructions: Vec<Listed>,
     /// Decisions that concern one of those, by its index, though they did not make it.
@@ -43,6 +45,7 @@ impl Listing {
         Self {
             text: String::new(),
             lines: 0,
+            format: Format::Elf,
             instructions: Vec::new(),
             remarks: Vec::new(),
             pictures: Vec::new(),

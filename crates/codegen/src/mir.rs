@@ -317,6 +317,8 @@ pub struct Block {
 pub enum SlotKind {
     Local,
     Spill,
+    /// A local that must lie between all others and the return address.
+    Guard,
     /// The caller's argument area, at this offset.
     Incoming(u32),
     /// The argument area of this function's calls, at this offset.

@@ -184,28 +184,51 @@ fn print(cx: &mut Lowering, function: &mir::Function, definition: Definition, li
         data::print_pool_entry(listing, &function.symbols[index as usize], entry);
     }
 
-    let name = symbols::symbol_name(symbol);
+    let name = listing.format.symbol_name(symbol);
     cx.target.print_before(&name, listing);
     symbols::enter_section(listing, symbol, "text");
     symbols::print_linkage(listing, symbol, &name);
     listing
         .join(&["\t.p2align\t", Buffer::new().format(symbol.align.unwrap_or(1).max(cx.habits.function_align).ilog2())]);
-    listing.join(&["\t.type\t", &name, ",@function"]);
+    let is_elf = listing.format == symbols::Format::Elf;
+    if is_elf {
+        listing.join(&["\t.type\t", &name, ",@function"]);
+    }
     let line = listing.lines;
     listing.join(&[&name, ":"]);
     listing.comment(&["@", &name].concat());
+    let catches = !cx.graph.handlers.is_empty();
     let has = |attribute| definition.function.attribute(attribute).is_some();
-    listing.unwinds = cx.habits.unwinds && (!has("nounwind") || has("uwtable"));
+    listing.unwinds = cx.habits.unwinds && (!has("nounwind") || has("uwtable") || catches);
     if listing.unwinds {
         listing.join(&["\t.cfi_startproc"]);
+    }
+    if catches {
+        cx.graph.handlers.print_start(listing, cx.number);
     }
     cx.target.print(cx, function, listing);
     let mut digits = Buffer::new();
     let number = digits.format(cx.number);
-    listing.join(&[".Lfunc_end", number, ":"]);
-    listing.join(&["\t.size\t", &name, ", .Lfunc_end", number, "-", &name]);
+    if is_elf || catches {
+        listing.join(&[listing.format.private(), "func_end", number, ":"]);
+    }
+    if is_elf {
+        listing.join(&["\t.size\t", &name, ", .Lfunc_end", number, "-", &name]);
+    }
     if listing.unwinds {
         listing.join(&["\t.cfi_endproc"]);
+    }
+    let pointer_bytes = cx.pointer_type().bytes();
+    for table in cx.graph.tables.iter().filter(|table| table.is_placed) {
+        // Mach-O has no relocation for a distance between two sections' private labels.
+        if is_elf {
+            symbols::enter_section_beside(listing, symbol, "rodata");
+        }
+        let entry_bytes = (!cx.habits.is_position_independent).then_some(pointer_bytes);
+        data::print_jump_table(listing, &function.symbols[table.symbol as usize], table, cx.number, entry_bytes);
+    }
+    if catches {
+        cx.graph.handlers.print_table(listing, symbol, cx.number, pointer_bytes);
     }
     cx.target.print_after(&name, listing);
     line

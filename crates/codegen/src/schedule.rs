@@ -221,7 +221,8 @@ impl Scheduler<'_> {
         if !missing.is_empty() {
             let terminator = terminator.and_then(|_| self.order.pop());
             missing.into_iter().for_each(|id| self.place(id));
-            self.order.extend(terminator);
+            let group = terminator.map(|terminator| self.with_setters(terminator)).unwrap_or_default();
+            group.iter().rev().for_each(|&member| self.append(member));
         }
         std::mem::take(&mut self.order)
     }

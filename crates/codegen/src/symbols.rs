@@ -1,4 +1,4 @@
-//! Symbols' names, linkage and sections, in ELF's directives.
+//! Symbols' names, linkage and sections, in the directives of ELF or of Mach-O.
 
 use crate::listing::Listing;
 use std::fmt::Write;
@@ -35,17 +35,50 @@ fn spelt(name: &str) -> String {
     )
 }
 
-pub fn symbol_name(symbol: &Symbol) -> String {
-    let prefix = if symbol.linkage == Linkage::Private { ".L" } else { "" };
-    match symbol.name.strip_prefix('\u{1}') {
-        Some(exact) => spelt(exact),
-        None if symbol.name.bytes().all(|byte| byte.is_ascii_digit()) => format!("{prefix}__unnamed_{}", symbol.name),
-        None => spelt(&[prefix, &symbol.name].concat()),
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Format {
+    #[default]
+    Elf,
+    MachO,
+}
+
+impl Format {
+    /// What starts a label that stays out of the object file.
+    pub fn private(self) -> &'static str {
+        if self == Self::Elf { ".L" } else { "L" }
+    }
+
+    /// What starts the name of any other symbol.
+    pub fn global(self) -> &'static str {
+        if self == Self::Elf { "" } else { "_" }
+    }
+
+    pub fn symbol_name(self, symbol: &Symbol) -> String {
+        let private = match (symbol.linkage, self) {
+            (Linkage::Private, Self::Elf) => ".L",
+            // The linker splits sections at symbols, so it must see this one.
+            (Linkage::Private, Self::MachO) => "l",
+            _ => "",
+        };
+        let unnamed = if symbol.name.bytes().all(|byte| byte.is_ascii_digit()) { "__unnamed_" } else { "" };
+        match symbol.name.strip_prefix('\u{1}') {
+            Some(exact) => spelt(exact),
+            None => spelt(&[private, self.global(), unnamed, &symbol.name].concat()),
+        }
     }
 }
 
 /// The directives that say who may see a symbol.
 pub(crate) fn print_linkage(listing: &mut Listing, symbol: &Symbol, name: &str) {
+    if listing.format == Format::MachO {
+        let directives = [
+            ("private_extern", symbol.visibility == Visibility::Hidden),
+            ("globl", matches!(symbol.linkage, Linkage::External | Linkage::Weak)),
+            ("weak_definition", symbol.linkage == Linkage::Weak),
+            ("weak_reference", symbol.linkage == Linkage::ExternWeak),
+        ];
+        return directives.iter().filter(|row| row.1).for_each(|row| listing.join(&["\t.", row.0, "\t", name]));
+    }
     let visibility = match symbol.visibility {
         Visibility::Default => None,
         Visibility::Hidden => Some("hidden"),
@@ -64,18 +97,48 @@ fn is_within(section: &str, family: &str) -> bool {
     section.strip_prefix(family).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
 }
 
+/// Mach-O's section for each kind of content.
+const MACH_O_SECTIONS: [(&str, &str); 6] = [
+    ("text", "__TEXT,__text,regular,pure_instructions"),
+    ("rodata", "__TEXT,__const"),
+    ("gcc_except_table", "__TEXT,__gcc_except_tab"),
+    ("data.rel.ro", "__DATA,__const"),
+    ("init_array", "__DATA,__mod_init_func,mod_init_funcs"),
+    ("fini_array", "__DATA,__mod_term_func,mod_term_funcs"),
+];
+
+pub(crate) fn enter_usual_section(listing: &mut Listing, usual: &str) {
+    enter(listing, "", None, None, usual);
+}
+
+/// Switches to a section for what belongs to a function, and is dropped with it.
+pub(crate) fn enter_section_beside(listing: &mut Listing, function: &Symbol, usual: &str) {
+    enter(listing, &function.name, None, function.comdat.as_deref(), usual);
+}
+
 /// Switches to a symbol's section. `usual` is `text`, `rodata`, `data` or `bss`, with a `t` before it for a thread's own.
 pub(crate) fn enter_section(listing: &mut Listing, symbol: &Symbol, usual: &str) {
+    enter(listing, &symbol.name, symbol.section.as_deref(), symbol.comdat.as_deref(), usual);
+}
+
+fn enter(listing: &mut Listing, owner: &str, section: Option<&str>, comdat: Option<&str>, usual: &str) {
+    if listing.format == Format::MachO {
+        let is_plain = |name: &&str| {
+            name.contains(',') && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_,. +".contains(&byte))
+        };
+        let found = MACH_O_SECTIONS.iter().find(|row| usual.starts_with(row.0)).map_or("__DATA,__data", |row| row.1);
+        return listing.section(&[".section\t", section.filter(is_plain).unwrap_or(found)].concat());
+    }
     let is_bss = |name: &str| is_within(name, ".bss") || is_within(name, ".tbss");
     let flags = match usual {
         "text" => "ax",
-        "rodata" => "a",
+        "rodata" | "gcc_except_table" => "a",
         "tdata" | "tbss" => "awT",
         _ => "aw",
     };
-    let name = match (&symbol.section, &symbol.comdat) {
-        (Some(own), _) => own.clone(),
-        (None, Some(_)) => format!(".{usual}.{}", symbol.name),
+    let name = match (section, comdat) {
+        (Some(own), _) => own.to_owned(),
+        (None, Some(_)) => format!(".{usual}.{owner}"),
         (None, None) if matches!(usual, "text" | "data" | "bss") => return listing.section(&[".", usual].concat()),
         (None, None) => format!(".{usual}"),
     };
@@ -89,7 +152,7 @@ pub(crate) fn enter_section(listing: &mut Listing, symbol: &Symbol, usual: &str)
     let first = *listing.section_flags.entry(name.clone()).or_insert(standard.map_or(flags, |found| found.1));
     let unique =
         if first == flags { String::new() } else { format!(",unique,{}", flags.bytes().map(u32::from).sum::<u32>()) };
-    listing.section(&match &symbol.comdat {
+    listing.section(&match comdat {
         Some(group) => format!(".section\t{name},\"{flags}G\",@{kind},{},comdat{unique}", spelt(group)),
         None => format!(".section\t{name},\"{flags}\",@{kind}{unique}"),
     });

@@ -2,11 +2,12 @@
 
 use crate::abi::Convention;
 use crate::emit::Emitter;
-use crate::graph::Graph;
+use crate::graph::{Atomic, Graph};
 use crate::listing::Listing;
 use crate::mir;
 use crate::pictures::MovedByte;
 use crate::rewrite::{Lowering, RuleFunction};
+use crate::symbols::Format;
 use std::any::Any;
 use whyasm_ir::{DataLayout, Diagnostic, Module, Symbol};
 use whyasm_rules::{NodeId, Op, OpInfo, PassRule, Ty};
@@ -59,6 +60,32 @@ pub struct Habits {
     pub function_align: u64,
     /// Functions get directives for unwinding.
     pub unwinds: bool,
+    pub has_jump_tables: bool,
+    pub has_thread_locals: bool,
+    pub is_position_independent: bool,
+    pub format: Format,
+}
+
+/// Where the secret of a stack protector lies.
+#[derive(Clone, Copy, Debug)]
+pub enum StackGuard {
+    /// In `__stack_chk_guard`.
+    Variable,
+    At {
+        space: u32,
+        address: i64,
+    },
+}
+
+/// How a target does an atomic access.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AtomicWay {
+    /// It selects an `atomic` node.
+    Instruction,
+    /// An ordinary load or store is atomic, and ordered well enough. A fence needs no instruction.
+    Plain,
+    /// The shared code tries a loop of `cmpxchg`, on this value and then on its word, and last the runtime library.
+    None,
 }
 
 impl Default for Habits {
@@ -74,6 +101,10 @@ impl Default for Habits {
             early_bytes: 0,
             function_align: 16,
             unwinds: true,
+            has_jump_tables: false,
+            has_thread_locals: false,
+            is_position_independent: false,
+            format: Format::Elf,
         }
     }
 }
@@ -123,6 +154,14 @@ pub trait Target: Any {
     }
     /// The results of one of its own intrinsics; absent for any other.
     fn intrinsic(&self, _cx: &mut Lowering, _call: Intrinsic) -> Option<Result<Vec<NodeId>, Diagnostic>> {
+        None
+    }
+    /// `ty` is an integer unless the action is on floats.
+    fn atomic_way(&self, _atomic: Atomic, _ty: Ty) -> AtomicWay {
+        AtomicWay::None
+    }
+    /// Absent if it adds no stack protectors.
+    fn stack_guard(&self) -> Option<StackGuard> {
         None
     }
     /// The address of a variable that the target places itself, rather than the linker.

@@ -1,9 +1,9 @@
 //! Which target a request means: by a preset, by `llc`'s flags, or by what its text says.
 
 use crate::family::{FAMILIES, Family, Flags, Machine, PresetRow, definitions, fault, first_set, note};
-use crate::run_line::RunLine;
+use crate::run_line::{OPTION_FLAGS, RunLine};
 use crate::{Preset, Request};
-use whyasm_ir::{Diagnostic, Function, Module, Span};
+use whyasm_ir::{Diagnostic, Function, Module, Span, Symbol};
 
 const STACK_PROTECTORS: [&str; 3] = ["ssp", "sspstrong", "sspreq"];
 
@@ -42,16 +42,11 @@ impl Choice {
         let language = Some(request.language());
         let reader = FAMILIES.into_iter().find(|family| family.own_language() == language);
         let usual = reader.unwrap_or(FAMILIES[0]);
+        let own = Flags { features: request.features.clone(), options: request.options.clone(), ..Flags::default() };
         let Some(id) = &request.target else {
             return Self::of_flags(
                 usual,
-                Flags {
-                    triple: request.triple.clone(),
-                    arch: request.arch.clone(),
-                    cpu: request.cpu.clone(),
-                    features: request.features.clone(),
-                    ..Flags::default()
-                },
+                Flags { triple: request.triple.clone(), arch: request.arch.clone(), cpu: request.cpu.clone(), ..own },
             );
         };
         let (family, preset) =
@@ -59,10 +54,7 @@ impl Choice {
                 let ids: Vec<_> = all_presets().map(|(_, preset)| preset.id).collect();
                 fault(format!("there is no target `{id}`; the targets are {}", ids.join(", ")))
             })?;
-        Ok(Self {
-            family,
-            flags: Flags { preset: Some(preset.id), features: request.features.clone(), ..Flags::default() },
-        })
+        Ok(Self { family, flags: Flags { preset: Some(preset.id), ..own } })
     }
 
     /// As in `llc`, the architecture wins over the triple's.
@@ -82,18 +74,14 @@ impl Choice {
         module: &Module,
         notes: &mut Vec<Diagnostic>,
     ) -> Result<Self, Diagnostic> {
-        if let Some((symbol, name)) =
-            definitions(module).find_map(|(symbol, function)| Some((symbol, first_set(function, &STACK_PROTECTORS)?)))
-        {
-            notes.push(note(format!("whyasm adds no stack protector for `{name}`")).at(symbol.span));
-        }
         let Flags { preset, triple, arch, cpu, features, .. } = &self.flags;
         let is_open = preset.is_none() && [triple, arch, cpu, features].iter().all(|flag| flag.is_none());
         let run_line = is_open.then(|| RunLine::first_in(source)).flatten();
         let placed = |fault| Diagnostic { span: run_line.map(|line| line.span), ..fault };
         if let Some(line) = run_line {
             let [triple, arch, cpu, features] = ["mtriple", "march", "mcpu", "mattr"].map(|name| line.flag(name));
-            let flags = Flags { preset: None, are_from_text: true, triple, arch, cpu, features };
+            let options = line.options().chain(self.flags.options).collect();
+            let flags = Flags { preset: None, are_from_text: true, triple, arch, cpu, features, options };
             self = Self::of_flags(self.family, flags).map_err(placed)?;
         }
         let written = module.triple.as_ref().filter(|(triple, _)| !triple.is_empty());
@@ -101,6 +89,12 @@ impl Choice {
             self.family = family_of(triple).map_err(|fault| fault.at(*span))?;
         }
         self.family.settle(&mut self.flags, module, notes).map_err(placed)?;
+        let protected = |(symbol, function)| Some((symbol, first_set(function, &STACK_PROTECTORS)?));
+        if let Some((Symbol { span, .. }, name)) = definitions(module).find_map(protected)
+            && self.machine(None).back_end(None).is_ok_and(|target| target.stack_guard().is_none())
+        {
+            notes.push(note(format!("whyasm adds no stack protector for `{name}` on this target")).at(*span));
+        }
         if self.flags.preset.is_some()
             && let Some((what, span)) = self.overridden(module)
         {
@@ -134,7 +128,10 @@ impl Choice {
             ("mattr", features.as_deref()),
         ];
         let spelt = flags.into_iter().filter_map(|(name, value)| Some(format!("-{name}={}", value?)));
-        spelt.chain(request.opt_level.map(|level| format!("-O{level}"))).collect()
+        let machine_options = self.machine(None).options();
+        let is_on = |name| self.flags.option(name) == Some(true) && machine_options.iter().any(|own| own.name == name);
+        let options = OPTION_FLAGS.into_iter().filter(|row| is_on(row.0)).map(|row| format!("-{}", row.1));
+        spelt.chain(options).chain(request.opt_level.map(|level| format!("-O{level}"))).collect()
     }
 
     /// What runs a function, or else the module.

@@ -10,6 +10,7 @@ use whyasm_codegen::data::DataPrinter;
 use whyasm_codegen::listing::Listing;
 use whyasm_codegen::pipeline::{Definition, Lowered, lower};
 use whyasm_codegen::rewrite::{Question as Asked, Settings};
+use whyasm_codegen::symbols::Format;
 use whyasm_ir::{Diagnostic, Function, Linkage, Module, Symbol, SymbolKind};
 
 /// Lowers what can be lowered, and says what could not. The same request always gives the same report.
@@ -41,7 +42,7 @@ fn fill(request: &Request, report: &mut Report) -> Result<(), Diagnostic> {
     let functions = || definitions(&module).map(|(_, function)| Some(function));
     let accepted = functions().find(|&function| choice.machine(function).back_end(function).is_ok());
     let machine = choice.machine(accepted.or(functions().next()).flatten());
-    (report.target, report.features) = (machine.describe(), machine.features());
+    (report.target, report.features, report.options) = (machine.describe(), machine.features(), machine.options());
     report.llc_flags = choice.llc_flags(request, &module);
     let variants;
     let question = match &request.question {
@@ -77,6 +78,7 @@ fn lower_module(
 ) -> Result<(), Diagnostic> {
     let (symbols, plain) = (in_source_order(input.module), choice.machine(None).back_end(None)?);
     let mut listing = Listing::new(plain.comment_mark());
+    listing.format = plain.habits().format;
     let mut recorder = Recorder::new(&settings.rulebook.set);
     report.comment_mark = plain.comment_mark().to_owned();
     for (what, spans) in
@@ -111,14 +113,17 @@ fn lower_module(
             report.diagnostics.push(refusal.fault.within(&definition.symbol.name));
         }
     });
-    let data = DataPrinter { module: input.module, layout: plain.data_layout() };
+    let data = DataPrinter { module: input.module, layout: plain.data_layout(), format: listing.format };
     for symbol in symbols.into_iter().filter(|symbol| plain.prints_variables(symbol.address_space)) {
         report
             .diagnostics
             .extend(data.print(&mut listing, symbol).err().map(|fault| fault.at(symbol.span).within(&symbol.name)));
     }
     if listing.lines > 0 {
-        listing.section(".section\t\".note.GNU-stack\",\"\",@progbits");
+        match listing.format {
+            Format::Elf => listing.section(".section\t\".note.GNU-stack\",\"\",@progbits"),
+            Format::MachO => listing.join(&[".subsections_via_symbols"]),
+        }
         plain.end_file(&mut listing);
     }
     report.assembly = listing.text;

@@ -18,6 +18,9 @@ pub struct Report {
     /// The target's features that can be switched singly.
     #[serde(default)]
     pub features: Vec<Feature>,
+    /// Likewise its options, for [`Request::options`](crate::Request::options).
+    #[serde(default)]
+    pub options: Vec<Feature>,
     /// What the text was read as.
     #[serde(default)]
     pub language: Language,

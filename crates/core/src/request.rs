@@ -2,6 +2,7 @@
 
 use crate::{Language, Question};
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 
 /// Everything that decides a report. Absent fields take their defaults, so stored requests keep opening.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -22,6 +23,10 @@ pub struct Request {
     pub cpu: Option<String>,
     /// `-mattr`: `+avx2,-fma`. They change a preset too.
     pub features: Option<String>,
+    /// Choices beside the processor, each on or off whatever the triple says. x86 has `32-bit`, `darwin`, `pic`,
+    /// `intel` and `bytes`, and other families pass them over.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub options: BTreeMap<String, bool>,
     /// `-O0` to `-O3`; absent is 2. At 0 only the required rules run.
     pub opt_level: Option<u8>,
     /// `-verify-machineinstrs`: prove the register allocation.

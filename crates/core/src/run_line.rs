@@ -19,6 +19,15 @@ impl<'a> RunLine<'a> {
         })
     }
 
+    /// The options that its flags turn on.
+    pub fn options(self) -> impl Iterator<Item = (String, bool)> {
+        let is_given = move |flag: &str| match flag.split_once('=') {
+            Some((name, value)) => self.flag(name).as_deref() == Some(value),
+            None => self.command.split_whitespace().any(|word| word.trim_start_matches('-') == flag),
+        };
+        OPTION_FLAGS.into_iter().filter(move |row| is_given(row.1)).map(|row| (row.0.to_owned(), true))
+    }
+
     /// The value of a flag such as `-mattr`.
     pub fn flag(self, name: &str) -> Option<String> {
         let is_other =
@@ -28,3 +37,7 @@ impl<'a> RunLine<'a> {
         Some(value.trim_matches(['"', '\'']).to_owned())
     }
 }
+
+/// Each option with the flag of `llc` that turns it on.
+pub(crate) const OPTION_FLAGS: [(&str, &str); 3] =
+    [("pic", "relocation-model=pic"), ("intel", "x86-asm-syntax=intel"), ("bytes", "show-mc-encoding")];

@@ -1,6 +1,6 @@
 //! Function bodies: blocks, instructions and their operands.
 
-use crate::{ConstId, Function, Module, Span, TypeId};
+use crate::{Atomic, ConstId, Function, Module, Span, TypeId};
 use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -54,6 +54,8 @@ pub struct Body {
     pub param_names: Vec<Name>,
     /// In source order; the first is the entry.
     pub blocks: Vec<Block>,
+    /// The function that decides which exceptions it catches.
+    pub personality: Option<ConstId>,
     /// In source order.
     pub insts: Vec<Inst>,
 }
@@ -168,7 +170,22 @@ pub enum InstKind {
         indices: Vec<Value>,
     },
     Phi(Vec<(Value, BlockId)>),
+    Atomic(Box<Atomic>),
+    /// The operand points to the list.
+    VaArg(Value),
     Call(Box<Call>),
+    Invoke {
+        call: Box<Call>,
+        normal: BlockId,
+        unwind: BlockId,
+    },
+    LandingPad {
+        is_cleanup: bool,
+        clauses: Vec<Clause>,
+    },
+    Resume(Value),
+    /// Each block with the number that its `blockaddress` has.
+    IndirectBr(Value, Vec<(u32, BlockId)>),
     Ret(Option<Value>),
     Br(BlockId),
     CondBr(Value, BlockId, BlockId),
@@ -186,6 +203,15 @@ pub struct Call {
     pub args: Vec<Value>,
     pub signature: Signature,
     pub tail: Tail,
+}
+
+/// Which exceptions a landing pad is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Clause {
+    /// Those of this type, or for `null` all.
+    Catch(ConstId),
+    /// Those of no type in this array.
+    Filter(ConstId),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -1,5 +1,6 @@
 //! LLVM IR: its types, a parser that goes on after a fault, a verifier and an interpreter.
 
+mod atomic;
 mod diagnostic;
 mod fault;
 mod function;
@@ -14,6 +15,7 @@ mod parser;
 mod types;
 mod verify;
 
+pub use atomic::*;
 pub use diagnostic::*;
 pub use function::*;
 pub use layout::*;

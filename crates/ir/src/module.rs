@@ -44,7 +44,11 @@ pub enum ConstKind {
     Address(SymbolId),
     /// A constant expression; every operand is a `Value::Const`.
     Expression(Box<InstKind>),
-    /// Something that is read but not modelled, by name: `blockaddress`, `metadata`, `inline assembly`.
+    /// A block, by its number among those of its function whose address is taken, from 1.
+    BlockAddress(u32),
+    /// Inline assembly without any instruction, by its constraints.
+    EmptyAssembly(String),
+    /// Something that is read but not modelled, by name: `metadata`, `no_cfi`.
     Other(&'static str),
 }
 
@@ -65,6 +69,16 @@ pub struct Symbol {
     pub section: Option<String>,
     pub comdat: Option<String>,
     pub kind: SymbolKind,
+}
+
+impl Symbol {
+    pub fn is_defined(&self) -> bool {
+        match &self.kind {
+            SymbolKind::Function(function) => function.body.is_some(),
+            SymbolKind::Variable { initializer, .. } => initializer.is_some(),
+            kind => matches!(kind, SymbolKind::Alias { .. }),
+        }
+    }
 }
 
 #[derive(Clone, Debug)]

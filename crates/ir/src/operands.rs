@@ -1,6 +1,6 @@
 //! Walks over the values and blocks that an instruction mentions.
 
-use crate::{BlockId, Call, InstKind, Value};
+use crate::{Atomic, BlockId, Call, InstKind, Value};
 
 /// One list of where operands stand, for both shared and mutable references.
 macro_rules! visit_operands {
@@ -13,6 +13,9 @@ macro_rules! visit_operands {
             | InstKind::Alloca { count: Some(value), .. }
             | InstKind::Load { address: value, .. }
             | InstKind::Ret(Some(value))
+            | InstKind::VaArg(value)
+            | InstKind::Resume(value)
+            | InstKind::IndirectBr(value, _)
             | InstKind::CondBr(value, ..)
             | InstKind::Switch { value, .. } => $visit(value),
             InstKind::Binary(_, first, second)
@@ -28,11 +31,16 @@ macro_rules! visit_operands {
             }
             InstKind::GetElementPtr { base, indices, .. } => [base].into_iter().chain(indices).for_each($visit),
             InstKind::Phi(entries) => entries.$iter().for_each(|(value, _)| $visit(value)),
-            InstKind::Call(call) => {
+            InstKind::Atomic(atomic) => {
+                let Atomic { operands, .. } = atomic.$unbox();
+                operands.$iter().for_each($visit)
+            }
+            InstKind::Call(call) | InstKind::Invoke { call, .. } => {
                 let Call { callee, args, .. } = call.$unbox();
                 [callee].into_iter().chain(args).for_each($visit)
             }
-            InstKind::Alloca { count: None, .. } | InstKind::Ret(None) | InstKind::Br(_) | InstKind::Unreachable => {}
+            InstKind::Alloca { count: None, .. } | InstKind::LandingPad { .. } => {}
+            InstKind::Ret(None) | InstKind::Br(_) | InstKind::Unreachable => {}
         }
     };
 }
@@ -42,6 +50,8 @@ macro_rules! visit_successors {
         match $kind {
             InstKind::Br(target) => $visit(target),
             InstKind::CondBr(_, taken, not_taken) => [taken, not_taken].into_iter().for_each($visit),
+            InstKind::Invoke { normal, unwind, .. } => [normal, unwind].into_iter().for_each($visit),
+            InstKind::IndirectBr(_, targets) => targets.$iter().map(|(_, target)| target).for_each($visit),
             InstKind::Switch { default, cases, .. } => {
                 [default].into_iter().chain(cases.$iter().map(|(_, target)| target)).for_each($visit)
             }
@@ -53,6 +63,7 @@ macro_rules! visit_successors {
 impl InstKind {
     pub fn is_terminator(&self) -> bool {
         matches!(self, Self::Ret(_) | Self::Br(_) | Self::CondBr(..) | Self::Switch { .. } | Self::Unreachable)
+            || matches!(self, Self::Invoke { .. } | Self::Resume(_) | Self::IndirectBr(..))
     }
 
     /// Visits the operands in source order. The constants of a switch's cases are not among them.

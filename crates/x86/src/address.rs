@@ -1,7 +1,8 @@
 //! Fits a sum into an address: base + index * scale + displacement.
 
+use crate::features::{self, Features};
 use crate::table::ADDRESS;
-use whyasm_codegen::graph::{Access, Graph, Symbol, op};
+use whyasm_codegen::graph::{Access, Graph, op};
 use whyasm_codegen::mir::SlotKind;
 use whyasm_codegen::rewrite::Lowering;
 use whyasm_rules::{NodeId, Ty, pass_rules};
@@ -14,11 +15,61 @@ pass_rules! {
 const MAX_DEPTH: u32 = 5;
 /// How far from a symbol an address may be and still certainly fit 32 bits.
 const SYMBOL_REACH: i64 = 1 << 24;
-const SCALE_SHIFT: u32 = 8;
+/// The address spaces that stand for segments, from 256 on.
+pub const SEGMENTS: [&str; 3] = ["gs", "fs", "ss"];
+pub const FIRST_SEGMENT: u32 = 256;
 
-/// An `ADDRESS` node has operands memory, base, index and displacement, and the scale above an `Access` as its payload.
-pub fn scale(payload: i64) -> i64 {
-    payload >> SCALE_SHIFT
+/// What the linker puts in the place of a symbol.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Reference {
+    #[default]
+    Address,
+    /// The place of its entry in the global offset table.
+    Entry,
+    /// Its distance from the thread's own block.
+    InThread,
+    /// The place of an entry that holds that distance.
+    ThreadEntry,
+    /// The place of an entry that the runtime finds the thread's copy by.
+    ThreadLookUp,
+}
+
+/// What an address has besides registers and a displacement. An `ADDRESS` node has operands memory, base, index and
+/// displacement, and this above an `Access` as its payload.
+#[derive(Clone, Copy, Debug)]
+pub struct Form {
+    pub scale: i64,
+    pub reference: Reference,
+    /// An index into `SEGMENTS`.
+    pub segment: Option<usize>,
+    /// The size of the index, if that is a vector; otherwise 0.
+    pub vector_bytes: u16,
+}
+
+impl Form {
+    /// With nothing else, a scale is packed as itself.
+    pub fn pack(self) -> i64 {
+        self.scale
+            | (self.reference as i64) << 4
+            | self.segment.map_or(0, |index| index as i64 + 1) << 7
+            | i64::from(self.vector_bytes) << 9
+    }
+
+    pub fn unpack(packed: i64) -> Self {
+        use Reference::*;
+        let reference = [Address, Entry, InThread, ThreadEntry, ThreadLookUp][(packed >> 4 & 7) as usize % 5];
+        let segment = ((packed >> 7 & 3) as usize).checked_sub(1);
+        Self { scale: packed & 15, reference, segment, vector_bytes: (packed >> 9) as u16 }
+    }
+
+    pub fn of_node(payload: i64) -> Self {
+        Self::unpack(payload >> Access::BITS)
+    }
+
+    /// Whether a symbol's place counts from the global offset table, where a register points at that.
+    pub fn is_from_table(self, features: Features) -> bool {
+        features.has_table_register() && self.reference != Reference::InThread
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -26,7 +77,10 @@ struct Mode {
     base: Option<NodeId>,
     index: Option<(NodeId, i64)>,
     symbol: Option<u32>,
+    reference: Reference,
     offset: i64,
+    /// It is for an access that names no segment of its own.
+    may_use_segment: bool,
     /// The operations that it has taken in.
     covered: smallvec::SmallVec<[NodeId; 4]>,
 }
@@ -41,8 +95,11 @@ impl Mode {
         opened.covered.push(id);
         let taken = match (node.op, node.operands.as_slice(), constant) {
             (op::CONST, ..) => self.clone().displaced(node.payload),
-            (op::SYMBOL, ..) if self.symbol.is_none() && is_local(&cx.graph, id) => {
+            (op::SYMBOL, ..) if self.symbol.is_none() && is_direct(cx, id) => {
                 Self { symbol: Some(node.payload as u32), ..self.clone() }.displaced(0)
+            }
+            (op::THREAD_LOCAL, ..) if self.symbol.is_none() && self.may_use_segment && is_direct(cx, id) => {
+                Self { symbol: Some(node.payload as u32), reference: Reference::InThread, ..opened }.displaced(0)
             }
             (op::ADD | op::OR, &[a, b], _)
                 if may_open && (node.op == op::ADD || cx.are_zero(a, !cx.graph.known(b).zeros)) =>
@@ -62,9 +119,18 @@ impl Mode {
             }
             _ => None,
         };
-        taken
-            .or_else(|| self.with_register(&cx.graph, id))
-            .filter(|mode| mode.symbol.is_none() || !mode.is_on_stack(&cx.graph))
+        taken.filter(|mode| mode.fits(cx)).or_else(|| self.with_register(&cx.graph, id)).filter(|mode| mode.fits(cx))
+    }
+
+    /// In code that may be loaded anywhere, a symbol counts from the instruction or from the table's register.
+    fn fits(&self, cx: &Lowering) -> bool {
+        let features = Features::of(cx);
+        let room = match features.is(features::Mode::PositionIndependent) {
+            true => usize::from(features.has_table_register()),
+            false => 2,
+        };
+        let registers = usize::from(self.base.is_some()) + usize::from(self.index.is_some());
+        self.symbol.is_none() || registers <= room && !self.is_on_stack(&cx.graph)
     }
 
     fn is_on_stack(&self, graph: &Graph) -> bool {
@@ -91,8 +157,10 @@ impl Mode {
             .map(|offset| Self { offset, ..self })
     }
 
-    fn of(cx: &Lowering, id: NodeId, is_sum: bool) -> Self {
-        Self::default().with(cx, id, 0, is_sum).unwrap_or(Self { base: Some(id), ..Self::default() })
+    fn of(cx: &Lowering, id: NodeId, access: Option<Access>) -> Self {
+        let start =
+            Self { may_use_segment: access.is_some_and(|access| access.space < FIRST_SEGMENT), ..Self::default() };
+        start.with(cx, id, 0, access.is_none()).unwrap_or(Self { base: Some(id), ..Self::default() })
     }
 
     fn node(&self, cx: &mut Lowering, ty: Ty, access: i64, memory: NodeId) -> NodeId {
@@ -108,7 +176,12 @@ impl Mode {
             Some(symbol) => cx.relocation(symbol, self.offset as i32),
             None => cx.intern(op::IMMEDIATE, Ty::int(32), self.offset, &[]),
         };
-        cx.intern(ADDRESS, ty, scale << SCALE_SHIFT | access, &[memory, base, index, displacement])
+        let is_threads = self.reference == Reference::InThread && self.may_use_segment;
+        let space = if is_threads { thread_space(Features::of(cx)) } else { Access::unpack(access).space };
+        let segment = space.checked_sub(FIRST_SEGMENT).map(|index| index as usize);
+        let vector_bytes = if cx.graph[index].ty.is_vector() { cx.graph[index].ty.bytes() as u16 } else { 0 };
+        let form = Form { scale, reference: self.reference, segment, vector_bytes };
+        cx.intern(ADDRESS, ty, form.pack() << Access::BITS | access, &[memory, base, index, displacement])
     }
 }
 
@@ -123,13 +196,28 @@ pub fn describe(cx: &Lowering, id: NodeId) -> String {
         }
         other => (None, other.map_or(0, |(_, immediate)| immediate.payload)),
     };
-    let index = index.map(|index| format!("{} * {}", cx.name_of(index), scale(node.payload)));
+    let index = index.map(|index| format!("{} * {}", cx.name_of(index), Form::of_node(node.payload).scale));
     let terms = [symbol, base.map(|base| cx.name_of(base)), index, (offset != 0).then(|| offset.to_string())];
     format!("[{}]", terms.into_iter().flatten().collect::<Vec<_>>().join(" + "))
 }
 
-pub fn is_local(graph: &Graph, id: NodeId) -> bool {
-    graph[id].op != op::SYMBOL || graph.symbols[graph[id].payload as usize].is_local
+/// Whether the linker knows where a symbol lies, so that no table need be read.
+pub fn is_direct(cx: &Lowering, id: NodeId) -> bool {
+    let (node, features) = (&cx.graph[id], Features::of(cx));
+    let is_local = || cx.graph.symbols[node.payload as usize].is_local;
+    let is_fixed = !features.is(features::Mode::PositionIndependent);
+    match node.op {
+        op::SYMBOL => {
+            is_local() || is_fixed && features.is(features::Mode::Bits32) && !features.is(features::Mode::Darwin)
+        }
+        op::THREAD_LOCAL => is_local() && is_fixed,
+        _ => true,
+    }
+}
+
+/// The address space of the thread's own block.
+pub fn thread_space(features: Features) -> u32 {
+    FIRST_SEGMENT + u32::from(!features.is(features::Mode::Bits32))
 }
 
 /// The memory operand of a load, a store, or anything else with operands memory and address.
@@ -142,24 +230,72 @@ pub fn memory(cx: &mut Lowering, id: NodeId) -> NodeId {
     };
     let ty = value.first().map_or(if node.op == op::LOAD { node.ty } else { Ty::NOTHING }, |&value| cx.graph[value].ty);
     let access = if matches!(node.op, op::LOAD | op::STORE) { node.payload } else { 0 };
-    let mode = Mode::of(cx, address, false);
+    operand(cx, ty, access, memory, address)
+}
+
+/// Whether these are plain loads, at one moment, of bytes that follow one another.
+pub fn are_adjacent(graph: &Graph, loads: &[NodeId]) -> bool {
+    let place = |&id: &NodeId| {
+        let (load, access) = (&graph[id], Access::unpack(graph[id].payload));
+        let (op::LOAD, false, &[memory, address]) = (load.op, access.volatile, &load.operands[..]) else { return None };
+        let (base, offset) = match (graph[address].op, &graph[address].operands[..]) {
+            (op::ADD, &[base, by]) if let Some(by) = graph.constant(by) => (base, by),
+            _ => (address, 0),
+        };
+        // Each argument on the stack has a slot of its own.
+        let (base, start) = match (graph[base].op == op::FRAME).then(|| graph.slots[graph[base].payload as usize].kind)
+        {
+            Some(SlotKind::Incoming(start)) => (None, start),
+            _ => (Some(base), 0),
+        };
+        let start = offset.wrapping_add(start.into());
+        Some(((memory, base, access.space), start, start.wrapping_add(load.ty.bytes().into())))
+    };
+    loads
+        .windows(2)
+        .all(|two| place(&two[0]).zip(place(&two[1])).is_some_and(|(low, high)| low.0 == high.0 && low.2 == high.1))
+}
+
+/// The memory operand for loads that are adjacent.
+pub fn memory_of_all(cx: &mut Lowering, loads: &[NodeId]) -> NodeId {
+    let first = cx.graph[loads[0]].clone();
+    let ty = first.ty.with_lanes(loads.len() as u32);
+    if !are_adjacent(&cx.graph, loads) {
+        return cx.misuse(ty, "one memory operand of what are not adjacent loads".into());
+    }
+    operand(cx, ty, first.payload, first.operands[0], first.operands[1])
+}
+
+/// The operand for an access of `ty` at `address`.
+pub fn operand(cx: &mut Lowering, ty: Ty, access: i64, memory: NodeId, address: NodeId) -> NodeId {
+    let mode = Mode::of(cx, address, Some(Access::unpack(access)));
     if mode.covered.is_empty() {
         return mode.node(cx, ty, access, memory);
     }
     let attempt = cx.attempt(&MODE, address).covering(mode.covered.iter().copied());
     let folded = cx.fire(attempt, |cx| mode.node(cx, ty, access, memory));
-    folded.unwrap_or_else(|| Mode { base: Some(address), ..Mode::default() }.node(cx, ty, access, memory))
+    folded.unwrap_or_else(|| in_register(cx, ty, access, memory, address))
+}
+
+/// Likewise, with the whole address in one register.
+pub fn in_register(cx: &mut Lowering, ty: Ty, access: i64, memory: NodeId, address: NodeId) -> NodeId {
+    Mode { base: Some(address), ..Mode::default() }.node(cx, ty, access, memory)
+}
+
+/// The operand of a gather.
+pub fn scattered(cx: &mut Lowering, memory: NodeId, base: NodeId, indices: NodeId, scale: i64) -> NodeId {
+    Mode { base: Some(base), index: Some((indices, scale)), ..Mode::default() }.node(cx, Ty::NOTHING, 0, memory)
 }
 
 /// A value as the operand of `lea`.
 pub fn sum(cx: &mut Lowering, id: NodeId) -> NodeId {
     let none = cx.none();
-    Mode::of(cx, id, true).node(cx, cx.graph[id].ty, 0, none)
+    Mode::of(cx, id, None).node(cx, cx.graph[id].ty, 0, none)
 }
 
 /// How many operations' worth of terms `sum` would find: a scale or a stack slot counts as one more.
 pub fn terms(cx: &Lowering, id: NodeId) -> u32 {
-    let mode = Mode::of(cx, id, true);
+    let mode = Mode::of(cx, id, None);
     let is_scaled = mode.index.is_some_and(|(_, scale)| scale > 1);
     let parts = [
         mode.base.is_some(),
@@ -173,9 +309,10 @@ pub fn terms(cx: &Lowering, id: NodeId) -> u32 {
     if mode.covered.is_empty() { 0 } else { parts.into_iter().map(u32::from).sum() }
 }
 
-fn at_symbol(cx: &mut Lowering, ty: Ty, symbol: u32) -> NodeId {
-    let (never_changes, access) = (cx.none(), Access { align: ty.bytes().into(), volatile: false, space: 0 });
-    Mode { symbol: Some(symbol), ..Mode::default() }.node(cx, ty, access.pack(), never_changes)
+/// What lies at an address and never changes.
+fn unchanging(cx: &mut Lowering, ty: Ty, space: u32, mode: Mode) -> NodeId {
+    let (none, access) = (cx.none(), Access { align: ty.bytes().into(), volatile: false, space });
+    mode.node(cx, ty, access.pack(), none)
 }
 
 /// A constant, in the constant pool.
@@ -185,18 +322,21 @@ pub fn pool(cx: &mut Lowering, constant: NodeId) -> NodeId {
         return cx.misuse(ty, format!("a pool entry of {}, which is not a constant", cx.name_of(constant)));
     }
     let symbol = cx.pool_symbol(constant);
-    at_symbol(cx, ty, symbol)
+    unchanging(cx, ty, 0, Mode { symbol: Some(symbol), ..Mode::default() })
 }
 
-/// A symbol's entry in the global offset table.
-pub fn got_entry(cx: &mut Lowering, id: NodeId) -> NodeId {
+/// What the linker makes of a symbol or a thread-local variable, added to `base`.
+pub fn linked(cx: &mut Lowering, id: NodeId, reference: Reference, base: Option<NodeId>) -> NodeId {
     let node = &cx.graph[id];
-    if node.op != op::SYMBOL {
-        return cx.misuse(node.ty, "a table entry for what is not a symbol".into());
+    if node.op != if reference == Reference::Entry { op::SYMBOL } else { op::THREAD_LOCAL } {
+        return cx.misuse(node.ty, format!("a reference that does not suit {}", cx.name_of(id)));
     }
-    let name = format!("{}@GOTPCREL", cx.graph.symbols[node.payload as usize].name);
-    let symbol = cx.graph.intern_symbol(Symbol { name, is_local: true });
-    at_symbol(cx, cx.pointer_type(), symbol)
+    unchanging(cx, node.ty, 0, Mode { symbol: Some(node.payload as u32), reference, base, ..Mode::default() })
+}
+
+/// The first word of the thread's own block, which holds that block's address.
+pub fn thread_block(cx: &mut Lowering) -> NodeId {
+    unchanging(cx, cx.pointer_type(), thread_space(Features::of(cx)), Mode::default())
 }
 
 /// Marks the frame as one that grows while the function runs, even if nothing reads what it gains.

@@ -1,5 +1,6 @@
 //! Builds a vector from scalars, where no written rule has a better way.
 
+use crate::address;
 use crate::features::{Feature, Features};
 use crate::functions::register_type;
 use crate::shuffle;
@@ -10,6 +11,7 @@ use whyasm_rules::{NodeId, Ty, pass_rules};
 
 pass_rules! {
     SPLAT = optional Select "x86.build-vector.splat" "One value in every lane is put in the lowest lane, and shuffled from there.";
+    LOADS = optional Select "x86.build-vector.adjacent-loads" "Lanes that are loaded from neighbouring addresses are one wider load.";
     HALVES = required Select "x86.build-vector.halves" "A 256-bit vector is built as two halves, which are then joined.";
     TWO_FLOATS = optional Select "x86.build-vector.two-floats" "Two floats, in any order of lanes, are one two-source permute under XOP.";
     ONTO_CONSTANT = optional Select "x86.build-vector.onto-constant" "A vector that is mostly constant starts as a constant, and the other lanes are inserted.";
@@ -23,6 +25,10 @@ pub fn in_register(cx: &mut Lowering, scalar: NodeId) -> NodeId {
     let (lane, ty) = (cx.graph[scalar].ty, register_type(cx.graph[scalar].ty));
     if lane.is_float() {
         return cx.cast(op::VIEW, ty, scalar);
+    }
+    if lane.bits > cx.pointer_type().bits {
+        let poison = cx.poison(lane);
+        return cx.assemble(ty, &[scalar, poison]);
     }
     let wide = cx.resize(op::ANYEXT, lane.bits.max(32), scalar);
     cx.make(named(if lane.bits == 64 { "MOVQ" } else { "MOVD" }), ty, 0, &[wide])
@@ -46,6 +52,10 @@ pub fn select(cx: &mut Lowering, id: NodeId) -> Option<NodeId> {
         && let Some(splat) = cx.fire_rule(&SPLAT, id, from_lowest_lanes)
     {
         return Some(splat);
+    }
+    let filled = defined.last().map_or(0, |&(at, _)| at as usize + 1);
+    if let Some(loaded) = load_together(cx, id, &scalars[..filled]) {
+        return Some(loaded);
     }
     if ty.size() > 128 {
         return cx.fire_rule(&HALVES, id, |cx| {
@@ -85,7 +95,32 @@ pub fn select(cx: &mut Lowering, id: NodeId) -> Option<NodeId> {
         }
     }
     let paired = if ty.bits == 8 { cx.fire_rule(&BYTE_PAIRS, id, |cx| byte_pairs(cx, ty, &scalars)) } else { None };
-    paired.or_else(|| cx.fire_rule(&UNPACKS, id, |cx| unpacks(cx, ty, &scalars)))
+    paired.or_else(|| cx.fire_rule(&UNPACKS, id, |cx| unpacks(cx, id, &scalars)))
+}
+
+/// A vector like `id` with these scalars in its lowest lanes, if one load can bring them all.
+fn load_together(cx: &mut Lowering, id: NodeId, scalars: &[NodeId]) -> Option<NodeId> {
+    let ty = cx.graph[id].ty;
+    let name = match scalars.len() as u32 * ty.bits {
+        _ if scalars.len() < 2 || !address::are_adjacent(&cx.graph, scalars) => return None,
+        32 => "MOVSS.load",
+        64 => "MOVSD.load",
+        bits if bits == ty.size() => {
+            if ty.is_int() {
+                "MOVDQU.load"
+            } else {
+                "MOVUPS.load"
+            }
+        }
+        _ => return None,
+    };
+    cx.fire(cx.attempt(&LOADS, id).covering(scalars.iter().copied()), |cx| {
+        let outer = std::mem::replace(&mut cx.block, cx.graph[scalars[0]].block);
+        let operand = address::memory_of_all(cx, scalars);
+        let load = cx.make(named(name), ty, 0, &[operand]);
+        cx.block = outer;
+        load
+    })
 }
 
 /// The inserts are not simplified, or they would become a built vector again.
@@ -140,17 +175,19 @@ fn byte_pairs(cx: &mut Lowering, ty: Ty, bytes: &[NodeId]) -> NodeId {
 }
 
 /// A vector with these scalars in its lowest lanes.
-fn unpacks(cx: &mut Lowering, ty: Ty, scalars: &[NodeId]) -> NodeId {
+fn unpacks(cx: &mut Lowering, id: NodeId, scalars: &[NodeId]) -> NodeId {
+    let ty = cx.graph[id].ty;
     let is_undefined = |cx: &Lowering, scalars: &[NodeId]| scalars.iter().all(|&scalar| cx.graph.is_undefined(scalar));
     let (low, high) = scalars.split_at(scalars.len() / 2);
     match scalars {
         _ if is_undefined(cx, scalars) => return cx.poison(ty),
         &[only] => return in_register(cx, only),
-        _ if is_undefined(cx, high) => return unpacks(cx, ty, low),
+        _ if let Some(loaded) = load_together(cx, id, scalars) => return loaded,
+        _ if is_undefined(cx, high) => return unpacks(cx, id, low),
         _ => {}
     }
-    let high_part = unpacks(cx, ty, high);
-    let low_part = if is_undefined(cx, low) { high_part } else { unpacks(cx, ty, low) };
+    let high_part = unpacks(cx, id, high);
+    let low_part = if is_undefined(cx, low) { high_part } else { unpacks(cx, id, low) };
     let name = match (low.len() as u32 * ty.bits, ty.is_float()) {
         (8, _) => "PUNPCKLBW",
         (16, _) => "PUNPCKLWD",

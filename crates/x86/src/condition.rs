@@ -12,8 +12,11 @@ pub const WORDS: [&str; 16] = [
 ];
 
 /// The predicates of `cmpps` and its like. SSE has the first eight.
-pub const FLOAT_PREDICATES: [&str; 13] =
-    ["eq", "lt", "le", "unord", "neq", "nlt", "nle", "ord", "eq_uq", "nge", "ngt", "false", "neq_oq"];
+pub const FLOAT_PREDICATES: [&str; 32] = [
+    "eq", "lt", "le", "unord", "neq", "nlt", "nle", "ord", "eq_uq", "nge", "ngt", "false", "neq_oq", "ge", "gt",
+    "true", "eq_os", "lt_oq", "le_oq", "unord_s", "neq_us", "nlt_uq", "nle_uq", "ord_s", "eq_us", "nge_uq", "ngt_uq",
+    "false_os", "neq_os", "ge_oq", "gt_oq", "true_us",
+];
 pub const XOP_PREDICATES: [&str; 8] = ["lt", "le", "gt", "ge", "eq", "neq", "false", "true"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,16 +1,17 @@
 //! Turns selected nodes into machine IR, as their rows in the table say.
 //!
 //! An instruction's operands are its results, then its other operands in the table's order, then its immediate. An
-//! address takes four places: base, index, scale and displacement.
+//! address takes four places: base, index, a packed [`Form`] and displacement.
 
-use crate::address;
+use crate::address::Form;
+use crate::calls;
 use crate::features::Features;
-use crate::registers::{GENERAL, R11, VECTOR, class_of, destroyed_by_calls};
-use crate::table::{ADDRESS, COMMUTES, FLAGS, Place, Sizes, named, row};
+use crate::registers::{GENERAL, RBX, VECTOR, class_of, destroyed_by_calls, vectors, xmm};
+use crate::table::{ADDRESS, COMMUTES, FLAGS, Place, Row, Sizes, Spec, TRANSFERS, named, row};
 use smallvec::SmallVec;
 use whyasm_codegen::emit::{Emitter, plain_inst, register_operand};
 use whyasm_codegen::graph::{FLOATING, op};
-use whyasm_codegen::mir::{Constraint, Inst, Opcode, Operand, Origin, Role, SlotId, VReg};
+use whyasm_codegen::mir::{Constraint, Inst, Opcode, Operand, Origin, Reg, Role, SlotId, VReg};
 use whyasm_rules::{Kind, NodeId, Ty};
 
 /// What `Inst::detail` holds.
@@ -45,9 +46,28 @@ pub fn instruction(name: &str, bytes: u16, operands: impl IntoIterator<Item = Op
     Inst { detail: [bytes, bytes, 0, 0], ..plain_inst(Opcode::Target(named(name).0), operands, origin) }
 }
 
+/// Likewise, with `base + offset` as its operand number `at`.
+pub fn with_address(mut inst: Inst, at: usize, base: Reg, offset: i64) -> Inst {
+    inst.operands.insert_many(at, [Operand::Physical(base), Operand::Absent, Operand::Imm(1), Operand::Imm(offset)]);
+    inst.set_address(at);
+    inst
+}
+
+/// Each operand that is a register, memory or an immediate, with the index of its first place in the instruction.
+pub fn placed_operands(inst: &Inst, row: &Row) -> SmallVec<[(Spec, usize); 5]> {
+    let mut at = 0;
+    let placed = |&spec: &Spec| {
+        let first = at;
+        at += if inst.address() == Some(first) { 4 } else { 1 };
+        (spec, first)
+    };
+    let specs = row.results.iter().chain(&row.operands);
+    specs.filter(|spec| spec.place.is_register() || spec.place == Place::Memory).map(placed).collect()
+}
+
 pub fn emit(features: Features, emitter: &mut Emitter, id: NodeId) -> Result<(), String> {
     let inst = match emitter.graph[id].op {
-        op::CALL | op::TAIL_CALL | op::RET => transfer(emitter, id)?,
+        op::CALL | op::TAIL_CALL | op::RET | op::LANDING | op::UNWIND => calls::emit(features, emitter, id)?,
         _ => from_row(features, emitter, id)?,
     };
     emitter.push(inst);
@@ -55,7 +75,7 @@ pub fn emit(features: Features, emitter: &mut Emitter, id: NodeId) -> Result<(),
 }
 
 /// A register, or a part of the instruction itself.
-fn operand(emitter: &mut Emitter, id: NodeId, constraint: Constraint) -> Result<Operand, String> {
+pub fn operand(emitter: &mut Emitter, id: NodeId, constraint: Constraint) -> Result<Operand, String> {
     let node = &emitter.graph[id];
     Ok(match node.op {
         op::IMMEDIATE => Operand::Imm(node.payload),
@@ -66,47 +86,18 @@ fn operand(emitter: &mut Emitter, id: NodeId, constraint: Constraint) -> Result<
     })
 }
 
-/// A call has its callee first, then its arguments, then its results.
-fn transfer(emitter: &mut Emitter, id: NodeId) -> Result<Inst, String> {
-    let graph = emitter.graph;
-    let (node, site) = (&graph[id], &graph.calls[graph[id].payload as usize]);
-    let (callee, arguments) = node.operands[1..].split_at(usize::from(node.op != op::RET));
-    let mut operands = Vec::new();
-    for &callee in callee {
-        // The epilogue before a tail call restores the callee-saved registers, so its target must be in none.
-        operands.push(
-            match operand(
-                emitter,
-                callee,
-                if node.op == op::TAIL_CALL { Constraint::Fixed(R11) } else { Constraint::Any },
-            )? {
-                Operand::Symbol(symbol, _) if !graph.symbols[symbol as usize].is_local => {
-                    emitter.function.symbols.push(format!("{}@PLT", graph.symbols[symbol as usize].name));
-                    Operand::Symbol(emitter.function.symbols.len() as u32 - 1, 0)
-                }
-                other => other,
-            },
-        );
+fn address(features: Features, emitter: &mut Emitter, id: NodeId) -> Result<[Operand; 4], String> {
+    let node = &emitter.graph[id];
+    let form = Form::of_node(node.payload);
+    // A gather's index must differ from its result and its mask, which are in the first two.
+    let pin = if form.vector_bytes > 0 { Constraint::Fixed(xmm(2)) } else { Constraint::Any };
+    let [base, index, displacement] = [(1, Constraint::Any), (2, pin), (3, Constraint::Any)]
+        .map(|(at, constraint)| operand(emitter, node.operands[at], constraint));
+    let (mut base, mut index, displacement) = (base?, index?, displacement?);
+    if matches!(displacement, Operand::Symbol(..)) && form.is_from_table(features) {
+        (base, index) = (Operand::Physical(RBX), if base == Operand::Absent { index } else { base });
     }
-    for (&argument, &reg) in arguments.iter().zip(&site.arguments) {
-        operands.push(operand(emitter, argument, Constraint::Fixed(reg))?);
-    }
-    let first = emitter.define(id, site.results.iter().map(|&(_, ty)| class_of(ty)));
-    operands.extend(
-        site.results
-            .iter()
-            .zip(first.0..)
-            .map(|(&(reg, _), vreg)| register_operand(VReg(vreg), Role::Def, Constraint::Fixed(reg))),
-    );
-    let name = [(op::CALL, "CALLQ"), (op::TAIL_CALL, "JMP")]
-        .iter()
-        .find(|found| found.0 == node.op)
-        .map_or("RETQ", |found| found.1);
-    let widest = |types: &mut dyn Iterator<Item = Ty>| types.map(|ty| ty.bytes() as u16).max().unwrap_or(0);
-    let mut inst = instruction(name, widest(&mut site.results.iter().map(|&(_, ty)| ty)), operands, Origin::Node(id.0));
-    inst.detail[1] = widest(&mut arguments.iter().map(|&argument| graph[argument].ty));
-    inst.clobbers = (node.op == op::CALL).then(|| emitter.clobber_set(destroyed_by_calls()));
-    Ok(inst)
+    Ok([base, index, Operand::Imm(form.pack()), displacement])
 }
 
 fn from_row(features: Features, emitter: &mut Emitter, id: NodeId) -> Result<Inst, String> {
@@ -123,36 +114,39 @@ fn from_row(features: Features, emitter: &mut Emitter, id: NodeId) -> Result<Ins
     inst.detail = [sizes.main, sizes.own, 0, node.payload as u16];
 
     let results = || row.results.iter().filter(|spec| spec.place.is_register());
-    if results().any(|spec| !node.ty.is_value() || class(spec.place) != class_of(node.ty).class) {
+    let fits = |place: Place, ty: Ty| {
+        let is_held = place.is_vector() || ty.bytes() <= features.word_bytes().into();
+        ty.is_value() && class(place) == class_of(ty).class && is_held
+    };
+    // The results of an effect, or those after the first, have the instruction's size.
+    let result_type = |place: Place| match node.ty {
+        Ty::MEMORY if place.is_vector() => Ty::int(8).with_lanes(sizes.main.into()),
+        Ty::MEMORY => Ty::int(8 * u32::from(sizes.main.min(features.word_bytes()))),
+        ty => ty,
+    };
+    if results().any(|spec| !fits(spec.place, result_type(spec.place))) {
         return Err(misfit(&format!("a result of type {}", node.ty)));
     }
-    let first = emitter.define(id, results().map(|_| class_of(node.ty)));
-    let tie = row.is_tied(features).then_some(Constraint::Tied(1));
+    let first = emitter.define(id, results().map(|spec| class_of(result_type(spec.place))));
     inst.operands.extend(
-        results()
-            .zip(first.0..)
-            .map(|(spec, vreg)| register_operand(VReg(vreg), Role::Def, tie.unwrap_or(constraint(spec.place)))),
+        results().zip(first.0..).map(|(spec, vreg)| register_operand(VReg(vreg), Role::Def, constraint(spec.place))),
     );
 
     let mut registers: SmallVec<[(usize, Option<u16>); 3]> = SmallVec::new();
-    for (spec, &source) in row.operands.iter().zip(&node.operands) {
-        let given = &graph[source];
+    for (number, (spec, &source)) in row.operands.iter().zip(&node.operands).enumerate() {
+        let (given, at) = (&graph[source], inst.operands.len() as u8);
+        if let (true, Some(Operand::Reg(result))) = (row.tied(features) == Some(number), inst.operands.first_mut()) {
+            result.constraint = Constraint::Tied(at);
+        }
         match (spec.place, given.op) {
             (Place::Flags, _) if given.ty == Ty::FLAGS => {}
             (Place::State, _) if given.ty == Ty::MEMORY => {}
             (place, ADDRESS) if inst.address().is_none() && (place == Place::Memory || spec.memory.is_some()) => {
                 inst.set_address(inst.operands.len());
-                let [base, index, displacement] =
-                    [1, 2, 3].map(|at| operand(emitter, given.operands[at], Constraint::Any));
-                inst.operands.extend([base?, index?, Operand::Imm(address::scale(given.payload)), displacement?]);
+                inst.operands.extend(address(features, emitter, source)?);
             }
             (_, op::IMMEDIATE) if spec.takes_immediate => inst.operands.push(Operand::Imm(given.payload)),
-            (place, op)
-                if place.is_register()
-                    && op != ADDRESS
-                    && given.ty.is_value()
-                    && class(place) == class_of(given.ty).class =>
-            {
+            (place, op) if place.is_register() && op != ADDRESS && fits(place, given.ty) => {
                 registers.push((inst.operands.len(), spec.memory_bytes(sizes)));
                 inst.operands.push(operand(emitter, source, constraint(place))?);
             }
@@ -185,5 +179,8 @@ fn from_row(features: Features, emitter: &mut Emitter, id: NodeId) -> Result<Ins
     let reads_register =
         inst.operands.iter().any(|operand| matches!(operand, Operand::Reg(operand) if operand.role == Role::Use));
     inst.repeatable = node.block == FLOATING && !reads_register && !row.has(FLAGS) && results().count() == 1;
+    let cleared = row.mnemonic.starts_with("vzero").then(|| vectors(features).collect());
+    inst.clobbers =
+        row.has(TRANSFERS).then(|| destroyed_by_calls(features)).or(cleared).map(|set| emitter.clobber_set(set));
     Ok(inst)
 }

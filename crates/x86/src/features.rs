@@ -21,12 +21,16 @@ pub(crate) enum Feature {
     Lzcnt,
     Bmi,
     Bmi2,
+    Aes,
+    Pclmul,
+    F16c,
+    Cx16,
     /// None of its instructions are used, but it changes how vectors are passed.
     Avx512,
 }
 
 /// Each feature with its name in `-mattr`, its name in prose, and the feature that it builds on.
-const FEATURES: [(Feature, &str, &str, Option<Feature>); 15] = {
+const FEATURES: [(Feature, &str, &str, Option<Feature>); 19] = {
     use Feature::*;
     [
         (Sse2, "sse2", "SSE2", None),
@@ -43,6 +47,10 @@ const FEATURES: [(Feature, &str, &str, Option<Feature>); 15] = {
         (Lzcnt, "lzcnt", "LZCNT", None),
         (Bmi, "bmi", "BMI", None),
         (Bmi2, "bmi2", "BMI2", None),
+        (Aes, "aes", "AES", Some(Sse2)),
+        (Pclmul, "pclmul", "PCLMUL", Some(Sse2)),
+        (F16c, "f16c", "F16C", Some(Avx)),
+        (Cx16, "cx16", "CX16", None),
         (Avx512, "avx512f", "AVX-512", Some(Avx2)),
     ]
 };
@@ -52,29 +60,51 @@ const IMPLYING: [(&str, &str); 6] = [
     ("avx512", "+avx512f"),
     ("avx10", "+avx512f"),
     ("avxvnni", "+avx2"),
-    ("vaes", "+avx2"),
-    ("f16c", "+avx"),
+    ("vaes", "+avx2,+aes"),
+    ("vpclmulqdq", "+avx,+pclmul"),
     ("sse4a", "+sse3"),
 ];
 
-const PROCESSORS: [(&str, &str); 10] = [
-    ("generic x86-64 k8 opteron athlon64", ""),
-    ("nocona k8-sse3", "+sse3"),
-    ("core2 atom bonnell", "+ssse3"),
-    ("penryn", "+sse4.1"),
-    ("x86-64-v2 nehalem corei7 westmere silvermont slm goldmont tremont", "+sse4.2,+popcnt"),
-    ("sandybridge corei7-avx ivybridge core-avx-i", "+avx,+popcnt"),
-    ("bdver1", "+xop,+popcnt,+lzcnt"),
-    ("bdver2 bdver3", "+xop,+fma,+popcnt,+lzcnt,+bmi"),
+/// Each group of processors has the features of the one that it names first, and those that follow.
+const PROCESSORS: [(&str, &str, &str); 20] = [
+    ("x86-64 generic k8 opteron athlon64 athlon-fx i686 pentium4 pentium4m pentium-m", "", ""),
+    ("prescott yonah", "", "+sse3"),
+    ("nocona k8-sse3 opteron-sse3 athlon64-sse3", "", "+sse3,+cx16"),
+    ("amdfam10 barcelona", "nocona", "+popcnt,+lzcnt"),
+    ("core2 atom bonnell", "nocona", "+ssse3"),
+    ("btver1", "amdfam10", "+ssse3"),
+    ("penryn", "core2", "+sse4.1"),
+    ("x86-64-v2 nehalem corei7", "penryn", "+sse4.2,+popcnt"),
+    ("westmere silvermont slm goldmont goldmont-plus tremont", "nehalem", "+pclmul"),
+    ("sandybridge corei7-avx", "westmere", "+avx"),
+    ("ivybridge core-avx-i", "sandybridge", "+f16c"),
+    ("btver2", "ivybridge", "+aes,+lzcnt,+bmi"),
+    ("bdver1", "sandybridge", "+xop,+aes,+lzcnt"),
+    ("bdver2 bdver3", "bdver1", "+fma,+f16c,+bmi"),
+    ("x86-64-v3", "nehalem", "+avx2,+fma,+f16c,+lzcnt,+bmi,+bmi2"),
+    ("haswell core-avx2 broadwell", "x86-64-v3", "+pclmul"),
+    ("skylake alderlake raptorlake meteorlake arrowlake lunarlake znver1 znver2 znver3", "haswell", "+aes"),
+    ("bdver4", "skylake", "+xop"),
+    ("x86-64-v4", "x86-64-v3", "+avx512f"),
     (
-        "x86-64-v3 haswell core-avx2 broadwell skylake alderlake znver1 znver2 znver3",
-        "+avx2,+fma,+popcnt,+lzcnt,+bmi,+bmi2",
-    ),
-    (
-        "x86-64-v4 skylake-avx512 cascadelake icelake-client icelake-server tigerlake sapphirerapids znver4 znver5",
-        "+avx512f,+popcnt,+lzcnt,+bmi,+bmi2",
+        "skylake-avx512 skx cascadelake cooperlake cannonlake icelake-client icelake-server rocketlake tigerlake \
+         sapphirerapids emeraldrapids graniterapids znver4 znver5",
+        "skylake",
+        "+avx512f",
     ),
 ];
+
+/// What the triple and the flags decide, rather than the processor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    Bits32 = 56,
+    PositionIndependent,
+    Darwin,
+    /// A stack protector's secret is in the thread's own block, rather than in a variable.
+    Linux,
+    IntelSyntax,
+    ShowsBytes,
+}
 
 rule_value!(Feature, Kind::Word(FAMILY), |raw| FEATURES[raw as usize % FEATURES.len()].0, |feature| feature as i64);
 
@@ -112,8 +142,26 @@ impl Features {
     }
 
     pub fn of_processor(name: &str) -> Option<Self> {
-        let found = PROCESSORS.iter().find(|(names, _)| names.split_whitespace().any(|known| known == name))?;
-        Some(Self::default().changed(found.1))
+        let found = PROCESSORS.iter().find(|row| row.0.split_whitespace().any(|known| known == name))?;
+        Some(Self::of_processor(found.1).unwrap_or_default().changed(found.2))
+    }
+
+    pub fn with(self, mode: Mode, is_on: bool) -> Self {
+        Self(self.0 & !(1 << mode as u32) | u64::from(is_on) << mode as u32)
+    }
+
+    pub fn is(self, mode: Mode) -> bool {
+        self.0 >> mode as u32 & 1 == 1
+    }
+
+    /// The size of a general register.
+    pub(crate) fn word_bytes(self) -> u16 {
+        if self.is(Mode::Bits32) { 4 } else { 8 }
+    }
+
+    /// With no addresses relative to the instruction, a register must point at the global offset table.
+    pub(crate) fn has_table_register(self) -> bool {
+        self.is(Mode::Bits32) && self.is(Mode::PositionIndependent)
     }
 
     /// Applies a list such as `+avx2,-fma` in order. Features that whyasm does not use are passed over.
@@ -168,9 +216,9 @@ impl Features {
         if self.has(Feature::Avx) { 256 } else { 128 }
     }
 
-    /// The features that no other of them implies: `AVX2 BMI`.
+    /// The main features that no other of them implies: `AVX2 BMI`.
     pub fn describe(self) -> String {
-        let present = || FEATURES.iter().filter(|row| self.has(row.0) && row.0 != Feature::Avx512);
+        let present = || FEATURES.iter().filter(|row| self.has(row.0) && (row.0 as u32) < Feature::Aes as u32);
         let titles: Vec<_> =
             present().filter(|row| present().all(|other| other.3 != Some(row.0))).map(|row| row.2).collect();
         titles.join(" ")

@@ -11,6 +11,7 @@ use whyasm_rules::{NodeId, Ty, pass_rules};
 pass_rules! {
     IMMEDIATE = optional Refine "x86.fold.immediate" "A constant goes in the instruction that uses it, rather than in a register.";
     MEMORY = optional Refine "x86.fold.load" "An instruction reads its operand from memory itself, rather than after a load of its own.";
+    REPEAT = optional Refine "x86.movddup.fold-load" "A pair that is loaded only to be repeated is read by the movddup itself.";
     COMPARE = optional Refine "x86.fold.compare" "A subtraction of which only the flags are used is a comparison, which overwrites nothing.";
 }
 
@@ -180,7 +181,7 @@ fn fold_load(
     let in_order = never_changes || is_in_order(cx);
     let name = || cx.name_of(load);
 
-    let mut attempt = (cx.attempt(&MEMORY, id).covering([load]))
+    let mut attempt = (cx.attempt(if row.name == "MOVDDUP" { &REPEAT } else { &MEMORY }, id).covering([load]))
         .guard("nothing else needs the loaded value", is_alone || never_changes, || {
             format!(
                 "{} {}",

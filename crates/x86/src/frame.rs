@@ -4,8 +4,10 @@
 //! taken while running, and the arguments of calls.
 
 use crate::Subtarget;
-use crate::emit::{Details, instruction};
-use crate::registers::{CALLEE_SAVED, RBP, RBX, RSP, name};
+use crate::calls::is_through_table;
+use crate::emit::{Details, instruction, with_address};
+use crate::features::{Features, Mode};
+use crate::registers::{R15, RBP, RBX, RSI, RSP, callee_saved, name};
 use crate::table::row_of;
 use whyasm_codegen::mir::Operand::{Absent, Imm, Physical};
 use whyasm_codegen::mir::{Function, Inst, Operand, Origin, Reg, SlotKind};
@@ -17,14 +19,16 @@ pass_rules! {
     POINTER = required Frame "x86.frame.pointer" "A register keeps the frame's address, because the stack pointer moves by an unknown amount or the function asks for one.";
     RESERVE = required Frame "x86.frame.reserve" "The stack pointer moves down to make room for locals, spills and arguments, and to be a multiple of 16 at each call.";
     ALIGN = required Frame "x86.frame.align" "The stack pointer is rounded down, because a slot needs more than the 16 bytes of alignment that the caller gives.";
+    TABLE = required Frame "x86.frame.table-register" "32-bit code cannot name its own address, so it calls the next instruction to learn it, and keeps the global offset table's in ebx.";
     RED_ZONE = optional Frame "x86.frame.red-zone" "A function that calls nothing keeps up to 128 bytes below the stack pointer, without moving it.";
 }
 
-const STACK_ALIGN: u64 = 16;
+pub const STACK_ALIGN: u64 = 16;
 const RED_ZONE_BYTES: u64 = 128;
 
 /// What is known of a frame before registers are allocated.
 pub struct Shape {
+    features: Features,
     align: u64,
     is_dynamic: bool,
     has_pointer: bool,
@@ -35,24 +39,76 @@ impl Shape {
         let own = function.slots.iter().filter(|slot| !matches!(slot.kind, SlotKind::Incoming(_)));
         let align = own.map(|slot| slot.align).fold(STACK_ALIGN, u64::max);
         let is_dynamic = function.slots.iter().any(|slot| slot.kind == SlotKind::Dynamic);
-        Self { align, is_dynamic, has_pointer: subtarget.keeps_frame_pointer || is_dynamic || align > STACK_ALIGN }
+        let has_pointer = subtarget.keeps_frame_pointer || is_dynamic || align > STACK_ALIGN;
+        Self { features: subtarget.features, align, is_dynamic, has_pointer }
     }
 
     /// Neither the frame pointer nor the stack pointer is a known distance from realigned locals, if the stack grows.
-    fn has_base_pointer(&self) -> bool {
-        self.is_dynamic && self.align > STACK_ALIGN
+    fn base_pointer(&self) -> Option<Reg> {
+        (self.is_dynamic && self.align > STACK_ALIGN).then_some(if self.features.is(Mode::Bits32) { RSI } else { R15 })
     }
 
     pub fn reserved(&self) -> Vec<Reg> {
-        [(RBP, self.has_pointer), (RBX, self.has_base_pointer())]
-            .into_iter()
-            .filter_map(|(reg, is_taken)| is_taken.then_some(reg))
-            .collect()
+        let table = self.features.has_table_register().then_some(RBX);
+        [self.has_pointer.then_some(RBP), self.base_pointer(), table].into_iter().flatten().collect()
+    }
+}
+
+/// Writes the instructions that the frame adds.
+pub struct Writer<'a> {
+    pub features: Features,
+    pub code: Vec<Inst>,
+    has_pointer: bool,
+    texts: &'a mut Vec<String>,
+}
+
+impl Writer<'_> {
+    pub fn text(&mut self, text: String) -> u32 {
+        self.texts.push(text);
+        self.texts.len() as u32 - 1
+    }
+
+    /// A line that is no instruction.
+    fn marker(&mut self, row: &str, text: String) -> Inst {
+        instruction(row, 0, [Operand::Symbol(self.text(text), 0)], Origin::Decision(u32::MAX))
+    }
+
+    fn on_stack_pointer(&self, name: &str, amount: Operand, origin: Origin) -> Inst {
+        instruction(name, self.features.word_bytes(), [Physical(RSP), Physical(RSP), amount], origin)
+    }
+
+    /// Tells an unwinder that the stack pointer has moved up by so much.
+    pub fn note_stack(&mut self, bytes: i64) {
+        if bytes != 0 && !self.has_pointer {
+            let directive = self.marker("CFI", format!("adjust_cfa_offset {}", -bytes));
+            self.code.push(directive);
+        }
+    }
+
+    pub fn move_stack(&mut self, bytes: i64, origin: Origin) {
+        let name = if bytes < 0 { "SUB" } else { "ADD" };
+        self.code.extend((bytes != 0).then(|| self.on_stack_pointer(name, Imm(bytes.abs()), origin)));
+        self.note_stack(bytes);
+    }
+
+    fn find_table(&mut self, label: String, origin: Origin) {
+        let (target, label) = (Operand::Symbol(self.text(label.clone()), 0), self.marker("LABEL", label));
+        self.code.extend([instruction("CALL", 4, [target], origin), label]);
+        self.note_stack(-4);
+        self.code.push(instruction("POP", 4, [Physical(RBX)], origin));
+        self.note_stack(4);
+        // The assembler counts from the addition, which is the one byte of `pop` further on.
+        let distance = Operand::Symbol(self.text("_GLOBAL_OFFSET_TABLE_".to_owned()), 1);
+        self.code.push(instruction("ADD", 4, [Physical(RBX), Physical(RBX), distance], origin));
     }
 }
 
 fn insts(function: &Function) -> impl Iterator<Item = &Inst> {
     function.blocks.iter().flat_map(|block| &block.insts)
+}
+
+fn is_call(inst: &Inst) -> bool {
+    row_of(inst).is_some_and(|row| row.mnemonic == "call")
 }
 
 fn is(inst: &Inst, name: &str) -> bool {
@@ -63,6 +119,7 @@ struct Frame {
     shape: Shape,
     /// Pushed in this order, after the frame pointer.
     saved: Vec<Reg>,
+    needs_table: bool,
     /// Of each local and spill slot, from the start of the outgoing arguments.
     offsets: Vec<u64>,
     outgoing: u64,
@@ -73,39 +130,46 @@ struct Frame {
 
 pub fn lay_out(subtarget: &Subtarget, cx: &mut Lowering, function: &mut Function) {
     (cx.stage, cx.source.origin) = (Stage::Frame, None);
+    let features = subtarget.features;
     let needs_frame = |inst: &Inst| {
-        inst.clobbers.is_some()
-            || inst.operands.iter().any(|operand| matches!(operand, Physical(reg) if CALLEE_SAVED.contains(reg)))
+        is_call(inst)
+            || inst
+                .operands
+                .iter()
+                .any(|operand| matches!(operand, Physical(reg) if callee_saved(features).contains(reg)))
     };
     if function.slots.is_empty() && !subtarget.keeps_frame_pointer && !insts(function).any(needs_frame) {
         return;
     }
     let frame = Frame::new(subtarget, cx, function);
-    let (prologue, epilogue, afterwards) = frame.code(cx, &mut function.symbols);
+    let mut writer =
+        Writer { features, code: Vec::new(), has_pointer: frame.shape.has_pointer, texts: &mut function.symbols };
+    let (epilogue, afterwards) = frame.code(cx, &mut writer);
     for block in &mut function.blocks {
-        let room = Vec::with_capacity(block.insts.len() + prologue.len() + epilogue.len() + 1);
-        for mut inst in std::mem::replace(&mut block.insts, room) {
+        writer.code.reserve(block.insts.len() + epilogue.len() + 1);
+        for mut inst in std::mem::take(&mut block.insts) {
             if let Some(at) = inst.address()
                 && let (Operand::Slot(slot), Imm(offset)) = (inst.operands[at], inst.operands[at + 3])
             {
                 let (base, start) = frame.place(function.slots[slot.0 as usize].kind, frame.offsets[slot.0 as usize]);
                 (inst.operands[at], inst.operands[at + 3]) = (Physical(base), Imm(start + offset));
             }
-            inst = without_idle_sum(inst);
-            let name = row_of(&inst).map_or("", |row| &row.name);
-            let (leaves, grows, origin) = (matches!(name, "RETQ" | "JMP"), name == "SUB.stack", inst.origin);
-            if leaves {
-                block.insts.extend_from_slice(&epilogue);
-            }
-            block.insts.push(if grows { on_stack_pointer("SUB", inst.operands[0], origin) } else { inst });
-            if leaves {
-                block.insts.extend_from_slice(&afterwards);
-            } else if grows && frame.shape.has_base_pointer() {
-                block.insts.push(on_stack_pointer("AND", Imm(-(frame.shape.align as i64)), origin));
+            match row_of(&inst).map_or("", |row| &row.name) {
+                "RET" | "JMP.tail" => {
+                    writer.code.extend(epilogue.iter().cloned().chain([inst]).chain(afterwards.clone()))
+                }
+                "CALL" => writer.call(inst),
+                "CALL.thread" => writer.look_up_thread_local(&inst),
+                "SUB.stack" => {
+                    writer.code.push(writer.on_stack_pointer("SUB", inst.operands[0], inst.origin));
+                    let rounding = writer.on_stack_pointer("AND", Imm(-(frame.shape.align as i64)), inst.origin);
+                    writer.code.extend(frame.shape.base_pointer().map(|_| rounding));
+                }
+                _ => writer.code.push(without_idle_sum(inst)),
             }
         }
+        block.insts = std::mem::take(&mut writer.code);
     }
-    function.blocks[0].insts.splice(0..0, prologue);
 }
 
 /// An address that is only a register is a copy of it.
@@ -116,10 +180,6 @@ fn without_idle_sum(inst: Inst) -> Inst {
         }
         _ => inst,
     }
-}
-
-fn on_stack_pointer(name: &str, amount: Operand, origin: Origin) -> Inst {
-    instruction(name, 8, [Physical(RSP), Physical(RSP), amount], origin)
 }
 
 impl Frame {
@@ -133,33 +193,39 @@ impl Frame {
                 _ => {}
             }
         }
-        written[usize::from(RBX.0)] |= shape.has_base_pointer();
-        let saved: Vec<Reg> = CALLEE_SAVED.into_iter().rev().filter(|reg| written[usize::from(reg.0)]).collect();
+        let (features, word) = (shape.features, u64::from(shape.features.word_bytes()));
+        let uses_table = |inst: &Inst| is(inst, "CALL") && is_through_table(inst.operands[0]);
+        let needs_table =
+            features.has_table_register() && (written[usize::from(RBX.0)] || insts(function).any(uses_table));
+        for reg in shape.base_pointer().into_iter().chain(needs_table.then_some(RBX)) {
+            written[usize::from(reg.0)] = true;
+        }
+        let saved: Vec<Reg> =
+            callee_saved(features).iter().rev().copied().filter(|reg| written[usize::from(reg.0)]).collect();
 
         let ends = function.slots.iter().filter_map(|slot| {
             if let SlotKind::Outgoing(offset) = slot.kind { Some(u64::from(offset) + slot.bytes) } else { None }
         });
         let outgoing = ends.max().unwrap_or(0).next_multiple_of(STACK_ALIGN);
-        let (mut offsets, mut size, mut align) = (vec![0; function.slots.len()], outgoing, 8);
-        for (index, slot) in function
-            .slots
-            .iter()
-            .enumerate()
-            .filter(|&(index, slot)| is_used[index] && matches!(slot.kind, SlotKind::Local | SlotKind::Spill))
-        {
+        let (mut offsets, mut size, mut align) = (vec![0; function.slots.len()], outgoing, word);
+        let of_kinds = |kinds: &'static [SlotKind]| {
+            function.slots.iter().enumerate().filter(|(_, slot)| kinds.contains(&slot.kind))
+        };
+        let own = of_kinds(&[SlotKind::Local, SlotKind::Spill]).chain(of_kinds(&[SlotKind::Guard]));
+        for (index, slot) in own.filter(|&(index, _)| is_used[index]) {
             offsets[index] = size.next_multiple_of(slot.align);
             (size, align) = (offsets[index] + slot.bytes, align.max(slot.align));
         }
-        let calls = insts(function).any(|inst| inst.clobbers.is_some());
-        let pushed = 8 * (1 + saved.len() as u64 + u64::from(shape.has_pointer));
+        let calls = insts(function).any(is_call);
+        let pushed = word * (1 + saved.len() as u64 + u64::from(shape.has_pointer));
         size = match shape.align {
-            STACK_ALIGN if calls || shape.is_dynamic || align == STACK_ALIGN => {
+            STACK_ALIGN if calls || shape.is_dynamic || align > word => {
                 (size + pushed).next_multiple_of(STACK_ALIGN) - pushed
             }
-            STACK_ALIGN => size.next_multiple_of(8),
+            STACK_ALIGN => size.next_multiple_of(word),
             greater => size.next_multiple_of(greater),
         };
-        let is_plain = !shape.is_dynamic && shape.align == STACK_ALIGN && subtarget.has_red_zone;
+        let is_plain = !shape.is_dynamic && shape.align == STACK_ALIGN && subtarget.has_red_zone && word == 8;
         let attempt = (cx.attempt(&RED_ZONE, None))
             .guard("the function calls nothing", !calls, || {
                 format!("it calls {}", if calls { "a function" } else { "nothing" })
@@ -169,97 +235,98 @@ impl Frame {
             });
         let reserved =
             if is_plain && is_used.contains(&true) && size > 0 && cx.decide(attempt).is_some() { 0 } else { size };
-        Self { shape, saved, offsets, outgoing, size, reserved }
+        Self { shape, saved, needs_table, offsets, outgoing, size, reserved }
+    }
+
+    fn word(&self) -> i64 {
+        self.shape.features.word_bytes().into()
     }
 
     fn saved_bytes(&self) -> i64 {
-        8 * self.saved.len() as i64
+        self.word() * self.saved.len() as i64
     }
 
     /// The register and the offset from it at which a slot starts.
     fn place(&self, kind: SlotKind, offset: u64) -> (Reg, i64) {
         let (size, reserved, offset) = (self.size as i64, self.reserved as i64, offset as i64);
         match kind {
-            SlotKind::Incoming(offset) if self.shape.has_pointer => (RBP, 16 + i64::from(offset)),
-            SlotKind::Incoming(offset) => (RSP, reserved + self.saved_bytes() + 8 + i64::from(offset)),
+            SlotKind::Incoming(offset) if self.shape.has_pointer => (RBP, 2 * self.word() + i64::from(offset)),
+            SlotKind::Incoming(offset) => (RSP, reserved + self.saved_bytes() + self.word() + i64::from(offset)),
             SlotKind::Outgoing(offset) => (RSP, offset.into()),
             SlotKind::Dynamic => (RSP, self.outgoing as i64),
-            _ if self.shape.has_base_pointer() => (RBX, offset),
+            _ if let Some(base) = self.shape.base_pointer() => (base, offset),
             _ if self.shape.has_pointer && self.shape.align == STACK_ALIGN => (RBP, offset - size - self.saved_bytes()),
             _ => (RSP, offset - size + reserved),
         }
     }
 
-    /// The prologue, the epilogue, and what tells an unwinder that code after an epilogue has its frame again.
-    fn code(&self, cx: &mut Lowering, texts: &mut Vec<String>) -> (Vec<Inst>, Vec<Inst>, Vec<Inst>) {
+    /// Writes the prologue. Gives the epilogue, and what tells an unwinder that code after it has its frame again.
+    fn code(&self, cx: &mut Lowering, writer: &mut Writer) -> (Vec<Inst>, Option<Inst>) {
+        let label = format!("{}{}$pb", cx.habits.format.private(), cx.number);
         let mut why = |rule: &'static PassRule, text: &dyn Fn() -> String| {
             cx.decide(cx.attempt(rule, None).saying(text)).map_or(Origin::Decision(u32::MAX), |fired| fired.origin())
         };
-        let mut directive = |text: String| {
-            texts.push(text);
-            instruction("CFI", 0, [Operand::Symbol(texts.len() as u32 - 1, 0)], Origin::Decision(u32::MAX))
+        let (has_pointer, word, features) = (self.shape.has_pointer, self.word(), writer.features);
+        let mark = if features.is(Mode::IntelSyntax) { "" } else { "%" };
+        let spelt = |reg| [mark, name(reg, features.word_bytes())].concat();
+        let on = |row, regs: &[Reg], origin| instruction(row, word as u16, regs.iter().copied().map(Physical), origin);
+        let at_depth = |writer: &mut Writer, depth: i64| {
+            (!has_pointer).then(|| writer.marker("CFI", format!("def_cfa_offset {depth}")))
         };
-        let has_pointer = self.shape.has_pointer;
         // The epilogue is gathered backwards, each step beside the one of the prologue that it undoes.
-        let (mut prologue, mut epilogue, mut depth) = (Vec::new(), Vec::new(), 8);
+        let (mut prologue, mut epilogue, mut depth) = (Vec::new(), Vec::new(), word);
         if has_pointer {
             let origin = why(&POINTER, &String::new);
+            depth += word;
             prologue.extend([
-                instruction("PUSH", 8, [Physical(RBP)], origin),
-                directive("def_cfa_offset 16".into()),
-                directive("offset %rbp, -16".into()),
+                on("PUSH", &[RBP], origin),
+                writer.marker("CFI", format!("def_cfa_offset {depth}")),
+                writer.marker("CFI", format!("offset {}, -{depth}", spelt(RBP))),
+                on("MOV.copy", &[RBP, RSP], origin),
+                writer.marker("CFI", format!("def_cfa_register {}", spelt(RBP))),
             ]);
-            prologue.extend([
-                instruction("MOV.copy", 8, [Physical(RBP), Physical(RSP)], origin),
-                directive("def_cfa_register %rbp".into()),
-            ]);
-            epilogue.extend([directive("def_cfa %rsp, 8".into()), instruction("POP", 8, [Physical(RBP)], origin)]);
-            depth += 8;
+            epilogue
+                .extend([writer.marker("CFI", format!("def_cfa {}, {word}", spelt(RSP))), on("POP", &[RBP], origin)]);
         }
         for &reg in &self.saved {
-            let origin = why(&SAVE, &|| format!("the function uses {}", name(reg, 8)));
-            epilogue.extend((!has_pointer).then(|| directive(format!("def_cfa_offset {depth}"))));
-            epilogue.push(instruction("POP", 8, [Physical(reg)], origin));
-            depth += 8;
-            prologue.push(instruction("PUSH", 8, [Physical(reg)], origin));
-            prologue.extend((!has_pointer).then(|| directive(format!("def_cfa_offset {depth}"))));
-            prologue.push(directive(format!("offset %{}, -{depth}", name(reg, 8))));
+            let origin = why(&SAVE, &|| format!("the function uses {}", name(reg, word as u16)));
+            epilogue.extend(at_depth(writer, depth));
+            epilogue.push(on("POP", &[reg], origin));
+            depth += word;
+            prologue.push(on("PUSH", &[reg], origin));
+            prologue.extend(at_depth(writer, depth));
+            prologue.push(writer.marker("CFI", format!("offset {}, -{depth}", spelt(reg))));
         }
         let is_realigned = self.shape.align > STACK_ALIGN;
         if is_realigned {
             let origin = why(&ALIGN, &|| format!("a slot must be at a multiple of {}", self.shape.align));
-            prologue.push(on_stack_pointer("AND", Imm(-(self.shape.align as i64)), origin));
+            prologue.push(writer.on_stack_pointer("AND", Imm(-(self.shape.align as i64)), origin));
         }
         if self.reserved > 0 || is_realigned || self.shape.is_dynamic {
             let origin = why(&RESERVE, &|| {
                 format!("the frame takes {} bytes, {} of them for arguments", self.size, self.outgoing)
             });
-            prologue.extend((self.reserved > 0).then(|| on_stack_pointer("SUB", Imm(self.reserved as i64), origin)));
-            prologue.extend(
-                self.shape
-                    .has_base_pointer()
-                    .then(|| instruction("MOV.copy", 8, [Physical(RBX), Physical(RSP)], origin)),
-            );
-            epilogue.extend((!has_pointer).then(|| directive(format!("def_cfa_offset {depth}"))));
-            depth += self.reserved;
-            prologue.extend((!has_pointer).then(|| directive(format!("def_cfa_offset {depth}"))));
+            let reserved = Imm(self.reserved as i64);
+            prologue.extend((self.reserved > 0).then(|| writer.on_stack_pointer("SUB", reserved, origin)));
+            prologue.extend(self.shape.base_pointer().map(|base| on("MOV.copy", &[base, RSP], origin)));
+            epilogue.extend(at_depth(writer, depth));
+            depth += self.reserved as i64;
+            prologue.extend(at_depth(writer, depth));
             epilogue.push(if is_realigned || self.shape.is_dynamic {
-                let mut restore = instruction(
-                    "LEA",
-                    8,
-                    [Physical(RSP), Physical(RBP), Absent, Imm(1), Imm(-self.saved_bytes())],
-                    origin,
-                );
-                restore.set_address(1);
-                without_idle_sum(restore)
+                without_idle_sum(with_address(on("LEA", &[RSP], origin), 1, RBP, -self.saved_bytes()))
             } else {
-                on_stack_pointer("ADD", Imm(self.reserved as i64), origin)
+                writer.on_stack_pointer("ADD", reserved, origin)
             });
+        }
+        writer.code = prologue;
+        if self.needs_table {
+            writer.find_table(label, why(&TABLE, &String::new));
         }
         epilogue.reverse();
         let afterwards = (!epilogue.is_empty()).then(|| {
-            directive(if has_pointer { "def_cfa %rbp, 16".into() } else { format!("def_cfa_offset {depth}") })
+            at_depth(writer, depth)
+                .unwrap_or_else(|| writer.marker("CFI", format!("def_cfa {}, {}", spelt(RBP), 2 * word)))
         });
-        (prologue, epilogue, afterwards.into_iter().collect())
+        (epilogue, afterwards)
     }
 }

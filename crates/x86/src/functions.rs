@@ -1,7 +1,8 @@
 //! The functions that x86's rules can call.
 
+use crate::address::Reference;
 use crate::condition::{Condition, float_predicate, xop_predicate};
-use crate::features::{Feature, Features};
+use crate::features::{Feature, Features, Mode};
 use crate::table::{named, row};
 use crate::{address, build, shuffle};
 use whyasm_codegen::graph::{FloatPredicate, Predicate, op};
@@ -27,22 +28,31 @@ pub fn all() -> Vec<RuleFunction> {
         memory(cx, access: NodeId) -> NodeId = address::memory(cx, access);
         sum(cx, a: NodeId) -> NodeId = address::sum(cx, a);
         address_terms(cx, a: NodeId) -> u32 = address::terms(cx, a);
-        is_local(cx, a: NodeId) -> bool = address::is_local(&cx.graph, a);
+        is_local(cx, a: NodeId) -> bool = address::is_direct(cx, a);
+        is_position_independent(cx) -> bool = Features::of(cx).is(Mode::PositionIndependent);
         pool(cx, constant: NodeId) -> NodeId = address::pool(cx, constant);
-        got_entry(cx, symbol: NodeId) -> NodeId = address::got_entry(cx, symbol);
+        got_entry(cx, symbol: NodeId) -> NodeId = address::linked(cx, symbol, Reference::Entry, None);
+        thread_block(cx) -> NodeId = address::thread_block(cx);
+        in_thread(cx, variable: NodeId, block: NodeId) -> NodeId = address::linked(cx, variable, Reference::InThread, Some(block));
+        thread_entry(cx, variable: NodeId) -> NodeId = address::linked(cx, variable, Reference::ThreadEntry, None);
+        thread_look_up(cx, variable: NodeId) -> NodeId = address::linked(cx, variable, Reference::ThreadLookUp, None);
         dynamic_area(cx, memory: NodeId) -> NodeId = address::dynamic_area(cx, memory);
         growing(cx, memory: NodeId) -> NodeId = address::growing(cx, memory);
         is_foldable_load(cx, a: NodeId) -> bool = cx.graph[a].op == op::LOAD && cx.is_used_once(a);
 
         // Scalars.
+        word_type(cx) -> Ty = cx.pointer_type();
         shift_count(cx, ty: Ty, amount: NodeId) -> NodeId = shift_count(cx, ty, amount);
         clears_upper_half(cx, a: NodeId) -> bool = clears_upper_half(cx, a);
+        converted(cx, ty: Ty, a: NodeId) -> NodeId = convert_float(cx, ty, a);
         minimum(cx, a: NodeId, b: NodeId) -> NodeId = on_floats(cx, "MIN", cx.graph[a].ty, 0, &[a, b]);
         maximum(cx, a: NodeId, b: NodeId) -> NodeId = on_floats(cx, "MAX", cx.graph[a].ty, 0, &[a, b]);
         round(cx, a: NodeId, mode: i64) -> NodeId = on_floats(cx, "ROUND", cx.graph[a].ty, mode, &[a]);
 
         // Vectors.
         defined_lanes(cx, a: NodeId) -> u32 = cx.graph[a].operands.iter().filter(|&&lane| !cx.graph.is_undefined(lane)).count() as u32;
+        are_adjacent(cx, a: NodeId, b: NodeId) -> bool = address::are_adjacent(&cx.graph, &[a, b]);
+        memory_of_both(cx, a: NodeId, b: NodeId) -> NodeId = address::memory_of_all(cx, &[a, b]);
         is_joined(cx, a: NodeId) -> bool = cx.graph[a].op == op::CONCAT;
         in_register(cx, scalar: NodeId) -> NodeId = build::in_register(cx, scalar);
         insert_half(cx, v: NodeId, half: NodeId, which: i64) -> NodeId = shuffle::insert_half(cx, v, half, which);
@@ -69,6 +79,11 @@ fn on_floats(cx: &mut Lowering, family: &str, ty: Ty, payload: i64, operands: &[
     let from = cx.graph[operands[0]].ty;
     let shape = if from.is_vector() && ty != Ty::FLAGS { 'P' } else { 'S' };
     cx.make(named(&format!("{family}{shape}{}", if from.bits == 32 { 'S' } else { 'D' })), ty, payload, operands)
+}
+
+fn convert_float(cx: &mut Lowering, ty: Ty, a: NodeId) -> NodeId {
+    let from = cx.graph[a].ty;
+    if from == ty { a } else { cx.cast(if from.bits < ty.bits { op::FPEXT } else { op::FPTRUNC }, ty, a) }
 }
 
 fn compare_to_mask(cx: &mut Lowering, predicate: FloatPredicate, a: NodeId, b: NodeId) -> NodeId {
@@ -99,8 +114,8 @@ fn shift_count(cx: &mut Lowering, ty: Ty, mut amount: NodeId) -> NodeId {
 fn clears_upper_half(cx: &Lowering, id: NodeId) -> bool {
     let node = &cx.graph[id];
     let op = if node.op == op::RESULT { cx.graph[node.operands[0]].op } else { node.op };
-    // A scan of zero leaves its destination as it was.
-    op::is_instruction(op) && node.ty == Ty::int(32) && !matches!(row(op).mnemonic, "bsf" | "bsr")
+    // A scan of zero leaves its destination as it was, and so does a swap that succeeds.
+    op::is_instruction(op) && node.ty == Ty::int(32) && !matches!(row(op).mnemonic, "bsf" | "bsr" | "cmpxchg")
 }
 
 fn and_not(cx: &mut Lowering, a: NodeId, b: NodeId) -> NodeId {

@@ -1,10 +1,11 @@
 //! Turns the allocator's moves and swaps into instructions, and leaves only physical registers in the code.
 
 use crate::emit::{Details, instruction};
+use crate::features::Features;
 use crate::registers::VECTOR;
 use whyasm_codegen::mir::{Function, Inst, Opcode, Operand, Origin, VRegInfo};
 
-pub fn expand(function: &mut Function) {
+pub fn expand(features: Features, function: &mut Function) {
     let vregs = &function.vregs;
     for block in &mut function.blocks {
         block.insts.retain(|inst| !matches!(inst.opcode, Opcode::Arguments | Opcode::Undefined));
@@ -20,7 +21,7 @@ pub fn expand(function: &mut Function) {
                     block.insts.splice(next - 1..next, [(a, b), (b, a), (a, b)].map(xor));
                     continue;
                 }
-                (Opcode::Swap(_), &[a, b]) => *inst = instruction("XCHG", 8, [a, b], origin),
+                (Opcode::Swap(_), &[a, b]) => *inst = instruction("XCHG", features.word_bytes(), [a, b], origin),
                 _ => {}
             }
             to_physical(inst);
@@ -43,15 +44,18 @@ fn to_physical(inst: &mut Inst) {
     }
 }
 
-/// A 256-bit spill slot is aligned to only 16 bytes.
+/// What copies, loads and stores so many bytes of a vector register. A 256-bit spill slot is aligned to only 16 bytes.
+pub fn vector_moves(bytes: u16) -> [&'static str; 3] {
+    match bytes {
+        4 => ["MOVAPS.copy", "MOVSS.load", "MOVSS.store"],
+        8 => ["MOVAPS.copy", "MOVSD.load", "MOVSD.store"],
+        16 => ["MOVAPS.copy", "MOVAPS.load", "MOVAPS.store"],
+        _ => ["MOVAPS.copy", "MOVUPS.load", "MOVUPS.store"],
+    }
+}
+
 fn copy(VRegInfo { class, bytes }: VRegInfo, to: Operand, from: Operand, origin: Origin) -> Inst {
-    let [copy, load, store] = match (class, bytes) {
-        (VECTOR, 4) => ["MOVAPS.copy", "MOVSS.load", "MOVSS.store"],
-        (VECTOR, 8) => ["MOVAPS.copy", "MOVSD.load", "MOVSD.store"],
-        (VECTOR, 16) => ["MOVAPS.copy", "MOVAPS.load", "MOVAPS.store"],
-        (VECTOR, _) => ["MOVAPS.copy", "MOVUPS.load", "MOVUPS.store"],
-        _ => ["MOV.copy", "MOV.load", "MOV.store"],
-    };
+    let [copy, load, store] = if class == VECTOR { vector_moves(bytes) } else { ["MOV.copy", "MOV.load", "MOV.store"] };
     let name = match (to, from) {
         (Operand::Slot(_), _) => store,
         (_, Operand::Slot(_)) => load,

@@ -1,7 +1,7 @@
 //! Small changes that depend on which registers were chosen, or on whether the flags are live.
 
 use crate::emit::{Details, instruction};
-use crate::table::{FLAGS, Place, Row, SETS, row_of};
+use crate::table::{FLAGS, Place, Row, SETS, TRANSFERS, row_of};
 use whyasm_codegen::mir::{Function, Inst, Operand, Origin};
 use whyasm_codegen::rewrite::Lowering;
 use whyasm_rules::{NodeId, PassRule, Stage, pass_rules};
@@ -90,7 +90,7 @@ fn is_tested_already(before: &[Inst], test: &Inst) -> bool {
             .iter()
             .zip(&inst.operands)
             .any(|(spec, &operand)| spec.place.is_register() && operand == tested);
-        row.has(FLAGS) || writes || row.name == "XCHG" || row.name == "MOV.imm"
+        row.has(FLAGS) || writes || row.mnemonic == "xchg" || row.name == "MOV.imm"
     };
     let last = before.iter().rev().take(8).filter_map(|inst| Some((inst, row_of(inst)?))).find(matters);
     tested == other
@@ -115,10 +115,11 @@ fn as_address(copy: &Inst, inst: &Inst, row: &Row) -> Option<[Operand; 4]> {
     }
 }
 
-/// A call's sizes are those of its widest result and its widest argument.
 fn clear_upper_halves(cx: &mut Lowering, function: &mut Function) {
-    let is_transfer = |inst: &Inst| row_of(inst).is_some_and(|row| matches!(row.mnemonic, "callq" | "jmp" | "retq"));
-    let after = |is_dirty: bool, inst: &Inst| inst.sizes().main > 16 || is_dirty && !is_transfer(inst);
+    let is_transfer = |inst: &Inst| row_of(inst).is_some_and(|row| row.has(TRANSFERS));
+    let after = |is_dirty: bool, inst: &Inst| {
+        inst.sizes().main > 16 || is_dirty && inst.clobbers.is_none() && !is_transfer(inst)
+    };
     if function.vregs.iter().all(|info| info.bytes <= 16)
         && !function.blocks.iter().flat_map(|block| &block.insts).any(|inst| after(false, inst))
     {

@@ -1,5 +1,6 @@
 //! The registers, numbered as they are encoded, with the vector registers after the general ones.
 
+use crate::features::{Features, Mode};
 use whyasm_codegen::mir::{Reg, RegClass, RegSet, RegisterFile, VRegInfo};
 use whyasm_rules::Ty;
 
@@ -14,11 +15,27 @@ pub const RDI: Reg = Reg(7);
 pub const R8: Reg = Reg(8);
 pub const R9: Reg = Reg(9);
 pub const R11: Reg = Reg(11);
+pub const R15: Reg = Reg(15);
 pub const XMM0: Reg = Reg(16);
+pub const XMM1: Reg = Reg(17);
 
-const CALLER_SAVED: [Reg; 9] = [RAX, RCX, RDX, RSI, RDI, R8, R9, Reg(10), R11];
-/// In the order they are wanted: r12, r13 and rbp make some addresses longer.
-pub const CALLEE_SAVED: [Reg; 6] = [RBX, Reg(14), Reg(15), Reg(12), Reg(13), RBP];
+/// The registers that a call destroys and those that it keeps, each in the order they are wanted: r12, r13 and rbp
+/// make some addresses longer.
+fn general(features: Features) -> [&'static [Reg]; 2] {
+    if features.is(Mode::Bits32) {
+        [&[RAX, RCX, RDX], &[RBX, RSI, RDI, RBP]]
+    } else {
+        [&[RAX, RCX, RDX, RSI, RDI, R8, R9, Reg(10), R11], &[RBX, Reg(14), R15, Reg(12), Reg(13), RBP]]
+    }
+}
+
+pub fn callee_saved(features: Features) -> &'static [Reg] {
+    general(features)[1]
+}
+
+pub fn vectors(features: Features) -> impl Iterator<Item = Reg> {
+    (0..2 * features.word_bytes()).map(xmm)
+}
 
 /// For each size from 1 to 32 bytes.
 const NAMES: [[&str; 16]; 6] = [
@@ -63,16 +80,20 @@ pub fn class_of(ty: Ty) -> VRegInfo {
     }
 }
 
-pub fn destroyed_by_calls() -> RegSet {
-    CALLER_SAVED.into_iter().chain((0..16).map(xmm)).collect()
+pub fn is_name(word: &str) -> bool {
+    NAMES.as_flattened().contains(&word)
 }
 
-pub fn file(reserved: &[Reg]) -> RegisterFile {
-    let mut general = [&CALLER_SAVED[..], &CALLEE_SAVED].concat();
+pub fn destroyed_by_calls(features: Features) -> RegSet {
+    general(features)[0].iter().copied().chain(vectors(features)).collect()
+}
+
+pub fn file(features: Features, reserved: &[Reg]) -> RegisterFile {
+    let mut general = general(features).concat();
     general.retain(|reg| !reserved.contains(reg));
     let classes = vec![
         RegClass { name: "general registers", width: 1, run_align: 1, order: general },
-        RegClass { name: "vector registers", width: 1, run_align: 1, order: (0..16).map(xmm).collect() },
+        RegClass { name: "vector registers", width: 1, run_align: 1, order: vectors(features).collect() },
     ];
-    RegisterFile { classes, callee_saved: CALLEE_SAVED.into_iter().collect() }
+    RegisterFile { classes, callee_saved: callee_saved(features).iter().copied().collect() }
 }

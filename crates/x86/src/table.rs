@@ -3,7 +3,7 @@
 use crate::condition;
 use crate::features::{Feature, Features};
 use crate::lanes::Movement;
-use crate::registers::{RAX, RCX, RDX, XMM0};
+use crate::registers::{RAX, RBX, RCX, RDI, RDX, XMM0, XMM1};
 use rustc_hash::FxHashMap;
 use std::sync::LazyLock;
 use whyasm_codegen::graph::op::FIRST_INSTRUCTION;
@@ -20,8 +20,26 @@ pub const MERGES: u16 = 1 << 6;
 pub const TIED: u16 = 1 << 7;
 pub const IDIOM: u16 = 1 << 8;
 pub const NARROWS: u16 = 1 << 9;
-const TRAITS: [&str; 10] =
-    ["sized", "extends", "flags", "sets", "commutes", "load", "merges", "tied", "idiom", "narrows"];
+pub const LOCKED: u16 = 1 << 10;
+pub const WORD: u16 = 1 << 11;
+pub const TRANSFERS: u16 = 1 << 12;
+const VECTOR: u16 = 1 << 13;
+const TRAITS: [&str; 14] = [
+    "sized",
+    "extends",
+    "flags",
+    "sets",
+    "commutes",
+    "load",
+    "merges",
+    "tied",
+    "idiom",
+    "narrows",
+    "locked",
+    "word",
+    "transfers",
+    "vector",
+];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Place {
@@ -32,6 +50,8 @@ pub enum Place {
     Xmm,
     /// A register that the instruction does not name.
     Implied(Reg),
+    /// A vector register of the instruction's size, which the allocator has no choice of.
+    Pinned(Reg),
     Cl,
     /// `xmm0` under SSE, and any vector register under AVX.
     BlendMask,
@@ -41,7 +61,7 @@ pub enum Place {
     Part,
 }
 
-const PLACES: [(&str, Place); 13] = [
+const PLACES: [(&str, Place); 20] = [
     ("r", Place::General),
     ("s", Place::OwnSize),
     ("r32", Place::General32),
@@ -49,6 +69,13 @@ const PLACES: [(&str, Place); 13] = [
     ("x", Place::Xmm),
     ("rax", Place::Implied(RAX)),
     ("rdx", Place::Implied(RDX)),
+    ("rcx", Place::Implied(RCX)),
+    ("rbx", Place::Implied(RBX)),
+    ("rdi", Place::Implied(RDI)),
+    ("x0", Place::Implied(XMM0)),
+    ("x1", Place::Implied(XMM1)),
+    ("v0", Place::Pinned(XMM0)),
+    ("v1", Place::Pinned(XMM1)),
     ("cl", Place::Cl),
     ("xmm0", Place::BlendMask),
     ("m", Place::Memory),
@@ -63,12 +90,12 @@ impl Place {
     }
 
     pub fn is_vector(self) -> bool {
-        matches!(self, Place::Vector | Place::Xmm | Place::BlendMask)
+        matches!(self, Place::Vector | Place::Xmm | Place::BlendMask | Place::Pinned(_) | Place::Implied(XMM0 | XMM1))
     }
 
     pub fn fixed(self, features: Features) -> Option<Reg> {
         match self {
-            Place::Implied(reg) => Some(reg),
+            Place::Implied(reg) | Place::Pinned(reg) => Some(reg),
             Place::Cl => Some(RCX),
             Place::BlendMask if !features.has(Feature::Avx) => Some(XMM0),
             _ => None,
@@ -191,10 +218,9 @@ fn read_family(line: &'static str) -> Option<Vec<Row>> {
                 .map(|word| read_spec(word, lane_bytes))
                 .collect::<Option<_>>()
         };
-        let (mnemonic, form) = name.split_at(name.find('.').unwrap_or(name.len()));
         Some(Row {
-            name: mnemonic.replace('%', "").to_uppercase() + form,
-            mnemonic,
+            name: rule_name(name),
+            mnemonic: name.split('.').next()?,
             description: description.replace("{}", lane_bits),
             lane_bytes,
             results: specs(results)?,
@@ -206,7 +232,8 @@ fn read_family(line: &'static str) -> Option<Vec<Row>> {
             movement,
             features: [feature(narrow)?, feature(wide)?],
             traits: bits,
-            has_vectors: shape.split([' ', '+', '~']).any(|place| matches!(place, "v" | "x")),
+            has_vectors: shape.split([' ', '+', '~']).any(|place| matches!(place, "v" | "x" | "v0"))
+                || bits & VECTOR != 0,
         })
     };
     names.split_whitespace().map(read_row).collect()
@@ -231,6 +258,16 @@ pub fn named(name: &str) -> Op {
     Op(FIRST_INSTRUCTION + TABLE.numbers.get(name).copied().unwrap_or(0))
 }
 
+/// The instruction that the table calls `name`.
+pub fn find(name: &str) -> Option<Op> {
+    TABLE.numbers.get(&rule_name(name)).map(|number| Op(FIRST_INSTRUCTION + number))
+}
+
+fn rule_name(name: &str) -> String {
+    let (mnemonic, form) = name.split_at(name.find('.').unwrap_or(name.len()));
+    mnemonic.replace('%', "").to_uppercase() + form
+}
+
 /// The first row: a memory operand.
 pub const ADDRESS: Op = Op(FIRST_INSTRUCTION);
 
@@ -253,8 +290,9 @@ impl Row {
         features.has(Feature::Avx) && self.has_vectors
     }
 
-    pub fn is_tied(&self, features: Features) -> bool {
-        self.operands.first().is_some_and(|spec| spec.is_tied) && (self.has(TIED) || !self.is_vex(features))
+    /// The operand that the result overwrites.
+    pub fn tied(&self, features: Features) -> Option<usize> {
+        self.operands.iter().position(|spec| spec.is_tied).filter(|_| self.has(TIED) || !self.is_vex(features))
     }
 
     /// `types` are those of the node and then of its operands.
@@ -263,12 +301,21 @@ impl Row {
         let first = |wanted: fn(Place) -> bool| {
             places().find(|&(place, _)| wanted(place)).map(|(_, ty)| ty.bytes().min(32) as u16)
         };
-        let main = first(|place| place == Place::Vector)
+        let main = first(|place| matches!(place, Place::Vector | Place::Pinned(_)))
             .map(|bytes| bytes.max(16))
             .or(first(|place| matches!(place, Place::General | Place::Implied(_))));
         Sizes {
             main: main.unwrap_or(4),
             own: first(|place| matches!(place, Place::OwnSize | Place::Memory)).unwrap_or(0),
+        }
+    }
+
+    /// How much an operand that can only be memory reads or writes.
+    pub fn memory_bytes(&self, sizes: Sizes) -> u16 {
+        match self.mnemonic {
+            "lea" => 0,
+            _ if self.lane_bytes > 0 && !self.mnemonic.contains("mask") => self.lane_bytes,
+            _ => sizes.own.max(1),
         }
     }
 

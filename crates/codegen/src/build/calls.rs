@@ -8,8 +8,8 @@ use crate::graph::{Access, CallSite, Operands, op};
 use crate::mir::SlotKind;
 use smallvec::SmallVec;
 use whyasm_ir::{
-    Call, ConstKind, Diagnostic, DiagnosticKind, Flags, InstId, InstKind, Param, Signature, SymbolId, SymbolKind, Tail,
-    Type, TypeId, Value,
+    Call, ConstKind, Diagnostic, DiagnosticKind, Flags, InstKind, Param, Signature, SymbolId, SymbolKind, Tail, Type,
+    TypeId, Value,
 };
 use whyasm_rules::{NodeId, Op, Ty, pass_rules};
 
@@ -17,20 +17,38 @@ pass_rules! {
     CALL = required Build "call.convention" "A call puts its arguments in the registers and stack slots that the calling convention names, and finds its results likewise.";
     RETURN = required Build "call.return" "A function puts its result where the calling convention says, and returns to its caller.";
     HIDDEN = required Build "call.hidden-result" "A result that does not fit the result registers is written through a pointer that the caller passes first.";
-    TAIL = optional Build "call.tail" "A call whose result is returned at once becomes a jump, and the callee returns to this function's caller.";
 }
 
 type Passings = SmallVec<[Passing; 1]>;
 
 /// Where everything in a signature goes.
-struct Plan {
+pub(super) struct Plan {
     /// For each parameter, how its members are passed. One that is `byval` has none.
     params: Vec<Passings>,
-    parts: Vec<Part>,
-    placement: Placement,
+    pub parts: Vec<Part>,
+    pub placement: Placement,
     result: Passings,
     /// Absent if the result goes through a hidden pointer, which is then the first part.
-    result_locations: Option<Vec<Location>>,
+    pub result_locations: Option<Vec<Location>>,
+    pub popped_bytes: u32,
+}
+
+impl Plan {
+    /// Where the arguments on the stack end.
+    pub fn stack_bytes(&self) -> u32 {
+        let end = |(part, location): (&Part, &Location)| match *location {
+            Location::Stack(offset, _) => offset + part.byval.map_or(part.ty.bytes(), |(bytes, _)| bytes as u32),
+            _ => 0,
+        };
+        self.parts.iter().zip(&self.placement.locations).map(end).max().unwrap_or(0)
+    }
+}
+
+/// A call whose results have yet to be fetched.
+pub(super) struct Pending {
+    plan: Plan,
+    call: NodeId,
+    hidden: Option<(NodeId, Access)>,
 }
 
 fn all_parts(passings: &[Passing]) -> SmallVec<[Part; 2]> {
@@ -38,7 +56,7 @@ fn all_parts(passings: &[Passing]) -> SmallVec<[Part; 2]> {
 }
 
 impl<'a> Builder<'a, '_> {
-    fn convention(&self, name: Option<&str>) -> Built<&'a dyn Convention> {
+    pub(super) fn convention(&self, name: Option<&str>) -> Built<&'a dyn Convention> {
         self.cx
             .target
             .convention(name)
@@ -50,12 +68,21 @@ impl<'a> Builder<'a, '_> {
             return Err(Diagnostic::unsupported(format_args!("the attribute `{attribute}`")).at(param.span));
         }
         let is_member = matches!(self.module.types[param.ty], Type::Struct { .. } | Type::Array { .. });
-        let members = self.members(param.ty).map_err(|fault| fault.at(param.span))?;
+        let members = self.stated_members(param.ty).map_err(|fault| fault.at(param.span))?;
         let refusal = |ty| convention.refusal(ty).or_else(|| convention.result_refusal(ty).filter(|_| is_result));
         if let Some(reason) = members.iter().find_map(|&(ty, _)| refusal(ty)) {
             return Err(Diagnostic::unsupported(reason).at(param.span));
         }
-        Ok(members.iter().map(|&(ty, _)| Passing::new(convention, ty, param.extension, is_result, is_member)).collect())
+        let passing = |&(ty, _): &(Ty, u64)| {
+            let refusal = || Diagnostic::unsupported(format_args!("passing a {ty}")).at(param.span);
+            let mut passing = match self.cx.is_soft(ty) {
+                true => Passing::soft(convention, ty, is_result, is_member).ok_or_else(refusal)?,
+                false => Passing::new(convention, ty, param.extension, is_result, is_member),
+            };
+            passing.is_inreg = param.inreg;
+            Ok(passing)
+        };
+        members.iter().map(passing).collect()
     }
 
     fn pointer_passing(&self, convention: &dyn Convention) -> Passing {
@@ -63,14 +90,16 @@ impl<'a> Builder<'a, '_> {
     }
 
     /// `is_unread` takes the index of a parameter.
-    fn plan(&self, signature: &Signature, is_unread: impl Fn(usize) -> bool) -> Built<Plan> {
+    pub(super) fn plan(&self, signature: &Signature, is_unread: impl Fn(usize) -> bool) -> Built<Plan> {
         let convention = self.convention(signature.convention.as_deref())?;
         let result = self.passings(convention, &signature.result, true)?;
         let result_locations = convention.place_results(&all_parts(&result));
         let pointer = || self.pointer_passing(convention).parts();
         let (mut params, mut parts) =
             (Vec::with_capacity(signature.params.len()), Vec::with_capacity(2 * signature.params.len()));
-        parts.extend(pointer().filter(|_| result_locations.is_none()));
+        parts.extend(
+            pointer().filter(|_| result_locations.is_none()).map(|part| Part { is_result_address: true, ..part }),
+        );
         let mut byval_bytes = 0u64;
         for (index, param) in signature.params.iter().enumerate() {
             let mut passings = self.passings(convention, param, false)?;
@@ -81,10 +110,10 @@ impl<'a> Builder<'a, '_> {
                 parts.extend(pointer().map(|part| Part { byval: Some(byval), ..part }));
                 passings.clear();
             }
-            let (is_inreg, is_unread) = (param.inreg, is_unread(index));
-            passings
-                .iter()
-                .for_each(|passing| parts.extend(passing.parts().map(|part| Part { is_inreg, is_unread, ..part })));
+            let (is_unread, is_result_address) = (is_unread(index), param.sret);
+            passings.iter().for_each(|passing| {
+                parts.extend(passing.parts().map(|part| Part { is_unread, is_result_address, ..part }))
+            });
             params.push(passings);
         }
         if byval_bytes > MAX_FRAME_BYTES {
@@ -94,10 +123,10 @@ impl<'a> Builder<'a, '_> {
             ));
         }
         let placement = convention.place_arguments(&parts, signature.variadic);
-        Ok(Plan { params, parts, placement, result, result_locations })
+        Ok(Plan { popped_bytes: convention.popped_bytes(&parts), params, parts, placement, result, result_locations })
     }
 
-    fn plan_call(&self, call: &Call) -> Built<Plan> {
+    pub(super) fn plan_call(&self, call: &Call) -> Built<Plan> {
         if !self.cx.habits.makes_calls {
             return Err(Diagnostic::unsupported("a call of another function, on this target,"));
         }
@@ -132,6 +161,10 @@ impl<'a> Builder<'a, '_> {
         convention
             .admit(self.cx, &all_parts(&plan.result), true)
             .map_err(|(_, fault)| fault.at(signature.result.span))?;
+        (self.incoming_bytes, self.popped_bytes) = (plan.stack_bytes(), plan.popped_bytes);
+        // Only a `musttail` call writes over the arguments.
+        let is_forced = |kind: &InstKind| matches!(kind, InstKind::Call(call) if call.tail == Tail::Must);
+        let may_change = self.incoming_bytes > 0 && self.body.insts.iter().any(|inst| is_forced(&inst.kind));
         let receive = |(part, location): (&Part, &Location)| match (*location, part.byval) {
             _ if part.is_unread => self.cx.poison(part.ty),
             (Location::Register(reg), _) => self.cx.intern(op::ARGUMENT, part.ty, reg.0.into(), &[]),
@@ -139,11 +172,9 @@ impl<'a> Builder<'a, '_> {
                 self.cx.stack_slot(SlotKind::Incoming(offset), bytes, align.into())
             }
             (Location::Stack(offset, align), None) => {
-                let (slot, never_changes) = (
-                    self.cx.stack_slot(SlotKind::Incoming(offset), part.ty.bytes().into(), align.into()),
-                    self.cx.none(),
-                );
-                self.cx.load(part.ty, self.cx.stack_access(align.into()), never_changes, slot, 0)
+                let slot = self.cx.stack_slot(SlotKind::Incoming(offset), part.ty.bytes().into(), align.into());
+                let memory = if may_change { self.memory } else { self.cx.none() };
+                self.cx.load(part.ty, self.cx.stack_access(align.into()), memory, slot, 0)
             }
             (Location::Pushed, _) => self.cx.misuse(part.ty, "way to receive a pushed argument".into()),
         };
@@ -162,7 +193,7 @@ impl<'a> Builder<'a, '_> {
             }
             self.params.push(members);
         }
-        Ok(())
+        self.receive_variadic(&plan.placement.locations)
     }
 
     pub(super) fn ret(&mut self, value: Option<Value>) -> Built<()> {
@@ -185,10 +216,12 @@ impl<'a> Builder<'a, '_> {
             members.push(address);
             result.push(self.pointer_passing(convention));
         }
+        self.check_protector()?;
         let mut values = Vec::new();
         result.iter().zip(members).for_each(|(&passing, member)| self.cx.cut(passing, member, &mut values));
         let locations = convention.place_results(&all_parts(&result)).unwrap_or_default();
-        let (mut operands, mut site) = (Operands::from_elem(self.memory, 1), CallSite::default());
+        let (mut operands, mut site) =
+            (Operands::from_elem(self.memory, 1), CallSite { popped: self.popped_bytes, ..CallSite::default() });
         for (&value, location) in values.iter().zip(locations).rev() {
             if let Location::Register(reg) = location {
                 operands.insert(1, value);
@@ -215,20 +248,20 @@ impl<'a> Builder<'a, '_> {
         self.memory = call.unwrap_or(self.memory);
     }
 
-    fn direct_callee(&self, call: &Call) -> Option<SymbolId> {
+    pub(super) fn direct_callee(&self, call: &Call) -> Option<SymbolId> {
         let Value::Const(id) = call.callee else { return None };
         if let ConstKind::Address(symbol) = self.module.constant(id).kind { Some(symbol) } else { None }
     }
 
-    fn intrinsic_name(&self, call: &Call) -> Option<String> {
+    pub(super) fn intrinsic_name(&self, call: &Call) -> Option<String> {
         self.direct_callee(call)
             .map(|symbol| &self.module.symbol(symbol).name)
             .filter(|name| name.starts_with("llvm."))
             .cloned()
     }
 
-    /// The operands and site of a call. `hidden` is the address for a result that needs one.
-    fn prepare(&mut self, call: &Call, plan: &Plan, hidden: Option<NodeId>) -> Built<(Vec<NodeId>, CallSite)> {
+    /// The callee, and the parts of the arguments. `hidden` is the address for a result that needs one.
+    pub(super) fn prepare(&mut self, call: &Call, plan: &Plan, hidden: Option<NodeId>) -> Built<(NodeId, Vec<NodeId>)> {
         let callee = match self.direct_callee(call) {
             Some(symbol) => {
                 let kind = &self.module.symbol(symbol).kind;
@@ -263,31 +296,43 @@ impl<'a> Builder<'a, '_> {
             }
             passings.iter().zip(members).for_each(|(&passing, member)| self.cx.cut(passing, member, &mut values));
         }
-        Ok(self.cx.pass_arguments(self.memory, callee, &values, &plan.placement))
+        Ok((callee, values))
     }
 
     pub(super) fn call(&mut self, call: &Call, ty: TypeId, flags: Flags) -> Built<Members> {
         if let Some(name) = self.intrinsic_name(call) {
-            return self.intrinsic(&name, call, ty, flags);
+            return self.call_intrinsic(&name, call, ty, flags);
         }
+        if self.empty_assembly(call).is_some() {
+            return self.hide_values(call, ty);
+        }
+        let pending = self.start_call(call, ty)?;
+        self.finish_call(pending, ty)
+    }
+
+    pub(super) fn start_call(&mut self, call: &Call, ty: TypeId) -> Built<Pending> {
         let plan = self.plan_call(call)?;
-        let Some(locations) = &plan.result_locations else {
+        let hidden = plan.result_locations.is_none().then(|| {
             _ = self.cx.decide(self.cx.attempt(&HIDDEN, None));
             let access = self.access(ty, None, false, self.layout.stack_space);
-            let slot =
-                self.cx.stack_slot(SlotKind::Local, self.layout.alloc_size(&self.module.types, ty), access.align);
-            let (operands, site) = self.prepare(call, &plan, Some(slot))?;
-            self.add_call(&CALL, op::CALL, site, &operands);
-            return self.load(ty, access, slot);
-        };
-        let (operands, mut site) = self.prepare(call, &plan, None)?;
-        let parts = all_parts(&plan.result);
+            (self.cx.stack_slot(SlotKind::Local, self.layout.alloc_size(&self.module.types, ty), access.align), access)
+        });
+        let (callee, values) = self.prepare(call, &plan, hidden.map(|(slot, _)| slot))?;
+        let (operands, site) = self.cx.pass_arguments(self.memory, callee, &values, &plan.placement);
         let in_register = |(part, location): (&Part, &Location)| {
             if let Location::Register(reg) = *location { Some((reg, part.ty)) } else { None }
         };
-        site.results = parts.iter().zip(locations).filter_map(in_register).collect();
-        self.add_call(&CALL, op::CALL, site, &operands);
-        let (call, mut registers) = (self.memory, 0..);
+        let locations = plan.result_locations.iter().flatten();
+        let results = all_parts(&plan.result).iter().zip(locations).filter_map(in_register).collect();
+        self.add_call(&CALL, op::CALL, CallSite { results, popped: plan.popped_bytes, ..site }, &operands);
+        Ok(Pending { plan, call: self.memory, hidden })
+    }
+
+    pub(super) fn finish_call(&mut self, Pending { plan, call, hidden }: Pending, ty: TypeId) -> Built<Members> {
+        if let Some((slot, access)) = hidden {
+            return self.load(ty, access, slot);
+        }
+        let (parts, locations, mut registers) = (all_parts(&plan.result), plan.result_locations.iter().flatten(), 0..);
         let receive = |(part, &location): (&Part, &Location)| {
             if location != Location::Pushed {
                 return self.cx.intern(op::RESULT, part.ty, registers.next().unwrap_or(0), &[call]);
@@ -301,49 +346,16 @@ impl<'a> Builder<'a, '_> {
         Ok(plan.result.iter().map(|&passing| self.cx.uncut(passing, &mut values)).collect())
     }
 
-    /// Ends the block with a jump to the callee, if the call at `index` allows it.
-    pub(super) fn tail_call(&mut self, index: u32, call: &Call) -> Built<bool> {
-        let is_returned = |value: Option<Value>| value.is_none_or(|value| value == Value::Inst(InstId(index)));
-        let is_last = matches!(self.body.insts[index as usize + 1].kind, InstKind::Ret(value) if is_returned(value));
-        if call.tail == Tail::No || call.tail == Tail::May && !is_last || self.intrinsic_name(call).is_some() {
-            return Ok(false);
-        }
-        let plan = self.plan_call(call)?;
-        let on_stack =
-            plan.placement.locations.iter().filter(|location| matches!(location, Location::Stack(..))).count();
-        let own = self.function.signature.result.extension;
-        let in_registers = plan.result_locations.as_ref().is_some_and(|places| !places.contains(&Location::Pushed));
-        let same_result = is_last
-            && in_registers
-            && self.result_address.is_none()
-            && (own.is_none() || own == call.signature.result.extension);
-        let is_allowed = self.function.attribute("disable-tail-calls") != Some("true") || call.tail == Tail::Must;
-        let attempt = (self.cx.attempt(&TAIL, None))
-            .guard("the function allows tail calls", is_allowed, || format!("disable-tail-calls is {}", !is_allowed))
-            .guard("every argument goes in a register", on_stack == 0, || format!("{on_stack} go on the stack"))
-            .guard("the callee leaves the result as this function must", same_result, || {
-                if same_result { "it does".into() } else { "the result is extended, or goes through memory".into() }
-            });
-        if call.tail == Tail::Must && !(attempt.passed && self.cx.is_on(&TAIL)) {
-            return Err(Diagnostic::unsupported(
-                "a `musttail` call with arguments or a result in memory, or with call.tail off,",
-            ));
-        }
-        let Some(fired) = self.cx.decide(attempt) else { return Ok(false) };
-        let (operands, site) = self.prepare(call, &plan, None)?;
-        self.cx.source.decision = fired.decision;
-        self.memory = self.cx.add_call(op::TAIL_CALL, Ty::MEMORY, site, &operands);
-        self.leave([]);
-        Ok(true)
-    }
-
     /// Calls a function of the C library for its effect.
     pub(super) fn call_library(&mut self, name: &str, arguments: &[NodeId]) -> Built<()> {
         let convention = self.convention(None)?;
-        let (values, placement) = self.cx.place_runtime_arguments(convention, arguments);
-        let callee = self.cx.runtime_symbol(name);
-        let (operands, site) = self.cx.pass_arguments(self.memory, callee, &values, &placement);
-        self.add_call(&CALL, op::CALL, site, &operands);
+        let (memory, typed): (_, Vec<_>) =
+            (self.memory, arguments.iter().map(|&value| (value, self.type_at(value))).collect());
+        let called = self.cx.fire(self.cx.attempt(&CALL, None), |cx| {
+            cx.call_after(convention, memory, name, &typed, None).map_or(memory, |(call, _)| call)
+        });
+        let refusal = || Diagnostic::unsupported(format_args!("a call of `{name}`"));
+        self.memory = called.filter(|&call| call != memory).ok_or_else(refusal)?;
         Ok(())
     }
 }

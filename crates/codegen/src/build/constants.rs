@@ -2,7 +2,7 @@
 
 use super::{Builder, Built, Members};
 use crate::graph::{Symbol, op};
-use crate::symbols::symbol_name;
+use crate::symbols::Format;
 use smallvec::smallvec;
 use whyasm_ir::{ConstId, ConstKind, Diagnostic, Flags, Linkage, SymbolId, Type};
 use whyasm_rules::{NodeId, Ty};
@@ -42,9 +42,12 @@ impl Builder<'_, '_> {
                 if let Some(address) = self.cx.target.place_variable(self.cx, self.module, self.module.symbol(symbol)) {
                     return Ok(smallvec![address?]);
                 }
+                let op = if self.module.symbol(symbol).thread_local { op::THREAD_LOCAL } else { op::SYMBOL };
                 let symbol = self.symbol(symbol)?;
-                self.cx.intern(op::SYMBOL, self.ty(constant.ty)?, symbol.into(), &[])
+                self.cx.intern(op, self.ty(constant.ty)?, symbol.into(), &[])
             }
+            &ConstKind::BlockAddress(number) => self.cx.int(self.ty(constant.ty)?, number.into()),
+            ConstKind::EmptyAssembly(_) => return Err(Diagnostic::unsupported("inline assembly as a value")),
             ConstKind::Expression(kind) => return self.instruction(kind, constant.ty, Flags::default(), false),
             ConstKind::Other(name) => return Err(Diagnostic::unsupported(format_args!("`{name}`"))),
         };
@@ -65,10 +68,13 @@ impl Builder<'_, '_> {
 
     pub(super) fn symbol(&mut self, id: SymbolId) -> Built<u32> {
         let symbol = self.module.symbol(id);
-        if symbol.thread_local {
+        if symbol.thread_local && !self.cx.habits.has_thread_locals {
             return Err(Diagnostic::unsupported(format_args!("the thread-local variable @{}", symbol.name)));
         }
-        let is_local = symbol.dso_local && symbol.linkage != Linkage::ExternWeak;
-        Ok(self.cx.graph.intern_symbol(Symbol { name: symbol_name(symbol), is_local }))
+        let format = self.cx.habits.format;
+        // Mach-O binds each reference to the file's own definition, unless that is weak.
+        let is_bound = format == Format::MachO && symbol.is_defined() && symbol.linkage == Linkage::External;
+        let is_local = symbol.dso_local && symbol.linkage != Linkage::ExternWeak || is_bound;
+        Ok(self.cx.graph.intern_symbol(Symbol { name: format.symbol_name(symbol), is_local }))
     }
 }

@@ -1,6 +1,6 @@
 //! Products and quotients of fixed-point numbers.
 
-use super::Builder;
+use super::{Builder, Built};
 use crate::graph::{Predicate, op};
 use whyasm_ir::{BinaryOp, Flags};
 use whyasm_rules::{NodeId, pass_rules};
@@ -18,7 +18,7 @@ pub(super) struct Fixed {
 
 impl Builder<'_, '_> {
     /// `scale` bits lie after the point. What is lost is rounded down.
-    pub(super) fn fixed_point(&mut self, kind: Fixed, a: NodeId, b: NodeId, scale: i64) -> NodeId {
+    pub(super) fn fixed_point(&mut self, kind: Fixed, a: NodeId, b: NodeId, scale: i64) -> Built<NodeId> {
         _ = self.cx.decide(self.cx.attempt(&FIXED, None));
         let (ty, extension) = (self.type_at(a), if kind.signed { op::SEXT } else { op::ZEXT });
         // The least number over -1 needs one bit more than its dividend.
@@ -26,7 +26,7 @@ impl Builder<'_, '_> {
         let [a, b] = [a, b].map(|value| self.cx.resize(extension, bits, value));
         let mut exact = if kind.divides {
             let raised = self.cx.binary_with(op::SHL, a, scale);
-            self.floor_quotient(kind.signed, raised, b)
+            self.floor_quotient(kind.signed, raised, b)?
         } else {
             let product = self.cx.binary(op::MUL, a, b);
             self.cx.binary_with(if kind.signed { op::ASHR } else { op::LSHR }, product, scale)
@@ -40,19 +40,20 @@ impl Builder<'_, '_> {
                 exact = self.cx.binary(op::SMAX, exact, least);
             }
         }
-        self.cx.cast(op::TRUNC, ty, exact)
+        Ok(self.cx.cast(op::TRUNC, ty, exact))
     }
 
-    fn floor_quotient(&mut self, signed: bool, a: NodeId, b: NodeId) -> NodeId {
-        let quotient = self.binary(if signed { BinaryOp::SDiv } else { BinaryOp::UDiv }, a, b, Flags::default());
+    fn floor_quotient(&mut self, signed: bool, a: NodeId, b: NodeId) -> Built<NodeId> {
+        let division = if signed { BinaryOp::SDiv } else { BinaryOp::UDiv };
+        let quotient = self.arithmetic(division, self.type_at(a), a, b, Flags::default())?;
         if !signed {
-            return quotient;
+            return Ok(quotient);
         }
         let cx = &mut *self.cx;
         let (back, signs) = (cx.binary(op::MUL, quotient, b), cx.binary(op::XOR, a, b));
         let (is_cut, is_negative) = (cx.compare(Predicate::NE, back, a), cx.compare_with(Predicate::SLT, signs, 0));
         let is_high = cx.binary(op::AND, is_cut, is_negative);
         let step = cx.cast(op::SEXT, cx.graph[a].ty, is_high);
-        cx.binary(op::ADD, quotient, step)
+        Ok(cx.binary(op::ADD, quotient, step))
     }
 }

@@ -23,11 +23,11 @@ impl Builder<'_, '_> {
         let node = match *kind {
             InstKind::Binary(operator, a, b) => {
                 let (a, b) = (self.single(a)?, self.single(b)?);
-                self.binary(operator, a, b, flags)
+                self.arithmetic(operator, self.stated_type(ty)?, a, b, flags)?
             }
             InstKind::FNeg(a) => {
                 let a = self.single(a)?;
-                self.cx.cast(op::FNEG, self.type_at(a), a)
+                self.float_operation(op::FNEG, self.stated_type(ty)?, &[a])?
             }
             InstKind::Freeze(a) => {
                 return Ok(self.value(a)?.iter().map(|&a| self.cx.cast(op::FREEZE, self.type_at(a), a)).collect());
@@ -36,16 +36,16 @@ impl Builder<'_, '_> {
                 let (pointer, _) = (self.single(a)?, self.ty(ty)?);
                 self.cast_pointer(pointer, self.space_of(self.type_of(a)), self.space_of(ty))
             }
-            InstKind::Cast(cast, a) => self.cast(cast, a, self.ty(ty)?, flags)?,
+            InstKind::Cast(cast, a) => self.cast(cast, a, self.stated_type(ty)?, flags)?,
             InstKind::ICmp(predicate, a, b) => {
                 let (a, b) = (self.single(a)?, self.single(b)?);
                 self.cx.compare(predicate.into(), a, b)
             }
             InstKind::FCmp(predicate, a, b) => {
-                let operands = [self.single(a)?, self.single(b)?];
+                let (compared, a, b) = (self.stated_type(self.type_of(a))?, self.single(a)?, self.single(b)?);
                 match predicate as i64 {
                     outcomes @ (0 | 15) => self.cx.int(self.ty(ty)?, outcomes),
-                    outcomes => self.cx.make(op::FCMP, self.ty(ty)?, outcomes, &operands),
+                    outcomes => self.compare_floats(outcomes, compared, a, b)?,
                 }
             }
             InstKind::Select(condition, a, b) => {
@@ -107,27 +107,38 @@ impl Builder<'_, '_> {
             InstKind::GetElementPtr { source, base, ref indices } => {
                 self.element_address(self.ty(ty)?, source, base, indices)?
             }
+            InstKind::Atomic(ref atomic) => return self.atomic(atomic, ty),
+            InstKind::VaArg(list) => self.next_argument(list, ty)?,
             InstKind::Call(ref call) => return self.call(call, ty, flags),
             _ => return Err(Diagnostic::unsupported("this instruction in a constant")),
         };
         Ok(smallvec![node])
     }
 
-    pub(super) fn binary(&mut self, operator: BinaryOp, a: NodeId, b: NodeId, flags: Flags) -> NodeId {
+    pub(super) fn arithmetic(
+        &mut self,
+        operator: BinaryOp,
+        ty: Ty,
+        a: NodeId,
+        b: NodeId,
+        flags: Flags,
+    ) -> Built<NodeId> {
         let op = BINARY[operator as usize];
+        if self.cx.is_soft(ty) {
+            return self.float_operation(op, ty, &[a, b]);
+        }
         let widest = if self.cx.habits.has_runtime { self.cx.habits.runtime_bits } else { 64 };
         if matches!(op, op::UDIV | op::SDIV | op::UREM | op::SREM) && self.type_at(a).bits > widest
             || op == op::FREM && !self.cx.habits.has_runtime
         {
-            let ty = self.type_at(a);
             let divide = |lane| {
                 let (a, b) = (self.cx.extract(a, lane), self.cx.extract(b, lane));
                 if op == op::FREM { self.long_remainder(a, b) } else { self.long_division(op, a, b) }
             };
             let lanes: Vec<_> = (0..ty.lanes()).map(divide).collect();
-            return self.cx.assemble(ty, &lanes);
+            return Ok(self.cx.assemble(ty, &lanes));
         }
-        self.cx.make(op, self.type_at(a), (flags.0 & Flags::FAST.0).into(), &[a, b])
+        Ok(self.cx.make(op, ty, (flags.0 & Flags::FAST.0).into(), &[a, b]))
     }
 
     pub(super) fn cast_pointer(&mut self, pointer: NodeId, from: u32, to: u32) -> NodeId {
@@ -136,11 +147,12 @@ impl Builder<'_, '_> {
     }
 
     fn cast(&mut self, cast: CastOp, value: Value, ty: Ty, flags: Flags) -> Built<NodeId> {
-        let value = self.single(value)?;
+        let (from, value) = (self.stated_type(self.type_of(value))?, self.single(value)?);
         Ok(match CASTS[cast as usize] {
             op::ZEXT => self.cx.resize(op::ZEXT, ty.bits, value),
-            op::UITOFP if flags.has(Flags::NNEG) => self.cx.cast(op::SITOFP, ty, value),
-            op => self.cx.cast(op, ty, value),
+            op::UITOFP if flags.has(Flags::NNEG) => self.convert(op::SITOFP, value, from, ty)?,
+            op @ (op::TRUNC | op::SEXT | op::BITCAST) => self.cx.cast(op, self.held(ty), value),
+            op => self.convert(op, value, from, ty)?,
         })
     }
 

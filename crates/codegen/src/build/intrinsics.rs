@@ -218,7 +218,7 @@ const INTRINSICS: &[(&str, Meaning)] = {
 };
 
 /// The name without `llvm.` and the types that it ends in: `v4i32`, `p0`, `f64`.
-fn base_name(name: &str) -> &str {
+pub(super) fn base_name(name: &str) -> &str {
     let is_type = |word: &str| {
         word.strip_prefix(['i', 'f', 'v', 'p']).is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
     };
@@ -227,6 +227,13 @@ fn base_name(name: &str) -> &str {
         name = rest;
     }
     name
+}
+
+/// The operation of an intrinsic that is just one.
+pub(super) fn plain_operation(base: &str) -> Option<Op> {
+    INTRINSICS
+        .iter()
+        .find_map(|row| if let (true, Meaning::Plain(op)) = (row.0 == base, row.1) { Some(op) } else { None })
 }
 
 impl Builder<'_, '_> {
@@ -296,7 +303,7 @@ impl Builder<'_, '_> {
             }
             (Meaning::FixedPoint(kind), &[ty], &[a, b, scale]) if ty.is_int() && types[..2] == [ty; 2] => {
                 let scale = self.cx.graph.constant(scale).filter(|scale| (0..=ty.bits.into()).contains(scale));
-                scale.map(|scale| smallvec![self.fixed_point(kind, a, b, scale)])
+                scale.map(|scale| self.fixed_point(kind, a, b, scale)).transpose()?.map(|value| smallvec![value])
             }
             (Meaning::Move(kind), results, arguments) => self.move_lanes(kind, results, arguments),
             (Meaning::Reduce(op @ (op::FADD | op::FMUL)), _, &[start, vector]) => {

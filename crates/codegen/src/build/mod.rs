@@ -1,24 +1,34 @@
 //! Builds a function's value graph from its IR. Aggregates become their members, and pointers become integers.
 
+mod atomics;
 mod calls;
 mod constants;
+mod context;
 mod control;
 mod division;
+mod exceptions;
 mod fixed_point;
 mod floats;
 mod instructions;
 mod intrinsics;
 mod kernel;
 mod lanes;
+mod masked;
 mod memory;
+mod protector;
 mod reductions;
+mod soft;
+mod switch;
+mod tail;
 mod transfer;
+mod varargs;
 
 pub use memory::MAX_FRAME_BYTES;
 
 use crate::graph::{Block, Source, op, reverse_postorder};
 use crate::rewrite::Lowering;
 use smallvec::SmallVec;
+use std::cell::OnceCell;
 use whyasm_ir::{
     Body, DataLayout, Diagnostic, DiagnosticKind, FloatKind, Function, InstKind, Module, Name, Type, TypeId, Value,
 };
@@ -34,9 +44,11 @@ type Members = SmallVec<[NodeId; 2]>;
 type Built<T> = Result<T, Diagnostic>;
 
 pub(crate) fn pass_rules() -> impl Iterator<Item = &'static PassRule> {
-    [calls::RULES, control::RULES, division::RULES, memory::RULES, transfer::RULES, reductions::RULES]
+    [calls::RULES, division::RULES, memory::RULES, transfer::RULES, reductions::RULES]
         .into_iter()
         .chain([fixed_point::RULES, floats::RULES, intrinsics::RULES])
+        .chain([atomics::RULES, exceptions::RULES, masked::RULES, protector::RULES, soft::RULES, varargs::RULES])
+        .chain([switch::RULES, tail::RULES])
         .flatten()
         .copied()
 }
@@ -60,6 +72,15 @@ struct Builder<'a, 'b> {
     memory: NodeId,
     /// The pointer that the caller gave for the result.
     result_address: Option<NodeId>,
+    /// How many bytes of its arguments lie on the stack, and how many of those it takes off as it returns.
+    incoming_bytes: u32,
+    popped_bytes: u32,
+    /// What `va_start` stores.
+    variadic_fields: Vec<NodeId>,
+    /// Where its stack protector lies.
+    guard_slot: Option<NodeId>,
+    /// Whether anything reads each instruction's result. Few instructions ask.
+    is_read: OnceCell<Vec<bool>>,
 }
 
 pub(crate) fn build(cx: &mut Lowering, input: Input, function: &Function, body: &Body) -> Built<()> {
@@ -76,6 +97,11 @@ pub(crate) fn build(cx: &mut Lowering, input: Input, function: &Function, body: 
         values,
         memory,
         result_address: None,
+        incoming_bytes: 0,
+        popped_bytes: 0,
+        variadic_fields: Vec::new(),
+        guard_slot: None,
+        is_read: OnceCell::new(),
     };
     body.blocks.iter().for_each(|_| _ = builder.new_block());
     let successors = |block: u32| {
@@ -123,7 +149,7 @@ impl Builder<'_, '_> {
     fn declare_phis(&mut self, block: u32) -> Built<()> {
         for index in self.body.blocks[block as usize].insts.clone() {
             let inst = &self.body.insts[index as usize];
-            let InstKind::Phi(_) = inst.kind else { break };
+            let (InstKind::Phi(_) | InstKind::LandingPad { .. }) = inst.kind else { break };
             self.cx.source.origin = Some(index);
             let members = self.members(inst.ty).map_err(|fault| fault.at(inst.span))?;
             self.values[index as usize] = members.iter().map(|&(ty, _)| self.cx.new_param(block, ty)).collect();
@@ -136,13 +162,17 @@ impl Builder<'_, '_> {
         self.enter(block);
         if block == 0 {
             self.receive_arguments()?;
+            self.protect_stack();
         }
         for index in self.body.blocks[block as usize].insts.clone() {
             self.cx.source.origin = Some(index);
             let inst = &self.body.insts[index as usize];
             let place = |fault: Diagnostic| fault.at(inst.span);
             match &inst.kind {
-                InstKind::Phi(_) => {}
+                InstKind::Phi(_) | InstKind::LandingPad { .. } => {}
+                &InstKind::Invoke { ref call, normal, unwind } => {
+                    self.invoke(block, index, call, normal, unwind).map_err(place)?
+                }
                 InstKind::Call(call) if self.tail_call(index, call).map_err(place)? => break,
                 kind if kind.is_terminator() => self.terminator(block, kind).map_err(place)?,
                 kind => {
@@ -182,6 +212,22 @@ impl Builder<'_, '_> {
         }
     }
 
+    /// Whether anything reads the result of the instruction being built.
+    fn is_result_read(&self) -> bool {
+        let is_read = self.is_read.get_or_init(|| {
+            let mut is_read = vec![false; self.body.insts.len()];
+            for inst in &self.body.insts {
+                inst.kind.for_each_operand(|value| {
+                    if let Value::Inst(id) = value {
+                        is_read[id.0 as usize] = true;
+                    }
+                });
+            }
+            is_read
+        });
+        self.cx.source.origin.is_none_or(|index| is_read[index as usize])
+    }
+
     fn type_of(&self, value: Value) -> TypeId {
         self.function.type_of(self.module, self.body, value)
     }
@@ -194,16 +240,27 @@ impl Builder<'_, '_> {
 
     /// The graph's type for a scalar or a vector.
     fn ty(&self, id: TypeId) -> Built<Ty> {
+        self.stated_type(id).map(|ty| self.held(ty))
+    }
+
+    fn held(&self, ty: Ty) -> Ty {
+        if self.cx.is_soft(ty) { ty.as_int() } else { ty }
+    }
+
+    /// Likewise, but a soft float is still a float.
+    fn stated_type(&self, id: TypeId) -> Built<Ty> {
         let types = &self.module.types;
         let ty = match types[id] {
             Type::Int(bits) => Some(Ty::int(bits)),
-            Type::Float(kind @ (FloatKind::Half | FloatKind::Float | FloatKind::Double)) => {
-                self.cx.types.float_bits.contains(&kind.bits()).then_some(Ty::float(kind.bits()))
+            Type::Float(kind @ (FloatKind::Half | FloatKind::Float | FloatKind::Double | FloatKind::Fp128)) => {
+                let has_soft =
+                    |ty| self.cx.target.convention(None).and_then(|own| own.soft_part_type(ty, true)).is_some();
+                Some(Ty::float(kind.bits())).filter(|&ty| !self.cx.is_soft(ty) || has_soft(ty))
             }
             Type::Ptr { address_space } if self.cx.target.supports_address_space(address_space) => {
                 Some(Ty::int(self.layout.pointer_bits(address_space)))
             }
-            Type::Vector { lanes, element } => Some(self.ty(element)?.with_lanes(lanes)),
+            Type::Vector { lanes, element } => Some(self.stated_type(element)?.with_lanes(lanes)),
             _ => None,
         };
         match ty {
@@ -216,6 +273,12 @@ impl Builder<'_, '_> {
 
     /// The scalars and vectors in a type, each with its offset.
     fn members(&self, id: TypeId) -> Built<SmallVec<[(Ty, u64); 2]>> {
+        let mut members = self.stated_members(id)?;
+        members.iter_mut().for_each(|(ty, _)| *ty = self.held(*ty));
+        Ok(members)
+    }
+
+    fn stated_members(&self, id: TypeId) -> Built<SmallVec<[(Ty, u64); 2]>> {
         let mut members = SmallVec::new();
         self.append_members(id, 0, &mut members, &mut (4 * MAX_MEMBERS))?;
         Ok(members)
@@ -250,7 +313,7 @@ impl Builder<'_, '_> {
                     self.append_members(element, offset.saturating_add(index.saturating_mul(stride)), members, fuel)?;
                 }
             }
-            _ => members.push((self.ty(id)?, offset)),
+            _ => members.push((self.stated_type(id)?, offset)),
         }
         Ok(())
     }

@@ -3,18 +3,21 @@
 //! Nodes never change, and equal nodes of one block are one node. A pass maps old nodes to new ones in the same
 //! arena, so a decision can point at the code before and after it. Operands are always older than their users.
 
+mod atomic;
 mod flow;
 mod known;
 pub mod op;
 mod predicate;
 mod typing;
 
+pub use atomic::{Atomic, Scope};
 pub use flow::{Block, Edge, reverse_postorder};
 pub use known::{Known, low_bits};
 pub use predicate::{FloatPredicate, Predicate};
 pub use whyasm_rules::sign_extended;
 
 use crate::mir::{Reg, Slot};
+use crate::unwind::Handlers;
 use hashbrown::HashTable;
 use rustc_hash::{FxHashMap, FxHasher};
 use smallvec::SmallVec;
@@ -73,6 +76,9 @@ pub struct Access {
 }
 
 impl Access {
+    /// It takes this many low bits of a payload. The rest are free.
+    pub const BITS: u32 = 39;
+
     pub fn pack(self) -> i64 {
         i64::from(self.space) << 7 | i64::from(self.align.trailing_zeros()) << 1 | i64::from(self.volatile)
     }
@@ -100,6 +106,22 @@ pub struct Symbol {
 pub struct CallSite {
     pub arguments: Vec<Reg>,
     pub results: Vec<(Reg, Ty)>,
+    /// The offsets of the last arguments of a runtime call, in room that is made on the stack for that call alone.
+    pub pushed: Vec<u32>,
+    /// Its result must be brought to its register from one that only memory reaches.
+    pub fetches_result: bool,
+    /// So many bytes of arguments are taken off the stack by the return.
+    pub popped: u32,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct JumpTable {
+    pub symbol: u32,
+    /// The block that jumps through it.
+    pub block: u32,
+    /// Numbers of that block's successors, and once it is placed, their places in the code.
+    pub entries: Vec<usize>,
+    pub is_placed: bool,
 }
 
 /// A constant in memory.
@@ -131,6 +153,8 @@ pub struct Graph {
     pub symbols: Vec<Symbol>,
     pub slots: Vec<Slot>,
     pub calls: Vec<CallSite>,
+    pub(crate) tables: Vec<JumpTable>,
+    pub handlers: Handlers,
     /// By the index of its symbol.
     pub pool: FxHashMap<u32, PoolEntry>,
 }

@@ -210,6 +210,8 @@ operations! {
     POWI "powi" open(2);
 
     SYMBOL "symbol" closed(0);
+    /// The address of this thread's copy of a variable.
+    THREAD_LOCAL "thread_local" closed(0);
     /// The address of a stack slot.
     FRAME "frame" closed(0);
     ARGUMENT "argument" closed(0);
@@ -219,6 +221,9 @@ operations! {
     /// Memory and address. What never changes is loaded from `none`.
     LOAD "load" closed(2);
     STORE "store" closed(3);
+    /// Memory, then for all but a fence the address and the values. An integer that is too wide to be legal comes in
+    /// words, lowest first. The payload is an [`Atomic`](super::Atomic), and each `result` a word of the old value.
+    ATOMIC "atomic" variadic(false);
     /// An effect that needs its operand, so that a volatile load stays.
     KEEP "keep" closed(2);
     GROW_STACK "grow_stack" closed(2);
@@ -231,6 +236,8 @@ operations! {
     PREFETCH "prefetch" indexed(2);
     TRAP "trap" closed(1);
     BRANCH "branch" open(2);
+    /// Memory, and the address of the successor that its block's table has given.
+    JUMP "jump" open(2);
     UNREACHABLE "unreachable" closed(1);
 
     // Selection keeps the operations from here on.
@@ -238,6 +245,10 @@ operations! {
     CALL "call" variadic(false);
     TAIL_CALL "tail_call" variadic(false);
     RET "ret" variadic(false);
+    /// Ends a block straight after a call. The first edge is taken if that throws; the payload names its action.
+    UNWIND "unwind" closed(1);
+    /// Opens the block of such an edge, and has the exception and its selector as results.
+    LANDING "landing" closed(1);
     /// One of several values that a call or an instruction defines.
     RESULT "result" indexed(1);
     /// The flags that an instruction leaves.

@@ -1,6 +1,6 @@
 //! Legalises bitcasts. Lane 0 holds the lowest bits, as on every target here.
 
-use super::Action;
+use super::{Action, WIDEST_LANE};
 use crate::graph::{Operands, Predicate, op};
 use crate::rewrite::Lowering;
 use whyasm_rules::{NodeId, Ty};
@@ -8,7 +8,8 @@ use whyasm_rules::{NodeId, Ty};
 impl Lowering<'_> {
     /// Whether registers hold such lanes side by side, as memory does.
     pub(super) fn is_packed(&self, ty: Ty) -> bool {
-        ty.lanes() > 1 && ty != ty.as_bool() && self.holds_lanes(ty) && self.action(ty.lane()) == Action::Legal
+        let is_lane = self.action(ty.lane()) == Action::Legal || ty.bits == WIDEST_LANE;
+        ty.lanes() > 1 && ty != ty.as_bool() && self.holds_lanes(ty) && is_lane
     }
 
     pub(super) fn legalise_bitcast(&mut self, id: NodeId) -> NodeId {
@@ -39,7 +40,10 @@ impl Lowering<'_> {
             _ if !ty.is_vector() && self.is_packed(from) => self.register_to_scalar(source, ty),
             (Action::Mask, _) if ty == Ty::int(ty.size()) => self.mask_to_int(source),
             _ if ty == Ty::int(ty.size()) && from.is_vector() => self.lanes_to_int(source),
-            _ if !ty.is_vector() && !from.is_vector() => self.refuse(id),
+            _ if !ty.is_vector() && !from.is_vector() => {
+                let halves = self.cast(op::BITCAST, Ty::int(ty.bits / 2).with_lanes(2), source);
+                self.register_to_scalar(halves, ty)
+            }
             (_, action) => {
                 let whole = self.cast(op::BITCAST, Ty::int(ty.size()), source);
                 match action {

@@ -1,6 +1,6 @@
 //! Legalises the operations that work lane by lane, scalar ones included.
 
-use super::{Action, MASK, PAD, RESIZE, SCALARISE, SPLIT, WIDEN};
+use super::{Action, MASK, PAD, RESIZE, SCALARISE, SPLIT, WIDEN, WIDEST_LANE};
 use crate::graph::op::{self, Form};
 use crate::graph::{Node, Operands};
 use crate::rewrite::Lowering;
@@ -11,7 +11,7 @@ impl Lowering<'_> {
         let node = self.graph[id].clone();
         let from = self.graph[node.operands[0]].ty;
         let is_resize = matches!(op::form(node.op), Some(Form::Extend | Form::Truncate));
-        let has_wide_lanes = node.ty.is_vector() && node.ty.bits.max(from.bits) > self.types.int_bits.1;
+        let has_wide_lanes = node.ty.is_vector() && node.ty.bits.max(from.bits) > WIDEST_LANE;
         match action {
             _ if has_wide_lanes || action == Action::Scalarise => self.fire_rule(&SCALARISE, id, |cx| cx.scalarise(id)),
             Action::Mask => self.legalise_mask(id, &node).or_else(|| self.apply(Group::Promote, id)),

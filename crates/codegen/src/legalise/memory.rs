@@ -33,7 +33,8 @@ impl Lowering<'_> {
     }
 
     fn scalar_for(&self, vector: Ty) -> Ty {
-        let is_float = vector.is_float() && self.types.float_bits.contains(&vector.size());
+        let prefers_float = vector.is_float() || vector.size() > self.types.int_bits.1;
+        let is_float = prefers_float && self.types.float_bits.contains(&vector.size());
         if is_float { Ty::float(vector.size()) } else { Ty::int(vector.size()) }
     }
 

@@ -25,6 +25,9 @@ pass_rules! {
     MEMORY = required Legalise "legalise.memory" "A load or store that fits no register is done in pieces that do, touching the same bytes and no others.";
 }
 
+/// Even where no integer is so wide.
+const WIDEST_LANE: u32 = 64;
+
 /// One step towards a legal type. Where an operation has several, the greatest is taken first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Action {
@@ -43,7 +46,8 @@ pub enum Action {
 
 impl Lowering<'_> {
     pub fn action(&self, ty: Ty) -> Action {
-        let (narrowest, widest) = self.types.int_bits;
+        let (narrowest, widest) =
+            (self.types.int_bits.0, if ty.is_vector() { WIDEST_LANE } else { self.types.int_bits.1 });
         let (shortest, longest) = self.types.vector_bits;
         let is_odd = ty.is_int() && (ty.bits < narrowest || !ty.bits.is_power_of_two());
         let is_wide = ty.is_int() && ty.bits > widest;
@@ -74,15 +78,14 @@ impl Lowering<'_> {
 
     /// The integer type that an odd one lives in. A mask takes lanes that fill a short register.
     pub fn promoted(&self, ty: Ty) -> Ty {
-        let (narrowest, widest) = self.types.int_bits;
         let bits = if self.action(ty) == Action::Mask {
-            (self.types.vector_bits.0 / ty.lanes().next_power_of_two()).min(widest)
+            (self.types.vector_bits.0 / ty.lanes().next_power_of_two()).min(WIDEST_LANE)
         } else if ty.is_vector() {
             ty.bits.next_power_of_two()
         } else {
             ty.bits.next_power_of_two().max(self.types.promoted_bits)
         };
-        ty.with_bits(bits.max(narrowest))
+        ty.with_bits(bits.max(self.types.int_bits.0))
     }
 
     /// The type of a value's parts, and their number.

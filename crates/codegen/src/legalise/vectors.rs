@@ -1,7 +1,7 @@
 //! Legalises the operations that move lanes.
 
 use super::Action;
-use crate::graph::{Operands, op};
+use crate::graph::{Node, Operands, op};
 use crate::rewrite::lanes::sources;
 use crate::rewrite::{Lane, Lowering};
 use whyasm_rules::{NodeId, Ty};
@@ -10,12 +10,35 @@ impl Lowering<'_> {
     pub(super) fn legalise_lanes(&mut self, id: NodeId) -> NodeId {
         let node = self.graph[id].clone();
         let lane = node.payload as u32;
+        let vector = if node.op == op::EXTRACT { self.graph[node.operands[0]].ty } else { node.ty };
         match node.op {
+            _ if node.op != op::SHUFFLE && self.action(vector) == Action::Legal => self.move_halves(&node, vector),
             op::BUILD => self.legalise_build(node.ty, &node.operands),
             op::EXTRACT => self.legalise_extract(node.operands[0], lane),
             op::INSERT => self.legalise_insert(node.operands[0], lane, node.operands[1]),
             _ => self.gather_legally(node.ty, &self.moved_lanes(id)),
         }
+    }
+
+    /// Where a vector is legal and its lanes are not, each goes in or out as two.
+    fn move_halves(&mut self, node: &Node, vector: Ty) -> NodeId {
+        let (ty, lane) = (vector.recut(vector.lane().half()), 2 * node.payload as u32);
+        if node.op == op::BUILD {
+            let halves: Operands =
+                node.operands.iter().flat_map(|&scalar| [0, 1].map(|at| self.part(scalar, at))).collect();
+            let built = self.assemble(ty, &halves);
+            return self.cast(op::BITCAST, vector, built);
+        }
+        let mut recut = self.cast(op::BITCAST, ty, node.operands[0]);
+        let &[_, scalar] = &node.operands[..] else {
+            let halves = [0, 1].map(|at| self.extract(recut, lane + at));
+            return self.wrap(node.ty, &halves);
+        };
+        for at in 0..2 {
+            let half = self.part(scalar, at);
+            recut = self.make(op::INSERT, ty, (lane + at).into(), &[recut, half]);
+        }
+        self.cast(op::BITCAST, vector, recut)
     }
 
     /// A scalar as a lane of the vector that stands for `ty`.

@@ -135,7 +135,7 @@ impl Lowering<'_> {
     pub fn pool_symbol(&mut self, constant: NodeId) -> u32 {
         let ty = self.graph[constant].ty;
         let lanes = (0..ty.lanes()).map(|lane| self.graph.constant_lane(constant, lane).unwrap_or(0)).collect();
-        let name = format!(".LCPI{}_{}", self.number, self.graph.pool.len());
+        let name = format!("{}CPI{}_{}", self.habits.format.private(), self.number, self.graph.pool.len());
         let symbol = self.graph.intern_symbol(Symbol { name, is_local: true });
         self.graph.pool.insert(symbol, PoolEntry { ty, lanes });
         symbol

@@ -77,7 +77,9 @@ impl Lowering<'_> {
         Some(match node.op {
             op::CONST | op::IMMEDIATE => spell_lane(node.ty, node.payload),
             op::POISON | op::UNDEF | op::NONE => self.vocabulary().op(node.op).name.clone(),
-            op::SYMBOL | op::RELOCATION => format!("@{}", self.graph.symbols[node.payload as u32 as usize].name),
+            op::SYMBOL | op::THREAD_LOCAL | op::RELOCATION => {
+                format!("@{}", self.graph.symbols[node.payload as u32 as usize].name)
+            }
             op::BUILD if node.operands.len() <= 16 && self.graph.is_constant(id) => {
                 format!("<{}>", node.operands.iter().map(|&lane| self.name_of(lane)).collect::<Vec<_>>().join(", "))
             }

@@ -60,6 +60,8 @@ pub(super) fn all() -> Vec<RuleFunction> {
         may_contract(cx, a: NodeId) -> bool = Flags(cx.graph[a].payload as u16).has(Flags::CONTRACT);
         may_approximate(cx, a: NodeId) -> bool = Flags(cx.graph[a].payload as u16).has(Flags::AFN);
         may_narrow(cx, load: NodeId, part: Ty) -> bool = cx.may_narrow(load, part);
+        address_space(cx, access: NodeId) -> u32 = Access::unpack(cx.graph[access].payload).space;
+        word_bits(cx) -> u32 = cx.types.word_bits;
         runtime_bits(cx) -> u32 = cx.runtime_bits();
         trailing_zeros(cx, a: NodeId) -> u32 = cx.graph.known(a).zeros.trailing_ones();
         known_ones(cx, a: NodeId) -> i64 = cx.graph.known(a).ones as i64;

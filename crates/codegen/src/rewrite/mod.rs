@@ -59,7 +59,7 @@ pub struct Lowering<'a> {
     /// How often each node is used. It is exact when a pass starts, and an estimate for nodes made since.
     pub uses: Vec<u32>,
     pub(crate) types: RegisterTypes,
-    pub(crate) habits: Habits,
+    pub habits: Habits,
     /// The rules of the group `lower` apply.
     is_lowering: bool,
     pub(crate) decisions: Vec<Decision>,
@@ -142,7 +142,7 @@ impl<'a> Lowering<'a> {
         let graph = &self.graph;
         let all_float = || operands.iter().all(|&operand| graph[operand].block == FLOATING);
         let block = match op {
-            op::CONST | op::POISON | op::UNDEF | op::SYMBOL | op::FRAME => FLOATING,
+            op::CONST | op::POISON | op::UNDEF | op::SYMBOL | op::THREAD_LOCAL | op::FRAME => FLOATING,
             op::IMMEDIATE | op::RELOCATION | op::SLOT | op::NONE => FLOATING,
             op::BUILD if operands.iter().all(|&lane| graph.constant(lane).is_some() || graph.is_undefined(lane)) => {
                 FLOATING

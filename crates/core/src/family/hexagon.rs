@@ -70,6 +70,9 @@ impl Family for Hexagon {
             )));
         }
         flags.note_unused_features(|_| false, notes);
+        if flags.option("pic") == Some(true) {
+            notes.push(note("whyasm makes no position-independent code for Hexagon".to_owned()));
+        }
         Ok(())
     }
 

@@ -5,6 +5,7 @@ mod hexagon;
 mod x86;
 
 use crate::{Feature, Language};
+use std::collections::BTreeMap;
 use whyasm_codegen::target::{Dialect, Target};
 use whyasm_ir::{Diagnostic, DiagnosticKind, Function, Module, Symbol, SymbolKind};
 
@@ -54,9 +55,14 @@ pub(crate) struct Flags {
     pub arch: Option<String>,
     pub cpu: Option<String>,
     pub features: Option<String>,
+    pub options: BTreeMap<String, bool>,
 }
 
 impl Flags {
+    pub fn option(&self, name: &str) -> Option<bool> {
+        self.options.get(name).copied()
+    }
+
     /// As in `llc`, a function's own processor wins over the flag.
     fn cpu_of<'a>(&'a self, function: Option<&'a Function>) -> Option<&'a str> {
         self.own(function, "target-cpu").filter(|cpu| !cpu.is_empty()).or(self.cpu.as_deref())
@@ -115,6 +121,17 @@ impl Machine {
             Self::Amdgpu(chip) => amdgpu::switches(chip).map(feature).into_iter().collect(),
             Self::Hexagon(_) => Vec::new(),
         }
+    }
+
+    /// The choices beside the processor that it has.
+    pub fn options(self) -> Vec<Feature> {
+        let Self::X86(features) = self else { return Vec::new() };
+        let option = |(name, title, mode): (&str, &str, _)| Feature {
+            name: name.into(),
+            title: title.into(),
+            is_on: features.is(mode),
+        };
+        x86::OPTIONS.map(option).into()
     }
 
     /// What runs its assembly, if anything does.

@@ -1,9 +1,9 @@
-//! x86-64 on ELF systems.
+//! x86 in 64 and 32 bits, on ELF systems and Darwin.
 
 use super::{Family, Flags, Machine, PresetRow, fault, first_set, note, preset};
 use whyasm_codegen::target::{Dialect, Target};
 use whyasm_ir::{Diagnostic, Function, Module};
-use whyasm_x86::{Features, Subtarget};
+use whyasm_x86::{Features, Mode, Subtarget};
 
 /// A preset's ID is its feature.
 const PRESETS: [PresetRow; 8] = [
@@ -17,11 +17,35 @@ const PRESETS: [PresetRow; 8] = [
     preset("xop", "XOP", true),
 ];
 
-/// Parts of a triple that mean another object format, calling convention or pointer size than Linux's.
-const OTHER_SYSTEMS: [&str; 9] = ["darwin", "macos", "ios", "windows", "win32", "mingw", "cygwin", "uefi", "gnux32"];
+pub(super) const OPTIONS: [(&str, &str, Mode); 5] = [
+    ("32-bit", "32-bit (i686)", Mode::Bits32),
+    ("darwin", "Darwin", Mode::Darwin),
+    ("pic", "Position-independent", Mode::PositionIndependent),
+    ("intel", "Intel syntax", Mode::IntelSyntax),
+    ("bytes", "Instruction bytes", Mode::ShowsBytes),
+];
+
+const WIDE: [&str; 4] = ["x86_64", "x86_64h", "x86-64", "amd64"];
+const NARROW: [&str; 5] = ["i686", "i586", "i486", "i386", "x86"];
+const DARWIN: [&str; 5] = ["darwin", "macos", "ios", "tvos", "watchos"];
+/// Parts of a triple that mean another object format, calling convention or pointer size.
+const OTHER_SYSTEMS: [&str; 8] = ["windows", "win32", "mingw", "cygwin", "uefi", "x32", "elfiamcu", "coff"];
 
 /// Function attributes that change what a caller may rely on.
 const CHANGING_CALLS: [&str; 4] = ["no_caller_saved_registers", "use-soft-float", "naked", "alignstack"];
+
+fn is_for(architectures: &[&str], triple: &str) -> bool {
+    architectures
+        .iter()
+        .any(|arch| triple.strip_prefix(arch).is_some_and(|rest| rest.is_empty() || rest.starts_with('-')))
+}
+
+/// Whether the flags mean 32 bits, and whether Darwin. As in `llc`, the architecture wins over the triple's.
+fn platform(flags: &Flags) -> (bool, bool) {
+    let triple = flags.triple.as_deref().unwrap_or("");
+    let arch = flags.arch.as_deref().unwrap_or(triple);
+    (is_for(&NARROW, arch) && !is_for(&WIDE, arch), DARWIN.iter().any(|system| triple.contains(system)))
+}
 
 pub(super) struct X86;
 
@@ -35,14 +59,12 @@ impl Family for X86 {
     }
 
     fn scope(&self) -> &'static str {
-        "x86_64 on ELF systems"
+        "x86_64 and i686 on ELF systems and Darwin"
     }
 
     fn serves(&self, triple: &str) -> bool {
-        let is_x86_64 = ["x86_64", "x86-64", "amd64"]
-            .iter()
-            .any(|arch| triple.strip_prefix(arch).is_some_and(|rest| rest.is_empty() || rest.starts_with('-')));
-        is_x86_64 && !OTHER_SYSTEMS.iter().any(|system| triple.contains(system))
+        (is_for(&WIDE, triple) || is_for(&NARROW, triple))
+            && !OTHER_SYSTEMS.iter().any(|system| triple.contains(system))
     }
 
     fn knows_processor(&self, name: &str) -> bool {
@@ -65,17 +87,43 @@ impl Family for X86 {
             notes.push(note(format!("whyasm does not know the processor `{cpu}`, and takes it for plain x86-64")));
         }
         flags.note_unused_features(Features::is_known, notes);
+        let written = module.triple.as_ref().map(|(triple, _)| triple).filter(|triple| self.serves(triple));
+        flags.triple = flags.triple.take().or(written.cloned());
+        let stated = platform(flags);
+        let (is_narrow, is_darwin) =
+            (flags.option("32-bit").unwrap_or(stated.0), flags.option("darwin").unwrap_or(stated.1));
+        if (is_narrow, is_darwin) != stated {
+            let (arch, system) = (
+                if is_narrow { NARROW[0] } else { WIDE[0] },
+                if is_darwin { "apple-darwin" } else { "unknown-linux-gnu" },
+            );
+            (flags.triple, flags.arch) = (Some(format!("{arch}-{system}")), None);
+        }
+        if is_narrow && is_darwin && flags.option("pic") == Some(true) {
+            return Err(fault("position-independent code for 32-bit Darwin is not supported".to_owned()));
+        }
+        let names_more = flags.features.is_some() || flags.cpus(module).any(|cpu| !matches!(cpu, "i686" | "generic"));
+        if is_narrow && !is_darwin && !names_more {
+            notes.push(note("whyasm computes with SSE2 in 32 bits too, where `llc` would use x87".to_owned()));
+            flags.features = Some("+sse2".to_owned());
+        }
         Ok(())
     }
 
     fn machine(&self, flags: &Flags, function: Option<&Function>) -> Machine {
         let start = flags.cpu_of(function).and_then(Features::of_processor).unwrap_or_default();
-        Machine::X86(flags.features_of(function).fold(start, Features::changed))
+        let (is_narrow, is_darwin) = platform(flags);
+        let asked = OPTIONS.iter().fold(start, |features, row| features.with(row.2, flags.option(row.0) == Some(true)));
+        let features = (asked.with(Mode::Bits32, is_narrow).with(Mode::Darwin, is_darwin))
+            .with(Mode::PositionIndependent, asked.is(Mode::PositionIndependent) || is_darwin && !is_narrow)
+            .with(Mode::Linux, flags.triple.as_ref().is_none_or(|triple| triple.contains("linux")));
+        Machine::X86(flags.features_of(function).fold(features, Features::changed))
     }
 }
 
 pub(super) fn describe(features: Features) -> String {
-    format!("x86-64 {}", features.describe())
+    let (name, system) = (if features.is(Mode::Bits32) { "i686" } else { "x86-64" }, features.is(Mode::Darwin));
+    format!("{name} {}{}", features.describe(), if system { " on Darwin" } else { "" })
 }
 
 /// Refuses a function whose callers would expect other code than whyasm makes.
@@ -84,12 +132,11 @@ pub(super) fn back_end(features: Features, function: Option<&Function>) -> Resul
         return Err(Diagnostic::unsupported(format_args!("the attribute `{name}`")));
     }
     if function.is_some() && !features.has_sse2() {
-        return Err(fault("x86-64 without SSE2 is not supported".to_owned()));
+        return Err(fault("x86 without SSE2 is not supported".to_owned()));
     }
     let attribute = |name| function.and_then(|function| function.attribute(name));
-    Ok(Box::new(Subtarget {
-        features,
-        keeps_frame_pointer: attribute("frame-pointer") == Some("all"),
-        has_red_zone: attribute("noredzone").is_none(),
-    }))
+    let mut subtarget = Subtarget::new(features);
+    subtarget.keeps_frame_pointer = attribute("frame-pointer") == Some("all");
+    subtarget.has_red_zone = attribute("noredzone").is_none();
+    Ok(Box::new(subtarget))
 }

@@ -29,6 +29,8 @@ pub fn request(flags: &str, source: &str) -> Request {
             "-mtriple" => request.triple = Some(value()),
             "-march" => request.arch = Some(value()),
             "-x" => request.language = whyasm_core::Language::named(&value()),
+            "-relocation-model" | "-x86-asm-syntax" => _ = request.options.insert(value(), true),
+            "-show-mc-encoding" => _ = request.options.insert("bytes".to_owned(), true),
             "--target" => request.target = Some(value()),
             "--disable-rule" => request.disabled_rules.push(value()),
             "--enable-rule" => request.enabled_rules.push(value()),

@@ -152,6 +152,7 @@ impl Parser<'_> {
         let word = self.word();
         match self.token.kind {
             TokenKind::AttributeGroup | TokenKind::String => true,
+            TokenKind::Word if word == "to" => false,
             TokenKind::Word if self.at_line_start() => {
                 keywords::opcode(word).is_none()
                     && keywords::COMMON_FUNCTION_ATTRIBUTES.split(' ').any(|common| common == word)

@@ -5,13 +5,18 @@ use super::locals::{Local, Locals};
 use crate::fault::{Fallible, Fault};
 use crate::lexer::{Token, TokenKind};
 use crate::verify::{self, typing};
-use crate::{Block, BlockId, Body, Inst, InstId, Name, Signature, Type, TypeId, Value};
+use crate::{Block, BlockId, Body, ConstId, Inst, InstId, Name, Signature, Type, TypeId, Value};
 
 impl Parser<'_> {
     /// Reads and verifies everything from `{` to `}`.
-    pub(super) fn body(&mut self, signature: &Signature, param_names: &[Option<Token>]) -> Fallible<Body> {
+    pub(super) fn body(
+        &mut self,
+        signature: &Signature,
+        param_names: &[Option<Token>],
+        personality: Option<ConstId>,
+    ) -> Fallible<Body> {
         self.locals = Locals::default();
-        let mut body = Body::default();
+        let mut body = Body { personality, ..Body::default() };
         typing::require_result(&self.module.types, &signature.result)?;
         for (index, (param, &name)) in signature.params.iter().zip(param_names).enumerate() {
             typing::require_parameter(&self.module.types, param)?;

@@ -22,7 +22,7 @@ fn inherit_attributes(param: &mut Param, declared: &Param) {
 
 impl Parser<'_> {
     /// What follows `call` and its flags.
-    pub(super) fn call(&mut self, tail: Tail) -> Fallible<Typed> {
+    pub(super) fn call(&mut self, tail: Tail) -> Fallible<(Box<Call>, TypeId)> {
         let convention = self.convention()?;
         let (mut result, address_space) = self.result()?;
         let stated_type = match self.module.types[result.ty] {
@@ -58,7 +58,7 @@ impl Parser<'_> {
             }
             self.merge_declaration(id, &mut signature, fixed)?;
         }
-        Ok((InstKind::Call(Box::new(Call { callee, args, signature, tail })), ty))
+        Ok((Box::new(Call { callee, args, signature, tail }), ty))
     }
 
     fn intrinsic_name(&self) -> Option<String> {

@@ -5,13 +5,15 @@ use super::keywords::{self, Opcode, Operation};
 use super::literals::{self, FloatError};
 use super::operations::Context;
 use crate::fault::{Fallible, Fault};
-use crate::lexer::{TokenKind, unquote};
+use crate::lexer::{Token, TokenKind, unquote};
 use crate::verify::typing;
-use crate::{CastOp, ConstId, ConstKind, Constant, Flags, FloatKind, InstKind, SymbolKind, Type, TypeId, Value};
+use crate::{
+    CastOp, ConstId, ConstKind, Constant, Flags, FloatKind, InstKind, SymbolId, SymbolKind, Type, TypeId, Value,
+};
 use smallvec::smallvec;
 
 /// Forms that are read, and left for the back end to refuse by name.
-const UNMODELLED_POINTERS: [&str; 4] = ["blockaddress", "dso_local_equivalent", "no_cfi", "ptrauth"];
+const UNMODELLED_POINTERS: [&str; 3] = ["dso_local_equivalent", "no_cfi", "ptrauth"];
 
 pub fn is_constant_word(word: &str) -> bool {
     keywords::CONSTANT_WORDS.contains(&word)
@@ -95,9 +97,7 @@ impl Parser<'_> {
 
     fn address_constant(&mut self, ty: TypeId) -> Fallible<ConstKind> {
         let name = self.advance();
-        let Some(&id) = self.symbol_ids.get(&self.key(name)) else {
-            return Err(Fault::invalid(format!("{} is neither defined nor declared", self.quoted(name))));
-        };
+        let id = self.symbol_named(name)?;
         let symbol = self.module.symbol(id);
         let Type::Ptr { address_space } = self.module.types[ty] else {
             return Err(self.not_of_type(&format!("the address {}", self.quoted(name)), ty));
@@ -130,13 +130,45 @@ impl Parser<'_> {
                 self.expect(b')')?;
                 ConstKind::Splat(lane)
             }
-            ("asm", _) => return Err(Fault::unsupported("inline assembly")),
+            ("asm", _) => self.inline_assembly()?,
+            ("blockaddress", Type::Ptr { .. }) => self.block_address()?,
             (_, Type::Ptr { .. }) if let Some(name) = UNMODELLED_POINTERS.into_iter().find(|name| *name == word) => {
                 self.skip_balanced()?;
                 ConstKind::Other(name)
             }
             _ => return Err(self.not_of_type(&format!("`{word}`"), ty)),
         })
+    }
+
+    fn inline_assembly(&mut self) -> Fallible<ConstKind> {
+        while self.eat_token(TokenKind::Word).is_some() {}
+        if !self.string()?.trim().is_empty() {
+            return Err(Fault::unsupported("inline assembly"));
+        }
+        self.expect(b',')?;
+        Ok(ConstKind::EmptyAssembly(self.string()?))
+    }
+
+    fn block_address(&mut self) -> Fallible<ConstKind> {
+        self.expect(b'(')?;
+        let name = self.expect_token(TokenKind::Global, "the name of a function")?;
+        let function = self.symbol_named(name)?;
+        self.expect(b',')?;
+        let block = self.expect_token(TokenKind::Local, "the name of a block")?;
+        self.expect(b')')?;
+        Ok(ConstKind::BlockAddress(self.block_number(function, block)))
+    }
+
+    pub(super) fn block_number(&mut self, function: SymbolId, block: Token) -> u32 {
+        let key = self.key(block);
+        let numbers = self.block_numbers.entry(function).or_default();
+        let next = numbers.len() as u32 + 1;
+        *numbers.entry(key).or_insert(next)
+    }
+
+    fn symbol_named(&self, name: Token) -> Fallible<SymbolId> {
+        let found = self.symbol_ids.get(&self.key(name)).copied();
+        found.ok_or_else(|| Fault::invalid(format!("{} is neither defined nor declared", self.quoted(name))))
     }
 
     fn string_constant(&mut self, ty: TypeId) -> Fallible<ConstKind> {

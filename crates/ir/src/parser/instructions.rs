@@ -1,4 +1,4 @@
-//! Reads one instruction: memory, phis and terminators here, calls and operations in their own files.
+//! Reads one instruction: memory, phis and terminators here, and the rest in files of their own.
 
 use super::keywords::{self, Opcode};
 use super::operations::{Context::Instruction, Typed};
@@ -6,7 +6,7 @@ use super::{Operand, Parser};
 use crate::fault::{Fallible, Fault};
 use crate::lexer::TokenKind;
 use crate::verify::typing;
-use crate::{BlockId, ConstKind, Flags, InstKind, Tail, Type, TypeId, Value};
+use crate::{AtomicAction, BlockId, Clause, ConstKind, Flags, InstKind, Tail, Type, TypeId, Value};
 use rustc_hash::FxHashSet;
 
 impl Parser<'_> {
@@ -22,15 +22,25 @@ impl Parser<'_> {
             Opcode::Operation(operation) => self.operation(operation, name, Instruction)?,
             Opcode::Freeze => self.operand(Instruction).map(|Operand { value, ty }| (InstKind::Freeze(value), ty))?,
             Opcode::Alloca => self.alloca()?,
+            Opcode::Load if self.eat_word("atomic") => self.atomic(AtomicAction::Load)?,
+            Opcode::Store if self.eat_word("atomic") => self.atomic(AtomicAction::Store)?,
+            Opcode::AtomicUpdate => self.atomic(AtomicAction::Swap)?,
+            Opcode::CompareSwap => self.atomic(AtomicAction::CompareSwap)?,
+            Opcode::Fence => self.atomic(AtomicAction::Fence)?,
+            Opcode::VaArg => self.variadic_argument()?,
+            Opcode::Invoke => self.invoke()?,
+            Opcode::LandingPad => self.landing_pad()?,
+            Opcode::Resume => (InstKind::Resume(self.operand(Instruction)?.value), self.intern(Type::Void)),
+            Opcode::IndirectBr => (self.indirect_branch()?, self.intern(Type::Void)),
             Opcode::Load => self.load()?,
             Opcode::Store => (self.store()?, self.intern(Type::Void)),
             Opcode::Phi => self.phi()?,
-            Opcode::Call => self.call(Tail::No)?,
+            Opcode::Call => self.call(Tail::No).map(|(call, ty)| (InstKind::Call(call), ty))?,
             Opcode::TailMarker(tail) => {
                 let call = self.token;
                 self.expect_word("call")?;
                 flags = self.flags(call, Flags::FAST)?;
-                self.call(tail)?
+                self.call(tail).map(|(call, ty)| (InstKind::Call(call), ty))?
             }
             Opcode::Ret => (self.ret(result)?, self.intern(Type::Void)),
             Opcode::Br => (self.branch()?, self.intern(Type::Void)),
@@ -64,14 +74,6 @@ impl Parser<'_> {
         Ok((InstKind::Alloca { ty, count, align }, self.intern(Type::Ptr { address_space })))
     }
 
-    /// The words between `load` or `store` and the type. Says whether the access is volatile.
-    fn access_markers(&mut self, opcode: &str) -> Fallible<bool> {
-        if self.word() == "atomic" {
-            return Err(Fault::unsupported(&format!("`{opcode} atomic` (atomics)")).at(self.token.span));
-        }
-        Ok(self.eat_word("volatile"))
-    }
-
     fn address_and_alignment(&mut self) -> Fallible<(Value, Option<u64>)> {
         let address = self.next_operand(Instruction)?;
         typing::require_pointer(&self.module.types, "the address", address.ty)?;
@@ -80,17 +82,58 @@ impl Parser<'_> {
     }
 
     fn load(&mut self) -> Fallible<Typed> {
-        let volatile = self.access_markers("load")?;
+        let volatile = self.eat_word("volatile");
         let ty = self.sized_type()?;
         let (address, align) = self.address_and_alignment()?;
         Ok((InstKind::Load { address, align, volatile }, ty))
     }
 
     fn store(&mut self) -> Fallible<InstKind> {
-        let volatile = self.access_markers("store")?;
+        let volatile = self.eat_word("volatile");
         let value = self.operand(Instruction)?.value;
         let (address, align) = self.address_and_alignment()?;
         Ok(InstKind::Store { value, address, align, volatile })
+    }
+
+    fn variadic_argument(&mut self) -> Fallible<Typed> {
+        let list = self.operand(Instruction)?;
+        typing::require_pointer(&self.module.types, "the list", list.ty)?;
+        self.expect(b',')?;
+        Ok((InstKind::VaArg(list.value), self.sized_type()?))
+    }
+
+    fn invoke(&mut self) -> Fallible<Typed> {
+        let (call, ty) = self.call(Tail::No)?;
+        self.expect_word("to")?;
+        let normal = self.label()?;
+        self.expect_word("unwind")?;
+        Ok((InstKind::Invoke { call, normal, unwind: self.label()? }, ty))
+    }
+
+    fn landing_pad(&mut self) -> Fallible<Typed> {
+        let ty = self.sized_type()?;
+        let (is_cleanup, mut clauses) = (self.eat_word("cleanup"), Vec::new());
+        while let Some(clause) = self.eat_listed::<fn(_) -> _>(&[("catch", Clause::Catch), ("filter", Clause::Filter)])
+        {
+            clauses.push(clause(self.typed_constant()?));
+        }
+        if !is_cleanup && clauses.is_empty() {
+            return Err(self.expected("`cleanup`, `catch` or `filter`"));
+        }
+        Ok((InstKind::LandingPad { is_cleanup, clauses }, ty))
+    }
+
+    fn indirect_branch(&mut self) -> Fallible<InstKind> {
+        let address = self.operand(Instruction)?;
+        typing::require_pointer(&self.module.types, "the address", address.ty)?;
+        self.expect(b',')?;
+        self.expect(b'[')?;
+        let targets = self.list(b']', |parser| {
+            let name = parser.peek();
+            let block = parser.label()?;
+            Ok((parser.block_number(parser.function, name), block))
+        })?;
+        Ok(InstKind::IndirectBr(address.value, targets))
     }
 
     fn phi(&mut self) -> Fallible<Typed> {

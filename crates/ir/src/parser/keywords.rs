@@ -34,6 +34,14 @@ pub enum Opcode {
     Br,
     Switch,
     Unreachable,
+    AtomicUpdate,
+    CompareSwap,
+    Fence,
+    Invoke,
+    LandingPad,
+    Resume,
+    IndirectBr,
+    VaArg,
     /// With the feature that it is part of.
     Unsupported(&'static str),
 }
@@ -41,8 +49,7 @@ pub enum Opcode {
 const NONE: Flags = Flags(0);
 const WRAP: Flags = Flags(Flags::NUW.0 | Flags::NSW.0);
 const ADDRESSING: Flags = Flags(Flags::INBOUNDS.0 | Flags::NUW.0);
-const ATOMIC: Opcode = Opcode::Unsupported("atomics");
-const EXCEPTION: Opcode = Opcode::Unsupported("exception handling");
+const EXCEPTION: Opcode = Opcode::Unsupported("exception handling for Windows");
 
 const fn binary(op: BinaryOp) -> Opcode {
     Opcode::Operation(Operation::Binary(op))
@@ -110,20 +117,20 @@ pub const OPCODES: &[(&str, (Opcode, Flags))] = &[
     ("unreachable", (Opcode::Unreachable, NONE)),
     ("musttail", (Opcode::TailMarker(Tail::Must), NONE)),
     ("notail", (Opcode::TailMarker(Tail::No), NONE)),
-    ("atomicrmw", (ATOMIC, NONE)),
-    ("cmpxchg", (ATOMIC, NONE)),
-    ("fence", (ATOMIC, NONE)),
-    ("invoke", (EXCEPTION, NONE)),
-    ("landingpad", (EXCEPTION, NONE)),
-    ("resume", (EXCEPTION, NONE)),
+    ("atomicrmw", (Opcode::AtomicUpdate, NONE)),
+    ("cmpxchg", (Opcode::CompareSwap, NONE)),
+    ("fence", (Opcode::Fence, NONE)),
+    ("invoke", (Opcode::Invoke, NONE)),
+    ("landingpad", (Opcode::LandingPad, NONE)),
+    ("resume", (Opcode::Resume, NONE)),
     ("catchswitch", (EXCEPTION, NONE)),
     ("catchpad", (EXCEPTION, NONE)),
     ("catchret", (EXCEPTION, NONE)),
     ("cleanuppad", (EXCEPTION, NONE)),
     ("cleanupret", (EXCEPTION, NONE)),
     ("callbr", (Opcode::Unsupported("inline assembly with jumps"), NONE)),
-    ("indirectbr", (Opcode::Unsupported("a computed jump"), NONE)),
-    ("va_arg", (Opcode::Unsupported("reading variadic arguments"), NONE)),
+    ("indirectbr", (Opcode::IndirectBr, NONE)),
+    ("va_arg", (Opcode::VaArg, NONE)),
 ];
 
 pub const FLAGS: &[(&str, Flags)] = &[

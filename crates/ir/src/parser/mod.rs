@@ -2,6 +2,7 @@
 //! then initializers and bodies. So only locals are ever met before their definition, and a fault
 //! costs no more than the item it is in.
 
+mod atomics;
 mod attributes;
 mod body;
 mod calls;
@@ -75,6 +76,10 @@ struct Parser<'a> {
     /// What the type just read points to, if it was a typed pointer.
     pointee: Option<TypeId>,
     locals: Locals<'a>,
+    /// The function whose body is being read.
+    function: SymbolId,
+    /// For each function, the numbers of the blocks whose address is taken.
+    block_numbers: FxHashMap<SymbolId, FxHashMap<Key<'a>, u32>>,
 
     diagnostics: Vec<Diagnostic>,
     syntax_errors_outside_functions: Vec<Diagnostic>,
@@ -99,6 +104,8 @@ impl<'a> Parser<'a> {
             unresolved_types: Vec::new(),
             pointee: None,
             locals: Locals::default(),
+            function: SymbolId(0),
+            block_numbers: FxHashMap::default(),
             diagnostics: Vec::new(),
             syntax_errors_outside_functions: Vec::new(),
         }

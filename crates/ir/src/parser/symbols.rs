@@ -6,7 +6,7 @@ use super::outline::{Item, ItemKind};
 use crate::fault::{Fallible, Fault};
 use crate::lexer::{Token, TokenKind};
 use crate::verify::typing;
-use crate::{Function, Linkage, Signature, Span, Symbol, SymbolId, SymbolKind, TypeId, Visibility};
+use crate::{ConstId, Function, Linkage, Signature, Span, Symbol, SymbolId, SymbolKind, TypeId, Visibility};
 
 /// The part of a symbol's item that waits for the second pass.
 enum Rest {
@@ -167,7 +167,8 @@ impl Parser<'_> {
 
     fn function_rest(&mut self, id: SymbolId, kind: ItemKind, param_names: &[Option<Token>]) -> Fallible<()> {
         let is_definition = kind == ItemKind::Definition;
-        let attributes = self.function_properties(id, is_definition)?;
+        let mut personality = None;
+        let attributes = self.function_properties(id, is_definition, &mut personality)?;
         let symbol = self.symbol_mut(id);
         let group_alignment =
             attributes.iter().find(|(name, _)| name == "align").and_then(|(_, bytes)| bytes.parse().ok());
@@ -184,7 +185,8 @@ impl Parser<'_> {
             return Err(Fault::invalid("a function with a body cannot be `common`, `appending` or `extern_weak`"));
         }
         let signature = function.signature.clone();
-        let body = self.body(&signature, param_names)?;
+        self.function = id;
+        let body = self.body(&signature, param_names, personality)?;
         if let SymbolKind::Function(function) = &mut self.symbol_mut(id).kind {
             function.body = Some(body);
         }
@@ -192,7 +194,12 @@ impl Parser<'_> {
     }
 
     /// What stands between the parameters and the body. Returns the attributes.
-    fn function_properties(&mut self, id: SymbolId, is_definition: bool) -> Fallible<Vec<(String, String)>> {
+    fn function_properties(
+        &mut self,
+        id: SymbolId,
+        is_definition: bool,
+        personality: &mut Option<ConstId>,
+    ) -> Fallible<Vec<(String, String)>> {
         let mut attributes = Vec::new();
         loop {
             match self.word() {
@@ -201,10 +208,10 @@ impl Parser<'_> {
                     return Err(Fault::unsupported(&format!("`{word}` ({construct})")).at(self.token.span));
                 }
                 "gc" => self.skip_tokens(2),
-                // A personality matters only to instructions that are refused in any case.
-                "personality" | "prefix" | "prologue" => {
+                word @ ("personality" | "prefix" | "prologue") => {
                     self.advance();
-                    self.typed_constant()?;
+                    let constant = self.typed_constant()?;
+                    *personality = personality.or((word == "personality").then_some(constant));
                 }
                 _ if self.placement(id)? => {}
                 word if self.at_function_attribute()

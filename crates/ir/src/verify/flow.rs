@@ -3,7 +3,7 @@
 use super::display_name;
 use super::dominators::{Dominators, Edges};
 use crate::fault::{Fallible, Fault};
-use crate::{BlockId, Body, InstId, InstKind, Value};
+use crate::{BlockId, Body, Inst, InstId, InstKind, Value};
 
 struct Flow<'a> {
     body: &'a Body,
@@ -24,6 +24,7 @@ pub fn check(body: &Body, text: &str) -> Fallible<()> {
         let branch = &body.insts[body.blocks[source as usize].insts.end as usize - 1];
         return Err(Fault::invalid("nothing may branch to the entry block").at(branch.span));
     }
+    check_landing_pads(body, &block_of_inst)?;
     if body.blocks.len() == 1 && is_in_order(body) {
         return Ok(());
     }
@@ -32,6 +33,37 @@ pub fn check(body: &Body, text: &str) -> Fallible<()> {
     let dominators = Dominators::new(&successors, &predecessors);
     let flow = Flow { body, text, predecessors, dominators, block_of_inst };
     (0..).zip(&body.insts).try_for_each(|(id, inst)| flow.check_inst(id).map_err(|fault| fault.at(inst.span)))
+}
+
+/// A landing pad opens a block that only unwinding enters, and unwinding enters no other.
+fn check_landing_pads(body: &Body, block_of_inst: &[u32]) -> Fallible<()> {
+    let is_pad = |inst: &Inst| matches!(inst.kind, InstKind::LandingPad { .. });
+    let mut opens_with_pad = Vec::new();
+    for (index, inst) in body.insts.iter().enumerate().filter(|(_, inst)| is_pad(inst)) {
+        let block = block_of_inst[index] as usize;
+        let before = &body.insts[body.blocks[block].insts.start as usize..index];
+        if block == 0 || !before.iter().all(|inst| matches!(inst.kind, InstKind::Phi(_))) {
+            return Err(Fault::invalid("a `landingpad` must open a block that an `invoke` unwinds to").at(inst.span));
+        }
+        if body.personality.is_none() {
+            return Err(Fault::invalid("a function with a `landingpad` needs a `personality`").at(inst.span));
+        }
+        opens_with_pad.resize(body.blocks.len(), false);
+        opens_with_pad[block] = true;
+    }
+    for last in body.blocks.iter().map(|block| &body.insts[block.insts.end as usize - 1]) {
+        let (mut edge, mut fits) = (0, true);
+        last.kind.for_each_successor(|target| {
+            let unwinds = edge == 1 && matches!(last.kind, InstKind::Invoke { .. });
+            fits &= unwinds == (opens_with_pad.get(target.0 as usize) == Some(&true));
+            edge += 1;
+        });
+        if !fits {
+            let message = "an `invoke` must unwind to a `landingpad`, and nothing else may lead to one";
+            return Err(Fault::invalid(message).at(last.span));
+        }
+    }
+    Ok(())
 }
 
 /// With no phis, and every value made before it is used, a lone block needs no dominators.
@@ -66,14 +98,33 @@ impl Flow<'_> {
         }
         self.check_entries(entries, block)?;
         // A phi reads its value at the end of the predecessor.
-        entries.iter().try_for_each(|&(value, from)| self.check_use(value, from.0, u32::MAX))
+        let is_made_on_edge =
+            |value, from: BlockId| self.invoked(value).is_some_and(|(home, normal)| (home, normal) == (from.0, block));
+        (entries.iter().filter(|&&(value, from)| !is_made_on_edge(value, from)))
+            .try_for_each(|&(value, from)| self.check_use(value, from.0, u32::MAX))
+    }
+
+    /// For the result of an `invoke`, the edge on which it comes to be.
+    fn invoked(&self, value: Value) -> Option<(u32, u32)> {
+        let Value::Inst(InstId(id)) = value else { return None };
+        let InstKind::Invoke { normal, .. } = self.body.insts[id as usize].kind else { return None };
+        Some((self.block_of_inst[id as usize], normal.0))
     }
 
     /// Whether `value` is there in `block`, before the instruction `position`.
     fn check_use(&self, value: Value, block: u32, position: u32) -> Fallible<()> {
         let Value::Inst(InstId(definition)) = value else { return Ok(()) };
         let home = self.block_of_inst[definition as usize];
-        let available = if home == block { definition < position } else { self.dominators.dominates(home, block) };
+        let available = match self.invoked(value) {
+            Some((_, normal)) => {
+                let is_no_way_in = |&from: &u32| {
+                    from == home || self.dominators.dominates(normal, from) || !self.dominators.is_reachable(from)
+                };
+                self.dominators.dominates(normal, block) && self.predecessors.of(normal).iter().all(is_no_way_in)
+            }
+            None if home == block => definition < position,
+            None => self.dominators.dominates(home, block),
+        };
         if available || !self.dominators.is_reachable(block) {
             return Ok(());
         }

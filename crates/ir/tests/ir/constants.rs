@@ -50,7 +50,6 @@ fn strings_vectors_and_aggregates() {
     assert!(
         matches!(kind("<{ i8, ptr }> <{ i8 1, ptr @later }>"), ConstKind::Aggregate(members) if members.len() == 2)
     );
-    assert_eq!(kind("ptr blockaddress(@f, %b)"), ConstKind::Other("blockaddress"));
     for (constant, expected) in [("splat (i8 7)", Some(7)), ("<i8 7, i8 7>", Some(7)), ("<i8 7, i8 poison>", None)] {
         let (module, id) = read(&format!("<2 x i8> {constant}"));
         assert_eq!(module.uniform_integer(id), expected, "{constant}");

@@ -99,11 +99,6 @@ fn names_and_control_flow() {
 #[test]
 fn unsupported_constructs_are_named() {
     let cases = [
-        ("atomicrmw add ptr %p, i32 1 seq_cst", "atomicrmw"),
-        ("load atomic i32, ptr %p acquire, align 4", "load atomic"),
-        ("store atomic i32 0, ptr %p release, align 4", "store atomic"),
-        ("invoke void %p() to label %a unwind label %b", "invoke"),
-        ("va_arg ptr %p, i32", "va_arg"),
         ("call void asm sideeffect \"nop\n}\", \"\"()", "inline assembly"),
         ("call void %p() [ \"deopt\"() ]", "deopt"),
         ("alloca { <vscale x 2 x i8> }", "scalable vector"),

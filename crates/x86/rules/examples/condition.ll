@@ -143,3 +143,17 @@ define i32 @"x86.flags.low-bit"(i32 %a, i32 %b, i1 %c) {
   %select = select i1 %c, i32 %a, i32 %b
   ret i32 %select
 }
+
+; -mattr=+sse2
+define i32 @"x86.jump"(i32 %a) {
+entry:
+  switch i32 %a, label %other [i32 0, label %one  i32 1, label %two  i32 2, label %three  i32 3, label %one  i32 4, label %two]
+one:
+  ret i32 7
+two:
+  ret i32 %a
+three:
+  ret i32 9
+other:
+  ret i32 0
+}

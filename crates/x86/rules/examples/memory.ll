@@ -120,3 +120,10 @@ define void @"x86.prefetch"(ptr %p) {
   call void @llvm.prefetch.p0(ptr %p, i32 0, i32 3, i32 1)
   ret void
 }
+
+; -mattr=+avx
+define <4 x float> @"x86.masked"(ptr %p, <4 x i32> %counts) {
+  %wanted = icmp sgt <4 x i32> %counts, zeroinitializer
+  %r = call <4 x float> @llvm.masked.load.v4f32.p0(ptr align 4 %p, <4 x i1> %wanted, <4 x float> zeroinitializer)
+  ret <4 x float> %r
+}

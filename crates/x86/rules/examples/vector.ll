@@ -307,3 +307,9 @@ define <16 x i8> @"x86.vector.bitreverse.table"(<16 x i8> %a) {
   %bitreverse = call <16 x i8> @llvm.bitreverse.v16i8(<16 x i8> %a)
   ret <16 x i8> %bitreverse
 }
+
+; -mattr=+sse2
+define <16 x i8> @"x86.intrinsic"(<16 x i8> %a, <16 x i8> %b) {
+  %r = call <16 x i8> @llvm.x86.sse2.pavg.b(<16 x i8> %a, <16 x i8> %b)
+  ret <16 x i8> %r
+}

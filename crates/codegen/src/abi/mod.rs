@@ -1,6 +1,11 @@
 //! Calling conventions: how values are cut into registers' worth of parts, and calls that are made of such parts.
 
-use crate::graph::{Access, CallSite, Operands, Symbol, op};
+mod runtime;
+mod variadic;
+
+pub use variadic::{PointerList, VariadicList};
+
+use crate::graph::{Access, CallSite, Operands, op};
 use crate::mir::{Reg, SlotKind};
 use crate::rewrite::Lowering;
 use whyasm_ir::{Diagnostic, Extension};
@@ -15,6 +20,8 @@ pub struct Part {
     pub index: u32,
     /// That value is a member of a struct or an array.
     pub is_member: bool,
+    /// It is the address for the result, hidden or marked `sret`.
+    pub is_result_address: bool,
     /// It is marked `inreg`.
     pub is_inreg: bool,
     /// It is an argument that the function never reads. Known only where the convention skips those.
@@ -80,6 +87,34 @@ pub trait Convention {
     fn has_argument_block(&self) -> bool {
         false
     }
+    /// The type of each part of a float, or a vector of them, that the runtime library computes with; absent if
+    /// the target has no such floats.
+    fn soft_part_type(&self, _ty: Ty, _is_result: bool) -> Option<Ty> {
+        None
+    }
+    /// How many bytes of arguments a function takes off the stack as it returns.
+    fn popped_bytes(&self, _parts: &[Part]) -> u32 {
+        0
+    }
+    /// The runtime library takes and gives a `half` as an `i16`.
+    fn runtime_takes_integer_halves(&self) -> bool {
+        false
+    }
+    /// Why a call cannot become a jump, if it cannot. `is_local` is absent for a call through a pointer.
+    fn jump_obstacle(&self, _arguments: &[Location], _is_local: Option<bool>) -> Option<&'static str> {
+        None
+    }
+    /// If runtime calls may have arguments on the stack: the register that a pushed result is brought to.
+    fn runtime_result(&self) -> Option<Reg> {
+        None
+    }
+    /// Where an exception and its selector arrive, if the target catches any.
+    fn exception_registers(&self) -> Option<[Reg; 2]> {
+        None
+    }
+    fn variadic_list(&self) -> Option<&dyn VariadicList> {
+        None
+    }
     /// Whether an argument that the function never reads takes no place.
     fn skips_unread(&self) -> bool {
         false
@@ -89,10 +124,13 @@ pub trait Convention {
 /// How one scalar or vector crosses a call.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Passing {
+    /// A soft float is held as an integer.
+    is_soft: bool,
     whole: Ty,
     part: Ty,
     extension: Option<Extension>,
     is_member: bool,
+    pub is_inreg: bool,
 }
 
 impl Passing {
@@ -110,7 +148,18 @@ impl Passing {
         } else {
             part
         };
-        Self { whole, part, extension, is_member }
+        Self { is_soft: false, whole, part, extension, is_member, is_inreg: false }
+    }
+
+    /// For floats that the runtime library computes with.
+    pub fn soft(convention: &dyn Convention, ty: Ty, is_result: bool, is_member: bool) -> Option<Self> {
+        let part = convention.soft_part_type(ty, is_result)?;
+        Some(Self { is_soft: true, whole: ty.as_int(), part, extension: None, is_member, is_inreg: false })
+    }
+
+    /// Each lane is a scalar in a vector register of its own.
+    fn fills_vectors(self) -> bool {
+        self.part.is_vector() && (!self.whole.is_vector() || self.whole.bits > self.part.bits)
     }
 
     fn parts_per_lane(self) -> u32 {
@@ -118,56 +167,37 @@ impl Passing {
     }
 
     pub fn count(self) -> u32 {
+        if self.fills_vectors() {
+            return self.whole.lanes();
+        }
         self.whole.lanes().div_ceil(self.part.lanes()) * self.parts_per_lane()
     }
 
     pub fn parts(self) -> impl Iterator<Item = Part> {
         (0..self.count()).map(move |index| Part {
             ty: self.part,
-            whole: self.whole,
+            whole: if self.is_soft { self.whole.recut(Ty::float(self.whole.bits)) } else { self.whole },
             index,
             is_member: self.is_member,
-            is_inreg: false,
+            is_result_address: false,
+            is_inreg: self.is_inreg,
             is_unread: false,
             byval: None,
         })
     }
 }
 
-/// The runtime's function for an operation, by its types: `f` and `d` are floats, `t` is `i128`.
-const RUNTIME: [(Op, &str, &str); 26] = [
-    (op::UDIV, "tt", "__udivti3"),
-    (op::SDIV, "tt", "__divti3"),
-    (op::UREM, "tt", "__umodti3"),
-    (op::SREM, "tt", "__modti3"),
-    (op::SITOFP, "tf", "__floattisf"),
-    (op::SITOFP, "td", "__floattidf"),
-    (op::UITOFP, "tf", "__floatuntisf"),
-    (op::UITOFP, "td", "__floatuntidf"),
-    (op::FPTOSI, "ft", "__fixsfti"),
-    (op::FPTOSI, "dt", "__fixdfti"),
-    (op::FPTOUI, "ft", "__fixunssfti"),
-    (op::FPTOUI, "dt", "__fixunsdfti"),
-    (op::FREM, "ff", "fmodf"),
-    (op::FREM, "dd", "fmod"),
-    (op::FMA, "ff", "fmaf"),
-    (op::FMA, "dd", "fma"),
-    (op::FLOOR, "ff", "floorf"),
-    (op::FLOOR, "dd", "floor"),
-    (op::CEIL, "ff", "ceilf"),
-    (op::CEIL, "dd", "ceil"),
-    (op::FTRUNC, "ff", "truncf"),
-    (op::FTRUNC, "dd", "trunc"),
-    (op::RINT, "ff", "rintf"),
-    (op::RINT, "dd", "rint"),
-    (op::NEARBYINT, "ff", "nearbyintf"),
-    (op::NEARBYINT, "dd", "nearbyint"),
-];
-
 impl Lowering<'_> {
     /// Appends the parts of a value.
     pub(crate) fn cut(&mut self, passing: Passing, value: NodeId, parts: &mut Vec<NodeId>) {
         let Passing { whole, part, .. } = passing;
+        if passing.fills_vectors() {
+            return parts.extend((0..whole.lanes()).map(|lane| {
+                let scalar = self.extract(value, lane);
+                let lanes = self.cast(op::BITCAST, part.with_lanes(whole.bits / part.bits), scalar);
+                self.slice(lanes, 0, part.lanes())
+            }));
+        }
         if part.is_vector() {
             let wide = self.resize(op::ANYEXT, part.bits, value);
             return parts
@@ -180,7 +210,7 @@ impl Lowering<'_> {
             let scalar = if part.is_int() { self.cast(op::BITCAST, whole.lane().as_int(), scalar) } else { scalar };
             let wide = self.resize(extension, passing.parts_per_lane() * part.bits, scalar);
             match passing.parts_per_lane() {
-                1 => parts.push(wide),
+                1 => parts.push(self.cast(op::BITCAST, part, wide)),
                 count => parts.extend((0..count).map(|index| self.field(wide, index * part.bits, part.bits))),
             }
         }
@@ -191,6 +221,14 @@ impl Lowering<'_> {
         let Passing { whole, part, .. } = passing;
         let own;
         (own, *parts) = parts.split_at(passing.count() as usize);
+        if passing.fills_vectors() {
+            let scalar = |&vector: &NodeId| {
+                let lanes = self.slice(vector, 0, whole.bits / part.bits);
+                self.cast(op::BITCAST, whole.lane(), lanes)
+            };
+            let lanes: Operands = own.iter().map(scalar).collect();
+            return self.assemble(whole, &lanes);
+        }
         if part.is_vector() {
             let joined = self.join_all(own);
             let wide = self.slice(joined, 0, whole.lanes());
@@ -198,6 +236,9 @@ impl Lowering<'_> {
         }
         let lane = |words: &[NodeId]| {
             let mut wide = self.pair_all(words);
+            if passing.is_soft && part.is_float() {
+                wide = self.cast(op::BITCAST, part.as_int(), wide);
+            }
             if let Some(extension) = passing.extension.filter(|_| whole.bits < part.bits) {
                 let assumption = if extension == Extension::Zero { op::ASSUME_ZEXT } else { op::ASSUME_SEXT };
                 wide = self.make(assumption, part, whole.bits.into(), &[wide]);
@@ -259,65 +300,5 @@ impl Lowering<'_> {
     pub(crate) fn add_call(&mut self, op: Op, ty: Ty, site: CallSite, operands: &[NodeId]) -> NodeId {
         self.graph.calls.push(site);
         self.intern(op, ty, self.graph.calls.len() as i64 - 1, operands)
-    }
-
-    /// The parts of a runtime function's arguments, which have no attributes, and where they go.
-    pub(crate) fn place_runtime_arguments(
-        &mut self,
-        convention: &dyn Convention,
-        arguments: &[NodeId],
-    ) -> (Vec<NodeId>, Placement) {
-        let (mut parts, mut values) = (Vec::new(), Vec::new());
-        for &argument in arguments {
-            let passing = Passing::new(convention, self.graph[argument].ty, None, false, false);
-            parts.extend(passing.parts());
-            self.cut(passing, argument, &mut values);
-        }
-        (values, convention.place_arguments(&parts, false))
-    }
-
-    pub(crate) fn runtime_symbol(&mut self, name: &str) -> NodeId {
-        let symbol = self.graph.intern_symbol(Symbol { name: name.to_owned(), is_local: false });
-        self.relocation(symbol, 0)
-    }
-
-    /// A call of the runtime's function for the operation `id`. It has no effects, so it is ordered like any value.
-    pub(crate) fn call_runtime(&mut self, id: NodeId) -> NodeId {
-        let node = self.graph[id].clone();
-        let letter = |ty: Ty| {
-            [(Ty::float(32), 'f'), (Ty::float(64), 'd'), (Ty::int(128), 't')]
-                .iter()
-                .find(|(known, _)| *known == ty)
-                .map_or('?', |found| found.1)
-        };
-        let types: String =
-            node.operands.first().map(|&first| self.graph[first].ty).into_iter().chain([node.ty]).map(letter).collect();
-        let usual = || RUNTIME.iter().find(|(op, known, _)| *op == node.op && *known == types).map(|found| found.2);
-        let usual = || usual().or_else(|| crate::maths::function(node.op, node.ty));
-        let convention = self.target.convention(None).filter(|_| self.habits.has_runtime);
-        let Some((name, convention)) =
-            convention.and_then(|own| own.runtime_function(node.op, node.ty).or_else(usual)).zip(convention)
-        else {
-            return self.refuse(id);
-        };
-
-        let (values, placement) = self.place_runtime_arguments(convention, &node.operands);
-        let result = Passing::new(convention, node.ty, None, true, false);
-        let register =
-            |location: &Location| if let Location::Register(reg) = *location { Some((reg, result.part)) } else { None };
-        let results = convention
-            .place_results(&result.parts().collect::<Vec<_>>())
-            .and_then(|places| places.iter().map(register).collect());
-        let Some(results) = results.filter(|_| placement.locations.iter().all(|place| register(place).is_some()))
-        else {
-            return self.refuse(id);
-        };
-
-        let (none, callee) = (self.none(), self.runtime_symbol(name));
-        let (operands, site) = self.pass_arguments(none, callee, &values, &placement);
-        let call = self.add_call(op::CALL, Ty::NOTHING, CallSite { results, ..site }, &operands);
-        let values: Vec<_> =
-            (0..result.count()).map(|index| self.intern(op::RESULT, result.part, index.into(), &[call])).collect();
-        self.uncut(result, &mut values.as_slice())
     }
 }

@@ -1,0 +1,224 @@
+//! Atomic accesses and fences. What a target lacks is made of `cmpxchg`, or left to the runtime library.
+
+use super::{Builder, Built, Members};
+use crate::graph::{Access, Atomic, Edge, Operands, Predicate, Scope, op};
+use crate::mir::SlotKind;
+use crate::target::AtomicWay;
+use smallvec::smallvec;
+use whyasm_ir::{AtomicAction as Action, BinaryOp, Diagnostic, Flags, TypeId};
+use whyasm_rules::{NodeId, Ty, pass_rules};
+
+pass_rules! {
+    PLAIN = required Build "build.atomic.plain" "The target's ordinary accesses are atomic and stay in this order, so the compiler need only keep from moving them.";
+    LOOP = required Build "build.atomic.loop" "With no instruction for an atomic change, the new value is computed and swapped in, again and again until nothing has come between. A value too narrow for that goes with the word that holds it.";
+    LIBRARY = required Build "build.atomic.library" "A value too wide or too little aligned for an atomic instruction is left to the runtime library, which may take a lock.";
+}
+
+/// The C library's number for the strongest ordering.
+const SEQUENTIAL: i64 = 5;
+
+impl Builder<'_, '_> {
+    pub(super) fn atomic(&mut self, written: &whyasm_ir::Atomic, result: TypeId) -> Built<Members> {
+        let &whyasm_ir::Atomic { action, ordering, volatile, .. } = written;
+        let scope = Scope::named(written.scope.as_deref().unwrap_or(""));
+        let operands = written.operands.iter().map(|&value| self.single(value)).collect::<Built<Operands>>()?;
+        let Some((&address, values)) = operands.split_first() else {
+            let access = Access { align: 1, volatile, space: 0 };
+            self.fence(Atomic { action, ordering, scope, access, bytes: 0, is_read: false })?;
+            return Ok(Members::new());
+        };
+        let declared = written.operands.get(1).map_or(result, |&value| self.type_of(value));
+        let (ty, space) = (self.ty(declared)?, self.space_of(self.type_of(written.operands[0])));
+        let access = Access { align: written.align.unwrap_or(ty.bytes().into()), volatile, space };
+        let atomic = Atomic { action, ordering, scope, access, bytes: ty.bytes(), is_read: self.is_result_read() };
+        let seen = if action.is_on_floats() { self.stated_type(declared)? } else { Ty::int(ty.size()) };
+        let held = if action.is_on_floats() { ty } else { seen };
+        let values: Operands = values.iter().map(|&value| self.cx.cast(op::BITCAST, held, value)).collect();
+        let old = self.access_atomically(atomic, seen, address, &values)?;
+        Ok(match action {
+            Action::Store => Members::new(),
+            Action::CompareSwap => smallvec![old, self.cx.compare(Predicate::EQ, old, values[0])],
+            _ => smallvec![self.cx.cast(op::BITCAST, ty, old)],
+        })
+    }
+
+    fn fence(&mut self, atomic: Atomic) -> Built<()> {
+        match self.cx.target.atomic_way(atomic, Ty::NOTHING) {
+            AtomicWay::Instruction => self.effect(op::ATOMIC, atomic.pack(), &[]),
+            AtomicWay::Plain => {
+                _ = self.cx.decide(self.cx.attempt(&PLAIN, None));
+                self.barrier();
+            }
+            AtomicWay::None => return Err(Diagnostic::unsupported("`fence`")),
+        }
+        Ok(())
+    }
+
+    /// No access moves past this.
+    pub(super) fn barrier(&mut self) {
+        let none = self.cx.none();
+        self.effect(op::KEEP, 0, &[none]);
+    }
+
+    fn way(&self, atomic: Atomic, ty: Ty) -> AtomicWay {
+        let is_possible = atomic.access.align >= ty.bytes().into() && !self.cx.is_soft(ty);
+        if is_possible { self.cx.target.atomic_way(atomic, ty) } else { AtomicWay::None }
+    }
+
+    /// Gives the old value.
+    fn access_atomically(&mut self, atomic: Atomic, ty: Ty, address: NodeId, values: &[NodeId]) -> Built<NodeId> {
+        let (bits, word) = (Ty::int(ty.size()), Ty::int(32));
+        let swap = Atomic { action: Action::CompareSwap, is_read: true, ..atomic };
+        let word_swap = Atomic { bytes: 4, access: Access { align: 4, ..atomic.access }, ..swap };
+        let (access, can_swap) = (Access { volatile: true, ..atomic.access }, self.way(swap, bits) != AtomicWay::None);
+        match (self.way(atomic, ty), atomic.action) {
+            (AtomicWay::Instruction, _) => Ok(self.atomic_node(atomic, ty, address, values)),
+            (AtomicWay::Plain, _) => {
+                _ = self.cx.decide(self.cx.attempt(&PLAIN, None));
+                // An integer that is too wide would be moved in pieces.
+                let moved = if ty.bits > self.cx.types.int_bits.1 { Ty::float(ty.bits) } else { ty };
+                let &[value] = values else {
+                    let loaded = self.load_member(moved, access, address, 0);
+                    return Ok(self.cx.cast(op::BITCAST, ty, loaded));
+                };
+                let stored = self.cx.cast(op::BITCAST, moved, value);
+                self.memory = self.cx.store(stored, access, self.memory, address, 0);
+                Ok(value)
+            }
+            (_, Action::Load) if can_swap => {
+                let zero = self.cx.int(ty, 0);
+                self.access_atomically(swap, ty, address, &[zero, zero])
+            }
+            _ if !can_swap
+                && bits.bits < word.bits
+                && access.align >= ty.bytes().into()
+                && self.way(word_swap, word) != AtomicWay::None =>
+            {
+                let (start, within) =
+                    (self.cx.binary_with(op::AND, address, -4), self.cx.resize(op::ZEXT, 32, address));
+                let within = self.cx.binary_with(op::AND, within, 3);
+                let shift = self.cx.binary_with(op::SHL, within, 3);
+                let field = |builder: &mut Self, whole| {
+                    let lowered = builder.cx.binary(op::LSHR, whole, shift);
+                    builder.cx.cast(op::TRUNC, bits, lowered)
+                };
+                let found = self.swap_until_done(word_swap, word, start, &|builder, whole| {
+                    let old = field(builder, whole);
+                    let new = builder.changed(atomic.action, ty, old, values)?;
+                    let flips = builder.cx.binary(op::XOR, old, new);
+                    let wide = builder.cx.cast(op::ZEXT, word, flips);
+                    let placed = builder.cx.binary(op::SHL, wide, shift);
+                    Ok(builder.cx.binary(op::XOR, whole, placed))
+                })?;
+                Ok(field(self, found))
+            }
+            (_, Action::Load | Action::CompareSwap) => self.call_atomic_library(atomic, ty, address, values),
+            _ => self
+                .swap_until_done(swap, bits, address, &|builder, old| builder.changed(atomic.action, ty, old, values)),
+        }
+    }
+
+    fn atomic_node(&mut self, atomic: Atomic, ty: Ty, address: NodeId, values: &[NodeId]) -> NodeId {
+        let word = if ty.is_int() { ty.with_bits(ty.bits.min(self.cx.types.int_bits.1)) } else { ty };
+        let (count, mut operands) = (ty.bits / word.bits, vec![address]);
+        for &value in values {
+            let part = |index| if count == 1 { value } else { self.cx.field(value, index * word.bits, word.bits) };
+            operands.extend((0..count).map(part));
+        }
+        self.effect(op::ATOMIC, atomic.pack(), &operands);
+        let words: Operands =
+            (0..count).map(|index| self.cx.intern(op::RESULT, word, index.into(), &[self.memory])).collect();
+        self.cx.pair_all(&words)
+    }
+
+    fn swap_until_done(
+        &mut self,
+        swap: Atomic,
+        ty: Ty,
+        address: NodeId,
+        change: &dyn Fn(&mut Self, NodeId) -> Built<NodeId>,
+    ) -> Built<NodeId> {
+        _ = self.cx.decide(self.cx.attempt(&LOOP, None));
+        let guess = self.cx.load(ty, Access { volatile: true, ..swap.access }, self.memory, address, 0);
+        let (round, done) = (self.extra_block(), self.extra_block());
+        self.leave([Edge { args: vec![guess], ..round }]);
+        self.enter(round.block);
+        let expected = self.cx.new_param(round.block, ty);
+        let new = change(self, expected)?;
+        let found = self.access_atomically(swap, ty, address, &[expected, new])?;
+        let has_lost = self.cx.compare(Predicate::NE, found, expected);
+        self.branch(has_lost, [Edge { args: vec![found], ..round }, done.clone()]);
+        self.enter(done.block);
+        Ok(found)
+    }
+
+    /// The bits that an action on values of type `ty` leaves in the place of `old`.
+    fn changed(&mut self, action: Action, ty: Ty, old: NodeId, values: &[NodeId]) -> Built<NodeId> {
+        let (bits, Some(&value)) = (self.type_at(old), values.last()) else { return Ok(old) };
+        let old = self.cx.cast(op::BITCAST, self.type_at(value), old);
+        let cx = &mut *self.cx;
+        let new = match action {
+            Action::Add => cx.binary(op::ADD, old, value),
+            Action::Sub => cx.binary(op::SUB, old, value),
+            Action::And => cx.binary(op::AND, old, value),
+            Action::Or => cx.binary(op::OR, old, value),
+            Action::Xor => cx.binary(op::XOR, old, value),
+            Action::Max => cx.binary(op::SMAX, old, value),
+            Action::Min => cx.binary(op::SMIN, old, value),
+            Action::UMax => cx.binary(op::UMAX, old, value),
+            Action::UMin => cx.binary(op::UMIN, old, value),
+            Action::SubSaturating => cx.binary(op::USUB_SAT, old, value),
+            Action::Nand => {
+                let both = cx.binary(op::AND, old, value);
+                cx.binary_with(op::XOR, both, -1)
+            }
+            Action::CompareSwap => {
+                let is_expected = cx.compare(Predicate::EQ, old, values[0]);
+                cx.choose(is_expected, value, old)
+            }
+            Action::IncrementWrap => {
+                let (wraps, zero) = (cx.compare(Predicate::UGE, old, value), cx.int(bits, 0));
+                let next = cx.binary_with(op::ADD, old, 1);
+                cx.choose(wraps, zero, next)
+            }
+            // One less than zero is the greatest number, so both cases of wrapping end at the limit.
+            Action::DecrementWrap => {
+                let next = cx.binary_with(op::ADD, old, -1);
+                cx.binary(op::UMIN, next, value)
+            }
+            Action::SubIfEnough => {
+                let (is_enough, rest) = (cx.compare(Predicate::UGE, old, value), cx.binary(op::SUB, old, value));
+                cx.choose(is_enough, rest, old)
+            }
+            Action::FAdd => self.arithmetic(BinaryOp::FAdd, ty, old, value, Flags::default())?,
+            Action::FSub => self.arithmetic(BinaryOp::FSub, ty, old, value, Flags::default())?,
+            Action::FMax => self.float_operation(op::MAXNUM, ty, &[old, value])?,
+            Action::FMin => self.float_operation(op::MINNUM, ty, &[old, value])?,
+            Action::FMaximum => self.float_operation(op::MAXIMUM, ty, &[old, value])?,
+            Action::FMinimum => self.float_operation(op::MINIMUM, ty, &[old, value])?,
+            Action::Load | Action::Store | Action::Fence | Action::Swap => value,
+        };
+        Ok(self.cx.cast(op::BITCAST, bits, new))
+    }
+
+    /// A load, or a `cmpxchg`. The library takes values of any size through memory.
+    fn call_atomic_library(&mut self, atomic: Atomic, ty: Ty, address: NodeId, values: &[NodeId]) -> Built<NodeId> {
+        if !self.cx.habits.has_runtime || atomic.access.space != 0 {
+            return Err(Diagnostic::unsupported(format_args!(
+                "an atomic access of {} bytes, aligned to {}, in address space {},",
+                atomic.bytes, atomic.access.align, atomic.access.space
+            )));
+        }
+        _ = self.cx.decide(self.cx.attempt(&LIBRARY, None));
+        let (size, order) =
+            (self.cx.int(self.type_at(address), atomic.bytes.into()), self.cx.int(Ty::int(32), SEQUENTIAL));
+        let (access, count) = (self.cx.stack_access(4), values.len().max(1));
+        let slots: Operands = (0..count).map(|_| self.cx.stack_slot(SlotKind::Local, atomic.bytes.into(), 4)).collect();
+        for (&value, &slot) in values.iter().zip(&slots) {
+            self.memory = self.cx.store(value, access, self.memory, slot, 0);
+        }
+        let arguments = [&[size, address][..], &slots, &vec![order; count]].concat();
+        self.call_library(if values.is_empty() { "__atomic_load" } else { "__atomic_compare_exchange" }, &arguments)?;
+        Ok(self.cx.load(ty, access, self.memory, slots[0], 0))
+    }
+}

@@ -1,0 +1,57 @@
+//! Reading variadic arguments.
+
+use super::{Builder, Built};
+use crate::abi::{Location, VariadicList};
+use whyasm_ir::{Diagnostic, DiagnosticKind, InstKind, TypeId, Value};
+use whyasm_rules::{NodeId, pass_rules};
+
+pass_rules! {
+    START = required Build "build.variadic.start" "A function that reads variadic arguments notes, as it starts, where the named ones end, and saves any registers that may hold more.";
+    NEXT = required Build "build.variadic.next" "The next variadic argument is loaded from where the list points, and the list moves on.";
+}
+
+impl<'a> Builder<'a, '_> {
+    fn list(&self) -> Built<&'a dyn VariadicList> {
+        let convention = self.convention(self.function.signature.convention.as_deref())?;
+        convention.variadic_list().ok_or_else(|| Diagnostic::unsupported("reading variadic arguments"))
+    }
+
+    pub(super) fn receive_variadic(&mut self, named: &[Location]) -> Built<()> {
+        let starts = |kind: &InstKind| matches!(kind, InstKind::Call(call) if self.intrinsic_name(call).is_some_and(|name| name.starts_with("llvm.va_start")));
+        if self.function.signature.variadic && self.body.insts.iter().any(|inst| starts(&inst.kind)) {
+            let list = self.list()?;
+            self.cx.source.decision = self.cx.decide(self.cx.attempt(&START, None)).and_then(|fired| fired.decision);
+            self.variadic_fields = list.start(self.cx, &mut self.memory, named, self.incoming_bytes);
+            self.cx.source.decision = None;
+        }
+        Ok(())
+    }
+
+    pub(super) fn start_list(&mut self, address: NodeId) -> Built<()> {
+        if !self.function.signature.variadic {
+            return Err(Diagnostic::new(DiagnosticKind::Invalid, "`llvm.va_start` needs a variadic function"));
+        }
+        let mut offset = 0;
+        for field in self.variadic_fields.clone() {
+            self.memory = self.cx.store(field, self.cx.stack_access(4), self.memory, address, offset);
+            offset += u64::from(self.type_at(field).bytes());
+        }
+        Ok(())
+    }
+
+    pub(super) fn copy_list(&mut self, to: NodeId, from: NodeId) -> Built<()> {
+        let (word, access) = (self.cx.stack_pointer_type(), self.cx.stack_access(4));
+        for offset in (0..self.list()?.bytes()).step_by(word.bytes() as usize) {
+            let value = self.cx.load(word, access, self.memory, from, offset);
+            self.memory = self.cx.store(value, access, self.memory, to, offset);
+        }
+        Ok(())
+    }
+
+    pub(super) fn next_argument(&mut self, list: Value, ty: TypeId) -> Built<NodeId> {
+        let (list, stated, held) = (self.single(list)?, self.stated_type(ty)?, self.ty(ty)?);
+        _ = self.cx.decide(self.cx.attempt(&NEXT, None));
+        let address = self.list()?.next(self.cx, &mut self.memory, list, stated).map_err(Diagnostic::unsupported)?;
+        Ok(self.cx.load(held, self.cx.stack_access(4), self.memory, address, 0))
+    }
+}

@@ -1,0 +1,74 @@
+//! Atomic accesses. Loads and stores keep their order on x86, except that a load may pass an earlier store.
+
+use crate::address;
+use crate::features::{Feature, Features, Mode};
+use crate::table::named;
+use whyasm_codegen::graph::{Atomic, Scope, op};
+use whyasm_codegen::rewrite::Lowering;
+use whyasm_codegen::target::AtomicWay;
+use whyasm_ir::{AtomicAction as Action, Ordering};
+use whyasm_rules::{NodeId, Ty, pass_rules};
+
+pass_rules! {
+    FENCE = required Select "x86.atomic.fence" "Only a sequentially consistent fence needs an instruction: it keeps later loads behind earlier stores.";
+    SWAP = required Select "x86.atomic.swap" "An exchange with memory is always atomic, and is also the cheapest store that no later load can pass.";
+    CHANGE = required Select "x86.atomic.change" "Where nothing reads the old value, the ordinary instruction takes the lock prefix.";
+    ADD = required Select "x86.atomic.add" "One instruction adds and gives the old value. To subtract, it adds the negation.";
+    COMPARE = required Select "x86.atomic.compare" "The expected value goes in rax, where the value that was found comes back.";
+    WIDE = required Select "x86.atomic.compare-pair" "A value of two registers is compared and swapped in four fixed ones.";
+}
+
+const CHANGES: [(Action, &str); 5] = [
+    (Action::Add, "ADD.locked"),
+    (Action::Sub, "SUB.locked"),
+    (Action::And, "AND.locked"),
+    (Action::Or, "OR.locked"),
+    (Action::Xor, "XOR.locked"),
+];
+
+pub fn way(features: Features, atomic: Atomic, ty: Ty) -> AtomicWay {
+    let is_total = atomic.ordering == Ordering::Sequential && atomic.scope != Scope::Thread;
+    let (word, is_narrow) = (8 * u32::from(features.word_bytes()), features.is(Mode::Bits32));
+    let swaps_pairs = if is_narrow { !features.has_table_register() } else { features.has(Feature::Cx16) };
+    match atomic.action {
+        Action::Fence if is_total => AtomicWay::Instruction,
+        Action::Fence => AtomicWay::Plain,
+        Action::Load if ty.bits <= 64 => AtomicWay::Plain,
+        Action::Store if ty.bits <= 64 && !is_total => AtomicWay::Plain,
+        Action::CompareSwap if ty.bits == 2 * word && swaps_pairs => AtomicWay::Instruction,
+        _ if ty.bits > word => AtomicWay::None,
+        Action::Store | Action::Swap | Action::Add | Action::Sub | Action::CompareSwap => AtomicWay::Instruction,
+        Action::And | Action::Or | Action::Xor if !atomic.is_read => AtomicWay::Instruction,
+        _ => AtomicWay::None,
+    }
+}
+
+pub fn select(cx: &mut Lowering, id: NodeId) -> Option<NodeId> {
+    let node = cx.graph[id].clone();
+    let atomic = Atomic::unpack(node.payload);
+    let &[memory, address, ref values @ ..] = &node.operands[..] else {
+        return cx.fire_rule(&FENCE, id, |cx| cx.make(named("MFENCE"), Ty::MEMORY, 0, &node.operands));
+    };
+    let change = CHANGES.iter().find(|row| row.0 == atomic.action && !atomic.is_read);
+    let (rule, name) = match (atomic.action, change) {
+        (_, Some(&(_, name))) => (&CHANGE, name),
+        (Action::Add | Action::Sub, _) => (&ADD, "XADD"),
+        (Action::CompareSwap, _) if values.len() == 2 => (&COMPARE, "CMPXCHG"),
+        (Action::CompareSwap, _) => (&WIDE, if atomic.bytes == 8 { "CMPXCHG8B" } else { "CMPXCHG16B" }),
+        _ => (&SWAP, "XCHG.memory"),
+    };
+    cx.fire_rule(rule, id, |cx| {
+        // Four fixed registers may leave only one for the address.
+        let operand = if values.len() > 2 { address::in_register } else { address::operand };
+        let mut operands = vec![operand(cx, Ty::int(8 * atomic.bytes), atomic.access.pack(), memory, address)];
+        match *values {
+            [expected, new] => operands.extend([new, expected]),
+            [amount] if atomic.action == Action::Sub && change.is_none() => {
+                let zero = cx.int(cx.graph[amount].ty, 0);
+                operands.push(cx.binary(op::SUB, zero, amount));
+            }
+            _ => operands.extend(values),
+        }
+        cx.make(named(name), Ty::MEMORY, 0, &operands)
+    })
+}

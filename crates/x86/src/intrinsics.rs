@@ -1,0 +1,233 @@
+//! Turns `llvm.x86.*` intrinsics into instructions, as `intrinsics.table` says, and masked accesses likewise.
+
+use crate::address;
+use crate::condition::{self, Condition};
+use crate::features::{Feature, Features};
+use crate::table::{Place, Row, find, named, row};
+use whyasm_codegen::graph::{Access, Operands, Predicate, op};
+use whyasm_codegen::rewrite::Lowering;
+use whyasm_codegen::target::Intrinsic;
+use whyasm_ir::{Diagnostic, DiagnosticKind};
+use whyasm_rules::{Kind, NodeId, Op, Ty, pass_rules};
+
+pass_rules! {
+    NAMED = required Build "x86.intrinsic" "An intrinsic of x86 names its instruction.";
+    MASKED = optional Build "x86.masked" "AVX loads or stores the lanes that a mask chooses, and does not touch the others.";
+}
+
+const EXTENSIONS: [&str; 12] =
+    ["sse", "sse2", "sse3", "ssse3", "sse41", "sse42", "avx", "avx2", "fma", "xop", "aesni", "bmi"];
+
+/// One stem's entry in the table.
+struct Entry {
+    instructions: &'static str,
+    way: &'static str,
+}
+
+fn entries() -> impl Iterator<Item = (&'static str, Entry)> {
+    let lines = include_str!("../intrinsics.table").lines().filter(|line| !line.starts_with('#'));
+    lines.flat_map(|line| {
+        let mut columns = line.split('|');
+        let [stems, instructions, way] = [(); 3].map(|()| columns.next().unwrap_or(""));
+        let mut instructions = instructions.split_whitespace();
+        stems
+            .split_whitespace()
+            .map(move |stem| (stem, Entry { instructions: instructions.next().unwrap_or(stem), way }))
+    })
+}
+
+fn stem(name: &str) -> String {
+    let is_kept = |word: &&str| !EXTENSIONS.contains(word) && word.parse::<u32>().is_err();
+    name.split('.').filter(is_kept).collect()
+}
+
+pub fn lower(features: Features, cx: &mut Lowering, mut call: Intrinsic) -> Option<Result<Vec<NodeId>, Diagnostic>> {
+    let Some(name) = call.name.strip_prefix("x86.") else { return masked(features, cx, call).map(Ok) };
+    let wanted = stem(name);
+    let (_, entry) = entries().find(|(stem, _)| *stem == wanted)?;
+    let types: Vec<Ty> =
+        call.arguments.iter().map(|&value| cx.graph[value].ty).chain(call.results.iter().copied()).collect();
+    let widest = types.iter().map(|ty| ty.size()).max().unwrap_or(0);
+    // Those of MMX and AVX-512 have the same stems.
+    if widest > 256 || types.iter().any(|ty| ty.is_vector() && ty.size() < 128) {
+        return None;
+    }
+    let is_avx_predicate =
+        wanted.starts_with("cmp") && call.arguments.last().is_some_and(|&last| cx.graph.constant(last) > Some(7));
+    let lacked = |&op: &Op| {
+        let needed = [row(op).feature(widest > 128), (widest > 128 || is_avx_predicate).then_some(Feature::Avx)];
+        needed.into_iter().flatten().find(|&feature| !features.has(feature))
+    };
+    let choices: Vec<Op> = entry.instructions.split('/').filter_map(find).collect();
+    let Some(&op) = choices.iter().find(|op| lacked(op).is_none()) else {
+        let message = format!("`llvm.{}` needs {}", call.name, lacked(choices.last()?)?.title());
+        return Some(Err(Diagnostic::new(DiagnosticKind::Target, message)));
+    };
+    let fired = cx.decide(
+        cx.attempt(&NAMED, None).saying(|| format!("llvm.{} is {}", call.name, row(op).mnemonic.replace('%', ""))),
+    );
+    let outer = std::mem::replace(&mut cx.source.decision, fired.and_then(|fired| fired.decision));
+    let values = match entry.way.trim() {
+        "shift" => shift(cx, op, &mut call),
+        "carry" => with_carry(cx, op, &call),
+        "pair" => pair(cx, op, &mut call),
+        "gather" => gather(cx, op, &call),
+        way => by_table(cx, op, way, &mut call),
+    };
+    cx.source.decision = outer;
+    Some(values.ok_or_else(|| {
+        Diagnostic::new(DiagnosticKind::Invalid, format!("`llvm.{}` does not take these operands", call.name))
+    }))
+}
+
+fn fits(cx: &Lowering, place: Place, ty: Ty) -> bool {
+    match place {
+        Place::Memory => ty == cx.pointer_type(),
+        Place::Xmm => ty.is_vector() && ty.size() == 128,
+        _ if place.is_vector() => ty.is_vector() && matches!(ty.size(), 128 | 256),
+        _ => ty == Ty::int(ty.bits) && (8..=cx.pointer_type().bits).contains(&ty.bits) && ty.bits.is_power_of_two(),
+    }
+}
+
+fn unaligned(cx: &mut Lowering, ty: Ty, memory: NodeId, address: NodeId) -> NodeId {
+    address::operand(cx, ty, Access { align: 1, volatile: false, space: 0 }.pack(), memory, address)
+}
+
+/// An instruction on these arguments. If it is an effect, the call's memory moves on.
+fn instruction(
+    cx: &mut Lowering,
+    op: Op,
+    ty: Ty,
+    immediate: i64,
+    arguments: &[NodeId],
+    call: &mut Intrinsic,
+) -> Option<NodeId> {
+    let (row, mut given): (&Row, _) = (row(op), arguments.iter().copied());
+    let moved =
+        arguments.iter().map(|&value| cx.graph[value].ty).chain([ty]).rfind(|ty| ty.is_vector()).unwrap_or(Ty::int(8));
+    let mut operands = Operands::new();
+    for spec in &row.operands {
+        let value = if spec.place == Place::State {
+            *call.memory
+        } else {
+            given.next().filter(|&value| fits(cx, spec.place, cx.graph[value].ty))?
+        };
+        operands.push(if spec.place == Place::Memory { unaligned(cx, moved, *call.memory, value) } else { value });
+    }
+    let ty = match row.results[0].place {
+        _ if given.next().is_some() => return None,
+        Place::State => Ty::MEMORY,
+        Place::Flags => Ty::FLAGS,
+        place => Some(ty).filter(|&ty| fits(cx, place, ty))?,
+    };
+    let node = cx.make(op, ty, immediate, &operands);
+    if ty == Ty::MEMORY {
+        *call.memory = node;
+    }
+    Some(node)
+}
+
+fn by_table(cx: &mut Lowering, op: Op, way: &str, call: &mut Intrinsic) -> Option<Vec<NodeId>> {
+    let (mut arguments, ty) = (call.arguments, call.results.first().copied().unwrap_or(Ty::NOTHING));
+    let immediate = match row(op).payload {
+        Some(Kind::Int) => cx.graph.constant(*arguments.split_off_last()?)? & 255,
+        _ => 0,
+    };
+    let order = way.split_whitespace().filter_map(|word| word.parse::<usize>().ok());
+    let ordered: Operands = order.map(|index| arguments.get(index).copied()).collect::<Option<_>>()?;
+    let node = instruction(cx, op, ty, immediate, if ordered.is_empty() { arguments } else { &ordered }, call)?;
+    let mut conditions =
+        way.split_whitespace().filter_map(|word| condition::WORDS.iter().position(|known| *known == word)).peekable();
+    if conditions.peek().is_none() {
+        return Some(Vec::from_iter(cx.graph[node].ty.is_value().then_some(node)));
+    }
+    let flags = if cx.graph[node].ty == Ty::FLAGS { node } else { cx.intern(op::FLAGS, Ty::FLAGS, 0, &[node]) };
+    let is_negated = way.ends_with("not");
+    let set = |code: usize| if is_negated { Condition(code as u8).inverse() } else { Condition(code as u8) };
+    let bits: Operands = conditions.map(|code| cx.make(named("SET"), Ty::BOOL, set(code).0.into(), &[flags])).collect();
+    let holds = bits.into_iter().reduce(|a, b| cx.binary(if is_negated { op::OR } else { op::AND }, a, b))?;
+    Some(vec![cx.cast(op::ZEXT, Ty::int(32), holds)])
+}
+
+/// The amount goes in the instruction if it is a constant, and in a vector if not.
+fn shift(cx: &mut Lowering, op: Op, call: &mut Intrinsic) -> Option<Vec<NodeId>> {
+    let (&[lanes, amount], &[ty]) = (call.arguments, call.results) else { return None };
+    let node = match cx.graph.constant(amount) {
+        _ if cx.graph[amount].ty != Ty::int(32) => return None,
+        Some(bits) => {
+            instruction(cx, named(&format!("{}.imm", row(op).name)), ty, (bits as u32).min(255).into(), &[lanes], call)
+        }
+        None => {
+            let vector = cx.make(named("MOVD"), Ty::int(32).with_lanes(4), 0, &[amount]);
+            instruction(cx, op, ty, 0, &[lanes, vector], call)
+        }
+    };
+    Some(vec![node?])
+}
+
+fn with_carry(cx: &mut Lowering, op: Op, call: &Intrinsic) -> Option<Vec<NodeId>> {
+    let (&[carry, a, b], &[byte, ty]) = (call.arguments, call.results) else { return None };
+    let [out, sum] = if op == named("ADC") { [op::CARRY, op::ADDC] } else { [op::BORROW, op::SUBC] };
+    let operands = [a, b, cx.compare_with(Predicate::NE, carry, 0)];
+    let carried = cx.make(out, Ty::BOOL, 0, &operands);
+    Some(vec![cx.cast(op::ZEXT, byte, carried), cx.make(sum, ty, 0, &operands)])
+}
+
+/// An effect with a result in edx and eax.
+fn pair(cx: &mut Lowering, op: Op, call: &mut Intrinsic) -> Option<Vec<NodeId>> {
+    let effect = instruction(cx, op, Ty::NOTHING, 0, call.arguments, call)?;
+    let words = [0, 1].map(|index| cx.intern(op::RESULT, Ty::int(32), index, &[effect]));
+    Some(vec![cx.pair_all(&words)])
+}
+
+fn gather(cx: &mut Lowering, op: Op, call: &Intrinsic) -> Option<Vec<NodeId>> {
+    let (&[old, base, indices, mask, scale], &[ty]) = (call.arguments, call.results) else { return None };
+    let scale = cx.graph.constant(scale).filter(|scale| matches!(scale, 1 | 2 | 4 | 8))?;
+    let is_right =
+        [old, mask].iter().all(|&value| cx.graph[value].ty.size() == ty.size() && cx.graph[value].ty.is_vector())
+            && fits(cx, Place::Vector, ty)
+            && fits(cx, Place::Vector, cx.graph[indices].ty)
+            && fits(cx, Place::Memory, cx.graph[base].ty);
+    let operand = address::scattered(cx, *call.memory, base, indices, scale);
+    is_right.then(|| vec![cx.make(op, ty, 0, &[old, operand, mask])])
+}
+
+fn masked(features: Features, cx: &mut Lowering, mut call: Intrinsic) -> Option<Vec<NodeId>> {
+    let (form, address, mask, value) = match (call.name, call.arguments) {
+        ("masked.load", &[address, mask, others]) => ("load", address, mask, others),
+        ("masked.store", &[value, address, mask]) => ("store", address, mask, value),
+        _ => return None,
+    };
+    let ty = cx.graph[value].ty;
+    let attempt = features.require(cx.attempt(&MASKED, None), Feature::Avx, "vmaskmov").guard(
+        "lanes of 32 or 64 bits fill a register",
+        matches!(ty.bits, 32 | 64) && matches!(ty.size(), 128 | 256),
+        || format!("the vector is a {ty}"),
+    );
+    let fired = cx.decide(attempt)?;
+    let outer = std::mem::replace(&mut cx.source.decision, fired.decision);
+    let (op, wide) = (
+        named(&format!("VMASKMOVP{}.{form}", if ty.bits == 32 { 'S' } else { 'D' })),
+        cx.cast(op::SEXT, ty.as_int(), mask),
+    );
+    let values = if form == "store" {
+        instruction(cx, op, ty, 0, &[address, wide, value], &mut call).map(|_| Vec::new())
+    } else {
+        let is_cleared = cx.graph.constant(value) == Some(0) || cx.graph.is_undefined(value);
+        let loaded = instruction(cx, op, ty, 0, &[wide, address], &mut call);
+        loaded.map(|loaded| vec![if is_cleared { loaded } else { cx.choose(mask, loaded, value) }])
+    };
+    cx.source.decision = outer;
+    values
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_entry_names_its_instructions() {
+        let names = entries().flat_map(|(_, entry)| entry.instructions.split('/'));
+        assert_eq!(names.filter(|name| find(name).is_none()).collect::<Vec<_>>(), [""; 0]);
+    }
+}

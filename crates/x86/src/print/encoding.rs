@@ -1,0 +1,137 @@
+//! An instruction's bytes: the shortest encoding that takes its operands, as an assembler chooses.
+
+use super::spelling::{Address, Argument, Spelt, Symbolic};
+use iced_x86::{Code, Encoder, Instruction, OpCodeOperandKind as Wanted, OpKind, Register};
+use rustc_hash::FxHashMap;
+use std::sync::LazyLock;
+
+/// Prefixes that stand on a line of their own.
+const PREFIXES: [(&str, &str); 2] = [("data16", "0x66"), ("rex64", "0x48")];
+
+struct Names {
+    codes: FxHashMap<String, Vec<Code>>,
+    registers: FxHashMap<String, Register>,
+}
+
+static NAMES: LazyLock<Names> = LazyLock::new(|| {
+    let mut codes = FxHashMap::<_, Vec<_>>::default();
+    for code in Code::values().filter(|code| code.op_code().is_instruction()) {
+        codes.entry(format!("{:?}", code.mnemonic()).to_lowercase()).or_default().push(code);
+    }
+    let name = |register| match format!("{register:?}").to_lowercase() {
+        numbered if numbered.starts_with('r') && numbered.ends_with('l') => numbered.replace('l', "b"),
+        other => other,
+    };
+    Names { codes, registers: Register::values().map(|register| (name(register), register)).collect() }
+});
+
+fn register(name: Option<&str>) -> Register {
+    name.and_then(|name| NAMES.registers.get(name)).copied().unwrap_or_default()
+}
+
+fn set_address(instruction: &mut Instruction, address: &Address, bits: u32) {
+    let Symbolic { name, offset, .. } = address.displacement;
+    instruction.set_segment_prefix(register(address.segment));
+    instruction.set_memory_base(register(address.base));
+    instruction.set_memory_index(register(address.index));
+    instruction.set_memory_index_scale(address.scale as u32);
+    instruction.set_memory_displacement64(if name.is_empty() { offset as u64 } else { 0 });
+    // Asked for one byte, the encoder takes four where the number needs them.
+    let is_full = !name.is_empty() || address.base.is_none();
+    instruction.set_memory_displ_size(if is_full { bits / 8 } else { (offset != 0).into() });
+}
+
+/// How an encoding holds an immediate, and the widths of its field and of the value that it stands for.
+fn immediate(wanted: Wanted) -> Option<(OpKind, u32, u32)> {
+    Some(match wanted {
+        Wanted::imm8 | Wanted::imm8_const_1 | Wanted::imm4_m2z => (OpKind::Immediate8, 8, 8),
+        Wanted::imm8sex16 => (OpKind::Immediate8to16, 8, 16),
+        Wanted::imm8sex32 => (OpKind::Immediate8to32, 8, 32),
+        Wanted::imm8sex64 => (OpKind::Immediate8to64, 8, 64),
+        Wanted::imm16 => (OpKind::Immediate16, 16, 16),
+        Wanted::imm32 => (OpKind::Immediate32, 32, 32),
+        Wanted::imm32sex64 => (OpKind::Immediate32to64, 32, 64),
+        Wanted::imm64 => (OpKind::Immediate64, 64, 64),
+        _ => return None,
+    })
+}
+
+/// Absent if `code` does not take these arguments. Bytes that the linker fills are `A`.
+fn encode(code: Code, arguments: &[Argument], is_locked: bool, bits: u32) -> Option<Vec<String>> {
+    let (info, mut instruction) = (code.op_code(), Instruction::default());
+    if info.op_count() as usize != arguments.len() || !info.is_available_in_mode(bits) {
+        return None;
+    }
+    instruction.set_code(code);
+    instruction.set_has_lock_prefix(is_locked);
+    let (mut links_address, mut links_immediate) = (false, false);
+    for ((at, argument), &wanted) in (0..).zip(arguments).zip(info.op_kinds()) {
+        let kind = match argument {
+            Argument::Register(name) => {
+                instruction.try_set_op_register(at, register(Some(name))).map(|()| OpKind::Register).ok()?
+            }
+            Argument::Memory(address) => {
+                let is_sized = address.bytes == 0 || info.memory_size().size() == address.bytes.into();
+                (is_sized && (bits == 32 || wanted != Wanted::mem_offs))
+                    .then(|| set_address(&mut instruction, address, bits))?;
+                links_address = !address.displacement.name.is_empty();
+                OpKind::Memory
+            }
+            Argument::Immediate(value) => {
+                let (kind, field, whole) = immediate(wanted)?;
+                links_immediate = !value.name.is_empty();
+                let number = if links_immediate { 0 } else { value.offset << (64 - whole) >> (64 - whole) };
+                let fits = number << (64 - field) >> (64 - field) == number && (field >= 32 || !links_immediate);
+                instruction.try_set_op_kind(at, kind).ok().filter(|()| fits)?;
+                instruction.try_set_immediate_i64(at, number).ok()?;
+                kind
+            }
+            Argument::Target(_) => {
+                links_immediate = true;
+                match (wanted, bits) {
+                    (Wanted::br32_1 | Wanted::br32_4, 32) => OpKind::NearBranch32,
+                    (Wanted::br64_1 | Wanted::br64_4, 64) => OpKind::NearBranch64,
+                    _ => return None,
+                }
+            }
+        };
+        instruction.try_set_op_kind(at, kind).ok()?;
+    }
+    let mut encoder = Encoder::try_new(bits).ok()?;
+    encoder.encode(&instruction, 0).ok()?;
+    let places = encoder.get_constant_offsets();
+    let linked = [
+        (links_address, places.displacement_offset(), places.displacement_size()),
+        (links_immediate, places.immediate_offset(), places.immediate_size()),
+    ];
+    let is_linked =
+        |at: usize| linked.iter().any(|&(is_due, start, size)| is_due && (start..start + size).contains(&at));
+    let spell = |(at, byte): (usize, &u8)| if is_linked(at) { "A".to_owned() } else { format!("{byte:#04x}") };
+    Some(encoder.take_buffer().iter().enumerate().map(spell).collect())
+}
+
+impl Spelt<'_> {
+    /// As `llc` lists them: `0x8b,0x05,A,A,A,A`. A jump is in its short form, which the assembler may yet lengthen.
+    pub fn bytes(&self, bits: u32) -> Option<String> {
+        if let Some((_, byte)) = PREFIXES.iter().find(|row| row.0 == self.start) {
+            return Some((*byte).to_owned());
+        }
+        let mut arguments = self.arguments.clone();
+        arguments.extend(self.predicate.map(|offset| Argument::Immediate(Symbolic { offset, ..Symbolic::default() })));
+        if !self.gains_v && self.start.contains("blendv") {
+            arguments.pop();
+        } else if self.start == "maskmovdqu" {
+            let base = Some(if bits == 32 { "edi" } else { "rdi" });
+            arguments.insert(0, Argument::Memory(Address { base, scale: 1, ..Address::default() }));
+        }
+        let condition = if self.predicate.is_some() { "" } else { self.condition };
+        let start = if self.start == "movabs" { "mov" } else { self.intel_start() };
+        let codes = NAMES.codes.get(&[if self.gains_v { "v" } else { "" }, start, condition, self.end].concat())?;
+        let suits = |code: &&Code| {
+            (self.start == "movabs") == (**code == Code::Mov_r64_imm64) && code.op_code().operand_size() != 16
+                || self.letters.contains(&"w")
+        };
+        let encodings = codes.iter().filter(suits).filter_map(|&code| encode(code, &arguments, self.is_locked, bits));
+        Some(encodings.min_by_key(Vec::len)?.join(","))
+    }
+}

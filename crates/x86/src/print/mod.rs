@@ -1,0 +1,147 @@
+//! Prints a function's blocks, as `llc` does.
+
+mod comment;
+mod encoding;
+mod spelling;
+mod syntax;
+
+use crate::address::{Form, Reference};
+use crate::emit::{Details, instruction};
+use crate::features::{Features, Mode};
+use crate::table::{Row, row_of};
+use itoa::Buffer;
+use spelling::{Argument, Spelt, Symbolic};
+use whyasm_codegen::graph::Graph;
+use whyasm_codegen::layout::{Placed, lay_out};
+use whyasm_codegen::listing::Listing;
+use whyasm_codegen::mir::{Function, Inst, Operand};
+use whyasm_codegen::rewrite::Lowering;
+use whyasm_codegen::unwind::call_label;
+
+pub use syntax::is_intel_word;
+
+struct Printer<'a> {
+    features: Features,
+    graph: &'a Graph,
+    function: &'a Function,
+    /// What the labels of its blocks start with.
+    label: String,
+    /// The line being put together.
+    text: String,
+}
+
+pub fn comment_mark(features: Features) -> &'static str {
+    if features.is(Mode::Darwin) { "##" } else { "#" }
+}
+
+pub fn print(features: Features, cx: &mut Lowering, function: &Function, listing: &mut Listing) {
+    let (placed, format) = (lay_out(cx, function), listing.format);
+    let label = [format.private(), "BB", Buffer::new().format(cx.number), "_"].concat();
+    let mut printer = Printer { features, graph: &cx.graph, function, label, text: String::with_capacity(64) };
+    for (place, block) in placed.iter().enumerate() {
+        if block.starts_loop {
+            listing.join(&["\t.p2align\t4"]);
+        }
+        if block.has_label {
+            listing.join(&[&printer.label, Buffer::new().format(place), ":"]);
+        } else {
+            listing.join(&[comment_mark(features), " %bb.", Buffer::new().format(place), ":"]);
+        }
+        let own = &function.blocks[block.block as usize];
+        let last = own.insts.last().and_then(row_of).map_or("", |row| row.mnemonic);
+        let is_idle = last == "cfi" && own.successors.is_empty() && place + 1 == placed.len();
+        let mark_call = |listing: &mut Listing, is_end| {
+            if last == "unwind" {
+                listing.join(&[&call_label(format, cx.number, place, is_end), ":"]);
+            }
+        };
+        mark_call(listing, false);
+        for inst in &own.insts[..own.insts.len() - usize::from(is_idle)] {
+            printer.print(inst, block, listing);
+        }
+        mark_call(listing, true);
+        if let Some((_, origin)) = block.jump {
+            printer.print(&instruction("JMP", 0, [], origin), block, listing);
+        }
+    }
+}
+
+/// Mach-O in 32 bits has no global offset table: a file lists the pointers that the loader is to fill.
+pub fn print_pointers(listing: &mut Listing) {
+    for (name, pointer) in std::mem::take(&mut listing.records) {
+        listing.section(".section\t__IMPORT,__pointers,non_lazy_symbol_pointers");
+        listing.join(&[&pointer, ":"]);
+        listing.join(&["\t.indirect_symbol\t", &name]);
+        listing.join(&["\t.long\t0"]);
+    }
+}
+
+impl Printer<'_> {
+    fn print(&mut self, inst: &Inst, block: &Placed, listing: &mut Listing) {
+        let Some(row) = row_of(inst) else { return };
+        match (row.mnemonic, inst.operands.first()) {
+            ("end" | "unwind" | "landing", _) => return,
+            ("cfi", _) if !listing.unwinds => return,
+            ("cfi", Some(&Operand::Symbol(text, _))) => {
+                return listing.join(&["\t.cfi_", &self.function.symbols[text as usize]]);
+            }
+            ("label", Some(&Operand::Symbol(text, _))) => {
+                return listing.join(&[&self.function.symbols[text as usize], ":"]);
+            }
+            _ => {}
+        }
+        let (mut target, pointer) = (String::new(), self.pointer(inst, listing));
+        let mut spelt = Spelt::of(self.features, inst, row, &self.function.symbols);
+        if let Some(place) = self.destination(inst, row, block, &mut spelt) {
+            target.extend([&self.label, Buffer::new().format(place)]);
+            spelt.arguments.push(Argument::Target(Symbolic { name: &target, suffix: "", offset: 0 }));
+        }
+        if let (Some(pointer), Some(address)) = (&pointer, spelt.address()) {
+            address.displacement.name = pointer;
+        }
+        self.text.clear();
+        if self.features.is(Mode::IntelSyntax) {
+            spelt.write_intel(&mut self.text)
+        } else {
+            spelt.write_att(&mut self.text)
+        }
+        listing.instruction(&self.text, &row.description, inst.origin);
+        let comment = if row.name == "JMP.tail" { Some("TAILCALL".to_owned()) } else { self.lane_comment(inst, row) };
+        let bits = 8 * u32::from(self.features.word_bytes());
+        let bytes = self.features.is(Mode::ShowsBytes).then(|| spelt.bytes(bits)).flatten();
+        match (bytes, comment) {
+            (Some(bytes), Some(comment)) => {
+                listing.comment(&format!("encoding: [{bytes}] {} {comment}", comment_mark(self.features)))
+            }
+            (Some(bytes), None) => listing.comment(&format!("encoding: [{bytes}]")),
+            (None, Some(comment)) => listing.comment(&comment),
+            (None, None) => {}
+        }
+    }
+
+    /// The place of the block that a jump goes to, which layout has decided, as it has a branch's condition.
+    fn destination(&self, inst: &Inst, row: &Row, block: &Placed, spelt: &mut Spelt) -> Option<usize> {
+        match row.name.as_str() {
+            "JMP" => block.jump.map(|(to, _)| to),
+            "J" => block.branch.map(|(to, is_inverted)| {
+                spelt.condition = if is_inverted { inst.condition().inverse() } else { inst.condition() }.suffix();
+                to
+            }),
+            _ => None,
+        }
+    }
+
+    /// The name of the pointer that an instruction reads in the place of an entry of the global offset table.
+    fn pointer(&self, inst: &Inst, listing: &mut Listing) -> Option<String> {
+        let at = inst.address().filter(|_| self.features.is(Mode::Darwin) && self.features.is(Mode::Bits32))?;
+        let [Operand::Imm(form), Operand::Symbol(symbol, _)] = inst.operands[at + 2..at + 4] else { return None };
+        let name = Some(&self.function.symbols[symbol as usize])
+            .filter(|_| Form::unpack(form).reference == Reference::Entry)?;
+        let pointer = match name.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
+            Some(inner) => format!("\"L{inner}$non_lazy_ptr\""),
+            None => format!("L{name}$non_lazy_ptr"),
+        };
+        listing.records.insert(name.clone(), pointer.clone());
+        Some(pointer)
+    }
+}

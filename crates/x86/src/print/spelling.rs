@@ -1,0 +1,196 @@
+//! What an instruction says, in the terms that both syntaxes and the encoder share.
+
+use crate::address::{Form, Reference, SEGMENTS};
+use crate::calls::{is_through_table, popped_bytes};
+use crate::condition::{FLOAT_PREDICATES, XOP_PREDICATES};
+use crate::emit::{Details, placed_operands};
+use crate::features::{Features, Mode};
+use crate::registers::name;
+use crate::table::{EXTENDS, IDIOM, LOCKED, MERGES, NARROWS, Place, Row, SIZED, TRANSFERS, WORD};
+use smallvec::SmallVec;
+use whyasm_codegen::mir::{Inst, Operand};
+use whyasm_rules::Kind;
+
+/// A number, or a symbol and an offset from it.
+#[derive(Clone, Copy, Default)]
+pub struct Symbolic<'a> {
+    /// Empty for a number.
+    pub name: &'a str,
+    pub suffix: &'static str,
+    pub offset: i64,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Address<'a> {
+    pub segment: Option<&'static str>,
+    pub base: Option<&'static str>,
+    pub index: Option<&'static str>,
+    pub scale: i64,
+    pub displacement: Symbolic<'a>,
+    /// How much is read or written there; nothing for `lea`.
+    pub bytes: u16,
+}
+
+#[derive(Clone, Copy)]
+pub enum Argument<'a> {
+    Register(&'static str),
+    Immediate(Symbolic<'a>),
+    Memory(Address<'a>),
+    /// Where a jump or a call goes.
+    Target(Symbolic<'a>),
+}
+
+pub struct Spelt<'a> {
+    pub is_locked: bool,
+    /// The mnemonic is `v` or nothing, `start`, `condition` and `end`.
+    pub gains_v: bool,
+    pub start: &'static str,
+    pub condition: &'static str,
+    pub end: &'static str,
+    /// The immediate that the condition stands for, in a comparison of lanes.
+    pub predicate: Option<i64>,
+    /// What AT&T's syntax adds to the mnemonic for the operands' sizes.
+    pub letters: [&'static str; 2],
+    /// Its operand holds the address to go to.
+    pub is_indirect: bool,
+    /// In Intel's order.
+    pub arguments: SmallVec<[Argument<'a>; 4]>,
+}
+
+fn size_letter(bytes: u16) -> &'static str {
+    ["b", "w", "l", "q"][bytes.clamp(1, 8).ilog2() as usize]
+}
+
+fn number<'a>(offset: i64) -> Argument<'a> {
+    Argument::Immediate(Symbolic { offset, ..Symbolic::default() })
+}
+
+fn symbolic(operand: Operand, symbols: &[String]) -> Symbolic<'_> {
+    match operand {
+        Operand::Symbol(symbol, offset) => Symbolic { name: &symbols[symbol as usize], suffix: "", offset },
+        Operand::Imm(offset) => Symbolic { offset, ..Symbolic::default() },
+        _ => Symbolic::default(),
+    }
+}
+
+/// How the assembler is told what to make of a symbol.
+fn suffix(features: Features, form: Form) -> &'static str {
+    match (form.reference, features.is(Mode::Bits32)) {
+        (Reference::Address, _) if form.is_from_table(features) => "@GOTOFF",
+        (Reference::Entry, true) if form.is_from_table(features) => "@GOT",
+        (Reference::Address, _) | (Reference::Entry, true) => "",
+        (Reference::Entry, false) => "@GOTPCREL",
+        (Reference::InThread, true) => "@NTPOFF",
+        (Reference::InThread, false) => "@TPOFF",
+        (Reference::ThreadEntry, true) => "@INDNTPOFF",
+        (Reference::ThreadEntry, false) => "@GOTTPOFF",
+        (Reference::ThreadLookUp, _) => "@TLSGD",
+    }
+}
+
+fn address<'a>(features: Features, parts: &[Operand], bytes: u16, symbols: &'a [String]) -> Address<'a> {
+    let register =
+        |at: usize, bytes| if let Operand::Physical(reg) = parts[at] { Some(name(reg, bytes)) } else { None };
+    let (form, mut displacement) = (Form::unpack(symbolic(parts[2], symbols).offset), symbolic(parts[3], symbols));
+    let (mut base, index) =
+        (register(0, features.word_bytes()), register(1, features.word_bytes().max(form.vector_bytes)));
+    if !displacement.name.is_empty() {
+        displacement.suffix = suffix(features, form);
+        if base.or(index).is_none() && !features.is(Mode::Bits32) && form.reference != Reference::InThread {
+            base = Some("rip");
+        }
+    }
+    Address { segment: form.segment.map(|index| SEGMENTS[index]), base, index, scale: form.scale, displacement, bytes }
+}
+
+impl<'a> Spelt<'a> {
+    pub fn of(features: Features, inst: &Inst, row: &'static Row, symbols: &'a [String]) -> Self {
+        let (start, end) = row.mnemonic.split_once('%').unwrap_or((row.mnemonic, ""));
+        let mut spelt = Self {
+            is_locked: row.has(LOCKED),
+            gains_v: row.is_vex(features) && !start.starts_with('v'),
+            start,
+            condition: "",
+            end,
+            predicate: None,
+            letters: [if row.has(WORD) { size_letter(features.word_bytes()) } else { "" }, ""],
+            is_indirect: row.has(WORD) && start != "ret",
+            arguments: SmallVec::new(),
+        };
+        match inst.operands.first() {
+            _ if !row.has(TRANSFERS) => spelt.add_operands(features, inst, row, symbols),
+            _ if start == "ret" => {
+                spelt.arguments.extend(Some(popped_bytes(inst)).filter(|&bytes| bytes > 0).map(number))
+            }
+            Some(&Operand::Physical(callee)) => {
+                spelt.arguments.push(Argument::Register(name(callee, features.word_bytes())))
+            }
+            Some(&callee) => {
+                let suffix = if is_through_table(callee) { "@PLT" } else { "" };
+                spelt.arguments.push(Argument::Target(Symbolic { suffix, offset: 0, ..symbolic(callee, symbols) }));
+                spelt.is_indirect = false;
+                spelt.letters[0] = if start == "jmp" { "" } else { spelt.letters[0] };
+            }
+            None => {}
+        }
+        spelt
+    }
+
+    fn add_operands(&mut self, features: Features, inst: &Inst, row: &Row, symbols: &'a [String]) {
+        let (mut sizes, is_vex, has_memory) = (inst.sizes(), row.is_vex(features), inst.address().is_some());
+        let mut immediate =
+            inst.operands.last().filter(|_| row.payload == Some(Kind::Int)).map(|&last| symbolic(last, symbols).offset);
+        // Writing 32 bits clears the rest, so a small constant needs no 64-bit move.
+        if row.name == "MOV.imm" && immediate.is_some_and(|value| value >> 32 == 0 || sizes.main < 4) {
+            sizes.main = 4;
+        }
+        match (self.start.len() < row.mnemonic.len(), row.payload) {
+            (false, _) => {}
+            (_, Some(Kind::Int)) => {
+                let names = if self.start == "vpcom" { &XOP_PREDICATES[..] } else { &FLOAT_PREDICATES };
+                (self.condition, self.predicate) = (names[usize::from(inst.detail[3]) % names.len()], immediate.take());
+            }
+            _ => self.condition = inst.condition().suffix(),
+        }
+        if row.has(EXTENDS) {
+            self.letters = [sizes.own, sizes.main].map(size_letter);
+        } else if row.has(SIZED) || has_memory && self.start.starts_with("cvtsi") {
+            self.letters[0] = size_letter(if self.start == "crc32" { sizes.own } else { sizes.main });
+        } else if row.has(NARROWS) && has_memory && is_vex {
+            self.letters[0] = if sizes.main > 16 { "y" } else { "x" };
+        }
+
+        let mut shown = placed_operands(inst, row);
+        if row.tied(features).is_some() {
+            // The result stands for the operand that it overwrites, in that operand's place.
+            let tied = shown.iter().position(|(spec, _)| spec.is_tied).unwrap_or(0);
+            shown[tied].0.place = shown[0].0.place;
+            shown.remove(0);
+        }
+        let repeats = usize::from(row.has(IDIOM)) + usize::from(is_vex && row.has(IDIOM | MERGES));
+        (0..repeats).for_each(|_| shown.insert(1, shown[0]));
+        for &(spec, at) in shown.iter().filter(|(spec, _)| !matches!(spec.place, Place::Implied(_))) {
+            self.arguments.push(match inst.operands[at] {
+                _ if inst.address() == Some(at) => {
+                    let bytes = spec.memory_bytes(sizes).unwrap_or_else(|| row.memory_bytes(sizes));
+                    Argument::Memory(address(features, &inst.operands[at..at + 4], bytes, symbols))
+                }
+                Operand::Physical(reg) => Argument::Register(name(reg, spec.register_bytes(sizes))),
+                other => Argument::Immediate(symbolic(other, symbols)),
+            });
+        }
+        self.arguments.extend(immediate.map(number));
+        // An address that is only a symbol is a constant.
+        if let ("lea", [_, Argument::Memory(Address { base: None, index: None, displacement, .. })]) =
+            (self.start, &self.arguments[..])
+        {
+            (self.start, self.arguments[1]) = ("mov", Argument::Immediate(*displacement));
+        }
+    }
+
+    pub fn address(&mut self) -> Option<&mut Address<'a>> {
+        self.arguments
+            .iter_mut()
+            .find_map(|argument| if let Argument::Memory(address) = argument { Some(address) } else { None })
+    }
+}
