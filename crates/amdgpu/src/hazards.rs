@@ -18,10 +18,13 @@ pass_rules! {
 }
 
 /// What `s_waitcnt_depctr` can wait for.
-pub const DEPENDENCIES: [&str; 3] = ["depctr_vm_vsrc(0)", "depctr_va_vdst(0)", "depctr_sa_sdst(0)"];
+pub const DEPENDENCIES: [&str; 5] =
+    ["depctr_vm_vsrc(0)", "depctr_va_vdst(0)", "depctr_sa_sdst(0)", "depctr_va_vcc(0)", "depctr_va_sdst(0)"];
 const MEMORY_SOURCES: usize = 0;
 const VECTOR_RESULTS: usize = 1;
-const SCALAR_RESULTS: usize = 2;
+/// The writers of a mask, each with a wait of its own from here on: a scalar instruction, a comparison into vcc, and
+/// one into another register.
+const MASK_WRITERS: usize = 2;
 
 /// The instructions that must lie between a vector instruction's write of a scalar register and these readers.
 const BEFORE_MEMORY: usize = 5;
@@ -47,7 +50,7 @@ struct Recent {
     slow_results: [RegSet; FORWARDED],
     /// In a wave of 64: the scalars read as masks, those of them written since, and that exec has changed.
     masks: RegSet,
-    rewritten_masks: RegSet,
+    rewritten_masks: [RegSet; 3],
     has_switched: bool,
 }
 
@@ -194,8 +197,12 @@ impl Hazards {
                 "its sources may have been written under different values of exec".into(),
             );
         }
-        let reg = shared(recent.rewritten_masks, reads)?;
-        wait(&FORWARDING, SCALAR_RESULTS, format!("{} was read as a lane mask, and then written again", name(reg)))
+        let (writer, reg) = (0..3).find_map(|writer| Some((writer, shared(recent.rewritten_masks[writer], reads)?)))?;
+        wait(
+            &FORWARDING,
+            MASK_WRITERS + writer,
+            format!("{} was read as a lane mask, and then written again", name(reg)),
+        )
     }
 
     fn pass(&mut self, seen: &Seen) {
@@ -238,13 +245,17 @@ impl Hazards {
                     if seen.row.is_some_and(|row| row.has(TRANSCENDENTAL)) { writes } else { none },
                 );
             }
-            if seen.waits_for(SCALAR_RESULTS) {
-                (recent.masks, recent.rewritten_masks) = (recent.masks - recent.rewritten_masks, none);
+            if let Some(writer) = (0..3).find(|writer| seen.waits_for(MASK_WRITERS + writer)) {
+                recent.masks = recent.masks - std::mem::take(&mut recent.rewritten_masks[writer]);
             } else if self.chip.lanes == 64 && form.is_vector_alu() {
+                if form == Form::Vopc {
+                    let rewritten = &mut recent.rewritten_masks[if writes.contains(VCC) { 1 } else { 2 }];
+                    *rewritten = *rewritten | recent.masks & writes;
+                }
                 let reads_mask = seen.row.is_some_and(|row| matches!(row.sources.last(), Some(Kind::Mask | Kind::Vcc)));
                 recent.masks = recent.masks | if reads_mask { scalars(reads) - EXEC.span(2).collect() } else { none };
             } else if self.chip.lanes == 64 {
-                recent.rewritten_masks = recent.rewritten_masks | recent.masks & writes;
+                recent.rewritten_masks[0] = recent.rewritten_masks[0] | recent.masks & writes;
                 recent.has_switched |= writes.contains(EXEC);
             }
         }
@@ -254,15 +265,15 @@ impl Hazards {
 impl Watcher for Hazards {
     fn merge(&mut self, other: &Self) {
         fn sets(recent: &mut Recent) -> impl Iterator<Item = &mut RegSet> {
-            let singles = [
-                &mut recent.store_data,
-                &mut recent.vector_sources,
-                &mut recent.scalar_sources,
-                &mut recent.masks,
-                &mut recent.rewritten_masks,
-            ];
+            let singles =
+                [&mut recent.store_data, &mut recent.vector_sources, &mut recent.scalar_sources, &mut recent.masks];
             let clauses = recent.clauses.iter_mut().flat_map(|(read, loaded)| [read, loaded]);
-            singles.into_iter().chain(clauses).chain(&mut recent.scalar_results).chain(&mut recent.slow_results)
+            singles
+                .into_iter()
+                .chain(clauses)
+                .chain(&mut recent.rewritten_masks)
+                .chain(&mut recent.scalar_results)
+                .chain(&mut recent.slow_results)
         }
         let (own, mut other) = (&mut self.recent, other.recent.clone());
         sets(own).zip(sets(&mut other)).for_each(|(own, other)| *own = *own | *other);

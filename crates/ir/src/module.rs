@@ -82,6 +82,7 @@ impl Symbol {
 }
 
 #[derive(Clone, Debug)]
+#[allow(clippy::large_enum_variant, reason = "most symbols are functions")]
 pub enum SymbolKind {
     Function(Function),
     Variable {
