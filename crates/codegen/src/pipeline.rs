@@ -204,7 +204,7 @@ fn print(cx: &mut Lowering, function: &mir::Function, definition: Definition, li
         listing.join(&["\t.cfi_startproc"]);
     }
     if catches {
-        cx.graph.handlers.print_start(listing, cx.number);
+        cx.graph.handlers.print_start(listing, cx.number, cx.pointer_type().bytes());
     }
     cx.target.print(cx, function, listing);
     let mut digits = Buffer::new();

@@ -90,13 +90,14 @@ impl Handlers {
     }
 
     /// What follows `.cfi_startproc`.
-    pub(crate) fn print_start(&self, listing: &mut Listing, function: usize) {
+    pub(crate) fn print_start(&self, listing: &mut Listing, function: usize, pointer_bytes: u32) {
         let private = listing.format.private();
         listing.line(format_args!("{private}func_begin{function}:"));
-        match listing.format {
-            Format::Elf => listing.line(format_args!("\t.cfi_personality {INDIRECT}, {private}stub{function}_0")),
-            Format::MachO => listing.line(format_args!("\t.cfi_personality {INDIRECT}, {}", self.personality)),
-        }
+        // In 64 bits, Mach-O's assembler makes the stub itself.
+        let (stub, is_direct) =
+            (format!("{private}stub{function}_0"), listing.format == Format::MachO && pointer_bytes == 8);
+        listing
+            .line(format_args!("\t.cfi_personality {INDIRECT}, {}", if is_direct { &self.personality } else { &stub }));
         listing.line(format_args!("\t.cfi_lsda {RELATIVE}, {private}exception{function}"));
     }
 

@@ -176,8 +176,12 @@ fn with_carry(cx: &mut Lowering, op: Op, call: &Intrinsic) -> Option<Vec<NodeId>
 /// An effect with a result in edx and eax.
 fn pair(cx: &mut Lowering, op: Op, call: &mut Intrinsic) -> Option<Vec<NodeId>> {
     let effect = instruction(cx, op, Ty::NOTHING, 0, call.arguments, call)?;
-    let words = [0, 1].map(|index| cx.intern(op::RESULT, Ty::int(32), index, &[effect]));
-    Some(vec![cx.pair_all(&words)])
+    let [low, high] = [0, 1].map(|index| {
+        let word = cx.intern(op::RESULT, Ty::int(32), index, &[effect]);
+        cx.cast(op::ZEXT, Ty::int(64), word)
+    });
+    let raised = cx.binary_with(op::SHL, high, 32);
+    Some(vec![cx.binary(op::OR, low, raised)])
 }
 
 fn gather(cx: &mut Lowering, op: Op, call: &Intrinsic) -> Option<Vec<NodeId>> {

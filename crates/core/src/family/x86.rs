@@ -1,6 +1,6 @@
 //! x86 in 64 and 32 bits, on ELF systems and Darwin.
 
-use super::{Family, Flags, Machine, PresetRow, fault, first_set, note, preset};
+use super::{Family, Flags, Machine, PresetRow, definitions, fault, first_set, note, preset};
 use whyasm_codegen::target::{Dialect, Target};
 use whyasm_ir::{Diagnostic, Function, Module};
 use whyasm_x86::{Features, Mode, Subtarget};
@@ -102,7 +102,10 @@ impl Family for X86 {
         if is_narrow && is_darwin && flags.option("pic") == Some(true) {
             return Err(fault("position-independent code for 32-bit Darwin is not supported".to_owned()));
         }
-        let names_more = flags.features.is_some() || flags.cpus(module).any(|cpu| !matches!(cpu, "i686" | "generic"));
+        let names_sse = |(_, function)| flags.features_of(Some(function)).any(|list| list.contains("+sse2"));
+        let names_more = flags.features.is_some()
+            || definitions(module).any(names_sse)
+            || flags.cpus(module).any(|cpu| !matches!(cpu, "i686" | "generic"));
         if is_narrow && !is_darwin && !names_more {
             notes.push(note("whyasm computes with SSE2 in 32 bits too, where `llc` would use x87".to_owned()));
             flags.features = Some("+sse2".to_owned());

@@ -70,6 +70,13 @@ fn encode(code: Code, arguments: &[Argument], is_locked: bool, bits: u32) -> Opt
             Argument::Register(name) => {
                 instruction.try_set_op_register(at, register(Some(name))).map(|()| OpKind::Register).ok()?
             }
+            Argument::Memory(_) if wanted == Wanted::seg_rDI => {
+                if bits == 32 {
+                    OpKind::MemorySegEDI
+                } else {
+                    OpKind::MemorySegRDI
+                }
+            }
             Argument::Memory(address) => {
                 let is_sized = address.bytes == 0 || info.memory_size().size() == address.bytes.into();
                 (is_sized && (bits == 32 || wanted != Wanted::mem_offs))
@@ -121,17 +128,35 @@ impl Spelt<'_> {
         if !self.gains_v && self.start.contains("blendv") {
             arguments.pop();
         } else if self.start == "maskmovdqu" {
-            let base = Some(if bits == 32 { "edi" } else { "rdi" });
-            arguments.insert(0, Argument::Memory(Address { base, scale: 1, ..Address::default() }));
+            arguments.insert(0, Argument::Memory(Address::default()));
         }
         let condition = if self.predicate.is_some() { "" } else { self.condition };
         let start = if self.start == "movabs" { "mov" } else { self.intel_start() };
         let codes = NAMES.codes.get(&[if self.gains_v { "v" } else { "" }, start, condition, self.end].concat())?;
-        let suits = |code: &&Code| {
-            (self.start == "movabs") == (**code == Code::Mov_r64_imm64) && code.op_code().operand_size() != 16
-                || self.letters.contains(&"w")
-        };
-        let encodings = codes.iter().filter(suits).filter_map(|&code| encode(code, &arguments, self.is_locked, bits));
+        let mut orders = vec![arguments.clone()];
+        if let (true, [.., a @ Argument::Register(_), b @ Argument::Register(_)]) = (self.commutes, &mut arguments[..])
+        {
+            std::mem::swap(a, b);
+            orders.push(arguments);
+        }
+        let mut codes: Vec<Code> = codes.iter().copied().filter(|&code| self.may_be(code)).collect();
+        // Among equally short ones, assemblers take the later: a byte for an immediate, a vector's own store.
+        let has_immediate = matches!(self.arguments.last(), Some(Argument::Immediate(_)));
+        if has_immediate && self.letters[0] == "w" && self.start != "mov"
+            || self.start == "movq"
+            || self.start.starts_with("vfmadd")
+        {
+            codes.reverse();
+        }
+        let encodings =
+            orders.iter().flat_map(|order| codes.iter().filter_map(|&code| encode(code, order, self.is_locked, bits)));
         Some(encodings.min_by_key(Vec::len)?.join(","))
+    }
+
+    fn may_be(&self, code: Code) -> bool {
+        let is_16_bit = code.op_code().operand_size() == 16;
+        (self.start == "movabs") == (code == Code::Mov_r64_imm64)
+            && (!is_16_bit || self.letters.contains(&"w"))
+            && !matches!(code, Code::Cmpxchg486_rm8_r8 | Code::Cmpxchg486_rm16_r16 | Code::Cmpxchg486_rm32_r32)
     }
 }

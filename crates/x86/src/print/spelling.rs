@@ -6,7 +6,7 @@ use crate::condition::{FLOAT_PREDICATES, XOP_PREDICATES};
 use crate::emit::{Details, placed_operands};
 use crate::features::{Features, Mode};
 use crate::registers::name;
-use crate::table::{EXTENDS, IDIOM, LOCKED, MERGES, NARROWS, Place, Row, SIZED, TRANSFERS, WORD};
+use crate::table::{COMMUTES, EXTENDS, IDIOM, LOCKED, MERGES, NARROWS, Place, Row, SIZED, TRANSFERS, WORD};
 use smallvec::SmallVec;
 use whyasm_codegen::mir::{Inst, Operand};
 use whyasm_rules::Kind;
@@ -53,6 +53,8 @@ pub struct Spelt<'a> {
     pub letters: [&'static str; 2],
     /// Its operand holds the address to go to.
     pub is_indirect: bool,
+    /// Its last two operands may change places, which can shorten its encoding.
+    pub commutes: bool,
     /// In Intel's order.
     pub arguments: SmallVec<[Argument<'a>; 4]>,
 }
@@ -115,6 +117,11 @@ impl<'a> Spelt<'a> {
             predicate: None,
             letters: [if row.has(WORD) { size_letter(features.word_bytes()) } else { "" }, ""],
             is_indirect: row.has(WORD) && start != "ret",
+            commutes: start == "xchg"
+                || row.has(COMMUTES)
+                    && row.is_vex(features)
+                    && row.operands.len() == 2
+                    && row.results[0].place == Place::Vector,
             arguments: SmallVec::new(),
         };
         match inst.operands.first() {
