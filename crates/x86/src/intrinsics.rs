@@ -5,6 +5,7 @@ use crate::condition::{self, Condition};
 use crate::features::{Feature, Features};
 use crate::table::{Place, Row, find, named, row};
 use whyasm_codegen::graph::{Access, Operands, Predicate, op};
+use whyasm_codegen::mir::SlotKind;
 use whyasm_codegen::rewrite::Lowering;
 use whyasm_codegen::target::Intrinsic;
 use whyasm_ir::{Diagnostic, DiagnosticKind};
@@ -42,7 +43,13 @@ fn stem(name: &str) -> String {
 }
 
 pub fn lower(features: Features, cx: &mut Lowering, mut call: Intrinsic) -> Option<Result<Vec<NodeId>, Diagnostic>> {
-    let Some(name) = call.name.strip_prefix("x86.") else { return masked(features, cx, call).map(Ok) };
+    let name = match call.name {
+        "masked.load" | "masked.store" => return masked(features, cx, call).map(Ok),
+        "returnaddress" | "addressofreturnaddress" | "frameaddress" => return in_frame(cx, &call).map(|value| Ok(vec![value])),
+        "readcyclecounter" => "rdtsc",
+        "debugtrap" => "int3",
+        other => other.strip_prefix("x86.")?,
+    };
     let wanted = stem(name);
     let (_, entry) = entries().find(|(stem, _)| *stem == wanted)?;
     let types: Vec<Ty> =
@@ -194,6 +201,25 @@ fn gather(cx: &mut Lowering, op: Op, call: &Intrinsic) -> Option<Vec<NodeId>> {
             && fits(cx, Place::Memory, cx.graph[base].ty);
     let operand = address::scattered(cx, *call.memory, base, indices, scale);
     is_right.then(|| vec![cx.make(op, ty, 0, &[old, operand, mask])])
+}
+
+/// The return address lies just below the arguments, and the saved frame pointer below that.
+fn in_frame(cx: &mut Lowering, call: &Intrinsic) -> Option<NodeId> {
+    let word = cx.pointer_type();
+    let depth = call.arguments.first().map_or(Some(0), |&depth| cx.graph.constant(depth)).filter(|depth| (0..256).contains(depth))?;
+    let (arguments, access) = (cx.stack_slot(SlotKind::Incoming(0), 0, 1), cx.stack_access(word.bytes().into()));
+    let mut frame = cx.binary_with(op::ADD, arguments, -2 * i64::from(word.bytes()));
+    if depth > 0 || call.name == "frameaddress" {
+        address::growing(cx, *call.memory);
+    }
+    for _ in 0..depth {
+        frame = cx.load(word, access, *call.memory, frame, 0);
+    }
+    Some(match call.name {
+        "frameaddress" => frame,
+        "returnaddress" => cx.load(word, access, *call.memory, frame, word.bytes().into()),
+        _ => cx.offset(frame, word.bytes().into()),
+    })
 }
 
 fn masked(features: Features, cx: &mut Lowering, mut call: Intrinsic) -> Option<Vec<NodeId>> {

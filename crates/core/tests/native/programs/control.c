@@ -73,6 +73,11 @@ APART static int odd(int left, int a, int b, int c, int d, int e, int f, int g) 
 
 APART int apply(int (*function)(int), int count) { return function(count + 1); }
 
+APART int returns_to(void *caller) {
+  void **frame = __builtin_frame_address(0);
+  return frame[1] == __builtin_return_address(0) && (char *)frame[1] > (char *)caller;
+}
+
 static jmp_buf way_out;
 APART void leave(int with) { longjmp(way_out, with); }
 
@@ -85,5 +90,5 @@ int main(int count, char **arguments) {
   printf("%f %d %d\n", record.weight, record.rest[8], even(10000000 * count, 1, 2, 3, 4, 5, 6, 7));
   volatile int visits = 0;
   if (setjmp(way_out) < 3) leave(++visits);
-  printf("%d\n", visits);
+  printf("%d %d\n", visits, returns_to(main));
 }
