@@ -45,7 +45,9 @@ fn stem(name: &str) -> String {
 pub fn lower(features: Features, cx: &mut Lowering, mut call: Intrinsic) -> Option<Result<Vec<NodeId>, Diagnostic>> {
     let name = match call.name {
         "masked.load" | "masked.store" => return masked(features, cx, call).map(Ok),
-        "returnaddress" | "addressofreturnaddress" | "frameaddress" => return in_frame(cx, &call).map(|value| Ok(vec![value])),
+        "returnaddress" | "addressofreturnaddress" | "frameaddress" => {
+            return in_frame(cx, &call).map(|value| Ok(vec![value]));
+        }
         "readcyclecounter" => "rdtsc",
         "debugtrap" => "int3",
         other => other.strip_prefix("x86.")?,
@@ -206,7 +208,11 @@ fn gather(cx: &mut Lowering, op: Op, call: &Intrinsic) -> Option<Vec<NodeId>> {
 /// The return address lies just below the arguments, and the saved frame pointer below that.
 fn in_frame(cx: &mut Lowering, call: &Intrinsic) -> Option<NodeId> {
     let word = cx.pointer_type();
-    let depth = call.arguments.first().map_or(Some(0), |&depth| cx.graph.constant(depth)).filter(|depth| (0..256).contains(depth))?;
+    let depth = call
+        .arguments
+        .first()
+        .map_or(Some(0), |&depth| cx.graph.constant(depth))
+        .filter(|depth| (0..256).contains(depth))?;
     let (arguments, access) = (cx.stack_slot(SlotKind::Incoming(0), 0, 1), cx.stack_access(word.bytes().into()));
     let mut frame = cx.binary_with(op::ADD, arguments, -2 * i64::from(word.bytes()));
     if depth > 0 || call.name == "frameaddress" {

@@ -68,8 +68,12 @@ fn encode(code: Code, arguments: &[Argument], is_locked: bool, bits: u32) -> Opt
     for ((at, argument), &wanted) in (0..).zip(arguments).zip(info.op_kinds()) {
         let kind = match argument {
             // The encoder asserts, rather than fails, if such an operand is left out before an immediate.
-            _ if let Some(size) = [(Wanted::xmm_is5, "xmm"), (Wanted::ymm_is5, "ymm")].iter().find(|row| row.0 == wanted)
-                && !matches!(argument, Argument::Register(name) if name.starts_with(size.1)) => return None,
+            _ if let Some(size) =
+                [(Wanted::xmm_is5, "xmm"), (Wanted::ymm_is5, "ymm")].iter().find(|row| row.0 == wanted)
+                && !matches!(argument, Argument::Register(name) if name.starts_with(size.1)) =>
+            {
+                return None;
+            }
             Argument::Register(name) => {
                 instruction.try_set_op_register(at, register(Some(name))).map(|()| OpKind::Register).ok()?
             }
