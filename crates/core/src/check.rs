@@ -5,7 +5,7 @@ use crate::family::Machine;
 use crate::{Language, Request, compile};
 use serde::{Deserialize, Serialize};
 use whyasm_ir::{Diagnostic, Function, Module, Symbol, SymbolId, SymbolKind};
-use whyasm_judge::{Judge, Verdict};
+use whyasm_judge::{Input, Judge, Trace, Verdict};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Judgement {
@@ -25,6 +25,28 @@ pub fn check(request: &Request, assembly: Option<&str>) -> Judgement {
     }
     judgement.diagnostics.sort_by_key(|diagnostic| diagnostic.span);
     judgement
+}
+
+/// Runs one function on one input, in `assembly` or else in whyasm's own, and keeps every step. It fails, with the
+/// reason, if the function cannot be called or an argument cannot be read.
+pub fn trace(request: &Request, assembly: Option<&str>, function: &str, input: &Input) -> Result<Trace, String> {
+    let (module, mut faults) = whyasm_ir::parse(&request.source);
+    let choice =
+        Choice::of_request(request).and_then(|choice| choice.for_module(&request.source, &module, &mut faults));
+    let choice = choice.map_err(|fault| fault.message)?;
+    let found = defined(&choice, &module).find(|&(id, _)| module.symbol(id).name == function);
+    let (id, machine) = found.ok_or_else(|| format!("the text defines no function @{function} in LLVM IR"))?;
+    let assembly = assembly.map_or_else(|| compile(request).assembly, str::to_owned);
+    let emulator = machine.emulator(&assembly);
+    Judge::new(&module, &request.source, &*emulator).map_err(|stop| stop.to_string())?.trace(id, input)
+}
+
+/// The functions that have a body, with what runs each.
+fn defined(choice: &Choice, module: &Module) -> impl Iterator<Item = (SymbolId, Machine)> {
+    (0..).map(SymbolId).zip(&module.symbols).filter_map(|(id, symbol)| match &symbol.kind {
+        SymbolKind::Function(function @ Function { body: Some(_), .. }) => Some((id, choice.machine(Some(function)))),
+        _ => None,
+    })
 }
 
 fn fill(request: &Request, assembly: Option<&str>, judgement: &mut Judgement) -> Result<(), Diagnostic> {
@@ -50,11 +72,7 @@ fn fill(request: &Request, assembly: Option<&str>, judgement: &mut Judgement) ->
 }
 
 fn verdicts(choice: &Choice, module: &Module, source: &str, assembly: &str, faults: &[Diagnostic]) -> Vec<Verdict> {
-    let defined = (0..).map(SymbolId).zip(&module.symbols).filter_map(|(id, symbol)| match &symbol.kind {
-        SymbolKind::Function(function @ Function { body: Some(_), .. }) => Some((id, choice.machine(Some(function)))),
-        _ => None,
-    });
-    let mut waiting: Vec<(SymbolId, Machine)> = defined.collect();
+    let mut waiting: Vec<_> = defined(choice, module).collect();
     let unread =
         module.symbols.iter().filter(|symbol| matches!(symbol.kind, SymbolKind::Function(Function { body: None, .. })));
     let refused = |symbol: &Symbol| {
@@ -65,10 +83,7 @@ fn verdicts(choice: &Choice, module: &Module, source: &str, assembly: &str, faul
     // The assembly is read once for each processor that the functions ask for.
     while let Some(&(_, machine)) = waiting.first() {
         let emulator = machine.emulator(assembly);
-        let judge = match &emulator {
-            Some(emulator) => Judge::new(module, source, &**emulator).map_err(|stop| stop.to_string()),
-            None => Err(format!("whyasm has no emulator for {}", choice.family.name())),
-        };
+        let judge = Judge::new(module, source, &*emulator).map_err(|stop| stop.to_string());
         for (id, _) in waiting.extract_if(.., |function| function.1 == machine) {
             let symbol = module.symbol(id);
             let verdict =

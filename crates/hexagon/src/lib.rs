@@ -2,6 +2,7 @@
 
 mod abi;
 mod code;
+mod emulator;
 mod finish;
 pub mod instruction;
 pub mod packet;
@@ -12,6 +13,7 @@ mod select;
 mod subtarget;
 pub mod table;
 
+pub use emulator::Emulator;
 pub use subtarget::Subtarget;
 
 use whyasm_codegen::target::Dialect;

@@ -23,7 +23,7 @@ pass_rules! {
     SHORT = optional Allocate "hexagon.allocate.short" "Registers that sub-instructions can name, r0-r7 and r16-r23, are taken before the others of their kind.";
 }
 
-static DATA_LAYOUT: LazyLock<DataLayout> = LazyLock::new(|| {
+pub(crate) static DATA_LAYOUT: LazyLock<DataLayout> = LazyLock::new(|| {
     DataLayout::parse(concat!(
         "e-m:e-p:32:32:32-a:0-n16:32-i64:64:64-i32:32:32-i16:16:16-i1:8:8-f32:32:32-f64:64:64-v32:32:32-v64:64:64",
         "-v512:512:512-v1024:1024:1024-v2048:2048:2048"

@@ -2,8 +2,8 @@
 
 use crate::reference::Expected;
 use crate::{Class, Ending, Leaf, Ram, Subject, Trial, lanes_of, low_bits};
+use whyasm_ir::Extension;
 use whyasm_ir::interpreter::{BigUint, Memory, Scalar};
-use whyasm_ir::{Extension, Name};
 
 /// Longer values are cut short in a message.
 const MAX_SHOWN_SCALARS: usize = 16;
@@ -82,13 +82,8 @@ fn show_scalar((leaf, bits): (Leaf, &BigUint)) -> String {
 /// The arguments of one lane, and which lanes ran.
 pub fn describe_inputs(subject: &Subject, source: &str, trial: &Trial, lane: Option<usize>) -> String {
     let lane = lane.unwrap_or(trial.active.trailing_zeros() as usize);
-    let named = subject.body.param_names.iter().zip(&subject.params).zip(&trial.arguments[lane]);
-    let arguments = named.map(|((name, shape), value)| {
-        let name = match name {
-            Name::Written(span) => span.text(source).to_owned(),
-            Name::Number(number) => number.to_string(),
-            Name::None => String::new(),
-        };
+    let arguments = subject.params.iter().zip(&trial.arguments[lane]).enumerate().map(|(param, (shape, value))| {
+        let name = subject.param_name(param, source);
         let scalars: Vec<_> = shape.scalars().zip(value).take(MAX_SHOWN_SCALARS).map(show_scalar).collect();
         let more = if value.len() > scalars.len() { " ..." } else { "" };
         if let [scalar] = &scalars[..] {

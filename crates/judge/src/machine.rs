@@ -3,7 +3,7 @@
 use crate::{Ram, Shape};
 use std::ops::Range;
 use whyasm_ir::interpreter::{BigUint, ExternalCall, Memory, Program, Scalar, Stop, View};
-use whyasm_ir::{Body, DataLayout, Function, Module, Symbol};
+use whyasm_ir::{Body, DataLayout, Function, Module, Name, Symbol};
 
 /// The scalars of a value, in source order.
 pub type Scalars = Vec<BigUint>;
@@ -35,6 +35,17 @@ pub struct Subject<'a> {
     pub mentions: Vec<&'a Symbol>,
     /// The symbols that the judge has placed.
     pub addresses: &'a [(&'a Symbol, u64)],
+}
+
+impl Subject<'_> {
+    /// Without its `%`.
+    pub(crate) fn param_name(&self, param: usize, source: &str) -> String {
+        match self.body.param_names.get(param) {
+            Some(Name::Written(span)) => span.text(source).to_owned(),
+            Some(Name::Number(number)) => number.to_string(),
+            _ => String::new(),
+        }
+    }
 }
 
 /// A function's machine code, ready to be called in many lanes at once. On a CPU there is one lane.

@@ -1,17 +1,28 @@
 //! The memory that machine code sees: the interpreter's, as it was before the call, and what has been stored since.
 
-use crate::scramble;
+use crate::{Recorder, scramble};
 use rustc_hash::FxHashMap;
 use whyasm_ir::interpreter::Memory;
 
 pub struct Ram<'a> {
     initial: &'a Memory,
     stored: FxHashMap<u64, u8>,
+    pub(crate) recorder: Option<Recorder>,
 }
 
 impl<'a> Ram<'a> {
     pub(crate) fn new(initial: &'a Memory) -> Self {
-        Self { initial, stored: FxHashMap::default() }
+        Self { initial, stored: FxHashMap::default(), recorder: None }
+    }
+
+    /// Present while the run's steps are being kept.
+    pub fn recorder(&mut self) -> Option<&mut Recorder> {
+        self.recorder.as_mut().filter(|recorder| !recorder.is_cut)
+    }
+
+    /// For a store to memory that the emulator keeps itself.
+    pub fn record(&mut self, area: &str, address: u64, byte: u8) {
+        self.recorder().into_iter().for_each(|recorder| recorder.store(area, address, byte));
     }
 
     /// A byte as it was before the call; absent if no object holds it.
@@ -28,6 +39,7 @@ impl<'a> Ram<'a> {
     pub fn store(&mut self, address: u64, byte: u8) -> Option<()> {
         self.initial.peek(0, address).filter(|&(_, writable)| writable)?;
         self.stored.insert(address, byte);
+        self.record("memory", address, byte);
         Some(())
     }
 

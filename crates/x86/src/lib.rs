@@ -8,6 +8,7 @@ mod byte_registers;
 mod calls;
 mod condition;
 mod emit;
+mod emulator;
 mod features;
 mod fold;
 mod frame;
@@ -22,6 +23,7 @@ mod shuffle;
 mod table;
 
 pub use features::{Features, Mode};
+pub use emulator::Emulator;
 
 use abi::Abi;
 use features::Feature;

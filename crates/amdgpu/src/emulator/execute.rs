@@ -13,7 +13,7 @@ use crate::reader::{
 };
 use crate::table::{self, Kind};
 use crate::{Chip, Generation};
-use whyasm_judge::{Failure, lanes_of};
+use whyasm_judge::{Failure, Reading, lanes_of};
 
 const MAX_WORK: u64 = 50_000_000;
 
@@ -83,11 +83,29 @@ impl<'a, 'r, 'm> Execution<'a, 'r, 'm> {
         let exit = match self.routine.emulator.ops.get(self.statement) {
             None | Some(None) => Some(Exit::RanOut),
             Some(Some(Err(why))) => return unable(why),
-            Some(Some(Ok(op))) => self.execute(op)?,
+            Some(Some(Ok(op))) => {
+                self.record_registers(op);
+                let line = self.routine.emulator.assembly.statements[self.statement].line;
+                self.memory.ram.recorder().into_iter().for_each(|recorder| recorder.begin(line - 1..line));
+                let exit = self.execute(op)?;
+                self.record_registers(op);
+                exit
+            }
         };
         match exit.filter(|exit| matches!(exit, Exit::Returned | Exit::RanOut)).and_then(|_| self.waits.outstanding()) {
             Some(load) => self.too_early("it returns", load),
             None => Ok(exit),
+        }
+    }
+
+    fn record_registers(&mut self, op: &Op) {
+        let Some(recorder) = self.memory.ram.recorder() else { return };
+        let wave = &self.wave;
+        recorder.see(Reading { name: "exec".to_owned(), bits: wave.lanes as u32, lanes: vec![wave.exec()] }, true);
+        recorder.see(Reading { name: "scc".to_owned(), bits: 1, lanes: vec![wave.scc.into()] }, false);
+        for &register in op.reads.iter().chain(&op.writes).filter(|&&register| register & !1 != EXEC) {
+            let lanes = (0..if register < V0 { 1 } else { wave.lanes }).map(|lane| wave.get(register, lane).into());
+            recorder.see(Reading { name: register_name(register), bits: 32, lanes: lanes.collect() }, true);
         }
     }
 

@@ -106,6 +106,13 @@ impl<'r, 'm> Memory<'r, 'm> {
     pub fn store(&mut self, address: Address, byte: u8) -> Result<(), Failure> {
         if let Some(key) = self.own_key(address) {
             self.own.insert(key, byte);
+            if self.ram.recorder().is_some() {
+                self.ram.record(
+                    &key.0.map_or("LDS".to_owned(), |lane| format!("lane {lane}'s stack")),
+                    key.1.into(),
+                    byte,
+                );
+            }
         } else if address.flat().and_then(|flat| self.ram.store(flat, byte)).is_none() {
             return wrong(format!("it stores to {}", self.describe_stray(address)));
         }

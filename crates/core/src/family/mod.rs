@@ -8,6 +8,7 @@ use crate::{Feature, Language};
 use std::collections::BTreeMap;
 use whyasm_codegen::target::{Dialect, Target};
 use whyasm_ir::{Diagnostic, DiagnosticKind, Function, Module, Symbol, SymbolKind};
+use whyasm_judge::cpu::Cpu;
 
 /// The first is taken when nothing names a target.
 pub(crate) static FAMILIES: [&dyn Family; 3] = [&x86::X86, &amdgpu::Amdgpu, &hexagon::Hexagon];
@@ -134,11 +135,12 @@ impl Machine {
         x86::OPTIONS.map(option).into()
     }
 
-    /// What runs its assembly, if anything does.
-    pub fn emulator(self, assembly: &str) -> Option<Box<dyn whyasm_judge::Machine + '_>> {
+    /// What runs its assembly.
+    pub fn emulator(self, assembly: &str) -> Box<dyn whyasm_judge::Machine + '_> {
         match self {
-            Self::X86(_) | Self::Hexagon(_) => None,
-            Self::Amdgpu(chip) => Some(Box::new(whyasm_amdgpu::Emulator::new(assembly, chip))),
+            Self::X86(features) => Box::new(Cpu(whyasm_x86::Emulator::new(assembly, features))),
+            Self::Amdgpu(chip) => Box::new(whyasm_amdgpu::Emulator::new(assembly, chip)),
+            Self::Hexagon(_) => Box::new(Cpu(whyasm_hexagon::Emulator::new(assembly))),
         }
     }
 

@@ -3,6 +3,7 @@
 mod parse;
 mod read;
 
+pub(crate) use parse::read_instruction;
 pub use read::{Item, Program, read};
 
 use crate::packet::{Assembled, Assembler, Packet, Place, encode, size_comment};

@@ -234,3 +234,9 @@ pub(super) fn instruction(text: &str) -> Result<Parsed<'_>, Option<String>> {
     }
     Err(reason)
 }
+
+/// An instruction or an alias, with the symbol that it names.
+pub(crate) fn read_instruction(text: &str) -> Option<(Instruction, Option<String>)> {
+    let read = |text: &str| instruction(text).ok().map(|parsed| (parsed.instruction, parsed.symbol.map(str::to_owned)));
+    read(text).or_else(|| read(&unaliased(text)?))
+}

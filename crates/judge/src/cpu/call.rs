@@ -1,0 +1,371 @@
+//! Calls a function as the convention says, with garbage wherever that promises nothing, and checks how it returns.
+
+use super::space::Destination;
+use super::{Argument, Flow, Passed, Place, Plan, Processor, Prototype, Registers, Roles, Space};
+use super::{little_endian, map, runtime, unable, wrong};
+use crate::{Answer, Effort, Ending, Failure, Leaf, Machine, Ram, Random, Role, Routine, Subject, Trial, World};
+use std::ops::Range;
+use whyasm_ir::interpreter::{BigUint, ExternalCall, Memory, Stop, View};
+use whyasm_ir::{DataLayout, Extension, Param, Type};
+
+/// Code that takes this many steps for each of the IR's, and this many more, is taken to be in an endless loop.
+const STEPS_PER_INTERPRETED: u64 = 1000;
+const SPARE_STEPS: u64 = 1 << 20;
+const MAX_STEPS: u64 = 1 << 24;
+const MAX_PASSED_BYTES: u64 = 1 << 20;
+/// The caller's own part of the stack, between the arguments and a result in memory.
+const GUARD_BYTES: u64 = 256;
+/// How much of the stack a function of the runtime spoils.
+const RUNTIME_FRAME_BYTES: u64 = 160;
+
+/// A processor, as the judge's machine.
+pub struct Cpu<P>(pub P);
+
+struct Callee<'a, P> {
+    processor: &'a P,
+    subject: &'a Subject<'a>,
+    entry: usize,
+    plan: Plan,
+    byvals: Vec<Option<(u64, u64)>>,
+}
+
+impl<P: Processor> Machine for Cpu<P> {
+    fn layout(&self) -> &'static DataLayout {
+        self.0.layout()
+    }
+
+    fn views(&self) -> Vec<(u32, View)> {
+        Vec::new()
+    }
+
+    fn symbol_area(&self, space: u32) -> Option<Range<u64>> {
+        (space == 0).then_some(map::SYMBOLS)
+    }
+
+    fn prepare<'a>(&'a self, subject: &'a Subject<'a>) -> Result<Vec<Box<dyn Routine + 'a>>, String> {
+        let entry = self.0.image().entry(&subject.symbol.name).ok_or("it is not in the assembly")?;
+        let (signature, types, layout) = (&subject.function.signature, &subject.module.types, self.layout());
+        if let Some(special) = signature.params.iter().find_map(|param| param.special) {
+            return Err(format!("the emulator does not pass `{special}` arguments"));
+        } else if subject.mentions.iter().any(|symbol| symbol.address_space != 0) {
+            return Err("the emulator has only address space 0".to_owned());
+        }
+        let byval = |param: &Param| {
+            param.byval.map(|ty| (layout.alloc_size(types, ty), param.align.unwrap_or(layout.align_of(types, ty))))
+        };
+        let byvals: Vec<_> = signature.params.iter().map(byval).collect();
+        let sizes = byvals.iter().flatten().flat_map(|&(bytes, align)| [bytes, align]);
+        if sizes.chain([subject.result.size]).fold(0, u64::saturating_add) > MAX_PASSED_BYTES {
+            return Err("its arguments are too large".to_owned());
+        }
+        let params = signature.params.iter().zip(&subject.params).map(|(param, shape)| Argument {
+            leaves: &shape.leaves,
+            is_aggregate: !matches!(types[types.scalar(param.ty)], Type::Int(_) | Type::Float(_) | Type::Ptr { .. }),
+            is_inreg: param.inreg,
+            is_sret: param.sret,
+            byval: byval(param),
+        });
+        let plan = self.0.plan(&Prototype {
+            params: params.collect(),
+            result: &subject.result.leaves,
+            is_result_inreg: signature.result.inreg,
+            is_variadic: signature.variadic,
+            convention: signature.convention.as_deref().filter(|&name| name != "ccc"),
+        })?;
+        Ok(vec![Box::new(Callee { processor: &self.0, subject, entry, plan, byvals })])
+    }
+}
+
+/// One run of machine code.
+struct Thread<'a, 'r, P: Processor> {
+    processor: &'a P,
+    roles: &'static Roles,
+    state: P::State,
+    space: Space<'a, 'r>,
+    random: Random,
+    steps: u64,
+    /// The registers in which it was given arguments.
+    given: Vec<u8>,
+}
+
+fn stack_top(roles: &Roles) -> u64 {
+    if roles.word_bytes == 8 { map::STACK_TOP_64 } else { map::STACK_TOP_32 }
+}
+
+impl<'a, 'r, P: Processor> Thread<'a, 'r, P> {
+    fn new(processor: &'a P, symbols: &'a [(&'a whyasm_ir::Symbol, u64)], ram: &'a mut Ram<'r>, seed: u64) -> Self {
+        let (roles, mut random) = (processor.roles(), Random::new(seed));
+        let space = Space::new(processor.image(), symbols, ram, stack_top(roles), seed);
+        Self { processor, roles, state: P::State::new(&mut random), space, random, steps: 0, given: Vec::new() }
+    }
+
+    fn word(&mut self, register: u8) -> u64 {
+        little_endian(&self.state.take(register, self.roles.word_bytes)) as u64
+    }
+
+    fn set_word(&mut self, register: u8, value: u64) {
+        self.state.put(register, &value.to_le_bytes()[..self.roles.word_bytes]);
+    }
+
+    /// `arguments` is the address of those in memory.
+    fn put(&mut self, place: Place, arguments: u64, bytes: &[u8]) -> Result<(), Failure> {
+        match place {
+            Place::Register(register) => {
+                self.state.put(register, bytes);
+                let is_pair = self.roles.link.is_some() && bytes.len() > self.roles.word_bytes;
+                self.given.extend((register..=register + u8::from(is_pair)).filter(|_| self.steps == 0));
+            }
+            Place::Stack(offset) => self.space.write(arguments + offset, bytes)?,
+        }
+        Ok(())
+    }
+
+    fn pass(
+        &mut self,
+        passed: &Passed,
+        value: (Leaf, &[BigUint], Option<Extension>),
+        arguments: u64,
+    ) -> Result<(), Failure> {
+        let bytes = passed.spread(value.0, value.1, value.2, &mut self.random);
+        let mut parts = passed.places.iter().zip(bytes.chunks(passed.part_bytes));
+        parts.try_for_each(|(&place, part)| self.put(place, arguments, part))
+    }
+
+    fn receive(&mut self, passed: &Passed, leaf: Leaf, arguments: u64) -> Result<Vec<BigUint>, Failure> {
+        let mut bytes = vec![0; passed.places.len() * passed.part_bytes];
+        for (place, part) in passed.places.iter().zip(bytes.chunks_mut(passed.part_bytes)) {
+            match *place {
+                Place::Register(register) => part.copy_from_slice(&self.state.take(register, part.len())),
+                Place::Stack(offset) => self.space.read(arguments.wrapping_add(offset), part)?,
+            }
+        }
+        Ok(passed.gather(leaf, &bytes))
+    }
+
+    fn record_registers(&mut self) {
+        if let Some(recorder) = self.space.ram.recorder() {
+            let readings = self.state.readings(self.roles.word_bytes).into_iter();
+            readings.for_each(|(number, reading)| recorder.see(reading, self.given.contains(&number)));
+        }
+    }
+
+    /// Runs a function to its return, or else gives the words for its trap.
+    fn call(&mut self, mut at: usize, arguments: u64, limit: u64) -> Result<Option<String>, Failure> {
+        let (roles, image) = (self.roles, self.processor.image());
+        let pushed = if roles.link.is_some() { 0 } else { roles.word_bytes };
+        self.set_word(roles.stack_pointer, arguments - pushed as u64);
+        self.space.store(arguments - pushed as u64, pushed, map::RETURN_ADDRESS)?;
+        roles.link.into_iter().for_each(|link| self.set_word(link, map::RETURN_ADDRESS));
+        while self.steps < limit.min(MAX_STEPS) {
+            self.record_registers();
+            self.steps += 1;
+            let here = at;
+            let located = |failure| match failure {
+                Failure::Wrong(what) => Failure::Wrong(format!("at {}, {what}", image.quote(here))),
+                Failure::Unable(why) => Failure::Unable(format!("at {}, {why}", image.quote(here))),
+            };
+            if image.statements.get(at).is_none_or(|statement| statement.text.is_empty()) {
+                return wrong(format!("it runs past its end, at {}", image.quote(at)));
+            }
+            self.space.ram.recorder().into_iter().for_each(|recorder| recorder.begin(image.lines(at)));
+            let mut flow = self.processor.step(at, &mut self.state, &mut self.space).map_err(located)?;
+            at = loop {
+                flow = match flow {
+                    Flow::Next(next) => break next,
+                    Flow::Trap(why) => return Ok(Some(format!("at {}, {why}", image.quote(at)))),
+                    Flow::Jump(address) => match self.space.destination(address).map_err(located)? {
+                        Destination::Statement(next) => break next,
+                        Destination::Caller => {
+                            self.record_registers();
+                            return Ok(None);
+                        }
+                        Destination::Runtime(_) if self.steps >= limit => break at,
+                        Destination::Runtime(function) => self.serve(function).map_err(located)?,
+                    },
+                };
+            };
+        }
+        if limit > MAX_STEPS {
+            unable("it runs for too long")
+        } else {
+            wrong(format!("it has not returned after {limit} steps"))
+        }
+    }
+
+    /// Stands in for a function of the runtime, which spoils all that it may.
+    fn serve(&mut self, function: &runtime::Function) -> Result<Flow, Failure> {
+        let (roles, word) = (self.roles, self.roles.word_bytes);
+        let (leaves, result): (Vec<_>, _) =
+            (function.params.iter().map(|kind| kind.leaf(word)).collect(), function.result.leaf(word));
+        let params = leaves.chunks(1).map(|leaves| Argument { leaves, ..Argument::default() }).collect();
+        let plan = self.processor.plan(&Prototype { params, result: &[result], ..Prototype::default() });
+        let (plan, top) = (plan.map_err(Failure::Unable)?, self.word(roles.stack_pointer));
+        let (back, arguments) = match roles.link {
+            Some(link) => (self.word(link), top),
+            None => (self.space.load(top, word)?, top.wrapping_add(word as u64)),
+        };
+        if !arguments.is_multiple_of(roles.stack_align) {
+            return wrong(format!("the stack is not aligned to {} bytes for the call", roles.stack_align));
+        }
+        let mut values = Vec::new();
+        for (passed, &leaf) in plan.params.iter().flatten().zip(&leaves) {
+            let lanes = self.receive(passed, leaf, arguments)?;
+            values.extend(lanes.iter().map(|lane| little_endian(&crate::low_bits(lane, leaf.width).to_bytes_le())));
+        }
+        let hidden = match plan.hidden {
+            Some(Place::Register(register)) => Some(self.word(register)),
+            Some(Place::Stack(offset)) => Some(self.space.load(arguments.wrapping_add(offset), word)?),
+            None => None,
+        };
+        self.state.disorder().map_or(Ok(()), wrong)?;
+        let Some(value) = function.run(&values, &mut self.space)? else { return Ok(Flow::Trap("the runtime aborts")) };
+
+        let garbage: Vec<u8> = (0..RUNTIME_FRAME_BYTES).map(|_| self.random.bits() as u8).collect();
+        self.space.write(top.wrapping_sub(RUNTIME_FRAME_BYTES), &garbage)?;
+        let kept: Vec<_> = roles.preserved.iter().map(|&(register, _)| (register, self.word(register))).collect();
+        self.state = P::State::new(&mut self.random);
+        kept.into_iter().for_each(|(register, value)| self.set_word(register, value));
+        self.set_word(roles.stack_pointer, arguments.wrapping_add(plan.popped_bytes));
+        if let Some(address) = hidden {
+            self.space.write(address, &value.to_le_bytes()[..result.width as usize / 8])?;
+            plan.returned_address.into_iter().for_each(|register| self.set_word(register, address));
+        }
+        plan.result.iter().try_for_each(|passed| self.pass(passed, (result, &[value.into()], None), 0))?;
+        self.steps += RUNTIME_FRAME_BYTES;
+        Ok(Flow::Jump(back))
+    }
+}
+
+impl<P: Processor> Callee<'_, P> {
+    /// Gives the address of the result in memory, if there is one.
+    fn pass_arguments(
+        &self,
+        thread: &mut Thread<P>,
+        trial: &Trial,
+        arguments: u64,
+        hidden: u64,
+    ) -> Result<Option<u64>, Failure> {
+        let (word, mut result) = (thread.roles.word_bytes, self.plan.hidden.map(|_| hidden));
+        self.plan
+            .hidden
+            .into_iter()
+            .try_for_each(|place| thread.put(place, arguments, &hidden.to_le_bytes()[..word]))?;
+        for (index, param) in self.subject.function.signature.params.iter().enumerate() {
+            let mut scalars = &trial.arguments[0][index][..];
+            let address = scalars.first().and_then(|first| first.iter_u64_digits().next()).unwrap_or(0);
+            result = result.or(param.sret.then_some(address));
+            for (&leaf, passed) in self.subject.params[index].leaves.iter().zip(&self.plan.params[index]) {
+                if let Some(((bytes, _), &place)) = self.byvals[index].zip(passed.places.first()) {
+                    let mut copy = vec![0; bytes as usize];
+                    thread.space.read(address, &mut copy)?;
+                    thread.put(place, arguments, &copy)?;
+                } else {
+                    let lanes;
+                    (lanes, scalars) = scalars.split_at(leaf.count as usize);
+                    thread.pass(passed, (leaf, lanes, param.extension), arguments)?;
+                }
+            }
+        }
+        Ok(result)
+    }
+
+    fn results(&self, thread: &mut Thread<P>, hidden: u64) -> Result<Vec<BigUint>, Failure> {
+        let shape = &self.subject.result;
+        if self.plan.hidden.is_some() {
+            let mut bytes = vec![0; shape.size as usize];
+            thread.space.read(hidden, &mut bytes)?;
+            return Ok(shape.load(&bytes));
+        }
+        let leaves = shape.leaves.iter().zip(&self.plan.result).map(|(&leaf, passed)| thread.receive(passed, leaf, 0));
+        Ok(leaves.collect::<Result<Vec<_>, _>>()?.concat())
+    }
+}
+
+impl<P: Processor> Routine for Callee<'_, P> {
+    fn lanes(&self) -> u32 {
+        1
+    }
+
+    fn role(&self, _: usize) -> Role {
+        Role { is_uniform: true, from_address: None }
+    }
+
+    fn knows_its_lane(&self) -> bool {
+        false
+    }
+
+    fn arenas(&self, space: u32) -> Vec<Range<u64>> {
+        match space {
+            0 if self.processor.roles().word_bytes == 8 => vec![map::OBJECTS_64],
+            0 => map::OBJECTS_32.to_vec(),
+            _ => Vec::new(),
+        }
+    }
+
+    fn is_read_only(&self, _: u32) -> bool {
+        false
+    }
+
+    fn fixtures(&self) -> Vec<(u32, Range<u64>)> {
+        Vec::new()
+    }
+
+    fn answer(&self, _: u64, _: u32, _: &ExternalCall, _: World) -> Result<Answer, Stop> {
+        Ok(Answer::Unknown)
+    }
+
+    fn run(&self, trial: &Trial, effort: Effort, ram: &mut Ram) -> Result<Ending, Failure> {
+        let (plan, mut thread) = (&self.plan, Thread::new(self.processor, self.subject.addresses, ram, trial.seed));
+        let (roles, result) = (thread.roles, &self.subject.result);
+        let hidden = (stack_top(roles) - result.size) / result.align.max(64) * result.align.max(64);
+        // The stack is no better aligned than the arguments on it need.
+        let on_stack =
+            plan.params.iter().flatten().filter(|passed| matches!(passed.places.last(), Some(Place::Stack(_))));
+        let aligns =
+            on_stack.map(|passed| passed.part_bytes as u64).chain(self.byvals.iter().flatten().map(|byval| byval.1));
+        let align = aligns.fold(roles.stack_align, u64::max);
+        let arguments = ((hidden - GUARD_BYTES - plan.stack_bytes) / align - thread.random.below(8)) * align;
+        let result_address = self.pass_arguments(&mut thread, trial, arguments, hidden)?;
+        thread.space.guarded = arguments + plan.stack_bytes..hidden;
+        let kept: Vec<u64> = roles.preserved.iter().map(|&(register, _)| thread.word(register)).collect();
+        if let Some(how) = thread.call(self.entry, arguments, STEPS_PER_INTERPRETED * effort.total + SPARE_STEPS)? {
+            return Ok(Ending::Trapped(how));
+        }
+        let mut changed =
+            roles.preserved.iter().zip(kept).filter(|&(&(register, _), value)| thread.word(register) != value);
+        if let Some(((_, name), _)) = changed.next() {
+            return wrong(format!("it returns without restoring {name}"));
+        } else if thread.word(roles.stack_pointer) != arguments + plan.popped_bytes {
+            return wrong("it returns without restoring the stack pointer");
+        } else if plan
+            .returned_address
+            .zip(result_address)
+            .is_some_and(|(register, address)| thread.word(register) != address)
+        {
+            return wrong("it does not return the address of its result");
+        }
+        let results = self.results(&mut thread, hidden)?.into_iter().map(Some).collect();
+        thread.state.disorder().map_or(Ok(()), wrong)?;
+        let extended_bits = if plan.hidden.is_some() { 0 } else { plan.extended_bits };
+        Ok(Ending::Returned { results: vec![results], extended_bits, work: thread.steps })
+    }
+}
+
+/// Calls a label with one argument: the address of a copy of `bytes`, which is aligned to 64 and then copied back. This
+/// is how an emulator is compared with a real processor. What the instruction set leaves open depends on `seed`.
+pub fn run_on_bytes<P: Processor>(processor: &P, label: &str, bytes: &mut [u8], seed: u64) -> Result<(), Failure> {
+    let (memory, leaves) = (Memory::default(), [runtime::Kind::Word.leaf(processor.roles().word_bytes)]);
+    let mut ram = Ram::new(&memory);
+    let mut thread = Thread::new(processor, &[], &mut ram, seed);
+    let params = vec![Argument { leaves: &leaves, ..Argument::default() }];
+    let plan = processor.plan(&Prototype { params, result: &[], ..Prototype::default() });
+    let address = stack_top(thread.roles) - (bytes.len() as u64).next_multiple_of(64);
+    let arguments = address - GUARD_BYTES;
+    for passed in plan.map_err(Failure::Unable)?.params.iter().flatten() {
+        thread.pass(passed, (leaves[0], &[address.into()], None), arguments)?;
+    }
+    thread.space.write(address, bytes)?;
+    let Some(entry) = processor.image().entry(label) else { return unable("it is not in the assembly") };
+    thread.call(entry, arguments, MAX_STEPS)?.map_or(Ok(()), wrong)?;
+    thread.space.read(address, bytes)
+}

@@ -1,0 +1,100 @@
+//! What the emulators of CPUs share: the assembly's labels and data, the address space, the runtime library, and
+//! calling a function. A target adds its instructions and its calling convention, as a [`Processor`].
+
+mod call;
+mod expression;
+pub mod float;
+mod image;
+mod passing;
+mod runtime;
+mod space;
+
+pub use call::{Cpu, run_on_bytes};
+pub use expression::{Expression, is_name};
+pub use image::{Image, Statement, Syntax};
+pub use passing::{Argument, Passed, Place, Plan, Prototype};
+pub use space::{Space, address_of};
+
+use crate::{Failure, Random, Reading};
+use std::ops::Range;
+use whyasm_ir::DataLayout;
+
+/// An instruction set, with the assembly that it is to run.
+pub trait Processor {
+    type State: Registers;
+
+    fn image(&self) -> &Image<'_>;
+    fn layout(&self) -> &'static DataLayout;
+    fn roles(&self) -> &'static Roles;
+    /// Where arguments and results go, or why that is not known.
+    fn plan(&self, prototype: &Prototype) -> Result<Plan, String>;
+    /// Runs the statement of this number, or the packet that it opens.
+    fn step(&self, at: usize, state: &mut Self::State, space: &mut Space) -> Result<Flow, Failure>;
+}
+
+/// What a calling convention says of registers, whatever the function.
+pub struct Roles {
+    pub word_bytes: usize,
+    pub stack_pointer: u8,
+    /// The stack pointer is a multiple of this at a call.
+    pub stack_align: u64,
+    /// Absent if a call pushes its return address.
+    pub link: Option<u8>,
+    /// Those that a function must give back as it found them, with their names.
+    pub preserved: &'static [(u8, &'static str)],
+}
+
+/// A processor's registers, by numbers of its own choosing.
+pub trait Registers {
+    /// With garbage everywhere.
+    fn new(random: &mut Random) -> Self;
+    /// Its low bytes. A register on a stack is popped.
+    fn take(&mut self, register: u8, bytes: usize) -> Vec<u8>;
+    /// Writes its low bytes. A register on a stack is pushed.
+    fn put(&mut self, register: u8, bytes: &[u8]);
+    /// Each register, with its number.
+    fn readings(&self, word_bytes: usize) -> Vec<(u8, Reading)>;
+    /// What is amiss where control passes from one function to another, and the values passed have been taken.
+    fn disorder(&self) -> Option<String> {
+        None
+    }
+}
+
+pub enum Flow {
+    /// To the statement of this number.
+    Next(usize),
+    Jump(u64),
+    /// With the words for why the processor stops.
+    Trap(&'static str),
+}
+
+pub fn wrong<T>(what: impl Into<String>) -> Result<T, Failure> {
+    Err(Failure::Wrong(what.into()))
+}
+
+pub fn unable<T>(why: impl Into<String>) -> Result<T, Failure> {
+    Err(Failure::Unable(why.into()))
+}
+
+/// The number that these bytes hold, lowest first. Any past the sixteenth are left out.
+pub fn little_endian(bytes: &[u8]) -> u128 {
+    bytes.iter().rev().fold(0, |high, &byte| high << 8 | u128::from(byte))
+}
+
+/// Where everything lies. All but the objects of a 64-bit program is within reach of 32 bits.
+mod map {
+    use super::Range;
+
+    pub const RETURN_ADDRESS: u64 = 0x00ab_cde0;
+    pub const RUNTIME: u64 = 0x0100_0000;
+    pub const OFFSET_TABLE: u64 = 0x0200_0000;
+    pub const DATA: u64 = 0x0400_0000;
+    /// Each statement takes four bytes.
+    pub const CODE: u64 = 0x0800_0000;
+    pub const SYMBOLS: Range<u64> = 0x1000_0000..0x3000_0000;
+    pub const OBJECTS_32: [Range<u64>; 2] = [0x8000_0000..0xf000_0000, 0x4000_0000..0x7000_0000];
+    pub const OBJECTS_64: Range<u64> = 1 << 40..1 << 46;
+    pub const STACK_TOP_32: u64 = 0x7ff0_0000;
+    pub const STACK_TOP_64: u64 = 0x7fff_fff0_0000;
+    pub const STACK_BYTES: u64 = 1 << 24;
+}

@@ -1,0 +1,96 @@
+//! How values cross a call, in the terms that every calling convention shares.
+
+use crate::{Leaf, Random, low_bits};
+use whyasm_ir::Extension;
+use whyasm_ir::interpreter::BigUint;
+
+#[derive(Default)]
+pub struct Prototype<'a> {
+    pub params: Vec<Argument<'a>>,
+    pub result: &'a [Leaf],
+    pub is_result_inreg: bool,
+    pub is_variadic: bool,
+    /// Absent for C's.
+    pub convention: Option<&'a str>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Argument<'a> {
+    pub leaves: &'a [Leaf],
+    /// It is a struct or an array.
+    pub is_aggregate: bool,
+    pub is_inreg: bool,
+    /// It points to where the result goes.
+    pub is_sret: bool,
+    /// The size and alignment of the memory that is passed in its place.
+    pub byval: Option<(u64, u64)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Place {
+    Register(u8),
+    /// An offset among the arguments in memory.
+    Stack(u64),
+}
+
+/// A scalar or a vector. Its lanes are laid out one after another, and those bytes are cut into equal parts.
+#[derive(Clone, Debug, Default)]
+pub struct Passed {
+    pub lane_bytes: usize,
+    pub part_bytes: usize,
+    pub places: Vec<Place>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Plan {
+    /// By parameter, and then by leaf.
+    pub params: Vec<Vec<Passed>>,
+    /// By leaf; empty if the result goes through a hidden pointer.
+    pub result: Vec<Passed>,
+    pub hidden: Option<Place>,
+    /// Where the function gives back the address of a result in memory.
+    pub returned_address: Option<u8>,
+    pub stack_bytes: u64,
+    /// How many of those the function itself takes off the stack.
+    pub popped_bytes: u64,
+    /// How far a result that is marked `zeroext` or `signext` is extended.
+    pub extended_bits: u32,
+}
+
+impl Passed {
+    /// It has no places yet.
+    pub fn new(lane_bytes: u32, part_bytes: u32) -> Self {
+        Self { lane_bytes: lane_bytes as usize, part_bytes: part_bytes as usize, places: Vec::new() }
+    }
+
+    pub fn count(&self, leaf: Leaf) -> usize {
+        (self.lane_bytes * leaf.count as usize).div_ceil(self.part_bytes)
+    }
+
+    /// All its parts' bytes, with garbage in every bit that the lanes leave free.
+    pub(super) fn spread(
+        &self,
+        leaf: Leaf,
+        lanes: &[BigUint],
+        extension: Option<Extension>,
+        random: &mut Random,
+    ) -> Vec<u8> {
+        let mut bytes: Vec<u8> = (0..self.places.len() * self.part_bytes).map(|_| random.bits() as u8).collect();
+        let width = u64::from(leaf.width);
+        let defined = if extension.is_some() && !leaf.is_vector { width.next_multiple_of(32) } else { width };
+        for (lane, own) in lanes.iter().zip(bytes.chunks_mut(self.lane_bytes)) {
+            let fill = extension == Some(Extension::Sign) && lane.bit(width - 1);
+            for bit in 0..defined.min(8 * own.len() as u64) {
+                let (byte, is_set) = (&mut own[bit as usize / 8], if bit < width { lane.bit(bit) } else { fill });
+                *byte = *byte & !(1 << (bit % 8)) | u8::from(is_set) << (bit % 8);
+            }
+        }
+        bytes
+    }
+
+    /// A scalar keeps the bits above it, which may have to be its extension.
+    pub(super) fn gather(&self, leaf: Leaf, bytes: &[u8]) -> Vec<BigUint> {
+        let lanes = bytes.chunks(self.lane_bytes).take(leaf.count as usize).map(BigUint::from_bytes_le);
+        lanes.map(|lane| if leaf.is_vector { low_bits(&lane, leaf.width) } else { lane }).collect()
+    }
+}

@@ -1,0 +1,181 @@
+//! The addresses that code can reach: the IR's objects, the stack, and the assembly's own data.
+
+use super::expression::{Expression, Term};
+use super::{Image, little_endian, map, runtime, unable, wrong};
+use crate::{Failure, Ram, scramble};
+use whyasm_ir::Symbol;
+
+/// An alias may name another, but not itself.
+const MAX_ALIASES: u32 = 8;
+
+/// Where the statement of this number lies.
+pub fn address_of(statement: usize) -> u64 {
+    map::CODE + 4 * statement as u64
+}
+
+pub struct Space<'a, 'r> {
+    pub(super) image: &'a Image<'a>,
+    symbols: &'a [(&'a Symbol, u64)],
+    pub(super) ram: &'a mut Ram<'r>,
+    seed: u64,
+    top: u64,
+    /// From the top down, as far as it has been written.
+    stack: Vec<u8>,
+    /// The part of the stack that belongs to the caller.
+    pub(super) guarded: std::ops::Range<u64>,
+    /// The entries of the offset table, made as they are named.
+    offsets: Vec<u64>,
+}
+
+/// Where a jump leads.
+pub(super) enum Destination {
+    Statement(usize),
+    Runtime(&'static runtime::Function),
+    Caller,
+}
+
+impl<'a, 'r> Space<'a, 'r> {
+    pub(super) fn new(
+        image: &'a Image<'a>,
+        symbols: &'a [(&'a Symbol, u64)],
+        ram: &'a mut Ram<'r>,
+        top: u64,
+        seed: u64,
+    ) -> Self {
+        Self { image, symbols, ram, seed, top, stack: Vec::new(), guarded: 0..0, offsets: Vec::new() }
+    }
+
+    /// How far below the top of the stack a byte lies.
+    fn depth(&self, address: u64) -> Option<usize> {
+        (self.top - 1).checked_sub(address).filter(|&depth| depth < map::STACK_BYTES).map(|depth| depth as usize)
+    }
+
+    fn garbage(&self, address: u64) -> u8 {
+        scramble(address ^ self.seed) as u8
+    }
+
+    fn byte(&mut self, address: u64) -> Result<u8, Failure> {
+        if let Some(depth) = self.depth(address) {
+            return Ok(self.stack.get(depth).copied().unwrap_or_else(|| self.garbage(address)));
+        }
+        let (image, within) = (self.image, |start| usize::try_from(address.wrapping_sub(start)).unwrap_or(usize::MAX));
+        let (offset, entry) = (within(map::DATA), within(map::OFFSET_TABLE));
+        if let Some(&byte) = image.data.get(offset) {
+            let fixup = image.fixups.get(image.fixups.partition_point(|fixup| fixup.offset + fixup.bytes <= offset));
+            let Some(fixup) = fixup.filter(|fixup| fixup.offset <= offset) else { return Ok(byte) };
+            let value = self.resolve(&fixup.value, map::DATA + fixup.offset as u64)?;
+            return Ok(value.to_le_bytes()[offset - fixup.offset]);
+        }
+        let found = self.offsets.get(entry / 8).map(|value| value.to_le_bytes()[entry % 8]);
+        match found.or_else(|| self.ram.load(address)) {
+            Some(byte) => Ok(byte),
+            // An aligned load may reach past the end of a variable, since it stays in its page.
+            None if (map::DATA..map::SYMBOLS.end).contains(&address) => Ok(self.garbage(address)),
+            None => wrong(format!("it reads {address:#x}, where nothing is")),
+        }
+    }
+
+    pub fn read(&mut self, address: u64, bytes: &mut [u8]) -> Result<(), Failure> {
+        for (byte, index) in bytes.iter_mut().zip(0..) {
+            *byte = self.byte(address.wrapping_add(index))?;
+        }
+        Ok(())
+    }
+
+    pub fn write(&mut self, start: u64, bytes: &[u8]) -> Result<(), Failure> {
+        for (&byte, index) in bytes.iter().zip(0..) {
+            let address = start.wrapping_add(index);
+            match self.depth(address) {
+                Some(_) if self.guarded.contains(&address) => return wrong("it writes into its caller's frame"),
+                Some(depth) => {
+                    while self.stack.len() <= depth {
+                        self.stack.push(self.garbage(self.top - 1 - self.stack.len() as u64));
+                    }
+                    self.stack[depth] = byte;
+                    self.ram.record("stack", address, byte);
+                }
+                None if self.ram.store(address, byte).is_some() => {}
+                None if (self.top - 16 * map::STACK_BYTES..self.top).contains(&address) => {
+                    return unable("it needs too much stack");
+                }
+                None => return wrong(format!("it writes {address:#x}, where nothing may be written")),
+            }
+        }
+        if self.ram.is_full() { unable("it writes too much memory") } else { Ok(()) }
+    }
+
+    /// Takes at most 8 bytes.
+    pub fn load(&mut self, address: u64, bytes: usize) -> Result<u64, Failure> {
+        let mut buffer = [0; 8];
+        self.read(address, &mut buffer[..bytes])?;
+        Ok(little_endian(&buffer) as u64)
+    }
+
+    pub fn store(&mut self, address: u64, bytes: usize, value: u64) -> Result<(), Failure> {
+        self.write(address, &value.to_le_bytes()[..bytes])
+    }
+
+    /// The value of an expression that stands at `here`.
+    pub fn resolve(&mut self, expression: &Expression, here: u64) -> Result<u64, Failure> {
+        self.sum(expression, here, MAX_ALIASES)
+    }
+
+    fn sum(&mut self, expression: &Expression, here: u64, aliases_left: u32) -> Result<u64, Failure> {
+        expression.terms.iter().try_fold(expression.constant as u64, |sum, &term| {
+            let value = self.term(term, here, aliases_left)?;
+            Ok(if term.is_negated { sum.wrapping_sub(value) } else { sum.wrapping_add(value) })
+        })
+    }
+
+    /// The thread pointer is zero, so a thread-local's offset is its address.
+    fn term(&mut self, Term { name, relocation, .. }: Term, here: u64, aliases_left: u32) -> Result<u64, Failure> {
+        let address = match name {
+            "." => here,
+            "_GLOBAL_OFFSET_TABLE_" => return Ok(map::OFFSET_TABLE.wrapping_sub(here)),
+            _ => self.symbol(name, here, aliases_left)?,
+        };
+        Ok(match relocation {
+            "" | "PLT" | "TPOFF" | "NTPOFF" | "TPREL" => address,
+            "PCREL" => address.wrapping_sub(here),
+            "GOTOFF" => address.wrapping_sub(map::OFFSET_TABLE),
+            "GOTPCREL" | "GOTTPOFF" | "INDNTPOFF" | "IE" => map::OFFSET_TABLE + self.entry_for(address),
+            "GOT" => self.entry_for(address),
+            _ => return unable(format!("the emulator lacks the relocation `@{relocation}`")),
+        })
+    }
+
+    fn entry_for(&mut self, address: u64) -> u64 {
+        let known = self.offsets.iter().position(|&entry| entry == address);
+        let index = known.unwrap_or(self.offsets.len());
+        self.offsets.extend(known.is_none().then_some(address));
+        8 * index as u64
+    }
+
+    fn symbol(&mut self, name: &str, here: u64, aliases_left: u32) -> Result<u64, Failure> {
+        let image = self.image;
+        let placed = |plain| self.symbols.iter().find(|(symbol, _)| symbol.name == plain).map(|found| found.1);
+        let of_runtime = |plain| runtime::number(plain).map(|number| map::RUNTIME + 4 * number as u64);
+        let found = image.plain_names(name).find_map(placed).or_else(|| image.labels.get(name).copied());
+        match (found.or_else(|| image.plain_names(name).find_map(of_runtime)), image.aliases.get(name)) {
+            (Some(address), _) => Ok(address),
+            (None, Some(value)) if aliases_left > 0 => self.sum(value, here, aliases_left - 1),
+            _ => unable(format!("`{name}` is neither in the assembly nor in the emulator's runtime")),
+        }
+    }
+
+    pub(super) fn destination(&self, address: u64) -> Result<Destination, Failure> {
+        let of_runtime = |number: usize| runtime::FUNCTIONS.get(number).map(Destination::Runtime);
+        if address == map::RETURN_ADDRESS {
+            return Ok(Destination::Caller);
+        } else if let Some(statement) = self.image.statement_at(address) {
+            return Ok(Destination::Statement(statement));
+        } else if let Some(found) = usize::try_from(address.wrapping_sub(map::RUNTIME) / 4).ok().and_then(of_runtime) {
+            return Ok(found);
+        }
+        let Some((Symbol { name, .. }, _)) = self.symbols.iter().find(|placed| placed.1 == address) else {
+            return wrong(format!("it jumps to {address:#x}, where no code is"));
+        };
+        let found = self.image.entry(name).map(Destination::Statement).or_else(|| of_runtime(runtime::number(name)?));
+        found.map_or_else(|| unable(format!("it calls @{name}, which is not in the assembly")), Ok)
+    }
+}
