@@ -2,7 +2,7 @@
 
 use crate::choice::Choice;
 use crate::family::Machine;
-use crate::{Language, Request, compile};
+use crate::{Language, Report, Request, compile};
 use serde::{Deserialize, Serialize};
 use whyasm_ir::{Diagnostic, Function, Module, Symbol, SymbolId, SymbolKind};
 use whyasm_judge::{Input, Judge, Trace, Verdict};
@@ -36,9 +36,19 @@ pub fn trace(request: &Request, assembly: Option<&str>, function: &str, input: &
     let choice = choice.map_err(|fault| fault.message)?;
     let found = defined(&choice, &module).find(|&(id, _)| module.symbol(id).name == function);
     let (id, machine) = found.ok_or_else(|| format!("the text defines no function @{function} in LLVM IR"))?;
-    let assembly = assembly.map_or_else(|| compile(request).assembly, str::to_owned);
+    let assembly = assembly.map_or_else(|| compile_for_emulator(request).assembly, str::to_owned);
     let emulator = machine.emulator(&assembly);
     Judge::new(&module, &request.source, &*emulator).map_err(|stop| stop.to_string())?.trace(id, input)
+}
+
+/// The emulator reads x86 only in AT&T's syntax. Intel's has the same lines, after one more that asks for it.
+fn compile_for_emulator(request: &Request) -> Report {
+    let mut report = compile(request);
+    if report.assembly.contains("\t.intel_syntax") {
+        let options = request.options.clone().into_iter().chain([("intel".to_owned(), false)]).collect();
+        report.assembly = format!("\n{}", compile(&Request { options, ..request.clone() }).assembly);
+    }
+    report
 }
 
 /// The functions that have a body, with what runs each.
@@ -61,7 +71,7 @@ fn fill(request: &Request, assembly: Option<&str>, judgement: &mut Judgement) ->
     let assembly = if let Some(given) = assembly {
         given
     } else {
-        own = compile(request);
+        own = compile_for_emulator(request);
         (judgement.diagnostics, judgement.bad_request) = (own.diagnostics, own.bad_request);
         &own.assembly
     };

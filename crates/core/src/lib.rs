@@ -32,8 +32,8 @@ pub use request::*;
 pub use rulebook::{rules, rules_of_family};
 pub use scene::{CodeView, Scene, SideView};
 pub use whyasm_ir::{Diagnostic, DiagnosticKind, MAX_TEXT_BYTES, Span};
-pub use whyasm_rules::picture::{self, Picture};
 pub use whyasm_judge::{Finding, Input, LaneResult, Parameter, Register, Step, Store, Trace, Verdict};
+pub use whyasm_rules::picture::{self, Picture};
 
 /// The engine's version, as reports and permalinks record it.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");

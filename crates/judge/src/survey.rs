@@ -35,6 +35,11 @@ impl<'m> Survey<'m> {
                 InstKind::Store { value, align, .. } => {
                     survey.alignments.push(align.unwrap_or_else(|| layout.align_of(types, type_of(*value))));
                 }
+                InstKind::Atomic(atomic) if !atomic.operands.is_empty() => {
+                    let ty = atomic.operands.get(1).map_or(inst.ty, |&value| type_of(value));
+                    survey.alignments.push(atomic.align.unwrap_or_else(|| layout.store_size(types, ty)));
+                    survey.note_load(Shape::of(types, layout, ty));
+                }
                 InstKind::Call(call) => {
                     let pointers = call.signature.params.iter().filter(|param| is_pointer(param.ty));
                     survey.alignments.extend(pointers.map(|param| param.align.unwrap_or(1)));

@@ -8,6 +8,7 @@
 //! Memory is little-endian. What the parser drops (`!range`, `noundef`, `noalias`) is not checked. To
 //! find races between runs that share a memory, compare what [`Memory::take_accesses`] gives for each.
 
+mod atomic;
 mod bulk;
 mod calls;
 mod constants;

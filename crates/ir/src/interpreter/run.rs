@@ -172,6 +172,10 @@ impl<'a> Run<'a> {
                 self.charge_for(&value.lanes);
                 Vec::new()
             }
+            InstKind::Atomic(ref atomic) => self.atomic(memory, atomic)?,
+            InstKind::VaArg(_) => return Err(Stop::unknown("va_arg")),
+            InstKind::IndirectBr(..) => return Err(Stop::unknown("indirectbr")),
+            InstKind::Invoke { .. } | InstKind::Resume(_) => return Err(Stop::unknown("exception handling")),
             InstKind::Call(ref call) => return self.call(memory, hook, call),
             InstKind::Ret(value) => {
                 let value = value.map(|value| self.operand(memory, value)).transpose()?;
