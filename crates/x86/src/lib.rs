@@ -22,8 +22,8 @@ mod registers;
 mod shuffle;
 mod table;
 
-pub use features::{Features, Mode};
 pub use emulator::Emulator;
+pub use features::{Features, Mode};
 
 use abi::Abi;
 use features::Feature;

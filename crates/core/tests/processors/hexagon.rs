@@ -51,7 +51,10 @@ fn snippet(row: &'static Row, random: &mut Random) -> String {
     let mut packet = instruction.text(&["SKIP".to_owned()]);
     packet.extend(instruction.new_value().map(|register| format!("; r{register} = add(r3,#0)")));
     packet.extend(instruction.is_new.then(|| format!("; p{} = cmp.gt(r3,r5)", values[0])));
-    if !instruction.accesses_memory() {
+    if row.name == "SFMPY.add.scale" {
+        // QEMU loses a subnormal addend here.
+        return format!("r12 = setbit(r12,#23)\n{packet}");
+    } else if !instruction.accesses_memory() {
         return format!("{{ {packet} }}\n{}", if row.is(Mark::Branch) { "r2 = #1\nSKIP:" } else { "" });
     }
     // The base points into the block, and becomes an offset again afterwards.
@@ -65,7 +68,8 @@ fn snippet(row: &'static Row, random: &mut Random) -> String {
 fn instructions_do_what_they_do_in_qemu() {
     let is_testable = |row: &&Row| {
         let is_control = (row.reads | row.writes) != 0 || row.is(Mark::Branch) || row.name == "TRAP0";
-        row.name.split('.').next() == Some("JUMP") || !is_control && !row.is(Mark::Extended)
+        // `llvm-mc` encodes a jump's comparison with -1 as one with 31.
+        row.name.split('.').next() == Some("JUMP") && !row.name.ends_with("minus_one") || !is_control && !row.is(Mark::Extended)
     };
     let mut random = Random::new(2);
     let snippets = rows().iter().filter(is_testable).flat_map(|row| [(); 3].map(|()| snippet(row, &mut random)));

@@ -216,7 +216,6 @@ pub fn apply(call: &Call) -> Option<u64> {
         "mpy" | "mpyu" => product(call.name == "mpy") >> (64 - call.width),
         "minu" | "maxu" => arithmetic(&call.name[..3], false, a, b)? as u64,
         "sat" => saturated(a.number(true), 32, true) as u64,
-        "lsl" if a.is_constant => shifted_left(a.signed().into(), b.count()) as u64,
         name if let Some(("sat", width, is_signed)) = split_lane(name) => {
             saturated(a.number(true), width, is_signed) as u64
         }

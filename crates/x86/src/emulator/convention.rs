@@ -1,8 +1,8 @@
 //! Where `llc`'s code expects arguments and leaves results.
 
 use super::state::{RAX, RBP, RBX, RCX, RDI, RDX, RSI, RSP, ST0, XMM0};
-use crate::{Features, Mode};
 use crate::features::Feature;
+use crate::{Features, Mode};
 use whyasm_judge::cpu::{Argument, Passed, Place, Plan, Prototype, Roles};
 use whyasm_judge::{Class, Leaf};
 

@@ -148,11 +148,10 @@ impl Step<'_, '_, '_> {
         let by = if is_rotation { count % bits } else { count.min(bits) };
         let (from_top, from_bottom) =
             (u128::from(a) << bits | u128::from(incoming), u128::from(incoming) << bits | u128::from(a));
-        let value = match counted == 2 && count > bits {
-            true => self.state.garbage.bits(),
-            false => (if is_left { from_top << by >> bits } else { from_bottom >> by }) as u64,
-        };
-        if count > 0 {
+        let mut value = (if is_left { from_top << by >> bits } else { from_bottom >> by }) as u64;
+        if counted == 2 && count > bits {
+            (value, self.state.flags) = (self.state.garbage.bits(), undefined);
+        } else if count > 0 {
             let carry = match is_rotation {
                 true => value >> (if is_left { 0 } else { bits - 1 }) & 1 == 1,
                 false if count >= bits && name != "sar" => undefined.carry,

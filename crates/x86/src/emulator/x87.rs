@@ -93,7 +93,7 @@ impl Step<'_, '_, '_> {
     pub fn x87(&mut self) -> Handled {
         let mnemonic = self.instruction.mnemonic;
         let (floats, integers) = ([("s", 4), ("l", 8), ("t", 10)], [("ll", 8), ("l", 4), ("s", 2)]);
-        let sized = |(suffix, bytes)| Some((mnemonic.strip_suffix(suffix)?, bytes));
+        let sized = |(suffix, bytes)| Some((mnemonic.strip_suffix(suffix).filter(|&name| name != "fimu")?, bytes));
         let found = if mnemonic.starts_with("fi") { integers } else { floats }.into_iter().find_map(sized);
         let is_known = match found.filter(|_| self.instruction.operands.iter().any(Operand::is_memory)) {
             Some((name, bytes)) => self.x87_with_memory(name, bytes)?,
