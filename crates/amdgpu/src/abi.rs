@@ -63,6 +63,11 @@ const CONVENTIONS: [(&str, Entry); 13] = [
 ];
 
 impl Entry {
+    /// The name is absent for C's convention.
+    pub fn named(name: Option<&str>) -> Option<Self> {
+        CONVENTIONS.iter().find(|known| known.0 == name.unwrap_or("ccc")).map(|known| known.1)
+    }
+
     /// The hardware starts it, and it has no caller.
     pub fn is_launched(self) -> bool {
         matches!(self, Entry::Kernel | Entry::Shader(_))
@@ -93,8 +98,8 @@ impl Abi {
     pub fn new(chip: Chip, function: Option<&Function>) -> Result<Self, Diagnostic> {
         let attribute = |name| function.and_then(|function| function.attribute(name));
         let name = function.and_then(|function| function.signature.convention.as_deref()).unwrap_or("ccc");
-        let found = CONVENTIONS.iter().find(|known| known.0 == name);
-        let entry = found.ok_or_else(|| Diagnostic::unsupported(format_args!("the calling convention `{name}`")))?.1;
+        let entry = Entry::named(Some(name))
+            .ok_or_else(|| Diagnostic::unsupported(format_args!("the calling convention `{name}`")))?;
         if chip.system == System::Hsa && matches!(entry, Entry::Shader(_)) {
             let message = format!("amdhsa runs no `{name}` shaders: use the triple amdgcn-amd-amdpal");
             return Err(Diagnostic::new(DiagnosticKind::Target, message));
@@ -270,9 +275,9 @@ impl Convention for Abi {
     fn argument_block(&self, cx: &mut Lowering, fields: &[Field]) -> Option<(NodeId, Access)> {
         let gpu = Subtarget::of(cx);
         let start = if self.chip.system == System::Bare { BARE_KERNARG_START } else { 0 };
-        let bytes = fields.last().map_or(0, |last| start + last.offset + last.bytes);
+        let bytes = fields.last().map_or(start, |last| start + last.offset + last.bytes);
         let mut inputs = gpu.inputs.borrow_mut();
-        (inputs.fields, inputs.kernarg_bytes) = (fields.to_vec(), bytes.next_multiple_of(4));
+        (inputs.fields, inputs.arguments_end) = (fields.to_vec(), bytes);
         drop(inputs);
         if !fields.is_empty() {
             cx.decide(
@@ -281,6 +286,10 @@ impl Convention for Abi {
         }
         let block = inputs::read(gpu, cx, Input::Kernarg).ok()?;
         Some((cx.offset(block, start), Access { align: 16, volatile: false, space: space::CONSTANT }.at(start)))
+    }
+
+    fn jump_obstacle(&self, _: &[Location], _: Option<bool>) -> Option<&'static str> {
+        Some("on this target every call returns to its caller")
     }
 
     fn has_argument_block(&self) -> bool {

@@ -8,9 +8,10 @@ use crate::abi::Entry;
 use crate::code::{self, NO_VALUE, number, read, written};
 use crate::inputs::{self, Input};
 use crate::memory::PRIVATE_REACH;
-use crate::registers::{self, Bank, VCC, mask_width, vector};
+use crate::registers::{Bank, RETURN_ADDRESS, STACK_POINTER, VCC, mask_width, vector};
+use crate::subtarget::LARGEST_GROUP;
 use crate::table::Form;
-use crate::{Generation, Subtarget, flow, frame, ops};
+use crate::{Generation, Subtarget, calls, flow, frame, ops};
 use rustc_hash::FxHashMap;
 use whyasm_codegen::allocate::allocate as run_allocator;
 use whyasm_codegen::mir::{
@@ -24,15 +25,26 @@ const KEPT_BACK: usize = 2;
 /// Room in the frame for saving the registers that do.
 const SAVED_BYTES: u64 = 64;
 
-/// The vector registers that a wave may have if the largest work-group is to fit, and need not save.
-fn vector_registers(gpu: &Subtarget) -> Vec<Reg> {
+/// How many vector registers a wave may have if a work-group of this size is to fit.
+pub fn vector_budget(gpu: &Subtarget, group_size: u32) -> u16 {
     let (file, granule) = match gpu.chip.generation {
         Generation::Gfx11 => (768, 24),
         Generation::Gfx10 => (512, 8),
         _ => (256, 4),
     };
-    let budget = (file / gpu.group_size.div_ceil(256) / granule * granule).min(256) as u16;
-    (0..budget).filter(|number| gpu.abi.entry.is_launched() || *number < 40 || number % 16 < 8).map(vector).collect()
+    (file / group_size.div_ceil(256) / granule * granule).min(256) as u16
+}
+
+/// Those for values, and those whose lanes may take scalar spills if no value does. A function keeps to the budget
+/// that every kernel which makes calls declares, and only its spills may be in registers that it has to save.
+fn vector_registers(gpu: &Subtarget) -> (Vec<Reg>, Vec<Reg>) {
+    let (is_launched, makes_calls) = (gpu.abi.entry.is_launched(), gpu.frame.borrow().makes_calls);
+    let budget = vector_budget(gpu, if gpu.abi.entry == Entry::Function { LARGEST_GROUP } else { gpu.group_size });
+    let is_usable = |number: &u16| is_launched || !calls::is_kept_vector(*number);
+    let holds_spills = |number: &u16| if makes_calls { calls::is_kept_vector(*number) } else { is_usable(number) };
+    let holders: Vec<Reg> = (0..budget).filter(holds_spills).map(vector).collect();
+    let is_kept_back = |reg: &Reg| holders.iter().rev().take(KEPT_BACK).any(|holder| holder == reg);
+    ((0..budget).filter(is_usable).map(vector).filter(|reg| !is_kept_back(reg)).collect(), holders)
 }
 
 fn scalar_registers(gpu: &Subtarget) -> Vec<Reg> {
@@ -44,9 +56,9 @@ fn scalar_registers(gpu: &Subtarget) -> Vec<Reg> {
     let has_buffer = !gpu.abi.entry.is_launched() && gpu.chip.generation < Generation::Gfx11;
     let buffer = gpu.inputs.borrow().place(Input::ScratchBuffer).or(has_buffer.then_some(Reg(0)));
     let is_free = |&Reg(number): &Reg| match gpu.abi.entry {
-        Entry::Function => number < 30 || (40..96).contains(&number) && number % 16 >= 8,
+        Entry::Function => calls::is_destroyed_scalar(number) && !RETURN_ADDRESS.overlaps(2, Reg(number), 1),
         Entry::Graphics => number < 4 || (35..64).contains(&number),
-        _ => true,
+        _ => !(gpu.frame.borrow().makes_calls && (RETURN_ADDRESS..=STACK_POINTER).contains(&Reg(number))),
     };
     Reg(0).span(count).filter(|&reg| is_free(&reg) && buffer.is_none_or(|buffer| !buffer.overlaps(4, reg, 1))).collect()
 }
@@ -155,11 +167,13 @@ fn vector_moves(gpu: &Subtarget, function: &mut Function) -> Option<()> {
 /// A scalar is spilled to one lane of a vector register. Nothing here may change SCC.
 fn scalar_moves(gpu: &Subtarget, function: &mut Function, spare: Reg, free_vectors: &[Reg]) -> Option<()> {
     let mut lanes: FxHashMap<(SlotId, u16), u32> = FxHashMap::default();
+    // The return address comes first.
+    let first = if gpu.frame.borrow().makes_calls && !gpu.abi.entry.is_launched() { 2 } else { 0 };
     settle(function, |inst, width, out| {
         let mut push =
             |name, fields: &[code::Operands]| out.push(code::named(name, fields.iter().cloned(), inst.origin));
         let mut lane = |slot, unit| {
-            let count = lanes.len() as u32;
+            let count = first + lanes.len() as u32;
             let lane = *lanes.entry((slot, unit)).or_insert(count);
             Some((*free_vectors.get((lane / gpu.chip.lanes) as usize)?, number(lane % gpu.chip.lanes)))
         };
@@ -188,7 +202,8 @@ fn scalar_moves(gpu: &Subtarget, function: &mut Function, spare: Reg, free_vecto
         }
         Some(())
     })?;
-    gpu.frame.borrow_mut().spill_lanes = free_vectors[..lanes.len().div_ceil(gpu.chip.lanes as usize)].to_vec();
+    gpu.frame.borrow_mut().spill_lanes =
+        free_vectors.get(..(first + lanes.len() as u32).div_ceil(gpu.chip.lanes) as usize)?.to_vec();
     Some(())
 }
 
@@ -198,9 +213,9 @@ pub fn refuse_spills(cx: &mut Lowering) {
 }
 
 pub fn allocate(gpu: &Subtarget, cx: &mut Lowering, function: &mut Function) -> Result<(), String> {
-    let (vectors, scalar_params) = (vector_registers(gpu), take_scalar_params(function));
+    let ((vectors, holders), scalar_params) = (vector_registers(gpu), take_scalar_params(function));
     hide_scalars(function, true);
-    run_allocator(cx, function, &file(gpu, &[], &vectors[..vectors.len() - KEPT_BACK]))?;
+    run_allocator(cx, function, &file(gpu, &[], &vectors))?;
 
     let spills = function.slots.iter().filter(|slot| slot.kind == SlotKind::Spill).count() as u64;
     let variables = gpu.frame.borrow_mut().take(0, 4);
@@ -210,7 +225,10 @@ pub fn allocate(gpu: &Subtarget, cx: &mut Lowering, function: &mut Function) -> 
         code::row_of(inst).is_some_and(|row| row.form == Form::Scratch)
             || inst.operands.iter().any(|operand| matches!(operand, Operand::Aside(unit) if unit.vreg == NO_VALUE && unit.reg == inputs::scratch_buffer(gpu)))
     };
-    if variables == 0 && insts(function).any(reads_private) && gpu.abi.entry.is_launched() {
+    if variables == 0
+        && (insts(function).any(reads_private) || gpu.frame.borrow().makes_calls)
+        && gpu.abi.entry.is_launched()
+    {
         gpu.frame.borrow_mut().take(4, 4);
     }
     let has_scratch = gpu.frame.borrow().bytes + spills > 0;
@@ -238,7 +256,7 @@ pub fn allocate(gpu: &Subtarget, cx: &mut Lowering, function: &mut Function) -> 
             used.insert(unit.reg);
         }
     }
-    let free: Vec<Reg> = vectors.into_iter().filter(|&reg| registers::is_vector(reg) && !used.contains(reg)).collect();
+    let free: Vec<Reg> = holders.into_iter().filter(|&reg| !used.contains(reg)).collect();
     if scalar_moves(gpu, function, spare, &free).is_none() {
         refuse_spills(cx);
     }

@@ -39,6 +39,29 @@ const REQUESTS: [(Input, &str, &str); 10] = [
     (Input::GroupZ, "system_sgpr_workgroup_id_z", "workgroup_id_z"),
 ];
 
+/// The arguments that the runtime adds if the metadata asks for them, each with its offset and size.
+const HIDDEN: [(&str, u64, u64); 19] = [
+    ("block_count_x", 0, 4),
+    ("block_count_y", 4, 4),
+    ("block_count_z", 8, 4),
+    ("group_size_x", 12, 2),
+    ("group_size_y", 14, 2),
+    ("group_size_z", 16, 2),
+    ("remainder_x", 18, 2),
+    ("remainder_y", 20, 2),
+    ("remainder_z", 22, 2),
+    ("global_offset_x", 40, 8),
+    ("global_offset_y", 48, 8),
+    ("global_offset_z", 56, 8),
+    ("grid_dims", 64, 2),
+    ("hostcall_buffer", 80, 8),
+    ("multigrid_sync_arg", 88, 8),
+    ("heap_v1", 96, 8),
+    ("default_queue", 104, 8),
+    ("completion_action", 112, 8),
+    ("queue_ptr", 200, 8),
+];
+
 fn target_name(chip: Chip) -> String {
     let system = match chip.system {
         System::Hsa => "amd-amdhsa",
@@ -162,7 +185,7 @@ pub fn print_inline(gpu: &Subtarget, listing: &mut Listing) {
         ("is_ptr64", 1),
         ("workitem_private_segment_byte_size", frame.bytes),
         ("workgroup_group_segment_byte_size", frame.local_bytes),
-        ("kernarg_segment_byte_size", inputs.kernarg_bytes),
+        ("kernarg_segment_byte_size", inputs.kernarg_bytes(gpu.chip.system)),
         ("wavefront_sgpr_count", scalar_count(gpu).into()),
         ("workitem_vgpr_count", frame.usage.1.into()),
     ] {
@@ -209,7 +232,7 @@ fn print_kernel(gpu: &Subtarget, name: &str, listing: &mut Listing) {
     let mut field = |name: &str, value: u64| listing.line(format_args!("\t\t.amdhsa_{name} {value}"));
     field("group_segment_fixed_size", frame.local_bytes);
     field("private_segment_fixed_size", frame.bytes);
-    field("kernarg_size", inputs.kernarg_bytes);
+    field("kernarg_size", inputs.kernarg_bytes(gpu.chip.system));
     field("user_sgpr_count", inputs.user_scalars.into());
     // gfx1100 finds its private memory by itself.
     let is_known = |input| {
@@ -228,6 +251,7 @@ fn print_kernel(gpu: &Subtarget, name: &str, listing: &mut Listing) {
     if generation >= Generation::Gfx10 {
         field("wavefront_size32", (gpu.chip.lanes == 32).into());
     }
+    field("uses_dynamic_stack", frame.makes_calls.into());
     field("system_vgpr_workitem_id", (inputs.dimensions.max(1) - 1).into());
     field("next_free_vgpr", frame.usage.1.into());
     field("next_free_sgpr", frame.usage.0.into());
@@ -242,7 +266,7 @@ fn kernel_metadata(gpu: &Subtarget, name: &str) -> String {
         "  - .name: {}\n    .symbol: {}\n    .args:{}\n",
         yaml(name, ""),
         yaml(name, ".kd"),
-        if inputs.fields.is_empty() { " []" } else { "" }
+        if inputs.fields.is_empty() && !inputs.has_implicit_arguments { " []" } else { "" }
     );
     for field in &inputs.fields {
         let kind = match field.space {
@@ -253,10 +277,18 @@ fn kernel_metadata(gpu: &Subtarget, name: &str) -> String {
         };
         _ = writeln!(text, "      - {{ .offset: {}, .size: {}, .value_kind: {kind} }}", field.offset, field.bytes);
     }
+    for (kind, offset, bytes) in HIDDEN.iter().filter(|_| inputs.has_implicit_arguments) {
+        let offset = inputs.implicit_start(System::Hsa) + offset;
+        _ = writeln!(text, "      - {{ .offset: {offset}, .size: {bytes}, .value_kind: hidden_{kind} }}");
+    }
+    text += if frame.makes_calls { "    .uses_dynamic_stack: true\n" } else { "" };
     for (name, value) in [
         ("group_segment_fixed_size", frame.local_bytes),
-        ("kernarg_segment_align", inputs.fields.iter().map(|field| field.align).fold(4, u64::max)),
-        ("kernarg_segment_size", inputs.kernarg_bytes),
+        (
+            "kernarg_segment_align",
+            inputs.fields.iter().map(|field| field.align).fold(4 << u8::from(inputs.has_implicit_arguments), u64::max),
+        ),
+        ("kernarg_segment_size", inputs.kernarg_bytes(gpu.chip.system)),
         ("max_flat_workgroup_size", gpu.group_size.into()),
         ("private_segment_fixed_size", frame.bytes),
         ("sgpr_count", scalar_count(gpu).into()),

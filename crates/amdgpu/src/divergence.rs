@@ -3,8 +3,8 @@
 use crate::flow::shape::Shape;
 use crate::flow::waiting::Waiting;
 use crate::registers::is_vector;
-use crate::table::{Form, Kind};
-use crate::{Subtarget, flow, inputs, ops, space};
+use crate::table::{Form, Kind, LANES};
+use crate::{Subtarget, flow, inputs, intrinsics, ops, space};
 use rustc_hash::FxHashMap;
 use whyasm_codegen::graph::{Access, FLOATING, Graph, Node, Predicate, op};
 use whyasm_codegen::mir::Reg;
@@ -32,6 +32,8 @@ enum Cause {
     WorkItem,
     Argument,
     OwnMemory,
+    Lane,
+    Effect,
     Join,
     Loop,
 }
@@ -123,6 +125,9 @@ impl Divergence {
                 reg if inputs::is_work_item(gpu, reg) => (Level::Divergent, Cause::WorkItem),
                 _ => (Level::Divergent, Cause::Argument),
             },
+            (op::RESULT, _) if graph[node.operands[0]].ty == Ty::MEMORY => (Level::Divergent, Cause::Effect),
+            (_, Some(row)) if row.has(LANES) => (Level::Divergent, Cause::Lane),
+            (_, Some(row)) if row.form.is_scalar_alu() && intrinsics::is_ballot(graph, node) => return Fact::default(),
             (op::LOAD, _) if matches!(Access::unpack(node.payload).space, space::FLAT | space::PRIVATE) => {
                 (Level::Divergent, Cause::OwnMemory)
             }
@@ -380,6 +385,8 @@ pub fn reason(gpu: &Subtarget, cx: &Lowering, id: NodeId, block: u32) -> String 
         Cause::WorkItem => "the work-item ID".to_owned(),
         Cause::Argument => format!("the argument {own} (each lane has its own)"),
         Cause::OwnMemory => format!("{own} (loaded from memory of which each lane may have its own)"),
+        Cause::Lane => format!("{own} (which depends on the lane's place in the wave)"),
+        Cause::Effect => format!("{own} (from a call or an atomic access, which each lane makes for itself)"),
         Cause::Join => format!("{own} (where lanes meet that came by different ways)"),
         Cause::Loop => format!("{own} (from a loop that lanes leave in different rounds)"),
         Cause::Operation if cx.graph[source].op == op::LOAD => {

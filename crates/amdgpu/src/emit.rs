@@ -3,8 +3,8 @@
 use crate::abi::Entry;
 use crate::code::{self, Operands};
 use crate::registers::{Bank, RETURN_ADDRESS, VCC, mask_width};
-use crate::table::Kind;
-use crate::{Chip, Generation, Subtarget, ops};
+use crate::table::{ATOMIC, Form, Kind};
+use crate::{Chip, Generation, Subtarget, calls, ops};
 use whyasm_codegen::emit::{Emitter, plain_inst, register_operand};
 use whyasm_codegen::graph::{Node, op};
 use whyasm_codegen::mir::{Constraint, Inst, Opcode, Operand, Origin, Reg, Role, VReg};
@@ -56,16 +56,39 @@ fn emit_return(gpu: &Subtarget, emitter: &mut Emitter, id: NodeId) -> Result<(),
     Ok(())
 }
 
+/// The callee comes first, then the arguments, then the results.
+fn emit_call(gpu: &Subtarget, emitter: &mut Emitter, id: NodeId) -> Result<(), String> {
+    let (node, graph) = (&emitter.graph[id], emitter.graph);
+    let site = &graph.calls[node.payload as usize];
+    let mut inst = code::named("s_swappc_b64", [code::written(RETURN_ADDRESS, 2)], Origin::Node(id.0));
+    let constraints = [Constraint::Any].into_iter().chain(site.arguments.iter().map(|&reg| Constraint::Fixed(reg)));
+    for (&value, constraint) in node.operands[1..].iter().zip(constraints) {
+        inst.operands.extend(source(gpu.chip, emitter, value, constraint)?);
+    }
+    let first = emitter.define(id, site.results.iter().map(|_| Bank::Vector.class(gpu.chip)));
+    let result = |(&(reg, _), vreg)| register_operand(VReg(vreg), Role::Def, Constraint::Fixed(reg));
+    inst.operands.extend(site.results.iter().zip(first.0..).map(result));
+    inst.clobbers = Some(emitter.clobber_set(calls::destroyed()));
+    emitter.push(inst);
+    Ok(())
+}
+
 pub fn emit(gpu: &Subtarget, emitter: &mut Emitter, id: NodeId) -> Result<(), String> {
     let (graph, chip, origin) = (emitter.graph, gpu.chip, Origin::Node(id.0));
     let (node, bank) = (&graph[id], gpu.bank(graph, id));
     let row = ops::row(node.op);
     let results: &[Kind] = match (node.op, row) {
         (op::RET, _) => return emit_return(gpu, emitter, id),
+        (op::CALL, _) => return emit_call(gpu, emitter, id),
+        (_, Some(row))
+            if row.has(ATOMIC) && row.form != Form::Ds && !ops::Details::unpack(node.payload).has(ops::GLC) =>
+        {
+            &[]
+        }
         (_, Some(row)) => &row.results,
         (ops::UNDEFINED, _) => &[Kind::I32],
         (ops::ADDRESS, _) => &[Kind::I64],
-        (ops::BRANCH_LANES | ops::END, _) => &[],
+        (ops::BRANCH_LANES | ops::END | ops::FENCE, _) => &[],
         _ => return Err("an operation is left that is no instruction".into()),
     };
     let kinds = || row.into_iter().flat_map(ops::sources);

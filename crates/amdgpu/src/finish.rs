@@ -3,8 +3,9 @@
 use crate::code::{self, Field, read, written};
 use crate::ops::{self, Details, SHORT};
 use crate::registers::{self, VCC, is_vector};
+use crate::subtarget::LARGEST_GROUP;
 use crate::table::{BARE, Form, Kind, Row};
-use crate::{Generation, Subtarget, allocate, frame, hazards, waits};
+use crate::{Generation, Subtarget, allocate, calls, frame, hazards, waits};
 use whyasm_codegen::layout::lay_out;
 use whyasm_codegen::mir::{Function, Inst, Opcode, Reg, RegSet};
 use whyasm_codegen::rewrite::Lowering;
@@ -57,6 +58,11 @@ pub fn finish(gpu: &Subtarget, cx: &mut Lowering, function: &mut Function) {
     let inputs = gpu.inputs.borrow();
     gpu.frame.borrow_mut().usage =
         (end(&|reg| reg < VCC).max(inputs.scalars), end(&is_vector).max(inputs.vectors).max(1), used.overlaps(VCC, 2));
+
+    if gpu.frame.borrow().makes_calls {
+        let usage = &mut gpu.frame.borrow_mut().usage;
+        *usage = (usage.0.max(calls::CALLEE_SCALARS), usage.1.max(allocate::vector_budget(gpu, LARGEST_GROUP)), true);
+    }
 
     let placed = lay_out(cx, function);
     let mut starts = vec![0];
@@ -172,8 +178,9 @@ fn drop_skip(cx: &mut Lowering, function: &mut Function, number: usize) {
     let Some((_, skipped)) = way.split_last().filter(|(last, _)| **last == end) else { return };
     let insts = || skipped.iter().flat_map(|&block| &blocks[block as usize].insts);
     let is_cheap = |inst: &Inst| {
-        code::row_of(inst)
-            .is_some_and(|row| row.form.is_vector_alu() || row.form.is_scalar_alu() && row.form != Form::Sopp)
+        !calls::is_call(inst)
+            && code::row_of(inst)
+                .is_some_and(|row| row.form.is_vector_alu() || row.form.is_scalar_alu() && row.form != Form::Sopp)
     };
     let (count, dear) = (insts().count(), insts().find(|inst| !is_cheap(inst)));
     let attempt = (cx.attempt(&NO_SKIP, None))

@@ -10,8 +10,9 @@ use crate::memory::{self, PRIVATE_REACH};
 use crate::ops::{self, Details};
 use crate::registers::{EXEC, FLAT_SCRATCH, STACK_POINTER, VCC, mask_width};
 use crate::table::Form;
-use crate::{Generation, Subtarget, System, space};
+use crate::{Generation, Subtarget, System, calls, space};
 use rustc_hash::FxHashMap;
+use std::ops::Range;
 use whyasm_codegen::graph::op;
 use whyasm_codegen::mir::{Function, Inst, Operand, Origin, Reg, Role, SlotKind};
 use whyasm_codegen::rewrite::Lowering;
@@ -25,6 +26,8 @@ pass_rules! {
 }
 
 const STACK_ALIGN: u64 = 16;
+/// A call's arguments on the stack lie above the spills, whose size is not known when those arguments are placed.
+const SPILL_ROOM: u64 = 1024;
 const MAX_LOCAL_BYTES: u64 = 1 << 16;
 
 #[derive(Debug, Default)]
@@ -32,6 +35,9 @@ pub struct Frame {
     /// The private bytes of one lane so far, from the stack pointer on.
     pub bytes: u64,
     pub local_bytes: u64,
+    pub makes_calls: bool,
+    /// Where the arguments of its calls lie, if any go on the stack.
+    outgoing: Option<Range<u64>>,
     /// Where the offset field does not reach the spills: the register that does, and the offset that it stands for.
     pub spill_base: Option<(Reg, u64)>,
     /// The vector registers whose lanes hold scalar spills.
@@ -103,17 +109,24 @@ pub fn lay_out(gpu: &Subtarget, cx: &mut Lowering) {
     let (uses, mut frame) = (cx.graph.prune(), gpu.frame.borrow_mut());
     frame.local_bytes = frame.local_bytes.next_multiple_of(frame.dynamic_align.max(1));
     frame.offsets = vec![0; cx.graph.slots.len()];
+    let mut outgoing_bytes = 0;
     for id in (0..uses.len() as u32).map(NodeId).filter(|&id| uses[id.index()] > 0 && cx.graph[id].op == op::FRAME) {
         let slot = cx.graph.slots[cx.graph[id].payload as usize];
         let bytes = slot.bytes.min(1 << 32);
         frame.offsets[cx.graph[id].payload as usize] = match slot.kind {
             SlotKind::Incoming(offset) => offset.into(),
+            SlotKind::Outgoing(offset) => {
+                outgoing_bytes = outgoing_bytes.max(u64::from(offset) + bytes);
+                offset.into()
+            }
             _ if slot.align > STACK_ALIGN && !gpu.abi.entry.is_launched() => {
                 frame.take(bytes + slot.align - STACK_ALIGN, STACK_ALIGN)
             }
             _ => frame.take(bytes, slot.align),
         };
     }
+    let start = (frame.bytes + SPILL_ROOM).next_multiple_of(STACK_ALIGN);
+    frame.outgoing = (outgoing_bytes > 0).then_some(start..start + outgoing_bytes);
     if frame.bytes > max_bytes(gpu) {
         cx.source.origin = None;
         cx.fail(DiagnosticKind::Limit, format!("a lane has at most {} bytes of private memory", max_bytes(gpu)));
@@ -128,6 +141,9 @@ pub fn slot_address(gpu: &Subtarget, cx: &mut Lowering, id: NodeId) -> NodeId {
     let (index, word) = (cx.graph[id].payload as usize, Ty::int(32));
     let offset = gpu.frame.borrow().offsets.get(index).copied().filter(|_| cx.graph[id].op == op::FRAME);
     let Some(offset) = offset else { return cx.misuse(word, "the address of what is no slot".into()) };
+    let outgoing =
+        gpu.frame.borrow().outgoing.clone().filter(|_| matches!(cx.graph.slots[index].kind, SlotKind::Outgoing(_)));
+    let offset = offset + outgoing.map_or(0, |outgoing| outgoing.start);
     if gpu.abi.entry.is_launched() {
         return cx.int(word, offset as i64);
     }
@@ -232,21 +248,22 @@ fn find_scratch(gpu: &Subtarget, cx: &mut Lowering, function: &mut Function) -> 
 pub fn enclose(gpu: &Subtarget, cx: &mut Lowering, function: &mut Function) -> Option<()> {
     let mut prologue = find_scratch(gpu, cx, function);
     let (spill_base, spill_lanes) = (gpu.frame.borrow().spill_base, gpu.frame.borrow().spill_lanes.clone());
-    if let Some((base, offset)) = spill_base {
-        let scale = if gpu.chip.generation < Generation::Gfx11 { gpu.chip.lanes.into() } else { 1 };
+    let find_spills = spill_base.map(|(base, offset)| {
         let start = if gpu.abi.entry.is_launched() { number(0) } else { read(STACK_POINTER, 1) };
-        prologue.push(code::named(
+        code::named(
             "s_add_i32",
-            [written(base, 1), start, number((offset * scale) as i64)],
+            [written(base, 1), start, number(calls::stack_units(gpu, offset))],
             origin(cx, &SCRATCH),
-        ));
-    }
+        )
+    });
+    prologue.extend(find_spills.clone());
+    let makes_calls = gpu.frame.borrow().makes_calls;
     if !gpu.abi.entry.is_launched() && !spill_lanes.is_empty() {
         let (origin, width) = (origin(cx, &WHOLE_WAVE), mask_width(gpu.chip));
         let first = gpu.frame.borrow_mut().take(4 * spill_lanes.len() as u64, 4);
         let for_other_lanes = |role| {
             let mut insts = vec![code::instruction(
-                ops::for_masks("s_xor_saveexec", gpu.chip),
+                ops::for_masks(if makes_calls { "s_or_saveexec" } else { "s_xor_saveexec" }, gpu.chip),
                 [written(VCC, width), number(-1)],
                 origin,
             )];
@@ -260,11 +277,19 @@ pub fn enclose(gpu: &Subtarget, cx: &mut Lowering, function: &mut Function) -> O
             ));
             Some(insts)
         };
-        prologue.extend(for_other_lanes(Role::Use)?);
+        let [keep, take] = if makes_calls { calls::keep_way_back(cx, spill_lanes[0]) } else { Default::default() };
+        prologue.extend(for_other_lanes(Role::Use)?.into_iter().chain(keep));
         for block in function.blocks.iter_mut().filter(|block| block.successors.is_empty()) {
             let last = block.insts.pop();
-            block.insts.extend(for_other_lanes(Role::Def)?.into_iter().chain(last));
+            block.insts.extend(take.iter().cloned().chain(for_other_lanes(Role::Def)?).chain(last));
         }
+    }
+    if makes_calls {
+        let end = gpu.frame.borrow_mut().take(0, STACK_ALIGN);
+        let outgoing = gpu.frame.borrow().outgoing.clone().unwrap_or(end..end);
+        (end <= outgoing.start).then_some(())?;
+        gpu.frame.borrow_mut().bytes = outgoing.end;
+        calls::move_stack(gpu, cx, function, outgoing.start, find_spills.as_slice());
     }
     function.blocks[0].insts.splice(..0, prologue);
     Some(())

@@ -2,7 +2,7 @@
 
 use crate::code::{self, Field, number, read, written};
 use crate::registers::{self, EXEC, NULL, VCC, is_vector};
-use crate::table::{Form, Kind, Row, STORE, TRANSCENDENTAL};
+use crate::table::{Form, Kind, Row, TRANSCENDENTAL};
 use crate::watch::{Remedy, Watcher, watch};
 use crate::{Chip, Generation, Subtarget, ops};
 use whyasm_codegen::mir::{Function, Inst, Reg, RegSet};
@@ -28,7 +28,7 @@ const MASK_WRITERS: usize = 2;
 
 /// The instructions that must lie between a vector instruction's write of a scalar register and these readers.
 const BEFORE_MEMORY: usize = 5;
-const BEFORE_DIVISION: usize = 4;
+const BEFORE_VECTOR_UNIT: usize = 4;
 /// The vector instructions after which gfx1100 has surely finished an earlier one.
 const FORWARDED: usize = 6;
 
@@ -131,7 +131,8 @@ impl Hazards {
         let name = |reg| registers::name(reg, 1);
         if self.chip.generation < Generation::Gfx10 {
             let (needed, read) = match seen.row.and_then(|row| row.sources.last()) {
-                Some(Kind::Vcc) if form.is_vector_alu() => (BEFORE_DIVISION, VCC.span(2).collect()),
+                Some(Kind::Vcc) if form.is_vector_alu() => (BEFORE_VECTOR_UNIT, VCC.span(2).collect()),
+                Some(Kind::S32) => (BEFORE_VECTOR_UNIT, reads - EXEC.span(2).collect()),
                 _ if form.is_vector_memory() => (BEFORE_MEMORY, reads),
                 _ => (0, reads),
             };
@@ -218,7 +219,8 @@ impl Hazards {
             (0..states).for_each(|_| {
                 age(&mut recent.scalar_results, if form.is_vector_alu() { scalars(writes) } else { none })
             });
-            let is_wide_store = form.is_vector_memory() && seen.row.is_some_and(|row| row.has(STORE) && row.bytes > 8);
+            let is_wide_store =
+                form.is_vector_memory() && seen.row.is_some_and(|row| row.sources.iter().any(|kind| kind.bits() > 64));
             recent.store_data = if is_wide_store { reads } else { none };
         } else if generation == Generation::Gfx10 {
             if form.is_vector_alu() || seen.waits_for(MEMORY_SOURCES) {

@@ -63,23 +63,27 @@ const INPUTS: [(Input, u16, bool); 10] = [
 const PASSED: [(Option<Input>, u16, u16, &str); 8] = [
     (Some(Input::Dispatch), 4, 2, "amdgpu-no-dispatch-ptr"),
     (Some(Input::Queue), 6, 2, "amdgpu-no-queue-ptr"),
-    (None, 8, 2, "amdgpu-no-implicitarg-ptr"),
+    (None, PASSED_IMPLICIT.0, 2, "amdgpu-no-implicitarg-ptr"),
     (Some(Input::DispatchId), 10, 2, "amdgpu-no-dispatch-id"),
     (Some(Input::GroupX), 12, 1, "amdgpu-no-workgroup-id-x"),
     (Some(Input::GroupY), 13, 1, "amdgpu-no-workgroup-id-y"),
     (Some(Input::GroupZ), 14, 1, "amdgpu-no-workgroup-id-z"),
     (None, 15, 1, "amdgpu-no-lds-kernel-id"),
 ];
+const WORK_ITEM_DENIALS: [&str; 3] = ["amdgpu-no-workitem-id-x", "amdgpu-no-workitem-id-y", "amdgpu-no-workitem-id-z"];
+const PASSED_IMPLICIT: Reg = Reg(8);
 const PASSED_WORK_ITEM: Reg = vector(31);
 /// gfx1100 fills a wave of 32 wrongly unless at least so many scalar inputs are asked for.
 const FEWEST_GFX11_INPUTS: u16 = 16;
 /// The hull and geometry stages get their wave's offset here, since they were merged with those before them.
 const MERGED_WAVE_OFFSET: Reg = Reg(5);
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Inputs {
     pub fields: Vec<Field>,
-    pub kernarg_bytes: u64,
+    /// Where a kernel's own arguments end, and whether those that the system adds after them are needed.
+    pub arguments_end: u64,
+    pub has_implicit_arguments: bool,
     pub pixel: PixelInputs,
     /// A flat pointer may point into private memory.
     pub has_flat_scratch: bool,
@@ -96,11 +100,59 @@ impl Inputs {
     pub fn place(&self, input: Input) -> Option<Reg> {
         self.places[input as usize]
     }
+
+    pub fn implicit_start(&self, system: System) -> u64 {
+        self.arguments_end.next_multiple_of(if system == System::Hsa { 8 } else { 4 })
+    }
+
+    pub fn kernarg_bytes(&self, system: System) -> u64 {
+        match self.has_implicit_arguments {
+            true => self.implicit_start(system) + if system == System::Mesa { 16 } else { 256 },
+            false if self.fields.is_empty() => 0,
+            false => self.arguments_end.next_multiple_of(4),
+        }
+    }
 }
 
 /// The attribute that frees a register in which an ordinary function gets an input.
 pub fn passed_in(reg: Reg) -> Option<&'static str> {
     PASSED.iter().find(|passed| Reg(passed.1).overlaps(passed.2, reg, 1)).map(|passed| passed.3)
+}
+
+pub fn denials() -> impl Iterator<Item = &'static str> {
+    PASSED.iter().map(|passed| passed.3).chain(WORK_ITEM_DENIALS)
+}
+
+/// The words that a call passes beside its arguments, each with its register.
+pub fn for_callee(gpu: &Subtarget, cx: &mut Lowering) -> Vec<(Reg, NodeId)> {
+    let (mut passed, is_wanted) = (Vec::new(), |denial| !gpu.denials.contains(&denial));
+    for (input, first, width, _) in PASSED.into_iter().filter(|passed| is_wanted(passed.3)) {
+        let value = match input {
+            Some(input) => read(gpu, cx, input).ok(),
+            None => (Reg(first) == PASSED_IMPLICIT).then(|| implicit_arguments(gpu, cx).ok()).flatten(),
+        };
+        let Some(value) = value else { continue };
+        passed.extend(
+            Reg(first)
+                .span(width)
+                .zip(0..)
+                .map(|(reg, half)| (reg, if width == 1 { value } else { cx.half_of(value, half) })),
+        );
+    }
+    let dimensions = WORK_ITEM_DENIALS.into_iter().rposition(is_wanted).map_or(0, |last| last as u16 + 1);
+    if dimensions > 0 {
+        let known = gpu.inputs.borrow().dimensions;
+        gpu.inputs.borrow_mut().dimensions = known.max(dimensions);
+        let is_apart = gpu.abi.entry == Entry::Kernel && gpu.chip.generation < Generation::Gfx11;
+        let first = argument(cx, if gpu.abi.entry == Entry::Kernel { vector(0) } else { PASSED_WORK_ITEM });
+        let packed = (1..dimensions).filter(|_| is_apart).fold(first, |packed, dimension| {
+            let own = argument(cx, vector(dimension));
+            let shifted = cx.binary_with(op::SHL, own, (10 * dimension).into());
+            cx.binary(op::OR, packed, shifted)
+        });
+        passed.push((PASSED_WORK_ITEM, packed));
+    }
+    passed
 }
 
 fn stand_in(input: Input) -> Reg {
@@ -141,6 +193,18 @@ pub fn read(gpu: &Subtarget, cx: &mut Lowering, input: Input) -> Result<NodeId, 
     Ok(cx.pair_all(&words))
 }
 
+/// The address of the arguments that the system adds to a kernel's own.
+pub fn implicit_arguments(gpu: &Subtarget, cx: &mut Lowering) -> Result<NodeId, Diagnostic> {
+    if gpu.abi.entry == Entry::Function {
+        let words: Vec<NodeId> = PASSED_IMPLICIT.span(2).map(|reg| argument(cx, reg)).collect();
+        return Ok(cx.pair_all(&words));
+    }
+    let block = read(gpu, cx, Input::Kernarg)?;
+    gpu.inputs.borrow_mut().has_implicit_arguments = true;
+    let start = gpu.inputs.borrow().implicit_start(gpu.chip.system);
+    Ok(cx.offset(block, start))
+}
+
 pub fn is_work_item(gpu: &Subtarget, reg: Reg) -> bool {
     gpu.abi.entry == Entry::Kernel || gpu.abi.entry == Entry::Function && reg == PASSED_WORK_ITEM
 }
@@ -177,7 +241,8 @@ pub fn place(gpu: &Subtarget, function: &mut Function, has_scratch: bool) {
     let has_buffer = has_scratch && chip.generation < Generation::Gfx11 && gpu.abi.entry.is_launched();
     let is_given = is_kernel && matches!(chip.system, System::Hsa | System::Mesa);
     is_wanted[Input::ScratchBuffer as usize] = has_buffer && is_given;
-    is_wanted[Input::FlatScratch as usize] = has_buffer && is_given && inputs.has_flat_scratch;
+    is_wanted[Input::FlatScratch as usize] =
+        has_buffer && is_given && (inputs.has_flat_scratch || gpu.frame.borrow().makes_calls);
     is_wanted[Input::WaveOffset as usize] = has_buffer;
 
     let mut next = inputs.user_scalars;

@@ -2,6 +2,8 @@
 
 mod abi;
 mod allocate;
+mod atomic;
+mod calls;
 mod chip;
 mod code;
 mod descriptor;
@@ -42,6 +44,8 @@ pub fn dialect() -> Dialect {
     let pass_rules = [
         abi::RULES,
         intrinsics::RULES,
+        atomic::RULES,
+        calls::RULES,
         space::RULES,
         divergence::RULES,
         merge::RULES,

@@ -73,7 +73,7 @@ pub fn join(cx: &mut Lowering, ty: Ty, base: Option<NodeId>, constant: i64) -> N
     base.map_or(number, |base| if constant == 0 { base } else { cx.intern(op::ADD, ty, 0, &[base, number]) })
 }
 
-fn form_of(gpu: &Subtarget, space: u32) -> Form {
+pub fn form_of(gpu: &Subtarget, space: u32) -> Form {
     match space {
         space::FLAT => Form::Flat,
         space::LOCAL => Form::Ds,
@@ -207,6 +207,47 @@ fn scalar_parts(gpu: &Subtarget, cx: &Lowering, base: NodeId) -> Option<(NodeId,
     }
 }
 
+/// An access's address and data in the order of its instruction, and its offset. `halves` is the width of each of the
+/// two values that an access to local memory may move.
+pub fn addressed(
+    gpu: &Subtarget,
+    cx: &mut Lowering,
+    access: NodeId,
+    (form, halves): (Form, Option<u32>),
+    address: NodeId,
+    mut data: Operands,
+) -> (Operands, i64) {
+    let pointer = cx.graph[address].ty;
+    let mut selector = Selector { gpu, cx, access };
+    match form {
+        Form::Smem => {
+            let (base, offset) = selector.offset(address, 0..=0xf_ffff, 4, false);
+            ([selector.or_zero(base, pointer), selector.cx.int(WORD, offset)].into_iter().collect(), 0)
+        }
+        Form::Buffer | Form::Scratch => selector.private(form, address, data),
+        Form::Ds => {
+            let step = halves.map_or(1, |bits| i64::from(bits / 8));
+            let (base, offset) =
+                selector.offset(address, 0..=if halves.is_some() { 254 * step } else { 0xffff }, step, false);
+            if let (Some(bits), &[both]) = (halves, data.as_slice()) {
+                let words = selector.cx.graph[both].operands.clone();
+                let half = |words| selector.cx.intern(ops::TUPLE, Ty::int(bits), 0, words);
+                data = words.chunks(words.len() / 2).map(half).collect();
+            }
+            data.insert(0, selector.or_zero(base, pointer));
+            (data, offset / step)
+        }
+        _ => {
+            let segment = if form == Form::Flat { Segment::Flat } else { Segment::Global };
+            let (base, offset) = selector.offset(address, segment.reach(gpu.chip.generation), 1, false);
+            let base = selector.or_zero(base, pointer);
+            let parts = (form == Form::Global).then(|| selector.global(base));
+            let (own, shared) = (parts.map_or(base, |parts| parts.0), parts.map(|parts| parts.1));
+            ([own].into_iter().chain(data).chain(shared).collect(), offset)
+        }
+    }
+}
+
 pub fn select(gpu: &Subtarget, cx: &mut Lowering, id: NodeId, is_signed: bool) -> NodeId {
     let node = cx.graph[id].clone();
     let (op::LOAD | op::STORE, &[memory, address, ref data @ ..]) = (node.op, node.operands.as_slice()) else {
@@ -226,36 +267,8 @@ pub fn select(gpu: &Subtarget, cx: &mut Lowering, id: NodeId, is_signed: bool) -
         let is_short = access.space == space::CONSTANT_32;
         let address =
             is_short.then(|| space::cast(gpu, cx, address, access.space, space::CONSTANT)).flatten().unwrap_or(address);
-        let (mut data, pointer) = (Operands::from_slice(data), cx.graph[address].ty);
-        let mut selector = Selector { gpu, cx, access: id };
         let has_two = form == Form::Ds && size > 32 && access.align < u64::from(size / 8);
-        let (mut operands, offset) = match form {
-            Form::Smem => {
-                let (base, offset) = selector.offset(address, 0..=0xf_ffff, 4, false);
-                ([selector.or_zero(base, pointer), selector.cx.int(WORD, offset)].into_iter().collect(), 0)
-            }
-            Form::Buffer | Form::Scratch => selector.private(form, address, data),
-            Form::Ds => {
-                let step = if has_two { i64::from(size / 16) } else { 1 };
-                let (base, offset) =
-                    selector.offset(address, 0..=if has_two { 254 * step } else { 0xffff }, step, false);
-                if let (true, &[both]) = (has_two, data.as_slice()) {
-                    let words = selector.cx.graph[both].operands.clone();
-                    let half = |words| selector.cx.intern(ops::TUPLE, Ty::int(size / 2), 0, words);
-                    data = words.chunks(words.len() / 2).map(half).collect();
-                }
-                data.insert(0, selector.or_zero(base, pointer));
-                (data, offset / step)
-            }
-            _ => {
-                let segment = if form == Form::Flat { Segment::Flat } else { Segment::Global };
-                let (base, offset) = selector.offset(address, segment.reach(gpu.chip.generation), 1, false);
-                let base = selector.or_zero(base, pointer);
-                let parts = (form == Form::Global).then(|| selector.global(base));
-                let (own, shared) = (parts.map_or(base, |parts| parts.0), parts.map(|parts| parts.1));
-                ([own].into_iter().chain(data).chain(shared).collect(), offset)
-            }
-        };
+        let (mut operands, offset) = addressed(gpu, cx, id, (form, has_two.then_some(size / 2)), address, data.into());
         operands.insert(0, memory);
         let flags = if access.volatile { volatile_flags(gpu, form, is_store) } else { 0 }
             | if form == Form::Smem && access.space == space::GLOBAL { CHANGEABLE } else { 0 };

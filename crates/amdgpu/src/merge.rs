@@ -55,7 +55,7 @@ fn longest(gpu: &Subtarget, cx: &Lowering, key: Key, members: &[Member]) -> (usi
     let (start, first) = members[0];
     // A kernel's arguments may be read whether they are wanted or not.
     let is_argument = key.is_scalar && cx.graph[cx.graph[first].operands[0]].op == op::NONE;
-    let readable = if is_argument { gpu.inputs.borrow().kernarg_bytes as i64 - start } else { 0 };
+    let readable = if is_argument { gpu.inputs.borrow().kernarg_bytes(gpu.chip.system) as i64 - start } else { 0 };
     let widths: &[u32] = if key.is_scalar { &[16, 8, 4, 2] } else { &[4, 3, 2] };
     let fitting = widths.iter().find_map(|&words| {
         let bytes = 4 * i64::from(words);

@@ -80,9 +80,11 @@ impl Legaliser<'_, '_> {
                 words.retain(|word| self.bank(*word).is_some());
                 operands[1] = self.cx.intern(ops::TUPLE, Ty::NOTHING, 0, &words);
             }
-            (op::RET, _) => {
+            (op::RET | op::CALL, _) => {
+                let first = 1 + usize::from(node.op == op::CALL);
+                operands[1..first].iter_mut().for_each(|callee| *callee = self.in_bank(*callee, 2, Bank::Scalar));
                 for (value, reg) in
-                    operands[1..].iter_mut().zip(self.cx.graph.calls[node.payload as usize].arguments.clone())
+                    operands[first..].iter_mut().zip(self.cx.graph.calls[node.payload as usize].arguments.clone())
                 {
                     *value = self.in_bank(*value, 1, if is_vector(reg) { Bank::Vector } else { Bank::Scalar });
                 }
@@ -97,7 +99,7 @@ impl Legaliser<'_, '_> {
     }
 
     fn is_instruction(&self, id: NodeId) -> bool {
-        self.cx.graph[id].op == ops::ADDRESS || ops::row(self.cx.graph[id].op).is_some()
+        matches!(self.cx.graph[id].op, ops::ADDRESS | op::CALL) || ops::row(self.cx.graph[id].op).is_some()
     }
 
     fn count(&self, id: NodeId) -> u32 {
@@ -116,8 +118,10 @@ impl Legaliser<'_, '_> {
             _ if node.ty.size() <= 32 => Operands::from_elem(id, 1),
             op::IMMEDIATE => [0, 32].iter().map(|at| self.immediate(node.payload >> at)).collect(),
             _ => {
+                let (whole, first) = if node.op == op::RESULT { (node.operands[0], node.payload) } else { (id, 0) };
                 let outer = std::mem::replace(&mut self.cx.block, node.block);
-                let words = (0..own).map(|index| self.cx.intern(op::RESULT, WORD, index.into(), &[id])).collect();
+                let word = |index: u32| self.cx.intern(op::RESULT, WORD, first + i64::from(index), &[whole]);
+                let words = (0..own).map(word).collect();
                 self.cx.block = outer;
                 words
             }
@@ -361,9 +365,16 @@ impl Legaliser<'_, '_> {
             sources.push(source);
         }
         if row.results[0] == Kind::S32 {
-            // A scalar is its own first lane.
+            // A scalar is the same in whichever lane is read.
             let word = sources[0].words[0];
-            return if self.is_in_vectors(&sources[0]) { self.cx.copy(id, &[word]) } else { word };
+            if !self.is_in_vectors(&sources[0]) {
+                return word;
+            }
+            let lane = sources.get(1).map(|lane| match self.constant(&lane.words, 32) {
+                Some(number) => self.immediate(number & i64::from(self.gpu.chip.lanes - 1)),
+                None => self.gather(&lane.words, Bank::Scalar),
+            });
+            return self.cx.copy(id, &[&[word], lane.as_slice()].concat());
         }
         let swapped = row.swapped.map(ops::of_row).or(row.has(COMMUTES).then_some(op));
         if let (Some(other), [first, second, ..]) = (swapped, &sources[..])

@@ -19,7 +19,9 @@ pub const BRANCH_LANES: Op = Op(FIRST_INSTRUCTION + 4);
 pub const EPILOG: Op = Op(FIRST_INSTRUCTION + 5);
 /// The end of a block that is never reached.
 pub const END: Op = Op(FIRST_INSTRUCTION + 6);
-const OTHERS: [&str; 7] = ["TUPLE", "REGISTER", "UNDEFINED", "ADDRESS", "BRANCH_LANES", "EPILOG", "END"];
+/// Every earlier access is over before it. It is no instruction, but the waits before it are.
+pub const FENCE: Op = Op(FIRST_INSTRUCTION + 7);
+const OTHERS: [&str; 8] = ["TUPLE", "REGISTER", "UNDEFINED", "ADDRESS", "BRANCH_LANES", "EPILOG", "END", "FENCE"];
 const FIRST_ROW: u16 = FIRST_INSTRUCTION + OTHERS.len() as u16;
 
 pub fn row(op: Op) -> Option<&'static Row> {
@@ -80,13 +82,13 @@ pub fn infos() -> Vec<OpInfo> {
     others.chain(rows).collect()
 }
 
-fn type_of(kind: Kind) -> Option<Ty> {
+pub fn type_of(kind: Kind) -> Option<Ty> {
     Some(match kind {
         Kind::I16 | Kind::I32 | Kind::I64 | Kind::S32 => Ty::int(kind.bits()),
         Kind::F16 | Kind::F32 | Kind::F64 => Ty::float(kind.bits()),
         Kind::V2I16 => Ty::int(16).with_lanes(2),
         Kind::V2F16 => Ty::float(16).with_lanes(2),
-        Kind::Mask => Ty::BOOL,
+        Kind::Mask | Kind::Vcc => Ty::BOOL,
         Kind::Scc => Ty::FLAGS,
         _ => return None,
     })

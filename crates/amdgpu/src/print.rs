@@ -125,6 +125,7 @@ impl Printer<'_> {
             }
             ("s_waitcnt_depctr", &[Field::Number(dependency)], _) => [" ", DEPENDENCIES[dependency as usize]].concat(),
             ("s_waitcnt_vscnt", ..) => " null, 0x0".to_owned(),
+            (_, [], _) if ops::is_memory(row.form) => String::new(),
             _ if ops::is_memory(row.form) => self.access(row, &fields, details),
             _ => self.computation(row, &fields, details),
         };

@@ -31,6 +31,15 @@ pub fn name(space: u32) -> &'static str {
     }
 }
 
+/// The high half of the flat addresses that reach local or private memory.
+pub fn window(cx: &mut Lowering, space: u32) -> NodeId {
+    let name = if space == LOCAL { "src_shared_base" } else { "src_private_base" }.to_owned();
+    let symbol = cx.graph.intern_symbol(Symbol { name, is_local: true });
+    let source = cx.relocation(symbol, 0);
+    let base = cx.intern(ops::named("s_mov_b64"), Ty::int(64), 0, &[source]);
+    cx.half_of(base, 1)
+}
+
 pub fn cast(gpu: &Subtarget, cx: &mut Lowering, pointer: NodeId, from: u32, to: u32) -> Option<NodeId> {
     let (ty, word) = (cx.graph[pointer].ty, Ty::int(32));
     let has_window = |space| matches!(space, LOCAL | PRIVATE);
@@ -52,11 +61,7 @@ pub fn cast(gpu: &Subtarget, cx: &mut Lowering, pointer: NodeId, from: u32, to: 
             (FLAT, _) => (cx.resize(op::ZEXT, 32, pointer), 0, -1),
             (_, FLAT) => {
                 gpu.inputs.borrow_mut().has_flat_scratch |= from == PRIVATE;
-                let name = if from == LOCAL { "src_shared_base" } else { "src_private_base" }.to_owned();
-                let symbol = cx.graph.intern_symbol(Symbol { name, is_local: true });
-                let source = cx.relocation(symbol, 0);
-                let window = cx.intern(ops::named("s_mov_b64"), Ty::int(64), 0, &[source]);
-                let high = cx.half_of(window, 1);
+                let high = window(cx, from);
                 (widen(cx, high), -1, 0)
             }
             // No pointer is in both spaces.

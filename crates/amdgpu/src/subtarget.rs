@@ -7,26 +7,30 @@ use crate::inputs::Inputs;
 use crate::registers::{self, Bank};
 use crate::table::{self, Kind};
 use crate::{Chip, Generation, allocate, descriptor, divergence, emit, finish, flow, frame, intrinsics, memory, merge};
-use crate::{operands, ops, print, space};
+use crate::{System, atomic, calls, inputs, operands, ops, print, space};
 use std::any::Any;
 use std::cell::RefCell;
 use whyasm_codegen::abi::Convention;
 use whyasm_codegen::emit::Emitter;
-use whyasm_codegen::graph::{Graph, op};
+use whyasm_codegen::graph::{Atomic, Graph, op};
 use whyasm_codegen::layout::Placed;
 use whyasm_codegen::listing::Listing;
 use whyasm_codegen::mir;
 use whyasm_codegen::rewrite::Lowering;
-use whyasm_codegen::target::{Habits, Intrinsic, RegisterTypes, Target, Traits};
+use whyasm_codegen::target::{AtomicWay, Habits, Intrinsic, RegisterTypes, Target, Traits};
 use whyasm_ir::{DataLayout, Diagnostic, Function, Module, Symbol};
 use whyasm_rules::{NodeId, Op, Ty};
 
-const LARGEST_GROUP: u32 = 1024;
+pub const LARGEST_GROUP: u32 = 1024;
 
 /// A chip as one function sees it, with what the passes find out about that function.
 pub struct Subtarget {
     pub(crate) chip: Chip,
     pub(crate) abi: Abi,
+    /// The convention of the functions that it calls.
+    callee_abi: Abi,
+    /// Its attributes that say which inputs neither it nor its callees read.
+    pub(crate) denials: Vec<&'static str>,
     /// The most work-items in a work-group.
     pub(crate) group_size: u32,
     /// Its caller may have turned denormal floats off.
@@ -64,6 +68,8 @@ impl Subtarget {
             may_flush: !abi.entry.is_launched() && denormals.is_some_and(|mode| !mode.starts_with("ieee")),
             high_address_bits: attribute("amdgpu-32bit-address-high-bits").and_then(read_number).unwrap_or(0).into(),
             abi,
+            callee_abi: Abi::new(chip, None)?,
+            denials: inputs::denials().filter(|&denial| attribute(denial).is_some()).collect(),
             divergence: RefCell::default(),
             frame: RefCell::default(),
             inputs: RefCell::default(),
@@ -83,6 +89,7 @@ impl Subtarget {
         let is_vector = match node.op {
             _ if node.ty == Ty::BOOL => return Bank::Mask,
             op::RESULT => self.bank(graph, node.operands[0]) == Bank::Vector,
+            op::CALL => true,
             op::ARGUMENT => registers::is_vector(mir::Reg(node.payload as u16)),
             op::PARAM => !self.divergence.borrow().is_scalar_param(id),
             ops::UNDEFINED => node.payload == 1,
@@ -112,7 +119,9 @@ impl Target for Subtarget {
 
     fn habits(&self) -> Habits {
         Habits {
-            makes_calls: false,
+            makes_calls: self.abi.entry == Entry::Function
+                || self.abi.entry == Entry::Kernel && self.chip.system == System::Hsa,
+            fences_atomics: true,
             has_runtime: false,
             overlaps_moves: false,
             chooses_lanes: true,
@@ -135,8 +144,9 @@ impl Target for Subtarget {
         space <= space::CONSTANT_32 && space != space::REGION
     }
 
-    fn convention(&self, _: Option<&str>) -> Option<&dyn Convention> {
-        Some(&self.abi)
+    fn convention(&self, name: Option<&str>) -> Option<&dyn Convention> {
+        let entry = Entry::named(name)?;
+        [&self.abi, &self.callee_abi].into_iter().find(|abi| abi.entry == entry).map(|abi| abi as &dyn Convention)
     }
 
     fn comment_mark(&self) -> &'static str {
@@ -149,6 +159,14 @@ impl Target for Subtarget {
 
     fn intrinsic(&self, cx: &mut Lowering, call: Intrinsic) -> Option<Result<Vec<NodeId>, Diagnostic>> {
         intrinsics::build(self, cx, call)
+    }
+
+    fn atomic_way(&self, atomic: Atomic, ty: Ty) -> AtomicWay {
+        atomic::way(self, atomic, ty)
+    }
+
+    fn unshared_test(&self, cx: &mut Lowering, atomic: Atomic, address: NodeId) -> Option<NodeId> {
+        atomic::unshared_test(cx, atomic, address)
     }
 
     fn place_variable(
@@ -169,6 +187,7 @@ impl Target for Subtarget {
     }
 
     fn prepare(&self, cx: &mut Lowering) {
+        calls::pass_inputs(self, cx);
         let Some(shape) = flow::shape::normalise(cx) else { return };
         divergence::analyse(self, cx, shape);
         frame::lay_out(self, cx);
@@ -176,11 +195,13 @@ impl Target for Subtarget {
         merge::merge_accesses(self, cx);
         memory::promote_offsets(self, cx);
         intrinsics::check_buffers(self, cx);
+        calls::check_callees(self, cx);
     }
 
     fn select(&self, cx: &mut Lowering, node: NodeId) -> Option<NodeId> {
         match cx.graph[node].op {
             op::LOAD | op::STORE => Some(memory::select(self, cx, node, false)),
+            op::ATOMIC => atomic::select(self, cx, node),
             op::BRANCH => flow::select_branch(self, cx, node),
             op::GROW_STACK | op::STACK_TOP => {
                 let fault = Diagnostic::unsupported("a stack that grows while the function runs, on this target,");

@@ -20,6 +20,8 @@ pub const LOW: u32 = 1 << 10;
 pub const HIGH: u32 = 1 << 11;
 pub const TWO: u32 = 1 << 12;
 pub const STRIDED: u32 = 1 << 13;
+pub const LANES: u32 = 1 << 14;
+pub const ATOMIC: u32 = 1 << 15;
 /// In the order of their bits.
 const TRAITS: &[&str] = &[
     "commutes",
@@ -36,6 +38,8 @@ const TRAITS: &[&str] = &[
     "high",
     "two",
     "strided",
+    "lanes",
+    "atomic",
 ];
 
 /// The number of each `Generation`.
@@ -301,11 +305,12 @@ fn read_family(line: &'static str, rows: &mut Vec<Row>) -> Option<Option<&'stati
                 }
             }
         }
+        let typed = if Kind::ending(name).is_some() { name } else { entry };
         rows.push(Row {
             name,
             form,
-            results: read_kinds(results, name)?,
-            sources: read_kinds(sources, name)?,
+            results: read_kinds(results, typed)?,
+            sources: read_kinds(sources, typed)?,
             tied: (tied_sources != 0).then(|| tied_sources.trailing_zeros() as usize),
             swapped: None,
             bytes,

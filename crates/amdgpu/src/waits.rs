@@ -3,16 +3,16 @@
 use crate::code::{self, Field, number, read};
 use crate::ops::{self, CHANGEABLE, VOLATILE};
 use crate::registers::{self, NULL};
-use crate::table::{Form, STORE};
+use crate::table::{ATOMIC, Form, STORE};
 use crate::watch::{Remedy, Watcher, watch};
-use crate::{Generation, Subtarget};
+use crate::{Generation, Subtarget, calls};
 use whyasm_codegen::mir::{Function, Inst, Origin, Reg};
 use whyasm_codegen::rewrite::Lowering;
 use whyasm_rules::{PassRule, pass_rules};
 
 pass_rules! {
     LOAD = required Finish "amdgpu.wait.load" "A register that a load will write is neither read nor written until the count of accesses under way shows that the load is done.";
-    ORDER = required Finish "amdgpu.wait.order" "A volatile access, a barrier or a return waits until earlier accesses are done, and a store until no scalar load could still read the old value.";
+    ORDER = required Finish "amdgpu.wait.order" "A volatile access, a fence, a barrier, a call or a return waits until earlier accesses are done, and a store until no scalar load could still read the old value.";
     ENTRY = required Finish "amdgpu.wait.entry" "A function's arguments may still be on their way from its caller's loads, so it starts by waiting for them all.";
 }
 
@@ -60,7 +60,7 @@ pub fn insert(gpu: &Subtarget, cx: &mut Lowering, function: &mut Function) {
         is_busy: idle,
         is_unordered: idle,
         is_due: idle,
-        stores: (false, false),
+        stores: (!gpu.abi.entry.is_launched() && generation >= Generation::Gfx10, false),
         reads_changeable: false,
     };
     watch(cx, function, start);
@@ -104,10 +104,14 @@ impl Waits {
     }
 
     fn start(&mut self, inst: &Inst) {
-        let Some(row) = code::row_of(inst).filter(|row| ops::is_memory(row.form)) else { return };
+        self.stores.0 |= calls::is_call(inst) && self.generation >= Generation::Gfx10;
+        let Some(row) = code::row_of(inst).filter(|row| ops::is_memory(row.form) && !inst.operands.is_empty()) else {
+            return;
+        };
         let (fields, details) = (code::fields(inst), code::details(inst));
         let is_loaded = |field| matches!(field, Field::Registers { is_written: true, .. });
-        if row.form.is_vector_memory() && row.has(STORE) && self.generation >= Generation::Gfx10 {
+        if row.form.is_vector_memory() && !fields.iter().copied().any(is_loaded) && self.generation >= Generation::Gfx10
+        {
             self.stores = (true, details.has(VOLATILE));
         } else if row.form.is_vector_memory() {
             self.count(VECTOR_MEMORY, &fields, inst.origin, is_loaded);
@@ -150,7 +154,8 @@ impl Watcher for Waits {
     fn step(&mut self, inst: &Inst, cx: Option<&Lowering>) -> Vec<Remedy> {
         let (op, row) = (code::op_of(inst), code::row_of(inst));
         let is_named = |name| row.is_some_and(|row| row.name == name);
-        let is_fence = is_named("s_barrier") || is_named("s_setpc_b64") || op == Some(ops::EPILOG);
+        let orders_stores = is_named("s_barrier") || op == Some(ops::FENCE);
+        let is_fence = orders_stores || calls::is_call(inst) || is_named("s_setpc_b64") || op == Some(ops::EPILOG);
         let (reads, writes) = code::touched(inst);
         let (mut counts, mut reasons, mut rule): (_, _, &'static PassRule) = ([None::<u8>; 3], Vec::new(), &ORDER);
         for pending in &self.pending {
@@ -163,7 +168,8 @@ impl Watcher for Waits {
                 rule = &LOAD;
             }
         }
-        let overtakes = self.reads_changeable && row.is_some_and(|row| row.has(STORE) && row.form.is_vector_memory());
+        let overtakes =
+            self.reads_changeable && row.is_some_and(|row| row.has(STORE | ATOMIC) && row.form.is_vector_memory());
         for (counter, count) in counts.iter_mut().enumerate() {
             let causes = [
                 (self.is_due[counter], "the volatile access must be over first"),
@@ -186,7 +192,7 @@ impl Watcher for Waits {
             reasons.dedup();
             remedies.push(Remedy { inst: waitcnt(counts), rule, reason: reasons.join("; ") });
         }
-        if self.stores.1 || self.stores.0 && is_named("s_barrier") {
+        if self.stores.1 || self.stores.0 && orders_stores {
             self.stores = (false, false);
             let inst = code::named("s_waitcnt_vscnt", [read(NULL, 1), number(0)], inst.origin);
             remedies.push(Remedy {

@@ -62,6 +62,8 @@ pub struct Habits {
     pub unwinds: bool,
     pub has_jump_tables: bool,
     pub has_thread_locals: bool,
+    /// Its atomic accesses order nothing by themselves, and need fences round them.
+    pub fences_atomics: bool,
     pub is_position_independent: bool,
     pub format: Format,
 }
@@ -84,6 +86,10 @@ pub enum AtomicWay {
     Instruction,
     /// An ordinary load or store is atomic, and ordered well enough. A fence needs no instruction.
     Plain,
+    /// It selects an `atomic` load that reserves the address, and an `atomic` store that says whether it succeeded.
+    Linked,
+    /// No other thread can reach the memory.
+    Unshared,
     /// The shared code tries a loop of `cmpxchg`, on this value and then on its word, and last the runtime library.
     None,
 }
@@ -103,6 +109,7 @@ impl Default for Habits {
             unwinds: true,
             has_jump_tables: false,
             has_thread_locals: false,
+            fences_atomics: false,
             is_position_independent: false,
             format: Format::Elf,
         }
@@ -159,6 +166,10 @@ pub trait Target: Any {
     /// `ty` is an integer unless the action is on floats.
     fn atomic_way(&self, _atomic: Atomic, _ty: Ty) -> AtomicWay {
         AtomicWay::None
+    }
+    /// Where the way for an access fails in memory that no other thread reaches: whether this address lies there.
+    fn unshared_test(&self, _cx: &mut Lowering, _atomic: Atomic, _address: NodeId) -> Option<NodeId> {
+        None
     }
     /// Absent if it adds no stack protectors.
     fn stack_guard(&self) -> Option<StackGuard> {

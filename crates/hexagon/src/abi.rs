@@ -1,8 +1,8 @@
 //! The calling convention, as `llc` extends it to every type of the IR, and the registers that allocation may use.
 
-use crate::Core;
 use crate::registers::{FIRST_PREDICATE, Units};
-use whyasm_codegen::abi::{Convention, Location, Part, Placement};
+use crate::{Core, variadic};
+use whyasm_codegen::abi::{Convention, Location, Part, Placement, VariadicList};
 use whyasm_codegen::graph::op;
 use whyasm_codegen::mir::{Reg, RegClass, RegSet, RegisterFile, VRegInfo};
 use whyasm_rules::{Op, Ty};
@@ -20,7 +20,7 @@ pub const SCRATCH: i32 = 28;
 /// Points at the locals of a frame that is both realigned and growing.
 pub const BASE: i32 = 27;
 
-const ARGUMENT_REGISTERS: u16 = 6;
+pub const ARGUMENT_REGISTERS: u16 = 6;
 const RESULT_REGISTERS: u16 = 2;
 
 /// The runtime's functions that are Hexagon's own, by the width of their operands.
@@ -121,7 +121,8 @@ impl Convention for Core {
         let (mut taken, mut stack) = (0, 0u32);
         let place = |part: &Part| {
             let in_memory = part.byval.map(|(bytes, align)| (bytes.max(8) as u32, align as u32));
-            let register = in_memory.is_none().then(|| next_register(&mut taken, part, ARGUMENT_REGISTERS)).flatten();
+            let may_take_register = in_memory.is_none() && (self.is_musl || !part.is_unnamed);
+            let register = may_take_register.then(|| next_register(&mut taken, part, ARGUMENT_REGISTERS)).flatten();
             register.unwrap_or_else(|| {
                 let (bytes, align) = in_memory.unwrap_or((part.ty.bytes(), part.ty.bytes()));
                 let offset = stack.next_multiple_of(align);
@@ -140,6 +141,10 @@ impl Convention for Core {
 
     fn returns_result_address(&self) -> bool {
         false
+    }
+
+    fn variadic_list(&self) -> Option<&dyn VariadicList> {
+        Some(if self.is_musl { &variadic::InRegisters } else { &variadic::ON_STACK })
     }
 
     fn runtime_function(&self, op: Op, ty: Ty) -> Option<&'static str> {

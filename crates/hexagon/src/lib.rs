@@ -12,6 +12,7 @@ mod schedule;
 mod select;
 mod subtarget;
 pub mod table;
+mod variadic;
 
 pub use emulator::Emulator;
 pub use subtarget::Subtarget;
@@ -22,6 +23,8 @@ use whyasm_codegen::target::Dialect;
 pub fn dialect() -> Dialect {
     let pass_rules = [
         select::address::RULES,
+        select::atomic::RULES,
+        select::intrinsics::RULES,
         select::lanes::RULES,
         select::loops::RULES,
         schedule::early::RULES,
@@ -59,4 +62,6 @@ pub struct Core {
     pub version: u8,
     /// Its callers pass long vectors in HVX's registers.
     pub has_hvx: bool,
+    /// Variadic arguments may go in registers, as they do on Linux.
+    pub is_musl: bool,
 }

@@ -4,17 +4,17 @@ use crate::code::frame::{self, STACK_ALIGN};
 use crate::finish::{Finished, finish};
 use crate::registers::unit_name;
 use crate::select::ops::{Pseudo, row_of};
-use crate::select::{address, emit, lanes, loops};
+use crate::select::{address, atomic, emit, intrinsics, lanes, loops};
 use crate::{Core, abi, schedule};
 use std::cell::{Cell, RefCell};
 use std::sync::LazyLock;
 use whyasm_codegen::abi::Convention;
 use whyasm_codegen::allocate::allocate;
 use whyasm_codegen::emit::Emitter;
-use whyasm_codegen::graph::{Graph, Node, op};
+use whyasm_codegen::graph::{Atomic, Graph, Node, op};
 use whyasm_codegen::listing::Listing;
 use whyasm_codegen::rewrite::Lowering;
-use whyasm_codegen::target::{Habits, Intrinsic, RegisterTypes, Target, Traits};
+use whyasm_codegen::target::{AtomicWay, Habits, Intrinsic, RegisterTypes, Target, Traits};
 use whyasm_codegen::{maths, mir};
 use whyasm_ir::{DataLayout, Diagnostic, DiagnosticKind, Flags, Function};
 use whyasm_rules::{NodeId, Op, Stage, Ty, pass_rules};
@@ -120,10 +120,12 @@ impl Target for Subtarget {
         "//"
     }
 
-    fn intrinsic(&self, _: &mut Lowering, call: Intrinsic) -> Option<Result<Vec<NodeId>, Diagnostic>> {
-        call.name
-            .starts_with("hexagon.V6.")
-            .then(|| Err(Diagnostic::unsupported(format_args!("HVX, which `llvm.{}` needs,", call.name))))
+    fn intrinsic(&self, cx: &mut Lowering, call: Intrinsic) -> Option<Result<Vec<NodeId>, Diagnostic>> {
+        intrinsics::build(self.core.version, cx, call)
+    }
+
+    fn atomic_way(&self, atomic: Atomic, ty: Ty) -> AtomicWay {
+        atomic::way(atomic, ty)
     }
 
     fn prepare(&self, cx: &mut Lowering) {
@@ -131,7 +133,7 @@ impl Target for Subtarget {
     }
 
     fn select(&self, cx: &mut Lowering, node: NodeId) -> Option<NodeId> {
-        lanes::select(cx, node)
+        if cx.graph[node].op == op::ATOMIC { atomic::select(cx, node) } else { lanes::select(cx, node) }
     }
 
     fn refine(&self, _: &mut Lowering) {}

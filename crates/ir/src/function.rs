@@ -34,6 +34,8 @@ pub struct Param {
     pub extension: Option<Extension>,
     pub inreg: bool,
     pub sret: bool,
+    /// At a call site, it comes after the callee's named parameters.
+    pub is_unnamed: bool,
     pub byval: Option<TypeId>,
     /// What a `byref` pointer points to.
     pub byref: Option<TypeId>,

@@ -89,11 +89,19 @@ pub struct World<'a> {
 
 pub enum Answer {
     Value(Vec<Scalar>),
-    /// The first argument, as the first lane that makes the call has it.
-    FirstLane,
+    /// The value depends on all the lanes that make the call together.
+    Together(Tally),
     /// No lane goes on until all have come. What they did before does not race with what they do after.
     Barrier,
     Unknown,
+}
+
+/// From those lanes, in the order of their numbers, to the value for one of them.
+pub type Tally = Box<dyn Fn(&[Caller]) -> Result<Vec<Scalar>, Stop>>;
+
+pub struct Caller {
+    pub lane: usize,
+    pub arguments: Vec<Vec<Scalar>>,
 }
 
 /// One call.

@@ -4,7 +4,7 @@
 //! the lanes that race are gone.
 
 use crate::races::Races;
-use crate::{Answer, Effort, Routine, Subject, Trial, World, lanes_of};
+use crate::{Answer, Caller, Effort, Routine, Subject, Tally, Trial, World, lanes_of};
 use whyasm_ir::SymbolId;
 use whyasm_ir::interpreter::{Memory, Obstacle, Outcome, Program, Reply, Run, Scalar, Status, Stop};
 
@@ -31,7 +31,7 @@ pub enum Expected {
 
 /// A call that concerns all lanes.
 enum Meeting {
-    FirstLane(Vec<Scalar>),
+    Together(Tally, Vec<Vec<Scalar>>),
     Barrier,
 }
 
@@ -131,7 +131,7 @@ impl Reference<'_> {
             lane.waits_at = Some(match self.routine.answer(trial.seed, number as u32, call, world)? {
                 Answer::Value(value) => return Ok(Reply::Value(value)),
                 Answer::Unknown => return Ok(Reply::Unknown),
-                Answer::FirstLane => Meeting::FirstLane(call.arguments.first().cloned().unwrap_or_default()),
+                Answer::Together(tally) => Meeting::Together(tally, call.arguments.to_vec()),
                 Answer::Barrier => Meeting::Barrier,
             });
             Ok(Reply::Wait)
@@ -162,21 +162,27 @@ impl Reference<'_> {
     /// Releases the lanes that have surely come together, and leaves out the others.
     fn meet<'r>(mut lanes: Vec<Lane<'r>>, round: &mut Round) -> Vec<Lane<'r>> {
         round.is_tainted = true;
-        let Some(first) = lanes.iter_mut().min_by_key(|lane| lane.number) else { return lanes };
+        lanes.sort_by_key(|lane| lane.number);
+        let Some(first) = lanes.first() else { return lanes };
         let (position, fuel) = (first.run.position(), first.run.fuel_left());
-        let reply = match first.waits_at.take() {
-            Some(Meeting::FirstLane(value)) => {
-                // Lanes that came by another path may be in another turn of a loop.
-                lanes.retain(|lane| lane.run.fuel_left() == fuel);
-                value
+        let is_barrier = matches!(first.waits_at, Some(Meeting::Barrier));
+        // Lanes that came by another path may be in another turn of a loop.
+        lanes.retain(|lane| lane.run.position() == position && (is_barrier || lane.run.fuel_left() == fuel));
+        if is_barrier {
+            (round.races, round.finished) = (Races::default(), 0);
+        }
+        let (mut tallies, mut callers) = (Vec::new(), Vec::new());
+        for lane in &mut lanes {
+            if let Some(Meeting::Together(tally, arguments)) = lane.waits_at.take() {
+                tallies.push(tally);
+                callers.push(Caller { lane: lane.number, arguments });
             }
-            _ => {
-                (round.races, round.finished) = (Races::default(), 0);
-                Vec::new()
-            }
-        };
-        lanes.retain(|lane| lane.run.position() == position);
-        lanes.iter_mut().for_each(|lane| lane.reply = Some(reply.clone()));
+        }
+        let mut replies = tallies.iter().map(|tally| tally(&callers));
+        lanes.retain_mut(|lane| {
+            lane.reply = replies.next().unwrap_or(Ok(Vec::new())).map_err(|stop| round.reason = Some(stop)).ok();
+            lane.reply.is_some()
+        });
         lanes
     }
 }

@@ -27,7 +27,10 @@ impl Execution<'_, '_, '_> {
 
         let (wave, scratch) = (&mut self.wave, map::SCRATCH + u64::from(map::WAVE_OFFSET));
         let pairs = [(4, map::DISPATCH_PACKET), (6, map::QUEUE), (8, map::KERNEL_ARGUMENTS), (30, map::RETURN_ADDRESS)];
-        pairs.into_iter().chain([(FLAT_SCRATCH, scratch)]).for_each(|(first, value)| wave.set_pair(first, value));
+        pairs
+            .into_iter()
+            .chain([(10, map::DISPATCH_ID), (FLAT_SCRATCH, scratch)])
+            .for_each(|(first, value)| wave.set_pair(first, value));
         (12..).zip(grid.group).for_each(|(register, id)| wave.set(register, 0, id));
         if generation < Generation::Gfx11 {
             (0..)

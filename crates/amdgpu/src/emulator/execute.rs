@@ -132,8 +132,12 @@ impl<'a, 'r, 'm> Execution<'a, 'r, 'm> {
             Action::Calculate(calculation) if op.form().is_scalar_alu() => self.scalar(&op.instruction, calculation)?,
             Action::Calculate(calculation) => self.vector(&op.instruction, calculation)?,
             Action::Special(special) => exit = self.special(&op.instruction, *special)?,
-            Action::Transfer => {
-                let reach = self.transfer(op)?;
+            Action::Transfer | Action::Atomic(_) | Action::Permute => {
+                let reach = match op.action {
+                    Action::Atomic(change) => self.change(op, change)?,
+                    Action::Permute => self.permute(&op.instruction)?,
+                    _ => self.transfer(op)?,
+                };
                 self.waits.issue(op, reach, self.statement);
             }
         }

@@ -201,6 +201,7 @@ pub const OPERATIONS: &[(&str, Operation)] = &[
     ("sub", |x| x.a - x.b),
     ("subrev", |x| x.b - x.a),
     ("mul", |x| x.a * x.b),
+    ("mul_legacy", |x| if x.a == 0.0 || x.b == 0.0 { 0.0 } else { x.a * x.b }),
     ("fma fmac fmaak fmamk fma_mix fma_mixlo fma_mixhi", Floats::fused),
     ("mad mac madak madmk mad_legacy mad_mix mad_mixlo mad_mixhi", Floats::unfused),
     ("min", |x| x.pair(true).0),

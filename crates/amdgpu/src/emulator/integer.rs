@@ -50,6 +50,12 @@ impl Integers {
         (self.raw[0] >> first & 0xffff | (self.raw[1] >> second & 0xffff) << 16).into()
     }
 
+    /// The parts of the first two sources, each with its place.
+    fn lanes(&self) -> impl Iterator<Item = (i128, i128, u32)> {
+        let part = |source: usize, at: u32| extend(self.raw[source] >> at, self.bits, false);
+        (0..32).step_by(self.bits as usize).map(move |at| (part(0, at), part(1, at), at))
+    }
+
     fn count_below(&self, first_lane: usize) -> i128 {
         i128::from((self.a << first_lane & ((1 << self.lane) - 1)).count_ones()) + self.b
     }
@@ -87,7 +93,10 @@ pub const OPERATIONS: &[(&str, Operation)] = &[
     ("mul mulk mul_lo mad mad_legacy", |x| x.a * x.b + x.c),
     ("mul_hi", |x| (x.a * x.b) >> 32),
     ("abs absdiff", |x| extend((x.a - x.b) as u64, 32, true).abs()),
-    ("sad", |x| (x.a - x.b).abs() + x.c),
+    ("sad", |x| x.lanes().map(|(a, b, _)| (a - b).abs()).sum::<i128>() + x.c),
+    ("sad_hi", |x| (x.lanes().map(|(a, b, _)| (a - b).abs()).sum::<i128>() << 16) + x.c),
+    ("msad", |x| x.lanes().map(|(a, b, _)| (a - b).abs() * b.signum()).sum::<i128>() + x.c),
+    ("lerp", |x| x.lanes().map(|(a, b, at)| ((a + b + (x.c >> at & 1)) / 2) << at).sum()),
     ("min", |x| x.a.min(x.b)),
     ("max", |x| x.a.max(x.b)),
     ("min3", |x| x.a.min(x.b).min(x.c)),

@@ -1,15 +1,24 @@
 //! What the target's intrinsics mean, for the interpreter.
 
+use super::alu::Calculation;
+use super::float::Format;
 use super::grid::Grid;
 use super::map;
-use whyasm_ir::interpreter::{BigUint, ExternalCall, Scalar, Stop, Undefined};
+use super::votes::{VOTES, Vote};
+use super::wave::Mode;
+use crate::Chip;
+use crate::intrinsics::direct;
+use crate::reader::Instruction;
+use crate::table::{self, Kind};
+use whyasm_ir::interpreter::{BigUint, ExternalCall, Mapping, Scalar, Stop, Undefined};
 use whyasm_ir::{ConstKind, InstKind, Value};
 use whyasm_judge::{Answer, Scalars, Subject, World};
 
 const AXES: [&str; 3] = ["x", "y", "z"];
 
-/// For each of the two buffer intrinsics, which argument is the descriptor.
-const BUFFER_ACCESSES: [(&str, usize); 2] = [("llvm.amdgcn.raw.buffer.load.", 0), ("llvm.amdgcn.raw.buffer.store.", 1)];
+/// For each of the buffer intrinsics, which argument is the descriptor.
+const BUFFER_ACCESSES: [(&str, usize); 3] =
+    [("llvm.amdgcn.raw.buffer.load.", 0), ("llvm.amdgcn.s.buffer.load.", 0), ("llvm.amdgcn.raw.buffer.store.", 1)];
 
 fn descriptor_place(name: &str) -> Option<usize> {
     BUFFER_ACCESSES.iter().find(|access| name.starts_with(access.0) && !name.contains("format")).map(|access| access.1)
@@ -31,17 +40,89 @@ pub fn is_descriptor(subject: &Subject, param: usize) -> bool {
         && subject.body.insts.iter().any(|inst| is_use(&inst.kind) == Some(true))
 }
 
-pub fn answer(grid: &Grid, lane: usize, call: &ExternalCall, world: World) -> Result<Answer, Stop> {
-    let axis = |prefix| AXES.iter().position(|&axis| call.name.strip_prefix(prefix) == Some(axis));
-    let word = |value: u32| Answer::Value(vec![Scalar::new(32, value)]);
-    Ok(match call.name {
-        _ if let Some(axis) = axis("llvm.amdgcn.workitem.id.") => word(grid.item(lane)[axis]),
-        _ if let Some(axis) = axis("llvm.amdgcn.workgroup.id.") => word(grid.group[axis]),
-        "llvm.amdgcn.s.barrier" | "llvm.amdgcn.wave.barrier" => Answer::Barrier,
-        name if name.starts_with("llvm.amdgcn.readfirstlane") => Answer::FirstLane,
-        name if let Some(place) = descriptor_place(name) => buffer_access(call, place, world)?,
-        _ => Answer::Unknown,
+/// What a lane knows of its place.
+pub struct Setting {
+    pub chip: Chip,
+    pub mode: Mode,
+    pub grid: Grid,
+    pub lane: usize,
+    pub implicit_arguments: u64,
+}
+
+pub fn answer(setting: &Setting, call: &ExternalCall, world: World) -> Result<Answer, Stop> {
+    let (Setting { grid, lane, chip, .. }, Some(name)) = (setting, call.name.strip_prefix("llvm.amdgcn.")) else {
+        return Ok(Answer::Unknown);
+    };
+    let axis = |prefix| AXES.iter().position(|&axis| name.strip_prefix(prefix) == Some(axis));
+    let value = |width, value: u64| Answer::Value(vec![Scalar::new(width, value)]);
+    let mut packet = |address, pattern: Vec<u8>| {
+        let size = pattern.len() as u64;
+        // An earlier call may have mapped it.
+        _ = world.memory.map(Mapping { space: map::CONSTANT, address, size, pattern, writable: false });
+        value(64, address)
+    };
+    let is_in = |aperture: u64| {
+        let high = call.arguments.concat().first().and_then(|pointer| Some(pointer.exact()? >> 32));
+        high.map_or(Answer::Unknown, |high| value(1, (high == BigUint::from(aperture >> 32)).into()))
+    };
+    let is = |stem: &str| name.strip_prefix(stem).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
+    Ok(match name {
+        _ if let Some(axis) = axis("workitem.id.") => value(32, grid.item(*lane)[axis].into()),
+        _ if let Some(axis) = axis("workgroup.id.") => value(32, grid.group[axis].into()),
+        "dispatch.ptr" => packet(map::DISPATCH_PACKET, grid.packet()),
+        "implicitarg.ptr" => packet(setting.implicit_arguments, grid.implicit_arguments()),
+        "queue.ptr" => value(64, map::QUEUE),
+        "dispatch.id" => value(64, map::DISPATCH_ID),
+        "wavefrontsize" => value(32, chip.lanes.into()),
+        "is.shared" => is_in(map::LOCAL_APERTURE),
+        "is.private" => is_in(map::PRIVATE_APERTURE),
+        "s.barrier" | "wave.barrier" => Answer::Barrier,
+        "s.sleep" | "s.setprio" | "sched.barrier" | "sched.group.barrier" => Answer::Value(Vec::new()),
+        _ if let Some(&(_, vote)) = VOTES.iter().find(|known| is(known.0)) => {
+            let (chip, lane) = (*chip, *lane);
+            Answer::Together(Box::new(move |all| vote(&Vote { chip, lane, all })))
+        }
+        _ if is("s.buffer.load") => {
+            let zero = vec![Scalar::new(32, 0u8)];
+            let [resource, offset, policy] = call.arguments else { return Ok(Answer::Unknown) };
+            // The scalar unit drops the low bits of an offset, and the vector unit does not.
+            if offset.iter().any(|offset| offset.decisive().is_ok_and(|offset| offset % 4 != 0)) {
+                return Err(Undefined::Misaligned.into());
+            }
+            let arguments = &[resource.clone(), offset.clone(), zero, policy.clone()];
+            buffer_access(&ExternalCall { arguments, ..*call }, 0, world)?
+        }
+        _ if let Some(place) = descriptor_place(call.name) => buffer_access(call, place, world)?,
+        _ => as_instruction(setting, name, &call.arguments.concat()).map_or(Answer::Unknown, Answer::Value),
     })
+}
+
+/// An intrinsic that stands for one instruction gives what that does, but may give any NaN.
+fn as_instruction(setting: &Setting, name: &str, arguments: &[Scalar]) -> Option<Vec<Scalar>> {
+    let (number, arguments) = match arguments {
+        [top, bottom, takes_top] if name.starts_with("div.scale.") => {
+            let scaled = if takes_top.example().bit(0) { top } else { bottom };
+            (table::find(&format!("v_div_scale_f{}", top.width()))?, vec![scaled, bottom, top])
+        }
+        _ => (direct::row_of_intrinsic(name, arguments.first()?.width())?, arguments.iter().collect()),
+    };
+    let row = &table::rows()[usize::from(number)];
+    let calculation = Calculation::decode(&Instruction::plain(row), setting.chip)?;
+    let sources = std::array::from_fn(|index| arguments.get(index).and_then(|lane| lane.example().try_into().ok()));
+    let (value, flag) = calculation.run(sources.map(Option::unwrap_or_default), 0, setting.lane, setting.mode);
+    let is_settled = arguments.iter().all(|lane| lane.exact().is_some());
+    let scalars = |&kind: &Kind| {
+        let (width, count, value) = match kind {
+            Kind::Mask => (1, 1, flag.into()),
+            Kind::V2I16 | Kind::V2F16 => (16, 2, value),
+            _ => (kind.bits(), 1, value),
+        };
+        (0..count).map(move |index| value >> (16 * index)).map(move |bits| {
+            let is_open = !is_settled || Format::of(kind).is_some_and(|format| format.decode(bits).is_nan());
+            if is_open { Scalar::any(width) } else { Scalar::new(width, bits) }
+        })
+    };
+    Some(row.results.iter().flat_map(scalars).collect())
 }
 
 /// The processors differ in what lies past a buffer's end, and in swizzling, so such accesses are not judged.

@@ -5,7 +5,7 @@ use super::grid::Grid;
 use super::{map, unable};
 use crate::reader::{Descriptor, FLAT_SCRATCH, NUMBERED_SCALARS, V0};
 use crate::{Chip, Generation, System};
-use whyasm_judge::{Failure, Random, Subject, Trial, lanes_of};
+use whyasm_judge::{Failure, Random, Shape, Subject, Trial, lanes_of};
 
 /// The registers that a descriptor may ask for, in the order in which they come, with their sizes and contents.
 const USER_SCALARS: [(&str, usize, u64); 7] = [
@@ -13,7 +13,7 @@ const USER_SCALARS: [(&str, usize, u64); 7] = [
     ("user_sgpr_dispatch_ptr", 2, map::DISPATCH_PACKET),
     ("user_sgpr_queue_ptr", 2, map::QUEUE),
     ("user_sgpr_kernarg_segment_ptr", 2, map::KERNEL_ARGUMENTS),
-    ("user_sgpr_dispatch_id", 2, 1),
+    ("user_sgpr_dispatch_id", 2, map::DISPATCH_ID),
     ("user_sgpr_flat_scratch_init", 2, map::SCRATCH),
     ("user_sgpr_private_segment_size", 1, map::STACK_BYTES),
 ];
@@ -149,4 +149,11 @@ impl Execution<'_, '_, '_> {
         let leading = if system == System::Bare { grid.leading_arguments() } else { Vec::new() };
         Ok([leading, bytes, grid.implicit_arguments()].concat())
     }
+}
+
+/// Where the arguments that the system adds start, after a kernel's own.
+pub fn implicit_offset(subject: &Subject, system: System) -> u64 {
+    let after = |end: u64, shape: &Shape| end.next_multiple_of(shape.align).saturating_add(shape.size).min(1 << 32);
+    let own = subject.params.iter().fold(0, after).next_multiple_of(if system == System::Hsa { 8 } else { 4 });
+    own + if system == System::Bare { 36 } else { 0 }
 }

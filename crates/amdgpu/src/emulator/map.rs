@@ -23,6 +23,7 @@ pub const CODE: u64 = 0x70_0000_1000;
 pub const DRIVER_TABLE: Range<u64> = 0x70_0000_0000..0x71_0000_1000;
 pub const RETURN_ADDRESS: u64 = 0x71_2345_6780;
 pub const DISPATCH_PACKET: u64 = 0x72_0000_0040;
+pub const DISPATCH_ID: u64 = 0x3_0000_0007;
 pub const QUEUE: u64 = 0x72_0000_1000;
 pub const KERNEL_ARGUMENTS: u64 = 0x73_ffff_ff00;
 /// The scratch memory of all waves, and how far into it this wave's starts. Adding the two carries.

@@ -5,6 +5,7 @@
 
 mod addresses;
 mod alu;
+mod atomic;
 mod call;
 mod convention;
 mod decode;
@@ -20,6 +21,7 @@ mod map;
 mod memory;
 mod routine;
 mod transfer;
+mod votes;
 mod waits;
 mod wave;
 

@@ -3,7 +3,8 @@
 use super::convention::{Convention, used_params};
 use super::execute::{Execution, Exit};
 use super::grid::Grid;
-use super::kernel::Launch;
+use super::intrinsics::Setting;
+use super::kernel::{Launch, implicit_offset};
 use super::memory::Memory;
 use super::wave::{Mode, Wave};
 use super::{Emulator, intrinsics, map, unable, wrong};
@@ -63,7 +64,7 @@ fn undeclared_local_bytes(subject: &Subject) -> u64 {
 
 fn starts<'a>(emulator: &'a Emulator<'a>, subject: &Subject) -> Result<Vec<Start<'a>>, String> {
     let (chip, signature) = (emulator.chip, &subject.function.signature);
-    if let Some(special) = signature.params.iter().find_map(|param| param.special) {
+    if let Some(special) = signature.params.iter().find_map(|param| param.special.or(param.byref.and(Some("byref")))) {
         return Err(format!("`{special}` arguments are not emulated"));
     }
     let pixel_shader = |is_used: &Vec<bool>| Convention::of_shader(subject, chip, Some(is_used)).map(Start::Shader);
@@ -245,7 +246,10 @@ impl Routine for Code<'_> {
 
     fn knows_its_lane(&self) -> bool {
         let may_tell = |symbol: &&Symbol| match symbol.kind {
-            SymbolKind::Function(_) => symbol.name.contains("workitem") || !symbol.name.starts_with("llvm."),
+            SymbolKind::Function(_) => {
+                ["workitem", "mbcnt", "writelane", "permute"].iter().any(|word| symbol.name.contains(word))
+                    || !symbol.name.starts_with("llvm.")
+            }
             _ => false,
         };
         self.subject.mentions.iter().any(may_tell)
@@ -279,7 +283,10 @@ impl Routine for Code<'_> {
     }
 
     fn answer(&self, seed: u64, lane: u32, call: &ExternalCall, world: World) -> Result<Answer, Stop> {
-        intrinsics::answer(&self.grid(seed), lane as usize, call, world)
+        let chip = self.emulator.chip;
+        let offset = if self.has_caller() { 0 } else { implicit_offset(self.subject, chip.system) };
+        let (mode, grid, implicit_arguments) = (self.mode(), self.grid(seed), map::KERNEL_ARGUMENTS + offset);
+        intrinsics::answer(&Setting { chip, mode, grid, lane: lane as usize, implicit_arguments }, call, world)
     }
 
     fn run(&self, trial: &Trial, effort: Effort, ram: &mut Ram) -> Result<Ending, Failure> {

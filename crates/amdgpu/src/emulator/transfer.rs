@@ -6,8 +6,9 @@ use super::integer::extend;
 use super::map;
 use super::memory::Address;
 use super::waits::Reach;
-use crate::System;
+use crate::reader::Instruction;
 use crate::table::{Form, HIGH, LOAD, LOW, SIGNED, STRIDED, TWO};
+use crate::{Chip, Generation, System};
 use whyasm_judge::{Failure, lanes_of};
 
 impl Execution<'_, '_, '_> {
@@ -56,6 +57,20 @@ impl Execution<'_, '_, '_> {
         Ok(reach)
     }
 
+    /// A lane that gets nothing from a running lane gets zero.
+    pub fn permute(&mut self, instruction: &Instruction) -> Result<Reach, Failure> {
+        let (exec, mut values, mut sent) = (self.wave.exec(), [0; 64], [0; 64]);
+        let (pulls, offset) = (instruction.row.name == "ds_bpermute_b32", instruction.number("offset").unwrap_or(0));
+        lanes_of(exec).for_each(|lane| sent[lane] = self.wave.get(instruction.sources[0].registers().start, lane));
+        for lane in lanes_of(exec) {
+            let address = self.value(&instruction.address[0], lane)?.wrapping_add_signed(offset);
+            let other = permuted_lane(self.chip(), lane, address);
+            if pulls { values[lane] = sent[other] } else { values[other] = sent[lane] }
+        }
+        lanes_of(exec).for_each(|lane| self.wave.set(instruction.results[0].registers().start, lane, values[lane]));
+        Ok(Reach { lds: true, elsewhere: false })
+    }
+
     fn load_word(&self, address: Address, bytes: u32, index: u32) -> Result<u32, Failure> {
         if matches!(address, Address::Cached(at) if map::DRIVER_TABLE.contains(&at))
             && self.chip().system != System::Hsa
@@ -64,4 +79,10 @@ impl Execution<'_, '_, '_> {
         }
         (0..bytes).try_fold(0, |word, byte| Ok(word | u32::from(self.memory.load(address.plus(byte))?) << (8 * byte)))
     }
+}
+
+/// The lane that an address names. From gfx10 on, that is in the same half of a wave of 64.
+pub fn permuted_lane(chip: Chip, lane: usize, address: u64) -> usize {
+    let reach = if chip.generation >= Generation::Gfx10 { 31 } else { 63 };
+    lane & !reach | address as usize >> 2 & reach
 }

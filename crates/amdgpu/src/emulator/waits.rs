@@ -5,7 +5,7 @@
 use super::decode::Op;
 use crate::Generation;
 use crate::reader::{Instruction, Place, REGISTERS, Register, V0};
-use crate::table::{Form, LOAD};
+use crate::table::Form;
 
 const COUNTERS: [&str; 2] = ["vmcnt", "lgkmcnt"];
 
@@ -65,7 +65,7 @@ impl Waits {
     fn counted(&self, op: &Op, reach: Reach) -> [Option<bool>; 2] {
         // From gfx10 on, stores have a counter of their own, on which no register depends.
         let is_newer = self.generation >= Generation::Gfx10;
-        let is_counted = !is_newer || op.instruction.row.has(LOAD);
+        let is_counted = !is_newer || !op.writes.is_empty();
         match op.form() {
             Form::Smem => [None, Some(false)],
             Form::Ds => [None, Some(true)],

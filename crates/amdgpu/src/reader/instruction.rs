@@ -1,7 +1,7 @@
 //! One instruction, with its operands matched to its row of the table.
 
 use super::{EXEC, Operand, Place, V0, VCC, number};
-use crate::table::{Form, HINT, Kind, Row};
+use crate::table::{ATOMIC, Form, HINT, Kind, Row};
 use crate::{Chip, Generation};
 use rustc_hash::FxHashMap;
 
@@ -42,6 +42,26 @@ fn as_modifier(word: &str, form: Form) -> Option<(&str, &str)> {
 }
 
 impl<'a> Instruction<'a> {
+    /// With nothing but registers for operands.
+    pub fn plain(row: &'static Row) -> Self {
+        let registers = |kinds: &[Kind]| kinds.iter().map(|_| Place::Registers(V0, 1).into()).collect();
+        Self { results: registers(&row.results), sources: registers(&row.sources), ..Self::bare(row) }
+    }
+
+    fn bare(row: &'static Row) -> Self {
+        let (results, sources, address, modifiers) = Default::default();
+        Self {
+            row,
+            results,
+            sources,
+            address,
+            modifiers,
+            is_sdwa: false,
+            compares_into_exec: false,
+            has_partner: false,
+        }
+    }
+
     pub(super) fn read(text: &'a str, chip: Chip, mnemonics: &FxHashMap<&str, &'static Row>) -> Result<Self, String> {
         let mut words = words(text);
         let written = words.next().unwrap_or_default();
@@ -49,16 +69,8 @@ impl<'a> Instruction<'a> {
         let name = bare.replacen("v_dual_", "v_", 1).replacen("v_cmpx_", "v_cmp_", 1);
         let unknown = || format!("`{written}` is not a known instruction of {}", chip.generation.processor());
         let row = *mnemonics.get(name.as_str()).ok_or_else(unknown)?;
-        let mut read = Self {
-            row,
-            results: Vec::new(),
-            sources: Vec::new(),
-            address: Vec::new(),
-            modifiers: Vec::new(),
-            is_sdwa: written.ends_with("_sdwa"),
-            compares_into_exec: bare.starts_with("v_cmpx_"),
-            has_partner: false,
-        };
+        let (is_sdwa, compares_into_exec) = (written.ends_with("_sdwa"), bare.starts_with("v_cmpx_"));
+        let mut read = Self { is_sdwa, compares_into_exec, ..Self::bare(row) };
         if row.has(HINT) {
             return Ok(read);
         }
@@ -90,7 +102,9 @@ impl<'a> Instruction<'a> {
             Kind::Vcc => Some(vcc),
             _ => printed.next(),
         };
-        self.results = row.results.iter().map(|&kind| take(kind, &mut printed)).collect::<Option<_>>()?;
+        let is_silent = row.has(ATOMIC) && row.form != Form::Ds && self.modifier("glc").is_none();
+        self.results =
+            row.results.iter().filter(|_| !is_silent).map(|&kind| take(kind, &mut printed)).collect::<Option<_>>()?;
         if matches!(row.form, Form::Global | Form::Flat | Form::Scratch | Form::Ds) {
             self.address.push(printed.next()?);
         }

@@ -22,6 +22,8 @@ pub struct Part {
     pub is_member: bool,
     /// It is the address for the result, hidden or marked `sret`.
     pub is_result_address: bool,
+    /// It is a variadic argument.
+    pub is_unnamed: bool,
     /// It is marked `inreg`.
     pub is_inreg: bool,
     /// It is an argument that the function never reads. Known only where the convention skips those.
@@ -180,6 +182,7 @@ impl Passing {
             index,
             is_member: self.is_member,
             is_result_address: false,
+            is_unnamed: false,
             is_inreg: self.is_inreg,
             is_unread: false,
             byval: None,

@@ -1,6 +1,6 @@
 //! How a function reads its variadic arguments.
 
-use super::Location;
+use super::{Location, Part};
 use crate::graph::op;
 use crate::mir::SlotKind;
 use crate::rewrite::Lowering;
@@ -10,8 +10,14 @@ use whyasm_rules::{NodeId, Ty};
 pub trait VariadicList {
     fn bytes(&self) -> u64;
     /// Runs as the function starts, and gives the values that `va_start` stores, one after another. The named
-    /// arguments lie at `named`, and take the first `stack_bytes` of the stack.
-    fn start(&self, cx: &mut Lowering, memory: &mut NodeId, named: &[Location], stack_bytes: u32) -> Vec<NodeId>;
+    /// arguments are `named`, with their places, and take the first `stack_bytes` of the stack.
+    fn start(
+        &self,
+        cx: &mut Lowering,
+        memory: &mut NodeId,
+        named: (&[Part], &[Location]),
+        stack_bytes: u32,
+    ) -> Vec<NodeId>;
     /// Moves the list on, and gives the address of the argument, or the reason why it cannot.
     fn next(&self, cx: &mut Lowering, memory: &mut NodeId, list: NodeId, ty: Ty) -> Result<NodeId, String>;
 }
@@ -28,7 +34,7 @@ impl VariadicList for PointerList {
         self.word_bytes
     }
 
-    fn start(&self, cx: &mut Lowering, _: &mut NodeId, _: &[Location], stack_bytes: u32) -> Vec<NodeId> {
+    fn start(&self, cx: &mut Lowering, _: &mut NodeId, _: (&[Part], &[Location]), stack_bytes: u32) -> Vec<NodeId> {
         vec![cx.stack_slot(SlotKind::Incoming(stack_bytes.next_multiple_of(self.word_bytes as u32)), 0, 1)]
     }
 

@@ -5,12 +5,14 @@ use crate::graph::{Access, Atomic, Edge, Operands, Predicate, Scope, op};
 use crate::mir::SlotKind;
 use crate::target::AtomicWay;
 use smallvec::smallvec;
-use whyasm_ir::{AtomicAction as Action, BinaryOp, Diagnostic, Flags, TypeId};
+use whyasm_ir::{AtomicAction as Action, BinaryOp, Diagnostic, Flags, Ordering, TypeId};
 use whyasm_rules::{NodeId, Ty, pass_rules};
 
 pass_rules! {
     PLAIN = required Build "build.atomic.plain" "The target's ordinary accesses are atomic and stay in this order, so the compiler need only keep from moving them.";
     LOOP = required Build "build.atomic.loop" "With no instruction for an atomic change, the new value is computed and swapped in, again and again until nothing has come between. A value too narrow for that goes with the word that holds it.";
+    LINKED = required Build "build.atomic.linked" "The value is loaded with a reservation, changed, and stored only if nothing has come between; otherwise it all starts again.";
+    UNSHARED = required Build "build.atomic.unshared" "In memory that no other thread can reach, an atomic change is a plain load and a plain store.";
     LIBRARY = required Build "build.atomic.library" "A value too wide or too little aligned for an atomic instruction is left to the runtime library, which may take a lock.";
 }
 
@@ -34,7 +36,17 @@ impl Builder<'_, '_> {
         let seen = if action.is_on_floats() { self.stated_type(declared)? } else { Ty::int(ty.size()) };
         let held = if action.is_on_floats() { ty } else { seen };
         let values: Operands = values.iter().map(|&value| self.cx.cast(op::BITCAST, held, value)).collect();
-        let old = self.access_atomically(atomic, seen, address, &values)?;
+        let is_fenced = self.cx.habits.fences_atomics;
+        if is_fenced && ordering.releases() {
+            self.fence(Atomic { action: Action::Fence, ordering: Ordering::Release, ..atomic })?;
+        }
+        let old = match self.cx.target.unshared_test(self.cx, atomic, address) {
+            Some(is_unshared) => self.access_either_way(is_unshared, atomic, seen, address, &values)?,
+            None => self.access_atomically(atomic, seen, address, &values)?,
+        };
+        if is_fenced && ordering.acquires() && action != Action::Store {
+            self.fence(Atomic { action: Action::Fence, ordering: Ordering::Acquire, ..atomic })?;
+        }
         Ok(match action {
             Action::Store => Members::new(),
             Action::CompareSwap => smallvec![old, self.cx.compare(Predicate::EQ, old, values[0])],
@@ -49,7 +61,7 @@ impl Builder<'_, '_> {
                 _ = self.cx.decide(self.cx.attempt(&PLAIN, None));
                 self.barrier();
             }
-            AtomicWay::None => return Err(Diagnostic::unsupported("`fence`")),
+            _ => return Err(Diagnostic::unsupported("`fence`")),
         }
         Ok(())
     }
@@ -73,6 +85,8 @@ impl Builder<'_, '_> {
         let (access, can_swap) = (Access { volatile: true, ..atomic.access }, self.way(swap, bits) != AtomicWay::None);
         match (self.way(atomic, ty), atomic.action) {
             (AtomicWay::Instruction, _) => Ok(self.atomic_node(atomic, ty, address, values)),
+            (AtomicWay::Linked, _) => self.link_until_done(atomic, ty, address, values),
+            (AtomicWay::Unshared, _) => self.access_unshared(atomic, ty, address, values),
             (AtomicWay::Plain, _) => {
                 _ = self.cx.decide(self.cx.attempt(&PLAIN, None));
                 // An integer that is too wide would be moved in pieces.
@@ -129,6 +143,50 @@ impl Builder<'_, '_> {
         let words: Operands =
             (0..count).map(|index| self.cx.intern(op::RESULT, word, index.into(), &[self.memory])).collect();
         self.cx.pair_all(&words)
+    }
+
+    fn access_unshared(&mut self, atomic: Atomic, ty: Ty, address: NodeId, values: &[NodeId]) -> Built<NodeId> {
+        _ = self.cx.decide(self.cx.attempt(&UNSHARED, None));
+        let old = self.load_member(Ty::int(ty.size()), atomic.access, address, 0);
+        if atomic.action != Action::Load {
+            let new = self.changed(atomic.action, ty, old, values)?;
+            self.memory = self.cx.store(new, atomic.access, self.memory, address, 0);
+        }
+        Ok(old)
+    }
+
+    fn access_either_way(
+        &mut self,
+        is_unshared: NodeId,
+        atomic: Atomic,
+        ty: Ty,
+        address: NodeId,
+        values: &[NodeId],
+    ) -> Built<NodeId> {
+        let (ways, done, bits) = ([self.extra_block(), self.extra_block()], self.extra_block(), Ty::int(ty.size()));
+        self.branch(is_unshared, ways.clone());
+        for (way, access) in ways.iter().zip([Self::access_unshared, Self::access_atomically]) {
+            self.enter(way.block);
+            let old = access(self, atomic, ty, address, values)?;
+            let old = if atomic.is_read { self.cx.cast(op::BITCAST, bits, old) } else { self.cx.poison(bits) };
+            self.leave([Edge { args: vec![old], ..done }]);
+        }
+        self.enter(done.block);
+        Ok(self.cx.new_param(done.block, bits))
+    }
+
+    fn link_until_done(&mut self, atomic: Atomic, ty: Ty, address: NodeId, values: &[NodeId]) -> Built<NodeId> {
+        _ = self.cx.decide(self.cx.attempt(&LINKED, None));
+        let (round, done) = (self.extra_block(), self.extra_block());
+        self.leave([round.clone()]);
+        self.enter(round.block);
+        let old = self.atomic_node(Atomic { action: Action::Load, ..atomic }, Ty::int(ty.size()), address, &[]);
+        let new = self.changed(atomic.action, ty, old, values)?;
+        self.effect(op::ATOMIC, Atomic { action: Action::Store, ..atomic }.pack(), &[address, new]);
+        let is_stored = self.cx.intern(op::RESULT, Ty::BOOL, 0, &[self.memory]);
+        self.branch(is_stored, [done.clone(), round]);
+        self.enter(done.block);
+        Ok(old)
     }
 
     fn swap_until_done(

@@ -112,7 +112,12 @@ impl<'a> Builder<'a, '_> {
             }
             let (is_unread, is_result_address) = (is_unread(index), param.sret);
             passings.iter().for_each(|passing| {
-                parts.extend(passing.parts().map(|part| Part { is_unread, is_result_address, ..part }))
+                parts.extend(passing.parts().map(|part| Part {
+                    is_unread,
+                    is_result_address,
+                    is_unnamed: param.is_unnamed,
+                    ..part
+                }))
             });
             params.push(passings);
         }
@@ -193,7 +198,7 @@ impl<'a> Builder<'a, '_> {
             }
             self.params.push(members);
         }
-        self.receive_variadic(&plan.placement.locations)
+        self.receive_variadic((&plan.parts, &plan.placement.locations))
     }
 
     pub(super) fn ret(&mut self, value: Option<Value>) -> Built<()> {

@@ -1,7 +1,7 @@
 //! Reading variadic arguments.
 
 use super::{Builder, Built};
-use crate::abi::{Location, VariadicList};
+use crate::abi::{Location, Part, VariadicList};
 use whyasm_ir::{Diagnostic, DiagnosticKind, InstKind, TypeId, Value};
 use whyasm_rules::{NodeId, pass_rules};
 
@@ -16,7 +16,7 @@ impl<'a> Builder<'a, '_> {
         convention.variadic_list().ok_or_else(|| Diagnostic::unsupported("reading variadic arguments"))
     }
 
-    pub(super) fn receive_variadic(&mut self, named: &[Location]) -> Built<()> {
+    pub(super) fn receive_variadic(&mut self, named: (&[Part], &[Location])) -> Built<()> {
         let starts = |kind: &InstKind| matches!(kind, InstKind::Call(call) if self.intrinsic_name(call).is_some_and(|name| name.starts_with("llvm.va_start")));
         if self.function.signature.variadic && self.body.insts.iter().any(|inst| starts(&inst.kind)) {
             let list = self.list()?;

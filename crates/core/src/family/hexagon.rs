@@ -70,6 +70,8 @@ impl Family for Hexagon {
             )));
         }
         flags.note_unused_features(|_| false, notes);
+        let written = module.triple.as_ref().map(|(triple, _)| triple).filter(|triple| self.serves(triple));
+        flags.triple = flags.triple.take().or(written.cloned());
         if flags.option("pic") == Some(true) {
             notes.push(note("whyasm makes no position-independent code for Hexagon".to_owned()));
         }
@@ -81,7 +83,8 @@ impl Family for Hexagon {
             .features_of(function)
             .flat_map(|list| list.split(','))
             .any(|feature| feature.trim().starts_with("+hvx"));
-        Machine::Hexagon(whyasm_hexagon::Core { version: nearest(flags.cpu_of(function)), has_hvx })
+        let is_musl = flags.triple.as_deref().is_some_and(|triple| triple.contains("musl"));
+        Machine::Hexagon(whyasm_hexagon::Core { version: nearest(flags.cpu_of(function)), has_hvx, is_musl })
     }
 }
 

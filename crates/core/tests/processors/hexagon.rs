@@ -16,7 +16,7 @@ r0 = #1; r1 = ##blocks; r2 = ##TOTAL; r6 = #64; trap0(#1)
 r0 = #0; r6 = #94; trap0(#1)";
 
 /// What packets do beyond their instructions.
-const PACKETS: [&str; 8] = [
+const PACKETS: [&str; 10] = [
     "{ r2 = r3; r3 = r2 }",
     "{ p0 = cmp.gt(r4,r5); p0 = cmp.gtu(r6,r7) }",
     "{ if (p1) r2 = r4; if (!p1) r2 = r5 }",
@@ -24,6 +24,8 @@ const PACKETS: [&str; 8] = [
     "{ r2 = memw(r0+#128); memw(r0+#128) = r4 }",
     "{ memw(r0+#128) = r4; memh(r0+#128) = r5 }",
     "r4 = and(r4,#7)\nloop0(SKIP,r4)\nSKIP: { r2 = add(r2,r3); nop }:endloop0",
+    "r2 = memw_locked(r0)\nmemw_locked(r0,p1) = r4\nbarrier",
+    "r3:2 = memd_locked(r0)\nmemd_locked(r0,p1) = r5:4",
     "r4 = r29\nallocframe(#24)\nr2 = sub(r4,r29)\nr3 = sub(r4,r30)\ndeallocframe\nr4 = sub(r4,r29)",
 ];
 
@@ -67,9 +69,10 @@ fn snippet(row: &'static Row, random: &mut Random) -> String {
 #[ignore = "needs LLVM and QEMU"]
 fn instructions_do_what_they_do_in_qemu() {
     let is_testable = |row: &&Row| {
-        let is_control = (row.reads | row.writes) != 0 || row.is(Mark::Branch) || row.name == "TRAP0";
+        let is_control = (row.reads | row.writes) != 0 || row.is(Mark::Branch) || row.is(Mark::Alone);
         // `llvm-mc` encodes a jump's comparison with -1 as one with 31.
-        row.name.split('.').next() == Some("JUMP") && !row.name.ends_with("minus_one") || !is_control && !row.is(Mark::Extended)
+        row.name.split('.').next() == Some("JUMP") && !row.name.ends_with("minus_one")
+            || !is_control && !row.is(Mark::Extended)
     };
     let mut random = Random::new(2);
     let snippets = rows().iter().filter(is_testable).flat_map(|row| [(); 3].map(|()| snippet(row, &mut random)));

@@ -237,7 +237,7 @@ impl Run<'_, '_, '_> {
         let values: Vec<u32> = self.arguments(terms, 32)?.iter().map(|value| value.bits as u32).collect();
         let [sp, fp, lr] = [SP, FP, LR].map(|register| register as usize);
         match (name.as_str(), &values[..]) {
-            ("nop" | "barrier" | "dcfetch", _) => {}
+            ("nop" | "barrier", _) => {}
             ("jump" | "jumpr", &[target]) => self.jumps.push((self.order, target)),
             ("call" | "callr", &[target]) if self.jumps.iter().all(|jump| jump.0 > self.order) => {
                 self.jumps.push((self.order, target));

@@ -40,7 +40,10 @@ impl Access {
     }
 
     pub fn of(function: &Function, inst: &Inst) -> Option<Self> {
-        let row = row_of_inst(inst).filter(|row| row.is(Mark::Load) || row.is(Mark::Store))?;
+        let row = row_of_inst(inst)?;
+        if row.is(Mark::Alone) || !row.is(Mark::Load) && !row.is(Mark::Store) {
+            return row.is(Mark::Alone).then_some(Self::ANYWHERE);
+        }
         let is_store = row.is(Mark::Store);
         let (base, offset) = match inst.operands[usize::from(!is_store)..] {
             _ if inst.detail[NEVER_CHANGES] == 1 => (Base::NeverChanges, 0),

@@ -139,13 +139,15 @@ fn from_row(emitter: &mut Emitter, id: NodeId, row: &'static Row) -> Result<Inst
     let results = || {
         row.syntax.operands.iter().filter(|operand| operand.is_written()).filter_map(|operand| class_for(operand.kind))
     };
-    if results().next().is_some_and(|class| !is_of(emitter, id, class)) {
+    // An effect without an address has memory first, and its results are nodes of their own.
+    let is_effect = node.ty == Ty::MEMORY && row.is(Mark::Alone);
+    if !is_effect && results().next().is_some_and(|class| !is_of(emitter, id, class)) {
         return Err(format!("a result of type {}", node.ty));
     }
     let first = emitter.define(id, results());
     let mut inst =
         plain_inst(Opcode::Target(node.op.0), vec![Operand::Absent; row.syntax.operands.len()], Origin::Node(id.0));
-    let (address, given) = node.operands.split_at(takes_address(row).into());
+    let (address, given) = node.operands[is_effect.into()..].split_at(takes_address(row).into());
     for ((at, wanted), &source) in inputs(row).zip(given) {
         let fits = match (wanted.range(), graph[source].op) {
             (Some(range), op::IMMEDIATE) => range.is_extendable || range.holds(graph[source].payload),

@@ -124,7 +124,7 @@ struct Table {
     numbers: FxHashMap<&'static str, usize>,
 }
 
-fn lines(file: &'static str) -> impl Iterator<Item = impl Iterator<Item = &'static str>> {
+pub(crate) fn lines(file: &'static str) -> impl Iterator<Item = impl Iterator<Item = &'static str>> {
     // The `|=` of an accumulating instruction is no column's end.
     let columns = |line: &'static str| line.split(" | ").map(str::trim);
     file.lines().filter(|line| !line.is_empty() && !line.starts_with('#')).map(columns)

@@ -13,7 +13,18 @@ const MAX_ALIGNMENT: u64 = 1 << 32;
 const ATTRIBUTE_OVERHEAD_BYTES: usize = 64;
 
 pub fn plain_param(ty: TypeId, span: Span) -> Param {
-    Param { ty, extension: None, inreg: false, sret: false, byval: None, byref: None, align: None, special: None, span }
+    Param {
+        ty,
+        extension: None,
+        inreg: false,
+        sret: false,
+        is_unnamed: false,
+        byval: None,
+        byref: None,
+        align: None,
+        special: None,
+        span,
+    }
 }
 
 impl Parser<'_> {

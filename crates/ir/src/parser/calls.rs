@@ -52,6 +52,7 @@ impl Parser<'_> {
         };
         let ty = result.ty;
         let mut signature = Signature { convention, result, params, variadic };
+        signature.params.iter_mut().skip(fixed).for_each(|param| param.is_unnamed = true);
         if let Some(id) = self.direct_callee(callee) {
             if intrinsic.is_some() {
                 self.declare_implicitly(id, &signature, fixed);

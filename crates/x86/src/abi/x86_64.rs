@@ -51,7 +51,13 @@ impl VariadicList for List {
         24
     }
 
-    fn start(&self, cx: &mut Lowering, memory: &mut NodeId, named: &[Location], stack_bytes: u32) -> Vec<NodeId> {
+    fn start(
+        &self,
+        cx: &mut Lowering,
+        memory: &mut NodeId,
+        (_, named): (&[Part], &[Location]),
+        stack_bytes: u32,
+    ) -> Vec<NodeId> {
         let (saved, access) = (cx.stack_slot(SlotKind::Local, SAVED_ENDS[1], 16), cx.stack_access(16));
         let kinds = [(GENERAL.to_vec(), Ty::int(64)), ((0..VECTORS).map(xmm).collect(), Ty::float(32).with_lanes(4))];
         let (mut fields, mut offset) = (Vec::new(), 0);

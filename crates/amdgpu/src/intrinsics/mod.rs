@@ -1,0 +1,181 @@
+//! The `llvm.amdgcn` intrinsics.
+
+mod buffer;
+pub mod direct;
+mod lanes;
+
+pub use buffer::check_buffers;
+pub use lanes::is_ballot;
+
+use crate::inputs::{self, Input};
+use crate::{Subtarget, ops, space};
+use whyasm_codegen::graph::{Predicate, op};
+use whyasm_codegen::rewrite::Lowering;
+use whyasm_codegen::target::Intrinsic;
+use whyasm_ir::{Diagnostic, DiagnosticKind};
+use whyasm_rules::{NodeId, Ty, pass_rules};
+
+pass_rules! {
+    INTRINSIC = required Build "amdgpu.intrinsic" "An intrinsic of the GPU reads a register that the hardware has filled, or is one of its instructions.";
+}
+
+#[derive(Clone, Copy)]
+enum Meaning {
+    WorkItem(u16),
+    Input(Input),
+    ImplicitArguments,
+    WaveSize,
+    IsIn(u32),
+    ReadLane,
+    WriteLane,
+    Ballot,
+    /// An instruction of the local memory unit that moves values between lanes.
+    Exchange(&'static str),
+    /// An instruction that has no result.
+    Effect(&'static str),
+    /// It only keeps the compiler from moving accesses past it.
+    Ordering,
+    BufferLoad,
+    ConstantBufferLoad,
+    BufferStore,
+    DivisionScale,
+    Direct,
+}
+
+const INTRINSICS: &[(&str, Meaning)] = &[
+    ("workitem.id.x", Meaning::WorkItem(0)),
+    ("workitem.id.y", Meaning::WorkItem(1)),
+    ("workitem.id.z", Meaning::WorkItem(2)),
+    ("workgroup.id.x", Meaning::Input(Input::GroupX)),
+    ("workgroup.id.y", Meaning::Input(Input::GroupY)),
+    ("workgroup.id.z", Meaning::Input(Input::GroupZ)),
+    ("dispatch.ptr", Meaning::Input(Input::Dispatch)),
+    ("dispatch.id", Meaning::Input(Input::DispatchId)),
+    ("queue.ptr", Meaning::Input(Input::Queue)),
+    ("kernarg.segment.ptr", Meaning::Input(Input::Kernarg)),
+    ("implicitarg.ptr", Meaning::ImplicitArguments),
+    ("wavefrontsize", Meaning::WaveSize),
+    ("is.shared", Meaning::IsIn(space::LOCAL)),
+    ("is.private", Meaning::IsIn(space::PRIVATE)),
+    ("readfirstlane", Meaning::ReadLane),
+    ("readlane", Meaning::ReadLane),
+    ("writelane", Meaning::WriteLane),
+    ("ballot", Meaning::Ballot),
+    ("ds.bpermute", Meaning::Exchange("ds_bpermute_b32")),
+    ("ds.permute", Meaning::Exchange("ds_permute_b32")),
+    ("s.barrier", Meaning::Effect("s_barrier")),
+    ("s.sleep", Meaning::Effect("s_sleep")),
+    ("s.setprio", Meaning::Effect("s_setprio")),
+    ("wave.barrier", Meaning::Ordering),
+    ("sched.barrier", Meaning::Ordering),
+    ("sched.group.barrier", Meaning::Ordering),
+    ("raw.buffer.load", Meaning::BufferLoad),
+    ("s.buffer.load", Meaning::ConstantBufferLoad),
+    ("raw.buffer.store", Meaning::BufferStore),
+    ("div.scale", Meaning::DivisionScale),
+];
+
+const WORD: Ty = Ty::int(32);
+
+pub fn build(gpu: &Subtarget, cx: &mut Lowering, call: Intrinsic) -> Option<Result<Vec<NodeId>, Diagnostic>> {
+    let name = call.name.strip_prefix("amdgcn.")?;
+    let listed = INTRINSICS.iter().find(|known| known.0 == name).map(|known| known.1);
+    let meaning = listed.or(direct::is_known(name).then_some(Meaning::Direct))?;
+    let (outer, wanted) = (cx.source, call.results);
+    cx.source.decision = cx.decide(cx.attempt(&INTRINSIC, None))?.decision;
+    let is_typed = |cx: &Lowering, values: &[NodeId]| values.iter().map(|&value| &cx.graph[value].ty).eq(wanted);
+    let values = values(gpu, cx, (name, meaning), call);
+    cx.source = outer;
+    let mistyped =
+        || Diagnostic::new(DiagnosticKind::Invalid, format!("`llvm.amdgcn.{name}` does not take these types"));
+    Some(values.filter(|values| values.iter().all(|values| is_typed(cx, values))).unwrap_or_else(|| Err(mistyped())))
+}
+
+/// Absent if the arguments are not the intrinsic's.
+fn values(
+    gpu: &Subtarget,
+    cx: &mut Lowering,
+    (name, meaning): (&str, Meaning),
+    call: Intrinsic,
+) -> Option<Result<Vec<NodeId>, Diagnostic>> {
+    let types: Vec<Ty> = call.arguments.iter().map(|&argument| cx.graph[argument].ty).collect();
+    let value = match (meaning, call.results, call.arguments) {
+        (Meaning::WorkItem(dimension), _, []) => inputs::work_item(gpu, cx, dimension),
+        (Meaning::Input(input), _, []) => inputs::read(gpu, cx, input),
+        (Meaning::ImplicitArguments, _, []) => inputs::implicit_arguments(gpu, cx),
+        (Meaning::WaveSize, _, []) => Ok(cx.int(WORD, gpu.chip.lanes.into())),
+        (Meaning::IsIn(space), _, &[pointer]) if types == [Ty::int(64)] => {
+            let (high, window) = (cx.half_of(pointer, 1), space::window(cx, space));
+            Ok(cx.compare(Predicate::EQ, high, window))
+        }
+        (Meaning::ReadLane, _, &[value]) => Ok(lanes::read(cx, value, None)),
+        (Meaning::ReadLane, _, &[value, lane]) if types[1] == WORD => Ok(lanes::read(cx, value, Some(lane))),
+        (Meaning::WriteLane, _, &[value, lane, old]) if types[1..] == [WORD, types[0]] => {
+            Ok(lanes::write(gpu, cx, value, lane, old))
+        }
+        (Meaning::Ballot, &[ty], &[condition]) if types == [Ty::BOOL] && ty == Ty::int(ty.size()) => {
+            Ok(lanes::ballot(gpu, cx, ty, condition))
+        }
+        (Meaning::Exchange(instruction), _, &[address, value]) if types == [WORD; 2] => {
+            let none = cx.none();
+            Ok(cx.intern(ops::named(instruction), WORD, 0, &[none, address, value]))
+        }
+        (Meaning::Effect(instruction), _, numbers) => {
+            let op = ops::named(instruction);
+            let are_constant = numbers.iter().all(|&number| cx.graph.constant(number).is_some());
+            (are_constant && ops::row(op)?.sources.len() == numbers.len()).then_some(())?;
+            *call.memory = cx.intern(op, Ty::MEMORY, 0, &[&[*call.memory], numbers].concat());
+            return Some(Ok(Vec::new()));
+        }
+        (Meaning::Ordering, ..) => {
+            let none = cx.none();
+            *call.memory = cx.intern(op::KEEP, Ty::MEMORY, 0, &[*call.memory, none]);
+            return Some(Ok(Vec::new()));
+        }
+        (Meaning::BufferLoad, &[ty], address) => return buffer::access(gpu, cx, call.memory, ty, None, address),
+        (Meaning::ConstantBufferLoad, &[ty], &[resource, offset, policy]) => {
+            let address = [resource, offset, cx.int(WORD, 0), policy];
+            return buffer::access(gpu, cx, call.memory, ty, None, &address);
+        }
+        (Meaning::BufferStore, _, &[data, ref address @ ..]) => {
+            return buffer::access(gpu, cx, call.memory, types[0], Some(data), address);
+        }
+        (Meaning::DivisionScale, _, &[numerator, denominator, takes_first]) => {
+            let scaled = if cx.graph.constant(takes_first)? == 0 { denominator } else { numerator };
+            let row = direct::row("v_div_scale_*", types[0].bits)?;
+            return Some(
+                direct::build(gpu, cx, row, &[scaled, denominator, numerator])?
+                    .map(|value| vec![value, cx.intern(op::RESULT, Ty::BOOL, (types[0].bits / 32).into(), &[value])]),
+            );
+        }
+        (Meaning::Direct, _, arguments) => {
+            direct::build(gpu, cx, direct::row_of_intrinsic(name, types.first()?.bits)?, arguments)?
+        }
+        _ => return None,
+    };
+    Some(value.map(|value| vec![value]))
+}
+
+/// Any value as the 32-bit words that hold its bits.
+fn words(cx: &mut Lowering, value: NodeId) -> Vec<NodeId> {
+    let size = cx.graph[value].ty.size();
+    let whole = if size.is_multiple_of(32) {
+        value
+    } else {
+        let bits = cx.cast(op::BITCAST, Ty::int(size), value);
+        cx.resize(op::ANYEXT, size.next_multiple_of(32), bits)
+    };
+    let count = size.div_ceil(32);
+    let vector = cx.cast(op::BITCAST, if count == 1 { WORD } else { WORD.with_lanes(count) }, whole);
+    (0..count).map(|index| cx.extract(vector, index)).collect()
+}
+
+fn from_words(cx: &mut Lowering, ty: Ty, words: &[NodeId]) -> NodeId {
+    let count = words.len() as u32;
+    let mut whole = cx.assemble(if count == 1 { WORD } else { WORD.with_lanes(count) }, words);
+    if !ty.size().is_multiple_of(32) {
+        let bits = cx.cast(op::BITCAST, Ty::int(32 * count), whole);
+        whole = cx.cast(op::TRUNC, Ty::int(ty.size()), bits);
+    }
+    cx.cast(op::BITCAST, ty, whole)
+}

@@ -1,0 +1,36 @@
+//! Atomic accesses. A change is a locked load and a store that fails if anything has come between.
+
+use super::ops::op_of;
+use crate::table::named;
+use whyasm_codegen::graph::{Atomic, Scope};
+use whyasm_codegen::rewrite::Lowering;
+use whyasm_codegen::target::AtomicWay;
+use whyasm_ir::AtomicAction as Action;
+use whyasm_rules::{NodeId, Ty, pass_rules};
+
+pass_rules! {
+    LOCKED = required Select "hexagon.atomic.locked" "A locked load reserves its address, and a locked store succeeds only while that reservation holds.";
+    FENCE = required Select "hexagon.atomic.fence" "A barrier lets no later access start until the earlier ones are over.";
+}
+
+pub fn way(atomic: Atomic, ty: Ty) -> AtomicWay {
+    match (atomic.action, ty.size()) {
+        (Action::Fence, _) if atomic.scope == Scope::Thread => AtomicWay::Plain,
+        (Action::Fence, _) => AtomicWay::Instruction,
+        (Action::Load | Action::Store, ..=64) => AtomicWay::Plain,
+        (_, 32 | 64) => AtomicWay::Linked,
+        _ => AtomicWay::None,
+    }
+}
+
+pub fn select(cx: &mut Lowering, id: NodeId) -> Option<NodeId> {
+    let node = cx.graph[id].clone();
+    let (rule, name) = match Atomic::unpack(node.payload) {
+        Atomic { action: Action::Fence, .. } => (&FENCE, "BARRIER"),
+        Atomic { action: Action::Load, bytes: 4, .. } => (&LOCKED, "LOAD.w.locked"),
+        Atomic { action: Action::Load, .. } => (&LOCKED, "LOAD.d.locked"),
+        Atomic { bytes: 4, .. } => (&LOCKED, "STORE.w.locked"),
+        _ => (&LOCKED, "STORE.d.locked"),
+    };
+    cx.fire_rule(rule, id, |cx| cx.intern(op_of(named(name)), Ty::MEMORY, 0, &node.operands))
+}

@@ -1,0 +1,67 @@
+//! Variadic arguments. On Linux they come in registers as named ones do, and elsewhere always on the stack.
+
+use whyasm_codegen::abi::{Location, Part, PointerList, VariadicList};
+use whyasm_codegen::graph::{Predicate, op};
+use whyasm_codegen::mir::SlotKind;
+use whyasm_codegen::rewrite::Lowering;
+use whyasm_rules::{NodeId, Ty};
+
+const WORD: Ty = Ty::int(32);
+const SAVED_BYTES: u64 = 4 * crate::abi::ARGUMENT_REGISTERS as u64;
+
+pub const ON_STACK: PointerList = PointerList { word_bytes: 4, align: alignment };
+
+fn alignment(ty: Ty) -> u64 {
+    if ty.bytes() > 4 { 8 } else { 4 }
+}
+
+/// Three pointers: to the next saved register, to the end of those, and to the next argument on the stack.
+pub struct InRegisters;
+
+impl VariadicList for InRegisters {
+    fn bytes(&self) -> u64 {
+        12
+    }
+
+    fn start(
+        &self,
+        cx: &mut Lowering,
+        memory: &mut NodeId,
+        named: (&[Part], &[Location]),
+        stack_bytes: u32,
+    ) -> Vec<NodeId> {
+        let end = |(part, location): (&Part, &Location)| match *location {
+            Location::Register(reg) => 4 * u64::from(reg.0) + alignment(part.ty),
+            _ if part.byval.is_some() => 0,
+            _ => SAVED_BYTES,
+        };
+        let first = named.0.iter().zip(named.1).map(end).max().unwrap_or(0);
+        let (saved, access) = (cx.stack_slot(SlotKind::Local, SAVED_BYTES, 8), cx.stack_access(8));
+        for offset in (first..SAVED_BYTES).step_by(4) {
+            let value = cx.intern(op::ARGUMENT, WORD, offset as i64 / 4, &[]);
+            *memory = cx.store(value, access, *memory, saved, offset);
+        }
+        let rest = cx.stack_slot(SlotKind::Incoming(stack_bytes.next_multiple_of(4)), 0, 1);
+        vec![cx.offset(saved, first), cx.offset(saved, SAVED_BYTES), rest]
+    }
+
+    /// Once an argument has come from the stack, the first pointer follows the third, which is past the second.
+    fn next(&self, cx: &mut Lowering, memory: &mut NodeId, list: NodeId, ty: Ty) -> Result<NodeId, String> {
+        if ty.bytes() > 8 {
+            return Err(format!("`va_arg` of type {ty}"));
+        }
+        let (access, size) = (cx.stack_access(4), alignment(ty));
+        let [saved, end, stack] = [0, 4, 8].map(|at| cx.load(WORD, access, *memory, list, at));
+        let [among_saved, on_stack] = [saved, stack].map(|pointer| {
+            let raised = cx.offset(pointer, size - 4);
+            cx.binary_with(op::AND, raised, -(size as i64))
+        });
+        let is_saved = cx.compare(Predicate::ULT, among_saved, end);
+        let address = cx.choose(is_saved, among_saved, on_stack);
+        let next = cx.offset(address, size);
+        let next_on_stack = cx.choose(is_saved, stack, next);
+        *memory = cx.store(next, access, *memory, list, 0);
+        *memory = cx.store(next_on_stack, access, *memory, list, 8);
+        Ok(address)
+    }
+}
