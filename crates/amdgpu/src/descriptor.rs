@@ -251,7 +251,9 @@ fn print_kernel(gpu: &Subtarget, name: &str, listing: &mut Listing) {
     if generation >= Generation::Gfx10 {
         field("wavefront_size32", (gpu.chip.lanes == 32).into());
     }
-    field("uses_dynamic_stack", frame.makes_calls.into());
+    if frame.makes_calls {
+        field("uses_dynamic_stack", 1);
+    }
     field("system_vgpr_workitem_id", (inputs.dimensions.max(1) - 1).into());
     field("next_free_vgpr", frame.usage.1.into());
     field("next_free_sgpr", frame.usage.0.into());

@@ -22,6 +22,7 @@ pub const DEPENDENCIES: [&str; 5] =
     ["depctr_vm_vsrc(0)", "depctr_va_vdst(0)", "depctr_sa_sdst(0)", "depctr_va_vcc(0)", "depctr_va_sdst(0)"];
 const MEMORY_SOURCES: usize = 0;
 const VECTOR_RESULTS: usize = 1;
+pub const SCALAR_RESULTS: usize = 2;
 /// The writers of a mask, each with a wait of its own from here on: a scalar instruction, a comparison into vcc, and
 /// one into another register.
 const MASK_WRITERS: usize = 2;

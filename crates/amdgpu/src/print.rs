@@ -1,7 +1,7 @@
 //! Prints instructions as `llc` does.
 
 use crate::code::{self, Field};
-use crate::hazards::DEPENDENCIES;
+use crate::hazards::{DEPENDENCIES, SCALAR_RESULTS};
 use crate::ops::{self, CLAMP, DLC, Details, GLC, SHORT, SLC};
 use crate::table::{BARE, Form, Kind, Row, TWO};
 use crate::waits::COUNTERS;
@@ -76,7 +76,7 @@ impl Printer<'_> {
         self.line(name, &format!(" .LBB{}_{place}", self.number), origin);
     }
 
-    /// The relocations count from their own places, which lie 4 and 12 bytes past what `s_getpc_b64` gives.
+    /// The relocations count from their own places, which lie past what `s_getpc_b64` gives.
     fn address(&mut self, inst: &Inst) {
         let [Field::Registers { first, .. }, Field::Symbol(symbol, _)] = code::fields(inst)[..] else { return };
         let (symbol, kind) =
@@ -87,8 +87,14 @@ impl Printer<'_> {
             return self.line("s_mov_b32", &format!(" {high}, {symbol}@abs32@hi"), inst.origin);
         }
         self.line("s_getpc_b64", &format!(" {}", registers::name(first, 2)), inst.origin);
-        self.line("s_add_u32", &format!(" {low}, {low}, {symbol}@{kind}@lo+4"), inst.origin);
-        self.line("s_addc_u32", &format!(" {high}, {high}, {symbol}@{kind}@hi+12"), inst.origin);
+        // The pair may have been a lane mask, which cannot be read so soon after it is written.
+        let waits = self.chip.generation >= Generation::Gfx11 && self.chip.lanes == 64;
+        if waits {
+            self.line("s_waitcnt_depctr", &[" ", DEPENDENCIES[SCALAR_RESULTS]].concat(), inst.origin);
+        }
+        let past = if waits { 8 } else { 4 };
+        self.line("s_add_u32", &format!(" {low}, {low}, {symbol}@{kind}@lo+{past}"), inst.origin);
+        self.line("s_addc_u32", &format!(" {high}, {high}, {symbol}@{kind}@hi+{}", past + 8), inst.origin);
     }
 
     fn field(&self, field: Field, kind: Kind) -> String {

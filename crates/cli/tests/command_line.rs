@@ -197,9 +197,11 @@ fn check_gives_a_line_for_each_function() {
     let Run { status, out, .. } = check(&assembly.replace("add", "sub"));
     assert!(status == 1 && out.starts_with("@sum: differs: the result is ") && out.contains("%b = "), "{out}");
 
-    assert_eq!(output(&["check"], SUM), "@sum: not run: whyasm has no emulator for x86\n");
+    for flags in [&["check"][..], &["check", "-x86-asm-syntax=intel"], &["check", "--target", "hexagon"]] {
+        assert!(output(flags, SUM).starts_with("@sum: agrees on "), "with {flags:?}");
+    }
     let judgement: whyasm_core::Judgement = serde_json::from_str(&output(&["check", "--json"], SUM)).unwrap();
-    assert_eq!(judgement.verdicts[0].finding, whyasm_core::Finding::NotRun);
+    assert_eq!(judgement.verdicts[0].finding, whyasm_core::Finding::Agrees);
     assert_eq!(run(&["check", "--asm", "-"], SUM).status, 2);
     assert_eq!(run(&["check", "--target", "nothing"], SUM).status, 2);
 }

@@ -161,7 +161,8 @@ impl Linear {
 
 /// Gives the index of the packet that ends the loop, which may hold no branch.
 fn end_loop(bundles: &mut Vec<Bundle>, nop: Item) -> usize {
-    match bundles.last_mut().filter(|last| !last.iter().any(Item::is_branch)).and_then(|last| last.last_mut()) {
+    let is_in_the_way = |item: &Item| item.is_branch() || item.instruction.row.is(Mark::Alone);
+    match bundles.last_mut().filter(|last| !last.iter().any(is_in_the_way)).and_then(|last| last.last_mut()) {
         Some(last) => last.decisions.extend(nop.decisions),
         None => bundles.push(Bundle::from_elem(nop, 1)),
     }

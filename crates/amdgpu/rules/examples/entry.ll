@@ -47,3 +47,24 @@ define void @"amdgpu.frame.whole-wave"(ptr addrspace(4) inreg %from, ptr addrspa
   store <64 x i32> %all, ptr addrspace(1) %to
   ret void
 }
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+declare void @work(i32)
+define void @"amdgpu.call.inputs"(i32 %a) {
+  call void @work(i32 %a)
+  ret void
+}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+declare void @work(i32)
+define i32 @"amdgpu.call.stack"(i32 %a) {
+  call void @work(i32 %a)
+  ret i32 %a
+}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+declare void @work(i32)
+define void @"amdgpu.call.way-back"(i32 %a) {
+  call void @work(i32 %a)
+  ret void
+}

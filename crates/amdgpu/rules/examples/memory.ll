@@ -78,3 +78,21 @@ define void @"allocate.copy.tuple"(ptr addrspace(1) %p, i32 %a) {
   store <2 x i32> %both, ptr addrspace(1) %p
   ret void
 }
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+define i32 @"amdgpu.atomic.access"(ptr addrspace(1) %p, i32 %a) {
+  %r = atomicrmw add ptr addrspace(1) %p, i32 %a monotonic
+  ret i32 %r
+}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx1010
+define i32 @"amdgpu.atomic.fence"(ptr addrspace(1) %p) {
+  %r = load atomic i32, ptr addrspace(1) %p syncscope("agent") acquire, align 4
+  ret i32 %r
+}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+define i32 @"build.atomic.unshared"(ptr addrspace(5) %p, i32 %a) {
+  %r = atomicrmw add ptr addrspace(5) %p, i32 %a monotonic
+  ret i32 %r
+}

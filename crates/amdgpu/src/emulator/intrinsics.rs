@@ -85,8 +85,8 @@ pub fn answer(setting: &Setting, call: &ExternalCall, world: World) -> Result<An
         _ if is("s.buffer.load") => {
             let zero = vec![Scalar::new(32, 0u8)];
             let [resource, offset, policy] = call.arguments else { return Ok(Answer::Unknown) };
-            // The scalar unit drops the low bits of an offset, and the vector unit does not.
-            if offset.iter().any(|offset| offset.decisive().is_ok_and(|offset| offset % 4 != 0)) {
+            // The scalar unit drops the low bits of an address, and the vector unit does not.
+            if offset.iter().chain(resource.first()).any(|part| part.decisive().is_ok_and(|part| part % 4 != 0)) {
                 return Err(Undefined::Misaligned.into());
             }
             let arguments = &[resource.clone(), offset.clone(), zero, policy.clone()];

@@ -4,7 +4,7 @@
 use crate::support::{errors, has_fired, in_repository, ir_files, request, rule_of};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
-use whyasm_core::{Outcome, Report, compile};
+use whyasm_core::{Finding, Outcome, Report, check, compile};
 
 struct Example {
     rule: String,
@@ -105,6 +105,25 @@ fn every_optional_rule_can_be_switched_off() {
         }
     }
     assert!(faults.is_empty(), "{faults}");
+}
+
+/// Some cannot run: they call what is only declared, or use what the interpreter lacks.
+#[test]
+fn every_example_does_what_its_ir_says_with_its_rule_on_and_off() {
+    let optional: BTreeSet<_> =
+        whyasm_core::rules().into_iter().filter(|rule| !rule.required).map(|rule| rule.id).collect();
+    let mut verdicts = Vec::new();
+    for Example { rule, flags, source } in EXAMPLES.iter() {
+        let off = optional.contains(rule).then(|| format!("{flags} --disable-rule {rule}"));
+        for flags in off.iter().chain([flags]) {
+            verdicts.extend(check(&request(flags, source), None).verdicts);
+        }
+    }
+    let found = |finding| verdicts.iter().filter(move |verdict| verdict.finding == finding).map(ToString::to_string);
+    assert_eq!(found(Finding::Differs).collect::<Vec<_>>(), [""; 0]);
+    let not_run: Vec<_> = found(Finding::NotRun).collect();
+    println!("{} runs, of which these were not judged: {not_run:#?}", verdicts.len());
+    assert!(20 * not_run.len() <= verdicts.len());
 }
 
 #[test]

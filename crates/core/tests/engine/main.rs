@@ -1,18 +1,22 @@
 //! The engine, tested through `compile` and `check` alone.
 
 mod asking;
+mod atomics;
 mod awkward;
 mod cases;
 mod emulation;
 mod examples;
 mod exports;
 mod families;
+mod gpu_calls;
 mod guide;
 mod hazards;
+mod hexagon;
 mod intrinsics;
 mod judging;
 mod machine_ir;
 mod packets;
 mod pictures;
+mod running;
 mod support;
 mod user_rules;

@@ -1,7 +1,7 @@
 //! Makes requests from comment lines, and reads reports.
 
 use std::path::{Path, PathBuf};
-use whyasm_core::{Decision, Outcome, Report, Request, compile};
+use whyasm_core::{Decision, Finding, Outcome, Report, Request, check, compile};
 
 /// A path from the root of the repository.
 pub fn in_repository(path: &str) -> PathBuf {
@@ -74,4 +74,16 @@ pub fn mnemonics(report: &Report) -> Vec<&str> {
     assert_eq!(errors(report), "");
     let lines: Vec<_> = report.assembly.lines().collect();
     report.instructions.iter().filter_map(|found| lines[found.line as usize].split_whitespace().next()).collect()
+}
+
+/// Every function is lowered, and does in the emulator what its IR says.
+#[track_caller]
+pub fn agrees(flags: &str, source: &str) {
+    let judgement = check(&request(flags, source), None);
+    let errors =
+        judgement.diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).map(|error| error.message.clone());
+    let others =
+        judgement.verdicts.iter().filter(|verdict| verdict.finding != Finding::Agrees).map(ToString::to_string);
+    let faults: Vec<_> = errors.chain(others).collect();
+    assert!(faults.is_empty() && !judgement.verdicts.is_empty(), "with {flags}: {faults:#?}");
 }

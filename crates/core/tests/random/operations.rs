@@ -166,7 +166,7 @@ impl Program {
                 self.emit(format!("shufflevector {ty} {a}, {ty} {b}, <{lanes} x i32> <{}>", mask.join(", ")))
             }
             (Some(1), 3..9) => {
-                let compared = shape(self.pick(&TYPES)).1;
+                let compared = shape(self.any_type()).1;
                 self.comparison(values, compared)
             }
             (Some(1), _) => binary(self, &["and", "or", "xor"], &b),

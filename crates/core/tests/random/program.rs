@@ -11,7 +11,22 @@ pub type Values = Vec<(&'static str, String)>;
 const SLOT: usize = 16;
 const PRIVATE_SLOTS: u64 = 4;
 
+/// A function that programs call.
+const CALLEE: &str = "define i32 @mix(i32 %a, i32 %b) {
+  %product = mul i32 %a, 31
+  %r = xor i32 %product, %b
+  ret i32 %r
+}";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Family {
+    X86,
+    Amdgpu,
+    Hexagon,
+}
+
 pub struct Program {
+    family: Family,
     pub random: Random,
     declarations: BTreeSet<String>,
     lines: Vec<String>,
@@ -33,6 +48,13 @@ impl Loop {
 impl Program {
     pub fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
         *self.random.pick(choices).unwrap()
+    }
+
+    pub fn any_type(&mut self) -> &'static str {
+        match self.pick(&TYPES) {
+            ty if self.family == Family::Hexagon && ty.contains("half") => self.any_type(),
+            ty => ty,
+        }
     }
 
     pub fn emit(&mut self, instruction: String) -> String {
@@ -75,7 +97,10 @@ impl Program {
             ("ptr addrspace(5)", self.emit(format!("getelementptr i128, ptr addrspace(5) %private, i32 {index}")))
         };
         let (volatile, align) = (self.pick(&["", "", "", "volatile "]), self.pick(&[1, 2, 4, 4, 8, 16]));
-        if self.random.one_in(2) {
+        if !ty.starts_with('<') && self.random.one_in(4) {
+            let change = self.pick(&["add", "xchg", "or", "umin"]);
+            values[variable].1 = self.emit(format!("atomicrmw {change} {pointer} {address}, {ty} {value} seq_cst"));
+        } else if self.random.one_in(2) {
             self.lines.push(format!("  store {volatile}{ty} {value}, {pointer} {address}, align {align}"));
         } else {
             values[variable].1 = self.emit(format!("load {volatile}{ty}, {pointer} {address}, align {align}"));
@@ -97,8 +122,8 @@ impl Program {
 
     /// The variables' first values, and the line that opens the function.
     fn start(&mut self, count: usize) -> (Values, String) {
-        let is_kernel = self.random.one_in(2);
-        let inreg = if is_kernel { "" } else { " inreg" };
+        let is_kernel = self.family == Family::Amdgpu && self.random.one_in(2);
+        let inreg = if is_kernel || self.family != Family::Amdgpu { "" } else { " inreg" };
         let mut params = vec!["ptr addrspace(1) align 16 %out".to_owned(), format!("i32{inreg} %shared")];
         self.lines.push("entry:\n  %private = alloca [4 x i128], align 16, addrspace(5)".into());
         self.lines.push("  store [4 x i128] zeroinitializer, ptr addrspace(5) %private, align 16".into());
@@ -108,7 +133,7 @@ impl Program {
         let (mut values, share_of_uniform) =
             (vec![("i32", "%shared".to_owned()), ("i32", "%lane".to_owned())], self.pick(&[1, 2, 4]));
         while values.len() < count {
-            let (ty, is_uniform) = (self.pick(&TYPES), self.random.below(4) < share_of_uniform);
+            let (ty, is_uniform) = (self.any_type(), self.random.below(4) < share_of_uniform);
             let value = if params.len() < 8 && (is_uniform || !is_kernel) {
                 params.push(format!("{ty}{} %a{}", if is_uniform { inreg } else { "" }, params.len()));
                 format!("%a{}", params.len() - 1)
@@ -135,13 +160,13 @@ impl Program {
     }
 }
 
-pub fn generate(seed: u64) -> String {
-    let mut program = Program { random: Random::new(seed), declarations: BTreeSet::new(), lines: Vec::new() };
+pub fn generate(seed: u64, family: Family) -> String {
+    let mut program = Program { family, random: Random::new(seed), declarations: BTreeSet::new(), lines: Vec::new() };
     // Now and then there are more variables than registers.
     let (count, last) = (program.pick(&[3, 4, 6, 8, 8, 12, 12, 90]), program.between(1, 12));
     let (first_values, opening) = program.start(count);
     program.lines.push("  br label %b0".into());
-    let mut loops = Vec::new();
+    let (mut loops, makes_calls) = (Vec::new(), program.random.one_in(2));
     program.nest(0, last - 1, 0, &mut loops);
     let is_changed: Vec<bool> = (0..count).map(|_| !program.random.one_in(4)).collect();
 
@@ -170,6 +195,11 @@ pub fn generate(seed: u64) -> String {
             let variable = program.between(0, count - 1);
             match program.random.below(5) {
                 _ if !is_changed[variable] => {}
+                1 if values[variable].0 == "i32" && makes_calls => {
+                    let other = program.operand(&values, "i32");
+                    values[variable].1 =
+                        program.emit(format!("call i32 @mix(i32 {}, i32 {other})", values[variable].1));
+                }
                 0 => program.access(&mut values, variable),
                 _ => values[variable].1 = program.computation(&values, values[variable].0),
             }
@@ -229,12 +259,8 @@ pub fn generate(seed: u64) -> String {
         });
         program.lines[line] += &incoming.collect::<Vec<_>>().join(",");
     }
-    program
-        .declarations
-        .into_iter()
-        .chain([opening])
-        .chain(program.lines)
-        .chain(["}\n".into()])
-        .collect::<Vec<_>>()
-        .join("\n")
+    let lines = program.declarations.into_iter().chain([CALLEE.to_owned(), opening]).chain(program.lines);
+    let text = lines.collect::<Vec<_>>().join("\n") + "\n}\n";
+    let spaces = [", addrspace(5)", " addrspace(5)", " addrspace(1)"].into_iter().filter(|_| family != Family::Amdgpu);
+    spaces.fold(text, |text, space| text.replace(space, ""))
 }

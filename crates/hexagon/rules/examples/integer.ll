@@ -317,3 +317,10 @@ define i64 @"hexagon.pair.shift-word"(i64 %a) {
   %r = lshr i64 %a, 32
   ret i64 %r
 }
+
+; -mtriple=hexagon -mcpu=hexagonv66
+declare i32 @llvm.hexagon.A2.addsat(i32, i32)
+define i32 @"hexagon.intrinsic"(i32 %a, i32 %b) {
+  %r = call i32 @llvm.hexagon.A2.addsat(i32 %a, i32 %b)
+  ret i32 %r
+}

@@ -138,3 +138,23 @@ define i32 @"hexagon.address"(ptr %p, i32 %i) {
   %r = load i32, ptr %q
   ret i32 %r
 }
+
+; -mtriple=hexagon -mcpu=hexagonv66
+define i32 @"hexagon.atomic.locked"(ptr %p, i32 %a) {
+  %r = atomicrmw xchg ptr %p, i32 %a seq_cst
+  ret i32 %r
+}
+
+; -mtriple=hexagon -mcpu=hexagonv66
+define i64 @"build.atomic.linked"(ptr %p, i64 %a) {
+  %r = atomicrmw add ptr %p, i64 %a seq_cst
+  ret i64 %r
+}
+
+; -mtriple=hexagon -mcpu=hexagonv66
+define i32 @"hexagon.atomic.fence"(ptr %p, ptr %q) {
+  store i32 1, ptr %p
+  fence seq_cst
+  %r = load i32, ptr %q
+  ret i32 %r
+}

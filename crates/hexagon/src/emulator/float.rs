@@ -124,6 +124,7 @@ pub fn reciprocal(a: Value, b: Value) -> (u64, u64) {
     let bits = encoded(Format::Single, denominator);
     let Some(scale) = scale else { return (bits, 0) };
     let (middle, exponent) = (257 + 2 * (bits >> 16 & 0x7f), 253u64.wrapping_sub(bits >> 23) & 0xff);
-    let fraction = ((1 << 17) + middle / 2 - 1) / middle - 256;
+    // The last range is rounded down, so that a denominator of all ones ends with the right quotient.
+    let fraction = if middle == 511 { 0 } else { ((1 << 17) + middle / 2) / middle - 256 };
     (bits & 1 << 31 | exponent << 23 | fraction << 15 | 1, (scale as u8).into())
 }

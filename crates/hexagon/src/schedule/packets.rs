@@ -26,6 +26,8 @@ enum Obstacle {
     Writes(usize, Units),
     Memory(usize),
     Branch(usize),
+    /// That one, or the instruction itself, takes a whole packet.
+    Alone(usize),
     Slots(Box<Crowding>),
 }
 
@@ -120,6 +122,9 @@ impl Stretch<'_> {
     fn admit(&self, cx: &Lowering, index: usize, open: u64) -> Result<Admission, Obstacle> {
         let (item, (reads, writes)) = (&self.items[index], self.registers[index]);
         let (mut instruction, mut rules) = (item.instruction, SmallVec::new());
+        if let Some(alone) = members(open | 1 << index).find(|&it| self.items[it].instruction.row.is(Mark::Alone)) {
+            return Err(Obstacle::Alone(alone));
+        }
         let before = || members(open & ((1 << index) - 1));
         for other in before() {
             let (earlier, needed) = (&self.items[other], self.registers[other].1 & reads);
@@ -195,13 +200,14 @@ impl Stretch<'_> {
                 format!("it must reach memory after `{}`, which is in the last packet", text(other))
             }
             Obstacle::Branch(other) => format!("it comes after `{}`, which ends the last packet", text(other)),
+            Obstacle::Alone(alone) => format!("`{}` shares its packet with nothing", text(alone)),
             Obstacle::Slots(ref crowding) => format!("in the last packet, {}", crowding.describe(self.symbols)),
         }
     }
 
     /// Records whether an instruction joins the open packet, and says so.
     fn decide(&mut self, cx: &mut Lowering, index: usize, open: u64, obstacle: Option<&Obstacle>) -> bool {
-        let is_crowded = matches!(obstacle, Some(Obstacle::Slots(_)));
+        let is_crowded = matches!(obstacle, Some(Obstacle::Slots(_) | Obstacle::Alone(_)));
         let seen = |fine: &str| obstacle.map_or(fine.to_owned(), |obstacle| self.describe(obstacle));
         let others = || {
             members(open)

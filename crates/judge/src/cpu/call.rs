@@ -70,6 +70,7 @@ impl<P: Processor> Machine for Cpu<P> {
             result: &subject.result.leaves,
             is_result_inreg: signature.result.inreg,
             is_variadic: signature.variadic,
+            is_runtime: false,
             convention: signature.convention.as_deref().filter(|&name| name != "ccc"),
         })?;
         Ok(vec![Box::new(Callee { processor: &self.0, subject, entry, plan, byvals })])
@@ -198,7 +199,8 @@ impl<'a, 'r, P: Processor> Thread<'a, 'r, P> {
         let (leaves, result): (Vec<_>, _) =
             (function.params.iter().map(|kind| kind.leaf(word)).collect(), function.result.leaf(word));
         let params = leaves.chunks(1).map(|leaves| Argument { leaves, ..Argument::default() }).collect();
-        let plan = self.processor.plan(&Prototype { params, result: &[result], ..Prototype::default() });
+        let plan =
+            self.processor.plan(&Prototype { params, result: &[result], is_runtime: true, ..Prototype::default() });
         let (plan, top) = (plan.map_err(Failure::Unable)?, self.word(roles.stack_pointer));
         let (back, arguments) = match roles.link {
             Some(link) => (self.word(link), top),

@@ -153,8 +153,7 @@ impl<'a> Image<'a> {
     }
 
     pub(super) fn statement_at(&self, address: u64) -> Option<usize> {
-        let offset = address.checked_sub(map::CODE).filter(|offset| offset.is_multiple_of(4))?;
-        usize::try_from(offset / 4).ok().filter(|&number| number <= self.statements.len())
+        usize::try_from(address.checked_sub(map::CODE)?).ok().filter(|&number| number <= self.statements.len())
     }
 
     /// The name in the IR that a name in the assembly may stand for.

@@ -89,7 +89,7 @@ mod map {
     pub const RUNTIME: u64 = 0x0100_0000;
     pub const OFFSET_TABLE: u64 = 0x0200_0000;
     pub const DATA: u64 = 0x0400_0000;
-    /// Each statement takes four bytes.
+    /// Each statement takes one byte, as does the `pop` from which 32-bit x86 counts to its offset table.
     pub const CODE: u64 = 0x0800_0000;
     pub const SYMBOLS: Range<u64> = 0x1000_0000..0x3000_0000;
     pub const OBJECTS_32: [Range<u64>; 2] = [0x8000_0000..0xf000_0000, 0x4000_0000..0x7000_0000];

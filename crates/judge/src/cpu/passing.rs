@@ -10,6 +10,8 @@ pub struct Prototype<'a> {
     pub result: &'a [Leaf],
     pub is_result_inreg: bool,
     pub is_variadic: bool,
+    /// It is a function of the runtime library.
+    pub is_runtime: bool,
     /// Absent for C's.
     pub convention: Option<&'a str>,
 }

@@ -10,7 +10,7 @@ const MAX_ALIASES: u32 = 8;
 
 /// Where the statement of this number lies.
 pub fn address_of(statement: usize) -> u64 {
-    map::CODE + 4 * statement as u64
+    map::CODE + statement as u64
 }
 
 pub struct Space<'a, 'r> {

@@ -30,6 +30,8 @@ pub struct Platform {
     is_darwin: bool,
     vector_bytes: u32,
     has_avx512: bool,
+    /// As in Darwin's runtime library.
+    has_integer_halves: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -71,6 +73,7 @@ impl Platform {
             is_narrow: features.is(Mode::Bits32),
             is_darwin: features.is(Mode::Darwin),
             vector_bytes: features.vector_bits() / 8,
+            has_integer_halves: false,
             has_avx512: features.has(Feature::Avx512),
         }
     }
@@ -83,8 +86,10 @@ impl Platform {
     fn cut(self, leaf: Leaf) -> (Passed, Bank) {
         let (count, bytes) = (leaf.count.next_power_of_two(), leaf.width.next_power_of_two().div_ceil(8));
         let (is_whole, is_usual, word) = (count == leaf.count, 8 * bytes == leaf.width, self.roles().word_bytes as u32);
-        let (lane, is_float) =
-            (if is_usual { bytes } else { bytes.max(16 / count) }, matches!(leaf.class, Class::Float(_)));
+        let (lane, is_float) = (
+            if is_usual { bytes } else { bytes.max(16 / count) },
+            matches!(leaf.class, Class::Float(_)) && !(self.has_integer_halves && bytes == 2),
+        );
         let fits = (16..=self.vector_bytes).contains(&(lane * count));
         let is_packed = if is_usual { is_whole || fits || is_float && bytes == 2 } else { is_whole && fits };
         if count > 1 && bytes <= 8 && is_packed {
@@ -149,7 +154,8 @@ impl Platform {
         passed
     }
 
-    pub fn plan(self, prototype: &Prototype) -> Result<Plan, String> {
+    pub fn plan(mut self, prototype: &Prototype) -> Result<Plan, String> {
+        self.has_integer_halves = self.is_darwin && prototype.is_runtime;
         let mut leaves = prototype.params.iter().flat_map(|param| param.leaves).chain(prototype.result);
         let is_foreign = |leaf: &Leaf| {
             matches!(leaf.class, Class::Float(_)) && leaf.width > 64

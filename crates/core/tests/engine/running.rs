@@ -1,0 +1,113 @@
+//! `check` and `trace` on x86 and Hexagon: each way of breaking code is named, and a run can be stepped through.
+
+use crate::support::request;
+use whyasm_core::{Finding, Input, Trace, Verdict, check, trace};
+
+const SUBTRACT: &str = "define i32 @f(i32 %a, i32 %b) {\n%r = sub i32 %a, %b\nret i32 %r\n}";
+const X86: &str = "f: movl %edi, %eax\nsubl %esi, %eax\nretq";
+const I686: &str = "-mtriple=i686-linux-gnu -mattr=+sse2";
+
+fn verdict(flags: &str, source: &str, assembly: &str) -> Verdict {
+    check(&request(flags, source), Some(assembly)).verdicts.remove(0)
+}
+
+/// It agrees as it is. With each replacement its verdict has the given words.
+#[track_caller]
+fn tells(flags: &str, source: &str, assembly: &str, mutations: &[(&str, &str, &str)]) {
+    assert_eq!(verdict(flags, source, assembly).finding, Finding::Agrees);
+    for (old, new, words) in mutations {
+        let found = verdict(flags, source, &assembly.replacen(old, new, 1)).to_string();
+        assert!(found.contains(words), "with `{new}`, {found}");
+    }
+}
+
+fn typed(flags: &str, source: &str, assembly: Option<&str>, arguments: &[&str]) -> Result<Trace, String> {
+    let input = Input { seed: 0, arguments: arguments.iter().map(|&text| text.to_owned()).collect() };
+    trace(&request(flags, source), assembly, "f", &input)
+}
+
+#[test]
+fn x86_code_keeps_the_convention() {
+    let mutations = [
+        ("subl", "addl", "differs: the result is"),
+        ("retq", "xorl %ebx, %ebx\nretq", "without restoring rbx"),
+        ("retq", "retq $8", "without restoring the stack pointer"),
+        ("retq", "movl %eax, 8(%rsp)\nretq", "its caller's frame"),
+        ("retq", "movaps (%rsp), %xmm0\nretq", "not aligned to 16"),
+        ("retq", "pushq %rax\npushq %rax\ncallq sin", "the stack is not aligned"),
+        ("retq", "jmp f", "has not returned"),
+        ("retq", "cpuid", "not run: at line 3, `cpuid`, the emulator lacks `cpuid`"),
+        ("retq", "", "runs past its end"),
+    ];
+    tells("--target sse2", SUBTRACT, X86, &mutations);
+}
+
+#[test]
+fn a_float_returns_on_the_x87_stack_in_32_bits() {
+    let mutations =
+        [("flds 4(%esp)", "movss 4(%esp), %xmm0", "not on the x87 stack"), ("flds", "fld1\nflds", "leaves a value")];
+    tells(I686, "define float @f(float %a) {\nret float %a\n}", "f: flds 4(%esp)\nretl", &mutations);
+}
+
+#[test]
+fn a_packet_reads_the_values_from_before_it() {
+    let mutations = [
+        ("; r1 = #0", "\n}{ r0 = #0", "differs: the result is"),
+        ("r1 = #0", "r0 = #0", "writes r0 twice"),
+        ("r1 = #0", "memw(r29+#-8) = r2.new", "nothing in the packet writes r2"),
+        ("r1 = #0", "r2 = memw(##2)", "not aligned"),
+        ("r1 = #0", "r16 = #0", "without restoring r16"),
+        ("r1 = #0", "r1:0 = pmpyw(r0,r1)", "not run"),
+    ];
+    tells("--target hexagon", SUBTRACT, "f: { r0 = sub(r0,r1); r1 = #0 }\njumpr r31", &mutations);
+}
+
+#[test]
+fn a_counterexample_is_small_and_can_be_run_again() {
+    let wrong = X86.replace("subl", "addl");
+    let input = verdict("--target sse2", SUBTRACT, &wrong).input.unwrap();
+    assert_eq!(input.arguments, ["0", "1"]);
+    let run = trace(&request("--target sse2", SUBTRACT), Some(&wrong), "f", &input).unwrap();
+    let result = &run.results[0];
+    assert_eq!(
+        (run.finding, result.interpreted.as_deref(), result.emulated.as_deref()),
+        (Finding::Differs, Some("-1"), Some("1"))
+    );
+}
+
+#[test]
+fn each_step_has_its_line_and_what_it_changed() {
+    let run = typed("--target sse2", SUBTRACT, Some(X86), &["7", "0x2"]).unwrap();
+    let lines: Vec<_> = run.steps.iter().map(|step| step.lines.clone()).collect();
+    assert_eq!((run.finding, lines), (Finding::Agrees, vec![0..1, 1..2, 2..3]));
+    assert_eq!((&run.steps[1].changes[0].name[..], &run.steps[1].changes[0].lanes[0][..]), ("rax", "0000000000000005"));
+    assert!(run.registers.iter().any(|register| register.name == "rsi" && register.lanes[0].ends_with("00000002")));
+}
+
+#[test]
+fn every_family_shows_its_stores() {
+    let source = "define void @f(ptr %p, <2 x float> %a) {\nstore <2 x float> %a, ptr %p\nret void\n}";
+    for flags in ["--target avx2", I686, "--target hexagon", "--target gfx1100"] {
+        let run = typed(flags, source, None, &["", "<1.0, -2>"]).unwrap();
+        let stores: Vec<_> =
+            run.steps.iter().flat_map(|step| &step.stores).filter(|store| store.area == "memory").collect();
+        assert_eq!((run.finding, &run.parameters[1].value[..]), (Finding::Agrees, "<1.0, -2.0>"), "with {flags}");
+        assert!(stores.iter().any(|store| store.bytes.starts_with(&[0, 0, 0x80, 0x3f])), "with {flags}: {stores:?}");
+        assert_eq!(run.registers.iter().any(|register| register.name == "exec"), flags.contains("gfx"));
+    }
+}
+
+#[test]
+fn an_endless_loop_runs_out_of_fuel() {
+    let source = "define void @f() {\nbr label %again\nagain:\nbr label %again\n}";
+    for target in ["sse2", "hexagon", "gfx900"] {
+        let run = typed(&format!("--target {target}"), source, None, &[]).unwrap();
+        assert!(run.is_cut && run.finding == Finding::NotRun && run.detail.contains("after"), "{}", run.detail);
+    }
+}
+
+#[test]
+fn an_argument_that_is_no_number_is_named() {
+    let fault = typed("--target sse2", SUBTRACT, None, &["1", "4294967296"]).unwrap_err();
+    assert_eq!(fault, "%b: `4294967296` is not a number of 32 bits");
+}
