@@ -6,7 +6,7 @@ use crate::instruction::Instruction;
 use crate::packet::{Assembled, Assembler, Packet, Place, encode, size_comment};
 use crate::schedule::packets::Bundle;
 use crate::schedule::{new_jump, packets};
-use crate::table::named;
+use crate::table::{Mark, named};
 use smallvec::SmallVec;
 use whyasm_codegen::emit::plain_inst;
 use whyasm_codegen::layout::{Placed, lay_out};
