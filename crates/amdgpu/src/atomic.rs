@@ -14,33 +14,32 @@ pass_rules! {
     FENCE = required Select "amdgpu.atomic.fence" "A fence waits for earlier accesses. To acquire, it then empties the caches that the other threads do not share.";
 }
 
-/// Each change that local memory makes by itself, as its instruction spells it, with the letter of its type.
-const LOCAL_CHANGES: [(Action, &str, char); 13] = [
-    (Action::Swap, "wrxchg", 'b'),
-    (Action::Add, "add", 'u'),
-    (Action::Sub, "sub", 'u'),
-    (Action::And, "and", 'b'),
-    (Action::Or, "or", 'b'),
-    (Action::Xor, "xor", 'b'),
-    (Action::Max, "max", 'i'),
-    (Action::Min, "min", 'i'),
-    (Action::UMax, "max", 'u'),
-    (Action::UMin, "min", 'u'),
-    (Action::IncrementWrap, "inc", 'u'),
-    (Action::DecrementWrap, "dec", 'u'),
-    (Action::FAdd, "add", 'f'),
+/// Each change that memory makes by itself: how local memory spells it, the letter of its type there, and how global
+/// memory spells it.
+const CHANGES: [(Action, &str, char, &str); 14] = [
+    (Action::Swap, "wrxchg", 'b', "swap"),
+    (Action::CompareSwap, "cmpst", 'b', "cmpswap"),
+    (Action::Add, "add", 'u', "add"),
+    (Action::Sub, "sub", 'u', "sub"),
+    (Action::And, "and", 'b', "and"),
+    (Action::Or, "or", 'b', "or"),
+    (Action::Xor, "xor", 'b', "xor"),
+    (Action::Max, "max", 'i', "smax"),
+    (Action::Min, "min", 'i', "smin"),
+    (Action::UMax, "max", 'u', "umax"),
+    (Action::UMin, "min", 'u', "umin"),
+    (Action::IncrementWrap, "inc", 'u', "inc"),
+    (Action::DecrementWrap, "dec", 'u', "dec"),
+    (Action::FAdd, "add", 'f', ""),
 ];
 
-/// Global memory may lie across a bus that carries no other changes than these.
-const GLOBAL_CHANGES: [(Action, &str); 4] =
-    [(Action::Swap, "swap"), (Action::Add, "add"), (Action::Sub, "add"), (Action::CompareSwap, "cmpswap")];
+/// Global memory may lie across a bus that carries no other changes. A difference goes as a sum.
+const ACROSS_A_BUS: [Action; 4] = [Action::Swap, Action::CompareSwap, Action::Add, Action::Sub];
 
 pub fn way(gpu: &Subtarget, atomic: Atomic, ty: Ty) -> AtomicWay {
     let Atomic { action, access, .. } = atomic;
-    let is_listed = match access.space {
-        space::LOCAL => action == Action::CompareSwap || LOCAL_CHANGES.iter().any(|row| row.0 == action),
-        _ => GLOBAL_CHANGES.iter().any(|row| row.0 == action),
-    };
+    let is_carried = |global: &str| !global.is_empty() && (atomic.is_coarse || ACROSS_A_BUS.contains(&action));
+    let is_listed = CHANGES.iter().any(|row| row.0 == action && (access.space == space::LOCAL || is_carried(row.3)));
     match action {
         Action::Fence if atomic.scope <= Scope::Wave => AtomicWay::Plain,
         _ if gpu.chip.generation < Generation::Gfx9 => AtomicWay::None,
@@ -89,27 +88,23 @@ fn tuple(cx: &mut Lowering, values: &[NodeId]) -> NodeId {
 /// The name of the instruction for a change, and the operands that hold its data.
 fn change(gpu: &Subtarget, cx: &mut Lowering, atomic: Atomic, values: &[NodeId]) -> Option<(String, Operands)> {
     let (bits, mut values) = (8 * atomic.bytes, Operands::from_slice(values));
+    let &(_, mut stem, letter, mut global) = CHANGES.iter().find(|row| row.0 == atomic.action)?;
     if atomic.access.space == space::LOCAL {
-        let (stem, letter) = match LOCAL_CHANGES.iter().find(|row| row.0 == atomic.action) {
-            Some(&(_, stem, letter)) => (stem, letter),
-            None if gpu.chip.generation < Generation::Gfx11 => ("cmpst", 'b'),
-            None => {
-                values.reverse();
-                ("cmpstore", 'b')
-            }
-        };
+        if atomic.action == Action::CompareSwap && gpu.chip.generation >= Generation::Gfx11 {
+            values.reverse();
+            stem = "cmpstore";
+        }
         let returns = if atomic.is_read || atomic.action == Action::Swap { "_rtn" } else { "" };
         return Some((format!("ds_{stem}{returns}_{letter}{bits}"), values));
     }
-    if atomic.action == Action::Sub {
+    if atomic.action == Action::Sub && !atomic.is_coarse {
         let zero = cx.int(Ty::int(bits), 0);
-        values[0] = cx.binary(op::SUB, zero, values[0]);
+        (values[0], global) = (cx.binary(op::SUB, zero, values[0]), "add");
     }
     values.reverse();
     let form = if atomic.access.space == space::FLAT { "flat" } else { "global" };
-    let stem = GLOBAL_CHANGES.iter().find(|row| row.0 == atomic.action)?.1;
     Some((
-        format!("{form}_atomic_{stem}{}", if bits == 64 { "_x2" } else { "" }),
+        format!("{form}_atomic_{global}{}", if bits == 64 { "_x2" } else { "" }),
         Operands::from_elem(tuple(cx, &values), 1),
     ))
 }

@@ -1,4 +1,4 @@
-//! Private and local memory: where a function's variables and spills lie, and the code that makes them reachable.
+//! Private memory: where a function's variables and spills lie, and the code that makes them reachable.
 //!
 //! The stack grows upwards. On gfx900 and gfx1010 the stack pointer counts the bytes of the whole wave, while a
 //! pointer counts those of one lane.
@@ -10,17 +10,16 @@ use crate::memory::{self, PRIVATE_REACH};
 use crate::ops::{self, Details};
 use crate::registers::{EXEC, FLAT_SCRATCH, STACK_POINTER, VCC, mask_width};
 use crate::table::Form;
-use crate::{Generation, Subtarget, System, calls, space};
+use crate::{Generation, Subtarget, System, calls};
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 use whyasm_codegen::graph::op;
 use whyasm_codegen::mir::{Function, Inst, Operand, Origin, Reg, Role, SlotKind};
 use whyasm_codegen::rewrite::Lowering;
-use whyasm_ir::{ConstKind, Diagnostic, DiagnosticKind, Module, Symbol, SymbolKind};
+use whyasm_ir::DiagnosticKind;
 use whyasm_rules::{NodeId, PassRule, Ty, pass_rules};
 
 pass_rules! {
-    LOCAL = required Build "amdgpu.local.place" "A variable in the work-group's local memory gets a fixed address there, which is a constant.";
     SCRATCH = required Frame "amdgpu.frame.scratch" "A wave that has private memory starts by finding its own part of the scratch buffer.";
     WHOLE_WAVE = required Frame "amdgpu.frame.whole-wave" "A register that takes scalar spills is written in lanes that are not running, so the caller's values there are saved and restored.";
 }
@@ -28,7 +27,6 @@ pass_rules! {
 const STACK_ALIGN: u64 = 16;
 /// A call's arguments on the stack lie above the spills, whose size is not known when those arguments are placed.
 const SPILL_ROOM: u64 = 1024;
-const MAX_LOCAL_BYTES: u64 = 1 << 16;
 
 #[derive(Debug, Default)]
 pub struct Frame {
@@ -45,9 +43,9 @@ pub struct Frame {
     /// One more than the highest scalar and vector register, and whether `vcc` is used.
     pub usage: (u16, u16, bool),
     offsets: Vec<u64>,
-    variables: FxHashMap<String, u64>,
+    pub variables: FxHashMap<String, u64>,
     /// The alignment of the local variables whose size is given at launch.
-    dynamic_align: u64,
+    pub dynamic_align: u64,
 }
 
 impl Frame {
@@ -56,47 +54,6 @@ impl Frame {
         self.bytes = offset + bytes;
         offset
     }
-}
-
-pub fn place_variable(
-    gpu: &Subtarget,
-    cx: &mut Lowering,
-    module: &Module,
-    symbol: &Symbol,
-) -> Option<Result<NodeId, Diagnostic>> {
-    let (layout, name) = (cx.target.data_layout(), &symbol.name);
-    let refusal = |what: &str| Some(Err(Diagnostic::unsupported(format_args!("the variable @{name}, {what},"))));
-    let (ty, initializer) = match symbol.kind {
-        _ if layout.pointer_bits(symbol.address_space) == 64 => return None,
-        SymbolKind::Variable { ty, initializer, .. } if symbol.address_space == space::LOCAL => (ty, initializer),
-        _ => return refusal("which is in neither global nor local memory"),
-    };
-    if initializer.is_some_and(|value| !matches!(module.constant(value).kind, ConstKind::Undef | ConstKind::Poison)) {
-        return refusal("which is in local memory and has an initial value");
-    } else if !gpu.abi.entry.is_launched() {
-        return refusal("which is in local memory and is named outside a kernel");
-    }
-    let (bytes, align) =
-        (layout.alloc_size(&module.types, ty), symbol.align.unwrap_or_else(|| layout.align_of(&module.types, ty)));
-    let mut frame = gpu.frame.borrow_mut();
-    if bytes == 0 {
-        // It starts where the others end, which is not known yet.
-        frame.dynamic_align = frame.dynamic_align.max(align);
-        return None;
-    }
-    if !frame.variables.contains_key(name) {
-        let address = frame.local_bytes.next_multiple_of(align);
-        frame.local_bytes = address.saturating_add(bytes);
-        if frame.local_bytes > MAX_LOCAL_BYTES {
-            return Some(Err(Diagnostic::new(
-                DiagnosticKind::Limit,
-                format!("local memory has {MAX_LOCAL_BYTES} bytes"),
-            )));
-        }
-        frame.variables.insert(name.clone(), address);
-        cx.decide(cx.attempt(&LOCAL, None).saying(|| format!("@{name} takes {bytes} bytes from address {address}")));
-    }
-    Some(Ok(cx.int(Ty::int(32), frame.variables[name] as i64)))
 }
 
 /// The most private bytes that a lane can have.

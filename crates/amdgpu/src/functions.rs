@@ -22,6 +22,7 @@ pub fn all() -> Vec<RuleFunction> {
         // Facts about values.
         scalar(cx, a: NodeId) -> bool = divergence::is_scalar(Subtarget::of(cx), cx, a);
         has_constant_half(cx, a: NodeId) -> bool = has_constant_half(cx, a);
+        may_use_reciprocal(cx, a: NodeId) -> bool = whyasm_ir::Flags(cx.graph[a].payload as u16).has(whyasm_ir::Flags::ARCP);
         is_narrow_int(_, ty: Ty) -> bool = ty.is_int() && ty.bits < 32;
         is_local(cx, a: NodeId) -> bool = is_local(cx, a);
         fits_alignment(cx, access: NodeId) -> bool = memory::fits_alignment(Subtarget::of(cx), cx, access);

@@ -17,6 +17,7 @@ mod functions;
 mod hazards;
 mod inputs;
 mod intrinsics;
+mod local;
 mod memory;
 mod merge;
 pub mod offsets;
@@ -54,6 +55,7 @@ pub fn dialect() -> Dialect {
         flow::RULES,
         operands::RULES,
         flow::linear::RULES,
+        local::RULES,
         frame::RULES,
         waits::RULES,
         hazards::RULES,

@@ -7,7 +7,7 @@ use crate::inputs::Inputs;
 use crate::registers::{self, Bank};
 use crate::table::{self, Kind};
 use crate::{Chip, Generation, allocate, descriptor, divergence, emit, finish, flow, frame, intrinsics, memory, merge};
-use crate::{System, atomic, calls, inputs, operands, ops, print, space};
+use crate::{System, atomic, calls, inputs, local, operands, ops, print, space};
 use std::any::Any;
 use std::cell::RefCell;
 use whyasm_codegen::abi::Convention;
@@ -18,7 +18,7 @@ use whyasm_codegen::listing::Listing;
 use whyasm_codegen::mir;
 use whyasm_codegen::rewrite::Lowering;
 use whyasm_codegen::target::{AtomicWay, Habits, Intrinsic, RegisterTypes, Target, Traits};
-use whyasm_ir::{DataLayout, Diagnostic, Function, Module, Symbol};
+use whyasm_ir::{Body, DataLayout, Diagnostic, Function, Module, Symbol};
 use whyasm_rules::{NodeId, Op, Ty};
 
 pub const LARGEST_GROUP: u32 = 1024;
@@ -169,13 +169,17 @@ impl Target for Subtarget {
         atomic::unshared_test(cx, atomic, address)
     }
 
+    fn study(&self, module: &Module, body: &Body) {
+        local::study(self, module, body);
+    }
+
     fn place_variable(
         &self,
         cx: &mut Lowering,
         module: &Module,
         symbol: &Symbol,
     ) -> Option<Result<NodeId, Diagnostic>> {
-        frame::place_variable(self, cx, module, symbol)
+        local::place_variable(self, cx, module, symbol)
     }
 
     fn prints_variables(&self, space: u32) -> bool {
@@ -190,6 +194,7 @@ impl Target for Subtarget {
         calls::pass_inputs(self, cx);
         let Some(shape) = flow::shape::normalise(cx) else { return };
         divergence::analyse(self, cx, shape);
+        local::require_room(self, cx);
         frame::lay_out(self, cx);
         cx.lower();
         merge::merge_accesses(self, cx);

@@ -9,7 +9,7 @@ use crate::pictures::MovedByte;
 use crate::rewrite::{Lowering, RuleFunction};
 use crate::symbols::Format;
 use std::any::Any;
-use whyasm_ir::{DataLayout, Diagnostic, Module, Symbol};
+use whyasm_ir::{Body, DataLayout, Diagnostic, Module, Symbol};
 use whyasm_rules::{NodeId, Op, OpInfo, PassRule, Ty};
 
 /// What a family of targets adds to the rule language.
@@ -175,6 +175,8 @@ pub trait Target: Any {
     fn stack_guard(&self) -> Option<StackGuard> {
         None
     }
+    /// It sees the function in its module, before anything is built.
+    fn study(&self, _module: &Module, _body: &Body) {}
     /// The address of a variable that the target places itself, rather than the linker.
     fn place_variable(
         &self,

@@ -13,6 +13,8 @@ pub struct Atomic {
     pub scope: Option<String>,
     pub align: Option<u64>,
     pub volatile: bool,
+    /// `!amdgpu.no.fine.grained.memory`: the memory is not shared with the host across a bus.
+    pub is_coarse: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -5,9 +5,9 @@ define i32 @"amdgpu.divide.signed"(i32 %a, i32 %b) {
 }
 
 ; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
-define i32 @"amdgpu.divide.remainder"(i32 %a, i32 %b) {
-  %r = urem i32 %a, %b
-  ret i32 %r
+define i64 @"amdgpu.divide.remainder"(i64 %a, i64 %b) {
+  %r = urem i64 %a, %b
+  ret i64 %r
 }
 
 ; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
@@ -83,4 +83,24 @@ define double @"amdgpu.sqrt.double"(double %a) {
 define float @"build.frem.loop"(float %a, float %b) {
   %r = frem float %a, %b
   ret float %r
+}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+define i64 @"amdgpu.divide.signed-narrow"(i16 %a, i32 %b) {
+  %x = sext i16 %a to i64
+  %y = sext i32 %b to i64
+  %r = sdiv i64 %x, %y
+  ret i64 %r
+}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+define float @"amdgpu.fdiv.constant"(float %a) {
+  %r = fdiv arcp float %a, 10.0
+  ret float %r
+}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+define i32 @"amdgpu.divide.word-remainder"(i32 %a, i32 %b) {
+  %r = urem i32 %a, %b
+  ret i32 %r
 }

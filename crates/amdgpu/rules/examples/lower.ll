@@ -181,3 +181,28 @@ define amdgpu_kernel void @"amdgpu.local.dynamic"(i32 %a) {
   store i32 %a, ptr addrspace(3) @given
   ret void
 }
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+define i32 @"amdgpu.field.in-place"(i32 %a) {
+  %down = lshr i32 %a, 8
+  %field = and i32 %down, 255
+  %r = shl i32 %field, 8
+  ret i32 %r
+}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+define i32 @"amdgpu.field.join"(i32 %a) {
+  %low = and i32 %a, 255
+  %high = and i32 %a, 16711680
+  %r = or i32 %low, %high
+  ret i32 %r
+}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+define void @"amdgpu.select.bytes"(ptr addrspace(1) %p, ptr addrspace(1) %q, i1 %c) {
+  %a = load <8 x i8>, ptr addrspace(1) %p
+  %b = load <8 x i8>, ptr addrspace(1) %q
+  %r = select i1 %c, <8 x i8> %a, <8 x i8> %b
+  store <8 x i8> %r, ptr addrspace(1) %p
+  ret void
+}

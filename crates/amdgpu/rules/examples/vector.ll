@@ -172,3 +172,27 @@ define i32 @"amdgpu.sext"(i8 %a) {
   %r = sext i8 %a to i32
   ret i32 %r
 }
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+define i32 @"amdgpu.bit-select"(i32 %mask, i32 %a, i32 %b) {
+  %rest = xor i32 %mask, -1
+  %ones = and i32 %mask, %a
+  %zeros = and i32 %rest, %b
+  %r = or i32 %ones, %zeros
+  ret i32 %r
+}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+define i32 @"amdgpu.bit-select.flipped"(i32 %mask, i32 %a, i32 %b) {
+  %differ = xor i32 %a, %b
+  %masked = and i32 %differ, %mask
+  %r = xor i32 %masked, %b
+  ret i32 %r
+}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+define i32 @"amdgpu.bit-select.zero"(i32 %mask, i32 %a) {
+  %rest = xor i32 %mask, -1
+  %r = and i32 %rest, %a
+  ret i32 %r
+}

@@ -2,10 +2,11 @@
 
 use super::execute::Execution;
 use super::grid::Grid;
+use super::memory::Address;
 use super::{map, unable};
 use crate::reader::{Descriptor, FLAT_SCRATCH, NUMBERED_SCALARS, V0};
 use crate::{Chip, Generation, System};
-use whyasm_judge::{Failure, Random, Shape, Subject, Trial, lanes_of};
+use whyasm_judge::{Failure, Random, Subject, Trial, lanes_of};
 
 /// The registers that a descriptor may ask for, in the order in which they come, with their sizes and contents.
 const USER_SCALARS: [(&str, usize, u64); 7] = [
@@ -136,13 +137,25 @@ impl Execution<'_, '_, '_> {
         let values = lanes_of(trial.active).next().map_or(&[][..], |lane| &trial.arguments[lane]);
         let (mut bytes, mut garbage) = (Vec::new(), Random::new(!trial.seed));
         let mut pad = |bytes: &mut Vec<u8>, length: u64| bytes.resize_with(length as usize, || garbage.bits() as u8);
-        for (shape, value) in self.routine.subject.params.iter().zip(values) {
-            let start = (bytes.len() as u64).next_multiple_of(shape.align);
-            if start.saturating_add(shape.size) > 1 << 20 {
+        let subject = self.routine.subject;
+        for (param, value) in values.iter().enumerate() {
+            let (size, align) = extent(subject, param);
+            let start = (bytes.len() as u64).next_multiple_of(align);
+            if start.saturating_add(size) > 1 << 20 {
                 return unable("its arguments are too large");
             }
-            pad(&mut bytes, start + shape.size);
-            shape.store(value, &mut bytes[start as usize..]);
+            if subject.function.signature.params[param].byref.is_some() {
+                pad(&mut bytes, start);
+                let address = value.first().and_then(|address| address.try_into().ok()).unwrap_or(0);
+                bytes.extend(
+                    self.memory
+                        .load_all(Address::Global(address), size)
+                        .or_else(|_| unable("a `byref` pointer is null"))?,
+                );
+            } else {
+                pad(&mut bytes, start + size);
+                subject.params[param].store(value, &mut bytes[start as usize..]);
+            }
         }
         let (system, length) = (self.chip().system, bytes.len() as u64);
         pad(&mut bytes, length.next_multiple_of(if system == System::Hsa { 8 } else { 4 }));
@@ -151,9 +164,20 @@ impl Execution<'_, '_, '_> {
     }
 }
 
+/// The size and alignment of an argument in a kernel's block. What a `byref` pointer points to lies there itself.
+fn extent(subject: &Subject, param: usize) -> (u64, u64) {
+    let (declared, shape) = (&subject.function.signature.params[param], &subject.params[param]);
+    let (layout, types) = (Chip::data_layout(), &subject.module.types);
+    let pointee = |ty| (layout.alloc_size(types, ty), declared.align.unwrap_or_else(|| layout.align_of(types, ty)));
+    declared.byref.map_or((shape.size, shape.align), pointee)
+}
+
 /// Where the arguments that the system adds start, after a kernel's own.
 pub fn implicit_offset(subject: &Subject, system: System) -> u64 {
-    let after = |end: u64, shape: &Shape| end.next_multiple_of(shape.align).saturating_add(shape.size).min(1 << 32);
-    let own = subject.params.iter().fold(0, after).next_multiple_of(if system == System::Hsa { 8 } else { 4 });
+    let after = |end: u64, (size, align)| end.next_multiple_of(align).saturating_add(size).min(1 << 32);
+    let own = (0..subject.params.len())
+        .map(|param| extent(subject, param))
+        .fold(0, after)
+        .next_multiple_of(if system == System::Hsa { 8 } else { 4 });
     own + if system == System::Bare { 36 } else { 0 }
 }

@@ -12,7 +12,7 @@ use crate::reader::{NUMBERED_SCALARS, Register, V0, VCC, register_name};
 use crate::{Chip, System};
 use std::ops::Range;
 use whyasm_ir::interpreter::{ExternalCall, Stop};
-use whyasm_ir::{InstKind, Symbol, SymbolKind};
+use whyasm_ir::{InstKind, Param, Symbol, SymbolKind, Type};
 use whyasm_judge::{Answer, Class, Effort, Ending, Failure, Ram, Role, Routine, Subject, Trial, World, lanes_of};
 
 const SHADERS: [&str; 6] = ["amdgpu_vs", "amdgpu_gs", "amdgpu_cs", "amdgpu_hs", "amdgpu_es", "amdgpu_ls"];
@@ -64,7 +64,13 @@ fn undeclared_local_bytes(subject: &Subject) -> u64 {
 
 fn starts<'a>(emulator: &'a Emulator<'a>, subject: &Subject) -> Result<Vec<Start<'a>>, String> {
     let (chip, signature) = (emulator.chip, &subject.function.signature);
-    if let Some(special) = signature.params.iter().find_map(|param| param.special.or(param.byref.and(Some("byref")))) {
+    // Only in constant memory is a copy of what it points to as good as the thing itself.
+    let is_foreign = |param: &Param| {
+        param.byref.is_some() && subject.module.types[param.ty] != Type::Ptr { address_space: map::CONSTANT }
+    };
+    if let Some(special) =
+        signature.params.iter().find_map(|param| param.special.or(is_foreign(param).then_some("byref")))
+    {
         return Err(format!("`{special}` arguments are not emulated"));
     }
     let pixel_shader = |is_used: &Vec<bool>| Convention::of_shader(subject, chip, Some(is_used)).map(Start::Shader);

@@ -2,6 +2,7 @@
 
 use super::transfer::permuted_lane;
 use crate::Chip;
+use crate::intrinsics::{COMPARISONS, FIRST_COMPARISON};
 use whyasm_ir::interpreter::{Scalar, Stop, Undefined};
 use whyasm_judge::Caller;
 
@@ -27,8 +28,10 @@ pub const VOTES: &[(&str, Meaning)] = &[
             Err(Undefined::PoisonUsed.into())
         }
     }),
-    ("ballot.i32", |vote| vote.ballot(32)),
-    ("ballot.i64", |vote| vote.ballot(64)),
+    ("ballot.i32", |vote| vote.ballot(32, &|lane| vote.number(lane, 0))),
+    ("ballot.i64", |vote| vote.ballot(64, &|lane| vote.number(lane, 0))),
+    ("icmp.i32", |vote| vote.ballot(32, &|lane| vote.compares(lane))),
+    ("icmp.i64", |vote| vote.ballot(64, &|lane| vote.compares(lane))),
     ("ds.bpermute", |vote| vote.argument(vote.named_by(vote.lane)?, 1).or_else(|_| Ok(vec![Scalar::new(32, 0u8)]))),
     ("ds.permute", |vote| {
         let mut value = vec![Scalar::new(32, 0u8)];
@@ -63,8 +66,16 @@ impl Vote<'_> {
         Ok(permuted_lane(self.chip, lane, self.number(lane, 0)?))
     }
 
-    fn ballot(&self, width: u32) -> Outcome {
-        let bits = self.all.iter().map(|caller| Ok(self.number(caller.lane, 0)? << caller.lane));
+    fn compares(&self, lane: usize) -> Result<u64, Stop> {
+        let index = self.number(lane, 2)?.wrapping_sub(FIRST_COMPARISON as u64);
+        let predicate = COMPARISONS.get(index.min(u16::MAX.into()) as usize).ok_or(Undefined::PoisonUsed)?;
+        let width = self.argument(lane, 0)?.first().map_or(64, Scalar::width).clamp(1, 64);
+        let flip = u64::from(predicate.is_signed()) << (width - 1);
+        Ok(predicate.accepts((self.number(lane, 0)? ^ flip).cmp(&(self.number(lane, 1)? ^ flip))).into())
+    }
+
+    fn ballot(&self, width: u32, vote: &dyn Fn(usize) -> Result<u64, Stop>) -> Outcome {
+        let bits = self.all.iter().map(|caller| Ok(vote(caller.lane)? << caller.lane));
         Ok(vec![Scalar::new(width, bits.sum::<Result<u64, Stop>>()?)])
     }
 }

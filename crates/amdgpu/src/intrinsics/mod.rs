@@ -29,6 +29,8 @@ enum Meaning {
     ReadLane,
     WriteLane,
     Ballot,
+    /// A ballot on a comparison of integers.
+    Compare,
     /// An instruction of the local memory unit that moves values between lanes.
     Exchange(&'static str),
     /// An instruction that has no result.
@@ -61,6 +63,7 @@ const INTRINSICS: &[(&str, Meaning)] = &[
     ("readlane", Meaning::ReadLane),
     ("writelane", Meaning::WriteLane),
     ("ballot", Meaning::Ballot),
+    ("icmp", Meaning::Compare),
     ("ds.bpermute", Meaning::Exchange("ds_bpermute_b32")),
     ("ds.permute", Meaning::Exchange("ds_permute_b32")),
     ("s.barrier", Meaning::Effect("s_barrier")),
@@ -74,6 +77,21 @@ const INTRINSICS: &[(&str, Meaning)] = &[
     ("raw.buffer.store", Meaning::BufferStore),
     ("div.scale", Meaning::DivisionScale),
 ];
+
+/// In the order of the numbers that LLVM gives them.
+pub const COMPARISONS: [Predicate; 10] = [
+    Predicate::EQ,
+    Predicate::NE,
+    Predicate::UGT,
+    Predicate::UGE,
+    Predicate::ULT,
+    Predicate::ULE,
+    Predicate::SGT,
+    Predicate::SGE,
+    Predicate::SLT,
+    Predicate::SLE,
+];
+pub const FIRST_COMPARISON: i64 = 32;
 
 const WORD: Ty = Ty::int(32);
 
@@ -114,6 +132,13 @@ fn values(
             Ok(lanes::write(gpu, cx, value, lane, old))
         }
         (Meaning::Ballot, &[ty], &[condition]) if types == [Ty::BOOL] && ty == Ty::int(ty.size()) => {
+            Ok(lanes::ballot(gpu, cx, ty, condition))
+        }
+        (Meaning::Compare, &[ty], &[a, b, number])
+            if types[0] == types[1] && [ty, types[0]].iter().all(|&ty| ty == Ty::int(ty.size())) =>
+        {
+            let index = usize::try_from(cx.graph.constant(number)?.checked_sub(FIRST_COMPARISON)?).ok()?;
+            let condition = cx.compare(*COMPARISONS.get(index)?, a, b);
             Ok(lanes::ballot(gpu, cx, ty, condition))
         }
         (Meaning::Exchange(instruction), _, &[address, value]) if types == [WORD; 2] => {

@@ -182,3 +182,17 @@ define void @"combine.store.bitcast"(float %a, ptr %p) {
   store i32 %bitcast, ptr %p
   ret void
 }
+
+; -mattr=+sse2
+define i32 @"combine.urem.shifted"(i32 %a, i32 %n) {
+  %power = shl i32 4, %n
+  %r = urem i32 %a, %power
+  ret i32 %r
+}
+
+; -mattr=+sse2
+define i32 @"combine.udiv.shifted"(i32 %a, i32 %n) {
+  %power = shl i32 4, %n
+  %r = udiv i32 %a, %power
+  ret i32 %r
+}

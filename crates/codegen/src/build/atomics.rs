@@ -21,18 +21,19 @@ const SEQUENTIAL: i64 = 5;
 
 impl Builder<'_, '_> {
     pub(super) fn atomic(&mut self, written: &whyasm_ir::Atomic, result: TypeId) -> Built<Members> {
-        let &whyasm_ir::Atomic { action, ordering, volatile, .. } = written;
+        let &whyasm_ir::Atomic { action, ordering, volatile, is_coarse, .. } = written;
         let scope = Scope::named(written.scope.as_deref().unwrap_or(""));
         let operands = written.operands.iter().map(|&value| self.single(value)).collect::<Built<Operands>>()?;
         let Some((&address, values)) = operands.split_first() else {
             let access = Access { align: 1, volatile, space: 0 };
-            self.fence(Atomic { action, ordering, scope, access, bytes: 0, is_read: false })?;
+            self.fence(Atomic { action, ordering, scope, access, bytes: 0, is_read: false, is_coarse })?;
             return Ok(Members::new());
         };
         let declared = written.operands.get(1).map_or(result, |&value| self.type_of(value));
         let (ty, space) = (self.ty(declared)?, self.space_of(self.type_of(written.operands[0])));
         let access = Access { align: written.align.unwrap_or(ty.bytes().into()), volatile, space };
-        let atomic = Atomic { action, ordering, scope, access, bytes: ty.bytes(), is_read: self.is_result_read() };
+        let atomic =
+            Atomic { action, ordering, scope, access, bytes: ty.bytes(), is_read: self.is_result_read(), is_coarse };
         let seen = if action.is_on_floats() { self.stated_type(declared)? } else { Ty::int(ty.size()) };
         let held = if action.is_on_floats() { ty } else { seen };
         let values: Operands = values.iter().map(|&value| self.cx.cast(op::BITCAST, held, value)).collect();

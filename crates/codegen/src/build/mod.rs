@@ -161,6 +161,7 @@ impl Builder<'_, '_> {
         self.cx.source = Source::default();
         self.enter(block);
         if block == 0 {
+            self.cx.target.study(self.module, self.body);
             self.receive_arguments()?;
             self.protect_stack();
         }

@@ -40,12 +40,16 @@ pub struct Atomic {
     pub bytes: u32,
     /// Something reads the value that it finds there.
     pub is_read: bool,
+    /// The memory is promised not to be shared with the host across a bus.
+    pub is_coarse: bool,
 }
 
 impl Atomic {
     pub(crate) fn pack(self) -> i64 {
         let fields = [self.action as i64, self.ordering as i64, self.scope as i64, self.bytes.max(1).ilog2().into()];
-        let above = fields.into_iter().fold(i64::from(self.is_read), |word, field| word << 5 | field);
+        let above = fields
+            .into_iter()
+            .fold(i64::from(self.is_read) | i64::from(self.is_coarse) << 1, |word, field| word << 5 | field);
         above << Access::BITS | self.access.pack()
     }
 
@@ -57,7 +61,8 @@ impl Atomic {
             scope: Scope::NAMES[field(1)].1,
             access: Access::unpack(payload),
             bytes: 1 << field(0),
-            is_read: field(4) == 1,
+            is_read: field(4) & 1 == 1,
+            is_coarse: field(4) & 2 == 2,
         }
     }
 }

@@ -40,6 +40,14 @@ fn on_cpus() {
 }
 
 #[test]
+fn a_gpu_makes_more_changes_in_one_instruction_in_memory_of_its_own() {
+    let source = module(&["ptr addrspace(1)"]).replace(" acq_rel", " monotonic, !amdgpu.no.fine.grained.memory !{}");
+    agrees("--target gfx900", &source);
+    let has_maximum = |source| compile(&request("--target gfx900", source)).assembly.contains("global_atomic_smax");
+    assert!(has_maximum(&source) && !has_maximum(&module(&["ptr addrspace(1)"])));
+}
+
+#[test]
 fn on_gpus() {
     for (chip, spaces) in [("gfx900", [0, 3]), ("gfx1010", [1, 5]), ("gfx1100", [1, 3])] {
         let pointers = spaces.map(|space| format!("ptr addrspace({space})"));

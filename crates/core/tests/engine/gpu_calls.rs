@@ -1,7 +1,7 @@
 //! Calls between functions on AMDGPU, and the intrinsics that OpenCL and HIP use.
 
 use crate::support::{agrees, errors, request};
-use whyasm_core::compile;
+use whyasm_core::{Finding, check, compile};
 
 const CHIPS: [&str; 4] = [
     "--target gfx900",
@@ -15,6 +15,26 @@ fn calls_pass_inputs_and_arguments_and_keep_what_is_live() {
     for chip in CHIPS {
         ["", "-O0"].iter().for_each(|level| agrees(&format!("{chip} {level}"), include_str!("gpu_calls.ll")));
     }
+}
+
+#[test]
+fn a_kernel_and_its_callee_agree_on_where_local_variables_lie() {
+    let source = "@own = addrspace(3) global [4 x i32] poison
+    @shared = addrspace(3) global [4 x i32] poison
+    define i32 @second() {
+      %r = load i32, ptr addrspace(3) getelementptr (i32, ptr addrspace(3) @shared, i32 1)
+      ret i32 %r
+    }
+    define amdgpu_kernel void @f(ptr addrspace(1) %out, ptr addrspace(4) byref([2 x i32]) %pair) {
+      %both = load [2 x i32], ptr addrspace(4) %pair
+      store volatile [4 x i32] zeroinitializer, ptr addrspace(3) @own
+      store [2 x i32] %both, ptr addrspace(3) @shared
+      %r = call i32 @second()
+      store i32 %r, ptr addrspace(1) %out
+      ret void
+    }";
+    let verdict = check(&request(CHIPS[0], source), None).verdicts.remove(1);
+    assert_eq!(verdict.finding, Finding::Agrees, "{verdict}");
 }
 
 #[test]
@@ -48,6 +68,7 @@ fn intrinsics_agree_with_the_interpreter() {
         "%r = call i32 @llvm.amdgcn.writelane.i32(i32 7, i32 3, i32 %x)",
         "%l = call i32 @llvm.amdgcn.mbcnt.lo(i32 -1, i32 %x)\n%r = call i32 @llvm.amdgcn.mbcnt.hi(i32 -1, i32 %l)",
         "%c = icmp slt i32 %x, 0\n%b = call i64 @llvm.amdgcn.ballot.i64(i1 %c)\n%r = trunc i64 %b to i32",
+        "%b = call i64 @llvm.amdgcn.icmp.i64.i32(i32 %x, i32 3, i32 40)\n%r = trunc i64 %b to i32",
         "%r = call i32 @llvm.amdgcn.ds.bpermute(i32 0, i32 %x)",
         "%r = call i32 @llvm.amdgcn.sad.u8(i32 %x, i32 77777, i32 1)",
         "%p = call ptr addrspace(4) @llvm.amdgcn.dispatch.ptr()\n%q = getelementptr i8, ptr addrspace(4) %p, i64 4

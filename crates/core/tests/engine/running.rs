@@ -62,6 +62,33 @@ fn a_packet_reads_the_values_from_before_it() {
     tells("--target hexagon", SUBTRACT, "f: { r0 = sub(r0,r1); r1 = #0 }\njumpr r31", &mutations);
 }
 
+/// Both are shapes that LLVM 22 gives to such code.
+#[test]
+fn miscompiles_are_found() {
+    let funnel = "define i32 @f(i32 %high, i32 %low, i32 %by) {
+        %r = call i32 @llvm.fshr.i32(i32 %high, i32 %low, i32 %by)
+        ret i32 %r
+    }";
+    let code = "f: { r5:4 = combine(r0,r1); r2 = and(r2,#31) }\n{ r1:0 = lsr(r5:4,r2); jumpr r31 }";
+    tells("--target hexagon", funnel, code, &[("; r2 = and(r2,#31)", "", "differs")]);
+
+    let pairs = "define <4 x i32> @f(<8 x i16> %a, <8 x i16> %b) {
+        %x = sext <8 x i16> %a to <8 x i32>
+        %y = sext <8 x i16> %b to <8 x i32>
+        %products = mul <8 x i32> %x, %y
+        %even = shufflevector <8 x i32> %products, <8 x i32> poison, <4 x i32> <i32 2, i32 0, i32 4, i32 6>
+        %odd = shufflevector <8 x i32> %products, <8 x i32> poison, <4 x i32> <i32 3, i32 1, i32 5, i32 7>
+        %r = add <4 x i32> %even, %odd
+        ret <4 x i32> %r
+    }";
+    tells(
+        "--target sse2",
+        pairs,
+        "f: pmaddwd %xmm1, %xmm0\npshufd $225, %xmm0, %xmm0\nretq",
+        &[("$225", "$228", "differs")],
+    );
+}
+
 #[test]
 fn a_counterexample_is_small_and_can_be_run_again() {
     let wrong = X86.replace("subl", "addl");

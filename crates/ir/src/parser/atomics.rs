@@ -53,7 +53,10 @@ impl Parser<'_> {
             _ => ty,
         };
         let operands = operands.iter().map(|operand| operand.value).collect();
-        Ok((InstKind::Atomic(Box::new(Atomic { action, operands, ordering, scope, align, volatile })), result))
+        Ok((
+            InstKind::Atomic(Box::new(Atomic { action, operands, ordering, scope, align, volatile, is_coarse: false })),
+            result,
+        ))
     }
 
     fn require_atomic_type(&self, action: AtomicAction, ty: TypeId) -> Fallible<()> {

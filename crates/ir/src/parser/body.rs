@@ -69,9 +69,12 @@ impl Parser<'_> {
         if written.is_some() {
             self.expect(b'=')?;
         }
-        let (typed, flags) = self.instruction(result).map_err(|fault| fault.at(self.span_from(start)))?;
+        let (mut typed, flags) = self.instruction(result).map_err(|fault| fault.at(self.span_from(start)))?;
         let span = self.span_from(start);
         self.skip_trailing_attachments()?;
+        if let InstKind::Atomic(atomic) = &mut typed.0 {
+            atomic.is_coarse = self.span_from(span.end).text(self.text).contains("!amdgpu.no.fine.grained.memory");
+        }
         let name = match (&self.module.types[typed.1], written) {
             (Type::Void, None) => Name::None,
             (Type::Void, Some(name)) => {
