@@ -161,6 +161,7 @@ impl Target for Subtarget {
     }
 
     fn allocate(&self, cx: &mut Lowering, function: &mut mir::Function) -> Result<(), String> {
+        loops::set_up_after_calls(function);
         schedule::early::run(cx, function);
         (cx.stage, cx.source.origin) = (Stage::Allocate, None);
         let next = cx.decision_count();

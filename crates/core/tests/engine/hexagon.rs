@@ -1,6 +1,6 @@
-//! What the interpreter cannot judge on Hexagon: variadic arguments, and its own intrinsics.
+//! Hexagon's variadic arguments, its own intrinsics, and its loop registers.
 
-use crate::support::{errors, request};
+use crate::support::{agrees, errors, request};
 use whyasm_core::compile;
 use whyasm_hexagon::Emulator;
 use whyasm_hexagon::table::{Kind, Operand, Piece, find};
@@ -70,4 +70,24 @@ fn each_intrinsic_becomes_its_instruction() {
 fn a_constant_past_its_field_is_an_error() {
     let source = "define i32 @f(i32 %a) {\n%r = call i32 @llvm.hexagon.S2.asl.i.r(i32 %a, i32 32)\nret i32 %r\n}";
     assert!(errors(&compile(&request("--target hexagon", source))).contains("out of its range"));
+}
+
+#[test]
+fn a_hardware_loop_is_set_up_after_the_calls_that_give_its_first_values() {
+    let source = "define i32 @f(i32 %a, i32 %b) {
+    entry:
+      %first = udiv i32 %a, %b
+      br label %round
+    round:
+      %count = phi i32 [ 0, %entry ], [ %next, %round ]
+      %value = phi i32 [ %first, %entry ], [ %r, %round ]
+      %r = mul i32 %value, %a
+      %next = add i32 %count, 1
+      %goes_on = icmp ne i32 %next, 5
+      br i1 %goes_on, label %round, label %done
+    done:
+      ret i32 %r
+    }";
+    assert!(compile(&request("--target hexagon", source)).assembly.contains("endloop0"));
+    agrees("--target hexagon", source);
 }

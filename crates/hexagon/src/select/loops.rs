@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 use smallvec::smallvec;
 use std::cmp::Ordering;
 use whyasm_codegen::graph::{Block, Edge, Graph, Predicate, op};
+use whyasm_codegen::mir::Function;
 use whyasm_codegen::rewrite::Lowering;
 use whyasm_rules::{NodeId, RuleValue, Ty, pass_rules};
 
@@ -215,4 +216,15 @@ fn convert(cx: &mut Lowering, found: &Loop, counter: &Counter, number: i64) -> N
     latch.exit = end;
     latch.successors.sort_by_key(|edge| edge.block != found.header);
     end
+}
+
+/// A call of the runtime has no effect, so it may be scheduled after a loop is set up, whose registers it destroys.
+pub fn set_up_after_calls(function: &mut Function) {
+    for insts in function.blocks.iter_mut().map(|block| &mut block.insts) {
+        let last = |kind| insts.iter().rposition(|inst| Pseudo::of_inst(inst) == Some(kind));
+        if let Some((set_up, call)) = last(Pseudo::Loop).zip(last(Pseudo::Call)).filter(|(set_up, call)| set_up < call)
+        {
+            insts[set_up..=call].rotate_left(1);
+        }
+    }
 }

@@ -5,7 +5,7 @@ use super::locals::{Local, Locals};
 use crate::fault::{Fallible, Fault};
 use crate::lexer::{Token, TokenKind};
 use crate::verify::{self, typing};
-use crate::{Block, BlockId, Body, ConstId, Inst, InstId, Name, Signature, Type, TypeId, Value};
+use crate::{Block, BlockId, Body, ConstId, Inst, InstId, InstKind, Name, Signature, Type, TypeId, Value};
 
 impl Parser<'_> {
     /// Reads and verifies everything from `{` to `}`.
