@@ -7,7 +7,7 @@ export default [
   { rules: { eqeqeq: "error", "no-shadow": "error", "no-var": "error", "prefer-const": "error" } },
   { files: ["web/js/**"], languageOptions: { globals: globals.browser } },
   { files: ["web/worker/**"], languageOptions: { globals: globals.worker, sourceType: "script" } },
-  { files: ["web/bundle.js"], languageOptions: { globals: globals.node } },
+  { files: ["web/*.js"], languageOptions: { globals: globals.node } },
   // The tests run in Node, and hand functions to the browser.
-  { files: ["web/tests/**"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
+  { files: ["web/bench/**", "web/tests/**"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
 ];

@@ -1,11 +1,11 @@
-// Trunk's build hook: bundles the editors, with CodeMirror, and the style sheets.
+// Trunk's build hook: bundles the scripts, with CodeMirror, and the style sheets.
 import { build } from "esbuild";
 
 await build({
-  entryPoints: { editors: "web/js/editors.js", page: "web/styles/page.css" },
+  entryPoints: { scripts: "web/js/scripts.js", page: "web/styles/page.css" },
   outdir: process.env.TRUNK_STAGING_DIR,
   bundle: true,
   minify: true,
   format: "esm",
-  target: ["chrome111", "firefox115", "safari16.4"],
+  target: ["chrome114", "firefox125", "safari17"],
 });

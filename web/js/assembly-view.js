@@ -1,13 +1,16 @@
 // The read-only view of the assembly, in which lines are chosen. CodeMirror draws only the lines in sight.
 import { standardKeymap } from "@codemirror/commands";
 import { EditorState } from "@codemirror/state";
-import { Decoration, EditorView, keymap } from "@codemirror/view";
+import { Decoration, EditorView, hoverTooltip, keymap } from "@codemirror/view";
 
-import { basics, reveal, setting } from "./common.js";
+import { basics, lineMovedTo, pointing, reveal, setting } from "./common.js";
 import { assembly } from "./languages.js";
 
-/** For each row: the rule that made it, "" if it can be chosen but has no such rule, or else null. */
-const labels = setting(/** @type {(string | null)[]} */ ([]));
+/**
+ * Gives the label, the tooltip and the class of a row that can be chosen. Any of them may be empty.
+ * @typedef {(row: number) => [string, string, string] | undefined} Describe
+ */
+
 const chosenRow = setting(/** @type {number | undefined} */ (undefined));
 
 /** The parts of a line that set the width of its columns, by the class that they get. */
@@ -17,18 +20,19 @@ const COLUMNS = { mnemonic: /^\t(\S+)\t/d, padding: /^[^"]*?( +)(?:#+|;|\/\/) /d
  * Gives the rows in sight their labels, and marks their columns so that the style sheet can set them closer than
  * the text does. What is copied is the text as it is.
  * @param {EditorView} view
+ * @param {Describe} describe
  */
-function decorate({ state, viewport }) {
+function decorate({ state, viewport }, describe) {
   const decorations = [];
   const last = state.doc.lineAt(viewport.to).number;
   for (let number = state.doc.lineAt(viewport.from).number; number <= last; number++) {
     const line = state.doc.line(number);
-    const label = state.field(labels.field)[number - 1] ?? null;
-    if (label !== null) {
-      const chosen = state.field(chosenRow.field) === number - 1;
+    const [label, , kind] = describe(number - 1) ?? [];
+    if (label !== undefined) {
+      const chosen = state.field(chosenRow.field) === number - 1 ? "chosen" : "";
       /** @type {Record<string, string>} */
       const attributes = label ? { "data-rule": label } : {};
-      decorations.push(Decoration.line({ class: chosen ? "row chosen" : "row", attributes }).range(line.from));
+      decorations.push(Decoration.line({ class: `row ${kind} ${chosen}`, attributes }).range(line.from));
     }
     for (const [column, pattern] of Object.entries(COLUMNS)) {
       const part = pattern.exec(line.text)?.indices?.[1];
@@ -41,19 +45,36 @@ function decorate({ state, viewport }) {
 /**
  * A command that moves the cursor to the nearest row, up or down, that can be chosen.
  * @param {1 | -1} direction
+ * @param {Describe} describe
  * @returns {import("@codemirror/view").Command}
  */
-function step(direction) {
+function step(direction, describe) {
   return (view) => {
-    const rows = view.state.field(labels.field);
+    const isRow = (/** @type {number} */ row) => row >= 0 && row < view.state.doc.lines;
     let row = (view.state.field(chosenRow.field) ?? -1) + direction;
-    while (rows[row] === null) row += direction;
-    if (row in rows) {
+    while (isRow(row) && !describe(row)) row += direction;
+    if (isRow(row)) {
       const anchor = view.state.doc.line(row + 1).from;
       view.dispatch({ selection: { anchor }, scrollIntoView: true, userEvent: "select" });
     }
     return true;
   };
+}
+
+/**
+ * Says what an instruction does, over its mnemonic, or over all of one that is written as an assignment.
+ * @param {Describe} describe
+ */
+function tooltips(describe) {
+  return hoverTooltip(({ state }, position) => {
+    const line = state.doc.lineAt(position);
+    const words = describe(line.number - 1)?.[1];
+    const [start, end] = /^[\s{]*([^;]*? = .*?(?=\s+\/\/|$)|\S+)/d.exec(line.text)?.indices?.[1] ?? [0, 0];
+    if (!words || position < line.from + start || position > line.from + end) return null;
+    const dom = Object.assign(document.createElement("div"), { className: "meaning", role: "tooltip" });
+    dom.textContent = words.replaceAll("`", "");
+    return { pos: line.from + start, end: line.from + end, above: true, create: () => ({ dom }) };
+  }, { hideOnChange: true });
 }
 
 /**
@@ -76,9 +97,11 @@ export class AssemblyView {
 
   /**
    * @param {Element} parent
+   * @param {Describe} describe
    * @param {(row: number) => void} onChoose
+   * @param {(row: number | undefined) => void} onPoint
    */
-  constructor(parent, onChoose) {
+  constructor(parent, describe, onChoose, onPoint) {
     const extensions = [
       basics("Assembly: the up and down arrows choose an instruction"),
       assembly,
@@ -86,36 +109,34 @@ export class AssemblyView {
       EditorState.tabSize.of(2),
       // A tap chooses a line, and should not raise the on-screen keyboard.
       EditorView.contentAttributes.of({ inputmode: "none" }),
-      keymap.of([{ key: "ArrowDown", run: step(1) }, { key: "ArrowUp", run: step(-1) }, ...standardKeymap]),
-      labels.field,
+      keymap.of([{ key: "ArrowDown", run: step(1, describe) }, { key: "ArrowUp", run: step(-1, describe) }]),
+      keymap.of(standardKeymap),
+      tooltips(describe),
+      pointing(onPoint),
       chosenRow.field,
-      EditorView.outerDecorations.of(decorate),
-      EditorView.updateListener.of(({ state, transactions }) => {
-        const cursor = state.selection.main;
-        const row = state.doc.lineAt(cursor.head).number - 1;
-        const moved = cursor.empty && transactions.some((transaction) => transaction.isUserEvent("select"));
-        if (moved && row !== state.field(chosenRow.field)) onChoose(row);
+      EditorView.outerDecorations.of((view) => decorate(view, describe)),
+      EditorView.updateListener.of((update) => {
+        const row = lineMovedTo(update);
+        if (row !== undefined && row !== update.state.field(chosenRow.field)) onChoose(row);
       }),
     ];
     this.#view = new EditorView({ parent, extensions });
   }
 
-  /**
-   * @param {string} text
-   * @param {string} json the rows' labels
-   */
-  show(text, json) {
-    const changes = difference(this.#view.state.doc.toString(), text);
-    this.#view.dispatch({ changes, effects: labels.set.of(JSON.parse(json)) });
+  /** @param {string} text */
+  show(text) {
+    this.#view.dispatch({ changes: difference(this.#view.state.doc.toString(), text) });
   }
 
-  /** @param {number | undefined} row */
+  /**
+   * Also asks again how the rows in sight look.
+   * @param {number | undefined} row
+   */
   choose(row) {
     const { state } = this.#view;
-    if (row === state.field(chosenRow.field)) return;
     // The cursor goes along: a click on the place where it already is would not count as a move.
     const line = state.doc.line((row ?? 0) + 1);
-    const isThere = state.doc.lineAt(state.selection.main.head).number === line.number;
+    const isThere = row === state.field(chosenRow.field) || state.doc.lineAt(state.selection.main.head).number === line.number;
     this.#view.dispatch({ effects: chosenRow.set.of(row), selection: isThere ? undefined : { anchor: line.from } });
   }
 

@@ -4,6 +4,18 @@ import { searchKeymap } from "@codemirror/search";
 import { StateEffect, StateField } from "@codemirror/state";
 import { EditorView, highlightSpecialChars, keymap } from "@codemirror/view";
 import { classHighlighter } from "@lezer/highlight";
+import { StyleModule } from "style-mod";
+
+// CodeMirror adds a <style> element to a document, which the Content-Security-Policy forbids. To anything that looks
+// like a shadow root it adds a constructed sheet instead.
+const mount = StyleModule.mount;
+const sheets = Object.defineProperty({ ownerDocument: document }, "adoptedStyleSheets", {
+  get: () => document.adoptedStyleSheets,
+  set(list) {
+    document.adoptedStyleSheets = list;
+  },
+});
+StyleModule.mount = (_, modules) => mount(/** @type {ShadowRoot} */ (sheets), modules);
 
 /**
  * CodeMirror would scroll the window too, which on a narrow screen takes away the pane that is being read.
@@ -42,6 +54,36 @@ export function basics(label) {
  */
 export function reveal(view, position) {
   view.dispatch({ effects: EditorView.scrollIntoView(position, { y: "center" }) });
+}
+
+/**
+ * Reports the line under the pointer, counted from 0, whenever that changes.
+ * @param {(line: number | undefined) => void} onPoint
+ */
+export function pointing(onPoint) {
+  /** @type {number | undefined} */
+  let last;
+  /** @param {number | undefined} line */
+  const report = (line) => {
+    if (line !== last) onPoint((last = line));
+  };
+  return EditorView.domEventObservers({
+    mousemove({ target }, view) {
+      const line = target instanceof Element && target.closest(".cm-line");
+      report(line ? view.state.doc.lineAt(view.posAtDOM(line)).number - 1 : undefined);
+    },
+    mouseleave: () => report(undefined),
+  });
+}
+
+/**
+ * The line, from 0, to which the reader has just moved the cursor.
+ * @param {import("@codemirror/view").ViewUpdate} update
+ */
+export function lineMovedTo({ state, transactions }) {
+  const cursor = state.selection.main;
+  const moved = cursor.empty && transactions.some((transaction) => transaction.isUserEvent("select"));
+  return moved ? state.doc.lineAt(cursor.head).number - 1 : undefined;
 }
 
 /**

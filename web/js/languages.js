@@ -1,4 +1,4 @@
-// Colours for IR and assembly, from the shapes of their words alone: no opcode or register is listed.
+// Colours for IR, assembly and rules, from the shapes of their words alone: no opcode or register is listed.
 import { StreamLanguage } from "@codemirror/language";
 
 /** What the next word is to the line, for a word that has no sigil. @typedef {{ expectsOperation: boolean }} Line */
@@ -33,11 +33,22 @@ const ASSEMBLY_SHAPES = [
   NUMBER,
 ];
 
+/** @type {Shape[]} */
+const RULE_SHAPES = [
+  [/^\/\/.*/, "comment"],
+  [/^"[^"]*"?/, "string"],
+  [/^(?:group|rule|required|off|for|in|match|where|when|else|let|gives|and|or|not)\b(?![-.])/, "keyword"],
+  [/^:[\w|*]+/, "typeName"],
+  NUMBER,
+  [/^[#$]?[A-Za-z_][-\w.]*/, "variableName"],
+];
+
 /**
  * @param {Shape[]} shapes
  * @param {string} otherWords the tag of a word that is not the line's operation
+ * @param {string} comment what starts one
  */
-function language(shapes, otherWords) {
+function language(shapes, otherWords, comment = ";") {
   return StreamLanguage.define({
     /** @returns {Line} */
     startState: () => ({ expectsOperation: true }),
@@ -54,9 +65,10 @@ function language(shapes, otherWords) {
       line.expectsOperation = false;
       return tag;
     },
-    languageData: { commentTokens: { line: ";" } },
+    languageData: { commentTokens: { line: comment } },
   });
 }
 
 export const ir = language(IR_SHAPES, "meta");
 export const assembly = language(ASSEMBLY_SHAPES, "labelName");
+export const rules = language(RULE_SHAPES, "variableName", "//");

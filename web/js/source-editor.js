@@ -1,16 +1,17 @@
-// The editor for IR.
+// The editors for IR and for rules.
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { bracketMatching } from "@codemirror/language";
 import { lintKeymap, setDiagnostics } from "@codemirror/lint";
 import { EditorState } from "@codemirror/state";
 import { Decoration, EditorView, MatchDecorator, ViewPlugin, keymap, lineNumbers, placeholder } from "@codemirror/view";
 
-import { basics, reveal, setting } from "./common.js";
-import { ir } from "./languages.js";
+import { basics, lineMovedTo, pointing, reveal, setting } from "./common.js";
+import { ir, rules } from "./languages.js";
 
 /** @typedef {{ from: number, to: number }} Range */
 
 const ORIGIN = Decoration.mark({ class: "origin" });
+const LIT = Decoration.mark({ class: "lit" });
 const origins = setting(Decoration.none, (marks, changes) => marks.map(changes));
 
 /** LLVM pads a block's `; preds` comment out to column 50. Drawn narrower, the padding lets the line fit. */
@@ -25,32 +26,55 @@ const narrowPadding = ViewPlugin.define(
   { decorations: (plugin) => plugin.marks },
 );
 
+const KINDS = {
+  ir: [basics("LLVM IR"), ir, narrowPadding, placeholder("Paste LLVM IR, such as the output of clang -O2 -S -emit-llvm")],
+  rules: [basics("Your rules"), rules, placeholder("Write a rule here, or choose Edit this rule on a built-in one")],
+};
+
 export class SourceEditor {
   #view;
   #extensions;
+  #marked = "";
 
   /**
    * @param {Element} parent
+   * @param {keyof typeof KINDS} kind
    * @param {(text: string) => void} onEdit
    */
-  constructor(parent, onEdit) {
+  constructor(parent, kind, onEdit) {
     this.#extensions = [
-      basics("LLVM IR"),
-      ir,
-      narrowPadding,
+      KINDS[kind],
       lineNumbers(),
       history(),
       bracketMatching(),
-      placeholder("Paste LLVM IR, such as the output of clang -O2 -S -emit-llvm"),
       // Tab is left to move the focus.
       keymap.of([...defaultKeymap, ...historyKeymap, ...lintKeymap]),
       origins.field,
       EditorView.outerDecorations.from(origins.field),
       EditorView.updateListener.of((update) => {
-        if (update.docChanged) onEdit(update.state.doc.toString());
+        if (!update.docChanged) return;
+        this.#marked = "";
+        onEdit(update.state.doc.toString());
       }),
     ];
     this.#view = new EditorView({ parent, extensions: this.#extensions });
+  }
+
+  /**
+   * Takes effect with the next text that is opened. Lines count from 0.
+   * @param {(line: number) => void} onChoose
+   * @param {(line: number | undefined) => void} onPoint
+   */
+  watch(onChoose, onPoint) {
+    const choosing = EditorView.updateListener.of((update) => {
+      const line = lineMovedTo(update);
+      if (line !== undefined) onChoose(line);
+    });
+    this.#extensions.push(choosing, pointing(onPoint));
+  }
+
+  destroy() {
+    this.#view.destroy();
   }
 
   /**
@@ -60,24 +84,34 @@ export class SourceEditor {
   open(doc) {
     this.#view.setState(EditorState.create({ doc, extensions: this.#extensions }));
     this.#view.scrollDOM.scrollTop = 0;
+    this.#marked = "";
   }
 
-  /** @param {string} json a list of CodeMirror's diagnostics */
+  /** @param {string} json a list of CodeMirror's diagnostics, each with its `range` apart */
   underline(json) {
-    this.#view.dispatch(setDiagnostics(this.#view.state, JSON.parse(json)));
+    /** @type {{ range: Range, severity: "error" | "info", message: string }[]} */
+    const found = JSON.parse(json);
+    this.#view.dispatch(setDiagnostics(this.#view.state, found.map(({ range, ...rest }) => ({ ...range, ...rest }))));
   }
 
-  /** @param {string} json a list of the ranges that the chosen instruction comes from */
-  mark(json) {
-    /** @type {Range[]} */
-    const ranges = JSON.parse(json);
-    const marks = ranges.filter(({ from, to }) => from < to).map(({ from, to }) => ORIGIN.range(from, to));
-    this.#view.dispatch({ effects: origins.set.of(Decoration.set(marks, true)) });
+  /**
+   * Takes two lists of ranges, as JSON.
+   * @param {string} chosen what the chosen instruction comes from
+   * @param {string} lit what the thing under the pointer does
+   */
+  mark(chosen, lit) {
+    if (this.#marked === chosen + lit) return;
+    this.#marked = chosen + lit;
+    /** @type {(json: string, mark: Decoration) => import("@codemirror/state").Range<Decoration>[]} */
+    const marks = (json, mark) =>
+      /** @type {Range[]} */ (JSON.parse(json)).filter(({ from, to }) => from < to).map(({ from, to }) => mark.range(from, to));
+    this.#view.dispatch({ effects: origins.set.of(Decoration.set([...marks(chosen, ORIGIN), ...marks(lit, LIT)], true)) });
   }
 
   revealMarks() {
-    const first = this.#view.state.field(origins.field).iter();
-    if (first.value) reveal(this.#view, first.from);
+    const marks = this.#view.state.field(origins.field).iter();
+    while (marks.value && marks.value !== ORIGIN) marks.next();
+    if (marks.value) reveal(this.#view, marks.from);
   }
 
   /**

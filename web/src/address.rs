@@ -5,19 +5,45 @@ use wasm_bindgen::JsValue;
 use wasm_bindgen_futures::JsFuture;
 use whyasm_core::{Permalink, PermalinkError};
 
+const EMBED: &str = "?embed";
+
 pub fn read() -> Result<Permalink, PermalinkError> {
     Permalink::decode(&window().location().hash().unwrap_or_default())
 }
 
-/// Puts the fragment into the address, without a step in the history, and gives the whole address.
-pub fn write(fragment: &str) -> String {
+/// Whether the page is shown within another.
+pub fn is_embedded() -> bool {
+    window().location().search().is_ok_and(|query| query.split(['?', '&', '=']).any(|word| word == &EMBED[1..]))
+}
+
+/// The whole page's address, with this fragment.
+pub fn link(fragment: &str) -> String {
     let current = window().location().href().unwrap_or_default();
-    let address = format!("{}{fragment}", current.split('#').next().unwrap_or_default());
-    if address != current {
-        // A browser may refuse, as it does in a sandboxed frame. The link is good all the same.
-        history().replace_state_with_url(&JsValue::NULL, "", Some(&address)).ok();
+    format!("{}{fragment}", current.split(['?', '#']).next().unwrap_or_default())
+}
+
+/// The markup that shows a link within another page.
+pub fn frame(fragment: &str) -> String {
+    let address = link(&format!("{EMBED}{fragment}")).replace('&', "&amp;").replace('"', "&quot;");
+    format!(r#"<iframe title="whyasm" width="100%" height="520" src="{address}"></iframe>"#)
+}
+
+/// Puts the fragment into the address, without a step in the history.
+pub fn write(fragment: &str) {
+    let address = link(&format!("{}{fragment}", window().location().search().unwrap_or_default()));
+    // A browser may refuse, as it does in a sandboxed frame. Links are good all the same.
+    history().replace_state_with_url(&history().state().unwrap_or_default(), "", Some(&address)).ok();
+}
+
+/// What the page noted about this address. One that came from elsewhere has no note.
+pub fn note() -> Option<String> {
+    history().state().ok()?.as_string()
+}
+
+pub fn set_note(text: Option<&str>) {
+    if note().as_deref() != text {
+        history().replace_state(&text.map_or(JsValue::NULL, JsValue::from), "").ok();
     }
-    address
 }
 
 /// Says whether it worked: a page served over plain HTTP has no clipboard.

@@ -2,12 +2,28 @@
 
 use std::rc::Rc;
 
-use whyasm_core::{Decision, Report, Request, RuleInfo, Span};
+use wasm_bindgen::JsValue;
+use whyasm_core::{Decision, Picture, Report, Request, RuleInfo, Span};
 
-#[derive(Debug, PartialEq, Eq)]
+use crate::places::Places;
+use crate::protocol::{Outline, PAGE};
+use crate::shelf::Shelf;
+
 pub struct Answer {
     pub request: Rc<Request>,
+    /// Its decisions and pictures are on the shelves.
     pub report: Report,
+    pub deciding_rules: Vec<u32>,
+    pub decisions: Shelf<Decision>,
+    pub pictures: Shelf<Picture>,
+    pub places: Places,
+}
+
+/// Views ask only whether they still have the same one.
+impl PartialEq for Answer {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
 }
 
 /// A line of assembly that has decisions behind it, as an index into the report's list.
@@ -18,12 +34,30 @@ pub enum Subject {
 }
 
 impl Answer {
+    pub fn new(request: Rc<Request>, Outline { report, deciding_rules }: Outline, mut pages: Vec<JsValue>) -> Self {
+        let pictures = Shelf::unread(pages.split_off(deciding_rules.len().div_ceil(PAGE)));
+        let places = Places::new(&request.source);
+        Self { request, report, deciding_rules, decisions: Shelf::unread(pages), pictures, places }
+    }
+
     pub fn decision(&self, index: u32) -> &Decision {
-        &self.report.decisions[index as usize]
+        self.decisions.get(index)
     }
 
     pub fn rule_of(&self, decision: u32) -> &RuleInfo {
-        &self.report.rules[self.decision(decision).rule as usize]
+        &self.report.rules[self.deciding_rules[decision as usize] as usize]
+    }
+
+    /// The instructions that come of the IR in a span, or of some of it.
+    pub fn made_of(&self, span: Span) -> impl Iterator<Item = Subject> {
+        let is_touched = move |subject: &Subject| self.origins(*subject).iter().any(|&origin| overlap(origin, span));
+        (0..self.report.instructions.len()).map(Subject::Instruction).filter(is_touched)
+    }
+
+    /// The lines that a decision is behind.
+    pub fn shaped_by(&self, decision: u32) -> impl Iterator<Item = Subject> {
+        let subjects = (0..self.report.functions.len()).flat_map(|function| self.subjects_of(function));
+        subjects.filter(move |&subject| self.decisions(subject).contains(&decision))
     }
 
     pub fn line(&self, subject: Subject) -> u32 {
@@ -70,4 +104,8 @@ impl Answer {
         let body = first_of(function)..first_of(function + 1);
         std::iter::once(Subject::Function(function)).chain(body.map(Subject::Instruction))
     }
+}
+
+pub fn overlap(a: Span, b: Span) -> bool {
+    a.start < b.end && b.start < a.end
 }

@@ -2,17 +2,20 @@
 
 use std::rc::Rc;
 
-use whyasm_core::{Example, Permalink, Request, RuleInfo};
+use whyasm_core::{Permalink, Request, RuleInfo};
 
-use crate::drafts;
+use crate::{address, drafts};
+
+/// The note on an address that shows something built in.
+const BUILT_IN: &str = "built-in";
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Origin {
     /// Nothing is open yet: the examples come with the engine.
     #[default]
     Nowhere,
-    /// An index into the catalogue's examples.
-    Example(usize),
+    /// An example, a rule's example or a lesson.
+    BuiltIn,
     Link(Rc<Permalink>),
     /// A draft's key.
     Draft(String),
@@ -23,7 +26,11 @@ pub enum Origin {
 #[derive(Debug)]
 pub enum Change {
     Text(String),
-    Target(String),
+    /// The reader's own rules.
+    Rules(String),
+    DiscardRules,
+    /// Without a preset, the text chooses.
+    Target(Option<String>),
     Switch {
         rule: String,
         on: bool,
@@ -31,8 +38,17 @@ pub enum Change {
     },
     /// Puts the rule back as it is by default.
     Restore(String),
+    Feature(String, bool),
+    RestoreFeatures,
+    OptLevel(Option<u8>),
     /// Drops what only the command line can set, and a link has brought along.
     DropFlags,
+}
+
+impl Change {
+    pub fn is_typed(&self) -> bool {
+        matches!(self, Self::Text(_) | Self::Rules(_))
+    }
 }
 
 #[derive(Debug, Default)]
@@ -42,25 +58,48 @@ pub struct Document {
 }
 
 impl Document {
-    pub fn example(index: usize, example: &Example) -> Self {
-        let request = Request { source: example.source.clone(), target: Some(example.target.clone()), ..plain() };
-        Self { request: Rc::new(request), origin: Origin::Example(index) }
+    pub fn new(request: Request, origin: Origin) -> Self {
+        Self { request: Rc::new(Request { explain: true, question: None, ..request }), origin }
     }
 
-    pub fn link(link: Permalink) -> Self {
-        let request = Request { explain: true, ..link.request.clone() };
-        Self { request: Rc::new(request), origin: Origin::Link(Rc::new(link)) }
+    /// The page's own address leads back to the draft that it showed, which may be newer than the address.
+    pub fn at_address(link: Permalink) -> Self {
+        match address::note() {
+            Some(note) if note == BUILT_IN => Some(Self::new(link.request.clone(), Origin::BuiltIn)),
+            note => note.filter(|note| drafts::is_key(note)).and_then(Self::draft),
+        }
+        .unwrap_or_else(|| Self::new(link.request.clone(), Origin::Link(Rc::new(link))))
+    }
+
+    /// What [`Document::at_address`] needs to know.
+    pub fn note(&self) -> Option<&str> {
+        match &self.origin {
+            Origin::BuiltIn => Some(BUILT_IN),
+            Origin::Draft(key) => Some(key),
+            _ => None,
+        }
     }
 
     pub fn draft(key: String) -> Option<Self> {
-        Some(Self { request: Rc::new(drafts::load(&key)?), origin: Origin::Draft(key) })
+        Some(Self::new(drafts::load(&key)?, Origin::Draft(key)))
     }
 
-    /// Makes the change, and keeps the result as a draft unless the text is still an example's.
+    /// A new draft with this text, and the same target.
+    pub fn with_text(&self, source: String) -> Self {
+        let mut document =
+            Self::new(Request { target: self.request.target.clone(), ..Request::default() }, Origin::Nowhere);
+        document.change(Change::Text(source));
+        document
+    }
+
+    /// Makes the change, and keeps the result as a draft unless nothing in it is the reader's own.
     pub fn change(&mut self, change: Change) {
-        let stays_example = matches!(self.origin, Origin::Example(_)) && !matches!(change, Change::Text(_));
+        let is_borrowed = self.origin == Origin::BuiltIn && !change.is_typed();
         let changed = Request { explain: true, ..changed(Request::clone(&self.request), change) };
-        if !stays_example {
+        // A page that shows exercises should not crowd out the reader's drafts.
+        if is_borrowed || address::is_embedded() {
+            self.origin = Origin::BuiltIn;
+        } else {
             let key = if let Origin::Draft(key) = &self.origin { Some(key.as_str()) } else { None };
             self.origin = drafts::save(key, &self.request, &changed).map_or(Origin::Unsaved, Origin::Draft);
         }
@@ -69,17 +108,20 @@ impl Document {
 }
 
 pub fn is_on(rule: &RuleInfo, request: &Request) -> bool {
-    !request.disabled_rules.contains(&rule.id) && (rule.on_by_default || request.enabled_rules.contains(&rule.id))
+    let is_wanted = is_on_by_default(rule, request) || request.enabled_rules.contains(&rule.id);
+    is_wanted && !request.disabled_rules.contains(&rule.id)
 }
 
-fn plain() -> Request {
-    Request { explain: true, ..Request::default() }
+pub fn is_on_by_default(rule: &RuleInfo, request: &Request) -> bool {
+    rule.on_by_default && request.opt_level != Some(0)
 }
 
 fn changed(mut request: Request, change: Change) -> Request {
     match change {
         Change::Text(source) => request.source = source,
-        Change::Target(preset) => request.target = Some(preset),
+        Change::Rules(rules) => request.rules = Some(rules).filter(|rules| !rules.is_empty()),
+        Change::DiscardRules => request.rules = None,
+        Change::Target(target) => request = Request { target, ..request.on_target("") },
         Change::Switch { rule, on, on_by_default } => {
             request = changed(request, Change::Restore(rule.clone()));
             if on != on_by_default {
@@ -90,9 +132,12 @@ fn changed(mut request: Request, change: Change) -> Request {
             request.disabled_rules.retain(|id| *id != rule);
             request.enabled_rules.retain(|id| *id != rule);
         }
+        Change::Feature(name, on) => request = request.with_feature(&name, on),
+        Change::RestoreFeatures => request.features = None,
+        Change::OptLevel(level) => request.opt_level = level,
         Change::DropFlags => {
-            let Request { source, target, disabled_rules, enabled_rules, .. } = request;
-            request = Request { source, target, disabled_rules, enabled_rules, ..plain() };
+            (request.triple, request.arch, request.cpu, request.run_pass) = Default::default();
+            (request.language, request.verify) = Default::default();
         }
     }
     request
@@ -107,9 +152,9 @@ mod tests {
         let switch = |request, rule: &str, on, on_by_default| {
             changed(request, Change::Switch { rule: rule.to_owned(), on, on_by_default })
         };
-        let flipped = switch(switch(plain(), "usual", false, true), "rare", true, false);
+        let flipped = switch(switch(Request::default(), "usual", false, true), "rare", true, false);
         assert_eq!(flipped.disabled_rules, ["usual"]);
         assert_eq!(flipped.enabled_rules, ["rare"]);
-        assert_eq!(switch(switch(flipped, "usual", true, true), "rare", false, false), plain());
+        assert_eq!(switch(switch(flipped, "usual", true, true), "rare", false, false), Request::default());
     }
 }

@@ -8,6 +8,7 @@ use web_sys::Storage;
 use whyasm_core::Request;
 
 const INDEX_KEY: &str = "whyasm.drafts";
+const KEY_PREFIX: &str = "whyasm.draft.";
 const MAX_DRAFTS: usize = 20;
 const MAX_TITLE_CHARS: usize = 32;
 
@@ -27,6 +28,10 @@ pub fn load(key: &str) -> Option<Request> {
     read(key)
 }
 
+pub fn is_key(text: &str) -> bool {
+    text.starts_with(KEY_PREFIX)
+}
+
 /// Stores `after` over the draft that held `before`, and gives its key; nothing if storage is full or forbidden.
 pub fn save(key: Option<&str>, before: &Request, after: &Request) -> Option<String> {
     // If another tab has written to the draft meanwhile, both versions are kept.
@@ -43,7 +48,7 @@ pub fn save(key: Option<&str>, before: &Request, after: &Request) -> Option<Stri
 }
 
 fn fresh_key() -> String {
-    format!("whyasm.draft.{:x}", js_sys::Math::random().to_bits())
+    format!("{KEY_PREFIX}{:x}", js_sys::Math::random().to_bits())
 }
 
 /// The first function's name, or else the first line.

@@ -1,19 +1,16 @@
-//! Keeps a worker at work on the newest request, and replaces it when it dies or hangs.
-
-use std::rc::Rc;
+//! Keeps a worker at work on the newest job, and replaces it when it dies or hangs.
 
 use gloo::events::{EventListener, EventListenerOptions};
 use gloo::timers::callback::Timeout;
-use wasm_bindgen::JsCast;
+use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{ErrorEvent, MessageEvent, Worker};
-use whyasm_core::{Report, Request};
 use yew::Callback;
 
-use crate::protocol::{Catalogue, FromWorker};
+use crate::protocol::{Catalogue, FromWorker, Job, Reply};
 
 const SCRIPT: &str = "./start-worker.js";
 pub const TIME_LIMIT_SECONDS: u32 = 10;
-/// A job that has run this long is given up as soon as there is a newer request.
+/// A job that has run this long is given up as soon as there is a newer one.
 const PATIENCE_SECONDS: u32 = 1;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -27,8 +24,9 @@ pub enum Failure {
 /// What the page should show.
 pub enum News {
     Ready(Catalogue),
-    Answered(Rc<Request>, Report),
-    Failed(Failure),
+    /// With the pages of a report.
+    Answered(Job, Reply, Vec<JsValue>),
+    Failed(Option<Job>, Failure),
 }
 
 /// Something that happened to a worker. The owner of the [`Engine`] hands it to [`Engine::handle`].
@@ -39,7 +37,7 @@ pub struct Signal {
 }
 
 enum Event {
-    Message(FromWorker),
+    Message(FromWorker, Vec<JsValue>),
     Error(String),
     Slow,
     Overdue,
@@ -49,7 +47,7 @@ enum Activity {
     Absent,
     Starting,
     Idle,
-    Working { request: Rc<Request>, slow: bool, _timers: [Timeout; 2] },
+    Working { job: Job, slow: bool, _timers: [Timeout; 2] },
 }
 
 pub struct Engine {
@@ -57,23 +55,24 @@ pub struct Engine {
     generation: u32,
     worker: Option<(Worker, [EventListener; 2])>,
     activity: Activity,
-    /// Typing outruns the engine, so only the newest request waits.
-    waiting: Option<Rc<Request>>,
+    /// Typing outruns the engine, so only the newest job waits.
+    waiting: Option<Job>,
 }
 
 impl Engine {
+    /// It has no worker until its first job, or until [`Engine::restart`].
     pub fn new(signals: Callback<Signal>) -> Self {
-        let mut engine = Self { signals, generation: 0, worker: None, activity: Activity::Absent, waiting: None };
-        engine.restart();
-        engine
+        Self { signals, generation: 0, worker: None, activity: Activity::Absent, waiting: None }
     }
 
     pub fn is_busy(&self) -> bool {
         matches!(self.activity, Activity::Starting | Activity::Working { .. })
     }
 
-    pub fn submit(&mut self, request: Rc<Request>) {
-        self.waiting = Some(request);
+    /// Replaces the job that waits, unless this one is under way.
+    pub fn want(&mut self, wanted: Option<Job>) {
+        self.waiting =
+            wanted.filter(|wanted| !matches!(&self.activity, Activity::Working { job, .. } if job == wanted));
         self.advance();
     }
 
@@ -82,15 +81,17 @@ impl Engine {
             return None;
         }
         let news = match signal.event {
-            Event::Message(FromWorker::Ready(catalogue)) => {
+            Event::Message(FromWorker::Ready(catalogue), _) => {
                 self.activity = Activity::Idle;
                 Some(News::Ready(catalogue))
             }
-            Event::Message(FromWorker::Report(report)) => match std::mem::replace(&mut self.activity, Activity::Idle) {
-                Activity::Working { request, .. } => Some(News::Answered(request, report)),
-                _ => None,
-            },
-            Event::Message(FromWorker::Panic(words)) | Event::Error(words) => {
+            Event::Message(FromWorker::Reply(reply), pages) => {
+                match std::mem::replace(&mut self.activity, Activity::Idle) {
+                    Activity::Working { job, .. } => Some(News::Answered(job, reply, pages)),
+                    _ => None,
+                }
+            }
+            Event::Message(FromWorker::Panic(words), _) | Event::Error(words) => {
                 return self.fail(Failure::Crashed(words));
             }
             Event::Overdue => return self.fail(Failure::TimedOut),
@@ -107,25 +108,26 @@ impl Engine {
 
     fn fail(&mut self, failure: Failure) -> Option<News> {
         if matches!(self.activity, Activity::Starting) {
-            // Another start would most likely fail too, for ever. The next request tries again.
+            // Another start would most likely fail too, for ever. The next job tries again.
             self.stop();
-            return Some(News::Failed(Failure::NotLoaded));
+            return Some(News::Failed(self.waiting.take(), Failure::NotLoaded));
         }
+        let job = if let Activity::Working { job, .. } = &self.activity { Some(job.clone()) } else { None };
         self.restart();
-        self.waiting.is_none().then_some(News::Failed(failure))
+        self.waiting.is_none().then_some(News::Failed(job, failure))
     }
 
-    /// Takes the next step towards answering the waiting request.
+    /// Takes the next step towards answering the waiting job.
     fn advance(&mut self) {
         match (&self.activity, &self.worker) {
             (Activity::Absent | Activity::Working { slow: true, .. }, _) if self.waiting.is_some() => self.restart(),
             (Activity::Idle, Some((worker, _))) => {
-                let Some(request) = self.waiting.take() else { return };
-                let json = serde_json::to_string(&*request).expect("a request is plain data");
+                let Some(job) = self.waiting.take() else { return };
+                let json = serde_json::to_string(&job).expect("a job is plain data");
                 worker.post_message(&json.into()).expect("text can always be posted");
                 let timers =
                     [self.after(PATIENCE_SECONDS, Event::Slow), self.after(TIME_LIMIT_SECONDS, Event::Overdue)];
-                self.activity = Activity::Working { request, slow: false, _timers: timers };
+                self.activity = Activity::Working { job, slow: false, _timers: timers };
             }
             _ => {}
         }
@@ -139,15 +141,17 @@ impl Engine {
         self.activity = Activity::Absent;
     }
 
-    fn restart(&mut self) {
+    pub fn restart(&mut self) {
         self.stop();
         self.activity = Activity::Starting;
         let Ok(worker) = Worker::new(SCRIPT) else { return self.events().emit(Event::Error(String::new())) };
         let events = self.events();
         let on_message = EventListener::new(&worker, "message", move |event| {
-            let json = event.unchecked_ref::<MessageEvent>().data().as_string().unwrap_or_default();
+            let mut texts = js_sys::Array::from(&event.unchecked_ref::<MessageEvent>().data()).into_iter();
+            let json = texts.next().and_then(|text| text.as_string()).unwrap_or_default();
+            let message = |message| Event::Message(message, texts.collect());
             let unreadable = |error| Event::Error(format!("its answer could not be read: {error}"));
-            events.emit(serde_json::from_str(&json).map_or_else(unreadable, Event::Message));
+            events.emit(serde_json::from_str(&json).map_or_else(unreadable, message));
         });
         let events = self.events();
         let options = EventListenerOptions::enable_prevent_default();

@@ -5,7 +5,7 @@
 
 use std::cmp::Reverse;
 
-use whyasm_core::Span;
+use whyasm_core::{Scene, Span};
 
 use crate::answer::{Answer, Subject};
 
@@ -22,6 +22,20 @@ pub struct Focus {
 impl Focus {
     pub fn on_rule(rule: &str) -> Self {
         Self { rule: Some(rule.to_owned()), ..Self::default() }
+    }
+
+    pub fn of_scene(scene: &Scene) -> Self {
+        let Scene { rule, function, position, .. } = scene.clone();
+        Self { rule, function, origins: Vec::new(), position }
+    }
+
+    /// The decision of a rule on some IR, in whichever function that is.
+    pub fn on_decision(rule: &str, origin: Option<Span>) -> Self {
+        Self { origins: Vec::from_iter(origin), ..Self::on_rule(rule) }
+    }
+
+    pub fn within(self, scene: Scene) -> Scene {
+        Scene { rule: self.rule, function: self.function, position: self.position, ..scene }
     }
 
     pub fn on(answer: &Answer, subject: Subject, rule: Option<String>) -> Self {

@@ -5,16 +5,20 @@ mod answer;
 mod app;
 mod document;
 mod drafts;
-mod editors;
 mod engine;
 mod focus;
+mod helper;
 mod indent;
 mod listing;
 mod places;
+mod pointing;
 pub mod protocol;
 mod ranking;
+mod scripts;
+mod shelf;
 #[cfg(test)]
 mod sketch;
 mod view;
+pub mod work;
 
 pub use app::App;

@@ -1,24 +1,8 @@
 //! The assembly as it is shown: rows that know their subject, without the assembler's bookkeeping unless asked.
 
-use crate::answer::{Answer, Subject};
+use whyasm_core::brief;
 
-/// Directives that put no byte into the code or its data.
-const BOOKKEEPING: [&str; 14] = [
-    ".text",
-    ".data",
-    ".bss",
-    ".section",
-    ".globl",
-    ".local",
-    ".weak",
-    ".hidden",
-    ".protected",
-    ".p2align",
-    ".type",
-    ".size",
-    ".file",
-    ".ident",
-];
+use crate::answer::{Answer, Subject};
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Listing {
@@ -30,43 +14,17 @@ pub struct Listing {
 impl Listing {
     pub fn new(answer: &Answer, directives: bool) -> Self {
         let report = &answer.report;
-        let mut all: Vec<_> = report.assembly.lines().map(|line| (line, None)).collect();
+        let all: Vec<_> = report.assembly.lines().enumerate().map(|(index, line)| (Some(index), line)).collect();
+        let mut subjects = vec![None; all.len()];
         let functions = (0..report.functions.len()).map(Subject::Function);
         for subject in functions.chain((0..report.instructions.len()).map(Subject::Instruction)) {
-            all[answer.line(subject) as usize].1 = Some(subject);
+            subjects[answer.line(subject) as usize] = Some(subject);
         }
-
-        let (mut lines, mut rows) = (Vec::new(), Vec::new());
-        let mut left_out = false;
-        for (line, subject) in all {
-            if !directives && subject.is_none() && is_bookkeeping(line) {
-                left_out = true;
-                continue;
-            }
-            // The directives set functions and data apart, and a blank line takes their place.
-            if std::mem::take(&mut left_out) && !lines.is_empty() && starts_symbol(line) {
-                lines.push("");
-                rows.push(None);
-            }
-            lines.push(line);
-            rows.push(subject);
-        }
+        let shown = if directives { all } else { brief::lines(&report.assembly) };
+        let (rows, lines): (_, Vec<_>) =
+            shown.into_iter().map(|(index, line)| (index.and_then(|index| subjects[index]), line)).unzip();
         Self { text: lines.join("\n"), rows }
     }
-}
-
-fn is_bookkeeping(line: &str) -> bool {
-    let Some(word) = line.split_whitespace().next() else { return true };
-    let is_banner = line.contains("-- End function") || line.contains("-- Begin function");
-    let ends_function = word.trim_start_matches('.').starts_with("Lfunc_end");
-    let lists_register = line.starts_with("  - { id: ") && line.contains("class: ") || word == "registers:";
-    BOOKKEEPING.contains(&word) || lists_register || word.starts_with(".cfi_") || is_banner || ends_function
-}
-
-/// Whether the line is a label, other than that of a basic block.
-fn starts_symbol(line: &str) -> bool {
-    let is_label = line.split_whitespace().next().is_some_and(|word| word.ends_with(':') && word != "liveins:");
-    is_label && !line.trim_start_matches('.').starts_with("LBB")
 }
 
 #[cfg(test)]

@@ -10,22 +10,36 @@ pub struct EditorRange {
 }
 
 /// The starts of a text's lines, so that finding a place does not read the whole text again.
-pub struct Places<'a> {
-    text: &'a str,
+pub struct Places {
+    text: String,
     /// In bytes, and in the editor's units.
     line_starts: Vec<(usize, usize)>,
 }
 
-impl<'a> Places<'a> {
-    pub fn new(text: &'a str) -> Self {
+impl Places {
+    pub fn new(text: &str) -> Self {
         let mut line_starts = vec![(0, 0)];
         let (mut bytes, mut units) = (0, 0);
-        for line in text.split_inclusive('\n').filter(|line| line.ends_with('\n')) {
-            bytes += line.len();
-            units += line.encode_utf16().count() - usize::from(line.ends_with("\r\n"));
-            line_starts.push((bytes, units));
+        for piece in text.split_inclusive(['\n', '\r']) {
+            bytes += piece.len();
+            let is_half_a_break = piece.ends_with('\r') && text[bytes..].starts_with('\n');
+            units += piece.encode_utf16().count() - usize::from(is_half_a_break);
+            if piece.ends_with(['\n', '\r']) && !is_half_a_break {
+                line_starts.push((bytes, units));
+            }
         }
-        Self { text, line_starts }
+        Self { text: text.to_owned(), line_starts }
+    }
+
+    /// The bytes of a line, which counts from 0.
+    pub fn line(&self, index: usize) -> Span {
+        let start = |index: usize| self.line_starts.get(index).map_or(self.text.len(), |start| start.0) as u32;
+        Span { start: start(index), end: start(index + 1) }
+    }
+
+    /// The line that holds a byte, without the space around it.
+    pub fn text_around(&self, byte: u32) -> &str {
+        self.line(self.locate(byte).0).text(&self.text).trim()
     }
 
     pub fn range(&self, span: Span) -> EditorRange {
@@ -61,6 +75,7 @@ mod tests {
         let places = Places::new(text);
         assert_eq!(places.range(Span { start, end: start + 2 }), EditorRange { from: 9, to: 11 });
         assert_eq!(places.line_and_column(start), (2, 3));
+        assert_eq!(Places::new("a\rb\r\n c").text_around(6), "c");
     }
 
     #[test]

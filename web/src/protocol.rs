@@ -1,13 +1,80 @@
-//! What passes between the page and its worker, as JSON text. The page posts only requests.
+//! What passes between the page and its workers. The page posts a job as JSON text. A worker posts an array of JSON
+//! texts: a message, and then the pages of a report's bulk.
+
+use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
-use whyasm_core::{Example, Preset, Report};
+use whyasm_core::diff::Line;
+use whyasm_core::lessons::{Claim, Lesson};
+use whyasm_core::{Comparison, Example, Preset, Remedy, Report, Request, RuleInfo, StageCode, Verdict, WhyNot};
+
+/// How many decisions, or pictures, make a page.
+pub const PAGE: usize = 64;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Job {
+    pub request: Rc<Request>,
+    pub query: Query,
+}
+
+/// Each is answered by the [`Reply`] of the same name.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Query {
+    Report,
+    /// Of the function with this name.
+    Stages(String),
+    /// The IDs of presets.
+    Comparison(Vec<String>),
+    /// A rule's ID, and a byte of an IR instruction.
+    WhyNot(String, u32),
+    Remedies(String, u32),
+    /// Of the family with this name.
+    Rules(String),
+    /// Of the rule with this ID.
+    Example(String),
+    /// What the switches change.
+    WhatIf,
+    /// What has changed since the request gave this assembly.
+    Since(String),
+    Goal(Claim),
+    Verdicts,
+    /// On this assembly, which stands in for whyasm's.
+    OtherVerdicts(String),
+}
+
+#[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Reply {
+    Report(Box<Outline>),
+    /// Each with its difference from the last.
+    Stages(Vec<(StageCode, Vec<Line>)>),
+    Comparison(Comparison),
+    WhyNot(Option<WhyNot>),
+    Remedies(Vec<Remedy>),
+    Rules(Vec<RuleInfo>),
+    Example(Option<Box<Request>>),
+    /// The number of instructions without the switches, and the difference.
+    WhatIf(usize, Vec<Line>),
+    Since(Vec<Line>),
+    Goal(bool),
+    Verdicts(Vec<Verdict>),
+    /// With its difference from whyasm's.
+    OtherVerdicts(Vec<Verdict>, Vec<Line>),
+}
+
+/// A report without its decisions and pictures. They are most of it, and few are ever looked at, so they follow in
+/// pages that are read only then.
+#[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Outline {
+    pub report: Report,
+    /// For each decision, the index of its rule.
+    pub deciding_rules: Vec<u32>,
+}
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum FromWorker {
-    /// Sent once. A request posted before this would be lost.
+    /// Sent once. A job posted before this would be lost.
     Ready(Catalogue),
-    Report(Report),
+    Reply(Reply),
     Panic(String),
 }
 
@@ -16,4 +83,13 @@ pub enum FromWorker {
 pub struct Catalogue {
     pub presets: Vec<Preset>,
     pub examples: Vec<Example>,
+    pub lessons: Vec<Lesson>,
+}
+
+impl Catalogue {
+    /// The preset's name in full.
+    pub fn title_of(&self, id: &str) -> String {
+        let preset = self.presets.iter().find(|preset| preset.id == id);
+        preset.map_or_else(|| id.to_owned(), |preset| format!("{} {}", preset.family, preset.label))
+    }
 }

@@ -20,19 +20,7 @@ pub struct Ranking {
 pub fn rank(answer: &Answer, subject: Subject, followed: Option<&str>) -> Ranking {
     let made_by = answer.made_by(subject);
     let mut decisions = answer.decisions(subject).to_vec();
-    decisions.sort_by_key(|&index| {
-        let decision = answer.decision(index);
-        let rule = answer.rule_of(index);
-        let (kind, closeness) = match decision.outcome {
-            _ if Some(index) == made_by => (0, 0),
-            Outcome::Off => (1, 0),
-            Outcome::Outranked => (2, 0),
-            Outcome::Rejected => (3, decision.guards.iter().filter(|guard| guard.passed).count()),
-            Outcome::Fired => (if rule.required { 5 } else { 4 }, 0),
-        };
-        // Of two misses that came as close, the optional rule is the improvement that was lost.
-        (kind, Reverse(closeness), rule.required)
-    });
+    decisions.sort_by_key(|&index| (Some(index) != made_by, standing(answer, index)));
     if let Some(at) = decisions.iter().position(|&index| Some(answer.rule_of(index).id.as_str()) == followed) {
         decisions[..=at].rotate_right(1);
     }
@@ -40,17 +28,12 @@ pub fn rank(answer: &Answer, subject: Subject, followed: Option<&str>) -> Rankin
     let mut ranking = Ranking::default();
     let mut near_misses = 0;
     for index in decisions {
-        let (decision, rule) = (answer.decision(index), answer.rule_of(index));
+        let decision = answer.decision(index);
         let repeats = ranking.leading.iter().any(|&shown| answer.decision(shown).rule == decision.rule);
         let leads = match decision.outcome {
             _ if ranking.leading.is_empty() || Some(index) == made_by => true,
-            _ if repeats => false,
-            Outcome::Off => true,
-            Outcome::Fired => !rule.required,
-            // That the plain lowering would have done as well is no news.
-            Outcome::Outranked if rule.required => false,
-            // Such a rule is the plain lowering of some other case, and was never close.
-            Outcome::Rejected if rule.required && !decision.guards.iter().any(|guard| guard.passed) => false,
+            _ if repeats || is_routine(answer, index) => false,
+            Outcome::Off | Outcome::Fired => true,
             Outcome::Rejected | Outcome::Outranked => {
                 near_misses += 1;
                 near_misses <= NEAR_MISSES_IN_SIGHT
@@ -59,6 +42,36 @@ pub fn rank(answer: &Answer, subject: Subject, followed: Option<&str>) -> Rankin
         if leads { &mut ranking.leading } else { &mut ranking.folded }.push(index);
     }
     ranking
+}
+
+/// Decisions from all over a module: what shaped the code, then what nearly did, and routine last.
+pub fn sort_overview(answer: &Answer, decisions: &mut [u32]) {
+    let is_miss = |index| !matches!(answer.decision(index).outcome, Outcome::Fired | Outcome::Off);
+    decisions.sort_by_cached_key(|&index| (is_routine(answer, index), is_miss(index), standing(answer, index)));
+}
+
+pub fn is_routine(answer: &Answer, index: u32) -> bool {
+    let decision = answer.decision(index);
+    answer.rule_of(index).required
+        && match decision.outcome {
+            // That the plain lowering would have done as well is no news.
+            Outcome::Fired | Outcome::Outranked => true,
+            // Such a rule is the plain lowering of some other case, and was never close.
+            Outcome::Rejected => !decision.guards.iter().any(|guard| guard.passed),
+            Outcome::Off => false,
+        }
+}
+
+fn standing(answer: &Answer, index: u32) -> (u8, Reverse<usize>, bool) {
+    let (decision, rule) = (answer.decision(index), answer.rule_of(index));
+    let (kind, closeness) = match decision.outcome {
+        Outcome::Off => (0, 0),
+        Outcome::Outranked => (1, 0),
+        Outcome::Rejected => (2, decision.guards.iter().filter(|guard| guard.passed).count()),
+        Outcome::Fired => (3, 0),
+    };
+    // Of two misses that came as close, the optional rule is the improvement that was lost.
+    (kind, Reverse(closeness), rule.required)
 }
 
 #[cfg(test)]

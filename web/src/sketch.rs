@@ -3,6 +3,8 @@
 use whyasm_core::{Decision, FunctionReport, Guard, Instruction, Outcome, Report, RuleInfo, Span};
 
 use crate::answer::Answer;
+use crate::places::Places;
+use crate::shelf::Shelf;
 
 /// A rule's ID, its outcome, and how many guards passed. IDs that start with `required` are.
 pub type Sketched<'a> = (&'a str, Outcome, usize);
@@ -36,7 +38,9 @@ pub fn answer(assembly: &str, behind: &[(u32, &[Sketched])]) -> Answer {
             picture: None,
         });
     }
-    Answer { request: Default::default(), report }
+    let deciding_rules = report.decisions.iter().map(|decision| decision.rule).collect();
+    let (decisions, pictures) = (Shelf::of(&report.decisions), Shelf::of(&report.pictures));
+    Answer { request: Default::default(), report, deciding_rules, decisions, pictures, places: Places::new("") }
 }
 
 fn decide(report: &mut Report, (id, outcome, passed): Sketched) -> u32 {
@@ -48,6 +52,7 @@ fn decide(report: &mut Report, (id, outcome, passed): Sketched) -> u32 {
             llvm: None,
             required: id.starts_with("required"),
             on_by_default: true,
+            group: None,
             source: None,
         });
         report.rules.len() - 1

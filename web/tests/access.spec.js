@@ -35,7 +35,7 @@ test("the keyboard alone changes the target, chooses an instruction and flips a 
   /** @param {import("@playwright/test").Locator} control */
   async function tabTo(control) {
     const isFocused = () => control.evaluate((element) => element === document.activeElement);
-    for (let presses = 0; presses < 20 && !(await isFocused()); presses++) await page.keyboard.press("Tab");
+    for (let presses = 0; presses < 30 && !(await isFocused()); presses++) await page.keyboard.press("Tab");
     await expect(control).toBeFocused();
   }
 
@@ -68,4 +68,57 @@ test("a pane is resized by dragging or by the arrow keys", async ({ ui, page }) 
   await expect.poll(widthOfWhy).toBe(360);
   await splitter.press("ArrowLeft");
   await expect.poll(widthOfWhy).toBeGreaterThan(360);
+});
+
+for (const { colorScheme, width } of /** @type {const} */ ([{ colorScheme: "light", width: 390 }, { colorScheme: "dark", width: 1440 }])) {
+  test(`every view, panel and picture is sound, ${colorScheme} at ${width} px`, async ({ ui, page }) => {
+    test.slow();
+    await page.emulateMedia({ colorScheme });
+    await page.setViewportSize({ width, height: 850 });
+    await ui.open();
+    await ui.card(PAIR_SPLAT).getByRole("switch").click();
+    for (const tabs of [["Decisions"], ["Stages", "Rules"], ["Check", "Why not"], ["Why", "Compare"], ["Assembly"]]) {
+      for (const name of tabs) await ui.tab(name).click();
+      await ui.settled();
+      await expectSound(page);
+    }
+    for (const name of ["Options", "Learn", "More"]) {
+      await ui.panel(name);
+      await expectSound(page);
+      await page.keyboard.press("Escape");
+    }
+    for (const label of ["More values than registers", "A shader's 44 scalar registers", "Packets and a duplex"]) {
+      await ui.example(label);
+      await expectSound(page);
+    }
+    await (await ui.panel("Learn")).getByRole("button", { name: "Write your own" }).click();
+    await ui.lesson.getByRole("button", { name: "Next" }).click();
+    await ui.settled();
+    await expectSound(page);
+  });
+}
+
+test("the keyboard alone moves between tabs, and into and out of a panel", async ({ ui, page }) => {
+  await ui.open();
+  await ui.tab("Assembly").press("ArrowRight");
+  await expect(ui.tab("Stages")).toBeFocused();
+  await expect(page.getByRole("radio", { name: "read" })).toBeChecked();
+  await page.keyboard.press("Tab");
+  await page.keyboard.press("ArrowRight");
+  await expect(page.getByRole("radio", { name: "build" })).toBeChecked();
+
+  await page.getByRole("button", { name: "Learn" }).press("Enter");
+  await page.keyboard.press("Tab");
+  await page.keyboard.press("Enter");
+  await expect(ui.lesson).toContainText("step 1 of");
+  await expect(page.getByRole("group", { name: "Learn" })).toBeHidden();
+});
+
+test("the IR can be edited on a phone", async ({ ui, page }) => {
+  await page.setViewportSize({ width: 390, height: 800 });
+  await ui.open();
+  await ui.editor.press("ControlOrMeta+a");
+  await page.keyboard.type("define i32 @small(i32 %a) { ret i32 %a }");
+  await expect(ui.assembly).toContainText("small:");
+  await expect(ui.row("retq")).toBeInViewport();
 });

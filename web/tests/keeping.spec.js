@@ -1,15 +1,7 @@
 // Links and drafts.
-import { deflateSync } from "node:zlib";
-
 import { expect } from "@playwright/test";
 
-import { PAIR_SPLAT, Playground, adder, test } from "./playground.js";
-
-/**
- * A fragment made as docs/page.md describes, without the page's help.
- * @param {object} content
- */
-const fragment = (content) => `#v1:${deflateSync(JSON.stringify(content)).toString("base64url")}`;
+import { PAIR_SPLAT, Playground, adder, fragment, test } from "./playground.js";
 
 const THEIRS = fragment({ request: { source: adder("theirs"), target: "xop" } });
 
@@ -45,25 +37,26 @@ for (const { fault, link, words } of [
 test("a link says when its author saw other assembly", async ({ ui, page }) => {
   await ui.open(ui.address + fragment({ request: { source: adder("f") }, version: "0.0.1", assembly: "\tud2\n" }));
   await expect(page.getByText("whyasm 0.0.1 gave different assembly")).toBeVisible();
-  await page.getByText("The assembly then").click();
-  await expect(page.getByText("ud2")).toBeVisible();
+  await page.getByText("What has changed since").click();
+  await expect(page.locator("del")).toHaveText(["ud2"]);
+  await expect(page.locator("ins").filter({ hasText: "retq" })).toBeVisible();
 });
 
 test("a link's flags and unknown rules are shown, and can be dropped", async ({ ui, page }) => {
-  const request = { source: adder("f"), opt_level: 0, disabled_rules: ["no.such.rule"] };
+  const request = { source: adder("f"), cpu: "haswell", disabled_rules: ["no.such.rule"] };
   await ui.open(ui.address + fragment({ request }));
   await expect(ui.diagnostics).toContainText(["no.such.rule"]);
   await page.getByRole("button", { name: "Switch back on" }).click();
   await expect(ui.assembly).toContainText("f:");
-  await expect(page.getByRole("contentinfo")).toContainText("-O0");
+  await expect(page.getByRole("contentinfo")).toContainText("-mcpu=haswell");
   await page.getByRole("button", { name: "Drop" }).click();
-  await expect(page.getByRole("contentinfo")).not.toContainText("-O0");
+  await expect(page.getByRole("contentinfo")).not.toContainText("-mcpu");
 });
 
 test("without a clipboard, Share leaves the link in the address bar", async ({ ui, page }) => {
   await page.addInitScript(() => Object.defineProperty(navigator, "clipboard", { value: undefined }));
   await ui.open();
-  await page.getByRole("button", { name: "Share" }).click();
+  await page.getByRole("button", { name: "Share", exact: true }).click();
   await expect(page.getByText("The link is in the address bar")).toBeVisible();
   await expect(page).toHaveURL(/#v1:/);
 });
@@ -108,4 +101,38 @@ test("storage that refuses the draft is reported", async ({ ui, page }) => {
   await ui.paste(adder("mine"));
   await expect(ui.alert).toContainText("would not store your draft");
   await expect(ui.assembly).toContainText("mine:");
+});
+
+test("a link restores the comparison, the stage and the chosen decision", async ({ ui, page, openElsewhere }) => {
+  await ui.open();
+  await ui.row("insertps").click();
+  await ui.card("x86.insert.shuffled").getByRole("button", { expanded: false }).click();
+  await ui.tab("Compare").click();
+  await page.getByRole("checkbox", { name: "gfx900" }).check();
+  await ui.tab("Stages").click();
+  await page.getByRole("radio", { name: "select" }).check();
+
+  const other = await openElsewhere(await ui.share());
+  await expect(other.page.getByRole("radio", { name: "select" })).toBeChecked();
+  await expect(other.why.getByRole("heading", { level: 3 })).toContainText("insertps");
+  await expect(other.card("x86.insert.shuffled").getByRole("button", { expanded: true })).toBeVisible();
+  await other.tab("Compare").click();
+  await expect(other.page.getByRole("article", { name: "AMDGPU gfx900" })).toBeVisible();
+});
+
+test("the address follows the state, adds nothing to the history, and reopens the same draft", async ({ ui, page, openElsewhere }) => {
+  await ui.open();
+  const steps = await page.evaluate(() => history.length);
+  expect(page.url()).toBe(ui.address);
+  await ui.paste(adder("mine"));
+  await expect(page).toHaveURL(/#v1:/);
+  const first = page.url();
+  await ui.target("gfx1100").check();
+  await expect(page).not.toHaveURL(first);
+  expect(await page.evaluate(() => history.length)).toBe(steps);
+  await expect((await openElsewhere(page.url())).summary).toContainText("gfx1100");
+
+  await page.reload();
+  await ui.paste(adder("more"));
+  await expect(ui.menu.getByRole("option", { name: "Draft" })).toHaveText(["Draft: @more"]);
 });

@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { fileURLToPath } from "node:url";
+import { deflateSync } from "node:zlib";
 
 import { test as base, expect } from "@playwright/test";
 import sirv from "sirv";
@@ -23,6 +24,34 @@ export const fixture = (name) => readFileSync(new URL(`fixtures/${name}`, import
  */
 export const adder = (name) => `define i32 @${name}(i32 %a, i32 %b) {\n  %sum = add i32 %a, %b\n  ret i32 %sum\n}\n`;
 
+/**
+ * A fragment made as docs/page.md describes, without the page's help.
+ * @param {object} content
+ */
+export const fragment = (content) => `#v1:${deflateSync(JSON.stringify(content)).toString("base64url")}`;
+
+export const DIST = fileURLToPath(new URL("../../dist", import.meta.url));
+
+/**
+ * Serves a folder, and gives its address and what stops that.
+ * @param {string} folder
+ */
+export async function serve(folder) {
+  const files = sirv(folder, { dev: true });
+  const server = createServer((request, response) => {
+    if (!request.url?.startsWith(FOLDER)) return void response.writeHead(404).end();
+    request.url = request.url.slice(FOLDER.length - 1);
+    files(request, response);
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const { port } = /** @type {import("node:net").AddressInfo} */ (server.address());
+  const stop = () => {
+    server.closeAllConnections();
+    server.close();
+  };
+  return { address: `http://127.0.0.1:${port}${FOLDER}`, stop };
+}
+
 export class Playground {
   /**
    * @param {Page} page
@@ -32,14 +61,15 @@ export class Playground {
     this.page = page;
     this.address = address;
     this.editor = page.getByRole("textbox", { name: "LLVM IR" });
-    this.assemblyPane = page.getByRole("region", { name: /^(Assembly|After the pass)$/ });
-    this.assembly = this.assemblyPane.getByRole("textbox");
+    this.assemblyPane = page.locator(".pane.assembly");
+    this.assembly = this.assemblyPane.getByRole("textbox", { name: /^Assembly/ });
     this.summary = this.assemblyPane.locator(".summary");
     this.chosen = this.assembly.locator(".chosen");
-    this.why = page.getByRole("region", { name: "Why" });
+    this.why = page.locator(".pane.why");
     this.diagnostics = page.getByRole("list", { name: "Diagnostics" }).getByRole("listitem");
     this.errors = page.locator(".diagnostics .error");
-    this.menu = page.getByRole("combobox");
+    this.menu = page.getByRole("combobox", { name: /^Open/ });
+    this.lesson = page.getByRole("region", { name: "Lesson" });
     this.alert = page.getByRole("alert");
   }
 
@@ -50,7 +80,7 @@ export class Playground {
 
   /** Waits until the engine has nothing left to do. */
   async settled() {
-    await expect(this.assemblyPane).toHaveAttribute("aria-busy", "false");
+    await expect(this.page.getByRole("main")).toHaveAttribute("aria-busy", "false");
   }
 
   /**
@@ -81,9 +111,41 @@ export class Playground {
     return this.why.getByRole("article", { name: rule, exact: true }).first();
   }
 
+  /** @param {string} name */
+  tab(name) {
+    return this.page.getByRole("tab", { name, exact: true });
+  }
+
+  /** @param {string} label */
+  async example(label) {
+    await this.menu.selectOption({ label });
+    await this.settled();
+  }
+
+  /**
+   * Opens a panel of the top bar.
+   * @param {string} name
+   */
+  async panel(name) {
+    await this.page.getByRole("button", { name, exact: true }).click();
+    return this.page.getByRole("group", { name, exact: true });
+  }
+
+  /**
+   * Chooses an entry under More, and gives what it copied.
+   * @param {string} name
+   */
+  async copy(name) {
+    await this.page.evaluate(() => navigator.clipboard.writeText(""));
+    await (await this.panel("More")).getByRole("button", { name }).click();
+    const copied = () => this.page.evaluate(() => navigator.clipboard.readText());
+    await expect.poll(copied).not.toBe("");
+    return copied();
+  }
+
   /** Presses Share, and gives what it copied. */
   async share() {
-    await this.page.getByRole("button", { name: "Share" }).click();
+    await this.page.getByRole("button", { name: "Share", exact: true }).click();
     await expect(this.page.getByText("Link copied.")).toBeVisible();
     return this.page.evaluate(() => navigator.clipboard.readText());
   }
@@ -100,33 +162,28 @@ export class Playground {
 const fixtures = {
   // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern.
   site: async ({}, use) => {
-    const files = sirv(fileURLToPath(new URL("../../dist", import.meta.url)), { dev: true });
-    const server = createServer((request, response) => {
-      if (!request.url?.startsWith(FOLDER)) return void response.writeHead(404).end();
-      request.url = request.url.slice(FOLDER.length - 1);
-      files(request, response);
-    });
-    await once(server.listen(0, "127.0.0.1"), "listening");
-    const { port } = /** @type {import("node:net").AddressInfo} */ (server.address());
-    await use(`http://127.0.0.1:${port}${FOLDER}`);
-    server.closeAllConnections();
-    server.close();
+    const { address, stop } = await serve(DIST);
+    await use(address);
+    stop();
   },
 
-  // Every test also checks that the page raises no error and asks for nothing outside its folder.
+  // Every test also checks that the page raises no error, keeps to its policy, and asks for nothing outside its folder.
   ui: async ({ page, context, site }, use) => {
     /** @type {string[]} */
     const faults = [];
     page.on("pageerror", (error) => faults.push(error.message));
+    page.on("console", (message) => {
+      if (message.text().includes("Content Security Policy")) faults.push(message.text());
+    });
     context.on("request", (request) => {
-      if (!request.url().startsWith(site)) faults.push(`asked for ${request.url()}`);
+      if (!request.url().replace(/^blob:.*/, site).startsWith(site)) faults.push(`asked for ${request.url()}`);
     });
     await use(new Playground(page, site));
     expect(faults).toEqual([]);
   },
 
   openElsewhere: async ({ browser }, use) => {
-    const context = await browser.newContext();
+    const context = await browser.newContext({ serviceWorkers: "block" });
     await use(async (link) => {
       const other = new Playground(await context.newPage(), link);
       await other.open();

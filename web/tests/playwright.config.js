@@ -11,6 +11,8 @@ export default defineConfig({
   expect: { timeout: 20_000 },
   use: {
     viewport: { width: 1440, height: 900 },
+    // A service worker would hide requests from the tests that spoil them. It has a test of its own.
+    serviceWorkers: "block",
     permissions: ["clipboard-read", "clipboard-write"],
     // `cargo xtask test` finds the browser. Without one, Playwright uses its own.
     launchOptions: { executablePath: process.env.CHROMIUM },

@@ -33,12 +33,14 @@ pub struct Parting {
     pub rule: String,
     pub origin: Option<Span>,
     /// For each column, the outcome and its reason; absent where the rule took no decision.
-    pub outcomes: Vec<Option<(Outcome, String)>>,
+    pub outcomes: Outcomes,
 }
+
+type Outcomes = Vec<Option<(Outcome, String)>>;
 
 pub fn compare(request: &Request, targets: &[String]) -> Comparison {
     let mut columns = Vec::new();
-    let mut found: BTreeMap<(Option<Span>, String), (bool, Vec<Option<(Outcome, String)>>)> = BTreeMap::new();
+    let mut found: BTreeMap<(Option<Span>, String), (bool, Outcomes)> = BTreeMap::new();
     for (index, target) in targets.iter().enumerate() {
         let report = compile(&Request { explain: true, question: None, ..request.on_target(target) });
         columns.push(column(target, &report));

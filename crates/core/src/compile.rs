@@ -34,7 +34,7 @@ fn fill(request: &Request, report: &mut Report) -> Result<(), Diagnostic> {
     let choice = choice.for_module(&request.source, &module, &mut diagnostics);
     report.diagnostics = diagnostics;
     let choice = choice?;
-    let (rulebook, switches) = configure(request, choice.family).inspect_err(|_| {
+    let (rulebook, switches) = configure(request, choice.family, &mut report.rule_fault).inspect_err(|_| {
         report.bad_request = true;
         report.diagnostics.clear();
     })?;

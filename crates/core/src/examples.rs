@@ -1,6 +1,9 @@
 //! Input that shows something worth seeing.
 
-use crate::Example;
+use crate::{Example, Request, compile, presets};
+
+/// Each starts with a comment that holds its flags, and has a function that is named after its rule.
+const OF_RULES: &str = include_str!(concat!(env!("OUT_DIR"), "/rule-examples.ll"));
 
 /// The title, the target, the rule, and the name and text of the file in `showcase/`.
 type Row = (&'static str, &'static str, &'static str, &'static str, &'static str);
@@ -20,6 +23,7 @@ const EXAMPLES: &[Row] = rows! {
     "A value that outlives a call" "sse2" "allocate.spill" "spill.ll";
     "More values than registers" "sse2" "allocate.spill" "pressure.ll";
     "Lanes that part and meet" "gfx900" "amdgpu.branch.divergent" "divergent.ll";
+    "Multiplying by a constant" "gfx900" "amdgpu.binary" "times.ll";
     "A shader's 44 scalar registers" "gfx900" "amdgpu.abi.shader-sgpr" "shader-sgprs.ll";
     "A 64-bit add whose low half is zero" "gfx900" "amdgpu.add64.const-low-zero" "low-zero.ll";
     "Offsets that share an anchor" "gfx1010" "amdgpu.offset.promote" "anchors.ll";
@@ -37,4 +41,41 @@ pub fn examples() -> Vec<Example> {
         rule: rule.to_owned(),
     };
     EXAMPLES.iter().map(example).collect()
+}
+
+impl Example {
+    pub fn request(&self) -> Request {
+        Request { source: self.source.clone(), target: Some(self.target.clone()), ..Request::default() }
+    }
+}
+
+pub(crate) fn in_file(name: &str) -> Option<Request> {
+    EXAMPLES.iter().zip(examples()).find(|(row, _)| row.3 == name).map(|(_, example)| example.request())
+}
+
+/// A request in which a built-in rule fires. It names a preset if one is the same as its flags.
+pub fn example_of(rule: &str) -> Option<Request> {
+    let name = format!("@\"{rule}\"(");
+    let Some((flags, source)) =
+        OF_RULES.split("\n; -").find(|text| text.contains(&name)).and_then(|text| text.split_once('\n'))
+    else {
+        return examples().iter().find(|example| example.rule == rule).map(Example::request);
+    };
+    let (flags, source) = (format!("-{}", flags.trim_end()), format!("{}\n", source.trim()));
+    let words: Vec<_> = flags.split(' ').collect();
+    let values = |flag| words.windows(2).filter(move |pair| pair[0] == flag).map(|pair| pair[1].to_owned());
+    let for_llc: Vec<_> = words.iter().copied().filter(|word| word.contains('=')).collect();
+    let written = Request {
+        source: format!("; RUN: llc {}\n{source}", for_llc.join(" ")),
+        target: values("--target").next(),
+        opt_level: words.contains(&"-O0").then_some(0),
+        enabled_rules: values("--enable-rule").collect(),
+        disabled_rules: values("--disable-rule").collect(),
+        ..Request::default()
+    };
+    let wanted = compile(&written);
+    let mut plain =
+        presets().into_iter().map(|preset| Request { source: source.clone(), ..written.on_target(&preset.id) });
+    let is_same = |report: crate::Report| (&report.target, &report.assembly) == (&wanted.target, &wanted.assembly);
+    Some(plain.find(|request| is_same(compile(request))).unwrap_or(written))
 }

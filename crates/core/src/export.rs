@@ -1,13 +1,13 @@
 //! A request and its answer as text for other tools. Whatever the source holds, it stays text there.
 
-use crate::{Language, Report, Request, brief};
+use crate::{Decision, Language, Report, Request, brief};
 use base64::Engine;
 use std::fmt::Write;
 
 const TARGET_ATTRIBUTES: [&str; 3] = ["\"target-cpu\"=\"", "\"target-features\"=\"", "\"tune-cpu\"=\""];
 
-/// Markdown. `decisions` are indices into the report's.
-pub fn bug_report(request: &Request, report: &Report, decisions: &[u32], link: &str) -> String {
+/// Markdown, with some of the report's decisions.
+pub fn bug_report(request: &Request, report: &Report, decisions: &[&Decision], link: &str) -> String {
     let mut text = format!("whyasm {} for {}\n\n", report.version, report.target);
     let mut section = |title: &str, language: &str, body: &str| {
         let longest = body.split(|c| c != '`').map(str::len).max().unwrap_or(0);
@@ -18,16 +18,16 @@ pub fn bug_report(request: &Request, report: &Report, decisions: &[u32], link: &
     };
     let states = [(&request.disabled_rules, "off"), (&request.enabled_rules, "on")];
     let switched = states.iter().flat_map(|(rules, state)| rules.iter().map(move |id| format!("{id} is {state}\n")));
-    let decision = |decision: &crate::Decision| {
+    let decision = |decision: &&Decision| {
         format!("{} {}: {}\n", decision.outcome.name(), report.rules[decision.rule as usize].id, decision.reason)
     };
-    let chosen = decisions.iter().filter_map(|&index| report.decisions.get(index as usize));
     let errors = report.diagnostics.iter().filter(|diagnostic| diagnostic.is_error());
     section(report.language.title(), "llvm", &source_for_llvm(request, report));
     section("Switched rules", "text", &switched.collect::<String>());
+    section("Edited rules", "text", request.rules.as_deref().unwrap_or_default());
     section("Assembly", "asm", &brief::code(&report.assembly));
     section("Errors", "text", &errors.map(|error| format!("{}\n", error.message)).collect::<String>());
-    section("Decisions", "text", &chosen.map(decision).collect::<String>());
+    section("Decisions", "text", &decisions.iter().map(decision).collect::<String>());
     section("The same in LLVM", "sh", &format!("{} input.{}", command(report), report.language.extension()));
     let escaped = link.chars().map(|c| if "<> \n".contains(c) { format!("%{:02X}", c as u8) } else { c.into() });
     text + &format!("[Open it in whyasm](<{}>)\n", escaped.collect::<String>())

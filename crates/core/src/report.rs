@@ -51,6 +51,16 @@ pub struct Report {
     pub diagnostics: Vec<Diagnostic>,
     /// The request itself is at fault (an unknown rule or target, a bad rule file), and nothing was lowered.
     pub bad_request: bool,
+    /// What is wrong with the request's rules. It is among the diagnostics too.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rule_fault: Option<RuleFault>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct RuleFault {
+    pub message: String,
+    /// In the text of the rules.
+    pub span: Span,
 }
 
 impl Report {
@@ -159,7 +169,9 @@ pub struct RuleInfo {
     /// A required rule cannot be switched off.
     pub required: bool,
     pub on_by_default: bool,
-    /// Its text; absent for a rule that a pass declares in Rust.
+    /// Its group and its text; absent for a rule that a pass declares in Rust.
+    #[serde(default)]
+    pub group: Option<String>,
     pub source: Option<String>,
 }
 

@@ -55,6 +55,19 @@ impl Request {
         Self { features: Some(others.chain([if on { "+" } else { "-" }, name]).collect()), ..self.clone() }
     }
 
+    /// Whether any rule or feature is other than the target's usual.
+    pub fn is_switched(&self) -> bool {
+        let has_rules = self.rules.is_some() || !self.disabled_rules.is_empty() || !self.enabled_rules.is_empty();
+        has_rules || self.opt_level == Some(0) || self.features.is_some() && self.target.is_some()
+    }
+
+    /// The same without those changes.
+    pub fn unswitched(&self) -> Self {
+        let (disabled_rules, enabled_rules, rules, opt_level) = Default::default();
+        let features = self.features.clone().filter(|_| self.target.is_none());
+        Self { disabled_rules, enabled_rules, rules, opt_level, features, ..self.clone() }
+    }
+
     pub(crate) fn language(&self) -> Language {
         self.language.unwrap_or_else(|| Language::of_text(&self.source))
     }

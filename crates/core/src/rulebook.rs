@@ -1,13 +1,13 @@
 //! The rules that a request runs with.
 
 use crate::family::{FAMILIES, Family};
-use crate::{Request, RuleInfo};
+use crate::{Request, RuleFault, RuleInfo};
 use std::borrow::Cow;
 use std::cell::LazyCell;
 use std::collections::HashSet;
 use std::sync::OnceLock;
 use whyasm_codegen::rewrite::Rulebook;
-use whyasm_ir::{Diagnostic, DiagnosticKind};
+use whyasm_ir::{Diagnostic, DiagnosticKind, Span};
 use whyasm_rules::{Rule, RuleError, Switches};
 
 /// Reading a family's rules costs more than lowering a small module, so it is done once.
@@ -34,17 +34,21 @@ pub fn rules() -> Vec<RuleInfo> {
 }
 
 pub(crate) fn rule_info(rule: &Rule) -> RuleInfo {
-    let Rule { id, stage, sentence, llvm, required, on_by_default, source } = rule.clone();
-    RuleInfo { id, stage: stage.name().to_owned(), sentence, llvm, required, on_by_default, source }
+    let Rule { id, stage, sentence, llvm, required, on_by_default, group, source } = rule.clone();
+    let (stage, group) = (stage.name().to_owned(), group.map(str::to_owned));
+    RuleInfo { id, stage, sentence, llvm, required, on_by_default, group, source }
 }
 
 pub(crate) fn configure(
     request: &Request,
     family: &dyn Family,
+    rule_fault: &mut Option<RuleFault>,
 ) -> Result<(Cow<'static, Rulebook>, Switches), Diagnostic> {
     let mut rulebook = Cow::Borrowed(built_in(family)?);
     if let Some(text) = &request.rules {
         rulebook.to_mut().set.overlay(text).map_err(|RuleError { message, range }| {
+            let span = Span { start: range.start as u32, end: range.end as u32 };
+            *rule_fault = Some(RuleFault { message: message.clone(), span });
             let before = text.get(..range.start).unwrap_or_default();
             let (line, column) =
                 (before.matches('\n').count() + 1, before.chars().rev().take_while(|&c| c != '\n').count() + 1);

@@ -19,6 +19,8 @@ pub struct Scene {
     /// The rule that "why not" is asked about, and a byte of the IR instruction.
     pub asked_rule: Option<String>,
     pub asked_at: Option<u32>,
+    /// Another compiler's assembly, to be checked against the IR.
+    pub other_assembly: Option<String>,
     /// A lesson's ID, and the index of a step.
     pub lesson: Option<(String, usize)>,
 }
@@ -28,6 +30,7 @@ pub struct Scene {
 pub enum CodeView {
     Stages,
     Compare,
+    Check,
     #[default]
     #[serde(other)]
     Assembly,
@@ -39,6 +42,8 @@ pub enum SideView {
     Decisions,
     WhyNot,
     Rules,
+    /// The reader's own rules.
+    Editor,
     #[default]
     #[serde(other)]
     Why,

@@ -76,11 +76,9 @@ fn rule(
         tokens.push(Token { kind: TokenKind::End, text: "", start: end, end });
         variants.push(Reader::new(source, &tokens, &cells, vocabulary).variant(group, id)?);
     }
-    let source = Some(source[start..end].to_owned());
-    Ok((
-        Rule { id: id.text.to_owned(), stage, sentence: sentence.join(" "), llvm, required, on_by_default, source },
-        variants,
-    ))
+    let (id, sentence, source) = (id.text.to_owned(), sentence.join(" "), Some(source[start..end].to_owned()));
+    let group = Group::ALL.iter().find(|known| known.0 == group).map(|known| known.1);
+    Ok((Rule { id, stage, sentence, llvm, required, on_by_default, group, source }, variants))
 }
 
 /// `for op ins in add ADD, sub SUB`. A rule without one has a single empty row.

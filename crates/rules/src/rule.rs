@@ -103,7 +103,8 @@ pub struct Rule {
     pub llvm: Option<String>,
     pub required: bool,
     pub on_by_default: bool,
-    /// Absent for a pass rule.
+    /// The name of its group, and its text. Absent for a pass rule.
+    pub group: Option<&'static str>,
     pub source: Option<String>,
 }
 

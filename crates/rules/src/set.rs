@@ -31,6 +31,7 @@ impl RuleSet {
             llvm: None,
             required: rule.required,
             on_by_default: rule.on_by_default,
+            group: None,
             source: None,
         });
     }

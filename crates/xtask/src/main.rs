@@ -14,6 +14,7 @@ Usage: cargo xtask COMMAND [--debug] [ARGUMENT...]
   serve   build the page, serve it, and rebuild it on a change; arguments go to `trunk serve` (--port 8000, --open)
   dist    build the page into dist/; arguments go to `trunk build`
   test    run the Rust tests, then the browser tests; arguments go to Playwright (--grep link)
+  bench   build the page, and measure its size and speed in Chromium
   setup   only install the tools that the page's build needs, into .tools/
 
   --debug   build the page without optimising it: quicker to build, slower to run";
@@ -26,6 +27,7 @@ fn main() -> ExitCode {
         "serve" => |release, rest| run(Tools::install()?.trunk("serve", release).args(rest)),
         "dist" => |release, rest| run(Tools::install()?.trunk("build", release).args(rest)),
         "test" => test,
+        "bench" => |release, rest| in_browser("bench", release, rest),
         "setup" => |_, _| Tools::install().map(drop),
         "help" | "--help" | "-h" => {
             println!("{USAGE}");
@@ -48,7 +50,11 @@ fn main() -> ExitCode {
 
 fn test(release: bool, playwright_arguments: &[String]) -> Result {
     run(Command::new("cargo").args(["test", "--workspace"]))?;
+    in_browser("test", release, playwright_arguments)
+}
+
+fn in_browser(script: &str, release: bool, playwright_arguments: &[String]) -> Result {
     let tools = Tools::install()?;
     run(&mut tools.trunk("build", release))?;
-    run(tools.browser_tests()?.args(playwright_arguments))
+    run(tools.in_browser(script)?.args(playwright_arguments))
 }

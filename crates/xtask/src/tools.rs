@@ -46,10 +46,10 @@ impl Tools {
         trunk
     }
 
-    /// The command that runs the browser tests, with a browser to run them in.
-    pub fn browser_tests(&self) -> Result<Command> {
+    /// The command that runs a script of `package.json`, with a browser for it.
+    pub fn in_browser(&self, script: &str) -> Result<Command> {
         let mut tests = self.command(NPM);
-        tests.args(["test", "--"]);
+        tests.args(["run", script, "--"]);
         let installed =
             || env::var_os("CHROMIUM").map(PathBuf::from).or_else(|| BROWSERS.iter().find_map(|name| self.find(name)));
         if installed().is_none() && is_root_on_debian() {

@@ -1,107 +1,149 @@
-//! The assembly pane: each instruction beside the rule that made it.
+//! The assembly: each instruction beside the rule that made it.
 
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use wasm_bindgen::closure::Closure;
-use whyasm_core::Language;
+use whyasm_core::Finding;
 use yew::prelude::*;
 
+use super::controls::checkbox;
 use super::count;
 use crate::answer::{Answer, Subject};
-use crate::app::Cues;
-use crate::editors::{AssemblyView, json_list};
+use crate::app::{Action, Cues};
 use crate::listing::Listing;
+use crate::pointing::{Lit, Pointed};
+use crate::protocol::Reply;
+use crate::scripts::AssemblyView;
 
-#[derive(PartialEq, Properties)]
+#[derive(Clone, PartialEq, Properties)]
 pub struct Props {
     pub answer: Option<Rc<Answer>>,
     pub subject: Option<Subject>,
-    pub busy: bool,
+    pub lit: Rc<Lit>,
+    pub verdicts: Option<Rc<Reply>>,
+    pub hidden: bool,
     pub cues: Cues,
-    /// Shown when there is no assembly.
-    pub instead: Option<Html>,
-    pub on_choose: Callback<Subject>,
+    pub act: Callback<Action>,
 }
 
 #[derive(Default)]
-pub struct AssemblyPane {
+pub struct AssemblyEditor {
     host: NodeRef,
     view: Option<AssemblyView>,
     directives: bool,
     /// What the view has been told already.
     cues: Cues,
     listed: Option<(Rc<Answer>, bool)>,
+    /// The view asks about the rows in sight as it draws them.
+    shown: Rc<RefCell<Shown>>,
+}
+
+#[derive(Default)]
+struct Shown {
+    props: Option<Props>,
     rows: Vec<Option<Subject>>,
 }
 
-pub enum Message {
-    ChooseRow(usize),
-    ToggleDirectives,
+impl Shown {
+    /// A row's label, its tooltip and its class, as `web/js/assembly-view.js` takes them.
+    fn describe(&self, row: usize) -> Option<Vec<String>> {
+        let (subject, props) = (self.subject(row)?, self.props.as_ref()?);
+        let answer = props.answer.as_ref()?;
+        let (label, tooltip) = match subject {
+            Subject::Function(index) => {
+                (agreement(props.verdicts.as_deref(), &answer.report.functions[index].name), "")
+            }
+            Subject::Instruction(index) => {
+                let maker = answer.made_by(subject).map(|decision| answer.rule_of(decision).id.clone());
+                (maker, answer.report.instructions[index].description.as_str())
+            }
+        };
+        let is_shared = |origin| props.subject.is_some_and(|chosen| answer.origins(chosen).contains(origin));
+        let class = match subject {
+            _ if props.lit.subjects.contains(&subject) => "lit",
+            _ if answer.origins(subject).iter().any(is_shared) => "kin",
+            _ => "",
+        };
+        Some(vec![label.unwrap_or_default(), tooltip.to_owned(), class.to_owned()])
+    }
+
+    fn subject(&self, row: usize) -> Option<Subject> {
+        *self.rows.get(row)?
+    }
 }
 
-impl Component for AssemblyPane {
-    type Message = Message;
+fn agreement(verdicts: Option<&Reply>, function: &str) -> Option<String> {
+    let Reply::Verdicts(verdicts) = verdicts? else { return None };
+    let verdict = verdicts.iter().find(|verdict| verdict.function == function)?;
+    Some(match verdict.finding {
+        Finding::Agrees => format!("✓ agrees {}", verdict.detail),
+        Finding::Differs => "✗ differs from the IR".to_owned(),
+        Finding::NotRun => "not run".to_owned(),
+    })
+}
+
+impl Component for AssemblyEditor {
+    /// Whether to show the directives.
+    type Message = bool;
     type Properties = Props;
 
     fn create(_: &Context<Self>) -> Self {
         Self::default()
     }
 
-    fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
-        match message {
-            Message::ChooseRow(row) => {
-                if let Some(&Some(subject)) = self.rows.get(row) {
-                    context.props().on_choose.emit(subject);
-                }
-                false
-            }
-            Message::ToggleDirectives => {
-                self.directives = !self.directives;
-                true
-            }
-        }
+    fn update(&mut self, _: &Context<Self>, directives: bool) -> bool {
+        self.directives = directives;
+        true
     }
 
     fn rendered(&mut self, context: &Context<Self>, _: bool) {
-        let Props { answer, subject, cues, .. } = context.props();
-        let view = self.view.get_or_insert_with(|| {
-            let link = context.link().clone();
-            let on_choose = Closure::<dyn Fn(usize)>::new(move |row| link.send_message(Message::ChooseRow(row)));
-            AssemblyView::new(&self.host.cast().expect("the host is rendered"), &on_choose.into_js_value())
-        });
+        let Props { answer, subject, cues, hidden, act, .. } = context.props();
+        let view = self.view.get_or_insert_with(|| connect(&self.host, &self.shown, act));
         let Some(answer) = answer else { return };
+        self.shown.borrow_mut().props = Some(context.props().clone());
         let listed = Some((answer.clone(), self.directives));
         if self.listed != listed {
             let Listing { text, rows } = Listing::new(answer, self.directives);
-            let label = |subject| answer.made_by(subject).map_or("", |decision| &answer.rule_of(decision).id);
-            view.show(&text, &json_list(rows.iter().map(|row| row.map(label))));
-            (self.listed, self.rows) = (listed, rows);
+            (self.listed, self.shown.borrow_mut().rows) = (listed, rows);
+            view.show(&text);
         }
-        view.choose(self.rows.iter().position(|row| row.is_some() && row == subject));
-        if std::mem::replace(&mut self.cues, *cues).reveal != cues.reveal {
+        let row = self.shown.borrow().rows.iter().position(|row| row.is_some() && row == subject);
+        view.choose(row);
+        if !hidden && std::mem::replace(&mut self.cues, *cues).reveal_line != cues.reveal_line {
             view.reveal_choice();
         }
     }
 
     fn view(&self, context: &Context<Self>) -> Html {
-        let Props { answer, busy, instead, .. } = context.props();
-        let summary = answer.as_ref().map(|answer| &answer.report).filter(|report| !report.functions.is_empty());
+        let Props { answer, hidden, .. } = context.props();
+        let report = answer.as_ref().map(|answer| &answer.report);
         let summary =
-            summary.map(|report| format!("{} for {}", count(report.instructions.len(), "instruction"), report.target));
-        let is_mir = answer.as_ref().is_some_and(|answer| answer.report.language == Language::Mir);
-        let onchange = context.link().callback(|_| Message::ToggleDirectives);
+            report.map(|report| format!("{} for {}", count(report.instructions.len(), "instruction"), report.target));
         html! {
-            <section class="pane assembly" aria-labelledby="assembly-title" aria-busy={busy.to_string()}>
-                <div class="pane-head">
-                    <h2 id="assembly-title">{ if is_mir { "After the pass" } else { "Assembly" } }</h2>
+            <>
+                <div class="facts" hidden={*hidden}>
                     <span class="summary">{ summary }</span>
-                    <label><input type="checkbox" checked={self.directives} {onchange} />{ "Directives" }</label>
+                    { checkbox("Directives", self.directives, context.link().callback(|on| on)) }
                 </div>
-                <div class="editor" ref={&self.host} hidden={instead.is_some()} />
-                if let Some(instead) = instead {
-                    <div class="pane-body">{ instead.clone() }</div>
-                }
-            </section>
+                <div class="editor" ref={&self.host} hidden={*hidden} />
+            </>
         }
     }
+}
+
+fn connect(host: &NodeRef, shown: &Rc<RefCell<Shown>>, act: &Callback<Action>) -> AssemblyView {
+    let on_row = |action: fn(Option<Subject>) -> Option<Action>| {
+        let (shown, act) = (shown.clone(), act.clone());
+        let handle = move |row: Option<usize>| {
+            let subject = row.and_then(|row| shown.borrow().subject(row));
+            action(subject).into_iter().for_each(|action| act.emit(action));
+        };
+        Closure::<dyn Fn(Option<usize>)>::new(handle).into_js_value()
+    };
+    let on_choose = on_row(|subject| subject.map(Action::Choose));
+    let on_point = on_row(|subject| Some(Action::Point(subject.map(Pointed::Line))));
+    let shown = shown.clone();
+    let describe = Closure::<dyn Fn(usize) -> Option<Vec<String>>>::new(move |row| shown.borrow().describe(row));
+    AssemblyView::new(&host.cast().expect("the host is rendered"), &describe.into_js_value(), &on_choose, &on_point)
 }

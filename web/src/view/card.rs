@@ -1,60 +1,151 @@
 //! One decision: its rule, its outcome, and the evidence.
 
+use std::collections::HashMap;
+use std::rc::Rc;
+
 use web_sys::HtmlElement;
-use whyasm_core::{Decision, Guard, RuleInfo};
+use whyasm_core::{Decision, Guard, Remedy, Request, RuleInfo};
 use yew::prelude::*;
 
+use super::controls::button;
+use super::pictures::picture;
 use super::prose;
-use crate::app::Action;
-use crate::document::Change;
+use crate::answer::Answer;
+use crate::app::{Action, App};
+use crate::document::{Change, is_on, is_on_by_default};
 use crate::indent::indented;
+use crate::pointing::{Lit, Pointed};
+use crate::protocol::Reply;
 
-#[derive(PartialEq, Properties)]
-pub struct Props {
-    pub rule: RuleInfo,
-    pub decision: Decision,
-    /// This is the decision that made the chosen instruction.
-    pub made_it: bool,
-    /// The first card is open until the reader closes it.
-    pub first: bool,
-    pub on: bool,
+/// What all the cards in sight share.
+#[derive(PartialEq)]
+pub struct Deck {
+    pub answer: Rc<Answer>,
+    /// It may be newer than the answer, so that a switch moves at once.
+    pub request: Rc<Request>,
+    pub lit: Rc<Lit>,
+    /// A rejected decision, and the ways to make its rule fire.
+    pub remedies: Option<(u32, Html)>,
     pub act: Callback<Action>,
 }
 
+impl Deck {
+    pub fn of(app: &App) -> Option<Rc<Self>> {
+        let (answer, request) = (app.answer.clone()?, app.document.request.clone());
+        let remedies = app.followed_decision().zip(remedies(app));
+        Some(Rc::new(Self { answer, request, lit: app.lit.clone(), remedies, act: app.act.clone() }))
+    }
+}
+
+/// The changes of target with which the rejected rule in sight was found to fire.
+pub fn remedies(app: &App) -> Option<Html> {
+    let found = app.helper.fresh_replies().find_map(|reply| match &**reply {
+        Reply::Remedies(found) if !found.is_empty() => Some(found),
+        _ => None,
+    })?;
+    let features = &app.answer.as_ref()?.report.features;
+    let offer = |remedy: &Remedy| {
+        let title = match remedy {
+            Remedy::Target(id) => format!("on {}", app.catalogue.title_of(id)),
+            Remedy::Feature(name, on) => {
+                let title =
+                    features.iter().find(|feature| feature.name == *name).map_or(name, |feature| &feature.title);
+                format!("{} {title}", if *on { "with" } else { "without" })
+            }
+        };
+        let remedy = remedy.clone();
+        let change = move |()| match remedy.clone() {
+            Remedy::Target(id) => Action::Change(Change::Target(Some(id))),
+            Remedy::Feature(name, on) => Action::Change(Change::Feature(name, on)),
+        };
+        button("", &title, app.act.reform(change))
+    };
+    Some(html! { <p class="remedies">{ "It fires" }{ for found.iter().map(offer) }</p> })
+}
+
+#[derive(PartialEq, Properties)]
+pub struct CardsProps {
+    pub deck: Rc<Deck>,
+    pub decisions: Vec<u32>,
+    /// The decision that made the chosen instruction.
+    #[prop_or_default]
+    pub maker: Option<u32>,
+    /// They belong to one line. In any other list, opening a card chooses its line.
+    #[prop_or_default]
+    pub opens_first: bool,
+}
+
 #[component]
-pub fn Card(Props { rule, decision, made_it, first, on, act }: &Props) -> Html {
+pub fn Cards(CardsProps { deck, decisions, maker, opens_first }: &CardsProps) -> Html {
+    let mut seen = HashMap::new();
+    let cards = decisions.iter().enumerate().map(|(place, &index)| {
+        let id = &deck.answer.rule_of(index).id;
+        // Keyed by rule, so that a card stays open, and keeps the keyboard's focus, from one report to the next.
+        let key = format!("{id} {}", seen.entry(id).and_modify(|repeat| *repeat += 1).or_insert(0));
+        let (made_it, first) = (*maker == Some(index), *opens_first && place == 0);
+        html! { <Card {key} deck={deck.clone()} {index} {made_it} {first} is_loose={!opens_first} /> }
+    });
+    html! { <div class="cards">{ for cards }</div> }
+}
+
+#[derive(PartialEq, Properties)]
+struct Props {
+    deck: Rc<Deck>,
+    index: u32,
+    made_it: bool,
+    /// The first card is open until the reader closes it.
+    first: bool,
+    is_loose: bool,
+}
+
+#[component]
+fn Card(&Props { ref deck, index, made_it, first, is_loose }: &Props) -> Html {
+    let Deck { answer, request, lit, remedies, act } = &**deck;
+    let (decision, rule) = (answer.decision(index), answer.rule_of(index));
     let toggled = use_state(|| None);
-    let open = toggled.unwrap_or(*first);
+    let open = toggled.unwrap_or(first);
     let toggle = {
         let (act, id) = (act.clone(), rule.id.clone());
         move |_| {
             toggled.set(Some(!open));
             if !open {
-                act.emit(Action::Follow(id.clone()));
+                act.emit(if is_loose { Action::ChooseDecision(index) } else { Action::Follow(id.clone()) });
             }
         }
     };
     let outcome = decision.outcome.name();
-    let verdict = if *made_it { "made it" } else { outcome };
     // A reason that only spells out the code before and after is better read in the open card.
     let reason = if decision.reason.is_empty() || restates_code(decision) { &rule.sentence } else { &decision.reason };
+    let ir = decision.origins.first().filter(|_| is_loose).map(|origin| answer.places.text_around(origin.start));
+    let point = act.reform(move |()| Action::Point(Some(Pointed::Decision(index))));
+    let leave = act.reform(|()| Action::Point(None));
     html! {
-        <article class={classes!("card", outcome)} aria-label={rule.id.clone()}>
+        <article
+            class={classes!("card", lit.decisions.contains(&index).then_some("lit"))}
+            aria-label={rule.id.clone()}
+            onmouseenter={point.reform(|_| ())}
+            onmouseleave={leave.reform(|_| ())}
+            onfocusin={point.reform(|_| ())}
+            onfocusout={leave.reform(|_| ())}
+        >
             <div class="card-head">
                 <h4>
                     <button aria-expanded={open.to_string()} onclick={toggle}>
-                        <span class="verdict">{ verdict }</span>{ " " }<code>{ &rule.id }</code>
+                        <span class={classes!("verdict", outcome)}>{ if made_it { "made it" } else { outcome } }</span>
+                        { " " }<code>{ &rule.id }</code>
                     </button>
                 </h4>
-                if !rule.required {
-                    <Switch rule={rule.clone()} on={*on} first={*first} act={act.clone()} />
-                }
+                <Switch rule={rule.clone()} request={request.clone()} {first} act={act.clone()} />
             </div>
+            if let Some(ir) = ir {
+                <p class="reason aside"><code>{ ir }</code></p>
+            }
             if !(open && *reason == rule.sentence) {
                 <p class="reason">{ prose(reason) }</p>
             }
+            { remedies.as_ref().filter(|(rejected, _)| *rejected == index).map(|(_, offers)| offers.clone()) }
             if open {
-                { evidence(decision, rule) }
+                { evidence(deck, decision, rule) }
             }
         </article>
     }
@@ -64,31 +155,49 @@ fn restates_code(Decision { reason, before, after, .. }: &Decision) -> bool {
     [before, after].iter().all(|code| !code.is_empty() && reason.contains(*code))
 }
 
-fn evidence(decision: &Decision, rule: &RuleInfo) -> Html {
+fn evidence(deck: &Deck, decision: &Decision, rule: &RuleInfo) -> Html {
     let looked_at = if decision.after.is_empty() { "Looked at" } else { "Before" };
-    let code = [(looked_at, &decision.before), ("After", &decision.after)];
-    let stage =
-        format!("Stage: {}.{}", decision.stage, if rule.required { " Required, so it has no switch." } else { "" });
     html! {
         <div class="evidence">
             <p class="sentence">{ prose(&rule.sentence) }</p>
-            if !decision.guards.is_empty() {
-                <ul class="guards" aria-label="Guards">{ for decision.guards.iter().map(guard) }</ul>
-            }
-            for (title, code) in code.into_iter().filter(|(_, code)| !code.is_empty()) {
-                <div class="code"><h5>{ title }</h5><pre>{ indented(code) }</pre></div>
-            }
-            <p class="aside">
-                { stage }
-                if let Some(counterpart) = &rule.llvm {
-                    { " In LLVM: " }{ prose(counterpart) }
-                }
-            </p>
+            { decision.picture.map(|index| picture(deck.answer.pictures.get(index))) }
+            { guards(&decision.guards) }
+            { titled_code(looked_at, &decision.before) }
+            { titled_code("After", &decision.after) }
+            { provenance(rule, &decision.stage) }
             if let Some(source) = &rule.source {
-                <details><summary>{ "The rule's source" }</summary><pre tabindex="0">{ source }</pre></details>
+                <details>
+                    <summary>{ "The rule's source" }</summary>
+                    <pre class="rule-source" tabindex="0">{ source }</pre>
+                    { edit_button(rule, &deck.act) }
+                </details>
             }
         </div>
     }
+}
+
+pub fn provenance(rule: &RuleInfo, stage: &str) -> Html {
+    html! {
+        <p class="aside">
+            { format!("Stage: {stage}.{}", if rule.required { " Required, so it has no switch." } else { "" }) }
+            if let Some(counterpart) = &rule.llvm {
+                { " In LLVM: " }{ prose(counterpart) }
+            }
+        </p>
+    }
+}
+
+pub fn edit_button(rule: &RuleInfo, act: &Callback<Action>) -> Option<Html> {
+    let text = format!("group {}\n\n{}", rule.group.as_ref()?, rule.source.as_ref()?);
+    Some(button("link", "Edit this rule", act.reform(move |()| Action::EditRule(text.clone()))))
+}
+
+pub fn titled_code(title: &'static str, code: &str) -> Option<Html> {
+    (!code.is_empty()).then(|| html! { <div class="code"><h5>{ title }</h5><pre>{ indented(code) }</pre></div> })
+}
+
+pub fn guards(guards: &[Guard]) -> Option<Html> {
+    (!guards.is_empty()).then(|| html! { <ul class="guards" aria-label="Guards">{ for guards.iter().map(guard) }</ul> })
 }
 
 fn guard(guard: &Guard) -> Html {
@@ -109,15 +218,17 @@ fn guard(guard: &Guard) -> Html {
 }
 
 #[derive(PartialEq, Properties)]
-struct SwitchProps {
-    rule: RuleInfo,
-    on: bool,
-    first: bool,
-    act: Callback<Action>,
+pub struct SwitchProps {
+    pub rule: RuleInfo,
+    pub request: Rc<Request>,
+    pub first: bool,
+    pub act: Callback<Action>,
 }
 
+/// A required rule has none.
 #[component]
-fn Switch(SwitchProps { rule, on, first, act }: &SwitchProps) -> Html {
+pub fn Switch(SwitchProps { rule, request, first, act }: &SwitchProps) -> Html {
+    let (on, on_by_default) = (is_on(rule, request), is_on_by_default(rule, request));
     let button = use_node_ref();
     let flipped = use_mut_ref(|| false);
     // A flipped rule's card moves to the top, and an element that is moved loses the keyboard's focus.
@@ -129,15 +240,18 @@ fn Switch(SwitchProps { rule, on, first, act }: &SwitchProps) -> Html {
             }
         }
     });
+    if rule.required {
+        return Html::default();
+    }
     let onclick = {
-        let (act, id, on, on_by_default, first) = (act.clone(), rule.id.clone(), !on, rule.on_by_default, *first);
+        let (act, id, on, first) = (act.clone(), rule.id.clone(), !on, *first);
         move |_| {
             flipped.replace(!first);
             act.emit(Action::Follow(id.clone()));
             act.emit(Action::Change(Change::Switch { rule: id.clone(), on, on_by_default }));
         }
     };
-    let title = if *on { "Switch this rule off, and see what happens" } else { "Switch this rule on" };
+    let title = if on { "Switch this rule off, and see what happens" } else { "Switch this rule on" };
     html! {
         <button
             ref={button}

@@ -2,63 +2,126 @@
 
 mod assembly;
 mod card;
+mod catalogue;
+mod check;
+mod code;
+mod compare;
+mod controls;
+mod decisions;
+mod lesson;
+mod menus;
 mod notices;
+mod pictures;
+mod rule_editor;
 mod source;
 mod splitter;
+mod stages;
 mod toolbar;
+mod what_if;
 mod why;
+mod why_not;
 
+use whyasm_core::{CodeView, Language, SideView};
 use yew::prelude::*;
 
 use crate::app::{Action, App};
-use crate::document::Change;
-use assembly::AssemblyPane;
+use crate::protocol::Reply;
+use assembly::AssemblyEditor;
+use controls::tabs;
 use source::SourcePane;
 use splitter::Splitter;
-use why::WhyPane;
 
-pub fn page(app: &App, act: &Callback<Action>) -> Html {
-    let request = &app.document.request;
-    let subject = app.chosen.as_ref().map(|(subject, _)| *subject);
-    let explanation = app.answer.clone().zip(app.chosen.clone()).map(|(answer, (subject, ranking))| {
-        let key = format!("{} {}", app.cues.opened, app.cues.chose);
-        html! { <WhyPane {key} {answer} {subject} {ranking} request={request.clone()} act={act.clone()} /> }
-    });
+pub fn page(app: &App) -> Html {
+    let is_wide = app.scene.code == CodeView::Compare;
     html! {
         <>
-            { toolbar::toolbar(app, act) }
-            <main>
-                { notices::banners(app, act) }
-                <div class="panes">
+            { toolbar::toolbar(app) }
+            <main aria-busy={(app.engine.is_busy() || app.helper.is_busy()).to_string()}>
+                { notices::banners(app) }
+                { lesson::guide(app) }
+                <div class={classes!("panes", is_wide.then_some("comparing"))}>
                     <SourcePane
-                        request={request.clone()}
+                        request={app.document.request.clone()}
                         answer={app.answer.clone()}
-                        {subject}
+                        subject={app.subject()}
+                        lit={app.lit.clone()}
                         cues={app.cues}
-                        on_edit={act.reform(|text| Action::Change(Change::Text(text)))}
+                        act={app.act.clone()}
                     />
                     <Splitter label="Width of the IR" property="--source-width" initial=35 />
-                    <AssemblyPane
-                        answer={app.answer.clone()}
-                        {subject}
-                        busy={app.engine.is_busy()}
-                        cues={app.cues}
-                        instead={notices::instead_of_assembly(app, act)}
-                        on_choose={act.reform(Action::Choose)}
-                    />
+                    { code_pane(app) }
                     <Splitter label="Width of the explanation" property="--why-width" initial=30 from_right=true />
-                    <section class="pane why" aria-labelledby="why-title">
-                        <div class="pane-head"><h2 id="why-title">{ "Why" }</h2></div>
-                        <div class="pane-body">
-                            { explanation.unwrap_or_else(|| html! {
-                                <p class="empty">{ "The decisions behind an instruction appear here." }</p>
-                            }) }
-                        </div>
-                    </section>
+                    { (!is_wide).then(|| side_pane(app)) }
                 </div>
             </main>
-            { notices::footer(app, act) }
+            { notices::footer(app) }
         </>
+    }
+}
+
+fn code_pane(app: &App) -> Html {
+    let is_mir = app.answer.as_ref().is_some_and(|answer| answer.report.language == Language::Mir);
+    let views = [
+        (CodeView::Assembly, if is_mir { "After the pass" } else { "Assembly" }),
+        (CodeView::Stages, "Stages"),
+        (CodeView::Compare, "Compare"),
+        (CodeView::Check, "Check"),
+    ];
+    let (title, tabs) =
+        tabs(&views, app.scene.code, app.act.reform(|code| Action::show(move |scene| scene.code = code)));
+    let instead = match app.scene.code {
+        _ if app.failure.is_some() => notices::instead_of_assembly(app),
+        CodeView::Assembly => notices::instead_of_assembly(app),
+        CodeView::Stages => Some(stages::stages(app)),
+        CodeView::Compare => Some(compare::comparison(app)),
+        CodeView::Check => Some(check::check(app)),
+    };
+    let verdicts = app.helper.fresh_replies().find(|reply| matches!(***reply, Reply::Verdicts(_)));
+    html! {
+        <section class="pane assembly" aria-label={title} aria-busy={app.engine.is_busy().to_string()}>
+            <div class="pane-head"><h2 class="unseen">{ title }</h2>{ tabs }</div>
+            <AssemblyEditor
+                answer={app.answer.clone()}
+                subject={app.subject()}
+                lit={app.lit.clone()}
+                verdicts={verdicts.cloned()}
+                hidden={instead.is_some()}
+                cues={app.cues}
+                act={app.act.clone()}
+            />
+            if let Some(instead) = instead {
+                <div class="pane-body">{ instead }</div>
+            } else {
+                { what_if::what_if(app) }
+            }
+        </section>
+    }
+}
+
+fn side_pane(app: &App) -> Html {
+    let mut views = vec![
+        (SideView::Why, "Why"),
+        (SideView::WhyNot, "Why not"),
+        (SideView::Decisions, "Decisions"),
+        (SideView::Rules, "Rules"),
+    ];
+    if app.document.request.rules.is_some() || app.scene.side == SideView::Editor {
+        views.push((SideView::Editor, "Yours"));
+    }
+    let (title, tabs) =
+        tabs(&views, app.scene.side, app.act.reform(|side| Action::show(move |scene| scene.side = side)));
+    let body = match app.scene.side {
+        SideView::Why => why::why(app),
+        SideView::WhyNot => why_not::why_not(app),
+        SideView::Decisions => decisions::decisions(app),
+        SideView::Rules => catalogue::catalogue(app),
+        SideView::Editor => rule_editor::rule_editor(app),
+    };
+    html! {
+        <section class="pane why" aria-label={title}>
+            <div class="pane-head"><h2 class="unseen">{ title }</h2>{ tabs }</div>
+            <div class="pane-body">{ body }</div>
+        </section>
     }
 }
 
@@ -74,6 +137,16 @@ fn prose(text: &str) -> Html {
     text.split('`').enumerate().map(piece).collect()
 }
 
+fn empty(words: &str) -> Html {
+    html! { <p class="empty">{ prose(words) }</p> }
+}
+
 fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// Whether each word of a search is in one of the texts.
+fn is_found(search: &str, texts: &[&str]) -> bool {
+    let has = |word: &str| texts.iter().any(|text| text.to_ascii_lowercase().contains(word));
+    search.to_ascii_lowercase().split_whitespace().all(has)
 }

@@ -1,13 +1,18 @@
 //! What the page says about itself: links, drafts, switched rules and the engine's health.
 
-use whyasm_core::{Request, VERSION};
+use whyasm_core::{Request, SideView, VERSION};
 use yew::prelude::*;
 
+use super::code::difference;
+use super::controls::button;
+use super::empty;
 use crate::app::{Action, App};
 use crate::document::{Change, Origin};
 use crate::engine::{Failure, TIME_LIMIT_SECONDS};
+use crate::protocol::{Query, Reply};
 
-pub fn banners(app: &App, act: &Callback<Action>) -> Html {
+pub fn banners(app: &App) -> Html {
+    let act = &app.act;
     html! {
         <div>
             if let Some(error) = app.bad_link {
@@ -21,6 +26,12 @@ pub fn banners(app: &App, act: &Callback<Action>) -> Html {
                     { "This browser would not store your draft. Copy the text, or use Share, before you leave." }
                 </p>
             }
+            if matches!(app.document.origin, Origin::Link(_)) && app.document.request.rules.is_some() {
+                <div class="banner" role="status">
+                    <p>{ "This link brings rules of its own, so the assembly is not plain whyasm's, and may be wrong." }</p>
+                    { button("", "Read them", act.reform(|()| Action::show(|scene| scene.side = SideView::Editor))) }
+                </div>
+            }
             { changed_since_shared(app) }
         </div>
     }
@@ -29,12 +40,16 @@ pub fn banners(app: &App, act: &Callback<Action>) -> Html {
 fn changed_since_shared(app: &App) -> Option<Html> {
     let Origin::Link(link) = &app.document.origin else { return None };
     let answer = app.answer.as_ref().filter(|answer| answer.request.source == link.request.source)?;
+    let changes = app.helper.replies().find_map(|reply| match &**reply {
+        Reply::Since(lines) => Some(difference("What has changed since".to_owned(), lines, false)),
+        _ => None,
+    });
     link.differs_from(&answer.report.assembly).then(|| {
         html! {
             <div class="banner" role="status">
                 <p>{ format!("When this link was shared, whyasm {} gave different assembly.", link.version) }</p>
-                if let Some(assembly) = &link.assembly {
-                    <details><summary>{ "The assembly then" }</summary><pre tabindex="0">{ assembly }</pre></details>
+                if let Some(changes) = changes {
+                    <details><summary>{ "What has changed since" }</summary>{ changes }</details>
                 }
             </div>
         }
@@ -42,15 +57,20 @@ fn changed_since_shared(app: &App) -> Option<Html> {
 }
 
 /// What stands in the assembly's place when there is none.
-pub fn instead_of_assembly(app: &App, act: &Callback<Action>) -> Option<Html> {
+pub fn instead_of_assembly(app: &App) -> Option<Html> {
     if let Some(failure) = &app.failure {
-        return Some(failed(failure, act));
+        return Some(failed(failure, &app.act));
     }
     let report = &app.answer.as_ref()?.report;
     let has_errors = report.diagnostics.iter().any(|diagnostic| diagnostic.is_error());
     let words =
         if has_errors { "Nothing was lowered: see the errors under the text." } else { "No function to lower." };
-    report.functions.is_empty().then(|| html! { <p class="empty">{ words }</p> })
+    report.functions.is_empty().then(|| empty(words))
+}
+
+/// What stands in for a reply that has not come.
+pub fn pending(app: &App, is_meant: impl Fn(&Query) -> bool) -> Html {
+    app.helper.failure(is_meant).map_or_else(|| empty("Working…"), |failure| failed(failure, &app.act))
 }
 
 fn failed(failure: &Failure, act: &Callback<Action>) -> Html {
@@ -74,30 +94,28 @@ fn failed(failure: &Failure, act: &Callback<Action>) -> Html {
 }
 
 /// The switched rules are listed down here so that a switch does not move when it is flipped.
-pub fn footer(app: &App, act: &Callback<Action>) -> Html {
+pub fn footer(app: &App) -> Html {
+    let act = &app.act;
     let request = &app.document.request;
-    let switched = |rules: &[String], state: &'static str, undo: &'static str| -> Html {
-        let chip = |rule: &String| {
-            let (id, label) = (rule.clone(), format!("{undo}: {rule}"));
-            let onclick = act.reform(move |_| Action::Change(Change::Restore(id.clone())));
-            html! { <li><code>{ rule }</code>{ state }<button aria-label={label} {onclick}>{ undo }</button></li> }
-        };
-        rules.iter().map(chip).collect()
+    let chip = |setting: &str, state: &'static str, undo: &'static str, change: fn(String) -> Change| {
+        let (label, named) = (format!("{undo}: {setting}"), setting.to_owned());
+        let onclick = act.reform(move |_| Action::Change(change(named.clone())));
+        html! { <li><code>{ setting }</code>{ state }<button aria-label={label} {onclick}>{ undo }</button></li> }
     };
-    let flags = flags(request);
+    let off = request.disabled_rules.iter().map(|rule| chip(rule, " is off", "Switch back on", Change::Restore));
+    let on = request.enabled_rules.iter().map(|rule| chip(rule, " is on", "Switch back off", Change::Restore));
+    let flags = Some(flags(request)).filter(|flags| !flags.is_empty());
+    let others = [
+        request.features.as_ref().map(|list| chip(&format!("-mattr={list}"), "", "Reset", |_| Change::RestoreFeatures)),
+        request.opt_level.map(|level| chip(&format!("-O{level}"), "", "Reset", |_| Change::OptLevel(None))),
+        request.rules.as_ref().map(|_| chip("--rules", " holds your own rules", "Discard", |_| Change::DiscardRules)),
+        flags.map(|flags| chip(&flags, " came with a link", "Drop", |_| Change::DropFlags)),
+    ];
+    let chips: Vec<_> = off.chain(on).chain(others.into_iter().flatten()).collect();
     html! {
         <footer>
-            if !(request.disabled_rules.is_empty() && request.enabled_rules.is_empty() && flags.is_empty()) {
-                <ul class="switched" aria-label="Changed settings">
-                    { switched(&request.disabled_rules, " is off", "Switch back on") }
-                    { switched(&request.enabled_rules, " is on", "Switch back off") }
-                    if !flags.is_empty() {
-                        <li>
-                            <code>{ flags }</code>{ " came with a link" }
-                            <button onclick={act.reform(|_| Action::Change(Change::DropFlags))}>{ "Drop" }</button>
-                        </li>
-                    }
-                </ul>
+            if !chips.is_empty() {
+                <ul class="switched" aria-label="Changed settings">{ for chips }</ul>
             }
             <p class="whose">
                 { format!("This code comes from whyasm {VERSION}, a back end of its own, and not from LLVM.") }
@@ -118,12 +136,9 @@ fn flags(request: &Request) -> String {
         flag("mtriple", &request.triple),
         flag("march", &request.arch),
         flag("mcpu", &request.cpu),
-        flag("mattr", &request.features),
         flag("run-pass", &request.run_pass),
         request.language.map(|language| format!("-x {}", language.name())),
-        request.opt_level.map(|level| format!("-O{level}")),
         request.verify.then(|| "-verify-machineinstrs".to_owned()),
-        request.rules.as_ref().map(|_| "--rules".to_owned()),
     ];
     flags.into_iter().flatten().collect::<Vec<_>>().join(" ")
 }

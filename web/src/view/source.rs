@@ -4,14 +4,16 @@ use std::rc::Rc;
 
 use serde::Serialize;
 use wasm_bindgen::closure::Closure;
-use whyasm_core::{Diagnostic, DiagnosticKind, Request};
+use whyasm_core::{Diagnostic, DiagnosticKind, Request, Span};
 use yew::prelude::*;
 
 use super::{count, prose};
 use crate::answer::{Answer, Subject};
-use crate::app::Cues;
-use crate::editors::{SourceEditor, json_list};
+use crate::app::{Action, Cues};
+use crate::document::Change;
 use crate::places::{EditorRange, Places};
+use crate::pointing::{Lit, Pointed};
+use crate::scripts::{SourceEditor, json_list};
 
 /// Pasting something that is not IR can raise an error on every line.
 const MAX_LISTED: usize = 100;
@@ -21,8 +23,9 @@ pub struct Props {
     pub request: Rc<Request>,
     pub answer: Option<Rc<Answer>>,
     pub subject: Option<Subject>,
+    pub lit: Rc<Lit>,
     pub cues: Cues,
-    pub on_edit: Callback<String>,
+    pub act: Callback<Action>,
 }
 
 pub struct SourcePane {
@@ -30,15 +33,14 @@ pub struct SourcePane {
     editor: Option<SourceEditor>,
     /// What the editor has been told already.
     cues: Cues,
-    marked: Option<(Option<Rc<Answer>>, Option<Subject>)>,
+    underlined: Option<Rc<Answer>>,
 }
 
 #[derive(Serialize)]
-struct Underline<'a> {
-    from: u32,
-    to: u32,
-    severity: &'static str,
-    message: &'a str,
+pub struct Underline {
+    pub range: EditorRange,
+    pub severity: &'static str,
+    pub message: String,
 }
 
 impl Component for SourcePane {
@@ -47,7 +49,7 @@ impl Component for SourcePane {
     type Properties = Props;
 
     fn create(_: &Context<Self>) -> Self {
-        Self { host: NodeRef::default(), editor: None, cues: Cues::default(), marked: None }
+        Self { host: NodeRef::default(), editor: None, cues: Cues::default(), underlined: None }
     }
 
     fn update(&mut self, _: &Context<Self>, range: EditorRange) -> bool {
@@ -58,28 +60,24 @@ impl Component for SourcePane {
     }
 
     fn rendered(&mut self, context: &Context<Self>, _: bool) {
-        let Props { request, answer, subject, cues, on_edit } = context.props();
-        let editor = self.editor.get_or_insert_with(|| {
-            let on_edit = on_edit.clone();
-            let on_edit = Closure::<dyn Fn(String)>::new(move |text| on_edit.emit(text));
-            SourceEditor::new(&self.host.cast().expect("the host is rendered"), &on_edit.into_js_value())
-        });
+        let Props { request, answer, subject, lit, cues, act } = context.props();
+        let editor = self.editor.get_or_insert_with(|| connect(&self.host, act));
         let told = std::mem::replace(&mut self.cues, *cues);
         if told.opened != cues.opened {
             editor.open(&request.source);
-            self.marked = None;
+            self.underlined = None;
         }
         // The places in an answer to older text are wrong. Until the next answer, the editor moves the marks it has.
-        if answer.as_ref().is_some_and(|answer| answer.request.source != request.source) {
-            self.marked = None;
-            return;
+        let Some(answer) = answer.as_ref().filter(|answer| answer.request.source == request.source) else { return };
+        if self.underlined.replace(answer.clone()).as_ref() != Some(answer) {
+            editor.underline(&json_list(answer.report.diagnostics.iter().filter_map(|diagnostic| {
+                let range = answer.places.range(diagnostic.span?);
+                Some(Underline { range, severity: severity(diagnostic), message: diagnostic.message.clone() })
+            })));
         }
-        let marked = Some((answer.clone(), *subject));
-        if self.marked != marked {
-            self.marked = marked;
-            annotate(editor, &Places::new(&request.source), answer.as_deref(), *subject);
-        }
-        if told.reveal != cues.reveal {
+        let ranges = |spans: &[Span]| json_list(spans.iter().map(|&span| answer.places.range(span)));
+        editor.mark(&ranges(subject.map_or(&[], |subject| answer.origins(subject))), &ranges(&lit.spans));
+        if told.reveal_source != cues.reveal_source {
             editor.reveal_marks();
         }
     }
@@ -97,21 +95,23 @@ impl Component for SourcePane {
                 </div>
                 <div class="editor" ref={&self.host} />
                 if let Some(answer) = answer.filter(|_| !diagnostics.is_empty()) {
-                    { list(diagnostics, &Places::new(&answer.request.source), &context.link().callback(|range| range)) }
+                    { list(diagnostics, &answer.places, &context.link().callback(|range| range)) }
                 }
             </section>
         }
     }
 }
 
-fn annotate(editor: &SourceEditor, places: &Places, answer: Option<&Answer>, subject: Option<Subject>) {
-    let diagnostics = answer.iter().flat_map(|answer| &answer.report.diagnostics);
-    editor.underline(&json_list(diagnostics.filter_map(|diagnostic| {
-        let EditorRange { from, to } = places.range(diagnostic.span?);
-        Some(Underline { from, to, severity: severity(diagnostic), message: &diagnostic.message })
-    })));
-    let origins = answer.zip(subject).map_or(&[][..], |(answer, subject)| answer.origins(subject));
-    editor.mark(&json_list(origins.iter().map(|&origin| places.range(origin))));
+fn connect(host: &NodeRef, act: &Callback<Action>) -> SourceEditor {
+    let edit = act.reform(|text| Action::Change(Change::Text(text)));
+    let choose = act.reform(Action::ChooseSource);
+    let point = act.reform(|line: Option<usize>| Action::Point(line.map(Pointed::Source)));
+    let on_edit = Closure::<dyn Fn(String)>::new(move |text| edit.emit(text));
+    let on_choose = Closure::<dyn Fn(usize)>::new(move |line| choose.emit(line));
+    let on_point = Closure::<dyn Fn(Option<usize>)>::new(move |line| point.emit(line));
+    let editor = SourceEditor::new(&host.cast().expect("the host is rendered"), "ir", &on_edit.into_js_value());
+    editor.watch(&on_choose.into_js_value(), &on_point.into_js_value());
+    editor
 }
 
 fn list(diagnostics: &[Diagnostic], places: &Places, go_to: &Callback<EditorRange>) -> Html {

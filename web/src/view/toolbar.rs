@@ -1,21 +1,19 @@
-//! The bar at the top: what to open, the target, and Share.
+//! The bar at the top: what to open, the target, and the ways to share.
 
-use std::rc::Rc;
-
-use web_sys::HtmlSelectElement;
 use whyasm_core::Preset;
 use yew::prelude::*;
 
-use crate::app::{Action, App};
+use super::controls::{Menu, button, option};
+use super::menus;
+use crate::app::{Action, App, Export, Opening};
 use crate::document::{Change, Origin};
-use crate::drafts::{self, Draft};
-use crate::protocol::Catalogue;
 
-pub fn toolbar(app: &App, act: &Callback<Action>) -> Html {
+pub fn toolbar(app: &App) -> Html {
+    let act = &app.act;
     let target = app.document.request.target.as_ref();
     let choice = |preset: &Preset| {
         let id = preset.id.clone();
-        let onchange = act.reform(move |_| Action::Change(Change::Target(id.clone())));
+        let onchange = act.reform(move |_| Action::Change(Change::Target(Some(id.clone()))));
         html! {
             <label>
                 <input type="radio" name="target" checked={target == Some(&preset.id)} {onchange} />
@@ -26,12 +24,7 @@ pub fn toolbar(app: &App, act: &Callback<Action>) -> Html {
     html! {
         <header>
             <h1><span>{ "why" }</span>{ "asm" }</h1>
-            <OpenMenu
-                catalogue={app.catalogue.clone()}
-                drafts={drafts::list()}
-                origin={app.document.origin.clone()}
-                act={act.clone()}
-            />
+            { (!app.is_embedded).then(|| open_menu(app)) }
             <div class="targets" role="radiogroup" aria-label="Target">
                 for family in app.catalogue.presets.chunk_by(|a, b| a.family == b.family) {
                     <div class="family">
@@ -40,59 +33,55 @@ pub fn toolbar(app: &App, act: &Callback<Action>) -> Html {
                     </div>
                 }
             </div>
-            <button class="share" onclick={act.reform(|_| Action::Share)}>{ "Share" }</button>
+            <div class="actions">
+                { menus::options(app) }
+                if app.is_embedded {
+                    { button("share", "Open in whyasm", act.reform(|()| Action::Export(Export::WholePage))) }
+                } else {
+                    { menus::lessons(app) }
+                    { menus::exports(app) }
+                    { button("share", "Share", act.reform(|()| Action::Export(Export::Link))) }
+                }
+            </div>
         </header>
     }
 }
 
-#[derive(PartialEq, Properties)]
-struct OpenMenuProps {
-    catalogue: Rc<Catalogue>,
-    drafts: Vec<Draft>,
-    origin: Origin,
-    act: Callback<Action>,
-}
-
 /// An example's value is its index, and a draft's is its key.
-#[component]
-fn OpenMenu(OpenMenuProps { catalogue, drafts, origin, act }: &OpenMenuProps) -> Html {
-    let (value, unlisted) = match origin {
-        Origin::Example(index) => (index.to_string(), None),
-        Origin::Draft(key) => (key.clone(), None),
-        Origin::Link(_) => (String::new(), Some("Shared link")),
-        Origin::Unsaved => (String::new(), Some("Unsaved text")),
-        Origin::Nowhere => (String::new(), Some("Examples")),
+fn open_menu(app: &App) -> Html {
+    let examples = &app.catalogue.examples;
+    let example = examples.iter().position(|example| example.source == app.document.request.source);
+    let (value, unlisted) = match (&app.document.origin, example) {
+        (Origin::Draft(key), _) => (key.clone(), None),
+        (Origin::BuiltIn, _) if app.lesson().is_some() => (String::new(), Some("A lesson")),
+        (Origin::BuiltIn, Some(index)) => (index.to_string(), None),
+        (Origin::BuiltIn, None) => (String::new(), Some("A rule's example")),
+        (Origin::Link(_), _) => (String::new(), Some("Shared link")),
+        (Origin::Unsaved, _) => (String::new(), Some("Unsaved text")),
+        (Origin::Nowhere, _) => (String::new(), Some("Examples")),
     };
-    let menu = use_node_ref();
-    // The `selected` attribute stops counting once the reader has used the menu.
-    use_effect({
-        let menu = menu.clone();
-        move || menu.cast::<HtmlSelectElement>().expect("the menu is rendered").set_value(&value)
-    });
-    let onchange = act.reform(|event: Event| {
-        let value = event.target_unchecked_into::<HtmlSelectElement>().value();
-        value.parse().map_or(Action::OpenDraft(value), Action::OpenExample)
-    });
+    let on_choose =
+        app.act.reform(|value: String| Action::Open(value.parse().map_or(Opening::Draft(value), Opening::Example)));
+    let numbered: Vec<_> = examples.iter().enumerate().collect();
+    let family =
+        |target: &str| app.catalogue.presets.iter().find(|preset| preset.id == target).map(|preset| &preset.family);
     html! {
-        <label class="open">
-            <span>{ "Open" }</span>
-            <select ref={menu} aria-label="Open an example or a draft" {onchange}>
+        <div class="open">
+            <Menu label="Open an example or a draft" {value} {on_choose}>
                 if let Some(title) = unlisted {
                     <option value="" disabled=true>{ title }</option>
                 }
-                <optgroup label="Examples">
-                    for (index, example) in catalogue.examples.iter().enumerate() {
-                        <option value={index.to_string()}>{ &example.title }</option>
-                    }
-                </optgroup>
-                if !drafts.is_empty() {
-                    <optgroup label="Your drafts, newest first">
-                        for draft in drafts {
-                            <option value={draft.key.clone()}>{ format!("Draft: {}", draft.title) }</option>
-                        }
+                for group in numbered.chunk_by(|a, b| family(&a.1.target) == family(&b.1.target)) {
+                    <optgroup label={family(&group[0].1.target).map(|family| format!("Examples for {family}"))}>
+                        { for group.iter().map(|(index, example)| option(&index.to_string(), &example.title)) }
                     </optgroup>
                 }
-            </select>
-        </label>
+                if !app.drafts.is_empty() {
+                    <optgroup label="Your drafts, newest first">
+                        { for app.drafts.iter().map(|draft| option(&draft.key, &format!("Draft: {}", draft.title))) }
+                    </optgroup>
+                }
+            </Menu>
+        </div>
     }
 }

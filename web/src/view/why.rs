@@ -1,65 +1,81 @@
 //! The explanation of one line: what it is, and the decisions behind it.
 
-use std::collections::HashMap;
 use std::rc::Rc;
 
-use whyasm_core::{Outcome, Request};
+use whyasm_core::Outcome;
 use yew::prelude::*;
 
-use super::card::Card;
-use super::{count, prose};
+use super::card::{Cards, Deck};
+use super::controls::button;
+use super::pictures::picture;
+use super::{count, empty, prose};
 use crate::answer::{Answer, Subject};
-use crate::app::Action;
-use crate::document::is_on;
+use crate::app::{Action, App};
 use crate::ranking::Ranking;
 
+const MAX_REFUSALS: usize = 3;
+
+pub fn why(app: &App) -> Html {
+    let Some(deck) = Deck::of(app) else { return empty("The decisions behind an instruction appear here.") };
+    let refusals: Vec<_> = deck.answer.report.refusals.iter().copied().take(MAX_REFUSALS).collect();
+    let explanation = app.chosen.clone().map(|(subject, ranking)| {
+        let key = format!("{} {}", app.cues.opened, app.cues.chose);
+        html! { <Explanation {key} deck={deck.clone()} {subject} {ranking} /> }
+    });
+    html! {
+        <>
+            if !refusals.is_empty() {
+                <div class="subject"><h3>{ "Not lowered" }</h3></div>
+                <Cards deck={deck.clone()} decisions={refusals} opens_first=true />
+            } else if explanation.is_none() {
+                { empty("The decisions behind an instruction appear here.") }
+            }
+            <div>{ explanation }</div>
+        </>
+    }
+}
+
 #[derive(PartialEq, Properties)]
-pub struct Props {
-    pub answer: Rc<Answer>,
-    pub subject: Subject,
-    pub ranking: Rc<Ranking>,
-    /// It may be newer than the answer, so that a switch moves at once.
-    pub request: Rc<Request>,
-    pub act: Callback<Action>,
+struct Props {
+    deck: Rc<Deck>,
+    subject: Subject,
+    ranking: Rc<Ranking>,
 }
 
 #[component]
-pub fn WhyPane(Props { answer, subject, ranking, request, act }: &Props) -> Html {
-    let unfolded = use_state(|| false);
+fn Explanation(Props { deck, subject, ranking }: &Props) -> Html {
+    let (answer, unfolded) = (&deck.answer, use_state(|| false));
     let folded = if *unfolded { &ranking.folded[..] } else { &[] };
-    let mut seen = HashMap::new();
-    let cards = ranking.leading.iter().chain(folded).enumerate().map(|(place, &index)| {
-        let rule = answer.rule_of(index);
-        // Keyed by rule, so that a card stays open, and keeps the keyboard's focus, from one report to the next.
-        let repeat = seen.entry(&rule.id).and_modify(|repeat| *repeat += 1).or_insert(0);
-        html! {
-            <Card
-                key={format!("{} {repeat}", rule.id)}
-                rule={rule.clone()}
-                decision={answer.decision(index).clone()}
-                made_it={answer.made_by(*subject) == Some(index)}
-                first={place == 0}
-                on={is_on(rule, request)}
-                act={act.clone()}
-            />
-        }
-    });
     let onclick = {
         let unfolded = unfolded.clone();
         move |_| unfolded.set(!*unfolded)
     };
+    let own_pictures = match *subject {
+        Subject::Function(index) => &answer.report.functions[index].pictures[..],
+        Subject::Instruction(index) => answer.report.instructions[index].picture.as_slice(),
+    };
+    let in_first_card = ranking.leading.first().and_then(|&index| answer.decision(index).picture);
+    let pictures = own_pictures.iter().filter(|&&index| Some(index) != in_first_card);
+    let function = answer.function_of(*subject);
+    let whole = &answer.report.functions[function];
     html! {
         <>
             { heading(answer, *subject) }
-            <div class="cards">{ for cards }</div>
-            if ranking.leading.is_empty() {
-                <p class="empty">{ "No decision concerns this line alone." }</p>
+            { for pictures.map(|&index| picture(answer.pictures.get(index))) }
+            <Cards deck={deck.clone()} decisions={[&ranking.leading, folded].concat()} maker={answer.made_by(*subject)} opens_first=true />
+            if ranking.leading.is_empty() && own_pictures.is_empty() {
+                { empty("No decision concerns this line alone.") }
             }
-            if !ranking.folded.is_empty() {
-                <button class="fold" aria-expanded={unfolded.to_string()} {onclick}>
-                    { format!("{} {}", if *unfolded { "Hide" } else { "Show" }, describe_folded(answer, ranking)) }
-                </button>
-            }
+            <div class="further">
+                if !ranking.folded.is_empty() {
+                    <button class="link" aria-expanded={unfolded.to_string()} {onclick}>
+                        { format!("{} {}", if *unfolded { "Hide" } else { "Show" }, describe_folded(answer, ranking)) }
+                    </button>
+                }
+                if *subject != Subject::Function(function) && !whole.pictures.is_empty() {
+                    { button("link", "See the whole function drawn", deck.act.reform(move |()| Action::Choose(Subject::Function(function)))) }
+                }
+            </div>
         </>
     }
 }

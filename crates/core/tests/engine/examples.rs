@@ -159,3 +159,13 @@ fn every_showcase_fires_its_rule() {
         assert!(has_fired(&report, &example.rule), "{} does not fire {}", example.title, example.rule);
     }
 }
+
+#[test]
+fn the_example_that_the_catalogue_opens_fires_its_rule() {
+    let fires = |id: &str| {
+        let opened = whyasm_core::example_of(id).unwrap_or_default();
+        has_fired(&compile(&whyasm_core::Request { explain: true, ..opened }), id)
+    };
+    let silent: Vec<_> = whyasm_core::rules().into_iter().map(|rule| rule.id).filter(|id| !fires(id)).collect();
+    assert!(silent.is_empty(), "{silent:#?}");
+}

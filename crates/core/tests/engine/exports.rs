@@ -10,7 +10,8 @@ const AWKWARD: &str = "; RUN: llc -mcpu=other\n; CHECK: nothing ```` é?>~🦀\n
 #[test]
 fn a_bug_report_fences_any_text_and_gives_llc_the_chosen_target() {
     let asked = request("--explain --target avx2", AWKWARD);
-    let text = export::bug_report(&asked, &compile(&asked), &[0], "http://a/b>c#v1:x");
+    let report = compile(&asked);
+    let text = export::bug_report(&asked, &report, &[&report.decisions[0]], "http://a/b>c#v1:x");
     assert!(text.contains("\n`````llvm\n; RUN") && text.contains("}\n`````\n"), "{text}");
     assert!(text.contains("llc -mtriple=x86_64-unknown-linux-gnu -mattr=+avx2"), "{text}");
     assert!(text.contains("attributes #0 = { \"no-target\" }") && !text.contains("aarch64"), "{text}");

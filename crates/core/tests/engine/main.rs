@@ -14,6 +14,7 @@ mod hazards;
 mod hexagon;
 mod intrinsics;
 mod judging;
+mod lessons;
 mod machine_ir;
 mod packets;
 mod pictures;

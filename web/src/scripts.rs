@@ -1,34 +1,47 @@
-//! The two CodeMirror views of `web/js`. Lists cross over as JSON text.
+//! What `web/js` offers: the CodeMirror views, coloured code, and files. Lists cross over as JSON text.
 
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
 use web_sys::Element;
 
-#[wasm_bindgen(raw_module = "./editors.js")]
+#[wasm_bindgen(raw_module = "./scripts.js")]
 extern "C" {
     pub type SourceEditor;
     #[wasm_bindgen(constructor)]
-    pub fn new(parent: &Element, on_edit: &JsValue) -> SourceEditor;
+    pub fn new(parent: &Element, kind: &str, on_edit: &JsValue) -> SourceEditor;
+    #[wasm_bindgen(method)]
+    pub fn watch(this: &SourceEditor, on_choose: &JsValue, on_point: &JsValue);
     #[wasm_bindgen(method)]
     pub fn open(this: &SourceEditor, text: &str);
     #[wasm_bindgen(method)]
     pub fn underline(this: &SourceEditor, diagnostics: &str);
     #[wasm_bindgen(method)]
-    pub fn mark(this: &SourceEditor, ranges: &str);
+    pub fn mark(this: &SourceEditor, chosen: &str, lit: &str);
     #[wasm_bindgen(method, js_name = revealMarks)]
     pub fn reveal_marks(this: &SourceEditor);
     #[wasm_bindgen(method)]
     pub fn select(this: &SourceEditor, from: u32, to: u32);
+    #[wasm_bindgen(method)]
+    pub fn destroy(this: &SourceEditor);
 
     pub type AssemblyView;
     #[wasm_bindgen(constructor)]
-    pub fn new(parent: &Element, on_choose: &JsValue) -> AssemblyView;
+    pub fn new(parent: &Element, describe: &JsValue, on_choose: &JsValue, on_point: &JsValue) -> AssemblyView;
     #[wasm_bindgen(method)]
-    pub fn show(this: &AssemblyView, text: &str, labels: &str);
+    pub fn show(this: &AssemblyView, text: &str);
     #[wasm_bindgen(method)]
     pub fn choose(this: &AssemblyView, row: Option<usize>);
     #[wasm_bindgen(method, js_name = revealChoice)]
     pub fn reveal_choice(this: &AssemblyView);
+
+    #[wasm_bindgen(js_name = paintCode)]
+    pub fn paint_code(host: &Element, lines: &str, is_ir: bool);
+
+    #[wasm_bindgen(js_name = watchFiles)]
+    pub fn watch_files(max_bytes: usize, on_text: &JsValue);
+    pub fn download(name: &str, text: &str);
+    #[wasm_bindgen(js_name = keepForOffline)]
+    pub fn keep_for_offline();
 }
 
 pub fn json_list(items: impl IntoIterator<Item = impl Serialize>) -> String {

@@ -1,0 +1,5 @@
+// What the page's Rust imports: see web/src/scripts.rs.
+export { AssemblyView } from "./assembly-view.js";
+export { download, keepForOffline, watchFiles } from "./files.js";
+export { paintCode } from "./paint.js";
+export { SourceEditor } from "./source-editor.js";

@@ -1,0 +1,101 @@
+//! What the views in sight need to know beside the report.
+
+use std::rc::Rc;
+
+use whyasm_core::lessons::{Lesson, Step};
+use whyasm_core::{CodeView, Language, Outcome, Reach, SideView};
+
+use super::App;
+use crate::answer::Subject;
+use crate::document::Origin;
+use crate::protocol::{Job, Query, Reply};
+
+impl App {
+    /// The most urgent first.
+    pub(super) fn wanted_jobs(&self) -> Vec<Job> {
+        let (Some(answer), scene) = (&self.answer, &self.scene) else { return Vec::new() };
+        let (request, report) = (&answer.request, &answer.report);
+        let job = |query| Job { request: request.clone(), query };
+        let general = |query| Job { request: Rc::default(), query };
+        let function = self.subject().map(|subject| report.functions[answer.function_of(subject)].name.clone());
+        let needs_rules = matches!(scene.side, SideView::Rules | SideView::WhyNot) && !report.family.is_empty();
+        let other = scene.other_assembly.clone().filter(|text| !text.trim().is_empty());
+        // Checking takes long, and would take a core from the engine while the reader types.
+        let has_verdicts = self.helper.fresh_replies().any(|reply| matches!(**reply, Reply::Verdicts(_)));
+        let is_checkable = report.language == Language::Ir && !report.functions.is_empty();
+        let may_check = self.unrest.is_none() || has_verdicts && Rc::ptr_eq(request, &self.document.request);
+        [
+            self.sought_example.clone().map(Query::Example).map(general),
+            needs_rules.then(|| general(Query::Rules(report.family.clone()))),
+            function.filter(|_| scene.code == CodeView::Stages).map(Query::Stages).map(job),
+            (scene.code == CodeView::Compare).then(|| job(Query::Comparison(self.compared()))),
+            self.why_not().map(|(rule, at)| job(Query::WhyNot(rule, at))),
+            (request.is_switched() && scene.code == CodeView::Assembly).then(|| job(Query::WhatIf)),
+            self.assembly_when_shared().map(|assembly| job(Query::Since(assembly.to_owned()))),
+            self.lesson().and_then(|(_, step, _)| step.goal.clone()).map(Query::Goal).map(job),
+            self.rejection().map(|(rule, at)| job(Query::Remedies(rule, at))),
+            other.filter(|_| scene.code == CodeView::Check).map(Query::OtherVerdicts).map(job),
+            (is_checkable && may_check).then(|| job(Query::Verdicts)),
+        ]
+        .into_iter()
+        .flatten()
+        .collect()
+    }
+
+    /// The presets that the reader chose, or else the present family's, or else one of each family.
+    pub(crate) fn compared(&self) -> Vec<String> {
+        let presets = &self.catalogue.presets;
+        let family = self.answer.as_ref().map(|answer| &answer.report.family);
+        let chosen: Vec<_> = presets.iter().filter(|preset| self.scene.compared.contains(&preset.id)).collect();
+        let relatives: Vec<_> = presets.iter().filter(|preset| Some(&preset.family) == family).collect();
+        let shown = match (chosen.len(), relatives.len()) {
+            (1.., _) => chosen,
+            (_, 2..) => relatives,
+            _ => presets.chunk_by(|a, b| a.family == b.family).map(|family| &family[0]).collect(),
+        };
+        shown.into_iter().map(|preset| preset.id.clone()).collect()
+    }
+
+    /// The IR that "why not" is about: where the cursor was put, or else what the chosen line comes from.
+    pub(crate) fn asked_at(&self) -> Option<u32> {
+        let answer = self.answer.as_ref()?;
+        let subject = self.subject().filter(|subject| matches!(subject, Subject::Instruction(_)));
+        let made = subject.and_then(|subject| answer.decision(answer.made_by(subject)?).origins.first());
+        self.scene.asked_at.or(made.or_else(|| answer.origins(subject?).last()).map(|origin| origin.start))
+    }
+
+    fn why_not(&self) -> Option<(String, u32)> {
+        self.scene.asked_rule.clone().filter(|_| self.scene.side == SideView::WhyNot).zip(self.asked_at())
+    }
+
+    /// The rejected rule that the reader is looking at, and where.
+    fn rejection(&self) -> Option<(String, u32)> {
+        let answer = self.answer.as_ref().filter(|answer| answer.report.language == Language::Ir)?;
+        if self.scene.side == SideView::WhyNot {
+            let is_stopped = |reply: &Rc<Reply>| match &**reply {
+                Reply::WhyNot(Some(found)) => found.reach == Reach::Decided(Outcome::Rejected),
+                _ => false,
+            };
+            return self.why_not().filter(|_| self.helper.replies().any(is_stopped));
+        }
+        let index = self.followed_decision()?;
+        let origin =
+            Some(answer.decision(index)).filter(|found| found.outcome == Outcome::Rejected)?.origins.first()?;
+        Some((answer.rule_of(index).id.clone(), origin.start))
+    }
+
+    /// What a link's author saw, if the link has it and the engine now says otherwise.
+    fn assembly_when_shared(&self) -> Option<&str> {
+        let Origin::Link(link) = &self.document.origin else { return None };
+        link.assembly
+            .as_deref()
+            .filter(|_| self.current_answer().is_some_and(|now| link.differs_from(&now.report.assembly)))
+    }
+
+    /// With the step that is shown, and its index.
+    pub(crate) fn lesson(&self) -> Option<(&Lesson, &Step, usize)> {
+        let (id, index) = self.scene.lesson.as_ref()?;
+        let lesson = self.catalogue.lessons.iter().find(|lesson| lesson.id == *id)?;
+        Some((lesson, lesson.steps.get(*index)?, *index))
+    }
+}

@@ -1,0 +1,110 @@
+//! The permalink, and the other ways out of the page.
+
+use whyasm_core::{Language, Permalink, PermalinkError, Request, export};
+use yew::Context;
+
+use super::{Action, App};
+use crate::document::Origin;
+use crate::focus::Focus;
+use crate::{address, scripts};
+
+/// Packing more than this would be felt between keystrokes, so the address waits for Share.
+const MAX_FOLLOWED_BYTES: usize = 64 << 10;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Export {
+    Link,
+    Frame,
+    BugReport,
+    LitTest,
+    CompilerExplorer,
+    Download,
+    /// From an embedded page to the whole one.
+    WholePage,
+}
+
+impl App {
+    fn permalink(&self) -> Permalink {
+        let report = self.current_answer().map(|answer| &answer.report);
+        let rule = self.followed_decision().zip(self.answer.as_ref()).map(|(at, answer)| answer.rule_of(at).id.clone());
+        let focus = match self.current_answer().zip(self.subject()) {
+            Some((answer, subject)) => Focus::on(answer, subject, rule),
+            None => self.focus.clone(),
+        };
+        Permalink {
+            scene: focus.within(self.scene.clone()),
+            ..Permalink::new(Request::clone(&self.document.request), report)
+        }
+    }
+
+    pub(super) fn update_address(&self) {
+        if !self.is_touched {
+            return;
+        }
+        let link = || match &self.document.origin {
+            // A reload should still say what has changed since.
+            Origin::Link(link) => Permalink { scene: self.permalink().scene, ..Permalink::clone(link) },
+            _ => self.permalink(),
+        };
+        let is_followed = self.document.request.source.len() <= MAX_FOLLOWED_BYTES;
+        if is_followed || address::read().is_ok_and(|shown| shown.request.source != self.document.request.source) {
+            address::write(&is_followed.then(|| link().encode().ok()).flatten().unwrap_or_default());
+        }
+    }
+
+    pub(super) fn export(&mut self, kind: Export, context: &Context<Self>) {
+        self.bad_link = None;
+        let (text, noun) = match self.exported(kind) {
+            Ok(Some(copied)) => copied,
+            Ok(None) => return,
+            Err(error) => return self.say(format!("Not shared: {error}.")),
+        };
+        context.link().send_future(async move {
+            Action::Toast(match kind {
+                _ if address::copy(&text).await => format!("{noun} copied."),
+                Export::Link => "The link is in the address bar: copy it from there.".to_owned(),
+                _ => {
+                    scripts::download("whyasm.txt", &text);
+                    format!("{noun} downloaded, as there is no clipboard here.")
+                }
+            })
+        });
+    }
+
+    /// Carries it out, or gives the text to copy and its name.
+    fn exported(&self, kind: Export) -> Result<Option<(String, &'static str)>, PermalinkError> {
+        let fragment = || self.permalink().encode();
+        let visit = |address: &str| {
+            _ = gloo::utils::window().open_with_url_and_target_and_features(address, "_blank", "noopener,noreferrer")
+        };
+        match (kind, self.current_answer()) {
+            (Export::Link, _) => {
+                let fragment = fragment()?;
+                address::write(&fragment);
+                return Ok(Some((address::link(&fragment), "Link")));
+            }
+            (Export::Frame, _) => return Ok(Some((address::frame(&fragment()?), "Embedding code"))),
+            (Export::WholePage, _) => visit(&address::link(&fragment()?)),
+            (_, None) => {}
+            (Export::BugReport, Some(answer)) => {
+                let chosen =
+                    self.chosen.iter().flat_map(|(_, ranking)| &ranking.leading).chain(&answer.report.refusals);
+                let decisions: Vec<_> = chosen.map(|&index| answer.decision(index)).collect();
+                let text =
+                    export::bug_report(&answer.request, &answer.report, &decisions, &address::link(&fragment()?));
+                return Ok(Some((text, "Bug report")));
+            }
+            (Export::LitTest, Some(answer)) => {
+                return Ok(Some((export::lit_test(&answer.request, &answer.report), "Test")));
+            }
+            (Export::CompilerExplorer, Some(answer)) => {
+                export::compiler_explorer(&answer.request, &answer.report).iter().for_each(|address| visit(address));
+            }
+            (Export::Download, Some(answer)) => {
+                let language = if answer.report.language == Language::Mir { Language::Mir } else { Language::Asm };
+                scripts::download(&format!("whyasm.{}", language.extension()), &answer.report.assembly);
+            }
+        }
+        Ok(None)
+    }
+}

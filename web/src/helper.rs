@@ -1,0 +1,74 @@
+//! A second worker, for all that is not the report, so that none of it delays typing.
+
+use std::mem::discriminant;
+use std::rc::Rc;
+
+use yew::Callback;
+
+use crate::engine::{Engine, Failure, News, Signal};
+use crate::protocol::{Job, Query, Reply};
+
+pub struct Helper {
+    engine: Engine,
+    /// The last of each kind of query. It stays in sight until the next one comes.
+    findings: Vec<(Job, Result<Rc<Reply>, Failure>)>,
+    /// The most urgent first.
+    wanted: Vec<Job>,
+}
+
+impl Helper {
+    pub fn new(signals: Callback<Signal>) -> Self {
+        Self { engine: Engine::new(signals), findings: Vec::new(), wanted: Vec::new() }
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.next().is_some()
+    }
+
+    /// At most one of each kind.
+    pub fn want(&mut self, jobs: Vec<Job>) {
+        self.wanted = jobs;
+        let wanted = &self.wanted;
+        self.findings.retain(|(done, _)| wanted.iter().any(|job| are_alike(job, done)));
+        self.engine.want(self.next().cloned());
+    }
+
+    /// What was found of one text must not be shown beside another.
+    pub fn forget(&mut self) {
+        self.findings.retain(|(job, outcome)| outcome.is_ok() && matches!(job.query, Query::Rules(_)));
+    }
+
+    /// Says whether there is a new finding.
+    pub fn handle(&mut self, signal: Signal) -> bool {
+        let (job, outcome) = match self.engine.handle(signal) {
+            Some(News::Answered(job, reply, _)) => (job, Ok(Rc::new(reply))),
+            Some(News::Failed(Some(job), failure)) => (job, Err(failure)),
+            _ => return false,
+        };
+        self.findings.retain(|(done, _)| !are_alike(done, &job));
+        self.findings.push((job, outcome));
+        true
+    }
+
+    /// The replies, some of which may be to an earlier request.
+    pub fn replies(&self) -> impl Iterator<Item = &Rc<Reply>> {
+        self.findings.iter().flat_map(|(_, outcome)| outcome)
+    }
+
+    /// Those that answer just what is wanted now.
+    pub fn fresh_replies(&self) -> impl Iterator<Item = &Rc<Reply>> {
+        self.findings.iter().filter(|(job, _)| self.wanted.contains(job)).flat_map(|(_, outcome)| outcome)
+    }
+
+    pub fn failure(&self, is_meant: impl Fn(&Query) -> bool) -> Option<&Failure> {
+        self.findings.iter().find(|(job, _)| is_meant(&job.query))?.1.as_ref().err()
+    }
+
+    fn next(&self) -> Option<&Job> {
+        self.wanted.iter().find(|job| !self.findings.iter().any(|(done, _)| done == *job))
+    }
+}
+
+fn are_alike(a: &Job, b: &Job) -> bool {
+    discriminant(&a.query) == discriminant(&b.query)
+}

@@ -1,0 +1,91 @@
+//! Whether the assembly did what the IR says when both were run: whyasm's, and any that the reader pastes.
+
+use web_sys::HtmlTextAreaElement;
+use whyasm_core::diff::Mark;
+use whyasm_core::{Finding, Language, Verdict};
+use yew::prelude::*;
+
+use super::code::difference;
+use super::notices::pending;
+use super::{empty, prose};
+use crate::app::{Action, App};
+use crate::protocol::{Query, Reply};
+
+const MAX_LISTED: usize = 200;
+
+pub fn check(app: &App) -> Html {
+    let Some(answer) = app.answer.as_ref().filter(|answer| !answer.report.functions.is_empty()) else {
+        return empty("No function was lowered.");
+    };
+    if answer.report.language != Language::Ir {
+        return empty("Checking needs LLVM IR, which says what the code should compute.");
+    }
+    let other = app.scene.other_assembly.clone().unwrap_or_default();
+    let oninput = app.act.reform(|event: InputEvent| {
+        let text = event.target_unchecked_into::<HtmlTextAreaElement>().value();
+        Action::show(|scene| scene.other_assembly = Some(text).filter(|text| !text.is_empty()))
+    });
+    let of_other = app.helper.replies().find_map(|reply| match &**reply {
+        Reply::OtherVerdicts(found, lines) => Some(html! {
+            <>
+                { verdicts("Verdicts on the other assembly", found) }
+                if lines.iter().any(|line| line.mark != Mark::Same) {
+                    <h3>{ "From whyasm's assembly to the other" }</h3>
+                    { difference("From whyasm's assembly to the other".to_owned(), lines, false) }
+                }
+            </>
+        }),
+        _ => None,
+    });
+    html! {
+        <div class="stack">
+            <p>{ "The IR is interpreted and the assembly emulated, on the same inputs. This is testing, not proof." }</p>
+            { own_verdicts(app).map_or_else(|| pending(app, |query| *query == Query::Verdicts), |found| verdicts("Verdicts", found)) }
+            <h3>{ "Check other assembly" }</h3>
+            <textarea
+                aria-label="Other assembly"
+                placeholder={format!("Paste the output of llc {} for this IR", answer.report.llc_flags.join(" "))}
+                spellcheck="false"
+                rows="7"
+                value={other.clone()}
+                {oninput}
+            />
+            if !other.trim().is_empty() {
+                { of_other.unwrap_or_else(|| pending(app, |query| matches!(query, Query::OtherVerdicts(_)))) }
+            }
+        </div>
+    }
+}
+
+pub fn own_verdicts(app: &App) -> Option<&[Verdict]> {
+    app.helper.fresh_replies().find_map(|reply| match &**reply {
+        Reply::Verdicts(verdicts) => Some(&verdicts[..]),
+        _ => None,
+    })
+}
+
+/// Those that differ come first.
+pub fn verdicts(label: &'static str, verdicts: &[Verdict]) -> Html {
+    let (wrong, others): (Vec<_>, Vec<_>) = verdicts.iter().partition(|verdict| verdict.finding == Finding::Differs);
+    let item = |verdict: &Verdict| {
+        let (tone, word) = match verdict.finding {
+            Finding::Agrees => ("fired", "agrees"),
+            Finding::Differs => ("rejected", "differs"),
+            Finding::NotRun => ("off", "not run"),
+        };
+        html! {
+            <li>
+                <code>{ format!("@{}", verdict.function) }</code>{ " " }
+                <span class={classes!("verdict", tone)}>{ word }</span>{ " " }{ prose(&verdict.detail) }
+            </li>
+        }
+    };
+    html! {
+        <ul class="verdicts" aria-label={label}>
+            { for wrong.into_iter().chain(others).take(MAX_LISTED).map(item) }
+            if verdicts.len() > MAX_LISTED {
+                <li>{ format!("and {} more", verdicts.len() - MAX_LISTED) }</li>
+            }
+        </ul>
+    }
+}

@@ -1,0 +1,45 @@
+//! The step of a lesson, above the panes that it drives.
+
+use yew::prelude::*;
+
+use super::controls::button;
+use super::prose;
+use crate::app::{Action, App, Opening};
+use crate::protocol::Reply;
+
+pub fn guide(app: &App) -> Option<Html> {
+    let (lesson, step, index) = app.lesson()?;
+    let go = |id: &str, index: usize| {
+        let id = id.to_owned();
+        app.act.reform(move |_| Action::Open(Opening::Lesson(id.clone(), index)))
+    };
+    let next_lesson = app.catalogue.lessons.iter().skip_while(|other| other.id != lesson.id).nth(1);
+    let leave = app.act.reform(|()| Action::show(|scene| scene.lesson = None));
+    let (onward, onclick) = match next_lesson {
+        _ if index + 1 < lesson.steps.len() => ("Next", go(&lesson.id, index + 1)),
+        Some(next) => ("Next lesson", go(&next.id, 0)),
+        None => ("Finish", leave.reform(|_| ())),
+    };
+    let is_reached = app.helper.replies().any(|reply| **reply == Reply::Goal(true));
+    Some(html! {
+        <section class="lesson" aria-label="Lesson">
+            <div aria-live="polite">
+                <h2>{ &lesson.title }{ " " }<span class="aside">{ format!("step {} of {}", index + 1, lesson.steps.len()) }</span></h2>
+                <p>
+                    if step.goal.is_some() {
+                        <b>{ "Your turn. " }</b>
+                    }
+                    { prose(&step.text) }
+                    if is_reached {
+                        { " " }<span class="verdict fired">{ "✓ You did it" }</span>
+                    }
+                </p>
+            </div>
+            <div class="actions">
+                <button disabled={index == 0} onclick={go(&lesson.id, index.saturating_sub(1))}>{ "Back" }</button>
+                <button class="primary" {onclick}>{ onward }</button>
+                { button("link", "Close", leave) }
+            </div>
+        </section>
+    })
+}

@@ -1,0 +1,92 @@
+//! The panels that drop from the top bar: lessons, options, and ways in and out.
+
+use whyasm_core::lessons::Lesson;
+use whyasm_core::{Feature, Language};
+use yew::prelude::*;
+
+use super::controls::checkbox;
+use crate::app::{Action, App, Export, Opening};
+use crate::document::Change;
+
+/// The browser opens and closes it, also on Escape and on a click outside.
+fn panel(id: &'static str, title: &'static str, content: Html) -> Html {
+    html! {
+        <>
+            <button class="drop" popovertarget={id}>{ title }</button>
+            <div {id} class="panel" popover="auto" role="group" aria-label={title}>{ content }</div>
+        </>
+    }
+}
+
+fn item(panel: &'static str, title: &str, detail: &str, onclick: Option<Callback<MouseEvent>>) -> Html {
+    html! {
+        <button class="item" popovertarget={panel} popovertargetaction="hide" disabled={onclick.is_none()} {onclick}>
+            <b>{ title }</b>{ " " }<span class="aside">{ detail }</span>
+        </button>
+    }
+}
+
+pub fn lessons(app: &App) -> Html {
+    let entry = |lesson: &Lesson| {
+        let id = lesson.id.clone();
+        let open = app.act.reform(move |_| Action::Open(Opening::Lesson(id.clone(), 0)));
+        item("lessons", &lesson.title, &lesson.summary, Some(open))
+    };
+    panel("lessons", "Learn", app.catalogue.lessons.iter().map(entry).collect())
+}
+
+pub fn options(app: &App) -> Html {
+    let (request, change) = (&app.document.request, app.act.reform(Action::Change));
+    let features = app.answer.as_ref().map_or(&[][..], |answer| &answer.report.features);
+    let switch = |feature: &Feature| {
+        let name = feature.name.clone();
+        checkbox(&feature.title, feature.is_on, change.reform(move |on| Change::Feature(name.clone(), on)))
+    };
+    let first = app.catalogue.presets.first().map(|preset| preset.id.clone());
+    let by_text = change.reform(move |on: bool| Change::Target(first.clone().filter(|_| !on)));
+    let plain = change.reform(|on: bool| Change::OptLevel(on.then_some(0)));
+    let content = html! {
+        <>
+            <fieldset>
+                <legend>{ "Lowering" }</legend>
+                { checkbox("Take the target from the text", request.target.is_none(), by_text) }
+                { checkbox("Only the required rules (-O0)", request.opt_level == Some(0), plain) }
+            </fieldset>
+            if !features.is_empty() {
+                <fieldset class="features"><legend>{ "Features" }</legend>{ for features.iter().map(switch) }</fieldset>
+            }
+        </>
+    };
+    panel("options", "Options", content)
+}
+
+pub fn exports(app: &App) -> Html {
+    let report = app.answer.as_ref().map(|answer| &answer.report);
+    let has_code = report.is_some_and(|report| !report.functions.is_empty());
+    let is_ir = report.is_some_and(|report| report.language == Language::Ir);
+    let entries = [
+        (
+            Export::BugReport,
+            report.is_some(),
+            "Copy as a bug report",
+            "Markdown, with the decisions and the llc command",
+        ),
+        (Export::LitTest, has_code, "Copy as a lit test", "With a RUN line and CHECK lines"),
+        (Export::Frame, true, "Copy the code to embed this", "An iframe for a course page"),
+        (Export::CompilerExplorer, is_ir, "Open in Compiler Explorer", "Sends the IR to godbolt.org, for llc"),
+        (Export::Download, has_code, "Download the assembly", "With its directives"),
+    ];
+    let entry = |(export, is_possible, title, detail): (Export, bool, &str, &str)| {
+        item("exports", title, detail, is_possible.then(|| app.act.reform(move |_| Action::Export(export))))
+    };
+    let content = html! {
+        <>
+            { for entries.map(entry) }
+            <label class="item">
+                <b>{ "Open a file" }</b>{ " " }<span class="aside">{ "Or drop one anywhere on the page" }</span>
+                <input type="file" class="unseen" />
+            </label>
+        </>
+    };
+    panel("exports", "More", content)
+}

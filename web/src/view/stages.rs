@@ -1,0 +1,93 @@
+//! The chosen function after each stage of the pipeline.
+
+use whyasm_core::diff::{Line, Mark};
+use whyasm_core::{Language, StageCode};
+use yew::prelude::*;
+
+use super::code::difference;
+use super::controls::{Menu, checkbox, option, setter};
+use super::notices::pending;
+use super::{empty, prose};
+use crate::answer::Subject;
+use crate::app::{Action, App};
+use crate::protocol::{Query, Reply};
+
+pub fn stages(app: &App) -> Html {
+    let Some((answer, subject)) = app.answer.as_ref().zip(app.subject()) else {
+        return empty("No function was lowered.");
+    };
+    if answer.report.language != Language::Ir {
+        return empty("Only LLVM IR goes through the whole pipeline.");
+    }
+    let found = app.helper.replies().find_map(|reply| match &**reply {
+        Reply::Stages(stages) if !stages.is_empty() => Some(stages),
+        _ => None,
+    });
+    let Some(stages) = found else { return pending(app, |query| matches!(query, Query::Stages(_))) };
+    let shown = stages.iter().position(|(stage, _)| Some(&stage.name) == app.scene.stage.as_ref()).unwrap_or(0);
+    let step = |(index, (stage, lines)): (usize, &(StageCode, Vec<Line>))| {
+        let name = stage.name.clone();
+        let onchange = app.act.reform(move |_| {
+            let name = name.clone();
+            Action::show(|scene| scene.stage = Some(name))
+        });
+        html! {
+            <label class={(index > 0 && !has_changes(lines)).then_some("idle")}>
+                <input type="radio" name="stage" checked={index == shown} {onchange} />{ &stage.name }
+            </label>
+        }
+    };
+    let functions = &answer.report.functions;
+    let on_choose = app.act.reform(|index: String| Action::Choose(Subject::Function(index.parse().unwrap_or(0))));
+    let (stage, lines) = stages[shown].clone();
+    html! {
+        <div class="stack">
+            if functions.len() > 1 {
+                <Menu label="Function" value={answer.function_of(subject).to_string()} {on_choose}>
+                    for (index, function) in functions.iter().enumerate() {
+                        { option(&index.to_string(), &format!("@{}", function.name)) }
+                    }
+                </Menu>
+            }
+            <div class="segments steps" role="radiogroup" aria-label="Stage">{ for stages.iter().enumerate().map(step) }</div>
+            <Stage {stage} {lines} is_first={shown == 0} />
+        </div>
+    }
+}
+
+fn has_changes(lines: &[Line]) -> bool {
+    lines.iter().any(|line| line.mark != Mark::Same)
+}
+
+#[derive(PartialEq, Properties)]
+struct Props {
+    stage: StageCode,
+    lines: Vec<Line>,
+    is_first: bool,
+}
+
+#[component]
+fn Stage(Props { stage, lines, is_first }: &Props) -> Html {
+    let with_removed = use_state(|| true);
+    let shown: Vec<_> = lines.iter().filter(|line| *with_removed || line.mark != Mark::Removed).cloned().collect();
+    html! {
+        <>
+            <p aria-live="polite">
+                { prose(&stage.sentence) }
+                { (!is_first && !has_changes(lines)).then_some(" It changes nothing here.") }
+            </p>
+            { difference(format!("The code after {}", stage.name), &shown, *is_first) }
+            if has_changes(lines) {
+                { checkbox("Show the lines that it removed", *with_removed, setter(&with_removed)) }
+            }
+            if !stage.fired.is_empty() {
+                <h3>{ "Rules that fired in this stage" }</h3>
+                <ul class="chips">
+                    for (rule, times) in &stage.fired {
+                        <li><code>{ rule }</code>{ (*times > 1).then(|| format!(" × {times}")) }</li>
+                    }
+                </ul>
+            }
+        </>
+    }
+}

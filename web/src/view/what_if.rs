@@ -1,0 +1,30 @@
+//! What the reader's switches have done to the assembly.
+
+use yew::prelude::*;
+
+use super::code::difference;
+use super::count;
+use crate::app::App;
+use crate::protocol::Reply;
+
+pub fn what_if(app: &App) -> Option<Html> {
+    let now = app.answer.as_ref()?.report.instruction_count();
+    let (usual, lines) = app.helper.replies().find_map(|reply| match &**reply {
+        Reply::WhatIf(usual, lines) => Some((*usual, lines)),
+        _ => None,
+    })?;
+    let size = match count(now, "instruction") {
+        size if now == usual => format!("still {size}"),
+        size => format!("{size}, {} from {usual}", if now > usual { "up" } else { "down" }),
+    };
+    Some(html! {
+        if lines.is_empty() {
+            <p class="what-if">{ "Your switches change nothing here." }</p>
+        } else {
+            <details class="what-if" open=true>
+                <summary>{ format!("What your switches changed: {size}") }</summary>
+                { difference("What your switches changed".to_owned(), lines, false) }
+            </details>
+        }
+    })
+}

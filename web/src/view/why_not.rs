@@ -1,0 +1,119 @@
+//! Any rule at any IR instruction, and the first thing that stops it.
+
+use whyasm_core::{Language, Reach, RuleInfo, WhyNot};
+use yew::prelude::*;
+
+use super::card::{Switch, guards, remedies, titled_code};
+use super::catalogue::{Rules, rules};
+use super::controls::{search, setter};
+use super::notices::pending;
+use super::{empty, prose};
+use crate::app::{Action, App};
+use crate::protocol::{Query, Reply};
+
+const MAX_OFFERED: usize = 8;
+
+pub fn why_not(app: &App) -> Html {
+    let Some(answer) = app.answer.as_ref().filter(|answer| answer.report.language == Language::Ir) else {
+        return empty("This asks about an instruction of LLVM IR.");
+    };
+    let Some(rules) = rules(app) else { return pending(app, |query| matches!(query, Query::Rules(_))) };
+    let ir = app.asked_at().map(|at| answer.places.text_around(at));
+    let asked = app.scene.asked_rule.as_ref();
+    let rule =
+        asked.and_then(|id| rules.matching("").into_iter().chain(&answer.report.rules).find(|rule| rule.id == *id));
+    let found = app.helper.replies().find_map(|reply| match &**reply {
+        Reply::WhyNot(found) => Some(found),
+        _ => None,
+    });
+    let outcome = match (asked, rule, found) {
+        (None, ..) => empty("Choose any rule, and see the first thing that stops it here."),
+        (Some(id), None, _) => empty(&format!("`{id}` is not a rule of this target.")),
+        (_, _, Some(None)) => empty("That line holds no instruction that was lowered."),
+        (_, Some(rule), Some(Some(found))) => card(app, rule, found),
+        (.., None) if ir.is_none() => Html::default(),
+        (.., None) => pending(app, |query| matches!(query, Query::WhyNot(..))),
+    };
+    html! {
+        <div class="stack">
+            <div class="subject">
+                <h3>{ ir.unwrap_or("No instruction is chosen") }</h3>
+                <p>{ "Put the cursor on another line of IR to ask about that." }</p>
+            </div>
+            <RulePicker rules={rules.clone()} act={app.act.clone()} />
+            <div aria-live="polite">{ outcome }</div>
+        </div>
+    }
+}
+
+fn card(app: &App, rule: &RuleInfo, WhyNot { reach, reason, guards: tried, code }: &WhyNot) -> Html {
+    let (tone, verdict) = match reach {
+        Reach::Untried => ("off", "not tried"),
+        Reach::Unmatched => ("rejected", "no match"),
+        Reach::Decided(outcome) => (outcome.name(), outcome.name()),
+    };
+    html! {
+        <article class="card" aria-label={rule.id.clone()}>
+            <div class="card-head">
+                <h4 class="plain"><span class={classes!("verdict", tone)}>{ verdict }</span>{ " " }<code>{ &rule.id }</code></h4>
+                <Switch rule={rule.clone()} request={app.document.request.clone()} first=false act={app.act.clone()} />
+            </div>
+            <p class="reason">{ prose(reason) }</p>
+            { remedies(app) }
+            <div class="evidence">
+                <p class="sentence">{ prose(&rule.sentence) }</p>
+                { guards(tried) }
+                { titled_code("Tried on", code) }
+                if let Some(source) = &rule.source {
+                    <div class="code"><h5>{ "The rule" }</h5><pre class="rule-source" tabindex="0">{ source }</pre></div>
+                }
+            </div>
+        </article>
+    }
+}
+
+#[derive(PartialEq, Properties)]
+struct Props {
+    rules: Rules,
+    act: Callback<Action>,
+}
+
+#[component]
+fn RulePicker(Props { rules, act }: &Props) -> Html {
+    let (words, host) = (use_state(String::new), use_node_ref());
+    let found = if words.trim().is_empty() { Vec::new() } else { rules.matching(&words) };
+    let pick = {
+        let (act, words, host) = (act.clone(), words.setter(), host.clone());
+        Callback::from(move |id: String| {
+            // The button that was pressed is about to go, and the keyboard's focus would go with it.
+            let field = host.cast::<web_sys::Element>().and_then(|host| host.first_element_child());
+            field.map(|field| wasm_bindgen::JsCast::unchecked_into::<web_sys::HtmlElement>(field).focus());
+            words.set(String::new());
+            act.emit(Action::show(|scene| scene.asked_rule = Some(id)));
+        })
+    };
+    let best = found.first().map(|rule| rule.id.clone());
+    let on_enter = pick.filter_reform(move |event: KeyboardEvent| best.clone().filter(|_| event.key() == "Enter"));
+    let offer = |rule: &&RuleInfo| {
+        let id = rule.id.clone();
+        html! {
+            <li>
+                <button onclick={pick.reform(move |_| id.clone())}>
+                    <code>{ &rule.id }</code>{ " " }<span class="aside">{ prose(&rule.sentence) }</span>
+                </button>
+            </li>
+        }
+    };
+    html! {
+        <>
+            <div class="filters" ref={host} onkeydown={move |event| _ = on_enter.emit(event)}>
+                { search("Find a rule, by name or instruction", &words, setter(&words)) }
+            </div>
+            if !found.is_empty() {
+                <ul class="offers" aria-label="Rules found">{ for found.iter().take(MAX_OFFERED).map(offer) }</ul>
+            } else if !words.trim().is_empty() {
+                { empty("No rule of this target has those words.") }
+            }
+        </>
+    }
+}

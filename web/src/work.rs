@@ -1,0 +1,55 @@
+//! What a worker does with a job. Only the worker calls this, so only it links the engine.
+
+use serde::Serialize;
+use whyasm_core::{Question, Report, Request, brief, check, compile, diff};
+
+use crate::protocol::{Catalogue, FromWorker, Job, Outline, PAGE, Query, Reply};
+
+pub fn catalogue() -> Catalogue {
+    let (presets, examples, lessons) = (whyasm_core::presets(), whyasm_core::examples(), whyasm_core::lessons::all());
+    Catalogue { presets, examples, lessons }
+}
+
+/// The texts to post.
+pub fn carry_out(Job { request, query }: Job) -> Vec<String> {
+    let ask = |question| compile(&Request { question: Some(question), ..Request::clone(&request) });
+    let unexplained = Request { explain: false, ..Request::clone(&request) };
+    let own_code = || brief::code(&compile(&unexplained).assembly);
+    let reply = match query {
+        Query::Report => return paged(compile(&request)),
+        Query::Stages(function) => {
+            let stages = ask(Question::Stages { function }).stages;
+            let before = |index: usize| &stages[index.saturating_sub(1)].code;
+            let changes: Vec<_> = (0..stages.len()).map(|at| diff::whole(before(at), &stages[at].code)).collect();
+            Reply::Stages(stages.into_iter().zip(changes).collect())
+        }
+        Query::Comparison(targets) => Reply::Comparison(whyasm_core::compare(&request, &targets)),
+        Query::WhyNot(rule, at) => Reply::WhyNot(ask(Question::WhyNot { rule, at }).why_not),
+        Query::Remedies(rule, at) => Reply::Remedies(whyasm_core::remedies(&request, &rule, at)),
+        Query::Rules(family) => Reply::Rules(whyasm_core::rules_of_family(&family)),
+        Query::Example(rule) => Reply::Example(whyasm_core::example_of(&rule).map(Box::new)),
+        Query::WhatIf => {
+            let usual = compile(&unexplained.unswitched());
+            Reply::WhatIf(usual.instruction_count(), diff::changes(&brief::code(&usual.assembly), &own_code()))
+        }
+        Query::Since(assembly) => Reply::Since(diff::changes(&assembly, &compile(&unexplained).assembly)),
+        Query::Goal(claim) => Reply::Goal(claim.unmet(&compile(&request)).is_empty()),
+        Query::Verdicts => Reply::Verdicts(check(&unexplained, None).verdicts),
+        Query::OtherVerdicts(assembly) => {
+            let changes = diff::whole(&own_code(), &brief::code(&assembly));
+            Reply::OtherVerdicts(check(&unexplained, Some(&assembly)).verdicts, changes)
+        }
+    };
+    vec![json(&FromWorker::Reply(reply))]
+}
+
+fn paged(mut report: Report) -> Vec<String> {
+    let (decisions, pictures) = (std::mem::take(&mut report.decisions), std::mem::take(&mut report.pictures));
+    let deciding_rules = decisions.iter().map(|decision| decision.rule).collect();
+    let outline = json(&FromWorker::Reply(Reply::Report(Box::new(Outline { report, deciding_rules }))));
+    [outline].into_iter().chain(decisions.chunks(PAGE).map(json)).chain(pictures.chunks(PAGE).map(json)).collect()
+}
+
+pub fn json(value: &(impl Serialize + ?Sized)) -> String {
+    serde_json::to_string(value).expect("a message is plain data")
+}

@@ -1,0 +1,82 @@
+// Comparing targets, what if, why not, and the catalogue.
+import { expect } from "@playwright/test";
+
+import { PAIR_SPLAT, test } from "./playground.js";
+
+test.beforeEach(({ ui }) => ui.open());
+
+test("all eight targets are compared, and a parting leads to its decision", async ({ ui, page }) => {
+  await ui.tab("Compare").click();
+  for (const box of await page.getByRole("group", { name: "Targets to compare" }).getByRole("checkbox").all()) await box.check();
+  await expect(ui.assemblyPane.getByRole("article")).toHaveCount(8);
+  await expect(page.getByRole("article", { name: "x86 SSE4.1" })).toContainText(/3 instructions.*movddup/);
+  await expect(page.getByRole("article", { name: "AMDGPU gfx1100" })).toContainText("s_setpc_b64");
+  await expect(page.getByRole("article", { name: "Hexagon v66" })).toContainText("jumpr");
+
+  const parting = page.getByRole("list", { name: "Where they part" }).getByRole("listitem").first();
+  await expect(parting).toContainText(PAIR_SPLAT);
+  await parting.locator(".outcome", { hasText: "rejected" }).getByRole("button", { name: "XOP" }).click();
+  await expect(ui.target("XOP")).toBeChecked();
+  await expect(ui.card(PAIR_SPLAT).locator(".failed")).toContainText("xop");
+});
+
+test("a switch shows what it changed", async ({ ui, page }) => {
+  await ui.card(PAIR_SPLAT).getByRole("switch").click();
+  const changes = page.getByRole("group", { name: "What your switches changed" }).last();
+  await expect(changes.locator("del").filter({ hasText: "movddup" })).toBeVisible();
+  await expect(changes.locator("ins").first()).toContainText("insertps");
+  await expect(ui.assemblyPane).toContainText("up from 3");
+  await ui.card(PAIR_SPLAT).getByRole("switch").click();
+  await expect(ui.assemblyPane).not.toContainText("Your switches", { ignoreCase: true });
+});
+
+test("a rejection offers the targets, or else the feature, with which the rule fires", async ({ ui }) => {
+  await ui.target("SSE2").check();
+  await expect(ui.card(PAIR_SPLAT).locator(".remedies button")).toHaveText(["on x86 SSE4.1", "on x86 AVX2"]);
+  await ui.card(PAIR_SPLAT).getByRole("button", { name: "on x86 AVX2" }).click();
+  await expect(ui.chosen).toContainText("vmovddup");
+
+  await ui.target("SSE2").check();
+  await ui.paste("define i32 @f(i32 %a) {\n  %n = call i32 @llvm.ctpop.i32(i32 %a)\n  ret i32 %n\n}\n");
+  await ui.tab("Decisions").click();
+  await ui.why.getByRole("checkbox", { name: /^Routine/ }).check();
+  await ui.why.getByRole("article").filter({ hasText: "needs POPCNT" }).first().getByRole("button").first().click();
+  await ui.why.getByRole("button", { name: "with POPCNT" }).first().click();
+  await expect(ui.assembly).toContainText("popcntl");
+});
+
+test("a feature is switched singly, and reset", async ({ ui, page }) => {
+  await ui.target("SSE2").check();
+  await (await ui.panel("Options")).getByRole("checkbox", { name: "SSE3", exact: true }).check();
+  await expect(ui.assembly).toContainText(/unpcklps.*movddup/);
+  await page.keyboard.press("Escape");
+  await page.getByRole("button", { name: "Reset: -mattr=+sse3" }).click();
+  await expect(ui.assembly).toContainText("movlhps");
+});
+
+test("why not names the first place where any rule fails, at any instruction", async ({ ui, page }) => {
+  await ui.paste("define i64 @f(i64 %a, i64 %b) {\n  %p = mul i64 %a, %b\n  %q = add i64 %p, 7\n  ret i64 %q\n}\n");
+  await ui.target("gfx900").check();
+  await ui.tab("Why not").click();
+  await ui.why.getByRole("searchbox").fill("const-low-zero");
+  await page.keyboard.press("Enter");
+  const card = ui.card("amdgpu.add64.const-low-zero");
+  await ui.editor.getByText("mul").click();
+  await expect(card).toContainText(/no match.*wants add/);
+  await page.keyboard.press("ArrowDown");
+  await expect(card).toContainText(/rejected.*7 has 0 trailing zero bits/);
+});
+
+test("the catalogue is searched, shows a rule's source, and opens its example", async ({ ui }) => {
+  await ui.target("v66").check();
+  await ui.tab("Rules").click();
+  await expect(ui.why).toContainText("rules for Hexagon");
+  await ui.target("SSE2").check();
+  await ui.why.getByRole("searchbox").fill("vpermil2ps two-floats");
+  const entry = ui.card("x86.build-vector.two-floats");
+  await entry.getByRole("button", { expanded: false }).click();
+  await expect(entry).toContainText("rule x86.build-vector.two-floats");
+  await entry.getByRole("button", { name: "Open its example" }).click();
+  await expect(ui.target("XOP")).toBeChecked();
+  await expect(ui.chosen).toContainText("vpermil2ps");
+});

@@ -1,0 +1,96 @@
+// Lessons, the rule editor, and running code. The engine's own tests check what each step of a lesson claims.
+import { expect } from "@playwright/test";
+
+import { PAIR_SPLAT, adder, test } from "./playground.js";
+
+/** @import { Playground } from "./playground.js" */
+
+test.beforeEach(({ ui }) => ui.open());
+
+/** @param {Playground} ui */
+const rulesOf = (ui) => ui.page.getByRole("textbox", { name: "Your rules" });
+
+/**
+ * @param {Playground} ui
+ * @param {string} text
+ */
+async function writeRules(ui, text) {
+  await ui.tab("Rules").click();
+  await ui.why.getByRole("button", { name: "Write your own" }).click();
+  await rulesOf(ui).press("ControlOrMeta+a");
+  await ui.page.keyboard.insertText(text);
+}
+
+test("every step of every lesson drives the page, and each lesson ends in something to try", async ({ ui }) => {
+  test.slow();
+  const titles = await (await ui.panel("Learn")).locator("b").allInnerTexts();
+  expect(titles.length).toBeGreaterThanOrEqual(10);
+  await ui.page.getByRole("button", { name: titles[0] }).click();
+  for (const title of titles) {
+    await expect(ui.lesson.getByRole("heading")).toContainText(`${title} step 1 of`);
+    const steps = Number((await ui.lesson.getByRole("heading").innerText()).split(" ").at(-1));
+    for (let step = 1; step <= steps; step++) {
+      await expect(ui.lesson).toContainText(`step ${step} of`);
+      await ui.settled();
+      await expect(ui.page.locator(".card, .painted").first()).toBeVisible();
+      await expect(ui.lesson.getByText("Your turn.")).toHaveCount(step === steps ? 1 : 0);
+      await expect(ui.lesson).not.toContainText("You did it");
+      await ui.lesson.locator(".primary").click();
+    }
+  }
+  await expect(ui.lesson).toHaveCount(0);
+});
+
+test("an exercise notices that it is done, and a link opens on the same step", async ({ ui, openElsewhere }) => {
+  await (await ui.panel("Learn")).getByRole("button", { name: "An add whose low half" }).click();
+  await ui.lesson.getByRole("button", { name: "Next" }).click();
+  await ui.lesson.getByRole("button", { name: "Next" }).click();
+  await ui.card("amdgpu.add64.known-low-zero").getByRole("switch").click();
+  await expect(ui.lesson).toContainText("You did it");
+  await expect((await openElsewhere(await ui.share())).lesson).toContainText(/step 3 of 3.*You did it/);
+});
+
+test("a built-in rule is edited, its error underlined, and the link warns of it", async ({ ui, page, openElsewhere }) => {
+  await ui.card(PAIR_SPLAT).getByText("The rule's source").click();
+  await ui.why.getByRole("button", { name: "Edit this rule" }).click();
+  const text = (await rulesOf(ui).locator(".cm-line").allTextContents()).join("\n");
+  await rulesOf(ui).press("ControlOrMeta+a");
+  await page.keyboard.insertText(text.replace("xop)", "nonsense)"));
+  await expect(rulesOf(ui).locator(".cm-lintRange-error")).toHaveText("nonsense");
+  await rulesOf(ui).press("ControlOrMeta+a");
+  await page.keyboard.insertText(text.replace("xop)", "sse3)"));
+  await expect(ui.assembly).toContainText(/insertps.*insertps/);
+  await expect(rulesOf(ui).locator(".cm-lintRange-error")).toHaveCount(0);
+
+  const other = await openElsewhere(await ui.share());
+  await expect(other.page.getByText("This link brings rules of its own")).toBeVisible();
+  await other.page.getByRole("button", { name: /^Discard/ }).click();
+  await expect(other.assembly).toContainText("movddup");
+});
+
+test("a wrong rule gets a counterexample, and a looping one names its cycle", async ({ ui }) => {
+  await ui.paste(adder("f"));
+  await ui.target("gfx900").check();
+  await expect(ui.row("f:")).toHaveAttribute("data-rule", /agrees on \d+ inputs/);
+  await writeRules(ui, "group combine\n/// Wrong.\nrule my.or match (add a b) gives (or a b)");
+  await expect(ui.why.getByRole("list", { name: "Verdicts" })).toContainText(/@f differs.*%a = /);
+  await expect(ui.row("f:")).toHaveAttribute("data-rule", /differs/);
+
+  await writeRules(ui, "group combine\n/// There.\nrule my.there match (add a b) gives (xor a b)\n/// Back.\nrule my.back match (xor a b) gives (add a b)");
+  await expect(ui.errors).toContainText([/my\.there.*my\.back|my\.back.*my\.there/]);
+});
+
+test("other assembly is checked against the IR", async ({ ui, page }) => {
+  await ui.paste(adder("f"));
+  await ui.target("gfx900").check();
+  await ui.tab("Check").click();
+  const [box, verdicts] = [page.getByRole("textbox", { name: "Other assembly" }), page.getByRole("list", { name: "Verdicts on the other" })];
+  const using = (/** @type {string} */ line) => `f:\n\ts_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)\n\t${line}\n\ts_setpc_b64 s[30:31]\n`;
+  await box.fill(using("v_add_u32_e32 v0, v1, v0"));
+  await expect(verdicts).toContainText("@f agrees");
+  await box.fill(using("v_sub_u32_e32 v0, v1, v0"));
+  await expect(verdicts).toContainText(/@f differs.*%a = /);
+  await expect(ui.assemblyPane.locator("ins")).toHaveText([/v_sub_u32/]);
+  await box.fill(using("v_imaginary v0"));
+  await expect(verdicts).toContainText(/not run.*v_imaginary/);
+});
