@@ -28,7 +28,8 @@ const ASSEMBLY_SHAPES = [
   [/^(?:[\w$.]+|"[^"]*"):(?=\s|$)/, "labelName"],
   [/^\.L[\w$.]*/, "labelName"],
   [/^[.@][\w.]+/, "meta"],
-  [/^(?:%[\w.]+|\$[a-z]\w*)/, "variableName"],
+  [/^(?:%[\w.]+|\$[a-z]\w*|[a-z]\d+\b)/, "variableName"],
+  [/^:\d*x?[if]\d+\b/, "typeName"],
   [/^"(?:[^"\\]|\\.)*"?/, "string"],
   NUMBER,
 ];
@@ -70,5 +71,5 @@ function language(shapes, otherWords, comment = ";") {
 }
 
 export const ir = language(IR_SHAPES, "meta");
-export const assembly = language(ASSEMBLY_SHAPES, "labelName");
+export const assembly = language(ASSEMBLY_SHAPES, "variableName");
 export const rules = language(RULE_SHAPES, "variableName", "//");

@@ -31,6 +31,8 @@ pub enum Change {
     DiscardRules,
     /// Without a preset, the text chooses.
     Target(Option<String>),
+    /// An index into the report's.
+    RunLine(u32),
     Switch {
         rule: String,
         on: bool,
@@ -40,6 +42,8 @@ pub enum Change {
     Restore(String),
     Feature(String, bool),
     RestoreFeatures,
+    Option(String, bool),
+    RestoreOptions,
     OptLevel(Option<u8>),
     /// Drops what only the command line can set, and a link has brought along.
     DropFlags,
@@ -121,7 +125,8 @@ fn changed(mut request: Request, change: Change) -> Request {
         Change::Text(source) => request.source = source,
         Change::Rules(rules) => request.rules = Some(rules).filter(|rules| !rules.is_empty()),
         Change::DiscardRules => request.rules = None,
-        Change::Target(target) => request = Request { target, ..request.on_target("") },
+        Change::Target(target) => request = Request { target, run_line: None, ..request.on_target("") },
+        Change::RunLine(index) => request = Request { run_line: Some(index), ..changed(request, Change::Target(None)) },
         Change::Switch { rule, on, on_by_default } => {
             request = changed(request, Change::Restore(rule.clone()));
             if on != on_by_default {
@@ -134,6 +139,8 @@ fn changed(mut request: Request, change: Change) -> Request {
         }
         Change::Feature(name, on) => request = request.with_feature(&name, on),
         Change::RestoreFeatures => request.features = None,
+        Change::Option(name, on) => _ = request.options.insert(name, on),
+        Change::RestoreOptions => request.options.clear(),
         Change::OptLevel(level) => request.opt_level = level,
         Change::DropFlags => {
             (request.triple, request.arch, request.cpu, request.run_pass) = Default::default();

@@ -123,7 +123,7 @@ impl Engine {
             (Activity::Absent | Activity::Working { slow: true, .. }, _) if self.waiting.is_some() => self.restart(),
             (Activity::Idle, Some((worker, _))) => {
                 let Some(job) = self.waiting.take() else { return };
-                let json = serde_json::to_string(&job).expect("a job is plain data");
+                let json = serde_json::to_string(&(&*job.request, &job.query)).expect("a job is plain data");
                 worker.post_message(&json.into()).expect("text can always be posted");
                 let timers =
                     [self.after(PATIENCE_SECONDS, Event::Slow), self.after(TIME_LIMIT_SECONDS, Event::Overdue)];

@@ -11,7 +11,8 @@ use whyasm_core::{Comparison, Example, Preset, Remedy, Report, Request, RuleInfo
 /// How many decisions, or pictures, make a page.
 pub const PAGE: usize = 64;
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// It is posted as a pair of the two.
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Job {
     pub request: Rc<Request>,
     pub query: Query,

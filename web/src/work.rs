@@ -3,7 +3,7 @@
 use serde::Serialize;
 use whyasm_core::{Question, Report, Request, brief, check, compile, diff};
 
-use crate::protocol::{Catalogue, FromWorker, Job, Outline, PAGE, Query, Reply};
+use crate::protocol::{Catalogue, FromWorker, Outline, PAGE, Query, Reply};
 
 pub fn catalogue() -> Catalogue {
     let (presets, examples, lessons) = (whyasm_core::presets(), whyasm_core::examples(), whyasm_core::lessons::all());
@@ -11,9 +11,9 @@ pub fn catalogue() -> Catalogue {
 }
 
 /// The texts to post.
-pub fn carry_out(Job { request, query }: Job) -> Vec<String> {
-    let ask = |question| compile(&Request { question: Some(question), ..Request::clone(&request) });
-    let unexplained = Request { explain: false, ..Request::clone(&request) };
+pub fn carry_out((request, query): (Request, Query)) -> Vec<String> {
+    let ask = |question| compile(&Request { question: Some(question), ..request.clone() });
+    let unexplained = Request { explain: false, ..request.clone() };
     let own_code = || brief::code(&compile(&unexplained).assembly);
     let reply = match query {
         Query::Report => return paged(compile(&request)),

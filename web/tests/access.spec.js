@@ -117,7 +117,7 @@ test("the keyboard alone moves between tabs, and into and out of a panel", async
 test("the IR can be edited on a phone", async ({ ui, page }) => {
   await page.setViewportSize({ width: 390, height: 800 });
   await ui.open();
-  await ui.editor.press("ControlOrMeta+a");
+  await ui.editor.press("ControlOrMeta+Home");
   await page.keyboard.type("define i32 @small(i32 %a) { ret i32 %a }");
   await expect(ui.assembly).toContainText("small:");
   await expect(ui.row("retq")).toBeInViewport();

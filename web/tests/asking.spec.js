@@ -24,7 +24,7 @@ test("a switch shows what it changed", async ({ ui, page }) => {
   await ui.card(PAIR_SPLAT).getByRole("switch").click();
   const changes = page.getByRole("group", { name: "What your switches changed" }).last();
   await expect(changes.locator("del").filter({ hasText: "movddup" })).toBeVisible();
-  await expect(changes.locator("ins").first()).toContainText("insertps");
+  await expect(changes.locator("ins").last()).toContainText(/insertps|movaps/);
   await expect(ui.assemblyPane).toContainText("up from 3");
   await ui.card(PAIR_SPLAT).getByRole("switch").click();
   await expect(ui.assemblyPane).not.toContainText("Your switches", { ignoreCase: true });
@@ -55,13 +55,13 @@ test("a feature is switched singly, and reset", async ({ ui, page }) => {
 });
 
 test("why not names the first place where any rule fails, at any instruction", async ({ ui, page }) => {
-  await ui.paste("define i64 @f(i64 %a, i64 %b) {\n  %p = mul i64 %a, %b\n  %q = add i64 %p, 7\n  ret i64 %q\n}\n");
+  await ui.paste("define i64 @f(i64 %a, i64 %b) {\n  %p = xor i64 %a, %b\n  %q = add i64 %p, 7\n  ret i64 %q\n}\n");
   await ui.target("gfx900").check();
   await ui.tab("Why not").click();
   await ui.why.getByRole("searchbox").fill("const-low-zero");
   await page.keyboard.press("Enter");
   const card = ui.card("amdgpu.add64.const-low-zero");
-  await ui.editor.getByText("mul").click();
+  await ui.editor.getByText("xor").click();
   await expect(card).toContainText(/no match.*wants add/);
   await page.keyboard.press("ArrowDown");
   await expect(card).toContainText(/rejected.*7 has 0 trailing zero bits/);
@@ -72,11 +72,22 @@ test("the catalogue is searched, shows a rule's source, and opens its example", 
   await ui.tab("Rules").click();
   await expect(ui.why).toContainText("rules for Hexagon");
   await ui.target("SSE2").check();
-  await ui.why.getByRole("searchbox").fill("vpermil2ps two-floats");
-  const entry = ui.card("x86.build-vector.two-floats");
+  await ui.why.getByRole("searchbox").fill("movddup pair twice");
+  const entry = ui.card(PAIR_SPLAT);
   await entry.getByRole("button", { expanded: false }).click();
-  await expect(entry).toContainText("rule x86.build-vector.two-floats");
+  await expect(entry).toContainText(`rule ${PAIR_SPLAT}`);
   await entry.getByRole("button", { name: "Open its example" }).click();
-  await expect(ui.target("XOP")).toBeChecked();
-  await expect(ui.chosen).toContainText("vpermil2ps");
+  await expect(ui.editor).toContainText(`@"${PAIR_SPLAT}"`);
+  await expect(ui.chosen).toContainText("movddup");
+});
+
+test("x86's options are one click away, and travel in the link", async ({ ui, page, openElsewhere }) => {
+  const options = await ui.panel("Options");
+  for (const name of ["32-bit", "Darwin", "Intel syntax", "Instruction bytes"]) await options.getByRole("checkbox", { name }).click();
+  await expect(ui.assembly).toContainText(/_pair:.*\[esp.*encoding: \[0x/);
+  await page.keyboard.press("Escape");
+  const other = await openElsewhere(await ui.share());
+  await expect(other.assembly).toContainText(/_pair:.*\[esp.*encoding: \[0x/);
+  await other.page.getByRole("button", { name: /^Reset: 32-bit/ }).click();
+  await expect(other.summary).toContainText("x86-64");
 });

@@ -37,6 +37,9 @@ pub struct Options {
     /// A preset, such as sse2, sse4.1, avx2, xop, gfx900, gfx1010, gfx1100 or hexagon; overrides what the text says
     #[arg(long, conflicts_with_all = ["mtriple", "march", "mcpu", "mattr"])]
     pub target: Option<String>,
+    /// Take the target from this RUN line of the text, counting those for llc from 1
+    #[arg(long, value_name = "NUMBER", conflicts_with_all = ["target", "mtriple", "march", "mcpu", "mattr"])]
+    pub run_line: Option<std::num::NonZeroU32>,
     /// The target triple, such as x86_64-unknown-linux-gnu
     #[arg(long, value_name = "TRIPLE")]
     pub mtriple: Option<String>,

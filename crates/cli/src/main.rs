@@ -45,6 +45,7 @@ fn request(options: &Options, as_json: bool) -> Result<Request, String> {
         language: options.language.as_deref().and_then(Language::named).or(by_name),
         run_pass: (!options.run_pass.is_empty()).then(|| options.run_pass.join(",")),
         target: options.target.clone(),
+        run_line: options.run_line.map(|number| number.get() - 1),
         triple: options.mtriple.clone(),
         arch: options.march.clone(),
         cpu: options.mcpu.clone(),

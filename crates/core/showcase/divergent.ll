@@ -1,5 +1,6 @@
-; %scale is the same in every lane, and stays scalar. The test
-; is not, so the store runs with some lanes switched off in exec.
+; %scale is the same in every lane, and stays
+; scalar. The test is not, so the store runs with
+; some lanes switched off in exec.
 declare i32 @llvm.amdgcn.workitem.id.x()
 
 define amdgpu_kernel void @scale_some(ptr addrspace(1) %out, i32 %count, i32 %factor) {

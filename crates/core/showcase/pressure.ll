@@ -1,5 +1,6 @@
-; 17 volatile loads must come in their order, and the first
-; is used last. There are 16 vector registers.
+; 17 volatile loads must come in their order, and
+; the first is used last. There are 16 vector
+; registers.
 define float @crowded(ptr %in) nounwind {
   %v0 = load volatile float, ptr %in
   %v1 = load volatile float, ptr %in

@@ -1,5 +1,5 @@
-; The sum of %n numbers. The address and the load both
-; end up inside the add.
+; The sum of %n numbers. The address and the load
+; both end up inside the add.
 define i32 @sum(ptr %numbers, i64 %n) {
 entry:
   br label %loop

@@ -2,7 +2,7 @@
 
 use crate::choice::Choice;
 use crate::family::Machine;
-use crate::{Language, Report, Request, compile};
+use crate::{Language, Report, Request, cleanup, compile};
 use serde::{Deserialize, Serialize};
 use whyasm_ir::{Diagnostic, Function, Module, Symbol, SymbolId, SymbolKind};
 use whyasm_judge::{Input, Judge, Trace, Verdict};
@@ -19,6 +19,16 @@ pub struct Judgement {
 
 /// Judges `assembly`, or else whyasm's own. The same request always gives the same judgement.
 pub fn check(request: &Request, assembly: Option<&str>) -> Judgement {
+    cleanup::read(request, |request| as_written(request, assembly))
+}
+
+impl cleanup::Reading for Judgement {
+    fn diagnostics(&mut self) -> &mut Vec<Diagnostic> {
+        &mut self.diagnostics
+    }
+}
+
+fn as_written(request: &Request, assembly: Option<&str>) -> Judgement {
     let mut judgement = Judgement::default();
     if let Err(fault) = fill(request, assembly, &mut judgement) {
         judgement.diagnostics.push(fault);

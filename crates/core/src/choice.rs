@@ -42,7 +42,12 @@ impl Choice {
         let language = Some(request.language());
         let reader = FAMILIES.into_iter().find(|family| family.own_language() == language);
         let usual = reader.unwrap_or(FAMILIES[0]);
-        let own = Flags { features: request.features.clone(), options: request.options.clone(), ..Flags::default() };
+        let own = Flags {
+            run_line: request.run_line,
+            features: request.features.clone(),
+            options: request.options.clone(),
+            ..Flags::default()
+        };
         let Some(id) = &request.target else {
             return Self::of_flags(
                 usual,
@@ -76,12 +81,13 @@ impl Choice {
     ) -> Result<Self, Diagnostic> {
         let Flags { preset, triple, arch, cpu, features, .. } = &self.flags;
         let is_open = preset.is_none() && [triple, arch, cpu, features].iter().all(|flag| flag.is_none());
-        let run_line = is_open.then(|| RunLine::first_in(source)).flatten();
-        let placed = |fault| Diagnostic { span: run_line.map(|line| line.span), ..fault };
-        if let Some(line) = run_line {
+        let run_line = is_open.then(|| RunLine::chosen(source, self.flags.run_line)).flatten();
+        let placed = |fault| Diagnostic { span: run_line.as_ref().map(|line| line.span), ..fault };
+        if let Some(line) = &run_line {
             let [triple, arch, cpu, features] = ["mtriple", "march", "mcpu", "mattr"].map(|name| line.flag(name));
             let options = line.options().chain(self.flags.options).collect();
-            let flags = Flags { preset: None, are_from_text: true, triple, arch, cpu, features, options };
+            let flags =
+                Flags { preset: None, run_line: None, are_from_text: true, triple, arch, cpu, features, options };
             self = Self::of_flags(self.family, flags).map_err(placed)?;
         }
         let written = module.triple.as_ref().filter(|(triple, _)| !triple.is_empty());

@@ -4,7 +4,7 @@ use crate::choice::Choice;
 use crate::family::definitions;
 use crate::recorder::Recorder;
 use crate::rulebook::configure;
-use crate::{Language, Question, Report, Request, VERSION, pasted, question};
+use crate::{Language, Question, Report, Request, VERSION, cleanup, elsewhere, pasted, question, run_line};
 use whyasm_codegen::build::Input;
 use whyasm_codegen::data::DataPrinter;
 use whyasm_codegen::listing::Listing;
@@ -15,6 +15,14 @@ use whyasm_ir::{Diagnostic, Function, Linkage, Module, Symbol, SymbolKind};
 
 /// Lowers what can be lowered, and says what could not. The same request always gives the same report.
 pub fn compile(request: &Request) -> Report {
+    cleanup::read(request, |request| {
+        let mut report = as_written(request);
+        elsewhere::name_takers(request, &mut report, as_written);
+        report
+    })
+}
+
+fn as_written(request: &Request) -> Report {
     let mut report = Report { version: VERSION.to_owned(), ..Report::default() };
     if let Err(fault) = fill(request, &mut report) {
         report.diagnostics.push(fault);
@@ -27,6 +35,7 @@ pub fn compile(request: &Request) -> Report {
 fn fill(request: &Request, report: &mut Report) -> Result<(), Diagnostic> {
     let choice = Choice::of_request(request).inspect_err(|_| report.bad_request = true)?;
     report.language = request.language();
+    report.run_lines = run_line::offered(request)?;
     pasted::check_pass(request, report.language)?;
     let (module, mut diagnostics) = whyasm_ir::parse(&pasted::ir_within(&request.source, report.language));
     // The IR within machine IR is read only for its target.

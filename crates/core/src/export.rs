@@ -110,10 +110,11 @@ fn arguments(report: &Report) -> String {
 
 /// A chosen target overrides the text, and `llc`'s flags do not, so the text loses what it says of its target.
 fn source_for_llvm(request: &Request, report: &Report) -> String {
+    let source = report.cleaned_source.as_ref().unwrap_or(&request.source);
     if request.target.is_none() || report.language != Language::Ir {
-        return request.source.clone();
+        return source.clone();
     }
-    let lines = request.source.split_inclusive('\n').filter(|line| !line.trim_start().starts_with("target "));
+    let lines = source.split_inclusive('\n').filter(|line| !line.trim_start().starts_with("target "));
     lines.map(without_target_attributes).collect()
 }
 

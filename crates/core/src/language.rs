@@ -40,16 +40,17 @@ impl Language {
 
     /// By the first line that tells.
     pub(crate) fn of_text(source: &str) -> Self {
-        let tell = |line: &str| {
-            let line = line.trim_start_matches('\u{feff}');
-            let mut words = line.split_whitespace();
-            match (words.next()?, words.next().unwrap_or_default()) {
-                ("---" | "body:", "|") => Some(Self::Mir),
-                ("define" | "declare", _) => Some(Self::Ir),
-                _ => is_hexagon(line).then_some(Self::Asm),
-            }
-        };
-        source.split(['\n', '\r']).find_map(tell).unwrap_or_default()
+        source.split(['\n', '\r']).find_map(Self::of_line).unwrap_or_default()
+    }
+
+    pub(crate) fn of_line(line: &str) -> Option<Self> {
+        let line = line.trim_start_matches('\u{feff}');
+        let mut words = line.split_whitespace();
+        match (words.next()?, words.next().unwrap_or_default()) {
+            ("---" | "body:", "|") => Some(Self::Mir),
+            ("define" | "declare", _) => Some(Self::Ir),
+            _ => is_hexagon(line).then_some(Self::Asm),
+        }
     }
 }
 

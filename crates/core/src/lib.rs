@@ -3,9 +3,11 @@
 pub mod brief;
 mod check;
 mod choice;
+mod cleanup;
 mod compare;
 mod compile;
 pub mod diff;
+mod elsewhere;
 mod examples;
 pub mod export;
 mod family;

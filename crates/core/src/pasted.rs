@@ -24,9 +24,9 @@ pub(crate) fn ir_within(source: &str, language: Language) -> Cow<'_, str> {
 
 /// Refuses any pass but the one that is modelled, and that one on anything but machine IR.
 pub(crate) fn check_pass(request: &Request, language: Language) -> Result<(), Diagnostic> {
-    let run_line =
-        RunLine::first_in(&request.source).filter(|_| request.run_pass.is_none() && language == Language::Mir);
-    let written = || run_line.and_then(|line| line.flag("run-pass").or_else(|| line.flag("passes")));
+    let is_open = request.run_pass.is_none() && language == Language::Mir;
+    let run_line = is_open.then(|| RunLine::chosen(&request.source, request.run_line)).flatten();
+    let written = || run_line.as_ref().and_then(|line| line.flag("run-pass").or_else(|| line.flag("passes")));
     let Some(passes) = request.run_pass.clone().or_else(written) else { return Ok(()) };
     let message = match passes.split(',').find(|&pass| pass != pasted_mir::PASS) {
         Some(pass) => format!("whyasm cannot run the pass `{pass}`; the one that it models is {}", pasted_mir::PASS),

@@ -24,6 +24,12 @@ pub struct Report {
     /// What the text was read as.
     #[serde(default)]
     pub language: Language,
+    /// The code within the text, if that had to be set apart. Places still refer to the text as it was given.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cleaned_source: Option<String>,
+    /// The flags of each RUN line of the text that names a back end's tool.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub run_lines: Vec<String>,
     /// For machine IR, this is machine IR too.
     pub assembly: String,
     /// What starts a comment in the assembly.

@@ -15,6 +15,9 @@ pub struct Request {
     pub run_pass: Option<String>,
     /// The ID of a [`Preset`](crate::Preset). It overrides what the text says of its target.
     pub target: Option<String>,
+    /// The RUN line, counted from 0, that chooses the target if no preset or flag does. Absent is the first.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub run_line: Option<u32>,
     /// `-mtriple`
     pub triple: Option<String>,
     /// `-march`

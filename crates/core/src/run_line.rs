@@ -1,26 +1,70 @@
 //! The flags that a test of LLVM's gives itself, in a line such as `; RUN: llc -mcpu=gfx900`.
 
-use whyasm_ir::Span;
+use crate::Request;
+use crate::family::fault;
+use whyasm_ir::{Diagnostic, Span};
 
-#[derive(Clone, Copy)]
-pub(crate) struct RunLine<'a> {
-    command: &'a str,
+const TOOLS: [&str; 3] = ["llc", "llvm-mc", "whyasm"];
+/// A test has a handful, and the page lists them.
+const MAX_OFFERED: usize = 100;
+
+pub(crate) struct RunLine {
+    /// What follows the tool's name.
+    command: String,
     pub span: Span,
 }
 
-impl<'a> RunLine<'a> {
-    pub fn first_in(source: &'a str) -> Option<Self> {
-        source.match_indices("RUN:").find_map(|(start, mark)| {
-            let before = source[..start].rsplit(['\n', '\r']).next()?.trim_start_matches('\u{feff}').trim();
-            let command = source[start + mark.len()..].split(['\n', '\r']).next()?;
-            let span = Span { start: start as u32, end: (start + mark.len() + command.len()) as u32 };
-            let is_comment = !before.is_empty() && before.trim_matches([';', '#', '/', ' ', '\t']).is_empty();
-            is_comment.then_some(Self { command: command.split('|').next()?, span })
+/// The flags of each line that runs a back end. Fails if the request chooses one that is not there.
+pub(crate) fn offered(request: &Request) -> Result<Vec<String>, Diagnostic> {
+    let lines: Vec<_> = RunLine::all_in(&request.source).take(MAX_OFFERED).map(|line| line.flags()).collect();
+    match request.run_line {
+        Some(index) if index as usize >= lines.len() && request.target.is_none() => Err(fault(format!(
+            "the text has {} RUN lines for llc, so none is number {}",
+            lines.len(),
+            u64::from(index) + 1
+        ))),
+        _ => Ok(lines),
+    }
+}
+
+/// What follows each `RUN:` that starts a comment, with its place.
+fn written(source: &str) -> impl Iterator<Item = (&str, Span)> {
+    source.match_indices("RUN:").filter_map(|(start, mark)| {
+        let before = source[..start].trim_end_matches([' ', '\t']);
+        let outside = before.trim_end_matches([';', '#', '/', ' ', '\t', '\u{feff}']);
+        let is_comment = outside.len() < before.len() && (outside.is_empty() || outside.ends_with(['\n', '\r']));
+        let command = is_comment.then(|| source[start + mark.len()..].split(['\n', '\r']).next())??;
+        Some((command.trim_end(), Span { start: start as u32, end: (start + mark.len() + command.len()) as u32 }))
+    })
+}
+
+impl RunLine {
+    pub fn chosen(source: &str, index: Option<u32>) -> Option<Self> {
+        Self::all_in(source).nth(index.unwrap_or(0) as usize)
+    }
+
+    /// A line that ends in a backslash goes on in the next.
+    fn all_in(source: &str) -> impl Iterator<Item = Self> {
+        let mut lines = written(source);
+        let joined = std::iter::from_fn(move || {
+            let (first, span) = lines.next()?;
+            let mut command = first.to_owned();
+            while command.ends_with('\\') {
+                command.pop();
+                command += lines.next().map_or("", |line| line.0);
+            }
+            Some((command, span))
+        });
+        joined.filter_map(|(command, span)| {
+            let is_tool = |word: &&str| TOOLS.contains(&word.rsplit(['/', '%']).next().unwrap_or_default());
+            let words = command.split_whitespace().skip_while(|word| !is_tool(word));
+            let words: Vec<_> = words.take_while(|word| !word.starts_with(['|', '&'])).collect();
+            Some(Self { command: words.get(1..)?.join(" ").split('|').next()?.to_owned(), span })
         })
     }
 
     /// The options that its flags turn on.
-    pub fn options(self) -> impl Iterator<Item = (String, bool)> {
+    pub fn options(&self) -> impl Iterator<Item = (String, bool)> {
         let is_given = move |flag: &str| match flag.split_once('=') {
             Some((name, value)) => self.flag(name).as_deref() == Some(value),
             None => self.command.split_whitespace().any(|word| word.trim_start_matches('-') == flag),
@@ -28,8 +72,14 @@ impl<'a> RunLine<'a> {
         OPTION_FLAGS.into_iter().filter(move |row| is_given(row.1)).map(|row| (row.0.to_owned(), true))
     }
 
+    /// Without those for input and output.
+    fn flags(&self) -> String {
+        let is_telling = |word: &&str| !word.contains(['%', '<', '>']) && !["-o", "-"].contains(word);
+        self.command.split_whitespace().filter(is_telling).collect::<Vec<_>>().join(" ")
+    }
+
     /// The value of a flag such as `-mattr`.
-    pub fn flag(self, name: &str) -> Option<String> {
+    pub fn flag(&self, name: &str) -> Option<String> {
         let is_other =
             |word: &&str| !word.starts_with('-') || word.trim_start_matches('-').split('=').next() != Some(name);
         let mut words = self.command.split_whitespace().skip_while(is_other);

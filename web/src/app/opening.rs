@@ -48,7 +48,8 @@ impl App {
             Opening::Example(index) => {
                 let Some(example) = self.catalogue.examples.get(index) else { return };
                 let scene = self.same_views(Some(example.rule.clone()));
-                self.replace(Document::new(example.request(), Origin::BuiltIn), scene);
+                let request = Request { options: self.document.request.options.clone(), ..example.request() };
+                self.replace(Document::new(request, Origin::BuiltIn), scene);
             }
             Opening::ExampleOf(rule) => self.sought_example = Some(rule),
             Opening::Lesson(id, index) => {

@@ -205,11 +205,11 @@ fn guard(guard: &Guard) -> Html {
     html! {
         <li {class}>
             <span class="sign" role="img" aria-label={class}>{ sign }</span>
-            <code>{ &guard.condition }</code>
+            <code>{ guard.condition.replace('`', "") }</code>
             if !guard.values.is_empty() {
                 <dl>
                     for (name, value) in &guard.values {
-                        <div><dt>{ name }</dt><dd>{ value }</dd></div>
+                        <div><dt>{ name }</dt><dd>{ value.replace('`', "") }</dd></div>
                     }
                 </dl>
             }

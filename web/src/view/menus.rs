@@ -37,24 +37,29 @@ pub fn lessons(app: &App) -> Html {
 
 pub fn options(app: &App) -> Html {
     let (request, change) = (&app.document.request, app.act.reform(Action::Change));
-    let features = app.answer.as_ref().map_or(&[][..], |answer| &answer.report.features);
-    let switch = |feature: &Feature| {
-        let name = feature.name.clone();
-        checkbox(&feature.title, feature.is_on, change.reform(move |on| Change::Feature(name.clone(), on)))
+    let switches = |title: &'static str, switches: &[Feature], make: fn(String, bool) -> Change| {
+        let switch = |feature: &Feature| {
+            let name = feature.name.clone();
+            checkbox(&feature.title, feature.is_on, change.reform(move |on| make(name.clone(), on)))
+        };
+        let class = title.to_ascii_lowercase();
+        (!switches.is_empty()).then(
+            || html! { <fieldset {class}><legend>{ title }</legend>{ for switches.iter().map(switch) }</fieldset> },
+        )
     };
+    let report = app.answer.as_ref().map(|answer| &answer.report);
     let first = app.catalogue.presets.first().map(|preset| preset.id.clone());
     let by_text = change.reform(move |on: bool| Change::Target(first.clone().filter(|_| !on)));
     let plain = change.reform(|on: bool| Change::OptLevel(on.then_some(0)));
     let content = html! {
         <>
+            { report.and_then(|report| switches("Output", &report.options, Change::Option)) }
             <fieldset>
                 <legend>{ "Lowering" }</legend>
                 { checkbox("Take the target from the text", request.target.is_none(), by_text) }
                 { checkbox("Only the required rules (-O0)", request.opt_level == Some(0), plain) }
             </fieldset>
-            if !features.is_empty() {
-                <fieldset class="features"><legend>{ "Features" }</legend>{ for features.iter().map(switch) }</fieldset>
-            }
+            { report.and_then(|report| switches("Features", &report.features, Change::Feature)) }
         </>
     };
     panel("options", "Options", content)

@@ -105,10 +105,16 @@ pub fn footer(app: &App) -> Html {
     let off = request.disabled_rules.iter().map(|rule| chip(rule, " is off", "Switch back on", Change::Restore));
     let on = request.enabled_rules.iter().map(|rule| chip(rule, " is on", "Switch back off", Change::Restore));
     let flags = Some(flags(request)).filter(|flags| !flags.is_empty());
+    let offered = app.answer.iter().flat_map(|answer| &answer.report.options);
+    let options: Vec<_> = offered
+        .filter(|option| option.is_on && request.options.contains_key(&option.name))
+        .map(|option| &*option.title)
+        .collect();
     let others = [
+        (!options.is_empty()).then(|| chip(&options.join(", "), "", "Reset", |_| Change::RestoreOptions)),
         request.features.as_ref().map(|list| chip(&format!("-mattr={list}"), "", "Reset", |_| Change::RestoreFeatures)),
         request.opt_level.map(|level| chip(&format!("-O{level}"), "", "Reset", |_| Change::OptLevel(None))),
-        request.rules.as_ref().map(|_| chip("--rules", " holds your own rules", "Discard", |_| Change::DiscardRules)),
+        request.rules.as_ref().map(|_| chip("--rules", " holds edited rules", "Discard", |_| Change::DiscardRules)),
         flags.map(|flags| chip(&flags, " came with a link", "Drop", |_| Change::DropFlags)),
     ];
     let chips: Vec<_> = off.chain(on).chain(others.into_iter().flatten()).collect();

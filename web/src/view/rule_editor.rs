@@ -4,26 +4,33 @@ use wasm_bindgen::closure::Closure;
 use whyasm_core::{Finding, RuleFault};
 use yew::prelude::*;
 
+use super::card::{Cards, Deck};
 use super::check::{own_verdicts, verdicts};
 use super::controls::button;
 use super::source::Underline;
-use super::{count, prose};
+use super::{empty, prose};
 use crate::app::{Action, App};
 use crate::document::Change;
 use crate::places::Places;
 use crate::scripts::{SourceEditor, json_list};
+
+const STARTER: &str = include_str!("../../starter.rules");
+const MAX_CARDS: usize = 10;
 
 pub fn rule_editor(app: &App) -> Html {
     let text = app.document.request.rules.clone().unwrap_or_default();
     let report = app.current_answer().map(|answer| &answer.report);
     let fault = report.map(|report| report.rule_fault.clone());
     let found = own_verdicts(app).filter(|found| found.iter().any(|verdict| verdict.finding != Finding::NotRun));
-    let own =
-        app.answer.iter().flat_map(|answer| (0..answer.deciding_rules.len() as u32).map(move |index| (answer, index)));
-    let own = own
-        .filter(|(answer, index)| answer.rule_of(*index).source.as_ref().is_some_and(|source| text.contains(source)));
-    let outcomes: Vec<_> = own.map(|(answer, index)| answer.decision(index).outcome.name()).collect();
-    let fired = outcomes.iter().filter(|outcome| **outcome == "fired").count();
+    let own = Deck::of(app).map(|deck| {
+        let is_own = |index: &u32| deck.answer.rule_of(*index).source.as_ref().is_some_and(|rule| text.contains(rule));
+        let decisions: Vec<_> = (0..deck.answer.deciding_rules.len() as u32).filter(is_own).take(MAX_CARDS).collect();
+        if decisions.is_empty() {
+            empty("No pattern of yours matches this IR.")
+        } else {
+            html! { <Cards {deck} {decisions} /> }
+        }
+    });
     html! {
         <div class="stack">
             <p class="aside">
@@ -34,8 +41,8 @@ pub fn rule_editor(app: &App) -> Html {
                 if let Some(Some(fault)) = fault {
                     <p class="fault">{ prose(&fault.message) }</p>
                 } else if !text.trim().is_empty() {
-                    <p>{ format!("Your rules took {}, and fired in {fired}.", count(outcomes.len(), "decision")) }</p>
                     { found.map(|found| verdicts("Verdicts", found)) }
+                    { own }
                 }
             </div>
             if text.trim().is_empty() {
@@ -44,8 +51,6 @@ pub fn rule_editor(app: &App) -> Html {
         </div>
     }
 }
-
-const STARTER: &str = include_str!("../../starter.rules");
 
 #[derive(PartialEq, Properties)]
 struct Props {

@@ -7,6 +7,7 @@ use wasm_bindgen::closure::Closure;
 use whyasm_core::{Diagnostic, DiagnosticKind, Request, Span};
 use yew::prelude::*;
 
+use super::controls::{Menu, option};
 use super::{count, prose};
 use crate::answer::{Answer, Subject};
 use crate::app::{Action, Cues};
@@ -93,6 +94,7 @@ impl Component for SourcePane {
                     <h2 id="source-title">{ language.title() }</h2>
                     <span class="errors" role="status">{ (errors > 0).then(|| count(errors, "error")) }</span>
                 </div>
+                { answer.and_then(|answer| run_lines(&answer.report.run_lines, context.props())) }
                 <div class="editor" ref={&self.host} />
                 if let Some(answer) = answer.filter(|_| !diagnostics.is_empty()) {
                     { list(diagnostics, &answer.places, &context.link().callback(|range| range)) }
@@ -112,6 +114,23 @@ fn connect(host: &NodeRef, act: &Callback<Action>) -> SourceEditor {
     let editor = SourceEditor::new(&host.cast().expect("the host is rendered"), "ir", &on_edit.into_js_value());
     editor.watch(&on_choose.into_js_value(), &on_point.into_js_value());
     editor
+}
+
+/// A test of LLVM's names its own targets.
+fn run_lines(lines: &[String], Props { request, act, .. }: &Props) -> Option<Html> {
+    let is_overridden =
+        [&request.target, &request.triple, &request.arch, &request.cpu].iter().any(|flag| flag.is_some());
+    let value = if is_overridden { String::new() } else { request.run_line.unwrap_or(0).to_string() };
+    let on_choose = act.reform(|index: String| Action::Change(Change::RunLine(index.parse().unwrap_or(0))));
+    let entry = |(index, flags): (usize, &String)| option(&index.to_string(), &format!("RUN: llc {flags}"));
+    (!lines.is_empty()).then(|| html! {
+        <div class="filters run-lines">
+            <Menu label="RUN line to take the target from" {value} {on_choose}>
+                <option value="" disabled=true>{ format!("Take the target from one of its {}", count(lines.len(), "RUN line")) }</option>
+                { for lines.iter().enumerate().map(entry) }
+            </Menu>
+        </div>
+    })
 }
 
 fn list(diagnostics: &[Diagnostic], places: &Places, go_to: &Callback<EditorRange>) -> Html {

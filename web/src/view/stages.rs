@@ -12,6 +12,8 @@ use crate::answer::Subject;
 use crate::app::{Action, App};
 use crate::protocol::{Query, Reply};
 
+const FEW_LINES: usize = 10;
+
 pub fn stages(app: &App) -> Html {
     let Some((answer, subject)) = app.answer.as_ref().zip(app.subject()) else {
         return empty("No function was lowered.");
@@ -68,18 +70,21 @@ struct Props {
 
 #[component]
 fn Stage(Props { stage, lines, is_first }: &Props) -> Html {
-    let with_removed = use_state(|| true);
-    let shown: Vec<_> = lines.iter().filter(|line| *with_removed || line.mark != Mark::Removed).cloned().collect();
+    // Where a stage rewrites every line, the old ones would only push the new out of sight.
+    let number = |mark| lines.iter().filter(|line| line.mark == mark).count();
+    let chosen = use_state(|| None);
+    let with_removed = chosen.unwrap_or(number(Mark::Removed) <= number(Mark::Same).max(FEW_LINES));
+    let shown: Vec<_> = lines.iter().filter(|line| with_removed || line.mark != Mark::Removed).cloned().collect();
     html! {
         <>
             <p aria-live="polite">
                 { prose(&stage.sentence) }
                 { (!is_first && !has_changes(lines)).then_some(" It changes nothing here.") }
             </p>
-            { difference(format!("The code after {}", stage.name), &shown, *is_first) }
             if has_changes(lines) {
-                { checkbox("Show the lines that it removed", *with_removed, setter(&with_removed)) }
+                { checkbox("Show the lines that it removed", with_removed, setter(&chosen).reform(Some)) }
             }
+            { difference(format!("The code after {}", stage.name), &shown, *is_first) }
             if !stage.fired.is_empty() {
                 <h3>{ "Rules that fired in this stage" }</h3>
                 <ul class="chips">

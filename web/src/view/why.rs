@@ -56,16 +56,19 @@ fn Explanation(Props { deck, subject, ranking }: &Props) -> Html {
     };
     let in_first_card = ranking.leading.first().and_then(|&index| answer.decision(index).picture);
     let pictures = own_pictures.iter().filter(|&&index| Some(index) != in_first_card);
+    let drawn: Html = pictures.map(|&index| picture(answer.pictures.get(index))).collect();
+    let (above, below) = if in_first_card.is_some() { (None, Some(drawn)) } else { (Some(drawn), None) };
     let function = answer.function_of(*subject);
     let whole = &answer.report.functions[function];
     html! {
         <>
             { heading(answer, *subject) }
-            { for pictures.map(|&index| picture(answer.pictures.get(index))) }
+            { above }
             <Cards deck={deck.clone()} decisions={[&ranking.leading, folded].concat()} maker={answer.made_by(*subject)} opens_first=true />
             if ranking.leading.is_empty() && own_pictures.is_empty() {
                 { empty("No decision concerns this line alone.") }
             }
+            { below }
             <div class="further">
                 if !ranking.folded.is_empty() {
                     <button class="link" aria-expanded={unfolded.to_string()} {onclick}>

@@ -52,6 +52,8 @@ pub(crate) struct Flags {
     pub preset: Option<&'static str>,
     /// They come from the text, not from the request.
     pub are_from_text: bool,
+    /// The RUN line to take them from, if nothing else gives them.
+    pub run_line: Option<u32>,
     pub triple: Option<String>,
     pub arch: Option<String>,
     pub cpu: Option<String>,

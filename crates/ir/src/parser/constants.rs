@@ -97,11 +97,11 @@ impl Parser<'_> {
 
     fn address_constant(&mut self, ty: TypeId) -> Fallible<ConstKind> {
         let name = self.advance();
-        let id = self.symbol_named(name)?;
-        let symbol = self.module.symbol(id);
         let Type::Ptr { address_space } = self.module.types[ty] else {
             return Err(self.not_of_type(&format!("the address {}", self.quoted(name)), ty));
         };
+        let id = self.symbol_or_external(name, address_space);
+        let symbol = self.module.symbol(id);
         if address_space != symbol.address_space && !matches!(symbol.kind, SymbolKind::Unknown) {
             let what = format!("{}, which is in address space {},", self.quoted(name), symbol.address_space);
             return Err(self.not_of_type(&what, ty));

@@ -16,6 +16,7 @@ mod metadata;
 mod named_types;
 mod operations;
 mod outline;
+mod repeats;
 mod symbols;
 mod types;
 
@@ -67,6 +68,8 @@ struct Parser<'a> {
     constant_ids: FxHashMap<Constant, ConstId>,
     symbol_ids: FxHashMap<Key<'a>, SymbolId>,
     attribute_groups: FxHashMap<Key<'a>, Vec<(String, String)>>,
+    /// Symbols that are used without a declaration.
+    undeclared: Vec<SymbolId>,
     copied_attribute_bytes: usize,
     plain_types: FxHashMap<&'a str, TypeId>,
     /// For a faulty definition, the kind of its fault.
@@ -98,6 +101,7 @@ impl<'a> Parser<'a> {
             constant_ids: FxHashMap::default(),
             symbol_ids: FxHashMap::default(),
             attribute_groups: FxHashMap::default(),
+            undeclared: Vec::new(),
             copied_attribute_bytes: 0,
             plain_types: FxHashMap::default(),
             named_types: FxHashMap::default(),
@@ -181,6 +185,7 @@ impl<'a> Parser<'a> {
 
     fn finish(mut self) -> (Module, Vec<Diagnostic>) {
         self.diagnostics.extend(verify::aliases::remove_cycles(&mut self.module));
+        self.note_undeclared();
         let mut outside = self.syntax_errors_outside_functions;
         outside.sort_by_key(|diagnostic| diagnostic.span);
         if let Some(first_hidden) = outside.get(MAX_SYNTAX_ERRORS_OUTSIDE_FUNCTIONS) {

@@ -6,7 +6,7 @@ use crate::fault::{Fallible, Fault};
 use crate::lexer::Token;
 use crate::order::{dependency_order, left_out};
 use crate::{DiagnosticKind, Type, TypeId};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 /// A definition that mentions later ones, and is read again once they are known.
 struct Deferred<'i> {
@@ -17,12 +17,15 @@ struct Deferred<'i> {
 
 impl Parser<'_> {
     pub(super) fn define_named_types(&mut self, items: &[Item]) {
-        let mut seen = FxHashSet::default();
+        let mut seen = FxHashMap::default();
         let mut deferred = Vec::new();
         for item in items.iter().filter(|item| item.kind == ItemKind::Type) {
             let Some(name) = item.name else { continue };
-            if !seen.insert(self.key(name)) {
-                self.report(item, Fault::invalid(format!("the type {} is defined twice", self.quoted(name))));
+            let first: &Item = seen.entry(self.key(name)).or_insert(item);
+            if first.span != item.span {
+                if !self.is_repeat(first, item) {
+                    self.report(item, Fault::invalid(format!("the type {} is defined twice", self.quoted(name))));
+                }
                 continue;
             }
             let body = self.type_body(item, name);

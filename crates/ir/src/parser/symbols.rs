@@ -3,6 +3,7 @@
 use super::Parser;
 use super::keywords::{self, LINKAGES, VISIBILITIES};
 use super::outline::{Item, ItemKind};
+use super::repeats::Owners;
 use crate::fault::{Fallible, Fault};
 use crate::lexer::{Token, TokenKind};
 use crate::verify::typing;
@@ -35,19 +36,29 @@ pub fn external_symbol(name: String, span: Span) -> Symbol {
 
 impl Parser<'_> {
     pub(super) fn define_symbols(&mut self, items: &[Item]) {
-        let mut pending = Vec::new();
+        let (mut pending, mut owners) = (Vec::new(), Owners::default());
         for item in items {
             if !matches!(item.kind, ItemKind::Global | ItemKind::Declaration | ItemKind::Definition) {
                 continue;
             }
+            let Some(Some(id)) = self.read_item(item, item.span.start, |parser| parser.register(item, &mut owners))
+            else {
+                continue;
+            };
             pending.extend(self.read_item(item, item.span.start, |parser| {
-                let id = parser.register_symbol(item)?;
                 let rest =
                     if item.kind == ItemKind::Global { parser.global_head(id)? } else { parser.function_head(id)? };
                 Ok((item, id, rest, parser.previous_end))
             }));
         }
-        for (item, id, rest, offset) in pending {
+        if owners.has_versions() {
+            self.name_versions(&owners);
+        }
+        for (item, id, rest, offset) in pending.into_iter().filter(|(item, id, ..)| owners.is_current(*id, item)) {
+            if owners.has_versions() {
+                // From here on the name means this version.
+                self.symbol_ids.extend(item.name.map(|name| (self.key(name), id)));
+            }
             let complete = self.read_item(item, offset, |parser| match rest {
                 Rest::Function { param_names } => parser.function_rest(id, item.kind, &param_names),
                 Rest::Variable { ty, constant, has_initializer } => {
@@ -69,20 +80,6 @@ impl Parser<'_> {
 
     fn symbol_mut(&mut self, id: SymbolId) -> &mut Symbol {
         &mut self.module.symbols[id.0 as usize]
-    }
-
-    fn register_symbol(&mut self, item: &Item) -> Fallible<SymbolId> {
-        let Some(name) = item.name else {
-            let message = format!("{} must be followed by a type and a name such as `@f`", self.quoted(self.token));
-            return Err(Fault::syntax(message).at(self.token.span));
-        };
-        let (key, id) = (self.key(name), SymbolId(self.module.symbols.len() as u32));
-        if self.symbol_ids.contains_key(&key) {
-            return Err(Fault::invalid(format!("{} is defined or declared twice", self.quoted(name))));
-        }
-        self.module.symbols.push(external_symbol(key.to_name(), name.span));
-        self.symbol_ids.insert(key, id);
-        Ok(id)
     }
 
     /// The words that open a symbol. Returns the linkage if one is written.

@@ -66,7 +66,7 @@ fn faults_between_symbols() {
     for (text, fragment) in [
         ("%a = type { %b }\n%b = type [2 x %a]", "contains itself"),
         ("%a = type { %b }\n%b = type { %missing }", "%missing"),
-        ("%a = type i8\n%a = type i8", "twice"),
+        ("%a = type i8\n%a = type i16", "twice"),
         ("@a = global i8 0\ndeclare void @a()", "twice"),
         ("@a = alias i8, ptr getelementptr (i8, ptr @a, i32 1)", "cycle"),
         ("@a = alias i8, i8 0", "must be a pointer"),

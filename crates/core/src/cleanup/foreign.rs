@@ -1,0 +1,64 @@
+//! Text in a language that whyasm does not read, and the way from there to one that it does.
+
+use super::lines::{language, split};
+use whyasm_ir::{Diagnostic, DiagnosticKind};
+
+/// Whether a text is of the kind, and what to say then. The first that fits is taken.
+type Kind = (fn(&str) -> bool, &'static str);
+
+const BINARY: [Kind; 2] = [
+    (
+        |text| text.starts_with("BC\u{fffd}") || text.starts_with("\u{fffd}\u{fffd}\x17\x0b"),
+        "this is LLVM bitcode; turn it into text with `llvm-dis file.bc -o -`",
+    ),
+    (
+        |text| text.chars().take(64).any(|c| c == '\0'),
+        "this is a binary file, and whyasm reads LLVM IR as text, such as `clang -S -emit-llvm` writes",
+    ),
+];
+
+const SOURCES: [Kind; 6] = [
+    (
+        |text| has_line(text, |line| line.starts_with("func.func ") || line.starts_with("llvm.func ")),
+        "this is MLIR; lower it to the LLVM dialect, and make IR of that with `mlir-translate --mlir-to-llvmir`",
+    ),
+    (
+        |text| has_line(text, |line| line.starts_with("# Machine code for function")),
+        "this is a dump of machine code, which not even LLVM reads back; `llc -stop-before=PASS` writes machine IR that it does",
+    ),
+    (
+        |text| has_line(text, |line| line.split(' ').take(5).any(|word| word == "fn") && line.contains('(')),
+        "this looks like Rust; make IR of it with `rustc -O --crate-type=lib --emit=llvm-ir file.rs`",
+    ),
+    (
+        |text| {
+            has_line(text, |line| line.starts_with("#include"))
+                || [')', '{', ';'].iter().all(|&mark| text.contains(mark)) && !text.contains('@')
+        },
+        "this looks like C or one of its relatives; make IR of it with `clang -O2 -S -emit-llvm file.c -o -`",
+    ),
+    (
+        |text| !text.contains(['@', '{']) && has_line(text, |line| line.starts_with('%') && line.contains(" = ")),
+        "these instructions are not in a function; put them between `define void @f(...) {` and `ret void }`, with what they use as its parameters",
+    ),
+    (
+        |text| {
+            has_line(text, |line| {
+                ["ret", "retq", "retl", "s_endpgm", "s_setpc_b64", ".text", ".globl"]
+                    .contains(&line.split_whitespace().next().unwrap_or_default())
+            }) && !text.contains("define")
+        },
+        "this looks like assembly, which whyasm reads alone only for Hexagon; to test it against its IR, use `whyasm check --asm`, or Check in the page",
+    ),
+];
+
+fn has_line(text: &str, is_telling: impl Fn(&str) -> bool) -> bool {
+    text.lines().map(str::trim).any(is_telling)
+}
+
+/// One error to stand for all that the parser found.
+pub(super) fn advice(text: &str) -> Option<Diagnostic> {
+    let sources = if language(&split(text)).is_none() { &SOURCES[..] } else { &[] };
+    let (_, words) = BINARY.iter().chain(sources).find(|(fits, _)| fits(text))?;
+    Some(Diagnostic::new(DiagnosticKind::Syntax, *words))
+}

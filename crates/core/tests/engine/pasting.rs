@@ -1,0 +1,234 @@
+//! Text as people paste it gives the code of the clean text, or a message that names the cause.
+
+use crate::support::{errors, request};
+use whyasm_core::{DiagnosticKind, Question, Report, Request, compile, examples, export};
+
+const IR: &str = "@\"a b\" = global i32 -1\n\ndefine i32 @f(i32 %a, i32 %b) {\n  %sum = add i32 %a, -7\n  \
+                  %v = insertelement <2 x i32> poison, i32 %sum, i32 0\n  %e = extractelement <2 x i32> %v, i32 0\n  \
+                  %x = xor i32 %e, %b\n  ret i32 %x\n}\n";
+
+fn each_line(text: &str, change: impl Fn(usize, &str) -> String) -> String {
+    text.lines().zip(1..).map(|(line, number)| change(number, line) + "\n").collect()
+}
+
+fn prefixed(prefix: &str, text: &str) -> String {
+    each_line(text, |_, line| format!("{prefix}{line}").trim_end().to_owned())
+}
+
+fn fenced(text: &str) -> String {
+    format!("We define this, and it's slow:\n\n```llvm\n{text}```\n\nIt gives:\n```\nf:\n\tretq\n```\nAny ideas?\n")
+}
+
+fn in_terminal(text: &str) -> String {
+    format!("me@box:~/work$ cat t\n{text}me@box:~/work$ llc t -o -\n\t.text\nf:\n\tretq\n$ \n")
+}
+
+fn as_patch(text: &str) -> String {
+    let marked = each_line(text, |number, line| match number % 3 {
+        0 => format!("-  %old = no longer\n+{line}"),
+        _ => format!(" {line}"),
+    });
+    format!(
+        "diff --git a/t b/t\nindex 1a..2b 100644\n--- a/t\n+++ b/t\n@@ -1,9 +1,9 @@\n{marked}\\ No newline at end of file\n"
+    )
+}
+
+/// A name, the words of the note, and the form.
+type Form = (&'static str, &'static str, fn(&str) -> String);
+
+const FORMS: [Form; 19] = [
+    ("fenced", "fences", fenced),
+    ("fenced in a list", "fences", |text| format!("1. Save this:\n\n{}", prefixed("   ", &format!("~~~\n{text}~~~")))),
+    ("terminal", "prompts", in_terminal),
+    ("PowerShell", "prompts", |text| format!("PS C:\\work> type t\n{text}PS C:\\work>\n")),
+    ("patch", "diff", as_patch),
+    ("added lines", "diff", |text| prefixed("+", text)),
+    ("quoted", "quoting", |text| format!("On Monday, someone wrote:\n{}\nThanks, that helps.\n", prefixed("> ", text))),
+    ("quoted twice", "quoting", |text| prefixed("> ", &prefixed("> ", text))),
+    ("a quoted, fenced patch", "diff", |text| prefixed("> ", &fenced(&as_patch(text)))),
+    ("cat -n", "line numbers", |text| each_line(text, |number, line| format!("{number:6}\t{line}"))),
+    ("grep -n", "line numbers", |text| each_line(text, |number, line| format!("{}:{line}", number + 95))),
+    ("a gutter", "line numbers", |text| each_line(text, |number, line| format!("{number:3} | {line}"))),
+    ("a column", "line numbers", |text| each_line(text, |number, _| number.to_string()) + text),
+    ("numbers between", "line numbers", |text| each_line(text, |number, line| format!("{number}\n{line}"))),
+    ("prose", "words around", |text| format!("Hello all,\n\nthis one is slow:\n\n{text}\nWhat do you think of it?\n")),
+    ("colours", "colours", |text| each_line(text, |_, line| format!("\x1b[0;32m{line}\x1b[m"))),
+    ("no-break spaces", "", |text| text.replace("  ", "\u{a0}\u{a0}").replace(" = ", "\u{a0}= ")),
+    ("lost indentation", "", |text| each_line(text, |_, line| line.trim_start().to_owned())),
+    ("Windows", "", |text| format!("\u{feff}{}", fenced(text).replace('\n', "\r\n"))),
+];
+
+fn explained(target: &str, source: &str) -> Report {
+    compile(&request(&format!("--explain --target {target}"), source))
+}
+
+/// The text that each instruction comes from, however it is spaced.
+fn origins(report: &Report, source: &str) -> Vec<String> {
+    let spans = report.instructions.iter().flat_map(|instruction| &instruction.origins);
+    spans.map(|span| span.text(source).split_whitespace().collect()).collect()
+}
+
+fn notes(report: &Report) -> String {
+    report.diagnostics.iter().filter(|found| !found.is_error()).map(|note| format!("{}\n", note.message)).collect()
+}
+
+#[test]
+fn every_form_of_every_language_gives_the_clean_code_and_true_places() {
+    let example = |title: &str| examples().into_iter().find(|example| example.title == title).unwrap().source;
+    let texts = [
+        ("sse2", IR.to_owned()),
+        ("gfx1010", example("Anchors in machine IR")),
+        ("hexagon", example("Duplexes in assembly")),
+    ];
+    let mut faults = Vec::new();
+    for (target, text) in texts {
+        let clean = explained(target, &text);
+        assert_eq!((&clean.diagnostics[..], &clean.cleaned_source), (&[][..], &None));
+        for (name, words, form) in FORMS {
+            let pasted = form(&text);
+            let report = explained(target, &pasted);
+            if report.assembly != clean.assembly || !errors(&report).is_empty() || !notes(&report).contains(words) {
+                faults.push(format!("{name} on {target}: {}{}", errors(&report), notes(&report)));
+            } else if origins(&report, &pasted) != origins(&clean, &text) {
+                faults.push(format!("{name} on {target}: {:?}", origins(&report, &pasted)));
+            }
+        }
+    }
+    assert!(faults.is_empty(), "{faults:#?}");
+}
+
+#[test]
+fn what_a_word_processor_or_a_web_page_does_to_characters_is_undone() {
+    let clean = explained("sse2", IR).assembly;
+    for pasted in [
+        IR.replace("\"a b\"", "“a b”").replace('-', "−"),
+        IR.replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;"),
+        IR.replace("insert", "in\u{200b}sert"),
+    ] {
+        assert_eq!(explained("sse2", &pasted).assembly, clean, "{pasted}");
+    }
+    let string = "@s = constant [6 x i8] c\"\u{a0}&lt;\"\n";
+    let report = explained("sse2", &fenced(&format!("{string}{IR}")));
+    assert_eq!(report.assembly, explained("sse2", &format!("{string}{IR}")).assembly);
+}
+
+#[test]
+fn a_fault_in_wrapped_code_is_placed_in_the_text_as_pasted() {
+    for (name, _, form) in FORMS {
+        let pasted = form(&IR.replace("xor", "frobnicate"));
+        let report = explained("sse2", &pasted);
+        let faults: Vec<_> = report.diagnostics.iter().filter(|found| found.is_error()).collect();
+        assert!(
+            matches!(faults[..], [fault] if fault.span.unwrap().text(&pasted) == "frobnicate"),
+            "{name}: {faults:?}"
+        );
+    }
+}
+
+#[test]
+fn a_slip_in_clean_text_is_never_set_aside() {
+    for (old, new) in
+        [("define", "defne"), ("}\n", "}\nstray\n"), ("global", "globl"), ("}\n", ""), ("  ret", "}\n  ret")]
+    {
+        let report = explained("sse2", &IR.replace(old, new));
+        assert!(!errors(&report).is_empty() && report.cleaned_source.is_none(), "{new}: {:?}", report.diagnostics);
+    }
+}
+
+#[test]
+fn questions_checks_and_exports_see_the_code_within() {
+    let pasted = prefixed("> ", &fenced(IR));
+    let asked = request("--explain --target gfx900", &pasted);
+    let at = pasted.find(">   %x = xor").unwrap() as u32;
+    let question = Some(Question::WhyNot { rule: "amdgpu.mul64".to_owned(), at });
+    assert!(compile(&Request { question, ..asked.clone() }).why_not.unwrap().reason.contains("xor"));
+    assert_eq!(whyasm_core::check(&asked, None).verdicts[0].finding, whyasm_core::Finding::Agrees);
+    assert!(export::lit_test(&asked, &compile(&asked)).contains(IR));
+}
+
+#[test]
+fn each_version_of_a_function_is_lowered() {
+    let declared = "%t = type { i8 }\n@g = global i8 0\ndeclare void @other()\n";
+    let dump = |pass: &str, operation: &str| {
+        format!(
+            "*** IR Dump After {pass} ***\n{declared}define i32 @f(i32 %a, i32 %b) {{\n  %r = {operation} i32 %a, %b\n  ret i32 %r\n}}\n"
+        )
+    };
+    let machine = "# *** IR Dump After Selection ***:\n# Machine code for function f: IsSSA\n  %0:gr32 = COPY $edi\n";
+    let report = explained("sse2", &(dump("One", "and") + &dump("Two", "or") + &dump("Three", "xor") + machine));
+    assert_eq!(errors(&report), "");
+    assert_eq!(report.functions.iter().map(|function| &function.name).collect::<Vec<_>>(), ["f", "f.2", "f.3"]);
+    assert!(["andl", "orl", "xorl"].iter().all(|name| report.assembly.contains(name)));
+    assert!(notes(&report).contains("`@f.2`") && notes(&report).contains("pass dumps"), "{}", notes(&report));
+}
+
+#[test]
+fn what_is_not_declared_is_taken_to_be_external() {
+    let body = "define i32 @f() {\n  %a = load i32, ptr @count\n  %r = call i32 @g(i32 %a)\n  ret i32 %r\n}\n";
+    for target in ["sse2", "hexagon"] {
+        let report = explained(target, body);
+        assert_eq!(
+            report.assembly,
+            explained(target, &format!("@count = external global i32\ndeclare i32 @g(i32)\n{body}")).assembly
+        );
+        assert!(notes(&report).contains("`@count`, `@g`"), "{}", notes(&report));
+    }
+}
+
+#[test]
+fn the_ir_of_llvm_3_9_is_that_of_today() {
+    let old = "%pair = type { i32, i32 }\ndeclare void @llvm.memcpy.p0i8.p0i8.i64(i8*, i8*, i64, i32, i1)\n\
+        declare void @llvm.lifetime.start(i64, i8*)\n\
+        define void @f(%pair* byval, i8*) {\n; <label>:2:\n  %3 = bitcast %pair* %0 to i8*\n  \
+        call void @llvm.lifetime.start(i64 8, i8* %3)\n  \
+        call void @llvm.memcpy.p0i8.p0i8.i64(i8* %1, i8* %3, i64 8, i32 4, i1 false)\n  ret void\n}\n";
+    let new = "define void @f(ptr byval({ i32, i32 }) %0, ptr %1) {\n  \
+        call void @llvm.memcpy(ptr align 4 %1, ptr align 4 %0, i64 8, i1 false)\n  ret void\n}\n";
+    let report = explained("sse2", old);
+    assert_eq!((errors(&report), report.assembly), (String::new(), explained("sse2", new).assembly));
+}
+
+#[test]
+fn another_language_gets_one_error_with_the_way_forward() {
+    for (text, way) in [
+        ("int twice(int x) { return 2 * x; }", "-emit-llvm"),
+        ("#include <stdio.h>\n#define N 3\nint main() {\n  puts(\"a@b\");\n}", "-emit-llvm"),
+        ("Look:\n```c\nint f(int x) { return x; }\n```", "-emit-llvm"),
+        ("#[no_mangle]\npub extern \"C\" fn twice(x: i32) -> i32 { 2 * x }", "llvm-ir"),
+        ("BC\u{fffd}\u{fffd}5\x14\0\0", "llvm-dis"),
+        ("\x7fELF\x02\x01\x01\0\0", "binary file"),
+        ("func.func @f() {\n  return\n}", "mlir-translate"),
+        ("  %a = add i32 %x, 1\n  ret i32 %a", "not in a function"),
+        ("f:\n\tleal (%rdi,%rsi), %eax\n\tretq\n", "check --asm"),
+    ] {
+        let found = compile(&request("", text)).diagnostics;
+        assert!(matches!(&found[..], [only] if only.is_error() && only.message.contains(way)), "{text}: {found:?}");
+    }
+}
+
+#[test]
+fn a_function_for_another_family_names_the_targets_that_take_it() {
+    for source in [
+        "define i32 @f() {\n  %i = call i32 @llvm.amdgcn.workitem.id.x()\n  ret i32 %i\n}",
+        "define amdgpu_kernel void @f() {\n  ret void\n}",
+    ] {
+        let fault = explained("avx2", source).diagnostics.remove(0);
+        assert!(
+            fault.kind == DiagnosticKind::Target && fault.message.ends_with("gfx900, gfx1010, gfx1100"),
+            "{fault:?}"
+        );
+    }
+    let unknown = explained("avx2", "define void @f() {\n  call void @llvm.amdgcn.no.such()\n  ret void\n}");
+    assert!(!errors(&unknown).contains("gfx900"), "{}", errors(&unknown));
+}
+
+#[test]
+fn each_run_line_is_a_target_to_choose() {
+    let header = "; RUN: opt -S < %s | FileCheck %s\n; RUN: llc < %s -mattr=+avx2 | FileCheck %s\n\
+                  ; RUN: opt -S < %s | llc -mtriple=amdgcn-amd-amdhsa \\\n; RUN:   -mcpu=gfx1100 | FileCheck %s\n";
+    let asked = |run_line| compile(&Request { run_line, ..request("", &format!("{header}{IR}")) });
+    assert_eq!(asked(None).run_lines, ["-mattr=+avx2", "-mtriple=amdgcn-amd-amdhsa -mcpu=gfx1100"]);
+    assert_eq!([None, Some(0)].map(|line| asked(line).target), ["x86-64 AVX2"; 2]);
+    assert!(asked(Some(1)).target.contains("gfx1100"));
+    assert!(errors(&asked(Some(2))).contains("2 RUN lines"));
+}
