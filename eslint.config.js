@@ -2,7 +2,7 @@ import js from "@eslint/js";
 import globals from "globals";
 
 export default [
-  { ignores: ["target", "dist", ".tools", "test-results"] },
+  { ignores: ["target", "dist", ".tools", "test-results", "fuzz"] },
   js.configs.recommended,
   { rules: { eqeqeq: "error", "no-shadow": "error", "no-var": "error", "prefer-const": "error" } },
   { files: ["web/js/**"], languageOptions: { globals: globals.browser } },

@@ -40,6 +40,8 @@ fn as_written(request: &Request, assembly: Option<&str>) -> Judgement {
 /// Runs one function on one input, in `assembly` or else in whyasm's own, and keeps every step. It fails, with the
 /// reason, if the function cannot be called or an argument cannot be read.
 pub fn trace(request: &Request, assembly: Option<&str>, function: &str, input: &Input) -> Result<Trace, String> {
+    let cleaned = compile(request).cleaned_source.map(|source| Request { source, ..request.clone() });
+    let request = cleaned.as_ref().unwrap_or(request);
     let (module, mut faults) = whyasm_ir::parse(&request.source);
     let choice =
         Choice::of_request(request).and_then(|choice| choice.for_module(&request.source, &module, &mut faults));
@@ -53,7 +55,7 @@ pub fn trace(request: &Request, assembly: Option<&str>, function: &str, input: &
 
 /// The emulator reads x86 only in AT&T's syntax. Intel's has the same lines, after one more that asks for it.
 fn compile_for_emulator(request: &Request) -> Report {
-    let mut report = compile(request);
+    let mut report = compile::as_written(request);
     if report.assembly.contains("\t.intel_syntax") {
         let options = request.options.clone().into_iter().chain([("intel".to_owned(), false)]).collect();
         report.assembly = format!("\n{}", compile(&Request { options, ..request.clone() }).assembly);

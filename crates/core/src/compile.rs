@@ -22,7 +22,7 @@ pub fn compile(request: &Request) -> Report {
     })
 }
 
-fn as_written(request: &Request) -> Report {
+pub(crate) fn as_written(request: &Request) -> Report {
     let mut report = Report { version: VERSION.to_owned(), ..Report::default() };
     if let Err(fault) = fill(request, &mut report) {
         report.diagnostics.push(fault);

@@ -1,6 +1,7 @@
 //! Text in a language that whyasm does not read, and the way from there to one that it does.
 
 use super::lines::{language, split};
+use crate::{Language, Request};
 use whyasm_ir::{Diagnostic, DiagnosticKind};
 
 /// Whether a text is of the kind, and what to say then. The first that fits is taken.
@@ -57,8 +58,10 @@ fn has_line(text: &str, is_telling: impl Fn(&str) -> bool) -> bool {
 }
 
 /// One error to stand for all that the parser found.
-pub(super) fn advice(text: &str) -> Option<Diagnostic> {
-    let sources = if language(&split(text)).is_none() { &SOURCES[..] } else { &[] };
+pub(super) fn advice(request: &Request) -> Option<Diagnostic> {
+    let text = &request.source;
+    let is_unknown = request.language() == Language::Ir && language(&split(text)).is_none();
+    let sources = if is_unknown { &SOURCES[..] } else { &[] };
     let (_, words) = BINARY.iter().chain(sources).find(|(fits, _)| fits(text))?;
     Some(Diagnostic::new(DiagnosticKind::Syntax, *words))
 }

@@ -50,7 +50,7 @@ impl Cleaned {
             [first @ .., last] if !first.is_empty() => format!("{} and {last}", first.join(", ")),
             all => all.concat(),
         };
-        note(format!("read as pasted text, setting aside {list}"))
+        note(format!("read as pasted text, setting aside {list}")).at(Span::default())
     }
 }
 
@@ -82,7 +82,7 @@ pub(crate) fn read<T: Reading>(request: &Request, read_as_written: impl Fn(&Requ
         return reading;
     }
     let Some(cleaned) = clean(&request.source) else {
-        if let Some(advice) = foreign::advice(&request.source) {
+        if let Some(advice) = foreign::advice(request) {
             *reading.diagnostics() = vec![advice];
         }
         return reading;
@@ -90,7 +90,7 @@ pub(crate) fn read<T: Reading>(request: &Request, read_as_written: impl Fn(&Requ
     let within = cleaned.request(request);
     let mut reading = read_as_written(&within);
     let diagnostics = reading.diagnostics();
-    match diagnostics.iter().any(is_unread).then(|| foreign::advice(&within.source)).flatten() {
+    match diagnostics.iter().any(is_unread).then(|| foreign::advice(&within)).flatten() {
         Some(advice) => *diagnostics = vec![advice],
         None => diagnostics.insert(0, cleaned.note()),
     }

@@ -20,6 +20,7 @@ mod machine_ir;
 mod packets;
 mod pasting;
 mod pictures;
+mod printing;
 mod running;
 mod support;
 mod user_rules;

@@ -91,7 +91,6 @@ fn constants_must_suit_their_type() {
         ("<{ i8 }> { i8 1 }", "brackets"),
         ("i32 add (i64 1, i64 2)", "i64"),
         ("ptr addrspace(1) @c", "address space 0"),
-        ("ptr @nowhere", "neither defined nor declared"),
         ("ptr getelementptr (i8, ptr %p)", "a constant is needed"),
     ] {
         let (module, diagnostic) = only_diagnostic(&format!("@c = global {constant}"));

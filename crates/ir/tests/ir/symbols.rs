@@ -83,3 +83,15 @@ fn an_alias_cycle_leaves_symbols_that_can_be_named() {
     assert!(matches!(symbol(&module, "b").kind, SymbolKind::Unknown));
     assert_eq!(body(&module, "f").insts.len(), 1);
 }
+
+#[test]
+fn a_name_that_is_repeated_or_missing_gets_a_note_at_most() {
+    let twice = "declare void @f()\ndefine void @f() { ret void }\ndeclare void @f()\n@f.2 = global i8 0\n";
+    let (module, note) = only_diagnostic(&format!("{twice}define void @f() {{ ret void }}"));
+    assert_eq!(module.symbols.iter().map(|symbol| &symbol.name).collect::<Vec<_>>(), ["f", "f.2", "f.2_"]);
+    assert!(!note.is_error() && body(&module, "f").insts.len() == 1);
+
+    let (module, note) = only_diagnostic("@p = global ptr addrspace(3) @nowhere");
+    assert!(!note.is_error() && note.message.contains("`@nowhere`"));
+    assert_eq!(symbol(&module, "nowhere").address_space, 3);
+}

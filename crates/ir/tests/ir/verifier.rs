@@ -61,7 +61,6 @@ fn operand_types() {
         ("call void %p(ptr byval(%opaque) %p)", "no size"),
         ("call void %p(float signext %x)", "signext"),
         ("call void %p(metadata !0)", "metadata"),
-        ("call void @nowhere()", "@nowhere"),
         ("ret i32 %i", "result is `void`"),
         ("br i32 %i, label %b, label %b\nb:", "the condition"),
         ("switch i32 %i, label %b [ i8 1, label %b ]\nb:", "this case"),
