@@ -6,7 +6,9 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 use whyasm_core::diff::Line;
 use whyasm_core::lessons::{Claim, Lesson};
-use whyasm_core::{Comparison, Example, Preset, Remedy, Report, Request, RuleInfo, StageCode, Verdict, WhyNot};
+use whyasm_core::{
+    Comparison, Example, Input, Parameter, Preset, Remedy, Report, Request, RuleInfo, StageCode, Trace, Verdict, WhyNot,
+};
 
 /// How many decisions, or pictures, make a page.
 pub const PAGE: usize = 64;
@@ -41,6 +43,8 @@ pub enum Query {
     Verdicts,
     /// On this assembly, which stands in for whyasm's.
     OtherVerdicts(String),
+    /// Of the function with this name, in whyasm's assembly or in this.
+    Trace(String, Input, Option<String>),
 }
 
 #[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -60,6 +64,7 @@ pub enum Reply {
     Verdicts(Vec<Verdict>),
     /// With its difference from whyasm's.
     OtherVerdicts(Vec<Verdict>, Vec<Line>),
+    Trace(Vec<Parameter>, Result<Box<Trace>, String>),
 }
 
 /// A report without its decisions and pictures. They are most of it, and few are ever looked at, so they follow in

@@ -1,7 +1,7 @@
 //! What a worker does with a job. Only the worker calls this, so only it links the engine.
 
 use serde::Serialize;
-use whyasm_core::{Question, Report, Request, brief, check, compile, diff};
+use whyasm_core::{Input, Question, Report, Request, brief, check, compile, diff};
 
 use crate::protocol::{Catalogue, FromWorker, Outline, PAGE, Query, Reply};
 
@@ -14,7 +14,6 @@ pub fn catalogue() -> Catalogue {
 pub fn carry_out((request, query): (Request, Query)) -> Vec<String> {
     let ask = |question| compile(&Request { question: Some(question), ..request.clone() });
     let unexplained = Request { explain: false, ..request.clone() };
-    let own_code = || brief::code(&compile(&unexplained).assembly);
     let reply = match query {
         Query::Report => return paged(compile(&request)),
         Query::Stages(function) => {
@@ -29,14 +28,27 @@ pub fn carry_out((request, query): (Request, Query)) -> Vec<String> {
         Query::Rules(family) => Reply::Rules(whyasm_core::rules_of_family(&family)),
         Query::Example(rule) => Reply::Example(whyasm_core::example_of(&rule).map(Box::new)),
         Query::WhatIf => {
-            let usual = compile(&unexplained.unswitched());
-            Reply::WhatIf(usual.instruction_count(), diff::changes(&brief::code(&usual.assembly), &own_code()))
+            let (usual, switched) = (compile(&unexplained.unswitched()), compile(&unexplained));
+            Reply::WhatIf(
+                usual.instruction_count(),
+                diff::changes(&brief::code(&usual.assembly), &brief::code(&switched.assembly)),
+            )
         }
         Query::Since(assembly) => Reply::Since(diff::changes(&assembly, &compile(&unexplained).assembly)),
         Query::Goal(claim) => Reply::Goal(claim.unmet(&compile(&request)).is_empty()),
         Query::Verdicts => Reply::Verdicts(check(&unexplained, None).verdicts),
+        Query::Trace(function, input, assembly) => {
+            let trace = |input| whyasm_core::trace(&unexplained, assembly.as_deref(), &function, input);
+            let (outcome, untyped) = (trace(&input), Input { arguments: Vec::new(), ..input.clone() });
+            // The fields must stay while one of them cannot be read.
+            let parameters = outcome
+                .as_ref()
+                .map(|run| run.parameters.clone())
+                .or_else(|_| trace(&untyped).map(|run| run.parameters));
+            Reply::Trace(parameters.unwrap_or_default(), outcome.map(Box::new))
+        }
         Query::OtherVerdicts(assembly) => {
-            let changes = diff::whole(&own_code(), &brief::code(&assembly));
+            let changes = diff::listings(&compile(&request), &assembly);
             Reply::OtherVerdicts(check(&unexplained, Some(&assembly)).verdicts, changes)
         }
     };

@@ -77,7 +77,7 @@ for (const { colorScheme, width } of /** @type {const} */ ([{ colorScheme: "ligh
     await page.setViewportSize({ width, height: 850 });
     await ui.open();
     await ui.card(PAIR_SPLAT).getByRole("switch").click();
-    for (const tabs of [["Decisions"], ["Stages", "Rules"], ["Check", "Why not"], ["Why", "Compare"], ["Assembly"]]) {
+    for (const tabs of [["Decisions"], ["Stages", "Rules"], ["Check", "Why not"], ["Run"], ["Why", "Compare"], ["Assembly"]]) {
       for (const name of tabs) await ui.tab(name).click();
       await ui.settled();
       await expectSound(page);

@@ -94,3 +94,40 @@ test("other assembly is checked against the IR", async ({ ui, page }) => {
   await box.fill(using("v_imaginary v0"));
   await expect(verdicts).toContainText(/not run.*v_imaginary/);
 });
+
+test("a function is run on typed or random arguments, and stepped through both ways", async ({ ui, page }) => {
+  await ui.paste(adder("f"));
+  await ui.tab("Run").click();
+  const [results, registers] = ["Results", "Registers"].map((name) => page.getByRole("table", { name }));
+  await page.getByRole("textbox", { name: "%a" }).fill("40");
+  await page.getByRole("textbox", { name: "%b" }).fill("two");
+  await expect(ui.assemblyPane.locator(".fault")).toContainText("%b");
+  await page.getByRole("textbox", { name: "%b" }).fill("2");
+  for (const [target, register] of [["gfx900", "v0"], ["v66", "r0"], ["SSE2", "rax"]]) {
+    await ui.target(target).check();
+    await expect(registers).toContainText(register);
+    await expect(results.getByRole("row").nth(1).getByRole("cell")).toHaveText(["42", "42"]);
+  }
+  await page.getByRole("button", { name: "Step", exact: true }).click();
+  await expect(ui.assemblyPane.locator(".current")).toContainText(/lea|mov/);
+  await expect(registers.locator("mark").first()).toHaveText(/002[8a]$/);
+  await page.getByRole("button", { name: "Back" }).click();
+  await expect(registers.locator("mark")).toHaveCount(0);
+  await page.getByRole("button", { name: "Take random inputs" }).click();
+  await expect(page.getByRole("textbox", { name: "%a" })).toHaveValue("");
+  await expect(results).not.toContainText("42");
+
+  await ui.paste("define void @f(ptr %p) {\nentry:\n  br label %loop\nloop:\n  store volatile i8 7, ptr %p\n  br label %loop\n}");
+  await expect(ui.assemblyPane.getByRole("status")).toContainText("not run");
+  await page.getByRole("slider").fill("1");
+  await expect(ui.assemblyPane.locator(".stored mark")).toHaveText("07");
+});
+
+test("the examples of miscompiles agree in our code, and differ in the other", async ({ ui, page }) => {
+  for (const label of ["A miscompile: two sums swapped", "A miscompile: a count not masked"]) {
+    await ui.example(label);
+    await expect(page.getByRole("list", { name: "Verdicts", exact: true })).toContainText("agrees");
+    await expect(page.getByRole("list", { name: "Verdicts on the other" })).toContainText("differs");
+    await expect(ui.assemblyPane.locator("del").last()).toContainText(/x86\.|hexagon\./);
+  }
+});

@@ -22,6 +22,7 @@ const EXAMPLES: &[Row] = rows! {
     "One shuffle, four ways" "avx2" "x86.shuffle.look-up" "shuffle.ll";
     "A value that outlives a call" "sse2" "allocate.spill" "spill.ll";
     "More values than registers" "sse2" "allocate.spill" "pressure.ll";
+    "A miscompile: two sums swapped" "avx2" "call.return" "swapped-sums.ll";
     "Lanes that part and meet" "gfx900" "amdgpu.branch.divergent" "divergent.ll";
     "Multiplying by a constant" "gfx900" "amdgpu.binary" "times.ll";
     "A shader's 44 scalar registers" "gfx900" "amdgpu.abi.shader-sgpr" "shader-sgprs.ll";
@@ -30,15 +31,23 @@ const EXAMPLES: &[Row] = rows! {
     "Anchors in machine IR" "gfx1010" "amdgpu.offset.promote" "anchors.mir";
     "Packets and a duplex" "hexagon" "hexagon.duplex.form" "duplex.ll";
     "Duplexes in assembly" "hexagon" "hexagon.duplex.form" "duplex.s";
+    "A miscompile: a count not masked" "hexagon" "call.return" "funnel.ll";
 };
+
+/// What LLVM 22 makes of two of them.
+const MISCOMPILED: [(&str, &str); 2] = [
+    ("swapped-sums.ll", include_str!("../showcase/swapped-sums.s")),
+    ("funnel.ll", include_str!("../showcase/funnel.s")),
+];
 
 /// The page opens on the first.
 pub fn examples() -> Vec<Example> {
-    let example = |&(title, target, rule, _, source): &Row| Example {
+    let example = |&(title, target, rule, file, source): &Row| Example {
         title: title.to_owned(),
         source: source.to_owned(),
         target: target.to_owned(),
         rule: rule.to_owned(),
+        other_assembly: MISCOMPILED.iter().find(|row| row.0 == file).map(|row| row.1.to_owned()),
     };
     EXAMPLES.iter().map(example).collect()
 }

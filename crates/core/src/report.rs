@@ -199,4 +199,6 @@ pub struct Example {
     pub target: String,
     /// The ID of the rule that it shows.
     pub rule: String,
+    /// Another compiler's code for it, which is wrong.
+    pub other_assembly: Option<String>,
 }

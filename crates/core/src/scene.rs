@@ -1,5 +1,6 @@
 //! What the page shows of a report. Links store it, and lessons set it.
 
+use crate::Input;
 use serde::{Deserialize, Serialize};
 
 /// Every field has a default, and a view that a later page adds reads as the usual one.
@@ -21,6 +22,9 @@ pub struct Scene {
     pub asked_at: Option<u32>,
     /// Another compiler's assembly, to be checked against the IR.
     pub other_assembly: Option<String>,
+    /// What a run starts from, and whether it is of the other assembly.
+    pub input: Input,
+    pub runs_other: bool,
     /// A lesson's ID, and the index of a step.
     pub lesson: Option<(String, usize)>,
 }
@@ -30,6 +34,7 @@ pub struct Scene {
 pub enum CodeView {
     Stages,
     Compare,
+    Run,
     Check,
     #[default]
     #[serde(other)]

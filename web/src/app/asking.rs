@@ -18,6 +18,7 @@ impl App {
         let job = |query| Job { request: request.clone(), query };
         let general = |query| Job { request: Rc::default(), query };
         let function = self.subject().map(|subject| report.functions[answer.function_of(subject)].name.clone());
+        let run = |function| Query::Trace(function, scene.input.clone(), self.other_assembly_to_run().cloned());
         let needs_rules = matches!(scene.side, SideView::Rules | SideView::WhyNot) && !report.family.is_empty();
         let other = scene.other_assembly.clone().filter(|text| !text.trim().is_empty());
         // Checking takes long, and would take a core from the engine while the reader types.
@@ -27,6 +28,7 @@ impl App {
         [
             self.sought_example.clone().map(Query::Example).map(general),
             needs_rules.then(|| general(Query::Rules(report.family.clone()))),
+            function.clone().filter(|_| scene.code == CodeView::Run).map(run).map(job),
             function.filter(|_| scene.code == CodeView::Stages).map(Query::Stages).map(job),
             (scene.code == CodeView::Compare).then(|| job(Query::Comparison(self.compared()))),
             self.why_not().map(|(rule, at)| job(Query::WhyNot(rule, at))),
@@ -40,6 +42,10 @@ impl App {
         .into_iter()
         .flatten()
         .collect()
+    }
+
+    pub(crate) fn other_assembly_to_run(&self) -> Option<&String> {
+        self.scene.other_assembly.as_ref().filter(|_| self.scene.runs_other)
     }
 
     /// The presets that the reader chose, or else the present family's, or else one of each family.

@@ -43,6 +43,9 @@ impl App {
         let Some(answer) = &self.answer else { return };
         let ranking = rank(answer, subject, rule.as_deref());
         let rule = ranking.leading.first().map(|&decision| answer.rule_of(decision).id.clone());
+        if self.subject().map(|old| answer.function_of(old)) != Some(answer.function_of(subject)) {
+            self.scene.input.arguments.clear();
+        }
         self.focus = Focus::on(answer, subject, rule);
         self.chosen = Some((subject, Rc::new(ranking)));
         self.scene.asked_at = None;

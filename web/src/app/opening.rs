@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use whyasm_core::{PermalinkError, Request, Scene};
+use whyasm_core::{CodeView, PermalinkError, Request, Scene};
 
 use super::App;
 use crate::address;
@@ -47,7 +47,10 @@ impl App {
             },
             Opening::Example(index) => {
                 let Some(example) = self.catalogue.examples.get(index) else { return };
-                let scene = self.same_views(Some(example.rule.clone()));
+                let mut scene = self.same_views(Some(example.rule.clone()));
+                if example.other_assembly.is_some() {
+                    (scene.code, scene.other_assembly) = (CodeView::Check, example.other_assembly.clone());
+                }
                 let request = Request { options: self.document.request.options.clone(), ..example.request() };
                 self.replace(Document::new(request, Origin::BuiltIn), scene);
             }

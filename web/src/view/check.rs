@@ -30,7 +30,7 @@ pub fn check(app: &App) -> Html {
             <>
                 { verdicts("Verdicts on the other assembly", found) }
                 if lines.iter().any(|line| line.mark != Mark::Same) {
-                    <h3>{ "From whyasm's assembly to the other" }</h3>
+                    <h3>{ "From whyasm's assembly to the other, but for the choice of registers" }</h3>
                     { difference("From whyasm's assembly to the other".to_owned(), lines, false) }
                 }
             </>
@@ -64,19 +64,23 @@ pub fn own_verdicts(app: &App) -> Option<&[Verdict]> {
     })
 }
 
+pub fn finding(finding: Finding) -> Html {
+    let (tone, word) = match finding {
+        Finding::Agrees => ("fired", "agrees"),
+        Finding::Differs => ("rejected", "differs"),
+        Finding::NotRun => ("off", "not run"),
+    };
+    html! { <span class={classes!("verdict", tone)}>{ word }</span> }
+}
+
 /// Those that differ come first.
 pub fn verdicts(label: &'static str, verdicts: &[Verdict]) -> Html {
     let (wrong, others): (Vec<_>, Vec<_>) = verdicts.iter().partition(|verdict| verdict.finding == Finding::Differs);
     let item = |verdict: &Verdict| {
-        let (tone, word) = match verdict.finding {
-            Finding::Agrees => ("fired", "agrees"),
-            Finding::Differs => ("rejected", "differs"),
-            Finding::NotRun => ("off", "not run"),
-        };
         html! {
             <li>
                 <code>{ format!("@{}", verdict.function) }</code>{ " " }
-                <span class={classes!("verdict", tone)}>{ word }</span>{ " " }{ prose(&verdict.detail) }
+                { finding(verdict.finding) }{ " " }{ prose(&verdict.detail) }
             </li>
         }
     };

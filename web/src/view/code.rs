@@ -1,5 +1,7 @@
 //! Code that is only read: coloured, and with the lines of a difference marked.
 
+use std::ops::Range;
+
 use whyasm_core::diff::{Line, Mark};
 use yew::prelude::*;
 
@@ -7,10 +9,19 @@ use crate::scripts::{json_list, paint_code};
 
 /// Unlike the editors, this draws every line that it is given.
 const MAX_LINES: usize = 1500;
+const EXCERPT_LINES: usize = 8;
 
 pub fn code(label: String, text: &str) -> Html {
     let lines: Vec<_> = text.lines().map(|text| Line { mark: Mark::Same, text: text.to_owned() }).collect();
     difference(label, &lines, false)
+}
+
+/// A few lines around some that are marked. There are always as many, so that what follows does not jump.
+pub fn excerpt(label: &str, text: &str, marked: Range<usize>) -> Html {
+    let lines =
+        text.lines().chain(std::iter::repeat("")).enumerate().skip(marked.start.saturating_sub(2)).take(EXCERPT_LINES);
+    let line = |(index, text)| serde_json::json!({ "mark": if marked.contains(&index) { "current" } else { "same" }, "text": text });
+    html! { <Painted label={label.to_owned()} lines={json_list(lines.map(line))} is_marked=true is_ir=false /> }
 }
 
 pub fn difference(label: String, lines: &[Line], is_ir: bool) -> Html {

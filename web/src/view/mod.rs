@@ -13,6 +13,7 @@ mod menus;
 mod notices;
 mod pictures;
 mod rule_editor;
+mod run;
 mod source;
 mod splitter;
 mod stages;
@@ -65,6 +66,7 @@ fn code_pane(app: &App) -> Html {
         (CodeView::Assembly, if is_mir { "After the pass" } else { "Assembly" }),
         (CodeView::Stages, "Stages"),
         (CodeView::Compare, "Compare"),
+        (CodeView::Run, "Run"),
         (CodeView::Check, "Check"),
     ];
     let (title, tabs) =
@@ -74,6 +76,7 @@ fn code_pane(app: &App) -> Html {
         CodeView::Assembly => notices::instead_of_assembly(app),
         CodeView::Stages => Some(stages::stages(app)),
         CodeView::Compare => Some(compare::comparison(app)),
+        CodeView::Run => Some(run::run(app)),
         CodeView::Check => Some(check::check(app)),
     };
     let verdicts = app.helper.fresh_replies().find(|reply| matches!(***reply, Reply::Verdicts(_)));

@@ -15,7 +15,7 @@ use crate::protocol::{Query, Reply};
 const FEW_LINES: usize = 10;
 
 pub fn stages(app: &App) -> Html {
-    let Some((answer, subject)) = app.answer.as_ref().zip(app.subject()) else {
+    let Some(answer) = app.answer.as_ref().filter(|_| app.subject().is_some()) else {
         return empty("No function was lowered.");
     };
     if answer.report.language != Language::Ir {
@@ -39,22 +39,28 @@ pub fn stages(app: &App) -> Html {
             </label>
         }
     };
-    let functions = &answer.report.functions;
-    let on_choose = app.act.reform(|index: String| Action::Choose(Subject::Function(index.parse().unwrap_or(0))));
     let (stage, lines) = stages[shown].clone();
     html! {
         <div class="stack">
-            if functions.len() > 1 {
-                <Menu label="Function" value={answer.function_of(subject).to_string()} {on_choose}>
-                    for (index, function) in functions.iter().enumerate() {
-                        { option(&index.to_string(), &format!("@{}", function.name)) }
-                    }
-                </Menu>
-            }
+            { function_menu(app) }
             <div class="segments steps" role="radiogroup" aria-label="Stage">{ for stages.iter().enumerate().map(step) }</div>
             <Stage {stage} {lines} is_first={shown == 0} />
         </div>
     }
+}
+
+/// Absent if there is no choice.
+pub fn function_menu(app: &App) -> Option<Html> {
+    let (answer, subject) =
+        app.answer.as_ref().filter(|answer| answer.report.functions.len() > 1).zip(app.subject())?;
+    let on_choose = app.act.reform(|index: String| Action::Choose(Subject::Function(index.parse().unwrap_or(0))));
+    Some(html! {
+        <Menu label="Function" value={answer.function_of(subject).to_string()} {on_choose}>
+            for (index, function) in answer.report.functions.iter().enumerate() {
+                { option(&index.to_string(), &format!("@{}", function.name)) }
+            }
+        </Menu>
+    })
 }
 
 fn has_changes(lines: &[Line]) -> bool {

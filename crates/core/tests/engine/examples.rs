@@ -169,3 +169,16 @@ fn the_example_that_the_catalogue_opens_fires_its_rule() {
     let silent: Vec<_> = whyasm_core::rules().into_iter().map(|rule| rule.id).filter(|id| !fires(id)).collect();
     assert!(silent.is_empty(), "{silent:#?}");
 }
+
+#[test]
+fn a_showcase_of_a_miscompile_agrees_in_our_code_and_differs_in_the_other() {
+    use whyasm_core::{Finding, check};
+    let shown: Vec<_> =
+        whyasm_core::examples().into_iter().filter(|example| example.other_assembly.is_some()).collect();
+    assert_eq!(shown.len(), 2);
+    for example in shown {
+        let findings =
+            [None, example.other_assembly.as_deref()].map(|code| check(&example.request(), code).verdicts[0].finding);
+        assert_eq!(findings, [Finding::Agrees, Finding::Differs], "{}", example.title);
+    }
+}

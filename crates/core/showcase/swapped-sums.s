@@ -1,0 +1,3 @@
+sums:
+	vpmaddwd	%xmm1, %xmm0, %xmm0
+	retq
