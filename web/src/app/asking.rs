@@ -10,6 +10,9 @@ use crate::answer::Subject;
 use crate::document::Origin;
 use crate::protocol::{Job, Query, Reply};
 
+/// In instructions. Checking more takes seconds, and waits until it is asked for.
+const MAX_CHECKED_UNASKED: usize = 2000;
+
 impl App {
     /// The most urgent first.
     pub(super) fn wanted_jobs(&self) -> Vec<Job> {
@@ -23,7 +26,9 @@ impl App {
         let other = scene.other_assembly.clone().filter(|text| !text.trim().is_empty());
         // Checking takes long, and would take a core from the engine while the reader types.
         let has_verdicts = self.helper.fresh_replies().any(|reply| matches!(**reply, Reply::Verdicts(_)));
-        let is_checkable = report.language == Language::Ir && !report.functions.is_empty();
+        let is_checkable = report.language == Language::Ir
+            && !report.functions.is_empty()
+            && (report.instructions.len() <= MAX_CHECKED_UNASKED || scene.code == CodeView::Check);
         let may_check = self.unrest.is_none() || has_verdicts && Rc::ptr_eq(request, &self.document.request);
         [
             self.sought_example.clone().map(Query::Example).map(general),

@@ -250,7 +250,10 @@ impl App {
                 scripts::keep_for_offline();
             }
             News::Answered(job, Reply::Report(outline), pages) => {
-                self.answer = Some(Rc::new(Answer::new(job.request, *outline, pages)));
+                // An edit may have been undone while the engine worked.
+                let request =
+                    Some(self.document.request.clone()).filter(|now| *now == job.request).unwrap_or(job.request);
+                self.answer = Some(Rc::new(Answer::new(request, *outline, pages)));
                 self.find_focus();
                 self.stir();
             }

@@ -54,6 +54,9 @@ impl App {
 
     pub(super) fn export(&mut self, kind: Export, context: &Context<Self>) {
         self.bad_link = None;
+        if self.current_answer().is_none() && ![Export::Link, Export::Frame, Export::WholePage].contains(&kind) {
+            return self.say("The engine has not answered yet.".to_owned());
+        }
         let (text, noun) = match self.exported(kind) {
             Ok(Some(copied)) => copied,
             Ok(None) => return,
