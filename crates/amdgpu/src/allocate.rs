@@ -65,7 +65,8 @@ fn scalar_registers(gpu: &Subtarget) -> Vec<Reg> {
 
 fn file(gpu: &Subtarget, scalars: &[Reg], vectors: &[Reg]) -> RegisterFile {
     let width = mask_width(gpu.chip);
-    let is_mask = |reg: &Reg| reg.0.is_multiple_of(width) && reg.span(width).all(|unit| scalars.contains(&unit));
+    let usable: RegSet = scalars.iter().copied().collect();
+    let is_mask = |reg: &Reg| reg.0.is_multiple_of(width) && reg.span(width).all(|unit| usable.contains(unit));
     let masks: Vec<Reg> = scalars.iter().copied().filter(is_mask).collect();
     let classes = vec![
         RegClass { name: "scalar registers", width: 1, run_align: 4, order: scalars.to_vec() },
@@ -213,7 +214,11 @@ pub fn refuse_spills(cx: &mut Lowering) {
 }
 
 pub fn allocate(gpu: &Subtarget, cx: &mut Lowering, function: &mut Function) -> Result<(), String> {
-    let ((vectors, holders), scalar_params) = (vector_registers(gpu), take_scalar_params(function));
+    let ((mut vectors, holders), scalar_params) = (vector_registers(gpu), take_scalar_params(function));
+    // Each register costs the allocator time, and a small function has no use for most.
+    if !gpu.frame.borrow().makes_calls {
+        vectors.truncate(40 + 2 * function.vregs.len());
+    }
     hide_scalars(function, true);
     run_allocator(cx, function, &file(gpu, &[], &vectors))?;
 

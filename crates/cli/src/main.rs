@@ -54,6 +54,7 @@ fn request(options: &Options, as_json: bool) -> Result<Request, String> {
         opt_level: options.opt_level,
         verify: options.verify_machineinstrs,
         explain: options.explain || as_json,
+        brief: false,
         disabled_rules: options.disable_rule.clone(),
         enabled_rules: options.enable_rule.clone(),
         rules: options.rules.as_deref().map(|path| read(Some(path))).transpose()?,
@@ -68,7 +69,7 @@ fn complain(diagnostics: &[Diagnostic], options: &Options, request: &Request) {
 }
 
 fn compile(options: &Options, as_json: bool) -> Result<u8, String> {
-    let request = request(options, as_json)?;
+    let request = Request { brief: !as_json, ..request(options, as_json)? };
     let report = whyasm_core::compile(&request);
     complain(&report.diagnostics, options, &request);
     if options.show_mc_encoding && !report.assembly.is_empty() && report.family == "AMDGPU" {
@@ -83,7 +84,10 @@ fn compile(options: &Options, as_json: bool) -> Result<u8, String> {
         _ => write(output, &report.assembly)?,
     }
     let has_errors = report.diagnostics.iter().any(|diagnostic| diagnostic.is_error());
-    Ok(if report.bad_request { BAD_USAGE } else { u8::from(has_errors) * NOT_ALL_LOWERED })
+    let status = if report.bad_request { BAD_USAGE } else { u8::from(has_errors) * NOT_ALL_LOWERED };
+    // Freeing a large report takes longer than printing it, and the process is about to end.
+    std::mem::forget(report);
+    Ok(status)
 }
 
 /// Input that cannot be lowered is worth a link too.

@@ -60,21 +60,27 @@ pub fn explained(report: &Report) -> String {
         .chain(report.instructions.iter().map(|instruction| (instruction.line, &instruction.decisions)))
         .collect();
     places.sort_by_key(|&(line, _)| line);
+    let size = report.decisions.iter().fold(report.assembly.len(), |size, decision| size + 64 + decision.reason.len());
     let (mut places, mut is_shown, mut text) =
-        (places.into_iter().peekable(), vec![false; report.decisions.len()], String::new());
+        (places.into_iter().peekable(), vec![false; report.decisions.len()], String::with_capacity(size));
     for (line, number) in report.assembly.lines().zip(0..) {
         while let Some((_, indices)) = places.next_if(|&(line, _)| line == number) {
             for &index in indices.iter().filter(|&&index| !std::mem::replace(&mut is_shown[index as usize], true)) {
                 let decision = &report.decisions[index as usize];
-                // A name in the IR may hold a line break, which would end the comment.
-                let (id, reason) =
-                    (&report.rules[decision.rule as usize].id, decision.reason.replace(['\n', '\r'], " "));
+                let id = &report.rules[decision.rule as usize].id;
                 // YAML, and so machine IR, is indented with spaces alone.
                 let indent = if line.starts_with(' ') { &line[..line.len() - line.trim_start().len()] } else { "\t" };
-                _ = writeln!(text, "{indent}{} {} {id}: {reason}", report.comment_mark, decision.outcome.name());
+                text.extend([indent, &report.comment_mark, " ", decision.outcome.name(), " ", id, ": "]);
+                // A name in the IR may hold a line break, which would end the comment.
+                if decision.reason.contains('\n') || decision.reason.contains('\r') {
+                    text.push_str(&decision.reason.replace(['\n', '\r'], " "));
+                } else {
+                    text.push_str(&decision.reason);
+                }
+                text.push('\n');
             }
         }
-        _ = writeln!(text, "{line}");
+        text.extend([line, "\n"]);
     }
     text
 }

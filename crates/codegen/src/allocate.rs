@@ -26,7 +26,7 @@ pub fn allocate(cx: &mut Lowering, function: &mut mir::Function, file: &mir::Reg
     cx.stage = Stage::Allocate;
     let before = cx.settings.verify.then(|| function.clone());
     let options = Options { hints: cx.is_on(&HINTS), repeat: cx.is_on(&REPEAT), fold_reloads: cx.is_on(&FOLD) };
-    let banks = if cx.settings.explain { regalloc::banks(function, file) } else { Vec::new() };
+    let banks = if cx.settings.draws() { regalloc::banks(function, file) } else { Vec::new() };
     let events = regalloc::allocate(function, file, &options)?;
     if let Some(before) = before {
         regalloc::check(&before, function, file)

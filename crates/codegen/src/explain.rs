@@ -1,7 +1,8 @@
 //! Finds the decisions behind each instruction, by following nodes back to those that they replaced.
 
 use crate::graph::{FLOATING, op};
-use crate::listing::Listing;
+use crate::listing::{Listed, Listing};
+use crate::lists::Lists;
 use crate::mir::Origin;
 use crate::pictures;
 use crate::rewrite::Lowering;
@@ -52,15 +53,17 @@ pub(crate) fn explain(cx: &mut Lowering, listing: &mut Listing) -> Explanation {
         decision.outcome != Outcome::Rejected
             || decision.subject.is_none_or(|node| !own_work.contains(&(decision.rule, node)))
     };
-    let mut about: FxHashMap<NodeId, Vec<u32>> = FxHashMap::default();
+    let mut pairs = Vec::with_capacity(2 * decisions.len());
     for (decision, index) in decisions.iter().zip(0..).filter(|(decision, _)| is_news(decision)) {
         let reused = decision.result.filter(|&result| {
             cx.graph[result].block != FLOATING && cx.graph.source(result).decision.is_none_or(|made| made.0 != index)
         });
-        decision.subject.into_iter().chain(reused).for_each(|node| about.entry(node).or_default().push(index));
+        pairs.extend(decision.subject.into_iter().chain(reused).map(|node| (node.0, index)));
     }
-    let mut instructions: Vec<Behind> =
-        listed.iter().map(|listed| trace(cx, &decisions, &about, listed.origin)).collect();
+    let count = cx.graph.node_count();
+    let mut tracer = Tracer { cx, decisions: &decisions, about: Lists::group(count, &pairs), seen_by: vec![0; count], pending: Vec::new() };
+    let trace = |(listed, number): (&Listed, u32)| tracer.trace(listed.origin, number);
+    let mut instructions: Vec<Behind> = listed.iter().zip(1..).map(trace).collect();
     remarks.iter().for_each(|&(instruction, decision)| instructions[instruction].decisions.push(decision));
     for (shown, picture) in drawn.drain(..) {
         let picture = Rc::new(picture);
@@ -90,11 +93,14 @@ pub(crate) fn explain(cx: &mut Lowering, listing: &mut Listing) -> Explanation {
         behind.decisions.dedup();
     }
 
-    let flow = pictures::flow(cx).map(Rc::new);
+    let draws = cx.settings.draws();
+    let flow = draws.then(|| pictures::flow(cx)).flatten().map(Rc::new);
     let with_code = |(mut decision, index): (Decision, u32)| {
         let is_branch =
             decision.stage == Stage::Select && decision.subject.is_some_and(|node| cx.graph[node].op == op::BRANCH);
-        if decision.picture.is_none() {
+        if !draws && (decision.outcome != Outcome::Fired || !decision.reason.is_empty() || decision.result.is_none()) {
+            return (decision, String::new(), String::new());
+        } else if draws && decision.picture.is_none() {
             decision.picture = if is_branch { flow.clone() } else { pictures::of_decision(cx, &decision).map(Rc::new) };
         }
         let is_matched = |node| Some(node) == decision.subject || decision.covered.contains(&node);
@@ -119,10 +125,22 @@ pub(crate) fn explain(cx: &mut Lowering, listing: &mut Listing) -> Explanation {
     Explanation { decisions, instructions, leftover, pictures, stages: Vec::new(), closest_miss }
 }
 
-fn trace(cx: &Lowering, decisions: &[Decision], about: &FxHashMap<NodeId, Vec<u32>>, origin: Origin) -> Behind {
+struct Tracer<'a> {
+    cx: &'a Lowering<'a>,
+    decisions: &'a [Decision],
+    /// For each node, the decisions that concern it.
+    about: Lists<u32>,
+    /// For each node, the last instruction whose trail has led to it, counted from 1.
+    seen_by: Vec<u32>,
+    pending: Vec<NodeId>,
+}
+
+impl Tracer<'_> {
+fn trace(&mut self, origin: Origin, number: u32) -> Behind {
+    let Self { cx, decisions, about, seen_by, pending } = self;
     let graph = &cx.graph;
     let mut behind = Behind::default();
-    let mut pending = Vec::new();
+    pending.clear();
     match origin {
         Origin::Node(node) => {
             pending.push(NodeId(node));
@@ -136,23 +154,26 @@ fn trace(cx: &Lowering, decisions: &[Decision], about: &FxHashMap<NodeId, Vec<u3
         }
         _ => {}
     }
-    let mut seen = FxHashSet::default();
-    while let Some(node) = pending.pop().filter(|_| seen.len() < MAX_TRAIL) {
-        if !seen.insert(node) {
+    let mut seen = 0;
+    while let Some(node) = pending.pop().filter(|_| seen < MAX_TRAIL) {
+        // A brief explanation gives each decision to one instruction only.
+        let last = std::mem::replace(&mut seen_by[node.index()], number);
+        if last == number || last != 0 && cx.settings.is_brief {
             continue;
         }
+        seen += 1;
         let source = graph.source(node);
         // Constants and addresses are shared, and bear the origin of whichever user came first.
         let is_shared =
             graph[node].block == FLOATING || op::is_instruction(graph[node].op) && !is_emitted(graph, cx.target, node);
-        behind.origins.extend(source.origin.filter(|_| !is_shared || seen.len() == 1));
+        behind.origins.extend(source.origin.filter(|_| !is_shared || seen == 1));
         pending.extend(source.copy_of);
         if op::is_selected(graph[node].op) {
             let is_part =
                 |&operand: &NodeId| op::is_selected(graph[operand].op) && !is_emitted(graph, cx.target, operand);
             pending.extend(graph[node].operands.iter().copied().filter(is_part));
         }
-        for &index in about.get(&node).into_iter().flatten().chain(source.decision.as_ref().map(|made| &made.0)) {
+        for &index in about[node.index()].iter().chain(source.decision.as_ref().map(|made| &made.0)) {
             let decision = &decisions[index as usize];
             behind.decisions.push(index);
             if decision.outcome == Outcome::Fired {
@@ -165,6 +186,7 @@ fn trace(cx: &Lowering, decisions: &[Decision], about: &FxHashMap<NodeId, Vec<u3
         list.dedup();
     }
     behind
+}
 }
 
 /// The decision that chose an instruction, looking past those that only refined its operands.

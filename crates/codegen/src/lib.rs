@@ -11,6 +11,7 @@ pub mod graph;
 pub mod layout;
 pub mod legalise;
 pub mod listing;
+mod lists;
 pub mod maths;
 pub mod mir;
 pub mod pictures;

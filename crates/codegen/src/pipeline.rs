@@ -86,7 +86,7 @@ pub fn lower<'a>(
     mut report: impl FnMut(Definition<'a>, Result<Lowered, Box<Refusal>>),
 ) {
     let (mut batch, mut size) = (Vec::new(), 0);
-    listing.explain = settings.explain;
+    listing.explain = settings.draws();
     for (number, &definition) in definitions.iter().enumerate() {
         let cx = Lowering::new(definition.target, settings, number);
         let (order, function, snapshots, camera) = Default::default();

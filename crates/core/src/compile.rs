@@ -64,7 +64,8 @@ fn fill(request: &Request, report: &mut Report) -> Result<(), Diagnostic> {
         stages => stages.as_ref().map(|_| Asked::Stages),
     };
     let explain = request.explain || question.is_some();
-    let settings = Settings { rulebook: &rulebook, switches: &switches, explain, verify: request.verify, question };
+    let is_brief = request.brief && question.is_none();
+    let settings = Settings { rulebook: &rulebook, switches: &switches, explain, is_brief, verify: request.verify, question };
     if report.language != Language::Ir {
         return pasted::transcribe(request, &choice, &module, settings, report);
     }
@@ -88,7 +89,7 @@ fn lower_module(
     let (symbols, plain) = (in_source_order(input.module), choice.machine(None).back_end(None)?);
     let mut listing = Listing::new(plain.comment_mark());
     listing.format = plain.habits().format;
-    let mut recorder = Recorder::new(&settings.rulebook.set);
+    let mut recorder = Recorder::new(settings);
     report.comment_mark = plain.comment_mark().to_owned();
     for (what, spans) in
         [("`module asm`", &input.module.inline_assembly), ("an `ifunc`", &input.module.indirect_functions)]

@@ -73,7 +73,7 @@ fn add(report: &mut Report, transcript: Transcript) {
     let Transcript { settings, text, comment_mark, decisions, functions, diagnostics, .. } = transcript;
     (report.assembly, report.comment_mark) = (text, comment_mark.to_owned());
     report.diagnostics.extend(diagnostics);
-    let mut recorder = Recorder::new(&settings.rulebook.set);
+    let mut recorder = Recorder::new(settings);
     for (decision, span) in decisions {
         recorder.decision(report, (decision, String::new(), String::new()), Some(span));
     }

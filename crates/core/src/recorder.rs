@@ -2,22 +2,24 @@
 
 use crate::rulebook::rule_info;
 use crate::{Decision, FunctionReport, Guard, Instruction, Outcome, Picture, Report};
-use std::collections::HashMap;
+use rustc_hash::FxHashMap as HashMap;
 use std::rc::Rc;
 use whyasm_codegen::pipeline::{Definition, Lowered};
+use whyasm_codegen::rewrite::Settings;
 use whyasm_ir::Span;
 use whyasm_rules::{GuardTrace, RuleId, RuleSet};
 
 pub(crate) struct Recorder<'a> {
     rules: &'a RuleSet,
+    is_brief: bool,
     rule_numbers: HashMap<RuleId, u32>,
     /// By address. Each is kept, so that no other takes its address.
     picture_numbers: HashMap<*const Picture, (u32, Rc<Picture>)>,
 }
 
 impl<'a> Recorder<'a> {
-    pub fn new(rules: &'a RuleSet) -> Self {
-        Self { rules, rule_numbers: HashMap::new(), picture_numbers: HashMap::new() }
+    pub fn new(settings: Settings<'a>) -> Self {
+        Self { rules: &settings.rulebook.set, is_brief: settings.is_brief, rule_numbers: HashMap::default(), picture_numbers: HashMap::default() }
     }
 
     pub fn function(&mut self, report: &mut Report, definition: Definition, lowered: Lowered) {
@@ -34,8 +36,8 @@ impl<'a> Recorder<'a> {
             let picture = behind.picture.map(|picture| self.picture(report, picture));
             report.instructions.push(Instruction {
                 line: listed.line,
-                description: listed.description.to_owned(),
-                origins: behind.origins.into_iter().map(span).collect(),
+                description: if self.is_brief { "" } else { listed.description }.to_owned(),
+                origins: behind.origins.into_iter().filter(|_| !self.is_brief).map(span).collect(),
                 made_by: behind.made_by.map(|index| first + index),
                 decisions: numbered(behind.decisions),
                 picture,
@@ -76,16 +78,19 @@ impl<'a> Recorder<'a> {
         let (outcome, reason) = match decision.outcome {
             whyasm_rules::Outcome::Rejected => (Outcome::Rejected, decision.reason),
             whyasm_rules::Outcome::Off => (Outcome::Off, "it would have fired, but is switched off".to_owned()),
-            whyasm_rules::Outcome::Outranked(by) => (Outcome::Outranked, format!("{} comes first", rules.rule(by).id)),
+            whyasm_rules::Outcome::Outranked(by) => (Outcome::Outranked, [&rules.rule(by).id, " comes first"].concat()),
             whyasm_rules::Outcome::Fired if !decision.reason.is_empty() => (Outcome::Fired, decision.reason),
             whyasm_rules::Outcome::Fired if !before.is_empty() && !after.is_empty() => {
-                (Outcome::Fired, format!("{before} becomes {after}"))
+                (Outcome::Fired, [&before, " becomes ", &after].concat())
             }
             whyasm_rules::Outcome::Fired => (Outcome::Fired, rules.rule(decision.rule).sentence.clone()),
         };
         let (guards, picture) =
             (guards(decision.guards), decision.picture.map(|picture| self.picture(report, picture)));
-        let (stage, origins) = (decision.stage.name().to_owned(), Vec::from_iter(origin));
+        let (stage, origins, before, after) = match self.is_brief {
+            true => Default::default(),
+            false => (decision.stage.name().to_owned(), Vec::from_iter(origin), before, after),
+        };
         report.decisions.push(Decision { rule, stage, outcome, reason, guards, origins, before, after, picture });
         report.decisions.len() as u32 - 1
     }

@@ -36,6 +36,9 @@ pub struct Request {
     pub verify: bool,
     /// Record decisions and origins.
     pub explain: bool,
+    /// With `explain`, keep only each decision's rule, outcome and reason, by the first instruction that it concerns.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub brief: bool,
     pub disabled_rules: Vec<String>,
     pub enabled_rules: Vec<String>,
     /// The text of a rule file. Its rules replace those with the same ID, and the others are tried first.

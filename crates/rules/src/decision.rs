@@ -67,17 +67,25 @@ pub struct Attempt {
     pub covered: Vec<NodeId>,
     pub picture: Option<Rc<Picture>>,
     explain: bool,
+    is_brief: bool,
 }
 
 impl Attempt {
     pub fn new(rule: &'static PassRule, subject: Option<NodeId>, explain: bool) -> Self {
         let (guards, reason, covered) = Default::default();
-        Self { rule, subject, passed: true, guards, reason, covered, picture: None, explain }
+        Self { rule, subject, passed: true, guards, reason, covered, picture: None, explain, is_brief: false }
+    }
+
+    /// If so, it keeps its reason but no guards and no picture.
+    pub fn brief(self, is_brief: bool) -> Self {
+        Self { is_brief, ..self }
     }
 
     /// `seen` states the facts that the condition was judged on. It is the reason if the guard fails.
     pub fn guard(mut self, condition: impl std::fmt::Display, holds: bool, seen: impl FnOnce() -> String) -> Self {
-        if self.explain && self.passed {
+        if self.explain && self.passed && self.is_brief && !holds {
+            self.reason = seen();
+        } else if self.explain && self.passed && !self.is_brief {
             let seen = seen();
             if !holds {
                 self.reason.clone_from(&seen);
@@ -99,7 +107,7 @@ impl Attempt {
 
     /// Shows the facts that the guards were judged on.
     pub fn drawing(mut self, picture: impl FnOnce() -> Picture) -> Self {
-        self.picture = self.explain.then(|| Rc::new(picture()));
+        self.picture = (self.explain && !self.is_brief).then(|| Rc::new(picture()));
         self
     }
 

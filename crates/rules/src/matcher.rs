@@ -1,4 +1,4 @@
-//! Tries a rule on a node. Nothing here allocates or formats, but for `trace`.
+//! Tries a rule on a node. Nothing here allocates or formats, but for `reason` and `trace`.
 
 use crate::evaluate::evaluate;
 use crate::expression::{Expr, ROOT};
@@ -100,10 +100,26 @@ impl Variant {
         found
     }
 
-    /// The guards that `test` has just tried, with the values they saw, and the reason if one failed.
-    pub fn trace(&self, host: &mut impl Host, bindings: &Bindings, verdict: Verdict) -> (Vec<GuardTrace>, String) {
+    /// Why the guard that `test` has just stopped at failed; empty if none did.
+    pub fn reason(&self, host: &mut impl Host, bindings: &Bindings, verdict: Verdict) -> String {
+        let Verdict::Failed(index) = verdict else { return String::new() };
+        let Some(Step::When(guard)) = self.conditions.get(index) else {
+            let needed = self.instructions.get(index.wrapping_sub(self.conditions.len()));
+            let lacked = needed.and_then(|needed| Some((needed.0, requirement(needed, host, bindings)?.0)));
+            return lacked.map_or_else(String::new, |(op, feature)| [&mnemonic(host, op), " needs ", feature].concat());
+        };
+        let mut reason = String::with_capacity(96);
+        for (text, value) in &guard.reason {
+            reason += text;
+            reason.extend(value.as_ref().map(|(kind, expr)| spell(*kind, expr, host, bindings)));
+        }
+        reason
+    }
+
+    /// The guards that `test` has just tried, with the values they saw.
+    pub fn trace(&self, host: &mut impl Host, bindings: &Bindings, verdict: Verdict) -> Vec<GuardTrace> {
         let failed = if let Verdict::Failed(index) = verdict { index } else { usize::MAX };
-        let (mut guards, mut reason) = (Vec::new(), String::new());
+        let mut guards = Vec::new();
         for (index, step) in self.conditions.iter().enumerate() {
             let Step::When(guard) = step else { continue };
             let values =
@@ -114,30 +130,25 @@ impl Variant {
                 values: values.collect(),
             });
             if index == failed {
-                for (text, value) in &guard.reason {
-                    reason += text;
-                    reason.extend(value.as_ref().map(|(kind, expr)| spell(*kind, expr, host, bindings)));
-                }
-                return (guards, reason);
+                return guards;
             }
         }
         for needed in &self.instructions {
             let Some((feature, passed)) = requirement(needed, host, bindings) else { continue };
-            let condition = format!("the target has {feature}");
-            let name = host.vocabulary().op(needed.0).name.split('.').next().unwrap_or_default().to_lowercase();
-            if !passed {
-                reason = format!("{name} needs {feature}");
-            }
-            let as_written = format!("has({})", feature.to_lowercase());
+            let (condition, as_written) = (format!("the target has {feature}"), format!("has({})", feature.to_lowercase()));
             if guards.iter().all(|guard| guard.condition != condition && guard.condition != as_written) {
-                guards.push(GuardTrace { condition, passed, values: vec![("instruction".to_owned(), name)] });
+                guards.push(GuardTrace { condition, passed, values: vec![("instruction".to_owned(), mnemonic(host, needed.0))] });
             }
             if !passed {
                 break;
             }
         }
-        (guards, reason)
+        guards
     }
+}
+
+fn mnemonic(host: &impl Host, op: Op) -> String {
+    host.vocabulary().op(op).name.split('.').next().unwrap_or_default().to_lowercase()
 }
 
 fn requirement(

@@ -27,7 +27,7 @@ impl Variant {
         match self.test(host, node, &mut bindings) {
             Verdict::Passed => None,
             verdict @ Verdict::Failed(step) => {
-                let (guards, reason) = self.trace(host, &bindings, verdict);
+                let (guards, reason) = (self.trace(host, &bindings, verdict), self.reason(host, &bindings, verdict));
                 Some(Miss { progress: 2 * WHOLE_PATTERN + step, fits: true, reason, guards })
             }
             Verdict::Unmatched => {

@@ -198,17 +198,18 @@ impl Builder<'_, '_> {
             .iter()
             .zip(&self.params)
             .chain(self.body.insts.iter().map(|inst| &inst.name).zip(&self.values));
+        let mut text = String::from("%");
+        self.cx.names.reserve(4 * self.values.len());
         for (name, members) in named {
-            let name = match *name {
-                Name::Number(number) => format!("%{number}"),
-                Name::Written(span) => format!("%{}", span.text(source)),
+            text.truncate(1);
+            match *name {
+                Name::Number(number) => text.push_str(itoa::Buffer::new().format(number)),
+                Name::Written(span) => text.push_str(span.text(source)),
                 Name::None => continue,
-            };
+            }
             for (index, &member) in members.iter().enumerate() {
-                self.cx
-                    .names
-                    .entry(member)
-                    .or_insert_with(|| if members.len() == 1 { name.clone() } else { format!("{name}.{index}") });
+                let name = || if members.len() == 1 { text.as_str().into() } else { format!("{text}.{index}").into() };
+                self.cx.names.entry(member).or_insert_with(name);
             }
         }
     }

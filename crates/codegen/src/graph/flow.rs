@@ -4,14 +4,14 @@ use super::Graph;
 use smallvec::SmallVec;
 use whyasm_rules::NodeId;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Edge {
     pub block: u32,
     /// One value for each of the block's parameters.
     pub args: Vec<NodeId>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Block {
     pub params: Vec<NodeId>,
     /// The last effect: a terminator, or with one successor just memory as the block leaves it.
@@ -45,6 +45,16 @@ pub fn reverse_postorder(count: usize, successors: impl Fn(u32) -> SmallVec<[u32
 impl Graph {
     /// Drops unreachable blocks and unused parameters. Returns how often each node is used; a dead one has 0.
     pub fn prune(&mut self) -> Vec<u32> {
+        // Nodes never change, so the answer stands for as long as the blocks do.
+        if self.pruned.0 != self.blocks {
+            self.pruned.1 = self.count_uses();
+            self.pruned.0.clone_from(&self.blocks);
+        }
+        self.pruned.1.resize(self.node_count(), 0);
+        self.pruned.1.clone()
+    }
+
+    fn count_uses(&mut self) -> Vec<u32> {
         if self.order.len() != 1 {
             self.order = reverse_postorder(self.blocks.len(), |block| {
                 let mut successors: SmallVec<_> =

@@ -144,6 +144,8 @@ pub struct Graph {
     masks: Vec<Mask>,
     mask_index: FxHashMap<Mask, i64>,
     symbol_index: FxHashMap<Symbol, u32>,
+    /// The blocks as they were last pruned, and the uses then.
+    pruned: (Vec<Block>, Vec<u32>),
     /// The first is the entry.
     pub blocks: Vec<Block>,
     /// The reachable blocks, in reverse postorder.

@@ -1,6 +1,6 @@
 //! The shape of the control flow: predecessors, loops, and one line of points through all blocks.
 
-use super::lists::Lists;
+use crate::lists::Lists;
 use crate::mir::{Function, Origin};
 
 /// A moment in the function. Each instruction has four, and a block has four more at either end.

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::flow::{CLOBBER, Flow, Point, READ, STEP, WRITE};
-use super::lists::Lists;
+use crate::lists::Lists;
 use super::liveness::Liveness;
 use super::program::Program;
 use crate::mir::{Constraint, Inst, RegOperand, Role, VReg};

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::flow::Flow;
-use super::lists::Lists;
+use crate::lists::Lists;
 use super::program::{PerBank, Program};
 use crate::mir::{Constraint, Inst, Origin, RegSet, VReg};
 

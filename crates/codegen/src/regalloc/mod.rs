@@ -9,7 +9,6 @@ mod checker;
 mod desires;
 mod flow;
 mod lifetimes;
-mod lists;
 mod liveness;
 mod output;
 mod plan;

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::lists::Lists;
+use crate::lists::Lists;
 use super::program::Program;
 use super::webs::Webs;
 use crate::mir::VReg;

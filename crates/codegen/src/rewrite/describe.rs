@@ -3,7 +3,7 @@
 use super::Lowering;
 use crate::graph::{low_bits, op};
 use crate::mir::Reg;
-use std::fmt::Write;
+use itoa::Buffer;
 use whyasm_rules::{Host, NodeId, Ty};
 
 /// Deeper than this, an expression is shown by name.
@@ -37,7 +37,7 @@ pub fn spell_lane(ty: Ty, bits: i64) -> String {
 impl Lowering<'_> {
     /// The IR's name for a value. Names are kept only to explain.
     pub fn written_name(&self, id: NodeId) -> Option<&str> {
-        self.names.get(&id).map(String::as_str)
+        self.names.get(&id).map(|name| &**name)
     }
 
     pub(crate) fn block_name(&self, block: u32) -> String {
@@ -46,7 +46,7 @@ impl Lowering<'_> {
 
     /// The IR's name for a value, a constant's value, or a short expression for it.
     pub fn name_of(&self, id: NodeId) -> String {
-        let mut text = String::new();
+        let mut text = String::with_capacity(32);
         self.write(id, &|_| false, MAX_DEPTH, NAME_DEPTH, &mut text);
         text
     }
@@ -66,40 +66,47 @@ impl Lowering<'_> {
 
     /// A node with those of its operands that `opens` accepts written out.
     pub(crate) fn describe(&self, id: NodeId, opens: &dyn Fn(NodeId) -> bool) -> String {
-        let mut text = String::new();
+        let mut text = String::with_capacity(64);
         self.write(id, opens, 0, NAME_DEPTH, &mut text);
         text
     }
 
-    /// The name of what has no operands worth showing.
-    fn leaf(&self, id: NodeId) -> Option<String> {
+    /// Writes the name of what has no operands worth showing, and says whether it is such.
+    fn write_leaf(&self, id: NodeId, text: &mut String) -> bool {
         let node = &self.graph[id];
-        Some(match node.op {
-            op::CONST | op::IMMEDIATE => spell_lane(node.ty, node.payload),
-            op::POISON | op::UNDEF | op::NONE => self.vocabulary().op(node.op).name.clone(),
-            op::SYMBOL | op::THREAD_LOCAL | op::RELOCATION => {
-                format!("@{}", self.graph.symbols[node.payload as u32 as usize].name)
+        match node.op {
+            op::CONST | op::IMMEDIATE if node.ty.is_int() && node.ty.bits > 1 && node.payload.unsigned_abs() <= 1 << 16 => {
+                text.push_str(Buffer::new().format(node.payload))
             }
+            op::CONST | op::IMMEDIATE => text.push_str(&spell_lane(node.ty, node.payload)),
+            op::POISON | op::UNDEF | op::NONE => text.push_str(&self.vocabulary().op(node.op).name),
+            op::SYMBOL | op::THREAD_LOCAL | op::RELOCATION => text.extend(["@", &self.graph.symbols[node.payload as u32 as usize].name]),
             op::BUILD if node.operands.len() <= 16 && self.graph.is_constant(id) => {
-                format!("<{}>", node.operands.iter().map(|&lane| self.name_of(lane)).collect::<Vec<_>>().join(", "))
+                for (at, &lane) in node.operands.iter().enumerate() {
+                    text.push_str(if at == 0 { "<" } else { ", " });
+                    self.write_leaf(lane, text);
+                }
+                text.push('>');
             }
-            op::ENTRY => "memory".to_owned(),
-            op::ARGUMENT | op::PARAM | op::FRAME if self.names.contains_key(&id) => self.names[&id].clone(),
-            op::ARGUMENT => self.target.register_name(Reg(node.payload as u16)),
-            op::PARAM => format!("phi{}", id.0),
-            op::FRAME | op::SLOT => format!("slot{}", node.payload),
-            _ => return self.target.describe_operand(self, id),
-        })
+            op::ENTRY => text.push_str("memory"),
+            op::ARGUMENT | op::PARAM | op::FRAME if let Some(name) = self.names.get(&id) => text.push_str(name),
+            op::ARGUMENT => text.push_str(&self.target.register_name(Reg(node.payload as u16))),
+            op::PARAM => text.extend(["phi", Buffer::new().format(id.0)]),
+            op::FRAME | op::SLOT => text.extend(["slot", Buffer::new().format(node.payload)]),
+            op if !op::is_instruction(op) => return false,
+            _ => return self.target.describe_operand(self, id).map(|operand| text.push_str(&operand)).is_some(),
+        }
+        true
     }
 
     /// `spare` is how many more levels of unnamed values to write out, though `opens` does not ask for them.
     fn write(&self, id: NodeId, opens: &dyn Fn(NodeId) -> bool, depth: u32, mut spare: u32, text: &mut String) {
-        let (node, name) = (&self.graph[id], self.names.get(&id));
-        if let Some(leaf) = self.leaf(id) {
-            return text.push_str(&leaf);
+        if self.write_leaf(id, text) {
+            return;
         }
+        let node = &self.graph[id];
         let is_open = opens(id) && depth < MAX_DEPTH && text.len() < MAX_LENGTH;
-        match name.filter(|_| !is_open) {
+        match if is_open { None } else { self.names.get(&id) } {
             Some(name) => return text.push_str(name),
             // The same bits under another type are the same value, to a reader.
             None if depth > 0 && matches!(node.op, op::VIEW | op::ZEROED | op::BITCAST) => {
@@ -131,14 +138,20 @@ impl Lowering<'_> {
         let info = self.vocabulary().op(node.op);
         text.push_str(&info.name);
         if node.ty.is_value() {
-            _ = write!(text, ":{}", node.ty);
+            text.push(':');
+            if node.ty.is_vector() {
+                text.extend([Buffer::new().format(node.ty.lanes()), "x"]);
+            }
+            text.extend([if node.ty.is_int() { "i" } else { "f" }, Buffer::new().format(node.ty.bits)]);
         }
         if node.op == op::SHUFFLE {
-            let lanes: Vec<_> =
-                self.graph.mask(node).iter().map(|lane| lane.map_or("_".into(), |lane| lane.to_string())).collect();
-            _ = write!(text, " [{}]", lanes.join(","));
+            for (at, lane) in self.graph.mask(node).iter().enumerate() {
+                let mut digits = Buffer::new();
+                text.extend([if at == 0 { " [" } else { "," }, lane.map_or("_", |lane| digits.format(lane))]);
+            }
+            text.push(']');
         } else if let Some(kind) = info.payload {
-            _ = write!(text, " {}", self.vocabulary().spell(kind, node.payload));
+            text.extend([" ", &self.vocabulary().spell(kind, node.payload)]);
         }
     }
 }

@@ -40,8 +40,17 @@ pub struct Settings<'a> {
     pub rulebook: &'a Rulebook,
     pub switches: &'a Switches,
     pub explain: bool,
+    /// Decisions get their reasons alone.
+    pub is_brief: bool,
     pub verify: bool,
     pub question: Option<Question<'a>>,
+}
+
+impl Settings<'_> {
+    /// Whether decisions get their guards, code and pictures.
+    pub fn draws(&self) -> bool {
+        self.explain && !self.is_brief
+    }
 }
 
 /// One function on its way through the pipeline.
@@ -64,7 +73,7 @@ pub struct Lowering<'a> {
     is_lowering: bool,
     pub(crate) decisions: Vec<Decision>,
     /// The IR's names for values, kept only to explain.
-    pub(crate) names: FxHashMap<NodeId, String>,
+    pub(crate) names: FxHashMap<NodeId, Rc<str>>,
     pub(crate) block_names: Vec<String>,
     /// For each block that the target has judged so, whether lanes may go different ways at its end.
     pub(crate) divergent_branches: FxHashMap<u32, bool>,

@@ -29,8 +29,9 @@ impl Lowering<'_> {
         if !self.settings.explain {
             return None;
         }
-        let (guards, reason) = variant.trace(self, bindings, verdict);
-        let covered = variant.covered(self, bindings);
+        let guards = if self.settings.draws() { variant.trace(self, bindings, verdict) } else { Vec::new() };
+        let reason = variant.reason(self, bindings, verdict);
+        let covered = if self.settings.draws() || outcome == Outcome::Fired { variant.covered(self, bindings) } else { Vec::new() };
         let (rule, stage, origin) = (variant.rule, self.stage, self.source.origin);
         Some(self.push_decision(Decision {
             rule,
@@ -66,7 +67,7 @@ impl Lowering<'_> {
     }
 
     pub fn attempt(&self, rule: &'static PassRule, subject: impl Into<Option<NodeId>>) -> Attempt {
-        Attempt::new(rule, subject.into(), self.settings.explain)
+        Attempt::new(rule, subject.into(), self.settings.explain).brief(self.settings.is_brief)
     }
 
     /// The index that the next decision will have.
