@@ -61,7 +61,13 @@ pub(crate) fn explain(cx: &mut Lowering, listing: &mut Listing) -> Explanation {
         pairs.extend(decision.subject.into_iter().chain(reused).map(|node| (node.0, index)));
     }
     let count = cx.graph.node_count();
-    let mut tracer = Tracer { cx, decisions: &decisions, about: Lists::group(count, &pairs), seen_by: vec![0; count], pending: Vec::new() };
+    let mut tracer = Tracer {
+        cx,
+        decisions: &decisions,
+        about: Lists::group(count, &pairs),
+        seen_by: vec![0; count],
+        pending: Vec::new(),
+    };
     let trace = |(listed, number): (&Listed, u32)| tracer.trace(listed.origin, number);
     let mut instructions: Vec<Behind> = listed.iter().zip(1..).map(trace).collect();
     remarks.iter().for_each(|&(instruction, decision)| instructions[instruction].decisions.push(decision));
@@ -136,57 +142,57 @@ struct Tracer<'a> {
 }
 
 impl Tracer<'_> {
-fn trace(&mut self, origin: Origin, number: u32) -> Behind {
-    let Self { cx, decisions, about, seen_by, pending } = self;
-    let graph = &cx.graph;
-    let mut behind = Behind::default();
-    pending.clear();
-    match origin {
-        Origin::Node(node) => {
-            pending.push(NodeId(node));
-            behind.made_by = maker(cx, decisions, NodeId(node));
+    fn trace(&mut self, origin: Origin, number: u32) -> Behind {
+        let Self { cx, decisions, about, seen_by, pending } = self;
+        let graph = &cx.graph;
+        let mut behind = Behind::default();
+        pending.clear();
+        match origin {
+            Origin::Node(node) => {
+                pending.push(NodeId(node));
+                behind.made_by = maker(cx, decisions, NodeId(node));
+            }
+            Origin::Decision(index) if (index as usize) < decisions.len() => {
+                behind.made_by = Some(index);
+                behind.decisions.push(index);
+                behind.origins.extend(decisions[index as usize].origin);
+                pending.extend(decisions[index as usize].subject);
+            }
+            _ => {}
         }
-        Origin::Decision(index) if (index as usize) < decisions.len() => {
-            behind.made_by = Some(index);
-            behind.decisions.push(index);
-            behind.origins.extend(decisions[index as usize].origin);
-            pending.extend(decisions[index as usize].subject);
-        }
-        _ => {}
-    }
-    let mut seen = 0;
-    while let Some(node) = pending.pop().filter(|_| seen < MAX_TRAIL) {
-        // A brief explanation gives each decision to one instruction only.
-        let last = std::mem::replace(&mut seen_by[node.index()], number);
-        if last == number || last != 0 && cx.settings.is_brief {
-            continue;
-        }
-        seen += 1;
-        let source = graph.source(node);
-        // Constants and addresses are shared, and bear the origin of whichever user came first.
-        let is_shared =
-            graph[node].block == FLOATING || op::is_instruction(graph[node].op) && !is_emitted(graph, cx.target, node);
-        behind.origins.extend(source.origin.filter(|_| !is_shared || seen == 1));
-        pending.extend(source.copy_of);
-        if op::is_selected(graph[node].op) {
-            let is_part =
-                |&operand: &NodeId| op::is_selected(graph[operand].op) && !is_emitted(graph, cx.target, operand);
-            pending.extend(graph[node].operands.iter().copied().filter(is_part));
-        }
-        for &index in about[node.index()].iter().chain(source.decision.as_ref().map(|made| &made.0)) {
-            let decision = &decisions[index as usize];
-            behind.decisions.push(index);
-            if decision.outcome == Outcome::Fired {
-                pending.extend(decision.covered.iter().chain(&decision.subject));
+        let mut seen = 0;
+        while let Some(node) = pending.pop().filter(|_| seen < MAX_TRAIL) {
+            // A brief explanation gives each decision to one instruction only.
+            let last = std::mem::replace(&mut seen_by[node.index()], number);
+            if last == number || last != 0 && cx.settings.is_brief {
+                continue;
+            }
+            seen += 1;
+            let source = graph.source(node);
+            // Constants and addresses are shared, and bear the origin of whichever user came first.
+            let is_shared = graph[node].block == FLOATING
+                || op::is_instruction(graph[node].op) && !is_emitted(graph, cx.target, node);
+            behind.origins.extend(source.origin.filter(|_| !is_shared || seen == 1));
+            pending.extend(source.copy_of);
+            if op::is_selected(graph[node].op) {
+                let is_part =
+                    |&operand: &NodeId| op::is_selected(graph[operand].op) && !is_emitted(graph, cx.target, operand);
+                pending.extend(graph[node].operands.iter().copied().filter(is_part));
+            }
+            for &index in about[node.index()].iter().chain(source.decision.as_ref().map(|made| &made.0)) {
+                let decision = &decisions[index as usize];
+                behind.decisions.push(index);
+                if decision.outcome == Outcome::Fired {
+                    pending.extend(decision.covered.iter().chain(&decision.subject));
+                }
             }
         }
+        for list in [&mut behind.decisions, &mut behind.origins] {
+            list.sort_unstable();
+            list.dedup();
+        }
+        behind
     }
-    for list in [&mut behind.decisions, &mut behind.origins] {
-        list.sort_unstable();
-        list.dedup();
-    }
-    behind
-}
 }
 
 /// The decision that chose an instruction, looking past those that only refined its operands.

@@ -65,7 +65,8 @@ fn fill(request: &Request, report: &mut Report) -> Result<(), Diagnostic> {
     };
     let explain = request.explain || question.is_some();
     let is_brief = request.brief && question.is_none();
-    let settings = Settings { rulebook: &rulebook, switches: &switches, explain, is_brief, verify: request.verify, question };
+    let settings =
+        Settings { rulebook: &rulebook, switches: &switches, explain, is_brief, verify: request.verify, question };
     if report.language != Language::Ir {
         return pasted::transcribe(request, &choice, &module, settings, report);
     }

@@ -19,7 +19,12 @@ pub(crate) struct Recorder<'a> {
 
 impl<'a> Recorder<'a> {
     pub fn new(settings: Settings<'a>) -> Self {
-        Self { rules: &settings.rulebook.set, is_brief: settings.is_brief, rule_numbers: HashMap::default(), picture_numbers: HashMap::default() }
+        Self {
+            rules: &settings.rulebook.set,
+            is_brief: settings.is_brief,
+            rule_numbers: HashMap::default(),
+            picture_numbers: HashMap::default(),
+        }
     }
 
     pub fn function(&mut self, report: &mut Report, definition: Definition, lowered: Lowered) {

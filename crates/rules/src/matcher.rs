@@ -135,9 +135,14 @@ impl Variant {
         }
         for needed in &self.instructions {
             let Some((feature, passed)) = requirement(needed, host, bindings) else { continue };
-            let (condition, as_written) = (format!("the target has {feature}"), format!("has({})", feature.to_lowercase()));
+            let (condition, as_written) =
+                (format!("the target has {feature}"), format!("has({})", feature.to_lowercase()));
             if guards.iter().all(|guard| guard.condition != condition && guard.condition != as_written) {
-                guards.push(GuardTrace { condition, passed, values: vec![("instruction".to_owned(), mnemonic(host, needed.0))] });
+                guards.push(GuardTrace {
+                    condition,
+                    passed,
+                    values: vec![("instruction".to_owned(), mnemonic(host, needed.0))],
+                });
             }
             if !passed {
                 break;

@@ -45,6 +45,7 @@ pub fn all() -> Vec<RuleFunction> {
         shift_count(cx, ty: Ty, amount: NodeId) -> NodeId = shift_count(cx, ty, amount);
         clears_upper_half(cx, a: NodeId) -> bool = clears_upper_half(cx, a);
         converted(cx, ty: Ty, a: NodeId) -> NodeId = convert_float(cx, ty, a);
+        has_high_half(cx, signed: i64, a: NodeId, b: NodeId) -> bool = has_high_half(cx, signed != 0, a, b);
         minimum(cx, a: NodeId, b: NodeId) -> NodeId = on_floats(cx, "MIN", cx.graph[a].ty, 0, &[a, b]);
         maximum(cx, a: NodeId, b: NodeId) -> NodeId = on_floats(cx, "MAX", cx.graph[a].ty, 0, &[a, b]);
         round(cx, a: NodeId, mode: i64) -> NodeId = on_floats(cx, "ROUND", cx.graph[a].ty, mode, &[a]);
@@ -111,11 +112,17 @@ fn shift_count(cx: &mut Lowering, ty: Ty, mut amount: NodeId) -> NodeId {
     }
 }
 
+fn has_high_half(cx: &Lowering, is_signed: bool, a: NodeId, b: NodeId) -> bool {
+    let high = cx.graph.find((if is_signed { op::MULHS } else { op::MULHU }, cx.graph[a].ty, cx.block, 0), &[a, b]);
+    high.is_some_and(|high| cx.uses.get(high.index()).is_some_and(|&uses| uses > 0))
+}
+
 fn clears_upper_half(cx: &Lowering, id: NodeId) -> bool {
     let node = &cx.graph[id];
     let op = if node.op == op::RESULT { cx.graph[node.operands[0]].op } else { node.op };
     // A scan of zero leaves its destination as it was, and so does a swap that succeeds.
-    op::is_instruction(op) && node.ty == Ty::int(32) && !matches!(row(op).mnemonic, "bsf" | "bsr" | "cmpxchg")
+    let writes = op == op::ZEROED || op::is_instruction(op) && !matches!(row(op).mnemonic, "bsf" | "bsr" | "cmpxchg");
+    writes && node.ty == Ty::int(32)
 }
 
 fn and_not(cx: &mut Lowering, a: NodeId, b: NodeId) -> NodeId {

@@ -1,6 +1,8 @@
 //! Small changes that depend on which registers were chosen, or on whether the flags are live.
 
 use crate::emit::{Details, instruction};
+use crate::features::Features;
+use crate::registers::callee_saved;
 use crate::table::{FLAGS, Place, Row, SETS, TRANSFERS, row_of};
 use whyasm_codegen::mir::{Function, Inst, Operand, Origin};
 use whyasm_codegen::rewrite::Lowering;
@@ -10,6 +12,7 @@ pass_rules! {
     LEA = optional Finish "x86.peephole.lea" "A copy and then an addition or a small shift of the copy are one lea, which has a destination of its own.";
     ZERO = optional Finish "x86.peephole.zero" "A register is cleared by xor with itself, which is shorter than moving zero to it but destroys the flags.";
     TEST = optional Finish "x86.peephole.test" "A value need not be tested if the instruction that made it has set the same flags.";
+    TARGET = optional Finish "x86.peephole.jump-target" "A tail call jumps through the register that holds its target, if the epilogue leaves that one alone.";
     UPPER = optional Finish "x86.vzeroupper" "Code that has used 256-bit registers clears their upper halves before it calls or returns, or SSE code would run slowly.";
 }
 
@@ -25,6 +28,18 @@ enum Readers {
 pub fn run(cx: &mut Lowering, function: &mut Function) {
     cx.stage = Stage::Finish;
     for block in &mut function.blocks {
+        if let [.., copy, jump] = &mut block.insts[..]
+            && row_of(jump)
+                .zip(row_of(copy))
+                .is_some_and(|(last, other)| last.name == "JMP.tail" && other.name == "MOV.copy")
+            && let [to, Operand::Physical(from)] = copy.operands[..]
+            && jump.operands[0] == to
+            && !callee_saved(Features::of(cx)).contains(&from)
+            && let Some(origin) = decide(cx, &TARGET, jump)
+        {
+            (jump.operands[0], jump.origin) = (Operand::Physical(from), origin);
+            block.insts.remove(block.insts.len() - 2);
+        }
         // Flags are never live from one block into the next.
         let (mut readers, mut unseen, mut dropped) = (Readers::None, &mut block.insts[..], Vec::new());
         while let Some((inst, before)) = unseen.split_last_mut() {
@@ -95,7 +110,10 @@ fn is_tested_already(before: &[Inst], test: &Inst) -> bool {
     let last = before.iter().rev().take(8).filter_map(|inst| Some((inst, row_of(inst)?))).find(matters);
     tested == other
         && last.is_some_and(|(inst, row)| {
-            row.has(SETS) && inst.operands[0] == tested && inst.sizes().main == test.sizes().main
+            // A shift by nothing leaves the flags as they were.
+            let shifts =
+                matches!((row.name.as_str(), inst.operands.last()), ("SHL" | "SHR" | "SAR", Some(Operand::Imm(1..32))));
+            (row.has(SETS) || shifts) && inst.operands[0] == tested && inst.sizes().main == test.sizes().main
         })
 }
 

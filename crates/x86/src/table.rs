@@ -303,7 +303,8 @@ impl Row {
         };
         let main = first(|place| matches!(place, Place::Vector | Place::Pinned(_)))
             .map(|bytes| bytes.max(16))
-            .or(first(|place| matches!(place, Place::General | Place::Implied(_))));
+            .or(first(|place| matches!(place, Place::General | Place::Implied(_))))
+            .or(first(|place| place == Place::Memory).filter(|_| self.has(SIZED)));
         Sizes {
             main: main.unwrap_or(4),
             own: first(|place| matches!(place, Place::OwnSize | Place::Memory)).unwrap_or(0),

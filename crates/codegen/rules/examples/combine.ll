@@ -196,3 +196,54 @@ define i32 @"combine.udiv.shifted"(i32 %a, i32 %n) {
   %r = udiv i32 %a, %power
   ret i32 %r
 }
+
+; -mattr=+sse2
+define float @"combine.fneg"(float %a) {
+  %r = fsub float -0.0, %a
+  ret float %r
+}
+
+; -mattr=+sse2
+define float @"combine.copysign.constant"(float %a) {
+  %r = call float @llvm.copysign.f32(float %a, float 1.0)
+  ret float %r
+}
+
+; -mattr=+sse2
+define i1 @"combine.icmp.single-bit"(i32 %a, i32 %n) {
+  %bit = shl i32 1, %n
+  %both = and i32 %a, %bit
+  %r = icmp eq i32 %both, %bit
+  ret i1 %r
+}
+
+; -mattr=+sse2
+define i32 @"combine.sign-bit"(i32 %a) {
+  %negative = icmp slt i32 %a, 0
+  %r = zext i1 %negative to i32
+  ret i32 %r
+}
+
+; -mattr=+sse2
+define <4 x i32> @"combine.select.by-sign"(<4 x i32> %a, <4 x i32> %x, <4 x i32> %y) {
+  %positive = icmp sgt <4 x i32> %a, splat (i32 -1)
+  %r = select <4 x i1> %positive, <4 x i32> %x, <4 x i32> %y
+  ret <4 x i32> %r
+}
+
+; -mattr=+sse2
+define i32 @"combine.field.moved"(i32 %a) {
+  %low = lshr i32 %a, 7
+  %field = and i32 %low, 255
+  %r = shl i32 %field, 4
+  ret i32 %r
+}
+
+; -mattr=+sse2
+define i64 @"combine.shl.narrow"(i32 %a) {
+  %low = lshr i32 %a, 7
+  %field = and i32 %low, 255
+  %wide = zext i32 %field to i64
+  %r = shl i64 %wide, 4
+  ret i64 %r
+}

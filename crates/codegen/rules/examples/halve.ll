@@ -167,3 +167,11 @@ define i256 @"halve.from-float"(double %a) {
   %converted = fptosi double %a to i256
   ret i256 %converted
 }
+
+; -mattr=+sse2
+define i128 @"halve.mul.signed"(i64 %a, i64 %b) {
+  %x = sext i64 %a to i128
+  %y = sext i64 %b to i128
+  %r = mul i128 %x, %y
+  ret i128 %r
+}

@@ -28,6 +28,9 @@ use whyasm_rules::{DecisionId, NodeId, Op, Ty};
 /// The block of constants and the like, which are made anew wherever they are needed.
 pub const FLOATING: u32 = u32::MAX;
 
+/// A node's operation, type, block and payload.
+type Heading = (Op, Ty, u32, i64);
+
 pub type Operands = SmallVec<[NodeId; 4]>;
 
 #[derive(Debug)]
@@ -181,13 +184,9 @@ impl Graph {
         self.nodes.len()
     }
 
-    /// The one node with this operation, type, block and payload, and these operands.
-    pub(crate) fn intern(
-        &mut self,
-        (op, ty, block, payload): (Op, Ty, u32, i64),
-        operands: &[NodeId],
-        source: Source,
-    ) -> NodeId {
+    /// The node, or else its hash.
+    #[inline]
+    fn look_up(&self, (op, ty, block, payload): Heading, operands: &[NodeId]) -> Result<NodeId, u32> {
         let mut hasher = FxHasher::default();
         hasher.write_u64(
             u64::from(op.0) << 48 ^ u64::from(ty.lanes()) << 38 ^ u64::from(ty.bits) << 28 ^ u64::from(block),
@@ -199,11 +198,22 @@ impl Graph {
             (node.op, node.ty, node.block, node.payload) == (op, ty, block, payload)
                 && node.operands.iter().eq(operands)
         };
-        if let Some(&(_, id)) =
-            self.index.find(spread(hash), |&(known, id)| known == hash && is_same(&self.nodes[id.index()]))
-        {
-            return id;
-        }
+        let found = self.index.find(spread(hash), |&(known, id)| known == hash && is_same(&self.nodes[id.index()]));
+        found.map(|&(_, id)| id).ok_or(hash)
+    }
+
+    /// Such a node, if one has been made.
+    pub fn find(&self, heading: Heading, operands: &[NodeId]) -> Option<NodeId> {
+        self.look_up(heading, operands).ok()
+    }
+
+    /// The one node with this heading and these operands.
+    pub(crate) fn intern(&mut self, heading: Heading, operands: &[NodeId], source: Source) -> NodeId {
+        let hash = match self.look_up(heading, operands) {
+            Ok(id) => return id,
+            Err(hash) => hash,
+        };
+        let (op, ty, block, payload) = heading;
         let id = NodeId(self.nodes.len() as u32);
         let node = Node { op, ty, block, payload, operands: copied(operands) };
         self.known.push(Known::of(self, &node));

@@ -3,9 +3,9 @@
 use smallvec::SmallVec;
 
 use super::flow::{CLOBBER, Flow, Point, READ, STEP, WRITE};
-use crate::lists::Lists;
 use super::liveness::Liveness;
 use super::program::Program;
+use crate::lists::Lists;
 use crate::mir::{Constraint, Inst, RegOperand, Role, VReg};
 
 /// From `start` up to, and not including, `end`.

@@ -4,8 +4,8 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::flow::Flow;
-use crate::lists::Lists;
 use super::program::{PerBank, Program};
+use crate::lists::Lists;
 use crate::mir::{Constraint, Inst, Origin, RegSet, VReg};
 
 /// Instructions from the start of a block to a use, where leaving a loop counts as very many.

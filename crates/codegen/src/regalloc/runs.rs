@@ -2,9 +2,9 @@
 
 use smallvec::SmallVec;
 
-use crate::lists::Lists;
 use super::program::Program;
 use super::webs::Webs;
+use crate::lists::Lists;
 use crate::mir::VReg;
 
 /// The webs of a run, by their roots. Any register will do for an undefined member.

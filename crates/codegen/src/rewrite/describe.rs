@@ -75,12 +75,16 @@ impl Lowering<'_> {
     fn write_leaf(&self, id: NodeId, text: &mut String) -> bool {
         let node = &self.graph[id];
         match node.op {
-            op::CONST | op::IMMEDIATE if node.ty.is_int() && node.ty.bits > 1 && node.payload.unsigned_abs() <= 1 << 16 => {
+            op::CONST | op::IMMEDIATE
+                if node.ty.is_int() && node.ty.bits > 1 && node.payload.unsigned_abs() <= 1 << 16 =>
+            {
                 text.push_str(Buffer::new().format(node.payload))
             }
             op::CONST | op::IMMEDIATE => text.push_str(&spell_lane(node.ty, node.payload)),
             op::POISON | op::UNDEF | op::NONE => text.push_str(&self.vocabulary().op(node.op).name),
-            op::SYMBOL | op::THREAD_LOCAL | op::RELOCATION => text.extend(["@", &self.graph.symbols[node.payload as u32 as usize].name]),
+            op::SYMBOL | op::THREAD_LOCAL | op::RELOCATION => {
+                text.extend(["@", &self.graph.symbols[node.payload as u32 as usize].name])
+            }
             op::BUILD if node.operands.len() <= 16 && self.graph.is_constant(id) => {
                 for (at, &lane) in node.operands.iter().enumerate() {
                     text.push_str(if at == 0 { "<" } else { ", " });

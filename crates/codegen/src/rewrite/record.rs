@@ -31,7 +31,11 @@ impl Lowering<'_> {
         }
         let guards = if self.settings.draws() { variant.trace(self, bindings, verdict) } else { Vec::new() };
         let reason = variant.reason(self, bindings, verdict);
-        let covered = if self.settings.draws() || outcome == Outcome::Fired { variant.covered(self, bindings) } else { Vec::new() };
+        let covered = if self.settings.draws() || outcome == Outcome::Fired {
+            variant.covered(self, bindings)
+        } else {
+            Vec::new()
+        };
         let (rule, stage, origin) = (variant.rule, self.stage, self.source.origin);
         Some(self.push_decision(Decision {
             rule,

@@ -157,3 +157,10 @@ three:
 other:
   ret i32 0
 }
+
+; -mattr=+sse2
+define i1 @"x86.compare.low-part"(i32 %a) {
+  %low = and i32 %a, 255
+  %r = icmp eq i32 %low, 47
+  ret i1 %r
+}

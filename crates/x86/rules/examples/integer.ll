@@ -299,3 +299,34 @@ define i32 @"x86.mul.high.shifted"(i32 %a) {
   %tenth = udiv i32 %a, 10
   ret i32 %tenth
 }
+
+; -mattr=+sse2
+define i128 @"x86.mul.both-halves"(i64 %a, i64 %b) {
+  %x = zext i64 %a to i128
+  %y = zext i64 %b to i128
+  %r = mul i128 %x, %y
+  ret i128 %r
+}
+
+; -mattr=+sse2
+define i64 @"x86.funnel.constant"(i64 %a, i64 %b) {
+  %high = shl i64 %a, 60
+  %low = lshr i64 %b, 4
+  %r = or i64 %high, %low
+  ret i64 %r
+}
+
+; -mattr=+sse2
+define i32 @"x86.zext.loaded"(ptr %p, ptr %q) {
+  %a = load i8, ptr %p
+  store i8 %a, ptr %q
+  %r = zext i8 %a to i32
+  ret i32 %r
+}
+
+; -mattr=+sse2
+define i32 @"x86.zext.lane"(<8 x i16> %v) {
+  %a = extractelement <8 x i16> %v, i32 3
+  %r = zext i16 %a to i32
+  ret i32 %r
+}

@@ -127,3 +127,18 @@ define <4 x float> @"x86.masked"(ptr %p, <4 x i32> %counts) {
   %r = call <4 x float> @llvm.masked.load.v4f32.p0(ptr align 4 %p, <4 x i1> %wanted, <4 x float> zeroinitializer)
   ret <4 x float> %r
 }
+
+; -mattr=+sse2
+define void @"x86.store.shift-in-place"(ptr %p, i32 %n) {
+  %a = load i32, ptr %p
+  %r = lshr i32 %a, %n
+  store i32 %r, ptr %p
+  ret void
+}
+
+; -mattr=+sse4.1
+define void @"x86.store.float-lane"(ptr %p, <4 x float> %v) {
+  %a = extractelement <4 x float> %v, i32 2
+  store float %a, ptr %p
+  ret void
+}

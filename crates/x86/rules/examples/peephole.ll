@@ -22,3 +22,9 @@ loop:
 done:
   ret void
 }
+
+; -mattr=+sse2
+define void @"x86.peephole.jump-target"(ptr %next) {
+  tail call void %next()
+  ret void
+}
