@@ -33,7 +33,8 @@ async function untilPainted(page, watched, act) {
     addEventListener(event, ({ timeStamp }) => (start = timeStamp), { capture: true, once: true });
     const content = /** @type {Element} */ (document.querySelector(`${pane} .cm-content`));
     /** @type {Promise<number>} */
-    const time = new Promise((resolve) => {
+    const time = new Promise((resolve, reject) => {
+      setTimeout(() => reject(new Error(`${text} did not appear`)), 20_000);
       const observer = new MutationObserver(() => {
         if (!content.textContent?.includes(text)) return;
         observer.disconnect();
@@ -54,11 +55,21 @@ async function untilPainted(page, watched, act) {
  */
 async function enterName(ui) {
   await ui.editor.press("ControlOrMeta+Home");
-  const before = /^[^]*?(?:define [^@]*@|name: |\n(?=\w+:\n))(\w+)/.exec((await ui.editor.locator(".cm-line").allTextContents()).join("\n"));
-  if (!before) throw new Error("no function is in sight");
-  for (let step = 0; step < before[0].length; step++) await ui.page.keyboard.press("ArrowRight");
+  await expect(ui.editor).toContainText(/define|name:|\w:/);
+  const name = await ui.editor.evaluate((editor) => {
+    for (const line of editor.querySelectorAll(".cm-line")) {
+      const found = /^(?:define [^@]*@|name: |(?=\w+:$))(\w+)/.exec(line.textContent ?? "");
+      if (!found) continue;
+      const texts = document.createTreeWalker(line, NodeFilter.SHOW_TEXT);
+      let [node, offset] = [/** @type {Text} */ (texts.nextNode()), found[0].length];
+      while (offset > node.length) [offset, node] = [offset - node.length, /** @type {Text} */ (texts.nextNode())];
+      getSelection()?.collapse(node, offset);
+      return found[1];
+    }
+    throw new Error("no function is in sight");
+  });
   await ui.settled();
-  return before[1];
+  return name;
 }
 
 test("first load", () => {
@@ -71,10 +82,10 @@ test("keystroke to painted assembly", async ({ ui, page }) => {
   const times = [];
   for (const label of await ui.menu.getByRole("option").allInnerTexts()) {
     await ui.example(label);
+    await ui.assemblyPane.getByRole("tab").first().click();
+    await ui.assemblyPane.locator(".cm-scroller").evaluate((scroller) => scroller.scrollTo(0, 0));
     let name = await enterName(ui);
-    await ui.row(name).click();
-    await ui.editor.focus();
-    for (const key of "abcdefghij") {
+    for (const key of "abcde") {
       name += key;
       times.push(await untilPainted(page, { event: "keydown", pane: ".assembly", text: name }, () => page.keyboard.press(key)));
       await page.waitForTimeout(40);

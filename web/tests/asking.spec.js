@@ -91,3 +91,12 @@ test("x86's options are one click away, and travel in the link", async ({ ui, pa
   await other.page.getByRole("button", { name: /^Reset: 32-bit/ }).click();
   await expect(other.summary).toContainText("x86-64");
 });
+
+test("the editor keeps its undo history across views", async ({ ui, page }) => {
+  await ui.editor.press("ControlOrMeta+End");
+  await page.keyboard.insertText("; mine");
+  await ui.tab("Compare").click();
+  await ui.tab("Assembly").click();
+  await ui.editor.press("ControlOrMeta+z");
+  await expect(ui.editor).not.toContainText("; mine");
+});

@@ -106,7 +106,7 @@ test("storage that refuses the draft is reported", async ({ ui, page }) => {
 test("a link restores the comparison, the stage and the chosen decision", async ({ ui, page, openElsewhere }) => {
   await ui.open();
   await ui.row("insertps").click();
-  await ui.card("x86.insert.shuffled").getByRole("button", { expanded: false }).click();
+  await ui.card("x86.build-vector.inserts").getByRole("button", { expanded: false }).click();
   await ui.tab("Compare").click();
   await page.getByRole("checkbox", { name: "gfx900" }).check();
   await ui.tab("Stages").click();
@@ -115,7 +115,7 @@ test("a link restores the comparison, the stage and the chosen decision", async 
   const other = await openElsewhere(await ui.share());
   await expect(other.page.getByRole("radio", { name: "select" })).toBeChecked();
   await expect(other.why.getByRole("heading", { level: 3 })).toContainText("insertps");
-  await expect(other.card("x86.insert.shuffled").getByRole("button", { expanded: true })).toBeVisible();
+  await expect(other.card("x86.build-vector.inserts").getByRole("button", { expanded: true })).toBeVisible();
   await other.tab("Compare").click();
   await expect(other.page.getByRole("article", { name: "AMDGPU gfx900" })).toBeVisible();
 });

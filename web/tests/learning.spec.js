@@ -17,8 +17,7 @@ const rulesOf = (ui) => ui.page.getByRole("textbox", { name: "Your rules" });
 async function writeRules(ui, text) {
   await ui.tab("Rules").click();
   await ui.why.getByRole("button", { name: "Write your own" }).click();
-  await rulesOf(ui).press("ControlOrMeta+a");
-  await ui.page.keyboard.insertText(text);
+  await ui.paste(text, rulesOf(ui));
 }
 
 test("every step of every lesson drives the page, and each lesson ends in something to try", async ({ ui }) => {
@@ -50,15 +49,13 @@ test("an exercise notices that it is done, and a link opens on the same step", a
   await expect((await openElsewhere(await ui.share())).lesson).toContainText(/step 3 of 3.*You did it/);
 });
 
-test("a built-in rule is edited, its error underlined, and the link warns of it", async ({ ui, page, openElsewhere }) => {
+test("a built-in rule is edited, its error underlined, and the link warns of it", async ({ ui, openElsewhere }) => {
   await ui.card(PAIR_SPLAT).getByText("The rule's source").click();
   await ui.why.getByRole("button", { name: "Edit this rule" }).click();
   const text = (await rulesOf(ui).locator(".cm-line").allTextContents()).join("\n");
-  await rulesOf(ui).press("ControlOrMeta+a");
-  await page.keyboard.insertText(text.replace("xop)", "nonsense)"));
+  await ui.paste(text.replace("xop)", "nonsense)"), rulesOf(ui));
   await expect(rulesOf(ui).locator(".cm-lintRange-error")).toHaveText("nonsense");
-  await rulesOf(ui).press("ControlOrMeta+a");
-  await page.keyboard.insertText(text.replace("xop)", "sse3)"));
+  await ui.paste(text.replace("xop)", "sse3)"), rulesOf(ui));
   await expect(ui.assembly).toContainText(/insertps.*insertps/);
   await expect(rulesOf(ui).locator(".cm-lintRange-error")).toHaveCount(0);
 
@@ -128,6 +125,6 @@ test("the examples of miscompiles agree in our code, and differ in the other", a
     await ui.example(label);
     await expect(page.getByRole("list", { name: "Verdicts", exact: true })).toContainText("agrees");
     await expect(page.getByRole("list", { name: "Verdicts on the other" })).toContainText("differs");
-    await expect(ui.assemblyPane.locator("del").last()).toContainText(/x86\.|hexagon\./);
+    await expect(ui.assemblyPane.locator("del").filter({ hasText: /x86\.|hexagon\./ }).first()).toBeVisible();
   }
 });

@@ -84,12 +84,12 @@ export class Playground {
   }
 
   /**
-   * Pastes over the IR.
+   * Pastes over the IR, or over another editor's text.
    * @param {string} text
    */
-  async paste(text) {
-    await this.editor.press("ControlOrMeta+a");
-    await this.editor.evaluate((editor, pasted) => {
+  async paste(text, into = this.editor) {
+    await into.press("ControlOrMeta+a");
+    await into.evaluate((editor, pasted) => {
       const clipboardData = new DataTransfer();
       clipboardData.setData("text/plain", pasted);
       editor.dispatchEvent(new ClipboardEvent("paste", { clipboardData }));

@@ -57,10 +57,12 @@ impl App {
     pub(super) fn choose_source(&mut self, line: usize) {
         let Some(answer) = self.current_answer().cloned() else { return };
         let line = answer.places.line(line);
-        // The instruction that a rule made of this very line says more than one that only took it in.
+        // The instruction that a rule made of this very line says more than a copy, or one that only took it in.
         let is_own = |subject: &Subject| {
             let maker = answer.made_by(*subject).map(|decision| answer.decision(decision));
-            maker.is_some_and(|maker| maker.origins.iter().any(|&origin| overlap(origin, line)))
+            maker.is_some_and(|maker| {
+                !maker.after.is_empty() && maker.origins.iter().any(|&origin| overlap(origin, line))
+            })
         };
         let label = answer.report.functions.iter().position(|function| overlap(function.span, line));
         let found = answer.made_of(line).find(is_own).or(answer.made_of(line).next()).or(label.map(Subject::Function));

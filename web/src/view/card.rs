@@ -10,6 +10,7 @@ use yew::prelude::*;
 use super::controls::button;
 use super::pictures::picture;
 use super::prose;
+use super::slot;
 use crate::answer::Answer;
 use crate::app::{Action, App};
 use crate::document::{Change, is_on, is_on_by_default};
@@ -143,7 +144,7 @@ fn Card(&Props { ref deck, index, made_it, first, is_loose }: &Props) -> Html {
             if !(open && *reason == rule.sentence) {
                 <p class="reason">{ prose(reason) }</p>
             }
-            { remedies.as_ref().filter(|(rejected, _)| *rejected == index).map(|(_, offers)| offers.clone()) }
+            { slot(remedies.as_ref().filter(|(rejected, _)| *rejected == index).map(|(_, offers)| offers.clone())) }
             if open {
                 { evidence(deck, decision, rule) }
             }

@@ -8,7 +8,7 @@ use yew::prelude::*;
 use super::card::{Switch, edit_button, provenance};
 use super::controls::{button, search, setter};
 use super::notices::pending;
-use super::{count, is_found, prose};
+use super::{count, is_found, prose, slot};
 use crate::app::{Action, App, Opening};
 use crate::protocol::{Query, Reply};
 
@@ -68,7 +68,7 @@ fn Catalogue(Props { rules, family, request, act }: &Props) -> Html {
                     <Switch rule={(*rule).clone()} request={request.clone()} first=false act={act.clone()} />
                 </div>
                 <p class="reason">{ prose(&rule.sentence) }</p>
-                { is_open.then(|| details(rule, act)) }
+                { slot(is_open.then(|| details(rule, act))) }
             </article>
         }
     };
@@ -81,7 +81,7 @@ fn Catalogue(Props { rules, family, request, act }: &Props) -> Html {
                 { button("link", "Write your own", act.reform(|()| Action::show(|scene| scene.side = SideView::Editor))) }
             </div>
             <div class="cards">{ for found.iter().take(*limit).map(entry) }</div>
-            { (found.len() > *limit).then(|| button("link", "Show more", setter(&limit).reform(move |()| more))) }
+            { slot((found.len() > *limit).then(|| button("link", "Show more", setter(&limit).reform(move |()| more)))) }
         </div>
     }
 }

@@ -7,7 +7,7 @@ use yew::prelude::*;
 
 use super::card::{Cards, Deck};
 use super::controls::{Menu, button, checkbox, option, search, setter};
-use super::{count, empty, is_found};
+use super::{count, empty, is_found, slot};
 use crate::answer::Answer;
 use crate::app::App;
 use crate::ranking::{is_routine, sort_overview};
@@ -97,7 +97,7 @@ fn Overview(Props { deck }: &Props) -> Html {
                 { checkbox(&format!("Routine ones too ({})", found.len() - telling), *with_routine, setter(&with_routine)) }
             </div>
             <Cards deck={deck.clone()} decisions={found[..listed.min(*limit)].to_vec()} />
-            { (listed > *limit).then(|| button("link", "Show more", setter(&limit).reform(move |()| more))) }
+            { slot((listed > *limit).then(|| button("link", "Show more", setter(&limit).reform(move |()| more)))) }
         </div>
     }
 }

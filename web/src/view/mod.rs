@@ -39,7 +39,7 @@ pub fn page(app: &App) -> Html {
             { toolbar::toolbar(app) }
             <main aria-busy={(app.engine.is_busy() || app.helper.is_busy()).to_string()}>
                 { notices::banners(app) }
-                { lesson::guide(app) }
+                { slot(lesson::guide(app)) }
                 <div class={classes!("panes", is_wide.then_some("comparing"))}>
                     <SourcePane
                         request={app.document.request.clone()}
@@ -52,7 +52,7 @@ pub fn page(app: &App) -> Html {
                     <Splitter label="Width of the IR" property="--source-width" initial=35 />
                     { code_pane(app) }
                     <Splitter label="Width of the explanation" property="--why-width" initial=30 from_right=true />
-                    { (!is_wide).then(|| side_pane(app)) }
+                    { slot((!is_wide).then(|| side_pane(app))) }
                 </div>
             </main>
             { notices::footer(app) }
@@ -138,6 +138,12 @@ fn prose(text: &str) -> Html {
         _ => html! { <code>{ piece }</code> },
     };
     text.split('`').enumerate().map(piece).collect()
+}
+
+/// Yew pairs old and new siblings by their places, counting from the last. One that comes and goes must keep its
+/// place, or those before it are made anew and lose their state and the keyboard's focus.
+fn slot(content: Option<Html>) -> Html {
+    content.unwrap_or_default()
 }
 
 fn empty(words: &str) -> Html {

@@ -11,7 +11,7 @@ use super::code::excerpt;
 use super::controls::{button, checkbox, setter};
 use super::notices::pending;
 use super::stages::function_menu;
-use super::{empty, prose};
+use super::{empty, prose, slot};
 use crate::app::{Action, App};
 use crate::protocol::{Query, Reply};
 
@@ -43,7 +43,7 @@ pub fn run(app: &App) -> Html {
             <div class="arguments">{ for parameters.iter().enumerate().map(|(index, parameter)| argument(app, index, parameter)) }</div>
             <div class="spread">
                 { button("", "Take random inputs", draw) }
-                { app.scene.other_assembly.as_ref().map(|_| checkbox("Run the other assembly", app.scene.runs_other, choose_code)) }
+                { slot(app.scene.other_assembly.as_ref().map(|_| checkbox("Run the other assembly", app.scene.runs_other, choose_code))) }
             </div>
             <div role="status">
                 { trace.as_ref().map_or_else(|fault| html! { <p class="fault">{ prose(fault) }</p> }, |trace| outcome(trace)) }
@@ -134,11 +134,11 @@ fn Stepper(Props { reply, assembly }: &Props) -> Html {
                 <input type="range" aria-label="Steps taken" min="0" max={count.to_string()} value={done.to_string()} {oninput} />
                 <span aria-live="polite">{ format!("{done} of {count}") }</span>
             </div>
-            { (trace.is_cut && done == count).then(|| empty("The run went on, but its later steps were not kept.")) }
+            { slot((trace.is_cut && done == count).then(|| empty("The run went on, but its later steps were not kept."))) }
             { excerpt("The instruction that has just run", assembly, last.map_or(first.lines.start..first.lines.start, |step| step.lines.clone())) }
-            { for last.iter().flat_map(|step| &step.stores).take(FEW_LANES).map(store) }
+            <div>{ for last.iter().flat_map(|step| &step.stores).take(FEW_LANES).map(store) }</div>
             <table class="values" aria-label="Registers"><tbody>{ for trace.registers.iter().map(row) }</tbody></table>
-            { is_wide.then(|| checkbox("Show all lanes, lowest first", *all_lanes, setter(&all_lanes))) }
+            { slot(is_wide.then(|| checkbox("Show all lanes, lowest first", *all_lanes, setter(&all_lanes)))) }
         </>
     }
 }

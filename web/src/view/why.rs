@@ -8,7 +8,7 @@ use yew::prelude::*;
 use super::card::{Cards, Deck};
 use super::controls::button;
 use super::pictures::picture;
-use super::{count, empty, prose};
+use super::{count, empty, prose, slot};
 use crate::answer::{Answer, Subject};
 use crate::app::{Action, App};
 use crate::ranking::Ranking;
@@ -63,12 +63,12 @@ fn Explanation(Props { deck, subject, ranking }: &Props) -> Html {
     html! {
         <>
             { heading(answer, *subject) }
-            { above }
+            { slot(above) }
             <Cards deck={deck.clone()} decisions={[&ranking.leading, folded].concat()} maker={answer.made_by(*subject)} opens_first=true />
             if ranking.leading.is_empty() && own_pictures.is_empty() {
                 { empty("No decision concerns this line alone.") }
             }
-            { below }
+            { slot(below) }
             <div class="further">
                 if !ranking.folded.is_empty() {
                     <button class="link" aria-expanded={unfolded.to_string()} {onclick}>

@@ -7,7 +7,7 @@ use super::card::{Switch, guards, remedies, titled_code};
 use super::catalogue::{Rules, rules};
 use super::controls::{search, setter};
 use super::notices::pending;
-use super::{empty, prose};
+use super::{empty, prose, slot};
 use crate::app::{Action, App};
 use crate::protocol::{Query, Reply};
 
@@ -59,7 +59,7 @@ fn card(app: &App, rule: &RuleInfo, WhyNot { reach, reason, guards: tried, code 
                 <Switch rule={rule.clone()} request={app.document.request.clone()} first=false act={app.act.clone()} />
             </div>
             <p class="reason">{ prose(reason) }</p>
-            { remedies(app) }
+            { slot(remedies(app)) }
             <div class="evidence">
                 <p class="sentence">{ prose(&rule.sentence) }</p>
                 { guards(tried) }
