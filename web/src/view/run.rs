@@ -73,7 +73,7 @@ fn argument(app: &App, index: usize, Parameter { name, value, is_editable }: &Pa
 }
 
 fn outcome(trace: &Trace) -> Html {
-    let has_value = |side: &Option<String>| side.as_ref().is_some_and(|value| !value.is_empty() && value != "<>");
+    let has_value = |side: &Option<String>| side.as_ref().is_some_and(|value| value != "void");
     let mut lanes: Vec<_> =
         trace.results.iter().filter(|lane| has_value(&lane.interpreted) || has_value(&lane.emulated)).collect();
     lanes.sort_by_key(|lane| trace.finding != Finding::Differs || lane.interpreted == lane.emulated);
