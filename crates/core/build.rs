@@ -1,4 +1,4 @@
-//! Gathers the lessons and the rules' examples, so that adding a file is all that it takes.
+//! Gathers the lessons, so that adding a file is all that it takes.
 
 use std::error::Error;
 use std::path::{Path, PathBuf};
@@ -15,16 +15,7 @@ fn main() -> Result<()> {
         let lesson = toml::from_str::<serde_json::Value>(&fs::read_to_string(&path)?);
         lessons.push(lesson.map_err(|error| format!("{}: {error}", path.display()))?);
     }
-    fs::write(out.join("lessons.json"), serde_json::to_string(&lessons)?)?;
-
-    let mut examples = String::new();
-    for owner in ["codegen", "x86", "amdgpu", "hexagon"] {
-        for path in files(&Path::new("..").join(owner).join("rules/examples"))? {
-            examples += "\n";
-            examples += &fs::read_to_string(path)?;
-        }
-    }
-    Ok(fs::write(out.join("rule-examples.ll"), examples)?)
+    Ok(fs::write(out.join("lessons.json"), serde_json::to_string(&lessons)?)?)
 }
 
 /// In the order of their names.

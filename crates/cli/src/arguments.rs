@@ -5,12 +5,20 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+const EXAMPLES: &str = "\
+Examples:
+  whyasm sum.ll --target avx2 --explain       the assembly, with the reason for each instruction
+  whyasm sum.ll -mtriple=i686-linux-gnu       llc's flags work too
+  whyasm sum.ll --disable-rule x86.address    what the code would be without a rule
+  whyasm check sum.ll --target gfx1100        run the code beside its IR
+  whyasm link sum.ll --target hexagon         a permalink that opens it in the page";
+
 /// Lowers LLVM IR to assembly, and explains why each instruction was chosen.
 ///
 /// Long flags take one dash or two, as in llc. The exit status is 0 if everything was lowered, 1 if something was not
 /// (the rest is printed), and 2 for bad usage.
 #[derive(Parser)]
-#[command(name = "whyasm", version, args_override_self = true)]
+#[command(name = "whyasm", version, args_override_self = true, after_help = EXAMPLES)]
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Option<Command>,
@@ -85,6 +93,8 @@ pub struct Options {
 pub enum Command {
     /// List the rules
     Rules,
+    /// Print a script that completes whyasm's flags in a shell
+    Completions { shell: clap_complete::Shell },
     /// Print a permalink that opens the input in the page, with these flags
     #[command(args_override_self = true)]
     Link {

@@ -5,6 +5,7 @@ mod link;
 mod render;
 
 use arguments::{Arguments, Command, Options};
+use clap::CommandFactory;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -21,6 +22,11 @@ fn main() -> ExitCode {
     let arguments = Arguments::from_environment();
     let outcome = match arguments.command {
         Some(Command::Rules) => write(None, &render::rules(&whyasm_core::rules(), arguments.json)).map(|()| 0),
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "whyasm", &mut script);
+            write(None, &String::from_utf8_lossy(&script)).map(|()| 0)
+        }
         Some(Command::Check { options, asm }) => check(&options, &asm, arguments.json),
         Some(Command::Link { options, page }) => print_link(&options, &page),
         None => compile(&arguments.options, arguments.json),

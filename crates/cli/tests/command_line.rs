@@ -222,3 +222,20 @@ fn a_printed_link_is_input_again_and_flags_go_on_top_of_it() {
     let cut = run(&[&link[..60]], "");
     assert_eq!((cut.status, cut.err.contains("cut off")), (2, true), "{cut:?}");
 }
+
+#[test]
+fn completions_know_the_flags() {
+    assert!(output(&["completions", "bash"], "").contains("--disable-rule"));
+}
+
+#[test]
+fn the_explanation_has_the_decisions_of_the_full_report() {
+    let report: Report = serde_json::from_str(&output(&["--json", "--target", "sse4.1"], pair())).unwrap();
+    let text = output(&["--explain", "--target", "sse4.1"], pair());
+    let shown = report.instructions.iter().flat_map(|instruction| &instruction.decisions);
+    for decision in shown.map(|&index| &report.decisions[index as usize]) {
+        let line =
+            format!("{} {}: {}\n", decision.outcome.name(), report.rules[decision.rule as usize].id, decision.reason);
+        assert!(text.contains(&line), "{line}");
+    }
+}

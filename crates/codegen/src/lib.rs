@@ -24,3 +24,6 @@ pub mod symbols;
 pub mod target;
 pub mod transcript;
 pub mod unwind;
+
+/// An example of each of its rules.
+pub static RULE_EXAMPLES: include_dir::Dir = include_dir::include_dir!("$CARGO_MANIFEST_DIR/rules/examples");

@@ -3,7 +3,16 @@
 use crate::{Example, Request, compile, presets};
 
 /// Each starts with a comment that holds its flags, and has a function that is named after its rule.
-const OF_RULES: &str = include_str!(concat!(env!("OUT_DIR"), "/rule-examples.ll"));
+fn of_rules() -> impl Iterator<Item = &'static str> {
+    let folders = [
+        &whyasm_codegen::RULE_EXAMPLES,
+        &whyasm_x86::RULE_EXAMPLES,
+        &whyasm_amdgpu::RULE_EXAMPLES,
+        &whyasm_hexagon::RULE_EXAMPLES,
+    ];
+    let texts = folders.into_iter().flat_map(|folder| folder.files()).filter_map(|file| file.contents_utf8());
+    texts.flat_map(|text| text.trim_start().trim_start_matches("; -").split("\n; -"))
+}
 
 /// The title, the target, the rule, and the name and text of the file in `showcase/`.
 type Row = (&'static str, &'static str, &'static str, &'static str, &'static str);
@@ -65,8 +74,7 @@ pub(crate) fn in_file(name: &str) -> Option<Request> {
 /// A request in which a built-in rule fires. It names a preset if one is the same as its flags.
 pub fn example_of(rule: &str) -> Option<Request> {
     let name = format!("@\"{rule}\"(");
-    let Some((flags, source)) =
-        OF_RULES.split("\n; -").find(|text| text.contains(&name)).and_then(|text| text.split_once('\n'))
+    let Some((flags, source)) = of_rules().find(|text| text.contains(&name)).and_then(|text| text.split_once('\n'))
     else {
         return examples().iter().find(|example| example.rule == rule).map(Example::request);
     };

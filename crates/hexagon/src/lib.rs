@@ -19,6 +19,9 @@ pub use subtarget::Subtarget;
 
 use whyasm_codegen::target::Dialect;
 
+/// An example of each of its rules.
+pub static RULE_EXAMPLES: include_dir::Dir = include_dir::include_dir!("$CARGO_MANIFEST_DIR/rules/examples");
+
 /// The instructions, functions and rules of Hexagon.
 pub fn dialect() -> Dialect {
     let pass_rules = [

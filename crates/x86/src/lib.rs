@@ -40,6 +40,9 @@ use whyasm_codegen::target::{AtomicWay, Dialect, Habits, Intrinsic, RegisterType
 use whyasm_ir::{DataLayout, Diagnostic, DiagnosticKind};
 use whyasm_rules::{NodeId, Op, Ty};
 
+/// An example of each of its rules.
+pub static RULE_EXAMPLES: include_dir::Dir = include_dir::include_dir!("$CARGO_MANIFEST_DIR/rules/examples");
+
 /// In 64 bits and in 32.
 static DATA_LAYOUTS: LazyLock<[DataLayout; 2]> = LazyLock::new(|| {
     ["i64:64-i128:128-f80:128-n8:16:32:64", "p:32:32-i128:128-f64:32:64-f80:32-n8:16:32"]

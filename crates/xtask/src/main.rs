@@ -1,8 +1,10 @@
 //! `cargo xtask`: the project's chores, each in one command that installs what it needs.
 
+mod bench;
 mod process;
 mod tools;
 
+use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
 use process::{Result, run};
@@ -14,7 +16,8 @@ Usage: cargo xtask COMMAND [--debug] [ARGUMENT...]
   serve   build the page, serve it, and rebuild it on a change; arguments go to `trunk serve` (--port 8000, --open)
   dist    build the page into dist/; arguments go to `trunk build`
   test    run the Rust tests, then the browser tests; arguments go to Playwright (--grep link)
-  bench   build the page, and measure its size and speed in Chromium
+  bench   measure the compiler beside llc on the examples, then the page in Chromium; or the compiler alone on files
+          of IR, with its flags written as one word each (big.ll --target=gfx900); or with --page, the page alone
   setup   only install the tools that the page's build needs, into .tools/
 
   --debug   build the page without optimising it: quicker to build, slower to run";
@@ -27,7 +30,7 @@ fn main() -> ExitCode {
         "serve" => |release, rest| run(Tools::install()?.trunk("serve", release).args(rest)),
         "dist" => |release, rest| run(Tools::install()?.trunk("build", release).args(rest)),
         "test" => test,
-        "bench" => |release, rest| in_browser("bench", release, rest),
+        "bench" => bench,
         "setup" => |_, _| Tools::install().map(drop),
         "help" | "--help" | "-h" => {
             println!("{USAGE}");
@@ -38,6 +41,10 @@ fn main() -> ExitCode {
             return ExitCode::from(2);
         }
     };
+    // A file's name counts from where the user is.
+    let in_full =
+        |word: &String| Path::new(word).canonicalize().ok().filter(|_| command == "bench")?.to_str().map(str::to_owned);
+    let rest: &[String] = &rest.iter().map(|word| in_full(word).unwrap_or_else(|| word.clone())).collect::<Vec<_>>();
     let root = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
     match std::env::set_current_dir(root).map_err(Into::into).and_then(|()| chore(release, rest)) {
         Ok(()) => ExitCode::SUCCESS,
@@ -51,6 +58,14 @@ fn main() -> ExitCode {
 fn test(release: bool, playwright_arguments: &[String]) -> Result {
     run(Command::new("cargo").args(["test", "--workspace"]))?;
     in_browser("test", release, playwright_arguments)
+}
+
+fn bench(release: bool, arguments: &[String]) -> Result {
+    let (flags, files): (Vec<String>, Vec<String>) = arguments.iter().cloned().partition(|word| word.starts_with('-'));
+    if flags != ["--page"] {
+        bench::compilers(&files.iter().map(PathBuf::from).collect::<Vec<_>>(), &flags)?;
+    }
+    if files.is_empty() { in_browser("bench", release, &[]) } else { Ok(()) }
 }
 
 fn in_browser(script: &str, release: bool, playwright_arguments: &[String]) -> Result {
