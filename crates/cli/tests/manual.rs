@@ -17,7 +17,7 @@ fn commands() -> Vec<String> {
         texts.iter().flat_map(|text| text.split("```sh\n").skip(1)).filter_map(|rest| rest.split("```").next());
     let help = String::from_utf8(Command::new(WHYASM).arg("--help").output().unwrap().stdout).unwrap();
     let in_help = help.split("Examples:\n").nth(1).unwrap().lines().filter_map(|line| line.trim().split("  ").next());
-    let lines = blocks.flat_map(str::lines).chain(in_help).filter(|line| !line.starts_with("cargo "));
+    let lines = blocks.flat_map(str::lines).chain(in_help).filter(|line| !line.contains("cargo "));
     lines
         .map(|line| line.replace("target/release/", "").replace("crates/", &format!("{}/crates/", root.display())))
         .collect()
