@@ -5,6 +5,7 @@ use whyasm_judge::{Class, Leaf};
 
 pub static ROLES: Roles = Roles {
     word_bytes: 4,
+    has_pairs: true,
     stack_pointer: 29,
     stack_align: 8,
     link: Some(31),

@@ -113,7 +113,7 @@ impl<'a, 'r, P: Processor> Thread<'a, 'r, P> {
         match place {
             Place::Register(register) => {
                 self.state.put(register, bytes);
-                let is_pair = self.roles.link.is_some() && bytes.len() > self.roles.word_bytes;
+                let is_pair = self.roles.has_pairs && bytes.len() > self.roles.word_bytes;
                 self.given.extend((register..=register + u8::from(is_pair)).filter(|_| self.steps == 0));
             }
             Place::Stack(offset) => self.space.write(arguments + offset, bytes)?,

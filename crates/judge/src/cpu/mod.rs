@@ -35,6 +35,8 @@ pub trait Processor {
 /// What a calling convention says of registers, whatever the function.
 pub struct Roles {
     pub word_bytes: usize,
+    /// A value of two words takes a register and the next.
+    pub has_pairs: bool,
     pub stack_pointer: u8,
     /// The stack pointer is a multiple of this at a call.
     pub stack_align: u64,

@@ -8,6 +8,7 @@ use whyasm_judge::{Class, Leaf};
 
 static WIDE: Roles = Roles {
     word_bytes: 8,
+    has_pairs: false,
     stack_pointer: RSP as u8,
     stack_align: 16,
     link: None,
@@ -16,6 +17,7 @@ static WIDE: Roles = Roles {
 
 static NARROW: Roles = Roles {
     word_bytes: 4,
+    has_pairs: false,
     stack_pointer: RSP as u8,
     stack_align: 16,
     link: None,

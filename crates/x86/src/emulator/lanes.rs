@@ -84,7 +84,8 @@ impl Step<'_, '_, '_> {
         let find = |stem: &str| ARITHMETIC.iter().find(|known| known.0 == stem);
         if let Some(&(_, is_signed, compute)) = find(stem) {
             self.pairwise(size, |a, b, it| compute(a.number(size, it, is_signed), b.number(size, it, is_signed), size))
-        } else if let Some(&(_, _, compute)) = stem.strip_prefix('h').and_then(find) {
+        } else if let Some(&(_, _, compute)) = stem.strip_prefix('h').filter(|rest| !rest.ends_with('v')).and_then(find)
+        {
             self.pairwise(size, |a, b, index| {
                 let (input, first) = neighbours(index, size);
                 compute([a, b][input].number(size, first, true), [a, b][input].number(size, first + 1, true), size)
