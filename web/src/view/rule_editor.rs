@@ -37,11 +37,12 @@ pub fn rule_editor(app: &App) -> Html {
                 { "A rule with a built-in ID replaces that rule, and a new one is tried first. Both travel in the link." }
             </p>
             <Editor key={app.cues.replaced_rules} text={text.clone()} fault={fault.clone()} act={app.act.clone()} />
-            <div role="status">
+            <div class="stack" role="status">
                 if let Some(Some(fault)) = fault {
                     <p class="fault">{ prose(&fault.message) }</p>
                 } else if !text.trim().is_empty() {
                     { found.map(|found| verdicts("Verdicts", found)) }
+                    <h3>{ "Their decisions" }</h3>
                     { own }
                 }
             </div>

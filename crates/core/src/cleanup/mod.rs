@@ -14,6 +14,9 @@ use crate::{Question, Report, Request};
 use rewritten::Rewritten;
 use whyasm_ir::{Diagnostic, DiagnosticKind, Span};
 
+/// Each line is held several times over, and nobody pastes more than this.
+const MAX_LINES: usize = 1_000_000;
+
 /// The code within a text.
 struct Cleaned {
     /// Each is made of the one before, and the first of the text as it was pasted.
@@ -78,7 +81,8 @@ impl Reading for Report {
 pub(crate) fn read<T: Reading>(request: &Request, read_as_written: impl Fn(&Request) -> T) -> T {
     let is_unread = |diagnostic: &Diagnostic| diagnostic.kind == DiagnosticKind::Syntax && diagnostic.span.is_some();
     let mut reading = read_as_written(request);
-    if !reading.diagnostics().iter().any(is_unread) {
+    let is_too_long = || request.source.matches(['\n', '\r']).nth(MAX_LINES).is_some();
+    if !reading.diagnostics().iter().any(is_unread) || is_too_long() {
         return reading;
     }
     let Some(cleaned) = clean(&request.source) else {

@@ -12,8 +12,9 @@ pub(super) fn without<'a>(lines: &[Line<'a>]) -> Option<Lines<'a>> {
     let marked: Vec<_> = lines.iter().copied().zip(is_code).collect();
     let runs = marked.chunk_by(|a, b| a.1 == b.1);
     // A stray word is more likely a slip in the code, and keeps its error.
-    let is_prose =
-        |run: &[(Line, bool)]| !run[0].1 && run.iter().any(|(line, _)| is_sentence(line.text) || line.text == "EOF");
+    let is_prose = |run: &[(Line, bool)]| {
+        !run[0].1 && run.iter().any(|(line, _)| is_sentence(line.text) || ["EOF", "=>"].contains(&line.text))
+    };
     Some(runs.filter(|run| !is_prose(run)).flatten().map(|(line, _)| *line).collect())
 }
 

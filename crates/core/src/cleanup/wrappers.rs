@@ -51,7 +51,8 @@ fn parted_by<'a>(lines: &[Line<'a>], is_border: impl Fn(&str) -> bool) -> Option
 
 /// Fences with no code in any of them are taken off all the same, so that it can be said what they hold.
 fn fences<'a>(lines: &[Line<'a>]) -> Option<Lines<'a>> {
-    let is_fence = |text: &str| ["```", "~~~"].iter().any(|fence| text.trim_start().starts_with(fence));
+    let is_fence =
+        |text: &str| ["```", "~~~", "{code", "{noformat}"].iter().any(|fence| text.trim_start().starts_with(fence));
     let first = || lines.split(|line| is_fence(line.text)).nth(1).map(<[_]>::to_vec);
     parted_by(lines, is_fence).or_else(first)
 }

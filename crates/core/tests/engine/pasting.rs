@@ -36,9 +36,10 @@ fn as_patch(text: &str) -> String {
 /// A name, the words of the note, and the form.
 type Form = (&'static str, &'static str, fn(&str) -> String);
 
-const FORMS: [Form; 19] = [
+const FORMS: [Form; 20] = [
     ("fenced", "fences", fenced),
     ("fenced in a list", "fences", |text| format!("1. Save this:\n\n{}", prefixed("   ", &format!("~~~\n{text}~~~")))),
+    ("in Jira", "fences", |text| format!("See:\n{{code:llvm}}\n{text}{{code}}\n")),
     ("terminal", "prompts", in_terminal),
     ("PowerShell", "prompts", |text| format!("PS C:\\work> type t\n{text}PS C:\\work>\n")),
     ("patch", "diff", as_patch),
