@@ -3,10 +3,17 @@
 use crate::{NARROW, WIDE, clang, lowered, run};
 use std::process::Command;
 
-/// Each instruction's bytes. The assembler gives a lock prefix a line of its own.
+/// Each instruction's bytes. The assembler gives a lock prefix a line of its own, or in Intel syntax puts it second.
 fn encodings(assembly: &str) -> Vec<String> {
     let lists = assembly.lines().filter_map(|line| line.split_once("encoding: [")?.1.split(']').next());
-    lists.collect::<Vec<_>>().join("\n").replace("\n0xf0\n", "\n0xf0,").lines().map(str::to_owned).collect()
+    lists
+        .collect::<Vec<_>>()
+        .join("\n")
+        .replace("\n0xf0\n", "\n0xf0,")
+        .replace("\n0x66,0xf0,", "\n0xf0,0x66,")
+        .lines()
+        .map(str::to_owned)
+        .collect()
 }
 
 #[test]
@@ -20,6 +27,7 @@ fn the_bytes_are_those_of_the_assembler() {
         ("control.c", ""),
         ("floats.c", ""),
     ];
+    let mut faults = Vec::new();
     for (name, options) in programs {
         for (triple, syntax) in [(WIDE, "-x86-asm-syntax=intel"), (NARROW, "-x86-asm-syntax=att")] {
             let ir = clang(name, (triple, "-O1", "bytes"), options);
@@ -29,16 +37,15 @@ fn the_bytes_are_those_of_the_assembler() {
             let expected =
                 encodings(&run(Command::new("llvm-mc-22").args(["-show-encoding", "-triple", triple]).arg(&path)));
             let lines = assembly.lines().filter(|line| line.contains("encoding: ["));
-            let differences: Vec<_> = lines
-                .zip(encodings(&assembly))
-                .zip(&expected)
-                .filter(|((_, found), expected)| found != *expected)
-                .take(9)
-                .collect();
-            assert_eq!(differences, [], "in {}", path.display());
-            assert_eq!(encodings(&assembly).len(), expected.len());
+            let pairs = lines.zip(encodings(&assembly)).zip(&expected);
+            let differences = pairs.filter(|((_, found), expected)| found != *expected).take(3);
+            faults.extend(differences.map(|((line, _), expected)| format!("{name}: {line}, not {expected}")));
+            if encodings(&assembly).len() != expected.len() {
+                faults.push(format!("{} has an instruction without bytes", path.display()));
+            }
         }
     }
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
 
 #[test]
