@@ -117,6 +117,20 @@ define i32 @"x86.blsr"(i32 %a) {
   ret i32 %and
 }
 
+; -mattr=+bmi
+define i32 @"x86.blsi"(i32 %a) {
+  %negated = sub i32 0, %a
+  %and = and i32 %negated, %a
+  ret i32 %and
+}
+
+; -mattr=+bmi
+define i64 @"x86.blsmsk"(i64 %a) {
+  %add = add i64 %a, -1
+  %xor = xor i64 %add, %a
+  ret i64 %xor
+}
+
 ; -mattr=+sse2
 define i32 @"x86.arithmetic"(i32 %a, i32 %b) {
   %sub = sub i32 %a, %b
