@@ -5,8 +5,8 @@ use crate::listing::Listing;
 use crate::rewrite::spell_lane;
 use crate::symbols::{Format, enter_section, enter_usual_section, print_linkage, quoted};
 use whyasm_ir::{
-    BinaryOp, CastOp, ConstId, ConstKind, DataLayout, Diagnostic, InstKind, Linkage, Module, Symbol, SymbolKind, Type,
-    TypeId, Value,
+    BinaryOp, CastOp, ConstId, ConstKind, DataLayout, Diagnostic, IndexStep, IndexWalk, InstKind, Linkage, Module,
+    Symbol, SymbolKind, Type, TypeId, Value,
 };
 
 fn directive(bytes: u64) -> Option<&'static str> {
@@ -302,21 +302,15 @@ impl DataPrinter<'_> {
 
     fn element_offset(&self, source: TypeId, indices: &[Value]) -> Option<i64> {
         let types = &self.module.types;
-        let (mut offset, mut outer) = (0u64, None);
+        let (mut offset, mut walk) = (0u64, IndexWalk::new(self.layout, types, source));
         for index in indices {
             let &Value::Const(index) = index else { return None };
             let Type::Int(bits) = types[self.module.constant(index).ty] else { return None };
             let index = crate::graph::sign_extended(self.module.uniform_integer(index)? as i64, bits) as u64;
-            let (element, step) = match outer.map(|outer| (outer, &types[outer])) {
-                Some((record, Type::Struct { fields, .. })) => {
-                    (fields[index as usize], self.layout.field_offset(types, record, index as usize))
-                }
-                Some((_, &(Type::Array { element, .. } | Type::Vector { element, .. }))) => {
-                    (element, index.wrapping_mul(self.layout.alloc_size(types, element)))
-                }
-                _ => (source, index.wrapping_mul(self.layout.alloc_size(types, source))),
-            };
-            (offset, outer) = (offset.wrapping_add(step), Some(element));
+            offset = offset.wrapping_add(match walk.step(|| Some(index)) {
+                IndexStep::Field(start) => start,
+                IndexStep::Stride(stride) => index.wrapping_mul(stride),
+            });
         }
         Some(offset as i64)
     }

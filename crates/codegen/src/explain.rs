@@ -152,7 +152,7 @@ impl Tracer<'_> {
                 pending.push(NodeId(node));
                 behind.made_by = maker(cx, decisions, NodeId(node));
             }
-            Origin::Decision(index) if (index as usize) < decisions.len() => {
+            Origin::Decision(index) => {
                 behind.made_by = Some(index);
                 behind.decisions.push(index);
                 behind.origins.extend(decisions[index as usize].origin);

@@ -219,6 +219,8 @@ pub enum Origin {
     Allocator(u32),
     /// A decision taken after allocation.
     Decision(u32),
+    /// A directive, or an instruction whose decision was not recorded.
+    Unexplained,
 }
 
 impl Origin {

@@ -70,7 +70,7 @@ impl Writer<'_> {
 
     /// A line that is no instruction.
     fn marker(&mut self, row: &str, text: String) -> Inst {
-        instruction(row, 0, [Operand::Symbol(self.text(text), 0)], Origin::Decision(u32::MAX))
+        instruction(row, 0, [Operand::Symbol(self.text(text), 0)], Origin::Unexplained)
     }
 
     fn on_stack_pointer(&self, name: &str, amount: Operand, origin: Origin) -> Inst {
@@ -264,7 +264,7 @@ impl Frame {
     fn code(&self, cx: &mut Lowering, writer: &mut Writer) -> (Vec<Inst>, Option<Inst>) {
         let label = format!("{}{}$pb", cx.habits.format.private(), cx.number);
         let mut why = |rule: &'static PassRule, text: &dyn Fn() -> String| {
-            cx.decide(cx.attempt(rule, None).saying(text)).map_or(Origin::Decision(u32::MAX), |fired| fired.origin())
+            cx.decide(cx.attempt(rule, None).saying(text)).map_or(Origin::Unexplained, |fired| fired.origin())
         };
         let (has_pointer, word, features) = (self.shape.has_pointer, self.word(), writer.features);
         let mark = if features.is(Mode::IntelSyntax) { "" } else { "%" };

@@ -4,9 +4,9 @@ use crate::emit::{Details, instruction};
 use crate::features::Features;
 use crate::registers::callee_saved;
 use crate::table::{FLAGS, Place, Row, SETS, TRANSFERS, row_of};
-use whyasm_codegen::mir::{Function, Inst, Operand, Origin};
+use whyasm_codegen::mir::{Function, Inst, Opcode, Operand, Origin};
 use whyasm_codegen::rewrite::Lowering;
-use whyasm_rules::{NodeId, PassRule, Stage, pass_rules};
+use whyasm_rules::{PassRule, Stage, pass_rules};
 
 pass_rules! {
     LEA = optional Finish "x86.peephole.lea" "A copy and then an addition or a small shift of the copy are one lea, which has a destination of its own.";
@@ -145,7 +145,8 @@ fn clear_upper_halves(cx: &mut Lowering, function: &mut Function) {
     }
     // Blocks are in reverse postorder, so a second round has seen every edge that leads back.
     let mut starts_dirty = vec![false; function.blocks.len()];
-    starts_dirty[0] = receives_wide(cx);
+    let arguments = function.blocks[0].insts.iter().filter(|inst| inst.opcode == Opcode::Arguments);
+    starts_dirty[0] = arguments.flat_map(Inst::reg_defs).any(|def| function.vregs[def.vreg.index()].bytes > 16);
     for (number, block) in function.blocks.iter().enumerate().chain(function.blocks.iter().enumerate()) {
         let ends_dirty = block.insts.iter().fold(starts_dirty[number], after);
         block.successors.iter().for_each(|edge| starts_dirty[edge.block as usize] |= ends_dirty);
@@ -164,11 +165,4 @@ fn clear_upper_halves(cx: &mut Lowering, function: &mut Function) {
             block.insts.push(inst);
         }
     }
-}
-
-fn receives_wide(cx: &Lowering) -> bool {
-    let nodes = (0..cx.graph.node_count() as u32).map(|index| &cx.graph[NodeId(index)]);
-    nodes
-        .take_while(|node| node.block == 0 || node.block == whyasm_codegen::graph::FLOATING)
-        .any(|node| node.op == whyasm_codegen::graph::op::ARGUMENT && node.ty.size() > 128)
 }

@@ -3,7 +3,10 @@
 use super::{Builder, Built, Members};
 use crate::graph::{Predicate, op, power_of_two};
 use smallvec::smallvec;
-use whyasm_ir::{BinaryOp, CastOp, Diagnostic, DiagnosticKind, Flags, FloatPredicate, InstKind, Type, TypeId, Value};
+use whyasm_ir::{
+    BinaryOp, CastOp, Diagnostic, DiagnosticKind, Flags, FloatPredicate, IndexStep, IndexWalk, InstKind, Type, TypeId,
+    Value,
+};
 use whyasm_rules::{NodeId, Op, Ty};
 
 /// In the order of `BinaryOp`.
@@ -184,24 +187,22 @@ impl Builder<'_, '_> {
     }
 
     fn element_address(&mut self, ty: Ty, source: TypeId, base: Value, indices: &[Value]) -> Built<NodeId> {
-        let types = &self.module.types;
+        let mut walk = IndexWalk::new(self.layout, &self.module.types, source);
         let in_lanes = |builder: &mut Self, value: NodeId| {
             if builder.type_at(value).is_vector() { value } else { builder.cx.splat(ty, value) }
         };
         let base = self.single(base)?;
-        let (mut address, mut offset, mut outer) = (in_lanes(self, base), 0u64, None);
+        let (mut address, mut offset) = (in_lanes(self, base), 0u64);
         for &index in indices {
-            let element = match (outer.map(|outer| (outer, &types[outer])), index) {
-                (Some((record, Type::Struct { fields, .. })), Value::Const(field)) => {
-                    let field = self.module.uniform_integer(field).unwrap_or(0) as usize;
-                    offset = offset.wrapping_add(self.layout.field_offset(types, record, field));
-                    outer = Some(fields[field]);
+            let field = || if let Value::Const(field) = index { self.module.uniform_integer(field) } else { None };
+            let stride = match walk.step(field) {
+                IndexStep::Field(start) => {
+                    offset = offset.wrapping_add(start);
                     continue;
                 }
-                (Some((_, &(Type::Array { element, .. } | Type::Vector { element, .. }))), _) => element,
-                _ => source,
+                IndexStep::Stride(stride) => stride,
             };
-            let (index, stride) = (self.single(index)?, self.layout.alloc_size(types, element));
+            let index = self.single(index)?;
             if let Some(index) = self.cx.graph.constant(index) {
                 offset = offset.wrapping_add(stride.wrapping_mul(index as u64));
             } else {
@@ -210,7 +211,6 @@ impl Builder<'_, '_> {
                 let scaled = self.scaled(index, stride);
                 address = self.cx.binary(op::ADD, address, scaled);
             }
-            outer = Some(element);
         }
         Ok(self.cx.offset(address, offset))
     }

@@ -2,6 +2,7 @@
 
 use super::Lowering;
 use crate::graph::Source;
+use crate::mir::Origin;
 use whyasm_ir::DiagnosticKind;
 use whyasm_rules::{Attempt, Bindings, Decision, DecisionId, NodeId, Outcome, PassRule, RuleId, Variant, Verdict};
 
@@ -127,7 +128,7 @@ impl Lowering<'_> {
 
 impl Fired {
     /// The origin of an instruction that this rule adds to the machine IR.
-    pub fn origin(self) -> crate::mir::Origin {
-        crate::mir::Origin::Decision(self.decision.map_or(u32::MAX, |decision| decision.0))
+    pub fn origin(self) -> Origin {
+        self.decision.map_or(Origin::Unexplained, |decision| Origin::Decision(decision.0))
     }
 }

@@ -85,7 +85,7 @@ pub fn run(cx: &mut Lowering, function: &mut Function, keeps_frame: bool) -> (Co
             function,
             frame: &frame,
             block: Block { items, branch: None, successors },
-            origin: Origin::Decision(u32::MAX),
+            origin: Origin::Unexplained,
         };
         if code.blocks.is_empty() {
             frame.prologue(&mut expander.block.items);

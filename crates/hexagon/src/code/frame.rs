@@ -52,7 +52,7 @@ impl Frame {
     pub fn new(cx: &mut Lowering, function: &Function, is_used: &[bool], written: Units, is_needed: bool) -> Self {
         (cx.stage, cx.source.origin) = (Stage::Frame, None);
         let mut decide = |rule, text: &dyn Fn() -> String| {
-            cx.decide(cx.attempt(rule, None).saying(text)).map_or(Origin::Decision(u32::MAX), |fired| fired.origin())
+            cx.decide(cx.attempt(rule, None).saying(text)).map_or(Origin::Unexplained, |fired| fired.origin())
         };
         let (align, is_dynamic, has_base) = (alignment(function), is_dynamic(function), needs_base(function));
         let written = (written | Units::from(has_base) << BASE) & CALLEE_SAVED;

@@ -5,7 +5,7 @@
 
 use super::scalar::{Note, ones};
 use super::{Memory, Program, Scalar, Stop, integer};
-use crate::{BinaryOp, Flags, IntPredicate, Type, TypeId};
+use crate::{BinaryOp, Flags, IndexStep, IndexWalk, IntPredicate, TypeId};
 use num_traits::{ToPrimitive, Zero};
 
 /// The object that a pointer may reach.
@@ -118,23 +118,20 @@ impl Program<'_> {
         let is_within = |address: &Scalar| origin.and_then(|origin| origin.offset(address)).is_some();
         let signed_wrap = if flags.has(Flags::INBOUNDS) { Flags::NSW.0 } else { 0 };
         let (unsigned_wrap, mut address) = (Flags(flags.0 & Flags::NUW.0), revealed(base));
-        let mut reached = None;
+        let mut walk = IndexWalk::new(self.layout, types, source);
         for index in &operands[1..] {
-            let offset = if let Some(ty) = reached.filter(|&ty| matches!(types[ty], Type::Struct { .. })) {
-                let field = index.bits.to_u32().unwrap_or(0);
-                reached = types.member(ty, field.into());
-                Scalar::new(width, self.layout.field_offset(types, ty, field as usize))
-            } else {
-                let element = reached.map_or(source, |ty| types.member(ty, 0).unwrap_or(types.scalar(ty)));
-                reached = Some(element);
-                let stride = Scalar::new(width, self.layout.alloc_size(types, element));
-                let no_wrap = Flags(signed_wrap | unsigned_wrap.0);
-                let index = if index.width > width {
-                    integer::truncate(no_wrap, index, width)
-                } else {
-                    index.resized(width, true)
-                };
-                integer::arithmetic(no_wrap, &index, &stride, |a, b| a * b).poison_if(index.poison)
+            let offset = match walk.step(|| index.bits.to_u64()) {
+                IndexStep::Field(start) => Scalar::new(width, start),
+                IndexStep::Stride(stride) => {
+                    let no_wrap = Flags(signed_wrap | unsigned_wrap.0);
+                    let index = if index.width > width {
+                        integer::truncate(no_wrap, index, width)
+                    } else {
+                        index.resized(width, true)
+                    };
+                    integer::arithmetic(no_wrap, &index, &Scalar::new(width, stride), |a, b| a * b)
+                        .poison_if(index.poison)
+                }
             };
             let next = integer::arithmetic(unsigned_wrap, &address, &offset, |a, b| a + b);
             let stays =

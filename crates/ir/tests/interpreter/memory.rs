@@ -32,6 +32,7 @@ fn memory_keeps_bits_poison_and_undef() {
 fn a_stack_address_is_unknown_but_usable() {
     check(&[
         ("ptr", "alloca i32", "?"),
+        ("ptr", "getelementptr { i8, [0 x i32] }, ptr null, i32 0, i32 1, i32 3", "10"),
         ("i3", "%p = alloca i8, align 8; ptrtoint ptr %p to i3", "0"),
         ("i1", "%p = alloca i8; %q = alloca i8; icmp eq ptr %p, %q", "0"),
         ("i1", "%p = alloca i8; %q = alloca i8; icmp ult ptr %p, %q", "?"),

@@ -1,0 +1,167 @@
+//! The memory operands that rules ask for.
+
+mod fitting;
+mod form;
+
+pub use form::{FIRST_SEGMENT, Form, Reference, SEGMENTS, describe};
+
+use crate::features::{self, Features};
+use fitting::Mode;
+use whyasm_codegen::graph::{Access, Graph, op};
+use whyasm_codegen::mir::SlotKind;
+use whyasm_codegen::rewrite::Lowering;
+use whyasm_rules::{NodeId, Ty, pass_rules};
+
+pass_rules! {
+    MODE = optional Select "x86.address" "An address may be a base, plus an index times 1, 2, 4 or 8, plus a constant, so that arithmetic needs no instruction of its own.";
+}
+
+/// Whether the linker knows where a symbol lies, so that no table need be read.
+pub fn is_direct(cx: &Lowering, id: NodeId) -> bool {
+    let (node, features) = (&cx.graph[id], Features::of(cx));
+    let is_local = || cx.graph.symbols[node.payload as usize].is_local;
+    let is_fixed = !features.is(features::Mode::PositionIndependent);
+    match node.op {
+        op::SYMBOL => {
+            is_local() || is_fixed && features.is(features::Mode::Bits32) && !features.is(features::Mode::Darwin)
+        }
+        op::THREAD_LOCAL => is_local() && is_fixed,
+        _ => true,
+    }
+}
+
+/// The address space of the thread's own block.
+pub fn thread_space(features: Features) -> u32 {
+    FIRST_SEGMENT + u32::from(!features.is(features::Mode::Bits32))
+}
+
+/// The memory operand of a load, a store, or anything else with operands memory and address.
+pub fn memory(cx: &mut Lowering, id: NodeId) -> NodeId {
+    let node = cx.graph[id].clone();
+    let (op::LOAD | op::STORE | op::PUSH_RESULT | op::POP_RESULT | op::PREFETCH, &[memory, address, ref value @ ..]) =
+        (node.op, node.operands.as_slice())
+    else {
+        return cx.misuse(node.ty, format!("a memory operand of {}, which is not a load or a store", cx.name_of(id)));
+    };
+    let ty = value.first().map_or(if node.op == op::LOAD { node.ty } else { Ty::NOTHING }, |&value| cx.graph[value].ty);
+    let access = if matches!(node.op, op::LOAD | op::STORE) { node.payload } else { 0 };
+    operand(cx, ty, access, memory, address)
+}
+
+/// Whether these are plain loads, at one moment, of bytes that follow one another.
+pub fn are_adjacent(graph: &Graph, loads: &[NodeId]) -> bool {
+    let place = |&id: &NodeId| {
+        let (load, access) = (&graph[id], Access::unpack(graph[id].payload));
+        let (op::LOAD, false, &[memory, address]) = (load.op, access.volatile, &load.operands[..]) else { return None };
+        let (base, offset) = match (graph[address].op, &graph[address].operands[..]) {
+            (op::ADD, &[base, by]) if let Some(by) = graph.constant(by) => (base, by),
+            _ => (address, 0),
+        };
+        // Each argument on the stack has a slot of its own.
+        let (base, start) = match (graph[base].op == op::FRAME).then(|| graph.slots[graph[base].payload as usize].kind)
+        {
+            Some(SlotKind::Incoming(start)) => (None, start),
+            _ => (Some(base), 0),
+        };
+        let start = offset.wrapping_add(start.into());
+        Some(((memory, base, access.space), start, start.wrapping_add(load.ty.bytes().into())))
+    };
+    loads
+        .windows(2)
+        .all(|two| place(&two[0]).zip(place(&two[1])).is_some_and(|(low, high)| low.0 == high.0 && low.2 == high.1))
+}
+
+/// The memory operand for loads that are adjacent.
+pub fn memory_of_all(cx: &mut Lowering, loads: &[NodeId]) -> NodeId {
+    let first = cx.graph[loads[0]].clone();
+    let ty = first.ty.with_lanes(loads.len() as u32);
+    if !are_adjacent(&cx.graph, loads) {
+        return cx.misuse(ty, "one memory operand of what are not adjacent loads".into());
+    }
+    operand(cx, ty, first.payload, first.operands[0], first.operands[1])
+}
+
+/// The operand for an access of `ty` at `address`.
+pub fn operand(cx: &mut Lowering, ty: Ty, access: i64, memory: NodeId, address: NodeId) -> NodeId {
+    let mode = Mode::of(cx, address, Some(Access::unpack(access)));
+    if mode.covered.is_empty() {
+        return mode.node(cx, ty, access, memory);
+    }
+    let attempt = cx.attempt(&MODE, address).covering(mode.covered.iter().copied());
+    let folded = cx.fire(attempt, |cx| mode.node(cx, ty, access, memory));
+    folded.unwrap_or_else(|| in_register(cx, ty, access, memory, address))
+}
+
+/// Likewise, with the whole address in one register.
+pub fn in_register(cx: &mut Lowering, ty: Ty, access: i64, memory: NodeId, address: NodeId) -> NodeId {
+    Mode { base: Some(address), ..Mode::default() }.node(cx, ty, access, memory)
+}
+
+/// The operand of a gather.
+pub fn scattered(cx: &mut Lowering, memory: NodeId, base: NodeId, indices: NodeId, scale: i64) -> NodeId {
+    Mode { base: Some(base), index: Some((indices, scale)), ..Mode::default() }.node(cx, Ty::NOTHING, 0, memory)
+}
+
+/// A value as the operand of `lea`.
+pub fn sum(cx: &mut Lowering, id: NodeId) -> NodeId {
+    let none = cx.none();
+    Mode::of(cx, id, None).node(cx, cx.graph[id].ty, 0, none)
+}
+
+/// How many operations' worth of terms `sum` would find: a scale or a stack slot counts as one more.
+pub fn terms(cx: &Lowering, id: NodeId) -> u32 {
+    let mode = Mode::of(cx, id, None);
+    let is_scaled = mode.index.is_some_and(|(_, scale)| scale > 1);
+    let parts = [
+        mode.base.is_some(),
+        mode.index.is_some(),
+        is_scaled,
+        mode.offset != 0,
+        mode.symbol.is_some(),
+        mode.symbol.is_some(),
+        mode.is_on_stack(&cx.graph),
+    ];
+    if mode.covered.is_empty() { 0 } else { parts.into_iter().map(u32::from).sum() }
+}
+
+/// What lies at an address and never changes.
+fn unchanging(cx: &mut Lowering, ty: Ty, space: u32, mode: Mode) -> NodeId {
+    let (none, access) = (cx.none(), Access { align: ty.bytes().into(), volatile: false, space });
+    mode.node(cx, ty, access.pack(), none)
+}
+
+/// A constant, in the constant pool.
+pub fn pool(cx: &mut Lowering, constant: NodeId) -> NodeId {
+    let ty = cx.graph[constant].ty;
+    if !cx.graph.is_constant(constant) {
+        return cx.misuse(ty, format!("a pool entry of {}, which is not a constant", cx.name_of(constant)));
+    }
+    let symbol = cx.pool_symbol(constant);
+    unchanging(cx, ty, 0, Mode { symbol: Some(symbol), ..Mode::default() })
+}
+
+/// What the linker makes of a symbol or a thread-local variable, added to `base`.
+pub fn linked(cx: &mut Lowering, id: NodeId, reference: Reference, base: Option<NodeId>) -> NodeId {
+    let node = &cx.graph[id];
+    if node.op != if reference == Reference::Entry { op::SYMBOL } else { op::THREAD_LOCAL } {
+        return cx.misuse(node.ty, format!("a reference that does not suit {}", cx.name_of(id)));
+    }
+    unchanging(cx, node.ty, 0, Mode { symbol: Some(node.payload as u32), reference, base, ..Mode::default() })
+}
+
+/// The first word of the thread's own block, which holds that block's address.
+pub fn thread_block(cx: &mut Lowering) -> NodeId {
+    unchanging(cx, cx.pointer_type(), thread_space(Features::of(cx)), Mode::default())
+}
+
+/// Marks the frame as one that grows while the function runs, even if nothing reads what it gains.
+pub fn growing(cx: &mut Lowering, memory: NodeId) -> NodeId {
+    cx.stack_slot(SlotKind::Dynamic, 0, 1);
+    memory
+}
+
+/// The start of what `grow_stack` has taken, as of `memory`.
+pub fn dynamic_area(cx: &mut Lowering, memory: NodeId) -> NodeId {
+    let slot = cx.stack_slot(SlotKind::Dynamic, 0, 1);
+    Mode { base: Some(slot), ..Mode::default() }.node(cx, cx.pointer_type(), 0, memory)
+}
