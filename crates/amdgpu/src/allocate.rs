@@ -37,14 +37,16 @@ pub fn vector_budget(gpu: &Subtarget, group_size: u32) -> u16 {
 
 /// Those for values, and those whose lanes may take scalar spills if no value does. A function keeps to the budget
 /// that every kernel which makes calls declares, and only its spills may be in registers that it has to save.
-fn vector_registers(gpu: &Subtarget) -> (Vec<Reg>, Vec<Reg>) {
+fn vector_registers(gpu: &Subtarget, value_count: usize) -> (Vec<Reg>, Vec<Reg>) {
     let (is_launched, makes_calls) = (gpu.abi.entry.is_launched(), gpu.frame.borrow().makes_calls);
     let budget = vector_budget(gpu, if gpu.abi.entry == Entry::Function { LARGEST_GROUP } else { gpu.group_size });
     let is_usable = |number: &u16| is_launched || !calls::is_kept_vector(*number);
     let holds_spills = |number: &u16| if makes_calls { calls::is_kept_vector(*number) } else { is_usable(number) };
     let holders: Vec<Reg> = (0..budget).filter(holds_spills).map(vector).collect();
-    let is_kept_back = |reg: &Reg| holders.iter().rev().take(KEPT_BACK).any(|holder| holder == reg);
-    ((0..budget).filter(is_usable).map(vector).filter(|reg| !is_kept_back(reg)).collect(), holders)
+    let kept_back = &holders[holders.len().saturating_sub(KEPT_BACK)..];
+    let usable = (0..budget).filter(is_usable).map(vector).filter(|reg| !kept_back.contains(reg));
+    // Each register costs the allocator time, and a small function has no use for most.
+    (usable.take(if makes_calls { usize::MAX } else { 40 + 2 * value_count }).collect(), holders)
 }
 
 fn scalar_registers(gpu: &Subtarget) -> Vec<Reg> {
@@ -121,21 +123,22 @@ fn take_scalar_params(function: &mut Function) -> Passed {
 fn settle(function: &mut Function, mut expand: impl FnMut(&Inst, u16, &mut Vec<Inst>) -> Option<()>) -> Option<()> {
     let Function { blocks, vregs, .. } = function;
     for block in blocks {
-        for mut inst in std::mem::take(&mut block.insts) {
+        let room = Vec::with_capacity(block.insts.len());
+        for mut inst in std::mem::replace(&mut block.insts, room) {
             if let Opcode::Move(value) | Opcode::Swap(value) = inst.opcode {
                 expand(&inst, vregs[value.index()].bytes / 4, &mut block.insts)?;
                 continue;
             }
-            for operand in std::mem::take(&mut inst.operands) {
-                let Operand::Reg(value) = operand else {
-                    inst.operands.push(operand);
-                    continue;
-                };
+            for at in (0..inst.operands.len()).rev() {
+                let Operand::Reg(value) = inst.operands[at] else { continue };
                 let mut units = code::units(value.reg, vregs[value.vreg.index()].bytes / 4, value.role);
                 if let Operand::Aside(first) = &mut units[0] {
                     first.follows = value.follows;
                 }
-                inst.operands.append(&mut units);
+                inst.operands[at] = units[0];
+                if units.len() > 1 {
+                    inst.operands.insert_from_slice(at + 1, &units[1..]);
+                }
             }
             block.insts.push(inst);
         }
@@ -214,11 +217,8 @@ pub fn refuse_spills(cx: &mut Lowering) {
 }
 
 pub fn allocate(gpu: &Subtarget, cx: &mut Lowering, function: &mut Function) -> Result<(), String> {
-    let ((mut vectors, holders), scalar_params) = (vector_registers(gpu), take_scalar_params(function));
-    // Each register costs the allocator time, and a small function has no use for most.
-    if !gpu.frame.borrow().makes_calls {
-        vectors.truncate(40 + 2 * function.vregs.len());
-    }
+    let (vectors, holders) = vector_registers(gpu, function.vregs.len());
+    let scalar_params = take_scalar_params(function);
     hide_scalars(function, true);
     run_allocator(cx, function, &file(gpu, &[], &vectors))?;
 

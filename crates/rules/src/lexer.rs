@@ -37,7 +37,9 @@ impl Token<'_> {
     }
 
     pub fn is(&self, text: &str) -> bool {
-        matches!(self.kind, TokenKind::Word | TokenKind::Mark) && self.text == text
+        // Every start reads all the rules, and a call of `memcmp` costs more than these few bytes.
+        let is_same = self.text.len() == text.len() && self.text.bytes().eq(text.bytes());
+        is_same && matches!(self.kind, TokenKind::Word | TokenKind::Mark)
     }
 }
 
@@ -78,7 +80,8 @@ pub(crate) fn tokens(source: &str) -> Result<Vec<Token<'_>>, RuleError> {
             (TokenKind::Text, &rest[1..=length], length + 2)
         } else if negative || first != '.' && is_word_part(first) {
             let is_id = tokens.last().is_some_and(|token| token.is("rule"));
-            let length = 1 + rest[1..].find(|c| !(is_word_part(c) || is_id && c == '-')).unwrap_or(rest.len() - 1);
+            let is_part = |&byte: &u8| is_word_part(byte.into()) || is_id && byte == b'-';
+            let length = 1 + rest.bytes().skip(1).take_while(is_part).count();
             let word = &rest[..length];
             let kind = if rest[length..].starts_with('(') { TokenKind::Function } else { TokenKind::Word };
             (number(word).map_or(kind, TokenKind::Number), word, length)

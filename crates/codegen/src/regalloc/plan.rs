@@ -28,8 +28,8 @@ pub struct Plan<'a> {
     pub untouched: RegSet,
     first_fixed_use: Vec<Option<(Reg, Point)>>,
     claims: Claims,
-    /// For each unit, the starts of its reserved spans by their ends.
-    reservations: Vec<BTreeMap<Point, Point>>,
+    /// The starts of the reserved spans, by their units and ends.
+    reservations: BTreeMap<(u16, Point), Point>,
 }
 
 impl<'a> Plan<'a> {
@@ -40,7 +40,7 @@ impl<'a> Plan<'a> {
             untouched: program.file.callee_saved,
             first_fixed_use: Vec::new(),
             claims: Claims::new(program, flow),
-            reservations: vec![BTreeMap::new(); program.unit_count],
+            reservations: BTreeMap::new(),
         };
         if hints {
             let desires = desires::collect(program, flow, &plan.webs, &plan.claims);
@@ -98,8 +98,8 @@ impl<'a> Plan<'a> {
 
     fn reservation_during(&self, value: VReg, reg: Reg, span: Span) -> Option<Span> {
         let first_of = |unit: Reg| {
-            let (&end, &start) = self.reservations[usize::from(unit.0)].range(span.start + 1..).next()?;
-            (start < span.end).then_some(Span { start, end })
+            let (&(found, end), &start) = self.reservations.range((unit.0, span.start + 1)..).next()?;
+            (found == unit.0 && start < span.end).then_some(Span { start, end })
         };
         reg.span(self.program.width(value)).filter_map(first_of).min_by_key(|other| other.start)
     }
@@ -234,10 +234,10 @@ impl<'p, 'a> Planner<'p, 'a> {
         let width = self.plan.program.width(root);
         let web = self.plan.webs.of_mut(root);
         web.reserved = Some(reg);
-        for unit in reg.span(width).map(|unit| usize::from(unit.0)) {
+        for Reg(unit) in reg.span(width) {
             for span in web.lifetime.spans().rev() {
-                self.plan.reservations[unit].insert(span.end, span.start);
-                self.last_seen[unit] = span;
+                self.plan.reservations.insert((unit, span.end), span.start);
+                self.last_seen[usize::from(unit)] = span;
             }
         }
         self.plan.untouched.remove_span(reg, width);
