@@ -31,15 +31,18 @@ const EXAMPLES: &[Row] = rows! {
     "One shuffle, four ways" "avx2" "x86.shuffle.look-up" "shuffle.ll";
     "A value that outlives a call" "sse2" "allocate.spill" "spill.ll";
     "More values than registers" "sse2" "allocate.spill" "pressure.ll";
+    "Shorter than LLVM: saturating lanes" "sse2" "expand.signed-sat" "saturate.ll";
     "A miscompile: two sums swapped" "avx2" "call.return" "swapped-sums.ll";
     "Lanes that part and meet" "gfx900" "amdgpu.branch.divergent" "divergent.ll";
     "Multiplying by a constant" "gfx900" "amdgpu.binary" "times.ll";
     "A shader's 44 scalar registers" "gfx900" "amdgpu.abi.shader-sgpr" "shader-sgprs.ll";
     "A 64-bit add whose low half is zero" "gfx900" "amdgpu.add64.const-low-zero" "low-zero.ll";
+    "Shorter than LLVM: a 64-bit quotient" "gfx900" "amdgpu.divide.wide" "quotient.ll";
     "Offsets that share an anchor" "gfx1010" "amdgpu.offset.promote" "anchors.ll";
     "Anchors in machine IR" "gfx1010" "amdgpu.offset.promote" "anchors.mir";
     "Packets and a duplex" "hexagon" "hexagon.duplex.form" "duplex.ll";
     "Duplexes in assembly" "hexagon" "hexagon.duplex.form" "duplex.s";
+    "Shorter than LLVM: one packet, not four" "hexagon" "hexagon.saturate" "dsp-saturate.ll";
     "A miscompile: a count not masked" "hexagon" "call.return" "funnel.ll";
 };
 
