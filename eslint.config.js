@@ -6,8 +6,8 @@ export default [
   js.configs.recommended,
   { rules: { eqeqeq: "error", "no-shadow": "error", "no-var": "error", "prefer-const": "error" } },
   { files: ["web/js/**"], languageOptions: { globals: globals.browser } },
-  { files: ["web/worker/**"], languageOptions: { globals: globals.worker, sourceType: "script" } },
-  { files: ["web/*.js"], languageOptions: { globals: globals.node } },
+  { files: ["web/worker/**"], languageOptions: { globals: globals.worker } },
+  { files: ["web/*.js", "npm/**"], languageOptions: { globals: globals.node } },
   // The tests run in Node, and hand functions to the browser.
-  { files: ["web/bench/**", "web/tests/**"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
+  { files: ["web/bench/**", "web/screenshots/**", "web/tests/**"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
 ];

@@ -1,6 +1,6 @@
 // `cargo xtask bench`: prints the page's figures beside their goals. It fails only if it cannot measure.
 import { readFileSync, readdirSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { gzipSync } from "node:zlib";
 
 import { expect } from "@playwright/test";
@@ -72,9 +72,18 @@ async function enterName(ui) {
   return name;
 }
 
-test("first load", () => {
-  const bytes = readdirSync(DIST).reduce((sum, name) => sum + gzipSync(readFileSync(join(DIST, name)), { level: 9 }).length, 0);
-  report("First load, all files, gzipped", bytes / 1000, "kB", 1200);
+test("first load", async ({ ui, context, page }) => {
+  const fetched = new Set(["index.html"]);
+  context.on("request", (request) => fetched.add(basename(request.url())));
+  // So that what follows the first assembly is not counted, and cannot be what showed it.
+  await context.route("**/engine-rest-*", (route) => (fetched.delete(basename(route.request().url())), route.abort()));
+  await page.goto(ui.address);
+  await expect(ui.assembly).toContainText("movddup");
+  /** @param {string[]} names */
+  const kilobytes = (names) => names.reduce((sum, name) => sum + gzipSync(readFileSync(join(DIST, name)), { level: 9 }).length, 0) / 1000;
+  const files = readdirSync(DIST);
+  report("First load, until assembly is shown, gzipped", kilobytes(files.filter((name) => fetched.has(name))), "kB", 1200);
+  report("All files, with those that follow it, gzipped", kilobytes(files), "kB");
 });
 
 test("keystroke to painted assembly", async ({ ui, page }) => {
@@ -100,6 +109,8 @@ test("a long module", async ({ ui, page }) => {
   const copies = Math.ceil(MODULE_LINES / (one.split("\n").length - 1));
   const module = (/** @type {string} */ stem) => Array.from({ length: copies }, (_, index) => one.replace("@dot", `@${stem}${index}`)).join("");
   await ui.open();
+  // By the first verdict, all of the page has loaded.
+  await expect(ui.row("pair:")).toHaveAttribute("data-rule", /agrees/);
   const shown = [];
   for (const stem of ["one", "two", "three", "four", "five"]) {
     await ui.example("A pair, twice");

@@ -3,6 +3,7 @@ import { standardKeymap } from "@codemirror/commands";
 import { EditorState } from "@codemirror/state";
 import { Decoration, EditorView, hoverTooltip, keymap } from "@codemirror/view";
 
+import { colouring } from "./colouring.js";
 import { basics, lineMovedTo, pointing, reveal, setting } from "./common.js";
 import { assembly } from "./languages.js";
 
@@ -104,7 +105,7 @@ export class AssemblyView {
   constructor(parent, describe, onChoose, onPoint) {
     const extensions = [
       basics("Assembly: the up and down arrows choose an instruction"),
-      assembly,
+      colouring(assembly),
       EditorState.readOnly.of(true),
       EditorState.tabSize.of(2),
       // A tap chooses a line, and should not raise the on-screen keyboard.
@@ -123,21 +124,19 @@ export class AssemblyView {
     this.#view = new EditorView({ parent, extensions });
   }
 
-  /** @param {string} text */
-  show(text) {
-    this.#view.dispatch({ changes: difference(this.#view.state.doc.toString(), text) });
-  }
-
   /**
-   * Also asks again how the rows in sight look.
+   * Shows a text, if there is a new one, and chooses a row. Also asks again how the rows in sight look.
+   * @param {string | undefined} text
    * @param {number | undefined} row
    */
-  choose(row) {
-    const { state } = this.#view;
+  show(text, row) {
+    const before = this.#view.state;
+    const edit = before.update({ changes: text === undefined ? [] : difference(before.doc.toString(), text) });
+    const { state } = edit;
     // The cursor goes along: a click on the place where it already is would not count as a move.
     const line = state.doc.line((row ?? 0) + 1);
     const isThere = row === state.field(chosenRow.field) || state.doc.lineAt(state.selection.main.head).number === line.number;
-    this.#view.dispatch({ effects: chosenRow.set.of(row), selection: isThere ? undefined : { anchor: line.from } });
+    this.#view.dispatch([edit, state.update({ effects: chosenRow.set.of(row), selection: isThere ? undefined : { anchor: line.from } })]);
   }
 
   revealChoice() {

@@ -1,9 +1,7 @@
 // What the two CodeMirror views share.
-import { syntaxHighlighting } from "@codemirror/language";
 import { searchKeymap } from "@codemirror/search";
 import { StateEffect, StateField } from "@codemirror/state";
 import { EditorView, highlightSpecialChars, keymap } from "@codemirror/view";
-import { classHighlighter } from "@lezer/highlight";
 import { StyleModule } from "style-mod";
 
 // CodeMirror adds a <style> element to a document, which the Content-Security-Policy forbids. To anything that looks
@@ -38,7 +36,6 @@ const scrollPaneOnly = EditorView.scrollHandler.of((view, range, { y }) => {
  */
 export function basics(label) {
   return [
-    syntaxHighlighting(classHighlighter),
     highlightSpecialChars(),
     keymap.of(searchKeymap),
     EditorView.lineWrapping,

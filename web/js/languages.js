@@ -1,75 +1,74 @@
 // Colours for IR, assembly and rules, from the shapes of their words alone: no opcode or register is listed.
-import { StreamLanguage } from "@codemirror/language";
 
-/** What the next word is to the line, for a word that has no sigil. @typedef {{ expectsOperation: boolean }} Line */
-/** A pattern, and the name of a highlighting tag. The first to match wins. @typedef {[RegExp, string]} Shape */
+/** A pattern, and the name of a colour. The first to match wins. @typedef {[RegExp, string]} Shape */
+/** @typedef {{ shapes: Shape[], otherWords: string, comment: string }} Language */
+
+/** The rest of a longer line is left plain. */
+const MAX_COLOURED = 2000;
+/** The first such word of a line is its operation. @type {Shape} */
+const WORD = [/[A-Za-z_][\w$.]*/y, "keyword"];
+/** @type {Shape[]} */
+const LAST_SHAPES = [WORD, [/\s+|[^]/y, ""]];
 
 /** @type {Shape} */
-const NUMBER = [/^[$#]*-?(?:0x[0-9A-Za-z]+|\d+(?:\.\d*)?(?:e[+-]?\d+)?)\b/i, "number"];
+const NUMBER = [/[$#]*-?(?:0x[0-9A-Za-z]+|\d+(?:\.\d*)?(?:e[+-]?\d+)?)\b/iy, "number"];
 
 /** @type {Shape[]} */
 const IR_SHAPES = [
-  [/^(?:;|#(?= |$)|\/\/).*/, "comment"],
-  [/^\$\w+/, "variableName"],
-  [/^%(?:[-\w$.]+|"[^"]*")/, "variableName"],
-  [/^@(?:[-\w$.]+|"[^"]*")/, "labelName"],
-  [/^(?:[-\w$.]+|"[^"]*"):/, "labelName"],
-  [/^[!#][-\w$.]*/, "meta"],
-  [/^c?"[^"]*"?/, "string"],
+  [/(?:;|#(?= |$)|\/\/).*/y, "comment"],
+  [/\$\w+/y, "variableName"],
+  [/%(?:[-\w$.]+|"[^"]*")/y, "variableName"],
+  [/@(?:[-\w$.]+|"[^"]*")/y, "labelName"],
+  [/(?:[-\w$.]+|"[^"]*"):/y, "labelName"],
+  [/[!#][-\w$.]*/y, "meta"],
+  [/c?"[^"]*"?/y, "string"],
   NUMBER,
-  [/^(?:i\d+|half|bfloat|float|double|fp128|x86_fp80|ppc_fp128|ptr|void|label|metadata|token|x)\b/, "typeName"],
-  [/^(?:true|false|null|none|undef|poison|zeroinitializer)\b/, "atom"],
-  [/^(?:tail|musttail|notail)\b/, "keyword"],
+  [/(?:i\d+|half|bfloat|float|double|fp128|x86_fp80|ppc_fp128|ptr|void|label|metadata|token|x)\b/y, "typeName"],
+  [/(?:true|false|null|none|undef|poison|zeroinitializer)\b/y, "atom"],
+  [/(?:tail|musttail|notail)\b/y, "keyword"],
 ];
 
 /** @type {Shape[]} */
 const ASSEMBLY_SHAPES = [
-  [/^(?:#+|;|\/\/)(?: .*|$)/, "comment"],
-  [/^(?:[\w$.]+|"[^"]*"):(?=\s|$)/, "labelName"],
-  [/^\.L[\w$.]*/, "labelName"],
-  [/^[.@][\w.]+/, "meta"],
-  [/^(?:%[\w.]+|\$[a-z]\w*|[a-z]\d+\b)/, "variableName"],
-  [/^:\d*x?[if]\d+\b/, "typeName"],
-  [/^"(?:[^"\\]|\\.)*"?/, "string"],
+  [/(?:#+|;|\/\/)(?: .*|$)/y, "comment"],
+  [/(?:[\w$.]+|"[^"]*"):(?=\s|$)/y, "labelName"],
+  [/\.L[\w$.]*/y, "labelName"],
+  [/[.@][\w.]+/y, "meta"],
+  [/(?:%[\w.]+|\$[a-z]\w*|[a-z]\d+\b)/y, "variableName"],
+  [/:\d*x?[if]\d+\b/y, "typeName"],
+  [/"(?:[^"\\]|\\.)*"?/y, "string"],
   NUMBER,
 ];
 
 /** @type {Shape[]} */
 const RULE_SHAPES = [
-  [/^\/\/.*/, "comment"],
-  [/^"[^"]*"?/, "string"],
-  [/^(?:group|rule|required|off|for|in|match|where|when|else|let|gives|and|or|not)\b(?![-.])/, "keyword"],
-  [/^:[\w|*]+/, "typeName"],
+  [/\/\/.*/y, "comment"],
+  [/"[^"]*"?/y, "string"],
+  [/(?:group|rule|required|off|for|in|match|where|when|else|let|gives|and|or|not)\b(?![-.])/y, "keyword"],
+  [/:[\w|*]+/y, "typeName"],
   NUMBER,
-  [/^[#$]?[A-Za-z_][-\w.]*/, "variableName"],
+  [/[#$]?[A-Za-z_][-\w.]*/y, "variableName"],
 ];
 
-/**
- * @param {Shape[]} shapes
- * @param {string} otherWords the tag of a word that is not the line's operation
- * @param {string} comment what starts one
- */
-function language(shapes, otherWords, comment = ";") {
-  return StreamLanguage.define({
-    /** @returns {Line} */
-    startState: () => ({ expectsOperation: true }),
-    token(stream, line) {
-      if (stream.sol()) line.expectsOperation = true;
-      if (stream.eatSpace()) return null;
-      const shape = shapes.find(([pattern]) => stream.match(pattern));
-      if (shape) return shape[1];
-      if (!stream.match(/^[A-Za-z_][\w$.]*/)) {
-        stream.next();
-        return null;
-      }
-      const tag = line.expectsOperation ? "keyword" : otherWords;
-      line.expectsOperation = false;
-      return tag;
-    },
-    languageData: { commentTokens: { line: comment } },
-  });
-}
+/** @type {(shapes: Shape[], otherWords: string, comment: string) => Language} */
+const language = (shapes, otherWords, comment) => ({ shapes: [...shapes, ...LAST_SHAPES], otherWords, comment });
 
-export const ir = language(IR_SHAPES, "meta");
-export const assembly = language(ASSEMBLY_SHAPES, "variableName");
+export const ir = language(IR_SHAPES, "meta", ";");
+export const assembly = language(ASSEMBLY_SHAPES, "variableName", ";");
 export const rules = language(RULE_SHAPES, "variableName", "//");
+
+/**
+ * The coloured parts of a line, in order. No line depends on another.
+ * @param {Language} language
+ * @param {string} line
+ */
+export function* tokens({ shapes, otherWords }, line) {
+  const text = line.slice(0, MAX_COLOURED);
+  for (let from = 0, hasOperation = false; from < text.length; ) {
+    const shape = /** @type {Shape} */ (shapes.find(([pattern]) => ((pattern.lastIndex = from), pattern.test(text))));
+    const [to, colour] = [shape[0].lastIndex, shape === WORD && hasOperation ? otherWords : shape[1]];
+    if (colour) yield { from, to, className: `tok-${colour}` };
+    hasOperation ||= shape === WORD;
+    from = to;
+  }
+}

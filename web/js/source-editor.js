@@ -1,10 +1,11 @@
 // The editors for IR and for rules.
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { bracketMatching } from "@codemirror/language";
-import { lintKeymap, setDiagnostics } from "@codemirror/lint";
-import { EditorState } from "@codemirror/state";
+import { diagnosticCount, lintKeymap, setDiagnostics } from "@codemirror/lint";
+import { EditorState, RangeSet } from "@codemirror/state";
 import { Decoration, EditorView, MatchDecorator, ViewPlugin, keymap, lineNumbers, placeholder } from "@codemirror/view";
 
+import { colouring } from "./colouring.js";
 import { basics, lineMovedTo, pointing, reveal, setting } from "./common.js";
 import { ir, rules } from "./languages.js";
 
@@ -27,8 +28,8 @@ const narrowPadding = ViewPlugin.define(
 );
 
 const KINDS = {
-  ir: [basics("LLVM IR"), ir, narrowPadding, placeholder("Paste LLVM IR, such as the output of clang -O2 -S -emit-llvm")],
-  rules: [basics("Your rules"), rules, placeholder("Write a rule here, or choose Edit this rule on a built-in one")],
+  ir: [basics("LLVM IR"), colouring(ir), narrowPadding, placeholder("Paste LLVM IR, such as the output of clang -O2 -S -emit-llvm")],
+  rules: [basics("Your rules"), colouring(rules), placeholder("Write a rule here, or choose Edit this rule on a built-in one")],
 };
 
 export class SourceEditor {
@@ -91,6 +92,7 @@ export class SourceEditor {
   underline(json) {
     /** @type {{ range: Range, severity: "error" | "info", message: string }[]} */
     const found = JSON.parse(json);
+    if (found.length + diagnosticCount(this.#view.state) === 0) return;
     this.#view.dispatch(setDiagnostics(this.#view.state, found.map(({ range, ...rest }) => ({ ...range, ...rest }))));
   }
 
@@ -105,7 +107,9 @@ export class SourceEditor {
     /** @type {(json: string, mark: Decoration) => import("@codemirror/state").Range<Decoration>[]} */
     const marks = (json, mark) =>
       /** @type {Range[]} */ (JSON.parse(json)).filter(({ from, to }) => from < to).map(({ from, to }) => mark.range(from, to));
-    this.#view.dispatch({ effects: origins.set.of(Decoration.set([...marks(chosen, ORIGIN), ...marks(lit, LIT)], true)) });
+    const wanted = Decoration.set([...marks(chosen, ORIGIN), ...marks(lit, LIT)], true);
+    // After a keystroke, the marks have usually moved to the right place already.
+    if (!RangeSet.eq([wanted], [this.#view.state.field(origins.field)])) this.#view.dispatch({ effects: origins.set.of(wanted) });
   }
 
   revealMarks() {

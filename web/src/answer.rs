@@ -6,11 +6,13 @@ use wasm_bindgen::JsValue;
 use whyasm_core::{Decision, Picture, Report, Request, RuleInfo, Span};
 
 use crate::places::Places;
-use crate::protocol::{Outline, PAGE};
+use crate::protocol::{Job, Outline, PAGE, Query};
 use crate::shelf::Shelf;
 
 pub struct Answer {
     pub request: Rc<Request>,
+    /// It has only the assembly and the diagnostics, and the explained answer follows.
+    pub is_preview: bool,
     /// Its decisions and pictures are on the shelves.
     pub report: Report,
     pub deciding_rules: Vec<u32>,
@@ -34,10 +36,22 @@ pub enum Subject {
 }
 
 impl Answer {
-    pub fn new(request: Rc<Request>, Outline { report, deciding_rules }: Outline, mut pages: Vec<JsValue>) -> Self {
+    pub fn new(
+        Job { request, query }: Job,
+        Outline { report, deciding_rules }: Outline,
+        mut pages: Vec<JsValue>,
+    ) -> Self {
         let pictures = Shelf::unread(pages.split_off(deciding_rules.len().div_ceil(PAGE)));
         let places = Places::new(&request.source);
-        Self { request, report, deciding_rules, decisions: Shelf::unread(pages), pictures, places }
+        Self {
+            request,
+            is_preview: query == Query::Preview,
+            report,
+            deciding_rules,
+            decisions: Shelf::unread(pages),
+            pictures,
+            places,
+        }
     }
 
     pub fn decision(&self, index: u32) -> &Decision {
@@ -58,6 +72,14 @@ impl Answer {
     pub fn shaped_by(&self, decision: u32) -> impl Iterator<Item = Subject> {
         let subjects = (0..self.report.functions.len()).flat_map(|function| self.subjects_of(function));
         subjects.filter(move |&subject| self.decisions(subject).contains(&decision))
+    }
+
+    /// Whether it explains this line. What was drawn for an older answer may name others.
+    pub fn has(&self, subject: Subject) -> bool {
+        match subject {
+            Subject::Function(index) => index < self.report.functions.len() && !self.is_preview,
+            Subject::Instruction(index) => index < self.report.instructions.len(),
+        }
     }
 
     pub fn line(&self, subject: Subject) -> u32 {

@@ -59,11 +59,13 @@ impl Change {
 pub struct Document {
     pub request: Rc<Request>,
     pub origin: Origin,
+    /// The request as it was before the changes that are not stored yet.
+    stored: Option<Rc<Request>>,
 }
 
 impl Document {
     pub fn new(request: Request, origin: Origin) -> Self {
-        Self { request: Rc::new(Request { explain: true, question: None, ..request }), origin }
+        Self { request: Rc::new(Request { explain: true, question: None, ..request }), origin, stored: None }
     }
 
     /// The page's own address leads back to the draft that it showed, which may be newer than the address.
@@ -96,18 +98,24 @@ impl Document {
         document
     }
 
-    /// Makes the change, and keeps the result as a draft unless nothing in it is the reader's own.
+    /// The result is due to be stored, unless nothing in it is the reader's own.
     pub fn change(&mut self, change: Change) {
         let is_borrowed = self.origin == Origin::BuiltIn && !change.is_typed();
         let changed = Request { explain: true, ..changed(Request::clone(&self.request), change) };
+        let before = std::mem::replace(&mut self.request, Rc::new(changed));
         // A page that shows exercises should not crowd out the reader's drafts.
         if is_borrowed || address::is_embedded() {
             self.origin = Origin::BuiltIn;
         } else {
-            let key = if let Origin::Draft(key) = &self.origin { Some(key.as_str()) } else { None };
-            self.origin = drafts::save(key, &self.request, &changed).map_or(Origin::Unsaved, Origin::Draft);
+            self.stored.get_or_insert(before);
         }
-        self.request = Rc::new(changed);
+    }
+
+    /// Keeps the changes so far as a draft.
+    pub fn store(&mut self) {
+        let Some(before) = self.stored.take() else { return };
+        let key = if let Origin::Draft(key) = &self.origin { Some(key.as_str()) } else { None };
+        self.origin = drafts::save(key, &before, &self.request).map_or(Origin::Unsaved, Origin::Draft);
     }
 }
 

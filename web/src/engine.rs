@@ -3,12 +3,12 @@
 use gloo::events::{EventListener, EventListenerOptions};
 use gloo::timers::callback::Timeout;
 use wasm_bindgen::{JsCast, JsValue};
-use web_sys::{ErrorEvent, MessageEvent, Worker};
+use web_sys::{ErrorEvent, MessageEvent, Worker, WorkerOptions, WorkerType};
 use yew::Callback;
 
 use crate::protocol::{Catalogue, FromWorker, Job, Reply};
 
-const SCRIPT: &str = "./start-worker.js";
+const SCRIPT: &str = "./worker.js";
 pub const TIME_LIMIT_SECONDS: u32 = 10;
 /// A job that has run this long is given up as soon as there is a newer one.
 const PATIENCE_SECONDS: u32 = 1;
@@ -19,6 +19,14 @@ pub enum Failure {
     /// A panic or a stack overflow, in the engine's or the browser's words.
     Crashed(String),
     TimedOut,
+}
+
+/// How much of the engine a worker loads.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Extent {
+    /// The code that the opening example runs. It crashes on a job that needs more.
+    FirstPart,
+    Whole,
 }
 
 /// What the page should show.
@@ -52,6 +60,7 @@ enum Activity {
 
 pub struct Engine {
     signals: Callback<Signal>,
+    extent: Extent,
     generation: u32,
     worker: Option<(Worker, [EventListener; 2])>,
     activity: Activity,
@@ -60,13 +69,30 @@ pub struct Engine {
 }
 
 impl Engine {
-    /// It has no worker until its first job, or until [`Engine::restart`].
+    /// It has no worker until its first job, or until [`Engine::start_small`].
     pub fn new(signals: Callback<Signal>) -> Self {
-        Self { signals, generation: 0, worker: None, activity: Activity::Absent, waiting: None }
+        let (extent, activity) = (Extent::Whole, Activity::Absent);
+        Self { signals, extent, generation: 0, worker: None, activity, waiting: None }
+    }
+
+    /// Starts on the first part alone, unless a job has started it already.
+    pub fn start_small(&mut self) {
+        if self.generation == 0 {
+            self.extent = Extent::FirstPart;
+            self.restart();
+        }
     }
 
     pub fn is_busy(&self) -> bool {
         matches!(self.activity, Activity::Starting | Activity::Working { .. })
+    }
+
+    /// Changes to the whole engine if there is nothing else to do, so that no later job waits for that.
+    pub fn grow(&mut self) {
+        if self.extent == Extent::FirstPart && matches!(self.activity, Activity::Idle) {
+            self.extent = Extent::Whole;
+            self.restart();
+        }
     }
 
     /// Replaces the job that waits, unless this one is under way.
@@ -91,9 +117,15 @@ impl Engine {
                     _ => None,
                 }
             }
-            Event::Message(FromWorker::Panic(words), _) | Event::Error(words) => {
-                return self.fail(Failure::Crashed(words));
-            }
+            Event::Error(words) => match &self.activity {
+                Activity::Working { job, .. } if self.extent == Extent::FirstPart => {
+                    self.waiting.get_or_insert_with(|| job.clone());
+                    self.extent = Extent::Whole;
+                    self.restart();
+                    None
+                }
+                _ => return self.fail(Failure::Crashed(words)),
+            },
             Event::Overdue => return self.fail(Failure::TimedOut),
             Event::Slow => {
                 if let Activity::Working { slow, .. } = &mut self.activity {
@@ -141,10 +173,15 @@ impl Engine {
         self.activity = Activity::Absent;
     }
 
-    pub fn restart(&mut self) {
+    fn restart(&mut self) {
         self.stop();
         self.activity = Activity::Starting;
-        let Ok(worker) = Worker::new(SCRIPT) else { return self.events().emit(Event::Error(String::new())) };
+        let options = WorkerOptions::new();
+        options.set_type(WorkerType::Module);
+        options.set_name(if self.extent == Extent::Whole { "whole" } else { "first part" });
+        let Ok(worker) = Worker::new_with_options(SCRIPT, &options) else {
+            return self.events().emit(Event::Error(String::new()));
+        };
         let events = self.events();
         let on_message = EventListener::new(&worker, "message", move |event| {
             let mut texts = js_sys::Array::from(&event.unchecked_ref::<MessageEvent>().data()).into_iter();

@@ -24,6 +24,8 @@ pub struct Job {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Query {
     Report,
+    /// The exception: it gets a report that is not explained, in a third of the time.
+    Preview,
     /// Of the function with this name.
     Stages(String),
     /// The IDs of presets.
@@ -81,7 +83,6 @@ pub enum FromWorker {
     /// Sent once. A job posted before this would be lost.
     Ready(Catalogue),
     Reply(Reply),
-    Panic(String),
 }
 
 /// What the engine offers.

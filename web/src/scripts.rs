@@ -28,9 +28,7 @@ extern "C" {
     #[wasm_bindgen(constructor)]
     pub fn new(parent: &Element, describe: &JsValue, on_choose: &JsValue, on_point: &JsValue) -> AssemblyView;
     #[wasm_bindgen(method)]
-    pub fn show(this: &AssemblyView, text: &str);
-    #[wasm_bindgen(method)]
-    pub fn choose(this: &AssemblyView, row: Option<usize>);
+    pub fn show(this: &AssemblyView, text: Option<String>, row: Option<usize>);
     #[wasm_bindgen(method, js_name = revealChoice)]
     pub fn reveal_choice(this: &AssemblyView);
 

@@ -40,7 +40,15 @@ pub fn answer(assembly: &str, behind: &[(u32, &[Sketched])]) -> Answer {
     }
     let deciding_rules = report.decisions.iter().map(|decision| decision.rule).collect();
     let (decisions, pictures) = (Shelf::of(&report.decisions), Shelf::of(&report.pictures));
-    Answer { request: Default::default(), report, deciding_rules, decisions, pictures, places: Places::new("") }
+    Answer {
+        request: Default::default(),
+        is_preview: false,
+        report,
+        deciding_rules,
+        decisions,
+        pictures,
+        places: Places::new(""),
+    }
 }
 
 fn decide(report: &mut Report, (id, outcome, passed): Sketched) -> u32 {

@@ -10,12 +10,18 @@ pub fn catalogue() -> Catalogue {
     Catalogue { presets, examples, lessons }
 }
 
+/// The report that a first visit shows.
+pub fn opening_job() -> (Request, Query) {
+    (Request { explain: true, ..whyasm_core::examples()[0].request() }, Query::Report)
+}
+
 /// The texts to post.
 pub fn carry_out((request, query): (Request, Query)) -> Vec<String> {
     let ask = |question| compile(&Request { question: Some(question), ..request.clone() });
     let unexplained = Request { explain: false, ..request.clone() };
     let reply = match query {
         Query::Report => return paged(compile(&request)),
+        Query::Preview => return paged(compile(&unexplained)),
         Query::Stages(function) => {
             let stages = ask(Question::Stages { function }).stages;
             let before = |index: usize| &stages[index.saturating_sub(1)].code;

@@ -47,6 +47,7 @@ test("a rejection offers the targets, or else the feature, with which the rule f
 
 test("a feature is switched singly, and reset", async ({ ui, page }) => {
   await ui.target("SSE2").check();
+  await ui.settled();
   await (await ui.panel("Options")).getByRole("checkbox", { name: "SSE3", exact: true }).check();
   await expect(ui.assembly).toContainText(/unpcklps.*movddup/);
   await page.keyboard.press("Escape");
@@ -58,6 +59,7 @@ test("why not names the first place where any rule fails, at any instruction", a
   await ui.paste("define i64 @f(i64 %a, i64 %b) {\n  %p = xor i64 %a, %b\n  %q = add i64 %p, 7\n  ret i64 %q\n}\n");
   await ui.target("gfx900").check();
   await ui.tab("Why not").click();
+  await ui.settled();
   await ui.why.getByRole("searchbox").fill("const-low-zero");
   await page.keyboard.press("Enter");
   const card = ui.card("amdgpu.add64.const-low-zero");

@@ -148,3 +148,16 @@ test("markup in the IR stays text", async ({ ui, page }) => {
   await expect(ui.why).toContainText(markup);
   await expect(page.locator("#injected")).toHaveCount(0);
 });
+
+test("a long paste shows its assembly first, and is then explained", async ({ ui }) => {
+  const wasUnexplained = await ui.assembly.evaluateHandle((pane) => ({
+    seen: new Promise((resolve) => {
+      const look = () => pane.textContent.includes("sum0:") && resolve(!pane.querySelector("[data-rule]"));
+      new MutationObserver(look).observe(pane, { subtree: true, childList: true, characterData: true });
+    }),
+  }));
+  await ui.paste(Array.from({ length: 500 }, (_, index) => adder(`sum${index}`)).join(""));
+  expect(await wasUnexplained.evaluate(({ seen }) => seen)).toBe(true);
+  await expect(ui.row("leal")).toHaveAttribute("data-rule", /^x86\./);
+  await expect(ui.summary).toContainText("1000 instructions");
+});

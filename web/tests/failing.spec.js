@@ -11,7 +11,7 @@ import { adder, test } from "./playground.js";
  * @param {string} fault
  */
 async function sabotage(context, fault) {
-  await context.route("**/start-worker.js", async (route) => {
+  await context.route("**/worker.js", async (route) => {
     const real = await route.fetch();
     const trap = `addEventListener("message", (event) => {
       if (event.data.includes("@fatal")) { event.stopImmediatePropagation(); ${fault} }
@@ -67,7 +67,7 @@ test("newer text does not wait for a stuck request to run out of time", async ({
   await expect(ui.alert).toHaveCount(0);
 });
 
-for (const file of ["start-worker.js", "worker_bg.wasm"]) {
+for (const file of ["worker.js", "engine-first-*"]) {
   test(`a missing ${file} is reported, and can be tried again`, async ({ ui, context, page }) => {
     await context.route(`**/${file}`, (route) => route.fulfill({ status: 404 }));
     await ui.open();
@@ -78,3 +78,20 @@ for (const file of ["start-worker.js", "worker_bg.wasm"]) {
     await expect(ui.assembly).toContainText("movddup");
   });
 }
+
+test("the opening example needs only the engine's first part, and the rest is waited for", async ({ ui, context, page }) => {
+  let release = () => {};
+  const held = new Promise((resolve) => (release = () => resolve(null)));
+  await context.route("**/engine-rest-*", (route) => held.then(() => route.continue()));
+  await page.clock.install();
+  await page.goto(ui.address);
+  await expect(ui.assembly).toContainText("movddup");
+
+  const fetches = context.waitForEvent("request", (request) => request.url().includes("engine-first"));
+  await ui.target("gfx900").click();
+  await fetches;
+  await page.clock.fastForward(60_000);
+  release();
+  await expect(ui.assembly).toContainText("s_setpc_b64");
+  await expect(ui.alert).toHaveCount(0);
+});

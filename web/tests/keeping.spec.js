@@ -136,3 +136,14 @@ test("the address follows the state, adds nothing to the history, and reopens th
   await ui.paste(adder("more"));
   await expect(ui.menu.getByRole("option", { name: "Draft" })).toHaveText(["Draft: @more"]);
 });
+
+test("the last keystroke before the page is left is in the draft", async ({ ui, page }) => {
+  await page.clock.install();
+  await ui.open();
+  await ui.paste(adder("first"));
+  await ui.settled();
+  await page.clock.pauseAt(Date.now() + 600_000);
+  await ui.paste(adder("last"));
+  await page.reload();
+  await expect(ui.editor).toContainText("@last");
+});

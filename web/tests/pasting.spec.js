@@ -83,7 +83,7 @@ test("a link that inflates without end is refused", async ({ ui }) => {
  */
 const reportsInWasm = (page, requests) =>
   page.evaluate(async (all) => {
-    const worker = new Worker("./start-worker.js");
+    const worker = new Worker("./worker.js", { type: "module", name: "whole" });
     /** @type {() => Promise<string[]>} */
     const next = () => new Promise((resolve, reject) => Object.assign(worker, { onmessage: (/** @type {MessageEvent} */ { data }) => resolve(data), onerror: reject }));
     await next();

@@ -25,7 +25,7 @@ export const fixture = (name) => readFileSync(new URL(`fixtures/${name}`, import
 export const adder = (name) => `define i32 @${name}(i32 %a, i32 %b) {\n  %sum = add i32 %a, %b\n  ret i32 %sum\n}\n`;
 
 /**
- * A fragment made as docs/page.md describes, without the page's help.
+ * A fragment made as docs/formats.md describes, without the page's help.
  * @param {object} content
  */
 export const fragment = (content) => `#v1:${deflateSync(JSON.stringify(content)).toString("base64url")}`;

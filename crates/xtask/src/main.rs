@@ -13,14 +13,15 @@ use tools::Tools;
 const USAGE: &str = "\
 Usage: cargo xtask COMMAND [--debug] [ARGUMENT...]
 
-  serve   build the page, serve it, and rebuild it on a change; arguments go to `trunk serve` (--port 8000, --open)
-  dist    build the page into dist/; arguments go to `trunk build`
-  test    run the Rust tests, then the browser tests; arguments go to Playwright (--grep link)
-  bench   measure the compiler beside llc on the examples, then the page in Chromium; or the compiler alone on files
-          of IR, with its flags written as one word each (big.ll --target=gfx900); or with --page, the page alone
-  setup   only install the tools that the page's build needs, into .tools/
+  serve        build the page, serve it, and rebuild it on a change; arguments go to `trunk serve` (--port 8000)
+  dist         build the page into dist/, and the npm package into target/npm/; arguments go to `trunk build`
+  test         run the Rust tests, then the browser tests; arguments go to Playwright (--grep link)
+  bench        measure the compiler beside llc on the examples, then the page in Chromium; or the compiler alone on
+               files of IR, with its flags as one word each (big.ll --target=gfx900); or with --page, the page alone
+  screenshots  remake docs/screenshot.png, and draw each step of each lesson into target/screenshots/
+  setup        only install the tools that the page's build needs, into .tools/
 
-  --debug   build the page without optimising it: quicker to build, slower to run";
+  --debug      build the page without optimising it: quicker to build, slower to run";
 
 fn main() -> ExitCode {
     let mut arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -28,9 +29,10 @@ fn main() -> ExitCode {
     let (command, rest) = arguments.split_first().map_or(("", &[][..]), |(command, rest)| (command.as_str(), rest));
     let chore: fn(bool, &[String]) -> Result = match command {
         "serve" => |release, rest| run(Tools::install()?.trunk("serve", release).args(rest)),
-        "dist" => |release, rest| run(Tools::install()?.trunk("build", release).args(rest)),
+        "dist" => |release, rest| dist(&Tools::install()?, release, rest),
         "test" => test,
         "bench" => bench,
+        "screenshots" => |release, rest| in_browser("screenshots", release, rest),
         "setup" => |_, _| Tools::install().map(drop),
         "help" | "--help" | "-h" => {
             println!("{USAGE}");
@@ -55,6 +57,11 @@ fn main() -> ExitCode {
     }
 }
 
+fn dist(tools: &Tools, release: bool, trunk_arguments: &[String]) -> Result {
+    run(tools.trunk("build", release).args(trunk_arguments))?;
+    run(tools.command("node").arg("npm/pack.js"))
+}
+
 fn test(release: bool, playwright_arguments: &[String]) -> Result {
     run(Command::new("cargo").args(["test", "--workspace"]))?;
     in_browser("test", release, playwright_arguments)
@@ -70,6 +77,6 @@ fn bench(release: bool, arguments: &[String]) -> Result {
 
 fn in_browser(script: &str, release: bool, playwright_arguments: &[String]) -> Result {
     let tools = Tools::install()?;
-    run(&mut tools.trunk("build", release))?;
+    dist(&tools, release, &[])?;
     run(tools.in_browser(script)?.args(playwright_arguments))
 }

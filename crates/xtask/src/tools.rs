@@ -155,7 +155,7 @@ impl Tools {
             .find(|file| file.is_file())
     }
 
-    fn command(&self, program: &str) -> Command {
+    pub fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
         // `cargo run` names its own cargo, which may not be the one that has the wasm target.
         command.env("PATH", &self.path).env_remove("CARGO");

@@ -16,7 +16,9 @@ const MAX_CHECKED_UNASKED: usize = 2000;
 impl App {
     /// The most urgent first.
     pub(super) fn wanted_jobs(&self) -> Vec<Job> {
-        let (Some(answer), scene) = (&self.answer, &self.scene) else { return Vec::new() };
+        let (Some(answer), scene) = (self.answer.as_ref().filter(|it| !it.is_preview), &self.scene) else {
+            return Vec::new();
+        };
         let (request, report) = (&answer.request, &answer.report);
         let job = |query| Job { request: request.clone(), query };
         let general = |query| Job { request: Rc::default(), query };

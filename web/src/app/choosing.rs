@@ -27,7 +27,7 @@ impl App {
     pub(super) fn find_focus(&mut self) {
         let Some(answer) = &self.answer else { return };
         let ranked = |subject| (subject, Rc::new(rank(answer, subject, self.focus.rule.as_deref())));
-        self.chosen = self.focus.find(answer).map(ranked);
+        self.chosen = self.focus.find(answer).filter(|&subject| answer.has(subject)).map(ranked);
         self.cues.reveal_line += u32::from(!self.typing);
         self.cues.reveal_source += u32::from(!self.typing);
     }
@@ -40,7 +40,7 @@ impl App {
     }
 
     pub(super) fn choose(&mut self, subject: Subject, rule: Option<String>) {
-        let Some(answer) = &self.answer else { return };
+        let Some(answer) = self.answer.as_ref().filter(|answer| answer.has(subject)) else { return };
         let ranking = rank(answer, subject, rule.as_deref());
         let rule = ranking.leading.first().map(|&decision| answer.rule_of(decision).id.clone());
         if self.subject().map(|old| answer.function_of(old)) != Some(answer.function_of(subject)) {

@@ -2,6 +2,7 @@
 
 mod asking;
 mod choosing;
+mod compiling;
 mod opening;
 mod sharing;
 
@@ -14,13 +15,13 @@ use whyasm_core::{MAX_TEXT_BYTES, PermalinkError, Scene, SideView, Span};
 use yew::{Callback, Component, Context, Html};
 
 use crate::answer::{Answer, Subject};
-use crate::document::{Change, Document, Origin};
+use crate::document::{Change, Document};
 use crate::drafts::Draft;
-use crate::engine::{Engine, Failure, News, Signal};
+use crate::engine::{Engine, Failure, Signal};
 use crate::focus::Focus;
 use crate::helper::Helper;
 use crate::pointing::{Lit, Pointed};
-use crate::protocol::{Catalogue, Job, Query, Reply};
+use crate::protocol::Catalogue;
 use crate::ranking::Ranking;
 use crate::{address, drafts, scripts, view};
 pub use opening::Opening;
@@ -55,9 +56,11 @@ pub struct App {
     typing: bool,
     /// Runs until things have been quiet for a moment.
     unrest: Option<Timeout>,
+    /// Runs while a keystroke's assembly comes before the rest of the page, and before storing the draft.
+    hurry: Option<Timeout>,
     /// The address stays as it was opened until the reader does something.
     is_touched: bool,
-    _address_listener: EventListener,
+    _listeners: [EventListener; 2],
 }
 
 /// Counts of events that the panes react to once.
@@ -79,6 +82,7 @@ pub enum Action {
     Helper(Signal),
     Retry,
     Quiet,
+    CatchUp,
     Change(Change),
     /// Adds this text to the reader's rules, and shows them.
     EditRule(String),
@@ -106,7 +110,8 @@ impl Action {
 
     fn is_the_readers(&self) -> bool {
         use Action::*;
-        !matches!(self, Engine(_) | Helper(_) | Quiet | Open(Opening::Address) | Point(_) | Toast(_) | HideToast)
+        let is_the_pages = matches!(self, Engine(_) | Helper(_) | Quiet | CatchUp | Toast(_) | HideToast);
+        !is_the_pages && !matches!(self, Open(Opening::Address) | Point(_))
     }
 }
 
@@ -116,7 +121,11 @@ impl Component for App {
 
     fn create(context: &Context<Self>) -> Self {
         let act = context.link().callback(|action: Action| action);
-        let open_address = act.reform(|()| Action::Open(Opening::Address));
+        let on = |event, action: fn() -> Action| {
+            let act = act.clone();
+            EventListener::new(&gloo::utils::window(), event, move |_| act.emit(action()))
+        };
+        let listeners = [on("hashchange", || Action::Open(Opening::Address)), on("pagehide", || Action::CatchUp)];
         let open_file = act.reform(|text| Action::Open(Opening::File(text)));
         let open_file = Closure::<dyn Fn(Option<String>)>::new(move |text| open_file.emit(text));
         scripts::watch_files(MAX_TEXT_BYTES, &open_file.into_js_value());
@@ -140,11 +149,12 @@ impl Component for App {
             sought_example: None,
             typing: false,
             unrest: None,
+            hurry: None,
             is_touched: false,
-            _address_listener: EventListener::new(&gloo::utils::window(), "hashchange", move |_| open_address.emit(())),
+            _listeners: listeners,
         };
-        app.engine.restart();
         app.open_first();
+        app.engine.start_small();
         app
     }
 
@@ -154,6 +164,15 @@ impl Component for App {
             self.stir();
         }
         match action {
+            Action::Change(Change::Text(_)) => self.start_hurry(),
+            Action::Engine(_) | Action::Helper(_) => {}
+            _ if !self.is_hurried() => {}
+            // The card under the pointer may be one of an older answer.
+            Action::Point(Some(Pointed::Decision(_))) => return false,
+            Action::Point(_) => {}
+            _ => self.catch_up(),
+        }
+        match action {
             Action::Engine(signal) => match self.engine.handle(signal) {
                 Some(news) => self.receive(news),
                 None => return false,
@@ -161,6 +180,10 @@ impl Component for App {
             Action::Helper(signal) => {
                 if !self.helper.handle(signal) {
                     return false;
+                }
+                // The helper has the whole engine, so that has been downloaded.
+                if self.helper.replies().next().is_some() {
+                    self.engine.grow();
                 }
                 self.open_found_example();
             }
@@ -172,6 +195,7 @@ impl Component for App {
                 self.unrest = None;
                 self.update_address();
             }
+            Action::CatchUp => {}
             Action::Change(change) => self.change(change),
             Action::EditRule(text) => self.edit_rule(&text),
             Action::Open(opening) => self.open(opening),
@@ -187,7 +211,9 @@ impl Component for App {
             Action::Toast(words) => self.say(words),
             Action::HideToast => self.toast = None,
         }
-        self.helper.want(self.wanted_jobs());
+        if !self.is_hurried() {
+            self.helper.want(self.wanted_jobs());
+        }
         true
     }
 
@@ -197,11 +223,6 @@ impl Component for App {
 }
 
 impl App {
-    /// The answer, if it is to the request as it stands now.
-    pub(crate) fn current_answer(&self) -> Option<&Rc<Answer>> {
-        self.answer.as_ref().filter(|answer| Rc::ptr_eq(&answer.request, &self.document.request))
-    }
-
     fn stir(&mut self) {
         let act = self.act.clone();
         self.unrest = Some(Timeout::new(QUIET_MILLISECONDS, move || act.emit(Action::Quiet)));
@@ -231,35 +252,5 @@ impl App {
             self.cues.replaced_rules += 1;
         }
         self.scene.side = SideView::Editor;
-    }
-
-    fn submit(&mut self) {
-        self.failure = None;
-        self.drafts = drafts::list();
-        address::set_note(self.document.note());
-        self.engine.want(Some(Job { request: self.document.request.clone(), query: Query::Report }));
-    }
-
-    fn receive(&mut self, news: News) {
-        match news {
-            News::Ready(catalogue) => {
-                self.catalogue = Rc::new(catalogue);
-                if self.document.origin == Origin::Nowhere {
-                    self.open(Opening::Example(0));
-                }
-                scripts::keep_for_offline();
-            }
-            News::Answered(job, Reply::Report(outline), pages) => {
-                // An edit may have been undone while the engine worked.
-                let request =
-                    Some(self.document.request.clone()).filter(|now| *now == job.request).unwrap_or(job.request);
-                self.answer = Some(Rc::new(Answer::new(request, *outline, pages)));
-                self.find_focus();
-                self.stir();
-            }
-            News::Answered(..) => {}
-            News::Failed(_, failure) => (self.answer, self.chosen, self.failure) = (None, None, Some(failure)),
-        }
-        self.lit = Rc::default();
     }
 }

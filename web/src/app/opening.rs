@@ -94,6 +94,7 @@ impl App {
     }
 
     fn replace(&mut self, document: Document, scene: Scene) {
+        self.catch_up();
         (self.document, self.focus, self.scene) = (document, Focus::of_scene(&scene), scene);
         (self.typing, self.lit) = (false, Rc::default());
         self.bad_link = self.bad_link.filter(|_| !self.is_touched);

@@ -103,13 +103,13 @@ impl Component for AssemblyEditor {
         let Some(answer) = answer else { return };
         self.shown.borrow_mut().props = Some(context.props().clone());
         let listed = Some((answer.clone(), self.directives));
-        if self.listed != listed {
+        let text = (self.listed != listed).then(|| {
             let Listing { text, rows } = Listing::new(answer, self.directives);
             (self.listed, self.shown.borrow_mut().rows) = (listed, rows);
-            view.show(&text);
-        }
+            text
+        });
         let row = self.shown.borrow().rows.iter().position(|row| row.is_some() && row == subject);
-        view.choose(row);
+        view.show(text, row);
         if !hidden && std::mem::replace(&mut self.cues, *cues).reveal_line != cues.reveal_line {
             view.reveal_choice();
         }
@@ -119,7 +119,7 @@ impl Component for AssemblyEditor {
         let Props { answer, hidden, .. } = context.props();
         let report = answer.as_ref().map(|answer| &answer.report);
         let summary =
-            report.map(|report| format!("{} for {}", count(report.instructions.len(), "instruction"), report.target));
+            report.map(|report| format!("{} for {}", count(report.instruction_count(), "instruction"), report.target));
         html! {
             <>
                 <div class="facts" hidden={*hidden}>

@@ -8,6 +8,7 @@ mod code;
 mod compare;
 mod controls;
 mod decisions;
+mod deferred;
 mod lesson;
 mod menus;
 mod notices;
@@ -29,6 +30,7 @@ use crate::app::{Action, App};
 use crate::protocol::Reply;
 use assembly::AssemblyEditor;
 use controls::tabs;
+use deferred::deferred;
 use source::SourcePane;
 use splitter::Splitter;
 
@@ -36,10 +38,10 @@ pub fn page(app: &App) -> Html {
     let is_wide = app.scene.code == CodeView::Compare;
     html! {
         <>
-            { toolbar::toolbar(app) }
-            <main aria-busy={(app.engine.is_busy() || app.helper.is_busy()).to_string()}>
+            { deferred(app, toolbar::toolbar) }
+            <main aria-busy={(app.engine.is_busy() || app.helper.is_busy() || app.is_hurried()).to_string()}>
                 { notices::banners(app) }
-                { slot(lesson::guide(app)) }
+                { deferred(app, |app| slot(lesson::guide(app))) }
                 <div class={classes!("panes", is_wide.then_some("comparing"))}>
                     <SourcePane
                         request={app.document.request.clone()}
@@ -52,10 +54,10 @@ pub fn page(app: &App) -> Html {
                     <Splitter label="Width of the IR" property="--source-width" initial=35 />
                     { code_pane(app) }
                     <Splitter label="Width of the explanation" property="--why-width" initial=30 from_right=true />
-                    { slot((!is_wide).then(|| side_pane(app))) }
+                    { slot((!is_wide).then(|| deferred(app, side_pane))) }
                 </div>
             </main>
-            { notices::footer(app) }
+            { deferred(app, notices::footer) }
         </>
     }
 }
@@ -80,8 +82,9 @@ fn code_pane(app: &App) -> Html {
         CodeView::Check => Some(check::check(app)),
     };
     let verdicts = app.helper.fresh_replies().find(|reply| matches!(***reply, Reply::Verdicts(_)));
+    let is_slow = app.engine.is_busy() && !app.is_hurried();
     html! {
-        <section class="pane assembly" aria-label={title} aria-busy={app.engine.is_busy().to_string()}>
+        <section class="pane assembly" aria-label={title} aria-busy={is_slow.to_string()}>
             <div class="pane-head"><h2 class="unseen">{ title }</h2>{ tabs }</div>
             <AssemblyEditor
                 answer={app.answer.clone()}

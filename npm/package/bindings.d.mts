@@ -1,0 +1,2 @@
+export { default } from "generated:bindings";
+export * from "generated:bindings";

@@ -1,0 +1,1 @@
+export default new URL("engine_bg.wasm", import.meta.url);

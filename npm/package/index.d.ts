@@ -1,0 +1,218 @@
+// The engine's requests and reports. `whyasm --json` prints the same `Report`, and a permalink holds the same `Request`.
+
+/** Lowers what can be lowered, and says what could not. The same request always gives the same report. */
+export function compile(request: Request): Report;
+/** Runs each function's IR beside `assembly`, or else beside whyasm's own. */
+export function check(request: Request, assembly?: string): Judgement;
+/** Every built-in rule. */
+export function rules(): Rule[];
+/** The targets that the page offers. */
+export function presets(): Preset[];
+
+export type Language = "ir" | "mir" | "asm";
+
+export interface Request {
+  source: string;
+  /** Absent, the text tells. */
+  language?: Language | null;
+  /** The ID of a preset, such as `avx2` or `gfx900`. It overrides what the text says of its target. */
+  target?: string | null;
+  /** `-mtriple` */
+  triple?: string | null;
+  /** `-march` */
+  arch?: string | null;
+  /** `-mcpu` */
+  cpu?: string | null;
+  /** `-mattr`: `+avx2,-fma`. They change a preset too. */
+  features?: string | null;
+  /** `-run-pass`, for machine IR. */
+  run_pass?: string | null;
+  /** The RUN line, from 0, that chooses the target if nothing else does. */
+  run_line?: number | null;
+  /** x86 has `32-bit`, `darwin`, `pic`, `intel` and `bytes`. */
+  options?: Record<string, boolean>;
+  /** 0 to 3; absent is 2. At 0 only the required rules run. */
+  opt_level?: number | null;
+  /** Prove the register allocation. */
+  verify?: boolean;
+  /** Record decisions and origins. */
+  explain?: boolean;
+  /** With `explain`, keep only each decision's rule, outcome and reason. */
+  brief?: boolean;
+  disabled_rules?: string[];
+  enabled_rules?: string[];
+  /** The text of a rule file. Its rules replace those with the same ID, and the others are tried first. */
+  rules?: string | null;
+  /** It implies `explain`, and only the function that it concerns is lowered. `at` is a byte of an IR instruction. */
+  question?: { stages: { function: string } } | { why_not: { rule: string; at: number } } | null;
+}
+
+export interface Report {
+  version: string;
+  /** In words: `x86-64 SSE4.1`. */
+  target: string;
+  family: string;
+  /** The flags with which `llc` lowers for the same target. */
+  llc_flags: string[];
+  features: Feature[];
+  options: Feature[];
+  language: Language;
+  /** The code within the text, if that had to be set apart. Spans still refer to the text as it was given. */
+  cleaned_source?: string;
+  /** The flags of each RUN line. */
+  run_lines?: string[];
+  assembly: string;
+  comment_mark: string;
+  /** Those that were lowered. */
+  functions: LoweredFunction[];
+  /** Empty without `explain`, as are `decisions`, `rules` and `pictures`. */
+  instructions: Instruction[];
+  decisions: Decision[];
+  rules: Rule[];
+  pictures: Picture[];
+  /** Indices of the decisions that kept a function from being lowered. */
+  refusals: number[];
+  /** The answers to a `question`. */
+  stages?: Stage[];
+  why_not?: WhyNot;
+  /** In source order. */
+  diagnostics: Diagnostic[];
+  /** The request itself is at fault, and nothing was lowered. */
+  bad_request: boolean;
+  /** What is wrong with the request's `rules`, and where in them. */
+  rule_fault?: { message: string; span: Span };
+}
+
+/** Offsets in the text's UTF-8 bytes. */
+export interface Span {
+  start: number;
+  end: number;
+}
+
+export interface Diagnostic {
+  kind: "syntax" | "invalid" | "unsupported" | "target" | "limit" | "internal" | "note";
+  message: string;
+  /** The function or global concerned, without its `@`. */
+  symbol: string | null;
+  span: Span | null;
+}
+
+export interface Feature {
+  name: string;
+  title: string;
+  is_on: boolean;
+}
+
+export interface LoweredFunction {
+  name: string;
+  span: Span;
+  /** The line of its label in the assembly, from 0. */
+  line: number;
+  instruction_count: number;
+  /** Indices of the decisions that belong to no one instruction. */
+  decisions: number[];
+  pictures: number[];
+}
+
+export interface Instruction {
+  /** In the assembly, from 0. */
+  line: number;
+  /** What the mnemonic does. */
+  description: string;
+  origins: Span[];
+  /** The index of the decision that made it. */
+  made_by: number | null;
+  /** Indices of all decisions behind it, in the order they were taken. */
+  decisions: number[];
+  picture?: number;
+}
+
+/** `off` and `outranked` would have fired, but for their switch or an earlier rule. */
+export type Outcome = "fired" | "rejected" | "off" | "outranked";
+
+export interface Decision {
+  /** An index into the report's `rules`. */
+  rule: number;
+  stage: string;
+  outcome: Outcome;
+  reason: string;
+  /** In the order they were tried. In a rejection the last one failed. */
+  guards: Guard[];
+  origins: Span[];
+  before: string;
+  after: string;
+  picture?: number;
+}
+
+export interface Guard {
+  condition: string;
+  passed: boolean;
+  values: [name: string, value: string][];
+}
+
+export interface Rule {
+  id: string;
+  stage: string;
+  sentence: string;
+  /** Its counterpart in LLVM. */
+  llvm: string | null;
+  /** A required rule cannot be switched off. */
+  required: boolean;
+  on_by_default: boolean;
+  /** Both null for a rule that a pass declares. */
+  group: string | null;
+  source: string | null;
+}
+
+export interface Stage {
+  name: string;
+  sentence: string;
+  code: string;
+  fired: [rule: string, times: number][];
+}
+
+export interface WhyNot {
+  reach: "untried" | "unmatched" | { decided: Outcome };
+  reason: string;
+  guards: Guard[];
+  code: string;
+}
+
+/** `zeros`, `ones` and the offsets have 64 bits in the JSON text, and JavaScript rounds those past 2^53. */
+export type Picture =
+  | { lanes: { lane_bits: number; rows: { label: string; lanes: { text: string; from: [row: number, lane: number] | null }[] }[] } }
+  | { halves: { label: string; zeros: number; ones: number }[] }
+  | { offsets: { own: number; later: number[]; anchor: number | null; reach: [least: number, most: number] } }
+  | { registers: { prefix: string; limit: number; values: [name: string, registers: number][] } }
+  | { packet: { slots: (string | null)[]; bytes: number; shared_word: { label: string; width: number; value: number }[] } }
+  | { "live-ranges": { bank: string; capacity: number; pressure: number[]; calls: number[]; values: LiveRange[]; left_out: number } }
+  | { flow: { name: string; successors: number[]; is_divergent: boolean | null }[] };
+
+export interface LiveRange {
+  name: string;
+  register: string;
+  is_spilled: boolean;
+  spans: [first: number, last: number][];
+}
+
+export interface Preset {
+  id: string;
+  label: string;
+  family: string;
+}
+
+export interface Judgement {
+  /** One for each function that is defined, in source order. */
+  verdicts: Verdict[];
+  diagnostics: Diagnostic[];
+  bad_request: boolean;
+}
+
+export interface Verdict {
+  function: string;
+  /** `agrees` claims testing, not proof. */
+  finding: "agrees" | "differs" | "not-run";
+  detail: string;
+  /** One on which it differs. */
+  input: { seed: number; arguments: string[] } | null;
+}

@@ -1,0 +1,38 @@
+// Colours the lines in sight. CodeMirror's own languages would parse all of a long text again after each keystroke.
+import { EditorState, Prec, RangeSetBuilder } from "@codemirror/state";
+import { Decoration, ViewPlugin } from "@codemirror/view";
+
+import { tokens } from "./languages.js";
+
+/** @import { EditorView } from "@codemirror/view" */
+/** @import { Language } from "./languages.js" */
+
+/**
+ * @param {EditorView} view
+ * @param {Language} language
+ */
+function marks({ state: { doc }, viewport }, language) {
+  /** @type {RangeSetBuilder<Decoration>} */
+  const found = new RangeSetBuilder();
+  for (let number = doc.lineAt(viewport.from).number; number <= doc.lineAt(viewport.to).number; number++) {
+    const line = doc.line(number);
+    for (const { from, to, className } of tokens(language, line.text)) {
+      found.add(line.from + from, line.from + to, Decoration.mark({ class: className }));
+    }
+  }
+  return found.finish();
+}
+
+/** @param {Language} language */
+export function colouring(language) {
+  const plugin = ViewPlugin.define(
+    (view) => ({
+      marks: marks(view, language),
+      update({ docChanged, viewportChanged }) {
+        if (docChanged || viewportChanged) this.marks = marks(view, language);
+      },
+    }),
+    { decorations: (drawn) => drawn.marks },
+  );
+  return [Prec.high(plugin), EditorState.languageData.of(() => [{ commentTokens: { line: language.comment } }])];
+}
