@@ -2,7 +2,7 @@
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { bracketMatching } from "@codemirror/language";
 import { diagnosticCount, lintKeymap, setDiagnostics } from "@codemirror/lint";
-import { EditorState, RangeSet } from "@codemirror/state";
+import { EditorState } from "@codemirror/state";
 import { Decoration, EditorView, MatchDecorator, ViewPlugin, keymap, lineNumbers, placeholder } from "@codemirror/view";
 
 import { colouring } from "./colouring.js";
@@ -14,6 +14,16 @@ import { ir, rules } from "./languages.js";
 const ORIGIN = Decoration.mark({ class: "origin" });
 const LIT = Decoration.mark({ class: "lit" });
 const origins = setting(Decoration.none, (marks, changes) => marks.map(changes));
+
+/**
+ * Marks as text to compare. `RangeSet.eq` will not do, as it looks only at widgets.
+ * @param {import("@codemirror/view").DecorationSet} marks
+ */
+function spelt(marks) {
+  const places = [];
+  for (const at = marks.iter(); at.value; at.next()) places.push(at.from, at.to, at.value === LIT);
+  return places.join();
+}
 
 /** LLVM pads a block's `; preds` comment out to column 50. Drawn narrower, the padding lets the line fit. */
 const padding = new MatchDecorator({ regexp: / {12,}(?=;)/g, decoration: Decoration.mark({ class: "padding" }) });
@@ -35,7 +45,6 @@ const KINDS = {
 export class SourceEditor {
   #view;
   #extensions;
-  #marked = "";
 
   /**
    * @param {Element} parent
@@ -53,9 +62,7 @@ export class SourceEditor {
       origins.field,
       EditorView.outerDecorations.from(origins.field),
       EditorView.updateListener.of((update) => {
-        if (!update.docChanged) return;
-        this.#marked = "";
-        onEdit(update.state.doc.toString());
+        if (update.docChanged) onEdit(update.state.doc.toString());
       }),
     ];
     this.#view = new EditorView({ parent, extensions: this.#extensions });
@@ -85,7 +92,6 @@ export class SourceEditor {
   open(doc) {
     this.#view.setState(EditorState.create({ doc, extensions: this.#extensions }));
     this.#view.scrollDOM.scrollTop = 0;
-    this.#marked = "";
   }
 
   /** @param {string} json a list of CodeMirror's diagnostics, each with its `range` apart */
@@ -102,14 +108,12 @@ export class SourceEditor {
    * @param {string} lit what the thing under the pointer does
    */
   mark(chosen, lit) {
-    if (this.#marked === chosen + lit) return;
-    this.#marked = chosen + lit;
     /** @type {(json: string, mark: Decoration) => import("@codemirror/state").Range<Decoration>[]} */
     const marks = (json, mark) =>
       /** @type {Range[]} */ (JSON.parse(json)).filter(({ from, to }) => from < to).map(({ from, to }) => mark.range(from, to));
     const wanted = Decoration.set([...marks(chosen, ORIGIN), ...marks(lit, LIT)], true);
     // After a keystroke, the marks have usually moved to the right place already.
-    if (!RangeSet.eq([wanted], [this.#view.state.field(origins.field)])) this.#view.dispatch({ effects: origins.set.of(wanted) });
+    if (spelt(wanted) !== spelt(this.#view.state.field(origins.field))) this.#view.dispatch({ effects: origins.set.of(wanted) });
   }
 
   revealMarks() {

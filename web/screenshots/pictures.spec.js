@@ -8,7 +8,7 @@ const VIEWPORTS = { wide: { width: 1440, height: 900 }, narrow: { width: 390, he
 test("the README's picture", async ({ ui, page }) => {
   await page.setViewportSize({ width: 1280, height: 620 });
   await ui.open();
-  await expect(ui.assembly).toContainText("agree");
+  await expect(ui.row("pair:")).toHaveAttribute("data-rule", /agrees/);
   await page.screenshot({ path: "docs/screenshot.png" });
 });
 

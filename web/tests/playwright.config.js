@@ -4,6 +4,8 @@ export default defineConfig({
   testDir: ".",
   outputDir: "../../test-results",
   fullyParallel: true,
+  // By default, two cores would get one worker.
+  workers: 2,
   forbidOnly: true,
   reporter: "list",
   // Generous, as no test is about speed and a busy machine should not fail one.
