@@ -1,6 +1,6 @@
 //! The command line, which takes `llc`'s flags beside its own.
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, CommandFactory, Parser, Subcommand};
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -43,7 +43,7 @@ pub struct Options {
     #[arg(short, value_name = "FILE")]
     pub output: Option<PathBuf>,
     /// A preset, such as sse2, sse4.1, avx2, xop, gfx900, gfx1010, gfx1100 or hexagon; overrides what the text says
-    #[arg(long, conflicts_with_all = ["mtriple", "march", "mcpu", "mattr"])]
+    #[arg(long, conflicts_with_all = ["mtriple", "march", "mcpu"])]
     pub target: Option<String>,
     /// Take the target from this RUN line of the text, counting those for llc from 1
     #[arg(long, value_name = "NUMBER", conflicts_with_all = ["target", "mtriple", "march", "mcpu", "mattr"])]
@@ -145,6 +145,15 @@ impl Arguments {
                 _ => argument,
             }
         };
-        Self::parse_from(std::env::args_os().map(with_two_dashes))
+        let mut words: Vec<_> = std::env::args_os().map(with_two_dashes).collect();
+        let arguments = Self::parse_from(&words);
+        if arguments.command.is_none() {
+            return arguments;
+        }
+        // Flags before a command are its own too.
+        let grammar = Self::command();
+        let before = words[1..].iter().take_while(|word| grammar.find_subcommand(word).is_none()).count();
+        words[1..before + 2].rotate_right(1);
+        Self::parse_from(words)
     }
 }

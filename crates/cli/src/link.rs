@@ -17,6 +17,9 @@ pub fn opened(given: Request) -> Result<Request, String> {
     }
     let mut linked = Permalink::decode(given.source.trim()).map_err(|error| error.to_string())?.request;
     (linked.explain, linked.question) = (false, None);
+    if linked.rules.as_ref().is_some_and(|rules| !rules.trim().is_empty()) && given.rules.is_none() {
+        eprintln!("note: the link carries edited rules, so its code may be wrong; `whyasm check` tests it");
+    }
     match &given.target {
         Some(preset) => linked = linked.on_target(preset),
         None if [&given.triple, &given.arch, &given.cpu].iter().any(|flag| flag.is_some()) => {

@@ -119,9 +119,9 @@ fn check(options: &Options, asm: &Option<PathBuf>, as_json: bool) -> Result<u8, 
 
     let lines = || judgement.verdicts.iter().map(|verdict| format!("{verdict}\n")).collect();
     write(named(&options.output), &if as_json { render::json(&judgement) } else { lines() })?;
-    let any_differs = judgement.verdicts.iter().any(|verdict| verdict.finding == Finding::Differs);
-    let is_unread = judgement.verdicts.is_empty() && judgement.diagnostics.iter().any(Diagnostic::is_error);
-    Ok(if judgement.bad_request { BAD_USAGE } else { u8::from(any_differs || is_unread) })
+    let any = |finding| judgement.verdicts.iter().any(|verdict| verdict.finding == finding);
+    let is_unjudged = !any(Finding::Agrees) && judgement.diagnostics.iter().any(Diagnostic::is_error);
+    Ok(if judgement.bad_request { BAD_USAGE } else { u8::from(any(Finding::Differs) || is_unjudged) })
 }
 
 /// Reads a file or standard input, only so far past the engine's limit that the engine can refuse it.

@@ -87,7 +87,7 @@ fn bad_usage_gives_status_2_and_no_output() {
         (&["--no-such-flag"], "--no-such-flag"),
         (&["-O4"], "4"),
         (&["--target", "sse5"], "sse5"),
-        (&["--target", "avx2", "-mattr=+xop"], "--mattr"),
+        (&["--target", "avx2", "-mcpu=bdver2"], "--mcpu"),
         (&["no-such-file.ll"], "cannot read no-such-file.ll"),
         (&["-o", "no-such-directory/out.s"], "cannot write no-such-directory/out.s"),
         (&["--rules", "no-such-file.rules"], "cannot read no-such-file.rules"),
@@ -221,6 +221,37 @@ fn a_printed_link_is_input_again_and_flags_go_on_top_of_it() {
 
     let cut = run(&[&link[..60]], "");
     assert_eq!((cut.status, cut.err.contains("cut off")), (2, true), "{cut:?}");
+}
+
+fn rule_for_sums(name: &str, gives: &str) -> String {
+    file(name, &format!("/// A slip.\nrule my.slip\n  match (fadd:f32 a b)\n  gives {gives}\n"))
+}
+
+#[test]
+fn flags_may_stand_before_a_command() {
+    let wrong = rule_for_sums("before.rules", "(fsub a b)");
+    let before = run(&["--rules", &wrong, "check"], SUM);
+    assert!(before.status == 1 && before.out.starts_with("@sum: differs"), "{before:?}");
+    assert_eq!(output(&["--target", "hexagon", "link"], SUM), output(&["link", "--target", "hexagon"], SUM));
+    assert_eq!(run(&["--target", "hexagon", "rules"], "").status, 2);
+}
+
+#[test]
+fn a_check_fails_if_errors_leave_nothing_to_judge() {
+    let Run { status, out, .. } = run(&["check", "--rules", &rule_for_sums("cycle.rules", "(fadd b a)")], SUM);
+    assert!(status == 1 && out.starts_with("@sum: not run: ") && out.contains("my.slip"), "{out}");
+}
+
+#[test]
+fn a_link_says_that_it_carries_rules() {
+    let link = output(&["link", "--rules", &rule_for_sums("linked.rules", "(fsub a b)")], SUM);
+    let Run { status, out, err } = run(&[], link);
+    assert!(status == 0 && out.contains("subss") && err.contains("edited rules"), "{out}{err}");
+}
+
+#[test]
+fn features_change_a_preset() {
+    assert!(!output(&["--target", "avx2", "-mattr=-avx"], SUM).contains("vaddss"));
 }
 
 #[test]

@@ -4,6 +4,7 @@ use crate::choice::Choice;
 use crate::family::Machine;
 use crate::{Language, Report, Request, cleanup, compile};
 use serde::{Deserialize, Serialize};
+use std::collections::HashMap;
 use whyasm_ir::{Diagnostic, Function, Module, Symbol, SymbolId, SymbolKind};
 use whyasm_judge::{Input, Judge, Trace, Verdict};
 
@@ -94,14 +95,13 @@ fn fill(request: &Request, assembly: Option<&str>, judgement: &mut Judgement) ->
 }
 
 fn verdicts(choice: &Choice, module: &Module, source: &str, assembly: &str, faults: &[Diagnostic]) -> Vec<Verdict> {
-    let mut waiting: Vec<_> = defined(choice, module).collect();
-    let unread =
-        module.symbols.iter().filter(|symbol| matches!(symbol.kind, SymbolKind::Function(Function { body: None, .. })));
-    let refused = |symbol: &Symbol| {
-        let fault = faults.iter().find(|fault| fault.is_error() && fault.symbol.as_ref() == Some(&symbol.name))?;
-        Some((symbol.span, Verdict::not_run(&symbol.name, &fault.message)))
-    };
-    let mut verdicts: Vec<_> = unread.filter_map(refused).collect();
+    let errors = faults.iter().rev().filter(|fault| fault.is_error());
+    let refusals: HashMap<_, _> = errors.filter_map(|fault| Some((fault.symbol.as_ref()?, &fault.message))).collect();
+    let refused = |symbol: &Symbol| Some((symbol.span, Verdict::not_run(&symbol.name, refusals.get(&symbol.name)?)));
+    let functions = module.symbols.iter().filter(|symbol| matches!(symbol.kind, SymbolKind::Function(_)));
+    let mut verdicts: Vec<_> = functions.filter_map(refused).collect();
+    let is_lowered = |&(id, _): &(SymbolId, Machine)| !refusals.contains_key(&module.symbol(id).name);
+    let mut waiting: Vec<_> = defined(choice, module).filter(is_lowered).collect();
     // The assembly is read once for each processor that the functions ask for.
     while let Some(&(_, machine)) = waiting.first() {
         let emulator = machine.emulator(assembly);
