@@ -1,7 +1,7 @@
 //! Turns the scheduled graph into machine IR on virtual registers.
 
 use crate::graph::{FLOATING, Graph, op};
-use crate::mir::{self, Constraint, Inst, Opcode, Operand, Origin, Reg, RegOperand, RegSet, Role, VReg};
+use crate::mir::{self, Constraint, Inst, Opcode, Operand, Origin, Reg, RegOperand, RegSet, Role, SlotId, VReg};
 use crate::target::Target;
 use smallvec::SmallVec;
 use whyasm_rules::NodeId;
@@ -75,6 +75,18 @@ impl<'a> Emitter<'a> {
             info.bytes = info.bytes.max(class.bytes);
         }
         Ok(vreg)
+    }
+
+    /// A register, or a part of the instruction itself.
+    pub fn operand(&mut self, id: NodeId, constraint: Constraint) -> Result<Operand, String> {
+        let node = &self.graph[id];
+        Ok(match node.op {
+            op::IMMEDIATE => Operand::Imm(node.payload),
+            op::RELOCATION => Operand::Symbol(node.payload as u32, node.payload >> 32),
+            op::SLOT => Operand::Slot(SlotId(node.payload as u32)),
+            op::NONE => Operand::Absent,
+            _ => register_operand(self.register(id)?, Role::Use, constraint),
+        })
     }
 
     pub fn clobber_set(&mut self, set: RegSet) -> u8 {

@@ -5,7 +5,7 @@
 
 use crate::abi::free_scratch;
 use crate::address::Form;
-use crate::emit::{Details, instruction, operand, with_address};
+use crate::emit::{Details, instruction, with_address};
 use crate::features::{Features, Mode};
 use crate::frame::{STACK_ALIGN, Writer};
 use crate::registers::{R11, RAX, RBX, RDI, RSP, XMM0, class_of, destroyed_by_calls, is_vector};
@@ -42,7 +42,7 @@ pub fn emit(features: Features, emitter: &mut Emitter, id: NodeId) -> Result<Ins
         let free =
             if features.is(Mode::Bits32) { free_scratch(|reg| site.arguments.contains(&reg)) } else { Some(R11) };
         let constraint = free.filter(|_| node.op == op::TAIL_CALL).map_or(Constraint::Any, Constraint::Fixed);
-        operands.push(match operand(emitter, callee, constraint)? {
+        operands.push(match emitter.operand(callee, constraint)? {
             Operand::Symbol(symbol, _) => {
                 Operand::Symbol(symbol, (!graph.symbols[symbol as usize].is_local && !features.is(Mode::Darwin)).into())
             }
@@ -50,11 +50,11 @@ pub fn emit(features: Features, emitter: &mut Emitter, id: NodeId) -> Result<Ins
         });
     }
     for (&argument, &reg) in arguments.iter().zip(&site.arguments) {
-        operands.push(operand(emitter, argument, Constraint::Fixed(reg))?);
+        operands.push(emitter.operand(argument, Constraint::Fixed(reg))?);
     }
     for (&argument, &offset) in arguments[site.arguments.len()..].iter().zip(&site.pushed) {
         let bytes = class_of(graph[argument].ty).bytes;
-        operands.extend([operand(emitter, argument, Constraint::Any)?, Imm(offset.into()), Imm(bytes.into())]);
+        operands.extend([emitter.operand(argument, Constraint::Any)?, Imm(offset.into()), Imm(bytes.into())]);
     }
     let first = emitter.define(id, site.results.iter().map(|&(_, ty)| class_of(ty)));
     let results = site.results.iter().zip(first.0..);

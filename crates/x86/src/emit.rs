@@ -11,7 +11,7 @@ use crate::table::{ADDRESS, COMMUTES, FLAGS, Place, Row, Sizes, Spec, TRANSFERS,
 use smallvec::SmallVec;
 use whyasm_codegen::emit::{Emitter, plain_inst, register_operand};
 use whyasm_codegen::graph::{FLOATING, op};
-use whyasm_codegen::mir::{Constraint, Inst, Opcode, Operand, Origin, Reg, Role, SlotId, VReg};
+use whyasm_codegen::mir::{Constraint, Inst, Opcode, Operand, Origin, Reg, Role, VReg};
 use whyasm_rules::{Kind, NodeId, Ty};
 
 /// What `Inst::detail` holds.
@@ -74,25 +74,13 @@ pub fn emit(features: Features, emitter: &mut Emitter, id: NodeId) -> Result<(),
     Ok(())
 }
 
-/// A register, or a part of the instruction itself.
-pub fn operand(emitter: &mut Emitter, id: NodeId, constraint: Constraint) -> Result<Operand, String> {
-    let node = &emitter.graph[id];
-    Ok(match node.op {
-        op::IMMEDIATE => Operand::Imm(node.payload),
-        op::RELOCATION => Operand::Symbol(node.payload as u32, node.payload >> 32),
-        op::SLOT => Operand::Slot(SlotId(node.payload as u32)),
-        op::NONE => Operand::Absent,
-        _ => register_operand(emitter.register(id)?, Role::Use, constraint),
-    })
-}
-
 fn address(features: Features, emitter: &mut Emitter, id: NodeId) -> Result<[Operand; 4], String> {
     let node = &emitter.graph[id];
     let form = Form::of_node(node.payload);
     // A gather's index must differ from its result and its mask, which are in the first two.
     let pin = if form.vector_bytes > 0 { Constraint::Fixed(xmm(2)) } else { Constraint::Any };
     let [base, index, displacement] = [(1, Constraint::Any), (2, pin), (3, Constraint::Any)]
-        .map(|(at, constraint)| operand(emitter, node.operands[at], constraint));
+        .map(|(at, constraint)| emitter.operand(node.operands[at], constraint));
     let (mut base, mut index, displacement) = (base?, index?, displacement?);
     if matches!(displacement, Operand::Symbol(..)) && form.is_from_table(features) {
         (base, index) = (Operand::Physical(RBX), if base == Operand::Absent { index } else { base });
@@ -148,7 +136,7 @@ fn from_row(features: Features, emitter: &mut Emitter, id: NodeId) -> Result<Ins
             (_, op::IMMEDIATE) if spec.takes_immediate => inst.operands.push(Operand::Imm(given.payload)),
             (place, op) if place.is_register() && op != ADDRESS && fits(place, given.ty) => {
                 registers.push((inst.operands.len(), spec.memory_bytes(sizes)));
-                inst.operands.push(operand(emitter, source, constraint(place))?);
+                inst.operands.push(emitter.operand(source, constraint(place))?);
             }
             _ => return Err(misfit(&format!("an operand of type {} that it cannot take", given.ty))),
         }

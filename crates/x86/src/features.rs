@@ -188,7 +188,7 @@ impl Features {
 
     /// Whether whyasm makes use of the feature with this name.
     pub fn is_known(name: &str) -> bool {
-        Feature::named(name).is_some_and(|feature| feature != Feature::Avx512)
+        name == "sse" || Feature::named(name).is_some_and(|feature| feature != Feature::Avx512)
     }
 
     pub(crate) fn has(self, feature: Feature) -> bool {

@@ -9,7 +9,7 @@ use crate::table::{Kind, Mark, Row};
 use smallvec::{SmallVec, smallvec};
 use whyasm_codegen::emit::{Emitter, plain_inst, register_operand};
 use whyasm_codegen::graph::{FLOATING, op};
-use whyasm_codegen::mir::{Constraint, Inst, Opcode, Operand, Origin, Reg, Role, SlotId, VReg, VRegInfo};
+use whyasm_codegen::mir::{Constraint, Inst, Opcode, Operand, Origin, Reg, Role, VReg, VRegInfo};
 use whyasm_rules::{NodeId, Op, Ty};
 
 /// The places in `Inst::detail` of a pseudo-instruction's number, and of what is known of an access.
@@ -33,17 +33,6 @@ pub fn emit(emitter: &mut Emitter, id: NodeId) -> Result<(), String> {
     Ok(())
 }
 
-/// A register, or a part of the instruction itself.
-fn operand(emitter: &mut Emitter, id: NodeId, constraint: Constraint) -> Result<Operand, String> {
-    let node = &emitter.graph[id];
-    Ok(match node.op {
-        op::IMMEDIATE => Operand::Imm(node.payload),
-        op::RELOCATION => Operand::Symbol(node.payload as u32, node.payload >> 32),
-        op::SLOT => Operand::Slot(SlotId(node.payload as u32)),
-        _ => register_operand(emitter.register(id)?, Role::Use, constraint),
-    })
-}
-
 /// A call has its callee first, then its arguments, then its results.
 fn transfer(emitter: &mut Emitter, id: NodeId, kind: Pseudo) -> Result<Inst, String> {
     let graph = emitter.graph;
@@ -56,7 +45,7 @@ fn transfer(emitter: &mut Emitter, id: NodeId, kind: Pseudo) -> Result<Inst, Str
     let constraints = callee.into_iter().chain(site.arguments.iter().map(|&reg| Constraint::Fixed(reg)));
     let mut inst = plain_inst(Opcode::Target(kind.op().0), [], Origin::Node(id.0));
     for (&value, constraint) in node.operands[1..].iter().zip(constraints) {
-        inst.operands.push(operand(emitter, value, constraint)?);
+        inst.operands.push(emitter.operand(value, constraint)?);
     }
     let first = emitter.define(id, site.results.iter().map(|&(_, ty)| class_of(ty)));
     let result = |(&(reg, _), vreg)| register_operand(VReg(vreg), Role::Def, Constraint::Fixed(reg));
@@ -103,7 +92,7 @@ fn pseudo(emitter: &mut Emitter, id: NodeId, op: Op) -> Result<Inst, String> {
     let mut inst = plain_inst(Opcode::Target(op.0), [], Origin::Node(id.0));
     inst.operands.extend(result.map(|class| register_operand(emitter.define(id, [class]), Role::Def, Constraint::Any)));
     if emitter.graph[last].ty != Ty::MEMORY {
-        inst.operands.push(operand(emitter, last, Constraint::Any)?);
+        inst.operands.push(emitter.operand(last, Constraint::Any)?);
     }
     inst.detail[NUMBER] = node.payload as u16;
     Ok(inst)
@@ -121,7 +110,7 @@ fn with_address(
     else {
         return Err("no address".to_owned());
     };
-    let mut part = |id: NodeId| (graph[id].op != op::NONE).then(|| operand(emitter, id, Constraint::Any)).transpose();
+    let mut part = |id: NodeId| (graph[id].op != op::NONE).then(|| emitter.operand(id, Constraint::Any)).transpose();
     let (shift, displacement) =
         (Operand::Imm(address::shift(graph[id].payload)), part(displacement)?.unwrap_or(Operand::Imm(0)));
     let (mode, operands) = match (part(base)?, part(index)?) {
@@ -158,7 +147,7 @@ fn from_row(emitter: &mut Emitter, id: NodeId, row: &'static Row) -> Result<Inst
         if !fits {
             return Err(format!("an operand that does not suit its {}", wanted.name));
         }
-        let value = operand(emitter, source, Constraint::Any)?;
+        let value = emitter.operand(source, Constraint::Any)?;
         if wanted.is_written() { inst.operands.push(value) } else { inst.operands[at] = value }
     }
     let written = row.syntax.operands.iter().enumerate().filter(|(_, operand)| operand.is_written());

@@ -55,7 +55,7 @@ impl Processor for Emulator<'_> {
     }
 
     fn layout(&self) -> &'static DataLayout {
-        &crate::DATA_LAYOUTS[usize::from(self.platform.is_narrow)]
+        &crate::subtarget::DATA_LAYOUTS[usize::from(self.platform.is_narrow)]
     }
 
     fn roles(&self) -> &'static Roles {

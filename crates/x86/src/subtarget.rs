@@ -1,0 +1,200 @@
+//! What the shared code generator asks of x86.
+
+use crate::abi::Abi;
+use crate::features::{Features, Mode};
+use crate::{
+    address, atomic, build, byte_registers, calls, emit, fold, frame, intrinsics, moves, peephole, print, registers,
+    shuffle, table,
+};
+use std::sync::LazyLock;
+use whyasm_codegen::abi::Convention;
+use whyasm_codegen::allocate::allocate;
+use whyasm_codegen::emit::Emitter;
+use whyasm_codegen::graph::{Atomic, Graph, op};
+use whyasm_codegen::listing::Listing;
+use whyasm_codegen::mir;
+use whyasm_codegen::rewrite::Lowering;
+use whyasm_codegen::symbols::Format;
+use whyasm_codegen::target::{AtomicWay, Habits, Intrinsic, RegisterTypes, StackGuard, Target, Traits};
+use whyasm_ir::{DataLayout, Diagnostic, DiagnosticKind};
+use whyasm_rules::{NodeId, Op, Ty};
+
+/// In 64 bits and in 32.
+pub static DATA_LAYOUTS: LazyLock<[DataLayout; 2]> = LazyLock::new(|| {
+    ["i64:64-i128:128-f80:128-n8:16:32:64", "p:32:32-i128:128-f64:32:64-f80:32-n8:16:32"]
+        .map(|own| DataLayout::parse(&format!("e-p270:32:32-p271:32:32-p272:64:64-{own}-S128")))
+});
+
+/// x86 as one function sees it.
+#[derive(Clone, Copy, Debug)]
+pub struct Subtarget {
+    pub(crate) features: Features,
+    /// The C convention and `fastcc`.
+    conventions: [Abi; 2],
+    /// `"frame-pointer"="all"`
+    pub keeps_frame_pointer: bool,
+    /// In 64 bits, a function that calls nothing may use the 128 bytes below the stack pointer.
+    pub has_red_zone: bool,
+}
+
+impl Subtarget {
+    pub fn new(features: Features) -> Self {
+        let conventions = [false, true].map(|is_fast| Abi { features, is_fast });
+        Self { features, conventions, keeps_frame_pointer: false, has_red_zone: true }
+    }
+
+    /// In Intel's syntax nothing marks a register, and quotes do not protect a symbol.
+    fn check_names(&self, cx: &mut Lowering) {
+        let mut names =
+            cx.graph.symbols.iter().map(|symbol| &symbol.name).filter(|_| self.features.is(Mode::IntelSyntax));
+        if let Some(name) = names.find(|name| print::is_intel_word(name)) {
+            cx.fail(
+                DiagnosticKind::Unsupported,
+                format!("Intel syntax cannot name the symbol `{name}`; AT&T syntax can"),
+            );
+        }
+    }
+}
+
+impl Target for Subtarget {
+    fn data_layout(&self) -> &DataLayout {
+        &DATA_LAYOUTS[usize::from(self.features.is(Mode::Bits32))]
+    }
+
+    fn habits(&self) -> Habits {
+        let is_darwin = self.features.is(Mode::Darwin);
+        Habits {
+            runtime_bits: 16 * u32::from(self.features.word_bytes()),
+            has_jump_tables: true,
+            has_thread_locals: !is_darwin,
+            is_position_independent: self.features.is(Mode::PositionIndependent),
+            format: if is_darwin { Format::MachO } else { Format::Elf },
+            ..Habits::default()
+        }
+    }
+
+    fn register_types(&self) -> RegisterTypes {
+        let word_bits = 8 * u32::from(self.features.word_bytes());
+        RegisterTypes {
+            int_bits: (8, word_bits),
+            promoted_bits: 8,
+            word_bits,
+            only_lane_bits: None,
+            vector_bits: (128, self.features.vector_bits()),
+            float_bits: &[32, 64],
+        }
+    }
+
+    fn features(&self) -> u64 {
+        self.features.0
+    }
+
+    fn requirement(&self, instruction: Op, ty: Ty) -> Option<(&'static str, bool)> {
+        let feature = table::row(instruction).feature(ty.size() > 128)?;
+        Some((feature.title(), self.features.has(feature)))
+    }
+
+    /// 270 to 272 are pointers of another size.
+    fn supports_address_space(&self, space: u32) -> bool {
+        space < address::FIRST_SEGMENT + address::SEGMENTS.len() as u32
+    }
+
+    fn convention(&self, name: Option<&str>) -> Option<&dyn Convention> {
+        match name {
+            None | Some("ccc") => Some(&self.conventions[0]),
+            Some("x86_64_sysvcc") if !self.features.is(Mode::Bits32) => Some(&self.conventions[0]),
+            Some("fastcc") => Some(&self.conventions[1]),
+            _ => None,
+        }
+    }
+
+    fn comment_mark(&self) -> &'static str {
+        print::comment_mark(self.features)
+    }
+
+    fn intrinsic(&self, cx: &mut Lowering, call: Intrinsic) -> Option<Result<Vec<NodeId>, Diagnostic>> {
+        intrinsics::lower(self.features, cx, call)
+    }
+
+    fn atomic_way(&self, atomic: Atomic, ty: Ty) -> AtomicWay {
+        atomic::way(self.features, atomic, ty)
+    }
+
+    fn stack_guard(&self) -> Option<StackGuard> {
+        let (space, address) = (address::thread_space(self.features), 5 * i64::from(self.features.word_bytes()));
+        Some(if self.features.is(Mode::Linux) { StackGuard::At { space, address } } else { StackGuard::Variable })
+    }
+
+    fn select(&self, cx: &mut Lowering, node: NodeId) -> Option<NodeId> {
+        match cx.graph[node].op {
+            op::SHUFFLE | op::ZEXT_LOW | op::PACK => Some(shuffle::select(cx, node)),
+            op::BUILD => build::select(cx, node),
+            op::ATOMIC => atomic::select(cx, node),
+            _ => None,
+        }
+    }
+
+    fn refine(&self, cx: &mut Lowering) {
+        fold::fold_operands(cx);
+    }
+
+    fn describe_operand(&self, cx: &Lowering, node: NodeId) -> Option<String> {
+        (cx.graph[node].op == table::ADDRESS).then(|| address::describe(cx, node))
+    }
+
+    fn moved_bytes(&self, cx: &Lowering, node: NodeId) -> Option<Vec<whyasm_codegen::pictures::MovedByte>> {
+        shuffle::moved_bytes(cx, node)
+    }
+
+    fn traits(&self, instruction: Op) -> Traits {
+        let row = table::row(instruction);
+        Traits {
+            writes_flags: row.has(table::FLAGS),
+            is_operand: row.is_part(),
+            is_slow: false,
+            overwrites: row.tied(self.features) == Some(0),
+        }
+    }
+
+    fn emit(&self, emitter: &mut Emitter, node: NodeId) -> Result<(), String> {
+        emit::emit(self.features, emitter, node)
+    }
+
+    fn register_class(&self, graph: &Graph, node: NodeId) -> mir::VRegInfo {
+        registers::class_of(graph[node].ty)
+    }
+
+    fn register_name(&self, reg: mir::Reg) -> String {
+        registers::name(reg, if registers::is_vector(reg) { 16 } else { self.features.word_bytes() }).to_owned()
+    }
+
+    fn allocate(&self, cx: &mut Lowering, function: &mut mir::Function) -> Result<(), String> {
+        let file = registers::file(self.features, &frame::Shape::of(self, function).reserved());
+        allocate(cx, function, &file)?;
+        calls::check_unwinding(function)
+    }
+
+    fn finish(&self, cx: &mut Lowering, function: &mut mir::Function) {
+        self.check_names(cx);
+        moves::expand(self.features, function);
+        peephole::run(cx, function);
+        if self.features.is(Mode::Bits32) {
+            byte_registers::borrow_registers(cx, function);
+        }
+        frame::lay_out(self, cx, function);
+    }
+
+    fn print(&self, cx: &mut Lowering, function: &mir::Function, listing: &mut Listing) {
+        print::print(self.features, cx, function, listing);
+    }
+
+    fn begin_file(&self, listing: &mut Listing) {
+        if self.features.is(Mode::IntelSyntax) {
+            listing.join(&["\t.intel_syntax noprefix"]);
+        }
+    }
+
+    fn end_file(&self, listing: &mut Listing) {
+        print::print_pointers(listing);
+    }
+}
