@@ -57,7 +57,8 @@ pub(crate) fn transcribe(
             pasted_mir::run(&request.source, &chip, settings)
         }
         (Language::Mir, _) => {
-            return Err(fault("machine IR is read only for AMDGPU: choose a target such as gfx1010".to_owned()));
+            let way = "choose a target such as gfx1010 if it is a GPU's, or else give the LLVM IR that it came from";
+            return Err(fault(format!("machine IR is read only for AMDGPU: {way}")));
         }
         (_, Machine::Hexagon(core)) => whyasm_hexagon::pasted::run(&request.source, core.version, settings),
         _ => return Err(fault("assembly is read only for Hexagon: choose that target".to_owned())),

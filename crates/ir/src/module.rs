@@ -16,6 +16,8 @@ pub struct Module {
     pub inline_assembly: Vec<Span>,
     /// Where each `ifunc` is defined.
     pub indirect_functions: Vec<Span>,
+    /// Where a code model other than the small one is asked for.
+    pub other_code_model: Option<Span>,
     pub types: Types,
     pub constants: Vec<Constant>,
     /// Indexed by `SymbolId`; sort by `span` for source order.

@@ -4,10 +4,14 @@ use super::Piece;
 use super::documents::{Document, Field, unquoted};
 use super::instruction::{Instruction, Operand, Registers, split, without_comment};
 use rustc_hash::FxHashMap;
-use whyasm_ir::{Diagnostic, Span};
+use whyasm_ir::{Diagnostic, DiagnosticKind, Span};
 
 /// How the names start of instructions that never go on to the next.
 const BARRIERS: [&str; 7] = ["S_BRANCH", "S_ENDPGM", "S_SETPC", "SI_RETURN", "SI_TCRETURN", "SI_CS_CHAIN", "G_BRJT"];
+
+/// How the names start of AMDGPU's physical registers.
+const REGISTERS: &str =
+    "sgpr vgpr agpr exec vcc scc m0 mode flat_scr ttmp src_ sp_reg fp_reg private_rsrc xnack tba tma lds_direct";
 
 pub(super) struct Function<'a> {
     pub name: &'a str,
@@ -36,6 +40,18 @@ pub(super) fn block_number(text: &str) -> Option<(&str, &str)> {
     let rest = text.strip_prefix("bb.")?;
     Some(rest.split_at(rest.find(|c: char| !c.is_ascii_digit()).unwrap_or(rest.len())))
         .filter(|(number, _)| !number.is_empty())
+}
+
+/// Unknown instructions go through, so it is a body's registers that give another architecture away.
+fn check_architecture(lines: &[Piece]) -> Result<(), Diagnostic> {
+    let named = lines.iter().flat_map(|line| line.text.match_indices(" $").map(|(at, _)| line.after(at + 2)));
+    let mut named = named.filter(|rest| !rest.text.starts_with("noreg"));
+    let is_own = |rest: Piece| REGISTERS.split(' ').any(|start| rest.text.starts_with(start));
+    let Some(first) = named.clone().next().filter(|_| !named.any(is_own)) else { return Ok(()) };
+    let (name, _) = first.take_while(|c| c.is_alphanumeric() || c == '_');
+    let message =
+        format!("`${name}` is no register of AMDGPU's, whose machine IR alone is read; give the LLVM IR instead");
+    Err(Diagnostic::new(DiagnosticKind::Target, message).at(first.before(name.len()).span()))
 }
 
 impl<'a> Function<'a> {
@@ -71,6 +87,7 @@ impl<'a> Function<'a> {
         let lines = self.field("body").into_iter().flat_map(|body| &body.lines).map(|&line| without_comment(line));
         let mut lines = lines.collect::<Result<Vec<_>, _>>()?;
         lines.retain(|line| !line.text.is_empty());
+        check_architecture(&lines)?;
         self.read_blocks(&lines)?;
         match self.registers.all.iter().find(|register| register.class.is_none()).and_then(|register| register.mention)
         {

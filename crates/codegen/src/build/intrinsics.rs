@@ -222,7 +222,7 @@ pub(super) fn base_name(name: &str) -> &str {
     let is_type = |word: &str| {
         word.strip_prefix(['i', 'f', 'v', 'p']).is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
     };
-    let mut name = name.trim_start_matches("llvm.");
+    let mut name = whyasm_ir::intrinsic_name(name).unwrap_or(name);
     while let Some((rest, _)) = name.rsplit_once('.').filter(|(_, word)| is_type(word)) {
         name = rest;
     }

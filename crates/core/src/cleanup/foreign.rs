@@ -42,16 +42,20 @@ const SOURCES: [Kind; 6] = [
         |text| !text.contains(['@', '{']) && has_line(text, |line| line.starts_with('%') && line.contains(" = ")),
         "these instructions are not in a function; put them between `define void @f(...) {` and `ret void }`, with what they use as its parameters",
     ),
-    (
-        |text| {
-            has_line(text, |line| {
-                ["ret", "retq", "retl", "s_endpgm", "s_setpc_b64", ".text", ".globl"]
-                    .contains(&line.split_whitespace().next().unwrap_or_default())
-            }) && !text.contains("define")
-        },
-        "this looks like assembly, which whyasm reads alone only for Hexagon; to test it against its IR, use `whyasm check --asm`, or Check in the page",
-    ),
+    (|text| has_statement(text, &[".text", ".globl"]) && !text.contains("define"), NOT_HEXAGON),
 ];
+
+/// These are told even from a file that is named as assembly.
+const ASSEMBLY: Kind = (
+    |text| has_statement(text, &["ret", "retq", "retl", "s_endpgm", "s_setpc_b64"]) && !text.contains("define"),
+    NOT_HEXAGON,
+);
+
+const NOT_HEXAGON: &str = "this looks like assembly, which whyasm reads alone only for Hexagon; to test it against its IR, use `whyasm check --asm`, or Check in the page";
+
+fn has_statement(text: &str, names: &[&str]) -> bool {
+    has_line(text, |line| names.contains(&line.split_whitespace().next().unwrap_or_default()))
+}
 
 fn has_line(text: &str, is_telling: impl Fn(&str) -> bool) -> bool {
     text.lines().map(str::trim).any(is_telling)
@@ -60,8 +64,11 @@ fn has_line(text: &str, is_telling: impl Fn(&str) -> bool) -> bool {
 /// One error to stand for all that the parser found.
 pub(super) fn advice(request: &Request) -> Option<Diagnostic> {
     let text = &request.source;
-    let is_unknown = request.language() == Language::Ir && language(&split(text)).is_none();
-    let sources = if is_unknown { &SOURCES[..] } else { &[] };
-    let (_, words) = BINARY.iter().chain(sources).find(|(fits, _)| fits(text))?;
+    let (sources, assembly) = match (request.language(), language(&split(text))) {
+        (Language::Ir, None) => (&SOURCES[..], Some(&ASSEMBLY)),
+        (Language::Asm, None) => (&[][..], Some(&ASSEMBLY)),
+        _ => (&[][..], None),
+    };
+    let (_, words) = BINARY.iter().chain(sources).chain(assembly).find(|(fits, _)| fits(text))?;
     Some(Diagnostic::new(DiagnosticKind::Syntax, *words))
 }

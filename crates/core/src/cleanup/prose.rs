@@ -7,7 +7,9 @@ pub(super) fn without<'a>(lines: &[Line<'a>]) -> Option<Lines<'a>> {
     let is_code = match language(lines)? {
         Language::Ir => within_items(lines),
         Language::Mir => within_documents(lines),
-        Language::Asm => lines.iter().map(|line| !is_sentence(line.text) || is_statement(line)).collect(),
+        Language::Asm => {
+            lines.iter().map(|line| is_statement(line) || !(is_sentence(line.text) || is_name(line.text))).collect()
+        }
     };
     let marked: Vec<_> = lines.iter().copied().zip(is_code).collect();
     let runs = marked.chunk_by(|a, b| a.1 == b.1);
@@ -22,6 +24,13 @@ fn is_sentence(text: &str) -> bool {
     let is_word = |word: &&str| word.trim_end_matches([',', '.', ':', '?', '!']).chars().all(char::is_alphabetic);
     let words = text.split_whitespace().filter(is_word).count();
     words >= 3 || words >= 1 && text.trim_end().ends_with([',', '.', ':', '?', '!'])
+}
+
+/// As under a letter.
+fn is_name(text: &str) -> bool {
+    text.starts_with(char::is_uppercase)
+        && text.ends_with(char::is_lowercase)
+        && text.chars().all(|c| c.is_alphabetic() || c == ' ')
 }
 
 fn is_statement(line: &Line) -> bool {

@@ -1,6 +1,6 @@
 //! What mail, Markdown, a terminal, a patch and a viewer put around lines of code. They may nest in any order.
 
-use super::lines::{Line, Lines, code_among, language, split};
+use super::lines::{Line, Lines, code_among, language, split, starts_item};
 use super::prose;
 use super::rewritten::Rewritten;
 use crate::Language;
@@ -9,9 +9,11 @@ use crate::Language;
 type Unwrap = for<'a> fn(&[Line<'a>]) -> Option<Lines<'a>>;
 
 /// The first that applies is taken, and then all are tried again.
-const WRAPPERS: [(&str, Unwrap); 9] = [
+const WRAPPERS: [(&str, Unwrap); 11] = [
+    ("a log's times", times),
     ("the text outside the code fences", fences),
     ("mail quoting", quoting),
+    ("the command around a here-document", here_document),
     ("the shell's prompts and other output", prompts),
     ("line numbers", numbers_beside),
     ("line numbers", numbers_apart),
@@ -49,12 +51,62 @@ fn parted_by<'a>(lines: &[Line<'a>], is_border: impl Fn(&str) -> bool) -> Option
     code_among(&sections).filter(|_| sections.len() > 1)
 }
 
+fn times<'a>(lines: &[Line<'a>]) -> Option<Lines<'a>> {
+    let is_time = |word: &str| {
+        word.matches(':').count() >= 2 && word.chars().all(|c| c.is_ascii_digit() || "[]-+:.TZ".contains(c))
+    };
+    let untimed = |line: &Line<'a>| {
+        let (first, rest) = line.text.split_once(' ').unwrap_or((line.text, ""));
+        is_time(first).then(|| line.keeping(rest))
+    };
+    let kept: Lines = lines.iter().filter_map(untimed).collect();
+    language(&kept).map(|_| kept)
+}
+
+/// Fences that may share a line with the code, as in chat and in HTML.
+const TOUCHING_FENCES: [&str; 7] = ["```", "<pre><code>", "</code></pre>", "<pre>", "</pre>", "<code>", "</code>"];
+
 /// Fences with no code in any of them are taken off all the same, so that it can be said what they hold.
 fn fences<'a>(lines: &[Line<'a>]) -> Option<Lines<'a>> {
-    let is_fence =
-        |text: &str| ["```", "~~~", "{code", "{noformat}"].iter().any(|fence| text.trim_start().starts_with(fence));
+    let lines: Lines = lines.iter().flat_map(|&line| apart_from_fences(line)).flatten().collect();
+    let is_fence = |text: &str| {
+        TOUCHING_FENCES.iter().chain(&["~~~", "{code", "{noformat}"]).any(|fence| text.trim_start().starts_with(fence))
+    };
     let first = || lines.split(|line| is_fence(line.text)).nth(1).map(<[_]>::to_vec);
-    parted_by(lines, is_fence).or_else(first)
+    parted_by(&lines, is_fence).or_else(first)
+}
+
+/// The fence before a line's text, that text, and the fence after it.
+fn apart_from_fences(line: Line) -> [Option<Line>; 3] {
+    // After backticks may come the name of a language instead.
+    let is_code = |rest: &Line| {
+        rest.language().is_some()
+            || starts_item(rest.text)
+            || rest.text.starts_with([';', '#', '/', '-'])
+            || rest.text.ends_with([':', '{'])
+    };
+    let opened = TOUCHING_FENCES.iter().find_map(|&fence| {
+        let rest = line.keeping(line.text.strip_prefix(fence)?);
+        (fence != "```" || is_code(&rest)).then_some((Line { text: fence, ..line }, rest))
+    });
+    let rest = opened.map_or(line, |(_, rest)| rest);
+    let closed = TOUCHING_FENCES.iter().find_map(|fence| {
+        let is_comment = |text: &str| text.starts_with(';') || text.contains(" ;");
+        let ends_code = |text: &&str| !is_comment(text) && !text.trim_matches([' ', '>', '+', '`']).is_empty();
+        let text = rest.text.strip_suffix(fence).filter(ends_code)?;
+        Some((Line { text, ..rest }, rest.keeping(&rest.text[text.len()..])))
+    });
+    [opened.map(|(fence, _)| fence), Some(closed.map_or(rest, |(text, _)| text)), closed.map(|(_, fence)| fence)]
+}
+
+fn here_document<'a>(lines: &[Line<'a>]) -> Option<Lines<'a>> {
+    let end_word = |text: &'a str| {
+        let after = text.split_once("<<")?.1.trim_start_matches(['-', ' ', '\'', '"']);
+        after.split(|c: char| !c.is_ascii_alphabetic() && c != '_').next().filter(|word| word.len() > 2)
+    };
+    let (start, word) = lines.iter().enumerate().find_map(|(at, line)| Some((at + 1, end_word(line.text)?)))?;
+    let length = lines[start..].iter().position(|line| line.text.trim() == word)?;
+    code_among(&[&lines[..start - 1], &lines[start..start + length], &lines[start + length + 1..]])
 }
 
 fn quoting<'a>(lines: &[Line<'a>]) -> Option<Lines<'a>> {
@@ -129,7 +181,8 @@ fn diff<'a>(lines: &[Line<'a>]) -> Option<Lines<'a>> {
     lines.iter().find(|line| is_hunk(line) || is_added(line) || is_removed(line))?;
     let new_side = |file: &[Line<'a>]| -> Lines<'a> {
         let mut kept = Vec::new();
-        for line in file.iter().filter(|line| !line.text.starts_with(['-', '\\'])) {
+        let unsigned = file.iter().take_while(|line| line.text.trim_end() != "--");
+        for line in unsigned.filter(|line| !line.text.starts_with(['-', '\\'])) {
             // Git names the function that a hunk starts in, which is its only heading.
             let heading =
                 line.text.get(2..).and_then(|rest| rest.split_once("@@ ")).map(|(_, rest)| line.keeping(rest));

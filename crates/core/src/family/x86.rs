@@ -102,6 +102,11 @@ impl Family for X86 {
         if is_narrow && is_darwin && flags.option("pic") == Some(true) {
             return Err(fault("position-independent code for 32-bit Darwin is not supported".to_owned()));
         }
+        if let Some(span) = module.other_code_model.filter(|_| !is_narrow) {
+            let words =
+                "whyasm has only the small code model, so the code links only where every symbol is within 2 GiB";
+            notes.push(note(words.to_owned()).at(span));
+        }
         let names_sse = |(_, function)| flags.features_of(Some(function)).any(|list| list.contains("+sse2"));
         let names_more = flags.features.is_some()
             || definitions(module).any(names_sse)

@@ -1,7 +1,7 @@
 //! Text as people paste it gives the code of the clean text, or a message that names the cause.
 
 use crate::support::{errors, request};
-use whyasm_core::{DiagnosticKind, Question, Report, Request, compile, examples, export};
+use whyasm_core::{DiagnosticKind, Language, Question, Report, Request, compile, examples, export};
 
 const IR: &str = "@\"a b\" = global i32 -1\n\ndefine i32 @f(i32 %a, i32 %b) {\n  %sum = add i32 %a, -7\n  \
                   %v = insertelement <2 x i32> poison, i32 %sum, i32 0\n  %e = extractelement <2 x i32> %v, i32 0\n  \
@@ -36,10 +36,16 @@ fn as_patch(text: &str) -> String {
 /// A name, the words of the note, and the form.
 type Form = (&'static str, &'static str, fn(&str) -> String);
 
-const FORMS: [Form; 20] = [
+const FORMS: [Form; 26] = [
     ("fenced", "fences", fenced),
     ("fenced in a list", "fences", |text| format!("1. Save this:\n\n{}", prefixed("   ", &format!("~~~\n{text}~~~")))),
     ("in Jira", "fences", |text| format!("See:\n{{code:llvm}}\n{text}{{code}}\n")),
+    ("in chat", "fences", |text| format!("look:\n```{}```\n", text.trim_end())),
+    ("in HTML", "fences", |text| format!("<pre><code>{text}</code></pre>")),
+    ("a here-document", "here-document", |text| format!("cat <<'END' | llc\n{text}END\n")),
+    ("a log", "times", |text| prefixed("2026-03-01T10:00:00.1234567Z ", text)),
+    ("a mailed patch", "diff", |text| format!("Subject: [PATCH] Add it\n\n---\n{}-- \n2.39.0\n", as_patch(text))),
+    ("a letter", "words around", |text| format!("This one is slow:\n\n{text}\nThanks,\nReader\n")),
     ("terminal", "prompts", in_terminal),
     ("PowerShell", "prompts", |text| format!("PS C:\\work> type t\n{text}PS C:\\work>\n")),
     ("patch", "diff", as_patch),
@@ -187,6 +193,42 @@ fn the_ir_of_llvm_3_9_is_that_of_today() {
         call void @llvm.memcpy(ptr align 4 %1, ptr align 4 %0, i64 8, i1 false)\n  ret void\n}\n";
     let report = explained("sse2", old);
     assert_eq!((errors(&report), report.assembly), (String::new(), explained("sse2", new).assembly));
+}
+
+#[test]
+fn reductions_are_known_by_their_old_names() {
+    let calling = |name: &str| {
+        format!("define i32 @f(<4 x i32> %v) {{\n  %r = call i32 @llvm.{name}(<4 x i32> %v)\n  ret i32 %r\n}}")
+    };
+    let today = explained("sse2", &calling("vector.reduce.add.v4i32")).assembly;
+    for old in ["experimental.vector.reduce.add.v4i32", "experimental.vector.reduce.add.i32.v4i32"] {
+        assert!(today.contains("paddd") && explained("sse2", &calling(old)).assembly == today, "{old}");
+    }
+}
+
+#[test]
+fn a_code_model_other_than_the_small_one_gets_a_note() {
+    for (line, is_other) in [
+        ("!0 = !{i32 1, !\"Code Model\", i32 4}", true),
+        ("!0 = !{i32 1, !\"Code Model\", i32 1}", false),
+        ("@far = global i8 0, code_model \"large\"", true),
+        ("@near = global i8 0, code_model \"small\"", false),
+    ] {
+        assert_eq!(
+            notes(&explained("sse2", &format!("{IR}{line}\n"))).contains("small code model"),
+            is_other,
+            "{line}"
+        );
+    }
+}
+
+#[test]
+fn another_architectures_machine_code_is_named_as_such() {
+    let machine_ir = "---\nname: f\nbody: |\n  bb.0:\n    %0:gr32 = COPY $edi\n    RET 0\n...\n";
+    let report = explained("gfx900", machine_ir);
+    assert!(errors(&report).contains("`$edi`") && !report.assembly.contains("COPY"), "{}", errors(&report));
+    let named = Request { language: Some(Language::Asm), ..request("", "f:\n\tmovl %edi, %eax\n\tretq\n") };
+    assert!(matches!(&compile(&named).diagnostics[..], [only] if only.message.contains("check --asm")));
 }
 
 #[test]

@@ -197,7 +197,7 @@ const INTRINSICS: &[(&str, &str, Meaning)] = &[
 
 /// The name without `llvm.` and the types at its end, each of which has a digit.
 fn stem(name: &str) -> Option<&str> {
-    let mut stem = name.strip_prefix("llvm.")?;
+    let mut stem = crate::intrinsic_name(name)?;
     while let Some((rest, last)) = stem.rsplit_once('.')
         && last.contains(|letter: char| letter.is_ascii_digit())
         && !last.contains("interleave")

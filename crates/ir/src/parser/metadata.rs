@@ -55,8 +55,14 @@ impl Parser<'_> {
 
     /// `!7 = ...` or `^7 = ...`. Even one that is cut short is no error.
     pub(super) fn skip_metadata_definition(&mut self) {
+        let start = self.token.span.start;
         self.skip_tokens(2);
         let mut well_formed = self.skip_metadata_node().is_ok();
+        let span = self.span_from(start);
+        // In this module flag, 1 means small.
+        if span.text(self.text).split_once("!\"Code Model\"").is_some_and(|(_, value)| !value.contains(" 1")) {
+            self.module.other_code_model.get_or_insert(span);
+        }
         while well_formed && !self.at_line_start() {
             well_formed = self.skip_balanced().is_ok();
         }

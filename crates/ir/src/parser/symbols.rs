@@ -119,8 +119,13 @@ impl Parser<'_> {
             self.symbol_mut(id).align = Some(self.alignment()?);
         } else if self.eat_word("section") {
             self.symbol_mut(id).section = Some(self.string()?);
-        } else if self.eat_word("partition") || self.eat_word("code_model") {
+        } else if self.eat_word("partition") {
             self.string()?;
+        } else if self.eat_word("code_model") {
+            let span = self.token.span;
+            if self.string()? != "small" {
+                self.module.other_code_model.get_or_insert(span);
+            }
         } else if self.eat_word("comdat") {
             self.symbol_mut(id).comdat = Some(self.comdat_name(id)?);
         } else {
