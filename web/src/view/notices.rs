@@ -114,7 +114,7 @@ pub fn footer(app: &App) -> Html {
         (!options.is_empty()).then(|| chip(&options.join(", "), "", "Reset", |_| Change::RestoreOptions)),
         request.features.as_ref().map(|list| chip(&format!("-mattr={list}"), "", "Reset", |_| Change::RestoreFeatures)),
         request.opt_level.map(|level| chip(&format!("-O{level}"), "", "Reset", |_| Change::OptLevel(None))),
-        request.rules.as_ref().map(|_| chip("--rules", " holds edited rules", "Discard", |_| Change::DiscardRules)),
+        request.rules.as_ref().map(|_| chip("Edited rules", " are in use", "Discard", |_| Change::DiscardRules)),
         flags.map(|flags| chip(&flags, " came with a link", "Drop", |_| Change::DropFlags)),
     ];
     let chips: Vec<_> = off.chain(on).chain(others.into_iter().flatten()).collect();

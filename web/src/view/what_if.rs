@@ -17,13 +17,14 @@ pub fn what_if(app: &App) -> Option<Html> {
         size if now == usual => format!("still {size}"),
         size => format!("{size}, {} from {usual}", if now > usual { "up" } else { "down" }),
     };
+    let cause = if app.document.request.rules.is_some() { "rules" } else { "switches" };
     Some(html! {
         if lines.is_empty() {
-            <p class="what-if">{ "Your switches change nothing here." }</p>
+            <p class="what-if">{ format!("Your {cause} change nothing here.") }</p>
         } else {
             <details class="what-if" open=true>
-                <summary>{ format!("What your switches changed: {size}") }</summary>
-                { difference("What your switches changed".to_owned(), lines, false) }
+                <summary>{ format!("What your {cause} changed: {size}") }</summary>
+                { difference(format!("What your {cause} changed"), lines, false) }
             </details>
         }
     })
