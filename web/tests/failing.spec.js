@@ -20,6 +20,14 @@ async function sabotage(context, fault) {
   });
 }
 
+test("the page says that it waits for a slow engine", async ({ ui, page, context }) => {
+  const held = new Promise((resolve) => context.route("**/worker.js", resolve, { times: 1 }));
+  await page.goto(ui.address);
+  await expect(ui.summary).toHaveText("Waiting for the engine…");
+  await (await held).continue();
+  await expect(ui.summary).toContainText("3 instructions");
+});
+
 for (const { death, fault, words } of [
   { death: "a stack overflow", fault: "(function deeper() { deeper(); })();", words: /call stack/ },
   { death: "a trap", fault: 'throw new WebAssembly.RuntimeError("unreachable");', words: /unreachable/ },

@@ -123,7 +123,7 @@ impl Component for AssemblyEditor {
         html! {
             <>
                 <div class="facts" hidden={*hidden}>
-                    <span class="summary">{ summary }</span>
+                    <span class="summary">{ summary.as_deref().unwrap_or("Waiting for the engine…") }</span>
                     { checkbox("Directives", self.directives, context.link().callback(|on| on)) }
                 </div>
                 <div class="editor" ref={&self.host} hidden={*hidden} />
