@@ -73,10 +73,10 @@ impl DataPrinter<'_> {
             SymbolKind::Variable { initializer: Some(value), .. } if symbol.linkage == Linkage::Appending => {
                 self.print_special(listing, symbol, value)?
             }
-            SymbolKind::Variable { ty, constant, initializer: Some(value) } => {
+            SymbolKind::Variable { ty, constant, initializer: Some(value), .. } => {
                 self.print_variable(listing, symbol, &name, ty, constant, value)?
             }
-            SymbolKind::Alias { target } => {
+            SymbolKind::Alias { target, .. } => {
                 let target = self.expression(target)?;
                 print_linkage(listing, symbol, &name);
                 listing.line(format_args!("{name} = {target}"));
@@ -131,7 +131,7 @@ impl DataPrinter<'_> {
         let is_zero = lines.iter().all(|line| line.starts_with(".zero") || line.ends_with("\t0"));
 
         let is_elf = self.format == Format::Elf;
-        if symbol.thread_local && !is_elf {
+        if symbol.thread_local.is_some() && !is_elf {
             return Err(Diagnostic::unsupported("a thread-local variable in Mach-O"));
         }
 
@@ -139,7 +139,7 @@ impl DataPrinter<'_> {
         if is_elf {
             listing.line(format_args!("\t.type\t{name},@object"));
         }
-        if symbol.linkage == Linkage::Common && !symbol.thread_local {
+        if symbol.linkage == Linkage::Common && symbol.thread_local.is_none() {
             listing.line(format_args!(
                 "\t.comm\t{name},{},{}",
                 size.max(1),
@@ -147,7 +147,7 @@ impl DataPrinter<'_> {
             ));
             return Ok(());
         }
-        let usual = match (symbol.thread_local, is_zero) {
+        let usual = match (symbol.thread_local.is_some(), is_zero) {
             (true, true) => "tbss",
             (true, false) => "tdata",
             // The loader writes addresses, so they cannot lie in memory that is read-only from the start.

@@ -113,12 +113,18 @@ pub(crate) fn enter_usual_section(listing: &mut Listing, usual: &str) {
 
 /// Switches to a section for what belongs to a function, and is dropped with it.
 pub(crate) fn enter_section_beside(listing: &mut Listing, function: &Symbol, usual: &str) {
-    enter(listing, &function.name, None, function.comdat.as_deref(), usual);
+    enter(listing, &function.name, None, function.comdat.as_ref().map(|comdat| comdat.name.as_str()), usual);
 }
 
 /// Switches to a symbol's section. `usual` is `text`, `rodata`, `data` or `bss`, with a `t` before it for a thread's own.
 pub(crate) fn enter_section(listing: &mut Listing, symbol: &Symbol, usual: &str) {
-    enter(listing, &symbol.name, symbol.section.as_deref(), symbol.comdat.as_deref(), usual);
+    enter(
+        listing,
+        &symbol.name,
+        symbol.section.as_deref(),
+        symbol.comdat.as_ref().map(|comdat| comdat.name.as_str()),
+        usual,
+    );
 }
 
 fn enter(listing: &mut Listing, owner: &str, section: Option<&str>, comdat: Option<&str>, usual: &str) {

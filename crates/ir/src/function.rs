@@ -1,6 +1,6 @@
 //! Function bodies: blocks, instructions and their operands.
 
-use crate::{Atomic, ConstId, Function, Module, Span, TypeId};
+use crate::{Atomic, Attributes, ConstId, Function, Module, Span, TypeId};
 use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -205,6 +205,7 @@ pub struct Call {
     pub args: Vec<Value>,
     pub signature: Signature,
     pub tail: Tail,
+    pub attributes: Attributes,
 }
 
 /// Which exceptions a landing pad is for.

@@ -1,6 +1,7 @@
 //! LLVM IR: its types, a parser that goes on after a fault, a verifier and an interpreter.
 
 mod atomic;
+mod attributes;
 mod diagnostic;
 mod fault;
 mod function;
@@ -10,6 +11,7 @@ mod intrinsic_names;
 mod layout;
 mod lexer;
 mod limits;
+mod metadata;
 mod module;
 mod operands;
 mod order;
@@ -18,12 +20,14 @@ mod types;
 mod verify;
 
 pub use atomic::*;
+pub use attributes::*;
 pub use diagnostic::*;
 pub use function::*;
 pub use indices::{IndexStep, IndexWalk};
 pub use intrinsic_names::intrinsic_name;
 pub use layout::*;
 pub use limits::*;
+pub use metadata::*;
 pub use module::*;
 pub use parser::parse;
 pub use types::*;

@@ -1,6 +1,6 @@
 //! A module: its symbols and constants.
 
-use crate::{Body, InstKind, Signature, Span, Type, TypeId, Types};
+use crate::{Attributes, Body, InstKind, Metadata, NamedMetadata, Signature, Span, Type, TypeId, Types};
 use smallvec::SmallVec;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -16,12 +16,35 @@ pub struct Module {
     pub inline_assembly: Vec<Span>,
     /// Where each `ifunc` is defined.
     pub indirect_functions: Vec<Span>,
-    /// Where a code model other than the small one is asked for.
-    pub other_code_model: Option<Span>,
+    pub metadata: Vec<Metadata>,
+    /// Each `!name = !{...}`.
+    pub metadata_lists: Vec<NamedMetadata>,
+    /// The members of `llvm.module.flags`.
+    pub flags: Vec<NamedMetadata>,
+    pub mentions: Vec<Mention>,
     pub types: Types,
     pub constants: Vec<Constant>,
     /// Indexed by `SymbolId`; sort by `span` for source order.
     pub symbols: Vec<Symbol>,
+}
+
+/// A word that a symbol's text holds, in a place where any word may stand. Few are repeated for one symbol.
+#[derive(Clone, Copy, Debug)]
+pub struct Mention {
+    pub symbol: SymbolId,
+    pub kind: MentionKind,
+    /// Of the word alone, without quotes or `!`.
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum MentionKind {
+    /// An attribute of a parameter, an argument or a result.
+    ValueAttribute,
+    /// The kind of metadata on the symbol or on one of its instructions.
+    Attachment,
+    /// A word after a variable, such as `sanitize_memtag`.
+    Property,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -65,11 +88,14 @@ pub struct Symbol {
     pub visibility: Visibility,
     pub dso_local: bool,
     pub unnamed_addr: bool,
-    pub thread_local: bool,
+    pub thread_local: Option<ThreadModel>,
     pub address_space: u32,
     pub align: Option<u64>,
     pub section: Option<String>,
-    pub comdat: Option<String>,
+    pub comdat: Option<Comdat>,
+    pub code_model: Option<String>,
+    /// But for debug information.
+    pub attachments: Vec<NamedMetadata>,
     pub kind: SymbolKind,
 }
 
@@ -91,8 +117,10 @@ pub enum SymbolKind {
         ty: TypeId,
         constant: bool,
         initializer: Option<ConstId>,
+        attributes: Attributes,
     },
     Alias {
+        ty: TypeId,
         target: ConstId,
     },
     /// An `ifunc`, or a symbol whose own line had a fault. It can be referred to, and emits nothing.
@@ -102,16 +130,41 @@ pub enum SymbolKind {
 #[derive(Clone, Debug)]
 pub struct Function {
     pub signature: Signature,
-    /// Function attributes, with groups resolved: `("nounwind", "")`, `("target-cpu", "x86-64")`.
-    pub attributes: Box<[(String, String)]>,
+    pub attributes: Attributes,
     /// Absent for a declaration, and for a definition that had a fault. A body that is here has been verified.
     pub body: Option<Body>,
 }
 
 impl Function {
     pub fn attribute(&self, name: &str) -> Option<&str> {
-        self.attributes.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())
+        self.attributes.get(name)
     }
+}
+
+/// How a thread-local variable may be found, from the most general way to the shortest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum ThreadModel {
+    GeneralDynamic,
+    LocalDynamic,
+    InitialExec,
+    LocalExec,
+}
+
+/// A group of sections that the linker keeps or drops together.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Comdat {
+    pub name: String,
+    pub selection: Selection,
+}
+
+/// Which of several groups with one name the linker keeps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Selection {
+    Any,
+    /// All of them.
+    NoDeduplicate,
+    /// One that only Windows' linkers have, by name.
+    Compared(&'static str),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

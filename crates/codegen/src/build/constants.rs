@@ -42,7 +42,7 @@ impl Builder<'_, '_> {
                 if let Some(address) = self.cx.target.place_variable(self.cx, self.module, self.module.symbol(symbol)) {
                     return Ok(smallvec![address?]);
                 }
-                let op = if self.module.symbol(symbol).thread_local { op::THREAD_LOCAL } else { op::SYMBOL };
+                let op = if self.module.symbol(symbol).thread_local.is_some() { op::THREAD_LOCAL } else { op::SYMBOL };
                 let symbol = self.symbol(symbol)?;
                 self.cx.intern(op, self.ty(constant.ty)?, symbol.into(), &[])
             }
@@ -68,7 +68,7 @@ impl Builder<'_, '_> {
 
     pub(super) fn symbol(&mut self, id: SymbolId) -> Built<u32> {
         let symbol = self.module.symbol(id);
-        if symbol.thread_local && !self.cx.habits.has_thread_locals {
+        if symbol.thread_local.is_some() && !self.cx.habits.has_thread_locals {
             return Err(Diagnostic::unsupported(format_args!("the thread-local variable @{}", symbol.name)));
         }
         let format = self.cx.habits.format;

@@ -102,7 +102,10 @@ impl Family for X86 {
         if is_narrow && is_darwin && flags.option("pic") == Some(true) {
             return Err(fault("position-independent code for 32-bit Darwin is not supported".to_owned()));
         }
-        if let Some(span) = module.other_code_model.filter(|_| !is_narrow) {
+        let is_other = |flag: &&whyasm_ir::NamedMetadata| {
+            flag.name == "Code Model" && module.metadata_integer(flag.value) != Some(1)
+        };
+        if let Some(span) = module.flags.iter().find(is_other).map(|flag| flag.span).filter(|_| !is_narrow) {
             let words =
                 "whyasm has only the small code model, so the code links only where every symbol is within 2 GiB";
             notes.push(note(words.to_owned()).at(span));

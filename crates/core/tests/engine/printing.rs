@@ -64,7 +64,8 @@ fn print(module: &Module) -> Option<String> {
 }
 
 fn symbol(module: &Module, symbol: &Symbol) -> Option<String> {
-    let is_plain = symbol.visibility == Visibility::Default && !symbol.thread_local && symbol.section.is_none();
+    let is_plain =
+        symbol.visibility == Visibility::Default && symbol.thread_local.is_none() && symbol.section.is_none();
     let linkage = match symbol.linkage {
         Linkage::External if is_plain => when(symbol.dso_local, "dso_local ").to_owned(),
         Linkage::Private | Linkage::Internal | Linkage::Weak if is_plain => word(symbol.linkage) + " ",
@@ -72,7 +73,7 @@ fn symbol(module: &Module, symbol: &Symbol) -> Option<String> {
     };
     let (name, space) = (&symbol.name, symbol.address_space);
     match &symbol.kind {
-        SymbolKind::Variable { ty, constant: is_constant, initializer } => {
+        SymbolKind::Variable { ty, constant: is_constant, initializer, .. } => {
             let value = initializer.map_or_else(|| Some(module.types.display(*ty)), |id| typed_constant(module, id))?;
             let (external, unnamed) =
                 (when(initializer.is_none(), "external "), when(symbol.unnamed_addr, "unnamed_addr "));
@@ -83,7 +84,8 @@ fn symbol(module: &Module, symbol: &Symbol) -> Option<String> {
             let named = signature.params.iter().enumerate();
             let params = named.map(|(index, param)| Some(format!("{} %p{index}", parameter(module, param)?)));
             let params = list(params.chain(signature.variadic.then(|| Some("...".to_owned()))))?;
-            let attributes: String = attributes.iter().map(|(key, value)| format!(" \"{key}\"=\"{value}\"")).collect();
+            let attributes: String =
+                attributes.0.iter().map(|it| format!(" \"{}\"=\"{}\"", it.name, it.value)).collect();
             let head = format!("{linkage}{} @\"{name}\"({params}){attributes}", result(module, signature));
             let Some(body) = body else { return Some(format!("declare {head}\n")) };
             let mut text = format!("define {head}{} {{\n", aligned("", symbol.align));

@@ -56,7 +56,7 @@ impl Program<'_> {
             return Ok(known.clone());
         }
         let symbol = self.module.symbol(id);
-        let address = if let SymbolKind::Alias { target } = symbol.kind { evaluate(target)?.pop() } else { None };
+        let address = if let SymbolKind::Alias { target, .. } = symbol.kind { evaluate(target)?.pop() } else { None };
         let address = address.ok_or_else(|| Stop::unknown(&symbol.name))?;
         self.addresses.borrow_mut().insert(id, address.clone());
         Ok(address)

@@ -73,7 +73,7 @@ impl<'m> Program<'m> {
             _ if symbol.name.starts_with("llvm.") => return Ok(None),
             SymbolKind::Alias { .. } | SymbolKind::Unknown => return Ok(None),
             SymbolKind::Function(_) => (1, 1, false, Vec::new()),
-            SymbolKind::Variable { ty, constant, initializer } => {
+            SymbolKind::Variable { ty, constant, initializer, .. } => {
                 let is_defined = initializer.is_some_and(|value| !self.is_undefined(value));
                 let align = self.layout.preferred_align_of(types, ty);
                 (self.layout.alloc_size(types, ty), align, !constant, if is_defined { vec![0] } else { Vec::new() })

@@ -5,7 +5,8 @@ use super::types::is_type_word;
 use super::{Parser, keywords};
 use crate::fault::{Fallible, Fault};
 use crate::lexer::TokenKind;
-use crate::{Extension, MAX_ATTRIBUTE_BYTES, Param, Span, TypeId};
+use crate::{Attribute, Attributes, Extension, MAX_ATTRIBUTE_BYTES, MentionKind, Param, Span, TypeId};
+use smallvec::SmallVec;
 
 const MAX_ALIGNMENT: u64 = 1 << 32;
 
@@ -97,6 +98,7 @@ impl Parser<'_> {
 
     fn value_attribute(&mut self, param: &mut Param, pointee: Option<TypeId>) -> Fallible<()> {
         let word = self.word();
+        self.mention(MentionKind::ValueAttribute);
         match word {
             "align" => return self.alignment().map(|bytes| param.align = Some(bytes)),
             "byval" => return self.byval_type(pointee).map(|ty| param.byval = Some(ty)),
@@ -130,25 +132,25 @@ impl Parser<'_> {
         if self.eat(b'=') { self.skip_balanced() } else { self.skip_arguments().map(drop) }
     }
 
-    /// Reads one attribute of a function, or a reference to a group, into `attributes`.
-    pub(super) fn function_attribute(&mut self, attributes: &mut Vec<(String, String)>) -> Fallible<()> {
-        if let Some(group) = self.eat_token(TokenKind::AttributeGroup) {
-            let members = self.attribute_groups.get(&self.key(group)).map_or(&[][..], Vec::as_slice);
-            for member in members {
-                if self.copied_attribute_bytes > MAX_ATTRIBUTE_BYTES {
-                    let message =
-                        format!("attribute groups may expand to at most {} MB in all", MAX_ATTRIBUTE_BYTES >> 20);
-                    return Err(Fault::limit(message).at(group.span));
-                }
-                self.copied_attribute_bytes += ATTRIBUTE_OVERHEAD_BYTES + member.0.len() + member.1.len();
-                attributes.push(member.clone());
-            }
-            return Ok(());
+    /// One attribute of a function, or a reference to a group.
+    pub(super) fn function_attribute(&mut self) -> Fallible<Attributes> {
+        let Some(group) = self.eat_token(TokenKind::AttributeGroup) else {
+            return self.single_attribute().map(|attribute| Attributes([attribute].into()));
+        };
+        let (members, bytes) = self.attribute_groups.get(&self.key(group)).cloned().unwrap_or_default();
+        if self.attribute_bytes > MAX_ATTRIBUTE_BYTES {
+            let message = format!("attribute groups may expand to at most {} MB in all", MAX_ATTRIBUTE_BYTES >> 20);
+            return Err(Fault::limit(message).at(group.span));
         }
+        self.attribute_bytes += bytes;
+        Ok(members)
+    }
+
+    fn single_attribute(&mut self) -> Fallible<Attribute> {
+        let start = self.token.span.start;
         let name = self.attribute_text()?;
         let value = if self.eat(b'=') { self.attribute_text()? } else { self.skip_arguments()?.to_owned() };
-        attributes.push((name, value));
-        Ok(())
+        Ok(Attribute { name, value, span: self.span_from(start) })
     }
 
     fn attribute_text(&mut self) -> Fallible<String> {
@@ -173,24 +175,38 @@ impl Parser<'_> {
         }
     }
 
-    pub(super) fn call_attributes(&mut self) -> Fallible<()> {
-        while self.at_function_attribute() {
-            self.skip_attribute()?;
+    /// Attributes for as long as `is_next` holds.
+    pub(super) fn attributes_while(&mut self, is_next: impl Fn(&Self) -> bool) -> Fallible<Attributes> {
+        let mut lists = Lists::new();
+        while is_next(self) {
+            lists.push(self.function_attribute()?);
         }
-        Ok(())
+        Ok(joined(lists))
     }
 
     /// `attributes #7 = { ... }`. What cannot be read is passed over.
     pub(super) fn attribute_group(&mut self) {
         self.advance();
         let name = self.advance();
-        let mut attributes = Vec::new();
+        let mut members = Vec::new();
         while !self.eat(b'}') && self.token.kind != TokenKind::End {
             let readable = matches!(self.token.kind, TokenKind::Word | TokenKind::String);
-            if !readable || self.function_attribute(&mut attributes).is_err() {
-                self.advance();
+            match readable.then(|| self.single_attribute()) {
+                Some(Ok(attribute)) => members.push(attribute),
+                _ => _ = self.advance(),
             }
         }
-        self.attribute_groups.entry(self.key(name)).or_default().append(&mut attributes);
+        let bytes = members.iter().map(|it| ATTRIBUTE_OVERHEAD_BYTES + it.name.len() + it.value.len()).sum();
+        // As in LLVM, a later group of the same number replaces an earlier one.
+        self.attribute_groups.insert(self.key(name), (Attributes(members.into()), bytes));
+    }
+}
+
+pub type Lists = SmallVec<[Attributes; 2]>;
+
+pub fn joined(mut lists: Lists) -> Attributes {
+    match lists.len() {
+        0 | 1 => lists.pop().unwrap_or_default(),
+        _ => Attributes(lists.iter().flat_map(|list| list.0.iter().cloned()).collect()),
     }
 }

@@ -8,7 +8,8 @@ use crate::fault::{Fallible, Fault};
 use crate::lexer::{Key, TokenKind};
 use crate::verify::typing;
 use crate::{
-    Call, ConstKind, Function, InstKind, Param, Signature, Symbol, SymbolId, SymbolKind, Tail, Type, TypeId, Value,
+    Attributes, Call, ConstKind, Function, InstKind, Param, Signature, Symbol, SymbolId, SymbolKind, Tail, Type,
+    TypeId, Value,
 };
 
 fn inherit_attributes(param: &mut Param, declared: &Param) {
@@ -43,7 +44,7 @@ impl Parser<'_> {
             return Err(Fault::unsupported("passing on variadic arguments with `musttail`"));
         }
         let (args, params): (Vec<Value>, Vec<Param>) = arguments.into_iter().unzip();
-        self.call_attributes()?;
+        let attributes = self.attributes_while(Self::at_function_attribute)?;
         self.operand_bundles(intrinsic.as_deref() == Some("llvm.assume"))?;
 
         let (fixed, variadic) = match stated_type {
@@ -59,7 +60,7 @@ impl Parser<'_> {
             }
             self.merge_declaration(id, &mut signature, fixed)?;
         }
-        Ok((Box::new(Call { callee, args, signature, tail }), ty))
+        Ok((Box::new(Call { callee, args, signature, tail, attributes }), ty))
     }
 
     fn intrinsic_name(&self) -> Option<String> {
@@ -84,7 +85,7 @@ impl Parser<'_> {
             let params = call.params[..fixed].iter().map(plain).collect();
             let signature =
                 Signature { convention: None, result: plain(&call.result), params, variadic: call.variadic };
-            *kind = SymbolKind::Function(Function { signature, attributes: Box::default(), body: None });
+            *kind = SymbolKind::Function(Function { signature, attributes: Attributes::default(), body: None });
         }
     }
 

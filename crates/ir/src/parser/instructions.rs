@@ -131,7 +131,7 @@ impl Parser<'_> {
         let targets = self.list(b']', |parser| {
             let name = parser.peek();
             let block = parser.label()?;
-            Ok((parser.block_number(parser.function, name), block))
+            Ok((parser.block_number(parser.symbol, name), block))
         })?;
         Ok(InstKind::IndirectBr(address.value, targets))
     }

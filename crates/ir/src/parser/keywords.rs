@@ -1,6 +1,6 @@
 //! The words of the language, in tables.
 
-use crate::{BinaryOp, CastOp, Flags, FloatPredicate, IntPredicate, Linkage, Tail, Visibility};
+use crate::{BinaryOp, CastOp, Flags, FloatPredicate, IntPredicate, Linkage, Selection, Tail, ThreadModel, Visibility};
 
 /// An opcode that may also stand in a constant expression.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -207,6 +207,21 @@ pub const LINKAGES: &[(&str, Linkage)] = &[
 
 pub const VISIBILITIES: &[(&str, Visibility)] =
     &[("default", Visibility::Default), ("hidden", Visibility::Hidden), ("protected", Visibility::Protected)];
+
+pub const THREAD_MODELS: &[(&str, ThreadModel)] = &[
+    ("localdynamic", ThreadModel::LocalDynamic),
+    ("initialexec", ThreadModel::InitialExec),
+    ("localexec", ThreadModel::LocalExec),
+];
+
+pub const SELECTIONS: &[(&str, Selection)] = &[
+    ("any", Selection::Any),
+    ("nodeduplicate", Selection::NoDeduplicate),
+    ("noduplicates", Selection::NoDeduplicate),
+    ("exactmatch", Selection::Compared("exactmatch")),
+    ("largest", Selection::Compared("largest")),
+    ("samesize", Selection::Compared("samesize")),
+];
 
 /// Attributes that change how a value is passed, and that `Param` has no field of their own for.
 pub const SPECIAL_ATTRIBUTES: &[&str] =

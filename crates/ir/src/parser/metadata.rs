@@ -1,10 +1,22 @@
-//! Steps over metadata and debug records, none of which changes the code.
+//! Reads the metadata that is named or attached to a symbol, and steps over the rest, which is mostly debug information.
 
 use super::Parser;
 use crate::fault::Fallible;
-use crate::lexer::TokenKind;
+use crate::lexer::{Token, TokenKind};
+use crate::{MentionKind, Metadata, MetadataId, NamedMetadata, Span};
+use rustc_hash::FxHashMap;
 
-impl Parser<'_> {
+/// Metadata may name any symbol, so it waits until those are read.
+#[derive(Default)]
+pub struct Unread<'a> {
+    /// Where the value of each `!7 = ...` stands.
+    numbered: FxHashMap<&'a str, Span>,
+    ids: FxHashMap<&'a str, MetadataId>,
+    /// The nodes that something refers to, and where they stand.
+    wanted: Vec<(MetadataId, Span)>,
+}
+
+impl<'a> Parser<'a> {
     /// `!7`, `!{...}`, `!"text"` or `!DILocation(...)`.
     fn skip_metadata_node(&mut self) -> Fallible<()> {
         self.eat_word("distinct");
@@ -12,12 +24,24 @@ impl Parser<'_> {
         if self.text_of(node) == "!" { self.skip_balanced() } else { self.skip_arguments().map(drop) }
     }
 
-    /// `!kind !node`, any number of times.
-    pub(super) fn skip_attachments(&mut self) -> Fallible<()> {
-        while self.eat_token(TokenKind::Metadata).is_some() {
-            self.skip_metadata_node()?;
+    /// `!kind !node` on a symbol, any number of times.
+    pub(super) fn symbol_attachments(&mut self) -> Fallible<()> {
+        while self.token.kind == TokenKind::Metadata {
+            let (name, value) = self.attachment()?;
+            if self.text_of(name) != "!dbg" {
+                let attachment = self.named_metadata(name, value);
+                self.symbol_mut(self.symbol).attachments.push(attachment);
+            }
         }
         Ok(())
+    }
+
+    /// The kind, and where the node stands.
+    fn attachment(&mut self) -> Fallible<(Token, Span)> {
+        self.mention(MentionKind::Attachment);
+        let (name, start) = (self.advance(), self.token.span.start);
+        self.skip_metadata_node()?;
+        Ok((name, self.span_from(start)))
     }
 
     /// `, !kind !node` after an instruction, any number of times.
@@ -26,7 +50,9 @@ impl Parser<'_> {
             if self.token.kind != TokenKind::Metadata {
                 return Err(self.expected("metadata after the last operand"));
             }
-            self.skip_attachments()?;
+            while self.token.kind == TokenKind::Metadata {
+                self.attachment()?;
+            }
         }
         Ok(())
     }
@@ -53,18 +79,96 @@ impl Parser<'_> {
         Ok(())
     }
 
-    /// `!7 = ...` or `^7 = ...`. Even one that is cut short is no error.
-    pub(super) fn skip_metadata_definition(&mut self) {
+    /// `!7 = ...`, `!name = ...` or `^7 = ...`. Even one that is cut short is no error.
+    pub(super) fn metadata_definition(&mut self) {
+        let name = self.advance();
+        self.advance();
         let start = self.token.span.start;
-        self.skip_tokens(2);
         let mut well_formed = self.skip_metadata_node().is_ok();
-        let span = self.span_from(start);
-        // In this module flag, 1 means small.
-        if span.text(self.text).split_once("!\"Code Model\"").is_some_and(|(_, value)| !value.contains(" 1")) {
-            self.module.other_code_model.get_or_insert(span);
+        let value = self.span_from(start);
+        match self.text_of(name).as_bytes() {
+            [b'!', b'0'..=b'9', ..] => _ = self.metadata.numbered.insert(self.text_of(name), value),
+            [b'!', ..] => {
+                let list = self.named_metadata(name, value);
+                self.module.metadata_lists.push(list);
+            }
+            _ => {}
         }
         while well_formed && !self.at_line_start() {
             well_formed = self.skip_balanced().is_ok();
         }
+    }
+
+    fn named_metadata(&mut self, name: Token, value: Span) -> NamedMetadata {
+        let written = value.text(self.text);
+        let value =
+            if self.metadata.numbered.contains_key(written) { self.numbered(written) } else { self.wanted(value) };
+        NamedMetadata { name: name.name_span().text(self.text).to_owned(), span: name.span, value }
+    }
+
+    fn numbered(&mut self, name: &'a str) -> MetadataId {
+        let id = match self.metadata.ids.get(name) {
+            Some(&id) => id,
+            None => self.wanted(self.metadata.numbered.get(name).copied().unwrap_or_default()),
+        };
+        self.metadata.ids.insert(name, id);
+        id
+    }
+
+    fn wanted(&mut self, span: Span) -> MetadataId {
+        let id = self.add_metadata(Metadata::Other);
+        self.metadata.wanted.push((id, span));
+        id
+    }
+
+    fn add_metadata(&mut self, metadata: Metadata) -> MetadataId {
+        self.module.metadata.push(metadata);
+        MetadataId(self.module.metadata.len() as u32 - 1)
+    }
+
+    /// Reads all that can be reached from a name or a symbol, each node once.
+    pub(super) fn read_metadata(&mut self) {
+        let mut next = 0;
+        while let Some(&(id, span)) = self.metadata.wanted.get(next) {
+            self.seek(span);
+            self.module.metadata[id.0 as usize] = self.metadata_value().unwrap_or(Metadata::Other);
+            next += 1;
+        }
+        let (module, wanted) = (&self.module, &self.metadata.wanted);
+        let flag = |id| {
+            let &[_, name, value] = module.metadata_members(id) else { return None };
+            let place = wanted.binary_search_by_key(&id.0, |(wanted, _)| wanted.0).ok().map(|at| wanted[at].1);
+            let span = place.unwrap_or_default();
+            Some(NamedMetadata { name: module.metadata_text(name)?.to_owned(), span, value })
+        };
+        self.module.flags = module.named_metadata("llvm.module.flags").filter_map(flag).collect();
+    }
+
+    fn metadata_value(&mut self) -> Fallible<Metadata> {
+        self.eat_word("distinct");
+        if self.eat_word("null") {
+            Ok(Metadata::Other)
+        } else if self.token.kind != TokenKind::Metadata {
+            self.typed_constant().map(Metadata::Value)
+        } else if self.text_of(self.token) != "!" {
+            self.skip_metadata_node().map(|()| Metadata::Other)
+        } else if self.peek().kind == TokenKind::String {
+            self.advance();
+            self.string().map(Metadata::Text)
+        } else {
+            self.advance();
+            self.expect(b'{')?;
+            self.nested(|parser| parser.list(b'}', Self::metadata_member)).map(Metadata::Node)
+        }
+    }
+
+    fn metadata_member(&mut self) -> Fallible<MetadataId> {
+        self.eat_word("metadata");
+        if let [b'!', b'0'..=b'9', ..] = self.text_of(self.token).as_bytes() {
+            let name = self.advance();
+            return Ok(self.numbered(self.text_of(name)));
+        }
+        let member = self.metadata_value()?;
+        Ok(self.add_metadata(member))
     }
 }

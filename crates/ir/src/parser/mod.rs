@@ -23,7 +23,8 @@ mod types;
 use crate::fault::{Fallible, Fault};
 use crate::lexer::{Key, Lexer, Token, TokenKind};
 use crate::{
-    ConstId, Constant, Diagnostic, DiagnosticKind, MAX_TEXT_BYTES, Module, Span, SymbolId, TypeId, Value, verify,
+    Attributes, ConstId, Constant, Diagnostic, DiagnosticKind, MAX_TEXT_BYTES, Mention, MentionKind, Module, Selection,
+    Span, SymbolId, TypeId, Value, verify,
 };
 use locals::Locals;
 use outline::{Item, ItemKind};
@@ -45,6 +46,7 @@ pub fn parse(text: &str) -> (Module, Vec<Diagnostic>) {
     }
     parser.define_named_types(&items);
     parser.define_symbols(&items);
+    parser.read_metadata();
     parser.finish()
 }
 
@@ -67,10 +69,15 @@ struct Parser<'a> {
     data_layout: String,
     constant_ids: FxHashMap<Constant, ConstId>,
     symbol_ids: FxHashMap<Key<'a>, SymbolId>,
-    attribute_groups: FxHashMap<Key<'a>, Vec<(String, String)>>,
+    /// Each with what a copy of it would cost, in bytes.
+    attribute_groups: FxHashMap<Key<'a>, (Attributes, usize)>,
+    selections: FxHashMap<String, Selection>,
+    metadata: metadata::Unread<'a>,
+    /// The last symbol to have mentioned each word.
+    mentioners: FxHashMap<(MentionKind, &'a str), SymbolId>,
     /// Symbols that are used without a declaration.
     undeclared: Vec<SymbolId>,
-    copied_attribute_bytes: usize,
+    attribute_bytes: usize,
     plain_types: FxHashMap<&'a str, TypeId>,
     /// For a faulty definition, the kind of its fault.
     named_types: FxHashMap<Key<'a>, Result<TypeId, DiagnosticKind>>,
@@ -79,8 +86,8 @@ struct Parser<'a> {
     /// What the type just read points to, if it was a typed pointer.
     pointee: Option<TypeId>,
     locals: Locals<'a>,
-    /// The function whose body is being read.
-    function: SymbolId,
+    /// The symbol that is being read.
+    symbol: SymbolId,
     /// For each function, the numbers of the blocks whose address is taken.
     block_numbers: FxHashMap<SymbolId, FxHashMap<Key<'a>, u32>>,
 
@@ -101,14 +108,17 @@ impl<'a> Parser<'a> {
             constant_ids: FxHashMap::default(),
             symbol_ids: FxHashMap::default(),
             attribute_groups: FxHashMap::default(),
+            selections: FxHashMap::default(),
+            metadata: metadata::Unread::default(),
+            mentioners: FxHashMap::default(),
             undeclared: Vec::new(),
-            copied_attribute_bytes: 0,
+            attribute_bytes: 0,
             plain_types: FxHashMap::default(),
             named_types: FxHashMap::default(),
             unresolved_types: Vec::new(),
             pointee: None,
             locals: Locals::default(),
-            function: SymbolId(0),
+            symbol: SymbolId(0),
             block_numbers: FxHashMap::default(),
             diagnostics: Vec::new(),
             syntax_errors_outside_functions: Vec::new(),
@@ -133,6 +143,19 @@ impl<'a> Parser<'a> {
         }
     }
 
+    /// Keeps the current token as a word that the symbol mentions.
+    fn mention(&mut self, kind: MentionKind) {
+        let span = match self.token.kind {
+            TokenKind::Word => self.token.span,
+            TokenKind::Metadata => self.token.name_span(),
+            TokenKind::String => Span { start: self.token.span.start + 1, end: self.token.span.end - 1 },
+            _ => return,
+        };
+        if self.mentioners.insert((kind, span.text(self.text)), self.symbol) != Some(self.symbol) {
+            self.module.mentions.push(Mention { symbol: self.symbol, kind, span });
+        }
+    }
+
     /// Reports text between a complete item and the next. The item itself stands.
     fn end_item(&mut self) {
         if self.token.kind != TokenKind::End && !self.word().starts_with("uselistorder") {
@@ -148,11 +171,15 @@ impl<'a> Parser<'a> {
             ItemKind::Preamble => {}
             ItemKind::Directive => self.directive()?,
             ItemKind::AttributeGroup => self.attribute_group(),
-            ItemKind::Metadata => self.skip_metadata_definition(),
+            ItemKind::Metadata => self.metadata_definition(),
             ItemKind::Comdat => {
+                let name = self.key(self.token).to_name();
                 self.skip_tokens(2);
                 self.expect_word("comdat")?;
-                self.expect_token(TokenKind::Word, "a selection kind such as `any`")?;
+                let selection = self.eat_listed(keywords::SELECTIONS).ok_or_else(|| {
+                    self.expected_one_of("a selection kind such as `any`", keywords::words(keywords::SELECTIONS))
+                })?;
+                self.selections.insert(name, selection);
             }
             ItemKind::Type | ItemKind::Global | ItemKind::Declaration | ItemKind::Definition => return Ok(()),
         }

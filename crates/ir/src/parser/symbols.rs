@@ -1,19 +1,23 @@
 //! Reads functions, variables and aliases: first every head, then what may refer to any of them.
 
 use super::Parser;
-use super::keywords::{self, LINKAGES, VISIBILITIES};
+use super::attributes::{Lists, joined};
+use super::keywords::{self, LINKAGES, THREAD_MODELS, VISIBILITIES};
 use super::outline::{Item, ItemKind};
 use super::repeats::Owners;
 use crate::fault::{Fallible, Fault};
 use crate::lexer::{Token, TokenKind};
 use crate::verify::typing;
-use crate::{ConstId, Function, Linkage, Signature, Span, Symbol, SymbolId, SymbolKind, TypeId, Visibility};
+use crate::{
+    Attributes, Comdat, ConstId, Function, Linkage, MentionKind, Selection, Signature, Span, Symbol, SymbolId,
+    SymbolKind, ThreadModel, TypeId, Visibility,
+};
 
 /// The part of a symbol's item that waits for the second pass.
 enum Rest {
     Function { param_names: Vec<Option<Token>> },
     Variable { ty: TypeId, constant: bool, has_initializer: bool },
-    Alias,
+    Alias { ty: TypeId },
     IndirectFunction,
 }
 
@@ -25,11 +29,13 @@ pub fn external_symbol(name: String, span: Span) -> Symbol {
         visibility: Visibility::Default,
         dso_local: false,
         unnamed_addr: false,
-        thread_local: false,
+        thread_local: None,
         address_space: 0,
         align: None,
         section: None,
         comdat: None,
+        code_model: None,
+        attachments: Vec::new(),
         kind: SymbolKind::Unknown,
     }
 }
@@ -45,6 +51,7 @@ impl Parser<'_> {
             else {
                 continue;
             };
+            self.symbol = id;
             pending.extend(self.read_item(item, item.span.start, |parser| {
                 let rest =
                     if item.kind == ItemKind::Global { parser.global_head(id)? } else { parser.function_head(id)? };
@@ -59,15 +66,16 @@ impl Parser<'_> {
                 // From here on the name means this version.
                 self.symbol_ids.extend(item.name.map(|name| (self.key(name), id)));
             }
+            self.symbol = id;
             let complete = self.read_item(item, offset, |parser| match rest {
                 Rest::Function { param_names } => parser.function_rest(id, item.kind, &param_names),
                 Rest::Variable { ty, constant, has_initializer } => {
                     parser.variable_rest(id, ty, constant, has_initializer)
                 }
-                Rest::Alias => parser.alias_rest(id, true),
+                Rest::Alias { ty } => parser.alias_rest(id, Some(ty)),
                 Rest::IndirectFunction => {
                     parser.module.indirect_functions.push(parser.module.symbol(id).span);
-                    parser.alias_rest(id, false)
+                    parser.alias_rest(id, None)
                 }
             });
             match complete {
@@ -78,7 +86,7 @@ impl Parser<'_> {
         }
     }
 
-    fn symbol_mut(&mut self, id: SymbolId) -> &mut Symbol {
+    pub(super) fn symbol_mut(&mut self, id: SymbolId) -> &mut Symbol {
         &mut self.module.symbols[id.0 as usize]
     }
 
@@ -90,7 +98,10 @@ impl Parser<'_> {
             match self.word() {
                 "dso_local" => self.symbol_mut(id).dso_local = true,
                 "unnamed_addr" => self.symbol_mut(id).unnamed_addr = true,
-                "thread_local" => self.symbol_mut(id).thread_local = true,
+                "thread_local" => {
+                    self.symbol_mut(id).thread_local = Some(self.thread_model()?);
+                    continue;
+                }
                 "dso_preemptable" | "dllimport" | "dllexport" | "local_unnamed_addr" | "externally_initialized" => {}
                 "addrspace" => {
                     self.symbol_mut(id).address_space = self.address_space()?;
@@ -111,23 +122,36 @@ impl Parser<'_> {
         Ok(linkage)
     }
 
+    fn thread_model(&mut self) -> Fallible<ThreadModel> {
+        self.advance();
+        if !self.eat(b'(') {
+            return Ok(ThreadModel::GeneralDynamic);
+        }
+        let model = self.eat_listed(THREAD_MODELS);
+        let model = model
+            .ok_or_else(|| self.expected_one_of("a model such as `initialexec`", keywords::words(THREAD_MODELS)))?;
+        self.expect(b')')?;
+        Ok(model)
+    }
+
     /// Reads one of the properties that close both functions and variables, if one stands here.
     fn placement(&mut self, id: SymbolId) -> Fallible<bool> {
         if self.token.kind == TokenKind::Metadata {
-            self.skip_attachments()?;
+            self.symbol_attachments()?;
         } else if self.word() == "align" {
             self.symbol_mut(id).align = Some(self.alignment()?);
         } else if self.eat_word("section") {
             self.symbol_mut(id).section = Some(self.string()?);
-        } else if self.eat_word("partition") {
+        } else if self.word() == "partition" {
+            self.mention(MentionKind::Property);
+            self.advance();
             self.string()?;
         } else if self.eat_word("code_model") {
-            let span = self.token.span;
-            if self.string()? != "small" {
-                self.module.other_code_model.get_or_insert(span);
-            }
+            self.symbol_mut(id).code_model = Some(self.string()?);
         } else if self.eat_word("comdat") {
-            self.symbol_mut(id).comdat = Some(self.comdat_name(id)?);
+            let name = self.comdat_name(id)?;
+            let selection = self.selections.get(&name).copied().unwrap_or(Selection::Any);
+            self.symbol_mut(id).comdat = Some(Comdat { name, selection });
         } else {
             return Ok(false);
         }
@@ -146,7 +170,7 @@ impl Parser<'_> {
     /// From `define` or `declare` to the address space, which stands just after the parameters.
     fn function_head(&mut self, id: SymbolId) -> Fallible<Rest> {
         self.advance();
-        self.skip_attachments()?;
+        self.symbol_attachments()?;
         self.qualifiers(id)?;
         let convention = self.convention()?;
         let (result, _) = self.result()?;
@@ -160,7 +184,8 @@ impl Parser<'_> {
         })?;
         let (params, param_names) = named_params.into_iter().unzip();
         let signature = Signature { convention, result, params, variadic };
-        self.symbol_mut(id).kind = SymbolKind::Function(Function { signature, attributes: Box::default(), body: None });
+        self.symbol_mut(id).kind =
+            SymbolKind::Function(Function { signature, attributes: Attributes::default(), body: None });
         self.symbol_mut(id).unnamed_addr = self.eat_word("unnamed_addr");
         self.eat_word("local_unnamed_addr");
         self.symbol_mut(id).address_space = self.address_space()?;
@@ -172,11 +197,10 @@ impl Parser<'_> {
         let mut personality = None;
         let attributes = self.function_properties(id, is_definition, &mut personality)?;
         let symbol = self.symbol_mut(id);
-        let group_alignment =
-            attributes.iter().find(|(name, _)| name == "align").and_then(|(_, bytes)| bytes.parse().ok());
+        let group_alignment = attributes.get("align").and_then(|bytes| bytes.parse().ok());
         symbol.align = symbol.align.or(group_alignment.filter(|bytes: &u64| bytes.is_power_of_two()));
         let SymbolKind::Function(function) = &mut symbol.kind else { return Ok(()) };
-        function.attributes = attributes.into();
+        function.attributes = attributes;
         if !is_definition {
             return Ok(());
         }
@@ -187,7 +211,6 @@ impl Parser<'_> {
             return Err(Fault::invalid("a function with a body cannot be `common`, `appending` or `extern_weak`"));
         }
         let signature = function.signature.clone();
-        self.function = id;
         let body = self.body(&signature, param_names, personality)?;
         if let SymbolKind::Function(function) = &mut self.symbol_mut(id).kind {
             function.body = Some(body);
@@ -201,8 +224,8 @@ impl Parser<'_> {
         id: SymbolId,
         is_definition: bool,
         personality: &mut Option<ConstId>,
-    ) -> Fallible<Vec<(String, String)>> {
-        let mut attributes = Vec::new();
+    ) -> Fallible<Attributes> {
+        let mut lists = Lists::new();
         loop {
             match self.word() {
                 word @ ("gc" | "prefix" | "prologue") if is_definition => {
@@ -219,9 +242,9 @@ impl Parser<'_> {
                 word if self.at_function_attribute()
                     || is_definition && !word.is_empty() && keywords::opcode(word).is_none() =>
                 {
-                    self.function_attribute(&mut attributes)?;
+                    lists.push(self.function_attribute()?);
                 }
-                _ => return Ok(attributes),
+                _ => return Ok(joined(lists)),
             }
         }
     }
@@ -239,11 +262,12 @@ impl Parser<'_> {
         self.advance();
         let ty = self.ty()?;
         Ok(match word {
-            "alias" => Rest::Alias,
+            "alias" => Rest::Alias { ty },
             "ifunc" => Rest::IndirectFunction,
             _ => {
                 let constant = word == "constant";
-                self.symbol_mut(id).kind = SymbolKind::Variable { ty, constant, initializer: None };
+                self.symbol_mut(id).kind =
+                    SymbolKind::Variable { ty, constant, initializer: None, attributes: Attributes::default() };
                 let has_initializer = !matches!(linkage, Some(Linkage::External | Linkage::ExternWeak));
                 Rest::Variable { ty, constant, has_initializer }
             }
@@ -251,37 +275,38 @@ impl Parser<'_> {
     }
 
     fn variable_rest(&mut self, id: SymbolId, ty: TypeId, constant: bool, has_initializer: bool) -> Fallible<()> {
+        let mut initializer = None;
         if has_initializer {
             typing::require_sized(&self.module.types, ty)?;
-            let initializer = Some(self.constant(ty)?);
-            self.symbol_mut(id).kind = SymbolKind::Variable { ty, constant, initializer };
+            initializer = Some(self.constant(ty)?);
         }
-        self.global_properties(id)
+        let attributes = self.global_properties(id)?;
+        self.symbol_mut(id).kind = SymbolKind::Variable { ty, constant, initializer, attributes };
+        Ok(())
     }
 
-    fn alias_rest(&mut self, id: SymbolId, is_alias: bool) -> Fallible<()> {
+    /// An `ifunc` is read likewise, and has no `ty`.
+    fn alias_rest(&mut self, id: SymbolId, ty: Option<TypeId>) -> Fallible<()> {
         self.expect(b',')?;
         let is_expression = keywords::opcode(self.word()).is_some();
         let target = if is_expression { self.constant_expression()? } else { self.typed_constant()? };
         let address_space = typing::require_pointer(&self.module.types, "the target", self.module.constant(target).ty)?;
         let symbol = self.symbol_mut(id);
         symbol.address_space = address_space;
-        if is_alias {
-            symbol.kind = SymbolKind::Alias { target };
+        if let Some(ty) = ty {
+            symbol.kind = SymbolKind::Alias { ty, target };
         }
-        self.global_properties(id)
+        self.global_properties(id).map(drop)
     }
 
-    fn global_properties(&mut self, id: SymbolId) -> Fallible<()> {
+    fn global_properties(&mut self, id: SymbolId) -> Fallible<Attributes> {
         while self.eat(b',') {
             if !self.placement(id)? {
+                self.mention(MentionKind::Property);
                 self.expect_token(TokenKind::Word, "a property such as `align` or `section`")?;
                 self.skip_arguments()?;
             }
         }
-        while matches!(self.token.kind, TokenKind::AttributeGroup | TokenKind::String) {
-            self.function_attribute(&mut Vec::new())?;
-        }
-        Ok(())
+        self.attributes_while(|parser| matches!(parser.token.kind, TokenKind::AttributeGroup | TokenKind::String))
     }
 }

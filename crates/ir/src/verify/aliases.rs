@@ -7,7 +7,7 @@ use crate::{ConstId, ConstKind, Diagnostic, DiagnosticKind, Module, SymbolKind, 
 pub fn remove_cycles(module: &mut Module) -> Vec<Diagnostic> {
     let mut dependencies = vec![Vec::new(); module.symbols.len()];
     for (symbol, mentioned) in module.symbols.iter().zip(&mut dependencies) {
-        if let SymbolKind::Alias { target } = symbol.kind {
+        if let SymbolKind::Alias { target, .. } = symbol.kind {
             collect_symbols(module, target, mentioned);
         }
     }

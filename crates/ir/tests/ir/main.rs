@@ -4,6 +4,7 @@ mod constants;
 mod functions;
 mod layout;
 mod limits;
+mod metadata;
 mod recovery;
 mod symbols;
 mod verifier;

@@ -1,5 +1,5 @@
 use crate::{body, function, only_diagnostic, parse_clean, symbol};
-use whyasm_ir::{DiagnosticKind, Linkage, SymbolKind, Visibility, parse};
+use whyasm_ir::{DiagnosticKind, Linkage, SymbolKind, ThreadModel, Visibility, parse};
 
 #[test]
 fn properties_of_globals() {
@@ -22,16 +22,19 @@ fn properties_of_globals() {
     assert_eq!(module.inline_assembly.len(), 1);
     let global = symbol(&module, "a b!");
     assert_eq!((global.linkage, global.visibility, global.address_space), (Linkage::Weak, Visibility::Hidden, 3));
-    assert!(global.thread_local && global.unnamed_addr && global.dso_local);
+    assert!(global.thread_local == Some(ThreadModel::LocalExec) && global.unnamed_addr && global.dso_local);
     assert_eq!(
-        (global.section.as_deref(), global.comdat.as_deref(), global.align),
+        (global.section.as_deref(), global.comdat.as_ref().map(|comdat| comdat.name.as_str()), global.align),
         (Some(".s"), Some("group"), Some(16))
     );
     assert!(matches!(symbol(&module, "0").kind, SymbolKind::Variable { initializer: None, constant: false, .. }));
     assert!(matches!(symbol(&module, "other").kind, SymbolKind::Alias { .. }));
     assert_eq!(symbol(&module, "other").address_space, 3);
     assert!(matches!(symbol(&module, "chosen").kind, SymbolKind::Unknown));
-    assert_eq!((symbol(&module, "f").comdat.as_deref(), symbol(&module, "f").align), (Some("f"), Some(32)));
+    assert_eq!(
+        (symbol(&module, "f").comdat.as_ref().map(|comdat| comdat.name.as_str()), symbol(&module, "f").align),
+        (Some("f"), Some(32))
+    );
     let f = function(&module, "f");
     assert_eq!(f.signature.convention.as_deref(), Some("fastcc"));
     let values = ["target-cpu", "memory", "alignstack", "cold"].map(|name| f.attribute(name));
