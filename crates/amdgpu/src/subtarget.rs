@@ -186,6 +186,10 @@ impl Target for Subtarget {
         space != space::LOCAL
     }
 
+    fn null_pointer(&self, space: u32) -> u64 {
+        if matches!(space, space::REGION | space::LOCAL | space::PRIVATE) { u64::MAX } else { 0 }
+    }
+
     fn cast_pointer(&self, cx: &mut Lowering, pointer: NodeId, from: u32, to: u32) -> Option<NodeId> {
         space::cast(self, cx, pointer, from, to)
     }

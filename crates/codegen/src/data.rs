@@ -4,6 +4,7 @@ use crate::graph::{JumpTable, PoolEntry, low_bits};
 use crate::listing::Listing;
 use crate::rewrite::spell_lane;
 use crate::symbols::{Format, enter_section, enter_usual_section, print_linkage, quoted};
+use crate::target::Target;
 use whyasm_ir::{
     BinaryOp, CastOp, ConstId, ConstKind, DataLayout, Diagnostic, IndexStep, IndexWalk, InstKind, Linkage, Module,
     Symbol, SymbolKind, Type, TypeId, Value,
@@ -60,6 +61,7 @@ pub struct DataPrinter<'a> {
     pub module: &'a Module,
     pub layout: &'a DataLayout,
     pub format: Format,
+    pub target: &'a dyn Target,
 }
 
 impl DataPrinter<'_> {
@@ -173,7 +175,7 @@ impl DataPrinter<'_> {
         match &self.module.constant(id).kind {
             ConstKind::Aggregate(items) => items.iter().any(|&item| self.holds_address(item)),
             &ConstKind::Splat(lane) => self.holds_address(lane),
-            kind => matches!(kind, ConstKind::Address(_) | ConstKind::Expression(_)),
+            kind => matches!(kind, ConstKind::Address(_) | ConstKind::Expression(_)) && self.number(id).is_none(),
         }
     }
 
@@ -250,6 +252,10 @@ impl DataPrinter<'_> {
                 InstKind::Cast(CastOp::Trunc | CastOp::PtrToInt | CastOp::IntToPtr, Value::Const(inner)) => {
                     self.number(inner)?
                 }
+                InstKind::Cast(CastOp::AddrSpaceCast, Value::Const(inner)) => {
+                    let is_null = self.number(inner)? == self.null_like(inner);
+                    is_null.then(|| self.null_like(id))?
+                }
                 InstKind::Binary(BinaryOp::Add, Value::Const(a), Value::Const(b)) => {
                     self.number(a)?.wrapping_add(self.number(b)?)
                 }
@@ -266,18 +272,37 @@ impl DataPrinter<'_> {
         Some(if let Type::Int(bits) = self.module.types[constant.ty] { value & low_bits(bits) } else { value })
     }
 
+    /// The pointer to nothing in the address space of a constant.
+    fn null_like(&self, id: ConstId) -> u64 {
+        let Type::Ptr { address_space: space } = self.module.types[self.module.constant(id).ty] else { return 0 };
+        self.target.null_pointer(space) & low_bits(self.layout.pointer_bits(space))
+    }
+
     /// A constant as an expression that the assembler and the linker can work out.
     fn expression(&self, id: ConstId) -> Result<String, Diagnostic> {
         let types = &self.module.types;
         let size = |id: ConstId| self.layout.store_size(types, self.module.constant(id).ty);
         let kind = match &self.module.constant(id).kind {
             _ if let Some(number) = self.number(id) => return Ok(number.to_string()),
-            &ConstKind::Address(symbol) => return Ok(self.format.symbol_name(self.module.symbol(symbol))),
+            &ConstKind::Address(symbol) => {
+                let symbol = self.module.symbol(symbol);
+                if !self.target.prints_variables(symbol.address_space) {
+                    let what = format!("an initial value that holds the address of @{}, in local memory,", symbol.name);
+                    return Err(Diagnostic::unsupported(what));
+                }
+                return Ok(self.format.symbol_name(symbol));
+            }
             ConstKind::Other(name) => return Err(Diagnostic::unsupported(format!("`{name}`"))),
             ConstKind::Expression(kind) => &**kind,
             _ => return Err(Diagnostic::unsupported("this constant expression")),
         };
         match *kind {
+            // Such a space is a window whose place is known only when the code runs.
+            InstKind::Cast(CastOp::AddrSpaceCast, Value::Const(inner))
+                if self.null_like(inner) != self.null_like(id) =>
+            {
+                Err(Diagnostic::unsupported("an initial value that casts a pointer to or from local or private memory"))
+            }
             InstKind::Cast(
                 CastOp::Trunc | CastOp::PtrToInt | CastOp::IntToPtr | CastOp::BitCast | CastOp::AddrSpaceCast,
                 Value::Const(inner),

@@ -190,6 +190,10 @@ pub trait Target: Any {
     fn prints_variables(&self, _space: u32) -> bool {
         true
     }
+    /// What a cast to this address space makes of a pointer to nothing.
+    fn null_pointer(&self, _space: u32) -> u64 {
+        0
+    }
     /// A pointer in another address space, where that is more than a change of width.
     fn cast_pointer(&self, _cx: &mut Lowering, _pointer: NodeId, _from: u32, _to: u32) -> Option<NodeId> {
         None

@@ -124,7 +124,8 @@ fn lower_module(
             report.diagnostics.push(refusal.fault.within(&definition.symbol.name));
         }
     });
-    let data = DataPrinter { module: input.module, layout: plain.data_layout(), format: listing.format };
+    let data =
+        DataPrinter { module: input.module, layout: plain.data_layout(), format: listing.format, target: &*plain };
     for symbol in symbols.into_iter().filter(|symbol| plain.prints_variables(symbol.address_space)) {
         report
             .diagnostics

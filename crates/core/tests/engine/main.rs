@@ -9,6 +9,7 @@ mod examples;
 mod exports;
 mod families;
 mod gpu_calls;
+mod gpu_data;
 mod guide;
 mod hazards;
 mod hexagon;
