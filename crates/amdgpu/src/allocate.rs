@@ -20,10 +20,12 @@ use whyasm_codegen::mir::{
 use whyasm_codegen::rewrite::Lowering;
 use whyasm_ir::DiagnosticKind;
 
-/// So many vector registers are kept back, for their lanes to take scalar spills.
+/// So many vector registers are kept back at first, for their lanes to take scalar spills.
 const KEPT_BACK: usize = 2;
-/// Room in the frame for saving the registers that do.
-const SAVED_BYTES: u64 = 64;
+/// The most that are. The frame has room for saving so many.
+const MOST_KEPT_BACK: usize = 16;
+/// No attribute leaves a kernel fewer vector registers than this.
+const FEWEST_VECTORS: u32 = 16;
 
 /// How many vector registers a wave may have if a work-group of this size is to fit.
 pub fn vector_budget(gpu: &Subtarget, group_size: u32) -> u16 {
@@ -35,32 +37,49 @@ pub fn vector_budget(gpu: &Subtarget, group_size: u32) -> u16 {
     (file / group_size.div_ceil(256) / granule * granule).min(256) as u16
 }
 
+/// How many a kernel's attributes allow. Its callees know nothing of them.
+fn asked_budget(gpu: &Subtarget) -> u16 {
+    let (file, granule) = match gpu.chip.generation {
+        Generation::Gfx11 => (1536 * 32 / gpu.chip.lanes, 24 * 32 / gpu.chip.lanes),
+        Generation::Gfx10 => (1024 * 32 / gpu.chip.lanes, 8 * 32 / gpu.chip.lanes),
+        _ => (256, 4),
+    };
+    let asked = gpu.most_vectors.into_iter().chain(gpu.least_waves.map(|waves| file / waves / granule * granule));
+    let applies = gpu.abi.entry == Entry::Kernel && !gpu.frame.borrow().makes_calls();
+    asked.filter(|_| applies).fold(256, u32::min).max(FEWEST_VECTORS) as u16
+}
+
 /// Those for values, and those whose lanes may take scalar spills if no value does. A function keeps to the budget
 /// that every kernel which makes calls declares, and only its spills may be in registers that it has to save.
-fn vector_registers(gpu: &Subtarget, value_count: usize) -> (Vec<Reg>, Vec<Reg>) {
-    let (is_launched, makes_calls) = (gpu.abi.entry.is_launched(), gpu.frame.borrow().makes_calls);
+fn vector_registers(gpu: &Subtarget, value_count: usize, kept_back: usize) -> (Vec<Reg>, Vec<Reg>) {
+    let (is_launched, makes_calls) = (gpu.abi.entry.is_launched(), gpu.frame.borrow().makes_calls());
     let budget = vector_budget(gpu, if gpu.abi.entry == Entry::Function { LARGEST_GROUP } else { gpu.group_size });
+    let budget = budget.min(asked_budget(gpu));
     let is_usable = |number: &u16| is_launched || !calls::is_kept_vector(*number);
     let holds_spills = |number: &u16| if makes_calls { calls::is_kept_vector(*number) } else { is_usable(number) };
     let holders: Vec<Reg> = (0..budget).filter(holds_spills).map(vector).collect();
-    let kept_back = &holders[holders.len().saturating_sub(KEPT_BACK)..];
+    let kept_back = &holders[holders.len().saturating_sub(kept_back.min(usize::from(budget) / 4))..];
     let usable = (0..budget).filter(is_usable).map(vector).filter(|reg| !kept_back.contains(reg));
     // Each register costs the allocator time, and a small function has no use for most.
     (usable.take(if makes_calls { usize::MAX } else { 40 + 2 * value_count }).collect(), holders)
 }
 
-fn scalar_registers(gpu: &Subtarget) -> Vec<Reg> {
-    let count = match gpu.chip.generation {
+pub fn scalar_budget(gpu: &Subtarget) -> u16 {
+    match gpu.chip.generation {
         Generation::Gfx6 | Generation::Gfx8 => 80,
         Generation::Gfx9 => 102,
         _ => 106,
-    };
+    }
+}
+
+fn scalar_registers(gpu: &Subtarget) -> Vec<Reg> {
+    let count = scalar_budget(gpu);
     let has_buffer = !gpu.abi.entry.is_launched() && gpu.chip.generation < Generation::Gfx11;
     let buffer = gpu.inputs.borrow().place(Input::ScratchBuffer).or(has_buffer.then_some(Reg(0)));
     let is_free = |&Reg(number): &Reg| match gpu.abi.entry {
         Entry::Function => calls::is_destroyed_scalar(number) && !RETURN_ADDRESS.overlaps(2, Reg(number), 1),
         Entry::Graphics => number < 4 || (35..64).contains(&number),
-        _ => !(gpu.frame.borrow().makes_calls && (RETURN_ADDRESS..=STACK_POINTER).contains(&Reg(number))),
+        _ => !(gpu.frame.borrow().makes_calls() && (RETURN_ADDRESS..=STACK_POINTER).contains(&Reg(number))),
     };
     Reg(0).span(count).filter(|&reg| is_free(&reg) && buffer.is_none_or(|buffer| !buffer.overlaps(4, reg, 1))).collect()
 }
@@ -172,7 +191,7 @@ fn vector_moves(gpu: &Subtarget, function: &mut Function) -> Option<()> {
 fn scalar_moves(gpu: &Subtarget, function: &mut Function, spare: Reg, free_vectors: &[Reg]) -> Option<()> {
     let mut lanes: FxHashMap<(SlotId, u16), u32> = FxHashMap::default();
     // The return address comes first.
-    let first = if gpu.frame.borrow().makes_calls && !gpu.abi.entry.is_launched() { 2 } else { 0 };
+    let first = if gpu.frame.borrow().makes_calls() && !gpu.abi.entry.is_launched() { 2 } else { 0 };
     settle(function, |inst, width, out| {
         let mut push =
             |name, fields: &[code::Operands]| out.push(code::named(name, fields.iter().cloned(), inst.origin));
@@ -206,6 +225,7 @@ fn scalar_moves(gpu: &Subtarget, function: &mut Function, spare: Reg, free_vecto
         }
         Some(())
     })?;
+    gpu.frame.borrow_mut().spilled_scalars = lanes.len() as u32;
     gpu.frame.borrow_mut().spill_lanes =
         free_vectors.get(..(first + lanes.len() as u32).div_ceil(gpu.chip.lanes) as usize)?.to_vec();
     Some(())
@@ -216,22 +236,51 @@ pub fn refuse_spills(cx: &mut Lowering) {
     cx.fail(DiagnosticKind::Limit, "more values are live at once than registers and spill slots can hold".into());
 }
 
+/// How many lanes the scalar spills take is known only after the vector registers are given out. So if too few were
+/// kept back, it all starts again.
 pub fn allocate(gpu: &Subtarget, cx: &mut Lowering, function: &mut Function) -> Result<(), String> {
-    let (vectors, holders) = vector_registers(gpu, function.vregs.len());
+    let scalars = function.vregs.iter().filter(|&&info| Bank::of_class(info) != Bank::Vector).count();
+    let may_lack_lanes = scalars + 2 * function.blocks.len() > gpu.chip.lanes as usize / 2;
+    let start = may_lack_lanes.then(|| (function.clone(), gpu.frame.clone(), gpu.inputs.clone(), cx.decision_count()));
+    let mut fits = allocate_banks(gpu, cx, function, KEPT_BACK)?;
+    if let Some((fresh, frame, inputs, decisions)) = start.filter(|_| !fits) {
+        // A mask takes two lanes in a wave of 64, and the return address two more.
+        let lanes = (function.slots.len() + 2) * usize::from(mask_width(gpu.chip));
+        let kept_back = (lanes / gpu.chip.lanes as usize + 2).min(MOST_KEPT_BACK);
+        *function = fresh;
+        gpu.frame.swap(&frame);
+        gpu.inputs.swap(&inputs);
+        cx.forget_decisions(decisions);
+        fits = allocate_banks(gpu, cx, function, kept_back)?;
+    }
+    if !fits {
+        refuse_spills(cx);
+    }
+    Ok(())
+}
+
+/// False if the scalar spills found too few lanes.
+fn allocate_banks(
+    gpu: &Subtarget,
+    cx: &mut Lowering,
+    function: &mut Function,
+    kept_back: usize,
+) -> Result<bool, String> {
+    let (vectors, holders) = vector_registers(gpu, function.vregs.len(), kept_back);
     let scalar_params = take_scalar_params(function);
     hide_scalars(function, true);
     run_allocator(cx, function, &file(gpu, &[], &vectors))?;
 
     let spills = function.slots.iter().filter(|slot| slot.kind == SlotKind::Spill).count() as u64;
     let variables = gpu.frame.borrow_mut().take(0, 4);
-    let is_far = variables + 4 * spills + SAVED_BYTES > *PRIVATE_REACH.end() as u64;
+    let is_far = variables + 4 * spills + 4 * MOST_KEPT_BACK as u64 > *PRIVATE_REACH.end() as u64;
     // Private memory may also be reached through a pointer that was made from a number.
     let reads_private = |inst: &mut Inst| {
         code::row_of(inst).is_some_and(|row| row.form == Form::Scratch)
             || inst.operands.iter().any(|operand| matches!(operand, Operand::Aside(unit) if unit.vreg == NO_VALUE && unit.reg == inputs::scratch_buffer(gpu)))
     };
     if variables == 0
-        && (insts(function).any(reads_private) || gpu.frame.borrow().makes_calls)
+        && (insts(function).any(reads_private) || gpu.frame.borrow().makes_calls())
         && gpu.abi.entry.is_launched()
     {
         gpu.frame.borrow_mut().take(4, 4);
@@ -245,7 +294,7 @@ pub fn allocate(gpu: &Subtarget, cx: &mut Lowering, function: &mut Function) -> 
     }
     if vector_moves(gpu, function).is_none() {
         refuse_spills(cx);
-        return Ok(());
+        return Ok(true);
     }
 
     hide_scalars(function, false);
@@ -262,12 +311,11 @@ pub fn allocate(gpu: &Subtarget, cx: &mut Lowering, function: &mut Function) -> 
         }
     }
     let free: Vec<Reg> = holders.into_iter().filter(|&reg| !used.contains(reg)).collect();
-    if scalar_moves(gpu, function, spare, &free).is_none() {
-        refuse_spills(cx);
-    }
+    let fits = scalar_moves(gpu, function, spare, &free).is_some();
     let mut frame = gpu.frame.borrow_mut();
+    frame.spilled_vectors = spills;
     if spills == 0 && frame.spill_lanes.is_empty() {
         frame.spill_base = None;
     }
-    Ok(())
+    Ok(fits)
 }

@@ -18,8 +18,15 @@ pass_rules! {
     WAY_BACK = required Frame "amdgpu.call.way-back" "A call overwrites the return address, so a function that makes one keeps its own in two lanes of a vector register.";
 }
 
-/// A callee may use so many scalar registers.
-pub const CALLEE_SCALARS: u16 = 96;
+/// The scalar registers that the convention divides between caller and callee. A callee may save and use more.
+const SHARED_SCALARS: u16 = 96;
+
+#[derive(Clone, Debug)]
+pub enum Callee {
+    /// As the assembly spells it.
+    Named(String),
+    Unknown,
+}
 
 /// Whether a callee leaves a vector register as it was in every lane. The others it keeps only where lanes do not run.
 pub fn is_kept_vector(number: u16) -> bool {
@@ -27,11 +34,11 @@ pub fn is_kept_vector(number: u16) -> bool {
 }
 
 pub fn is_destroyed_scalar(number: u16) -> bool {
-    number < STACK_POINTER.0 || (40..CALLEE_SCALARS).contains(&number) && number % 16 >= 8
+    number < STACK_POINTER.0 || (40..SHARED_SCALARS).contains(&number) && number % 16 >= 8
 }
 
 pub fn destroyed() -> RegSet {
-    let scalars = (0..CALLEE_SCALARS).filter(|&number| is_destroyed_scalar(number)).map(Reg);
+    let scalars = (0..SHARED_SCALARS).filter(|&number| is_destroyed_scalar(number)).map(Reg);
     scalars.chain(VCC.span(2)).chain((0..256).filter(|&number| !is_kept_vector(number)).map(vector)).collect()
 }
 
@@ -56,7 +63,6 @@ pub fn pass_inputs(gpu: &Subtarget, cx: &mut Lowering) {
     } else if calls.is_empty() {
         return;
     }
-    gpu.frame.borrow_mut().makes_calls = true;
     cx.map_nodes(|cx, id, operands| {
         if cx.graph[id].op != op::CALL {
             return cx.copy(id, operands);
@@ -65,6 +71,11 @@ pub fn pass_inputs(gpu: &Subtarget, cx: &mut Lowering) {
         if cx.graph[operands[1]].op == op::RELOCATION {
             operands[1] = cx.intern(op::SYMBOL, Ty::int(64), cx.graph[operands[1]].payload, &[]);
         }
+        let callee = match &cx.graph[operands[1]] {
+            node if node.op == op::SYMBOL => Callee::Named(cx.graph.symbols[node.payload as u32 as usize].name.clone()),
+            _ => Callee::Unknown,
+        };
+        gpu.frame.borrow_mut().callees.push(callee);
         let passed = inputs::for_callee(gpu, cx);
         cx.decide(cx.attempt(&INPUTS, id).saying(|| format!("they take {} registers", passed.len())));
         operands.extend(passed.iter().map(|input| input.1));

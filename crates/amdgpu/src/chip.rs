@@ -57,12 +57,21 @@ pub struct Chip {
     /// The lanes of a wave: 32 or 64.
     pub lanes: u32,
     pub system: System,
+    /// Whether an access runs again after a page fault (XNACK). Absent if the code must be right either way.
+    pub replays: Option<bool>,
+    /// A work-group stays on one compute unit, rather than on a pair of them.
+    pub is_cu_mode: bool,
 }
 
 impl Chip {
     /// With the generation's usual wave.
     pub fn new(generation: Generation, system: System) -> Self {
-        Self { generation, lanes: if generation >= Generation::Gfx10 { 32 } else { 64 }, system }
+        let lanes = if generation >= Generation::Gfx10 { 32 } else { 64 };
+        Self { generation, lanes, system, replays: None, is_cu_mode: false }
+    }
+
+    pub fn may_replay(self) -> bool {
+        matches!(self.generation, Generation::Gfx9 | Generation::Gfx10) && self.replays != Some(false)
     }
 
     pub fn data_layout() -> &'static DataLayout {

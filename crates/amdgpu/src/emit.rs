@@ -88,7 +88,7 @@ pub fn emit(gpu: &Subtarget, emitter: &mut Emitter, id: NodeId) -> Result<(), St
         (_, Some(row)) => &row.results,
         (ops::UNDEFINED, _) => &[Kind::I32],
         (ops::ADDRESS, _) => &[Kind::I64],
-        (ops::BRANCH_LANES | ops::END | ops::FENCE, _) => &[],
+        (ops::BRANCH_LANES | ops::END | ops::FENCE | ops::HALT, _) => &[],
         _ => return Err("an operation is left that is no instruction".into()),
     };
     let kinds = || row.into_iter().flat_map(ops::sources);
@@ -108,6 +108,8 @@ pub fn emit(gpu: &Subtarget, emitter: &mut Emitter, id: NodeId) -> Result<(), St
         && node.operands.iter().zip(kinds()).any(is_literal);
     // gfx1100 writes the low half of this product before it has read all its sources.
     let is_early = chip.generation >= Generation::Gfx11 && results == [Kind::I64, Kind::Mask];
+    let is_replayed =
+        row.is_some_and(|row| row.form == Form::Smem) && ops::Details::unpack(node.payload).has(ops::REPLAYED);
     let shape = |&kind: &Kind| match kind {
         Kind::Scc => (bank, 0),
         _ if kind == Kind::Mask || bank == Bank::Mask => (Bank::Mask, 1),
@@ -116,7 +118,7 @@ pub fn emit(gpu: &Subtarget, emitter: &mut Emitter, id: NodeId) -> Result<(), St
     let classes = results.iter().map(shape).flat_map(|(bank, count)| (0..count).map(move |_| bank.class(chip)));
     let (mut next, mut operands) = (emitter.define(id, classes).0, Operands::new());
     for (bank, count) in results.iter().map(shape) {
-        let role = if is_early && bank == Bank::Vector { Role::EarlyDef } else { Role::Def };
+        let role = if is_early && bank == Bank::Vector || is_replayed { Role::EarlyDef } else { Role::Def };
         let constraint = if needs_vcc && bank == Bank::Mask { Constraint::Fixed(VCC) } else { Constraint::Any };
         operands.extend(run((next..next + count).map(VReg), role, constraint));
         next += count;

@@ -59,9 +59,10 @@ pub fn finish(gpu: &Subtarget, cx: &mut Lowering, function: &mut Function) {
     gpu.frame.borrow_mut().usage =
         (end(&|reg| reg < VCC).max(inputs.scalars), end(&is_vector).max(inputs.vectors).max(1), used.overlaps(VCC, 2));
 
-    if gpu.frame.borrow().makes_calls {
+    if gpu.frame.borrow().makes_calls() {
         let usage = &mut gpu.frame.borrow_mut().usage;
-        *usage = (usage.0.max(calls::CALLEE_SCALARS), usage.1.max(allocate::vector_budget(gpu, LARGEST_GROUP)), true);
+        *usage =
+            (usage.0.max(allocate::scalar_budget(gpu)), usage.1.max(allocate::vector_budget(gpu, LARGEST_GROUP)), true);
     }
 
     let placed = lay_out(cx, function);
@@ -87,7 +88,8 @@ fn focus(cx: &mut Lowering, inst: &Inst) {
 
 /// At least its bytes.
 fn size(inst: &Inst) -> usize {
-    let Some(row) = code::row_of(inst) else { return 2 * LONGEST_BYTES };
+    let is_halt = code::op_of(inst) == Some(ops::HALT);
+    let Some(row) = code::row_of(inst) else { return if is_halt { 3 } else { 2 } * LONGEST_BYTES };
     let has_literal = code::fields(inst)
         .iter()
         .any(|field| !matches!(field, Field::Registers { .. } | Field::Off | Field::Number(-16..=64)));

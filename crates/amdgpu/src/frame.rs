@@ -4,13 +4,14 @@
 //! pointer counts those of one lane.
 
 use crate::abi::{Entry, Stage};
+use crate::calls::Callee;
 use crate::code::{self, Operands, number, read, single, written};
 use crate::inputs::{self, Input};
 use crate::memory::{self, PRIVATE_REACH};
 use crate::ops::{self, Details};
 use crate::registers::{EXEC, FLAT_SCRATCH, STACK_POINTER, VCC, mask_width};
 use crate::table::Form;
-use crate::{Generation, Subtarget, System, calls};
+use crate::{Generation, Subtarget, System, calls, trap};
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 use whyasm_codegen::graph::op;
@@ -28,27 +29,37 @@ const STACK_ALIGN: u64 = 16;
 /// A call's arguments on the stack lie above the spills, whose size is not known when those arguments are placed.
 const SPILL_ROOM: u64 = 1024;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Frame {
     /// The private bytes of one lane so far, from the stack pointer on.
     pub bytes: u64,
     pub local_bytes: u64,
-    pub makes_calls: bool,
+    /// Those of the local bytes that a kernel keeps for its callees.
+    pub shared_local_bytes: u64,
+    pub callees: Vec<Callee>,
     /// Where the arguments of its calls lie, if any go on the stack.
     outgoing: Option<Range<u64>>,
     /// Where the offset field does not reach the spills: the register that does, and the offset that it stands for.
     pub spill_base: Option<(Reg, u64)>,
     /// The vector registers whose lanes hold scalar spills.
     pub spill_lanes: Vec<Reg>,
+    pub spilled_scalars: u32,
+    pub spilled_vectors: u64,
     /// One more than the highest scalar and vector register, and whether `vcc` is used.
     pub usage: (u16, u16, bool),
     offsets: Vec<u64>,
     pub variables: FxHashMap<String, u64>,
     /// The alignment of the local variables whose size is given at launch.
     pub dynamic_align: u64,
+    /// The decision that found no kernel with room for the local variables that the function names.
+    pub homeless: Option<Origin>,
 }
 
 impl Frame {
+    pub fn makes_calls(&self) -> bool {
+        !self.callees.is_empty()
+    }
+
     pub fn take(&mut self, bytes: u64, align: u64) -> u64 {
         let offset = self.bytes.next_multiple_of(align);
         self.bytes = offset + bytes;
@@ -161,7 +172,10 @@ fn find_scratch(gpu: &Subtarget, cx: &mut Lowering, function: &mut Function) -> 
         // The driver's table is in the same 4 GiB as the code, and the low half of its address comes in a register.
         System::Pal => {
             let table = Reg(if matches!(entry, Entry::Shader(Stage::Hull | Stage::Geometry)) { 8 } else { 0 });
-            push("s_getpc_b64", &[written(word(2), 2)]);
+            match gpu.table_high_bits {
+                Some(bits) => push("s_mov_b32", &[written(word(3), 1), number(bits as i32)]),
+                None => push("s_getpc_b64", &[written(word(2), 2)]),
+            }
             push("s_mov_b32", &[written(word(2), 1), read(table, 1)]);
             let place = if entry == Entry::Shader(Stage::Compute) { 16 } else { 0 };
             push("s_load_dwordx4", &[written(buffer, 4), read(word(2), 2), number(place)]);
@@ -214,7 +228,7 @@ pub fn enclose(gpu: &Subtarget, cx: &mut Lowering, function: &mut Function) -> O
         )
     });
     prologue.extend(find_spills.clone());
-    let makes_calls = gpu.frame.borrow().makes_calls;
+    let makes_calls = gpu.frame.borrow().makes_calls();
     if !gpu.abi.entry.is_launched() && !spill_lanes.is_empty() {
         let (origin, width) = (origin(cx, &WHOLE_WAVE), mask_width(gpu.chip));
         let first = gpu.frame.borrow_mut().take(4 * spill_lanes.len() as u64, 4);
@@ -248,6 +262,7 @@ pub fn enclose(gpu: &Subtarget, cx: &mut Lowering, function: &mut Function) -> O
         gpu.frame.borrow_mut().bytes = outgoing.end;
         calls::move_stack(gpu, cx, function, outgoing.start, find_spills.as_slice());
     }
-    function.blocks[0].insts.splice(..0, prologue);
+    let trap = gpu.frame.borrow().homeless.map(|origin| trap::instructions(gpu.chip, origin));
+    function.blocks[0].insts.splice(..0, trap.into_iter().flatten().chain(prologue));
     Some(())
 }

@@ -2,11 +2,11 @@
 
 use crate::ops::{self, CLAMP, Details};
 use crate::registers::EXEC;
-use crate::{Generation, Subtarget, System, divergence, frame, memory, pack};
+use crate::{Generation, Subtarget, System, divergence, frame, memory, pack, trap};
 use whyasm_codegen::graph::{Predicate, low_bits, op};
 use whyasm_codegen::rewrite::{Lowering, RuleFunction};
 use whyasm_codegen::rule_functions;
-use whyasm_rules::{NodeId, Op, RuleValue, Ty};
+use whyasm_rules::{NodeId, RuleValue, Ty};
 
 /// By the outcomes that satisfy them: 1 equal, 2 greater, 4 less, 8 unordered.
 const FLOAT_RELATIONS: [&str; 16] =
@@ -17,7 +17,9 @@ pub fn all() -> Vec<RuleFunction> {
         // The chip.
         wave(cx) -> u32 = Subtarget::of(cx).chip.lanes;
         is_gfx11(cx) -> bool = Subtarget::of(cx).chip.generation >= Generation::Gfx11;
-        may_flush(cx) -> bool = Subtarget::of(cx).may_flush;
+        may_flush(cx) -> bool = Subtarget::of(cx).mode.singles.may_flush;
+        may_flush_type(cx, ty: Ty) -> bool = Subtarget::of(cx).mode.denormals(ty.bits).may_flush;
+        may_ignore_trap(cx) -> bool = trap::may_be_ignored(Subtarget::of(cx).chip);
 
         // Facts about values.
         scalar(cx, a: NodeId) -> bool = divergence::is_scalar(Subtarget::of(cx), cx, a);
@@ -40,8 +42,8 @@ pub fn all() -> Vec<RuleFunction> {
         end_of_local_memory(cx) -> i64 = Subtarget::of(cx).frame.borrow().local_bytes as i64;
         address_of(cx, symbol: NodeId) -> NodeId = address_of(cx, symbol, false);
         table_entry(cx, symbol: NodeId) -> NodeId = table_entry(cx, symbol);
-        trap(cx, memory: NodeId) -> NodeId = trap(cx, memory);
-        end(cx, memory: NodeId) -> NodeId = effect(cx, ops::END, &[memory]);
+        trap(cx, memory: NodeId) -> NodeId = effect(cx, memory, |cx| trap::nodes(Subtarget::of(cx).chip, cx, memory));
+        end(cx, memory: NodeId) -> NodeId = effect(cx, memory, |cx| cx.intern(ops::END, Ty::MEMORY, 0, &[memory]));
     }
 }
 
@@ -60,8 +62,8 @@ fn is_quiet(cx: &Lowering, a: NodeId) -> bool {
     };
     let is_number =
         |bits: i64| bits as u64 & low_bits(node.ty.bits - 1) <= low_bits(node.ty.bits - 1) & !low_bits(fraction_bits);
-    // Shaders run outside IEEE mode, where a minimum treats all NaNs alike.
-    matches!(Subtarget::of(cx).abi.entry, crate::abi::Entry::Shader(_) | crate::abi::Entry::Graphics)
+    // Outside IEEE mode a minimum treats all NaNs alike.
+    !Subtarget::of(cx).mode.is_ieee
         || cx.graph.is_constant(a)
             && (0..node.ty.lanes()).all(|lane| cx.graph.constant_lane(a, lane).is_none_or(is_number))
         || match op::form(node.op) {
@@ -168,18 +170,9 @@ fn table_entry(cx: &mut Lowering, a: NodeId) -> NodeId {
     cx.intern(ops::named("s_load_dwordx2"), Ty::int(64), 0, &operands)
 }
 
-fn effect(cx: &mut Lowering, op: Op, operands: &[NodeId]) -> NodeId {
-    if cx.graph[operands[0]].ty != Ty::MEMORY {
+fn effect(cx: &mut Lowering, memory: NodeId, build: impl FnOnce(&mut Lowering) -> NodeId) -> NodeId {
+    if cx.graph[memory].ty != Ty::MEMORY {
         return cx.misuse(Ty::MEMORY, "an effect without the state of memory".into());
     }
-    cx.intern(op, Ty::MEMORY, 0, operands)
-}
-
-/// Only amdhsa has a handler. Elsewhere the wave just ends.
-fn trap(cx: &mut Lowering, memory: NodeId) -> NodeId {
-    if Subtarget::of(cx).chip.system != System::Hsa {
-        return effect(cx, ops::named("s_endpgm"), &[memory]);
-    }
-    let abort = cx.int(Ty::int(32), 2);
-    effect(cx, ops::named("s_trap"), &[memory, abort])
+    build(cx)
 }

@@ -23,8 +23,8 @@ pub const DEPENDENCIES: [&str; 5] =
 const MEMORY_SOURCES: usize = 0;
 const VECTOR_RESULTS: usize = 1;
 pub const SCALAR_RESULTS: usize = 2;
-/// The writers of a mask, each with a wait of its own from here on: a scalar instruction, a comparison into vcc, and
-/// one into another register.
+/// The writers of a mask, each with a wait of its own from here on: a scalar instruction, a vector one that writes vcc,
+/// and one that writes another register.
 const MASK_WRITERS: usize = 2;
 
 /// The instructions that must lie between a vector instruction's write of a scalar register and these readers.
@@ -105,10 +105,9 @@ impl<'a> Seen<'a> {
         self.is("s_waitcnt_depctr") && self.has_number(0, dependency as i64)
     }
 
-    /// 0 for local memory, and 1 for memory that cannot be local.
+    /// 0 for local memory, and 1 for all that goes through the vector cache.
     fn side(&self) -> Option<usize> {
-        (self.form == Form::Ds || self.form.is_vector_memory() && self.form != Form::Flat)
-            .then_some(usize::from(self.form != Form::Ds))
+        (self.form == Form::Ds || self.form.is_vector_memory()).then_some(usize::from(self.form != Form::Ds))
     }
 }
 
@@ -116,7 +115,8 @@ impl Hazards {
     /// 0 for scalar memory and 1 for vector memory, where page faults replay accesses.
     fn clause(&self, seen: &Seen) -> Option<usize> {
         match self.chip.generation {
-            Generation::Gfx9 | Generation::Gfx10 if seen.form == Form::Smem => Some(0),
+            _ if !self.chip.may_replay() => None,
+            _ if seen.form == Form::Smem => Some(0),
             Generation::Gfx9 if seen.form.is_vector_memory() => Some(1),
             _ => None,
         }
@@ -248,19 +248,27 @@ impl Hazards {
                     if seen.row.is_some_and(|row| row.has(TRANSCENDENTAL)) { writes } else { none },
                 );
             }
-            if let Some(writer) = (0..3).find(|writer| seen.waits_for(MASK_WRITERS + writer)) {
-                recent.masks = recent.masks - std::mem::take(&mut recent.rewritten_masks[writer]);
-            } else if self.chip.lanes == 64 && form.is_vector_alu() {
-                if form == Form::Vopc {
-                    let rewritten = &mut recent.rewritten_masks[if writes.contains(VCC) { 1 } else { 2 }];
-                    *rewritten = *rewritten | recent.masks & writes;
-                }
-                let reads_mask = seen.row.is_some_and(|row| matches!(row.sources.last(), Some(Kind::Mask | Kind::Vcc)));
-                recent.masks = recent.masks | if reads_mask { scalars(reads) - EXEC.span(2).collect() } else { none };
-            } else if self.chip.lanes == 64 {
-                recent.rewritten_masks[0] = recent.rewritten_masks[0] | recent.masks & writes;
-                recent.has_switched |= writes.contains(EXEC);
+            if self.chip.lanes == 64 {
+                recent.follow_masks(seen);
+                recent.has_switched |= form.is_scalar_alu() && writes.contains(EXEC);
             }
+        }
+    }
+}
+
+impl Recent {
+    fn follow_masks(&mut self, seen: &Seen) {
+        if let Some(writer) = (0..3).find(|writer| seen.waits_for(MASK_WRITERS + writer)) {
+            self.rewritten_masks[writer] = RegSet::default();
+        }
+        // The writers have different waits, so a second write of a mask needs its own.
+        let watched = self.rewritten_masks.iter().fold(self.masks, |all, &rewritten| all | rewritten);
+        let is_vector_alu = seen.form.is_vector_alu();
+        let writer = if !is_vector_alu { 0 } else { 2 - usize::from(seen.writes.overlaps(VCC, 2)) };
+        self.rewritten_masks[writer] = self.rewritten_masks[writer] | watched & seen.writes;
+        self.masks = self.masks - seen.writes;
+        if is_vector_alu && seen.row.is_some_and(|row| matches!(row.sources.last(), Some(Kind::Mask | Kind::Vcc))) {
+            self.masks = self.masks | (scalars(seen.reads) - EXEC.span(2).collect());
         }
     }
 }
@@ -287,7 +295,7 @@ impl Watcher for Hazards {
 
     fn step(&mut self, inst: &Inst, _: Option<&Lowering>) -> Vec<Remedy> {
         let mut remedies = Vec::new();
-        if code::row_of(inst).is_some() || code::op_of(inst) == Some(ops::ADDRESS) {
+        if code::row_of(inst).is_some() || matches!(code::op_of(inst), Some(ops::ADDRESS | ops::EPILOG)) {
             let seen = Seen::new(inst);
             // Each remedy ends the hazard that it is for.
             while let Some(remedy) = self.remedy(&seen) {

@@ -5,12 +5,12 @@
 
 use crate::abi::{Entry, PixelInputs, Stage};
 use crate::registers::{FIRST_INPUT, FLAT_SCRATCH, VCC, vector};
-use crate::{Generation, Subtarget, System};
+use crate::{Generation, Subtarget, System, describe};
 use whyasm_codegen::abi::Field;
 use whyasm_codegen::graph::op;
 use whyasm_codegen::mir::{Constraint, Function, Operand, Reg, RegOperand, Role};
 use whyasm_codegen::rewrite::Lowering;
-use whyasm_ir::Diagnostic;
+use whyasm_ir::{Diagnostic, Module};
 use whyasm_rules::{NodeId, Ty};
 
 /// In the order in which a kernel gets them.
@@ -63,7 +63,7 @@ const INPUTS: [(Input, u16, bool); 10] = [
 const PASSED: [(Option<Input>, u16, u16, &str); 8] = [
     (Some(Input::Dispatch), 4, 2, "amdgpu-no-dispatch-ptr"),
     (Some(Input::Queue), 6, 2, "amdgpu-no-queue-ptr"),
-    (None, PASSED_IMPLICIT.0, 2, "amdgpu-no-implicitarg-ptr"),
+    (None, PASSED_IMPLICIT.0, 2, IMPLICIT_DENIAL),
     (Some(Input::DispatchId), 10, 2, "amdgpu-no-dispatch-id"),
     (Some(Input::GroupX), 12, 1, "amdgpu-no-workgroup-id-x"),
     (Some(Input::GroupY), 13, 1, "amdgpu-no-workgroup-id-y"),
@@ -71,6 +71,7 @@ const PASSED: [(Option<Input>, u16, u16, &str); 8] = [
     (None, 15, 1, "amdgpu-no-lds-kernel-id"),
 ];
 const WORK_ITEM_DENIALS: [&str; 3] = ["amdgpu-no-workitem-id-x", "amdgpu-no-workitem-id-y", "amdgpu-no-workitem-id-z"];
+const IMPLICIT_DENIAL: &str = "amdgpu-no-implicitarg-ptr";
 const PASSED_IMPLICIT: Reg = Reg(8);
 const PASSED_WORK_ITEM: Reg = vector(31);
 /// gfx1100 fills a wave of 32 wrongly unless at least so many scalar inputs are asked for.
@@ -84,6 +85,7 @@ pub struct Inputs {
     /// Where a kernel's own arguments end, and whether those that the system adds after them are needed.
     pub arguments_end: u64,
     pub has_implicit_arguments: bool,
+    pub implicit_bytes: u64,
     pub pixel: PixelInputs,
     /// A flat pointer may point into private memory.
     pub has_flat_scratch: bool,
@@ -107,11 +109,20 @@ impl Inputs {
 
     pub fn kernarg_bytes(&self, system: System) -> u64 {
         match self.has_implicit_arguments {
-            true => self.implicit_start(system) + if system == System::Mesa { 16 } else { 256 },
+            true => self.implicit_start(system) + self.implicit_bytes,
             false if self.fields.is_empty() => 0,
             false => self.arguments_end.next_multiple_of(4),
         }
     }
+}
+
+pub fn study(gpu: &Subtarget, module: &Module) {
+    gpu.inputs.borrow_mut().implicit_bytes = match gpu.implicit_bytes {
+        _ if gpu.chip.system == System::Mesa => 16,
+        Some(bytes) => bytes.into(),
+        None if describe::code_object_version(module) < 5 => 56,
+        None => 256,
+    };
 }
 
 /// The attribute that frees a register in which an ordinary function gets an input.
@@ -193,6 +204,12 @@ pub fn read(gpu: &Subtarget, cx: &mut Lowering, input: Input) -> Result<NodeId, 
     Ok(cx.pair_all(&words))
 }
 
+/// The address of a kernel's arguments, from which the code may read on into those that the system adds.
+pub fn all_arguments(gpu: &Subtarget, cx: &mut Lowering) -> Result<NodeId, Diagnostic> {
+    gpu.inputs.borrow_mut().has_implicit_arguments |= !gpu.denials.contains(&IMPLICIT_DENIAL);
+    read(gpu, cx, Input::Kernarg)
+}
+
 /// The address of the arguments that the system adds to a kernel's own.
 pub fn implicit_arguments(gpu: &Subtarget, cx: &mut Lowering) -> Result<NodeId, Diagnostic> {
     if gpu.abi.entry == Entry::Function {
@@ -242,7 +259,7 @@ pub fn place(gpu: &Subtarget, function: &mut Function, has_scratch: bool) {
     let is_given = is_kernel && matches!(chip.system, System::Hsa | System::Mesa);
     is_wanted[Input::ScratchBuffer as usize] = has_buffer && is_given;
     is_wanted[Input::FlatScratch as usize] =
-        has_buffer && is_given && (inputs.has_flat_scratch || gpu.frame.borrow().makes_calls);
+        has_buffer && is_given && (inputs.has_flat_scratch || gpu.frame.borrow().makes_calls());
     is_wanted[Input::WaveOffset as usize] = has_buffer;
 
     let mut next = inputs.user_scalars;
@@ -250,7 +267,7 @@ pub fn place(gpu: &Subtarget, function: &mut Function, has_scratch: bool) {
         if input == Input::GroupX {
             let later = is_wanted[Input::GroupX as usize..].iter().filter(|&&is_wanted| is_wanted).count() as u16;
             let is_padded = is_kernel && chip.generation == Generation::Gfx11 && chip.lanes == 32;
-            next = next.max(if is_padded && later > 0 { FEWEST_GFX11_INPUTS - later } else { 0 });
+            next = next.max(if is_padded { FEWEST_GFX11_INPUTS - later } else { 0 });
             inputs.user_scalars = next;
         }
         if is_wanted[input as usize] {

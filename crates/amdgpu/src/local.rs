@@ -73,15 +73,34 @@ fn place_shared(gpu: &Subtarget, module: &Module) {
         .for_each(|(symbol, _, extent)| _ = address(gpu, &symbol.name, extent));
 }
 
-/// A kernel that makes calls has room for what its callees may name.
-pub fn study(gpu: &Subtarget, module: &Module, body: &Body) {
+fn makes_calls(module: &Module, body: &Body) -> bool {
     let is_intrinsic = |callee| {
         let Value::Const(id) = callee else { return false };
         matches!(module.constant(id).kind, ConstKind::Address(symbol) if module.symbol(symbol).name.starts_with("llvm."))
     };
-    let is_call = |kind: &InstKind| matches!(kind, InstKind::Call(call) if !is_intrinsic(call.callee));
-    if gpu.abi.entry.is_launched() && body.insts.iter().any(|inst| is_call(&inst.kind)) {
-        place_shared(gpu, module);
+    body.insts.iter().any(|inst| matches!(&inst.kind, InstKind::Call(call) if !is_intrinsic(call.callee)))
+}
+
+fn kernels(module: &Module) -> impl Iterator<Item = &Body> {
+    module.symbols.iter().filter_map(|symbol| match &symbol.kind {
+        SymbolKind::Function(function)
+            if Entry::named(function.signature.convention.as_deref()) == Some(Entry::Kernel) =>
+        {
+            function.body.as_ref()
+        }
+        _ => None,
+    })
+}
+
+/// A kernel that makes calls has room for what its callees may name.
+pub fn study(gpu: &Subtarget, module: &Module, body: &Body) {
+    if gpu.abi.entry.is_launched() {
+        if makes_calls(module, body) {
+            place_shared(gpu, module);
+        }
+        let mut frame = gpu.frame.borrow_mut();
+        frame.shared_local_bytes = frame.local_bytes;
+        frame.local_bytes = frame.local_bytes.max(gpu.reserved_local_bytes.into());
     }
 }
 
@@ -94,6 +113,7 @@ pub fn place_variable(
     let name = &symbol.name;
     let refusal = |what: &str| Some(Err(Diagnostic::unsupported(format_args!("the variable @{name}, {what},"))));
     let is_open = |value: ConstId| matches!(module.constant(value).kind, ConstKind::Undef | ConstKind::Poison);
+    let is_first_in_function = !gpu.abi.entry.is_launched() && gpu.frame.borrow().variables.is_empty();
     let (bytes, align) = match (extent(module, symbol), &symbol.kind) {
         _ if cx.target.data_layout().pointer_bits(symbol.address_space) == 64 => return None,
         (None, _) => return refusal("which is in neither global nor local memory"),
@@ -106,6 +126,9 @@ pub fn place_variable(
         (Some(_), _) if gpu.abi.entry == Entry::Graphics => {
             return refusal("which is in local memory and is named by a function that shaders call");
         }
+        (Some(_), _) if is_first_in_function && kernels(module).next().is_none() => {
+            return refusal("which is in local memory, for which only a kernel of the same module can make room");
+        }
         (Some(extent), _) => extent,
     };
     if bytes == 0 {
@@ -113,11 +136,21 @@ pub fn place_variable(
         let mut frame = gpu.frame.borrow_mut();
         frame.dynamic_align = frame.dynamic_align.max(align);
         return None;
-    } else if !gpu.abi.entry.is_launched() && gpu.frame.borrow().variables.is_empty() {
+    } else if is_first_in_function {
         place_shared(gpu, module);
     }
     let address = address(gpu, name, (bytes, align));
-    cx.decide(cx.attempt(&LOCAL, None).saying(|| format!("@{name} takes {bytes} bytes from address {address}")));
+    // clang leaves such a function beside each OpenCL kernel, so it cannot be refused.
+    let is_homeless = is_first_in_function && !kernels(module).any(|body| makes_calls(module, body));
+    let fired = cx.decide(cx.attempt(&LOCAL, None).saying(|| match is_homeless {
+        true => {
+            format!("no kernel of this module makes a call, so no caller has room for @{name}, and the function traps")
+        }
+        false => format!("@{name} takes {bytes} bytes from address {address}"),
+    }));
+    if is_homeless {
+        gpu.frame.borrow_mut().homeless = fired.map(|fired| fired.origin());
+    }
     Some(Ok(cx.int(Ty::int(32), address as i64)))
 }
 
@@ -125,5 +158,9 @@ pub fn require_room(gpu: &Subtarget, cx: &mut Lowering) {
     if gpu.frame.borrow().local_bytes > MAX_LOCAL_BYTES {
         cx.source.origin = None;
         cx.fail(DiagnosticKind::Limit, format!("local memory has {MAX_LOCAL_BYTES} bytes"));
+    } else if gpu.reserved_local_bytes > 0 && gpu.frame.borrow().shared_local_bytes > 0 {
+        let fault = Diagnostic::unsupported("`amdgpu-lds-size` on a kernel whose callees name local variables");
+        cx.source.origin = None;
+        cx.fail(fault.kind, fault.message);
     }
 }

@@ -272,6 +272,8 @@ pub fn select(gpu: &Subtarget, cx: &mut Lowering, id: NodeId, is_signed: bool) -
         operands.insert(0, memory);
         let flags = if access.volatile { volatile_flags(gpu, form, is_store) } else { 0 }
             | if form == Form::Smem && access.space == space::GLOBAL { CHANGEABLE } else { 0 };
+        let may_straddle = form == Form::Smem && size > 32 && access.align < u64::from(size / 8);
+        let flags = flags | if may_straddle && gpu.chip.may_replay() { ops::REPLAYED } else { 0 };
         let traits = if is_signed { SIGNED } else { 0 } | if has_two { TWO } else { 0 };
         let Some(op) = instruction(form, is_store, if form == Form::Smem { size.max(32) } else { size }, traits) else {
             return cx.refuse(id);

@@ -25,6 +25,9 @@ pass_rules! {
 
 const WORD: Ty = Ty::int(32);
 
+/// The instructions that read only some bits of their last source. gfx1100 encodes no more than 16 of a constant there.
+const NARROW_SOURCES: [(&str, i64); 3] = [("v_alignbit_b32", 31), ("v_alignbyte_b32", 31), ("v_cmp_class_f16", 0x3ff)];
+
 /// One source of a vector instruction.
 struct Source {
     kind: Kind,
@@ -363,6 +366,12 @@ impl Legaliser<'_, '_> {
             }
             source.words = source.words.iter().map(|&word| self.after_loop(word)).collect();
             sources.push(source);
+        }
+        if let Some((&(_, bits), last)) =
+            NARROW_SOURCES.iter().find(|narrow| narrow.0 == row.name).zip(sources.last_mut())
+            && let Some(value) = self.constant(&last.words, 32)
+        {
+            last.words[0] = self.immediate(value & bits);
         }
         if row.results[0] == Kind::S32 {
             // A scalar is the same in whichever lane is read.

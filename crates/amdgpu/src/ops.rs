@@ -21,7 +21,10 @@ pub const EPILOG: Op = Op(FIRST_INSTRUCTION + 5);
 pub const END: Op = Op(FIRST_INSTRUCTION + 6);
 /// Every earlier access is over before it. It is no instruction, but the waits before it are.
 pub const FENCE: Op = Op(FIRST_INSTRUCTION + 7);
-const OTHERS: [&str; 8] = ["TUPLE", "REGISTER", "UNDEFINED", "ADDRESS", "BRANCH_LANES", "EPILOG", "END", "FENCE"];
+/// What follows a trap that the hardware may ignore. It never ends.
+pub const HALT: Op = Op(FIRST_INSTRUCTION + 8);
+const OTHERS: [&str; 9] =
+    ["TUPLE", "REGISTER", "UNDEFINED", "ADDRESS", "BRANCH_LANES", "EPILOG", "END", "FENCE", "HALT"];
 const FIRST_ROW: u16 = FIRST_INSTRUCTION + OTHERS.len() as u16;
 
 pub fn row(op: Op) -> Option<&'static Row> {
@@ -112,6 +115,8 @@ pub const VOLATILE: u16 = 1 << 4;
 pub const CHANGEABLE: u16 = 1 << 5;
 /// It is printed in the 32-bit encoding.
 pub const SHORT: u16 = 1 << 6;
+/// A scalar load that may lie across two pages, and run again after it has written a part of its result.
+pub const REPLAYED: u16 = 1 << 7;
 
 /// What an instruction has besides its operands. The masks have a bit for each source.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

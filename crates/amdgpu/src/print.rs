@@ -5,7 +5,7 @@ use crate::hazards::{DEPENDENCIES, SCALAR_RESULTS};
 use crate::ops::{self, CLAMP, DLC, Details, GLC, SHORT, SLC};
 use crate::table::{BARE, Form, Kind, Row, TWO};
 use crate::waits::COUNTERS;
-use crate::{Chip, Generation, Subtarget, System, inputs, registers};
+use crate::{Chip, Generation, Subtarget, System, inputs, registers, trap};
 use std::fmt::Write;
 use whyasm_codegen::layout::Placed;
 use whyasm_codegen::listing::Listing;
@@ -24,12 +24,13 @@ struct Printer<'a> {
     chip: Chip,
     function: &'a Function,
     number: usize,
+    halts: usize,
     listing: &'a mut Listing,
 }
 
 pub fn print(gpu: &Subtarget, cx: &Lowering, function: &Function, listing: &mut Listing) {
     let placed = gpu.layout.borrow();
-    let mut printer = Printer { chip: gpu.chip, function, number: cx.number, listing };
+    let mut printer = Printer { chip: gpu.chip, function, number: cx.number, halts: 0, listing };
     let mut jumps_to_end = false;
     for (place, block) in placed.iter().enumerate() {
         if block.has_label {
@@ -45,6 +46,7 @@ pub fn print(gpu: &Subtarget, cx: &Lowering, function: &Function, listing: &mut 
                 }
                 Some(ops::EPILOG) => printer.listing.join(&["\t; return to shader part epilog"]),
                 Some(ops::END) if gpu.abi.entry.is_launched() => printer.line("s_endpgm", "", inst.origin),
+                Some(ops::HALT) => printer.halt(inst.origin),
                 Some(ops::ADDRESS) => printer.address(inst),
                 _ => code::row_of(inst).into_iter().for_each(|row| printer.instruction(row, inst, block)),
             }
@@ -74,6 +76,15 @@ impl Printer<'_> {
 
     fn jump(&mut self, name: &str, place: usize, origin: Origin) {
         self.line(name, &format!(" .LBB{}_{place}", self.number), origin);
+    }
+
+    fn halt(&mut self, origin: Origin) {
+        trap::ABORT_QUEUE.iter().for_each(|(name, rest)| self.line(name, rest, origin));
+        let label = format!(".Lhalt{}_{}", self.number, self.halts);
+        self.halts += 1;
+        self.listing.join(&[&label, ":"]);
+        self.line("s_sethalt", " 5", origin);
+        self.line("s_branch", &[" ", &label].concat(), origin);
     }
 
     /// The relocations count from their own places, which lie past what `s_getpc_b64` gives.

@@ -21,16 +21,6 @@ pub fn is_constant(space: u32) -> bool {
     matches!(space, CONSTANT | CONSTANT_32)
 }
 
-pub fn name(space: u32) -> &'static str {
-    match space {
-        FLAT => "flat",
-        GLOBAL => "global",
-        LOCAL => "local",
-        PRIVATE => "private",
-        _ => "constant",
-    }
-}
-
 /// The high half of the flat addresses that reach local or private memory.
 pub fn window(cx: &mut Lowering, space: u32) -> NodeId {
     let name = if space == LOCAL { "src_shared_base" } else { "src_private_base" }.to_owned();

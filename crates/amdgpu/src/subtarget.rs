@@ -4,18 +4,22 @@ use crate::abi::{Abi, Entry};
 use crate::divergence::Divergence;
 use crate::frame::Frame;
 use crate::inputs::Inputs;
+use crate::mode::Mode;
 use crate::registers::{self, Bank};
 use crate::table::{self, Kind};
-use crate::{Chip, Generation, allocate, descriptor, divergence, emit, finish, flow, frame, intrinsics, memory, merge};
+use crate::{Chip, Generation, allocate, describe, divergence, emit, finish, flow, frame, intrinsics, memory, merge};
 use crate::{System, atomic, calls, inputs, local, operands, ops, print, space};
 use std::any::Any;
 use std::cell::RefCell;
+use std::ops::Range;
 use whyasm_codegen::abi::Convention;
+use whyasm_codegen::build::Input;
 use whyasm_codegen::emit::Emitter;
 use whyasm_codegen::graph::{Atomic, Graph, op};
 use whyasm_codegen::layout::Placed;
 use whyasm_codegen::listing::Listing;
 use whyasm_codegen::mir;
+use whyasm_codegen::pipeline::Definition;
 use whyasm_codegen::rewrite::Lowering;
 use whyasm_codegen::target::{AtomicWay, Habits, Intrinsic, RegisterTypes, Target, Traits};
 use whyasm_ir::{Body, DataLayout, Diagnostic, Function, Module, Symbol};
@@ -33,14 +37,23 @@ pub struct Subtarget {
     pub(crate) denials: Vec<&'static str>,
     /// The most work-items in a work-group.
     pub(crate) group_size: u32,
-    /// Its caller may have turned denormal floats off.
-    pub(crate) may_flush: bool,
+    pub(crate) mode: Mode,
+    /// The most vector registers that it asks for, and the fewest waves that it wants to run on one unit.
+    pub(crate) most_vectors: Option<u32>,
+    pub(crate) least_waves: Option<u32>,
+    /// The size that it gives for the hidden arguments, and for what lies in local memory before its variables.
+    pub(crate) implicit_bytes: Option<u32>,
+    pub(crate) reserved_local_bytes: u32,
+    /// The high half of the address of PAL's table, if that is not the code's.
+    pub(crate) table_high_bits: Option<u32>,
     /// The high half of the addresses that 32-bit constant pointers stand for.
     pub(crate) high_address_bits: i64,
     pub(crate) divergence: RefCell<Divergence>,
     pub(crate) frame: RefCell<Frame>,
     pub(crate) inputs: RefCell<Inputs>,
     pub(crate) layout: RefCell<Vec<Placed>>,
+    /// Where its descriptor stands in the listing's text. Absent until the function is printed.
+    pub(crate) descriptor_text: RefCell<Option<Range<usize>>>,
 }
 
 /// A number as attributes write it.
@@ -60,12 +73,17 @@ impl Subtarget {
             )));
         }
         let usual_size = if abi.entry.is_graphics() { chip.lanes } else { LARGEST_GROUP };
-        let size = attribute("amdgpu-flat-work-group-size").and_then(|range| read_number(range.split_once(',')?.1));
-        let denormals = attribute("denormal-fp-math-f32").or(attribute("denormal-fp-math"));
+        let number = |name, index| read_number(attribute(name)?.split(',').nth(index)?);
+        let [least, most] = [0, 1].map(|index| number("amdgpu-flat-work-group-size", index));
         Ok(Self {
             chip,
-            group_size: size.filter(|size| (1..=LARGEST_GROUP).contains(size)).unwrap_or(usual_size),
-            may_flush: !abi.entry.is_launched() && denormals.is_some_and(|mode| !mode.starts_with("ieee")),
+            group_size: most.filter(|&size| (1..=LARGEST_GROUP).contains(&size) && least <= most).unwrap_or(usual_size),
+            mode: Mode::of(function, abi.entry)?,
+            most_vectors: number("amdgpu-num-vgpr", 0).filter(|&count| count > 0),
+            least_waves: number("amdgpu-waves-per-eu", 0).filter(|&count| count > 0),
+            implicit_bytes: number("amdgpu-implicitarg-num-bytes", 0),
+            reserved_local_bytes: number("amdgpu-lds-size", 0).unwrap_or(0),
+            table_high_bits: number("amdgpu-git-ptr-high", 0).filter(|&bits| bits != u32::MAX),
             high_address_bits: attribute("amdgpu-32bit-address-high-bits").and_then(read_number).unwrap_or(0).into(),
             abi,
             callee_abi: Abi::new(chip, None)?,
@@ -74,6 +92,7 @@ impl Subtarget {
             frame: RefCell::default(),
             inputs: RefCell::default(),
             layout: RefCell::default(),
+            descriptor_text: RefCell::default(),
         })
     }
 
@@ -170,6 +189,7 @@ impl Target for Subtarget {
     }
 
     fn study(&self, module: &Module, body: &Body) {
+        inputs::study(self, module);
         local::study(self, module, body);
     }
 
@@ -262,23 +282,23 @@ impl Target for Subtarget {
     }
 
     fn print(&self, cx: &mut Lowering, function: &mir::Function, listing: &mut Listing) {
-        descriptor::print_inline(self, listing);
+        describe::print_inline(self, listing);
         print::print(self, cx, function, listing);
     }
 
     fn print_before(&self, name: &str, listing: &mut Listing) {
-        descriptor::print_before(self, name, listing);
+        describe::print_before(self, name, listing);
     }
 
     fn print_after(&self, name: &str, listing: &mut Listing) {
-        descriptor::print_after(self, name, listing);
+        describe::print_after(self, name, listing);
     }
 
-    fn begin_file(&self, listing: &mut Listing) {
-        descriptor::begin_file(self.chip, listing);
+    fn begin_file(&self, module: &Module, listing: &mut Listing) {
+        describe::begin_file(self.chip, module, listing);
     }
 
-    fn end_file(&self, listing: &mut Listing) {
-        descriptor::end_file(self.chip, listing);
+    fn end_file(&self, input: Input, definitions: &[Definition], listing: &mut Listing) {
+        describe::end_file(self.chip, input, definitions, listing);
     }
 }

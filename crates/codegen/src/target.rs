@@ -1,11 +1,13 @@
 //! What the shared passes ask of a target.
 
 use crate::abi::Convention;
+use crate::build::Input;
 use crate::emit::Emitter;
 use crate::graph::{Atomic, Graph};
 use crate::listing::Listing;
 use crate::mir;
 use crate::pictures::MovedByte;
+use crate::pipeline::Definition;
 use crate::rewrite::{Lowering, RuleFunction};
 use crate::symbols::Format;
 use std::any::Any;
@@ -227,6 +229,7 @@ pub trait Target: Any {
     fn print_before(&self, _name: &str, _listing: &mut Listing) {}
     fn print_after(&self, _name: &str, _listing: &mut Listing) {}
     /// The first and the last lines of a file.
-    fn begin_file(&self, _listing: &mut Listing) {}
-    fn end_file(&self, _listing: &mut Listing) {}
+    fn begin_file(&self, _module: &Module, _listing: &mut Listing) {}
+    /// The definitions include those that were refused.
+    fn end_file(&self, _input: Input, _definitions: &[Definition], _listing: &mut Listing) {}
 }

@@ -40,7 +40,9 @@ fn is_bookkeeping(line: &str, word: &str) -> bool {
     let is_banner = line.ends_with("-- End function") || word.len() <= 2 && line.contains("-- Begin function");
     let ends_function = word.trim_start_matches('.').starts_with("Lfunc_end");
     let lists_register = line.starts_with("  - { id: ") && line.contains("class: ") || word == "registers:";
-    word.is_empty() || is_directive || lists_register || is_banner || ends_function
+    // AMDGPU's `s_code_end`, as a number.
+    let pads_code = matches!(word, ".p2alignl" | ".fill") && line.contains(", 3214868480");
+    word.is_empty() || is_directive || pads_code || lists_register || is_banner || ends_function
 }
 
 /// Whether the word is a label, other than that of a basic block.

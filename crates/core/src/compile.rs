@@ -113,7 +113,7 @@ fn lower_module(
         .map(|(symbol, function, body, target)| Definition { symbol, function, body, target: &**target })
         .collect();
     if !symbols.is_empty() {
-        plain.begin_file(&mut listing);
+        plain.begin_file(input.module, &mut listing);
     }
     lower(settings, input, &definitions, &mut listing, |definition, outcome| match outcome {
         Ok(lowered) => add_function(report, &mut recorder, settings, input.source, definition, lowered),
@@ -136,7 +136,7 @@ fn lower_module(
             Format::Elf => listing.section(".section\t\".note.GNU-stack\",\"\",@progbits"),
             Format::MachO => listing.join(&[".subsections_via_symbols"]),
         }
-        plain.end_file(&mut listing);
+        plain.end_file(input, &definitions, &mut listing);
     }
     report.assembly = listing.text;
     Ok(())

@@ -40,6 +40,10 @@ pub struct Param {
     /// What a `byref` pointer points to.
     pub byref: Option<TypeId>,
     pub align: Option<u64>,
+    /// `noalias`, `readonly` or `readnone`, and `writeonly`.
+    pub is_unaliased: bool,
+    pub is_read_only: bool,
+    pub is_write_only: bool,
     /// Another such attribute, by name: `nest`, `inalloca`, `byref`, `swiftself`.
     pub special: Option<&'static str>,
     pub span: Span,

@@ -9,10 +9,12 @@ use crate::{
 use std::sync::LazyLock;
 use whyasm_codegen::abi::Convention;
 use whyasm_codegen::allocate::allocate;
+use whyasm_codegen::build::Input;
 use whyasm_codegen::emit::Emitter;
 use whyasm_codegen::graph::{Atomic, Graph, op};
 use whyasm_codegen::listing::Listing;
 use whyasm_codegen::mir;
+use whyasm_codegen::pipeline::Definition;
 use whyasm_codegen::rewrite::Lowering;
 use whyasm_codegen::symbols::Format;
 use whyasm_codegen::target::{AtomicWay, Habits, Intrinsic, RegisterTypes, StackGuard, Target, Traits};
@@ -188,13 +190,13 @@ impl Target for Subtarget {
         print::print(self.features, cx, function, listing);
     }
 
-    fn begin_file(&self, listing: &mut Listing) {
+    fn begin_file(&self, _: &whyasm_ir::Module, listing: &mut Listing) {
         if self.features.is(Mode::IntelSyntax) {
             listing.join(&["\t.intel_syntax noprefix"]);
         }
     }
 
-    fn end_file(&self, listing: &mut Listing) {
+    fn end_file(&self, _: Input, _: &[Definition], listing: &mut Listing) {
         print::print_pointers(listing);
     }
 }

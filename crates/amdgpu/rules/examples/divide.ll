@@ -104,3 +104,9 @@ define i32 @"amdgpu.divide.word-remainder"(i32 %a, i32 %b) {
   %r = urem i32 %a, %b
   ret i32 %r
 }
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+define double @"amdgpu.fdiv.double-flushed"(double %a, double %b) "denormal-fp-math"="preserve-sign" {
+  %r = fdiv double %a, %b
+  ret double %r
+}

@@ -140,3 +140,10 @@ define float @"amdgpu.convert"(i32 %a) {
   %r = uitofp i32 %a to float
   ret float %r
 }
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+declare float @llvm.maximum.f32(float, float)
+define float @"amdgpu.float.min-max.flushed"(float %a, float %b) "denormal-fp-math"="preserve-sign" {
+  %r = call float @llvm.maximum.f32(float %a, float %b)
+  ret float %r
+}

@@ -78,3 +78,10 @@ define amdgpu_kernel void @"amdgpu.unreachable"(ptr addrspace(1) %p) {
   store volatile i32 1, ptr addrspace(1) %p
   unreachable
 }
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx1100
+declare void @llvm.trap()
+define void @"amdgpu.trap.halt"() {
+  call void @llvm.trap()
+  ret void
+}

@@ -68,6 +68,11 @@ impl Execution<'_, '_, '_> {
             }
             start &= (1 << 48) - 1;
         }
+        let overwrites_base = instruction.results[0].registers().any(|register| base.registers().contains(&register));
+        let may_straddle = !start.wrapping_add(distance).is_multiple_of(instruction.row.bytes.into());
+        if self.chip().replays == Some(true) && base.registers().len() == 2 && overwrites_base && may_straddle {
+            return wrong("with XNACK, a scalar load that is not aligned to its size must not overwrite its address");
+        }
         // The low bits of each part are dropped, not those of the sum.
         Ok(Some(Address::Cached((start & !3).wrapping_add(distance & !3))))
     }

@@ -194,7 +194,7 @@ impl Output {
             let (least, greatest) = self.range();
             return (value as i128).clamp(least, greatest) as u64 & ones(self.bits);
         };
-        let value = format.flush_in(mode, format.round(value * self.factor));
+        let value = format.flush_result(mode, format.round(value * self.factor));
         format.encode(match value {
             _ if !self.clamps => value,
             _ if value <= 0.0 || value.is_nan() && mode.clamps_nan => 0.0,
@@ -233,6 +233,8 @@ impl<'a> Calculation<'a> {
             flag: match stem.as_str() {
                 _ if row.has(NONZERO) => Some(|_, result| result != 0),
                 "min" => Some(|x, _| x.a < x.b),
+                // The manuals differ on two equal numbers.
+                "max" if chip.generation >= Generation::Gfx11 => Some(|x, _| x.a >= x.b),
                 "max" => Some(|x, _| x.a > x.b),
                 "bitcmp0" | "bitcmp1" => Some(|_, result| result != 0),
                 _ => None,
@@ -267,7 +269,7 @@ impl<'a> Calculation<'a> {
         };
         let format = |index: usize| sources.get(index).and_then(|source| source.format);
         let float = |index: usize| match format(index) {
-            Some(format) => format.flush_in(mode, format.decode(raw[index])),
+            Some(format) => format.flush_source(mode, format.decode(raw[index])),
             None => extend(raw[index], sources.get(index).map_or(0, |source| source.bits), self.is_signed) as f64,
         };
         let floats = || {

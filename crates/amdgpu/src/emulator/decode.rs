@@ -161,8 +161,10 @@ mod tests {
                 format!(" {}[0:{}]", if is_vector { 'v' } else { 's' }, kind.bits().div_ceil(32) - 1)
             });
             let text = name.to_owned() + &operands.collect::<String>();
-            if !matches!(Emulator::new(&text, Chip { generation, lanes: 64, system: System::Hsa }).ops[0], Some(Ok(_)))
-            {
+            if !matches!(
+                Emulator::new(&text, Chip { lanes: 64, ..Chip::new(generation, System::Hsa) }).ops[0],
+                Some(Ok(_))
+            ) {
                 missing.push(row.name);
             }
         }

@@ -2,11 +2,11 @@
 
 use super::alu::Calculation;
 use super::decode::{Action, Op, Special};
-use super::hazards::{Hazard, Hazards, spoils_only_high_half};
+use super::hazards::{Clause, Hazard, Hazards, spoils_only_high_half};
 use super::memory::Memory;
 use super::routine::Code;
 use super::waits::{Unwaited, Waits};
-use super::wave::Wave;
+use super::wave::{Keeps, Wave};
 use super::{map, unable, wrong};
 use crate::reader::{
     EXEC, FLAT_SCRATCH, Instruction, M0, Operand, Place, Register, V0, argument_of, number, register_name,
@@ -41,6 +41,7 @@ pub struct Execution<'a, 'r, 'm> {
     pub work: u64,
     waits: Waits,
     hazards: Hazards,
+    clause: Clause,
     /// Results that have been computed but not yet written.
     writes: Vec<Write>,
     /// While `s_set_gpr_idx_on` holds: what is added to the three sources' and the result's register numbers.
@@ -52,7 +53,19 @@ impl<'a, 'r, 'm> Execution<'a, 'r, 'm> {
         let generation = routine.emulator.chip.generation;
         let (waits, hazards) = (Waits::new(generation, routine.has_caller()), Hazards::new(routine.emulator.chip));
         let (statement, next) = (routine.entry, routine.entry);
-        Self { routine, wave, memory, statement, next, work: 0, waits, hazards, writes: Vec::new(), indices: [0; 4] }
+        Self {
+            routine,
+            wave,
+            memory,
+            statement,
+            next,
+            work: 0,
+            waits,
+            hazards,
+            clause: Clause::default(),
+            writes: Vec::new(),
+            indices: [0; 4],
+        }
     }
 
     pub fn chip(&self) -> Chip {
@@ -122,7 +135,10 @@ impl<'a, 'r, 'm> Execution<'a, 'r, 'm> {
         if let Some(load) = self.waits.check(op) {
             return self.too_early("it runs", load);
         }
-        if let Err(Hazard { rule, after }) = self.hazards.step(op, self.statement) {
+        let chip = self.chip();
+        let replayed =
+            if chip.replays == Some(true) { self.clause.step(op, self.statement, chip.generation) } else { Ok(()) };
+        if let Err(Hazard { rule, after }) = replayed.and_then(|()| self.hazards.step(op, self.statement)) {
             let after = after.map(|earlier| format!(" (see {})", self.routine.emulator.quote(earlier)));
             return wrong(format!("{rule}{}", after.unwrap_or_default()));
         }
@@ -229,7 +245,7 @@ impl<'a, 'r, 'm> Execution<'a, 'r, 'm> {
             Special::Nothing => {}
             Special::Wait => self.waits.wait(instruction),
             Special::End => return Ok(Some(Exit::Ended)),
-            Special::Trap => return Ok(Some(Exit::Trapped)),
+            Special::Trap => return self.require_halt(instruction).map(|()| Some(Exit::Trapped)),
             Special::Branch => self.branch(&sources[0])?,
             Special::BranchIf { is_zero } => {
                 if (sources.get(1).map_or(Ok(exec), |tested| self.value(tested, 0))? == 0) == is_zero {
@@ -238,6 +254,7 @@ impl<'a, 'r, 'm> Execution<'a, 'r, 'm> {
             }
             Special::GetPc => self.write(&results[0], 0, following),
             Special::Jump | Special::Call => {
+                self.hazards = Hazards::new(self.chip());
                 results.iter().for_each(|link| self.write(link, 0, following));
                 match self.value(&sources[0], 0)? {
                     map::RETURN_ADDRESS => return Ok(Some(Exit::Returned)),
@@ -270,6 +287,29 @@ impl<'a, 'r, 'm> Execution<'a, 'r, 'm> {
         Ok(None)
     }
 
+    /// gfx1100 may take `s_trap 2` for a nop, so the code after it must stop the wave without a choice on the way.
+    fn require_halt(&mut self, trap: &Instruction) -> Result<(), Failure> {
+        let is_abort =
+            trap.row.name == "s_trap" && trap.sources.first().is_some_and(|code| code.place == Place::Integer(2));
+        if !is_abort || self.chip().generation != Generation::Gfx11 {
+            return Ok(());
+        }
+        let ops = &self.routine.emulator.ops;
+        for _ in 0..ops.len() {
+            self.next += 1;
+            match ops.get(self.next - 1) {
+                None | Some(None) => break,
+                Some(Some(Ok(op))) if matches!(op.instruction.row.name, "s_sethalt" | "s_endpgm") => return Ok(()),
+                Some(Some(Ok(op))) if op.instruction.row.name == "s_branch" => {
+                    self.branch(&op.instruction.sources[0])?
+                }
+                Some(Some(Ok(op))) if op.instruction.row.has(table::BRANCH) => break,
+                _ => {}
+            }
+        }
+        wrong("gfx1100 may take this trap for a nop, and no s_sethalt follows it")
+    }
+
     fn branch(&mut self, label: &Operand) -> Result<(), Failure> {
         let labels = &self.routine.emulator.assembly.labels;
         let found = if let Place::Name(name) = label.place { labels.get(name) } else { None };
@@ -295,9 +335,9 @@ impl<'a, 'r, 'm> Execution<'a, 'r, 'm> {
     /// The mode has two bits for floats, and two for the other formats.
     fn set_denormal_mode(&mut self, first: u32, width: u32, value: u32) {
         let mode = &mut self.wave.mode;
-        for (place, keeps) in [(0, &mut mode.keeps_single), (2, &mut mode.keeps_others)] {
+        for (place, keeps) in [(0, &mut mode.singles), (2, &mut mode.others)] {
             if (first..first + width).contains(&place) {
-                *keeps = value >> (place - first) & 3 == 3;
+                *keeps = Keeps::of_field((value >> (place - first)).into());
             }
         }
     }

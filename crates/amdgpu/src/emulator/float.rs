@@ -4,7 +4,7 @@
 //! for one operation that gives the same as rounding once.
 
 use super::division;
-use super::wave::Mode;
+use super::wave::{Keeps, Mode};
 use crate::table::Kind;
 use rustc_apfloat::ieee::{Double, Half};
 use rustc_apfloat::{Float, FloatConvert, Round};
@@ -77,9 +77,16 @@ impl Format {
         if value.abs() < self.least_normal() { 0f64.copysign(value) } else { value }
     }
 
-    pub fn flush_in(self, mode: Mode, value: f64) -> f64 {
-        let keeps = if self == Self::Single { mode.keeps_single } else { mode.keeps_others };
-        if keeps { value } else { self.flush(value) }
+    fn keeps(self, mode: Mode) -> Keeps {
+        if self == Self::Single { mode.singles } else { mode.others }
+    }
+
+    pub fn flush_source(self, mode: Mode, value: f64) -> f64 {
+        if self.keeps(mode).sources { value } else { self.flush(value) }
+    }
+
+    pub fn flush_result(self, mode: Mode, value: f64) -> f64 {
+        if self.keeps(mode).results { value } else { self.flush(value) }
     }
 
     pub fn is_signalling(self, bits: u64) -> bool {

@@ -5,13 +5,13 @@
 //! "SMEM" a scalar load. "Scalar register" includes `vcc`, `exec` and `m0`, and every VALU, VMEM and LDS instruction
 //! reads `exec`.
 //!
-//! Two traps are not checked. The assembler itself pads a gfx1010 branch whose offset would be 0x3f. And `llc` breaks
-//! up runs of loads that overwrite their own sources, which matters only if page faults are replayed (XNACK).
+//! As in `llc`, nothing is followed across a call or a return. The assembler itself pads a gfx1010 branch whose offset
+//! would be 0x3f. What happens when a page fault replays a load is checked only if the target says `+xnack`.
 
 use super::decode::Op;
 use super::waits::limit;
 use crate::reader::{EXEC, Instruction, Operand, Place, REGISTERS, Register, V0, VCC};
-use crate::table::{BRANCH, Form, Kind, LOAD, STORE, TRANSCENDENTAL};
+use crate::table::{ATOMIC, BRANCH, Form, Kind, LOAD, STORE, TRANSCENDENTAL};
 use crate::{Chip, Generation};
 
 pub struct Hazard {
@@ -60,7 +60,7 @@ fn name(op: &Op) -> &'static str {
 }
 
 fn is_access(op: &Op) -> bool {
-    op.instruction.row.has(LOAD | STORE)
+    op.instruction.row.has(LOAD | STORE | ATOMIC)
 }
 
 /// A field of `s_waitcnt_depctr`: its name and its bits.
@@ -83,6 +83,36 @@ const SA_SDST: Field = ("depctr_sa_sdst", 0x1);
 const VA_VCC: Field = ("depctr_va_vcc", 0x2);
 const VA_SDST: Field = ("depctr_va_sdst", 0xe00);
 const VA_VDST: Field = ("depctr_va_vdst", 0xf000);
+
+/// The accesses in a row that a page fault may run again: all that they read, and all that they write.
+#[derive(Default)]
+pub struct Clause {
+    is_scalar: bool,
+    reads: Vec<Register>,
+    writes: Vec<Register>,
+    last: Option<usize>,
+}
+
+impl Clause {
+    pub fn step(&mut self, op: &Op, statement: usize, generation: Generation) -> Checked {
+        let is_scalar = op.form() == Form::Smem;
+        let is_member = is_scalar || op.form().is_vector_memory() && generation == Generation::Gfx9;
+        if !is_member || is_scalar != self.is_scalar {
+            *self = Self { is_scalar, ..Self::default() };
+        }
+        if is_member {
+            let earlier = self.last.replace(statement).filter(|_| !self.writes.is_empty());
+            self.reads.extend(&op.reads);
+            self.writes.extend(&op.writes);
+            let overlaps = self.writes.iter().any(|register| self.reads.contains(register));
+            forbid(
+                earlier.filter(|_| overlaps),
+                "with XNACK, loads in a row must not overwrite what one of them reads",
+            )?;
+        }
+        Ok(())
+    }
+}
 
 /// Up to gfx9, some pairs need a number of wait states between them. Any instruction is one, and `s_nop N` is N + 1.
 pub struct WaitStates {
@@ -234,11 +264,11 @@ impl Gfx10 {
         Ok(())
     }
 
-    /// An LDS access and a global, scratch or buffer access, in either order, must not have a branch between them,
-    /// taken or not. Cleared by `s_waitcnt_vscnt null, 0` anywhere between.
+    /// An LDS and a VMEM instruction, in either order, must not have a branch between them, taken or not. Emptying a
+    /// cache counts as VMEM. Cleared by `s_waitcnt_vscnt null, 0` anywhere between.
     fn branch_between_lds_and_vmem(&mut self, op: &Op, statement: usize) -> Checked {
         let form = op.form();
-        if is_access(op) && !matches!(form, Form::Smem | Form::Flat) {
+        if form == Form::Ds || form.is_vector_memory() {
             let other =
                 self.last_access.filter(|&(is_lds, _, has_branched)| has_branched && is_lds != (form == Form::Ds));
             forbid(other.map(|other| other.1), "a branch between LDS and VMEM accesses needs s_waitcnt_vscnt null, 0")?;
@@ -315,7 +345,7 @@ impl Gfx11 {
     }
 
     /// In a wave of 64, a scalar register that a VALU has read as a mask and that is then written must not be read
-    /// until the write is waited for: with `depctr_sa_sdst(0)` after a SALU, and after a comparison with
+    /// until the write is waited for: with `depctr_sa_sdst(0)` after a SALU, and after a VALU with
     /// `depctr_va_vcc(0)` for `vcc` or `depctr_va_sdst(0)` for another. `llc` puts the wait right after the write.
     fn rewritten_mask(&mut self, op: &Op, statement: usize) -> Checked {
         let (form, Instruction { row, sources, .. }) = (op.form(), &op.instruction);
@@ -326,19 +356,16 @@ impl Gfx11 {
             "in a wave of 64, a mask that was read and then written needs s_waitcnt_depctr",
         )?;
         for register in self.masks.extract_if(.., |mask| op.writes.contains(mask)) {
-            let by_comparison = if register & !1 == VCC { VA_VCC } else { VA_SDST };
-            let field =
-                if form.is_scalar_alu() { Some(SA_SDST) } else { (form == Form::Vopc).then_some(by_comparison) };
+            let by_vector = if register & !1 == VCC { VA_VCC } else { VA_SDST };
+            let field = if form.is_scalar_alu() { Some(SA_SDST) } else { form.is_vector_alu().then_some(by_vector) };
             self.rewritten_masks.extend(field.map(|field| (register, statement, field)));
         }
-        // What lies further back than the last mask that was read is not known to matter.
         if form.is_vector_alu()
             && let Some(place) = row.sources.iter().position(|kind| matches!(kind, Kind::Mask | Kind::Vcc))
         {
-            self.masks = sources[place]
-                .registers()
-                .filter(|&register| register < EXEC && !op.writes.contains(&register))
-                .collect();
+            let read = sources[place].registers();
+            self.masks.retain(|register| !read.contains(register));
+            self.masks.extend(read.filter(|&register| register < EXEC));
         }
         Ok(())
     }

@@ -61,6 +61,13 @@ impl Launch<'_> {
         USER_SCALARS.iter().filter(|user| self.is_on(user.0))
     }
 
+    /// The scalar registers that the driver and the hardware fill, but for the wave's offset.
+    pub fn filled_scalars(&self) -> u64 {
+        let user = self.field("user_sgpr_count").unwrap_or_else(|| self.user_scalars().map(|user| user.1 as u64).sum());
+        let system = GROUP_IDS.iter().chain(&["system_sgpr_workgroup_info"]).filter(|field| self.is_on(field));
+        user.saturating_add(system.count() as u64)
+    }
+
     /// Under PAL, or no system, the text does not say which registers a kernel expects. They are either those that
     /// its attributes do not deny, or only those that it uses.
     pub fn undeclared(subject: &Subject, chip: Chip, local_bytes: u64) -> Vec<Self> {

@@ -6,10 +6,10 @@ use super::grid::Grid;
 use super::intrinsics::Setting;
 use super::kernel::{Launch, implicit_offset};
 use super::memory::Memory;
-use super::wave::{Mode, Wave};
+use super::wave::{Keeps, Mode, Wave};
 use super::{Emulator, intrinsics, map, unable, wrong};
 use crate::reader::{NUMBERED_SCALARS, Register, V0, VCC, register_name};
-use crate::{Chip, System};
+use crate::{Chip, Generation, System};
 use std::ops::Range;
 use whyasm_ir::interpreter::{ExternalCall, Stop};
 use whyasm_ir::{InstKind, Param, Symbol, SymbolKind, Type};
@@ -124,8 +124,7 @@ impl Code<'_> {
     /// Without a descriptor, the driver decides which register tells where the wave's scratch memory starts. A
     /// kernel without a stack is not told at all, though it may be given private pointers.
     pub fn has_known_wave_offset(&self) -> bool {
-        let is_described = self.emulator.assembly.descriptors.contains_key(self.subject.symbol.name.as_str());
-        self.has_caller() || is_described && matches!(&self.start, Start::Kernel(launch) if launch.has_scratch())
+        self.has_caller() || self.is_described() && matches!(&self.start, Start::Kernel(launch) if launch.has_scratch())
     }
 
     /// A symbol's place in the global offset table, and its address.
@@ -199,38 +198,64 @@ impl Code<'_> {
         Grid::new(seed, self.lanes(), self.group_sizes())
     }
 
-    /// A kernel has the mode that it declares. Other code gets the one that its attributes expect.
-    fn mode(&self) -> Mode {
+    /// The mode that the function's attributes expect.
+    fn expected_mode(&self) -> Mode {
         let attribute = |name| self.subject.function.attribute(name);
-        let keeps = |name| attribute(name).map(|modes| modes.split(',').all(|mode| matches!(mode, "ieee" | "dynamic")));
-        let keeps_others = keeps("denormal-fp-math").unwrap_or(true);
-        let expected = Mode {
-            keeps_single: keeps("denormal-fp-math-f32").unwrap_or(keeps_others),
-            keeps_others,
+        let keeps = |modes: &str| {
+            let (results, sources) = modes.split_once(',').unwrap_or((modes, modes));
+            Keeps { sources: sources != "preserve-sign", results: results != "preserve-sign" }
+        };
+        let others = attribute("denormal-fp-math").unwrap_or("ieee");
+        Mode {
+            singles: keeps(attribute("denormal-fp-math-f32").unwrap_or(others)),
+            others: keeps(others),
             is_ieee: attribute("amdgpu-ieee").map_or(!matches!(self.start, Start::Shader(_)), |value| value == "true"),
             clamps_nan: attribute("amdgpu-dx10-clamp") != Some("false"),
-        };
-        match &self.start {
-            Start::Kernel(launch) if self.emulator.chip.system == System::Hsa => Mode {
-                keeps_single: launch.field("float_denorm_mode_32") == Some(3),
-                keeps_others: launch.field("float_denorm_mode_16_64").unwrap_or(3) == 3,
-                is_ieee: launch.field("ieee_mode") != Some(0),
-                clamps_nan: launch.field("dx10_clamp") != Some(0),
-            },
-            _ => expected,
         }
     }
 
-    fn require_right_wave(&self) -> Result<(), Failure> {
-        let lanes = self.emulator.chip.lanes;
-        match &self.start {
-            Start::Kernel(launch)
-                if launch.field("wavefront_size32").is_some_and(|is_32| (is_32 != 0) != (lanes == 32)) =>
-            {
-                wrong(format!("the kernel's descriptor does not ask for a wave of {lanes}"))
-            }
-            _ => Ok(()),
+    /// A kernel with a descriptor has the mode that it declares.
+    fn mode(&self) -> Mode {
+        let Start::Kernel(launch) = &self.start else { return self.expected_mode() };
+        let (singles, others) = match launch.field("float_mode") {
+            Some(both) => (both >> 4, both >> 6),
+            None if self.emulator.chip.system == System::Hsa => (
+                launch.field("float_denorm_mode_32").unwrap_or(0),
+                launch.field("float_denorm_mode_16_64").unwrap_or(3),
+            ),
+            None => return self.expected_mode(),
+        };
+        Mode {
+            singles: Keeps::of_field(singles),
+            others: Keeps::of_field(others),
+            is_ieee: launch.field("ieee_mode") != Some(0),
+            clamps_nan: launch.field("dx10_clamp") != Some(0),
         }
+    }
+
+    fn require_right_descriptor(&self) -> Result<(), Failure> {
+        let (Start::Kernel(launch), chip) = (&self.start, self.emulator.chip) else { return Ok(()) };
+        let (declared, expected) = (self.mode(), self.expected_mode());
+        let fault = if launch.field("wavefront_size32").is_some_and(|is_32| (is_32 != 0) != (chip.lanes == 32)) {
+            format!("does not ask for a wave of {}", chip.lanes)
+        } else if declared.singles.sources && !expected.singles.sources
+            || declared.others.sources && !expected.others.sources
+        {
+            "keeps the denormal inputs that `denormal-fp-math` wants read as zeros".to_owned()
+        } else if self.is_described()
+            && chip.generation == Generation::Gfx11
+            && chip.lanes == 32
+            && launch.filled_scalars() < 16
+        {
+            format!("has {} scalar registers filled, and gfx1100 needs 16 in a wave of 32", launch.filled_scalars())
+        } else {
+            return Ok(());
+        };
+        wrong(format!("the kernel's descriptor {fault}"))
+    }
+
+    fn is_described(&self) -> bool {
+        self.emulator.assembly.descriptors.contains_key(self.subject.symbol.name.as_str())
     }
 
     fn local_arena(&self) -> Range<u64> {
@@ -296,7 +321,7 @@ impl Routine for Code<'_> {
     }
 
     fn run(&self, trial: &Trial, effort: Effort, ram: &mut Ram) -> Result<Ending, Failure> {
-        self.require_right_wave()?;
+        self.require_right_descriptor()?;
         let (grid, mut memory) = (self.grid(trial.seed), Memory::new(ram, self.local_bytes, trial.seed));
         let offset_table = self.subject.addresses.iter().flat_map(|placed| placed.1.to_le_bytes()).collect();
         memory.packets = vec![(map::OFFSET_TABLE, offset_table), (map::DISPATCH_PACKET, grid.packet())];

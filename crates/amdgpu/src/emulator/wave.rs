@@ -3,12 +3,26 @@
 use crate::reader::{EXEC, NULL, REGISTERS, Register, V0};
 use whyasm_judge::Random;
 
+/// Which subnormals are kept.
+#[derive(Clone, Copy)]
+pub struct Keeps {
+    pub sources: bool,
+    pub results: bool,
+}
+
+impl Keeps {
+    /// From two bits of the mode register.
+    pub fn of_field(bits: u64) -> Self {
+        Self { sources: bits & 1 != 0, results: bits & 2 != 0 }
+    }
+}
+
 /// How floats are treated.
 #[derive(Clone, Copy)]
 pub struct Mode {
-    /// Whether subnormals are kept, in floats and in the other two formats.
-    pub keeps_single: bool,
-    pub keeps_others: bool,
+    /// For floats, and for the other two formats.
+    pub singles: Keeps,
+    pub others: Keeps,
     /// A signalling NaN wins a minimum or maximum.
     pub is_ieee: bool,
     /// Clamping turns a NaN into zero.

@@ -8,7 +8,7 @@ pub use buffer::check_buffers;
 pub use lanes::is_ballot;
 
 use crate::inputs::{self, Input};
-use crate::{Subtarget, ops, space};
+use crate::{Subtarget, System, ops, space};
 use whyasm_codegen::graph::{Predicate, op};
 use whyasm_codegen::rewrite::Lowering;
 use whyasm_codegen::target::Intrinsic;
@@ -23,6 +23,7 @@ pass_rules! {
 enum Meaning {
     WorkItem(u16),
     Input(Input),
+    Arguments,
     ImplicitArguments,
     WaveSize,
     IsIn(u32),
@@ -37,6 +38,7 @@ enum Meaning {
     Effect(&'static str),
     /// It only keeps the compiler from moving accesses past it.
     Ordering,
+    DebugTrap,
     BufferLoad,
     ConstantBufferLoad,
     BufferStore,
@@ -54,7 +56,7 @@ const INTRINSICS: &[(&str, Meaning)] = &[
     ("dispatch.ptr", Meaning::Input(Input::Dispatch)),
     ("dispatch.id", Meaning::Input(Input::DispatchId)),
     ("queue.ptr", Meaning::Input(Input::Queue)),
-    ("kernarg.segment.ptr", Meaning::Input(Input::Kernarg)),
+    ("kernarg.segment.ptr", Meaning::Arguments),
     ("implicitarg.ptr", Meaning::ImplicitArguments),
     ("wavefrontsize", Meaning::WaveSize),
     ("is.shared", Meaning::IsIn(space::LOCAL)),
@@ -93,12 +95,18 @@ pub const COMPARISONS: [Predicate; 10] = [
 ];
 pub const FIRST_COMPARISON: i64 = 32;
 
+const DEBUG_TRAP: i64 = 3;
 const WORD: Ty = Ty::int(32);
 
 pub fn build(gpu: &Subtarget, cx: &mut Lowering, call: Intrinsic) -> Option<Result<Vec<NodeId>, Diagnostic>> {
-    let name = call.name.strip_prefix("amdgcn.")?;
+    let name = call.name.strip_prefix("amdgcn.").unwrap_or(call.name);
     let listed = INTRINSICS.iter().find(|known| known.0 == name).map(|known| known.1);
-    let meaning = listed.or(direct::is_known(name).then_some(Meaning::Direct))?;
+    let meaning = match call.name {
+        // Only amdhsa has a handler.
+        "debugtrap" if gpu.chip.system == System::Hsa => Meaning::DebugTrap,
+        whole if whole == name => return None,
+        _ => listed.or(direct::is_known(name).then_some(Meaning::Direct))?,
+    };
     let (outer, wanted) = (cx.source, call.results);
     cx.source.decision = cx.decide(cx.attempt(&INTRINSIC, None))?.decision;
     let is_typed = |cx: &Lowering, values: &[NodeId]| values.iter().map(|&value| &cx.graph[value].ty).eq(wanted);
@@ -120,6 +128,7 @@ fn values(
     let value = match (meaning, call.results, call.arguments) {
         (Meaning::WorkItem(dimension), _, []) => inputs::work_item(gpu, cx, dimension),
         (Meaning::Input(input), _, []) => inputs::read(gpu, cx, input),
+        (Meaning::Arguments, _, []) => inputs::all_arguments(gpu, cx),
         (Meaning::ImplicitArguments, _, []) => inputs::implicit_arguments(gpu, cx),
         (Meaning::WaveSize, _, []) => Ok(cx.int(WORD, gpu.chip.lanes.into())),
         (Meaning::IsIn(space), _, &[pointer]) if types == [Ty::int(64)] => {
@@ -147,9 +156,19 @@ fn values(
         }
         (Meaning::Effect(instruction), _, numbers) => {
             let op = ops::named(instruction);
-            let are_constant = numbers.iter().all(|&number| cx.graph.constant(number).is_some());
-            (are_constant && ops::row(op)?.sources.len() == numbers.len()).then_some(())?;
-            *call.memory = cx.intern(op, Ty::MEMORY, 0, &[&[*call.memory], numbers].concat());
+            let mut operands = vec![*call.memory];
+            for &number in numbers {
+                // The instruction's field has 16 bits.
+                let field = cx.graph.constant(number)? & 0xffff;
+                operands.push(cx.int(WORD, field));
+            }
+            (ops::row(op)?.sources.len() == numbers.len()).then_some(())?;
+            *call.memory = cx.intern(op, Ty::MEMORY, 0, &operands);
+            return Some(Ok(Vec::new()));
+        }
+        (Meaning::DebugTrap, _, []) => {
+            let number = cx.int(WORD, DEBUG_TRAP);
+            *call.memory = cx.intern(ops::named("s_trap"), Ty::MEMORY, 0, &[*call.memory, number]);
             return Some(Ok(Vec::new()));
         }
         (Meaning::Ordering, ..) => {

@@ -40,7 +40,10 @@ pub enum Content<'a> {
 }
 
 /// The fields of Mesa's `.amd_kernel_code_t`, with their names in an HSA descriptor.
-const MESA_FIELDS: [(&str, &str); 16] = [
+const MESA_FIELDS: [(&str, &str); 19] = [
+    ("float_mode", "float_mode"),
+    ("enable_ieee_mode", "ieee_mode"),
+    ("enable_dx10_clamp", "dx10_clamp"),
     ("enable_sgpr_private_segment_buffer", "user_sgpr_private_segment_buffer"),
     ("enable_sgpr_dispatch_ptr", "user_sgpr_dispatch_ptr"),
     ("enable_sgpr_queue_ptr", "user_sgpr_queue_ptr"),

@@ -61,7 +61,14 @@ impl Builder<'_, '_> {
         let (is_finite, divides) =
             (test(self, FloatPredicate::Olt, dividend, infinity), test(self, FloatPredicate::Ogt, divisor, zero));
         let is_defined = self.cx.binary(op::AND, is_finite, divides);
-        let [dividend, divisor] = [dividend, divisor].map(|value| self.cx.choose(is_defined, value, one));
+        let mut needs_loop = is_defined;
+        if ["denormal-fp-math", "denormal-fp-math-f32"].iter().any(|name| self.function.attribute(name).is_some()) {
+            // Where only results are flushed, doubling a denormal gets nowhere. Its remainder is flushed too.
+            let kept = self.cx.cast(op::CANONICALIZE, ty, divisor);
+            let is_kept = test(self, FloatPredicate::Ogt, kept, zero);
+            needs_loop = self.cx.binary(op::AND, is_defined, is_kept);
+        }
+        let [dividend, divisor] = [dividend, divisor].map(|value| self.cx.choose(needs_loop, value, one));
         let [up, down, done] = [(); 3].map(|()| self.extra_block());
         self.leave([Edge { args: vec![divisor], ..up }]);
 

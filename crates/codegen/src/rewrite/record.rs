@@ -80,6 +80,11 @@ impl Lowering<'_> {
         self.decisions.len() as u32
     }
 
+    /// Takes back the decisions after the first `count`, with the work that they belong to.
+    pub fn forget_decisions(&mut self, count: u32) {
+        self.decisions.truncate(count as usize);
+    }
+
     /// Notes whether lanes may go different ways at the end of the block at hand.
     pub fn note_branch(&mut self, is_divergent: bool) {
         if self.settings.explain {

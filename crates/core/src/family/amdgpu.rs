@@ -2,9 +2,9 @@
 
 use super::{Family, Flags, Machine, PresetRow, definitions, fault, note, preset};
 use crate::Language;
-use whyasm_amdgpu::{Chip, Generation, Subtarget, System};
+use whyasm_amdgpu::{CODE_OBJECT_VERSIONS, Chip, Generation, Subtarget, System};
 use whyasm_codegen::target::{Dialect, Target};
-use whyasm_ir::{Diagnostic, Function, Module};
+use whyasm_ir::{ConstKind, Diagnostic, Function, Module, Symbol, SymbolKind};
 
 /// A preset's ID is its processor.
 const PRESETS: [PresetRow; 5] = [
@@ -18,6 +18,8 @@ const PRESETS: [PresetRow; 5] = [
 const USUAL: Generation = Generation::Gfx9;
 
 const SYSTEMS: [(&str, System); 3] = [("amdhsa", System::Hsa), ("amdpal", System::Pal), ("mesa3d", System::Mesa)];
+
+const FEATURES: [&str; 4] = ["wavefrontsize32", "wavefrontsize64", "xnack", "cumode"];
 
 const SHADERS: [&str; 7] = ["amdgpu_ps", "amdgpu_vs", "amdgpu_gs", "amdgpu_cs", "amdgpu_hs", "amdgpu_es", "amdgpu_ls"];
 
@@ -88,18 +90,61 @@ impl Family for Amdgpu {
         if flags.cpu.is_none() {
             notes.push(note(format!("no processor is named, so this is code for {}", USUAL.processor())));
         }
-        if generation(flags, None) < Generation::Gfx10 && lanes(flags, None) == Some(32) {
-            return Err(fault(format!("a wave of {} has 64 lanes, never 32", generation(flags, None).processor())));
+        let functions = || definitions(module).map(|(_, function)| Some(function)).chain([None]);
+        let narrow =
+            |&function: &_| generation(flags, function) < Generation::Gfx10 && lanes(flags, function) == Some(32);
+        if let Some(function) = functions().find(narrow) {
+            return Err(fault(format!("a wave of {} has 64 lanes, never 32", generation(flags, function).processor())));
         }
-        flags.note_unused_features(|name| matches!(name, "wavefrontsize32" | "wavefrontsize64"), notes);
-        Ok(())
+        flags.note_unused_features(|name| FEATURES.contains(&name), notes);
+
+        // The file as a whole says whether page faults are replayed.
+        let mut replays = functions().filter_map(|function| feature(flags, function, "xnack"));
+        let first = replays.next();
+        if replays.any(|other| Some(other) != first) {
+            return Err(fault("some functions ask for `+xnack` and others for `-xnack`".to_owned()));
+        }
+        drop(replays);
+        if let Some(is_on) = first.filter(|_| feature(flags, None, "xnack").is_none()) {
+            let own = if is_on { "+xnack" } else { "-xnack" };
+            flags.features = Some(flags.features.take().map_or(own.to_owned(), |others| format!("{others},{own}")));
+        }
+        notes.extend(module.symbols.iter().filter_map(|symbol| refuse_constructors(module, symbol)));
+        match module.integer_flag("amdhsa_code_object_version") {
+            Some(version) if !CODE_OBJECT_VERSIONS.contains(&version) => {
+                Err(Diagnostic::unsupported(format_args!("an `amdhsa_code_object_version` of {version}")))
+            }
+            _ => Ok(()),
+        }
     }
 
     fn machine(&self, flags: &Flags, function: Option<&Function>) -> Machine {
         let usual = Chip::new(generation(flags, function), system(flags));
-        let asked = lanes(flags, function).filter(|_| usual.generation >= Generation::Gfx10);
-        Machine::Amdgpu(Chip { lanes: asked.unwrap_or(usual.lanes), ..usual })
+        let is_newer = usual.generation >= Generation::Gfx10;
+        Machine::Amdgpu(Chip {
+            lanes: lanes(flags, function).filter(|_| is_newer).unwrap_or(usual.lanes),
+            replays: feature(flags, None, "xnack").filter(|_| usual.may_replay()),
+            is_cu_mode: is_newer && feature(flags, function, "cumode") == Some(true),
+            ..usual
+        })
     }
+}
+
+/// A GPU's loader runs no such list. It runs a kernel of a special kind, which `opt` can write.
+fn refuse_constructors(module: &Module, symbol: &Symbol) -> Option<Diagnostic> {
+    let kind = [("llvm.global_ctors", "device-init"), ("llvm.global_dtors", "device-fini")];
+    let (list, kind) = kind.into_iter().find(|kind| kind.0 == symbol.name)?;
+    let SymbolKind::Variable { initializer: Some(value), .. } = symbol.kind else { return None };
+    let has_members = matches!(&module.constant(value).kind, ConstKind::Aggregate(members) if !members.is_empty());
+    let is_run = definitions(module).any(|(_, function)| function.attribute(kind).is_some());
+    let what = format!("`{list}` without the `{kind}` kernel that `opt -passes=amdgpu-lower-ctor-dtor` adds");
+    (has_members && !is_run).then(|| Diagnostic::unsupported(what).at(symbol.span))
+}
+
+/// Whether the features turn this one on or off, if they name it.
+fn feature(flags: &Flags, function: Option<&Function>, name: &str) -> Option<bool> {
+    let items = flags.features_of(function).flat_map(|list| list.split(',')).map(str::trim);
+    items.filter(|item| item.trim_start_matches(['+', '-']) == name).last().map(|item| !item.starts_with('-'))
 }
 
 fn nearest(processor: &str) -> Generation {

@@ -46,6 +46,71 @@ fn a_kernel_declares_what_its_callees_may_need() {
     }
 }
 
+/// The private bytes that the descriptor of `@k` and its metadata agree on, and whether the runtime must add more.
+fn stack_of(source: &str) -> (u64, bool) {
+    let assembly = compile(&request(CHIPS[2], source)).assembly;
+    let after = |key: &str| assembly.split(key).nth(1).unwrap().split_whitespace().next().unwrap();
+    let (bytes, is_open) = (after(".amdhsa_private_segment_fixed_size"), after(".amdhsa_uses_dynamic_stack") == "1");
+    assert_eq!(bytes, after(".private_segment_fixed_size:"));
+    assert_eq!(is_open, assembly.contains(".uses_dynamic_stack: true"));
+    (bytes.parse().unwrap(), is_open)
+}
+
+#[test]
+fn a_kernels_stack_holds_the_deepest_chain_of_calls() {
+    let function = |name: &str, bytes: u32, calls: &str| {
+        let calls: String = calls.split_whitespace().map(|callee| format!("call void {callee}()\n")).collect();
+        let slot = format!("%slot = alloca [{bytes} x i8], addrspace(5)\nstore volatile i8 1, ptr addrspace(5) %slot");
+        format!("define {name} {{\n{slot}\n{calls}ret void\n}}\n")
+    };
+    let module = |last_calls: &str, rest: &str| {
+        let kernel = function("amdgpu_kernel void @k()", 1000, "@wide @upper");
+        let others = [("wide", 5000, ""), ("upper", 3000, "@lower"), ("lower", 4000, last_calls), ("apart", 20000, "")];
+        let others = others.map(|(name, bytes, calls)| function(&format!("void @{name}()"), bytes, calls));
+        kernel + &others.concat() + rest
+    };
+    let version_4 =
+        "declare void @far()\n!llvm.module.flags = !{!0}\n!0 = !{i32 1, !\"amdhsa_code_object_version\", i32 400}";
+    for (last_calls, rest, thousands, is_open) in [
+        ("", "", 8, false),
+        ("@wide", "", 13, false),
+        ("@upper", "", 8, true),
+        ("@far", "declare void @far()", 8, true),
+        ("@alias", "@alias = alias void (), ptr @apart", 28, true),
+        ("@far", version_4, 24, false),
+    ] {
+        let (bytes, found_open) = stack_of(&module(last_calls, rest));
+        assert_eq!((bytes / 1000, found_open), (thousands, is_open), "with {last_calls} {rest}");
+    }
+    CHIPS.iter().for_each(|chip| agrees(chip, &module("@wide", "")));
+}
+
+#[test]
+fn masks_that_outlive_a_call_get_as_many_lanes_as_they_need() {
+    let each = |line: &dyn Fn(u32) -> String| (0..150).map(line).collect::<String>();
+    let tests = each(&|n| format!("%c{n} = icmp ugt i32 %x, {}\n", n * 28_000_003));
+    let uses = each(&|n| format!("%t{n} = add i32 %s{n}, {n}\n%s{} = select i1 %c{n}, i32 %t{n}, i32 %x\n", n + 1));
+    let source = format!(
+        "define i32 @g() {{\nret i32 5\n}}
+        define i32 @f(i32 %x) {{\n{tests}br label %call\ncall:\n%s0 = call i32 @g()\n%zero = icmp eq i32 %s0, 0
+        br i1 %zero, label %call, label %use\nuse:\n{uses}ret i32 %s150\n}}"
+    );
+    CHIPS.iter().for_each(|chip| agrees(&format!("{chip} --explain"), &source));
+    assert!(compile(&request(CHIPS[0], &source)).assembly.matches("v_writelane_b32").count() > 128);
+}
+
+#[test]
+fn a_function_does_not_use_local_memory_for_which_no_kernel_has_room() {
+    let function =
+        "@v = addrspace(3) global i32 poison\ndefine void @f() {\nstore i32 1, ptr addrspace(3) @v\nret void\n}\n";
+    let with_kernel = |body| {
+        compile(&request(CHIPS[0], &format!("{function}define amdgpu_kernel void @k() {{\n{body}\nret void\n}}")))
+    };
+    assert!(errors(&compile(&request(CHIPS[0], function))).contains("only a kernel of the same module"));
+    assert!(with_kernel("").assembly.contains("s_trap 2"));
+    assert!(!with_kernel("call void @f()").assembly.contains("s_trap"));
+}
+
 #[test]
 fn calls_that_need_more_are_refused_by_name() {
     for (call, words) in [

@@ -62,6 +62,26 @@ fn gfx1010_needs_the_right_instruction_between() {
 }
 
 #[test]
+fn gfx1010_counts_every_vector_access_across_a_branch() {
+    let (lds, wait) = (format!("s_mov_b32 s4, 0 / {OTHER} / ds_read_b32 v2, v9"), "s_waitcnt_vscnt null, 0x0");
+    let emptied_first = format!("{lds} / buffer_gl0_inv / s_cbranch_execz .Lon / .Lon: {LOAD}");
+    needs("gfx1010", &emptied_first, ("buffer_gl0_inv", "s_nop 0"), "branch between");
+    let flat = "s_mov_b64 s[6:7], src_private_base / v_mov_b32_e32 v1, s7 / flat_load_ubyte v3, v[0:1]";
+    for access in ["buffer_gl0_inv", flat] {
+        let code = format!("{lds} / s_cbranch_execz .Lon / .Lon: {wait} / {access}");
+        needs("gfx1010", &code, (wait, ""), "branch between");
+    }
+}
+
+#[test]
+fn a_load_that_may_be_replayed_keeps_its_address() {
+    let flags = "gfx900 amdhsa +xnack";
+    let in_a_row = "s_load_dword s16, s[4:5], 0x0 / s_nop 0 / s_load_dword s4, s[4:5], 0x4";
+    needs(flags, in_a_row, ("s_nop 0 / ", ""), "loads in a row");
+    needs(flags, "s_load_dwordx2 s[4:5], s[4:5], 0x8", ("0x8", "0x4"), "not aligned to its size");
+}
+
+#[test]
 fn gfx1100_waits_for_transcendental_results() {
     for cure in
         ["s_waitcnt_depctr depctr_va_vdst(0)", "v_rcp_f32_e32 v3, v0 / v_rcp_f32_e32 v4, v0", &[OTHER; 6].join(" / ")]
@@ -82,6 +102,15 @@ fn gfx1100_has_more_in_a_wave_of_64() {
     let flags = "gfx1100 amdhsa +wavefrontsize64";
     let mask = "v_cndmask_b32_e64 v1, 0, 1, s[4:5] / s_mov_b64 s[4:5], 0 / s_waitcnt_depctr depctr_sa_sdst(0) / s_mov_b32 s6, s4";
     needs(flags, mask, ("sa_sdst", "va_sdst"), "a mask that was read");
+    let earlier = "v_cndmask_b32_e32 v1, 0, v0, vcc / v_cndmask_b32_e64 v2, 0, 1, s[6:7]";
+    for (writer, wait, reader) in [
+        ("v_add_co_u32 v3, vcc, v0, v0", "va_vcc", "v_cndmask_b32_e32 v1, 0, v0, vcc"),
+        ("v_mad_u64_u32 v[3:4], s[6:7], v0, v0, 0", "va_sdst", "v_cndmask_b32_e64 v1, 0, 1, s[6:7]"),
+        ("v_readfirstlane_b32 s7, v0", "va_sdst", "v_mov_b32_e32 v1, s7"),
+    ] {
+        let code = format!("{earlier} / {writer} / s_waitcnt_depctr depctr_{wait}(0) / {reader}");
+        needs(flags, &code, (wait, "sa_sdst"), "a mask that was read");
+    }
     let across = "v_mov_b32_e32 v1, 0 / s_mov_b64 exec, exec / v_mov_b32_e32 v2, 0 / s_waitcnt_depctr depctr_va_vdst(0)
         v_add_nc_u32_e32 v3, v1, v2";
     needs(flags, across, ("va_vdst", "sa_sdst"), "change of exec");

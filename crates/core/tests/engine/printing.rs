@@ -15,7 +15,13 @@ fn print_then_parse_gives_the_same_module() {
         assert_eq!((diagnostics, print(&again)), (Vec::new(), Some(text.clone())), "{}", request.source);
         let comments: String = request.source.split_inclusive('\n').take_while(|line| line.starts_with(';')).collect();
         let report = compile(&Request { source: comments + &text, ..request.clone() });
-        assert_eq!((errors(&report), report.assembly), (String::new(), compile(request).assembly), "{text}");
+        // A kernel's metadata has the names of its arguments, which are not printed.
+        let code = |assembly: &str| assembly.split(".amdgpu_metadata").next().map(str::to_owned);
+        assert_eq!(
+            (errors(&report), code(&report.assembly)),
+            (String::new(), code(&compile(request).assembly)),
+            "{text}"
+        );
         printed += 1;
     }
     assert!(10 * printed >= 8 * requests.len(), "only {printed} of {} were printed", requests.len());

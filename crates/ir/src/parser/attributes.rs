@@ -23,6 +23,9 @@ pub fn plain_param(ty: TypeId, span: Span) -> Param {
         byval: None,
         byref: None,
         align: None,
+        is_unaliased: false,
+        is_read_only: false,
+        is_write_only: false,
         special: None,
         span,
     }
@@ -107,6 +110,9 @@ impl Parser<'_> {
             "signext" => param.extension = Some(Extension::Sign),
             "inreg" => param.inreg = true,
             "sret" => param.sret = true,
+            "noalias" => param.is_unaliased = true,
+            "readonly" | "readnone" => param.is_read_only = true,
+            "writeonly" => param.is_write_only = true,
             _ => {
                 param.special =
                     param.special.or(keywords::SPECIAL_ATTRIBUTES.iter().copied().find(|name| *name == word))

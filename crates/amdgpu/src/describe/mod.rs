@@ -1,0 +1,134 @@
+//! What a file tells the system about its kernels and shaders.
+
+mod arguments;
+mod descriptor;
+mod hsa;
+mod pal;
+mod stack;
+mod yaml;
+
+pub use descriptor::{print_before, print_inline};
+
+use crate::{Chip, Generation, Subtarget, System};
+use stack::Stack;
+use std::any::Any;
+use whyasm_codegen::build::Input;
+use whyasm_codegen::listing::Listing;
+use whyasm_codegen::pipeline::Definition;
+use whyasm_ir::{Module, SymbolKind};
+
+/// The versions of amdhsa's code objects, as the module flag writes them. The last is the usual one.
+pub const CODE_OBJECT_VERSIONS: [u64; 3] = [400, 500, 600];
+
+const CODE_END: u32 = 0xbf9f_0000;
+/// The instruction cache may fetch so many lines ahead.
+const PREFETCHED_LINES: u32 = 3;
+
+/// From 4 to 6.
+pub fn code_object_version(module: &Module) -> u64 {
+    module.integer_flag("amdhsa_code_object_version").unwrap_or(CODE_OBJECT_VERSIONS[2]) / 100
+}
+
+fn target_name(chip: Chip) -> String {
+    let system = if chip.system == System::Hsa { "amdhsa" } else { "amdpal" };
+    let replays = chip.replays.map_or("", |is_on| if is_on { ":xnack+" } else { ":xnack-" });
+    format!("amdgcn-amd-{system}--{}{replays}", chip.generation.processor())
+}
+
+pub fn begin_file(chip: Chip, module: &Module, listing: &mut Listing) {
+    if matches!(chip.system, System::Hsa | System::Pal) {
+        listing.line(format_args!("\t.amdgcn_target \"{}\"", target_name(chip)));
+    }
+    if chip.system == System::Hsa {
+        listing.line(format_args!("\t.amdhsa_code_object_version {}", code_object_version(module)));
+    }
+}
+
+/// A kernel's descriptor follows its code. Its callees may come later, so its stack is not known until the file ends.
+pub fn print_after(gpu: &Subtarget, name: &str, listing: &mut Listing) {
+    let is_described = gpu.chip.system == System::Hsa && gpu.abi.entry.is_launched();
+    if is_described {
+        listing.section(".section\t.rodata,\"a\",@progbits");
+        listing.join(&["\t.p2align\t6, 0x0"]);
+    }
+    let start = listing.text.len();
+    if is_described {
+        let own = Stack { bytes: gpu.frame.borrow().bytes, is_open: false };
+        descriptor::of_kernel(gpu, name, own).lines().for_each(|line| listing.join(&[line]));
+    }
+    gpu.descriptor_text.replace(Some(start..listing.text.len()));
+}
+
+/// A function that has been printed.
+struct Printed<'a> {
+    definition: Definition<'a>,
+    gpu: &'a Subtarget,
+    /// As the assembly spells it.
+    name: String,
+    stack: Stack,
+}
+
+fn printed<'a>(module: &Module, definitions: &[Definition<'a>], listing: &Listing) -> Vec<Printed<'a>> {
+    let with_state = |&definition: &Definition<'a>| {
+        let gpu: &Subtarget = (definition.target as &dyn Any).downcast_ref()?;
+        let is_printed = gpu.descriptor_text.borrow().is_some();
+        is_printed.then(|| (definition, (listing.format.symbol_name(definition.symbol), gpu)))
+    };
+    let (definitions, functions): (Vec<_>, Vec<_>) = definitions.iter().filter_map(with_state).unzip();
+    let aliases = module.symbols.iter().filter(|symbol| matches!(symbol.kind, SymbolKind::Alias { .. }));
+    let aliases: Vec<_> = aliases.map(|alias| listing.format.symbol_name(alias)).collect();
+    let (stacks, must_close) = (stack::measure(&functions, &aliases), code_object_version(module) < 5);
+    let join = |((definition, (name, gpu)), stack): (_, Stack)| Printed {
+        definition,
+        gpu,
+        name,
+        stack: if must_close { stack.closed_by_guess() } else { stack },
+    };
+    definitions.into_iter().zip(functions).zip(stacks).map(join).collect()
+}
+
+/// Writes the descriptors of the kernels that make calls again, in as many lines.
+fn complete_descriptors(functions: &[Printed], listing: &mut Listing) {
+    let (mut text, mut copied) = (String::new(), 0);
+    for Printed { gpu, name, stack, .. } in
+        functions.iter().filter(|function| function.gpu.frame.borrow().makes_calls())
+    {
+        if let Some(old) = gpu.descriptor_text.take().filter(|old| !old.is_empty()) {
+            text.extend([&listing.text[copied..old.start], &descriptor::of_kernel(gpu, name, *stack)]);
+            copied = old.end;
+        }
+    }
+    listing.text.replace_range(..copied, &text);
+}
+
+/// The instruction cache reads on past the last instruction, and must not find a page that is not mapped.
+fn pad_code(chip: Chip, listing: &mut Listing) {
+    let line_bytes: u32 = match chip.generation {
+        Generation::Gfx10 => 64,
+        Generation::Gfx11 => 128,
+        _ => return,
+    };
+    listing.section(".text");
+    listing.line(format_args!("\t.p2alignl {}, {CODE_END}", line_bytes.ilog2()));
+    listing.comment("s_code_end");
+    listing.line(format_args!("\t.fill {}, 4, {CODE_END}", PREFETCHED_LINES * line_bytes / 4));
+}
+
+pub fn end_file(chip: Chip, input: Input, definitions: &[Definition], listing: &mut Listing) {
+    let functions = printed(input.module, definitions, listing);
+    // Mesa's driver pads the code itself.
+    if functions.is_empty() || !matches!(chip.system, System::Hsa | System::Pal) {
+        return;
+    }
+    complete_descriptors(&functions, listing);
+    pad_code(chip, listing);
+    let (directive, text) = match chip.system {
+        System::Hsa => ("amdgpu_metadata", hsa::metadata(chip, input, &functions)),
+        _ => ("amdgpu_pal_metadata", pal::metadata(&functions)),
+    };
+    if let Some(text) = text {
+        listing.join(&["\t.", directive]);
+        ["---"].into_iter().chain(text.lines()).chain(["..."]).for_each(|line| listing.join(&[line]));
+        listing.join(&["\t.end_", directive]);
+    }
+}
