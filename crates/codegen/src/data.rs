@@ -1,16 +1,16 @@
-//! Variables, aliases and constant pools.
+//! Constants as the assembler's directives: initial values, constant pools and jump tables.
 
 use crate::graph::{JumpTable, PoolEntry, low_bits};
 use crate::listing::Listing;
 use crate::rewrite::spell_lane;
-use crate::symbols::{Format, enter_section, enter_usual_section, print_linkage, quoted};
-use crate::target::Target;
+use crate::symbols::{Format, quoted};
+use crate::target::{Habits, Target};
 use whyasm_ir::{
-    BinaryOp, CastOp, ConstId, ConstKind, DataLayout, Diagnostic, IndexStep, IndexWalk, InstKind, Linkage, Module,
-    Symbol, SymbolKind, Type, TypeId, Value,
+    BinaryOp, CastOp, ConstId, ConstKind, DataLayout, Diagnostic, IndexStep, IndexWalk, InstKind, Module, Type, TypeId,
+    Value,
 };
 
-fn directive(bytes: u64) -> Option<&'static str> {
+pub(crate) fn directive(bytes: u64) -> Option<&'static str> {
     [(1, "byte"), (2, "short"), (4, "long"), (8, "quad")].iter().find(|(size, _)| *size == bytes).map(|found| found.1)
 }
 
@@ -60,127 +60,13 @@ pub(crate) fn print_jump_table(
 pub struct DataPrinter<'a> {
     pub module: &'a Module,
     pub layout: &'a DataLayout,
-    pub format: Format,
+    pub habits: Habits,
     pub target: &'a dyn Target,
 }
 
 impl DataPrinter<'_> {
-    /// Prints a symbol that is not a function's definition, or on a fault nothing at all.
-    pub fn print(&self, listing: &mut Listing, symbol: &Symbol) -> Result<(), Diagnostic> {
-        let name = self.format.symbol_name(symbol);
-        match symbol.kind {
-            _ if symbol.linkage == Linkage::ExternWeak => print_linkage(listing, symbol, &name),
-            _ if symbol.linkage == Linkage::AvailableExternally
-                || symbol.section.as_deref() == Some("llvm.metadata") => {}
-            SymbolKind::Variable { initializer: Some(value), .. } if symbol.linkage == Linkage::Appending => {
-                self.print_special(listing, symbol, value)?
-            }
-            SymbolKind::Variable { ty, constant, initializer: Some(value), .. } => {
-                self.print_variable(listing, symbol, &name, ty, constant, value)?
-            }
-            SymbolKind::Alias { target, .. } => {
-                let target = self.expression(target)?;
-                print_linkage(listing, symbol, &name);
-                listing.line(format_args!("{name} = {target}"));
-            }
-            _ => {}
-        }
-        Ok(())
-    }
-
-    /// The lists of functions to run before and after `main`.
-    fn print_special(&self, listing: &mut Listing, symbol: &Symbol, list: ConstId) -> Result<(), Diagnostic> {
-        let array = match symbol.name.as_str() {
-            "llvm.global_ctors" => "init_array",
-            "llvm.global_dtors" => "fini_array",
-            "llvm.used" | "llvm.compiler.used" => return Ok(()),
-            _ => return Err(Diagnostic::unsupported("appending linkage")),
-        };
-        let items = |id: ConstId| {
-            if let ConstKind::Aggregate(items) = &self.module.constant(id).kind { &items[..] } else { &[] }
-        };
-        for &entry in items(list) {
-            let &[priority, function, ..] = items(entry) else { continue };
-            let priority = self
-                .module
-                .uniform_integer(priority)
-                .filter(|&priority| priority != 65535)
-                .map(|priority| format!(".{priority}"));
-            let (function, bytes) = (self.expression(function)?, u64::from(self.layout.pointer_bits(0) / 8));
-            enter_usual_section(listing, &[array, &priority.unwrap_or_default()].concat());
-            listing.line(format_args!("\t.p2align\t{}, 0x0", bytes.ilog2()));
-            listing.line(format_args!("\t.{}\t{function}", directive(bytes).unwrap_or("quad")));
-        }
-        Ok(())
-    }
-
-    fn print_variable(
-        &self,
-        listing: &mut Listing,
-        symbol: &Symbol,
-        name: &str,
-        ty: TypeId,
-        is_constant: bool,
-        value: ConstId,
-    ) -> Result<(), Diagnostic> {
-        let types = &self.module.types;
-        let size = self.layout.alloc_size(types, ty);
-        let align = symbol
-            .align
-            .unwrap_or_else(|| self.layout.preferred_align_of(types, ty).max(if size > 16 { 16 } else { 1 }));
-        let mut lines = Vec::new();
-        self.append(value, size.max(1), &mut lines)?;
-        let is_zero = lines.iter().all(|line| line.starts_with(".zero") || line.ends_with("\t0"));
-
-        let is_elf = self.format == Format::Elf;
-        if symbol.thread_local.is_some() && !is_elf {
-            return Err(Diagnostic::unsupported("a thread-local variable in Mach-O"));
-        }
-
-        listing.line(format_args!(""));
-        if is_elf {
-            listing.line(format_args!("\t.type\t{name},@object"));
-        }
-        if symbol.linkage == Linkage::Common && symbol.thread_local.is_none() {
-            listing.line(format_args!(
-                "\t.comm\t{name},{},{}",
-                size.max(1),
-                if is_elf { align } else { align.ilog2().into() }
-            ));
-            return Ok(());
-        }
-        let usual = match (symbol.thread_local.is_some(), is_zero) {
-            (true, true) => "tbss",
-            (true, false) => "tdata",
-            // The loader writes addresses, so they cannot lie in memory that is read-only from the start.
-            _ if is_constant && self.holds_address(value) => "data.rel.ro",
-            _ if is_constant => "rodata",
-            (_, true) => "bss",
-            _ => "data",
-        };
-        enter_section(listing, symbol, usual);
-        print_linkage(listing, symbol, name);
-        if align > 1 {
-            listing.line(format_args!("\t.p2align\t{}, 0x0", align.ilog2()));
-        }
-        listing.line(format_args!("{name}:"));
-        lines.iter().for_each(|line| listing.line(format_args!("\t{line}")));
-        if is_elf {
-            listing.line(format_args!("\t.size\t{name}, {size}"));
-        }
-        Ok(())
-    }
-
-    fn holds_address(&self, id: ConstId) -> bool {
-        match &self.module.constant(id).kind {
-            ConstKind::Aggregate(items) => items.iter().any(|&item| self.holds_address(item)),
-            &ConstKind::Splat(lane) => self.holds_address(lane),
-            kind => matches!(kind, ConstKind::Address(_) | ConstKind::Expression(_)) && self.number(id).is_none(),
-        }
-    }
-
     /// Appends the directives for a constant, padded with zeros to `room` bytes.
-    fn append(&self, id: ConstId, room: u64, lines: &mut Vec<String>) -> Result<(), Diagnostic> {
+    pub(crate) fn append(&self, id: ConstId, room: u64, lines: &mut Vec<String>) -> Result<(), Diagnostic> {
         let (constant, types) = (self.module.constant(id), &self.module.types);
         let mut written = self.layout.store_size(types, constant.ty);
         match (&constant.kind, &types[constant.ty]) {
@@ -242,7 +128,7 @@ impl DataPrinter<'_> {
     }
 
     /// The value of a constant that mentions no symbol, cut to its width. The assembler would not cut it.
-    fn number(&self, id: ConstId) -> Option<u64> {
+    pub(crate) fn number(&self, id: ConstId) -> Option<u64> {
         let constant = self.module.constant(id);
         let value = match &constant.kind {
             ConstKind::Bits(words) => words[0],
@@ -279,7 +165,7 @@ impl DataPrinter<'_> {
     }
 
     /// A constant as an expression that the assembler and the linker can work out.
-    fn expression(&self, id: ConstId) -> Result<String, Diagnostic> {
+    pub(crate) fn expression(&self, id: ConstId) -> Result<String, Diagnostic> {
         let types = &self.module.types;
         let size = |id: ConstId| self.layout.store_size(types, self.module.constant(id).ty);
         let kind = match &self.module.constant(id).kind {
@@ -290,7 +176,7 @@ impl DataPrinter<'_> {
                     let what = format!("an initial value that holds the address of @{}, in local memory,", symbol.name);
                     return Err(Diagnostic::unsupported(what));
                 }
-                return Ok(self.format.symbol_name(symbol));
+                return Ok(self.habits.format.symbol_name(symbol));
             }
             ConstKind::Other(name) => return Err(Diagnostic::unsupported(format!("`{name}`"))),
             ConstKind::Expression(kind) => &**kind,

@@ -35,7 +35,7 @@ pub struct Listing {
     /// What functions leave for the target to print at the end of the file, by subject.
     pub records: BTreeMap<String, String>,
     /// The flags that each named section was first given.
-    pub(crate) section_flags: FxHashMap<String, &'static str>,
+    pub(crate) section_flags: FxHashMap<String, u32>,
     comment_mark: &'static str,
     section: String,
 }

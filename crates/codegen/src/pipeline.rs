@@ -6,11 +6,12 @@ use crate::explain::{Explanation, explain};
 use crate::listing::{Listed, Listing};
 use crate::mir::{self, Operand};
 use crate::rewrite::{Lowering, Question, Settings, demand, fold, lanes, passes};
+use crate::sections::{Content, Section};
 use crate::snapshot::{Camera, Snapshot};
 use crate::target::Target;
 use crate::{allocate, build, data, layout, legalise, schedule, symbols};
 use itoa::Buffer;
-use whyasm_ir::{Body, Diagnostic, DiagnosticKind, Function, Symbol};
+use whyasm_ir::{Body, Diagnostic, DiagnosticKind, Function, Module, Symbol};
 use whyasm_rules::{Decision, NodeId, Outcome, PassRule};
 
 /// A stage's name, what it does, and the step that it takes a function on. A fault ends the function's way.
@@ -150,15 +151,17 @@ impl Job<'_> {
     }
 
     fn conclude(&mut self, listing: &mut Listing) -> Result<Lowered, Box<Refusal>> {
-        let Self { cx, function, definition, snapshots, .. } = self;
+        let Self { cx, function, definition, snapshots, input, .. } = self;
         if let Some((fault, origin)) = cx.failure.take() {
             let span = origin.map_or(definition.symbol.span, |index| definition.body.insts[index as usize].span);
             let decision =
                 cx.decisions.pop().filter(|last| last.outcome == Outcome::Rejected && last.picture.is_some());
             return Err(Box::new(Refusal { fault: fault.at(span), decision }));
         }
+        let section = Section::of(input.module, listing.format, definition.symbol, Content::Code)
+            .map_err(|fault| Refusal { fault: fault.at(definition.symbol.span), decision: None })?;
         listing.instructions.reserve(function.blocks.iter().map(|block| block.insts.len() + 1).sum());
-        let line = print(cx, function, *definition, listing);
+        let line = print(cx, function, input.module, *definition, &section, listing);
         if let Some(last) = snapshots.last_mut() {
             let lines = listing.text.split_inclusive('\n').skip(line as usize);
             last.code = lines.take_while(|text| !text.trim_start_matches('.').starts_with("Lfunc_end")).collect();
@@ -172,7 +175,14 @@ impl Job<'_> {
 }
 
 /// Returns the line of the function's label.
-fn print(cx: &mut Lowering, function: &mir::Function, definition: Definition, listing: &mut Listing) -> u32 {
+fn print(
+    cx: &mut Lowering,
+    function: &mir::Function,
+    module: &Module,
+    definition: Definition,
+    section: &Section,
+    listing: &mut Listing,
+) -> u32 {
     let symbol = definition.symbol;
     let operands = function.blocks.iter().flat_map(|block| &block.insts).flat_map(|inst| &inst.operands);
     let mut used: Vec<u32> = operands
@@ -186,7 +196,7 @@ fn print(cx: &mut Lowering, function: &mir::Function, definition: Definition, li
 
     let name = listing.format.symbol_name(symbol);
     cx.target.print_before(&name, listing);
-    symbols::enter_section(listing, symbol, "text");
+    section.enter(listing);
     symbols::print_linkage(listing, symbol, &name);
     listing
         .join(&["\t.p2align\t", Buffer::new().format(symbol.align.unwrap_or(1).max(cx.habits.function_align).ilog2())]);
@@ -197,6 +207,7 @@ fn print(cx: &mut Lowering, function: &mir::Function, definition: Definition, li
     let line = listing.lines;
     listing.join(&[&name, ":"]);
     listing.comment(&["@", &name].concat());
+    symbols::local_alias(module, cx.habits, symbol).inspect(|alias| listing.join(&[alias, ":"]));
     let catches = !cx.graph.handlers.is_empty();
     let has = |attribute| definition.function.attribute(attribute).is_some();
     listing.unwinds = cx.habits.unwinds && (!has("nounwind") || has("uwtable") || catches);
@@ -222,7 +233,7 @@ fn print(cx: &mut Lowering, function: &mir::Function, definition: Definition, li
     for table in cx.graph.tables.iter().filter(|table| table.is_placed) {
         // Mach-O has no relocation for a distance between two sections' private labels.
         if is_elf {
-            symbols::enter_section_beside(listing, symbol, "rodata");
+            Section::beside(symbol, Content::Constant).enter(listing);
         }
         let entry_bytes = (!cx.habits.is_position_independent).then_some(pointer_bytes);
         data::print_jump_table(listing, &function.symbols[table.symbol as usize], table, cx.number, entry_bytes);

@@ -55,6 +55,8 @@ pub struct Habits {
     /// No move of a copy is wider than its addresses are aligned.
     pub aligns_moves: bool,
     pub stack_align: u64,
+    /// Arguments on the stack may be aligned to no more, whatever the convention says.
+    pub incoming_align: Option<u64>,
     /// A lane whose number is not a constant is found by comparing and choosing, rather than through the stack.
     pub chooses_lanes: bool,
     /// So many bytes of slow results are asked for as early as they can be, rather than when they are needed.
@@ -63,6 +65,10 @@ pub struct Habits {
     /// Functions get directives for unwinding.
     pub unwinds: bool,
     pub has_jump_tables: bool,
+    /// It selects `align_code`.
+    pub aligns_code: bool,
+    /// Vector registers are left alone where the IR does not need them.
+    pub spares_vectors: bool,
     pub has_thread_locals: bool,
     /// Its atomic accesses order nothing by themselves, and need fences round them.
     pub fences_atomics: bool,
@@ -71,14 +77,22 @@ pub struct Habits {
 }
 
 /// Where the secret of a stack protector lies.
-#[derive(Clone, Copy, Debug)]
-pub enum StackGuard {
-    /// In `__stack_chk_guard`.
-    Variable,
-    At {
-        space: u32,
-        address: i64,
-    },
+#[derive(Clone, Debug)]
+pub struct StackGuard {
+    pub space: u32,
+    pub place: GuardPlace,
+}
+
+#[derive(Clone, Debug)]
+pub enum GuardPlace {
+    Variable(String),
+    Address(i64),
+}
+
+impl Default for StackGuard {
+    fn default() -> Self {
+        Self { space: 0, place: GuardPlace::Variable("__stack_chk_guard".to_owned()) }
+    }
 }
 
 /// How a target does an atomic access.
@@ -105,11 +119,14 @@ impl Default for Habits {
             overlaps_moves: true,
             aligns_moves: false,
             stack_align: 16,
+            incoming_align: None,
             chooses_lanes: false,
             early_bytes: 0,
             function_align: 16,
             unwinds: true,
             has_jump_tables: false,
+            aligns_code: false,
+            spares_vectors: false,
             has_thread_locals: false,
             fences_atomics: false,
             is_position_independent: false,
@@ -174,7 +191,7 @@ pub trait Target: Any {
         None
     }
     /// Absent if it adds no stack protectors.
-    fn stack_guard(&self) -> Option<StackGuard> {
+    fn stack_guard(&self, _module: &Module) -> Option<StackGuard> {
         None
     }
     /// It sees the function in its module, before anything is built.

@@ -1,7 +1,8 @@
 //! The table that tells a personality routine where a function's exceptions land, in the form that C++ and Rust share.
 
 use crate::listing::Listing;
-use crate::symbols::{Format, enter_section_beside, enter_usual_section};
+use crate::sections::{Content, Section};
+use crate::symbols::Format;
 use whyasm_ir::Symbol;
 
 /// DWARF's ways to write an address: four bytes of distance, and the same to a word that holds the address.
@@ -124,7 +125,7 @@ impl Handlers {
         let distance = |listing: &mut Listing, to: &str, from: &str| {
             listing.line(format_args!("\t.uleb128 {}-{}", label(to), label(from)))
         };
-        enter_section_beside(listing, symbol, "gcc_except_table");
+        Section::beside(symbol, Content::Exceptions).enter(listing);
         listing.join(&["\t.p2align\t2, 0x0"]);
         listing.line(format_args!("GCC_except_table{function}:"));
         mark(listing, "exception");
@@ -158,7 +159,7 @@ impl Handlers {
         print_bytes(listing, &self.filters, "filters");
 
         // The linker merges equal personalities of a file, so their stubs must outlive any one comdat.
-        enter_usual_section(listing, "data");
+        Section::usual(Content::Data).enter(listing);
         listing.line(format_args!("\t.p2align\t{}, 0x0", pointer_bytes.ilog2()));
         let names = [Some(&self.personality)].into_iter().chain(self.types.iter().map(Option::as_ref));
         for (index, name) in names.enumerate().filter_map(|(index, name)| Some((index, name?))) {

@@ -1,11 +1,9 @@
 //! Which target a request means: by a preset, by `llc`'s flags, or by what its text says.
 
-use crate::family::{FAMILIES, Family, Flags, Machine, PresetRow, definitions, fault, first_set, note};
+use crate::family::{FAMILIES, Family, Flags, Machine, PresetRow, definitions, fault, note};
 use crate::run_line::{OPTION_FLAGS, RunLine};
 use crate::{Preset, Request};
 use whyasm_ir::{Diagnostic, Function, Module, Span, Symbol};
-
-const STACK_PROTECTORS: [&str; 3] = ["ssp", "sspstrong", "sspreq"];
 
 fn all_presets() -> impl Iterator<Item = (&'static dyn Family, &'static PresetRow)> {
     FAMILIES.iter().flat_map(|&family| family.presets().iter().map(move |preset| (family, preset)))
@@ -95,12 +93,10 @@ impl Choice {
             self.family = family_of(triple).map_err(|fault| fault.at(*span))?;
         }
         self.family.settle(&mut self.flags, module, notes).map_err(placed)?;
-        let protected = |(symbol, function)| Some((symbol, first_set(function, &STACK_PROTECTORS)?));
-        if let Some((Symbol { span, .. }, name)) = definitions(module).find_map(protected)
-            && self.machine(None).back_end(None).is_ok_and(|target| target.stack_guard().is_none())
-        {
-            notes.push(note(format!("whyasm adds no stack protector for `{name}` on this target")).at(*span));
-        }
+        let unused = |(symbol, function): (&Symbol, &Function)| {
+            Some(note(self.family.unused_vectors(&self.flags, module, function)?).at(symbol.span))
+        };
+        notes.extend(definitions(module).find_map(unused));
         if self.flags.preset.is_some()
             && let Some((what, span)) = self.overridden(module)
         {
@@ -138,6 +134,15 @@ impl Choice {
         let is_on = |name| self.flags.option(name) == Some(true) && machine_options.iter().any(|own| own.name == name);
         let options = OPTION_FLAGS.into_iter().filter(|row| is_on(row.0)).map(|row| format!("-{}", row.1));
         spelt.chain(options).chain(request.opt_level.map(|level| format!("-O{level}"))).collect()
+    }
+
+    pub fn is_preset(&self) -> bool {
+        self.flags.preset.is_some()
+    }
+
+    /// Those that the flags give.
+    pub fn features(&self) -> Option<&str> {
+        self.flags.features.as_deref()
     }
 
     /// What runs a function, or else the module.

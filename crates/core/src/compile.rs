@@ -2,16 +2,17 @@
 
 use crate::choice::Choice;
 use crate::family::definitions;
+use crate::promises::Review;
 use crate::recorder::Recorder;
 use crate::rulebook::configure;
-use crate::{Language, Question, Report, Request, VERSION, cleanup, elsewhere, pasted, question, run_line};
+use crate::{Language, Question, Report, Request, VERSION, cleanup, elsewhere, pasted, promises, question, run_line};
 use whyasm_codegen::build::Input;
 use whyasm_codegen::data::DataPrinter;
 use whyasm_codegen::listing::Listing;
 use whyasm_codegen::pipeline::{Definition, Lowered, lower};
 use whyasm_codegen::rewrite::{Question as Asked, Settings};
 use whyasm_codegen::symbols::Format;
-use whyasm_ir::{Diagnostic, Function, Linkage, Module, Symbol, SymbolKind};
+use whyasm_ir::{Diagnostic, Function, Linkage, Module, Symbol, SymbolId, SymbolKind};
 
 /// Lowers what can be lowered, and says what could not. The same request always gives the same report.
 pub fn compile(request: &Request) -> Report {
@@ -49,7 +50,10 @@ fn fill(request: &Request, report: &mut Report) -> Result<(), Diagnostic> {
     })?;
     report.family = choice.family.name().to_owned();
     let functions = || definitions(&module).map(|(_, function)| Some(function));
-    let accepted = functions().find(|&function| choice.machine(function).back_end(function).is_ok());
+    let is_accepted = |(symbol, function)| {
+        choice.machine(Some(function)).back_end(&module, Some(symbol)).is_ok().then_some(Some(function))
+    };
+    let accepted = definitions(&module).find_map(is_accepted);
     let machine = choice.machine(accepted.or(functions().next()).flatten());
     (report.target, report.features, report.options) = (machine.describe(), machine.features(), machine.options());
     report.llc_flags = choice.llc_flags(request, &module);
@@ -74,9 +78,9 @@ fn fill(request: &Request, report: &mut Report) -> Result<(), Diagnostic> {
     lower_module(&choice, settings, input, request.question.as_ref(), report)
 }
 
-fn in_source_order(module: &Module) -> Vec<&Symbol> {
-    let mut symbols: Vec<&Symbol> = module.symbols.iter().collect();
-    symbols.sort_by_key(|symbol| symbol.span);
+fn in_source_order(module: &Module) -> Vec<(SymbolId, &Symbol)> {
+    let mut symbols: Vec<_> = (0..).map(SymbolId).zip(&module.symbols).collect();
+    symbols.sort_by_key(|(_, symbol)| symbol.span);
     symbols
 }
 
@@ -87,7 +91,7 @@ fn lower_module(
     question: Option<&Question>,
     report: &mut Report,
 ) -> Result<(), Diagnostic> {
-    let (symbols, plain) = (in_source_order(input.module), choice.machine(None).back_end(None)?);
+    let (mut symbols, plain) = (in_source_order(input.module), choice.machine(None).back_end(input.module, None)?);
     let mut listing = Listing::new(plain.comment_mark());
     listing.format = plain.habits().format;
     let mut recorder = Recorder::new(settings);
@@ -98,11 +102,17 @@ fn lower_module(
         let refusal = |&span| Diagnostic::unsupported(what).at(span);
         report.diagnostics.extend(spans.iter().map(refusal));
     }
+    let Review { mut refusals, diagnostics, .. } = promises::review(choice, input);
+    report.diagnostics.extend(diagnostics);
+    symbols.retain(|(id, symbol)| {
+        let refusal = refusals.remove(id).map(|fault| report.diagnostics.push(fault.within(&symbol.name)));
+        refusal.is_none()
+    });
 
     let mut defined = Vec::new();
-    for symbol in symbols.iter().copied().filter(|symbol| symbol.linkage != Linkage::AvailableExternally) {
+    for &(_, symbol) in symbols.iter().filter(|(_, symbol)| symbol.linkage != Linkage::AvailableExternally) {
         let SymbolKind::Function(function @ Function { body: Some(body), .. }) = &symbol.kind else { continue };
-        match choice.machine(Some(function)).back_end(Some(function)) {
+        match choice.machine(Some(function)).back_end(input.module, Some(symbol)) {
             Ok(target) => defined.push((symbol, function, body, target)),
             Err(fault) => report.diagnostics.push(fault.at(symbol.span).within(&symbol.name)),
         }
@@ -125,12 +135,13 @@ fn lower_module(
         }
     });
     let data =
-        DataPrinter { module: input.module, layout: plain.data_layout(), format: listing.format, target: &*plain };
-    for symbol in symbols.into_iter().filter(|symbol| plain.prints_variables(symbol.address_space)) {
+        DataPrinter { module: input.module, layout: plain.data_layout(), habits: plain.habits(), target: &*plain };
+    for (_, symbol) in symbols.into_iter().filter(|(_, symbol)| plain.prints_variables(symbol.address_space)) {
         report
             .diagnostics
             .extend(data.print(&mut listing, symbol).err().map(|fault| fault.at(symbol.span).within(&symbol.name)));
     }
+    data.print_requests(&mut listing);
     if listing.lines > 0 {
         match listing.format {
             Format::Elf => listing.section(".section\t\".note.GNU-stack\",\"\",@progbits"),

@@ -15,6 +15,7 @@ mod language;
 pub mod lessons;
 mod pasted;
 mod permalink;
+mod promises;
 mod question;
 mod recorder;
 mod report;

@@ -67,4 +67,7 @@ pub struct Core {
     pub has_hvx: bool,
     /// Variadic arguments may go in registers, as they do on Linux.
     pub is_musl: bool,
+    /// It may change a value where it lies in memory.
+    pub has_memops: bool,
+    pub is_position_independent: bool,
 }

@@ -14,9 +14,9 @@ use whyasm_codegen::emit::Emitter;
 use whyasm_codegen::graph::{Atomic, Graph, Node, op};
 use whyasm_codegen::listing::Listing;
 use whyasm_codegen::rewrite::Lowering;
-use whyasm_codegen::target::{AtomicWay, Habits, Intrinsic, RegisterTypes, Target, Traits};
+use whyasm_codegen::target::{AtomicWay, Habits, Intrinsic, RegisterTypes, StackGuard, Target, Traits};
 use whyasm_codegen::{maths, mir};
-use whyasm_ir::{DataLayout, Diagnostic, DiagnosticKind, Flags, Function};
+use whyasm_ir::{DataLayout, Diagnostic, DiagnosticKind, Flags, Function, Module};
 use whyasm_rules::{NodeId, Op, Stage, Ty, pass_rules};
 
 pass_rules! {
@@ -34,6 +34,8 @@ pub struct Subtarget {
     core: Core,
     /// `"frame-pointer"="all"`
     keeps_frame: bool,
+    /// Under `probe-stack`, the most that the frame may take, as it is not probed.
+    guard_bytes: Option<u64>,
     /// For each instruction of the IR, whether it promises not to wrap.
     never_wraps: Vec<bool>,
     /// The decision on the order of registers, which is shown with the first instruction.
@@ -51,6 +53,9 @@ impl Subtarget {
             never_wraps: insts
                 .map(|inst| [Flags::NSW, Flags::NUW, Flags::INBOUNDS].iter().any(|&flag| inst.flags.has(flag)))
                 .collect(),
+            guard_bytes: function.filter(|function| function.attribute("probe-stack").is_some()).map(|function| {
+                function.attribute("stack-probe-size").and_then(|bytes| bytes.parse().ok()).unwrap_or(4096)
+            }),
             preference: Cell::default(),
             finished: RefCell::default(),
         }
@@ -58,6 +63,21 @@ impl Subtarget {
 
     pub(crate) fn never_wraps(&self, origin: u32) -> bool {
         self.never_wraps.get(origin as usize) == Some(&true)
+    }
+
+    /// What the IR or the flags ask of this code, and it does not do.
+    fn unmet_demand(&self, function: &mir::Function) -> Option<&'static str> {
+        let bytes = function.slots.iter().map(|slot| slot.bytes + slot.align).sum::<u64>();
+        let names_address = |inst: &mir::Inst| {
+            !matches!(Pseudo::of_inst(inst), Some(Pseudo::Call | Pseudo::TailCall))
+                && inst.operands.iter().any(|operand| matches!(operand, mir::Operand::Symbol(..)))
+        };
+        if self.guard_bytes.is_some_and(|guard| bytes > guard || frame::is_dynamic(function)) {
+            return Some("`probe-stack` with a frame that may outgrow the guard page");
+        }
+        let mut insts = function.blocks.iter().flat_map(|block| &block.insts);
+        (self.core.is_position_independent && insts.any(names_address))
+            .then_some("a symbol's address in position-independent code")
     }
 
     /// Whether selection may turn an operation into a call.
@@ -103,7 +123,11 @@ impl Target for Subtarget {
     }
 
     fn requirement(&self, instruction: Op, _: Ty) -> Option<(&'static str, bool)> {
-        let version = row_of(instruction)?.version;
+        let row = row_of(instruction)?;
+        if !self.core.has_memops && row.name.starts_with("CHANGE.") {
+            return Some(("memops", false));
+        }
+        let version = row.version;
         let title = [(62, "Hexagon v62"), (66, "Hexagon v66")].into_iter().find(|known| known.0 == version)?.1;
         Some((title, self.core.version >= version))
     }
@@ -126,6 +150,10 @@ impl Target for Subtarget {
 
     fn atomic_way(&self, atomic: Atomic, ty: Ty) -> AtomicWay {
         atomic::way(atomic, ty)
+    }
+
+    fn stack_guard(&self, _: &Module) -> Option<StackGuard> {
+        Some(StackGuard::default())
     }
 
     fn prepare(&self, cx: &mut Lowering) {
@@ -171,6 +199,9 @@ impl Target for Subtarget {
     }
 
     fn finish(&self, cx: &mut Lowering, function: &mut mir::Function) {
+        if let Some(demand) = self.unmet_demand(function) {
+            return cx.fail(DiagnosticKind::Unsupported, format!("{demand} is not supported on Hexagon"));
+        }
         match finish(cx, function, self.core.version, self.keeps_frame) {
             Ok(finished) => *self.finished.borrow_mut() = finished.with_first_decision(self.preference.take()),
             Err(message) => cx.fail(DiagnosticKind::Internal, message),

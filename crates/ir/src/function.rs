@@ -303,6 +303,19 @@ pub enum FloatPredicate {
 }
 
 impl Function {
+    /// Whether any parameter, operand or result is of such a type.
+    pub fn has_value_of(&self, module: &Module, is_wanted: impl Fn(TypeId) -> bool) -> bool {
+        let has_one = |inst: &Inst| {
+            let mut found = is_wanted(inst.ty);
+            inst.kind.for_each_operand(|value| {
+                found |= matches!(value, Value::Const(id) if is_wanted(module.constant(id).ty))
+            });
+            found
+        };
+        self.signature.params.iter().any(|param| is_wanted(param.ty))
+            || self.body.iter().flat_map(|body| &body.insts).any(has_one)
+    }
+
     /// The type of a value used in this function's body.
     pub fn type_of(&self, module: &Module, body: &Body, value: Value) -> TypeId {
         match value {

@@ -1,6 +1,6 @@
 //! A module: its symbols and constants.
 
-use crate::{Attributes, Body, InstKind, Metadata, NamedMetadata, Signature, Span, Type, TypeId, Types};
+use crate::{Attributes, Body, InstKind, Metadata, NamedMetadata, Signature, Span, Type, TypeId, Types, Value};
 use smallvec::SmallVec;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -71,8 +71,10 @@ pub enum ConstKind {
     Expression(Box<InstKind>),
     /// A block, by its number among those of its function whose address is taken, from 1.
     BlockAddress(u32),
-    /// Inline assembly without any instruction, by its constraints.
-    EmptyAssembly(String),
+    Assembly {
+        text: Box<str>,
+        constraints: Box<str>,
+    },
     /// Something that is read but not modelled, by name: `metadata`, `no_cfi`.
     Other(&'static str),
 }
@@ -96,10 +98,19 @@ pub struct Symbol {
     pub code_model: Option<String>,
     /// But for debug information.
     pub attachments: Vec<NamedMetadata>,
+    /// `llvm.used` lists it, so the linker must keep it.
+    pub is_retained: bool,
+    /// How often the text names it, and how often as the callee of a call.
+    pub uses: u32,
+    pub calls: u32,
     pub kind: SymbolKind,
 }
 
 impl Symbol {
+    pub fn function(&self) -> Option<&Function> {
+        if let SymbolKind::Function(function) = &self.kind { Some(function) } else { None }
+    }
+
     pub fn is_defined(&self) -> bool {
         match &self.kind {
             SymbolKind::Function(function) => function.body.is_some(),
@@ -203,6 +214,25 @@ impl Module {
             ConstKind::Bits(words) => words[1..].iter().all(|&word| word == 0).then_some(words[0]),
             ConstKind::Splat(lane) => self.uniform_integer(*lane),
             ConstKind::Aggregate(lanes) if lanes.iter().all(|&lane| lane == lanes[0]) => self.uniform_integer(lanes[0]),
+            _ => None,
+        }
+    }
+
+    /// Those of a struct, an array or a vector that lists them.
+    pub fn members(&self, id: ConstId) -> &[ConstId] {
+        if let ConstKind::Aggregate(members) = &self.constant(id).kind { members } else { &[] }
+    }
+
+    /// The symbol that an address lies in.
+    pub fn base_symbol(&self, id: ConstId) -> Option<SymbolId> {
+        match &self.constant(id).kind {
+            &ConstKind::Address(symbol) => Some(symbol),
+            ConstKind::Expression(kind) => match **kind {
+                InstKind::Cast(_, Value::Const(base)) | InstKind::GetElementPtr { base: Value::Const(base), .. } => {
+                    self.base_symbol(base)
+                }
+                _ => None,
+            },
             _ => None,
         }
     }

@@ -26,15 +26,16 @@ const CHANGES: [(Action, &str); 5] = [
     (Action::Xor, "XOR.locked"),
 ];
 
-pub fn way(features: Features, atomic: Atomic, ty: Ty) -> AtomicWay {
+pub fn way(features: Features, spares_vectors: bool, atomic: Atomic, ty: Ty) -> AtomicWay {
     let is_total = atomic.ordering == Ordering::Sequential && atomic.scope != Scope::Thread;
     let (word, is_narrow) = (8 * u32::from(features.word_bytes()), features.is(Mode::Bits32));
     let swaps_pairs = if is_narrow { !features.has_table_register() } else { features.has(Feature::Cx16) };
+    let moved_bits = if spares_vectors { word } else { 64 };
     match atomic.action {
         Action::Fence if is_total => AtomicWay::Instruction,
         Action::Fence => AtomicWay::Plain,
-        Action::Load if ty.bits <= 64 => AtomicWay::Plain,
-        Action::Store if ty.bits <= 64 && !is_total => AtomicWay::Plain,
+        Action::Load if ty.bits <= moved_bits => AtomicWay::Plain,
+        Action::Store if ty.bits <= moved_bits && !is_total => AtomicWay::Plain,
         Action::CompareSwap if ty.bits == 2 * word && swaps_pairs => AtomicWay::Instruction,
         _ if ty.bits > word => AtomicWay::None,
         Action::Store | Action::Swap | Action::Add | Action::Sub | Action::CompareSwap => AtomicWay::Instruction,

@@ -16,8 +16,14 @@ use whyasm_codegen::mir::Operand::{Absent, Imm, Physical};
 use whyasm_codegen::mir::{Constraint, Function, Inst, Opcode, Operand, Origin, Role, VReg};
 use whyasm_rules::{NodeId, Ty};
 
-/// In a call's last detail, above the bytes that the callee pops: its result is to be brought from the x87 stack.
+// A call's last detail holds the bytes that the callee pops, and these above them.
+/// Its result is to be brought from the x87 stack.
 const FETCHES: u16 = 1 << 15;
+pub const RETURNS_TWICE: u16 = 1 << 14;
+/// It has `nocf_check`.
+pub const UNCHECKED: u16 = 1 << 13;
+/// It takes the prefix `notrack`, as a jump through a table may.
+pub const UNTRACKED: u16 = 1 << 12;
 
 /// Whether a call goes through the procedure linkage table, which the callee's operand says with an offset of 1.
 pub fn is_through_table(callee: Operand) -> bool {
@@ -62,13 +68,14 @@ pub fn emit(features: Features, emitter: &mut Emitter, id: NodeId) -> Result<Ins
     let widest = |types: &mut dyn Iterator<Item = Ty>| types.map(|ty| ty.bytes() as u16).max().unwrap_or(0);
     let mut inst = instruction(name, widest(&mut site.results.iter().map(|&(_, ty)| ty)), operands, origin);
     inst.detail[1] = widest(&mut arguments.iter().map(|&argument| graph[argument].ty));
-    inst.detail[3] = site.popped as u16 | if site.fetches_result { FETCHES } else { 0 };
+    let marks = [(site.fetches_result, FETCHES), (site.returns_twice, RETURNS_TWICE), (site.is_unchecked, UNCHECKED)];
+    inst.detail[3] = marks.iter().filter(|mark| mark.0).fold(site.popped as u16, |details, mark| details | mark.1);
     inst.clobbers = (node.op == op::CALL).then(|| emitter.clobber_set(destroyed_by_calls(features)));
     Ok(inst)
 }
 
 pub fn popped_bytes(inst: &Inst) -> i64 {
-    (inst.detail[3] & !FETCHES).into()
+    (inst.detail[3] % UNTRACKED).into()
 }
 
 /// An exception skips what stands between its call and the end of the block, and arrives with two registers full.

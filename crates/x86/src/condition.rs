@@ -44,6 +44,7 @@ const PREDICATES: [(Predicate, u8, i64); 10] = {
 impl Condition {
     pub const EQUAL: Self = Self(4);
     pub const UNEQUAL: Self = Self(5);
+    pub const ABOVE: Self = Self(7);
 
     /// What holds after `cmp` if the predicate does.
     pub fn of(predicate: Predicate) -> Self {

@@ -67,7 +67,7 @@ const IMPLYING: [(&str, &str); 6] = [
 
 /// Each group of processors has the features of the one that it names first, and those that follow.
 const PROCESSORS: [(&str, &str, &str); 20] = [
-    ("x86-64 generic k8 opteron athlon64 athlon-fx i686 pentium4 pentium4m pentium-m", "", ""),
+    ("x86-64 generic k8 opteron athlon64 athlon-fx pentium4 pentium_4 pentium4m pentium-m pentium_m", "", ""),
     ("prescott yonah", "", "+sse3"),
     ("nocona k8-sse3 opteron-sse3 athlon64-sse3", "", "+sse3,+cx16"),
     ("amdfam10 barcelona", "nocona", "+popcnt,+lzcnt"),
@@ -83,27 +83,43 @@ const PROCESSORS: [(&str, &str, &str); 20] = [
     ("bdver2 bdver3", "bdver1", "+fma,+f16c,+bmi"),
     ("x86-64-v3", "nehalem", "+avx2,+fma,+f16c,+lzcnt,+bmi,+bmi2"),
     ("haswell core-avx2 broadwell", "x86-64-v3", "+pclmul"),
-    ("skylake alderlake raptorlake meteorlake arrowlake lunarlake znver1 znver2 znver3", "haswell", "+aes"),
+    (
+        "skylake alderlake raptorlake meteorlake arrowlake arrowlake-s lunarlake pantherlake wildcatlake gracemont \
+         sierraforest grandridge clearwaterforest znver1 znver2 znver3",
+        "haswell",
+        "+aes",
+    ),
     ("bdver4", "skylake", "+xop"),
     ("x86-64-v4", "x86-64-v3", "+avx512f"),
     (
         "skylake-avx512 skx cascadelake cooperlake cannonlake icelake-client icelake-server rocketlake tigerlake \
-         sapphirerapids emeraldrapids graniterapids znver4 znver5",
+         sapphirerapids emeraldrapids graniterapids graniterapids-d diamondrapids novalake knl knm znver4 znver5",
         "skylake",
         "+avx512f",
     ),
 ];
 
-/// What the triple and the flags decide, rather than the processor.
+/// Those that came before SSE2, and those of them that came before `cmov` too.
+const EARLY_PROCESSORS: &str = "i686 pentiumpro pentium_pro pentium2 pentium_ii pentium3 pentium3m pentium_iii \
+                                pentium_iii_no_xmm_regs athlon athlon-tbird athlon-4 athlon-xp athlon-mp c3-2";
+const EARLIEST_PROCESSORS: &str = "i386 i486 i586 pentium pentium-mmx pentium_mmx lakemont k6 k6-2 k6-3 geode c3 \
+                                   winchip-c6 winchip2";
+
+/// What the triple, the flags and a function's attributes decide, rather than the processor's extensions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
-    Bits32 = 56,
+    Bits32 = 48,
     PositionIndependent,
     Darwin,
     /// A stack protector's secret is in the thread's own block, rather than in a variable.
     Linux,
     IntelSyntax,
     ShowsBytes,
+    LacksCmov,
+    SoftFloat,
+    ProbesStack,
+    /// A thread-local variable is never reached by an offset from a segment.
+    NoSegmentOffsets,
 }
 
 rule_value!(Feature, Kind::Word(FAMILY), |raw| FEATURES[raw as usize % FEATURES.len()].0, |feature| feature as i64);
@@ -142,7 +158,11 @@ impl Features {
     }
 
     pub fn of_processor(name: &str) -> Option<Self> {
-        let found = PROCESSORS.iter().find(|row| row.0.split_whitespace().any(|known| known == name))?;
+        let is_among = |names: &str| names.split_whitespace().any(|known| known == name);
+        if is_among(EARLY_PROCESSORS) || is_among(EARLIEST_PROCESSORS) {
+            return Some(Self(0).with(Mode::LacksCmov, is_among(EARLIEST_PROCESSORS)));
+        }
+        let found = PROCESSORS.iter().find(|row| is_among(row.0))?;
         Some(Self::of_processor(found.1).unwrap_or_default().changed(found.2))
     }
 
@@ -169,6 +189,8 @@ impl Features {
         for item in list.split(',').map(str::trim) {
             let name = item.trim_start_matches(['+', '-']);
             match (Feature::named(if item == "-sse" { "sse2" } else { name }), item.starts_with('-')) {
+                (None, is_off) if name == "soft-float" => self = self.with(Mode::SoftFloat, !is_off),
+                (None, false) if matches!(name, "cmov" | "sse") => self = self.with(Mode::LacksCmov, false),
                 (Some(Feature::Avx512), false) => self.0 |= Feature::Avx512.closure() | Feature::Fma.closure(),
                 (Some(feature), false) => self.0 |= feature.closure(),
                 (Some(feature), true) => {
@@ -188,7 +210,7 @@ impl Features {
 
     /// Whether whyasm makes use of the feature with this name.
     pub fn is_known(name: &str) -> bool {
-        name == "sse" || Feature::named(name).is_some_and(|feature| feature != Feature::Avx512)
+        matches!(name, "sse" | "soft-float") || Feature::named(name).is_some_and(|feature| feature != Feature::Avx512)
     }
 
     pub(crate) fn has(self, feature: Feature) -> bool {
@@ -210,6 +232,10 @@ impl Features {
 
     pub fn has_sse2(self) -> bool {
         self.has(Feature::Sse2)
+    }
+
+    pub fn has_avx512(self) -> bool {
+        self.has(Feature::Avx512)
     }
 
     pub(crate) fn vector_bits(self) -> u32 {

@@ -5,12 +5,14 @@
 
 use crate::Subtarget;
 use crate::calls::is_through_table;
+use crate::duties::{Duties, FramePointer};
 use crate::emit::{Details, instruction, with_address};
 use crate::features::{Features, Mode};
-use crate::registers::{R15, RBP, RBX, RSI, RSP, callee_saved, name};
+use crate::probes::{MAX_WRITTEN_OUT, REACH_BYTES};
+use crate::registers::{R11, R15, RBP, RBX, RDI, RSI, RSP, callee_saved, name};
 use crate::table::row_of;
 use whyasm_codegen::mir::Operand::{Absent, Imm, Physical};
-use whyasm_codegen::mir::{Function, Inst, Operand, Origin, Reg, SlotKind};
+use whyasm_codegen::mir::{Function, Inst, Operand, Origin, Reg, Slot, SlotKind};
 use whyasm_codegen::rewrite::Lowering;
 use whyasm_rules::{PassRule, Stage, pass_rules};
 
@@ -18,7 +20,8 @@ pass_rules! {
     SAVE = required Frame "x86.frame.save" "A register that the caller expects to keep its value is pushed before it is used, and popped before returning.";
     POINTER = required Frame "x86.frame.pointer" "A register keeps the frame's address, because the stack pointer moves by an unknown amount or the function asks for one.";
     RESERVE = required Frame "x86.frame.reserve" "The stack pointer moves down to make room for locals, spills and arguments, and to be a multiple of 16 at each call.";
-    ALIGN = required Frame "x86.frame.align" "The stack pointer is rounded down, because a slot needs more than the 16 bytes of alignment that the caller gives.";
+    ALIGN = required Frame "x86.frame.align" "The stack pointer is rounded down, because the frame needs more alignment than the caller is known to give.";
+    PROBE = required Frame "x86.frame.probe" "A frame that could step over the guard page at the stack's end is taken a page at a time, and each page is touched, so that an overflow faults.";
     TABLE = required Frame "x86.frame.table-register" "32-bit code cannot name its own address, so it calls the next instruction to learn it, and keeps the global offset table's in ebx.";
     RED_ZONE = optional Frame "x86.frame.red-zone" "A function that calls nothing keeps up to 128 bytes below the stack pointer, without moving it.";
 }
@@ -26,32 +29,67 @@ pass_rules! {
 pub const STACK_ALIGN: u64 = 16;
 const RED_ZONE_BYTES: u64 = 128;
 
-/// What is known of a frame before registers are allocated.
-pub struct Shape {
+/// What is known of a frame before its slots are placed.
+struct Shape {
     features: Features,
-    align: u64,
+    duties: Duties,
+    /// What the stack pointer is rounded down to, if the caller's alignment is not enough, and what needs that.
+    realignment: Option<(u64, &'static str)>,
     is_dynamic: bool,
+    calls: bool,
     has_pointer: bool,
 }
 
 impl Shape {
-    pub fn of(subtarget: &Subtarget, function: &Function) -> Self {
-        let own = function.slots.iter().filter(|slot| !matches!(slot.kind, SlotKind::Incoming(_)));
-        let align = own.map(|slot| slot.align).fold(STACK_ALIGN, u64::max);
+    fn of(&Subtarget { features, duties, .. }: &Subtarget, function: &Function) -> Self {
         let is_dynamic = function.slots.iter().any(|slot| slot.kind == SlotKind::Dynamic);
-        let has_pointer = subtarget.keeps_frame_pointer || is_dynamic || align > STACK_ALIGN;
-        Self { features: subtarget.features, align, is_dynamic, has_pointer }
+        let calls = insts(function).any(is_call);
+        // A spilled scalar is moved by instructions that take any address.
+        let insists = |slot: &&Slot| match slot.kind {
+            SlotKind::Incoming(_) => false,
+            kind => kind != SlotKind::Spill || slot.align >= STACK_ALIGN,
+        };
+        let needs = [
+            (if calls { duties.call_align } else { 1 }, "the functions that it calls expect"),
+            (if is_dynamic { STACK_ALIGN } else { 1 }, "memory taken while running must be at"),
+            (function.slots.iter().filter(insists).map(|slot| slot.align).fold(1, u64::max), "a slot must be at"),
+            (duties.own_align, "`alignstack` asks for"),
+        ];
+        let realignment = needs.into_iter().max_by_key(|need| need.0).filter(|need| need.0 > duties.incoming_align);
+        let is_asked = match duties.frame_pointer {
+            FramePointer::Always => true,
+            FramePointer::WhereCalling { .. } => calls,
+            FramePointer::Reserved | FramePointer::Free => false,
+        };
+        Self {
+            features,
+            duties,
+            realignment,
+            is_dynamic,
+            calls,
+            has_pointer: is_asked || is_dynamic || realignment.is_some(),
+        }
+    }
+
+    fn align(&self) -> Option<u64> {
+        self.realignment.map(|(bytes, _)| bytes)
     }
 
     /// Neither the frame pointer nor the stack pointer is a known distance from realigned locals, if the stack grows.
     fn base_pointer(&self) -> Option<Reg> {
-        (self.is_dynamic && self.align > STACK_ALIGN).then_some(if self.features.is(Mode::Bits32) { RSI } else { R15 })
+        self.realignment.filter(|_| self.is_dynamic).map(|_| if self.features.is(Mode::Bits32) { RSI } else { R15 })
     }
+}
 
-    pub fn reserved(&self) -> Vec<Reg> {
-        let table = self.features.has_table_register().then_some(RBX);
-        [self.has_pointer.then_some(RBP), self.base_pointer(), table].into_iter().flatten().collect()
-    }
+/// The registers that allocation must leave to the frame.
+pub fn reserved(subtarget: &Subtarget, function: &Function) -> Vec<Reg> {
+    let shape = Shape::of(subtarget, function);
+    let may_realign = shape.duties.incoming_align < STACK_ALIGN
+        && function.vregs.iter().any(|info| u64::from(info.bytes) >= STACK_ALIGN);
+    let is_spared =
+        matches!(shape.duties.frame_pointer, FramePointer::Reserved | FramePointer::WhereCalling { is_reserved: true });
+    let pointer = (shape.has_pointer || may_realign || is_spared).then_some(RBP);
+    [pointer, shape.base_pointer(), shape.features.has_table_register().then_some(RBX)].into_iter().flatten().collect()
 }
 
 /// Writes the instructions that the frame adds.
@@ -59,6 +97,8 @@ pub struct Writer<'a> {
     pub features: Features,
     pub code: Vec<Inst>,
     has_pointer: bool,
+    /// What its labels start with.
+    label_start: String,
     texts: &'a mut Vec<String>,
 }
 
@@ -68,12 +108,16 @@ impl Writer<'_> {
         self.texts.len() as u32 - 1
     }
 
+    pub fn new_label(&mut self, purpose: &str) -> u32 {
+        self.text(format!("{}${purpose}{}", self.label_start, self.texts.len()))
+    }
+
     /// A line that is no instruction.
     fn marker(&mut self, row: &str, text: String) -> Inst {
         instruction(row, 0, [Operand::Symbol(self.text(text), 0)], Origin::Unexplained)
     }
 
-    fn on_stack_pointer(&self, name: &str, amount: Operand, origin: Origin) -> Inst {
+    pub fn on_stack_pointer(&self, name: &str, amount: Operand, origin: Origin) -> Inst {
         instruction(name, self.features.word_bytes(), [Physical(RSP), Physical(RSP), amount], origin)
     }
 
@@ -115,8 +159,16 @@ fn is(inst: &Inst, name: &str) -> bool {
     row_of(inst).is_some_and(|row| row.name == name)
 }
 
+/// How a frame that could step over the guard page is taken.
+#[derive(Clone, Copy)]
+enum Probing {
+    Steps { page: u64 },
+    Loop { page: u64, goal: Reg },
+}
+
 struct Frame {
     shape: Shape,
+    probing: Option<Probing>,
     /// Pushed in this order, after the frame pointer.
     saved: Vec<Reg>,
     needs_table: bool,
@@ -131,19 +183,15 @@ struct Frame {
 pub fn lay_out(subtarget: &Subtarget, cx: &mut Lowering, function: &mut Function) {
     (cx.stage, cx.source.origin) = (Stage::Frame, None);
     let features = subtarget.features;
-    let needs_frame = |inst: &Inst| {
-        is_call(inst)
-            || inst
-                .operands
-                .iter()
-                .any(|operand| matches!(operand, Physical(reg) if callee_saved(features).contains(reg)))
-    };
-    if function.slots.is_empty() && !subtarget.keeps_frame_pointer && !insts(function).any(needs_frame) {
+    let shape = Shape::of(subtarget, function);
+    let is_saved = |operand: &Operand| matches!(operand, Physical(reg) if callee_saved(features).contains(reg));
+    let saves = || insts(function).flat_map(|inst| &inst.operands).any(is_saved);
+    if function.slots.is_empty() && !shape.has_pointer && !shape.calls && !saves() {
         return;
     }
-    let frame = Frame::new(subtarget, cx, function);
-    let mut writer =
-        Writer { features, code: Vec::new(), has_pointer: frame.shape.has_pointer, texts: &mut function.symbols };
+    let frame = Frame::new(shape, cx, function);
+    let (has_pointer, label_start) = (frame.shape.has_pointer, format!("{}{}", cx.habits.format.private(), cx.number));
+    let mut writer = Writer { features, code: Vec::new(), has_pointer, label_start, texts: &mut function.symbols };
     let (epilogue, afterwards) = frame.code(cx, &mut writer);
     for block in &mut function.blocks {
         writer.code.reserve(block.insts.len() + epilogue.len() + 1);
@@ -162,8 +210,13 @@ pub fn lay_out(subtarget: &Subtarget, cx: &mut Lowering, function: &mut Function
                 "CALL.thread" => writer.look_up_thread_local(&inst),
                 "SUB.stack" => {
                     writer.code.push(writer.on_stack_pointer("SUB", inst.operands[0], inst.origin));
-                    let rounding = writer.on_stack_pointer("AND", Imm(-(frame.shape.align as i64)), inst.origin);
-                    writer.code.extend(frame.shape.base_pointer().map(|_| rounding));
+                    let rounding = |align| writer.on_stack_pointer("AND", Imm(-(align as i64)), inst.origin);
+                    let rounding = frame.shape.align().map(rounding);
+                    writer.code.extend(rounding);
+                }
+                "SUB.probed" if let Physical(bytes) = inst.operands[0] => {
+                    let page = frame.shape.duties.probe_bytes.unwrap_or(STACK_ALIGN);
+                    writer.grow_probing(bytes, frame.shape.align(), page, inst.origin);
                 }
                 _ => writer.code.push(without_idle_sum(inst)),
             }
@@ -183,8 +236,7 @@ fn without_idle_sum(inst: Inst) -> Inst {
 }
 
 impl Frame {
-    fn new(subtarget: &Subtarget, cx: &mut Lowering, function: &Function) -> Self {
-        let shape = Shape::of(subtarget, function);
+    fn new(shape: Shape, cx: &mut Lowering, function: &Function) -> Self {
         let (mut is_used, mut written) = (vec![false; function.slots.len()], [false; 32]);
         for operand in insts(function).flat_map(|inst| &inst.operands) {
             match *operand {
@@ -200,32 +252,40 @@ impl Frame {
         for reg in shape.base_pointer().into_iter().chain(needs_table.then_some(RBX)) {
             written[usize::from(reg.0)] = true;
         }
-        let saved: Vec<Reg> =
-            callee_saved(features).iter().rev().copied().filter(|reg| written[usize::from(reg.0)]).collect();
 
         let ends = function.slots.iter().filter_map(|slot| {
             if let SlotKind::Outgoing(offset) = slot.kind { Some(u64::from(offset) + slot.bytes) } else { None }
         });
         let outgoing = ends.max().unwrap_or(0).next_multiple_of(STACK_ALIGN);
         let (mut offsets, mut size, mut align) = (vec![0; function.slots.len()], outgoing, word);
-        let of_kinds = |kinds: &'static [SlotKind]| {
-            function.slots.iter().enumerate().filter(|(_, slot)| kinds.contains(&slot.kind))
-        };
-        let own = of_kinds(&[SlotKind::Local, SlotKind::Spill]).chain(of_kinds(&[SlotKind::Guard]));
-        for (index, slot) in own.filter(|&(index, _)| is_used[index]) {
+        for index in cx.graph.own_slots(&function.slots).into_iter().filter(|&index| is_used[index]) {
+            let slot = function.slots[index];
             offsets[index] = size.next_multiple_of(slot.align);
             (size, align) = (offsets[index] + slot.bytes, align.max(slot.align));
         }
-        let calls = insts(function).any(is_call);
-        let pushed = word * (1 + saved.len() as u64 + u64::from(shape.has_pointer));
-        size = match shape.align {
-            STACK_ALIGN if calls || shape.is_dynamic || align > word => {
-                (size + pushed).next_multiple_of(STACK_ALIGN) - pushed
-            }
-            STACK_ALIGN => size.next_multiple_of(word),
-            greater => size.next_multiple_of(greater),
+
+        // Rounding the size up, and the stack pointer down, may add this much.
+        let most = size + 2 * shape.align().unwrap_or(STACK_ALIGN);
+        let probing = shape.duties.probe_bytes.filter(|&page| most + REACH_BYTES > page);
+        let probing = probing.map(|page| match shape.realignment {
+            None if size <= MAX_WRITTEN_OUT * page => Probing::Steps { page },
+            // In 32 bits every other register may bring an argument.
+            _ => Probing::Loop { page, goal: if word == 8 { R11 } else { RDI } },
+        });
+        if let Some(Probing::Loop { goal, .. }) = probing {
+            written[usize::from(goal.0)] = true;
+        }
+        let saved: Vec<Reg> =
+            callee_saved(features).iter().rev().copied().filter(|reg| written[usize::from(reg.0)]).collect();
+
+        let (calls, pushed) = (shape.calls, word * (1 + saved.len() as u64 + u64::from(shape.has_pointer)));
+        size = match shape.align() {
+            None if calls || shape.is_dynamic || align > word => (size + pushed).next_multiple_of(STACK_ALIGN) - pushed,
+            None => size.next_multiple_of(word),
+            Some(greater) => size.next_multiple_of(greater),
         };
-        let is_plain = !shape.is_dynamic && shape.align == STACK_ALIGN && subtarget.has_red_zone && word == 8;
+        let is_plain =
+            !shape.is_dynamic && shape.realignment.is_none() && shape.duties.has_red_zone && probing.is_none();
         let attempt = (cx.attempt(&RED_ZONE, None))
             .guard("the function calls nothing", !calls, || {
                 format!("it calls {}", if calls { "a function" } else { "nothing" })
@@ -235,7 +295,7 @@ impl Frame {
             });
         let reserved =
             if is_plain && is_used.contains(&true) && size > 0 && cx.decide(attempt).is_some() { 0 } else { size };
-        Self { shape, saved, needs_table, offsets, outgoing, size, reserved }
+        Self { shape, probing, saved, needs_table, offsets, outgoing, size, reserved }
     }
 
     fn word(&self) -> i64 {
@@ -255,14 +315,15 @@ impl Frame {
             SlotKind::Outgoing(offset) => (RSP, offset.into()),
             SlotKind::Dynamic => (RSP, self.outgoing as i64),
             _ if let Some(base) = self.shape.base_pointer() => (base, offset),
-            _ if self.shape.has_pointer && self.shape.align == STACK_ALIGN => (RBP, offset - size - self.saved_bytes()),
+            _ if self.shape.has_pointer && self.shape.realignment.is_none() => {
+                (RBP, offset - size - self.saved_bytes())
+            }
             _ => (RSP, offset - size + reserved),
         }
     }
 
     /// Writes the prologue. Gives the epilogue, and what tells an unwinder that code after it has its frame again.
     fn code(&self, cx: &mut Lowering, writer: &mut Writer) -> (Vec<Inst>, Option<Inst>) {
-        let label = format!("{}{}$pb", cx.habits.format.private(), cx.number);
         let mut why = |rule: &'static PassRule, text: &dyn Fn() -> String| {
             cx.decide(cx.attempt(rule, None).saying(text)).map_or(Origin::Unexplained, |fired| fired.origin())
         };
@@ -297,30 +358,57 @@ impl Frame {
             prologue.extend(at_depth(writer, depth));
             prologue.push(writer.marker("CFI", format!("offset {}, -{depth}", spelt(reg))));
         }
-        let is_realigned = self.shape.align > STACK_ALIGN;
-        if is_realigned {
-            let origin = why(&ALIGN, &|| format!("a slot must be at a multiple of {}", self.shape.align));
-            prologue.push(writer.on_stack_pointer("AND", Imm(-(self.shape.align as i64)), origin));
-        }
-        if self.reserved > 0 || is_realigned || self.shape.is_dynamic {
+        writer.code = prologue;
+        let rounding = self
+            .shape
+            .realignment
+            .map(|(bytes, need)| (Imm(-(bytes as i64)), why(&ALIGN, &|| format!("{need} a multiple of {bytes}"))));
+        if self.reserved > 0 || rounding.is_some() || self.shape.is_dynamic {
             let origin = why(&RESERVE, &|| {
                 format!("the frame takes {} bytes, {} of them for arguments", self.size, self.outgoing)
             });
-            let reserved = Imm(self.reserved as i64);
-            prologue.extend((self.reserved > 0).then(|| writer.on_stack_pointer("SUB", reserved, origin)));
-            prologue.extend(self.shape.base_pointer().map(|base| on("MOV.copy", &[base, RSP], origin)));
+            let mut probed =
+                |page| why(&PROBE, &|| format!("the frame takes {} bytes, and the guard {page}", self.size));
+            let reserved = self.reserved as i64;
             epilogue.extend(at_depth(writer, depth));
-            depth += self.reserved as i64;
-            prologue.extend(at_depth(writer, depth));
-            epilogue.push(if is_realigned || self.shape.is_dynamic {
+            depth += reserved;
+            match self.probing {
+                Some(Probing::Steps { page }) => writer.probe_in_steps(self.reserved, page, probed(page)),
+                Some(Probing::Loop { page, goal }) => {
+                    writer.code.push(with_address(on("LEA", &[goal], origin), 1, RSP, -reserved));
+                    let rounded = |(mask, origin)| {
+                        instruction("AND", word as u16, [Physical(goal), Physical(goal), mask], origin)
+                    };
+                    writer.code.extend(rounding.map(rounded));
+                    // While the stack pointer moves, an unwinder counts from its goal.
+                    let counting = |writer: &mut Writer, reg| {
+                        let directive = writer.marker("CFI", format!("def_cfa {}, {depth}", spelt(reg)));
+                        writer.code.extend((!has_pointer).then_some(directive));
+                    };
+                    counting(writer, goal);
+                    writer.probe_down_to(goal, page, probed(page));
+                    counting(writer, RSP);
+                }
+                None => {
+                    let steps = [
+                        rounding.map(|(mask, origin)| ("AND", mask, origin)),
+                        (reserved > 0).then_some(("SUB", Imm(reserved), origin)),
+                    ];
+                    let steps = steps
+                        .map(|step| step.map(|(name, amount, origin)| writer.on_stack_pointer(name, amount, origin)));
+                    let directive = at_depth(writer, depth);
+                    writer.code.extend(steps.into_iter().chain([directive]).flatten());
+                }
+            }
+            writer.code.extend(self.shape.base_pointer().map(|base| on("MOV.copy", &[base, RSP], origin)));
+            epilogue.push(if rounding.is_some() || self.shape.is_dynamic {
                 without_idle_sum(with_address(on("LEA", &[RSP], origin), 1, RBP, -self.saved_bytes()))
             } else {
-                writer.on_stack_pointer("ADD", reserved, origin)
+                writer.on_stack_pointer("ADD", Imm(reserved), origin)
             });
         }
-        writer.code = prologue;
         if self.needs_table {
-            writer.find_table(label, why(&TABLE, &String::new));
+            writer.find_table(format!("{}$pb", writer.label_start), why(&TABLE, &String::new));
         }
         epilogue.reverse();
         let afterwards = (!epilogue.is_empty()).then(|| {

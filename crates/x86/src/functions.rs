@@ -30,6 +30,8 @@ pub fn all() -> Vec<RuleFunction> {
         address_terms(cx, a: NodeId) -> u32 = address::terms(cx, a);
         is_local(cx, a: NodeId) -> bool = address::is_direct(cx, a);
         is_position_independent(cx) -> bool = Features::of(cx).is(Mode::PositionIndependent);
+        is_loaded_at_start(cx, variable: NodeId) -> bool = address::is_loaded_at_start(cx, variable);
+        probes_stack(cx) -> bool = Features::of(cx).is(Mode::ProbesStack);
         pool(cx, constant: NodeId) -> NodeId = address::pool(cx, constant);
         got_entry(cx, symbol: NodeId) -> NodeId = address::linked(cx, symbol, Reference::Entry, None);
         thread_block(cx) -> NodeId = address::thread_block(cx);

@@ -3,10 +3,12 @@
 mod abi;
 mod address;
 mod atomic;
+mod branch_marks;
 mod build;
 mod byte_registers;
 mod calls;
 mod condition;
+mod duties;
 mod emit;
 mod emulator;
 mod features;
@@ -18,6 +20,7 @@ mod lanes;
 mod moves;
 mod peephole;
 mod print;
+mod probes;
 mod registers;
 mod shuffle;
 mod subtarget;
@@ -45,6 +48,7 @@ pub fn dialect() -> Dialect {
         peephole::RULES,
         byte_registers::RULES,
         frame::RULES,
+        branch_marks::RULES,
     ];
     Dialect {
         instructions: table::rows().iter().map(table::Row::op_info).collect(),

@@ -1,10 +1,11 @@
 //! What the shared code generator asks of x86.
 
 use crate::abi::Abi;
+use crate::duties::{self, Duties};
 use crate::features::{Features, Mode};
 use crate::{
-    address, atomic, build, byte_registers, calls, emit, fold, frame, intrinsics, moves, peephole, print, registers,
-    shuffle, table,
+    address, atomic, branch_marks, build, byte_registers, calls, emit, fold, frame, intrinsics, moves, peephole, print,
+    registers, shuffle, table,
 };
 use std::sync::LazyLock;
 use whyasm_codegen::abi::Convention;
@@ -18,7 +19,7 @@ use whyasm_codegen::pipeline::Definition;
 use whyasm_codegen::rewrite::Lowering;
 use whyasm_codegen::symbols::Format;
 use whyasm_codegen::target::{AtomicWay, Habits, Intrinsic, RegisterTypes, StackGuard, Target, Traits};
-use whyasm_ir::{DataLayout, Diagnostic, DiagnosticKind};
+use whyasm_ir::{DataLayout, Diagnostic, DiagnosticKind, Module, Symbol};
 use whyasm_rules::{NodeId, Op, Ty};
 
 /// In 64 bits and in 32.
@@ -33,16 +34,34 @@ pub struct Subtarget {
     pub(crate) features: Features,
     /// The C convention and `fastcc`.
     conventions: [Abi; 2],
-    /// `"frame-pointer"="all"`
-    pub keeps_frame_pointer: bool,
-    /// In 64 bits, a function that calls nothing may use the 128 bytes below the stack pointer.
-    pub has_red_zone: bool,
+    pub(crate) duties: Duties,
+    /// The kinds of control-flow protection that the module asks for.
+    protections: u32,
 }
 
 impl Subtarget {
-    pub fn new(features: Features) -> Self {
-        let conventions = [false, true].map(|is_fast| Abi { features, is_fast });
-        Self { features, conventions, keeps_frame_pointer: false, has_red_zone: true }
+    /// For a function, or else for the module's data.
+    pub fn new(features: Features, module: &Module, symbol: Option<&Symbol>) -> Result<Self, Diagnostic> {
+        if symbol.is_some() && features.is(Mode::LacksCmov) && !features.has_sse2() {
+            return Err(Diagnostic::new(DiagnosticKind::Target, "a processor from before the i686 is not supported"));
+        }
+        let duties = Duties::of(features, module, symbol)?;
+        let has = |name| symbol.and_then(Symbol::function).is_some_and(|function| function.attribute(name).is_some());
+        // Under a ban the usual rules apply, and their result is refused if it breaks the ban.
+        let features = (if features.has_sse2() { features } else { features.changed("+sse2") })
+            .with(Mode::ProbesStack, duties.probe_bytes.is_some())
+            .with(Mode::NoSegmentOffsets, has("indirect-tls-seg-refs"));
+        let conventions = [false, true].map(|is_fast| Abi { features, is_fast, vector_ban: duties.vector_ban });
+        Ok(Self { features, conventions, duties, protections: branch_marks::protections(module) })
+    }
+
+    fn check_vectors(&self, cx: &mut Lowering, function: &mir::Function) {
+        if let Some(ban) = self.duties.vector_ban
+            && let Some(index) = function.vregs.iter().position(|info| info.class == registers::VECTOR)
+        {
+            cx.focus(function.holders[index]);
+            cx.fail(DiagnosticKind::Unsupported, format!("this needs vector registers, and {ban}"));
+        }
     }
 
     /// In Intel's syntax nothing marks a register, and quotes do not protect a symbol.
@@ -68,6 +87,9 @@ impl Target for Subtarget {
         Habits {
             runtime_bits: 16 * u32::from(self.features.word_bytes()),
             has_jump_tables: true,
+            aligns_code: true,
+            incoming_align: Some(self.duties.incoming_align).filter(|&align| align < frame::STACK_ALIGN),
+            spares_vectors: self.duties.spares_vectors,
             has_thread_locals: !is_darwin,
             is_position_independent: self.features.is(Mode::PositionIndependent),
             format: if is_darwin { Format::MachO } else { Format::Elf },
@@ -119,12 +141,11 @@ impl Target for Subtarget {
     }
 
     fn atomic_way(&self, atomic: Atomic, ty: Ty) -> AtomicWay {
-        atomic::way(self.features, atomic, ty)
+        atomic::way(self.features, self.duties.spares_vectors, atomic, ty)
     }
 
-    fn stack_guard(&self) -> Option<StackGuard> {
-        let (space, address) = (address::thread_space(self.features), 5 * i64::from(self.features.word_bytes()));
-        Some(if self.features.is(Mode::Linux) { StackGuard::At { space, address } } else { StackGuard::Variable })
+    fn stack_guard(&self, module: &Module) -> Option<StackGuard> {
+        Some(duties::stack_guard(self.features, module))
     }
 
     fn select(&self, cx: &mut Lowering, node: NodeId) -> Option<NodeId> {
@@ -171,19 +192,21 @@ impl Target for Subtarget {
     }
 
     fn allocate(&self, cx: &mut Lowering, function: &mut mir::Function) -> Result<(), String> {
-        let file = registers::file(self.features, &frame::Shape::of(self, function).reserved());
+        let file = registers::file(self.features, &frame::reserved(self, function));
         allocate(cx, function, &file)?;
         calls::check_unwinding(function)
     }
 
     fn finish(&self, cx: &mut Lowering, function: &mut mir::Function) {
         self.check_names(cx);
+        self.check_vectors(cx, function);
         moves::expand(self.features, function);
         peephole::run(cx, function);
         if self.features.is(Mode::Bits32) {
             byte_registers::borrow_registers(cx, function);
         }
         frame::lay_out(self, cx, function);
+        branch_marks::run(self, cx, function);
     }
 
     fn print(&self, cx: &mut Lowering, function: &mir::Function, listing: &mut Listing) {
@@ -198,5 +221,6 @@ impl Target for Subtarget {
 
     fn end_file(&self, _: Input, _: &[Definition], listing: &mut Listing) {
         print::print_pointers(listing);
+        branch_marks::print_note(self.features, self.protections, listing);
     }
 }

@@ -173,13 +173,11 @@ impl<'a> Builder<'a, '_> {
         let receive = |(part, location): (&Part, &Location)| match (*location, part.byval) {
             _ if part.is_unread => self.cx.poison(part.ty),
             (Location::Register(reg), _) => self.cx.intern(op::ARGUMENT, part.ty, reg.0.into(), &[]),
-            (Location::Stack(offset, align), Some((bytes, _))) => {
-                self.cx.stack_slot(SlotKind::Incoming(offset), bytes, align.into())
-            }
+            (Location::Stack(offset, align), Some((bytes, _))) => self.incoming_slot(offset, bytes, align).0,
             (Location::Stack(offset, align), None) => {
-                let slot = self.cx.stack_slot(SlotKind::Incoming(offset), part.ty.bytes().into(), align.into());
+                let (slot, access) = self.incoming_slot(offset, part.ty.bytes().into(), align);
                 let memory = if may_change { self.memory } else { self.cx.none() };
-                self.cx.load(part.ty, self.cx.stack_access(align.into()), memory, slot, 0)
+                self.cx.load(part.ty, access, memory, slot, 0)
             }
             (Location::Pushed, _) => self.cx.misuse(part.ty, "way to receive a pushed argument".into()),
         };
@@ -227,20 +225,31 @@ impl<'a> Builder<'a, '_> {
         let locations = convention.place_results(&all_parts(&result)).unwrap_or_default();
         let (mut operands, mut site) =
             (Operands::from_elem(self.memory, 1), CallSite { popped: self.popped_bytes, ..CallSite::default() });
-        for (&value, location) in values.iter().zip(locations).rev() {
+        let mut pushed = Vec::new();
+        for (&value, &location) in values.iter().zip(&locations) {
             if let Location::Register(reg) = location {
-                operands.insert(1, value);
-                site.arguments.insert(0, reg);
+                operands.push(value);
+                site.arguments.push(reg);
             } else {
                 let (slot, access) = self.scratch(self.type_at(value));
                 self.memory = self.cx.store(value, access, self.memory, slot, 0);
-                self.effect(op::PUSH_RESULT, self.type_at(value).bits.into(), &[slot]);
+                pushed.push((slot, self.type_at(value)));
             }
         }
+        // No call may come after a push, and any result may yet turn out to need one.
+        if !pushed.is_empty() {
+            operands[1..].iter().for_each(|&value| self.effect(op::KEEP, 0, &[value]));
+        }
+        pushed.iter().rev().for_each(|&(slot, ty)| self.effect(op::PUSH_RESULT, ty.bits.into(), &[slot]));
         operands[0] = self.memory;
         self.add_call(&RETURN, op::RET, site, &operands);
         self.leave([]);
         Ok(())
+    }
+
+    pub(super) fn incoming_slot(&mut self, offset: u32, bytes: u64, align: u32) -> (NodeId, Access) {
+        let align = self.cx.habits.incoming_align.unwrap_or(u64::MAX).min(align.into());
+        (self.cx.stack_slot(SlotKind::Incoming(offset), bytes, align), self.cx.stack_access(align))
     }
 
     fn scratch(&mut self, ty: Ty) -> (NodeId, Access) {
@@ -258,6 +267,19 @@ impl<'a> Builder<'a, '_> {
         if let ConstKind::Address(symbol) = self.module.constant(id).kind { Some(symbol) } else { None }
     }
 
+    /// Whether a call or its callee has an attribute.
+    pub(super) fn call_has(&self, call: &Call, attribute: &str) -> bool {
+        let callee = self.direct_callee(call).map(|symbol| &self.module.symbol(symbol).kind);
+        call.attributes.get(attribute).is_some()
+            || matches!(callee, Some(SymbolKind::Function(callee)) if callee.attribute(attribute).is_some())
+    }
+
+    /// With what the call's attributes ask of it.
+    pub(super) fn marked(&self, site: CallSite, call: &Call) -> CallSite {
+        let [returns_twice, is_unchecked] = ["returns_twice", "nocf_check"].map(|name| self.call_has(call, name));
+        CallSite { returns_twice, is_unchecked, ..site }
+    }
+
     pub(super) fn intrinsic_name(&self, call: &Call) -> Option<String> {
         self.direct_callee(call)
             .map(|symbol| &self.module.symbol(symbol).name)
@@ -269,9 +291,6 @@ impl<'a> Builder<'a, '_> {
     pub(super) fn prepare(&mut self, call: &Call, plan: &Plan, hidden: Option<NodeId>) -> Built<(NodeId, Vec<NodeId>)> {
         let callee = match self.direct_callee(call) {
             Some(symbol) => {
-                let kind = &self.module.symbol(symbol).kind;
-                self.cx.graph.is_reentered |=
-                    matches!(kind, SymbolKind::Function(callee) if callee.attribute("returns_twice").is_some());
                 let symbol = self.symbol(symbol)?;
                 self.cx.relocation(symbol, 0)
             }
@@ -308,8 +327,8 @@ impl<'a> Builder<'a, '_> {
         if let Some(name) = self.intrinsic_name(call) {
             return self.call_intrinsic(&name, call, ty, flags);
         }
-        if self.empty_assembly(call).is_some() {
-            return self.hide_values(call, ty);
+        if let Some(assembly) = self.assembly(call) {
+            return self.call_assembly(call, assembly, ty);
         }
         let pending = self.start_call(call, ty)?;
         self.finish_call(pending, ty)
@@ -329,7 +348,9 @@ impl<'a> Builder<'a, '_> {
         };
         let locations = plan.result_locations.iter().flatten();
         let results = all_parts(&plan.result).iter().zip(locations).filter_map(in_register).collect();
-        self.add_call(&CALL, op::CALL, CallSite { results, popped: plan.popped_bytes, ..site }, &operands);
+        let site = self.marked(CallSite { results, popped: plan.popped_bytes, ..site }, call);
+        self.cx.graph.is_reentered |= site.returns_twice;
+        self.add_call(&CALL, op::CALL, site, &operands);
         Ok(Pending { plan, call: self.memory, hidden })
     }
 
@@ -338,15 +359,17 @@ impl<'a> Builder<'a, '_> {
             return self.load(ty, access, slot);
         }
         let (parts, locations, mut registers) = (all_parts(&plan.result), plan.result_locations.iter().flatten(), 0..);
-        let receive = |(part, &location): (&Part, &Location)| {
-            if location != Location::Pushed {
-                return self.cx.intern(op::RESULT, part.ty, registers.next().unwrap_or(0), &[call]);
-            }
-            let (slot, access) = self.scratch(part.ty);
-            self.effect(op::POP_RESULT, part.ty.bits.into(), &[slot]);
-            self.cx.load(part.ty, access, self.memory, slot, 0)
+        // All are popped before any is read, since what reads one may need a call.
+        let pop = |(part, &location): (&Part, &Location)| {
+            let scratch = (location == Location::Pushed).then(|| self.scratch(part.ty));
+            (part.ty, scratch.inspect(|&(slot, _)| self.effect(op::POP_RESULT, part.ty.bits.into(), &[slot])))
         };
-        let values: Vec<NodeId> = parts.iter().zip(locations).map(receive).collect();
+        let places: SmallVec<[_; 2]> = parts.iter().zip(locations).map(pop).collect();
+        let receive = |(ty, scratch)| match scratch {
+            Some((slot, access)) => self.cx.load(ty, access, self.memory, slot, 0),
+            None => self.cx.intern(op::RESULT, ty, registers.next().unwrap_or(0), &[call]),
+        };
+        let values: Vec<NodeId> = places.into_iter().map(receive).collect();
         let mut values = &values[..];
         Ok(plan.result.iter().map(|&passing| self.cx.uncut(passing, &mut values)).collect())
     }

@@ -2,7 +2,7 @@
 
 use super::{Builder, Built, Members};
 use crate::graph::{Symbol, op};
-use crate::symbols::Format;
+use crate::symbols::{Format, local_alias};
 use smallvec::smallvec;
 use whyasm_ir::{ConstId, ConstKind, Diagnostic, Flags, Linkage, SymbolId, Type};
 use whyasm_rules::{NodeId, Ty};
@@ -47,7 +47,7 @@ impl Builder<'_, '_> {
                 self.cx.intern(op, self.ty(constant.ty)?, symbol.into(), &[])
             }
             &ConstKind::BlockAddress(number) => self.cx.int(self.ty(constant.ty)?, number.into()),
-            ConstKind::EmptyAssembly(_) => return Err(Diagnostic::unsupported("inline assembly as a value")),
+            ConstKind::Assembly { .. } => return Err(Diagnostic::unsupported("inline assembly as a value")),
             ConstKind::Expression(kind) => return self.instruction(kind, constant.ty, Flags::default(), false),
             ConstKind::Other(name) => return Err(Diagnostic::unsupported(format_args!("`{name}`"))),
         };
@@ -75,6 +75,9 @@ impl Builder<'_, '_> {
         // Mach-O binds each reference to the file's own definition, unless that is weak.
         let is_bound = format == Format::MachO && symbol.is_defined() && symbol.linkage == Linkage::External;
         let is_local = symbol.dso_local && symbol.linkage != Linkage::ExternWeak || is_bound;
-        Ok(self.cx.graph.intern_symbol(Symbol { name: format.symbol_name(symbol), is_local }))
+        let name = local_alias(self.module, self.cx.habits, symbol).unwrap_or_else(|| format.symbol_name(symbol));
+        let index = self.cx.graph.intern_symbol(Symbol { name, is_local });
+        self.cx.graph.thread_models.extend(symbol.thread_local.map(|model| (index, model)));
+        Ok(index)
     }
 }

@@ -3,9 +3,8 @@
 use super::intrinsics::base_name;
 use super::masked::Lanes;
 use super::{Builder, Built, Members};
-use crate::graph::op;
 use smallvec::smallvec;
-use whyasm_ir::{Call, Clause, ConstKind, Diagnostic, Flags, TypeId, Value};
+use whyasm_ir::{Call, Clause, Flags, TypeId, Value};
 use whyasm_rules::Ty;
 
 const MASKED: [(&str, Lanes, bool); 6] = [
@@ -46,34 +45,5 @@ impl Builder<'_, '_> {
             _ => return self.intrinsic(name, call, ty, flags),
         }
         Ok(Members::new())
-    }
-
-    /// The constraints of the inline assembly that is called, if it has no instruction.
-    pub(super) fn empty_assembly(&self, call: &Call) -> Option<&str> {
-        let Value::Const(id) = call.callee else { return None };
-        if let ConstKind::EmptyAssembly(constraints) = &self.module.constant(id).kind {
-            Some(constraints)
-        } else {
-            None
-        }
-    }
-
-    /// Such assembly hides values from the optimiser. Its inputs are computed, and each output is the input tied to it.
-    pub(super) fn hide_values(&mut self, call: &Call, ty: TypeId) -> Built<Members> {
-        let constraints = self.empty_assembly(call).unwrap_or_default().to_owned();
-        let takes_argument = |text: &&str| !text.starts_with(['~', '=']) || text.contains('*');
-        let inputs: Vec<&str> = constraints.split(',').filter(takes_argument).collect();
-        let mut outputs = Members::new();
-        for (number, (ty, _)) in self.members(ty)?.into_iter().enumerate() {
-            let tied = inputs.iter().zip(&call.args).find(|(text, _)| text.parse() == Ok(number));
-            let value = tied.map(|(_, &value)| self.single(value)).transpose()?;
-            let refusal = || Diagnostic::unsupported("inline assembly with an output that is not one of its inputs");
-            outputs.push(value.filter(|&value| self.type_at(value) == ty).ok_or_else(refusal)?);
-        }
-        for &argument in &call.args {
-            self.value(argument)?.into_iter().for_each(|member| self.effect(op::KEEP, 0, &[member]));
-        }
-        self.barrier();
-        Ok(outputs)
     }
 }

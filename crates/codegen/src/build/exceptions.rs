@@ -15,7 +15,7 @@ impl Builder<'_, '_> {
     /// The pad's own value comes to its block as parameters, after those of its phis.
     pub(super) fn invoke(&mut self, from: u32, index: u32, call: &Call, normal: BlockId, unwind: BlockId) -> Built<()> {
         let ty = self.body.insts[index as usize].ty;
-        if self.intrinsic_name(call).is_some() || self.empty_assembly(call).is_some() {
+        if self.intrinsic_name(call).is_some() || self.assembly(call).is_some() {
             self.values[index as usize] = self.call(call, ty, Flags::default())?;
         } else {
             let registers = self.convention(None)?.exception_registers();

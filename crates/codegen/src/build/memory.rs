@@ -57,7 +57,10 @@ impl Builder<'_, '_> {
         };
         let known = self.cx.graph.constant(count).map(|value| value as u64 & low_bits(self.type_at(count).bits));
         if let Some(count) = known.filter(|_| runs_once) {
-            return Ok(self.cx.stack_slot(SlotKind::Local, each.saturating_mul(count).max(1), align));
+            let bytes = each.saturating_mul(count).max(1);
+            let slot = self.cx.stack_slot(SlotKind::Local, bytes, align);
+            self.expose(slot, ty, count, bytes);
+            return Ok(slot);
         }
         let count = self.cx.resize(op::ZEXT, pointer.bits, count);
         let bytes = self.scaled(count, each);

@@ -1,5 +1,6 @@
 //! Builds a function's value graph from its IR. Aggregates become their members, and pointers become integers.
 
+mod assembly;
 mod atomics;
 mod calls;
 mod constants;
@@ -27,6 +28,7 @@ pub use memory::MAX_FRAME_BYTES;
 
 use crate::graph::{Block, Source, op, reverse_postorder};
 use crate::rewrite::Lowering;
+use crate::target::StackGuard;
 use smallvec::SmallVec;
 use std::cell::OnceCell;
 use whyasm_ir::{
@@ -77,10 +79,12 @@ struct Builder<'a, 'b> {
     popped_bytes: u32,
     /// What `va_start` stores.
     variadic_fields: Vec<NodeId>,
-    /// Where its stack protector lies.
-    guard_slot: Option<NodeId>,
+    /// The slot of its stack protector, and where the secret comes from.
+    guard: Option<(NodeId, StackGuard)>,
     /// Whether anything reads each instruction's result. Few instructions ask.
     is_read: OnceCell<Vec<bool>>,
+    /// Whether any of its calls does.
+    returns_twice: OnceCell<bool>,
 }
 
 pub(crate) fn build(cx: &mut Lowering, input: Input, function: &Function, body: &Body) -> Built<()> {
@@ -100,8 +104,9 @@ pub(crate) fn build(cx: &mut Lowering, input: Input, function: &Function, body: 
         incoming_bytes: 0,
         popped_bytes: 0,
         variadic_fields: Vec::new(),
-        guard_slot: None,
+        guard: None,
         is_read: OnceCell::new(),
+        returns_twice: OnceCell::new(),
     };
     body.blocks.iter().for_each(|_| _ = builder.new_block());
     let successors = |block: u32| {
@@ -163,7 +168,7 @@ impl Builder<'_, '_> {
         if block == 0 {
             self.cx.target.study(self.module, self.body);
             self.receive_arguments()?;
-            self.protect_stack();
+            self.protect_stack()?;
         }
         for index in self.body.blocks[block as usize].insts.clone() {
             self.cx.source.origin = Some(index);

@@ -3,8 +3,8 @@
 use super::{Builder, Built};
 use crate::graph::{Access, Predicate, op};
 use crate::mir::SlotKind;
-use crate::target::StackGuard;
-use whyasm_ir::{InstKind, Type, TypeId, Value};
+use crate::target::{GuardPlace, StackGuard};
+use whyasm_ir::{Diagnostic, InstKind, Type, TypeId, Value};
 use whyasm_rules::{NodeId, pass_rules};
 
 pass_rules! {
@@ -25,13 +25,25 @@ impl Builder<'_, '_> {
         }
     }
 
+    fn buffer_bytes(&self) -> u64 {
+        let least = self.function.attribute("stack-protector-buffer-size").and_then(|bytes| bytes.parse().ok());
+        least.unwrap_or(BUFFER_BYTES)
+    }
+
+    /// Arrays lie next to the secret, long ones first, so that an overflow meets it before it meets another local.
+    pub(super) fn expose(&mut self, slot: NodeId, ty: TypeId, count: u64, bytes: u64) {
+        if self.guard.is_some() {
+            let is_array = count > 1 || self.holds_array(ty, &|_, _| true, &mut 1000);
+            let exposure = 1 + u8::from(is_array) + u8::from(is_array && bytes >= self.buffer_bytes());
+            self.cx.graph.exposures.insert(self.cx.graph[slot].payload as usize, exposure);
+        }
+    }
+
     /// Whether the function has a buffer, or if `is_strong` any array or local whose address goes further than an access.
     fn has_exposed_local(&self, is_strong: bool) -> bool {
-        let insts = &self.body.insts;
-        let least = self.function.attribute("stack-protector-buffer-size").and_then(|bytes| bytes.parse().ok());
-        let counts = |length: u64, element: TypeId| {
-            is_strong || self.module.types[element] == Type::Int(8) && length >= least.unwrap_or(BUFFER_BYTES)
-        };
+        let (insts, least) = (&self.body.insts, self.buffer_bytes());
+        let counts =
+            |length: u64, element: TypeId| is_strong || self.module.types[element] == Type::Int(8) && length >= least;
         let is_local =
             |value| matches!(value, Value::Inst(id) if matches!(insts[id.0 as usize].kind, InstKind::Alloca { .. }));
         insts.iter().any(|inst| match &inst.kind {
@@ -52,45 +64,47 @@ impl Builder<'_, '_> {
         })
     }
 
-    fn secret(&mut self, guard: StackGuard) -> NodeId {
+    fn secret(&mut self, StackGuard { space, place }: &StackGuard) -> NodeId {
         let word = self.cx.pointer_type();
-        let (address, space) = match guard {
-            StackGuard::At { space, address } => (self.cx.int(word, address), space),
-            StackGuard::Variable => {
-                let symbol = self.cx.external_symbol("__stack_chk_guard");
-                (self.cx.intern(op::SYMBOL, word, symbol.into(), &[]), 0)
+        let address = match place {
+            &GuardPlace::Address(address) => self.cx.int(word, address),
+            GuardPlace::Variable(name) => {
+                let symbol = self.cx.external_symbol(&crate::symbols::spelt(name));
+                self.cx.intern(op::SYMBOL, word, symbol.into(), &[])
             }
         };
-        self.cx.load(word, Access { space, ..self.guard_access() }, self.memory, address, 0)
+        self.cx.load(word, Access { space: *space, ..self.guard_access() }, self.memory, address, 0)
     }
 
     fn guard_access(&self) -> Access {
         Access { volatile: true, ..self.cx.stack_access(self.cx.pointer_type().bytes().into()) }
     }
 
-    pub(super) fn protect_stack(&mut self) {
-        let Some(guard) = self.cx.target.stack_guard() else { return };
+    pub(super) fn protect_stack(&mut self) -> Built<()> {
         let Some(level) =
             ["sspreq", "sspstrong", "ssp"].into_iter().find(|name| self.function.attribute(name).is_some())
         else {
-            return;
+            return Ok(());
         };
         let is_due = level == "sspreq" || self.has_exposed_local(level == "sspstrong");
         let attempt = self.cx.attempt(&PROTECT, None).guard("it has a local that could overflow", is_due, || {
             format!("it has {} that `{level}` protects", if is_due { "one" } else { "none" })
         });
         if let Some(fired) = self.cx.decide(attempt) {
+            let refusal = || Diagnostic::unsupported(format_args!("the stack protector of `{level}`, on this target,"));
+            let guard = self.cx.target.stack_guard(self.module).ok_or_else(refusal)?;
             self.cx.source.decision = fired.decision;
-            let (secret, access) = (self.secret(guard), self.guard_access());
+            let (secret, access) = (self.secret(&guard), self.guard_access());
             let slot = self.cx.stack_slot(SlotKind::Guard, access.align, access.align);
             self.memory = self.cx.store(secret, access, self.memory, slot, 0);
-            (self.guard_slot, self.cx.source.decision) = (Some(slot), None);
+            (self.guard, self.cx.source.decision) = (Some((slot, guard)), None);
         }
+        Ok(())
     }
 
     pub(super) fn check_protector(&mut self) -> Built<()> {
-        let Some((slot, guard)) = self.guard_slot.zip(self.cx.target.stack_guard()) else { return Ok(()) };
-        let secret = self.secret(guard);
+        let Some((slot, guard)) = self.guard.clone() else { return Ok(()) };
+        let secret = self.secret(&guard);
         let kept = self.cx.load(self.cx.pointer_type(), self.guard_access(), self.memory, slot, 0);
         let is_broken = self.cx.compare(Predicate::NE, secret, kept);
         let (intact, broken) = (self.extra_block(), self.extra_block());

@@ -128,7 +128,9 @@ impl Builder<'_, '_> {
         let mut blocks: Vec<u32> = ranges.iter().map(|cases| cases.block.0).collect();
         blocks.sort_unstable();
         blocks.dedup();
+        let is_allowed = self.function.attribute("no-jump-tables") != Some("true");
         let attempt = (self.cx.attempt(&TABLE, None))
+            .guard("the function allows jump tables", is_allowed, || format!("no-jump-tables is {}", !is_allowed))
             .guard(
                 format_args!("the table has at most {ENTRIES_PER_RANGE} entries for each range of cases"),
                 entries <= ENTRIES_PER_RANGE * count as i128,

@@ -4,7 +4,6 @@ use super::calls::Plan;
 use super::{Builder, Built};
 use crate::abi::Location;
 use crate::graph::op;
-use crate::mir::SlotKind;
 use whyasm_ir::{Call, Diagnostic, InstId, InstKind, Tail, Value};
 use whyasm_rules::{NodeId, Ty, pass_rules};
 
@@ -60,13 +59,22 @@ impl Builder<'_, '_> {
                 .is_ok_and(|plan| plan.result_locations.is_some_and(|own| own.is_empty() || own == places))
     }
 
+    fn calls_one_returning_twice(&self) -> bool {
+        *self.returns_twice.get_or_init(|| {
+            self.body.insts.iter().any(|inst| match &inst.kind {
+                InstKind::Call(call) | InstKind::Invoke { call, .. } => self.call_has(call, "returns_twice"),
+                _ => false,
+            })
+        })
+    }
+
     /// Ends the block with a jump to the callee, if the call at `index` allows it.
     pub(super) fn tail_call(&mut self, index: u32, call: &Call) -> Built<bool> {
         let is_forced = call.tail == Tail::Must;
         if call.tail == Tail::No
             || !is_forced && !self.is_last(index)
             || self.intrinsic_name(call).is_some()
-            || self.empty_assembly(call).is_some()
+            || self.assembly(call).is_some()
         {
             return Ok(false);
         }
@@ -84,10 +92,14 @@ impl Builder<'_, '_> {
         let may_write =
             is_forced && stack_bytes <= self.incoming_bytes && plan.parts.iter().all(|part| part.byval.is_none());
         let is_allowed = self.function.attribute("disable-tail-calls") != Some("true") || is_forced;
+        let returns_twice = self.calls_one_returning_twice();
         let callee = self.direct_callee(call).map(|callee| self.module.symbol(callee));
         let obstacle = convention.jump_obstacle(&plan.placement.locations, callee.map(|callee| callee.dso_local));
         let attempt = (self.cx.attempt(if is_forced { &FORCED } else { &TAIL }, None))
             .guard("the function allows tail calls", is_allowed, || format!("disable-tail-calls is {}", !is_allowed))
+            .guard("no call of the function returns twice", !returns_twice || is_forced, || {
+                if returns_twice { "one does, and will need the frame again".into() } else { "none does".into() }
+            })
             .guard("no argument needs new room on the stack", is_in_place || may_write, || {
                 format!("{stack_bytes} bytes of arguments go on the stack")
             })
@@ -106,13 +118,12 @@ impl Builder<'_, '_> {
             let &Location::Stack(offset, align) = location else { continue };
             let part: NodeId = std::mem::replace(value, self.cx.none());
             if !is_in_place {
-                let slot =
-                    self.cx.stack_slot(SlotKind::Incoming(offset), self.type_at(part).bytes().into(), align.into());
-                self.memory = self.cx.store(part, self.cx.stack_access(align.into()), self.memory, slot, 0);
+                let (slot, access) = self.incoming_slot(offset, self.type_at(part).bytes().into(), align);
+                self.memory = self.cx.store(part, access, self.memory, slot, 0);
             }
         }
         let (operands, site) = self.cx.pass_arguments(self.memory, callee, &values, &plan.placement);
-        self.memory = self.cx.add_call(op::TAIL_CALL, Ty::MEMORY, site, &operands);
+        self.memory = self.cx.add_call(op::TAIL_CALL, Ty::MEMORY, self.marked(site, call), &operands);
         self.leave([]);
         Ok(true)
     }

@@ -37,7 +37,8 @@ impl Builder<'_, '_> {
         let (types, may_overlap) = (self.cx.types, self.cx.habits.overlaps_moves && !transfer.to.1.volatile);
         let from_align = if transfer.function == "memset" { u64::MAX } else { transfer.from.1.align };
         let widest = if self.cx.habits.aligns_moves { length.min(transfer.to.1.align).min(from_align) } else { length };
-        let is_vector = move |bits: u32| (types.vector_bits.0..=types.vector_bits.1).contains(&bits);
+        let spares_vectors = self.cx.habits.spares_vectors;
+        let is_vector = move |bits: u32| !spares_vectors && (types.vector_bits.0..=types.vector_bits.1).contains(&bits);
         let fits = move |bytes: u64| 8 * bytes <= types.int_bits.1.into() || is_vector(8 * bytes as u32);
         let sizes = move || (0..7).rev().map(|log| 1u64 << log).filter(move |&bytes| fits(bytes) && bytes <= widest);
         let mut done = 0;

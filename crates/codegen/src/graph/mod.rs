@@ -16,7 +16,7 @@ pub use known::{Known, low_bits};
 pub use predicate::{FloatPredicate, Predicate};
 pub use whyasm_rules::sign_extended;
 
-use crate::mir::{Reg, Slot};
+use crate::mir::{Reg, Slot, SlotKind};
 use crate::unwind::Handlers;
 use hashbrown::HashTable;
 use rustc_hash::{FxHashMap, FxHasher};
@@ -115,6 +115,10 @@ pub struct CallSite {
     pub fetches_result: bool,
     /// So many bytes of arguments are taken off the stack by the return.
     pub popped: u32,
+    /// It may return a second time, by a jump.
+    pub returns_twice: bool,
+    /// `nocf_check`: the callee need not be marked as a target of indirect calls.
+    pub is_unchecked: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -156,7 +160,11 @@ pub struct Graph {
     /// It calls a function that returns twice.
     pub is_reentered: bool,
     pub symbols: Vec<Symbol>,
+    /// What the IR asks for a thread-local variable, by the index of its symbol.
+    pub thread_models: FxHashMap<u32, whyasm_ir::ThreadModel>,
     pub slots: Vec<Slot>,
+    /// In a function with a stack protector, how near to it each slot must lie: the greater, the nearer.
+    pub exposures: FxHashMap<usize, u8>,
     pub calls: Vec<CallSite>,
     pub(crate) tables: Vec<JumpTable>,
     pub handlers: Handlers,
@@ -250,6 +258,14 @@ impl Graph {
             self.symbols.push(symbol.clone());
             self.symbols.len() as u32 - 1
         })
+    }
+
+    /// The locals and spills among a function's slots, from low addresses to high. A stack protector comes last.
+    pub fn own_slots(&self, slots: &[Slot]) -> Vec<usize> {
+        let is_own = |&index: &usize| matches!(slots[index].kind, SlotKind::Local | SlotKind::Spill | SlotKind::Guard);
+        let mut own: Vec<usize> = (0..slots.len()).filter(is_own).collect();
+        own.sort_by_key(|index| (slots[*index].kind == SlotKind::Guard, self.exposures.get(index)));
+        own
     }
 
     pub fn constant(&self, id: NodeId) -> Option<i64> {

@@ -235,6 +235,8 @@ operations! {
     /// The payload says how long the data is wanted, from 0 to 3.
     PREFETCH "prefetch" indexed(2);
     TRAP "trap" closed(1);
+    /// The next instruction starts at a multiple of 2 to the payload.
+    ALIGN_CODE "align_code" indexed(1);
     BRANCH "branch" open(2);
     /// Memory, and the address of the successor that its block's table has given.
     JUMP "jump" open(2);

@@ -1,9 +1,9 @@
 //! Qualcomm's Hexagon, without its vector extension.
 
-use super::{Family, Flags, Machine, PresetRow, fault, first_set, note, preset};
+use super::{Family, Flags, Machine, PresetRow, fault, has_vector, note, preset};
 use crate::Language;
 use std::ops::RangeInclusive;
-use whyasm_codegen::target::{Dialect, Target};
+use whyasm_codegen::target::Dialect;
 use whyasm_ir::{Diagnostic, Function, Module};
 
 const PRESETS: [PresetRow; 1] = [preset("hexagon", "v66", true)];
@@ -11,9 +11,6 @@ const PRESETS: [PresetRow; 1] = [preset("hexagon", "v66", true)];
 const VERSIONS: [u8; 6] = [60, 62, 65, 66, 67, 68];
 const KNOWN: RangeInclusive<u8> = 60..=68;
 const USUAL: u8 = 66;
-
-/// Function attributes that change what a caller may rely on.
-const CHANGING_CALLS: [&str; 3] = ["naked", "alignstack", "use-soft-float"];
 
 pub(super) struct Hexagon;
 
@@ -69,23 +66,38 @@ impl Family for Hexagon {
                 "there is no back end for `{cpu}`, so this is code for the nearest, hexagonv{nearest}"
             )));
         }
-        flags.note_unused_features(|_| false, notes);
+        flags.note_unused_features(|name| name == "memops", notes);
         let written = module.triple.as_ref().map(|(triple, _)| triple).filter(|triple| self.serves(triple));
         flags.triple = flags.triple.take().or(written.cloned());
-        if flags.option("pic") == Some(true) {
-            notes.push(note("whyasm makes no position-independent code for Hexagon".to_owned()));
-        }
         Ok(())
     }
 
-    fn machine(&self, flags: &Flags, function: Option<&Function>) -> Machine {
-        let has_hvx = flags
-            .features_of(function)
-            .flat_map(|list| list.split(','))
-            .any(|feature| feature.trim().starts_with("+hvx"));
-        let is_musl = flags.triple.as_deref().is_some_and(|triple| triple.contains("musl"));
-        Machine::Hexagon(whyasm_hexagon::Core { version: nearest(flags.cpu_of(function)), has_hvx, is_musl })
+    fn unused_vectors(&self, flags: &Flags, module: &Module, function: &Function) -> Option<String> {
+        // Anything shorter than half of a register is left to the scalar core anyway.
+        let least = if has_feature(flags, Some(function), "hvx-length128b") == Some(true) { 512 } else { 256 };
+        let has_hvx = has_feature(flags, Some(function), "hvx") == Some(true);
+        (has_hvx && has_vector(module, function, 32, |lanes, bits| lanes * bits >= least))
+            .then(|| "whyasm makes no use of HVX, so long vectors are split for the scalar core".to_owned())
     }
+
+    fn machine(&self, flags: &Flags, function: Option<&Function>) -> Machine {
+        Machine::Hexagon(whyasm_hexagon::Core {
+            version: nearest(flags.cpu_of(function)),
+            has_hvx: has_feature(flags, function, "hvx") == Some(true),
+            is_musl: flags.triple.as_deref().is_some_and(|triple| triple.contains("musl")),
+            has_memops: has_feature(flags, function, "memops") != Some(false),
+            is_position_independent: flags.option("pic") == Some(true),
+        })
+    }
+}
+
+/// The last word on the features that start so. To take one away needs its whole name.
+fn has_feature(flags: &Flags, function: Option<&Function>, start: &str) -> Option<bool> {
+    let word = |feature: &str| match feature.trim().split_at_checked(1)? {
+        ("+", name) => name.starts_with(start).then_some(true),
+        (_, name) => (name == start).then_some(false),
+    };
+    flags.features_of(function).flat_map(|list| list.split(',')).filter_map(word).last()
 }
 
 fn version(processor: &str) -> Option<u8> {
@@ -95,11 +107,4 @@ fn version(processor: &str) -> Option<u8> {
 fn nearest(processor: Option<&str>) -> u8 {
     let asked = processor.and_then(version).unwrap_or(USUAL);
     VERSIONS.into_iter().rfind(|&known| known <= asked).unwrap_or(*KNOWN.start())
-}
-
-pub(super) fn back_end(core: whyasm_hexagon::Core, function: Option<&Function>) -> Result<Box<dyn Target>, Diagnostic> {
-    if let Some(name) = function.and_then(|function| first_set(function, &CHANGING_CALLS)) {
-        return Err(Diagnostic::unsupported(format_args!("the attribute `{name}`")));
-    }
-    Ok(Box::new(whyasm_hexagon::Subtarget::new(core, function)))
 }

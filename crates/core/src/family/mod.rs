@@ -7,7 +7,7 @@ mod x86;
 use crate::{Feature, Language};
 use std::collections::BTreeMap;
 use whyasm_codegen::target::{Dialect, Target};
-use whyasm_ir::{Diagnostic, DiagnosticKind, Function, Module, Symbol, SymbolKind};
+use whyasm_ir::{Diagnostic, DiagnosticKind, Function, Module, Symbol, SymbolKind, Type};
 use whyasm_judge::cpu::Cpu;
 
 /// The first is taken when nothing names a target.
@@ -30,6 +30,10 @@ pub(crate) trait Family: Sync {
     }
     /// Fills in what the flags leave open, and notes what it sets aside.
     fn settle(&self, flags: &mut Flags, module: &Module, notes: &mut Vec<Diagnostic>) -> Result<(), Diagnostic>;
+    /// A note, if the function's processor has vector registers that would change its code and that whyasm lacks.
+    fn unused_vectors(&self, _flags: &Flags, _module: &Module, _function: &Function) -> Option<String> {
+        None
+    }
     /// What runs a function, or else the module.
     fn machine(&self, flags: &Flags, function: Option<&Function>) -> Machine;
 }
@@ -128,13 +132,25 @@ impl Machine {
 
     /// The choices beside the processor that it has.
     pub fn options(self) -> Vec<Feature> {
-        let Self::X86(features) = self else { return Vec::new() };
-        let option = |(name, title, mode): (&str, &str, _)| Feature {
-            name: name.into(),
-            title: title.into(),
-            is_on: features.is(mode),
-        };
-        x86::OPTIONS.map(option).into()
+        let option =
+            |(name, title, _): (&str, &str, _), is_on| Feature { name: name.into(), title: title.into(), is_on };
+        match self {
+            Self::X86(features) => x86::OPTIONS.map(|row| option(row, features.is(row.2))).into(),
+            // It only ever refuses code there, so it is offered just to be switched off.
+            Self::Hexagon(core) if core.is_position_independent => vec![option(x86::POSITION_INDEPENDENT, true)],
+            _ => Vec::new(),
+        }
+    }
+
+    /// The words by which `promises.table` means it.
+    pub fn names(self) -> &'static [&'static str] {
+        match self {
+            Self::X86(features) if features.is(whyasm_x86::Mode::Bits32) => &["CPU", "x86", "i686"],
+            Self::X86(_) => &["CPU", "x86", "x86-64"],
+            Self::Amdgpu(chip) if chip.generation == whyasm_amdgpu::Generation::Gfx11 => &["AMDGPU", "gfx1100"],
+            Self::Amdgpu(_) => &["AMDGPU"],
+            Self::Hexagon(_) => &["CPU", "Hexagon"],
+        }
     }
 
     /// What runs its assembly.
@@ -147,13 +163,26 @@ impl Machine {
     }
 
     /// The back end for a function, or else for the module's data.
-    pub fn back_end(self, function: Option<&Function>) -> Result<Box<dyn Target>, Diagnostic> {
+    pub fn back_end(self, module: &Module, symbol: Option<&Symbol>) -> Result<Box<dyn Target>, Diagnostic> {
+        let function = symbol.and_then(Symbol::function);
         match self {
-            Self::X86(features) => x86::back_end(features, function),
+            Self::X86(features) => Ok(Box::new(whyasm_x86::Subtarget::new(features, module, symbol)?)),
             Self::Amdgpu(chip) => amdgpu::back_end(chip, function),
-            Self::Hexagon(core) => hexagon::back_end(core, function),
+            Self::Hexagon(core) => Ok(Box::new(whyasm_hexagon::Subtarget::new(core, function))),
         }
     }
+}
+
+/// Whether a function has a vector whose lanes and bits in a lane pass the test.
+fn has_vector(module: &Module, function: &Function, pointer_bits: u32, test: impl Fn(u32, u32) -> bool) -> bool {
+    function.has_value_of(module, |ty| match module.types[ty] {
+        Type::Vector { lanes, element } => match module.types[element] {
+            Type::Int(bits) => test(lanes, bits),
+            Type::Float(kind) => test(lanes, kind.bits()),
+            _ => test(lanes, pointer_bits),
+        },
+        _ => false,
+    })
 }
 
 /// The functions that have a body.
@@ -162,10 +191,6 @@ pub(crate) fn definitions(module: &Module) -> impl Iterator<Item = (&Symbol, &Fu
         SymbolKind::Function(function) if function.body.is_some() => Some((symbol, function)),
         _ => None,
     })
-}
-
-pub(crate) fn first_set(function: &Function, attributes: &[&'static str]) -> Option<&'static str> {
-    attributes.iter().copied().find(|name| function.attribute(name).is_some_and(|value| value != "false"))
 }
 
 pub(crate) fn fault(message: String) -> Diagnostic {

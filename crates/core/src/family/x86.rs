@@ -1,9 +1,9 @@
 //! x86 in 64 and 32 bits, on ELF systems and Darwin.
 
-use super::{Family, Flags, Machine, PresetRow, definitions, fault, first_set, note, preset};
-use whyasm_codegen::target::{Dialect, Target};
+use super::{Family, Flags, Machine, PresetRow, definitions, fault, has_vector, note, preset};
+use whyasm_codegen::target::Dialect;
 use whyasm_ir::{Diagnostic, Function, Module};
-use whyasm_x86::{Features, Mode, Subtarget};
+use whyasm_x86::{Features, Mode};
 
 /// A preset's ID is its feature.
 const PRESETS: [PresetRow; 8] = [
@@ -17,10 +17,12 @@ const PRESETS: [PresetRow; 8] = [
     preset("xop", "XOP", true),
 ];
 
+pub(super) const POSITION_INDEPENDENT: (&str, &str, Mode) = ("pic", "Position-independent", Mode::PositionIndependent);
+
 pub(super) const OPTIONS: [(&str, &str, Mode); 5] = [
     ("32-bit", "32-bit (i686)", Mode::Bits32),
     ("darwin", "Darwin", Mode::Darwin),
-    ("pic", "Position-independent", Mode::PositionIndependent),
+    POSITION_INDEPENDENT,
     ("intel", "Intel syntax", Mode::IntelSyntax),
     ("bytes", "Instruction bytes", Mode::ShowsBytes),
 ];
@@ -29,10 +31,7 @@ const WIDE: [&str; 4] = ["x86_64", "x86_64h", "x86-64", "amd64"];
 const NARROW: [&str; 5] = ["i686", "i586", "i486", "i386", "x86"];
 const DARWIN: [&str; 5] = ["darwin", "macos", "ios", "tvos", "watchos"];
 /// Parts of a triple that mean another object format, calling convention or pointer size.
-const OTHER_SYSTEMS: [&str; 8] = ["windows", "win32", "mingw", "cygwin", "uefi", "x32", "elfiamcu", "coff"];
-
-/// Function attributes that change what a caller may rely on.
-const CHANGING_CALLS: [&str; 4] = ["no_caller_saved_registers", "use-soft-float", "naked", "alignstack"];
+const OTHER_SYSTEMS: [&str; 9] = ["code16", "windows", "win32", "mingw", "cygwin", "uefi", "x32", "elfiamcu", "coff"];
 
 fn is_for(architectures: &[&str], triple: &str) -> bool {
     architectures
@@ -102,28 +101,33 @@ impl Family for X86 {
         if is_narrow && is_darwin && flags.option("pic") == Some(true) {
             return Err(fault("position-independent code for 32-bit Darwin is not supported".to_owned()));
         }
-        let is_other = |flag: &&whyasm_ir::NamedMetadata| {
-            flag.name == "Code Model" && module.metadata_integer(flag.value) != Some(1)
-        };
-        if let Some(span) = module.flags.iter().find(is_other).map(|flag| flag.span).filter(|_| !is_narrow) {
-            let words =
-                "whyasm has only the small code model, so the code links only where every symbol is within 2 GiB";
-            notes.push(note(words.to_owned()).at(span));
-        }
-        let names_sse = |(_, function)| flags.features_of(Some(function)).any(|list| list.contains("+sse2"));
-        let names_more = flags.features.is_some()
-            || definitions(module).any(names_sse)
-            || flags.cpus(module).any(|cpu| !matches!(cpu, "i686" | "generic"));
-        if is_narrow && !is_darwin && !names_more {
-            notes.push(note("whyasm computes with SSE2 in 32 bits too, where `llc` would use x87".to_owned()));
-            flags.features = Some("+sse2".to_owned());
+        let early = Features::of_processor(NARROW[0]).unwrap_or_default();
+        let speaks_of_sse = |list: &str| list.contains("-sse") || early.changed(list).has_sse2();
+        let is_named = flags.cpus(module).any(|cpu| cpu != "generic")
+            || flags.features.as_deref().is_some_and(speaks_of_sse)
+            || definitions(module).any(|(_, function)| flags.features_of(Some(function)).any(speaks_of_sse));
+        if is_narrow && !is_darwin && !is_named {
+            notes.push(note("no processor is named, so this is code for one with SSE2".to_owned()));
+            flags.features = Some(flags.features.iter().fold("+sse2".to_owned(), |own, more| format!("{own},{more}")));
         }
         Ok(())
     }
 
+    fn unused_vectors(&self, flags: &Flags, module: &Module, function: &Function) -> Option<String> {
+        let Machine::X86(features) = self.machine(flags, Some(function)) else { return None };
+        let would_differ = |lanes, bits| lanes * bits > 256 || bits == 1;
+        (features.has_avx512() && has_vector(module, function, 64, would_differ)).then(|| {
+            "whyasm makes no use of AVX-512, so long vectors are split and masks are vectors, as under AVX2".to_owned()
+        })
+    }
+
     fn machine(&self, flags: &Flags, function: Option<&Function>) -> Machine {
-        let start = flags.cpu_of(function).and_then(Features::of_processor).unwrap_or_default();
         let (is_narrow, is_darwin) = platform(flags);
+        let own = flags.cpu_of(function).and_then(Features::of_processor);
+        let start = own.filter(|features| is_narrow || features.has_sse2()).unwrap_or_default();
+        // A chosen target sets the text's features aside, but for this one, which decides how floats are passed.
+        let written = function.and_then(|function| function.attribute("target-features"));
+        let start = start.with(Mode::SoftFloat, written.is_some_and(|list| list.contains("+soft-float")));
         let asked = OPTIONS.iter().fold(start, |features, row| features.with(row.2, flags.option(row.0) == Some(true)));
         let features = (asked.with(Mode::Bits32, is_narrow).with(Mode::Darwin, is_darwin))
             .with(Mode::PositionIndependent, asked.is(Mode::PositionIndependent) || is_darwin && !is_narrow)
@@ -135,19 +139,4 @@ impl Family for X86 {
 pub(super) fn describe(features: Features) -> String {
     let (name, system) = (if features.is(Mode::Bits32) { "i686" } else { "x86-64" }, features.is(Mode::Darwin));
     format!("{name} {}{}", features.describe(), if system { " on Darwin" } else { "" })
-}
-
-/// Refuses a function whose callers would expect other code than whyasm makes.
-pub(super) fn back_end(features: Features, function: Option<&Function>) -> Result<Box<dyn Target>, Diagnostic> {
-    if let Some(name) = function.and_then(|function| first_set(function, &CHANGING_CALLS)) {
-        return Err(Diagnostic::unsupported(format_args!("the attribute `{name}`")));
-    }
-    if function.is_some() && !features.has_sse2() {
-        return Err(fault("x86 without SSE2 is not supported".to_owned()));
-    }
-    let attribute = |name| function.and_then(|function| function.attribute(name));
-    let mut subtarget = Subtarget::new(features);
-    subtarget.keeps_frame_pointer = attribute("frame-pointer") == Some("all");
-    subtarget.has_red_zone = attribute("noredzone").is_none();
-    Ok(Box::new(subtarget))
 }

@@ -2,7 +2,7 @@
 ; flags: --disable-rule x86.mul
 ; flags: --target sse5
 ; flags: -mtriple=riscv64
-; flags: -mattr=-sse2
+; flags: -mtriple=i386-- -mcpu=i486
 define void @nothing() nounwind {
   ret void
 }

@@ -1,5 +1,5 @@
 ; flags: -mtriple=x86_64--
-; What would be called wrongly is refused, and a missing protection is noted.
+; What would be called wrongly is refused.
 define void @saves_all() "no_caller_saved_registers" {
   ret void
 }

@@ -207,22 +207,6 @@ fn reductions_are_known_by_their_old_names() {
 }
 
 #[test]
-fn a_code_model_other_than_the_small_one_gets_a_note() {
-    for (line, is_other) in [
-        ("!0 = !{i32 1, !\"Code Model\", i32 4}", true),
-        ("!0 = !{i32 1, !\"Code Model\", i32 1}", false),
-        ("@far = global i8 0, code_model \"large\"", true),
-        ("@near = global i8 0, code_model \"small\"", false),
-    ] {
-        assert_eq!(
-            notes(&explained("sse2", &format!("{IR}{line}\n"))).contains("small code model"),
-            is_other,
-            "{line}"
-        );
-    }
-}
-
-#[test]
 fn another_architectures_machine_code_is_named_as_such() {
     let machine_ir = "---\nname: f\nbody: |\n  bb.0:\n    %0:gr32 = COPY $edi\n    RET 0\n...\n";
     let report = explained("gfx900", machine_ir);

@@ -4,6 +4,8 @@
 //! `cargo test -p whyasm-core --test native -- --ignored`.
 
 mod assembler;
+mod linking;
+mod promises;
 #[allow(dead_code)]
 #[path = "../engine/support.rs"]
 mod support;

@@ -34,7 +34,7 @@ pub struct Frame {
     pub places: Vec<(i32, i32)>,
 }
 
-fn is_dynamic(function: &Function) -> bool {
+pub fn is_dynamic(function: &Function) -> bool {
     function.slots.iter().any(|slot| slot.kind == SlotKind::Dynamic)
 }
 
@@ -51,6 +51,8 @@ impl Frame {
     /// `is_used` tells the slots that an instruction still names.
     pub fn new(cx: &mut Lowering, function: &Function, is_used: &[bool], written: Units, is_needed: bool) -> Self {
         (cx.stage, cx.source.origin) = (Stage::Frame, None);
+        let mut locals = cx.graph.own_slots(&function.slots);
+        locals.retain(|&index| is_used[index]);
         let mut decide = |rule, text: &dyn Fn() -> String| {
             cx.decide(cx.attempt(rule, None).saying(text)).map_or(Origin::Unexplained, |fired| fired.origin())
         };
@@ -65,12 +67,12 @@ impl Frame {
             if let SlotKind::Outgoing(at) = slot.kind { u64::from(at) + slot.bytes } else { 0 }
         };
         let arguments = used().map(outgoing).max().unwrap_or(0).next_multiple_of(STACK_ALIGN);
-        // Small slots lie lowest, where short offsets reach them.
-        let mut locals: Vec<_> =
-            used().filter(|(_, slot)| matches!(slot.kind, SlotKind::Local | SlotKind::Spill)).collect();
-        locals.sort_by_key(|(_, slot)| slot.bytes);
+        // Small slots lie lowest, where short offsets reach them, unless a stack protector has an order of its own.
+        if !function.slots.iter().any(|slot| slot.kind == SlotKind::Guard) {
+            locals.sort_by_key(|&index| function.slots[index].bytes);
+        }
         let (mut offsets, mut end) = (vec![0; function.slots.len()], arguments);
-        for (index, slot) in locals {
+        for (index, slot) in locals.into_iter().map(|index| (index, function.slots[index])) {
             offsets[index] = end.next_multiple_of(slot.align.max(1));
             end = offsets[index] + slot.bytes;
         }

@@ -46,7 +46,7 @@ impl Program<'_> {
             // Only a hook can be given metadata, which has no lanes.
             ConstKind::Other(_) if self.lane_count(ty) == 0 => Ok(Vec::new()),
             ConstKind::BlockAddress(_) => Err(Stop::unknown("blockaddress")),
-            ConstKind::EmptyAssembly(_) => Err(Stop::unknown("inline assembly")),
+            ConstKind::Assembly { .. } => Err(Stop::unknown("inline assembly")),
             ConstKind::Other(name) => Err(Stop::unknown(name)),
         }
     }

@@ -58,6 +58,7 @@ impl Parser<'_> {
             if intrinsic.is_some() {
                 self.declare_implicitly(id, &signature, fixed);
             }
+            self.symbol_mut(id).calls += 1;
             self.merge_declaration(id, &mut signature, fixed)?;
         }
         Ok((Box::new(Call { callee, args, signature, tail, attributes }), ty))

@@ -109,6 +109,7 @@ impl Parser<'_> {
         if symbol.name.starts_with("llvm.") && matches!(symbol.kind, SymbolKind::Function(_)) {
             return Err(Fault::invalid(format!("the intrinsic {} can only be called", self.quoted(name))));
         }
+        self.symbol_mut(id).uses += 1;
         Ok(ConstKind::Address(id))
     }
 
@@ -142,11 +143,9 @@ impl Parser<'_> {
 
     fn inline_assembly(&mut self) -> Fallible<ConstKind> {
         while self.eat_token(TokenKind::Word).is_some() {}
-        if !self.string()?.trim().is_empty() {
-            return Err(Fault::unsupported("inline assembly"));
-        }
+        let text = self.string()?.into();
         self.expect(b',')?;
-        Ok(ConstKind::EmptyAssembly(self.string()?))
+        Ok(ConstKind::Assembly { text, constraints: self.string()?.into() })
     }
 
     fn block_address(&mut self) -> Fallible<ConstKind> {

@@ -16,6 +16,7 @@ mod metadata;
 mod named_types;
 mod operations;
 mod outline;
+mod references;
 mod repeats;
 mod symbols;
 mod types;
@@ -213,6 +214,8 @@ impl<'a> Parser<'a> {
     fn finish(mut self) -> (Module, Vec<Diagnostic>) {
         self.diagnostics.extend(verify::aliases::remove_cycles(&mut self.module));
         self.note_undeclared();
+        self.retain_used();
+        self.refuse_inspected_blocks();
         let mut outside = self.syntax_errors_outside_functions;
         outside.sort_by_key(|diagnostic| diagnostic.span);
         if let Some(first_hidden) = outside.get(MAX_SYNTAX_ERRORS_OUTSIDE_FUNCTIONS) {

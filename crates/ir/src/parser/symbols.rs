@@ -36,6 +36,9 @@ pub fn external_symbol(name: String, span: Span) -> Symbol {
         comdat: None,
         code_model: None,
         attachments: Vec::new(),
+        is_retained: false,
+        uses: 0,
+        calls: 0,
         kind: SymbolKind::Unknown,
     }
 }

@@ -37,3 +37,48 @@ define void @"x86.frame.red-zone"() {
   store volatile i32 0, ptr %slot
   ret void
 }
+
+; -mattr=+sse2
+define i8 @"x86.frame.probe"(i8 %a) "probe-stack"="inline-asm" {
+  %buffer = alloca [10000 x i8]
+  store volatile i8 %a, ptr %buffer
+  %b = load volatile i8, ptr %buffer
+  ret i8 %b
+}
+
+; -mattr=+sse2
+define i8 @"x86.stack.grow.probed"(i8 %a, i8 %rows) "probe-stack"="inline-asm" {
+  %count = or i8 %rows, 1
+  %buffer = alloca [100 x i8], i8 %count
+  store volatile i8 %a, ptr %buffer
+  %b = load volatile i8, ptr %buffer
+  ret i8 %b
+}
+
+; -mattr=+sse2
+define void @"x86.align"() {
+  call void asm sideeffect ".p2align 5", ""()
+  ret void
+}
+
+; -mattr=+ssse3 -relocation-model=static
+define i32 @"x86.branch-mark"(i32 %a) {
+  ret i32 %a
+}
+!llvm.module.flags = !{!0}
+!0 = !{i32 8, !"cf-protection-branch", i32 1}
+
+; -mattr=+ssse3 -relocation-model=static
+define i32 @"x86.branch-mark.untracked"(i32 %a) {
+  switch i32 %a, label %other [i32 0, label %zero  i32 1, label %one  i32 2, label %two  i32 3, label %zero]
+zero:
+  ret i32 10
+one:
+  ret i32 21
+two:
+  ret i32 32
+other:
+  ret i32 0
+}
+!llvm.module.flags = !{!0}
+!0 = !{i32 8, !"cf-protection-branch", i32 1}

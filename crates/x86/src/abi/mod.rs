@@ -17,6 +17,8 @@ pub struct Abi {
     pub features: Features,
     /// `fastcc`, which differs only in 32 bits.
     pub is_fast: bool,
+    /// What keeps the function from using vector registers.
+    pub vector_ban: Option<&'static str>,
 }
 
 /// The arguments that go on the stack, each in whole words.
@@ -58,6 +60,9 @@ impl Abi {
 
 impl Convention for Abi {
     fn refusal(&self, ty: Ty) -> Option<String> {
+        if let Some(ban) = self.vector_ban.filter(|_| ty.is_vector() || ty.is_float()) {
+            return Some(format!("passing a {ty} without vector registers ({ban})"));
+        }
         let differs = self.features.has(Feature::Avx512) && ty.is_vector() && (ty.size() > 256 || ty.bits == 1);
         differs.then(|| format!("passing a {ty} in AVX-512's registers"))
     }

@@ -64,7 +64,7 @@ impl VariadicList for List {
         for (registers, ty) in kinds {
             let mut first_free = offset;
             for reg in registers {
-                if named.contains(&Location::Register(reg)) {
+                if named.contains(&Location::Register(reg)) || ty.is_vector() && cx.habits.spares_vectors {
                     first_free += u64::from(ty.bytes());
                 } else {
                     let value = cx.intern(op::ARGUMENT, ty, reg.0.into(), &[]);

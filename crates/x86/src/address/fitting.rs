@@ -99,8 +99,9 @@ impl Mode {
     }
 
     pub fn of(cx: &Lowering, id: NodeId, access: Option<Access>) -> Self {
-        let start =
-            Self { may_use_segment: access.is_some_and(|access| access.space < FIRST_SEGMENT), ..Self::default() };
+        let is_allowed = !Features::of(cx).is(features::Mode::NoSegmentOffsets);
+        let may_use_segment = is_allowed && access.is_some_and(|access| access.space < FIRST_SEGMENT);
+        let start = Self { may_use_segment, ..Self::default() };
         start.with(cx, id, 0, access.is_none()).unwrap_or(Self { base: Some(id), ..Self::default() })
     }
 

@@ -10,6 +10,7 @@ use fitting::Mode;
 use whyasm_codegen::graph::{Access, Graph, op};
 use whyasm_codegen::mir::SlotKind;
 use whyasm_codegen::rewrite::Lowering;
+use whyasm_ir::ThreadModel;
 use whyasm_rules::{NodeId, Ty, pass_rules};
 
 pass_rules! {
@@ -25,9 +26,18 @@ pub fn is_direct(cx: &Lowering, id: NodeId) -> bool {
         op::SYMBOL => {
             is_local() || is_fixed && features.is(features::Mode::Bits32) && !features.is(features::Mode::Darwin)
         }
-        op::THREAD_LOCAL => is_local() && is_fixed,
+        op::THREAD_LOCAL => is_local() && is_fixed || thread_model(cx, id) == Some(ThreadModel::LocalExec),
         _ => true,
     }
+}
+
+fn thread_model(cx: &Lowering, id: NodeId) -> Option<ThreadModel> {
+    cx.graph.thread_models.get(&(cx.graph[id].payload as u32)).copied()
+}
+
+/// Whether a thread-local variable has its place before the program starts, or the IR says to take it so.
+pub fn is_loaded_at_start(cx: &Lowering, id: NodeId) -> bool {
+    !Features::of(cx).is(features::Mode::PositionIndependent) || thread_model(cx, id) >= Some(ThreadModel::InitialExec)
 }
 
 /// The address space of the thread's own block.

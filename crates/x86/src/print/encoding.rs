@@ -157,7 +157,8 @@ impl Spelt<'_> {
         }
         let encodings =
             orders.iter().flat_map(|order| codes.iter().filter_map(|&code| encode(code, order, self.is_locked, bits)));
-        Some(encodings.min_by_key(Vec::len)?.join(","))
+        let prefix = if self.is_untracked { "0x3e," } else { "" };
+        Some([prefix, &encodings.min_by_key(Vec::len)?.join(",")].concat())
     }
 
     fn may_be(&self, code: Code) -> bool {

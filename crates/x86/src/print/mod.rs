@@ -88,11 +88,15 @@ impl Printer<'_> {
             ("label", Some(&Operand::Symbol(text, _))) => {
                 return listing.join(&[&self.function.symbols[text as usize], ":"]);
             }
+            ("align", Some(&Operand::Imm(log))) => return listing.line(format_args!("\t.p2align\t{log}")),
             _ => {}
         }
         let (mut target, pointer) = (String::new(), self.pointer(inst, listing));
         let mut spelt = Spelt::of(self.features, inst, row, &self.function.symbols);
-        if let Some(place) = self.destination(inst, row, block, &mut spelt) {
+        if let ("J", Some(&Operand::Symbol(label, _))) = (row.name.as_str(), inst.operands.first()) {
+            let name = &self.function.symbols[label as usize];
+            spelt.arguments.push(Argument::Target(Symbolic { name, suffix: "", offset: 0 }));
+        } else if let Some(place) = self.destination(inst, row, block, &mut spelt) {
             target.extend([&self.label, Buffer::new().format(place)]);
             spelt.arguments.push(Argument::Target(Symbolic { name: &target, suffix: "", offset: 0 }));
         }

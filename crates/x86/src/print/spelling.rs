@@ -1,7 +1,7 @@
 //! What an instruction says, in the terms that both syntaxes and the encoder share.
 
 use crate::address::{Form, Reference, SEGMENTS};
-use crate::calls::{is_through_table, popped_bytes};
+use crate::calls::{UNTRACKED, is_through_table, popped_bytes};
 use crate::condition::{FLOAT_PREDICATES, XOP_PREDICATES};
 use crate::emit::{Details, placed_operands};
 use crate::features::{Features, Mode};
@@ -42,6 +42,7 @@ pub enum Argument<'a> {
 
 pub struct Spelt<'a> {
     pub is_locked: bool,
+    pub is_untracked: bool,
     /// The mnemonic is `v` or nothing, `start`, `condition` and `end`.
     pub gains_v: bool,
     pub start: &'static str,
@@ -84,6 +85,7 @@ fn suffix(features: Features, form: Form) -> &'static str {
         (Reference::Entry, false) => "@GOTPCREL",
         (Reference::InThread, true) => "@NTPOFF",
         (Reference::InThread, false) => "@TPOFF",
+        (Reference::ThreadEntry, true) if form.is_from_table(features) => "@GOTNTPOFF",
         (Reference::ThreadEntry, true) => "@INDNTPOFF",
         (Reference::ThreadEntry, false) => "@GOTTPOFF",
         (Reference::ThreadLookUp, _) => "@TLSGD",
@@ -110,6 +112,7 @@ impl<'a> Spelt<'a> {
         let (start, end) = row.mnemonic.split_once('%').unwrap_or((row.mnemonic, ""));
         let mut spelt = Self {
             is_locked: row.has(LOCKED),
+            is_untracked: row.has(WORD) && inst.detail[3] & UNTRACKED != 0,
             gains_v: row.is_vex(features) && !start.starts_with('v'),
             start,
             condition: "",

@@ -91,7 +91,11 @@ impl Address<'_> {
 
 impl Spelt<'_> {
     fn write_mnemonic(&self, text: &mut String, start: &str) {
-        let prefixes = [if self.is_locked { "lock\t\t" } else { "" }, if self.gains_v { "v" } else { "" }];
+        let prefixes = [
+            if self.is_untracked { "notrack\t\t" } else { "" },
+            if self.is_locked { "lock\t\t" } else { "" },
+            if self.gains_v { "v" } else { "" },
+        ];
         text.extend(prefixes.into_iter().chain([start, self.condition, self.end]));
     }
 

@@ -1,0 +1,77 @@
+//! Control-flow protection: the processor lets an indirect call or jump land only on an `endbr`.
+
+use crate::Subtarget;
+use crate::calls::{RETURNS_TWICE, UNCHECKED, UNTRACKED};
+use crate::emit::instruction;
+use crate::features::{Features, Mode};
+use crate::table::row_of;
+use whyasm_codegen::listing::Listing;
+use whyasm_codegen::mir::{Function, Operand, Origin};
+use whyasm_codegen::rewrite::Lowering;
+use whyasm_ir::Module;
+use whyasm_rules::{Stage, pass_rules};
+
+pass_rules! {
+    MARK = required Finish "x86.branch-mark" "The module asks for control-flow protection, under which an indirect call or jump faults unless it lands on this instruction.";
+    UNMARKED = required Finish "x86.branch-mark.untracked" "Under control-flow protection, `notrack` lets one call or jump land on an instruction that is not marked.";
+}
+
+/// The module flags, in the order of the bits that tell the loader of them.
+const PROTECTIONS: [&str; 2] = ["cf-protection-branch", "cf-protection-return"];
+const PROPERTY_NOTE: u32 = 5;
+const FEATURES_OF_ALL_OBJECTS: u32 = 0xc000_0002;
+
+pub fn run(subtarget: &Subtarget, cx: &mut Lowering, function: &mut Function) {
+    if !subtarget.duties.marks_targets {
+        return;
+    }
+    (cx.stage, cx.source.origin) = (Stage::Finish, None);
+    let name = if subtarget.features.is(Mode::Bits32) { "ENDBR32" } else { "ENDBR64" };
+    let mark = |cx: &mut Lowering, reason: &str| {
+        let fired = cx.decide(cx.attempt(&MARK, None).saying(|| reason.to_owned()));
+        instruction(name, 0, [], fired.map_or(Origin::Unexplained, |fired| fired.origin()))
+    };
+    for (number, block) in function.blocks.iter_mut().enumerate() {
+        let entry =
+            (number == 0 && subtarget.duties.marks_entry).then(|| mark(cx, "a pointer may lead to this function"));
+        for mut inst in std::mem::replace(&mut block.insts, Vec::from_iter(entry)) {
+            let (row, details) = (row_of(&inst).map_or("", |row| &row.name), inst.detail[3]);
+            let is_indirect = matches!(inst.operands.first(), Some(Operand::Physical(_)));
+            let exemption = match row {
+                "JMP.table" => Some("the table is read-only, and leads only to this function's own blocks"),
+                "CALL" | "JMP.tail" if is_indirect && details & UNCHECKED != 0 => Some("the call has `nocf_check`"),
+                _ => None,
+            };
+            if let Some(reason) = exemption {
+                _ = cx.decide(cx.attempt(&UNMARKED, inst.origin.node()).saying(|| reason.to_owned()));
+                inst.detail[3] |= UNTRACKED;
+            }
+            block.insts.push(inst);
+            block.insts.extend(match row {
+                "LANDING" => Some(mark(cx, "the unwinder jumps here with an exception")),
+                "CALL" if details & RETURNS_TWICE != 0 => Some(mark(cx, "this call may return again, by a jump")),
+                _ => None,
+            });
+        }
+    }
+}
+
+pub fn protections(module: &Module) -> u32 {
+    let is_on = |name| module.integer_flag(name).is_some_and(|value| value != 0);
+    (0..).zip(PROTECTIONS).map(|(bit, name)| u32::from(is_on(name)) << bit).sum()
+}
+
+/// A program is protected only if each of its objects says that it may be.
+pub fn print_note(features: Features, protections: u32, listing: &mut Listing) {
+    if protections == 0 || features.is(Mode::Darwin) {
+        return;
+    }
+    let word = u32::from(features.word_bytes());
+    listing.section(".section\t.note.gnu.property,\"a\",@note");
+    listing.line(format_args!("\t.p2align\t{}, 0x0", word.ilog2()));
+    listing.line(format_args!("\t.long\t4, {}, {PROPERTY_NOTE}", 8 + word));
+    listing.join(&["\t.asciz\t\"GNU\""]);
+    listing.line(format_args!("\t.long\t{FEATURES_OF_ALL_OBJECTS:#x}, 4, {protections}"));
+    listing.comment("1: indirect branches land on marks; 2: returns suit a shadow stack");
+    listing.line(format_args!("\t.p2align\t{}, 0x0", word.ilog2()));
+}
