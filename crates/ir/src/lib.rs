@@ -5,6 +5,7 @@ mod attributes;
 mod diagnostic;
 mod fault;
 mod function;
+pub mod ieee;
 mod indices;
 pub mod interpreter;
 mod intrinsic_names;

@@ -1,11 +1,11 @@
 //! Atomic accesses. A run is one thread and an instruction is one step, so every ordering is met already.
 
-use super::ieee::Operation;
 use super::integer::{and, binary, compare, or, select, xor};
 use super::integer_intrinsics::extreme;
 use super::operations::{Evaluated, lanewise};
 use super::{Memory, Run, Scalar, Stop, pointer};
 use crate::IntPredicate::{Eq, Sgt, Slt, Uge, Ugt, Ult};
+use crate::ieee::Operation;
 use crate::{Atomic, AtomicAction as Action, BinaryOp, Flags, TypeId};
 use std::cmp::Ordering::{Greater, Less};
 

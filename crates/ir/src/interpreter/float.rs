@@ -1,8 +1,8 @@
 //! Float operations on one lane, each giving the set of results that the IR allows.
 
-use super::ieee::{Format, Operation};
 use super::scalar::Note;
 use super::{Scalar, integer};
+use crate::ieee::{Format, Operation};
 use crate::{Flags, FloatPredicate, Function};
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
@@ -321,7 +321,7 @@ impl Unit {
     }
 
     pub fn convert(self, operands: &[Scalar], to: Format) -> Scalar {
-        let convert = |&bits: &u128| to.narrow(self.format.widen(bits));
+        let convert = |&bits: &u128| self.format.convert(bits, to);
         // A product may still be fused after it has been extended.
         let extended = self.latitude(&operands[0]).filter(|_| to.width() > self.format.width());
         let factors = extended.iter().flat_map(|had| &had.factors).map(|pair| pair.iter().map(convert).collect());

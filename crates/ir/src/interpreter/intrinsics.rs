@@ -1,15 +1,16 @@
 //! The target-independent intrinsics: which there are, what they take, and what they mean.
 
 use super::float::Unit;
-use super::ieee::Operation::{self, FusedMultiplyAdd, SquareRoot, ToIntegral};
 use super::integer::{self, Arithmetic};
 use super::integer_intrinsics::*;
 use super::lanes::{self, Mover};
+use super::masked::Places;
 use super::operations::{Context, Evaluated, Operand, lanewise};
 use super::outcome::require;
 use super::scalar::ones;
 use super::{Memory, Scalar, Stop, Undefined};
 use crate::IntPredicate::{Sgt, Slt, Ugt, Ult};
+use crate::ieee::Operation::{self, FusedMultiplyAdd, SquareRoot, ToIntegral};
 use crate::{Flags, Param, Type, TypeId};
 use Meaning::*;
 use rustc_apfloat::Round;
@@ -40,6 +41,8 @@ enum Meaning {
         may_overlap: bool,
     },
     Fill,
+    /// With whether it stores.
+    Masked(Places, bool),
 }
 
 const ADD: Arithmetic = |a, b| a + b;
@@ -125,6 +128,14 @@ const INTRINSICS: &[(&str, &str, Meaning)] = &[
     ("cos", "TT", COSINE),
     ("sincos", "DT", Both(&SINE, &COSINE)),
     ("pow", "TTT", Float(|unit, x| unit.rough(|a, b| (a.powf(b), a.powf(b)), x))),
+    ("tan", "TT", Float(|unit, x| unit.library(f64::tan, x))),
+    ("asin", "TT", Float(|unit, x| unit.library(f64::asin, x))),
+    ("acos", "TT", Float(|unit, x| unit.library(f64::acos, x))),
+    ("atan", "TT", Float(|unit, x| unit.library(f64::atan, x))),
+    ("sinh", "TT", Float(|unit, x| unit.library(f64::sinh, x))),
+    ("cosh", "TT", Float(|unit, x| unit.library(f64::cosh, x))),
+    ("tanh", "TT", Float(|unit, x| unit.library(f64::tanh, x))),
+    ("atan2", "TTT", Float(|unit, x| unit.rough(|a, b| (a.atan2(b), a.atan2(b)), x))),
     ("exp", "TT", Float(|unit, x| unit.library(f64::exp, x))),
     ("exp2", "TT", Float(|unit, x| unit.library(f64::exp2, x))),
     ("exp10", "TT", Float(|unit, x| unit.library(|a| 10f64.powf(a), x))),
@@ -146,7 +157,11 @@ const INTRINSICS: &[(&str, &str, Meaning)] = &[
     ("vector.extract", "TVi", Move(lanes::EXTRACT)),
     ("vector.insert", "TTVi", Move(lanes::INSERT)),
     ("vector.interleave2", "TVV", Move(lanes::INTERLEAVE)),
-    ("vector.deinterleave2", "?T", Move(lanes::DEINTERLEAVE)),
+    ("vector.interleave3", "TVVV", Move(lanes::INTERLEAVE)),
+    ("vector.interleave4", "TVVVV", Move(lanes::INTERLEAVE)),
+    ("vector.deinterleave2", "?T", Move(lanes::deinterleave::<2>)),
+    ("vector.deinterleave3", "?T", Move(lanes::deinterleave::<3>)),
+    ("vector.deinterleave4", "?T", Move(lanes::deinterleave::<4>)),
     ("launder.invariant.group", "TT", Identity),
     ("strip.invariant.group", "TT", Identity),
     ("ssa.copy", "TT", Identity),
@@ -188,6 +203,12 @@ const INTRINSICS: &[(&str, &str, Meaning)] = &[
     // Older IR gives the object's size as well.
     ("lifetime.start", "vip", Lifetime { alive: true }),
     ("lifetime.end", "vip", Lifetime { alive: false }),
+    ("masked.load", "TpLT", Masked(Places::InPlace, false)),
+    ("masked.store", "vTpL", Masked(Places::InPlace, true)),
+    ("masked.gather", "TLLT", Masked(Places::Scattered, false)),
+    ("masked.scatter", "vTLL", Masked(Places::Scattered, true)),
+    ("masked.expandload", "TpLT", Masked(Places::Packed, false)),
+    ("masked.compressstore", "vTpL", Masked(Places::Packed, true)),
     ("memcpy", "vppii", Copy { may_overlap: false }),
     ("memcpy.inline", "vppii", Copy { may_overlap: false }),
     ("memmove", "vppii", Copy { may_overlap: true }),
@@ -257,6 +278,7 @@ impl Context<'_> {
                 Ok(Vec::new())
             }
             Copy { may_overlap } => done(self.copy(memory, params, operands, may_overlap, fuel)),
+            Masked(places, stores) => self.masked(memory, places, stores, params, operands),
             Fill => done(self.fill(memory, params, operands, fuel)),
         })
     }

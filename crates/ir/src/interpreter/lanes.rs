@@ -36,5 +36,6 @@ pub const INSERT: Mover = |x, _, _| {
 pub const INTERLEAVE: Mover =
     |x, _, count| (0..count).map(|lane| x[lane % x.len()].lanes.get(lane / x.len()).cloned()).collect();
 
-pub const DEINTERLEAVE: Mover =
-    |x, _, _| Some([0, 1].iter().flat_map(|&first| x[0].lanes.iter().skip(first).step_by(2).cloned()).collect());
+pub fn deinterleave<const WAYS: usize>(x: &[Operand], _: u32, _: usize) -> Option<Vec<Scalar>> {
+    Some((0..WAYS).flat_map(|first| x[0].lanes.iter().skip(first).step_by(WAYS).cloned()).collect())
+}

@@ -2,9 +2,9 @@
 
 use super::Scalar;
 use super::float::Unit;
-use super::ieee::{Format, Operation};
 use super::scalar::ones;
 use crate::Flags;
+use crate::ieee::{Format, Operation};
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 use rustc_apfloat::{Float, Round};

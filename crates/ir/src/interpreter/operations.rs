@@ -1,8 +1,8 @@
 //! The operations that only compute a value, which instructions and constant expressions share.
 
 use super::float::{Environment, Unit};
-use super::ieee::{Format, Operation};
 use super::{Memory, Program, Scalar, Stop, integer, pointer};
+use crate::ieee::{Format, Operation};
 use crate::{BinaryOp, CastOp, Flags, InstKind, Type, TypeId, Value};
 use num_traits::ToPrimitive;
 use std::ops::Range;

@@ -6,6 +6,7 @@ mod expression;
 pub mod float;
 mod image;
 mod passing;
+mod quad;
 mod runtime;
 mod space;
 

@@ -1,7 +1,7 @@
 //! The library functions that compilers call of their own accord.
 
 use super::float::Format;
-use super::{Space, unable};
+use super::{Space, quad, unable};
 use crate::{Class, Failure, Leaf};
 use whyasm_ir::FloatKind;
 
@@ -12,19 +12,20 @@ const MAX_BYTES: u128 = 1 << 22;
 pub enum Kind {
     Integer(u32),
     Float(Format),
+    Quad,
     /// An address or a size.
     Word,
 }
 
-const I32: Kind = Kind::Integer(32);
-const I64: Kind = Kind::Integer(64);
-const I128: Kind = Kind::Integer(128);
-const F16: Kind = Kind::Float(Format::Half);
-const F32: Kind = Kind::Float(Format::Single);
-const F64: Kind = Kind::Float(Format::Double);
+pub(super) const I32: Kind = Kind::Integer(32);
+pub(super) const I64: Kind = Kind::Integer(64);
+pub(super) const I128: Kind = Kind::Integer(128);
+pub(super) const F16: Kind = Kind::Float(Format::Half);
+pub(super) const F32: Kind = Kind::Float(Format::Single);
+pub(super) const F64: Kind = Kind::Float(Format::Double);
 
 #[derive(Clone, Copy)]
-enum Meaning {
+pub(super) enum Meaning {
     /// On magnitudes, or else on signed numbers.
     Divide {
         is_signed: bool,
@@ -34,6 +35,8 @@ enum Meaning {
     Unary(fn(f64) -> f64),
     Binary(fn(f64, f64) -> f64),
     Fused,
+    /// From the bits of its arguments.
+    Bits(fn(&[u128]) -> u128),
     Convert {
         is_signed: bool,
     },
@@ -49,7 +52,7 @@ pub struct Function {
     meaning: Meaning,
 }
 
-const fn function(names: &'static str, result: Kind, params: &'static [Kind], meaning: Meaning) -> Function {
+pub(super) const fn function(names: &'static str, result: Kind, params: &'static [Kind], meaning: Meaning) -> Function {
     Function { names, result, params, meaning }
 }
 
@@ -72,7 +75,7 @@ macro_rules! functions {
     (@ n $float:ident) => { I32 };
 }
 
-pub static FUNCTIONS: &[Function] = functions! {
+static FUNCTIONS: &[Function] = functions! {
     [
         function("memcpy memmove __hexagon_memcpy_likely_aligned_min32bytes_mult8bytes", Kind::Word, &[Kind::Word; 3], Meaning::Move),
         function("memset", Kind::Word, &[Kind::Word, I32, Kind::Word], Meaning::Fill),
@@ -100,6 +103,8 @@ pub static FUNCTIONS: &[Function] = functions! {
         function("__divsf3 __hexagon_divsf3", F32, &[F32; 2], Meaning::Binary(|a, b| a / b)),
         function("__hexagon_sqrtf", F32, &[F32], Meaning::Unary(f64::sqrt)),
         function("__hexagon_sqrtdf2", F64, &[F64], Meaning::Unary(f64::sqrt)),
+        function("__powisf2", F32, &[F32, I32], Meaning::Binary(f64::powf)),
+        function("__powidf2", F64, &[F64, I32], Meaning::Binary(f64::powf)),
         function("__extendhfsf2", F32, &[F16], SIGNED),
         function("__extendhfdf2", F64, &[F16], SIGNED),
         function("__truncsfhf2", F16, &[F32], SIGNED),
@@ -132,6 +137,14 @@ pub static FUNCTIONS: &[Function] = functions! {
     "sin" x => Meaning::Unary(f64::sin);
     "cos" x => Meaning::Unary(f64::cos);
     "tan" x => Meaning::Unary(f64::tan);
+    "asin" x => Meaning::Unary(f64::asin);
+    "acos" x => Meaning::Unary(f64::acos);
+    "atan" x => Meaning::Unary(f64::atan);
+    "sinh" x => Meaning::Unary(f64::sinh);
+    "cosh" x => Meaning::Unary(f64::cosh);
+    "tanh" x => Meaning::Unary(f64::tanh);
+    "atan2" x x => Meaning::Binary(f64::atan2);
+    "exp10" x => Meaning::Unary(|a| 10f64.powf(a));
     "exp" x => Meaning::Unary(f64::exp);
     "exp2" x => Meaning::Unary(f64::exp2);
     "log" x => Meaning::Unary(f64::ln);
@@ -145,8 +158,12 @@ pub static FUNCTIONS: &[Function] = functions! {
     "fma" x x x => Meaning::Fused;
 };
 
+pub fn functions() -> impl Iterator<Item = &'static Function> {
+    FUNCTIONS.iter().chain(quad::FUNCTIONS)
+}
+
 pub fn number(name: &str) -> Option<usize> {
-    FUNCTIONS.iter().position(|function| function.names.split(' ').any(|known| known == name))
+    functions().position(|function| function.names.split(' ').any(|known| known == name))
 }
 
 fn scale(value: f64, exponent: f64) -> f64 {
@@ -163,6 +180,7 @@ impl Kind {
     pub fn leaf(self, word_bytes: usize) -> Leaf {
         let (class, width) = match self {
             Self::Integer(bits) => (Class::Integer, bits),
+            Self::Quad => (Class::Float(FloatKind::Fp128), 128),
             Self::Word => (Class::Integer, 8 * word_bytes as u32),
             Self::Float(format) => {
                 let kind = [FloatKind::Half, FloatKind::Float, FloatKind::Double][format as usize];
@@ -183,7 +201,7 @@ impl Function {
         let (format, bits) = match self.result {
             Kind::Float(format) => (format, 0),
             Kind::Integer(bits) => (Format::Double, bits),
-            Kind::Word => (Format::Double, 0),
+            Kind::Word | Kind::Quad => (Format::Double, 0),
         };
         let encoded = |value| format.encode(value).unwrap_or(format.infinity() | format.quiet()).into();
         Ok(Some(match (self.meaning, arguments) {
@@ -196,6 +214,7 @@ impl Function {
             (Meaning::Integer(compute), &[a, b]) => compute(a, b, bits),
             (Meaning::Unary(compute), _) => encoded(compute(float(0))),
             (Meaning::Binary(compute), _) => encoded(compute(float(0), float(1))),
+            (Meaning::Bits(compute), _) => compute(arguments),
             (Meaning::Fused, _) => encoded(format.fused(float(0), float(1), float(2))),
             (Meaning::Convert { is_signed }, &[value]) => match (self.params[0], self.result) {
                 (Kind::Float(from), Kind::Float(to)) => from.convert(to, value as u64).into(),

@@ -164,7 +164,7 @@ impl<'a, 'r> Space<'a, 'r> {
     }
 
     pub(super) fn destination(&self, address: u64) -> Result<Destination, Failure> {
-        let of_runtime = |number: usize| runtime::FUNCTIONS.get(number).map(Destination::Runtime);
+        let of_runtime = |number: usize| runtime::functions().nth(number).map(Destination::Runtime);
         if address == map::RETURN_ADDRESS {
             return Ok(Destination::Caller);
         } else if let Some(statement) = self.image.statement_at(address) {

@@ -3,6 +3,7 @@
 use super::state::{RAX, RBP, RBX, RCX, RDI, RDX, RSI, RSP, ST0, XMM0};
 use crate::features::Feature;
 use crate::{Features, Mode};
+use whyasm_ir::FloatKind;
 use whyasm_judge::cpu::{Argument, Passed, Place, Plan, Prototype, Roles};
 use whyasm_judge::{Class, Leaf};
 
@@ -88,13 +89,15 @@ impl Platform {
     fn cut(self, leaf: Leaf) -> (Passed, Bank) {
         let (count, bytes) = (leaf.count.next_power_of_two(), leaf.width.next_power_of_two().div_ceil(8));
         let (is_whole, is_usual, word) = (count == leaf.count, 8 * bytes == leaf.width, self.roles().word_bytes as u32);
+        let goes_as_integer = self.has_integer_halves && bytes == 2 || self.is_narrow && bytes == 16;
         let (lane, is_float) = (
             if is_usual { bytes } else { bytes.max(16 / count) },
-            matches!(leaf.class, Class::Float(_)) && !(self.has_integer_halves && bytes == 2),
+            matches!(leaf.class, Class::Float(_)) && !goes_as_integer,
         );
         let fits = (16..=self.vector_bytes).contains(&(lane * count));
-        let is_packed = if is_usual { is_whole || fits || is_float && bytes == 2 } else { is_whole && fits };
-        if count > 1 && bytes <= 8 && is_packed {
+        let is_packed =
+            if is_usual { is_whole || fits || is_float && bytes == 2 && count <= 8 } else { is_whole && fits };
+        if (count > 1 || leaf.is_vector && is_float && bytes == 2) && bytes <= 8 && is_packed {
             (Passed::new(lane, (lane * count).clamp(16, self.vector_bytes)), Bank::Vector)
         } else if is_float {
             (Passed::new(bytes, bytes), Bank::Float)
@@ -113,10 +116,12 @@ impl Platform {
                 passed.places.push(match bank {
                     Bank::General => room.general(),
                     Bank::Vector => room.vector(4),
-                    Bank::Float if self.is_narrow && (is_fast || is_half) => room.vector(3),
-                    Bank::Float => room
-                        .vector(if !self.is_narrow { 2 } else { 3 * u8::from(prototype.is_result_inreg) })
-                        .or_else(|| stacked.next().filter(|_| !is_half).map(|_| Place::Register(ST0))),
+                    Bank::Float if self.is_narrow && is_fast || is_half => room.vector(3),
+                    Bank::Float => {
+                        room.vector(if !self.is_narrow { 2 } else { 3 * u8::from(prototype.is_result_inreg) }).or_else(
+                            || stacked.next().filter(|_| matches!(leaf.width, 32 | 64)).map(|_| Place::Register(ST0)),
+                        )
+                    }
                 }?);
             }
             Some(passed)
@@ -144,7 +149,7 @@ impl Platform {
                 Bank::General => room.general(),
                 _ => room.vector(vectors),
             };
-            let align = if is_i128 && index == 0 {
+            let align = if is_i128 && index == 0 && !is_fast {
                 16
             } else if bank == Bank::Vector || is_fast || !self.is_narrow {
                 bytes
@@ -160,13 +165,15 @@ impl Platform {
         self.has_integer_halves = self.is_darwin && prototype.is_runtime;
         let mut leaves = prototype.params.iter().flat_map(|param| param.leaves).chain(prototype.result);
         let is_foreign = |leaf: &Leaf| {
-            matches!(leaf.class, Class::Float(_)) && leaf.width > 64
+            matches!(leaf.class, Class::Float(FloatKind::X86Fp80 | FloatKind::PpcFp128))
                 || self.has_avx512 && leaf.is_vector && (leaf.width == 1 || leaf.width * leaf.count > 256)
         };
         if let Some(name) = prototype.convention.filter(|&name| name != "fastcc") {
             return Err(format!("the convention `{name}` is not emulated"));
         } else if leaves.any(is_foreign) {
-            return Err("the emulator passes no wide floats, and nothing in AVX-512's registers".to_owned());
+            return Err(
+                "the emulator passes no x87 or PowerPC long doubles, and nothing in AVX-512's registers".to_owned()
+            );
         }
         let (word, is_fast) = (self.roles().word_bytes as u64, self.is_narrow && prototype.convention.is_some());
         let general = if !self.is_narrow {

@@ -1,4 +1,5 @@
-//! Correctly rounded arithmetic on the bits of floats, in software, so that every host agrees.
+//! Correctly rounded arithmetic on the bits of floats, in software, so that every host agrees. The interpreter
+//! and constant folding share it.
 
 use crate::FloatKind;
 use num_bigint::{BigInt, BigUint};
@@ -51,6 +52,11 @@ impl Format {
         [Half, BFloat, Single, Double, X87DoubleExtended, Quad].get(kind as usize).copied()
     }
 
+    /// The IEEE format of so many bits.
+    pub fn of_width(bits: u32) -> Option<Self> {
+        [Self::Half, Self::Single, Self::Double, Self::Quad].into_iter().find(|format| format.width() == bits)
+    }
+
     pub fn width(self) -> u32 {
         in_format!(self, F => F::BITS as u32)
     }
@@ -86,6 +92,10 @@ impl Format {
 
     pub fn narrow(self, value: Quad) -> u128 {
         in_format!(self, F => FloatConvert::<F>::convert(value, &mut false).value.to_bits())
+    }
+
+    pub fn convert(self, bits: u128, to: Self) -> u128 {
+        to.narrow(self.widen(bits))
     }
 
     /// The value with the `steps` nearest on each side of it.
