@@ -11,7 +11,7 @@ use std::ops::RangeInclusive;
 use std::sync::LazyLock;
 use whyasm_codegen::graph::{Access, Graph, Operands, op};
 use whyasm_codegen::rewrite::Lowering;
-use whyasm_ir::Diagnostic;
+use whyasm_ir::{Diagnostic, Flags};
 use whyasm_rules::{NodeId, Op, Stage, Ty, pass_rules};
 
 pass_rules! {
@@ -52,11 +52,21 @@ pub fn volatile_flags(gpu: &Subtarget, form: Form, is_store: bool) -> u16 {
     }
 }
 
+fn never_carries(graph: &Graph, base: NodeId, constant: i64) -> bool {
+    constant >= 0 && constant as u64 & !graph.known(base).zeros == 0
+}
+
+/// Whether the base of a flat address lies in the same memory as the address: global, local or private. The hardware
+/// chooses between those before it adds the offset field.
+fn shares_aperture(graph: &Graph, address: NodeId) -> bool {
+    let (base, constant) = split(graph, address);
+    graph.facts(address).promises.has(Flags::INBOUNDS)
+        || constant < 1 << 32 && base.is_none_or(|base| never_carries(graph, base, constant))
+}
+
 /// An address as a base, if there is one, and a constant.
 pub fn split(graph: &Graph, address: NodeId) -> (Option<NodeId>, i64) {
-    let adds = |base: NodeId, constant: i64| {
-        graph[address].op == op::ADD || constant >= 0 && constant as u64 & !graph.known(base).zeros == 0
-    };
+    let adds = |base: NodeId, constant: i64| graph[address].op == op::ADD || never_carries(graph, base, constant);
     match (graph[address].op, graph[address].operands.as_slice()) {
         (op::CONST, _) => (None, graph[address].payload),
         (op::ADD | op::OR, &[base, constant]) => graph
@@ -68,9 +78,11 @@ pub fn split(graph: &Graph, address: NodeId) -> (Option<NodeId>, i64) {
 }
 
 /// The opposite of `split`, without trying any rule.
-pub fn join(cx: &mut Lowering, ty: Ty, base: Option<NodeId>, constant: i64) -> NodeId {
+pub fn join(cx: &mut Lowering, promises: Flags, ty: Ty, base: Option<NodeId>, constant: i64) -> NodeId {
     let number = cx.int(ty, constant);
-    base.map_or(number, |base| if constant == 0 { base } else { cx.intern(op::ADD, ty, 0, &[base, number]) })
+    base.map_or(number, |base| {
+        if constant == 0 { base } else { cx.intern_promising(promises, op::ADD, ty, 0, &[base, number]) }
+    })
 }
 
 pub fn form_of(gpu: &Subtarget, space: u32) -> Form {
@@ -123,13 +135,7 @@ struct Selector<'a, 'b> {
 
 impl Selector<'_, '_> {
     /// Takes a constant out of the address, if the field can hold it and it is a multiple of `step`.
-    fn offset(
-        &mut self,
-        address: NodeId,
-        reach: RangeInclusive<i64>,
-        step: i64,
-        needs_sign: bool,
-    ) -> (Option<NodeId>, i64) {
+    fn offset(&mut self, address: NodeId, reach: RangeInclusive<i64>, step: i64, form: Form) -> (Option<NodeId>, i64) {
         let (base, constant) = split(&self.cx.graph, address);
         if constant == 0 {
             return (base, 0);
@@ -137,6 +143,7 @@ impl Selector<'_, '_> {
         let graph = &self.cx.graph;
         let is_positive =
             base.is_none_or(|base| graph[base].op == op::STACK_TOP || graph.known(base).leading_zeros(32) > 0);
+        let needs_sign = form == Form::Scratch;
         let field = || {
             format!(
                 "the field holds {}..{}{}",
@@ -145,14 +152,25 @@ impl Selector<'_, '_> {
                 if step > 1 { format!(" in steps of {step}") } else { String::new() }
             )
         };
-        let attempt = (self.cx.attempt(&OFFSET, self.access).covering([address]))
+        let mut attempt = (self.cx.attempt(&OFFSET, self.access).covering([address]))
             .guard("the offset field can hold the constant", reach.contains(&constant) && constant % step == 0, || {
                 format!("the constant is {constant}, and {}", field())
             })
             .guard("the rest of the address is in range on its own", is_positive || !needs_sign, || {
                 format!("it {} be negative", if is_positive || !needs_sign { "may not" } else { "may" })
-            })
-            .saying(|| format!("{constant} goes into the instruction, as {}", field()));
+            });
+        if form == Form::Flat {
+            let stays = shares_aperture(graph, address);
+            attempt = attempt.guard("the rest of the address lies in the same memory", stays, || {
+                if stays {
+                    "the sum is inbounds, or cannot carry"
+                } else {
+                    "the sum is not known to be inbounds, and a flat access chooses its memory before it adds the field"
+                }
+                .to_owned()
+            });
+        }
+        let attempt = attempt.saying(|| format!("{constant} goes into the instruction, as {}", field()));
         if self.cx.decide(attempt).is_some() { (base, constant) } else { (Some(address), 0) }
     }
 
@@ -180,7 +198,7 @@ impl Selector<'_, '_> {
 
     /// A slot of the frame needs no register for each lane, only the stack pointer.
     fn private(&mut self, form: Form, address: NodeId, data: Operands) -> (Operands, i64) {
-        let (base, offset) = self.offset(address, PRIVATE_REACH, 1, form == Form::Scratch);
+        let (base, offset) = self.offset(address, PRIVATE_REACH, 1, form);
         let (none, is_on_stack) = (self.cx.none(), base.is_some_and(|base| self.cx.graph[base].op == op::STACK_TOP));
         let (own, shared) = match base {
             _ if is_on_stack => (none, self.cx.intern(ops::REGISTER, WORD, STACK_POINTER.0.into(), &[])),
@@ -221,14 +239,14 @@ pub fn addressed(
     let mut selector = Selector { gpu, cx, access };
     match form {
         Form::Smem => {
-            let (base, offset) = selector.offset(address, 0..=0xf_ffff, 4, false);
+            let (base, offset) = selector.offset(address, 0..=0xf_ffff, 4, form);
             ([selector.or_zero(base, pointer), selector.cx.int(WORD, offset)].into_iter().collect(), 0)
         }
         Form::Buffer | Form::Scratch => selector.private(form, address, data),
         Form::Ds => {
             let step = halves.map_or(1, |bits| i64::from(bits / 8));
             let (base, offset) =
-                selector.offset(address, 0..=if halves.is_some() { 254 * step } else { 0xffff }, step, false);
+                selector.offset(address, 0..=if halves.is_some() { 254 * step } else { 0xffff }, step, form);
             if let (Some(bits), &[both]) = (halves, data.as_slice()) {
                 let words = selector.cx.graph[both].operands.clone();
                 let half = |words| selector.cx.intern(ops::TUPLE, Ty::int(bits), 0, words);
@@ -239,7 +257,7 @@ pub fn addressed(
         }
         _ => {
             let segment = if form == Form::Flat { Segment::Flat } else { Segment::Global };
-            let (base, offset) = selector.offset(address, segment.reach(gpu.chip.generation), 1, false);
+            let (base, offset) = selector.offset(address, segment.reach(gpu.chip.generation), 1, form);
             let base = selector.or_zero(base, pointer);
             let parts = (form == Form::Global).then(|| selector.global(base));
             let (own, shared) = (parts.map_or(base, |parts| parts.0), parts.map(|parts| parts.1));
@@ -302,12 +320,14 @@ pub fn promote_offsets(gpu: &Subtarget, cx: &mut Lowering) {
         if let (Some(base), constant) = split(&cx.graph, address)
             && !segment.reach(gpu.chip.generation).contains(&constant)
             && !is_scalar(gpu, cx, base)
+            // An anchor then lies between the base and each flat access that uses it, and so in the same object.
+            && (segment == Segment::Global || constant > 0 && cx.graph.facts(address).promises.has(Flags::INBOUNDS))
         {
             let key = (node.block, node.op.0, data_type(&cx.graph, id).size(), segment, base);
             found.push((id, offsets::Access { key, segment, constant, is_free: true }));
         }
     }
-    found.sort_by_key(|&(id, _)| cx.graph.source(id).origin);
+    found.sort_by_key(|&(id, _)| cx.graph.facts(id).position);
     let (nodes, accesses): (Vec<NodeId>, Vec<_>) = found.into_iter().unzip();
     let promotion = offsets::promote(&accesses, gpu.chip.generation, cx.settings.explain, |index, mut attempt| {
         cx.focus(nodes[index]);
@@ -323,8 +343,10 @@ pub fn promote_offsets(gpu: &Subtarget, cx: &mut Lowering) {
         let Some(to) = rebased.get(&id) else { return cx.copy(id, operands) };
         let (anchor, mut operands) = (promotion.anchors[to.anchor], Operands::from_slice(operands));
         cx.source.decision = anchor.fired.decision;
-        let shared = join(cx, Ty::int(64), split(&cx.graph, operands[1]).0, anchor.constant);
-        operands[1] = join(cx, Ty::int(64), Some(shared), to.offset);
+        let is_flat = Access::unpack(cx.graph[id].payload).space == space::FLAT;
+        let promises = if is_flat { Flags::INBOUNDS } else { Flags::default() };
+        let shared = join(cx, promises, Ty::int(64), split(&cx.graph, operands[1]).0, anchor.constant);
+        operands[1] = join(cx, promises, Ty::int(64), Some(shared), to.offset);
         cx.copy(id, &operands)
     });
 }

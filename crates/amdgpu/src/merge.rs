@@ -76,7 +76,7 @@ fn find_runs(gpu: &Subtarget, cx: &mut Lowering, key: Key, mut members: &[Member
         let own;
         (own, members) = members.split_at(count);
         let values: Vec<Vec<Member>> = own
-            .chunk_by(|a, b| cx.graph.source(a.1).origin == cx.graph.source(b.1).origin)
+            .chunk_by(|a, b| cx.graph.facts(a.1).position == cx.graph.facts(b.1).position)
             .map(<[_]>::to_vec)
             .collect();
         cx.focus(own[0].1);
@@ -105,7 +105,7 @@ pub fn merge_accesses(gpu: &Subtarget, cx: &mut Lowering) {
                 && cx.uses[before.index()] == 1
                 && members.len() < 64
                 && members.iter().all(|other| (other.0 - member.0).abs() >= 4)
-                && (!key.is_volatile || cx.graph.source(before).origin == cx.graph.source(id).origin)
+                && (!key.is_volatile || cx.graph.facts(before).position == cx.graph.facts(id).position)
         };
         let group = if cx.graph[id].op == op::LOAD {
             *load_groups.entry((key, before)).or_insert(groups.len())
@@ -150,7 +150,8 @@ pub fn merge_accesses(gpu: &Subtarget, cx: &mut Lowering) {
             let (start, first) = run.members[0];
             cx.focus(first);
             cx.source.decision = run.fired.and_then(|fired| fired.decision);
-            let (address, access) = (join(cx, pointer, base, start), cx.graph[first].payload);
+            let promises = cx.graph.facts(cx.graph[first].operands[1]).promises;
+            let (address, access) = (join(cx, promises, pointer, base, start), cx.graph[first].payload);
             if ty != Ty::MEMORY {
                 let load = cx.intern(op::LOAD, run.ty(), access, &[memory, address]);
                 cx.focus(id);

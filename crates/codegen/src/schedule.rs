@@ -188,7 +188,7 @@ impl Scheduler<'_> {
         block.successors.iter().flat_map(|edge| &edge.args).for_each(|&arg| passed.add(graph, self.target, arg));
         passed.values.iter().for_each(|value| self.facts[value.index()].is_live_out = true);
 
-        in_source_order.sort_by_key(|&id| graph.source(id).origin);
+        in_source_order.sort_by_key(|&id| graph.facts(id).position);
         let mut slow: Vec<NodeId> = in_source_order.iter().copied().filter(|&id| self.is_slow(id)).collect();
         slow.sort_by_key(|id| (self.facts[id.index()].after.max(self.memory), self.facts[id.index()].delays));
         slow.reverse();
@@ -197,7 +197,7 @@ impl Scheduler<'_> {
         for effect in effects {
             // What the source computes before a call stays before it, or all of its operands would cross the call.
             while let Some(id) = earlier
-                .next_if(|&id| graph[effect].op == op::CALL && graph.source(id).origin < graph.source(effect).origin)
+                .next_if(|&id| graph[effect].op == op::CALL && graph.facts(id).position < graph.facts(effect).position)
             {
                 let facts = &self.facts[id.index()];
                 if facts.after <= self.memory && (facts.readers > 0 || facts.is_live_out) {

@@ -16,7 +16,7 @@ use whyasm_codegen::listing::Listing;
 use whyasm_codegen::rewrite::Lowering;
 use whyasm_codegen::target::{AtomicWay, Habits, Intrinsic, RegisterTypes, StackGuard, Target, Traits};
 use whyasm_codegen::{maths, mir};
-use whyasm_ir::{DataLayout, Diagnostic, DiagnosticKind, Flags, Function, Module};
+use whyasm_ir::{DataLayout, Diagnostic, DiagnosticKind, Function, Module};
 use whyasm_rules::{NodeId, Op, Stage, Ty, pass_rules};
 
 pass_rules! {
@@ -36,8 +36,6 @@ pub struct Subtarget {
     keeps_frame: bool,
     /// Under `probe-stack`, the most that the frame may take, as it is not probed.
     guard_bytes: Option<u64>,
-    /// For each instruction of the IR, whether it promises not to wrap.
-    never_wraps: Vec<bool>,
     /// The decision on the order of registers, which is shown with the first instruction.
     preference: Cell<Option<u32>>,
     /// What `finish` leaves for `print`.
@@ -46,23 +44,15 @@ pub struct Subtarget {
 
 impl Subtarget {
     pub fn new(core: Core, function: Option<&Function>) -> Self {
-        let insts = function.and_then(|function| function.body.as_ref()).into_iter().flat_map(|body| &body.insts);
         Self {
             core,
             keeps_frame: function.and_then(|function| function.attribute("frame-pointer")) == Some("all"),
-            never_wraps: insts
-                .map(|inst| [Flags::NSW, Flags::NUW, Flags::INBOUNDS].iter().any(|&flag| inst.flags.has(flag)))
-                .collect(),
             guard_bytes: function.filter(|function| function.attribute("probe-stack").is_some()).map(|function| {
                 function.attribute("stack-probe-size").and_then(|bytes| bytes.parse().ok()).unwrap_or(4096)
             }),
             preference: Cell::default(),
             finished: RefCell::default(),
         }
-    }
-
-    pub(crate) fn never_wraps(&self, origin: u32) -> bool {
-        self.never_wraps.get(origin as usize) == Some(&true)
     }
 
     /// What the IR or the flags ask of this code, and it does not do.

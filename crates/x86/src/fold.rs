@@ -39,7 +39,7 @@ impl Order {
                 .chain(&inputs.memory)
                 .filter(|&&input| graph[input].block == node.block);
             order.after[id.index()] = nearby.filter_map(effect).max();
-            order.calls.extend(graph.source(id).origin.filter(|_| node.op == op::CALL));
+            order.calls.extend((node.op == op::CALL).then(|| graph.facts(id).position));
             flag_readers.extend(inputs.flags.map(|setter| (setter, id)));
         }
         for (setter, reader) in flag_readers.into_iter().rev() {
@@ -52,7 +52,7 @@ impl Order {
 
     /// Whether `user` can run as early as `load`. It must not pass a call, which might never return.
     fn allows(&self, graph: &Graph, load: NodeId, user: NodeId) -> bool {
-        let calls_before = |id: NodeId| self.calls.partition_point(|&call| Some(call) < graph.source(id).origin);
+        let calls_before = |id: NodeId| self.calls.partition_point(|&call| call < graph.facts(id).position);
         let (first, last) = (self.after[load.index()], self.after[user.index()]);
         graph[load].block == graph[user].block
             && first.is_some()

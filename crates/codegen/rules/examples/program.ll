@@ -73,6 +73,12 @@ define fp128 @"build.soft.quad"(fp128 %a, fp128 %b) {
 }
 
 ; -mattr=+sse2
+define fp128 @"build.soft.quad-fields"(i129 %a) {
+  %r = sitofp i129 %a to fp128
+  ret fp128 %r
+}
+
+; -mattr=+sse2
 declare void @fill_buffer(ptr)
 define void @"build.stack-protector"() ssp {
   %buffer = alloca [32 x i8]

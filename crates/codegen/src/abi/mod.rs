@@ -176,9 +176,10 @@ impl Passing {
     }
 
     pub fn parts(self) -> impl Iterator<Item = Part> {
+        let lanes = if self.whole.is_vector() { self.whole.lanes() } else { 0 };
         (0..self.count()).map(move |index| Part {
             ty: self.part,
-            whole: if self.is_soft { self.whole.recut(Ty::float(self.whole.bits)) } else { self.whole },
+            whole: if self.is_soft { Ty::float(self.whole.bits).with_lanes(lanes) } else { self.whole },
             index,
             is_member: self.is_member,
             is_result_address: false,

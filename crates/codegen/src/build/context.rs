@@ -41,7 +41,6 @@ impl Builder<'_, '_> {
                 let selector = self.selector(Clause::Catch(id))?;
                 return Ok(smallvec![self.cx.int(Ty::int(32), selector.into())]);
             }
-            _ if self.mentions_soft_floats(call) => return self.soft_intrinsic(name, call, ty, flags),
             _ => return self.intrinsic(name, call, ty, flags),
         }
         Ok(Members::new())

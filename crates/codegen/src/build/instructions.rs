@@ -1,11 +1,10 @@
 //! The instructions that compute a value.
 
 use super::{Builder, Built, Members};
-use crate::graph::{Predicate, op, power_of_two};
+use crate::graph::{Facts, Predicate, op};
 use smallvec::smallvec;
 use whyasm_ir::{
-    BinaryOp, CastOp, Diagnostic, DiagnosticKind, Flags, FloatPredicate, IndexStep, IndexWalk, InstKind, Type, TypeId,
-    Value,
+    BinaryOp, CastOp, Diagnostic, DiagnosticKind, Flags, IndexStep, IndexWalk, InstKind, Type, TypeId, Value,
 };
 use whyasm_rules::{NodeId, Op, Ty};
 
@@ -108,7 +107,7 @@ impl Builder<'_, '_> {
                 return Ok(Members::new());
             }
             InstKind::GetElementPtr { source, base, ref indices } => {
-                self.element_address(self.ty(ty)?, source, base, indices)?
+                self.element_address(self.ty(ty)?, flags, source, base, indices)?
             }
             InstKind::Atomic(ref atomic) => return self.atomic(atomic, ty),
             InstKind::VaArg(list) => self.next_argument(list, ty)?,
@@ -141,7 +140,13 @@ impl Builder<'_, '_> {
             let lanes: Vec<_> = (0..ty.lanes()).map(divide).collect();
             return Ok(self.cx.assemble(ty, &lanes));
         }
-        Ok(self.cx.make(op, ty, (flags.0 & Flags::FAST.0).into(), &[a, b]))
+        Ok(self.cx.make_promising(
+            Flags(flags.0 & Facts::PROMISES.0),
+            op,
+            ty,
+            (flags.0 & Flags::FAST.0).into(),
+            &[a, b],
+        ))
     }
 
     pub(super) fn cast_pointer(&mut self, pointer: NodeId, from: u32, to: u32) -> NodeId {
@@ -186,13 +191,21 @@ impl Builder<'_, '_> {
         Ok(first)
     }
 
-    fn element_address(&mut self, ty: Ty, source: TypeId, base: Value, indices: &[Value]) -> Built<NodeId> {
+    fn element_address(
+        &mut self,
+        ty: Ty,
+        flags: Flags,
+        source: TypeId,
+        base: Value,
+        indices: &[Value],
+    ) -> Built<NodeId> {
         let mut walk = IndexWalk::new(self.layout, &self.module.types, source);
         let in_lanes = |builder: &mut Self, value: NodeId| {
             if builder.type_at(value).is_vector() { value } else { builder.cx.splat(ty, value) }
         };
         let base = self.single(base)?;
         let (mut address, mut offset) = (in_lanes(self, base), 0u64);
+        let mut promises = Flags(flags.0 & Facts::PROMISES.0);
         for &index in indices {
             let field = || if let Value::Const(field) = index { self.module.uniform_integer(field) } else { None };
             let stride = match walk.step(field) {
@@ -209,10 +222,14 @@ impl Builder<'_, '_> {
                 let index = self.cx.resize(op::SEXT, ty.bits, index);
                 let index = in_lanes(self, index);
                 let scaled = self.scaled(index, stride);
-                address = self.cx.binary(op::ADD, address, scaled);
+                // The constants are added last, and without those before it this sum may leave the object.
+                if offset != 0 {
+                    promises.0 &= !Flags::INBOUNDS.0;
+                }
+                address = self.cx.make_promising(promises, op::ADD, ty, 0, &[address, scaled]);
             }
         }
-        Ok(self.cx.offset(address, offset))
+        Ok(self.cx.offset_promising(promises, address, offset))
     }
 
     pub(super) fn scaled(&mut self, index: NodeId, stride: u64) -> NodeId {
@@ -221,29 +238,6 @@ impl Builder<'_, '_> {
             _ if stride.is_power_of_two() => self.cx.binary_with(op::SHL, index, stride.trailing_zeros().into()),
             _ => self.cx.binary_with(op::MUL, index, stride as i64),
         }
-    }
-
-    /// A float as an integer. What is out of range gives the nearest limit, and a NaN gives zero.
-    pub(super) fn saturating(&mut self, signed: bool, ty: Ty, a: NodeId) -> NodeId {
-        let (from, cx) = (self.type_at(a), &mut *self.cx);
-        let (zero, ones) = (cx.int(ty, 0), cx.int(ty, -1));
-        let largest = if signed && ty.bits == 1 { zero } else { cx.binary_with(op::LSHR, ones, signed.into()) };
-        let past = cx.int(from, power_of_two(from, ty.bits - u32::from(signed)));
-        let (start, smallest) = if signed {
-            (cx.cast(op::FNEG, from, past), cx.binary_with(op::XOR, largest, -1))
-        } else {
-            (cx.int(from, 0), zero)
-        };
-        let converted = cx.cast(if signed { op::FPTOSI } else { op::FPTOUI }, ty, a);
-        let cases = [
-            (FloatPredicate::Oge, past, largest),
-            (FloatPredicate::Olt, start, smallest),
-            (FloatPredicate::Uno, a, zero),
-        ];
-        cases.into_iter().fold(converted, |value, (predicate, bound, instead)| {
-            let is_outside = cx.make(op::FCMP, from.as_bool(), predicate as i64, &[a, bound]);
-            cx.choose(is_outside, instead, value)
-        })
     }
 
     /// -1, 0 or 1, as `a` is below, equal to or above `b`.

@@ -4,7 +4,8 @@ use super::fixed_point::Fixed;
 use super::lanes::Lanes;
 use super::transfer::Transfer;
 use super::{Builder, Built, Members};
-use crate::graph::{Access, op};
+use crate::graph::Access;
+use crate::graph::op::{self, Form};
 use crate::target::Intrinsic;
 use smallvec::smallvec;
 use whyasm_ir::{Call, Diagnostic, DiagnosticKind, Flags, Type, TypeId};
@@ -229,13 +230,6 @@ pub(super) fn base_name(name: &str) -> &str {
     name
 }
 
-/// The operation of an intrinsic that is just one.
-pub(super) fn plain_operation(base: &str) -> Option<Op> {
-    INTRINSICS
-        .iter()
-        .find_map(|row| if let (true, Meaning::Plain(op)) = (row.0 == base, row.1) { Some(op) } else { None })
-}
-
 impl Builder<'_, '_> {
     fn answer(&mut self, ty: Ty, value: i64) -> Members {
         _ = self.cx.decide(self.cx.attempt(&UNKNOWN, None).saying(|| format!("the answer is {value}")));
@@ -257,14 +251,31 @@ impl Builder<'_, '_> {
         };
         let arguments =
             arguments.iter().map(|&argument| self.single(argument)).collect::<Built<Vec<_>>>().map_err(or_unknown)?;
-        let types: Vec<Ty> = arguments.iter().map(|&argument| self.type_at(argument)).collect();
+        let stated = |(&value, &node)| self.stated_type(self.type_of(value)).unwrap_or(self.type_at(node));
+        let types: Vec<Ty> = call.args.iter().zip(&arguments).map(stated).collect();
+        let is_soft = types.iter().any(|&ty| self.cx.is_soft(ty));
         let pointee = |builder: &Self, index: usize| match builder.module.types[builder.type_of(call.args[index])] {
             Type::Ptr { address_space } => Some(address_space),
             _ => None,
         };
 
+        let converts = |to: Ty| types[0].is_float() && to.is_int() && to.as_bool() == types[0].as_bool();
+
         let values: Option<Members> = match (meaning, &results[..], &arguments[..]) {
             (Meaning::Plain(op::BSWAP), [ty], _) if ty.bits % 16 != 0 => None,
+            (Meaning::Plain(op), _, _) if is_soft && op != op::FREEZE => {
+                let suits = matches!(op::form(op), Some(Form::Float(count)) if types == vec![types[0]; count.into()]);
+                suits.then(|| self.float_operation(op, types[0], &arguments)).transpose()?.map(|value| smallvec![value])
+            }
+            (Meaning::Reduce(op), _, &[ref start @ .., vector]) if is_soft => {
+                let (ty, has_start) = (types[start.len()], matches!(op, op::FADD | op::FMUL));
+                let suits =
+                    op::form(op) == Some(Form::Float(2)) && types[..start.len()] == vec![ty.lane(); has_start.into()];
+                let reduced = suits.then(|| self.reduce_soft(op, ty, start.first().copied(), vector));
+                reduced.transpose()?.map(|value| smallvec![value])
+            }
+            (Meaning::Flagged(_) | Meaning::WithOverflow(..) | Meaning::ThreeWay { .. }, ..) if is_soft => None,
+            (Meaning::Other, ..) if is_soft => return Err(unknown()),
             (Meaning::Plain(op), &[ty], _) => {
                 let payload = flags.0 & Flags::FAST.0;
                 self.cx
@@ -279,28 +290,29 @@ impl Builder<'_, '_> {
             (Meaning::WithOverflow(op, check), &[ty, flag], &[a, b]) => {
                 Some(smallvec![self.cx.make(op, ty, 0, &[a, b]), self.cx.make(check, flag, 0, &[a, b])])
             }
-            (Meaning::Saturating { signed }, &[ty], &[a]) if types[0].is_float() && ty.is_int() => {
-                Some(smallvec![self.saturating(signed, ty, a)])
+            (Meaning::Saturating { signed }, &[ty], &[a]) if converts(ty) => {
+                Some(smallvec![self.saturating(signed, a, types[0], ty)?])
             }
             (Meaning::ThreeWay { signed }, &[ty], &[a, b]) => Some(smallvec![self.three_way(signed, ty, a, b)]),
-            (Meaning::Rounded(op), &[ty], &[a]) if types[0].is_float() && ty.is_int() => {
-                let whole = self.cx.cast(op, types[0], a);
-                let converted = self.cx.cast(op::FPTOSI, ty, whole);
-                Some(smallvec![self.cx.cast(op::FREEZE, ty, converted)])
-            }
+            (Meaning::Rounded(op), &[ty], &[a]) if converts(ty) => Some(smallvec![self.rounded(op, a, types[0], ty)?]),
             (Meaning::WithExponent(op), _, &[a, n])
                 if types[0].is_float() && types[1].is_int() && [1, types[0].lanes()].contains(&types[1].lanes()) =>
             {
-                Some(smallvec![self.with_exponent(op, a, n)])
+                Some(smallvec![self.with_exponent(op, a, types[0], n)?])
             }
-            (Meaning::Class, _, &[a, mask]) if let Some(mask) = self.cx.graph.constant(mask) => {
-                Some(smallvec![self.is_of_class(a, mask).ok_or_else(unknown)?])
+            (Meaning::Class, _, &[a, mask]) if types[0].is_float() => {
+                self.cx.graph.constant(mask).map(|mask| smallvec![self.is_of_class(a, types[0], mask)])
             }
-            (Meaning::Frexp, &[_, exponent], &[a]) => Some(self.frexp(a, exponent.bits).ok_or_else(unknown)?),
-            (Meaning::Modf, _, &[a]) => Some(self.modf(a)),
-            (Meaning::SineAndCosine, _, &[a]) => {
-                Some([op::SIN, op::COS].map(|op| self.cx.cast(op, types[0], a)).into())
+            (Meaning::Frexp, &[_, exponent], &[a]) if converts(exponent) => {
+                Some(self.frexp(a, types[0], exponent.bits)?)
             }
+            (Meaning::Modf, _, &[a]) => Some(self.modf(a, types[0])?),
+            (Meaning::SineAndCosine, _, &[a]) => Some(
+                [op::SIN, op::COS]
+                    .into_iter()
+                    .map(|op| self.float_operation(op, types[0], &[a]))
+                    .collect::<Built<_>>()?,
+            ),
             (Meaning::FixedPoint(kind), &[ty], &[a, b, scale]) if ty.is_int() && types[..2] == [ty; 2] => {
                 let scale = self.cx.graph.constant(scale).filter(|scale| (0..=ty.bits.into()).contains(scale));
                 scale.map(|scale| self.fixed_point(kind, a, b, scale)).transpose()?.map(|value| smallvec![value])

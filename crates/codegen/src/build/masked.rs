@@ -70,18 +70,20 @@ impl Builder<'_, '_> {
                 self.enter(touch.block);
                 after
             });
-            let (place, access, offset) = match lanes {
-                Lanes::InPlace => (address, access, u64::from(lane) * step),
-                Lanes::Scattered => (self.cx.extract(address, lane), access, 0),
-                Lanes::Packed => (address, access.at(step), 0),
+            let offset = u64::from(lane) * step;
+            let (place, access) = match lanes {
+                // The lanes that are left out may lie outside the object.
+                Lanes::InPlace => (self.cx.offset(address, offset), access.at(offset)),
+                Lanes::Scattered => (self.cx.extract(address, lane), access),
+                Lanes::Packed => (address, access.at(step)),
             };
             let (old_value, old_address) = (value, address);
             if result.is_some() {
-                let loaded = self.cx.load(ty.lane(), access, self.memory, place, offset);
+                let loaded = self.cx.load(ty.lane(), access, self.memory, place, 0);
                 value = self.cx.make(op::INSERT, ty, lane.into(), &[value, loaded]);
             } else {
                 let stored = self.cx.extract(value, lane);
-                self.memory = self.cx.store(stored, access, self.memory, place, offset);
+                self.memory = self.cx.store(stored, access, self.memory, place, 0);
             }
             address = self.cx.offset(address, if lanes == Lanes::Packed { step } else { 0 });
             if let Some(after) = after {

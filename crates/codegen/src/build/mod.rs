@@ -17,6 +17,7 @@ mod lanes;
 mod masked;
 mod memory;
 mod protector;
+mod quad;
 mod reductions;
 mod soft;
 mod switch;
@@ -50,7 +51,7 @@ pub(crate) fn pass_rules() -> impl Iterator<Item = &'static PassRule> {
         .into_iter()
         .chain([fixed_point::RULES, floats::RULES, intrinsics::RULES])
         .chain([atomics::RULES, exceptions::RULES, masked::RULES, protector::RULES, soft::RULES, varargs::RULES])
-        .chain([switch::RULES, tail::RULES])
+        .chain([quad::RULES, switch::RULES, tail::RULES])
         .flatten()
         .copied()
 }
@@ -151,11 +152,15 @@ impl Builder<'_, '_> {
         self.memory = self.cx.intern(op::ENTRY, Ty::MEMORY, 0, &[]);
     }
 
+    fn start_instruction(&mut self, index: u32) {
+        (self.cx.source.origin, self.cx.position) = (Some(index), index + 1);
+    }
+
     fn declare_phis(&mut self, block: u32) -> Built<()> {
         for index in self.body.blocks[block as usize].insts.clone() {
             let inst = &self.body.insts[index as usize];
             let (InstKind::Phi(_) | InstKind::LandingPad { .. }) = inst.kind else { break };
-            self.cx.source.origin = Some(index);
+            self.start_instruction(index);
             let members = self.members(inst.ty).map_err(|fault| fault.at(inst.span))?;
             self.values[index as usize] = members.iter().map(|&(ty, _)| self.cx.new_param(block, ty)).collect();
         }
@@ -163,7 +168,7 @@ impl Builder<'_, '_> {
     }
 
     fn block(&mut self, block: u32, runs_once: bool) -> Built<()> {
-        self.cx.source = Source::default();
+        (self.cx.source, self.cx.position) = (Source::default(), 0);
         self.enter(block);
         if block == 0 {
             self.cx.target.study(self.module, self.body);
@@ -171,7 +176,7 @@ impl Builder<'_, '_> {
             self.protect_stack()?;
         }
         for index in self.body.blocks[block as usize].insts.clone() {
-            self.cx.source.origin = Some(index);
+            self.start_instruction(index);
             let inst = &self.body.insts[index as usize];
             let place = |fault: Diagnostic| fault.at(inst.span);
             match &inst.kind {
@@ -232,7 +237,7 @@ impl Builder<'_, '_> {
             }
             is_read
         });
-        self.cx.source.origin.is_none_or(|index| is_read[index as usize])
+        self.cx.position.checked_sub(1).is_none_or(|index| is_read[index as usize])
     }
 
     fn type_of(&self, value: Value) -> TypeId {

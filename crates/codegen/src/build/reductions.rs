@@ -1,6 +1,6 @@
 //! Reductions of a vector to one value.
 
-use super::Builder;
+use super::{Builder, Built};
 use crate::graph::{Predicate, op};
 use whyasm_ir::Flags;
 use whyasm_rules::{NodeId, Op, Ty, pass_rules};
@@ -41,6 +41,12 @@ impl Builder<'_, '_> {
         }
         scalars.extend((0..self.type_at(vector).lanes()).map(|lane| self.cx.extract(vector, lane)));
         self.chain(op, payload, &scalars)
+    }
+
+    /// Soft floats are computed one at a time in any case, so their lanes are taken in order.
+    pub(super) fn reduce_soft(&mut self, op: Op, ty: Ty, start: Option<NodeId>, vector: NodeId) -> Built<NodeId> {
+        let scalars: Vec<_> = start.into_iter().chain((0..ty.lanes()).map(|at| self.cx.extract(vector, at))).collect();
+        scalars[1..].iter().try_fold(scalars[0], |all, &next| self.float_operation(op, ty.lane(), &[all, next]))
     }
 
     /// The last step stays in a vector of two lanes, as a vector of one would be taken out of its register first.

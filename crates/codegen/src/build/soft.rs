@@ -1,10 +1,8 @@
 //! Floats that the target has no instructions for. They are held as integers, and computed by the runtime library.
 
-use super::intrinsics::{base_name, plain_operation};
-use super::{Builder, Built, Members};
-use crate::graph::{Predicate, op};
-use smallvec::smallvec;
-use whyasm_ir::{BinaryOp, Call, Diagnostic, Flags, TypeId};
+use super::{Builder, Built};
+use crate::graph::{Predicate, op, power_of_two};
+use whyasm_ir::Diagnostic;
 use whyasm_rules::{NodeId, Op, Ty, pass_rules};
 
 pass_rules! {
@@ -15,27 +13,45 @@ pass_rules! {
 const HALF_BITS: u32 = 16;
 
 /// The functions for operations on `fp128`.
-const QUAD_OPERATIONS: [(Op, &str); 7] = [
+const QUAD_OPERATIONS: &[(Op, &str)] = &[
     (op::FADD, "__addtf3"),
     (op::FSUB, "__subtf3"),
     (op::FMUL, "__multf3"),
     (op::FDIV, "__divtf3"),
+    (op::POWI, "__powitf2"),
     (op::FREM, "fmodf128"),
     (op::MINNUM, "fminf128"),
     (op::MAXNUM, "fmaxf128"),
-];
-
-/// The intrinsics that the C library has for `fp128` under the same name, and those that it has under another.
-const QUAD_LIBRARY: &str = "sqrt fma floor ceil trunc rint nearbyint round roundeven lround llround lrint llrint sin cos \
-                            tan asin acos atan atan2 sinh cosh tanh exp exp2 exp10 log log2 log10 pow ldexp";
-const QUAD_RENAMED: [(&str, &str); 7] = [
-    ("minimum", "fminimumf128"),
-    ("maximum", "fmaximumf128"),
-    ("minimumnum", "fminimum_numf128"),
-    ("maximumnum", "fmaximum_numf128"),
-    ("minnum", "fminf128"),
-    ("maxnum", "fmaxf128"),
-    ("powi", "__powitf2"),
+    (op::MINIMUM, "fminimumf128"),
+    (op::MAXIMUM, "fmaximumf128"),
+    (op::MINIMUMNUM, "fminimum_numf128"),
+    (op::MAXIMUMNUM, "fmaximum_numf128"),
+    (op::SQRT, "sqrtf128"),
+    (op::FMA, "fmaf128"),
+    (op::FLOOR, "floorf128"),
+    (op::CEIL, "ceilf128"),
+    (op::FTRUNC, "truncf128"),
+    (op::RINT, "rintf128"),
+    (op::NEARBYINT, "nearbyintf128"),
+    (op::ROUND, "roundf128"),
+    (op::SIN, "sinf128"),
+    (op::COS, "cosf128"),
+    (op::TAN, "tanf128"),
+    (op::ASIN, "asinf128"),
+    (op::ACOS, "acosf128"),
+    (op::ATAN, "atanf128"),
+    (op::ATAN2, "atan2f128"),
+    (op::SINH, "sinhf128"),
+    (op::COSH, "coshf128"),
+    (op::TANH, "tanhf128"),
+    (op::EXP, "expf128"),
+    (op::EXP2, "exp2f128"),
+    (op::EXP10, "exp10f128"),
+    (op::LOG, "logf128"),
+    (op::LOG2, "log2f128"),
+    (op::LOG10, "log10f128"),
+    (op::POW, "powf128"),
+    (op::LDEXP, "ldexpf128"),
 ];
 
 /// For the ordered predicates from `oeq` to `ole`: the function, and how its result compares with zero.
@@ -101,7 +117,8 @@ impl Builder<'_, '_> {
                 let wide = self.on_lanes(&name, &[(value, from)], whole(to))?;
                 Ok(self.cx.cast(op::TRUNC, to, wide))
             }
-            _ => Err(Diagnostic::unsupported(format_args!("a conversion from {from} to {to}"))),
+            op::SITOFP | op::UITOFP => Ok(self.quad_from_wide(op == op::SITOFP, value)),
+            _ => Ok(self.wide_from_quad(value, to.bits)),
         }
     }
 
@@ -119,6 +136,14 @@ impl Builder<'_, '_> {
                 let flip = self.cx.binary(op::AND, differences, sign);
                 Ok(self.cx.binary(op::XOR, a, flip))
             }
+            (op::FMULADD, &[a, b, c]) => {
+                let product = self.float_operation(op::FMUL, ty, &[a, b])?;
+                self.float_operation(op::FADD, ty, &[product, c])
+            }
+            (op::CANONICALIZE, &[a]) => {
+                let one = self.float_power(ty, 0);
+                self.float_operation(op::FMUL, ty, &[a, one])
+            }
             _ if ty.bits == HALF_BITS => {
                 // A `float` could round a fused sum twice.
                 let single = ty.with_bits(if op == op::FMA { 64 } else { 32 });
@@ -130,9 +155,23 @@ impl Builder<'_, '_> {
             _ => {
                 let found = QUAD_OPERATIONS.iter().find(|row| row.0 == op);
                 let &(_, name) = found.ok_or_else(|| Diagnostic::unsupported("this operation on `fp128`"))?;
-                self.on_lanes(name, &operands.iter().map(|&a| (a, ty)).collect::<Vec<_>>(), ty)
+                // An exponent is the one operand that is not such a float.
+                let typed = |&a: &NodeId| (a, if self.type_at(a) == ty.as_int() { ty } else { self.type_at(a) });
+                self.on_lanes(name, &operands.iter().map(typed).collect::<Vec<_>>(), ty)
             }
         }
+    }
+
+    /// 2 to the `exponent`, as a float that may be soft.
+    pub(super) fn float_power(&mut self, ty: Ty, exponent: u32) -> NodeId {
+        let head = self.cx.int(self.held(ty), power_of_two(ty, exponent));
+        if ty.bits > 64 { self.cx.binary_with(op::SHL, head, 64) } else { head }
+    }
+
+    /// A soft half as a `float`, for work that would else widen it again and again. Any other stays as it is.
+    pub(super) fn widened(&mut self, a: NodeId, ty: Ty) -> Built<(NodeId, Ty)> {
+        let wide = if self.cx.is_soft(ty) { ty.with_bits(ty.bits.max(32)) } else { ty };
+        Ok((self.convert(op::FPEXT, a, ty, wide)?, wide))
     }
 
     /// `outcomes` is the predicate, which is neither always false nor always true.
@@ -158,40 +197,5 @@ impl Builder<'_, '_> {
                 Ok(self.cx.binary_with(op::XOR, opposite, -1))
             }
         }
-    }
-
-    pub(super) fn mentions_soft_floats(&self, call: &Call) -> bool {
-        let mut params = call.signature.params.iter().chain([&call.signature.result]);
-        params.any(|param| self.stated_type(param.ty).is_ok_and(|ty| self.cx.is_soft(ty)))
-    }
-
-    pub(super) fn soft_intrinsic(&mut self, name: &str, call: &Call, ty: TypeId, flags: Flags) -> Built<Members> {
-        let (base, refusal) = (base_name(name), || Diagnostic::unsupported(format_args!("the intrinsic `{name}`")));
-        let mut arguments = Vec::new();
-        for &value in &call.args {
-            arguments.push((self.single(value).map_err(|_| refusal())?, self.stated_type(self.type_of(value))?));
-        }
-        let ty = self.stated_type(ty).map_err(|_| refusal())?;
-        let values: Vec<NodeId> = arguments.iter().map(|&(value, _)| value).collect();
-        let is_uniform = arguments.iter().all(|&(_, other)| other == ty);
-        let result = match (base, &values[..]) {
-            ("fabs", [_]) if is_uniform => self.float_operation(op::FABS, ty, &values)?,
-            ("copysign", [_, _]) if is_uniform => self.float_operation(op::COPYSIGN, ty, &values)?,
-            ("fmuladd", &[a, b, c]) if is_uniform => {
-                let product = self.arithmetic(BinaryOp::FMul, ty, a, b, flags)?;
-                self.arithmetic(BinaryOp::FAdd, ty, product, c, flags)?
-            }
-            _ if let Some(op) = plain_operation(base).filter(|_| is_uniform && ty.bits == HALF_BITS) => {
-                self.float_operation(op, ty, &values)?
-            }
-            _ if arguments.iter().any(|&(_, ty)| ty.lane() == Ty::float(HALF_BITS)) => return Err(refusal()),
-            _ => {
-                let renamed = QUAD_RENAMED.iter().find(|row| row.0 == base).map(|row| row.1.to_owned());
-                let same = || QUAD_LIBRARY.split_whitespace().any(|known| known == base).then(|| format!("{base}f128"));
-                let fits = arguments.iter().all(|&(_, other)| !other.is_vector() || other.lanes() == ty.lanes());
-                self.on_lanes(&renamed.or_else(same).filter(|_| fits).ok_or_else(refusal)?, &arguments, ty)?
-            }
-        };
-        Ok(smallvec![result])
     }
 }

@@ -4,6 +4,7 @@
 //! arena, so a decision can point at the code before and after it. Operands are always older than their users.
 
 mod atomic;
+mod facts;
 mod flow;
 mod known;
 pub mod op;
@@ -11,6 +12,7 @@ mod predicate;
 mod typing;
 
 pub use atomic::{Atomic, Scope};
+pub use facts::Facts;
 pub use flow::{Block, Edge, reverse_postorder};
 pub use known::{Known, low_bits};
 pub use predicate::{FloatPredicate, Predicate};
@@ -59,7 +61,7 @@ fn spread(hash: u32) -> u64 {
     u64::from(hash) << 32 | u64::from(hash)
 }
 
-/// Where a node comes from.
+/// Where a node comes from. It serves explanations and diagnostics only: a node that merges keeps just its first.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Source {
     /// The IR instruction that was being lowered.
@@ -145,6 +147,7 @@ pub type Mask = Rc<[Option<u16>]>;
 pub struct Graph {
     nodes: Vec<Node>,
     known: Vec<Known>,
+    facts: Vec<Facts>,
     sources: Vec<Source>,
     /// Each node with its hash, so that growing the table does not visit the nodes.
     index: HashTable<(u32, NodeId)>,
@@ -184,6 +187,7 @@ impl Graph {
     pub(crate) fn reserve(&mut self, nodes: usize) {
         self.nodes.reserve(nodes);
         self.known.reserve(nodes);
+        self.facts.reserve(nodes);
         self.sources.reserve(nodes);
         self.index.reserve(nodes, |&(hash, _)| spread(hash));
     }
@@ -216,9 +220,12 @@ impl Graph {
     }
 
     /// The one node with this heading and these operands.
-    pub(crate) fn intern(&mut self, heading: Heading, operands: &[NodeId], source: Source) -> NodeId {
+    pub(crate) fn intern(&mut self, heading: Heading, operands: &[NodeId], facts: Facts, source: Source) -> NodeId {
         let hash = match self.look_up(heading, operands) {
-            Ok(id) => return id,
+            Ok(id) => {
+                self.facts[id.index()].merge(facts);
+                return id;
+            }
             Err(hash) => hash,
         };
         let (op, ty, block, payload) = heading;
@@ -226,6 +233,7 @@ impl Graph {
         let node = Node { op, ty, block, payload, operands: copied(operands) };
         self.known.push(Known::of(self, &node));
         self.nodes.push(node);
+        self.facts.push(facts);
         self.sources.push(source);
         self.index.insert_unique(spread(hash), (hash, id), |&(hash, _)| spread(hash));
         id
@@ -233,6 +241,10 @@ impl Graph {
 
     pub fn known(&self, id: NodeId) -> Known {
         self.known[id.index()]
+    }
+
+    pub fn facts(&self, id: NodeId) -> Facts {
+        self.facts[id.index()]
     }
 
     pub fn source(&self, id: NodeId) -> Source {
@@ -290,12 +302,19 @@ impl Graph {
     }
 }
 
-/// The bits of 2 to the `exponent` as a float of this type, which is infinite past the type's range.
+/// How many bits of a float's fraction lie in its head: all of it, or the top 64 bits of an `fp128`.
+pub fn head_fraction_bits(ty: Ty) -> u32 {
+    match ty.bits {
+        16 => 10,
+        32 => 23,
+        64 => 52,
+        _ => 48,
+    }
+}
+
+/// The head of 2 to the `exponent` as a float of this type, which is infinite past the type's range.
 pub fn power_of_two(ty: Ty, exponent: u32) -> i64 {
-    let (bias, fraction_bits) = match ty.bits {
-        16 => (15, 10),
-        32 => (127, 23),
-        _ => (1023, 52),
-    };
+    let fraction_bits = head_fraction_bits(ty);
+    let bias = low_bits(ty.bits.min(64).saturating_sub(fraction_bits + 2)) as i64;
     (bias + i64::from(exponent)).min(2 * bias + 1) << fraction_bits
 }

@@ -104,6 +104,7 @@ impl Lowering<'_> {
             let is_half = node.op == op::PARTS
                 && node.operands.len() == 2
                 && node.ty.half() == ty
+                && self.graph[node.operands[0]].ty == ty
                 && first.is_multiple_of(ty.lanes());
             return is_half.then(|| node.operands[(first / ty.lanes()) as usize]);
         }

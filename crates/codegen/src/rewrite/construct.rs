@@ -3,6 +3,7 @@
 use super::Lowering;
 use crate::graph::{Access, Operands, PoolEntry, Predicate, Symbol, op, sign_extended};
 use crate::mir::{Slot, SlotKind};
+use whyasm_ir::Flags;
 use whyasm_rules::{NodeId, Op, RuleValue, Ty};
 
 impl Lowering<'_> {
@@ -95,16 +96,39 @@ impl Lowering<'_> {
     }
 
     pub fn offset(&mut self, address: NodeId, bytes: u64) -> NodeId {
-        if bytes == 0 { address } else { self.binary_with(op::ADD, address, bytes as i64) }
+        self.offset_promising(Flags::default(), address, bytes)
     }
 
+    pub(crate) fn offset_promising(&mut self, promises: Flags, address: NodeId, bytes: u64) -> NodeId {
+        if bytes == 0 {
+            return address;
+        }
+        let ty = self.graph[address].ty;
+        let distance = self.int(ty, bytes as i64);
+        self.make_promising(promises, op::ADD, ty, 0, &[address, distance])
+    }
+
+    /// The address of a part of an access, which lies in the same object as the access's start.
+    fn within(&mut self, address: NodeId, offset: u64) -> NodeId {
+        // The access would be undefined if its address broke a promise, so no later twin can take this one back.
+        if offset != 0
+            && let (op::ADD, &[base, distance]) = (self.graph[address].op, self.graph[address].operands.as_slice())
+            && let Some(distance) = self.graph.constant(distance)
+            && self.graph.facts(address).promises.has(Flags::INBOUNDS)
+        {
+            return self.offset_promising(Flags::INBOUNDS, base, offset.wrapping_add_signed(distance));
+        }
+        self.offset_promising(Flags::INBOUNDS, address, offset)
+    }
+
+    /// Here and in `store`, `address` must lie in the object that is reached.
     pub fn load(&mut self, ty: Ty, access: Access, memory: NodeId, address: NodeId, offset: u64) -> NodeId {
-        let address = self.offset(address, offset);
+        let address = self.within(address, offset);
         self.make(op::LOAD, ty, access.at(offset).pack(), &[memory, address])
     }
 
     pub fn store(&mut self, value: NodeId, access: Access, memory: NodeId, address: NodeId, offset: u64) -> NodeId {
-        let address = self.offset(address, offset);
+        let address = self.within(address, offset);
         self.make(op::STORE, Ty::MEMORY, access.at(offset).pack(), &[memory, address, value])
     }
 

@@ -2,6 +2,7 @@
 
 use super::Lowering;
 use crate::graph::{Node, Operands, Predicate, low_bits, op, sign_extended};
+use whyasm_ir::ieee::{Format, Operation};
 use whyasm_rules::{NodeId, Op, RuleValue, Ty, pass_rules};
 
 pass_rules! {
@@ -191,28 +192,25 @@ fn evaluate(op: Op, from: Ty, to: Ty, payload: i64, [a, b, c]: [i64; 3]) -> Opti
     })
 }
 
-/// A result that is not a number is left to run: its bits would depend on the host.
+/// Two kinds are left to run: a NaN, whose bits are the processor's choice, and whatever reads or gives a denormal,
+/// which the function's mode may flush.
 fn evaluate_float(op: Op, from: Ty, to: Ty, a: i64, b: i64) -> Option<i64> {
     let sign = sign_extended(1 << (from.bits - 1), from.bits);
-    let read =
-        |bits: i64| if from.bits == 32 { f64::from(f32::from_bits(bits as u32)) } else { f64::from_bits(bits as u64) };
-    let unsigned = a as u64 & low_bits(from.bits);
-    // A double has more than twice a float's precision, so rounding a float's sum or product twice does no harm.
-    let value = match op {
+    let operands = [a, b].map(|value| u128::from(value as u64 & low_bits(from.bits)));
+    let source = || Format::of_width(from.bits).filter(|format| !operands.iter().any(|&bits| format.is_denormal(bits)));
+    let format = Format::of_width(to.bits)?;
+    let bits = match op {
         op::FNEG => return Some(a ^ sign),
         op::FABS => return Some(a & !sign),
         op::COPYSIGN => return Some(a & !sign | b & sign),
-        _ if [from, to].contains(&Ty::float(16)) => return None,
-        op::FADD => read(a) + read(b),
-        op::FSUB => read(a) - read(b),
-        op::FMUL => read(a) * read(b),
-        op::FDIV => read(a) / read(b),
-        op::FPEXT | op::FPTRUNC => read(a),
-        op::SITOFP if to.bits == 32 => (a as f32).into(),
-        op::UITOFP if to.bits == 32 => (unsigned as f32).into(),
-        op::SITOFP => a as f64,
-        op::UITOFP => unsigned as f64,
+        op::FADD => source()?.compute(Operation::Add, &operands),
+        op::FSUB => source()?.compute(Operation::Subtract, &operands),
+        op::FMUL => source()?.compute(Operation::Multiply, &operands),
+        op::FDIV => source()?.compute(Operation::Divide, &operands),
+        op::FPEXT | op::FPTRUNC => source()?.convert(operands[0], format),
+        op::SITOFP => format.round_integer(&a.into()),
+        op::UITOFP => format.round_integer(&operands[0].into()),
         _ => return None,
     };
-    (!value.is_nan()).then(|| if to.bits == 32 { (value as f32).to_bits().into() } else { value.to_bits() as i64 })
+    (!format.is_nan(bits) && !format.is_denormal(bits)).then_some(bits as i64)
 }

@@ -29,9 +29,27 @@ pub(crate) fn sources(lanes: &[Lane]) -> SmallVec<[NodeId; 4]> {
 }
 
 impl Lowering<'_> {
-    /// A vector of these lanes. Before legalising they may come from two vectors of one type; after, from any.
+    /// A vector of these lanes, which may come from any vectors.
     pub fn gather(&mut self, ty: Ty, lanes: &[Lane]) -> NodeId {
-        if self.stage >= Stage::Legalise { self.gather_legally(ty, lanes) } else { self.shuffle(ty, lanes) }
+        if self.stage >= Stage::Legalise {
+            return self.gather_legally(ty, lanes);
+        }
+        let sources = sources(lanes);
+        let is_alike = |&source: &NodeId| self.graph[source].ty == self.graph[sources[0]].ty;
+        if sources.len() <= 2 && sources.iter().all(is_alike) {
+            return self.shuffle(ty, lanes);
+        }
+        // Each vector's lanes are moved to their places, and then blended with those before.
+        let (mut whole, mut placed) = (self.poison(ty), vec![None; lanes.len()]);
+        for source in sources {
+            let own: Vec<Lane> = lanes.iter().map(|lane| lane.filter(|lane| lane.0 == source)).collect();
+            let moved = self.shuffle(ty, &own);
+            for ((place, own), at) in placed.iter_mut().zip(own).zip(0..) {
+                *place = own.map(|_| (moved, at)).or(place.map(|_| (whole, at)));
+            }
+            whole = self.shuffle(ty, &placed);
+        }
+        whole
     }
 
     /// `count` lanes from `first` on, with poison past the end. A scalar stands for itself.

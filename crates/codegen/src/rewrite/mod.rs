@@ -18,11 +18,11 @@ pub use lanes::Lane;
 pub use record::Fired;
 pub use rulebook::{RuleFunction, Rulebook};
 
-use crate::graph::{FLOATING, Graph, Node, Operands, Predicate, Source, op};
+use crate::graph::{FLOATING, Facts, Graph, Node, Operands, Predicate, Source, op};
 use crate::target::{Habits, RegisterTypes, Target};
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
-use whyasm_ir::{Diagnostic, DiagnosticKind};
+use whyasm_ir::{Diagnostic, DiagnosticKind, Flags};
 use whyasm_rules::picture::Picture;
 use whyasm_rules::{
     Bindings, Decision, Group, Host, Miss, NodeId, Op, Outcome, Outline, RuleId, RuleValue, Stage, Switches, Ty,
@@ -63,6 +63,8 @@ pub struct Lowering<'a> {
     pub stage: Stage,
     /// The block of new nodes.
     pub block: u32,
+    /// The [`Facts::position`] of new nodes.
+    pub(crate) position: u32,
     /// The source of new nodes.
     pub source: Source,
     /// How often each node is used. It is exact when a pass starts, and an estimate for nodes made since.
@@ -100,6 +102,7 @@ impl<'a> Lowering<'a> {
             number,
             stage: Stage::Build,
             block: 0,
+            position: 0,
             source: Source::default(),
             uses: Vec::new(),
             types: target.register_types(),
@@ -148,6 +151,11 @@ impl<'a> Lowering<'a> {
 
     /// Adds a node as it is, without trying any rule.
     pub fn intern(&mut self, op: Op, ty: Ty, payload: i64, operands: &[NodeId]) -> NodeId {
+        self.intern_promising(Flags::default(), op, ty, payload, operands)
+    }
+
+    /// Likewise, for a user that may rely on `promises`.
+    pub fn intern_promising(&mut self, promises: Flags, op: Op, ty: Ty, payload: i64, operands: &[NodeId]) -> NodeId {
         let graph = &self.graph;
         let all_float = || operands.iter().all(|&operand| graph[operand].block == FLOATING);
         let block = match op {
@@ -168,7 +176,7 @@ impl<'a> Lowering<'a> {
                 _ => self.block,
             },
         };
-        self.graph.intern((op, ty, block, payload), operands, self.source)
+        self.graph.intern((op, ty, block, payload), operands, Facts { promises, position: self.position }, self.source)
     }
 
     fn is_memory_operand(&self, node: &Node) -> bool {
@@ -179,6 +187,11 @@ impl<'a> Lowering<'a> {
 
     /// The node for an operation, after every rule that applies to it.
     pub fn make(&mut self, op: Op, ty: Ty, payload: i64, operands: &[NodeId]) -> NodeId {
+        self.make_promising(Flags::default(), op, ty, payload, operands)
+    }
+
+    /// Likewise, for a user that may rely on `promises`. What a rule puts in the node's place has none.
+    pub fn make_promising(&mut self, promises: Flags, op: Op, ty: Ty, payload: i64, operands: &[NodeId]) -> NodeId {
         if self.failure.is_some() {
             return self.intern(op::POISON, ty, 0, &[]);
         }
@@ -190,7 +203,8 @@ impl<'a> Lowering<'a> {
             }
             (_, &[a, b, ref rest @ ..]) if (op::commutes(op) || op == op::ICMP) && self.rank(a) > self.rank(b) => {
                 let payload = if op == op::ICMP { Predicate::from_raw(payload).swapped().to_raw() } else { payload };
-                return self.make(op, ty, payload, &[b, a].iter().chain(rest).copied().collect::<Operands>());
+                let swapped: Operands = [b, a].iter().chain(rest).copied().collect();
+                return self.make_promising(promises, op, ty, payload, &swapped);
             }
             _ => {}
         }
@@ -199,7 +213,7 @@ impl<'a> Lowering<'a> {
             let what = format!("`{}` from ({}) to {ty}", self.vocabulary().op(op).name, types.join(", "));
             return self.misuse(ty, what);
         }
-        let node = self.intern(op, ty, payload, operands);
+        let node = self.intern_promising(promises, op, ty, payload, operands);
         if self.stage == Stage::Build || op::is_instruction(op) { node } else { self.rewrite(node) }
     }
 

@@ -25,7 +25,7 @@ enum Progress {
 impl Lowering<'_> {
     /// Makes new nodes belong where `node` does.
     pub fn focus(&mut self, node: NodeId) {
-        self.block = self.graph[node].block;
+        (self.block, self.position) = (self.graph[node].block, self.graph.facts(node).position);
         self.source = Source { origin: self.graph.source(node).origin, decision: None, copy_of: Some(node) };
     }
 
@@ -64,10 +64,14 @@ impl Lowering<'_> {
         self.graph.map_roots(|node| map[node.index()]);
     }
 
-    /// The node with other operands, without trying any rule.
+    /// The node with other operands of the same values, without trying any rule.
     pub fn copy(&mut self, id: NodeId, operands: &[NodeId]) -> NodeId {
-        let node = &self.graph[id];
-        if node.operands.iter().eq(operands) { id } else { self.intern(node.op, node.ty, node.payload, operands) }
+        let (node, promises) = (&self.graph[id], self.graph.facts(id).promises);
+        if node.operands.iter().eq(operands) {
+            id
+        } else {
+            self.intern_promising(promises, node.op, node.ty, node.payload, operands)
+        }
     }
 
     fn start(&mut self, stage: Stage) {
@@ -81,7 +85,7 @@ impl Lowering<'_> {
         if node.operands.iter().eq(operands) {
             self.rewrite(old)
         } else {
-            self.make(node.op, node.ty, node.payload, operands)
+            self.make_promising(self.graph.facts(old).promises, node.op, node.ty, node.payload, operands)
         }
     }
 

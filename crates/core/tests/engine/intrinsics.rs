@@ -1,7 +1,7 @@
 //! The target-independent intrinsics lower everywhere, and compute what the interpreter says.
 
-use crate::support::{errors, request};
-use whyasm_core::{Finding, check, compile};
+use crate::support::{agrees, errors, request};
+use whyasm_core::compile;
 
 /// A result, a name and arguments. `T` and `I` stand for each row of types, and a bare type is a parameter.
 const ON_FLOATS: &str = "T minimum T,T; T maximum T,T; T minimumnum T,T; T maximumnum T,T; T round T; T roundeven T;
@@ -16,6 +16,14 @@ const FLOATS: [[&str; 3]; 4] = [
     ["<3 x double>", "<3 x i32>", "<3 x i1>"],
 ];
 const HALVES: [[&str; 3]; 2] = [["half", "i32", "i1"], ["<2 x half>", "<2 x i16>", "<2 x i1>"]];
+
+const QUADS: [[&str; 3]; 2] = [["fp128", "i64", "i1"], ["<2 x fp128>", "<2 x i32>", "<2 x i1>"]];
+
+const ON_FLOAT_LANES: &str = "I vector.reduce.fadd I,T; I vector.reduce.fmul I,T; I vector.reduce.fmin T;
+    I vector.reduce.fmax T; I vector.reduce.fminimum T; I vector.reduce.fmaximum T; T vector.reverse T;
+    T arithmetic.fence T; T masked.load ptr,B,T";
+const HALF_LANES: [[&str; 3]; 1] = [["<3 x half>", "half", "<3 x i1>"]];
+const QUAD_LANES: [[&str; 3]; 1] = [["<2 x fp128>", "fp128", "<2 x i1>"]];
 
 const LIBRARY: &str = "T exp T; T exp2 T; T exp10 T; T log T; T log2 T; T log10 T; T sin T; T cos T; {T,T} sincos T;
     T pow T,T";
@@ -81,10 +89,16 @@ fn they_lower_on_every_preset() {
 
 #[test]
 fn they_agree_with_the_interpreter() {
-    for source in common().into_iter().chain([module(ON_FLOATS, &HALVES), module(LIBRARY, &HALVES)]) {
-        let verdicts = check(&request("--target gfx1100", &source), None).verdicts;
-        assert_eq!(verdicts.len(), source.matches("define").count());
-        let others: Vec<_> = verdicts.iter().filter(|verdict| verdict.finding != Finding::Agrees).collect();
-        assert!(others.is_empty(), "{others:#?}");
+    let halves = [module(ON_FLOATS, &HALVES), module(LIBRARY, &HALVES), module(ON_FLOAT_LANES, &HALF_LANES)];
+    common().iter().chain(&halves).for_each(|source| agrees("--target gfx1100", source));
+}
+
+#[test]
+fn on_x86_they_take_halves_and_quads() {
+    let (floats, lanes) = ([HALVES, QUADS].concat(), [HALF_LANES, QUAD_LANES].concat());
+    for source in [module(ON_FLOATS, &floats), module(LIBRARY, &floats), module(ON_FLOAT_LANES, &lanes)] {
+        ["--target avx2", "-mtriple=i686-linux-gnu -mattr=+sse2"]
+            .into_iter()
+            .for_each(|target| agrees(target, &source));
     }
 }

@@ -6,9 +6,10 @@ use crate::Subtarget;
 use rustc_hash::FxHashSet;
 use smallvec::smallvec;
 use std::cmp::Ordering;
-use whyasm_codegen::graph::{Block, Edge, Graph, Predicate, op};
+use whyasm_codegen::graph::{Access, Block, Edge, Graph, Node, Predicate, op};
 use whyasm_codegen::mir::Function;
 use whyasm_codegen::rewrite::Lowering;
+use whyasm_ir::Flags;
 use whyasm_rules::{NodeId, RuleValue, Ty, pass_rules};
 
 pass_rules! {
@@ -33,7 +34,7 @@ struct Counter {
     first_round: i64,
     relation: Predicate,
     bound: NodeId,
-    /// The IR promises that the step does not wrap.
+    /// The counter meets its bound before it wraps, or else the program is undefined.
     never_wraps: bool,
 }
 
@@ -42,35 +43,41 @@ pub fn run(target: &Subtarget, cx: &mut Lowering) {
         return;
     }
     let uses = cx.graph.prune();
-    let mut calls = vec![false; cx.graph.blocks.len()];
+    let (mut calls, mut halts) = (vec![false; cx.graph.blocks.len()], vec![false; cx.graph.blocks.len()]);
     for node in (0..uses.len() as u32).filter(|&id| uses[id as usize] > 0).map(|id| &cx.graph[NodeId(id)]) {
         if let Some(calls) = calls.get_mut(node.block as usize) {
             *calls |= target.may_call(node);
+            halts[node.block as usize] |= may_halt(node);
         }
     }
     for (found, number) in innermost(&cx.graph).into_iter().zip(0..=u16::MAX) {
         let exit = cx.graph.blocks[found.latch as usize].exit;
         cx.focus(exit);
         let has_call = found.body.iter().any(|&block| calls[block as usize]);
-        let counter = Counter::of(target, &cx.graph, &found);
-        let attempt =
-            (cx.attempt(&HARDWARE, exit))
-                .guard("the loop calls nothing", !has_call, || {
-                    if has_call { "a call in it may start a loop of its own" } else { "it has no call" }.to_owned()
-                })
-                .guard("it ends when a 32-bit counter reaches a value from outside", counter.is_some(), || {
-                    match &counter {
-                        Some(counter) => format!(
-                            "it goes from {} to {} in steps of {}",
-                            cx.name_of(counter.start),
-                            cx.name_of(counter.bound),
-                            counter.step
-                        ),
-                        None => {
-                            "its last branch tests no counter with a fixed step against a bound from outside".to_owned()
-                        }
-                    }
-                });
+        let leaves = |&block: &u32| {
+            let successors = &cx.graph.blocks[block as usize].successors;
+            halts[block as usize]
+                || block != found.latch && successors.iter().any(|edge| !found.body.contains(&edge.block))
+        };
+        let counter = Counter::of(&cx.graph, &found, found.body.iter().any(leaves));
+        let attempt = (cx.attempt(&HARDWARE, exit))
+            .guard("the loop calls nothing", !has_call, || {
+                if has_call { "a call in it may start a loop of its own" } else { "it has no call" }.to_owned()
+            })
+            .guard(
+                "it ends when a 32-bit counter reaches a value from outside",
+                counter.is_some(),
+                || match &counter {
+                    Some(counter) => format!(
+                        "it goes from {} to {} in steps of {}",
+                        cx.name_of(counter.start),
+                        cx.name_of(counter.bound),
+                        counter.step
+                    ),
+                    None => "its last branch tests no counter that is sure to meet a bound from outside in fixed steps"
+                        .to_owned(),
+                },
+            );
         let is_short = counter.as_ref().is_some_and(|counter| counter.has_few_rounds(&cx.graph));
         let attempt = attempt.guard("it has fewer than 2^32 rounds", is_short, || {
             if is_short {
@@ -86,6 +93,11 @@ pub fn run(target: &Subtarget, cx: &mut Lowering) {
             _ = cx.decide(attempt);
         }
     }
+}
+
+/// Whether the program may go no further. A volatile store may be what stops the machine.
+fn may_halt(node: &Node) -> bool {
+    node.op == op::TRAP || matches!(node.op, op::STORE | op::ATOMIC) && Access::unpack(node.payload).volatile
 }
 
 /// The loops that hold no other, and have one way in and one way back.
@@ -118,7 +130,7 @@ fn edge_to(graph: &Graph, from: u32, to: u32) -> Option<(usize, &Edge)> {
 }
 
 impl Counter {
-    fn of(target: &Subtarget, graph: &Graph, found: &Loop) -> Option<Self> {
+    fn of(graph: &Graph, found: &Loop, has_other_exit: bool) -> Option<Self> {
         let (side, back) = edge_to(graph, found.latch, found.header)?;
         let test = &graph[graph[graph.blocks[found.latch as usize].exit].operands[1]];
         let (op::ICMP, &[a, b]) = (test.op, test.operands.as_slice()) else { return None };
@@ -132,7 +144,9 @@ impl Counter {
         })?;
         let (next, start) = (back.args[at], edge_to(graph, found.entrance, found.header)?.1.args[at]);
         let step = graph.constant(graph[next].operands[1])?;
-        let never_wraps = tested == next && graph.source(next).origin.is_some_and(|origin| target.never_wraps(origin));
+        // A step that wraps is only poison, which is undefined once it is branched on. Where the loop may end in some
+        // other way first, the counter need never meet its bound.
+        let never_wraps = tested == next && !has_other_exit && graph.facts(next).promises != Flags::default();
         let is_countable = match relation {
             Predicate::NE => {
                 step.abs() == 1 || never_wraps && step.unsigned_abs().is_power_of_two() && step.abs() < 1 << 30

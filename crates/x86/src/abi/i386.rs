@@ -25,7 +25,8 @@ pub fn place(abi: &Abi, parts: &[Part], variadic: bool) -> Placement {
         }
         let is_wanted = abi.is_fast || part.is_inreg && !variadic;
         if class_of(part.ty).class != VECTOR {
-            let starts_128 = part.whole.size() == 128 && part.whole.lanes() == 1 && part.index == 0 && !part.is_member;
+            let starts_128 =
+                part.whole.bits == 128 && !part.whole.is_vector() && part.index == 0 && !part.is_member && !abi.is_fast;
             let register = if is_wanted { general.next() } else { None };
             return register
                 .map_or_else(|| stack.take(4, if starts_128 { 16 } else { 4 }), |&reg| Location::Register(reg));

@@ -53,6 +53,7 @@ impl Abi {
             _ if part.ty.is_vector() && part.whole.bits <= 64 => (4, false),
             (true, false) if !self.is_fast && !part.is_inreg => (0, true),
             (true, _) => (3, !is_soft && !self.is_fast),
+            (false, true) if part.whole.bits == 16 => (3, false),
             (false, _) => (2, !is_soft),
         }
     }
