@@ -1,36 +1,14 @@
 //! Random programs whose lanes branch, loop and leave loops on their own or together.
 
-use crate::operations::TYPES;
-use std::collections::BTreeSet;
-use whyasm_judge::Random;
+use crate::types::{BOOL, WORD};
+use crate::writer::{Family, Value, Writer};
 
 /// Each variable's type and present value.
-pub type Values = Vec<(&'static str, String)>;
+type Values = Vec<Value>;
 
 /// The bytes of memory for one variable, and the variables that go through private memory.
 const SLOT: usize = 16;
-const PRIVATE_SLOTS: u64 = 4;
-
-/// A function that programs call.
-const CALLEE: &str = "define i32 @mix(i32 %a, i32 %b) {
-  %product = mul i32 %a, 31
-  %r = xor i32 %product, %b
-  ret i32 %r
-}";
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Family {
-    X86,
-    Amdgpu,
-    Hexagon,
-}
-
-pub struct Program {
-    family: Family,
-    pub random: Random,
-    declarations: BTreeSet<String>,
-    lines: Vec<String>,
-}
+const PRIVATE_SLOTS: u32 = 4;
 
 /// The blocks from `header` to `latch`.
 #[derive(Clone, Copy)]
@@ -45,34 +23,7 @@ impl Loop {
     }
 }
 
-impl Program {
-    pub fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
-        *self.random.pick(choices).unwrap()
-    }
-
-    pub fn any_type(&mut self) -> &'static str {
-        match self.pick(&TYPES) {
-            ty if self.family == Family::Hexagon && ty.contains("half") => self.any_type(),
-            ty => ty,
-        }
-    }
-
-    pub fn emit(&mut self, instruction: String) -> String {
-        let name = format!("%t{}", self.lines.len());
-        self.lines.push(format!("  {name} = {instruction}"));
-        name
-    }
-
-    pub fn call(&mut self, ty: &str, name: &str, arguments: &[(&str, &str)]) -> String {
-        let list = |spell: fn(&(&str, &str)) -> String| arguments.iter().map(spell).collect::<Vec<_>>().join(", ");
-        self.declarations.insert(format!("declare {ty} @llvm.{name}({})", list(|argument| argument.0.to_owned())));
-        self.emit(format!("call {ty} @llvm.{name}({})", list(|(ty, value)| format!("{ty} {value}"))))
-    }
-
-    fn between(&mut self, low: usize, high: usize) -> usize {
-        low + self.random.below((high + 1 - low) as u64) as usize
-    }
-
+impl Writer {
     /// Loops within these blocks, nested or apart.
     fn nest(&mut self, first: usize, last: usize, depth: u32, loops: &mut Vec<Loop>) {
         if first <= last && depth < 3 && !self.random.one_in(3) {
@@ -84,34 +35,28 @@ impl Program {
         }
     }
 
-    fn access(&mut self, values: &mut Values, variable: usize) {
-        let (ty, value) = values[variable].clone();
+    fn go_through_memory(&mut self, values: &mut Values, variable: usize) {
         // Bits that a narrow store leaves open, or that a NaN holds, must not reach a branch.
-        if !matches!(ty, "i8" | "i16" | "i32" | "i64" | "<2 x i16>" | "<3 x i32>" | "<4 x i8>") {
+        if values[variable].0.is_float || !values[variable].0.bits.is_multiple_of(8) {
             return;
         }
-        let (pointer, address) = if self.random.one_in(2) {
-            ("ptr addrspace(1)", self.emit(format!("getelementptr i8, ptr addrspace(1) %own, i32 {}", SLOT * variable)))
+        let place = if self.random.one_in(2) {
+            self.reach(("ptr addrspace(1)", "%own".to_owned()), SLOT * variable)
         } else {
             let index = self.index(values, PRIVATE_SLOTS);
-            ("ptr addrspace(5)", self.emit(format!("getelementptr i128, ptr addrspace(5) %private, i32 {index}")))
+            let slot = self.emit(format!("getelementptr inbounds i128, ptr addrspace(5) %private, i32 {index}"));
+            self.reach(("ptr addrspace(5)", slot), 0)
         };
-        let (volatile, align) = (self.pick(&["", "", "", "volatile "]), self.pick(&[1, 2, 4, 4, 8, 16]));
-        if !ty.starts_with('<') && self.random.one_in(4) {
-            let change = self.pick(&["add", "xchg", "or", "umin"]);
-            values[variable].1 = self.emit(format!("atomicrmw {change} {pointer} {address}, {ty} {value} seq_cst"));
-        } else if self.random.one_in(2) {
-            self.lines.push(format!("  store {volatile}{ty} {value}, {pointer} {address}, align {align}"));
-        } else {
-            values[variable].1 = self.emit(format!("load {volatile}{ty}, {pointer} {address}, align {align}"));
+        if let Some(loaded) = self.access(&place, &values[variable]) {
+            values[variable].1 = loaded;
         }
     }
 
     /// A condition that is often the same in every lane.
     fn condition(&mut self, values: &Values) -> String {
         match self.random.below(4) {
-            0 => self.comparison(values, "i32"),
-            1 => self.operand(values, "i1"),
+            0 => self.comparison(values, WORD),
+            1 => self.operand(values, BOOL),
             _ => {
                 let (word, bit) = (self.pick(&["%shared", "%lane"]), 1 << self.random.below(8));
                 let masked = self.emit(format!("and i32 {word}, {bit}"));
@@ -120,31 +65,34 @@ impl Program {
         }
     }
 
-    /// The variables' first values, and the line that opens the function.
+    /// The variables' first values, and the function's heading.
     fn start(&mut self, count: usize) -> (Values, String) {
         let is_kernel = self.family == Family::Amdgpu && self.random.one_in(2);
-        let inreg = if is_kernel || self.family != Family::Amdgpu { "" } else { " inreg" };
+        let inreg = if is_kernel { "" } else { " inreg" };
         let mut params = vec!["ptr addrspace(1) align 16 %out".to_owned(), format!("i32{inreg} %shared")];
         self.lines.push("entry:\n  %private = alloca [4 x i128], align 16, addrspace(5)".into());
         self.lines.push("  store [4 x i128] zeroinitializer, ptr addrspace(5) %private, align 16".into());
-        let place = if is_kernel { self.call("i32", "amdgcn.workitem.id.x", &[]) } else { "0".into() };
+        let place = if is_kernel { self.emit("call i32 @llvm.amdgcn.workitem.id.x()".into()) } else { "0".into() };
         self.lines.push(format!("  %own = getelementptr [{} x i8], ptr addrspace(1) %out, i32 {place}", SLOT * count));
         self.lines.push("  %lane = load i32, ptr addrspace(1) %own".into());
         let (mut values, share_of_uniform) =
-            (vec![("i32", "%shared".to_owned()), ("i32", "%lane".to_owned())], self.pick(&[1, 2, 4]));
+            (vec![(WORD, "%shared".to_owned()), (WORD, "%lane".to_owned())], self.pick(&[1, 2, 4]));
         while values.len() < count {
-            let (ty, is_uniform) = (self.any_type(), self.random.below(4) < share_of_uniform);
-            let value = if params.len() < 8 && (is_uniform || !is_kernel) {
+            let (ty, is_uniform) = (self.any_type(8 * SLOT as u32), self.random.below(4) < share_of_uniform);
+            let value = if params.len() < 8 && ty.lanes <= 4 && self.can_pass(ty) && (is_uniform || !is_kernel) {
                 params.push(format!("{ty}{} %a{}", if is_uniform { inreg } else { "" }, params.len()));
                 format!("%a{}", params.len() - 1)
             } else {
                 let factor = self.random.bits() as i32;
                 let word = self.emit(format!("mul i32 {}, {factor}", if is_uniform { "%shared" } else { "%lane" }));
-                self.convert(&Values::new(), "i32", &word, ty)
+                self.convert(&Values::new(), WORD, &word, ty)
             };
             values.push((ty, value));
         }
-        (values, format!("define {}void @f({}) {{", if is_kernel { "amdgpu_kernel " } else { "" }, params.join(", ")))
+        (
+            values,
+            format!("{}void @f{}({})", if is_kernel { "amdgpu_kernel " } else { "" }, self.seed, params.join(", ")),
+        )
     }
 
     /// The blocks that a branch at the end of `block` may lead to: it enters a loop only at its header.
@@ -160,8 +108,7 @@ impl Program {
     }
 }
 
-pub fn generate(seed: u64, family: Family) -> String {
-    let mut program = Program { family, random: Random::new(seed), declarations: BTreeSet::new(), lines: Vec::new() };
+pub fn generate(mut program: Writer) -> String {
     // Now and then there are more variables than registers.
     let (count, last) = (program.pick(&[3, 4, 6, 8, 8, 12, 12, 90]), program.between(1, 12));
     let (first_values, opening) = program.start(count);
@@ -187,21 +134,23 @@ pub fn generate(seed: u64, family: Family) -> String {
         }
         if is_header {
             phis.push((program.lines.len(), block, None));
-            program
-                .lines
-                .extend([format!("  %round{block} = phi i32"), format!("  %next{block} = add i32 %round{block}, 1")]);
+            let flags = program.pick(&["", "nsw ", "nuw nsw "]);
+            program.effect(format!("%round{block} = phi i32"));
+            program.effect(format!("%next{block} = add {flags}i32 %round{block}, 1"));
         }
         for _ in 0..program.random.below(5) {
             let variable = program.between(0, count - 1);
             match program.random.below(5) {
                 _ if !is_changed[variable] => {}
-                1 if values[variable].0 == "i32" && makes_calls => {
-                    let other = program.operand(&values, "i32");
-                    values[variable].1 =
-                        program.emit(format!("call i32 @mix(i32 {}, i32 {other})", values[variable].1));
+                1 if makes_calls && program.can_pass(values[variable].0) => {
+                    let other = (WORD, program.operand(&values, WORD));
+                    values[variable] = program.round_trip(&[values[variable].clone(), other]).swap_remove(0);
                 }
-                0 => program.access(&mut values, variable),
-                _ => values[variable].1 = program.computation(&values, values[variable].0),
+                0 => program.go_through_memory(&mut values, variable),
+                _ => {
+                    let (ty, value) = program.computation(&values, values[variable].0);
+                    values[variable].1 = program.convert(&values, ty, &value, values[variable].0);
+                }
             }
         }
 
@@ -237,7 +186,7 @@ pub fn generate(seed: u64, family: Family) -> String {
                         .enumerate()
                         .map(|(case, to)| format!(" i32 {case}, label %b{to}"))
                         .collect();
-                    let word = program.operand(&values, "i32");
+                    let word = program.operand(&values, WORD);
                     format!(
                         "switch i32 {}, label %b{} [{cases} ]",
                         program.emit(format!("and i32 {word}, 3")),
@@ -259,8 +208,5 @@ pub fn generate(seed: u64, family: Family) -> String {
         });
         program.lines[line] += &incoming.collect::<Vec<_>>().join(",");
     }
-    let lines = program.declarations.into_iter().chain([CALLEE.to_owned(), opening]).chain(program.lines);
-    let text = lines.collect::<Vec<_>>().join("\n") + "\n}\n";
-    let spaces = [", addrspace(5)", " addrspace(5)", " addrspace(1)"].into_iter().filter(|_| family != Family::Amdgpu);
-    spaces.fold(text, |text, space| text.replace(space, ""))
+    program.define(&opening)
 }
