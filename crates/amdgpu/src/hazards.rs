@@ -90,6 +90,8 @@ struct Seen<'a> {
 impl<'a> Seen<'a> {
     fn new(inst: &'a Inst) -> Self {
         let (row, (reads, writes)) = (code::row_of(inst), code::touched(inst));
+        // An address is made in steps, which read what the first has written.
+        let reads = if code::op_of(inst) == Some(ops::ADDRESS) { reads | writes } else { reads };
         Self { inst, row, form: row.map_or(Form::Sop1, |row| row.form), reads, writes }
     }
 

@@ -65,3 +65,12 @@ fn three_halves_are_returned_in_registers() {
         agrees("--target sse2", &source);
     }
 }
+
+#[test]
+fn wide_lanes_may_take_long_to_divide() {
+    let source = "define <4 x i128> @f(<4 x i128> %a) {
+      %r = call <4 x i128> @llvm.udiv.fix.sat.v4i128(<4 x i128> %a, <4 x i128> splat (i128 77), i32 3)
+      ret <4 x i128> %r
+    }";
+    agrees("--target gfx1010", source);
+}
