@@ -94,6 +94,11 @@ pub struct PixelInputs {
     pub enabled: u32,
 }
 
+/// Mesa passes a shader the address of its private memory before its arguments.
+fn driver_scalars(chip: Chip) -> u16 {
+    if chip.system == System::Mesa { 2 } else { 0 }
+}
+
 impl Abi {
     pub fn new(chip: Chip, function: Option<&Function>) -> Result<Self, Diagnostic> {
         let attribute = |name| function.and_then(|function| function.attribute(name));
@@ -108,7 +113,7 @@ impl Abi {
         let is_free =
             |reg: &Reg| entry != Entry::Function || inputs::passed_in(*reg).is_none_or(|no| attribute(no).is_some());
         let scalars = match entry {
-            Entry::Shader(_) => Reg(0).span(SHADER_SCALARS).collect(),
+            Entry::Shader(_) => (driver_scalars(chip)..SHADER_SCALARS).map(Reg).collect(),
             _ => (first_free..FUNCTION_SCALARS).map(Reg).filter(is_free).collect(),
         };
         Ok(Self {
@@ -153,24 +158,31 @@ impl Abi {
         let is_scalar = |part: &Part| if is_result { self.is_scalar_result(part) } else { part.is_inreg };
         let what = if is_result { "return" } else { "argument" };
         let count = parts.iter().filter(|part| is_scalar(part)).count();
+        let first = if is_result { 0 } else { driver_scalars(self.chip) };
+        let scalars = SHADER_SCALARS - first;
         if count > 0 {
             let whose = if is_result { "result" } else { "argument" };
-            let (fits, taken) = (count <= SHADER_SCALARS.into(), || format!("the {whose}s take {count} of them"));
+            let (fits, taken) = (count <= scalars.into(), || format!("the {whose}s take {count} of them"));
             let picture = || {
                 let values = parts.chunk_by(|_, next| next.index > 0).zip(1..).filter(|(own, _)| is_scalar(&own[0]));
                 let value =
                     |(own, number): (&[Part], u32)| (format!("{whose} {number}, {}", own[0].whole), own.len() as u32);
                 let (prefix, limit) = ("s".to_owned(), SHADER_SCALARS.into());
-                Picture::Registers(Registers { prefix, limit, values: values.map(value).collect() })
+                let driver = (first > 0).then(|| ("Mesa's own".to_owned(), first.into()));
+                Picture::Registers(Registers {
+                    prefix,
+                    limit,
+                    values: driver.into_iter().chain(values.map(value)).collect(),
+                })
             };
             let attempt = (cx.attempt(&SHADER_SGPR, None).drawing(picture))
-                .guard(format_args!("at most {SHADER_SCALARS} scalar registers are asked for"), fits, || {
+                .guard(format_args!("at most {scalars} scalar registers are asked for"), fits, || {
                     if fits { taken() } else { format!("the {whose}s ask for {count}") }
                 })
-                .saying(|| format!("s0 to s{} may pass values, and {}", SHADER_SCALARS - 1, taken()));
+                .saying(|| format!("s{first} to s{} may pass values, and {}", SHADER_SCALARS - 1, taken()));
             cx.decide(attempt);
         }
-        for (scalar, bank, limit) in [(true, "scalar", SHADER_SCALARS), (false, "vector", SHADER_VECTORS)] {
+        for (scalar, bank, limit) in [(true, "scalar", scalars), (false, "vector", SHADER_VECTORS)] {
             let own = || parts.iter().enumerate().filter(|(_, part)| is_scalar(part) == scalar);
             if let Some((index, _)) = own().nth(limit.into()) {
                 let message = format!(
@@ -257,6 +269,9 @@ impl Convention for Abi {
         }
         let mut inputs = gpu.inputs.borrow_mut();
         inputs.pixel = self.pixel_layout(parts).2;
+        if matches!(self.entry, Entry::Shader(_)) {
+            inputs.user_scalars = driver_scalars(self.chip);
+        }
         for (part, location) in parts.iter().zip(self.place_arguments(parts, false).locations) {
             match location {
                 Location::Register(reg) if is_vector(reg) => {

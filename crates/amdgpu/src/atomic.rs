@@ -2,7 +2,7 @@
 
 use crate::ops::{self, Details, GLC};
 use crate::table::Form;
-use crate::{Generation, Subtarget, memory, space};
+use crate::{Generation, Subtarget, System, memory, space};
 use whyasm_codegen::graph::{Atomic, Operands, Predicate, Scope, op};
 use whyasm_codegen::rewrite::Lowering;
 use whyasm_codegen::target::AtomicWay;
@@ -65,6 +65,8 @@ fn fence(gpu: &Subtarget, cx: &mut Lowering, atomic: Atomic, memory: NodeId) -> 
     let caches: &[&str] = match (gpu.chip.generation, atomic.scope) {
         _ if !atomic.ordering.acquires() => &[],
         (Generation::Gfx9, Scope::Group) => &[],
+        // Graphics drivers do not mark shared memory as volatile.
+        (Generation::Gfx9, _) if matches!(gpu.chip.system, System::Pal | System::Mesa) => &["buffer_wbinvl1"],
         (Generation::Gfx9, _) => &["buffer_wbinvl1_vol"],
         // A work-group may span two compute units.
         (_, Scope::Group) => &["buffer_gl0_inv"],

@@ -187,13 +187,20 @@ fn find_scratch(gpu: &Subtarget, cx: &mut Lowering, function: &mut Function) -> 
         _ => {
             let format = if chip.generation >= Generation::Gfx10 { 0x3101_6000 } else { 0 };
             let swizzle = 1 << 23 | if chip.lanes == 64 { 3 } else { 2 } << 21;
-            let words = [
-                symbol(function, "SCRATCH_RSRC_DWORD0"),
-                symbol(function, "SCRATCH_RSRC_DWORD1"),
-                number(-1),
-                number(format | swizzle),
-            ];
-            words.into_iter().zip(0..).for_each(|(value, index)| push("s_mov_b32", &[written(word(index), 1), value]));
+            match (chip.system, entry) {
+                // Mesa passes the first half itself to a compute shader, and its address to any other.
+                (System::Mesa, Entry::Shader(Stage::Compute)) => {
+                    push("s_mov_b64", &[written(buffer, 2), read(Reg(0), 2)])
+                }
+                (System::Mesa, _) => push("s_load_dwordx2", &[written(buffer, 2), read(Reg(0), 2), number(0)]),
+                _ => {
+                    for (name, index) in ["SCRATCH_RSRC_DWORD0", "SCRATCH_RSRC_DWORD1"].into_iter().zip(0..) {
+                        push("s_mov_b32", &[written(word(index), 1), symbol(function, name)]);
+                    }
+                }
+            }
+            push("s_mov_b32", &[written(word(2), 1), number(-1)]);
+            push("s_mov_b32", &[written(word(3), 1), number(format | swizzle)]);
         }
     }
     let mut add_wave = |to: Reg, from: Reg| {

@@ -25,8 +25,8 @@ pass_rules! {
 
 const WORD: Ty = Ty::int(32);
 
-/// The instructions that read only some bits of their last source. gfx1100 encodes no more than 16 of a constant there.
-const NARROW_SOURCES: [(&str, i64); 3] = [("v_alignbit_b32", 31), ("v_alignbyte_b32", 31), ("v_cmp_class_f16", 0x3ff)];
+/// The instructions that read only five bits of their last source. gfx1100 encodes no more than 16 of a constant there.
+const NARROW_SOURCES: [&str; 2] = ["v_alignbit_b32", "v_alignbyte_b32"];
 
 /// One source of a vector instruction.
 struct Source {
@@ -367,11 +367,10 @@ impl Legaliser<'_, '_> {
             source.words = source.words.iter().map(|&word| self.after_loop(word)).collect();
             sources.push(source);
         }
-        if let Some((&(_, bits), last)) =
-            NARROW_SOURCES.iter().find(|narrow| narrow.0 == row.name).zip(sources.last_mut())
+        if let Some(last) = sources.last_mut().filter(|_| NARROW_SOURCES.contains(&row.name))
             && let Some(value) = self.constant(&last.words, 32)
         {
-            last.words[0] = self.immediate(value & bits);
+            last.words[0] = self.immediate(value & 31);
         }
         if row.results[0] == Kind::S32 {
             // A scalar is the same in whichever lane is read.

@@ -11,7 +11,6 @@ use whyasm_codegen::listing::Listing;
 const GFX8_SCALARS: u32 = 96;
 const PIXEL_INPUTS_ENABLED: u32 = 0xa1b3;
 const PIXEL_INPUTS_PLACED: u32 = 0xa1b4;
-const PIXEL_CONTROL: u32 = 0xa1b6;
 const COMPUTE_SCRATCH: u32 = 0x2e18;
 const GRAPHICS_SCRATCH: u32 = 0xa1ba;
 
@@ -97,7 +96,6 @@ pub fn resources(gpu: &Subtarget) -> Vec<(u32, u32)> {
     let mut registers = vec![(first, vectors | scalars << 6 | floats | modes), (first + 1, second)];
     if stage == Stage::Pixel {
         registers.extend([(PIXEL_INPUTS_ENABLED, inputs.pixel.enabled), (PIXEL_INPUTS_PLACED, inputs.pixel.placed)]);
-        registers.extend((gpu.chip.lanes == 32 && gpu.chip.system == System::Pal).then_some((PIXEL_CONTROL, 1 << 15)));
     }
     registers
 }

@@ -1,9 +1,18 @@
 //! PAL's metadata: an entry and some registers for each stage, and an entry for each function that shaders call.
 
 use super::{Printed, descriptor, yaml};
-use crate::abi::Entry;
+use crate::abi::{Entry, Stage};
 use std::collections::BTreeMap;
 use std::fmt::Write;
+
+/// The register and the bit that ask for waves of 32 in a stage.
+const NARROW_WAVES: [(Stage, u32, u32); 5] = [
+    (Stage::Pixel, 0xa1b6, 1 << 15),
+    (Stage::Hull, 0xa2d5, 1 << 21),
+    (Stage::Geometry, 0xa2d5, 1 << 22),
+    (Stage::Vertex, 0xa2d5, 1 << 23),
+    (Stage::Compute, 0x2e00, 1 << 15),
+];
 
 /// Absent if there is nothing to describe.
 pub fn metadata(functions: &[Printed]) -> Option<String> {
@@ -18,11 +27,13 @@ pub fn metadata(functions: &[Printed]) -> Option<String> {
                 .map(|(name, value)| format!("        .{name}: {value:#x}\n"))
                 .collect::<String>()
         };
-        if let Some((_, stage, ..)) = descriptor::stage(gpu) {
+        if let Some((kind, stage, ..)) = descriptor::stage(gpu) {
             let counts = with_registers(&[("scratch_memory_size", frame.bytes.next_multiple_of(16))]);
             stages.insert(stage, format!("      .{stage}:\n        .entry_point_symbol: {name}\n{counts}"));
-            let line = |(register, value): (u32, u32)| (register, format!("      {register:#x}: {value:#x}\n"));
-            registers.extend(descriptor::resources(gpu).into_iter().map(line));
+            registers.extend(descriptor::resources(gpu));
+            for &(_, register, bit) in NARROW_WAVES.iter().filter(|row| row.0 == kind && gpu.chip.lanes == 32) {
+                *registers.entry(register).or_default() |= bit;
+            }
         } else if gpu.abi.entry == Entry::Graphics {
             let sizes =
                 [("backend_stack_size", frame.bytes), ("lds_size", 0), ("stack_frame_size_in_bytes", frame.bytes)];
@@ -31,7 +42,7 @@ pub fn metadata(functions: &[Printed]) -> Option<String> {
     }
     let parts = [
         ("hardware_stages", stages.into_values().collect()),
-        ("registers", registers.into_values().collect()),
+        ("registers", registers.iter().map(|(register, value)| format!("      {register:#x}: {value:#x}\n")).collect()),
         ("shader_functions", called),
     ];
     let filled = parts.iter().filter(|part| !part.1.is_empty());

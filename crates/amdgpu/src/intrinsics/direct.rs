@@ -1,11 +1,12 @@
 //! The intrinsics that are, by definition, one vector instruction with the same sources.
 
 use crate::{Generation, Subtarget, ops, table};
+use whyasm_codegen::graph::op;
 use whyasm_codegen::rewrite::Lowering;
 use whyasm_ir::Diagnostic;
-use whyasm_rules::NodeId;
+use whyasm_rules::{NodeId, Ty};
 
-/// A `*` stands for the type of the first argument.
+/// A `*` stands for the type of the first argument. A name has lost an end that looks like a type, such as `.i24`.
 const INSTRUCTIONS: &[(&str, &str)] = &[
     ("rcp", "v_rcp_*"),
     ("rsq", "v_rsq_*"),
@@ -25,7 +26,7 @@ const INSTRUCTIONS: &[(&str, &str)] = &[
     ("div.fixup", "v_div_fixup_*"),
     ("trig.preop", "v_trig_preop_*"),
     ("cvt.pkrtz", "v_cvt_pkrtz_f16_*"),
-    ("cvt.pk.i16", "v_cvt_pk_i16_i32"),
+    ("cvt.pk", "v_cvt_pk_i16_i32"),
     ("cvt.pk.u16", "v_cvt_pk_u16_u32"),
     ("mbcnt.lo", "v_mbcnt_lo_u32_b32"),
     ("mbcnt.hi", "v_mbcnt_hi_u32_b32"),
@@ -35,9 +36,9 @@ const INSTRUCTIONS: &[(&str, &str)] = &[
     ("alignbyte", "v_alignbyte_b32"),
     ("perm", "v_perm_b32"),
     ("mul.u24", "v_mul_u32_u24"),
-    ("mul.i24", "v_mul_i32_i24"),
+    ("mul", "v_mul_i32_i24"),
     ("mulhi.u24", "v_mul_hi_u32_u24"),
-    ("mulhi.i24", "v_mul_hi_i32_i24"),
+    ("mulhi", "v_mul_hi_i32_i24"),
     ("sad.u8", "v_sad_u8"),
     ("sad.hi.u8", "v_sad_hi_u8"),
     ("sad.u16", "v_sad_u16"),
@@ -71,6 +72,13 @@ pub(super) fn build(
     arguments: &[NodeId],
 ) -> Option<Result<NodeId, Diagnostic>> {
     let (row, generation) = (&table::rows()[usize::from(number)], gpu.chip.generation);
+    let mut arguments = arguments.to_vec();
+    // The instruction reads only the low half of the classes.
+    if let ("v_cmp_class_f16", [_, classes]) = (row.name, &mut arguments[..])
+        && cx.graph[*classes].ty == Ty::int(32)
+    {
+        *classes = cx.resize(op::ZEXT, 16, *classes);
+    }
     let given = arguments.iter().map(|&argument| Some(cx.graph[argument].ty));
     ops::sources(row).map(ops::type_of).eq(given).then_some(())?;
     let has_halves =
@@ -78,5 +86,5 @@ pub(super) fn build(
     if row.spelling(generation).is_none() || has_halves && generation < Generation::Gfx9 {
         return Some(Err(Diagnostic::unsupported(format_args!("`{}` on {}", row.name, generation.processor()))));
     }
-    Some(Ok(cx.intern(ops::of_row(number), ops::type_of(row.results[0])?, 0, arguments)))
+    Some(Ok(cx.intern(ops::of_row(number), ops::type_of(row.results[0])?, 0, &arguments)))
 }

@@ -135,6 +135,9 @@ fn intrinsics_agree_with_the_interpreter() {
         "%c = icmp slt i32 %x, 0\n%b = call i64 @llvm.amdgcn.ballot.i64(i1 %c)\n%r = trunc i64 %b to i32",
         "%b = call i64 @llvm.amdgcn.icmp.i64.i32(i32 %x, i32 3, i32 40)\n%r = trunc i64 %b to i32",
         "%r = call i32 @llvm.amdgcn.ds.bpermute(i32 0, i32 %x)",
+        "%r = call i32 @llvm.amdgcn.mul.i24.i32(i32 %x, i32 -77777)",
+        "%r = call i32 @llvm.amdgcn.mulhi.i24(i32 %x, i32 -77777)",
+        "%p = call <2 x i16> @llvm.amdgcn.cvt.pk.i16(i32 %x, i32 -5)\n%r = bitcast <2 x i16> %p to i32",
         "%r = call i32 @llvm.amdgcn.sad.u8(i32 %x, i32 77777, i32 1)",
         "%p = call ptr addrspace(4) @llvm.amdgcn.dispatch.ptr()\n%q = getelementptr i8, ptr addrspace(4) %p, i64 4
             %r = load i32, ptr addrspace(4) %q",

@@ -93,12 +93,13 @@ fn code_ends_with_room_for_the_prefetcher() {
 }
 
 #[test]
-fn a_constant_is_cut_to_the_bits_that_the_encoding_holds() {
+fn a_source_is_cut_to_the_bits_that_the_encoding_holds() {
     for (call, end) in [
         ("i32 @llvm.fshr.i32(i32 %a, i32 %b, i32 -1000)", ", 24"),
         ("i32 @llvm.fshl.i32(i32 %a, i32 %a, i32 70003)", ", 13"),
         ("i32 @llvm.amdgcn.alignbyte(i32 %a, i32 %b, i32 1048577)", ", 1"),
-        ("i1 @llvm.amdgcn.class.f16(half %h, i32 -1021)", ", 3"),
+        ("i1 @llvm.amdgcn.class.f16(half %h, i32 -1021)", ", 0xfc03"),
+        ("i1 @llvm.amdgcn.class.f16(half %h, i32 %a)", ", v0.l"),
     ] {
         let ty = call.split(' ').next().unwrap();
         let source = format!("define {ty} @f(i32 %a, i32 %b, half %h) {{\n%r = call {call}\nret {ty} %r\n}}");

@@ -140,6 +140,41 @@ fn pal_learns_of_its_table_and_of_the_functions_that_shaders_call() {
 }
 
 #[test]
+fn pal_is_told_of_each_stage_that_has_waves_of_32() {
+    let source = ["vs", "hs", "cs", "ps"]
+        .map(|stage| format!("define amdgpu_{stage} void @{stage}() {{\nret void\n}}\n"))
+        .concat();
+    let (flags, bits) =
+        ("-mtriple=amdgcn-amd-amdpal -mcpu=gfx1100", ["0xa2d5: 0xa00000", "0x2e00: 0x8000", "0xa1b6: 0x8000"]);
+    says(flags, &source, &bits, &[]);
+    says(&format!("{flags} -mattr=+wavefrontsize64"), &source, &[], &["0xa2d5", "0x2e00", "0xa1b6"]);
+}
+
+#[test]
+fn mesa_passes_a_shader_its_private_memory_first() {
+    for (stage, start) in [("vs", "s_load_dwordx2 s[8:9], s[0:1], 0x0"), ("cs", "s_mov_b64 s[8:9], s[0:1]")] {
+        let source = format!(
+            "define amdgpu_{stage} float @f(float inreg %a) {{
+              %slot = alloca float, addrspace(5)
+              store volatile float %a, ptr addrspace(5) %slot
+              %r = load volatile float, ptr addrspace(5) %slot
+              ret float %r
+            }}"
+        );
+        let flags = "-mtriple=amdgcn-mesa-mesa3d -mcpu=gfx900";
+        says(flags, &source, &[start, "v0, s2"], &["SCRATCH_RSRC"]);
+        agrees(flags, &source);
+    }
+}
+
+#[test]
+fn a_graphics_driver_needs_the_whole_cache_emptied() {
+    let source = "define amdgpu_kernel void @k() {\nfence acquire\nret void\n}";
+    says("-mtriple=amdgcn-amd-amdpal -mcpu=gfx900", source, &["buffer_wbinvl1\n"], &[]);
+    says("-mtriple=amdgcn-amd-amdhsa -mcpu=gfx900", source, &["buffer_wbinvl1_vol"], &[]);
+}
+
+#[test]
 fn constructors_need_the_kernel_that_runs_them() {
     let source = "@llvm.global_ctors = appending addrspace(1) global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 9, ptr @f, ptr null }]
     define void @f() {\nret void\n}\n";
