@@ -188,6 +188,9 @@ impl Divergence {
     fn propagate(&mut self, gpu: &Subtarget, cx: &Lowering, members: &[Vec<NodeId>]) -> bool {
         let graph = &cx.graph;
         self.waiting = Waiting::new(&self.shape.successors, &self.masked);
+        if self.waiting.is_crowded {
+            return false;
+        }
         for (header, latch) in self.latches.iter().enumerate().filter_map(|(header, latch)| Some((header, (*latch)?))) {
             if self.waiting.is_left_unevenly(header) {
                 self.uneven_loops[header..=latch].fill(Some((header, latch)));

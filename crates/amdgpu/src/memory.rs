@@ -18,6 +18,7 @@ pass_rules! {
     SCALAR_LOAD = required Select "amdgpu.load.scalar" "What every lane reads from the same place, and nothing changes, is loaded once, into scalar registers.";
     ACCESS = required Select "amdgpu.access" "Each lane loads or stores at its own address, with the instruction for that address space.";
     OFFSET = optional Select "amdgpu.address.offset" "A constant that is added to an address goes into the instruction's offset field.";
+    FAR = optional Select "amdgpu.address.far" "A private address past the offset field's reach is the start of its 4 KiB plus an offset, so that its neighbours share one register.";
     SCALAR_BASE = optional Select "amdgpu.address.scalar-base" "A global address that is a scalar base plus 32 bits for each lane needs no 64-bit add.";
 }
 
@@ -174,6 +175,21 @@ impl Selector<'_, '_> {
         if self.cx.decide(attempt).is_some() { (base, constant) } else { (Some(address), 0) }
     }
 
+    /// For a place far into the frame, a nearer base and the offset from that.
+    fn far_offset(&mut self, address: NodeId) -> Option<(Option<NodeId>, i64)> {
+        let (base, constant) = split(&self.cx.graph, address);
+        let (start, offset) = (constant & !PRIVATE_REACH.end(), constant & PRIVATE_REACH.end());
+        if start <= 0 || offset == 0 || base.is_some_and(|base| self.cx.graph[base].op != op::STACK_TOP) {
+            return None;
+        }
+        let attempt = self.cx.attempt(&FAR, self.access).covering([address]);
+        self.cx.decide(
+            attempt.saying(|| format!("{constant} is {start} in a register, and {offset} in the instruction")),
+        )?;
+        let start = self.cx.int(WORD, start);
+        Some((Some(base.map_or(start, |base| self.cx.intern(op::ADD, WORD, 0, &[base, start]))), offset))
+    }
+
     fn or_zero(&mut self, base: Option<NodeId>, ty: Ty) -> NodeId {
         base.unwrap_or_else(|| self.cx.int(ty, 0))
     }
@@ -198,7 +214,8 @@ impl Selector<'_, '_> {
 
     /// A slot of the frame needs no register for each lane, only the stack pointer.
     fn private(&mut self, form: Form, address: NodeId, data: Operands) -> (Operands, i64) {
-        let (base, offset) = self.offset(address, PRIVATE_REACH, 1, form);
+        let far = self.far_offset(address);
+        let (base, offset) = far.unwrap_or_else(|| self.offset(address, PRIVATE_REACH, 1, form));
         let (none, is_on_stack) = (self.cx.none(), base.is_some_and(|base| self.cx.graph[base].op == op::STACK_TOP));
         let (own, shared) = match base {
             _ if is_on_stack => (none, self.cx.intern(ops::REGISTER, WORD, STACK_POINTER.0.into(), &[])),

@@ -218,6 +218,9 @@ impl Target for Subtarget {
         calls::pass_inputs(self, cx);
         let Some(shape) = flow::shape::normalise(cx) else { return };
         divergence::analyse(self, cx, shape);
+        if self.divergence.borrow().waiting.is_crowded {
+            return flow::refuse_nesting(cx);
+        }
         local::require_room(self, cx);
         frame::lay_out(self, cx);
         cx.lower();

@@ -2,9 +2,10 @@
 
 use crate::mir::{self, Origin};
 use crate::pictures;
-use crate::regalloc::{self, Cause, Event, Options};
+use crate::regalloc::{self, Cause, Event, Fault, Options};
 use crate::rewrite::Lowering;
 use std::rc::Rc;
+use whyasm_ir::DiagnosticKind;
 use whyasm_rules::picture::Picture;
 use whyasm_rules::{NodeId, Stage, pass_rules};
 
@@ -27,7 +28,12 @@ pub fn allocate(cx: &mut Lowering, function: &mut mir::Function, file: &mir::Reg
     let before = cx.settings.verify.then(|| function.clone());
     let options = Options { hints: cx.is_on(&HINTS), repeat: cx.is_on(&REPEAT), fold_reloads: cx.is_on(&FOLD) };
     let banks = if cx.settings.draws() { regalloc::banks(function, file) } else { Vec::new() };
-    let events = regalloc::allocate(function, file, &options)?;
+    let events = regalloc::allocate(function, file, &options).inspect_err(|fault| {
+        if let Fault::Limit(message) = fault {
+            cx.source.origin = None;
+            cx.fail(DiagnosticKind::Limit, message.clone());
+        }
+    })?;
     if let Some(before) = before {
         regalloc::check(&before, function, file)
             .map_err(|fault| format!("the register allocation is wrong: {fault}"))?;

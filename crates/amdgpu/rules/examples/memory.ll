@@ -43,6 +43,15 @@ define i32 @"amdgpu.access"(ptr addrspace(3) %p) {
 }
 
 ; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+define i32 @"amdgpu.address.far"(i32 %a) {
+  %words = alloca [2000 x i32], addrspace(5)
+  %late = getelementptr i32, ptr addrspace(5) %words, i32 1500
+  store volatile i32 %a, ptr addrspace(5) %late
+  %r = load volatile i32, ptr addrspace(5) %late
+  ret i32 %r
+}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
 define i32 @"amdgpu.address.offset"(ptr addrspace(1) %p) {
   %q = getelementptr i32, ptr addrspace(1) %p, i32 5
   %r = load i32, ptr addrspace(1) %q

@@ -98,6 +98,10 @@ pub fn linearise(gpu: &Subtarget, cx: &mut Lowering, function: &mut Function) ->
 
     let count = blocks.len();
     let waiting = Waiting::new(&successors, &is_masked);
+    if waiting.is_crowded {
+        super::refuse_nesting(cx);
+        return Err("lanes wait at too many blocks".into());
+    }
     let (gathering, entering, headers) = (vec![Vec::new(); count], vec![Vec::new(); count], vec![None; count]);
     let mut linear = Linear { gpu, cx, function, successors, waiting, gathering, entering, headers, branch: None };
     let block = linear.add_block();
@@ -321,11 +325,14 @@ impl Linear<'_, '_> {
         last: usize,
         earliest: usize,
     ) -> Option<usize> {
-        let mut reach = 0;
+        let (mut reach, is_saved) = (0, |place| wave.mask(place).is_some_and(|mask| mask.is_whole));
         for (place, successors) in self.successors.iter().enumerate().skip(first) {
             if place > last && place == reach {
-                let is_saved = wave.mask(place).is_some_and(|mask| mask.is_whole);
-                return (self.waiting.gathers[place] && !is_saved).then_some(place);
+                return (self.waiting.gathers[place] && !is_saved(place)).then_some(place);
+            }
+            // The search could only end where lanes wait already, so a long chain need not be walked to its end.
+            if waiting.first() == Some(&reach) && is_saved(reach) {
+                return None;
             }
             if successors.iter().any(|&to| to < earliest) || waiting.contains(&place) {
                 return None;

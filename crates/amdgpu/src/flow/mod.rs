@@ -13,11 +13,21 @@ use crate::functions::{mask_test, scalar_condition};
 use crate::{Subtarget, ops};
 use whyasm_codegen::graph::op;
 use whyasm_codegen::rewrite::Lowering;
+use whyasm_ir::DiagnosticKind;
 use whyasm_rules::{NodeId, Ty, pass_rules};
 
 pass_rules! {
     UNIFORM = required Select "amdgpu.branch.uniform" "When every lane goes the same way, the wave branches as a CPU would.";
     DIVERGENT = required Select "amdgpu.branch.divergent" "When lanes may go different ways, the wave runs both ways in turn, each with only its own lanes in exec.";
+}
+
+/// How deep loops may nest, and at how many blocks lanes may wait at once. Each block's work grows with both.
+pub const MAX_NESTING: usize = 512;
+
+pub fn refuse_nesting(cx: &mut Lowering) {
+    let message = format!("loops may nest at most {MAX_NESTING} deep, and lanes may wait at no more blocks at once");
+    cx.source.origin = None;
+    cx.fail(DiagnosticKind::Limit, message);
 }
 
 pub fn select_branch(gpu: &Subtarget, cx: &mut Lowering, branch: NodeId) -> Option<NodeId> {

@@ -6,6 +6,9 @@ use whyasm_codegen::rewrite::Lowering;
 use whyasm_ir::{Diagnostic, Dominators, Edges};
 use whyasm_rules::Ty;
 
+/// In blocks. Shorter ways keep the order that the IR gives them.
+const LONG_WAY: usize = 64;
+
 /// For each place in the order, the places that it leads to. An edge to one that is no later closes a loop.
 pub type Successors = Vec<SmallVec<[usize; 2]>>;
 
@@ -20,7 +23,7 @@ pub struct Shape {
     pub successors: Successors,
 }
 
-/// Absent, with a fault, if a loop can be entered in more than one place.
+/// Absent, with a fault, if a loop can be entered in more than one place, or loops nest too deep.
 pub fn normalise(cx: &mut Lowering) -> Option<Shape> {
     cx.graph.prune();
     if cx.graph.order.len() > 1 {
@@ -30,7 +33,10 @@ pub fn normalise(cx: &mut Lowering) -> Option<Shape> {
         leave_endless_loops(cx, exit, &latches);
         split_critical_edges(cx);
     }
-    let order = order(cx);
+    let Some(order) = order(cx) else {
+        super::refuse_nesting(cx);
+        return None;
+    };
     let mut places = vec![usize::MAX; cx.graph.blocks.len()];
     order.iter().enumerate().for_each(|(place, &block)| places[block as usize] = place);
     let successors = order.iter().map(|&block| targets(cx, block).map(|to| places[to as usize]).collect()).collect();
@@ -164,15 +170,25 @@ fn leave_endless_loops(cx: &mut Lowering, exit: u32, latches: &[u32]) {
 }
 
 /// A walk down the dominator tree, with each loop's blocks then drawn together at its header.
-fn order(cx: &Lowering) -> Vec<u32> {
+fn order(cx: &Lowering) -> Option<Vec<u32>> {
     let graph = &cx.graph;
     let (predecessors, dominators) = predecessors_and_dominators(cx);
     let children =
         Edges::new(graph.blocks.len(), graph.order[1..].iter().map(|&block| (dominators.parent(block), block)));
     let (mut order, mut pending) = (Vec::new(), vec![0]);
+    let mut sizes = vec![1; graph.blocks.len()];
+    graph.order[1..].iter().rev().for_each(|&block| sizes[dominators.parent(block) as usize] += sizes[block as usize]);
     while let Some(block) = pending.pop() {
         order.push(block);
         pending.extend(children.of(block).iter().rev());
+        // The lanes of the second way wait all through the first, so in a long chain the short ways go first.
+        if let [first, second, ..] = *children.of(block)
+            && sizes[first as usize] > LONG_WAY.max(sizes[second as usize])
+            && predecessors.of(second) == [block]
+        {
+            let last = pending.len() - 1;
+            pending.swap(last - 1, last);
+        }
     }
     // A block's key is the numbers of the headers around it, outermost first, and then its own.
     let mut keys = vec![SmallVec::<[usize; 4]>::new(); graph.blocks.len()];
@@ -182,10 +198,11 @@ fn order(cx: &Lowering) -> Vec<u32> {
         while let Some(member) = pending.pop() {
             if keys[member as usize].last() != Some(&number) {
                 keys[member as usize].push(number);
+                (keys[member as usize].len() <= super::MAX_NESTING).then_some(())?;
                 pending.extend(predecessors.of(member));
             }
         }
     }
     order.sort_by(|&a, &b| keys[a as usize].cmp(&keys[b as usize]));
-    order
+    Some(order)
 }

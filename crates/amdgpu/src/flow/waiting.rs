@@ -3,6 +3,7 @@
 //! Lanes that branch to a later block than others do leave `exec`, and wait at that block. The wave never passes a
 //! block at which lanes may be waiting: lanes that want to go further wait too, and the wave turns to the earliest.
 
+use super::MAX_NESTING;
 use super::shape::Successors;
 use smallvec::SmallVec;
 
@@ -15,6 +16,8 @@ pub struct Waiting {
     pub during: Vec<Places>,
     /// Lanes may wait at this place, so it starts by gathering them.
     pub gathers: Vec<bool>,
+    /// Lanes wait at too many places at once, so the rest of this is not worked out.
+    pub is_crowded: bool,
 }
 
 /// Says whether the place is new.
@@ -30,11 +33,18 @@ pub fn is_direct(waiting: &[usize], to: usize) -> bool {
 impl Waiting {
     /// `is_masked` says which places end in a branch that lanes take on their own.
     pub fn new(successors: &Successors, is_masked: &[bool]) -> Self {
-        let mut found = Self { during: vec![Places::new(); successors.len()], gathers: vec![false; successors.len()] };
+        let count = successors.len();
+        let mut found = Self { during: vec![Places::new(); count], gathers: vec![false; count], is_crowded: false };
         // Lanes that have left a loop wait during its next round, so a loop is followed until it adds none.
-        while (0..successors.len()).filter(|&place| found.leave(place, &successors[place], is_masked[place])).count()
-            > 0
-        {}
+        let mut has_changed = true;
+        while std::mem::take(&mut has_changed) {
+            for place in 0..count {
+                if found.during[place].len() > MAX_NESTING {
+                    return Self { is_crowded: true, ..found };
+                }
+                has_changed |= found.leave(place, &successors[place], is_masked[place]);
+            }
+        }
         found
     }
 

@@ -5,6 +5,9 @@ use crate::graph::{Edge, op};
 use whyasm_ir::{BlockId, InstKind};
 use whyasm_rules::NodeId;
 
+/// A phi with more is not searched anew for each of its edges.
+const FEW_ENTRIES: usize = 32;
+
 impl Builder<'_, '_> {
     pub(super) fn terminator(&mut self, from: u32, kind: &InstKind) -> Built<()> {
         match *kind {
@@ -46,7 +49,13 @@ impl Builder<'_, '_> {
         let mut args = Vec::new();
         for index in self.body.blocks[to.0 as usize].insts.clone() {
             let InstKind::Phi(incoming) = &self.body.insts[index as usize].kind else { break };
-            if let Some(&(value, _)) = incoming.iter().find(|(_, block)| block.0 == from) {
+            let value = if incoming.len() > FEW_ENTRIES {
+                let by_block = || incoming.iter().map(|&(value, block)| (block.0, value)).collect();
+                self.long_phis.entry(index).or_insert_with(by_block).get(&from).copied()
+            } else {
+                incoming.iter().find(|(_, block)| block.0 == from).map(|entry| entry.0)
+            };
+            if let Some(value) = value {
                 args.extend(self.value(value)?);
             }
         }

@@ -30,6 +30,7 @@ pub use memory::MAX_FRAME_BYTES;
 use crate::graph::{Block, Source, op, reverse_postorder};
 use crate::rewrite::Lowering;
 use crate::target::StackGuard;
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use std::cell::OnceCell;
 use whyasm_ir::{
@@ -84,12 +85,14 @@ struct Builder<'a, 'b> {
     guard: Option<(NodeId, StackGuard)>,
     /// Whether anything reads each instruction's result. Few instructions ask.
     is_read: OnceCell<Vec<bool>>,
+    /// By instruction, the value for each block.
+    long_phis: FxHashMap<u32, FxHashMap<u32, Value>>,
     /// Whether any of its calls does.
     returns_twice: OnceCell<bool>,
 }
 
 pub(crate) fn build(cx: &mut Lowering, input: Input, function: &Function, body: &Body) -> Built<()> {
-    cx.graph.reserve(32 + 6 * body.insts.len());
+    cx.expect(body.insts.len());
     let (memory, layout) = (cx.none(), cx.target.data_layout());
     let values = vec![Members::new(); body.insts.len()];
     let mut builder = Builder {
@@ -107,6 +110,7 @@ pub(crate) fn build(cx: &mut Lowering, input: Input, function: &Function, body: 
         variadic_fields: Vec::new(),
         guard: None,
         is_read: OnceCell::new(),
+        long_phis: FxHashMap::default(),
         returns_twice: OnceCell::new(),
     };
     body.blocks.iter().for_each(|_| _ = builder.new_block());

@@ -3,7 +3,11 @@
 use super::{Action, WIDEST_LANE};
 use crate::graph::{Operands, Predicate, op};
 use crate::rewrite::Lowering;
-use whyasm_rules::{NodeId, Ty};
+use whyasm_rules::{NodeId, Stage, Ty};
+
+/// Up to here a lane is shifted into or out of the whole. A longer integer is handled by its halves and words, or each lane would
+/// cost as much as all of them.
+const MAX_SHIFTED_BITS: u32 = 256;
 
 impl Lowering<'_> {
     /// Whether registers hold such lanes side by side, as memory does.
@@ -89,9 +93,10 @@ impl Lowering<'_> {
     /// `count` bits from bit `at` on, of integers side by side. All but the last few are equally wide.
     fn bits_of(&mut self, integers: &[NodeId], at: u32, count: u32) -> NodeId {
         let (usual, word) = (self.graph[integers[0]].ty.bits, self.types.word_bits);
-        if count > word && usual < count && count.is_multiple_of(word) {
-            let words: Operands =
-                (0..count / word).map(|index| self.bits_of(integers, at + index * word, word)).collect();
+        if count > word && usual < count && (count.is_multiple_of(word) || count > MAX_SHIFTED_BITS) {
+            let words: Operands = (0..count.div_ceil(word))
+                .map(|index| self.bits_of(integers, at + index * word, word.min(count - index * word)))
+                .collect();
             let wide = self.pair_all(&words);
             return self.cast(op::TRUNC, Ty::int(count), wide);
         }
@@ -146,6 +151,14 @@ impl Lowering<'_> {
 
     fn lanes_to_int(&mut self, vector: NodeId) -> NodeId {
         let from = self.graph[vector].ty;
+        if from.size() > MAX_SHIFTED_BITS && from.lanes() > 1 {
+            let lane = |at| {
+                let lane = self.extract(vector, at);
+                self.cast(op::BITCAST, from.lane().as_int(), lane)
+            };
+            let lanes: Vec<NodeId> = (0..from.lanes()).map(lane).collect();
+            return self.bits_of(&lanes, 0, from.size());
+        }
         let mut whole = self.int(Ty::int(from.size()), 0);
         for at in 0..from.lanes() {
             let lane = self.extract(vector, at);
@@ -167,6 +180,18 @@ impl Lowering<'_> {
 
     /// `bits` bits of `whole`, from bit `at` on.
     pub(crate) fn field(&mut self, whole: NodeId, at: u32, bits: u32) -> NodeId {
+        let size = self.graph[whole].ty.bits.next_power_of_two();
+        if size > MAX_SHIFTED_BITS && bits <= size / 2 && self.stage >= Stage::Legalise {
+            let (even, half) = (self.resize(op::ANYEXT, size, whole), size / 2);
+            let (own, within) = (self.half_of(even, at / half), at % half);
+            let start = self.field(own, within, bits.min(half - within));
+            if within + bits <= half || at >= half {
+                return self.resize(op::ZEXT, bits, start);
+            }
+            let high = self.half_of(even, 1);
+            let (start, rest) = (self.resize(op::ZEXT, bits, start), self.field(high, 0, within + bits - half));
+            return self.deposit(start, rest, half - within);
+        }
         if at == self.types.word_bits && self.is_pair(self.graph[whole].ty) {
             let high = self.half_of(whole, 1);
             return self.cast(op::TRUNC, Ty::int(bits), high);

@@ -9,8 +9,9 @@ mod lanewise;
 mod memory;
 mod vectors;
 
-use crate::graph::{Operands, op};
+use crate::graph::{Node, Operands, op};
 use crate::rewrite::Lowering;
+use whyasm_ir::DiagnosticKind;
 use whyasm_rules::{Group, NodeId, Ty, pass_rules};
 
 pass_rules! {
@@ -27,6 +28,9 @@ pass_rules! {
 
 /// Even where no integer is so wide.
 const WIDEST_LANE: u32 = 64;
+const WIDE_PRODUCT_BITS: u32 = 512;
+/// Enough for one product of the widest integers on a 32-bit target.
+const MAX_WORD_PRODUCTS: u64 = 1 << 14;
 
 /// One step towards a legal type. Where an operation has several, the greatest is taken first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -102,24 +106,24 @@ impl Lowering<'_> {
 
     /// One of the values that stand for `id`. A legal value stands for itself.
     fn part(&mut self, id: NodeId, index: u32) -> NodeId {
-        let node = self.graph[id].clone();
-        let (action, (ty, _)) = (self.action(node.ty), self.part_type(node.ty));
-        match node.op {
+        let Node { op, ty: whole, payload, .. } = self.graph[id];
+        let (action, (ty, _)) = (self.action(whole), self.part_type(whole));
+        match op {
             _ if action == Action::Legal => id,
-            op::PARTS | op::PAIR => node.operands[index as usize],
-            op::CONST if action == Action::Halve && index == 1 => self.int(ty, node.payload >> ty.bits.min(63)),
-            op::CONST => self.int(ty, node.payload),
+            op::PARTS | op::PAIR => self.graph[id].operands[index as usize],
+            op::CONST if action == Action::Halve && index == 1 => self.int(ty, payload >> ty.bits.min(63)),
+            op::CONST => self.int(ty, payload),
             op::UNDEF if action == Action::Mask => self.int(ty, 0),
-            op::POISON | op::UNDEF => self.intern(node.op, ty, 0, &[]),
+            op::POISON | op::UNDEF => self.intern(op, ty, 0, &[]),
             op::BUILD => {
-                let lane = |at: u32| match node.operands.get((index * ty.lanes() + at) as usize) {
+                let lane = |at: u32| match self.graph[id].operands.get((index * ty.lanes() + at) as usize) {
                     Some(&lane) if self.graph[lane].op != op::POISON => self.int(ty.lane(), self.graph[lane].payload),
                     _ => self.poison(ty.lane()),
                 };
                 let lanes: Operands = (0..ty.lanes()).map(lane).collect();
                 self.assemble(ty, &lanes)
             }
-            _ => self.misuse(ty, format!("a value of type {} that cannot be taken apart", node.ty)),
+            _ => self.misuse(ty, format!("a value of type {whole} that cannot be taken apart")),
         }
     }
 
@@ -199,6 +203,25 @@ impl Lowering<'_> {
                 let part = self.part(id, index);
                 self.flatten(part, values);
             }),
+        }
+    }
+
+    /// A product's code grows with the square of its width, so one short function could fill memory.
+    pub(crate) fn limit_wide_products(&mut self) {
+        let mut products = 0;
+        for id in (0..self.uses.len() as u32).map(NodeId).filter(|id| self.uses[id.index()] > 0) {
+            let (op::MUL | op::MULHU | op::MULHS | op::UMULO | op::SMULO) = self.graph[id].op else { continue };
+            let ty = self.graph[self.graph[id].operands[0]].ty;
+            let words = u64::from(ty.bits.div_ceil(self.types.word_bits));
+            products += if ty.bits > WIDE_PRODUCT_BITS { u64::from(ty.lanes()) * words * words } else { 0 };
+            if products > MAX_WORD_PRODUCTS {
+                let message = format!(
+                    "a function's products of more than {WIDE_PRODUCT_BITS} bits may take at most {MAX_WORD_PRODUCTS} \
+                     products of words"
+                );
+                self.focus(id);
+                return self.fail(DiagnosticKind::Limit, message);
+            }
         }
     }
 

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::Fault;
 use super::flow::Flow;
 use super::program::{PerBank, Program};
 use crate::lists::Lists;
@@ -13,6 +14,10 @@ pub type Distance = u64;
 
 pub const DEAD: Distance = Distance::MAX;
 const FAR: Distance = 1 << 60;
+
+/// Time and memory grow with the values that are live into each block, summed over the blocks. The sum may be so much,
+/// and so much more for each block.
+const MAX_LIVE_IN: (usize, usize) = (4_000_000, 100);
 
 /// What leaving a loop of this depth adds to a distance. An outer loop adds more than its inner loops together, so
 /// a value is used within a loop just when its distance from the header is less than this.
@@ -39,7 +44,7 @@ pub struct Liveness {
 }
 
 impl Liveness {
-    pub fn new(program: &Program, flow: &Flow) -> Result<Self, String> {
+    pub fn new(program: &Program, flow: &Flow) -> Result<Self, Fault> {
         let live_in = find_live_in(program, flow)?;
         let mut liveness = Self {
             live_in_distances: vec![FAR; live_in.total()],
@@ -174,7 +179,7 @@ impl Liveness {
 }
 
 /// Follows each value from its uses up to its definition, which takes time in proportion to the answer.
-fn find_live_in(program: &Program, flow: &Flow) -> Result<Lists<VReg>, String> {
+fn find_live_in(program: &Program, flow: &Flow) -> Result<Lists<VReg>, Fault> {
     let blocks = &program.function.blocks;
     let mut distant_uses = Vec::new();
     for (index, block) in blocks.iter().enumerate() {
@@ -185,7 +190,7 @@ fn find_live_in(program: &Program, flow: &Flow) -> Result<Lists<VReg>, String> {
     }
     let using_blocks = Lists::group(program.value_count(), &distant_uses);
     let mut last_added = vec![None; blocks.len()];
-    let mut live = Vec::new();
+    let (mut live, most) = (Vec::new(), MAX_LIVE_IN.0 + MAX_LIVE_IN.1 * blocks.len());
     let mut pending = Vec::new();
     for value in (0..program.value_count() as u32).map(VReg) {
         pending.extend(&using_blocks[value.index()]);
@@ -195,10 +200,16 @@ fn find_live_in(program: &Program, flow: &Flow) -> Result<Lists<VReg>, String> {
                 continue;
             }
             if index == 0 {
-                return Err(format!("v{} is not defined on every path to its uses", value.0));
+                return Err(format!("v{} is not defined on every path to its uses", value.0).into());
             }
             live.push((block, value));
             pending.extend(&flow.preds[index]);
+        }
+        if live.len() > most {
+            return Err(Fault::Limit(format!(
+                "too many values are live across too many blocks: summed over this function's {} blocks, at most {most} may be",
+                blocks.len()
+            )));
         }
     }
     Ok(Lists::group(blocks.len(), &live))

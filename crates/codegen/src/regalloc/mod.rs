@@ -77,6 +77,26 @@ pub enum Cause {
     FoldedReload,
 }
 
+#[derive(Debug)]
+pub enum Fault {
+    /// The function is sound, but would take too long.
+    Limit(String),
+    /// It asks for what cannot be done.
+    Invalid(String),
+}
+
+impl From<String> for Fault {
+    fn from(message: String) -> Self {
+        Self::Invalid(message)
+    }
+}
+
+impl From<Fault> for String {
+    fn from((Fault::Limit(message) | Fault::Invalid(message)): Fault) -> Self {
+        message
+    }
+}
+
 /// How many loops each block is in.
 pub fn loop_depths(function: &Function) -> Vec<u32> {
     flow::Flow::new(function).depth
@@ -87,7 +107,7 @@ pub fn loop_depths(function: &Function) -> Vec<u32> {
 /// `Opcode::Undefined` instructions and repeatable ones that nothing reads are dropped. Where tuples need no
 /// alignment, the two sides of an `Opcode::Move` may overlap; those of an `Opcode::Swap` never do. On an error the
 /// function is left as it was.
-pub fn allocate(function: &mut Function, file: &RegisterFile, options: &Options) -> Result<Vec<Event>, String> {
+pub fn allocate(function: &mut Function, file: &RegisterFile, options: &Options) -> Result<Vec<Event>, Fault> {
     let program = program::Program::new(function, file, options.repeat)?;
     let flow = flow::Flow::new(function);
     let liveness = liveness::Liveness::new(&program, &flow)?;

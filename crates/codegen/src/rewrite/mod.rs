@@ -31,8 +31,8 @@ use whyasm_rules::{
 
 /// Rules nested deeper than this are taken to be in a cycle.
 const MAX_DEPTH: usize = 160;
-/// The most nodes that one function may come to, old and new together.
-const MAX_NODES: usize = 8_000_000;
+/// The most nodes that one function may come to, old and new together: at least, more for each IR instruction, and at most.
+const MAX_NODES: (usize, usize, usize) = (1_500_000, 100, 8_000_000);
 
 /// What holds for every function of a request.
 #[derive(Clone, Copy)]
@@ -71,6 +71,7 @@ pub struct Lowering<'a> {
     pub uses: Vec<u32>,
     pub(crate) types: RegisterTypes,
     pub habits: Habits,
+    max_nodes: usize,
     /// The rules of the group `lower` apply.
     is_lowering: bool,
     pub(crate) decisions: Vec<Decision>,
@@ -107,6 +108,7 @@ impl<'a> Lowering<'a> {
             uses: Vec::new(),
             types: target.register_types(),
             habits: target.habits(),
+            max_nodes: MAX_NODES.0,
             is_lowering: false,
             decisions: Vec::new(),
             names: FxHashMap::default(),
@@ -119,6 +121,12 @@ impl<'a> Lowering<'a> {
             combined: Vec::new(),
             active: Vec::new(),
         }
+    }
+
+    /// Makes room for a function of so many IR instructions.
+    pub(crate) fn expect(&mut self, instructions: usize) {
+        self.graph.reserve(32 + 6 * instructions);
+        self.max_nodes = MAX_NODES.2.min(MAX_NODES.0 + MAX_NODES.1 * instructions);
     }
 
     pub fn fail(&mut self, kind: DiagnosticKind, message: String) {
@@ -231,8 +239,9 @@ impl<'a> Lowering<'a> {
             let cycle = self.active[MAX_DEPTH / 2..].to_vec();
             return self.report_cycle(ty, cycle);
         }
-        if self.graph.node_count() > MAX_NODES {
-            return self.give_up(ty, DiagnosticKind::Limit, format!("the function grows past {MAX_NODES} operations"));
+        if self.graph.node_count() > self.max_nodes {
+            let message = format!("the function grows past {} operations", self.max_nodes);
+            return self.give_up(ty, DiagnosticKind::Limit, message);
         }
         let is_simple = self.combined.get(node.index()) == Some(&Some(node));
         let simpler = if is_simple { None } else { self.simplify(node) };

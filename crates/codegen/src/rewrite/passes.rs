@@ -98,6 +98,7 @@ impl Lowering<'_> {
     pub(crate) fn legalise(&mut self) {
         self.combined = std::mem::take(&mut self.rewritten);
         self.start(Stage::Legalise);
+        self.limit_wide_products();
         let mut replaced = rustc_hash::FxHashMap::default();
         for block in 0..self.graph.blocks.len() {
             for param in std::mem::take(&mut self.graph.blocks[block].params) {

@@ -22,6 +22,7 @@ mod hostile;
 mod intrinsics;
 mod judging;
 mod lessons;
+mod limits;
 mod linking;
 mod machine_ir;
 mod packets;

@@ -65,7 +65,15 @@ fn print(module: &Module) -> Option<String> {
     let mut symbols: Vec<_> = module.symbols.iter().filter(|symbol| !symbol.name.starts_with("llvm.")).collect();
     symbols.sort_by_key(|symbol| symbol.span);
     let triple = module.triple.iter().map(|(triple, _)| Some(format!("target triple = \"{triple}\"\n")));
-    let text: Option<String> = triple.chain(symbols.into_iter().map(|one| symbol(module, one))).collect();
+    let flag = |flag: &NamedMetadata| {
+        Some(format!(
+            "!llvm.module.flags = !{{!{{i32 1, !\"{}\", i32 {}}}}}\n",
+            flag.name,
+            module.metadata_integer(flag.value)?
+        ))
+    };
+    let items = triple.chain(symbols.into_iter().map(|one| symbol(module, one))).chain(module.flags.iter().map(flag));
+    let text: Option<String> = items.collect();
     text.filter(|text| text.contains("define"))
 }
 

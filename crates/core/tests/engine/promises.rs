@@ -219,7 +219,7 @@ fn probed_frames_compute_the_same() {
             "define i32 @f(i32 inreg %a, i32 inreg %b, i32 inreg %c, i8 %n) \"probe-stack\"=\"inline-asm\" {{
                %fixed = alloca [{bytes} x i8], align {align}
                %count = or i8 %n, 1
-               %grown = alloca [64 x i8], i8 %count
+               %grown = alloca [16 x i32], i8 %count
                store volatile i32 %a, ptr %fixed
                store volatile i32 %b, ptr %grown
                %x = load volatile i32, ptr %fixed

@@ -54,6 +54,6 @@ fn usual_builds_give_no_note() {
         let flags = ["-S", "-emit-llvm", "-O2", "--target=amdgcn-amd-amdhsa", "-nogpulib", "-o", "-"];
         gives_no_note(&run(Command::new("clang-22").args(flags).arg(format!("-mcpu={target}")).arg(&source)), target);
     }
-    let flags = ["-S", "-emit-llvm", "-O2", "--target=hexagon", "-o", "-"];
+    let flags = ["-S", "-emit-llvm", "-O2", "--target=hexagon", "-xc", "-Dkernel=", "-Dglobal=", "-o", "-"];
     gives_no_note(&run(Command::new("clang-22").args(flags).arg(&source)), "Hexagon");
 }

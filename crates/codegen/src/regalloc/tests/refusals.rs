@@ -7,7 +7,7 @@ use crate::regalloc::allocate;
 
 fn assert_refused(mut function: Function, expected: &str) {
     let original = format!("{function:?}");
-    let problem = allocate(&mut function, &small_machine(), &EVERY_RULE).unwrap_err();
+    let problem = String::from(allocate(&mut function, &small_machine(), &EVERY_RULE).unwrap_err());
     assert!(problem.contains(expected), "{problem}");
     assert_eq!(format!("{function:?}"), original);
 }

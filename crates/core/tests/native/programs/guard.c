@@ -10,7 +10,7 @@
 enum { PAGE = 4096, BELOW = 256 * PAGE, STACK = 24 * PAGE };
 static char *area, handler_stack[1 << 16];
 static sigjmp_buf way_out;
-static volatile int length;
+static volatile int wanted;
 
 #define FRAME(name, declaration) \
   __attribute__((noinline)) static void name(void) { volatile char declaration; bytes[0] = 1; name(); bytes[1] = 2; }
@@ -19,7 +19,7 @@ FRAME(nearly_a_page, bytes[4070])
 FRAME(some_pages, bytes[3 * PAGE + 100])
 FRAME(many_pages, bytes[40 * PAGE])
 FRAME(aligned, bytes[2 * PAGE] __attribute__((aligned(64))))
-FRAME(growing, bytes[length])
+FRAME(growing, bytes[wanted])
 
 static void on_fault(int signal, siginfo_t *info, void *context) {
   char *place = info->si_addr;
@@ -50,5 +50,5 @@ int main(void) {
   overflow("some pages", some_pages);
   overflow("many pages", many_pages);
   overflow("aligned", aligned);
-  for (length = 3000; length < 200000; length *= 3) overflow("growing", growing);
+  for (wanted = 3000; wanted < 200000; wanted *= 3) overflow("growing", growing);
 }
