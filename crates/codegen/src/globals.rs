@@ -13,14 +13,14 @@ impl DataPrinter<'_> {
     /// Prints a symbol that is not a function's definition, or on a fault nothing at all.
     pub fn print(&self, listing: &mut Listing, symbol: &Symbol) -> Result<(), Diagnostic> {
         let name = || self.format().symbol_name(symbol);
+        let is_foreign = symbol.linkage == Linkage::AvailableExternally || !symbol.is_defined();
         match symbol.kind {
             _ if symbol.linkage == Linkage::ExternWeak => print_linkage(listing, symbol, &name()),
             _ if symbol.section.as_deref() == Some("llvm.metadata") => {}
-            _ if symbol.linkage == Linkage::AvailableExternally || !symbol.is_defined() => {
-                if symbol.uses > 0 && self.format() == Format::Elf {
-                    print_visibility(listing, symbol, &name());
-                }
+            _ if is_foreign && symbol.uses > 0 && self.format() == Format::Elf => {
+                print_visibility(listing, symbol, &name())
             }
+            _ if is_foreign => {}
             SymbolKind::Variable { initializer: Some(value), .. } if symbol.linkage == Linkage::Appending => {
                 match symbol.name.as_str() {
                     "llvm.global_ctors" => self.print_entries(listing, Content::Constructors, value)?,

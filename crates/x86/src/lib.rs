@@ -20,7 +20,6 @@ mod lanes;
 mod moves;
 mod peephole;
 mod print;
-mod probes;
 mod registers;
 mod shuffle;
 mod subtarget;

@@ -3,16 +3,21 @@
 //! From high addresses to low: the caller's arguments, the return address, saved registers, locals and spills, memory
 //! taken while running, and the arguments of calls.
 
+mod probes;
+mod shape;
+
+pub use shape::reserved;
+
 use crate::Subtarget;
 use crate::calls::is_through_table;
-use crate::duties::{Duties, FramePointer};
 use crate::emit::{Details, instruction, with_address};
 use crate::features::{Features, Mode};
-use crate::probes::{MAX_WRITTEN_OUT, REACH_BYTES};
-use crate::registers::{R11, R15, RBP, RBX, RDI, RSI, RSP, callee_saved, name};
+use crate::registers::{RBP, RBX, RSP, callee_saved, name};
 use crate::table::row_of;
+use probes::Probing;
+use shape::Shape;
 use whyasm_codegen::mir::Operand::{Absent, Imm, Physical};
-use whyasm_codegen::mir::{Function, Inst, Operand, Origin, Reg, Slot, SlotKind};
+use whyasm_codegen::mir::{Function, Inst, Operand, Origin, Reg, SlotKind};
 use whyasm_codegen::rewrite::Lowering;
 use whyasm_rules::{PassRule, Stage, pass_rules};
 
@@ -28,69 +33,6 @@ pass_rules! {
 
 pub const STACK_ALIGN: u64 = 16;
 const RED_ZONE_BYTES: u64 = 128;
-
-/// What is known of a frame before its slots are placed.
-struct Shape {
-    features: Features,
-    duties: Duties,
-    /// What the stack pointer is rounded down to, if the caller's alignment is not enough, and what needs that.
-    realignment: Option<(u64, &'static str)>,
-    is_dynamic: bool,
-    calls: bool,
-    has_pointer: bool,
-}
-
-impl Shape {
-    fn of(&Subtarget { features, duties, .. }: &Subtarget, function: &Function) -> Self {
-        let is_dynamic = function.slots.iter().any(|slot| slot.kind == SlotKind::Dynamic);
-        let calls = insts(function).any(is_call);
-        // A spilled scalar is moved by instructions that take any address.
-        let insists = |slot: &&Slot| match slot.kind {
-            SlotKind::Incoming(_) => false,
-            kind => kind != SlotKind::Spill || slot.align >= STACK_ALIGN,
-        };
-        let needs = [
-            (if calls { duties.call_align } else { 1 }, "the functions that it calls expect"),
-            (if is_dynamic { STACK_ALIGN } else { 1 }, "memory taken while running must be at"),
-            (function.slots.iter().filter(insists).map(|slot| slot.align).fold(1, u64::max), "a slot must be at"),
-            (duties.own_align, "`alignstack` asks for"),
-        ];
-        let realignment = needs.into_iter().max_by_key(|need| need.0).filter(|need| need.0 > duties.incoming_align);
-        let is_asked = match duties.frame_pointer {
-            FramePointer::Always => true,
-            FramePointer::WhereCalling { .. } => calls,
-            FramePointer::Reserved | FramePointer::Free => false,
-        };
-        Self {
-            features,
-            duties,
-            realignment,
-            is_dynamic,
-            calls,
-            has_pointer: is_asked || is_dynamic || realignment.is_some(),
-        }
-    }
-
-    fn align(&self) -> Option<u64> {
-        self.realignment.map(|(bytes, _)| bytes)
-    }
-
-    /// Neither the frame pointer nor the stack pointer is a known distance from realigned locals, if the stack grows.
-    fn base_pointer(&self) -> Option<Reg> {
-        self.realignment.filter(|_| self.is_dynamic).map(|_| if self.features.is(Mode::Bits32) { RSI } else { R15 })
-    }
-}
-
-/// The registers that allocation must leave to the frame.
-pub fn reserved(subtarget: &Subtarget, function: &Function) -> Vec<Reg> {
-    let shape = Shape::of(subtarget, function);
-    let may_realign = shape.duties.incoming_align < STACK_ALIGN
-        && function.vregs.iter().any(|info| u64::from(info.bytes) >= STACK_ALIGN);
-    let is_spared =
-        matches!(shape.duties.frame_pointer, FramePointer::Reserved | FramePointer::WhereCalling { is_reserved: true });
-    let pointer = (shape.has_pointer || may_realign || is_spared).then_some(RBP);
-    [pointer, shape.base_pointer(), shape.features.has_table_register().then_some(RBX)].into_iter().flatten().collect()
-}
 
 /// Writes the instructions that the frame adds.
 pub struct Writer<'a> {
@@ -108,7 +50,7 @@ impl Writer<'_> {
         self.texts.len() as u32 - 1
     }
 
-    pub fn new_label(&mut self, purpose: &str) -> u32 {
+    fn new_label(&mut self, purpose: &str) -> u32 {
         self.text(format!("{}${purpose}{}", self.label_start, self.texts.len()))
     }
 
@@ -117,7 +59,7 @@ impl Writer<'_> {
         instruction(row, 0, [Operand::Symbol(self.text(text), 0)], Origin::Unexplained)
     }
 
-    pub fn on_stack_pointer(&self, name: &str, amount: Operand, origin: Origin) -> Inst {
+    fn on_stack_pointer(&self, name: &str, amount: Operand, origin: Origin) -> Inst {
         instruction(name, self.features.word_bytes(), [Physical(RSP), Physical(RSP), amount], origin)
     }
 
@@ -147,6 +89,11 @@ impl Writer<'_> {
     }
 }
 
+/// A register as a directive names it.
+fn spelt(features: Features, reg: Reg) -> String {
+    [if features.is(Mode::IntelSyntax) { "" } else { "%" }, name(reg, features.word_bytes())].concat()
+}
+
 fn insts(function: &Function) -> impl Iterator<Item = &Inst> {
     function.blocks.iter().flat_map(|block| &block.insts)
 }
@@ -157,13 +104,6 @@ fn is_call(inst: &Inst) -> bool {
 
 fn is(inst: &Inst, name: &str) -> bool {
     row_of(inst).is_some_and(|row| row.name == name)
-}
-
-/// How a frame that could step over the guard page is taken.
-#[derive(Clone, Copy)]
-enum Probing {
-    Steps { page: u64 },
-    Loop { page: u64, goal: Reg },
 }
 
 struct Frame {
@@ -264,15 +204,8 @@ impl Frame {
             (size, align) = (offsets[index] + slot.bytes, align.max(slot.align));
         }
 
-        // Rounding the size up, and the stack pointer down, may add this much.
-        let most = size + 2 * shape.align().unwrap_or(STACK_ALIGN);
-        let probing = shape.duties.probe_bytes.filter(|&page| most + REACH_BYTES > page);
-        let probing = probing.map(|page| match shape.realignment {
-            None if size <= MAX_WRITTEN_OUT * page => Probing::Steps { page },
-            // In 32 bits every other register may bring an argument.
-            _ => Probing::Loop { page, goal: if word == 8 { R11 } else { RDI } },
-        });
-        if let Some(Probing::Loop { goal, .. }) = probing {
+        let probing = Probing::of(&shape, size);
+        if let Some(goal) = probing.and_then(|probing| probing.goal) {
             written[usize::from(goal.0)] = true;
         }
         let saved: Vec<Reg> =
@@ -328,8 +261,7 @@ impl Frame {
             cx.decide(cx.attempt(rule, None).saying(text)).map_or(Origin::Unexplained, |fired| fired.origin())
         };
         let (has_pointer, word, features) = (self.shape.has_pointer, self.word(), writer.features);
-        let mark = if features.is(Mode::IntelSyntax) { "" } else { "%" };
-        let spelt = |reg| [mark, name(reg, features.word_bytes())].concat();
+        let spelt = |reg| spelt(features, reg);
         let on = |row, regs: &[Reg], origin| instruction(row, word as u16, regs.iter().copied().map(Physical), origin);
         let at_depth = |writer: &mut Writer, depth: i64| {
             (!has_pointer).then(|| writer.marker("CFI", format!("def_cfa_offset {depth}")))
@@ -367,38 +299,17 @@ impl Frame {
             let origin = why(&RESERVE, &|| {
                 format!("the frame takes {} bytes, {} of them for arguments", self.size, self.outgoing)
             });
-            let mut probed =
-                |page| why(&PROBE, &|| format!("the frame takes {} bytes, and the guard {page}", self.size));
             let reserved = self.reserved as i64;
             epilogue.extend(at_depth(writer, depth));
             depth += reserved;
-            match self.probing {
-                Some(Probing::Steps { page }) => writer.probe_in_steps(self.reserved, page, probed(page)),
-                Some(Probing::Loop { page, goal }) => {
-                    writer.code.push(with_address(on("LEA", &[goal], origin), 1, RSP, -reserved));
-                    let rounded = |(mask, origin)| {
-                        instruction("AND", word as u16, [Physical(goal), Physical(goal), mask], origin)
-                    };
-                    writer.code.extend(rounding.map(rounded));
-                    // While the stack pointer moves, an unwinder counts from its goal.
-                    let counting = |writer: &mut Writer, reg| {
-                        let directive = writer.marker("CFI", format!("def_cfa {}, {depth}", spelt(reg)));
-                        writer.code.extend((!has_pointer).then_some(directive));
-                    };
-                    counting(writer, goal);
-                    writer.probe_down_to(goal, page, probed(page));
-                    counting(writer, RSP);
-                }
-                None => {
-                    let steps = [
-                        rounding.map(|(mask, origin)| ("AND", mask, origin)),
-                        (reserved > 0).then_some(("SUB", Imm(reserved), origin)),
-                    ];
-                    let steps = steps
-                        .map(|step| step.map(|(name, amount, origin)| writer.on_stack_pointer(name, amount, origin)));
-                    let directive = at_depth(writer, depth);
-                    writer.code.extend(steps.into_iter().chain([directive]).flatten());
-                }
+            if let Some(probing) = self.probing {
+                let reason = || format!("the frame takes {reserved} bytes, and the guard {}", probing.page);
+                writer.probe(probing, self.reserved, rounding, depth, why(&PROBE, &reason));
+            } else {
+                let rounded = rounding.map(|(mask, origin)| writer.on_stack_pointer("AND", mask, origin));
+                let lowered = (reserved > 0).then(|| writer.on_stack_pointer("SUB", Imm(reserved), origin));
+                let directive = at_depth(writer, depth);
+                writer.code.extend([rounded, lowered, directive].into_iter().flatten());
             }
             writer.code.extend(self.shape.base_pointer().map(|base| on("MOV.copy", &[base, RSP], origin)));
             epilogue.push(if rounding.is_some() || self.shape.is_dynamic {

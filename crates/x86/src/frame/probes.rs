@@ -1,0 +1,102 @@
+//! Stack probes. A thread's stack ends in a page that faults, which a frame must not be able to step over.
+
+use super::{STACK_ALIGN, Shape, Writer, spelt};
+use crate::condition::Condition;
+use crate::emit::{instruction, with_address};
+use crate::features::Mode;
+use crate::registers::{R11, RDI, RSP};
+use whyasm_codegen::mir::Operand::{Imm, Physical, Symbol};
+use whyasm_codegen::mir::{Operand, Origin, Reg};
+
+/// How far below the frame its own code may reach first: a return address, or a runtime call's arguments.
+const REACH_BYTES: u64 = 128;
+/// More pages than these take a loop.
+const MAX_WRITTEN_OUT: u64 = 4;
+
+/// How a frame that could step over the guard page is taken.
+#[derive(Clone, Copy)]
+pub struct Probing {
+    pub page: u64,
+    /// Where it takes a loop, the register that says when to stop.
+    pub goal: Option<Reg>,
+}
+
+impl Probing {
+    /// For slots of so many bytes.
+    pub fn of(shape: &Shape, bytes: u64) -> Option<Self> {
+        // Rounding the size up, and the stack pointer down, may add this much.
+        let most = bytes + 2 * shape.align().unwrap_or(STACK_ALIGN);
+        let page = shape.duties.probe_bytes.filter(|&page| most + REACH_BYTES > page)?;
+        // In 32 bits each register that needs no saving may bring an argument.
+        let goal = if shape.features.is(Mode::Bits32) { RDI } else { R11 };
+        Some(Self { page, goal: (shape.realignment.is_some() || bytes > MAX_WRITTEN_OUT * page).then_some(goal) })
+    }
+}
+
+impl Writer<'_> {
+    /// Takes a frame of `bytes`, after which the stack pointer is `depth` from the caller's, but for `rounding`.
+    pub(super) fn probe(
+        &mut self,
+        probing: Probing,
+        bytes: u64,
+        rounding: Option<(Operand, Origin)>,
+        depth: i64,
+        origin: Origin,
+    ) {
+        let Some(goal) = probing.goal else { return self.probe_in_steps(bytes, probing.page, origin) };
+        let (word, own) = (self.features.word_bytes(), Physical(goal));
+        self.code.push(with_address(instruction("LEA", word, [own], origin), 1, RSP, -(bytes as i64)));
+        self.code.extend(rounding.map(|(mask, origin)| instruction("AND", word, [own, own, mask], origin)));
+        self.count_from(goal, depth);
+        self.probe_down_to(goal, probing.page, origin);
+        self.count_from(RSP, depth);
+    }
+
+    /// Tells an unwinder which register is a known distance from the caller's frame.
+    fn count_from(&mut self, reg: Reg, depth: i64) {
+        if !self.has_pointer {
+            let directive = self.marker("CFI", format!("def_cfa {}, {depth}", spelt(self.features, reg)));
+            self.code.push(directive);
+        }
+    }
+
+    /// A read is enough to fault, and harms nothing that lies there.
+    fn touch(&mut self, origin: Origin) {
+        let test = instruction("TEST", self.features.word_bytes(), [Physical(RSP)], origin);
+        self.code.push(with_address(test, 0, RSP, 0));
+    }
+
+    fn probe_in_steps(&mut self, bytes: u64, page: u64, origin: Origin) {
+        for step in std::iter::repeat_n(page, (bytes / page) as usize).chain([bytes % page]).filter(|&step| step > 0) {
+            self.move_stack(-(step as i64), origin);
+            if step + REACH_BYTES > page {
+                self.touch(origin);
+            }
+        }
+    }
+
+    /// Moves the stack pointer to where `goal` points, which may also be above it.
+    fn probe_down_to(&mut self, goal: Reg, page: u64, origin: Origin) {
+        let (word, label) = (self.features.word_bytes(), self.new_label("probe"));
+        self.code.push(instruction("LABEL", 0, [Symbol(label, 0)], Origin::Unexplained));
+        self.touch(origin);
+        let mut again = instruction("J", 0, [Symbol(label, 0)], origin);
+        again.detail[3] = Condition::ABOVE.0.into();
+        self.code.extend([
+            self.on_stack_pointer("SUB", Imm(page as i64), origin),
+            instruction("CMP", word, [Physical(RSP), Physical(goal)], origin),
+            again,
+            instruction("MOV.copy", word, [Physical(RSP), Physical(goal)], origin),
+        ]);
+        self.touch(origin);
+    }
+
+    /// `bytes` holds how much to take, and is used up.
+    pub fn grow_probing(&mut self, bytes: Reg, align: Option<u64>, page: u64, origin: Origin) {
+        let (word, goal) = (self.features.word_bytes(), Physical(bytes));
+        self.code.push(instruction("NEG", word, [goal, goal], origin));
+        self.code.push(instruction("ADD", word, [goal, goal, Physical(RSP)], origin));
+        self.code.extend(align.map(|align| instruction("AND", word, [goal, goal, Imm(-(align as i64))], origin)));
+        self.probe_down_to(bytes, page, origin);
+    }
+}
