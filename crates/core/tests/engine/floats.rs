@@ -72,3 +72,10 @@ fn a_remainder_may_take_a_round_for_each_exponent() {
         &returning("<4 x double>", "<4 x double> %x", &format!("frem <4 x double> %x, {divisors}")),
     );
 }
+
+#[test]
+fn a_signalling_nan_to_the_power_of_zero_may_be_a_nan() {
+    let call = "call double @llvm.pow.f64(double 0x7FF0000000000001, double %zero)";
+    let source = returning("double", "double %x", call).replace("%r =", "%zero = fsub double %x, %x\n%r =");
+    agrees("--target hexagon", &source);
+}

@@ -54,7 +54,10 @@ impl Unit {
             let error = if value.is_finite() { size.abs() * ROUGH_ERROR } else { 0.0 };
             vec![from_host(format, value - error), from_host(format, if error == 0.0 { value } else { value + error })]
         });
-        let lane = match bounds.filter(|_| !self.is_approximate()) {
+        // A library may or may not let a signalling NaN spoil a result that a quiet one would not, as in `pow(x, 0)`.
+        let signals = |lane| self.values(lane).is_none_or(|all| all.iter().any(|&bits| format.is_signalling(bits)));
+        let is_open = |bounds: &[u128]| !bounds.iter().all(|&bits| format.is_nan(bits)) && operands.iter().any(signals);
+        let lane = match bounds.filter(|bounds| !self.is_approximate() && !is_open(bounds)) {
             Some(bounds) if bounds.iter().all(|&bits| format.is_nan(bits)) => self.gather(Some(bounds), Vec::new()),
             Some(bounds)
                 if self.flags.0 & Flags::FAST.0 == 0 && !bounds.iter().any(|&bits| format.is_denormal(bits)) =>
