@@ -117,3 +117,26 @@ fn the_maximum_of_equal_scalars_sets_scc_only_on_gfx1100() {
     Sample { flags: "gfx1100", ir: &returning(1), assembly }.tells(&[("s_max", "s_min", "the result is")]);
     Sample { flags: "gfx1010", ir: &returning(0), assembly }.tells(&[("7, 7", "8, 7", "the result is")]);
 }
+
+#[test]
+fn an_address_waits_for_the_mask_that_its_registers_held() {
+    let source = "define i32 @f(i32 %a, i64 %b, i64 %c) {
+      %is_small = icmp ult i32 %a, 5
+      %is_greater = icmp ugt i64 %b, %c
+      %either = select i1 %is_small, i64 %b, i64 %c
+      %chosen = select i1 %is_greater, i64 %either, i64 7
+      %amount = sub i64 63, %chosen
+      %shifted = lshr i64 %b, %amount
+      %r = call i32 @g(i64 %shifted, i1 %is_small)
+      ret i32 %r
+    }
+    define i32 @g(i64 %x, i1 %y) {
+      ret i32 1
+    }";
+    relies_on(
+        WAVE_64,
+        source,
+        ("s_waitcnt_depctr depctr_va_sdst(0)\n\ts_getpc_b64", "s_getpc_b64"),
+        "a mask that was read",
+    );
+}
