@@ -3,7 +3,7 @@
 use crate::{Ram, Shape};
 use std::ops::Range;
 use whyasm_ir::interpreter::{BigUint, ExternalCall, Memory, Program, Scalar, Stop, View};
-use whyasm_ir::{Body, DataLayout, Function, Module, Name, Symbol};
+use whyasm_ir::{BinaryOp, Body, DataLayout, Function, Inst, InstKind, Module, Name, Symbol, Type};
 
 /// The scalars of a value, in source order.
 pub type Scalars = Vec<BigUint>;
@@ -38,6 +38,19 @@ pub struct Subject<'a> {
 }
 
 impl Subject<'_> {
+    /// A remainder of floats may take a round for each step between their exponents, and a wide quotient one for each
+    /// bit. Such code runs far longer than its IR, without being stuck.
+    pub fn may_divide_by_loops(&self) -> bool {
+        let types = &self.module.types;
+        let is_long = |inst: &Inst| match inst.kind {
+            InstKind::Binary(BinaryOp::UDiv | BinaryOp::SDiv | BinaryOp::URem | BinaryOp::SRem, ..) => {
+                matches!(types[types.scalar(inst.ty)], Type::Int(65..))
+            }
+            ref kind => matches!(kind, InstKind::Binary(BinaryOp::FRem, ..)),
+        };
+        self.body.insts.iter().any(is_long) || self.mentions.iter().any(|symbol| symbol.name.contains("div.fix"))
+    }
+
     /// Without its `%`.
     pub(crate) fn param_name(&self, param: usize, source: &str) -> String {
         match self.body.param_names.get(param) {

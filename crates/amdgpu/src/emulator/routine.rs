@@ -12,7 +12,7 @@ use crate::reader::{NUMBERED_SCALARS, Register, V0, VCC, register_name};
 use crate::{Chip, Generation, System};
 use std::ops::Range;
 use whyasm_ir::interpreter::{ExternalCall, Stop};
-use whyasm_ir::{BinaryOp, Inst, InstKind, Param, Symbol, SymbolKind, Type};
+use whyasm_ir::{InstKind, Param, Symbol, SymbolKind, Type};
 use whyasm_judge::{Answer, Class, Effort, Ending, Failure, Ram, Role, Routine, Subject, Trial, World, lanes_of};
 
 const SHADERS: [&str; 6] = ["amdgpu_vs", "amdgpu_gs", "amdgpu_cs", "amdgpu_hs", "amdgpu_es", "amdgpu_ls"];
@@ -345,7 +345,7 @@ impl Routine for Code<'_> {
         };
         let before = self.has_caller().then(|| execution.wave.clone());
         // Lanes that part ways take turns, and one IR instruction can become hundreds, or a long loop.
-        let each = if divides_by_loops(self.subject) { 200_000 } else { 400 };
+        let each = if self.subject.may_divide_by_loops() { 200_000 } else { 400 };
         let fuel = 100_000 + 4 * self.emulator.ops.len() as u64 + 16 * effort.total + each * effort.longest_lane;
         let exit = execution.run(fuel)?;
         // Without a trap handler, a trap is only an early end.
@@ -364,16 +364,4 @@ impl Routine for Code<'_> {
         let extended_bits = self.subject.result.leaves.first().map_or(0, |leaf| leaf.width.next_multiple_of(32));
         Ok(Ending::Returned { results, extended_bits, work: execution.work })
     }
-}
-
-/// A remainder of floats takes a round for each step between their exponents, and a wide quotient one for each bit.
-fn divides_by_loops(subject: &Subject) -> bool {
-    let types = &subject.module.types;
-    let is_long = |inst: &Inst| match inst.kind {
-        InstKind::Binary(BinaryOp::UDiv | BinaryOp::SDiv | BinaryOp::URem | BinaryOp::SRem, ..) => {
-            matches!(types[types.scalar(inst.ty)], Type::Int(65..))
-        }
-        ref kind => matches!(kind, InstKind::Binary(BinaryOp::FRem, ..)),
-    };
-    subject.body.insts.iter().any(is_long) || subject.mentions.iter().any(|symbol| symbol.name.contains("div.fix"))
 }

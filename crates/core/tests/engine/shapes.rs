@@ -73,4 +73,16 @@ fn wide_lanes_may_take_long_to_divide() {
       ret <4 x i128> %r
     }";
     agrees("--target gfx1010", source);
+    agrees("-mtriple=i686-linux-gnu -mattr=+sse2 -O0", &source.replace("128", "104"));
+}
+
+#[test]
+fn a_mask_of_active_lanes_is_judged_where_its_bound_is_open() {
+    let source = "define <2 x i32> @f(i32 %a) {
+      %open = and i32 %a, undef
+      %mask = call <2 x i1> @llvm.get.active.lane.mask.v2i1.i32(i32 %open, i32 9)
+      %r = zext <2 x i1> %mask to <2 x i32>
+      ret <2 x i32> %r
+    }";
+    agrees("--target sse2", source);
 }

@@ -68,9 +68,13 @@ pub fn arithmetic(flags: Flags, a: &Scalar, b: &Scalar, operation: Arithmetic) -
     result.poison_if(NO_WRAP.iter().any(|&(flag, signed)| flags.has(flag) && may_wrap(signed)))
 }
 
+pub fn require_divisor(lane: &Scalar) -> Result<(), Stop> {
+    require(!lane.poison, Undefined::PoisonUsed)?;
+    require(!lane.least().is_zero(), Undefined::DivisionByZero)
+}
+
 fn divide(flags: Flags, a: &Scalar, b: &Scalar, signed: bool, operation: Arithmetic) -> Result<Scalar, Stop> {
-    require(!b.poison, Undefined::PoisonUsed)?;
-    require(!b.least().is_zero(), Undefined::DivisionByZero)?;
+    require_divisor(b)?;
     require(!(signed && a.allows(&a.sign_bit()) && b.allows(&ones(b.width))), Undefined::DivisionOverflow)?;
     if a.exact().and(b.exact()).is_none() {
         return Ok(Scalar::any(a.width).poison_if(flags.has(Flags::EXACT)));

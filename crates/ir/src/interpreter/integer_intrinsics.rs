@@ -94,7 +94,7 @@ pub fn fixed_point(lanes: &[Scalar], width: u32, divides: bool, signed: bool, sa
     let (dividend, divisor) = if divides { (a << scale, b) } else { (a * b, BigInt::from(1) << scale) };
     let greatest = BigInt::from(ones(width - u32::from(signed)));
     let least = if signed { !&greatest } else { BigInt::ZERO };
-    if divisor.is_zero() || lanes.iter().any(|lane| lane.exact().is_none()) {
+    if lanes.iter().any(|lane| lane.exact().is_none()) {
         return Scalar::any(width).poison_if(!saturates || divides);
     }
     let (cut, away) = (&dividend / &divisor, (&dividend % &divisor).signum() * divisor.signum());

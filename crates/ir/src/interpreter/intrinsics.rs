@@ -20,6 +20,8 @@ use std::cmp::Ordering::{Greater, Less};
 enum Meaning {
     /// One lane, from one lane of each operand and the width of the result.
     Integer(fn(&[Scalar], u32) -> Scalar),
+    /// Likewise, where the second operand divides.
+    Quotient(fn(&[Scalar], u32) -> Scalar),
     Float(fn(Unit, &[Scalar]) -> Scalar),
     /// Likewise an integer, from floats and its width.
     FromFloat(fn(Unit, &[Scalar], u32) -> Scalar),
@@ -146,10 +148,10 @@ const INTRINSICS: &[(&str, &str, Meaning)] = &[
     ("umul.fix.sat", "TTTi", Integer(|x, width| fixed_point(x, width, false, false, true))),
     ("smul.fix", "TTTi", Integer(|x, width| fixed_point(x, width, false, true, false))),
     ("smul.fix.sat", "TTTi", Integer(|x, width| fixed_point(x, width, false, true, true))),
-    ("udiv.fix", "TTTi", Integer(|x, width| fixed_point(x, width, true, false, false))),
-    ("udiv.fix.sat", "TTTi", Integer(|x, width| fixed_point(x, width, true, false, true))),
-    ("sdiv.fix", "TTTi", Integer(|x, width| fixed_point(x, width, true, true, false))),
-    ("sdiv.fix.sat", "TTTi", Integer(|x, width| fixed_point(x, width, true, true, true))),
+    ("udiv.fix", "TTTi", Quotient(|x, width| fixed_point(x, width, true, false, false))),
+    ("udiv.fix.sat", "TTTi", Quotient(|x, width| fixed_point(x, width, true, false, true))),
+    ("sdiv.fix", "TTTi", Quotient(|x, width| fixed_point(x, width, true, true, false))),
+    ("sdiv.fix.sat", "TTTi", Quotient(|x, width| fixed_point(x, width, true, true, true))),
     ("stepvector", "T", Move(lanes::STEP)),
     ("get.active.lane.mask", "Tii", Move(lanes::ACTIVE)),
     ("vector.reverse", "TT", Move(lanes::REVERSE)),
@@ -243,7 +245,7 @@ impl Context<'_> {
             INTRINSICS.iter().find(|(name, letters, _)| *name == stem && self.suits(letters, params))?;
         let done = |effect: Result<(), Stop>| effect.map(|()| Vec::new());
         Some(match meaning {
-            Integer(_) | Float(_) | FromFloat(_) => self.lanes(meaning, operands),
+            Integer(_) | Quotient(_) | Float(_) | FromFloat(_) => self.lanes(meaning, operands),
             Both(first, second) => {
                 let Type::Struct { fields, .. } = &self.program.module.types[self.ty] else { return None };
                 let part = |(&meaning, &ty)| Self { ty, ..self }.lanes(meaning, operands);
@@ -293,6 +295,7 @@ impl Context<'_> {
     fn lane(self, meaning: Meaning, lanes: &[Scalar]) -> Result<Scalar, Stop> {
         match meaning {
             Integer(compute) => Ok(compute(lanes, self.program.width(self.ty)).poison_if(any_poison(lanes))),
+            Quotient(compute) => integer::require_divisor(&lanes[1]).and_then(|()| self.lane(Integer(compute), lanes)),
             Float(compute) => Ok(compute(self.unit(self.ty)?, lanes)),
             _ => Err(Stop::unknown("an intrinsic that does not go by lanes")),
         }

@@ -14,8 +14,12 @@ fn index(operands: &[Operand]) -> Option<i64> {
 pub const STEP: Mover = |_, width, count| Some((0..count).map(|lane| Scalar::new(width, lane)).collect());
 
 pub const ACTIVE: Mover = |x, _, count| {
-    let (first, end) = (x[0].lanes[0].exact()?, x[1].lanes[0].exact()?);
-    Some((0..count).map(|lane| Scalar::truth(first + lane < *end)).collect())
+    let (first, end) = (&x[0].lanes[0], &x[1].lanes[0]);
+    let is_active = |lane| match first.exact().zip(end.exact()) {
+        Some((first, end)) => Scalar::truth(first + lane < *end),
+        None => Scalar::any(1).poison_if(first.poison || end.poison),
+    };
+    Some((0..count).map(is_active).collect())
 };
 
 pub const REVERSE: Mover = |x, _, _| Some(x[0].lanes.iter().rev().cloned().collect());

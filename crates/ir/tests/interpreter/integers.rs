@@ -93,6 +93,7 @@ fn faults_stop_the_run() {
     for (instruction, expected) in [
         ("udiv i8 1, 0", Stop::from(Undefined::DivisionByZero)),
         ("urem i8 1, undef", Undefined::DivisionByZero.into()),
+        ("call i8 @llvm.udiv.fix.i8(i8 1, i8 undef, i32 2)", Undefined::DivisionByZero.into()),
         ("srem i8 -128, -1", Undefined::DivisionOverflow.into()),
         ("sdiv i8 1, poison", Undefined::PoisonUsed.into()),
         ("call i8 @llvm.smin.i8(i8 1)", Obstacle::Unknown("llvm.smin.i8".into()).into()),

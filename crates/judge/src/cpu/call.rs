@@ -330,7 +330,8 @@ impl<P: Processor> Routine for Callee<'_, P> {
         let result_address = self.pass_arguments(&mut thread, trial, arguments, hidden)?;
         thread.space.guarded = arguments + plan.stack_bytes..hidden;
         let kept: Vec<u64> = roles.preserved.iter().map(|&(register, _)| thread.word(register)).collect();
-        if let Some(how) = thread.call(self.entry, arguments, STEPS_PER_INTERPRETED * effort.total + SPARE_STEPS)? {
+        let spare = if self.subject.may_divide_by_loops() { MAX_STEPS } else { SPARE_STEPS };
+        if let Some(how) = thread.call(self.entry, arguments, STEPS_PER_INTERPRETED * effort.total + spare)? {
             return Ok(Ending::Trapped(how));
         }
         let mut changed =
