@@ -254,7 +254,13 @@ impl Legaliser<'_, '_> {
     fn literal(&mut self, value: i64, kind: Kind, taken: &mut Option<i64>, obstacle: Option<String>) -> Option<NodeId> {
         let word = if kind.bits() == 64 { value >> 32 } else { value };
         let fits = kind.bits() < 64 || kind == Kind::F64 && value as i32 == 0;
-        let attempt = (self.cx.attempt(&LITERAL, self.user))
+        let mut attempt = self.cx.attempt(&LITERAL, self.user);
+        if fits && kind.bits() == 64 && (1..=64).contains(&word) {
+            attempt = attempt.guard("its high word is no inline constant", false, || {
+                format!("the assembler would take {word} for the whole of the double")
+            });
+        }
+        let attempt = attempt
             .guard("it fits one word", fits, || format!("{value:#x} is a source of {} bits", kind.bits()))
             .guard("there is no other literal", taken.is_none_or(|other| other == word), || {
                 taken.map_or("there is none".into(), |other| format!("{:#x} is one already", other as u32))

@@ -79,3 +79,12 @@ fn a_signalling_nan_to_the_power_of_zero_may_be_a_nan() {
     let source = returning("double", "double %x", call).replace("%r =", "%zero = fsub double %x, %x\n%r =");
     agrees("--target hexagon", &source);
 }
+
+#[test]
+fn a_double_whose_high_word_is_a_small_number_is_no_literal() {
+    for (target, high) in ["gfx900", "gfx1010", "gfx1100"].into_iter().flat_map(|it| [1, 64, 65].map(|high| (it, high)))
+    {
+        let source = returning("double", "double %x", &format!("fadd double %x, 0x{high:08X}00000000"));
+        agrees(&format!("--target {target}"), &source);
+    }
+}
