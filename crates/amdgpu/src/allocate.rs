@@ -233,7 +233,10 @@ fn scalar_moves(gpu: &Subtarget, function: &mut Function, spare: Reg, free_vecto
 
 pub fn refuse_spills(cx: &mut Lowering) {
     cx.source.origin = None;
-    cx.fail(DiagnosticKind::Limit, "more values are live at once than registers and spill slots can hold".into());
+    cx.fail(
+        DiagnosticKind::Limit,
+        "more values are live at once than the registers and the 4 KiB of spills for each lane can hold".into(),
+    );
 }
 
 /// How many lanes the scalar spills take is known only after the vector registers are given out. So if too few were

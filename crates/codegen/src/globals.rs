@@ -91,6 +91,7 @@ impl DataPrinter<'_> {
             _ => {}
         }
         listing.join(&[name, " = ", &place]);
+        local_alias(self.module, self.habits, symbol).inspect(|alias| listing.join(&[alias, " = ", &place]));
         // Otherwise it has its target's size, which is how much a program copies of a library's variable.
         if self.format() == Format::Elf && is_inside && types.is_sized(ty) {
             listing.line(format_args!("\t.size\t{name}, {}", self.layout.alloc_size(types, ty)));

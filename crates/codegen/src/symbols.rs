@@ -3,7 +3,7 @@
 use crate::listing::Listing;
 use crate::target::Habits;
 use std::fmt::Write;
-use whyasm_ir::{Linkage, Module, Symbol, SymbolKind, Visibility};
+use whyasm_ir::{Linkage, Module, Symbol, Visibility};
 
 /// Bytes as a quoted string, which nothing in them can break out of.
 pub(crate) fn quoted(bytes: &[u8]) -> String {
@@ -75,7 +75,6 @@ pub(crate) fn local_alias(module: &Module, habits: Habits, symbol: &Symbol) -> O
         && symbol.dso_local
         && (symbol.linkage, symbol.visibility) == (Linkage::External, Visibility::Default)
         && symbol.is_defined()
-        && !matches!(symbol.kind, SymbolKind::Alias { .. })
         && symbol.comdat.is_none()
         && symbol.thread_local.is_none()
         && module.integer_flag("PIE Level").is_none_or(|level| level == 0);

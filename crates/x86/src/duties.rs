@@ -108,17 +108,19 @@ impl Duties {
     }
 }
 
-pub fn stack_guard(features: Features, module: &Module) -> StackGuard {
+pub fn stack_guard(features: Features, module: &Module) -> Option<StackGuard> {
     let flag = |name| module.text_flag(name).filter(|text| !text.is_empty());
-    let is_per_thread = flag("stack-protector-guard").map_or(features.is(Mode::Linux), |place| place == "tls");
+    let is_per_thread = flag("stack-protector-guard")
+        .map_or(features.is(Mode::Linux) || features.is(Mode::Fuchsia), |place| place == "tls");
     let symbol = flag("stack-protector-guard-symbol").map(|name| GuardPlace::Variable(name.to_owned()));
     if !is_per_thread {
-        return StackGuard::default();
+        return (!features.is(Mode::OpenBsd)).then(StackGuard::default);
     }
     let segment = flag("stack-protector-guard-reg").and_then(|name| SEGMENTS.iter().position(|&known| known == name));
     let offset = module.integer_flag("stack-protector-guard-offset").map(|offset| i64::from(offset as i32));
-    StackGuard {
+    let usual = if features.is(Mode::Fuchsia) { 16 } else { 5 * i64::from(features.word_bytes()) };
+    Some(StackGuard {
         space: segment.map_or(thread_space(features), |index| FIRST_SEGMENT + index as u32),
-        place: symbol.unwrap_or(GuardPlace::Address(offset.unwrap_or(5 * i64::from(features.word_bytes())))),
-    }
+        place: symbol.unwrap_or(GuardPlace::Address(offset.unwrap_or(usual))),
+    })
 }

@@ -113,6 +113,10 @@ pub enum Mode {
     Darwin,
     /// A stack protector's secret is in the thread's own block, rather than in a variable.
     Linux,
+    /// It lies at another offset there.
+    Fuchsia,
+    /// It has a secret and a handler of its own.
+    OpenBsd,
     IntelSyntax,
     ShowsBytes,
     LacksCmov,

@@ -145,7 +145,7 @@ impl Target for Subtarget {
     }
 
     fn stack_guard(&self, module: &Module) -> Option<StackGuard> {
-        Some(duties::stack_guard(self.features, module))
+        duties::stack_guard(self.features, module)
     }
 
     fn select(&self, cx: &mut Lowering, node: NodeId) -> Option<NodeId> {

@@ -69,25 +69,37 @@ impl<'b> Builder<'_, 'b> {
             }
             self.effect(op::ALIGN_CODE, log.into(), &[]);
         }
+        // An output in memory takes its address as an argument, as each input does its value.
         let takes_argument = |text: &&str| !text.starts_with(['~', '=']) || text.contains('*');
-        let inputs: Vec<&str> = constraints.split(',').filter(takes_argument).collect();
-        let mut places =
-            constraints.split(',').enumerate().filter(|(_, text)| text.starts_with('=') && !text.contains('*'));
-        let mut outputs = Members::new();
-        for (ty, _) in self.members(ty)? {
-            let lacking = || Diagnostic::new(DiagnosticKind::Invalid, "this assembly has more results than outputs");
-            let (number, place) = places.next().ok_or_else(lacking)?;
-            let tied = inputs.iter().zip(&call.args).find(|(text, _)| text.parse() == Ok(number));
-            let value = match tied {
-                Some((_, &value)) => Some(self.single(value)?),
-                None if place.contains('{') => None,
-                None => {
-                    let any = self.cx.intern(op::UNDEF, ty, 0, &[]);
-                    Some(self.cx.cast(op::FREEZE, ty, any))
-                }
-            };
+        let arguments: Vec<(&str, Value)> =
+            constraints.split(',').filter(takes_argument).zip(call.args.iter().copied()).collect();
+        let mut addresses = arguments.iter().filter(|(text, _)| text.starts_with('=')).map(|argument| argument.1);
+        let (results, mut outputs) = (self.members(ty)?, Members::new());
+        for (number, place) in constraints.split(',').enumerate().filter(|(_, text)| text.starts_with('=')) {
+            let is_tied =
+                |text: &str| text.split('|').any(|choice| choice.trim_start_matches('%').parse() == Ok(number));
+            let tied = arguments.iter().find(|(text, _)| is_tied(text)).map(|argument| argument.1);
             let refusal = || Diagnostic::unsupported("inline assembly that reads a named register, or changes a type,");
-            outputs.push(value.filter(|&value| self.type_at(value) == ty).ok_or_else(refusal)?);
+            if tied.is_none() && place.contains('{') {
+                return Err(refusal());
+            }
+            if place.contains('*') {
+                if let (Some(address), Some(value)) = (addresses.next(), tied) {
+                    let (ty, space) = (self.type_of(value), self.space_of(self.type_of(address)));
+                    let (members, address) = (self.value(value)?, self.single(address)?);
+                    self.store(ty, &members, self.access(ty, Some(1), false, space), address)?;
+                }
+            } else if let Some(&(ty, _)) = results.get(outputs.len()) {
+                let any = self.cx.intern(op::UNDEF, ty, 0, &[]);
+                let value = match tied {
+                    Some(value) => self.single(value)?,
+                    None => self.cx.cast(op::FREEZE, ty, any),
+                };
+                outputs.push(Some(value).filter(|&value| self.type_at(value) == ty).ok_or_else(refusal)?);
+            }
+        }
+        if outputs.len() < results.len() {
+            return Err(Diagnostic::new(DiagnosticKind::Invalid, "this assembly has more results than outputs"));
         }
         for &argument in &call.args {
             self.value(argument)?.into_iter().for_each(|member| self.effect(op::KEEP, 0, &[member]));

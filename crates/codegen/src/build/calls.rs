@@ -330,6 +330,7 @@ impl<'a> Builder<'a, '_> {
         if let Some(assembly) = self.assembly(call) {
             return self.call_assembly(call, assembly, ty);
         }
+        self.check_before_throw(call)?;
         let pending = self.start_call(call, ty)?;
         self.finish_call(pending, ty)
     }

@@ -21,6 +21,7 @@ impl Builder<'_, '_> {
             let registers = self.convention(None)?.exception_registers();
             let registers = registers.ok_or_else(|| Diagnostic::unsupported("`invoke`, on this target,"))?;
             let (action, types) = self.pad_of(unwind)?;
+            self.check_before_throw(call)?;
             // Nothing may be computed between the call and its two edges, so the call has a block to itself.
             let [own, returned, thrown] = [(); 3].map(|()| self.extra_block());
             self.leave([own.clone()]);
@@ -98,6 +99,7 @@ impl Builder<'_, '_> {
         let Some(&exception) = members.first().filter(|&&first| self.type_at(first) == self.cx.pointer_type()) else {
             return Err(Diagnostic::new(DiagnosticKind::Invalid, "`resume` needs a value that starts with a pointer"));
         };
+        self.check_protector()?;
         _ = self.cx.decide(self.cx.attempt(&RESUME, None));
         self.call_library("_Unwind_Resume", &[exception])?;
         self.end_unreached();

@@ -3,8 +3,9 @@
 use super::{Builder, Built};
 use crate::graph::{Access, Predicate, op};
 use crate::mir::SlotKind;
+use crate::symbols::{Format, spelt};
 use crate::target::{GuardPlace, StackGuard};
-use whyasm_ir::{Diagnostic, InstKind, Type, TypeId, Value};
+use whyasm_ir::{Call, Diagnostic, InstKind, Type, TypeId, Value};
 use whyasm_rules::{NodeId, pass_rules};
 
 pass_rules! {
@@ -42,8 +43,18 @@ impl Builder<'_, '_> {
     /// Whether the function has a buffer, or if `is_strong` any array or local whose address goes further than an access.
     fn has_exposed_local(&self, is_strong: bool) -> bool {
         let (insts, least) = (&self.body.insts, self.buffer_bytes());
-        let counts =
-            |length: u64, element: TypeId| is_strong || self.module.types[element] == Type::Int(8) && length >= least;
+        let types = &self.module.types;
+        // On Darwin an array of any type is a buffer.
+        let is_buffer = |element| types[element] == Type::Int(8) || self.cx.habits.format == Format::MachO;
+        let counts = |length: u64, element: TypeId| {
+            is_strong || is_buffer(element) && length.saturating_mul(self.layout.alloc_size(types, element)) >= least
+        };
+        let overruns = |address, accessed| match address {
+            Value::Inst(id) if let InstKind::Alloca { ty, .. } = insts[id.0 as usize].kind => {
+                is_strong && self.layout.store_size(types, accessed) > self.layout.alloc_size(types, ty)
+            }
+            _ => false,
+        };
         let is_local =
             |value| matches!(value, Value::Inst(id) if matches!(insts[id.0 as usize].kind, InstKind::Alloca { .. }));
         insts.iter().any(|inst| match &inst.kind {
@@ -51,8 +62,10 @@ impl Builder<'_, '_> {
                 let is_one = |count| matches!(count, Value::Const(id) if self.module.uniform_integer(id) == Some(1));
                 !count.is_none_or(is_one) || self.holds_array(ty, &counts, &mut 1000)
             }
-            InstKind::Load { .. } => false,
-            &InstKind::Store { value, .. } => is_strong && is_local(value),
+            &InstKind::Load { address, .. } => overruns(address, inst.ty),
+            &InstKind::Store { value, address, .. } => {
+                is_strong && is_local(value) || overruns(address, self.type_of(value))
+            }
             InstKind::Call(call) if self.intrinsic_name(call).is_some_and(|name| name.starts_with("llvm.lifetime")) => {
                 false
             }
@@ -69,7 +82,7 @@ impl Builder<'_, '_> {
         let address = match place {
             &GuardPlace::Address(address) => self.cx.int(word, address),
             GuardPlace::Variable(name) => {
-                let symbol = self.cx.external_symbol(&crate::symbols::spelt(name));
+                let symbol = self.cx.external_symbol(&spelt(name));
                 self.cx.intern(op::SYMBOL, word, symbol.into(), &[])
             }
         };
@@ -100,6 +113,12 @@ impl Builder<'_, '_> {
             (self.guard, self.cx.source.decision) = (Some((slot, guard)), None);
         }
         Ok(())
+    }
+
+    /// A call that can end only by throwing, as `__cxa_throw` does, leaves the function as a return would.
+    pub(super) fn check_before_throw(&mut self, call: &Call) -> Built<()> {
+        let throws = self.guard.is_some() && self.call_has(call, "noreturn") && !self.call_has(call, "nounwind");
+        if throws { self.check_protector() } else { Ok(()) }
     }
 
     pub(super) fn check_protector(&mut self) -> Built<()> {

@@ -128,10 +128,13 @@ impl Family for X86 {
         // A chosen target sets the text's features aside, but for this one, which decides how floats are passed.
         let written = function.and_then(|function| function.attribute("target-features"));
         let start = start.with(Mode::SoftFloat, written.is_some_and(|list| list.contains("+soft-float")));
+        let is_on = |system| flags.triple.as_ref().is_some_and(|triple| triple.contains(system));
         let asked = OPTIONS.iter().fold(start, |features, row| features.with(row.2, flags.option(row.0) == Some(true)));
         let features = (asked.with(Mode::Bits32, is_narrow).with(Mode::Darwin, is_darwin))
             .with(Mode::PositionIndependent, asked.is(Mode::PositionIndependent) || is_darwin && !is_narrow)
-            .with(Mode::Linux, flags.triple.as_ref().is_none_or(|triple| triple.contains("linux")));
+            .with(Mode::Linux, flags.triple.is_none() || is_on("linux"))
+            .with(Mode::Fuchsia, is_on("fuchsia"))
+            .with(Mode::OpenBsd, is_on("openbsd"));
         Machine::X86(flags.features_of(function).fold(features, Features::changed))
     }
 }

@@ -109,6 +109,8 @@ fn sections_say_what_the_linker_may_drop() {
 fn a_library_names_its_own_bound_symbols_by_an_alias() {
     let module = "@v = dso_local global i8 0\ndefine dso_local ptr @f() { ret ptr @v }\n";
     prints("-relocation-model=pic", module, &[".Lf$local:", "leaq .Lv$local(%rip)", ".Lv$local:"]);
+    let aliased = format!("{module}@w = dso_local alias i8, ptr @v\ndefine ptr @g() {{ ret ptr @w }}");
+    prints("-relocation-model=pic", &aliased, &["leaq .Lw$local(%rip)", ".Lw$local = v"]);
     let program = format!("{module}!llvm.module.flags = !{{!0}}\n!0 = !{{i32 7, !\"PIE Level\", i32 2}}");
     assert!(!prints("-relocation-model=pic", &program, &["leaq v(%rip)"]).contains("$local"));
     crate::support::agrees("-relocation-model=pic", module);

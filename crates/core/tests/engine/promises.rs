@@ -1,7 +1,7 @@
 //! What the IR asks for beside its instructions is done, refused by name, or known to do no harm.
 
-use crate::support::{agrees, errors, in_repository, request};
-use whyasm_core::{Report, compile};
+use crate::support::{agrees, errors, has_fired, in_repository, request};
+use whyasm_core::{Finding, Report, check, compile};
 
 const I686: &str = "-mtriple=i686-linux-gnu -mattr=+sse2";
 
@@ -295,6 +295,54 @@ fn the_stack_protector_reads_its_secret_where_the_module_says_and_stands_next_to
     assert!(offset("%rdi") < offset("%rsi") && offset("%rsi") < offset("%rdx"), "{code}");
     assert!(assembly("--target hexagon", function).contains("call __stack_chk_fail"));
     assert!(errors(&report("--target gfx900", "define void @f() sspreq { ret void }")).contains("`sspreq`"));
+}
+
+#[test]
+fn the_stack_protector_covers_throws_overruns_and_each_systems_habits() {
+    let checks = |flags: &str, level: &str, local: &str, rest: &str| {
+        let source = format!(
+            "declare void @throw(ptr) noreturn\ndeclare i32 @personality(...)
+             define void @f(ptr %g) {level} personality ptr @personality {{ %a = alloca {local}\n{rest} }}"
+        );
+        assembly(flags, &source).matches("__stack_chk_fail").count()
+    };
+    let passing = "call void %g(ptr %a)\nret void";
+    let cleaning = "invoke void %g(ptr %a) to label %done unwind label %pad
+        pad: %e = landingpad { ptr, i32 } cleanup\nresume { ptr, i32 } %e\ndone: ret void";
+    assert_eq!(checks("", "ssp", "[8 x i8]", "call void @throw(ptr %a)\nunreachable"), 1);
+    assert_eq!(checks("", "ssp", "[8 x i8]", "call void @throw(ptr %a) nounwind\nunreachable"), 0);
+    assert_eq!(checks("", "ssp", "[8 x i8]", cleaning), 2);
+    assert_eq!(checks("", "ssp", "[2 x i32]", passing), 0);
+    assert_eq!(checks("-mtriple=x86_64-apple-darwin", "ssp", "[2 x i32]", passing), 1);
+    assert_eq!(checks("", "sspstrong", "i32", "store volatile i32 0, ptr %a\nret void"), 0);
+    assert_eq!(checks("", "sspstrong", "i32", "store volatile i64 0, ptr %a\nret void"), 1);
+    let always = "define void @f() sspreq { ret void }";
+    assert!(assembly("-mtriple=x86_64-fuchsia", always).contains("%fs:16"));
+    assert!(errors(&report("-mtriple=x86_64-openbsd", always)).contains("stack protector"));
+}
+
+#[test]
+fn a_probe_is_explained_only_where_a_page_is_touched() {
+    for bytes in (3900..4110).step_by(8) {
+        let source = format!(
+            "define void @f() \"probe-stack\"=\"inline-asm\" {{ %a = alloca [{bytes} x i8]\nstore volatile i8 0, ptr %a\nret void }}"
+        );
+        let report = report("--explain", &source);
+        assert_eq!(has_fired(&report, "x86.frame.probe"), report.assembly.contains("\ttest"), "{bytes}");
+    }
+}
+
+#[test]
+fn an_output_of_inline_assembly_is_the_input_that_is_tied_to_it() {
+    let (lowered, plain) = (
+        "define i32 @f(i32 %a, i32 %b, ptr %p) {
+           %r = call i32 asm \"\", \"=*r|m,=r|r,1|1,0|0\"(ptr elementtype(i32) %p, i32 %a, i32 %b)\nret i32 %r }",
+        "define i32 @f(i32 %a, i32 %b, ptr %p) { store i32 %b, ptr %p\nret i32 %a }",
+    );
+    for flags in ["", "--target hexagon", "--target gfx900"] {
+        let verdicts = check(&request(flags, plain), Some(&report(flags, lowered).assembly)).verdicts;
+        assert_eq!(verdicts[0].finding, Finding::Agrees, "{}", verdicts[0]);
+    }
 }
 
 #[test]

@@ -217,6 +217,7 @@ impl Frame {
             None => size.next_multiple_of(word),
             Some(greater) => size.next_multiple_of(greater),
         };
+        let probing = probing.filter(|probing| probing.touches(size));
         let is_plain =
             !shape.is_dynamic && shape.realignment.is_none() && shape.duties.has_red_zone && probing.is_none();
         let attempt = (cx.attempt(&RED_ZONE, None))
@@ -303,7 +304,7 @@ impl Frame {
             epilogue.extend(at_depth(writer, depth));
             depth += reserved;
             if let Some(probing) = self.probing {
-                let reason = || format!("the frame takes {reserved} bytes, and the guard {}", probing.page);
+                let reason = || probing.reason(&self.shape, self.reserved);
                 writer.probe(probing, self.reserved, rounding, depth, why(&PROBE, &reason));
             } else {
                 let rounded = rounding.map(|(mask, origin)| writer.on_stack_pointer("AND", mask, origin));

@@ -24,12 +24,25 @@ pub struct Probing {
 impl Probing {
     /// For slots of so many bytes.
     pub fn of(shape: &Shape, bytes: u64) -> Option<Self> {
-        // Rounding the size up, and the stack pointer down, may add this much.
-        let most = bytes + 2 * shape.align().unwrap_or(STACK_ALIGN);
+        // The size is yet to be rounded up, and the stack pointer down.
+        let most = shape.align().map_or(bytes + STACK_ALIGN, |align| bytes.next_multiple_of(align) + align);
         let page = shape.duties.probe_bytes.filter(|&page| most + REACH_BYTES > page)?;
         // In 32 bits each register that needs no saving may bring an argument.
         let goal = if shape.features.is(Mode::Bits32) { RDI } else { R11 };
         Some(Self { page, goal: (shape.realignment.is_some() || bytes > MAX_WRITTEN_OUT * page).then_some(goal) })
+    }
+
+    /// Whether a frame of this final size gets any touch.
+    pub fn touches(self, bytes: u64) -> bool {
+        self.goal.is_some() || bytes + REACH_BYTES > self.page
+    }
+
+    pub fn reason(self, shape: &Shape, bytes: u64) -> String {
+        let rounding =
+            shape.align().map(|align| format!(", aligning it may skip up to {align} more")).unwrap_or_default();
+        let reach = format!(", code may reach {REACH_BYTES} below it");
+        let reach = if bytes + shape.align().unwrap_or(0) > self.page { "" } else { &reach };
+        format!("the frame takes {bytes} bytes{rounding}{reach}, and the guard has only {}", self.page)
     }
 }
 
