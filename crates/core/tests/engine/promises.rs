@@ -440,9 +440,14 @@ fn inline_assembly_is_lowered_unless_it_holds_an_instruction() {
         assembly("", &module(".balign 64 # wide; .p2align 3\\0A.p2align 5", "=r,0"))
             .contains(" .p2align 6\n .p2align 5\n")
     );
-    for (text, constraints) in
-        [("/* */ nop", "=r,0"), ("; nop", "=r,0"), (".byte 1", "=r,0"), ("/* open", "=r,0"), ("", "={rsp},r")]
-    {
+    for (text, constraints) in [
+        ("/* */ nop", "=r,0"),
+        ("nop\n}", "=r,0"),
+        ("; nop", "=r,0"),
+        (".byte 1", "=r,0"),
+        ("/* open", "=r,0"),
+        ("", "={rsp},r"),
+    ] {
         assert!(errors(&report("", &module(text, constraints))).contains("inline assembly"), "{text}");
     }
 }

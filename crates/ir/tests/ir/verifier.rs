@@ -98,7 +98,6 @@ fn names_and_control_flow() {
 #[test]
 fn unsupported_constructs_are_named() {
     let cases = [
-        ("call void asm sideeffect \"nop\n}\", \"\"()", "inline assembly"),
         ("call void %p() [ \"deopt\"() ]", "deopt"),
         ("alloca { <vscale x 2 x i8> }", "scalable vector"),
         ("call token @llvm.experimental.convergence.entry()", "token"),
