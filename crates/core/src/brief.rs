@@ -2,7 +2,8 @@
 
 /// Directives that put no byte into the code or its data.
 const BOOKKEEPING: &str = ".text .data .bss .section .globl .local .weak .hidden .protected .p2align .type .size .file \
-                           .ident .intel_syntax .subsections_via_symbols .build_version .private_extern .set";
+                           .ident .intel_syntax .subsections_via_symbols .build_version .private_extern .set \
+                           .no_dead_strip .alt_entry .linker_option";
 /// How the words start with which more of them begin.
 const FAMILIES: [&str; 3] = [".cfi_", ".amdhsa_", ".amdgcn_"];
 /// The first and the last word of a block that tells a loader about the code.
@@ -12,13 +13,19 @@ const RECORDS: [(&str, &str); 3] = [
     (".amdgpu_pal_metadata", ".end_amdgpu_pal_metadata"),
 ];
 
+/// Sections that only the linker reads.
+const NOTES: [&str; 3] = [".note.gnu.property", ".linker-options", ".deplibs"];
+
 /// The lines that are left, each with its index. A blank line, which has none, sets functions and data apart.
 pub fn lines(assembly: &str) -> Vec<(Option<usize>, &str)> {
-    let (mut kept, mut left_out, mut record_end) = (Vec::new(), false, None);
+    let (mut kept, mut left_out, mut record_end, mut is_note) = (Vec::new(), false, None, false);
     for (index, line) in assembly.lines().enumerate() {
         let word = line.split_whitespace().next().unwrap_or_default();
         record_end = record_end.or_else(|| RECORDS.iter().find(|record| record.0 == word).map(|record| record.1));
-        if record_end.is_some() || is_bookkeeping(line, word) {
+        if matches!(word, ".section" | ".text" | ".data" | ".bss") {
+            is_note = NOTES.iter().any(|name| line.contains(name));
+        }
+        if is_note || record_end.is_some() || is_bookkeeping(line, word) {
             (left_out, record_end) = (true, record_end.filter(|&end| end != word));
             continue;
         }
@@ -55,7 +62,7 @@ mod tests {
     #[test]
     fn bookkeeping_and_records_go_and_data_stays() {
         let assembly = "\t.text\nf:\n\t.cfi_startproc\n.LBB0_1:\n\tret\n.Lfunc_end0:\n\t.amdgpu_metadata\nname: f\n\
-                        \t.end_amdgpu_metadata\n\t.data\n.Lg:\n\t.long 1";
+                        \t.end_amdgpu_metadata\n\t.section .note.gnu.property\n\t.long 4\n\t.data\n.Lg:\n\t.long 1";
         assert_eq!(super::code(assembly), "f:\n.LBB0_1:\n\tret\n\n.Lg:\n\t.long 1\n");
     }
 }
