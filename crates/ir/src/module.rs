@@ -223,6 +223,12 @@ impl Module {
         if let ConstKind::Aggregate(members) = &self.constant(id).kind { members } else { &[] }
     }
 
+    /// The symbol that a value is the address of, as the callee of a direct call is.
+    pub fn named_symbol(&self, value: Value) -> Option<SymbolId> {
+        let Value::Const(id) = value else { return None };
+        if let ConstKind::Address(symbol) = self.constant(id).kind { Some(symbol) } else { None }
+    }
+
     /// The symbol that an address lies in.
     pub fn base_symbol(&self, id: ConstId) -> Option<SymbolId> {
         match &self.constant(id).kind {

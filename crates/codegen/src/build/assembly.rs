@@ -12,7 +12,7 @@ const MAX_ALIGN_LOG: u32 = 16;
 fn statements(text: &str, comment_mark: &str) -> Vec<String> {
     let (mut found, mut rest) = (vec![String::new()], text);
     while let Some(next) = rest.chars().next() {
-        let is_blank = found.last().is_none_or(|last| last.trim().is_empty());
+        let is_blank = found.last().is_none_or(String::is_empty);
         if let Some((_, after)) = rest.strip_prefix("/*").and_then(|inside| inside.split_once("*/")) {
             rest = after;
         } else if rest.starts_with("//")
@@ -22,13 +22,14 @@ fn statements(text: &str, comment_mark: &str) -> Vec<String> {
             rest = rest.find('\n').map_or("", |end| &rest[end..]);
         } else {
             match found.last_mut() {
+                _ if is_blank && next.is_whitespace() => {}
                 Some(last) if !matches!(next, '\n' | ';') => last.push(next),
                 _ => found.push(String::new()),
             }
             rest = &rest[next.len_utf8()..];
         }
     }
-    found.retain(|statement| !statement.trim().is_empty());
+    found.retain(|statement| !statement.is_empty());
     found
 }
 

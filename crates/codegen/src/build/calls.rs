@@ -8,8 +8,7 @@ use crate::graph::{Access, CallSite, Operands, op};
 use crate::mir::SlotKind;
 use smallvec::SmallVec;
 use whyasm_ir::{
-    Call, ConstKind, Diagnostic, DiagnosticKind, Flags, InstKind, Param, Signature, SymbolId, SymbolKind, Tail, Type,
-    TypeId, Value,
+    Call, Diagnostic, DiagnosticKind, Flags, InstKind, Param, Signature, SymbolId, Tail, Type, TypeId, Value,
 };
 use whyasm_rules::{NodeId, Op, Ty, pass_rules};
 
@@ -263,15 +262,13 @@ impl<'a> Builder<'a, '_> {
     }
 
     pub(super) fn direct_callee(&self, call: &Call) -> Option<SymbolId> {
-        let Value::Const(id) = call.callee else { return None };
-        if let ConstKind::Address(symbol) = self.module.constant(id).kind { Some(symbol) } else { None }
+        self.module.named_symbol(call.callee)
     }
 
     /// Whether a call or its callee has an attribute.
     pub(super) fn call_has(&self, call: &Call, attribute: &str) -> bool {
-        let callee = self.direct_callee(call).map(|symbol| &self.module.symbol(symbol).kind);
-        call.attributes.get(attribute).is_some()
-            || matches!(callee, Some(SymbolKind::Function(callee)) if callee.attribute(attribute).is_some())
+        let callee = self.direct_callee(call).and_then(|symbol| self.module.symbol(symbol).function());
+        call.attributes.get(attribute).or_else(|| callee?.attribute(attribute)).is_some()
     }
 
     /// With what the call's attributes ask of it.

@@ -4,7 +4,7 @@ use super::{Family, Flags, Machine, PresetRow, definitions, fault, note, preset}
 use crate::Language;
 use whyasm_amdgpu::{CODE_OBJECT_VERSIONS, Chip, Generation, Subtarget, System};
 use whyasm_codegen::target::{Dialect, Target};
-use whyasm_ir::{ConstKind, Diagnostic, Function, Module, Symbol, SymbolKind};
+use whyasm_ir::{Diagnostic, Function, Module, Symbol, SymbolKind};
 
 /// A preset's ID is its processor.
 const PRESETS: [PresetRow; 5] = [
@@ -135,7 +135,7 @@ fn refuse_constructors(module: &Module, symbol: &Symbol) -> Option<Diagnostic> {
     let kind = [("llvm.global_ctors", "device-init"), ("llvm.global_dtors", "device-fini")];
     let (list, kind) = kind.into_iter().find(|kind| kind.0 == symbol.name)?;
     let SymbolKind::Variable { initializer: Some(value), .. } = symbol.kind else { return None };
-    let has_members = matches!(&module.constant(value).kind, ConstKind::Aggregate(members) if !members.is_empty());
+    let has_members = !module.members(value).is_empty();
     let is_run = definitions(module).any(|(_, function)| function.attribute(kind).is_some());
     let what = format!("`{list}` without the `{kind}` kernel that `opt -passes=amdgpu-lower-ctor-dtor` adds");
     (has_members && !is_run).then(|| Diagnostic::unsupported(what).at(symbol.span))

@@ -9,8 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use table::{Kind, Treatment};
 use whyasm_codegen::build::Input;
 use whyasm_ir::{
-    Attribute, ConstKind, Diagnostic, Function, InstKind, Linkage, MentionKind, Span, Symbol, SymbolId, SymbolKind,
-    Type, Value,
+    Attribute, Diagnostic, Function, InstKind, Linkage, MentionKind, Span, Symbol, SymbolId, SymbolKind, Type,
 };
 
 /// More unknown names than these are only counted.
@@ -176,12 +175,7 @@ impl Review {
         let (module, mut verdict, mut seen) = (subject.input.module, Ok(()), FxHashSet::default());
         for inst in function.body.iter().flat_map(|body| &body.insts) {
             let (InstKind::Call(call) | InstKind::Invoke { call, .. }) = &inst.kind else { continue };
-            let callee = match call.callee {
-                Value::Const(id) if let ConstKind::Address(symbol) = module.constant(id).kind => {
-                    module.symbol(symbol).function()
-                }
-                _ => None,
-            };
+            let callee = module.named_symbol(call.callee).and_then(|symbol| module.symbol(symbol).function());
             let lists = [Some(&call.attributes), callee.map(|callee| &callee.attributes)].into_iter().flatten();
             for Attribute { name, value, span } in
                 lists.filter(|list| seen.insert(list.0.as_ptr())).flat_map(|list| &*list.0)

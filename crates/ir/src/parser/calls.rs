@@ -54,7 +54,7 @@ impl Parser<'_> {
         let ty = result.ty;
         let mut signature = Signature { convention, result, params, variadic };
         signature.params.iter_mut().skip(fixed).for_each(|param| param.is_unnamed = true);
-        if let Some(id) = self.direct_callee(callee) {
+        if let Some(id) = self.module.named_symbol(callee) {
             if intrinsic.is_some() {
                 self.declare_implicitly(id, &signature, fixed);
             }
@@ -90,18 +90,14 @@ impl Parser<'_> {
         }
     }
 
-    fn direct_callee(&self, callee: Value) -> Option<SymbolId> {
-        match callee {
-            Value::Const(id) if let ConstKind::Address(symbol) = self.module.constant(id).kind => Some(symbol),
-            _ => None,
-        }
-    }
-
     /// Whether this is a call to `llvm.dbg.*`, the older form of a debug record.
     pub(super) fn is_debug_call(&self, (kind, ty): &Typed) -> bool {
         let InstKind::Call(call) = kind else { return false };
         self.module.types[*ty] == Type::Void
-            && self.direct_callee(call.callee).is_some_and(|id| self.module.symbol(id).name.starts_with("llvm.dbg."))
+            && self
+                .module
+                .named_symbol(call.callee)
+                .is_some_and(|id| self.module.symbol(id).name.starts_with("llvm.dbg."))
     }
 
     fn merge_declaration(&self, id: SymbolId, call: &mut Signature, fixed: usize) -> Fallible<()> {
