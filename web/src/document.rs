@@ -1,8 +1,9 @@
 //! The request being worked on, and where it came from.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use whyasm_core::{Permalink, Request, RuleInfo};
+use whyasm_core::{Feature, Permalink, Request, RuleInfo};
 
 use crate::{address, drafts};
 
@@ -61,11 +62,13 @@ pub struct Document {
     pub origin: Origin,
     /// The request as it was before the changes that are not stored yet.
     stored: Option<Rc<Request>>,
+    /// The features and options that the reader has switched, and that no report shows yet.
+    unanswered: BTreeMap<String, bool>,
 }
 
 impl Document {
     pub fn new(request: Request, origin: Origin) -> Self {
-        Self { request: Rc::new(Request { explain: true, question: None, ..request }), origin, stored: None }
+        Self { request: Rc::new(Request { explain: true, question: None, ..request }), origin, ..Self::default() }
     }
 
     /// The page's own address leads back to the draft that it showed, which may be newer than the address.
@@ -101,6 +104,9 @@ impl Document {
     /// The result is due to be stored, unless nothing in it is the reader's own.
     pub fn change(&mut self, change: Change) {
         let is_borrowed = self.origin == Origin::BuiltIn && !change.is_typed();
+        if let Change::Feature(name, on) | Change::Option(name, on) = &change {
+            self.unanswered.insert(name.clone(), *on);
+        }
         let changed = Request { explain: true, ..changed(Request::clone(&self.request), change) };
         let before = std::mem::replace(&mut self.request, Rc::new(changed));
         // A page that shows exercises should not crowd out the reader's drafts.
@@ -109,6 +115,16 @@ impl Document {
         } else {
             self.stored.get_or_insert(before);
         }
+    }
+
+    /// Whether the box of a report's feature or option is ticked. A click counts at once, however slow the engine is.
+    pub fn is_ticked(&self, feature: &Feature) -> bool {
+        self.unanswered.get(&feature.name).copied().unwrap_or(feature.is_on)
+    }
+
+    /// The request as it stands has its report.
+    pub fn mark_answered(&mut self) {
+        self.unanswered.clear();
     }
 
     /// Keeps the changes so far as a draft.

@@ -53,6 +53,7 @@ test("a feature is switched singly, and reset", async ({ ui, page }) => {
   await page.keyboard.press("Escape");
   await page.getByRole("button", { name: "Reset: -mattr=+sse3" }).click();
   await expect(ui.assembly).toContainText("movlhps");
+  await expect((await ui.panel("Options")).getByRole("checkbox", { name: "SSE3", exact: true })).not.toBeChecked();
 });
 
 test("why not names the first place where any rule fails, at any instruction", async ({ ui, page }) => {

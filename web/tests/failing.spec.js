@@ -1,23 +1,25 @@
 // The engine dying, hanging and not arriving. The real worker is served with a fault added to it.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+
 import { expect } from "@playwright/test";
 
-import { adder, test } from "./playground.js";
+import { DIST, adder, test } from "./playground.js";
 
 /** @import { BrowserContext } from "@playwright/test" */
 
 /**
- * Makes the worker run `fault` on any request that mentions `@fatal`.
+ * Makes the worker run `fault` on any request that mentions `trigger`.
  * @param {BrowserContext} context
  * @param {string} fault
  */
-async function sabotage(context, fault) {
-  await context.route("**/worker.js", async (route) => {
-    const real = await route.fetch();
-    const trap = `addEventListener("message", (event) => {
-      if (event.data.includes("@fatal")) { event.stopImmediatePropagation(); ${fault} }
-    });`;
-    await route.fulfill({ response: real, body: trap + (await real.text()) });
-  });
+async function sabotage(context, fault, trigger = "@fatal") {
+  const trap = `addEventListener("message", (event) => {
+    if (event.data.includes(${JSON.stringify(trigger)})) { event.stopImmediatePropagation(); ${fault} }
+  });`;
+  // From the disk, as `route.fetch` fails if it takes up an idle connection just as the server closes that.
+  const body = trap + readFileSync(join(DIST, "worker.js"), "utf8");
+  await context.route("**/worker.js", (route) => route.fulfill({ body, contentType: "text/javascript" }));
 }
 
 test("the page says that it waits for a slow engine", async ({ ui, page, context }) => {
@@ -27,6 +29,24 @@ test("the page says that it waits for a slow engine", async ({ ui, page, context
   await (await held).continue();
   await expect(ui.summary).toContainText("3 instructions");
 });
+
+for (const { name, trigger } of [
+  { name: "POPCNT", trigger: "+popcnt" },
+  { name: "Intel syntax", trigger: '"intel":true' },
+]) {
+  test(`the box for ${name} follows each click before the engine answers`, async ({ ui, context, page }) => {
+    await sabotage(context, "", trigger);
+    await page.clock.install({ time: 0 });
+    await ui.open();
+    await page.clock.pauseAt(3_600_000);
+    const box = (await ui.panel("Options")).getByRole("checkbox", { name, exact: true });
+    await box.click();
+    await expect(ui.assemblyPane).toHaveAttribute("aria-busy", "true");
+    await expect(box).toBeChecked();
+    await box.click();
+    await expect(box).not.toBeChecked();
+  });
+}
 
 for (const { death, fault, words } of [
   { death: "a stack overflow", fault: "(function deeper() { deeper(); })();", words: /call stack/ },

@@ -70,6 +70,9 @@ impl App {
                 // An edit may have been undone while the engine worked.
                 let request =
                     Some(self.document.request.clone()).filter(|now| *now == job.request).unwrap_or(job.request);
+                if Rc::ptr_eq(&request, &self.document.request) {
+                    self.document.mark_answered();
+                }
                 self.answer = Some(Rc::new(Answer::new(Job { request, query: job.query.clone() }, *outline, pages)));
                 if job.query == Query::Preview && !self.engine.is_busy() {
                     self.submit();

@@ -40,7 +40,7 @@ pub fn options(app: &App) -> Html {
     let switches = |title: &'static str, switches: &[Feature], make: fn(String, bool) -> Change| {
         let switch = |feature: &Feature| {
             let name = feature.name.clone();
-            checkbox(&feature.title, feature.is_on, change.reform(move |on| make(name.clone(), on)))
+            checkbox(&feature.title, app.document.is_ticked(feature), change.reform(move |on| make(name.clone(), on)))
         };
         let class = title.to_ascii_lowercase();
         (!switches.is_empty()).then(
