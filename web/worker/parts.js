@@ -1,5 +1,5 @@
-// The engine comes in two parts. The first is the wasm module with a trap in place of most functions, and the second
-// holds those functions. Joining them gives the module back, byte for byte.
+// The engine comes in two parts. The first is the wasm module with a trap in place of most functions, and zeros in place
+// of some data. The second holds what is missing. Joining them gives the module back, byte for byte.
 
 const HEADER_BYTES = 8;
 const CODE_SECTION = 10;
@@ -61,13 +61,23 @@ export function withBodies(module, bodies) {
 }
 
 /**
+ * A view of the sections that follow the code, where the data is.
+ * @param {Uint8Array} module
+ */
+export const dataOf = (module) => module.subarray(codeSection(module).end);
+
+/**
  * @param {Uint8Array} module
  * @param {(index: number) => boolean} comesFirst
+ * @param {[number, number][]} lateData the starts and ends of stretches of its data
  */
-export function parted(module, comesFirst) {
+export function parted(module, comesFirst, lateData) {
   /** @param {boolean} isFirst */
   const bodies = (isFirst) => bodiesOf(module).map((body, index) => (comesFirst(index) === isFirst ? body : TRAP));
-  return [withBodies(module, bodies(true)), withBodies(BLANK, bodies(false))];
+  const first = withBodies(module, bodies(true));
+  const [data, kept] = [dataOf(module), dataOf(first)];
+  for (const [start, end] of lateData) kept.fill(0, start, end);
+  return [first, concatenated([withBodies(BLANK, bodies(false)), data.map((byte, at) => byte ^ kept[at])])];
 }
 
 /**
@@ -78,5 +88,8 @@ export function joined(first, rest) {
   const others = bodiesOf(rest);
   /** @param {Uint8Array} body */
   const isTrap = (body) => body.length === TRAP.length && TRAP.every((byte, at) => body[at] === byte);
-  return withBodies(first, bodiesOf(first).map((body, index) => (isTrap(body) ? others[index] : body)));
+  const module = withBodies(first, bodiesOf(first).map((body, index) => (isTrap(body) ? others[index] : body)));
+  const [data, late] = [dataOf(module), dataOf(rest)];
+  for (let at = 0; at < data.length; at++) data[at] ^= late[at];
+  return module;
 }
