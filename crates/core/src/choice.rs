@@ -23,6 +23,8 @@ pub fn presets() -> Vec<Preset> {
 pub(crate) struct Choice {
     pub family: &'static dyn Family,
     flags: Flags,
+    /// The one that the flags come from.
+    pub run_line: Option<RunLine>,
 }
 
 fn family_of(triple: &str) -> Result<&'static dyn Family, Diagnostic> {
@@ -57,7 +59,7 @@ impl Choice {
                 let ids: Vec<_> = all_presets().map(|(_, preset)| preset.id).collect();
                 fault(format!("there is no target `{id}`; the targets are {}", ids.join(", ")))
             })?;
-        Ok(Self { family, flags: Flags { preset: Some(preset.id), ..own } })
+        Ok(Self { family, flags: Flags { preset: Some(preset.id), ..own }, run_line: None })
     }
 
     /// As in `llc`, the architecture wins over the triple's.
@@ -67,7 +69,7 @@ impl Choice {
         for triple in flags.triple.iter().chain(&flags.arch) {
             family = family_of(triple)?;
         }
-        Ok(Self { family, flags })
+        Ok(Self { family, flags, run_line: None })
     }
 
     /// Fills in from the text what the request leaves open, and notes what is set aside.
@@ -80,7 +82,8 @@ impl Choice {
         let Flags { preset, triple, arch, cpu, features, .. } = &self.flags;
         let is_open = preset.is_none() && [triple, arch, cpu, features].iter().all(|flag| flag.is_none());
         let run_line = is_open.then(|| RunLine::chosen(source, self.flags.run_line)).flatten();
-        let placed = |fault| Diagnostic { span: run_line.as_ref().map(|line| line.span), ..fault };
+        let placed =
+            |fault: Diagnostic| Diagnostic { span: fault.span.or(run_line.as_ref().map(|line| line.span)), ..fault };
         if let Some(line) = &run_line {
             let [triple, arch, cpu, features] = ["mtriple", "march", "mcpu", "mattr"].map(|name| line.flag(name));
             let options = line.options().chain(self.flags.options).collect();
@@ -103,7 +106,7 @@ impl Choice {
             let chosen = self.machine(None).describe();
             notes.push(note(format!("the chosen target, {chosen}, overrides {what}")).at(span));
         }
-        Ok(self)
+        Ok(Self { run_line, ..self })
     }
 
     /// The first thing in the text that a preset sets aside.

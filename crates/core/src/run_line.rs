@@ -8,7 +8,9 @@ const TOOLS: [&str; 3] = ["llc", "llvm-mc", "whyasm"];
 /// A test has a handful, and the page lists them.
 const MAX_OFFERED: usize = 100;
 
+#[derive(Clone)]
 pub(crate) struct RunLine {
+    is_for_llc: bool,
     /// What follows the tool's name.
     command: String,
     pub span: Span,
@@ -38,6 +40,15 @@ fn written(source: &str) -> impl Iterator<Item = (&str, Span)> {
     })
 }
 
+fn tool(word: &str) -> &str {
+    word.rsplit(['/', '%']).next().unwrap_or_default()
+}
+
+/// Whether a word says more than where the input and the output are.
+fn is_telling(word: &&str) -> bool {
+    !word.contains(['%', '<', '>']) && !["-o", "-"].contains(word)
+}
+
 impl RunLine {
     pub fn chosen(source: &str, index: Option<u32>) -> Option<Self> {
         Self::all_in(source).nth(index.unwrap_or(0) as usize)
@@ -56,35 +67,44 @@ impl RunLine {
             Some((command, span))
         });
         joined.filter_map(|(command, span)| {
-            let is_tool = |word: &&str| TOOLS.contains(&word.rsplit(['/', '%']).next().unwrap_or_default());
-            let words = command.split_whitespace().skip_while(|word| !is_tool(word));
+            let words = command.split_whitespace().skip_while(|word| !TOOLS.contains(&tool(word)));
             let words: Vec<_> = words.take_while(|word| !word.starts_with(['|', '&'])).collect();
-            Some(Self { command: words.get(1..)?.join(" ").split('|').next()?.to_owned(), span })
+            let (first, rest) = words.split_first()?;
+            Some(Self { is_for_llc: tool(first) == "llc", command: rest.join(" ").split('|').next()?.to_owned(), span })
         })
     }
 
     /// The options that its flags turn on.
     pub fn options(&self) -> impl Iterator<Item = (String, bool)> {
-        let is_given = move |flag: &str| match flag.split_once('=') {
-            Some((name, value)) => self.flag(name).as_deref() == Some(value),
-            None => self.command.split_whitespace().any(|word| word.trim_start_matches('-') == flag),
-        };
+        let is_given =
+            move |flag: &str| self.settings().any(|setting| setting == flag.split_once('=').unwrap_or((flag, "")));
         OPTION_FLAGS.into_iter().filter(move |row| is_given(row.1)).map(|row| (row.0.to_owned(), true))
     }
 
-    /// Without those for input and output.
     fn flags(&self) -> String {
-        let is_telling = |word: &&str| !word.contains(['%', '<', '>']) && !["-o", "-"].contains(word);
         self.command.split_whitespace().filter(is_telling).collect::<Vec<_>>().join(" ")
+    }
+
+    /// The name and the value of each flag. The value may be a word of its own, or empty.
+    fn settings(&self) -> impl Iterator<Item = (&str, &str)> {
+        let mut words = self.command.split_whitespace().peekable();
+        std::iter::from_fn(move || {
+            let flag = words.find(|word| word.starts_with('-') && *word != "-")?.trim_start_matches('-');
+            // The value of `-mattr` may start with a dash itself.
+            let is_value = |word: &&str| is_telling(word) && (flag == "mattr" || !word.starts_with('-'));
+            let (name, value) = flag.split_once('=').unwrap_or_else(|| (flag, words.next_if(is_value).unwrap_or("")));
+            Some((name, value.trim_matches(['"', '\''])))
+        })
+    }
+
+    /// What it asks of `llc`. Nothing, if it runs another tool.
+    pub fn llc_settings(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.settings().filter(|_| self.is_for_llc)
     }
 
     /// The value of a flag such as `-mattr`.
     pub fn flag(&self, name: &str) -> Option<String> {
-        let is_other =
-            |word: &&str| !word.starts_with('-') || word.trim_start_matches('-').split('=').next() != Some(name);
-        let mut words = self.command.split_whitespace().skip_while(is_other);
-        let value = words.next()?.split_once('=').map(|(_, value)| value).or_else(|| words.next())?;
-        Some(value.trim_matches(['"', '\'']).to_owned())
+        self.settings().find(|setting| setting.0 == name).map(|setting| setting.1.to_owned())
     }
 }
 

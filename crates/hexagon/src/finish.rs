@@ -2,7 +2,7 @@
 
 use crate::code::frame::{Frame, RECORD_BYTES};
 use crate::code::{Block, Code, Item, Purpose, expand, merge, predicate, tidy};
-use crate::instruction::Instruction;
+use crate::instruction::{HINTING_VERSION, Instruction};
 use crate::packet::{Assembled, Assembler, Packet, Place, encode, size_comment};
 use crate::schedule::packets::Bundle;
 use crate::schedule::{new_jump, packets};
@@ -45,7 +45,7 @@ pub fn finish(
     let first_label = symbols.len() as u32;
     symbols.extend((0..placed.len()).map(|place| format!(".LBB{}_{place}", cx.number)));
     let live: Vec<_> = placed.iter().map(|placed| blocks[placed.block as usize].live_out(&live)).collect();
-    let mut linear = Linear::new(&placed, &mut blocks, first_label);
+    let mut linear = Linear::new(&placed, &mut blocks, first_label, version >= HINTING_VERSION);
     linear.reach_labels();
 
     let mut finished = Finished { frame, symbols, ..Finished::default() };
@@ -97,7 +97,7 @@ struct Linear {
 }
 
 impl Linear {
-    fn new(placed: &[Placed], blocks: &mut [Block], first_label: u32) -> Self {
+    fn new(placed: &[Placed], blocks: &mut [Block], first_label: u32, has_hints: bool) -> Self {
         let mut has_label = vec![false; placed.len()];
         let mut label = |place: usize| {
             has_label[place] = true;
@@ -117,8 +117,8 @@ impl Linear {
                 }
                 Some((mut branch, (to, is_inverted))) => {
                     let is_negated = branch.instruction.is_negated ^ is_inverted;
-                    branch.instruction =
-                        Instruction { symbol: label(to), is_negated, is_likely: to <= place, ..branch.instruction };
+                    let is_likely = has_hints && to <= place;
+                    branch.instruction = Instruction { symbol: label(to), is_negated, is_likely, ..branch.instruction };
                     items.push(branch);
                 }
                 None => {}

@@ -5,6 +5,8 @@ use crate::table::{Kind, Mark, Operand, Piece, Row, named};
 use itoa::Buffer;
 
 pub const MAX_OPERANDS: usize = 5;
+/// The first version in which a jump on an old predicate can be marked as likely.
+pub const HINTING_VERSION: u8 = 60;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Instruction {

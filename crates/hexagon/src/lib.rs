@@ -1,4 +1,4 @@
-//! The Hexagon target: the scalar core of v60 to v68.
+//! The Hexagon target: the scalar core of v5 to v68.
 
 mod abi;
 mod code;

@@ -118,7 +118,10 @@ impl Target for Subtarget {
             return Some(("memops", false));
         }
         let version = row.version;
-        let title = [(62, "Hexagon v62"), (66, "Hexagon v66")].into_iter().find(|known| known.0 == version)?.1;
+        let title = [(60, "Hexagon v60"), (62, "Hexagon v62"), (66, "Hexagon v66")]
+            .into_iter()
+            .find(|known| known.0 == version)?
+            .1;
         Some((title, self.core.version >= version))
     }
 

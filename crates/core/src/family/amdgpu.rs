@@ -1,6 +1,6 @@
 //! AMD's GPUs.
 
-use super::{Family, Flags, Machine, PresetRow, definitions, fault, note, preset};
+use super::{Family, Fit, Flags, Machine, PresetRow, definitions, fault, note, preset};
 use crate::Language;
 use whyasm_amdgpu::{CODE_OBJECT_VERSIONS, Chip, Generation, Subtarget, System};
 use whyasm_codegen::target::{Dialect, Target};
@@ -23,13 +23,18 @@ const FEATURES: [&str; 4] = ["wavefrontsize32", "wavefrontsize64", "xnack", "cum
 
 const SHADERS: [&str; 7] = ["amdgpu_ps", "amdgpu_vs", "amdgpu_gs", "amdgpu_cs", "amdgpu_hs", "amdgpu_es", "amdgpu_ls"];
 
-/// How the names of other processors start, by the generation that is nearest to them.
-const RELATIVES: [(Generation, &[&str]); 5] = [
-    (Generation::Gfx6, &["gfx6", "tahiti", "pitcairn", "oland", "hainan"]),
-    (Generation::Gfx8, &["gfx7", "bonaire", "kaveri", "kabini", "hawaii", "mullins"]),
-    (Generation::Gfx8, &["gfx8", "tonga", "fiji", "carrizo", "iceland", "polaris", "stoney"]),
-    (Generation::Gfx10, &["gfx10"]),
-    (Generation::Gfx11, &["gfx11", "gfx12", "gfx13"]),
+/// How the names of other processors start, and the generation that is nearest to them. The first row counts. Those that
+/// it does not fit lack some of its instructions, encode them otherwise, or pass a kernel's inputs in another way.
+const RELATIVES: [(&[&str], Generation, Fit); 9] = [
+    (&["gfx6", "tahiti", "pitcairn", "oland", "hainan"], Generation::Gfx6, Fit::Close),
+    (&["gfx7", "bonaire", "kaveri", "kabini", "hawaii", "mullins"], Generation::Gfx8, Fit::None),
+    (&["gfx8", "fiji", "carrizo", "iceland", "polaris", "stoney"], Generation::Gfx8, Fit::Close),
+    (&["gfx902", "gfx904", "gfx906", "gfx908", "gfx909", "gfx90c", "gfx9-generic"], Generation::Gfx9, Fit::Close),
+    (&["gfx9"], Generation::Gfx9, Fit::None),
+    (&["gfx101", "gfx10-1-generic"], Generation::Gfx10, Fit::Close),
+    (&["gfx10"], Generation::Gfx10, Fit::None),
+    (&["gfx110", "gfx115", "gfx11-generic"], Generation::Gfx11, Fit::Close),
+    (&["gfx11", "gfx12", "gfx13"], Generation::Gfx11, Fit::None),
 ];
 
 pub(super) struct Amdgpu;
@@ -52,7 +57,7 @@ impl Family for Amdgpu {
     }
 
     fn knows_processor(&self, name: &str) -> bool {
-        name.starts_with("gfx") || Generation::of_processor(name).is_some() || nearest(name) != USUAL
+        name.starts_with("gfx") || Generation::of_processor(name).is_some() || nearest(name).0 != USUAL
     }
 
     fn usual_flags(&self) -> (&'static str, Option<&'static str>) {
@@ -76,15 +81,11 @@ impl Family for Amdgpu {
             let has_shaders = definitions(module).any(|(_, function)| is_shader(function));
             flags.triple = Some(if has_shaders { "amdgcn-amd-amdpal" } else { "amdgcn-amd-amdhsa" }.to_owned());
         }
-        if let Some(cpu) = flags.cpus(module).find(|cpu| Generation::of_processor(cpu).is_none()) {
-            let nearest = nearest(cpu).processor();
-            // Processors differ in their encodings and hazards, so one that is asked for is never replaced.
-            if !flags.are_from_text && flags.cpu.as_deref() == Some(cpu) {
-                let known = Generation::processors().collect::<Vec<_>>().join(", ");
-                return Err(fault(format!("there is no back end for `{cpu}`; of {known}, the nearest is {nearest}")));
-            }
-            notes.push(note(format!("there is no back end for `{cpu}`, so this is code for the nearest, {nearest}")));
-        }
+        let lacking = |cpu: &str| {
+            let (nearest, fit) = nearest(cpu);
+            (nearest.processor() != cpu).then(|| (nearest.processor().to_owned(), fit))
+        };
+        flags.replace_processors(module, &Generation::processors().collect::<Vec<_>>().join(", "), lacking, notes)?;
         let cpu = flags.preset.or(flags.cpus(module).next()).map(str::to_owned);
         flags.cpu = cpu;
         if flags.cpu.is_none() {
@@ -99,13 +100,13 @@ impl Family for Amdgpu {
         flags.note_unused_features(|name| FEATURES.contains(&name), notes);
 
         // The file as a whole says whether page faults are replayed.
-        let mut replays = functions().filter_map(|function| feature(flags, function, "xnack"));
+        let mut replays = functions().filter_map(|function| flags.feature(function, "xnack"));
         let first = replays.next();
         if replays.any(|other| Some(other) != first) {
             return Err(fault("some functions ask for `+xnack` and others for `-xnack`".to_owned()));
         }
         drop(replays);
-        if let Some(is_on) = first.filter(|_| feature(flags, None, "xnack").is_none()) {
+        if let Some(is_on) = first.filter(|_| flags.feature(None, "xnack").is_none()) {
             let own = if is_on { "+xnack" } else { "-xnack" };
             flags.features = Some(flags.features.take().map_or(own.to_owned(), |others| format!("{others},{own}")));
         }
@@ -123,8 +124,8 @@ impl Family for Amdgpu {
         let is_newer = usual.generation >= Generation::Gfx10;
         Machine::Amdgpu(Chip {
             lanes: lanes(flags, function).filter(|_| is_newer).unwrap_or(usual.lanes),
-            replays: feature(flags, None, "xnack").filter(|_| usual.may_replay()),
-            is_cu_mode: is_newer && feature(flags, function, "cumode") == Some(true),
+            replays: flags.feature(None, "xnack").filter(|_| usual.may_replay()),
+            is_cu_mode: is_newer && flags.feature(function, "cumode") == Some(true),
             ..usual
         })
     }
@@ -141,19 +142,16 @@ fn refuse_constructors(module: &Module, symbol: &Symbol) -> Option<Diagnostic> {
     (has_members && !is_run).then(|| Diagnostic::unsupported(what).at(symbol.span))
 }
 
-/// Whether the features turn this one on or off, if they name it.
-fn feature(flags: &Flags, function: Option<&Function>, name: &str) -> Option<bool> {
-    let items = flags.features_of(function).flat_map(|list| list.split(',')).map(str::trim);
-    items.filter(|item| item.trim_start_matches(['+', '-']) == name).last().map(|item| !item.starts_with('-'))
-}
-
-fn nearest(processor: &str) -> Generation {
-    let relative = || RELATIVES.iter().find(|(_, starts)| starts.iter().any(|start| processor.starts_with(start)));
-    Generation::of_processor(processor).or_else(|| Some(relative()?.0)).unwrap_or(USUAL)
+/// As in `llc`, a name that is no GPU's is passed over.
+fn nearest(processor: &str) -> (Generation, Fit) {
+    let relative = || RELATIVES.iter().find(|row| row.0.iter().any(|start| processor.starts_with(start)));
+    let known = Generation::of_processor(processor).map(|generation| (generation, Fit::Whole));
+    let unknown = if processor.starts_with("gfx") { Fit::None } else { Fit::Close };
+    known.or_else(|| relative().map(|row| (row.1, row.2))).unwrap_or((USUAL, unknown))
 }
 
 fn generation(flags: &Flags, function: Option<&Function>) -> Generation {
-    flags.cpu_of(function).map_or(USUAL, nearest)
+    flags.cpu_of(function).map_or(USUAL, |cpu| nearest(cpu).0)
 }
 
 fn system(flags: &Flags) -> System {
@@ -163,12 +161,12 @@ fn system(flags: &Flags) -> System {
 
 /// The size of wave that the features ask for last.
 fn lanes(flags: &Flags, function: Option<&Function>) -> Option<u32> {
-    let size = |feature: &str| match feature.trim().trim_start_matches('+') {
-        "wavefrontsize32" => Some(32),
-        "wavefrontsize64" => Some(64),
+    let size = |item| match item {
+        ("wavefrontsize32", true) => Some(32),
+        ("wavefrontsize64", true) => Some(64),
         _ => None,
     };
-    flags.features_of(function).flat_map(|list| list.split(',')).filter_map(size).last()
+    flags.feature_items(function).filter_map(size).last()
 }
 
 /// The name, title and state of the one feature that there is a choice of.

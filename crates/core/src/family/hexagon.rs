@@ -1,15 +1,13 @@
 //! Qualcomm's Hexagon, without its vector extension.
 
-use super::{Family, Flags, Machine, PresetRow, fault, has_vector, note, preset};
+use super::{Family, Fit, Flags, Machine, PresetRow, has_vector, preset};
 use crate::Language;
-use std::ops::RangeInclusive;
 use whyasm_codegen::target::Dialect;
 use whyasm_ir::{Diagnostic, Function, Module};
 
 const PRESETS: [PresetRow; 1] = [preset("hexagon", "v66", true)];
 
-const VERSIONS: [u8; 6] = [60, 62, 65, 66, 67, 68];
-const KNOWN: RangeInclusive<u8> = 60..=68;
+const VERSIONS: [u8; 8] = [5, 55, 60, 62, 65, 66, 67, 68];
 const USUAL: u8 = 66;
 
 pub(super) struct Hexagon;
@@ -48,24 +46,19 @@ impl Family for Hexagon {
     }
 
     fn settle(&self, flags: &mut Flags, module: &Module, notes: &mut Vec<Diagnostic>) -> Result<(), Diagnostic> {
-        if let Some(cpu) =
-            flags.cpus(module).find(|cpu| version(cpu).is_none_or(|version| !VERSIONS.contains(&version)))
-        {
-            let nearest = nearest(Some(cpu));
-            // A later core runs an earlier one's code, but not the other way round.
-            if !flags.are_from_text
-                && flags.cpu.as_deref() == Some(cpu)
-                && version(cpu).is_none_or(|version| version < nearest)
-            {
-                let (first, last) = KNOWN.into_inner();
-                return Err(fault(format!(
-                    "there is no back end for `{cpu}`; whyasm knows hexagonv{first} to hexagonv{last}"
-                )));
-            }
-            notes.push(note(format!(
-                "there is no back end for `{cpu}`, so this is code for the nearest, hexagonv{nearest}"
-            )));
-        }
+        let lacking = |cpu: &str| {
+            let (asked, nearest) = (version(cpu), nearest(Some(cpu)));
+            let fit = match asked {
+                Some(asked) if asked > nearest => Fit::Whole,
+                // As in `llc`, a name that is no core's is passed over.
+                None if !self.knows_processor(cpu) => Fit::Close,
+                // An earlier core, or a tiny one such as `hexagonv67t`, which lacks a slot.
+                _ => Fit::None,
+            };
+            (asked != Some(nearest)).then(|| (format!("hexagonv{nearest}"), fit))
+        };
+        let known = format!("hexagonv{} to hexagonv{}", VERSIONS[0], VERSIONS[VERSIONS.len() - 1]);
+        flags.replace_processors(module, &known, lacking, notes)?;
         flags.note_unused_features(|name| name == "memops", notes);
         let written = module.triple.as_ref().map(|(triple, _)| triple).filter(|triple| self.serves(triple));
         flags.triple = flags.triple.take().or(written.cloned());
@@ -74,30 +67,26 @@ impl Family for Hexagon {
 
     fn unused_vectors(&self, flags: &Flags, module: &Module, function: &Function) -> Option<String> {
         // Anything shorter than half of a register is left to the scalar core anyway.
-        let least = if has_feature(flags, Some(function), "hvx-length128b") == Some(true) { 512 } else { 256 };
-        let has_hvx = has_feature(flags, Some(function), "hvx") == Some(true);
-        (has_hvx && has_vector(module, function, 32, |lanes, bits| lanes * bits >= least))
+        let least = if flags.feature(Some(function), "hvx-length128b") == Some(true) { 512 } else { 256 };
+        (has_hvx(flags, Some(function)) && has_vector(module, function, 32, |lanes, bits| lanes * bits >= least))
             .then(|| "whyasm makes no use of HVX, so long vectors are split for the scalar core".to_owned())
     }
 
     fn machine(&self, flags: &Flags, function: Option<&Function>) -> Machine {
         Machine::Hexagon(whyasm_hexagon::Core {
             version: nearest(flags.cpu_of(function)),
-            has_hvx: has_feature(flags, function, "hvx") == Some(true),
+            has_hvx: has_hvx(flags, function),
             is_musl: flags.triple.as_deref().is_some_and(|triple| triple.contains("musl")),
-            has_memops: has_feature(flags, function, "memops") != Some(false),
+            has_memops: flags.feature(function, "memops") != Some(false),
             is_position_independent: flags.option("pic") == Some(true),
         })
     }
 }
 
-/// The last word on the features that start so. To take one away needs its whole name.
-fn has_feature(flags: &Flags, function: Option<&Function>, start: &str) -> Option<bool> {
-    let word = |feature: &str| match feature.trim().split_at_checked(1)? {
-        ("+", name) => name.starts_with(start).then_some(true),
-        (_, name) => (name == start).then_some(false),
-    };
-    flags.features_of(function).flat_map(|list| list.split(',')).filter_map(word).last()
+/// Any of its versions or lengths adds it, and only its own name takes it away.
+fn has_hvx(flags: &Flags, function: Option<&Function>) -> bool {
+    let concerns = |&(name, is_added): &(&str, bool)| if is_added { name.starts_with("hvx") } else { name == "hvx" };
+    flags.feature_items(function).filter(concerns).last().is_some_and(|item| item.1)
 }
 
 fn version(processor: &str) -> Option<u8> {
@@ -106,5 +95,5 @@ fn version(processor: &str) -> Option<u8> {
 
 fn nearest(processor: Option<&str>) -> u8 {
     let asked = processor.and_then(version).unwrap_or(USUAL);
-    VERSIONS.into_iter().rfind(|&known| known <= asked).unwrap_or(*KNOWN.start())
+    VERSIONS.into_iter().rfind(|&known| known <= asked).unwrap_or(VERSIONS[0])
 }

@@ -80,6 +80,16 @@ impl Flags {
         self.own(function, "target-features").into_iter().chain(self.features.as_deref())
     }
 
+    /// The features that those lists name, each with whether it is added.
+    fn feature_items<'a>(&'a self, function: Option<&'a Function>) -> impl Iterator<Item = (&'a str, bool)> {
+        self.features_of(function).flat_map(feature_items)
+    }
+
+    /// The last word on a feature, if there is one.
+    fn feature(&self, function: Option<&Function>, name: &str) -> Option<bool> {
+        self.feature_items(function).filter(|item| item.0 == name).last().map(|item| item.1)
+    }
+
     fn own<'a>(&self, function: Option<&'a Function>, attribute: &str) -> Option<&'a str> {
         function.filter(|_| self.preset.is_none())?.attribute(attribute)
     }
@@ -92,14 +102,46 @@ impl Flags {
             .chain(definitions(module).filter_map(|(_, function)| self.cpu_of(Some(function))))
     }
 
+    /// Refuses a processor that whyasm lacks, or notes that the nearest takes its place.
+    fn replace_processors(
+        &self,
+        module: &Module,
+        known: &str,
+        nearest: impl Fn(&str) -> Option<(String, Fit)>,
+        notes: &mut Vec<Diagnostic>,
+    ) -> Result<(), Diagnostic> {
+        let own = definitions(module)
+            .filter_map(|(symbol, function)| Some((self.cpu_of(Some(function))?, Some(symbol.span))));
+        let mut first = None;
+        for (cpu, span) in self.cpu.as_deref().map(|cpu| (cpu, None)).into_iter().chain(own) {
+            let Some((nearest, fit)) = nearest(cpu) else { continue };
+            let lack = format!("there is no back end for `{cpu}`");
+            let is_asked_for = span.is_none() && !self.are_from_text;
+            if fit == Fit::None || fit == Fit::Close && is_asked_for {
+                return Err(Diagnostic { span, ..fault(format!("{lack}; of {known}, the nearest is {nearest}")) });
+            }
+            first.get_or_insert_with(|| note(format!("{lack}, so this is code for the nearest, {nearest}")));
+        }
+        notes.extend(first);
+        Ok(())
+    }
+
     fn note_unused_features(&self, is_used: impl Fn(&str) -> bool, notes: &mut Vec<Diagnostic>) {
-        let names =
-            self.features.iter().flat_map(|list| list.split(',')).map(|item| item.trim_start_matches(['+', '-']));
-        let unused: Vec<&str> = names.filter(|name| !name.is_empty() && !is_used(name)).collect();
+        let unused: Vec<&str> = self.feature_items(None).map(|item| item.0).filter(|name| !is_used(name)).collect();
         if !unused.is_empty() {
             notes.push(note(format!("whyasm makes no use of these features: {}", unused.join(", "))));
         }
     }
+}
+
+/// How well the code for one processor suits another.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Fit {
+    /// It runs there as it is.
+    Whole,
+    /// It will do for a processor that only the text names. One that a flag asks for is not replaced.
+    Close,
+    None,
 }
 
 /// What runs a function.
@@ -171,6 +213,12 @@ impl Machine {
             Self::Hexagon(core) => Ok(Box::new(whyasm_hexagon::Subtarget::new(core, function))),
         }
     }
+}
+
+/// The names in a list such as `+avx2,-fma`, each with whether it is added.
+pub(crate) fn feature_items(list: &str) -> impl DoubleEndedIterator<Item = (&str, bool)> {
+    let items = list.split(',').map(str::trim);
+    items.map(|item| (item.trim_start_matches(['+', '-']), !item.starts_with('-'))).filter(|item| !item.0.is_empty())
 }
 
 /// Whether a function has a vector whose lanes and bits in a lane pass the test.

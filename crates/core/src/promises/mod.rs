@@ -4,7 +4,7 @@
 mod table;
 
 use crate::choice::Choice;
-use crate::family::{Machine, note};
+use crate::family::{Machine, feature_items, note};
 use rustc_hash::{FxHashMap, FxHashSet};
 use table::{Kind, Treatment};
 use whyasm_codegen::build::Input;
@@ -61,6 +61,15 @@ pub(crate) fn review(choice: &Choice, input: Input) -> Review {
         let number = module.metadata_integer(flag.value).map(|number| number.to_string());
         let value = module.metadata_text(flag.value).or(number.as_deref()).unwrap_or_default();
         for_all = for_all.and(review.look_up(whole, Kind::Flag, &flag.name, value, flag.span));
+    }
+    if let Some(line) = &choice.run_line {
+        for (name, value) in line.llc_settings() {
+            let verdict = review.look_up(whole, Kind::RunFlag, name, value, line.span);
+            for_all = for_all.and(verdict.map_err(|mut fault| {
+                fault.message += "; choose a target to set the line aside";
+                fault
+            }));
+        }
     }
     for mention in &module.mentions {
         let kind = match mention.kind {
@@ -151,12 +160,10 @@ impl Review {
         let own = subject.function.and_then(|function| function.attribute("target-features"));
         let (mut settled, mut doubtful) = (FxHashSet::default(), Vec::new());
         for (list, is_noted) in [(choice.features(), false), (own, !choice.is_preset())] {
-            for item in list.into_iter().flat_map(|list| list.rsplit(',')).map(str::trim) {
-                let (name, sign) = (item.trim_start_matches(['+', '-']), if item.starts_with('-') { "-" } else { "+" });
-                // The last word on a feature counts.
-                if name.is_empty() || !settled.insert(name) {
-                    continue;
-                }
+            // The last word on a feature counts.
+            for (name, is_added) in feature_items(list.unwrap_or_default()).rev().filter(|item| settled.insert(item.0))
+            {
+                let sign = if is_added { "+" } else { "-" };
                 match table::find(Kind::Feature, name, sign, |condition| {
                     condition == WITH_FLOATS || subject.holds(condition)
                 }) {

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use std::sync::LazyLock;
 
-/// Where in the IR a name stands.
+/// Where in the text a name stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Kind {
     Attribute,
@@ -14,10 +14,11 @@ pub(super) enum Kind {
     Flag,
     NamedMetadata,
     Attachment,
+    RunFlag,
 }
 
 /// Each with its heading in the table, which is also what a message calls it.
-const KINDS: [(Kind, &str); 8] = [
+const KINDS: [(Kind, &str); 9] = [
     (Kind::Attribute, "attribute"),
     (Kind::CallAttribute, "callee's attribute"),
     (Kind::ValueAttribute, "parameter attribute"),
@@ -26,6 +27,7 @@ const KINDS: [(Kind, &str); 8] = [
     (Kind::Flag, "module flag"),
     (Kind::NamedMetadata, "named metadata"),
     (Kind::Attachment, "metadata"),
+    (Kind::RunFlag, "RUN line's flag"),
 ];
 
 impl Kind {

@@ -35,10 +35,59 @@ fn flags_and_text_name_a_gpu() {
 fn another_gpu_is_answered_with_the_nearest() {
     let asked = compile(&request("-march=amdgcn -mcpu=gfx1030", PLAIN));
     assert!(errors(&asked).contains("the nearest is gfx1010") && asked.assembly.is_empty());
-    let written = compile(&request("", &format!("; RUN: llc -march=amdgcn -mcpu=gfx1201\n{PLAIN}")));
-    assert!(says(&written, "the nearest, gfx1100") && written.target.contains("gfx1100"));
+    assert!(errors(&compile(&request("-march=amdgcn -mcpu=gfx906", PLAIN))).contains("the nearest is gfx900"));
     assert!(says(&compile(&request("-march=amdgcn", PLAIN)), "no processor is named, so this is code for gfx900"));
     assert!(says(&compile(&request("-mcpu=gfx900 -mattr=+wavefrontsize32", PLAIN)), "never 32"));
+}
+
+#[test]
+fn the_texts_processor_is_replaced_only_by_one_whose_code_it_runs() {
+    for (arch, cpu, nearest, runs_there) in [
+        ("amdgcn", "gfx906", "gfx900", true),
+        ("amdgcn", "gfx1012", "gfx1010", true),
+        ("amdgcn", "gfx1151", "gfx1100", true),
+        ("amdgcn", "gfx90a", "gfx900", false),
+        ("amdgcn", "gfx942", "gfx900", false),
+        ("amdgcn", "gfx1030", "gfx1010", false),
+        ("amdgcn", "gfx1201", "gfx1100", false),
+        ("amdgcn", "gfx2000", "gfx900", false),
+        ("amdgcn", "hawaii", "tonga", false),
+        ("hexagon", "hexagonv73", "hexagonv68", true),
+        ("hexagon", "hexagonv4", "hexagonv5", false),
+        ("hexagon", "hexagonv67t", "hexagonv66", false),
+    ] {
+        let own =
+            format!("target triple = \"{arch}\"\ndefine void @g() \"target-cpu\"=\"{cpu}\" {{ ret void }}\n{PLAIN}");
+        for source in [format!("; RUN: llc -march={arch} -mcpu={cpu}\n{PLAIN}"), own] {
+            let report = compile(&request("", &source));
+            let found = report.diagnostics.iter().find(|found| found.message.contains(&format!("`{cpu}`"))).expect(cpu);
+            assert!(found.message.ends_with(nearest), "{}", found.message);
+            assert_eq!((found.is_error(), report.assembly.is_empty()), (!runs_there, !runs_there), "{source}");
+            assert!(runs_there || found.span.is_some(), "{source}");
+            let chosen = if arch == "hexagon" { "--target hexagon" } else { "--target gfx900" };
+            assert_eq!(errors(&compile(&request(chosen, &source))), "");
+        }
+    }
+}
+
+#[test]
+fn an_early_hexagon_gets_no_rotation_and_no_hint() {
+    let source = "define i32 @f(i32 %x) {
+entry:
+  br label %again
+again:
+  %was = phi i32 [ %x, %entry ], [ %now, %again ]
+  %now = call i32 @llvm.fshl.i32(i32 %was, i32 %was, i32 5)
+  %isLow = icmp ult i32 %now, 1000
+  br i1 %isLow, label %again, label %done
+done:
+  ret i32 %now
+}";
+    let assembly = |cpu| compile(&request(&format!("-mcpu={cpu}"), source)).assembly;
+    assert!(assembly("hexagonv60").contains("rol(") && assembly("hexagonv60").contains(":t "));
+    for early in ["hexagonv5", "hexagonv55"].map(assembly) {
+        assert!(early.contains("jump") && !early.contains("rol(") && !early.contains(":t "), "{early}");
+    }
 }
 
 #[test]

@@ -82,6 +82,7 @@ fn an_illegal_packet_says_why_and_the_others_come_out() {
         assert_eq!(words(&report), "7f00c000");
     }
     assert!(errors(&assembled("-mcpu=hexagonv60", "r1:0 = dfadd(r1:0,r3:2)")).contains("needs Hexagon v66"));
+    assert!(errors(&assembled("-mcpu=hexagonv55", "if (p0) jumpr:t r1")).contains("needs Hexagon v60"));
 }
 
 #[test]

@@ -46,14 +46,14 @@ fn rows() -> Vec<Row> {
     rows
 }
 
-/// A module in which `@subject` has a name of this kind.
-fn module_with(kind: &str, name: &str) -> String {
+/// The report on a module in which `@subject` has a name of this kind.
+fn report_with(flags: &str, kind: &str, name: &str) -> Report {
     let name = name.replace('*', "x");
     let (key, value) = name.split_once('=').unwrap_or((&name, "2"));
     let function = |parameter: &str, rest: &str, body: &str| {
         format!("define void @subject(ptr {parameter} %p, float %x) {rest} {{\n{body}\nret void\n}}\n")
     };
-    match kind {
+    let source = match kind {
         "attribute" => function("", &format!("\"{key}\"=\"{value}\""), ""),
         "callee's attribute" => function("", "", &format!("call void %p() \"{key}\"")),
         "parameter attribute" => function(&format!("\"{key}\""), "", ""),
@@ -65,8 +65,10 @@ fn module_with(kind: &str, name: &str) -> String {
         "module flag" => function("", "", "") + &flag(key, &format!("!\"{value}\"")),
         "named metadata" => function("", "", "") + &format!("!{key} = !{{!0}}\n!0 = !{{}}"),
         "metadata" => function("", &format!("!{key} !{{}}"), ""),
+        "RUN line's flag" => format!("; RUN: llc {flags} -{key}={value} < %s\n") + &function("", "", ""),
         _ => panic!("the table has the unknown heading {kind}"),
-    }
+    };
+    report(if source.starts_with("; RUN") { "" } else { flags }, &source)
 }
 
 fn flags_for(conditions: &str) -> &'static str {
@@ -84,7 +86,7 @@ fn flags_for(conditions: &str) -> &'static str {
 fn what_the_table_refuses_is_refused_by_name_and_is_not_printed() {
     for row in rows().iter().filter(|row| row.treatment == "refused") {
         for name in &row.names {
-            let report = report(flags_for(&row.conditions), &module_with(&row.kind, name));
+            let report = report_with(flags_for(&row.conditions), &row.kind, name);
             let (found, stem) = (errors(&report), name.split(['=', '*']).next().unwrap());
             assert!(found.contains(stem) && found.contains(&row.words), "{name}: {found}");
             assert!(row.kind == "named metadata" || !report.assembly.contains("subject:"), "{name} is printed");
@@ -96,9 +98,9 @@ fn what_the_table_refuses_is_refused_by_name_and_is_not_printed() {
 fn an_unknown_name_of_any_kind_gets_a_note_and_stops_nothing() {
     let mut kinds: Vec<_> = rows().into_iter().map(|row| row.kind).collect();
     kinds.dedup();
-    assert_eq!(kinds.len(), 8);
+    assert_eq!(kinds.len(), 9);
     for kind in kinds {
-        let report = report("-mtriple=x86_64-linux-gnu", &module_with(&kind, "moonlight"));
+        let report = report_with("-mtriple=x86_64-linux-gnu", &kind, "moonlight");
         let [note] = &report.diagnostics[..] else { panic!("{kind}: {:?}", report.diagnostics) };
         assert!(!note.is_error() && note.message.contains("moonlight") && note.span.is_some(), "{kind}");
         assert!(report.assembly.contains("subject:"));
@@ -133,6 +135,20 @@ fn the_manual_lists_what_the_table_honours_and_refuses() {
     let (before, rest) = manual.split_once(start).unwrap();
     let after = rest.split_once(end).unwrap().1;
     expect_test::expect_file![path].assert_eq(&[before, start, &tables, end, after].concat());
+}
+
+#[test]
+fn a_run_lines_flags_count_only_where_it_chooses_the_target() {
+    let with =
+        |command: &str| format!("; RUN: {command} | FileCheck --check-prefix=A %s\ndefine void @f() {{ ret void }}");
+    for spelling in ["-code-model=large", "--code-model large", "-code-model='large' -O0"] {
+        let source = with(&format!("llc < %s -mtriple=x86_64-- {spelling}"));
+        assert!(errors(&report("", &source)).contains("`code-model` = `large`"), "{spelling}");
+        assembly("--target avx2", &source);
+        assembly("-mtriple=x86_64--", &source);
+    }
+    assembly("", &with("llc -O3 -verify-machineinstrs %s -o - -mattr -avx -code-model=small -emulated-tls=0"));
+    assembly("", &with("whyasm --explain %s"));
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Snippets for every row of Hexagon's tables, but for those that name an absolute address or leave the function.
 
-use crate::Suite;
+use crate::{Suite, output};
+use std::process::Command;
 use whyasm_hexagon::Emulator;
 use whyasm_hexagon::instruction::Instruction;
 use whyasm_hexagon::table::{Kind, Mark, Operand, Row, rows};
@@ -65,15 +66,31 @@ fn snippet(row: &'static Row, random: &mut Random) -> String {
     format!("r{base} = add(r0,#128)\nr{index} = and(r{index},#8)\n{{ {packet} }}\nr{base} = sub(r{base},r0)")
 }
 
+fn is_testable(row: &&Row) -> bool {
+    let is_control = (row.reads | row.writes) != 0 || row.is(Mark::Branch) || row.is(Mark::Alone);
+    // `llvm-mc` encodes a jump's comparison with -1 as one with 31.
+    row.name.split('.').next() == Some("JUMP") && !row.name.ends_with("minus_one")
+        || !is_control && !row.is(Mark::Extended)
+}
+
+#[test]
+#[ignore = "needs LLVM"]
+fn each_row_assembles_for_the_first_core_that_is_said_to_have_it() {
+    let mut by_version = std::collections::BTreeMap::<u8, String>::new();
+    for row in rows().iter().filter(is_testable) {
+        let snippet = snippet(row, &mut Random::new(3)).replace("SKIP", &format!(".L{}", row.number));
+        *by_version.entry(row.version).or_default() += &(snippet + "\n");
+    }
+    for (version, text) in by_version {
+        let path = format!("{}/hexagonv{version}.s", env!("CARGO_TARGET_TMPDIR"));
+        std::fs::write(&path, text).unwrap();
+        output(Command::new("llvm-mc-22").args(["-triple=hexagon", &format!("-mcpu=hexagonv{version}"), &path]));
+    }
+}
+
 #[test]
 #[ignore = "needs LLVM and QEMU"]
 fn instructions_do_what_they_do_in_qemu() {
-    let is_testable = |row: &&Row| {
-        let is_control = (row.reads | row.writes) != 0 || row.is(Mark::Branch) || row.is(Mark::Alone);
-        // `llvm-mc` encodes a jump's comparison with -1 as one with 31.
-        row.name.split('.').next() == Some("JUMP") && !row.name.ends_with("minus_one")
-            || !is_control && !row.is(Mark::Extended)
-    };
     let mut random = Random::new(2);
     let snippets = rows().iter().filter(is_testable).flat_map(|row| [(); 3].map(|()| snippet(row, &mut random)));
     let pairs = || (1..7).map(|pair| (format!("r{}:{}", 2 * pair + 1, 2 * pair), format!("memd(r0+#{})", 8 * pair)));

@@ -48,7 +48,9 @@ fn targets(family: Family) -> &'static [(&'static str, &'static str, &'static st
             ("i686-linux-gnu", "i686", "+sse2"),
             ("i686-linux-gnu", "i686", "+avx"),
         ],
-        Family::Hexagon => &[("hexagon", "hexagonv66", ""), ("hexagon", "hexagonv60", "")],
+        Family::Hexagon => {
+            &[("hexagon", "hexagonv66", ""), ("hexagon", "hexagonv60", ""), ("hexagon", "hexagonv5", "")]
+        }
     }
 }
 

@@ -1,7 +1,7 @@
 //! The rules on a packet's registers and branches, which hold whatever slots its instructions take.
 
 use super::{Fault, Packet};
-use crate::instruction::Instruction;
+use crate::instruction::{HINTING_VERSION, Instruction};
 use crate::registers::{FIRST_LOOP, FIRST_PREDICATE, PREDICATES, first_name};
 use crate::table::Mark;
 
@@ -40,6 +40,9 @@ impl Packet {
         let row = instruction.row;
         if row.version > version {
             Some(format!("needs Hexagon v{}", row.version))
+        } else if instruction.is_likely && row.syntax.is_conditional && !instruction.is_new && version < HINTING_VERSION
+        {
+            Some(format!("needs Hexagon v{HINTING_VERSION} for `:t` without `.new`"))
         } else if row.is(Mark::Alone) && (self.instructions.len() > 1 || self.ends_loops != 0) {
             Some("must be alone in its packet".to_owned())
         } else if row.writes >> FIRST_LOOP & u64::from(self.ends_loops) != 0 {

@@ -145,7 +145,7 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| {
             pattern: Pattern::read(bits),
             slots: marks.bytes().take_while(u8::is_ascii_digit).fold(0, |slots, slot| slots | 1 << (slot - b'0')),
             marks: words().filter_map(|word| MARKS.iter().position(|mark| *mark == word)).map(|bit| 1 << bit).sum(),
-            version: words().find_map(|word| word.strip_prefix('v')?.parse().ok()).unwrap_or(60),
+            version: words().find_map(|word| word.strip_prefix('v')?.parse().ok()).unwrap_or(5),
             reads: units("reads="),
             writes: units("writes="),
             description: rows.last().filter(|_| description == "\"").map_or(description, |above| above.description),
