@@ -104,8 +104,10 @@ impl Document {
     /// The result is due to be stored, unless nothing in it is the reader's own.
     pub fn change(&mut self, change: Change) {
         let is_borrowed = self.origin == Origin::BuiltIn && !change.is_typed();
-        if let Change::Feature(name, on) | Change::Option(name, on) = &change {
-            self.unanswered.insert(name.clone(), *on);
+        match &change {
+            Change::Feature(name, on) | Change::Option(name, on) => _ = self.unanswered.insert(name.clone(), *on),
+            Change::RestoreFeatures | Change::RestoreOptions | Change::Target(_) => self.unanswered.clear(),
+            _ => {}
         }
         let changed = Request { explain: true, ..changed(Request::clone(&self.request), change) };
         let before = std::mem::replace(&mut self.request, Rc::new(changed));

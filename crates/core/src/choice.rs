@@ -85,7 +85,8 @@ impl Choice {
         let placed =
             |fault: Diagnostic| Diagnostic { span: fault.span.or(run_line.as_ref().map(|line| line.span)), ..fault };
         if let Some(line) = &run_line {
-            let [triple, arch, cpu, features] = ["mtriple", "march", "mcpu", "mattr"].map(|name| line.flag(name));
+            let [triple, arch, cpu, features] =
+                [line.flag("mtriple"), line.flag("march"), line.processor(), line.features()];
             let options = line.options().chain(self.flags.options).collect();
             let flags =
                 Flags { preset: None, run_line: None, are_from_text: true, triple, arch, cpu, features, options };

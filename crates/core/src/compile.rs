@@ -102,7 +102,7 @@ fn lower_module(
         let refusal = |&span| Diagnostic::unsupported(what).at(span);
         report.diagnostics.extend(spans.iter().map(refusal));
     }
-    let Review { mut refusals, diagnostics, .. } = promises::review(choice, input);
+    let Review { mut refusals, diagnostics, .. } = promises::review(choice, input)?;
     report.diagnostics.extend(diagnostics);
     symbols.retain(|(id, symbol)| {
         let refusal = refusals.remove(id).map(|fault| report.diagnostics.push(fault.within(&symbol.name)));

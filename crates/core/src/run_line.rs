@@ -70,14 +70,20 @@ impl RunLine {
             let words = command.split_whitespace().skip_while(|word| !TOOLS.contains(&tool(word)));
             let words: Vec<_> = words.take_while(|word| !word.starts_with(['|', '&'])).collect();
             let (first, rest) = words.split_first()?;
-            Some(Self { is_for_llc: tool(first) == "llc", command: rest.join(" ").split('|').next()?.to_owned(), span })
+            Some(Self {
+                is_for_llc: tool(first) == "llc",
+                command: rest.join(" ").split(['|', ';']).next()?.to_owned(),
+                span,
+            })
         })
     }
 
     /// The options that its flags turn on.
     pub fn options(&self) -> impl Iterator<Item = (String, bool)> {
-        let is_given =
-            move |flag: &str| self.settings().any(|setting| setting == flag.split_once('=').unwrap_or((flag, "")));
+        let is_given = move |flag: &str| match flag.split_once('=') {
+            Some((name, value)) => self.flag(name).as_deref() == Some(value),
+            None => self.flag(flag).is_some_and(|value| value != "false" && value != "0"),
+        };
         OPTION_FLAGS.into_iter().filter(move |row| is_given(row.1)).map(|row| (row.0.to_owned(), true))
     }
 
@@ -89,7 +95,9 @@ impl RunLine {
     fn settings(&self) -> impl Iterator<Item = (&str, &str)> {
         let mut words = self.command.split_whitespace().peekable();
         std::iter::from_fn(move || {
-            let flag = words.find(|word| word.starts_with('-') && *word != "-")?.trim_start_matches('-');
+            let flag = words.find_map(|word| {
+                Some(word.strip_prefix('-')?.trim_start_matches('-')).filter(|flag| !flag.is_empty())
+            })?;
             // The value of `-mattr` may start with a dash itself.
             let is_value = |word: &&str| is_telling(word) && (flag == "mattr" || !word.starts_with('-'));
             let (name, value) = flag.split_once('=').unwrap_or_else(|| (flag, words.next_if(is_value).unwrap_or("")));
@@ -102,9 +110,25 @@ impl RunLine {
         self.settings().filter(|_| self.is_for_llc)
     }
 
-    /// The value of a flag such as `-mattr`.
+    fn values(&self, name: &str) -> impl Iterator<Item = &str> {
+        self.settings().filter(move |setting| setting.0 == name).map(|setting| setting.1)
+    }
+
+    /// The value of a flag such as `-mtriple`. As in `llc`, the last counts.
     pub fn flag(&self, name: &str) -> Option<String> {
-        self.settings().find(|setting| setting.0 == name).map(|setting| setting.1.to_owned())
+        self.values(name).last().map(str::to_owned)
+    }
+
+    /// By `-mcpu`, or by a flag such as Hexagon's `-mv60`.
+    pub fn processor(&self) -> Option<String> {
+        let is_version = |version: &&str| version.starts_with(|first: char| first.is_ascii_digit());
+        let version = || self.settings().find_map(|setting| setting.0.strip_prefix("mv").filter(is_version));
+        self.flag("mcpu").or_else(|| Some(format!("hexagonv{}", version()?)))
+    }
+
+    /// Each `-mattr` adds to those before it.
+    pub fn features(&self) -> Option<String> {
+        Some(self.values("mattr").collect::<Vec<_>>().join(",")).filter(|list| !list.is_empty())
     }
 }
 

@@ -23,12 +23,12 @@ const FEATURES: [&str; 4] = ["wavefrontsize32", "wavefrontsize64", "xnack", "cum
 
 const SHADERS: [&str; 7] = ["amdgpu_ps", "amdgpu_vs", "amdgpu_gs", "amdgpu_cs", "amdgpu_hs", "amdgpu_es", "amdgpu_ls"];
 
-/// How the names of other processors start, and the generation that is nearest to them. The first row counts. Those that
-/// it does not fit lack some of its instructions, encode them otherwise, or pass a kernel's inputs in another way.
+/// How the names of other processors start, and the generation that is nearest to them. The first row counts. It fits only
+/// those of its own instruction set: gfx90a packs a kernel's inputs, gfx1030 has dropped instructions, and so on.
 const RELATIVES: [(&[&str], Generation, Fit); 9] = [
     (&["gfx6", "tahiti", "pitcairn", "oland", "hainan"], Generation::Gfx6, Fit::Close),
     (&["gfx7", "bonaire", "kaveri", "kabini", "hawaii", "mullins"], Generation::Gfx8, Fit::None),
-    (&["gfx8", "fiji", "carrizo", "iceland", "polaris", "stoney"], Generation::Gfx8, Fit::Close),
+    (&["gfx8", "tonga", "fiji", "carrizo", "iceland", "polaris", "stoney"], Generation::Gfx8, Fit::Close),
     (&["gfx902", "gfx904", "gfx906", "gfx908", "gfx909", "gfx90c", "gfx9-generic"], Generation::Gfx9, Fit::Close),
     (&["gfx9"], Generation::Gfx9, Fit::None),
     (&["gfx101", "gfx10-1-generic"], Generation::Gfx10, Fit::Close),

@@ -9,6 +9,10 @@ const PRESETS: [PresetRow; 1] = [preset("hexagon", "v66", true)];
 
 const VERSIONS: [u8; 8] = [5, 55, 60, 62, 65, 66, 67, 68];
 const USUAL: u8 = 66;
+/// What `llc` takes `generic` for.
+const GENERIC: u8 = 60;
+/// The last letter of a core that lacks a slot.
+const TINY: char = 't';
 
 pub(super) struct Hexagon;
 
@@ -49,13 +53,14 @@ impl Family for Hexagon {
         let lacking = |cpu: &str| {
             let (asked, nearest) = (version(cpu), nearest(Some(cpu)));
             let fit = match asked {
+                _ if cpu.ends_with(TINY) && self.knows_processor(cpu) => Fit::None,
+                Some(asked) if asked == nearest => return None,
                 Some(asked) if asked > nearest => Fit::Whole,
-                // As in `llc`, a name that is no core's is passed over.
+                // A name that is no core's is passed over.
                 None if !self.knows_processor(cpu) => Fit::Close,
-                // An earlier core, or a tiny one such as `hexagonv67t`, which lacks a slot.
                 _ => Fit::None,
             };
-            (asked != Some(nearest)).then(|| (format!("hexagonv{nearest}"), fit))
+            Some((format!("hexagonv{nearest}"), fit))
         };
         let known = format!("hexagonv{} to hexagonv{}", VERSIONS[0], VERSIONS[VERSIONS.len() - 1]);
         flags.replace_processors(module, &known, lacking, notes)?;
@@ -90,7 +95,10 @@ fn has_hvx(flags: &Flags, function: Option<&Function>) -> bool {
 }
 
 fn version(processor: &str) -> Option<u8> {
-    processor.strip_prefix("hexagonv")?.parse().ok()
+    match processor {
+        "generic" => Some(GENERIC),
+        _ => processor.strip_prefix("hexagonv")?.trim_end_matches(TINY).parse().ok(),
+    }
 }
 
 fn nearest(processor: Option<&str>) -> u8 {

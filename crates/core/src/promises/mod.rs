@@ -4,7 +4,8 @@
 mod table;
 
 use crate::choice::Choice;
-use crate::family::{Machine, feature_items, note};
+use crate::family::{Machine, definitions, feature_items, note};
+use crate::run_line::RunLine;
 use rustc_hash::{FxHashMap, FxHashSet};
 use table::{Kind, Treatment};
 use whyasm_codegen::build::Input;
@@ -39,6 +40,11 @@ impl Subject<'_> {
         let is_float = |ty| matches!(types[types.scalar(ty)], Type::Float(_));
         match condition {
             WITH_FLOATS => self.function.is_some_and(|function| function.has_value_of(module, is_float)),
+            "unversioned" => {
+                let is_for_hsa =
+                    matches!(self.machine, Machine::Amdgpu(chip) if chip.system == whyasm_amdgpu::System::Hsa);
+                is_for_hsa && module.integer_flag("amdhsa_code_object_version").is_none()
+            }
             name => self.machine.names().contains(&name),
         }
     }
@@ -49,26 +55,28 @@ fn shown(text: &str) -> String {
     format!("{}{}", start.escape_debug(), if start.len() < text.len() { "..." } else { "" })
 }
 
-pub(crate) fn review(choice: &Choice, input: Input) -> Review {
+/// Fails if the RUN line asks for something that is refused.
+pub(crate) fn review(choice: &Choice, input: Input) -> Result<Review, Diagnostic> {
     let (mut review, module) = (Review::default(), input.module);
     let whole = Subject { input, machine: choice.machine(None), function: None };
+    if let Some(line) = &choice.run_line {
+        review.run_line(whole, line)?;
+    }
     for list in module.metadata_lists.iter().filter(|list| !module.metadata_members(list.value).is_empty()) {
         let refusal = review.look_up(whole, Kind::NamedMetadata, &list.name, "", list.span).err();
         review.diagnostics.extend(refusal.map(|fault| fault.at(list.span)));
     }
+    // A refused flag stops each function. It may be about data too, so without any it is an error of its own.
+    let has_code = definitions(module).any(|(symbol, _)| symbol.linkage != Linkage::AvailableExternally);
     let mut for_all = Ok(());
     for flag in &module.flags {
         let number = module.metadata_integer(flag.value).map(|number| number.to_string());
         let value = module.metadata_text(flag.value).or(number.as_deref()).unwrap_or_default();
-        for_all = for_all.and(review.look_up(whole, Kind::Flag, &flag.name, value, flag.span));
-    }
-    if let Some(line) = &choice.run_line {
-        for (name, value) in line.llc_settings() {
-            let verdict = review.look_up(whole, Kind::RunFlag, name, value, line.span);
-            for_all = for_all.and(verdict.map_err(|mut fault| {
-                fault.message += "; choose a target to set the line aside";
-                fault
-            }));
+        let verdict = review.look_up(whole, Kind::Flag, &flag.name, value, flag.span);
+        if has_code {
+            for_all = for_all.and(verdict);
+        } else {
+            review.diagnostics.extend(verdict.err().map(|fault| fault.at(flag.span)));
         }
     }
     for mention in &module.mentions {
@@ -113,7 +121,7 @@ pub(crate) fn review(choice: &Choice, input: Input) -> Review {
     if let Some(more) = review.unknown.len().checked_sub(MAX_NOTES).filter(|&more| more > 0) {
         review.diagnostics.push(note(format!("whyasm passes over {more} more names that it does not know")));
     }
-    review
+    Ok(review)
 }
 
 impl Review {
@@ -136,6 +144,14 @@ impl Review {
             _ => {}
         }
         Ok(())
+    }
+
+    fn run_line(&mut self, subject: Subject, line: &RunLine) -> Result<(), Diagnostic> {
+        let look_up = |(name, value)| self.look_up(subject, Kind::RunFlag, name, value, line.span);
+        line.llc_settings().try_for_each(look_up).map_err(|mut fault| {
+            fault.message += "; choose a target to set the line aside";
+            fault.at(line.span)
+        })
     }
 
     /// It looks at all of them, so that a refusal hides no note.

@@ -54,7 +54,7 @@ fn the_texts_processor_is_replaced_only_by_one_whose_code_it_runs() {
         ("amdgcn", "hawaii", "tonga", false),
         ("hexagon", "hexagonv73", "hexagonv68", true),
         ("hexagon", "hexagonv4", "hexagonv5", false),
-        ("hexagon", "hexagonv67t", "hexagonv66", false),
+        ("hexagon", "hexagonv67t", "hexagonv67", false),
     ] {
         let own =
             format!("target triple = \"{arch}\"\ndefine void @g() \"target-cpu\"=\"{cpu}\" {{ ret void }}\n{PLAIN}");
@@ -67,6 +67,19 @@ fn the_texts_processor_is_replaced_only_by_one_whose_code_it_runs() {
             let chosen = if arch == "hexagon" { "--target hexagon" } else { "--target gfx900" };
             assert_eq!(errors(&compile(&request(chosen, &source))), "");
         }
+    }
+}
+
+#[test]
+fn a_run_line_names_a_processor_as_llc_takes_it() {
+    for (flags, expected) in [
+        ("-march=amdgcn -mcpu=tongapro", "tonga"),
+        ("-march=amdgcn -mcpu=gfx900 -mcpu gfx1100", "gfx1100"),
+        ("-march=hexagon -mcpu=generic", "v60"),
+        ("-march=hexagon -mv55", "v55"),
+    ] {
+        let target = compile(&request("", &format!("; RUN: llc {flags}\n{SHADER}"))).target;
+        assert!(target.contains(expected), "{flags}: {target}");
     }
 }
 

@@ -124,7 +124,9 @@ fn the_manual_lists_what_the_table_honours_and_refuses() {
             let place = match row.conditions.as_str() {
                 "" if follows_another => "others".to_owned(),
                 "" => "all".to_owned(),
-                conditions => conditions.replace("with-floats", "functions with floats"),
+                conditions => conditions
+                    .replace("with-floats", "functions with floats")
+                    .replace("unversioned", "amdhsa, without that flag"),
             };
             tables += &format!("| {kind} | {} | {place} | {} |\n", names.join(", "), row.words);
         }
@@ -149,6 +151,30 @@ fn a_run_lines_flags_count_only_where_it_chooses_the_target() {
     }
     assembly("", &with("llc -O3 -verify-machineinstrs %s -o - -mattr -avx -code-model=small -emulated-tls=0"));
     assembly("", &with("whyasm --explain %s"));
+    assembly("", &with("llc -- %s -o %t; grep -c word %t"));
+    assert!(errors(&report("", &with("llc -mattr=+avx2 -mattr=+retpoline"))).contains("retpoline"));
+    assert!(report("", &with("llc -mattr=+sse4.1 -mattr=+avx2")).target.contains("AVX2"));
+    for (flags, shows_bytes) in
+        [("-show-mc-encoding f.ll", true), ("-show-mc-encoding=true", true), ("-show-mc-encoding=0", false)]
+    {
+        assert_eq!(assembly("", &with(&format!("llc {flags}"))).contains("encoding:"), shows_bytes, "{flags}");
+    }
+    let versioned = "llc -mcpu=gfx900 -amdhsa-code-object-version=5 -mtriple=amdgcn-amd-";
+    assembly("", &(with(&format!("{versioned}amdhsa")) + &flag("amdhsa_code_object_version", "i32 500")));
+    assembly("", &with(&format!("{versioned}amdpal")));
+}
+
+#[test]
+fn what_is_refused_for_a_whole_file_is_refused_without_a_function_too() {
+    let data = "@x = thread_local global i32 1\n";
+    for (source, place) in [
+        (format!("; RUN: llc -emulated-tls\n{data}"), "RUN:"),
+        (data.to_owned() + &flag("Code Model", "i32 4"), "Code Model"),
+    ] {
+        let report = report("", &source);
+        let [fault] = &report.diagnostics[..] else { panic!("{:?}", report.diagnostics) };
+        assert!(fault.is_error() && fault.span.unwrap().text(&source).contains(place), "{fault:?}");
+    }
 }
 
 #[test]
