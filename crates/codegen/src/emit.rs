@@ -71,6 +71,10 @@ impl<'a> Emitter<'a> {
         let (Some(vreg), Some(info)) = (found, info) else {
             return Err(format!("no register holds the {} that an instruction reads", node.ty));
         };
+        // The instruction that defines it stands for another value, or as a call does for none.
+        if node.op == op::RESULT {
+            self.function.holders[vreg.index()] = id;
+        }
         if node.op == op::ZEROED {
             info.bytes = info.bytes.max(class.bytes);
         }

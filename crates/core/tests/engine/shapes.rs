@@ -1,6 +1,6 @@
 //! Vectors and aggregates of unusual shapes, as they are moved and passed.
 
-use crate::support::{agrees, request};
+use crate::support::{agrees, request, rule_of};
 use whyasm_core::compile;
 
 const TARGETS: [&str; 4] =
@@ -85,4 +85,22 @@ fn a_mask_of_active_lanes_is_judged_where_its_bound_is_open() {
       ret <2 x i32> %r
     }";
     agrees("--target sse2", source);
+}
+
+#[test]
+fn a_calls_result_has_its_own_name_where_it_is_copied_or_spilled() {
+    let source = "declare i32 @g()
+define i32 @f() {
+  %first = call i32 @g()
+  %second = call i32 @g()
+  %sum = add i32 %first, %second
+  ret i32 %sum
+}";
+    for target in TARGETS {
+        let report = compile(&request(&format!("{target} --explain"), source));
+        let moves = report.decisions.iter().filter(|decision| rule_of(&report, decision).starts_with("allocate."));
+        let reasons: Vec<_> = moves.map(|decision| decision.reason.as_str()).collect();
+        assert!(reasons.iter().any(|reason| reason.starts_with("%first ")), "{target}: {reasons:?}");
+        assert!(!reasons.iter().any(|reason| reason.contains("memory")), "{target}: {reasons:?}");
+    }
 }
