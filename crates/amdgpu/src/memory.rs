@@ -186,8 +186,7 @@ impl Selector<'_, '_> {
         self.cx.decide(
             attempt.saying(|| format!("{constant} is {start} in a register, and {offset} in the instruction")),
         )?;
-        let start = self.cx.int(WORD, start);
-        Some((Some(base.map_or(start, |base| self.cx.intern(op::ADD, WORD, 0, &[base, start]))), offset))
+        Some((Some(join(self.cx, Flags::default(), WORD, base, start)), offset))
     }
 
     fn or_zero(&mut self, base: Option<NodeId>, ty: Ty) -> NodeId {

@@ -14,6 +14,12 @@ use std::any::Any;
 use whyasm_ir::{Body, DataLayout, Diagnostic, Module, Symbol};
 use whyasm_rules::{NodeId, Op, OpInfo, PassRule, Ty};
 
+/// The names in a list such as `+avx2,-fma`, each with whether it is added.
+pub fn feature_items(list: &str) -> impl DoubleEndedIterator<Item = (&str, bool)> {
+    let items = list.split(',').map(str::trim);
+    items.map(|item| (item.trim_start_matches(['+', '-']), !item.starts_with('-'))).filter(|item| !item.0.is_empty())
+}
+
 /// What a family of targets adds to the rule language.
 pub struct Dialect {
     /// Numbered from [`FIRST_INSTRUCTION`](crate::graph::op::FIRST_INSTRUCTION).

@@ -1,6 +1,7 @@
 //! The instruction set extensions, what each implies, and which processors have them.
 
 use whyasm_codegen::rewrite::Lowering;
+use whyasm_codegen::target::feature_items;
 use whyasm_rules::{Attempt, Kind, rule_value};
 
 pub(crate) const FAMILY: &str = "feature";
@@ -190,9 +191,8 @@ impl Features {
 
     /// Applies a list such as `+avx2,-fma` in order. Features that whyasm does not use are passed over.
     pub fn changed(mut self, list: &str) -> Self {
-        for item in list.split(',').map(str::trim) {
-            let name = item.trim_start_matches(['+', '-']);
-            match (Feature::named(if item == "-sse" { "sse2" } else { name }), item.starts_with('-')) {
+        for (name, is_added) in feature_items(list) {
+            match (Feature::named(if name == "sse" && !is_added { "sse2" } else { name }), !is_added) {
                 (None, is_off) if name == "soft-float" => self = self.with(Mode::SoftFloat, !is_off),
                 (None, false) if matches!(name, "cmov" | "sse") => self = self.with(Mode::LacksCmov, false),
                 (Some(Feature::Avx512), false) => self.0 |= Feature::Avx512.closure() | Feature::Fma.closure(),

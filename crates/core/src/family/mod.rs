@@ -6,7 +6,7 @@ mod x86;
 
 use crate::{Feature, Language};
 use std::collections::BTreeMap;
-use whyasm_codegen::target::{Dialect, Target};
+use whyasm_codegen::target::{Dialect, Target, feature_items};
 use whyasm_ir::{Diagnostic, DiagnosticKind, Function, Module, Symbol, SymbolKind, Type};
 use whyasm_judge::cpu::Cpu;
 
@@ -213,12 +213,6 @@ impl Machine {
             Self::Hexagon(core) => Ok(Box::new(whyasm_hexagon::Subtarget::new(core, function))),
         }
     }
-}
-
-/// The names in a list such as `+avx2,-fma`, each with whether it is added.
-pub(crate) fn feature_items(list: &str) -> impl DoubleEndedIterator<Item = (&str, bool)> {
-    let items = list.split(',').map(str::trim);
-    items.map(|item| (item.trim_start_matches(['+', '-']), !item.starts_with('-'))).filter(|item| !item.0.is_empty())
 }
 
 /// Whether a function has a vector whose lanes and bits in a lane pass the test.

@@ -4,11 +4,12 @@
 mod table;
 
 use crate::choice::Choice;
-use crate::family::{Machine, definitions, feature_items, note};
+use crate::family::{Machine, definitions, note};
 use crate::run_line::RunLine;
 use rustc_hash::{FxHashMap, FxHashSet};
 use table::{Kind, Treatment};
 use whyasm_codegen::build::Input;
+use whyasm_codegen::target::feature_items;
 use whyasm_ir::{
     Attribute, Diagnostic, Function, InstKind, Linkage, MentionKind, Span, Symbol, SymbolId, SymbolKind, Type,
 };
