@@ -74,10 +74,8 @@ fn place_shared(gpu: &Subtarget, module: &Module) {
 }
 
 fn makes_calls(module: &Module, body: &Body) -> bool {
-    let is_intrinsic = |callee| {
-        let Value::Const(id) = callee else { return false };
-        matches!(module.constant(id).kind, ConstKind::Address(symbol) if module.symbol(symbol).name.starts_with("llvm."))
-    };
+    let is_intrinsic =
+        |callee| module.named_symbol(callee).is_some_and(|symbol| module.symbol(symbol).name.starts_with("llvm."));
     body.insts.iter().any(|inst| matches!(&inst.kind, InstKind::Call(call) if !is_intrinsic(call.callee)))
 }
 

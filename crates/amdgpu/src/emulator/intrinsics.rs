@@ -11,7 +11,7 @@ use crate::intrinsics::direct;
 use crate::reader::Instruction;
 use crate::table::{self, Kind};
 use whyasm_ir::interpreter::{BigUint, ExternalCall, Mapping, Scalar, Stop, Undefined};
-use whyasm_ir::{ConstKind, InstKind, Value};
+use whyasm_ir::{InstKind, Value};
 use whyasm_judge::{Answer, Scalars, Subject, World};
 
 const AXES: [&str; 3] = ["x", "y", "z"];
@@ -32,8 +32,7 @@ pub fn buffer_descriptor(address: u64) -> Scalars {
 pub fn is_descriptor(subject: &Subject, param: usize) -> bool {
     let is_use = |kind: &InstKind| {
         let InstKind::Call(call) = kind else { return None };
-        let Value::Const(callee) = call.callee else { return None };
-        let ConstKind::Address(symbol) = subject.module.constant(callee).kind else { return None };
+        let symbol = subject.module.named_symbol(call.callee)?;
         Some(*call.args.get(descriptor_place(&subject.module.symbol(symbol).name)?)? == Value::Param(param as u32))
     };
     subject.params[param].scalars().map(|leaf| leaf.width).eq([32; 4])

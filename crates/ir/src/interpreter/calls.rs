@@ -5,7 +5,7 @@ use super::memory::Place;
 use super::outcome::require;
 use super::run::{Frame, MAX_WEIGHT, weight};
 use super::{Memory, Obstacle, Outcome, Program, Run, Scalar, Status, Stop, Undefined, bulk};
-use crate::{BlockId, Body, Call, ConstKind, Function, Param, Signature, Span, SymbolId, SymbolKind, Value};
+use crate::{BlockId, Body, Call, Function, Param, Signature, Span, SymbolId, SymbolKind, Value};
 
 /// What a frame weighs before it holds any value.
 const FRAME_WEIGHT: usize = 8;
@@ -69,8 +69,7 @@ impl<'a> Run<'a> {
 
     fn callee(&self, memory: &Memory, callee: Value) -> Result<SymbolId, Stop> {
         let module = self.program.module;
-        if let Value::Const(id) = callee
-            && let ConstKind::Address(symbol) = module.constant(id).kind
+        if let Some(symbol) = module.named_symbol(callee)
             && let SymbolKind::Function(_) = module.symbol(symbol).kind
         {
             return Ok(symbol);
