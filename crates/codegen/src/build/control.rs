@@ -29,9 +29,16 @@ impl Builder<'_, '_> {
         Ok(())
     }
 
-    pub(super) fn end_unreached(&mut self) {
+    fn end_unreached(&mut self) {
         self.effect(op::UNREACHABLE, 0, &[]);
         self.leave([]);
+    }
+
+    /// An end that the IR does not spell has no origin, or it would be shown as a reason for that origin's code.
+    pub(super) fn end_implicitly(&mut self) {
+        let origin = self.cx.source.origin.take();
+        self.end_unreached();
+        self.cx.source.origin = origin;
     }
 
     pub(super) fn leave(&mut self, successors: impl IntoIterator<Item = Edge>) {

@@ -102,7 +102,7 @@ impl Builder<'_, '_> {
         self.check_protector()?;
         _ = self.cx.decide(self.cx.attempt(&RESUME, None));
         self.call_library("_Unwind_Resume", &[exception])?;
-        self.end_unreached();
+        self.end_implicitly();
         Ok(())
     }
 }

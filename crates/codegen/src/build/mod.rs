@@ -36,7 +36,7 @@ use std::cell::OnceCell;
 use whyasm_ir::{
     Body, DataLayout, Diagnostic, DiagnosticKind, FloatKind, Function, InstKind, Module, Name, Type, TypeId, Value,
 };
-use whyasm_rules::{NodeId, PassRule, Ty};
+use whyasm_rules::{DecisionId, NodeId, PassRule, Ty};
 
 /// The most scalars and vectors in one aggregate value.
 pub const MAX_MEMBERS: usize = 4096;
@@ -81,8 +81,8 @@ struct Builder<'a, 'b> {
     popped_bytes: u32,
     /// What `va_start` stores.
     variadic_fields: Vec<NodeId>,
-    /// The slot of its stack protector, and where the secret comes from.
-    guard: Option<(NodeId, StackGuard)>,
+    /// The slot of its stack protector, where the secret comes from, and the decision to have one.
+    guard: Option<(NodeId, StackGuard, Option<DecisionId>)>,
     /// Whether anything reads each instruction's result. Few instructions ask.
     is_read: OnceCell<Vec<bool>>,
     /// By instruction, the value for each block.

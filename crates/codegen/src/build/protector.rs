@@ -110,7 +110,7 @@ impl Builder<'_, '_> {
             let (secret, access) = (self.secret(&guard), self.guard_access());
             let slot = self.cx.stack_slot(SlotKind::Guard, access.align, access.align);
             self.memory = self.cx.store(secret, access, self.memory, slot, 0);
-            (self.guard, self.cx.source.decision) = (Some((slot, guard)), None);
+            (self.guard, self.cx.source.decision) = (Some((slot, guard, fired.decision)), None);
         }
         Ok(())
     }
@@ -122,15 +122,17 @@ impl Builder<'_, '_> {
     }
 
     pub(super) fn check_protector(&mut self) -> Built<()> {
-        let Some((slot, guard)) = self.guard.clone() else { return Ok(()) };
+        let Some((slot, guard, decision)) = self.guard.clone() else { return Ok(()) };
+        let outer = std::mem::replace(&mut self.cx.source.decision, decision);
         let secret = self.secret(&guard);
         let kept = self.cx.load(self.cx.pointer_type(), self.guard_access(), self.memory, slot, 0);
         let is_broken = self.cx.compare(Predicate::NE, secret, kept);
         let (intact, broken) = (self.extra_block(), self.extra_block());
         self.branch(is_broken, [broken.clone(), intact.clone()]);
+        self.cx.source.decision = outer;
         self.enter(broken.block);
         self.call_library("__stack_chk_fail", &[])?;
-        self.end_unreached();
+        self.end_implicitly();
         self.enter(intact.block);
         Ok(())
     }

@@ -55,7 +55,7 @@ impl Builder<'_, '_> {
 
     pub(super) fn indirect_branch(&mut self, from: u32, address: Value, targets: &[(u32, BlockId)]) -> Built<()> {
         let (value, Some(&(_, default))) = (self.single(address)?, targets.first()) else {
-            self.end_unreached();
+            self.end_implicitly();
             return Ok(());
         };
         _ = self.cx.decide(self.cx.attempt(&INDIRECT, None));

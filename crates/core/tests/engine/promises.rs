@@ -1,6 +1,6 @@
 //! What the IR asks for beside its instructions is done, refused by name, or known to do no harm.
 
-use crate::support::{agrees, errors, has_fired, in_repository, request};
+use crate::support::{agrees, errors, has_fired, in_repository, request, rule_of};
 use whyasm_core::{Finding, Report, check, compile};
 
 const I686: &str = "-mtriple=i686-linux-gnu -mattr=+sse2";
@@ -337,6 +337,24 @@ fn the_stack_protector_reads_its_secret_where_the_module_says_and_stands_next_to
     assert!(offset("%rdi") < offset("%rsi") && offset("%rsi") < offset("%rdx"), "{code}");
     assert!(assembly("--target hexagon", function).contains("call __stack_chk_fail"));
     assert!(errors(&report("--target gfx900", "define void @f() sspreq { ret void }")).contains("`sspreq`"));
+}
+
+#[test]
+fn each_read_of_the_secret_is_explained_by_the_protector() {
+    let report = report("--target sse2 --explain", "define void @f() sspreq { ret void }");
+    let lines: Vec<_> = report.assembly.lines().collect();
+    let mut reads = 0;
+    for instruction in &report.instructions {
+        let line = lines[instruction.line as usize];
+        let rule = |&index: &u32| rule_of(&report, &report.decisions[index as usize]);
+        let rules: Vec<_> = instruction.decisions.iter().map(rule).collect();
+        assert!(!rules.contains(&"x86.unreachable"), "{line}: {rules:?}");
+        if line.contains("%fs:40") {
+            assert!(rules.contains(&"build.stack-protector"), "{line}: {rules:?}");
+            reads += 1;
+        }
+    }
+    assert_eq!(reads, 2);
 }
 
 #[test]
