@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 use whyasm_core::diff::Line;
-use whyasm_core::lessons::{Claim, Lesson};
+use whyasm_core::lessons::{Claim, Lesson, Progress};
 use whyasm_core::{
     Comparison, Example, Input, Parameter, Preset, Remedy, Report, Request, RuleInfo, StageCode, Trace, Verdict, WhyNot,
 };
@@ -62,7 +62,7 @@ pub enum Reply {
     /// The number of instructions without the switches, and the difference.
     WhatIf(usize, Vec<Line>),
     Since(Vec<Line>),
-    Goal(bool),
+    Goal(Progress),
     Verdicts(Vec<Verdict>),
     /// With its difference from whyasm's.
     OtherVerdicts(Vec<Verdict>, Vec<Line>),

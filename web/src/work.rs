@@ -41,7 +41,7 @@ pub fn carry_out((request, query): (Request, Query)) -> Vec<String> {
             )
         }
         Query::Since(assembly) => Reply::Since(diff::changes(&assembly, &compile(&unexplained).assembly)),
-        Query::Goal(claim) => Reply::Goal(claim.unmet(&compile(&request)).is_empty()),
+        Query::Goal(claim) => Reply::Goal(claim.judge(&request)),
         Query::Verdicts => Reply::Verdicts(check(&unexplained, None).verdicts),
         Query::Trace(function, input, assembly) => {
             let trace = |input| whyasm_core::trace(&unexplained, assembly.as_deref(), &function, input);

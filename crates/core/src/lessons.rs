@@ -42,9 +42,22 @@ pub struct Claim {
     is_refused: bool,
 }
 
+/// How a reader's work stands to a goal.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Progress {
+    Open,
+    /// It looks like an answer and is none, for this reason.
+    Missed(String),
+    Reached,
+}
+
 type Test<'a> = dyn Fn(&str) -> bool + 'a;
 
 impl Claim {
+    pub fn judge(&self, request: &Request) -> Progress {
+        if self.unmet(&crate::compile(request)).is_empty() { Progress::Reached } else { Progress::Open }
+    }
+
     /// The parts that do not hold, in words.
     pub fn unmet(&self, report: &Report) -> Vec<String> {
         let has = |id: &str, outcome| {

@@ -27,6 +27,9 @@ pub struct Report {
     /// The code within the text, if that had to be set apart. Places still refer to the text as it was given.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cleaned_source: Option<String>,
+    /// The places of what was taken out of it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub set_aside: Vec<Span>,
     /// The flags of each RUN line of the text that names a back end's tool.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub run_lines: Vec<String>,

@@ -1,5 +1,6 @@
 //! The step of a lesson, above the panes that it drives.
 
+use whyasm_core::lessons::Progress;
 use yew::prelude::*;
 
 use super::controls::button;
@@ -20,7 +21,10 @@ pub fn guide(app: &App) -> Option<Html> {
         Some(next) => ("Next lesson", go(&next.id, 0)),
         None => ("Finish", leave.reform(|_| ())),
     };
-    let is_reached = app.helper.replies().any(|reply| **reply == Reply::Goal(true));
+    let progress = app.helper.replies().find_map(|reply| match &**reply {
+        Reply::Goal(progress) => Some(progress),
+        _ => None,
+    });
     Some(html! {
         <section class="lesson" aria-label="Lesson">
             <div aria-live="polite">
@@ -30,8 +34,10 @@ pub fn guide(app: &App) -> Option<Html> {
                         <b>{ "Your turn. " }</b>
                     }
                     { prose(&step.text) }
-                    if is_reached {
+                    if progress == Some(&Progress::Reached) {
                         { " " }<span class="verdict fired">{ "✓ You did it" }</span>
+                    } else if let Some(Progress::Missed(reason)) = progress {
+                        { " " }<span class="verdict rejected">{ "Not yet" }</span>{ " " }{ prose(reason) }
                     }
                 </p>
             </div>
