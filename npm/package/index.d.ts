@@ -43,6 +43,8 @@ export interface Request {
   enabled_rules?: string[];
   /** The text of a rule file. Its rules replace those with the same ID, and the others are tried first. */
   rules?: string | null;
+  /** A switch, a RUN line or a rule that does not apply to this text and target gets a note, and not an error. */
+  lenient?: boolean;
   /** It implies `explain`, and only the function that it concerns is lowered. `at` is a byte of an IR instruction. */
   question?: { stages: { function: string } } | { why_not: { rule: string; at: number } } | null;
 }
@@ -77,6 +79,8 @@ export interface Report {
   why_not?: WhyNot;
   /** In source order. */
   diagnostics: Diagnostic[];
+  /** The IDs of presets that get past an error about the target. */
+  other_targets?: string[];
   /** The request itself is at fault, and nothing was lowered. */
   bad_request: boolean;
   /** What is wrong with the request's `rules`, and where in them. */

@@ -17,6 +17,11 @@ pub fn opened(given: Request) -> Result<Request, String> {
     }
     let mut linked = Permalink::decode(given.source.trim()).map_err(|error| error.to_string())?.request;
     (linked.explain, linked.question) = (false, None);
+    // A link's settings may have outlived what they name, but a slip in a flag is still an error.
+    linked.lenient = given.disabled_rules.is_empty()
+        && given.enabled_rules.is_empty()
+        && given.rules.is_none()
+        && given.run_line.is_none();
     if linked.rules.as_ref().is_some_and(|rules| !rules.trim().is_empty()) && given.rules.is_none() {
         eprintln!("note: the link carries edited rules, so its code may be wrong; `whyasm check` tests it");
     }

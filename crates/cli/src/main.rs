@@ -64,6 +64,7 @@ fn request(options: &Options, as_json: bool) -> Result<Request, String> {
         disabled_rules: options.disable_rule.clone(),
         enabled_rules: options.enable_rule.clone(),
         rules: options.rules.as_deref().map(|path| read(Some(path))).transpose()?,
+        lenient: false,
         question: None,
     })
 }
@@ -78,6 +79,9 @@ fn compile(options: &Options, as_json: bool) -> Result<u8, String> {
     let request = Request { brief: !as_json, ..request(options, as_json)? };
     let report = whyasm_core::compile(&request);
     complain(&report.diagnostics, options, &request);
+    if let Some(target) = report.other_targets.first() {
+        eprintln!("note: to lower it all the same, give `--target {target}`");
+    }
     if options.show_mc_encoding && !report.assembly.is_empty() && report.family == "AMDGPU" {
         eprintln!("note: whyasm shows encodings only for x86 and Hexagon");
     }
@@ -104,7 +108,9 @@ fn print_link(options: &Options, page: &str) -> Result<u8, String> {
     if report.bad_request {
         return Ok(BAD_USAGE);
     }
-    let fragment = Permalink::new(request, Some(&report)).encode().map_err(|error| error.to_string())?;
+    let fragment = Permalink::new(request.without_needless_language(), Some(&report))
+        .encode()
+        .map_err(|error| error.to_string())?;
     write(named(&options.output), &format!("{}{fragment}\n", page.split('#').next().unwrap_or_default())).map(|()| 0)
 }
 

@@ -6,7 +6,7 @@ use crate::{Language, Report, Request, cleanup, compile};
 use serde::{Deserialize, Serialize};
 use std::collections::HashMap;
 use whyasm_ir::{Diagnostic, Function, Module, Symbol, SymbolId, SymbolKind};
-use whyasm_judge::{Input, Judge, Trace, Verdict};
+use whyasm_judge::{Input, Judge, Parameter, Trace, Verdict};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Judgement {
@@ -41,6 +41,20 @@ fn as_written(request: &Request, assembly: Option<&str>) -> Judgement {
 /// Runs one function on one input, in `assembly` or else in whyasm's own, and keeps every step. It fails, with the
 /// reason, if the function cannot be called or an argument cannot be read.
 pub fn trace(request: &Request, assembly: Option<&str>, function: &str, input: &Input) -> Result<Trace, String> {
+    with_judge(request, assembly, function, |judge, id| judge.trace(id, input))
+}
+
+/// The parameters of such a run, without their values. Nothing is run.
+pub fn parameters(request: &Request, function: &str) -> Result<Vec<Parameter>, String> {
+    with_judge(request, None, function, |judge, id| judge.parameters(id))
+}
+
+fn with_judge<T>(
+    request: &Request,
+    assembly: Option<&str>,
+    function: &str,
+    work: impl FnOnce(&Judge, SymbolId) -> Result<T, String>,
+) -> Result<T, String> {
     let cleaned = compile(request).cleaned_source.map(|source| Request { source, ..request.clone() });
     let request = cleaned.as_ref().unwrap_or(request);
     let (module, mut faults) = whyasm_ir::parse(&request.source);
@@ -51,7 +65,8 @@ pub fn trace(request: &Request, assembly: Option<&str>, function: &str, input: &
     let (id, machine) = found.ok_or_else(|| format!("the text defines no function @{function} in LLVM IR"))?;
     let assembly = assembly.map_or_else(|| compile_for_emulator(request).assembly, str::to_owned);
     let emulator = machine.emulator(&assembly);
-    Judge::new(&module, &request.source, &*emulator).map_err(|stop| stop.to_string())?.trace(id, input)
+    let judge = Judge::new(&module, &request.source, &*emulator).map_err(|stop| stop.to_string())?;
+    work(&judge, id)
 }
 
 /// The emulator reads x86 only in AT&T's syntax. Intel's has the same lines, after one more that asks for it.

@@ -2,7 +2,7 @@
 
 use crate::family::{FAMILIES, Family, Flags, Machine, PresetRow, definitions, fault, note};
 use crate::run_line::{OPTION_FLAGS, RunLine};
-use crate::{Preset, Request};
+use crate::{Feature, Preset, Request};
 use whyasm_ir::{Diagnostic, Function, Module, Span, Symbol};
 
 fn all_presets() -> impl Iterator<Item = (&'static dyn Family, &'static PresetRow)> {
@@ -19,6 +19,13 @@ pub fn presets() -> Vec<Preset> {
     all_presets().filter(|(_, preset)| preset.is_offered).map(public).collect()
 }
 
+/// The options and then the features of a preset, as they are until something switches them.
+pub fn switches_of(preset: &str) -> [Vec<Feature>; 2] {
+    let choice = Choice::of_request(&Request::default().on_target(preset))
+        .and_then(|choice| choice.for_module("", &whyasm_ir::parse("").0, &mut Vec::new()));
+    choice.map(|choice| choice.machine(None)).map(|machine| [machine.options(), machine.features()]).unwrap_or_default()
+}
+
 #[derive(Clone)]
 pub(crate) struct Choice {
     pub family: &'static dyn Family,
@@ -30,9 +37,7 @@ pub(crate) struct Choice {
 fn family_of(triple: &str) -> Result<&'static dyn Family, Diagnostic> {
     FAMILIES.into_iter().find(|family| family.serves(triple)).ok_or_else(|| {
         let scopes = FAMILIES.map(Family::scope).join(", for ");
-        fault(format!(
-            "there is no back end for `{triple}`; whyasm lowers for {scopes}, and `--target sse2` overrides the text"
-        ))
+        fault(format!("there is no back end for `{triple}`; whyasm lowers for {scopes}"))
     })
 }
 
@@ -73,29 +78,40 @@ impl Choice {
     }
 
     /// Fills in from the text what the request leaves open, and notes what is set aside.
-    pub fn for_module(
-        mut self,
-        source: &str,
-        module: &Module,
-        notes: &mut Vec<Diagnostic>,
-    ) -> Result<Self, Diagnostic> {
-        let Flags { preset, triple, arch, cpu, features, .. } = &self.flags;
-        let is_open = preset.is_none() && [triple, arch, cpu, features].iter().all(|flag| flag.is_none());
-        let run_line = is_open.then(|| RunLine::chosen(source, self.flags.run_line)).flatten();
-        let placed =
-            |fault: Diagnostic| Diagnostic { span: fault.span.or(run_line.as_ref().map(|line| line.span)), ..fault };
-        if let Some(line) = &run_line {
-            let [triple, arch, cpu, features] =
-                [line.flag("mtriple"), line.flag("march"), line.processor(), line.features()];
+    pub fn for_module(self, source: &str, module: &Module, notes: &mut Vec<Diagnostic>) -> Result<Self, Diagnostic> {
+        self.with_family_of(source, module)?.settled(module, notes)
+    }
+
+    /// The first half of that: the RUN line's flags, and the family that they or the triple name.
+    pub fn with_family_of(mut self, source: &str, module: &Module) -> Result<Self, Diagnostic> {
+        let Flags { preset, triple, arch, cpu, features, run_line, .. } = &self.flags;
+        let is_open = preset.is_none() && [triple, arch, cpu].iter().all(|flag| flag.is_none());
+        let is_wanted = is_open && (features.is_none() || run_line.is_some());
+        if let Some(line) = is_wanted.then(|| RunLine::chosen(source, *run_line)).flatten() {
+            let [triple, arch, cpu] = [line.flag("mtriple"), line.flag("march"), line.processor()];
+            let features = line.features().into_iter().chain(self.flags.features).reduce(|a, b| format!("{a},{b}"));
             let options = line.options().chain(self.flags.options).collect();
             let flags =
                 Flags { preset: None, run_line: None, are_from_text: true, triple, arch, cpu, features, options };
-            self = Self::of_flags(self.family, flags).map_err(placed)?;
+            let by_line = Self::of_flags(self.family, flags).map_err(|fault| fault.at(line.span))?;
+            self = Self { run_line: Some(line), ..by_line };
         }
         let written = module.triple.as_ref().filter(|(triple, _)| !triple.is_empty());
         if let (Some((triple, span)), Flags { preset: None, triple: None, arch: None, .. }) = (written, &self.flags) {
             self.family = family_of(triple).map_err(|fault| fault.at(*span))?;
         }
+        Ok(self)
+    }
+
+    /// The ID of the preset to take if this target cannot be had, unless it is one.
+    pub fn stand_in(&self, module: &Module) -> Option<&'static str> {
+        (!self.is_preset()).then(|| self.family.nearest_preset(&self.flags, module))
+    }
+
+    /// The second half: what the family makes of the flags.
+    pub fn settled(mut self, module: &Module, notes: &mut Vec<Diagnostic>) -> Result<Self, Diagnostic> {
+        let line = self.run_line.as_ref().map(|line| line.span);
+        let placed = |fault: Diagnostic| Diagnostic { span: fault.span.or(line), ..fault };
         self.family.settle(&mut self.flags, module, notes).map_err(placed)?;
         let unused = |(symbol, function): (&Symbol, &Function)| {
             Some(note(self.family.unused_vectors(&self.flags, module, function)?).at(symbol.span))
@@ -107,7 +123,7 @@ impl Choice {
             let chosen = self.machine(None).describe();
             notes.push(note(format!("the chosen target, {chosen}, overrides {what}")).at(span));
         }
-        Ok(Self { run_line, ..self })
+        Ok(self)
     }
 
     /// The first thing in the text that a preset sets aside.

@@ -1,6 +1,6 @@
 //! One text on several targets, and the decisions on which they part.
 
-use crate::{Outcome, Report, Request, compile};
+use crate::{Outcome, Preset, Report, Request, compile, presets};
 use serde::{Deserialize, Serialize};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -21,6 +21,8 @@ pub struct Comparison {
 pub struct Column {
     /// The ID of a preset.
     pub target: String,
+    /// The request's, if the preset is of the family that they were chosen for.
+    pub features: Option<String>,
     /// Without the assembler's bookkeeping.
     pub code: String,
     pub instruction_count: usize,
@@ -41,9 +43,14 @@ type Outcomes = Vec<Option<(Outcome, String)>>;
 pub fn compare(request: &Request, targets: &[String]) -> Comparison {
     let mut columns = Vec::new();
     let mut found: BTreeMap<(Option<Span>, String), (bool, Outcomes)> = BTreeMap::new();
+    let request = Request { explain: false, question: None, lenient: true, ..request.clone() };
+    // Features mean something only within their family.
+    let own_family = request.features.as_ref().map(|_| compile(&request).family);
     for (index, target) in targets.iter().enumerate() {
-        let report = compile(&Request { explain: true, question: None, ..request.on_target(target) });
-        columns.push(column(target, &report));
+        let is_relative = |preset: &Preset| preset.id == *target && Some(&preset.family) == own_family.as_ref();
+        let features = request.features.clone().filter(|_| presets().iter().any(is_relative));
+        let report = compile(&Request { explain: true, features: features.clone(), ..request.on_target(target) });
+        columns.push(Column { features, ..column(target, &report) });
         for decision in report.decisions {
             let rule = &report.rules[decision.rule as usize];
             let place = found.entry((decision.origins.first().copied(), rule.id.clone()));
@@ -73,6 +80,7 @@ fn column(target: &str, report: &Report) -> Column {
     let errors = report.diagnostics.iter().filter(|diagnostic| diagnostic.is_error());
     Column {
         target: target.to_owned(),
+        features: None,
         code: crate::brief::code(&report.assembly),
         instruction_count: report.instruction_count(),
         errors: errors.map(|error| error.message.clone()).collect(),

@@ -36,19 +36,16 @@ pub(crate) fn as_written(request: &Request) -> Report {
 fn fill(request: &Request, report: &mut Report) -> Result<(), Diagnostic> {
     let choice = Choice::of_request(request).inspect_err(|_| report.bad_request = true)?;
     report.language = request.language();
-    report.run_lines = run_line::offered(request)?;
+    run_line::offer(request, report)?;
     pasted::check_pass(request, report.language)?;
-    let (module, mut diagnostics) = whyasm_ir::parse(&pasted::ir_within(&request.source, report.language));
+    let (module, diagnostics) = whyasm_ir::parse(&pasted::ir_within(&request.source, report.language));
     // The IR within machine IR is read only for its target.
-    diagnostics.retain(|_| report.language == Language::Ir);
-    let choice = choice.for_module(&request.source, &module, &mut diagnostics);
-    report.diagnostics = diagnostics;
-    let choice = choice?;
-    let (rulebook, switches) = configure(request, choice.family, &mut report.rule_fault).inspect_err(|_| {
+    report.diagnostics.extend(diagnostics.into_iter().filter(|_| report.language == Language::Ir));
+    let choice = settle(choice, &request.source, &module, report)?;
+    let (rulebook, switches) = configure(request, choice.family, report).inspect_err(|_| {
         report.bad_request = true;
         report.diagnostics.clear();
     })?;
-    report.family = choice.family.name().to_owned();
     let functions = || definitions(&module).map(|(_, function)| Some(function));
     let is_accepted = |(symbol, function)| {
         choice.machine(Some(function)).back_end(&module, Some(symbol)).is_ok().then_some(Some(function))
@@ -76,6 +73,15 @@ fn fill(request: &Request, report: &mut Report) -> Result<(), Diagnostic> {
     }
     let input = Input { module: &module, source: &request.source };
     lower_module(&choice, settings, input, request.question.as_ref(), report)
+}
+
+/// Where the target cannot be had, the report still names its family, and the preset to take instead.
+fn settle(asked: Choice, source: &str, module: &Module, report: &mut Report) -> Result<Choice, Diagnostic> {
+    let offer = |choice: &Choice| choice.stand_in(module).map(str::to_owned);
+    let choice =
+        asked.clone().with_family_of(source, module).inspect_err(|_| report.other_targets.extend(offer(&asked)))?;
+    report.family = choice.family.name().to_owned();
+    choice.clone().settled(module, &mut report.diagnostics).inspect_err(|_| report.other_targets.extend(offer(&choice)))
 }
 
 fn in_source_order(module: &Module) -> Vec<(SymbolId, &Symbol)> {

@@ -8,6 +8,11 @@ use whyasm_ir::{Diagnostic, DiagnosticKind};
 /// A name such as `llvm.amdgcn.s.barrier` or `amdgpu_kernel` hints at a family, and each of its presets is then tried.
 pub(crate) fn name_takers(request: &Request, report: &mut Report, lower: impl Fn(&Request) -> Report) {
     for family in FAMILIES.into_iter().filter(|family| family.name() != report.family) {
+        let relatives =
+            || presets().into_iter().filter(|preset| preset.family == family.name()).map(|preset| preset.id);
+        if family.own_language() == Some(report.language) && !report.family.is_empty() {
+            report.other_targets.extend(relatives());
+        }
         let mut faults: Vec<_> = report.diagnostics.iter_mut().filter(|fault| hints_at(fault, family)).collect();
         if faults.is_empty() {
             continue;
@@ -16,14 +21,18 @@ pub(crate) fn name_takers(request: &Request, report: &mut Report, lower: impl Fn
             let report = lower(&Request { explain: false, question: None, ..request.on_target(&id) });
             (id, report.functions.into_iter().map(|function| function.name).collect::<HashSet<_>>())
         };
-        let relatives = presets().into_iter().filter(|preset| preset.family == family.name());
-        let attempts: Vec<_> = relatives.map(|preset| attempt(preset.id)).collect();
+        let attempts: Vec<_> = relatives().map(attempt).collect();
         for fault in &mut faults {
             let takers = attempts.iter().filter(|(_, lowered)| fault.symbol.iter().any(|name| lowered.contains(name)));
             let takers: Vec<_> = takers.map(|(id, _)| id.as_str()).collect();
             if !takers.is_empty() {
                 fault.kind = DiagnosticKind::Target;
                 fault.message += &format!(" on {}; these targets take it: {}", report.target, takers.join(", "));
+            }
+            for id in takers {
+                if !report.other_targets.iter().any(|known| known == id) {
+                    report.other_targets.push(id.to_owned());
+                }
             }
         }
     }

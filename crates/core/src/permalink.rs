@@ -84,7 +84,13 @@ impl Permalink {
 
     /// Reads a whole URL, or its fragment from the `#` on.
     pub fn decode(link: &str) -> Result<Self, PermalinkError> {
-        let json = unpack(payload(link)?)?;
+        let payload = payload(link)?;
+        // A link in a sentence is often copied with what stands after it. The checksum says whether it is whole.
+        let (own, after) = payload.split_at(payload.find(|c| !is_base64(c)).unwrap_or(payload.len()));
+        let json = unpack(own).map_err(|error| match error {
+            PermalinkError::CutOff if goes_on(after) => PermalinkError::Damaged,
+            error => error,
+        })?;
         serde_json::from_slice(&json).map_err(|_| PermalinkError::Damaged)
     }
 }
@@ -100,12 +106,22 @@ fn payload(link: &str) -> Result<&str, PermalinkError> {
     // Some mail programs escape the colon.
     let payload = [":", "%3A", "%3a"].iter().find_map(|colon| rest.strip_prefix(colon));
     match (format, payload) {
-        // A link in a sentence is often copied with the punctuation after it.
-        ("1", Some(payload)) => Ok(payload.trim_end_matches(|c: char| !c.is_ascii_alphanumeric() && !"-_".contains(c))),
+        ("1", Some(payload)) => Ok(payload),
         ("" | "1", None) if rest.is_empty() => Err(PermalinkError::CutOff),
         ("", _) | (_, None) => Err(PermalinkError::NotALink),
         _ => Err(PermalinkError::UnknownFormat),
     }
+}
+
+fn is_base64(c: char) -> bool {
+    c.is_ascii_alphanumeric() || "-_".contains(c)
+}
+
+/// Whether a text holds more than punctuation, which a browser may have escaped.
+fn goes_on(text: &str) -> bool {
+    let mut pieces = text.split('%');
+    let first = pieces.next();
+    first.into_iter().chain(pieces.filter_map(|piece| piece.get(2..))).any(|piece| piece.contains(is_base64))
 }
 
 fn unpack(payload: &str) -> Result<Vec<u8>, PermalinkError> {
@@ -160,6 +176,19 @@ mod tests {
         let escaped = fragment.replace(':', "%3A");
         for text in [format!("https://example.org/a/{fragment}"), format!("{fragment})."), escaped, fragment] {
             assert_eq!(Permalink::decode(&text).as_ref(), Ok(&link), "{text}");
+        }
+    }
+
+    #[test]
+    fn what_stands_after_a_link_is_passed_over_also_when_a_browser_has_escaped_it() {
+        for length in 0..4 {
+            let link = shared(&"x".repeat(length));
+            let fragment = link.encode().unwrap();
+            for after in [">", "%3E", "%22", "'", "%60", "%3E).", "%E2%80%9D", "%22%3Ethis%3C/a%3E", "&gt;", "_", "*"] {
+                assert_eq!(Permalink::decode(&format!("{fragment}{after}")).as_ref(), Ok(&link), "{after}");
+            }
+            assert_eq!(Permalink::decode(&format!("{}%3E", &fragment[..40])), Err(PermalinkError::CutOff));
+            assert_eq!(Permalink::decode(&fragment.replacen(&fragment[40..50], "!", 1)), Err(PermalinkError::Damaged));
         }
     }
 

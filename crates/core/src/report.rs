@@ -58,6 +58,10 @@ pub struct Report {
     pub why_not: Option<WhyNot>,
     /// In source order.
     pub diagnostics: Vec<Diagnostic>,
+    /// The IDs of presets that get past an error about the target: the nearest to a processor that whyasm lacks, or
+    /// those that take a function of another family.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub other_targets: Vec<String>,
     /// The request itself is at fault (an unknown rule or target, a bad rule file), and nothing was lowered.
     pub bad_request: bool,
     /// What is wrong with the request's rules. It is among the diagnostics too.

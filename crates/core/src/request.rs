@@ -1,5 +1,6 @@
 //! What the engine is asked.
 
+use crate::run_line::RunLine;
 use crate::{Language, Question};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -16,6 +17,7 @@ pub struct Request {
     /// The ID of a [`Preset`](crate::Preset). It overrides what the text says of its target.
     pub target: Option<String>,
     /// The RUN line, counted from 0, that chooses the target if no preset or flag does. Absent is the first.
+    /// `features` change the target of a line that is named here, and take the place of one that is not.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub run_line: Option<u32>,
     /// `-mtriple`
@@ -43,6 +45,10 @@ pub struct Request {
     pub enabled_rules: Vec<String>,
     /// The text of a rule file. Its rules replace those with the same ID, and the others are tried first.
     pub rules: Option<String>,
+    /// A switch, a RUN line or a rule that does not apply to this text and target is passed over with a note. The
+    /// page and links ask for this, as their settings outlast the text, the target and the release.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub lenient: bool,
     /// Asking one implies `explain`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub question: Option<Question>,
@@ -58,20 +64,39 @@ impl Request {
     pub fn with_feature(&self, name: &str, on: bool) -> Self {
         let items = self.features.iter().flat_map(|list| list.split(','));
         let others = items.filter(|item| item.trim_start_matches(['+', '-']) != name).flat_map(|item| [item, ","]);
-        Self { features: Some(others.chain([if on { "+" } else { "-" }, name]).collect()), ..self.clone() }
+        let features = Some(others.chain([if on { "+" } else { "-" }, name]).collect());
+        let is_by_text = !self.names_target() && self.features.is_none();
+        let may_name_line = is_by_text && (self.lenient || RunLine::chosen(&self.source, None).is_some());
+        let run_line = self.run_line.or(may_name_line.then_some(0));
+        Self { features, run_line, ..self.clone() }
+    }
+
+    /// Whether a preset or a flag chooses the target, and not the text.
+    pub fn names_target(&self) -> bool {
+        [&self.target, &self.triple, &self.arch, &self.cpu].iter().any(|flag| flag.is_some())
     }
 
     /// Whether any rule or feature is other than the target's usual.
     pub fn is_switched(&self) -> bool {
         let has_rules = self.rules.is_some() || !self.disabled_rules.is_empty() || !self.enabled_rules.is_empty();
-        has_rules || self.opt_level == Some(0) || self.features.is_some() && self.target.is_some()
+        has_rules || self.opt_level == Some(0) || self.features.is_some() && self.features_are_changes()
     }
 
     /// The same without those changes.
     pub fn unswitched(&self) -> Self {
         let (disabled_rules, enabled_rules, rules, opt_level) = Default::default();
-        let features = self.features.clone().filter(|_| self.target.is_none());
+        let features = self.features.clone().filter(|_| !self.features_are_changes());
         Self { disabled_rules, enabled_rules, rules, opt_level, features, ..self.clone() }
+    }
+
+    /// Otherwise they are what chooses the target.
+    fn features_are_changes(&self) -> bool {
+        self.target.is_some() || self.run_line.is_some()
+    }
+
+    /// The same without a `language` that the text would tell anyway.
+    pub fn without_needless_language(self) -> Self {
+        Self { language: self.language.filter(|&language| language != Language::of_text(&self.source)), ..self }
     }
 
     pub(crate) fn language(&self) -> Language {

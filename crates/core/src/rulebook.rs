@@ -1,7 +1,8 @@
 //! The rules that a request runs with.
 
-use crate::family::{FAMILIES, Family};
-use crate::{Request, RuleFault, RuleInfo};
+use crate::family::{FAMILIES, Family, note};
+use crate::own_rules::{Stranger, without_strangers};
+use crate::{Report, Request, RuleFault, RuleInfo};
 use std::borrow::Cow;
 use std::cell::LazyCell;
 use std::collections::HashSet;
@@ -21,8 +22,15 @@ fn built_in(family: &dyn Family) -> Result<&'static Rulebook, Diagnostic> {
 
 /// The built-in rules of the family with this name, the shared ones among them.
 pub fn rules_of_family(name: &str) -> Vec<RuleInfo> {
-    let rulebooks = FAMILIES.into_iter().filter(|family| family.name() == name).flat_map(built_in);
-    rulebooks.flat_map(|rulebook| rulebook.set.rules()).map(rule_info).collect()
+    rules_with_own(name, None)
+}
+
+/// The same with a user's rules, as far as the family can read them.
+pub fn rules_with_own(name: &str, own: Option<&str>) -> Vec<RuleInfo> {
+    let Some(family) = FAMILIES.into_iter().find(|family| family.name() == name) else { return Vec::new() };
+    let Ok(usual) = built_in(family) else { return Vec::new() };
+    let overlaid = own.and_then(|text| overlaid(usual, family, text, true).ok());
+    overlaid.as_ref().map_or(usual, |(rulebook, _)| rulebook).set.rules().iter().map(rule_info).collect()
 }
 
 /// Every built-in rule once: family by family, in the order they are tried. Empty if any fails to load.
@@ -39,46 +47,74 @@ pub(crate) fn rule_info(rule: &Rule) -> RuleInfo {
     RuleInfo { id, stage, sentence, llvm, required, on_by_default, group, source }
 }
 
+/// If `is_lenient`, it leaves out the rules that are another family's, and gives them too.
+fn overlaid(
+    usual: &Rulebook,
+    family: &dyn Family,
+    text: &str,
+    is_lenient: bool,
+) -> Result<(Rulebook, Vec<Stranger>), RuleError> {
+    let with = |text: &str| {
+        let mut rulebook = usual.clone();
+        rulebook.set.overlay(text).map(|()| rulebook)
+    };
+    match with(text) {
+        Err(_) if is_lenient => {
+            let others = FAMILIES.into_iter().filter(|other| other.name() != family.name());
+            let others = others.filter_map(|other| Some((other.name(), built_in(other).ok()?.set.clone())));
+            let (kept, strangers) = without_strangers(text, usual.set.clone(), others.collect());
+            Ok((with(&kept)?, strangers))
+        }
+        outcome => Ok((outcome?, Vec::new())),
+    }
+}
+
+fn in_rule_file(text: &str, RuleError { message, range }: RuleError, report: &mut Report) -> Diagnostic {
+    let before = text.get(..range.start).unwrap_or_default();
+    let (line, column) =
+        (before.matches('\n').count() + 1, before.chars().rev().take_while(|&c| c != '\n').count() + 1);
+    let words = format!("in the rule file, at line {line}, column {column}: {message}");
+    report.rule_fault = Some(RuleFault { message, span: Span { start: range.start as u32, end: range.end as u32 } });
+    Diagnostic::new(DiagnosticKind::Syntax, words)
+}
+
 pub(crate) fn configure(
     request: &Request,
     family: &dyn Family,
-    rule_fault: &mut Option<RuleFault>,
+    report: &mut Report,
 ) -> Result<(Cow<'static, Rulebook>, Switches), Diagnostic> {
-    let mut rulebook = Cow::Borrowed(built_in(family)?);
+    let (mut rulebook, mut strangers) = (Cow::Borrowed(built_in(family)?), Vec::new());
     if let Some(text) = &request.rules {
-        rulebook.to_mut().set.overlay(text).map_err(|RuleError { message, range }| {
-            let span = Span { start: range.start as u32, end: range.end as u32 };
-            *rule_fault = Some(RuleFault { message: message.clone(), span });
-            let before = text.get(..range.start).unwrap_or_default();
-            let (line, column) =
-                (before.matches('\n').count() + 1, before.chars().rev().take_while(|&c| c != '\n').count() + 1);
-            Diagnostic::new(
-                DiagnosticKind::Syntax,
-                format!("in the rule file, at line {line}, column {column}: {message}"),
-            )
-        })?;
+        let own =
+            overlaid(&rulebook, family, text, request.lenient).map_err(|error| in_rule_file(text, error, report))?;
+        (rulebook, strangers) = (Cow::Owned(own.0), own.1);
+    }
+    for Stranger { id, family, reason } in &strangers {
+        report.diagnostics.push(note(format!("the rule {id} suits {family}, and is left out here: {reason}")));
     }
     let set = &rulebook.set;
-    let invalid = |message| Err(Diagnostic::new(DiagnosticKind::Invalid, message));
     // A link keeps its switches when the target changes, so another family's rule is no fault.
     let of_any_family = LazyCell::new(rules);
-    for id in request.disabled_rules.iter().chain(&request.enabled_rules) {
-        match set.find(id) {
-            Some(rule) if set.rule(rule).required && request.disabled_rules.contains(id) => {
-                return invalid(format!("the rule {id} is required: without it some code could not be lowered"));
+    for (index, id) in request.disabled_rules.iter().chain(&request.enabled_rules).enumerate() {
+        let fault = match set.find(id) {
+            Some(rule) if set.rule(rule).required && index < request.disabled_rules.len() => {
+                format!("the rule {id} is required: without it some code could not be lowered")
             }
-            Some(_) => {}
-            None if of_any_family.iter().any(|rule| rule.id == *id) => {}
+            Some(_) => continue,
+            None if strangers.iter().any(|rule| rule.id == *id) => continue,
+            None if of_any_family.iter().any(|rule| rule.id == *id) => continue,
+            None if request.lenient => format!("there is no rule {}", shortened(id)),
             None => {
-                let start: String = id.chars().take(100).collect();
-                let ids = set.rules().iter().map(|rule| &rule.id).chain(of_any_family.iter().map(|rule| &rule.id));
+                let (start, ids) = (shortened(id), set.rules().iter().map(|rule| &rule.id));
+                let ids = ids.chain(of_any_family.iter().map(|rule| &rule.id));
                 let nearest = ids.min_by_key(|known| strsim::levenshtein(known, &start));
-                return invalid(format!(
-                    "there is no rule {start}; the nearest is {}",
-                    nearest.map_or("", String::as_str)
-                ));
+                format!("there is no rule {start}; the nearest is {}", nearest.map_or("", String::as_str))
             }
+        };
+        if !request.lenient {
+            return Err(Diagnostic::new(DiagnosticKind::Invalid, fault));
         }
+        report.diagnostics.push(note(format!("a switch is passed over, as {fault}")));
     }
     let is_on = |rule: &Rule| {
         !request.disabled_rules.contains(&rule.id)
@@ -86,4 +122,8 @@ pub(crate) fn configure(
     };
     let switches = Switches::new(set, is_on);
     Ok((rulebook, switches))
+}
+
+fn shortened(id: &str) -> String {
+    id.chars().take(100).collect()
 }

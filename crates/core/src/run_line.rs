@@ -1,7 +1,7 @@
 //! The flags that a test of LLVM's gives itself, in a line such as `; RUN: llc -mcpu=gfx900`.
 
-use crate::Request;
-use crate::family::fault;
+use crate::family::{fault, note};
+use crate::{Report, Request};
 use whyasm_ir::{Diagnostic, Span};
 
 const TOOLS: [&str; 3] = ["llc", "llvm-mc", "whyasm"];
@@ -16,17 +16,20 @@ pub(crate) struct RunLine {
     pub span: Span,
 }
 
-/// The flags of each line that runs a back end. Fails if the request chooses one that is not there.
-pub(crate) fn offered(request: &Request) -> Result<Vec<String>, Diagnostic> {
-    let lines: Vec<_> = RunLine::all_in(&request.source).take(MAX_OFFERED).map(|line| line.flags()).collect();
-    match request.run_line {
-        Some(index) if index as usize >= lines.len() && request.target.is_none() => Err(fault(format!(
-            "the text has {} RUN lines for llc, so none is number {}",
-            lines.len(),
-            u64::from(index) + 1
-        ))),
-        _ => Ok(lines),
+/// Lists the flags of each line that runs a back end. Fails if the request insists on one that is not there.
+pub(crate) fn offer(request: &Request, report: &mut Report) -> Result<(), Diagnostic> {
+    report.run_lines = RunLine::all_in(&request.source).take(MAX_OFFERED).map(|line| line.flags()).collect();
+    let count = report.run_lines.len();
+    let Some(index) = request.run_line.filter(|&index| index as usize >= count && request.target.is_none()) else {
+        return Ok(());
+    };
+    let lines = if count == 1 { "line" } else { "lines" };
+    let lack = format!("the text has {count} RUN {lines} for llc, so none is number {}", u64::from(index) + 1);
+    if !request.lenient {
+        return Err(fault(lack));
     }
+    report.diagnostics.extend((count > 0).then(|| note(format!("{lack}, and the first is taken"))));
+    Ok(())
 }
 
 /// What follows each `RUN:` that starts a comment, with its place.
@@ -50,8 +53,9 @@ fn is_telling(word: &&str) -> bool {
 }
 
 impl RunLine {
+    /// The first stands in for one that is not there.
     pub fn chosen(source: &str, index: Option<u32>) -> Option<Self> {
-        Self::all_in(source).nth(index.unwrap_or(0) as usize)
+        index.and_then(|index| Self::all_in(source).nth(index as usize)).or_else(|| Self::all_in(source).next())
     }
 
     /// A line that ends in a backslash goes on in the next.

@@ -17,6 +17,18 @@ pub struct Scene {
     pub position: Option<usize>,
     /// The ID of the rule whose decision is open.
     pub rule: Option<String>,
+    /// Which of that rule's decisions in the report, from 0.
+    #[serde(skip_serializing_if = "is_default")]
+    pub decision: Option<usize>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub directives: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub decisions: DecisionList,
+    /// The words that the family's rules are searched for, and the ID of the one that is open.
+    #[serde(skip_serializing_if = "is_default")]
+    pub rule_search: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub opened_rule: Option<String>,
     /// The rule that "why not" is asked about, and a byte of the IR instruction.
     pub asked_rule: Option<String>,
     pub asked_at: Option<u32>,
@@ -25,8 +37,28 @@ pub struct Scene {
     /// What a run starts from, and whether it is of the other assembly.
     pub input: Input,
     pub runs_other: bool,
+    /// How many of the run's steps have been taken.
+    #[serde(skip_serializing_if = "is_default")]
+    pub steps: usize,
     /// A lesson's ID, and the index of a step.
     pub lesson: Option<(String, usize)>,
+}
+
+/// What the list of all decisions lets through. An empty field lets everything through.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct DecisionList {
+    pub function: String,
+    pub stage: String,
+    pub outcome: String,
+    pub text: String,
+    pub with_routine: bool,
+    /// The scene's decision was opened in a list, and not under its line.
+    pub is_opened: bool,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -119,6 +119,14 @@ impl<'m> Judge<'m> {
         self.with_benches(id, |benches| if let [only] = benches { only } else { settle(benches)?.0 }.trace(input))
     }
 
+    /// Without their values. Nothing is run.
+    pub fn parameters(&self, id: SymbolId) -> Result<Vec<crate::Parameter>, String> {
+        self.with_benches(id, |benches| {
+            let bench = benches.first().ok_or("there is no way to call it")?;
+            Ok(bench.parameters(vec![String::new(); bench.subject.params.len()]))
+        })
+    }
+
     /// There is a bench for each way in which the function may be meant to be called.
     fn with_benches<T>(&self, id: SymbolId, work: impl FnOnce(&[Bench]) -> Result<T, String>) -> Result<T, String> {
         let (module, layout, symbol) = (self.module, self.machine.layout(), self.module.symbol(id));

@@ -105,15 +105,19 @@ impl Bench<'_> {
             (Ok((expected, _)), Ok(ending)) => difference(self.subject, &trial, &expected, ending, &ram)
                 .map_or((Finding::Agrees, String::new()), |found| (Finding::Differs, found.what)),
         };
+        let parameters = self.parameters(self.written_arguments(&trial));
+        let recorder = ram.recorder.unwrap_or_default();
+        let (registers, is_cut) = (recorder.registers(), recorder.is_cut);
+        Ok(Trace { seed, parameters, results, finding, detail, registers, steps: recorder.steps, is_cut })
+    }
+
+    pub(crate) fn parameters(&self, values: Vec<String>) -> Vec<Parameter> {
         let parameter = |(param, value)| Parameter {
             name: self.subject.param_name(param, self.source),
             value,
             is_editable: self.is_editable(param),
         };
-        let parameters = self.written_arguments(&trial).into_iter().enumerate().map(parameter).collect();
-        let recorder = ram.recorder.unwrap_or_default();
-        let (registers, is_cut) = (recorder.registers(), recorder.is_cut);
-        Ok(Trace { seed, parameters, results, finding, detail, registers, steps: recorder.steps, is_cut })
+        values.into_iter().enumerate().map(parameter).collect()
     }
 
     fn allowed(&self, scalars: &[Scalar]) -> String {

@@ -119,6 +119,11 @@ impl Family for Amdgpu {
         }
     }
 
+    fn nearest_preset(&self, flags: &Flags, module: &Module) -> &'static str {
+        let refused = flags.cpus(module).find(|cpu| nearest(cpu).1 == Fit::None);
+        refused.or(flags.cpus(module).next()).map_or(USUAL, |cpu| nearest(cpu).0).processor()
+    }
+
     fn machine(&self, flags: &Flags, function: Option<&Function>) -> Machine {
         let usual = Chip::new(generation(flags, function), system(flags));
         let is_newer = usual.generation >= Generation::Gfx10;

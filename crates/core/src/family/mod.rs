@@ -30,6 +30,10 @@ pub(crate) trait Family: Sync {
     }
     /// Fills in what the flags leave open, and notes what it sets aside.
     fn settle(&self, flags: &mut Flags, module: &Module, notes: &mut Vec<Diagnostic>) -> Result<(), Diagnostic>;
+    /// The ID of the preset that is most like the processor that the flags or the module name.
+    fn nearest_preset(&self, _flags: &Flags, _module: &Module) -> &'static str {
+        self.presets()[0].id
+    }
     /// A note, if the function's processor has vector registers that would change its code and that whyasm lacks.
     fn unused_vectors(&self, _flags: &Flags, _module: &Module, _function: &Function) -> Option<String> {
         None

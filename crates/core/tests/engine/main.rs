@@ -31,6 +31,7 @@ mod pictures;
 mod printing;
 mod promises;
 mod running;
+mod settings;
 mod shapes;
 mod support;
 mod user_rules;
