@@ -1,18 +1,25 @@
-// Trunk's last hook: gives the page its Content-Security-Policy, and writes the service worker that keeps it offline.
+// Trunk's last hook: gives the page its Content-Security-Policy and the name of its release, and writes the service
+// worker that keeps it offline.
 import { createHash } from "node:crypto";
 import { readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
 const folder = process.env.TRUNK_STAGING_DIR ?? "dist";
 const index = join(folder, "index.html");
-const html = readFileSync(index, "utf8");
+// Without what an earlier run added, so that a folder can be changed and sealed again.
+const html = readFileSync(index, "utf8").replace(/\s*<meta (name="release"|http-equiv="Content-Security-Policy")[^>]*>/g, "");
 
-/** @param {(string | Buffer)[]} parts */
-const digest = (parts) => parts.reduce((hash, part) => hash.update(part), createHash("sha256")).digest("base64");
+/** @param {string | Buffer} content */
+const digest = (content) => `sha256-${createHash("sha256").update(content).digest("base64")}`;
+
+const files = readdirSync(folder).filter((name) => name !== "offline.js" && name !== "index.html").sort();
+const digests = Object.fromEntries(files.map((name) => [name, digest(readFileSync(join(folder, name)))]));
+const release = { id: digest(html + JSON.stringify(digests)), digests };
+const tags = [`<meta name="release" content="${release.id}">`];
 
 // `trunk serve` adds a script that reloads the page, and rewrites it as it is sent, so no hash would fit.
 if (!html.includes("__TRUNK_ADDRESS__")) {
-  const inline = [...html.matchAll(/<script\b[^>]*>([^]+?)<\/script>/g)].map(([, code]) => `'sha256-${digest([code])}'`);
+  const inline = [...html.matchAll(/<script\b[^>]*>([^]+?)<\/script>/g)].map(([, code]) => `'${digest(code)}'`);
   const policy = [
     "default-src 'none'",
     `script-src 'self' 'wasm-unsafe-eval' ${inline.join(" ")}`,
@@ -20,11 +27,9 @@ if (!html.includes("__TRUNK_ADDRESS__")) {
     "base-uri 'none'",
     "form-action 'none'",
   ];
-  const meta = `<meta http-equiv="Content-Security-Policy" content="${policy.join("; ")}">`;
-  writeFileSync(index, html.replace(/<meta charset[^>]*>/, (charset) => `${charset}\n    ${meta}`));
+  tags.unshift(`<meta http-equiv="Content-Security-Policy" content="${policy.join("; ")}">`);
 }
+writeFileSync(index, html.replace(/<meta charset[^>]*>/, (charset) => [charset, ...tags].join("\n    ")));
 
-const files = readdirSync(folder).filter((name) => name !== "offline.js").sort();
-const release = { id: digest(files.map((name) => readFileSync(join(folder, name)))), files };
 const worker = readFileSync(new URL("worker/offline.js", import.meta.url), "utf8");
 writeFileSync(join(folder, "offline.js"), `const RELEASE = ${JSON.stringify(release)};\n${worker}`);
