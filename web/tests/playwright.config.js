@@ -2,6 +2,7 @@ import { defineConfig } from "@playwright/test";
 
 export default defineConfig({
   testDir: ".",
+  testIgnore: "**/tests/firefox/**",
   outputDir: "../../test-results",
   fullyParallel: true,
   // By default, two cores would get one worker.
@@ -13,7 +14,7 @@ export default defineConfig({
   expect: { timeout: 20_000 },
   use: {
     viewport: { width: 1440, height: 900 },
-    // A service worker would hide requests from the tests that spoil them. It has a test of its own.
+    // A service worker would hide requests from the tests that spoil them. It has tests of its own.
     serviceWorkers: "block",
     permissions: ["clipboard-read", "clipboard-write"],
     // `cargo xtask test` finds the browser. Without one, Playwright uses its own.

@@ -15,7 +15,8 @@ Usage: cargo xtask COMMAND [--debug] [ARGUMENT...]
 
   serve        build the page, serve it, and rebuild it on a change; arguments go to `trunk serve` (--port 8000)
   dist         build the page into dist/, and the npm package into target/npm/; arguments go to `trunk build`
-  test         run the Rust tests, then the browser tests; arguments go to Playwright (--grep link)
+  test         run the Rust tests, then the browser tests in Chromium, and the main flows in Firefox; arguments go to
+               Playwright, for Chromium alone (--grep link)
   bench        measure the compiler beside llc on the examples, then the page in Chromium; or the compiler alone on
                files of IR, with its flags as one word each (big.ll --target=gfx900); or with --page, the page alone
   screenshots  remake docs/screenshot.png, and draw each step of each lesson into target/screenshots/
@@ -64,7 +65,16 @@ fn dist(tools: &Tools, release: bool, trunk_arguments: &[String]) -> Result {
 
 fn test(release: bool, playwright_arguments: &[String]) -> Result {
     run(Command::new("cargo").args(["test", "--workspace"]))?;
-    in_browser("test", release, playwright_arguments)
+    in_browser("test", release, playwright_arguments)?;
+    // The arguments choose among Chromium's tests, and Firefox's are others.
+    if !playwright_arguments.is_empty() {
+        eprintln!("xtask: Firefox's tests are SKIPPED, as there are arguments for Chromium's");
+    } else if let Some(mut tests) = Tools::install()?.in_firefox("test:firefox")? {
+        run(&mut tests)?;
+    } else {
+        eprintln!("xtask: Firefox's tests are SKIPPED, as there is no Firefox on PATH or in $FIREFOX");
+    }
+    Ok(())
 }
 
 fn bench(release: bool, arguments: &[String]) -> Result {

@@ -14,7 +14,19 @@ const WASM_TARGET: &str = "wasm32-unknown-unknown";
 /// conda-forge's standard library for wasm works only with its own compiler of the same version.
 const CONDA_RUST: [&str; 2] = ["rust=1.96.0", "rust-std-wasm32-unknown-unknown=1.96.0"];
 const NPM: &str = if cfg!(windows) { "npm.cmd" } else { "npm" };
-const BROWSERS: [&str; 4] = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
+
+struct Browser {
+    /// The variable that holds its path.
+    variable: &'static str,
+    /// Its names on `PATH`. The first is also Debian's package.
+    programs: &'static [&'static str],
+}
+
+const CHROMIUM: Browser = Browser {
+    variable: "CHROMIUM",
+    programs: &["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"],
+};
+const FIREFOX: Browser = Browser { variable: "FIREFOX", programs: &["firefox-esr", "firefox"] };
 
 pub struct Tools {
     folder: PathBuf,
@@ -46,19 +58,12 @@ impl Tools {
         trunk
     }
 
-    /// The command that runs a script of `package.json`, with a browser for it.
+    /// The command that runs a script of `package.json`, with Chromium for it.
     pub fn in_browser(&self, script: &str) -> Result<Command> {
         let mut tests = self.command(NPM);
         tests.args(["run", script, "--"]);
-        let installed =
-            || env::var_os("CHROMIUM").map(PathBuf::from).or_else(|| BROWSERS.iter().find_map(|name| self.find(name)));
-        if installed().is_none() && is_root_on_debian() {
-            eprintln!("xtask: no Chromium found; installing Debian's");
-            run(Command::new("apt-get").arg("update"))?;
-            run(Command::new("apt-get").args(["install", "-y", "--no-install-recommends", "chromium"]))?;
-        }
-        if let Some(browser) = installed() {
-            tests.env("CHROMIUM", browser);
+        if let Some(browser) = self.browser(&CHROMIUM)? {
+            tests.env(CHROMIUM.variable, browser);
         } else {
             eprintln!("xtask: no Chromium on PATH or in $CHROMIUM; using Playwright's, in .tools/");
             let browsers = ("PLAYWRIGHT_BROWSERS_PATH", self.folder.join("browsers"));
@@ -67,6 +72,26 @@ impl Tools {
             tests.envs([browsers]);
         }
         Ok(tests)
+    }
+
+    /// Likewise with Firefox, if there is one to be had.
+    pub fn in_firefox(&self, script: &str) -> Result<Option<Command>> {
+        Ok(self.browser(&FIREFOX)?.map(|browser| {
+            let mut tests = self.command(NPM);
+            tests.args(["run", script, "--"]).env(FIREFOX.variable, browser);
+            tests
+        }))
+    }
+
+    fn browser(&self, Browser { variable, programs }: &Browser) -> Result<Option<PathBuf>> {
+        let installed =
+            || env::var_os(variable).map(PathBuf::from).or_else(|| programs.iter().find_map(|name| self.find(name)));
+        if installed().is_none() && is_root_on_debian() {
+            eprintln!("xtask: no {} found; installing Debian's", programs[0]);
+            run(Command::new("apt-get").arg("update"))?;
+            run(Command::new("apt-get").args(["install", "-y", "--no-install-recommends", programs[0]]))?;
+        }
+        Ok(installed())
     }
 
     fn install_from_conda(&self) -> Result {
