@@ -12,7 +12,7 @@ use crate::target::Target;
 use crate::{allocate, build, data, layout, legalise, schedule, symbols};
 use itoa::Buffer;
 use whyasm_ir::{Body, Diagnostic, DiagnosticKind, Function, Module, Symbol};
-use whyasm_rules::{Decision, NodeId, Outcome, PassRule};
+use whyasm_rules::{Decision, NodeId, Outcome, PassRule, RuleId};
 
 /// A stage's name, what it does, and the step that it takes a function on. A fault ends the function's way.
 type Row = (&'static str, &'static str, fn(&mut Job));
@@ -63,6 +63,8 @@ pub struct Refusal {
     pub fault: Diagnostic,
     /// The rejection that ended its way, if that has a picture.
     pub decision: Option<Decision>,
+    /// The rules that the fault names.
+    pub culprits: Vec<RuleId>,
 }
 
 /// A function on its way through the stages.
@@ -89,9 +91,7 @@ pub fn lower<'a>(
     let (mut batch, mut size) = (Vec::new(), 0);
     listing.explain = settings.draws();
     for (number, &definition) in definitions.iter().enumerate() {
-        let cx = Lowering::new(definition.target, settings, number);
-        let (order, function, snapshots, camera) = Default::default();
-        batch.push(Job { input, definition, cx, order, function, snapshots, camera });
+        batch.push(Job::new(settings, input, definition, number));
         size += definition.body.insts.len();
         if size >= BATCH_INSTRUCTIONS || number + 1 == definitions.len() {
             for stage in STAGES {
@@ -104,7 +104,22 @@ pub fn lower<'a>(
     }
 }
 
-impl Job<'_> {
+/// What would keep a function from being lowered. Nothing is printed.
+pub fn first_fault<'a>(settings: Settings<'a>, input: Input<'a>, definition: Definition<'a>) -> Option<Diagnostic> {
+    let mut job = Job::new(Settings { explain: false, question: None, ..settings }, input, definition, 0);
+    STAGES.into_iter().find_map(|stage| {
+        job.run(stage);
+        job.cx.failure.take().map(|(fault, _)| fault)
+    })
+}
+
+impl<'a> Job<'a> {
+    fn new(settings: Settings<'a>, input: Input<'a>, definition: Definition<'a>, number: usize) -> Self {
+        let cx = Lowering::new(definition.target, settings, number);
+        let (order, function, snapshots, camera) = Default::default();
+        Self { input, definition, cx, order, function, snapshots, camera }
+    }
+
     fn run(&mut self, (stage, sentence, step): Row) {
         let (first, had_machine_code) = (self.cx.decision_count(), !self.function.blocks.is_empty());
         step(self);
@@ -156,10 +171,15 @@ impl Job<'_> {
             let span = origin.map_or(definition.symbol.span, |index| definition.body.insts[index as usize].span);
             let decision =
                 cx.decisions.pop().filter(|last| last.outcome == Outcome::Rejected && last.picture.is_some());
-            return Err(Box::new(Refusal { fault: fault.at(span), decision }));
+            return Err(Box::new(Refusal {
+                fault: fault.at(span),
+                decision,
+                culprits: std::mem::take(&mut cx.culprits),
+            }));
         }
-        let section = Section::of(input.module, listing.format, definition.symbol, Content::Code)
-            .map_err(|fault| Refusal { fault: fault.at(definition.symbol.span), decision: None })?;
+        let section = Section::of(input.module, listing.format, definition.symbol, Content::Code).map_err(|fault| {
+            Refusal { fault: fault.at(definition.symbol.span), decision: None, culprits: Vec::new() }
+        })?;
         listing.instructions.reserve(function.blocks.iter().map(|block| block.insts.len() + 1).sum());
         let line = print(cx, function, input.module, *definition, &section, listing);
         if let Some(last) = snapshots.last_mut() {

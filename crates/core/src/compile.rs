@@ -1,5 +1,6 @@
 //! From a request to a report.
 
+use crate::blame::Blame;
 use crate::choice::Choice;
 use crate::family::definitions;
 use crate::promises::Review;
@@ -131,9 +132,11 @@ fn lower_module(
     if !symbols.is_empty() {
         plain.begin_file(input.module, &mut listing);
     }
+    let blame = Blame::new(settings, input);
     lower(settings, input, &definitions, &mut listing, |definition, outcome| match outcome {
         Ok(lowered) => add_function(report, &mut recorder, settings, input.source, definition, lowered),
-        Err(refusal) => {
+        Err(mut refusal) => {
+            report.rule_fault = report.rule_fault.take().or_else(|| blame.rule_fault(definition, &mut refusal));
             let with_code = refusal.decision.map(|decision| (decision, String::new(), String::new()));
             let index = with_code.map(|with_code| recorder.decision(report, with_code, refusal.fault.span));
             report.refusals.extend(index);

@@ -1,5 +1,6 @@
 //! The whyasm engine: a pure function from a [`Request`] to a [`Report`].
 
+mod blame;
 pub mod brief;
 mod check;
 mod choice;

@@ -5,7 +5,7 @@ use crate::{Guard, Outcome, Report, Request, compile, presets};
 use serde::{Deserialize, Serialize};
 use whyasm_codegen::snapshot::Snapshot;
 use whyasm_ir::{Body, Span, Symbol};
-use whyasm_rules::{Miss, Rule};
+use whyasm_rules::{Miss, Obstacle, Rule};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -99,8 +99,12 @@ pub(crate) fn why_not(report: &Report, rule: &Rule, instruction: Span, miss: Opt
         let (reason, guards, code) = (decision.reason.clone(), decision.guards.clone(), decision.before.clone());
         return WhyNot { reach: Reach::Decided(decision.outcome), reason, guards, code };
     }
-    if let Some((Miss { fits, reason, guards: tried, .. }, code)) = miss {
-        let reach = if fits { Reach::Decided(Outcome::Rejected) } else { Reach::Unmatched };
+    if let Some((Miss { obstacle, reason, guards: tried, .. }, code)) = miss {
+        let reach = match obstacle {
+            Obstacle::Pattern => Reach::Unmatched,
+            Obstacle::EarlierRule => Reach::Untried,
+            Obstacle::Guard => Reach::Decided(Outcome::Rejected),
+        };
         return WhyNot { reach, reason, guards: guards(tried), code };
     }
     let mut fired: Vec<_> = here().filter(|decision| decision.outcome == Outcome::Fired).map(id).collect();

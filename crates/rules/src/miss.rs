@@ -11,16 +11,36 @@ use crate::{Bindings, GuardTrace, Host, Kind, NodeId, Variant, Verdict};
 pub struct Miss {
     /// How many tests passed before the one that failed.
     pub progress: usize,
-    /// The pattern fits, and the last of `guards` failed.
-    pub fits: bool,
+    pub obstacle: Obstacle,
     pub reason: String,
     pub guards: Vec<GuardTrace>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Obstacle {
+    Pattern,
+    /// The pattern fits, but another rule took the node before this one had its turn.
+    EarlierRule,
+    /// The pattern fits, and the last of the guards failed.
+    Guard,
 }
 
 /// Outweighs the progress of any pattern that does not fit.
 const WHOLE_PATTERN: usize = 1 << 16;
 
+impl Miss {
+    /// It is closer than any pattern that does not fit, and less so than a rule that was tried on all of its pattern.
+    pub fn forestalled(reason: String) -> Self {
+        Self { progress: WHOLE_PATTERN - 1, obstacle: Obstacle::EarlierRule, reason, guards: Vec::new() }
+    }
+}
+
 impl Variant {
+    /// Whether the pattern alone fits. No condition is evaluated, so this may be asked at any stage.
+    pub fn fits(&self, host: &impl Host, node: NodeId) -> bool {
+        self.patterns.iter().any(|pattern| pattern.fit(host, node, "", &mut Bindings::default(), &mut 0).is_ok())
+    }
+
     /// In the order of the pattern that gets farthest. Absent if the rule would fire.
     pub fn miss(&self, host: &mut impl Host, node: NodeId) -> Option<Miss> {
         let mut bindings = Bindings::default();
@@ -28,7 +48,7 @@ impl Variant {
             Verdict::Passed => None,
             verdict @ Verdict::Failed(step) => {
                 let (guards, reason) = (self.trace(host, &bindings, verdict), self.reason(host, &bindings, verdict));
-                Some(Miss { progress: 2 * WHOLE_PATTERN + step, fits: true, reason, guards })
+                Some(Miss { progress: 2 * WHOLE_PATTERN + step, obstacle: Obstacle::Guard, reason, guards })
             }
             Verdict::Unmatched => {
                 let misses = self.patterns.iter().rev().filter_map(|pattern| self.misfit(pattern, host, node));
@@ -41,7 +61,7 @@ impl Variant {
         let (mut bindings, mut progress) = (Bindings::default(), 0);
         bindings.bind(ROOT, node.0.into());
         if let Err(reason) = pattern.fit(host, node, "", &mut bindings, &mut progress) {
-            return Some(Miss { progress, fits: false, reason, guards: Vec::new() });
+            return Some(Miss { progress, obstacle: Obstacle::Pattern, reason, guards: Vec::new() });
         }
         for (index, step) in self.conditions.iter().enumerate() {
             match step {
@@ -52,7 +72,7 @@ impl Variant {
                     let values = guard.probes.iter().map(probe).collect();
                     return Some(Miss {
                         progress: WHOLE_PATTERN + index,
-                        fits: false,
+                        obstacle: Obstacle::Pattern,
                         reason: format!("the pattern holds only where `{}`", guard.text),
                         guards: vec![GuardTrace { condition: guard.text.clone(), passed: false, values }],
                     });

@@ -179,7 +179,7 @@ impl<'a, 't> Reader<'a, 't> {
                 conditions.push(Step::When(self.guard()?));
             }
         }
-        let start = self.cursor.peek();
+        let (gives, start) = (self.cursor.previous(), self.cursor.peek());
         let result = match self.expression(0)? {
             (Kind::Node, expr) => expr,
             (Kind::Int, expr) => {
@@ -188,6 +188,7 @@ impl<'a, 't> Reader<'a, 't> {
             }
             (kind, _) => return Err(start.error(format!("a rule gives a value, but this is a {}", kind.noun()))),
         };
+        let result_range = gives.start..self.cursor.previous().end;
         self.cursor.of_kind(TokenKind::End, "the next rule")?;
         let patterns = pattern.orders(self.vocabulary);
         let (instructions, range) = (self.instructions, id.start..id.end);
@@ -202,6 +203,7 @@ impl<'a, 't> Reader<'a, 't> {
             definitions,
             result,
             range,
+            result_range,
         })
     }
 

@@ -126,6 +126,8 @@ pub struct Variant {
     pub(crate) result: Expr,
     /// Where the rule's ID stands in its file.
     pub(crate) range: Range<usize>,
+    /// Where its `gives` clause does.
+    pub(crate) result_range: Range<usize>,
 }
 
 #[derive(Clone, Debug)]

@@ -3,6 +3,7 @@
 use crate::parser::parse;
 use crate::{Group, Op, PassRule, Rule, RuleError, RuleId, Variant, Vocabulary};
 use rustc_hash::FxHashMap;
+use std::ops::Range;
 
 #[derive(Clone, Debug)]
 pub struct RuleSet {
@@ -13,12 +14,25 @@ pub struct RuleSet {
     declared: FxHashMap<usize, RuleId>,
     /// For each group and operation, the variants in the order they are tried.
     index: Vec<Vec<Variant>>,
+    overlaid: Vec<Overlaid>,
+}
+
+/// A rule of a user's.
+#[derive(Clone, Debug)]
+pub struct Overlaid {
+    pub rule: RuleId,
+    /// Where its ID and its `gives` clause stand in the user's file.
+    pub name: Range<usize>,
+    pub result: Range<usize>,
+    /// Those of the built-in rule whose place it took, each with its row.
+    replaced: Vec<(usize, Variant)>,
 }
 
 impl RuleSet {
     pub fn new(vocabulary: Vocabulary) -> Self {
         let index = vec![Vec::new(); Group::ALL.len() * vocabulary.op_count()];
-        Self { vocabulary, rules: Vec::new(), ids: FxHashMap::default(), declared: FxHashMap::default(), index }
+        let (rules, ids, declared, overlaid) = Default::default();
+        Self { vocabulary, rules, ids, declared, index, overlaid }
     }
 
     pub fn declare(&mut self, rule: &'static PassRule) {
@@ -65,10 +79,9 @@ impl RuleSet {
     /// Adds a user's rules. One with a known ID takes that rule's place, and the others go before all that are loaded.
     pub fn overlay(&mut self, source: &str) -> Result<(), RuleError> {
         let first_new = RuleId(self.rules.len() as u32);
-        let mut seen = Vec::new();
         for (rule, variants) in parse(source, &self.vocabulary)? {
             let known = self.find(&rule.id);
-            if known.is_some_and(|id| seen.contains(&id)) {
+            if known.is_some_and(|id| self.overlaid.iter().any(|own| own.rule == id)) {
                 return Err(error_at(&variants[0], format!("there is already a rule {}", rule.id)));
             }
             if known.is_some_and(|id| self.rule(id).source.is_none()) {
@@ -80,12 +93,13 @@ impl RuleSet {
             let id = match known {
                 Some(id) => {
                     self.rules[id.0 as usize] = rule;
-                    self.index.iter_mut().for_each(|row| row.retain(|variant| variant.rule != id));
                     id
                 }
                 None => self.push(rule),
             };
-            seen.push(id);
+            let (name, result) = (variants[0].range.clone(), variants[0].result_range.clone());
+            let replaced = known.map(|id| self.take_variants(id)).unwrap_or_default();
+            self.overlaid.push(Overlaid { rule: id, name, result, replaced });
             let rank = |id: RuleId| (id.0 < first_new.0, id.0);
             for variant in variants {
                 let row = self.row(variant.group, variant.op);
@@ -94,6 +108,29 @@ impl RuleSet {
             }
         }
         Ok(())
+    }
+
+    /// The user's rules, in the order of their file.
+    pub fn overlaid(&self) -> &[Overlaid] {
+        &self.overlaid
+    }
+
+    /// Takes a user's rule out again, and puts back the one that it replaced. Every `RuleId` stays valid.
+    pub fn withdraw(&mut self, own: &Overlaid) {
+        self.take_variants(own.rule);
+        let is_new = |id| self.overlaid.iter().any(|other| other.rule == id && other.replaced.is_empty());
+        for (row, variant) in &own.replaced {
+            let place = self.index[*row].partition_point(|other| is_new(other.rule) || other.rule.0 <= own.rule.0);
+            self.index[*row].insert(place, variant.clone());
+        }
+    }
+
+    fn take_variants(&mut self, rule: RuleId) -> Vec<(usize, Variant)> {
+        let mut taken = Vec::new();
+        for (row, variants) in self.index.iter_mut().enumerate() {
+            taken.extend(variants.extract_if(.., |variant| variant.rule == rule).map(|variant| (row, variant)));
+        }
+        taken
     }
 
     /// A rule that can be switched off hides nothing, unless it and the hidden rule are both a user's new ones.

@@ -1,7 +1,7 @@
 //! Answers "why not this rule here?" by trying the rule on each node of one IR instruction, as the rules meet it.
 
 use super::Lowering;
-use whyasm_rules::{Group, Host, Miss, NodeId, RuleId, Variant};
+use whyasm_rules::{DecisionId, Group, Host, Miss, NodeId, Obstacle, RuleId, Variant};
 
 /// What a request asks beside the assembly.
 #[derive(Clone, Copy)]
@@ -29,15 +29,41 @@ impl Lowering<'_> {
             let mut wanted: Vec<_> = tried().map(|variant| name(variant.op)).collect();
             wanted.dedup();
             let reason = format!("the pattern wants {}, but finds {}", wanted.join(" or "), name(own));
-            misses.push(Miss { progress: 0, fits: false, reason, guards: Vec::new() });
+            misses.push(Miss { progress: 0, obstacle: Obstacle::Pattern, reason, guards: Vec::new() });
         }
+        if let Some(miss) = misses.into_iter().rev().max_by_key(|miss| miss.progress) {
+            self.keep_if_closest(miss, node);
+        }
+    }
+
+    /// Notes it if a rule that has just fired takes a node which the one asked about fits, before that has its turn.
+    #[cold]
+    pub(super) fn ask_of_taken(&mut self, DecisionId(index): DecisionId) {
+        let Some(Question::WhyNot { rule, variants, origin }) = self.settings.question else { return };
+        let (set, decision) = (&self.settings.rulebook.set, &self.decisions[index as usize]);
+        let (asked, taker) = (set.rule(rule), set.rule(decision.rule));
+        let Some(group) = asked.group.filter(|_| decision.rule != rule) else { return };
+        let is_to_come = |variant: &Variant| self.stage <= asked.stage || variant.group == Group::Expand;
+        let is_wanted = |&node: &NodeId| {
+            self.graph.source(node).origin == Some(origin)
+                && variants.iter().any(|variant| is_to_come(variant) && variant.fits(self, node))
+        };
+        let Some(node) = decision.subject.iter().chain(&decision.covered).copied().find(is_wanted) else { return };
+        let how = match decision.subject.filter(|&subject| subject != node) {
+            Some(user) => format!("took it in as a part of `{}`", self.name_of(user)),
+            None => "rewrote it".to_owned(),
+        };
+        let whose = taker.group.map(|group| format!(", of the group `{group}`,")).unwrap_or_default();
+        let (name, id) = (self.name_of(node), &taker.id);
+        let reason =
+            format!("the pattern fits `{name}`, but {id}{whose} {how} before the group `{group}` was tried on it");
+        self.keep_if_closest(Miss::forestalled(reason), node);
+    }
+
+    fn keep_if_closest(&mut self, miss: Miss, node: NodeId) {
         // Of two that come as close, the one with a name is the instruction itself rather than a part of it.
         let closeness = |miss: &Miss, node| (miss.progress, self.names.contains_key(&node));
-        let closest = misses.into_iter().rev().max_by_key(|miss| miss.progress);
-        let is_closer = |miss: &Miss| {
-            self.closest_miss.as_ref().is_none_or(|(best, at)| closeness(miss, node) > closeness(best, *at))
-        };
-        if let Some(miss) = closest.filter(is_closer) {
+        if self.closest_miss.as_ref().is_none_or(|(best, at)| closeness(&miss, node) > closeness(best, *at)) {
             self.closest_miss = Some((miss, node));
         }
     }

@@ -86,6 +86,8 @@ pub struct Lowering<'a> {
     pub(crate) closest_miss: Option<(Miss, NodeId)>,
     /// The first fault, and the IR instruction that it arose in. After it, no rule is tried.
     pub(crate) failure: Option<(Diagnostic, Option<u32>)>,
+    /// The rules that it names.
+    pub(crate) culprits: Vec<RuleId>,
     /// What each node has been rewritten to in this stage.
     rewritten: Vec<Option<NodeId>>,
     /// The same for combining, once that is over. A node that it left alone need not be simplified again.
@@ -117,6 +119,7 @@ impl<'a> Lowering<'a> {
             pictures: Vec::new(),
             closest_miss: None,
             failure: None,
+            culprits: Vec::new(),
             rewritten: Vec::new(),
             combined: Vec::new(),
             active: Vec::new(),
@@ -143,12 +146,19 @@ impl<'a> Lowering<'a> {
         self.intern(op::POISON, ty, 0, &[])
     }
 
+    fn give_up_on(&mut self, culprits: Vec<RuleId>, ty: Ty, message: String) -> NodeId {
+        if !self.has_failed() {
+            self.culprits = culprits;
+        }
+        self.give_up(ty, DiagnosticKind::Internal, message)
+    }
+
     /// Fails because the rule being applied has asked for something that makes no sense.
     pub fn misuse(&mut self, ty: Ty, what: String) -> NodeId {
         match self.active.last() {
             Some(&rule) => {
                 let id = &self.settings.rulebook.set.rule(rule).id;
-                self.give_up(ty, DiagnosticKind::Internal, format!("the rule {id} makes {what}"))
+                self.give_up_on(vec![rule], ty, format!("the rule {id} makes {what}"))
             }
             None if self.stage == Stage::Build => {
                 self.give_up(ty, DiagnosticKind::Invalid, format!("there is no {what}"))
@@ -269,11 +279,7 @@ impl<'a> Lowering<'a> {
         let mut ids: Vec<&str> = rules.iter().map(|&rule| self.settings.rulebook.set.rule(rule).id.as_str()).collect();
         ids.sort_unstable();
         ids.dedup();
-        self.give_up(
-            ty,
-            DiagnosticKind::Internal,
-            format!("rewriting does not end: a cycle through {}", ids.join(", ")),
-        )
+        self.give_up_on(rules, ty, format!("rewriting does not end: a cycle through {}", ids.join(", ")))
     }
 
     /// Applies the first rule of a group that fires on a node.

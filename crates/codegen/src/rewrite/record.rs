@@ -59,6 +59,9 @@ impl Lowering<'_> {
         decision: Option<DecisionId>,
         build: impl FnOnce(&mut Self) -> NodeId,
     ) -> NodeId {
+        if let Some(decision) = decision.filter(|_| self.settings.question.is_some()) {
+            self.ask_of_taken(decision);
+        }
         let outer = self.source;
         self.source = Source { decision, copy_of: None, ..outer };
         self.active.push(rule);

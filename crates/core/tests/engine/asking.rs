@@ -56,6 +56,31 @@ fn why_not_says_when_a_rule_was_never_tried() {
 }
 
 #[test]
+fn why_not_names_the_earlier_rule_that_took_what_a_pattern_fits() {
+    let source = "define i32 @f(i32 %x, i32 %z) {\n  %y = mul i32 %x, 2\n  %n = xor i32 %z, -1\n  \
+                  %r = and i32 %n, %y\n  ret i32 %r\n}";
+    let ask = |group: &str, pattern: &str, instruction: &str| {
+        let rules = Some(format!("group {group}\n/// Mine.\nrule mine match {pattern} gives (add a a)"));
+        let question = Some(Question::WhyNot { rule: "mine".to_owned(), at: source.find(instruction).unwrap() as u32 });
+        compile(&Request { rules, question, ..request("-mattr=+bmi", source) }).why_not.unwrap()
+    };
+    for group in ["combine", "legalise", "select"] {
+        let WhyNot { reach, reason, .. } = ask(group, "(mul a #k)", "%y =");
+        let wanted = format!(
+            "the pattern fits `%y`, but simplify.power-of-two, of the group `simplify`, rewrote it before the group \
+             `{group}` was tried on it"
+        );
+        assert_eq!((reach, reason), (Reach::Untried, wanted));
+        assert_eq!(ask(group, "(mul a 3)", "%y =").reach, Reach::Unmatched);
+    }
+    assert_eq!(ask("simplify", "(mul a #k)", "%y =").reach, Reach::Decided(Outcome::Fired));
+    let within = ask("select", "(xor a -1)", "%n =");
+    assert!(within.reason.contains("took it in as a part of `%r`"), "{within:?}");
+    let never = ask("halve", "(and a _)", "%r =");
+    assert!(never.reason.contains("nothing that came of this instruction was offered"), "{never:?}");
+}
+
+#[test]
 fn a_remedy_is_a_target_or_else_a_feature_with_which_the_rule_fires() {
     let at = pair().find("%d =").unwrap() as u32;
     let targets = remedies(&request("--target sse2", &pair()), PAIR_SPLAT, at);

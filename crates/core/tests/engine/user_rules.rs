@@ -1,7 +1,7 @@
 //! Rules that come with a request: edited, added, looping, ill-typed and malformed.
 
-use crate::support::{errors, has_fired, mnemonics, reasons, request, with_rules};
-use whyasm_core::{DiagnosticKind, Outcome, Report, compile};
+use crate::support::{errors, has_fired, mnemonics, reasons, request, rule_of, with_rules};
+use whyasm_core::{DiagnosticKind, Outcome, Report, Request, compile, presets};
 
 const PAIR_SPLAT: &str = "x86.build-vector.pair-splat";
 const PAIR: &str = include_str!("../../showcase/pair-splat.ll");
@@ -29,6 +29,17 @@ fn refusal(report: &Report) -> &str {
     assert_eq!((error.kind, error.symbol.as_deref()), (DiagnosticKind::Internal, Some("f")), "{}", error.message);
     assert_eq!(report.functions.iter().map(|function| &function.name).collect::<Vec<_>>(), ["bystander"]);
     &error.message
+}
+
+/// The text that is underlined in the rules, whose fault must be that refusal, with and without explanations.
+#[track_caller]
+fn underlined<'a>(source: &str, rules: &'a str) -> &'a str {
+    let report = with_rules("", source, rules);
+    let fault = report.rule_fault.as_ref().unwrap_or_else(|| panic!("{rules}\n{}", errors(&report)));
+    assert!(!report.bad_request && errors(&report).contains(&fault.message), "{}", errors(&report));
+    let unexplained = compile(&Request { rules: Some(rules.to_owned()), ..request("", source) });
+    assert_eq!(unexplained.rule_fault.map(|fault| fault.span), Some(fault.span));
+    &rules[fault.span.start as usize..fault.span.end as usize]
 }
 
 #[test]
@@ -109,6 +120,7 @@ fn a_cycle_names_its_rules() {
         let report = with_rules("", PRODUCT, &rules);
         let message = refusal(&report);
         assert!(message.ends_with("a cycle through loop.back, loop.there"), "in {group}: {message}");
+        assert_eq!(underlined(PRODUCT, &rules), "gives (udiv a b)");
     }
 }
 
@@ -124,6 +136,7 @@ fn a_rule_that_feeds_itself_is_named() {
         let report = with_rules("", PRODUCT, &rules);
         let message = refusal(&report);
         assert!(message.contains("cycle") && message.contains("loop.again"), "{rules}\n{message}");
+        assert_eq!(underlined(PRODUCT, &rules), format!("gives {result}"));
     }
 }
 
@@ -147,6 +160,7 @@ fn an_ill_typed_result_is_refused_and_its_rule_named() {
             let rules = format!("group {group}\n/// Ill-typed.\nrule mine match (mul a b) gives {result}");
             let report = with_rules("", PRODUCT, &rules);
             assert!(refusal(&report).starts_with("the rule mine makes "), "{rules}\n{}", errors(&report));
+            assert_eq!(underlined(PRODUCT, &rules), format!("gives {result}"));
         }
     }
 }
@@ -154,8 +168,56 @@ fn an_ill_typed_result_is_refused_and_its_rule_named() {
 #[test]
 fn an_instruction_on_the_wrong_registers_is_refused() {
     for result in ["(PADDD a b)", "(ADD a (MOVD:4xi32 b))", "(MOV.load a)", "(SET:T cc.e a)"] {
-        let report = with_rules("", PRODUCT, &format!("/// Ill-typed.\nrule mine match (mul a b) gives {result}"));
-        refusal(&report);
+        let rules = format!(
+            "/// Sound.\nrule before match (sub a b) gives (SUB a b)
+             /// Ill-typed.\nrule mine match (mul a b) gives {result}
+             /// Sound.\nrule after match (xor a b) gives (XOR a b)"
+        );
+        assert!(refusal(&with_rules("", PRODUCT, &rules)).contains("the rule mine "), "{result}");
+        assert!(["mine", &format!("gives {result}")].contains(&underlined(PRODUCT, &rules)), "{result}");
+    }
+}
+
+#[test]
+fn the_rule_at_fault_is_underlined_and_not_the_one_that_led_to_it() {
+    let rules = "group combine
+        /// Sound enough.\nrule first match (mul a b) gives (udiv a b)
+        /// Ill-typed.\nrule second match (udiv a b) gives (fadd a b)";
+    assert_eq!(underlined(PRODUCT, rules), "gives (fadd a b)");
+}
+
+#[test]
+fn a_cycle_through_a_built_in_rule_is_laid_on_the_users() {
+    let rules = "group simplify\n/// Undoes a built-in rule.\nrule mine match (shl a 1) gives (mul a 2)";
+    assert_eq!(underlined(&PRODUCT.replace("%a, %b\n", "%a, 2\n"), rules), "gives (mul a 2)");
+}
+
+#[test]
+fn an_edited_rule_that_leaves_an_operation_unlowered_is_underlined() {
+    let rules = edited("x86.arithmetic", "$op:int", "$op:i8");
+    assert_eq!(underlined(&PRODUCT.replace("mul", "xor"), &rules), "x86.arithmetic");
+}
+
+#[test]
+fn what_is_refused_anyway_is_no_fault_of_a_rules() {
+    let source = "define i32 @f(i32 %a, i32 %b) {\n  %p = mul i32 %a, %b\n  %s = alloca [9999999999 x i32]\n  \
+                  store volatile i32 %p, ptr %s\n  ret i32 %p\n}";
+    let report = with_rules("", source, "/// Sound.\nrule mine match (mul:i32 a b) gives (IMUL a b)");
+    assert_ne!(errors(&report), "");
+    assert_eq!((errors(&report), report.rule_fault), (errors(&compile(&request("", source))), None));
+}
+
+#[test]
+fn the_starter_rule_fires_on_the_ir_in_its_comment_on_every_target() {
+    let starter = include_str!("../../../../web/starter.rules");
+    let source: String = starter.split_inclusive('\n').filter_map(|line| line.strip_prefix("//   ")).collect();
+    for flags in presets().iter().map(|preset| format!("--target {}", preset.id)) {
+        let report = with_rules(&flags, &source, starter);
+        assert_eq!(reasons(&report, "my.double", Outcome::Fired), ["(mul:i32 %x 2) becomes (add:i32 %x %x)"]);
+        let is_its = |&index: &u32| rule_of(&report, &report.decisions[index as usize]) == "my.double";
+        assert!(report.instructions.iter().any(|found| found.decisions.iter().any(is_its)), "{flags}");
+        let thrice = with_rules(&flags, &source.replace(", 2", ", 3"), starter);
+        assert_eq!(reasons(&thrice, "my.double", Outcome::Rejected)[0], "3 is not 2");
     }
 }
 
