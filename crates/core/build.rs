@@ -1,5 +1,6 @@
 //! Gathers the lessons, so that adding a file is all that it takes.
 
+use serde_json::{Value, json};
 use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
@@ -9,13 +10,27 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 fn main() -> Result<()> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
 
-    // As JSON, the lessons need no second parser in the page's download.
-    let mut lessons = Vec::new();
+    let (mut lessons, mut goals, mut tests) = (Vec::new(), Vec::new(), Vec::new());
     for path in files(Path::new("lessons"))? {
-        let lesson = toml::from_str::<serde_json::Value>(&fs::read_to_string(&path)?);
-        lessons.push(lesson.map_err(|error| format!("{}: {error}", path.display()))?);
+        let lesson = toml::from_str::<Value>(&fs::read_to_string(&path)?);
+        let mut lesson = lesson.map_err(|error| format!("{}: {error}", path.display()))?;
+        let steps = lesson["steps"].as_array_mut().into_iter().flatten();
+        let claims: Vec<_> = steps.map(|step| take(step, "claim")).collect();
+        tests.push(
+            json!({ "claims": claims, "right": take(&mut lesson, "right"), "wrong": take(&mut lesson, "wrong") }),
+        );
+        goals.push(take(&mut lesson, "goal").ok_or(format!("{} has no goal", path.display()))?);
+        lessons.push(lesson);
     }
-    Ok(fs::write(out.join("lessons.json"), serde_json::to_string(&lessons)?)?)
+    // As JSON, the lessons need no second parser in the page's download. What only the tests read stays out of it.
+    for (name, list) in [("lessons.json", lessons), ("goals.json", goals), ("lesson-tests.json", tests)] {
+        fs::write(out.join(name), serde_json::to_string(&list)?)?;
+    }
+    Ok(())
+}
+
+fn take(table: &mut Value, key: &str) -> Option<Value> {
+    table.as_object_mut()?.remove(key)
 }
 
 /// In the order of their names.

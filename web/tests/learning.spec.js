@@ -49,10 +49,68 @@ test("an exercise notices that it is done, and a link opens on the same step", a
   await expect((await openElsewhere(await ui.share())).lesson).toContainText(/step 3 of 3.*You did it/);
 });
 
+/**
+ * Opens a lesson, and goes on to its task.
+ * @param {Playground} ui
+ * @param {string} title
+ */
+async function openTask(ui, title) {
+  await (await ui.panel("Learn")).getByRole("button", { name: title }).click();
+  const steps = Number((await ui.lesson.getByRole("heading").innerText()).split(" ").at(-1));
+  for (let step = 2; step <= steps; step++) {
+    await ui.lesson.getByRole("button", { name: "Next", exact: true }).click();
+    await expect(ui.lesson).toContainText(`step ${step} of`);
+  }
+  await ui.settled();
+  await expect(ui.lesson).not.toContainText(/Not yet|You did it/);
+}
+
+/** @param {import("@playwright/test").Locator} editor */
+const textOf = async (editor) => (await editor.locator(".cm-line").allTextContents()).join("\n");
+
+test("a task about the text says what is amiss with a wrong answer, and passes a right one", async ({ ui }) => {
+  await openTask(ui, "Packets");
+  const wrong = (await textOf(ui.editor)).replace("%count, 1", "%count, 2");
+  await ui.paste(wrong);
+  await expect(ui.lesson).toContainText("Not yet the function must return (%value + 2) * %count");
+  await ui.paste(wrong.replace("%count, 2", "2, %value").replace("mul i32 %value", "mul i32 %count"));
+  await expect(ui.lesson).toContainText("You did it");
+});
+
+test("a rule that is right for 7 alone gets a counterexample, and a right one passes by any name", async ({ ui }) => {
+  await openTask(ui, "Write your own lowering");
+  const start = (await textOf(rulesOf(ui))).replace("my.shift-subtract", "mine");
+  await ui.paste(start.replace(/gives .*/, "gives (sub (shl a 3) a)"), rulesOf(ui));
+  await expect(ui.lesson).toContainText(/Not yet multiplying by 15 goes wrong.*%x = /);
+  await ui.paste(start.replace(/gives .*/, "gives (add (shl a log2(k + 1)) (sub 0 a))"), rulesOf(ui));
+  await expect(ui.lesson).toContainText("You did it");
+});
+
+test("the starter rule fires on the IR that its comment suggests", async ({ ui }) => {
+  await ui.tab("Yours").click();
+  await ui.why.getByRole("button", { name: "Start from a small rule" }).click();
+  await expect(rulesOf(ui)).toContainText("my.double");
+  await ui.paste((await textOf(rulesOf(ui))).match(/(?<=^\/\/ {3}).*/gm)?.join("\n") ?? "");
+  await expect(ui.assembly).toContainText("twice:");
+  await expect(ui.card("my.double").locator(".verdict")).toHaveText(/fired|made it/);
+});
+
+for (const { fault, result, message } of [
+  { fault: "loops", result: "gives (add (xor a b) b)", message: "a cycle through mine" },
+  { fault: "is ill-typed", result: "gives (fadd a b)", message: "the rule mine makes fadd" },
+]) {
+  test(`a rule that ${fault} is underlined, with the reason`, async ({ ui }) => {
+    await ui.paste(adder("f"));
+    await writeRules(ui, `group combine\n/// Faulty.\nrule mine match (add a b) ${result}`);
+    await expect.poll(async () => (await rulesOf(ui).locator(".cm-lintRange-error").allTextContents()).join("")).toBe(result);
+    await expect(ui.why.locator(".fault")).toContainText(message);
+  });
+}
+
 test("a built-in rule is edited, its error underlined, and the link warns of it", async ({ ui, openElsewhere }) => {
   await ui.card(PAIR_SPLAT).getByText("The rule's source").click();
   await ui.why.getByRole("button", { name: "Edit this rule" }).click();
-  const text = (await rulesOf(ui).locator(".cm-line").allTextContents()).join("\n");
+  const text = await textOf(rulesOf(ui));
   await ui.paste(text.replace("xop)", "nonsense)"), rulesOf(ui));
   await expect(rulesOf(ui).locator(".cm-lintRange-error")).toHaveText("nonsense");
   await ui.paste(text.replace("xop)", "sse3)"), rulesOf(ui));

@@ -1,0 +1,53 @@
+//! What a lesson says of a report.
+
+use crate::{Outcome, Report};
+use serde::Deserialize;
+
+#[derive(Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Facts {
+    /// The IDs of rules that have a decision with that outcome. One that is listed twice has two.
+    fired: Vec<String>,
+    rejected: Vec<String>,
+    off: Vec<String>,
+    never_rejected: Vec<String>,
+    /// Pieces of the assembly.
+    shows: Vec<String>,
+    lacks: Vec<String>,
+    /// Pieces of the decisions' reasons, or of the diagnostics.
+    says: Vec<String>,
+    /// Whether something is refused. Unless this is set, nothing may be.
+    is_refused: bool,
+}
+
+type Test<'a> = dyn Fn(&str) -> bool + 'a;
+
+impl Facts {
+    /// Those that do not hold, in words.
+    pub fn unmet(&self, report: &Report) -> Vec<String> {
+        let has = |id: &str, outcome, listed: &[String]| {
+            let decisions = report.decisions.iter().filter(|found| found.outcome == outcome);
+            let count = decisions.filter(|found| report.rules[found.rule as usize].id == id).count();
+            count >= listed.iter().filter(|other| *other == id).count()
+        };
+        let reasons = report.decisions.iter().map(|decision| &decision.reason);
+        let words = reasons.chain(report.diagnostics.iter().map(|diagnostic| &diagnostic.message));
+        let tests: [(_, _, &Test); 7] = [
+            ("fired", &self.fired, &|id| has(id, Outcome::Fired, &self.fired)),
+            ("rejected", &self.rejected, &|id| has(id, Outcome::Rejected, &self.rejected)),
+            ("off", &self.off, &|id| has(id, Outcome::Off, &self.off)),
+            ("never_rejected", &self.never_rejected, &|id| !has(id, Outcome::Rejected, &self.never_rejected)),
+            ("shows", &self.shows, &|piece| report.assembly.contains(piece)),
+            ("lacks", &self.lacks, &|piece| !report.assembly.contains(piece)),
+            ("says", &self.says, &|piece| words.clone().any(|text| text.contains(piece))),
+        ];
+        let mut unmet = Vec::new();
+        for (name, items, holds) in tests {
+            unmet.extend(items.iter().filter(|item| !holds(item)).map(|item| format!("{name} {item}")));
+        }
+        if report.diagnostics.iter().any(|diagnostic| diagnostic.is_error()) != self.is_refused {
+            unmet.push(format!("is_refused = {}", self.is_refused));
+        }
+        unmet
+    }
+}
