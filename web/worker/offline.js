@@ -93,9 +93,10 @@ async function fromHost(request) {
 
 /** @param {FetchEvent} event */
 async function startVisit(event) {
+  // Before this visit is noted: its client does not exist yet, so it might seem to have ended.
+  event.waitUntil(releasesInUse());
   const page = (await fromHost(event.request)) ?? (await kept(release.id, PAGE)) ?? (await fetch(event.request));
   await noteVisit(event.resultingClientId, await releaseOf(page));
-  event.waitUntil(releasesInUse());
   return page;
 }
 

@@ -80,6 +80,7 @@ export class Tab {
  * @typedef {object} Own
  * @property {(where?: { address?: string, beside?: Tab }) => Promise<Tab>} open opens the page in a profile that has
  * nothing stored, or in that of another tab
+ * @property {Awaited<ReturnType<typeof serve>>} site
  * @property {Tab} tab the page, opened
  */
 
@@ -98,9 +99,15 @@ const fixtures = {
     { scope: "worker", timeout: 4 * PATIENCE_MS },
   ],
 
-  // Every test also checks that the page raises no error.
-  open: async ({ firefox }, use) => {
+  // eslint-disable-next-line no-empty-pattern -- as above.
+  site: async ({}, use) => {
     const site = await serve(DIST);
+    await use(site);
+    site.stop();
+  },
+
+  // Every test also checks that the page raises no error.
+  open: async ({ firefox, site }, use) => {
     /** @type {BrowserContext[]} */
     const profiles = [];
     /** @type {unknown[]} */
@@ -117,7 +124,6 @@ const fixtures = {
     });
     expect.soft(faults).toEqual([]);
     for (const profile of profiles) await profile.close();
-    site.stop();
   },
 
   tab: async ({ open }, use) => use(await open()),

@@ -52,8 +52,10 @@ test("a link opens on the same text and target where nothing is stored", async (
   await other.expect(ASSEMBLY).toMatch(/shared:.*v_add_u32/);
 });
 
-test("typed text survives a reload", async ({ tab }) => {
+test("typed text survives a reload, for which the host is no longer needed", async ({ tab, site }) => {
   await typeAdder(tab, "kept");
+  await tab.page.waitForFunction(() => navigator.serviceWorker.controller !== null);
+  site.stop();
   await tab.reload();
   await tab.expect(EDITOR).toContain("@kept");
   await tab.expect(ASSEMBLY).toContain("kept:");
