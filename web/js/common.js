@@ -54,6 +54,17 @@ export function reveal(view, position) {
 }
 
 /**
+ * The same for a card.
+ * @param {Element} element
+ */
+export function bringIntoSight(element) {
+  const pane = element.closest(".pane-body");
+  if (!pane) return;
+  const [own, frame] = [element.getBoundingClientRect(), pane.getBoundingClientRect()];
+  if (own.bottom > frame.bottom) pane.scrollTop += Math.min(own.top - frame.top, own.bottom - frame.bottom);
+}
+
+/**
  * Reports the line under the pointer, counted from 0, whenever that changes.
  * @param {(line: number | undefined) => void} onPoint
  */

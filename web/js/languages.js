@@ -55,6 +55,8 @@ const language = (shapes, otherWords, comment) => ({ shapes: [...shapes, ...LAST
 
 export const ir = language(IR_SHAPES, "meta", ";");
 export const assembly = language(ASSEMBLY_SHAPES, "variableName", ";");
+/** In a packet `;` parts instructions, and an operation may stand anywhere in its line. */
+export const packets = language([[/\/\/.*|\/\*.*?(?:\*\/|$)/y, "comment"], ...ASSEMBLY_SHAPES.slice(1)], "keyword", "//");
 export const rules = language(RULE_SHAPES, "variableName", "//");
 
 /**

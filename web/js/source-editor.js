@@ -1,19 +1,33 @@
 // The editors for IR and for rules.
-import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { defaultKeymap, history, historyKeymap, isolateHistory } from "@codemirror/commands";
 import { bracketMatching } from "@codemirror/language";
 import { diagnosticCount, lintKeymap, setDiagnostics } from "@codemirror/lint";
-import { EditorState } from "@codemirror/state";
+import { Annotation, Compartment, EditorState } from "@codemirror/state";
 import { Decoration, EditorView, MatchDecorator, ViewPlugin, keymap, lineNumbers, placeholder } from "@codemirror/view";
 
 import { colouring } from "./colouring.js";
 import { basics, lineMovedTo, pointing, reveal, setting } from "./common.js";
-import { ir, rules } from "./languages.js";
+import { ir, packets, rules } from "./languages.js";
 
 /** @typedef {{ from: number, to: number }} Range */
 
 const ORIGIN = Decoration.mark({ class: "origin" });
 const LIT = Decoration.mark({ class: "lit" });
 const origins = setting(Decoration.none, (marks, changes) => marks.map(changes));
+const SET_ASIDE = Decoration.mark({ class: "set-aside" });
+const setAside = setting(Decoration.none, (marks, changes) => marks.map(changes));
+/** On an edit that the page made, and so knows of. */
+const known = Annotation.define();
+
+/**
+ * @param {string} json a list of ranges
+ * @param {Decoration} mark
+ */
+function marked(json, mark) {
+  /** @type {Range[]} */
+  const ranges = JSON.parse(json);
+  return ranges.filter(({ from, to }) => from < to).map(({ from, to }) => mark.range(from, to));
+}
 
 /**
  * Marks as text to compare. `RangeSet.eq` will not do, as it looks only at widgets.
@@ -37,14 +51,30 @@ const narrowPadding = ViewPlugin.define(
   { decorations: (plugin) => plugin.marks },
 );
 
+const language = new Compartment();
+const [IR_COLOURS, PACKET_COLOURS] = [ir, packets].map(colouring);
+
 const KINDS = {
-  ir: [basics("LLVM IR"), colouring(ir), narrowPadding, placeholder("Paste LLVM IR, such as the output of clang -O2 -S -emit-llvm")],
+  ir: [basics("LLVM IR"), language.of(IR_COLOURS), narrowPadding, placeholder("Paste LLVM IR, such as the output of clang -O2 -S -emit-llvm")],
   rules: [basics("Your rules"), colouring(rules), placeholder("Write a rule here, or choose Edit this rule on a built-in one")],
 };
+
+/** The page has at most one of each kind. @type {Map<keyof typeof KINDS, { view: EditorView, isEdited: boolean }>} */
+const editors = new Map();
+
+/** The name and the text of each. */
+export const editorTexts = () => [...editors.values()].map(({ view }) => [view.contentDOM.ariaLabel, view.state.doc.toString()]);
+
+/** The IR, if the reader has edited it since it was opened. */
+export function typedSource() {
+  const editor = editors.get("ir");
+  return editor?.isEdited ? editor.view.state.doc.toString() : undefined;
+}
 
 export class SourceEditor {
   #view;
   #extensions;
+  #record;
 
   /**
    * @param {Element} parent
@@ -61,28 +91,36 @@ export class SourceEditor {
       keymap.of([...defaultKeymap, ...historyKeymap, ...lintKeymap]),
       origins.field,
       EditorView.outerDecorations.from(origins.field),
-      EditorView.updateListener.of((update) => {
-        if (update.docChanged) onEdit(update.state.doc.toString());
+      setAside.field,
+      EditorView.outerDecorations.from(setAside.field),
+      EditorView.updateListener.of(({ docChanged, transactions, state }) => {
+        if (!docChanged || transactions.every((transaction) => transaction.annotation(known))) return;
+        this.#record.isEdited = true;
+        onEdit(state.doc.toString());
       }),
     ];
     this.#view = new EditorView({ parent, extensions: this.#extensions });
+    this.#record = { view: this.#view, isEdited: false };
+    editors.set(kind, this.#record);
   }
 
   /**
-   * Takes effect with the next text that is opened. Lines count from 0.
-   * @param {(line: number) => void} onChoose
+   * Takes effect with the next text that is opened. Lines and columns count from 0.
+   * @param {(line: number, column: number) => void} onChoose
    * @param {(line: number | undefined) => void} onPoint
    */
   watch(onChoose, onPoint) {
     const choosing = EditorView.updateListener.of((update) => {
       const line = lineMovedTo(update);
-      if (line !== undefined) onChoose(line);
+      if (line !== undefined) onChoose(line, update.state.selection.main.head - update.state.doc.line(line + 1).from);
     });
     this.#extensions.push(choosing, pointing(onPoint));
   }
 
-  destroy() {
-    this.#view.destroy();
+  /** @param {Element} parent */
+  moveTo(parent) {
+    if (this.#view.dom.parentElement !== parent) parent.append(this.#view.dom);
+    this.#view.requestMeasure();
   }
 
   /**
@@ -92,6 +130,29 @@ export class SourceEditor {
   open(doc) {
     this.#view.setState(EditorState.create({ doc, extensions: this.#extensions }));
     this.#view.scrollDOM.scrollTop = 0;
+    this.#record.isEdited = false;
+  }
+
+  /**
+   * Changes to another text, in one step that can be undone.
+   * @param {string} insert
+   */
+  replace(insert) {
+    const changes = { from: 0, to: this.#view.state.doc.length, insert };
+    this.#view.dispatch({ changes, annotations: [known.of(true), isolateHistory.of("full")] });
+  }
+
+  /**
+   * Shows how the engine read the text.
+   * @param {boolean} isPackets
+   * @param {string} json the ranges that it set aside
+   */
+  describe(isPackets, json) {
+    const [{ state }, colours, marks] = [this.#view, isPackets ? PACKET_COLOURS : IR_COLOURS, marked(json, SET_ASIDE)];
+    const effects = [];
+    if (language.get(state) !== colours) effects.push(language.reconfigure(colours));
+    if (marks.length + state.field(setAside.field).size > 0) effects.push(setAside.set.of(Decoration.set(marks, true)));
+    if (effects.length > 0) this.#view.dispatch({ effects });
   }
 
   /** @param {string} json a list of CodeMirror's diagnostics, each with its `range` apart */
@@ -108,10 +169,7 @@ export class SourceEditor {
    * @param {string} lit what the thing under the pointer does
    */
   mark(chosen, lit) {
-    /** @type {(json: string, mark: Decoration) => import("@codemirror/state").Range<Decoration>[]} */
-    const marks = (json, mark) =>
-      /** @type {Range[]} */ (JSON.parse(json)).filter(({ from, to }) => from < to).map(({ from, to }) => mark.range(from, to));
-    const wanted = Decoration.set([...marks(chosen, ORIGIN), ...marks(lit, LIT)], true);
+    const wanted = Decoration.set([...marked(chosen, ORIGIN), ...marked(lit, LIT)], true);
     // After a keystroke, the marks have usually moved to the right place already.
     if (spelt(wanted) !== spelt(this.#view.state.field(origins.field))) this.#view.dispatch({ effects: origins.set.of(wanted) });
   }

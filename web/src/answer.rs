@@ -1,6 +1,6 @@
 //! A report with the request that it answers, and the things in it that can be chosen.
 
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
 use wasm_bindgen::JsValue;
 use whyasm_core::{Decision, Picture, Report, Request, RuleInfo, Span};
@@ -33,6 +33,21 @@ impl PartialEq for Answer {
 pub enum Subject {
     Function(usize),
     Instruction(usize),
+}
+
+/// An index with the answer that it was made for. Whatever leaves a view carries one, as a newer answer may come first.
+#[derive(Clone, Debug)]
+pub struct Within<T>(Weak<Answer>, T);
+
+impl<T: Copy> Within<T> {
+    pub fn new(answer: &Rc<Answer>, index: T) -> Self {
+        Self(Rc::downgrade(answer), index)
+    }
+
+    /// Nothing, for another answer.
+    pub fn of(&self, answer: &Answer) -> Option<T> {
+        std::ptr::eq(self.0.as_ptr(), answer).then_some(self.1)
+    }
 }
 
 impl Answer {
@@ -74,12 +89,10 @@ impl Answer {
         subjects.filter(move |&subject| self.decisions(subject).contains(&decision))
     }
 
-    /// Whether it explains this line. What was drawn for an older answer may name others.
-    pub fn has(&self, subject: Subject) -> bool {
-        match subject {
-            Subject::Function(index) => index < self.report.functions.len() && !self.is_preview,
-            Subject::Instruction(index) => index < self.report.instructions.len(),
-        }
+    /// The decisions of the rule with this ID, in the order they were taken.
+    pub fn taken_by(&self, rule: &str) -> impl Iterator<Item = u32> {
+        let rule = self.report.rules.iter().position(|known| known.id == rule).map(|index| index as u32);
+        (0..).zip(&self.deciding_rules).filter(move |(_, deciding)| Some(**deciding) == rule).map(|(index, _)| index)
     }
 
     pub fn line(&self, subject: Subject) -> u32 {

@@ -1,14 +1,15 @@
 //! The request being worked on, and where it came from.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use whyasm_core::{Feature, Permalink, Request, RuleInfo};
+use whyasm_core::{Permalink, Request, Scene};
 
-use crate::{address, drafts};
+use crate::address;
+use crate::change::{Change, changed};
+use crate::drafts::{Drafts, Extras, Version};
 
-/// The note on an address that shows something built in.
-const BUILT_IN: &str = "built-in";
+/// The note on an address that shows something built in. That of a draft is its key.
+pub const BUILT_IN: &str = "built-in";
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Origin {
@@ -18,176 +19,151 @@ pub enum Origin {
     /// An example, a rule's example or a lesson.
     BuiltIn,
     Link(Rc<Permalink>),
-    /// A draft's key.
-    Draft(String),
-    /// The reader's own work, which the browser would not store.
-    Unsaved,
+    Draft(Version),
 }
 
-#[derive(Debug)]
-pub enum Change {
-    Text(String),
-    /// The reader's own rules.
-    Rules(String),
-    DiscardRules,
-    /// Without a preset, the text chooses.
-    Target(Option<String>),
-    /// An index into the report's.
-    RunLine(u32),
-    Switch {
-        rule: String,
-        on: bool,
-        on_by_default: bool,
-    },
-    /// Puts the rule back as it is by default.
-    Restore(String),
-    Feature(String, bool),
-    RestoreFeatures,
-    Option(String, bool),
-    RestoreOptions,
-    OptLevel(Option<u8>),
-    /// Drops what only the command line can set, and a link has brought along.
-    DropFlags,
-}
-
-impl Change {
-    pub fn is_typed(&self) -> bool {
-        matches!(self, Self::Text(_) | Self::Rules(_))
-    }
+/// What has changed since the document was stored.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum Unstored {
+    #[default]
+    Nothing,
+    Settings,
+    Text,
 }
 
 #[derive(Debug, Default)]
 pub struct Document {
     pub request: Rc<Request>,
     pub origin: Origin,
-    /// The request as it was before the changes that are not stored yet.
-    stored: Option<Rc<Request>>,
-    /// The features and options that the reader has switched, and that no report shows yet.
-    unanswered: BTreeMap<String, bool>,
+    /// Until the reader writes others.
+    pub discarded_rules: Option<String>,
+    /// The rules as a link brought them.
+    link_rules: Option<String>,
+    unstored: Unstored,
+}
+
+/// As the page asks it of the engine.
+pub fn as_asked(request: Request) -> Request {
+    Request { explain: true, lenient: true, brief: false, question: None, ..request.without_needless_language() }
 }
 
 impl Document {
-    pub fn new(request: Request, origin: Origin) -> Self {
-        Self { request: Rc::new(Request { explain: true, question: None, ..request }), origin, ..Self::default() }
+    pub fn built_in(request: Request) -> Self {
+        Self { request: Rc::new(as_asked(request)), origin: Origin::BuiltIn, ..Self::default() }
     }
 
-    /// The page's own address leads back to the draft that it showed, which may be newer than the address.
-    pub fn at_address(link: Permalink) -> Self {
-        match address::note() {
-            Some(note) if note == BUILT_IN => Some(Self::new(link.request.clone(), Origin::BuiltIn)),
-            note => note.filter(|note| drafts::is_key(note)).and_then(Self::draft),
+    /// What an address shows, by its note and its link.
+    pub fn at(note: Option<&str>, link: Option<Permalink>, drafts: &Drafts) -> Option<(Self, Scene)> {
+        let link = link.map(|link| Permalink { request: as_asked(link.request), ..link });
+        let scene = link.as_ref().map(|link| link.scene.clone()).unwrap_or_default();
+        if let Some((mut draft, scene)) = note.and_then(|key| Self::draft(key, scene.clone(), drafts)) {
+            // The address lags behind the typing, and another tab may have given the draft its own settings.
+            let (source, rules) = (&draft.request.source, &draft.request.rules);
+            if let Some(link) = link.filter(|link| link.request.source == *source && link.request.rules == *rules) {
+                draft.request = Rc::new(link.request);
+            }
+            return Some((draft, scene));
         }
-        .unwrap_or_else(|| Self::new(link.request.clone(), Origin::Link(Rc::new(link))))
+        let link = link?;
+        let mut document = Self::built_in(link.request.clone());
+        if note != Some(BUILT_IN) {
+            (document.link_rules, document.origin) = (link.request.rules.clone(), Origin::Link(Rc::new(link)));
+        }
+        Some((document, scene))
     }
 
-    /// What [`Document::at_address`] needs to know.
+    /// What [`Document::at`] needs to know.
     pub fn note(&self) -> Option<&str> {
         match &self.origin {
-            Origin::BuiltIn => Some(BUILT_IN),
-            Origin::Draft(key) => Some(key),
+            Origin::BuiltIn if !self.has_link_rules() => Some(BUILT_IN),
+            Origin::Draft(version) => Some(&version.key),
             _ => None,
         }
     }
 
-    pub fn draft(key: String) -> Option<Self> {
-        Some(Self::new(drafts::load(&key)?, Origin::Draft(key)))
+    /// The scene gets the draft's assembly.
+    pub fn draft(key: &str, scene: Scene, drafts: &Drafts) -> Option<(Self, Scene)> {
+        let (request, Extras { other_assembly, link_rules, .. }, version) = drafts.load(key)?;
+        let document = Self { origin: Origin::Draft(version), link_rules, ..Self::built_in(request) };
+        Some((document, Scene { other_assembly, ..scene }))
     }
 
     /// A new draft with this text, and the same target.
     pub fn with_text(&self, source: String) -> Self {
-        let mut document =
-            Self::new(Request { target: self.request.target.clone(), ..Request::default() }, Origin::Nowhere);
+        let mut document = Self::built_in(Request { target: self.request.target.clone(), ..Request::default() });
         document.change(Change::Text(source));
         document
     }
 
-    /// The result is due to be stored, unless nothing in it is the reader's own.
+    /// Something built in, with the same rules.
+    pub fn with_rules_on(&self, request: Request) -> Self {
+        let request = Request { rules: self.request.rules.clone(), ..request };
+        Self { link_rules: self.link_rules.clone(), ..Self::built_in(request) }
+    }
+
+    /// Whether any rule that a link brought is still there, edited or not.
+    pub fn has_link_rules(&self) -> bool {
+        self.link_rules
+            .as_ref()
+            .zip(self.request.rules.as_ref())
+            .is_some_and(|(brought, now)| share_a_rule(brought, now))
+    }
+
+    pub fn is_stored_by_this_tab(&self) -> bool {
+        matches!(&self.origin, Origin::Draft(version) if version.is_this_tabs)
+    }
+
     pub fn change(&mut self, change: Change) {
-        let is_borrowed = self.origin == Origin::BuiltIn && !change.is_typed();
-        match &change {
-            Change::Feature(name, on) | Change::Option(name, on) => _ = self.unanswered.insert(name.clone(), *on),
-            Change::RestoreFeatures | Change::RestoreOptions | Change::Target(_) => self.unanswered.clear(),
+        let is_of_rules = matches!(change, Change::Rules(_) | Change::DiscardRules | Change::RestoreRules(_));
+        if is_of_rules {
+            self.discarded_rules = self.request.rules.clone().filter(|_| matches!(change, Change::DiscardRules));
+        }
+        // A draft's rules are part of its text, but to discard a link's is to type nothing.
+        let is_text = change.is_typed() || is_of_rules && matches!(self.origin, Origin::Draft(_));
+        self.unstored = self.unstored.max(if is_text { Unstored::Text } else { Unstored::Settings });
+        self.request = Rc::new(changed(Request::clone(&self.request), change));
+    }
+
+    /// The reader has typed something that is not in the request.
+    pub fn mark_typed(&mut self) {
+        self.unstored = Unstored::Text;
+    }
+
+    /// Only typing starts a draft.
+    pub fn store(&mut self, scene: &Scene, drafts: &mut Drafts) {
+        let last = if let Origin::Draft(version) = &self.origin { Some(version) } else { None };
+        match (std::mem::take(&mut self.unstored), last) {
+            // A page that shows exercises should not crowd the reader's drafts.
+            (Unstored::Text, _) if !address::is_embedded() => {
+                let extras = Extras::new(scene.other_assembly.clone(), self.link_rules.clone());
+                self.origin = Origin::Draft(drafts.save(last, &self.request, extras));
+            }
+            (Unstored::Settings, Some(last)) => drafts.save_settings(last, &self.request),
             _ => {}
         }
-        let changed = Request { explain: true, ..changed(Request::clone(&self.request), change) };
-        let before = std::mem::replace(&mut self.request, Rc::new(changed));
-        // A page that shows exercises should not crowd out the reader's drafts.
-        if is_borrowed || address::is_embedded() {
-            self.origin = Origin::BuiltIn;
-        } else {
-            self.stored.get_or_insert(before);
-        }
-    }
-
-    /// Whether the box of a report's feature or option is ticked. A click counts at once, however slow the engine is.
-    pub fn is_ticked(&self, feature: &Feature) -> bool {
-        self.unanswered.get(&feature.name).copied().unwrap_or(feature.is_on)
-    }
-
-    /// The request as it stands has its report.
-    pub fn mark_answered(&mut self) {
-        self.unanswered.clear();
-    }
-
-    /// Keeps the changes so far as a draft.
-    pub fn store(&mut self) {
-        let Some(before) = self.stored.take() else { return };
-        let key = if let Origin::Draft(key) = &self.origin { Some(key.as_str()) } else { None };
-        self.origin = drafts::save(key, &before, &self.request).map_or(Origin::Unsaved, Origin::Draft);
     }
 }
 
-pub fn is_on(rule: &RuleInfo, request: &Request) -> bool {
-    let is_wanted = is_on_by_default(rule, request) || request.enabled_rules.contains(&rule.id);
-    is_wanted && !request.disabled_rules.contains(&rule.id)
-}
-
-pub fn is_on_by_default(rule: &RuleInfo, request: &Request) -> bool {
-    rule.on_by_default && request.opt_level != Some(0)
-}
-
-fn changed(mut request: Request, change: Change) -> Request {
-    match change {
-        Change::Text(source) => request.source = source,
-        Change::Rules(rules) => request.rules = Some(rules).filter(|rules| !rules.is_empty()),
-        Change::DiscardRules => request.rules = None,
-        Change::Target(target) => request = Request { target, run_line: None, ..request.on_target("") },
-        Change::RunLine(index) => request = Request { run_line: Some(index), ..changed(request, Change::Target(None)) },
-        Change::Switch { rule, on, on_by_default } => {
-            request = changed(request, Change::Restore(rule.clone()));
-            if on != on_by_default {
-                if on { &mut request.enabled_rules } else { &mut request.disabled_rules }.push(rule);
-            }
-        }
-        Change::Restore(rule) => {
-            request.disabled_rules.retain(|id| *id != rule);
-            request.enabled_rules.retain(|id| *id != rule);
-        }
-        Change::Feature(name, on) => request = request.with_feature(&name, on),
-        Change::RestoreFeatures => request.features = None,
-        Change::Option(name, on) => _ = request.options.insert(name, on),
-        Change::RestoreOptions => request.options.clear(),
-        Change::OptLevel(level) => request.opt_level = level,
-        Change::DropFlags => {
-            (request.triple, request.arch, request.cpu, request.run_pass) = Default::default();
-            (request.language, request.verify) = Default::default();
-        }
+/// By the lines that name a rule or give its result.
+fn share_a_rule(one: &str, other: &str) -> bool {
+    fn telling(text: &str) -> impl Iterator<Item = &str> {
+        let code = text.split(['\n', '\r']).map(str::trim).filter(|line| !line.starts_with("//"));
+        code.filter(|line| line.contains("rule") || line.contains("gives"))
     }
-    request
+    let known: std::collections::HashSet<_> = telling(one).collect();
+    one == other || telling(other).any(|line| known.contains(line))
 }
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use super::share_a_rule;
 
     #[test]
-    fn a_request_names_only_the_switches_that_are_not_at_their_default() {
-        let switch = |request, rule: &str, on, on_by_default| {
-            changed(request, Change::Switch { rule: rule.to_owned(), on, on_by_default })
-        };
-        let flipped = switch(switch(Request::default(), "usual", false, true), "rare", true, false);
-        assert_eq!(flipped.disabled_rules, ["usual"]);
-        assert_eq!(flipped.enabled_rules, ["rare"]);
-        assert_eq!(switch(switch(flipped, "usual", true, true), "rare", false, false), Request::default());
+    fn a_links_rule_is_known_under_another_name_or_with_another_result() {
+        let brought = "group select\r\n/// A rule.\r\nrule theirs\r\n  match (add a b)\r\n  gives (or a b)\r\n";
+        let edited = brought.replace('\r', "");
+        assert!(share_a_rule(brought, &edited.replace("theirs", "mine")));
+        assert!(share_a_rule(brought, &edited.replace("or", "xor")));
+        assert!(!share_a_rule(brought, &edited.replace("theirs", "mine").replace("or", "xor")));
     }
 }

@@ -13,6 +13,8 @@ use crate::answer::{Answer, Subject};
 pub struct Focus {
     /// The ID of the rule whose decision was opened last.
     pub rule: Option<String>,
+    /// Which of that rule's decisions, as it may have several on one line.
+    decision: Option<usize>,
     function: Option<String>,
     origins: Vec<Span>,
     /// Counted from the function's label.
@@ -25,8 +27,8 @@ impl Focus {
     }
 
     pub fn of_scene(scene: &Scene) -> Self {
-        let Scene { rule, function, position, .. } = scene.clone();
-        Self { rule, function, origins: Vec::new(), position }
+        let Scene { rule, decision, function, position, .. } = scene.clone();
+        Self { rule, decision, function, origins: Vec::new(), position }
     }
 
     /// The decision of a rule on some IR, in whichever function that is.
@@ -35,17 +37,37 @@ impl Focus {
     }
 
     pub fn within(self, scene: Scene) -> Scene {
-        Scene { rule: self.rule, function: self.function, position: self.position, ..scene }
+        Scene { rule: self.rule, decision: self.decision, function: self.function, position: self.position, ..scene }
     }
 
-    pub fn on(answer: &Answer, subject: Subject, rule: Option<String>) -> Self {
+    pub fn on(answer: &Answer, subject: Subject) -> Self {
         let function = answer.function_of(subject);
         Self {
-            rule,
             function: Some(answer.report.functions[function].name.clone()),
             origins: answer.origins(subject).to_vec(),
             position: answer.subjects_of(function).position(|other| other == subject),
+            ..Self::default()
         }
+    }
+
+    pub fn with_rule(self, rule: String) -> Self {
+        Self { rule: Some(rule), decision: None, ..self }
+    }
+
+    pub fn with_decision(self, answer: &Answer, index: Option<u32>) -> Self {
+        let rule = index.map(|index| answer.rule_of(index).id.clone());
+        let decision = rule.as_ref().and_then(|rule| answer.taken_by(rule).position(|other| Some(other) == index));
+        Self { rule, decision, ..self }
+    }
+
+    pub fn decision(&self, answer: &Answer) -> Option<u32> {
+        answer.taken_by(self.rule.as_ref()?).nth(self.decision?)
+    }
+
+    /// The very decision if it is among these, or else the first of its rule.
+    pub fn decision_among(&self, answer: &Answer, decisions: &[u32]) -> Option<u32> {
+        let is_followed = |index: &u32| Some(&answer.rule_of(*index).id) == self.rule.as_ref();
+        self.decision(answer).filter(|index| decisions.contains(index)).or(decisions.iter().copied().find(is_followed))
     }
 
     pub fn find(&self, answer: &Answer) -> Option<Subject> {
@@ -87,14 +109,23 @@ mod tests {
     fn a_chosen_line_is_found_again_in_the_same_report() {
         let answer = two_functions();
         for subject in (0..2).flat_map(|function| answer.subjects_of(function)) {
-            let rule = answer.made_by(subject).map(|decision| answer.rule_of(decision).id.clone());
-            assert_eq!(Focus::on(&answer, subject, rule).find(&answer), Some(subject));
+            let focus = Focus::on(&answer, subject).with_decision(&answer, answer.made_by(subject));
+            assert_eq!(focus.find(&answer), Some(subject));
+        }
+    }
+
+    #[test]
+    fn a_scene_tells_two_decisions_of_one_rule_on_one_line_apart() {
+        let answer = sketch::answer("f:\n\ta", &[(1, &[("twice", Fired, 0), ("twice", Rejected, 0)])]);
+        for index in [0, 1] {
+            let scene = Focus::default().with_decision(&answer, Some(index)).within(Scene::default());
+            assert_eq!(Focus::of_scene(&scene).decision_among(&answer, &[0, 1]), Some(index));
         }
     }
 
     #[test]
     fn a_rule_is_followed_to_the_line_where_it_is_now_rejected() {
-        let focus = Focus::on(&two_functions(), Subject::Instruction(3), Some("special".to_owned()));
+        let focus = Focus::on(&two_functions(), Subject::Instruction(3)).with_rule("special".to_owned());
         let (plain, missed) = (&[("plain", Fired, 0)][..], &[("plain", Fired, 0), ("special", Rejected, 0)][..]);
         let next = sketch::answer("f:\n\ta\ng:\n\td\n\tb\n\tb", &[(1, missed), (3, missed), (4, plain), (5, plain)]);
         assert_eq!(focus.find(&next), Some(Subject::Instruction(1)));

@@ -10,15 +10,17 @@ use crate::protocol::{Job, Query, Reply};
 
 pub struct Helper {
     engine: Engine,
-    /// The last of each kind of query. It stays in sight until the next one comes.
+    /// The last of each kind of query. While the reader types, it stays until the same query is answered again.
     findings: Vec<(Job, Result<Rc<Reply>, Failure>)>,
     /// The most urgent first.
     wanted: Vec<Job>,
+    /// The job under way was begun before the findings were forgotten.
+    is_behind: bool,
 }
 
 impl Helper {
     pub fn new(signals: Callback<Signal>) -> Self {
-        Self { engine: Engine::new(signals), findings: Vec::new(), wanted: Vec::new() }
+        Self { engine: Engine::new(signals), findings: Vec::new(), wanted: Vec::new(), is_behind: false }
     }
 
     pub fn is_busy(&self) -> bool {
@@ -29,28 +31,31 @@ impl Helper {
     pub fn want(&mut self, jobs: Vec<Job>) {
         self.wanted = jobs;
         let wanted = &self.wanted;
-        self.findings.retain(|(done, _)| wanted.iter().any(|job| are_alike(job, done)));
+        self.findings.retain(|(done, _)| wanted.iter().any(|job| can_stand_in(&done.query, &job.query)));
         self.engine.want(self.next().cloned());
     }
 
-    /// What was found of one text must not be shown beside another.
+    /// What was found of one text or target must not be shown beside another.
     pub fn forget(&mut self) {
+        self.is_behind = true;
         self.findings.retain(|(job, outcome)| outcome.is_ok() && matches!(job.query, Query::Rules(_)));
     }
 
-    /// Says whether there is a new finding.
+    /// Says whether a job has ended.
     pub fn handle(&mut self, signal: Signal) -> bool {
         let (job, outcome) = match self.engine.handle(signal) {
             Some(News::Answered(job, reply, _)) => (job, Ok(Rc::new(reply))),
             Some(News::Failed(Some(job), failure)) => (job, Err(failure)),
             _ => return false,
         };
-        self.findings.retain(|(done, _)| !are_alike(done, &job));
-        self.findings.push((job, outcome));
+        if !std::mem::take(&mut self.is_behind) || self.wanted.contains(&job) {
+            self.findings.retain(|(done, _)| discriminant(&done.query) != discriminant(&job.query));
+            self.findings.push((job, outcome));
+        }
         true
     }
 
-    /// The replies, some of which may be to an earlier request.
+    /// The replies, some of which may be about the text as it was some keystrokes ago.
     pub fn replies(&self) -> impl Iterator<Item = &Rc<Reply>> {
         self.findings.iter().flat_map(|(_, outcome)| outcome)
     }
@@ -61,7 +66,7 @@ impl Helper {
     }
 
     pub fn failure(&self, is_meant: impl Fn(&Query) -> bool) -> Option<&Failure> {
-        self.findings.iter().find(|(job, _)| is_meant(&job.query))?.1.as_ref().err()
+        self.findings.iter().find(|(job, _)| is_meant(&job.query) && self.wanted.contains(job))?.1.as_ref().err()
     }
 
     fn next(&self) -> Option<&Job> {
@@ -69,6 +74,7 @@ impl Helper {
     }
 }
 
-fn are_alike(a: &Job, b: &Job) -> bool {
-    discriminant(&a.query) == discriminant(&b.query)
+/// A comparison names its targets, so it can stay while another is added.
+fn can_stand_in(done: &Query, wanted: &Query) -> bool {
+    done == wanted || matches!((done, wanted), (Query::Comparison(_), Query::Comparison(_)))
 }

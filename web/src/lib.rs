@@ -3,6 +3,8 @@
 mod address;
 mod answer;
 mod app;
+mod change;
+mod crash;
 mod document;
 mod drafts;
 mod engine;
@@ -18,7 +20,10 @@ mod scripts;
 mod shelf;
 #[cfg(test)]
 mod sketch;
+mod switches;
+mod tab;
 mod view;
 pub mod work;
 
 pub use app::App;
+pub use crash::report_panic;

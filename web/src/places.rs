@@ -50,6 +50,16 @@ impl Places {
         EditorRange { from: offset(span.start), to: offset(span.end) }
     }
 
+    /// The byte at a column of a line, as the editor counts them from 0.
+    pub fn byte(&self, line: usize, column: usize) -> u32 {
+        let (span, mut units) = (self.line(line), 0);
+        let is_past = |(_, character): &(usize, char)| {
+            units += character.len_utf16();
+            units > column
+        };
+        span.text(&self.text).char_indices().find(is_past).map_or(span.end, |(at, _)| span.start + at as u32)
+    }
+
     /// Both count from 1.
     pub fn line_and_column(&self, byte: u32) -> (usize, usize) {
         let (line, before) = self.locate(byte);
@@ -75,6 +85,7 @@ mod tests {
         let places = Places::new(text);
         assert_eq!(places.range(Span { start, end: start + 2 }), EditorRange { from: 9, to: 11 });
         assert_eq!(places.line_and_column(start), (2, 3));
+        assert_eq!(places.byte(1, 3), start);
         assert_eq!(Places::new("a\rb\r\n c").text_around(6), "c");
     }
 

@@ -2,14 +2,14 @@
 
 use whyasm_core::Span;
 
-use crate::answer::{Answer, Subject, overlap};
+use crate::answer::{Answer, Subject, Within, overlap};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub enum Pointed {
     /// A line of the source, from 0.
     Source(usize),
-    Line(Subject),
-    Decision(u32),
+    Line(Within<Subject>),
+    Decision(Within<u32>),
 }
 
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -20,7 +20,7 @@ pub struct Lit {
 }
 
 impl Lit {
-    pub fn by(pointed: Pointed, answer: &Answer) -> Self {
+    pub fn by(pointed: Pointed, answer: &Answer) -> Option<Self> {
         match pointed {
             Pointed::Source(line) => {
                 let line = answer.places.line(line);
@@ -31,18 +31,18 @@ impl Lit {
                 spans.dedup();
                 let behind = subjects.iter().flat_map(|&subject| answer.decisions(subject)).copied();
                 let decisions = behind.filter(|&at| answer.decision(at).origins.iter().any(|span| is_on_line(&span)));
-                Self { spans, decisions: decisions.collect(), subjects }
+                Some(Self { spans, decisions: decisions.collect(), subjects })
             }
-            Pointed::Line(subject) => Self {
+            Pointed::Line(subject) => subject.of(answer).map(|subject| Self {
                 spans: answer.origins(subject).to_vec(),
                 subjects: vec![subject],
                 decisions: answer.decisions(subject).to_vec(),
-            },
-            Pointed::Decision(index) => Self {
+            }),
+            Pointed::Decision(index) => index.of(answer).map(|index| Self {
                 spans: answer.decision(index).origins.clone(),
                 subjects: answer.shaped_by(index).collect(),
                 decisions: vec![index],
-            },
+            }),
         }
     }
 }

@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 use whyasm_core::diff::Line;
 use whyasm_core::lessons::{Claim, Lesson, Progress};
 use whyasm_core::{
-    Comparison, Example, Input, Parameter, Preset, Remedy, Report, Request, RuleInfo, StageCode, Trace, Verdict, WhyNot,
+    Comparison, Example, Feature, Input, Parameter, Preset, Remedy, Report, Request, RuleInfo, StageCode, Trace,
+    Verdict, WhyNot,
 };
 
 /// How many decisions, or pictures, make a page.
@@ -33,7 +34,7 @@ pub enum Query {
     /// A rule's ID, and a byte of an IR instruction.
     WhyNot(String, u32),
     Remedies(String, u32),
-    /// Of the family with this name.
+    /// Of the family with this name, and of the request.
     Rules(String),
     /// Of the rule with this ID.
     Example(String),
@@ -45,6 +46,8 @@ pub enum Query {
     Verdicts,
     /// On this assembly, which stands in for whyasm's.
     OtherVerdicts(String),
+    /// Of the function with this name. They are known even if its run takes too long.
+    Parameters(String),
     /// Of the function with this name, in whyasm's assembly or in this.
     Trace(String, Input, Option<String>),
 }
@@ -66,7 +69,8 @@ pub enum Reply {
     Verdicts(Vec<Verdict>),
     /// With its difference from whyasm's.
     OtherVerdicts(Vec<Verdict>, Vec<Line>),
-    Trace(Vec<Parameter>, Result<Box<Trace>, String>),
+    Parameters(Vec<Parameter>),
+    Trace(Result<Box<Trace>, String>),
 }
 
 /// A report without its decisions and pictures. They are most of it, and few are ever looked at, so they follow in
@@ -89,6 +93,8 @@ pub enum FromWorker {
 #[derive(Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Catalogue {
     pub presets: Vec<Preset>,
+    /// For each preset, its options and its features.
+    pub switches: Vec<[Vec<Feature>; 2]>,
     pub examples: Vec<Example>,
     pub lessons: Vec<Lesson>,
 }

@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use whyasm_core::Outcome;
 
 use crate::answer::{Answer, Subject};
+use crate::focus::Focus;
 
 /// A search can reject dozens of rules. Only the closest stay in sight.
 const NEAR_MISSES_IN_SIGHT: usize = 3;
@@ -17,11 +18,12 @@ pub struct Ranking {
 }
 
 /// The rule that the reader follows, the rule that made the line, the near misses, then whatever else was a choice.
-pub fn rank(answer: &Answer, subject: Subject, followed: Option<&str>) -> Ranking {
+pub fn rank(answer: &Answer, subject: Subject, focus: &Focus) -> Ranking {
     let made_by = answer.made_by(subject);
     let mut decisions = answer.decisions(subject).to_vec();
     decisions.sort_by_key(|&index| (Some(index) != made_by, standing(answer, index)));
-    if let Some(at) = decisions.iter().position(|&index| Some(answer.rule_of(index).id.as_str()) == followed) {
+    let followed = focus.decision_among(answer, &decisions);
+    if let Some(at) = decisions.iter().position(|&index| Some(index) == followed) {
         decisions[..=at].rotate_right(1);
     }
 
@@ -83,7 +85,8 @@ mod tests {
 
     fn ranked(decisions: &[Sketched], followed: Option<&str>) -> [String; 2] {
         let answer = sketch::answer("f:\n\tadd", &[(1, decisions)]);
-        let Ranking { leading, folded } = rank(&answer, Subject::Instruction(0), followed);
+        let Ranking { leading, folded } =
+            rank(&answer, Subject::Instruction(0), &followed.map(Focus::on_rule).unwrap_or_default());
         [leading, folded]
             .map(|list| list.iter().map(|&at| answer.rule_of(at).id.as_str()).collect::<Vec<_>>().join(" "))
     }

@@ -22,7 +22,13 @@ extern "C" {
     #[wasm_bindgen(method)]
     pub fn select(this: &SourceEditor, from: u32, to: u32);
     #[wasm_bindgen(method)]
-    pub fn destroy(this: &SourceEditor);
+    pub fn replace(this: &SourceEditor, text: &str);
+    #[wasm_bindgen(method, js_name = moveTo)]
+    pub fn move_to(this: &SourceEditor, parent: &Element);
+    #[wasm_bindgen(method)]
+    pub fn describe(this: &SourceEditor, is_packets: bool, set_aside: &str);
+    #[wasm_bindgen(js_name = typedSource)]
+    pub fn typed_source() -> Option<String>;
 
     pub type AssemblyView;
     #[wasm_bindgen(constructor)]
@@ -34,6 +40,11 @@ extern "C" {
 
     #[wasm_bindgen(js_name = paintCode)]
     pub fn paint_code(host: &Element, lines: &str, is_ir: bool);
+
+    #[wasm_bindgen(js_name = showCrash)]
+    pub fn show_crash(words: &str);
+    #[wasm_bindgen(js_name = bringIntoSight)]
+    pub fn bring_into_sight(element: &Element);
 
     #[wasm_bindgen(js_name = watchFiles)]
     pub fn watch_files(max_bytes: usize, on_text: &JsValue);

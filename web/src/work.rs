@@ -1,18 +1,19 @@
 //! What a worker does with a job. Only the worker calls this, so only it links the engine.
 
 use serde::Serialize;
-use whyasm_core::{Input, Question, Report, Request, brief, check, compile, diff};
+use whyasm_core::{Question, Report, Request, brief, check, compile, diff};
 
 use crate::protocol::{Catalogue, FromWorker, Outline, PAGE, Query, Reply};
 
 pub fn catalogue() -> Catalogue {
     let (presets, examples, lessons) = (whyasm_core::presets(), whyasm_core::examples(), whyasm_core::lessons::all());
-    Catalogue { presets, examples, lessons }
+    let switches = presets.iter().map(|preset| whyasm_core::switches_of(&preset.id)).collect();
+    Catalogue { presets, switches, examples, lessons }
 }
 
 /// The report that a first visit shows.
 pub fn opening_job() -> (Request, Query) {
-    (Request { explain: true, ..whyasm_core::examples()[0].request() }, Query::Report)
+    (crate::document::as_asked(whyasm_core::examples()[0].request()), Query::Report)
 }
 
 /// The texts to post.
@@ -31,7 +32,7 @@ pub fn carry_out((request, query): (Request, Query)) -> Vec<String> {
         Query::Comparison(targets) => Reply::Comparison(whyasm_core::compare(&request, &targets)),
         Query::WhyNot(rule, at) => Reply::WhyNot(ask(Question::WhyNot { rule, at }).why_not),
         Query::Remedies(rule, at) => Reply::Remedies(whyasm_core::remedies(&request, &rule, at)),
-        Query::Rules(family) => Reply::Rules(whyasm_core::rules_of_family(&family)),
+        Query::Rules(family) => Reply::Rules(whyasm_core::rules_with_own(&family, request.rules.as_deref())),
         Query::Example(rule) => Reply::Example(whyasm_core::example_of(&rule).map(Box::new)),
         Query::WhatIf => {
             let (usual, switched) = (compile(&unexplained.unswitched()), compile(&unexplained));
@@ -43,15 +44,11 @@ pub fn carry_out((request, query): (Request, Query)) -> Vec<String> {
         Query::Since(assembly) => Reply::Since(diff::changes(&assembly, &compile(&unexplained).assembly)),
         Query::Goal(claim) => Reply::Goal(claim.judge(&request)),
         Query::Verdicts => Reply::Verdicts(check(&unexplained, None).verdicts),
+        Query::Parameters(function) => {
+            Reply::Parameters(whyasm_core::parameters(&unexplained, &function).unwrap_or_default())
+        }
         Query::Trace(function, input, assembly) => {
-            let trace = |input| whyasm_core::trace(&unexplained, assembly.as_deref(), &function, input);
-            let (outcome, untyped) = (trace(&input), Input { arguments: Vec::new(), ..input.clone() });
-            // The fields must stay while one of them cannot be read.
-            let parameters = outcome
-                .as_ref()
-                .map(|run| run.parameters.clone())
-                .or_else(|_| trace(&untyped).map(|run| run.parameters));
-            Reply::Trace(parameters.unwrap_or_default(), outcome.map(Box::new))
+            Reply::Trace(whyasm_core::trace(&unexplained, assembly.as_deref(), &function, &input).map(Box::new))
         }
         Query::OtherVerdicts(assembly) => {
             let changes = diff::listings(&compile(&request), &assembly);

@@ -122,3 +122,37 @@ test("the IR can be edited on a phone", async ({ ui, page }) => {
   await expect(ui.assembly).toContainText("small:");
   await expect(ui.row("retq")).toBeInViewport();
 });
+
+for (const { where, width, height, query } of [
+  { where: "a small laptop", width: 1024, height: 700, query: "" },
+  { where: "the embed", width: 900, height: 520, query: "?embed" },
+  { where: "a wide embed", width: 1200, height: 520, query: "?embed" },
+]) {
+  test(`on ${where}, a switch leaves room for the listing and its difference`, async ({ ui, page }) => {
+    await page.setViewportSize({ width, height });
+    await ui.open(ui.address + query);
+    await ui.card(PAIR_SPLAT).getByRole("switch").click();
+    await expect(ui.assemblyPane.locator("del").first()).toBeInViewport();
+    expect((await ui.assemblyPane.locator(".editor").boundingBox()).height).toBeGreaterThan(75);
+  });
+}
+
+test("four targets stand side by side at 1280 px", async ({ ui, page }) => {
+  await page.setViewportSize({ width: 1280, height: 800 });
+  await ui.open();
+  await ui.tab("Compare").click();
+  const columns = ui.assemblyPane.getByRole("article");
+  await expect(columns).toHaveCount(4);
+  expect(new Set(await columns.evaluateAll((all) => all.map((column) => column.offsetTop))).size).toBe(1);
+});
+
+test("the keyboard's focus stays in a lesson on its first step, and goes to Learn when it closes", async ({ ui, page }) => {
+  await ui.open();
+  await (await ui.panel("Learn")).getByRole("button").first().click();
+  await ui.lesson.getByRole("button", { name: "Next" }).press("Enter");
+  await ui.lesson.getByRole("button", { name: "Back" }).press("Enter");
+  await expect(ui.lesson).toContainText("step 1 of");
+  await expect(ui.lesson.getByRole("button", { name: "Back" })).toBeFocused();
+  await ui.lesson.getByRole("button", { name: "Close" }).press("Enter");
+  await expect(page.getByRole("button", { name: "Learn" })).toBeFocused();
+});

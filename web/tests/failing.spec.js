@@ -1,26 +1,10 @@
-// The engine dying, hanging and not arriving. The real worker is served with a fault added to it.
+// The engine dying, hanging and not arriving, and the page failing itself. The real worker is served with a fault added to it.
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 
 import { expect } from "@playwright/test";
 
-import { DIST, adder, test } from "./playground.js";
-
-/** @import { BrowserContext } from "@playwright/test" */
-
-/**
- * Makes the worker run `fault` on any request that mentions `trigger`.
- * @param {BrowserContext} context
- * @param {string} fault
- */
-async function sabotage(context, fault, trigger = "@fatal") {
-  const trap = `addEventListener("message", (event) => {
-    if (event.data.includes(${JSON.stringify(trigger)})) { event.stopImmediatePropagation(); ${fault} }
-  });`;
-  // From the disk, as `route.fetch` fails if it takes up an idle connection just as the server closes that.
-  const body = trap + readFileSync(join(DIST, "worker.js"), "utf8");
-  await context.route("**/worker.js", (route) => route.fulfill({ body, contentType: "text/javascript" }));
-}
+import { DIST, Playground, adder, sabotage, test } from "./playground.js";
 
 test("the page says that it waits for a slow engine", async ({ ui, page, context }) => {
   const held = new Promise((resolve) => context.route("**/worker.js", resolve, { times: 1 }));
@@ -122,4 +106,48 @@ test("the opening example needs only the engine's first part, and the rest is wa
   release();
   await expect(ui.assembly).toContainText("s_setpc_b64");
   await expect(ui.alert).toHaveCount(0);
+});
+
+test("a card of one answer means nothing in the next", async ({ ui, page }) => {
+  const showcase = (name) => fileURLToPath(new URL(`../../crates/core/showcase/${name}`, import.meta.url));
+  await ui.open();
+  await ui.target("gfx900").check();
+  await page.getByLabel("Open a file").setInputFiles(showcase("divergent.ll"));
+  await ui.row("s_endpgm").click();
+  await ui.settled();
+  // The pointer enters the cards at every turn of the event loop, also between an answer and its drawing.
+  await page.evaluate(() => {
+    const enter = () => document.querySelectorAll(".card").forEach((card) => card.dispatchEvent(new MouseEvent("mouseenter")));
+    new MutationObserver(enter).observe(document.querySelector(".summary"), { subtree: true, characterData: true, childList: true });
+    setInterval(enter);
+  });
+  await ui.why.getByRole("article").first().hover();
+  await page.getByLabel("Open a file").setInputFiles(showcase("shader-sgprs.ll"));
+  await expect(ui.assembly).not.toContainText("scale_some");
+  await ui.paste(adder("after"));
+  await expect(ui.drafts.first()).toContainText("@after");
+  await expect(ui.assembly).toContainText("after:");
+});
+
+test("a panic of the page says so, and keeps the text", async ({ context, page, site }) => {
+  // The page cannot read these decisions, and finds that out only when it looks at them.
+  const spoil = `const post = postMessage;
+    self.postMessage = (texts) => post(texts[0].includes("fatal:") ? texts.map((text, at) => (at ? "?" : text)) : texts);`;
+  const body = spoil + readFileSync(`${DIST}/worker.js`, "utf8");
+  await context.route("**/worker.js", (route) => route.fulfill({ body, contentType: "text/javascript" }));
+  const ui = new Playground(page, site);
+  await page.clock.install();
+  await ui.open();
+  await ui.paste(adder("first"));
+  await ui.settled();
+  // No timer stores the next text.
+  await page.clock.pauseAt(Date.now() + 600_000);
+  await ui.paste(adder("fatal"));
+  await expect(ui.alert).toContainText(/The page crashed.*panicked at/);
+  await expect(ui.editor).toHaveValue(adder("fatal"));
+
+  await page.clock.resume();
+  await page.getByRole("button", { name: "Start afresh" }).click();
+  await expect(ui.assembly).toContainText("pair:");
+  await expect(ui.drafts.first()).toContainText("@fatal");
 });

@@ -1,7 +1,7 @@
-// Links and drafts.
+// Links.
 import { expect } from "@playwright/test";
 
-import { PAIR_SPLAT, Playground, adder, fragment, test } from "./playground.js";
+import { PAIR_SPLAT, adder, fragment, test } from "./playground.js";
 
 const THEIRS = fragment({ request: { source: adder("theirs"), target: "xop" } });
 
@@ -45,9 +45,10 @@ test("a link says when its author saw other assembly", async ({ ui, page }) => {
 test("a link's flags and unknown rules are shown, and can be dropped", async ({ ui, page }) => {
   const request = { source: adder("f"), cpu: "haswell", disabled_rules: ["no.such.rule"] };
   await ui.open(ui.address + fragment({ request }));
-  await expect(ui.diagnostics).toContainText(["no.such.rule"]);
-  await page.getByRole("button", { name: "Switch back on" }).click();
+  await expect(ui.diagnostics).toHaveText([/^Note.*no rule no\.such\.rule/]);
   await expect(ui.assembly).toContainText("f:");
+  await page.getByRole("button", { name: "Switch back on" }).click();
+  await expect(ui.diagnostics).toHaveCount(0);
   await expect(page.getByRole("contentinfo")).toContainText("-mcpu=haswell");
   await page.getByRole("button", { name: "Drop" }).click();
   await expect(page.getByRole("contentinfo")).not.toContainText("-mcpu");
@@ -59,48 +60,6 @@ test("without a clipboard, Share leaves the link in the address bar", async ({ u
   await page.getByRole("button", { name: "Share", exact: true }).click();
   await expect(page.getByText("The link is in the address bar")).toBeVisible();
   await expect(page).toHaveURL(/#v1:/);
-});
-
-test("a draft outlasts a reload, a link, and edits to that link", async ({ ui, page }) => {
-  await ui.open();
-  await ui.paste(adder("mine"));
-  await ui.target("AVX2").check();
-  await page.reload();
-  await expect(ui.assembly).toContainText("mine:");
-  await expect(ui.target("AVX2")).toBeChecked();
-
-  await ui.open(ui.address + THEIRS);
-  await expect(ui.assembly).toContainText("theirs:");
-  await ui.paste(adder("edited"));
-  await page.reload();
-  await expect(ui.assembly).toContainText("edited:");
-
-  await ui.menu.selectOption({ label: "Draft: @mine" });
-  await expect(ui.assembly).toContainText("mine:");
-  await expect(ui.target("AVX2")).toBeChecked();
-});
-
-test("two tabs that edit one draft both keep their work", async ({ ui, context }) => {
-  await ui.open();
-  await ui.paste(adder("common"));
-  const second = new Playground(await context.newPage(), ui.address);
-  await second.open();
-  await second.paste(adder("right"));
-  await expect(second.assembly).toContainText("right:");
-  await ui.paste(adder("left"));
-  await expect(ui.menu.getByRole("option", { name: "Draft" })).toHaveText(["Draft: @left", "Draft: @right"]);
-});
-
-test("storage that refuses the draft is reported", async ({ ui, page }) => {
-  await page.addInitScript(() => {
-    Storage.prototype.setItem = () => {
-      throw new DOMException("full", "QuotaExceededError");
-    };
-  });
-  await ui.open();
-  await ui.paste(adder("mine"));
-  await expect(ui.alert).toContainText("would not store your draft");
-  await expect(ui.assembly).toContainText("mine:");
 });
 
 test("a link restores the comparison, the stage and the chosen decision", async ({ ui, page, openElsewhere }) => {
@@ -134,16 +93,99 @@ test("the address follows the state, adds nothing to the history, and reopens th
 
   await page.reload();
   await ui.paste(adder("more"));
-  await expect(ui.menu.getByRole("option", { name: "Draft" })).toHaveText(["Draft: @more"]);
+  await expect(ui.drafts).toHaveText([/@more/]);
 });
 
-test("the last keystroke before the page is left is in the draft", async ({ ui, page }) => {
-  await page.clock.install();
+test("a link opens with what stood after it in a sentence", async ({ ui, page }) => {
+  for (const after of [">", '"', "'", "`", ">)."]) {
+    await page.goto("about:blank");
+    await ui.open(ui.address + THEIRS + after);
+    await expect(ui.assembly).toContainText("theirs:");
+    await expect(ui.alert).toHaveCount(0);
+  }
+});
+
+test("a language that the text tells anyway is not listed, and does not bind the next text", async ({ ui }) => {
+  await ui.open(ui.address + fragment({ request: { source: adder("f"), language: "ir", target: "hexagon" } }));
+  await expect(ui.assembly).toContainText("f:");
+  await expect(ui.settings).toHaveCount(0);
+  await ui.paste("{ r0 = add(r1,r2) }");
+  await expect(ui.assembly).toContainText("r0 = add(r1,r2)");
+});
+
+test("the warning about a link's rules stays as long as they do", async ({ ui, page }) => {
+  const rules = "group combine\n/// Wrong.\nrule their.or match (add a b) gives (or a b)";
+  const warning = page.getByText("rules of its own");
+  const stays = async () => {
+    await ui.settled();
+    await expect(warning).toBeVisible();
+    await page.reload();
+    await expect(warning).toBeVisible();
+    await ui.settled();
+  };
+  await ui.open(ui.address + fragment({ request: { source: adder("f"), rules } }));
+  await ui.target("AVX2").check();
+  await stays();
+  await ui.paste(adder("mine"));
+  await stays();
+  await ui.tab("Rules").click();
+  await ui.why.getByRole("searchbox").fill(PAIR_SPLAT);
+  await ui.card(PAIR_SPLAT).getByRole("button", { expanded: false }).click();
+  await ui.why.getByRole("button", { name: "Open its example" }).click();
+  await expect(ui.editor).toContainText(PAIR_SPLAT);
+  await stays();
+
+  await page.getByRole("button", { name: /^Discard/ }).click();
+  await expect(warning).toHaveCount(0);
+  await page.getByRole("button", { name: /^Undo/ }).click();
+  await expect(warning).toBeVisible();
+  await ui.writeRules("group combine\n/// Mine.\nrule my.swap match (sub a a) gives (xor a a)");
+  await expect(warning).toHaveCount(0);
+});
+
+test.describe("a rule that is rejected and fires on one line", () => {
+  const source = "define i32 @f(i32 %a) {\n  %p = mul i32 %a, 7\n  ret i32 %p\n}\n";
+  // It rewrites a product as another, on which it is then rejected.
+  const rules = 'group combine\n/// Wrong.\nrule my.step match (mul a #k) when k == 7 else "{k} is not 7" gives (mul a 11)';
+  const opened = (ui) => ui.why.getByRole("article").filter({ has: ui.page.getByRole("button", { expanded: true }) }).first();
+
+  for (const outcome of ["rejected", "fired"]) {
+    test(`is ${outcome} for the reader too, under Why and under Decisions`, async ({ ui, openElsewhere }) => {
+      await ui.open(ui.address + fragment({ request: { source, rules, target: "sse2" } }));
+      await ui.tab("Decisions").click();
+      await ui.why.getByRole("searchbox").fill("my.step %a");
+      await ui.why.getByRole("button", { name: `${outcome} my.step` }).click();
+      const listed = await openElsewhere(await ui.share());
+      await expect(listed.why.getByRole("searchbox")).toHaveValue("my.step %a");
+      await expect(listed.why.getByRole("article")).toHaveCount(2);
+      await expect(opened(listed)).toContainText(`${outcome} my.step`);
+
+      await ui.tab("Why").click();
+      await expect(opened(ui)).toContainText(`${outcome} my.step`);
+      await expect(opened(await openElsewhere(await ui.share()))).toContainText(`${outcome} my.step`);
+    });
+  }
+});
+
+test("a link has the filters, the search of the rules, Directives and the step of a run", async ({ ui, page, openElsewhere }) => {
   await ui.open();
-  await ui.paste(adder("first"));
-  await ui.settled();
-  await page.clock.pauseAt(Date.now() + 600_000);
-  await ui.paste(adder("last"));
-  await page.reload();
-  await expect(ui.editor).toContainText("@last");
+  await page.getByRole("checkbox", { name: "Directives" }).check();
+  await ui.tab("Decisions").click();
+  await ui.why.getByRole("combobox", { name: "Outcome" }).selectOption("rejected");
+  await ui.why.getByRole("checkbox", { name: /^Routine/ }).check();
+  await ui.tab("Rules").click();
+  await ui.why.getByRole("searchbox").fill("movddup");
+  await ui.card(PAIR_SPLAT).getByRole("button", { expanded: false }).click();
+  await ui.tab("Run").click();
+  await page.getByRole("slider").fill("2");
+
+  const other = await openElsewhere(await ui.share());
+  await expect(other.page.getByRole("slider")).toHaveValue("2");
+  await expect(other.why.getByRole("searchbox")).toHaveValue("movddup");
+  await expect(other.card(PAIR_SPLAT).locator(".rule-source")).toBeInViewport();
+  await other.tab("Assembly").click();
+  await expect(other.assembly).toContainText(".globl");
+  await other.tab("Decisions").click();
+  await expect(other.why.getByRole("combobox", { name: "Outcome" })).toHaveValue("rejected");
+  await expect(other.why.getByRole("checkbox", { name: /^Routine/ })).toBeChecked();
 });

@@ -8,7 +8,7 @@ import { deflateSync } from "node:zlib";
 import { test as base, expect } from "@playwright/test";
 import sirv from "sirv";
 
-/** @import { Fixtures, Page, PlaywrightTestArgs, PlaywrightWorkerArgs } from "@playwright/test" */
+/** @import { BrowserContext, Fixtures, Page, PlaywrightTestArgs, PlaywrightWorkerArgs } from "@playwright/test" */
 
 /** The page must work from any folder of a site, so it is never tested at the root. */
 const FOLDER = "/some/folder/";
@@ -52,6 +52,20 @@ export async function serve(folder) {
   return { address: `http://127.0.0.1:${port}${FOLDER}`, stop };
 }
 
+/**
+ * Makes the workers run `fault` on any job that mentions `trigger`.
+ * @param {BrowserContext} context
+ * @param {string} fault
+ */
+export async function sabotage(context, fault, trigger = "@fatal") {
+  const trap = `addEventListener("message", (event) => {
+    if (event.data.includes(${JSON.stringify(trigger)})) { event.stopImmediatePropagation(); ${fault} }
+  });`;
+  // From the disk, as `route.fetch` fails if it takes up an idle connection just as the server closes that.
+  const body = trap + readFileSync(`${DIST}/worker.js`, "utf8");
+  await context.route("**/worker.js", (route) => route.fulfill({ body, contentType: "text/javascript" }));
+}
+
 export class Playground {
   /**
    * @param {Page} page
@@ -69,6 +83,9 @@ export class Playground {
     this.diagnostics = page.getByRole("list", { name: "Diagnostics" }).getByRole("listitem");
     this.errors = page.locator(".diagnostics .error");
     this.menu = page.getByRole("combobox", { name: /^Open/ });
+    this.drafts = this.menu.getByRole("option", { name: "Draft:" });
+    this.rules = page.getByRole("textbox", { name: "Your rules" });
+    this.settings = page.getByRole("list", { name: "Changed settings" });
     this.lesson = page.getByRole("region", { name: "Lesson" });
     this.alert = page.getByRole("alert");
   }
@@ -119,6 +136,30 @@ export class Playground {
   /** @param {string} label */
   async example(label) {
     await this.menu.selectOption({ label });
+    await this.settled();
+  }
+
+  /** @param {string} title */
+  async draft(title) {
+    await this.menu.selectOption(await this.drafts.filter({ hasText: `Draft: ${title},` }).first().getAttribute("value"));
+    await this.settled();
+  }
+
+  /** @param {string} text */
+  async writeRules(text) {
+    await this.tab("Rules").click();
+    await this.why.getByRole("button", { name: "Write your own" }).click();
+    await this.paste(text, this.rules);
+  }
+
+  /**
+   * Clicks boxes under Options.
+   * @param {string[]} names
+   */
+  async tick(...names) {
+    const options = await this.panel("Options");
+    for (const name of names) await options.getByRole("checkbox", { name, exact: true }).click();
+    await this.page.keyboard.press("Escape");
     await this.settled();
   }
 

@@ -49,7 +49,7 @@ test("a file is opened or dropped, and the draft before it is kept", async ({ ui
   }, adder("dropped"));
   await ui.editor.dispatchEvent("drop", { dataTransfer });
   await expect(ui.assembly).toHaveText(/^dropped:/);
-  await expect(ui.menu.getByRole("option", { name: "Draft" })).toHaveText([/@dropped/, /@chosen/, /@typed/]);
+  await expect(ui.drafts).toHaveText([/@dropped/, /@chosen/, /@typed/]);
 });
 
 test("the embedding code shows the same state in a frame, which keeps no drafts", async ({ ui, context }) => {

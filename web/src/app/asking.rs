@@ -3,11 +3,10 @@
 use std::rc::Rc;
 
 use whyasm_core::lessons::{Lesson, Step};
-use whyasm_core::{CodeView, Language, Outcome, Reach, SideView};
+use whyasm_core::{CodeView, Language, Outcome, Reach, Request, SideView};
 
 use super::App;
-use crate::answer::Subject;
-use crate::document::Origin;
+use crate::answer::{Answer, Subject};
 use crate::protocol::{Job, Query, Reply};
 
 /// In instructions. Checking more takes seconds, and waits until it is asked for.
@@ -16,15 +15,23 @@ const MAX_CHECKED_UNASKED: usize = 2000;
 impl App {
     /// The most urgent first.
     pub(super) fn wanted_jobs(&self) -> Vec<Job> {
-        let (Some(answer), scene) = (self.answer.as_ref().filter(|it| !it.is_preview), &self.scene) else {
-            return Vec::new();
-        };
-        let (request, report) = (&answer.request, &answer.report);
+        let scene = &self.scene;
+        let rules =
+            self.family().filter(|_| matches!(scene.side, SideView::Rules | SideView::WhyNot)).map(|family| Job {
+                request: Rc::new(Request { rules: self.document.request.rules.clone(), ..Request::default() }),
+                query: Query::Rules(family.to_owned()),
+            });
+        let example =
+            self.sought_example.clone().map(|rule| Job { request: Rc::default(), query: Query::Example(rule) });
+        let answer = self.answer.as_ref().filter(|answer| !answer.is_preview && !self.is_answer_outdated);
+        example.into_iter().chain(rules).chain(answer.into_iter().flat_map(|answer| self.jobs_about(answer))).collect()
+    }
+
+    fn jobs_about(&self, answer: &Answer) -> Vec<Job> {
+        let (scene, request, report) = (&self.scene, &answer.request, &answer.report);
         let job = |query| Job { request: request.clone(), query };
-        let general = |query| Job { request: Rc::default(), query };
         let function = self.subject().map(|subject| report.functions[answer.function_of(subject)].name.clone());
-        let run = |function| Query::Trace(function, scene.input.clone(), self.other_assembly_to_run().cloned());
-        let needs_rules = matches!(scene.side, SideView::Rules | SideView::WhyNot) && !report.family.is_empty();
+        let run = |function| Query::Trace(function, self.run().0, self.other_assembly_to_run().cloned());
         let other = scene.other_assembly.clone().filter(|text| !text.trim().is_empty());
         // Checking takes long, and would take a core from the engine while the reader types.
         let has_verdicts = self.helper.fresh_replies().any(|reply| matches!(**reply, Reply::Verdicts(_)));
@@ -33,8 +40,7 @@ impl App {
             && (report.instructions.len() <= MAX_CHECKED_UNASKED || scene.code == CodeView::Check);
         let may_check = self.unrest.is_none() || has_verdicts && Rc::ptr_eq(request, &self.document.request);
         [
-            self.sought_example.clone().map(Query::Example).map(general),
-            needs_rules.then(|| general(Query::Rules(report.family.clone()))),
+            function.clone().filter(|_| scene.code == CodeView::Run).map(Query::Parameters).map(job),
             function.clone().filter(|_| scene.code == CodeView::Run).map(run).map(job),
             function.filter(|_| scene.code == CodeView::Stages).map(Query::Stages).map(job),
             (scene.code == CodeView::Compare).then(|| job(Query::Comparison(self.compared()))),
@@ -51,16 +57,12 @@ impl App {
         .collect()
     }
 
-    pub(crate) fn other_assembly_to_run(&self) -> Option<&String> {
-        self.scene.other_assembly.as_ref().filter(|_| self.scene.runs_other)
-    }
-
     /// The presets that the reader chose, or else the present family's, or else one of each family.
     pub(crate) fn compared(&self) -> Vec<String> {
         let presets = &self.catalogue.presets;
-        let family = self.answer.as_ref().map(|answer| &answer.report.family);
+        let family = self.family();
         let chosen: Vec<_> = presets.iter().filter(|preset| self.scene.compared.contains(&preset.id)).collect();
-        let relatives: Vec<_> = presets.iter().filter(|preset| Some(&preset.family) == family).collect();
+        let relatives: Vec<_> = presets.iter().filter(|preset| Some(&*preset.family) == family).collect();
         let shown = match (chosen.len(), relatives.len()) {
             (1.., _) => chosen,
             (_, 2..) => relatives,
@@ -89,7 +91,7 @@ impl App {
                 Reply::WhyNot(Some(found)) => found.reach == Reach::Decided(Outcome::Rejected),
                 _ => false,
             };
-            return self.why_not().filter(|_| self.helper.replies().any(is_stopped));
+            return self.why_not().filter(|_| self.helper.fresh_replies().any(is_stopped));
         }
         let index = self.followed_decision()?;
         let origin =
@@ -99,7 +101,7 @@ impl App {
 
     /// What a link's author saw, if the link has it and the engine now says otherwise.
     fn assembly_when_shared(&self) -> Option<&str> {
-        let Origin::Link(link) = &self.document.origin else { return None };
+        let link = self.unchanged_link()?;
         link.assembly
             .as_deref()
             .filter(|_| self.current_answer().is_some_and(|now| link.differs_from(&now.report.assembly)))

@@ -9,7 +9,7 @@ use crate::answer::Answer;
 use crate::document::Origin;
 use crate::engine::News;
 use crate::protocol::{Job, Query, Reply};
-use crate::{address, drafts, scripts};
+use crate::{address, scripts};
 
 /// After a keystroke, only the two editors are drawn for this long. It is time enough to paint most assembly.
 const HURRY_MILLISECONDS: u32 = 60;
@@ -32,14 +32,25 @@ impl App {
     }
 
     pub(super) fn catch_up(&mut self) {
-        self.hurry = None;
-        self.store();
+        if self.hurry.take().is_some() {
+            self.store();
+        }
     }
 
-    fn store(&mut self) {
-        self.document.store();
-        self.drafts = drafts::list();
+    /// The same for an address that has been left, whose note can no longer be changed.
+    pub(super) fn catch_up_behind(&mut self) {
+        self.hurry = None;
+        self.document.store(&self.scene, &mut self.drafts);
+    }
+
+    pub(super) fn store(&mut self) {
+        self.document.store(&self.scene, &mut self.drafts);
         address::set_note(self.document.note());
+    }
+
+    pub(super) fn outdate_answer(&mut self) {
+        self.is_answer_outdated = true;
+        self.helper.forget();
     }
 
     pub(super) fn submit(&mut self) {
@@ -49,7 +60,7 @@ impl App {
         let query = if request.source.len() > answered + PREVIEW_BYTES { Query::Preview } else { Query::Report };
         self.engine.want(Some(Job { request, query }));
         // A new draft cannot wait, as the address must lead to it before the page is reloaded.
-        if !self.is_hurried() || !matches!(self.document.origin, Origin::Draft(_)) {
+        if !self.is_hurried() || !self.document.is_stored_by_this_tab() {
             self.store();
         }
     }
@@ -70,14 +81,15 @@ impl App {
                 // An edit may have been undone while the engine worked.
                 let request =
                     Some(self.document.request.clone()).filter(|now| *now == job.request).unwrap_or(job.request);
-                if Rc::ptr_eq(&request, &self.document.request) {
-                    self.document.mark_answered();
-                }
+                self.is_answer_outdated &= !Rc::ptr_eq(&request, &self.document.request);
                 self.answer = Some(Rc::new(Answer::new(Job { request, query: job.query.clone() }, *outline, pages)));
                 if job.query == Query::Preview && !self.engine.is_busy() {
                     self.submit();
                 }
                 self.find_focus();
+                if !self.is_answer_outdated {
+                    self.tie_run();
+                }
                 self.stir();
             }
             News::Answered(..) => {}

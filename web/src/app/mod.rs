@@ -4,6 +4,7 @@ mod asking;
 mod choosing;
 mod compiling;
 mod opening;
+mod running;
 mod sharing;
 
 use std::rc::Rc;
@@ -11,19 +12,21 @@ use std::rc::Rc;
 use gloo::events::EventListener;
 use gloo::timers::callback::Timeout;
 use wasm_bindgen::closure::Closure;
-use whyasm_core::{MAX_TEXT_BYTES, PermalinkError, Scene, SideView, Span};
+use whyasm_core::{Feature, MAX_TEXT_BYTES, PermalinkError, Scene, SideView, Span};
 use yew::{Callback, Component, Context, Html};
 
-use crate::answer::{Answer, Subject};
-use crate::document::{Change, Document};
-use crate::drafts::Draft;
+use crate::answer::{Answer, Subject, Within};
+use crate::change::Change;
+use crate::document::Document;
+use crate::drafts::Drafts;
 use crate::engine::{Engine, Failure, Signal};
 use crate::focus::Focus;
 use crate::helper::Helper;
 use crate::pointing::{Lit, Pointed};
 use crate::protocol::Catalogue;
 use crate::ranking::Ranking;
-use crate::{address, drafts, scripts, view};
+use crate::view::RuleEditor;
+use crate::{address, scripts, switches, view};
 pub use opening::Opening;
 pub use sharing::Export;
 
@@ -36,7 +39,7 @@ pub struct App {
     pub(crate) engine: Engine,
     pub(crate) helper: Helper,
     pub(crate) catalogue: Rc<Catalogue>,
-    pub(crate) drafts: Vec<Draft>,
+    pub(crate) drafts: Drafts,
     pub(crate) document: Document,
     /// The views. The chosen line and rule are in `focus`.
     pub(crate) scene: Scene,
@@ -49,7 +52,12 @@ pub struct App {
     pub(crate) toast: Option<(String, Timeout)>,
     pub(crate) cues: Cues,
     pub(crate) is_embedded: bool,
+    pub(crate) rule_editor: RuleEditor,
     focus: Focus,
+    /// The answer is to another document, or to other settings, so nothing more is asked about it.
+    is_answer_outdated: bool,
+    /// The line that defines the function for which the scene's arguments were typed.
+    run_of: Option<String>,
     /// The rule whose example is being fetched.
     sought_example: Option<String>,
     /// The reader is typing, so the next answer must not scroll the panes.
@@ -60,7 +68,7 @@ pub struct App {
     hurry: Option<Timeout>,
     /// The address stays as it was opened until the reader does something.
     is_touched: bool,
-    _listeners: [EventListener; 2],
+    _listeners: [EventListener; 4],
 }
 
 /// Counts of events that the panes react to once.
@@ -68,7 +76,7 @@ pub struct App {
 pub struct Cues {
     /// The text was replaced, other than by typing.
     pub opened: u32,
-    /// So were the reader's rules.
+    /// The reader's rules were, within one document.
     pub replaced_rules: u32,
     /// The reader chose another line.
     pub chose: u32,
@@ -86,18 +94,28 @@ pub enum Action {
     Change(Change),
     /// Adds this text to the reader's rules, and shows them.
     EditRule(String),
+    /// The text under Check.
+    TypeAssembly(String),
     Open(Opening),
+    /// These take a draft's key.
+    DeleteDraft(String),
+    RestoreDraft(String),
+    /// Another tab may have changed them.
+    RefreshDrafts,
     DismissBadLink,
     Show(Box<dyn FnOnce(&mut Scene)>),
+    /// Changes the input or the step of the chosen function's run.
+    Run(Box<dyn FnOnce(&mut Scene)>),
     Point(Option<Pointed>),
-    Choose(Subject),
-    /// A line of the source, from 0.
-    ChooseSource(usize),
-    ChooseDecision(u32),
-    /// Keeps to this rule's decision when the report changes.
-    Follow(String),
-    /// Goes to a rule's decision about some IR, on a preset.
-    Visit(String, String, Option<Span>),
+    Choose(Within<Subject>),
+    /// A line and a column of the source, from 0.
+    ChooseSource(usize, usize),
+    /// One that was opened in a list, so that its line is chosen too.
+    ChooseDecision(Within<u32>),
+    /// Keeps to this rule when the report changes, and if it can, to this decision.
+    Follow(String, Option<Within<u32>>),
+    /// Goes to a rule's decision about some IR, on another target.
+    Visit(Change, String, Option<Span>),
     Export(Export),
     Toast(String),
     HideToast,
@@ -108,9 +126,14 @@ impl Action {
         Self::Show(Box::new(change))
     }
 
+    pub fn run(change: impl FnOnce(&mut Scene) + 'static) -> Self {
+        Self::Run(Box::new(change))
+    }
+
     fn is_the_readers(&self) -> bool {
         use Action::*;
-        let is_the_pages = matches!(self, Engine(_) | Helper(_) | Quiet | CatchUp | Toast(_) | HideToast);
+        let is_the_pages =
+            matches!(self, Engine(_) | Helper(_) | Quiet | CatchUp | RefreshDrafts | Toast(_) | HideToast);
         !is_the_pages && !matches!(self, Open(Opening::Address) | Point(_))
     }
 }
@@ -125,7 +148,12 @@ impl Component for App {
             let act = act.clone();
             EventListener::new(&gloo::utils::window(), event, move |_| act.emit(action()))
         };
-        let listeners = [on("hashchange", || Action::Open(Opening::Address)), on("pagehide", || Action::CatchUp)];
+        let listeners = [
+            on("popstate", || Action::Open(Opening::Address)),
+            on("pagehide", || Action::CatchUp),
+            on("pageshow", || Action::RefreshDrafts),
+            on("storage", || Action::RefreshDrafts),
+        ];
         let open_file = act.reform(|text| Action::Open(Opening::File(text)));
         let open_file = Closure::<dyn Fn(Option<String>)>::new(move |text| open_file.emit(text));
         scripts::watch_files(MAX_TEXT_BYTES, &open_file.into_js_value());
@@ -134,7 +162,7 @@ impl Component for App {
             helper: Helper::new(act.reform(Action::Helper)),
             act,
             catalogue: Rc::default(),
-            drafts: drafts::list(),
+            drafts: Drafts::open(),
             document: Document::default(),
             scene: Scene::default(),
             answer: None,
@@ -145,7 +173,10 @@ impl Component for App {
             toast: None,
             cues: Cues::default(),
             is_embedded: address::is_embedded(),
+            rule_editor: RuleEditor::default(),
             focus: Focus::default(),
+            is_answer_outdated: false,
+            run_of: None,
             sought_example: None,
             typing: false,
             unrest: None,
@@ -165,13 +196,11 @@ impl Component for App {
         }
         match action {
             Action::Change(Change::Text(_)) => self.start_hurry(),
-            Action::Engine(_) | Action::Helper(_) => {}
-            _ if !self.is_hurried() => {}
-            // The card under the pointer may be one of an older answer.
-            Action::Point(Some(Pointed::Decision(_))) => return false,
-            Action::Point(_) => {}
+            Action::Engine(_) | Action::Helper(_) | Action::Point(_) => {}
+            Action::Open(Opening::Address) => self.catch_up_behind(),
             _ => self.catch_up(),
         }
+        let request = self.document.request.clone();
         match action {
             Action::Engine(signal) => match self.engine.handle(signal) {
                 Some(news) => self.receive(news),
@@ -198,18 +227,31 @@ impl Component for App {
             Action::CatchUp => {}
             Action::Change(change) => self.change(change),
             Action::EditRule(text) => self.edit_rule(&text),
+            Action::TypeAssembly(text) => {
+                self.scene.other_assembly = Some(text).filter(|text| !text.is_empty());
+                self.document.mark_typed();
+                self.store();
+            }
             Action::Open(opening) => self.open(opening),
+            Action::DeleteDraft(key) => self.drafts.delete(&key),
+            Action::RestoreDraft(key) => self.drafts.restore(&key),
+            Action::RefreshDrafts => self.drafts.refresh(),
             Action::DismissBadLink => self.bad_link = None,
             Action::Show(change) => change(&mut self.scene),
+            Action::Run(change) => self.change_run(change),
             Action::Point(pointed) => return self.point(pointed),
-            Action::Choose(subject) => self.choose(subject, None),
-            Action::ChooseSource(line) => self.choose_source(line),
-            Action::ChooseDecision(decision) => self.choose_decision(decision),
-            Action::Follow(rule) => self.follow(rule),
-            Action::Visit(preset, rule, origin) => self.visit(preset, &rule, origin),
+            Action::Choose(subject) => self.choose_line(&subject),
+            Action::ChooseSource(line, column) => self.choose_source(line, column),
+            Action::ChooseDecision(decision) => self.choose_decision(&decision),
+            Action::Follow(rule, decision) => self.follow(rule, decision),
+            Action::Visit(target, rule, origin) => self.visit(target, &rule, origin),
             Action::Export(export) => self.export(export, context),
             Action::Toast(words) => self.say(words),
             Action::HideToast => self.toast = None,
+        }
+        // A reload must find the settings, and only a draft's text is kept elsewhere.
+        if !self.typing && !Rc::ptr_eq(&request, &self.document.request) {
+            self.update_address();
         }
         if !self.is_hurried() {
             self.helper.want(self.wanted_jobs());
@@ -223,6 +265,14 @@ impl Component for App {
 }
 
 impl App {
+    pub(crate) fn family(&self) -> Option<&str> {
+        switches::family(&self.catalogue, &self.document.request, self.answer.as_deref())
+    }
+
+    pub(crate) fn boxes(&self, kind: switches::Kind) -> Vec<Feature> {
+        switches::boxes(kind, &self.catalogue, &self.document.request, self.answer.as_deref())
+    }
+
     fn stir(&mut self) {
         let act = self.act.clone();
         self.unrest = Some(Timeout::new(QUIET_MILLISECONDS, move || act.emit(Action::Quiet)));
@@ -235,10 +285,12 @@ impl App {
 
     fn change(&mut self, change: Change) {
         self.typing = change.is_typed();
-        if matches!(change, Change::Text(_)) {
-            self.scene.asked_at = None;
+        self.scene.steps = 0;
+        match change {
+            Change::Text(_) => self.scene.asked_at = None,
+            _ => self.outdate_answer(),
         }
-        self.cues.replaced_rules += u32::from(matches!(change, Change::DiscardRules));
+        self.cues.replaced_rules += u32::from(matches!(change, Change::DiscardRules | Change::RestoreRules(_)));
         self.document.change(change);
         self.bad_link = None;
         self.submit();

@@ -5,10 +5,10 @@ use std::rc::Rc;
 use whyasm_core::{CodeView, PermalinkError, Request, Scene};
 
 use super::App;
-use crate::address;
-use crate::document::{Document, Origin};
+use crate::document::{BUILT_IN, Document, Origin, as_asked};
 use crate::focus::Focus;
 use crate::protocol::Reply;
+use crate::{address, tab};
 
 pub enum Opening {
     Address,
@@ -16,35 +16,31 @@ pub enum Opening {
     Example(usize),
     /// The example of the rule with this ID.
     ExampleOf(String),
-    /// A lesson's ID, and the index of a step.
+    /// A lesson's ID and the index of a step, as the reader left it.
     Lesson(String, usize),
+    /// The step that is shown, as the lesson sets it up.
+    LessonAfresh,
     Draft(String),
     /// A file's text, unless it could not be read.
     File(Option<String>),
 }
 
 impl App {
+    /// An address that says nothing leads to the newest draft.
     pub(super) fn open_first(&mut self) {
         self.open(Opening::Address);
-        if self.document.origin == Origin::Nowhere && !self.is_embedded {
-            let keys: Vec<_> = self.drafts.iter().map(|draft| draft.key.clone()).collect();
-            if let Some(draft) = keys.into_iter().find_map(Document::draft) {
-                self.replace(draft, Scene::default());
+        if self.document.origin == Origin::Nowhere && !self.is_embedded && address::note().as_deref() != Some(BUILT_IN)
+        {
+            let mut keys = self.drafts.entries.iter().map(|entry| &entry.key);
+            if let Some((draft, scene)) = keys.find_map(|key| Document::draft(key, Scene::default(), &self.drafts)) {
+                self.replace(draft, scene);
             }
         }
     }
 
     pub(super) fn open(&mut self, opening: Opening) {
         match opening {
-            Opening::Address => match address::read() {
-                Ok(link) => {
-                    let scene = link.scene.clone();
-                    (self.bad_link, self.is_touched) = (None, false);
-                    self.replace(Document::at_address(link), scene);
-                }
-                Err(PermalinkError::NotALink) => self.bad_link = None,
-                Err(error) => (self.bad_link, self.is_touched) = (Some(error), false),
-            },
+            Opening::Address => self.open_address(),
             Opening::Example(index) => {
                 let Some(example) = self.catalogue.examples.get(index) else { return };
                 let mut scene = self.same_views(Some(example.rule.clone()));
@@ -52,21 +48,63 @@ impl App {
                     (scene.code, scene.other_assembly) = (CodeView::Check, example.other_assembly.clone());
                 }
                 let request = Request { options: self.document.request.options.clone(), ..example.request() };
-                self.replace(Document::new(request, Origin::BuiltIn), scene);
+                self.replace(Document::built_in(request), scene);
             }
             Opening::ExampleOf(rule) => self.sought_example = Some(rule),
             Opening::Lesson(id, index) => {
-                let lesson = self.catalogue.lessons.iter().find(|lesson| lesson.id == id);
-                let Some(step) = lesson.and_then(|lesson| lesson.steps.get(index)) else { return };
-                let scene = Scene { lesson: Some((id, index)), ..step.scene.clone() };
-                self.replace(Document::new(step.request.clone(), Origin::BuiltIn), scene);
+                self.keep_attempt();
+                match tab::attempt(&id, index)
+                    .and_then(|(note, link)| Document::at(Some(&note), Some(link), &self.drafts))
+                {
+                    Some((document, scene)) => self.replace(document, scene),
+                    None => self.open_step(id, index),
+                }
             }
-            Opening::Draft(key) => {
-                let Some(draft) = Document::draft(key) else { return };
-                self.replace(draft, self.same_views(None));
+            Opening::LessonAfresh => {
+                if let Some((id, index)) = self.scene.lesson.clone() {
+                    self.open_step(id, index);
+                }
             }
+            Opening::Draft(key) => match Document::draft(&key, self.same_views(None), &self.drafts) {
+                Some((draft, scene)) => self.replace(draft, scene),
+                None => self.say("That draft could not be read.".to_owned()),
+            },
             Opening::File(Some(text)) => self.replace(self.document.with_text(text), self.same_views(None)),
             Opening::File(None) => self.say("That file could not be read.".to_owned()),
+        }
+    }
+
+    fn open_address(&mut self) {
+        let (note, link) = (address::note(), address::read());
+        self.bad_link = link.as_ref().err().copied().filter(|error| *error != PermalinkError::NotALink);
+        self.is_touched = false;
+        match Document::at(note.as_deref(), link.ok(), &self.drafts) {
+            Some((document, scene)) => self.replace(document, scene),
+            None if note.as_deref() == Some(BUILT_IN) => self.open(Opening::Example(0)),
+            // What is shown stays, so this address now leads to it.
+            None if self.document.origin != Origin::Nowhere => address::set_note(self.document.note()),
+            None => {}
+        }
+    }
+
+    fn open_step(&mut self, id: String, index: usize) {
+        let lesson = self.catalogue.lessons.iter().find(|lesson| lesson.id == id);
+        let Some(step) = lesson.and_then(|lesson| lesson.steps.get(index)) else { return };
+        let scene = Scene { lesson: Some((id, index)), ..step.scene.clone() };
+        self.replace(Document::built_in(step.request.clone()), scene);
+    }
+
+    /// Whether the reader has changed what the lesson's step set up.
+    pub(crate) fn has_attempt(&self) -> bool {
+        self.lesson().is_some_and(|(_, step, _)| {
+            *self.document.request != as_asked(step.request.clone())
+                || self.scene.other_assembly != step.scene.other_assembly
+        })
+    }
+
+    fn keep_attempt(&self) {
+        if let Some((lesson, _, index)) = self.lesson() {
+            tab::keep_attempt(&lesson.id, index, self.has_attempt().then(|| (self.document.note(), self.permalink())));
         }
     }
 
@@ -79,28 +117,25 @@ impl App {
             return;
         };
         match request {
-            Some(request) => {
-                let request = Request { rules: self.document.request.rules.clone(), ..*request };
-                self.replace(Document::new(request, Origin::BuiltIn), self.same_views(Some(rule)));
-            }
+            Some(request) => self.replace(self.document.with_rules_on(*request), self.same_views(Some(rule))),
             None => self.say(format!("{rule} has no example.")),
         }
     }
 
     /// Another text is looked at in the same way, but from its start.
     fn same_views(&self, rule: Option<String>) -> Scene {
-        let Scene { code, side, compared, stage, .. } = self.scene.clone();
-        Scene { code, side, compared, stage, rule, ..Scene::default() }
+        let Scene { code, side, compared, stage, directives, rule_search, opened_rule, .. } = self.scene.clone();
+        Scene { code, side, compared, stage, directives, rule_search, opened_rule, rule, ..Scene::default() }
     }
 
     fn replace(&mut self, document: Document, scene: Scene) {
         self.catch_up();
+        self.keep_attempt();
         (self.document, self.focus, self.scene) = (document, Focus::of_scene(&scene), scene);
-        (self.typing, self.lit) = (false, Rc::default());
+        (self.typing, self.lit, self.run_of, self.sought_example) = (false, Rc::default(), None, None);
         self.bad_link = self.bad_link.filter(|_| !self.is_touched);
         self.cues.opened += 1;
-        self.cues.replaced_rules += 1;
-        self.helper.forget();
+        self.outdate_answer();
         self.submit();
     }
 }

@@ -1,6 +1,6 @@
 //! The permalink, and the other ways out of the page.
 
-use whyasm_core::{Language, Permalink, PermalinkError, Request, export};
+use whyasm_core::{Language, Permalink, PermalinkError, Request, Scene, export};
 use yew::Context;
 
 use super::{Action, App};
@@ -24,27 +24,33 @@ pub enum Export {
 }
 
 impl App {
-    fn permalink(&self) -> Permalink {
+    pub(super) fn permalink(&self) -> Permalink {
         let report = self.current_answer().map(|answer| &answer.report);
-        let rule = self.followed_decision().zip(self.answer.as_ref()).map(|(at, answer)| answer.rule_of(at).id.clone());
         let focus = match self.current_answer().zip(self.subject()) {
-            Some((answer, subject)) => Focus::on(answer, subject, rule),
+            Some((answer, subject)) => Focus::on(answer, subject).with_decision(answer, self.followed_decision()),
             None => self.focus.clone(),
         };
+        let (input, steps) = self.run();
         Permalink {
-            scene: focus.within(self.scene.clone()),
+            scene: focus.within(Scene { input, steps, ..self.scene.clone() }),
             ..Permalink::new(Request::clone(&self.document.request), report)
         }
+    }
+
+    /// The link that was opened, while the request is as that has it.
+    pub(crate) fn unchanged_link(&self) -> Option<&Permalink> {
+        let Origin::Link(link) = &self.document.origin else { return None };
+        (link.request == *self.document.request).then_some(link)
     }
 
     pub(super) fn update_address(&self) {
         if !self.is_touched {
             return;
         }
-        let link = || match &self.document.origin {
+        let link = || match self.unchanged_link() {
             // A reload should still say what has changed since.
-            Origin::Link(link) => Permalink { scene: self.permalink().scene, ..Permalink::clone(link) },
-            _ => self.permalink(),
+            Some(link) => Permalink { scene: self.permalink().scene, ..link.clone() },
+            None => self.permalink(),
         };
         let is_followed = self.document.request.source.len() <= MAX_FOLLOWED_BYTES;
         if is_followed || address::read().is_ok_and(|shown| shown.request.source != self.document.request.source) {

@@ -1,6 +1,9 @@
 //! The page. It never calls the engine itself, so the linker leaves the engine out of it.
 
 fn main() {
-    std::panic::set_hook(Box::new(|panic| web_sys::console::error_1(&panic.to_string().into())));
+    yew::set_custom_panic_hook(Box::new(|panic| {
+        web_sys::console::error_1(&panic.to_string().into());
+        whyasm_web::report_panic(&panic.to_string());
+    }));
     yew::Renderer::<whyasm_web::App>::new().render();
 }

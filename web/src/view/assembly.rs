@@ -9,7 +9,7 @@ use yew::prelude::*;
 
 use super::controls::checkbox;
 use super::count;
-use crate::answer::{Answer, Subject};
+use crate::answer::{Answer, Subject, Within};
 use crate::app::{Action, Cues};
 use crate::listing::Listing;
 use crate::pointing::{Lit, Pointed};
@@ -23,6 +23,7 @@ pub struct Props {
     pub lit: Rc<Lit>,
     pub verdicts: Option<Rc<Reply>>,
     pub hidden: bool,
+    pub directives: bool,
     pub cues: Cues,
     pub act: Callback<Action>,
 }
@@ -31,7 +32,6 @@ pub struct Props {
 pub struct AssemblyEditor {
     host: NodeRef,
     view: Option<AssemblyView>,
-    directives: bool,
     /// What the view has been told already.
     cues: Cues,
     listed: Option<(Rc<Answer>, bool)>,
@@ -71,6 +71,10 @@ impl Shown {
     fn subject(&self, row: usize) -> Option<Subject> {
         *self.rows.get(row)?
     }
+
+    fn named(&self, row: usize) -> Option<Within<Subject>> {
+        Some(Within::new(self.props.as_ref()?.answer.as_ref()?, self.subject(row)?))
+    }
 }
 
 fn agreement(verdicts: Option<&Reply>, function: &str) -> Option<String> {
@@ -84,27 +88,21 @@ fn agreement(verdicts: Option<&Reply>, function: &str) -> Option<String> {
 }
 
 impl Component for AssemblyEditor {
-    /// Whether to show the directives.
-    type Message = bool;
+    type Message = ();
     type Properties = Props;
 
     fn create(_: &Context<Self>) -> Self {
         Self::default()
     }
 
-    fn update(&mut self, _: &Context<Self>, directives: bool) -> bool {
-        self.directives = directives;
-        true
-    }
-
     fn rendered(&mut self, context: &Context<Self>, _: bool) {
-        let Props { answer, subject, cues, hidden, act, .. } = context.props();
+        let Props { answer, subject, cues, hidden, directives, act, .. } = context.props();
         let view = self.view.get_or_insert_with(|| connect(&self.host, &self.shown, act));
         let Some(answer) = answer else { return };
         self.shown.borrow_mut().props = Some(context.props().clone());
-        let listed = Some((answer.clone(), self.directives));
+        let listed = Some((answer.clone(), *directives));
         let text = (self.listed != listed).then(|| {
-            let Listing { text, rows } = Listing::new(answer, self.directives);
+            let Listing { text, rows } = Listing::new(answer, *directives);
             (self.listed, self.shown.borrow_mut().rows) = (listed, rows);
             text
         });
@@ -116,7 +114,7 @@ impl Component for AssemblyEditor {
     }
 
     fn view(&self, context: &Context<Self>) -> Html {
-        let Props { answer, hidden, .. } = context.props();
+        let Props { answer, hidden, directives, act, .. } = context.props();
         let report = answer.as_ref().map(|answer| &answer.report);
         let summary =
             report.map(|report| format!("{} for {}", count(report.instruction_count(), "instruction"), report.target));
@@ -124,7 +122,7 @@ impl Component for AssemblyEditor {
             <>
                 <div class="facts" hidden={*hidden}>
                     <span class="summary">{ summary.as_deref().unwrap_or("Waiting for the engine…") }</span>
-                    { checkbox("Directives", self.directives, context.link().callback(|on| on)) }
+                    { checkbox("Directives", *directives, act.reform(|on| Action::show(move |scene| scene.directives = on))) }
                 </div>
                 <div class="editor" ref={&self.host} hidden={*hidden} />
             </>
@@ -133,10 +131,10 @@ impl Component for AssemblyEditor {
 }
 
 fn connect(host: &NodeRef, shown: &Rc<RefCell<Shown>>, act: &Callback<Action>) -> AssemblyView {
-    let on_row = |action: fn(Option<Subject>) -> Option<Action>| {
+    let on_row = |action: fn(Option<Within<Subject>>) -> Option<Action>| {
         let (shown, act) = (shown.clone(), act.clone());
         let handle = move |row: Option<usize>| {
-            let subject = row.and_then(|row| shown.borrow().subject(row));
+            let subject = row.and_then(|row| shown.borrow().named(row));
             action(subject).into_iter().for_each(|action| act.emit(action));
         };
         Closure::<dyn Fn(Option<usize>)>::new(handle).into_js_value()

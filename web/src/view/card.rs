@@ -11,12 +11,13 @@ use super::controls::button;
 use super::pictures::picture;
 use super::prose;
 use super::slot;
-use crate::answer::Answer;
+use crate::answer::{Answer, Within};
 use crate::app::{Action, App};
-use crate::document::{Change, is_on, is_on_by_default};
+use crate::change::{Change, is_on, is_on_by_default};
 use crate::indent::indented;
 use crate::pointing::{Lit, Pointed};
 use crate::protocol::Reply;
+use crate::scripts;
 
 /// What all the cards in sight share.
 #[derive(PartialEq)]
@@ -27,6 +28,8 @@ pub struct Deck {
     pub lit: Rc<Lit>,
     /// A rejected decision, and the ways to make its rule fire.
     pub remedies: Option<(u32, Html)>,
+    /// The one that was opened in a list.
+    pub listed: Option<u32>,
     pub act: Callback<Action>,
 }
 
@@ -34,7 +37,8 @@ impl Deck {
     pub fn of(app: &App) -> Option<Rc<Self>> {
         let (answer, request) = (app.answer.clone()?, app.document.request.clone());
         let remedies = app.followed_decision().zip(remedies(app));
-        Some(Rc::new(Self { answer, request, lit: app.lit.clone(), remedies, act: app.act.clone() }))
+        let listed = app.listed_decision();
+        Some(Rc::new(Self { answer, request, lit: app.lit.clone(), remedies, listed, act: app.act.clone() }))
     }
 }
 
@@ -101,16 +105,24 @@ struct Props {
 
 #[component]
 fn Card(&Props { ref deck, index, made_it, first, is_loose }: &Props) -> Html {
-    let Deck { answer, request, lit, remedies, act } = &**deck;
-    let (decision, rule) = (answer.decision(index), answer.rule_of(index));
-    let toggled = use_state(|| None);
-    let open = toggled.unwrap_or(first);
+    let Deck { answer, request, lit, remedies, listed, act } = &**deck;
+    let (decision, rule, named) = (answer.decision(index), answer.rule_of(index), Within::new(answer, index));
+    let (toggled, card) = (use_state(|| None), use_node_ref());
+    let is_listed = is_loose && *listed == Some(index);
+    let open = toggled.unwrap_or(first || is_listed);
+    use_effect_with((), {
+        let card = card.clone();
+        move |()| card.cast().filter(|_| is_listed).iter().for_each(scripts::bring_into_sight)
+    });
     let toggle = {
-        let (act, id) = (act.clone(), rule.id.clone());
+        let (act, id, named) = (act.clone(), rule.id.clone(), named.clone());
         move |_| {
             toggled.set(Some(!open));
-            if !open {
-                act.emit(if is_loose { Action::ChooseDecision(index) } else { Action::Follow(id.clone()) });
+            match (open, is_loose) {
+                (false, true) => act.emit(Action::ChooseDecision(named.clone())),
+                (false, false) => act.emit(Action::Follow(id.clone(), Some(named.clone()))),
+                _ if is_listed => act.emit(Action::show(|scene| scene.decisions.is_opened = false)),
+                _ => {}
             }
         }
     };
@@ -118,10 +130,11 @@ fn Card(&Props { ref deck, index, made_it, first, is_loose }: &Props) -> Html {
     // A reason that only spells out the code before and after is better read in the open card.
     let reason = if decision.reason.is_empty() || restates_code(decision) { &rule.sentence } else { &decision.reason };
     let ir = decision.origins.first().filter(|_| is_loose).map(|origin| answer.places.text_around(origin.start));
-    let point = act.reform(move |()| Action::Point(Some(Pointed::Decision(index))));
+    let point = act.reform(move |()| Action::Point(Some(Pointed::Decision(named.clone()))));
     let leave = act.reform(|()| Action::Point(None));
     html! {
         <article
+            ref={card}
             class={classes!("card", lit.decisions.contains(&index).then_some("lit"))}
             aria-label={rule.id.clone()}
             onmouseenter={point.reform(|_| ())}
@@ -248,7 +261,7 @@ pub fn Switch(SwitchProps { rule, request, first, act }: &SwitchProps) -> Html {
         let (act, id, on, first) = (act.clone(), rule.id.clone(), !on, *first);
         move |_| {
             flipped.replace(!first);
-            act.emit(Action::Follow(id.clone()));
+            act.emit(Action::Follow(id.clone(), None));
             act.emit(Action::Change(Change::Switch { rule: id.clone(), on, on_by_default }));
         }
     };

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use web_sys::Element;
 use whyasm_core::{Request, RuleInfo, SideView};
 use yew::prelude::*;
 
@@ -11,15 +12,16 @@ use super::notices::pending;
 use super::{count, is_found, prose, slot};
 use crate::app::{Action, App, Opening};
 use crate::protocol::{Query, Reply};
+use crate::scripts;
 
 const AT_A_TIME: usize = 40;
 
 pub fn catalogue(app: &App) -> Html {
-    let (Some(rules), Some(answer)) = (rules(app), &app.answer) else {
+    let (Some(rules), Some(family)) = (rules(app), app.family().map(str::to_owned)) else {
         return pending(app, |query| matches!(query, Query::Rules(_)));
     };
-    let (request, family) = (app.document.request.clone(), answer.report.family.clone());
-    html! { <Catalogue {rules} {family} {request} act={app.act.clone()} /> }
+    let (words, opened) = (app.scene.rule_search.clone(), app.scene.opened_rule.clone());
+    html! { <Catalogue {rules} {family} {words} {opened} request={app.document.request.clone()} act={app.act.clone()} /> }
 }
 
 #[derive(Clone, PartialEq)]
@@ -30,7 +32,7 @@ pub fn rules(app: &App) -> Option<Rules> {
 }
 
 impl Rules {
-    /// Those whose ID has the words come before those whose text does.
+    /// One with just this ID comes first, then those whose ID has the words, then those whose text does.
     pub fn matching(&self, words: &str) -> Vec<&RuleInfo> {
         let Reply::Rules(all) = &*self.0 else { return Vec::new() };
         let is_meant = |rule: &&RuleInfo| {
@@ -38,7 +40,8 @@ impl Rules {
             is_found(words, &[&rule.id, &rule.sentence, llvm, source])
         };
         let (named, others): (Vec<_>, _) = all.iter().filter(is_meant).partition(|rule| is_found(words, &[&rule.id]));
-        [named, others].concat()
+        let (exact, named) = named.into_iter().partition(|rule| rule.id.eq_ignore_ascii_case(words.trim()));
+        [exact, named, others].concat()
     }
 }
 
@@ -46,22 +49,37 @@ impl Rules {
 struct Props {
     rules: Rules,
     family: String,
+    words: String,
+    opened: Option<String>,
     request: Rc<Request>,
     act: Callback<Action>,
 }
 
 #[component]
-fn Catalogue(Props { rules, family, request, act }: &Props) -> Html {
-    let (words, limit, opened) = (use_state(String::new), use_state(|| AT_A_TIME), use_state(|| None::<String>));
-    let found = rules.matching(&words);
+fn Catalogue(Props { rules, family, words, opened, request, act }: &Props) -> Html {
+    let (found, limit) = (rules.matching(words), use_state(|| AT_A_TIME));
+    let place = found.iter().position(|rule| Some(&rule.id) == opened.as_ref()).unwrap_or(0);
+    let shown = (*limit).max((place + 1).next_multiple_of(AT_A_TIME));
+    let list = use_node_ref();
+    use_effect_with((), {
+        let list = list.clone();
+        move |()| {
+            let open = list.cast::<Element>().and_then(|list| list.query_selector(".card:has(.evidence)").ok()?);
+            open.iter().for_each(scripts::bring_into_sight);
+        }
+    });
     let entry = |rule: &&RuleInfo| {
         let is_open = opened.as_ref() == Some(&rule.id);
         let toggled = (!is_open).then(|| rule.id.clone());
+        let toggle = act.reform(move |_| {
+            let toggled = toggled.clone();
+            Action::show(|scene| scene.opened_rule = toggled)
+        });
         html! {
             <article class="card" key={rule.id.clone()} aria-label={rule.id.clone()}>
                 <div class="card-head">
                     <h4>
-                        <button aria-expanded={is_open.to_string()} onclick={setter(&opened).reform(move |_| toggled.clone())}>
+                        <button aria-expanded={is_open.to_string()} onclick={toggle}>
                             <code>{ &rule.id }</code>
                         </button>
                     </h4>
@@ -72,16 +90,16 @@ fn Catalogue(Props { rules, family, request, act }: &Props) -> Html {
             </article>
         }
     };
-    let more = *limit + AT_A_TIME;
+    let more = shown + AT_A_TIME;
     html! {
         <div class="stack">
-            <div class="filters">{ search("Search the rules", &words, setter(&words)) }</div>
+            <div class="filters">{ search("Search the rules", words, act.reform(|words| Action::show(|scene| scene.rule_search = words))) }</div>
             <div class="spread">
                 <h3 aria-live="polite">{ format!("{} for {family}", count(found.len(), "rule")) }</h3>
                 { button("link", "Write your own", act.reform(|()| Action::show(|scene| scene.side = SideView::Editor))) }
             </div>
-            <div class="cards">{ for found.iter().take(*limit).map(entry) }</div>
-            { slot((found.len() > *limit).then(|| button("link", "Show more", setter(&limit).reform(move |()| more)))) }
+            <div class="cards" ref={list}>{ for found.iter().take(shown).map(entry) }</div>
+            { slot((found.len() > shown).then(|| button("link", "Show more", setter(&limit).reform(move |()| more)))) }
         </div>
     }
 }

@@ -21,11 +21,10 @@ pub fn check(app: &App) -> Html {
         return empty("Checking needs LLVM IR, which says what the code should compute.");
     }
     let other = app.scene.other_assembly.clone().unwrap_or_default();
-    let oninput = app.act.reform(|event: InputEvent| {
-        let text = event.target_unchecked_into::<HtmlTextAreaElement>().value();
-        Action::show(|scene| scene.other_assembly = Some(text).filter(|text| !text.is_empty()))
-    });
-    let of_other = app.helper.replies().find_map(|reply| match &**reply {
+    let oninput = app
+        .act
+        .reform(|event: InputEvent| Action::TypeAssembly(event.target_unchecked_into::<HtmlTextAreaElement>().value()));
+    let of_other = app.helper.fresh_replies().find_map(|reply| match &**reply {
         Reply::OtherVerdicts(found, lines) => Some(html! {
             <>
                 { verdicts("Verdicts on the other assembly", found) }

@@ -8,6 +8,7 @@ use super::controls::checkbox;
 use super::notices::pending;
 use super::{count, empty, prose};
 use crate::app::{Action, App};
+use crate::change::Change;
 use crate::protocol::{Query, Reply};
 
 const MAX_ERRORS: usize = 3;
@@ -53,6 +54,9 @@ fn columns(app: &App, columns: &[Column]) -> Html {
             <article aria-label={title.clone()}>
                 <h3>
                     { &title }{ " " }<span class="aside">{ count(column.instruction_count, "instruction") }</span>
+                    if let Some(features) = &column.features {
+                        { " " }<code class="aside">{ features }</code>
+                    }
                     if column.errors.is_empty() && Some(column.instruction_count) == fewest {
                         { " " }<span class="verdict fired">{ "fewest" }</span>
                     }
@@ -81,19 +85,21 @@ fn partings(app: &App, Comparison { columns, partings, partings_left_out }: &Com
         let ir =
             app.answer.as_ref().zip(parting.origin).map(|(answer, origin)| answer.places.text_around(origin.start));
         // Targets with the same outcome share a line.
-        let mut groups: Vec<((Outcome, &str), Vec<&str>)> = Vec::new();
+        let mut groups: Vec<((Outcome, &str), Vec<&Column>)> = Vec::new();
         for (column, (outcome, reason)) in
             columns.iter().zip(&parting.outcomes).filter_map(|(a, b)| Some((a, b.as_ref()?)))
         {
             let verdict = (*outcome, if *outcome == Outcome::Fired { "" } else { reason.as_str() });
             match groups.iter_mut().find(|group| group.0 == verdict) {
-                Some(group) => group.1.push(&column.target),
-                None => groups.push((verdict, vec![&column.target])),
+                Some(group) => group.1.push(column),
+                None => groups.push((verdict, vec![column])),
             }
         }
-        let visit = |target: &&str| {
-            let (id, rule, origin) = (target.to_string(), parting.rule.clone(), parting.origin);
-            let onclick = app.act.reform(move |_| Action::Visit(id.clone(), rule.clone(), origin));
+        let visit = |column: &&Column| {
+            let Column { target, features, .. } = column;
+            let change = Change::TargetWith(target.clone(), features.clone());
+            let (rule, origin) = (parting.rule.clone(), parting.origin);
+            let onclick = app.act.reform(move |_| Action::Visit(change.clone(), rule.clone(), origin));
             let label = app.catalogue.presets.iter().find(|preset| preset.id == *target).map(|preset| &preset.label);
             html! { <button class="link" title="See this decision" {onclick}>{ label.cloned() }</button> }
         };

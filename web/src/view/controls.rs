@@ -73,3 +73,9 @@ pub fn setter<T: 'static>(state: &UseStateHandle<T>) -> Callback<T> {
     let state = state.setter();
     Callback::from(move |value| state.set(value))
 }
+
+/// For a control that is about to go, and would take the keyboard's focus with it.
+pub fn focus_first(selector: &str) {
+    let found = gloo::utils::document().query_selector(selector).ok().flatten();
+    found.map(|element| element.unchecked_into::<HtmlElement>().focus());
+}

@@ -2,81 +2,72 @@
 
 use std::rc::Rc;
 
-use whyasm_core::Outcome;
+use whyasm_core::{DecisionList, Outcome};
 use yew::prelude::*;
 
 use super::card::{Cards, Deck};
 use super::controls::{Menu, button, checkbox, option, search, setter};
 use super::{count, empty, is_found, slot};
 use crate::answer::Answer;
-use crate::app::App;
+use crate::app::{Action, App};
 use crate::ranking::{is_routine, sort_overview};
 
 const OUTCOMES: [Outcome; 4] = [Outcome::Fired, Outcome::Rejected, Outcome::Off, Outcome::Outranked];
 const AT_A_TIME: usize = 40;
 
 pub fn decisions(app: &App) -> Html {
-    Deck::of(app)
-        .map_or_else(|| empty("Nothing was lowered."), |deck| html! { <Overview key={app.cues.opened} {deck} /> })
+    let list = app.scene.decisions.clone();
+    Deck::of(app).map_or_else(
+        || empty("Nothing was lowered."),
+        |deck| html! { <Overview key={app.cues.opened} {deck} {list} /> },
+    )
 }
 
-/// An empty field lets everything through.
-#[derive(Clone, Default, PartialEq)]
-struct Filter {
-    function: String,
-    stage: String,
-    outcome: String,
-    text: String,
-}
-
-impl Filter {
-    fn apply(&self, answer: &Answer) -> Vec<u32> {
-        let functions = &answer.report.functions;
-        let mut found: Vec<u32> = match functions.iter().position(|function| function.name == self.function) {
-            Some(function) => answer.subjects_of(function).flat_map(|line| answer.decisions(line)).copied().collect(),
-            None => (0..answer.deciding_rules.len() as u32).collect(),
-        };
-        found.sort_unstable();
-        found.dedup();
-        found.retain(|&index| {
-            let (decision, rule) = (answer.decision(index), answer.rule_of(index));
-            let ir = decision.origins.first().map_or("", |origin| answer.places.text_around(origin.start));
-            (self.stage.is_empty() || self.stage == decision.stage)
-                && (self.outcome.is_empty() || self.outcome == decision.outcome.name())
-                && is_found(&self.text, &[&rule.id, &rule.sentence, &decision.reason, ir])
-        });
-        sort_overview(answer, &mut found);
-        found
-    }
+fn let_through(answer: &Answer, filter: &DecisionList) -> Vec<u32> {
+    let functions = &answer.report.functions;
+    let mut found: Vec<u32> = match functions.iter().position(|function| function.name == filter.function) {
+        Some(function) => answer.subjects_of(function).flat_map(|line| answer.decisions(line)).copied().collect(),
+        None => (0..answer.deciding_rules.len() as u32).collect(),
+    };
+    found.sort_unstable();
+    found.dedup();
+    found.retain(|&index| {
+        let (decision, rule) = (answer.decision(index), answer.rule_of(index));
+        let ir = decision.origins.first().map_or("", |origin| answer.places.text_around(origin.start));
+        (filter.stage.is_empty() || filter.stage == decision.stage)
+            && (filter.outcome.is_empty() || filter.outcome == decision.outcome.name())
+            && is_found(&filter.text, &[&rule.id, &rule.sentence, &decision.reason, ir])
+    });
+    sort_overview(answer, &mut found);
+    found
 }
 
 #[derive(PartialEq, Properties)]
 struct Props {
     deck: Rc<Deck>,
+    list: DecisionList,
 }
 
 #[component]
-fn Overview(Props { deck }: &Props) -> Html {
-    let (filter, with_routine, limit) = (use_state(Filter::default), use_state(|| false), use_state(|| AT_A_TIME));
-    let answer = &deck.answer;
-    let found = use_memo((answer.clone(), (*filter).clone()), |(answer, filter)| filter.apply(answer));
+fn Overview(Props { deck, list: filter }: &Props) -> Html {
+    let (answer, limit) = (&deck.answer, use_state(|| AT_A_TIME));
+    let searched = DecisionList { with_routine: false, is_opened: false, ..filter.clone() };
+    let found = use_memo((answer.clone(), searched), |(answer, filter)| let_through(answer, filter));
     let telling = found.partition_point(|&index| !is_routine(answer, index));
-    let listed = if *with_routine { found.len() } else { telling };
-    let set = |field: fn(&mut Filter) -> &mut String| {
-        let now = (*filter).clone();
-        setter(&filter).reform(move |value| {
-            let mut next = now.clone();
-            *field(&mut next) = value;
-            next
-        })
+    let listed = if filter.with_routine { found.len() } else { telling };
+    let opened = found.iter().position(|&index| Some(index) == deck.listed).unwrap_or(0);
+    let shown = listed.min((*limit).max((opened + 1).next_multiple_of(AT_A_TIME)));
+    let set = |field: fn(&mut DecisionList) -> &mut String| {
+        deck.act.reform(move |value| Action::show(move |scene| *field(&mut scene.decisions) = value))
     };
+    let set_routine = deck.act.reform(|on| Action::show(move |scene| scene.decisions.with_routine = on));
     let mut stages: Vec<&str> = Vec::new();
     for rule in &answer.report.rules {
         if !stages.contains(&rule.stage.as_str()) {
             stages.push(&rule.stage);
         }
     }
-    let more = *limit + AT_A_TIME;
+    let more = shown + AT_A_TIME;
     html! {
         <div class="stack">
             <div class="filters">
@@ -94,10 +85,10 @@ fn Overview(Props { deck }: &Props) -> Html {
             </div>
             <div class="spread">
                 <h3 aria-live="polite">{ count(listed, "decision") }</h3>
-                { checkbox(&format!("Routine ones too ({})", found.len() - telling), *with_routine, setter(&with_routine)) }
+                { checkbox(&format!("Routine ones too ({})", found.len() - telling), filter.with_routine, set_routine) }
             </div>
-            <Cards deck={deck.clone()} decisions={found[..listed.min(*limit)].to_vec()} />
-            { slot((listed > *limit).then(|| button("link", "Show more", setter(&limit).reform(move |()| more)))) }
+            <Cards deck={deck.clone()} decisions={found[..shown].to_vec()} />
+            { slot((listed > shown).then(|| button("link", "Show more", setter(&limit).reform(move |()| more)))) }
         </div>
     }
 }

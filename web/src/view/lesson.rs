@@ -3,8 +3,8 @@
 use whyasm_core::lessons::Progress;
 use yew::prelude::*;
 
-use super::controls::button;
-use super::prose;
+use super::controls::{button, focus_first};
+use super::{prose, slot};
 use crate::app::{Action, App, Opening};
 use crate::protocol::Reply;
 
@@ -15,13 +15,20 @@ pub fn guide(app: &App) -> Option<Html> {
         app.act.reform(move |_| Action::Open(Opening::Lesson(id.clone(), index)))
     };
     let next_lesson = app.catalogue.lessons.iter().skip_while(|other| other.id != lesson.id).nth(1);
-    let leave = app.act.reform(|()| Action::show(|scene| scene.lesson = None));
+    let leave = app.act.reform(|()| {
+        focus_first(r#".drop[popovertarget="lessons"], .source .cm-content"#);
+        Action::show(|scene| scene.lesson = None)
+    });
+    let afresh = app.act.reform(|()| {
+        focus_first(".lesson .primary");
+        Action::Open(Opening::LessonAfresh)
+    });
     let (onward, onclick) = match next_lesson {
         _ if index + 1 < lesson.steps.len() => ("Next", go(&lesson.id, index + 1)),
         Some(next) => ("Next lesson", go(&next.id, 0)),
         None => ("Finish", leave.reform(|_| ())),
     };
-    let progress = app.helper.replies().find_map(|reply| match &**reply {
+    let progress = app.helper.fresh_replies().find_map(|reply| match &**reply {
         Reply::Goal(progress) => Some(progress),
         _ => None,
     });
@@ -42,7 +49,8 @@ pub fn guide(app: &App) -> Option<Html> {
                 </p>
             </div>
             <div class="actions">
-                <button disabled={index == 0} onclick={go(&lesson.id, index.saturating_sub(1))}>{ "Back" }</button>
+                { slot(app.has_attempt().then(|| button("link", "Start over", afresh))) }
+                <button aria-disabled={(index == 0).to_string()} onclick={index.checked_sub(1).map(|index| go(&lesson.id, index))}>{ "Back" }</button>
                 <button class="primary" {onclick}>{ onward }</button>
                 { button("link", "Close", leave) }
             </div>

@@ -5,8 +5,11 @@ use whyasm_core::{Feature, Language};
 use yew::prelude::*;
 
 use super::controls::checkbox;
+use super::drafts::draft_list;
+use super::slot;
 use crate::app::{Action, App, Export, Opening};
-use crate::document::Change;
+use crate::change::Change;
+use crate::switches::Kind;
 
 /// The browser opens and closes it, also on Escape and on a click outside.
 fn panel(id: &'static str, title: &'static str, content: Html) -> Html {
@@ -37,29 +40,30 @@ pub fn lessons(app: &App) -> Html {
 
 pub fn options(app: &App) -> Html {
     let (request, change) = (&app.document.request, app.act.reform(Action::Change));
-    let switches = |title: &'static str, switches: &[Feature], make: fn(String, bool) -> Change| {
+    let switches = |title: &'static str, kind: Kind, make: fn(String, bool) -> Change| {
+        let switches = app.boxes(kind);
         let switch = |feature: &Feature| {
             let name = feature.name.clone();
-            checkbox(&feature.title, app.document.is_ticked(feature), change.reform(move |on| make(name.clone(), on)))
+            checkbox(&feature.title, feature.is_on, change.reform(move |on| make(name.clone(), on)))
         };
         let class = title.to_ascii_lowercase();
         (!switches.is_empty()).then(
             || html! { <fieldset {class}><legend>{ title }</legend>{ for switches.iter().map(switch) }</fieldset> },
         )
     };
-    let report = app.answer.as_ref().map(|answer| &answer.report);
-    let first = app.catalogue.presets.first().map(|preset| preset.id.clone());
+    let first = app.catalogue.presets.iter().find(|preset| Some(&*preset.family) == app.family());
+    let first = first.map(|preset| preset.id.clone());
     let by_text = change.reform(move |on: bool| Change::Target(first.clone().filter(|_| !on)));
     let plain = change.reform(|on: bool| Change::OptLevel(on.then_some(0)));
     let content = html! {
         <>
-            { report.and_then(|report| switches("Output", &report.options, Change::Option)) }
+            { slot(switches("Output", Kind::Options, Change::Option)) }
             <fieldset>
                 <legend>{ "Lowering" }</legend>
                 { checkbox("Take the target from the text", request.target.is_none(), by_text) }
                 { checkbox("Only the required rules (-O0)", request.opt_level == Some(0), plain) }
             </fieldset>
-            { report.and_then(|report| switches("Features", &report.features, Change::Feature)) }
+            { slot(switches("Features", Kind::Features, Change::Feature)) }
         </>
     };
     panel("options", "Options", content)
@@ -91,6 +95,7 @@ pub fn exports(app: &App) -> Html {
                 <b>{ "Open a file" }</b>{ " " }<span class="aside">{ "Or drop one anywhere on the page" }</span>
                 <input type="file" class="unseen" />
             </label>
+            { slot(draft_list(app)) }
         </>
     };
     panel("exports", "More", content)

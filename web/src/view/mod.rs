@@ -9,6 +9,8 @@ mod compare;
 mod controls;
 mod decisions;
 mod deferred;
+mod drafts;
+mod footer;
 mod lesson;
 mod menus;
 mod notices;
@@ -31,6 +33,7 @@ use crate::protocol::Reply;
 use assembly::AssemblyEditor;
 use controls::tabs;
 use deferred::deferred;
+pub use rule_editor::RuleEditor;
 use source::SourcePane;
 use splitter::Splitter;
 
@@ -51,15 +54,21 @@ pub fn page(app: &App) -> Html {
                         cues={app.cues}
                         act={app.act.clone()}
                     />
-                    <Splitter label="Width of the IR" property="--source-width" initial=35 />
+                    { source_splitter(is_wide) }
                     { code_pane(app) }
                     <Splitter label="Width of the explanation" property="--why-width" initial=30 from_right=true />
                     { slot((!is_wide).then(|| deferred(app, side_pane))) }
                 </div>
             </main>
-            { deferred(app, notices::footer) }
+            { deferred(app, footer::footer) }
         </>
     }
+}
+
+/// Beside a comparison the IR has a width of its own, which leaves room for four targets.
+fn source_splitter(is_comparing: bool) -> Html {
+    let (property, initial) = if is_comparing { ("--compared-source-width", 25) } else { ("--source-width", 35) };
+    html! { <Splitter label="Width of the IR" {property} {initial} /> }
 }
 
 fn code_pane(app: &App) -> Html {
@@ -92,13 +101,15 @@ fn code_pane(app: &App) -> Html {
                 lit={app.lit.clone()}
                 verdicts={verdicts.cloned()}
                 hidden={instead.is_some()}
+                directives={app.scene.directives}
                 cues={app.cues}
                 act={app.act.clone()}
             />
             if let Some(instead) = instead {
                 <div class="pane-body">{ instead }</div>
             } else {
-                { what_if::what_if(app) }
+                { slot(notices::other_targets(app)) }
+                { slot(what_if::what_if(app)) }
             }
         </section>
     }
@@ -111,7 +122,10 @@ fn side_pane(app: &App) -> Html {
         (SideView::Decisions, "Decisions"),
         (SideView::Rules, "Rules"),
     ];
-    if app.document.request.rules.is_some() || app.scene.side == SideView::Editor {
+    if app.document.request.rules.is_some()
+        || app.document.discarded_rules.is_some()
+        || app.scene.side == SideView::Editor
+    {
         views.push((SideView::Editor, "Yours"));
     }
     let (title, tabs) =

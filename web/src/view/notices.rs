@@ -1,18 +1,19 @@
-//! What the page says about itself: links, drafts, switched rules and the engine's health.
+//! What the page says about itself: links, drafts, other targets and the engine's health.
 
-use whyasm_core::{Request, SideView, VERSION};
+use whyasm_core::SideView;
 use yew::prelude::*;
 
 use super::code::difference;
 use super::controls::button;
 use super::empty;
 use crate::app::{Action, App};
-use crate::document::{Change, Origin};
+use crate::change::Change;
 use crate::engine::{Failure, TIME_LIMIT_SECONDS};
 use crate::protocol::{Query, Reply};
 
 pub fn banners(app: &App) -> Html {
     let act = &app.act;
+    let link = if app.unchanged_link().is_some() { "This link brings" } else { "A link brought" };
     html! {
         <div>
             if let Some(error) = app.bad_link {
@@ -21,14 +22,15 @@ pub fn banners(app: &App) -> Html {
                     <button onclick={act.reform(|_| Action::DismissBadLink)}>{ "Dismiss" }</button>
                 </div>
             }
-            if app.document.origin == Origin::Unsaved {
+            if !app.drafts.are_all_stored() {
                 <p class="banner" role="alert">
-                    { "This browser would not store your draft. Copy the text, or use Share, before you leave." }
+                    { "This browser would not store your draft. Before you leave, copy the text, use Share, \
+                       or make room by deleting drafts under More." }
                 </p>
             }
-            if matches!(app.document.origin, Origin::Link(_)) && app.document.request.rules.is_some() {
+            if app.document.has_link_rules() {
                 <div class="banner" role="status">
-                    <p>{ "This link brings rules of its own, so the assembly is not plain whyasm's, and may be wrong." }</p>
+                    <p>{ format!("{link} rules of its own, so the assembly is not plain whyasm's, and may be wrong.") }</p>
                     { button("", "Read them", act.reform(|()| Action::show(|scene| scene.side = SideView::Editor))) }
                 </div>
             }
@@ -38,8 +40,7 @@ pub fn banners(app: &App) -> Html {
 }
 
 fn changed_since_shared(app: &App) -> Option<Html> {
-    let Origin::Link(link) = &app.document.origin else { return None };
-    let answer = app.answer.as_ref().filter(|answer| answer.request.source == link.request.source)?;
+    let (link, answer) = (app.unchanged_link()?, app.current_answer()?);
     let changes = app.helper.replies().find_map(|reply| match &**reply {
         Reply::Since(lines) => Some(difference("What has changed since".to_owned(), lines, false)),
         _ => None,
@@ -65,7 +66,17 @@ pub fn instead_of_assembly(app: &App) -> Option<Html> {
     let has_errors = report.diagnostics.iter().any(|diagnostic| diagnostic.is_error());
     let words =
         if has_errors { "Nothing was lowered: see the errors under the text." } else { "No function to lower." };
-    report.functions.is_empty().then(|| empty(words))
+    report.functions.is_empty().then(|| html! { <div class="stack">{ empty(words) }{ other_targets(app) }</div> })
+}
+
+/// Those that get past an error about the target.
+pub fn other_targets(app: &App) -> Option<Html> {
+    let offer = |id: &String| {
+        let change = Change::Target(Some(id.clone()));
+        button("", &app.catalogue.title_of(id), app.act.reform(move |()| Action::Change(change.clone())))
+    };
+    let targets = Some(&app.answer.as_ref()?.report.other_targets).filter(|targets| !targets.is_empty())?;
+    Some(html! { <p class="remedies">{ "Lower it for" }{ for targets.iter().map(offer) }</p> })
 }
 
 /// What stands in for a reply that has not come.
@@ -91,60 +102,4 @@ fn failed(failure: &Failure, act: &Callback<Action>) -> Html {
             <button onclick={act.reform(|_| Action::Retry)}>{ "Try again" }</button>
         </div>
     }
-}
-
-/// The switched rules are listed down here so that a switch does not move when it is flipped.
-pub fn footer(app: &App) -> Html {
-    let act = &app.act;
-    let request = &app.document.request;
-    let chip = |setting: &str, state: &'static str, undo: &'static str, change: fn(String) -> Change| {
-        let (label, named) = (format!("{undo}: {setting}"), setting.to_owned());
-        let onclick = act.reform(move |_| Action::Change(change(named.clone())));
-        html! { <li><code>{ setting }</code>{ state }<button aria-label={label} {onclick}>{ undo }</button></li> }
-    };
-    let off = request.disabled_rules.iter().map(|rule| chip(rule, " is off", "Switch back on", Change::Restore));
-    let on = request.enabled_rules.iter().map(|rule| chip(rule, " is on", "Switch back off", Change::Restore));
-    let flags = Some(flags(request)).filter(|flags| !flags.is_empty());
-    let offered = app.answer.iter().flat_map(|answer| &answer.report.options);
-    let options: Vec<_> = offered
-        .filter(|option| option.is_on && request.options.contains_key(&option.name))
-        .map(|option| &*option.title)
-        .collect();
-    let others = [
-        (!options.is_empty()).then(|| chip(&options.join(", "), "", "Reset", |_| Change::RestoreOptions)),
-        request.features.as_ref().map(|list| chip(&format!("-mattr={list}"), "", "Reset", |_| Change::RestoreFeatures)),
-        request.opt_level.map(|level| chip(&format!("-O{level}"), "", "Reset", |_| Change::OptLevel(None))),
-        request.rules.as_ref().map(|_| chip("Edited rules", " are in use", "Discard", |_| Change::DiscardRules)),
-        flags.map(|flags| chip(&flags, " came with a link", "Drop", |_| Change::DropFlags)),
-    ];
-    let chips: Vec<_> = off.chain(on).chain(others.into_iter().flatten()).collect();
-    html! {
-        <footer>
-            if !chips.is_empty() {
-                <ul class="switched" aria-label="Changed settings">{ for chips }</ul>
-            }
-            <p class="whose">
-                { format!("This code comes from whyasm {VERSION}, a back end of its own, and not from LLVM.") }
-            </p>
-            <div role="status">
-                if let Some((words, _)) = &app.toast {
-                    <p class="toast">{ words }</p>
-                }
-            </div>
-        </footer>
-    }
-}
-
-/// The parts of a request that the page has no control for, as the command line spells them.
-fn flags(request: &Request) -> String {
-    let flag = |name: &str, value: &Option<String>| value.as_ref().map(|value| format!("-{name}={value}"));
-    let flags = [
-        flag("mtriple", &request.triple),
-        flag("march", &request.arch),
-        flag("mcpu", &request.cpu),
-        flag("run-pass", &request.run_pass),
-        request.language.map(|language| format!("-x {}", language.name())),
-        request.verify.then(|| "-verify-machineinstrs".to_owned()),
-    ];
-    flags.into_iter().flatten().collect::<Vec<_>>().join(" ")
 }

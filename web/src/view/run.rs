@@ -26,44 +26,60 @@ pub fn run(app: &App) -> Html {
     if answer.report.language != Language::Ir {
         return empty("Running needs LLVM IR, which says how the code is called.");
     }
-    let found = app.helper.replies().find_map(|reply| match &**reply {
-        Reply::Trace(parameters, trace) => Some((reply.clone(), parameters, trace)),
+    let (input, steps) = app.run();
+    let found = app.helper.fresh_replies().find_map(|reply| match &**reply {
+        Reply::Trace(trace) => Some((reply.clone(), trace)),
         _ => None,
     });
-    let Some((reply, parameters, trace)) = found else {
-        return pending(app, |query| matches!(query, Query::Trace(..)));
-    };
-    let seed = trace.as_ref().map_or(app.scene.input.seed, |trace| trace.seed).wrapping_add(1);
-    let draw = app.act.reform(move |()| Action::show(move |scene| scene.input = Input { seed, arguments: Vec::new() }));
-    let choose_code = app.act.reform(|other| Action::show(move |scene| scene.runs_other = other));
+    let trace = found.as_ref().and_then(|(_, trace)| trace.as_ref().ok());
+    let known = app.helper.replies().find_map(|reply| match &**reply {
+        Reply::Parameters(parameters) => Some(parameters),
+        _ => None,
+    });
+    let parameters = trace.map(|trace| &trace.parameters).or(known).into_iter().flatten();
+    let field = |(index, parameter)| argument(app, index, parameter, input.arguments.get(index));
+    let seed = trace.map_or(input.seed, |trace| trace.seed).wrapping_add(1);
+    let draw = app.act.reform(move |()| {
+        Action::run(move |scene| (scene.input, scene.steps) = (Input { seed, arguments: Vec::new() }, 0))
+    });
+    let choose_code = app.act.reform(|other| Action::run(move |scene| (scene.runs_other, scene.steps) = (other, 0)));
     let assembly = app.other_assembly_to_run().unwrap_or(&answer.report.assembly).to_owned();
+    let status = match &found {
+        Some((_, Ok(trace))) => outcome(trace),
+        Some((_, Err(fault))) => html! { <p class="fault">{ prose(fault) }</p> },
+        None => pending(app, |query| matches!(query, Query::Trace(..))),
+    };
+    let go = app.act.reform(|steps| Action::run(move |scene| scene.steps = steps));
     html! {
         <div class="stack">
-            { function_menu(app) }
-            <div class="arguments">{ for parameters.iter().enumerate().map(|(index, parameter)| argument(app, index, parameter)) }</div>
+            { slot(function_menu(app)) }
+            <div class="arguments">{ for parameters.enumerate().map(field) }</div>
             <div class="spread">
                 { button("", "Take random inputs", draw) }
                 { slot(app.scene.other_assembly.as_ref().map(|_| checkbox("Run the other assembly", app.scene.runs_other, choose_code))) }
             </div>
-            <div role="status">
-                { trace.as_ref().map_or_else(|fault| html! { <p class="fault">{ prose(fault) }</p> }, |trace| outcome(trace)) }
-            </div>
-            <Stepper {reply} {assembly} />
+            <div role="status">{ status }</div>
+            <Stepper reply={found.map(|(reply, _)| reply)} {assembly} {steps} {go} />
         </div>
     }
 }
 
 /// One that is left empty is random, and shows what was drawn.
-fn argument(app: &App, index: usize, Parameter { name, value, is_editable }: &Parameter) -> Html {
+fn argument(
+    app: &App,
+    index: usize,
+    Parameter { name, value, is_editable }: &Parameter,
+    typed: Option<&String>,
+) -> Html {
     let oninput = app.act.reform(move |event: InputEvent| {
         let text = event.target_unchecked_into::<HtmlInputElement>().value();
-        Action::show(move |scene| {
+        Action::run(move |scene| {
             let arguments = &mut scene.input.arguments;
             arguments.resize(arguments.len().max(index + 1), String::new());
             arguments[index] = text;
         })
     });
-    let typed = app.scene.input.arguments.get(index).cloned().unwrap_or_default();
+    let typed = typed.cloned().unwrap_or_default();
     html! {
         <label>
             <code>{ format!("%{name}") }</code>
@@ -104,20 +120,22 @@ fn outcome(trace: &Trace) -> Html {
 
 #[derive(PartialEq, Properties)]
 struct Props {
-    reply: Rc<Reply>,
+    reply: Option<Rc<Reply>>,
     assembly: String,
+    steps: usize,
+    go: Callback<usize>,
 }
 
 #[component]
-fn Stepper(Props { reply, assembly }: &Props) -> Html {
-    let (position, all_lanes) = (use_state(|| 0_usize), use_state(|| false));
-    let Reply::Trace(_, Ok(trace)) = &**reply else { return Html::default() };
+fn Stepper(Props { reply, assembly, steps, go }: &Props) -> Html {
+    let all_lanes = use_state(|| false);
+    let Some(Reply::Trace(Ok(trace))) = reply.as_deref() else { return Html::default() };
     let (Some(first), count) = (trace.steps.first(), trace.steps.len()) else { return Html::default() };
-    let done = (*position).min(count);
+    let done = (*steps).min(count);
     let last = done.checked_sub(1).map(|index| &trace.steps[index]);
-    let go = |title, to: usize| html! { <button aria-disabled={(to == done).to_string()} onclick={setter(&position).reform(move |_| to)}>{ title }</button> };
-    let oninput = setter(&position)
-        .reform(|event: InputEvent| event.target_unchecked_into::<HtmlInputElement>().value_as_number() as usize);
+    let oninput =
+        go.reform(|event: InputEvent| event.target_unchecked_into::<HtmlInputElement>().value_as_number() as usize);
+    let go = |title, to: usize| html! { <button aria-disabled={(to == done).to_string()} onclick={go.reform(move |_| to)}>{ title }</button> };
     let before = |register: &'_ Register| {
         let earlier = trace.steps[..done.saturating_sub(1)].iter().rev().flat_map(|step| &step.changes);
         earlier.into_iter().find(|change| change.name == register.name).cloned().unwrap_or_else(|| register.clone())

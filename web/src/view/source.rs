@@ -4,14 +4,14 @@ use std::rc::Rc;
 
 use serde::Serialize;
 use wasm_bindgen::closure::Closure;
-use whyasm_core::{Diagnostic, DiagnosticKind, Request, Span};
+use whyasm_core::{Diagnostic, DiagnosticKind, Language, Request, Span};
 use yew::prelude::*;
 
 use super::controls::{Menu, option};
 use super::{count, prose};
 use crate::answer::{Answer, Subject};
 use crate::app::{Action, Cues};
-use crate::document::Change;
+use crate::change::Change;
 use crate::places::{EditorRange, Places};
 use crate::pointing::{Lit, Pointed};
 use crate::scripts::{SourceEditor, json_list};
@@ -70,13 +70,14 @@ impl Component for SourcePane {
         }
         // The places in an answer to older text are wrong. Until the next answer, the editor moves the marks it has.
         let Some(answer) = answer.as_ref().filter(|answer| answer.request.source == request.source) else { return };
+        let ranges = |spans: &[Span]| json_list(spans.iter().map(|&span| answer.places.range(span)));
         if self.underlined.replace(answer.clone()).as_ref() != Some(answer) {
+            editor.describe(answer.report.language == Language::Asm, &ranges(&answer.report.set_aside));
             editor.underline(&json_list(answer.report.diagnostics.iter().filter_map(|diagnostic| {
                 let range = answer.places.range(diagnostic.span?);
                 Some(Underline { range, severity: severity(diagnostic), message: diagnostic.message.clone() })
             })));
         }
-        let ranges = |spans: &[Span]| json_list(spans.iter().map(|&span| answer.places.range(span)));
         editor.mark(&ranges(subject.map_or(&[], |subject| answer.origins(subject))), &ranges(&lit.spans));
         if told.reveal_source != cues.reveal_source {
             editor.reveal_marks();
@@ -106,10 +107,10 @@ impl Component for SourcePane {
 
 fn connect(host: &NodeRef, act: &Callback<Action>) -> SourceEditor {
     let edit = act.reform(|text| Action::Change(Change::Text(text)));
-    let choose = act.reform(Action::ChooseSource);
+    let choose = act.reform(|(line, column)| Action::ChooseSource(line, column));
     let point = act.reform(|line: Option<usize>| Action::Point(line.map(Pointed::Source)));
     let on_edit = Closure::<dyn Fn(String)>::new(move |text| edit.emit(text));
-    let on_choose = Closure::<dyn Fn(usize)>::new(move |line| choose.emit(line));
+    let on_choose = Closure::<dyn Fn(usize, usize)>::new(move |line, column| choose.emit((line, column)));
     let on_point = Closure::<dyn Fn(Option<usize>)>::new(move |line| point.emit(line));
     let editor = SourceEditor::new(&host.cast().expect("the host is rendered"), "ir", &on_edit.into_js_value());
     editor.watch(&on_choose.into_js_value(), &on_point.into_js_value());
@@ -118,9 +119,9 @@ fn connect(host: &NodeRef, act: &Callback<Action>) -> SourceEditor {
 
 /// A test of LLVM's names its own targets.
 fn run_lines(lines: &[String], Props { request, act, .. }: &Props) -> Option<Html> {
-    let is_overridden =
-        [&request.target, &request.triple, &request.arch, &request.cpu].iter().any(|flag| flag.is_some());
-    let value = if is_overridden { String::new() } else { request.run_line.unwrap_or(0).to_string() };
+    let is_overridden = request.names_target() || request.features.is_some() && request.run_line.is_none();
+    let chosen = request.run_line.filter(|&index| (index as usize) < lines.len()).unwrap_or(0);
+    let value = if is_overridden { String::new() } else { chosen.to_string() };
     let on_choose = act.reform(|index: String| Action::Change(Change::RunLine(index.parse().unwrap_or(0))));
     let entry = |(index, flags): (usize, &String)| option(&index.to_string(), &format!("RUN: llc {flags}"));
     (!lines.is_empty()).then(|| html! {

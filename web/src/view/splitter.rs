@@ -20,14 +20,16 @@ pub struct Props {
 
 #[component]
 pub fn Splitter(&Props { label, property, initial, from_right }: &Props) -> Html {
-    let width = use_state_eq(|| initial);
-    use_effect_with(*width, move |width| {
+    // It keeps one for each property that it is given.
+    let widths = use_state(Vec::<(&str, i32)>::new);
+    let now = widths.iter().find(|(of, _)| *of == property).map_or(initial, |&(_, width)| width);
+    use_effect_with((property, now), |(property, width)| {
         gloo::utils::body().style().set_property(property, &format!("{width}%")).unwrap_or(())
     });
-    let resize = {
-        let width = width.clone();
-        Callback::from(move |percent: i32| width.set(percent.clamp(NARROWEST, WIDEST)))
-    };
+    let resize = Callback::from(move |percent: i32| {
+        let others = widths.iter().copied().filter(|(of, _)| *of != property);
+        widths.set(others.chain([(property, percent.clamp(NARROWEST, WIDEST))]).collect());
+    });
     let onpointerdown = |event: PointerEvent| {
         event.target_unchecked_into::<Element>().set_pointer_capture(event.pointer_id()).ok();
     };
@@ -36,7 +38,7 @@ pub fn Splitter(&Props { label, property, initial, from_right }: &Props) -> Html
         let percent = event.client_x() * 100 / gloo::utils::body().client_width().max(1);
         dragging.then_some(if from_right { 100 - percent } else { percent })
     });
-    let (now, rightwards) = (*width, if from_right { -STEP } else { STEP });
+    let rightwards = if from_right { -STEP } else { STEP };
     let onkeydown = resize.filter_reform(move |event: KeyboardEvent| match event.key().as_str() {
         "ArrowLeft" => Some(now - rightwards),
         "ArrowRight" => Some(now + rightwards),

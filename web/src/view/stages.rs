@@ -7,8 +7,8 @@ use yew::prelude::*;
 use super::code::difference;
 use super::controls::{Menu, checkbox, option, setter};
 use super::notices::pending;
-use super::{empty, prose};
-use crate::answer::Subject;
+use super::{empty, prose, slot};
+use crate::answer::{Subject, Within};
 use crate::app::{Action, App};
 use crate::protocol::{Query, Reply};
 
@@ -25,7 +25,11 @@ pub fn stages(app: &App) -> Html {
         Reply::Stages(stages) if !stages.is_empty() => Some(stages),
         _ => None,
     });
-    let Some(stages) = found else { return pending(app, |query| matches!(query, Query::Stages(_))) };
+    let body = found.map_or_else(|| pending(app, |query| matches!(query, Query::Stages(_))), |found| steps(app, found));
+    html! { <div class="stack">{ slot(function_menu(app)) }{ body }</div> }
+}
+
+fn steps(app: &App, stages: &[(StageCode, Vec<Line>)]) -> Html {
     let shown = stages.iter().position(|(stage, _)| Some(&stage.name) == app.scene.stage.as_ref()).unwrap_or(0);
     let step = |(index, (stage, lines)): (usize, &(StageCode, Vec<Line>))| {
         let name = stage.name.clone();
@@ -41,11 +45,10 @@ pub fn stages(app: &App) -> Html {
     };
     let (stage, lines) = stages[shown].clone();
     html! {
-        <div class="stack">
-            { function_menu(app) }
+        <>
             <div class="segments steps" role="radiogroup" aria-label="Stage">{ for stages.iter().enumerate().map(step) }</div>
             <Stage {stage} {lines} is_first={shown == 0} />
-        </div>
+        </>
     }
 }
 
@@ -53,7 +56,10 @@ pub fn stages(app: &App) -> Html {
 pub fn function_menu(app: &App) -> Option<Html> {
     let (answer, subject) =
         app.answer.as_ref().filter(|answer| answer.report.functions.len() > 1).zip(app.subject())?;
-    let on_choose = app.act.reform(|index: String| Action::Choose(Subject::Function(index.parse().unwrap_or(0))));
+    let listed = answer.clone();
+    let on_choose = app.act.reform(move |index: String| {
+        Action::Choose(Within::new(&listed, Subject::Function(index.parse().unwrap_or(0))))
+    });
     Some(html! {
         <Menu label="Function" value={answer.function_of(subject).to_string()} {on_choose}>
             for (index, function) in answer.report.functions.iter().enumerate() {

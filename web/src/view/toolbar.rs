@@ -6,7 +6,8 @@ use yew::prelude::*;
 use super::controls::{Menu, button, option};
 use super::menus;
 use crate::app::{Action, App, Export, Opening};
-use crate::document::{Change, Origin};
+use crate::change::Change;
+use crate::document::Origin;
 
 pub fn toolbar(app: &App) -> Html {
     let act = &app.act;
@@ -49,15 +50,17 @@ pub fn toolbar(app: &App) -> Html {
 
 /// An example's value is its index, and a draft's is its key.
 fn open_menu(app: &App) -> Html {
-    let examples = &app.catalogue.examples;
+    let (examples, drafts) = (&app.catalogue.examples, &app.drafts.entries);
     let example = examples.iter().position(|example| example.source == app.document.request.source);
     let (value, unlisted) = match (&app.document.origin, example) {
-        (Origin::Draft(key), _) => (key.clone(), None),
+        (Origin::Draft(version), _) if drafts.iter().any(|entry| entry.key == version.key) => {
+            (version.key.clone(), None)
+        }
+        (Origin::Draft(_), _) => (String::new(), Some("A deleted draft")),
         (Origin::BuiltIn, _) if app.lesson().is_some() => (String::new(), Some("A lesson")),
         (Origin::BuiltIn, Some(index)) => (index.to_string(), None),
         (Origin::BuiltIn, None) => (String::new(), Some("A rule's example")),
         (Origin::Link(_), _) => (String::new(), Some("Shared link")),
-        (Origin::Unsaved, _) => (String::new(), Some("Unsaved text")),
         (Origin::Nowhere, _) => (String::new(), Some("Examples")),
     };
     let on_choose =
@@ -76,9 +79,9 @@ fn open_menu(app: &App) -> Html {
                         { for group.iter().map(|(index, example)| option(&index.to_string(), &example.title)) }
                     </optgroup>
                 }
-                if !app.drafts.is_empty() {
+                if !drafts.is_empty() {
                     <optgroup label="Your drafts, newest first">
-                        { for app.drafts.iter().map(|draft| option(&draft.key, &format!("Draft: {}", draft.title))) }
+                        { for drafts.iter().map(|draft| option(&draft.key, &format!("Draft: {}, {}", draft.title, draft.date()))) }
                     </optgroup>
                 }
             </Menu>

@@ -9,7 +9,7 @@ use super::card::{Cards, Deck};
 use super::controls::button;
 use super::pictures::picture;
 use super::{count, empty, prose, slot};
-use crate::answer::{Answer, Subject};
+use crate::answer::{Answer, Subject, Within};
 use crate::app::{Action, App};
 use crate::ranking::Ranking;
 
@@ -59,7 +59,7 @@ fn Explanation(Props { deck, subject, ranking }: &Props) -> Html {
     let drawn: Html = pictures.map(|&index| picture(answer.pictures.get(index))).collect();
     let (above, below) = if in_first_card.is_some() { (None, Some(drawn)) } else { (Some(drawn), None) };
     let function = answer.function_of(*subject);
-    let whole = &answer.report.functions[function];
+    let (whole, label) = (&answer.report.functions[function], Within::new(answer, Subject::Function(function)));
     html! {
         <>
             { heading(answer, *subject) }
@@ -76,7 +76,7 @@ fn Explanation(Props { deck, subject, ranking }: &Props) -> Html {
                     </button>
                 }
                 if *subject != Subject::Function(function) && !whole.pictures.is_empty() {
-                    { button("link", "See the whole function drawn", deck.act.reform(move |()| Action::Choose(Subject::Function(function)))) }
+                    { button("link", "See the whole function drawn", deck.act.reform(move |()| Action::Choose(label.clone()))) }
                 }
             </div>
         </>

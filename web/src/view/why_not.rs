@@ -5,7 +5,7 @@ use yew::prelude::*;
 
 use super::card::{Switch, guards, remedies, titled_code};
 use super::catalogue::{Rules, rules};
-use super::controls::{search, setter};
+use super::controls::{focus_first, search, setter};
 use super::notices::pending;
 use super::{empty, prose, slot};
 use crate::app::{Action, App};
@@ -20,9 +20,8 @@ pub fn why_not(app: &App) -> Html {
     let Some(rules) = rules(app) else { return pending(app, |query| matches!(query, Query::Rules(_))) };
     let ir = app.asked_at().map(|at| answer.places.text_around(at));
     let asked = app.scene.asked_rule.as_ref();
-    let rule =
-        asked.and_then(|id| rules.matching("").into_iter().chain(&answer.report.rules).find(|rule| rule.id == *id));
-    let found = app.helper.replies().find_map(|reply| match &**reply {
+    let rule = asked.and_then(|id| rules.matching(id).into_iter().find(|rule| rule.id == *id));
+    let found = app.helper.fresh_replies().find_map(|reply| match &**reply {
         Reply::WhyNot(found) => Some(found),
         _ => None,
     });
@@ -30,9 +29,8 @@ pub fn why_not(app: &App) -> Html {
         (None, ..) => empty("Choose any rule, and see the first thing that stops it here."),
         (Some(id), None, _) => empty(&format!("`{id}` is not a rule of this target.")),
         (_, _, Some(None)) => empty("That line holds no instruction that was lowered."),
-        (_, Some(rule), Some(Some(found))) => card(app, rule, found),
         (.., None) if ir.is_none() => Html::default(),
-        (.., None) => pending(app, |query| matches!(query, Query::WhyNot(..))),
+        (_, Some(rule), found) => card(app, rule, found.and_then(Option::as_ref)),
     };
     html! {
         <div class="stack">
@@ -46,11 +44,17 @@ pub fn why_not(app: &App) -> Html {
     }
 }
 
-fn card(app: &App, rule: &RuleInfo, WhyNot { reach, reason, guards: tried, code }: &WhyNot) -> Html {
-    let (tone, verdict) = match reach {
-        Reach::Untried => ("off", "not tried"),
-        Reach::Unmatched => ("rejected", "no match"),
-        Reach::Decided(outcome) => (outcome.name(), outcome.name()),
+/// It stands while the answer is awaited, as its switch may have the keyboard's focus.
+fn card(app: &App, rule: &RuleInfo, found: Option<&WhyNot>) -> Html {
+    let (tone, verdict) = match found.map(|found| found.reach) {
+        None => ("off", "…"),
+        Some(Reach::Untried) => ("off", "not tried"),
+        Some(Reach::Unmatched) => ("rejected", "no match"),
+        Some(Reach::Decided(outcome)) => (outcome.name(), outcome.name()),
+    };
+    let reason = match found {
+        Some(found) => html! { <p class="reason">{ prose(&found.reason) }</p> },
+        None => html! { <div class="reason">{ pending(app, |query| matches!(query, Query::WhyNot(..))) }</div> },
     };
     html! {
         <article class="card" aria-label={rule.id.clone()}>
@@ -58,12 +62,12 @@ fn card(app: &App, rule: &RuleInfo, WhyNot { reach, reason, guards: tried, code 
                 <h4 class="plain"><span class={classes!("verdict", tone)}>{ verdict }</span>{ " " }<code>{ &rule.id }</code></h4>
                 <Switch rule={rule.clone()} request={app.document.request.clone()} first=false act={app.act.clone()} />
             </div>
-            <p class="reason">{ prose(reason) }</p>
+            { reason }
             { slot(remedies(app)) }
             <div class="evidence">
                 <p class="sentence">{ prose(&rule.sentence) }</p>
-                { guards(tried) }
-                { titled_code("Tried on", code) }
+                { slot(found.and_then(|found| guards(&found.guards))) }
+                { slot(found.and_then(|found| titled_code("Tried on", &found.code))) }
                 if let Some(source) = &rule.source {
                     <div class="code"><h5>{ "The rule" }</h5><pre class="rule-source" tabindex="0">{ source }</pre></div>
                 }
@@ -80,14 +84,12 @@ struct Props {
 
 #[component]
 fn RulePicker(Props { rules, act }: &Props) -> Html {
-    let (words, host) = (use_state(String::new), use_node_ref());
+    let words = use_state(String::new);
     let found = if words.trim().is_empty() { Vec::new() } else { rules.matching(&words) };
     let pick = {
-        let (act, words, host) = (act.clone(), words.setter(), host.clone());
+        let (act, words) = (act.clone(), words.setter());
         Callback::from(move |id: String| {
-            // The button that was pressed is about to go, and the keyboard's focus would go with it.
-            let field = host.cast::<web_sys::Element>().and_then(|host| host.first_element_child());
-            field.map(|field| wasm_bindgen::JsCast::unchecked_into::<web_sys::HtmlElement>(field).focus());
+            focus_first(".why .filters input");
             words.set(String::new());
             act.emit(Action::show(|scene| scene.asked_rule = Some(id)));
         })
@@ -106,7 +108,7 @@ fn RulePicker(Props { rules, act }: &Props) -> Html {
     };
     html! {
         <>
-            <div class="filters" ref={host} onkeydown={move |event| _ = on_enter.emit(event)}>
+            <div class="filters" onkeydown={move |event| _ = on_enter.emit(event)}>
                 { search("Find a rule, by name or instruction", &words, setter(&words)) }
             </div>
             if !found.is_empty() {

@@ -1,0 +1,98 @@
+//! What the reader can do to a request.
+
+use whyasm_core::{Request, RuleInfo};
+
+#[derive(Clone, Debug)]
+pub enum Change {
+    Text(String),
+    /// The reader's own rules.
+    Rules(String),
+    DiscardRules,
+    /// Takes back those that were discarded.
+    RestoreRules(String),
+    /// Without a preset, the text chooses.
+    Target(Option<String>),
+    /// A preset, and a list of features.
+    TargetWith(String, Option<String>),
+    /// An index into the report's.
+    RunLine(u32),
+    Switch {
+        rule: String,
+        on: bool,
+        on_by_default: bool,
+    },
+    /// Puts the rule back as it is by default.
+    Restore(String),
+    Feature(String, bool),
+    RestoreFeatures,
+    Option(String, bool),
+    RestoreOptions,
+    OptLevel(Option<u8>),
+    /// Drops what only the command line can set, and a link has brought along.
+    DropFlags,
+}
+
+impl Change {
+    pub fn is_typed(&self) -> bool {
+        matches!(self, Self::Text(_) | Self::Rules(_))
+    }
+}
+
+pub fn is_on(rule: &RuleInfo, request: &Request) -> bool {
+    let is_wanted = is_on_by_default(rule, request) || request.enabled_rules.contains(&rule.id);
+    is_wanted && !request.disabled_rules.contains(&rule.id)
+}
+
+pub fn is_on_by_default(rule: &RuleInfo, request: &Request) -> bool {
+    rule.on_by_default && request.opt_level != Some(0)
+}
+
+pub fn changed(mut request: Request, change: Change) -> Request {
+    match change {
+        Change::Text(source) => request.source = source,
+        Change::Rules(rules) => request.rules = Some(rules).filter(|rules| !rules.is_empty()),
+        Change::DiscardRules => request.rules = None,
+        Change::RestoreRules(rules) => request.rules = Some(rules),
+        Change::Target(target) => request = Request { target, run_line: None, ..request.on_target("") },
+        Change::TargetWith(target, features) => {
+            request = Request { features, ..changed(request, Change::Target(Some(target))) }
+        }
+        Change::RunLine(index) => request = Request { run_line: Some(index), ..changed(request, Change::Target(None)) },
+        Change::Switch { rule, on, on_by_default } => {
+            request = changed(request, Change::Restore(rule.clone()));
+            if on != on_by_default {
+                if on { &mut request.enabled_rules } else { &mut request.disabled_rules }.push(rule);
+            }
+        }
+        Change::Restore(rule) => {
+            request.disabled_rules.retain(|id| *id != rule);
+            request.enabled_rules.retain(|id| *id != rule);
+        }
+        Change::Feature(name, on) => request = request.with_feature(&name, on),
+        Change::RestoreFeatures => request.features = None,
+        Change::Option(name, on) => _ = request.options.insert(name, on),
+        Change::RestoreOptions => request.options.clear(),
+        Change::OptLevel(level) => request.opt_level = level,
+        Change::DropFlags => {
+            (request.triple, request.arch, request.cpu, request.run_pass) = Default::default();
+            (request.language, request.verify) = Default::default();
+        }
+    }
+    request
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_request_names_only_the_switches_that_are_not_at_their_default() {
+        let switch = |request, rule: &str, on, on_by_default| {
+            changed(request, Change::Switch { rule: rule.to_owned(), on, on_by_default })
+        };
+        let flipped = switch(switch(Request::default(), "usual", false, true), "rare", true, false);
+        assert_eq!(flipped.disabled_rules, ["usual"]);
+        assert_eq!(flipped.enabled_rules, ["rare"]);
+        assert_eq!(switch(switch(flipped, "usual", true, true), "rare", false, false), Request::default());
+    }
+}
