@@ -87,7 +87,8 @@ test("a rule that is right for 7 alone gets a counterexample, and a right one pa
 });
 
 test("the starter rule fires on the IR that its comment suggests", async ({ ui }) => {
-  await ui.tab("Yours").click();
+  await ui.tab("Rules").click();
+  await ui.why.getByRole("button", { name: "Write your own" }).click();
   await ui.why.getByRole("button", { name: "Start from a small rule" }).click();
   await expect(rulesOf(ui)).toContainText("my.double");
   await ui.paste((await textOf(rulesOf(ui))).match(/(?<=^\/\/ {3}).*/gm)?.join("\n") ?? "");
