@@ -4,7 +4,7 @@ import { join } from "node:path";
 
 import { expect } from "@playwright/test";
 
-import { DIST, Playground, adder, fragment, test } from "./playground.js";
+import { DIST, Playground, adder, fragment, test, textOf } from "./playground.js";
 
 const THEIRS = fragment({ request: { source: adder("theirs"), target: "xop" } });
 const RULE = "group combine\n/// Mine.\nrule my.swap match (sub a a) gives (xor a a)";
@@ -21,8 +21,6 @@ async function openWith(ui, stored) {
   await ui.page.evaluate((items) => Object.entries(items).forEach(([key, value]) => localStorage.setItem(key, value)), stored);
   await ui.open();
 }
-
-const textOf = async (editor) => (await editor.locator(".cm-line").allTextContents()).join("\n");
 
 test("a draft outlasts a reload, a link, and edits to that link", async ({ ui, page }) => {
   await ui.open();

@@ -1,24 +1,9 @@
 // Lessons, the rule editor, and running code. The engine's own tests check what each step of a lesson claims.
 import { expect } from "@playwright/test";
 
-import { PAIR_SPLAT, adder, test } from "./playground.js";
-
-/** @import { Playground } from "./playground.js" */
+import { PAIR_SPLAT, adder, test, textOf } from "./playground.js";
 
 test.beforeEach(({ ui }) => ui.open());
-
-/** @param {Playground} ui */
-const rulesOf = (ui) => ui.page.getByRole("textbox", { name: "Your rules" });
-
-/**
- * @param {Playground} ui
- * @param {string} text
- */
-async function writeRules(ui, text) {
-  await ui.tab("Rules").click();
-  await ui.why.getByRole("button", { name: "Write your own" }).click();
-  await ui.paste(text, rulesOf(ui));
-}
 
 test("every step of every lesson drives the page, and each lesson ends in something to try", async ({ ui }) => {
   test.slow();
@@ -65,9 +50,6 @@ async function openTask(ui, title) {
   await expect(ui.lesson).not.toContainText(/Not yet|You did it/);
 }
 
-/** @param {import("@playwright/test").Locator} editor */
-const textOf = async (editor) => (await editor.locator(".cm-line").allTextContents()).join("\n");
-
 test("a task about the text says what is amiss with a wrong answer, and passes a right one", async ({ ui }) => {
   await openTask(ui, "Packets");
   const wrong = (await textOf(ui.editor)).replace("%count, 1", "%count, 2");
@@ -79,10 +61,10 @@ test("a task about the text says what is amiss with a wrong answer, and passes a
 
 test("a rule that is right for 7 alone gets a counterexample, and a right one passes by any name", async ({ ui }) => {
   await openTask(ui, "Write your own lowering");
-  const start = (await textOf(rulesOf(ui))).replace("my.shift-subtract", "mine");
-  await ui.paste(start.replace(/gives .*/, "gives (sub (shl a 3) a)"), rulesOf(ui));
+  const start = (await textOf(ui.rules)).replace("my.shift-subtract", "mine");
+  await ui.paste(start.replace(/gives .*/, "gives (sub (shl a 3) a)"), ui.rules);
   await expect(ui.lesson).toContainText(/Not yet multiplying by 15 goes wrong.*%x = /);
-  await ui.paste(start.replace(/gives .*/, "gives (add (shl a log2(k + 1)) (sub 0 a))"), rulesOf(ui));
+  await ui.paste(start.replace(/gives .*/, "gives (add (shl a log2(k + 1)) (sub 0 a))"), ui.rules);
   await expect(ui.lesson).toContainText("You did it");
 });
 
@@ -90,8 +72,8 @@ test("the starter rule fires on the IR that its comment suggests", async ({ ui }
   await ui.tab("Rules").click();
   await ui.why.getByRole("button", { name: "Write your own" }).click();
   await ui.why.getByRole("button", { name: "Start from a small rule" }).click();
-  await expect(rulesOf(ui)).toContainText("my.double");
-  await ui.paste((await textOf(rulesOf(ui))).match(/(?<=^\/\/ {3}).*/gm)?.join("\n") ?? "");
+  await expect(ui.rules).toContainText("my.double");
+  await ui.paste((await textOf(ui.rules)).match(/(?<=^\/\/ {3}).*/gm)?.join("\n") ?? "");
   await expect(ui.assembly).toContainText("twice:");
   await expect(ui.card("my.double").locator(".verdict")).toHaveText(/fired|made it/);
 });
@@ -102,8 +84,8 @@ for (const { fault, result, message } of [
 ]) {
   test(`a rule that ${fault} is underlined, with the reason`, async ({ ui }) => {
     await ui.paste(adder("f"));
-    await writeRules(ui, `group combine\n/// Faulty.\nrule mine match (add a b) ${result}`);
-    await expect.poll(async () => (await rulesOf(ui).locator(".cm-lintRange-error").allTextContents()).join("")).toBe(result);
+    await ui.writeRules(`group combine\n/// Faulty.\nrule mine match (add a b) ${result}`);
+    await expect.poll(async () => (await ui.rules.locator(".cm-lintRange-error").allTextContents()).join("")).toBe(result);
     await expect(ui.why.locator(".fault")).toContainText(message);
   });
 }
@@ -111,12 +93,12 @@ for (const { fault, result, message } of [
 test("a built-in rule is edited, its error underlined, and the link warns of it", async ({ ui, openElsewhere }) => {
   await ui.card(PAIR_SPLAT).getByText("The rule's source").click();
   await ui.why.getByRole("button", { name: "Edit this rule" }).click();
-  const text = await textOf(rulesOf(ui));
-  await ui.paste(text.replace("xop)", "nonsense)"), rulesOf(ui));
-  await expect(rulesOf(ui).locator(".cm-lintRange-error")).toHaveText("nonsense");
-  await ui.paste(text.replace("xop)", "sse3)"), rulesOf(ui));
+  const text = await textOf(ui.rules);
+  await ui.paste(text.replace("xop)", "nonsense)"), ui.rules);
+  await expect(ui.rules.locator(".cm-lintRange-error")).toHaveText("nonsense");
+  await ui.paste(text.replace("xop)", "sse3)"), ui.rules);
   await expect(ui.assembly).toContainText(/insertps.*insertps/);
-  await expect(rulesOf(ui).locator(".cm-lintRange-error")).toHaveCount(0);
+  await expect(ui.rules.locator(".cm-lintRange-error")).toHaveCount(0);
 
   const other = await openElsewhere(await ui.share());
   await expect(other.page.getByText("This link brings rules of its own")).toBeVisible();
@@ -128,11 +110,11 @@ test("a wrong rule gets a counterexample, and a looping one names its cycle", as
   await ui.paste(adder("f"));
   await ui.target("gfx900").check();
   await expect(ui.row("f:")).toHaveAttribute("data-rule", /agrees on \d+ inputs/);
-  await writeRules(ui, "group combine\n/// Wrong.\nrule my.or match (add a b) gives (or a b)");
+  await ui.writeRules("group combine\n/// Wrong.\nrule my.or match (add a b) gives (or a b)");
   await expect(ui.why.getByRole("list", { name: "Verdicts" })).toContainText(/@f differs.*%a = /);
   await expect(ui.row("f:")).toHaveAttribute("data-rule", /differs/);
 
-  await writeRules(ui, "group combine\n/// There.\nrule my.there match (add a b) gives (xor a b)\n/// Back.\nrule my.back match (xor a b) gives (add a b)");
+  await ui.writeRules("group combine\n/// There.\nrule my.there match (add a b) gives (xor a b)\n/// Back.\nrule my.back match (xor a b) gives (add a b)");
   await expect(ui.errors).toContainText([/my\.there.*my\.back|my\.back.*my\.there/]);
 });
 

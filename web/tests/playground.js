@@ -30,6 +30,12 @@ export const adder = (name) => `define i32 @${name}(i32 %a, i32 %b) {\n  %sum = 
  */
 export const fragment = (content) => `#v1:${deflateSync(JSON.stringify(content)).toString("base64url")}`;
 
+/**
+ * The lines that are in sight.
+ * @param {import("@playwright/test").Locator} editor
+ */
+export const textOf = async (editor) => (await editor.locator(".cm-line").allTextContents()).join("\n");
+
 export const DIST = fileURLToPath(new URL("../../dist", import.meta.url));
 
 /**

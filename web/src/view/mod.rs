@@ -39,13 +39,14 @@ use splitter::Splitter;
 
 pub fn page(app: &App) -> Html {
     let is_wide = app.scene.code == CodeView::Compare;
+    let has_what_if = app.scene.code == CodeView::Assembly && app.document.request.is_switched();
     html! {
         <>
             { deferred(app, toolbar::toolbar) }
             <main aria-busy={(app.engine.is_busy() || app.helper.is_busy() || app.is_hurried()).to_string()}>
                 { notices::banners(app) }
                 { deferred(app, |app| slot(lesson::guide(app))) }
-                <div class={classes!("panes", is_wide.then_some("comparing"))}>
+                <div class={classes!("panes", is_wide.then_some("comparing"), has_what_if.then_some("what-ifs"))}>
                     <SourcePane
                         request={app.document.request.clone()}
                         answer={app.answer.clone()}
