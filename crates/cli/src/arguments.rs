@@ -69,6 +69,13 @@ pub struct Options {
     /// The syntax of x86 assembly
     #[arg(long, value_parser = ["att", "intel"], value_name = "SYNTAX")]
     x86_asm_syntax: Option<String>,
+    /// Only `asm`: whyasm writes no object files
+    #[arg(long, value_parser = file_type, value_name = "TYPE")]
+    filetype: Option<String>,
+    /// Accepted as in llc; whyasm has one way to select instructions
+    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL")]
+    #[arg(value_parser = clap::builder::BoolishValueParser::new(), hide_possible_values = true)]
+    fast_isel: Option<bool>,
     /// Prove that the register allocation is right
     #[arg(long)]
     pub verify_machineinstrs: bool,
@@ -113,6 +120,11 @@ pub enum Command {
         #[arg(long, value_name = "FILE")]
         asm: Option<PathBuf>,
     },
+}
+
+fn file_type(name: &str) -> Result<String, &'static str> {
+    let refusal = "whyasm writes only assembly (`asm`); `llvm-mc -filetype=obj` makes an object file of that";
+    (name == "asm").then(|| name.to_owned()).ok_or(refusal)
 }
 
 impl Options {

@@ -56,6 +56,22 @@ fn input_is_a_file_a_dash_or_nothing() {
 }
 
 #[test]
+fn llcs_flags_for_text_and_for_its_fast_selector_change_nothing() {
+    let expected = output(&[], SUM);
+    for flags in
+        ["-filetype=asm", "--filetype asm", "-fast-isel -", "-fast-isel=0", "-fast-isel=1", "--fast-isel=false"]
+    {
+        assert_eq!(output(&flags.split(' ').collect::<Vec<_>>(), SUM), expected, "{flags}");
+        assert_eq!(output(&[], format!("; RUN: llc {flags} < %s\n{SUM}")), expected, "{flags}");
+    }
+    for (refused, status) in
+        [(run(&["-filetype=obj"], SUM), 2), (run(&[], format!("; RUN: llc -filetype=obj\n{SUM}")), 1)]
+    {
+        assert!(refused.status == status && refused.err.contains("writes only assembly"), "{refused:?}");
+    }
+}
+
+#[test]
 fn output_goes_where_it_is_sent() {
     let (path, expected) = (file("output.s", "stale"), output(&[], SUM));
     assert_eq!(output(&["-o", &path], SUM), "");
