@@ -39,6 +39,7 @@ mod watch;
 pub use chip::{Chip, Generation, System};
 pub use describe::CODE_OBJECT_VERSIONS;
 pub use emulator::Emulator;
+pub use space::flat_local_variable;
 pub use subtarget::Subtarget;
 
 use whyasm_codegen::target::Dialect;

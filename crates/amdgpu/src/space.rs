@@ -3,6 +3,7 @@
 use crate::{Subtarget, ops};
 use whyasm_codegen::graph::{Predicate, Symbol, op};
 use whyasm_codegen::rewrite::Lowering;
+use whyasm_ir::{Function, InstKind, Module, Span, Type};
 use whyasm_rules::{NodeId, Ty, pass_rules};
 
 pass_rules! {
@@ -19,6 +20,15 @@ pub const CONSTANT_32: u32 = 6;
 
 pub fn is_constant(space: u32) -> bool {
     matches!(space, CONSTANT | CONSTANT_32)
+}
+
+/// The first local variable that the IR has in the flat space, as a CPU's compiler writes it.
+pub fn flat_local_variable(module: &Module, function: &Function) -> Option<Span> {
+    let is_flat = |ty| module.types[ty] == Type::Ptr { address_space: FLAT };
+    let copy = function.signature.params.iter().find(|param| param.byval.is_some() && is_flat(param.ty));
+    let mut insts = function.body.iter().flat_map(|body| &body.insts);
+    let mut slot = || insts.find(|inst| matches!(inst.kind, InstKind::Alloca { .. }) && is_flat(inst.ty));
+    copy.map(|param| param.span).or_else(|| Some(slot()?.span))
 }
 
 /// The high half of the flat addresses that reach local or private memory.

@@ -55,6 +55,7 @@ impl Execution<'_, '_, '_> {
         stack_pointer: u64,
     ) -> Result<(), Failure> {
         let (params, mut garbage) = (&self.routine.subject.function.signature.params, Random::new(!trial.seed));
+        let private = whyasm_ir::Type::Ptr { address_space: map::PRIVATE };
         for lane in lanes_of(trial.active) {
             for ((passing, param), value) in convention.params.iter().zip(params).zip(&trial.arguments[lane]) {
                 let on_stack = |offset: u64, size: u64| match (stack_pointer + offset).saturating_add(size) {
@@ -64,10 +65,19 @@ impl Execution<'_, '_, '_> {
                 match *passing {
                     Passing::Copied(offset, size) => {
                         let (target, source) =
-                            (on_stack(offset, size)?, value.first().and_then(|at| at.try_into().ok()));
-                        let bytes = self.memory.load_all(Address::Private(lane, source.unwrap_or(0)), size);
-                        self.memory
-                            .store_all(target, &bytes.or_else(|_| unable("`byval` needs a private pointer"))?)?;
+                            (on_stack(offset, size)?, value.first().and_then(|at| at.try_into().ok()).unwrap_or(0u64));
+                        let is_private = self.routine.subject.module.types[param.ty] == private;
+                        let source = match source >> 32 << 32 {
+                            _ if is_private => Address::Private(lane, source as u32),
+                            map::PRIVATE_APERTURE => Address::Private(lane, source as u32),
+                            map::LOCAL_APERTURE => Address::Local(source as u32),
+                            _ => Address::Global(source),
+                        };
+                        let bytes = self.memory.load_all(source, size);
+                        self.memory.store_all(
+                            target,
+                            &bytes.or_else(|_| unable("`byval` needs a private or a flat pointer"))?,
+                        )?;
                     }
                     Passing::Parts(ref parts) => {
                         for &(part, slot) in parts {

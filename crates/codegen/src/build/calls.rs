@@ -188,7 +188,8 @@ impl<'a> Builder<'a, '_> {
         for (param, passings) in self.function.signature.params.iter().zip(&plan.params) {
             let mut members: Members = passings.iter().map(|&passing| self.cx.uncut(passing, &mut values)).collect();
             if param.byval.is_some() {
-                members.extend(values.split_off_first().copied());
+                let copy = values.split_off_first().map(|&copy| self.out_of_stack_space(copy, param.ty));
+                members.extend(copy.transpose()?);
             }
             if param.sret {
                 self.result_address = self.result_address.or(members.first().copied());
@@ -308,8 +309,9 @@ impl<'a> Builder<'a, '_> {
                     self.cx.stack_slot(SlotKind::Outgoing(offset), bytes, slot_align.into()),
                     self.cx.stack_access(slot_align.into()),
                 );
+                let space = self.space_of(self.type_of(argument));
                 let (from, length) = (
-                    (members[0], self.cx.stack_access(align)),
+                    (members[0], Access { space, ..self.cx.stack_access(align) }),
                     self.cx.int(self.cx.stack_pointer_type(), bytes as i64),
                 );
                 self.transfer(&Transfer { function: "memcpy", to, from, length, is_forced: false })?;

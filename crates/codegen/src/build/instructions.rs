@@ -89,11 +89,12 @@ impl Builder<'_, '_> {
                 return Ok(members);
             }
             InstKind::Alloca { ty: allocated, count, align } => {
-                if self.ty(ty)? != self.cx.stack_pointer_type() {
+                if ![0, self.layout.stack_space].contains(&self.space_of(ty)) {
                     let message = format!("`alloca` must be in address space {}", self.layout.stack_space);
                     return Err(Diagnostic::new(DiagnosticKind::Invalid, message));
                 }
-                self.alloca(allocated, count, align, runs_once)?
+                let slot = self.alloca(allocated, count, align, runs_once)?;
+                self.out_of_stack_space(slot, ty)?
             }
             InstKind::Load { address, align, volatile } => {
                 let access = self.access(ty, align, volatile, self.space_of(self.type_of(address)));

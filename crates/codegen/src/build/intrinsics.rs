@@ -371,9 +371,14 @@ impl Builder<'_, '_> {
                 self.effect(op::TRAP, 0, &[]);
                 Some(Members::new())
             }
-            (Meaning::StackSave, _, []) => Some(smallvec![self.stack_top()]),
-            (Meaning::StackRestore, _, &[saved]) => {
+            (Meaning::StackSave, _, []) => {
                 let top = self.stack_top();
+                Some(smallvec![self.out_of_stack_space(top, ty)?])
+            }
+            (Meaning::StackRestore, _, &[saved]) => {
+                // A flat address on the stack has the private one as its low half.
+                let (top, saved) =
+                    (self.stack_top(), self.cx.resize(op::ZEXT, self.cx.stack_pointer_type().bits, saved));
                 let growth = self.cx.binary(op::SUB, top, saved);
                 self.effect(op::GROW_STACK, 0, &[growth]);
                 Some(Members::new())

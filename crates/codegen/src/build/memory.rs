@@ -76,6 +76,12 @@ impl Builder<'_, '_> {
         Ok(self.cx.binary_with(op::AND, raised, (align as i64).wrapping_neg()))
     }
 
+    /// An address on the stack as a pointer of type `ty`. IR that was made for a CPU has them in address space 0.
+    pub(super) fn out_of_stack_space(&mut self, address: NodeId, ty: TypeId) -> Built<NodeId> {
+        let (_, from, to) = (self.ty(ty)?, self.layout.stack_space, self.space_of(ty));
+        Ok(if from == to { address } else { self.cast_pointer(address, from, to) })
+    }
+
     pub(super) fn stack_top(&mut self) -> NodeId {
         self.cx.make(op::STACK_TOP, self.cx.stack_pointer_type(), 0, &[self.memory])
     }

@@ -110,6 +110,9 @@ impl Family for Amdgpu {
             let own = if is_on { "+xnack" } else { "-xnack" };
             flags.features = Some(flags.features.take().map_or(own.to_owned(), |others| format!("{others},{own}")));
         }
+        let moved = definitions(module).find_map(|(_, function)| whyasm_amdgpu::flat_local_variable(module, function));
+        let words = "local variables in address space 0, as on a CPU, are moved to private memory and reached by flat addresses";
+        notes.extend(moved.map(|span| note(words.to_owned()).at(span)));
         notes.extend(module.symbols.iter().filter_map(|symbol| refuse_constructors(module, symbol)));
         match module.integer_flag("amdhsa_code_object_version") {
             Some(version) if !CODE_OBJECT_VERSIONS.contains(&version) => {
