@@ -31,7 +31,7 @@ pub(crate) fn check_pass(request: &Request, language: Language) -> Result<(), Di
     let message = match passes.split(',').find(|&pass| pass != pasted_mir::PASS) {
         Some(pass) => format!("whyasm cannot run the pass `{pass}`; the one that it models is {}", pasted_mir::PASS),
         None if language == Language::Mir => return Ok(()),
-        None => "`-run-pass` takes machine IR, such as the output of `llc -stop-before`".to_owned(),
+        None => format!("the pass {} takes machine IR, such as the output of `llc -stop-before`", pasted_mir::PASS),
     };
     Err(Diagnostic { span: run_line.map(|line| line.span), ..Diagnostic::new(DiagnosticKind::Unsupported, message) })
 }

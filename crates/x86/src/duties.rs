@@ -78,7 +78,7 @@ impl Duties {
         let vector_ban = match attribute("use-soft-float") == Some("true") || features.is(Mode::SoftFloat) {
             true => Some("`soft-float` forbids them, and whyasm has no floats in software"),
             false if !features.has_sse2() => {
-                Some("the function's processor lacks SSE2, which `clang -msse2` or `--target sse2` would add")
+                Some("the function's processor lacks SSE2: choose the target SSE2, or compile with `clang -msse2`")
             }
             false => avoids_floats
                 .filter(|function| !function.has_value_of(module, is_explicit))
