@@ -61,6 +61,8 @@ export interface Report {
   language: Language;
   /** The code within the text, if that had to be set apart. Spans still refer to the text as it was given. */
   cleaned_source?: string;
+  /** What was taken out of the text to get it: in order, apart, never empty, and at most a line each. */
+  set_aside?: Span[];
   /** The flags of each RUN line. */
   run_lines?: string[];
   assembly: string;

@@ -30,6 +30,6 @@ pub use layout::*;
 pub use limits::*;
 pub use metadata::*;
 pub use module::*;
-pub use parser::parse;
+pub use parser::{Surroundings, WordKind, parse, surroundings, word_kind};
 pub use types::*;
 pub use verify::dominators::{Dominators, Edges};

@@ -33,7 +33,7 @@ fn lines(source: &str) -> impl Iterator<Item = Piece<'_>> {
 pub(super) fn split(source: &str) -> Vec<Document<'_>> {
     let mut documents = vec![Document::default()];
     for line in lines(source).filter(|line| !line.text.starts_with('#')) {
-        if line.text.starts_with("---") || line.text.starts_with("...") {
+        if is_border(line) {
             documents.push(Document { is_module: line.after(3).trim().text.starts_with('|'), lines: Vec::new() });
         } else if let Some(document) = documents.last_mut() {
             document.lines.push(line);
@@ -41,6 +41,12 @@ pub(super) fn split(source: &str) -> Vec<Document<'_>> {
     }
     documents.retain(|document| !document.lines.iter().all(|&line| is_blank(line)));
     documents
+}
+
+/// Other text after the mark would be lost with it, so such a line is left to be an error.
+fn is_border(line: Piece) -> bool {
+    let rest = line.strip_prefix("---").or(line.strip_prefix("..."));
+    rest.is_some_and(|rest| is_blank(rest) || rest.trim().text.starts_with(['|', '!']))
 }
 
 fn is_blank(line: Piece) -> bool {
@@ -64,7 +70,22 @@ impl<'a> Document<'a> {
             match (rest.trim().strip_prefix(":"), fields.last_mut()) {
                 (_, Some(field)) if indent(&line) > margin || line.text.starts_with("- ") => field.lines.push(line),
                 (Some(value), _) if !key.is_empty() => {
-                    fields.push(Field { key, value: value.trim(), lines: Vec::new() })
+                    let (value, place) = (value.trim(), line.trim().before(key.len()));
+                    if value.text.starts_with('|') && key != "body" {
+                        return Err(place.fault(format!("expected `body` before the instructions, found `{key}`")));
+                    }
+                    if key == "body"
+                        && !value.text.is_empty()
+                        && unquoted(value).text.trim_end_matches(['+', '-']) != "|"
+                    {
+                        return Err(value.fault("expected `|`, with the instructions on the lines below"));
+                    }
+                    if ["name", "body"].contains(&key) && fields.iter().any(|field| field.key == key) {
+                        return Err(
+                            place.fault(format!("this is a second `{key}`; a line of `---` starts each function"))
+                        );
+                    }
+                    fields.push(Field { key, value, lines: Vec::new() })
                 }
                 _ => {
                     return Err(line

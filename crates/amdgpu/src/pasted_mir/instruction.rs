@@ -161,6 +161,9 @@ fn operand<'a>(text: Piece<'a>, is_result: bool, registers: &mut Registers<'a>) 
         if text.text.is_empty() || is_result && !rest.text.starts_with('$') {
             return Err(text.fault(if is_result { "expected a register" } else { "expected an operand" }));
         }
+        if text.text.contains(" = ") && split(text, " = ")?.len() > 1 {
+            return Err(text.fault("expected one operand; each instruction has a line of its own"));
+        }
         return Ok(text.text.parse().map_or(Operand::Other(text.text), Operand::Integer));
     };
     let (word, rest) = name.take_while(is_word);

@@ -1,6 +1,6 @@
 //! Text in a language that whyasm does not read, and the way from there to one that it does.
 
-use super::lines::{language, split};
+use super::lines::{Line, language, split};
 use crate::{Language, Request};
 use whyasm_ir::{Diagnostic, DiagnosticKind};
 
@@ -13,12 +13,13 @@ const BINARY: [Kind; 2] = [
         "this is LLVM bitcode; turn it into text with `llvm-dis file.bc -o -`",
     ),
     (
-        |text| text.chars().take(64).any(|c| c == '\0'),
+        |text| text.chars().take(64).filter(|&c| c == '\0').count() > 1,
         "this is a binary file, and whyasm reads LLVM IR as text, such as `clang -S -emit-llvm` writes",
     ),
 ];
 
-const SOURCES: [Kind; 6] = [
+/// Some of their lines resemble IR.
+const RELATIVES: [Kind; 2] = [
     (
         |text| has_line(text, |line| line.starts_with("func.func ") || line.starts_with("llvm.func ")),
         "this is MLIR; lower it to the LLVM dialect, and make IR of that with `mlir-translate --mlir-to-llvmir`",
@@ -27,6 +28,9 @@ const SOURCES: [Kind; 6] = [
         |text| has_line(text, |line| line.starts_with("# Machine code for function")),
         "this is a dump of machine code, which not even LLVM reads back; `llc -stop-before=PASS` writes machine IR that it does",
     ),
+];
+
+const SOURCES: [Kind; 3] = [
     (
         |text| has_line(text, |line| line.split(' ').take(5).any(|word| word == "fn") && line.contains('(')),
         "this looks like Rust; make IR of it with `rustc -O --crate-type=lib --emit=llvm-ir file.rs`",
@@ -38,11 +42,7 @@ const SOURCES: [Kind; 6] = [
         },
         "this looks like C or one of its relatives; make IR of it with `clang -O2 -S -emit-llvm file.c -o -`",
     ),
-    (
-        |text| !text.contains(['@', '{']) && has_line(text, |line| line.starts_with('%') && line.contains(" = ")),
-        "these instructions are not in a function; put them between `define void @f(...) {` and `ret void }`, with what they use as its parameters",
-    ),
-    (|text| has_statement(text, &[".text", ".globl"]) && !text.contains("define"), NOT_HEXAGON),
+    (|text| has_statement(text, &[".text", ".globl", "Disassembly"]) && !text.contains("define"), NOT_HEXAGON),
 ];
 
 /// These are told even from a file that is named as assembly.
@@ -64,11 +64,10 @@ fn has_line(text: &str, is_telling: impl Fn(&str) -> bool) -> bool {
 /// One error to stand for all that the parser found.
 pub(super) fn advice(request: &Request) -> Option<Diagnostic> {
     let text = &request.source;
-    let (sources, assembly) = match (request.language(), language(&split(text))) {
-        (Language::Ir, None) => (&SOURCES[..], Some(&ASSEMBLY)),
-        (Language::Asm, None) => (&[][..], Some(&ASSEMBLY)),
-        _ => (&[][..], None),
-    };
-    let (_, words) = BINARY.iter().chain(sources).chain(assembly).find(|(fits, _)| fits(text))?;
+    let lines = split(text);
+    let is_ir = request.language() == Language::Ir && lines.iter().find_map(Line::language) != Some(Language::Ir);
+    let is_foreign = request.language() != Language::Mir && language(&lines).is_none();
+    let groups = [(&BINARY[..], true), (&RELATIVES, is_ir), (&SOURCES, is_ir && is_foreign), (&[ASSEMBLY], is_foreign)];
+    let (_, words) = groups.iter().filter(|group| group.1).flat_map(|group| group.0).find(|(fits, _)| fits(text))?;
     Some(Diagnostic::new(DiagnosticKind::Syntax, *words))
 }

@@ -1,6 +1,12 @@
 //! Lines that remember where they were, and how to tell that they hold code.
 
+use super::likeness::{
+    code_of, is_any_heading, is_heading, is_machine_code, may_be, opened_braces, resembles_ir, starts_item,
+};
 use crate::Language;
+
+/// So many blank lines stand where text between two pieces of IR was taken out.
+pub(super) const BREAK: usize = 2;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Line<'a> {
@@ -37,9 +43,14 @@ impl<'a> Line<'a> {
         self.text.len() - self.text.trim_start_matches([' ', '\t']).len()
     }
 
-    /// The language that it is surely in, whatever marks stand before it.
+    /// Without whatever marks stand before it.
+    fn bare(&self) -> &'a str {
+        self.text.trim_start_matches(|c: char| c.is_ascii_digit() || " \t>+-|:.│".contains(c))
+    }
+
+    /// The language that it is surely in.
     pub fn language(&self) -> Option<Language> {
-        let text = self.text.trim_start_matches(|c: char| c.is_ascii_digit() || " \t>+-|:.│".contains(c));
+        let text = self.bare();
         match Language::of_line(text)? {
             Language::Ir => (text.contains('@') && text.contains('(')).then_some(Language::Ir),
             other => Some(other),
@@ -48,32 +59,70 @@ impl<'a> Line<'a> {
 }
 
 /// Machine IR may hold IR, and a report about either may show assembly, so they count in that order.
-pub(super) fn language<'a: 'b, 'b>(lines: impl IntoIterator<Item = &'b Line<'a>>) -> Option<Language> {
+pub(super) fn language(lines: &[Line]) -> Option<Language> {
     let order = |language: &Language| [1, 0, 2][*language as usize];
-    lines.into_iter().filter_map(Line::language).min_by_key(order)
+    match lines.iter().filter_map(Line::language).min_by_key(order) {
+        Some(Language::Mir) => Some(Language::Mir),
+        _ if Language::has_machine_function(lines.iter().map(Line::bare)) => Some(Language::Mir),
+        Some(Language::Asm) | None if lines.iter().any(|line| resembles_ir(line.bare())) => Some(Language::Ir),
+        sure => sure,
+    }
+}
+
+/// For each line, whether it lies between a function's heading and its closing brace.
+pub(super) fn enclosed(lines: &[Line]) -> Vec<bool> {
+    let (mut enclosed, mut open) = (vec![false; lines.len()], None);
+    for (at, line) in lines.iter().enumerate() {
+        let code = code_of(line.text);
+        open = if is_heading(code, "define") { Some((at, 0)) } else { open };
+        open = open.map(|(start, depth)| (start, depth + opened_braces(code)));
+        if let Some((start, _)) = open.take_if(|(_, depth)| *depth <= 0 && code.ends_with('}')) {
+            enclosed[start..=at].fill(true);
+        }
+    }
+    enclosed
+}
+
+/// Parts what is kept so far from the line that will come next.
+pub(super) fn push_break<'a>(kept: &mut Lines<'a>, next: Line<'a>) {
+    if !kept.is_empty() {
+        kept.extend([Line { text: "", ..next }; BREAK]);
+    }
+}
+
+/// A tool's message may quote a line of IR, so without a function or a global it is the first line that tells.
+fn language_of_section(section: &[Line]) -> Option<Language> {
+    let mut codes = section.iter().map(|line| code_of(line.bare())).filter(|code| !code.is_empty());
+    let is_item = |text| is_any_heading(text) || starts_item(text) && resembles_ir(text);
+    let has_item = section.iter().map(Line::bare).any(is_item);
+    let first = codes.find(|code| code.contains(' ') || !code.ends_with(':')).unwrap_or_default();
+    match language(section) {
+        Some(Language::Ir) if !has_item && !may_be(Language::Ir, first) => section.iter().find_map(Line::language),
+        other => other,
+    }
 }
 
 /// The sections that hold code, one after another.
 pub(super) fn code_among<'a>(sections: &[&[Line<'a>]]) -> Option<Lines<'a>> {
-    let languages: Vec<_> = sections.iter().map(|section| language(*section)).collect();
+    let languages: Vec<_> = sections.iter().map(|section| language_of_section(section)).collect();
     // Where there is IR, a dump of machine IR beside it shows what became of that.
     let wanted =
         [Language::Ir, Language::Mir, Language::Asm].into_iter().find(|one| languages.contains(&Some(*one)))?;
-    let is_wanted = |(section, language): &(&&[Line], Option<Language>)| match language {
-        Some(language) => *language == wanted,
-        None => {
-            wanted == Language::Ir
-                && section.iter().find(|line| !line.is_blank()).is_some_and(|line| starts_item(line.text))
-        }
+    let goes_with = |text: &str| match wanted {
+        Language::Ir => starts_item(text) || text.starts_with('}'),
+        Language::Mir => is_machine_code(text),
+        Language::Asm => text.starts_with(['{', '}']),
     };
-    Some(sections.iter().zip(languages).filter(is_wanted).flat_map(|(section, _)| section.iter().copied()).collect())
-}
-
-/// Whether a line starts something of IR's other than a function.
-pub(super) fn starts_item(line: &str) -> bool {
-    let line = line.trim_start();
-    let is_named = line.starts_with(['@', '!', '$', '^']) || line.starts_with('%') && line.contains("type");
-    let assigns = line.split_once('=').is_some_and(|(name, _)| name.contains('"') || !name.trim_end().contains(' '));
-    let starts = ["attributes #", "target triple", "target datalayout", "source_filename", "module asm"];
-    is_named && assigns || starts.iter().any(|start| line.starts_with(start))
+    let mut kept = Lines::new();
+    for (section, language) in sections.iter().zip(languages) {
+        let is_telling = |line: &&Line| !line.is_blank() && !line.text.trim_start().starts_with([';', '/']);
+        let first = section.iter().find(is_telling).map(|line| line.text.trim_start());
+        if language.map_or(first.is_some_and(goes_with), |language| language == wanted) {
+            if wanted == Language::Ir {
+                push_break(&mut kept, section[0]);
+            }
+            kept.extend(*section);
+        }
+    }
+    Some(kept)
 }

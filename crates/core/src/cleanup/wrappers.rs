@@ -1,22 +1,24 @@
 //! What mail, Markdown, a terminal, a patch and a viewer put around lines of code. They may nest in any order.
 
-use super::lines::{Line, Lines, code_among, language, split, starts_item};
-use super::prose;
+use super::likeness::{is_machine_code, may_be, resembles_ir, starts_item};
+use super::lines::{Line, Lines, code_among, language, split};
 use super::rewritten::Rewritten;
+use super::{prompts, prose};
 use crate::Language;
 
 /// Gives what is within, if the lines are wrapped in this way.
 type Unwrap = for<'a> fn(&[Line<'a>]) -> Option<Lines<'a>>;
 
 /// The first that applies is taken, and then all are tried again.
-const WRAPPERS: [(&str, Unwrap); 11] = [
+const WRAPPERS: [(&str, Unwrap); 12] = [
     ("a log's times", times),
     ("the text outside the code fences", fences),
     ("mail quoting", quoting),
     ("the command around a here-document", here_document),
-    ("the shell's prompts and other output", prompts),
-    ("line numbers", numbers_beside),
+    ("prompts and other output", prompts::without),
     ("line numbers", numbers_apart),
+    ("line numbers", numbers_beside),
+    ("a table's bars", bars),
     ("a diff's marks and its old side", diff),
     ("the headings of pass dumps", dumps),
     ("the words around the code", prose::without),
@@ -59,8 +61,8 @@ fn times<'a>(lines: &[Line<'a>]) -> Option<Lines<'a>> {
         let (first, rest) = line.text.split_once(' ').unwrap_or((line.text, ""));
         is_time(first).then(|| line.keeping(rest))
     };
-    let kept: Lines = lines.iter().filter_map(untimed).collect();
-    language(&kept).map(|_| kept)
+    let language = language(&lines.iter().filter_map(untimed).collect::<Lines>())?;
+    Some(lines.iter().filter_map(|line| untimed(line).or(may_be(language, line.text).then_some(*line))).collect())
 }
 
 /// Fences that may share a line with the code, as in chat and in HTML.
@@ -82,6 +84,7 @@ fn apart_from_fences(line: Line) -> [Option<Line>; 3] {
     let is_code = |rest: &Line| {
         rest.language().is_some()
             || starts_item(rest.text)
+            || resembles_ir(rest.text)
             || rest.text.starts_with([';', '#', '/', '-'])
             || rest.text.ends_with([':', '{'])
     };
@@ -117,24 +120,15 @@ fn quoting<'a>(lines: &[Line<'a>]) -> Option<Lines<'a>> {
         }
         Some(line.keeping(rest.strip_prefix(' ').unwrap_or(rest)))
     };
-    language(lines.iter().filter(|line| unquoted(line).is_some()))?;
+    let (quoted, others): (Lines, Lines) = lines.iter().partition(|line| unquoted(line).is_some());
+    // One mark amid the code is a slip.
+    let is_code = |line: &Line| line.language().is_some() || resembles_ir(line.text) || is_machine_code(line.text);
+    let is_firm = || quoted.iter().filter_map(unquoted).filter(is_code).nth(1).is_some() || language(&others).is_none();
+    let language = language(&quoted).filter(|_| is_firm())?;
     // A reply may stand in the middle of a quoted function, or have a version of its own.
     let runs = lines.chunk_by(|a, b| unquoted(a).is_some() == unquoted(b).is_some());
-    let kept = runs.filter(|run| unquoted(&run[0]).is_some() || language(*run).is_some());
+    let kept = runs.filter(|run| unquoted(&run[0]).is_some() || run.iter().any(|line| may_be(language, line.text)));
     Some(kept.flatten().map(|line| unquoted(line).unwrap_or(*line)).collect())
-}
-
-fn prompts<'a>(lines: &[Line<'a>]) -> Option<Lines<'a>> {
-    parted_by(lines, |text| {
-        let text = text.strip_prefix('(').and_then(|rest| rest.split_once(") ")).map_or(text, |(_, rest)| rest).trim();
-        let mut words = text.split(' ');
-        let (first, second) = (words.next().unwrap_or_default(), words.next().unwrap_or_default());
-        let names_a_place = first.starts_with(|c: char| c.is_alphabetic() || "[~/".contains(c))
-            && (first.contains(['@', '~', '/', '\\']) || first.starts_with("bash") || first == "PS");
-        let ends_prompt = |word: &str| word.ends_with(['$', '#', '%', '>', '❯']);
-        ["$", "%", "❯", "➜"].contains(&first)
-            || names_a_place && [first, second, words.next().unwrap_or_default()].into_iter().any(ends_prompt)
-    })
 }
 
 /// The number at the start of a line, and the rest of it.
@@ -148,7 +142,7 @@ fn numbered<'a>(line: &Line<'a>) -> Option<(u64, &'a str)> {
 fn numbers_beside<'a>(lines: &[Line<'a>]) -> Option<Lines<'a>> {
     let filled: Lines = lines.iter().copied().filter(|line| !line.is_blank()).collect();
     let follows = |a: &Line, b: &Line| numbered(a).zip(numbered(b)).is_some_and(|(a, b)| a.0 < b.0);
-    let runs: Vec<_> = filled.chunk_by(follows).filter(|run| run.len() > 1).collect();
+    let runs: Vec<_> = filled.chunk_by(follows).collect();
     let rest = |line: &Line<'a>| {
         let rest = numbered(line).map_or(line.text, |(_, rest)| rest);
         let marked = rest.strip_prefix([':', '.']).or_else(|| rest.trim_start().strip_prefix(['|', '│']));
@@ -158,16 +152,40 @@ fn numbers_beside<'a>(lines: &[Line<'a>]) -> Option<Lines<'a>> {
                 .unwrap_or(rest),
         )
     };
-    let kept: Lines = runs.into_iter().flatten().map(rest).collect();
-    language(&kept).map(|_| kept)
+    let language = language(&runs.iter().filter(|run| run.len() > 1).copied().flatten().map(rest).collect::<Lines>())?;
+    let within = |run: &[Line<'a>], line: &Line<'a>| match run {
+        [_] => may_be(language, line.text).then_some(*line),
+        _ => Some(rest(line)),
+    };
+    Some(runs.into_iter().flat_map(|run| run.iter().filter_map(move |line| within(run, line))).collect())
 }
 
 /// Numbers on lines of their own: a column above the text, or one before each line.
 fn numbers_apart<'a>(lines: &[Line<'a>]) -> Option<Lines<'a>> {
     let alone = |line: &Line| numbered(line).filter(|(_, rest)| rest.trim().is_empty()).map(|(number, _)| number);
-    let numbers: Vec<_> = lines.iter().filter_map(alone).collect();
-    let counts_up = numbers.len() > 1 && numbers.windows(2).all(|pair| pair[0] < pair[1]);
-    counts_up.then(|| lines.iter().copied().filter(|line| alone(line).is_none()).collect())
+    let mut last = None;
+    let mut counts_up =
+        |line: &Line| alone(line).filter(|&number| Some(number) > last).inspect(|&number| last = Some(number));
+    let kept: Lines = lines.iter().copied().filter(|line| counts_up(line).is_none()).collect();
+    (lines.len() - kept.len() > 1).then_some(kept)
+}
+
+/// What is left of a table's cells and its rule. A bar that touches a word may stand for a letter of it.
+fn bars<'a>(lines: &[Line<'a>]) -> Option<Lines<'a>> {
+    let inside = |line: &Line<'a>| {
+        let text = line.text.trim();
+        if text.contains('|') && text.chars().all(|c| "|-: \t".contains(c)) && !["--- |", "--- |-"].contains(&text) {
+            return None;
+        }
+        let opened = line.text.trim_start().strip_prefix("| ").or(line.text.trim_start().strip_prefix("|\t"));
+        let rest = opened.map_or(*line, |rest| line.keeping(rest));
+        let is_cell = |text: &&str| {
+            text.ends_with([' ', '\t'])
+                && (opened.is_some() && !text.trim_end().ends_with("body:") || text.trim() == "}")
+        };
+        Some(Line { text: rest.text.trim_end().strip_suffix('|').filter(is_cell).unwrap_or(rest.text), ..rest })
+    };
+    Some(lines.iter().filter_map(inside).collect::<Lines>()).filter(|kept| kept != lines && language(kept).is_some())
 }
 
 /// No line of code starts with `+`, and only machine IR's with `-`.
@@ -178,7 +196,12 @@ fn diff<'a>(lines: &[Line<'a>]) -> Option<Lines<'a>> {
         |line: &Line| line.text.starts_with('+') && (line.language().is_some() || line.text.contains(['%', '=', '}']));
     let is_removed =
         |line: &Line| line.text.strip_prefix('-').is_some_and(|rest| rest.starts_with("  ") && rest.contains('%'));
-    lines.iter().find(|line| is_hunk(line) || is_added(line) || is_removed(line))?;
+    let is_context = |line: &Line| line.text.starts_with(" define ") || line.text.trim_end() == " }";
+    // One mark amid the code is a slip.
+    let marks = lines.iter().filter(|line| is_added(line) || is_removed(line) || line.text.starts_with("+ ")).count();
+    let is_firm = marks > 1 || marks == 1 && (lines.len() == 1 || lines.iter().any(is_context));
+    (lines.iter().any(is_hunk) || is_firm && lines.iter().any(|line| is_added(line) || is_removed(line)))
+        .then_some(())?;
     let new_side = |file: &[Line<'a>]| -> Lines<'a> {
         let mut kept = Vec::new();
         let unsigned = file.iter().take_while(|line| line.text.trim_end() != "--");
@@ -208,19 +231,21 @@ fn indentation<'a>(lines: &[Line<'a>]) -> Option<Lines<'a>> {
     if margin > 0 {
         return Some(lines.iter().map(|line| line.keeping(&line.text[margin.min(line.margin())..])).collect());
     }
-    let mut block = None;
+    // The block that is open, as whether it is a body, and whether its first line has lost its indentation.
+    let (mut block, mut is_lost) = (None, None);
     let indented = |line: &Line<'a>| {
-        let (text, within) = (line.text, block);
+        let text = line.text;
         if text.starts_with("---") || text.starts_with("...") || text.starts_with("body:") {
-            block = text.trim_end().ends_with('|').then_some(text.starts_with("body:"));
+            (block, is_lost) = (text.trim_end().ends_with('|').then_some(text.starts_with("body:")), None);
             return *line;
         }
-        let indent = match within {
+        let indent = match block {
+            _ if line.is_blank() || !*is_lost.get_or_insert(line.margin() == 0) || line.margin() > 0 => "",
             Some(true) if !text.starts_with("bb.") => "    ",
             Some(_) => "  ",
             None => "",
         };
-        Line { indent: if line.margin() == 0 && !line.is_blank() { indent } else { "" }, ..*line }
+        Line { indent, ..*line }
     };
     Some(lines.iter().map(indented).collect())
 }

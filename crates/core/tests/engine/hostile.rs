@@ -2,17 +2,17 @@
 //!
 //! `SEEDS=1000..50000 cargo test -p whyasm-core --test engine hostile` tries other mutations.
 
-use crate::support::{errors, request};
+use crate::support::{errors, request, set_aside};
 use whyasm_core::{DiagnosticKind, Language, Permalink, Request, Scene, check, compile, example_of, examples, presets};
 use whyasm_judge::Random;
 
-fn seeds(usual: &str) -> std::ops::Range<u64> {
+pub fn seeds(usual: &str) -> std::ops::Range<u64> {
     let seeds = std::env::var("SEEDS").unwrap_or(usual.into());
     let [first, end] = <[&str; 2]>::from(seeds.split_once("..").unwrap()).map(|number| number.parse().unwrap());
     first..end
 }
 
-fn below(random: &mut Random, limit: usize) -> usize {
+pub fn below(random: &mut Random, limit: usize) -> usize {
     random.bits() as usize % limit.max(1)
 }
 
@@ -86,6 +86,7 @@ fn no_mutation_of_valid_input_panics_or_points_outside_the_text() {
         for span in report.diagnostics.iter().flat_map(|diagnostic| &diagnostic.span).chain(origins) {
             assert!(request.source.get(span.start as usize..span.end as usize).is_some(), "seed {seed}: {span:?}");
         }
+        set_aside(&report, &request.source);
         let is_internal = report.diagnostics.iter().any(|diagnostic| diagnostic.kind == DiagnosticKind::Internal);
         assert!(!is_internal || request.rules.is_some(), "seed {seed}: {}{}", errors(&report), request.source);
     }

@@ -1,82 +1,17 @@
 //! Text as people paste it gives the code of the clean text, or a message that names the cause.
 
-use crate::support::{errors, request};
+use crate::pasted_forms::{FORMS, each_line, fenced, prefixed};
+use crate::support::{errors, explained, notes, request, set_aside};
 use whyasm_core::{DiagnosticKind, Language, Question, Report, Request, compile, examples, export};
 
 const IR: &str = "@\"a b\" = global i32 -1\n\ndefine i32 @f(i32 %a, i32 %b) {\n  %sum = add i32 %a, -7\n  \
                   %v = insertelement <2 x i32> poison, i32 %sum, i32 0\n  %e = extractelement <2 x i32> %v, i32 0\n  \
                   %x = xor i32 %e, %b\n  ret i32 %x\n}\n";
 
-fn each_line(text: &str, change: impl Fn(usize, &str) -> String) -> String {
-    text.lines().zip(1..).map(|(line, number)| change(number, line) + "\n").collect()
-}
-
-fn prefixed(prefix: &str, text: &str) -> String {
-    each_line(text, |_, line| format!("{prefix}{line}").trim_end().to_owned())
-}
-
-fn fenced(text: &str) -> String {
-    format!("We define this, and it's slow:\n\n```llvm\n{text}```\n\nIt gives:\n```\nf:\n\tretq\n```\nAny ideas?\n")
-}
-
-fn in_terminal(text: &str) -> String {
-    format!("me@box:~/work$ cat t\n{text}me@box:~/work$ llc t -o -\n\t.text\nf:\n\tretq\n$ \n")
-}
-
-fn as_patch(text: &str) -> String {
-    let marked = each_line(text, |number, line| match number % 3 {
-        0 => format!("-  %old = no longer\n+{line}"),
-        _ => format!(" {line}"),
-    });
-    format!(
-        "diff --git a/t b/t\nindex 1a..2b 100644\n--- a/t\n+++ b/t\n@@ -1,9 +1,9 @@\n{marked}\\ No newline at end of file\n"
-    )
-}
-
-/// A name, the words of the note, and the form.
-type Form = (&'static str, &'static str, fn(&str) -> String);
-
-const FORMS: [Form; 26] = [
-    ("fenced", "fences", fenced),
-    ("fenced in a list", "fences", |text| format!("1. Save this:\n\n{}", prefixed("   ", &format!("~~~\n{text}~~~")))),
-    ("in Jira", "fences", |text| format!("See:\n{{code:llvm}}\n{text}{{code}}\n")),
-    ("in chat", "fences", |text| format!("look:\n```{}```\n", text.trim_end())),
-    ("in HTML", "fences", |text| format!("<pre><code>{text}</code></pre>")),
-    ("a here-document", "here-document", |text| format!("cat <<'END' | llc\n{text}END\n")),
-    ("a log", "times", |text| prefixed("2026-03-01T10:00:00.1234567Z ", text)),
-    ("a mailed patch", "diff", |text| format!("Subject: [PATCH] Add it\n\n---\n{}-- \n2.39.0\n", as_patch(text))),
-    ("a letter", "words around", |text| format!("This one is slow:\n\n{text}\nThanks,\nReader\n")),
-    ("terminal", "prompts", in_terminal),
-    ("PowerShell", "prompts", |text| format!("PS C:\\work> type t\n{text}PS C:\\work>\n")),
-    ("patch", "diff", as_patch),
-    ("added lines", "diff", |text| prefixed("+", text)),
-    ("quoted", "quoting", |text| format!("On Monday, someone wrote:\n{}\nThanks, that helps.\n", prefixed("> ", text))),
-    ("quoted twice", "quoting", |text| prefixed("> ", &prefixed("> ", text))),
-    ("a quoted, fenced patch", "diff", |text| prefixed("> ", &fenced(&as_patch(text)))),
-    ("cat -n", "line numbers", |text| each_line(text, |number, line| format!("{number:6}\t{line}"))),
-    ("grep -n", "line numbers", |text| each_line(text, |number, line| format!("{}:{line}", number + 95))),
-    ("a gutter", "line numbers", |text| each_line(text, |number, line| format!("{number:3} | {line}"))),
-    ("a column", "line numbers", |text| each_line(text, |number, _| number.to_string()) + text),
-    ("numbers between", "line numbers", |text| each_line(text, |number, line| format!("{number}\n{line}"))),
-    ("prose", "words around", |text| format!("Hello all,\n\nthis one is slow:\n\n{text}\nWhat do you think of it?\n")),
-    ("colours", "colours", |text| each_line(text, |_, line| format!("\x1b[0;32m{line}\x1b[m"))),
-    ("no-break spaces", "", |text| text.replace("  ", "\u{a0}\u{a0}").replace(" = ", "\u{a0}= ")),
-    ("lost indentation", "", |text| each_line(text, |_, line| line.trim_start().to_owned())),
-    ("Windows", "", |text| format!("\u{feff}{}", fenced(text).replace('\n', "\r\n"))),
-];
-
-fn explained(target: &str, source: &str) -> Report {
-    compile(&request(&format!("--explain --target {target}"), source))
-}
-
 /// The text that each instruction comes from, however it is spaced.
 fn origins(report: &Report, source: &str) -> Vec<String> {
     let spans = report.instructions.iter().flat_map(|instruction| &instruction.origins);
     spans.map(|span| span.text(source).split_whitespace().collect()).collect()
-}
-
-fn notes(report: &Report) -> String {
-    report.diagnostics.iter().filter(|found| !found.is_error()).map(|note| format!("{}\n", note.message)).collect()
 }
 
 #[test]
@@ -134,12 +69,75 @@ fn a_fault_in_wrapped_code_is_placed_in_the_text_as_pasted() {
 
 #[test]
 fn a_slip_in_clean_text_is_never_set_aside() {
-    for (old, new) in
-        [("define", "defne"), ("}\n", "}\nstray\n"), ("global", "globl"), ("}\n", ""), ("  ret", "}\n  ret")]
-    {
+    for (old, new) in [
+        ("define", "defne"),
+        ("}\n", "}\nstray\n"),
+        ("global", "globl"),
+        ("  ret", "}\n  ret"),
+        ("  %x", "-  %x"),
+        ("  %x", ">  %x"),
+        ("  %x", "$  %x"),
+    ] {
         let report = explained("sse2", &IR.replace(old, new));
         assert!(!errors(&report).is_empty() && report.cleaned_source.is_none(), "{new}: {:?}", report.diagnostics);
     }
+}
+
+#[test]
+fn a_slip_is_an_error_at_its_word() {
+    let opening = &examples()[0].source;
+    let prose = |text: &str| format!("Have a look at this:\n{text}It is the same with -O0.\n");
+    let whole = format!("{IR}attributes #0 = {{ nounwind }}\n");
+    for (text, word) in [
+        (opening.replace("define", "defin"), "defin"),
+        (opening.replace("@pair", "pair"), "pair"),
+        (prose(&opening.replace("define", "defin")), "defin"),
+        (prose(&IR.replace("@\"a b\"", "g")), "g"),
+        (prose(&whole.replace("attributes", "atributes")), "atributes"),
+        (fenced(IR) + &fenced("defne void @g() {\n  ret void\n}\n"), "defne"),
+        (fenced(IR) + &fenced("h = global i32 7\n"), "h"),
+    ] {
+        let report = explained("sse2", &text);
+        let fault = report.diagnostics.iter().find(|found| found.is_error()).unwrap_or_else(|| panic!("{text}"));
+        assert_eq!(
+            (fault.kind, fault.span.map(|span| span.text(&text))),
+            (DiagnosticKind::Syntax, Some(word)),
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn the_report_says_where_text_was_set_aside() {
+    let numbered =
+        each_line("define void @f() {\n  ret\u{200b} void\n}", |number, line| format!("> {number:2} | {line}"));
+    let text = format!("Sam wrote:\r\n{numbered}\nThanks,\nKim\n");
+    let report = explained("sse2", &text);
+    let parts = ["Sam wrote:", ">  1 |", ">  2 |", "\u{200b}", ">  3 |", "Thanks,", "Kim"];
+    assert_eq!((errors(&report), set_aside(&report, &text)), (String::new(), parts.to_vec()));
+    for unread in ["Look:\n```c\nint f(int x) { return x; }\n```", IR] {
+        assert_eq!(explained("sse2", unread).set_aside, []);
+    }
+}
+
+#[test]
+fn no_function_is_lost_between_sentences_or_marks() {
+    let machine = |name: &str| format!("name: {name}\nbody: |\n  bb.0:\n    %0:sreg_32 = S_MOV_B32 5\n");
+    let plain = |name: &str| format!("define void @{name}() {{\n  ret void\n}}\n");
+    for text in [
+        format!("These two differ:\n\n{}...\n---\n{}...\n", machine("a"), machine("b")),
+        format!("---\n{}...\nAnd this is the other one.\n---\n{}", machine("a"), machine("b")),
+        each_line(&plain("a"), |number, line| format!("{number} {line}")) + &plain("b"),
+        prefixed("10:00:01 ", &plain("a")) + &plain("b"),
+        format!("Out[1]: {}\nIn [2]: show(b)\nOut[2]: {}", plain("a"), plain("b")),
+        format!("{}It becomes:\n\tmovl %edi, %eax\n\tretq\n\n{}", plain("a"), plain("b")),
+    ] {
+        let report = explained("gfx1010", &text);
+        let names: Vec<_> = report.functions.iter().map(|function| function.name.as_str()).collect();
+        assert_eq!((errors(&report).as_str(), &names[..]), ("", &["a", "b"][..]), "{text}");
+    }
+    let unparted = explained("gfx1010", &(machine("a") + &machine("b")));
+    assert!(errors(&unparted).contains("a second `name`"), "{}", errors(&unparted));
 }
 
 #[test]
@@ -225,7 +223,14 @@ fn another_language_gets_one_error_with_the_way_forward() {
         ("BC\u{fffd}\u{fffd}5\x14\0\0", "llvm-dis"),
         ("\x7fELF\x02\x01\x01\0\0", "binary file"),
         ("func.func @f() {\n  return\n}", "mlir-translate"),
-        ("  %a = add i32 %x, 1\n  ret i32 %a", "not in a function"),
+        (
+            "#include <math.h>\n/**\n * @return void\n */\nvoid f(float *p, int n) {\n  p[0] = (float)n %m;\n}",
+            "-emit-llvm",
+        ),
+        ("func.func @f(%a: i32) -> i32 {\n  %0 = arith.addi %a, %a : i32\n  return %0 : i32\n}", "mlir-translate"),
+        ("# Machine code for function f: IsSSA\nbb.0:\n  %1:_(s32) = G_CONSTANT i32 0\n", "-stop-before"),
+        ("f:\n  add eax, dword ptr [rdi]\n  call void g<float>(float)@PLT\n  ret\n", "check --asm"),
+        ("Disassembly of section .text:\n0000 <f>:\n   0: 8d 04 37\tleal (%rdi,%rsi), %eax\n", "check --asm"),
         ("f:\n\tleal (%rdi,%rsi), %eax\n\tretq\n", "check --asm"),
     ] {
         let found = compile(&request("", text)).diagnostics;

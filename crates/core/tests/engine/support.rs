@@ -54,6 +54,24 @@ pub fn errors(report: &Report) -> String {
     errors.map(|error| format!("@{}: {}\n", error.symbol.as_deref().unwrap_or_default(), error.message)).collect()
 }
 
+pub fn explained(target: &str, source: &str) -> Report {
+    compile(&request(&format!("--explain --target {target}"), source))
+}
+
+/// Each note on a line.
+pub fn notes(report: &Report) -> String {
+    report.diagnostics.iter().filter(|found| !found.is_error()).map(|note| format!("{}\n", note.message)).collect()
+}
+
+/// The parts of a text that were set aside, which must be in order, apart, and mentioned in a note.
+#[track_caller]
+pub fn set_aside<'a>(report: &Report, source: &'a str) -> Vec<&'a str> {
+    let spans = &report.set_aside;
+    assert!(spans.iter().all(|span| span.start < span.end) && spans.is_sorted_by(|a, b| a.end < b.start), "{spans:?}");
+    assert!(spans.is_empty() || notes(report).contains("setting aside"), "{source}");
+    spans.iter().map(|span| span.text(source)).collect()
+}
+
 pub fn rule_of<'a>(report: &'a Report, decision: &Decision) -> &'a str {
     &report.rules[decision.rule as usize].id
 }

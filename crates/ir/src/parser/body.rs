@@ -63,7 +63,7 @@ impl Parser<'_> {
     }
 
     /// Gives nothing for an instruction that only carries debug information.
-    fn named_instruction(&mut self, id: InstId, result: TypeId) -> Fallible<Option<Inst>> {
+    pub(super) fn named_instruction(&mut self, id: InstId, result: TypeId) -> Fallible<Option<Inst>> {
         let start = self.token.span.start;
         let written = self.eat_token(TokenKind::Local);
         if written.is_some() {

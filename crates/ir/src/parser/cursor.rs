@@ -1,6 +1,6 @@
 //! Looking at tokens, taking them, and saying which one was expected.
 
-use super::Parser;
+use super::{Parser, keywords};
 use crate::fault::{Fallible, Fault};
 use crate::lexer::{Key, Lexer, Token, TokenKind, unquote};
 use crate::{MAX_NESTING, Span};
@@ -58,6 +58,16 @@ impl<'a> Parser<'a> {
         Span { start: self.previous_end, end: self.token.span.start }.text(self.text).contains('\n')
     }
 
+    /// Whether a new line starts here with what can only be an instruction, a block or the end of a function.
+    pub(super) fn at_next_statement(&self) -> bool {
+        self.at_line_start()
+            && match self.token.kind {
+                TokenKind::Local => self.peek().kind == TokenKind::Punctuation(b'='),
+                TokenKind::Word => keywords::opcode(self.word()).is_some(),
+                kind => matches!(kind, TokenKind::Label | TokenKind::Punctuation(b'}')),
+            }
+    }
+
     pub(super) fn at(&self, punctuation: u8) -> bool {
         self.token.kind == TokenKind::Punctuation(punctuation)
     }
@@ -88,7 +98,7 @@ impl<'a> Parser<'a> {
 
     /// Takes the current word if `table` has it.
     pub(super) fn eat_listed<T: Copy>(&mut self, table: &[(&str, T)]) -> Option<T> {
-        let found = super::keywords::look_up(table, self.word());
+        let found = keywords::look_up(table, self.word());
         self.advance_if(found.is_some());
         found
     }
@@ -180,15 +190,22 @@ impl<'a> Parser<'a> {
         format!("`{printable}{}`", if shown.len() < text.len() { "..." } else { "" })
     }
 
+    /// What a line lacks belongs after its last token, not after its comment or in the next line.
     #[cold]
     pub(super) fn expected(&self, description: &str) -> Fault {
+        let is_unjoined =
+            description.starts_with("`,`") && self.at_line_start() && self.token.kind != TokenKind::Unknown;
+        if self.token.kind != TokenKind::End && !is_unjoined && !self.at_next_statement() {
+            return self.unexpected(description);
+        }
+        let end = self.text[..self.previous_end as usize].trim_end().len() as u32;
+        Fault::syntax(format!("expected {description} after this")).at(Span { start: end, end })
+    }
+
+    /// Blames the current token.
+    pub(super) fn unexpected(&self, description: &str) -> Fault {
         let text = self.text_of(self.token);
         let found = match self.token.kind {
-            TokenKind::End => {
-                // What is missing belongs after the last token, not after the comments that follow it.
-                let end = self.text[..self.previous_end as usize].trim_end().len() as u32;
-                return Fault::syntax(format!("expected {description} after this")).at(Span { start: end, end });
-            }
             TokenKind::Unknown if text.starts_with("/*") => "a comment that is never closed".to_owned(),
             TokenKind::Unknown if text.contains('"') => "a string that is never closed".to_owned(),
             TokenKind::Unknown if let Some(stray) = text.chars().find(|c| !c.is_ascii_graphic()) => {
@@ -206,7 +223,9 @@ impl<'a> Parser<'a> {
         candidates: impl IntoIterator<Item = &'w str>,
     ) -> Fault {
         let mut fault = self.expected(description);
-        fault.0.message += &super::keywords::suggestion(self.word(), candidates);
+        if !self.at_next_statement() {
+            fault.0.message += &keywords::suggestion(self.word(), candidates);
+        }
         fault
     }
 }

@@ -272,6 +272,32 @@ pub fn opcode(word: &str) -> Option<(Opcode, Flags)> {
     look_up(OPCODES, word)
 }
 
+/// What a word would be in IR.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WordKind {
+    Type,
+    Opcode,
+    Keyword,
+}
+
+/// Common words that no table above has.
+const OTHER_WORDS: &str = "addrspace alias atomic attributes catch cleanup comdat constant declare define dso_local \
+    filter global ifunc nonnull noundef opaque signext to type unwind volatile zeroext";
+
+/// Absent for most attributes too, as any word may be one.
+pub fn word_kind(word: &str) -> Option<WordKind> {
+    let listed = [OTHER_WORDS, COMMON_FUNCTION_ATTRIBUTES].into_iter().flat_map(|list| list.split(' '));
+    let predicates = words(INT_PREDICATES).chain(words(FLOAT_PREDICATES));
+    let mut others = listed.chain(predicates).chain(words(FLAGS)).chain(words(LINKAGES));
+    match word {
+        // These are types only rarely, and English often.
+        "target" | "token" | "metadata" => Some(WordKind::Keyword),
+        _ if super::types::is_type_word(word) => Some(WordKind::Type),
+        _ if opcode(word).is_some() => Some(WordKind::Opcode),
+        _ => (CONSTANT_WORDS.contains(&word) || others.any(|other| other == word)).then_some(WordKind::Keyword),
+    }
+}
+
 pub fn words<T>(table: &'static [(&str, T)]) -> impl Iterator<Item = &'static str> {
     table.iter().map(|(word, _)| *word)
 }

@@ -26,6 +26,12 @@ pub struct Locals<'a> {
     block_uses: Vec<Token>,
 }
 
+impl Locals<'_> {
+    pub fn numbered_from(next_number: u64) -> Self {
+        Self { next_number, ..Self::default() }
+    }
+}
+
 impl Parser<'_> {
     /// Defines a value or block, under the next number if no name is written.
     pub(super) fn define_local(&mut self, written: Option<Token>, local: Local) -> Fallible<Name> {
@@ -55,7 +61,13 @@ impl Parser<'_> {
 
     /// A local or a constant of type `ty`.
     pub(super) fn value(&mut self, ty: TypeId) -> Fallible<Value> {
-        let Some(name) = self.eat_token(TokenKind::Local) else { return self.constant(ty).map(Value::Const) };
+        if self.token.kind != TokenKind::Local {
+            return self.constant(ty).map(Value::Const);
+        }
+        if self.at_next_statement() {
+            return Err(self.expected("a value"));
+        }
+        let name = self.advance();
         if let Some(value) = self.defined_value(name, ty)? {
             return Ok(value);
         }
@@ -92,6 +104,17 @@ impl Parser<'_> {
 
     fn undefined(&self, what: &str, name: Token) -> Fault {
         Fault::invalid(format!("this function has no {what} named {}", self.quoted(name))).at(name.span)
+    }
+
+    /// Each use so far of a name that has no definition, with its type.
+    pub(super) fn undefined_values(&self) -> Vec<(Token, TypeId)> {
+        let is_undefined = |&(name, _): &(Token, TypeId)| !self.locals.defined.contains_key(&self.key(name));
+        self.locals.early_uses.iter().copied().filter(is_undefined).collect()
+    }
+
+    /// Those that were used above their definitions.
+    pub(super) fn early_values(&self) -> impl Iterator<Item = Value> {
+        self.locals.early_uses.iter().filter_map(|&(name, ty)| self.defined_value(name, ty).ok()?)
     }
 
     /// Replaces the stand-ins in a body that has been read to its end.

@@ -12,6 +12,7 @@ mod instructions;
 mod keywords;
 mod literals;
 mod locals;
+mod loose;
 mod metadata;
 mod named_types;
 mod operations;
@@ -27,7 +28,9 @@ use crate::{
     Attributes, ConstId, Constant, Diagnostic, DiagnosticKind, MAX_TEXT_BYTES, Mention, MentionKind, Module, Selection,
     Span, SymbolId, TypeId, Value, verify,
 };
+pub use keywords::{WordKind, word_kind};
 use locals::Locals;
+pub use loose::{Surroundings, surroundings};
 use outline::{Item, ItemKind};
 use rustc_hash::FxHashMap;
 
@@ -160,7 +163,7 @@ impl<'a> Parser<'a> {
     /// Reports text between a complete item and the next. The item itself stands.
     fn end_item(&mut self) {
         if self.token.kind != TokenKind::End && !self.word().starts_with("uselistorder") {
-            let mut diagnostic = *self.expected("a function, a global or another top-level item").0;
+            let mut diagnostic = *self.unexpected("a function, a global or another top-level item").0;
             diagnostic.message += &keywords::suggestion(self.word(), ["define", "declare", "attributes", "target"]);
             self.syntax_errors_outside_functions.push(diagnostic);
         }

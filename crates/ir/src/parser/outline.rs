@@ -86,8 +86,10 @@ fn item_starting_at(text: &str, [first, second, third]: &[Token; 3]) -> Option<I
         },
         _ if !assigns => return None,
         TokenKind::Local if third.span.text(text) == "type" => ItemKind::Type,
+        TokenKind::Local => return None,
         // `@x = add ...` is a slip inside a function.
-        TokenKind::Global if keywords::opcode(third.span.text(text)).is_none() => ItemKind::Global,
+        _ if keywords::opcode(third.span.text(text)).is_some() => return None,
+        TokenKind::Global => ItemKind::Global,
         TokenKind::Comdat => ItemKind::Comdat,
         TokenKind::Metadata => ItemKind::Metadata,
         _ => return None,

@@ -3,8 +3,9 @@
 use super::Parser;
 use super::outline::{Item, ItemKind};
 use super::symbols::external_symbol;
+use super::types::is_type_word;
 use crate::fault::{Fallible, Fault};
-use crate::lexer::Token;
+use crate::lexer::{Token, TokenKind};
 use crate::{Diagnostic, DiagnosticKind, SymbolId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -31,10 +32,7 @@ impl Owners<'_> {
 impl<'a> Parser<'a> {
     /// The symbol that an item stands for. Absent if it only repeats another.
     pub(super) fn register<'i>(&mut self, item: &'i Item, owners: &mut Owners<'i>) -> Fallible<Option<SymbolId>> {
-        let Some(name) = item.name else {
-            let message = format!("{} must be followed by a type and a name such as `@f`", self.quoted(self.token));
-            return Err(Fault::syntax(message).at(self.token.span));
-        };
+        let Some(name) = item.name else { return Err(self.nameless()) };
         let (key, id) = (self.key(name), SymbolId(self.module.symbols.len() as u32));
         let mut symbol = external_symbol(key.to_name(), name.span);
         let first = *self.symbol_ids.entry(key).or_insert(id);
@@ -54,6 +52,22 @@ impl<'a> Parser<'a> {
         self.module.symbols.push(symbol);
         owners.items.push(item);
         Ok(Some(id))
+    }
+
+    /// Blames what stands between a function's type and its parameters, if anything does.
+    fn nameless(&mut self) -> Fault {
+        let keyword = self.advance();
+        while self.token.kind != TokenKind::End && !self.at_line_start() {
+            let before = self.advance();
+            let follows_type =
+                is_type_word(self.text_of(before)) || [">", "]", "}", "*"].contains(&self.text_of(before));
+            let is_name = self.peek().kind == TokenKind::Punctuation(b'(') && self.word() != "addrspace";
+            if follows_type && (is_name || self.token.kind == TokenKind::Unknown) {
+                return self.unexpected("the function's name, which starts with `@`");
+            }
+        }
+        let message = format!("{} must be followed by a type and a name such as `@f`", self.quoted(keyword));
+        Fault::syntax(message).at(keyword.span)
     }
 
     /// Makes sure that each later version has a name of its own, and says what that is.

@@ -98,7 +98,7 @@ impl<'a> Parser<'a> {
     fn new_base_type(&mut self) -> Fallible<TypeId> {
         let ty = match self.token.kind {
             TokenKind::Word if is_type_word(self.word()) => self.word_type()?,
-            TokenKind::Local => return Ok(self.named_type()),
+            TokenKind::Local if !self.at_next_statement() => return Ok(self.named_type()),
             TokenKind::Punctuation(b'[') => self.nested(Self::array_type)?,
             TokenKind::Punctuation(b'{') => self.nested(Self::struct_type)?,
             TokenKind::Punctuation(b'<') if self.peek().kind == TokenKind::Punctuation(b'{') => {
