@@ -61,6 +61,9 @@ impl<'a> Function<'a> {
             let first = document.lines.iter().map(|line| line.trim()).find(|line| !line.text.is_empty());
             return Err(first.unwrap_or(Piece { text: "", start: 0 }).fault("this function has no `name:`"));
         };
+        if fields.iter().any(|field| field.key == "name" && !field.lines.is_empty()) {
+            return Err(name.fault("expected only a name here, and `body: |` before the lines below"));
+        }
         let (registers, live_ins, blocks, places) = Default::default();
         let mut function = Self { name: name.text, span: name.span(), fields, registers, live_ins, blocks, places };
         function.read_fields().map_err(|fault| fault.within(name.text))?;

@@ -153,6 +153,7 @@ fn may_be_machine_ir(text: &str) -> bool {
     ["#", "---", "..."].iter().any(|start| text.starts_with(start))
         || text.split_once(':').is_some_and(|(key, _)| is_key(key))
         || is_slipped
+        || text.len() <= 4 && text.ends_with("..")
         || is_machine_code(text)
         || may_be_ir(text)
 }

@@ -76,7 +76,7 @@ pub(super) fn enclosed(lines: &[Line]) -> Vec<bool> {
         let code = code_of(line.text);
         open = if is_heading(code, "define") { Some((at, 0)) } else { open };
         open = open.map(|(start, depth)| (start, depth + opened_braces(code)));
-        if let Some((start, _)) = open.take_if(|(_, depth)| *depth <= 0 && code.ends_with('}')) {
+        if let Some((start, _)) = open.take_if(|(_, depth)| code == "}" || *depth <= 0 && code.ends_with('}')) {
             enclosed[start..=at].fill(true);
         }
     }

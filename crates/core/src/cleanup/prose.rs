@@ -30,7 +30,7 @@ fn in_ir(lines: &[Line]) -> Vec<bool> {
     let (mut is_code, mut above) = (enclosed(lines), "");
     for (at, line) in lines.iter().enumerate() {
         let code = code_of(line.text);
-        let goes_on = above.ends_with([',', '=', '(', '['])
+        let goes_on = above.ends_with([',', '=', '(', '[', '{'])
             || !above.is_empty() && !above.ends_with('}') && line.margin() > 0 && !is_sentence(code);
         let labels = || {
             let mut below = lines[at + 1..].iter().map(|line| code_of(line.text)).filter(|code| !code.is_empty());

@@ -1,6 +1,6 @@
 //! What mail, Markdown, a terminal, a patch and a viewer put around lines of code. They may nest in any order.
 
-use super::likeness::{is_machine_code, may_be, resembles_ir, starts_item};
+use super::likeness::{code_of, is_machine_code, may_be, resembles_ir, starts_item};
 use super::lines::{Line, Lines, code_among, language, split};
 use super::rewritten::Rewritten;
 use super::{prompts, prose};
@@ -53,16 +53,24 @@ fn parted_by<'a>(lines: &[Line<'a>], is_border: impl Fn(&str) -> bool) -> Option
     code_among(&sections).filter(|_| sections.len() > 1)
 }
 
+/// A line without the mark that the others have. A label or an indented line is kept too, for its neighbours to tell.
+fn unmarked_code<'a>(language: Language, line: &Line<'a>) -> Option<Line<'a>> {
+    let is_label = code_of(line.text).ends_with(':') && !code_of(line.text).contains(' ');
+    (is_label || line.margin() > 0 || may_be(language, line.text)).then_some(*line)
+}
+
 fn times<'a>(lines: &[Line<'a>]) -> Option<Lines<'a>> {
     let is_time = |word: &str| {
-        word.matches(':').count() >= 2 && word.chars().all(|c| c.is_ascii_digit() || "[]-+:.TZ".contains(c))
+        word.matches(':').count() >= 2
+            && !word.contains("::")
+            && word.chars().all(|c| c.is_ascii_digit() || "[]-+:.TZ".contains(c))
     };
     let untimed = |line: &Line<'a>| {
         let (first, rest) = line.text.split_once(' ').unwrap_or((line.text, ""));
         is_time(first).then(|| line.keeping(rest))
     };
     let language = language(&lines.iter().filter_map(untimed).collect::<Lines>())?;
-    Some(lines.iter().filter_map(|line| untimed(line).or(may_be(language, line.text).then_some(*line))).collect())
+    Some(lines.iter().filter_map(|line| untimed(line).or(unmarked_code(language, line))).collect())
 }
 
 /// Fences that may share a line with the code, as in chat and in HTML.
@@ -154,7 +162,7 @@ fn numbers_beside<'a>(lines: &[Line<'a>]) -> Option<Lines<'a>> {
     };
     let language = language(&runs.iter().filter(|run| run.len() > 1).copied().flatten().map(rest).collect::<Lines>())?;
     let within = |run: &[Line<'a>], line: &Line<'a>| match run {
-        [_] => may_be(language, line.text).then_some(*line),
+        [_] => unmarked_code(language, line),
         _ => Some(rest(line)),
     };
     Some(runs.into_iter().flat_map(|run| run.iter().filter_map(move |line| within(run, line))).collect())

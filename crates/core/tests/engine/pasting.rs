@@ -91,6 +91,7 @@ fn a_slip_is_an_error_at_its_word() {
     for (text, word) in [
         (opening.replace("define", "defin"), "defin"),
         (opening.replace("@pair", "pair"), "pair"),
+        ("define void @f() {\nentry:\n  br lab{l %end\nend:\n  ret void\n}\n".to_owned(), "lab"),
         (prose(&opening.replace("define", "defin")), "defin"),
         (prose(&IR.replace("@\"a b\"", "g")), "g"),
         (prose(&whole.replace("attributes", "atributes")), "atributes"),
@@ -123,7 +124,7 @@ fn the_report_says_where_text_was_set_aside() {
 #[test]
 fn no_function_is_lost_between_sentences_or_marks() {
     let machine = |name: &str| format!("name: {name}\nbody: |\n  bb.0:\n    %0:sreg_32 = S_MOV_B32 5\n");
-    let plain = |name: &str| format!("define void @{name}() {{\n  ret void\n}}\n");
+    let plain = |name: &str| format!("define void @{name}() {{\n  br label %end\nend:\n  ret void\n}}\n");
     for text in [
         format!("These two differ:\n\n{}...\n---\n{}...\n", machine("a"), machine("b")),
         format!("---\n{}...\nAnd this is the other one.\n---\n{}", machine("a"), machine("b")),

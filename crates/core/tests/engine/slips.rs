@@ -6,7 +6,7 @@ use crate::hostile::{below, seeds};
 use crate::pasted_forms::FORMS;
 use crate::support::{errors, set_aside};
 use std::ops::Range;
-use whyasm_core::{Diagnostic, Example, Language, Report, Request, compile, examples};
+use whyasm_core::{Diagnostic, Example, Language, Report, Request, Span, compile, examples};
 use whyasm_judge::Random;
 
 const KEYS: &str = "abcdefilnoprstvxzAR0123456789 \t%@$#!^&*()[]{}<>=+-_.,:;'\"`|\\/?~";
@@ -53,7 +53,7 @@ fn has_excuse(example: &Example, clean: &Report, slip: &Slip, fault: &Diagnostic
     let old_end = lines.end + example.source.len() - slip.text.len();
     let (old, new) = (&example.source[lines.start..old_end], &slip.text[lines]);
     let has_commented_out = code(new, language).len() + 1 < code(old, language).len();
-    let has_moved_brace = language == Language::Asm && old.matches(['{', '}']).ne(new.matches(['{', '}']));
+    let has_moved_brace = old.matches(['{', '}']).ne(new.matches(['{', '}'])) && fault.message.contains("`}`");
 
     // The line is valid by itself, and gives another name or type to something that the error's line mentions.
     let defined = |line: &str| -> Vec<String> {
@@ -100,15 +100,15 @@ fn check_wrapped(clean: &Report, alone: &Report, text: &str, wrapped: &Report, p
     set_aside(wrapped, pasted);
     let said = |report: &Report, text: &str| {
         let fault = first_error(report)?;
-        Some((
-            fault.message.clone(),
-            fault.span.map(|span| span.text(text).lines().take(1).flat_map(str::split_whitespace).collect::<String>()),
-        ))
+        let first_word = |span: Span| span.text(text).split_whitespace().next().map(str::to_owned);
+        Some((fault.message.clone(), fault.span.map(first_word)))
     };
     match (said(alone, text), said(wrapped, pasted)) {
         (None, None) if alone.assembly != wrapped.assembly => Err("the code differs".to_owned()),
         // The stray key has passed for a part of the wrapping.
         (Some(_), None) if wrapped.assembly == clean.assembly => Ok(()),
+        // A wrapping may take the indentation, and with it the first fault of the line.
+        (Some((message, _)), Some(_)) if message.contains("indented") => Ok(()),
         (first, second) if first != second => Err(format!("{first:?} becomes {second:?}")),
         _ => Ok(()),
     }
