@@ -29,8 +29,7 @@ function startAfresh() {
 export function showCrash(words) {
   if (hasCrashed) return;
   hasCrashed = true;
-  const others = [...document.querySelectorAll("textarea")].map(({ ariaLabel, value }) => [ariaLabel, value]);
-  const texts = [...editorTexts(), ...others].filter(([, text]) => text);
+  const texts = editorTexts().filter(([, text]) => text);
   const reload = element("button", { className: "primary", onclick: () => location.reload() }, "Reload");
   const message = element(
     "div",

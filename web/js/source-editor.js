@@ -1,4 +1,4 @@
-// The editors for IR and for rules.
+// The editors for IR, for rules and for other assembly.
 import { defaultKeymap, history, historyKeymap, isolateHistory } from "@codemirror/commands";
 import { bracketMatching } from "@codemirror/language";
 import { diagnosticCount, lintKeymap, setDiagnostics } from "@codemirror/lint";
@@ -7,7 +7,7 @@ import { Decoration, EditorView, MatchDecorator, ViewPlugin, keymap, lineNumbers
 
 import { colouring } from "./colouring.js";
 import { basics, lineMovedTo, pointing, reveal, setting } from "./common.js";
-import { ir, packets, rules } from "./languages.js";
+import { assembly, ir, packets, rules } from "./languages.js";
 
 /** @typedef {{ from: number, to: number }} Range */
 
@@ -56,6 +56,7 @@ const [IR_COLOURS, PACKET_COLOURS] = [ir, packets].map(colouring);
 
 const KINDS = {
   ir: [basics("LLVM IR"), language.of(IR_COLOURS), narrowPadding, placeholder("Paste LLVM IR, such as the output of clang -O2 -S -emit-llvm")],
+  assembly: [basics("Other assembly"), colouring(assembly), placeholder("Paste assembly")],
   rules: [basics("Your rules"), colouring(rules), placeholder("Write a rule here, or choose Edit this rule on a built-in one")],
 };
 

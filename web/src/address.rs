@@ -28,11 +28,11 @@ pub fn frame(fragment: &str) -> String {
     format!(r#"<iframe title="whyasm" width="100%" height="520" src="{address}"></iframe>"#)
 }
 
-/// Puts the fragment into the address, without a step in the history.
-pub fn write(fragment: &str) {
+/// Puts the fragment into the address, and the note on it, without a step in the history.
+pub fn write(note: Option<&str>, fragment: &str) {
     let address = link(&format!("{}{fragment}", window().location().search().unwrap_or_default()));
     // A browser may refuse, as it does in a sandboxed frame. Links are good all the same.
-    history().replace_state_with_url(&history().state().unwrap_or_default(), "", Some(&address)).ok();
+    history().replace_state_with_url(&note.map_or(JsValue::NULL, JsValue::from), "", Some(&address)).ok();
 }
 
 /// What the page noted about this address. One that came from elsewhere has no note.
@@ -41,9 +41,7 @@ pub fn note() -> Option<String> {
 }
 
 pub fn set_note(text: Option<&str>) {
-    if note().as_deref() != text {
-        history().replace_state(&text.map_or(JsValue::NULL, JsValue::from), "").ok();
-    }
+    history().replace_state(&text.map_or(JsValue::NULL, JsValue::from), "").ok();
 }
 
 /// Says whether it worked: a page served over plain HTTP has no clipboard.

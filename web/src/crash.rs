@@ -14,7 +14,7 @@ pub fn report_panic(words: &str) {
         if document.request.source != source {
             document.change(Change::Text(source));
             document.store(&scene, &mut drafts);
-            address::set_note(document.note());
+            address::set_note(document.note().as_deref());
         }
     }
     scripts::show_crash(words);

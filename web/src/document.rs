@@ -1,5 +1,6 @@
 //! The request being worked on, and where it came from.
 
+use std::collections::HashSet;
 use std::rc::Rc;
 
 use whyasm_core::{Permalink, Request, Scene};
@@ -8,7 +9,7 @@ use crate::address;
 use crate::change::{Change, changed};
 use crate::drafts::{Drafts, Extras, Version};
 
-/// The note on an address that shows something built in. That of a draft is its key.
+/// The note on an address that shows something built in. That of a draft is its version.
 pub const BUILT_IN: &str = "built-in";
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -35,8 +36,9 @@ enum Unstored {
 pub struct Document {
     pub request: Rc<Request>,
     pub origin: Origin,
-    /// Until the reader writes others.
+    /// Those that the reader discarded last, and whether that is still the last thing done to the rules.
     pub discarded_rules: Option<String>,
+    pub has_just_discarded: bool,
     /// The rules as a link brought them.
     link_rules: Option<String>,
     unstored: Unstored,
@@ -54,37 +56,58 @@ impl Document {
 
     /// What an address shows, by its note and its link.
     pub fn at(note: Option<&str>, link: Option<Permalink>, drafts: &Drafts) -> Option<(Self, Scene)> {
-        let link = link.map(|link| Permalink { request: as_asked(link.request), ..link });
         let scene = link.as_ref().map(|link| link.scene.clone()).unwrap_or_default();
-        if let Some((mut draft, scene)) = note.and_then(|key| Self::draft(key, scene.clone(), drafts)) {
-            // The address lags behind the typing, and another tab may have given the draft its own settings.
-            let (source, rules) = (&draft.request.source, &draft.request.rules);
-            if let Some(link) = link.filter(|link| link.request.source == *source && link.request.rules == *rules) {
-                draft.request = Rc::new(link.request);
+        let noted = note.and_then(Version::of_note);
+        let stored = noted.as_ref().and_then(|noted| Self::draft(&noted.key, scene, drafts));
+        let is_newest = |(draft, _): &(Self, Scene)| match (&draft.origin, &noted) {
+            // The address lags behind this tab's typing. Another tab's typing is not what this one showed.
+            (Origin::Draft(now), Some(noted)) => {
+                now.edited == noted.edited || now.is_this_tabs && now.edited > noted.edited
             }
-            return Some((draft, scene));
+            _ => false,
+        };
+        match link {
+            Some(link) if !stored.as_ref().is_some_and(|stored| is_newest(stored) && !has_texts_of(stored, &link)) => {
+                Some(Self::of_link(note, link, drafts))
+            }
+            _ => stored,
         }
-        let link = link?;
-        let mut document = Self::built_in(link.request.clone());
-        if note != Some(BUILT_IN) {
-            (document.link_rules, document.origin) = (link.request.rules.clone(), Origin::Link(Rc::new(link)));
-        }
-        Some((document, scene))
+    }
+
+    /// Just what the link holds. It is the noted draft if that has the same texts, and else a version of it.
+    pub fn of_link(note: Option<&str>, link: Permalink, drafts: &Drafts) -> (Self, Scene) {
+        let link = Permalink { request: as_asked(link.request), ..link };
+        let (scene, plain) = (link.scene.clone(), Self::built_in(link.request.clone()));
+        let brought = link.request.rules.clone();
+        let document = match note.and_then(Version::of_note) {
+            None if note == Some(BUILT_IN) => plain,
+            None => Self { link_rules: brought, origin: Origin::Link(Rc::new(link)), ..plain },
+            Some(noted) => match Self::draft(&noted.key, Scene::default(), drafts) {
+                Some(stored) if has_texts_of(&stored, &link) => Self { request: plain.request, ..stored.0 },
+                Some((draft, _)) => {
+                    let was_refused = matches!(&draft.origin, Origin::Draft(now) if now.edited < noted.edited);
+                    let unstored = if was_refused { Unstored::Text } else { Unstored::Nothing };
+                    Self { request: plain.request, origin: Origin::Draft(noted), unstored, ..draft }
+                }
+                None => Self { link_rules: brought, origin: Origin::Draft(noted), ..plain },
+            },
+        };
+        (document, scene)
     }
 
     /// What [`Document::at`] needs to know.
-    pub fn note(&self) -> Option<&str> {
+    pub fn note(&self) -> Option<String> {
         match &self.origin {
-            Origin::BuiltIn if !self.has_link_rules() => Some(BUILT_IN),
-            Origin::Draft(version) => Some(&version.key),
+            Origin::BuiltIn if !self.has_link_rules() => Some(BUILT_IN.to_owned()),
+            Origin::Draft(version) => Some(version.note()),
             _ => None,
         }
     }
 
     /// The scene gets the draft's assembly.
     pub fn draft(key: &str, scene: Scene, drafts: &Drafts) -> Option<(Self, Scene)> {
-        let (request, Extras { other_assembly, link_rules, .. }, version) = drafts.load(key)?;
-        let document = Self { origin: Origin::Draft(version), link_rules, ..Self::built_in(request) };
+        let (request, Extras { other_assembly, link_rules, discarded_rules, .. }, version) = drafts.load(key)?;
+        let document = Self { origin: Origin::Draft(version), link_rules, discarded_rules, ..Self::built_in(request) };
         Some((document, Scene { other_assembly, ..scene }))
     }
 
@@ -116,7 +139,10 @@ impl Document {
     pub fn change(&mut self, change: Change) {
         let is_of_rules = matches!(change, Change::Rules(_) | Change::DiscardRules | Change::RestoreRules(_));
         if is_of_rules {
-            self.discarded_rules = self.request.rules.clone().filter(|_| matches!(change, Change::DiscardRules));
+            self.has_just_discarded = matches!(change, Change::DiscardRules);
+        }
+        if matches!(change, Change::DiscardRules) {
+            self.discarded_rules = self.request.rules.clone().or(self.discarded_rules.take());
         }
         // A draft's rules are part of its text, but to discard a link's is to type nothing.
         let is_text = change.is_typed() || is_of_rules && matches!(self.origin, Origin::Draft(_));
@@ -135,7 +161,8 @@ impl Document {
         match (std::mem::take(&mut self.unstored), last) {
             // A page that shows exercises should not crowd the reader's drafts.
             (Unstored::Text, _) if !address::is_embedded() => {
-                let extras = Extras::new(scene.other_assembly.clone(), self.link_rules.clone());
+                let extras =
+                    Extras::new(scene.other_assembly.clone(), self.link_rules.clone(), self.discarded_rules.clone());
                 self.origin = Origin::Draft(drafts.save(last, &self.request, extras));
             }
             (Unstored::Settings, Some(last)) => drafts.save_settings(last, &self.request),
@@ -144,14 +171,22 @@ impl Document {
     }
 }
 
-/// By the lines that name a rule or give its result.
+fn has_texts_of((draft, scene): &(Document, Scene), link: &Permalink) -> bool {
+    let own = (&draft.request.source, &draft.request.rules, &scene.other_assembly);
+    own == (&link.request.source, &link.request.rules, &link.scene.other_assembly)
+}
+
+/// By a rule's ID, or by its result.
 fn share_a_rule(one: &str, other: &str) -> bool {
-    fn telling(text: &str) -> impl Iterator<Item = &str> {
-        let code = text.split(['\n', '\r']).map(str::trim).filter(|line| !line.starts_with("//"));
-        code.filter(|line| line.contains("rule") || line.contains("gives"))
+    fn telling(text: &str) -> impl Iterator<Item = String> {
+        text.split(['\n', '\r']).filter(|line| !line.trim_start().starts_with("//")).flat_map(|line| {
+            let id = line.split_whitespace().skip_while(|word| *word != "rule").nth(1).map(|id| format!("rule {id}"));
+            let result = line.split_once("gives").map(|(_, result)| result.split_whitespace().collect());
+            id.into_iter().chain(result)
+        })
     }
-    let known: std::collections::HashSet<_> = telling(one).collect();
-    one == other || telling(other).any(|line| known.contains(line))
+    let known: HashSet<_> = telling(one).collect();
+    one == other || telling(other).any(|piece| known.contains(&piece))
 }
 
 #[cfg(test)]
@@ -160,10 +195,12 @@ mod tests {
 
     #[test]
     fn a_links_rule_is_known_under_another_name_or_with_another_result() {
-        let brought = "group select\r\n/// A rule.\r\nrule theirs\r\n  match (add a b)\r\n  gives (or a b)\r\n";
-        let edited = brought.replace('\r', "");
-        assert!(share_a_rule(brought, &edited.replace("theirs", "mine")));
-        assert!(share_a_rule(brought, &edited.replace("or", "xor")));
-        assert!(!share_a_rule(brought, &edited.replace("theirs", "mine").replace("or", "xor")));
+        let spread = "group select\r\n/// A rule.\r\nrule theirs\r\n  match (add a b)\r\n  gives (or a b)\r\n";
+        for brought in [spread, "/// A rule.\nrule theirs match (add a b) gives (or a b)"] {
+            let edited = brought.replace('\r', "");
+            assert!(share_a_rule(brought, &edited.replace("theirs", "mine").replace("(or", "( or")));
+            assert!(share_a_rule(brought, &edited.replace("or", "xor")));
+            assert!(!share_a_rule(brought, &edited.replace("theirs", "mine").replace("or", "xor")));
+        }
     }
 }

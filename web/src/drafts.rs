@@ -23,6 +23,8 @@ pub struct Extras {
     pub other_assembly: Option<String>,
     /// The rules as a link brought them.
     pub link_rules: Option<String>,
+    /// Those that the reader discarded last.
+    pub discarded_rules: Option<String>,
     tab: String,
     edited: Time,
 }
@@ -43,7 +45,7 @@ pub struct Entry {
 pub struct Version {
     pub key: String,
     pub is_this_tabs: bool,
-    edited: Time,
+    pub edited: Time,
 }
 
 pub struct Drafts {
@@ -57,8 +59,21 @@ pub struct Drafts {
 }
 
 impl Extras {
-    pub fn new(other_assembly: Option<String>, link_rules: Option<String>) -> Self {
-        Self { other_assembly, link_rules, ..Self::default() }
+    pub fn new(other_assembly: Option<String>, link_rules: Option<String>, discarded_rules: Option<String>) -> Self {
+        Self { other_assembly, link_rules, discarded_rules, ..Self::default() }
+    }
+}
+
+impl Version {
+    /// As the note on an address.
+    pub fn note(&self) -> String {
+        format!("{} {}", self.key, self.edited.unwrap_or(0))
+    }
+
+    /// No tab writes over what it knows only from a note.
+    pub fn of_note(note: &str) -> Option<Self> {
+        let (key, edited) = note.split_once(' ').filter(|(key, _)| key.starts_with(KEY_PREFIX))?;
+        Some(Self { key: key.to_owned(), is_this_tabs: false, edited: edited.parse().ok().filter(|&time| time > 0) })
     }
 }
 
@@ -103,7 +118,7 @@ impl Drafts {
     }
 
     pub fn load(&self, key: &str) -> Option<(Request, Extras, Version)> {
-        let json = self.json(key).filter(|_| key.starts_with(KEY_PREFIX))?;
+        let json = self.json(key)?;
         let extras: Extras = serde_json::from_str(&json).ok()?;
         let version = Version { key: key.to_owned(), is_this_tabs: extras.tab == self.tab.name, edited: extras.edited };
         Some((serde_json::from_str(&json).ok()?, extras, version))
@@ -217,7 +232,7 @@ mod tests {
     #[test]
     fn a_stored_draft_reads_as_its_request_and_as_its_extras() {
         let request = Request { source: "}{\"".to_owned(), ..Request::default() };
-        let json = json_of(&request, &Extras::new(Some("ret".to_owned()), None));
+        let json = json_of(&request, &Extras::new(Some("ret".to_owned()), None, None));
         assert_eq!(serde_json::from_str::<Request>(&json).unwrap(), request);
         assert_eq!(serde_json::from_str::<Extras>(&json).unwrap().other_assembly.as_deref(), Some("ret"));
     }

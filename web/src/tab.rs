@@ -31,7 +31,7 @@ pub fn random_name() -> String {
 }
 
 /// Keeps what the reader has made of a lesson's step, as the note and the link of an address that shows it.
-pub fn keep_attempt(lesson: &str, step: usize, attempt: Option<(Option<&str>, Permalink)>) {
+pub fn keep_attempt(lesson: &str, step: usize, attempt: Option<(Option<String>, Permalink)>) {
     let key = attempt_key(lesson, step);
     match attempt.and_then(|(note, link)| Some(format!("{}{}", note.unwrap_or_default(), link.encode().ok()?))) {
         Some(text) => put(&key, &text),

@@ -137,6 +137,16 @@ for (const { where, width, height, query } of [
   });
 }
 
+test("a lesson in the embed leaves room for the listing too", async ({ ui, page }) => {
+  await page.setViewportSize({ width: 1000, height: 520 });
+  await ui.open();
+  await (await ui.panel("Learn")).getByRole("button").first().click();
+  await ui.card(PAIR_SPLAT).getByRole("switch").click();
+  await ui.open((await ui.share()).replace("#", "?embed#"));
+  await expect(ui.assemblyPane.locator("del").first()).toBeVisible();
+  expect((await ui.assemblyPane.locator(".editor").boundingBox()).height).toBeGreaterThan(75);
+});
+
 test("four targets stand side by side at 1280 px", async ({ ui, page }) => {
   await page.setViewportSize({ width: 1280, height: 800 });
   await ui.open();

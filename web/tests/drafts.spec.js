@@ -141,6 +141,50 @@ test("a target chosen in another tab makes no draft, and each tab keeps its own"
   await expect(ui.drafts).toHaveCount(1);
 });
 
+test("a tab that shows another's draft keeps that text when the other types on", async ({ ui }) => {
+  await ui.open();
+  await ui.paste(adder("first"));
+  const second = await inNewTab(ui);
+  await second.target("AVX2").check();
+  await ui.paste(adder("second"));
+  await expect(second.drafts).toHaveText([/@second/]);
+  await second.page.reload();
+  await expect(second.assembly).toContainText("first:");
+  await second.paste(adder("third"));
+  await expect(ui.drafts).toHaveText([/@third/, /@second/]);
+});
+
+test("when storage fills up, a reload takes the newer text from the address, and still warns", async ({ ui, page }) => {
+  await ui.open();
+  await ui.paste(adder("first"));
+  await expect(page).toHaveURL(/#v1:/);
+  await page.evaluate(() => {
+    for (let [size, count] = [1 << 22, 0]; size >= 1; count++) {
+      try {
+        localStorage.setItem(`filler${count}`, "x".repeat(size));
+      } catch {
+        size >>= 1;
+      }
+    }
+  });
+  await ui.paste(adder("first") + adder("more"));
+  await expect(ui.alert).toContainText("would not store");
+  await ui.target("AVX2").check();
+  await page.reload();
+  await expect(ui.assembly).toContainText("more:");
+  await expect(ui.alert).toContainText("would not store");
+});
+
+test("a long text that was shared keeps its settings over a reload", async ({ ui, page }) => {
+  await ui.open();
+  await ui.paste(`${adder("long")}; ${"-".repeat(70_000)}\n`);
+  await ui.share();
+  await ui.target("gfx900").check();
+  await page.reload();
+  await expect(ui.summary).toContainText("gfx900");
+  await expect(ui.drafts).toHaveCount(1);
+});
+
 test("links and clicks make no draft, and no draft is dropped to make room", async ({ ui, page }) => {
   test.slow();
   await ui.open();
@@ -185,18 +229,22 @@ test("drafts show their date, are deleted, and can be taken back", async ({ ui, 
   await expect(next.assembly).toContainText("old:");
 });
 
-test("assembly typed under Check is in a draft", async ({ ui, page }) => {
+test("assembly typed under Check is in a draft, and its undo history outlasts the tab", async ({ ui }) => {
   await ui.open();
   await ui.tab("Check").click();
-  await page.getByRole("textbox", { name: "Other assembly" }).fill("pair:\n\tretq\n");
+  await ui.paste("pair:\n\tretq\n", ui.otherAssembly);
   const next = await inNewTab(ui);
   await next.tab("Check").click();
-  await expect(next.page.getByRole("textbox", { name: "Other assembly" })).toHaveValue("pair:\n\tretq\n");
+  await expect(next.otherAssembly).toHaveText("pair: retq");
 
   await ui.example("One shuffle, four ways");
-  await expect(page.getByRole("textbox", { name: "Other assembly" })).toHaveValue("");
+  await expect(ui.otherAssembly).not.toContainText("retq");
   await ui.draft("@pair");
-  await expect(page.getByRole("textbox", { name: "Other assembly" })).toHaveValue("pair:\n\tretq\n");
+  await expect(ui.otherAssembly).toHaveText("pair: retq");
+  await ui.paste("gone", ui.otherAssembly);
+  for (const name of ["Run", "Check"]) await ui.tab(name).click();
+  await ui.otherAssembly.press("ControlOrMeta+z");
+  await expect(ui.otherAssembly).toHaveText("pair: retq");
 });
 
 test("discarded rules come back, and their undo history outlasts the tab", async ({ ui, page }) => {
@@ -220,6 +268,13 @@ test("discarded rules come back, and their undo history outlasts the tab", async
   await page.reload();
   await ui.tab("Yours").click();
   await expect(ui.rules).toContainText("my.swap");
+
+  await page.getByRole("button", { name: /^Discard/ }).click();
+  const next = await inNewTab(ui);
+  await expect(next.settings).toHaveCount(0);
+  await next.tab("Yours").click();
+  await next.why.getByRole("button", { name: "Take back the rules" }).click();
+  await expect(next.rules).toContainText("my.swap");
 });
 
 test("a lesson's Back and Next keep what was done, until Start over", async ({ ui, page }) => {
@@ -244,6 +299,13 @@ test("a lesson's Back and Next keep what was done, until Start over", async ({ u
   await press("Back");
   await press("Back");
   await expect(ui.editor).toContainText("my notes");
+
+  // The step's draft goes on to hold something else.
+  await press("Close");
+  await ui.paste(adder("unrelated"));
+  await (await ui.panel("Learn")).getByRole("button", { name: "An add whose low half" }).click();
+  await expect(ui.editor).toContainText("my notes");
+  await expect(ui.drafts).toHaveText([/@unrelated/]);
 });
 
 test("the first release's drafts open whole and in their order, also one that its list had lost", async ({ ui }) => {

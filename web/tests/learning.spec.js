@@ -122,14 +122,14 @@ test("other assembly is checked against the IR", async ({ ui, page }) => {
   await ui.paste(adder("f"));
   await ui.target("gfx900").check();
   await ui.tab("Check").click();
-  const [box, verdicts] = [page.getByRole("textbox", { name: "Other assembly" }), page.getByRole("list", { name: "Verdicts on the other" })];
+  const [box, verdicts] = [ui.otherAssembly, page.getByRole("list", { name: "Verdicts on the other" })];
   const using = (/** @type {string} */ line) => `f:\n\ts_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)\n\t${line}\n\ts_setpc_b64 s[30:31]\n`;
-  await box.fill(using("v_add_u32_e32 v0, v1, v0"));
+  await ui.paste(using("v_add_u32_e32 v0, v1, v0"), box);
   await expect(verdicts).toContainText("@f agrees");
-  await box.fill(using("v_sub_u32_e32 v0, v1, v0"));
+  await ui.paste(using("v_sub_u32_e32 v0, v1, v0"), box);
   await expect(verdicts).toContainText(/@f differs.*%a = /);
   await expect(ui.assemblyPane.locator("ins")).toHaveText([/v_sub_u32/]);
-  await box.fill(using("v_imaginary v0"));
+  await ui.paste(using("v_imaginary v0"), box);
   await expect(verdicts).toContainText(/not run.*v_imaginary/);
 });
 

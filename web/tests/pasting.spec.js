@@ -6,7 +6,7 @@ import { deflateSync } from "node:zlib";
 
 import { expect } from "@playwright/test";
 
-import { DIST, adder, fragment, test } from "./playground.js";
+import { DIST, adder, fragment, test, textOf } from "./playground.js";
 
 /** @type {(text: string, change: (line: string, index: number) => string) => string} */
 const eachLine = (text, change) => text.trimEnd().split("\n").map(change).join("\n");
@@ -47,6 +47,82 @@ test("C and a GPU's intrinsic each get the way forward", async ({ ui }) => {
   await expect(ui.errors).toHaveText([/clang -O2 -S -emit-llvm/]);
   await ui.paste("define i32 @f() {\n  %id = call i32 @llvm.amdgcn.workitem.id.x()\n  ret i32 %id\n}");
   await expect(ui.errors).toHaveText([/these targets take it: gfx900/]);
+});
+
+test("a slip of the finger is underlined, and is not taken for prose or another language", async ({ ui }) => {
+  await ui.open();
+  const example = await textOf(ui.editor);
+  for (const [text, word] of [
+    [example.replace("define", "defin"), "defin"],
+    [example.replace("@pair", "pair"), "pair"],
+    [`g = global i32 7\n${example}`, "g"],
+    [`${example}\natributes #0 = { nounwind }`, "atributes"],
+  ]) {
+    await ui.paste(text);
+    await expect(ui.editor.locator(".cm-lintRange-error")).toHaveText([word]);
+    await expect(ui.errors).toHaveText([/^Syntax error/]);
+    await expect(ui.editor.locator(".set-aside")).toHaveCount(0);
+  }
+});
+
+test("what is set aside is dimmed, and machine IR under a sentence keeps its first function", async ({ ui }) => {
+  const machineIr = (name) => `---\nname: ${name}\nbody: |\n  bb.0:\n    S_ENDPGM 0\n...\n`;
+  await ui.open();
+  await ui.target("gfx1010").check();
+  await ui.paste(`Here is what I have got.\n${machineIr("first")}${machineIr("second")}`);
+  await expect(ui.assembly).toContainText(/first.*second/);
+  await expect(ui.editor.locator(".set-aside")).toHaveText(["Here is what I have got."]);
+  await expect(ui.editor.locator(".set-aside")).toHaveCSS("font-style", "italic");
+  await ui.paste(machineIr("alone"));
+  await expect(ui.assembly).toContainText("alone");
+  await expect(ui.editor.locator(".set-aside")).toHaveCount(0);
+});
+
+test("prompts, bars, demangled names and pieces of a function are read", async ({ ui }) => {
+  await ui.open();
+  for (const [text, label] of [
+    [`julia> @code_llvm f(1, 2)\n${adder("julia")}\njulia>`, "julia:"],
+    [`In [3]: print(module)\n${adder("notebook")}\nIn [4]:`, "notebook:"],
+    [`|\n${adder("table")}|`, "table:"],
+    [adder("ns::sum(int, int)"), "ns::sum(int, int)"],
+    ["%r = add i32 %x, %y", "pasted:"],
+    [adder("open").replace("}", ""), "open:"],
+  ]) {
+    await ui.paste(text);
+    await expect(ui.assembly).toContainText(label);
+    await expect(ui.row(/lea|add/)).toBeVisible();
+    await expect(ui.errors).toHaveCount(0);
+    await expect(ui.diagnostics.first()).toContainText("Note");
+  }
+});
+
+test("packets are coloured as assembly, and a click explains its own instruction", async ({ ui }) => {
+  const listed = "       0:\t00 42 01 f3\tf3014200 { \tr0 = add(r1,r2)\n       4:\t03 c4 25 f3\tf325c403   \tr3 = sub(r4,r5) }\n";
+  await ui.open();
+  await ui.paste("{ r0 = add(r1,r2); r3 = sub(r4,r5) } // both\n");
+  await ui.page.getByRole("button", { name: "Hexagon v66" }).click();
+  await expect(ui.editor.locator(".tok-comment")).toHaveText(["// both"]);
+  await expect(ui.editor.locator(".tok-keyword")).toHaveText(["add", "sub"]);
+  for (const word of ["sub", "add"]) {
+    await ui.editor.getByText(word).click();
+    await expect(ui.why.getByRole("heading", { level: 3 })).toContainText(word);
+  }
+  await ui.paste(listed.replace("r0", "r7"));
+  await expect(ui.assembly).toContainText(/r7 = add\(r1,r2\).*r3 = sub\(r4,r5\)/);
+  await expect(ui.errors).toHaveCount(0);
+});
+
+test("a CPU's local variable moves to a GPU's private memory, and harmless flags of a RUN line pass", async ({ ui }) => {
+  const local = "define i32 @f(i32 %x) {\n  %s = alloca i32\n  store volatile i32 %x, ptr %s\n  %v = load volatile i32, ptr %s\n  ret i32 %v\n}";
+  await ui.open();
+  await ui.paste(`; RUN: llc -mtriple=x86_64 -filetype=asm -fast-isel < %s\n${local}`);
+  await ui.page.getByRole("combobox", { name: /^RUN line/ }).selectOption({ index: 1 });
+  await expect(ui.assembly).toContainText("(%rsp)");
+  await ui.settled();
+  await expect(ui.diagnostics).toHaveCount(0);
+  await ui.target("gfx900").check();
+  await expect(ui.diagnostics).toHaveText([/^Note.*private memory/]);
+  await expect(ui.row("f:")).toHaveAttribute("data-rule", /agrees/);
 });
 
 test("markup in every part of a link stays text, and the policy would stop it if it did not", async ({ ui, page }) => {

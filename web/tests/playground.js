@@ -91,6 +91,7 @@ export class Playground {
     this.menu = page.getByRole("combobox", { name: /^Open/ });
     this.drafts = this.menu.getByRole("option", { name: "Draft:" });
     this.rules = page.getByRole("textbox", { name: "Your rules" });
+    this.otherAssembly = page.getByRole("textbox", { name: "Other assembly" });
     this.settings = page.getByRole("list", { name: "Changed settings" });
     this.lesson = page.getByRole("region", { name: "Lesson" });
     this.alert = page.getByRole("alert");

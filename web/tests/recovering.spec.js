@@ -175,3 +175,12 @@ test("an exact rule ID and Enter picks that rule, and one's own rules can be ask
     await expect(ui.card(id)).toBeVisible();
   }
 });
+
+test("Why not names a fault in one's rules that comes before the question", async ({ ui }) => {
+  for (const [result, words] of [["(add b (add a b))", /my\.own/], ["(fadd a b)", /fadd/], ["(add a", /expected/]]) {
+    const rules = `group combine\n/// Mine.\nrule my.own match (add a b) gives ${result}`;
+    const scene = { side: "why-not", asked_rule: "my.own", asked_at: adder("f").indexOf("%sum") };
+    await ui.open(ui.address + fragment({ request: { source: adder("f"), rules }, scene }));
+    await expect(ui.why.locator(".fault")).toContainText(words);
+  }
+});

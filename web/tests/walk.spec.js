@@ -75,10 +75,10 @@ class Walk {
     await ui.paste(`${comment} ${this.mark(ui)}\n${text}`, editor);
   }
 
-  /** Discarding is the reader's wish too. */
+  /** A draft keeps only the rules that were discarded last. */
   async releaseRules(ui) {
-    const rules = await ui.page.evaluate(() => JSON.parse(localStorage.getItem(history.state) ?? "{}").rules);
-    this.release(ui, rules ?? "");
+    const draft = await ui.page.evaluate(() => JSON.parse(localStorage.getItem(history.state?.split(" ")[0]) ?? "{}"));
+    this.release(ui, draft.discarded_rules ?? "");
   }
 
   async click(ui, within) {
@@ -110,10 +110,7 @@ class Walk {
     [1, async (ui) => {
       await ui.tab("Check").click();
       await ui.settled();
-      const box = ui.page.getByRole("textbox", { name: "Other assembly" });
-      if (!(await box.isVisible())) return;
-      this.release(ui, await box.inputValue());
-      await box.fill(`f:\n\tretq # ${this.mark(ui)}\n`);
+      if (await ui.otherAssembly.isVisible()) await this.paste(ui, ui.otherAssembly, "#", "f:\n\tretq\n");
     }],
     [4, (ui) => ui.page.evaluate(([menu, option]) => {
       const of = (list, share) => list[Math.floor(share * list.length)];
@@ -127,6 +124,10 @@ class Walk {
       if (await ui.page.evaluate((at) => document.elementFromPoint(...at)?.closest(".cm-line") !== null, [x, y])) await ui.page.mouse.click(x, y);
     }],
     [2, (ui) => ui.page.goto(ui.address + this.pick(LINKS))],
+    [3, async (ui) => {
+      await ui.page.goto(ui.address);
+      await this.paste(ui, ui.editor, ";", this.pick(TEXTS));
+    }],
     [2, (ui) => this.travel(ui, -1)],
     [1, (ui) => this.travel(ui, 1)],
     [2, (ui) => ui.page.reload()],

@@ -45,7 +45,12 @@ impl App {
 
     pub(super) fn store(&mut self) {
         self.document.store(&self.scene, &mut self.drafts);
-        address::set_note(self.document.note());
+        // A browser limits how often the history may change, so a mere new version is noted only with the link.
+        let key = |note: &Option<String>| note.as_ref().and_then(|note| Some(note.split(' ').next()?.to_owned()));
+        let note = self.document.note();
+        if key(&note) != key(&address::note()) {
+            address::set_note(note.as_deref());
+        }
     }
 
     pub(super) fn outdate_answer(&mut self) {

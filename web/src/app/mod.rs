@@ -25,7 +25,7 @@ use crate::helper::Helper;
 use crate::pointing::{Lit, Pointed};
 use crate::protocol::Catalogue;
 use crate::ranking::Ranking;
-use crate::view::RuleEditor;
+use crate::view::Kept;
 use crate::{address, scripts, switches, view};
 pub use opening::Opening;
 pub use sharing::Export;
@@ -52,7 +52,8 @@ pub struct App {
     pub(crate) toast: Option<(String, Timeout)>,
     pub(crate) cues: Cues,
     pub(crate) is_embedded: bool,
-    pub(crate) rule_editor: RuleEditor,
+    pub(crate) rule_editor: Kept,
+    pub(crate) assembly_editor: Kept,
     focus: Focus,
     /// The answer is to another document, or to other settings, so nothing more is asked about it.
     is_answer_outdated: bool,
@@ -173,7 +174,8 @@ impl Component for App {
             toast: None,
             cues: Cues::default(),
             is_embedded: address::is_embedded(),
-            rule_editor: RuleEditor::default(),
+            rule_editor: Kept::default(),
+            assembly_editor: Kept::default(),
             focus: Focus::default(),
             is_answer_outdated: false,
             run_of: None,

@@ -53,9 +53,7 @@ impl App {
             Opening::ExampleOf(rule) => self.sought_example = Some(rule),
             Opening::Lesson(id, index) => {
                 self.keep_attempt();
-                match tab::attempt(&id, index)
-                    .and_then(|(note, link)| Document::at(Some(&note), Some(link), &self.drafts))
-                {
+                match tab::attempt(&id, index).map(|(note, link)| Document::of_link(Some(&note), link, &self.drafts)) {
                     Some((document, scene)) => self.replace(document, scene),
                     None => self.open_step(id, index),
                 }
@@ -82,7 +80,7 @@ impl App {
             Some((document, scene)) => self.replace(document, scene),
             None if note.as_deref() == Some(BUILT_IN) => self.open(Opening::Example(0)),
             // What is shown stays, so this address now leads to it.
-            None if self.document.origin != Origin::Nowhere => address::set_note(self.document.note()),
+            None if self.document.origin != Origin::Nowhere => address::set_note(self.document.note().as_deref()),
             None => {}
         }
     }

@@ -4,7 +4,7 @@ use whyasm_core::{Language, Permalink, PermalinkError, Request, Scene, export};
 use yew::Context;
 
 use super::{Action, App};
-use crate::document::Origin;
+use crate::document::{Origin, as_asked};
 use crate::focus::Focus;
 use crate::{address, scripts};
 
@@ -52,10 +52,22 @@ impl App {
             Some(link) => Permalink { scene: self.permalink().scene, ..link.clone() },
             None => self.permalink(),
         };
-        let is_followed = self.document.request.source.len() <= MAX_FOLLOWED_BYTES;
-        if is_followed || address::read().is_ok_and(|shown| shown.request.source != self.document.request.source) {
-            address::write(&is_followed.then(|| link().encode().ok()).flatten().unwrap_or_default());
+        let request = &*self.document.request;
+        let encoded = || link().encode().unwrap_or_default();
+        // A long link that is there already stays while it is true, and follows only the settings.
+        if request.source.len() <= MAX_FOLLOWED_BYTES {
+            return self.write_address(&encoded());
         }
+        // A long link that is there already follows the settings, and goes once the text has changed.
+        if let Some(shown) = address::read().ok().map(|shown| as_asked(shown.request)).filter(|shown| shown != request)
+        {
+            let has_the_text = (&shown.source, &shown.rules) == (&request.source, &request.rules);
+            self.write_address(&if has_the_text { encoded() } else { String::new() });
+        }
+    }
+
+    fn write_address(&self, fragment: &str) {
+        address::write(self.document.note().as_deref(), fragment);
     }
 
     pub(super) fn export(&mut self, kind: Export, context: &Context<Self>) {
@@ -89,7 +101,7 @@ impl App {
         match (kind, self.current_answer()) {
             (Export::Link, _) => {
                 let fragment = fragment()?;
-                address::write(&fragment);
+                self.write_address(&fragment);
                 return Ok(Some((address::link(&fragment), "Link")));
             }
             (Export::Frame, _) => return Ok(Some((address::frame(&fragment()?), "Embedding code"))),

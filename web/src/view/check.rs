@@ -1,11 +1,11 @@
 //! Whether the assembly did what the IR says when both were run: whyasm's, and any that the reader pastes.
 
-use web_sys::HtmlTextAreaElement;
 use whyasm_core::diff::Mark;
 use whyasm_core::{Finding, Language, Verdict};
 use yew::prelude::*;
 
 use super::code::difference;
+use super::kept_editor::KeptEditor;
 use super::notices::pending;
 use super::{empty, prose};
 use crate::app::{Action, App};
@@ -21,9 +21,6 @@ pub fn check(app: &App) -> Html {
         return empty("Checking needs LLVM IR, which says what the code should compute.");
     }
     let other = app.scene.other_assembly.clone().unwrap_or_default();
-    let oninput = app
-        .act
-        .reform(|event: InputEvent| Action::TypeAssembly(event.target_unchecked_into::<HtmlTextAreaElement>().value()));
     let of_other = app.helper.fresh_replies().find_map(|reply| match &**reply {
         Reply::OtherVerdicts(found, lines) => Some(html! {
             <>
@@ -41,13 +38,13 @@ pub fn check(app: &App) -> Html {
             <p>{ "The IR is interpreted and the assembly emulated, on the same inputs. This is testing, not proof." }</p>
             { own_verdicts(app).map_or_else(|| pending(app, |query| *query == Query::Verdicts), |found| verdicts("Verdicts", found)) }
             <h3>{ "Check other assembly" }</h3>
-            <textarea
-                aria-label="Other assembly"
-                placeholder={format!("Paste the output of llc {} for this IR", answer.report.llc_flags.join(" "))}
-                spellcheck="false"
-                rows="7"
-                value={other.clone()}
-                {oninput}
+            <p class="aside">{ prose(&format!("Such as the output of `llc {}` for this IR.", answer.report.llc_flags.join(" "))) }</p>
+            <KeptEditor
+                kept={app.assembly_editor.clone()}
+                kind="assembly"
+                text={other.clone()}
+                opened={app.cues.opened}
+                on_edit={app.act.reform(Action::TypeAssembly)}
             />
             if !other.trim().is_empty() {
                 { of_other.unwrap_or_else(|| pending(app, |query| matches!(query, Query::OtherVerdicts(_)))) }

@@ -20,7 +20,7 @@ pub fn footer(app: &App) -> Html {
     let off = request.disabled_rules.iter().map(switched(" is off", "Switch back on"));
     let on = request.enabled_rules.iter().map(switched(" is on", "Switch back off"));
     let (options, flags) = (options(app), flags(request));
-    let discarded = app.document.discarded_rules.clone();
+    let discarded = app.document.discarded_rules.clone().filter(|_| app.document.has_just_discarded);
     let others = [
         (!options.is_empty()).then(|| chip(&options, "", "Reset", Change::RestoreOptions)),
         request.features.as_ref().map(|list| chip(&format!("-mattr={list}"), "", "Reset", Change::RestoreFeatures)),

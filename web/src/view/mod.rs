@@ -11,6 +11,7 @@ mod decisions;
 mod deferred;
 mod drafts;
 mod footer;
+mod kept_editor;
 mod lesson;
 mod menus;
 mod notices;
@@ -33,7 +34,7 @@ use crate::protocol::Reply;
 use assembly::AssemblyEditor;
 use controls::tabs;
 use deferred::deferred;
-pub use rule_editor::RuleEditor;
+pub use kept_editor::Kept;
 use source::SourcePane;
 use splitter::Splitter;
 

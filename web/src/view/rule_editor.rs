@@ -1,34 +1,21 @@
 //! The reader's own rules, with their errors and what running the result found.
 
-use std::cell::RefCell;
-use std::rc::Rc;
-
-use wasm_bindgen::closure::Closure;
 use whyasm_core::{Finding, RuleFault};
 use yew::prelude::*;
 
 use super::card::{Cards, Deck};
 use super::check::{own_verdicts, verdicts};
 use super::controls::button;
+use super::kept_editor::KeptEditor;
 use super::source::Underline;
 use super::{empty, prose};
-use crate::app::{Action, App, Cues};
+use crate::app::{Action, App};
 use crate::change::Change;
 use crate::places::Places;
-use crate::scripts::{SourceEditor, json_list};
+use crate::scripts::json_list;
 
 const STARTER: &str = include_str!("../../starter.rules");
 const MAX_CARDS: usize = 10;
-
-/// The editor, with the cues that it has been told of. It outlasts its tab, so that its undo history does.
-#[derive(Clone, Default)]
-pub struct RuleEditor(Rc<RefCell<Option<(SourceEditor, Cues)>>>);
-
-impl PartialEq for RuleEditor {
-    fn eq(&self, other: &Self) -> bool {
-        Rc::ptr_eq(&self.0, &other.0)
-    }
-}
 
 pub fn rule_editor(app: &App) -> Html {
     let text = app.document.request.rules.clone().unwrap_or_default();
@@ -46,12 +33,27 @@ pub fn rule_editor(app: &App) -> Html {
             html! { <Cards {deck} {decisions} /> }
         }
     });
+    let underline =
+        |RuleFault { message, span }| Underline { range: Places::new(&text).range(span), severity: "error", message };
+    let underlines = fault.clone().map(|fault| json_list(fault.map(underline)));
+    let restore = |rules: String| {
+        let action = app.act.reform(move |()| Action::Change(Change::RestoreRules(rules.clone())));
+        button("link", "Take back the rules that you discarded", action)
+    };
     html! {
         <div class="stack">
             <p class="aside">
                 { "A rule with a built-in ID replaces that rule, and a new one is tried first. Both travel in the link." }
             </p>
-            <Editor kept={app.rule_editor.clone()} cues={app.cues} text={text.clone()} fault={fault.clone()} act={app.act.clone()} />
+            <KeptEditor
+                kept={app.rule_editor.clone()}
+                kind="rules"
+                text={text.clone()}
+                opened={app.cues.opened}
+                replaced={app.cues.replaced_rules}
+                {underlines}
+                on_edit={app.act.reform(|text| Action::Change(Change::Rules(text)))}
+            />
             <div class="stack" role="status">
                 if let Some(Some(fault)) = fault {
                     <p class="fault">{ prose(&fault.message) }</p>
@@ -63,50 +65,8 @@ pub fn rule_editor(app: &App) -> Html {
             </div>
             if text.trim().is_empty() {
                 { button("link", "Start from a small rule", app.act.reform(|()| Action::EditRule(STARTER.to_owned()))) }
+                { app.document.discarded_rules.clone().map(restore) }
             }
         </div>
     }
-}
-
-#[derive(PartialEq, Properties)]
-struct Props {
-    kept: RuleEditor,
-    cues: Cues,
-    text: String,
-    /// Absent until the engine has answered this text.
-    fault: Option<Option<RuleFault>>,
-    act: Callback<Action>,
-}
-
-#[component]
-fn Editor(Props { kept, cues, text, fault, act }: &Props) -> Html {
-    let host = use_node_ref();
-    use_effect_with((cues.opened, cues.replaced_rules), {
-        let (host, kept, cues, text) = (host.clone(), kept.clone(), *cues, text.clone());
-        let edit = act.reform(|text: String| Action::Change(Change::Rules(text)));
-        move |_| {
-            let (host, mut kept) = (host.cast().expect("the host is rendered"), kept.0.borrow_mut());
-            let (editor, told) = kept.get_or_insert_with(|| {
-                let on_edit = Closure::<dyn Fn(String)>::new(move |text| edit.emit(text)).into_js_value();
-                (SourceEditor::new(&host, "rules", &on_edit), Cues::default())
-            });
-            editor.move_to(&host);
-            match std::mem::replace(told, cues) {
-                told if told.opened != cues.opened => editor.open(&text),
-                told if told.replaced_rules != cues.replaced_rules => editor.replace(&text),
-                _ => {}
-            }
-        }
-    });
-    let kept = kept.clone();
-    use_effect_with((fault.clone(), text.clone()), move |(fault, text)| {
-        if let Some(((editor, _), fault)) = kept.0.borrow().as_ref().zip(fault.as_ref()) {
-            let underline = |fault| {
-                let RuleFault { message, span } = fault;
-                Underline { range: Places::new(text).range(span), severity: "error", message }
-            };
-            editor.underline(&json_list(fault.clone().map(underline)));
-        }
-    });
-    html! { <div class="editor rules" ref={host} /> }
 }

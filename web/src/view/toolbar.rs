@@ -53,10 +53,12 @@ fn open_menu(app: &App) -> Html {
     let (examples, drafts) = (&app.catalogue.examples, &app.drafts.entries);
     let example = examples.iter().position(|example| example.source == app.document.request.source);
     let (value, unlisted) = match (&app.document.origin, example) {
-        (Origin::Draft(version), _) if drafts.iter().any(|entry| entry.key == version.key) => {
+        (Origin::Draft(version), _)
+            if drafts.iter().any(|entry| (&entry.key, entry.edited) == (&version.key, version.edited)) =>
+        {
             (version.key.clone(), None)
         }
-        (Origin::Draft(_), _) => (String::new(), Some("A deleted draft")),
+        (Origin::Draft(_), _) => (String::new(), Some("No longer in a draft")),
         (Origin::BuiltIn, _) if app.lesson().is_some() => (String::new(), Some("A lesson")),
         (Origin::BuiltIn, Some(index)) => (index.to_string(), None),
         (Origin::BuiltIn, None) => (String::new(), Some("A rule's example")),

@@ -25,7 +25,11 @@ pub fn why_not(app: &App) -> Html {
         Reply::WhyNot(found) => Some(found),
         _ => None,
     });
+    let fault = answer.report.rule_fault.as_ref().filter(|_| rule.is_none() || found == Some(&None));
     let outcome = match (asked, rule, found) {
+        (Some(_), ..) if let Some(fault) = fault => {
+            html! { <p class="fault">{ "A fault under Yours comes first: " }{ prose(&fault.message) }</p> }
+        }
         (None, ..) => empty("Choose any rule, and see the first thing that stops it here."),
         (Some(id), None, _) => empty(&format!("`{id}` is not a rule of this target.")),
         (_, _, Some(None)) => empty("That line holds no instruction that was lowered."),

@@ -1,5 +1,6 @@
 //! Judges a reader's answer to a lesson's task.
 
+use super::probe::with_stand_in;
 use super::{Edits, Facts, Progress, edited};
 use crate::family::definitions;
 use crate::{Finding, Report, Request, brief, check, compile};
@@ -33,6 +34,8 @@ struct Need {
     each: Vec<String>,
     /// Made to the reader's text and to the lesson's, before they are looked at.
     after: Edits,
+    /// Likewise: the index of an argument, and an instruction whose result takes its place.
+    instead_of: Option<(usize, String)>,
     keeps: Option<Kept>,
     /// The reader's code must do what the lesson's text does with these edits. `{any}` is a number of the reader's.
     does: Option<Edits>,
@@ -98,12 +101,18 @@ impl Need {
         values.iter().try_for_each(|value| self.judge_with(value, start, answer))
     }
 
+    fn probed(&self, request: Request) -> Request {
+        let Some(stand_in) = &self.instead_of else { return request };
+        let code = compile(&request).cleaned_source.unwrap_or_else(|| request.source.clone());
+        Request { source: with_stand_in(&code, stand_in), ..request }
+    }
+
     fn judge_with(&self, value: &str, start: &Request, answer: &Request) -> Result<(), String> {
         let prepared = |request: &Request| Request {
             source: edited(&request.source, &self.after).replace("{each}", value),
             ..request.clone()
         };
-        let (start, answer) = (prepared(start), prepared(answer));
+        let (start, answer) = (prepared(start), self.probed(prepared(answer)));
         let report = compile(&answer);
         let error = report.diagnostics.iter().find(|diagnostic| diagnostic.is_error());
         if let Some(error) = error {
@@ -119,7 +128,8 @@ impl Need {
             return Err(reason);
         }
         let Some(edits) = &self.does else { return Ok(()) };
-        let model = edited(&start.source, edits) + &self.beside;
+        let model =
+            self.probed(Request { source: edited(&start.source, edits), ..start.clone() }).source + &self.beside;
         let callees = compile(&Request { source: self.beside.clone(), ..start.clone() }).assembly;
         let (assembly, mut found) = (brief::code(&callees) + &report.assembly, None);
         for source in models(&model, text, &report) {

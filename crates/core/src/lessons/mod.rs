@@ -2,6 +2,7 @@
 
 mod facts;
 mod goal;
+mod probe;
 
 pub use facts::Facts;
 

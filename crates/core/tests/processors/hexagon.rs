@@ -1,4 +1,4 @@
-//! Snippets for every row of Hexagon's tables, but for those that name an absolute address or leave the function.
+//! Snippets for every row of Hexagon's tables, but for those that name an absolute address or their own, or leave the function.
 
 use crate::{Suite, output};
 use std::process::Command;
@@ -70,7 +70,7 @@ fn is_testable(row: &&Row) -> bool {
     let is_control = (row.reads | row.writes) != 0 || row.is(Mark::Branch) || row.is(Mark::Alone);
     // `llvm-mc` encodes a jump's comparison with -1 as one with 31.
     row.name.split('.').next() == Some("JUMP") && !row.name.ends_with("minus_one")
-        || !is_control && !row.is(Mark::Extended)
+        || !is_control && !row.is(Mark::Extended) && row.name != "ADD.pc"
 }
 
 #[test]
