@@ -1,7 +1,7 @@
 //! The boxes for the target's options and features. They come from the request and the family, so that a request
 //! that fails leaves the way back, and a click counts at once however slow the engine is.
 
-use whyasm_core::{Feature, Request};
+use whyasm_core::{Feature, Request, feature_items};
 
 use crate::answer::Answer;
 use crate::protocol::Catalogue;
@@ -45,9 +45,8 @@ fn asked(kind: Kind, request: &Request, name: &str) -> Option<(bool, usize)> {
     match kind {
         Kind::Options => request.options.get(name).map(|&is_on| (is_on, 0)),
         Kind::Features => {
-            let items = request.features.as_ref()?.split(',').enumerate();
-            let (place, item) = items.filter(|(_, item)| item.trim_start_matches(['+', '-']) == name).last()?;
-            Some((!item.starts_with('-'), place))
+            let items = feature_items(request.features.as_ref()?).enumerate();
+            items.filter(|(_, item)| item.0 == name).last().map(|(place, (_, is_on))| (is_on, place))
         }
     }
 }

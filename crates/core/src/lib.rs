@@ -38,6 +38,7 @@ pub use report::*;
 pub use request::*;
 pub use rulebook::{rules, rules_of_family, rules_with_own};
 pub use scene::{CodeView, DecisionList, Scene, SideView};
+pub use whyasm_codegen::target::feature_items;
 pub use whyasm_ir::{Diagnostic, DiagnosticKind, MAX_TEXT_BYTES, Span};
 pub use whyasm_judge::{Finding, Input, LaneResult, Parameter, Register, Step, Store, Trace, Verdict};
 pub use whyasm_rules::picture::{self, Picture};

@@ -7,6 +7,7 @@ use gloo::timers::callback::Timeout;
 use super::{Action, App, Opening};
 use crate::answer::Answer;
 use crate::document::Origin;
+use crate::drafts::Version;
 use crate::engine::News;
 use crate::protocol::{Job, Query, Reply};
 use crate::{address, scripts};
@@ -46,9 +47,9 @@ impl App {
     pub(super) fn store(&mut self) {
         self.document.store(&self.scene, &mut self.drafts);
         // A browser limits how often the history may change, so a mere new version is noted only with the link.
-        let key = |note: &Option<String>| note.as_ref().and_then(|note| Some(note.split(' ').next()?.to_owned()));
+        let key = |note: String| Version::of_note(&note).map_or(note, |version| version.key);
         let note = self.document.note();
-        if key(&note) != key(&address::note()) {
+        if note.clone().map(key) != address::note().map(key) {
             address::set_note(note.as_deref());
         }
     }

@@ -54,7 +54,6 @@ impl App {
         };
         let request = &*self.document.request;
         let encoded = || link().encode().unwrap_or_default();
-        // A long link that is there already stays while it is true, and follows only the settings.
         if request.source.len() <= MAX_FOLLOWED_BYTES {
             return self.write_address(&encoded());
         }

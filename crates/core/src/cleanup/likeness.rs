@@ -20,6 +20,10 @@ pub(super) fn opened_braces(code: &str) -> isize {
     outside_strings.map(|byte| isize::from(byte == b'{') - isize::from(byte == b'}')).sum()
 }
 
+pub(super) fn is_label(code: &str) -> bool {
+    code.ends_with(':') && !code.contains(' ')
+}
+
 pub(super) fn is_name(c: char) -> bool {
     c.is_alphanumeric() || "_.$-".contains(c)
 }

@@ -1,7 +1,7 @@
 //! Lines that remember where they were, and how to tell that they hold code.
 
 use super::likeness::{
-    code_of, is_any_heading, is_heading, is_machine_code, may_be, opened_braces, resembles_ir, starts_item,
+    code_of, is_any_heading, is_heading, is_label, is_machine_code, may_be, opened_braces, resembles_ir, starts_item,
 };
 use crate::Language;
 
@@ -95,7 +95,7 @@ fn language_of_section(section: &[Line]) -> Option<Language> {
     let mut codes = section.iter().map(|line| code_of(line.bare())).filter(|code| !code.is_empty());
     let is_item = |text| is_any_heading(text) || starts_item(text) && resembles_ir(text);
     let has_item = section.iter().map(Line::bare).any(is_item);
-    let first = codes.find(|code| code.contains(' ') || !code.ends_with(':')).unwrap_or_default();
+    let first = codes.find(|code| !is_label(code)).unwrap_or_default();
     match language(section) {
         Some(Language::Ir) if !has_item && !may_be(Language::Ir, first) => section.iter().find_map(Line::language),
         other => other,

@@ -1,6 +1,6 @@
 //! Sentences before, between and after pieces of code, with nothing to set them apart.
 
-use super::likeness::{code_of, is_sentence, may_be, resembles_ir};
+use super::likeness::{code_of, is_label, is_sentence, may_be, resembles_ir};
 use super::lines::{Line, Lines, enclosed, language, push_break};
 use crate::Language;
 
@@ -38,9 +38,8 @@ fn in_ir(lines: &[Line]) -> Vec<bool> {
                 .next()
                 .is_some_and(|next| !next.starts_with(['d', '@']) && resembles_ir(next) || next == "unreachable")
         };
-        let is_label = code.ends_with(':') && !code.contains(' ');
         is_code[at] =
-            is_code[at] || goes_on && !line.is_blank() || may_be(Language::Ir, line.text) || is_label && labels();
+            is_code[at] || goes_on && !line.is_blank() || may_be(Language::Ir, line.text) || is_label(code) && labels();
         above = if is_code[at] { code } else { "" };
     }
     is_code

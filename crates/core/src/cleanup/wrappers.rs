@@ -1,6 +1,6 @@
 //! What mail, Markdown, a terminal, a patch and a viewer put around lines of code. They may nest in any order.
 
-use super::likeness::{code_of, is_machine_code, may_be, resembles_ir, starts_item};
+use super::likeness::{code_of, is_label, is_machine_code, may_be, resembles_ir, starts_item};
 use super::lines::{Line, Lines, code_among, language, split};
 use super::rewritten::Rewritten;
 use super::{prompts, prose};
@@ -55,8 +55,7 @@ fn parted_by<'a>(lines: &[Line<'a>], is_border: impl Fn(&str) -> bool) -> Option
 
 /// A line without the mark that the others have. A label or an indented line is kept too, for its neighbours to tell.
 fn unmarked_code<'a>(language: Language, line: &Line<'a>) -> Option<Line<'a>> {
-    let is_label = code_of(line.text).ends_with(':') && !code_of(line.text).contains(' ');
-    (is_label || line.margin() > 0 || may_be(language, line.text)).then_some(*line)
+    (is_label(code_of(line.text)) || line.margin() > 0 || may_be(language, line.text)).then_some(*line)
 }
 
 fn times<'a>(lines: &[Line<'a>]) -> Option<Lines<'a>> {
