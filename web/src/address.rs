@@ -8,7 +8,11 @@ use whyasm_core::{Permalink, PermalinkError};
 const EMBED: &str = "?embed";
 
 pub fn read() -> Result<Permalink, PermalinkError> {
-    Permalink::decode(&window().location().hash().unwrap_or_default())
+    Permalink::decode(&fragment())
+}
+
+pub fn fragment() -> String {
+    window().location().hash().unwrap_or_default()
 }
 
 /// Whether the page is shown within another.

@@ -16,6 +16,7 @@ mod places;
 mod pointing;
 pub mod protocol;
 mod ranking;
+mod reload;
 mod scripts;
 mod shelf;
 #[cfg(test)]

@@ -52,13 +52,13 @@ fn storage() -> Option<Storage> {
     window().session_storage().ok()?
 }
 
-fn take(key: &str) -> Option<String> {
+pub fn take(key: &str) -> Option<String> {
     let text = storage()?.get_item(key).ok()?;
     storage()?.remove_item(key).ok()?;
     text
 }
 
 /// Where that is forbidden, a reload makes a new tab of this one, which costs no text.
-fn put(key: &str, text: &str) {
+pub fn put(key: &str, text: &str) {
     storage().map(|storage| storage.set_item(key, text));
 }

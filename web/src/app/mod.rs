@@ -25,6 +25,7 @@ use crate::helper::Helper;
 use crate::pointing::{Lit, Pointed};
 use crate::protocol::Catalogue;
 use crate::ranking::Ranking;
+use crate::reload::Handover;
 use crate::view::Kept;
 use crate::{address, scripts, switches, view};
 pub use opening::Opening;
@@ -69,6 +70,7 @@ pub struct App {
     hurry: Option<Timeout>,
     /// The address stays as it was opened until the reader does something.
     is_touched: bool,
+    handover: Handover,
     _listeners: [EventListener; 4],
 }
 
@@ -92,6 +94,9 @@ pub enum Action {
     Retry,
     Quiet,
     CatchUp,
+    /// The page is left, or shown again.
+    Hide,
+    Return,
     Change(Change),
     /// Adds this text to the reader's rules, and shows them.
     EditRule(String),
@@ -133,9 +138,9 @@ impl Action {
 
     fn is_the_readers(&self) -> bool {
         use Action::*;
-        let is_the_pages =
-            matches!(self, Engine(_) | Helper(_) | Quiet | CatchUp | RefreshDrafts | Toast(_) | HideToast);
-        !is_the_pages && !matches!(self, Open(Opening::Address) | Point(_))
+        let is_the_pages = matches!(self, Engine(_) | Helper(_) | Quiet | CatchUp | Toast(_) | HideToast);
+        let is_the_browsers = matches!(self, Hide | Return | RefreshDrafts | Open(Opening::Address));
+        !is_the_pages && !is_the_browsers && !matches!(self, Point(_))
     }
 }
 
@@ -151,8 +156,8 @@ impl Component for App {
         };
         let listeners = [
             on("popstate", || Action::Open(Opening::Address)),
-            on("pagehide", || Action::CatchUp),
-            on("pageshow", || Action::RefreshDrafts),
+            on("pagehide", || Action::Hide),
+            on("pageshow", || Action::Return),
             on("storage", || Action::RefreshDrafts),
         ];
         let open_file = act.reform(|text| Action::Open(Opening::File(text)));
@@ -184,6 +189,7 @@ impl Component for App {
             unrest: None,
             hurry: None,
             is_touched: false,
+            handover: Handover::receive(),
             _listeners: listeners,
         };
         app.open_first();
@@ -227,6 +233,11 @@ impl Component for App {
                 self.update_address();
             }
             Action::CatchUp => {}
+            Action::Hide => self.hand_over(),
+            Action::Return => {
+                Handover::withdraw();
+                self.drafts.refresh();
+            }
             Action::Change(change) => self.change(change),
             Action::EditRule(text) => self.edit_rule(&text),
             Action::TypeAssembly(text) => {
@@ -251,7 +262,7 @@ impl Component for App {
             Action::Toast(words) => self.say(words),
             Action::HideToast => self.toast = None,
         }
-        // A reload must find the settings, and only a draft's text is kept elsewhere.
+        // Back must find the settings, and only a draft's text is kept elsewhere.
         if !self.typing && !Rc::ptr_eq(&request, &self.document.request) {
             self.update_address();
         }

@@ -43,9 +43,23 @@ impl App {
         (link.request == *self.document.request).then_some(link)
     }
 
-    pub(super) fn update_address(&self) {
-        if !self.is_touched {
-            return;
+    pub(super) fn update_address(&mut self) {
+        if let Some(fragment) = self.next_fragment() {
+            self.write_address(&fragment);
+        }
+    }
+
+    pub(super) fn hand_over(&mut self) {
+        match self.next_fragment() {
+            Some(fragment) => self.handover.leave(self.document.note(), fragment),
+            None => self.handover.leave(address::note(), address::fragment()),
+        }
+    }
+
+    /// What the address should hold, unless it is to stay as it is.
+    fn next_fragment(&self) -> Option<String> {
+        if !self.is_touched || self.document.origin == Origin::Nowhere {
+            return None;
         }
         let link = || match self.unchanged_link() {
             // A reload should still say what has changed since.
@@ -55,17 +69,16 @@ impl App {
         let request = &*self.document.request;
         let encoded = || link().encode().unwrap_or_default();
         if request.source.len() <= MAX_FOLLOWED_BYTES {
-            return self.write_address(&encoded());
+            return Some(encoded());
         }
         // A long link that is there already follows the settings, and goes once the text has changed.
-        if let Some(shown) = address::read().ok().map(|shown| as_asked(shown.request)).filter(|shown| shown != request)
-        {
-            let has_the_text = (&shown.source, &shown.rules) == (&request.source, &request.rules);
-            self.write_address(&if has_the_text { encoded() } else { String::new() });
-        }
+        let shown = address::read().ok().map(|shown| as_asked(shown.request)).filter(|shown| shown != request)?;
+        let has_the_text = (&shown.source, &shown.rules) == (&request.source, &request.rules);
+        Some(if has_the_text { encoded() } else { String::new() })
     }
 
-    fn write_address(&self, fragment: &str) {
+    fn write_address(&mut self, fragment: &str) {
+        self.handover.mark_address();
         address::write(self.document.note().as_deref(), fragment);
     }
 
@@ -92,7 +105,7 @@ impl App {
     }
 
     /// Carries it out, or gives the text to copy and its name.
-    fn exported(&self, kind: Export) -> Result<Option<(String, &'static str)>, PermalinkError> {
+    fn exported(&mut self, kind: Export) -> Result<Option<(String, &'static str)>, PermalinkError> {
         let fragment = || self.permalink().encode();
         let visit = |address: &str| {
             _ = gloo::utils::window().open_with_url_and_target_and_features(address, "_blank", "noopener,noreferrer")
