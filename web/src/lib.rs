@@ -12,6 +12,7 @@ mod focus;
 mod helper;
 mod indent;
 mod listing;
+mod page;
 mod places;
 mod pointing;
 pub mod protocol;
@@ -26,5 +27,5 @@ mod tab;
 mod view;
 pub mod work;
 
-pub use app::App;
 pub use crash::report_panic;
+pub use page::Page;

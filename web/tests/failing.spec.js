@@ -96,12 +96,10 @@ test("the opening example needs only the engine's first part, and the rest is wa
   const held = new Promise((resolve) => (release = () => resolve(null)));
   await context.route("**/engine-rest-*", (route) => held.then(() => route.continue()));
   await page.clock.install();
-  await page.goto(ui.address);
+  const [small] = await Promise.all([page.waitForEvent("worker"), page.goto(ui.address)]);
   await expect(ui.assembly).toContainText("movddup");
 
-  const fetches = context.waitForEvent("request", (request) => request.url().includes("engine-first"));
-  await ui.target("gfx900").click();
-  await fetches;
+  await Promise.all([small.waitForEvent("close"), ui.target("gfx900").click()]);
   await page.clock.fastForward(60_000);
   release();
   await expect(ui.assembly).toContainText("s_setpc_b64");
@@ -145,6 +143,10 @@ test("a panic of the page says so, and keeps the text", async ({ context, page, 
   await ui.paste(adder("fatal"));
   await expect(ui.alert).toContainText(/The page crashed.*panicked at/);
   await expect(ui.editor).toHaveValue(adder("fatal"));
+
+  // The state that crashed is not handed on.
+  await page.evaluate(() => dispatchEvent(new Event("pagehide")));
+  expect(await page.evaluate(() => sessionStorage.getItem("whyasm.reload"))).toBeNull();
 
   await page.clock.resume();
   await page.getByRole("button", { name: "Start afresh" }).click();

@@ -5,6 +5,24 @@ import { expect } from "@playwright/test";
 
 import { adder, fragment, test } from "./playground.js";
 
+const THEIRS = fragment({ request: { source: adder("theirs") } });
+
+/** Yew waits for a timer after a turn that was long by the clock. This holds that timer, and gives what lets it go. */
+async function pauseDrawing(ui) {
+  const resume = await ui.page.evaluateHandle(() => {
+    const [start, { now }, held] = [setTimeout, Date, []];
+    let ahead = 0;
+    Date.now = () => now() + (ahead += 100);
+    globalThis.setTimeout = (then, delay) => (delay > 0 ? start(then, delay) : -held.push(then));
+    return () => {
+      [globalThis.setTimeout, Date.now] = [start, now];
+      held.forEach((then) => then());
+    };
+  });
+  await ui.tab("Rules").click();
+  return () => resume.evaluate((go) => go());
+}
+
 /** Keeps the page from ever being quiet, which is when the address would follow. */
 const stopTimers = (page) =>
   page.evaluate(() => {
@@ -43,6 +61,27 @@ test("a slow reload finds the last text, as one's own, though the address change
   await expect(ui.drafts).toHaveText([/@third/]);
 });
 
+test("a reload finds text that the page had no turn to draw", async ({ ui, page }) => {
+  await ui.open();
+  await pauseDrawing(ui);
+  await ui.paste(adder("last"));
+  await expect(ui.drafts).toHaveCount(0);
+  await page.reload();
+  await expect(ui.assembly).toContainText("last:");
+  await expect(ui.drafts).toHaveText([/@last/]);
+});
+
+test("so does Back, from a link that came before that turn", async ({ ui, page }) => {
+  await ui.open();
+  const resume = await pauseDrawing(ui);
+  await ui.paste(adder("last"));
+  await page.evaluate((hash) => void (location.hash = hash), THEIRS);
+  await resume();
+  await expect(ui.assembly).toContainText("theirs:");
+  await page.goBack();
+  await expect(ui.assembly).toContainText("last:");
+});
+
 test("one's own earlier link, followed in the same tab, shows what it holds", async ({ ui, page }) => {
   await ui.open();
   await ui.paste(adder("shared"));
@@ -57,12 +96,10 @@ test("a link that is reloaded before the page has started is not taken for the p
   await ui.open();
   await ui.paste(adder("mine"));
   await page.goto(`${ui.address}page.css`);
-  await page.route("**/app-*.wasm", () => {});
-  await page.goto(ui.address + fragment({ request: { source: adder("theirs") } }), { waitUntil: "commit" });
-  await expect.poll(() => page.evaluate(() => document.readyState)).not.toBe("loading");
-  await expect(ui.editor).toHaveCount(0);
-  await page.evaluate(() => stop());
-  await page.unrouteAll({ behavior: "ignoreErrors" });
+  await page.route("**/app-*.js", (route) => route.fulfill({ status: 404 }));
+  await page.goto(ui.address + THEIRS);
+  await expect(page.getByText("Loading whyasm")).toBeVisible();
+  await page.unrouteAll();
   await page.reload();
   await expect(ui.assembly).toContainText("theirs:");
 });

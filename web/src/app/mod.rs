@@ -13,7 +13,7 @@ use gloo::events::EventListener;
 use gloo::timers::callback::Timeout;
 use wasm_bindgen::closure::Closure;
 use whyasm_core::{Feature, MAX_TEXT_BYTES, PermalinkError, Scene, SideView, Span};
-use yew::{Callback, Component, Context, Html};
+use yew::Callback;
 
 use crate::answer::{Answer, Subject, Within};
 use crate::change::Change;
@@ -27,7 +27,7 @@ use crate::protocol::Catalogue;
 use crate::ranking::Ranking;
 use crate::reload::Handover;
 use crate::view::Kept;
-use crate::{address, scripts, switches, view};
+use crate::{address, scripts, switches};
 pub use opening::Opening;
 pub use sharing::Export;
 
@@ -144,12 +144,8 @@ impl Action {
     }
 }
 
-impl Component for App {
-    type Message = Action;
-    type Properties = ();
-
-    fn create(context: &Context<Self>) -> Self {
-        let act = context.link().callback(|action: Action| action);
+impl App {
+    pub(crate) fn new(act: Callback<Action>) -> Self {
         let on = |event, action: fn() -> Action| {
             let act = act.clone();
             EventListener::new(&gloo::utils::window(), event, move |_| act.emit(action()))
@@ -197,7 +193,8 @@ impl Component for App {
         app
     }
 
-    fn update(&mut self, context: &Context<Self>, action: Action) -> bool {
+    /// Says whether anything looks different.
+    pub(crate) fn update(&mut self, action: Action) -> bool {
         if action.is_the_readers() {
             self.is_touched = true;
             self.stir();
@@ -258,7 +255,7 @@ impl Component for App {
             Action::ChooseDecision(decision) => self.choose_decision(&decision),
             Action::Follow(rule, decision) => self.follow(rule, decision),
             Action::Visit(target, rule, origin) => self.visit(target, &rule, origin),
-            Action::Export(export) => self.export(export, context),
+            Action::Export(export) => self.export(export),
             Action::Toast(words) => self.say(words),
             Action::HideToast => self.toast = None,
         }
@@ -272,12 +269,6 @@ impl Component for App {
         true
     }
 
-    fn view(&self, _: &Context<Self>) -> Html {
-        view::page(self)
-    }
-}
-
-impl App {
     pub(crate) fn family(&self) -> Option<&str> {
         switches::family(&self.catalogue, &self.document.request, self.answer.as_deref())
     }

@@ -1,7 +1,7 @@
 //! The permalink, and the other ways out of the page.
 
+use wasm_bindgen_futures::spawn_local;
 use whyasm_core::{Language, Permalink, PermalinkError, Request, Scene, export};
-use yew::Context;
 
 use super::{Action, App};
 use crate::document::{Origin, as_asked};
@@ -82,7 +82,7 @@ impl App {
         address::write(self.document.note().as_deref(), fragment);
     }
 
-    pub(super) fn export(&mut self, kind: Export, context: &Context<Self>) {
+    pub(super) fn export(&mut self, kind: Export) {
         self.bad_link = None;
         if self.current_answer().is_none() && ![Export::Link, Export::Frame, Export::WholePage].contains(&kind) {
             return self.say("The engine has not answered yet.".to_owned());
@@ -92,15 +92,16 @@ impl App {
             Ok(None) => return,
             Err(error) => return self.say(format!("Not shared: {error}.")),
         };
-        context.link().send_future(async move {
-            Action::Toast(match kind {
+        let act = self.act.clone();
+        spawn_local(async move {
+            act.emit(Action::Toast(match kind {
                 _ if address::copy(&text).await => format!("{noun} copied."),
                 Export::Link => "The link is in the address bar: copy it from there.".to_owned(),
                 _ => {
                     scripts::download("whyasm.txt", &text);
                     format!("{noun} downloaded, as there is no clipboard here.")
                 }
-            })
+            }));
         });
     }
 

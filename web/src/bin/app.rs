@@ -5,5 +5,5 @@ fn main() {
         web_sys::console::error_1(&panic.to_string().into());
         whyasm_web::report_panic(&panic.to_string());
     }));
-    yew::Renderer::<whyasm_web::App>::new().render();
+    yew::Renderer::<whyasm_web::Page>::new().render();
 }

@@ -61,6 +61,14 @@ test("typed text survives a reload, for which the host is no longer needed", asy
   await tab.expect(ASSEMBLY).toContain("kept:");
 });
 
+test("a reload finds the view that was chosen just before it", async ({ tab }) => {
+  await typeAdder(tab, "f");
+  await tab.page.evaluate(() => void (history.replaceState = () => {}));
+  await tab.click(named("tab", "Stages"));
+  await tab.reload();
+  await tab.expect('.pane.assembly [aria-selected="true"]').toBe("Stages");
+});
+
 test("two tabs keep their own texts across a reload", async ({ tab, open }) => {
   await typeAdder(tab, "left");
   const other = await open({ beside: tab });
