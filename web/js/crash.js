@@ -3,7 +3,10 @@ import { editorTexts } from "./source-editor.js";
 
 /** The note on an address that shows something built in: see web/src/document.rs. */
 const BUILT_IN = "built-in";
-let hasCrashed = false;
+let isShown = false;
+
+/** By a panic or by a trap. The page must then leave its address and its storage alone. */
+export const hasCrashed = () => isShown;
 
 /**
  * @param {string} tag
@@ -27,8 +30,8 @@ function startAfresh() {
  * @param {string} words
  */
 export function showCrash(words) {
-  if (hasCrashed) return;
-  hasCrashed = true;
+  if (isShown) return;
+  isShown = true;
   const texts = editorTexts().filter(([, text]) => text);
   const reload = element("button", { className: "primary", onclick: () => location.reload() }, "Reload");
   const message = element(

@@ -5,11 +5,6 @@ use crate::document::Document;
 use crate::drafts::Drafts;
 use crate::{address, scripts};
 
-/// A panic never ends in wasm.
-pub fn has_crashed() -> bool {
-    std::thread::panicking()
-}
-
 /// Nothing of the page's state can be trusted now, so this starts from what is stored and from the editor.
 pub fn report_panic(words: &str) {
     if let Some(source) = scripts::typed_source() {

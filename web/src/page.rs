@@ -10,7 +10,7 @@ use std::rc::{Rc, Weak};
 use yew::{Component, Context, Html};
 
 use crate::app::{Action, App};
-use crate::crash::has_crashed;
+use crate::scripts::has_crashed;
 use crate::view;
 
 /// The actions that came while the state was in use.

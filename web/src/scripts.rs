@@ -43,6 +43,8 @@ extern "C" {
 
     #[wasm_bindgen(js_name = showCrash)]
     pub fn show_crash(words: &str);
+    #[wasm_bindgen(js_name = hasCrashed)]
+    pub fn has_crashed() -> bool;
     #[wasm_bindgen(js_name = bringIntoSight)]
     pub fn bring_into_sight(element: &Element);
 

@@ -153,3 +153,14 @@ test("a panic of the page says so, and keeps the text", async ({ context, page, 
   await expect(ui.assembly).toContainText("pair:");
   await expect(ui.drafts.first()).toContainText("@fatal");
 });
+
+test("after a trap of the page, starting afresh leaves the text behind, as a draft", async ({ ui, page }) => {
+  await ui.open();
+  await ui.paste(adder("fatal"));
+  await ui.settled();
+  await page.evaluate(() => dispatchEvent(new ErrorEvent("error", { error: new WebAssembly.RuntimeError("no memory") })));
+  await expect(ui.alert).toContainText(/The page crashed.*no memory/);
+  await page.getByRole("button", { name: "Start afresh" }).click();
+  await expect(ui.assembly).toContainText("pair:");
+  await expect(ui.drafts).toHaveText([/@fatal/]);
+});
