@@ -1,10 +1,9 @@
 // The engine dying, hanging and not arriving, and the page failing itself. The real worker is served with a fault added to it.
-import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 
 import { expect } from "@playwright/test";
 
-import { DIST, Playground, adder, sabotage, test } from "./playground.js";
+import { Playground, addToWorkers, adder, sabotage, test } from "./playground.js";
 
 test("the page says that it waits for a slow engine", async ({ ui, page, context }) => {
   const held = new Promise((resolve) => context.route("**/worker.js", resolve, { times: 1 }));
@@ -131,8 +130,7 @@ test("a panic of the page says so, and keeps the text", async ({ context, page, 
   // The page cannot read these decisions, and finds that out only when it looks at them.
   const spoil = `const post = postMessage;
     self.postMessage = (texts) => post(texts[0].includes("fatal:") ? texts.map((text, at) => (at ? "?" : text)) : texts);`;
-  const body = spoil + readFileSync(`${DIST}/worker.js`, "utf8");
-  await context.route("**/worker.js", (route) => route.fulfill({ body, contentType: "text/javascript" }));
+  await addToWorkers(context, spoil);
   const ui = new Playground(page, site);
   await page.clock.install();
   await ui.open();

@@ -67,8 +67,17 @@ export async function sabotage(context, fault, trigger = "@fatal") {
   const trap = `addEventListener("message", (event) => {
     if (event.data.includes(${JSON.stringify(trigger)})) { event.stopImmediatePropagation(); ${fault} }
   });`;
+  await addToWorkers(context, trap);
+}
+
+/**
+ * Makes the workers run `code` before their own.
+ * @param {BrowserContext} context
+ * @param {string} code
+ */
+export async function addToWorkers(context, code) {
   // From the disk, as `route.fetch` fails if it takes up an idle connection just as the server closes that.
-  const body = trap + readFileSync(`${DIST}/worker.js`, "utf8");
+  const body = code + readFileSync(`${DIST}/worker.js`, "utf8");
   await context.route("**/worker.js", (route) => route.fulfill({ body, contentType: "text/javascript" }));
 }
 

@@ -101,3 +101,16 @@ test("a packet is drawn as its slots, and a duplex as the fields of its word", a
   await expect(packet.getByRole("definition")).toHaveText(["r3 = mpyi(r4,r5)", "idle", "r2 = add(r2,#1)", "r0 = memw(r1+#4)"]);
   await expect(packet.locator(".word")).toHaveText((0x51220110).toString(2).padStart(32, "0"));
 });
+
+test("a long list of rules or of decisions grows on Show more", async ({ ui }) => {
+  await ui.open();
+  await ui.paste(Array.from({ length: 90 }, (_, index) => adder(`f${index}`)).join(""));
+  await expect(ui.assembly).toContainText("f0:");
+  for (const name of ["Rules", "Decisions"]) {
+    await ui.tab(name).click();
+    if (name === "Decisions") await ui.why.getByRole("checkbox", { name: /^Routine/ }).check();
+    await expect(ui.why.getByRole("article")).toHaveCount(40);
+    await ui.why.getByRole("button", { name: "Show more" }).click();
+    await expect(ui.why.getByRole("article")).toHaveCount(80);
+  }
+});

@@ -7,14 +7,12 @@ use whyasm_core::{Request, RuleInfo, SideView};
 use yew::prelude::*;
 
 use super::card::{Switch, edit_button, provenance};
-use super::controls::{button, search, setter};
+use super::controls::{button, search, use_paging};
 use super::notices::pending;
 use super::{count, is_found, prose, slot};
 use crate::app::{Action, App, Opening};
 use crate::protocol::{Query, Reply};
 use crate::scripts;
-
-const AT_A_TIME: usize = 40;
 
 pub fn catalogue(app: &App) -> Html {
     let (Some(rules), Some(family)) = (rules(app), app.family().map(str::to_owned)) else {
@@ -57,9 +55,8 @@ struct Props {
 
 #[component]
 fn Catalogue(Props { rules, family, words, opened, request, act }: &Props) -> Html {
-    let (found, limit) = (rules.matching(words), use_state(|| AT_A_TIME));
-    let place = found.iter().position(|rule| Some(&rule.id) == opened.as_ref()).unwrap_or(0);
-    let shown = (*limit).max((place + 1).next_multiple_of(AT_A_TIME));
+    let found = rules.matching(words);
+    let (shown, more) = use_paging(found.len(), found.iter().position(|rule| Some(&rule.id) == opened.as_ref()));
     let list = use_node_ref();
     use_effect_with((), {
         let list = list.clone();
@@ -90,7 +87,6 @@ fn Catalogue(Props { rules, family, words, opened, request, act }: &Props) -> Ht
             </article>
         }
     };
-    let more = shown + AT_A_TIME;
     html! {
         <div class="stack">
             <div class="filters">{ search("Search the rules", words, act.reform(|words| Action::show(|scene| scene.rule_search = words))) }</div>
@@ -99,7 +95,7 @@ fn Catalogue(Props { rules, family, words, opened, request, act }: &Props) -> Ht
                 { button("link", "Write your own", act.reform(|()| Action::show(|scene| scene.side = SideView::Editor))) }
             </div>
             <div class="cards" ref={list}>{ for found.iter().take(shown).map(entry) }</div>
-            { slot((found.len() > shown).then(|| button("link", "Show more", setter(&limit).reform(move |()| more)))) }
+            { slot(more) }
         </div>
     }
 }

@@ -4,6 +4,8 @@ use wasm_bindgen::JsCast;
 use web_sys::{HtmlElement, HtmlInputElement, HtmlSelectElement};
 use yew::prelude::*;
 
+const AT_A_TIME: usize = 40;
+
 /// The title of the view that is shown, and the tabs. The arrow keys move between them.
 pub fn tabs<T: Copy + PartialEq + 'static>(
     views: &[(T, &'static str)],
@@ -78,4 +80,12 @@ pub fn setter<T: 'static>(state: &UseStateHandle<T>) -> Callback<T> {
 pub fn focus_first(selector: &str) {
     let found = gloo::utils::document().query_selector(selector).ok().flatten();
     found.map(|element| element.unchecked_into::<HtmlElement>().focus());
+}
+
+/// How much of a long list to show, so that its open entry is among that, and the button for more.
+#[hook]
+pub fn use_paging(length: usize, opened: Option<usize>) -> (usize, Option<Html>) {
+    let limit = use_state(|| AT_A_TIME);
+    let shown = length.min((*limit).max(opened.map_or(0, |at| (at + 1).next_multiple_of(AT_A_TIME))));
+    (shown, (length > shown).then(|| button("link", "Show more", setter(&limit).reform(move |()| shown + AT_A_TIME))))
 }

@@ -6,14 +6,13 @@ use whyasm_core::{DecisionList, Outcome};
 use yew::prelude::*;
 
 use super::card::{Cards, Deck};
-use super::controls::{Menu, button, checkbox, option, search, setter};
+use super::controls::{Menu, checkbox, option, search, use_paging};
 use super::{count, empty, is_found, slot};
 use crate::answer::Answer;
 use crate::app::{Action, App};
 use crate::ranking::{is_routine, sort_overview};
 
 const OUTCOMES: [Outcome; 4] = [Outcome::Fired, Outcome::Rejected, Outcome::Off, Outcome::Outranked];
-const AT_A_TIME: usize = 40;
 
 pub fn decisions(app: &App) -> Html {
     let list = app.scene.decisions.clone();
@@ -50,13 +49,12 @@ struct Props {
 
 #[component]
 fn Overview(Props { deck, list: filter }: &Props) -> Html {
-    let (answer, limit) = (&deck.answer, use_state(|| AT_A_TIME));
+    let answer = &deck.answer;
     let searched = DecisionList { with_routine: false, is_opened: false, ..filter.clone() };
     let found = use_memo((answer.clone(), searched), |(answer, filter)| let_through(answer, filter));
     let telling = found.partition_point(|&index| !is_routine(answer, index));
     let listed = if filter.with_routine { found.len() } else { telling };
-    let opened = found.iter().position(|&index| Some(index) == deck.listed).unwrap_or(0);
-    let shown = listed.min((*limit).max((opened + 1).next_multiple_of(AT_A_TIME)));
+    let (shown, more) = use_paging(listed, found.iter().position(|&index| Some(index) == deck.listed));
     let set = |field: fn(&mut DecisionList) -> &mut String| {
         deck.act.reform(move |value| Action::show(move |scene| *field(&mut scene.decisions) = value))
     };
@@ -67,7 +65,6 @@ fn Overview(Props { deck, list: filter }: &Props) -> Html {
             stages.push(&rule.stage);
         }
     }
-    let more = shown + AT_A_TIME;
     html! {
         <div class="stack">
             <div class="filters">
@@ -88,7 +85,7 @@ fn Overview(Props { deck, list: filter }: &Props) -> Html {
                 { checkbox(&format!("Routine ones too ({})", found.len() - telling), filter.with_routine, set_routine) }
             </div>
             <Cards deck={deck.clone()} decisions={found[..shown].to_vec()} />
-            { slot((listed > shown).then(|| button("link", "Show more", setter(&limit).reform(move |()| more)))) }
+            { slot(more) }
         </div>
     }
 }
