@@ -106,7 +106,7 @@ test("the opening example needs only the engine's first part, and the rest is wa
 });
 
 test("a card of one answer means nothing in the next", async ({ ui, page }) => {
-  const showcase = (name) => fileURLToPath(new URL(`../../crates/core/showcase/${name}`, import.meta.url));
+  const showcase = (name) => fileURLToPath(new URL(`../../crates/amdgpu/showcase/${name}`, import.meta.url));
   await ui.open();
   await ui.target("gfx900").check();
   await page.getByLabel("Open a file").setInputFiles(showcase("divergent.ll"));

@@ -12,16 +12,17 @@ const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 const ANSWERS = `
 import { readFileSync } from "node:fs";
 import { check, compile, presets, rules } from "whyasm";
-const example = (file, target, more) => ({ source: readFileSync(process.argv[2] + file, "utf8"), target, explain: true, ...more });
-const pair = example("pair-splat.ll", "xop");
+const showcase = (file) => readFileSync(process.argv[2] + file.replace("/", "/showcase/"), "utf8");
+const example = (file, target, more) => ({ source: showcase(file), target, explain: true, ...more });
+const pair = example("x86/pair-splat.ll", "xop");
 const requests = [
-  pair, example("low-zero.ll", "gfx900"), example("anchors.ll", "gfx1010"), example("shader-sgprs.ll", "gfx900"),
-  example("divergent.ll", "gfx1100"), example("duplex.ll", "hexagon"), example("spill.ll", "sse2"),
+  pair, example("amdgpu/low-zero.ll", "gfx900"), example("amdgpu/anchors.ll", "gfx1010"), example("amdgpu/shader-sgprs.ll", "gfx900"),
+  example("amdgpu/divergent.ll", "gfx1100"), example("hexagon/duplex.ll", "hexagon"), example("x86/spill.ll", "sse2"),
   { ...pair, rules: "rule" }, { ...pair, question: { stages: { function: compile(pair).functions[0].name } } },
   { ...pair, question: { why_not: { rule: "x86.build-vector.pair-splat", at: pair.source.lastIndexOf("insertelement") } } },
   { source: "> ; RUN: llc -mcpu=gfx900\\n> define void @f() {\\n>   ret void\\n> }" },
 ];
-const wrong = check(example("swapped-sums.ll", "avx2"), readFileSync(process.argv[2] + "swapped-sums.s", "utf8"));
+const wrong = check(example("x86/swapped-sums.ll", "avx2"), showcase("x86/swapped-sums.s"));
 const answers = [["Judgement", wrong], ["Preset[]", presets()], ["Rule[]", rules()]];
 for (const request of requests) answers.push(["Request", request], ["Report", compile(request)]);
 console.log('import type * as whyasm from "whyasm";');
@@ -42,7 +43,7 @@ test("the npm package runs its README's example in Node, and its types fit its a
   const [, example] = readFileSync(join(outputDir, "node_modules/whyasm/README.md"), "utf8").split(/```(?:js)?/);
   expect(run("node", write("example.js", example))).toMatch(/leal\t\(%rdi,%rdi,8\), %eax[^]*\nfired x86[^]*\nagrees\n$/);
 
-  const answers = run("node", write("answers.js", ANSWERS), join(ROOT, "crates/core/showcase/"));
+  const answers = run("node", write("answers.js", ANSWERS), join(ROOT, "crates/"));
   const pictures = ["lanes", "halves", "offsets", "registers", "packet", "live-ranges", "flow"];
   for (const field of [...pictures, "cleaned_source", "run_lines", "rule_fault", "fired", "reach", "seed"]) expect(answers).toContain(`"${field}":`);
   expect(answers).toContain(`"version":"${JSON.parse(readFileSync(join(ROOT, "npm/package/package.json"), "utf8")).version}"`);

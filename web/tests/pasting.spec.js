@@ -180,9 +180,9 @@ test("wasm and the command line give the same report", async ({ ui, page }) => {
     ...["sse2", "avx2", "xop"].map((target) => ({ target, file: "x86/rules/examples/float.ll" })),
     ...["sse4.1", "gfx1010", "hexagon"].map((target) => ({ target, file: "codegen/rules/examples/folding.ll" })),
     { target: "gfx1100", file: "amdgpu/rules/examples/flow.ll" },
-    { target: "gfx1010", file: "core/showcase/anchors.mir" },
+    { target: "gfx1010", file: "amdgpu/showcase/anchors.mir" },
     { target: "hexagon", file: "hexagon/rules/examples/finish.ll" },
-    { target: "hexagon", file: "core/showcase/duplex.s" },
+    { target: "hexagon", file: "hexagon/showcase/duplex.s" },
   ].map(({ target, file }) => ({ target, explain: true, source: readFileSync(join(root, "crates", file), "utf8") }));
   await ui.open();
   const inWasm = await reportsInWasm(page, requests);

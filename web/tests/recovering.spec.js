@@ -65,7 +65,7 @@ for (const { lack, header, words, offer } of [
 }
 
 test("a chosen RUN line does not bind the next text", async ({ ui }) => {
-  const mir = readFileSync(new URL("../../crates/core/showcase/anchors.mir", import.meta.url), "utf8");
+  const mir = readFileSync(new URL("../../crates/amdgpu/showcase/anchors.mir", import.meta.url), "utf8");
   const numbered = mir.trimEnd().split("\n").map((line, index) => `${String(index + 1).padStart(3)} ${line}`).join("\n");
   await ui.open();
   await ui.paste(RUNS + adder("f"));

@@ -8,7 +8,7 @@ import { Playground, adder, fragment, test } from "./playground.js";
 const [FIRST, END] = (process.env.WALKS ?? "0..2").split("..").map(Number);
 const STEPS = 150;
 
-const showcase = (name) => readFileSync(new URL(`../../crates/core/showcase/${name}`, import.meta.url), "utf8");
+const showcase = (name) => readFileSync(new URL(`../../crates/${name.replace("/", "/showcase/")}`, import.meta.url), "utf8");
 
 const TEXTS = [
   adder("f") + adder("g"),
@@ -17,7 +17,7 @@ const TEXTS = [
   `Look:\n\n\`\`\`\n${adder("f")}\`\`\`\n`,
   adder("f").replace("define", "defin"),
   "",
-  ...["divergent.ll", "shader-sgprs.ll", "anchors.mir", "duplex.s"].map(showcase),
+  ...["amdgpu/divergent.ll", "amdgpu/shader-sgprs.ll", "amdgpu/anchors.mir", "hexagon/duplex.s"].map(showcase),
 ];
 const RULES = [
   "group combine\n/// Wrong.\nrule my.or match (add a b) gives (or a b)",

@@ -10,6 +10,7 @@ mod describe;
 mod divergence;
 mod emit;
 mod emulator;
+mod family;
 mod finish;
 mod flow;
 mod frame;
@@ -39,6 +40,7 @@ mod watch;
 pub use chip::{Chip, Generation, System};
 pub use describe::CODE_OBJECT_VERSIONS;
 pub use emulator::Emulator;
+pub use family::Amdgpu;
 pub use space::flat_local_variable;
 pub use subtarget::Subtarget;
 

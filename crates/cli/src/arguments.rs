@@ -1,5 +1,6 @@
 //! The command line, which takes `llc`'s flags beside its own.
 
+use crate::help;
 use clap::{Args, CommandFactory, Parser, Subcommand};
 use std::collections::BTreeMap;
 use std::ffi::OsString;
@@ -31,19 +32,17 @@ pub struct Arguments {
 
 #[derive(Args)]
 pub struct Options {
-    /// A file of LLVM IR, of machine IR for AMDGPU, or of Hexagon assembly, or a permalink; standard input if it is absent or `-`
+    #[arg(help = help::input())]
     pub input: Option<PathBuf>,
     /// The input's language, where neither its name nor its text tells
     #[arg(short = 'x', value_parser = ["ir", "mir", "asm"], value_name = "LANGUAGE")]
     pub language: Option<String>,
-    /// The pass to run on machine IR: si-load-store-opt
-    #[arg(long, value_name = "PASS")]
+    #[arg(long, value_name = "PASS", help = help::run_pass())]
     pub run_pass: Vec<String>,
     /// Write here rather than to standard output
     #[arg(short, value_name = "FILE")]
     pub output: Option<PathBuf>,
-    /// A preset, such as sse2, sse4.1, avx2, xop, gfx900, gfx1010, gfx1100 or hexagon; overrides what the text says
-    #[arg(long, conflicts_with_all = ["mtriple", "march", "mcpu"])]
+    #[arg(long, conflicts_with_all = ["mtriple", "march", "mcpu"], help = help::target())]
     pub target: Option<String>,
     /// Take the target from this RUN line of the text, counting those for llc from 1
     #[arg(long, value_name = "NUMBER", conflicts_with_all = ["target", "mtriple", "march", "mcpu", "mattr"])]
@@ -51,8 +50,7 @@ pub struct Options {
     /// The target triple, such as x86_64-unknown-linux-gnu
     #[arg(long, value_name = "TRIPLE")]
     pub mtriple: Option<String>,
-    /// The architecture: x86-64, x86, amdgcn or hexagon
-    #[arg(long, value_name = "ARCH")]
+    #[arg(long, value_name = "ARCH", help = help::architecture())]
     pub march: Option<String>,
     /// The processor, such as haswell or gfx900
     #[arg(long, value_name = "CPU")]
@@ -63,7 +61,7 @@ pub struct Options {
     /// At 0 only the required rules run; 1 to 3 are alike
     #[arg(short = 'O', value_parser = clap::value_parser!(u8).range(0..=3), value_name = "LEVEL")]
     pub opt_level: Option<u8>,
-    /// On x86, `pic` makes code that may be loaded anywhere
+    /// `pic` makes code that may be loaded anywhere, where the target has such code
     #[arg(long, value_parser = ["static", "pic"], value_name = "MODEL")]
     relocation_model: Option<String>,
     /// The syntax of x86 assembly
@@ -79,8 +77,7 @@ pub struct Options {
     /// Prove that the register allocation is right
     #[arg(long)]
     pub verify_machineinstrs: bool,
-    /// Show each x86 instruction's bytes; Hexagon's packets always show theirs
-    #[arg(long, alias = "show-encoding")]
+    #[arg(long, alias = "show-encoding", help = help::show_encoding())]
     pub show_mc_encoding: bool,
     /// Add each decision as a comment by the instruction that it concerns
     #[arg(long)]

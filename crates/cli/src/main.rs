@@ -1,6 +1,7 @@
 //! The `whyasm` command.
 
 mod arguments;
+mod help;
 mod link;
 mod render;
 
@@ -9,7 +10,7 @@ use clap::CommandFactory;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use whyasm_core::{Diagnostic, Finding, Language, MAX_TEXT_BYTES, Permalink, Request};
+use whyasm_core::{Diagnostic, Finding, Language, MAX_TEXT_BYTES, Permalink, Request, families};
 
 /// Lowering makes many small vectors, and spends a sixth of its time in the system's allocator.
 #[global_allocator]
@@ -82,8 +83,9 @@ fn compile(options: &Options, as_json: bool) -> Result<u8, String> {
     if let Some(target) = report.other_targets.first() {
         eprintln!("note: to lower it all the same, give `--target {target}`");
     }
-    if options.show_mc_encoding && !report.assembly.is_empty() && report.family == "AMDGPU" {
-        eprintln!("note: whyasm shows encodings only for x86 and Hexagon");
+    let lacks_encodings = families().iter().any(|family| family.name == report.family && !family.shows_encodings);
+    if options.show_mc_encoding && !report.assembly.is_empty() && lacks_encodings {
+        eprintln!("note: whyasm shows encodings only for {}", help::families_with_encodings());
     }
 
     let output = named(&options.output);

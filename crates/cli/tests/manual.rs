@@ -34,9 +34,9 @@ fn prepared(folder: &str) -> PathBuf {
     std::fs::create_dir_all(&folder).unwrap();
     let files = [
         ("sum.c", "int sum(int a, int b) { return a + b; }"),
-        ("sum.ll", include_str!("../../core/showcase/sum.ll")),
-        ("f.ll", include_str!("../../core/showcase/anchors.ll")),
-        ("f.mir", include_str!("../../core/showcase/anchors.mir")),
+        ("sum.ll", include_str!("../../x86/showcase/sum.ll")),
+        ("f.ll", include_str!("../../amdgpu/showcase/anchors.ll")),
+        ("f.mir", include_str!("../../amdgpu/showcase/anchors.mir")),
     ];
     files.iter().for_each(|(name, text)| std::fs::write(folder.join(name), text).unwrap());
     folder

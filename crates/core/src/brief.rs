@@ -1,17 +1,11 @@
 //! Assembly without the assembler's bookkeeping.
 
+use crate::families::NOTATIONS;
+
 /// Directives that put no byte into the code or its data.
 const BOOKKEEPING: &str = ".text .data .bss .section .globl .local .weak .hidden .protected .p2align .type .size .file \
                            .ident .intel_syntax .subsections_via_symbols .build_version .private_extern .set \
                            .no_dead_strip .alt_entry .linker_option";
-/// How the words start with which more of them begin.
-const FAMILIES: [&str; 3] = [".cfi_", ".amdhsa_", ".amdgcn_"];
-/// The first and the last word of a block that tells a loader about the code.
-const RECORDS: [(&str, &str); 3] = [
-    (".amdhsa_kernel", ".end_amdhsa_kernel"),
-    (".amdgpu_metadata", ".end_amdgpu_metadata"),
-    (".amdgpu_pal_metadata", ".end_amdgpu_pal_metadata"),
-];
 
 /// Sections that only the linker reads.
 const NOTES: [&str; 3] = [".note.gnu.property", ".linker-options", ".deplibs"];
@@ -21,7 +15,8 @@ pub fn lines(assembly: &str) -> Vec<(Option<usize>, &str)> {
     let (mut kept, mut left_out, mut record_end, mut is_note) = (Vec::new(), false, None, false);
     for (index, line) in assembly.lines().enumerate() {
         let word = line.split_whitespace().next().unwrap_or_default();
-        record_end = record_end.or_else(|| RECORDS.iter().find(|record| record.0 == word).map(|record| record.1));
+        let mut records = NOTATIONS.iter().flat_map(|notation| notation.records());
+        record_end = record_end.or_else(|| records.find(|record| record.0 == word).map(|record| record.1));
         if matches!(word, ".section" | ".text" | ".data" | ".bss") {
             is_note = NOTES.iter().any(|name| line.contains(name));
         }
@@ -42,14 +37,12 @@ pub fn code(assembly: &str) -> String {
 }
 
 fn is_bookkeeping(line: &str, word: &str) -> bool {
-    let is_directive = word.starts_with('.')
-        && (BOOKKEEPING.split(' ').any(|known| known == word) || FAMILIES.iter().any(|start| word.starts_with(start)));
+    let is_directive =
+        word.starts_with(".cfi_") || word.starts_with('.') && BOOKKEEPING.split(' ').any(|known| known == word);
     let is_banner = line.ends_with("-- End function") || word.len() <= 2 && line.contains("-- Begin function");
     let ends_function = word.trim_start_matches('.').starts_with("Lfunc_end");
-    let lists_register = line.starts_with("  - { id: ") && line.contains("class: ") || word == "registers:";
-    // AMDGPU's `s_code_end`, as a number.
-    let pads_code = matches!(word, ".p2alignl" | ".fill") && line.contains(", 3214868480");
-    word.is_empty() || is_directive || pads_code || lists_register || is_banner || ends_function
+    let is_familys = NOTATIONS.iter().any(|notation| notation.is_bookkeeping(line, word));
+    word.is_empty() || is_directive || is_familys || is_banner || ends_function
 }
 
 /// Whether the word is a label, other than that of a basic block.

@@ -1,8 +1,8 @@
 //! From a request to a verdict on each function: does its assembly do what its IR says?
 
 use crate::choice::Choice;
-use crate::family::Machine;
-use crate::{Language, Report, Request, cleanup, compile};
+use crate::families::{BackEnds, emulation_of};
+use crate::{Language, Request, cleanup, compile, read};
 use serde::{Deserialize, Serialize};
 use std::collections::HashMap;
 use whyasm_ir::{Diagnostic, Function, Module, Symbol, SymbolId, SymbolKind};
@@ -55,36 +55,32 @@ fn with_judge<T>(
     function: &str,
     work: impl FnOnce(&Judge, SymbolId) -> Result<T, String>,
 ) -> Result<T, String> {
-    let cleaned = compile(request).cleaned_source.map(|source| Request { source, ..request.clone() });
+    let report = if assembly.is_some() { read(request) } else { compile(request) };
+    let cleaned = report.cleaned_source.map(|source| Request { source, ..request.clone() });
     let request = cleaned.as_ref().unwrap_or(request);
     let (module, mut faults) = whyasm_ir::parse(&request.source);
     let choice =
         Choice::of_request(request).and_then(|choice| choice.for_module(&request.source, &module, &mut faults));
     let choice = choice.map_err(|fault| fault.message)?;
-    let found = defined(&choice, &module).find(|&(id, _)| module.symbol(id).name == function);
-    let (id, machine) = found.ok_or_else(|| format!("the text defines no function @{function} in LLVM IR"))?;
-    let assembly = assembly.map_or_else(|| compile_for_emulator(request).assembly, str::to_owned);
-    let emulator = machine.emulator(&assembly);
+    let found = defined(&module).find(|&(id, _)| module.symbol(id).name == function);
+    let (id, function) = found.ok_or_else(|| format!("the text defines no function @{function} in LLVM IR"))?;
+    let assembly = assembly.map_or_else(|| for_emulator(&choice, request, report.assembly), str::to_owned);
+    let emulator = emulation_of(choice.family).emulator(&choice.flags, function, &assembly);
     let judge = Judge::new(&module, &request.source, &*emulator).map_err(|stop| stop.to_string())?;
     work(&judge, id)
 }
 
-/// The emulator reads x86 only in AT&T's syntax. Intel's has the same lines, after one more that asks for it.
-fn compile_for_emulator(request: &Request) -> Report {
-    let mut report = compile::as_written(request);
-    if report.assembly.contains("\t.intel_syntax") {
-        let options = request.options.clone().into_iter().chain([("intel".to_owned(), false)]).collect();
-        report.assembly = format!("\n{}", compile(&Request { options, ..request.clone() }).assembly);
-    }
-    report
+/// whyasm's assembly for the request, line for line in a form that the emulator reads.
+fn for_emulator(choice: &Choice, request: &Request, assembly: String) -> String {
+    let Some(option) = emulation_of(choice.family).unreadable_option(&assembly) else { return assembly };
+    let options = request.options.clone().into_iter().chain([(option.to_owned(), false)]).collect();
+    format!("\n{}", compile(&Request { options, ..request.clone() }).assembly)
 }
 
-/// The functions that have a body, with what runs each.
-fn defined(choice: &Choice, module: &Module) -> impl Iterator<Item = (SymbolId, Machine)> {
-    (0..).map(SymbolId).zip(&module.symbols).filter_map(|(id, symbol)| match &symbol.kind {
-        SymbolKind::Function(function @ Function { body: Some(_), .. }) => Some((id, choice.machine(Some(function)))),
-        _ => None,
-    })
+/// The functions that have a body.
+fn defined(module: &Module) -> impl Iterator<Item = (SymbolId, &Function)> {
+    let symbols = (0..).map(SymbolId).zip(&module.symbols);
+    symbols.filter_map(|(id, symbol)| Some((id, symbol.function().filter(|function| function.body.is_some())?)))
 }
 
 fn fill(request: &Request, assembly: Option<&str>, judgement: &mut Judgement) -> Result<(), Diagnostic> {
@@ -99,9 +95,10 @@ fn fill(request: &Request, assembly: Option<&str>, judgement: &mut Judgement) ->
     let assembly = if let Some(given) = assembly {
         given
     } else {
-        own = compile_for_emulator(request);
-        (judgement.diagnostics, judgement.bad_request) = (own.diagnostics, own.bad_request);
-        &own.assembly
+        let report = compile::as_written(&BackEnds::all(), request);
+        (judgement.diagnostics, judgement.bad_request) = (report.diagnostics, report.bad_request);
+        own = for_emulator(&choice, request, report.assembly);
+        &own
     };
     if !judgement.bad_request {
         judgement.verdicts = verdicts(&choice, &module, &request.source, assembly, &judgement.diagnostics);
@@ -115,13 +112,14 @@ fn verdicts(choice: &Choice, module: &Module, source: &str, assembly: &str, faul
     let refused = |symbol: &Symbol| Some((symbol.span, Verdict::not_run(&symbol.name, refusals.get(&symbol.name)?)));
     let functions = module.symbols.iter().filter(|symbol| matches!(symbol.kind, SymbolKind::Function(_)));
     let mut verdicts: Vec<_> = functions.filter_map(refused).collect();
-    let is_lowered = |&(id, _): &(SymbolId, Machine)| !refusals.contains_key(&module.symbol(id).name);
-    let mut waiting: Vec<_> = defined(choice, module).filter(is_lowered).collect();
+    let is_lowered = |&(id, _): &(SymbolId, &Function)| !refusals.contains_key(&module.symbol(id).name);
+    let mut waiting: Vec<_> = defined(module).filter(is_lowered).collect();
+    let emulation = emulation_of(choice.family);
     // The assembly is read once for each processor that the functions ask for.
-    while let Some(&(_, machine)) = waiting.first() {
-        let emulator = machine.emulator(assembly);
+    while let Some(&(_, first)) = waiting.first() {
+        let emulator = emulation.emulator(&choice.flags, first, assembly);
         let judge = Judge::new(module, source, &*emulator).map_err(|stop| stop.to_string());
-        for (id, _) in waiting.extract_if(.., |function| function.1 == machine) {
+        for (id, _) in waiting.extract_if(.., |(_, other)| emulation.share_emulator(&choice.flags, [first, other])) {
             let symbol = module.symbol(id);
             let verdict =
                 judge.as_ref().map_or_else(|reason| Verdict::not_run(&symbol.name, reason), |judge| judge.check(id));

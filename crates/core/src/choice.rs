@@ -1,8 +1,9 @@
 //! Which target a request means: by a preset, by `llc`'s flags, or by what its text says.
 
-use crate::family::{FAMILIES, Family, Flags, Machine, PresetRow, definitions, fault, note};
-use crate::run_line::{OPTION_FLAGS, RunLine};
+use crate::families::{FAMILIES, reader_of};
+use crate::run_line::RunLine;
 use crate::{Feature, Preset, Request};
+use whyasm_family::{Family, Flags, Machine, PresetRow, definitions, fault, note};
 use whyasm_ir::{Diagnostic, Function, Module, Span, Symbol};
 
 fn all_presets() -> impl Iterator<Item = (&'static dyn Family, &'static PresetRow)> {
@@ -21,22 +22,23 @@ pub fn presets() -> Vec<Preset> {
 
 /// The options and then the features of a preset, as they are until something switches them.
 pub fn switches_of(preset: &str) -> [Vec<Feature>; 2] {
+    let (module, _) = whyasm_ir::parse("");
     let choice = Choice::of_request(&Request::default().on_target(preset))
-        .and_then(|choice| choice.for_module("", &whyasm_ir::parse("").0, &mut Vec::new()));
-    choice.map(|choice| choice.machine(None)).map(|machine| [machine.options(), machine.features()]).unwrap_or_default()
+        .and_then(|choice| choice.for_module("", &module, &mut Vec::new()));
+    choice.map(|choice| choice.machine(&module, None)).map(|it| [it.options, it.features]).unwrap_or_default()
 }
 
 #[derive(Clone)]
 pub(crate) struct Choice {
     pub family: &'static dyn Family,
-    flags: Flags,
+    pub flags: Flags,
     /// The one that the flags come from.
     pub run_line: Option<RunLine>,
 }
 
 fn family_of(triple: &str) -> Result<&'static dyn Family, Diagnostic> {
-    FAMILIES.into_iter().find(|family| family.serves(triple)).ok_or_else(|| {
-        let scopes = FAMILIES.map(Family::scope).join(", for ");
+    FAMILIES.iter().copied().find(|family| family.serves(triple)).ok_or_else(|| {
+        let scopes = FAMILIES.iter().map(|family| family.scope()).collect::<Vec<_>>().join(", for ");
         fault(format!("there is no back end for `{triple}`; whyasm lowers for {scopes}"))
     })
 }
@@ -44,9 +46,7 @@ fn family_of(triple: &str) -> Result<&'static dyn Family, Diagnostic> {
 impl Choice {
     /// What the request says alone. A fault here makes it a bad request.
     pub fn of_request(request: &Request) -> Result<Self, Diagnostic> {
-        let language = Some(request.language());
-        let reader = FAMILIES.into_iter().find(|family| family.own_language() == language);
-        let usual = reader.unwrap_or(FAMILIES[0]);
+        let usual = reader_of(request.language()).map_or(FAMILIES[0], |(family, _)| family);
         let own = Flags {
             run_line: request.run_line,
             features: request.features.clone(),
@@ -69,7 +69,7 @@ impl Choice {
 
     /// As in `llc`, the architecture wins over the triple's.
     fn of_flags(usual: &'static dyn Family, flags: Flags) -> Result<Self, Diagnostic> {
-        let by_processor = |cpu| FAMILIES.into_iter().find(|family| family.knows_processor(cpu));
+        let by_processor = |cpu| FAMILIES.iter().copied().find(|family| family.knows_processor(cpu));
         let mut family = flags.cpu.as_deref().and_then(by_processor).unwrap_or(usual);
         for triple in flags.triple.iter().chain(&flags.arch) {
             family = family_of(triple)?;
@@ -120,7 +120,7 @@ impl Choice {
         if self.flags.preset.is_some()
             && let Some((what, span)) = self.overridden(module)
         {
-            let chosen = self.machine(None).describe();
+            let chosen = self.machine(module, None).title;
             notes.push(note(format!("the chosen target, {chosen}, overrides {what}")).at(span));
         }
         Ok(self)
@@ -150,9 +150,9 @@ impl Choice {
             ("mattr", features.as_deref()),
         ];
         let spelt = flags.into_iter().filter_map(|(name, value)| Some(format!("-{name}={}", value?)));
-        let machine_options = self.machine(None).options();
+        let machine_options = self.machine(module, None).options;
         let is_on = |name| self.flags.option(name) == Some(true) && machine_options.iter().any(|own| own.name == name);
-        let options = OPTION_FLAGS.into_iter().filter(|row| is_on(row.0)).map(|row| format!("-{}", row.1));
+        let options = self.family.option_flags().iter().filter(|row| is_on(row.0)).map(|row| format!("-{}", row.1));
         spelt.chain(options).chain(request.opt_level.map(|level| format!("-O{level}"))).collect()
     }
 
@@ -166,7 +166,7 @@ impl Choice {
     }
 
     /// What runs a function, or else the module.
-    pub fn machine(&self, function: Option<&Function>) -> Machine {
-        self.family.machine(&self.flags, function)
+    pub fn machine(&self, module: &Module, function: Option<&Function>) -> Machine {
+        self.family.machine(&self.flags, module, function)
     }
 }

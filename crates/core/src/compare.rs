@@ -1,6 +1,6 @@
 //! One text on several targets, and the decisions on which they part.
 
-use crate::{Outcome, Preset, Report, Request, compile, presets};
+use crate::{Outcome, Preset, Report, Request, compile, presets, read};
 use serde::{Deserialize, Serialize};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -45,7 +45,7 @@ pub fn compare(request: &Request, targets: &[String]) -> Comparison {
     let mut found: BTreeMap<(Option<Span>, String), (bool, Outcomes)> = BTreeMap::new();
     let request = Request { explain: false, question: None, lenient: true, ..request.clone() };
     // Features mean something only within their family.
-    let own_family = request.features.as_ref().map(|_| compile(&request).family);
+    let own_family = request.features.as_ref().map(|_| read(&request).family);
     for (index, target) in targets.iter().enumerate() {
         let is_relative = |preset: &Preset| preset.id == *target && Some(&preset.family) == own_family.as_ref();
         let features = request.features.clone().filter(|_| presets().iter().any(is_relative));

@@ -2,58 +2,91 @@
 
 use crate::blame::Blame;
 use crate::choice::Choice;
-use crate::family::definitions;
+use crate::families::BackEnds;
 use crate::promises::Review;
 use crate::recorder::Recorder;
 use crate::rulebook::configure;
-use crate::{Language, Question, Report, Request, VERSION, cleanup, elsewhere, pasted, promises, question, run_line};
+use crate::{
+    Language, Question, Report, Request, VERSION, cleanup, elsewhere, own_language, promises, question, run_line,
+};
 use whyasm_codegen::build::Input;
 use whyasm_codegen::data::DataPrinter;
 use whyasm_codegen::listing::Listing;
 use whyasm_codegen::pipeline::{Definition, Lowered, lower};
 use whyasm_codegen::rewrite::{Question as Asked, Settings};
 use whyasm_codegen::symbols::Format;
+use whyasm_family::{BackEnd, definitions};
 use whyasm_ir::{Diagnostic, Function, Linkage, Module, Symbol, SymbolId, SymbolKind};
 
 /// Lowers what can be lowered, and says what could not. The same request always gives the same report.
 pub fn compile(request: &Request) -> Report {
+    compile_with(&BackEnds::all(), request)
+}
+
+/// The same report, or nothing if it takes the back end of another family than the first. A program that calls only
+/// this links no other.
+pub fn compile_for_first_family(request: &Request) -> Option<Report> {
+    BackEnds::with_first(|back_ends| compile_with(back_ends, request))
+}
+
+fn compile_with(back_ends: &BackEnds, request: &Request) -> Report {
     cleanup::read(request, |request| {
-        let mut report = as_written(request);
-        elsewhere::name_takers(request, &mut report, as_written);
+        let mut report = as_written(back_ends, request);
+        elsewhere::name_takers(request, &mut report, |request| as_written(back_ends, request));
         report
     })
 }
 
-pub(crate) fn as_written(request: &Request) -> Report {
+pub(crate) fn as_written(back_ends: &BackEnds, request: &Request) -> Report {
     let mut report = Report { version: VERSION.to_owned(), ..Report::default() };
-    if let Err(fault) = fill(request, &mut report) {
+    if let Err(fault) = fill(back_ends, request, &mut report) {
         report.diagnostics.push(fault);
     }
     report.diagnostics.sort_by_key(|diagnostic| diagnostic.span);
     report
 }
 
-/// Fails with a fault that stops the whole module.
-fn fill(request: &Request, report: &mut Report) -> Result<(), Diagnostic> {
+/// The report as far as it goes before any IR is lowered: the code within the text, its language and its family.
+pub fn read(request: &Request) -> Report {
+    cleanup::read(request, |request| {
+        // The faults of another language show only as it is transcribed.
+        if request.language() != Language::Ir {
+            return as_written(&BackEnds::all(), request);
+        }
+        let mut report = Report { version: VERSION.to_owned(), ..Report::default() };
+        let fault = choose(request, &mut report).err();
+        report.diagnostics.extend(fault);
+        report
+    })
+}
+
+/// Reads the module, and settles its target.
+fn choose(request: &Request, report: &mut Report) -> Result<(Module, Choice), Diagnostic> {
     let choice = Choice::of_request(request).inspect_err(|_| report.bad_request = true)?;
     report.language = request.language();
     run_line::offer(request, report)?;
-    pasted::check_pass(request, report.language)?;
-    let (module, diagnostics) = whyasm_ir::parse(&pasted::ir_within(&request.source, report.language));
+    own_language::check_pass(request, report.language)?;
+    let (module, diagnostics) = whyasm_ir::parse(&own_language::ir_within(&request.source, report.language));
     // The IR within machine IR is read only for its target.
     report.diagnostics.extend(diagnostics.into_iter().filter(|_| report.language == Language::Ir));
     let choice = settle(choice, &request.source, &module, report)?;
-    let (rulebook, switches) = configure(request, choice.family, report).inspect_err(|_| {
+    Ok((module, choice))
+}
+
+/// Fails with a fault that stops the whole module.
+fn fill(back_ends: &BackEnds, request: &Request, report: &mut Report) -> Result<(), Diagnostic> {
+    let (module, choice) = choose(request, report)?;
+    let back_end = back_ends.of(choice.family)?;
+    let (rulebook, switches) = configure(back_ends, request, choice.family, report).inspect_err(|_| {
         report.bad_request = true;
         report.diagnostics.clear();
     })?;
     let functions = || definitions(&module).map(|(_, function)| Some(function));
-    let is_accepted = |(symbol, function)| {
-        choice.machine(Some(function)).back_end(&module, Some(symbol)).is_ok().then_some(Some(function))
-    };
+    let is_accepted =
+        |(symbol, function)| back_end.target(&choice.flags, &module, Some(symbol)).is_ok().then_some(Some(function));
     let accepted = definitions(&module).find_map(is_accepted);
-    let machine = choice.machine(accepted.or(functions().next()).flatten());
-    (report.target, report.features, report.options) = (machine.describe(), machine.features(), machine.options());
+    let machine = choice.machine(&module, accepted.or(functions().next()).flatten());
+    (report.target, report.features, report.options) = (machine.title, machine.features, machine.options);
     report.llc_flags = choice.llc_flags(request, &module);
     let variants;
     let question = match &request.question {
@@ -70,10 +103,10 @@ fn fill(request: &Request, report: &mut Report) -> Result<(), Diagnostic> {
     let settings =
         Settings { rulebook: &rulebook, switches: &switches, explain, is_brief, verify: request.verify, question };
     if report.language != Language::Ir {
-        return pasted::transcribe(request, &choice, &module, settings, report);
+        return own_language::transcribe(request, &choice, back_end, &module, settings, report);
     }
     let input = Input { module: &module, source: &request.source };
-    lower_module(&choice, settings, input, request.question.as_ref(), report)
+    lower_module(&choice, back_end, settings, input, request.question.as_ref(), report)
 }
 
 /// Where the target cannot be had, the report still names its family, and the preset to take instead.
@@ -93,12 +126,13 @@ fn in_source_order(module: &Module) -> Vec<(SymbolId, &Symbol)> {
 
 fn lower_module(
     choice: &Choice,
+    back_end: &dyn BackEnd,
     settings: Settings,
     input: Input,
     question: Option<&Question>,
     report: &mut Report,
 ) -> Result<(), Diagnostic> {
-    let (mut symbols, plain) = (in_source_order(input.module), choice.machine(None).back_end(input.module, None)?);
+    let (mut symbols, plain) = (in_source_order(input.module), back_end.target(&choice.flags, input.module, None)?);
     let mut listing = Listing::new(plain.comment_mark());
     listing.format = plain.habits().format;
     let mut recorder = Recorder::new(settings);
@@ -119,7 +153,7 @@ fn lower_module(
     let mut defined = Vec::new();
     for &(_, symbol) in symbols.iter().filter(|(_, symbol)| symbol.linkage != Linkage::AvailableExternally) {
         let SymbolKind::Function(function @ Function { body: Some(body), .. }) = &symbol.kind else { continue };
-        match choice.machine(Some(function)).back_end(input.module, Some(symbol)) {
+        match back_end.target(&choice.flags, input.module, Some(symbol)) {
             Ok(target) => defined.push((symbol, function, body, target)),
             Err(fault) => report.diagnostics.push(fault.at(symbol.span).within(&symbol.name)),
         }

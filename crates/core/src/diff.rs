@@ -62,7 +62,7 @@ pub fn listings(report: &Report, other: &str) -> Vec<Line> {
     )
 }
 
-/// A statement's words, with each register reduced to its kind: `%` for all of x86's, and else its letter.
+/// A statement's words, with each register reduced to its kind: `%` for all that start so, and else its letter.
 fn shape(code: &str) -> Vec<&str> {
     let is_register = |word: &str| {
         word.get(1..)

@@ -1,16 +1,17 @@
 //! Tells the reader which targets take a function that belongs to another family than the chosen one.
 
-use crate::family::{FAMILIES, Family};
+use crate::families::FAMILIES;
 use crate::{Report, Request, presets};
 use std::collections::HashSet;
+use whyasm_family::Family;
 use whyasm_ir::{Diagnostic, DiagnosticKind};
 
-/// A name such as `llvm.amdgcn.s.barrier` or `amdgpu_kernel` hints at a family, and each of its presets is then tried.
+/// The name of an intrinsic or of a calling convention hints at a family, and each of its presets is then tried.
 pub(crate) fn name_takers(request: &Request, report: &mut Report, lower: impl Fn(&Request) -> Report) {
-    for family in FAMILIES.into_iter().filter(|family| family.name() != report.family) {
+    for family in FAMILIES.iter().copied().filter(|family| family.name() != report.family) {
         let relatives =
             || presets().into_iter().filter(|preset| preset.family == family.name()).map(|preset| preset.id);
-        if family.own_language() == Some(report.language) && !report.family.is_empty() {
+        if family.own_language().is_some_and(|own| own.language == report.language) && !report.family.is_empty() {
             report.other_targets.extend(relatives());
         }
         let mut faults: Vec<_> = report.diagnostics.iter_mut().filter(|fault| hints_at(fault, family)).collect();

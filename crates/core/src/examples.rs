@@ -1,67 +1,28 @@
 //! Input that shows something worth seeing.
 
+use crate::families::{FAMILIES, rule_examples};
 use crate::{Example, Request, compile, presets};
+use whyasm_family::Showcase;
 
 /// Each starts with a comment that holds its flags, and has a function that is named after its rule.
 fn of_rules() -> impl Iterator<Item = &'static str> {
-    let folders = [
-        &whyasm_codegen::RULE_EXAMPLES,
-        &whyasm_x86::RULE_EXAMPLES,
-        &whyasm_amdgpu::RULE_EXAMPLES,
-        &whyasm_hexagon::RULE_EXAMPLES,
-    ];
-    let texts = folders.into_iter().flat_map(|folder| folder.files()).filter_map(|file| file.contents_utf8());
-    texts.flat_map(|text| text.trim_start().trim_start_matches("; -").split("\n; -"))
+    rule_examples().flat_map(|text| text.trim_start().trim_start_matches("; -").split("\n; -"))
 }
 
-/// The title, the target, the rule, and the name and text of the file in `showcase/`.
-type Row = (&'static str, &'static str, &'static str, &'static str, &'static str);
-
-macro_rules! rows {
-    ($($title:literal $target:literal $rule:literal $file:literal;)*) => {
-        &[$(($title, $target, $rule, $file, include_str!(concat!("../showcase/", $file)))),*]
-    };
+fn showcases() -> impl Iterator<Item = &'static Showcase> {
+    FAMILIES.iter().flat_map(|family| family.showcases())
 }
-
-const EXAMPLES: &[Row] = rows! {
-    "A pair, twice" "sse4.1" "x86.build-vector.pair-splat" "pair-splat.ll";
-    "Dividing without a division" "sse2" "legalise.divide.constant" "divide.ll";
-    "Addresses and folded loads" "sse2" "x86.address" "sum.ll";
-    "An integer wider than a register" "sse2" "halve.add" "wide.ll";
-    "One shuffle, four ways" "avx2" "x86.shuffle.look-up" "shuffle.ll";
-    "A value that outlives a call" "sse2" "allocate.spill" "spill.ll";
-    "More values than registers" "sse2" "allocate.spill" "pressure.ll";
-    "Shorter than LLVM: saturating lanes" "sse2" "expand.signed-sat" "saturate.ll";
-    "A miscompile: two sums swapped" "avx2" "call.return" "swapped-sums.ll";
-    "Lanes that part and meet" "gfx900" "amdgpu.branch.divergent" "divergent.ll";
-    "Multiplying by a constant" "gfx900" "amdgpu.binary" "times.ll";
-    "A shader's 44 scalar registers" "gfx900" "amdgpu.abi.shader-sgpr" "shader-sgprs.ll";
-    "A 64-bit add whose low half is zero" "gfx900" "amdgpu.add64.const-low-zero" "low-zero.ll";
-    "Shorter than LLVM: a 64-bit quotient" "gfx900" "amdgpu.divide.wide" "quotient.ll";
-    "Offsets that share an anchor" "gfx1010" "amdgpu.offset.promote" "anchors.ll";
-    "Anchors in machine IR" "gfx1010" "amdgpu.offset.promote" "anchors.mir";
-    "Packets and a duplex" "hexagon" "hexagon.duplex.form" "duplex.ll";
-    "Duplexes in assembly" "hexagon" "hexagon.duplex.form" "duplex.s";
-    "Shorter than LLVM: one packet, not four" "hexagon" "hexagon.saturate" "dsp-saturate.ll";
-    "A miscompile: a count not masked" "hexagon" "call.return" "funnel.ll";
-};
-
-/// What LLVM 22 makes of two of them.
-const MISCOMPILED: [(&str, &str); 2] = [
-    ("swapped-sums.ll", include_str!("../showcase/swapped-sums.s")),
-    ("funnel.ll", include_str!("../showcase/funnel.s")),
-];
 
 /// The page opens on the first.
 pub fn examples() -> Vec<Example> {
-    let example = |&(title, target, rule, file, source): &Row| Example {
-        title: title.to_owned(),
-        source: source.to_owned(),
-        target: target.to_owned(),
-        rule: rule.to_owned(),
-        other_assembly: MISCOMPILED.iter().find(|row| row.0 == file).map(|row| row.1.to_owned()),
+    let example = |showcase: &Showcase| Example {
+        title: showcase.title.to_owned(),
+        source: showcase.source.to_owned(),
+        target: showcase.target.to_owned(),
+        rule: showcase.rule.to_owned(),
+        other_assembly: showcase.other_assembly.map(str::to_owned),
     };
-    EXAMPLES.iter().map(example).collect()
+    showcases().map(example).collect()
 }
 
 impl Example {
@@ -71,7 +32,7 @@ impl Example {
 }
 
 pub(crate) fn in_file(name: &str) -> Option<Request> {
-    EXAMPLES.iter().zip(examples()).find(|(row, _)| row.3 == name).map(|(_, example)| example.request())
+    showcases().zip(examples()).find(|(showcase, _)| showcase.file == name).map(|(_, example)| example.request())
 }
 
 /// A request in which a built-in rule fires. It names a preset if one is the same as its flags.

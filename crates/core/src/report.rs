@@ -1,13 +1,13 @@
 //! What the engine answers.
 
-use crate::{Language, Picture, StageCode, WhyNot};
+use crate::{Feature, Language, Picture, StageCode, WhyNot};
 use serde::{Deserialize, Serialize};
 use whyasm_ir::{Diagnostic, Span};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Report {
     pub version: String,
-    /// The target that was used, in words: `x86-64 SSE4.1`.
+    /// The target that was used, in words.
     pub target: String,
     /// Its family, as in [`Preset`].
     #[serde(default)]
@@ -80,14 +80,6 @@ impl Report {
     pub fn instruction_count(&self) -> usize {
         self.functions.iter().map(|function| function.instruction_count as usize).sum()
     }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Feature {
-    /// What `-mattr` takes.
-    pub name: String,
-    pub title: String,
-    pub is_on: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

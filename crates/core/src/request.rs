@@ -28,8 +28,8 @@ pub struct Request {
     pub cpu: Option<String>,
     /// `-mattr`: `+avx2,-fma`. They change a preset too.
     pub features: Option<String>,
-    /// Choices beside the processor, each on or off whatever the triple says. x86 has `32-bit`, `darwin`, `pic`,
-    /// `intel` and `bytes`, and other families pass them over.
+    /// Choices beside the processor, each on or off whatever the triple says. [`Report::options`](crate::Report::options)
+    /// lists those of a target, and it passes the others over.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub options: BTreeMap<String, bool>,
     /// `-O0` to `-O3`; absent is 2. At 0 only the required rules run.

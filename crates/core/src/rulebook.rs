@@ -1,22 +1,18 @@
 //! The rules that a request runs with.
 
-use crate::family::{FAMILIES, Family, note};
+use crate::families::{BackEnds, FAMILIES};
 use crate::own_rules::{Stranger, without_strangers};
 use crate::{Report, Request, RuleFault, RuleInfo};
 use std::borrow::Cow;
 use std::cell::LazyCell;
 use std::collections::HashSet;
-use std::sync::OnceLock;
 use whyasm_codegen::rewrite::Rulebook;
+use whyasm_family::{Family, note};
 use whyasm_ir::{Diagnostic, DiagnosticKind, Span};
 use whyasm_rules::{Rule, RuleError, Switches};
 
-/// Reading a family's rules costs more than lowering a small module, so it is done once.
-fn built_in(family: &dyn Family) -> Result<&'static Rulebook, Diagnostic> {
-    static READ: [OnceLock<Result<Rulebook, String>>; 3] = [const { OnceLock::new() }; 3];
-    let (_, read) =
-        FAMILIES.iter().zip(&READ).find(|(known, _)| known.name() == family.name()).unwrap_or((&FAMILIES[0], &READ[0]));
-    let rulebook = read.get_or_init(|| Rulebook::new(family.dialect()));
+fn built_in(back_ends: &BackEnds, family: &dyn Family) -> Result<&'static Rulebook, Diagnostic> {
+    let rulebook = back_ends.of(family)?.rulebook();
     rulebook.as_ref().map_err(|message| Diagnostic::new(DiagnosticKind::Internal, message.clone()))
 }
 
@@ -27,15 +23,20 @@ pub fn rules_of_family(name: &str) -> Vec<RuleInfo> {
 
 /// The same with a user's rules, as far as the family can read them.
 pub fn rules_with_own(name: &str, own: Option<&str>) -> Vec<RuleInfo> {
-    let Some(family) = FAMILIES.into_iter().find(|family| family.name() == name) else { return Vec::new() };
-    let Ok(usual) = built_in(family) else { return Vec::new() };
-    let overlaid = own.and_then(|text| overlaid(usual, family, text, true).ok());
+    let Some(family) = FAMILIES.iter().copied().find(|family| family.name() == name) else { return Vec::new() };
+    let back_ends = BackEnds::all();
+    let Ok(usual) = built_in(&back_ends, family) else { return Vec::new() };
+    let overlaid = own.and_then(|text| overlaid(&back_ends, usual, family, text, true).ok());
     overlaid.as_ref().map_or(usual, |(rulebook, _)| rulebook).set.rules().iter().map(rule_info).collect()
 }
 
 /// Every built-in rule once: family by family, in the order they are tried. Empty if any fails to load.
 pub fn rules() -> Vec<RuleInfo> {
-    let rulebooks: Result<Vec<_>, _> = FAMILIES.into_iter().map(built_in).collect();
+    of_all_families(&BackEnds::all())
+}
+
+fn of_all_families(back_ends: &BackEnds) -> Vec<RuleInfo> {
+    let rulebooks: Result<Vec<_>, _> = FAMILIES.iter().copied().map(|family| built_in(back_ends, family)).collect();
     let mut seen = HashSet::new();
     let all = rulebooks.iter().flatten().flat_map(|rulebook| rulebook.set.rules());
     all.filter(|rule| seen.insert(&rule.id)).map(rule_info).collect()
@@ -49,6 +50,7 @@ pub(crate) fn rule_info(rule: &Rule) -> RuleInfo {
 
 /// If `is_lenient`, it leaves out the rules that are another family's, and gives them too.
 fn overlaid(
+    back_ends: &BackEnds,
     usual: &Rulebook,
     family: &dyn Family,
     text: &str,
@@ -60,8 +62,8 @@ fn overlaid(
     };
     match with(text) {
         Err(_) if is_lenient => {
-            let others = FAMILIES.into_iter().filter(|other| other.name() != family.name());
-            let others = others.filter_map(|other| Some((other.name(), built_in(other).ok()?.set.clone())));
+            let others = FAMILIES.iter().copied().filter(|other| other.name() != family.name());
+            let others = others.filter_map(|other| Some((other.name(), built_in(back_ends, other).ok()?.set.clone())));
             let (kept, strangers) = without_strangers(text, usual.set.clone(), others.collect());
             Ok((with(&kept)?, strangers))
         }
@@ -79,14 +81,15 @@ fn in_rule_file(text: &str, RuleError { message, range }: RuleError, report: &mu
 }
 
 pub(crate) fn configure(
+    back_ends: &BackEnds,
     request: &Request,
     family: &dyn Family,
     report: &mut Report,
 ) -> Result<(Cow<'static, Rulebook>, Switches), Diagnostic> {
-    let (mut rulebook, mut strangers) = (Cow::Borrowed(built_in(family)?), Vec::new());
+    let (mut rulebook, mut strangers) = (Cow::Borrowed(built_in(back_ends, family)?), Vec::new());
     if let Some(text) = &request.rules {
-        let own =
-            overlaid(&rulebook, family, text, request.lenient).map_err(|error| in_rule_file(text, error, report))?;
+        let own = overlaid(back_ends, &rulebook, family, text, request.lenient)
+            .map_err(|error| in_rule_file(text, error, report))?;
         (rulebook, strangers) = (Cow::Owned(own.0), own.1);
     }
     for Stranger { id, family, reason } in &strangers {
@@ -94,7 +97,7 @@ pub(crate) fn configure(
     }
     let set = &rulebook.set;
     // A link keeps its switches when the target changes, so another family's rule is no fault.
-    let of_any_family = LazyCell::new(rules);
+    let of_any_family = LazyCell::new(|| of_all_families(back_ends));
     for (index, id) in request.disabled_rules.iter().chain(&request.enabled_rules).enumerate() {
         let fault = match set.find(id) {
             Some(rule) if set.rule(rule).required && index < request.disabled_rules.len() => {

@@ -1,7 +1,8 @@
-//! The flags that a test of LLVM's gives itself, in a line such as `; RUN: llc -mcpu=gfx900`.
+//! The flags that a test of LLVM's gives itself, in a line such as `; RUN: llc -mcpu=haswell`.
 
-use crate::family::{fault, note};
+use crate::families::FAMILIES;
 use crate::{Report, Request};
+use whyasm_family::{fault, note};
 use whyasm_ir::{Diagnostic, Span};
 
 const TOOLS: [&str; 3] = ["llc", "llvm-mc", "whyasm"];
@@ -88,7 +89,8 @@ impl RunLine {
             Some((name, value)) => self.flag(name).as_deref() == Some(value),
             None => self.flag(flag).is_some_and(|value| value != "false" && value != "0"),
         };
-        OPTION_FLAGS.into_iter().filter(move |row| is_given(row.1)).map(|row| (row.0.to_owned(), true))
+        let rows = FAMILIES.iter().flat_map(|family| family.option_flags());
+        rows.filter(move |row| is_given(row.1)).map(|row| (row.0.to_owned(), true))
     }
 
     fn flags(&self) -> String {
@@ -123,11 +125,10 @@ impl RunLine {
         self.values(name).last().map(str::to_owned)
     }
 
-    /// By `-mcpu`, or by a flag such as Hexagon's `-mv60`.
+    /// By `-mcpu`, or by a flag that a family has for it.
     pub fn processor(&self) -> Option<String> {
-        let is_version = |version: &&str| version.starts_with(|first: char| first.is_ascii_digit());
-        let version = || self.settings().find_map(|setting| setting.0.strip_prefix("mv").filter(is_version));
-        self.flag("mcpu").or_else(|| Some(format!("hexagonv{}", version()?)))
+        let chosen = |(flag, _)| FAMILIES.iter().find_map(|family| family.processor_of_flag(flag));
+        self.flag("mcpu").or_else(|| self.settings().find_map(chosen))
     }
 
     /// Each `-mattr` adds to those before it.
@@ -135,7 +136,3 @@ impl RunLine {
         Some(self.values("mattr").collect::<Vec<_>>().join(",")).filter(|list| !list.is_empty())
     }
 }
-
-/// Each option with the flag of `llc` that turns it on.
-pub(crate) const OPTION_FLAGS: [(&str, &str); 3] =
-    [("pic", "relocation-model=pic"), ("intel", "x86-asm-syntax=intel"), ("bytes", "show-mc-encoding")];

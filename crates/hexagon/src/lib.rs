@@ -3,6 +3,7 @@
 mod abi;
 mod code;
 mod emulator;
+mod family;
 mod finish;
 pub mod instruction;
 pub mod packet;
@@ -15,6 +16,7 @@ pub mod table;
 mod variadic;
 
 pub use emulator::Emulator;
+pub use family::Hexagon;
 pub use subtarget::Subtarget;
 
 use whyasm_codegen::target::Dialect;

@@ -11,6 +11,7 @@ mod condition;
 mod duties;
 mod emit;
 mod emulator;
+mod family;
 mod features;
 mod fold;
 mod frame;
@@ -26,6 +27,7 @@ mod subtarget;
 mod table;
 
 pub use emulator::Emulator;
+pub use family::X86;
 pub use features::{Features, Mode};
 pub use subtarget::Subtarget;
 

@@ -6,7 +6,6 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 use wait4::Wait4;
 
-const EXAMPLES: &str = "crates/core/showcase";
 /// The examples are measured on each of these that takes them.
 const TARGETS: [&str; 3] = ["avx2", "gfx900", "hexagon"];
 const RUNS: usize = 5;
@@ -84,7 +83,8 @@ pub fn compilers(files: &[PathBuf], flags: &[String]) -> Result {
         let refusal = || format!("whyasm or llc does not lower all of {}", file.display());
         print_row(&file.display().to_string(), compilers.measure(flags, file).ok_or_else(refusal)?);
     }
-    let examples: Vec<PathBuf> = Path::new(EXAMPLES).read_dir()?.flatten().map(|entry| entry.path()).collect();
+    let folders = Path::new("crates").read_dir()?.flatten().flat_map(|it| it.path().join("showcase").read_dir());
+    let examples: Vec<PathBuf> = folders.flatten().flatten().map(|entry| entry.path()).collect();
     for target in TARGETS.into_iter().filter(|_| files.is_empty()) {
         let flags = [&[format!("--target={target}")], flags].concat();
         let in_ir = examples.iter().filter(|path| path.extension().is_some_and(|extension| extension == "ll"));

@@ -14,9 +14,9 @@ mod prose;
 mod rewritten;
 mod wrappers;
 
-use crate::family::note;
 use crate::{Language, Question, Report, Request};
 use rewritten::Rewritten;
+use whyasm_family::note;
 use whyasm_ir::{Diagnostic, DiagnosticKind, Span};
 
 /// Each line is held several times over, and nobody pastes more than this.

@@ -2,9 +2,9 @@
 
 use super::probe::with_stand_in;
 use super::{Edits, Facts, Progress, edited};
-use crate::family::definitions;
 use crate::{Finding, Report, Request, brief, check, compile};
 use serde::Deserialize;
+use whyasm_family::definitions;
 
 /// Each number that is tried in the place of `{any}` costs a run.
 const MAX_NUMBERS: usize = 32;

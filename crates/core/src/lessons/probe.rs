@@ -1,6 +1,6 @@
 //! Makes a function work on another value than one of its arguments, however its text is laid out.
 
-use crate::family::definitions;
+use whyasm_family::definitions;
 use whyasm_ir::Name;
 
 const STAND_IN: &str = "%lesson.probe";

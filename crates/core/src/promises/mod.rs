@@ -1,15 +1,15 @@
-//! Holds each attribute, feature, module flag and kind of metadata of a module against `promises.table`: what the table
-//! refuses stops its function, and what it does not list gets a note.
+//! Holds each attribute, feature, module flag and kind of metadata of a module against the `promises.table` of its
+//! family and the shared one: what they refuse stops its function, and what they do not list gets a note.
 
 mod table;
 
 use crate::choice::Choice;
-use crate::family::{Machine, definitions, note};
 use crate::run_line::RunLine;
 use rustc_hash::{FxHashMap, FxHashSet};
 use table::{Kind, Treatment};
 use whyasm_codegen::build::Input;
 use whyasm_codegen::target::feature_items;
+use whyasm_family::{definitions, note};
 use whyasm_ir::{
     Attribute, Diagnostic, Function, InstKind, Linkage, MentionKind, Span, Symbol, SymbolId, SymbolKind, Type,
 };
@@ -31,7 +31,8 @@ pub(crate) struct Review {
 #[derive(Clone, Copy)]
 struct Subject<'a> {
     input: Input<'a>,
-    machine: Machine,
+    /// Those that are true of the module's machine.
+    conditions: &'a [&'a str],
     function: Option<&'a Function>,
 }
 
@@ -41,12 +42,7 @@ impl Subject<'_> {
         let is_float = |ty| matches!(types[types.scalar(ty)], Type::Float(_));
         match condition {
             WITH_FLOATS => self.function.is_some_and(|function| function.has_value_of(module, is_float)),
-            "unversioned" => {
-                let is_for_hsa =
-                    matches!(self.machine, Machine::Amdgpu(chip) if chip.system == whyasm_amdgpu::System::Hsa);
-                is_for_hsa && module.integer_flag("amdhsa_code_object_version").is_none()
-            }
-            name => self.machine.names().contains(&name),
+            name => self.conditions.contains(&name),
         }
     }
 }
@@ -59,7 +55,7 @@ fn shown(text: &str) -> String {
 /// Fails if the RUN line asks for something that is refused.
 pub(crate) fn review(choice: &Choice, input: Input) -> Result<Review, Diagnostic> {
     let (mut review, module) = (Review::default(), input.module);
-    let whole = Subject { input, machine: choice.machine(None), function: None };
+    let whole = Subject { input, conditions: &choice.machine(module, None).conditions, function: None };
     if let Some(line) = &choice.run_line {
         review.run_line(whole, line)?;
     }

@@ -1,5 +1,6 @@
-//! Reads `promises.table`, and finds the row for a name.
+//! Reads the files `promises.table`, and finds the row for a name.
 
+use crate::families::FAMILIES;
 use rustc_hash::FxHashMap;
 use std::sync::LazyLock;
 
@@ -62,7 +63,8 @@ struct Table {
 
 static TABLE: LazyLock<Table> = LazyLock::new(|| {
     let (mut table, mut kind) = (Table::default(), Kind::Attribute);
-    for line in include_str!("../../promises.table").lines().filter(|line| !line.starts_with('#')) {
+    let texts = FAMILIES.iter().map(|family| family.promises()).chain([include_str!("../../promises.table")]);
+    for line in texts.flat_map(str::lines).filter(|line| !line.starts_with('#')) {
         kind = KINDS.iter().find(|row| Some(row.1) == line.strip_prefix("== ")).map_or(kind, |row| row.0);
         let &[names, conditions, treatment, words] = &line.split('|').map(str::trim).collect::<Vec<_>>()[..] else {
             continue;
@@ -85,10 +87,11 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| {
             }
         }
     }
+    table.exact.values_mut().for_each(|rows| rows.sort_by_key(|row| row.value.is_none()));
     table
 });
 
-/// The first row that applies. One for a whole name comes before one with a `*`.
+/// The first row that applies. One for a value comes before one for any, and a whole name before one with a `*`.
 pub(super) fn find(kind: Kind, name: &str, value: &str, holds: impl Fn(&str) -> bool) -> Option<Row> {
     let table: &Table = &TABLE;
     let exact: &FxHashMap<(Kind, &str), _> = &table.exact;

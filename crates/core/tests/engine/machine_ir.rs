@@ -3,7 +3,7 @@
 use crate::support::{errors, reasons, request};
 use whyasm_core::{Language, Outcome, Report, compile};
 
-const LOADS: &str = include_str!("../../showcase/anchors.mir");
+const LOADS: &str = include_str!("../../../amdgpu/showcase/anchors.mir");
 const PROMOTE: &str = "amdgpu.offset.promote";
 
 /// Each access's address and offset.

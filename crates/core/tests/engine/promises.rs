@@ -31,7 +31,11 @@ struct Row {
 }
 
 fn rows() -> Vec<Row> {
-    let (text, mut kind, mut rows) = (include_str!("../../promises.table"), "", Vec::new());
+    // The families' rows count first, and the shared table has every heading.
+    let table = |name: &str| std::fs::read_to_string(in_repository(&format!("crates/{name}/promises.table"))).unwrap();
+    let shared = table("core");
+    let text = whyasm_core::families().iter().map(|it| table(&it.name.to_lowercase())).collect::<String>() + &shared;
+    let (mut kind, mut rows) = ("", Vec::new());
     for line in text.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
         if let Some(heading) = line.strip_prefix("== ") {
             kind = heading;
@@ -43,6 +47,7 @@ fn rows() -> Vec<Row> {
         let names = names.split(", ").map(str::to_owned).collect();
         rows.push(Row { kind: kind.to_owned(), names, conditions, treatment, words });
     }
+    rows.sort_by_key(|row| shared.find(&format!("== {}\n", row.kind)).unwrap());
     rows
 }
 

@@ -4,7 +4,7 @@ use crate::support::{errors, has_fired, mnemonics, reasons, request, rule_of, wi
 use whyasm_core::{DiagnosticKind, Outcome, Report, Request, compile, presets};
 
 const PAIR_SPLAT: &str = "x86.build-vector.pair-splat";
-const PAIR: &str = include_str!("../../showcase/pair-splat.ll");
+const PAIR: &str = include_str!("../../../x86/showcase/pair-splat.ll");
 
 /// The rules below take only `@f`, so `@bystander` must come out whatever they do.
 const PRODUCT: &str = "

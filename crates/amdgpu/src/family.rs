@@ -1,10 +1,15 @@
 //! AMD's GPUs.
 
-use super::{Family, Fit, Flags, Machine, PresetRow, definitions, fault, note, preset};
-use crate::Language;
-use whyasm_amdgpu::{CODE_OBJECT_VERSIONS, Chip, Generation, Subtarget, System};
-use whyasm_codegen::target::{Dialect, Target};
+use crate::{CODE_OBJECT_VERSIONS, Chip, Emulator, Generation, Subtarget, System, flat_local_variable, pasted_mir};
+use std::collections::HashMap;
+use std::sync::LazyLock;
+use whyasm_codegen::rewrite::{Rulebook, Settings};
+use whyasm_codegen::target::Target;
+use whyasm_codegen::transcript::Transcript;
+use whyasm_family::{BackEnd, Emulation, Family, Feature, Fit, Flags, Machine, Notation, OwnLanguage, PresetRow};
+use whyasm_family::{Showcase, definitions, fault, note, preset, showcases};
 use whyasm_ir::{Diagnostic, Function, Module, Symbol, SymbolKind};
+use whyasm_pasted::Language;
 
 /// A preset's ID is its processor.
 const PRESETS: [PresetRow; 5] = [
@@ -14,6 +19,16 @@ const PRESETS: [PresetRow; 5] = [
     preset("gfx1010", "gfx1010", true),
     preset("gfx1100", "gfx1100", true),
 ];
+
+const SHOWCASES: &[Showcase] = showcases! {
+    "Lanes that part and meet" "gfx900" "amdgpu.branch.divergent" "divergent.ll";
+    "Multiplying by a constant" "gfx900" "amdgpu.binary" "times.ll";
+    "A shader's 44 scalar registers" "gfx900" "amdgpu.abi.shader-sgpr" "shader-sgprs.ll";
+    "A 64-bit add whose low half is zero" "gfx900" "amdgpu.add64.const-low-zero" "low-zero.ll";
+    "Shorter than LLVM: a 64-bit quotient" "gfx900" "amdgpu.divide.wide" "quotient.ll";
+    "Offsets that share an anchor" "gfx1010" "amdgpu.offset.promote" "anchors.ll";
+    "Anchors in machine IR" "gfx1010" "amdgpu.offset.promote" "anchors.mir";
+};
 
 const USUAL: Generation = Generation::Gfx9;
 
@@ -37,7 +52,7 @@ const RELATIVES: [(&[&str], Generation, Fit); 9] = [
     (&["gfx11", "gfx12", "gfx13"], Generation::Gfx11, Fit::None),
 ];
 
-pub(super) struct Amdgpu;
+pub struct Amdgpu;
 
 impl Family for Amdgpu {
     fn name(&self) -> &'static str {
@@ -46,6 +61,14 @@ impl Family for Amdgpu {
 
     fn presets(&self) -> &'static [PresetRow] {
         &PRESETS
+    }
+
+    fn showcases(&self) -> &'static [Showcase] {
+        SHOWCASES
+    }
+
+    fn architectures(&self) -> &'static [&'static str] {
+        &["amdgcn"]
     }
 
     fn scope(&self) -> &'static str {
@@ -64,12 +87,22 @@ impl Family for Amdgpu {
         ("amdgcn-amd-amdhsa", Some(USUAL.processor()))
     }
 
-    fn dialect(&self) -> Dialect {
-        whyasm_amdgpu::dialect()
+    fn shows_encodings(&self) -> bool {
+        false
     }
 
-    fn own_language(&self) -> Option<Language> {
-        Some(Language::Mir)
+    fn promises(&self) -> &'static str {
+        include_str!("../promises.table")
+    }
+
+    fn own_language(&self) -> Option<&'static OwnLanguage> {
+        Some(&OwnLanguage {
+            language: Language::Mir,
+            pass: Some(pasted_mir::PASS),
+            embedded_module: pasted_mir::embedded_module,
+            refusal: "machine IR is read only for AMDGPU: choose a target such as gfx1010 if it is a GPU's, \
+                      or else give the LLVM IR that it came from",
+        })
     }
 
     fn settle(&self, flags: &mut Flags, module: &Module, notes: &mut Vec<Diagnostic>) -> Result<(), Diagnostic> {
@@ -110,7 +143,7 @@ impl Family for Amdgpu {
             let own = if is_on { "+xnack" } else { "-xnack" };
             flags.features = Some(flags.features.take().map_or(own.to_owned(), |others| format!("{others},{own}")));
         }
-        let moved = definitions(module).find_map(|(_, function)| whyasm_amdgpu::flat_local_variable(module, function));
+        let moved = definitions(module).find_map(|(_, function)| flat_local_variable(module, function));
         let words = "local variables in address space 0, as on a CPU, are moved to private memory and reached by flat addresses";
         notes.extend(moved.map(|span| note(words.to_owned()).at(span)));
         notes.extend(module.symbols.iter().filter_map(|symbol| refuse_constructors(module, symbol)));
@@ -127,15 +160,89 @@ impl Family for Amdgpu {
         refused.or(flags.cpus(module).next()).map_or(USUAL, |cpu| nearest(cpu).0).processor()
     }
 
-    fn machine(&self, flags: &Flags, function: Option<&Function>) -> Machine {
-        let usual = Chip::new(generation(flags, function), system(flags));
-        let is_newer = usual.generation >= Generation::Gfx10;
-        Machine::Amdgpu(Chip {
-            lanes: lanes(flags, function).filter(|_| is_newer).unwrap_or(usual.lanes),
-            replays: flags.feature(None, "xnack").filter(|_| usual.may_replay()),
-            is_cu_mode: is_newer && flags.feature(function, "cumode") == Some(true),
-            ..usual
-        })
+    fn machine(&self, flags: &Flags, module: &Module, function: Option<&Function>) -> Machine {
+        let Chip { generation, system, lanes, .. } = chip(flags, function);
+        let is_unversioned = system == System::Hsa && module.integer_flag("amdhsa_code_object_version").is_none();
+        let conditions =
+            [("AMDGPU", true), ("gfx1100", generation == Generation::Gfx11), ("unversioned", is_unversioned)];
+        let system = SYSTEMS.iter().find(|row| row.1 == system).map_or("no system", |row| row.0);
+        let wide_waves = || Feature::new("wavefrontsize64", "Waves of 64 lanes", lanes == 64);
+        Machine {
+            title: format!("AMDGPU {} (wave{lanes}, {system})", generation.processor()),
+            features: (generation >= Generation::Gfx10).then(wide_waves).into_iter().collect(),
+            options: Vec::new(),
+            conditions: conditions.into_iter().filter_map(|(word, holds)| holds.then_some(word)).collect(),
+        }
+    }
+}
+
+impl BackEnd for Amdgpu {
+    fn rulebook(&self) -> &'static Result<Rulebook, String> {
+        static RULEBOOK: LazyLock<Result<Rulebook, String>> = LazyLock::new(|| Rulebook::new(crate::dialect()));
+        &RULEBOOK
+    }
+
+    fn rule_examples() -> &'static include_dir::Dir<'static> {
+        &crate::RULE_EXAMPLES
+    }
+
+    fn target(&self, flags: &Flags, _: &Module, symbol: Option<&Symbol>) -> Result<Box<dyn Target>, Diagnostic> {
+        let function = symbol.and_then(Symbol::function);
+        Ok(Box::new(Subtarget::new(chip(flags, function), function)?))
+    }
+
+    fn transcribe<'a>(
+        &self,
+        source: &str,
+        flags: &Flags,
+        module: &Module,
+        settings: Settings<'a>,
+    ) -> Option<Transcript<'a>> {
+        let functions: HashMap<&str, _> = definitions(module).map(|(symbol, found)| (&*symbol.name, found)).collect();
+        Some(pasted_mir::run(source, &|name| chip(flags, functions.get(name).copied()), settings))
+    }
+}
+
+impl Emulation for Amdgpu {
+    fn emulator<'a>(
+        &self,
+        flags: &Flags,
+        function: &Function,
+        assembly: &'a str,
+    ) -> Box<dyn whyasm_judge::Machine + 'a> {
+        Box::new(Emulator::new(assembly, chip(flags, Some(function))))
+    }
+
+    fn share_emulator(&self, flags: &Flags, [one, other]: [&Function; 2]) -> bool {
+        chip(flags, Some(one)) == chip(flags, Some(other))
+    }
+}
+
+impl Notation for Amdgpu {
+    fn records(&self) -> &'static [(&'static str, &'static str)] {
+        &[
+            (".amdhsa_kernel", ".end_amdhsa_kernel"),
+            (".amdgpu_metadata", ".end_amdgpu_metadata"),
+            (".amdgpu_pal_metadata", ".end_amdgpu_pal_metadata"),
+        ]
+    }
+
+    fn is_bookkeeping(&self, line: &str, word: &str) -> bool {
+        let lists_register = line.starts_with("  - { id: ") && line.contains("class: ") || word == "registers:";
+        // `s_code_end`, as a number.
+        let pads_code = matches!(word, ".p2alignl" | ".fill") && line.contains(", 3214868480");
+        word.starts_with(".amdhsa_") || word.starts_with(".amdgcn_") || lists_register || pads_code
+    }
+}
+
+fn chip(flags: &Flags, function: Option<&Function>) -> Chip {
+    let usual = Chip::new(generation(flags, function), system(flags));
+    let is_newer = usual.generation >= Generation::Gfx10;
+    Chip {
+        lanes: lanes(flags, function).filter(|_| is_newer).unwrap_or(usual.lanes),
+        replays: flags.feature(None, "xnack").filter(|_| usual.may_replay()),
+        is_cu_mode: is_newer && flags.feature(function, "cumode") == Some(true),
+        ..usual
     }
 }
 
@@ -175,18 +282,4 @@ fn lanes(flags: &Flags, function: Option<&Function>) -> Option<u32> {
         _ => None,
     };
     flags.feature_items(function).filter_map(size).last()
-}
-
-/// The name, title and state of the one feature that there is a choice of.
-pub(super) fn switches(chip: Chip) -> Option<(&'static str, &'static str, bool)> {
-    (chip.generation >= Generation::Gfx10).then_some(("wavefrontsize64", "Waves of 64 lanes", chip.lanes == 64))
-}
-
-pub(super) fn describe(chip: Chip) -> String {
-    let system = SYSTEMS.iter().find(|system| system.1 == chip.system).map_or("no system", |system| system.0);
-    format!("AMDGPU {} (wave{}, {system})", chip.generation.processor(), chip.lanes)
-}
-
-pub(super) fn back_end(chip: Chip, function: Option<&Function>) -> Result<Box<dyn Target>, Diagnostic> {
-    Ok(Box::new(Subtarget::new(chip, function)?))
 }

@@ -39,20 +39,20 @@ impl Language {
     }
 
     /// By the first line that tells.
-    pub(crate) fn of_text(source: &str) -> Self {
+    pub fn of_text(source: &str) -> Self {
         let lines = source.split(['\n', '\r']);
         let by_shape = || (source.contains("name:") && Self::has_machine_function(lines.clone())).then_some(Self::Mir);
         lines.clone().find_map(Self::of_line).or_else(by_shape).unwrap_or_default()
     }
 
     /// This tells machine IR even if its `body: |` has a slip.
-    pub(crate) fn has_machine_function<'a>(lines: impl Iterator<Item = &'a str>) -> bool {
+    pub fn has_machine_function<'a>(lines: impl Iterator<Item = &'a str>) -> bool {
         let mut lines = lines.map(str::trim);
         lines.any(|line| line.starts_with("name:"))
             && lines.any(|line| line.starts_with("body:") || line.starts_with("bb.") && line.ends_with(':'))
     }
 
-    pub(crate) fn of_line(line: &str) -> Option<Self> {
+    pub fn of_line(line: &str) -> Option<Self> {
         let line = line.trim_start_matches('\u{feff}');
         let mut words = line.split_whitespace();
         match (words.next()?, words.next().unwrap_or_default()) {

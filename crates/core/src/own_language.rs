@@ -1,25 +1,20 @@
 //! Input that is not IR, from the text to the report.
 
 use crate::choice::Choice;
-use crate::family::{Machine, definitions, fault};
+use crate::families::{FAMILIES, reader_of};
 use crate::recorder::Recorder;
 use crate::run_line::RunLine;
 use crate::{FunctionReport, Instruction, Language, Report, Request};
 use std::borrow::Cow;
-use std::collections::HashMap;
-use whyasm_amdgpu::pasted_mir;
 use whyasm_codegen::rewrite::Settings;
 use whyasm_codegen::transcript::Transcript;
+use whyasm_family::{BackEnd, fault};
 use whyasm_ir::{Diagnostic, DiagnosticKind, MAX_TEXT_BYTES, Module};
 
 /// The IR in a text. What stands before it is blanked, so that places stay true.
 pub(crate) fn ir_within(source: &str, language: Language) -> Cow<'_, str> {
-    let embedded = match language {
-        Language::Ir => return source.into(),
-        Language::Mir => pasted_mir::embedded_module(source),
-        Language::Asm => None,
-    };
-    embedded.map(|range| " ".repeat(range.start) + &source[range]).unwrap_or_default().into()
+    let Some((_, own)) = reader_of(language) else { return source.into() };
+    (own.embedded_module)(source).map(|range| " ".repeat(range.start) + &source[range]).unwrap_or_default().into()
 }
 
 /// Refuses any pass but the one that is modelled, and that one on anything but machine IR.
@@ -28,10 +23,11 @@ pub(crate) fn check_pass(request: &Request, language: Language) -> Result<(), Di
     let run_line = is_open.then(|| RunLine::chosen(&request.source, request.run_line)).flatten();
     let written = || run_line.as_ref().and_then(|line| line.flag("run-pass").or_else(|| line.flag("passes")));
     let Some(passes) = request.run_pass.clone().or_else(written) else { return Ok(()) };
-    let message = match passes.split(',').find(|&pass| pass != pasted_mir::PASS) {
-        Some(pass) => format!("whyasm cannot run the pass `{pass}`; the one that it models is {}", pasted_mir::PASS),
+    let modelled = FAMILIES.iter().find_map(|family| family.own_language()?.pass).unwrap_or_default();
+    let message = match passes.split(',').find(|&pass| pass != modelled) {
+        Some(pass) => format!("whyasm cannot run the pass `{pass}`; the one that it models is {modelled}"),
         None if language == Language::Mir => return Ok(()),
-        None => format!("the pass {} takes machine IR, such as the output of `llc -stop-before`", pasted_mir::PASS),
+        None => format!("the pass {modelled} takes machine IR, such as the output of `llc -stop-before`"),
     };
     Err(Diagnostic { span: run_line.map(|line| line.span), ..Diagnostic::new(DiagnosticKind::Unsupported, message) })
 }
@@ -39,6 +35,7 @@ pub(crate) fn check_pass(request: &Request, language: Language) -> Result<(), Di
 pub(crate) fn transcribe(
     request: &Request,
     choice: &Choice,
+    back_end: &dyn BackEnd,
     module: &Module,
     settings: Settings,
     report: &mut Report,
@@ -46,26 +43,12 @@ pub(crate) fn transcribe(
     if request.source.len() > MAX_TEXT_BYTES {
         return Err(Diagnostic::new(DiagnosticKind::Limit, format!("a text has at most {MAX_TEXT_BYTES} bytes")));
     }
-    let transcript = match (report.language, choice.machine(None)) {
-        (Language::Mir, Machine::Amdgpu(usual)) => {
-            let functions: HashMap<&str, _> =
-                definitions(module).map(|(symbol, found)| (&*symbol.name, found)).collect();
-            let chip = |name: &str| match choice.machine(functions.get(name).copied()) {
-                Machine::Amdgpu(chip) => chip,
-                _ => usual,
-            };
-            pasted_mir::run(&request.source, &chip, settings)
-        }
-        (Language::Mir, _) => {
-            let way = "choose a target such as gfx1010 if it is a GPU's, or else give the LLVM IR that it came from";
-            return Err(fault(format!("machine IR is read only for AMDGPU: {way}")));
-        }
-        (_, Machine::Hexagon(core)) => whyasm_hexagon::pasted::run(&request.source, core.version, settings),
-        _ => return Err(fault("assembly is read only for Hexagon: choose that target".to_owned())),
+    let own = choice.family.own_language().filter(|own| own.language == report.language);
+    let Some(transcript) = own.and_then(|_| back_end.transcribe(&request.source, &choice.flags, module, settings))
+    else {
+        return Err(fault(reader_of(report.language).map(|(_, own)| own.refusal).unwrap_or_default().to_owned()));
     };
-    if report.language == Language::Mir {
-        report.llc_flags.push(format!("-run-pass={}", pasted_mir::PASS));
-    }
+    report.llc_flags.extend(own.and_then(|own| own.pass).map(|pass| format!("-run-pass={pass}")));
     add(report, transcript);
     Ok(())
 }

@@ -1,0 +1,113 @@
+//! What a family of targets tells the rest of whyasm. A family is a crate with one type that has the four traits here.
+//!
+//! They are four so that a program links only those that it calls: the page knows every family's [`Notation`] and
+//! nothing else, and the engine that it starts on has every [`Family`], but one [`BackEnd`] and no [`Emulation`].
+
+mod flags;
+mod module;
+mod offers;
+
+pub use flags::{Fit, Flags};
+pub use module::{definitions, fault, has_vector, note};
+pub use offers::{Feature, Machine, OwnLanguage, PresetRow, Showcase, preset};
+
+use whyasm_codegen::rewrite::{Rulebook, Settings};
+use whyasm_codegen::target::Target;
+use whyasm_codegen::transcript::Transcript;
+use whyasm_ir::{Diagnostic, Function, Module, Symbol};
+
+/// What its triples, processors and features mean.
+pub trait Family: Sync {
+    fn name(&self) -> &'static str;
+    fn presets(&self) -> &'static [PresetRow];
+    fn showcases(&self) -> &'static [Showcase];
+    /// What `-march` takes.
+    fn architectures(&self) -> &'static [&'static str];
+    /// The triples that it serves, in words.
+    fn scope(&self) -> &'static str;
+    /// Takes a triple or an architecture.
+    fn serves(&self, triple: &str) -> bool;
+    fn knows_processor(&self, name: &str) -> bool;
+    /// The processor that a flag other than `-mcpu` chooses. The flag comes without its dash.
+    fn processor_of_flag(&self, _flag: &str) -> Option<String> {
+        None
+    }
+    /// The triple and the processor that `llc` must be given where nothing names them.
+    fn usual_flags(&self) -> (&'static str, Option<&'static str>);
+    /// Those of its options that a flag of `llc` turns on, each with that flag.
+    fn option_flags(&self) -> &'static [(&'static str, &'static str)] {
+        &[]
+    }
+    /// Whether its assembly can show the bytes of instructions.
+    fn shows_encodings(&self) -> bool;
+    /// Its rows of the table of promises. They come before those that all families share.
+    fn promises(&self) -> &'static str;
+    /// The language that it reads beside IR.
+    fn own_language(&self) -> Option<&'static OwnLanguage> {
+        None
+    }
+    /// Fills in what the flags leave open, and notes what it sets aside.
+    fn settle(&self, flags: &mut Flags, module: &Module, notes: &mut Vec<Diagnostic>) -> Result<(), Diagnostic>;
+    /// The ID of the preset that is most like the processor that the flags or the module name.
+    fn nearest_preset(&self, _flags: &Flags, _module: &Module) -> &'static str {
+        self.presets()[0].id
+    }
+    /// A note, if the function's processor has vector registers that would change its code and that whyasm lacks.
+    fn unused_vectors(&self, _flags: &Flags, _module: &Module, _function: &Function) -> Option<String> {
+        None
+    }
+    /// What runs a function, or else the module.
+    fn machine(&self, flags: &Flags, module: &Module, function: Option<&Function>) -> Machine;
+}
+
+/// What makes its code. The flags are settled.
+pub trait BackEnd: Family {
+    /// Reading the rules costs more than lowering a small module, so it is done once.
+    fn rulebook(&self) -> &'static Result<Rulebook, String>;
+    /// An example of each of its rules. It is apart from the rest, as only a reader of the rules wants it.
+    fn rule_examples() -> &'static include_dir::Dir<'static>
+    where
+        Self: Sized;
+    /// For a function, or else for the module's data.
+    fn target(&self, flags: &Flags, module: &Module, symbol: Option<&Symbol>) -> Result<Box<dyn Target>, Diagnostic>;
+    /// What it makes of a text in its own language, if it has one. `module` is the IR within that text.
+    fn transcribe<'a>(
+        &self,
+        _source: &str,
+        _flags: &Flags,
+        _module: &Module,
+        _settings: Settings<'a>,
+    ) -> Option<Transcript<'a>> {
+        None
+    }
+}
+
+/// What runs its code. The flags are settled.
+pub trait Emulation: Family {
+    /// It is the processor of that function.
+    fn emulator<'a>(
+        &self,
+        flags: &Flags,
+        function: &Function,
+        assembly: &'a str,
+    ) -> Box<dyn whyasm_judge::Machine + 'a>;
+    /// Whether one function's emulator serves for the other.
+    fn share_emulator(&self, flags: &Flags, functions: [&Function; 2]) -> bool;
+    /// The option, if any, that keeps the emulator from reading this assembly of whyasm's. Without that option the
+    /// assembly has the same lines, but for the first.
+    fn unreadable_option(&self, _assembly: &str) -> Option<&'static str> {
+        None
+    }
+}
+
+/// How its assembly looks, where that differs from the others'.
+pub trait Notation: Sync {
+    /// The first and the last word of each kind of block that tells a loader about the code.
+    fn records(&self) -> &'static [(&'static str, &'static str)] {
+        &[]
+    }
+    /// Whether a line, which starts with this word, says nothing to a reader of the code.
+    fn is_bookkeeping(&self, _line: &str, _word: &str) -> bool {
+        false
+    }
+}

@@ -1,0 +1,31 @@
+//! What families ask of a module, and how they answer.
+
+use whyasm_ir::{Diagnostic, DiagnosticKind, Function, Module, Symbol, SymbolKind, Type};
+
+/// Whether a function has a vector whose lanes and bits in a lane pass the test.
+pub fn has_vector(module: &Module, function: &Function, pointer_bits: u32, test: impl Fn(u32, u32) -> bool) -> bool {
+    function.has_value_of(module, |ty| match module.types[ty] {
+        Type::Vector { lanes, element } => match module.types[element] {
+            Type::Int(bits) => test(lanes, bits),
+            Type::Float(kind) => test(lanes, kind.bits()),
+            _ => test(lanes, pointer_bits),
+        },
+        _ => false,
+    })
+}
+
+/// The functions that have a body.
+pub fn definitions(module: &Module) -> impl Iterator<Item = (&Symbol, &Function)> {
+    module.symbols.iter().filter_map(|symbol| match &symbol.kind {
+        SymbolKind::Function(function) if function.body.is_some() => Some((symbol, function)),
+        _ => None,
+    })
+}
+
+pub fn fault(message: String) -> Diagnostic {
+    Diagnostic::new(DiagnosticKind::Target, message)
+}
+
+pub fn note(message: String) -> Diagnostic {
+    Diagnostic::new(DiagnosticKind::Note, message)
+}

@@ -1,0 +1,5 @@
+//! Tells the language of a text.
+
+mod language;
+
+pub use language::Language;
