@@ -10,7 +10,7 @@ use crate::inputs::{self, Input};
 use crate::memory::PRIVATE_REACH;
 use crate::registers::{Bank, RETURN_ADDRESS, STACK_POINTER, VCC, mask_width, vector};
 use crate::subtarget::LARGEST_GROUP;
-use crate::table::Form;
+use crate::table::{Form, isa};
 use crate::{Generation, Subtarget, calls, flow, frame, ops};
 use rustc_hash::FxHashMap;
 use whyasm_codegen::allocate::allocate as run_allocator;
@@ -174,10 +174,10 @@ fn vector_moves(gpu: &Subtarget, function: &mut Function) -> Option<()> {
         };
         out.push(match (inst.opcode, &inst.operands[..]) {
             (Opcode::Swap(_), &[Operand::Physical(a), Operand::Physical(b)]) => {
-                code::named("v_swap_b32", [written(a, 1), written(b, 1)], inst.origin)
+                code::instruction(isa::V_SWAP_B32, [written(a, 1), written(b, 1)], inst.origin)
             }
             (_, &[Operand::Physical(to), Operand::Physical(from)]) => {
-                code::named("v_mov_b32", [written(to, 1), read(from, 1)], inst.origin)
+                code::instruction(isa::V_MOV_B32, [written(to, 1), read(from, 1)], inst.origin)
             }
             (_, &[Operand::Physical(to), Operand::Slot(slot)]) => spill(to, Role::Def, slot)?,
             (_, &[Operand::Slot(slot), Operand::Physical(from)]) => spill(from, Role::Use, slot)?,
@@ -194,7 +194,7 @@ fn scalar_moves(gpu: &Subtarget, function: &mut Function, spare: Reg, free_vecto
     let first = if gpu.frame.borrow().makes_calls() && !gpu.abi.entry.is_launched() { 2 } else { 0 };
     settle(function, |inst, width, out| {
         let mut push =
-            |name, fields: &[code::Operands]| out.push(code::named(name, fields.iter().cloned(), inst.origin));
+            |op, fields: &[code::Operands]| out.push(code::instruction(op, fields.iter().cloned(), inst.origin));
         let mut lane = |slot, unit| {
             let count = first + lanes.len() as u32;
             let lane = *lanes.entry((slot, unit)).or_insert(count);
@@ -202,7 +202,7 @@ fn scalar_moves(gpu: &Subtarget, function: &mut Function, spare: Reg, free_vecto
         };
         if let (Opcode::Move(_), &[Operand::Physical(to), Operand::Physical(from)]) = (inst.opcode, &inst.operands[..])
         {
-            push(if width == 1 { "s_mov_b32" } else { "s_mov_b64" }, &[written(to, width), read(from, width)]);
+            push(if width == 1 { isa::S_MOV_B32 } else { isa::S_MOV_B64 }, &[written(to, width), read(from, width)]);
             return Some(());
         }
         for unit in 0..width {
@@ -210,15 +210,15 @@ fn scalar_moves(gpu: &Subtarget, function: &mut Function, spare: Reg, free_vecto
             match inst.operands[..] {
                 [Operand::Physical(a), Operand::Physical(b)] => {
                     let steps = [(spare, word(a)), (word(a), word(b)), (word(b), spare)];
-                    steps.into_iter().for_each(|(to, from)| push("s_mov_b32", &[written(to, 1), read(from, 1)]));
+                    steps.into_iter().for_each(|(to, from)| push(isa::S_MOV_B32, &[written(to, 1), read(from, 1)]));
                 }
                 [Operand::Physical(to), Operand::Slot(slot)] => {
                     let (holder, lane) = lane(slot, unit)?;
-                    push("v_readlane_b32", &[written(word(to), 1), read(holder, 1), lane]);
+                    push(isa::V_READLANE_B32, &[written(word(to), 1), read(holder, 1), lane]);
                 }
                 [Operand::Slot(slot), Operand::Physical(from)] => {
                     let (holder, lane) = lane(slot, unit)?;
-                    push("v_writelane_b32", &[written(holder, 1), read(word(from), 1), lane]);
+                    push(isa::V_WRITELANE_B32, &[written(holder, 1), read(word(from), 1), lane]);
                 }
                 _ => return None,
             }

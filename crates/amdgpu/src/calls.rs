@@ -5,6 +5,7 @@
 use crate::code::{self, number, read, written};
 use crate::divergence::{self, Level};
 use crate::registers::{RETURN_ADDRESS, STACK_POINTER, VCC, is_vector, vector};
+use crate::table::isa;
 use crate::{Generation, Subtarget, inputs};
 use whyasm_codegen::graph::{Operands, op};
 use whyasm_codegen::mir::{Function, Inst, Origin, Reg, RegSet};
@@ -94,7 +95,7 @@ pub fn check_callees(gpu: &Subtarget, cx: &mut Lowering) {
 }
 
 pub fn is_call(inst: &Inst) -> bool {
-    code::row_of(inst).is_some_and(|row| row.name == "s_swappc_b64")
+    code::op_of(inst) == Some(isa::S_SWAPPC_B64)
 }
 
 /// The stack pointer counts the bytes of the whole wave before gfx1100.
@@ -107,11 +108,11 @@ pub fn move_stack(gpu: &Subtarget, cx: &mut Lowering, function: &mut Function, b
     let fired = cx.decide(cx.attempt(&STACK, None).saying(|| format!("the frame takes {bytes} bytes of each lane")));
     let (origin, units) = (fired.map_or(Origin::Node(0), |fired| fired.origin()), stack_units(gpu, bytes));
     if gpu.abi.entry.is_launched() {
-        let start = code::named("s_mov_b32", [written(STACK_POINTER, 1), number(units)], origin);
+        let start = code::instruction(isa::S_MOV_B32, [written(STACK_POINTER, 1), number(units)], origin);
         return function.blocks[0].insts.insert(0, start);
     }
     let add = |units: i64| {
-        code::named("s_add_i32", [written(STACK_POINTER, 1), read(STACK_POINTER, 1), number(units)], origin)
+        code::instruction(isa::S_ADD_I32, [written(STACK_POINTER, 1), read(STACK_POINTER, 1), number(units)], origin)
     };
     let round =
         |inst: Inst| if is_call(&inst) { [&[add(units), inst, add(-units)], after].concat() } else { vec![inst] };
@@ -124,7 +125,11 @@ pub fn move_stack(gpu: &Subtarget, cx: &mut Lowering, function: &mut Function, b
 pub fn keep_way_back(cx: &mut Lowering, holder: Reg) -> [Vec<Inst>; 2] {
     let origin = cx.decide(cx.attempt(&WAY_BACK, None)).map_or(Origin::Node(0), |fired| fired.origin());
     let halves = || RETURN_ADDRESS.span(2).zip(0i64..);
-    let keep = |(half, lane)| code::named("v_writelane_b32", [written(holder, 1), read(half, 1), number(lane)], origin);
-    let take = |(half, lane)| code::named("v_readlane_b32", [written(half, 1), read(holder, 1), number(lane)], origin);
+    let keep = |(half, lane)| {
+        code::instruction(isa::V_WRITELANE_B32, [written(holder, 1), read(half, 1), number(lane)], origin)
+    };
+    let take = |(half, lane)| {
+        code::instruction(isa::V_READLANE_B32, [written(half, 1), read(holder, 1), number(lane)], origin)
+    };
     [halves().map(keep).collect(), halves().map(take).collect()]
 }

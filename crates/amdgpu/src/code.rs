@@ -65,10 +65,6 @@ pub fn instruction(op: Op, fields: impl IntoIterator<Item = Operands>, origin: O
     plain_inst(Opcode::Target(op.0), fields.into_iter().flatten(), origin)
 }
 
-pub fn named(name: &str, fields: impl IntoIterator<Item = Operands>, origin: Origin) -> Inst {
-    instruction(ops::named(name), fields, origin)
-}
-
 pub fn op_of(inst: &Inst) -> Option<Op> {
     if let Opcode::Target(number) = inst.opcode { Some(Op(number)) } else { None }
 }

@@ -3,7 +3,7 @@
 use crate::abi::Entry;
 use crate::code::{self, Operands};
 use crate::registers::{Bank, RETURN_ADDRESS, VCC, mask_width};
-use crate::table::{ATOMIC, Form, Kind};
+use crate::table::{ATOMIC, Form, Kind, isa};
 use crate::{Chip, Generation, Subtarget, calls, ops};
 use whyasm_codegen::emit::{Emitter, plain_inst, register_operand};
 use whyasm_codegen::graph::{Node, op};
@@ -46,8 +46,8 @@ fn emit_return(gpu: &Subtarget, emitter: &mut Emitter, id: NodeId) -> Result<(),
     let (node, origin) = (&emitter.graph[id], Origin::Node(id.0));
     let mut inst = match gpu.abi.entry {
         Entry::Shader(_) if node.operands.len() > 1 => code::instruction(ops::EPILOG, [], origin),
-        Entry::Shader(_) | Entry::Kernel => code::named("s_endpgm", [], origin),
-        _ => code::named("s_setpc_b64", [code::read(RETURN_ADDRESS, 2)], origin),
+        Entry::Shader(_) | Entry::Kernel => code::instruction(isa::S_ENDPGM, [], origin),
+        _ => code::instruction(isa::S_SETPC_B64, [code::read(RETURN_ADDRESS, 2)], origin),
     };
     for (&value, &reg) in node.operands[1..].iter().zip(&emitter.graph.calls[node.payload as usize].arguments) {
         inst.operands.extend(source(gpu.chip, emitter, value, Constraint::Fixed(reg))?);
@@ -60,7 +60,7 @@ fn emit_return(gpu: &Subtarget, emitter: &mut Emitter, id: NodeId) -> Result<(),
 fn emit_call(gpu: &Subtarget, emitter: &mut Emitter, id: NodeId) -> Result<(), String> {
     let (node, graph) = (&emitter.graph[id], emitter.graph);
     let site = &graph.calls[node.payload as usize];
-    let mut inst = code::named("s_swappc_b64", [code::written(RETURN_ADDRESS, 2)], Origin::Node(id.0));
+    let mut inst = code::instruction(isa::S_SWAPPC_B64, [code::written(RETURN_ADDRESS, 2)], Origin::Node(id.0));
     let constraints = [Constraint::Any].into_iter().chain(site.arguments.iter().map(|&reg| Constraint::Fixed(reg)));
     for (&value, constraint) in node.operands[1..].iter().zip(constraints) {
         inst.operands.extend(source(gpu.chip, emitter, value, constraint)?);
@@ -85,7 +85,7 @@ pub fn emit(gpu: &Subtarget, emitter: &mut Emitter, id: NodeId) -> Result<(), St
         {
             &[]
         }
-        (_, Some(row)) => &row.results,
+        (_, Some(row)) => row.results,
         (ops::UNDEFINED, _) => &[Kind::I32],
         (ops::ADDRESS, _) => &[Kind::I64],
         (ops::BRANCH_LANES | ops::END | ops::FENCE | ops::HALT, _) => &[],

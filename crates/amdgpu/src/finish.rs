@@ -4,7 +4,7 @@ use crate::code::{self, Field, read, written};
 use crate::ops::{self, Details, SHORT};
 use crate::registers::{self, VCC, is_vector};
 use crate::subtarget::LARGEST_GROUP;
-use crate::table::{BARE, Form, Kind, Row};
+use crate::table::{BARE, Form, Kind, Row, isa};
 use crate::{Generation, Subtarget, allocate, calls, frame, hazards, waits};
 use whyasm_codegen::layout::lay_out;
 use whyasm_codegen::mir::{Function, Inst, Opcode, Reg, RegSet};
@@ -98,7 +98,7 @@ fn size(inst: &Inst) -> usize {
 
 fn choose_encoding(gpu: &Subtarget, cx: &mut Lowering, row: &Row, inst: &mut Inst) {
     let (fields, details) = (code::fields(inst), code::details(inst));
-    let operands = || fields.iter().copied().zip(row.results.iter().chain(&row.sources).copied());
+    let operands = || fields.iter().copied().zip(row.results.iter().chain(row.sources).copied());
     let spell = |field: Option<Field>, what: &str| match field {
         Some(Field::Registers { first, width, .. }) => format!("{what} {}", registers::name(first, width)),
         Some(_) => format!("{what} a constant"),
@@ -127,9 +127,7 @@ fn choose_encoding(gpu: &Subtarget, cx: &mut Lowering, row: &Row, inst: &mut Ins
 
 fn pair_moves(cx: &mut Lowering, insts: &mut Vec<Inst>) {
     let as_move = |inst: &Inst| match code::fields(inst)[..] {
-        [Field::Registers { first, .. }, source]
-            if code::op_of(inst) == Some(ops::named("s_mov_b32")) && first < VCC =>
-        {
+        [Field::Registers { first, .. }, source] if code::op_of(inst) == Some(isa::S_MOV_B32) && first < VCC => {
             Some((first, source))
         }
         _ => None,
@@ -151,9 +149,9 @@ fn pair_moves(cx: &mut Lowering, insts: &mut Vec<Inst>) {
         let attempt =
             cx.attempt(&PAIR, first.origin.node()).saying(|| format!("{} is filled at once", registers::name(to, 2)));
         let fired = cx.decide(attempt);
-        fired
-            .into_iter()
-            .for_each(|fired| *first = code::named("s_mov_b64", [written(to, 2), source.clone()], fired.origin()));
+        fired.into_iter().for_each(|fired| {
+            *first = code::instruction(isa::S_MOV_B64, [written(to, 2), source.clone()], fired.origin())
+        });
         fired.is_some()
     });
 }
@@ -164,7 +162,7 @@ fn drop_skip(cx: &mut Lowering, function: &mut Function, number: usize) {
     let (Some(branch), [skipping, running]) = (blocks[number].insts.last(), &blocks[number].successors[..]) else {
         return;
     };
-    if code::op_of(branch) != Some(ops::named("s_cbranch_execz")) {
+    if code::op_of(branch) != Some(isa::S_CBRANCH_EXECZ) {
         return;
     }
     let only_next = |block: &u32| {

@@ -8,9 +8,9 @@ use crate::calls::Callee;
 use crate::code::{self, Operands, number, read, single, written};
 use crate::inputs::{self, Input};
 use crate::memory::{self, PRIVATE_REACH};
-use crate::ops::{self, Details};
+use crate::ops::{self, Details, OnMasks};
 use crate::registers::{EXEC, FLAT_SCRATCH, STACK_POINTER, VCC, mask_width};
-use crate::table::Form;
+use crate::table::{Form, isa};
 use crate::{Generation, Subtarget, System, calls, trap};
 use rustc_hash::FxHashMap;
 use std::ops::Range;
@@ -165,7 +165,7 @@ fn find_scratch(gpu: &Subtarget, cx: &mut Lowering, function: &mut Function) -> 
     };
     let (origin, chip, entry) = (origin(cx, &SCRATCH), gpu.chip, gpu.abi.entry);
     let mut insts = Vec::new();
-    let mut push = |name, fields: &[Operands]| insts.push(code::named(name, fields.iter().cloned(), origin));
+    let mut push = |op, fields: &[Operands]| insts.push(code::instruction(op, fields.iter().cloned(), origin));
     let word = |index: u16| Reg(buffer.0 + index);
     match chip.system {
         System::Hsa | System::Mesa if entry == Entry::Kernel => {}
@@ -173,15 +173,15 @@ fn find_scratch(gpu: &Subtarget, cx: &mut Lowering, function: &mut Function) -> 
         System::Pal => {
             let table = Reg(if matches!(entry, Entry::Shader(Stage::Hull | Stage::Geometry)) { 8 } else { 0 });
             match gpu.table_high_bits {
-                Some(bits) => push("s_mov_b32", &[written(word(3), 1), number(bits as i32)]),
-                None => push("s_getpc_b64", &[written(word(2), 2)]),
+                Some(bits) => push(isa::S_MOV_B32, &[written(word(3), 1), number(bits as i32)]),
+                None => push(isa::S_GETPC_B64, &[written(word(2), 2)]),
             }
-            push("s_mov_b32", &[written(word(2), 1), read(table, 1)]);
+            push(isa::S_MOV_B32, &[written(word(2), 1), read(table, 1)]);
             let place = if entry == Entry::Shader(Stage::Compute) { 16 } else { 0 };
-            push("s_load_dwordx4", &[written(buffer, 4), read(word(2), 2), number(place)]);
+            push(isa::S_LOAD_DWORDX4, &[written(buffer, 4), read(word(2), 2), number(place)]);
             if chip.lanes == 32 {
                 // The stride between a lane's words is set for 64 lanes.
-                push("s_and_b32", &[written(word(3), 1), read(word(3), 1), number(!(1 << 21))]);
+                push(isa::S_AND_B32, &[written(word(3), 1), read(word(3), 1), number(!(1 << 21))]);
             }
         }
         _ => {
@@ -190,22 +190,22 @@ fn find_scratch(gpu: &Subtarget, cx: &mut Lowering, function: &mut Function) -> 
             match (chip.system, entry) {
                 // Mesa passes the first half itself to a compute shader, and its address to any other.
                 (System::Mesa, Entry::Shader(Stage::Compute)) => {
-                    push("s_mov_b64", &[written(buffer, 2), read(Reg(0), 2)])
+                    push(isa::S_MOV_B64, &[written(buffer, 2), read(Reg(0), 2)])
                 }
-                (System::Mesa, _) => push("s_load_dwordx2", &[written(buffer, 2), read(Reg(0), 2), number(0)]),
+                (System::Mesa, _) => push(isa::S_LOAD_DWORDX2, &[written(buffer, 2), read(Reg(0), 2), number(0)]),
                 _ => {
                     for (name, index) in ["SCRATCH_RSRC_DWORD0", "SCRATCH_RSRC_DWORD1"].into_iter().zip(0..) {
-                        push("s_mov_b32", &[written(word(index), 1), symbol(function, name)]);
+                        push(isa::S_MOV_B32, &[written(word(index), 1), symbol(function, name)]);
                     }
                 }
             }
-            push("s_mov_b32", &[written(word(2), 1), number(-1)]);
-            push("s_mov_b32", &[written(word(3), 1), number(format | swizzle)]);
+            push(isa::S_MOV_B32, &[written(word(2), 1), number(-1)]);
+            push(isa::S_MOV_B32, &[written(word(3), 1), number(format | swizzle)]);
         }
     }
     let mut add_wave = |to: Reg, from: Reg| {
-        push("s_add_u32", &[written(to, 1), read(from, 1), read(wave, 1)]);
-        push("s_addc_u32", &[written(Reg(to.0 + 1), 1), read(Reg(from.0 + 1), 1), number(0)]);
+        push(isa::S_ADD_U32, &[written(to, 1), read(from, 1), read(wave, 1)]);
+        push(isa::S_ADDC_U32, &[written(Reg(to.0 + 1), 1), read(Reg(from.0 + 1), 1), number(0)]);
     };
     add_wave(buffer, buffer);
     match inputs.place(Input::FlatScratch) {
@@ -214,7 +214,7 @@ fn find_scratch(gpu: &Subtarget, cx: &mut Lowering, function: &mut Function) -> 
             add_wave(flat, flat);
             for (name, half) in ["hwreg(HW_REG_FLAT_SCR_LO)", "hwreg(HW_REG_FLAT_SCR_HI)"].into_iter().zip(flat.span(2))
             {
-                push("s_setreg_b32", &[symbol(function, name), read(half, 1)]);
+                push(isa::S_SETREG_B32, &[symbol(function, name), read(half, 1)]);
             }
         }
         None => {}
@@ -228,8 +228,8 @@ pub fn enclose(gpu: &Subtarget, cx: &mut Lowering, function: &mut Function) -> O
     let (spill_base, spill_lanes) = (gpu.frame.borrow().spill_base, gpu.frame.borrow().spill_lanes.clone());
     let find_spills = spill_base.map(|(base, offset)| {
         let start = if gpu.abi.entry.is_launched() { number(0) } else { read(STACK_POINTER, 1) };
-        code::named(
-            "s_add_i32",
+        code::instruction(
+            isa::S_ADD_I32,
             [written(base, 1), start, number(calls::stack_units(gpu, offset))],
             origin(cx, &SCRATCH),
         )
@@ -241,7 +241,7 @@ pub fn enclose(gpu: &Subtarget, cx: &mut Lowering, function: &mut Function) -> O
         let first = gpu.frame.borrow_mut().take(4 * spill_lanes.len() as u64, 4);
         let for_other_lanes = |role| {
             let mut insts = vec![code::instruction(
-                ops::for_masks(if makes_calls { "s_or_saveexec" } else { "s_xor_saveexec" }, gpu.chip),
+                ops::for_masks(if makes_calls { OnMasks::SaveOr } else { OnMasks::SaveXor }, gpu.chip),
                 [written(VCC, width), number(-1)],
                 origin,
             )];
@@ -249,7 +249,7 @@ pub fn enclose(gpu: &Subtarget, cx: &mut Lowering, function: &mut Function) -> O
                 insts.push(spill_access(gpu, reg, role, offset, origin)?);
             }
             insts.push(code::instruction(
-                ops::for_masks("s_mov", gpu.chip),
+                ops::for_masks(OnMasks::Move, gpu.chip),
                 [written(EXEC, width), read(VCC, width)],
                 origin,
             ));

@@ -1,16 +1,17 @@
 //! The functions that AMDGPU's rules call.
 
-use crate::ops::{self, CLAMP, Details};
+use crate::ops::{self, CLAMP, Details, OnMasks};
 use crate::registers::EXEC;
+use crate::table::{Comparison, Form, ROWS, Row, isa};
 use crate::{Generation, Subtarget, System, divergence, frame, memory, pack, trap};
+use std::sync::LazyLock;
 use whyasm_codegen::graph::{Predicate, low_bits, op};
 use whyasm_codegen::rewrite::{Lowering, RuleFunction};
 use whyasm_codegen::rule_functions;
 use whyasm_rules::{NodeId, RuleValue, Ty};
 
-/// By the outcomes that satisfy them: 1 equal, 2 greater, 4 less, 8 unordered.
-const FLOAT_RELATIONS: [&str; 16] =
-    ["f", "eq", "gt", "ge", "lt", "le", "lg", "o", "u", "nlg", "nle", "nlt", "nge", "ngt", "neq", "tru"];
+static COMPARISONS: LazyLock<Vec<(Comparison, &Row)>> =
+    LazyLock::new(|| ROWS.iter().filter_map(|row| Some((row.comparison?, row))).collect());
 
 pub fn all() -> Vec<RuleFunction> {
     rule_functions! {
@@ -32,7 +33,7 @@ pub fn all() -> Vec<RuleFunction> {
         // Building.
         immediate(cx, a: NodeId) -> NodeId = immediate(cx, a);
         scc(cx, condition: NodeId) -> NodeId = scalar_condition(Subtarget::of(cx), cx, condition);
-        compare_lanes(cx, a: NodeId) -> NodeId = compare(cx, "v", a);
+        compare_lanes(cx, a: NodeId) -> NodeId = compare(cx, Form::Vopc, a);
         clamped(cx, a: NodeId) -> NodeId = clamped(cx, a);
         quieted(cx, a: NodeId) -> NodeId = quieted(cx, a);
         packed(cx, a: NodeId) -> NodeId = pack::select(Subtarget::of(cx), cx, a);
@@ -75,10 +76,14 @@ fn is_quiet(cx: &Lowering, a: NodeId) -> bool {
 
 fn quieted(cx: &mut Lowering, a: NodeId) -> NodeId {
     let ty = cx.graph[a].ty;
-    match ops::find(&format!("v_{}max_f{}", if ty.is_vector() { "pk_" } else { "" }, ty.bits)) {
-        Some(max) if ty.is_float() && !is_quiet(cx, a) => cx.intern(max, ty, 0, &[a, a]),
-        _ => a,
-    }
+    let max = match (ty.is_vector(), ty.bits) {
+        (true, 16) => isa::V_PK_MAX_F16,
+        (false, 16) => isa::V_MAX_F16,
+        (false, 32) => isa::V_MAX_F32,
+        (false, 64) => isa::V_MAX_F64,
+        _ => return a,
+    };
+    if ty.is_float() && !is_quiet(cx, a) { cx.intern(max, ty, 0, &[a, a]) } else { a }
 }
 
 fn immediate(cx: &mut Lowering, a: NodeId) -> NodeId {
@@ -99,24 +104,25 @@ fn clamped(cx: &mut Lowering, a: NodeId) -> NodeId {
     cx.intern(node.op, node.ty, Details { flags: CLAMP, ..Details::default() }.pack(), &node.operands)
 }
 
-/// The instruction of the unit `s` or `v` for a comparison.
-fn compare(cx: &mut Lowering, unit: &str, comparison: NodeId) -> NodeId {
+/// The instruction of the form `Sopc` or `Vopc` for a comparison.
+fn compare(cx: &mut Lowering, form: Form, comparison: NodeId) -> NodeId {
     let node = cx.graph[comparison].clone();
     let bits = node.operands.first().map_or(0, |&first| cx.graph[first].ty.bits);
-    let relation = match node.op {
-        op::FCMP => format!("{}_f", FLOAT_RELATIONS[node.payload as usize & 15]),
+    let wanted = match node.op {
+        op::FCMP => Comparison { outcomes: node.payload as u8 & 15, is_signed: false },
         op::ICMP => {
             let predicate = Predicate::from_raw(node.payload);
             let outcomes = [std::cmp::Ordering::Equal, std::cmp::Ordering::Greater, std::cmp::Ordering::Less];
-            let number =
-                outcomes.iter().rev().fold(0, |all, &outcome| all << 1 | usize::from(predicate.accepts(outcome)));
-            let relation = if predicate == Predicate::NE && unit == "v" { "ne" } else { FLOAT_RELATIONS[number] };
-            format!("{relation}_{}", if predicate.is_signed() { 'i' } else { 'u' })
+            let outcomes =
+                outcomes.iter().rev().fold(0, |all, &outcome| all << 1 | u8::from(predicate.accepts(outcome)));
+            Comparison { outcomes, is_signed: predicate.is_signed() }
         }
-        _ => String::new(),
+        _ => return cx.refuse(comparison),
     };
-    match ops::find(&format!("{unit}_cmp_{relation}{bits}")) {
-        Some(op) => cx.intern(op, if unit == "s" { Ty::FLAGS } else { Ty::BOOL }, 0, &node.operands),
+    let suits =
+        |row: &Row| (row.form, row.sources[0].bits(), row.sources[0].is_float()) == (form, bits, node.op == op::FCMP);
+    match COMPARISONS.iter().find(|&&(tested, row)| tested == wanted && suits(row)) {
+        Some((_, row)) => cx.intern(row.op, if form == Form::Sopc { Ty::FLAGS } else { Ty::BOOL }, 0, &node.operands),
         None => cx.refuse(comparison),
     }
 }
@@ -136,14 +142,18 @@ pub fn scalar_condition(gpu: &Subtarget, cx: &mut Lowering, condition: NodeId) -
     }
     if cx.graph[condition].op == op::ICMP && divergence::is_scalar(gpu, cx, condition) {
         let outer = cx.source.copy_of.replace(condition);
-        let flags = compare(cx, "s", condition);
+        let flags = compare(cx, Form::Sopc, condition);
         cx.source.copy_of = outer;
         return flags;
     }
     let ((mask, is_inverted), exec) =
         (mask_test(cx, condition), cx.intern(ops::REGISTER, Ty::BOOL, EXEC.0.into(), &[]));
-    let test =
-        cx.intern(ops::for_masks(if is_inverted { "s_andn2" } else { "s_and" }, gpu.chip), Ty::BOOL, 0, &[exec, mask]);
+    let test = cx.intern(
+        ops::for_masks(if is_inverted { OnMasks::AndNot } else { OnMasks::And }, gpu.chip),
+        Ty::BOOL,
+        0,
+        &[exec, mask],
+    );
     cx.intern(op::FLAGS, Ty::FLAGS, 0, &[test])
 }
 
@@ -167,7 +177,7 @@ fn address_of(cx: &mut Lowering, a: NodeId, is_entry: bool) -> NodeId {
 
 fn table_entry(cx: &mut Lowering, a: NodeId) -> NodeId {
     let operands = [cx.none(), address_of(cx, a, true), cx.int(Ty::int(32), 0)];
-    cx.intern(ops::named("s_load_dwordx2"), Ty::int(64), 0, &operands)
+    cx.intern(isa::S_LOAD_DWORDX2, Ty::int(64), 0, &operands)
 }
 
 fn effect(cx: &mut Lowering, memory: NodeId, build: impl FnOnce(&mut Lowering) -> NodeId) -> NodeId {

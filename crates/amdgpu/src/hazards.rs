@@ -2,12 +2,12 @@
 
 use crate::code::{self, Field, number, read, written};
 use crate::registers::{self, EXEC, NULL, VCC, is_vector};
-use crate::table::{Form, Kind, Row, TRANSCENDENTAL};
+use crate::table::{Cost, Form, Kind, Row, isa};
 use crate::watch::{Remedy, Watcher, watch};
 use crate::{Chip, Generation, Subtarget, ops};
 use whyasm_codegen::mir::{Function, Inst, Reg, RegSet};
 use whyasm_codegen::rewrite::Lowering;
-use whyasm_rules::{PassRule, pass_rules};
+use whyasm_rules::{Op, PassRule, pass_rules};
 
 pass_rules! {
     STATES = required Finish "amdgpu.hazard.wait-states" "On gfx900 some results reach their readers a few instructions late, and nothing stalls for them.";
@@ -95,8 +95,8 @@ impl<'a> Seen<'a> {
         Self { inst, row, form: row.map_or(Form::Sop1, |row| row.form), reads, writes }
     }
 
-    fn is(&self, name: &str) -> bool {
-        self.row.is_some_and(|row| row.name == name)
+    fn is(&self, op: Op) -> bool {
+        self.row.is_some_and(|row| row.op == op)
     }
 
     fn has_number(&self, index: usize, value: i64) -> bool {
@@ -104,7 +104,7 @@ impl<'a> Seen<'a> {
     }
 
     fn waits_for(&self, dependency: usize) -> bool {
-        self.is("s_waitcnt_depctr") && self.has_number(0, dependency as i64)
+        self.is(isa::S_WAITCNT_DEPCTR) && self.has_number(0, dependency as i64)
     }
 
     /// 0 for local memory, and 1 for all that goes through the vector cache.
@@ -126,11 +126,11 @@ impl Hazards {
 
     fn remedy(&self, seen: &Seen) -> Option<Remedy> {
         let (recent, &Seen { form, reads, writes, .. }) = (&self.recent, seen);
-        let remedy = |rule: &'static PassRule, name, fields: &[code::Operands], reason: String| {
-            Some(Remedy { inst: code::named(name, fields.iter().cloned(), seen.inst.origin), rule, reason })
+        let remedy = |rule: &'static PassRule, op, fields: &[code::Operands], reason: String| {
+            Some(Remedy { inst: code::instruction(op, fields.iter().cloned(), seen.inst.origin), rule, reason })
         };
         let wait =
-            |rule, dependency: usize, reason| remedy(rule, "s_waitcnt_depctr", &[number(dependency as i64)], reason);
+            |rule, dependency: usize, reason| remedy(rule, isa::S_WAITCNT_DEPCTR, &[number(dependency as i64)], reason);
         let name = |reg| registers::name(reg, 1);
         if self.chip.generation < Generation::Gfx10 {
             let (needed, read) = match seen.row.and_then(|row| row.sources.last()) {
@@ -146,12 +146,12 @@ impl Hazards {
                     "a vector instruction wrote {}, and {needed} must lie between that and this reader, not {since}",
                     name(reg)
                 );
-                return remedy(&STATES, "s_nop", &[number((needed - since - 1) as i64)], reason);
+                return remedy(&STATES, isa::S_NOP, &[number((needed - since - 1) as i64)], reason);
             }
             if let Some(reg) = shared(recent.store_data, writes).filter(|_| form.is_vector_alu()) {
                 return remedy(
                     &STATES,
-                    "s_nop",
+                    isa::S_NOP,
                     &[number(0)],
                     format!("the wide store before it may still read {}", name(reg)),
                 );
@@ -165,7 +165,7 @@ impl Hazards {
                 reg => reg.map(|reg| format!("{} is both an address and a result", name(reg))),
             };
             if let Some(reason) = reason {
-                return remedy(&CLAUSE, "s_nop", &[number(0)], reason);
+                return remedy(&CLAUSE, isa::S_NOP, &[number(0)], reason);
             }
         }
         if let Some(reg) = shared(recent.vector_sources, writes).filter(|_| form.is_scalar_alu() || form == Form::Smem)
@@ -175,12 +175,12 @@ impl Hazards {
         if let Some(reg) = shared(recent.scalar_sources, writes).filter(|_| form.is_vector_alu()) {
             let reason =
                 format!("a scalar load may not have read {} yet, and any scalar instruction waits for that", name(reg));
-            return remedy(&OVERWRITE, "s_mov_b32", &[written(NULL, 1), number(0)], reason);
+            return remedy(&OVERWRITE, isa::S_MOV_B32, &[written(NULL, 1), number(0)], reason);
         }
         if seen.side().is_some_and(|side| recent.branched[1 - side]) {
             return remedy(
                 &BRANCH,
-                "s_waitcnt_vscnt",
+                isa::S_WAITCNT_VSCNT,
                 &[read(NULL, 1), number(0)],
                 "the last access was to the other kind of memory".into(),
             );
@@ -217,8 +217,11 @@ impl Hazards {
         }
         if generation < Generation::Gfx10 {
             let fields = code::fields(seen.inst);
-            let states =
-                if let (true, Some(&Field::Number(more))) = (seen.is("s_nop"), fields.first()) { more + 1 } else { 1 };
+            let states = if let (true, Some(&Field::Number(more))) = (seen.is(isa::S_NOP), fields.first()) {
+                more + 1
+            } else {
+                1
+            };
             (0..states).for_each(|_| {
                 age(&mut recent.scalar_results, if form.is_vector_alu() { scalars(writes) } else { none })
             });
@@ -234,11 +237,11 @@ impl Hazards {
             if form == Form::Smem {
                 recent.scalar_sources = recent.scalar_sources | reads;
             } else if matches!(form, Form::Sop1 | Form::Sop2 | Form::Sopc)
-                || seen.is("s_waitcnt") && seen.has_number(2, 0)
+                || seen.is(isa::S_WAITCNT) && seen.has_number(2, 0)
             {
                 recent.scalar_sources = none;
             }
-            if seen.side().is_some() || seen.is("s_waitcnt_vscnt") {
+            if seen.side().is_some() || seen.is(isa::S_WAITCNT_VSCNT) {
                 (recent.accessed, recent.branched) = ([0, 1].map(|side| seen.side() == Some(side)), [false; 2]);
             }
         } else {
@@ -247,7 +250,7 @@ impl Hazards {
             } else if form.is_vector_alu() {
                 age(
                     &mut recent.slow_results,
-                    if seen.row.is_some_and(|row| row.has(TRANSCENDENTAL)) { writes } else { none },
+                    if seen.row.is_some_and(|row| row.cost == Cost::Transcendental) { writes } else { none },
                 );
             }
             if self.chip.lanes == 64 {

@@ -4,7 +4,7 @@ use crate::divergence::is_scalar;
 use crate::offsets::{self, Segment};
 use crate::ops::{self, CHANGEABLE, DLC, Details, GLC, VOLATILE};
 use crate::registers::STACK_POINTER;
-use crate::table::{self, Form, HIGH, LOAD, LOW, SIGNED, STORE, STRIDED, TWO};
+use crate::table::{DESCRIBED, Form, HIGH, LOAD, LOW, ROWS, Row, SIGNED, STORE, STRIDED, TWO};
 use crate::{Generation, Subtarget, System, inputs, space};
 use rustc_hash::FxHashMap;
 use std::ops::RangeInclusive;
@@ -27,20 +27,17 @@ const WORD: Ty = Ty::int(32);
 pub const PRIVATE_REACH: RangeInclusive<i64> = 0..=4095;
 
 /// The loads and stores of whole registers, and of their low bytes.
-static ACCESSES: LazyLock<Vec<u16>> = LazyLock::new(|| {
-    let is_plain =
-        |row: &table::Row| row.has(LOAD | STORE) && !row.has(LOW | HIGH | STRIDED) && !row.name.starts_with("s_buffer");
-    table::rows().iter().zip(0..).filter(|(row, _)| is_plain(row)).map(|(_, number)| number).collect()
+static ACCESSES: LazyLock<Vec<&Row>> = LazyLock::new(|| {
+    ROWS.iter().filter(|row| row.has(LOAD | STORE) && !row.has(LOW | HIGH | STRIDED | DESCRIBED)).collect()
 });
 
 /// `traits` may have `SIGNED` or `TWO`.
 pub fn instruction(form: Form, is_store: bool, bits: u32, traits: u32) -> Option<Op> {
-    let fits = |&&number: &&u16| {
-        let row = &table::rows()[usize::from(number)];
+    let fits = |row: &&&Row| {
         (row.form, row.has(STORE), 8 * row.bytes) == (form, is_store, bits)
             && [SIGNED, TWO].iter().all(|&one| row.has(one) == (traits & one != 0))
     };
-    ACCESSES.iter().find(fits).map(|&number| ops::of_row(number))
+    ACCESSES.iter().find(fits).map(|row| row.op)
 }
 
 /// A volatile access goes past the caches.

@@ -3,9 +3,9 @@
 //! Rules choose instructions and leave their operands as they find them. Here each operand becomes single registers
 //! of the right bank, or a constant in the instruction.
 
-use crate::ops::{self, Details};
+use crate::ops::{self, Details, OnMasks};
 use crate::registers::{Bank, is_vector};
-use crate::table::{COMMUTES, Form, Kind, Row};
+use crate::table::{COMMUTES, Form, Kind, Row, isa};
 use crate::{Generation, Subtarget};
 use whyasm_codegen::graph::{FLOATING, Operands, op, sign_extended};
 use whyasm_codegen::rewrite::Lowering;
@@ -26,7 +26,7 @@ pass_rules! {
 const WORD: Ty = Ty::int(32);
 
 /// The instructions that read only five bits of their last source. gfx1100 encodes no more than 16 of a constant there.
-const NARROW_SOURCES: [&str; 2] = ["v_alignbit_b32", "v_alignbyte_b32"];
+const NARROW_SOURCES: [Op; 2] = [isa::V_ALIGNBIT_B32, isa::V_ALIGNBYTE_B32];
 
 /// One source of a vector instruction.
 struct Source {
@@ -174,11 +174,11 @@ impl Legaliser<'_, '_> {
             cx.attempt(&ROUND, None).saying(|| format!("{} is needed after its loop", cx.name_of(word)))
         };
         match self.bank(word) {
-            Some(Bank::Scalar) => self.build(attempt(self.cx), home, ops::named("v_mov_b32"), WORD, &[word]),
+            Some(Bank::Scalar) => self.build(attempt(self.cx), home, isa::V_MOV_B32, WORD, &[word]),
             Some(Bank::Mask) => {
                 let (zero, one) = (self.immediate(0), self.immediate(1));
-                let kept = self.build(attempt(self.cx), home, ops::named("v_cndmask_b32"), WORD, &[zero, one, word]);
-                self.build(attempt(self.cx), self.cx.block, ops::named("v_cmp_ne_u32"), Ty::BOOL, &[zero, kept])
+                let kept = self.build(attempt(self.cx), home, isa::V_CNDMASK_B32, WORD, &[zero, one, word]);
+                self.build(attempt(self.cx), self.cx.block, isa::V_CMP_NE_U32, Ty::BOOL, &[zero, kept])
             }
             _ => word,
         }
@@ -188,9 +188,9 @@ impl Legaliser<'_, '_> {
     fn place(&mut self, word: NodeId, bank: Bank, block: Option<u32>) -> NodeId {
         let (cx, here) = (&*self.cx, block.unwrap_or(self.cx.block));
         let mov = match bank {
-            Bank::Scalar => ops::named("s_mov_b32"),
-            Bank::Mask => ops::for_masks("s_mov", self.gpu.chip),
-            Bank::Vector => ops::named("v_mov_b32"),
+            Bank::Scalar => isa::S_MOV_B32,
+            Bank::Mask => ops::for_masks(OnMasks::Move, self.gpu.chip),
+            Bank::Vector => isa::V_MOV_B32,
         };
         let ty = if bank == Bank::Mask { Ty::BOOL } else { WORD };
         let attempt = |rule, text: &str| cx.attempt(rule, None).saying(|| format!("{} {text}", cx.name_of(word)));
@@ -208,13 +208,9 @@ impl Legaliser<'_, '_> {
             Some(Bank::Scalar) if bank != Bank::Mask => {
                 self.build(attempt(&TO_VECTOR, "is a scalar"), here, mov, ty, &[word])
             }
-            Some(Bank::Vector) if bank == Bank::Scalar => self.build(
-                attempt(&FIRST_LANE, "is in a vector register"),
-                here,
-                ops::named("v_readfirstlane_b32"),
-                ty,
-                &[word],
-            ),
+            Some(Bank::Vector) if bank == Bank::Scalar => {
+                self.build(attempt(&FIRST_LANE, "is in a vector register"), here, isa::V_READFIRSTLANE_B32, ty, &[word])
+            }
             _ => self.cx.misuse(ty, "a lane mask in the place of a number, or the reverse".into()),
         }
     }
@@ -325,10 +321,10 @@ impl Legaliser<'_, '_> {
             && let Some((value, bits)) =
                 [(a, b), (b, a)].into_iter().find_map(|(value, bits)| Some((value, self.held(bits)? & read)))
         {
-            let (negates, clears) = match &row.name[1..] {
-                "_xor_b32" if bits == sign => (true, false),
-                "_or_b32" if bits == sign => (true, true),
-                "_and_b32" if bits == read ^ sign => (false, true),
+            let (negates, clears) = match row.op {
+                isa::S_XOR_B32 | isa::V_XOR_B32 if bits == sign => (true, false),
+                isa::S_OR_B32 | isa::V_OR_B32 if bits == sign => (true, true),
+                isa::S_AND_B32 | isa::V_AND_B32 if bits == read ^ sign => (false, true),
                 _ => return,
             };
             let attempt = (self.cx.attempt(&MODIFIER, self.user).covering([source.words[top]]))
@@ -349,7 +345,7 @@ impl Legaliser<'_, '_> {
     /// The constant that a legalised operand holds, in the instruction or in a register.
     fn held(&self, operand: NodeId) -> Option<i64> {
         let node = &self.cx.graph[operand];
-        let is_move = ops::row(node.op).is_some_and(|row| row.name.ends_with("_mov_b32"));
+        let is_move = matches!(node.op, isa::S_MOV_B32 | isa::V_MOV_B32);
         let source = &self.cx.graph[if is_move { node.operands[0] } else { operand }];
         (source.op == op::IMMEDIATE).then_some(source.payload)
     }
@@ -373,7 +369,7 @@ impl Legaliser<'_, '_> {
             source.words = source.words.iter().map(|&word| self.after_loop(word)).collect();
             sources.push(source);
         }
-        if let Some(last) = sources.last_mut().filter(|_| NARROW_SOURCES.contains(&row.name))
+        if let Some(last) = sources.last_mut().filter(|_| NARROW_SOURCES.contains(&row.op))
             && let Some(value) = self.constant(&last.words, 32)
         {
             last.words[0] = self.immediate(value & 31);
@@ -390,7 +386,7 @@ impl Legaliser<'_, '_> {
             });
             return self.cx.copy(id, &[&[word], lane.as_slice()].concat());
         }
-        let swapped = row.swapped.map(ops::of_row).or(row.has(COMMUTES).then_some(op));
+        let swapped = row.swapped.or(row.has(COMMUTES).then_some(op));
         if let (Some(other), [first, second, ..]) = (swapped, &sources[..])
             && let Some(other_row) =
                 ops::row(other).filter(|row| row.is_short(generation) && row.spelling(generation).is_some())

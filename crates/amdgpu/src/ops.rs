@@ -1,52 +1,59 @@
 //! The table's instructions as operations of the graph, and the few that stand for no one instruction.
 
-use crate::table::{self, COMMUTES, Form, Kind, Row};
+use crate::table::{self, AFTER_ROWS, COMMUTES, Form, Kind, Row, isa};
 use crate::{Chip, Generation};
-use whyasm_codegen::graph::op::FIRST_INSTRUCTION;
 use whyasm_rules::{Op, OpInfo, ResultType, Ty};
 
 /// Values that are to lie in consecutive registers.
-pub const TUPLE: Op = Op(FIRST_INSTRUCTION);
+pub const TUPLE: Op = Op(AFTER_ROWS);
 /// A register outside allocation, as wide as the type. The payload is its first unit.
-pub const REGISTER: Op = Op(FIRST_INSTRUCTION + 1);
+pub const REGISTER: Op = Op(AFTER_ROWS + 1);
 /// A register that holds nothing in particular. The payload is 1 for a vector register.
-pub const UNDEFINED: Op = Op(FIRST_INSTRUCTION + 2);
+pub const UNDEFINED: Op = Op(AFTER_ROWS + 2);
 /// The address of a symbol, from the program counter. The payload is 1 for that of its entry in the offset table.
-pub const ADDRESS: Op = Op(FIRST_INSTRUCTION + 3);
+pub const ADDRESS: Op = Op(AFTER_ROWS + 3);
 /// A branch that lanes take or not on their own. The payload is 1 if they take it when their bit is clear.
-pub const BRANCH_LANES: Op = Op(FIRST_INSTRUCTION + 4);
+pub const BRANCH_LANES: Op = Op(AFTER_ROWS + 4);
 /// The end of a shader, which runs on into code that the driver appends.
-pub const EPILOG: Op = Op(FIRST_INSTRUCTION + 5);
+pub const EPILOG: Op = Op(AFTER_ROWS + 5);
 /// The end of a block that is never reached.
-pub const END: Op = Op(FIRST_INSTRUCTION + 6);
+pub const END: Op = Op(AFTER_ROWS + 6);
 /// Every earlier access is over before it. It is no instruction, but the waits before it are.
-pub const FENCE: Op = Op(FIRST_INSTRUCTION + 7);
+pub const FENCE: Op = Op(AFTER_ROWS + 7);
 /// What follows a trap that the hardware may ignore. It never ends.
-pub const HALT: Op = Op(FIRST_INSTRUCTION + 8);
+pub const HALT: Op = Op(AFTER_ROWS + 8);
 const OTHERS: [&str; 9] =
     ["TUPLE", "REGISTER", "UNDEFINED", "ADDRESS", "BRANCH_LANES", "EPILOG", "END", "FENCE", "HALT"];
-const FIRST_ROW: u16 = FIRST_INSTRUCTION + OTHERS.len() as u16;
 
-pub fn row(op: Op) -> Option<&'static Row> {
-    table::rows().get(usize::from(op.0.checked_sub(FIRST_ROW)?))
+pub use table::row_of_op as row;
+
+/// An operation on lane masks, whose instruction depends on the size of the wave.
+#[derive(Clone, Copy)]
+pub enum OnMasks {
+    Move,
+    And,
+    /// With the second mask inverted.
+    AndNot,
+    Or,
+    /// These give the old `exec`, and join the mask to it.
+    SaveAnd,
+    SaveAndNot,
+    SaveOr,
+    SaveXor,
 }
 
-pub fn of_row(number: u16) -> Op {
-    Op(FIRST_ROW + number)
-}
-
-pub fn find(name: &str) -> Option<Op> {
-    table::find(name).map(of_row)
-}
-
-/// An instruction that the code names. A slip is caught when the function is emitted.
-pub fn named(name: &str) -> Op {
-    find(name).unwrap_or(TUPLE)
-}
-
-/// The instruction of this family that is as wide as a lane mask.
-pub fn for_masks(family: &str, chip: Chip) -> Op {
-    named(&[family, if chip.lanes == 32 { "_b32" } else { "_b64" }].concat())
+pub fn for_masks(operation: OnMasks, chip: Chip) -> Op {
+    let [narrow, wide] = match operation {
+        OnMasks::Move => [isa::S_MOV_B32, isa::S_MOV_B64],
+        OnMasks::And => [isa::S_AND_B32, isa::S_AND_B64],
+        OnMasks::AndNot => [isa::S_ANDN2_B32, isa::S_ANDN2_B64],
+        OnMasks::Or => [isa::S_OR_B32, isa::S_OR_B64],
+        OnMasks::SaveAnd => [isa::S_AND_SAVEEXEC_B32, isa::S_AND_SAVEEXEC_B64],
+        OnMasks::SaveAndNot => [isa::S_ANDN1_SAVEEXEC_B32, isa::S_ANDN1_SAVEEXEC_B64],
+        OnMasks::SaveOr => [isa::S_OR_SAVEEXEC_B32, isa::S_OR_SAVEEXEC_B64],
+        OnMasks::SaveXor => [isa::S_XOR_SAVEEXEC_B32, isa::S_XOR_SAVEEXEC_B64],
+    };
+    if chip.lanes == 32 { narrow } else { wide }
 }
 
 /// The kinds of the operands that a node of this instruction has.
@@ -70,7 +77,7 @@ pub fn infos() -> Vec<OpInfo> {
         buildable: false,
     };
     let others = OTHERS.iter().map(|&name| OpInfo { buildable: name == "TUPLE", ..plain(name.to_owned()) });
-    let rows = table::rows().iter().map(|row| {
+    let rows = table::ROWS.iter().map(|row| {
         let result = row.results.first().and_then(|&kind| type_of(kind));
         let is_computed = row.form.is_scalar_alu() || row.form.is_vector_alu();
         let is_pure = !row.has(table::EXEC | table::BRANCH) && row.tied.is_none() && !row.sources.contains(&Kind::K);
@@ -82,7 +89,7 @@ pub fn infos() -> Vec<OpInfo> {
             ..plain(row.name.to_ascii_uppercase())
         }
     });
-    others.chain(rows).collect()
+    rows.chain(others).collect()
 }
 
 pub fn type_of(kind: Kind) -> Option<Ty> {

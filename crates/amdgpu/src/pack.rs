@@ -1,6 +1,7 @@
 //! Puts two 16-bit lanes in one register, wherever they come from.
 
-use crate::{Subtarget, divergence, ops};
+use crate::table::isa;
+use crate::{Subtarget, divergence};
 use whyasm_codegen::graph::{Graph, op};
 use whyasm_codegen::rewrite::Lowering;
 use whyasm_rules::{NodeId, Ty};
@@ -55,20 +56,20 @@ pub fn select(gpu: &Subtarget, cx: &mut Lowering, id: NodeId) -> NodeId {
         (Some((source, false)), _) if zeros.1 => with(cx, op::AND, source, 0xffff),
         (Some((low, low_half)), Some((high, high_half))) if is_scalar => {
             let low = if low_half && !high_half { with(cx, op::LSHR, low, 16) } else { low };
-            let halves = if !high_half {
-                "ll"
+            let pack = if !high_half {
+                isa::S_PACK_LL_B32_B16
             } else if low_half {
-                "hh"
+                isa::S_PACK_HH_B32_B16
             } else {
-                "lh"
+                isa::S_PACK_LH_B32_B16
             };
-            cx.intern(ops::named(&format!("s_pack_{halves}_b32_b16")), WORD, 0, &[low, high])
+            cx.intern(pack, WORD, 0, &[low, high])
         }
         (Some((low, low_half)), Some((high, high_half))) => {
             // Each byte of the selector names one of the eight bytes of the two sources, the second's first.
             let selector = 0x0504_0100 + 0x0202 * i64::from(low_half) + 0x0202_0000 * i64::from(high_half);
             let selector = cx.int(WORD, selector);
-            cx.intern(ops::named("v_perm_b32"), WORD, 0, &[high, low, selector])
+            cx.intern(isa::V_PERM_B32, WORD, 0, &[high, low, selector])
         }
         (Some((source, _)), None) | (None, Some((source, _))) => source,
     };

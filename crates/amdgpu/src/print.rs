@@ -3,7 +3,7 @@
 use crate::code::{self, Field};
 use crate::hazards::{DEPENDENCIES, SCALAR_RESULTS};
 use crate::ops::{self, CLAMP, DLC, Details, GLC, SHORT, SLC};
-use crate::table::{BARE, Form, Kind, Row, TWO};
+use crate::table::{self, BARE, Form, Kind, Row, TWO, isa};
 use crate::waits::COUNTERS;
 use crate::{Chip, Generation, Subtarget, System, inputs, registers, trap};
 use std::fmt::Write;
@@ -11,6 +11,7 @@ use whyasm_codegen::layout::Placed;
 use whyasm_codegen::listing::Listing;
 use whyasm_codegen::mir::{Function, Inst, Origin, Reg};
 use whyasm_codegen::rewrite::Lowering;
+use whyasm_rules::Op;
 
 /// As an explanation writes a register, which may be a stand-in for an input.
 pub fn register_name(first: Reg, width: u16) -> String {
@@ -42,16 +43,16 @@ pub fn print(gpu: &Subtarget, cx: &Lowering, function: &Function, listing: &mut 
             match code::op_of(inst) {
                 Some(ops::EPILOG) if place + 1 < placed.len() => {
                     jumps_to_end = true;
-                    printer.jump("s_branch", placed.len(), inst.origin);
+                    printer.jump(isa::S_BRANCH, placed.len(), inst.origin);
                 }
                 Some(ops::EPILOG) => printer.listing.join(&["\t; return to shader part epilog"]),
-                Some(ops::END) if gpu.abi.entry.is_launched() => printer.line("s_endpgm", "", inst.origin),
+                Some(ops::END) if gpu.abi.entry.is_launched() => printer.line(isa::S_ENDPGM, "", inst.origin),
                 Some(ops::HALT) => printer.halt(inst.origin),
                 Some(ops::ADDRESS) => printer.address(inst),
                 _ => code::row_of(inst).into_iter().for_each(|row| printer.instruction(row, inst, block)),
             }
         }
-        block.jump.into_iter().for_each(|(to, origin)| printer.jump("s_branch", to, origin));
+        block.jump.into_iter().for_each(|(to, origin)| printer.jump(isa::S_BRANCH, to, origin));
     }
     if jumps_to_end {
         printer.listing.line(format_args!(".LBB{}_{}:", cx.number, placed.len()));
@@ -64,27 +65,23 @@ fn list(name: &str, bits: u8, count: usize) -> String {
 
 impl Printer<'_> {
     /// `rest` follows the mnemonic directly.
-    fn line(&mut self, name: &str, rest: &str, origin: Origin) {
-        if let Some(row) = ops::row(ops::named(name)) {
-            self.listing.instruction(
-                &[row.spelling(self.chip.generation).unwrap_or(name), rest].concat(),
-                row.description,
-                origin,
-            );
-        }
+    fn line(&mut self, op: Op, rest: &str, origin: Origin) {
+        let row = table::row(op);
+        let text = [row.spelling(self.chip.generation).unwrap_or(row.name), rest].concat();
+        self.listing.instruction(&text, row.description, origin);
     }
 
-    fn jump(&mut self, name: &str, place: usize, origin: Origin) {
-        self.line(name, &format!(" .LBB{}_{place}", self.number), origin);
+    fn jump(&mut self, op: Op, place: usize, origin: Origin) {
+        self.line(op, &format!(" .LBB{}_{place}", self.number), origin);
     }
 
     fn halt(&mut self, origin: Origin) {
-        trap::ABORT_QUEUE.iter().for_each(|(name, rest)| self.line(name, rest, origin));
+        trap::ABORT_QUEUE.iter().for_each(|&(op, rest)| self.line(op, rest, origin));
         let label = format!(".Lhalt{}_{}", self.number, self.halts);
         self.halts += 1;
         self.listing.join(&[&label, ":"]);
-        self.line("s_sethalt", " 5", origin);
-        self.line("s_branch", &[" ", &label].concat(), origin);
+        self.line(isa::S_SETHALT, " 5", origin);
+        self.line(isa::S_BRANCH, &[" ", &label].concat(), origin);
     }
 
     /// The relocations count from their own places, which lie past what `s_getpc_b64` gives.
@@ -94,18 +91,18 @@ impl Printer<'_> {
             (&self.function.symbols[symbol as usize], if inst.detail[0] == 0 { "rel32" } else { "gotpcrel32" });
         let [low, high] = [0, 1].map(|half| registers::name(Reg(first.0 + half), 1));
         if matches!(self.chip.system, System::Pal | System::Mesa) {
-            self.line("s_mov_b32", &format!(" {low}, {symbol}@abs32@lo"), inst.origin);
-            return self.line("s_mov_b32", &format!(" {high}, {symbol}@abs32@hi"), inst.origin);
+            self.line(isa::S_MOV_B32, &format!(" {low}, {symbol}@abs32@lo"), inst.origin);
+            return self.line(isa::S_MOV_B32, &format!(" {high}, {symbol}@abs32@hi"), inst.origin);
         }
-        self.line("s_getpc_b64", &format!(" {}", registers::name(first, 2)), inst.origin);
+        self.line(isa::S_GETPC_B64, &format!(" {}", registers::name(first, 2)), inst.origin);
         // The pair may have been a lane mask, which cannot be read so soon after it is written.
         let waits = self.chip.generation >= Generation::Gfx11 && self.chip.lanes == 64;
         if waits {
-            self.line("s_waitcnt_depctr", &[" ", DEPENDENCIES[SCALAR_RESULTS]].concat(), inst.origin);
+            self.line(isa::S_WAITCNT_DEPCTR, &[" ", DEPENDENCIES[SCALAR_RESULTS]].concat(), inst.origin);
         }
         let past = if waits { 8 } else { 4 };
-        self.line("s_add_u32", &format!(" {low}, {low}, {symbol}@{kind}@lo+{past}"), inst.origin);
-        self.line("s_addc_u32", &format!(" {high}, {high}, {symbol}@{kind}@hi+{}", past + 8), inst.origin);
+        self.line(isa::S_ADD_U32, &format!(" {low}, {low}, {symbol}@{kind}@lo+{past}"), inst.origin);
+        self.line(isa::S_ADDC_U32, &format!(" {high}, {high}, {symbol}@{kind}@hi+{}", past + 8), inst.origin);
     }
 
     fn field(&self, field: Field, kind: Kind) -> String {
@@ -130,23 +127,27 @@ impl Printer<'_> {
 
     fn instruction(&mut self, row: &Row, inst: &Inst, block: &Placed) {
         let (fields, details) = (code::fields(inst), code::details(inst));
-        let rest = match (row.name, &fields[..], block.branch) {
-            ("s_cbranch_scc1", _, Some((to, true))) => return self.jump("s_cbranch_scc0", to, inst.origin),
-            ("s_cbranch_execz", _, Some((to, true))) => return self.jump("s_cbranch_execnz", to, inst.origin),
-            ("s_cbranch_scc1" | "s_cbranch_execz", _, Some((to, _))) => return self.jump(row.name, to, inst.origin),
-            ("s_waitcnt", counts, _) => {
+        let rest = match (row.op, &fields[..], block.branch) {
+            (isa::S_CBRANCH_SCC1, _, Some((to, true))) => return self.jump(isa::S_CBRANCH_SCC0, to, inst.origin),
+            (isa::S_CBRANCH_EXECZ, _, Some((to, true))) => return self.jump(isa::S_CBRANCH_EXECNZ, to, inst.origin),
+            (isa::S_CBRANCH_SCC1 | isa::S_CBRANCH_EXECZ, _, Some((to, _))) => {
+                return self.jump(row.op, to, inst.origin);
+            }
+            (isa::S_WAITCNT, counts, _) => {
                 let count = |(name, field): (&&str, &Field)| {
                     if let Field::Number(count @ 0..) = field { format!(" {name}({count})") } else { String::new() }
                 };
                 COUNTERS.iter().zip(counts).map(count).collect()
             }
-            ("s_waitcnt_depctr", &[Field::Number(dependency)], _) => [" ", DEPENDENCIES[dependency as usize]].concat(),
-            ("s_waitcnt_vscnt", ..) => " null, 0x0".to_owned(),
+            (isa::S_WAITCNT_DEPCTR, &[Field::Number(dependency)], _) => {
+                [" ", DEPENDENCIES[dependency as usize]].concat()
+            }
+            (isa::S_WAITCNT_VSCNT, ..) => " null, 0x0".to_owned(),
             (_, [], _) if ops::is_memory(row.form) => String::new(),
             _ if ops::is_memory(row.form) => self.access(row, &fields, details),
             _ => self.computation(row, &fields, details),
         };
-        self.line(row.name, &rest, inst.origin);
+        self.line(row.op, &rest, inst.origin);
     }
 
     fn computation(&self, row: &Row, fields: &[Field], details: Details) -> String {

@@ -1,6 +1,7 @@
 //! Address spaces, and casts between them.
 
-use crate::{Subtarget, ops};
+use crate::Subtarget;
+use crate::table::isa;
 use whyasm_codegen::graph::{Predicate, Symbol, op};
 use whyasm_codegen::rewrite::Lowering;
 use whyasm_ir::{Function, InstKind, Module, Span, Type};
@@ -36,7 +37,7 @@ pub fn window(cx: &mut Lowering, space: u32) -> NodeId {
     let name = if space == LOCAL { "src_shared_base" } else { "src_private_base" }.to_owned();
     let symbol = cx.graph.intern_symbol(Symbol { name, is_local: true });
     let source = cx.relocation(symbol, 0);
-    let base = cx.intern(ops::named("s_mov_b64"), Ty::int(64), 0, &[source]);
+    let base = cx.intern(isa::S_MOV_B64, Ty::int(64), 0, &[source]);
     cx.half_of(base, 1)
 }
 

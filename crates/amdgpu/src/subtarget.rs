@@ -259,7 +259,7 @@ impl Target for Subtarget {
         Traits {
             writes_flags: instruction == ops::ADDRESS || row.is_some_and(|row| row.results.contains(&Kind::Scc)),
             is_operand: matches!(instruction, ops::TUPLE | ops::REGISTER),
-            is_slow: row.is_some_and(|row| row.has(table::LOAD)),
+            is_slow: row.is_some_and(|row| row.cost == table::Cost::Load),
             overwrites: false,
         }
     }

@@ -1,6 +1,7 @@
 //! Stopping a wave for good.
 
 use crate::code::{self, number};
+use crate::table::isa;
 use crate::{Chip, Generation, System, ops};
 use whyasm_codegen::mir::{Inst, Origin};
 use whyasm_codegen::rewrite::Lowering;
@@ -10,12 +11,12 @@ const ABORT: i64 = 2;
 
 /// What `ops::HALT` stands for, up to its loop: it tells the queue's doorbell to abort, as the handler would. It runs
 /// only with the handler's privileges, so the handler's registers are free.
-pub const ABORT_QUEUE: [(&str, &str); 5] = [
-    ("s_sendmsg_rtn_b32", " ttmp2, sendmsg(MSG_RTN_GET_DOORBELL)"),
-    ("s_waitcnt", " lgkmcnt(0)"),
-    ("s_and_b32", " ttmp2, ttmp2, 0x3ff"),
-    ("s_or_b32", " m0, ttmp2, 0x400"),
-    ("s_sendmsg", " sendmsg(MSG_INTERRUPT)"),
+pub const ABORT_QUEUE: [(Op, &str); 5] = [
+    (isa::S_SENDMSG_RTN_B32, " ttmp2, sendmsg(MSG_RTN_GET_DOORBELL)"),
+    (isa::S_WAITCNT, " lgkmcnt(0)"),
+    (isa::S_AND_B32, " ttmp2, ttmp2, 0x3ff"),
+    (isa::S_OR_B32, " m0, ttmp2, 0x400"),
+    (isa::S_SENDMSG, " sendmsg(MSG_INTERRUPT)"),
 ];
 
 /// gfx1100 takes the trap for a nop in a wave that has the handler's privileges.
@@ -26,8 +27,8 @@ pub fn may_be_ignored(chip: Chip) -> bool {
 /// Each instruction with its number. Only amdhsa has a handler; elsewhere the wave just ends.
 fn steps(chip: Chip) -> impl Iterator<Item = (Op, Option<i64>)> {
     let first = match chip.system {
-        System::Hsa => (ops::named("s_trap"), Some(ABORT)),
-        _ => (ops::named("s_endpgm"), None),
+        System::Hsa => (isa::S_TRAP, Some(ABORT)),
+        _ => (isa::S_ENDPGM, None),
     };
     [first].into_iter().chain(may_be_ignored(chip).then_some((ops::HALT, None)))
 }

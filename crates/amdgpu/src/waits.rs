@@ -3,7 +3,7 @@
 use crate::code::{self, Field, number, read};
 use crate::ops::{self, CHANGEABLE, VOLATILE};
 use crate::registers::{self, NULL};
-use crate::table::{ATOMIC, Form, STORE};
+use crate::table::{ATOMIC, Form, STORE, isa};
 use crate::watch::{Remedy, Watcher, watch};
 use crate::{Generation, Subtarget, calls};
 use whyasm_codegen::mir::{Function, Inst, Origin, Reg};
@@ -49,7 +49,7 @@ struct Waits {
 }
 
 fn waitcnt(counts: [Option<u8>; 3]) -> Inst {
-    code::named("s_waitcnt", counts.map(|count| number(count.map_or(-1, i64::from))), Origin::Node(0))
+    code::instruction(isa::S_WAITCNT, counts.map(|count| number(count.map_or(-1, i64::from))), Origin::Node(0))
 }
 
 pub fn insert(gpu: &Subtarget, cx: &mut Lowering, function: &mut Function) {
@@ -153,9 +153,8 @@ impl Watcher for Waits {
 
     fn step(&mut self, inst: &Inst, cx: Option<&Lowering>) -> Vec<Remedy> {
         let (op, row) = (code::op_of(inst), code::row_of(inst));
-        let is_named = |name| row.is_some_and(|row| row.name == name);
-        let orders_stores = is_named("s_barrier") || op == Some(ops::FENCE);
-        let is_fence = orders_stores || calls::is_call(inst) || is_named("s_setpc_b64") || op == Some(ops::EPILOG);
+        let orders_stores = matches!(op, Some(isa::S_BARRIER | ops::FENCE));
+        let is_fence = orders_stores || calls::is_call(inst) || matches!(op, Some(isa::S_SETPC_B64 | ops::EPILOG));
         let (reads, writes) = code::touched(inst);
         let (mut counts, mut reasons, mut rule): (_, _, &'static PassRule) = ([None::<u8>; 3], Vec::new(), &ORDER);
         for pending in &self.pending {
@@ -194,7 +193,7 @@ impl Watcher for Waits {
         }
         if self.stores.1 || self.stores.0 && orders_stores {
             self.stores = (false, false);
-            let inst = code::named("s_waitcnt_vscnt", [read(NULL, 1), number(0)], inst.origin);
+            let inst = code::instruction(isa::S_WAITCNT_VSCNT, [read(NULL, 1), number(0)], inst.origin);
             remedies.push(Remedy {
                 inst,
                 rule: &ORDER,

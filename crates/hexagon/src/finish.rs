@@ -6,7 +6,7 @@ use crate::instruction::{HINTING_VERSION, Instruction};
 use crate::packet::{Assembled, Assembler, Packet, Place, encode, size_comment};
 use crate::schedule::packets::Bundle;
 use crate::schedule::{new_jump, packets};
-use crate::table::{Mark, named};
+use crate::table::{self, ALONE, isa};
 use smallvec::SmallVec;
 use whyasm_codegen::emit::plain_inst;
 use whyasm_codegen::layout::{Placed, lay_out};
@@ -123,7 +123,9 @@ impl Linear {
                 }
                 None => {}
             }
-            items.extend(jump.map(|(to, origin)| Item::new(Instruction::new(named("JUMP"), &[], label(to)), origin)));
+            items.extend(
+                jump.map(|(to, origin)| Item::new(Instruction::new(table::row(isa::JUMP), &[], label(to)), origin)),
+            );
             starts.push(starts[place] + MAX_BYTES * (items.len() + usize::from(loop_end.is_some())));
             all.push(items);
             loop_ends.push(loop_end);
@@ -161,7 +163,7 @@ impl Linear {
 
 /// Gives the index of the packet that ends the loop, which may hold no branch.
 fn end_loop(bundles: &mut Vec<Bundle>, nop: Item) -> usize {
-    let is_in_the_way = |item: &Item| item.is_branch() || item.instruction.row.is(Mark::Alone);
+    let is_in_the_way = |item: &Item| item.is_branch() || item.instruction.row.has(ALONE);
     match bundles.last_mut().filter(|last| !last.iter().any(is_in_the_way)).and_then(|last| last.last_mut()) {
         Some(last) => last.decisions.extend(nop.decisions),
         None => bundles.push(Bundle::from_elem(nop, 1)),

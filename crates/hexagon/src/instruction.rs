@@ -1,8 +1,9 @@
 //! An instruction with its real registers, whether it was compiled or pasted.
 
 use crate::registers::{FIRST_PREDICATE, Units};
-use crate::table::{Kind, Mark, Operand, Piece, Row, named};
+use crate::table::{self, EXTENDED, Kind, LOAD, Operand, Piece, Row, STORE};
 use itoa::Buffer;
+use whyasm_rules::Op;
 
 pub const MAX_OPERANDS: usize = 5;
 /// The first version in which a jump on an old predicate can be marked as likely.
@@ -31,14 +32,14 @@ impl Instruction {
     pub fn new(row: &'static Row, given: &[i32], symbol: Option<u32>) -> Self {
         let values = std::array::from_fn(|index| given.get(index).copied().unwrap_or(0));
         let is_extended = row.syntax.extendable.is_some_and(|index| match row.syntax.operands[index].kind {
-            Kind::Constant(range) => row.is(Mark::Extended) || symbol.is_some() || !range.holds(values[index].into()),
+            Kind::Constant(range) => row.has(EXTENDED) || symbol.is_some() || !range.holds(values[index].into()),
             _ => false,
         });
         Self { row, values, symbol, is_extended, is_negated: false, is_new: row.syntax.is_always_new, is_likely: false }
     }
 
-    pub fn named(name: &str, values: &[i32]) -> Self {
-        Self::new(named(name), values, None)
+    pub fn of(op: Op, values: &[i32]) -> Self {
+        Self::new(table::row(op), values, None)
     }
 
     pub fn operands(&self) -> impl Iterator<Item = (Operand, i32)> + use<> {
@@ -70,7 +71,7 @@ impl Instruction {
     }
 
     pub fn accesses_memory(&self) -> bool {
-        self.row.is(Mark::Load) || self.row.is(Mark::Store)
+        self.row.has(LOAD | STORE)
     }
 
     pub fn words(&self) -> usize {
@@ -95,7 +96,7 @@ impl Instruction {
     }
 
     pub fn write(&self, symbols: &[String], text: &mut String) {
-        for piece in &self.row.syntax.pieces {
+        for piece in self.row.syntax.pieces {
             match *piece {
                 Piece::Text(words) => text.push_str(words),
                 Piece::Operand(index) => self.write_operand(index, symbols, text),

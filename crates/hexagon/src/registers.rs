@@ -8,6 +8,7 @@ pub const FP: i32 = 30;
 pub const LR: i32 = 31;
 pub const FIRST_PREDICATE: u32 = 32;
 pub const FIRST_LOOP: u32 = 36;
+pub const LOOPS: [Units; 2] = [1 << FIRST_LOOP, 2 << FIRST_LOOP];
 pub const PREDICATES: Units = 0xf << FIRST_PREDICATE;
 
 pub fn unit_name(unit: u32) -> String {
@@ -16,10 +17,6 @@ pub fn unit_name(unit: u32) -> String {
         FIRST_PREDICATE..FIRST_LOOP => format!("p{}", unit - FIRST_PREDICATE),
         _ => format!("loop{}", unit - FIRST_LOOP),
     }
-}
-
-pub fn unit_named(name: &str) -> Option<u32> {
-    (0..FIRST_LOOP + 2).find(|&unit| unit_name(unit) == name)
 }
 
 /// The name of the lowest of these.

@@ -3,8 +3,9 @@
 use crate::code::frame::{self, STACK_ALIGN};
 use crate::finish::{Finished, finish};
 use crate::registers::unit_name;
-use crate::select::ops::{Pseudo, row_of};
+use crate::select::ops::Pseudo;
 use crate::select::{address, atomic, emit, intrinsics, lanes, loops};
+use crate::table::{CHANGES, row_of_op};
 use crate::{Core, abi, schedule};
 use std::cell::{Cell, RefCell};
 use std::sync::LazyLock;
@@ -113,8 +114,8 @@ impl Target for Subtarget {
     }
 
     fn requirement(&self, instruction: Op, _: Ty) -> Option<(&'static str, bool)> {
-        let row = row_of(instruction)?;
-        if !self.core.has_memops && row.name.starts_with("CHANGE.") {
+        let row = row_of_op(instruction)?;
+        if !self.core.has_memops && row.has(CHANGES) {
             return Some(("memops", false));
         }
         let version = row.version;
@@ -164,7 +165,7 @@ impl Target for Subtarget {
     }
 
     fn traits(&self, instruction: Op) -> Traits {
-        let overwrites = row_of(instruction)
+        let overwrites = row_of_op(instruction)
             .is_some_and(|row| row.syntax.operands.first().is_some_and(|first| first.letter == b'x'));
         Traits { is_operand: instruction == Pseudo::Address.op(), overwrites, ..Traits::default() }
     }

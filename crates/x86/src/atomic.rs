@@ -2,12 +2,12 @@
 
 use crate::address;
 use crate::features::{Feature, Features, Mode};
-use crate::table::named;
+use crate::table::isa;
 use whyasm_codegen::graph::{Atomic, Scope, op};
 use whyasm_codegen::rewrite::Lowering;
 use whyasm_codegen::target::AtomicWay;
 use whyasm_ir::{AtomicAction as Action, Ordering};
-use whyasm_rules::{NodeId, Ty, pass_rules};
+use whyasm_rules::{NodeId, Op, Ty, pass_rules};
 
 pass_rules! {
     FENCE = required Select "x86.atomic.fence" "Only a sequentially consistent fence needs an instruction: it keeps later loads behind earlier stores.";
@@ -18,12 +18,12 @@ pass_rules! {
     WIDE = required Select "x86.atomic.compare-pair" "A value of two registers is compared and swapped in four fixed ones.";
 }
 
-const CHANGES: [(Action, &str); 5] = [
-    (Action::Add, "ADD.locked"),
-    (Action::Sub, "SUB.locked"),
-    (Action::And, "AND.locked"),
-    (Action::Or, "OR.locked"),
-    (Action::Xor, "XOR.locked"),
+const CHANGES: [(Action, Op); 5] = [
+    (Action::Add, isa::ADD_LOCKED),
+    (Action::Sub, isa::SUB_LOCKED),
+    (Action::And, isa::AND_LOCKED),
+    (Action::Or, isa::OR_LOCKED),
+    (Action::Xor, isa::XOR_LOCKED),
 ];
 
 pub fn way(features: Features, spares_vectors: bool, atomic: Atomic, ty: Ty) -> AtomicWay {
@@ -48,15 +48,15 @@ pub fn select(cx: &mut Lowering, id: NodeId) -> Option<NodeId> {
     let node = cx.graph[id].clone();
     let atomic = Atomic::unpack(node.payload);
     let &[memory, address, ref values @ ..] = &node.operands[..] else {
-        return cx.fire_rule(&FENCE, id, |cx| cx.make(named("MFENCE"), Ty::MEMORY, 0, &node.operands));
+        return cx.fire_rule(&FENCE, id, |cx| cx.make(isa::MFENCE, Ty::MEMORY, 0, &node.operands));
     };
     let change = CHANGES.iter().find(|row| row.0 == atomic.action && !atomic.is_read);
-    let (rule, name) = match (atomic.action, change) {
-        (_, Some(&(_, name))) => (&CHANGE, name),
-        (Action::Add | Action::Sub, _) => (&ADD, "XADD"),
-        (Action::CompareSwap, _) if values.len() == 2 => (&COMPARE, "CMPXCHG"),
-        (Action::CompareSwap, _) => (&WIDE, if atomic.bytes == 8 { "CMPXCHG8B" } else { "CMPXCHG16B" }),
-        _ => (&SWAP, "XCHG.memory"),
+    let (rule, opcode) = match (atomic.action, change) {
+        (_, Some(&(_, opcode))) => (&CHANGE, opcode),
+        (Action::Add | Action::Sub, _) => (&ADD, isa::XADD),
+        (Action::CompareSwap, _) if values.len() == 2 => (&COMPARE, isa::CMPXCHG),
+        (Action::CompareSwap, _) => (&WIDE, if atomic.bytes == 8 { isa::CMPXCHG8B } else { isa::CMPXCHG16B }),
+        _ => (&SWAP, isa::XCHG_MEMORY),
     };
     cx.fire_rule(rule, id, |cx| {
         // Four fixed registers may leave only one for the address.
@@ -70,6 +70,6 @@ pub fn select(cx: &mut Lowering, id: NodeId) -> Option<NodeId> {
             }
             _ => operands.extend(values),
         }
-        cx.make(named(name), Ty::MEMORY, 0, &operands)
+        cx.make(opcode, Ty::MEMORY, 0, &operands)
     })
 }

@@ -4,7 +4,7 @@ use crate::Subtarget;
 use crate::calls::{RETURNS_TWICE, UNCHECKED, UNTRACKED};
 use crate::emit::instruction;
 use crate::features::{Features, Mode};
-use crate::table::row_of;
+use crate::table::{isa, op_of};
 use whyasm_codegen::listing::Listing;
 use whyasm_codegen::mir::{Function, Operand, Origin};
 use whyasm_codegen::rewrite::Lowering;
@@ -26,20 +26,22 @@ pub fn run(subtarget: &Subtarget, cx: &mut Lowering, function: &mut Function) {
         return;
     }
     (cx.stage, cx.source.origin) = (Stage::Finish, None);
-    let name = if subtarget.features.is(Mode::Bits32) { "ENDBR32" } else { "ENDBR64" };
+    let opcode = if subtarget.features.is(Mode::Bits32) { isa::ENDBR32 } else { isa::ENDBR64 };
     let mark = |cx: &mut Lowering, reason: &str| {
         let fired = cx.decide(cx.attempt(&MARK, None).saying(|| reason.to_owned()));
-        instruction(name, 0, [], fired.map_or(Origin::Unexplained, |fired| fired.origin()))
+        instruction(opcode, 0, [], fired.map_or(Origin::Unexplained, |fired| fired.origin()))
     };
     for (number, block) in function.blocks.iter_mut().enumerate() {
         let entry =
             (number == 0 && subtarget.duties.marks_entry).then(|| mark(cx, "a pointer may lead to this function"));
         for mut inst in std::mem::replace(&mut block.insts, Vec::from_iter(entry)) {
-            let (row, details) = (row_of(&inst).map_or("", |row| &row.name), inst.detail[3]);
+            let (op, details) = (op_of(&inst), inst.detail[3]);
             let is_indirect = matches!(inst.operands.first(), Some(Operand::Physical(_)));
-            let exemption = match row {
-                "JMP.table" => Some("the table is read-only, and leads only to this function's own blocks"),
-                "CALL" | "JMP.tail" if is_indirect && details & UNCHECKED != 0 => Some("the call has `nocf_check`"),
+            let exemption = match op {
+                Some(isa::JMP_TABLE) => Some("the table is read-only, and leads only to this function's own blocks"),
+                Some(isa::CALL | isa::JMP_TAIL) if is_indirect && details & UNCHECKED != 0 => {
+                    Some("the call has `nocf_check`")
+                }
                 _ => None,
             };
             if let Some(reason) = exemption {
@@ -47,9 +49,11 @@ pub fn run(subtarget: &Subtarget, cx: &mut Lowering, function: &mut Function) {
                 inst.detail[3] |= UNTRACKED;
             }
             block.insts.push(inst);
-            block.insts.extend(match row {
-                "LANDING" => Some(mark(cx, "the unwinder jumps here with an exception")),
-                "CALL" if details & RETURNS_TWICE != 0 => Some(mark(cx, "this call may return again, by a jump")),
+            block.insts.extend(match op {
+                Some(isa::LANDING) => Some(mark(cx, "the unwinder jumps here with an exception")),
+                Some(isa::CALL) if details & RETURNS_TWICE != 0 => {
+                    Some(mark(cx, "this call may return again, by a jump"))
+                }
                 _ => None,
             });
         }

@@ -4,7 +4,7 @@ use crate::address;
 use crate::features::{Feature, Features};
 use crate::functions::register_type;
 use crate::shuffle;
-use crate::table::named;
+use crate::table::isa;
 use whyasm_codegen::graph::{Operands, op};
 use whyasm_codegen::rewrite::{Lane, Lowering};
 use whyasm_rules::{NodeId, Ty, pass_rules};
@@ -31,7 +31,7 @@ pub fn in_register(cx: &mut Lowering, scalar: NodeId) -> NodeId {
         return cx.assemble(ty, &[scalar, poison]);
     }
     let wide = cx.resize(op::ANYEXT, lane.bits.max(32), scalar);
-    cx.make(named(if lane.bits == 64 { "MOVQ" } else { "MOVD" }), ty, 0, &[wide])
+    cx.make(if lane.bits == 64 { isa::MOVQ } else { isa::MOVD }, ty, 0, &[wide])
 }
 
 pub fn select(cx: &mut Lowering, id: NodeId) -> Option<NodeId> {
@@ -101,15 +101,15 @@ pub fn select(cx: &mut Lowering, id: NodeId) -> Option<NodeId> {
 /// A vector like `id` with these scalars in its lowest lanes, if one load can bring them all.
 fn load_together(cx: &mut Lowering, id: NodeId, scalars: &[NodeId]) -> Option<NodeId> {
     let ty = cx.graph[id].ty;
-    let name = match scalars.len() as u32 * ty.bits {
+    let opcode = match scalars.len() as u32 * ty.bits {
         _ if scalars.len() < 2 || !address::are_adjacent(&cx.graph, scalars) => return None,
-        32 => "MOVSS.load",
-        64 => "MOVSD.load",
+        32 => isa::MOVSS_LOAD,
+        64 => isa::MOVSD_LOAD,
         bits if bits == ty.size() => {
             if ty.is_int() {
-                "MOVDQU.load"
+                isa::MOVDQU_LOAD
             } else {
-                "MOVUPS.load"
+                isa::MOVUPS_LOAD
             }
         }
         _ => return None,
@@ -117,7 +117,7 @@ fn load_together(cx: &mut Lowering, id: NodeId, scalars: &[NodeId]) -> Option<No
     cx.fire(cx.attempt(&LOADS, id).covering(scalars.iter().copied()), |cx| {
         let outer = std::mem::replace(&mut cx.block, cx.graph[scalars[0]].block);
         let operand = address::memory_of_all(cx, scalars);
-        let load = cx.make(named(name), ty, 0, &[operand]);
+        let load = cx.make(opcode, ty, 0, &[operand]);
         cx.block = outer;
         load
     })
@@ -188,13 +188,13 @@ fn unpacks(cx: &mut Lowering, id: NodeId, scalars: &[NodeId]) -> NodeId {
     }
     let high_part = unpacks(cx, id, high);
     let low_part = if is_undefined(cx, low) { high_part } else { unpacks(cx, id, low) };
-    let name = match (low.len() as u32 * ty.bits, ty.is_float()) {
-        (8, _) => "PUNPCKLBW",
-        (16, _) => "PUNPCKLWD",
-        (32, false) => "PUNPCKLDQ",
-        (32, true) => "UNPCKLPS",
-        (_, false) => "PUNPCKLQDQ",
-        (_, true) => "MOVLHPS",
+    let opcode = match (low.len() as u32 * ty.bits, ty.is_float()) {
+        (8, _) => isa::PUNPCKLBW,
+        (16, _) => isa::PUNPCKLWD,
+        (32, false) => isa::PUNPCKLDQ,
+        (32, true) => isa::UNPCKLPS,
+        (_, false) => isa::PUNPCKLQDQ,
+        (_, true) => isa::MOVLHPS,
     };
-    cx.make(named(name), ty, 0, &[low_part, high_part])
+    cx.make(opcode, ty, 0, &[low_part, high_part])
 }

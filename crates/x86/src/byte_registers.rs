@@ -2,7 +2,7 @@
 
 use crate::emit::{Details, instruction, placed_operands};
 use crate::registers::{RAX, RBX, RCX, RDX, is_vector, name};
-use crate::table::row_of;
+use crate::table::{isa, row_of};
 use whyasm_codegen::mir::Operand::Physical;
 use whyasm_codegen::mir::{Function, Inst, Reg};
 use whyasm_codegen::rewrite::Lowering;
@@ -35,7 +35,7 @@ pub fn borrow_registers(cx: &mut Lowering, function: &mut Function) {
                 cx.source.origin = inst.origin.node().and_then(|node| cx.graph.source(node).origin);
                 let attempt = cx.attempt(&BORROW, None).saying(|| format!("the byte is in {}", name(reg, 4)));
                 let origin = cx.decide(attempt).map_or(inst.origin, |fired| fired.origin());
-                block.insts.push(instruction("XCHG", 4, [Physical(spare), Physical(reg)], origin));
+                block.insts.push(instruction(isa::XCHG, 4, [Physical(spare), Physical(reg)], origin));
                 inst.operands
                     .iter_mut()
                     .filter(|operand| **operand == Physical(reg))

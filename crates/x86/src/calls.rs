@@ -9,7 +9,7 @@ use crate::emit::{Details, instruction, with_address};
 use crate::features::{Features, Mode};
 use crate::frame::{STACK_ALIGN, Writer};
 use crate::registers::{R11, RAX, RBX, RDI, RSP, XMM0, class_of, destroyed_by_calls, is_vector};
-use crate::table::row_of;
+use crate::table::{isa, op_of};
 use whyasm_codegen::emit::{Emitter, register_operand};
 use whyasm_codegen::graph::op;
 use whyasm_codegen::mir::Operand::{Absent, Imm, Physical};
@@ -33,12 +33,12 @@ pub fn is_through_table(callee: Operand) -> bool {
 pub fn emit(features: Features, emitter: &mut Emitter, id: NodeId) -> Result<Inst, String> {
     let (graph, origin) = (emitter.graph, Origin::Node(id.0));
     let node = &graph[id];
-    let name = match node.op {
-        op::UNWIND => return Ok(instruction("UNWIND", 0, [], origin)),
-        op::CALL => "CALL",
-        op::TAIL_CALL => "JMP.tail",
-        op::LANDING => "LANDING",
-        _ => "RET",
+    let opcode = match node.op {
+        op::UNWIND => return Ok(instruction(isa::UNWIND, 0, [], origin)),
+        op::CALL => isa::CALL,
+        op::TAIL_CALL => isa::JMP_TAIL,
+        op::LANDING => isa::LANDING,
+        _ => isa::RET,
     };
     let site = &graph.calls[node.payload as usize];
     let (callee, arguments) = node.operands[1..].split_at(usize::from(matches!(node.op, op::CALL | op::TAIL_CALL)));
@@ -66,7 +66,7 @@ pub fn emit(features: Features, emitter: &mut Emitter, id: NodeId) -> Result<Ins
     let results = site.results.iter().zip(first.0..);
     operands.extend(results.map(|(&(reg, _), vreg)| register_operand(VReg(vreg), Role::Def, Constraint::Fixed(reg))));
     let widest = |types: &mut dyn Iterator<Item = Ty>| types.map(|ty| ty.bytes() as u16).max().unwrap_or(0);
-    let mut inst = instruction(name, widest(&mut site.results.iter().map(|&(_, ty)| ty)), operands, origin);
+    let mut inst = instruction(opcode, widest(&mut site.results.iter().map(|&(_, ty)| ty)), operands, origin);
     inst.detail[1] = widest(&mut arguments.iter().map(|&argument| graph[argument].ty));
     let marks = [(site.fetches_result, FETCHES), (site.returns_twice, RETURNS_TWICE), (site.is_unchecked, UNCHECKED)];
     inst.detail[3] = marks.iter().filter(|mark| mark.0).fold(site.popped as u16, |details, mark| details | mark.1);
@@ -81,14 +81,14 @@ pub fn popped_bytes(inst: &Inst) -> i64 {
 /// An exception skips what stands between its call and the end of the block, and arrives with two registers full.
 /// The allocator has no reason to put more there than the moves of a result, but must not go unchecked.
 pub fn check_unwinding(function: &Function) -> Result<(), String> {
-    let is = |inst: &Inst, name| row_of(inst).is_some_and(|row| row.name == name);
-    for block in function.blocks.iter().filter(|block| block.insts.last().is_some_and(|last| is(last, "UNWIND"))) {
-        let mut after = block.insts.iter().rev().skip(1).take_while(|inst| !is(inst, "CALL"));
-        let call = block.insts.iter().rfind(|inst| is(inst, "CALL"));
+    let is = |inst: &Inst, op| op_of(inst) == Some(op);
+    for block in function.blocks.iter().filter(|block| block.insts.last().is_some_and(|last| is(last, isa::UNWIND))) {
+        let mut after = block.insts.iter().rev().skip(1).take_while(|inst| !is(inst, isa::CALL));
+        let call = block.insts.iter().rfind(|inst| is(inst, isa::CALL));
         let is_result = |value| call.is_some_and(|call| call.reg_defs().any(|result| result.vreg == value));
         let pad = &function.blocks[block.successors[0].block as usize];
         if !after.all(|inst| matches!(inst.opcode, Opcode::Move(value) if is_result(value)))
-            || !pad.insts.first().is_some_and(|first| is(first, "LANDING"))
+            || !pad.insts.first().is_some_and(|first| is(first, isa::LANDING))
         {
             return Err("registers are moved between a call and its landing pad".to_owned());
         }
@@ -108,14 +108,14 @@ impl Writer<'_> {
         let room = ends.fold(u64::from(fetches), u64::max).next_multiple_of(STACK_ALIGN) as i64;
         self.move_stack(-room, origin);
         for (reg, offset, bytes) in pushed {
-            let name = if is_vector(reg) { crate::moves::vector_moves(bytes)[2] } else { "MOV.store" };
-            self.code.push(with_address(instruction(name, bytes, [Physical(reg)], origin), 0, RSP, offset));
+            let opcode = if is_vector(reg) { crate::moves::vector_moves(bytes)[2] } else { isa::MOV_STORE };
+            self.code.push(with_address(instruction(opcode, bytes, [Physical(reg)], origin), 0, RSP, offset));
         }
         let bytes = call.sizes().main;
         self.code.push(call);
         self.note_stack(popped);
         if fetches {
-            let [pop, load] = if bytes == 4 { ["FSTPS", "MOVSS.load"] } else { ["FSTPL", "MOVSD.load"] };
+            let [pop, load] = if bytes == 4 { [isa::FSTPS, isa::MOVSS_LOAD] } else { [isa::FSTPL, isa::MOVSD_LOAD] };
             self.code.push(with_address(instruction(pop, bytes, [], origin), 0, RSP, 0));
             self.code.push(with_address(instruction(load, bytes, [Physical(XMM0)], origin), 1, RSP, 0));
         }
@@ -128,14 +128,14 @@ impl Writer<'_> {
         let &[_, _, _, Imm(form), variable] = &inst.operands[..] else { return };
         let (argument, index, function, prefixes) = match is_narrow {
             true => (RAX, Physical(RBX), "___tls_get_addr", [&[][..]; 2]),
-            false => (RDI, Absent, "__tls_get_addr", [&["DATA16"][..], &["DATA16", "DATA16", "REX64"]]),
+            false => (RDI, Absent, "__tls_get_addr", [&[isa::DATA16][..], &[isa::DATA16, isa::DATA16, isa::REX64]]),
         };
         let form = Imm(Form { scale: 1, ..Form::unpack(form) }.pack());
-        let mut address = instruction("LEA", word, [Physical(argument), Absent, index, form, variable], origin);
+        let mut address = instruction(isa::LEA, word, [Physical(argument), Absent, index, form, variable], origin);
         address.set_address(1);
-        let call = instruction("CALL", word, [Operand::Symbol(self.text(function.to_owned()), 1)], origin);
+        let call = instruction(isa::CALL, word, [Operand::Symbol(self.text(function.to_owned()), 1)], origin);
         for (prefixes, inst) in prefixes.into_iter().zip([address, call]) {
-            self.code.extend(prefixes.iter().map(|name| instruction(name, 0, [], origin)).chain([inst]));
+            self.code.extend(prefixes.iter().map(|&prefix| instruction(prefix, 0, [], origin)).chain([inst]));
         }
     }
 }

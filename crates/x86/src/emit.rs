@@ -7,12 +7,12 @@ use crate::address::Form;
 use crate::calls;
 use crate::features::Features;
 use crate::registers::{GENERAL, RBX, VECTOR, class_of, destroyed_by_calls, vectors, xmm};
-use crate::table::{ADDRESS, COMMUTES, FLAGS, Place, Row, Sizes, Spec, TRANSFERS, named, row};
+use crate::table::{CLEARS, COMMUTES, FLAGS, Place, Row, Sizes, Spec, TRANSFERS, isa, row};
 use smallvec::SmallVec;
 use whyasm_codegen::emit::{Emitter, plain_inst, register_operand};
 use whyasm_codegen::graph::{FLOATING, op};
 use whyasm_codegen::mir::{Constraint, Inst, Opcode, Operand, Origin, Reg, Role, VReg};
-use whyasm_rules::{Kind, NodeId, Ty};
+use whyasm_rules::{Kind, NodeId, Op, Ty};
 
 /// What `Inst::detail` holds.
 pub trait Details {
@@ -42,8 +42,8 @@ impl Details for Inst {
 }
 
 /// An instruction on operands of `bytes`, for the passes that run after allocation.
-pub fn instruction(name: &str, bytes: u16, operands: impl IntoIterator<Item = Operand>, origin: Origin) -> Inst {
-    Inst { detail: [bytes, bytes, 0, 0], ..plain_inst(Opcode::Target(named(name).0), operands, origin) }
+pub fn instruction(op: Op, bytes: u16, operands: impl IntoIterator<Item = Operand>, origin: Origin) -> Inst {
+    Inst { detail: [bytes, bytes, 0, 0], ..plain_inst(Opcode::Target(op.0), operands, origin) }
 }
 
 /// Likewise, with `base + offset` as its operand number `at`.
@@ -61,7 +61,7 @@ pub fn placed_operands(inst: &Inst, row: &Row) -> SmallVec<[(Spec, usize); 5]> {
         at += if inst.address() == Some(first) { 4 } else { 1 };
         (spec, first)
     };
-    let specs = row.results.iter().chain(&row.operands);
+    let specs = row.results.iter().chain(row.operands);
     specs.filter(|spec| spec.place.is_register() || spec.place == Place::Memory).map(placed).collect()
 }
 
@@ -129,12 +129,12 @@ fn from_row(features: Features, emitter: &mut Emitter, id: NodeId) -> Result<Ins
         match (spec.place, given.op) {
             (Place::Flags, _) if given.ty == Ty::FLAGS => {}
             (Place::State, _) if given.ty == Ty::MEMORY => {}
-            (place, ADDRESS) if inst.address().is_none() && (place == Place::Memory || spec.memory.is_some()) => {
+            (place, isa::ADDRESS) if inst.address().is_none() && (place == Place::Memory || spec.memory.is_some()) => {
                 inst.set_address(inst.operands.len());
                 inst.operands.extend(address(features, emitter, source)?);
             }
             (_, op::IMMEDIATE) if spec.takes_immediate => inst.operands.push(Operand::Imm(given.payload)),
-            (place, op) if place.is_register() && op != ADDRESS && fits(place, given.ty) => {
+            (place, op) if place.is_register() && op != isa::ADDRESS && fits(place, given.ty) => {
                 registers.push((inst.operands.len(), spec.memory_bytes(sizes)));
                 inst.operands.push(emitter.operand(source, constraint(place))?);
             }
@@ -167,7 +167,7 @@ fn from_row(features: Features, emitter: &mut Emitter, id: NodeId) -> Result<Ins
     let reads_register =
         inst.operands.iter().any(|operand| matches!(operand, Operand::Reg(operand) if operand.role == Role::Use));
     inst.repeatable = node.block == FLOATING && !reads_register && !row.has(FLAGS) && results().count() == 1;
-    let cleared = row.mnemonic.starts_with("vzero").then(|| vectors(features).collect());
+    let cleared = row.has(CLEARS).then(|| vectors(features).collect());
     inst.clobbers =
         row.has(TRANSFERS).then(|| destroyed_by_calls(features)).or(cleared).map(|set| emitter.clobber_set(set));
     Ok(inst)

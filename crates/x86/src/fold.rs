@@ -1,7 +1,7 @@
 //! Folds constants and loads into the instructions that use them.
 
 use crate::features::Features;
-use crate::table::{ADDRESS, COMMUTES, LOAD, Place, Row, named, row};
+use crate::table::{COMMUTES, LOAD, Place, Row, isa, row};
 use std::cell::OnceCell;
 use whyasm_codegen::graph::{Access, FLOATING, Graph, op};
 use whyasm_codegen::rewrite::Lowering;
@@ -71,14 +71,11 @@ pub fn fold_operands(cx: &mut Lowering) {
             cx.intern(cx.graph[old].op, cx.graph[old].ty, cx.graph[old].payload, operands)
         };
         let op = cx.graph[id].op;
-        if op == op::FLAGS
-            && row(cx.graph[operands[0]].op).name == "SUB"
-            && uses[cx.graph[old].operands[0].index()] == 1
-        {
+        if op == op::FLAGS && cx.graph[operands[0]].op == isa::SUB && uses[cx.graph[old].operands[0].index()] == 1 {
             let operands = cx.graph[operands[0]].operands.clone();
-            return cx.fire_rule(&COMPARE, id, |cx| cx.intern(named("CMP"), Ty::FLAGS, 0, &operands)).unwrap_or(id);
+            return cx.fire_rule(&COMPARE, id, |cx| cx.intern(isa::CMP, Ty::FLAGS, 0, &operands)).unwrap_or(id);
         }
-        if !op::is_instruction(op) || op == ADDRESS {
+        if !op::is_instruction(op) || op == isa::ADDRESS {
             return id;
         }
         let row = row(op);
@@ -129,12 +126,12 @@ fn fold_immediate(cx: &mut Lowering, id: NodeId, from: usize, to: usize) -> Opti
     let (constant, _) = under_views(cx, node.operands[from]);
     let (source, ty) = (&cx.graph[constant], cx.graph[node.operands[from]].ty);
     if !op::is_instruction(source.op)
-        || !matches!(row(source.op).name.as_str(), "MOV.imm" | "MOVABS")
+        || !matches!(source.op, isa::MOV_IMM | isa::MOVABS)
         || cx.graph[node.operands[to]].op == op::IMMEDIATE
     {
         return None;
     }
-    let is_amount = row(node.op).operands[to].place == Place::Cl || row(node.op).name == "BT";
+    let is_amount = row(node.op).operands[to].place == Place::Cl || node.op == isa::BT;
     let value = if is_amount {
         source.payload & 63
     } else {
@@ -167,8 +164,8 @@ fn fold_load(
     let &address = graph[load]
         .operands
         .first()
-        .filter(|&&address| graph[address].op == ADDRESS && crate::table::row(graph[load].op).has(LOAD))?;
-    if node.operands.iter().any(|&operand| graph[operand].op == ADDRESS)
+        .filter(|&&address| graph[address].op == isa::ADDRESS && crate::table::row(graph[load].op).has(LOAD))?;
+    if node.operands.iter().any(|&operand| graph[operand].op == isa::ADDRESS)
         || from != to && graph[node.operands[to]].op == op::IMMEDIATE
     {
         return None;
@@ -181,7 +178,7 @@ fn fold_load(
     let in_order = never_changes || is_in_order(cx);
     let name = || cx.name_of(load);
 
-    let mut attempt = (cx.attempt(if row.name == "MOVDDUP" { &REPEAT } else { &MEMORY }, id).covering([load]))
+    let mut attempt = (cx.attempt(if row.op == isa::MOVDDUP { &REPEAT } else { &MEMORY }, id).covering([load]))
         .guard("nothing else needs the loaded value", is_alone || never_changes, || {
             format!(
                 "{} {}",
@@ -195,7 +192,7 @@ fn fold_load(
             || {
                 format!(
                     "{} reads {reads} bytes, and the {}load {loads}",
-                    row.mnemonic.replace('%', ""),
+                    row.mnemonic,
                     if access.volatile { "volatile " } else { "" }
                 )
             },
@@ -216,7 +213,7 @@ fn fold_load(
     let ty = if row.has(LOAD) { Ty::int(8 * reads) } else { graph[node.operands[from]].ty };
     cx.fire(attempt, |cx| {
         let address = cx.graph[address].clone();
-        let operand = cx.intern(ADDRESS, ty, address.payload, &address.operands);
+        let operand = cx.intern(isa::ADDRESS, ty, address.payload, &address.operands);
         with_operand(cx, id, from, to, operand)
     })
 }

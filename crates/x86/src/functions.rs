@@ -3,12 +3,12 @@
 use crate::address::Reference;
 use crate::condition::{Condition, float_predicate, xop_predicate};
 use crate::features::{Feature, Features, Mode};
-use crate::table::{named, row};
+use crate::table::{KEEPS, isa, row};
 use crate::{address, build, shuffle};
 use whyasm_codegen::graph::{FloatPredicate, Predicate, op};
 use whyasm_codegen::rewrite::{Lane, Lowering, RuleFunction};
 use whyasm_codegen::rule_functions;
-use whyasm_rules::{NodeId, Ty};
+use whyasm_rules::{NodeId, Op, Ty};
 
 pub fn all() -> Vec<RuleFunction> {
     rule_functions! {
@@ -21,7 +21,7 @@ pub fn all() -> Vec<RuleFunction> {
         tests_byte(_, test: Condition) -> bool = test == Condition::EQUAL || test == Condition::UNEQUAL;
         on_byte(_, test: Condition, set: Condition) -> Condition = if test == Condition::EQUAL { set.inverse() } else { set };
         xop_predicate(_, p: Predicate) -> i64 = xop_predicate(p);
-        compare_floats(cx, a: NodeId, b: NodeId) -> NodeId = on_floats(cx, "UCOMI", Ty::FLAGS, 0, &[a, b]);
+        compare_floats(cx, a: NodeId, b: NodeId) -> NodeId = on_floats(cx, COMPARISONS, Ty::FLAGS, 0, &[a, b]);
         compare_to_mask(cx, p: FloatPredicate, a: NodeId, b: NodeId) -> NodeId = compare_to_mask(cx, p, a, b);
 
         // Addresses.
@@ -48,9 +48,9 @@ pub fn all() -> Vec<RuleFunction> {
         clears_upper_half(cx, a: NodeId) -> bool = clears_upper_half(cx, a);
         converted(cx, ty: Ty, a: NodeId) -> NodeId = convert_float(cx, ty, a);
         has_high_half(cx, signed: i64, a: NodeId, b: NodeId) -> bool = has_high_half(cx, signed != 0, a, b);
-        minimum(cx, a: NodeId, b: NodeId) -> NodeId = on_floats(cx, "MIN", cx.graph[a].ty, 0, &[a, b]);
-        maximum(cx, a: NodeId, b: NodeId) -> NodeId = on_floats(cx, "MAX", cx.graph[a].ty, 0, &[a, b]);
-        round(cx, a: NodeId, mode: i64) -> NodeId = on_floats(cx, "ROUND", cx.graph[a].ty, mode, &[a]);
+        minimum(cx, a: NodeId, b: NodeId) -> NodeId = on_floats(cx, MINIMA, cx.graph[a].ty, 0, &[a, b]);
+        maximum(cx, a: NodeId, b: NodeId) -> NodeId = on_floats(cx, MAXIMA, cx.graph[a].ty, 0, &[a, b]);
+        round(cx, a: NodeId, mode: i64) -> NodeId = on_floats(cx, ROUNDINGS, cx.graph[a].ty, mode, &[a]);
 
         // Vectors.
         defined_lanes(cx, a: NodeId) -> u32 = cx.graph[a].operands.iter().filter(|&&lane| !cx.graph.is_undefined(lane)).count() as u32;
@@ -77,11 +77,18 @@ pub fn register_type(ty: Ty) -> Ty {
     if ty.is_vector() { ty } else { ty.with_lanes(128 / ty.bits.max(8)) }
 }
 
-/// The instruction of a family that suits its first operand: `MINSS`, `MINSD`, `MINPS` or `MINPD`.
-fn on_floats(cx: &mut Lowering, family: &str, ty: Ty, payload: i64, operands: &[NodeId]) -> NodeId {
+/// For a float, a double, a vector of floats and one of doubles.
+type FloatForms = [Op; 4];
+const COMPARISONS: FloatForms = [isa::UCOMISS, isa::UCOMISD, isa::UCOMISS, isa::UCOMISD];
+const MASKS: FloatForms = [isa::CMPSS, isa::CMPSD, isa::CMPPS, isa::CMPPD];
+const MINIMA: FloatForms = [isa::MINSS, isa::MINSD, isa::MINPS, isa::MINPD];
+const MAXIMA: FloatForms = [isa::MAXSS, isa::MAXSD, isa::MAXPS, isa::MAXPD];
+const ROUNDINGS: FloatForms = [isa::ROUNDSS, isa::ROUNDSD, isa::ROUNDPS, isa::ROUNDPD];
+
+/// The form that suits its first operand.
+fn on_floats(cx: &mut Lowering, forms: FloatForms, ty: Ty, payload: i64, operands: &[NodeId]) -> NodeId {
     let from = cx.graph[operands[0]].ty;
-    let shape = if from.is_vector() && ty != Ty::FLAGS { 'P' } else { 'S' };
-    cx.make(named(&format!("{family}{shape}{}", if from.bits == 32 { 'S' } else { 'D' })), ty, payload, operands)
+    cx.make(forms[2 * usize::from(from.is_vector()) + usize::from(from.bits != 32)], ty, payload, operands)
 }
 
 fn convert_float(cx: &mut Lowering, ty: Ty, a: NodeId) -> NodeId {
@@ -92,12 +99,12 @@ fn convert_float(cx: &mut Lowering, ty: Ty, a: NodeId) -> NodeId {
 fn compare_to_mask(cx: &mut Lowering, predicate: FloatPredicate, a: NodeId, b: NodeId) -> NodeId {
     let (ty, (number, is_swapped)) = (cx.graph[a].ty, float_predicate(predicate));
     let (parts, logic) = match number {
-        8 if !Features::of(cx).has(Feature::Avx) => ([0, 3], "ORPS"),
-        12 if !Features::of(cx).has(Feature::Avx) => ([4, 7], "ANDPS"),
-        _ => return on_floats(cx, "CMP", ty, number, &if is_swapped { [b, a] } else { [a, b] }),
+        8 if !Features::of(cx).has(Feature::Avx) => ([0, 3], isa::ORPS),
+        12 if !Features::of(cx).has(Feature::Avx) => ([4, 7], isa::ANDPS),
+        _ => return on_floats(cx, MASKS, ty, number, &if is_swapped { [b, a] } else { [a, b] }),
     };
-    let masks = parts.map(|number| on_floats(cx, "CMP", ty, number, &[a, b]));
-    cx.make(named(logic), ty, 0, &masks)
+    let masks = parts.map(|number| on_floats(cx, MASKS, ty, number, &[a, b]));
+    cx.make(logic, ty, 0, &masks)
 }
 
 /// A shift reads only the low five or six bits of its amount, so what changes no more than the others is skipped.
@@ -123,14 +130,14 @@ fn clears_upper_half(cx: &Lowering, id: NodeId) -> bool {
     let node = &cx.graph[id];
     let op = if node.op == op::RESULT { cx.graph[node.operands[0]].op } else { node.op };
     // A scan of zero leaves its destination as it was, and so does a swap that succeeds.
-    let writes = op == op::ZEROED || op::is_instruction(op) && !matches!(row(op).mnemonic, "bsf" | "bsr" | "cmpxchg");
+    let writes = op == op::ZEROED || op::is_instruction(op) && !row(op).has(KEEPS);
     writes && node.ty == Ty::int(32)
 }
 
 fn and_not(cx: &mut Lowering, a: NodeId, b: NodeId) -> NodeId {
     let ty = cx.graph[b].ty;
     let is_integer = ty.is_int() && (ty.size() == 128 || Features::of(cx).has(Feature::Avx2));
-    cx.make(named(if is_integer { "PANDN" } else { "ANDNPS" }), ty, 0, &[a, b])
+    cx.make(if is_integer { isa::PANDN } else { isa::ANDNPS }, ty, 0, &[a, b])
 }
 
 /// A shuffle of two vectors of one type, with each lane from where `lane` says.
@@ -158,7 +165,7 @@ fn spread(cx: &mut Lowering, a: NodeId, ty: Ty) -> NodeId {
     cx.cast(op::BITCAST, ty, repeated)
 }
 
-fn shift_operands(cx: &mut Lowering, shift: NodeId) -> Result<(whyasm_rules::Op, Ty, NodeId, NodeId), NodeId> {
+fn shift_operands(cx: &mut Lowering, shift: NodeId) -> Result<(Op, Ty, NodeId, NodeId), NodeId> {
     let node = &cx.graph[shift];
     match (node.op, node.operands.as_slice()) {
         (op::SHL | op::LSHR | op::ASHR, &[a, amounts]) if node.ty.is_vector() => Ok((node.op, node.ty, a, amounts)),
@@ -171,12 +178,12 @@ fn shift_each_lane(cx: &mut Lowering, shift: NodeId) -> NodeId {
         Ok(found) => found,
         Err(failed) => return failed,
     };
-    let name = match (op, ty.bits) {
-        (op::SHL, 64) => "PSLLQ",
-        (op::SHL, _) => "PSLLD",
-        (op::LSHR, 64) => "PSRLQ",
-        (op::LSHR, _) => "PSRLD",
-        _ => "PSRAD",
+    let opcode = match (op, ty.bits) {
+        (op::SHL, 64) => isa::PSLLQ,
+        (op::SHL, _) => isa::PSLLD,
+        (op::LSHR, 64) => isa::PSRLQ,
+        (op::LSHR, _) => isa::PSRLD,
+        _ => isa::PSRAD,
     };
     let zeros = cx.int(ty, 0);
     let shifted = |lane: u32| {
@@ -187,7 +194,7 @@ fn shift_each_lane(cx: &mut Lowering, shift: NodeId) -> NodeId {
                 let low =
                     |at: u32| if at == 0 { Some((amounts, lane)) } else { (at * ty.bits < 64).then_some((zeros, at)) };
                 let amount = rearrange(cx, [amounts, zeros], low);
-                cx.make(named(name), ty, 0, &[a, amount])
+                cx.make(opcode, ty, 0, &[a, amount])
             }
         };
         Some((result, lane))

@@ -3,7 +3,7 @@
 use crate::address;
 use crate::condition::{self, Condition};
 use crate::features::{Feature, Features};
-use crate::table::{Place, Row, find, named, row};
+use crate::table::{Place, Row, isa, row};
 use whyasm_codegen::graph::{Access, Operands, Predicate, op};
 use whyasm_codegen::mir::SlotKind;
 use whyasm_codegen::rewrite::Lowering;
@@ -21,21 +21,26 @@ const EXTENSIONS: [&str; 12] =
 
 /// One stem's entry in the table.
 struct Entry {
-    instructions: &'static str,
+    stem: &'static str,
+    /// The first that the target has is taken.
+    choices: &'static [Op],
     way: &'static str,
 }
 
-fn entries() -> impl Iterator<Item = (&'static str, Entry)> {
-    let lines = include_str!("../intrinsics.table").lines().filter(|line| !line.starts_with('#'));
-    lines.flat_map(|line| {
-        let mut columns = line.split('|');
-        let [stems, instructions, way] = [(); 3].map(|()| columns.next().unwrap_or(""));
-        let mut instructions = instructions.split_whitespace();
-        stems
-            .split_whitespace()
-            .map(move |stem| (stem, Entry { instructions: instructions.next().unwrap_or(stem), way }))
-    })
-}
+/// In the order of their stems.
+static ENTRIES: &[Entry] = include!(concat!(env!("OUT_DIR"), "/intrinsics.rs"));
+
+/// Each shift by a vector's amount, with the one that has its amount in the instruction.
+const SHIFTS: [(Op, Op); 8] = [
+    (isa::PSLLW, isa::PSLLW_IMM),
+    (isa::PSLLD, isa::PSLLD_IMM),
+    (isa::PSLLQ, isa::PSLLQ_IMM),
+    (isa::PSRLW, isa::PSRLW_IMM),
+    (isa::PSRLD, isa::PSRLD_IMM),
+    (isa::PSRLQ, isa::PSRLQ_IMM),
+    (isa::PSRAW, isa::PSRAW_IMM),
+    (isa::PSRAD, isa::PSRAD_IMM),
+];
 
 fn stem(name: &str) -> String {
     let is_kept = |word: &&str| !EXTENSIONS.contains(word) && word.parse::<u32>().is_err();
@@ -53,7 +58,7 @@ pub fn lower(features: Features, cx: &mut Lowering, mut call: Intrinsic) -> Opti
         other => other.strip_prefix("x86.")?,
     };
     let wanted = stem(name);
-    let (_, entry) = entries().find(|(stem, _)| *stem == wanted)?;
+    let entry = &ENTRIES[ENTRIES.binary_search_by_key(&wanted.as_str(), |entry| entry.stem).ok()?];
     let types: Vec<Ty> =
         call.arguments.iter().map(|&value| cx.graph[value].ty).chain(call.results.iter().copied()).collect();
     let widest = types.iter().map(|ty| ty.size()).max().unwrap_or(0);
@@ -67,16 +72,13 @@ pub fn lower(features: Features, cx: &mut Lowering, mut call: Intrinsic) -> Opti
         let needed = [row(op).feature(widest > 128), (widest > 128 || is_avx_predicate).then_some(Feature::Avx)];
         needed.into_iter().flatten().find(|&feature| !features.has(feature))
     };
-    let choices: Vec<Op> = entry.instructions.split('/').filter_map(find).collect();
-    let Some(&op) = choices.iter().find(|op| lacked(op).is_none()) else {
-        let message = format!("`llvm.{}` needs {}", call.name, lacked(choices.last()?)?.title());
+    let Some(&op) = entry.choices.iter().find(|op| lacked(op).is_none()) else {
+        let message = format!("`llvm.{}` needs {}", call.name, lacked(entry.choices.last()?)?.title());
         return Some(Err(Diagnostic::new(DiagnosticKind::Target, message)));
     };
-    let fired = cx.decide(
-        cx.attempt(&NAMED, None).saying(|| format!("llvm.{} is {}", call.name, row(op).mnemonic.replace('%', ""))),
-    );
+    let fired = cx.decide(cx.attempt(&NAMED, None).saying(|| format!("llvm.{} is {}", call.name, row(op).mnemonic)));
     let outer = std::mem::replace(&mut cx.source.decision, fired.and_then(|fired| fired.decision));
-    let values = match entry.way.trim() {
+    let values = match entry.way {
         "shift" => shift(cx, op, &mut call),
         "carry" => with_carry(cx, op, &call),
         "pair" => pair(cx, op, &mut call),
@@ -115,7 +117,7 @@ fn instruction(
     let moved =
         arguments.iter().map(|&value| cx.graph[value].ty).chain([ty]).rfind(|ty| ty.is_vector()).unwrap_or(Ty::int(8));
     let mut operands = Operands::new();
-    for spec in &row.operands {
+    for spec in row.operands {
         let value = if spec.place == Place::State {
             *call.memory
         } else {
@@ -153,7 +155,7 @@ fn by_table(cx: &mut Lowering, op: Op, way: &str, call: &mut Intrinsic) -> Optio
     let flags = if cx.graph[node].ty == Ty::FLAGS { node } else { cx.intern(op::FLAGS, Ty::FLAGS, 0, &[node]) };
     let is_negated = way.ends_with("not");
     let set = |code: usize| if is_negated { Condition(code as u8).inverse() } else { Condition(code as u8) };
-    let bits: Operands = conditions.map(|code| cx.make(named("SET"), Ty::BOOL, set(code).0.into(), &[flags])).collect();
+    let bits: Operands = conditions.map(|code| cx.make(isa::SET, Ty::BOOL, set(code).0.into(), &[flags])).collect();
     let holds = bits.into_iter().reduce(|a, b| cx.binary(if is_negated { op::OR } else { op::AND }, a, b))?;
     Some(vec![cx.cast(op::ZEXT, Ty::int(32), holds)])
 }
@@ -164,10 +166,11 @@ fn shift(cx: &mut Lowering, op: Op, call: &mut Intrinsic) -> Option<Vec<NodeId>>
     let node = match cx.graph.constant(amount) {
         _ if cx.graph[amount].ty != Ty::int(32) => return None,
         Some(bits) => {
-            instruction(cx, named(&format!("{}.imm", row(op).name)), ty, (bits as u32).min(255).into(), &[lanes], call)
+            let &(_, by_constant) = SHIFTS.iter().find(|pair| pair.0 == op)?;
+            instruction(cx, by_constant, ty, (bits as u32).min(255).into(), &[lanes], call)
         }
         None => {
-            let vector = cx.make(named("MOVD"), Ty::int(32).with_lanes(4), 0, &[amount]);
+            let vector = cx.make(isa::MOVD, Ty::int(32).with_lanes(4), 0, &[amount]);
             instruction(cx, op, ty, 0, &[lanes, vector], call)
         }
     };
@@ -176,7 +179,7 @@ fn shift(cx: &mut Lowering, op: Op, call: &mut Intrinsic) -> Option<Vec<NodeId>>
 
 fn with_carry(cx: &mut Lowering, op: Op, call: &Intrinsic) -> Option<Vec<NodeId>> {
     let (&[carry, a, b], &[byte, ty]) = (call.arguments, call.results) else { return None };
-    let [out, sum] = if op == named("ADC") { [op::CARRY, op::ADDC] } else { [op::BORROW, op::SUBC] };
+    let [out, sum] = if op == isa::ADC { [op::CARRY, op::ADDC] } else { [op::BORROW, op::SUBC] };
     let operands = [a, b, cx.compare_with(Predicate::NE, carry, 0)];
     let carried = cx.make(out, Ty::BOOL, 0, &operands);
     Some(vec![cx.cast(op::ZEXT, byte, carried), cx.make(sum, ty, 0, &operands)])
@@ -229,9 +232,13 @@ fn in_frame(cx: &mut Lowering, call: &Intrinsic) -> Option<NodeId> {
 }
 
 fn masked(features: Features, cx: &mut Lowering, mut call: Intrinsic) -> Option<Vec<NodeId>> {
-    let (form, address, mask, value) = match (call.name, call.arguments) {
-        ("masked.load", &[address, mask, others]) => ("load", address, mask, others),
-        ("masked.store", &[value, address, mask]) => ("store", address, mask, value),
+    let (forms, address, mask, value) = match (call.name, call.arguments) {
+        ("masked.load", &[address, mask, others]) => {
+            ([isa::VMASKMOVPS_LOAD, isa::VMASKMOVPD_LOAD], address, mask, others)
+        }
+        ("masked.store", &[value, address, mask]) => {
+            ([isa::VMASKMOVPS_STORE, isa::VMASKMOVPD_STORE], address, mask, value)
+        }
         _ => return None,
     };
     let ty = cx.graph[value].ty;
@@ -242,11 +249,8 @@ fn masked(features: Features, cx: &mut Lowering, mut call: Intrinsic) -> Option<
     );
     let fired = cx.decide(attempt)?;
     let outer = std::mem::replace(&mut cx.source.decision, fired.decision);
-    let (op, wide) = (
-        named(&format!("VMASKMOVP{}.{form}", if ty.bits == 32 { 'S' } else { 'D' })),
-        cx.cast(op::SEXT, ty.as_int(), mask),
-    );
-    let values = if form == "store" {
+    let (op, wide) = (forms[usize::from(ty.bits == 64)], cx.cast(op::SEXT, ty.as_int(), mask));
+    let values = if call.name == "masked.store" {
         instruction(cx, op, ty, 0, &[address, wide, value], &mut call).map(|_| Vec::new())
     } else {
         let is_cleared = cx.graph.constant(value) == Some(0) || cx.graph.is_undefined(value);
@@ -255,15 +259,4 @@ fn masked(features: Features, cx: &mut Lowering, mut call: Intrinsic) -> Option<
     };
     cx.source.decision = outer;
     values
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn every_entry_names_its_instructions() {
-        let names = entries().flat_map(|(_, entry)| entry.instructions.split('/'));
-        assert_eq!(names.filter(|name| find(name).is_none()).collect::<Vec<_>>(), [""; 0]);
-    }
 }

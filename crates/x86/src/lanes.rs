@@ -42,38 +42,6 @@ pub enum Movement {
     LookUpTwo,
 }
 
-impl Movement {
-    pub fn named(name: &str) -> Option<Self> {
-        use Movement::*;
-        const NAMES: [(&str, Movement); 23] = [
-            ("unpack-low", UnpackLow),
-            ("unpack-high", UnpackHigh),
-            ("replace-low", ReplaceLow),
-            ("low-alone", LowAlone),
-            ("repeat-even", RepeatEven),
-            ("repeat-odd", RepeatOdd),
-            ("permute", Permute),
-            ("permute-low", PermuteLow),
-            ("permute-high", PermuteHigh),
-            ("permute-two", PermuteTwo),
-            ("permute-across", PermuteAcross),
-            ("permute-halves", PermuteHalves),
-            ("blend", Blend),
-            ("insert", Insert),
-            ("align", Align),
-            ("bytes-up", BytesUp),
-            ("bytes-down", BytesDown),
-            ("bits-up", BitsUp),
-            ("bits-down", BitsDown),
-            ("broadcast", Broadcast),
-            ("extend", Extend),
-            ("look-up", LookUp),
-            ("look-up-two", LookUpTwo),
-        ];
-        NAMES.iter().find(|(known, _)| *known == name).map(|found| found.1)
-    }
-}
-
 impl Row {
     /// The size in bytes of the lanes that it moves.
     pub fn moved_bytes(&self) -> usize {

@@ -52,7 +52,7 @@ pub fn dialect() -> Dialect {
         branch_marks::RULES,
     ];
     Dialect {
-        instructions: table::rows().iter().map(table::Row::op_info).collect(),
+        instructions: table::ROWS.iter().map(table::Row::op_info).collect(),
         words: vec![(features::FAMILY, Feature::names().collect()), (condition::FAMILY, condition::WORDS.to_vec())],
         functions: functions::all(),
         pass_rules: pass_rules.into_iter().flatten().copied().collect(),

@@ -3,7 +3,9 @@
 use crate::emit::{Details, instruction};
 use crate::features::Features;
 use crate::registers::VECTOR;
+use crate::table::isa;
 use whyasm_codegen::mir::{Function, Inst, Opcode, Operand, Origin, VRegInfo};
+use whyasm_rules::Op;
 
 pub fn expand(features: Features, function: &mut Function) {
     let vregs = &function.vregs;
@@ -16,12 +18,13 @@ pub fn expand(features: Features, function: &mut Function) {
             match (inst.opcode, inst.operands.as_slice()) {
                 (Opcode::Move(value), &[to, from]) => *inst = copy(vregs[value.index()], to, from, origin),
                 (Opcode::Swap(value), &[a, b]) if vregs[value.index()].class == VECTOR => {
-                    let xor =
-                        |(to, with)| instruction("XORPS", vregs[value.index()].bytes.max(16), [to, to, with], origin);
+                    let xor = |(to, with)| {
+                        instruction(isa::XORPS, vregs[value.index()].bytes.max(16), [to, to, with], origin)
+                    };
                     block.insts.splice(next - 1..next, [(a, b), (b, a), (a, b)].map(xor));
                     continue;
                 }
-                (Opcode::Swap(_), &[a, b]) => *inst = instruction("XCHG", features.word_bytes(), [a, b], origin),
+                (Opcode::Swap(_), &[a, b]) => *inst = instruction(isa::XCHG, features.word_bytes(), [a, b], origin),
                 _ => {}
             }
             to_physical(inst);
@@ -45,21 +48,22 @@ fn to_physical(inst: &mut Inst) {
 }
 
 /// What copies, loads and stores so many bytes of a vector register. A 256-bit spill slot is aligned to only 16 bytes.
-pub fn vector_moves(bytes: u16) -> [&'static str; 3] {
+pub fn vector_moves(bytes: u16) -> [Op; 3] {
     match bytes {
-        4 => ["MOVAPS.copy", "MOVSS.load", "MOVSS.store"],
-        8 => ["MOVAPS.copy", "MOVSD.load", "MOVSD.store"],
-        16 => ["MOVAPS.copy", "MOVAPS.load", "MOVAPS.store"],
-        _ => ["MOVAPS.copy", "MOVUPS.load", "MOVUPS.store"],
+        4 => [isa::MOVAPS_COPY, isa::MOVSS_LOAD, isa::MOVSS_STORE],
+        8 => [isa::MOVAPS_COPY, isa::MOVSD_LOAD, isa::MOVSD_STORE],
+        16 => [isa::MOVAPS_COPY, isa::MOVAPS_LOAD, isa::MOVAPS_STORE],
+        _ => [isa::MOVAPS_COPY, isa::MOVUPS_LOAD, isa::MOVUPS_STORE],
     }
 }
 
 fn copy(VRegInfo { class, bytes }: VRegInfo, to: Operand, from: Operand, origin: Origin) -> Inst {
-    let [copy, load, store] = if class == VECTOR { vector_moves(bytes) } else { ["MOV.copy", "MOV.load", "MOV.store"] };
-    let name = match (to, from) {
+    let [copy, load, store] =
+        if class == VECTOR { vector_moves(bytes) } else { [isa::MOV_COPY, isa::MOV_LOAD, isa::MOV_STORE] };
+    let opcode = match (to, from) {
         (Operand::Slot(_), _) => store,
         (_, Operand::Slot(_)) => load,
         _ => copy,
     };
-    instruction(name, bytes, [to, from], origin)
+    instruction(opcode, bytes, [to, from], origin)
 }

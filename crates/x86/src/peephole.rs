@@ -3,7 +3,7 @@
 use crate::emit::{Details, instruction};
 use crate::features::Features;
 use crate::registers::callee_saved;
-use crate::table::{FLAGS, Place, Row, SETS, TRANSFERS, row_of};
+use crate::table::{FLAGS, Place, Row, SETS, TRANSFERS, isa, op_of, row_of};
 use whyasm_codegen::mir::{Function, Inst, Opcode, Operand, Origin};
 use whyasm_codegen::rewrite::Lowering;
 use whyasm_rules::{PassRule, Stage, pass_rules};
@@ -29,9 +29,7 @@ pub fn run(cx: &mut Lowering, function: &mut Function) {
     cx.stage = Stage::Finish;
     for block in &mut function.blocks {
         if let [.., copy, jump] = &mut block.insts[..]
-            && row_of(jump)
-                .zip(row_of(copy))
-                .is_some_and(|(last, other)| last.name == "JMP.tail" && other.name == "MOV.copy")
+            && (op_of(copy), op_of(jump)) == (Some(isa::MOV_COPY), Some(isa::JMP_TAIL))
             && let [to, Operand::Physical(from)] = copy.operands[..]
             && jump.operands[0] == to
             && !callee_saved(Features::of(cx)).contains(&from)
@@ -45,7 +43,7 @@ pub fn run(cx: &mut Lowering, function: &mut Function) {
         while let Some((inst, before)) = unseen.split_last_mut() {
             let Some(row) = row_of(inst) else { break };
             let mut kept = before.len();
-            if row.name == "TEST"
+            if row.op == isa::TEST
                 && readers == Readers::OfResult
                 && is_tested_already(before, inst)
                 && decide(cx, &TEST, inst).is_some()
@@ -61,17 +59,17 @@ pub fn run(cx: &mut Lowering, function: &mut Function) {
                     kept -= 1;
                     dropped.push(kept);
                     *inst = instruction(
-                        "LEA",
+                        isa::LEA,
                         inst.sizes().main.max(4),
                         inst.operands[..1].iter().copied().chain(address),
                         origin,
                     );
                     inst.set_address(1);
-                } else if row.name == "MOV.imm"
+                } else if row.op == isa::MOV_IMM
                     && inst.operands[1] == Operand::Imm(0)
                     && let Some(origin) = decide(cx, &ZERO, inst)
                 {
-                    *inst = instruction("XOR.zero", 4, [inst.operands[0]], origin);
+                    *inst = instruction(isa::XOR_ZERO, 4, [inst.operands[0]], origin);
                 }
             }
             readers = if row.has(FLAGS) { Readers::None } else { readers };
@@ -105,14 +103,14 @@ fn is_tested_already(before: &[Inst], test: &Inst) -> bool {
             .iter()
             .zip(&inst.operands)
             .any(|(spec, &operand)| spec.place.is_register() && operand == tested);
-        row.has(FLAGS) || writes || row.mnemonic == "xchg" || row.name == "MOV.imm"
+        row.has(FLAGS) || writes || matches!(row.op, isa::XCHG | isa::XCHG_MEMORY | isa::MOV_IMM)
     };
     let last = before.iter().rev().take(8).filter_map(|inst| Some((inst, row_of(inst)?))).find(matters);
     tested == other
         && last.is_some_and(|(inst, row)| {
             // A shift by nothing leaves the flags as they were.
             let shifts =
-                matches!((row.name.as_str(), inst.operands.last()), ("SHL" | "SHR" | "SAR", Some(Operand::Imm(1..32))));
+                matches!((row.op, inst.operands.last()), (isa::SHL | isa::SHR | isa::SAR, Some(Operand::Imm(1..32))));
             (row.has(SETS) || shifts) && inst.operands[0] == tested && inst.sizes().main == test.sizes().main
         })
 }
@@ -120,15 +118,15 @@ fn is_tested_already(before: &[Inst], test: &Inst) -> bool {
 /// The address that equals the result of `inst`, if `copy` has just filled the register that it overwrites.
 fn as_address(copy: &Inst, inst: &Inst, row: &Row) -> Option<[Operand; 4]> {
     let (&[to, from], &[result, _, other]) = (copy.operands.as_slice(), inst.operands.as_slice()) else { return None };
-    if row_of(copy)?.name != "MOV.copy" || to != result || copy.sizes().main < inst.sizes().main {
+    if op_of(copy)? != isa::MOV_COPY || to != result || copy.sizes().main < inst.sizes().main {
         return None;
     }
-    match (row.name.as_str(), other) {
-        ("ADD", Operand::Physical(_)) => {
+    match (row.op, other) {
+        (isa::ADD, Operand::Physical(_)) => {
             Some([from, if other == to { from } else { other }, Operand::Imm(1), Operand::Imm(0)])
         }
-        ("ADD", Operand::Imm(_)) => Some([from, Operand::Absent, Operand::Imm(1), other]),
-        ("SHL", Operand::Imm(by @ 1..=3)) => Some([Operand::Absent, from, Operand::Imm(1 << by), Operand::Imm(0)]),
+        (isa::ADD, Operand::Imm(_)) => Some([from, Operand::Absent, Operand::Imm(1), other]),
+        (isa::SHL, Operand::Imm(by @ 1..=3)) => Some([Operand::Absent, from, Operand::Imm(1 << by), Operand::Imm(0)]),
         _ => None,
     }
 }
@@ -159,7 +157,7 @@ fn clear_upper_halves(cx: &mut Lowering, function: &mut Function) {
                 && inst.sizes().own <= 16
                 && let Some(fired) = cx.decide(cx.attempt(&UPPER, None))
             {
-                block.insts.push(instruction("VZEROUPPER", 0, [], fired.origin()));
+                block.insts.push(instruction(isa::VZEROUPPER, 0, [], fired.origin()));
             }
             is_dirty = after(is_dirty, &inst);
             block.insts.push(inst);

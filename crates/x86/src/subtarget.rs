@@ -3,6 +3,7 @@
 use crate::abi::Abi;
 use crate::duties::{self, Duties};
 use crate::features::{Features, Mode};
+use crate::table::isa;
 use crate::{
     address, atomic, branch_marks, build, byte_registers, calls, emit, fold, frame, intrinsics, moves, peephole, print,
     registers, shuffle, table,
@@ -162,7 +163,7 @@ impl Target for Subtarget {
     }
 
     fn describe_operand(&self, cx: &Lowering, node: NodeId) -> Option<String> {
-        (cx.graph[node].op == table::ADDRESS).then(|| address::describe(cx, node))
+        (cx.graph[node].op == isa::ADDRESS).then(|| address::describe(cx, node))
     }
 
     fn moved_bytes(&self, cx: &Lowering, node: NodeId) -> Option<Vec<whyasm_codegen::pictures::MovedByte>> {

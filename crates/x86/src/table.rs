@@ -1,45 +1,52 @@
-//! Reads `instructions.table`, the one place that describes each instruction.
+//! The rows of `instructions.table`, the one place that describes each instruction.
 
 use crate::condition;
 use crate::features::{Feature, Features};
 use crate::lanes::Movement;
 use crate::registers::{RAX, RBX, RCX, RDI, RDX, XMM0, XMM1};
-use rustc_hash::FxHashMap;
-use std::sync::LazyLock;
 use whyasm_codegen::graph::op::FIRST_INSTRUCTION;
 use whyasm_codegen::mir::{Inst, Opcode, Reg};
 use whyasm_rules::{Kind, Op, OpInfo, ResultType, Ty};
 
-pub const SIZED: u16 = 1;
-pub const EXTENDS: u16 = 1 << 1;
-pub const FLAGS: u16 = 1 << 2;
-pub const SETS: u16 = 1 << 3;
-pub const COMMUTES: u16 = 1 << 4;
-pub const LOAD: u16 = 1 << 5;
-pub const MERGES: u16 = 1 << 6;
-pub const TIED: u16 = 1 << 7;
-pub const IDIOM: u16 = 1 << 8;
-pub const NARROWS: u16 = 1 << 9;
-pub const LOCKED: u16 = 1 << 10;
-pub const WORD: u16 = 1 << 11;
-pub const TRANSFERS: u16 = 1 << 12;
-const VECTOR: u16 = 1 << 13;
-const TRAITS: [&str; 14] = [
-    "sized",
-    "extends",
-    "flags",
-    "sets",
-    "commutes",
-    "load",
-    "merges",
-    "tied",
-    "idiom",
-    "narrows",
-    "locked",
-    "word",
-    "transfers",
-    "vector",
-];
+include!(concat!(env!("OUT_DIR"), "/rows.rs"));
+
+whyasm_tables::traits! {
+    /// It takes b, w, l or q.
+    SIZED,
+    /// It takes two such letters.
+    EXTENDS,
+    /// It writes the flags.
+    FLAGS,
+    /// It sets the zero and sign flags from its result.
+    SETS,
+    COMMUTES,
+    /// It does nothing but read memory.
+    LOAD,
+    /// It keeps the upper lanes of its destination.
+    MERGES,
+    /// Its result overwrites an operand even under AVX.
+    TIED,
+    /// It names its result as both sources.
+    IDIOM,
+    /// It says x or y with memory.
+    NARROWS,
+    /// It takes the lock prefix.
+    LOCKED,
+    /// It takes l or q, as the mode says.
+    WORD,
+    /// It calls or leaves the function.
+    TRANSFERS,
+    /// It gains a v though it names no vector.
+    VECTOR,
+    /// It may leave its destination as it was, upper half included.
+    KEEPS,
+    /// Its memory is a whole vector, of which a mask chooses lanes.
+    MASKED,
+    /// It clears vector registers that it does not name.
+    CLEARS,
+    /// Of two encodings that are equally short, assemblers take the later.
+    LATER_CODE,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Place {
@@ -60,29 +67,6 @@ pub enum Place {
     State,
     Part,
 }
-
-const PLACES: [(&str, Place); 20] = [
-    ("r", Place::General),
-    ("s", Place::OwnSize),
-    ("r32", Place::General32),
-    ("v", Place::Vector),
-    ("x", Place::Xmm),
-    ("rax", Place::Implied(RAX)),
-    ("rdx", Place::Implied(RDX)),
-    ("rcx", Place::Implied(RCX)),
-    ("rbx", Place::Implied(RBX)),
-    ("rdi", Place::Implied(RDI)),
-    ("x0", Place::Implied(XMM0)),
-    ("x1", Place::Implied(XMM1)),
-    ("v0", Place::Pinned(XMM0)),
-    ("v1", Place::Pinned(XMM1)),
-    ("cl", Place::Cl),
-    ("xmm0", Place::BlendMask),
-    ("m", Place::Memory),
-    ("flags", Place::Flags),
-    ("state", Place::State),
-    ("part", Place::Part),
-];
 
 impl Place {
     pub fn is_register(self) -> bool {
@@ -149,133 +133,37 @@ impl Spec {
 
 #[derive(Debug)]
 pub struct Row {
+    pub op: Op,
     /// As rules write it.
-    pub name: String,
+    pub name: &'static str,
+    pub description: &'static str,
+    traits: u32,
+    /// Without its condition.
     pub mnemonic: &'static str,
-    pub description: String,
+    /// Where in the mnemonic a condition goes.
+    pub condition_at: Option<u8>,
+    /// The mnemonic in Intel's syntax, if that differs by more than a size letter.
+    pub intel: Option<&'static str>,
     pub lane_bytes: u16,
-    pub results: Vec<Spec>,
+    pub results: &'static [Spec],
     pub payload: Option<Kind>,
-    pub operands: Vec<Spec>,
+    pub operands: &'static [Spec],
     pub movement: Option<Movement>,
     features: [Option<Feature>; 2],
-    traits: u16,
     has_vectors: bool,
+    is_spelt_with_v: bool,
 }
 
-struct Table {
-    rows: Vec<Row>,
-    numbers: FxHashMap<String, u16>,
+/// The operation of an instruction in machine IR; absent for the allocator's own.
+pub fn op_of(inst: &Inst) -> Option<Op> {
+    if let Opcode::Target(op) = inst.opcode { Some(Op(op)) } else { None }
 }
 
-static TABLE: LazyLock<Table> = LazyLock::new(|| {
-    let rows: Vec<Row> = table_lines().filter_map(read_family).flatten().collect();
-    Table { numbers: rows.iter().map(|row| row.name.clone()).zip(0..).collect(), rows }
-});
-
-fn table_lines() -> impl Iterator<Item = &'static str> {
-    include_str!("../instructions.table").lines().filter(|line| !line.is_empty() && !line.starts_with('#'))
-}
-
-fn read_spec(text: &str, lane_bytes: u16) -> Option<Spec> {
-    let mut parts = text.split('+');
-    let place = parts.next()?;
-    let found = PLACES.iter().find(|(name, _)| *name == place.trim_end_matches('~'))?;
-    let mut spec = Spec { place: found.1, is_tied: place.ends_with('~'), takes_immediate: false, memory: None };
-    for part in parts {
-        match part.strip_prefix('m') {
-            None => spec.takes_immediate = true,
-            Some("") => spec.memory = Some(Reach::Whole),
-            Some("@") => spec.memory = Some(Reach::Bytes(lane_bytes)),
-            Some(size) if size.starts_with('/') => spec.memory = Some(Reach::Fraction(size[1..].parse().ok()?)),
-            Some(size) => spec.memory = Some(Reach::Bytes(size.parse().ok()?)),
-        }
-    }
-    Some(spec)
-}
-
-fn read_family(line: &'static str) -> Option<Vec<Row>> {
-    let &[names, shape, features, traits, description] = line.split('|').map(str::trim).collect::<Vec<_>>().as_slice()
-    else {
-        return None;
-    };
-    let (results, operands) = shape.split_once('=')?;
-    let (narrow, wide) = features.split_once('/').unwrap_or((features, features));
-    let feature = |name| if name == "-" { Some(None) } else { Feature::named(name).map(Some) };
-    let (mut bits, mut movement) = (0, None);
-    for word in traits.split_whitespace() {
-        match TRAITS.iter().position(|&name| name == word) {
-            Some(bit) => bits |= 1 << bit,
-            None => movement = Some(Movement::named(word)?),
-        }
-    }
-    let read_row = |name: &'static str| {
-        let (name, lane_bits) = name.split_once(':').unwrap_or((name, "0"));
-        let lane_bytes = lane_bits.parse::<u16>().ok()? / 8;
-        let specs = |text: &str| {
-            text.split_whitespace()
-                .filter(|word| !matches!(*word, "#" | "cc"))
-                .map(|word| read_spec(word, lane_bytes))
-                .collect::<Option<_>>()
-        };
-        Some(Row {
-            name: rule_name(name),
-            mnemonic: name.split('.').next()?,
-            description: description.replace("{}", lane_bits),
-            lane_bytes,
-            results: specs(results)?,
-            payload: [("#", Kind::Int), ("cc", Kind::Word(condition::FAMILY))]
-                .iter()
-                .find(|(mark, _)| operands.contains(mark))
-                .map(|found| found.1),
-            operands: specs(operands)?,
-            movement,
-            features: [feature(narrow)?, feature(wide)?],
-            traits: bits,
-            has_vectors: shape.split([' ', '+', '~']).any(|place| matches!(place, "v" | "x" | "v0"))
-                || bits & VECTOR != 0,
-        })
-    };
-    names.split_whitespace().map(read_row).collect()
-}
-
-pub fn rows() -> &'static [Row] {
-    &TABLE.rows
-}
-
-pub fn row(op: Op) -> &'static Row {
-    &TABLE.rows[usize::from(op.0.saturating_sub(FIRST_INSTRUCTION))]
-}
-
-/// The row of an instruction in machine IR; absent for the allocator's own.
 pub fn row_of(inst: &Inst) -> Option<&'static Row> {
-    if let Opcode::Target(op) = inst.opcode { Some(row(Op(op))) } else { None }
+    row_of_op(op_of(inst)?)
 }
-
-/// The instruction that rules call `name`. An unknown name gives one that cannot be emitted.
-pub fn named(name: &str) -> Op {
-    debug_assert!(TABLE.numbers.contains_key(name), "there is no instruction {name}");
-    Op(FIRST_INSTRUCTION + TABLE.numbers.get(name).copied().unwrap_or(0))
-}
-
-/// The instruction that the table calls `name`.
-pub fn find(name: &str) -> Option<Op> {
-    TABLE.numbers.get(&rule_name(name)).map(|number| Op(FIRST_INSTRUCTION + number))
-}
-
-fn rule_name(name: &str) -> String {
-    let (mnemonic, form) = name.split_at(name.find('.').unwrap_or(name.len()));
-    mnemonic.replace('%', "").to_uppercase() + form
-}
-
-/// The first row: a memory operand.
-pub const ADDRESS: Op = Op(FIRST_INSTRUCTION);
 
 impl Row {
-    pub fn has(&self, traits: u16) -> bool {
-        self.traits & traits != 0
-    }
-
     pub fn is_part(&self) -> bool {
         self.results[0].place == Place::Part
     }
@@ -290,6 +178,10 @@ impl Row {
         features.has(Feature::Avx) && self.has_vectors
     }
 
+    pub fn gains_v(&self, features: Features) -> bool {
+        self.is_vex(features) && !self.is_spelt_with_v
+    }
+
     /// The operand that the result overwrites.
     pub fn tied(&self, features: Features) -> Option<usize> {
         self.operands.iter().position(|spec| spec.is_tied).filter(|_| self.has(TIED) || !self.is_vex(features))
@@ -297,7 +189,7 @@ impl Row {
 
     /// `types` are those of the node and then of its operands.
     pub fn sizes(&self, types: impl Iterator<Item = Ty> + Clone) -> Sizes {
-        let places = || self.results.iter().take(1).chain(&self.operands).map(|spec| spec.place).zip(types.clone());
+        let places = || self.results.iter().take(1).chain(self.operands).map(|spec| spec.place).zip(types.clone());
         let first = |wanted: fn(Place) -> bool| {
             places().find(|&(place, _)| wanted(place)).map(|(_, ty)| ty.bytes().min(32) as u16)
         };
@@ -313,9 +205,9 @@ impl Row {
 
     /// How much an operand that can only be memory reads or writes.
     pub fn memory_bytes(&self, sizes: Sizes) -> u16 {
-        match self.mnemonic {
-            "lea" => 0,
-            _ if self.lane_bytes > 0 && !self.mnemonic.contains("mask") => self.lane_bytes,
+        match self.op {
+            isa::LEA => 0,
+            _ if self.lane_bytes > 0 && !self.has(MASKED) => self.lane_bytes,
             _ => sizes.own.max(1),
         }
     }
@@ -324,14 +216,14 @@ impl Row {
         let result = match self.results[0].place {
             Place::Flags => ResultType::Fixed(Ty::FLAGS),
             Place::State => ResultType::Fixed(Ty::MEMORY),
-            _ if self.name == "SET" => ResultType::Fixed(Ty::BOOL),
+            _ if self.op == isa::SET => ResultType::Fixed(Ty::BOOL),
             _ => ResultType::Instruction,
         };
         // The frame and calls add the instructions that have no place in the graph's order.
         let is_added_later =
             self.results[0].place == Place::State && self.operands.iter().all(|spec| spec.place.is_register());
         OpInfo {
-            name: self.name.clone(),
+            name: self.name.to_owned(),
             arity: Some(if self.is_part() { 4 } else { self.operands.len() as u8 }),
             payload: self.payload,
             commutes: false,
@@ -340,20 +232,5 @@ impl Row {
             is_instruction: true,
             buildable: !self.is_part() && !is_added_later,
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn every_line_is_read() {
-        assert_eq!(table_lines().filter(|line| read_family(line).is_none()).collect::<Vec<_>>(), [""; 0]);
-    }
-
-    #[test]
-    fn names_are_distinct() {
-        assert_eq!(TABLE.numbers.len(), TABLE.rows.len());
     }
 }

@@ -211,7 +211,7 @@ impl<'a> Calculation<'a> {
             rest.trim_start_matches("pk_").split('_').partition(|word| is_type(word));
         let (stem, last) = (words.join("_"), types.last()?);
         let is_signed = !last.starts_with(['u', 'b']);
-        let has_floats = row.results.iter().chain(&row.sources).any(|kind| kind.is_float());
+        let has_floats = row.results.iter().chain(row.sources).any(|kind| kind.is_float());
         let meaning = match words[..] {
             ["cmp", "class"] => Meaning::Class,
             ["cmp" | "cmpk", condition] => Meaning::Compare(look_up(&CONDITIONS, condition)?),

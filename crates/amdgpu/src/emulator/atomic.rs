@@ -1,32 +1,18 @@
 //! Atomic changes of memory. The lanes take their turns in order.
 
-use super::decode::{Op, look_up};
+use super::decode::Op;
 use super::execute::Execution;
 use super::float::Format;
 use super::integer::extend;
 use super::memory::Address;
 use super::waits::Reach;
 use super::wrong;
-use crate::table::{Form, Row};
+use crate::table::{EXPECTS_FIRST, Form, Row};
+use whyasm_ir::AtomicAction as Action;
 use whyasm_judge::{Failure, lanes_of};
 
 /// From the old value and the instruction's two.
 type Operation = fn(i128, i128, i128) -> i128;
-
-const OPERATIONS: &[(&str, Operation)] = &[
-    ("swap wrxchg", |_, new, _| new),
-    ("cmpswap cmpstore", |old, new, expected| if old == expected { new } else { old }),
-    ("cmpst", |old, expected, new| if old == expected { new } else { old }),
-    ("add", |old, value, _| old + value),
-    ("sub", |old, value, _| old - value),
-    ("min smin umin", |old, value, _| old.min(value)),
-    ("max smax umax", |old, value, _| old.max(value)),
-    ("and", |old, value, _| old & value),
-    ("or", |old, value, _| old | value),
-    ("xor", |old, value, _| old ^ value),
-    ("inc", |old, limit, _| if old >= limit { 0 } else { old + 1 }),
-    ("dec", |old, limit, _| if old == 0 || old > limit { limit } else { old - 1 }),
-];
 
 #[derive(Clone, Copy)]
 pub struct Change {
@@ -37,16 +23,29 @@ pub struct Change {
 
 impl Change {
     pub fn of(row: &Row) -> Option<Self> {
-        let (stem, last) = (row.name.split('_').skip(1).find(|&word| word != "atomic")?, row.name.rsplit('_').next()?);
-        let float_sum: Operation = |old, value, _| {
-            let [old, value] = [old, value].map(|bits| Format::Single.decode(bits as u64));
-            Format::Single.encode(old + value).into()
+        let operation: Operation = match row.change? {
+            Action::Swap => |_, new, _| new,
+            Action::CompareSwap if row.has(EXPECTS_FIRST) => {
+                |old, expected, new| if old == expected { new } else { old }
+            }
+            Action::CompareSwap => |old, new, expected| if old == expected { new } else { old },
+            Action::Add => |old, value, _| old + value,
+            Action::Sub => |old, value, _| old - value,
+            Action::Min | Action::UMin => |old, value, _| old.min(value),
+            Action::Max | Action::UMax => |old, value, _| old.max(value),
+            Action::And => |old, value, _| old & value,
+            Action::Or => |old, value, _| old | value,
+            Action::Xor => |old, value, _| old ^ value,
+            Action::IncrementWrap => |old, limit, _| if old >= limit { 0 } else { old + 1 },
+            Action::DecrementWrap => |old, limit, _| if old == 0 || old > limit { limit } else { old - 1 },
+            Action::FAdd => |old, value, _| {
+                let [old, value] = [old, value].map(|bits| Format::Single.decode(bits as u64));
+                Format::Single.encode(old + value).into()
+            },
+            _ => return None,
         };
-        Some(Self {
-            operation: if last == "f32" { float_sum } else { look_up(OPERATIONS, stem)? },
-            words: if last == "x2" || last.ends_with("64") { 2 } else { 1 },
-            is_signed: matches!(last, "i32" | "i64") || stem.starts_with("sm"),
-        })
+        let is_signed = matches!(row.change, Some(Action::Min | Action::Max));
+        Some(Self { operation, words: row.changed_bits() as usize / 32, is_signed })
     }
 }
 

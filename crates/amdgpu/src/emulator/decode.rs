@@ -4,7 +4,7 @@ use super::alu::Calculation;
 use super::atomic::Change;
 use crate::Chip;
 use crate::reader::{EXEC, Instruction, M0, Operand, Place, Register};
-use crate::table::{self, ATOMIC, Form, Kind, LANES, LOAD, STORE};
+use crate::table::{self, ATOMIC, Form, Kind, LANES, LOAD, Row, STORE, isa};
 
 /// The modifiers whose meaning is known, or that change nothing within one wave.
 const MODIFIERS: &str = "clamp mul div op_sel op_sel_hi neg_lo neg_hi dst_sel dst_unused src0_sel src1_sel \
@@ -51,26 +51,29 @@ pub enum Special {
     WriteLane,
 }
 
-const SPECIALS: [(&str, Special); 18] = [
-    ("s_nop v_nop s_barrier s_waitcnt_vscnt s_waitcnt_depctr", Special::Nothing),
-    ("s_waitcnt", Special::Wait),
-    ("s_branch", Special::Branch),
-    ("s_cbranch_scc0 s_cbranch_vccz s_cbranch_execz", Special::BranchIf { is_zero: true }),
-    ("s_cbranch_scc1 s_cbranch_vccnz s_cbranch_execnz", Special::BranchIf { is_zero: false }),
-    ("s_getpc_b64", Special::GetPc),
-    ("s_setpc_b64", Special::Jump),
-    ("s_swappc_b64", Special::Call),
-    ("s_endpgm", Special::End),
-    ("s_trap s_sethalt", Special::Trap),
-    ("s_setreg_b32 s_setreg_imm32_b32", Special::SetRegister),
-    ("s_denorm_mode", Special::DenormalMode),
-    ("s_set_gpr_idx_on", Special::IndexOn),
-    ("s_set_gpr_idx_off", Special::IndexOff),
-    ("v_swap_b32", Special::Swap),
-    ("v_readfirstlane_b32", Special::ReadFirstLane),
-    ("v_readlane_b32", Special::ReadLane),
-    ("v_writelane_b32", Special::WriteLane),
-];
+fn special(row: &Row) -> Option<Special> {
+    Some(match row.op {
+        isa::S_NOP | isa::V_NOP | isa::S_BARRIER | isa::S_WAITCNT_VSCNT | isa::S_WAITCNT_DEPCTR => Special::Nothing,
+        isa::S_WAITCNT => Special::Wait,
+        isa::S_BRANCH => Special::Branch,
+        isa::S_CBRANCH_SCC0 | isa::S_CBRANCH_VCCZ | isa::S_CBRANCH_EXECZ => Special::BranchIf { is_zero: true },
+        isa::S_CBRANCH_SCC1 | isa::S_CBRANCH_VCCNZ | isa::S_CBRANCH_EXECNZ => Special::BranchIf { is_zero: false },
+        isa::S_GETPC_B64 => Special::GetPc,
+        isa::S_SETPC_B64 => Special::Jump,
+        isa::S_SWAPPC_B64 => Special::Call,
+        isa::S_ENDPGM => Special::End,
+        isa::S_TRAP | isa::S_SETHALT => Special::Trap,
+        isa::S_SETREG_B32 | isa::S_SETREG_IMM32_B32 => Special::SetRegister,
+        isa::S_DENORM_MODE => Special::DenormalMode,
+        isa::S_SET_GPR_IDX_ON => Special::IndexOn,
+        isa::S_SET_GPR_IDX_OFF => Special::IndexOff,
+        isa::V_SWAP_B32 => Special::Swap,
+        isa::V_READFIRSTLANE_B32 => Special::ReadFirstLane,
+        isa::V_READLANE_B32 => Special::ReadLane,
+        isa::V_WRITELANE_B32 => Special::WriteLane,
+        _ => return None,
+    })
+}
 
 /// Searches a table whose rows each list their names.
 pub fn look_up<T: Copy>(table: &[(&str, T)], name: &str) -> Option<T> {
@@ -79,7 +82,7 @@ pub fn look_up<T: Copy>(table: &[(&str, T)], name: &str) -> Option<T> {
 
 /// A wave may say so just before it ends.
 fn only_frees_registers(instruction: &Instruction) -> bool {
-    instruction.row.name == "s_sendmsg" && instruction.modifier("sendmsg") == Some("MSG_DEALLOC_VGPRS")
+    instruction.row.op == isa::S_SENDMSG && instruction.modifier("sendmsg") == Some("MSG_DEALLOC_VGPRS")
 }
 
 impl<'a> Op<'a> {
@@ -89,7 +92,7 @@ impl<'a> Op<'a> {
         if let Some((name, _)) = instruction.modifiers.iter().find(|modifier| !is_known(modifier.0)) {
             return Err(format!("`{name}` is not emulated"));
         }
-        let action = match look_up(&SPECIALS, row.name) {
+        let action = match special(row) {
             Some(special) => Action::Special(special),
             None if row.has(table::HINT) || only_frees_registers(&instruction) => Action::Special(Special::Nothing),
             None if row.has(LOAD | STORE) => Action::Transfer,
@@ -116,7 +119,7 @@ impl<'a> Op<'a> {
         if row.has(table::EXEC) || instruction.compares_into_exec {
             writes.extend(exec);
         }
-        reads.extend(row.name.starts_with("v_movrel").then_some(M0));
+        reads.extend(row.has(table::INDEXED).then_some(M0));
         Ok(Self { instruction, action, reads, writes })
     }
 
@@ -138,7 +141,7 @@ impl<'a> Op<'a> {
 
 #[cfg(test)]
 mod tests {
-    use crate::table::{ATOMIC, Form, Kind, LOAD, STORE, rows};
+    use crate::table::{ATOMIC, Form, Kind, LOAD, ROWS, STORE};
     use crate::{Chip, Emulator, Generation, System};
 
     /// They talk to other hardware, or read its tables.
@@ -147,7 +150,7 @@ mod tests {
     #[test]
     fn every_other_row_of_the_table_has_a_meaning() {
         let mut missing = Vec::new();
-        for row in rows().iter().filter(|row| !row.has(LOAD | STORE)) {
+        for row in ROWS.iter().filter(|row| !row.has(LOAD | STORE)) {
             if row.has(ATOMIC) || row.form == Form::Ds {
                 missing.extend((row.has(ATOMIC) && super::Change::of(row).is_none()).then_some(row.name));
                 continue;

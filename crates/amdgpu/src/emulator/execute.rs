@@ -11,7 +11,7 @@ use super::{map, unable, wrong};
 use crate::reader::{
     EXEC, FLAT_SCRATCH, Instruction, M0, Operand, Place, Register, V0, argument_of, number, register_name,
 };
-use crate::table::{self, Kind};
+use crate::table::{self, Kind, isa};
 use crate::{Chip, Generation};
 use whyasm_judge::{Failure, Reading, lanes_of};
 
@@ -200,9 +200,9 @@ impl<'a, 'r, 'm> Execution<'a, 'r, 'm> {
 
     fn vector(&mut self, instruction: &Instruction, calculation: &Calculation) -> Result<(), Failure> {
         let mut indices = self.indices;
-        match instruction.row.name {
-            "v_movrels_b32" => indices[0] = self.wave.get(M0, 0) as usize & 0x3ff,
-            "v_movreld_b32" => indices[3] = self.wave.get(M0, 0) as usize & 0x3ff,
+        match instruction.row.op {
+            isa::V_MOVRELS_B32 => indices[0] = self.wave.get(M0, 0) as usize & 0x3ff,
+            isa::V_MOVRELD_B32 => indices[3] = self.wave.get(M0, 0) as usize & 0x3ff,
             _ => {}
         }
         let indexed = |operand: &Operand<'_>, index: usize| match operand.place {
@@ -290,7 +290,7 @@ impl<'a, 'r, 'm> Execution<'a, 'r, 'm> {
     /// gfx1100 may take `s_trap 2` for a nop, so the code after it must stop the wave without a choice on the way.
     fn require_halt(&mut self, trap: &Instruction) -> Result<(), Failure> {
         let is_abort =
-            trap.row.name == "s_trap" && trap.sources.first().is_some_and(|code| code.place == Place::Integer(2));
+            trap.row.op == isa::S_TRAP && trap.sources.first().is_some_and(|code| code.place == Place::Integer(2));
         if !is_abort || self.chip().generation != Generation::Gfx11 {
             return Ok(());
         }
@@ -299,8 +299,8 @@ impl<'a, 'r, 'm> Execution<'a, 'r, 'm> {
             self.next += 1;
             match ops.get(self.next - 1) {
                 None | Some(None) => break,
-                Some(Some(Ok(op))) if matches!(op.instruction.row.name, "s_sethalt" | "s_endpgm") => return Ok(()),
-                Some(Some(Ok(op))) if op.instruction.row.name == "s_branch" => {
+                Some(Some(Ok(op))) if matches!(op.instruction.row.op, isa::S_SETHALT | isa::S_ENDPGM) => return Ok(()),
+                Some(Some(Ok(op))) if op.instruction.row.op == isa::S_BRANCH => {
                     self.branch(&op.instruction.sources[0])?
                 }
                 Some(Some(Ok(op))) if op.instruction.row.has(table::BRANCH) => break,

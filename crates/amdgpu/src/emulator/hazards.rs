@@ -11,7 +11,7 @@
 use super::decode::Op;
 use super::waits::limit;
 use crate::reader::{EXEC, Instruction, Operand, Place, REGISTERS, Register, V0, VCC};
-use crate::table::{ATOMIC, BRANCH, Form, Kind, LOAD, STORE, TRANSCENDENTAL};
+use crate::table::{ATOMIC, BRANCH, Cost, Form, Kind, LOAD, STORE, isa};
 use crate::{Chip, Generation};
 
 pub struct Hazard {
@@ -55,8 +55,8 @@ fn scalars(registers: &[Register]) -> impl Iterator<Item = Register> {
     registers.iter().copied().filter(|&register| register < V0)
 }
 
-fn name(op: &Op) -> &'static str {
-    op.instruction.row.name
+fn opcode(op: &Op) -> whyasm_rules::Op {
+    op.instruction.row.op
 }
 
 fn is_access(op: &Op) -> bool {
@@ -68,7 +68,7 @@ type Field = (&'static str, i64);
 
 /// Whether it is an `s_waitcnt_depctr` with a zero in the field.
 fn drains(op: &Op, (field, bits): Field) -> bool {
-    name(op) == "s_waitcnt_depctr"
+    opcode(op) == isa::S_WAITCNT_DEPCTR
         && match op.instruction.sources[0].place {
             Place::Integer(value) => value & bits == 0,
             _ => op.instruction.number(field) == Some(0),
@@ -140,10 +140,10 @@ impl WaitStates {
         if form == Form::Smem && self.generation == Generation::Gfx6 {
             self.need(4, scalars(&op.reads), "SMEM needs 4 wait states after a VALU writes a register that it reads")?;
         }
-        if name(op).starts_with("v_div_fmas") {
+        if matches!(opcode(op), isa::V_DIV_FMAS_F32 | isa::V_DIV_FMAS_F64) {
             self.need(4, [VCC, VCC + 1], "v_div_fmas needs 4 wait states after a VALU writes vcc")?;
         }
-        if matches!(name(op), "v_readlane_b32" | "v_writelane_b32") {
+        if matches!(opcode(op), isa::V_READLANE_B32 | isa::V_WRITELANE_B32) {
             let lane = instruction.sources[1].registers();
             self.need(4, lane, "a lane's number needs 4 wait states after a VALU writes it")?;
         }
@@ -157,7 +157,7 @@ impl WaitStates {
         }
 
         self.clock += match instruction.sources.first().map(|source| source.place) {
-            Some(Place::Integer(more)) if name(op) == "s_nop" => 1 + (more & 15) as u64,
+            Some(Place::Integer(more)) if opcode(op) == isa::S_NOP => 1 + (more & 15) as u64,
             _ => 1,
         };
         let mark = Some((self.clock, statement));
@@ -218,7 +218,7 @@ impl Gfx10 {
         let is_zero = |counter| limit(&op.instruction, counter, Generation::Gfx10) == Some(0);
         if form.is_vector_alu()
             || drains(op, VM_VSRC)
-            || name(op) == "s_waitcnt" && is_zero("vmcnt") && is_zero("lgkmcnt")
+            || opcode(op) == isa::S_WAITCNT && is_zero("vmcnt") && is_zero("lgkmcnt")
         {
             self.read_by_memory.clear();
         } else if is_access(op) && form != Form::Smem {
@@ -236,10 +236,10 @@ impl Gfx10 {
                 let rule = "a VALU's write needs a SALU or lgkmcnt(0) after SMEM reads the register";
                 forbid(reader_of(&self.read_by_smem, scalars(&op.writes)), rule)?;
             }
-            _ if name(op) == "s_waitcnt" && limit(&op.instruction, "lgkmcnt", Generation::Gfx10) == Some(0) => {
+            _ if opcode(op) == isa::S_WAITCNT && limit(&op.instruction, "lgkmcnt", Generation::Gfx10) == Some(0) => {
                 self.read_by_smem.clear();
             }
-            form if form.is_scalar_alu() && form != Form::Sopp && name(op) != "s_waitcnt_vscnt" => {
+            form if form.is_scalar_alu() && form != Form::Sopp && opcode(op) != isa::S_WAITCNT_VSCNT => {
                 self.read_by_smem.clear()
             }
             _ => {}
@@ -273,7 +273,7 @@ impl Gfx10 {
                 self.last_access.filter(|&(is_lds, _, has_branched)| has_branched && is_lds != (form == Form::Ds));
             forbid(other.map(|other| other.1), "a branch between LDS and VMEM accesses needs s_waitcnt_vscnt null, 0")?;
             self.last_access = Some((form == Form::Ds, statement, false));
-        } else if name(op) == "s_waitcnt_vscnt" && op.instruction.sources[1].place == Place::Integer(0) {
+        } else if opcode(op) == isa::S_WAITCNT_VSCNT && op.instruction.sources[1].place == Place::Integer(0) {
             self.last_access = None;
         } else if op.instruction.row.has(BRANCH) && form == Form::Sopp {
             self.last_access.iter_mut().for_each(|access| access.2 = true);
@@ -306,7 +306,8 @@ struct Transcendental {
 /// `v_mad_u64_u32` and `v_mad_i64_i32` write the low half of their result before they have finished reading.
 fn overlaps_a_source(instruction: &Instruction) -> bool {
     let is_read = |register| instruction.sources.iter().any(|source| source.registers().contains(&register));
-    matches!(instruction.row.name, "v_mad_u64_u32" | "v_mad_i64_i32") && instruction.results[0].registers().any(is_read)
+    matches!(instruction.row.op, isa::V_MAD_U64_U32 | isa::V_MAD_I64_I32)
+        && instruction.results[0].registers().any(is_read)
 }
 
 /// The one overlap that `llc` allows, when it wants only the low half: that half lands on the addend's high half.
@@ -400,7 +401,7 @@ impl Gfx11 {
             self.clock += 1;
             self.written.retain(|&(_, time)| time + 8 > self.clock);
             self.written
-                .extend(halves(&row.results, results).filter(|&half| half >= 2 * V0).map(|half| (half, self.clock)));
+                .extend(halves(row.results, results).filter(|&half| half >= 2 * V0).map(|half| (half, self.clock)));
         }
         Ok(())
     }
@@ -413,19 +414,19 @@ impl Gfx11 {
             self.fresh.clear();
         } else if op.form().is_vector_alu() {
             let Instruction { row, results, sources, .. } = &op.instruction;
-            let used = self.fresh.iter().find(|result| halves(&row.sources, sources).any(|half| half == result.half));
+            let used = self.fresh.iter().find(|result| halves(row.sources, sources).any(|half| half == result.half));
             forbid(
                 used.map(|result| result.statement),
                 "a transcendental result needs depctr_va_vdst(0) before a VALU reads it",
             )?;
-            let is_transcendental = op.instruction.row.has(TRANSCENDENTAL);
+            let is_transcendental = op.instruction.row.cost == Cost::Transcendental;
             self.fresh.retain_mut(|result| {
                 result.vector_since += u32::from(!op.instruction.has_partner);
                 result.transcendental_since += u32::from(is_transcendental);
                 result.vector_since < 6 && result.transcendental_since < 2
             });
             let fresh = |half| Transcendental { half, statement, vector_since: 0, transcendental_since: 0 };
-            self.fresh.extend(halves(&row.results, results).filter(|_| is_transcendental).map(fresh));
+            self.fresh.extend(halves(row.results, results).filter(|_| is_transcendental).map(fresh));
         }
         Ok(())
     }

@@ -9,7 +9,7 @@ use super::wave::Mode;
 use crate::Chip;
 use crate::intrinsics::direct;
 use crate::reader::Instruction;
-use crate::table::{self, Kind};
+use crate::table::Kind;
 use whyasm_ir::interpreter::{BigUint, ExternalCall, Mapping, Scalar, Stop, Undefined};
 use whyasm_ir::{InstKind, Value};
 use whyasm_judge::{Answer, Scalars, Subject, World};
@@ -98,14 +98,13 @@ pub fn answer(setting: &Setting, call: &ExternalCall, world: World) -> Result<An
 
 /// An intrinsic that stands for one instruction gives what that does, but may give any NaN.
 fn as_instruction(setting: &Setting, name: &str, arguments: &[Scalar]) -> Option<Vec<Scalar>> {
-    let (number, arguments) = match arguments {
+    let (row, arguments) = match arguments {
         [top, bottom, takes_top] if name.starts_with("div.scale.") => {
             let scaled = if takes_top.example().bit(0) { top } else { bottom };
-            (table::find(&format!("v_div_scale_f{}", top.width()))?, vec![scaled, bottom, top])
+            (direct::division_scale(top.width())?, vec![scaled, bottom, top])
         }
         _ => (direct::row_of_intrinsic(name, arguments.first()?.width())?, arguments.iter().collect()),
     };
-    let row = &table::rows()[usize::from(number)];
     let calculation = Calculation::decode(&Instruction::plain(row), setting.chip)?;
     let sources = std::array::from_fn(|index| arguments.get(index).and_then(|lane| lane.example().try_into().ok()));
     let (value, flag) = calculation.run(sources.map(Option::unwrap_or_default), 0, setting.lane, setting.mode);

@@ -7,7 +7,7 @@ use super::map;
 use super::memory::Address;
 use super::waits::Reach;
 use crate::reader::Instruction;
-use crate::table::{Form, HIGH, LOAD, LOW, SIGNED, STRIDED, TWO};
+use crate::table::{Form, HIGH, LOAD, LOW, SIGNED, STRIDED, TWO, isa};
 use crate::{Chip, Generation, System};
 use whyasm_judge::{Failure, lanes_of};
 
@@ -60,7 +60,7 @@ impl Execution<'_, '_, '_> {
     /// A lane that gets nothing from a running lane gets zero.
     pub fn permute(&mut self, instruction: &Instruction) -> Result<Reach, Failure> {
         let (exec, mut values, mut sent) = (self.wave.exec(), [0; 64], [0; 64]);
-        let (pulls, offset) = (instruction.row.name == "ds_bpermute_b32", instruction.number("offset").unwrap_or(0));
+        let (pulls, offset) = (instruction.row.op == isa::DS_BPERMUTE_B32, instruction.number("offset").unwrap_or(0));
         lanes_of(exec).for_each(|lane| sent[lane] = self.wave.get(instruction.sources[0].registers().start, lane));
         for lane in lanes_of(exec) {
             let address = self.value(&instruction.address[0], lane)?.wrapping_add_signed(offset);

@@ -3,7 +3,9 @@
 use super::shape::{Shape, Successors};
 use super::waiting::{Waiting, insert, is_direct};
 use crate::code::{self, Operands};
+use crate::ops::OnMasks;
 use crate::registers::{Bank, EXEC, KEPT_MASK, mask_width};
+use crate::table::isa;
 use crate::{Subtarget, ops};
 use smallvec::smallvec;
 use whyasm_codegen::emit::register_operand;
@@ -133,8 +135,14 @@ impl Linear<'_, '_> {
             .map_or(Origin::Node(0), |fired| fired.origin())
     }
 
-    fn push(&mut self, wave: &Wave, rule: &'static PassRule, family: &str, fields: impl IntoIterator<Item = Operands>) {
-        let inst = code::instruction(ops::for_masks(family, self.gpu.chip), fields, self.origin(rule));
+    fn push(
+        &mut self,
+        wave: &Wave,
+        rule: &'static PassRule,
+        operation: OnMasks,
+        fields: impl IntoIterator<Item = Operands>,
+    ) {
+        let inst = code::instruction(ops::for_masks(operation, self.gpu.chip), fields, self.origin(rule));
         self.function.blocks[wave.block].insts.push(inst);
     }
 
@@ -143,16 +151,16 @@ impl Linear<'_, '_> {
         &mut self,
         wave: &Wave,
         rule: &'static PassRule,
-        family: &str,
+        operation: OnMasks,
         sources: impl IntoIterator<Item = Operands>,
     ) -> VReg {
         let result = self.new_mask();
-        self.push(wave, rule, family, [value(result, Role::Def)].into_iter().chain(sources));
+        self.push(wave, rule, operation, [value(result, Role::Def)].into_iter().chain(sources));
         result
     }
 
     fn mask_or_none(&mut self, wave: &Wave, place: usize) -> VReg {
-        wave.mask(place).map_or_else(|| self.compute(wave, &WAIT, "s_mov", [code::number(0)]), |mask| mask.vreg)
+        wave.mask(place).map_or_else(|| self.compute(wave, &WAIT, OnMasks::Move, [code::number(0)]), |mask| mask.vreg)
     }
 
     fn link(&mut self, wave: &Wave, to: usize, masked_places: &[usize]) {
@@ -210,7 +218,7 @@ impl Linear<'_, '_> {
     }
 
     fn skip_if_empty(&mut self, wave: &Wave, to: usize) -> Wave {
-        let branch = code::named("s_cbranch_execz", [], self.origin(&SKIP));
+        let branch = code::instruction(isa::S_CBRANCH_EXECZ, [], self.origin(&SKIP));
         let [skipping, running] = self.fork(wave, branch);
         self.gathering[to].push(skipping);
         running
@@ -223,9 +231,14 @@ impl Linear<'_, '_> {
         let mut wave = self.join(place, waves, &waiting, Vec::new(), false);
         let (mask, is_whole) = (self.mask_or_none(&wave, place), wave.mask(place).is_some_and(|mask| mask.is_whole));
         if is_whole {
-            self.push(&wave, &GATHER, "s_or", [self.exec(Role::Def), self.exec(Role::Use), value(mask, Role::Use)]);
+            self.push(
+                &wave,
+                &GATHER,
+                OnMasks::Or,
+                [self.exec(Role::Def), self.exec(Role::Use), value(mask, Role::Use)],
+            );
         } else {
-            self.push(&wave, &GATHER, "s_mov", [self.exec(Role::Def), value(mask, Role::Use)]);
+            self.push(&wave, &GATHER, OnMasks::Move, [self.exec(Role::Def), value(mask, Role::Use)]);
         }
         if let Some(next) = next.filter(|_| !is_whole) {
             wave = self.skip_if_empty(&wave, next);
@@ -298,8 +311,8 @@ impl Linear<'_, '_> {
         insert(&mut waiting, far);
         let (mask, is_inverted) = stay;
         if end == Some(far) && wave.mask(far).is_none() && is_direct(&waiting, near) {
-            let family = if is_inverted { "s_andn1_saveexec" } else { "s_and_saveexec" };
-            let vreg = self.compute(&wave, &SAVE, family, [value(mask, Role::Use)]);
+            let operation = if is_inverted { OnMasks::SaveAndNot } else { OnMasks::SaveAnd };
+            let vreg = self.compute(&wave, &SAVE, operation, [value(mask, Role::Use)]);
             wave.set(Mask { place: far, vreg, is_whole: true });
         } else {
             end.into_iter().for_each(|end| self.save(&mut wave, end));
@@ -308,8 +321,8 @@ impl Linear<'_, '_> {
                 self.wait(&mut wave, near, Some(stay));
                 return self.gathering[waiting[0]].push(wave);
             }
-            let family = if is_inverted { "s_andn2" } else { "s_and" };
-            self.push(&wave, &NARROW, family, [self.exec(Role::Def), self.exec(Role::Use), value(mask, Role::Use)]);
+            let operation = if is_inverted { OnMasks::AndNot } else { OnMasks::And };
+            self.push(&wave, &NARROW, operation, [self.exec(Role::Def), self.exec(Role::Use), value(mask, Role::Use)]);
         }
         let running = self.skip_if_empty(&wave, waiting[0]);
         self.entering[near].push(running);
@@ -344,8 +357,10 @@ impl Linear<'_, '_> {
 
     fn save(&mut self, wave: &mut Wave, place: usize) {
         let vreg = match wave.mask(place) {
-            Some(earlier) => self.compute(wave, &SAVE, "s_or", [value(earlier.vreg, Role::Use), self.exec(Role::Use)]),
-            None => self.compute(wave, &SAVE, "s_mov", [self.exec(Role::Use)]),
+            Some(earlier) => {
+                self.compute(wave, &SAVE, OnMasks::Or, [value(earlier.vreg, Role::Use), self.exec(Role::Use)])
+            }
+            None => self.compute(wave, &SAVE, OnMasks::Move, [self.exec(Role::Use)]),
         };
         wave.set(Mask { place, vreg, is_whole: true });
     }
@@ -356,14 +371,14 @@ impl Linear<'_, '_> {
             return;
         }
         let own = lanes.map(|(mask, is_inverted)| {
-            let family = if is_inverted { "s_andn2" } else { "s_and" };
-            self.compute(wave, &WAIT, family, [self.exec(Role::Use), value(mask, Role::Use)])
+            let operation = if is_inverted { OnMasks::AndNot } else { OnMasks::And };
+            self.compute(wave, &WAIT, operation, [self.exec(Role::Use), value(mask, Role::Use)])
         });
         let source = own.map_or_else(|| self.exec(Role::Use), |own| value(own, Role::Use));
         let vreg = match (earlier, own) {
-            (Some(earlier), _) => self.compute(wave, &WAIT, "s_or", [value(earlier.vreg, Role::Use), source]),
+            (Some(earlier), _) => self.compute(wave, &WAIT, OnMasks::Or, [value(earlier.vreg, Role::Use), source]),
             (None, Some(own)) => own,
-            (None, None) => self.compute(wave, &WAIT, "s_mov", [source]),
+            (None, None) => self.compute(wave, &WAIT, OnMasks::Move, [source]),
         };
         wave.set(Mask { place, vreg, is_whole: false });
     }

@@ -10,6 +10,7 @@ pub mod waiting;
 
 use crate::divergence;
 use crate::functions::{mask_test, scalar_condition};
+use crate::table::isa;
 use crate::{Subtarget, ops};
 use whyasm_codegen::graph::op;
 use whyasm_codegen::rewrite::Lowering;
@@ -39,7 +40,7 @@ pub fn select_branch(gpu: &Subtarget, cx: &mut Lowering, branch: NodeId) -> Opti
     let divergent = cx.attempt(&DIVERGENT, branch).saying(why);
     let uniform = cx.fire(attempt, |cx| {
         let flags = scalar_condition(gpu, cx, condition);
-        cx.intern(ops::named("s_cbranch_scc1"), Ty::MEMORY, 0, &[memory, flags])
+        cx.intern(isa::S_CBRANCH_SCC1, Ty::MEMORY, 0, &[memory, flags])
     });
     uniform.or_else(|| {
         let (mask, is_inverted) = mask_test(cx, condition);

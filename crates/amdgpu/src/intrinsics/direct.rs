@@ -1,80 +1,84 @@
 //! The intrinsics that are, by definition, one vector instruction with the same sources.
 
-use crate::{Generation, Subtarget, ops, table};
+use crate::table::{self, Row, isa};
+use crate::{Generation, Subtarget, ops};
 use whyasm_codegen::graph::op;
 use whyasm_codegen::rewrite::Lowering;
 use whyasm_ir::Diagnostic;
-use whyasm_rules::{NodeId, Ty};
+use whyasm_rules::{NodeId, Op, Ty};
 
-/// A `*` stands for the type of the first argument. A name has lost an end that looks like a type, such as `.i24`.
-const INSTRUCTIONS: &[(&str, &str)] = &[
-    ("rcp", "v_rcp_*"),
-    ("rsq", "v_rsq_*"),
-    ("sqrt", "v_sqrt_*"),
-    ("exp2", "v_exp_*"),
-    ("log", "v_log_*"),
-    ("sin", "v_sin_*"),
-    ("cos", "v_cos_*"),
-    ("fract", "v_fract_*"),
-    ("frexp.mant", "v_frexp_mant_*"),
-    ("frexp.exp", "v_frexp_exp_i32_*"),
-    ("frexp.exp", "v_frexp_exp_i16_*"),
-    ("class", "v_cmp_class_*"),
-    ("fmed3", "v_med3_*"),
-    ("fmul.legacy", "v_mul_legacy_*"),
-    ("div.fmas", "v_div_fmas_*"),
-    ("div.fixup", "v_div_fixup_*"),
-    ("trig.preop", "v_trig_preop_*"),
-    ("cvt.pkrtz", "v_cvt_pkrtz_f16_*"),
-    ("cvt.pk", "v_cvt_pk_i16_i32"),
-    ("cvt.pk.u16", "v_cvt_pk_u16_u32"),
-    ("mbcnt.lo", "v_mbcnt_lo_u32_b32"),
-    ("mbcnt.hi", "v_mbcnt_hi_u32_b32"),
-    ("ubfe", "v_bfe_u32"),
-    ("sbfe", "v_bfe_i32"),
-    ("sffbh", "v_ffbh_i32"),
-    ("alignbyte", "v_alignbyte_b32"),
-    ("perm", "v_perm_b32"),
-    ("mul.u24", "v_mul_u32_u24"),
-    ("mul", "v_mul_i32_i24"),
-    ("mulhi.u24", "v_mul_hi_u32_u24"),
-    ("mulhi", "v_mul_hi_i32_i24"),
-    ("sad.u8", "v_sad_u8"),
-    ("sad.hi.u8", "v_sad_hi_u8"),
-    ("sad.u16", "v_sad_u16"),
-    ("msad.u8", "v_msad_u8"),
-    ("lerp", "v_lerp_u8"),
+/// The width of the first argument chooses the instruction. A name has lost an end that looks like a type, such as `.i24`.
+const INSTRUCTIONS: &[(&str, &[Op])] = &[
+    ("rcp", &[isa::V_RCP_F16, isa::V_RCP_F32, isa::V_RCP_F64]),
+    ("rsq", &[isa::V_RSQ_F16, isa::V_RSQ_F32, isa::V_RSQ_F64]),
+    ("sqrt", &[isa::V_SQRT_F16, isa::V_SQRT_F32, isa::V_SQRT_F64]),
+    ("exp2", &[isa::V_EXP_F16, isa::V_EXP_F32]),
+    ("log", &[isa::V_LOG_F16, isa::V_LOG_F32]),
+    ("sin", &[isa::V_SIN_F16, isa::V_SIN_F32]),
+    ("cos", &[isa::V_COS_F16, isa::V_COS_F32]),
+    ("fract", &[isa::V_FRACT_F16, isa::V_FRACT_F32, isa::V_FRACT_F64]),
+    ("frexp.mant", &[isa::V_FREXP_MANT_F16, isa::V_FREXP_MANT_F32, isa::V_FREXP_MANT_F64]),
+    ("frexp.exp", &[isa::V_FREXP_EXP_I32_F32, isa::V_FREXP_EXP_I32_F64, isa::V_FREXP_EXP_I16_F16]),
+    ("class", &[isa::V_CMP_CLASS_F16, isa::V_CMP_CLASS_F32, isa::V_CMP_CLASS_F64]),
+    ("fmed3", &[isa::V_MED3_F16, isa::V_MED3_F32]),
+    ("fmul.legacy", &[isa::V_MUL_LEGACY_F32]),
+    ("div.fmas", &[isa::V_DIV_FMAS_F32, isa::V_DIV_FMAS_F64]),
+    ("div.fixup", &[isa::V_DIV_FIXUP_F16, isa::V_DIV_FIXUP_F32, isa::V_DIV_FIXUP_F64]),
+    ("trig.preop", &[isa::V_TRIG_PREOP_F64]),
+    ("cvt.pkrtz", &[isa::V_CVT_PKRTZ_F16_F32]),
+    ("cvt.pk", &[isa::V_CVT_PK_I16_I32]),
+    ("cvt.pk.u16", &[isa::V_CVT_PK_U16_U32]),
+    ("mbcnt.lo", &[isa::V_MBCNT_LO_U32_B32]),
+    ("mbcnt.hi", &[isa::V_MBCNT_HI_U32_B32]),
+    ("ubfe", &[isa::V_BFE_U32]),
+    ("sbfe", &[isa::V_BFE_I32]),
+    ("sffbh", &[isa::V_FFBH_I32]),
+    ("alignbyte", &[isa::V_ALIGNBYTE_B32]),
+    ("perm", &[isa::V_PERM_B32]),
+    ("mul.u24", &[isa::V_MUL_U32_U24]),
+    ("mul", &[isa::V_MUL_I32_I24]),
+    ("mulhi.u24", &[isa::V_MUL_HI_U32_U24]),
+    ("mulhi", &[isa::V_MUL_HI_I32_I24]),
+    ("sad.u8", &[isa::V_SAD_U8]),
+    ("sad.hi.u8", &[isa::V_SAD_HI_U8]),
+    ("sad.u16", &[isa::V_SAD_U16]),
+    ("msad.u8", &[isa::V_MSAD_U8]),
+    ("lerp", &[isa::V_LERP_U8]),
 ];
 
 pub(super) fn is_known(name: &str) -> bool {
     INSTRUCTIONS.iter().any(|known| known.0 == name)
 }
 
-pub(super) fn row(pattern: &str, bits: u32) -> Option<u16> {
-    table::find(&pattern.replace('*', &format!("f{bits}")))
+fn for_width(forms: &[Op], bits: u32) -> Option<&'static Row> {
+    forms.iter().map(|&op| table::row(op)).find(|row| row.sources[0].bits() == bits)
+}
+
+/// It has two results, so it is not among the others.
+pub fn division_scale(bits: u32) -> Option<&'static Row> {
+    for_width(&[isa::V_DIV_SCALE_F32, isa::V_DIV_SCALE_F64], bits)
 }
 
 /// `name` may go on with the intrinsic's types, and `bits` is the width of its first argument.
-pub fn row_of_intrinsic(name: &str, bits: u32) -> Option<u16> {
+pub fn row_of_intrinsic(name: &str, bits: u32) -> Option<&'static Row> {
     let is_type = |word: &str| word.starts_with(['i', 'f']) && word[1..].parse::<u32>().is_ok();
     let is_named = |known: &str| {
         name.strip_prefix(known)
             .is_some_and(|rest| rest.split('.').skip(1).all(is_type) && rest.split('.').next() == Some(""))
     };
-    INSTRUCTIONS.iter().filter(|known| is_named(known.0)).find_map(|known| row(known.1, bits))
+    INSTRUCTIONS.iter().filter(|known| is_named(known.0)).find_map(|known| for_width(known.1, bits))
 }
 
 /// Absent if the instruction takes other types.
 pub(super) fn build(
     gpu: &Subtarget,
     cx: &mut Lowering,
-    number: u16,
+    row: &Row,
     arguments: &[NodeId],
 ) -> Option<Result<NodeId, Diagnostic>> {
-    let (row, generation) = (&table::rows()[usize::from(number)], gpu.chip.generation);
-    let mut arguments = arguments.to_vec();
+    let (generation, mut arguments) = (gpu.chip.generation, arguments.to_vec());
     // The instruction reads only the low half of the classes.
-    if let ("v_cmp_class_f16", [_, classes]) = (row.name, &mut arguments[..])
+    if let (isa::V_CMP_CLASS_F16, [_, classes]) = (row.op, &mut arguments[..])
         && cx.graph[*classes].ty == Ty::int(32)
     {
         *classes = cx.resize(op::ZEXT, 16, *classes);
@@ -82,9 +86,9 @@ pub(super) fn build(
     let given = arguments.iter().map(|&argument| Some(cx.graph[argument].ty));
     ops::sources(row).map(ops::type_of).eq(given).then_some(())?;
     let has_halves =
-        row.results.iter().chain(&row.sources).any(|&kind| ops::type_of(kind).is_some_and(|ty| ty.bits == 16));
+        row.results.iter().chain(row.sources).any(|&kind| ops::type_of(kind).is_some_and(|ty| ty.bits == 16));
     if row.spelling(generation).is_none() || has_halves && generation < Generation::Gfx9 {
         return Some(Err(Diagnostic::unsupported(format_args!("`{}` on {}", row.name, generation.processor()))));
     }
-    Some(Ok(cx.intern(ops::of_row(number), ops::type_of(row.results[0])?, 0, &arguments)))
+    Some(Ok(cx.intern(row.op, ops::type_of(row.results[0])?, 0, &arguments)))
 }

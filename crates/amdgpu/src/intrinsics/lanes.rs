@@ -1,7 +1,9 @@
 //! The intrinsics with which the lanes of a wave see one another.
 
 use super::{WORD, from_words, words};
+use crate::ops::OnMasks;
 use crate::registers::EXEC;
+use crate::table::isa;
 use crate::{Subtarget, ops};
 use whyasm_codegen::graph::{Graph, Node, Predicate, op};
 use whyasm_codegen::rewrite::Lowering;
@@ -9,7 +11,7 @@ use whyasm_rules::{NodeId, Ty};
 
 /// A value as one lane has it, or else the first that runs.
 pub(super) fn read(cx: &mut Lowering, value: NodeId, lane: Option<NodeId>) -> NodeId {
-    let op = ops::named(if lane.is_some() { "v_readlane_b32" } else { "v_readfirstlane_b32" });
+    let op = if lane.is_some() { isa::V_READLANE_B32 } else { isa::V_READFIRSTLANE_B32 };
     let read = |cx: &mut Lowering, word| cx.intern(op, WORD, 0, &[&[word], lane.as_slice()].concat());
     let words: Vec<_> = words(cx, value).into_iter().map(|word| read(cx, word)).collect();
     from_words(cx, cx.graph[value].ty, &words)
@@ -18,8 +20,8 @@ pub(super) fn read(cx: &mut Lowering, value: NodeId, lane: Option<NodeId>) -> No
 /// `v_writelane_b32` would also write a lane that is not running, whose register may hold another value.
 pub(super) fn write(gpu: &Subtarget, cx: &mut Lowering, value: NodeId, lane: NodeId, old: NodeId) -> NodeId {
     let (all, zero) = (cx.int(WORD, -1), cx.int(WORD, 0));
-    let halves = ["v_mbcnt_lo_u32_b32", "v_mbcnt_hi_u32_b32"].into_iter().take(gpu.chip.lanes as usize / 32);
-    let own = halves.fold(zero, |count, name| cx.intern(ops::named(name), WORD, 0, &[all, count]));
+    let halves = [isa::V_MBCNT_LO_U32_B32, isa::V_MBCNT_HI_U32_B32].into_iter().take(gpu.chip.lanes as usize / 32);
+    let own = halves.fold(zero, |count, half| cx.intern(half, WORD, 0, &[all, count]));
     let (value, lane) = (read(cx, value, None), read(cx, lane, None));
     let lane = cx.binary_with(op::AND, lane, i64::from(gpu.chip.lanes) - 1);
     let is_own = cx.compare(Predicate::EQ, own, lane);
@@ -31,7 +33,7 @@ pub(super) fn write(gpu: &Subtarget, cx: &mut Lowering, value: NodeId, lane: Nod
 /// A truth value is a mask already, but its bits mean nothing in the lanes that are not running.
 pub(super) fn ballot(gpu: &Subtarget, cx: &mut Lowering, ty: Ty, condition: NodeId) -> NodeId {
     let exec = cx.intern(ops::REGISTER, Ty::BOOL, EXEC.0.into(), &[]);
-    let mask = cx.intern(ops::for_masks("s_and", gpu.chip), Ty::int(gpu.chip.lanes), 0, &[exec, condition]);
+    let mask = cx.intern(ops::for_masks(OnMasks::And, gpu.chip), Ty::int(gpu.chip.lanes), 0, &[exec, condition]);
     cx.resize(op::ZEXT, ty.bits, mask)
 }
 

@@ -8,12 +8,13 @@ pub use buffer::check_buffers;
 pub use lanes::is_ballot;
 
 use crate::inputs::{self, Input};
+use crate::table::isa;
 use crate::{Subtarget, System, ops, space};
 use whyasm_codegen::graph::{Predicate, op};
 use whyasm_codegen::rewrite::Lowering;
 use whyasm_codegen::target::Intrinsic;
 use whyasm_ir::{Diagnostic, DiagnosticKind};
-use whyasm_rules::{NodeId, Ty, pass_rules};
+use whyasm_rules::{NodeId, Op, Ty, pass_rules};
 
 pass_rules! {
     INTRINSIC = required Build "amdgpu.intrinsic" "An intrinsic of the GPU reads a register that the hardware has filled, or is one of its instructions.";
@@ -33,9 +34,9 @@ enum Meaning {
     /// A ballot on a comparison of integers.
     Compare,
     /// An instruction of the local memory unit that moves values between lanes.
-    Exchange(&'static str),
+    Exchange(Op),
     /// An instruction that has no result.
-    Effect(&'static str),
+    Effect(Op),
     /// It only keeps the compiler from moving accesses past it.
     Ordering,
     DebugTrap,
@@ -66,11 +67,11 @@ const INTRINSICS: &[(&str, Meaning)] = &[
     ("writelane", Meaning::WriteLane),
     ("ballot", Meaning::Ballot),
     ("icmp", Meaning::Compare),
-    ("ds.bpermute", Meaning::Exchange("ds_bpermute_b32")),
-    ("ds.permute", Meaning::Exchange("ds_permute_b32")),
-    ("s.barrier", Meaning::Effect("s_barrier")),
-    ("s.sleep", Meaning::Effect("s_sleep")),
-    ("s.setprio", Meaning::Effect("s_setprio")),
+    ("ds.bpermute", Meaning::Exchange(isa::DS_BPERMUTE_B32)),
+    ("ds.permute", Meaning::Exchange(isa::DS_PERMUTE_B32)),
+    ("s.barrier", Meaning::Effect(isa::S_BARRIER)),
+    ("s.sleep", Meaning::Effect(isa::S_SLEEP)),
+    ("s.setprio", Meaning::Effect(isa::S_SETPRIO)),
     ("wave.barrier", Meaning::Ordering),
     ("sched.barrier", Meaning::Ordering),
     ("sched.group.barrier", Meaning::Ordering),
@@ -152,10 +153,9 @@ fn values(
         }
         (Meaning::Exchange(instruction), _, &[address, value]) if types == [WORD; 2] => {
             let none = cx.none();
-            Ok(cx.intern(ops::named(instruction), WORD, 0, &[none, address, value]))
+            Ok(cx.intern(instruction, WORD, 0, &[none, address, value]))
         }
-        (Meaning::Effect(instruction), _, numbers) => {
-            let op = ops::named(instruction);
+        (Meaning::Effect(op), _, numbers) => {
             let mut operands = vec![*call.memory];
             for &number in numbers {
                 // The instruction's field has 16 bits.
@@ -168,7 +168,7 @@ fn values(
         }
         (Meaning::DebugTrap, _, []) => {
             let number = cx.int(WORD, DEBUG_TRAP);
-            *call.memory = cx.intern(ops::named("s_trap"), Ty::MEMORY, 0, &[*call.memory, number]);
+            *call.memory = cx.intern(isa::S_TRAP, Ty::MEMORY, 0, &[*call.memory, number]);
             return Some(Ok(Vec::new()));
         }
         (Meaning::Ordering, ..) => {
@@ -186,7 +186,7 @@ fn values(
         }
         (Meaning::DivisionScale, _, &[numerator, denominator, takes_first]) => {
             let scaled = if cx.graph.constant(takes_first)? == 0 { denominator } else { numerator };
-            let row = direct::row("v_div_scale_*", types[0].bits)?;
+            let row = direct::division_scale(types[0].bits)?;
             return Some(
                 direct::build(gpu, cx, row, &[scaled, denominator, numerator])?
                     .map(|value| vec![value, cx.intern(op::RESULT, Ty::BOOL, (types[0].bits / 32).into(), &[value])]),

@@ -45,7 +45,7 @@ impl<'a> Instruction<'a> {
     /// With nothing but registers for operands.
     pub fn plain(row: &'static Row) -> Self {
         let registers = |kinds: &[Kind]| kinds.iter().map(|_| Place::Registers(V0, 1).into()).collect();
-        Self { results: registers(&row.results), sources: registers(&row.sources), ..Self::bare(row) }
+        Self { results: registers(row.results), sources: registers(row.sources), ..Self::bare(row) }
     }
 
     fn bare(row: &'static Row) -> Self {

@@ -81,7 +81,7 @@ struct Reader<'a> {
 
 impl<'a> Assembly<'a> {
     pub fn read(text: &'a str, chip: Chip) -> Self {
-        let mnemonics = table::rows().iter().filter_map(|row| Some((row.spelling(chip.generation)?, row))).collect();
+        let mnemonics = table::ROWS.iter().filter_map(|row| Some((row.spelling(chip.generation)?, row))).collect();
         let mut reader = Reader { assembly: Self::default(), chip, mnemonics, block: Block::Code, last_symbol: "" };
         let mut last = 0;
         for (line, number) in text.lines().zip(1..) {

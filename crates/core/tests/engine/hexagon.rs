@@ -3,7 +3,7 @@
 use crate::support::{agrees, errors, request};
 use whyasm_core::compile;
 use whyasm_hexagon::Emulator;
-use whyasm_hexagon::table::{Kind, Operand, Piece, find};
+use whyasm_hexagon::table::{Kind, Operand, Piece, ROWS};
 use whyasm_judge::cpu::run_on_bytes;
 
 const VARIADIC: &str = "
@@ -42,7 +42,9 @@ fn variadic_arguments_come_in_registers_only_on_linux() {
 #[test]
 fn each_intrinsic_becomes_its_instruction() {
     let lines = include_str!("../../../hexagon/tables/intrinsics.table").lines().filter(|line| !line.starts_with('#'));
-    let plain = lines.filter_map(|line| line.split_once(" | ").filter(|(_, row)| !row.contains('|')));
+    let plain =
+        lines.filter_map(|line| line.strip_suffix('|')?.split_once('|')).map(|(name, row)| (name.trim(), row.trim()));
+    let find = |name| ROWS.iter().find(|row| row.name == name);
     let ty = |operand: &Operand| if operand.kind == Kind::Pair { "i64" } else { "i32" };
     let (mut source, mut wanted) = (String::new(), Vec::new());
     for (name, row) in plain.map(|(name, row)| (name, find(row).unwrap_or_else(|| panic!("there is no {row}")))) {

@@ -4,7 +4,7 @@ use crate::{Suite, output};
 use std::process::Command;
 use whyasm_hexagon::Emulator;
 use whyasm_hexagon::instruction::Instruction;
-use whyasm_hexagon::table::{Kind, Mark, Operand, Row, rows};
+use whyasm_hexagon::table::{ALONE, BRANCH, EXTENDED, Kind, LOAD, Operand, ROWS, Row, STORE, isa};
 use whyasm_judge::Random;
 
 /// r2 to r13 lie at the start of the block, then the predicates, and memory operands reach its second half.
@@ -33,9 +33,7 @@ const PACKETS: [&str; 10] = [
 fn value(row: &Row, operand: Operand, random: &mut Random) -> i32 {
     match (operand.kind, operand.letter) {
         (Kind::Predicate, letter) => i32::from(letter % 4),
-        (Kind::Constant(range), b'i') if row.is(Mark::Load) || row.is(Mark::Store) => {
-            (random.below(4) as i32) << range.scale
-        }
+        (Kind::Constant(range), b'i') if row.has(LOAD | STORE) => (random.below(4) as i32) << range.scale,
         (Kind::Constant(range), _) => {
             let (least, most) = range.limits();
             (least + random.below((most - least + 1) as u64) as i64) as i32 >> range.scale << range.scale
@@ -47,38 +45,38 @@ fn value(row: &Row, operand: Operand, random: &mut Random) -> i32 {
 
 fn snippet(row: &'static Row, random: &mut Random) -> String {
     let values: Vec<i32> = row.syntax.operands.iter().map(|&operand| value(row, operand, random)).collect();
-    let mut instruction = Instruction::new(row, &values, row.is(Mark::Branch).then_some(0));
+    let mut instruction = Instruction::new(row, &values, row.has(BRANCH).then_some(0));
     instruction.is_extended = false;
     instruction.is_negated = random.one_in(2);
     instruction.is_new = row.syntax.is_conditional && random.one_in(2);
     let mut packet = instruction.text(&["SKIP".to_owned()]);
     packet.extend(instruction.new_value().map(|register| format!("; r{register} = add(r3,#0)")));
     packet.extend(instruction.is_new.then(|| format!("; p{} = cmp.gt(r3,r5)", values[0])));
-    if row.name == "SFMPY.add.scale" {
+    if row.op == isa::SFMPY_ADD_SCALE {
         // QEMU loses a subnormal addend here.
         return format!("r12 = setbit(r12,#23)\n{packet}");
     } else if !instruction.accesses_memory() {
-        return format!("{{ {packet} }}\n{}", if row.is(Mark::Branch) { "r2 = #1\nSKIP:" } else { "" });
+        return format!("{{ {packet} }}\n{}", if row.has(BRANCH) { "r2 = #1\nSKIP:" } else { "" });
     }
     // The base points into the block, and becomes an offset again afterwards.
     let base = instruction.field(b'x').or(instruction.field(b's')).unwrap();
-    let index = instruction.field(if row.is(Mark::Store) { b'v' } else { b't' }).unwrap_or(1);
+    let index = instruction.field(if row.has(STORE) { b'v' } else { b't' }).unwrap_or(1);
     format!("r{base} = add(r0,#128)\nr{index} = and(r{index},#8)\n{{ {packet} }}\nr{base} = sub(r{base},r0)")
 }
 
 fn is_testable(row: &&Row) -> bool {
-    let is_control = (row.reads | row.writes) != 0 || row.is(Mark::Branch) || row.is(Mark::Alone);
+    let is_control = (row.reads | row.writes) != 0 || row.has(BRANCH) || row.has(ALONE);
     // `llvm-mc` encodes a jump's comparison with -1 as one with 31.
     row.name.split('.').next() == Some("JUMP") && !row.name.ends_with("minus_one")
-        || !is_control && !row.is(Mark::Extended) && row.name != "ADD.pc"
+        || !is_control && !row.has(EXTENDED) && row.op != isa::ADD_PC
 }
 
 #[test]
 #[ignore = "needs LLVM"]
 fn each_row_assembles_for_the_first_core_that_is_said_to_have_it() {
     let mut by_version = std::collections::BTreeMap::<u8, String>::new();
-    for row in rows().iter().filter(is_testable) {
-        let snippet = snippet(row, &mut Random::new(3)).replace("SKIP", &format!(".L{}", row.number));
+    for row in ROWS.iter().filter(is_testable) {
+        let snippet = snippet(row, &mut Random::new(3)).replace("SKIP", &format!(".L{}", row.op.0));
         *by_version.entry(row.version).or_default() += &(snippet + "\n");
     }
     for (version, text) in by_version {
@@ -92,7 +90,7 @@ fn each_row_assembles_for_the_first_core_that_is_said_to_have_it() {
 #[ignore = "needs LLVM and QEMU"]
 fn instructions_do_what_they_do_in_qemu() {
     let mut random = Random::new(2);
-    let snippets = rows().iter().filter(is_testable).flat_map(|row| [(); 3].map(|()| snippet(row, &mut random)));
+    let snippets = ROWS.iter().filter(is_testable).flat_map(|row| [(); 3].map(|()| snippet(row, &mut random)));
     let pairs = || (1..7).map(|pair| (format!("r{}:{}", 2 * pair + 1, 2 * pair), format!("memd(r0+#{})", 8 * pair)));
     let predicates = || (0..4).map(|number| (format!("p{number}"), format!("(r0+#{})", 56 + number)));
     let loads = pairs().map(|(pair, place)| format!("{pair} = {place}\n"));

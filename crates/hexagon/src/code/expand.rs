@@ -8,10 +8,10 @@ use crate::registers::{FIRST_PREDICATE, FP, LR, SP, Units};
 use crate::schedule::memory::Access;
 use crate::select::emit::{NEVER_CHANGES, NUMBER};
 use crate::select::ops::{Pseudo, row_of_inst};
-use crate::table::{Row, named};
+use crate::table::{self, Row, Variant, isa};
 use whyasm_codegen::mir::{Function, Inst, Opcode, Operand, Origin, Reg, RegOperand, SlotId, VReg};
 use whyasm_codegen::rewrite::Lowering;
-use whyasm_rules::{Stage, pass_rules};
+use whyasm_rules::{Op, Stage, pass_rules};
 
 pass_rules! {
     TAIL = optional Frame "hexagon.runtime.tail" "A call of the runtime whose result is returned at once becomes a jump.";
@@ -101,8 +101,8 @@ impl Expander<'_> {
         self.block.items.push_mut(Item::new(instruction, self.origin))
     }
 
-    fn push(&mut self, name: &str, values: &[i32]) -> &mut Item {
-        self.add(Instruction::named(name, values))
+    fn push(&mut self, op: Op, values: &[i32]) -> &mut Item {
+        self.add(Instruction::of(op, values))
     }
 
     fn expand(&mut self, inst: &Inst) {
@@ -119,24 +119,24 @@ impl Expander<'_> {
             (_, _, Some(Pseudo::Branch), _) => {
                 let jump = Instruction {
                     is_negated: inst.detail[NUMBER] == 1,
-                    ..Instruction::named("JUMP.if", &[register(0)])
+                    ..Instruction::of(isa::JUMP_IF, &[register(0)])
                 };
                 self.block.branch = Some(Item::new(jump, self.origin));
             }
             (_, _, Some(Pseudo::Loop), &[Operand::Imm(count)]) => {
-                self.push("LOOP0.i", &[0, count as i32]).purpose = Purpose::Loop(inst.detail[NUMBER])
+                self.push(isa::LOOP0_I, &[0, count as i32]).purpose = Purpose::Loop(inst.detail[NUMBER])
             }
             (_, _, Some(Pseudo::Loop), _) => {
-                self.push("LOOP0", &[0, register(0)]).purpose = Purpose::Loop(inst.detail[NUMBER])
+                self.push(isa::LOOP0, &[0, register(0)]).purpose = Purpose::Loop(inst.detail[NUMBER])
             }
             (_, _, Some(Pseudo::EndLoop), _) => {
                 let purpose = Purpose::EndLoop(inst.detail[NUMBER]);
-                self.block.branch = Some(Item { purpose, ..Item::new(Instruction::named("NOP", &[]), self.origin) });
+                self.block.branch = Some(Item { purpose, ..Item::new(Instruction::of(isa::NOP, &[]), self.origin) });
             }
-            (_, _, Some(Pseudo::Grow), _) => self.push("SUB", &[SP, SP, register(0)]).purpose = Purpose::Fence,
-            (_, _, Some(Pseudo::Top), _) => self.instruction(named("ADD.i"), inst),
+            (_, _, Some(Pseudo::Grow), _) => self.push(isa::SUB, &[SP, SP, register(0)]).purpose = Purpose::Fence,
+            (_, _, Some(Pseudo::Top), _) => self.instruction(table::row(isa::ADD_I), inst),
             (_, _, Some(Pseudo::Fault), _) => {
-                self.push("STORE.w.absolute", &[BAD_ADDRESS, SP]).access = Some(Access::ANYWHERE)
+                self.push(isa::STORE_W_ABSOLUTE, &[BAD_ADDRESS, SP]).access = Some(Access::ANYWHERE)
             }
             (_, _, Some(kind @ (Pseudo::Call | Pseudo::TailCall | Pseudo::Return)), _) => self.transfer(kind, inst),
             _ => {}
@@ -159,19 +159,19 @@ impl Expander<'_> {
             operand.range().is_some_and(|range| !range.is_extendable && !range.holds(value.into()))
         };
         // Only now is it known whether a slot is within the short reach of a store of a constant.
-        if let (true, Some(plain)) = (instruction.operands().any(is_far), row.name.strip_suffix(".i")) {
-            self.push("SET", &[SCRATCH, values[2]]);
-            instruction = Instruction::named(plain, &[values[0], values[1], SCRATCH]);
+        if let (true, Some(plain)) = (instruction.operands().any(is_far), row.variant(Variant::FromRegister)) {
+            self.push(isa::SET, &[SCRATCH, values[2]]);
+            instruction = Instruction::of(plain.op, &[values[0], values[1], SCRATCH]);
         }
-        match (row.name, values) {
-            ("COMBINE", [pair, high, low, ..]) => self.copy_pair(pair, low, high),
-            ("COMBINE.ir", [pair, high, low, ..]) if symbol.is_none() => {
+        match (row.op, values) {
+            (isa::COMBINE, [pair, high, low, ..]) => self.copy_pair(pair, low, high),
+            (isa::COMBINE_IR, [pair, high, low, ..]) if symbol.is_none() => {
                 self.copy_word(pair, low);
-                self.push("SET", &[pair + 1, high]);
+                self.push(isa::SET, &[pair + 1, high]);
             }
-            ("COMBINE.ri", [pair, high, low, ..]) if symbol.is_none() => {
+            (isa::COMBINE_RI, [pair, high, low, ..]) if symbol.is_none() => {
                 self.copy_word(pair + 1, high);
-                self.push("SET", &[pair, low]);
+                self.push(isa::SET, &[pair, low]);
             }
             _ => self.add(instruction).access = access,
         }
@@ -179,7 +179,7 @@ impl Expander<'_> {
 
     fn copy_word(&mut self, to: i32, from: i32) {
         if to != from {
-            self.push("MOVE", &[to, from]);
+            self.push(isa::MOVE, &[to, from]);
         }
     }
 
@@ -187,7 +187,7 @@ impl Expander<'_> {
     fn copy_pair(&mut self, pair: i32, low: i32, high: i32) {
         let order = if high == pair { [(pair + 1, high), (pair, low)] } else { [(pair, low), (pair + 1, high)] };
         if (low, high) == (pair + 1, pair) {
-            self.push("COMBINE", &[pair, high, low]);
+            self.push(isa::COMBINE, &[pair, high, low]);
         } else {
             order.into_iter().for_each(|(to, from)| self.copy_word(to, from));
         }
@@ -201,7 +201,7 @@ impl Expander<'_> {
         let place = |slot: SlotId| self.frame.places[slot.0 as usize];
         match (to, from) {
             (Operand::Physical(to), Operand::Physical(from)) if is_predicate => {
-                _ = self.push("OR.p", &[number(to), number(from), number(from)])
+                _ = self.push(isa::OR_P, &[number(to), number(from), number(from)])
             }
             (Operand::Physical(to), Operand::Physical(from)) if is_pair => {
                 self.copy_pair(number(to), number(from), number(from) + 1)
@@ -210,17 +210,17 @@ impl Expander<'_> {
             (Operand::Slot(slot), Operand::Physical(from)) => {
                 let (base, offset) = place(slot);
                 if is_predicate {
-                    self.push("FROM.p", &[SCRATCH, number(from)]);
+                    self.push(isa::FROM_P, &[SCRATCH, number(from)]);
                 }
-                self.push(if is_pair { "STORE.d" } else { "STORE.w" }, &[base, offset, word(from)]).access =
+                self.push(if is_pair { isa::STORE_D } else { isa::STORE_W }, &[base, offset, word(from)]).access =
                     Some(Access::spilling(slot, true));
             }
             (Operand::Physical(to), Operand::Slot(slot)) => {
                 let (base, offset) = place(slot);
-                self.push(if is_pair { "LOAD.d" } else { "LOAD.w" }, &[word(to), base, offset]).access =
+                self.push(if is_pair { isa::LOAD_D } else { isa::LOAD_W }, &[word(to), base, offset]).access =
                     Some(Access::spilling(slot, false));
                 if is_predicate {
-                    self.push("TO.p", &[number(to), SCRATCH]);
+                    self.push(isa::TO_P, &[number(to), SCRATCH]);
                 }
             }
             _ => {}
@@ -229,9 +229,9 @@ impl Expander<'_> {
 
     fn swap(&mut self, value: VReg, a: i32, b: i32) {
         if self.function.vregs[value.index()].class == PREDICATE.class {
-            self.push("FROM.p", &[SCRATCH, a]);
-            self.push("OR.p", &[a, b, b]);
-            self.push("TO.p", &[b, SCRATCH]);
+            self.push(isa::FROM_P, &[SCRATCH, a]);
+            self.push(isa::OR_P, &[a, b, b]);
+            self.push(isa::TO_P, &[b, SCRATCH]);
             return;
         }
         for word in 0..width(self.function, value).into() {
@@ -249,14 +249,14 @@ impl Expander<'_> {
         if kind != Pseudo::Call {
             self.frame.epilogue(&mut self.block.items, kind == Pseudo::Return);
         }
-        let [direct, indirect] = if kind == Pseudo::Call { ["CALL", "CALLR"] } else { ["JUMP", "JUMPR"] };
+        let [direct, indirect] = if kind == Pseudo::Call { [isa::CALL, isa::CALLR] } else { [isa::JUMP, isa::JUMPR] };
         let instruction = match inst.operands.first() {
-            _ if kind == Pseudo::Return && self.frame.exists() => Instruction::named("RETURN", &[]),
+            _ if kind == Pseudo::Return && self.frame.exists() => Instruction::of(isa::RETURN, &[]),
             Some(&Operand::Symbol(symbol, _)) if kind != Pseudo::Return => {
-                Instruction::new(named(direct), &[], Some(symbol))
+                Instruction::new(table::row(direct), &[], Some(symbol))
             }
-            Some(Operand::Reg(callee)) if kind != Pseudo::Return => Instruction::named(indirect, &[number(callee.reg)]),
-            _ => Instruction::named("JUMPR", &[LR]),
+            Some(Operand::Reg(callee)) if kind != Pseudo::Return => Instruction::of(indirect, &[number(callee.reg)]),
+            _ => Instruction::of(isa::JUMPR, &[LR]),
         };
         let item = self.add(instruction);
         (item.passes, item.clobbers) = match kind {

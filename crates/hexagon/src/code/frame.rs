@@ -5,6 +5,7 @@ use crate::abi::{BASE, CALLEE_SAVED};
 use crate::instruction::Instruction;
 use crate::registers::{FP, SP, Units};
 use crate::schedule::memory::Access;
+use crate::table::isa;
 use whyasm_codegen::mir::{Function, Origin, SlotKind};
 use whyasm_codegen::rewrite::Lowering;
 use whyasm_rules::{Stage, pass_rules};
@@ -118,20 +119,20 @@ impl Frame {
 
     pub fn prologue(&self, items: &mut Vec<Item>) {
         let Some(origin) = self.origin else { return };
-        let mut push = |name, values: &[i32], origin, access| {
-            items.push(Item { access, ..Item::new(Instruction::named(name, values), origin) })
+        let mut push = |op, values: &[i32], origin, access| {
+            items.push(Item { access, ..Item::new(Instruction::of(op, values), origin) })
         };
-        push("ALLOCFRAME", &[if self.bytes > MAX_ALLOCATED { 0 } else { self.bytes }], origin, None);
+        push(isa::ALLOCFRAME, &[if self.bytes > MAX_ALLOCATED { 0 } else { self.bytes }], origin, None);
         if self.bytes > MAX_ALLOCATED {
-            push("ADD.i", &[SP, SP, -self.bytes], origin, None);
+            push(isa::ADD_I, &[SP, SP, -self.bytes], origin, None);
         }
         for (low, [base, offset], origin) in self.saves() {
-            push("STORE.d", &[base, offset, low], origin, Some(Access::saving(low, true)));
+            push(isa::STORE_D, &[base, offset, low], origin, Some(Access::saving(low, true)));
         }
         if let Some((align, origin)) = self.aligning {
-            push("AND.i", &[SP, SP, -align], origin, None);
+            push(isa::AND_I, &[SP, SP, -align], origin, None);
             if self.is_dynamic {
-                push("MOVE", &[BASE, SP], origin, None);
+                push(isa::MOVE, &[BASE, SP], origin, None);
             }
         }
     }
@@ -141,11 +142,11 @@ impl Frame {
         for (low, [base, offset], origin) in self.saves() {
             items.push(Item {
                 access: Some(Access::saving(low, false)),
-                ..Item::new(Instruction::named("LOAD.d", &[low, base, offset]), origin)
+                ..Item::new(Instruction::of(isa::LOAD_D, &[low, base, offset]), origin)
             });
         }
         let freeing =
-            self.origin.filter(|_| !is_return).map(|origin| Item::new(Instruction::named("DEALLOCFRAME", &[]), origin));
+            self.origin.filter(|_| !is_return).map(|origin| Item::new(Instruction::of(isa::DEALLOCFRAME, &[]), origin));
         items.extend(freeing.map(|item| Item { purpose: Purpose::Fence, ..item }));
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{Code, Item};
 use crate::instruction::Instruction;
-use crate::table::named;
+use crate::table::{self, Variant, isa};
 use whyasm_codegen::rewrite::Lowering;
 use whyasm_rules::{PassRule, pass_rules};
 
@@ -18,9 +18,9 @@ pub fn run(cx: &mut Lowering, code: &mut Code) {
     for block in &mut code.blocks {
         let mut items: Vec<Item> = Vec::with_capacity(block.items.len());
         for item in std::mem::take(&mut block.items) {
-            let joined = match item.name() {
-                "MOVE" | "SET" => join(cx, &mut items, &item, &COMBINE, combined, &code.symbols),
-                "ADD.i" => join(cx, &mut items, &item, &POST_INCREMENT, advancing, &code.symbols),
+            let joined = match item.op() {
+                isa::MOVE | isa::SET => join(cx, &mut items, &item, &COMBINE, combined, &code.symbols),
+                isa::ADD_I => join(cx, &mut items, &item, &POST_INCREMENT, advancing, &code.symbols),
                 _ => false,
             };
             items.extend((!joined).then_some(item));
@@ -65,15 +65,19 @@ fn combined(first: &Instruction, second: &Instruction) -> Option<Instruction> {
     let is_small = |set: &Instruction| set.symbol.is_none() && i8::try_from(set.values[1]).is_ok();
     // A constant that fits alone would need an extender in the pair.
     let is_cheap = |set: &Instruction| set.is_extended || is_small(set);
-    let name = match (high.row.name, low.row.name) {
-        ("MOVE", "MOVE") => "COMBINE",
-        ("SET", "MOVE") if is_cheap(high) => "COMBINE.ir",
-        ("MOVE", "SET") if is_cheap(low) => "COMBINE.ri",
-        ("SET", "SET") if is_cheap(high) && is_small(low) => "COMBINE.ii",
-        ("SET", "SET") if is_small(high) && is_cheap(low) => "COMBINE.iu",
+    let opcode = match (high.row.op, low.row.op) {
+        (isa::MOVE, isa::MOVE) => isa::COMBINE,
+        (isa::SET, isa::MOVE) if is_cheap(high) => isa::COMBINE_IR,
+        (isa::MOVE, isa::SET) if is_cheap(low) => isa::COMBINE_RI,
+        (isa::SET, isa::SET) if is_cheap(high) && is_small(low) => isa::COMBINE_II,
+        (isa::SET, isa::SET) if is_small(high) && is_cheap(low) => isa::COMBINE_IU,
         _ => return None,
     };
-    Some(Instruction::new(named(name), &[low.values[0], high.values[1], low.values[1]], high.symbol.or(low.symbol)))
+    Some(Instruction::new(
+        table::row(opcode),
+        &[low.values[0], high.values[1], low.values[1]],
+        high.symbol.or(low.symbol),
+    ))
 }
 
 fn advancing(access: &Instruction, add: &Instruction) -> Option<Instruction> {
@@ -85,7 +89,7 @@ fn advancing(access: &Instruction, add: &Instruction) -> Option<Instruction> {
     if address != source || add.symbol.is_some() || !is_at_address || access.symbol.is_some() || !uses_once() {
         return None;
     }
-    let row = access.row.variant(".post")?;
+    let row = access.row.variant(Variant::PostIncrement)?;
     let at =
         row.syntax.operands.iter().position(|operand| operand.range().is_some_and(|range| range.holds(step.into())))?;
     let mut values = access.values;

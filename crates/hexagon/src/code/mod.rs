@@ -9,11 +9,11 @@ pub mod tidy;
 use crate::instruction::Instruction;
 use crate::registers::Units;
 use crate::schedule::memory::Access;
-use crate::table::Mark;
+use crate::table::BRANCH;
 use smallvec::SmallVec;
 use whyasm_codegen::mir::Origin;
 use whyasm_codegen::rewrite::Lowering;
-use whyasm_rules::Attempt;
+use whyasm_rules::{Attempt, Op};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {
@@ -52,8 +52,8 @@ impl Item {
         }
     }
 
-    pub fn name(&self) -> &'static str {
-        self.instruction.row.name
+    pub fn op(&self) -> Op {
+        self.instruction.row.op
     }
 
     pub fn needs(&self) -> Units {
@@ -65,7 +65,7 @@ impl Item {
     }
 
     pub fn is_branch(&self) -> bool {
-        self.instruction.row.is(Mark::Branch)
+        self.instruction.row.has(BRANCH)
     }
 
     /// It only computes registers from registers.

@@ -3,7 +3,7 @@
 use super::{Block, Code, Item, Purpose};
 use crate::instruction::{Condition, Instruction};
 use crate::registers::{FIRST_PREDICATE, Units};
-use crate::table::{Mark, named};
+use crate::table::{DIRECT, Variant, isa, row};
 use whyasm_codegen::rewrite::Lowering;
 use whyasm_rules::pass_rules;
 
@@ -89,18 +89,18 @@ fn drop_unreachable(code: &mut Code) {
 /// The instruction with a condition, if the table has such a form.
 fn conditional(instruction: &Instruction, (predicate, is_negated): Condition) -> Option<Instruction> {
     let [a, b, c, d, _] = instruction.values;
-    let (row, c) = match instruction.row.name {
-        "MOVE" => (named("ADD.i.if"), 0),
-        "AND.i" if c == 255 && instruction.symbol.is_none() => (named("ZXTB.if"), 0),
+    let (conditional, c) = match instruction.row.op {
+        isa::MOVE => (row(isa::ADD_I_IF), 0),
+        isa::AND_I if c == 255 && instruction.symbol.is_none() => (row(isa::ZXTB_IF), 0),
         // A label may be too far for the conditional form.
-        _ if instruction.row.is(Mark::Direct) || instruction.row.name == "CALLR" => return None,
-        _ => (instruction.row.variant(".if")?, c),
+        _ if instruction.row.has(DIRECT) || instruction.row.op == isa::CALLR => return None,
+        _ => (instruction.row.variant(Variant::Conditional)?, c),
     };
-    Some(Instruction { is_negated, ..Instruction::new(row, &[predicate, a, b, c, d], instruction.symbol) })
+    Some(Instruction { is_negated, ..Instruction::new(conditional, &[predicate, a, b, c, d], instruction.symbol) })
 }
 
 fn returns(block: &Block) -> bool {
-    block.successors.is_empty() && block.items.last().is_some_and(|last| matches!(last.name(), "RETURN" | "JUMPR"))
+    block.successors.is_empty() && block.items.last().is_some_and(|last| matches!(last.op(), isa::RETURN | isa::JUMPR))
 }
 
 impl Flow<'_> {

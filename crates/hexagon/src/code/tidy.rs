@@ -3,7 +3,7 @@
 use super::{Block, Code, Item};
 use crate::instruction::units;
 use crate::registers::Units;
-use crate::table::Kind;
+use crate::table::{Kind, isa};
 use whyasm_codegen::rewrite::Lowering;
 use whyasm_rules::pass_rules;
 
@@ -28,7 +28,7 @@ pub fn run(cx: &mut Lowering, code: &mut Code) {
 }
 
 fn copied(item: &Item) -> Option<(i32, i32)> {
-    (item.name() == "MOVE").then_some((item.instruction.values[0], item.instruction.values[1]))
+    (item.op() == isa::MOVE).then_some((item.instruction.values[0], item.instruction.values[1]))
 }
 
 /// Goes back through a block, dropping what is not needed.

@@ -147,7 +147,7 @@ mod tests {
 
     #[test]
     fn every_row_spells_a_formula() {
-        for row in crate::table::rows() {
+        for row in &crate::table::ROWS {
             let formula = Formula::of(&Instruction::new(row, &[], None), None);
             assert!(formula.is_some_and(|it| it.modifiers.is_empty() || it.modifiers.starts_with(':')), "{}", row.name);
         }

@@ -3,7 +3,7 @@
 use super::{Fault, Packet};
 use crate::instruction::{HINTING_VERSION, Instruction};
 use crate::registers::{FIRST_LOOP, FIRST_PREDICATE, PREDICATES, first_name};
-use crate::table::Mark;
+use crate::table::{ALONE, BRANCH, Cost, DIRECT, FLOAT, LOAD};
 
 /// Two compounds and a duplex would hold six, but have four slots between them.
 const MAX_INSTRUCTIONS: usize = 6;
@@ -43,13 +43,13 @@ impl Packet {
         } else if instruction.is_likely && row.syntax.is_conditional && !instruction.is_new && version < HINTING_VERSION
         {
             Some(format!("needs Hexagon v{HINTING_VERSION} for `:t` without `.new`"))
-        } else if row.is(Mark::Alone) && (self.instructions.len() > 1 || self.ends_loops != 0) {
+        } else if row.has(ALONE) && (self.instructions.len() > 1 || self.ends_loops != 0) {
             Some("must be alone in its packet".to_owned())
         } else if row.writes >> FIRST_LOOP & u64::from(self.ends_loops) != 0 {
             Some("sets up the loop that its packet ends".to_owned())
         } else {
-            let twice = instruction.field(b'x').zip(instruction.field(b'd')).filter(|_| row.is(Mark::Load));
-            let is_pair = row.access_bytes() == 8;
+            let twice = instruction.field(b'x').zip(instruction.field(b'd')).filter(|_| row.has(LOAD));
+            let is_pair = row.bytes == 8;
             let (register, _) =
                 twice.filter(|&(address, result)| address == result || is_pair && address == result + 1)?;
             Some(format!("writes r{register} twice"))
@@ -61,7 +61,7 @@ impl Packet {
         let (instruction, earlier) = (&self.instructions[index], &self.instructions[..index]);
         let writes = instruction.writes();
         earlier.iter().find_map(|other| {
-            let is_late = instruction.row.is(Mark::Late) || other.row.is(Mark::Late);
+            let is_late = instruction.row.cost == Cost::Late || other.row.cost == Cost::Late;
             let shared = writes & other.writes() & if is_late { !0 } else { !PREDICATES };
             let rivals = || self.instructions.iter().filter(|any| any.writes() & shared != 0).count();
             let is_allowed = match (instruction.condition(), other.condition()) {
@@ -77,7 +77,9 @@ impl Packet {
         let (predicate, _) = instruction.condition().filter(|_| instruction.is_new)?;
         match self.instructions.iter().find(|other| other.writes() >> FIRST_PREDICATE >> predicate & 1 == 1) {
             None => Some(format!("reads p{predicate}.new, but nothing in its packet writes p{predicate}")),
-            Some(late) if late.row.is(Mark::Late) => Some(format!("reads p{predicate}.new, which is ready too late")),
+            Some(late) if late.row.cost == Cost::Late => {
+                Some(format!("reads p{predicate}.new, which is ready too late"))
+            }
             Some(_) => None,
         }
     }
@@ -102,7 +104,7 @@ impl Packet {
             {
                 "that is written under another condition"
             }
-            Some(producer) if producer.row.is(Mark::Float) && instruction.row.is(Mark::Branch) => {
+            Some(producer) if producer.row.has(FLOAT) && instruction.row.has(BRANCH) => {
                 "a float is ready too late for a jump"
             }
             Some(_) => return None,
@@ -111,14 +113,14 @@ impl Packet {
     }
 
     fn branch_problem(&self, index: usize) -> Option<String> {
-        let is_branch = |instruction: &&Instruction| instruction.row.is(Mark::Branch);
+        let is_branch = |instruction: &&Instruction| instruction.row.has(BRANCH);
         let instruction = Some(&self.instructions[index]).filter(is_branch)?;
         let mut earlier = self.instructions[..index].iter().filter(is_branch);
         let problem = match (earlier.next(), earlier.next()) {
             _ if self.ends_loops != 0 => "is a branch, and the end of a loop is one too",
             (None, _) => return None,
             (_, Some(_)) => "is its packet's third branch",
-            (Some(first), _) if !first.row.is(Mark::Direct) || !instruction.row.is(Mark::Direct) => {
+            (Some(first), _) if !first.row.has(DIRECT) || !instruction.row.has(DIRECT) => {
                 "is a second branch, but only jumps and calls to labels may share a packet"
             }
             (Some(first), _) if first.condition().is_none() => "follows a branch that is always taken",

@@ -2,6 +2,7 @@
 
 use super::{Assembler, Packet, Word, Words, slots};
 use crate::table::halves::{self, Group};
+use crate::table::isa;
 use whyasm_rules::{Attempt, pass_rules};
 
 pass_rules! {
@@ -12,9 +13,9 @@ pass_rules! {
 pub(super) fn fuse(packet: &Packet, words: &mut Words, assembler: &mut Assembler) {
     let Assembler { version, symbols, explain, .. } = *assembler;
     for (jump, jumping) in packet.instructions.iter().enumerate() {
-        let group = match jumping.row.name {
-            "JUMP" => Group::Move,
-            "JUMP.if" if jumping.is_new => Group::Test,
+        let group = match jumping.row.op {
+            isa::JUMP => Group::Move,
+            isa::JUMP_IF if jumping.is_new => Group::Test,
             _ => continue,
         };
         for (other, instruction) in packet.instructions.iter().enumerate() {

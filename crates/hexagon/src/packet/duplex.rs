@@ -2,8 +2,8 @@
 
 use super::{Assembler, Packet, Word, Words, slots};
 use crate::instruction::Instruction;
-use crate::table::Mark;
 use crate::table::halves::{self, Group, Half};
+use crate::table::{STORE, isa};
 use smallvec::SmallVec;
 use whyasm_rules::{Attempt, pass_rules};
 
@@ -107,14 +107,14 @@ fn try_order(
     let (Some(upper), Some(lower)) = (high.half, low.half) else { return (attempt, None) };
 
     let text = |candidate: Candidate| candidate.instruction.text(symbols);
-    let are_stores = high.instruction.row.is(Mark::Store) && low.instruction.row.is(Mark::Store);
+    let are_stores = high.instruction.row.has(STORE) && low.instruction.row.has(STORE);
     let may_swap = !are_stores && !packet.keeps_memory_order;
     let class = CLASSES[lower.group as usize].get(upper.group as usize).copied();
     let is_stray = |candidate: Candidate, may_keep: bool| candidate.instruction.is_extended && !may_keep;
     let stray =
         [(low, false), (high, upper.keeps_extender())].into_iter().find(|&(one, may_keep)| is_stray(one, may_keep));
     let is_sorted = upper.group != lower.group || !may_swap || upper.pattern.opcode <= lower.pattern.opcode;
-    let needs_slot_0 = ["ALLOCFRAME", "JUMPR"].iter().any(|name| high.instruction.row.name.starts_with(name));
+    let needs_slot_0 = matches!(high.instruction.row.op, isa::ALLOCFRAME | isa::JUMPR | isa::JUMPR_IF);
     let is_store = |group| matches!(group, Group::S1 | Group::S2);
     let attempt = attempt
         .guard("they are in their order, or may swap", !is_swapped || may_swap, || {

@@ -2,7 +2,7 @@
 
 use super::{Assembled, MAX_WORDS, Word};
 use crate::instruction::Instruction;
-use crate::table::{Kind, Range, named};
+use crate::table::{self, Kind, Range, isa};
 use smallvec::SmallVec;
 
 /// How far a compound can jump.
@@ -79,7 +79,7 @@ impl Assembled {
         let mut words: SmallVec<[u32; 4]> = SmallVec::new();
         for (at, &word) in self.words.iter().enumerate() {
             let Some(leader) = word.leader().map(resolved) else {
-                words.push(named("NOP").pattern.opcode);
+                words.push(table::row(isa::NOP).pattern.opcode);
                 continue;
             };
             let wide = leader.row.syntax.extendable.map_or(0, |operand| leader.values[operand]);

@@ -2,8 +2,8 @@
 
 use super::{MAX_WORDS, Packet, Word, Words};
 use crate::instruction::Instruction;
-use crate::table::Mark;
 use crate::table::halves::Group;
+use crate::table::{BRANCH, DIRECT, LOAD, SLOT3, STORE, isa};
 use smallvec::SmallVec;
 use std::cmp::Reverse;
 
@@ -89,7 +89,7 @@ fn choices(packet: &Packet, words: &[Word], version: u8) -> Result<Choices, Refu
     let plain: SmallVec<[Option<&Instruction>; 4]> = words.iter().map(plain).collect();
     let branch_slots = if version >= 62 { ANY } else { UPPER };
     let usual = |word: &Word| match *word {
-        Word::Plain(index) if packet.instructions[index].row.is(Mark::Direct) => {
+        Word::Plain(index) if packet.instructions[index].row.has(DIRECT) => {
             packet.instructions[index].row.slots & branch_slots
         }
         Word::Plain(index) => packet.instructions[index].row.slots,
@@ -110,7 +110,7 @@ fn choices(packet: &Packet, words: &[Word], version: u8) -> Result<Choices, Refu
 
     let is_branch = |&index: &usize| {
         matches!(words[index], Word::Compound(..))
-            || plain[index].is_some_and(|instruction| instruction.row.is(Mark::Branch))
+            || plain[index].is_some_and(|instruction| instruction.row.has(BRANCH))
     };
     let branches: SmallVec<[usize; 2]> = (0..words.len()).filter(is_branch).collect();
     let pinned = |choices: &Choices, pins: &[(usize, u8)]| {
@@ -121,8 +121,7 @@ fn choices(packet: &Packet, words: &[Word], version: u8) -> Result<Choices, Refu
     if let Some(refusal) = crowded(&choices) {
         return Err(refusal);
     }
-    let mut preferring =
-        (0..words.len()).filter(|&index| plain[index].is_some_and(|one| one.row.is(Mark::PrefersSlot3)));
+    let mut preferring = (0..words.len()).filter(|&index| plain[index].is_some_and(|one| one.row.has(SLOT3)));
     if let [first, second] = branches[..] {
         let mut pairs =
             (0..4).rev().flat_map(|high| (0..high).rev().map(move |low| [(first, 1 << high), (second, 1 << low)]));
@@ -135,19 +134,19 @@ fn choices(packet: &Packet, words: &[Word], version: u8) -> Result<Choices, Refu
 
 /// Slot 1 reaches memory before slot 0, and a store goes last unless the packet asks for its written order.
 fn order_memory(plain: &[Option<&Instruction>], keeps_order: bool, choices: &mut [u8]) -> Result<(), Refusal> {
-    let marked = |mark| (0..plain.len()).filter(move |&index| plain[index].is_some_and(|one| one.row.is(mark)));
+    let marked = |traits| (0..plain.len()).filter(move |&index| plain[index].is_some_and(|one| one.row.has(traits)));
     let is_narrow = |index: usize| plain[index].is_some_and(|one| one.row.slots == SLOT_0);
     if let Some(narrow) = (0..plain.len()).find(|&index| is_narrow(index)) {
-        let is_frame = plain[narrow].is_some_and(|one| one.row.name == "ALLOCFRAME");
-        return match marked(Mark::Store).find(|&store| store != narrow) {
+        let is_frame = plain[narrow].is_some_and(|one| one.row.op == isa::ALLOCFRAME);
+        return match marked(STORE).find(|&store| store != narrow) {
             Some(store) if !is_frame => Err(Refusal::StoreBarred(store, narrow)),
-            _ if keeps_order && marked(Mark::Load).any(|load| load > narrow) => Err(Refusal::Order("accesses")),
+            _ if keeps_order && marked(LOAD).any(|load| load > narrow) => Err(Refusal::Order("accesses")),
             _ => Ok(()),
         };
     }
     let accesses: SmallVec<[usize; 2]> =
         (0..plain.len()).filter(|&index| plain[index].is_some_and(Instruction::accesses_memory)).collect();
-    match (&accesses[..], marked(Mark::Store).next(), marked(Mark::Load).next()) {
+    match (&accesses[..], marked(STORE).next(), marked(LOAD).next()) {
         (&[only], ..) => choices[only] &= SLOT_0,
         ([_, _], Some(store), Some(_)) if !keeps_order => choices[store] &= SLOT_0,
         (&[first, second], store, _) if keeps_order || store.is_some() => {

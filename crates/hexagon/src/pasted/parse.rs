@@ -2,7 +2,7 @@
 
 use crate::instruction::{Instruction, MAX_OPERANDS};
 use crate::registers::{FP, LR, SP};
-use crate::table::{Kind, Piece, Range, Row, Syntax, aliases, rows};
+use crate::table::{ALIASES, Kind, Piece, ROWS, Range, Row, Syntax};
 
 pub(super) struct Parsed<'a> {
     /// Its symbol is still to be numbered.
@@ -205,7 +205,7 @@ fn built<'a>(row: &'static Row, found: &Match<'a>) -> Result<Parsed<'a>, String>
 
 /// What an alias stands for, if the text is one.
 pub(super) fn unaliased(text: &str) -> Option<String> {
-    aliases().iter().find_map(|(syntax, meaning)| {
+    ALIASES.iter().find_map(|(syntax, meaning)| {
         let found = matched(syntax, text)?;
         let mut names: Vec<(String, String)> = Vec::new();
         for (operand, written) in syntax.operands.iter().zip(found.operands.into_iter().flatten()) {
@@ -226,7 +226,7 @@ pub(super) fn unaliased(text: &str) -> Option<String> {
 /// Fails with the reason if a row's syntax matches but its constants do not fit, and else with none.
 pub(super) fn instruction(text: &str) -> Result<Parsed<'_>, Option<String>> {
     let mut reason = None;
-    for (row, found) in rows().iter().filter_map(|row| Some((row, matched(&row.syntax, text)?))) {
+    for (row, found) in ROWS.iter().filter_map(|row| Some((row, matched(&row.syntax, text)?))) {
         match built(row, &found) {
             Ok(parsed) => return Ok(parsed),
             Err(why) => _ = reason.get_or_insert(why),

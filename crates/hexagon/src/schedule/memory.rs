@@ -2,7 +2,7 @@
 
 use crate::select::emit::{IS_VOLATILE, NEVER_CHANGES};
 use crate::select::ops::row_of_inst;
-use crate::table::Mark;
+use crate::table::{ALONE, LOAD, SCALED, STORE};
 use whyasm_codegen::mir::{Function, Inst, Operand, SlotId, SlotKind, VReg};
 
 /// What an address is an offset from.
@@ -41,13 +41,13 @@ impl Access {
 
     pub fn of(function: &Function, inst: &Inst) -> Option<Self> {
         let row = row_of_inst(inst)?;
-        if row.is(Mark::Alone) || !row.is(Mark::Load) && !row.is(Mark::Store) {
-            return row.is(Mark::Alone).then_some(Self::ANYWHERE);
+        if row.has(ALONE) || !row.has(LOAD | STORE) {
+            return row.has(ALONE).then_some(Self::ANYWHERE);
         }
-        let is_store = row.is(Mark::Store);
+        let is_store = row.has(STORE);
         let (base, offset) = match inst.operands[usize::from(!is_store)..] {
             _ if inst.detail[NEVER_CHANGES] == 1 => (Base::NeverChanges, 0),
-            _ if row.name.ends_with(".scaled") => (Base::Unknown, 0),
+            _ if row.has(SCALED) => (Base::Unknown, 0),
             [Operand::Symbol(symbol, offset), ..] => (Base::Symbol(symbol), offset),
             [Operand::Reg(base), Operand::Imm(offset), ..] => (Base::Value(base.vreg), offset),
             [Operand::Slot(slot), Operand::Imm(offset), ..] => match function.slots[slot.0 as usize].kind {
@@ -59,7 +59,7 @@ impl Access {
         Some(Self {
             base,
             offset: offset as i32,
-            bytes: row.access_bytes(),
+            bytes: row.bytes,
             is_store,
             is_volatile: inst.detail[IS_VOLATILE] == 1,
         })

@@ -4,7 +4,7 @@ use super::packets::Bundle;
 use crate::instruction::Instruction;
 use crate::packet::Packet;
 use crate::registers::Units;
-use crate::table::find;
+use crate::table::{isa, row};
 use whyasm_codegen::rewrite::Lowering;
 use whyasm_rules::pass_rules;
 
@@ -16,20 +16,25 @@ pass_rules! {
 fn fused(test: &Instruction, jump: &Instruction, written: Units) -> Option<Instruction> {
     let [_, a, b, ..] = test.values;
     let is_new = |register: i32| written >> register & 1 == 1;
-    let (name, values) = match test.row.name.strip_prefix("CMP.") {
-        Some(order @ ("eq" | "gt" | "gtu")) if is_new(a) && !is_new(b) => (["JUMP.", order].concat(), [a, b]),
-        Some("eq") if is_new(b) && !is_new(a) => ("JUMP.eq".to_owned(), [b, a]),
-        Some(order @ ("gt" | "gtu")) if is_new(b) && !is_new(a) => (["JUMP.", order, ".swapped"].concat(), [a, b]),
-        Some(order @ ("eq.i" | "gt.i" | "gtu.i")) if is_new(a) && (0..32).contains(&b) && !test.is_extended => {
-            (["JUMP.", order].concat(), [a, b])
-        }
-        None if test.row.name == "TSTBIT.i" && is_new(a) && b == 0 => ("JUMP.tstbit".to_owned(), [a, 0]),
+    let is_only_new = |one, other| is_new(one) && !is_new(other);
+    let with_constant = || is_new(a) && (0..32).contains(&b) && !test.is_extended;
+    let (fused, values) = match test.row.op {
+        isa::CMP_EQ if is_only_new(a, b) => (isa::JUMP_EQ, [a, b]),
+        isa::CMP_EQ if is_only_new(b, a) => (isa::JUMP_EQ, [b, a]),
+        isa::CMP_GT if is_only_new(a, b) => (isa::JUMP_GT, [a, b]),
+        isa::CMP_GT if is_only_new(b, a) => (isa::JUMP_GT_SWAPPED, [a, b]),
+        isa::CMP_GTU if is_only_new(a, b) => (isa::JUMP_GTU, [a, b]),
+        isa::CMP_GTU if is_only_new(b, a) => (isa::JUMP_GTU_SWAPPED, [a, b]),
+        isa::CMP_EQ_I if with_constant() => (isa::JUMP_EQ_I, [a, b]),
+        isa::CMP_GT_I if with_constant() => (isa::JUMP_GT_I, [a, b]),
+        isa::CMP_GTU_I if with_constant() => (isa::JUMP_GTU_I, [a, b]),
+        isa::TSTBIT_I if is_new(a) && b == 0 => (isa::JUMP_TSTBIT, [a, 0]),
         _ => return None,
     };
     Some(Instruction {
         is_negated: jump.is_negated,
         is_likely: jump.is_likely,
-        ..Instruction::new(find(&name)?, &values, jump.symbol)
+        ..Instruction::new(row(fused), &values, jump.symbol)
     })
 }
 
@@ -44,7 +49,7 @@ pub fn run(
 ) {
     let [.., before, last] = &mut bundles[..] else { return };
     let [test, jump] = &mut last[..] else { return };
-    let is_plain = jump.name() == "JUMP.if" && jump.instruction.is_new && !before.iter().any(|item| item.is_branch());
+    let is_plain = jump.op() == isa::JUMP_IF && jump.instruction.is_new && !before.iter().any(|item| item.is_branch());
     let written = before.iter().fold(0, |units, item| units | item.changes());
     let Some(instruction) = fused(&test.instruction, &jump.instruction, written).filter(|_| is_plain) else { return };
     let instructions = before.iter().map(|item| item.instruction).chain([instruction]).collect();

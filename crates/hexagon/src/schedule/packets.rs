@@ -6,7 +6,7 @@ use crate::code::{Item, Purpose};
 use crate::instruction::{Instruction, units};
 use crate::packet::{Crowding, Packet};
 use crate::registers::{FIRST_PREDICATE, PREDICATES, SP, Units, first_name};
-use crate::table::{Mark, Piece, find};
+use crate::table::{ALONE, Cost, LOAD, Piece, STORE, Variant, isa};
 use smallvec::SmallVec;
 use whyasm_codegen::rewrite::Lowering;
 use whyasm_rules::{PassRule, pass_rules};
@@ -58,17 +58,14 @@ fn with_new_predicate(instruction: Instruction) -> Option<Instruction> {
     let row = if instruction.row.syntax.pieces.contains(&Piece::New) {
         instruction.row
     } else {
-        instruction.row.variant(".new")?
+        instruction.row.variant(Variant::NewPredicate)?
     };
     Some(Instruction { row, is_new: true, ..instruction })
 }
 
 /// The same store, reading its value as `.new`.
 fn with_new_value(store: Instruction) -> Option<Instruction> {
-    let name = store.row.name;
-    let row =
-        name.strip_suffix(".if").map_or_else(|| store.row.variant(".new"), |stem| find(&[stem, ".new.if"].concat()))?;
-    Some(Instruction { row, ..store })
+    Some(Instruction { row: store.row.variant(Variant::NewValue)?, ..store })
 }
 
 /// The same access or sum, from the stack pointer as it is before a frame of `bytes` is taken.
@@ -79,8 +76,7 @@ fn with_old_stack(instruction: Instruction, bytes: i32) -> Option<Instruction> {
     values[at] = values[at].wrapping_sub(bytes + RECORD_BYTES);
     let moved = Instruction::new(instruction.row, &values, None);
     let names_stack = instruction.operands().filter(|&operand| units(operand) >> SP & 1 == 1).count();
-    let is_offset =
-        instruction.row.name == "ADD.i" || instruction.row.is(Mark::Store) && !instruction.row.is(Mark::Load);
+    let is_offset = instruction.row.op == isa::ADD_I || instruction.row.has(STORE) && !instruction.row.has(LOAD);
     (is_offset
         && values[at - 1] == SP
         && names_stack == 1
@@ -94,7 +90,7 @@ impl Stretch<'_> {
     fn waits(&self) -> SmallVec<[Waits; 16]> {
         let wait = |(index, item): (usize, &Item)| {
             let ((reads, writes), mut waits) = (self.registers[index], Waits::default());
-            let (is_branch, is_store) = (item.is_branch(), item.instruction.row.is(Mark::Store));
+            let (is_branch, is_store) = (item.is_branch(), item.instruction.row.has(STORE));
             let can_be_new = if item.instruction.condition().is_some() { PREDICATES } else { 0 }
                 | if is_store { item.instruction.field(b't').map_or(0, |value| 1 << value) } else { 0 };
             for (before, earlier) in self.items[..index].iter().enumerate() {
@@ -122,13 +118,13 @@ impl Stretch<'_> {
     fn admit(&self, cx: &Lowering, index: usize, open: u64) -> Result<Admission, Obstacle> {
         let (item, (reads, writes)) = (&self.items[index], self.registers[index]);
         let (mut instruction, mut rules) = (item.instruction, SmallVec::new());
-        if let Some(alone) = members(open | 1 << index).find(|&it| self.items[it].instruction.row.is(Mark::Alone)) {
+        if let Some(alone) = members(open | 1 << index).find(|&it| self.items[it].instruction.row.has(ALONE)) {
             return Err(Obstacle::Alone(alone));
         }
         let before = || members(open & ((1 << index) - 1));
         for other in before() {
             let (earlier, needed) = (&self.items[other], self.registers[other].1 & reads);
-            if earlier.is_branch() && !(earlier.name() == "JUMP.if" && item.name() == "JUMP") {
+            if earlier.is_branch() && !(earlier.op() == isa::JUMP_IF && item.op() == isa::JUMP) {
                 return Err(Obstacle::Branch(other));
             }
             if let Some((first, second)) =
@@ -171,13 +167,13 @@ impl Stretch<'_> {
     ) -> Option<(&'static PassRule, Instruction)> {
         let is_read_once = instruction.operands().filter(|&operand| units(operand) & needed != 0).count() == 1
             && instruction.row.reads & needed == 0;
-        let stored = instruction.field(b't').filter(|_| instruction.row.is(Mark::Store));
+        let stored = instruction.field(b't').filter(|_| instruction.row.has(STORE));
         match instruction.condition() {
-            _ if !is_read_once || producer.condition().is_some() || producer.row.is(Mark::Late) => None,
+            _ if !is_read_once || producer.condition().is_some() || producer.row.cost == Cost::Late => None,
             Some((predicate, _)) if needed == 1 << FIRST_PREDICATE << predicate => {
                 Some((&NEW_PREDICATE, with_new_predicate(instruction)?))
             }
-            _ if producer.row.name == "ALLOCFRAME" && needed == 1 << SP => {
+            _ if producer.row.op == isa::ALLOCFRAME && needed == 1 << SP => {
                 Some((&OLD_STACK, with_old_stack(instruction, producer.values[0])?))
             }
             _ if stored.is_some_and(|value| needed == 1 << value) && producer.forwarded() == stored => {

@@ -1,7 +1,6 @@
 //! Atomic accesses. A change is a locked load and a store that fails if anything has come between.
 
-use super::ops::op_of;
-use crate::table::named;
+use crate::table::isa;
 use whyasm_codegen::graph::{Atomic, Scope};
 use whyasm_codegen::rewrite::Lowering;
 use whyasm_codegen::target::AtomicWay;
@@ -25,12 +24,12 @@ pub fn way(atomic: Atomic, ty: Ty) -> AtomicWay {
 
 pub fn select(cx: &mut Lowering, id: NodeId) -> Option<NodeId> {
     let node = cx.graph[id].clone();
-    let (rule, name) = match Atomic::unpack(node.payload) {
-        Atomic { action: Action::Fence, .. } => (&FENCE, "BARRIER"),
-        Atomic { action: Action::Load, bytes: 4, .. } => (&LOCKED, "LOAD.w.locked"),
-        Atomic { action: Action::Load, .. } => (&LOCKED, "LOAD.d.locked"),
-        Atomic { bytes: 4, .. } => (&LOCKED, "STORE.w.locked"),
-        _ => (&LOCKED, "STORE.d.locked"),
+    let (rule, opcode) = match Atomic::unpack(node.payload) {
+        Atomic { action: Action::Fence, .. } => (&FENCE, isa::BARRIER),
+        Atomic { action: Action::Load, bytes: 4, .. } => (&LOCKED, isa::LOAD_W_LOCKED),
+        Atomic { action: Action::Load, .. } => (&LOCKED, isa::LOAD_D_LOCKED),
+        Atomic { bytes: 4, .. } => (&LOCKED, isa::STORE_W_LOCKED),
+        _ => (&LOCKED, isa::STORE_D_LOCKED),
     };
-    cx.fire_rule(rule, id, |cx| cx.intern(op_of(named(name)), Ty::MEMORY, 0, &node.operands))
+    cx.fire_rule(rule, id, |cx| cx.intern(opcode, Ty::MEMORY, 0, &node.operands))
 }

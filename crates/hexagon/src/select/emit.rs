@@ -3,9 +3,9 @@
 //! A row's instruction has its operands in their written order, and then the value that `Rx` starts with.
 
 use super::address;
-use super::ops::{Pseudo, inputs, op_of, row_of, takes_address};
+use super::ops::{Pseudo, inputs, takes_address};
 use crate::abi::{PAIR, PREDICATE, WORD, class_of, destroyed_by_calls};
-use crate::table::{Kind, Mark, Row};
+use crate::table::{ALONE, Kind, Row, STORE, Variant, isa, row_of_op};
 use smallvec::{SmallVec, smallvec};
 use whyasm_codegen::emit::{Emitter, plain_inst, register_operand};
 use whyasm_codegen::graph::{FLOATING, op};
@@ -22,7 +22,7 @@ const TAIL_TARGET: Reg = Reg(14);
 
 pub fn emit(emitter: &mut Emitter, id: NodeId) -> Result<(), String> {
     let op = emitter.graph[id].op;
-    let inst = match (row_of(op), op) {
+    let inst = match (row_of_op(op), op) {
         (Some(row), _) => from_row(emitter, id, row).map_err(|what| format!("{} is given {what}", row.name))?,
         (_, op::CALL) => transfer(emitter, id, Pseudo::Call)?,
         (_, op::TAIL_CALL) => transfer(emitter, id, Pseudo::TailCall)?,
@@ -115,9 +115,9 @@ fn with_address(
         (Operand::Imm(address::shift(graph[id].payload)), part(displacement)?.unwrap_or(Operand::Imm(0)));
     let (mode, operands) = match (part(base)?, part(index)?) {
         (Some(base), None) => return Ok((row, smallvec![base, displacement])),
-        (Some(base), Some(index)) => (".indexed", smallvec![base, index, shift]),
-        (None, Some(index)) => (".scaled", smallvec![index, shift, displacement]),
-        (None, None) => (".absolute", smallvec![displacement]),
+        (Some(base), Some(index)) => (Variant::Indexed, smallvec![base, index, shift]),
+        (None, Some(index)) => (Variant::Scaled, smallvec![index, shift, displacement]),
+        (None, None) => (Variant::Absolute, smallvec![displacement]),
     };
     Ok((row.variant(mode).ok_or("an addressing mode that it lacks")?, operands))
 }
@@ -129,7 +129,7 @@ fn from_row(emitter: &mut Emitter, id: NodeId, row: &'static Row) -> Result<Inst
         row.syntax.operands.iter().filter(|operand| operand.is_written()).filter_map(|operand| class_for(operand.kind))
     };
     // An effect without an address has memory first, and its results are nodes of their own.
-    let is_effect = node.ty == Ty::MEMORY && row.is(Mark::Alone);
+    let is_effect = node.ty == Ty::MEMORY && row.has(ALONE);
     if !is_effect && results().next().is_some_and(|class| !is_of(emitter, id, class)) {
         return Err(format!("a result of type {}", node.ty));
     }
@@ -141,7 +141,7 @@ fn from_row(emitter: &mut Emitter, id: NodeId, row: &'static Row) -> Result<Inst
         let fits = match (wanted.range(), graph[source].op) {
             (Some(range), op::IMMEDIATE) => range.is_extendable || range.holds(graph[source].payload),
             (Some(range), op) => op == op::RELOCATION && range.is_extendable,
-            (None, op::SLOT) => row.name == "ADD.i",
+            (None, op::SLOT) => row.op == isa::ADD_I,
             (None, _) => class_for(wanted.kind).is_some_and(|class| is_of(emitter, source, class)),
         };
         if !fits {
@@ -158,10 +158,10 @@ fn from_row(emitter: &mut Emitter, id: NodeId, row: &'static Row) -> Result<Inst
     }
     if let &[address] = address {
         let (mode, operands) = with_address(emitter, row, address)?;
-        let at = usize::from(!row.is(Mark::Store));
+        let at = usize::from(!row.has(STORE));
         inst.operands.drain(at..at + 2);
         inst.operands.insert_many(at, operands);
-        inst.opcode = Opcode::Target(op_of(mode).0);
+        inst.opcode = Opcode::Target(mode.op.0);
         inst.detail[IS_VOLATILE] = address::access(graph[address].payload).volatile.into();
         inst.detail[NEVER_CHANGES] = (graph[graph[address].operands[0]].op == op::NONE).into();
     }

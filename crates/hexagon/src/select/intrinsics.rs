@@ -1,15 +1,13 @@
 //! The scalar `llvm.hexagon` intrinsics, each of which names an instruction.
 
 use super::address::immediate;
-use super::ops::{inputs, op_of};
-use crate::table::{Kind, Operand, Row, find, lines, named};
-use rustc_hash::FxHashMap;
-use std::sync::LazyLock;
+use super::ops::inputs;
+use crate::table::{self, Kind, Operand, Row, isa};
 use whyasm_codegen::graph::{Operands, op};
 use whyasm_codegen::rewrite::Lowering;
 use whyasm_codegen::target::Intrinsic;
 use whyasm_ir::{Diagnostic, DiagnosticKind};
-use whyasm_rules::{NodeId, Ty, pass_rules};
+use whyasm_rules::{NodeId, Op, Ty, pass_rules};
 
 pass_rules! {
     INTRINSIC = required Build "hexagon.intrinsic" "An intrinsic is the instruction that it names. It takes and gives a predicate's eight bits in a word.";
@@ -17,19 +15,15 @@ pass_rules! {
 
 const WORD: Ty = Ty::int(32);
 
-/// Each one's row, and what its operands are if not just the arguments.
-static INTRINSICS: LazyLock<FxHashMap<&str, (&Row, &str)>> = LazyLock::new(|| {
-    let lines = lines(include_str!("../../tables/intrinsics.table"));
-    lines
-        .filter_map(|mut columns| Some((columns.next()?, (find(columns.next()?)?, columns.next().unwrap_or("")))))
-        .collect()
-});
+/// In the order of their names: each one's instruction, and what its operands are if not just the arguments.
+static INTRINSICS: &[(&str, Op, &str)] = include!(concat!(env!("OUT_DIR"), "/intrinsics.rs"));
 
 pub fn build(version: u8, cx: &mut Lowering, call: Intrinsic) -> Option<Result<Vec<NodeId>, Diagnostic>> {
     let name = call.name.strip_prefix("hexagon.")?;
     let refusal =
         |what: &str| Some(Err(Diagnostic::unsupported(format_args!("{what}, which `llvm.{}` needs,", call.name))));
-    let &(row, recipe) = match INTRINSICS.get(name) {
+    let found = INTRINSICS.binary_search_by_key(&name, |known| known.0).ok().map(|at| INTRINSICS[at]);
+    let (row, recipe) = match found.map(|(_, op, recipe)| (table::row(op), recipe)) {
         None if name.starts_with("V6.") => return refusal("HVX"),
         Some((row, _)) if row.version > version => {
             return refusal(&format!("on this core, an instruction of v{}", row.version));
@@ -78,14 +72,14 @@ fn instruction(cx: &mut Lowering, row: &'static Row, arguments: &[NodeId], resul
             let value = cx.graph.constant(argument).filter(|&value| range.is_extendable || range.holds(value))?;
             Some(immediate(cx, value))
         }
-        Kind::Predicate => Some(cx.intern(op_of(named("TO.p")), Ty::BOOL, 0, &[argument])),
+        Kind::Predicate => Some(cx.intern(isa::TO_P, Ty::BOOL, 0, &[argument])),
         _ => Some(argument),
     };
     let operands: Operands = inputs(row).zip(arguments).map(operand).collect::<Option<_>>()?;
     if result.kind != Kind::Predicate {
-        return Some(cx.intern(op_of(row), ty, 0, &operands));
+        return Some(cx.intern(row.op, ty, 0, &operands));
     }
-    let predicate = cx.intern(op_of(row), Ty::BOOL, 0, &operands);
-    let word = cx.intern(op_of(named("FROM.p")), WORD, 0, &[predicate]);
+    let predicate = cx.intern(row.op, Ty::BOOL, 0, &operands);
+    let word = cx.intern(isa::FROM_P, WORD, 0, &[predicate]);
     Some(cx.cast(op::BITCAST, ty, word))
 }

@@ -1,12 +1,12 @@
 //! Moves lanes by treating them as bit fields of words.
 
 use super::address::immediate;
-use super::ops::{Pseudo, op_of};
-use crate::table::named;
+use super::ops::Pseudo;
+use crate::table::isa;
 use smallvec::SmallVec;
 use whyasm_codegen::graph::{Operands, Predicate, low_bits, op};
 use whyasm_codegen::rewrite::Lowering;
-use whyasm_rules::{NodeId, RuleValue, Ty, pass_rules};
+use whyasm_rules::{NodeId, Op, RuleValue, Ty, pass_rules};
 
 pass_rules! {
     FIELDS = required Select "hexagon.lanes.fields" "A lane is a bit field, so each word of a vector is put together from fields of other words.";
@@ -16,14 +16,21 @@ pass_rules! {
 
 const WORD: Ty = Ty::int(32);
 
+/// Equal, greater and greater without a sign; for bytes, halfwords and words; of two pairs, and with a constant.
+const COMPARISONS: [[(Op, Op); 3]; 3] = [
+    [(isa::VCMPB_EQ, isa::VCMPB_EQ_I), (isa::VCMPH_EQ, isa::VCMPH_EQ_I), (isa::VCMPW_EQ, isa::VCMPW_EQ_I)],
+    [(isa::VCMPB_GT, isa::VCMPB_GT_I), (isa::VCMPH_GT, isa::VCMPH_GT_I), (isa::VCMPW_GT, isa::VCMPW_GT_I)],
+    [(isa::VCMPB_GTU, isa::VCMPB_GTU_I), (isa::VCMPH_GTU, isa::VCMPH_GTU_I), (isa::VCMPW_GTU, isa::VCMPW_GTU_I)],
+];
+
 /// Instructions on two pairs, and for each byte of the result, its byte among theirs, in the order they are written.
-const SHUFFLES: [(&str, [u8; 8]); 6] = [
-    ("SHUFFEB", [8, 0, 10, 2, 12, 4, 14, 6]),
-    ("SHUFFOB", [9, 1, 11, 3, 13, 5, 15, 7]),
-    ("SHUFFEH", [8, 9, 0, 1, 12, 13, 4, 5]),
-    ("SHUFFOH", [10, 11, 2, 3, 14, 15, 6, 7]),
-    ("VTRUNEWH", [8, 9, 12, 13, 0, 1, 4, 5]),
-    ("VTRUNOWH", [10, 11, 14, 15, 2, 3, 6, 7]),
+const SHUFFLES: [(Op, [u8; 8]); 6] = [
+    (isa::SHUFFEB, [8, 0, 10, 2, 12, 4, 14, 6]),
+    (isa::SHUFFOB, [9, 1, 11, 3, 13, 5, 15, 7]),
+    (isa::SHUFFEH, [8, 9, 0, 1, 12, 13, 4, 5]),
+    (isa::SHUFFOH, [10, 11, 2, 3, 14, 15, 6, 7]),
+    (isa::VTRUNEWH, [8, 9, 12, 13, 0, 1, 4, 5]),
+    (isa::VTRUNOWH, [10, 11, 14, 15, 2, 3, 6, 7]),
 ];
 
 #[derive(Clone, Copy)]
@@ -33,10 +40,6 @@ enum Lane {
     Scalar(NodeId),
     /// A vector, and the lowest bit of the lane in it.
     Bits(NodeId, u32),
-}
-
-fn instruction(cx: &mut Lowering, name: &str, ty: Ty, operands: &[NodeId]) -> NodeId {
-    cx.make(op_of(named(name)), ty, 0, operands)
 }
 
 /// The low (0) or high (1) word of a vector.
@@ -128,8 +131,8 @@ fn one_step(cx: &mut Lowering, id: NodeId, lanes: &[Lane]) -> Option<NodeId> {
         }
         Some([sources[0].or(sources[1])?, sources[1].or(sources[0])?])
     };
-    let (name, operands) = SHUFFLES.iter().find_map(|(name, bytes)| Some((name, sources(bytes)?)))?;
-    cx.fire_rule(&ONE_STEP, id, |cx| instruction(cx, name, ty, &operands))
+    let (opcode, operands) = SHUFFLES.iter().find_map(|(opcode, bytes)| Some((*opcode, sources(bytes)?)))?;
+    cx.fire_rule(&ONE_STEP, id, |cx| cx.make(opcode, ty, 0, &operands))
 }
 
 /// Bits of one word that go to another together.
@@ -175,16 +178,16 @@ fn assemble(cx: &mut Lowering, lanes: &[Lane], bits: u32) -> NodeId {
         && high.to >= 16
         && [low, high].iter().all(|field| field.from % 16 == field.to % 16)
     {
-        let name =
-            ["COMBINE.ll", "COMBINE.lh", "COMBINE.hl", "COMBINE.hh"][(high.from / 16 * 2 + low.from / 16) as usize];
-        return instruction(cx, name, WORD, &[high.source, low.source]);
+        let opcode = [isa::COMBINE_LL, isa::COMBINE_LH, isa::COMBINE_HL, isa::COMBINE_HH]
+            [(high.from / 16 * 2 + low.from / 16) as usize];
+        return cx.make(opcode, WORD, 0, &[high.source, low.source]);
     }
     if fields.len() > 2
         && fields
             .iter()
             .all(|field| field.source == fields[0].source && field.width == 8 && field.from == 24 - field.to)
     {
-        return instruction(cx, "SWIZ", WORD, &[fields[0].source]);
+        return cx.make(isa::SWIZ, WORD, 0, &[fields[0].source]);
     }
     // The others are inserted into the word that has most bits in place, or needs only a shift.
     let is_with =
@@ -200,7 +203,7 @@ fn assemble(cx: &mut Lowering, lanes: &[Lane], bits: u32) -> NodeId {
             immediate(cx, field.width.into()),
             immediate(cx, field.to.into()),
         ];
-        instruction(cx, "INSERT", WORD, &operands)
+        cx.make(isa::INSERT, WORD, 0, &operands)
     })
 }
 
@@ -216,7 +219,7 @@ fn signs(cx: &mut Lowering, vector: NodeId, ty: Ty) -> NodeId {
             immediate(cx, 1),
             immediate(cx, lane.into()),
         ];
-        instruction(cx, "INSERT", WORD, &operands)
+        cx.make(isa::INSERT, WORD, 0, &operands)
     });
     cx.resize(op::ZEXT, ty.bits, gathered)
 }
@@ -238,19 +241,19 @@ pub fn test(cx: &mut Lowering, compare: NodeId) -> NodeId {
     let predicate = if is_opposite(asked) { asked.inverse() } else { asked };
     let (a, b) = if predicate.accepts(std::cmp::Ordering::Less) { (b, a) } else { (a, b) };
     let order = if predicate.is_equality() {
-        "eq"
+        0
     } else if predicate.is_signed() {
-        "gt"
+        1
     } else {
-        "gtu"
+        2
     };
-    let name = format!("VCMP{}.{order}", ["B", "H", "W"][(bits / 16) as usize]);
+    let (of_pairs, with_constant) = COMPARISONS[order][(bits / 16) as usize];
     match cx.graph.constant(b).filter(|value| (0..128).contains(value)) {
         Some(value) => {
             let value = immediate(cx, value);
-            instruction(cx, &(name + ".i"), Ty::BOOL, &[a, value])
+            cx.make(with_constant, Ty::BOOL, 0, &[a, value])
         }
-        None => instruction(cx, &name, Ty::BOOL, &[a, b]),
+        None => cx.make(of_pairs, Ty::BOOL, 0, &[a, b]),
     }
 }
 

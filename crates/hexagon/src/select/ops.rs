@@ -1,7 +1,6 @@
 //! The operations that rules build: the table's rows, and a few that become rows only after allocation.
 
-use crate::table::{Kind, Mark, Operand, Row, rows};
-use whyasm_codegen::graph::op::FIRST_INSTRUCTION;
+use crate::table::{AFTER_ROWS, BRANCH, Kind, LOAD, Operand, ROWS, Row, STORE, row_of_op};
 use whyasm_codegen::mir::{Inst, Opcode};
 use whyasm_rules::{Op, OpInfo, ResultType, Ty};
 
@@ -49,11 +48,11 @@ const PSEUDOS: [(Pseudo, &str, u8, bool, ResultType, bool); 14] = [
 
 impl Pseudo {
     pub const fn op(self) -> Op {
-        Op(FIRST_INSTRUCTION + self as u16)
+        Op(AFTER_ROWS + self as u16)
     }
 
     pub fn of(op: Op) -> Option<Self> {
-        PSEUDOS.get(usize::from(op.0.checked_sub(FIRST_INSTRUCTION)?)).map(|known| known.0)
+        PSEUDOS.get(usize::from(op.0.checked_sub(AFTER_ROWS)?)).map(|known| known.0)
     }
 
     pub fn of_inst(inst: &Inst) -> Option<Self> {
@@ -61,24 +60,14 @@ impl Pseudo {
     }
 }
 
-const FIRST_ROW: u16 = FIRST_INSTRUCTION + PSEUDOS.len() as u16;
-
-pub fn op_of(row: &Row) -> Op {
-    Op(FIRST_ROW + row.number)
-}
-
-pub fn row_of(op: Op) -> Option<&'static Row> {
-    rows().get(usize::from(op.0.checked_sub(FIRST_ROW)?))
-}
-
 pub fn row_of_inst(inst: &Inst) -> Option<&'static Row> {
-    if let Opcode::Target(op) = inst.opcode { row_of(Op(op)) } else { None }
+    if let Opcode::Target(op) = inst.opcode { row_of_op(Op(op)) } else { None }
 }
 
 /// A load or a store as rules write it: with an address in the place of `Rs` and the offset.
 pub fn takes_address(row: &Row) -> bool {
     let is_offset = |pair: &[Operand]| pair[0].letter == b's' && pair[1].letter == b'i';
-    (row.is(Mark::Load) || row.is(Mark::Store)) && row.syntax.operands.windows(2).any(is_offset)
+    row.has(LOAD | STORE) && row.syntax.operands.windows(2).any(is_offset)
 }
 
 /// A rule gives a row's operands in their written order, but for its results, and with `Rx` first.
@@ -100,13 +89,13 @@ pub fn infos() -> Vec<OpInfo> {
         buildable,
     };
     let of_row = |row: &Row| {
-        let (operands, has_address) = (&row.syntax.operands, takes_address(row));
+        let (operands, has_address) = (row.syntax.operands, takes_address(row));
         let result = operands.iter().find(|operand| operand.is_written());
         let is_late = row.syntax.is_conditional
             || row.writes != 0
-            || row.is(Mark::Branch)
+            || row.has(BRANCH)
             || operands.iter().any(|operand| operand.kind == Kind::New)
-            || if row.is(Mark::Load) || row.is(Mark::Store) { !has_address } else { result.is_none() }
+            || if row.has(LOAD | STORE) { !has_address } else { result.is_none() }
             || operands.iter().any(|operand| operand.kind == Kind::Predicate && operand.letter == b'x');
         let result = match result.map(|operand| operand.kind) {
             None => MEMORY,
@@ -118,5 +107,5 @@ pub fn infos() -> Vec<OpInfo> {
     let pseudos = PSEUDOS
         .iter()
         .map(|&(_, name, arity, has_number, result, buildable)| info(name, arity, has_number, result, buildable));
-    pseudos.chain(rows().iter().map(of_row)).collect()
+    ROWS.iter().map(of_row).chain(pseudos).collect()
 }

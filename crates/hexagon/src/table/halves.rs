@@ -1,9 +1,8 @@
-//! The short forms in which two instructions share a word, read from `tables/halves.table`.
+//! The short forms in which two instructions share a word, from `tables/halves.table`.
 
-use super::{Kind, Pattern, Range, lines, named, rows};
+use super::{Kind, Pattern, Range, isa};
 use crate::instruction::Instruction;
 use crate::registers::short_number;
-use std::sync::LazyLock;
 
 /// The five groups of sub-instructions, and the two kinds of instruction that join a jump.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,16 +16,6 @@ pub enum Group {
     Move,
 }
 
-const GROUPS: [(&str, Group); 7] = [
-    ("A", Group::A),
-    ("L1", Group::L1),
-    ("L2", Group::L2),
-    ("S1", Group::S1),
-    ("S2", Group::S2),
-    ("test", Group::Test),
-    ("move", Group::Move),
-];
-
 impl Group {
     pub fn is_duplex(self) -> bool {
         !matches!(self, Self::Test | Self::Move)
@@ -34,7 +23,7 @@ impl Group {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Demand {
+pub(super) enum Demand {
     /// A register that a short field can name, and the field's letter.
     Register(u8),
     LowPredicate,
@@ -46,38 +35,14 @@ enum Demand {
 pub struct Half {
     pub group: Group,
     pub pattern: Pattern,
-    demands: Vec<Demand>,
-    is_negated: bool,
-    is_new: bool,
+    pub(super) demands: &'static [Demand],
+    pub(super) is_negated: bool,
+    pub(super) is_new: bool,
 }
-
-/// For each row of the instruction table, its short forms.
-static HALVES: LazyLock<Vec<Vec<Half>>> = LazyLock::new(|| {
-    let mut halves: Vec<Vec<Half>> = rows().iter().map(|_| Vec::new()).collect();
-    for mut columns in lines(include_str!("../../tables/halves.table")) {
-        let [group, parents, demands, bits] = std::array::from_fn(|_| columns.next().unwrap_or_default());
-        let demand = |word: &str| match word.as_bytes() {
-            b"p" => Some(Demand::LowPredicate),
-            [b'=', ..] => word[1..].parse().ok().map(Demand::Exactly),
-            &[letter @ b'a'..=b'z'] => Some(Demand::Register(letter)),
-            _ => Range::read(word).map(|(range, _)| Demand::Constant(range)),
-        };
-        for parent in parents.split(' ') {
-            halves[usize::from(named(parent).number)].push(Half {
-                group: GROUPS.iter().find(|known| known.0 == group).map_or(Group::A, |known| known.1),
-                pattern: Pattern::read(bits),
-                demands: demands.split(' ').filter_map(demand).collect(),
-                is_negated: demands.contains('!'),
-                is_new: demands.contains(".new"),
-            });
-        }
-    }
-    halves
-});
 
 /// The short forms of an instruction's row, whether or not its operands fit them.
 pub fn of(instruction: &Instruction) -> impl DoubleEndedIterator<Item = &'static Half> + Clone + use<> {
-    HALVES[usize::from(instruction.row.number)].iter()
+    instruction.row.halves.iter()
 }
 
 impl Half {
@@ -134,7 +99,7 @@ impl Half {
             spell(&changed)
         };
         let (seen, value) = (spell(instruction), instruction.values[index]);
-        let noun = if instruction.accesses_memory() && instruction.row.name != "ALLOCFRAME" { "offset " } else { "" };
+        let noun = if instruction.accesses_memory() && instruction.row.op != isa::ALLOCFRAME { "offset " } else { "" };
         match self.demands[index] {
             Demand::Register(_) if short_number(value).is_none() => format!("{seen} is outside r0-r7 and r16-r23"),
             Demand::Register(_) => {
@@ -151,7 +116,7 @@ impl Half {
 
     /// Its bits, for an instruction that fits.
     pub fn encode(&self, instruction: &Instruction) -> u32 {
-        let operands = self.demands.iter().zip(&instruction.row.syntax.operands).zip(instruction.values);
+        let operands = self.demands.iter().zip(instruction.row.syntax.operands).zip(instruction.values);
         operands.fold(self.pattern.opcode, |bits, ((&demand, operand), value)| {
             bits | match demand {
                 Demand::Register(letter) => self
@@ -168,12 +133,12 @@ impl Half {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use crate::table::{ROWS, Row};
 
     #[test]
     fn there_are_52_sub_instructions_and_each_speaks_of_every_operand() {
         let mut opcodes = std::collections::BTreeSet::new();
-        for (row, halves) in rows().iter().zip(HALVES.iter()) {
+        for row @ Row { halves, .. } in &ROWS {
             assert!(halves.iter().all(|half| half.demands.len() == row.syntax.operands.len()), "{}", row.name);
             opcodes.extend(
                 halves.iter().filter(|half| half.group.is_duplex()).map(|half| (half.group as u8, half.pattern.opcode)),

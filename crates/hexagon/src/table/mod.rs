@@ -1,6 +1,7 @@
-//! The instructions, read from `tables/*.table`. Rules, printing, reading, checking and encoding all use these rows.
+//! The rows of `tables/*.table`. Rules, printing, reading, checking and encoding all use them.
 //!
-//! A row is `NAME | syntax | bits | slots and marks | description`, and `"` repeats the description above it.
+//! The operands of a row are its whole syntax, and it needs a version such as `v66`, or else `v5`. `bytes:` says how
+//! many it moves, and `reads:` and `writes:` list the registers that its syntax does not name.
 //!
 //! | In the syntax | Is |
 //! |---|---|
@@ -18,55 +19,84 @@ mod syntax;
 
 pub use syntax::{Kind, Operand, Piece, Range, Syntax};
 
-use crate::registers::{Units, unit_named};
-use rustc_hash::FxHashMap;
-use std::sync::LazyLock;
+use crate::registers::{LOOPS, Units};
+use halves::{Demand, Group, Half};
+use whyasm_codegen::graph::op::FIRST_INSTRUCTION;
+use whyasm_rules::Op;
 
-const FILES: [&str; 7] = [
-    include_str!("../../tables/integer.table"),
-    include_str!("../../tables/bits.table"),
-    include_str!("../../tables/vector.table"),
-    include_str!("../../tables/float.table"),
-    include_str!("../../tables/load.table"),
-    include_str!("../../tables/store.table"),
-    include_str!("../../tables/control.table"),
-];
+include!(concat!(env!("OUT_DIR"), "/rows.rs"));
 
-const MARKS: [&str; 9] = ["load", "store", "branch", "direct", "float", "late", "slot3", "alone", "extended"];
+/// Each other way to write an instruction, and the text that it stands for.
+pub static ALIASES: &[(Syntax, &str)] = include!(concat!(env!("OUT_DIR"), "/aliases.rs"));
 
-#[derive(Clone, Copy, Debug)]
-pub enum Mark {
-    Load,
-    Store,
-    Branch,
+whyasm_tables::traits! {
+    LOAD,
+    STORE,
+    /// It changes a value where it lies in memory.
+    CHANGES,
+    /// Its address is a shifted register and a constant.
+    SCALED,
+    BRANCH,
     /// A plain jump or call to a label, which may share its packet with another.
-    Direct,
-    Float,
+    DIRECT,
+    FLOAT,
+    /// It takes slot 3 where it can.
+    SLOT3,
+    /// Nothing else may be in its packet.
+    ALONE,
+    /// It always has an extender.
+    EXTENDED,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cost {
+    Plain,
     /// Its predicate comes too late for `.new`.
     Late,
-    /// It takes slot 3 where it can.
-    PrefersSlot3,
-    /// Nothing else may be in its packet.
-    Alone,
-    /// It always has an extender.
-    Extended,
+}
+
+/// Another form of an instruction. The tables tie the two together by their names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Variant {
+    /// `.if`
+    Conditional,
+    /// `.if.new`, where the syntax has no `[.new]`.
+    NewPredicate,
+    /// `.new`: it stores a result of its own packet.
+    NewValue,
+    /// `.indexed`
+    Indexed,
+    /// `.scaled`
+    Scaled,
+    /// `.absolute`
+    Absolute,
+    /// `.post`
+    PostIncrement,
+    /// Without the `.i`: it takes a register in the place of a constant.
+    FromRegister,
 }
 
 #[derive(Debug)]
 pub struct Row {
-    pub number: u16,
+    pub op: Op,
     pub name: &'static str,
+    pub description: &'static str,
+    traits: u32,
+    pub cost: Cost,
     pub syntax: Syntax,
     pub pattern: Pattern,
     /// A bit for each slot that can run it.
     pub slots: u8,
-    marks: u16,
     /// The first version of the architecture that has it.
     pub version: u8,
+    /// How many a load or a store moves.
+    pub bytes: u32,
     /// Registers that its syntax does not name.
     pub reads: Units,
     pub writes: Units,
-    pub description: &'static str,
+    variants: &'static [(Variant, Op)],
+    /// Its short forms.
+    halves: &'static [Half],
 }
 
 /// An encoding, highest bit first, with letters for its fields.
@@ -74,18 +104,10 @@ pub struct Row {
 pub struct Pattern {
     /// With every field zero.
     pub opcode: u32,
-    fields: Vec<(u8, u32)>,
+    fields: &'static [(u8, u32)],
 }
 
 impl Pattern {
-    fn read(text: &str) -> Self {
-        let mask = |letter: u8| text.bytes().fold(0, |mask, bit| mask << 1 | u32::from(bit == letter));
-        let mut letters: Vec<u8> = text.bytes().filter(|bit| !b"01P".contains(bit)).collect();
-        letters.sort_unstable();
-        letters.dedup();
-        Self { opcode: mask(b'1'), fields: letters.into_iter().map(|letter| (letter, mask(letter))).collect() }
-    }
-
     /// The low bits of `value`, spread over a field.
     pub fn place(&self, letter: u8, mut value: u32) -> u32 {
         let mut mask = self.fields.iter().find(|field| field.0 == letter).map_or(0, |field| field.1);
@@ -99,82 +121,9 @@ impl Pattern {
 }
 
 impl Row {
-    pub fn is(&self, mark: Mark) -> bool {
-        self.marks >> mark as u16 & 1 == 1
+    pub fn variant(&self, wanted: Variant) -> Option<&'static Row> {
+        self.variants.iter().find(|known| known.0 == wanted).map(|known| row(known.1))
     }
-
-    /// The row whose name is this one's and then `suffix`.
-    pub fn variant(&self, suffix: &str) -> Option<&'static Row> {
-        find(&[self.name, suffix].concat())
-    }
-
-    /// How many bytes a load or a store moves, as its name says.
-    pub fn access_bytes(&self) -> u32 {
-        match self.name.split('.').nth(1) {
-            Some("b" | "ub") => 1,
-            Some("h" | "uh" | "high") => 2,
-            Some("w") => 4,
-            _ => 8,
-        }
-    }
-}
-
-struct Table {
-    rows: Vec<Row>,
-    numbers: FxHashMap<&'static str, usize>,
-}
-
-pub(crate) fn lines(file: &'static str) -> impl Iterator<Item = impl Iterator<Item = &'static str>> {
-    // The `|=` of an accumulating instruction is no column's end.
-    let columns = |line: &'static str| line.split(" | ").map(str::trim);
-    file.lines().filter(|line| !line.is_empty() && !line.starts_with('#')).map(columns)
-}
-
-static TABLE: LazyLock<Table> = LazyLock::new(|| {
-    let mut rows: Vec<Row> = Vec::new();
-    for mut columns in FILES.into_iter().flat_map(lines) {
-        let [name, syntax, bits, marks, description] = std::array::from_fn(|_| columns.next().unwrap_or_default());
-        let words = || marks.split(' ');
-        let units =
-            |key: &'static str| words().filter_map(move |word| word.strip_prefix(key)).flat_map(|list| list.split(','));
-        let units = |key| units(key).filter_map(unit_named).fold(0, |units, unit| units | 1 << unit);
-        rows.push(Row {
-            number: rows.len() as u16,
-            name,
-            syntax: Syntax::read(syntax),
-            pattern: Pattern::read(bits),
-            slots: marks.bytes().take_while(u8::is_ascii_digit).fold(0, |slots, slot| slots | 1 << (slot - b'0')),
-            marks: words().filter_map(|word| MARKS.iter().position(|mark| *mark == word)).map(|bit| 1 << bit).sum(),
-            version: words().find_map(|word| word.strip_prefix('v')?.parse().ok()).unwrap_or(5),
-            reads: units("reads="),
-            writes: units("writes="),
-            description: rows.last().filter(|_| description == "\"").map_or(description, |above| above.description),
-        });
-    }
-    let numbers = rows.iter().enumerate().map(|(number, row)| (row.name, number)).collect();
-    Table { rows, numbers }
-});
-
-pub fn rows() -> &'static [Row] {
-    &TABLE.rows
-}
-
-pub fn find(name: &str) -> Option<&'static Row> {
-    TABLE.numbers.get(name).map(|&number| &TABLE.rows[number])
-}
-
-/// For the names that the code itself spells out.
-pub fn named(name: &str) -> &'static Row {
-    find(name).unwrap_or_else(|| unreachable!("the table has no {name}"))
-}
-
-/// Each other way to write an instruction, and the text that it stands for.
-pub fn aliases() -> &'static [(Syntax, &'static str)] {
-    static ALIASES: LazyLock<Vec<(Syntax, &str)>> = LazyLock::new(|| {
-        let lines = lines(include_str!("../../tables/aliases.table"));
-        lines.filter_map(|mut columns| Some((Syntax::read(columns.next()?), columns.next()?))).collect()
-    });
-    &ALIASES
 }
 
 #[cfg(test)]
@@ -183,10 +132,9 @@ mod tests {
 
     #[test]
     fn every_row_has_a_field_of_the_right_width_for_each_operand() {
-        assert_eq!(TABLE.numbers.len(), rows().len(), "a name is taken twice");
-        for row in rows() {
-            assert!(row.slots != 0 && row.description.ends_with('.'), "{}", row.name);
-            for operand in &row.syntax.operands {
+        for row in &ROWS {
+            assert!(row.slots != 0 && row.has(LOAD | STORE) == (row.bytes != 0), "{}", row.name);
+            for operand in row.syntax.operands {
                 let width = match operand.kind {
                     Kind::Word | Kind::Pair => 5,
                     Kind::Predicate => 2,

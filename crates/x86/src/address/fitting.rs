@@ -3,7 +3,7 @@
 use super::form::{FIRST_SEGMENT, Form, Reference};
 use super::{is_direct, thread_space};
 use crate::features::{self, Features};
-use crate::table::ADDRESS;
+use crate::table::isa;
 use whyasm_codegen::graph::{Access, Graph, op};
 use whyasm_codegen::rewrite::Lowering;
 use whyasm_rules::{NodeId, Ty};
@@ -123,6 +123,6 @@ impl Mode {
         let segment = space.checked_sub(FIRST_SEGMENT).map(|index| index as usize);
         let vector_bytes = if cx.graph[index].ty.is_vector() { cx.graph[index].ty.bytes() as u16 } else { 0 };
         let form = Form { scale, reference: self.reference, segment, vector_bytes };
-        cx.intern(ADDRESS, ty, form.pack() << Access::BITS | access, &[memory, base, index, displacement])
+        cx.intern(isa::ADDRESS, ty, form.pack() << Access::BITS | access, &[memory, base, index, displacement])
     }
 }

@@ -13,13 +13,13 @@ use crate::calls::is_through_table;
 use crate::emit::{Details, instruction, with_address};
 use crate::features::{Features, Mode};
 use crate::registers::{RBP, RBX, RSP, callee_saved, name};
-use crate::table::row_of;
+use crate::table::{isa, op_of};
 use probes::Probing;
 use shape::Shape;
 use whyasm_codegen::mir::Operand::{Absent, Imm, Physical};
 use whyasm_codegen::mir::{Function, Inst, Operand, Origin, Reg, SlotKind};
 use whyasm_codegen::rewrite::Lowering;
-use whyasm_rules::{PassRule, Stage, pass_rules};
+use whyasm_rules::{Op, PassRule, Stage, pass_rules};
 
 pass_rules! {
     SAVE = required Frame "x86.frame.save" "A register that the caller expects to keep its value is pushed before it is used, and popped before returning.";
@@ -55,37 +55,37 @@ impl Writer<'_> {
     }
 
     /// A line that is no instruction.
-    fn marker(&mut self, row: &str, text: String) -> Inst {
-        instruction(row, 0, [Operand::Symbol(self.text(text), 0)], Origin::Unexplained)
+    fn marker(&mut self, op: Op, text: String) -> Inst {
+        instruction(op, 0, [Operand::Symbol(self.text(text), 0)], Origin::Unexplained)
     }
 
-    fn on_stack_pointer(&self, name: &str, amount: Operand, origin: Origin) -> Inst {
-        instruction(name, self.features.word_bytes(), [Physical(RSP), Physical(RSP), amount], origin)
+    fn on_stack_pointer(&self, opcode: Op, amount: Operand, origin: Origin) -> Inst {
+        instruction(opcode, self.features.word_bytes(), [Physical(RSP), Physical(RSP), amount], origin)
     }
 
     /// Tells an unwinder that the stack pointer has moved up by so much.
     pub fn note_stack(&mut self, bytes: i64) {
         if bytes != 0 && !self.has_pointer {
-            let directive = self.marker("CFI", format!("adjust_cfa_offset {}", -bytes));
+            let directive = self.marker(isa::CFI, format!("adjust_cfa_offset {}", -bytes));
             self.code.push(directive);
         }
     }
 
     pub fn move_stack(&mut self, bytes: i64, origin: Origin) {
-        let name = if bytes < 0 { "SUB" } else { "ADD" };
-        self.code.extend((bytes != 0).then(|| self.on_stack_pointer(name, Imm(bytes.abs()), origin)));
+        let opcode = if bytes < 0 { isa::SUB } else { isa::ADD };
+        self.code.extend((bytes != 0).then(|| self.on_stack_pointer(opcode, Imm(bytes.abs()), origin)));
         self.note_stack(bytes);
     }
 
     fn find_table(&mut self, label: String, origin: Origin) {
-        let (target, label) = (Operand::Symbol(self.text(label.clone()), 0), self.marker("LABEL", label));
-        self.code.extend([instruction("CALL", 4, [target], origin), label]);
+        let (target, label) = (Operand::Symbol(self.text(label.clone()), 0), self.marker(isa::LABEL, label));
+        self.code.extend([instruction(isa::CALL, 4, [target], origin), label]);
         self.note_stack(-4);
-        self.code.push(instruction("POP", 4, [Physical(RBX)], origin));
+        self.code.push(instruction(isa::POP, 4, [Physical(RBX)], origin));
         self.note_stack(4);
         // The assembler counts from the addition, which is the one byte of `pop` further on.
         let distance = Operand::Symbol(self.text("_GLOBAL_OFFSET_TABLE_".to_owned()), 1);
-        self.code.push(instruction("ADD", 4, [Physical(RBX), Physical(RBX), distance], origin));
+        self.code.push(instruction(isa::ADD, 4, [Physical(RBX), Physical(RBX), distance], origin));
     }
 }
 
@@ -99,11 +99,11 @@ fn insts(function: &Function) -> impl Iterator<Item = &Inst> {
 }
 
 fn is_call(inst: &Inst) -> bool {
-    row_of(inst).is_some_and(|row| row.mnemonic == "call")
+    matches!(op_of(inst), Some(isa::CALL | isa::CALL_THREAD))
 }
 
-fn is(inst: &Inst, name: &str) -> bool {
-    row_of(inst).is_some_and(|row| row.name == name)
+fn is(inst: &Inst, op: Op) -> bool {
+    op_of(inst) == Some(op)
 }
 
 struct Frame {
@@ -142,19 +142,19 @@ pub fn lay_out(subtarget: &Subtarget, cx: &mut Lowering, function: &mut Function
                 let (base, start) = frame.place(function.slots[slot.0 as usize].kind, frame.offsets[slot.0 as usize]);
                 (inst.operands[at], inst.operands[at + 3]) = (Physical(base), Imm(start + offset));
             }
-            match row_of(&inst).map_or("", |row| &row.name) {
-                "RET" | "JMP.tail" => {
+            match op_of(&inst) {
+                Some(isa::RET | isa::JMP_TAIL) => {
                     writer.code.extend(epilogue.iter().cloned().chain([inst]).chain(afterwards.clone()))
                 }
-                "CALL" => writer.call(inst),
-                "CALL.thread" => writer.look_up_thread_local(&inst),
-                "SUB.stack" => {
-                    writer.code.push(writer.on_stack_pointer("SUB", inst.operands[0], inst.origin));
-                    let rounding = |align| writer.on_stack_pointer("AND", Imm(-(align as i64)), inst.origin);
+                Some(isa::CALL) => writer.call(inst),
+                Some(isa::CALL_THREAD) => writer.look_up_thread_local(&inst),
+                Some(isa::SUB_STACK) => {
+                    writer.code.push(writer.on_stack_pointer(isa::SUB, inst.operands[0], inst.origin));
+                    let rounding = |align| writer.on_stack_pointer(isa::AND, Imm(-(align as i64)), inst.origin);
                     let rounding = frame.shape.align().map(rounding);
                     writer.code.extend(rounding);
                 }
-                "SUB.probed" if let Physical(bytes) = inst.operands[0] => {
+                Some(isa::SUB_PROBED) if let Physical(bytes) = inst.operands[0] => {
                     let page = frame.shape.duties.probe_bytes.unwrap_or(STACK_ALIGN);
                     writer.grow_probing(bytes, frame.shape.align(), page, inst.origin);
                 }
@@ -168,8 +168,8 @@ pub fn lay_out(subtarget: &Subtarget, cx: &mut Lowering, function: &mut Function
 /// An address that is only a register is a copy of it.
 fn without_idle_sum(inst: Inst) -> Inst {
     match inst.operands[..] {
-        [to, from @ Physical(_), Absent, _, Imm(0)] if is(&inst, "LEA") => {
-            instruction("MOV.copy", inst.sizes().main, [to, from], inst.origin)
+        [to, from @ Physical(_), Absent, _, Imm(0)] if is(&inst, isa::LEA) => {
+            instruction(isa::MOV_COPY, inst.sizes().main, [to, from], inst.origin)
         }
         _ => inst,
     }
@@ -186,7 +186,7 @@ impl Frame {
             }
         }
         let (features, word) = (shape.features, u64::from(shape.features.word_bytes()));
-        let uses_table = |inst: &Inst| is(inst, "CALL") && is_through_table(inst.operands[0]);
+        let uses_table = |inst: &Inst| is(inst, isa::CALL) && is_through_table(inst.operands[0]);
         let needs_table =
             features.has_table_register() && (written[usize::from(RBX.0)] || insts(function).any(uses_table));
         for reg in shape.base_pointer().into_iter().chain(needs_table.then_some(RBX)) {
@@ -265,7 +265,7 @@ impl Frame {
         let spelt = |reg| spelt(features, reg);
         let on = |row, regs: &[Reg], origin| instruction(row, word as u16, regs.iter().copied().map(Physical), origin);
         let at_depth = |writer: &mut Writer, depth: i64| {
-            (!has_pointer).then(|| writer.marker("CFI", format!("def_cfa_offset {depth}")))
+            (!has_pointer).then(|| writer.marker(isa::CFI, format!("def_cfa_offset {depth}")))
         };
         // The epilogue is gathered backwards, each step beside the one of the prologue that it undoes.
         let (mut prologue, mut epilogue, mut depth) = (Vec::new(), Vec::new(), word);
@@ -273,23 +273,25 @@ impl Frame {
             let origin = why(&POINTER, &String::new);
             depth += word;
             prologue.extend([
-                on("PUSH", &[RBP], origin),
-                writer.marker("CFI", format!("def_cfa_offset {depth}")),
-                writer.marker("CFI", format!("offset {}, -{depth}", spelt(RBP))),
-                on("MOV.copy", &[RBP, RSP], origin),
-                writer.marker("CFI", format!("def_cfa_register {}", spelt(RBP))),
+                on(isa::PUSH, &[RBP], origin),
+                writer.marker(isa::CFI, format!("def_cfa_offset {depth}")),
+                writer.marker(isa::CFI, format!("offset {}, -{depth}", spelt(RBP))),
+                on(isa::MOV_COPY, &[RBP, RSP], origin),
+                writer.marker(isa::CFI, format!("def_cfa_register {}", spelt(RBP))),
             ]);
-            epilogue
-                .extend([writer.marker("CFI", format!("def_cfa {}, {word}", spelt(RSP))), on("POP", &[RBP], origin)]);
+            epilogue.extend([
+                writer.marker(isa::CFI, format!("def_cfa {}, {word}", spelt(RSP))),
+                on(isa::POP, &[RBP], origin),
+            ]);
         }
         for &reg in &self.saved {
             let origin = why(&SAVE, &|| format!("the function uses {}", name(reg, word as u16)));
             epilogue.extend(at_depth(writer, depth));
-            epilogue.push(on("POP", &[reg], origin));
+            epilogue.push(on(isa::POP, &[reg], origin));
             depth += word;
-            prologue.push(on("PUSH", &[reg], origin));
+            prologue.push(on(isa::PUSH, &[reg], origin));
             prologue.extend(at_depth(writer, depth));
-            prologue.push(writer.marker("CFI", format!("offset {}, -{depth}", spelt(reg))));
+            prologue.push(writer.marker(isa::CFI, format!("offset {}, -{depth}", spelt(reg))));
         }
         writer.code = prologue;
         let rounding = self
@@ -307,16 +309,16 @@ impl Frame {
                 let reason = || probing.reason(&self.shape, self.reserved);
                 writer.probe(probing, self.reserved, rounding, depth, why(&PROBE, &reason));
             } else {
-                let rounded = rounding.map(|(mask, origin)| writer.on_stack_pointer("AND", mask, origin));
-                let lowered = (reserved > 0).then(|| writer.on_stack_pointer("SUB", Imm(reserved), origin));
+                let rounded = rounding.map(|(mask, origin)| writer.on_stack_pointer(isa::AND, mask, origin));
+                let lowered = (reserved > 0).then(|| writer.on_stack_pointer(isa::SUB, Imm(reserved), origin));
                 let directive = at_depth(writer, depth);
                 writer.code.extend([rounded, lowered, directive].into_iter().flatten());
             }
-            writer.code.extend(self.shape.base_pointer().map(|base| on("MOV.copy", &[base, RSP], origin)));
+            writer.code.extend(self.shape.base_pointer().map(|base| on(isa::MOV_COPY, &[base, RSP], origin)));
             epilogue.push(if rounding.is_some() || self.shape.is_dynamic {
-                without_idle_sum(with_address(on("LEA", &[RSP], origin), 1, RBP, -self.saved_bytes()))
+                without_idle_sum(with_address(on(isa::LEA, &[RSP], origin), 1, RBP, -self.saved_bytes()))
             } else {
-                writer.on_stack_pointer("ADD", Imm(reserved), origin)
+                writer.on_stack_pointer(isa::ADD, Imm(reserved), origin)
             });
         }
         if self.needs_table {
@@ -325,7 +327,7 @@ impl Frame {
         epilogue.reverse();
         let afterwards = (!epilogue.is_empty()).then(|| {
             at_depth(writer, depth)
-                .unwrap_or_else(|| writer.marker("CFI", format!("def_cfa {}, {}", spelt(RBP), 2 * word)))
+                .unwrap_or_else(|| writer.marker(isa::CFI, format!("def_cfa {}, {}", spelt(RBP), 2 * word)))
         });
         (epilogue, afterwards)
     }

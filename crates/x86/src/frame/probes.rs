@@ -5,6 +5,7 @@ use crate::condition::Condition;
 use crate::emit::{instruction, with_address};
 use crate::features::Mode;
 use crate::registers::{R11, RDI, RSP};
+use crate::table::isa;
 use whyasm_codegen::mir::Operand::{Imm, Physical, Symbol};
 use whyasm_codegen::mir::{Operand, Origin, Reg};
 
@@ -58,8 +59,8 @@ impl Writer<'_> {
     ) {
         let Some(goal) = probing.goal else { return self.probe_in_steps(bytes, probing.page, origin) };
         let (word, own) = (self.features.word_bytes(), Physical(goal));
-        self.code.push(with_address(instruction("LEA", word, [own], origin), 1, RSP, -(bytes as i64)));
-        self.code.extend(rounding.map(|(mask, origin)| instruction("AND", word, [own, own, mask], origin)));
+        self.code.push(with_address(instruction(isa::LEA, word, [own], origin), 1, RSP, -(bytes as i64)));
+        self.code.extend(rounding.map(|(mask, origin)| instruction(isa::AND, word, [own, own, mask], origin)));
         self.count_from(goal, depth);
         self.probe_down_to(goal, probing.page, origin);
         self.count_from(RSP, depth);
@@ -68,14 +69,14 @@ impl Writer<'_> {
     /// Tells an unwinder which register is a known distance from the caller's frame.
     fn count_from(&mut self, reg: Reg, depth: i64) {
         if !self.has_pointer {
-            let directive = self.marker("CFI", format!("def_cfa {}, {depth}", spelt(self.features, reg)));
+            let directive = self.marker(isa::CFI, format!("def_cfa {}, {depth}", spelt(self.features, reg)));
             self.code.push(directive);
         }
     }
 
     /// A read is enough to fault, and harms nothing that lies there.
     fn touch(&mut self, origin: Origin) {
-        let test = instruction("TEST", self.features.word_bytes(), [Physical(RSP)], origin);
+        let test = instruction(isa::TEST, self.features.word_bytes(), [Physical(RSP)], origin);
         self.code.push(with_address(test, 0, RSP, 0));
     }
 
@@ -91,15 +92,15 @@ impl Writer<'_> {
     /// Moves the stack pointer to where `goal` points, which may also be above it.
     fn probe_down_to(&mut self, goal: Reg, page: u64, origin: Origin) {
         let (word, label) = (self.features.word_bytes(), self.new_label("probe"));
-        self.code.push(instruction("LABEL", 0, [Symbol(label, 0)], Origin::Unexplained));
+        self.code.push(instruction(isa::LABEL, 0, [Symbol(label, 0)], Origin::Unexplained));
         self.touch(origin);
-        let mut again = instruction("J", 0, [Symbol(label, 0)], origin);
+        let mut again = instruction(isa::J, 0, [Symbol(label, 0)], origin);
         again.detail[3] = Condition::ABOVE.0.into();
         self.code.extend([
-            self.on_stack_pointer("SUB", Imm(page as i64), origin),
-            instruction("CMP", word, [Physical(RSP), Physical(goal)], origin),
+            self.on_stack_pointer(isa::SUB, Imm(page as i64), origin),
+            instruction(isa::CMP, word, [Physical(RSP), Physical(goal)], origin),
             again,
-            instruction("MOV.copy", word, [Physical(RSP), Physical(goal)], origin),
+            instruction(isa::MOV_COPY, word, [Physical(RSP), Physical(goal)], origin),
         ]);
         self.touch(origin);
     }
@@ -107,9 +108,9 @@ impl Writer<'_> {
     /// `bytes` holds how much to take, and is used up.
     pub fn grow_probing(&mut self, bytes: Reg, align: Option<u64>, page: u64, origin: Origin) {
         let (word, goal) = (self.features.word_bytes(), Physical(bytes));
-        self.code.push(instruction("NEG", word, [goal, goal], origin));
-        self.code.push(instruction("ADD", word, [goal, goal, Physical(RSP)], origin));
-        self.code.extend(align.map(|align| instruction("AND", word, [goal, goal, Imm(-(align as i64))], origin)));
+        self.code.push(instruction(isa::NEG, word, [goal, goal], origin));
+        self.code.push(instruction(isa::ADD, word, [goal, goal, Physical(RSP)], origin));
+        self.code.extend(align.map(|align| instruction(isa::AND, word, [goal, goal, Imm(-(align as i64))], origin)));
         self.probe_down_to(bytes, page, origin);
     }
 }

@@ -4,7 +4,7 @@ use super::Printer;
 use crate::emit::{Details, placed_operands};
 use crate::lanes::{self, Movement};
 use crate::registers::name;
-use crate::table::{ADDRESS, LOAD, Row, Spec, row};
+use crate::table::{LOAD, Row, Spec, isa, row};
 use smallvec::SmallVec;
 use whyasm_codegen::graph::{PoolEntry, op};
 use whyasm_codegen::mir::{Inst, Operand};
@@ -14,7 +14,7 @@ use whyasm_rules::NodeId;
 impl Printer<'_> {
     /// The constant that a node loads, or is the address of.
     fn constant(&self, mut id: NodeId) -> Option<&PoolEntry> {
-        while self.graph[id].op != ADDRESS {
+        while self.graph[id].op != isa::ADDRESS {
             let op = self.graph[id].op;
             id = *self.graph[id]
                 .operands

@@ -1,12 +1,14 @@
 //! An instruction's bytes: the shortest encoding that takes its operands, as an assembler chooses.
 
 use super::spelling::{Address, Argument, Spelt, Symbolic};
+use crate::table::{LATER_CODE, Place, isa};
 use iced_x86::{Code, Encoder, Instruction, OpCodeOperandKind as Wanted, OpKind, Register};
 use rustc_hash::FxHashMap;
 use std::sync::LazyLock;
+use whyasm_rules::Op;
 
 /// Prefixes that stand on a line of their own.
-const PREFIXES: [(&str, &str); 2] = [("data16", "0x66"), ("rex64", "0x48")];
+const PREFIXES: [(Op, &str); 2] = [(isa::DATA16, "0x66"), (isa::REX64, "0x48")];
 
 struct Names {
     codes: FxHashMap<String, Vec<Code>>,
@@ -127,18 +129,18 @@ fn encode(code: Code, arguments: &[Argument], is_locked: bool, bits: u32) -> Opt
 impl Spelt<'_> {
     /// As `llc` lists them: `0x8b,0x05,A,A,A,A`. A jump is in its short form, which the assembler may yet lengthen.
     pub fn bytes(&self, bits: u32) -> Option<String> {
-        if let Some((_, byte)) = PREFIXES.iter().find(|row| row.0 == self.start) {
+        if let Some((_, byte)) = PREFIXES.iter().find(|prefix| prefix.0 == self.row.op) {
             return Some((*byte).to_owned());
         }
         let mut arguments = self.arguments.clone();
         arguments.extend(self.predicate.map(|offset| Argument::Immediate(Symbolic { offset, ..Symbolic::default() })));
-        if !self.gains_v && self.start.contains("blendv") {
+        if !self.gains_v && self.row.operands.last().is_some_and(|spec| spec.place == Place::BlendMask) {
             arguments.pop();
-        } else if self.start == "maskmovdqu" {
+        } else if self.row.op == isa::MASKMOVDQU {
             arguments.insert(0, Argument::Memory(Address::default()));
         }
         let condition = if self.predicate.is_some() { "" } else { self.condition };
-        let start = if self.start == "movabs" { "mov" } else { self.intel_start() };
+        let start = if self.row.op == isa::MOVABS { "mov" } else { self.intel_start() };
         let codes = NAMES.codes.get(&[if self.gains_v { "v" } else { "" }, start, condition, self.end].concat())?;
         let mut orders = vec![arguments.clone()];
         if let (true, [.., a @ Argument::Register(_), b @ Argument::Register(_)]) = (self.commutes, &mut arguments[..])
@@ -149,9 +151,11 @@ impl Spelt<'_> {
         let mut codes: Vec<Code> = codes.iter().copied().filter(|&code| self.may_be(code)).collect();
         // Among equally short ones, assemblers take the later: a byte for an immediate, a vector's own store.
         let has_immediate = matches!(self.arguments.last(), Some(Argument::Immediate(_)));
-        if has_immediate && self.letters[0] == "w" && self.start != "mov"
-            || self.start == "movq"
-            || self.start.starts_with("vfmadd")
+        if has_immediate
+            && self.letters[0] == "w"
+            && !matches!(self.row.op, isa::MOV_IMM | isa::MOV_COPY | isa::MOV_STORE)
+            || matches!(self.row.op, isa::MOVQ | isa::MOVQ_OUT | isa::MOVQ_STORE | isa::MOVQ_CLEAR)
+            || self.row.has(LATER_CODE)
         {
             codes.reverse();
         }
@@ -163,7 +167,7 @@ impl Spelt<'_> {
 
     fn may_be(&self, code: Code) -> bool {
         let is_16_bit = code.op_code().operand_size() == 16;
-        (self.start == "movabs") == (code == Code::Mov_r64_imm64)
+        (self.row.op == isa::MOVABS) == (code == Code::Mov_r64_imm64)
             && (!is_16_bit || self.letters.contains(&"w"))
             && !matches!(code, Code::Cmpxchg486_rm8_r8 | Code::Cmpxchg486_rm16_r16 | Code::Cmpxchg486_rm32_r32)
     }

@@ -8,7 +8,7 @@ mod syntax;
 use crate::address::{Form, Reference};
 use crate::emit::{Details, instruction};
 use crate::features::{Features, Mode};
-use crate::table::{Row, row_of};
+use crate::table::{Row, isa, op_of, row_of};
 use itoa::Buffer;
 use spelling::{Argument, Spelt, Symbolic};
 use whyasm_codegen::graph::Graph;
@@ -48,10 +48,10 @@ pub fn print(features: Features, cx: &mut Lowering, function: &Function, listing
             listing.join(&[comment_mark(features), " %bb.", Buffer::new().format(place), ":"]);
         }
         let own = &function.blocks[block.block as usize];
-        let last = own.insts.last().and_then(row_of).map_or("", |row| row.mnemonic);
-        let is_idle = last == "cfi" && own.successors.is_empty() && place + 1 == placed.len();
+        let last = own.insts.last().and_then(op_of);
+        let is_idle = last == Some(isa::CFI) && own.successors.is_empty() && place + 1 == placed.len();
         let mark_call = |listing: &mut Listing, is_end| {
-            if last == "unwind" {
+            if last == Some(isa::UNWIND) {
                 listing.join(&[&call_label(format, cx.number, place, is_end), ":"]);
             }
         };
@@ -61,7 +61,7 @@ pub fn print(features: Features, cx: &mut Lowering, function: &Function, listing
         }
         mark_call(listing, true);
         if let Some((_, origin)) = block.jump {
-            printer.print(&instruction("JMP", 0, [], origin), block, listing);
+            printer.print(&instruction(isa::JMP, 0, [], origin), block, listing);
         }
     }
 }
@@ -79,21 +79,21 @@ pub fn print_pointers(listing: &mut Listing) {
 impl Printer<'_> {
     fn print(&mut self, inst: &Inst, block: &Placed, listing: &mut Listing) {
         let Some(row) = row_of(inst) else { return };
-        match (row.mnemonic, inst.operands.first()) {
-            ("end" | "unwind" | "landing", _) => return,
-            ("cfi", _) if !listing.unwinds => return,
-            ("cfi", Some(&Operand::Symbol(text, _))) => {
+        match (row.op, inst.operands.first()) {
+            (isa::END | isa::UNWIND | isa::LANDING, _) => return,
+            (isa::CFI, _) if !listing.unwinds => return,
+            (isa::CFI, Some(&Operand::Symbol(text, _))) => {
                 return listing.join(&["\t.cfi_", &self.function.symbols[text as usize]]);
             }
-            ("label", Some(&Operand::Symbol(text, _))) => {
+            (isa::LABEL, Some(&Operand::Symbol(text, _))) => {
                 return listing.join(&[&self.function.symbols[text as usize], ":"]);
             }
-            ("align", Some(&Operand::Imm(log))) => return listing.line(format_args!("\t.p2align\t{log}")),
+            (isa::ALIGN, Some(&Operand::Imm(log))) => return listing.line(format_args!("\t.p2align\t{log}")),
             _ => {}
         }
         let (mut target, pointer) = (String::new(), self.pointer(inst, listing));
         let mut spelt = Spelt::of(self.features, inst, row, &self.function.symbols);
-        if let ("J", Some(&Operand::Symbol(label, _))) = (row.name.as_str(), inst.operands.first()) {
+        if let (isa::J, Some(&Operand::Symbol(label, _))) = (row.op, inst.operands.first()) {
             let name = &self.function.symbols[label as usize];
             spelt.arguments.push(Argument::Target(Symbolic { name, suffix: "", offset: 0 }));
         } else if let Some(place) = self.destination(inst, row, block, &mut spelt) {
@@ -109,8 +109,8 @@ impl Printer<'_> {
         } else {
             spelt.write_att(&mut self.text)
         }
-        listing.instruction(&self.text, &row.description, inst.origin);
-        let comment = if row.name == "JMP.tail" { Some("TAILCALL".to_owned()) } else { self.lane_comment(inst, row) };
+        listing.instruction(&self.text, row.description, inst.origin);
+        let comment = if row.op == isa::JMP_TAIL { Some("TAILCALL".to_owned()) } else { self.lane_comment(inst, row) };
         let bits = 8 * u32::from(self.features.word_bytes());
         let bytes = self.features.is(Mode::ShowsBytes).then(|| spelt.bytes(bits)).flatten();
         match (bytes, comment) {
@@ -125,9 +125,9 @@ impl Printer<'_> {
 
     /// The place of the block that a jump goes to, which layout has decided, as it has a branch's condition.
     fn destination(&self, inst: &Inst, row: &Row, block: &Placed, spelt: &mut Spelt) -> Option<usize> {
-        match row.name.as_str() {
-            "JMP" => block.jump.map(|(to, _)| to),
-            "J" => block.branch.map(|(to, is_inverted)| {
+        match row.op {
+            isa::JMP => block.jump.map(|(to, _)| to),
+            isa::J => block.branch.map(|(to, is_inverted)| {
                 spelt.condition = if is_inverted { inst.condition().inverse() } else { inst.condition() }.suffix();
                 to
             }),

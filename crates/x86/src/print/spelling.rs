@@ -4,9 +4,9 @@ use crate::address::{Form, Reference, SEGMENTS};
 use crate::calls::{UNTRACKED, is_through_table, popped_bytes};
 use crate::condition::{FLOAT_PREDICATES, XOP_PREDICATES};
 use crate::emit::{Details, placed_operands};
-use crate::features::{Features, Mode};
+use crate::features::{Feature, Features, Mode};
 use crate::registers::name;
-use crate::table::{COMMUTES, EXTENDS, IDIOM, LOCKED, MERGES, NARROWS, Place, Row, SIZED, TRANSFERS, WORD};
+use crate::table::{self, COMMUTES, EXTENDS, IDIOM, LOCKED, MERGES, NARROWS, Place, Row, SIZED, TRANSFERS, WORD, isa};
 use smallvec::SmallVec;
 use whyasm_codegen::mir::{Inst, Operand};
 use whyasm_rules::Kind;
@@ -41,6 +41,7 @@ pub enum Argument<'a> {
 }
 
 pub struct Spelt<'a> {
+    pub row: &'static Row,
     pub is_locked: bool,
     pub is_untracked: bool,
     /// The mnemonic is `v` or nothing, `start`, `condition` and `end`.
@@ -109,18 +110,19 @@ fn address<'a>(features: Features, parts: &[Operand], bytes: u16, symbols: &'a [
 
 impl<'a> Spelt<'a> {
     pub fn of(features: Features, inst: &Inst, row: &'static Row, symbols: &'a [String]) -> Self {
-        let (start, end) = row.mnemonic.split_once('%').unwrap_or((row.mnemonic, ""));
+        let (start, end) = row.mnemonic.split_at(row.condition_at.map_or(row.mnemonic.len(), usize::from));
         let mut spelt = Self {
+            row,
             is_locked: row.has(LOCKED),
             is_untracked: row.has(WORD) && inst.detail[3] & UNTRACKED != 0,
-            gains_v: row.is_vex(features) && !start.starts_with('v'),
+            gains_v: row.gains_v(features),
             start,
             condition: "",
             end,
             predicate: None,
             letters: [if row.has(WORD) { size_letter(features.word_bytes()) } else { "" }, ""],
-            is_indirect: row.has(WORD) && start != "ret",
-            commutes: start == "xchg"
+            is_indirect: row.has(WORD) && row.op != isa::RET,
+            commutes: matches!(row.op, isa::XCHG | isa::XCHG_MEMORY)
                 || row.has(COMMUTES)
                     && row.is_vex(features)
                     && row.operands.len() == 2
@@ -129,7 +131,7 @@ impl<'a> Spelt<'a> {
         };
         match inst.operands.first() {
             _ if !row.has(TRANSFERS) => spelt.add_operands(features, inst, row, symbols),
-            _ if start == "ret" => {
+            _ if row.op == isa::RET => {
                 spelt.arguments.extend(Some(popped_bytes(inst)).filter(|&bytes| bytes > 0).map(number))
             }
             Some(&Operand::Physical(callee)) => {
@@ -139,7 +141,7 @@ impl<'a> Spelt<'a> {
                 let suffix = if is_through_table(callee) { "@PLT" } else { "" };
                 spelt.arguments.push(Argument::Target(Symbolic { suffix, offset: 0, ..symbolic(callee, symbols) }));
                 spelt.is_indirect = false;
-                spelt.letters[0] = if start == "jmp" { "" } else { spelt.letters[0] };
+                spelt.letters[0] = if row.op == isa::JMP_TAIL { "" } else { spelt.letters[0] };
             }
             None => {}
         }
@@ -151,21 +153,22 @@ impl<'a> Spelt<'a> {
         let mut immediate =
             inst.operands.last().filter(|_| row.payload == Some(Kind::Int)).map(|&last| symbolic(last, symbols).offset);
         // Writing 32 bits clears the rest, so a small constant needs no 64-bit move.
-        if row.name == "MOV.imm" && immediate.is_some_and(|value| value >> 32 == 0 || sizes.main < 4) {
+        if row.op == isa::MOV_IMM && immediate.is_some_and(|value| value >> 32 == 0 || sizes.main < 4) {
             sizes.main = 4;
         }
-        match (self.start.len() < row.mnemonic.len(), row.payload) {
+        match (row.condition_at.is_some(), row.payload) {
             (false, _) => {}
             (_, Some(Kind::Int)) => {
-                let names = if self.start == "vpcom" { &XOP_PREDICATES[..] } else { &FLOAT_PREDICATES };
+                let names =
+                    if row.feature(false) == Some(Feature::Xop) { &XOP_PREDICATES[..] } else { &FLOAT_PREDICATES };
                 (self.condition, self.predicate) = (names[usize::from(inst.detail[3]) % names.len()], immediate.take());
             }
             _ => self.condition = inst.condition().suffix(),
         }
         if row.has(EXTENDS) {
             self.letters = [sizes.own, sizes.main].map(size_letter);
-        } else if row.has(SIZED) || has_memory && self.start.starts_with("cvtsi") {
-            self.letters[0] = size_letter(if self.start == "crc32" { sizes.own } else { sizes.main });
+        } else if row.has(SIZED) || has_memory && matches!(row.op, isa::CVTSI2SS | isa::CVTSI2SD) {
+            self.letters[0] = size_letter(if row.op == isa::CRC32 { sizes.own } else { sizes.main });
         } else if row.has(NARROWS) && has_memory && is_vex {
             self.letters[0] = if sizes.main > 16 { "y" } else { "x" };
         }
@@ -191,10 +194,12 @@ impl<'a> Spelt<'a> {
         }
         self.arguments.extend(immediate.map(number));
         // An address that is only a symbol is a constant.
-        if let ("lea", [_, Argument::Memory(Address { base: None, index: None, displacement, .. })]) =
-            (self.start, &self.arguments[..])
+        if let (isa::LEA, [_, Argument::Memory(Address { base: None, index: None, displacement, .. })]) =
+            (row.op, &self.arguments[..])
         {
-            (self.start, self.arguments[1]) = ("mov", Argument::Immediate(*displacement));
+            self.arguments[1] = Argument::Immediate(*displacement);
+            self.row = table::row(isa::MOV_IMM);
+            self.start = self.row.mnemonic;
         }
     }
 

@@ -5,18 +5,6 @@ use crate::address::SEGMENTS;
 use crate::registers;
 use itoa::Buffer;
 
-/// The mnemonics that differ by more than a size letter.
-const INTEL_NAMES: [(&str, &str); 8] = [
-    ("movz", "movzx"),
-    ("movs", "movsx"),
-    ("cltd", "cdq"),
-    ("cqto", "cqo"),
-    ("flds", "fld"),
-    ("fldl", "fld"),
-    ("fstps", "fstp"),
-    ("fstpl", "fstp"),
-];
-
 const INTEL_SIZES: [&str; 6] = ["byte", "word", "dword", "qword", "xmmword", "ymmword"];
 const INTEL_WORDS: &str = "ah bh ch dh cs ds es ip eip rip st ptr offset short and or xor not shl shr mod eq ne lt le gt ge \
                            fword tbyte xword mmword zmmword oword float double long length size type flags";
@@ -119,7 +107,7 @@ impl Spelt<'_> {
     pub fn intel_start(&self) -> &'static str {
         match self.letters {
             ["l", "q"] => "movsxd",
-            _ => INTEL_NAMES.iter().find(|row| row.0 == self.start).map_or(self.start, |row| row.1),
+            _ => self.row.intel.unwrap_or(self.start),
         }
     }
 

@@ -13,11 +13,11 @@ pub use moved::moved_bytes;
 
 use crate::features::{Feature, Features};
 use crate::lanes::{Pick, Picks};
-use crate::table::named;
+use crate::table::isa;
 use smallvec::SmallVec;
 use whyasm_codegen::graph::op;
 use whyasm_codegen::rewrite::{Lane, Lowering};
-use whyasm_rules::{Attempt, NodeId, PassRule, Ty, pass_rules};
+use whyasm_rules::{Attempt, NodeId, Op, PassRule, Ty, pass_rules};
 
 pass_rules! {
     NOTHING = required Select "x86.shuffle.nothing" "The lanes are where they are wanted already.";
@@ -72,8 +72,8 @@ pub fn select_lanes(cx: &mut Lowering, root: NodeId, ty: Ty, lanes: &[Lane]) -> 
 /// `vector` with its low (0) or high (1) half replaced.
 pub fn insert_half(cx: &mut Lowering, vector: NodeId, half: NodeId, which: i64) -> NodeId {
     let ty = cx.graph[vector].ty;
-    let name = if ty.is_int() && Features::of(cx).has(Feature::Avx2) { "VINSERTI128" } else { "VINSERTF128" };
-    cx.make(named(name), ty, which & 1, &[vector, half])
+    let opcode = if ty.is_int() && Features::of(cx).has(Feature::Avx2) { isa::VINSERTI128 } else { isa::VINSERTF128 };
+    cx.make(opcode, ty, which & 1, &[vector, half])
 }
 
 /// A byte of a register.
@@ -254,8 +254,8 @@ impl Shuffle {
         )
     }
 
-    fn instruction(&self, cx: &mut Lowering, name: &str, immediate: i64, operands: &[NodeId]) -> NodeId {
-        cx.make(named(name), self.ty, immediate, operands)
+    fn instruction(&self, cx: &mut Lowering, opcode: Op, immediate: i64, operands: &[NodeId]) -> NodeId {
+        cx.make(opcode, self.ty, immediate, operands)
     }
 
     /// A source as a value of this shuffle's size, in lanes of `lane`.

@@ -2,6 +2,7 @@
 
 use super::{BYTES, Byte, Shuffle, WORDS};
 use crate::lanes::Pick;
+use crate::table::isa;
 use smallvec::SmallVec;
 use whyasm_codegen::rewrite::Lowering;
 use whyasm_rules::NodeId;
@@ -76,7 +77,8 @@ impl Shuffle {
         let is_doubled = self.bytes.chunks(2).all(|pair| pair[0] == pair[1] || pair.contains(&Pick::Any));
         cx.fire(self.attempt(cx, &BYTES), |cx| {
             let beside = if is_doubled { source } else { cx.int(self.ty, 0) };
-            let widened = ["PUNPCKLBW", "PUNPCKHBW"].map(|name| self.instruction(cx, name, 0, &[source, beside]));
+            let widened =
+                [isa::PUNPCKLBW, isa::PUNPCKHBW].map(|opcode| self.instruction(cx, opcode, 0, &[source, beside]));
             let word = |pick: Pick, within: usize| match pick {
                 Pick::From(_, from) => {
                     Byte::Of(widened[usize::from(from / 8)], u32::from(from % 8) * 2 + within as u32)
@@ -89,7 +91,7 @@ impl Shuffle {
             let halves = [0, 8].map(|start| self.with(|at| word(self.bytes[start + at / 2], at % 2)));
             let halves =
                 [0, 1].map(|half| halves[if halves[half].sources.is_empty() { 1 - half } else { half }].lower(cx));
-            self.instruction(cx, "PACKUSWB", 0, &halves)
+            self.instruction(cx, isa::PACKUSWB, 0, &halves)
         })
     }
 }

@@ -1,45 +1,35 @@
 //! Finds one instruction for a shuffle. An immediate is only guessed here: what the instruction then does is checked.
 
-use super::{ALIGN, BLEND, BROADCAST, EXTEND, HALVES, INSERT, PERMUTE, REPEAT, SHIFT, Shuffle, UNPACK};
+use super::{BLEND, BROADCAST, EXTEND, HALVES, INSERT, PERMUTE, REPEAT, SHIFT, Shuffle, UNPACK};
 use crate::features::Features;
 use crate::lanes::{Movement, Pick};
-use crate::table::{Place, Row, named, row};
+use crate::table::{Place, Row, isa, row};
 use smallvec::{SmallVec, smallvec};
-use std::sync::LazyLock;
 use whyasm_codegen::rewrite::Lowering;
 use whyasm_rules::{NodeId, Op, PassRule};
 
 /// The instructions to try, best first: those for integers, and those for floats.
-static ORDER: [(&PassRule, &str, &str); 16] = [
-    (&BROADCAST, "VPBROADCASTQ VPBROADCASTD VPBROADCASTW VPBROADCASTB", "VBROADCASTSD VBROADCASTSS"),
-    (&REPEAT, "", "MOVDDUP MOVDDUP.wide MOVSLDUP MOVSHDUP"),
-    (&EXTEND, "MOVQ.clear", "MOVQ.clear"),
-    (&PERMUTE, "PSHUFD", "VPERMILPD VPERMILPS"),
-    (&EXTEND, "PMOVZXDQ PMOVZXWD PMOVZXBW PMOVZXWQ PMOVZXBD PMOVZXBQ", ""),
-    (&SHIFT, "PSLLW.imm PSRLW.imm PSLLD.imm PSRLD.imm PSLLQ.imm PSRLQ.imm PSLLDQ PSRLDQ", ""),
-    (&BLEND, "VPBLENDD PBLENDW BLENDPS MOVSD MOVSS", "BLENDPD BLENDPS MOVSD MOVSS"),
-    (&UNPACK, "PUNPCKLQDQ PUNPCKHQDQ PUNPCKLDQ PUNPCKHDQ PUNPCKLWD PUNPCKHWD PUNPCKLBW PUNPCKHBW", ""),
-    (&PERMUTE, "PSHUFLW PSHUFHW VPERMILPS", ""),
-    (&UNPACK, "UNPCKLPD UNPCKHPD UNPCKLPS UNPCKHPS", "MOVLHPS UNPCKLPD UNPCKHPD UNPCKLPS UNPCKHPS"),
-    (&ALIGN, "PALIGNR", ""),
-    (&INSERT, "", "INSERTPS"),
-    (&PERMUTE, "SHUFPD SHUFPS", "SHUFPD SHUFPS"),
-    (&INSERT, "INSERTPS", ""),
-    (&PERMUTE, "VPERMQ", "VPERMPD"),
-    (&HALVES, "VPERM2I128 VPERM2F128", "VPERM2F128"),
-];
-
-/// `ORDER`, looked up once: for integers and for floats.
-static CANDIDATES: LazyLock<[Vec<(&PassRule, Op)>; 2]> = LazyLock::new(|| {
-    [0, 1].map(|domain| {
-        ORDER
-            .iter()
-            .flat_map(|&(rule, ints, floats)| {
-                [ints, floats][domain].split_whitespace().map(move |name| (rule, named(name)))
-            })
-            .collect()
-    })
-});
+static ORDER: [(&PassRule, &[Op], &[Op]); 16] = {
+    use isa::*;
+    [
+        (&BROADCAST, &[VPBROADCASTQ, VPBROADCASTD, VPBROADCASTW, VPBROADCASTB], &[VBROADCASTSD, VBROADCASTSS]),
+        (&REPEAT, &[], &[MOVDDUP, MOVDDUP_WIDE, MOVSLDUP, MOVSHDUP]),
+        (&EXTEND, &[MOVQ_CLEAR], &[MOVQ_CLEAR]),
+        (&PERMUTE, &[PSHUFD], &[VPERMILPD, VPERMILPS]),
+        (&EXTEND, &[PMOVZXDQ, PMOVZXWD, PMOVZXBW, PMOVZXWQ, PMOVZXBD, PMOVZXBQ], &[]),
+        (&SHIFT, &[PSLLW_IMM, PSRLW_IMM, PSLLD_IMM, PSRLD_IMM, PSLLQ_IMM, PSRLQ_IMM, PSLLDQ, PSRLDQ], &[]),
+        (&BLEND, &[VPBLENDD, PBLENDW, BLENDPS, MOVSD, MOVSS], &[BLENDPD, BLENDPS, MOVSD, MOVSS]),
+        (&UNPACK, &[PUNPCKLQDQ, PUNPCKHQDQ, PUNPCKLDQ, PUNPCKHDQ, PUNPCKLWD, PUNPCKHWD, PUNPCKLBW, PUNPCKHBW], &[]),
+        (&PERMUTE, &[PSHUFLW, PSHUFHW, VPERMILPS], &[]),
+        (&UNPACK, &[UNPCKLPD, UNPCKHPD, UNPCKLPS, UNPCKHPS], &[MOVLHPS, UNPCKLPD, UNPCKHPD, UNPCKLPS, UNPCKHPS]),
+        (&super::ALIGN, &[PALIGNR], &[]),
+        (&INSERT, &[], &[INSERTPS]),
+        (&PERMUTE, &[SHUFPD, SHUFPS], &[SHUFPD, SHUFPS]),
+        (&INSERT, &[INSERTPS], &[]),
+        (&PERMUTE, &[VPERMQ], &[VPERMPD]),
+        (&HALVES, &[VPERM2I128, VPERM2F128], &[VPERM2F128]),
+    ]
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Input {
@@ -120,7 +110,10 @@ impl Shuffle {
         let by_size: [_; 4] = std::array::from_fn(|_| widening.next());
         let is_float = self.ty.is_float() && by_size[2].is_some();
         let width = self.width();
-        CANDIDATES[usize::from(is_float)].iter().filter_map(move |&(rule, op)| {
+        let candidates = ORDER.iter().flat_map(move |&(rule, ints, floats)| {
+            if is_float { floats } else { ints }.iter().map(move |&op| (rule, op))
+        });
+        candidates.filter_map(move |(rule, op)| {
             let row = row(op);
             // An instruction with one operand cannot merge two vectors.
             if row.operands.len() < self.sources.len() {
@@ -128,7 +121,7 @@ impl Shuffle {
             }
             let (movement, lanes) = (row.movement?, by_size[row.moved_bytes().ilog2() as usize].as_ref()?);
             let only_wide = matches!(movement, Movement::PermuteAcross | Movement::PermuteHalves)
-                || matches!(row.name.as_str(), "MOVDDUP.wide" | "VBROADCASTSD");
+                || matches!(row.op, isa::MOVDDUP_WIDE | isa::VBROADCASTSD);
             if if width > 16 { row.results[0].place == Place::Xmm } else { only_wide } {
                 return None;
             }

@@ -3,6 +3,7 @@
 use super::{Byte, LOOK_UP, MASK, MERGE_FIRST, MERGE_LAST, PACK, Shuffle, TWO_SOURCES};
 use crate::features::{Feature, Features};
 use crate::lanes::Pick;
+use crate::table::{isa, row};
 use smallvec::SmallVec;
 use whyasm_codegen::graph::op;
 use whyasm_codegen::rewrite::Lowering;
@@ -100,15 +101,15 @@ impl Shuffle {
         let all = |holds: &dyn Fn(NodeId) -> bool| {
             self.sources.iter().all(|&source| cx.graph[source].ty.bits == 2 * bits && holds(source))
         };
-        let name = match (
+        let opcode = match (
             all(&|source| cx.graph.known(source).sign_bits > bits),
             all(&|source| cx.graph.known(source).leading_zeros(2 * bits) >= bits),
         ) {
-            (true, _) => ["PACKSSWB", "PACKSSDW"][size - 1],
-            (_, true) if size == 1 || Features::of(cx).has(Feature::Sse41) => ["PACKUSWB", "PACKUSDW"][size - 1],
+            (true, _) => [isa::PACKSSWB, isa::PACKSSDW][size - 1],
+            (_, true) if size == 1 || Features::of(cx).has(Feature::Sse41) => [isa::PACKUSWB, isa::PACKUSDW][size - 1],
             _ => return None,
         };
-        cx.fire(self.attempt(cx, &PACK), |cx| self.instruction(cx, name, 0, &sides.map(|side| self.sources[side])))
+        cx.fire(self.attempt(cx, &PACK), |cx| self.instruction(cx, opcode, 0, &sides.map(|side| self.sources[side])))
     }
 
     fn pack_masked(&self, cx: &mut Lowering) -> Option<NodeId> {
@@ -125,7 +126,7 @@ impl Shuffle {
             });
             self.instruction(
                 cx,
-                if is_unsigned { ["PACKUSWB", "PACKUSDW"][size - 1] } else { "PACKSSDW" },
+                if is_unsigned { [isa::PACKUSWB, isa::PACKUSDW][size - 1] } else { isa::PACKSSDW },
                 0,
                 &operands,
             )
@@ -150,14 +151,14 @@ impl Shuffle {
 
     fn look_up(&self, cx: &mut Lowering) -> Option<NodeId> {
         let [source] = self.sources[..] else { return None };
-        let (name, size, feature) = match self.width() {
-            32 if self.grain() >= 4 && !self.has_zeros() => ("VPERMILPS.by", 4, Feature::Avx),
-            32 => ("PSHUFB", 1, Feature::Avx2),
-            _ => ("PSHUFB", 1, Feature::Ssse3),
+        let (opcode, size, feature) = match self.width() {
+            32 if self.grain() >= 4 && !self.has_zeros() => (isa::VPERMILPS_BY, 4, Feature::Avx),
+            32 => (isa::PSHUFB, 1, Feature::Avx2),
+            _ => (isa::PSHUFB, 1, Feature::Ssse3),
         };
         cx.fire(Features::of(cx).require(self.attempt(cx, &LOOK_UP), feature, "pshufb"), |cx| {
             let numbers = self.numbers(cx, size);
-            self.instruction(cx, name, 0, &[source, numbers])
+            self.instruction(cx, opcode, 0, &[source, numbers])
         })
     }
 
@@ -167,10 +168,10 @@ impl Shuffle {
         if !is_words && self.width() > 16 {
             return None;
         }
-        let (name, size) = if is_words { ("VPERMIL2PS", 4) } else { ("VPPERM", 1) };
-        cx.fire(Features::of(cx).require(self.attempt(cx, &TWO_SOURCES), Feature::Xop, &name.to_lowercase()), |cx| {
+        let (opcode, size) = if is_words { (isa::VPERMIL2PS, 4) } else { (isa::VPPERM, 1) };
+        cx.fire(Features::of(cx).require(self.attempt(cx, &TWO_SOURCES), Feature::Xop, row(opcode).mnemonic), |cx| {
             let numbers = self.numbers(cx, size);
-            self.instruction(cx, name, 0, &[a, b, numbers])
+            self.instruction(cx, opcode, 0, &[a, b, numbers])
         })
     }
 

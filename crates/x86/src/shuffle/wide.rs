@@ -3,6 +3,7 @@
 use super::{Byte, CROSS_FIRST, HALVES, LOOK_UP, PACK, SPLIT, Shuffle, insert_half};
 use crate::features::{Feature, Features};
 use crate::lanes::Pick;
+use crate::table::{isa, row};
 use smallvec::SmallVec;
 use whyasm_codegen::graph::op;
 use whyasm_codegen::rewrite::Lowering;
@@ -45,14 +46,14 @@ impl Shuffle {
 
     fn look_up_across(&self, cx: &mut Lowering) -> Option<NodeId> {
         let ([source], Some(lanes), false) = (&self.sources[..], self.lanes(4), self.has_zeros()) else { return None };
-        let name = if self.ty.is_float() { "VPERMPS" } else { "VPERMD" };
-        cx.fire(Features::of(cx).require(self.attempt(cx, &LOOK_UP), Feature::Avx2, &name.to_lowercase()), |cx| {
+        let opcode = if self.ty.is_float() { isa::VPERMPS } else { isa::VPERMD };
+        cx.fire(Features::of(cx).require(self.attempt(cx, &LOOK_UP), Feature::Avx2, row(opcode).mnemonic), |cx| {
             let numbers = self.constant(
                 cx,
                 4,
                 lanes.iter().map(|pick| if let Pick::From(_, lane) = *pick { lane.into() } else { 0 }),
             );
-            self.instruction(cx, name, 0, &[numbers, *source])
+            self.instruction(cx, opcode, 0, &[numbers, *source])
         })
     }
 
@@ -96,7 +97,7 @@ impl Shuffle {
     fn with_swapped_halves(&self, cx: &mut Lowering) -> Option<NodeId> {
         let [source] = self.sources[..] else { return None };
         cx.fire(self.attempt(cx, &CROSS_FIRST), |cx| {
-            let swapped = self.instruction(cx, "VPERMQ", 0x4e, &[source]);
+            let swapped = self.instruction(cx, isa::VPERMQ, 0x4e, &[source]);
             let near = |to: usize| match self.byte(to) {
                 Byte::Of(_, from) if from as usize / 16 != to / 16 => Byte::Of(swapped, from ^ 16),
                 byte => byte,
