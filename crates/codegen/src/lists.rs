@@ -7,20 +7,45 @@ pub struct Lists<T> {
     items: Vec<T>,
 }
 
+/// Makes a table that is kept for its memory hold `count` copies of an item.
+pub fn refill<T: Clone>(table: &mut Vec<T>, count: usize, item: T) -> &mut [T] {
+    table.clear();
+    table.resize(count, item);
+    table
+}
+
+impl<T> Default for Lists<T> {
+    fn default() -> Self {
+        Self { starts: Vec::new(), items: Vec::new() }
+    }
+}
+
 impl<T: Copy> Lists<T> {
     /// Sorts `(list, item)` pairs into `count` lists, keeping the order within each.
     pub fn group(count: usize, pairs: &[(u32, T)]) -> Self {
-        let mut starts = vec![0u32; count + 1];
-        pairs.iter().for_each(|&(list, _)| starts[list as usize] += 1);
-        for list in 0..count {
-            starts[list + 1] += starts[list];
+        let mut lists = Self::default();
+        lists.regroup(count, pairs);
+        lists
+    }
+
+    /// Like `group`, in the memory of the lists that were here.
+    pub fn regroup(&mut self, count: usize, pairs: &[(u32, T)]) {
+        let starts = refill(&mut self.starts, count + 1, 0);
+        self.items.clear();
+        if pairs.is_empty() {
+            return;
         }
-        let mut items: Vec<T> = pairs.iter().map(|&(_, item)| item).collect();
+        pairs.iter().for_each(|&(list, _)| starts[list as usize] += 1);
+        let mut total = 0;
+        for start in starts.iter_mut() {
+            total += *start;
+            *start = total;
+        }
+        self.items.extend(pairs.iter().map(|&(_, item)| item));
         for &(list, item) in pairs.iter().rev() {
             starts[list as usize] -= 1;
-            items[starts[list as usize] as usize] = item;
+            self.items[starts[list as usize] as usize] = item;
         }
-        Self { starts, items }
     }
 }
 

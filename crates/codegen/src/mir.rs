@@ -39,6 +39,7 @@ pub struct RegSet([u64; 6]);
 
 impl RegSet {
     pub const CAPACITY: usize = 384;
+    pub const EMPTY: Self = Self([0; 6]);
 
     pub fn insert(&mut self, reg: Reg) {
         self.0[usize::from(reg.0 / 64)] |= 1 << (reg.0 % 64);
@@ -48,18 +49,25 @@ impl RegSet {
         self.0[usize::from(reg.0 / 64)] >> (reg.0 % 64) & 1 == 1
     }
 
-    /// Adds the `width` units that start at `first`.
-    pub fn insert_span(&mut self, first: Reg, width: u16) {
-        first.span(width).for_each(|unit| self.insert(unit));
+    pub fn remove(&mut self, reg: Reg) {
+        self.0[usize::from(reg.0 / 64)] &= !(1 << (reg.0 % 64));
     }
 
+    /// Adds the `width` units that start at `first`. Here and below, one unit is by far the commonest width.
+    #[inline]
+    pub fn insert_span(&mut self, first: Reg, width: u16) {
+        if width == 1 { self.insert(first) } else { first.span(width).for_each(|unit| self.insert(unit)) }
+    }
+
+    #[inline]
     pub fn remove_span(&mut self, first: Reg, width: u16) {
-        first.span(width).for_each(|unit| self.0[usize::from(unit.0 / 64)] &= !(1 << (unit.0 % 64)));
+        if width == 1 { self.remove(first) } else { first.span(width).for_each(|unit| self.remove(unit)) }
     }
 
     /// Whether it has any of the `width` units that start at `first`.
+    #[inline]
     pub fn overlaps(&self, first: Reg, width: u16) -> bool {
-        first.span(width).any(|unit| self.contains(unit))
+        if width == 1 { self.contains(first) } else { first.span(width).any(|unit| self.contains(unit)) }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -73,12 +81,15 @@ impl RegSet {
 
     /// The units in rising order.
     pub fn units(self) -> impl Iterator<Item = Reg> {
-        (0u16..).zip(self.0).flat_map(|(index, mut word)| {
-            std::iter::from_fn(move || {
-                let bit = (word != 0).then(|| word.trailing_zeros() as u16)?;
-                word &= word - 1;
-                Some(Reg(index * 64 + bit))
-            })
+        let (mut index, mut word) = (0, self.0[0]);
+        std::iter::from_fn(move || {
+            while word == 0 {
+                index += 1;
+                word = *self.0.get(index)?;
+            }
+            let bit = word.trailing_zeros() as u16;
+            word &= word - 1;
+            Some(Reg(index as u16 * 64 + bit))
         })
     }
 }

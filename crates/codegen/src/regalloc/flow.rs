@@ -1,7 +1,9 @@
 //! The shape of the control flow: predecessors, loops, and one line of points through all blocks.
 
-use crate::lists::Lists;
-use crate::mir::{Function, Origin};
+use std::ops::Range;
+
+use crate::lists::{Lists, refill};
+use crate::mir::Function;
 
 /// A moment in the function. Each instruction has four, and a block has four more at either end.
 pub type Point = u32;
@@ -12,35 +14,36 @@ pub const CLOBBER: Point = 2;
 pub const WRITE: Point = 3;
 pub const STEP: Point = 4;
 
+#[derive(Default)]
 pub struct Flow {
     pub preds: Lists<u32>,
     /// The header of the innermost loop around each block. For a header, that is the loop around its own.
     pub enclosing: Vec<Option<u32>>,
     pub depth: Vec<u32>,
+    /// Some edge leads back, or to its own block.
+    pub has_loops: bool,
     starts: Vec<Point>,
-    origins: Vec<Origin>,
+    edges: Vec<(u32, u32)>,
 }
 
 impl Flow {
-    pub fn new(function: &Function) -> Self {
+    pub fn follow(&mut self, function: &Function) {
         let count = function.blocks.len();
-        let mut edges = Vec::new();
-        let mut starts = Vec::with_capacity(count + 1);
-        let mut origins = Vec::with_capacity(function.blocks.iter().map(|block| block.insts.len() + 2).sum());
-        let mut near = Origin::Node(0);
+        self.edges.clear();
+        refill(&mut self.starts, 1, 0);
+        let mut point = 0;
         for (index, block) in (0..).zip(&function.blocks) {
-            edges.extend(block.successors.iter().map(|edge| (edge.block, index)));
-            starts.push(origins.len() as Point * STEP);
-            origins.push(block.insts.first().map_or(near, |inst| inst.origin));
-            origins.extend(block.insts.iter().map(|inst| inst.origin));
-            near = block.insts.last().map_or(near, |inst| inst.origin);
-            origins.push(near);
+            self.edges.extend(block.successors.iter().map(|edge| (edge.block, index)));
+            point += (block.insts.len() as Point + 2) * STEP;
+            self.starts.push(point);
         }
-        starts.push(origins.len() as Point * STEP);
-        let preds = Lists::group(count, &edges);
-        let mut flow = Self { preds, enclosing: vec![None; count], depth: vec![0; count], starts, origins };
-        flow.find_loops();
-        flow
+        self.preds.regroup(count, &self.edges);
+        refill(&mut self.enclosing, count, None);
+        refill(&mut self.depth, count, 0);
+        self.has_loops = self.edges.iter().any(|&(to, from)| to <= from);
+        if self.has_loops {
+            self.find_loops();
+        }
     }
 
     /// Inner loops come first and collapse into their headers, so each edge is followed once. An irreducible loop
@@ -83,14 +86,14 @@ impl Flow {
         self.starts[block] + (inst as Point + 1) * STEP
     }
 
-    /// The origin of the instruction at this point, or of the nearest one.
-    pub fn origin(&self, point: Point) -> Origin {
-        self.origins[(point / STEP) as usize]
+    /// The numbers of the steps that are the block's instructions. Each starts at `STEP` times its number.
+    pub fn steps(&self, block: usize) -> Range<usize> {
+        (self.start(block) / STEP + 1) as usize..(self.end(block) / STEP - 1) as usize
     }
 }
 
 /// The representative of an item in a union-find forest, halving the path on the way.
-pub fn find_root(parents: &mut [u32], mut item: u32) -> u32 {
+fn find_root(parents: &mut [u32], mut item: u32) -> u32 {
     while parents[item as usize] != item {
         parents[item as usize] = parents[parents[item as usize] as usize];
         item = parents[item as usize];

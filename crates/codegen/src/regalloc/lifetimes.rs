@@ -1,12 +1,11 @@
-//! When each value is live and when instructions claim particular units, on the line of points.
-
-use smallvec::SmallVec;
+//! When each value is live, on the line of points.
 
 use super::flow::{CLOBBER, Flow, Point, READ, STEP, WRITE};
 use super::liveness::Liveness;
-use super::program::Program;
-use crate::lists::Lists;
-use crate::mir::{Constraint, Inst, RegOperand, Role, VReg};
+use super::program::{Program, Step};
+use super::webs::Webs;
+use crate::lists::refill;
+use crate::mir::{Constraint, RegOperand, Role, VReg};
 
 /// From `start` up to, and not including, `end`.
 #[derive(Clone, Copy)]
@@ -17,15 +16,20 @@ pub struct Span {
 
 /// Spans that do not touch, kept as two stacks that face each other. A web grows from one end of the function to
 /// the other, so each insertion is near the last and moves few spans.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Lifetime {
     /// In rising order.
     early: Vec<Span>,
     /// The rest, in falling order.
-    late: SmallVec<[Span; 2]>,
+    late: Vec<Span>,
 }
 
 impl Lifetime {
+    pub fn clear(&mut self) {
+        self.early.clear();
+        self.late.clear();
+    }
+
     pub fn span_count(&self) -> usize {
         self.early.len() + self.late.len()
     }
@@ -42,8 +46,16 @@ impl Lifetime {
         early.iter().chain(late.iter().rev()).copied()
     }
 
+    /// The first span that ends after this point.
+    fn first_after(&self, point: Point) -> Option<&Span> {
+        match self.early.last() {
+            Some(last) if last.end > point => self.early.get(self.early.partition_point(|span| span.end <= point)),
+            _ => self.late[..self.late.partition_point(|span| span.end > point)].last(),
+        }
+    }
+
     pub fn covers(&self, point: Point) -> bool {
-        self.after(point).next().is_some_and(|span| span.start <= point)
+        self.first_after(point).is_some_and(|span| span.start <= point)
     }
 
     /// One span around all of it.
@@ -54,7 +66,7 @@ impl Lifetime {
 
     /// Quick when `shorter` is short, however long this is.
     pub fn overlaps(&self, shorter: &Self) -> bool {
-        shorter.spans().any(|span| self.after(span.start).next().is_some_and(|own| own.start < span.end))
+        shorter.spans().any(|span| self.first_after(span.start).is_some_and(|own| own.start < span.end))
     }
 
     /// Adds a span that does not overlap the others.
@@ -68,6 +80,11 @@ impl Lifetime {
         if let Some(earlier) = self.early.pop_if(|own| own.end == span.start) {
             span.start = earlier.start;
         }
+        self.prepend(span);
+    }
+
+    /// Adds a span just before the late ones.
+    fn prepend(&mut self, span: Span) {
         match self.late.last_mut() {
             Some(later) if later.start == span.end => later.start = span.start,
             _ => self.late.push(span),
@@ -75,105 +92,48 @@ impl Lifetime {
     }
 }
 
-/// The lifetime of each value. A fixed operand counts as copied just before or after its instruction, where a claim
-/// stands in for it.
-pub fn lifetimes(program: &Program, flow: &Flow, liveness: &Liveness) -> Vec<Lifetime> {
-    let mut lifetimes = vec![Lifetime::default(); program.value_count()];
-    let mut ends: Vec<Option<Point>> = vec![None; program.value_count()];
-    let mut close = |value: VReg, start, end| lifetimes[value.index()].insert(Span { start, end });
+/// Where a value's span ends while none is open.
+const NOT_LIVE: Point = 0;
+
+/// Gives each value a web of its own, with its lifetime. A fixed operand counts as copied just before or after its
+/// instruction, where a claim stands in for it.
+pub fn find(program: &Program, flow: &Flow, liveness: &Liveness, webs: &mut Webs, ends: &mut Vec<Point>) {
+    webs.reset(program);
+    let ends = refill(ends, program.value_count(), NOT_LIVE);
+    let mut close = |value: VReg, start, end| {
+        if start < end {
+            webs.of_mut(value).lifetime.prepend(Span { start, end });
+        }
+    };
     for (index, block) in program.function.blocks.iter().enumerate().rev() {
-        liveness.live_out(program, index).for_each(|value| ends[value.index()] = Some(flow.end(index)));
-        for (position, inst) in block.insts.iter().enumerate().rev() {
-            let point = flow.point(index, position);
-            for def in inst.reg_defs().filter(|def| !program.is_undefined(def.vreg)) {
-                let start = point + def_start(inst, def, &ends);
-                let end = ends[def.vreg.index()].take().unwrap_or(point + STEP);
-                if start < end {
-                    close(def.vreg, start, end);
-                }
+        liveness.live_out(program, index).for_each(|value| ends[value.index()] = flow.end(index));
+        for number in flow.steps(index).rev() {
+            let (step, point) = (&program.steps[number], number as Point * STEP);
+            for def in program.defs(step).iter().filter(|_| !step.is_undefined) {
+                let start = point + def_start(program, step, def, ends);
+                close(def.vreg, start, std::mem::replace(&mut ends[def.vreg.index()], NOT_LIVE).max(point + STEP));
             }
-            for operand in inst.reg_uses().filter(|operand| !program.is_undefined(operand.vreg)) {
+            for operand in program.uses(step).iter().filter(|operand| !program.is_undefined(operand.vreg)) {
                 let end = point + if operand.constraint == Constraint::Any { CLOBBER } else { READ };
-                ends[operand.vreg.index()] = ends[operand.vreg.index()].max(Some(end));
+                ends[operand.vreg.index()] = ends[operand.vreg.index()].max(end);
             }
         }
         for &value in liveness.live_in[index].iter().chain(&block.params) {
-            if let Some(end) = ends[value.index()].take() {
-                close(value, flow.start(index), end);
-            }
+            close(value, flow.start(index), std::mem::replace(&mut ends[value.index()], NOT_LIVE));
         }
     }
-    lifetimes
 }
 
-fn def_start(inst: &Inst, def: &RegOperand, ends: &[Option<Point>]) -> Point {
+fn def_start(program: &Program, step: &Step, def: &RegOperand, ends: &[Point]) -> Point {
+    let lives_on = |source: VReg| ends[source.index()] != NOT_LIVE;
     match def.constraint {
         Constraint::Fixed(_) => STEP,
-        // With no source to overwrite, it begins as a copy, which must keep clear of the other uses.
-        Constraint::Tied(index) if tied_sources(inst, index).all(|source| ends[source.index()].is_some()) => READ,
+        Constraint::Tied(index) => match program.tied_sources(step, index) {
+            // With no source to overwrite, it begins as a copy, which must keep clear of the other uses.
+            (source, other) if lives_on(source) && other.is_none_or(lives_on) => READ,
+            _ => WRITE,
+        },
         Constraint::Any if def.role == Role::EarlyDef => READ,
-        _ => WRITE,
-    }
-}
-
-/// The values that a definition tied to this operand may overwrite: its own, and the one it commutes with.
-pub fn tied_sources(inst: &Inst, index: u8) -> impl Iterator<Item = VReg> {
-    let partner = match inst.commutes {
-        Some((left, right)) if left == index => Some(right),
-        Some((left, right)) if right == index => Some(left),
-        _ => None,
-    };
-    [Some(index), partner].into_iter().filter_map(|index| Some(inst.reg_operand(index?.into())?.vreg))
-}
-
-/// A moment when an instruction takes a unit: for a fixed operand's value, or to destroy it.
-#[derive(Clone, Copy)]
-pub struct Claim {
-    pub point: Point,
-    pub value: Option<VReg>,
-}
-
-pub struct Claims {
-    /// For each unit, in rising order.
-    pub by_unit: Lists<Claim>,
-    clobber_points: Vec<Point>,
-}
-
-impl Claims {
-    pub fn new(program: &Program, flow: &Flow) -> Self {
-        let mut claims = Vec::with_capacity(64);
-        let mut clobber_points = Vec::new();
-        for (index, block) in program.function.blocks.iter().enumerate() {
-            for (position, inst) in block.insts.iter().enumerate() {
-                let point = flow.point(index, position);
-                let first = claims.len();
-                if inst.clobbers.is_some() {
-                    clobber_points.push(point + CLOBBER);
-                    let units = program.function.clobbered_by(inst).units();
-                    let claim = Claim { point: point + CLOBBER, value: None };
-                    claims.extend(
-                        units
-                            .map(|unit| (u32::from(unit.0), claim))
-                            .take_while(|&(unit, _)| (unit as usize) < program.unit_count),
-                    );
-                }
-                for operand in inst.reg_operands() {
-                    let Constraint::Fixed(reg) = operand.constraint else { continue };
-                    let moment = if operand.role == Role::Def { WRITE } else { READ };
-                    let claim = Claim { point: point + moment, value: Some(operand.vreg) };
-                    claims.extend(reg.span(program.width(operand.vreg)).map(|unit| (u32::from(unit.0), claim)));
-                }
-                claims[first..].sort_by_key(|(_, claim)| claim.point);
-            }
-        }
-        Self { by_unit: Lists::group(program.unit_count, &claims), clobber_points }
-    }
-
-    /// Whether an instruction destroys any registers during these spans.
-    pub fn clobbers_during(&self, mut spans: impl Iterator<Item = Span>) -> bool {
-        spans.any(|span| {
-            let next = self.clobber_points.partition_point(|&point| point < span.start);
-            self.clobber_points.get(next).is_some_and(|&point| point < span.end)
-        })
+        Constraint::Any => WRITE,
     }
 }

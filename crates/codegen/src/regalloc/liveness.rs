@@ -1,13 +1,13 @@
 //! Which values are live into each block, how far off their next uses are, and what each loop needs.
 
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 
 use super::Fault;
 use super::flow::Flow;
-use super::program::{PerBank, Program};
-use crate::lists::Lists;
-use crate::mir::{Constraint, Inst, Origin, RegSet, VReg};
+use super::program::{Program, Step};
+use super::registers::PerBank;
+use crate::lists::{Lists, refill};
+use crate::mir::{Constraint, Origin, RegSet, VReg};
 
 /// Instructions from the start of a block to a use, where leaving a loop counts as very many.
 pub type Distance = u64;
@@ -34,6 +34,7 @@ pub struct LoopNeeds {
     pub destroyer: Option<Origin>,
 }
 
+#[derive(Default)]
 pub struct Liveness {
     /// In rising order, without the block's own parameters.
     pub live_in: Lists<VReg>,
@@ -41,25 +42,40 @@ pub struct Liveness {
     pub loops: FxHashMap<usize, LoopNeeds>,
     live_in_distances: Vec<Distance>,
     param_distances: Vec<Distance>,
+    next_use: Vec<Distance>,
+    search: Search,
+}
+
+/// The memory of the search for live-in values.
+#[derive(Default)]
+struct Search {
+    using_blocks: Lists<u32>,
+    last_added: Vec<Option<VReg>>,
+    pending: Vec<u32>,
+    found: Vec<(u32, VReg)>,
 }
 
 impl Liveness {
-    pub fn new(program: &Program, flow: &Flow) -> Result<Self, Fault> {
-        let live_in = find_live_in(program, flow)?;
-        let mut liveness = Self {
-            live_in_distances: vec![FAR; live_in.total()],
-            param_distances: vec![FAR; program.value_count()],
-            live_in,
-            loops: FxHashMap::default(),
-        };
-        let mut next_use = vec![DEAD; program.value_count()];
-        liveness.measure_distances(program, flow, &mut next_use);
-        if flow.depth.iter().any(|&depth| depth > 0) {
-            // A second round carries distances over back edges. They only rank values, so they need not converge.
-            liveness.measure_distances(program, flow, &mut next_use);
-            liveness.measure_loops(program, flow, &mut next_use);
+    pub fn measure(&mut self, program: &Program, flow: &Flow) -> Result<(), Fault> {
+        let block_count = program.function.blocks.len();
+        self.loops.clear();
+        if block_count == 1 {
+            self.live_in.regroup(1, &[]);
+            return Ok(());
         }
-        Ok(liveness)
+        self.live_in.regroup(block_count, self.search.live_in(program, flow)?);
+        refill(&mut self.live_in_distances, self.live_in.total(), FAR);
+        refill(&mut self.param_distances, program.value_count(), FAR);
+        let mut next_use = std::mem::take(&mut self.next_use);
+        refill(&mut next_use, program.value_count(), DEAD);
+        self.measure_distances(program, flow, &mut next_use);
+        if flow.has_loops {
+            // A second round carries distances over back edges. They only rank values, so they need not converge.
+            self.measure_distances(program, flow, &mut next_use);
+            self.measure_loops(program, flow, &mut next_use);
+        }
+        self.next_use = next_use;
+        Ok(())
     }
 
     pub fn is_param_live(&self, param: VReg) -> bool {
@@ -81,7 +97,7 @@ impl Liveness {
         flow: &Flow,
         block: usize,
         next_use: &mut [Distance],
-        mut visit: impl FnMut(&Inst, &[Distance]),
+        mut visit: impl FnMut(&Step, &[Distance]),
     ) {
         let blocks = &program.function.blocks;
         for edge in &blocks[block].successors {
@@ -96,10 +112,10 @@ impl Liveness {
                 next_use[value.index()] = next_use[value.index()].min(base + distance.min(FAR)).min(FAR);
             }
         }
-        for (index, inst) in blocks[block].insts.iter().enumerate().rev() {
-            visit(inst, next_use);
-            inst.reg_defs().for_each(|def| next_use[def.vreg.index()] = DEAD);
-            for operand in inst.reg_uses().filter(|operand| !program.is_undefined(operand.vreg)) {
+        for (index, step) in program.steps[flow.steps(block)].iter().enumerate().rev() {
+            visit(step, next_use);
+            program.defs(step).iter().for_each(|def| next_use[def.vreg.index()] = DEAD);
+            for operand in program.uses(step).iter().filter(|operand| !program.is_undefined(operand.vreg)) {
                 next_use[operand.vreg.index()] = index as Distance;
             }
         }
@@ -130,7 +146,6 @@ impl Liveness {
 
     fn add_to_loop(&mut self, header: usize, part: &LoopNeeds) -> &LoopNeeds {
         let needs = self.loops.entry(header).or_default();
-        needs.pressure.resize(part.pressure.len(), 0);
         needs.pressure.iter_mut().zip(&part.pressure).for_each(|(most, &units)| *most = units.max(*most));
         needs.destroyed = needs.destroyed | part.destroyed;
         needs.destroyer = part.destroyer.or(needs.destroyer);
@@ -140,32 +155,32 @@ impl Liveness {
     fn measure_block(&self, program: &Program, flow: &Flow, block: usize, next_use: &mut [Distance]) -> LoopNeeds {
         let mut needs = LoopNeeds::default();
         // The units in use are counted relative to the end of the block, until its start gives the true number.
-        let mut level = SmallVec::<[i32; 4]>::from_elem(0, program.banks.len());
-        let mut peak = level.clone();
+        let mut level = PerBank::default().map(u32::cast_signed);
+        let mut peak = level;
         let mut change = |value: VReg, sign: i32| {
             let bank = program.bank(value);
             level[bank] += sign * i32::from(program.width(value));
             peak[bank] = peak[bank].max(level[bank]);
         };
-        self.scan(program, flow, block, next_use, |inst, after| {
-            let defs = || inst.reg_defs().filter(|def| !program.is_undefined(def.vreg));
+        self.scan(program, flow, block, next_use, |step, after| {
+            let (defs, uses) = (|| program.defs(step).iter().filter(|_| !step.is_undefined), program.uses(step));
             defs().filter(|def| after[def.vreg.index()] == DEAD).for_each(|def| change(def.vreg, 1));
-            let mut destroyed = program.function.clobbered_by(inst);
+            let mut destroyed = *program.clobbers(step);
             for def in defs() {
                 change(def.vreg, -1);
                 if let Constraint::Fixed(reg) = def.constraint {
                     destroyed.insert_span(reg, program.width(def.vreg));
                 }
             }
-            for (index, value) in inst.reg_uses().map(|operand| operand.vreg).enumerate() {
-                let is_first = || inst.reg_uses().take(index).all(|earlier| earlier.vreg != value);
+            for (index, value) in uses.iter().map(|operand| operand.vreg).enumerate() {
+                let is_first = || uses[..index].iter().all(|earlier| earlier.vreg != value);
                 if after[value.index()] == DEAD && !program.is_undefined(value) && is_first() {
                     change(value, 1);
                 }
             }
             if !destroyed.is_empty() {
                 needs.destroyed = needs.destroyed | destroyed;
-                needs.destroyer = Some(inst.origin);
+                needs.destroyer = Some(step.origin);
             }
         });
         let entering = self.live_in[block].iter().chain(&program.function.blocks[block].params).copied();
@@ -178,39 +193,35 @@ impl Liveness {
     }
 }
 
-/// Follows each value from its uses up to its definition, which takes time in proportion to the answer.
-fn find_live_in(program: &Program, flow: &Flow) -> Result<Lists<VReg>, Fault> {
-    let blocks = &program.function.blocks;
-    let mut distant_uses = Vec::new();
-    for (index, block) in blocks.iter().enumerate() {
-        let operands = block.insts.iter().flat_map(|inst| inst.reg_uses().map(|operand| operand.vreg));
-        let values = operands.chain(block.successors.iter().flat_map(|edge| edge.args.iter().copied()));
-        let distant = values.filter(|&value| program.def_block(value) != index && !program.is_undefined(value));
-        distant_uses.extend(distant.map(|value| (value.0, index as u32)));
-    }
-    let using_blocks = Lists::group(program.value_count(), &distant_uses);
-    let mut last_added = vec![None; blocks.len()];
-    let (mut live, most) = (Vec::new(), MAX_LIVE_IN.0 + MAX_LIVE_IN.1 * blocks.len());
-    let mut pending = Vec::new();
-    for value in (0..program.value_count() as u32).map(VReg) {
-        pending.extend(&using_blocks[value.index()]);
-        while let Some(block) = pending.pop() {
-            let index = block as usize;
-            if index == program.def_block(value) || last_added[index].replace(value) == Some(value) {
-                continue;
+impl Search {
+    /// Follows each value from its uses up to its definition, which takes time in proportion to the answer.
+    fn live_in(&mut self, program: &Program, flow: &Flow) -> Result<&[(u32, VReg)], Fault> {
+        let (blocks, Self { using_blocks, last_added, pending, found: live }) = (&program.function.blocks, self);
+        using_blocks.regroup(program.value_count(), program.distant_uses);
+        let last_added = refill(last_added, blocks.len(), None);
+        let most = MAX_LIVE_IN.0 + MAX_LIVE_IN.1 * blocks.len();
+        live.clear();
+        pending.clear();
+        for value in (0..program.value_count() as u32).map(VReg) {
+            pending.extend(using_blocks[value.index()].iter().copied());
+            while let Some(block) = pending.pop() {
+                let index = block as usize;
+                if index == program.def_block(value) || last_added[index].replace(value) == Some(value) {
+                    continue;
+                }
+                if index == 0 {
+                    return Err(format!("v{} is not defined on every path to its uses", value.0).into());
+                }
+                live.push((block, value));
+                pending.extend(flow.preds[index].iter().copied());
             }
-            if index == 0 {
-                return Err(format!("v{} is not defined on every path to its uses", value.0).into());
+            if live.len() > most {
+                return Err(Fault::Limit(format!(
+                    "too many values are live across too many blocks: summed over this function's {} blocks, at most {most} may be",
+                    blocks.len()
+                )));
             }
-            live.push((block, value));
-            pending.extend(&flow.preds[index]);
         }
-        if live.len() > most {
-            return Err(Fault::Limit(format!(
-                "too many values are live across too many blocks: summed over this function's {} blocks, at most {most} may be",
-                blocks.len()
-            )));
-        }
+        Ok(live)
     }
-    Ok(Lists::group(blocks.len(), &live))
 }

@@ -4,24 +4,30 @@
 //! for each web that fits. `walk` goes through the blocks once and takes the real decisions: it follows the plan
 //! where it can, and copies, spills and reloads where it cannot. `tidy` places the stores and drops what nothing
 //! reads. The plan is only advice, so a poor one costs copies and never correctness.
+//!
+//! All three work on tables that `read` fills, and only `write` changes the function.
 
 mod checker;
+mod claims;
 mod desires;
 mod flow;
 mod lifetimes;
 mod liveness;
 mod output;
 mod plan;
+mod points;
 mod program;
 mod ranges;
+mod read;
+mod registers;
 mod runs;
 mod shuffle;
 #[cfg(test)]
 mod tests;
 mod tidy;
-mod validate;
 mod walk;
 mod webs;
+mod write;
 
 pub use checker::check;
 pub use ranges::{Bank, banks};
@@ -99,7 +105,28 @@ impl From<Fault> for String {
 
 /// How many loops each block is in.
 pub fn loop_depths(function: &Function) -> Vec<u32> {
-    flow::Flow::new(function).depth
+    let mut flow = flow::Flow::default();
+    flow.follow(function);
+    flow.depth
+}
+
+/// The allocator's memory, kept from one function to the next. What it held before changes no result.
+#[derive(Default)]
+pub struct Workspace {
+    registers: Vec<registers::Registers>,
+    tables: read::Tables,
+    flow: flow::Flow,
+    liveness: liveness::Liveness,
+    plan: plan::Plan,
+    walk: walk::Buffers,
+    tidy: tidy::Buffers,
+    output: output::Output,
+    writer: write::Writer,
+}
+
+/// [`allocate_in`] a workspace of its own.
+pub fn allocate(function: &mut Function, file: &RegisterFile, options: &Options) -> Result<Vec<Event>, Fault> {
+    allocate_in(&mut Workspace::default(), function, file, options)
 }
 
 /// Gives every register operand its register, and adds the moves and spill slots that this takes.
@@ -107,16 +134,20 @@ pub fn loop_depths(function: &Function) -> Vec<u32> {
 /// `Opcode::Undefined` instructions and repeatable ones that nothing reads are dropped. Where tuples need no
 /// alignment, the two sides of an `Opcode::Move` may overlap; those of an `Opcode::Swap` never do. On an error the
 /// function is left as it was.
-pub fn allocate(function: &mut Function, file: &RegisterFile, options: &Options) -> Result<Vec<Event>, Fault> {
-    let program = program::Program::new(function, file, options.repeat)?;
-    let flow = flow::Flow::new(function);
-    let liveness = liveness::Liveness::new(&program, &flow)?;
-    let plan = plan::Plan::new(&program, &flow, &liveness, options.hints && !function.is_reentered);
-    let mut output = walk::run(&program, &flow, &liveness, plan, options)?;
-    tidy::run(&program, &flow, &mut output);
-    for (block, insts) in function.blocks.iter_mut().zip(output.blocks) {
-        block.insts = insts;
-    }
-    function.slots = output.slots;
-    Ok(output.events)
+pub fn allocate_in(
+    workspace: &mut Workspace,
+    function: &mut Function,
+    file: &RegisterFile,
+    options: &Options,
+) -> Result<Vec<Event>, Fault> {
+    let Workspace { registers, tables, flow, liveness, plan, walk, tidy, output, writer } = workspace;
+    let program = tables.read(function, file, registers::Registers::find(registers, file)?, options.repeat)?;
+    flow.follow(function);
+    liveness.measure(&program, flow)?;
+    plan.make(&program, flow, liveness, options.hints && !function.is_reentered);
+    walk::run(&program, flow, liveness, plan, options, walk, output)?;
+    tidy::run(&program, flow, tidy, output);
+    let events = writer.make_additions(&program, output);
+    writer.write(function, tables.steps(), flow, output);
+    Ok(events)
 }

@@ -4,13 +4,13 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use rustc_hash::FxHashMap;
-use smallvec::smallvec;
 
 use super::Event;
 use super::flow::Point;
 use super::program::Program;
 use super::webs::Webs;
-use crate::mir::{Inst, Opcode, Operand, Origin, Reg, RegSet, Slot, SlotId, SlotKind, VReg};
+use crate::lists::refill;
+use crate::mir::{Operand, Reg, RegOperand, RegSet, Slot, SlotId, SlotKind, VReg};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Place {
@@ -35,8 +35,40 @@ pub struct Spill {
     pub event: u32,
 }
 
+/// An instruction of the allocated code. Each that the allocator adds has its event.
+#[derive(Clone, Copy)]
+pub enum Item {
+    /// One of the function's own, by the number of its step. One of its uses may be read from a slot.
+    Original {
+        step: u32,
+        folded: Option<(u32, SlotId)>,
+    },
+    Move {
+        value: VReg,
+        to: Place,
+        from: Place,
+        event: u32,
+    },
+    Swap {
+        value: VReg,
+        left: Reg,
+        right: Reg,
+        event: u32,
+    },
+    /// The definition of a repeatable value, once more.
+    Repeat {
+        value: VReg,
+        to: Reg,
+        event: u32,
+    },
+}
+
+#[derive(Default)]
 pub struct Output {
-    pub blocks: Vec<Vec<Inst>>,
+    /// There may be more than the function has, kept for their memory.
+    pub blocks: Vec<Vec<Item>>,
+    /// The program's operands, commuted and with their registers.
+    pub operands: Vec<RegOperand>,
     /// How many instructions at the end of each block belong to its edge.
     pub edge_move_counts: Vec<usize>,
     pub events: Vec<Event>,
@@ -54,20 +86,23 @@ pub struct Output {
 }
 
 impl Output {
-    pub fn new(program: &Program, untouched: RegSet) -> Self {
-        Self {
-            blocks: program.function.blocks.iter().map(|block| Vec::with_capacity(block.insts.len() + 4)).collect(),
-            edge_move_counts: vec![0; program.function.blocks.len()],
-            events: Vec::new(),
-            slots: program.function.slots.clone(),
-            spills: Vec::new(),
-            param_regs: Vec::new(),
-            untouched,
-            web_slots: FxHashMap::default(),
-            expiring: FxHashMap::default(),
-            reuses_slots: !program.function.is_reentered,
-            spare_slots: Vec::new(),
+    pub fn reset(&mut self, program: &Program, untouched: RegSet) {
+        let count = program.function.blocks.len();
+        if self.blocks.len() < count {
+            self.blocks.resize_with(count, Vec::new);
         }
+        self.blocks[..count].iter_mut().for_each(Vec::clear);
+        program.operands.clone_into(&mut self.operands);
+        refill(&mut self.edge_move_counts, count, 0);
+        self.events.clear();
+        self.slots.clone_from(&program.function.slots);
+        self.spills.clear();
+        self.param_regs.clear();
+        self.untouched = untouched;
+        self.web_slots.clear();
+        self.expiring.values_mut().for_each(BinaryHeap::clear);
+        self.reuses_slots = !program.function.is_reentered;
+        self.spare_slots.clear();
     }
 
     pub fn record(&mut self, event: Event) -> u32 {
@@ -111,17 +146,4 @@ fn add_slot(slots: &mut Vec<Slot>, bytes: u16) -> SlotId {
     let bytes = u64::from(bytes);
     slots.push(Slot { kind: SlotKind::Spill, bytes, align: bytes.next_power_of_two().min(16) });
     SlotId(slots.len() as u32 - 1)
-}
-
-/// A move or a swap.
-pub fn copy_inst(opcode: Opcode, to: Place, from: Place, event: u32) -> Inst {
-    Inst {
-        opcode,
-        operands: smallvec![to.into(), from.into()],
-        detail: [0; 4],
-        commutes: None,
-        clobbers: None,
-        repeatable: false,
-        origin: Origin::Allocator(event),
-    }
 }

@@ -3,60 +3,69 @@
 //! The plan never splits or spills. A web that does not fit gets no register, and the walk makes room for it.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
-use super::desires::{self, Desire, FREE_ROOT, Roots, param_root, register_root};
+use super::claims::Claims;
+use super::desires::{Desire, Desires, FREE_ROOT, register_root};
 use super::flow::{Flow, Point, STEP};
-use super::lifetimes::{Claims, Span, lifetimes};
+use super::lifetimes::{self, Span};
 use super::liveness::Liveness;
+use super::points::Schedule;
 use super::program::Program;
 use super::runs::{Run, Runs};
-use super::webs::Webs;
+use super::webs::{Web, Webs};
 use crate::mir::{Reg, RegSet, VReg};
 
 /// How far the walk looks ahead, which bounds the cost of each of its questions.
 const HORIZON: Point = 512 * STEP;
 const HORIZON_SPANS: usize = 8;
 
-pub struct Plan<'a> {
-    program: &'a Program<'a>,
+#[derive(Default)]
+pub struct Plan {
     pub webs: Webs,
     /// The callee-saved units that no web takes.
     pub untouched: RegSet,
-    first_fixed_use: Vec<Option<(Reg, Point)>>,
     claims: Claims,
-    /// The starts of the reserved spans, by their units and ends.
-    reservations: BTreeMap<(u16, Point), Point>,
+    reservations: Schedule,
+    desires: Desires,
+    /// Webs only grow, so a refusal is final. Remembering it keeps a large web from being searched again.
+    refused_registers: FxHashSet<(VReg, Reg)>,
+    refused_partners: FxHashSet<(VReg, VReg)>,
+    ends: Vec<Point>,
+    turns: Vec<Turn>,
 }
 
-impl<'a> Plan<'a> {
-    pub fn new(program: &'a Program<'a>, flow: &Flow, liveness: &Liveness, hints: bool) -> Self {
-        let mut plan = Self {
-            program,
-            webs: Webs::new(program, lifetimes(program, flow, liveness)),
-            untouched: program.file.callee_saved,
-            first_fixed_use: Vec::new(),
-            claims: Claims::new(program, flow),
-            reservations: BTreeMap::new(),
-        };
-        if hints {
-            let desires = desires::collect(program, flow, &plan.webs, &plan.claims);
-            let mut planner = Planner::new(&mut plan);
-            desires.ranked.iter().for_each(|&(desire, point)| planner.grant(desire, point, &desires.roots));
-            if program.has_runs {
-                planner.reserve_runs();
-            }
-            planner.reserve_the_rest(&desires.weights);
-            plan.first_fixed_use = desires.first_fixed_use;
+/// When a web gets to pick among the registers that are left: whether it is repeatable, its weight if it meets a
+/// call, its start, and its root.
+type Turn = (bool, Reverse<u64>, Point, VReg);
+
+impl Plan {
+    pub fn make(&mut self, program: &Program, flow: &Flow, liveness: &Liveness, hints: bool) {
+        lifetimes::find(program, flow, liveness, &mut self.webs, &mut self.ends);
+        self.untouched = program.file.callee_saved;
+        self.claims.find(program);
+        self.reservations.reset(program.unit_count, program.steps.len() as Point * STEP);
+        if !hints {
+            return self.desires.leanings.clear();
         }
-        plan
+        self.refused_registers.clear();
+        self.refused_partners.clear();
+        let mut desires = std::mem::take(&mut self.desires);
+        desires.collect(program, flow, &mut self.webs, &self.claims);
+        let mut planner = Planner { program, plan: self, desires: &desires };
+        desires.for_each(|desire, point| planner.grant(desire, point));
+        if program.steps.iter().any(|step| step.has_runs) {
+            planner.reserve_runs();
+        }
+        planner.reserve_the_rest();
+        self.desires = desires;
     }
 
     pub fn first_fixed_use(&self, value: VReg) -> Option<(Reg, Point)> {
-        *self.first_fixed_use.get(value.index())?
+        self.desires.leanings.get(value.index())?.first_fixed_use
     }
 
     /// The near future of a value's web.
@@ -69,70 +78,38 @@ impl<'a> Plan<'a> {
     }
 
     /// When an instruction would next take this register from the value's web.
-    pub fn next_claim(&self, value: VReg, reg: Reg, now: Point) -> Option<Point> {
-        self.ahead(value, now).find_map(|span| self.claim_during(value, reg, span))
+    pub fn next_claim(&self, program: &Program, value: VReg, reg: Reg, now: Point) -> Option<Point> {
+        let units = || reg.span(program.width(value));
+        self.ahead(value, now).find_map(|span| units().filter_map(|unit| self.claim(program, value, unit, span)).min())
     }
 
     /// When an instruction or the plan would next take this register from the value's web.
-    pub fn next_conflict(&self, value: VReg, reg: Reg, now: Point) -> Option<Point> {
-        self.ahead(value, now).find_map(|span| {
-            let reserved = self.reservation_during(value, reg, span).map(|other| other.start.max(span.start));
-            reserved.into_iter().chain(self.claim_during(value, reg, span)).min()
-        })
+    pub fn next_conflict(&self, program: &Program, value: VReg, reg: Reg, now: Point) -> Option<Point> {
+        let conflict = |unit: Reg, span: Span| {
+            let reserved = self.reservations.of(unit).first_in(span);
+            self.claim(program, value, unit, Span { end: reserved.unwrap_or(span.end), ..span }).or(reserved)
+        };
+        let units = || reg.span(program.width(value));
+        self.ahead(value, now).find_map(|span| units().filter_map(|unit| conflict(unit, span)).min())
     }
 
     pub fn meets_call(&self, value: VReg, now: Point) -> bool {
         self.claims.clobbers_during(self.ahead(value, now))
     }
 
-    fn claim_during(&self, value: VReg, reg: Reg, span: Span) -> Option<Point> {
-        let root = self.webs.root(value);
-        let first_of = |unit: Reg| {
-            let claims = &self.claims.by_unit[unit.0.into()];
-            let later = claims[claims.partition_point(|claim| claim.point < span.start)..].iter();
-            let mut during = later.take_while(|claim| claim.point < span.end);
-            during.find(|claim| claim.value.is_none_or(|owner| self.webs.root(owner) != root)).map(|claim| claim.point)
-        };
-        reg.span(self.program.width(value)).filter_map(first_of).min()
-    }
-
-    fn reservation_during(&self, value: VReg, reg: Reg, span: Span) -> Option<Span> {
-        let first_of = |unit: Reg| {
-            let (&(found, end), &start) = self.reservations.range((unit.0, span.start + 1)..).next()?;
-            (found == unit.0 && start < span.end).then_some(Span { start, end })
-        };
-        reg.span(self.program.width(value)).filter_map(first_of).min_by_key(|other| other.start)
+    fn claim(&self, program: &Program, value: VReg, unit: Reg, span: Span) -> Option<Point> {
+        self.claims.first(program, unit, span, |owner| self.webs.root(owner) == self.webs.root(value))
     }
 }
 
-struct Planner<'p, 'a> {
-    plan: &'p mut Plan<'a>,
-    /// For each web, by its root, the parameters that it holds.
-    params: Vec<Roots>,
-    /// Webs only grow, so a refusal is final. Remembering it keeps a large web from being searched again.
-    refused_registers: FxHashSet<(VReg, Reg)>,
-    refused_partners: FxHashSet<(VReg, VReg)>,
-    /// For each unit, the reservation last seen there, which usually rules it out for the next web as well.
-    last_seen: Vec<Span>,
+struct Planner<'a> {
+    program: &'a Program<'a>,
+    plan: &'a mut Plan,
+    desires: &'a Desires,
 }
 
-impl<'p, 'a> Planner<'p, 'a> {
-    fn new(plan: &'p mut Plan<'a>) -> Self {
-        let mut params = vec![0; plan.program.value_count()];
-        for &param in plan.program.function.blocks.iter().flat_map(|block| &block.params) {
-            params[param.index()] = param_root(param);
-        }
-        let last_seen = vec![Span { start: 0, end: 0 }; plan.program.unit_count];
-        Self {
-            plan,
-            params,
-            refused_registers: FxHashSet::default(),
-            refused_partners: FxHashSet::default(),
-            last_seen,
-        }
-    }
-
-    fn grant(&mut self, desire: Desire, point: Point, roots: &[Roots]) {
+impl Planner<'_> {
+    fn grant(&mut self, desire: Desire, point: Point) {
         let satisfied = match desire {
             Desire::UsedIn(value, reg) => self.pin(value, reg).then_some(value),
             Desire::Edge { param, arg } => self.share(param, arg).then_some(param),
@@ -141,7 +118,7 @@ impl<'p, 'a> Planner<'p, 'a> {
                 None
             }
             Desire::Tie { def, source, other } => {
-                self.tie(def, source, other, roots);
+                self.tie(def, source, other);
                 None
             }
         };
@@ -151,18 +128,19 @@ impl<'p, 'a> Planner<'p, 'a> {
         }
     }
 
-    fn tie(&mut self, def: VReg, source: VReg, other: Option<VReg>, roots: &[Roots]) {
-        let webs = &self.plan.webs;
-        let wanted = self.params[webs.root(def).index()] | webs.of(def).reserved.map_or(0, register_root);
-        let promise = |source: VReg| (roots[source.index()] & wanted != 0, roots[source.index()] & FREE_ROOT != 0);
-        let sources = match other {
-            Some(other) if promise(other) > promise(source) => [Some(other), Some(source)],
-            _ => [Some(source), other],
+    fn tie(&mut self, def: VReg, source: VReg, other: Option<VReg>) {
+        let web = self.plan.webs.of(def);
+        let wanted = web.params | web.reserved.map_or(0, register_root);
+        let roots = |source: VReg| self.desires.leanings[source.index()].roots;
+        let promise = |source: VReg| (roots(source) & wanted != 0, roots(source) & FREE_ROOT != 0);
+        let (first, second) = match other {
+            Some(other) if promise(other) > promise(source) => (other, Some(source)),
+            _ => (source, other),
         };
-        for source in sources.into_iter().flatten() {
-            if self.share(def, source) {
-                break;
-            }
+        if !self.share(def, first)
+            && let Some(second) = second
+        {
+            self.share(def, second);
         }
     }
 
@@ -172,14 +150,14 @@ impl<'p, 'a> Planner<'p, 'a> {
         if let Some(reserved) = self.plan.webs.of(root).reserved {
             return reserved == reg;
         }
-        if !self.plan.program.allows(root, reg) || self.refused_registers.contains(&(root, reg)) {
+        if !self.program.allows(root, reg) || self.plan.refused_registers.contains(&(root, reg)) {
             return false;
         }
         let fits = self.fits(root, reg);
         if fits {
             self.reserve(root, reg);
         } else if self.plan.webs.of(root).lifetime.span_count() > 1 {
-            self.refused_registers.insert((root, reg));
+            self.plan.refused_registers.insert((root, reg));
         }
         fits
     }
@@ -191,8 +169,10 @@ impl<'p, 'a> Planner<'p, 'a> {
         if left == right {
             return true;
         }
-        let program = self.plan.program;
-        if program.class_index(left) != program.class_index(right) || self.refused_partners.contains(&(left, right)) {
+        let program = self.program;
+        if program.class_index(left) != program.class_index(right)
+            || self.plan.refused_partners.contains(&(left, right))
+        {
             return false;
         }
         let possible = !webs.overlap(left, right)
@@ -203,42 +183,29 @@ impl<'p, 'a> Planner<'p, 'a> {
             };
         if possible {
             self.plan.webs.join(left, right);
-            self.params[self.plan.webs.root(left).index()] = self.params[left.index()] | self.params[right.index()];
         } else if !self.plan.webs.is_alone(left) && !self.plan.webs.is_alone(right) {
-            self.refused_partners.insert((left, right));
+            self.plan.refused_partners.insert((left, right));
         }
         possible
     }
 
-    fn fits(&mut self, root: VReg, reg: Reg) -> bool {
-        let last_seen = &mut self.last_seen[usize::from(reg.0)];
-        for span in self.plan.webs.of(root).lifetime.spans() {
-            if last_seen.start < span.end && span.start < last_seen.end {
-                return false;
-            }
-            if let Some(other) = self.plan.reservation_during(root, reg, span) {
-                // For a tuple it may lie on another of the units.
-                if self.plan.program.width(root) == 1 {
-                    *last_seen = other;
-                }
-                return false;
-            }
-            if self.plan.claim_during(root, reg, span).is_some() {
-                return false;
-            }
-        }
-        true
+    fn fits(&self, root: VReg, reg: Reg) -> bool {
+        let (plan, lifetime) = (&*self.plan, &self.plan.webs.of(root).lifetime);
+        reg.span(self.program.width(root)).all(|unit| {
+            let reserved = plan.reservations.of(unit);
+            lifetime
+                .spans()
+                .all(|span| reserved.first_in(span).is_none() && plan.claim(self.program, root, unit, span).is_none())
+        })
     }
 
     fn reserve(&mut self, root: VReg, reg: Reg) {
-        let width = self.plan.program.width(root);
+        let width = self.program.width(root);
         let web = self.plan.webs.of_mut(root);
         web.reserved = Some(reg);
-        for Reg(unit) in reg.span(width) {
-            for span in web.lifetime.spans().rev() {
-                self.plan.reservations.insert((unit, span.end), span.start);
-                self.last_seen[usize::from(unit)] = span;
-            }
+        for unit in reg.span(width) {
+            let reserved = self.plan.reservations.of_mut(unit);
+            web.lifetime.spans().for_each(|span| reserved.insert(span));
         }
         self.plan.untouched.remove_span(reg, width);
     }
@@ -246,7 +213,7 @@ impl<'p, 'a> Planner<'p, 'a> {
     /// Runs are harder to place than single webs, so they go first: around members that have a register already, and
     /// then each where it fits, followed at once by the runs that share its members.
     fn reserve_runs(&mut self) {
-        let runs = Runs::new(self.plan.program, &self.plan.webs);
+        let runs = Runs::new(self.program, &self.plan.webs);
         let mut is_done = vec![false; runs.all.len()];
         for must_be_anchored in [true, false] {
             for start in 0..runs.all.len() {
@@ -268,7 +235,7 @@ impl<'p, 'a> Planner<'p, 'a> {
 
     /// Returns the members that it has given a register.
     fn reserve_run(&mut self, run: &Run) -> SmallVec<[VReg; 4]> {
-        let program = self.plan.program;
+        let program = self.program;
         let members = || run.iter().zip(0u16..).filter_map(|(root, place)| Some(((*root)?, place)));
         let Some((leader, _)) = members().next() else { return SmallVec::new() };
         let open: SmallVec<[_; 4]> =
@@ -277,8 +244,7 @@ impl<'p, 'a> Planner<'p, 'a> {
             .filter_map(|(root, place)| self.plan.webs.of(root).reserved?.0.checked_sub(place).map(Reg))
             .collect();
         let is_allowed = |first: &Reg| program.allows_run(leader, *first, run.len());
-        let mut fitting =
-            |first: Reg| open.iter().filter(|&&(root, place)| self.fits(root, Reg(first.0 + place))).count();
+        let fitting = |first: Reg| open.iter().filter(|&&(root, place)| self.fits(root, Reg(first.0 + place))).count();
         // Each member that is not in its place costs a copy. Elsewhere, those are the ones with a register already.
         let in_place = |first: Reg| anchored.iter().filter(|&&other| other == first).count();
         let near =
@@ -292,31 +258,28 @@ impl<'p, 'a> Planner<'p, 'a> {
 
     /// Webs that live across calls compete for few registers, so the busiest go first. The others go in program
     /// order, which packs SSA lifetimes tightly. Repeatable values take what is left.
-    fn reserve_the_rest(&mut self, weights: &[u32]) {
-        let (program, webs) = (self.plan.program, &self.plan.webs);
-        let values = (0..program.value_count() as u32).map(VReg);
-        let mut totals = vec![0u64; weights.len()];
-        values.clone().for_each(|value| totals[webs.root(value).index()] += u64::from(weights[value.index()]));
-        let is_open = |value: &VReg| {
-            webs.root(*value) == *value
-                && webs.of(*value).reserved.is_none()
-                && webs.of(*value).lifetime.span_count() > 0
+    fn reserve_the_rest(&mut self) {
+        let (program, mut turns) = (self.program, std::mem::take(&mut self.plan.turns));
+        let (webs, claims) = (&self.plan.webs, &self.plan.claims);
+        let turn = |(root, web): (VReg, &Web)| {
+            let start = web.lifetime.spans().next().filter(|_| web.reserved.is_none())?.start;
+            let weight = if claims.clobbers_during(web.lifetime.spans()) { web.weight + 1 } else { 0 };
+            Some((program.is_repeatable(root) && webs.is_alone(root), Reverse(weight), start, root))
         };
-        let turn = |root: VReg| {
-            let lifetime = &webs.of(root).lifetime;
-            let weight = if self.plan.claims.clobbers_during(lifetime.spans()) { totals[root.index()] + 1 } else { 0 };
-            (program.is_repeatable(root) && webs.is_alone(root), Reverse(weight), lifetime.hull().start, root)
-        };
-        let mut queue: Vec<_> = values.filter(is_open).map(turn).collect();
-        queue.sort_unstable();
-        for (repeatable, _, _, root) in queue {
-            let (class, untouched) = (program.class(root), self.plan.untouched);
-            let costly = |reg: &&Reg| untouched.overlaps(**reg, class.width);
-            let cheap = class.order.iter().filter(|reg| !costly(reg));
-            let mut candidates = cheap.chain(class.order.iter().filter(|reg| !repeatable && costly(reg)));
-            if let Some(&reg) = candidates.find(|&&reg| self.fits(root, reg)) {
+        turns.extend(webs.all().filter_map(turn));
+        turns.sort_unstable();
+        for (repeatable, _, start, root) in turns.drain(..) {
+            let (class, plan) = (program.class(root), &*self.plan);
+            // Most registers that do not fit are taken at the very start, which is quick to see.
+            let is_open = |reg: &Reg| !plan.reservations.of(*reg).contains(start);
+            let first_fit = |costly: bool| {
+                let mut open = class.order.iter().copied().filter(is_open);
+                open.find(|&reg| plan.untouched.overlaps(reg, class.width) == costly && self.fits(root, reg))
+            };
+            if let Some(reg) = first_fit(false).or_else(|| if repeatable { None } else { first_fit(true) }) {
                 self.reserve(root, reg);
             }
         }
+        self.plan.turns = turns;
     }
 }

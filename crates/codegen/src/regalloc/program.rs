@@ -1,78 +1,113 @@
-//! A function and its register file, with what every step asks about a value.
+//! A function as every step sees it: its values, instructions and register operands, each in one dense table.
 
-use smallvec::SmallVec;
+use std::ops::Range;
 
-use super::validate;
-use crate::mir::{Constraint, Function, Inst, Opcode, Reg, RegClass, RegSet, RegisterFile, VReg};
+use super::flow::{Point, STEP};
+use super::registers::{PerBank, Registers};
+use crate::mir::{Function, Inst, Origin, Reg, RegClass, RegOperand, RegSet, RegisterFile, VReg};
 
-#[derive(Clone, Copy)]
-pub enum Kind<'a> {
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
     Ordinary,
-    /// Made again by this instruction wherever it is needed, so it is never stored.
-    Repeatable(&'a Inst),
+    /// Made again by its instruction wherever it is needed, so it is never stored.
+    Repeatable,
     /// Any register holds it already, so it is never live.
     Undefined,
 }
 
-/// One number for each bank.
-pub type PerBank = SmallVec<[u32; 4]>;
+pub struct Value {
+    pub class: u8,
+    pub bank: u8,
+    pub width: u16,
+    pub kind: Kind,
+    pub def_block: u32,
+    pub def_position: u32,
+}
+
+/// An instruction, or one end of a block. Here `commutes` and `Constraint::Tied` count among its register uses.
+pub struct Step {
+    /// Where its uses start among the operands, where its definitions do, and where they end.
+    pub bounds: [u32; 3],
+    pub origin: Origin,
+    pub commutes: Option<(u8, u8)>,
+    pub clobbers: Option<u8>,
+    pub is_undefined: bool,
+    /// It does nothing but fill one register, which may be any.
+    pub is_repeatable: bool,
+    pub has_fixed: bool,
+    /// It wants values in consecutive registers.
+    pub has_runs: bool,
+}
+
+impl Step {
+    pub fn empty(origin: Origin) -> Self {
+        let (commutes, clobbers) = (None, None);
+        let (is_undefined, is_repeatable, has_fixed, has_runs) = Default::default();
+        Self { bounds: [0; 3], origin, commutes, clobbers, is_undefined, is_repeatable, has_fixed, has_runs }
+    }
+
+    pub fn uses(&self) -> Range<usize> {
+        self.bounds[0] as usize..self.bounds[1] as usize
+    }
+
+    pub fn defs(&self) -> Range<usize> {
+        self.bounds[1] as usize..self.bounds[2] as usize
+    }
+
+    pub fn operands(&self) -> Range<usize> {
+        self.bounds[0] as usize..self.bounds[2] as usize
+    }
+}
 
 pub struct Program<'a> {
     pub function: &'a Function,
     pub file: &'a RegisterFile,
+    pub registers: &'a Registers,
     /// One more than the highest unit that a class or a constraint names.
     pub unit_count: usize,
-    /// The units of each bank. A bank is a group of classes that compete for the same units.
-    pub banks: SmallVec<[RegSet; 4]>,
-    /// Some instruction wants values in consecutive registers.
-    pub has_runs: bool,
-    bank_of_class: SmallVec<[usize; 8]>,
-    first_units: SmallVec<[RegSet; 4]>,
-    kinds: Vec<Kind<'a>>,
-    def_blocks: Vec<u32>,
+    pub values: &'a [Value],
+    /// One for each `STEP` points.
+    pub steps: &'a [Step],
+    pub operands: &'a [RegOperand],
+    /// Each use outside the block of the definition, as a value and a block.
+    pub distant_uses: &'a [(u32, u32)],
 }
 
 impl<'a> Program<'a> {
-    pub fn new(function: &'a Function, file: &'a RegisterFile, repeat: bool) -> Result<Self, String> {
-        validate::register_file(file)?;
-        let first_units: SmallVec<_> = file.classes.iter().map(|class| class.order.iter().copied().collect()).collect();
-        let (banks, bank_of_class) = find_banks(file, &first_units);
-        let def_blocks = validate::function(function, file, &bank_of_class)?;
-        let mut program = Self {
-            function,
-            file,
-            unit_count: 0,
-            banks,
-            has_runs: false,
-            bank_of_class,
-            first_units,
-            kinds: vec![Kind::Ordinary; function.vregs.len()],
-            def_blocks,
+    pub fn step_at(&self, point: Point) -> &'a Step {
+        &self.steps[(point / STEP) as usize]
+    }
+
+    pub fn uses(&self, step: &Step) -> &'a [RegOperand] {
+        &self.operands[step.uses()]
+    }
+
+    pub fn defs(&self, step: &Step) -> &'a [RegOperand] {
+        &self.operands[step.defs()]
+    }
+
+    /// The units that it destroys.
+    pub fn clobbers(&self, step: &Step) -> &'a RegSet {
+        step.clobbers.map_or(&RegSet::EMPTY, |index| &self.function.clobbers[usize::from(index)])
+    }
+
+    /// The values that a definition tied to this use may overwrite: its own, and the one it commutes with.
+    pub fn tied_sources(&self, step: &Step, index: u8) -> (VReg, Option<VReg>) {
+        let partner = match step.commutes {
+            Some((left, right)) if left == index => Some(right),
+            Some((left, right)) if right == index => Some(left),
+            _ => None,
         };
-        let mut named = program.banks.iter().fold(RegSet::default(), |all, &bank| all | bank);
-        for inst in function.blocks.iter().flat_map(|block| &block.insts) {
-            if inst.opcode == Opcode::Undefined {
-                inst.reg_defs().for_each(|def| program.kinds[def.vreg.index()] = Kind::Undefined);
-            } else if repeat && let Some(def) = inst.repeatable_def() {
-                program.kinds[def.vreg.index()] = Kind::Repeatable(inst);
-            }
-            for operand in inst.reg_operands() {
-                program.has_runs |= operand.follows;
-                if let Constraint::Fixed(reg) = operand.constraint {
-                    named.insert_span(reg, program.width(operand.vreg));
-                }
-            }
-        }
-        program.unit_count = named.end();
-        Ok(program)
+        let value = |index: u8| self.uses(step)[usize::from(index)].vreg;
+        (value(index), partner.map(value))
     }
 
     pub fn value_count(&self) -> usize {
-        self.kinds.len()
+        self.values.len()
     }
 
     pub fn class_index(&self, value: VReg) -> usize {
-        self.function.vregs[value.index()].class.into()
+        self.values[value.index()].class.into()
     }
 
     pub fn class(&self, value: VReg) -> &'a RegClass {
@@ -80,7 +115,7 @@ impl<'a> Program<'a> {
     }
 
     pub fn width(&self, value: VReg) -> u16 {
-        self.class(value).width
+        self.values[value.index()].width
     }
 
     pub fn bytes(&self, value: VReg) -> u16 {
@@ -88,12 +123,12 @@ impl<'a> Program<'a> {
     }
 
     pub fn bank(&self, value: VReg) -> usize {
-        self.bank_of_class[self.class_index(value)]
+        self.values[value.index()].bank.into()
     }
 
     /// Whether this register is in the value's class.
     pub fn allows(&self, value: VReg, reg: Reg) -> bool {
-        self.first_units[self.class_index(value)].contains(reg)
+        self.registers.first_units[self.class_index(value)].contains(reg)
     }
 
     /// Whether a run of such values may start at this register.
@@ -104,43 +139,42 @@ impl<'a> Program<'a> {
             && first.span(length as u16).all(|reg| self.allows(value, reg))
     }
 
-    pub fn kind(&self, value: VReg) -> Kind<'a> {
-        self.kinds[value.index()]
+    pub fn kind(&self, value: VReg) -> Kind {
+        self.values[value.index()].kind
     }
 
     pub fn is_repeatable(&self, value: VReg) -> bool {
-        matches!(self.kind(value), Kind::Repeatable(_))
+        self.kind(value) == Kind::Repeatable
     }
 
     pub fn is_undefined(&self, value: VReg) -> bool {
-        matches!(self.kind(value), Kind::Undefined)
+        self.kind(value) == Kind::Undefined
     }
 
     pub fn def_block(&self, value: VReg) -> usize {
-        self.def_blocks[value.index()] as usize
+        self.values[value.index()].def_block as usize
+    }
+
+    /// The instruction that makes a value other than a parameter.
+    pub fn definition(&self, value: VReg) -> &'a Inst {
+        &self.function.blocks[self.def_block(value)].insts[self.values[value.index()].def_position as usize]
     }
 
     /// How many units of each bank these values take.
     pub fn units_taken(&self, values: impl Iterator<Item = VReg>) -> PerBank {
-        let mut units = PerBank::from_elem(0, self.banks.len());
+        let mut units = PerBank::default();
         values.for_each(|value| units[self.bank(value)] += u32::from(self.width(value)));
         units
     }
 }
 
-fn find_banks(file: &RegisterFile, first_units: &[RegSet]) -> (SmallVec<[RegSet; 4]>, SmallVec<[usize; 8]>) {
-    let units_of = |(class, &(mut units)): (&RegClass, &RegSet)| {
-        class.order.iter().filter(|_| class.width > 1).for_each(|&reg| units.insert_span(reg, class.width));
-        units
-    };
-    let class_units: SmallVec<[RegSet; 8]> = file.classes.iter().zip(first_units).map(units_of).collect();
-    let mut banks = SmallVec::<[RegSet; 4]>::new();
-    for &units in &class_units {
-        let joined = banks.iter().filter(|&&bank| !(bank & units).is_empty()).fold(units, |all, &bank| all | bank);
-        banks.retain(|bank| (*bank & units).is_empty());
-        banks.push(joined);
-    }
-    let bank_of = |&units: &RegSet| banks.iter().position(|&bank| (units - bank).is_empty()).unwrap_or_default();
-    let bank_of_class = class_units.iter().map(bank_of).collect();
-    (banks, bank_of_class)
+/// Each run of two or more of these uses or definitions that must be in consecutive registers.
+pub fn runs_in(operands: &[RegOperand]) -> impl Iterator<Item = Range<usize>> {
+    let mut end = 0;
+    let lengths = operands.chunk_by(|_, next| next.follows).map(<[_]>::len);
+    let groups = lengths.map(move |length| {
+        end += length;
+        end - length..end
+    });
+    groups.filter(|group| group.len() > 1)
 }

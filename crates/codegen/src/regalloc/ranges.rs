@@ -1,9 +1,8 @@
 //! The lifetimes that the plan goes by, in whole instructions, for explanations.
 
-use super::flow::{Flow, READ, STEP};
-use super::lifetimes::lifetimes;
-use super::liveness::Liveness;
-use super::program::Program;
+use super::flow::{READ, STEP};
+use super::registers::Registers;
+use super::{Workspace, lifetimes};
 use crate::mir::{Function, RegisterFile, VReg};
 
 /// A set of registers that values compete for.
@@ -19,14 +18,17 @@ pub struct Bank {
 
 /// The banks in use, of a function that is yet to be allocated. Empty if the allocator would refuse it.
 pub fn banks(function: &Function, file: &RegisterFile) -> Vec<Bank> {
-    let (Ok(program), flow) = (Program::new(function, file, false), Flow::new(function)) else { return Vec::new() };
-    let Ok(liveness) = Liveness::new(&program, &flow) else { return Vec::new() };
-    let lifetimes = lifetimes(&program, &flow, &liveness);
+    let Workspace { registers, tables, flow, liveness, plan, .. } = &mut Workspace::default();
+    let Ok(registers) = Registers::find(registers, file) else { return Vec::new() };
+    let Ok(program) = tables.read(function, file, registers, false) else { return Vec::new() };
+    flow.follow(function);
+    let Ok(()) = liveness.measure(&program, flow) else { return Vec::new() };
+    lifetimes::find(&program, flow, liveness, &mut plan.webs, &mut Vec::new());
     let end = flow.end(function.blocks.len() - 1).next_multiple_of(STEP) as usize;
     let bank = |(number, units): (usize, &crate::mir::RegSet)| {
         let (mut changes, mut values) = (vec![0i64; end + 1], Vec::new());
-        for (value, lifetime) in (0..).map(VReg).zip(&lifetimes).filter(|(_, lifetime)| lifetime.span_count() > 0) {
-            if program.bank(value) != number {
+        for (value, lifetime) in plan.webs.all().map(|(value, web)| (value, &web.lifetime)) {
+            if program.bank(value) != number || lifetime.span_count() == 0 {
                 continue;
             }
             for span in lifetime.spans() {
@@ -54,5 +56,5 @@ pub fn banks(function: &Function, file: &RegisterFile) -> Vec<Bank> {
         }
         Bank { capacity: units.units().count() as u32, pressure, calls, values }
     };
-    program.banks.iter().enumerate().map(bank).filter(|bank| !bank.values.is_empty()).collect()
+    registers.banks.iter().enumerate().map(bank).filter(|bank| !bank.values.is_empty()).collect()
 }

@@ -2,10 +2,10 @@
 
 use smallvec::SmallVec;
 
-use super::program::Program;
+use super::program::{Program, runs_in};
 use super::webs::Webs;
 use crate::lists::Lists;
-use crate::mir::VReg;
+use crate::mir::{RegOperand, VReg};
 
 /// The webs of a run, by their roots. Any register will do for an undefined member.
 pub type Run = SmallVec<[Option<VReg>; 4]>;
@@ -19,10 +19,11 @@ pub struct Runs {
 impl Runs {
     pub fn new(program: &Program, webs: &Webs) -> Self {
         let mut all: Vec<Run> = Vec::new();
-        for inst in program.function.blocks.iter().flat_map(|block| &block.insts) {
-            let member =
-                |index| Some(webs.root(inst.reg_operand(index)?.vreg)).filter(|&root| !program.is_undefined(root));
-            all.extend(inst.runs().map(|run| run.map(member).collect()));
+        let member = |operand: &RegOperand| Some(webs.root(operand.vreg)).filter(|&root| !program.is_undefined(root));
+        for step in program.steps.iter().filter(|step| step.has_runs) {
+            for operands in [program.defs(step), program.uses(step)] {
+                all.extend(runs_in(operands).map(|run| operands[run].iter().map(member).collect()));
+            }
         }
         all.sort_by_key(|run| std::cmp::Reverse(run.len()));
         let pairs = all.iter().zip(0..).flat_map(|(run, index)| run.iter().flatten().map(move |root| (root.0, index)));

@@ -6,23 +6,23 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::output::{Output, Place, Spill, copy_inst};
+use super::output::{Item, Output, Place, Spill};
 use super::program::Program;
 use super::{Cause, Event};
-use crate::mir::{Inst, Opcode, Operand, Origin, Reg, RegSet, SlotId, VReg};
+use crate::mir::{Origin, Reg, RegSet, SlotId, VReg};
 
 #[derive(Clone, Copy)]
-pub enum Source<'a> {
+pub enum Source {
     At(Place),
-    Repeat(VReg, &'a Inst),
+    Repeat(VReg),
 }
 
 /// No two transfers of a shuffle write the same place. A register that must keep its value is a transfer to itself.
 #[derive(Clone, Copy)]
-pub struct Transfer<'a> {
+pub struct Transfer {
     /// Gives the class and the bytes to copy.
     pub value: VReg,
-    pub from: Source<'a>,
+    pub from: Source,
     pub to: Place,
     /// Why it is copied or stored. Reloads and repeats speak for themselves.
     pub cause: Cause,
@@ -31,9 +31,14 @@ pub struct Transfer<'a> {
     pub is_spill: bool,
 }
 
-impl Transfer<'_> {
+impl Transfer {
     pub fn stays(&self) -> bool {
         matches!(self.from, Source::At(place) if place == self.to)
+    }
+
+    /// Stores free registers and loads fill them, so this order leaves the most to serve as scratch.
+    fn turn(&self) -> (bool, bool) {
+        (matches!(self.to, Place::Reg(_)), !matches!(self.from, Source::At(Place::Reg(_))))
     }
 }
 
@@ -53,15 +58,26 @@ struct Loan {
     saved: SmallVec<[(VReg, Reg, SlotId); 2]>,
 }
 
-/// Kept from one shuffle to the next for its buffers.
-pub struct Shuffler<'a> {
-    program: &'a Program<'a>,
-    pub transfers: Vec<Transfer<'a>>,
+/// Up to so many transfers are compared in pairs, to see whether they can skip the search for an order.
+const FEW: usize = 6;
+
+#[derive(Default)]
+pub struct Buffers {
+    transfers: Vec<Transfer>,
     progress: Vec<Progress>,
     maybe_ready: VecDeque<usize>,
-    /// For each cell, which is a unit or a slot: how many unfinished transfers read it, and which one writes it.
     readers: Vec<u32>,
     writers: Vec<Option<u32>>,
+}
+
+pub struct Shuffler<'a> {
+    program: &'a Program<'a>,
+    pub transfers: &'a mut Vec<Transfer>,
+    progress: &'a mut Vec<Progress>,
+    maybe_ready: &'a mut VecDeque<usize>,
+    /// For each cell, which is a unit or a slot: how many unfinished transfers read it, and which one writes it.
+    readers: &'a mut Vec<u32>,
+    writers: &'a mut Vec<Option<u32>>,
     /// The units that hold their final values.
     finished: RegSet,
     loan: Option<Loan>,
@@ -69,23 +85,50 @@ pub struct Shuffler<'a> {
 }
 
 impl<'a> Shuffler<'a> {
-    pub fn new(program: &'a Program<'a>) -> Self {
-        Self {
-            program,
-            transfers: Vec::new(),
-            progress: Vec::new(),
-            maybe_ready: VecDeque::new(),
-            readers: Vec::new(),
-            writers: Vec::new(),
-            finished: RegSet::default(),
-            loan: None,
-            block: 0,
-        }
+    pub fn new(program: &'a Program<'a>, buffers: &'a mut Buffers) -> Self {
+        let Buffers { transfers, progress, maybe_ready, readers, writers } = buffers;
+        transfers.clear();
+        maybe_ready.clear();
+        readers.clear();
+        writers.clear();
+        let finished = RegSet::EMPTY;
+        Self { program, transfers, progress, maybe_ready, readers, writers, finished, loan: None, block: 0 }
     }
 
-    /// Appends the code for `transfers` to a block, and empties them.
-    pub fn run(&mut self, out: &mut Output, block: usize) -> Result<(), String> {
+    /// Appends the code for `transfers` to a block, and empties them. The values that are `kept` stay where they are.
+    #[inline]
+    pub fn run(&mut self, out: &mut Output, block: usize, kept: impl Iterator<Item = Transfer>) -> Result<(), String> {
         self.block = block;
+        if self.transfers.iter().all(Transfer::stays) || self.emit_if_independent(out) {
+            self.transfers.clear();
+            return Ok(());
+        }
+        self.transfers.extend(kept);
+        self.emit_in_order(out)
+    }
+
+    /// Most shuffles have a few transfers, which need no scratch and do not wait for one another.
+    fn emit_if_independent(&mut self, out: &mut Output) -> bool {
+        let mut moving = SmallVec::<[&Transfer; FEW]>::new();
+        let waits_for = |writer: &Transfer, reader: &Transfer| {
+            let (written, read) = (self.cells(writer.to, writer.value), self.source_cells(reader));
+            written.start < read.end && read.start < written.end
+        };
+        for transfer in self.transfers.iter().filter(|transfer| !transfer.stays()) {
+            if moving.len() == FEW
+                || self.relayed(transfer).is_some()
+                || moving.iter().any(|other| waits_for(transfer, other) || waits_for(other, transfer))
+            {
+                return false;
+            }
+            moving.push(transfer);
+        }
+        moving.sort_by_key(|transfer| transfer.turn());
+        moving.iter().for_each(|&&transfer| self.emit_one(out, transfer));
+        true
+    }
+
+    fn emit_in_order(&mut self, out: &mut Output) -> Result<(), String> {
         self.prepare(out);
         let mut stuck = 0;
         loop {
@@ -125,11 +168,7 @@ impl<'a> Shuffler<'a> {
                 self.maybe_ready.push_back(index);
             }
         }
-        // Stores free registers and loads fill them, so this order leaves the most to serve as scratch.
-        self.maybe_ready.make_contiguous().sort_by_key(|&index| {
-            let Transfer { from, to, .. } = self.transfers[index];
-            (matches!(to, Place::Reg(_)), !matches!(from, Source::At(Place::Reg(_))))
-        });
+        self.maybe_ready.make_contiguous().sort_by_key(|&index| self.transfers[index].turn());
     }
 
     fn make_cells(&mut self, out: &Output) {
@@ -148,7 +187,7 @@ impl<'a> Shuffler<'a> {
     fn source_cells(&self, transfer: &Transfer) -> Range<usize> {
         match transfer.from {
             Source::At(place) => self.cells(place, transfer.value),
-            Source::Repeat(..) => 0..0,
+            Source::Repeat(_) => 0..0,
         }
     }
 
@@ -248,21 +287,27 @@ impl<'a> Shuffler<'a> {
         }
         self.repay_loan(out);
         let event = out.record(Event { vreg: value, cause, at });
-        out.blocks[self.block].push(copy_inst(Opcode::Swap(largest), Place::Reg(to), Place::Reg(from), event));
+        out.blocks[self.block].push(Item::Swap { value: largest, left: to, right: from, event });
         self.finish(out, index);
         in_the_way.into_iter().for_each(|(other, reg)| self.change_source(other, Place::Reg(reg)));
         true
     }
 
-    fn emit(&mut self, out: &mut Output, transfer: Transfer<'a>) -> Result<(), String> {
-        let relayed = match (transfer.from, transfer.to) {
-            _ if transfer.stays() => return Ok(()),
+    /// The value that must pass through a scratch register, if the transfer cannot be one instruction.
+    fn relayed(&self, transfer: &Transfer) -> Option<VReg> {
+        match (transfer.from, transfer.to) {
             (Source::At(Place::Slot(_)), Place::Slot(_)) => Some(transfer.value),
-            (Source::Repeat(value, _), Place::Slot(_)) => Some(value),
-            (Source::Repeat(value, _), Place::Reg(reg)) if !self.program.allows(value, reg) => Some(value),
+            (Source::Repeat(value), Place::Slot(_)) => Some(value),
+            (Source::Repeat(value), Place::Reg(reg)) if !self.program.allows(value, reg) => Some(value),
             _ => None,
-        };
-        if let Some(value) = relayed {
+        }
+    }
+
+    fn emit(&mut self, out: &mut Output, transfer: Transfer) -> Result<(), String> {
+        if transfer.stays() {
+            return Ok(());
+        }
+        if let Some(value) = self.relayed(&transfer) {
             let scratch = Place::Reg(self.scratch(out, value, transfer.at)?);
             self.emit_one(out, Transfer { to: scratch, is_spill: false, ..transfer });
             self.emit_one(out, Transfer { from: Source::At(scratch), ..transfer });
@@ -277,29 +322,24 @@ impl<'a> Shuffler<'a> {
         Ok(())
     }
 
-    fn emit_one(&self, out: &mut Output, transfer: Transfer<'a>) {
+    fn emit_one(&self, out: &mut Output, transfer: Transfer) {
         let Transfer { value, to, at, .. } = transfer;
-        let inst = match transfer.from {
-            Source::At(from) => {
+        let item = match (transfer.from, to) {
+            (Source::At(from), _) => {
                 let cause = if matches!(from, Place::Slot(_)) { Cause::Reload } else { transfer.cause };
                 let event = out.record(Event { vreg: value, cause, at });
                 if let (true, Place::Slot(slot)) = (transfer.is_spill, to) {
                     out.spills.push(Spill { value, slot, block: self.block, event });
                 }
-                copy_inst(Opcode::Move(value), to, from, event)
+                Item::Move { value, to, from, event }
             }
-            Source::Repeat(vreg, definition) => {
-                let event = out.record(Event { vreg, cause: Cause::Repeat, at });
-                let mut inst = Inst { origin: Origin::Allocator(event), ..definition.clone() };
-                for operand in &mut inst.operands {
-                    if let (Operand::Reg(def), Place::Reg(reg)) = (operand, to) {
-                        def.reg = reg;
-                    }
-                }
-                inst
+            (Source::Repeat(value), Place::Reg(to)) => {
+                Item::Repeat { value, to, event: out.record(Event { vreg: value, cause: Cause::Repeat, at }) }
             }
+            // It is relayed, and so never comes here.
+            (Source::Repeat(_), Place::Slot(_)) => return,
         };
-        out.blocks[self.block].push(inst);
+        out.blocks[self.block].push(item);
     }
 
     /// A register for `value` to pass through, borrowed if none is idle.
@@ -327,7 +367,7 @@ impl<'a> Shuffler<'a> {
             (Progress::Waiting | Progress::Parked, Source::At(Place::Reg(home)), _) => Some((transfer.value, home)),
             _ => None,
         };
-        let mut residents: Vec<_> = self.transfers.iter().zip(&self.progress).filter_map(resident).collect();
+        let mut residents: Vec<_> = self.transfers.iter().zip(self.progress.iter()).filter_map(resident).collect();
         residents.retain(|&(value, home)| home.overlaps(self.program.width(value), reg, width));
         residents.sort_by_key(|&(value, home)| (home, Reverse(self.program.bytes(value))));
         residents.dedup_by_key(|&mut (_, home)| home);

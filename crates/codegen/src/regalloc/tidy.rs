@@ -2,173 +2,201 @@
 
 use std::collections::BinaryHeap;
 
-use rustc_hash::FxHashMap;
-
 use super::flow::Flow;
-use super::output::{Output, Place, copy_inst};
+use super::output::{Item, Output, Place};
 use super::program::Program;
-use super::{Cause, Event};
-use crate::mir::{Inst, Opcode, Operand, Origin, Reg, RegSet, VReg};
+use crate::lists::refill;
+use crate::mir::{Reg, RegOperand, RegSet, SlotId, VReg};
 
-pub fn run(program: &Program, flow: &Flow, out: &mut Output) {
-    drop_repeated_copies(program, flow, out);
-    store_at_definitions(program, flow, out);
-    drop_unread(program, flow, out);
-    drop_unused_events(out);
+#[derive(Default)]
+pub struct Buffers {
+    /// For each value that is stored at its definition, its slot and the event.
+    hoisted: Vec<Option<(SlotId, u32)>>,
+    /// By event.
+    is_replaced: Vec<bool>,
+    /// For each unit, the value last put there, and where its register starts.
+    contents: Vec<(VReg, Reg)>,
+    live_in: Vec<RegSet>,
+    items: Vec<Item>,
+}
+
+pub fn run(program: &Program, flow: &Flow, buffers: &mut Buffers, out: &mut Output) {
+    if !out.events.is_empty() {
+        drop_repeated_copies(program, flow, buffers, out);
+    }
+    if !out.spills.is_empty() {
+        store_at_definitions(program, flow, buffers, out);
+    }
+    if !out.events.is_empty() || program.steps.iter().any(|step| step.is_repeatable) {
+        drop_unread(program, flow, buffers, out);
+    }
 }
 
 /// The walk stores a value on each path where it leaves its register. One store at the definition serves them all,
 /// and is chosen unless the definition is deeper in loops than every one of them.
-fn store_at_definitions(program: &Program, flow: &Flow, out: &mut Output) {
-    let mut hoisted = FxHashMap::default();
+fn store_at_definitions(program: &Program, flow: &Flow, buffers: &mut Buffers, out: &mut Output) {
+    let hoisted = refill(&mut buffers.hoisted, program.value_count(), None);
     for spill in &out.spills {
         if flow.depth[spill.block] >= flow.depth[program.def_block(spill.value)] {
-            hoisted.entry(spill.value).or_insert((spill.slot, spill.event));
+            hoisted[spill.value.index()].get_or_insert((spill.slot, spill.event));
         }
     }
-    if hoisted.is_empty() {
-        return;
-    }
-    let mut replaced = vec![false; out.events.len()];
-    out.spills.iter().for_each(|spill| replaced[spill.event as usize] = hoisted.contains_key(&spill.value));
+    let is_replaced = refill(&mut buffers.is_replaced, out.events.len(), false);
+    out.spills.iter().for_each(|spill| is_replaced[spill.event as usize] = hoisted[spill.value.index()].is_some());
     let store = |value: VReg, reg: Reg| {
-        let &(slot, event) = hoisted.get(&value)?;
-        Some(copy_inst(Opcode::Move(value), Place::Slot(slot), Place::Reg(reg), event))
+        let (slot, event) = hoisted[value.index()]?;
+        Some(Item::Move { value, to: Place::Slot(slot), from: Place::Reg(reg), event })
     };
     let mut params = out.param_regs.iter().peekable();
-    let mut rewritten = Vec::new();
-    let mut stores = Vec::new();
-    for (block, insts) in out.blocks.iter_mut().enumerate() {
+    let rewritten = &mut buffers.items;
+    for (block, items) in out.blocks[..flow.depth.len()].iter_mut().enumerate() {
         while let Some(&(param, reg)) = params.next_if(|&&(param, _)| program.def_block(param) == block) {
             rewritten.extend(store(param, reg));
         }
-        for inst in insts.drain(..) {
-            if !matches!(inst.origin, Origin::Allocator(event) if replaced[event as usize]) {
-                stores.extend(inst.reg_defs().filter_map(|def| store(def.vreg, def.reg)));
-                rewritten.push(inst);
-                rewritten.append(&mut stores);
+        for item in items.drain(..) {
+            if !matches!(item, Item::Move { event, .. } if is_replaced[event as usize]) {
+                rewritten.push(item);
+            }
+            if let Item::Original { step, .. } = item {
+                let defs = &out.operands[program.steps[step as usize].defs()];
+                rewritten.extend(defs.iter().filter_map(|def| store(def.vreg, def.reg)));
             }
         }
-        insts.append(&mut rewritten);
+        items.append(rewritten);
     }
 }
 
 /// The value and the register that a move or a repeatable instruction fills, which is all that it does.
-fn filled_register(inst: &Inst) -> Option<(VReg, Reg)> {
-    match (inst.opcode, &inst.operands[..]) {
-        (Opcode::Move(value), &[Operand::Physical(to), _]) => Some((value, to)),
-        _ => inst.repeatable_def().map(|def| (def.vreg, def.reg)),
+#[inline]
+fn filled_register(program: &Program, operands: &[RegOperand], item: &Item) -> Option<(VReg, Reg)> {
+    match *item {
+        Item::Move { value, to: Place::Reg(to), .. } | Item::Repeat { value, to, .. } => Some((value, to)),
+        Item::Move { .. } | Item::Swap { .. } => None,
+        Item::Original { step, .. } => {
+            let step = Some(&program.steps[step as usize]).filter(|step| step.is_repeatable)?;
+            operands.get(step.defs().start).map(|def| (def.vreg, def.reg))
+        }
     }
 }
 
 /// The walk knows one register for each value, so it may copy a value to a register that still has it.
-fn drop_repeated_copies(program: &Program, flow: &Flow, out: &mut Output) {
-    if out.events.is_empty() {
-        return;
-    }
-    let mut contents: Vec<Option<(VReg, Reg)>> = vec![None; program.unit_count];
-    for (block, insts) in out.blocks.iter_mut().enumerate() {
-        if !matches!(flow.preds[block], [pred] if pred as usize + 1 == block) {
-            contents.fill(None);
+fn drop_repeated_copies(program: &Program, flow: &Flow, buffers: &mut Buffers, out: &mut Output) {
+    buffers.contents.resize(RegSet::CAPACITY, (VReg(0), Reg(0)));
+    // The units whose contents still hold.
+    let (contents, mut known) = (&mut buffers.contents[..], RegSet::EMPTY);
+    let put = |contents: &mut [(VReg, Reg)], known: &mut RegSet, value: VReg, reg: Reg| {
+        for unit in reg.span(program.width(value)) {
+            contents[usize::from(unit.0)] = (value, reg);
+            known.insert(unit);
         }
-        let edge_moves = insts.len() - out.edge_move_counts[block];
+    };
+    for (block, items) in out.blocks[..flow.depth.len()].iter_mut().enumerate() {
+        if !matches!(flow.preds[block], [pred] if pred as usize + 1 == block) {
+            known = RegSet::EMPTY;
+        }
+        let edge_moves = items.len() - out.edge_move_counts[block];
         let mut position = 0;
-        insts.retain(|inst| {
+        items.retain(|item| {
             // A move on an edge may bear the name of the parameter whose next value it carries.
             let on_edge = position >= edge_moves;
             position += 1;
-            let units = |value: VReg, reg: Reg| usize::from(reg.0)..usize::from(reg.0 + program.width(value));
-            if let Some((value, reg)) = filled_register(inst) {
-                let known = (!on_edge).then_some((value, reg));
-                let contents = &mut contents[units(value, reg)];
-                let is_there = known.is_some() && contents.iter().all(|&content| content == known);
-                contents.fill(known);
-                return !is_there;
+            match (filled_register(program, &out.operands, item), *item) {
+                (Some((value, reg)), _) if on_edge => known.remove_span(reg, program.width(value)),
+                (Some((value, reg)), _) => {
+                    let has_it = |unit: Reg| contents[usize::from(unit.0)] == (value, reg) && known.contains(unit);
+                    if reg.span(program.width(value)).all(has_it) {
+                        return false;
+                    }
+                    put(contents, &mut known, value, reg);
+                }
+                (None, Item::Swap { value, left, right, .. }) => {
+                    known.remove_span(left, program.width(value));
+                    known.remove_span(right, program.width(value));
+                }
+                (None, Item::Original { step, .. }) => {
+                    let step = &program.steps[step as usize];
+                    if step.clobbers.is_some() {
+                        known = known - *program.clobbers(step);
+                    }
+                    out.operands[step.defs()].iter().for_each(|def| put(contents, &mut known, def.vreg, def.reg));
+                }
+                (None, _) => {}
             }
-            if let (Opcode::Swap(value), &[Operand::Physical(left), Operand::Physical(right)]) =
-                (inst.opcode, &inst.operands[..])
-            {
-                contents[units(value, left)].fill(None);
-                contents[units(value, right)].fill(None);
-            }
-            if inst.clobbers.is_some() {
-                let destroyed = program.function.clobbered_by(inst).units().map(|unit| usize::from(unit.0));
-                destroyed.take_while(|&unit| unit < program.unit_count).for_each(|unit| contents[unit] = None);
-            }
-            inst.reg_defs().for_each(|def| contents[units(def.vreg, def.reg)].fill(Some((def.vreg, def.reg))));
             true
         });
     }
 }
 
 /// Steps backwards over an instruction, and tells whether it is needed.
-fn step_back(program: &Program, inst: &Inst, live: &mut RegSet) -> bool {
-    if let Some((value, reg)) = filled_register(inst) {
+#[inline]
+fn step_back(program: &Program, operands: &[RegOperand], item: &Item, live: &mut RegSet) -> bool {
+    if let Some((value, reg)) = filled_register(program, operands, item) {
         if !live.overlaps(reg, program.width(value)) {
             return false;
         }
         live.remove_span(reg, program.width(value));
     }
-    let (value, read) = match inst.opcode {
-        Opcode::Move(value) => (value, &inst.operands[1..]),
-        Opcode::Swap(value) => (value, &inst.operands[..]),
-        _ => {
-            inst.reg_defs().for_each(|def| live.remove_span(def.reg, program.width(def.vreg)));
-            if inst.clobbers.is_some() {
-                *live = *live - program.function.clobbered_by(inst);
-            }
-            for operand in inst.reg_uses().filter(|operand| !program.is_undefined(operand.vreg)) {
-                live.insert_span(operand.reg, program.width(operand.vreg));
-            }
-            return true;
+    match *item {
+        Item::Move { value, from: Place::Reg(from), .. } => live.insert_span(from, program.width(value)),
+        Item::Move { .. } | Item::Repeat { .. } => {}
+        Item::Swap { value, left, right, .. } => {
+            live.insert_span(left, program.width(value));
+            live.insert_span(right, program.width(value));
         }
-    };
-    for operand in read {
-        if let Operand::Physical(reg) = *operand {
-            live.insert_span(reg, program.width(value));
+        Item::Original { step, folded } => {
+            let step = &program.steps[step as usize];
+            operands[step.defs()].iter().for_each(|def| live.remove_span(def.reg, program.width(def.vreg)));
+            if step.clobbers.is_some() {
+                *live = *live - *program.clobbers(step);
+            }
+            for (index, operand) in (0..).zip(&operands[step.uses()]) {
+                if !program.is_undefined(operand.vreg) && folded.is_none_or(|(folded, _)| folded != index) {
+                    live.insert_span(operand.reg, program.width(operand.vreg));
+                }
+            }
         }
     }
     true
 }
 
+fn live_out(program: &Program, live_in: &[RegSet], block: usize) -> RegSet {
+    let edges = program.function.blocks[block].successors.iter();
+    edges.fold(RegSet::EMPTY, |live, edge| live | live_in[edge.block as usize])
+}
+
 /// Drops the moves and repeatable definitions whose registers nothing reads.
-fn drop_unread(program: &Program, flow: &Flow, out: &mut Output) {
-    let count = out.blocks.len();
-    let mut live_in = vec![RegSet::default(); count];
-    let live_out = |live_in: &[RegSet], block: usize| {
-        let edges = program.function.blocks[block].successors.iter();
-        edges.fold(RegSet::default(), |live, edge| live | live_in[edge.block as usize])
-    };
-    let mut is_pending = vec![true; count];
-    let mut pending: BinaryHeap<usize> = (1..count).collect();
+fn drop_unread(program: &Program, flow: &Flow, buffers: &mut Buffers, out: &mut Output) {
+    let live_in = refill(&mut buffers.live_in, flow.depth.len(), RegSet::EMPTY);
+    if flow.has_loops {
+        carry_round_loops(program, flow, out, live_in);
+    }
+    for (block, items) in out.blocks[..live_in.len()].iter_mut().enumerate().rev() {
+        let mut live = live_out(program, live_in, block);
+        let mut kept = items.len();
+        for index in (0..items.len()).rev() {
+            if step_back(program, &out.operands, &items[index], &mut live) {
+                kept -= 1;
+                items[kept] = items[index];
+            }
+        }
+        items.drain(..kept);
+        live_in[block] = live;
+    }
+}
+
+/// Finds the units that are live into each block, where one pass from the end would not do.
+fn carry_round_loops(program: &Program, flow: &Flow, out: &Output, live_in: &mut [RegSet]) {
+    let mut is_pending = vec![true; live_in.len()];
+    let mut pending: BinaryHeap<usize> = (1..live_in.len()).collect();
     while let Some(block) = pending.pop() {
         is_pending[block] = false;
-        let mut live = live_out(&live_in, block);
-        for inst in out.blocks[block].iter().rev() {
-            step_back(program, inst, &mut live);
+        let mut live = live_out(program, live_in, block);
+        for item in out.blocks[block].iter().rev() {
+            step_back(program, &out.operands, item, &mut live);
         }
         if std::mem::replace(&mut live_in[block], live) != live {
             let preds = flow.preds[block].iter().map(|&pred| pred as usize);
             pending.extend(preds.filter(|&pred| !std::mem::replace(&mut is_pending[pred], true)));
         }
     }
-    let mut needed = Vec::with_capacity(64);
-    for (block, insts) in out.blocks.iter_mut().enumerate() {
-        let mut live = live_out(&live_in, block);
-        needed.extend(insts.iter().rev().map(|inst| step_back(program, inst, &mut live)));
-        insts.retain(|_| needed.pop() == Some(true));
-    }
-}
-
-/// Renumbers the events so that each tells of something in the final code.
-fn drop_unused_events(out: &mut Output) {
-    let mut kept: Vec<Event> = Vec::new();
-    for inst in out.blocks.iter_mut().flatten() {
-        if let Origin::Allocator(event) = &mut inst.origin {
-            kept.push(out.events[*event as usize]);
-            *event = kept.len() as u32 - 1;
-        }
-    }
-    kept.extend(out.events.iter().filter(|event| event.cause == Cause::FoldedReload));
-    out.events = kept;
 }

@@ -13,13 +13,18 @@ use self::shape::Step;
 use super::flow::Flow;
 use super::liveness::Liveness;
 use super::program::Program;
+use super::read::Tables;
+use super::registers::Registers;
 use crate::mir::{Edge, Function, Inst, Opcode, RegisterFile, VReg};
 
 /// Proves that every use in `after` reads the value that `before` says, in a register that its constraint allows.
 pub fn check(before: &Function, after: &Function, file: &RegisterFile) -> Result<(), String> {
-    let program = Program::new(before, file, false)?;
+    let (mut known, mut tables, mut flow) = (Vec::new(), Tables::default(), Flow::default());
+    let program = tables.read(before, file, Registers::find(&mut known, file)?, false)?;
+    flow.follow(before);
     // Liveness only serves to forget facts. A mistake in it could reject right code, but never accept wrong code.
-    let liveness = Liveness::new(&program, &Flow::new(before))?;
+    let mut liveness = Liveness::default();
+    liveness.measure(&program, &flow)?;
     let steps = shape::compare(&program, after)?;
     let mut checker = Checker { program: &program, liveness, undefined: vec![false; before.vregs.len()] };
     for inst in before.blocks.iter().flat_map(|block| &block.insts).filter(|inst| inst.opcode == Opcode::Undefined) {

@@ -151,7 +151,7 @@ impl Comparison<'_> {
         if value.index() >= self.program.value_count() {
             return Err(format!("v{} does not exist", value.0));
         }
-        let usable = self.program.banks[self.program.bank(value)] | self.fixed_units;
+        let usable = self.program.registers.banks[self.program.bank(value)] | self.fixed_units;
         let width = self.program.width(value);
         let exists = |reg: Reg| usize::from(reg.0) + usize::from(width) <= RegSet::CAPACITY;
         match operand {

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 use std::mem::discriminant;
 
 use super::{EVERY_RULE, allocate_checked, generator};
-use crate::mir::Opcode;
-use crate::regalloc::{Cause, Options};
+use crate::mir::{Opcode, Reg};
+use crate::regalloc::{Cause, Options, Workspace, allocate, allocate_in};
 
 #[test]
 fn random_programs_pass_the_checker_under_every_setting() {
@@ -42,4 +42,23 @@ fn allocation_is_deterministic() {
         let run = || format!("{:?}", allocate_checked(&function, &file, &EVERY_RULE).unwrap());
         assert_eq!(run(), run());
     }
+}
+
+#[test]
+fn what_a_workspace_held_before_changes_nothing() {
+    let (mut workspace, mut refusals) = (Workspace::default(), 0);
+    for seed in 0..200 {
+        let (function, mut file) = generator::program(seed);
+        // Too few registers end the walk half way.
+        if seed % 5 == 0 {
+            file.classes.iter_mut().for_each(|class| class.order.retain(|&reg| reg < Reg(2)));
+        }
+        let options = Options { hints: seed % 3 != 0, ..EVERY_RULE };
+        let (mut fresh, mut reused) = (function.clone(), function);
+        let expected = allocate(&mut fresh, &file, &options);
+        let found = allocate_in(&mut workspace, &mut reused, &file, &options);
+        refusals += usize::from(found.is_err());
+        assert_eq!(format!("{found:?} {reused:?}"), format!("{expected:?} {fresh:?}"), "seed {seed}");
+    }
+    assert!(refusals > 0);
 }

@@ -36,7 +36,7 @@ impl Walk<'_> {
             && self.plan.webs.of(value).reserved.is_none()
             && self.program.allows(value, reg)
             && is_free(reg)
-            && self.plan.next_conflict(value, reg, start).is_none_or(|conflict| conflict > point)
+            && self.plan.next_conflict(self.program, value, reg, start).is_none_or(|conflict| conflict > point)
         {
             return Some(reg);
         }
@@ -44,7 +44,7 @@ impl Walk<'_> {
         let is_worth_saving = || !self.program.is_repeatable(value) && self.plan.meets_call(value, start);
         let mut best = None;
         for reg in candidates {
-            let merit = match (self.plan.next_conflict(value, reg, start), is_costly(reg)) {
+            let merit = match (self.plan.next_conflict(self.program, value, reg, start), is_costly(reg)) {
                 (None, false) => return Some(reg),
                 (None, true) if is_worth_saving() => Point::MAX,
                 (Some(conflict), false) => conflict + 1,

@@ -4,7 +4,8 @@ use std::cmp::Reverse;
 
 use smallvec::SmallVec;
 
-use crate::mir::{Constraint, Inst, Reg, RegSet, Role, VReg};
+use super::instruction::Current;
+use crate::mir::{Constraint, Reg, RegSet, Role, VReg};
 use crate::regalloc::program::Program;
 
 /// How many registers an exhaustive search may try before the instruction counts as impossible.
@@ -47,37 +48,32 @@ impl Taken {
 
 pub struct Demands<'a> {
     program: &'a Program<'a>,
-    pub list: SmallVec<[Demand; 4]>,
-    /// For each operand that is a register, its index in `list`.
-    pub of_operand: SmallVec<[Option<usize>; 8]>,
-    pub clobbers: RegSet,
+    /// Those of the definitions come first, in their order.
+    pub list: SmallVec<[Demand; 8]>,
+    /// For each use that takes a register, its index in `list`.
+    pub of_use: SmallVec<[Option<u32>; 8]>,
+    pub clobbers: &'a RegSet,
 }
 
 impl<'a> Demands<'a> {
-    pub fn new(program: &'a Program<'a>, inst: &Inst) -> Self {
-        let of_operand = SmallVec::from_elem(None, inst.operands.len());
-        let mut demands =
-            Self { program, list: SmallVec::new(), of_operand, clobbers: program.function.clobbered_by(inst) };
-        let operands = || (0..inst.operands.len()).filter_map(|index| Some((index, inst.reg_operand(index)?)));
-        let fixed = |constraint| if let Constraint::Fixed(reg) = constraint { Some(reg) } else { None };
-        for (index, def) in operands().filter(|(_, operand)| operand.role != Role::Use) {
-            let is_early = def.role == Role::EarlyDef;
-            let mut demand =
-                Demand { value: def.vreg, read: None, is_written: true, is_early, fixed: fixed(def.constraint) };
-            if let Constraint::Tied(tied) = def.constraint
-                && let Some(source) = inst.reg_operand(tied.into())
-            {
-                demand = Demand { read: Some(source.vreg), fixed: fixed(source.constraint), ..demand };
-                demands.of_operand[usize::from(tied)] = Some(demands.list.len());
+    pub fn new(program: &'a Program<'a>, inst: &Current) -> Self {
+        let of_use = SmallVec::from_elem(None, inst.uses.len());
+        let mut demands = Self { program, list: SmallVec::new(), of_use, clobbers: program.clobbers(inst.step) };
+        for (index, def) in (0..).zip(inst.defs.iter()) {
+            let (is_early, fixed) = (def.role == Role::EarlyDef, inst.fixed_register(def));
+            let mut demand = Demand { value: def.vreg, read: None, is_written: true, is_early, fixed };
+            if let Constraint::Tied(tied) = def.constraint {
+                demand.read = Some(inst.uses[usize::from(tied)].vreg);
+                demands.of_use[usize::from(tied)] = Some(index);
             }
-            demands.of_operand[index] = Some(demands.list.len());
             demands.list.push(demand);
         }
         // Fixed uses go first, so that the others can share their registers.
         for wants_fixed in [true, false] {
-            for (index, operand) in operands() {
-                if demands.of_operand[index].is_none() && fixed(operand.constraint).is_some() == wants_fixed {
-                    demands.of_operand[index] = Some(demands.add_use(operand.vreg, fixed(operand.constraint)));
+            for (index, operand) in inst.uses.iter().enumerate() {
+                let fixed = inst.fixed_register(operand);
+                if fixed.is_some() == wants_fixed && demands.of_use[index].is_none() && !inst.is_folded(index) {
+                    demands.of_use[index] = Some(demands.add_use(operand.vreg, fixed) as u32);
                 }
             }
         }

@@ -12,7 +12,7 @@ impl Walk<'_> {
         let blocks = &self.program.function.blocks;
         let edge = &blocks[pred].successors[0];
         let join = edge.block as usize;
-        let at = self.flow.origin(self.flow.end(pred) - 1);
+        let at = self.program.step_at(self.flow.end(pred) - 1).origin;
         for &value in &self.liveness.live_in[join] {
             let sent = self.find_resident(&self.exits[pred], value);
             let expected = self.find_resident(&self.entries[join], value);
@@ -34,7 +34,7 @@ impl Walk<'_> {
             }
         }
         let before = self.out.blocks[pred].len();
-        self.shuffler.run(&mut self.out, pred)?;
+        self.shuffler.run(self.out, pred, std::iter::empty())?;
         self.out.edge_move_counts[pred] = self.out.blocks[pred].len() - before;
         Ok(())
     }

@@ -1,29 +1,38 @@
 //! Which value is in which register at the current point of the walk.
 
 use crate::mir::{Reg, RegSet, VReg};
-use crate::regalloc::program::Program;
+use crate::regalloc::program::{Kind, Program};
 
-pub struct Homes<'a> {
-    program: &'a Program<'a>,
+struct Tenant {
+    home: Option<Reg>,
+    width: u16,
+    /// Its slot holds it too.
+    stored: bool,
+    is_repeatable: bool,
+}
+
+#[derive(Default)]
+pub struct Homes {
     occupants: Vec<Option<VReg>>,
-    homes: Vec<Option<Reg>>,
-    stored: Vec<bool>,
+    tenants: Vec<Tenant>,
     taken: RegSet,
 }
 
-impl<'a> Homes<'a> {
-    pub fn new(program: &'a Program<'a>) -> Self {
-        Self {
-            program,
-            occupants: vec![None; program.unit_count],
-            homes: vec![None; program.value_count()],
-            stored: vec![false; program.value_count()],
-            taken: RegSet::default(),
-        }
+impl Homes {
+    pub fn reset(&mut self, program: &Program) {
+        self.clear();
+        self.occupants.resize(RegSet::CAPACITY, None);
+        self.tenants.clear();
+        self.tenants.extend(program.values.iter().map(|value| Tenant {
+            home: None,
+            width: value.width,
+            stored: false,
+            is_repeatable: value.kind == Kind::Repeatable,
+        }));
     }
 
     pub fn of(&self, value: VReg) -> Option<Reg> {
-        self.homes[value.index()]
+        self.tenants[value.index()].home
     }
 
     pub fn occupant(&self, unit: Reg) -> Option<VReg> {
@@ -36,7 +45,8 @@ impl<'a> Homes<'a> {
 
     /// Whether a live value can do without a register at no further cost.
     pub fn is_stored(&self, value: VReg) -> bool {
-        self.of(value).is_none() || self.stored[value.index()] || self.program.is_repeatable(value)
+        let tenant = &self.tenants[value.index()];
+        tenant.home.is_none() || tenant.stored || tenant.is_repeatable
     }
 
     pub fn all(&self) -> impl Iterator<Item = (VReg, Reg)> {
@@ -45,25 +55,33 @@ impl<'a> Homes<'a> {
             .filter_map(|unit| self.occupant(unit).filter(|&value| self.of(value) == Some(unit)).zip(Some(unit)))
     }
 
+    #[inline]
     pub fn settle(&mut self, value: VReg, reg: Reg, stored: bool) {
-        let width = self.program.width(value);
-        self.homes[value.index()] = Some(reg);
-        self.stored[value.index()] = stored;
-        self.taken.insert_span(reg, width);
-        reg.span(width).for_each(|unit| self.occupants[usize::from(unit.0)] = Some(value));
+        let tenant = &mut self.tenants[value.index()];
+        (tenant.home, tenant.stored) = (Some(reg), stored);
+        for unit in reg.span(tenant.width) {
+            self.taken.insert(unit);
+            self.occupants[usize::from(unit.0)] = Some(value);
+        }
     }
 
+    #[inline]
     pub fn vacate(&mut self, value: VReg) {
-        let Some(reg) = self.homes[value.index()].take() else { return };
-        let width = self.program.width(value);
-        self.taken.remove_span(reg, width);
-        reg.span(width).for_each(|unit| self.occupants[usize::from(unit.0)] = None);
+        let tenant = &mut self.tenants[value.index()];
+        let Some(reg) = tenant.home.take() else { return };
+        for unit in reg.span(tenant.width) {
+            self.taken.remove(unit);
+            self.occupants[usize::from(unit.0)] = None;
+        }
     }
 
     pub fn clear(&mut self) {
-        for unit in self.taken.units() {
-            if let Some(value) = self.occupant(unit) {
-                self.vacate(value);
+        if self.taken.is_empty() {
+            return;
+        }
+        for unit in std::mem::take(&mut self.taken).units() {
+            if let Some(value) = self.occupants[usize::from(unit.0)].take() {
+                self.tenants[value.index()].home = None;
             }
         }
     }

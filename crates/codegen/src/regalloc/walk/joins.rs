@@ -4,7 +4,7 @@ use super::Walk;
 use crate::mir::{Reg, RegSet, VReg};
 use crate::regalloc::Cause;
 use crate::regalloc::liveness::{LoopNeeds, exit_distance};
-use crate::regalloc::program::PerBank;
+use crate::regalloc::registers::{MAX_BANKS, PerBank};
 
 /// A live-in value or a parameter, as the earlier predecessors deliver it.
 struct Arrival {
@@ -104,11 +104,11 @@ impl Walk<'_> {
     /// spare, and one that it uses is loaded ahead only if it can then stay.
     fn admit(&mut self, arrivals: &mut Vec<Arrival>, needs: Option<&LoopNeeds>) {
         let program = self.program;
-        let mut room: PerBank = program.banks.iter().map(|bank| bank.units().count() as u32).collect();
+        let mut room: PerBank = program.registers.capacities;
         let values = arrivals.iter().map(|arrival| arrival.value);
         let unused = program.units_taken(values.filter(|&value| needs.is_some() && self.is_unused_in_loop(value)));
         let spare_in = |bank: usize| room[bank].checked_sub(needs?.pressure[bank].saturating_sub(unused[bank]));
-        let mut spare: Vec<Option<u32>> = (0..room.len()).map(spare_in).collect();
+        let mut spare: [Option<u32>; MAX_BANKS] = std::array::from_fn(spare_in);
         arrivals.retain(|arrival| {
             let (bank, width) = (program.bank(arrival.value), u32::from(program.width(arrival.value)));
             let is_unused = needs.is_some() && self.is_unused_in_loop(arrival.value);
@@ -129,7 +129,7 @@ impl Walk<'_> {
 
     fn blame_pressure(&mut self, value: VReg, needs: Option<&LoopNeeds>) {
         let cause = self.pressure_cause(value, needs.map_or(&self.live_units, |needs| &needs.pressure));
-        self.spill_reasons.insert(value, (cause, self.flow.origin(self.now)));
+        self.spill_reasons.insert(value, (cause, self.program.step_at(self.now).origin));
     }
 
     fn entry_register(&self, arrival: &Arrival, round: Round, needs: Option<&LoopNeeds>) -> Option<Reg> {
@@ -155,7 +155,7 @@ impl Walk<'_> {
 
     fn loop_wants_it_elsewhere(&self, arrival: &Arrival, reg: Reg) -> bool {
         self.preferred(arrival.value).is_some_and(|preferred| preferred != reg)
-            && (!arrival.is_in_web || self.plan.next_claim(arrival.value, reg, self.now).is_some())
+            && (!arrival.is_in_web || self.plan.next_claim(self.program, arrival.value, reg, self.now).is_some())
     }
 
     fn settle_arrival(&mut self, arrival: &Arrival, reg: Reg, is_loop: bool) {

@@ -42,7 +42,7 @@ impl Walk<'_> {
             }
         }
         if !demands.clobbers.is_empty() {
-            (placement.staying & demands.clobbers).units().for_each(|unit| self.displace(&mut placement, unit));
+            (placement.staying & *demands.clobbers).units().for_each(|unit| self.displace(&mut placement, unit));
         }
         placement
     }
@@ -137,9 +137,11 @@ impl Walk<'_> {
         let reg = self.preferred(def).filter(|&reg| reg != home)?;
         let planned_copy = self.plan.webs.of(source).reserved == Some(home)
             && self.plan.webs.of(def).reserved == Some(reg)
-            && self.plan.next_conflict(def, home, self.now + STEP).is_some();
-        (self.is_awaited(def) || planned_copy || self.plan.next_claim(def, home, self.now + STEP).is_some())
-            .then_some(reg)
+            && self.plan.next_conflict(self.program, def, home, self.now + STEP).is_some();
+        (self.is_awaited(def)
+            || planned_copy
+            || self.plan.next_claim(self.program, def, home, self.now + STEP).is_some())
+        .then_some(reg)
     }
 
     fn free_register(&self, placement: &Placement, demands: &Demands, demand: &Demand) -> Option<Reg> {
@@ -147,7 +149,7 @@ impl Walk<'_> {
         if demand.is_written {
             return self.choose(demand.value, self.now + WRITE, is_free);
         }
-        let overwritten = placement.taken.after | demands.clobbers;
+        let overwritten = placement.taken.after | *demands.clobbers;
         let lasts = |reg| is_free(reg) && !overwritten.overlaps(reg, self.program.width(demand.value));
         let lasting = if self.is_live(demand.value) { self.choose(demand.value, self.now + READ, lasts) } else { None };
         lasting.or_else(|| self.choose(demand.value, self.now + READ, is_free))

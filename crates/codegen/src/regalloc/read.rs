@@ -1,0 +1,207 @@
+//! Reads a function into the tables of a `Program`. It refuses input that breaks the contract of the machine IR, so
+//! that later steps can index freely.
+
+use super::program::{Kind, Program, Step, Value};
+use super::registers::{Registers, exists};
+use crate::lists::refill;
+use crate::mir::{Constraint, Function, Inst, Opcode, Operand, Origin, RegOperand, RegisterFile, Role, VReg};
+
+const NOWHERE: u32 = u32::MAX;
+
+#[derive(Default)]
+pub struct Tables {
+    values: Vec<Value>,
+    steps: Vec<Step>,
+    operands: Vec<RegOperand>,
+    distant_uses: Vec<(u32, u32)>,
+    entering: Vec<u32>,
+    /// One more than the highest unit that a class or a constraint names.
+    unit_count: usize,
+}
+
+impl Tables {
+    /// Liveness finds the uses that a definition does not dominate.
+    pub fn read<'a>(
+        &'a mut self,
+        function: &'a Function,
+        file: &'a RegisterFile,
+        registers: &'a Registers,
+        repeat: bool,
+    ) -> Result<Program<'a>, String> {
+        if let Some(value) = function.vregs.iter().position(|info| usize::from(info.class) >= file.classes.len()) {
+            return Err(format!("v{value} has no register class"));
+        }
+        self.values.clear();
+        self.values.extend(function.vregs.iter().map(|info| Value {
+            class: info.class,
+            bank: registers.bank_of_class[usize::from(info.class)],
+            width: file.classes[usize::from(info.class)].width,
+            kind: Kind::Ordinary,
+            def_block: NOWHERE,
+            def_position: 0,
+        }));
+        self.steps.clear();
+        self.operands.clear();
+        self.distant_uses.clear();
+        self.unit_count = registers.unit_count;
+        for block in 0..function.blocks.len() {
+            self.block(function, block as u32, repeat).map_err(|problem| format!("block {block}: {problem}"))?;
+        }
+        self.check_edges(function)?;
+        let Self { values, steps, operands, distant_uses, unit_count, .. } = self;
+        Ok(Program { function, file, registers, unit_count: *unit_count, values, steps, operands, distant_uses })
+    }
+
+    pub fn steps(&self) -> &[Step] {
+        &self.steps
+    }
+
+    fn block(&mut self, function: &Function, index: u32, repeat: bool) -> Result<(), String> {
+        let block = &function.blocks[index as usize];
+        block.params.iter().try_for_each(|&param| self.define(param, index, 0).map(drop))?;
+        self.add_boundary(block.insts.first());
+        for (position, inst) in (0..).zip(&block.insts) {
+            if matches!(inst.opcode, Opcode::Move(_) | Opcode::Swap(_)) {
+                return Err("only the allocator may make moves and swaps".into());
+            }
+            if inst.clobbers.is_some_and(|index| usize::from(index) >= function.clobbers.len()) {
+                return Err("an instruction names a clobber set that does not exist".into());
+            }
+            self.instruction(inst, index, position, repeat)?;
+        }
+        self.add_boundary(None);
+        block.successors.iter().flat_map(|edge| &edge.args).try_for_each(|&arg| self.note_use(arg, index))
+    }
+
+    /// The step at either end of a block, which borrows the origin of the nearest instruction.
+    fn add_boundary(&mut self, next: Option<&Inst>) {
+        let origin = next.map(|inst| inst.origin).or(self.steps.last().map(|step| step.origin));
+        self.steps.push(Step::empty(origin.unwrap_or(Origin::Node(0))));
+    }
+
+    fn instruction(&mut self, inst: &Inst, block: u32, position: u32, repeat: bool) -> Result<(), String> {
+        let first_use = self.operands.len();
+        for operand in inst.reg_uses() {
+            self.note_use(operand.vreg, block)?;
+            self.operands.push(*operand);
+        }
+        let first_def = self.operands.len();
+        let is_undefined = inst.opcode == Opcode::Undefined;
+        let is_repeatable = inst.repeatable && inst.repeatable_def().is_some();
+        for operand in inst.reg_defs() {
+            self.define(operand.vreg, block, position)?.kind = match () {
+                () if is_undefined => Kind::Undefined,
+                () if is_repeatable && repeat => Kind::Repeatable,
+                () => Kind::Ordinary,
+            };
+            self.operands.push(*operand);
+        }
+        let mut step = Step {
+            bounds: [first_use as u32, first_def as u32, self.operands.len() as u32],
+            commutes: inst.commutes.and_then(|(left, right)| use_number(inst, left).zip(use_number(inst, right))),
+            clobbers: inst.clobbers,
+            is_undefined,
+            is_repeatable,
+            ..Step::empty(inst.origin)
+        };
+        for index in step.operands() {
+            let RegOperand { vreg, constraint, follows, .. } = self.operands[index];
+            step.has_runs |= follows;
+            if constraint != Constraint::Any {
+                let renumbered = self.constraint(inst, &step, index);
+                self.operands[index].constraint =
+                    renumbered.ok_or_else(|| format!("v{} cannot be {constraint:?}", vreg.0))?;
+                step.has_fixed |= matches!(constraint, Constraint::Fixed(_));
+            }
+        }
+        self.steps.push(step);
+        Ok(())
+    }
+
+    /// The constraint of an operand as the tables have it, if it can be met.
+    fn constraint(&mut self, inst: &Inst, step: &Step, index: usize) -> Option<Constraint> {
+        let RegOperand { vreg, role, constraint, .. } = self.operands[index];
+        let width = self.values[vreg.index()].width;
+        match constraint {
+            Constraint::Any => Some(constraint),
+            Constraint::Fixed(reg) => {
+                self.unit_count = self.unit_count.max(usize::from(reg.0) + usize::from(width));
+                exists(reg, width).then_some(constraint)
+            }
+            Constraint::Tied(_) if role == Role::Use => None,
+            Constraint::Tied(source) => {
+                let number = use_number(inst, source)?;
+                let source = self.operands[step.uses().start + usize::from(number)].vreg;
+                let tie = Constraint::Tied(number);
+                let is_first = self.operands[step.defs().start..index].iter().all(|def| def.constraint != tie);
+                (is_first && self.values[source.index()].width == width).then_some(tie)
+            }
+        }
+    }
+
+    fn define(&mut self, value: VReg, block: u32, position: u32) -> Result<&mut Value, String> {
+        match self.values.get_mut(value.index()) {
+            Some(entry) if entry.def_block == NOWHERE => {
+                (entry.def_block, entry.def_position) = (block, position);
+                Ok(entry)
+            }
+            Some(_) => Err(problem(value, "is defined twice")),
+            None => Err(problem(value, "does not exist")),
+        }
+    }
+
+    /// In reverse postorder, a definition comes before all of its uses.
+    #[inline]
+    fn note_use(&mut self, value: VReg, block: u32) -> Result<(), String> {
+        match self.values.get(value.index()) {
+            Some(entry) if entry.def_block == block || entry.kind == Kind::Undefined => {}
+            Some(entry) if entry.def_block != NOWHERE => self.distant_uses.push((value.0, block)),
+            _ => return Err(problem(value, "is used before it is defined")),
+        }
+        Ok(())
+    }
+
+    fn check_edges(&mut self, function: &Function) -> Result<(), String> {
+        let blocks = &function.blocks;
+        let entering = refill(&mut self.entering, blocks.len(), 0);
+        for (index, block) in blocks.iter().enumerate() {
+            if index > 0 && entering[index] == 0 {
+                return Err(format!("block {index} comes before all of its predecessors"));
+            }
+            for edge in &block.successors {
+                let Some(target) = blocks.get(edge.block as usize).filter(|_| edge.block != 0) else {
+                    return Err(format!("block {index} cannot lead to block {}", edge.block));
+                };
+                entering[edge.block as usize] += 1;
+                let shape = |value: &VReg| (self.values[value.index()].bank, self.values[value.index()].width);
+                if !edge.args.iter().map(shape).eq(target.params.iter().map(shape)) {
+                    return Err(format!("the arguments of block {index} do not suit block {}", edge.block));
+                }
+            }
+        }
+        if blocks.first().is_some_and(|entry| !entry.params.is_empty()) {
+            return Err("the entry block has parameters".into());
+        }
+        for (index, block) in blocks.iter().enumerate().filter(|(_, block)| block.successors.len() > 1) {
+            if block.successors.iter().any(|edge| entering[edge.block as usize] > 1 || !edge.args.is_empty()) {
+                return Err(format!("block {index} branches along an edge that has no room for moves"));
+            }
+            if block.insts.last().is_none_or(|last| last.reg_defs().next().is_some()) {
+                return Err(format!("block {index} does not end in a terminator"));
+            }
+        }
+        Ok(())
+    }
+}
+
+#[cold]
+fn problem(value: VReg, what: &str) -> String {
+    format!("v{} {what}", value.0)
+}
+
+/// Which of an instruction's register uses the operand at this index is.
+fn use_number(inst: &Inst, index: u8) -> Option<u8> {
+    let is_use = |operand: &&Operand| matches!(operand, Operand::Reg(operand) if operand.role == Role::Use);
+    let (operand, earlier) = inst.operands.get(..=usize::from(index))?.split_last()?;
+    is_use(&operand).then(|| earlier.iter().filter(is_use).count() as u8)
+}
