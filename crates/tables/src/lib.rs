@@ -4,6 +4,7 @@
 //! or looked up by name while the compiler runs.
 
 mod generate;
+pub mod meaning;
 mod schema;
 mod sheet;
 

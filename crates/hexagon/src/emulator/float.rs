@@ -1,7 +1,7 @@
 //! What the functions of the assembly's algebra compute on floats. Every NaN that they make is all ones.
 
-use super::functions::{Call, Value, truth};
 use whyasm_judge::cpu::float::Format;
+use whyasm_tables::meaning::{Call, Value};
 
 const NAN: u64 = u64::MAX;
 
@@ -9,8 +9,12 @@ fn format(name: &str) -> Option<Format> {
     [("sf", Format::Single), ("df", Format::Double)].into_iter().find(|known| known.0 == name).map(|known| known.1)
 }
 
+fn truth(holds: bool) -> u64 {
+    0xff * u64::from(holds)
+}
+
 fn single(value: Value) -> f64 {
-    Format::Single.decode(value.bits)
+    Format::Single.decode(value.bits())
 }
 
 fn encoded(format: Format, value: f64) -> u64 {
@@ -21,12 +25,12 @@ fn convert(from: &str, to: &str, call: &Call) -> Option<u64> {
     let value = *call.arguments.first()?;
     let Some(from) = format(from) else {
         return Some(format(to)?.round_integer(if from.starts_with('u') {
-            value.bits.into()
+            value.bits().into()
         } else {
             value.signed().into()
         }));
     };
-    let exact = from.decode(value.bits);
+    let exact = from.decode(value.bits());
     let whole = if call.modifiers == ":chop" { exact } else { exact.round_ties_even() };
     Some(match to {
         _ if exact.is_nan() => NAN,
@@ -44,7 +48,7 @@ pub fn apply(call: &Call) -> Option<u64> {
     }
     let ((prefix, operation), &[a, b]) = (call.name.split_at_checked(2)?, call.arguments) else { return None };
     let format = format(prefix)?;
-    let (x, y) = (format.decode(a.bits), format.decode(b.bits));
+    let (x, y) = (format.decode(a.bits()), format.decode(b.bits()));
     let choose = |takes_first: bool| encoded(format, if y.is_nan() || !x.is_nan() && takes_first { x } else { y });
     Some(match operation {
         "add" => encoded(format, x + y),
@@ -52,10 +56,10 @@ pub fn apply(call: &Call) -> Option<u64> {
         "mpy" => encoded(format, x * y),
         "min" => choose(x.total_cmp(&y).is_lt()),
         "max" => choose(x.total_cmp(&y).is_gt()),
-        "cmp.eq" => truth(x == y, 8),
-        "cmp.gt" => truth(x > y, 8),
-        "cmp.ge" => truth(x >= y, 8),
-        "cmp.uo" => truth(x.is_nan() || y.is_nan(), 8),
+        "cmp.eq" => truth(x == y),
+        "cmp.gt" => truth(x > y),
+        "cmp.ge" => truth(x >= y),
+        "cmp.uo" => truth(x.is_nan() || y.is_nan()),
         "fixupn" => encoded(format, Division::of(a, b).numerator),
         "fixupd" => encoded(format, Division::of(a, b).denominator),
         _ => return None,
@@ -63,16 +67,16 @@ pub fn apply(call: &Call) -> Option<u64> {
 }
 
 /// `Rx += sfmpy(Rs,Rt)` and its kin, which round once.
-pub fn fused(call: &Call, subtracts: bool) -> u64 {
-    let (a, b, c) = (single(call.arguments[0]), single(call.arguments[1]), single(call.old));
+pub fn fused(arguments: &[Value], old: Value, modifiers: &str, subtracts: bool) -> u64 {
+    let (a, b, c) = (single(arguments[0]), single(arguments[1]), single(old));
     let product = if subtracts { -a * b } else { a * b };
-    let (is_lib, is_plain) = (call.modifiers == ":lib", call.modifiers.is_empty());
+    let (is_lib, is_plain) = (modifiers == ":lib", modifiers.is_empty());
     if !is_plain && product == 0.0 && c == 0.0 {
-        return call.old.bits;
+        return old.bits();
     } else if is_lib && product.is_infinite() && product == -c {
         return 0;
     }
-    let scale = call.arguments.get(2).map_or(0, |predicate| predicate.signed() as i32);
+    let scale = arguments.get(2).map_or(0, |predicate| predicate.signed() as i32);
     let bits = encoded(Format::Single, sum_rounded_to_odd(product, c) * 2f64.powi(scale));
     let overflows = Format::Single.decode(bits).is_infinite() && [a, b, c].iter().all(|value| value.is_finite());
     bits - u64::from(is_lib && overflows)
@@ -105,7 +109,7 @@ impl Division {
         if [x, y].iter().any(|value| !value.is_finite() || *value == 0.0) {
             return Self { numerator: x / y, denominator: if (x / y).is_nan() { f64::NAN } else { 1.0 }, scale: None };
         }
-        let [above, below] = [a, b].map(|value| (value.bits >> 23 & 0xff) as i32);
+        let [above, below] = [a, b].map(|value| (value.bits() >> 23 & 0xff) as i32);
         let (up, down) = match above - below + 127 {
             ..=23 => (64, -64),
             231.. => (-32, 32),

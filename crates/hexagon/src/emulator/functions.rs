@@ -1,93 +1,49 @@
-//! What the functions of the assembly's algebra compute on integers.
+//! What the functions of the assembly's algebra compute on integers, whether those are numbers or symbols.
 
-#[derive(Clone, Copy, Debug)]
-pub struct Value {
-    pub bits: u64,
-    pub width: u32,
-    pub is_constant: bool,
+use whyasm_tables::meaning::{Bits, Call, Value};
+
+/// A shift's count is seven bits with a sign, and a negative one shifts the other way.
+fn count<B: Bits>(value: Value<B>) -> Value<B> {
+    value.slice(0, 7).sext(8)
 }
 
-pub struct Call<'a> {
-    pub name: &'a str,
-    pub arguments: &'a [Value],
-    /// That of the result.
-    pub width: u32,
-    pub modifiers: &'a str,
-    /// What the result's register held.
-    pub old: Value,
+fn shifted_left<B: Bits>(value: Value<B>, count: Value<B>, is_signed: bool) -> Value<B> {
+    count.is_negative().select(value.shift_right(-count, is_signed), value << count)
 }
 
-fn ones(count: u32) -> u64 {
-    u64::MAX.checked_shr(64u32.saturating_sub(count)).unwrap_or(0)
+/// A predicate has it in all eight bits, and a word in its lowest.
+fn truth<B: Bits>(holds: Value<B>, width: u32) -> Value<B> {
+    holds.resized(width, width == 8)
 }
 
-impl Value {
-    pub fn new(bits: u64, width: u32) -> Self {
-        Self { bits: bits & ones(width), width, is_constant: false }
-    }
-
-    pub fn signed(self) -> i64 {
-        (self.bits << (64 - self.width)) as i64 >> (64 - self.width)
-    }
-
-    fn number(self, is_signed: bool) -> i128 {
-        if is_signed { self.signed().into() } else { self.bits.into() }
-    }
-
-    fn lane(self, index: u32, width: u32) -> Self {
-        Self::new(self.bits.checked_shr(index * width).unwrap_or(0), width)
-    }
-
-    /// A shift's count is seven bits with a sign, and a negative one shifts the other way.
-    fn count(self) -> i64 {
-        Self::new(self.bits, 7).signed()
-    }
-}
-
-/// `lane` gives each of the result's lanes.
-fn lanes(total: u32, width: u32, lane: impl Fn(u32) -> i128) -> u64 {
-    (0..total / width).map(|index| (lane(index) as u64 & ones(width)) << (index * width)).sum()
-}
-
-fn saturated(value: i128, width: u32, is_signed: bool) -> i128 {
-    let least = if is_signed { -1 << (width - 1) } else { 0 };
-    value.clamp(least, least + i128::from(ones(width)))
-}
-
-fn shifted_left(value: i128, count: i64) -> i128 {
-    if count < 0 { value >> -count } else { value << count }
-}
-
-pub fn truth(holds: bool, width: u32) -> u64 {
-    u64::from(holds) * if width == 8 { 0xff } else { 1 }
-}
-
-/// What a word, a pair and each lane of a vector do alike. The result is exact, so it may be wider than they are.
-fn arithmetic(name: &str, is_signed: bool, a: Value, b: Value) -> Option<i128> {
-    let (x, y) = (a.number(is_signed), b.number(is_signed));
+/// What a word, a pair and each lane of a vector do alike. The result is signed, and wide enough that no sum wraps.
+fn arithmetic<B: Bits>(name: &str, is_signed: bool, a: Value<B>, b: Value<B>) -> Option<Value<B>> {
+    let width = a.width().max(b.width()) + 2;
+    let (x, y) = (a.resized(width, is_signed), b.resized(width, is_signed));
     Some(match name {
         "add" => x + y,
         "sub" => x - y,
-        "min" => x.min(y),
-        "max" => x.max(y),
-        "avg" => (x + y) >> 1,
-        "navg" => (x - y) >> 1,
+        "min" => x.min(y, true),
+        "max" => x.max(y, true),
+        "avg" => (x + y).shift_right(x.like(1), true),
+        "navg" => (x - y).shift_right(x.like(1), true),
         "abs" => x.abs(),
         "absdiff" => (x - y).abs(),
         "neg" => -x,
-        "asl" => shifted_left(x, b.count()),
-        "asr" => shifted_left(x, -b.count()),
-        "lsl" => shifted_left(a.bits.into(), b.count()),
-        "lsr" => shifted_left(a.bits.into(), -b.count()),
+        "asl" => shifted_left(x, count(b), true),
+        "asr" => shifted_left(x, -count(b), true),
+        "lsl" => shifted_left(a.zext(width), count(b), false),
+        "lsr" => shifted_left(a.zext(width), -count(b), false),
         _ => return None,
     })
 }
 
-fn compare(test: &str, a: Value, b: Value) -> Option<bool> {
+fn compare<B: Bits>(test: &str, a: Value<B>, b: Value<B>) -> Option<Value<B>> {
+    let b = b.zext(a.width());
     match test {
-        "eq" => Some(a.bits == b.bits),
-        "gt" => Some(a.signed() > b.signed()),
-        "gtu" => Some(a.bits > b.bits),
+        "eq" => Some(a.equals(b)),
+        "gt" => Some(b.less(a, true)),
+        "gtu" => Some(b.less(a, false)),
         _ => None,
     }
 }
@@ -99,132 +55,148 @@ fn split_lane(name: &str) -> Option<(&str, u32, bool)> {
     Some(rest.strip_suffix('u').map_or((rest, width, true), |rest| (rest, width, false)))
 }
 
-fn vector(call: &Call, [a, b, c]: [Value; 3]) -> Option<u64> {
+fn lanes<B: Bits>(count: u32, lane: impl Fn(u32) -> Option<Value<B>>) -> Option<Value<B>> {
+    (1..count).try_fold(lane(0)?, |low, index| Some(lane(index)?.above(low)))
+}
+
+fn vector<B: Bits>(call: &Call<B>, [a, b, c]: [Value<B>; 3]) -> Option<Value<B>> {
     let total = call.width;
-    let pick = |width, lane: &dyn Fn(u32) -> Value| lanes(total, width, |index| lane(index).bits.into());
-    let joined = |low: Value, high: Value, index: u32| [low, high][index as usize / 2];
+    let each = |width, lane: &dyn Fn(u32) -> Value<B>| Value::of_lanes(total / width, lane);
     if let Some((lane, test)) = call.name.strip_prefix("vcmp").and_then(|rest| rest.split_once('.')) {
         let (_, width, _) = split_lane(lane)?;
-        let other = |index| if b.width == 64 { b.lane(index, width) } else { b.lane(0, width) };
-        let holds = |index| compare(test, a.lane(index, width), other(index)) == Some(true);
-        return Some(lanes(8, width / 8, |index| -i128::from(holds(index))));
+        let other = |index| b.lane(if call.has_constant { 0 } else { index }, width);
+        return lanes(64 / width, |index| Some(compare(test, a.lane(index, width), other(index))?.sext(width / 8)));
     }
     Some(match call.name {
-        "vmux" => pick(8, &|index| if a.bits >> index & 1 == 1 { b } else { c }.lane(index, 8)),
-        "mask" => lanes(64, 8, |index| -i128::from(a.bits >> index & 1)),
-        "vsxtbh" | "vzxtbh" => lanes(64, 16, |index| a.lane(index, 8).number(call.name == "vsxtbh")),
-        "vsxthw" | "vzxthw" => lanes(64, 32, |index| a.lane(index, 16).number(call.name == "vsxthw")),
-        "vtrunehb" | "vtrunohb" => pick(8, &|index| a.lane(2 * index + u32::from(call.name == "vtrunohb"), 8)),
+        "vmux" => each(8, &|index| a.bit(index).select(b.lane(index, 8), c.lane(index, 8))),
+        "mask" => each(8, &|index| a.bit(index).sext(8)),
+        "vsxtbh" | "vzxtbh" => each(16, &|index| a.lane(index, 8).resized(16, call.name == "vsxtbh")),
+        "vsxthw" | "vzxthw" => each(32, &|index| a.lane(index, 16).resized(32, call.name == "vsxthw")),
+        "vtrunehb" | "vtrunohb" => each(8, &|index| a.lane(2 * index + u32::from(call.name == "vtrunohb"), 8)),
         "vtrunewh" | "vtrunowh" => {
-            pick(16, &|index| joined(b, a, index).lane(index % 2 * 2 + u32::from(call.name == "vtrunowh"), 16))
+            each(16, &|index| a.above(b).lane(2 * index + u32::from(call.name == "vtrunowh"), 16))
         }
-        "vsplatb" => pick(8, &|_| a.lane(0, 8)),
-        "vsplath" => pick(16, &|_| a.lane(0, 16)),
-        "packhl" => pick(16, &|index| [b, a][index as usize % 2].lane(index / 2, 16)),
+        "vsplatb" => each(8, &|_| a.lane(0, 8)),
+        "vsplath" => each(16, &|_| a.lane(0, 16)),
+        "packhl" => each(16, &|index| [b, a][index as usize % 2].lane(index / 2, 16)),
         "shuffeb" | "shuffob" | "shuffeh" | "shuffoh" => {
             let (rest, width, _) = split_lane(call.name)?;
-            pick(width, &|index| [b, a][index as usize % 2].lane(index & !1 | u32::from(rest == "shuffo"), width))
+            each(width, &|index| [b, a][index as usize % 2].lane(index & !1 | u32::from(rest == "shuffo"), width))
         }
-        "valignb" => ((u128::from(a.bits) << 64 | u128::from(b.bits)) >> (8 * (c.bits & 7))) as u64,
-        "vmpybu" => lanes(64, 16, |index| a.lane(index, 8).number(false) * b.lane(index, 8).number(false)),
-        "vmpyh" => lanes(64, 32, |index| a.lane(index, 16).number(true) * b.lane(index, 16).number(true)),
+        "valignb" => a.above(b).shift_right(c.slice(0, 3).above(c.slice(0, 3).like(0)), false),
+        "vmpybu" => each(16, &|index| a.lane(index, 8).zext(16) * b.lane(index, 8).zext(16)),
+        "vmpyh" => each(32, &|index| a.lane(index, 16).sext(32) * b.lane(index, 16).sext(32)),
         name => {
             let (operation, width, is_signed) = split_lane(name.strip_prefix('v')?)?;
-            let other = |index| if b.width == total { b.lane(index, width) } else { b };
-            arithmetic(operation, is_signed, a, b)?;
-            lanes(total, width, |index| {
-                let exact = arithmetic(operation, is_signed, a.lane(index, width), other(index)).unwrap_or(0);
-                if call.modifiers == ":sat" { saturated(exact, width, is_signed) } else { exact }
-            })
+            let other = |index| if b.width() == total && !call.has_constant { b.lane(index, width) } else { b };
+            lanes(total / width, |index| {
+                let exact = arithmetic(operation, is_signed, a.lane(index, width), other(index))?;
+                Some(if call.modifiers == ":sat" { exact.saturated(width, is_signed) } else { exact.slice(0, width) })
+            })?
         }
     })
 }
 
-/// The width and offset of a field, from two constants or from a pair.
-fn field(b: Value, c: Value) -> (u32, i64) {
-    if b.width == 64 { ((b.bits >> 32) as u32 & 63, b.count()) } else { (b.bits as u32, c.signed()) }
+/// The width and offset of a field come from two constants, or from a pair.
+fn field<B: Bits>(call: &Call<B>, [a, b, c]: [Value<B>; 3]) -> Option<Value<B>> {
+    let (width, offset) = if call.has_constant { (b.zext(8), count(c)) } else { (b.slice(32, 6).zext(8), count(b)) };
+    let a = a.zext(64);
+    let (ones, lowered) = (!(a.like(-1) << width), shifted_left(a, -offset, false));
+    Some(match call.name {
+        "extractu" => lowered & ones,
+        "extract" => (lowered << (width.like(64) - width)).shift_right(width.like(64) - width, true),
+        _ => offset.is_negative().select(a.like(0), call.old?.zext(64) & !(ones << offset) | (a & ones) << offset),
+    })
 }
 
-fn bits(call: &Call, [a, b, c]: [Value; 3]) -> Option<u64> {
-    let (bit, (width, offset)) = (shifted_left(1, b.count()) as u64, field(b, c));
-    let leading = |bits: u64| u64::from((bits << (64 - a.width)).leading_zeros().min(a.width));
+fn bits<B: Bits>(call: &Call<B>, [a, b, c]: [Value<B>; 3]) -> Option<Value<B>> {
+    let (bit, mask) = (|| shifted_left(a.like(1), count(b), false), || b.zext(a.width()));
     Some(match call.name {
-        "extractu" => shifted_left(a.bits.into(), -offset) as u64 & ones(width),
-        "extract" if width == 0 => 0,
-        "extract" => Value::new(shifted_left(a.bits.into(), -offset) as u64, width).signed() as u64,
-        "insert" if offset < 0 => 0,
-        "insert" => call.old.bits & !(ones(width) << offset) | (a.bits & ones(width)) << offset,
-        "bitsplit" => a.bits >> (b.bits & 31) << 32 | a.bits & ones(b.bits as u32 & 31),
-        "setbit" => a.bits | bit,
-        "clrbit" => a.bits & !bit,
-        "togglebit" => a.bits ^ bit,
-        "tstbit" => truth(a.bits & bit != 0, 8),
-        "bitsclr" => truth(a.bits & b.bits == 0, 8),
-        "bitsset" => truth(a.bits & b.bits == b.bits, 8),
-        "any8" => truth(a.bits != 0, 8),
-        "all8" => truth(a.bits == 0xff, 8),
-        "cl0" => leading(a.bits),
-        "cl1" => leading(!a.bits),
-        "clb" => leading(a.bits).max(leading(!a.bits)),
-        "ct0" => a.bits.trailing_zeros().min(a.width).into(),
-        "ct1" => a.bits.trailing_ones().into(),
-        "popcount" => a.bits.count_ones().into(),
-        "brev" => a.bits.reverse_bits() >> (64 - a.width),
-        "swiz" => a.bits.swap_bytes() >> 32,
-        "rol" => a.bits << b.bits | a.bits.checked_shr(a.width - b.bits as u32).unwrap_or(0),
+        "extractu" | "extract" | "insert" => field(call, [a, b, c])?,
+        "bitsplit" => a.shift_right(b.slice(0, 5), false).above(a & !(a.like(-1) << b.slice(0, 5))),
+        "setbit" => a | bit(),
+        "clrbit" => a & !bit(),
+        "togglebit" => a ^ bit(),
+        "tstbit" => truth(!(a & bit()).is(0), 8),
+        "bitsclr" => truth((a & mask()).is(0), 8),
+        "bitsset" => truth((a & mask()).equals(mask()), 8),
+        "any8" => truth(!a.is(0), 8),
+        "all8" => truth(a.is(-1), 8),
+        "cl0" => a.leading_zeros(),
+        "cl1" => (!a).leading_zeros(),
+        "clb" => a.is_negative().select(!a, a).leading_zeros(),
+        "ct0" => a.trailing_zeros(),
+        "ct1" => (!a).trailing_zeros(),
+        "popcount" => a.count_ones(),
+        "brev" => a.reversed(1),
+        "swiz" => a.reversed(8),
+        "rol" => a << b | a.shift_right(b.like(a.width().into()) - b, false),
         _ => return None,
     })
 }
 
-/// Absent for a function that is not known here.
-pub fn apply(call: &Call) -> Option<u64> {
-    let operands: [Value; 3] = std::array::from_fn(|index| call.arguments.get(index).copied().unwrap_or(call.old));
-    let ([a, b, c], is_unary) = (operands, call.arguments.len() == 1);
+fn scalar<B: Bits>(call: &Call<B>, [a, b, c]: [Value<B>; 3]) -> Option<Value<B>> {
+    let (width, is_unary) = (call.width, call.arguments.len() == 1);
     if let Some((size, test)) = call.name.strip_prefix("cmp").and_then(|rest| rest.split_once('.')) {
         // A constant keeps all its bits beside a byte or a halfword, whose extension goes by the test.
-        let narrow = |value: Value, width| value.lane(0, width).number(test == "gt" || test == "eq" && width == 16);
-        let [a, b] = match split_lane(size) {
-            Some((_, width, _)) => {
-                [a, b].map(|it| if it.is_constant { it } else { Value::new(narrow(it, width) as u64, 32) })
-            }
-            None => [a, b],
+        let narrow = |value: Value<B>| match split_lane(size) {
+            Some((_, lane, _)) => value.lane(0, lane).resized(32, test == "gt" || test == "eq" && lane == 16),
+            None => value,
         };
-        return Some(truth(compare(test, a, b)?, call.width));
+        return Some(truth(compare(test, narrow(a), if call.has_constant { b } else { narrow(b) })?, width));
     }
-    let product = |is_signed| (a.number(is_signed) * b.number(is_signed)) as u64;
+    let (x, y) = (a.zext(width), b.zext(width));
+    let product = |width, is_signed| a.resized(width, is_signed) * b.resized(width, is_signed);
     Some(match call.name {
-        "+" | ".l" if is_unary => a.bits,
-        ".h" => a.bits >> 16,
-        "+" => a.bits + b.bits,
-        "<<" => a.bits << b.bits,
-        "-" => a.bits.wrapping_neg(),
-        "!" if call.width == 32 => a.bits ^ 1,
-        "!" | "~" | "not" => !a.bits,
-        "and" => a.bits & b.bits,
-        "or" => a.bits | b.bits,
-        "xor" => a.bits ^ b.bits,
-        "combine" => a.bits << (call.width / 2) | b.bits,
-        "mux" => [c, b][a.bits as usize & 1].bits,
-        "sxtb" | "zxtb" => a.lane(0, 8).number(call.name == "sxtb") as u64,
-        "sxth" | "zxth" => a.lane(0, 16).number(call.name == "sxth") as u64,
-        "sxtw" => a.signed() as u64,
-        "aslh" => a.bits << 16,
-        "asrh" => (a.signed() >> 16) as u64,
-        "addasl" => a.bits + (b.bits << c.bits),
-        "mpyi" => product(true),
-        "mpy" | "mpyu" if a.width == 16 => product(call.name == "mpy"),
-        "mpy" | "mpyu" => product(call.name == "mpy") >> (64 - call.width),
-        "minu" | "maxu" => arithmetic(&call.name[..3], false, a, b)? as u64,
-        "sat" => saturated(a.number(true), 32, true) as u64,
-        name if let Some(("sat", width, is_signed)) = split_lane(name) => {
-            saturated(a.number(true), width, is_signed) as u64
+        "+" | ".l" if is_unary => x,
+        ".h" => a.lane(1, width),
+        "+" => x + y,
+        "<<" => x << y,
+        "-" => -x,
+        "!" if width == 32 => x ^ x.like(1),
+        "!" | "~" | "not" => !x,
+        "and" => x & y,
+        "or" => x | y,
+        "xor" => x ^ y,
+        "combine" => a.zext(width / 2).above(b.zext(width / 2)),
+        "mux" => a.bit(0).select(y, c.zext(width)),
+        "sxtb" | "zxtb" => a.lane(0, 8).resized(width, call.name == "sxtb"),
+        "sxth" | "zxth" => a.lane(0, 16).resized(width, call.name == "sxth"),
+        "sxtw" => a.sext(width),
+        "aslh" => x << x.like(16),
+        "asrh" => a.lane(1, 16).sext(width),
+        "addasl" => x + (y << c),
+        "mpyi" => x * y,
+        "mpy" | "mpyu" if a.width() == 16 => product(width, call.name == "mpy"),
+        "mpy" | "mpyu" => product(64, call.name == "mpy").slice(64 - width, width),
+        "minu" => x.min(y, false),
+        "maxu" => x.max(y, false),
+        "sat" => a.saturated(32, true),
+        name if let Some(("sat", lane, is_signed)) = split_lane(name) => {
+            a.saturated(lane, is_signed).resized(width, is_signed)
         }
-        name if let Some(exact) = arithmetic(name, true, a, b) => match call.modifiers {
-            ":sat" => saturated(exact, a.width, true) as u64,
-            ":rnd" => ((exact + 1) >> 1) as u64,
-            ":<<16" => (exact << 16) as u64,
-            _ => Value::new(exact as u64, if a.width == 16 { 16 } else { 64 }).signed() as u64,
-        },
-        _ => return bits(call, operands).or_else(|| vector(call, operands)),
+        name => {
+            let exact = arithmetic(name, true, a, b)?;
+            match call.modifiers {
+                ":sat" => exact.saturated(a.width(), true).sext(width),
+                ":rnd" => (exact + exact.like(1)).shift_right(exact.like(1), true),
+                ":<<16" => exact.sext(width) << x.like(16),
+                _ if a.width() == 16 => exact.slice(0, 16).sext(width),
+                _ => exact.sext(width),
+            }
+        }
     })
+}
+
+/// Absent for a function that is not known here.
+pub fn apply<B: Bits>(call: &Call<B>) -> Option<Value<B>> {
+    let first = *call.arguments.first()?;
+    let operands = std::array::from_fn(|index| call.arguments.get(index).copied().unwrap_or(first));
+    Some(scalar(call, operands).or_else(|| bits(call, operands)).or_else(|| vector(call, operands))?.zext(call.width))
+}
+
+/// The sum and its carry. A difference adds the complement.
+pub fn with_carry<B: Bits>(subtracts: bool, [a, b, carry]: [Value<B>; 3]) -> [Value<B>; 2] {
+    let sum = a.zext(65) + if subtracts { !b } else { b }.zext(65) + carry.bit(0).zext(65);
+    [sum.slice(0, 64), truth(sum.bit(64), 8)]
 }

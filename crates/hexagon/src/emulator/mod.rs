@@ -9,15 +9,17 @@ mod formula;
 mod functions;
 mod packet;
 mod state;
+#[cfg(test)]
+mod symbols;
 
 use crate::pasted::read_instruction;
 use crate::subtarget::DATA_LAYOUT;
-use formula::Formula;
 use state::State;
 use std::cell::OnceCell;
 use whyasm_ir::DataLayout;
 use whyasm_judge::Failure;
 use whyasm_judge::cpu::{Flow, Image, Plan, Processor, Prototype, Roles, Space, Syntax, wrong};
+use whyasm_tables::meaning::Formula;
 
 const SYNTAX: Syntax = Syntax { comment: "//", word_bytes: 4, brackets: &['{', '}'] };
 
@@ -63,9 +65,9 @@ fn read_formula(text: &str) -> Option<Formula> {
     let pooled = text.split_once("CONST").and_then(|(target, rest)| Some((target, rest.split_once('#')?.1)));
     let Some((target, value)) = pooled else {
         let (instruction, symbol) = read_instruction(&text.replace("gp+#", "##"))?;
-        return Formula::of(&instruction, symbol);
+        return formula::of(&instruction, symbol);
     };
-    let formula = Formula::of(&read_instruction(&format!("{target} #0"))?.0, None)?;
+    let formula = formula::of(&read_instruction(&format!("{target} #0"))?.0, None)?;
     Some(formula.with_value(value.trim_end().strip_suffix(')')?))
 }
 

@@ -1,12 +1,11 @@
 //! Runs a packet: every instruction reads the state from before it, but for `.new`, and all write together.
 
-use super::formula::{Formula, Term};
-use super::functions::{Call, Value, apply};
 use super::state::{LOOP_COUNT, LOOP_START, State, UNITS, is_predicate, name};
-use super::{Packet, float};
+use super::{Packet, float, functions};
 use crate::registers::{FP, LR, SP};
 use whyasm_judge::Failure;
 use whyasm_judge::cpu::{Expression, Flow, Space, address_of, unable, wrong};
+use whyasm_tables::meaning::{Call, Formula, Machine, Number, Register, Term, Value};
 
 /// The bytes that each access moves, and whether a load extends their sign.
 const ACCESSES: [(&str, u32, bool); 8] = [
@@ -89,86 +88,44 @@ pub fn run(packet: &Packet, at: usize, state: &mut State, space: &mut Space) -> 
 impl Run<'_, '_, '_> {
     fn execute(&mut self, formula: &Formula) -> Result<(), Failure> {
         if let Some(condition) = &formula.condition
-            && self.evaluate(condition, 8, "")?.bits & 1 == 0
+            && self.evaluate(condition, 8)?.bits() & 1 == 0
         {
             return Ok(());
         }
-        let width = match formula.targets.first() {
+        let target = match formula.targets.first() {
             None => return self.act(&formula.value),
-            Some(&Term::Register { bits, .. }) => bits,
+            Some(&Term::Register(register)) => register,
             Some(target) => return self.change_memory(target, formula),
         };
-        let (old, modifiers) = (self.evaluate(&formula.targets[0], width, "")?, &formula.modifiers[..]);
-        let (value, second) = match &formula.value {
-            Term::Apply(name, terms) if access(&formula.value).is_none() => {
-                let arguments = self.arguments(terms, width)?;
-                let call = Call { name, arguments: &arguments, width, modifiers, old };
-                match (name.as_str(), formula.accumulation) {
-                    ("sfmpy", Some(sign)) => return self.write(&formula.targets[0], float::fused(&call, sign == '-')),
-                    ("sfrecipa", _) => float::reciprocal(arguments[0], arguments[1]),
-                    (_, None) if modifiers == ":carry" => with_carry(&call),
-                    _ => (Self::apply(&call)?.bits, 0),
-                }
+        let value = match (&formula.value, formula.accumulation) {
+            (Term::Apply(name, terms), Some(sign)) if name == "sfmpy" => {
+                float::fused(&self.arguments(terms, 32)?, self.register(target)?, &formula.modifiers, sign == '-')
             }
-            value => (self.evaluate(value, width, modifiers)?.bits, 0),
+            (Term::Apply(name, terms), _) if name == "sfrecipa" => {
+                let (estimate, scale) = float::reciprocal(self.evaluate(&terms[0], 32)?, self.evaluate(&terms[1], 32)?);
+                self.write(&formula.targets[1], scale)?;
+                estimate
+            }
+            (Term::Apply(name, terms), _) if formula.modifiers == ":carry" => {
+                let arguments = self.arguments(terms, 64)?;
+                let [sum, carry] = functions::with_carry(name == "sub", std::array::from_fn(|index| arguments[index]));
+                self.write(&terms[2], carry.bits())?;
+                sum.bits()
+            }
+            _ => self.result(formula, target)?.bits(),
         };
-        match (&formula.targets[1..], &formula.value) {
-            ([target], _) => self.write(target, second)?,
-            (_, Term::Apply(_, terms)) if modifiers == ":carry" => self.write(&terms[2], second)?,
-            _ => {}
-        }
-        self.write(&formula.targets[0], accumulated(formula.accumulation, old.bits, value))
-    }
-
-    fn apply(call: &Call) -> Result<Value, Failure> {
-        let found = apply(call).or_else(|| float::apply(call)).map(|bits| Value::new(bits, call.width));
-        found.map_or_else(|| unable(format!("the emulator lacks `{}`", call.name)), Ok)
-    }
-
-    fn arguments(&mut self, terms: &[Term], width: u32) -> Result<Vec<Value>, Failure> {
-        terms.iter().map(|term| self.evaluate(term, width, "")).collect()
-    }
-
-    /// `width` is that of the instruction's result.
-    fn evaluate(&mut self, term: &Term, width: u32, modifiers: &str) -> Result<Value, Failure> {
-        if let Some((name, bytes, is_signed, [address])) = access(term) {
-            let address = self.address(address, bytes)?;
-            self.state.reserved = name.ends_with("_locked").then_some(address).or(self.state.reserved);
-            let loaded = Value::new(self.load(address, bytes)?, 8 * bytes);
-            return Ok(Value::new(if is_signed { loaded.signed() as u64 } else { loaded.bits }, width));
-        }
-        match term {
-            &Term::Register { unit, bits, is_new: false } => {
-                let high = if bits == 64 { self.state.units[unit + 1] } else { 0 };
-                Ok(Value::new(u64::from(high) << 32 | u64::from(self.state.units[unit]), bits))
-            }
-            &Term::Register { unit, bits, .. } => match self.written[unit] {
-                Some(value) => Ok(Value::new(value.into(), bits)),
-                None => wrong(format!("nothing in the packet writes {}, which is read as `.new`", name(unit))),
-            },
-            Term::Constant(value, None) => Ok(Value { is_constant: true, ..Value::new(*value as u64, 32) }),
-            Term::Constant(value, Some(text)) => {
-                let Some(expression) = Expression::read(text) else { return unable(format!("`{text}` is not a sum")) };
-                let sum = self.space.resolve(&expression, self.here)?.wrapping_add(*value as u64);
-                Ok(Value::new(sum, if expression.is_constant() { 64 } else { 32 }))
-            }
-            Term::Apply(name, terms) => {
-                let arguments = self.arguments(terms, width)?;
-                let width = if name.starts_with('.') { 16 } else { width };
-                Self::apply(&Call { name, arguments: &arguments, width, modifiers, old: Value::new(0, width) })
-            }
-        }
+        self.write(&formula.targets[0], value)
     }
 
     fn address(&mut self, term: &Term, bytes: u32) -> Result<u32, Failure> {
         let address = match term {
             Term::Apply(sign, terms) if matches!(sign.as_str(), "++" | "=") => {
-                let [base, operand] = [&terms[0], &terms[1]].map(|term| self.evaluate(term, 32, ""));
-                let (base, operand) = (base?.bits, operand?.bits);
+                let [base, operand] = [&terms[0], &terms[1]].map(|term| self.evaluate(term, 32));
+                let (base, operand) = (base?.bits(), operand?.bits());
                 self.write(&terms[0], if sign == "=" { operand } else { base + operand })?;
                 if sign == "=" { operand } else { base }
             }
-            _ => self.evaluate(term, 32, "")?.bits,
+            _ => self.evaluate(term, 32)?.bits(),
         };
         self.trap = self.trap.or((address % u64::from(bytes) != 0).then_some("an access is not aligned"));
         Ok(address as u32)
@@ -201,24 +158,19 @@ impl Run<'_, '_, '_> {
         }
         let value = match &formula.value {
             Term::Apply(name, bit) if name.ends_with("bit") => {
-                let old = Value::new(self.load(address, bytes)?, 32);
-                let arguments = [old, self.evaluate(&bit[0], 32, "")?];
-                Self::apply(&Call { name, arguments: &arguments, width: 32, modifiers: "", old })?.bits
+                let arguments = &[Value::new(self.load(address, bytes)?, 32), self.evaluate(&bit[0], 32)?];
+                self.apply(&Call { name, arguments, width: 32, modifiers: "", old: None, has_constant: true })?
             }
-            value => self.evaluate(value, 64, "")?.bits,
+            value => self.evaluate(value, 64)?,
         };
         let old = if formula.accumulation.is_some() { self.load(address, bytes)? } else { 0 };
-        self.stores.push(Store {
-            order: self.order,
-            address,
-            bytes,
-            value: accumulated(formula.accumulation, old, value),
-        });
+        let value = formula.accumulated(Value::new(old, 64), value.zext(64)).bits();
+        self.stores.push(Store { order: self.order, address, bytes, value });
         Ok(())
     }
 
     fn write(&mut self, target: &Term, value: u64) -> Result<(), Failure> {
-        let &Term::Register { unit, bits, .. } = target else { return unable("its target is unknown") };
+        let &Term::Register(Register { unit, bits, .. }) = target else { return unable("its target is unknown") };
         (0..bits.div_ceil(32)).try_for_each(|word| self.set(unit + word as usize, (value >> (32 * word)) as u32))
     }
 
@@ -234,7 +186,7 @@ impl Run<'_, '_, '_> {
     /// An instruction without `=`.
     fn act(&mut self, term: &Term) -> Result<(), Failure> {
         let Term::Apply(name, terms) = term else { return unable("it does nothing that is known") };
-        let values: Vec<u32> = self.arguments(terms, 32)?.iter().map(|value| value.bits as u32).collect();
+        let values: Vec<u32> = self.arguments(terms, 32)?.iter().map(|value| value.bits() as u32).collect();
         let [sp, fp, lr] = [SP, FP, LR].map(|register| register as usize);
         match (name.as_str(), &values[..]) {
             ("nop" | "barrier", _) => {}
@@ -259,7 +211,7 @@ impl Run<'_, '_, '_> {
             ("deallocframe" | "dealloc_return", _) => {
                 let address = self.address(&Term::Constant(self.state.units[fp].into(), None), 8)?;
                 let saved = self.load(address, 8)?;
-                self.write(&Term::Register { unit: fp, bits: 64, is_new: false }, saved)?;
+                self.write(&Term::Register(Register { unit: fp, bits: 64, is_new: false }), saved)?;
                 self.set(sp, address.wrapping_add(8))?;
                 self.jumps.extend((name == "dealloc_return").then_some((self.order, (saved >> 32) as u32)));
             }
@@ -269,20 +221,36 @@ impl Run<'_, '_, '_> {
     }
 }
 
-fn accumulated(sign: Option<char>, old: u64, value: u64) -> u64 {
-    match sign {
-        Some('+') => old.wrapping_add(value),
-        Some('-') => old.wrapping_sub(value),
-        Some('&') => old & value,
-        Some('|') => old | value,
-        Some('^') => old ^ value,
-        _ => value,
-    }
-}
+impl Machine for Run<'_, '_, '_> {
+    type Bits = Number;
+    type Fault = Failure;
 
-/// The sum and its carry. A difference adds the complement.
-fn with_carry(call: &Call) -> (u64, u64) {
-    let [a, b, carry] = std::array::from_fn(|index| call.arguments[index].bits);
-    let sum = u128::from(a) + u128::from(if call.name == "sub" { !b } else { b }) + u128::from(carry & 1);
-    (sum as u64, 0xff * (sum >> 64) as u64)
+    fn register(&mut self, Register { unit, bits, is_new }: Register) -> Result<Value, Failure> {
+        if is_new {
+            let unwritten = || wrong(format!("nothing in the packet writes {}, which is read as `.new`", name(unit)));
+            return self.written[unit].map_or_else(unwritten, |value| Ok(Value::new(value.into(), bits)));
+        }
+        let high = if bits == 64 { self.state.units[unit + 1] } else { 0 };
+        Ok(Value::new(u64::from(high) << 32 | u64::from(self.state.units[unit]), bits))
+    }
+
+    fn constant(&mut self, value: i64, added: Option<&str>) -> Result<Value, Failure> {
+        let Some(text) = added else { return Ok(Value::new(value as u64, 32)) };
+        let Some(expression) = Expression::read(text) else { return unable(format!("`{text}` is not a sum")) };
+        let sum = self.space.resolve(&expression, self.here)?.wrapping_add(value as u64);
+        Ok(Value::new(sum, if expression.is_constant() { 64 } else { 32 }))
+    }
+
+    fn loaded(&mut self, term: &Term, width: u32) -> Option<Result<Value, Failure>> {
+        let (name, bytes, is_signed, [address]) = access(term)? else { return None };
+        Some(self.address(address, bytes).and_then(|address| {
+            self.state.reserved = name.ends_with("_locked").then_some(address).or(self.state.reserved);
+            Ok(Value::new(self.load(address, bytes)?, 8 * bytes).resized(width, is_signed))
+        }))
+    }
+
+    fn apply(&mut self, call: &Call) -> Result<Value, Failure> {
+        let found = functions::apply(call).or_else(|| Some(Value::new(float::apply(call)?, call.width)));
+        found.map_or_else(|| unable(format!("the emulator lacks `{}`", call.name)), Ok)
+    }
 }
