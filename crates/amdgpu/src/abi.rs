@@ -2,12 +2,12 @@
 
 use crate::inputs::{self, Input};
 use crate::registers::{is_vector, vector};
+use crate::subtarget::Builder;
 use crate::subtarget::read_number;
-use crate::{Chip, Generation, Subtarget, System, space};
+use crate::{Chip, Generation, System, space};
 use whyasm_codegen::abi::{Convention, Field, Location, Part, Placement};
 use whyasm_codegen::graph::Access;
 use whyasm_codegen::mir::Reg;
-use whyasm_codegen::rewrite::Lowering;
 use whyasm_ir::{Diagnostic, DiagnosticKind, Function};
 use whyasm_rules::picture::{Picture, Registers};
 use whyasm_rules::{NodeId, Ty, pass_rules};
@@ -154,7 +154,7 @@ impl Abi {
         matches!(self.entry, Entry::Shader(_)) && part.ty.is_int()
     }
 
-    fn admit_shader(&self, cx: &mut Lowering, parts: &[Part], is_result: bool) -> Result<(), (usize, Diagnostic)> {
+    fn admit_shader(&self, cx: &mut Builder, parts: &[Part], is_result: bool) -> Result<(), (usize, Diagnostic)> {
         let is_scalar = |part: &Part| if is_result { self.is_scalar_result(part) } else { part.is_inreg };
         let what = if is_result { "return" } else { "argument" };
         let count = parts.iter().filter(|part| is_scalar(part)).count();
@@ -256,8 +256,21 @@ impl Convention for Abi {
         false
     }
 
-    fn admit(&self, cx: &mut Lowering, parts: &[Part], is_result: bool) -> Result<(), (usize, Diagnostic)> {
-        let gpu = Subtarget::of(cx);
+    fn jump_obstacle(&self, _: &[Location], _: Option<bool>) -> Option<&'static str> {
+        Some("on this target every call returns to its caller")
+    }
+
+    fn has_argument_block(&self) -> bool {
+        self.entry == Entry::Kernel
+    }
+
+    fn skips_unread(&self) -> bool {
+        self.entry == Entry::Shader(Stage::Pixel)
+    }
+}
+
+impl Abi {
+    pub fn admit(&self, cx: &mut Builder, parts: &[Part], is_result: bool) -> Result<(), (usize, Diagnostic)> {
         if self.entry.is_launched() {
             if let Some(index) = parts.iter().position(|part| part.byval.is_some()) {
                 return Err((index, Diagnostic::unsupported("a `byval` argument of a shader")));
@@ -267,7 +280,7 @@ impl Convention for Abi {
         if is_result {
             return Ok(());
         }
-        let mut inputs = gpu.inputs.borrow_mut();
+        let inputs = &mut cx.state.inputs;
         inputs.pixel = self.pixel_layout(parts).2;
         if matches!(self.entry, Entry::Shader(_)) {
             inputs.user_scalars = driver_scalars(self.chip);
@@ -279,7 +292,7 @@ impl Convention for Abi {
                 }
                 Location::Register(reg) => inputs.user_scalars = reg.0 + 1,
                 Location::Stack(offset, _) => {
-                    gpu.frame.borrow_mut().bytes = u64::from(offset) + part.byval.map_or(4, |(bytes, _)| bytes)
+                    cx.state.frame.bytes = u64::from(offset) + part.byval.map_or(4, |(bytes, _)| bytes)
                 }
                 Location::Pushed => {}
             }
@@ -287,31 +300,18 @@ impl Convention for Abi {
         Ok(())
     }
 
-    fn argument_block(&self, cx: &mut Lowering, fields: &[Field]) -> Option<(NodeId, Access)> {
-        let gpu = Subtarget::of(cx);
+    pub fn argument_block(&self, cx: &mut Builder, fields: &[Field]) -> Option<(NodeId, Access)> {
         let start = if self.chip.system == System::Bare { BARE_KERNARG_START } else { 0 };
         let bytes = fields.last().map_or(start, |last| start + last.offset + last.bytes);
-        let mut inputs = gpu.inputs.borrow_mut();
+        let inputs = &mut cx.state.inputs;
         (inputs.fields, inputs.arguments_end) = (fields.to_vec(), bytes);
-        drop(inputs);
+
         if !fields.is_empty() {
             cx.decide(
                 cx.attempt(&KERNARG, None).saying(|| format!("the arguments take {bytes} bytes of constant memory")),
             );
         }
-        let block = inputs::read(gpu, cx, Input::Kernarg).ok()?;
+        let block = inputs::read(cx, Input::Kernarg).ok()?;
         Some((cx.offset(block, start), Access { align: 16, volatile: false, space: space::CONSTANT }.at(start)))
-    }
-
-    fn jump_obstacle(&self, _: &[Location], _: Option<bool>) -> Option<&'static str> {
-        Some("on this target every call returns to its caller")
-    }
-
-    fn has_argument_block(&self) -> bool {
-        self.entry == Entry::Kernel
-    }
-
-    fn skips_unread(&self) -> bool {
-        self.entry == Entry::Shader(Stage::Pixel)
     }
 }

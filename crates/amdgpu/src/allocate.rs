@@ -9,15 +9,15 @@ use crate::code::{self, NO_VALUE, number, read, written};
 use crate::inputs::{self, Input};
 use crate::memory::PRIVATE_REACH;
 use crate::registers::{Bank, RETURN_ADDRESS, STACK_POINTER, VCC, mask_width, vector};
+use crate::subtarget::Context;
 use crate::subtarget::LARGEST_GROUP;
 use crate::table::{Form, isa};
 use crate::{Generation, Subtarget, calls, flow, frame, ops};
 use rustc_hash::FxHashMap;
-use whyasm_codegen::allocate::allocate as run_allocator;
+
 use whyasm_codegen::mir::{
     Function, Inst, Opcode, Operand, Reg, RegClass, RegSet, RegisterFile, Role, SlotId, SlotKind, VReg,
 };
-use whyasm_codegen::rewrite::Lowering;
 use whyasm_ir::DiagnosticKind;
 
 /// So many vector registers are kept back at first, for their lanes to take scalar spills.
@@ -38,23 +38,27 @@ pub fn vector_budget(gpu: &Subtarget, group_size: u32) -> u16 {
 }
 
 /// How many a kernel's attributes allow. Its callees know nothing of them.
-fn asked_budget(gpu: &Subtarget) -> u16 {
-    let (file, granule) = match gpu.chip.generation {
-        Generation::Gfx11 => (1536 * 32 / gpu.chip.lanes, 24 * 32 / gpu.chip.lanes),
-        Generation::Gfx10 => (1024 * 32 / gpu.chip.lanes, 8 * 32 / gpu.chip.lanes),
+fn asked_budget(cx: &Context) -> u16 {
+    let (file, granule) = match cx.target.chip.generation {
+        Generation::Gfx11 => (1536 * 32 / cx.target.chip.lanes, 24 * 32 / cx.target.chip.lanes),
+        Generation::Gfx10 => (1024 * 32 / cx.target.chip.lanes, 8 * 32 / cx.target.chip.lanes),
         _ => (256, 4),
     };
-    let asked = gpu.most_vectors.into_iter().chain(gpu.least_waves.map(|waves| file / waves / granule * granule));
-    let applies = gpu.abi.entry == Entry::Kernel && !gpu.frame.borrow().makes_calls();
+    let asked =
+        cx.target.most_vectors.into_iter().chain(cx.target.least_waves.map(|waves| file / waves / granule * granule));
+    let applies = cx.target.abi.entry == Entry::Kernel && !cx.state.frame.makes_calls();
     asked.filter(|_| applies).fold(256, u32::min).max(FEWEST_VECTORS) as u16
 }
 
 /// Those for values, and those whose lanes may take scalar spills if no value does. A function keeps to the budget
 /// that every kernel which makes calls declares, and only its spills may be in registers that it has to save.
-fn vector_registers(gpu: &Subtarget, value_count: usize, kept_back: usize) -> (Vec<Reg>, Vec<Reg>) {
-    let (is_launched, makes_calls) = (gpu.abi.entry.is_launched(), gpu.frame.borrow().makes_calls());
-    let budget = vector_budget(gpu, if gpu.abi.entry == Entry::Function { LARGEST_GROUP } else { gpu.group_size });
-    let budget = budget.min(asked_budget(gpu));
+fn vector_registers(cx: &Context, value_count: usize, kept_back: usize) -> (Vec<Reg>, Vec<Reg>) {
+    let (is_launched, makes_calls) = (cx.target.abi.entry.is_launched(), cx.state.frame.makes_calls());
+    let budget = vector_budget(
+        cx.target,
+        if cx.target.abi.entry == Entry::Function { LARGEST_GROUP } else { cx.target.group_size },
+    );
+    let budget = budget.min(asked_budget(cx));
     let is_usable = |number: &u16| is_launched || !calls::is_kept_vector(*number);
     let holds_spills = |number: &u16| if makes_calls { calls::is_kept_vector(*number) } else { is_usable(number) };
     let holders: Vec<Reg> = (0..budget).filter(holds_spills).map(vector).collect();
@@ -72,14 +76,14 @@ pub fn scalar_budget(gpu: &Subtarget) -> u16 {
     }
 }
 
-fn scalar_registers(gpu: &Subtarget) -> Vec<Reg> {
-    let count = scalar_budget(gpu);
-    let has_buffer = !gpu.abi.entry.is_launched() && gpu.chip.generation < Generation::Gfx11;
-    let buffer = gpu.inputs.borrow().place(Input::ScratchBuffer).or(has_buffer.then_some(Reg(0)));
-    let is_free = |&Reg(number): &Reg| match gpu.abi.entry {
+fn scalar_registers(cx: &Context) -> Vec<Reg> {
+    let count = scalar_budget(cx.target);
+    let has_buffer = !cx.target.abi.entry.is_launched() && cx.target.chip.generation < Generation::Gfx11;
+    let buffer = cx.state.inputs.place(Input::ScratchBuffer).or(has_buffer.then_some(Reg(0)));
+    let is_free = |&Reg(number): &Reg| match cx.target.abi.entry {
         Entry::Function => calls::is_destroyed_scalar(number) && !RETURN_ADDRESS.overlaps(2, Reg(number), 1),
         Entry::Graphics => number < 4 || (35..64).contains(&number),
-        _ => !(gpu.frame.borrow().makes_calls() && (RETURN_ADDRESS..=STACK_POINTER).contains(&Reg(number))),
+        _ => !(cx.state.frame.makes_calls() && (RETURN_ADDRESS..=STACK_POINTER).contains(&Reg(number))),
     };
     Reg(0).span(count).filter(|&reg| is_free(&reg) && buffer.is_none_or(|buffer| !buffer.overlaps(4, reg, 1))).collect()
 }
@@ -165,12 +169,13 @@ fn settle(function: &mut Function, mut expand: impl FnMut(&Inst, u16, &mut Vec<I
     Some(())
 }
 
-fn vector_moves(gpu: &Subtarget, function: &mut Function) -> Option<()> {
+fn vector_moves(cx: &mut Context, function: &mut Function) -> Option<()> {
     let mut offsets: FxHashMap<SlotId, u64> = FxHashMap::default();
     settle(function, |inst, _, out| {
         let mut spill = |reg, role, slot| {
-            let offset = *offsets.entry(slot).or_insert_with(|| gpu.frame.borrow_mut().take(4, 4));
-            frame::spill_access(gpu, reg, role, offset, inst.origin).filter(|_| gpu.chip.generation >= Generation::Gfx9)
+            let offset = *offsets.entry(slot).or_insert_with(|| cx.state.frame.take(4, 4));
+            frame::spill_access(cx, reg, role, offset, inst.origin)
+                .filter(|_| cx.target.chip.generation >= Generation::Gfx9)
         };
         out.push(match (inst.opcode, &inst.operands[..]) {
             (Opcode::Swap(_), &[Operand::Physical(a), Operand::Physical(b)]) => {
@@ -188,17 +193,17 @@ fn vector_moves(gpu: &Subtarget, function: &mut Function) -> Option<()> {
 }
 
 /// A scalar is spilled to one lane of a vector register. Nothing here may change SCC.
-fn scalar_moves(gpu: &Subtarget, function: &mut Function, spare: Reg, free_vectors: &[Reg]) -> Option<()> {
+fn scalar_moves(cx: &mut Context, function: &mut Function, spare: Reg, free_vectors: &[Reg]) -> Option<()> {
     let mut lanes: FxHashMap<(SlotId, u16), u32> = FxHashMap::default();
     // The return address comes first.
-    let first = if gpu.frame.borrow().makes_calls() && !gpu.abi.entry.is_launched() { 2 } else { 0 };
+    let first = if cx.state.frame.makes_calls() && !cx.target.abi.entry.is_launched() { 2 } else { 0 };
     settle(function, |inst, width, out| {
         let mut push =
             |op, fields: &[code::Operands]| out.push(code::instruction(op, fields.iter().cloned(), inst.origin));
         let mut lane = |slot, unit| {
             let count = first + lanes.len() as u32;
             let lane = *lanes.entry((slot, unit)).or_insert(count);
-            Some((*free_vectors.get((lane / gpu.chip.lanes) as usize)?, number(lane % gpu.chip.lanes)))
+            Some((*free_vectors.get((lane / cx.target.chip.lanes) as usize)?, number(lane % cx.target.chip.lanes)))
         };
         if let (Opcode::Move(_), &[Operand::Physical(to), Operand::Physical(from)]) = (inst.opcode, &inst.operands[..])
         {
@@ -225,14 +230,21 @@ fn scalar_moves(gpu: &Subtarget, function: &mut Function, spare: Reg, free_vecto
         }
         Some(())
     })?;
-    gpu.frame.borrow_mut().spilled_scalars = lanes.len() as u32;
-    gpu.frame.borrow_mut().spill_lanes =
-        free_vectors.get(..(first + lanes.len() as u32).div_ceil(gpu.chip.lanes) as usize)?.to_vec();
+    cx.state.frame.spilled_scalars = lanes.len() as u32;
+    cx.state.frame.spill_lanes =
+        free_vectors.get(..(first + lanes.len() as u32).div_ceil(cx.target.chip.lanes) as usize)?.to_vec();
     Some(())
 }
 
-pub fn refuse_spills(cx: &mut Lowering) {
-    cx.source.origin = None;
+/// Absent after a fault.
+fn run_allocator(cx: &mut Context, function: &mut Function, file: &RegisterFile) -> Option<()> {
+    if !cx.journal.has_failed() {
+        whyasm_codegen::allocate::allocate(cx, function, file);
+    }
+    (!cx.journal.has_failed()).then_some(())
+}
+
+pub fn refuse_spills(cx: &mut Context) {
     cx.fail(
         DiagnosticKind::Limit,
         "more values are live at once than the registers and the 4 KiB of spills for each lane can hold".into(),
@@ -241,63 +253,57 @@ pub fn refuse_spills(cx: &mut Lowering) {
 
 /// How many lanes the scalar spills take is known only after the vector registers are given out. So if too few were
 /// kept back, it all starts again.
-pub fn allocate(gpu: &Subtarget, cx: &mut Lowering, function: &mut Function) -> Result<(), String> {
+pub fn allocate(cx: &mut Context, function: &mut Function) {
     let scalars = function.vregs.iter().filter(|&&info| Bank::of_class(info) != Bank::Vector).count();
-    let may_lack_lanes = scalars + 2 * function.blocks.len() > gpu.chip.lanes as usize / 2;
-    let start = may_lack_lanes.then(|| (function.clone(), gpu.frame.clone(), gpu.inputs.clone(), cx.decision_count()));
-    let mut fits = allocate_banks(gpu, cx, function, KEPT_BACK)?;
-    if let Some((fresh, frame, inputs, decisions)) = start.filter(|_| !fits) {
+    let may_lack_lanes = scalars + 2 * function.blocks.len() > cx.target.chip.lanes as usize / 2;
+    let start = may_lack_lanes
+        .then(|| (function.clone(), cx.state.frame.clone(), cx.state.inputs.clone(), cx.journal.decision_count()));
+    let mut fits = allocate_banks(cx, function, KEPT_BACK);
+    if let Some((fresh, frame, inputs, decisions)) = start.filter(|_| fits == Some(false)) {
         // A mask takes two lanes in a wave of 64, and the return address two more.
-        let lanes = (function.slots.len() + 2) * usize::from(mask_width(gpu.chip));
-        let kept_back = (lanes / gpu.chip.lanes as usize + 2).min(MOST_KEPT_BACK);
+        let lanes = (function.slots.len() + 2) * usize::from(mask_width(cx.target.chip));
+        let kept_back = (lanes / cx.target.chip.lanes as usize + 2).min(MOST_KEPT_BACK);
         *function = fresh;
-        gpu.frame.swap(&frame);
-        gpu.inputs.swap(&inputs);
-        cx.forget_decisions(decisions);
-        fits = allocate_banks(gpu, cx, function, kept_back)?;
+        (cx.state.frame, cx.state.inputs) = (frame, inputs);
+        cx.journal.forget_decisions(decisions);
+        fits = allocate_banks(cx, function, kept_back);
     }
-    if !fits {
+    if fits == Some(false) {
         refuse_spills(cx);
     }
-    Ok(())
 }
 
-/// False if the scalar spills found too few lanes.
-fn allocate_banks(
-    gpu: &Subtarget,
-    cx: &mut Lowering,
-    function: &mut Function,
-    kept_back: usize,
-) -> Result<bool, String> {
-    let (vectors, holders) = vector_registers(gpu, function.vregs.len(), kept_back);
+/// False if the scalar spills found too few lanes, and absent after a fault.
+fn allocate_banks(cx: &mut Context, function: &mut Function, kept_back: usize) -> Option<bool> {
+    let (vectors, holders) = vector_registers(cx, function.vregs.len(), kept_back);
     let scalar_params = take_scalar_params(function);
     hide_scalars(function, true);
-    run_allocator(cx, function, &file(gpu, &[], &vectors))?;
+    run_allocator(cx, function, &file(cx.target, &[], &vectors))?;
 
     let spills = function.slots.iter().filter(|slot| slot.kind == SlotKind::Spill).count() as u64;
-    let variables = gpu.frame.borrow_mut().take(0, 4);
+    let variables = cx.state.frame.take(0, 4);
     let is_far = variables + 4 * spills + 4 * MOST_KEPT_BACK as u64 > *PRIVATE_REACH.end() as u64;
     // Private memory may also be reached through a pointer that was made from a number.
     let reads_private = |inst: &mut Inst| {
         code::row_of(inst).is_some_and(|row| row.form == Form::Scratch)
-            || inst.operands.iter().any(|operand| matches!(operand, Operand::Aside(unit) if unit.vreg == NO_VALUE && unit.reg == inputs::scratch_buffer(gpu)))
+            || inst.operands.iter().any(|operand| matches!(operand, Operand::Aside(unit) if unit.vreg == NO_VALUE && unit.reg == inputs::scratch_buffer(cx.target)))
     };
     if variables == 0
-        && (insts(function).any(reads_private) || gpu.frame.borrow().makes_calls())
-        && gpu.abi.entry.is_launched()
+        && (insts(function).any(reads_private) || cx.state.frame.makes_calls())
+        && cx.target.abi.entry.is_launched()
     {
-        gpu.frame.borrow_mut().take(4, 4);
+        cx.state.frame.take(4, 4);
     }
-    let has_scratch = gpu.frame.borrow().bytes + spills > 0;
-    inputs::place(gpu, function, has_scratch);
-    let mut scalars = scalar_registers(gpu);
+    let has_scratch = cx.state.frame.bytes + spills > 0;
+    inputs::place(cx, function, has_scratch);
+    let mut scalars = scalar_registers(cx);
     let spare = scalars.pop().unwrap_or(VCC);
-    if is_far && (spills > 0 || !gpu.abi.entry.is_launched()) {
-        gpu.frame.borrow_mut().spill_base = scalars.pop().map(|base| (base, variables));
+    if is_far && (spills > 0 || !cx.target.abi.entry.is_launched()) {
+        cx.state.frame.spill_base = scalars.pop().map(|base| (base, variables));
     }
-    if vector_moves(gpu, function).is_none() {
+    if vector_moves(cx, function).is_none() {
         refuse_spills(cx);
-        return Ok(true);
+        return None;
     }
 
     hide_scalars(function, false);
@@ -305,8 +311,10 @@ fn allocate_banks(
         block.params = params;
         block.successors.first_mut().into_iter().zip([args]).for_each(|(edge, args)| edge.args = args);
     }
-    flow::linear::linearise(gpu, cx, function)?;
-    run_allocator(cx, function, &file(gpu, &scalars, &[]))?;
+    if let Err(message) = flow::linear::linearise(cx, function) {
+        cx.fail(DiagnosticKind::Internal, message);
+    }
+    run_allocator(cx, function, &file(cx.target, &scalars, &[]))?;
     let mut used = RegSet::default();
     for operand in insts(function).flat_map(|inst| &inst.operands) {
         if let Operand::Aside(unit) = operand {
@@ -314,11 +322,11 @@ fn allocate_banks(
         }
     }
     let free: Vec<Reg> = holders.into_iter().filter(|&reg| !used.contains(reg)).collect();
-    let fits = scalar_moves(gpu, function, spare, &free).is_some();
-    let mut frame = gpu.frame.borrow_mut();
+    let fits = scalar_moves(cx, function, spare, &free).is_some();
+    let frame = &mut cx.state.frame;
     frame.spilled_vectors = spills;
     if spills == 0 && frame.spill_lanes.is_empty() {
         frame.spill_base = None;
     }
-    Ok(fits)
+    Some(fits)
 }

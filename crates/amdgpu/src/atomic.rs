@@ -1,10 +1,10 @@
 //! Atomic accesses and fences. An access is only atomic; the fences that the shared code puts round it order it.
 
 use crate::ops::{self, Details, GLC};
+use crate::subtarget::Builder;
 use crate::table::{EXPECTS_FIRST, Form, ROWS, Row, isa};
 use crate::{Generation, Subtarget, System, memory, space};
 use whyasm_codegen::graph::{Atomic, Operands, Predicate, Scope, op};
-use whyasm_codegen::rewrite::Lowering;
 use whyasm_codegen::target::AtomicWay;
 use whyasm_ir::AtomicAction as Action;
 use whyasm_rules::{NodeId, Op, Ty, pass_rules};
@@ -42,7 +42,7 @@ pub fn way(gpu: &Subtarget, atomic: Atomic, ty: Ty) -> AtomicWay {
 }
 
 /// A flat atomic of 64 bits does nothing where the address is private.
-pub fn unshared_test(cx: &mut Lowering, atomic: Atomic, address: NodeId) -> Option<NodeId> {
+pub fn unshared_test(cx: &mut Builder, atomic: Atomic, address: NodeId) -> Option<NodeId> {
     let is_change = !matches!(atomic.action, Action::Load | Action::Store);
     (is_change && atomic.access.space == space::FLAT && atomic.bytes == 8).then(|| {
         let (high, window) = (cx.half_of(address, 1), space::window(cx, space::PRIVATE));
@@ -50,12 +50,12 @@ pub fn unshared_test(cx: &mut Lowering, atomic: Atomic, address: NodeId) -> Opti
     })
 }
 
-fn fence(gpu: &Subtarget, cx: &mut Lowering, atomic: Atomic, memory: NodeId) -> NodeId {
-    let caches: &[Op] = match (gpu.chip.generation, atomic.scope) {
+fn fence(cx: &mut Builder, atomic: Atomic, memory: NodeId) -> NodeId {
+    let caches: &[Op] = match (cx.target.chip.generation, atomic.scope) {
         _ if !atomic.ordering.acquires() => &[],
         (Generation::Gfx9, Scope::Group) => &[],
         // Graphics drivers do not mark shared memory as volatile.
-        (Generation::Gfx9, _) if matches!(gpu.chip.system, System::Pal | System::Mesa) => &[isa::BUFFER_WBINVL1],
+        (Generation::Gfx9, _) if matches!(cx.target.chip.system, System::Pal | System::Mesa) => &[isa::BUFFER_WBINVL1],
         (Generation::Gfx9, _) => &[isa::BUFFER_WBINVL1_VOL],
         // A work-group may span two compute units.
         (_, Scope::Group) => &[isa::BUFFER_GL0_INV],
@@ -65,7 +65,7 @@ fn fence(gpu: &Subtarget, cx: &mut Lowering, atomic: Atomic, memory: NodeId) -> 
     effects.fold(memory, |memory, effect| cx.intern(effect, Ty::MEMORY, 0, &[memory]))
 }
 
-fn tuple(cx: &mut Lowering, values: &[NodeId]) -> NodeId {
+fn tuple(cx: &mut Builder, values: &[NodeId]) -> NodeId {
     let mut words = Operands::new();
     for &value in values {
         match cx.graph[value].ty.bits {
@@ -77,7 +77,7 @@ fn tuple(cx: &mut Lowering, values: &[NodeId]) -> NodeId {
 }
 
 /// The instruction for a change, and the operands that hold its data.
-fn change(gpu: &Subtarget, cx: &mut Lowering, atomic: Atomic, values: &[NodeId]) -> Option<(Op, Operands)> {
+fn change(cx: &mut Builder, atomic: Atomic, values: &[NodeId]) -> Option<(Op, Operands)> {
     let (bits, mut values, mut action) = (8 * atomic.bytes, Operands::from_slice(values), atomic.action);
     let form = match atomic.access.space {
         space::LOCAL => Form::Ds,
@@ -92,7 +92,7 @@ fn change(gpu: &Subtarget, cx: &mut Lowering, atomic: Atomic, values: &[NodeId])
     let row = changes(form, action).find(|row| {
         row.changed_bits() == bits
             && row.results.is_empty() != has_result
-            && row.spelling(gpu.chip.generation).is_some()
+            && row.spelling(cx.target.chip.generation).is_some()
     })?;
     if !row.has(EXPECTS_FIRST) {
         values.reverse();
@@ -100,25 +100,25 @@ fn change(gpu: &Subtarget, cx: &mut Lowering, atomic: Atomic, values: &[NodeId])
     Some((row.op, if form == Form::Ds { values } else { Operands::from_elem(tuple(cx, &values), 1) }))
 }
 
-pub fn select(gpu: &Subtarget, cx: &mut Lowering, id: NodeId) -> Option<NodeId> {
+pub fn select(cx: &mut Builder, id: NodeId) -> Option<NodeId> {
     let node = cx.graph[id].clone();
     let atomic = Atomic::unpack(node.payload);
     let &[memory, address, ref values @ ..] = &node.operands[..] else {
-        return cx.fire_rule(&FENCE, id, |cx| fence(gpu, cx, atomic, node.operands[0]));
+        return cx.fire_rule(&FENCE, id, |cx| fence(cx, atomic, node.operands[0]));
     };
     cx.fire_rule(&ACCESS, id, |cx| {
-        let form = memory::form_of(gpu, atomic.access.space);
+        let form = memory::form_of(cx.target, atomic.access.space);
         let chosen = match atomic.action {
             Action::Load | Action::Store => {
                 let (is_store, data) = (atomic.action == Action::Store, Operands::from_slice(values));
                 memory::instruction(form, is_store, 64, 0)
-                    .map(|op| (op, data, memory::volatile_flags(gpu, form, is_store)))
+                    .map(|op| (op, data, memory::volatile_flags(cx.target, form, is_store)))
             }
-            _ => change(gpu, cx, atomic, values)
+            _ => change(cx, atomic, values)
                 .map(|(op, data)| (op, data, GLC * u16::from(atomic.is_read && form != Form::Ds))),
         };
         let Some((instruction, data, flags)) = chosen else { return cx.refuse(id) };
-        let (mut operands, offset) = memory::addressed(gpu, cx, id, (form, None), address, data);
+        let (mut operands, offset) = memory::addressed(cx, id, (form, None), address, data);
         operands.insert(0, memory);
         cx.intern(
             instruction,

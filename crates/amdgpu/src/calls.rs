@@ -5,11 +5,11 @@
 use crate::code::{self, number, read, written};
 use crate::divergence::{self, Level};
 use crate::registers::{RETURN_ADDRESS, STACK_POINTER, VCC, is_vector, vector};
+use crate::subtarget::{Builder, Context};
 use crate::table::isa;
 use crate::{Generation, Subtarget, inputs};
 use whyasm_codegen::graph::{Operands, op};
 use whyasm_codegen::mir::{Function, Inst, Origin, Reg, RegSet};
-use whyasm_codegen::rewrite::Lowering;
 use whyasm_ir::Diagnostic;
 use whyasm_rules::{NodeId, Ty, pass_rules};
 
@@ -43,19 +43,19 @@ pub fn destroyed() -> RegSet {
     scalars.chain(VCC.span(2)).chain((0..256).filter(|&number| !is_kept_vector(number)).map(vector)).collect()
 }
 
-fn live_calls(cx: &mut Lowering) -> Vec<NodeId> {
-    cx.uses = cx.graph.prune();
+fn live_calls(cx: &mut Builder) -> Vec<NodeId> {
+    cx.count_uses();
     (0..cx.uses.len() as u32).map(NodeId).filter(|&id| cx.uses[id.index()] > 0 && cx.graph[id].op == op::CALL).collect()
 }
 
-fn refuse(cx: &mut Lowering, call: NodeId, what: &str) {
+fn refuse(cx: &mut Builder, call: NodeId, what: &str) {
     let fault = Diagnostic::unsupported(what);
     cx.focus(call);
     cx.fail(fault.kind, fault.message);
 }
 
 /// Makes each callee an address, and adds the inputs to the arguments.
-pub fn pass_inputs(gpu: &Subtarget, cx: &mut Lowering) {
+pub fn pass_inputs(cx: &mut Builder) {
     let calls = live_calls(cx);
     let has_scalars =
         |&&call: &&NodeId| !cx.graph.calls[cx.graph[call].payload as usize].arguments.iter().copied().all(is_vector);
@@ -76,8 +76,8 @@ pub fn pass_inputs(gpu: &Subtarget, cx: &mut Lowering) {
             node if node.op == op::SYMBOL => Callee::Named(cx.graph.symbols[node.payload as u32 as usize].name.clone()),
             _ => Callee::Unknown,
         };
-        gpu.frame.borrow_mut().callees.push(callee);
-        let passed = inputs::for_callee(gpu, cx);
+        cx.state.frame.callees.push(callee);
+        let passed = inputs::for_callee(cx);
         cx.decide(cx.attempt(&INPUTS, id).saying(|| format!("they take {} registers", passed.len())));
         operands.extend(passed.iter().map(|input| input.1));
         cx.graph.calls[site].arguments.extend(passed.iter().map(|input| input.0));
@@ -86,9 +86,9 @@ pub fn pass_inputs(gpu: &Subtarget, cx: &mut Lowering) {
 }
 
 /// The whole wave jumps to one address.
-pub fn check_callees(gpu: &Subtarget, cx: &mut Lowering) {
+pub fn check_callees(cx: &mut Builder) {
     for call in live_calls(cx) {
-        if divergence::level_in(gpu, cx, cx.graph[call].operands[1], cx.graph[call].block) == Level::Divergent {
+        if divergence::level_in(cx, cx.graph[call].operands[1], cx.graph[call].block) == Level::Divergent {
             return refuse(cx, call, "a call through a pointer that differs between lanes");
         }
     }
@@ -104,10 +104,10 @@ pub fn stack_units(gpu: &Subtarget, bytes: u64) -> i64 {
 }
 
 /// `bytes` is where a callee's frame starts. `after` makes again what a call destroys.
-pub fn move_stack(gpu: &Subtarget, cx: &mut Lowering, function: &mut Function, bytes: u64, after: &[Inst]) {
-    let fired = cx.decide(cx.attempt(&STACK, None).saying(|| format!("the frame takes {bytes} bytes of each lane")));
-    let (origin, units) = (fired.map_or(Origin::Node(0), |fired| fired.origin()), stack_units(gpu, bytes));
-    if gpu.abi.entry.is_launched() {
+pub fn move_stack(cx: &mut Context, function: &mut Function, bytes: u64, after: &[Inst]) {
+    let fired = cx.decide(cx.attempt(&STACK).saying(|| format!("the frame takes {bytes} bytes of each lane")));
+    let (origin, units) = (fired.map_or(Origin::Node(0), |fired| fired.origin()), stack_units(cx.target, bytes));
+    if cx.target.abi.entry.is_launched() {
         let start = code::instruction(isa::S_MOV_B32, [written(STACK_POINTER, 1), number(units)], origin);
         return function.blocks[0].insts.insert(0, start);
     }
@@ -122,8 +122,8 @@ pub fn move_stack(gpu: &Subtarget, cx: &mut Lowering, function: &mut Function, b
 }
 
 /// The code that puts the return address in the first two lanes of a register, and the code that takes it out.
-pub fn keep_way_back(cx: &mut Lowering, holder: Reg) -> [Vec<Inst>; 2] {
-    let origin = cx.decide(cx.attempt(&WAY_BACK, None)).map_or(Origin::Node(0), |fired| fired.origin());
+pub fn keep_way_back(cx: &mut Context, holder: Reg) -> [Vec<Inst>; 2] {
+    let origin = cx.decide(cx.attempt(&WAY_BACK)).map_or(Origin::Node(0), |fired| fired.origin());
     let halves = || RETURN_ADDRESS.span(2).zip(0i64..);
     let keep = |(half, lane)| {
         code::instruction(isa::V_WRITELANE_B32, [written(holder, 1), read(half, 1), number(lane)], origin)

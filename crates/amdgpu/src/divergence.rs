@@ -3,12 +3,12 @@
 use crate::flow::shape::Shape;
 use crate::flow::waiting::Waiting;
 use crate::registers::is_vector;
+use crate::subtarget::Builder;
 use crate::table::{Form, Kind, LANES};
 use crate::{Subtarget, flow, inputs, intrinsics, ops, space};
 use rustc_hash::FxHashMap;
 use whyasm_codegen::graph::{Access, FLOATING, Graph, Node, Predicate, op};
 use whyasm_codegen::mir::Reg;
-use whyasm_codegen::rewrite::Lowering;
 use whyasm_rules::{NodeId, RuleValue, Ty, pass_rules};
 
 pass_rules! {
@@ -85,11 +85,7 @@ impl Divergence {
     }
 
     /// What is known of a value where `block` reads it.
-    fn fact_in(&mut self, gpu: &Subtarget, graph: &Graph, id: NodeId, block: u32) -> Fact {
-        while self.facts.len() <= id.index() {
-            let fact = self.derive(gpu, graph, NodeId(self.facts.len() as u32));
-            self.facts.push(fact);
-        }
+    fn fact_in(&self, graph: &Graph, id: NodeId, block: u32) -> Fact {
         match self.facts[id.index()] {
             fact if fact.level != Level::Divergent && self.crosses_rounds(graph[id].block, block) => {
                 Fact { level: Level::Divergent, cause: Cause::Loop, source: Some(id), through: None, ..fact }
@@ -98,7 +94,14 @@ impl Divergence {
         }
     }
 
-    fn derive(&mut self, gpu: &Subtarget, graph: &Graph, id: NodeId) -> Fact {
+    /// Derives the facts of the nodes that have been made since the last time, up to this one.
+    fn learn(&mut self, gpu: &Subtarget, graph: &Graph, last: NodeId) {
+        while self.facts.len() <= last.index() {
+            self.facts.push(self.derive(gpu, graph, NodeId(self.facts.len() as u32)));
+        }
+    }
+
+    fn derive(&self, gpu: &Subtarget, graph: &Graph, id: NodeId) -> Fact {
         let node = &graph[id];
         if node.ty == Ty::MEMORY {
             let is_written = match node.op {
@@ -113,7 +116,7 @@ impl Divergence {
         }
         let mut inherited = Fact::default();
         for &operand in &node.operands {
-            let fact = self.fact_in(gpu, graph, operand, node.block);
+            let fact = self.fact_in(graph, operand, node.block);
             if fact.level > inherited.level && graph[operand].ty != Ty::MEMORY {
                 inherited = Fact { through: Some(operand), ..fact };
             }
@@ -185,7 +188,7 @@ impl Divergence {
     /// Raises parameters and branches until they agree. Says whether any has risen.
     ///
     /// `members` has the live nodes of each place, and the floating ones with the first.
-    fn propagate(&mut self, gpu: &Subtarget, cx: &Lowering, members: &[Vec<NodeId>]) -> bool {
+    fn propagate(&mut self, gpu: &Subtarget, cx: &Builder, members: &[Vec<NodeId>]) -> bool {
         let graph = &cx.graph;
         self.waiting = Waiting::new(&self.shape.successors, &self.masked);
         if self.waiting.is_crowded {
@@ -202,13 +205,13 @@ impl Divergence {
             let block = self.shape.order[place];
             members.iter().for_each(|&id| self.facts[id.index()] = self.derive(gpu, graph, id));
             if let Some(condition) = flow::condition_of(cx, block).filter(|_| !self.masked[place]) {
-                self.masked[place] = self.fact_in(gpu, graph, condition, block).level == Level::Divergent;
+                self.masked[place] = self.fact_in(graph, condition, block).level == Level::Divergent;
                 has_risen |= self.masked[place];
             }
             for edge in &graph.blocks[block as usize].successors {
                 let gathers = self.waiting.gathers[self.shape.places[edge.block as usize]];
                 for (&arg, &param) in edge.args.iter().zip(&graph.blocks[edge.block as usize].params) {
-                    let fact = match self.fact_in(gpu, graph, arg, block) {
+                    let fact = match self.fact_in(graph, arg, block) {
                         fact if fact.level == Level::Divergent || !gathers => Fact { through: Some(arg), ..fact },
                         _ => {
                             Fact { level: Level::Divergent, cause: Cause::Join, source: Some(param), ..Fact::default() }
@@ -232,13 +235,14 @@ fn writes_global(effect: &Node) -> bool {
     }
 }
 
-pub fn analyse(gpu: &Subtarget, cx: &mut Lowering, shape: Shape) {
+pub fn analyse(cx: &mut Builder) {
+    let shape = std::mem::take(&mut cx.state.divergence.shape);
     let word = Ty::int(32);
     replace_params(
         cx,
         |cx, param| cx.graph[param].ty.size() == 64,
         |cx, param| {
-            let halves = [word; 2].map(|ty| cx.new_param(cx.block, ty));
+            let halves = [word; 2].map(|ty| cx.new_param(cx.block(), ty));
             let whole = cx.pair_all(&halves);
             cx.cast(op::BITCAST, cx.graph[param].ty, whole)
         },
@@ -274,21 +278,25 @@ pub fn analyse(gpu: &Subtarget, cx: &mut Lowering, shape: Shape) {
         parents,
         uneven_loops: vec![None; count],
         is_written_before,
-        uses_scalar_unit: cx.is_on(&SCALAR),
+        uses_scalar_unit: cx.journal.is_on(&SCALAR),
         ..Divergence::default()
     };
-    let (uses, mut members) = (cx.graph.prune(), vec![Vec::new(); count]);
+    cx.count_uses();
+    let (uses, mut members) = (&cx.uses, vec![Vec::new(); count]);
     for id in (0..uses.len() as u32).map(NodeId).filter(|id| uses[id.index()] > 0) {
         members[analysis.shape.places.get(cx.graph[id].block as usize).copied().unwrap_or(0)].push(id);
     }
-    while analysis.propagate(gpu, cx, &members) {}
+    while analysis.propagate(cx.target, cx, &members) {}
     analysis.facts.clear();
-    *gpu.divergence.borrow_mut() = analysis;
-    record(gpu, cx);
+    cx.state.divergence = analysis;
+    record(cx);
+    if cx.state.divergence.waiting.is_crowded {
+        return cx.journal.fail(flow::too_deep(), None);
+    }
 
     // Lanes that come by different ways each bring a bit of a mask. In a vector register, exec does the merging.
-    let is_merged_mask = |cx: &Lowering, param: NodeId| {
-        let analysis = gpu.divergence.borrow();
+    let is_merged_mask = |cx: &Builder, param: NodeId| {
+        let analysis = &cx.state.divergence;
         cx.graph[param].ty == Ty::BOOL
             && analysis.waiting.gathers[analysis.shape.places[cx.graph[param].block as usize]]
     };
@@ -296,11 +304,11 @@ pub fn analyse(gpu: &Subtarget, cx: &mut Lowering, shape: Shape) {
         cx,
         is_merged_mask,
         |cx, param| {
-            let wide = cx.new_param(cx.block, word);
-            let mut analysis = gpu.divergence.borrow_mut();
+            let wide = cx.new_param(cx.block(), word);
+            let analysis = &mut cx.state.divergence;
             let fact = analysis.params.get(&param).copied().unwrap_or_default();
             analysis.params.insert(wide, fact);
-            drop(analysis);
+
             cx.compare_with(Predicate::NE, wide, 0)
         },
         |cx, arg| vec![cx.cast(op::ZEXT, word, arg)],
@@ -309,12 +317,12 @@ pub fn analyse(gpu: &Subtarget, cx: &mut Lowering, shape: Shape) {
 
 /// `receive` adds the new parameters to the block and gives the value that they stand for. `pass` gives their arguments.
 fn replace_params(
-    cx: &mut Lowering,
-    is_replaced: impl Fn(&Lowering, NodeId) -> bool,
-    receive: impl Fn(&mut Lowering, NodeId) -> NodeId,
-    pass: impl Fn(&mut Lowering, NodeId) -> Vec<NodeId>,
+    cx: &mut Builder,
+    is_replaced: impl Fn(&Builder, NodeId) -> bool,
+    receive: impl Fn(&mut Builder, NodeId) -> NodeId,
+    pass: impl Fn(&mut Builder, NodeId) -> Vec<NodeId>,
 ) {
-    cx.uses = cx.graph.prune();
+    cx.count_uses();
     let old: Vec<Vec<NodeId>> = cx.graph.blocks.iter().map(|block| block.params.clone()).collect();
     if !old.iter().flatten().any(|&param| is_replaced(cx, param)) {
         return;
@@ -326,7 +334,8 @@ fn replace_params(
         if is_replaced(cx, param) {
             values.insert(param, receive(cx, param));
         } else {
-            cx.graph.blocks[cx.block as usize].params.push(param);
+            let block = cx.block() as usize;
+            cx.graph.blocks[block].params.push(param);
         }
     }
     cx.map_nodes(|cx, id, operands| values.get(&id).copied().unwrap_or_else(|| cx.copy(id, operands)));
@@ -335,8 +344,11 @@ fn replace_params(
         for edge in &mut edges {
             for (arg, param) in std::mem::take(&mut edge.args).into_iter().zip(&old[edge.block as usize]) {
                 cx.focus(arg);
-                cx.block = block;
-                edge.args.extend(if values.contains_key(param) { pass(cx, arg) } else { vec![arg] });
+                edge.args.extend(if values.contains_key(param) {
+                    cx.in_block(block, |cx| pass(cx, arg))
+                } else {
+                    vec![arg]
+                });
             }
         }
         cx.graph.blocks[block as usize].successors = edges;
@@ -344,44 +356,52 @@ fn replace_params(
 }
 
 /// Records the choice of unit for each value that the IR names.
-fn record(gpu: &Subtarget, cx: &mut Lowering) {
-    if !cx.settings.explain {
+fn record(cx: &mut Builder) {
+    if !cx.journal.settings.explain {
         return;
     }
-    let uses = cx.graph.prune();
+    let uses = cx.graph.prune().to_vec();
     for id in (0..uses.len() as u32).map(NodeId).filter(|id| uses[id.index()] > 0) {
         let node = &cx.graph[id];
-        if cx.written_name(id).is_none() || node.block == FLOATING || node.op == op::ARGUMENT {
+        if cx.view().written_name(id).is_none() || node.block == FLOATING || node.op == op::ARGUMENT {
             continue;
         }
-        let (level, is_on) = (level_in(gpu, cx, id, node.block), cx.is_on(&SCALAR));
-        let why = || reason(gpu, cx, id, node.block);
+        let block = node.block;
+        let (level, is_on, reason) = (level_in(cx, id, block), cx.journal.is_on(&SCALAR), reason(cx, id, block));
+        let why = || reason.clone();
+        cx.focus(id);
         let attempt = (cx.attempt(&SCALAR, id).guard("it is the same in every lane", level != Level::Divergent, why))
             .guard("the scalar unit can compute it", level == Level::Scalar || !is_on, why)
             .saying(why);
-        cx.focus(id);
         cx.decide(attempt);
     }
 }
 
-pub fn level_in(gpu: &Subtarget, cx: &Lowering, id: NodeId, block: u32) -> Level {
-    gpu.divergence.borrow_mut().fact_in(gpu, &cx.graph, id, block).level
+pub fn level_in(cx: &mut Builder, id: NodeId, block: u32) -> Level {
+    cx.state.divergence.learn(cx.target, &cx.graph, id);
+    cx.state.divergence.fact_in(&cx.graph, id, block).level
 }
 
 /// Whether the block at hand finds a value in a scalar register.
-pub fn is_scalar(gpu: &Subtarget, cx: &Lowering, id: NodeId) -> bool {
-    level_in(gpu, cx, id, cx.block) == Level::Scalar
+pub fn is_scalar(cx: &mut Builder, id: NodeId) -> bool {
+    level_in(cx, id, cx.block()) == Level::Scalar
 }
 
-pub fn reason(gpu: &Subtarget, cx: &Lowering, id: NodeId, block: u32) -> String {
+/// Empty unless explanations are asked for.
+pub fn reason(cx: &mut Builder, id: NodeId, block: u32) -> String {
     /// How far to look for a value with a name.
     const STEPS: usize = 16;
-    let fact_of = |id| gpu.divergence.borrow_mut().fact_in(gpu, &cx.graph, id, block);
+    if !cx.journal.settings.explain {
+        return String::new();
+    }
+    // A parameter may have its level from a later node.
+    cx.state.divergence.learn(cx.target, &cx.graph, NodeId(cx.graph.node_count() as u32 - 1));
+    let fact_of = |id| cx.state.divergence.fact_in(&cx.graph, id, block);
     let (fact, name) = (fact_of(id), cx.name_of(id));
     let Some(source) = fact.source else { return format!("{name} is the same in every lane") };
     let trail = || std::iter::successors(fact.through, |&step| fact_of(step).through).take(STEPS);
     // A wide argument has a name, but the registers that it comes in do not.
-    let whole = [id].into_iter().chain(trail()).filter(|&step| cx.written_name(step).is_some()).last();
+    let whole = [id].into_iter().chain(trail()).filter(|&step| cx.view().written_name(step).is_some()).last();
     let is_part = fact.cause == Cause::Argument && trail().last().unwrap_or(id) == source;
     let own = cx.name_of(whole.filter(|_| is_part).unwrap_or(source));
     let what = match fact.cause {
@@ -393,13 +413,13 @@ pub fn reason(gpu: &Subtarget, cx: &Lowering, id: NodeId, block: u32) -> String 
         Cause::Join => format!("{own} (where lanes meet that came by different ways)"),
         Cause::Loop => format!("{own} (from a loop that lanes leave in different rounds)"),
         Cause::Operation if cx.graph[source].op == op::LOAD => {
-            let obstacle = gpu.divergence.borrow().scalar_load_obstacle(gpu, &cx.graph[source]);
+            let obstacle = cx.state.divergence.scalar_load_obstacle(cx.target, &cx.graph[source]);
             format!("{own} (a vector load: {})", obstacle.unwrap_or_default())
         }
         Cause::Operation => format!("{own} (computed by the vector unit alone)"),
     };
     match trail()
-        .filter_map(|step| cx.written_name(step))
+        .filter_map(|step| cx.view().written_name(step))
         .find(|&step| step != name && (step != own || fact.cause == Cause::WorkItem))
     {
         Some(step) => format!("{name} depends on {what} through {step}"),

@@ -3,9 +3,10 @@
 use crate::abi::Entry;
 use crate::code::{self, Operands};
 use crate::registers::{Bank, RETURN_ADDRESS, VCC, mask_width};
+use crate::subtarget::Emitter;
 use crate::table::{ATOMIC, Form, Kind, isa};
 use crate::{Chip, Generation, Subtarget, calls, ops};
-use whyasm_codegen::emit::{Emitter, plain_inst, register_operand};
+use whyasm_codegen::emit::{plain_inst, register_operand};
 use whyasm_codegen::graph::{Node, op};
 use whyasm_codegen::mir::{Constraint, Inst, Opcode, Operand, Origin, Reg, Role, VReg};
 use whyasm_rules::{NodeId, Ty};
@@ -75,7 +76,7 @@ fn emit_call(gpu: &Subtarget, emitter: &mut Emitter, id: NodeId) -> Result<(), S
 
 pub fn emit(gpu: &Subtarget, emitter: &mut Emitter, id: NodeId) -> Result<(), String> {
     let (graph, chip, origin) = (emitter.graph, gpu.chip, Origin::Node(id.0));
-    let (node, bank) = (&graph[id], gpu.bank(graph, id));
+    let (node, bank) = (&graph[id], emitter.state.bank(graph, id));
     let row = ops::row(node.op);
     let results: &[Kind] = match (node.op, row) {
         (op::RET, _) => return emit_return(gpu, emitter, id),

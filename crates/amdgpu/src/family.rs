@@ -3,8 +3,9 @@
 use crate::{CODE_OBJECT_VERSIONS, Chip, Emulator, Generation, Subtarget, System, flat_local_variable, pasted_mir};
 use std::collections::HashMap;
 use std::sync::LazyLock;
-use whyasm_codegen::rewrite::{Rulebook, Settings};
-use whyasm_codegen::target::Target;
+use whyasm_codegen::journal::Settings;
+use whyasm_codegen::pipeline::Pipeline;
+use whyasm_codegen::rewrite::Rulebook;
 use whyasm_codegen::transcript::Transcript;
 use whyasm_family::{BackEnd, Emulation, Family, Feature, Fit, Flags, Machine, Notation, OwnLanguage, PresetRow};
 use whyasm_family::{Showcase, definitions, fault, note, preset, showcases};
@@ -178,7 +179,8 @@ impl Family for Amdgpu {
 
 impl BackEnd for Amdgpu {
     fn rulebook(&self) -> &'static Result<Rulebook, String> {
-        static RULEBOOK: LazyLock<Result<Rulebook, String>> = LazyLock::new(|| Rulebook::new(crate::dialect()));
+        static RULEBOOK: LazyLock<Result<Rulebook, String>> =
+            LazyLock::new(|| Rulebook::new::<Subtarget>(crate::dialect()));
         &RULEBOOK
     }
 
@@ -186,9 +188,11 @@ impl BackEnd for Amdgpu {
         &crate::RULE_EXAMPLES
     }
 
-    fn target(&self, flags: &Flags, _: &Module, symbol: Option<&Symbol>) -> Result<Box<dyn Target>, Diagnostic> {
-        let function = symbol.and_then(Symbol::function);
-        Ok(Box::new(Subtarget::new(chip(flags, function), function)?))
+    fn pipeline<'a>(&self, flags: &'a Flags, _: &'a Module) -> Box<dyn Pipeline + 'a> {
+        Box::new(|symbol: Option<&Symbol>| {
+            let function = symbol.and_then(Symbol::function);
+            Subtarget::new(chip(flags, function), function)
+        })
     }
 
     fn transcribe<'a>(

@@ -3,14 +3,14 @@
 use crate::code::{self, Field, read, written};
 use crate::ops::{self, Details, SHORT};
 use crate::registers::{self, VCC, is_vector};
+use crate::subtarget::Context;
 use crate::subtarget::LARGEST_GROUP;
 use crate::table::{BARE, Form, Kind, Row, isa};
-use crate::{Generation, Subtarget, allocate, calls, frame, hazards, waits};
-use whyasm_codegen::layout::lay_out;
-use whyasm_codegen::mir::{Function, Inst, Opcode, Reg, RegSet};
-use whyasm_codegen::rewrite::Lowering;
+use crate::{Generation, allocate, calls, frame};
+
+use whyasm_codegen::mir::{Function, Inst, Opcode, Origin, Reg, RegSet};
 use whyasm_ir::{Diagnostic, DiagnosticKind};
-use whyasm_rules::{Stage, pass_rules};
+use whyasm_rules::pass_rules;
 
 pass_rules! {
     SHORT_FORM = required Finish "amdgpu.encoding.short" "A vector instruction takes one word (e32) rather than two (e64) if its operands fit that word's fields.";
@@ -23,49 +23,55 @@ const MAX_UNSKIPPED: usize = 6;
 const BRANCH_BYTES: usize = 1 << 17;
 const LONGEST_BYTES: usize = 12;
 
-pub fn finish(gpu: &Subtarget, cx: &mut Lowering, function: &mut Function) {
-    (cx.stage, cx.source.origin) = (Stage::Frame, None);
-    if frame::enclose(gpu, cx, function).is_none() || gpu.frame.borrow().bytes > frame::max_bytes(gpu) {
-        return allocate::refuse_spills(cx);
+pub fn enclose(cx: &mut Context, function: &mut Function) {
+    if frame::enclose(cx, function).is_none() || cx.state.frame.bytes > frame::max_bytes(cx.target) {
+        allocate::refuse_spills(cx);
     }
-    cx.stage = Stage::Finish;
+}
+
+pub fn shorten(cx: &mut Context, function: &mut Function) {
     function.blocks[0].insts.retain(|inst| inst.opcode != Opcode::Arguments);
     function.blocks.iter_mut().for_each(|block| pair_moves(cx, &mut block.insts));
     (0..function.blocks.len()).rev().for_each(|block| drop_skip(cx, function, block));
-    waits::insert(gpu, cx, function);
-    hazards::insert(gpu, cx, function);
+}
 
-    let mut used = RegSet::default();
+pub fn choose_encodings(cx: &mut Context, function: &mut Function) {
     for inst in function.blocks.iter_mut().flat_map(|block| &mut block.insts) {
-        let (reads, writes) = code::touched(inst);
-        used = used | reads | writes;
         let Some(row) = code::row_of(inst) else { continue };
-        focus(cx, inst);
-        if row.spelling(gpu.chip.generation).is_none() {
+
+        if row.spelling(cx.target.chip.generation).is_none() {
             let fault = Diagnostic::unsupported(format_args!(
                 "code that needs `{}`, which {} lacks,",
                 row.name,
-                gpu.chip.generation.processor()
+                cx.target.chip.generation.processor()
             ));
-            return cx.fail(fault.kind, fault.message);
-        } else if row.is_short(gpu.chip.generation) && !row.has(BARE) {
-            choose_encoding(gpu, cx, row, inst);
+            return cx.fail_at(inst.origin, fault.kind, fault.message);
+        } else if row.is_short(cx.target.chip.generation) && !row.has(BARE) {
+            choose_encoding(cx, row, inst);
         }
     }
+}
+
+pub fn measure(cx: &mut Context, function: &mut Function) {
+    let touched = function.blocks.iter().flat_map(|block| &block.insts).map(code::touched);
+    let used = touched.fold(RegSet::default(), |used, (reads, writes)| used | reads | writes);
     let end = |is_wanted: &dyn Fn(Reg) -> bool| {
         used.units().filter(|&reg| is_wanted(reg)).last().map_or(0, |last| registers::number(last) + 1)
     };
-    let inputs = gpu.inputs.borrow();
-    gpu.frame.borrow_mut().usage =
+    let inputs = &cx.state.inputs;
+    cx.state.frame.usage =
         (end(&|reg| reg < VCC).max(inputs.scalars), end(&is_vector).max(inputs.vectors).max(1), used.overlaps(VCC, 2));
 
-    if gpu.frame.borrow().makes_calls() {
-        let usage = &mut gpu.frame.borrow_mut().usage;
-        *usage =
-            (usage.0.max(allocate::scalar_budget(gpu)), usage.1.max(allocate::vector_budget(gpu, LARGEST_GROUP)), true);
+    if cx.state.frame.makes_calls() {
+        let usage = &mut cx.state.frame.usage;
+        *usage = (
+            usage.0.max(allocate::scalar_budget(cx.target)),
+            usage.1.max(allocate::vector_budget(cx.target, LARGEST_GROUP)),
+            true,
+        );
     }
 
-    let placed = lay_out(cx, function);
+    let placed = &function.layout;
     let mut starts = vec![0];
     for (place, block) in placed.iter().enumerate() {
         starts.push(
@@ -76,14 +82,8 @@ pub fn finish(gpu: &Subtarget, cx: &mut Lowering, function: &mut Function) {
         placed[place].branch.map(|branch| branch.0).into_iter().chain(placed[place].jump.map(|jump| jump.0))
     };
     if (0..placed.len()).any(|place| targets(place).any(|to| starts[place + 1].abs_diff(starts[to]) >= BRANCH_BYTES)) {
-        cx.source.origin = None;
         cx.fail(DiagnosticKind::Limit, format!("a branch reaches at most {BRANCH_BYTES} bytes"));
     }
-    *gpu.layout.borrow_mut() = placed;
-}
-
-fn focus(cx: &mut Lowering, inst: &Inst) {
-    cx.source.origin = inst.origin.node().and_then(|node| cx.graph.source(node).origin);
 }
 
 /// At least its bytes.
@@ -96,7 +96,7 @@ fn size(inst: &Inst) -> usize {
     4 * (1 + usize::from(!row.form.is_scalar_alu() && !code::details(inst).has(SHORT)) + usize::from(has_literal))
 }
 
-fn choose_encoding(gpu: &Subtarget, cx: &mut Lowering, row: &Row, inst: &mut Inst) {
+fn choose_encoding(cx: &mut Context, row: &Row, inst: &mut Inst) {
     let (fields, details) = (code::fields(inst), code::details(inst));
     let operands = || fields.iter().copied().zip(row.results.iter().chain(row.sources).copied());
     let spell = |field: Option<Field>, what: &str| match field {
@@ -111,8 +111,9 @@ fn choose_encoding(gpu: &Subtarget, cx: &mut Lowering, row: &Row, inst: &mut Ins
         kind.bits() == 16
             && matches!(field, Field::Registers { first, .. } if is_vector(first) && registers::number(first) >= 128)
     };
-    let far = operands().find(is_far_half).filter(|_| gpu.chip.generation >= Generation::Gfx11).map(|found| found.0);
-    let attempt = (cx.attempt(&SHORT_FORM, inst.origin.node()))
+    let far =
+        operands().find(is_far_half).filter(|_| cx.target.chip.generation >= Generation::Gfx11).map(|found| found.0);
+    let attempt = (cx.attempt_on(&SHORT_FORM, inst.origin))
         .guard("it has no modifier", !details.is_modified(), || {
             format!("it has {}", if details.is_modified() { "a modifier" } else { "none" })
         })
@@ -125,7 +126,7 @@ fn choose_encoding(gpu: &Subtarget, cx: &mut Lowering, row: &Row, inst: &mut Ins
     }
 }
 
-fn pair_moves(cx: &mut Lowering, insts: &mut Vec<Inst>) {
+fn pair_moves(cx: &mut Context, insts: &mut Vec<Inst>) {
     let as_move = |inst: &Inst| match code::fields(inst)[..] {
         [Field::Registers { first, .. }, source] if code::op_of(inst) == Some(isa::S_MOV_B32) && first < VCC => {
             Some((first, source))
@@ -145,9 +146,9 @@ fn pair_moves(cx: &mut Lowering, insts: &mut Vec<Inst>) {
             _ => None,
         };
         let Some(source) = source.filter(|_| to.0.is_multiple_of(2) && next.0 == to.0 + 1) else { return false };
-        focus(cx, first);
+
         let attempt =
-            cx.attempt(&PAIR, first.origin.node()).saying(|| format!("{} is filled at once", registers::name(to, 2)));
+            cx.attempt_on(&PAIR, first.origin).saying(|| format!("{} is filled at once", registers::name(to, 2)));
         let fired = cx.decide(attempt);
         fired.into_iter().for_each(|fired| {
             *first = code::instruction(isa::S_MOV_B64, [written(to, 2), source.clone()], fired.origin())
@@ -157,7 +158,7 @@ fn pair_moves(cx: &mut Lowering, insts: &mut Vec<Inst>) {
 }
 
 /// Drops a block's branch for an empty `exec`, if little is skipped.
-fn drop_skip(cx: &mut Lowering, function: &mut Function, number: usize) {
+fn drop_skip(cx: &mut Context, function: &mut Function, number: usize) {
     let blocks = &function.blocks;
     let (Some(branch), [skipping, running]) = (blocks[number].insts.last(), &blocks[number].successors[..]) else {
         return;
@@ -183,14 +184,16 @@ fn drop_skip(cx: &mut Lowering, function: &mut Function, number: usize) {
                 .is_some_and(|row| row.form.is_vector_alu() || row.form.is_scalar_alu() && row.form != Form::Sopp)
     };
     let (count, dear) = (insts().count(), insts().find(|inst| !is_cheap(inst)));
-    let attempt = (cx.attempt(&NO_SKIP, None))
+    let has_source = |origin: &Origin| origin.node().and_then(|node| cx.graph.origin(node)).is_some();
+    let origin = insts().map(|inst| inst.origin).find(has_source).unwrap_or(Origin::Unexplained);
+    let attempt = (cx.attempt_for(&NO_SKIP, origin))
         .guard("all that it skips is arithmetic", dear.is_none(), || {
             dear.and_then(code::row_of).map_or("it is".into(), |row| format!("it skips {}", row.name))
         })
         .guard(format_args!("it skips at most {MAX_UNSKIPPED} instructions"), count <= MAX_UNSKIPPED, || {
             format!("it skips {count}")
         });
-    cx.source.origin = insts().find_map(|inst| cx.graph.source(inst.origin.node()?).origin);
+
     if cx.decide(attempt).is_some() {
         let unused = skipping.block as usize;
         function.blocks[unused] = Default::default();

@@ -10,13 +10,13 @@ use crate::inputs::{self, Input};
 use crate::memory::{self, PRIVATE_REACH};
 use crate::ops::{self, Details, OnMasks};
 use crate::registers::{EXEC, FLAT_SCRATCH, STACK_POINTER, VCC, mask_width};
+use crate::subtarget::{Builder, Context};
 use crate::table::{Form, isa};
 use crate::{Generation, Subtarget, System, calls, trap};
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 use whyasm_codegen::graph::op;
 use whyasm_codegen::mir::{Function, Inst, Operand, Origin, Reg, Role, SlotKind};
-use whyasm_codegen::rewrite::Lowering;
 use whyasm_ir::DiagnosticKind;
 use whyasm_rules::{NodeId, PassRule, Ty, pass_rules};
 
@@ -73,8 +73,9 @@ pub fn max_bytes(gpu: &Subtarget) -> u64 {
 }
 
 /// Gives each variable that is still used its offset.
-pub fn lay_out(gpu: &Subtarget, cx: &mut Lowering) {
-    let (uses, mut frame) = (cx.graph.prune(), gpu.frame.borrow_mut());
+pub fn lay_out(cx: &mut Builder) {
+    cx.count_uses();
+    let (uses, frame) = (&cx.uses, &mut cx.state.frame);
     frame.local_bytes = frame.local_bytes.next_multiple_of(frame.dynamic_align.max(1));
     frame.offsets = vec![0; cx.graph.slots.len()];
     let mut outgoing_bytes = 0;
@@ -87,7 +88,7 @@ pub fn lay_out(gpu: &Subtarget, cx: &mut Lowering) {
                 outgoing_bytes = outgoing_bytes.max(u64::from(offset) + bytes);
                 offset.into()
             }
-            _ if slot.align > STACK_ALIGN && !gpu.abi.entry.is_launched() => {
+            _ if slot.align > STACK_ALIGN && !cx.target.abi.entry.is_launched() => {
                 frame.take(bytes + slot.align - STACK_ALIGN, STACK_ALIGN)
             }
             _ => frame.take(bytes, slot.align),
@@ -95,24 +96,23 @@ pub fn lay_out(gpu: &Subtarget, cx: &mut Lowering) {
     }
     let start = (frame.bytes + SPILL_ROOM).next_multiple_of(STACK_ALIGN);
     frame.outgoing = (outgoing_bytes > 0).then_some(start..start + outgoing_bytes);
-    if frame.bytes > max_bytes(gpu) {
-        cx.source.origin = None;
-        cx.fail(DiagnosticKind::Limit, format!("a lane has at most {} bytes of private memory", max_bytes(gpu)));
+    if frame.bytes > max_bytes(cx.target) {
+        cx.fail(DiagnosticKind::Limit, format!("a lane has at most {} bytes of private memory", max_bytes(cx.target)));
     }
 }
 
-pub fn stack_pointer(cx: &mut Lowering) -> NodeId {
+pub fn stack_pointer(cx: &mut Builder) -> NodeId {
     cx.intern(ops::REGISTER, Ty::int(32), STACK_POINTER.0.into(), &[])
 }
 
-pub fn slot_address(gpu: &Subtarget, cx: &mut Lowering, id: NodeId) -> NodeId {
+pub fn slot_address(cx: &mut Builder, id: NodeId) -> NodeId {
     let (index, word) = (cx.graph[id].payload as usize, Ty::int(32));
-    let offset = gpu.frame.borrow().offsets.get(index).copied().filter(|_| cx.graph[id].op == op::FRAME);
+    let offset = cx.state.frame.offsets.get(index).copied().filter(|_| cx.graph[id].op == op::FRAME);
     let Some(offset) = offset else { return cx.misuse(word, "the address of what is no slot".into()) };
     let outgoing =
-        gpu.frame.borrow().outgoing.clone().filter(|_| matches!(cx.graph.slots[index].kind, SlotKind::Outgoing(_)));
+        cx.state.frame.outgoing.clone().filter(|_| matches!(cx.graph.slots[index].kind, SlotKind::Outgoing(_)));
     let offset = offset + outgoing.map_or(0, |outgoing| outgoing.start);
-    if gpu.abi.entry.is_launched() {
+    if cx.target.abi.entry.is_launched() {
         return cx.int(word, offset as i64);
     }
     let (none, slot) = (cx.none(), cx.graph.slots[index]);
@@ -125,17 +125,17 @@ pub fn slot_address(gpu: &Subtarget, cx: &mut Lowering, id: NodeId) -> NodeId {
 }
 
 /// Stores or loads a vector register at an offset in the frame. Absent if that is out of reach.
-pub fn spill_access(gpu: &Subtarget, reg: Reg, role: Role, offset: u64, origin: Origin) -> Option<Inst> {
-    let (spill_base, off) = (gpu.frame.borrow().spill_base, || single(Operand::Absent));
+pub fn spill_access(cx: &Context, reg: Reg, role: Role, offset: u64, origin: Origin) -> Option<Inst> {
+    let (spill_base, off) = (cx.state.frame.spill_base, || single(Operand::Absent));
     let base = spill_base
         .map(|base| base.0)
-        .or((!gpu.abi.entry.is_launched()).then_some(STACK_POINTER))
+        .or((!cx.target.abi.entry.is_launched()).then_some(STACK_POINTER))
         .map(|base| read(base, 1));
     let offset = (offset - spill_base.map_or(0, |base| base.1)) as i64;
     let data = code::units(reg, 1, role);
     let (form, fields): (_, Vec<Operands>) = match role {
-        _ if gpu.chip.generation < Generation::Gfx11 => {
-            let buffer = gpu.inputs.borrow().place(Input::ScratchBuffer).unwrap_or(inputs::scratch_buffer(gpu));
+        _ if cx.target.chip.generation < Generation::Gfx11 => {
+            let buffer = cx.state.inputs.place(Input::ScratchBuffer).unwrap_or(inputs::scratch_buffer(cx.target));
             (Form::Buffer, vec![data, off(), read(buffer, 4), base.unwrap_or(number(0))])
         }
         Role::Use => (Form::Scratch, vec![off(), data, base.unwrap_or(off())]),
@@ -147,8 +147,8 @@ pub fn spill_access(gpu: &Subtarget, reg: Reg, role: Role, offset: u64, origin: 
         .then(|| Inst { detail: Details { offset: offset as i32, ..Details::default() }.to_words(), ..inst })
 }
 
-fn origin(cx: &mut Lowering, rule: &'static PassRule) -> Origin {
-    cx.decide(cx.attempt(rule, None)).map_or(Origin::Node(0), |fired| fired.origin())
+fn origin(cx: &mut Context, rule: &'static PassRule) -> Origin {
+    cx.decide(cx.attempt(rule)).map_or(Origin::Node(0), |fired| fired.origin())
 }
 
 /// A name that the assembler knows, as an operand.
@@ -158,12 +158,13 @@ pub fn symbol(function: &mut Function, name: &str) -> Operands {
 }
 
 /// Makes the descriptor of the wave's private memory, from what the system provides.
-fn find_scratch(gpu: &Subtarget, cx: &mut Lowering, function: &mut Function) -> Vec<Inst> {
-    let inputs = gpu.inputs.borrow();
+fn find_scratch(cx: &mut Context, function: &mut Function) -> Vec<Inst> {
+    let inputs = &cx.state.inputs;
+    let flat = inputs.place(Input::FlatScratch);
     let (Some(buffer), Some(wave)) = (inputs.place(Input::ScratchBuffer), inputs.place(Input::WaveOffset)) else {
         return Vec::new();
     };
-    let (origin, chip, entry) = (origin(cx, &SCRATCH), gpu.chip, gpu.abi.entry);
+    let (origin, chip, entry) = (origin(cx, &SCRATCH), cx.target.chip, cx.target.abi.entry);
     let mut insts = Vec::new();
     let mut push = |op, fields: &[Operands]| insts.push(code::instruction(op, fields.iter().cloned(), origin));
     let word = |index: u16| Reg(buffer.0 + index);
@@ -172,7 +173,7 @@ fn find_scratch(gpu: &Subtarget, cx: &mut Lowering, function: &mut Function) -> 
         // The driver's table is in the same 4 GiB as the code, and the low half of its address comes in a register.
         System::Pal => {
             let table = Reg(if matches!(entry, Entry::Shader(Stage::Hull | Stage::Geometry)) { 8 } else { 0 });
-            match gpu.table_high_bits {
+            match cx.target.table_high_bits {
                 Some(bits) => push(isa::S_MOV_B32, &[written(word(3), 1), number(bits as i32)]),
                 None => push(isa::S_GETPC_B64, &[written(word(2), 2)]),
             }
@@ -208,7 +209,7 @@ fn find_scratch(gpu: &Subtarget, cx: &mut Lowering, function: &mut Function) -> 
         push(isa::S_ADDC_U32, &[written(Reg(to.0 + 1), 1), read(Reg(from.0 + 1), 1), number(0)]);
     };
     add_wave(buffer, buffer);
-    match inputs.place(Input::FlatScratch) {
+    match flat {
         Some(flat) if chip.generation == Generation::Gfx9 => add_wave(FLAT_SCRATCH, flat),
         Some(flat) => {
             add_wave(flat, flat);
@@ -223,39 +224,40 @@ fn find_scratch(gpu: &Subtarget, cx: &mut Lowering, function: &mut Function) -> 
 }
 
 /// Adds the code before the function's own, and that before it returns. Says whether the spills are within reach.
-pub fn enclose(gpu: &Subtarget, cx: &mut Lowering, function: &mut Function) -> Option<()> {
-    let mut prologue = find_scratch(gpu, cx, function);
-    let (spill_base, spill_lanes) = (gpu.frame.borrow().spill_base, gpu.frame.borrow().spill_lanes.clone());
+pub fn enclose(cx: &mut Context, function: &mut Function) -> Option<()> {
+    let mut prologue = find_scratch(cx, function);
+    let (spill_base, spill_lanes) = (cx.state.frame.spill_base, cx.state.frame.spill_lanes.clone());
     let find_spills = spill_base.map(|(base, offset)| {
-        let start = if gpu.abi.entry.is_launched() { number(0) } else { read(STACK_POINTER, 1) };
+        let start = if cx.target.abi.entry.is_launched() { number(0) } else { read(STACK_POINTER, 1) };
         code::instruction(
             isa::S_ADD_I32,
-            [written(base, 1), start, number(calls::stack_units(gpu, offset))],
+            [written(base, 1), start, number(calls::stack_units(cx.target, offset))],
             origin(cx, &SCRATCH),
         )
     });
     prologue.extend(find_spills.clone());
-    let makes_calls = gpu.frame.borrow().makes_calls();
-    if !gpu.abi.entry.is_launched() && !spill_lanes.is_empty() {
-        let (origin, width) = (origin(cx, &WHOLE_WAVE), mask_width(gpu.chip));
-        let first = gpu.frame.borrow_mut().take(4 * spill_lanes.len() as u64, 4);
+    let makes_calls = cx.state.frame.makes_calls();
+    if !cx.target.abi.entry.is_launched() && !spill_lanes.is_empty() {
+        let (origin, width) = (origin(cx, &WHOLE_WAVE), mask_width(cx.target.chip));
+        let first = cx.state.frame.take(4 * spill_lanes.len() as u64, 4);
+        let [keep, take] = if makes_calls { calls::keep_way_back(cx, spill_lanes[0]) } else { Default::default() };
         let for_other_lanes = |role| {
             let mut insts = vec![code::instruction(
-                ops::for_masks(if makes_calls { OnMasks::SaveOr } else { OnMasks::SaveXor }, gpu.chip),
+                ops::for_masks(if makes_calls { OnMasks::SaveOr } else { OnMasks::SaveXor }, cx.target.chip),
                 [written(VCC, width), number(-1)],
                 origin,
             )];
             for (&reg, offset) in spill_lanes.iter().zip((first..).step_by(4)) {
-                insts.push(spill_access(gpu, reg, role, offset, origin)?);
+                insts.push(spill_access(cx, reg, role, offset, origin)?);
             }
             insts.push(code::instruction(
-                ops::for_masks(OnMasks::Move, gpu.chip),
+                ops::for_masks(OnMasks::Move, cx.target.chip),
                 [written(EXEC, width), read(VCC, width)],
                 origin,
             ));
             Some(insts)
         };
-        let [keep, take] = if makes_calls { calls::keep_way_back(cx, spill_lanes[0]) } else { Default::default() };
+
         prologue.extend(for_other_lanes(Role::Use)?.into_iter().chain(keep));
         for block in function.blocks.iter_mut().filter(|block| block.successors.is_empty()) {
             let last = block.insts.pop();
@@ -263,13 +265,13 @@ pub fn enclose(gpu: &Subtarget, cx: &mut Lowering, function: &mut Function) -> O
         }
     }
     if makes_calls {
-        let end = gpu.frame.borrow_mut().take(0, STACK_ALIGN);
-        let outgoing = gpu.frame.borrow().outgoing.clone().unwrap_or(end..end);
+        let end = cx.state.frame.take(0, STACK_ALIGN);
+        let outgoing = cx.state.frame.outgoing.clone().unwrap_or(end..end);
         (end <= outgoing.start).then_some(())?;
-        gpu.frame.borrow_mut().bytes = outgoing.end;
-        calls::move_stack(gpu, cx, function, outgoing.start, find_spills.as_slice());
+        cx.state.frame.bytes = outgoing.end;
+        calls::move_stack(cx, function, outgoing.start, find_spills.as_slice());
     }
-    let trap = gpu.frame.borrow().homeless.map(|origin| trap::instructions(gpu.chip, origin));
+    let trap = cx.state.frame.homeless.map(|origin| trap::instructions(cx.target.chip, origin));
     function.blocks[0].insts.splice(..0, trap.into_iter().flatten().chain(prologue));
     Some(())
 }

@@ -2,59 +2,60 @@
 
 use crate::ops::{self, CLAMP, Details, OnMasks};
 use crate::registers::EXEC;
+use crate::subtarget::Builder;
 use crate::table::{Comparison, Form, ROWS, Row, isa};
-use crate::{Generation, Subtarget, System, divergence, frame, memory, pack, trap};
+use crate::{Generation, System, divergence, frame, memory, pack, trap};
 use std::sync::LazyLock;
 use whyasm_codegen::graph::{Predicate, low_bits, op};
-use whyasm_codegen::rewrite::{Lowering, RuleFunction};
+use whyasm_codegen::rewrite::RuleFunction;
 use whyasm_codegen::rule_functions;
 use whyasm_rules::{NodeId, RuleValue, Ty};
 
 static COMPARISONS: LazyLock<Vec<(Comparison, &Row)>> =
     LazyLock::new(|| ROWS.iter().filter_map(|row| Some((row.comparison?, row))).collect());
 
-pub fn all() -> Vec<RuleFunction> {
+pub fn all() -> Vec<RuleFunction<crate::Subtarget>> {
     rule_functions! {
         // The chip.
-        wave(cx) -> u32 = Subtarget::of(cx).chip.lanes;
-        is_gfx11(cx) -> bool = Subtarget::of(cx).chip.generation >= Generation::Gfx11;
-        may_flush(cx) -> bool = Subtarget::of(cx).mode.singles.may_flush;
-        may_flush_type(cx, ty: Ty) -> bool = Subtarget::of(cx).mode.denormals(ty.bits).may_flush;
-        may_ignore_trap(cx) -> bool = trap::may_be_ignored(Subtarget::of(cx).chip);
+        wave(cx) -> u32 = cx.target.chip.lanes;
+        is_gfx11(cx) -> bool = cx.target.chip.generation >= Generation::Gfx11;
+        may_flush(cx) -> bool = cx.target.mode.singles.may_flush;
+        may_flush_type(cx, ty: Ty) -> bool = cx.target.mode.denormals(ty.bits).may_flush;
+        may_ignore_trap(cx) -> bool = trap::may_be_ignored(cx.target.chip);
 
         // Facts about values.
-        scalar(cx, a: NodeId) -> bool = divergence::is_scalar(Subtarget::of(cx), cx, a);
+        scalar(cx, a: NodeId) -> bool = divergence::is_scalar(cx, a);
         has_constant_half(cx, a: NodeId) -> bool = has_constant_half(cx, a);
         may_use_reciprocal(cx, a: NodeId) -> bool = whyasm_ir::Flags(cx.graph[a].payload as u16).has(whyasm_ir::Flags::ARCP);
         is_narrow_int(_, ty: Ty) -> bool = ty.is_int() && ty.bits < 32;
         is_local(cx, a: NodeId) -> bool = is_local(cx, a);
-        fits_alignment(cx, access: NodeId) -> bool = memory::fits_alignment(Subtarget::of(cx), cx, access);
+        fits_alignment(cx, access: NodeId) -> bool = memory::fits_alignment(cx, access);
 
         // Building.
         immediate(cx, a: NodeId) -> NodeId = immediate(cx, a);
-        scc(cx, condition: NodeId) -> NodeId = scalar_condition(Subtarget::of(cx), cx, condition);
+        scc(cx, condition: NodeId) -> NodeId = scalar_condition(cx, condition);
         compare_lanes(cx, a: NodeId) -> NodeId = compare(cx, Form::Vopc, a);
         clamped(cx, a: NodeId) -> NodeId = clamped(cx, a);
         quieted(cx, a: NodeId) -> NodeId = quieted(cx, a);
-        packed(cx, a: NodeId) -> NodeId = pack::select(Subtarget::of(cx), cx, a);
-        load_signed(cx, load: NodeId) -> NodeId = memory::select(Subtarget::of(cx), cx, load, true);
-        slot_address(cx, slot: NodeId) -> NodeId = frame::slot_address(Subtarget::of(cx), cx, slot);
+        packed(cx, a: NodeId) -> NodeId = pack::select(cx, a);
+        load_signed(cx, load: NodeId) -> NodeId = memory::select(cx, load, true);
+        slot_address(cx, slot: NodeId) -> NodeId = frame::slot_address(cx, slot);
         stack_pointer(cx) -> NodeId = frame::stack_pointer(cx);
-        end_of_local_memory(cx) -> i64 = Subtarget::of(cx).frame.borrow().local_bytes as i64;
+        end_of_local_memory(cx) -> i64 = cx.state.frame.local_bytes as i64;
         address_of(cx, symbol: NodeId) -> NodeId = address_of(cx, symbol, false);
         table_entry(cx, symbol: NodeId) -> NodeId = table_entry(cx, symbol);
-        trap(cx, memory: NodeId) -> NodeId = effect(cx, memory, |cx| trap::nodes(Subtarget::of(cx).chip, cx, memory));
+        trap(cx, memory: NodeId) -> NodeId = effect(cx, memory, |cx| trap::nodes(cx.target.chip, cx, memory));
         end(cx, memory: NodeId) -> NodeId = effect(cx, memory, |cx| cx.intern(ops::END, Ty::MEMORY, 0, &[memory]));
     }
 }
 
-fn has_constant_half(cx: &Lowering, a: NodeId) -> bool {
+fn has_constant_half(cx: &Builder, a: NodeId) -> bool {
     let node = &cx.graph[a];
     node.op == op::CONST || node.op == op::PAIR && node.operands.iter().any(|&half| cx.graph.is_constant(half))
 }
 
 /// Whether a float is known not to be a signalling NaN, or it does not matter.
-fn is_quiet(cx: &Lowering, a: NodeId) -> bool {
+fn is_quiet(cx: &Builder, a: NodeId) -> bool {
     let node = &cx.graph[a];
     let fraction_bits = match node.ty.bits {
         16 => 10,
@@ -64,7 +65,7 @@ fn is_quiet(cx: &Lowering, a: NodeId) -> bool {
     let is_number =
         |bits: i64| bits as u64 & low_bits(node.ty.bits - 1) <= low_bits(node.ty.bits - 1) & !low_bits(fraction_bits);
     // Outside IEEE mode a minimum treats all NaNs alike.
-    !Subtarget::of(cx).mode.is_ieee
+    !cx.target.mode.is_ieee
         || cx.graph.is_constant(a)
             && (0..node.ty.lanes()).all(|lane| cx.graph.constant_lane(a, lane).is_none_or(is_number))
         || match op::form(node.op) {
@@ -74,7 +75,7 @@ fn is_quiet(cx: &Lowering, a: NodeId) -> bool {
         }
 }
 
-fn quieted(cx: &mut Lowering, a: NodeId) -> NodeId {
+fn quieted(cx: &mut Builder, a: NodeId) -> NodeId {
     let ty = cx.graph[a].ty;
     let max = match (ty.is_vector(), ty.bits) {
         (true, 16) => isa::V_PK_MAX_F16,
@@ -86,7 +87,7 @@ fn quieted(cx: &mut Lowering, a: NodeId) -> NodeId {
     if ty.is_float() && !is_quiet(cx, a) { cx.intern(max, ty, 0, &[a, a]) } else { a }
 }
 
-fn immediate(cx: &mut Lowering, a: NodeId) -> NodeId {
+fn immediate(cx: &mut Builder, a: NodeId) -> NodeId {
     let ty = cx.graph[a].ty;
     if !cx.graph.is_constant(a) || ty.size() > 64 {
         return cx.misuse(ty, format!("an immediate of {}", cx.name_of(a)));
@@ -96,7 +97,7 @@ fn immediate(cx: &mut Lowering, a: NodeId) -> NodeId {
     cx.intern(op::IMMEDIATE, ty, bits, &[])
 }
 
-fn clamped(cx: &mut Lowering, a: NodeId) -> NodeId {
+fn clamped(cx: &mut Builder, a: NodeId) -> NodeId {
     let node = cx.graph[a].clone();
     if !ops::row(node.op).is_some_and(|row| row.form.is_vector_alu()) {
         return cx.misuse(node.ty, "a clamp on what is not a vector instruction".into());
@@ -105,7 +106,7 @@ fn clamped(cx: &mut Lowering, a: NodeId) -> NodeId {
 }
 
 /// The instruction of the form `Sopc` or `Vopc` for a comparison.
-fn compare(cx: &mut Lowering, form: Form, comparison: NodeId) -> NodeId {
+fn compare(cx: &mut Builder, form: Form, comparison: NodeId) -> NodeId {
     let node = cx.graph[comparison].clone();
     let bits = node.operands.first().map_or(0, |&first| cx.graph[first].ty.bits);
     let wanted = match node.op {
@@ -128,7 +129,7 @@ fn compare(cx: &mut Lowering, form: Form, comparison: NodeId) -> NodeId {
 }
 
 /// The mask that a condition tests, and whether it asks for a clear bit.
-pub fn mask_test(cx: &Lowering, condition: NodeId) -> (NodeId, bool) {
+pub fn mask_test(cx: &Builder, condition: NodeId) -> (NodeId, bool) {
     match (cx.graph[condition].op, cx.graph[condition].operands.as_slice()) {
         (op::XOR, &[mask, ones]) if cx.graph.constant(ones) == Some(-1) => (mask, true),
         _ => (condition, false),
@@ -136,20 +137,17 @@ pub fn mask_test(cx: &Lowering, condition: NodeId) -> (NodeId, bool) {
 }
 
 /// SCC, set to a condition that is the same in every running lane. The bits of other lanes mean nothing.
-pub fn scalar_condition(gpu: &Subtarget, cx: &mut Lowering, condition: NodeId) -> NodeId {
+pub fn scalar_condition(cx: &mut Builder, condition: NodeId) -> NodeId {
     if cx.graph[condition].ty != Ty::BOOL {
         return cx.misuse(Ty::FLAGS, format!("a condition of {}", cx.name_of(condition)));
     }
-    if cx.graph[condition].op == op::ICMP && divergence::is_scalar(gpu, cx, condition) {
-        let outer = cx.source.copy_of.replace(condition);
-        let flags = compare(cx, Form::Sopc, condition);
-        cx.source.copy_of = outer;
-        return flags;
+    if cx.graph[condition].op == op::ICMP && divergence::is_scalar(cx, condition) {
+        return cx.as_copy_of(Some(condition), |cx| compare(cx, Form::Sopc, condition));
     }
     let ((mask, is_inverted), exec) =
         (mask_test(cx, condition), cx.intern(ops::REGISTER, Ty::BOOL, EXEC.0.into(), &[]));
     let test = cx.intern(
-        ops::for_masks(if is_inverted { OnMasks::AndNot } else { OnMasks::And }, gpu.chip),
+        ops::for_masks(if is_inverted { OnMasks::AndNot } else { OnMasks::And }, cx.target.chip),
         Ty::BOOL,
         0,
         &[exec, mask],
@@ -157,17 +155,17 @@ pub fn scalar_condition(gpu: &Subtarget, cx: &mut Lowering, condition: NodeId) -
     cx.intern(op::FLAGS, Ty::FLAGS, 0, &[test])
 }
 
-fn symbol_of(cx: &Lowering, a: NodeId) -> Option<u32> {
+fn symbol_of(cx: &Builder, a: NodeId) -> Option<u32> {
     (cx.graph[a].op == op::SYMBOL).then_some(cx.graph[a].payload as u32)
 }
 
 /// Graphics drivers link nothing in from elsewhere.
-fn is_local(cx: &Lowering, a: NodeId) -> bool {
-    matches!(Subtarget::of(cx).chip.system, System::Pal | System::Mesa)
+fn is_local(cx: &Builder, a: NodeId) -> bool {
+    matches!(cx.target.chip.system, System::Pal | System::Mesa)
         || symbol_of(cx, a).is_some_and(|symbol| cx.graph.symbols[symbol as usize].is_local)
 }
 
-fn address_of(cx: &mut Lowering, a: NodeId, is_entry: bool) -> NodeId {
+fn address_of(cx: &mut Builder, a: NodeId, is_entry: bool) -> NodeId {
     let Some(symbol) = symbol_of(cx, a) else {
         return cx.misuse(Ty::int(64), "the address of what is no symbol".into());
     };
@@ -175,12 +173,12 @@ fn address_of(cx: &mut Lowering, a: NodeId, is_entry: bool) -> NodeId {
     cx.intern(ops::ADDRESS, Ty::int(64), is_entry.into(), &[relocation])
 }
 
-fn table_entry(cx: &mut Lowering, a: NodeId) -> NodeId {
+fn table_entry(cx: &mut Builder, a: NodeId) -> NodeId {
     let operands = [cx.none(), address_of(cx, a, true), cx.int(Ty::int(32), 0)];
     cx.intern(isa::S_LOAD_DWORDX2, Ty::int(64), 0, &operands)
 }
 
-fn effect(cx: &mut Lowering, memory: NodeId, build: impl FnOnce(&mut Lowering) -> NodeId) -> NodeId {
+fn effect(cx: &mut Builder, memory: NodeId, build: impl FnOnce(&mut Builder) -> NodeId) -> NodeId {
     if cx.graph[memory].ty != Ty::MEMORY {
         return cx.misuse(Ty::MEMORY, "an effect without the state of memory".into());
     }

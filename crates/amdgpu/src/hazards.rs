@@ -2,11 +2,11 @@
 
 use crate::code::{self, Field, number, read, written};
 use crate::registers::{self, EXEC, NULL, VCC, is_vector};
+use crate::subtarget::Context;
 use crate::table::{Cost, Form, Kind, Row, isa};
 use crate::watch::{Remedy, Watcher, watch};
-use crate::{Chip, Generation, Subtarget, ops};
+use crate::{Chip, Generation, ops};
 use whyasm_codegen::mir::{Function, Inst, Reg, RegSet};
-use whyasm_codegen::rewrite::Lowering;
 use whyasm_rules::{Op, PassRule, pass_rules};
 
 pass_rules! {
@@ -61,8 +61,8 @@ struct Hazards {
     recent: Recent,
 }
 
-pub fn insert(gpu: &Subtarget, cx: &mut Lowering, function: &mut Function) {
-    watch(cx, function, Hazards { chip: gpu.chip, recent: Recent::default() });
+pub fn insert(cx: &mut Context, function: &mut Function) {
+    watch(cx, function, Hazards { chip: cx.target.chip, recent: Recent::default() });
 }
 
 fn shared(a: RegSet, b: RegSet) -> Option<Reg> {
@@ -298,7 +298,7 @@ impl Watcher for Hazards {
         own.has_switched |= other.has_switched;
     }
 
-    fn step(&mut self, inst: &Inst, _: Option<&Lowering>) -> Vec<Remedy> {
+    fn step(&mut self, inst: &Inst, _: Option<&Context>) -> Vec<Remedy> {
         let mut remedies = Vec::new();
         if code::row_of(inst).is_some() || matches!(code::op_of(inst), Some(ops::ADDRESS | ops::EPILOG)) {
             let seen = Seen::new(inst);

@@ -5,11 +5,11 @@
 
 use crate::abi::{Entry, PixelInputs, Stage};
 use crate::registers::{FIRST_INPUT, FLAT_SCRATCH, VCC, vector};
+use crate::subtarget::{Builder, Context};
 use crate::{Generation, Subtarget, System, describe};
 use whyasm_codegen::abi::Field;
 use whyasm_codegen::graph::op;
 use whyasm_codegen::mir::{Constraint, Function, Operand, Reg, RegOperand, Role};
-use whyasm_codegen::rewrite::Lowering;
 use whyasm_ir::{Diagnostic, Module};
 use whyasm_rules::{NodeId, Ty};
 
@@ -116,9 +116,9 @@ impl Inputs {
     }
 }
 
-pub fn study(gpu: &Subtarget, module: &Module) {
-    gpu.inputs.borrow_mut().implicit_bytes = match gpu.implicit_bytes {
-        _ if gpu.chip.system == System::Mesa => 16,
+pub fn study(cx: &mut Builder, module: &Module) {
+    cx.state.inputs.implicit_bytes = match cx.target.implicit_bytes {
+        _ if cx.target.chip.system == System::Mesa => 16,
         Some(bytes) => bytes.into(),
         None if describe::code_object_version(module) < 5 => 56,
         None => 256,
@@ -135,12 +135,13 @@ pub fn denials() -> impl Iterator<Item = &'static str> {
 }
 
 /// The words that a call passes beside its arguments, each with its register.
-pub fn for_callee(gpu: &Subtarget, cx: &mut Lowering) -> Vec<(Reg, NodeId)> {
-    let (mut passed, is_wanted) = (Vec::new(), |denial| !gpu.denials.contains(&denial));
+pub fn for_callee(cx: &mut Builder) -> Vec<(Reg, NodeId)> {
+    let denials = &cx.target.denials;
+    let (mut passed, is_wanted) = (Vec::new(), |denial| !denials.contains(&denial));
     for (input, first, width, _) in PASSED.into_iter().filter(|passed| is_wanted(passed.3)) {
         let value = match input {
-            Some(input) => read(gpu, cx, input).ok(),
-            None => (Reg(first) == PASSED_IMPLICIT).then(|| implicit_arguments(gpu, cx).ok()).flatten(),
+            Some(input) => read(cx, input).ok(),
+            None => (Reg(first) == PASSED_IMPLICIT).then(|| implicit_arguments(cx).ok()).flatten(),
         };
         let Some(value) = value else { continue };
         passed.extend(
@@ -152,10 +153,10 @@ pub fn for_callee(gpu: &Subtarget, cx: &mut Lowering) -> Vec<(Reg, NodeId)> {
     }
     let dimensions = WORK_ITEM_DENIALS.into_iter().rposition(is_wanted).map_or(0, |last| last as u16 + 1);
     if dimensions > 0 {
-        let known = gpu.inputs.borrow().dimensions;
-        gpu.inputs.borrow_mut().dimensions = known.max(dimensions);
-        let is_apart = gpu.abi.entry == Entry::Kernel && gpu.chip.generation < Generation::Gfx11;
-        let first = argument(cx, if gpu.abi.entry == Entry::Kernel { vector(0) } else { PASSED_WORK_ITEM });
+        let known = cx.state.inputs.dimensions;
+        cx.state.inputs.dimensions = known.max(dimensions);
+        let is_apart = cx.target.abi.entry == Entry::Kernel && cx.target.chip.generation < Generation::Gfx11;
+        let first = argument(cx, if cx.target.abi.entry == Entry::Kernel { vector(0) } else { PASSED_WORK_ITEM });
         let packed = (1..dimensions).filter(|_| is_apart).fold(first, |packed, dimension| {
             let own = argument(cx, vector(dimension));
             let shifted = cx.binary_with(op::SHL, own, (10 * dimension).into());
@@ -182,19 +183,16 @@ pub fn scratch_buffer(gpu: &Subtarget) -> Reg {
     if gpu.abi.entry.is_launched() { stand_in(Input::ScratchBuffer) } else { Reg(0) }
 }
 
-fn argument(cx: &mut Lowering, reg: Reg) -> NodeId {
-    let block = std::mem::replace(&mut cx.block, 0);
-    let node = cx.intern(op::ARGUMENT, Ty::int(32), reg.0.into(), &[]);
-    cx.block = block;
-    node
+fn argument(cx: &mut Builder, reg: Reg) -> NodeId {
+    cx.in_block(0, |cx| cx.intern(op::ARGUMENT, Ty::int(32), reg.0.into(), &[]))
 }
 
 fn lacking(what: &str) -> Diagnostic {
     Diagnostic::unsupported(format_args!("{what}, which this calling convention does not pass,"))
 }
 
-pub fn read(gpu: &Subtarget, cx: &mut Lowering, input: Input) -> Result<NodeId, Diagnostic> {
-    let first = match gpu.abi.entry {
+pub fn read(cx: &mut Builder, input: Input) -> Result<NodeId, Diagnostic> {
+    let first = match cx.target.abi.entry {
         Entry::Kernel => Some(stand_in(input)),
         Entry::Function => PASSED.iter().find(|passed| passed.0 == Some(input)).map(|passed| Reg(passed.1)),
         _ => None,
@@ -205,20 +203,20 @@ pub fn read(gpu: &Subtarget, cx: &mut Lowering, input: Input) -> Result<NodeId, 
 }
 
 /// The address of a kernel's arguments, from which the code may read on into those that the system adds.
-pub fn all_arguments(gpu: &Subtarget, cx: &mut Lowering) -> Result<NodeId, Diagnostic> {
-    gpu.inputs.borrow_mut().has_implicit_arguments |= !gpu.denials.contains(&IMPLICIT_DENIAL);
-    read(gpu, cx, Input::Kernarg)
+pub fn all_arguments(cx: &mut Builder) -> Result<NodeId, Diagnostic> {
+    cx.state.inputs.has_implicit_arguments |= !cx.target.denials.contains(&IMPLICIT_DENIAL);
+    read(cx, Input::Kernarg)
 }
 
 /// The address of the arguments that the system adds to a kernel's own.
-pub fn implicit_arguments(gpu: &Subtarget, cx: &mut Lowering) -> Result<NodeId, Diagnostic> {
-    if gpu.abi.entry == Entry::Function {
+pub fn implicit_arguments(cx: &mut Builder) -> Result<NodeId, Diagnostic> {
+    if cx.target.abi.entry == Entry::Function {
         let words: Vec<NodeId> = PASSED_IMPLICIT.span(2).map(|reg| argument(cx, reg)).collect();
         return Ok(cx.pair_all(&words));
     }
-    let block = read(gpu, cx, Input::Kernarg)?;
-    gpu.inputs.borrow_mut().has_implicit_arguments = true;
-    let start = gpu.inputs.borrow().implicit_start(gpu.chip.system);
+    let block = read(cx, Input::Kernarg)?;
+    cx.state.inputs.has_implicit_arguments = true;
+    let start = cx.state.inputs.implicit_start(cx.target.chip.system);
     Ok(cx.offset(block, start))
 }
 
@@ -227,26 +225,26 @@ pub fn is_work_item(gpu: &Subtarget, reg: Reg) -> bool {
 }
 
 /// Where the three share a register, each has ten bits of it.
-pub fn work_item(gpu: &Subtarget, cx: &mut Lowering, dimension: u16) -> Result<NodeId, Diagnostic> {
-    let mut inputs = gpu.inputs.borrow_mut();
+pub fn work_item(cx: &mut Builder, dimension: u16) -> Result<NodeId, Diagnostic> {
+    let inputs = &mut cx.state.inputs;
     inputs.dimensions = inputs.dimensions.max(dimension + 1);
-    let id = match gpu.abi.entry {
-        Entry::Kernel if gpu.chip.generation < Generation::Gfx11 => argument(cx, vector(dimension)),
+    let id = match cx.target.abi.entry {
+        Entry::Kernel if cx.target.chip.generation < Generation::Gfx11 => argument(cx, vector(dimension)),
         Entry::Kernel | Entry::Function => {
-            let packed = argument(cx, if gpu.abi.entry == Entry::Kernel { vector(0) } else { PASSED_WORK_ITEM });
+            let packed = argument(cx, if cx.target.abi.entry == Entry::Kernel { vector(0) } else { PASSED_WORK_ITEM });
             let shifted =
                 if dimension == 0 { packed } else { cx.binary_with(op::LSHR, packed, (10 * dimension).into()) };
             cx.binary_with(op::AND, shifted, 0x3ff)
         }
         _ => return Err(lacking("the work-item ID")),
     };
-    Ok(cx.make(op::ASSUME_ZEXT, Ty::int(32), gpu.group_size.max(2).next_power_of_two().ilog2().into(), &[id]))
+    Ok(cx.make(op::ASSUME_ZEXT, Ty::int(32), cx.target.group_size.max(2).next_power_of_two().ilog2().into(), &[id]))
 }
 
 /// Gives each input that is read its registers, in the place of its stand-in.
-pub fn place(gpu: &Subtarget, function: &mut Function, has_scratch: bool) {
-    let Subtarget { chip, .. } = *gpu;
-    let mut inputs = gpu.inputs.borrow_mut();
+pub fn place(cx: &mut Context, function: &mut Function, has_scratch: bool) {
+    let chip = cx.target.chip;
+    let inputs = &mut cx.state.inputs;
     let mut is_wanted = [false; INPUTS.len()];
     for (role, reg) in fixed_scalars(function) {
         stood_for(reg)
@@ -254,12 +252,12 @@ pub fn place(gpu: &Subtarget, function: &mut Function, has_scratch: bool) {
             .into_iter()
             .for_each(|(input, _)| is_wanted[input as usize] = true);
     }
-    let is_kernel = gpu.abi.entry == Entry::Kernel;
-    let has_buffer = has_scratch && chip.generation < Generation::Gfx11 && gpu.abi.entry.is_launched();
+    let is_kernel = cx.target.abi.entry == Entry::Kernel;
+    let has_buffer = has_scratch && chip.generation < Generation::Gfx11 && cx.target.abi.entry.is_launched();
     let is_given = is_kernel && matches!(chip.system, System::Hsa | System::Mesa);
     is_wanted[Input::ScratchBuffer as usize] = has_buffer && is_given;
     is_wanted[Input::FlatScratch as usize] =
-        has_buffer && is_given && (inputs.has_flat_scratch || gpu.frame.borrow().makes_calls());
+        has_buffer && is_given && (inputs.has_flat_scratch || cx.state.frame.makes_calls());
     is_wanted[Input::WaveOffset as usize] = has_buffer;
 
     let mut next = inputs.user_scalars;
@@ -276,7 +274,7 @@ pub fn place(gpu: &Subtarget, function: &mut Function, has_scratch: bool) {
         }
     }
     inputs.scalars = next;
-    if has_buffer && matches!(gpu.abi.entry, Entry::Shader(Stage::Hull | Stage::Geometry)) {
+    if has_buffer && matches!(cx.target.abi.entry, Entry::Shader(Stage::Hull | Stage::Geometry)) {
         inputs.places[Input::WaveOffset as usize] = Some(MERGED_WAVE_OFFSET);
     }
     if has_buffer && !is_given {

@@ -26,11 +26,13 @@ pub mod offsets;
 mod operands;
 mod ops;
 mod pack;
+mod passes;
 pub mod pasted_mir;
 mod print;
 mod reader;
 mod registers;
 mod space;
+mod state;
 mod subtarget;
 pub mod table;
 mod trap;
@@ -73,7 +75,6 @@ pub fn dialect() -> Dialect {
     Dialect {
         instructions: ops::infos(),
         words: Vec::new(),
-        functions: functions::all(),
         pass_rules: pass_rules.into_iter().flatten().copied().collect(),
         rule_files: vec![
             ("lower.rules", include_str!("../rules/lower.rules")),

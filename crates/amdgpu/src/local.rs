@@ -4,9 +4,10 @@
 //! it agree. A kernel's own follow as it names them.
 
 use crate::abi::Entry;
-use crate::{Chip, Subtarget, space};
+use crate::frame::Frame;
+use crate::subtarget::Builder;
+use crate::{Chip, space};
 use rustc_hash::FxHashSet;
-use whyasm_codegen::rewrite::Lowering;
 use whyasm_ir::{Body, ConstId, ConstKind, Diagnostic, DiagnosticKind, InstKind, Module, Symbol, SymbolKind, Value};
 use whyasm_rules::{NodeId, Ty, pass_rules};
 
@@ -24,8 +25,7 @@ fn extent(module: &Module, symbol: &Symbol) -> Option<(u64, u64)> {
     (symbol.address_space == space::LOCAL).then(|| (layout.alloc_size(&module.types, ty), align()))
 }
 
-fn address(gpu: &Subtarget, name: &str, (bytes, align): (u64, u64)) -> u64 {
-    let mut frame = gpu.frame.borrow_mut();
+fn address(frame: &mut Frame, name: &str, (bytes, align): (u64, u64)) -> u64 {
     let next = frame.local_bytes.next_multiple_of(align).min(u32::MAX.into());
     if !frame.variables.contains_key(name) {
         frame.local_bytes = next + bytes.min(u32::MAX.into());
@@ -61,7 +61,7 @@ fn named_by_functions(module: &Module) -> FxHashSet<u32> {
 }
 
 /// Places the variables that functions name.
-fn place_shared(gpu: &Subtarget, module: &Module) {
+fn place_shared(frame: &mut Frame, module: &Module) {
     let variables =
         module.symbols.iter().zip(0..).filter_map(|(symbol, id)| Some((symbol, id, extent(module, symbol)?)));
     let (mut variables, mut named) = (variables.filter(|variable| variable.2.0 > 0).peekable(), FxHashSet::default());
@@ -70,7 +70,7 @@ fn place_shared(gpu: &Subtarget, module: &Module) {
     }
     variables
         .filter(|variable| named.contains(&variable.1))
-        .for_each(|(symbol, _, extent)| _ = address(gpu, &symbol.name, extent));
+        .for_each(|(symbol, _, extent)| _ = address(frame, &symbol.name, extent));
 }
 
 fn makes_calls(module: &Module, body: &Body) -> bool {
@@ -91,37 +91,32 @@ fn kernels(module: &Module) -> impl Iterator<Item = &Body> {
 }
 
 /// A kernel that makes calls has room for what its callees may name.
-pub fn study(gpu: &Subtarget, module: &Module, body: &Body) {
-    if gpu.abi.entry.is_launched() {
+pub fn study(cx: &mut Builder, module: &Module, body: &Body) {
+    if cx.target.abi.entry.is_launched() {
         if makes_calls(module, body) {
-            place_shared(gpu, module);
+            place_shared(&mut cx.state.frame, module);
         }
-        let mut frame = gpu.frame.borrow_mut();
+        let frame = &mut cx.state.frame;
         frame.shared_local_bytes = frame.local_bytes;
-        frame.local_bytes = frame.local_bytes.max(gpu.reserved_local_bytes.into());
+        frame.local_bytes = frame.local_bytes.max(cx.target.reserved_local_bytes.into());
     }
 }
 
-pub fn place_variable(
-    gpu: &Subtarget,
-    cx: &mut Lowering,
-    module: &Module,
-    symbol: &Symbol,
-) -> Option<Result<NodeId, Diagnostic>> {
+pub fn place_variable(cx: &mut Builder, module: &Module, symbol: &Symbol) -> Option<Result<NodeId, Diagnostic>> {
     let name = &symbol.name;
     let refusal = |what: &str| Some(Err(Diagnostic::unsupported(format_args!("the variable @{name}, {what},"))));
     let is_open = |value: ConstId| matches!(module.constant(value).kind, ConstKind::Undef | ConstKind::Poison);
-    let is_first_in_function = !gpu.abi.entry.is_launched() && gpu.frame.borrow().variables.is_empty();
+    let is_first_in_function = !cx.target.abi.entry.is_launched() && cx.state.frame.variables.is_empty();
     let (bytes, align) = match (extent(module, symbol), &symbol.kind) {
-        _ if cx.target.data_layout().pointer_bits(symbol.address_space) == 64 => return None,
+        _ if Chip::data_layout().pointer_bits(symbol.address_space) == 64 => return None,
         (None, _) => return refusal("which is in neither global nor local memory"),
         (_, &SymbolKind::Variable { initializer: Some(value), .. }) if !is_open(value) => {
             return refusal("which is in local memory and has an initial value");
         }
-        (Some((0, _)), _) if !gpu.abi.entry.is_launched() => {
+        (Some((0, _)), _) if !cx.target.abi.entry.is_launched() => {
             return refusal("whose size is given at launch and which is named outside a kernel");
         }
-        (Some(_), _) if gpu.abi.entry == Entry::Graphics => {
+        (Some(_), _) if cx.target.abi.entry == Entry::Graphics => {
             return refusal("which is in local memory and is named by a function that shaders call");
         }
         (Some(_), _) if is_first_in_function && kernels(module).next().is_none() => {
@@ -131,13 +126,13 @@ pub fn place_variable(
     };
     if bytes == 0 {
         // It starts where the others end, which is not known yet.
-        let mut frame = gpu.frame.borrow_mut();
+        let frame = &mut cx.state.frame;
         frame.dynamic_align = frame.dynamic_align.max(align);
         return None;
     } else if is_first_in_function {
-        place_shared(gpu, module);
+        place_shared(&mut cx.state.frame, module);
     }
-    let address = address(gpu, name, (bytes, align));
+    let address = address(&mut cx.state.frame, name, (bytes, align));
     // clang leaves such a function beside each OpenCL kernel, so it cannot be refused.
     let is_homeless = is_first_in_function && !kernels(module).any(|body| makes_calls(module, body));
     let fired = cx.decide(cx.attempt(&LOCAL, None).saying(|| match is_homeless {
@@ -147,18 +142,16 @@ pub fn place_variable(
         false => format!("@{name} takes {bytes} bytes from address {address}"),
     }));
     if is_homeless {
-        gpu.frame.borrow_mut().homeless = fired.map(|fired| fired.origin());
+        cx.state.frame.homeless = fired.map(|fired| fired.origin());
     }
     Some(Ok(cx.int(Ty::int(32), address as i64)))
 }
 
-pub fn require_room(gpu: &Subtarget, cx: &mut Lowering) {
-    if gpu.frame.borrow().local_bytes > MAX_LOCAL_BYTES {
-        cx.source.origin = None;
+pub fn require_room(cx: &mut Builder) {
+    if cx.state.frame.local_bytes > MAX_LOCAL_BYTES {
         cx.fail(DiagnosticKind::Limit, format!("local memory has {MAX_LOCAL_BYTES} bytes"));
-    } else if gpu.reserved_local_bytes > 0 && gpu.frame.borrow().shared_local_bytes > 0 {
+    } else if cx.target.reserved_local_bytes > 0 && cx.state.frame.shared_local_bytes > 0 {
         let fault = Diagnostic::unsupported("`amdgpu-lds-size` on a kernel whose callees name local variables");
-        cx.source.origin = None;
         cx.fail(fault.kind, fault.message);
     }
 }

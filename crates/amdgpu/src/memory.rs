@@ -1,18 +1,18 @@
 //! Selects loads and stores, and takes as much of the address into them as fits.
 
-use crate::divergence::is_scalar;
+use crate::divergence::{Level, is_scalar, level_in};
 use crate::offsets::{self, Segment};
 use crate::ops::{self, CHANGEABLE, DLC, Details, GLC, VOLATILE};
 use crate::registers::STACK_POINTER;
+use crate::subtarget::Builder;
 use crate::table::{DESCRIBED, Form, HIGH, LOAD, LOW, ROWS, Row, SIGNED, STORE, STRIDED, TWO};
 use crate::{Generation, Subtarget, System, inputs, space};
 use rustc_hash::FxHashMap;
 use std::ops::RangeInclusive;
 use std::sync::LazyLock;
 use whyasm_codegen::graph::{Access, Graph, Operands, op};
-use whyasm_codegen::rewrite::Lowering;
 use whyasm_ir::{Diagnostic, Flags};
-use whyasm_rules::{NodeId, Op, Stage, Ty, pass_rules};
+use whyasm_rules::{NodeId, Op, Ty, pass_rules};
 
 pass_rules! {
     SCALAR_LOAD = required Select "amdgpu.load.scalar" "What every lane reads from the same place, and nothing changes, is loaded once, into scalar registers.";
@@ -76,7 +76,7 @@ pub fn split(graph: &Graph, address: NodeId) -> (Option<NodeId>, i64) {
 }
 
 /// The opposite of `split`, without trying any rule.
-pub fn join(cx: &mut Lowering, promises: Flags, ty: Ty, base: Option<NodeId>, constant: i64) -> NodeId {
+pub fn join(cx: &mut Builder, promises: Flags, ty: Ty, base: Option<NodeId>, constant: i64) -> NodeId {
     let number = cx.int(ty, constant);
     base.map_or(number, |base| {
         if constant == 0 { base } else { cx.intern_promising(promises, op::ADD, ty, 0, &[base, number]) }
@@ -120,14 +120,13 @@ pub fn can_move(gpu: &Subtarget, access: Access, bytes: u64) -> bool {
     bytes <= 16 && access.align >= needed
 }
 
-pub fn fits_alignment(gpu: &Subtarget, cx: &Lowering, id: NodeId) -> bool {
+pub fn fits_alignment(cx: &Builder, id: NodeId) -> bool {
     !matches!(cx.graph[id].op, op::LOAD | op::STORE)
-        || can_move(gpu, Access::unpack(cx.graph[id].payload), data_type(&cx.graph, id).bytes().into())
+        || can_move(cx.target, Access::unpack(cx.graph[id].payload), data_type(&cx.graph, id).bytes().into())
 }
 
 struct Selector<'a, 'b> {
-    gpu: &'a Subtarget,
-    cx: &'a mut Lowering<'b>,
+    cx: &'a mut Builder<'b>,
     access: NodeId,
 }
 
@@ -192,7 +191,7 @@ impl Selector<'_, '_> {
 
     /// The vector and the scalar part of a global address.
     fn global(&mut self, base: NodeId) -> (NodeId, NodeId) {
-        let parts = scalar_parts(self.gpu, self.cx, base);
+        let parts = scalar_parts(self.cx, base);
         let attempt = self.cx.attempt(&SCALAR_BASE, self.access).covering([base]);
         let attempt = attempt.guard("the address is a scalar, or a scalar plus 32 bits", parts.is_some(), || {
             format!(
@@ -215,41 +214,40 @@ impl Selector<'_, '_> {
         let (none, is_on_stack) = (self.cx.none(), base.is_some_and(|base| self.cx.graph[base].op == op::STACK_TOP));
         let (own, shared) = match base {
             _ if is_on_stack => (none, self.cx.intern(ops::REGISTER, WORD, STACK_POINTER.0.into(), &[])),
-            Some(base) if form == Form::Scratch && is_scalar(self.gpu, self.cx, base) => (none, base),
+            Some(base) if form == Form::Scratch && is_scalar(self.cx, base) => (none, base),
             _ if form == Form::Scratch => (base.unwrap_or(none), none),
             _ => (base.unwrap_or(none), self.cx.int(WORD, 0)),
         };
         if form == Form::Scratch {
             return ([own].into_iter().chain(data).chain([shared]).collect(), offset);
         }
-        let buffer = self.cx.intern(ops::REGISTER, Ty::int(128), inputs::scratch_buffer(self.gpu).0.into(), &[]);
+        let buffer = self.cx.intern(ops::REGISTER, Ty::int(128), inputs::scratch_buffer(self.cx.target).0.into(), &[]);
         (data.into_iter().chain([own, buffer, shared]).collect(), offset)
     }
 }
 
-fn scalar_parts(gpu: &Subtarget, cx: &Lowering, base: NodeId) -> Option<(NodeId, Option<NodeId>)> {
-    match (cx.graph[base].op, cx.graph[base].operands.as_slice()) {
-        _ if is_scalar(gpu, cx, base) => Some((base, None)),
-        (op::ADD, &[a, b]) => [(a, b), (b, a)]
-            .into_iter()
-            .find(|&(scalar, own)| is_scalar(gpu, cx, scalar) && cx.graph.known(own).leading_zeros(64) >= 32)
-            .map(|(scalar, own)| (scalar, Some(own))),
-        _ => None,
+fn scalar_parts(cx: &mut Builder, base: NodeId) -> Option<(NodeId, Option<NodeId>)> {
+    if is_scalar(cx, base) {
+        return Some((base, None));
     }
+    let (op::ADD, &[a, b]) = (cx.graph[base].op, cx.graph[base].operands.as_slice()) else { return None };
+    [(a, b), (b, a)]
+        .into_iter()
+        .find(|&(scalar, own)| is_scalar(cx, scalar) && cx.graph.known(own).leading_zeros(64) >= 32)
+        .map(|(scalar, own)| (scalar, Some(own)))
 }
 
 /// An access's address and data in the order of its instruction, and its offset. `halves` is the width of each of the
 /// two values that an access to local memory may move.
 pub fn addressed(
-    gpu: &Subtarget,
-    cx: &mut Lowering,
+    cx: &mut Builder,
     access: NodeId,
     (form, halves): (Form, Option<u32>),
     address: NodeId,
     mut data: Operands,
 ) -> (Operands, i64) {
     let pointer = cx.graph[address].ty;
-    let mut selector = Selector { gpu, cx, access };
+    let mut selector = Selector { cx, access };
     match form {
         Form::Smem => {
             let (base, offset) = selector.offset(address, 0..=0xf_ffff, 4, form);
@@ -270,7 +268,7 @@ pub fn addressed(
         }
         _ => {
             let segment = if form == Form::Flat { Segment::Flat } else { Segment::Global };
-            let (base, offset) = selector.offset(address, segment.reach(gpu.chip.generation), 1, form);
+            let (base, offset) = selector.offset(address, segment.reach(selector.cx.target.chip.generation), 1, form);
             let base = selector.or_zero(base, pointer);
             let parts = (form == Form::Global).then(|| selector.global(base));
             let (own, shared) = (parts.map_or(base, |parts| parts.0), parts.map(|parts| parts.1));
@@ -279,74 +277,79 @@ pub fn addressed(
     }
 }
 
-pub fn select(gpu: &Subtarget, cx: &mut Lowering, id: NodeId, is_signed: bool) -> NodeId {
+pub fn select(cx: &mut Builder, id: NodeId, is_signed: bool) -> NodeId {
     let node = cx.graph[id].clone();
     let (op::LOAD | op::STORE, &[memory, address, ref data @ ..]) = (node.op, node.operands.as_slice()) else {
         return cx.misuse(node.ty, "a load from what is not one".into());
     };
-    if gpu.chip.generation < Generation::Gfx9 {
-        let fault =
-            Diagnostic::unsupported(format_args!("memory other than buffers on {}", gpu.chip.generation.processor()));
+    if cx.target.chip.generation < Generation::Gfx9 {
+        let fault = Diagnostic::unsupported(format_args!(
+            "memory other than buffers on {}",
+            cx.target.chip.generation.processor()
+        ));
         return cx.give_up(node.ty, fault.kind, fault.message);
     }
-    let outer = std::mem::replace(&mut cx.block, node.block);
+
     let (access, size, is_store) =
         (Access::unpack(node.payload), data_type(&cx.graph, id).size(), node.op == op::STORE);
-    let form = if !is_store && is_scalar(gpu, cx, id) { Form::Smem } else { form_of(gpu, access.space) };
+    let form = if !is_store && level_in(cx, id, node.block) == Level::Scalar {
+        Form::Smem
+    } else {
+        form_of(cx.target, access.space)
+    };
     let attempt = cx.attempt(if form == Form::Smem { &SCALAR_LOAD } else { &ACCESS }, id);
-    let selected = cx.fire(attempt, |cx| {
+    let build = |cx: &mut Builder| {
         let is_short = access.space == space::CONSTANT_32;
         let address =
-            is_short.then(|| space::cast(gpu, cx, address, access.space, space::CONSTANT)).flatten().unwrap_or(address);
+            is_short.then(|| space::cast(cx, address, access.space, space::CONSTANT)).flatten().unwrap_or(address);
         let has_two = form == Form::Ds && size > 32 && access.align < u64::from(size / 8);
-        let (mut operands, offset) = addressed(gpu, cx, id, (form, has_two.then_some(size / 2)), address, data.into());
+        let (mut operands, offset) = addressed(cx, id, (form, has_two.then_some(size / 2)), address, data.into());
         operands.insert(0, memory);
-        let flags = if access.volatile { volatile_flags(gpu, form, is_store) } else { 0 }
+        let flags = if access.volatile { volatile_flags(cx.target, form, is_store) } else { 0 }
             | if form == Form::Smem && access.space == space::GLOBAL { CHANGEABLE } else { 0 };
         let may_straddle = form == Form::Smem && size > 32 && access.align < u64::from(size / 8);
-        let flags = flags | if may_straddle && gpu.chip.may_replay() { ops::REPLAYED } else { 0 };
+        let flags = flags | if may_straddle && cx.target.chip.may_replay() { ops::REPLAYED } else { 0 };
         let traits = if is_signed { SIGNED } else { 0 } | if has_two { TWO } else { 0 };
         let Some(op) = instruction(form, is_store, if form == Form::Smem { size.max(32) } else { size }, traits) else {
             return cx.refuse(id);
         };
         let details = Details { offset: offset as i32, flags, ..Details::default() };
         cx.intern(op, if is_signed { WORD } else { node.ty }, details.pack(), &operands)
-    });
-    cx.block = outer;
-    selected.unwrap_or(id)
+    };
+    cx.in_block(node.block, |cx| cx.fire(attempt, build)).unwrap_or(id)
 }
 
 /// Lets accesses whose constants are too large for their fields share the 64-bit add of an anchor.
-pub fn promote_offsets(gpu: &Subtarget, cx: &mut Lowering) {
-    cx.uses = cx.graph.prune();
-    cx.stage = Stage::Refine;
+pub fn promote_offsets(cx: &mut Builder) {
+    cx.count_uses();
     let mut found = Vec::new();
-    for id in (0..cx.uses.len() as u32).map(NodeId).filter(|id| cx.uses[id.index()] > 0) {
+    for id in (0..cx.uses.len() as u32).map(NodeId) {
         let node = &cx.graph[id];
         let (op::LOAD | op::STORE, &[_, address, ..]) = (node.op, node.operands.as_slice()) else { continue };
         let segment = match Access::unpack(node.payload).space {
+            _ if cx.uses[id.index()] == 0 => continue,
             space::GLOBAL | space::CONSTANT => Segment::Global,
             space::FLAT => Segment::Flat,
             _ => continue,
         };
-        cx.block = node.block;
+        let (block, op) = (node.block, node.op);
         if let (Some(base), constant) = split(&cx.graph, address)
-            && !segment.reach(gpu.chip.generation).contains(&constant)
-            && !is_scalar(gpu, cx, base)
+            && !segment.reach(cx.target.chip.generation).contains(&constant)
+            && level_in(cx, base, block) != Level::Scalar
             // An anchor then lies between the base and each flat access that uses it, and so in the same object.
             && (segment == Segment::Global || constant > 0 && cx.graph.facts(address).promises.has(Flags::INBOUNDS))
         {
-            let key = (node.block, node.op.0, data_type(&cx.graph, id).size(), segment, base);
+            let key = (block, op.0, data_type(&cx.graph, id).size(), segment, base);
             found.push((id, offsets::Access { key, segment, constant, is_free: true }));
         }
     }
     found.sort_by_key(|&(id, _)| cx.graph.facts(id).position);
     let (nodes, accesses): (Vec<NodeId>, Vec<_>) = found.into_iter().unzip();
-    let promotion = offsets::promote(&accesses, gpu.chip.generation, cx.settings.explain, |index, mut attempt| {
-        cx.focus(nodes[index]);
-        attempt.subject = Some(nodes[index]);
-        cx.decide(attempt)
-    });
+    let promotion =
+        offsets::promote(&accesses, cx.target.chip.generation, cx.journal.settings.explain, |index, mut attempt| {
+            (attempt.subject, attempt.origin) = (Some(nodes[index]), cx.graph.origin(nodes[index]));
+            cx.decide(attempt)
+        });
     let rebased: FxHashMap<_, _> =
         nodes.into_iter().zip(promotion.rebased).filter_map(|(id, to)| Some((id, to?))).collect();
     if rebased.is_empty() {
@@ -355,11 +358,13 @@ pub fn promote_offsets(gpu: &Subtarget, cx: &mut Lowering) {
     cx.map_nodes(|cx, id, operands| {
         let Some(to) = rebased.get(&id) else { return cx.copy(id, operands) };
         let (anchor, mut operands) = (promotion.anchors[to.anchor], Operands::from_slice(operands));
-        cx.source.decision = anchor.fired.decision;
+
         let is_flat = Access::unpack(cx.graph[id].payload).space == space::FLAT;
         let promises = if is_flat { Flags::INBOUNDS } else { Flags::default() };
-        let shared = join(cx, promises, Ty::int(64), split(&cx.graph, operands[1]).0, anchor.constant);
-        operands[1] = join(cx, promises, Ty::int(64), Some(shared), to.offset);
-        cx.copy(id, &operands)
+        cx.as_work_of(Some(anchor.fired), |cx| {
+            let shared = join(cx, promises, Ty::int(64), split(&cx.graph, operands[1]).0, anchor.constant);
+            operands[1] = join(cx, promises, Ty::int(64), Some(shared), to.offset);
+            cx.copy(id, &operands)
+        })
     });
 }

@@ -1,11 +1,12 @@
 //! Joins loads and stores of neighbouring words. By now every wide value has been cut into such words.
 
-use crate::divergence::is_scalar;
+use crate::divergence::{Level, level_in};
 use crate::memory::{can_move, join, split};
-use crate::{Subtarget, ops};
+use crate::ops;
+use crate::subtarget::Builder;
 use rustc_hash::FxHashMap;
 use whyasm_codegen::graph::{Access, Operands, op};
-use whyasm_codegen::rewrite::{Fired, Lowering};
+use whyasm_codegen::journal::Fired;
 use whyasm_rules::{NodeId, Ty, pass_rules};
 
 pass_rules! {
@@ -39,23 +40,24 @@ struct Key {
     is_scalar: bool,
 }
 
-fn describe(gpu: &Subtarget, cx: &mut Lowering, id: NodeId) -> Option<(Key, Member)> {
+fn describe(cx: &mut Builder, id: NodeId) -> Option<(Key, Member)> {
     let node = &cx.graph[id];
     let (op::LOAD | op::STORE, &[_, address, ref data @ ..]) = (node.op, node.operands.as_slice()) else { return None };
-    cx.block = node.block;
     let ((base, offset), access) = (split(&cx.graph, address), Access::unpack(node.payload));
-    let is_scalar = node.op == op::LOAD && is_scalar(gpu, cx, id);
-    let key = Key { block: node.block, space: access.space, is_volatile: access.volatile, base, is_scalar };
-    (cx.graph[data.first().copied().unwrap_or(id)].ty.size() == 32 && offset.unsigned_abs() < 1 << 62)
-        .then_some((key, (offset, id)))
+    if cx.graph[data.first().copied().unwrap_or(id)].ty.size() != 32 || offset.unsigned_abs() >= 1 << 62 {
+        return None;
+    }
+    let block = node.block;
+    let is_scalar = node.op == op::LOAD && level_in(cx, id, block) == Level::Scalar;
+    Some((Key { block, space: access.space, is_volatile: access.volatile, base, is_scalar }, (offset, id)))
 }
 
 /// How many of the first members one instruction can take, and in how many words.
-fn longest(gpu: &Subtarget, cx: &Lowering, key: Key, members: &[Member]) -> (usize, u32) {
+fn longest(cx: &Builder, key: Key, members: &[Member]) -> (usize, u32) {
     let (start, first) = members[0];
     // A kernel's arguments may be read whether they are wanted or not.
     let is_argument = key.is_scalar && cx.graph[cx.graph[first].operands[0]].op == op::NONE;
-    let readable = if is_argument { gpu.inputs.borrow().kernarg_bytes(gpu.chip.system) as i64 - start } else { 0 };
+    let readable = if is_argument { cx.state.inputs.kernarg_bytes(cx.target.chip.system) as i64 - start } else { 0 };
     let widths: &[u32] = if key.is_scalar { &[16, 8, 4, 2] } else { &[4, 3, 2] };
     let fitting = widths.iter().find_map(|&words| {
         let bytes = 4 * i64::from(words);
@@ -63,16 +65,16 @@ fn longest(gpu: &Subtarget, cx: &Lowering, key: Key, members: &[Member]) -> (usi
             [..members.iter().take_while(|(offset, _)| offset - start < bytes && (offset - start) % 4 == 0).count()];
         let wanted = within.chunk_by(|a, b| a.0 == b.0).count() as u32;
         let is_worth_it = wanted == words || 2 * wanted > words && bytes <= readable;
-        (is_worth_it && (key.is_scalar || can_move(gpu, Access::unpack(cx.graph[first].payload), bytes as u64)))
+        (is_worth_it && (key.is_scalar || can_move(cx.target, Access::unpack(cx.graph[first].payload), bytes as u64)))
             .then_some((within.len(), words))
     });
     fitting.unwrap_or((1, 1))
 }
 
 /// Cuts members, sorted by offset, into runs.
-fn find_runs(gpu: &Subtarget, cx: &mut Lowering, key: Key, mut members: &[Member], runs: &mut Vec<Run>) {
+fn find_runs(cx: &mut Builder, key: Key, mut members: &[Member], runs: &mut Vec<Run>) {
     while !members.is_empty() {
-        let (count, words) = longest(gpu, cx, key, members);
+        let (count, words) = longest(cx, key, members);
         let own;
         (own, members) = members.split_at(count);
         let values: Vec<Vec<Member>> = own
@@ -85,19 +87,19 @@ fn find_runs(gpu: &Subtarget, cx: &mut Lowering, key: Key, mut members: &[Member
             .covering(own.iter().map(|member| member.1));
         let attempt = attempt.saying(|| format!("{words} words from offset {} are moved at once", own[0].0));
         match (words > 1).then(|| cx.decide(attempt)) {
-            Some(None) if values.len() > 1 => values.iter().for_each(|value| find_runs(gpu, cx, key, value, runs)),
+            Some(None) if values.len() > 1 => values.iter().for_each(|value| find_runs(cx, key, value, runs)),
             fired => runs.push(Run { members: own.to_vec(), words, fired: fired.flatten() }),
         }
     }
 }
 
-pub fn merge_accesses(gpu: &Subtarget, cx: &mut Lowering) {
-    cx.uses = cx.graph.prune();
+pub fn merge_accesses(cx: &mut Builder) {
+    cx.count_uses();
     // Loads of one state of memory may be reordered. So may stores in a row, to different words of one base.
     let mut groups: Vec<(Key, Vec<Member>)> = Vec::new();
     let (mut load_groups, mut group_of) = (FxHashMap::default(), FxHashMap::<NodeId, usize>::default());
     for id in (0..cx.uses.len() as u32).map(NodeId) {
-        let Some((key, member)) = (cx.uses[id.index()] > 0).then(|| describe(gpu, cx, id)).flatten() else { continue };
+        let Some((key, member)) = (cx.uses[id.index()] > 0).then(|| describe(cx, id)).flatten() else { continue };
         let before = cx.graph[id].operands[0];
         let continues = |&group: &usize| {
             let (own_key, members) = &groups[group];
@@ -124,7 +126,7 @@ pub fn merge_accesses(gpu: &Subtarget, cx: &mut Lowering) {
     for (key, mut members) in groups {
         let (first, last) = (runs.len(), members[members.len() - 1].1);
         members.sort_unstable();
-        find_runs(gpu, cx, key, &members, &mut runs);
+        find_runs(cx, key, &members, &mut runs);
         for (index, run) in
             runs.iter().enumerate().skip(first).filter(|_| runs[first..].iter().any(|run| run.words > 1))
         {
@@ -149,17 +151,21 @@ pub fn merge_accesses(gpu: &Subtarget, cx: &mut Lowering) {
         for run in own {
             let (start, first) = run.members[0];
             cx.focus(first);
-            cx.source.decision = run.fired.and_then(|fired| fired.decision);
-            let promises = cx.graph.facts(cx.graph[first].operands[1]).promises;
-            let (address, access) = (join(cx, promises, pointer, base, start), cx.graph[first].payload);
+            let (promises, access) = (cx.graph.facts(cx.graph[first].operands[1]).promises, cx.graph[first].payload);
+            let wide = cx.as_work_of(run.fired, |cx| {
+                let address = join(cx, promises, pointer, base, start);
+                if ty != Ty::MEMORY {
+                    return cx.intern(op::LOAD, run.ty(), access, &[memory, address]);
+                }
+                let values: Operands = run.members.iter().map(|(_, member)| stored[member]).collect();
+                let data = if run.words == 1 { values[0] } else { cx.intern(ops::TUPLE, run.ty(), 0, &values) };
+                cx.intern(op::STORE, ty, access, &[memory, address, data])
+            });
             if ty != Ty::MEMORY {
-                let load = cx.intern(op::LOAD, run.ty(), access, &[memory, address]);
                 cx.focus(id);
-                return cx.intern(op::RESULT, ty, (offset - start) / 4, &[load]);
+                return cx.intern(op::RESULT, ty, (offset - start) / 4, &[wide]);
             }
-            let values: Operands = run.members.iter().map(|(_, member)| stored[member]).collect();
-            let data = if run.words == 1 { values[0] } else { cx.intern(ops::TUPLE, run.ty(), 0, &values) };
-            memory = cx.intern(op::STORE, ty, access, &[memory, address, data]);
+            memory = wide;
         }
         memory
     });

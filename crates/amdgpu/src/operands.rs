@@ -3,12 +3,12 @@
 //! Rules choose instructions and leave their operands as they find them. Here each operand becomes single registers
 //! of the right bank, or a constant in the instruction.
 
+use crate::Generation;
 use crate::ops::{self, Details, OnMasks};
 use crate::registers::{Bank, is_vector};
+use crate::subtarget::Builder;
 use crate::table::{COMMUTES, Form, Kind, Row, isa};
-use crate::{Generation, Subtarget};
 use whyasm_codegen::graph::{FLOATING, Operands, op, sign_extended};
-use whyasm_codegen::rewrite::Lowering;
 use whyasm_rules::{Attempt, NodeId, Op, Ty, pass_rules};
 
 pass_rules! {
@@ -37,32 +37,34 @@ struct Source {
 }
 
 struct Legaliser<'a, 'b> {
-    gpu: &'a Subtarget,
-    cx: &'a mut Lowering<'b>,
+    cx: &'a mut Builder<'b>,
     /// The instruction at hand, as it was selected.
     user: Option<NodeId>,
 }
 
-pub fn legalise(gpu: &Subtarget, cx: &mut Lowering) {
-    cx.map_nodes(|cx, id, operands| Legaliser { gpu, cx, user: Some(id) }.node(id, operands));
+pub fn legalise(cx: &mut Builder) {
+    cx.count_uses();
+    cx.map_nodes(|cx, id, operands| Legaliser { cx, user: Some(id) }.node(id, operands));
     for block in cx.graph.order.clone() {
         // What lanes bring along an edge without code of its own is made before they part, which spares it a turn.
-        let analysis = gpu.divergence.borrow();
+        let analysis = &cx.state.divergence;
         let parent = analysis.parents[analysis.shape.places[block as usize]];
         let is_bare = cx.graph[cx.graph.blocks[block as usize].exit].op == op::ENTRY;
         let maker =
             parent.filter(|&parent| is_bare && analysis.is_masked(parent) && !analysis.crosses_rounds(parent, block));
-        drop(analysis);
+
         let mut edges = std::mem::take(&mut cx.graph.blocks[block as usize].successors);
         for edge in &mut edges {
             for (arg, param) in edge.args.iter_mut().zip(cx.graph.blocks[edge.block as usize].params.clone()) {
                 cx.focus(*arg);
-                (cx.block, cx.source.copy_of) = (block, None);
-                let bank = gpu.bank(&cx.graph, param);
-                let mut legaliser = Legaliser { gpu, cx, user: None };
-                let word = legaliser.words(*arg, 1)[0];
-                let is_early = bank == Bank::Vector && legaliser.cx.graph[word].block != block;
-                *arg = legaliser.place(word, bank, maker.filter(|_| is_early));
+                let bank = cx.state.bank(&cx.graph, param);
+                let pass = |cx: &mut Builder| {
+                    let mut legaliser = Legaliser { cx, user: None };
+                    let word = legaliser.words(*arg, 1)[0];
+                    let is_early = bank == Bank::Vector && legaliser.cx.graph[word].block != block;
+                    legaliser.place(word, bank, maker.filter(|_| is_early))
+                };
+                *arg = cx.in_block(block, |cx| cx.as_copy_of(None, pass));
             }
         }
         cx.graph.blocks[block as usize].successors = edges;
@@ -122,11 +124,9 @@ impl Legaliser<'_, '_> {
             op::IMMEDIATE => [0, 32].iter().map(|at| self.immediate(node.payload >> at)).collect(),
             _ => {
                 let (whole, first) = if node.op == op::RESULT { (node.operands[0], node.payload) } else { (id, 0) };
-                let outer = std::mem::replace(&mut self.cx.block, node.block);
-                let word = |index: u32| self.cx.intern(op::RESULT, WORD, first + i64::from(index), &[whole]);
-                let words = (0..own).map(word).collect();
-                self.cx.block = outer;
-                words
+                let word =
+                    |cx: &mut Builder, index: u32| cx.intern(op::RESULT, WORD, first + i64::from(index), &[whole]);
+                self.cx.in_block(node.block, |cx| (0..own).map(|index| word(cx, index)).collect())
             }
         };
         words.resize(count as usize, self.cx.poison(WORD));
@@ -145,7 +145,7 @@ impl Legaliser<'_, '_> {
     /// Absent for a constant, or for what is undefined.
     fn bank(&self, word: NodeId) -> Option<Bank> {
         (!matches!(self.cx.graph[word].op, op::IMMEDIATE | op::POISON | op::UNDEF))
-            .then(|| self.gpu.bank(&self.cx.graph, word))
+            .then(|| self.cx.state.bank(&self.cx.graph, word))
     }
 
     /// The value of words that are all constant or undefined, sign-extended from `bits`.
@@ -157,28 +157,24 @@ impl Legaliser<'_, '_> {
     }
 
     fn build(&mut self, attempt: Attempt, block: u32, op: Op, ty: Ty, operands: &[NodeId]) -> NodeId {
-        let outer = std::mem::replace(&mut self.cx.block, block);
-        let built = self.cx.fire(attempt, |cx| cx.intern(op, ty, 0, operands));
-        self.cx.block = outer;
-        built.unwrap_or(operands[0])
+        self.cx.in_block(block, |cx| cx.fire(attempt, |cx| cx.intern(op, ty, 0, operands))).unwrap_or(operands[0])
     }
 
     /// A scalar from a loop that lanes leave in different rounds is kept in a vector register, in that loop.
     fn after_loop(&mut self, word: NodeId) -> NodeId {
         let node = &self.cx.graph[word];
         let home = if node.op == op::RESULT { self.cx.graph[node.operands[0]].block } else { node.block };
-        if node.op == ops::REGISTER || !self.gpu.divergence.borrow().crosses_rounds(home, self.cx.block) {
+        if node.op == ops::REGISTER || !self.cx.state.divergence.crosses_rounds(home, self.cx.block()) {
             return word;
         }
-        let attempt = |cx: &Lowering| {
-            cx.attempt(&ROUND, None).saying(|| format!("{} is needed after its loop", cx.name_of(word)))
-        };
+        let attempt =
+            |cx: &Builder| cx.attempt(&ROUND, None).saying(|| format!("{} is needed after its loop", cx.name_of(word)));
         match self.bank(word) {
             Some(Bank::Scalar) => self.build(attempt(self.cx), home, isa::V_MOV_B32, WORD, &[word]),
             Some(Bank::Mask) => {
                 let (zero, one) = (self.immediate(0), self.immediate(1));
                 let kept = self.build(attempt(self.cx), home, isa::V_CNDMASK_B32, WORD, &[zero, one, word]);
-                self.build(attempt(self.cx), self.cx.block, isa::V_CMP_NE_U32, Ty::BOOL, &[zero, kept])
+                self.build(attempt(self.cx), self.cx.block(), isa::V_CMP_NE_U32, Ty::BOOL, &[zero, kept])
             }
             _ => word,
         }
@@ -186,10 +182,10 @@ impl Legaliser<'_, '_> {
 
     /// A word in a register of this bank. A copy is made in `block`, if there is one.
     fn place(&mut self, word: NodeId, bank: Bank, block: Option<u32>) -> NodeId {
-        let (cx, here) = (&*self.cx, block.unwrap_or(self.cx.block));
+        let (cx, here) = (&*self.cx, block.unwrap_or(self.cx.block()));
         let mov = match bank {
             Bank::Scalar => isa::S_MOV_B32,
-            Bank::Mask => ops::for_masks(OnMasks::Move, self.gpu.chip),
+            Bank::Mask => ops::for_masks(OnMasks::Move, self.cx.target.chip),
             Bank::Vector => isa::V_MOV_B32,
         };
         let ty = if bank == Bank::Mask { Ty::BOOL } else { WORD };
@@ -198,12 +194,7 @@ impl Legaliser<'_, '_> {
             None if cx.graph[word].op == op::IMMEDIATE => {
                 self.build(attempt(&CONSTANT, "is needed in a register"), block.unwrap_or(FLOATING), mov, ty, &[word])
             }
-            None => {
-                let outer = std::mem::replace(&mut self.cx.block, FLOATING);
-                let undefined = self.cx.intern(ops::UNDEFINED, ty, (bank == Bank::Vector).into(), &[]);
-                self.cx.block = outer;
-                undefined
-            }
+            None => self.cx.in_block(FLOATING, |cx| cx.intern(ops::UNDEFINED, ty, (bank == Bank::Vector).into(), &[])),
             Some(own) if own == bank && cx.graph[word].op != ops::REGISTER => word,
             Some(Bank::Scalar) if bank != Bank::Mask => {
                 self.build(attempt(&TO_VECTOR, "is a scalar"), here, mov, ty, &[word])
@@ -357,7 +348,7 @@ impl Legaliser<'_, '_> {
     fn vector_alu(&mut self, id: NodeId, mut row: &'static Row, operands: &[NodeId]) -> NodeId {
         let (mut op, ty, mut details) =
             (self.cx.graph[id].op, self.cx.graph[id].ty, Details::unpack(self.cx.graph[id].payload));
-        let generation = self.gpu.chip.generation;
+        let generation = self.cx.target.chip.generation;
         let is_mask = |kind: Kind| matches!(kind, Kind::Mask | Kind::Vcc);
         let mut sources = Vec::new();
         for (&operand, kind) in operands.iter().zip(ops::sources(row)) {
@@ -381,7 +372,7 @@ impl Legaliser<'_, '_> {
                 return word;
             }
             let lane = sources.get(1).map(|lane| match self.constant(&lane.words, 32) {
-                Some(number) => self.immediate(number & i64::from(self.gpu.chip.lanes - 1)),
+                Some(number) => self.immediate(number & i64::from(self.cx.target.chip.lanes - 1)),
                 None => self.gather(&lane.words, Bank::Scalar),
             });
             return self.cx.copy(id, &[&[word], lane.as_slice()].concat());

@@ -1,9 +1,9 @@
 //! Puts two 16-bit lanes in one register, wherever they come from.
 
+use crate::divergence;
+use crate::subtarget::Builder;
 use crate::table::isa;
-use crate::{Subtarget, divergence};
 use whyasm_codegen::graph::{Graph, op};
-use whyasm_codegen::rewrite::Lowering;
 use whyasm_rules::{NodeId, Ty};
 
 const WORD: Ty = Ty::int(32);
@@ -26,14 +26,14 @@ fn half_holding(graph: &Graph, mut lane: NodeId) -> Half {
 }
 
 /// Selects a built vector, an insertion or a shuffle.
-pub fn select(gpu: &Subtarget, cx: &mut Lowering, id: NodeId) -> NodeId {
+pub fn select(cx: &mut Builder, id: NodeId) -> NodeId {
     let (graph, node) = (&cx.graph, &cx.graph[id]);
     let ty = node.ty;
     let half = |lane: u32| match (node.op, node.operands.as_slice()) {
         (op::BUILD, lanes) => half_holding(graph, lanes[lane as usize]),
         (op::INSERT, &[_, scalar]) if node.payload == i64::from(lane) => half_holding(graph, scalar),
         (op::INSERT, &[vector, _]) => Some((vector, lane == 1)),
-        _ => cx.moved_lane(id, lane).flatten().map(|(source, lane)| (source, lane == 1)),
+        _ => cx.graph.moved_lane(id, lane).flatten().map(|(source, lane)| (source, lane == 1)),
     };
     if ty != ty.with_bits(16).with_lanes(2) || !matches!(node.op, op::BUILD | op::INSERT | op::SHUFFLE) {
         return cx.misuse(ty, format!("a pair of lanes from {}", cx.name_of(id)));
@@ -41,9 +41,9 @@ pub fn select(gpu: &Subtarget, cx: &mut Lowering, id: NodeId) -> NodeId {
     let is_zero = |half: Half| half.is_some_and(|(source, _)| graph.constant(source) == Some(0));
     let (low, high) = (half(0), half(1));
     let zeros = (is_zero(low), is_zero(high));
-    let is_scalar = divergence::is_scalar(gpu, cx, id);
-    let word = |cx: &mut Lowering, source| cx.cast(op::VIEW, WORD, source);
-    let with = |cx: &mut Lowering, op, source, constant| {
+    let is_scalar = divergence::is_scalar(cx, id);
+    let word = |cx: &mut Builder, source| cx.cast(op::VIEW, WORD, source);
+    let with = |cx: &mut Builder, op, source, constant| {
         let source = word(cx, source);
         cx.binary_with(op, source, constant)
     };

@@ -3,14 +3,14 @@
 use crate::code::{self, Field};
 use crate::hazards::{DEPENDENCIES, SCALAR_RESULTS};
 use crate::ops::{self, CLAMP, DLC, Details, GLC, SHORT, SLC};
+use crate::subtarget::Context;
 use crate::table::{self, BARE, Form, Kind, Row, TWO, isa};
 use crate::waits::COUNTERS;
-use crate::{Chip, Generation, Subtarget, System, inputs, registers, trap};
+use crate::{Chip, Generation, System, inputs, registers, trap};
 use std::fmt::Write;
-use whyasm_codegen::layout::Placed;
 use whyasm_codegen::listing::Listing;
+use whyasm_codegen::mir::Placed;
 use whyasm_codegen::mir::{Function, Inst, Origin, Reg};
-use whyasm_codegen::rewrite::Lowering;
 use whyasm_rules::Op;
 
 /// As an explanation writes a register, which may be a stand-in for an input.
@@ -29,9 +29,9 @@ struct Printer<'a> {
     listing: &'a mut Listing,
 }
 
-pub fn print(gpu: &Subtarget, cx: &Lowering, function: &Function, listing: &mut Listing) {
-    let placed = gpu.layout.borrow();
-    let mut printer = Printer { chip: gpu.chip, function, number: cx.number, halts: 0, listing };
+pub fn print(cx: &Context, function: &Function, listing: &mut Listing) {
+    let placed = &function.layout;
+    let mut printer = Printer { chip: cx.target.chip, function, number: cx.number, halts: 0, listing };
     let mut jumps_to_end = false;
     for (place, block) in placed.iter().enumerate() {
         if block.has_label {
@@ -46,7 +46,7 @@ pub fn print(gpu: &Subtarget, cx: &Lowering, function: &Function, listing: &mut 
                     printer.jump(isa::S_BRANCH, placed.len(), inst.origin);
                 }
                 Some(ops::EPILOG) => printer.listing.join(&["\t; return to shader part epilog"]),
-                Some(ops::END) if gpu.abi.entry.is_launched() => printer.line(isa::S_ENDPGM, "", inst.origin),
+                Some(ops::END) if cx.target.abi.entry.is_launched() => printer.line(isa::S_ENDPGM, "", inst.origin),
                 Some(ops::HALT) => printer.halt(inst.origin),
                 Some(ops::ADDRESS) => printer.address(inst),
                 _ => code::row_of(inst).into_iter().for_each(|row| printer.instruction(row, inst, block)),

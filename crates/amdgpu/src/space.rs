@@ -1,9 +1,9 @@
 //! Address spaces, and casts between them.
 
-use crate::Subtarget;
+use crate::Chip;
+use crate::subtarget::Builder;
 use crate::table::isa;
 use whyasm_codegen::graph::{Predicate, Symbol, op};
-use whyasm_codegen::rewrite::Lowering;
 use whyasm_ir::{Function, InstKind, Module, Span, Type};
 use whyasm_rules::{NodeId, Ty, pass_rules};
 
@@ -33,7 +33,7 @@ pub fn flat_local_variable(module: &Module, function: &Function) -> Option<Span>
 }
 
 /// The high half of the flat addresses that reach local or private memory.
-pub fn window(cx: &mut Lowering, space: u32) -> NodeId {
+pub fn window(cx: &mut Builder, space: u32) -> NodeId {
     let name = if space == LOCAL { "src_shared_base" } else { "src_private_base" }.to_owned();
     let symbol = cx.graph.intern_symbol(Symbol { name, is_local: true });
     let source = cx.relocation(symbol, 0);
@@ -41,17 +41,17 @@ pub fn window(cx: &mut Lowering, space: u32) -> NodeId {
     cx.half_of(base, 1)
 }
 
-pub fn cast(gpu: &Subtarget, cx: &mut Lowering, pointer: NodeId, from: u32, to: u32) -> Option<NodeId> {
+pub fn cast(cx: &mut Builder, pointer: NodeId, from: u32, to: u32) -> Option<NodeId> {
     let (ty, word) = (cx.graph[pointer].ty, Ty::int(32));
     let has_window = |space| matches!(space, LOCAL | PRIVATE);
-    let widen = |cx: &mut Lowering, high| {
+    let widen = |cx: &mut Builder, high| {
         let (high, low) = (cx.splat(ty, high), cx.resize(op::ZEXT, 64, pointer));
         let high = cx.resize(op::ZEXT, 64, high);
         let high = cx.binary_with(op::SHL, high, 32);
         cx.binary(op::OR, low, high)
     };
     if from == CONSTANT_32 && !has_window(to) {
-        let high = cx.int(word, gpu.high_address_bits);
+        let high = cx.int(word, cx.target.high_address_bits);
         return Some(widen(cx, high));
     }
     if !has_window(from) && !has_window(to) {
@@ -61,12 +61,12 @@ pub fn cast(gpu: &Subtarget, cx: &mut Lowering, pointer: NodeId, from: u32, to: 
         let (cast, null, new_null) = match (from, to) {
             (FLAT, _) => (cx.resize(op::ZEXT, 32, pointer), 0, -1),
             (_, FLAT) => {
-                gpu.inputs.borrow_mut().has_flat_scratch |= from == PRIVATE;
+                cx.state.inputs.has_flat_scratch |= from == PRIVATE;
                 let high = window(cx, from);
                 (widen(cx, high), -1, 0)
             }
             // No pointer is in both spaces.
-            _ => return cx.poison(ty.with_bits(cx.target.data_layout().pointer_bits(to))),
+            _ => return cx.poison(ty.with_bits(Chip::data_layout().pointer_bits(to))),
         };
         if matches!(cx.graph[pointer].op, op::FRAME) {
             return cast;

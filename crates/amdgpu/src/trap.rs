@@ -1,10 +1,10 @@
 //! Stopping a wave for good.
 
 use crate::code::{self, number};
+use crate::subtarget::Builder;
 use crate::table::isa;
 use crate::{Chip, Generation, System, ops};
 use whyasm_codegen::mir::{Inst, Origin};
-use whyasm_codegen::rewrite::Lowering;
 use whyasm_rules::{NodeId, Op, Ty};
 
 const ABORT: i64 = 2;
@@ -33,7 +33,7 @@ fn steps(chip: Chip) -> impl Iterator<Item = (Op, Option<i64>)> {
     [first].into_iter().chain(may_be_ignored(chip).then_some((ops::HALT, None)))
 }
 
-pub fn nodes(chip: Chip, cx: &mut Lowering, memory: NodeId) -> NodeId {
+pub fn nodes(chip: Chip, cx: &mut Builder, memory: NodeId) -> NodeId {
     steps(chip).fold(memory, |memory, (op, code)| {
         let code = code.map(|code| cx.int(Ty::int(32), code));
         cx.intern(op, Ty::MEMORY, 0, &[&[memory], code.as_slice()].concat())

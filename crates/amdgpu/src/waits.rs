@@ -3,11 +3,11 @@
 use crate::code::{self, Field, number, read};
 use crate::ops::{self, CHANGEABLE, VOLATILE};
 use crate::registers::{self, NULL};
+use crate::subtarget::Context;
 use crate::table::{ATOMIC, Form, STORE, isa};
 use crate::watch::{Remedy, Watcher, watch};
-use crate::{Generation, Subtarget, calls};
+use crate::{Generation, calls};
 use whyasm_codegen::mir::{Function, Inst, Origin, Reg};
-use whyasm_codegen::rewrite::Lowering;
 use whyasm_rules::{PassRule, pass_rules};
 
 pass_rules! {
@@ -52,31 +52,32 @@ fn waitcnt(counts: [Option<u8>; 3]) -> Inst {
     code::instruction(isa::S_WAITCNT, counts.map(|count| number(count.map_or(-1, i64::from))), Origin::Node(0))
 }
 
-pub fn insert(gpu: &Subtarget, cx: &mut Lowering, function: &mut Function) {
-    let (generation, idle) = (gpu.chip.generation, [false; 3]);
+pub fn insert(cx: &mut Context, function: &mut Function) {
+    let (generation, idle) = (cx.target.chip.generation, [false; 3]);
     let start = Waits {
         generation,
         pending: Vec::new(),
         is_busy: idle,
         is_unordered: idle,
         is_due: idle,
-        stores: (!gpu.abi.entry.is_launched() && generation >= Generation::Gfx10, false),
+        stores: (!cx.target.abi.entry.is_launched() && generation >= Generation::Gfx10, false),
         reads_changeable: false,
     };
     watch(cx, function, start);
-    cx.source.origin = None;
-    if !gpu.abi.entry.is_launched()
-        && let Some(fired) = cx.decide(cx.attempt(&ENTRY, None))
+    if !cx.target.abi.entry.is_launched()
+        && let Some(fired) = cx.decide(cx.attempt(&ENTRY))
     {
         function.blocks[0].insts.insert(0, Inst { origin: fired.origin(), ..waitcnt([Some(0); 3]) });
     }
 }
 
 impl Waits {
-    fn describe(&self, cx: &Lowering, pending: &Pending) -> String {
+    fn describe(&self, cx: &Context, pending: &Pending) -> String {
         let (registers, counter) = (registers::name(pending.first, pending.width), COUNTERS[pending.counter]);
-        let load =
-            pending.origin.node().map_or("a reload".to_owned(), |node| format!("the load of {}", cx.name_behind(node)));
+        let load = pending
+            .origin
+            .node()
+            .map_or("a reload".to_owned(), |node| format!("the load of {}", cx.view().name_behind(node)));
         let order = match pending.later {
             _ if self.is_unordered[pending.counter] => {
                 format!("scalar and flat loads may end in any order, so {counter} must reach 0")
@@ -151,7 +152,7 @@ impl Watcher for Waits {
         self.reads_changeable |= other.reads_changeable;
     }
 
-    fn step(&mut self, inst: &Inst, cx: Option<&Lowering>) -> Vec<Remedy> {
+    fn step(&mut self, inst: &Inst, cx: Option<&Context>) -> Vec<Remedy> {
         let (op, row) = (code::op_of(inst), code::row_of(inst));
         let orders_stores = matches!(op, Some(isa::S_BARRIER | ops::FENCE));
         let is_fence = orders_stores || calls::is_call(inst) || matches!(op, Some(isa::S_SETPC_B64 | ops::EPILOG));

@@ -1,8 +1,8 @@
 //! Follows what the hardware has under way along every path of the wave, and adds the instructions that wait for it.
 
+use crate::subtarget::Context;
 use std::collections::BTreeSet;
 use whyasm_codegen::mir::{Function, Inst};
-use whyasm_codegen::rewrite::Lowering;
 use whyasm_rules::PassRule;
 
 /// An instruction that must go before another.
@@ -15,12 +15,12 @@ pub struct Remedy {
 pub trait Watcher: Clone + PartialEq {
     /// Adds what may be under way on another path.
     fn merge(&mut self, other: &Self);
-    /// Moves past an instruction and the remedies that it needs. Their reasons matter only with a `Lowering`.
-    fn step(&mut self, inst: &Inst, cx: Option<&Lowering>) -> Vec<Remedy>;
+    /// Moves past an instruction and the remedies that it needs. Their reasons matter only with a `Context`.
+    fn step(&mut self, inst: &Inst, cx: Option<&Context>) -> Vec<Remedy>;
     fn leave_block(&mut self) {}
 }
 
-pub fn watch(cx: &mut Lowering, function: &mut Function, start: impl Watcher) {
+pub fn watch(cx: &mut Context, function: &mut Function, start: impl Watcher) {
     // What a block may find only grows, so this ends.
     let mut entries = vec![None; function.blocks.len()];
     entries[0] = Some(start);
@@ -41,11 +41,12 @@ pub fn watch(cx: &mut Lowering, function: &mut Function, start: impl Watcher) {
     for (block, state) in function.blocks.iter_mut().zip(entries) {
         let Some(mut state) = state else { continue };
         for inst in std::mem::take(&mut block.insts) {
-            cx.source.origin = inst.origin.node().and_then(|node| cx.graph.source(node).origin);
-            for Remedy { inst: remedy, rule, reason } in state.step(&inst, Some(&*cx).filter(|cx| cx.settings.explain))
+            for Remedy { inst: remedy, rule, reason } in
+                state.step(&inst, Some(&*cx).filter(|cx| cx.journal.settings.explain))
             {
-                let origin =
-                    cx.decide(cx.attempt(rule, None).saying(|| reason)).map_or(inst.origin, |fired| fired.origin());
+                let origin = cx
+                    .decide(cx.attempt_for(rule, inst.origin).saying(|| reason))
+                    .map_or(inst.origin, |fired| fired.origin());
                 block.insts.push(Inst { origin, ..remedy });
             }
             block.insts.push(inst);

@@ -1,13 +1,16 @@
 //! Runs the register allocator, and records why it added each instruction.
 
+use crate::build::MAX_FRAME_BYTES;
+use crate::context::Context;
 use crate::mir::{self, Origin};
 use crate::pictures;
 use crate::regalloc::{self, Cause, Event, Fault, Options};
-use crate::rewrite::Lowering;
+use crate::target::Machinery;
+use crate::view::View;
 use std::rc::Rc;
 use whyasm_ir::DiagnosticKind;
 use whyasm_rules::picture::Picture;
-use whyasm_rules::{NodeId, Stage, pass_rules};
+use whyasm_rules::{Attempt, NodeId, pass_rules};
 
 pass_rules! {
     TIED = required Allocate "allocate.copy.overwritten" "A value is copied before an instruction overwrites it, because it is needed again.";
@@ -22,30 +25,48 @@ pass_rules! {
     FOLD = optional Allocate "allocate.fold-reload" "An instruction reads a spilled value from the stack, so that no register is needed for it.";
 }
 
-/// Gives a register of `file` to every value of the function.
-pub fn allocate(cx: &mut Lowering, function: &mut mir::Function, file: &mir::RegisterFile) -> Result<(), String> {
-    cx.stage = Stage::Allocate;
-    let before = cx.settings.verify.then(|| function.clone());
-    let options = Options { hints: cx.is_on(&HINTS), repeat: cx.is_on(&REPEAT), fold_reloads: cx.is_on(&FOLD) };
-    let banks = if cx.settings.draws() { regalloc::banks(function, file) } else { Vec::new() };
-    let events = regalloc::allocate(function, file, &options).inspect_err(|fault| {
-        if let Fault::Limit(message) = fault {
-            cx.source.origin = None;
-            cx.fail(DiagnosticKind::Limit, message.clone());
-        }
-    })?;
+/// Gives a register of `file` to every value of the function, or else fails it.
+pub fn allocate<T: Machinery>(cx: &mut Context<T>, function: &mut mir::Function, file: &mir::RegisterFile) {
+    match try_to_allocate(cx, function, file) {
+        Ok(()) => {}
+        Err(Fault::Limit(message)) => cx.fail(DiagnosticKind::Limit, message),
+        Err(Fault::Invalid(message)) => cx.fail(DiagnosticKind::Internal, message),
+    }
+}
+
+/// Likewise, for a target that has another way to try.
+pub fn try_to_allocate<T: Machinery>(
+    cx: &mut Context<T>,
+    function: &mut mir::Function,
+    file: &mir::RegisterFile,
+) -> Result<(), Fault> {
+    let settings = cx.journal.settings;
+    let before = settings.verify.then(|| function.clone());
+    let [hints, repeat, fold_reloads] = [&HINTS, &REPEAT, &FOLD].map(|rule| cx.journal.is_on(rule));
+    let banks = if settings.draws() { regalloc::banks(function, file) } else { Vec::new() };
+    let events =
+        regalloc::allocate_in(&mut cx.workspace.registers, function, file, &Options { hints, repeat, fold_reloads })?;
+    function.is_allocated = true;
     if let Some(before) = before {
         regalloc::check(&before, function, file)
             .map_err(|fault| format!("the register allocation is wrong: {fault}"))?;
     }
-    let pictures =
-        if banks.is_empty() { Default::default() } else { pictures::live_ranges(cx, banks, (function, file), &events) };
+    let room = |total: u64, slot: &mir::Slot| total.saturating_add(slot.bytes).saturating_add(slot.align);
+    if function.slots.iter().fold(0, room) > MAX_FRAME_BYTES {
+        return Err(Fault::Limit(format!("a stack frame has at most {MAX_FRAME_BYTES} bytes")));
+    }
+    let (pictures, showing) = match banks.is_empty() {
+        true => Default::default(),
+        false => pictures::live_ranges(cx.view(), banks, (function, file), &events),
+    };
+    cx.journal.pictures.extend(pictures);
     let record = |event: &Event| {
-        if !cx.settings.explain {
+        if !settings.explain {
             return event.at;
         }
-        let class = file.classes[usize::from(function.vregs[event.vreg.0 as usize].class)].name;
-        record(cx, event, function.holders[event.vreg.index()], class, pictures.get(&event.vreg))
+        let class = file.classes[usize::from(function.vregs[event.vreg.index()].class)].name;
+        let attempt = attempt(cx.view(), event, function.holders[event.vreg.index()], class, showing.get(&event.vreg));
+        cx.decide(attempt).map_or(event.at, |fired| fired.origin())
     };
     let origins: Vec<Origin> = events.iter().map(record).collect();
     for inst in function.blocks.iter_mut().flat_map(|block| &mut block.insts) {
@@ -56,7 +77,7 @@ pub fn allocate(cx: &mut Lowering, function: &mut mir::Function, file: &mir::Reg
     Ok(())
 }
 
-fn record(cx: &mut Lowering, event: &Event, value: NodeId, class: &str, picture: Option<&Rc<Picture>>) -> Origin {
+fn attempt(cx: View, event: &Event, value: NodeId, class: &str, picture: Option<&Rc<Picture>>) -> Attempt {
     let user = event.at.node();
     let (name, register) = (cx.name_of(value), |reg| cx.target.register_name(reg));
     let (rule, text) = match event.cause {
@@ -78,8 +99,9 @@ fn record(cx: &mut Lowering, event: &Event, value: NodeId, class: &str, picture:
         Cause::Repeat => (&REPEAT, format!("{name} is made again")),
         Cause::FoldedReload => (&FOLD, format!("{name} is read where it was spilled")),
     };
-    cx.source.origin = user.into_iter().chain([value]).find_map(|node| cx.graph.source(node).origin);
-    let mut attempt = cx.attempt(rule, user.filter(|_| matches!(event.cause, Cause::FoldedReload))).saying(|| text);
+    let origin = user.into_iter().chain([value]).find_map(|node| cx.graph.origin(node));
+    let subject = user.filter(|_| matches!(event.cause, Cause::FoldedReload));
+    let mut attempt = cx.journal.attempt(rule, subject, origin).saying(|| text);
     attempt.picture = picture.cloned();
-    cx.decide(attempt).map_or(event.at, |fired| fired.origin())
+    attempt
 }

@@ -2,9 +2,9 @@
 
 use crate::graph::{JumpTable, PoolEntry, low_bits};
 use crate::listing::Listing;
-use crate::rewrite::spell_lane;
 use crate::symbols::{Format, quoted};
 use crate::target::{Habits, Target};
+use crate::view::spell_lane;
 use whyasm_ir::{
     BinaryOp, CastOp, ConstId, ConstKind, DataLayout, Diagnostic, IndexStep, IndexWalk, InstKind, Module, Type, TypeId,
     Value,
@@ -64,7 +64,11 @@ pub struct DataPrinter<'a> {
     pub target: &'a dyn Target,
 }
 
-impl DataPrinter<'_> {
+impl<'a> DataPrinter<'a> {
+    pub fn new(module: &'a Module, target: &'a dyn Target) -> Self {
+        Self { module, layout: target.data_layout(), habits: target.habits(), target }
+    }
+
     /// Appends the directives for a constant, padded with zeros to `room` bytes.
     pub(crate) fn append(&self, id: ConstId, room: u64, lines: &mut Vec<String>) -> Result<(), Diagnostic> {
         let (constant, types) = (self.module.constant(id), &self.module.types);

@@ -2,14 +2,16 @@
 
 use crate::graph::{FLOATING, Graph, op};
 use crate::mir::{self, Constraint, Inst, Opcode, Operand, Origin, Reg, RegOperand, RegSet, Role, SlotId, VReg};
-use crate::target::Target;
+use crate::schedule::{Schedule, Step};
+use crate::target::Machinery;
 use smallvec::SmallVec;
 use whyasm_rules::NodeId;
 
-pub struct Emitter<'a> {
+pub struct Emitter<'a, T: Machinery> {
     pub graph: &'a Graph,
     pub function: mir::Function,
-    target: &'a dyn Target,
+    pub state: &'a T::State,
+    target: &'a T,
     /// The first register that each node defines.
     registers: Vec<Option<VReg>>,
     insts: Vec<Inst>,
@@ -20,15 +22,25 @@ pub fn register_operand(vreg: VReg, role: Role, constraint: Constraint) -> Opera
 }
 
 /// An instruction with nothing special about it.
+#[inline]
 pub fn plain_inst(opcode: Opcode, operands: impl IntoIterator<Item = Operand>, origin: Origin) -> Inst {
-    let operands = operands.into_iter().collect();
-    Inst { opcode, operands, detail: [0; 4], commutes: None, clobbers: None, repeatable: false, origin }
+    let mut inst = Inst {
+        opcode,
+        operands: SmallVec::new(),
+        detail: [0; 4],
+        commutes: None,
+        clobbers: None,
+        repeatable: false,
+        origin,
+    };
+    operands.into_iter().for_each(|operand| inst.operands.push(operand));
+    inst
 }
 
-impl<'a> Emitter<'a> {
-    pub(crate) fn new(graph: &'a Graph, target: &'a dyn Target) -> Self {
+impl<'a, T: Machinery> Emitter<'a, T> {
+    pub(crate) fn new(graph: &'a Graph, target: &'a T, state: &'a T::State) -> Self {
         let symbols = graph.symbols.iter().map(|symbol| symbol.name.clone()).collect();
-        let room = graph.node_count() / 2;
+        let room = graph.node_count() / 4 + 8;
         let function = mir::Function {
             slots: graph.slots.clone(),
             is_reentered: graph.is_reentered,
@@ -37,14 +49,13 @@ impl<'a> Emitter<'a> {
             holders: Vec::with_capacity(room),
             ..mir::Function::default()
         };
-        Self { graph, function, target, registers: vec![None; graph.node_count()], insts: Vec::new() }
+        Self { graph, function, state, target, registers: vec![None; graph.node_count()], insts: Vec::new() }
     }
 
     /// New registers, numbered consecutively, for the values that a node defines.
     pub fn define(&mut self, node: NodeId, classes: impl IntoIterator<Item = mir::VRegInfo>) -> VReg {
         let first = VReg(self.function.vregs.len() as u32);
-        self.function.vregs.extend(classes);
-        self.function.holders.resize(self.function.vregs.len(), node);
+        classes.into_iter().for_each(|class| self.define_next(node, class));
         // An instruction that runs again for its flags leaves its first result in place.
         if self.graph[node].block == FLOATING || self.registers[node.index()].is_none() {
             self.registers[node.index()] = Some(first);
@@ -52,8 +63,14 @@ impl<'a> Emitter<'a> {
         first
     }
 
+    /// One more, straight after [`Self::define`].
+    pub fn define_next(&mut self, node: NodeId, class: mir::VRegInfo) {
+        self.function.vregs.push(class);
+        self.function.holders.push(node);
+    }
+
     fn define_one(&mut self, node: NodeId) -> VReg {
-        self.define(node, [self.target.register_class(self.graph, node)])
+        self.define(node, [self.target.register_class(self.state, self.graph, node)])
     }
 
     /// The register that holds a value.
@@ -64,7 +81,7 @@ impl<'a> Emitter<'a> {
             op::RESULT => self.registers[node.operands[0].index()].map(|first| VReg(first.0 + node.payload as u32)),
             _ => self.registers[id.index()],
         };
-        let class = self.target.register_class(self.graph, id);
+        let class = self.target.register_class(self.state, self.graph, id);
         let info = found
             .and_then(|vreg| self.function.vregs.get_mut(vreg.0 as usize))
             .filter(|info| info.class == class.class);
@@ -82,6 +99,7 @@ impl<'a> Emitter<'a> {
     }
 
     /// A register, or a part of the instruction itself.
+    #[inline]
     pub fn operand(&mut self, id: NodeId, constraint: Constraint) -> Result<Operand, String> {
         let node = &self.graph[id];
         Ok(match node.op {
@@ -101,13 +119,14 @@ impl<'a> Emitter<'a> {
         }) as u8
     }
 
+    #[inline]
     pub fn push(&mut self, inst: Inst) {
         self.insts.push(inst);
     }
 
-    pub(crate) fn emit(&mut self, schedule: &[Vec<NodeId>]) -> Result<(), (String, NodeId)> {
+    pub(crate) fn emit(&mut self, schedule: &Schedule) -> Result<(), (String, NodeId)> {
         let graph = self.graph;
-        let mut entries = vec![0; graph.blocks.len()];
+        let mut entries = SmallVec::<[u32; 16]>::from_elem(0, graph.blocks.len());
         graph
             .order
             .iter()
@@ -118,7 +137,7 @@ impl<'a> Emitter<'a> {
             graph.blocks[from as usize].successors.len() > 1
                 && (entries[to as usize] > 1 || !graph.blocks[to as usize].params.is_empty())
         };
-        let (mut numbers, mut count) = (vec![0; graph.blocks.len()], 0);
+        let (mut numbers, mut count) = (SmallVec::<[u32; 16]>::from_elem(0, graph.blocks.len()), 0);
         for &block in &graph.order {
             numbers[block as usize] = count;
             count += 1 + graph.blocks[block as usize]
@@ -131,12 +150,17 @@ impl<'a> Emitter<'a> {
 
         for &number in &graph.order {
             let block = &graph.blocks[number as usize];
-            self.insts.reserve(schedule[number as usize].len());
+            // Later passes add a few in place.
+            self.insts.reserve(schedule.of(number).len() + 4);
             if number == 0 {
-                self.receive_arguments(&schedule[0]);
+                self.receive_arguments(schedule.of(0));
             }
-            for &node in &schedule[number as usize] {
+            for &(node, repetition) in schedule.of(number) {
+                let first = self.insts.len();
                 self.emit_node(node).map_err(|message| (message, node))?;
+                if let Some(decision) = repetition {
+                    self.insts[first..].iter_mut().for_each(|inst| inst.origin = Origin::Decision(decision.0));
+                }
             }
             let (mut successors, mut edge_blocks) = (SmallVec::new(), Vec::new());
             for edge in &block.successors {
@@ -144,7 +168,7 @@ impl<'a> Emitter<'a> {
                 for (&arg, &param) in edge.args.iter().zip(&graph.blocks[edge.block as usize].params) {
                     let vreg = self.register(arg).map_err(|message| (message, arg))?;
                     let info = &mut self.function.vregs[vreg.0 as usize];
-                    info.bytes = info.bytes.max(self.target.register_class(graph, param).bytes);
+                    info.bytes = info.bytes.max(self.target.register_class(self.state, graph, param).bytes);
                     args.push(vreg);
                 }
                 let mut direct = mir::Edge { block: numbers[edge.block as usize], args };
@@ -160,20 +184,21 @@ impl<'a> Emitter<'a> {
             }
             let params = block.params.iter().filter_map(|param| self.registers[param.index()]).collect();
             let insts = std::mem::take(&mut self.insts);
-            self.function.blocks.push(mir::Block { params, insts, successors });
+            self.function.blocks.push(mir::Block { source: Some(number), params, insts, successors });
             self.function.blocks.append(&mut edge_blocks);
         }
         Ok(())
     }
 
-    fn receive_arguments(&mut self, entry: &[NodeId]) {
+    fn receive_arguments(&mut self, entry: &[Step]) {
         let graph = self.graph;
-        let mut arguments: Vec<NodeId> = entry.iter().copied().filter(|&node| graph[node].op == op::ARGUMENT).collect();
+        let mut arguments: SmallVec<[NodeId; 8]> =
+            entry.iter().map(|step| step.0).filter(|&node| graph[node].op == op::ARGUMENT).collect();
         arguments.sort_unstable();
         let receive = |&node: &NodeId| {
             register_operand(self.define_one(node), Role::Def, Constraint::Fixed(Reg(graph[node].payload as u16)))
         };
-        let operands: Vec<Operand> = arguments.iter().map(receive).collect();
+        let operands: SmallVec<[Operand; 8]> = arguments.iter().map(receive).collect();
         if let Some(first) = arguments.first() {
             self.push(plain_inst(Opcode::Arguments, operands, Origin::Node(first.0)));
         }

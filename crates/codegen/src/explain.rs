@@ -1,17 +1,21 @@
 //! Finds the decisions behind each instruction, by following nodes back to those that they replaced.
 
-use crate::graph::{FLOATING, op};
+use crate::graph::{FLOATING, Graph, op};
+use crate::journal::Journal;
 use crate::listing::{Listed, Listing};
 use crate::lists::Lists;
 use crate::mir::Origin;
 use crate::pictures;
-use crate::rewrite::Lowering;
+use crate::rewrite::passes::MERGE;
 use crate::schedule::is_emitted;
 use crate::snapshot::Snapshot;
+use crate::target::Target;
+use crate::view::View;
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 use std::rc::Rc;
 use whyasm_rules::picture::Picture;
-use whyasm_rules::{Decision, Miss, NodeId, Outcome, Stage};
+use whyasm_rules::{Decision, Miss, NodeId, Outcome, RuleId, Stage};
 
 /// The most nodes to follow back from one instruction. The decisions beyond are found by their IR instruction.
 const MAX_TRAIL: usize = 96;
@@ -37,17 +41,22 @@ pub struct Behind {
     pub made_by: Option<u32>,
     pub decisions: Vec<u32>,
     /// IR instructions, by index.
-    pub origins: Vec<u32>,
+    pub origins: SmallVec<[u32; 4]>,
     pub picture: Option<Rc<Picture>>,
 }
 
-pub(crate) fn explain(cx: &mut Lowering, listing: &mut Listing) -> Explanation {
+pub(crate) fn explain(graph: &Graph, journal: &mut Journal, target: &dyn Target, listing: &mut Listing) -> Explanation {
     let Listing { instructions: listed, remarks, pictures: drawn, .. } = listing;
-    let decisions = std::mem::take(&mut cx.decisions);
+    let (decisions, closest_miss) = (std::mem::take(&mut journal.decisions), journal.closest_miss.take());
+    let cx = View { graph, journal, target };
     // A rule that has fired is tried again on what it made, and that it then fails is no news.
+    let rejections = || decisions.iter().filter(|decision| decision.outcome == Outcome::Rejected);
+    let mut is_rejected = vec![false; graph.node_count()];
+    rejections().filter_map(|decision| decision.subject).for_each(|node| is_rejected[node.index()] = true);
     let fired = decisions.iter().filter_map(|decision| Some((decision.rule, decision.result?)));
     let own_work: FxHashSet<_> = fired
-        .flat_map(|(rule, result)| cx.graph[result].operands.iter().map(move |&operand| (rule, operand)))
+        .flat_map(|(rule, result)| graph[result].operands.iter().map(move |&operand| (rule, operand)))
+        .filter(|(_, operand)| is_rejected[operand.index()])
         .collect();
     let is_news = |decision: &Decision| {
         decision.outcome != Outcome::Rejected
@@ -67,6 +76,7 @@ pub(crate) fn explain(cx: &mut Lowering, listing: &mut Listing) -> Explanation {
         about: Lists::group(count, &pairs),
         seen_by: vec![0; count],
         pending: Vec::new(),
+        merging: journal.settings.rulebook.set.find_declared(&MERGE),
     };
     let trace = |(listed, number): (&Listed, u32)| tracer.trace(listed.origin, number);
     let mut instructions: Vec<Behind> = listed.iter().zip(1..).map(trace).collect();
@@ -99,8 +109,9 @@ pub(crate) fn explain(cx: &mut Lowering, listing: &mut Listing) -> Explanation {
         behind.decisions.dedup();
     }
 
-    let draws = cx.settings.draws();
+    let draws = cx.journal.settings.draws();
     let flow = draws.then(|| pictures::flow(cx)).flatten().map(Rc::new);
+    let (mut before, mut after) = (String::new(), String::new());
     let with_code = |(mut decision, index): (Decision, u32)| {
         let is_branch =
             decision.stage == Stage::Select && decision.subject.is_some_and(|node| cx.graph[node].op == op::BRANCH);
@@ -118,39 +129,58 @@ pub(crate) fn explain(cx: &mut Lowering, listing: &mut Listing) -> Explanation {
             cx.graph.source(node).decision.is_some_and(|made| made.0 >= index)
                 || cx.graph[node].op == op::BUILD && !is_input(node)
         };
+        if let (false, Some(subject), Some(result)) = (draws, decision.subject, decision.result) {
+            // Only the reason is wanted, which is made of these two.
+            before.clear();
+            after.clear();
+            cx.write_description(subject, &is_matched, &mut before);
+            cx.write_description(result, &is_new, &mut after);
+            decision.reason = rewriting(&before, &after);
+            return (decision, String::new(), String::new());
+        }
         let before = decision.subject.map(|node| cx.describe(node, &is_matched)).unwrap_or_default();
         let after = decision.result.map(|node| cx.describe(node, &is_new)).unwrap_or_default();
+        if decision.outcome == Outcome::Fired && decision.reason.is_empty() && !before.is_empty() && !after.is_empty() {
+            decision.reason = rewriting(&before, &after);
+        }
         (decision, before, after)
     };
     let decisions = decisions.into_iter().zip(0..).map(with_code).collect();
-    let closest_miss = cx.closest_miss.take().map(|(miss, node)| {
+    let closest_miss = closest_miss.map(|(miss, node)| {
         let is_near = |other| other == node || cx.graph[node].operands.contains(&other);
         (miss, cx.describe(node, &is_near))
     });
-    let pictures = flow.into_iter().chain(cx.pictures.drain(..)).collect();
+    let pictures = flow.into_iter().chain(journal.pictures.drain(..)).collect();
     Explanation { decisions, instructions, leftover, pictures, stages: Vec::new(), closest_miss }
 }
 
+/// The reason of a rule that gives none of its own.
+fn rewriting(before: &str, after: &str) -> String {
+    [before, " becomes ", after].concat()
+}
+
 struct Tracer<'a> {
-    cx: &'a Lowering<'a>,
+    cx: View<'a>,
     decisions: &'a [Decision],
     /// For each node, the decisions that concern it.
     about: Lists<u32>,
     /// For each node, the last instruction whose trail has led to it, counted from 1.
     seen_by: Vec<u32>,
     pending: Vec<NodeId>,
+    /// The rule by which one node stands for several IR instructions.
+    merging: Option<RuleId>,
 }
 
 impl Tracer<'_> {
     fn trace(&mut self, origin: Origin, number: u32) -> Behind {
-        let Self { cx, decisions, about, seen_by, pending } = self;
-        let graph = &cx.graph;
-        let mut behind = Behind::default();
+        let Self { cx, decisions, about, seen_by, pending, merging } = self;
+        let graph = cx.graph;
+        let mut behind = Behind { decisions: Vec::with_capacity(8), ..Behind::default() };
         pending.clear();
         match origin {
             Origin::Node(node) => {
                 pending.push(NodeId(node));
-                behind.made_by = maker(cx, decisions, NodeId(node));
+                behind.made_by = graph.source(NodeId(node)).maker.map(|maker| maker.0);
             }
             Origin::Decision(index) => {
                 behind.made_by = Some(index);
@@ -164,7 +194,7 @@ impl Tracer<'_> {
         while let Some(node) = pending.pop().filter(|_| seen < MAX_TRAIL) {
             // A brief explanation gives each decision to one instruction only.
             let last = std::mem::replace(&mut seen_by[node.index()], number);
-            if last == number || last != 0 && cx.settings.is_brief {
+            if last == number || last != 0 && cx.journal.settings.is_brief {
                 continue;
             }
             seen += 1;
@@ -172,7 +202,11 @@ impl Tracer<'_> {
             // Constants and addresses are shared, and bear the origin of whichever user came first.
             let is_shared = graph[node].block == FLOATING
                 || op::is_instruction(graph[node].op) && !is_emitted(graph, cx.target, node);
-            behind.origins.extend(source.origin.filter(|_| !is_shared || seen == 1));
+            if let Some(origin) =
+                graph.origin(node).filter(|origin| behind.origins.last() != Some(origin) && (!is_shared || seen == 1))
+            {
+                behind.origins.push(origin);
+            }
             pending.extend(source.copy_of);
             if op::is_selected(graph[node].op) {
                 let is_part =
@@ -182,37 +216,16 @@ impl Tracer<'_> {
             for &index in about[node.index()].iter().chain(source.decision.as_ref().map(|made| &made.0)) {
                 let decision = &decisions[index as usize];
                 behind.decisions.push(index);
+                if Some(decision.rule) == *merging {
+                    behind.origins.extend(decision.origin);
+                }
                 if decision.outcome == Outcome::Fired {
                     pending.extend(decision.covered.iter().chain(&decision.subject));
                 }
             }
         }
-        for list in [&mut behind.decisions, &mut behind.origins] {
-            list.sort_unstable();
-            list.dedup();
-        }
+        behind.origins.sort_unstable();
+        behind.origins.dedup();
         behind
     }
-}
-
-/// The decision that chose an instruction, looking past those that only refined its operands.
-fn maker(cx: &Lowering, decisions: &[Decision], mut node: NodeId) -> Option<u32> {
-    let op = cx.graph[node].op;
-    let mut found = None;
-    while cx.graph[node].op == op {
-        let source = cx.graph.source(node);
-        let Some(made) = source.decision else {
-            let Some(original) = source.copy_of else { break };
-            node = original;
-            continue;
-        };
-        found = Some(made.0);
-        let decision = &decisions[made.0 as usize];
-        let Some(subject) = decision.subject.filter(|&subject| decision.stage == Stage::Refine && subject < node)
-        else {
-            break;
-        };
-        node = subject;
-    }
-    found
 }

@@ -1,35 +1,23 @@
 //! Orders the blocks, and finds the jumps that each needs.
 
+use crate::context::Context;
 use crate::graph::{op, reverse_postorder};
-use crate::mir::{self, Opcode, Origin};
-use crate::rewrite::Lowering;
+use crate::mir::{self, Opcode, Origin, Placed};
+use crate::target::Machinery;
 use crate::unwind::Site;
 use smallvec::SmallVec;
 use std::cmp::Reverse;
-use whyasm_rules::{Stage, pass_rules};
+use whyasm_rules::pass_rules;
 
 pass_rules! {
     JUMP = required Finish "layout.jump" "The next block in the code is not the one that runs next, so a jump goes there.";
+    SKIP = required Finish "layout.skip-empty" "A block without instructions is left out, and what leads to it goes straight on.";
+    ORDER = required Finish "layout.order" "Blocks are put in an order in which each follows one that leads to it, and a loop's blocks stay together.";
     INVERT = optional Finish "layout.invert" "A branch to the very next block tests the opposite condition instead, and falls through.";
 }
 
-/// A block in its place.
-#[derive(Clone, Copy, Debug)]
-pub struct Placed {
-    pub block: u32,
-    /// Something jumps here.
-    pub has_label: bool,
-    /// A jump from further on comes back here.
-    pub starts_loop: bool,
-    /// The place that its terminator branches to, and whether it does so on the opposite condition.
-    pub branch: Option<(usize, bool)>,
-    /// The place that a jump at its end goes to.
-    pub jump: Option<(usize, Origin)>,
-}
-
 /// A block comes before those it leads to, a loop's blocks stay together, and those without code are skipped.
-pub fn lay_out(cx: &mut Lowering, function: &mir::Function) -> Vec<Placed> {
-    cx.stage = Stage::Finish;
+pub fn lay_out<T: Machinery>(cx: &mut Context<T>, function: &mir::Function) -> Vec<Placed> {
     let blocks = &function.blocks;
     let is_empty = |block: &mir::Block| {
         block.successors.len() == 1
@@ -52,6 +40,9 @@ pub fn lay_out(cx: &mut Lowering, function: &mir::Function) -> Vec<Placed> {
         successors
     });
     order.retain(|&block| runs[block as usize] == block);
+    if cx.journal.settings.explain {
+        explain(cx, function, &order);
+    }
     let mut places = vec![0; blocks.len()];
     order.iter().enumerate().for_each(|(place, &block)| places[block as usize] = place);
 
@@ -73,17 +64,17 @@ pub fn lay_out(cx: &mut Lowering, function: &mir::Function) -> Vec<Placed> {
         let (mut next, mut branch) = (targets.next_back(), targets.next().map(|taken| (taken, false)));
         let action = last.filter(|&node| cx.graph[node].op == op::UNWIND).map(|node| cx.graph[node].payload as u32);
         cx.graph.handlers.sites.extend(action.zip(branch).map(|(action, (pad, _))| Site { place, pad, action }));
-        cx.source.origin = last.and_then(|node| cx.graph.source(node).origin);
+        let end = block.insts.last().map_or(Origin::Unexplained, |inst| inst.origin);
         if let (Some((taken, _)), Some(other)) = (branch, next)
             && taken == place + 1
             && action.is_none()
-            && cx.decide(cx.attempt(&INVERT, last)).is_some()
+            && cx.decide(cx.attempt_on(&INVERT, end)).is_some()
         {
             (branch, next) = (Some((other, true)), Some(taken));
         }
         let jump = next
             .filter(|&next| next != place + 1)
-            .and_then(|next| Some((next, cx.decide(cx.attempt(&JUMP, None))?.origin())));
+            .and_then(|next| Some((next, cx.decide(cx.attempt_for(&JUMP, end))?.origin())));
         for target in branch.map(|(to, _)| to).into_iter().chain(jump.map(|(to, _)| to)) {
             placed[target].has_label = true;
             placed[target].starts_loop |= target <= place;
@@ -91,4 +82,21 @@ pub fn lay_out(cx: &mut Lowering, function: &mir::Function) -> Vec<Placed> {
         (placed[place].branch, placed[place].jump) = (branch, jump);
     }
     placed
+}
+
+/// Says which of the IR's blocks are left out, and which no longer follow the one that they followed.
+fn explain<T: Machinery>(cx: &mut Context<T>, function: &mir::Function, order: &[u32]) {
+    let named = cx.journal.names.blocks.len() as u32;
+    let in_ir = |block: u32| function.blocks[block as usize].source.filter(|&source| source < named);
+    let mut is_kept = vec![false; function.blocks.len()];
+    order.iter().for_each(|&block| is_kept[block as usize] = true);
+    for source in (0..).zip(is_kept).filter(|&(_, is_kept)| !is_kept).filter_map(|(block, _)| in_ir(block)) {
+        let reason = || format!("%{} needs no instruction", cx.view().block_name(source));
+        cx.decide(cx.attempt(&SKIP).saying(reason));
+    }
+    let sources: Vec<u32> = order.iter().filter_map(|&block| in_ir(block)).collect();
+    for pair in sources.windows(2).filter(|pair| pair[0] > pair[1]) {
+        let [first, second] = [pair[0], pair[1]].map(|source| cx.view().block_name(source));
+        cx.decide(cx.attempt(&ORDER).saying(|| format!("%{second} comes after %{first}, though the IR has it before")));
+    }
 }

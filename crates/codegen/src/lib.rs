@@ -4,11 +4,13 @@
 pub mod abi;
 pub mod allocate;
 pub mod build;
-pub mod data;
+pub mod context;
+mod data;
 pub mod emit;
 pub mod explain;
 mod globals;
 pub mod graph;
+pub mod journal;
 pub mod layout;
 pub mod legalise;
 pub mod listing;
@@ -24,8 +26,10 @@ mod sections;
 pub mod snapshot;
 pub mod symbols;
 pub mod target;
+pub mod text;
 pub mod transcript;
 pub mod unwind;
+pub mod view;
 
 /// An example of each of its rules.
 pub static RULE_EXAMPLES: include_dir::Dir = include_dir::include_dir!("$CARGO_MANIFEST_DIR/rules/examples");

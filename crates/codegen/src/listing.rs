@@ -2,6 +2,7 @@
 
 use crate::mir::Origin;
 use crate::symbols::Format;
+use crate::text::Append;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 use std::fmt::{Arguments, Write};
@@ -66,23 +67,38 @@ impl Listing {
 
     /// Adds a comment to the last line.
     pub fn comment(&mut self, text: &str) {
+        self.write_comment(|line| line.push_str(text));
+    }
+
+    /// Likewise, where `write` appends it.
+    pub fn write_comment(&mut self, write: impl FnOnce(&mut String)) {
         self.text.pop();
-        let line = self.text.as_bytes().rsplit(|&byte| byte == b'\n').next().unwrap_or_default();
-        let column = line.iter().fold(0, |column, &byte| if byte == b'\t' { column / 8 * 8 + 8 } else { column + 1 });
-        let padding = &PADDING[column.min(PADDING.len() - 1)..];
-        self.text.extend([padding, self.comment_mark, " ", text, "\n"]);
+        let start = self.text.as_bytes().iter().rposition(|&byte| byte == b'\n').map_or(0, |end| end + 1);
+        let advance = |column: usize, &byte: &u8| (if byte == b'\t' { column | 7 } else { column }) + 1;
+        let column = self.text.as_bytes()[start..].iter().fold(0, advance);
+        self.text.put(&[&PADDING[column.min(PADDING.len() - 1)..], self.comment_mark, " "]);
+        write(&mut self.text);
+        self.text.push('\n');
     }
 
     /// A line made of these pieces, which is much faster than formatting them.
+    #[inline]
     pub fn join(&mut self, pieces: &[&str]) {
-        pieces.iter().for_each(|piece| self.text.push_str(piece));
+        self.text.put(pieces);
         self.text.push('\n');
         self.lines += 1;
     }
 
     pub fn instruction(&mut self, text: &str, description: &'static str, origin: Origin) {
+        self.write_instruction(description, origin, |line| line.push_str(text));
+    }
+
+    /// Likewise, where `write` appends it.
+    pub fn write_instruction(&mut self, description: &'static str, origin: Origin, write: impl FnOnce(&mut String)) {
         self.instructions.push(Listed { line: self.lines, description, origin });
-        self.join(&["\t", text]);
+        self.text.push('\t');
+        write(&mut self.text);
+        self.join(&[]);
     }
 
     /// Adds decisions to the last instruction.
@@ -101,7 +117,7 @@ impl Listing {
     pub fn section(&mut self, directive: &str) {
         if self.section != directive {
             directive.clone_into(&mut self.section);
-            self.line(format_args!("\t{directive}"));
+            self.join(&["\t", directive]);
         }
     }
 }

@@ -321,6 +321,8 @@ pub struct Edge {
 /// nothing. A block with one successor has no terminator until layout.
 #[derive(Clone, Debug, Default)]
 pub struct Block {
+    /// The block of the graph that it stands for, if any. It is kept only to explain.
+    pub source: Option<u32>,
     pub params: Vec<VReg>,
     pub insts: Vec<Inst>,
     pub successors: SmallVec<[Edge; 2]>,
@@ -347,6 +349,20 @@ pub struct Slot {
     pub align: u64,
 }
 
+/// A block in its place.
+#[derive(Clone, Copy, Debug)]
+pub struct Placed {
+    pub block: u32,
+    /// Something jumps here.
+    pub has_label: bool,
+    /// A jump from further on comes back here.
+    pub starts_loop: bool,
+    /// The place that its terminator branches to, and whether it does so on the opposite condition.
+    pub branch: Option<(usize, bool)>,
+    /// The place that a jump at its end goes to.
+    pub jump: Option<(usize, Origin)>,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Function {
     /// In reverse postorder, all reachable. The first is the entry, which no edge enters.
@@ -358,6 +374,10 @@ pub struct Function {
     pub clobbers: Vec<RegSet>,
     /// A call in it may return again later, as `setjmp` does, so a spill slot must never hold a second value.
     pub is_reentered: bool,
+    /// The blocks in the order of the code. It is empty until they are laid out.
+    pub layout: Vec<Placed>,
+    /// Its values have their registers.
+    pub is_allocated: bool,
     /// Names as the assembly spells them.
     pub symbols: Vec<String>,
 }

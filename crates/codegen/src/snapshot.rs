@@ -1,24 +1,26 @@
-//! A function as text after each stage. A value keeps its name from one stage to the next, so the texts compare well.
+//! A function as text after each pass. A value keeps its name from one pass to the next, so the texts compare well.
 
 use crate::graph::op;
 use crate::mir::{self, Opcode, Operand, Role, VReg};
-use crate::rewrite::Lowering;
+use crate::schedule::Schedule;
+use crate::view::View;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::fmt::Write;
 use std::ops::Range;
-use whyasm_rules::{Host, NodeId, Op, Ty};
+use whyasm_rules::{NodeId, Op, Ty};
 
 #[derive(Clone, Debug)]
 pub struct Snapshot {
     pub stage: &'static str,
     pub sentence: &'static str,
     pub code: String,
-    /// The decisions that the stage took.
+    /// The decisions that the pass took.
     pub decisions: Range<u32>,
 }
 
 #[derive(Default)]
 pub(crate) struct Camera {
+    pub snapshots: Vec<Snapshot>,
     /// The numbers of values that the IR does not name.
     numbers: FxHashMap<NodeId, usize>,
     /// The names in the last text of the graph.
@@ -27,8 +29,13 @@ pub(crate) struct Camera {
 }
 
 impl Camera {
-    /// `order` has each block's nodes once they are scheduled, and is empty before.
-    pub fn graph(&mut self, cx: &Lowering, order: &[Vec<NodeId>]) -> String {
+    /// Takes a pass's name and sentence, and the number of decisions so far.
+    pub fn keep(&mut self, (stage, sentence): (&'static str, &'static str), code: String, decisions: u32) {
+        let first = self.snapshots.last().map_or(0, |last| last.decisions.end);
+        self.snapshots.push(Snapshot { stage, sentence, code, decisions: first.min(decisions)..decisions });
+    }
+
+    pub fn graph(&mut self, cx: View, order: &Schedule) -> String {
         let (graph, mut text) = (&cx.graph, String::new());
         self.names.clear();
         self.taken.clear();
@@ -38,7 +45,7 @@ impl Camera {
             let params: Vec<_> = block.params.iter().map(|&param| self.name(cx, param)).collect();
             _ = writeln!(text, "{}{}:", cx.block_name(number), listed(&params));
             let arguments = block.successors.iter().flat_map(|edge| &edge.args);
-            for &root in order.get(number as usize).into_iter().flatten().chain(arguments).chain([&block.exit]) {
+            for &root in order.of(number).iter().map(|(node, _)| node).chain(arguments).chain([&block.exit]) {
                 self.write_tree(cx, root, &mut text);
             }
             let edge = |edge: &crate::graph::Edge| {
@@ -51,7 +58,7 @@ impl Camera {
     }
 
     /// Writes the nodes below `root` that have no line yet, operands first.
-    fn write_tree(&mut self, cx: &Lowering, root: NodeId, text: &mut String) {
+    fn write_tree(&mut self, cx: View, root: NodeId, text: &mut String) {
         let mut pending = vec![(root, false)];
         while let Some((id, is_ready)) = pending.pop() {
             let node = &cx.graph[id];
@@ -69,11 +76,11 @@ impl Camera {
         }
     }
 
-    fn operand(&self, cx: &Lowering, id: NodeId) -> String {
+    fn operand(&self, cx: View, id: NodeId) -> String {
         self.names.get(&id).cloned().unwrap_or_else(|| cx.name_of(id))
     }
 
-    fn name(&mut self, cx: &Lowering, id: NodeId) -> String {
+    fn name(&mut self, cx: View, id: NodeId) -> String {
         let mut name = cx.written_name(id).map(str::to_owned).unwrap_or_else(|| {
             let letter = if cx.graph[id].ty == Ty::MEMORY { 'm' } else { 't' };
             let mut older =
@@ -94,7 +101,8 @@ impl Camera {
     }
 
     /// With each value's register, once it has one.
-    pub fn machine(&self, cx: &Lowering, function: &mir::Function, is_allocated: bool) -> String {
+    pub fn machine(&self, cx: View, function: &mir::Function) -> String {
+        let is_allocated = function.is_allocated;
         let value = |vreg: VReg| match function.holders.get(vreg.index()) {
             Some(holder) if vreg.0 == 0 || function.holders[vreg.index() - 1] != *holder => self.operand(cx, *holder),
             _ => format!("value{}", vreg.0),
@@ -114,7 +122,11 @@ impl Camera {
             listed(&vregs.iter().filter(|_| !is_allocated).map(|&vreg| value(vreg)).collect::<Vec<_>>())
         };
         let mut text = String::new();
-        for (number, block) in function.blocks.iter().enumerate() {
+        let unplaced = (0..function.blocks.len()).filter(|_| function.layout.is_empty()).map(|number| (number, None));
+        for (number, placed) in
+            unplaced.chain(function.layout.iter().map(|placed| (placed.block as usize, Some(placed))))
+        {
+            let block = &function.blocks[number];
             _ = writeln!(text, "bb.{number}{}:", values(&block.params));
             for inst in &block.insts {
                 let is_written = |&(at, operand): &(usize, &Operand)| match operand {
@@ -134,16 +146,30 @@ impl Camera {
                 read.into_iter().for_each(|(_, operand)| _ = write!(text, " {}", spell(operand)));
                 text.push('\n');
             }
-            write_edges(
-                block.successors.iter().map(|edge| format!("bb.{}{}", edge.block, values(&edge.args))),
-                &mut text,
-            );
+            let Some(placed) = placed.filter(|_| block.successors.len() <= 2) else {
+                write_edges(
+                    block.successors.iter().map(|edge| format!("bb.{}{}", edge.block, values(&edge.args))),
+                    &mut text,
+                );
+                continue;
+            };
+            if let Some((to, is_inverted)) = placed.branch {
+                _ = writeln!(
+                    text,
+                    "  to bb.{} if {}",
+                    function.layout[to].block,
+                    if is_inverted { "not" } else { "so" }
+                );
+            }
+            if let Some((to, _)) = placed.jump {
+                _ = writeln!(text, "  jump to bb.{}", function.layout[to].block);
+            }
         }
         text
     }
 }
 
-fn is_leaf(cx: &Lowering, id: NodeId) -> bool {
+fn is_leaf(cx: View, id: NodeId) -> bool {
     let node = &cx.graph[id];
     node.operands.is_empty() && !op::is_instruction(node.op) || node.operands.len() <= 16 && cx.graph.is_constant(id)
 }

@@ -62,6 +62,7 @@ impl Format {
         let unnamed = if symbol.name.bytes().all(|byte| byte.is_ascii_digit()) { "__unnamed_" } else { "" };
         match symbol.name.strip_prefix('\u{1}') {
             Some(exact) => spelt(exact),
+            None if [private, self.global(), unnamed] == [""; 3] => spelt(&symbol.name),
             None => spelt(&[private, self.global(), unnamed, &symbol.name].concat()),
         }
     }

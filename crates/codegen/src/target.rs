@@ -1,16 +1,17 @@
 //! What the shared passes ask of a target.
 
-use crate::abi::Convention;
+use crate::abi::{Convention, Field, Part, VariadicList};
 use crate::build::Input;
+use crate::context::Context;
 use crate::emit::Emitter;
-use crate::graph::{Atomic, Graph};
+use crate::graph::{Access, Atomic, Graph};
 use crate::listing::Listing;
 use crate::mir;
 use crate::pictures::MovedByte;
-use crate::pipeline::Definition;
-use crate::rewrite::{Lowering, RuleFunction};
+use crate::pipeline::{Pass, Printed};
+use crate::rewrite::{Builder, RuleFunction};
 use crate::symbols::Format;
-use std::any::Any;
+use crate::view::View;
 use whyasm_ir::{Body, DataLayout, Diagnostic, Module, Symbol};
 use whyasm_rules::{NodeId, Op, OpInfo, PassRule, Ty};
 
@@ -26,7 +27,6 @@ pub struct Dialect {
     pub instructions: Vec<OpInfo>,
     /// Families of words, such as features and condition codes.
     pub words: Vec<(&'static str, Vec<&'static str>)>,
-    pub functions: Vec<RuleFunction>,
     pub pass_rules: Vec<&'static PassRule>,
     /// Names and texts. These rules are tried before the shared ones.
     pub rule_files: Vec<(&'static str, &'static str)>,
@@ -163,52 +163,35 @@ pub struct Traits {
     pub overwrites: bool,
 }
 
-/// One subtarget.
-pub trait Target: Any {
+/// The facts of one subtarget, as one function sees it.
+pub trait Target {
     fn data_layout(&self) -> &DataLayout;
     fn register_types(&self) -> RegisterTypes;
-    fn habits(&self) -> Habits {
-        Habits::default()
-    }
-    /// A bit for each of the dialect's features that it has.
-    fn features(&self) -> u64;
+    fn habits(&self) -> Habits;
     /// The feature that an instruction of this type needs, if any, and whether this subtarget has it.
     fn requirement(&self, instruction: Op, ty: Ty) -> Option<(&'static str, bool)>;
+    fn traits(&self, instruction: Op) -> Traits;
     fn supports_address_space(&self, space: u32) -> bool;
     /// The convention of this name; absent for the C convention.
     fn convention(&self, name: Option<&str>) -> Option<&dyn Convention>;
+    /// `ty` is an integer unless the action is on floats.
+    fn atomic_way(&self, atomic: Atomic, ty: Ty) -> AtomicWay;
     /// What starts a comment in its assembly.
     fn comment_mark(&self) -> &'static str;
+    fn register_name(&self, reg: mir::Reg) -> String;
+    /// How an explanation writes a node that is part of an instruction, such as an address; absent for any other.
+    fn describe_operand(&self, view: View, node: NodeId) -> Option<String>;
 
+    /// Where each byte of an instruction's result comes from, if it only moves them.
+    fn moved_bytes(&self, _graph: &Graph, _node: NodeId) -> Option<Vec<MovedByte>> {
+        None
+    }
     /// The fewest bits that it pays to narrow a load from this address space to.
     fn narrowest_load(&self, _space: u32) -> u32 {
         8
     }
-    /// The results of one of its own intrinsics; absent for any other.
-    fn intrinsic(&self, _cx: &mut Lowering, _call: Intrinsic) -> Option<Result<Vec<NodeId>, Diagnostic>> {
-        None
-    }
-    /// `ty` is an integer unless the action is on floats.
-    fn atomic_way(&self, _atomic: Atomic, _ty: Ty) -> AtomicWay {
-        AtomicWay::None
-    }
-    /// Where the way for an access fails in memory that no other thread reaches: whether this address lies there.
-    fn unshared_test(&self, _cx: &mut Lowering, _atomic: Atomic, _address: NodeId) -> Option<NodeId> {
-        None
-    }
     /// Absent if it adds no stack protectors.
     fn stack_guard(&self, _module: &Module) -> Option<StackGuard> {
-        None
-    }
-    /// It sees the function in its module, before anything is built.
-    fn study(&self, _module: &Module, _body: &Body) {}
-    /// The address of a variable that the target places itself, rather than the linker.
-    fn place_variable(
-        &self,
-        _cx: &mut Lowering,
-        _module: &Module,
-        _symbol: &Symbol,
-    ) -> Option<Result<NodeId, Diagnostic>> {
         None
     }
     /// Whether variables of this address space are part of the file.
@@ -219,40 +202,72 @@ pub trait Target: Any {
     fn null_pointer(&self, _space: u32) -> u64 {
         0
     }
+}
+
+/// A family's pipeline: its passes, what they keep between them, and its part in the shared ones.
+pub trait Machinery: Target + Sized + 'static {
+    /// What its passes find out about one function.
+    type State: Default;
+    const PASSES: &'static [Pass<Self>];
+
+    /// Those that its rule files call, beside the shared ones.
+    fn rule_functions() -> Vec<RuleFunction<Self>>;
+
+    // While the graph is built.
+
+    /// It sees the function in its module, before anything is built.
+    fn study(_cx: &mut Builder<Self>, _module: &Module, _body: &Body) {}
+    /// Takes note of the parts of the function's own arguments or result, or refuses one of them, by its index.
+    fn admit(_cx: &mut Builder<Self>, _parts: &[Part], _is_result: bool) -> Result<(), (usize, Diagnostic)> {
+        Ok(())
+    }
+    /// Where the arguments arrive in one block of memory, as a kernel's do: its address, and how to read it.
+    fn argument_block(_cx: &mut Builder<Self>, _fields: &[Field]) -> Option<(NodeId, Access)> {
+        None
+    }
+    fn variadic_list(&self) -> Option<&dyn VariadicList<Self>> {
+        None
+    }
+    /// The results of one of its own intrinsics; absent for any other.
+    fn intrinsic(cx: &mut Builder<Self>, call: Intrinsic) -> Option<Result<Vec<NodeId>, Diagnostic>>;
+    /// Where the way for an access fails in memory that no other thread reaches: whether this address lies there.
+    fn unshared_test(_cx: &mut Builder<Self>, _atomic: Atomic, _address: NodeId) -> Option<NodeId> {
+        None
+    }
+    /// The address of a variable that the target places itself, rather than the linker.
+    fn place_variable(
+        _cx: &mut Builder<Self>,
+        _module: &Module,
+        _symbol: &Symbol,
+    ) -> Option<Result<NodeId, Diagnostic>> {
+        None
+    }
     /// A pointer in another address space, where that is more than a change of width.
-    fn cast_pointer(&self, _cx: &mut Lowering, _pointer: NodeId, _from: u32, _to: u32) -> Option<NodeId> {
+    fn cast_pointer(_cx: &mut Builder<Self>, _pointer: NodeId, _from: u32, _to: u32) -> Option<NodeId> {
         None
     }
 
-    /// Its own passes on the legalised graph.
-    fn prepare(&self, _cx: &mut Lowering) {}
+    // From the graph to machine IR.
+
     /// Selects what takes a search rather than a pattern. It is asked when no written rule has fired.
-    fn select(&self, cx: &mut Lowering, node: NodeId) -> Option<NodeId>;
-    /// Its own passes on the selected graph.
-    fn refine(&self, cx: &mut Lowering);
-    /// How an explanation writes a node that is part of an instruction, such as an address; absent for any other.
-    fn describe_operand(&self, cx: &Lowering, node: NodeId) -> Option<String>;
-    /// Where each byte of an instruction's result comes from, if it only moves them.
-    fn moved_bytes(&self, _cx: &Lowering, _node: NodeId) -> Option<Vec<MovedByte>> {
+    fn select(cx: &mut Builder<Self>, node: NodeId) -> Option<NodeId>;
+    /// Appends the machine IR for an instruction, a call or a return.
+    fn emit(&self, emitter: &mut Emitter<Self>, node: NodeId) -> Result<(), String>;
+    /// The kind of register that holds a node's value.
+    fn register_class(&self, state: &Self::State, graph: &Graph, node: NodeId) -> mir::VRegInfo;
+
+    // Text.
+
+    /// The code so far, once its state rather than the machine IR holds that.
+    fn show(&self, _state: &Self::State) -> Option<String> {
         None
     }
-    fn traits(&self, instruction: Op) -> Traits;
-    /// Appends the machine IR for an instruction, a call or a return.
-    fn emit(&self, emitter: &mut Emitter, node: NodeId) -> Result<(), String>;
-    /// The kind of register that holds a node's value.
-    fn register_class(&self, graph: &Graph, node: NodeId) -> mir::VRegInfo;
-    fn register_name(&self, reg: mir::Reg) -> String;
-    /// Runs [`allocate`](crate::allocate::allocate) with its registers.
-    fn allocate(&self, cx: &mut Lowering, function: &mut mir::Function) -> Result<(), String>;
-    /// Lays out the frame and makes the last changes to the allocated code.
-    fn finish(&self, cx: &mut Lowering, function: &mut mir::Function);
     /// Prints the blocks of a function.
-    fn print(&self, cx: &mut Lowering, function: &mir::Function, listing: &mut Listing);
+    fn print(cx: &mut Context<Self>, function: &mir::Function, listing: &mut Listing);
     /// What stands before a function's section and after its end. Its name is as the assembly spells it.
-    fn print_before(&self, _name: &str, _listing: &mut Listing) {}
-    fn print_after(&self, _name: &str, _listing: &mut Listing) {}
+    fn print_before(&self, _state: &Self::State, _name: &str, _listing: &mut Listing) {}
+    fn print_after(&self, _state: &mut Self::State, _name: &str, _listing: &mut Listing) {}
     /// The first and the last lines of a file.
     fn begin_file(&self, _module: &Module, _listing: &mut Listing) {}
-    /// The definitions include those that were refused.
-    fn end_file(&self, _input: Input, _definitions: &[Definition], _listing: &mut Listing) {}
+    fn end_file(&self, _input: Input, _functions: &[Printed<Self>], _listing: &mut Listing) {}
 }

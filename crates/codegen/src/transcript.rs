@@ -1,6 +1,6 @@
 //! What a target makes of pasted text that is not IR, with the decisions behind each line.
 
-use crate::rewrite::Settings;
+use crate::journal::Settings;
 use std::rc::Rc;
 use whyasm_ir::{Diagnostic, Span};
 use whyasm_rules::picture::Picture;
@@ -47,20 +47,8 @@ impl<'a> Transcript<'a> {
             return (false, None);
         };
         let index = self.settings.explain.then(|| {
-            let (stage, Attempt { subject, guards, reason, covered, picture, .. }) = (attempt.rule.stage, attempt);
-            let decision = Decision {
-                rule,
-                stage,
-                outcome,
-                guards,
-                reason,
-                subject,
-                covered,
-                result: None,
-                origin: None,
-                picture,
-            };
-            self.decisions.push((decision, span));
+            let stage = attempt.rule.stage;
+            self.decisions.push((attempt.into_decision(rule, stage, outcome), span));
             self.decisions.len() as u32 - 1
         });
         (outcome == Outcome::Fired, index)

@@ -4,8 +4,9 @@ use crate::RuleFault;
 use std::cell::OnceCell;
 use std::ops::Range;
 use whyasm_codegen::build::Input;
-use whyasm_codegen::pipeline::{Definition, Refusal, first_fault};
-use whyasm_codegen::rewrite::{Rulebook, Settings};
+use whyasm_codegen::journal::Settings;
+use whyasm_codegen::pipeline::{Definition, Pipeline, Refusal};
+use whyasm_codegen::rewrite::Rulebook;
 use whyasm_ir::Span;
 use whyasm_rules::Overlaid;
 
@@ -13,14 +14,15 @@ use whyasm_rules::Overlaid;
 const MAX_SUSPECTS: usize = 64;
 
 pub(crate) struct Blame<'a> {
+    pipeline: &'a dyn Pipeline,
     settings: Settings<'a>,
     input: Input<'a>,
     built_in: OnceCell<Rulebook>,
 }
 
 impl<'a> Blame<'a> {
-    pub fn new(settings: Settings<'a>, input: Input<'a>) -> Self {
-        Self { settings, input, built_in: OnceCell::new() }
+    pub fn new(pipeline: &'a dyn Pipeline, settings: Settings<'a>, input: Input<'a>) -> Self {
+        Self { pipeline, settings, input, built_in: OnceCell::new() }
     }
 
     /// If the refusal did not name the rule, it then does.
@@ -42,7 +44,9 @@ impl<'a> Blame<'a> {
     /// function is lowered without each rule in turn.
     fn by_trial(&self, definition: Definition, message: &str) -> Option<&'a Overlaid> {
         let suspects = self.settings.rulebook.set.overlaid();
-        let fault = |rulebook: &Rulebook| first_fault(Settings { rulebook, ..self.settings }, self.input, definition);
+        let fault = |rulebook: &Rulebook| {
+            self.pipeline.first_fault(Settings { rulebook, ..self.settings }, self.input, definition)
+        };
         if suspects.is_empty() || fault(self.built_in.get_or_init(|| self.without(suspects))).is_some() {
             return None;
         }

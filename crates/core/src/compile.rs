@@ -10,13 +10,10 @@ use crate::{
     Language, Question, Report, Request, VERSION, cleanup, elsewhere, own_language, promises, question, run_line,
 };
 use whyasm_codegen::build::Input;
-use whyasm_codegen::data::DataPrinter;
-use whyasm_codegen::listing::Listing;
-use whyasm_codegen::pipeline::{Definition, Lowered, lower};
-use whyasm_codegen::rewrite::{Question as Asked, Settings};
-use whyasm_codegen::symbols::Format;
-use whyasm_family::{BackEnd, definitions};
-use whyasm_ir::{Diagnostic, Function, Linkage, Module, Symbol, SymbolId, SymbolKind};
+use whyasm_codegen::journal::{Question as Asked, Settings};
+use whyasm_codegen::pipeline::{Definition, Lowered, Outcomes, Pipeline, Refusal};
+use whyasm_family::definitions;
+use whyasm_ir::{Diagnostic, Module, Symbol, SymbolId};
 
 /// Lowers what can be lowered, and says what could not. The same request always gives the same report.
 pub fn compile(request: &Request) -> Report {
@@ -82,8 +79,8 @@ fn fill(back_ends: &BackEnds, request: &Request, report: &mut Report) -> Result<
         report.diagnostics.clear();
     })?;
     let functions = || definitions(&module).map(|(_, function)| Some(function));
-    let is_accepted =
-        |(symbol, function)| back_end.target(&choice.flags, &module, Some(symbol)).is_ok().then_some(Some(function));
+    let pipeline = back_end.pipeline(&choice.flags, &module);
+    let is_accepted = |(symbol, function)| pipeline.accepts(symbol).then_some(Some(function));
     let accepted = definitions(&module).find_map(is_accepted);
     let machine = choice.machine(&module, accepted.or(functions().next()).flatten());
     (report.target, report.features, report.options) = (machine.title, machine.features, machine.options);
@@ -106,7 +103,7 @@ fn fill(back_ends: &BackEnds, request: &Request, report: &mut Report) -> Result<
         return own_language::transcribe(request, &choice, back_end, &module, settings, report);
     }
     let input = Input { module: &module, source: &request.source };
-    lower_module(&choice, back_end, settings, input, request.question.as_ref(), report)
+    lower_module(&choice, &*pipeline, settings, input, request.question.as_ref(), report)
 }
 
 /// Where the target cannot be had, the report still names its family, and the preset to take instead.
@@ -126,17 +123,13 @@ fn in_source_order(module: &Module) -> Vec<(SymbolId, &Symbol)> {
 
 fn lower_module(
     choice: &Choice,
-    back_end: &dyn BackEnd,
+    pipeline: &dyn Pipeline,
     settings: Settings,
     input: Input,
     question: Option<&Question>,
     report: &mut Report,
 ) -> Result<(), Diagnostic> {
-    let (mut symbols, plain) = (in_source_order(input.module), back_end.target(&choice.flags, input.module, None)?);
-    let mut listing = Listing::new(plain.comment_mark());
-    listing.format = plain.habits().format;
-    let mut recorder = Recorder::new(settings);
-    report.comment_mark = plain.comment_mark().to_owned();
+    let mut symbols = in_source_order(input.module);
     for (what, spans) in
         [("`module asm`", &input.module.inline_assembly), ("an `ifunc`", &input.module.indirect_functions)]
     {
@@ -149,51 +142,43 @@ fn lower_module(
         let refusal = refusals.remove(id).map(|fault| report.diagnostics.push(fault.within(&symbol.name)));
         refusal.is_none()
     });
-
-    let mut defined = Vec::new();
-    for &(_, symbol) in symbols.iter().filter(|(_, symbol)| symbol.linkage != Linkage::AvailableExternally) {
-        let SymbolKind::Function(function @ Function { body: Some(body), .. }) = &symbol.kind else { continue };
-        match back_end.target(&choice.flags, input.module, Some(symbol)) {
-            Ok(target) => defined.push((symbol, function, body, target)),
-            Err(fault) => report.diagnostics.push(fault.at(symbol.span).within(&symbol.name)),
-        }
-    }
-    let definitions: Vec<_> = defined
-        .iter()
-        .filter(|(symbol, _, body, _)| question.is_none_or(|question| question.concerns(symbol, body)))
-        .map(|(symbol, function, body, target)| Definition { symbol, function, body, target: &**target })
-        .collect();
-    if !symbols.is_empty() {
-        plain.begin_file(input.module, &mut listing);
-    }
-    let blame = Blame::new(settings, input);
-    lower(settings, input, &definitions, &mut listing, |definition, outcome| match outcome {
-        Ok(lowered) => add_function(report, &mut recorder, settings, input.source, definition, lowered),
-        Err(mut refusal) => {
-            report.rule_fault = report.rule_fault.take().or_else(|| blame.rule_fault(definition, &mut refusal));
-            let with_code = refusal.decision.map(|decision| (decision, String::new(), String::new()));
-            let index = with_code.map(|with_code| recorder.decision(report, with_code, refusal.fault.span));
-            report.refusals.extend(index);
-            report.diagnostics.push(refusal.fault.within(&definition.symbol.name));
-        }
-    });
-    let data =
-        DataPrinter { module: input.module, layout: plain.data_layout(), habits: plain.habits(), target: &*plain };
-    for (_, symbol) in symbols.into_iter().filter(|(_, symbol)| plain.prints_variables(symbol.address_space)) {
-        report
-            .diagnostics
-            .extend(data.print(&mut listing, symbol).err().map(|fault| fault.at(symbol.span).within(&symbol.name)));
-    }
-    data.print_requests(&mut listing);
-    if listing.lines > 0 {
-        match listing.format {
-            Format::Elf => listing.section(".section\t\".note.GNU-stack\",\"\",@progbits"),
-            Format::MachO => listing.join(&[".subsections_via_symbols"]),
-        }
-        plain.end_file(input, &definitions, &mut listing);
-    }
-    report.assembly = listing.text;
+    let symbols: Vec<&Symbol> = symbols.into_iter().map(|(_, symbol)| symbol).collect();
+    let (recorder, blame) = (Recorder::new(settings), Blame::new(pipeline, settings, input));
+    let mut taker = Taker { report, recorder, blame, settings, source: input.source, question };
+    let assembly = pipeline.lower(settings, input, &symbols, &mut taker)?;
+    report.diagnostics.extend(assembly.faults);
+    (report.assembly, report.comment_mark) = (assembly.text, assembly.comment_mark.to_owned());
     Ok(())
+}
+
+/// Takes each function's outcome into the report.
+struct Taker<'a> {
+    report: &'a mut Report,
+    recorder: Recorder<'a>,
+    blame: Blame<'a>,
+    settings: Settings<'a>,
+    source: &'a str,
+    question: Option<&'a Question>,
+}
+
+impl Outcomes for Taker<'_> {
+    fn wants(&self, Definition { symbol, body, .. }: Definition) -> bool {
+        self.question.is_none_or(|question| question.concerns(symbol, body))
+    }
+
+    fn take(&mut self, definition: Definition, outcome: Result<Lowered, Box<Refusal>>) {
+        let Self { report, recorder, blame, settings, source, .. } = self;
+        match outcome {
+            Ok(lowered) => add_function(report, recorder, *settings, source, definition, lowered),
+            Err(mut refusal) => {
+                report.rule_fault = report.rule_fault.take().or_else(|| blame.rule_fault(definition, &mut refusal));
+                let with_code = refusal.decision.map(|decision| (decision, String::new(), String::new()));
+                let index = with_code.map(|with_code| recorder.decision(report, with_code, refusal.fault.span));
+                report.refusals.extend(index);
+                report.diagnostics.push(refusal.fault.within(&definition.symbol.name));
+            }
+        }
+    }
 }
 
 /// Adds a function to the report, with the answer to the request's question.

@@ -6,7 +6,7 @@ use crate::recorder::Recorder;
 use crate::run_line::RunLine;
 use crate::{FunctionReport, Instruction, Language, Report, Request};
 use std::borrow::Cow;
-use whyasm_codegen::rewrite::Settings;
+use whyasm_codegen::journal::Settings;
 use whyasm_codegen::transcript::Transcript;
 use whyasm_family::{BackEnd, fault};
 use whyasm_ir::{Diagnostic, DiagnosticKind, MAX_TEXT_BYTES, Module};

@@ -4,8 +4,8 @@ use crate::rulebook::rule_info;
 use crate::{Decision, FunctionReport, Guard, Instruction, Outcome, Picture, Report};
 use rustc_hash::FxHashMap as HashMap;
 use std::rc::Rc;
+use whyasm_codegen::journal::Settings;
 use whyasm_codegen::pipeline::{Definition, Lowered};
-use whyasm_codegen::rewrite::Settings;
 use whyasm_ir::Span;
 use whyasm_rules::{GuardTrace, RuleId, RuleSet};
 
@@ -85,9 +85,6 @@ impl<'a> Recorder<'a> {
             whyasm_rules::Outcome::Off => (Outcome::Off, "it would have fired, but is switched off".to_owned()),
             whyasm_rules::Outcome::Outranked(by) => (Outcome::Outranked, [&rules.rule(by).id, " comes first"].concat()),
             whyasm_rules::Outcome::Fired if !decision.reason.is_empty() => (Outcome::Fired, decision.reason),
-            whyasm_rules::Outcome::Fired if !before.is_empty() && !after.is_empty() => {
-                (Outcome::Fired, [&before, " becomes ", &after].concat())
-            }
             whyasm_rules::Outcome::Fired => (Outcome::Fired, rules.rule(decision.rule).sentence.clone()),
         };
         let (guards, picture) =

@@ -11,10 +11,11 @@ pub use flags::{Fit, Flags};
 pub use module::{definitions, fault, has_vector, note};
 pub use offers::{Feature, Machine, OwnLanguage, PresetRow, Showcase, preset};
 
-use whyasm_codegen::rewrite::{Rulebook, Settings};
-use whyasm_codegen::target::Target;
+use whyasm_codegen::journal::Settings;
+use whyasm_codegen::pipeline::Pipeline;
+use whyasm_codegen::rewrite::Rulebook;
 use whyasm_codegen::transcript::Transcript;
-use whyasm_ir::{Diagnostic, Function, Module, Symbol};
+use whyasm_ir::{Diagnostic, Function, Module};
 
 /// What its triples, processors and features mean.
 pub trait Family: Sync {
@@ -68,8 +69,7 @@ pub trait BackEnd: Family {
     fn rule_examples() -> &'static include_dir::Dir<'static>
     where
         Self: Sized;
-    /// For a function, or else for the module's data.
-    fn target(&self, flags: &Flags, module: &Module, symbol: Option<&Symbol>) -> Result<Box<dyn Target>, Diagnostic>;
+    fn pipeline<'a>(&self, flags: &'a Flags, module: &'a Module) -> Box<dyn Pipeline + 'a>;
     /// What it makes of a text in its own language, if it has one. `module` is the IR within that text.
     fn transcribe<'a>(
         &self,

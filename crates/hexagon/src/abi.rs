@@ -1,8 +1,8 @@
 //! The calling convention, as `llc` extends it to every type of the IR, and the registers that allocation may use.
 
+use crate::Core;
 use crate::registers::{FIRST_PREDICATE, Units};
-use crate::{Core, variadic};
-use whyasm_codegen::abi::{Convention, Location, Part, Placement, VariadicList};
+use whyasm_codegen::abi::{Convention, Location, Part, Placement};
 use whyasm_codegen::graph::op;
 use whyasm_codegen::mir::{Reg, RegClass, RegSet, RegisterFile, VRegInfo};
 use whyasm_rules::{Op, Ty};
@@ -141,10 +141,6 @@ impl Convention for Core {
 
     fn returns_result_address(&self) -> bool {
         false
-    }
-
-    fn variadic_list(&self) -> Option<&dyn VariadicList> {
-        Some(if self.is_musl { &variadic::InRegisters } else { &variadic::ON_STACK })
     }
 
     fn runtime_function(&self, op: Op, ty: Ty) -> Option<&'static str> {

@@ -2,8 +2,9 @@
 
 use crate::{Core, Emulator, Subtarget, pasted};
 use std::sync::LazyLock;
-use whyasm_codegen::rewrite::{Rulebook, Settings};
-use whyasm_codegen::target::Target;
+use whyasm_codegen::journal::Settings;
+use whyasm_codegen::pipeline::Pipeline;
+use whyasm_codegen::rewrite::Rulebook;
 use whyasm_codegen::transcript::Transcript;
 use whyasm_family::{BackEnd, Emulation, Family, Feature, Fit, Flags, Machine, Notation, OwnLanguage, PresetRow};
 use whyasm_family::{Showcase, has_vector, preset, showcases};
@@ -131,7 +132,8 @@ impl Family for Hexagon {
 
 impl BackEnd for Hexagon {
     fn rulebook(&self) -> &'static Result<Rulebook, String> {
-        static RULEBOOK: LazyLock<Result<Rulebook, String>> = LazyLock::new(|| Rulebook::new(crate::dialect()));
+        static RULEBOOK: LazyLock<Result<Rulebook, String>> =
+            LazyLock::new(|| Rulebook::new::<Subtarget>(crate::dialect()));
         &RULEBOOK
     }
 
@@ -139,9 +141,11 @@ impl BackEnd for Hexagon {
         &crate::RULE_EXAMPLES
     }
 
-    fn target(&self, flags: &Flags, _: &Module, symbol: Option<&Symbol>) -> Result<Box<dyn Target>, Diagnostic> {
-        let function = symbol.and_then(Symbol::function);
-        Ok(Box::new(Subtarget::new(core(flags, function), function)))
+    fn pipeline<'a>(&self, flags: &'a Flags, _: &'a Module) -> Box<dyn Pipeline + 'a> {
+        Box::new(|symbol: Option<&Symbol>| {
+            let function = symbol.and_then(Symbol::function);
+            Ok(Subtarget::new(core(flags, function), function))
+        })
     }
 
     fn transcribe<'a>(

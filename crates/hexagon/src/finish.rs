@@ -1,26 +1,26 @@
 //! From allocated machine IR to packets in their places, and from those to text.
 
 use crate::code::frame::{Frame, RECORD_BYTES};
-use crate::code::{Block, Code, Item, Purpose, expand, merge, predicate, tidy};
+use crate::code::{Block, Code, Item, Purpose};
 use crate::instruction::{HINTING_VERSION, Instruction};
 use crate::packet::{Assembled, Assembler, Packet, Place, encode, size_comment};
 use crate::schedule::packets::Bundle;
 use crate::schedule::{new_jump, packets};
+use crate::subtarget::Context;
 use crate::table::{self, ALONE, isa};
 use smallvec::SmallVec;
 use whyasm_codegen::emit::plain_inst;
-use whyasm_codegen::layout::{Placed, lay_out};
+use whyasm_codegen::layout::lay_out;
 use whyasm_codegen::listing::Listing;
+use whyasm_codegen::mir::Placed;
 use whyasm_codegen::mir::{self, Opcode};
-use whyasm_codegen::rewrite::Lowering;
-use whyasm_rules::Stage;
 
 /// The most that an instruction takes, with an extender.
 const MAX_BYTES: usize = 8;
 
 #[derive(Debug, Default)]
 pub struct Finished {
-    frame: Frame,
+    pub frame: Frame,
     symbols: Vec<String>,
     /// For each block, its label if it needs one, and its packets.
     blocks: Vec<(Option<u32>, Vec<Bundle>)>,
@@ -29,17 +29,9 @@ pub struct Finished {
 }
 
 /// Fails only where a packet is illegal, which is a fault of the scheduler's.
-pub fn finish(
-    cx: &mut Lowering,
-    function: &mut mir::Function,
-    version: u8,
-    keeps_frame: bool,
-) -> Result<Finished, String> {
-    let (mut code, frame) = expand::run(cx, function, keeps_frame);
-    cx.stage = Stage::Finish;
-    tidy::run(cx, &mut code);
-    merge::run(cx, &mut code);
-    predicate::run(cx, &mut code);
+pub fn finish(cx: &mut Context) -> Result<Finished, String> {
+    let (code, version) = (std::mem::take(&mut cx.state.code), cx.target.core.version);
+    let frame = std::mem::take(&mut cx.state.finished.frame);
     let (placed, live) = (lay_out(cx, &outline(&code)), code.liveness());
     let Code { mut blocks, mut symbols } = code;
     let first_label = symbols.len() as u32;
@@ -80,7 +72,7 @@ fn outline(code: &Code) -> mir::Function {
         let last = block.branch.as_ref().or(block.items.last());
         let insts = last.map(|last| plain_inst(Opcode::Target(0), [], last.origin)).into_iter().collect();
         let successors = block.successors.iter().map(|&block| mir::Edge { block, args: Vec::new() }).collect();
-        mir::Block { params: Vec::new(), insts, successors }
+        mir::Block { insts, successors, ..mir::Block::default() }
     };
     mir::Function { blocks: code.blocks.iter().map(outlined).collect(), ..mir::Function::default() }
 }
@@ -172,7 +164,7 @@ fn end_loop(bundles: &mut Vec<Bundle>, nop: Item) -> usize {
 }
 
 fn assemble(
-    cx: &mut Lowering,
+    cx: &mut Context,
     bundle: &mut Bundle,
     ends_loop: bool,
     version: u8,
@@ -180,11 +172,11 @@ fn assemble(
 ) -> Result<Assembled, String> {
     let instructions = bundle.iter().map(|item| item.instruction).collect();
     let (packet, explain) =
-        (Packet { instructions, ends_loops: ends_loop.into(), keeps_memory_order: false }, cx.settings.explain);
+        (Packet { instructions, ends_loops: ends_loop.into(), keeps_memory_order: false }, cx.journal.settings.explain);
     let mut decide = |attempt, [first, second]: [usize; 2]| {
-        let before = cx.decision_count();
+        let before = cx.journal.decision_count();
         let fires = bundle[first].decide(cx, attempt);
-        bundle[second].decisions.extend(before..cx.decision_count());
+        bundle[second].decisions.extend(before..cx.journal.decision_count());
         fires
     };
     packet

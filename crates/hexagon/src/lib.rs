@@ -7,6 +7,7 @@ mod family;
 mod finish;
 pub mod instruction;
 pub mod packet;
+mod passes;
 pub mod pasted;
 pub mod registers;
 mod schedule;
@@ -33,7 +34,7 @@ pub fn dialect() -> Dialect {
         select::lanes::RULES,
         select::loops::RULES,
         schedule::early::RULES,
-        subtarget::RULES,
+        passes::RULES,
         code::frame::RULES,
         code::expand::RULES,
         code::tidy::RULES,
@@ -47,7 +48,6 @@ pub fn dialect() -> Dialect {
     Dialect {
         instructions: select::ops::infos(),
         words: Vec::new(),
-        functions: select::functions::all(),
         pass_rules: pass_rules.concat(),
         rule_files: vec![
             ("memory.rules", include_str!("../rules/memory.rules")),

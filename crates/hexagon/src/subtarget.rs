@@ -1,28 +1,19 @@
 //! Hexagon as one function sees it.
 
+use crate::Core;
 use crate::code::frame::{self, STACK_ALIGN};
-use crate::finish::{Finished, finish};
 use crate::registers::unit_name;
 use crate::select::ops::Pseudo;
-use crate::select::{address, atomic, emit, intrinsics, lanes, loops};
+use crate::select::{address, atomic};
 use crate::table::{CHANGES, row_of_op};
-use crate::{Core, abi, schedule};
-use std::cell::{Cell, RefCell};
 use std::sync::LazyLock;
 use whyasm_codegen::abi::Convention;
-use whyasm_codegen::allocate::allocate;
-use whyasm_codegen::emit::Emitter;
-use whyasm_codegen::graph::{Atomic, Graph, Node, op};
-use whyasm_codegen::listing::Listing;
-use whyasm_codegen::rewrite::Lowering;
-use whyasm_codegen::target::{AtomicWay, Habits, Intrinsic, RegisterTypes, StackGuard, Target, Traits};
+use whyasm_codegen::graph::{Atomic, Node, op};
+use whyasm_codegen::target::{AtomicWay, Habits, RegisterTypes, StackGuard, Target, Traits};
+use whyasm_codegen::view::View;
 use whyasm_codegen::{maths, mir};
-use whyasm_ir::{DataLayout, Diagnostic, DiagnosticKind, Function, Module};
-use whyasm_rules::{NodeId, Op, Stage, Ty, pass_rules};
-
-pass_rules! {
-    SHORT = optional Allocate "hexagon.allocate.short" "Registers that sub-instructions can name, r0-r7 and r16-r23, are taken before the others of their kind.";
-}
+use whyasm_ir::{DataLayout, Function, Module};
+use whyasm_rules::{NodeId, Op, Ty};
 
 pub(crate) static DATA_LAYOUT: LazyLock<DataLayout> = LazyLock::new(|| {
     DataLayout::parse(concat!(
@@ -32,15 +23,11 @@ pub(crate) static DATA_LAYOUT: LazyLock<DataLayout> = LazyLock::new(|| {
 });
 
 pub struct Subtarget {
-    core: Core,
+    pub(crate) core: Core,
     /// `"frame-pointer"="all"`
-    keeps_frame: bool,
+    pub(crate) keeps_frame: bool,
     /// Under `probe-stack`, the most that the frame may take, as it is not probed.
     guard_bytes: Option<u64>,
-    /// The decision on the order of registers, which is shown with the first instruction.
-    preference: Cell<Option<u32>>,
-    /// What `finish` leaves for `print`.
-    finished: RefCell<Finished>,
 }
 
 impl Subtarget {
@@ -51,13 +38,11 @@ impl Subtarget {
             guard_bytes: function.filter(|function| function.attribute("probe-stack").is_some()).map(|function| {
                 function.attribute("stack-probe-size").and_then(|bytes| bytes.parse().ok()).unwrap_or(4096)
             }),
-            preference: Cell::default(),
-            finished: RefCell::default(),
         }
     }
 
     /// What the IR or the flags ask of this code, and it does not do.
-    fn unmet_demand(&self, function: &mir::Function) -> Option<&'static str> {
+    pub(crate) fn unmet_demand(&self, function: &mir::Function) -> Option<&'static str> {
         let bytes = function.slots.iter().map(|slot| slot.bytes + slot.align).sum::<u64>();
         let names_address = |inst: &mir::Inst| {
             !matches!(Pseudo::of_inst(inst), Some(Pseudo::Call | Pseudo::TailCall))
@@ -109,10 +94,6 @@ impl Target for Subtarget {
         }
     }
 
-    fn features(&self) -> u64 {
-        0
-    }
-
     fn requirement(&self, instruction: Op, _: Ty) -> Option<(&'static str, bool)> {
         let row = row_of_op(instruction)?;
         if !self.core.has_memops && row.has(CHANGES) {
@@ -138,10 +119,6 @@ impl Target for Subtarget {
         "//"
     }
 
-    fn intrinsic(&self, cx: &mut Lowering, call: Intrinsic) -> Option<Result<Vec<NodeId>, Diagnostic>> {
-        intrinsics::build(self.core.version, cx, call)
-    }
-
     fn atomic_way(&self, atomic: Atomic, ty: Ty) -> AtomicWay {
         atomic::way(atomic, ty)
     }
@@ -150,17 +127,7 @@ impl Target for Subtarget {
         Some(StackGuard::default())
     }
 
-    fn prepare(&self, cx: &mut Lowering) {
-        loops::run(self, cx);
-    }
-
-    fn select(&self, cx: &mut Lowering, node: NodeId) -> Option<NodeId> {
-        if cx.graph[node].op == op::ATOMIC { atomic::select(cx, node) } else { lanes::select(cx, node) }
-    }
-
-    fn refine(&self, _: &mut Lowering) {}
-
-    fn describe_operand(&self, cx: &Lowering, node: NodeId) -> Option<String> {
+    fn describe_operand(&self, cx: View, node: NodeId) -> Option<String> {
         (cx.graph[node].op == Pseudo::Address.op()).then(|| address::describe(cx, node))
     }
 
@@ -170,39 +137,11 @@ impl Target for Subtarget {
         Traits { is_operand: instruction == Pseudo::Address.op(), overwrites, ..Traits::default() }
     }
 
-    fn emit(&self, emitter: &mut Emitter, node: NodeId) -> Result<(), String> {
-        emit::emit(emitter, node)
-    }
-
-    fn register_class(&self, graph: &Graph, node: NodeId) -> mir::VRegInfo {
-        abi::class_of(graph[node].ty)
-    }
-
     fn register_name(&self, reg: mir::Reg) -> String {
         unit_name(reg.0.into())
     }
-
-    fn allocate(&self, cx: &mut Lowering, function: &mut mir::Function) -> Result<(), String> {
-        loops::set_up_after_calls(function);
-        schedule::early::run(cx, function);
-        (cx.stage, cx.source.origin) = (Stage::Allocate, None);
-        let next = cx.decision_count();
-        let fired = cx.decide(cx.attempt(&SHORT, None));
-        self.preference.set((cx.decision_count() > next).then_some(next));
-        allocate(cx, function, &abi::register_file(fired.is_some(), frame::needs_base(function)))
-    }
-
-    fn finish(&self, cx: &mut Lowering, function: &mut mir::Function) {
-        if let Some(demand) = self.unmet_demand(function) {
-            return cx.fail(DiagnosticKind::Unsupported, format!("{demand} is not supported on Hexagon"));
-        }
-        match finish(cx, function, self.core.version, self.keeps_frame) {
-            Ok(finished) => *self.finished.borrow_mut() = finished.with_first_decision(self.preference.take()),
-            Err(message) => cx.fail(DiagnosticKind::Internal, message),
-        }
-    }
-
-    fn print(&self, _: &mut Lowering, _: &mir::Function, listing: &mut Listing) {
-        self.finished.take().print(listing);
-    }
 }
+
+pub(crate) type Builder<'a> = whyasm_codegen::rewrite::Builder<'a, Subtarget>;
+pub(crate) type Context<'c, 'a> = whyasm_codegen::context::Context<'c, 'a, Subtarget>;
+pub(crate) type Emitter<'a> = whyasm_codegen::emit::Emitter<'a, Subtarget>;

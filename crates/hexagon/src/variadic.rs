@@ -1,9 +1,9 @@
 //! Variadic arguments. On Linux they come in registers as named ones do, and elsewhere always on the stack.
 
+use crate::subtarget::Builder;
 use whyasm_codegen::abi::{Location, Part, PointerList, VariadicList};
 use whyasm_codegen::graph::{Predicate, op};
 use whyasm_codegen::mir::SlotKind;
-use whyasm_codegen::rewrite::Lowering;
 use whyasm_rules::{NodeId, Ty};
 
 const WORD: Ty = Ty::int(32);
@@ -18,14 +18,14 @@ fn alignment(ty: Ty) -> u64 {
 /// Three pointers: to the next saved register, to the end of those, and to the next argument on the stack.
 pub struct InRegisters;
 
-impl VariadicList for InRegisters {
+impl VariadicList<crate::Subtarget> for InRegisters {
     fn bytes(&self) -> u64 {
         12
     }
 
     fn start(
         &self,
-        cx: &mut Lowering,
+        cx: &mut Builder,
         memory: &mut NodeId,
         named: (&[Part], &[Location]),
         stack_bytes: u32,
@@ -46,7 +46,7 @@ impl VariadicList for InRegisters {
     }
 
     /// Once an argument has come from the stack, the first pointer follows the third, which is past the second.
-    fn next(&self, cx: &mut Lowering, memory: &mut NodeId, list: NodeId, ty: Ty) -> Result<NodeId, String> {
+    fn next(&self, cx: &mut Builder, memory: &mut NodeId, list: NodeId, ty: Ty) -> Result<NodeId, String> {
         if ty.bytes() > 8 {
             return Err(format!("`va_arg` of type {ty}"));
         }

@@ -66,6 +66,8 @@ pub struct Attempt {
     pub reason: String,
     pub covered: Vec<NodeId>,
     pub picture: Option<Rc<Picture>>,
+    /// The index of the IR instruction that is being lowered.
+    pub origin: Option<u32>,
     explain: bool,
     is_brief: bool,
 }
@@ -73,7 +75,27 @@ pub struct Attempt {
 impl Attempt {
     pub fn new(rule: &'static PassRule, subject: Option<NodeId>, explain: bool) -> Self {
         let (guards, reason, covered) = Default::default();
-        Self { rule, subject, passed: true, guards, reason, covered, picture: None, explain, is_brief: false }
+        Self {
+            rule,
+            subject,
+            passed: true,
+            guards,
+            reason,
+            covered,
+            picture: None,
+            origin: None,
+            explain,
+            is_brief: false,
+        }
+    }
+
+    pub fn at(self, origin: Option<u32>) -> Self {
+        Self { origin, ..self }
+    }
+
+    pub fn into_decision(self, rule: RuleId, stage: Stage, outcome: Outcome) -> Decision {
+        let Self { subject, guards, reason, covered, picture, origin, .. } = self;
+        Decision { rule, stage, outcome, guards, reason, subject, covered, result: None, origin, picture }
     }
 
     /// If so, it keeps its reason but no guards and no picture.

@@ -4,6 +4,9 @@ use crate::expression::{Annotation, Expr, Operator, ROOT};
 use crate::{Bindings, Kind, NodeId, Op, ResultType, Ty, Vocabulary};
 use smallvec::SmallVec;
 
+/// The most that a function of the vocabulary takes.
+pub const MAX_ARGUMENTS: usize = 6;
+
 /// The graph that rules match and build.
 pub trait Host {
     fn vocabulary(&self) -> &Vocabulary;
@@ -39,19 +42,30 @@ fn node(expr: &Expr, host: &mut impl Host, bindings: &Bindings) -> NodeId {
     NodeId(evaluate(expr, host, bindings) as u32)
 }
 
+/// Most expressions are names and numbers, which need no call.
+#[inline(always)]
 pub(crate) fn evaluate(expr: &Expr, host: &mut impl Host, bindings: &Bindings) -> i64 {
     match expr {
         Expr::Literal(value) => *value,
         Expr::Name(slot) => bindings.get(*slot),
+        _ => evaluate_inside(expr, host, bindings),
+    }
+}
+
+fn evaluate_inside(expr: &Expr, host: &mut impl Host, bindings: &Bindings) -> i64 {
+    match expr {
+        Expr::Literal(_) | Expr::Name(_) => evaluate(expr, host, bindings),
         Expr::TypeOf(inner) => {
             let node = node(inner, host, bindings);
             host.ty(node).pack()
         }
         Expr::ValueOf(slot) => host.constant(bindings.node(*slot)).unwrap_or_default(),
         Expr::Call(function, arguments) => {
-            let arguments: SmallVec<[i64; 4]> =
-                arguments.iter().map(|argument| evaluate(argument, host, bindings)).collect();
-            host.call(*function, &arguments)
+            let mut values = [0; MAX_ARGUMENTS];
+            for (value, argument) in values.iter_mut().zip(arguments) {
+                *value = evaluate(argument, host, bindings);
+            }
+            host.call(*function, &values[..arguments.len().min(MAX_ARGUMENTS)])
         }
         Expr::Not(inner) => i64::from(evaluate(inner, host, bindings) == 0),
         Expr::Binary(operator, pair) => match (operator, evaluate(&pair[0], host, bindings)) {
@@ -113,17 +127,20 @@ fn build(
     bindings: &Bindings,
 ) -> NodeId {
     let payload = payload.as_ref().map_or(0, |expr| evaluate(expr, host, bindings));
-    let values: SmallVec<[i64; 4]> = operands.iter().map(|(_, expr)| evaluate(expr, host, bindings)).collect();
     let info = host.vocabulary().op(op);
     let (same_type, result) = (info.same_type, info.result);
     let shares_type = |index: usize| index < 8 && same_type >> index & 1 == 1;
+    let (mut values, mut first) = (SmallVec::<[i64; 8]>::new(), None);
+    for (index, (kind, expr)) in operands.iter().enumerate() {
+        let value = evaluate(expr, host, bindings);
+        if first.is_none() && matches!(kind, Kind::Node) && (same_type == 0 || shares_type(index)) {
+            first = Some(host.ty(NodeId(value as u32))).filter(|ty| ty.is_value());
+        }
+        values.push(value);
+    }
 
     let root = host.ty(bindings.node(ROOT));
-    let first = (0..operands.len())
-        .filter(|&index| operands[index].0 == Kind::Node && (same_type == 0 || shares_type(index)))
-        .map(|index| host.ty(NodeId(values[index] as u32)))
-        .find(|ty| ty.is_value())
-        .unwrap_or(root);
+    let first = first.unwrap_or(root);
     let at_hand = if first.is_vector() && result != ResultType::Root { first } else { root };
     let ty = match (annotation, result) {
         (Some(annotation), _) => annotated(annotation, at_hand, host, bindings),
@@ -135,7 +152,7 @@ fn build(
     };
     let operand_type = if result == ResultType::Operand { ty } else { first };
 
-    let mut nodes = SmallVec::<[NodeId; 4]>::new();
+    let mut nodes = SmallVec::<[NodeId; 8]>::new();
     for (index, ((kind, _), &value)) in operands.iter().zip(&values).enumerate() {
         nodes.push(match kind {
             Kind::Node if shares_type(index) => host.reinterpret(NodeId(value as u32), operand_type),

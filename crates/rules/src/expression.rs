@@ -6,6 +6,7 @@ use crate::ty::{Lanes, TypePattern};
 use crate::{Kind, Op, Ty};
 
 #[derive(Clone, Debug)]
+#[repr(u8)]
 pub(crate) enum Expr {
     Literal(i64),
     Name(u8),

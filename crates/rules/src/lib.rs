@@ -20,7 +20,7 @@ mod ty;
 mod vocabulary;
 
 pub use decision::{Attempt, Decision, DecisionId, GuardTrace, Outcome};
-pub use evaluate::Host;
+pub use evaluate::{Host, MAX_ARGUMENTS};
 pub use lexer::RuleError;
 pub use matcher::{Bindings, Verdict};
 pub use miss::{Miss, Obstacle};

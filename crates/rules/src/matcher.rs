@@ -50,7 +50,16 @@ pub enum Verdict {
 
 impl Variant {
     /// Leaves in `bindings` the order of the pattern that got farthest.
+    #[inline]
     pub fn test(&self, host: &mut impl Host, node: NodeId, bindings: &mut Bindings) -> Verdict {
+        if self.patterns.len() == 1 {
+            self.test_order(0, host, node, bindings)
+        } else {
+            self.test_orders(host, node, bindings)
+        }
+    }
+
+    fn test_orders(&self, host: &mut impl Host, node: NodeId, bindings: &mut Bindings) -> Verdict {
         let mut farthest: Option<(usize, usize)> = None;
         for order in 0..self.patterns.len() {
             match self.test_order(order, host, node, bindings) {
@@ -67,8 +76,8 @@ impl Variant {
     }
 
     fn test_order(&self, order: usize, host: &mut impl Host, node: NodeId, bindings: &mut Bindings) -> Verdict {
-        (bindings.bound, bindings.order) = (0, order);
-        bindings.bind(ROOT, node.0.into());
+        (bindings.bound, bindings.order) = (1 << ROOT, order);
+        bindings.set(ROOT, node.0.into());
         if !self.patterns[order].matches(host, node, bindings) {
             return Verdict::Unmatched;
         }

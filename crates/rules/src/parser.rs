@@ -196,7 +196,7 @@ impl<'a, 't> Reader<'a, 't> {
             rule: RuleId(0),
             group,
             op,
-            sieve: Sieve::of(&patterns),
+            sieves: patterns.iter().map(Sieve::of).collect(),
             patterns,
             conditions,
             instructions,

@@ -17,6 +17,7 @@ pub(crate) struct Pattern {
 }
 
 #[derive(Clone, Debug, PartialEq)]
+#[repr(u8)]
 pub(crate) enum Shape {
     Any,
     /// `#c`: a scalar constant, or a vector with one constant in every lane.
@@ -145,33 +146,38 @@ impl Pattern {
             .collect()
     }
 
+    /// Most operands only take a name, and need no call.
+    #[inline(always)]
     pub fn matches(&self, host: &impl Host, node: NodeId, bindings: &mut Bindings) -> bool {
-        if !self.types.is_empty() {
-            let ty = host.ty(node);
-            if !self.types.iter().any(|pattern| pattern.matches(ty)) {
-                return false;
-            }
-        }
         let fits = match &self.shape {
             Shape::Any => true,
+            Shape::Node { op, .. } => host.op(node) == *op,
             Shape::Constant => host.constant(node).is_some(),
             // Constants are kept sign-extended, so `255` and `-1` are one pattern on a byte.
             Shape::Equal(value) => host.constant(node) == Some(sign_extended(*value, host.ty(node).bits)),
-            Shape::Node { op, payload, operands, open } => {
-                host.op(node) == *op
-                    && match *payload {
-                        Payload::Any => true,
-                        Payload::Named(slot) => bindings.bind(slot, host.payload(node)),
-                        Payload::Equal(value) => host.payload(node) == value,
-                    }
-                    && {
-                        let found = host.operands(node);
-                        (found.len() == operands.len() || *open && found.len() > operands.len())
-                            && operands.iter().zip(found).all(|(pattern, &node)| pattern.matches(host, node, bindings))
-                    }
-            }
         };
-        fits && self.name.is_none_or(|slot| bindings.bind(slot, i64::from(node.0)))
+        fits && (self.types.is_empty() || self.types.iter().any(|pattern| pattern.matches(host.ty(node))))
+            && (!matches!(self.shape, Shape::Node { .. }) || self.matches_inside(host, node, bindings))
+            && self.name.is_none_or(|slot| bindings.bind(slot, i64::from(node.0)))
+    }
+
+    fn matches_inside(&self, host: &impl Host, node: NodeId, bindings: &mut Bindings) -> bool {
+        let Shape::Node { payload, operands, open, .. } = &self.shape else { return true };
+        let has_payload = match *payload {
+            Payload::Any => true,
+            Payload::Named(slot) => bindings.bind(slot, host.payload(node)),
+            Payload::Equal(value) => host.payload(node) == value,
+        };
+        let found = host.operands(node);
+        if !has_payload || found.len() != operands.len() && !(*open && found.len() > operands.len()) {
+            return false;
+        }
+        for (pattern, &node) in operands.iter().zip(found) {
+            if !pattern.matches(host, node, bindings) {
+                return false;
+            }
+        }
+        true
     }
 
     /// The nodes below the root that a match of this pattern takes in.

@@ -16,16 +16,18 @@ const CONSTANT: u64 = 1 << 63;
 const WIDTHS: [u32; 4] = [8, 16, 32, 64];
 
 fn op_bit(op: Op) -> u64 {
-    1 << (op.0 % 63)
+    1 << (op.0 % 64).min(62)
 }
 
 /// Types that share a bit differ only in their number of lanes, or have widths outside `WIDTHS`.
 fn type_bit(ty: Ty) -> u64 {
-    let width = WIDTHS.iter().position(|&bits| bits == ty.bits).unwrap_or(WIDTHS.len());
+    let is_usual = ty.bits.is_power_of_two() && (WIDTHS[0]..=WIDTHS[3]).contains(&ty.bits);
+    let width = if is_usual { (ty.bits / WIDTHS[0]).trailing_zeros() as usize } else { WIDTHS.len() };
     1 << (4 * width + 2 * usize::from(ty.is_float()) + usize::from(ty.is_vector()))
 }
 
 impl Outline {
+    #[inline]
     pub fn of(host: &impl Host, node: NodeId) -> Self {
         let mut bits = [type_bit(host.ty(node)), u64::MAX, u64::MAX, u64::MAX];
         for (bit, &operand) in bits[1..].iter_mut().zip(host.operands(node)) {
@@ -36,34 +38,35 @@ impl Outline {
 }
 
 impl Sieve {
-    pub fn of(patterns: &[Pattern]) -> Self {
-        let mut bits = [0; 4];
-        for pattern in patterns {
-            let Shape::Node { operands, .. } = &pattern.shape else { continue };
-            let other_widths = u64::MAX << (4 * WIDTHS.len());
-            let scalars = WIDTHS.into_iter().flat_map(|bits| [Ty::int(bits), Ty::float(bits)]);
-            let accepts =
-                |ty: &Ty| pattern.types.is_empty() || pattern.types.iter().any(|open| open.matches_any_length(*ty));
-            bits[0] |= scalars
-                .flat_map(|ty| [ty, ty.with_lanes(1)])
-                .filter(accepts)
-                .map(type_bit)
-                .fold(other_widths, |all, bit| all | bit);
-            for (index, bit) in bits[1..].iter_mut().enumerate() {
-                *bit |= match operands.get(index).map(|operand| &operand.shape) {
-                    Some(Shape::Node { op, .. }) => op_bit(*op),
-                    Some(Shape::Constant | Shape::Equal(_)) => CONSTANT,
-                    _ => u64::MAX,
-                };
-            }
-        }
-        Self(bits)
+    pub fn of(pattern: &Pattern) -> Self {
+        let Shape::Node { operands, .. } = &pattern.shape else { return Self([0; 4]) };
+        let other_widths = u64::MAX << (4 * WIDTHS.len());
+        let scalars = WIDTHS.into_iter().flat_map(|bits| [Ty::int(bits), Ty::float(bits)]);
+        let accepts =
+            |ty: &Ty| pattern.types.is_empty() || pattern.types.iter().any(|open| open.matches_any_length(*ty));
+        let types = scalars.flat_map(|ty| [ty, ty.with_lanes(1)]).filter(accepts).map(type_bit);
+        let [first, second, third] = [0, 1, 2].map(|index| match operands.get(index).map(|operand| &operand.shape) {
+            Some(Shape::Node { op, .. }) => op_bit(*op),
+            Some(Shape::Constant | Shape::Equal(_)) => CONSTANT,
+            _ => u64::MAX,
+        });
+        Self([types.fold(other_widths, |all, bit| all | bit), first, second, third])
+    }
+
+    /// False only if the pattern cannot match a node with this outline.
+    #[inline]
+    pub fn passes(&self, outline: &Outline) -> bool {
+        self.0[1] & outline.0[1] != 0
+            && self.0[2] & outline.0[2] != 0
+            && self.0[0] & outline.0[0] != 0
+            && self.0[3] & outline.0[3] != 0
     }
 }
 
 impl Variant {
-    /// False only if the pattern cannot match a node with this outline.
-    pub fn might_match(&self, outline: Outline) -> bool {
-        self.sieve.0.iter().zip(outline.0).all(|(allowed, found)| allowed & found != 0)
+    /// False only if no order of its pattern can match a node with this outline.
+    #[inline]
+    pub fn might_match(&self, outline: &Outline) -> bool {
+        self.sieves.iter().any(|sieve| sieve.passes(outline))
     }
 }

@@ -3,6 +3,7 @@
 use std::fmt;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(u16)]
 pub enum Class {
     Int,
     Float,
@@ -14,13 +15,15 @@ pub enum Class {
     Nothing,
 }
 
+/// It is laid out as [`Ty::pack`] has it, so that it moves and compares as one word.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(C, align(8))]
 pub struct Ty {
-    pub class: Class,
-    /// 0 for a scalar.
-    lanes: u16,
     /// The width of a scalar, or of one lane.
     pub bits: u32,
+    /// 0 for a scalar.
+    lanes: u16,
+    pub class: Class,
 }
 
 impl Ty {
@@ -98,13 +101,19 @@ impl Ty {
         self.is_int() || self.is_float()
     }
 
-    pub(crate) fn pack(self) -> i64 {
+    #[inline]
+    pub fn pack(self) -> i64 {
         (self.class as i64) << 48 | i64::from(self.lanes) << 32 | i64::from(self.bits)
     }
 
     pub(crate) fn unpack(raw: i64) -> Self {
-        const CLASSES: [Class; 4] = [Class::Int, Class::Float, Class::Memory, Class::Flags];
-        let class = CLASSES.get((raw >> 48) as usize).copied().unwrap_or(Class::Nothing);
+        let class = match raw >> 48 {
+            0 => Class::Int,
+            1 => Class::Float,
+            2 => Class::Memory,
+            3 => Class::Flags,
+            _ => Class::Nothing,
+        };
         Self { class, lanes: (raw >> 32) as u16, bits: raw as u32 }
     }
 }

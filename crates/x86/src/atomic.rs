@@ -2,9 +2,9 @@
 
 use crate::address;
 use crate::features::{Feature, Features, Mode};
+use crate::subtarget::Builder;
 use crate::table::isa;
 use whyasm_codegen::graph::{Atomic, Scope, op};
-use whyasm_codegen::rewrite::Lowering;
 use whyasm_codegen::target::AtomicWay;
 use whyasm_ir::{AtomicAction as Action, Ordering};
 use whyasm_rules::{NodeId, Op, Ty, pass_rules};
@@ -44,7 +44,7 @@ pub fn way(features: Features, spares_vectors: bool, atomic: Atomic, ty: Ty) -> 
     }
 }
 
-pub fn select(cx: &mut Lowering, id: NodeId) -> Option<NodeId> {
+pub fn select(cx: &mut Builder, id: NodeId) -> Option<NodeId> {
     let node = cx.graph[id].clone();
     let atomic = Atomic::unpack(node.payload);
     let &[memory, address, ref values @ ..] = &node.operands[..] else {

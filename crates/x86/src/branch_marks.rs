@@ -1,34 +1,30 @@
 //! Control-flow protection: the processor lets an indirect call or jump land only on an `endbr`.
 
-use crate::Subtarget;
 use crate::calls::{RETURNS_TWICE, UNCHECKED, UNTRACKED};
 use crate::emit::instruction;
 use crate::features::{Features, Mode};
+use crate::subtarget::Context;
 use crate::table::{isa, op_of};
 use whyasm_codegen::listing::Listing;
 use whyasm_codegen::mir::{Function, Operand, Origin};
-use whyasm_codegen::rewrite::Lowering;
-use whyasm_ir::Module;
-use whyasm_rules::{Stage, pass_rules};
+use whyasm_rules::pass_rules;
 
 pass_rules! {
     MARK = required Finish "x86.branch-mark" "The module asks for control-flow protection, under which an indirect call or jump faults unless it lands on this instruction.";
     UNMARKED = required Finish "x86.branch-mark.untracked" "Under control-flow protection, `notrack` lets one call or jump land on an instruction that is not marked.";
 }
 
-/// The module flags, in the order of the bits that tell the loader of them.
-const PROTECTIONS: [&str; 2] = ["cf-protection-branch", "cf-protection-return"];
 const PROPERTY_NOTE: u32 = 5;
 const FEATURES_OF_ALL_OBJECTS: u32 = 0xc000_0002;
 
-pub fn run(subtarget: &Subtarget, cx: &mut Lowering, function: &mut Function) {
-    if !subtarget.duties.marks_targets {
+pub fn run(cx: &mut Context, function: &mut Function) {
+    let subtarget = cx.target;
+    if !subtarget.duties.marks_targets() {
         return;
     }
-    (cx.stage, cx.source.origin) = (Stage::Finish, None);
     let opcode = if subtarget.features.is(Mode::Bits32) { isa::ENDBR32 } else { isa::ENDBR64 };
-    let mark = |cx: &mut Lowering, reason: &str| {
-        let fired = cx.decide(cx.attempt(&MARK, None).saying(|| reason.to_owned()));
+    let mark = |cx: &mut Context, reason: &str| {
+        let fired = cx.decide(cx.attempt(&MARK).saying(|| reason.to_owned()));
         instruction(opcode, 0, [], fired.map_or(Origin::Unexplained, |fired| fired.origin()))
     };
     for (number, block) in function.blocks.iter_mut().enumerate() {
@@ -45,7 +41,7 @@ pub fn run(subtarget: &Subtarget, cx: &mut Lowering, function: &mut Function) {
                 _ => None,
             };
             if let Some(reason) = exemption {
-                _ = cx.decide(cx.attempt(&UNMARKED, inst.origin.node()).saying(|| reason.to_owned()));
+                _ = cx.decide(cx.attempt_on(&UNMARKED, inst.origin).saying(|| reason.to_owned()));
                 inst.detail[3] |= UNTRACKED;
             }
             block.insts.push(inst);
@@ -58,11 +54,6 @@ pub fn run(subtarget: &Subtarget, cx: &mut Lowering, function: &mut Function) {
             });
         }
     }
-}
-
-pub fn protections(module: &Module) -> u32 {
-    let is_on = |name| module.integer_flag(name).is_some_and(|value| value != 0);
-    (0..).zip(PROTECTIONS).map(|(bit, name)| u32::from(is_on(name)) << bit).sum()
 }
 
 /// A program is protected only if each of its objects says that it may be.

@@ -1,12 +1,13 @@
 //! Builds a vector from scalars, where no written rule has a better way.
 
 use crate::address;
-use crate::features::{Feature, Features};
+use crate::features::Feature;
 use crate::functions::register_type;
 use crate::shuffle;
+use crate::subtarget::Builder;
 use crate::table::isa;
+use whyasm_codegen::graph::Lane;
 use whyasm_codegen::graph::{Operands, op};
-use whyasm_codegen::rewrite::{Lane, Lowering};
 use whyasm_rules::{NodeId, Ty, pass_rules};
 
 pass_rules! {
@@ -21,7 +22,7 @@ pass_rules! {
 }
 
 /// A vector with `scalar` in its lowest lane.
-pub fn in_register(cx: &mut Lowering, scalar: NodeId) -> NodeId {
+pub fn in_register(cx: &mut Builder, scalar: NodeId) -> NodeId {
     let (lane, ty) = (cx.graph[scalar].ty, register_type(cx.graph[scalar].ty));
     if lane.is_float() {
         return cx.cast(op::VIEW, ty, scalar);
@@ -34,15 +35,15 @@ pub fn in_register(cx: &mut Lowering, scalar: NodeId) -> NodeId {
     cx.make(if lane.bits == 64 { isa::MOVQ } else { isa::MOVD }, ty, 0, &[wide])
 }
 
-pub fn select(cx: &mut Lowering, id: NodeId) -> Option<NodeId> {
+pub fn select(cx: &mut Builder, id: NodeId) -> Option<NodeId> {
     let (ty, scalars) = (cx.graph[id].ty, cx.graph[id].operands.clone());
-    let features = Features::of(cx);
+    let features = cx.target.features;
     let defined: Vec<(u32, NodeId)> =
         (0..).zip(scalars.iter().copied()).filter(|&(_, scalar)| !cx.graph.is_undefined(scalar)).collect();
     let mut distinct: Operands = defined.iter().map(|&(_, scalar)| scalar).collect();
     distinct.sort_unstable();
     distinct.dedup();
-    let from_lowest_lanes = |cx: &mut Lowering| {
+    let from_lowest_lanes = |cx: &mut Builder| {
         let lane = |&scalar: &NodeId| (!cx.graph.is_undefined(scalar)).then(|| (in_register(cx, scalar), 0));
         let lanes: Vec<Lane> = scalars.iter().map(lane).collect();
         shuffle::select_lanes(cx, id, ty, &lanes)
@@ -99,7 +100,7 @@ pub fn select(cx: &mut Lowering, id: NodeId) -> Option<NodeId> {
 }
 
 /// A vector like `id` with these scalars in its lowest lanes, if one load can bring them all.
-fn load_together(cx: &mut Lowering, id: NodeId, scalars: &[NodeId]) -> Option<NodeId> {
+fn load_together(cx: &mut Builder, id: NodeId, scalars: &[NodeId]) -> Option<NodeId> {
     let ty = cx.graph[id].ty;
     let opcode = match scalars.len() as u32 * ty.bits {
         _ if scalars.len() < 2 || !address::are_adjacent(&cx.graph, scalars) => return None,
@@ -115,22 +116,21 @@ fn load_together(cx: &mut Lowering, id: NodeId, scalars: &[NodeId]) -> Option<No
         _ => return None,
     };
     cx.fire(cx.attempt(&LOADS, id).covering(scalars.iter().copied()), |cx| {
-        let outer = std::mem::replace(&mut cx.block, cx.graph[scalars[0]].block);
-        let operand = address::memory_of_all(cx, scalars);
-        let load = cx.make(opcode, ty, 0, &[operand]);
-        cx.block = outer;
-        load
+        cx.in_block(cx.graph[scalars[0]].block, |cx| {
+            let operand = address::memory_of_all(cx, scalars);
+            cx.make(opcode, ty, 0, &[operand])
+        })
     })
 }
 
 /// The inserts are not simplified, or they would become a built vector again.
-fn insert_all(cx: &mut Lowering, start: NodeId, lanes: &[(u32, NodeId)]) -> NodeId {
+fn insert_all(cx: &mut Builder, start: NodeId, lanes: &[(u32, NodeId)]) -> NodeId {
     lanes
         .iter()
         .fold(start, |vector, &(at, scalar)| cx.intern(op::INSERT, cx.graph[start].ty, at.into(), &[vector, scalar]))
 }
 
-fn onto_constant(cx: &mut Lowering, id: NodeId, variables: &[(u32, NodeId)], defined: usize) -> Option<NodeId> {
+fn onto_constant(cx: &mut Builder, id: NodeId, variables: &[(u32, NodeId)], defined: usize) -> Option<NodeId> {
     let (ty, scalars) = (cx.graph[id].ty, cx.graph[id].operands.clone());
     let count = variables.len();
     let attempt =
@@ -155,7 +155,7 @@ fn onto_constant(cx: &mut Lowering, id: NodeId, variables: &[(u32, NodeId)], def
     })
 }
 
-fn byte_pairs(cx: &mut Lowering, ty: Ty, bytes: &[NodeId]) -> NodeId {
+fn byte_pairs(cx: &mut Builder, ty: Ty, bytes: &[NodeId]) -> NodeId {
     let word = |pair: &[NodeId]| {
         let wide = match [0, 1].map(|at| cx.graph.is_undefined(pair[at])) {
             [true, true] => return cx.poison(Ty::int(16)),
@@ -175,9 +175,9 @@ fn byte_pairs(cx: &mut Lowering, ty: Ty, bytes: &[NodeId]) -> NodeId {
 }
 
 /// A vector with these scalars in its lowest lanes.
-fn unpacks(cx: &mut Lowering, id: NodeId, scalars: &[NodeId]) -> NodeId {
+fn unpacks(cx: &mut Builder, id: NodeId, scalars: &[NodeId]) -> NodeId {
     let ty = cx.graph[id].ty;
-    let is_undefined = |cx: &Lowering, scalars: &[NodeId]| scalars.iter().all(|&scalar| cx.graph.is_undefined(scalar));
+    let is_undefined = |cx: &Builder, scalars: &[NodeId]| scalars.iter().all(|&scalar| cx.graph.is_undefined(scalar));
     let (low, high) = scalars.split_at(scalars.len() / 2);
     match scalars {
         _ if is_undefined(cx, scalars) => return cx.poison(ty),

@@ -1,11 +1,12 @@
 //! In 32 bits, only four registers can be named as bytes.
 
 use crate::emit::{Details, instruction, placed_operands};
+use crate::features::Mode;
 use crate::registers::{RAX, RBX, RCX, RDX, is_vector, name};
+use crate::subtarget::Context;
 use crate::table::{isa, row_of};
 use whyasm_codegen::mir::Operand::Physical;
 use whyasm_codegen::mir::{Function, Inst, Reg};
-use whyasm_codegen::rewrite::Lowering;
 use whyasm_rules::pass_rules;
 
 pass_rules! {
@@ -15,16 +16,19 @@ pass_rules! {
 const WITH_BYTES: [Reg; 4] = [RAX, RCX, RDX, RBX];
 
 fn unnamed_byte(inst: &Inst) -> Option<Reg> {
-    let bytes = placed_operands(inst, row_of(inst)?)
-        .into_iter()
+    let lacks_byte = |operand: &_| matches!(operand, Physical(reg) if !is_vector(*reg) && !WITH_BYTES.contains(reg));
+    let mut bytes = placed_operands(inst, row_of(inst).filter(|_| inst.operands.iter().any(lacks_byte))?)
         .filter(|&(spec, at)| inst.address() != Some(at) && spec.register_bytes(inst.sizes()) == 1);
-    bytes.into_iter().find_map(|(_, at)| match inst.operands[at] {
+    bytes.find_map(|(_, at)| match inst.operands[at] {
         Physical(reg) if !is_vector(reg) && !WITH_BYTES.contains(&reg) => Some(reg),
         _ => None,
     })
 }
 
-pub fn borrow_registers(cx: &mut Lowering, function: &mut Function) {
+pub fn borrow_registers(cx: &mut Context, function: &mut Function) {
+    if !cx.target.features.is(Mode::Bits32) {
+        return;
+    }
     for block in function.blocks.iter_mut().filter(|block| block.insts.iter().any(|inst| unnamed_byte(inst).is_some()))
     {
         for mut inst in std::mem::take(&mut block.insts) {
@@ -32,8 +36,8 @@ pub fn borrow_registers(cx: &mut Lowering, function: &mut Function) {
             while let Some(reg) = unnamed_byte(&inst)
                 && let Some(spare) = WITH_BYTES.into_iter().find(|&spare| !inst.operands.contains(&Physical(spare)))
             {
-                cx.source.origin = inst.origin.node().and_then(|node| cx.graph.source(node).origin);
-                let attempt = cx.attempt(&BORROW, None).saying(|| format!("the byte is in {}", name(reg, 4)));
+                let attempt =
+                    cx.attempt_for(&BORROW, inst.origin).saying(|| format!("the byte is in {}", name(reg, 4)));
                 let origin = cx.decide(attempt).map_or(inst.origin, |fired| fired.origin());
                 block.insts.push(instruction(isa::XCHG, 4, [Physical(spare), Physical(reg)], origin));
                 inst.operands

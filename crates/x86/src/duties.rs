@@ -6,6 +6,8 @@ use crate::frame::STACK_ALIGN;
 use whyasm_codegen::target::{GuardPlace, StackGuard};
 use whyasm_ir::{Diagnostic, DiagnosticKind, Linkage, Module, Symbol, Type};
 
+/// The module flags for control-flow protection, in the order of the bits that tell the loader of them.
+const PROTECTIONS: [&str; 2] = ["cf-protection-branch", "cf-protection-return"];
 const PAGE_BYTES: u64 = 4096;
 /// Past this a frame could not be rounded down by one instruction, or stay within its limit.
 const MAX_ALIGN: u64 = 1 << 28;
@@ -34,8 +36,9 @@ pub struct Duties {
     pub own_align: u64,
     /// The stack may grow by so much between two accesses.
     pub probe_bytes: Option<u64>,
-    /// Indirect jumps and calls must land on a mark, and whether one may come to the entry.
-    pub marks_targets: bool,
+    /// A bit for each of `PROTECTIONS` that the module asks for.
+    pub protections: u32,
+    /// An indirect call may come to the entry, and must find a mark there.
     pub marks_entry: bool,
     /// The IR has not asked for vector registers wherever they would merely help.
     pub spares_vectors: bool,
@@ -54,6 +57,11 @@ fn alignment(bytes: Option<u64>, name: &str) -> Result<Option<u64>, Diagnostic> 
 }
 
 impl Duties {
+    /// Indirect jumps and calls must land on a mark.
+    pub fn marks_targets(&self) -> bool {
+        self.protections & 1 != 0
+    }
+
     /// Those of a function, or else of the module's data.
     pub fn of(features: Features, module: &Module, symbol: Option<&Symbol>) -> Result<Self, Diagnostic> {
         let function = symbol.and_then(Symbol::function);
@@ -68,7 +76,8 @@ impl Duties {
         let own_align = alignment(number("alignstack"), "alignstack")?;
         let distrusts_caller = own_align.is_some() || attribute("stackrealign").is_some();
 
-        let marks_targets = module.integer_flag("cf-protection-branch").is_some_and(|value| value != 0);
+        let is_on = |name| module.integer_flag(name).is_some_and(|value| value != 0);
+        let protections: u32 = (0..).zip(PROTECTIONS).map(|(bit, name)| u32::from(is_on(name)) << bit).sum();
         let is_reachable = |symbol: &Symbol| {
             symbol.uses > symbol.calls || !matches!(symbol.linkage, Linkage::Private | Linkage::Internal)
         };
@@ -100,8 +109,8 @@ impl Duties {
                 number("stack-probe-size").unwrap_or(PAGE_BYTES).clamp(STACK_ALIGN, MAX_ALIGN) / STACK_ALIGN
                     * STACK_ALIGN
             }),
-            marks_targets,
-            marks_entry: marks_targets && symbol.is_some_and(is_reachable) && attribute("nocf_check").is_none(),
+            protections,
+            marks_entry: symbol.is_some_and(is_reachable) && attribute("nocf_check").is_none(),
             spares_vectors: vector_ban.is_some() || avoids_floats.is_some(),
             vector_ban,
         })

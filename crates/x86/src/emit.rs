@@ -6,10 +6,10 @@
 use crate::address::Form;
 use crate::calls;
 use crate::features::Features;
-use crate::registers::{GENERAL, RBX, VECTOR, class_of, destroyed_by_calls, vectors, xmm};
-use crate::table::{CLEARS, COMMUTES, FLAGS, Place, Row, Sizes, Spec, TRANSFERS, isa, row};
-use smallvec::SmallVec;
-use whyasm_codegen::emit::{Emitter, plain_inst, register_operand};
+use crate::registers::{RBX, VECTOR, class_of, destroyed_by_calls, vectors, xmm};
+use crate::subtarget::Emitter;
+use crate::table::{CLEARS, COMMUTES, FLAGS, Place, Row, Sizes, Spec, TIED, TRANSFERS, isa, row};
+use whyasm_codegen::emit::{plain_inst, register_operand};
 use whyasm_codegen::graph::{FLOATING, op};
 use whyasm_codegen::mir::{Constraint, Inst, Opcode, Operand, Origin, Reg, Role, VReg};
 use whyasm_rules::{Kind, NodeId, Op, Ty};
@@ -54,121 +54,143 @@ pub fn with_address(mut inst: Inst, at: usize, base: Reg, offset: i64) -> Inst {
 }
 
 /// Each operand that is a register, memory or an immediate, with the index of its first place in the instruction.
-pub fn placed_operands(inst: &Inst, row: &Row) -> SmallVec<[(Spec, usize); 5]> {
-    let mut at = 0;
-    let placed = |&spec: &Spec| {
+pub fn placed_operands(inst: &Inst, row: &'static Row) -> impl Iterator<Item = (&'static Spec, usize)> + Clone + use<> {
+    let (mut at, address) = (0, inst.address());
+    let placed = move |spec| {
         let first = at;
-        at += if inst.address() == Some(first) { 4 } else { 1 };
+        at += if address == Some(first) { 4 } else { 1 };
         (spec, first)
     };
     let specs = row.results.iter().chain(row.operands);
-    specs.filter(|spec| spec.place.is_register() || spec.place == Place::Memory).map(placed).collect()
+    specs.filter(|spec| spec.place.is_register() || spec.place == Place::Memory).map(placed)
 }
 
 pub fn emit(features: Features, emitter: &mut Emitter, id: NodeId) -> Result<(), String> {
-    let inst = match emitter.graph[id].op {
-        op::CALL | op::TAIL_CALL | op::RET | op::LANDING | op::UNWIND => calls::emit(features, emitter, id)?,
-        _ => from_row(features, emitter, id)?,
-    };
+    let node = &emitter.graph[id];
+    if !op::is_instruction(node.op) {
+        return calls::emit(features, emitter, id).map(|inst| emitter.push(inst));
+    }
+    let row = row(node.op);
+    let sizes = row.sizes(emitter.graph, node);
+    if let Some(feature) = row.feature(sizes.main > 16).filter(|&feature| !features.has(feature)) {
+        return Err(format!("{} needs {}", row.name, feature.title()));
+    }
+    let mut inst = plain_inst(Opcode::Target(node.op.0), [], Origin::Node(id.0));
+    inst.detail = [sizes.main, sizes.own, 0, node.payload as u16];
+    add_results(features, emitter, id, &mut inst)?;
+    let results = inst.operands.len();
+    add_operands(features, emitter, id, &mut inst)?;
+
+    let is_register = |at: usize| matches!(inst.operands.get(at), Some(Operand::Reg(_)));
+    let is_in_address = |at: usize| inst.address().is_some_and(|first| (first..first + 4).contains(&at));
+    if row.has(COMMUTES) && [results, results + 1].into_iter().all(|at| is_register(at) && !is_in_address(at)) {
+        inst.commutes = Some((results as u8, results as u8 + 1));
+    }
+    limit_reloads(emitter, &mut inst);
+    inst.repeatable = node.block == FLOATING && results == 1 && !row.has(FLAGS) && inst.reg_uses().next().is_none();
+    if row.has(TRANSFERS | CLEARS) {
+        let set = if row.has(TRANSFERS) { destroyed_by_calls(features) } else { vectors(features).collect() };
+        inst.clobbers = Some(emitter.clobber_set(set));
+    }
     emitter.push(inst);
     Ok(())
 }
 
-fn address(features: Features, emitter: &mut Emitter, id: NodeId) -> Result<[Operand; 4], String> {
-    let node = &emitter.graph[id];
-    let form = Form::of_node(node.payload);
-    // A gather's index must differ from its result and its mask, which are in the first two.
-    let pin = if form.vector_bytes > 0 { Constraint::Fixed(xmm(2)) } else { Constraint::Any };
-    let [base, index, displacement] = [(1, Constraint::Any), (2, pin), (3, Constraint::Any)]
-        .map(|(at, constraint)| emitter.operand(node.operands[at], constraint));
-    let (mut base, mut index, displacement) = (base?, index?, displacement?);
-    if matches!(displacement, Operand::Symbol(..)) && form.is_from_table(features) {
-        (base, index) = (Operand::Physical(RBX), if base == Operand::Absent { index } else { base });
-    }
-    Ok([base, index, Operand::Imm(form.pack()), displacement])
+fn constraint(features: Features, place: Place) -> Constraint {
+    place.fixed(features).map_or(Constraint::Any, Constraint::Fixed)
 }
 
-fn from_row(features: Features, emitter: &mut Emitter, id: NodeId) -> Result<Inst, String> {
-    let graph = emitter.graph;
-    let (node, row) = (&graph[id], row(graph[id].op));
-    let misfit = |what: &str| format!("{} is given {what}", row.name);
-    let sizes = row.sizes([node.ty].into_iter().chain(node.operands.iter().map(|&operand| graph[operand].ty)));
-    if let Some(feature) = row.feature(sizes.main > 16).filter(|&feature| !features.has(feature)) {
-        return Err(format!("{} needs {}", row.name, feature.title()));
-    }
-    let class = |place: Place| if place.is_vector() { VECTOR } else { GENERAL };
-    let constraint = |place: Place| place.fixed(features).map_or(Constraint::Any, Constraint::Fixed);
-    let mut inst = plain_inst(Opcode::Target(node.op.0), [], Origin::Node(id.0));
-    inst.detail = [sizes.main, sizes.own, 0, node.payload as u16];
+fn fits(features: Features, place: Place, ty: Ty) -> bool {
+    let is_vector = class_of(ty).class == VECTOR;
+    ty.is_value() && place.is_vector() == is_vector && (is_vector || ty.bytes() <= features.word_bytes().into())
+}
 
-    let results = || row.results.iter().filter(|spec| spec.place.is_register());
-    let fits = |place: Place, ty: Ty| {
-        let is_held = place.is_vector() || ty.bytes() <= features.word_bytes().into();
-        ty.is_value() && class(place) == class_of(ty).class && is_held
-    };
+fn add_results(features: Features, emitter: &mut Emitter, id: NodeId, inst: &mut Inst) -> Result<(), String> {
+    let (node, bytes) = (&emitter.graph[id], inst.sizes().main);
+    let row = row(node.op);
     // The results of an effect, or those after the first, have the instruction's size.
-    let result_type = |place: Place| match node.ty {
-        Ty::MEMORY if place.is_vector() => Ty::int(8).with_lanes(sizes.main.into()),
-        Ty::MEMORY => Ty::int(8 * u32::from(sizes.main.min(features.word_bytes()))),
+    let type_at = |place: Place| match node.ty {
+        Ty::MEMORY if place.is_vector() => Ty::int(8).with_lanes(bytes.into()),
+        Ty::MEMORY => Ty::int(8 * u32::from(bytes.min(features.word_bytes()))),
         ty => ty,
     };
-    if results().any(|spec| !fits(spec.place, result_type(spec.place))) {
-        return Err(misfit(&format!("a result of type {}", node.ty)));
+    let first = emitter.define(id, []);
+    for (spec, number) in row.results.iter().filter(|spec| spec.place.is_register()).zip(first.0..) {
+        let ty = type_at(spec.place);
+        if !fits(features, spec.place, ty) {
+            return Err(format!("{} is given a result of type {}", row.name, node.ty));
+        }
+        emitter.define_next(id, class_of(ty));
+        inst.operands.push(register_operand(VReg(number), Role::Def, constraint(features, spec.place)));
     }
-    let first = emitter.define(id, results().map(|spec| class_of(result_type(spec.place))));
-    inst.operands.extend(
-        results().zip(first.0..).map(|(spec, vreg)| register_operand(VReg(vreg), Role::Def, constraint(spec.place))),
-    );
+    Ok(())
+}
 
-    let mut registers: SmallVec<[(usize, Option<u16>); 3]> = SmallVec::new();
-    for (number, (spec, &source)) in row.operands.iter().zip(&node.operands).enumerate() {
-        let (given, at) = (&graph[source], inst.operands.len() as u8);
-        if let (true, Some(Operand::Reg(result))) = (row.tied(features) == Some(number), inst.operands.first_mut()) {
-            result.constraint = Constraint::Tied(at);
+fn add_operands(features: Features, emitter: &mut Emitter, id: NodeId, inst: &mut Inst) -> Result<(), String> {
+    let (graph, sizes) = (emitter.graph, inst.sizes());
+    let (node, row) = (&graph[id], row(graph[id].op));
+    let may_tie = row.has(TIED) || !row.is_vex(features);
+    for (spec, &source) in row.operands.iter().zip(&node.operands) {
+        let (given, at) = (&graph[source], inst.operands.len());
+        if let (true, Some(Operand::Reg(result))) = (spec.is_tied && may_tie, inst.operands.first_mut())
+            && !matches!(result.constraint, Constraint::Tied(_))
+        {
+            result.constraint = Constraint::Tied(at as u8);
         }
         match (spec.place, given.op) {
             (Place::Flags, _) if given.ty == Ty::FLAGS => {}
             (Place::State, _) if given.ty == Ty::MEMORY => {}
             (place, isa::ADDRESS) if inst.address().is_none() && (place == Place::Memory || spec.memory.is_some()) => {
-                inst.set_address(inst.operands.len());
-                inst.operands.extend(address(features, emitter, source)?);
+                inst.set_address(at);
+                add_address(features, emitter, source, inst)?;
             }
             (_, op::IMMEDIATE) if spec.takes_immediate => inst.operands.push(Operand::Imm(given.payload)),
-            (place, op) if place.is_register() && op != isa::ADDRESS && fits(place, given.ty) => {
-                registers.push((inst.operands.len(), spec.memory_bytes(sizes)));
-                inst.operands.push(emitter.operand(source, constraint(place))?);
+            (place, op) if place.is_register() && op != isa::ADDRESS && fits(features, place, given.ty) => {
+                let mut operand = emitter.operand(source, constraint(features, place))?;
+                if let Operand::Reg(read) = &mut operand {
+                    read.slot_bytes = spec.memory_bytes(sizes).unwrap_or(0);
+                }
+                inst.operands.push(operand);
             }
-            _ => return Err(misfit(&format!("an operand of type {} that it cannot take", given.ty))),
+            _ => return Err(format!("{} is given an operand of type {} that it cannot take", row.name, given.ty)),
         }
     }
-    inst.operands.extend((row.payload == Some(Kind::Int)).then_some(Operand::Imm(node.payload)));
+    if matches!(row.payload, Some(Kind::Int)) {
+        inst.operands.push(Operand::Imm(node.payload));
+    }
+    Ok(())
+}
 
-    let first_two =
-        registers.get(..2).filter(|two| row.has(COMMUTES) && two[0].0 == results().count() && two[1].0 == two[0].0 + 1);
-    inst.commutes = first_two.map(|two| (two[0].0 as u8, two[1].0 as u8));
-    // A spill slot holds only a value's own bytes, and the allocator may commute another value into this place.
-    let kept = |at: usize| {
-        if let Operand::Reg(operand) = inst.operands[at] {
-            emitter.function.vregs[operand.vreg.0 as usize].bytes
-        } else {
-            0
-        }
+fn add_address(features: Features, emitter: &mut Emitter, id: NodeId, inst: &mut Inst) -> Result<(), String> {
+    let node = &emitter.graph[id];
+    let form = Form::of_node(node.payload);
+    // A gather's index must differ from its result and its mask, which are in the first two.
+    let pin = if form.vector_bytes > 0 { Constraint::Fixed(xmm(2)) } else { Constraint::Any };
+    let mut base = emitter.operand(node.operands[1], Constraint::Any)?;
+    let mut index = emitter.operand(node.operands[2], pin)?;
+    let displacement = emitter.operand(node.operands[3], Constraint::Any)?;
+    if matches!(displacement, Operand::Symbol(..)) && form.is_from_table(features) {
+        (base, index) = (Operand::Physical(RBX), if base == Operand::Absent { index } else { base });
+    }
+    [base, index, Operand::Imm(form.pack()), displacement].into_iter().for_each(|part| inst.operands.push(part));
+    Ok(())
+}
+
+/// An instruction has one address at most. And a spill slot holds only a value's own bytes, where the allocator may
+/// commute another value into the place.
+fn limit_reloads(emitter: &Emitter, inst: &mut Inst) {
+    let kept = |value: VReg| emitter.function.vregs[value.index()].bytes;
+    let kept_at = |at: u8| inst.reg_operand(at.into()).map_or(0, |operand| kept(operand.vreg));
+    let most = match inst.commutes {
+        _ if inst.address().is_some() => 0,
+        Some((left, right)) => kept_at(left).min(kept_at(right)),
+        None => u16::MAX,
     };
-    let limits: SmallVec<[u16; 3]> = registers
-        .iter()
-        .map(|&(at, _)| first_two.into_iter().flatten().map(|two| kept(two.0)).fold(kept(at), u16::min))
-        .collect();
-    let has_address = inst.address().is_some();
-    for (&(at, reads), limit) in registers.iter().zip(limits).filter(|_| !has_address) {
-        if let Operand::Reg(operand) = &mut inst.operands[at] {
-            operand.slot_bytes = reads.filter(|&reads| reads <= limit).unwrap_or(0);
+    for operand in &mut inst.operands {
+        if let Operand::Reg(read) = operand
+            && read.slot_bytes > most.min(kept(read.vreg))
+        {
+            read.slot_bytes = 0;
         }
     }
-    let reads_register =
-        inst.operands.iter().any(|operand| matches!(operand, Operand::Reg(operand) if operand.role == Role::Use));
-    inst.repeatable = node.block == FLOATING && !reads_register && !row.has(FLAGS) && results().count() == 1;
-    let cleared = row.has(CLEARS).then(|| vectors(features).collect());
-    inst.clobbers =
-        row.has(TRANSFERS).then(|| destroyed_by_calls(features)).or(cleared).map(|set| emitter.clobber_set(set));
-    Ok(inst)
 }

@@ -2,8 +2,8 @@
 
 use crate::{Emulator, Features, Mode, Subtarget};
 use std::sync::LazyLock;
+use whyasm_codegen::pipeline::Pipeline;
 use whyasm_codegen::rewrite::Rulebook;
-use whyasm_codegen::target::Target;
 use whyasm_family::{BackEnd, Emulation, Family, Feature, Flags, Machine, Notation, PresetRow, Showcase};
 use whyasm_family::{definitions, fault, has_vector, note, preset, showcases};
 use whyasm_ir::{Diagnostic, Function, Module, Symbol};
@@ -58,6 +58,11 @@ fn platform(flags: &Flags) -> (bool, bool) {
     let triple = flags.triple.as_deref().unwrap_or("");
     let arch = flags.arch.as_deref().unwrap_or(triple);
     (is_for(&NARROW, arch) && !is_for(&WIDE, arch), DARWIN.iter().any(|system| triple.contains(system)))
+}
+
+/// A function that does not has the module's features.
+fn names_target(function: &Function) -> bool {
+    ["target-cpu", "target-features"].into_iter().any(|name| function.attribute(name).is_some())
 }
 
 pub struct X86;
@@ -165,7 +170,8 @@ impl Family for X86 {
 
 impl BackEnd for X86 {
     fn rulebook(&self) -> &'static Result<Rulebook, String> {
-        static RULEBOOK: LazyLock<Result<Rulebook, String>> = LazyLock::new(|| Rulebook::new(crate::dialect()));
+        static RULEBOOK: LazyLock<Result<Rulebook, String>> =
+            LazyLock::new(|| Rulebook::new::<Subtarget>(crate::dialect()));
         &RULEBOOK
     }
 
@@ -173,9 +179,12 @@ impl BackEnd for X86 {
         &crate::RULE_EXAMPLES
     }
 
-    fn target(&self, flags: &Flags, module: &Module, symbol: Option<&Symbol>) -> Result<Box<dyn Target>, Diagnostic> {
-        let function = symbol.and_then(Symbol::function);
-        Ok(Box::new(Subtarget::new(features(flags, function), module, symbol)?))
+    fn pipeline<'a>(&self, flags: &'a Flags, module: &'a Module) -> Box<dyn Pipeline + 'a> {
+        let plain = features(flags, None);
+        Box::new(move |symbol: Option<&Symbol>| {
+            let own = symbol.and_then(Symbol::function).filter(|function| names_target(function));
+            Subtarget::new(own.map_or(plain, |function| features(flags, Some(function))), module, symbol)
+        })
     }
 }
 

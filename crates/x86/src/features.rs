@@ -1,6 +1,5 @@
 //! The instruction set extensions, what each implies, and which processors have them.
 
-use whyasm_codegen::rewrite::Lowering;
 use whyasm_codegen::target::feature_items;
 use whyasm_rules::{Attempt, Kind, rule_value};
 
@@ -158,10 +157,6 @@ impl Default for Features {
 }
 
 impl Features {
-    pub(crate) fn of(cx: &Lowering) -> Self {
-        Self(cx.target.features())
-    }
-
     pub fn of_processor(name: &str) -> Option<Self> {
         let is_among = |names: &str| names.split_whitespace().any(|known| known == name);
         if is_among(EARLY_PROCESSORS) || is_among(EARLIEST_PROCESSORS) {

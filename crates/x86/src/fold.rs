@@ -1,11 +1,10 @@
 //! Folds constants and loads into the instructions that use them.
 
-use crate::features::Features;
+use crate::subtarget::Builder;
 use crate::table::{COMMUTES, LOAD, Place, Row, isa, row};
 use std::cell::OnceCell;
 use whyasm_codegen::graph::{Access, FLOATING, Graph, op};
-use whyasm_codegen::rewrite::Lowering;
-use whyasm_codegen::schedule::Inputs;
+use whyasm_codegen::schedule::{Input, for_each_input, is_emitted};
 use whyasm_rules::{NodeId, Ty, pass_rules};
 
 pass_rules! {
@@ -24,23 +23,24 @@ struct Order {
 }
 
 impl Order {
-    fn of(cx: &Lowering, uses: &[u32]) -> Self {
+    fn of(cx: &Builder, uses: &[u32]) -> Self {
         let graph = &cx.graph;
         let mut order = Self { after: vec![None; uses.len()], calls: Vec::new() };
         let mut flag_readers = Vec::new();
         for id in (0..uses.len() as u32).map(NodeId).filter(|id| uses[id.index()] > 0) {
-            let (node, inputs) = (&graph[id], Inputs::of(graph, cx.target, id));
-            let effect =
-                |&input: &NodeId| if graph[input].ty == Ty::MEMORY { Some(input) } else { order.after[input.index()] };
-            let nearby = inputs
-                .values
-                .iter()
-                .chain(&inputs.flags)
-                .chain(&inputs.memory)
-                .filter(|&&input| graph[input].block == node.block);
-            order.after[id.index()] = nearby.filter_map(effect).max();
+            let (node, mut after) = (&graph[id], None);
+            for_each_input(graph, &node.operands, &|id| is_emitted(graph, cx.target, id), &mut |input| {
+                if let Input::Flags(setter) = input {
+                    flag_readers.push((setter, id));
+                }
+                let input = input.node();
+                if graph[input].block == node.block {
+                    after =
+                        after.max(if graph[input].ty == Ty::MEMORY { Some(input) } else { order.after[input.index()] });
+                }
+            });
+            order.after[id.index()] = after;
             order.calls.extend((node.op == op::CALL).then(|| graph.facts(id).position));
-            flag_readers.extend(inputs.flags.map(|setter| (setter, id)));
         }
         for (setter, reader) in flag_readers.into_iter().rev() {
             let (first, last) = (order.after[setter.index()], order.after[reader.index()]);
@@ -50,22 +50,19 @@ impl Order {
         order
     }
 
-    /// Whether `user` can run as early as `load`. It must not pass a call, which might never return.
+    /// Whether `user` can run as early as `load`, which is in its block. It must not pass a call, which might never return.
     fn allows(&self, graph: &Graph, load: NodeId, user: NodeId) -> bool {
         let calls_before = |id: NodeId| self.calls.partition_point(|&call| call < graph.facts(id).position);
         let (first, last) = (self.after[load.index()], self.after[user.index()]);
-        graph[load].block == graph[user].block
-            && first.is_some()
-            && first == last
-            && calls_before(load) == calls_before(user)
+        first.is_some() && first == last && calls_before(load) == calls_before(user)
     }
 }
 
-pub fn fold_operands(cx: &mut Lowering) {
+pub fn fold_operands(cx: &mut Builder) {
     // Many functions have no load to fold, and never ask about order.
     let (uses, order) = (cx.uses.clone(), OnceCell::new());
     cx.map_nodes(|cx, old, operands| {
-        let mut id = if cx.graph[old].operands.iter().eq(operands) {
+        let mut id = if cx.graph[old].has_operands(operands) {
             old
         } else {
             cx.intern(cx.graph[old].op, cx.graph[old].ty, cx.graph[old].payload, operands)
@@ -90,7 +87,7 @@ pub fn fold_operands(cx: &mut Lowering) {
         places
             .find_map(|(from, to)| {
                 let is_in_order =
-                    |cx: &Lowering| order.get_or_init(|| Order::of(cx, &uses)).allows(&cx.graph, olds[from], old);
+                    |cx: &Builder| order.get_or_init(|| Order::of(cx, &uses)).allows(&cx.graph, olds[from], old);
                 fold_load(cx, is_in_order, id, from, to)
             })
             .unwrap_or(id)
@@ -105,7 +102,7 @@ fn choices(row: &Row, accepts: impl Fn(usize) -> bool + Copy) -> impl Iterator<I
 }
 
 /// The instruction under any views of it, and whether nothing else uses any of them.
-fn under_views(cx: &Lowering, mut id: NodeId) -> (NodeId, bool) {
+fn under_views(cx: &Builder, mut id: NodeId) -> (NodeId, bool) {
     let mut is_alone = cx.is_used_once(id);
     while cx.graph[id].op == op::VIEW {
         id = cx.graph[id].operands[0];
@@ -114,14 +111,14 @@ fn under_views(cx: &Lowering, mut id: NodeId) -> (NodeId, bool) {
     (id, is_alone)
 }
 
-fn with_operand(cx: &mut Lowering, id: NodeId, from: usize, to: usize, operand: NodeId) -> NodeId {
+fn with_operand(cx: &mut Builder, id: NodeId, from: usize, to: usize, operand: NodeId) -> NodeId {
     let mut node = cx.graph[id].clone();
     node.operands.swap(from, to);
     node.operands[to] = operand;
     cx.intern(node.op, node.ty, node.payload, &node.operands)
 }
 
-fn fold_immediate(cx: &mut Lowering, id: NodeId, from: usize, to: usize) -> Option<NodeId> {
+fn fold_immediate(cx: &mut Builder, id: NodeId, from: usize, to: usize) -> Option<NodeId> {
     let node = &cx.graph[id];
     let (constant, _) = under_views(cx, node.operands[from]);
     let (source, ty) = (&cx.graph[constant], cx.graph[node.operands[from]].ty);
@@ -152,8 +149,8 @@ fn fold_immediate(cx: &mut Lowering, id: NodeId, from: usize, to: usize) -> Opti
 }
 
 fn fold_load(
-    cx: &mut Lowering,
-    is_in_order: impl Fn(&Lowering) -> bool,
+    cx: &mut Builder,
+    is_in_order: impl Fn(&Builder) -> bool,
     id: NodeId,
     from: usize,
     to: usize,
@@ -170,12 +167,13 @@ fn fold_load(
     {
         return None;
     }
-    let sizes = row.sizes([node.ty].into_iter().chain(node.operands.iter().map(|&operand| graph[operand].ty)));
+    let sizes = row.sizes(graph, node);
     let reads = u32::from(row.operands[to].memory_bytes(sizes)?);
     let (loads, access) = (graph[address].ty.bytes(), Access::unpack(graph[address].payload));
     let never_changes = graph[load].block == FLOATING;
-    let needs_alignment = reads == 16 && !row.is_vex(Features::of(cx));
-    let in_order = never_changes || is_in_order(cx);
+    let needs_alignment = reads == 16 && !row.is_vex(cx.target.features);
+    let is_near = never_changes || graph[load].block == node.block;
+    let in_order = never_changes || is_near && is_in_order(cx);
     let name = || cx.name_of(load);
 
     let mut attempt = (cx.attempt(if row.op == isa::MOVDDUP { &REPEAT } else { &MEMORY }, id).covering([load]))
@@ -186,17 +184,18 @@ fn fold_load(
                 if is_alone || never_changes { "needs no register" } else { "is used more than once" }
             )
         })
-        .guard(
-            "the instruction reads no more than the load does",
-            reads == loads || reads < loads && !access.volatile,
-            || {
-                format!(
-                    "{} reads {reads} bytes, and the {}load {loads}",
-                    row.mnemonic,
-                    if access.volatile { "volatile " } else { "" }
-                )
-            },
-        )
+        .guard("the instruction reads no more than the load does", reads <= loads, || {
+            format!("{} reads {reads} bytes, and the load {loads}", row.mnemonic)
+        });
+    if access.volatile {
+        attempt = attempt.guard("a volatile load is read whole", reads == loads, || {
+            format!("{} reads {reads} bytes, and the volatile load {loads}", row.mnemonic)
+        });
+    }
+    attempt = attempt
+        .guard("the load and its use are in one block", is_near, || {
+            format!("{} is {}", name(), if is_near { "at hand" } else { "loaded in another block" })
+        })
         .guard("no store or call comes between them", in_order, || {
             format!(
                 "memory {} between the load of {} and its use",

@@ -2,17 +2,19 @@
 
 use crate::address::Reference;
 use crate::condition::{Condition, float_predicate, xop_predicate};
-use crate::features::{Feature, Features, Mode};
+use crate::features::{Feature, Mode};
+use crate::subtarget::Builder;
 use crate::table::{KEEPS, isa, row};
 use crate::{address, build, shuffle};
+use whyasm_codegen::graph::Lane;
 use whyasm_codegen::graph::{FloatPredicate, Predicate, op};
-use whyasm_codegen::rewrite::{Lane, Lowering, RuleFunction};
+use whyasm_codegen::rewrite::RuleFunction;
 use whyasm_codegen::rule_functions;
 use whyasm_rules::{NodeId, Op, Ty};
 
-pub fn all() -> Vec<RuleFunction> {
+pub fn all() -> Vec<RuleFunction<crate::Subtarget>> {
     rule_functions! {
-        has(cx, feature: Feature) -> bool = Features::of(cx).has(feature);
+        has(cx, feature: Feature) -> bool = cx.target.features.has(feature);
         fits_32_bits(_, value: i64) -> bool = i32::try_from(value).is_ok();
         register_type(_, ty: Ty) -> Ty = register_type(ty);
 
@@ -29,9 +31,9 @@ pub fn all() -> Vec<RuleFunction> {
         sum(cx, a: NodeId) -> NodeId = address::sum(cx, a);
         address_terms(cx, a: NodeId) -> u32 = address::terms(cx, a);
         is_local(cx, a: NodeId) -> bool = address::is_direct(cx, a);
-        is_position_independent(cx) -> bool = Features::of(cx).is(Mode::PositionIndependent);
+        is_position_independent(cx) -> bool = cx.target.features.is(Mode::PositionIndependent);
         is_loaded_at_start(cx, variable: NodeId) -> bool = address::is_loaded_at_start(cx, variable);
-        probes_stack(cx) -> bool = Features::of(cx).is(Mode::ProbesStack);
+        probes_stack(cx) -> bool = cx.target.features.is(Mode::ProbesStack);
         pool(cx, constant: NodeId) -> NodeId = address::pool(cx, constant);
         got_entry(cx, symbol: NodeId) -> NodeId = address::linked(cx, symbol, Reference::Entry, None);
         thread_block(cx) -> NodeId = address::thread_block(cx);
@@ -86,21 +88,21 @@ const MAXIMA: FloatForms = [isa::MAXSS, isa::MAXSD, isa::MAXPS, isa::MAXPD];
 const ROUNDINGS: FloatForms = [isa::ROUNDSS, isa::ROUNDSD, isa::ROUNDPS, isa::ROUNDPD];
 
 /// The form that suits its first operand.
-fn on_floats(cx: &mut Lowering, forms: FloatForms, ty: Ty, payload: i64, operands: &[NodeId]) -> NodeId {
+fn on_floats(cx: &mut Builder, forms: FloatForms, ty: Ty, payload: i64, operands: &[NodeId]) -> NodeId {
     let from = cx.graph[operands[0]].ty;
     cx.make(forms[2 * usize::from(from.is_vector()) + usize::from(from.bits != 32)], ty, payload, operands)
 }
 
-fn convert_float(cx: &mut Lowering, ty: Ty, a: NodeId) -> NodeId {
+fn convert_float(cx: &mut Builder, ty: Ty, a: NodeId) -> NodeId {
     let from = cx.graph[a].ty;
     if from == ty { a } else { cx.cast(if from.bits < ty.bits { op::FPEXT } else { op::FPTRUNC }, ty, a) }
 }
 
-fn compare_to_mask(cx: &mut Lowering, predicate: FloatPredicate, a: NodeId, b: NodeId) -> NodeId {
+fn compare_to_mask(cx: &mut Builder, predicate: FloatPredicate, a: NodeId, b: NodeId) -> NodeId {
     let (ty, (number, is_swapped)) = (cx.graph[a].ty, float_predicate(predicate));
     let (parts, logic) = match number {
-        8 if !Features::of(cx).has(Feature::Avx) => ([0, 3], isa::ORPS),
-        12 if !Features::of(cx).has(Feature::Avx) => ([4, 7], isa::ANDPS),
+        8 if !cx.target.features.has(Feature::Avx) => ([0, 3], isa::ORPS),
+        12 if !cx.target.features.has(Feature::Avx) => ([4, 7], isa::ANDPS),
         _ => return on_floats(cx, MASKS, ty, number, &if is_swapped { [b, a] } else { [a, b] }),
     };
     let masks = parts.map(|number| on_floats(cx, MASKS, ty, number, &[a, b]));
@@ -108,7 +110,7 @@ fn compare_to_mask(cx: &mut Lowering, predicate: FloatPredicate, a: NodeId, b: N
 }
 
 /// A shift reads only the low five or six bits of its amount, so what changes no more than the others is skipped.
-fn shift_count(cx: &mut Lowering, ty: Ty, mut amount: NodeId) -> NodeId {
+fn shift_count(cx: &mut Builder, ty: Ty, mut amount: NodeId) -> NodeId {
     loop {
         amount = cx.source_of(amount, if ty.bits == 64 { 63 } else { 31 });
         let node = &cx.graph[amount];
@@ -121,12 +123,12 @@ fn shift_count(cx: &mut Lowering, ty: Ty, mut amount: NodeId) -> NodeId {
     }
 }
 
-fn has_high_half(cx: &Lowering, is_signed: bool, a: NodeId, b: NodeId) -> bool {
-    let high = cx.graph.find((if is_signed { op::MULHS } else { op::MULHU }, cx.graph[a].ty, cx.block, 0), &[a, b]);
+fn has_high_half(cx: &Builder, is_signed: bool, a: NodeId, b: NodeId) -> bool {
+    let high = cx.graph.find((if is_signed { op::MULHS } else { op::MULHU }, cx.graph[a].ty, cx.block(), 0), &[a, b]);
     high.is_some_and(|high| cx.uses.get(high.index()).is_some_and(|&uses| uses > 0))
 }
 
-fn clears_upper_half(cx: &Lowering, id: NodeId) -> bool {
+fn clears_upper_half(cx: &Builder, id: NodeId) -> bool {
     let node = &cx.graph[id];
     let op = if node.op == op::RESULT { cx.graph[node.operands[0]].op } else { node.op };
     // A scan of zero leaves its destination as it was, and so does a swap that succeeds.
@@ -134,14 +136,14 @@ fn clears_upper_half(cx: &Lowering, id: NodeId) -> bool {
     writes && node.ty == Ty::int(32)
 }
 
-fn and_not(cx: &mut Lowering, a: NodeId, b: NodeId) -> NodeId {
+fn and_not(cx: &mut Builder, a: NodeId, b: NodeId) -> NodeId {
     let ty = cx.graph[b].ty;
-    let is_integer = ty.is_int() && (ty.size() == 128 || Features::of(cx).has(Feature::Avx2));
+    let is_integer = ty.is_int() && (ty.size() == 128 || cx.target.features.has(Feature::Avx2));
     cx.make(if is_integer { isa::PANDN } else { isa::ANDNPS }, ty, 0, &[a, b])
 }
 
 /// A shuffle of two vectors of one type, with each lane from where `lane` says.
-fn rearrange(cx: &mut Lowering, [a, b]: [NodeId; 2], lane: impl Fn(u32) -> Lane) -> NodeId {
+fn rearrange(cx: &mut Builder, [a, b]: [NodeId; 2], lane: impl Fn(u32) -> Lane) -> NodeId {
     let ty = cx.graph[a].ty;
     let lanes: Vec<Lane> = (0..ty.lanes()).map(lane).collect();
     if !ty.is_vector() || cx.graph[b].ty != ty || lanes.iter().flatten().any(|&(_, at)| at >= ty.lanes()) {
@@ -150,14 +152,14 @@ fn rearrange(cx: &mut Lowering, [a, b]: [NodeId; 2], lane: impl Fn(u32) -> Lane)
     cx.gather(ty, &lanes)
 }
 
-fn blend_by(cx: &mut Lowering, mask: NodeId, a: NodeId, b: NodeId) -> NodeId {
+fn blend_by(cx: &mut Builder, mask: NodeId, a: NodeId, b: NodeId) -> NodeId {
     let takes_first: Vec<bool> =
         (0..cx.graph[a].ty.lanes()).map(|at| cx.graph.constant_lane(mask, at) != Some(0)).collect();
     rearrange(cx, [a, b], |at| Some((if takes_first[at as usize] { a } else { b }, at)))
 }
 
 /// The low lanes of `a`, each repeated to fill a lane of `ty`.
-fn spread(cx: &mut Lowering, a: NodeId, ty: Ty) -> NodeId {
+fn spread(cx: &mut Builder, a: NodeId, ty: Ty) -> NodeId {
     let factor = (ty.bits / cx.graph[a].ty.bits.max(1)).max(1);
     let lanes = ty.lanes() * factor;
     let register = cx.slice(a, 0, lanes);
@@ -165,7 +167,7 @@ fn spread(cx: &mut Lowering, a: NodeId, ty: Ty) -> NodeId {
     cx.cast(op::BITCAST, ty, repeated)
 }
 
-fn shift_operands(cx: &mut Lowering, shift: NodeId) -> Result<(Op, Ty, NodeId, NodeId), NodeId> {
+fn shift_operands(cx: &mut Builder, shift: NodeId) -> Result<(Op, Ty, NodeId, NodeId), NodeId> {
     let node = &cx.graph[shift];
     match (node.op, node.operands.as_slice()) {
         (op::SHL | op::LSHR | op::ASHR, &[a, amounts]) if node.ty.is_vector() => Ok((node.op, node.ty, a, amounts)),
@@ -173,7 +175,7 @@ fn shift_operands(cx: &mut Lowering, shift: NodeId) -> Result<(Op, Ty, NodeId, N
     }
 }
 
-fn shift_each_lane(cx: &mut Lowering, shift: NodeId) -> NodeId {
+fn shift_each_lane(cx: &mut Builder, shift: NodeId) -> NodeId {
     let (op, ty, a, amounts) = match shift_operands(cx, shift) {
         Ok(found) => found,
         Err(failed) => return failed,
@@ -203,7 +205,7 @@ fn shift_each_lane(cx: &mut Lowering, shift: NodeId) -> NodeId {
     cx.gather(ty, &lanes)
 }
 
-fn shift_in_steps(cx: &mut Lowering, shift: NodeId) -> NodeId {
+fn shift_in_steps(cx: &mut Builder, shift: NodeId) -> NodeId {
     let (op, ty, mut value, amounts) = match shift_operands(cx, shift) {
         Ok(found) => found,
         Err(failed) => return failed,

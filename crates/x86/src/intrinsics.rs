@@ -3,10 +3,10 @@
 use crate::address;
 use crate::condition::{self, Condition};
 use crate::features::{Feature, Features};
+use crate::subtarget::Builder;
 use crate::table::{Place, Row, isa, row};
 use whyasm_codegen::graph::{Access, Operands, Predicate, op};
 use whyasm_codegen::mir::SlotKind;
-use whyasm_codegen::rewrite::Lowering;
 use whyasm_codegen::target::Intrinsic;
 use whyasm_ir::{Diagnostic, DiagnosticKind};
 use whyasm_rules::{Kind, NodeId, Op, Ty, pass_rules};
@@ -47,7 +47,7 @@ fn stem(name: &str) -> String {
     name.split('.').filter(is_kept).collect()
 }
 
-pub fn lower(features: Features, cx: &mut Lowering, mut call: Intrinsic) -> Option<Result<Vec<NodeId>, Diagnostic>> {
+pub fn lower(features: Features, cx: &mut Builder, mut call: Intrinsic) -> Option<Result<Vec<NodeId>, Diagnostic>> {
     let name = match call.name {
         "masked.load" | "masked.store" => return masked(features, cx, call).map(Ok),
         "returnaddress" | "addressofreturnaddress" | "frameaddress" => {
@@ -77,21 +77,19 @@ pub fn lower(features: Features, cx: &mut Lowering, mut call: Intrinsic) -> Opti
         return Some(Err(Diagnostic::new(DiagnosticKind::Target, message)));
     };
     let fired = cx.decide(cx.attempt(&NAMED, None).saying(|| format!("llvm.{} is {}", call.name, row(op).mnemonic)));
-    let outer = std::mem::replace(&mut cx.source.decision, fired.and_then(|fired| fired.decision));
-    let values = match entry.way {
+    let values = cx.as_work_of(fired, |cx| match entry.way {
         "shift" => shift(cx, op, &mut call),
         "carry" => with_carry(cx, op, &call),
         "pair" => pair(cx, op, &mut call),
         "gather" => gather(cx, op, &call),
         way => by_table(cx, op, way, &mut call),
-    };
-    cx.source.decision = outer;
+    });
     Some(values.ok_or_else(|| {
         Diagnostic::new(DiagnosticKind::Invalid, format!("`llvm.{}` does not take these operands", call.name))
     }))
 }
 
-fn fits(cx: &Lowering, place: Place, ty: Ty) -> bool {
+fn fits(cx: &Builder, place: Place, ty: Ty) -> bool {
     match place {
         Place::Memory => ty == cx.pointer_type(),
         Place::Xmm => ty.is_vector() && ty.size() == 128,
@@ -100,13 +98,13 @@ fn fits(cx: &Lowering, place: Place, ty: Ty) -> bool {
     }
 }
 
-fn unaligned(cx: &mut Lowering, ty: Ty, memory: NodeId, address: NodeId) -> NodeId {
+fn unaligned(cx: &mut Builder, ty: Ty, memory: NodeId, address: NodeId) -> NodeId {
     address::operand(cx, ty, Access { align: 1, volatile: false, space: 0 }.pack(), memory, address)
 }
 
 /// An instruction on these arguments. If it is an effect, the call's memory moves on.
 fn instruction(
-    cx: &mut Lowering,
+    cx: &mut Builder,
     op: Op,
     ty: Ty,
     immediate: i64,
@@ -138,7 +136,7 @@ fn instruction(
     Some(node)
 }
 
-fn by_table(cx: &mut Lowering, op: Op, way: &str, call: &mut Intrinsic) -> Option<Vec<NodeId>> {
+fn by_table(cx: &mut Builder, op: Op, way: &str, call: &mut Intrinsic) -> Option<Vec<NodeId>> {
     let (mut arguments, ty) = (call.arguments, call.results.first().copied().unwrap_or(Ty::NOTHING));
     let immediate = match row(op).payload {
         Some(Kind::Int) => cx.graph.constant(*arguments.split_off_last()?)? & 255,
@@ -161,7 +159,7 @@ fn by_table(cx: &mut Lowering, op: Op, way: &str, call: &mut Intrinsic) -> Optio
 }
 
 /// The amount goes in the instruction if it is a constant, and in a vector if not.
-fn shift(cx: &mut Lowering, op: Op, call: &mut Intrinsic) -> Option<Vec<NodeId>> {
+fn shift(cx: &mut Builder, op: Op, call: &mut Intrinsic) -> Option<Vec<NodeId>> {
     let (&[lanes, amount], &[ty]) = (call.arguments, call.results) else { return None };
     let node = match cx.graph.constant(amount) {
         _ if cx.graph[amount].ty != Ty::int(32) => return None,
@@ -177,7 +175,7 @@ fn shift(cx: &mut Lowering, op: Op, call: &mut Intrinsic) -> Option<Vec<NodeId>>
     Some(vec![node?])
 }
 
-fn with_carry(cx: &mut Lowering, op: Op, call: &Intrinsic) -> Option<Vec<NodeId>> {
+fn with_carry(cx: &mut Builder, op: Op, call: &Intrinsic) -> Option<Vec<NodeId>> {
     let (&[carry, a, b], &[byte, ty]) = (call.arguments, call.results) else { return None };
     let [out, sum] = if op == isa::ADC { [op::CARRY, op::ADDC] } else { [op::BORROW, op::SUBC] };
     let operands = [a, b, cx.compare_with(Predicate::NE, carry, 0)];
@@ -186,7 +184,7 @@ fn with_carry(cx: &mut Lowering, op: Op, call: &Intrinsic) -> Option<Vec<NodeId>
 }
 
 /// An effect with a result in edx and eax.
-fn pair(cx: &mut Lowering, op: Op, call: &mut Intrinsic) -> Option<Vec<NodeId>> {
+fn pair(cx: &mut Builder, op: Op, call: &mut Intrinsic) -> Option<Vec<NodeId>> {
     let effect = instruction(cx, op, Ty::NOTHING, 0, call.arguments, call)?;
     let [low, high] = [0, 1].map(|index| {
         let word = cx.intern(op::RESULT, Ty::int(32), index, &[effect]);
@@ -196,7 +194,7 @@ fn pair(cx: &mut Lowering, op: Op, call: &mut Intrinsic) -> Option<Vec<NodeId>> 
     Some(vec![cx.binary(op::OR, low, raised)])
 }
 
-fn gather(cx: &mut Lowering, op: Op, call: &Intrinsic) -> Option<Vec<NodeId>> {
+fn gather(cx: &mut Builder, op: Op, call: &Intrinsic) -> Option<Vec<NodeId>> {
     let (&[old, base, indices, mask, scale], &[ty]) = (call.arguments, call.results) else { return None };
     let scale = cx.graph.constant(scale).filter(|scale| matches!(scale, 1 | 2 | 4 | 8))?;
     let is_right =
@@ -209,7 +207,7 @@ fn gather(cx: &mut Lowering, op: Op, call: &Intrinsic) -> Option<Vec<NodeId>> {
 }
 
 /// The return address lies just below the arguments, and the saved frame pointer below that.
-fn in_frame(cx: &mut Lowering, call: &Intrinsic) -> Option<NodeId> {
+fn in_frame(cx: &mut Builder, call: &Intrinsic) -> Option<NodeId> {
     let word = cx.pointer_type();
     let depth = call
         .arguments
@@ -231,7 +229,7 @@ fn in_frame(cx: &mut Lowering, call: &Intrinsic) -> Option<NodeId> {
     })
 }
 
-fn masked(features: Features, cx: &mut Lowering, mut call: Intrinsic) -> Option<Vec<NodeId>> {
+fn masked(features: Features, cx: &mut Builder, mut call: Intrinsic) -> Option<Vec<NodeId>> {
     let (forms, address, mask, value) = match (call.name, call.arguments) {
         ("masked.load", &[address, mask, others]) => {
             ([isa::VMASKMOVPS_LOAD, isa::VMASKMOVPD_LOAD], address, mask, others)
@@ -242,21 +240,18 @@ fn masked(features: Features, cx: &mut Lowering, mut call: Intrinsic) -> Option<
         _ => return None,
     };
     let ty = cx.graph[value].ty;
-    let attempt = features.require(cx.attempt(&MASKED, None), Feature::Avx, "vmaskmov").guard(
-        "lanes of 32 or 64 bits fill a register",
-        matches!(ty.bits, 32 | 64) && matches!(ty.size(), 128 | 256),
-        || format!("the vector is a {ty}"),
-    );
+    let attempt = (features.require(cx.attempt(&MASKED, None), Feature::Avx, "vmaskmov"))
+        .guard("the lanes have 32 or 64 bits", matches!(ty.bits, 32 | 64), || format!("they have {}", ty.bits))
+        .guard("the vector fills a register", matches!(ty.size(), 128 | 256), || format!("it has {} bits", ty.size()));
     let fired = cx.decide(attempt)?;
-    let outer = std::mem::replace(&mut cx.source.decision, fired.decision);
-    let (op, wide) = (forms[usize::from(ty.bits == 64)], cx.cast(op::SEXT, ty.as_int(), mask));
-    let values = if call.name == "masked.store" {
-        instruction(cx, op, ty, 0, &[address, wide, value], &mut call).map(|_| Vec::new())
-    } else {
-        let is_cleared = cx.graph.constant(value) == Some(0) || cx.graph.is_undefined(value);
-        let loaded = instruction(cx, op, ty, 0, &[wide, address], &mut call);
-        loaded.map(|loaded| vec![if is_cleared { loaded } else { cx.choose(mask, loaded, value) }])
-    };
-    cx.source.decision = outer;
-    values
+    cx.as_work_of(Some(fired), |cx| {
+        let (op, wide) = (forms[usize::from(ty.bits == 64)], cx.cast(op::SEXT, ty.as_int(), mask));
+        if call.name == "masked.store" {
+            instruction(cx, op, ty, 0, &[address, wide, value], &mut call).map(|_| Vec::new())
+        } else {
+            let is_cleared = cx.graph.constant(value) == Some(0) || cx.graph.is_undefined(value);
+            let loaded = instruction(cx, op, ty, 0, &[wide, address], &mut call);
+            loaded.map(|loaded| vec![if is_cleared { loaded } else { cx.choose(mask, loaded, value) }])
+        }
+    })
 }

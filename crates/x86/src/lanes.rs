@@ -2,6 +2,7 @@
 
 use crate::table::{Reach, Row};
 use smallvec::SmallVec;
+use whyasm_codegen::text::Append;
 
 /// Where a lane of a result comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,13 +47,16 @@ impl Row {
     /// The size in bytes of the lanes that it moves.
     pub fn moved_bytes(&self) -> usize {
         match (self.movement, self.operands[0].memory) {
-            (Some(Movement::Extend), Some(Reach::Fraction(factor))) => (self.lane_bytes / factor).into(),
+            (Some(Movement::Extend), Some(Reach::Fraction(factor))) => {
+                (self.lane_bytes >> factor.trailing_zeros()).into()
+            }
             (Some(Movement::BitsUp | Movement::BitsDown), _) => 1,
             _ => self.lane_bytes.into(),
         }
     }
 
     /// Where each lane of its result comes from, if that is a lane at all. `numbers` are a look-up's last operand.
+    #[inline]
     pub fn picks(&self, immediate: i64, numbers: &[i64]) -> impl Fn(usize) -> Option<Pick> {
         let (movement, size) = (self.movement, self.moved_bytes().max(1));
         let (per_half, factor) = (16 >> size.ilog2(), usize::from(self.lane_bytes) >> size.ilog2());
@@ -73,7 +77,7 @@ impl Row {
                 Movement::Permute => from(0, chosen),
                 Movement::PermuteLow => from(0, if within < 4 { chosen } else { at }),
                 Movement::PermuteHigh => from(0, if within < 4 { at } else { chosen + 4 }),
-                Movement::PermuteTwo => from(2 * within / per_half, chosen),
+                Movement::PermuteTwo => from(usize::from(2 * within >= per_half), chosen),
                 Movement::PermuteAcross => from(0, field(at)),
                 Movement::PermuteHalves => match immediate >> (at / 2 * 4) {
                     half if half & 8 != 0 => Pick::Zero,
@@ -112,18 +116,21 @@ impl Row {
 }
 
 /// Lanes as `llc` writes them: `xmm0[0,1],zero,xmm1[2]`. `names` are those of the operands.
-pub fn describe(picks: &[Pick], names: &[&str]) -> String {
+pub fn describe(picks: &[Pick], names: &[&str], text: &mut String) {
     let name =
         |pick: &Pick| if let Pick::From(operand, _) = *pick { names.get(usize::from(operand)).copied() } else { None };
-    let mut text = String::with_capacity(64);
-    for run in picks.chunk_by(|a, b| name(a).is_some() && name(a) == name(b)) {
-        text.extend([if text.is_empty() { "" } else { "," }, name(&run[0]).unwrap_or("zero")]);
+    let is_one_run = |a: &Pick, b: &Pick| match (*a, *b) {
+        (Pick::From(first, _), Pick::From(second, _)) if first == second => name(a).is_some(),
+        _ => name(a).is_some() && name(a) == name(b),
+    };
+    for (number, run) in picks.chunk_by(is_one_run).enumerate() {
+        text.put(&[if number == 0 { "" } else { "," }, name(&run[0]).unwrap_or("zero")]);
         for (index, pick) in run.iter().enumerate() {
-            if let Pick::From(_, lane) = pick {
-                text.extend([if index == 0 { "[" } else { "," }, itoa::Buffer::new().format(*lane)]);
+            if let Pick::From(_, lane) = *pick {
+                text.push(if index == 0 { '[' } else { ',' });
+                text.put_number(lane);
             }
         }
         text.extend(name(&run[0]).map(|_| ']'));
     }
-    text
 }

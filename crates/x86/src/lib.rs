@@ -19,12 +19,14 @@ mod functions;
 mod intrinsics;
 mod lanes;
 mod moves;
+mod passes;
 mod peephole;
 mod print;
 mod registers;
 mod shuffle;
 mod subtarget;
 mod table;
+mod upper_halves;
 
 pub use emulator::Emulator;
 pub use family::X86;
@@ -47,6 +49,7 @@ pub fn dialect() -> Dialect {
         shuffle::RULES,
         fold::RULES,
         peephole::RULES,
+        upper_halves::RULES,
         byte_registers::RULES,
         frame::RULES,
         branch_marks::RULES,
@@ -54,7 +57,6 @@ pub fn dialect() -> Dialect {
     Dialect {
         instructions: table::ROWS.iter().map(table::Row::op_info).collect(),
         words: vec![(features::FAMILY, Feature::names().collect()), (condition::FAMILY, condition::WORDS.to_vec())],
-        functions: functions::all(),
         pass_rules: pass_rules.into_iter().flatten().copied().collect(),
         rule_files: vec![
             ("memory.rules", include_str!("../rules/memory.rules")),

@@ -1,14 +1,14 @@
 //! Turns the allocator's moves and swaps into instructions, and leaves only physical registers in the code.
 
 use crate::emit::{Details, instruction};
-use crate::features::Features;
 use crate::registers::VECTOR;
+use crate::subtarget::Context;
 use crate::table::isa;
 use whyasm_codegen::mir::{Function, Inst, Opcode, Operand, Origin, VRegInfo};
 use whyasm_rules::Op;
 
-pub fn expand(features: Features, function: &mut Function) {
-    let vregs = &function.vregs;
+pub fn expand(cx: &mut Context, function: &mut Function) {
+    let (features, vregs) = (cx.target.features, &function.vregs);
     for block in &mut function.blocks {
         block.insts.retain(|inst| !matches!(inst.opcode, Opcode::Arguments | Opcode::Undefined));
         let mut next = 0;

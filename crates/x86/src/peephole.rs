@@ -1,19 +1,17 @@
 //! Small changes that depend on which registers were chosen, or on whether the flags are live.
 
 use crate::emit::{Details, instruction};
-use crate::features::Features;
 use crate::registers::callee_saved;
-use crate::table::{FLAGS, Place, Row, SETS, TRANSFERS, isa, op_of, row_of};
-use whyasm_codegen::mir::{Function, Inst, Opcode, Operand, Origin};
-use whyasm_codegen::rewrite::Lowering;
-use whyasm_rules::{PassRule, Stage, pass_rules};
+use crate::subtarget::Context;
+use crate::table::{FLAGS, Place, Row, SETS, isa, op_of, row_of};
+use whyasm_codegen::mir::{Function, Inst, Operand, Origin};
+use whyasm_rules::{Op, PassRule, pass_rules};
 
 pass_rules! {
     LEA = optional Finish "x86.peephole.lea" "A copy and then an addition or a small shift of the copy are one lea, which has a destination of its own.";
     ZERO = optional Finish "x86.peephole.zero" "A register is cleared by xor with itself, which is shorter than moving zero to it but destroys the flags.";
     TEST = optional Finish "x86.peephole.test" "A value need not be tested if the instruction that made it has set the same flags.";
     TARGET = optional Finish "x86.peephole.jump-target" "A tail call jumps through the register that holds its target, if the epilogue leaves that one alone.";
-    UPPER = optional Finish "x86.vzeroupper" "Code that has used 256-bit registers clears their upper halves before it calls or returns, or SSE code would run slowly.";
 }
 
 /// What reads the flags as they are at some point.
@@ -25,73 +23,99 @@ enum Readers {
     Any,
 }
 
-pub fn run(cx: &mut Lowering, function: &mut Function) {
-    cx.stage = Stage::Finish;
+/// What a peephole leaves of an instruction and of the one before it.
+enum Edit {
+    Remove,
+    Replace(Inst),
+    ReplaceBoth(Inst),
+}
+
+/// Looks at an instruction, given those before it and what reads the flags after it.
+type Peephole = fn(&mut Context, &[Inst], &Inst, Readers) -> Option<Edit>;
+
+fn peephole_for(op: Op) -> Option<Peephole> {
+    match op {
+        isa::JMP_TAIL => Some(jump_directly),
+        isa::TEST => Some(drop_test),
+        isa::ADD | isa::SHL => Some(use_lea),
+        isa::MOV_IMM => Some(clear_by_xor),
+        _ => None,
+    }
+}
+
+pub fn run(cx: &mut Context, function: &mut Function) {
     for block in &mut function.blocks {
-        if let [.., copy, jump] = &mut block.insts[..]
-            && (op_of(copy), op_of(jump)) == (Some(isa::MOV_COPY), Some(isa::JMP_TAIL))
-            && let [to, Operand::Physical(from)] = copy.operands[..]
-            && jump.operands[0] == to
-            && !callee_saved(Features::of(cx)).contains(&from)
-            && let Some(origin) = decide(cx, &TARGET, jump)
-        {
-            (jump.operands[0], jump.origin) = (Operand::Physical(from), origin);
-            block.insts.remove(block.insts.len() - 2);
-        }
         // Flags are never live from one block into the next.
         let (mut readers, mut unseen, mut dropped) = (Readers::None, &mut block.insts[..], Vec::new());
         while let Some((inst, before)) = unseen.split_last_mut() {
             let Some(row) = row_of(inst) else { break };
-            let mut kept = before.len();
-            if row.op == isa::TEST
-                && readers == Readers::OfResult
-                && is_tested_already(before, inst)
-                && decide(cx, &TEST, inst).is_some()
-            {
-                dropped.push(kept);
-                unseen = before;
-                continue;
-            }
-            if readers == Readers::None {
-                if let Some(address) = before.last().and_then(|copy| as_address(copy, inst, row))
-                    && let Some(origin) = decide(cx, &LEA, inst)
-                {
-                    kept -= 1;
+            let (mut kept, edit) =
+                (before.len(), peephole_for(row.op).and_then(|look| look(cx, before, inst, readers)));
+            match edit {
+                None => readers = readers.before(inst, row),
+                Some(Edit::Remove) => dropped.push(kept),
+                Some(Edit::Replace(new)) => *inst = new,
+                Some(Edit::ReplaceBoth(new)) => {
+                    (*inst, kept) = (new, kept - 1);
                     dropped.push(kept);
-                    *inst = instruction(
-                        isa::LEA,
-                        inst.sizes().main.max(4),
-                        inst.operands[..1].iter().copied().chain(address),
-                        origin,
-                    );
-                    inst.set_address(1);
-                } else if row.op == isa::MOV_IMM
-                    && inst.operands[1] == Operand::Imm(0)
-                    && let Some(origin) = decide(cx, &ZERO, inst)
-                {
-                    *inst = instruction(isa::XOR_ZERO, 4, [inst.operands[0]], origin);
                 }
-            }
-            readers = if row.has(FLAGS) { Readers::None } else { readers };
-            if row.operands.last().is_some_and(|spec| spec.place == Place::Flags) {
-                readers = readers.max(if row.payload.is_some() && inst.condition().reads_only_result() {
-                    Readers::OfResult
-                } else {
-                    Readers::Any
-                });
             }
             unseen = &mut before[..kept];
         }
-        let mut places = 0..;
-        block.insts.retain(|_| places.next().is_some_and(|place| dropped.pop_if(|next| *next == place).is_none()));
+        if !dropped.is_empty() {
+            let mut places = 0..;
+            block.insts.retain(|_| places.next().is_some_and(|place| dropped.pop_if(|next| *next == place).is_none()));
+        }
     }
-    clear_upper_halves(cx, function);
 }
 
-fn decide(cx: &mut Lowering, rule: &'static PassRule, inst: &Inst) -> Option<Origin> {
-    let node = inst.origin.node();
-    cx.source.origin = node.and_then(|node| cx.graph.source(node).origin);
-    cx.decide(cx.attempt(rule, node)).map(|fired| fired.origin())
+impl Readers {
+    fn before(self, inst: &Inst, row: &Row) -> Self {
+        let later = if row.has(FLAGS) { Self::None } else { self };
+        if row.operands.last().is_none_or(|spec| spec.place != Place::Flags) {
+            return later;
+        }
+        later.max(if row.payload.is_some() && inst.condition().reads_only_result() {
+            Self::OfResult
+        } else {
+            Self::Any
+        })
+    }
+}
+
+fn decide(cx: &mut Context, rule: &'static PassRule, inst: &Inst) -> Option<Origin> {
+    cx.decide(cx.attempt_on(rule, inst.origin)).map(|fired| fired.origin())
+}
+
+fn jump_directly(cx: &mut Context, before: &[Inst], jump: &Inst, _: Readers) -> Option<Edit> {
+    let copy = before.last().filter(|copy| op_of(copy) == Some(isa::MOV_COPY))?;
+    let [to, target @ Operand::Physical(from)] = copy.operands[..] else { return None };
+    if jump.operands[0] != to || callee_saved(cx.target.features).contains(&from) {
+        return None;
+    }
+    let mut direct = Inst { origin: decide(cx, &TARGET, jump)?, ..jump.clone() };
+    direct.operands[0] = target;
+    Some(Edit::ReplaceBoth(direct))
+}
+
+fn drop_test(cx: &mut Context, before: &[Inst], test: &Inst, readers: Readers) -> Option<Edit> {
+    let is_needless = readers == Readers::OfResult && is_tested_already(before, test);
+    (is_needless && decide(cx, &TEST, test).is_some()).then_some(Edit::Remove)
+}
+
+fn use_lea(cx: &mut Context, before: &[Inst], inst: &Inst, readers: Readers) -> Option<Edit> {
+    let address = as_address(before.last()?, inst).filter(|_| readers == Readers::None)?;
+    let operands = [inst.operands[0]].into_iter().chain(address);
+    let mut lea = instruction(isa::LEA, inst.sizes().main.max(4), operands, decide(cx, &LEA, inst)?);
+    lea.set_address(1);
+    Some(Edit::ReplaceBoth(lea))
+}
+
+fn clear_by_xor(cx: &mut Context, _: &[Inst], inst: &Inst, readers: Readers) -> Option<Edit> {
+    if inst.operands[1] != Operand::Imm(0) || readers != Readers::None {
+        return None;
+    }
+    Some(Edit::Replace(instruction(isa::XOR_ZERO, 4, [inst.operands[0]], decide(cx, &ZERO, inst)?)))
 }
 
 /// Whether the last instruction to write the flags or the tested register set both from one result.
@@ -116,51 +140,17 @@ fn is_tested_already(before: &[Inst], test: &Inst) -> bool {
 }
 
 /// The address that equals the result of `inst`, if `copy` has just filled the register that it overwrites.
-fn as_address(copy: &Inst, inst: &Inst, row: &Row) -> Option<[Operand; 4]> {
+fn as_address(copy: &Inst, inst: &Inst) -> Option<[Operand; 4]> {
     let (&[to, from], &[result, _, other]) = (copy.operands.as_slice(), inst.operands.as_slice()) else { return None };
     if op_of(copy)? != isa::MOV_COPY || to != result || copy.sizes().main < inst.sizes().main {
         return None;
     }
-    match (row.op, other) {
+    match (op_of(inst)?, other) {
         (isa::ADD, Operand::Physical(_)) => {
             Some([from, if other == to { from } else { other }, Operand::Imm(1), Operand::Imm(0)])
         }
         (isa::ADD, Operand::Imm(_)) => Some([from, Operand::Absent, Operand::Imm(1), other]),
         (isa::SHL, Operand::Imm(by @ 1..=3)) => Some([Operand::Absent, from, Operand::Imm(1 << by), Operand::Imm(0)]),
         _ => None,
-    }
-}
-
-fn clear_upper_halves(cx: &mut Lowering, function: &mut Function) {
-    let is_transfer = |inst: &Inst| row_of(inst).is_some_and(|row| row.has(TRANSFERS));
-    let after = |is_dirty: bool, inst: &Inst| {
-        inst.sizes().main > 16 || is_dirty && inst.clobbers.is_none() && !is_transfer(inst)
-    };
-    if function.vregs.iter().all(|info| info.bytes <= 16)
-        && !function.blocks.iter().flat_map(|block| &block.insts).any(|inst| after(false, inst))
-    {
-        return;
-    }
-    // Blocks are in reverse postorder, so a second round has seen every edge that leads back.
-    let mut starts_dirty = vec![false; function.blocks.len()];
-    let arguments = function.blocks[0].insts.iter().filter(|inst| inst.opcode == Opcode::Arguments);
-    starts_dirty[0] = arguments.flat_map(Inst::reg_defs).any(|def| function.vregs[def.vreg.index()].bytes > 16);
-    for (number, block) in function.blocks.iter().enumerate().chain(function.blocks.iter().enumerate()) {
-        let ends_dirty = block.insts.iter().fold(starts_dirty[number], after);
-        block.successors.iter().for_each(|edge| starts_dirty[edge.block as usize] |= ends_dirty);
-    }
-    for (block, mut is_dirty) in function.blocks.iter_mut().zip(starts_dirty) {
-        let room = Vec::with_capacity(block.insts.len() + 1);
-        for inst in std::mem::replace(&mut block.insts, room) {
-            if is_dirty
-                && is_transfer(&inst)
-                && inst.sizes().own <= 16
-                && let Some(fired) = cx.decide(cx.attempt(&UPPER, None))
-            {
-                block.insts.push(instruction(isa::VZEROUPPER, 0, [], fired.origin()));
-            }
-            is_dirty = after(is_dirty, &inst);
-            block.insts.push(inst);
-        }
     }
 }

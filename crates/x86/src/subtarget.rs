@@ -1,25 +1,18 @@
-//! What the shared code generator asks of x86.
+//! The facts that the shared code generator asks of x86.
 
 use crate::abi::Abi;
 use crate::duties::{self, Duties};
 use crate::features::{Features, Mode};
-use crate::table::isa;
-use crate::{
-    address, atomic, branch_marks, build, byte_registers, calls, emit, fold, frame, intrinsics, moves, peephole, print,
-    registers, shuffle, table,
-};
+use crate::table::{self, isa};
+use crate::{address, atomic, frame, print, registers, shuffle};
 use std::sync::LazyLock;
 use whyasm_codegen::abi::Convention;
-use whyasm_codegen::allocate::allocate;
-use whyasm_codegen::build::Input;
-use whyasm_codegen::emit::Emitter;
-use whyasm_codegen::graph::{Atomic, Graph, op};
-use whyasm_codegen::listing::Listing;
+use whyasm_codegen::graph::{Atomic, Graph};
 use whyasm_codegen::mir;
-use whyasm_codegen::pipeline::Definition;
-use whyasm_codegen::rewrite::Lowering;
+use whyasm_codegen::pictures::MovedByte;
 use whyasm_codegen::symbols::Format;
-use whyasm_codegen::target::{AtomicWay, Habits, Intrinsic, RegisterTypes, StackGuard, Target, Traits};
+use whyasm_codegen::target::{AtomicWay, Habits, RegisterTypes, StackGuard, Target, Traits};
+use whyasm_codegen::view::View;
 use whyasm_ir::{DataLayout, Diagnostic, DiagnosticKind, Module, Symbol};
 use whyasm_rules::{NodeId, Op, Ty};
 
@@ -36,8 +29,6 @@ pub struct Subtarget {
     /// The C convention and `fastcc`.
     conventions: [Abi; 2],
     pub(crate) duties: Duties,
-    /// The kinds of control-flow protection that the module asks for.
-    protections: u32,
 }
 
 impl Subtarget {
@@ -53,28 +44,7 @@ impl Subtarget {
             .with(Mode::ProbesStack, duties.probe_bytes.is_some())
             .with(Mode::NoSegmentOffsets, has("indirect-tls-seg-refs"));
         let conventions = [false, true].map(|is_fast| Abi { features, is_fast, vector_ban: duties.vector_ban });
-        Ok(Self { features, conventions, duties, protections: branch_marks::protections(module) })
-    }
-
-    fn check_vectors(&self, cx: &mut Lowering, function: &mir::Function) {
-        if let Some(ban) = self.duties.vector_ban
-            && let Some(index) = function.vregs.iter().position(|info| info.class == registers::VECTOR)
-        {
-            cx.focus(function.holders[index]);
-            cx.fail(DiagnosticKind::Unsupported, format!("this needs vector registers, and {ban}"));
-        }
-    }
-
-    /// In Intel's syntax nothing marks a register, and quotes do not protect a symbol.
-    fn check_names(&self, cx: &mut Lowering) {
-        let mut names =
-            cx.graph.symbols.iter().map(|symbol| &symbol.name).filter(|_| self.features.is(Mode::IntelSyntax));
-        if let Some(name) = names.find(|name| print::is_intel_word(name)) {
-            cx.fail(
-                DiagnosticKind::Unsupported,
-                format!("Intel syntax cannot name the symbol `{name}`; AT&T syntax can"),
-            );
-        }
+        Ok(Self { features, conventions, duties })
     }
 }
 
@@ -110,10 +80,6 @@ impl Target for Subtarget {
         }
     }
 
-    fn features(&self) -> u64 {
-        self.features.0
-    }
-
     fn requirement(&self, instruction: Op, ty: Ty) -> Option<(&'static str, bool)> {
         let feature = table::row(instruction).feature(ty.size() > 128)?;
         Some((feature.title(), self.features.has(feature)))
@@ -137,10 +103,6 @@ impl Target for Subtarget {
         print::comment_mark(self.features)
     }
 
-    fn intrinsic(&self, cx: &mut Lowering, call: Intrinsic) -> Option<Result<Vec<NodeId>, Diagnostic>> {
-        intrinsics::lower(self.features, cx, call)
-    }
-
     fn atomic_way(&self, atomic: Atomic, ty: Ty) -> AtomicWay {
         atomic::way(self.features, self.duties.spares_vectors, atomic, ty)
     }
@@ -149,25 +111,12 @@ impl Target for Subtarget {
         duties::stack_guard(self.features, module)
     }
 
-    fn select(&self, cx: &mut Lowering, node: NodeId) -> Option<NodeId> {
-        match cx.graph[node].op {
-            op::SHUFFLE | op::ZEXT_LOW | op::PACK => Some(shuffle::select(cx, node)),
-            op::BUILD => build::select(cx, node),
-            op::ATOMIC => atomic::select(cx, node),
-            _ => None,
-        }
+    fn describe_operand(&self, view: View, node: NodeId) -> Option<String> {
+        (view.graph[node].op == isa::ADDRESS).then(|| address::describe(view, node))
     }
 
-    fn refine(&self, cx: &mut Lowering) {
-        fold::fold_operands(cx);
-    }
-
-    fn describe_operand(&self, cx: &Lowering, node: NodeId) -> Option<String> {
-        (cx.graph[node].op == isa::ADDRESS).then(|| address::describe(cx, node))
-    }
-
-    fn moved_bytes(&self, cx: &Lowering, node: NodeId) -> Option<Vec<whyasm_codegen::pictures::MovedByte>> {
-        shuffle::moved_bytes(cx, node)
+    fn moved_bytes(&self, graph: &Graph, node: NodeId) -> Option<Vec<MovedByte>> {
+        shuffle::moved_bytes(graph, node)
     }
 
     fn traits(&self, instruction: Op) -> Traits {
@@ -180,48 +129,11 @@ impl Target for Subtarget {
         }
     }
 
-    fn emit(&self, emitter: &mut Emitter, node: NodeId) -> Result<(), String> {
-        emit::emit(self.features, emitter, node)
-    }
-
-    fn register_class(&self, graph: &Graph, node: NodeId) -> mir::VRegInfo {
-        registers::class_of(graph[node].ty)
-    }
-
     fn register_name(&self, reg: mir::Reg) -> String {
         registers::name(reg, if registers::is_vector(reg) { 16 } else { self.features.word_bytes() }).to_owned()
     }
-
-    fn allocate(&self, cx: &mut Lowering, function: &mut mir::Function) -> Result<(), String> {
-        let file = registers::file(self.features, &frame::reserved(self, function));
-        allocate(cx, function, &file)?;
-        calls::check_unwinding(function)
-    }
-
-    fn finish(&self, cx: &mut Lowering, function: &mut mir::Function) {
-        self.check_names(cx);
-        self.check_vectors(cx, function);
-        moves::expand(self.features, function);
-        peephole::run(cx, function);
-        if self.features.is(Mode::Bits32) {
-            byte_registers::borrow_registers(cx, function);
-        }
-        frame::lay_out(self, cx, function);
-        branch_marks::run(self, cx, function);
-    }
-
-    fn print(&self, cx: &mut Lowering, function: &mir::Function, listing: &mut Listing) {
-        print::print(self.features, cx, function, listing);
-    }
-
-    fn begin_file(&self, _: &whyasm_ir::Module, listing: &mut Listing) {
-        if self.features.is(Mode::IntelSyntax) {
-            listing.join(&["\t.intel_syntax noprefix"]);
-        }
-    }
-
-    fn end_file(&self, _: Input, _: &[Definition], listing: &mut Listing) {
-        print::print_pointers(listing);
-        branch_marks::print_note(self.features, self.protections, listing);
-    }
 }
+
+pub(crate) type Builder<'a> = whyasm_codegen::rewrite::Builder<'a, Subtarget>;
+pub(crate) type Context<'c, 'a> = whyasm_codegen::context::Context<'c, 'a, Subtarget>;
+pub(crate) type Emitter<'a> = whyasm_codegen::emit::Emitter<'a, Subtarget>;

@@ -5,6 +5,7 @@ use crate::features::{Feature, Features};
 use crate::lanes::Movement;
 use crate::registers::{RAX, RBX, RCX, RDI, RDX, XMM0, XMM1};
 use whyasm_codegen::graph::op::FIRST_INSTRUCTION;
+use whyasm_codegen::graph::{Graph, Node};
 use whyasm_codegen::mir::{Inst, Opcode, Reg};
 use whyasm_rules::{Kind, Op, OpInfo, ResultType, Ty};
 
@@ -187,20 +188,22 @@ impl Row {
         self.operands.iter().position(|spec| spec.is_tied).filter(|_| self.has(TIED) || !self.is_vex(features))
     }
 
-    /// `types` are those of the node and then of its operands.
-    pub fn sizes(&self, types: impl Iterator<Item = Ty> + Clone) -> Sizes {
-        let places = || self.results.iter().take(1).chain(self.operands).map(|spec| spec.place).zip(types.clone());
-        let first = |wanted: fn(Place) -> bool| {
-            places().find(|&(place, _)| wanted(place)).map(|(_, ty)| ty.bytes().min(32) as u16)
+    /// For a node of this row.
+    pub fn sizes(&self, graph: &Graph, node: &Node) -> Sizes {
+        let (mut vector, mut general, mut memory, mut own) = (None, None, None, None);
+        let mut note = |place: Place, ty: Ty| {
+            let bytes = ty.bytes().min(32) as u16;
+            match place {
+                Place::Vector | Place::Pinned(_) => vector = vector.or(Some(bytes.max(16))),
+                Place::General | Place::Implied(_) => general = general.or(Some(bytes)),
+                Place::Memory => (memory, own) = (memory.or(Some(bytes)), own.or(Some(bytes))),
+                Place::OwnSize => own = own.or(Some(bytes)),
+                _ => {}
+            }
         };
-        let main = first(|place| matches!(place, Place::Vector | Place::Pinned(_)))
-            .map(|bytes| bytes.max(16))
-            .or(first(|place| matches!(place, Place::General | Place::Implied(_))))
-            .or(first(|place| place == Place::Memory).filter(|_| self.has(SIZED)));
-        Sizes {
-            main: main.unwrap_or(4),
-            own: first(|place| matches!(place, Place::OwnSize | Place::Memory)).unwrap_or(0),
-        }
+        note(self.results[0].place, node.ty);
+        self.operands.iter().zip(&node.operands).for_each(|(spec, &operand)| note(spec.place, graph[operand].ty));
+        Sizes { main: vector.or(general).or(memory.filter(|_| self.has(SIZED))).unwrap_or(4), own: own.unwrap_or(0) }
     }
 
     /// How much an operand that can only be memory reads or writes.

@@ -121,14 +121,14 @@ fn own(Input { module, source }: Input, kernel: &Printed, index: usize, field: &
 }
 
 fn hidden(module: &Module, kernel: &Printed) -> Vec<String> {
-    let inputs = kernel.gpu.inputs.borrow();
+    let inputs = &kernel.state.inputs;
     let is_needed = |&&(_, offset, bytes, need): &&Hidden| {
         let is_asked = match need {
             Need::Always => true,
             Need::Unless(denial) => kernel.definition.function.attribute(denial).is_none(),
             Need::Formats => module.named_metadata("llvm.printf.fmts").next().is_some(),
             Need::DynamicLocal => {
-                kernel.gpu.frame.borrow().dynamic_align > 0
+                kernel.state.frame.dynamic_align > 0
                     || inputs.fields.iter().any(|field| field.space == Some(space::LOCAL))
             }
         };
@@ -146,7 +146,7 @@ fn hidden(module: &Module, kernel: &Printed) -> Vec<String> {
 
 /// The keys and values of each argument.
 pub fn describe(input: Input, kernel: &Printed) -> Vec<String> {
-    let inputs = kernel.gpu.inputs.borrow();
+    let inputs = &kernel.state.inputs;
     let own = inputs.fields.iter().enumerate().map(|(index, field)| own(input, kernel, index, field));
     own.chain(hidden(input.module, kernel)).collect()
 }

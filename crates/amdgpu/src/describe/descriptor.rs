@@ -3,6 +3,7 @@
 use super::stack::Stack;
 use crate::abi::{Entry, Stage};
 use crate::inputs::Input;
+use crate::state::State;
 use crate::{Generation, Subtarget, System};
 use std::fmt::Write;
 use whyasm_codegen::listing::Listing;
@@ -50,16 +51,16 @@ pub fn stage(gpu: &Subtarget) -> Option<StageRow> {
     }
 }
 
-fn has_flat_scratch(gpu: &Subtarget) -> bool {
-    gpu.inputs.borrow().place(Input::FlatScratch).is_some()
+fn has_flat_scratch(state: &State) -> bool {
+    state.inputs.place(Input::FlatScratch).is_some()
 }
 
 /// With the special registers that lie after the others.
-pub fn scalar_count(gpu: &Subtarget) -> u32 {
-    let (scalars, _, uses_vcc) = gpu.frame.borrow().usage;
+pub fn scalar_count(gpu: &Subtarget, state: &State) -> u32 {
+    let (scalars, _, uses_vcc) = state.frame.usage;
     let extra = match gpu.chip.generation {
         Generation::Gfx8 => return GFX8_SCALARS,
-        Generation::Gfx9 if has_flat_scratch(gpu) => 6,
+        Generation::Gfx9 if has_flat_scratch(state) => 6,
         Generation::Gfx9 => 4,
         _ => 2 * u32::from(uses_vcc),
     };
@@ -67,15 +68,16 @@ pub fn scalar_count(gpu: &Subtarget) -> u32 {
 }
 
 /// The scalar and vector registers in the hardware's blocks, less one.
-fn register_blocks(gpu: &Subtarget) -> (u32, u32) {
-    let scalars = if gpu.chip.generation >= Generation::Gfx10 { 0 } else { scalar_count(gpu).max(1).div_ceil(8) - 1 };
-    (scalars, u32::from(gpu.frame.borrow().usage.1).div_ceil(256 / gpu.chip.lanes) - 1)
+fn register_blocks(gpu: &Subtarget, state: &State) -> (u32, u32) {
+    let scalars =
+        if gpu.chip.generation >= Generation::Gfx10 { 0 } else { scalar_count(gpu, state).max(1).div_ceil(8) - 1 };
+    (scalars, u32::from(state.frame.usage.1).div_ceil(256 / gpu.chip.lanes) - 1)
 }
 
 /// The hardware's registers that describe the function, by number.
-pub fn resources(gpu: &Subtarget) -> Vec<(u32, u32)> {
+pub fn resources(gpu: &Subtarget, state: &State) -> Vec<(u32, u32)> {
     let Some((stage, _, first, modes, spans_pair)) = stage(gpu) else { return Vec::new() };
-    let (inputs, frame, (scalars, vectors)) = (gpu.inputs.borrow(), gpu.frame.borrow(), register_blocks(gpu));
+    let (inputs, frame, (scalars, vectors)) = (&state.inputs, &state.frame, register_blocks(gpu, state));
     let floats =
         gpu.mode.float_field() << 12 | u32::from(gpu.mode.clamps_nan) << 21 | u32::from(gpu.mode.is_ieee) << 23;
     let modes = modes | if gpu.chip.is_cu_mode { 0 } else { spans_pair };
@@ -100,14 +102,14 @@ pub fn resources(gpu: &Subtarget) -> Vec<(u32, u32)> {
     registers
 }
 
-pub fn print_before(gpu: &Subtarget, name: &str, listing: &mut Listing) {
+pub fn print_before(gpu: &Subtarget, state: &State, name: &str, listing: &mut Listing) {
     let Some((stage, ..)) = stage(gpu).filter(|_| matches!(gpu.chip.system, System::Mesa | System::Bare)) else {
         return;
     };
     let block = if gpu.chip.generation >= Generation::Gfx11 { 256 } else { 1024 };
-    let blocks = (gpu.frame.borrow().bytes * u64::from(gpu.chip.lanes)).div_ceil(block) as u32;
+    let blocks = (state.frame.bytes * u64::from(gpu.chip.lanes)).div_ceil(block) as u32;
     listing.section(".section\t.AMDGPU.config,\"\",@progbits");
-    for (register, value) in resources(gpu)
+    for (register, value) in resources(gpu, state)
         .into_iter()
         .chain([(if stage == Stage::Compute { COMPUTE_SCRATCH } else { GRAPHICS_SCRATCH }, blocks << 12)])
     {
@@ -120,11 +122,11 @@ pub fn print_before(gpu: &Subtarget, name: &str, listing: &mut Listing) {
 }
 
 /// Mesa wants a kernel's descriptor at its start.
-pub fn print_inline(gpu: &Subtarget, listing: &mut Listing) {
+pub fn print_inline(gpu: &Subtarget, state: &State, listing: &mut Listing) {
     if gpu.chip.system != System::Mesa || gpu.abi.entry != Entry::Kernel {
         return;
     }
-    let (inputs, frame, (scalars, vectors)) = (gpu.inputs.borrow(), gpu.frame.borrow(), register_blocks(gpu));
+    let (inputs, frame, (scalars, vectors)) = (&state.inputs, &state.frame, register_blocks(gpu, state));
     listing.join(&["\t.amd_kernel_code_t"]);
     let mut field = |name: &str, value: u64| listing.line(format_args!("\t\t{name} = {value}"));
     for (input, _, name) in REQUESTS {
@@ -147,7 +149,7 @@ pub fn print_inline(gpu: &Subtarget, listing: &mut Listing) {
         ("workitem_private_segment_byte_size", frame.bytes),
         ("workgroup_group_segment_byte_size", frame.local_bytes),
         ("kernarg_segment_byte_size", inputs.kernarg_bytes(gpu.chip.system)),
-        ("wavefront_sgpr_count", scalar_count(gpu).into()),
+        ("wavefront_sgpr_count", scalar_count(gpu, state).into()),
         ("workitem_vgpr_count", frame.usage.1.into()),
     ] {
         field(name, value);
@@ -161,8 +163,8 @@ pub fn print_inline(gpu: &Subtarget, listing: &mut Listing) {
 }
 
 /// amdhsa's descriptor. It has as many lines whatever the stack is.
-pub fn of_kernel(gpu: &Subtarget, name: &str, stack: Stack) -> String {
-    let (inputs, frame, generation) = (gpu.inputs.borrow(), gpu.frame.borrow(), gpu.chip.generation);
+pub fn of_kernel(gpu: &Subtarget, state: &State, name: &str, stack: Stack) -> String {
+    let (inputs, frame, generation) = (&state.inputs, &state.frame, gpu.chip.generation);
     let mut text = format!("\t.amdhsa_kernel {name}\n");
     let mut field = |name: &str, value: u64| _ = writeln!(text, "\t\t.amdhsa_{name} {value}");
     field("group_segment_fixed_size", frame.local_bytes);
@@ -181,7 +183,7 @@ pub fn of_kernel(gpu: &Subtarget, name: &str, stack: Stack) -> String {
     if generation >= Generation::Gfx11 {
         field("enable_private_segment", (frame.bytes > 0).into());
     } else {
-        field("reserve_flat_scratch", has_flat_scratch(gpu).into());
+        field("reserve_flat_scratch", has_flat_scratch(state).into());
     }
     if generation >= Generation::Gfx10 {
         field("wavefront_size32", (gpu.chip.lanes == 32).into());

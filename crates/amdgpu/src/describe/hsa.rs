@@ -82,8 +82,8 @@ fn declared(module: &Module, kernel: &Printed) -> Vec<(&'static str, Option<Stri
 }
 
 fn describe(input: Input, kernel: &Printed) -> String {
-    let Printed { gpu, ref name, stack, .. } = *kernel;
-    let (inputs, frame, arguments) = (gpu.inputs.borrow(), gpu.frame.borrow(), arguments::describe(input, kernel));
+    let Printed { gpu, state, ref name, stack, .. } = *kernel;
+    let (inputs, frame, arguments) = (&state.inputs, &state.frame, arguments::describe(input, kernel));
     let mut text = format!(
         "  - .name: {}\n    .symbol: {}\n    .args:{}\n",
         yaml::symbol(name, ""),
@@ -99,7 +99,7 @@ fn describe(input: Input, kernel: &Printed) -> String {
         ("kernarg_segment_size", inputs.kernarg_bytes(gpu.chip.system)),
         ("max_flat_workgroup_size", gpu.group_size.into()),
         ("private_segment_fixed_size", stack.bytes),
-        ("sgpr_count", descriptor::scalar_count(gpu).into()),
+        ("sgpr_count", descriptor::scalar_count(gpu, state).into()),
         ("sgpr_spill_count", frame.spilled_scalars.into()),
         ("vgpr_count", frame.usage.1.into()),
         ("vgpr_spill_count", frame.spilled_vectors),

@@ -9,12 +9,12 @@ mod yaml;
 
 pub use descriptor::{print_before, print_inline};
 
+use crate::state::State;
 use crate::{Chip, Generation, Subtarget, System};
 use stack::Stack;
-use std::any::Any;
 use whyasm_codegen::build::Input;
 use whyasm_codegen::listing::Listing;
-use whyasm_codegen::pipeline::Definition;
+use whyasm_codegen::pipeline::{self, Definition};
 use whyasm_ir::{Module, SymbolKind};
 
 /// The versions of amdhsa's code objects, as the module flag writes them. The last is the usual one.
@@ -45,7 +45,7 @@ pub fn begin_file(chip: Chip, module: &Module, listing: &mut Listing) {
 }
 
 /// A kernel's descriptor follows its code. Its callees may come later, so its stack is not known until the file ends.
-pub fn print_after(gpu: &Subtarget, name: &str, listing: &mut Listing) {
+pub fn print_after(gpu: &Subtarget, state: &mut State, name: &str, listing: &mut Listing) {
     let is_described = gpu.chip.system == System::Hsa && gpu.abi.entry.is_launched();
     if is_described {
         listing.section(".section\t.rodata,\"a\",@progbits");
@@ -53,48 +53,49 @@ pub fn print_after(gpu: &Subtarget, name: &str, listing: &mut Listing) {
     }
     let start = listing.text.len();
     if is_described {
-        let own = Stack { bytes: gpu.frame.borrow().bytes, is_open: false };
-        descriptor::of_kernel(gpu, name, own).lines().for_each(|line| listing.join(&[line]));
+        let own = Stack { bytes: state.frame.bytes, is_open: false };
+        descriptor::of_kernel(gpu, state, name, own).lines().for_each(|line| listing.join(&[line]));
     }
-    gpu.descriptor_text.replace(Some(start..listing.text.len()));
+    state.descriptor_text = start..listing.text.len();
 }
 
 /// A function that has been printed.
 struct Printed<'a> {
     definition: Definition<'a>,
     gpu: &'a Subtarget,
+    state: &'a State,
     /// As the assembly spells it.
     name: String,
     stack: Stack,
 }
 
-fn printed<'a>(module: &Module, definitions: &[Definition<'a>], listing: &Listing) -> Vec<Printed<'a>> {
-    let with_state = |&definition: &Definition<'a>| {
-        let gpu: &Subtarget = (definition.target as &dyn Any).downcast_ref()?;
-        let is_printed = gpu.descriptor_text.borrow().is_some();
-        is_printed.then(|| (definition, (listing.format.symbol_name(definition.symbol), gpu)))
+fn printed<'a>(module: &Module, functions: &'a [pipeline::Printed<Subtarget>], listing: &Listing) -> Vec<Printed<'a>> {
+    let named = |function: &'a pipeline::Printed<Subtarget>| Printed {
+        definition: function.definition,
+        gpu: function.target,
+        state: &function.state,
+        name: listing.format.symbol_name(function.definition.symbol),
+        stack: Stack::default(),
     };
-    let (definitions, functions): (Vec<_>, Vec<_>) = definitions.iter().filter_map(with_state).unzip();
+    let mut functions: Vec<_> = functions.iter().map(named).collect();
     let aliases = module.symbols.iter().filter(|symbol| matches!(symbol.kind, SymbolKind::Alias { .. }));
     let aliases: Vec<_> = aliases.map(|alias| listing.format.symbol_name(alias)).collect();
     let (stacks, must_close) = (stack::measure(&functions, &aliases), code_object_version(module) < 5);
-    let join = |((definition, (name, gpu)), stack): (_, Stack)| Printed {
-        definition,
-        gpu,
-        name,
-        stack: if must_close { stack.closed_by_guess() } else { stack },
-    };
-    definitions.into_iter().zip(functions).zip(stacks).map(join).collect()
+    for (function, stack) in functions.iter_mut().zip(stacks) {
+        function.stack = if must_close { stack.closed_by_guess() } else { stack };
+    }
+    functions
 }
 
 /// Writes the descriptors of the kernels that make calls again, in as many lines.
 fn complete_descriptors(functions: &[Printed], listing: &mut Listing) {
     let (mut text, mut copied) = (String::new(), 0);
-    for Printed { gpu, name, stack, .. } in
-        functions.iter().filter(|function| function.gpu.frame.borrow().makes_calls())
+    for Printed { gpu, state, name, stack, .. } in
+        functions.iter().filter(|function| function.state.frame.makes_calls())
     {
-        if let Some(old) = gpu.descriptor_text.take().filter(|old| !old.is_empty()) {
-            text.extend([&listing.text[copied..old.start], &descriptor::of_kernel(gpu, name, *stack)]);
+        let old = &state.descriptor_text;
+        if !old.is_empty() {
+            text.extend([&listing.text[copied..old.start], &descriptor::of_kernel(gpu, state, name, *stack)]);
             copied = old.end;
         }
     }
@@ -114,8 +115,8 @@ fn pad_code(chip: Chip, listing: &mut Listing) {
     listing.line(format_args!("\t.fill {}, 4, {CODE_END}", PREFETCHED_LINES * line_bytes / 4));
 }
 
-pub fn end_file(chip: Chip, input: Input, definitions: &[Definition], listing: &mut Listing) {
-    let functions = printed(input.module, definitions, listing);
+pub fn end_file(chip: Chip, input: Input, functions: &[pipeline::Printed<Subtarget>], listing: &mut Listing) {
+    let functions = printed(input.module, functions, listing);
     // Mesa's driver pads the code itself.
     if functions.is_empty() || !matches!(chip.system, System::Hsa | System::Pal) {
         return;

@@ -17,10 +17,11 @@ const NARROW_WAVES: [(Stage, u32, u32); 5] = [
 /// Absent if there is nothing to describe.
 pub fn metadata(functions: &[Printed]) -> Option<String> {
     let (mut stages, mut registers, mut called) = (BTreeMap::new(), BTreeMap::new(), String::new());
-    for Printed { gpu, name, .. } in functions {
-        let (frame, name) = (gpu.frame.borrow(), yaml::symbol(name, ""));
+    for Printed { gpu, state, name, .. } in functions {
+        let (frame, name) = (&state.frame, yaml::symbol(name, ""));
         let with_registers = |sizes: &[(&str, u64)]| {
-            let counts = [("sgpr_count", descriptor::scalar_count(gpu).into()), ("vgpr_count", frame.usage.1.into())];
+            let counts =
+                [("sgpr_count", descriptor::scalar_count(gpu, state).into()), ("vgpr_count", frame.usage.1.into())];
             sizes
                 .iter()
                 .chain(&counts)
@@ -30,7 +31,7 @@ pub fn metadata(functions: &[Printed]) -> Option<String> {
         if let Some((kind, stage, ..)) = descriptor::stage(gpu) {
             let counts = with_registers(&[("scratch_memory_size", frame.bytes.next_multiple_of(16))]);
             stages.insert(stage, format!("      .{stage}:\n        .entry_point_symbol: {name}\n{counts}"));
-            registers.extend(descriptor::resources(gpu));
+            registers.extend(descriptor::resources(gpu, state));
             for &(_, register, bit) in NARROW_WAVES.iter().filter(|row| row.0 == kind && gpu.chip.lanes == 32) {
                 *registers.entry(register).or_default() |= bit;
             }

@@ -1,6 +1,6 @@
 //! How much private memory a kernel needs, with all that it may call.
 
-use crate::Subtarget;
+use super::Printed;
 use crate::abi::Entry;
 use crate::calls::Callee;
 use rustc_hash::FxHashMap;
@@ -23,31 +23,31 @@ impl Stack {
     }
 }
 
-/// The stack of each of a module's functions, which come with their names. An alias may stand for any of them.
-pub fn measure(functions: &[(String, &Subtarget)], aliases: &[String]) -> Vec<Stack> {
+/// The stack of each of a module's functions. An alias may stand for any of them.
+pub fn measure(functions: &[Printed], aliases: &[String]) -> Vec<Stack> {
     // Two more stand for what the module does not define, and for what a pointer may reach.
     let (foreign, any) = (functions.len(), functions.len() + 1);
-    let defined = functions.iter().map(|function| function.0.as_str()).zip(0..);
+    let defined = functions.iter().map(|function| function.name.as_str()).zip(0..);
     let numbers: FxHashMap<&str, usize> = defined.chain(aliases.iter().map(|name| (name.as_str(), any))).collect();
     let number = |callee: &Callee| match callee {
         Callee::Named(name) => numbers.get(name.as_str()).copied().unwrap_or(foreign),
         Callee::Unknown => any,
     };
     let mut callees: Vec<Vec<usize>> =
-        functions.iter().map(|(_, gpu)| gpu.frame.borrow().callees.iter().map(number).collect()).collect();
-    let callable = (0..foreign).filter(|&number| functions[number].1.abi.entry == Entry::Function);
+        functions.iter().map(|function| function.state.frame.callees.iter().map(number).collect()).collect();
+    let callable = (0..foreign).filter(|&number| functions[number].gpu.abi.entry == Entry::Function);
     callees.extend([Vec::new(), callable.chain([foreign]).collect()]);
 
     let (mut stacks, mut is_seen) = (vec![None::<Stack>; callees.len()], vec![false; callees.len()]);
     stacks[foreign] = Some(Stack { bytes: 0, is_open: true });
     let mut waiting: Vec<(usize, bool)> = (0..foreign).map(|number| (number, false)).collect();
     // Kernels are taken first, so that a cycle is cut where it closes for them.
-    waiting.sort_by_key(|&(number, _)| functions[number].1.abi.entry.is_launched());
+    waiting.sort_by_key(|&(number, _)| functions[number].gpu.abi.entry.is_launched());
     while let Some((number, is_ready)) = waiting.pop() {
         if is_ready {
             // A callee without an answer yet is one of this function's callers.
             let below = || callees[number].iter().map(|&callee| stacks[callee]);
-            let own = functions.get(number).map_or(0, |(_, gpu)| gpu.frame.borrow().bytes);
+            let own = functions.get(number).map_or(0, |function| function.state.frame.bytes);
             stacks[number] = Some(Stack {
                 bytes: own + below().flatten().map(|stack| stack.bytes).max().unwrap_or(0),
                 is_open: below().any(|stack| stack.is_none_or(|stack| stack.is_open)),

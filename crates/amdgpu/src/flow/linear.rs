@@ -3,15 +3,15 @@
 use super::shape::{Shape, Successors};
 use super::waiting::{Waiting, insert, is_direct};
 use crate::code::{self, Operands};
+use crate::ops;
 use crate::ops::OnMasks;
 use crate::registers::{Bank, EXEC, KEPT_MASK, mask_width};
+use crate::subtarget::Context;
 use crate::table::isa;
-use crate::{Subtarget, ops};
 use smallvec::smallvec;
 use whyasm_codegen::emit::register_operand;
 use whyasm_codegen::mir::{Block, Constraint, Edge, Function, Inst, Origin, Role, VReg, VRegInfo};
-use whyasm_codegen::rewrite::Lowering;
-use whyasm_rules::{NodeId, PassRule, Stage, pass_rules};
+use whyasm_rules::{NodeId, PassRule, pass_rules};
 
 pass_rules! {
     SAVE = required Allocate "amdgpu.exec.save" "Where lanes are about to part and will all meet again at one block, the mask of all of them is kept for that block.";
@@ -52,9 +52,8 @@ impl Wave {
 /// Which of the running lanes: those whose bit is set, or with `true` clear. Absent for all.
 type Lanes = Option<(VReg, bool)>;
 
-struct Linear<'a, 'b> {
-    gpu: &'a Subtarget,
-    cx: &'a mut Lowering<'b>,
+struct Linear<'a, 'c, 'b> {
+    cx: &'a mut Context<'c, 'b>,
     function: &'a mut Function,
     successors: Successors,
     waiting: Waiting,
@@ -67,12 +66,11 @@ struct Linear<'a, 'b> {
     branch: Option<NodeId>,
 }
 
-pub fn linearise(gpu: &Subtarget, cx: &mut Lowering, function: &mut Function) -> Result<(), String> {
-    let analysis = gpu.divergence.borrow();
+pub fn linearise(cx: &mut Context, function: &mut Function) -> Result<(), String> {
+    let analysis = &cx.state.divergence;
     if !analysis.masked.contains(&true) {
         return Ok(());
     }
-    cx.stage = Stage::Allocate;
     let Shape { places, successors, .. } = &analysis.shape;
     let mut blocks = vec![Block::default(); successors.len()];
     for (block, &number) in std::mem::take(&mut function.blocks).into_iter().zip(&cx.graph.order) {
@@ -101,37 +99,37 @@ pub fn linearise(gpu: &Subtarget, cx: &mut Lowering, function: &mut Function) ->
     let count = blocks.len();
     let waiting = Waiting::new(&successors, &is_masked);
     if waiting.is_crowded {
-        super::refuse_nesting(cx);
-        return Err("lanes wait at too many blocks".into());
+        cx.journal.fail(super::too_deep(), None);
+        return Ok(());
     }
     let (gathering, entering, headers) = (vec![Vec::new(); count], vec![Vec::new(); count], vec![None; count]);
-    let mut linear = Linear { gpu, cx, function, successors, waiting, gathering, entering, headers, branch: None };
+    let mut linear = Linear { cx, function, successors, waiting, gathering, entering, headers, branch: None };
     let block = linear.add_block();
     linear.entering[0].push(Wave { block, masks: Vec::new(), args: Vec::new() });
     blocks.into_iter().enumerate().try_for_each(|(place, block)| linear.run(place, block, is_masked[place]))
 }
 
-impl Linear<'_, '_> {
+impl Linear<'_, '_, '_> {
     fn add_block(&mut self) -> usize {
         self.function.blocks.push(Block::default());
         self.function.blocks.len() - 1
     }
 
     fn new_mask(&mut self) -> VReg {
-        self.function.vregs.push(VRegInfo { class: KEPT_MASK, ..Bank::Mask.class(self.gpu.chip) });
+        self.function.vregs.push(VRegInfo { class: KEPT_MASK, ..Bank::Mask.class(self.cx.target.chip) });
         self.function.holders.push(self.branch.map_or(NodeId(0), |branch| self.cx.graph[branch].operands[1]));
         VReg(self.function.vregs.len() as u32 - 1)
     }
 
     fn exec(&self, role: Role) -> Operands {
-        code::units(EXEC, mask_width(self.gpu.chip), role)
+        code::units(EXEC, mask_width(self.cx.target.chip), role)
     }
 
     fn origin(&mut self, rule: &'static PassRule) -> Origin {
-        self.cx.source.origin = self.branch.and_then(|branch| self.cx.graph.source(branch).origin);
+        let branch = self.branch.map_or(Origin::Unexplained, |branch| Origin::Node(branch.0));
         let is_parting = [&SAVE, &WAIT, &NARROW].iter().any(|parting| parting.id == rule.id);
         self.cx
-            .decide(self.cx.attempt(rule, self.branch.filter(|_| is_parting)))
+            .decide(if is_parting { self.cx.attempt_on(rule, branch) } else { self.cx.attempt_for(rule, branch) })
             .map_or(Origin::Node(0), |fired| fired.origin())
     }
 
@@ -142,7 +140,7 @@ impl Linear<'_, '_> {
         operation: OnMasks,
         fields: impl IntoIterator<Item = Operands>,
     ) {
-        let inst = code::instruction(ops::for_masks(operation, self.gpu.chip), fields, self.origin(rule));
+        let inst = code::instruction(ops::for_masks(operation, self.cx.target.chip), fields, self.origin(rule));
         self.function.blocks[wave.block].insts.push(inst);
     }
 
@@ -280,7 +278,7 @@ impl Linear<'_, '_> {
     }
 
     fn latch_of(&self, header: usize) -> Option<usize> {
-        self.gpu.divergence.borrow().latches[header]
+        self.cx.state.divergence.latches[header]
     }
 
     /// All running lanes go to `to`.

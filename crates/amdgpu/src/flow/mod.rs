@@ -10,11 +10,11 @@ pub mod waiting;
 
 use crate::divergence;
 use crate::functions::{mask_test, scalar_condition};
+use crate::ops;
+use crate::subtarget::Builder;
 use crate::table::isa;
-use crate::{Subtarget, ops};
 use whyasm_codegen::graph::op;
-use whyasm_codegen::rewrite::Lowering;
-use whyasm_ir::DiagnosticKind;
+use whyasm_ir::{Diagnostic, DiagnosticKind};
 use whyasm_rules::{NodeId, Ty, pass_rules};
 
 pass_rules! {
@@ -25,21 +25,21 @@ pass_rules! {
 /// How deep loops may nest, and at how many blocks lanes may wait at once. Each block's work grows with both.
 pub const MAX_NESTING: usize = 512;
 
-pub fn refuse_nesting(cx: &mut Lowering) {
+pub fn too_deep() -> Diagnostic {
     let message = format!("loops may nest at most {MAX_NESTING} deep, and lanes may wait at no more blocks at once");
-    cx.source.origin = None;
-    cx.fail(DiagnosticKind::Limit, message);
+    Diagnostic::new(DiagnosticKind::Limit, message)
 }
 
-pub fn select_branch(gpu: &Subtarget, cx: &mut Lowering, branch: NodeId) -> Option<NodeId> {
+pub fn select_branch(cx: &mut Builder, branch: NodeId) -> Option<NodeId> {
     let &[memory, condition] = cx.graph[branch].operands.as_slice() else { return None };
-    let is_masked = gpu.divergence.borrow().is_masked(cx.block);
-    cx.note_branch(is_masked);
-    let why = || divergence::reason(gpu, cx, condition, cx.block);
+    let is_masked = cx.state.divergence.is_masked(cx.block());
+    cx.journal.note_branch(cx.block(), is_masked);
+    let reason = divergence::reason(cx, condition, cx.block());
+    let why = || reason.clone();
     let attempt = cx.attempt(&UNIFORM, branch).guard("the condition is the same in every lane", !is_masked, why);
     let divergent = cx.attempt(&DIVERGENT, branch).saying(why);
     let uniform = cx.fire(attempt, |cx| {
-        let flags = scalar_condition(gpu, cx, condition);
+        let flags = scalar_condition(cx, condition);
         cx.intern(isa::S_CBRANCH_SCC1, Ty::MEMORY, 0, &[memory, flags])
     });
     uniform.or_else(|| {
@@ -49,7 +49,7 @@ pub fn select_branch(gpu: &Subtarget, cx: &mut Lowering, branch: NodeId) -> Opti
 }
 
 /// Whether a block ends in a branch, and on what.
-pub fn condition_of(cx: &Lowering, block: u32) -> Option<NodeId> {
+pub fn condition_of(cx: &Builder, block: u32) -> Option<NodeId> {
     let exit = &cx.graph[cx.graph.blocks[block as usize].exit];
     (exit.op == op::BRANCH).then(|| exit.operands[1])
 }

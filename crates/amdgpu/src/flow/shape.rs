@@ -1,8 +1,8 @@
 //! Brings the blocks into the shape that running under `exec` needs, and puts them in order.
 
+use crate::subtarget::Builder;
 use smallvec::{SmallVec, smallvec};
 use whyasm_codegen::graph::{Block, Edge, Operands, op};
-use whyasm_codegen::rewrite::Lowering;
 use whyasm_ir::{Diagnostic, Dominators, Edges};
 use whyasm_rules::Ty;
 
@@ -23,31 +23,30 @@ pub struct Shape {
     pub successors: Successors,
 }
 
-/// Absent, with a fault, if a loop can be entered in more than one place, or loops nest too deep.
-pub fn normalise(cx: &mut Lowering) -> Option<Shape> {
+/// Fails if a loop can be entered in more than one place, or loops nest too deep.
+pub fn normalise(cx: &mut Builder) {
     cx.graph.prune();
     if cx.graph.order.len() > 1 {
         let exit = merge_exits(cx);
         split_critical_edges(cx);
-        let latches = tidy_loops(cx)?;
+        let Some(latches) = tidy_loops(cx) else { return };
         leave_endless_loops(cx, exit, &latches);
         split_critical_edges(cx);
     }
     let Some(order) = order(cx) else {
-        super::refuse_nesting(cx);
-        return None;
+        return cx.journal.fail(super::too_deep(), None);
     };
     let mut places = vec![usize::MAX; cx.graph.blocks.len()];
     order.iter().enumerate().for_each(|(place, &block)| places[block as usize] = place);
     let successors = order.iter().map(|&block| targets(cx, block).map(|to| places[to as usize]).collect()).collect();
-    Some(Shape { order, places, successors })
+    cx.state.divergence.shape = Shape { order, places, successors };
 }
 
-fn targets(cx: &Lowering, block: u32) -> impl DoubleEndedIterator<Item = u32> + Clone {
+fn targets(cx: &Builder, block: u32) -> impl DoubleEndedIterator<Item = u32> + Clone {
     cx.graph.blocks[block as usize].successors.iter().map(|edge| edge.block)
 }
 
-fn predecessors_and_dominators(cx: &Lowering) -> (Edges, Dominators) {
+fn predecessors_and_dominators(cx: &Builder) -> (Edges, Dominators) {
     let edges = cx.graph.order.iter().flat_map(|&from| targets(cx, from).map(move |to| (from, to)));
     let count = cx.graph.blocks.len();
     let predecessors = Edges::new(count, edges.clone().map(|(from, to)| (to, from)));
@@ -55,16 +54,16 @@ fn predecessors_and_dominators(cx: &Lowering) -> (Edges, Dominators) {
     (predecessors, dominators)
 }
 
-/// A new block without code. New nodes then belong to it.
-fn add_block(cx: &mut Lowering, successors: SmallVec<[Edge; 2]>) -> u32 {
-    cx.block = cx.graph.blocks.len() as u32;
-    let exit = cx.intern(op::ENTRY, Ty::MEMORY, 0, &[]);
+/// A new block without code.
+fn add_block(cx: &mut Builder, successors: SmallVec<[Edge; 2]>) -> u32 {
+    let block = cx.graph.blocks.len() as u32;
+    let exit = cx.in_block(block, |cx| cx.intern(op::ENTRY, Ty::MEMORY, 0, &[]));
     cx.graph.blocks.push(Block { params: Vec::new(), exit, successors });
-    cx.block
+    block
 }
 
 /// Lanes that are done must wait for the others, so all leave through one block, which this returns.
-fn merge_exits(cx: &mut Lowering) -> u32 {
+fn merge_exits(cx: &mut Builder) -> u32 {
     let exits: Vec<u32> = cx.graph.order.iter().copied().filter(|&block| targets(cx, block).next().is_none()).collect();
     if let [only] = exits[..] {
         return only;
@@ -78,7 +77,7 @@ fn merge_exits(cx: &mut Lowering) -> u32 {
     let exit = add_block(cx, SmallVec::new());
     let mut operands: Operands = smallvec![cx.graph.blocks[exit as usize].exit];
     operands.extend(values.iter().map(|&ty| cx.new_param(exit, ty)));
-    cx.graph.blocks[exit as usize].exit = cx.intern(op, Ty::MEMORY, payload, &operands);
+    cx.graph.blocks[exit as usize].exit = cx.in_block(exit, |cx| cx.intern(op, Ty::MEMORY, payload, &operands));
     for (block, end) in exits.into_iter().zip(ends) {
         let given = cx.graph[end].operands.clone();
         let args =
@@ -90,7 +89,7 @@ fn merge_exits(cx: &mut Lowering) -> u32 {
     exit
 }
 
-fn split_critical_edges(cx: &mut Lowering) {
+fn split_critical_edges(cx: &mut Builder) {
     let mut entries = vec![0; cx.graph.blocks.len()];
     cx.graph.order.iter().flat_map(|&block| targets(cx, block)).for_each(|to| entries[to as usize] += 1);
     for block in cx.graph.order.clone() {
@@ -106,7 +105,7 @@ fn split_critical_edges(cx: &mut Lowering) {
 }
 
 /// Gives each loop one way in and one way back. Returns the blocks that lead back.
-fn tidy_loops(cx: &mut Lowering) -> Option<Vec<u32>> {
+fn tidy_loops(cx: &mut Builder) -> Option<Vec<u32>> {
     let (predecessors, dominators) = predecessors_and_dominators(cx);
     let mut is_seen = vec![false; cx.graph.blocks.len()];
     let mut latches = Vec::new();
@@ -130,7 +129,7 @@ fn tidy_loops(cx: &mut Lowering) -> Option<Vec<u32>> {
 }
 
 /// The one block through which these blocks then lead to `to`.
-fn funnel(cx: &mut Lowering, from: &[u32], to: u32) -> u32 {
+fn funnel(cx: &mut Builder, from: &[u32], to: u32) -> u32 {
     if let [only] = *from {
         return only;
     }
@@ -147,7 +146,7 @@ fn funnel(cx: &mut Lowering, from: &[u32], to: u32) -> u32 {
 }
 
 /// Gives a loop that never ends a way out that is never taken, so that every block leads to the exit.
-fn leave_endless_loops(cx: &mut Lowering, exit: u32, latches: &[u32]) {
+fn leave_endless_loops(cx: &mut Builder, exit: u32, latches: &[u32]) {
     let (predecessors, _) = predecessors_and_dominators(cx);
     let (mut gets_out, mut pending) = (vec![false; cx.graph.blocks.len()], vec![exit]);
     while let Some(block) = pending.pop() {
@@ -170,7 +169,7 @@ fn leave_endless_loops(cx: &mut Lowering, exit: u32, latches: &[u32]) {
 }
 
 /// A walk down the dominator tree, with each loop's blocks then drawn together at its header.
-fn order(cx: &Lowering) -> Option<Vec<u32>> {
+fn order(cx: &Builder) -> Option<Vec<u32>> {
     let graph = &cx.graph;
     let (predecessors, dominators) = predecessors_and_dominators(cx);
     let children =

@@ -3,10 +3,10 @@
 use super::{WORD, from_words, words};
 use crate::divergence::{self, Level};
 use crate::ops::{self, DLC, Details, GLC, SLC, VOLATILE};
+use crate::subtarget::Builder;
 use crate::table::Form;
-use crate::{Generation, Subtarget, memory};
+use crate::{Generation, memory};
 use whyasm_codegen::graph::op;
-use whyasm_codegen::rewrite::Lowering;
 use whyasm_ir::Diagnostic;
 use whyasm_rules::{NodeId, Ty};
 
@@ -16,8 +16,7 @@ const POLICIES: [(i64, u16); 4] = [(1, GLC), (2, SLC), (4, DLC), (1 << 31, VOLAT
 
 /// Absent if the arguments are not those of a buffer access.
 pub(super) fn access(
-    gpu: &Subtarget,
-    cx: &mut Lowering,
+    cx: &mut Builder,
     memory: &mut NodeId,
     ty: Ty,
     data: Option<NodeId>,
@@ -32,8 +31,8 @@ pub(super) fn access(
         return Some(Err(Diagnostic::unsupported(format_args!("a buffer access of type {ty}"))));
     };
     let mut flags = POLICIES.iter().filter(|(bit, _)| policy & bit != 0).fold(0, |flags, (_, flag)| flags | flag);
-    flags |= if flags & VOLATILE == 0 { 0 } else { memory::volatile_flags(gpu, Form::Buffer, data.is_some()) };
-    flags &= if gpu.chip.generation < Generation::Gfx10 { !DLC } else { !0 };
+    flags |= if flags & VOLATILE == 0 { 0 } else { memory::volatile_flags(cx.target, Form::Buffer, data.is_some()) };
+    flags &= if cx.target.chip.generation < Generation::Gfx10 { !DLC } else { !0 };
     // The range check is on the sum without wrapping, so a part that may be negative stays whole.
     let (base, constant) = Some(memory::split(&cx.graph, offset))
         .filter(|&(base, constant)| {
@@ -43,7 +42,7 @@ pub(super) fn access(
         .unwrap_or((Some(offset), 0));
 
     let mut operands = vec![*memory];
-    let tuple = |cx: &mut Lowering, value| {
+    let tuple = |cx: &mut Builder, value| {
         let words = words(cx, value);
         cx.intern(ops::TUPLE, Ty::NOTHING, 0, &words)
     };
@@ -64,13 +63,16 @@ pub(super) fn access(
 }
 
 /// A buffer's descriptor and scalar offset are read once for the whole wave.
-pub fn check_buffers(gpu: &Subtarget, cx: &mut Lowering) {
-    let uses = cx.graph.prune();
-    for id in (0..uses.len() as u32).map(NodeId).filter(|id| uses[id.index()] > 0) {
+pub fn check_buffers(cx: &mut Builder) {
+    cx.count_uses();
+    for id in (0..cx.uses.len() as u32).map(NodeId) {
         let node = &cx.graph[id];
-        let is_divergent = |&operand: &NodeId| divergence::level_in(gpu, cx, operand, node.block) == Level::Divergent;
-        if ops::row(node.op).is_some_and(|row| row.form == Form::Buffer)
-            && node.operands.iter().rev().take(2).any(is_divergent)
+        if cx.uses[id.index()] > 0
+            && ops::row(node.op).is_some_and(|row| row.form == Form::Buffer)
+            && let (block, &[.., resource, offset]) = (node.block, &node.operands[..])
+            && [resource, offset]
+                .into_iter()
+                .any(|operand| divergence::level_in(cx, operand, block) == Level::Divergent)
         {
             let fault = Diagnostic::unsupported("a buffer whose descriptor or scalar offset differs between lanes");
             cx.focus(id);

@@ -1,9 +1,9 @@
 //! The intrinsics that are, by definition, one vector instruction with the same sources.
 
+use crate::subtarget::Builder;
 use crate::table::{self, Row, isa};
-use crate::{Generation, Subtarget, ops};
+use crate::{Generation, ops};
 use whyasm_codegen::graph::op;
-use whyasm_codegen::rewrite::Lowering;
 use whyasm_ir::Diagnostic;
 use whyasm_rules::{NodeId, Op, Ty};
 
@@ -70,13 +70,8 @@ pub fn row_of_intrinsic(name: &str, bits: u32) -> Option<&'static Row> {
 }
 
 /// Absent if the instruction takes other types.
-pub(super) fn build(
-    gpu: &Subtarget,
-    cx: &mut Lowering,
-    row: &Row,
-    arguments: &[NodeId],
-) -> Option<Result<NodeId, Diagnostic>> {
-    let (generation, mut arguments) = (gpu.chip.generation, arguments.to_vec());
+pub(super) fn build(cx: &mut Builder, row: &Row, arguments: &[NodeId]) -> Option<Result<NodeId, Diagnostic>> {
+    let (generation, mut arguments) = (cx.target.chip.generation, arguments.to_vec());
     // The instruction reads only the low half of the classes.
     if let (isa::V_CMP_CLASS_F16, [_, classes]) = (row.op, &mut arguments[..])
         && cx.graph[*classes].ty == Ty::int(32)

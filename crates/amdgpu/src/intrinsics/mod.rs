@@ -8,10 +8,10 @@ pub use buffer::check_buffers;
 pub use lanes::is_ballot;
 
 use crate::inputs::{self, Input};
+use crate::subtarget::Builder;
 use crate::table::isa;
-use crate::{Subtarget, System, ops, space};
+use crate::{System, ops, space};
 use whyasm_codegen::graph::{Predicate, op};
-use whyasm_codegen::rewrite::Lowering;
 use whyasm_codegen::target::Intrinsic;
 use whyasm_ir::{Diagnostic, DiagnosticKind};
 use whyasm_rules::{NodeId, Op, Ty, pass_rules};
@@ -99,20 +99,18 @@ pub const FIRST_COMPARISON: i64 = 32;
 const DEBUG_TRAP: i64 = 3;
 const WORD: Ty = Ty::int(32);
 
-pub fn build(gpu: &Subtarget, cx: &mut Lowering, call: Intrinsic) -> Option<Result<Vec<NodeId>, Diagnostic>> {
+pub fn build(cx: &mut Builder, call: Intrinsic) -> Option<Result<Vec<NodeId>, Diagnostic>> {
     let name = call.name.strip_prefix("amdgcn.").unwrap_or(call.name);
     let listed = INTRINSICS.iter().find(|known| known.0 == name).map(|known| known.1);
     let meaning = match call.name {
         // Only amdhsa has a handler.
-        "debugtrap" if gpu.chip.system == System::Hsa => Meaning::DebugTrap,
+        "debugtrap" if cx.target.chip.system == System::Hsa => Meaning::DebugTrap,
         whole if whole == name => return None,
         _ => listed.or(direct::is_known(name).then_some(Meaning::Direct))?,
     };
-    let (outer, wanted) = (cx.source, call.results);
-    cx.source.decision = cx.decide(cx.attempt(&INTRINSIC, None))?.decision;
-    let is_typed = |cx: &Lowering, values: &[NodeId]| values.iter().map(|&value| &cx.graph[value].ty).eq(wanted);
-    let values = values(gpu, cx, (name, meaning), call);
-    cx.source = outer;
+    let (fired, wanted) = (cx.decide(cx.attempt(&INTRINSIC, None))?, call.results);
+    let is_typed = |cx: &Builder, values: &[NodeId]| values.iter().map(|&value| &cx.graph[value].ty).eq(wanted);
+    let values = cx.as_work_of(Some(fired), |cx| values(cx, (name, meaning), call));
     let mistyped =
         || Diagnostic::new(DiagnosticKind::Invalid, format!("`llvm.amdgcn.{name}` does not take these types"));
     Some(values.filter(|values| values.iter().all(|values| is_typed(cx, values))).unwrap_or_else(|| Err(mistyped())))
@@ -120,18 +118,17 @@ pub fn build(gpu: &Subtarget, cx: &mut Lowering, call: Intrinsic) -> Option<Resu
 
 /// Absent if the arguments are not the intrinsic's.
 fn values(
-    gpu: &Subtarget,
-    cx: &mut Lowering,
+    cx: &mut Builder,
     (name, meaning): (&str, Meaning),
     call: Intrinsic,
 ) -> Option<Result<Vec<NodeId>, Diagnostic>> {
     let types: Vec<Ty> = call.arguments.iter().map(|&argument| cx.graph[argument].ty).collect();
     let value = match (meaning, call.results, call.arguments) {
-        (Meaning::WorkItem(dimension), _, []) => inputs::work_item(gpu, cx, dimension),
-        (Meaning::Input(input), _, []) => inputs::read(gpu, cx, input),
-        (Meaning::Arguments, _, []) => inputs::all_arguments(gpu, cx),
-        (Meaning::ImplicitArguments, _, []) => inputs::implicit_arguments(gpu, cx),
-        (Meaning::WaveSize, _, []) => Ok(cx.int(WORD, gpu.chip.lanes.into())),
+        (Meaning::WorkItem(dimension), _, []) => inputs::work_item(cx, dimension),
+        (Meaning::Input(input), _, []) => inputs::read(cx, input),
+        (Meaning::Arguments, _, []) => inputs::all_arguments(cx),
+        (Meaning::ImplicitArguments, _, []) => inputs::implicit_arguments(cx),
+        (Meaning::WaveSize, _, []) => Ok(cx.int(WORD, cx.target.chip.lanes.into())),
         (Meaning::IsIn(space), _, &[pointer]) if types == [Ty::int(64)] => {
             let (high, window) = (cx.half_of(pointer, 1), space::window(cx, space));
             Ok(cx.compare(Predicate::EQ, high, window))
@@ -139,17 +136,17 @@ fn values(
         (Meaning::ReadLane, _, &[value]) => Ok(lanes::read(cx, value, None)),
         (Meaning::ReadLane, _, &[value, lane]) if types[1] == WORD => Ok(lanes::read(cx, value, Some(lane))),
         (Meaning::WriteLane, _, &[value, lane, old]) if types[1..] == [WORD, types[0]] => {
-            Ok(lanes::write(gpu, cx, value, lane, old))
+            Ok(lanes::write(cx, value, lane, old))
         }
         (Meaning::Ballot, &[ty], &[condition]) if types == [Ty::BOOL] && ty == Ty::int(ty.size()) => {
-            Ok(lanes::ballot(gpu, cx, ty, condition))
+            Ok(lanes::ballot(cx, ty, condition))
         }
         (Meaning::Compare, &[ty], &[a, b, number])
             if types[0] == types[1] && [ty, types[0]].iter().all(|&ty| ty == Ty::int(ty.size())) =>
         {
             let index = usize::try_from(cx.graph.constant(number)?.checked_sub(FIRST_COMPARISON)?).ok()?;
             let condition = cx.compare(*COMPARISONS.get(index)?, a, b);
-            Ok(lanes::ballot(gpu, cx, ty, condition))
+            Ok(lanes::ballot(cx, ty, condition))
         }
         (Meaning::Exchange(instruction), _, &[address, value]) if types == [WORD; 2] => {
             let none = cx.none();
@@ -176,24 +173,24 @@ fn values(
             *call.memory = cx.intern(op::KEEP, Ty::MEMORY, 0, &[*call.memory, none]);
             return Some(Ok(Vec::new()));
         }
-        (Meaning::BufferLoad, &[ty], address) => return buffer::access(gpu, cx, call.memory, ty, None, address),
+        (Meaning::BufferLoad, &[ty], address) => return buffer::access(cx, call.memory, ty, None, address),
         (Meaning::ConstantBufferLoad, &[ty], &[resource, offset, policy]) => {
             let address = [resource, offset, cx.int(WORD, 0), policy];
-            return buffer::access(gpu, cx, call.memory, ty, None, &address);
+            return buffer::access(cx, call.memory, ty, None, &address);
         }
         (Meaning::BufferStore, _, &[data, ref address @ ..]) => {
-            return buffer::access(gpu, cx, call.memory, types[0], Some(data), address);
+            return buffer::access(cx, call.memory, types[0], Some(data), address);
         }
         (Meaning::DivisionScale, _, &[numerator, denominator, takes_first]) => {
             let scaled = if cx.graph.constant(takes_first)? == 0 { denominator } else { numerator };
             let row = direct::division_scale(types[0].bits)?;
             return Some(
-                direct::build(gpu, cx, row, &[scaled, denominator, numerator])?
+                direct::build(cx, row, &[scaled, denominator, numerator])?
                     .map(|value| vec![value, cx.intern(op::RESULT, Ty::BOOL, (types[0].bits / 32).into(), &[value])]),
             );
         }
         (Meaning::Direct, _, arguments) => {
-            direct::build(gpu, cx, direct::row_of_intrinsic(name, types.first()?.bits)?, arguments)?
+            direct::build(cx, direct::row_of_intrinsic(name, types.first()?.bits)?, arguments)?
         }
         _ => return None,
     };
@@ -201,7 +198,7 @@ fn values(
 }
 
 /// Any value as the 32-bit words that hold its bits.
-fn words(cx: &mut Lowering, value: NodeId) -> Vec<NodeId> {
+fn words(cx: &mut Builder, value: NodeId) -> Vec<NodeId> {
     let size = cx.graph[value].ty.size();
     let whole = if size.is_multiple_of(32) {
         value
@@ -214,7 +211,7 @@ fn words(cx: &mut Lowering, value: NodeId) -> Vec<NodeId> {
     (0..count).map(|index| cx.extract(vector, index)).collect()
 }
 
-fn from_words(cx: &mut Lowering, ty: Ty, words: &[NodeId]) -> NodeId {
+fn from_words(cx: &mut Builder, ty: Ty, words: &[NodeId]) -> NodeId {
     let count = words.len() as u32;
     let mut whole = cx.assemble(if count == 1 { WORD } else { WORD.with_lanes(count) }, words);
     if !ty.size().is_multiple_of(32) {

@@ -247,3 +247,11 @@ define i64 @"combine.shl.narrow"(i32 %a) {
   %r = shl i64 %wide, 4
   ret i64 %r
 }
+
+; -mattr=+sse2
+define i32 @"combine.equal"(i32 %a, i32 %b) {
+  %first = xor i32 %a, %b
+  %second = xor i32 %a, %b
+  %product = mul i32 %first, %second
+  ret i32 %product
+}

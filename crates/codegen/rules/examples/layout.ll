@@ -15,3 +15,26 @@ write:
 done:
   ret void
 }
+
+; -mattr=+sse2
+define void @"layout.skip-empty"(i1 %c, ptr %p) {
+  br i1 %c, label %write, label %idle
+write:
+  store i32 0, ptr %p
+  br label %done
+idle:
+  br label %done
+done:
+  ret void
+}
+
+; -mattr=+sse2
+define void @"layout.order"(ptr %p) {
+  br label %first
+second:
+  store volatile i32 2, ptr %p
+  ret void
+first:
+  store volatile i32 1, ptr %p
+  br label %second
+}

@@ -5,10 +5,11 @@ mod variadic;
 
 pub use variadic::{PointerList, VariadicList};
 
-use crate::graph::{Access, CallSite, Operands, op};
+use crate::graph::{CallSite, Operands, op};
 use crate::mir::{Reg, SlotKind};
-use crate::rewrite::Lowering;
-use whyasm_ir::{Diagnostic, Extension};
+use crate::rewrite::Builder;
+use crate::target::Machinery;
+use whyasm_ir::Extension;
 use whyasm_rules::{NodeId, Op, Ty};
 
 /// One register's worth of an argument or a result.
@@ -78,14 +79,7 @@ pub trait Convention {
     fn runtime_function(&self, _op: Op, _ty: Ty) -> Option<&'static str> {
         None
     }
-    /// Takes note of the parts of a function's own arguments or result, or refuses one of them, by its index.
-    fn admit(&self, _cx: &mut Lowering, _parts: &[Part], _is_result: bool) -> Result<(), (usize, Diagnostic)> {
-        Ok(())
-    }
-    /// Where the arguments arrive in one block of memory, as a kernel's do: its address, and how to read it.
-    fn argument_block(&self, _cx: &mut Lowering, _fields: &[Field]) -> Option<(NodeId, Access)> {
-        None
-    }
+    /// Its arguments arrive in one block of memory, as a kernel's do.
     fn has_argument_block(&self) -> bool {
         false
     }
@@ -112,9 +106,6 @@ pub trait Convention {
     }
     /// Where an exception and its selector arrive, if the target catches any.
     fn exception_registers(&self) -> Option<[Reg; 2]> {
-        None
-    }
-    fn variadic_list(&self) -> Option<&dyn VariadicList> {
         None
     }
     /// Whether an argument that the function never reads takes no place.
@@ -191,7 +182,7 @@ impl Passing {
     }
 }
 
-impl Lowering<'_> {
+impl<T: Machinery> Builder<'_, T> {
     /// Appends the parts of a value.
     pub(crate) fn cut(&mut self, passing: Passing, value: NodeId, parts: &mut Vec<NodeId>) {
         let Passing { whole, part, .. } = passing;

@@ -3,7 +3,8 @@
 use super::{Convention, Location, Part, Passing, Placement};
 use crate::graph::{CallSite, Symbol, op};
 use crate::mir::SlotKind;
-use crate::rewrite::Lowering;
+use crate::rewrite::Builder;
+use crate::target::Machinery;
 use whyasm_ir::Extension;
 use whyasm_rules::{NodeId, Op, Ty};
 
@@ -40,7 +41,7 @@ const RUNTIME: [(Op, &str, &str); 26] = [
 /// The most values that a call pushes from registers. One with more is never made while another's are being stored.
 const MAX_PUSHED: usize = 4;
 
-impl Lowering<'_> {
+impl<T: Machinery> Builder<'_, T> {
     /// The operands and site of a runtime call. It leaves the room for other calls' arguments alone, as it may come
     /// while that is being filled. Absent if the target cannot make it.
     fn runtime_operands(

@@ -1,8 +1,9 @@
 //! Inline assembly that holds no instruction: it hides values from the optimiser, and may align the code.
 
-use super::{Builder, Built, Members};
+use super::{Built, Members, Translator};
 use crate::graph::op;
 use crate::symbols::Format;
+use crate::target::Machinery;
 use whyasm_ir::{Call, ConstKind, Diagnostic, DiagnosticKind, TypeId, Value};
 
 /// No object file aligns code further.
@@ -45,7 +46,7 @@ fn alignment(statement: &str, format: Format) -> Option<u32> {
     (log <= MAX_ALIGN_LOG).then_some(log)
 }
 
-impl<'b> Builder<'_, 'b> {
+impl<'b, T: Machinery> Translator<'_, 'b, T> {
     /// The text and the constraints of the inline assembly that is called.
     pub(super) fn assembly(&self, call: &Call) -> Option<(&'b str, &'b str)> {
         let Value::Const(id) = call.callee else { return None };

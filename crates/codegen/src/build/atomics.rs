@@ -1,9 +1,10 @@
 //! Atomic accesses and fences. What a target lacks is made of `cmpxchg`, or left to the runtime library.
 
-use super::{Builder, Built, Members};
+use super::{Built, Members, Translator};
 use crate::graph::{Access, Atomic, Edge, Operands, Predicate, Scope, op};
 use crate::mir::SlotKind;
 use crate::target::AtomicWay;
+use crate::target::Machinery;
 use smallvec::smallvec;
 use whyasm_ir::{AtomicAction as Action, BinaryOp, Diagnostic, Flags, Ordering, TypeId};
 use whyasm_rules::{NodeId, Ty, pass_rules};
@@ -19,7 +20,7 @@ pass_rules! {
 /// The C library's number for the strongest ordering.
 const SEQUENTIAL: i64 = 5;
 
-impl Builder<'_, '_> {
+impl<T: Machinery> Translator<'_, '_, T> {
     pub(super) fn atomic(&mut self, written: &whyasm_ir::Atomic, result: TypeId) -> Built<Members> {
         let &whyasm_ir::Atomic { action, ordering, volatile, is_coarse, .. } = written;
         let scope = Scope::named(written.scope.as_deref().unwrap_or(""));
@@ -41,7 +42,7 @@ impl Builder<'_, '_> {
         if is_fenced && ordering.releases() {
             self.fence(Atomic { action: Action::Fence, ordering: Ordering::Release, ..atomic })?;
         }
-        let old = match self.cx.target.unshared_test(self.cx, atomic, address) {
+        let old = match T::unshared_test(self.cx, atomic, address) {
             Some(is_unshared) => self.access_either_way(is_unshared, atomic, seen, address, &values)?,
             None => self.access_atomically(atomic, seen, address, &values)?,
         };

@@ -2,10 +2,11 @@
 
 use super::memory::MAX_FRAME_BYTES;
 use super::transfer::Transfer;
-use super::{Builder, Built, Members};
+use super::{Built, Members, Translator};
 use crate::abi::{Convention, Location, Part, Passing, Placement};
 use crate::graph::{Access, CallSite, Operands, op};
 use crate::mir::SlotKind;
+use crate::target::Machinery;
 use smallvec::SmallVec;
 use whyasm_ir::{
     Call, Diagnostic, DiagnosticKind, Flags, InstKind, Param, Signature, SymbolId, Tail, Type, TypeId, Value,
@@ -54,7 +55,7 @@ fn all_parts(passings: &[Passing]) -> SmallVec<[Part; 2]> {
     passings.iter().flat_map(|passing| passing.parts()).collect()
 }
 
-impl<'a> Builder<'a, '_> {
+impl<'a, T: Machinery> Translator<'a, '_, T> {
     pub(super) fn convention(&self, name: Option<&str>) -> Built<&'a dyn Convention> {
         self.cx
             .target
@@ -141,7 +142,7 @@ impl<'a> Builder<'a, '_> {
         let signature = &self.function.signature;
         let convention = self.convention(signature.convention.as_deref())?;
         if convention.has_argument_block() {
-            return self.load_arguments(convention);
+            return self.load_arguments();
         }
         let mut is_unread = vec![true; if convention.skips_unread() { signature.params.len() } else { 0 }];
         for inst in self.body.insts.iter().take_while(|_| convention.skips_unread()) {
@@ -153,7 +154,7 @@ impl<'a> Builder<'a, '_> {
         }
         // The named arguments of a variadic function arrive as they would be passed to it.
         let plan = self.plan(signature, |index| is_unread.get(index) == Some(&true))?;
-        convention.admit(self.cx, &plan.parts, false).map_err(|(index, fault)| {
+        T::admit(self.cx, &plan.parts, false).map_err(|(index, fault)| {
             let counts = plan
                 .params
                 .iter()
@@ -162,9 +163,7 @@ impl<'a> Builder<'a, '_> {
                 signature.params.iter().zip(counts).flat_map(|(param, count)| std::iter::repeat_n(param.span, count));
             fault.at(owners.nth(index).unwrap_or(signature.result.span))
         })?;
-        convention
-            .admit(self.cx, &all_parts(&plan.result), true)
-            .map_err(|(_, fault)| fault.at(signature.result.span))?;
+        T::admit(self.cx, &all_parts(&plan.result), true).map_err(|(_, fault)| fault.at(signature.result.span))?;
         (self.incoming_bytes, self.popped_bytes) = (plan.stack_bytes(), plan.popped_bytes);
         // Only a `musttail` call writes over the arguments.
         let is_forced = |kind: &InstKind| matches!(kind, InstKind::Call(call) if call.tail == Tail::Must);

@@ -1,13 +1,14 @@
 //! The IR's constants as nodes.
 
-use super::{Builder, Built, Members};
+use super::{Built, Members, Translator};
 use crate::graph::{Symbol, op};
 use crate::symbols::{Format, local_alias};
+use crate::target::Machinery;
 use smallvec::smallvec;
 use whyasm_ir::{ConstId, ConstKind, Diagnostic, Flags, Linkage, SymbolId, Type};
 use whyasm_rules::{NodeId, Ty};
 
-impl Builder<'_, '_> {
+impl<T: Machinery> Translator<'_, '_, T> {
     pub(super) fn constant(&mut self, id: ConstId) -> Built<Members> {
         let constant = self.module.constant(id);
         let is_vector = matches!(self.module.types[constant.ty], Type::Vector { .. });
@@ -39,7 +40,7 @@ impl Builder<'_, '_> {
                 return Ok(bytes.iter().map(|&byte| self.cx.int(Ty::int(8), byte.into())).collect());
             }
             &ConstKind::Address(symbol) => {
-                if let Some(address) = self.cx.target.place_variable(self.cx, self.module, self.module.symbol(symbol)) {
+                if let Some(address) = T::place_variable(self.cx, self.module, self.module.symbol(symbol)) {
                     return Ok(smallvec![address?]);
                 }
                 let op = if self.module.symbol(symbol).thread_local.is_some() { op::THREAD_LOCAL } else { op::SYMBOL };

@@ -2,7 +2,8 @@
 
 use super::intrinsics::base_name;
 use super::masked::Lanes;
-use super::{Builder, Built, Members};
+use super::{Built, Members, Translator};
+use crate::target::Machinery;
 use smallvec::smallvec;
 use whyasm_ir::{Call, Clause, Flags, TypeId, Value};
 use whyasm_rules::Ty;
@@ -16,7 +17,7 @@ const MASKED: [(&str, Lanes, bool); 6] = [
     ("masked.compressstore", Lanes::Packed, false),
 ];
 
-impl Builder<'_, '_> {
+impl<T: Machinery> Translator<'_, '_, T> {
     pub(super) fn call_intrinsic(&mut self, name: &str, call: &Call, ty: TypeId, flags: Flags) -> Built<Members> {
         let base = base_name(name);
         if let Some(&(_, lanes, loads)) = MASKED.iter().find(|row| row.0 == base) {

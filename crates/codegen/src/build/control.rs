@@ -1,14 +1,15 @@
 //! Terminators.
 
-use super::{Builder, Built};
+use super::{Built, Translator};
 use crate::graph::{Edge, op};
+use crate::target::Machinery;
 use whyasm_ir::{BlockId, InstKind};
 use whyasm_rules::NodeId;
 
 /// A phi with more is not searched anew for each of its edges.
 const FEW_ENTRIES: usize = 32;
 
-impl Builder<'_, '_> {
+impl<T: Machinery> Translator<'_, '_, T> {
     pub(super) fn terminator(&mut self, from: u32, kind: &InstKind) -> Built<()> {
         match *kind {
             InstKind::Ret(value) => self.ret(value)?,
@@ -36,13 +37,13 @@ impl Builder<'_, '_> {
 
     /// An end that the IR does not spell has no origin, or it would be shown as a reason for that origin's code.
     pub(super) fn end_implicitly(&mut self) {
-        let origin = self.cx.source.origin.take();
+        let origin = self.cx.cursor.origin.take();
         self.end_unreached();
-        self.cx.source.origin = origin;
+        self.cx.cursor.origin = origin;
     }
 
     pub(super) fn leave(&mut self, successors: impl IntoIterator<Item = Edge>) {
-        let block = &mut self.cx.graph.blocks[self.cx.block as usize];
+        let block = &mut self.cx.graph.blocks[self.cx.cursor.block as usize];
         (block.exit, block.successors) = (self.memory, successors.into_iter().collect());
     }
 

@@ -1,7 +1,8 @@
 //! Quotients and remainders that no instruction or runtime function gives, as loops.
 
-use super::Builder;
+use super::Translator;
 use crate::graph::{Edge, Predicate, op, power_of_two};
+use crate::target::Machinery;
 use whyasm_ir::FloatPredicate;
 use whyasm_rules::{NodeId, Op, Ty, pass_rules};
 
@@ -10,7 +11,7 @@ pass_rules! {
     REMAINDER = required Build "build.frem.loop" "With no C library to call, a float's remainder is found by doubling the divisor, and taking it away wherever it fits on the way back down.";
 }
 
-impl Builder<'_, '_> {
+impl<T: Machinery> Translator<'_, '_, T> {
     pub(super) fn long_division(&mut self, op: Op, a: NodeId, b: NodeId) -> NodeId {
         _ = self.cx.decide(self.cx.attempt(&LONG_DIVISION, None));
         let (ty, signed) = (self.type_at(a), matches!(op, op::SDIV | op::SREM));

@@ -1,7 +1,8 @@
 //! Calls that may throw, and the pads at which their exceptions land.
 
-use super::{Builder, Built, Members};
+use super::{Built, Members, Translator};
 use crate::graph::{CallSite, op};
+use crate::target::Machinery;
 use crate::unwind::Action;
 use whyasm_ir::{BlockId, Call, Clause, ConstId, ConstKind, Diagnostic, DiagnosticKind, Flags, InstKind, Value};
 use whyasm_rules::{Ty, pass_rules};
@@ -11,7 +12,7 @@ pass_rules! {
     RESUME = required Build "build.resume" "An exception that is not caught here is handed back to the unwinder.";
 }
 
-impl Builder<'_, '_> {
+impl<T: Machinery> Translator<'_, '_, T> {
     /// The pad's own value comes to its block as parameters, after those of its phis.
     pub(super) fn invoke(&mut self, from: u32, index: u32, call: &Call, normal: BlockId, unwind: BlockId) -> Built<()> {
         let ty = self.body.insts[index as usize].ty;
@@ -27,7 +28,7 @@ impl Builder<'_, '_> {
             self.leave([own.clone()]);
             self.enter(own.block);
             let pending = self.start_call(call, ty)?;
-            self.cx.source.decision = self.cx.decide(self.cx.attempt(&INVOKE, None)).and_then(|fired| fired.decision);
+            self.cx.cursor.decision = self.cx.decide(self.cx.attempt(&INVOKE, None)).and_then(|fired| fired.decision);
             self.effect(op::UNWIND, action.into(), &[]);
             self.leave([thrown.clone(), returned.clone()]);
 
@@ -35,7 +36,7 @@ impl Builder<'_, '_> {
             let word = self.cx.pointer_type();
             let site = CallSite { results: registers.map(|reg| (reg, word)).into(), ..CallSite::default() };
             self.memory = self.cx.add_call(op::LANDING, Ty::MEMORY, site, &[self.memory]);
-            self.cx.source.decision = None;
+            self.cx.cursor.decision = None;
             let mut edge = self.edge(from, unwind)?;
             for (number, ty) in (0..).zip(types) {
                 let value = self.cx.intern(op::RESULT, word, number, &[self.memory]);

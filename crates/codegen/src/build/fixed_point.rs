@@ -1,7 +1,8 @@
 //! Products and quotients of fixed-point numbers.
 
-use super::{Builder, Built};
+use super::{Built, Translator};
 use crate::graph::{Predicate, op};
+use crate::target::Machinery;
 use whyasm_ir::{BinaryOp, Flags};
 use whyasm_rules::{NodeId, pass_rules};
 
@@ -16,7 +17,7 @@ pub(super) struct Fixed {
     pub saturates: bool,
 }
 
-impl Builder<'_, '_> {
+impl<T: Machinery> Translator<'_, '_, T> {
     /// `scale` bits lie after the point. What is lost is rounded down.
     pub(super) fn fixed_point(&mut self, kind: Fixed, a: NodeId, b: NodeId, scale: i64) -> Built<NodeId> {
         _ = self.cx.decide(self.cx.attempt(&FIXED, None));

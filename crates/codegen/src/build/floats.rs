@@ -1,7 +1,8 @@
 //! The intrinsics that take a float apart, or mix floats and integers. The float may be soft, so its type is given.
 
-use super::{Builder, Built, Members};
+use super::{Built, Members, Translator};
 use crate::graph::{Edge, Predicate, head_fraction_bits, op, power_of_two};
+use crate::target::Machinery;
 use smallvec::smallvec;
 use whyasm_ir::FloatPredicate;
 use whyasm_rules::{NodeId, Op, Ty, pass_rules};
@@ -19,7 +20,7 @@ const WORD: Ty = Ty::int(32);
 /// The bits of `llvm.is.fpclass` for the positive and the negative values of each class, by rising magnitude.
 const CLASSES: [[u32; 2]; 6] = [[6, 5], [7, 4], [8, 3], [9, 2], [0, 0], [1, 1]];
 
-impl Builder<'_, '_> {
+impl<T: Machinery> Translator<'_, '_, T> {
     /// A float's bits, or of an `fp128` the top 64, with the lowest set if any below them is.
     fn head(&mut self, a: NodeId, ty: Ty) -> NodeId {
         let cx = &mut *self.cx;

@@ -1,7 +1,8 @@
 //! The instructions that compute a value.
 
-use super::{Builder, Built, Members};
+use super::{Built, Members, Translator};
 use crate::graph::{Facts, Predicate, op};
+use crate::target::Machinery;
 use smallvec::smallvec;
 use whyasm_ir::{
     BinaryOp, CastOp, Diagnostic, DiagnosticKind, Flags, IndexStep, IndexWalk, InstKind, Type, TypeId, Value,
@@ -20,7 +21,7 @@ const CASTS: [Op; 13] = {
     [TRUNC, ZEXT, SEXT, FPTRUNC, FPEXT, FPTOUI, FPTOSI, UITOFP, SITOFP, ZEXT, ZEXT, BITCAST, ZEXT]
 };
 
-impl Builder<'_, '_> {
+impl<T: Machinery> Translator<'_, '_, T> {
     pub(super) fn instruction(&mut self, kind: &InstKind, ty: TypeId, flags: Flags, runs_once: bool) -> Built<Members> {
         let node = match *kind {
             InstKind::Binary(operator, a, b) => {
@@ -151,7 +152,7 @@ impl Builder<'_, '_> {
     }
 
     pub(super) fn cast_pointer(&mut self, pointer: NodeId, from: u32, to: u32) -> NodeId {
-        let cast = self.cx.target.cast_pointer(self.cx, pointer, from, to);
+        let cast = T::cast_pointer(self.cx, pointer, from, to);
         cast.unwrap_or_else(|| self.cx.resize(op::ZEXT, self.layout.pointer_bits(to), pointer))
     }
 

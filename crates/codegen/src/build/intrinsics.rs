@@ -3,10 +3,11 @@
 use super::fixed_point::Fixed;
 use super::lanes::Lanes;
 use super::transfer::Transfer;
-use super::{Builder, Built, Members};
+use super::{Built, Members, Translator};
 use crate::graph::Access;
 use crate::graph::op::{self, Form};
 use crate::target::Intrinsic;
+use crate::target::Machinery;
 use smallvec::smallvec;
 use whyasm_ir::{Call, Diagnostic, DiagnosticKind, Flags, Type, TypeId};
 use whyasm_rules::{Op, Ty, pass_rules};
@@ -230,7 +231,7 @@ pub(super) fn base_name(name: &str) -> &str {
     name
 }
 
-impl Builder<'_, '_> {
+impl<T: Machinery> Translator<'_, '_, T> {
     fn answer(&mut self, ty: Ty, value: i64) -> Members {
         _ = self.cx.decide(self.cx.attempt(&UNKNOWN, None).saying(|| format!("the answer is {value}")));
         smallvec![self.cx.int(ty, value)]
@@ -385,7 +386,7 @@ impl Builder<'_, '_> {
             }
             (Meaning::Other, results, arguments) => {
                 let call = Intrinsic { name: base, arguments, results, memory: &mut self.memory };
-                Some(self.cx.target.intrinsic(self.cx, call).ok_or_else(unknown)??.into())
+                Some(T::intrinsic(self.cx, call).ok_or_else(unknown)??.into())
             }
             _ => None,
         };

@@ -1,13 +1,14 @@
 //! Arguments that arrive in one block of memory, as a kernel's do.
 
-use super::{Builder, Built, MAX_FRAME_BYTES, Members};
-use crate::abi::{Convention, Field};
+use super::{Built, MAX_FRAME_BYTES, Members, Translator};
+use crate::abi::Field;
 use crate::graph::{Access, op};
+use crate::target::Machinery;
 use whyasm_ir::{Diagnostic, DiagnosticKind, Type};
 use whyasm_rules::{NodeId, Ty};
 
-impl Builder<'_, '_> {
-    pub(super) fn load_arguments(&mut self, convention: &dyn Convention) -> Built<()> {
+impl<T: Machinery> Translator<'_, '_, T> {
+    pub(super) fn load_arguments(&mut self) -> Built<()> {
         let (types, signature) = (&self.module.types, &self.function.signature);
         let (mut fields, mut end) = (Vec::new(), 0u64);
         for param in &signature.params {
@@ -26,7 +27,7 @@ impl Builder<'_, '_> {
             }
             fields.push(field);
         }
-        let block = convention.argument_block(self.cx, &fields).filter(|_| types[signature.result.ty] == Type::Void);
+        let block = T::argument_block(self.cx, &fields).filter(|_| types[signature.result.ty] == Type::Void);
         let (address, access) =
             block.ok_or_else(|| Diagnostic::new(DiagnosticKind::Invalid, "a kernel returns nothing"))?;
         for (param, field) in signature.params.iter().zip(fields) {

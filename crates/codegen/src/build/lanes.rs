@@ -1,7 +1,8 @@
 //! The intrinsics that move or number the lanes of vectors.
 
-use super::{Builder, Members};
+use super::{Members, Translator};
 use crate::graph::{Predicate, op};
+use crate::target::Machinery;
 use smallvec::smallvec;
 use whyasm_rules::{NodeId, Ty};
 
@@ -18,7 +19,7 @@ pub(super) enum Lanes {
     Deinterleave,
 }
 
-impl Builder<'_, '_> {
+impl<T: Machinery> Translator<'_, '_, T> {
     /// Absent if the types, or a constant, do not suit it.
     pub(super) fn move_lanes(&mut self, kind: Lanes, results: &[Ty], arguments: &[NodeId]) -> Option<Members> {
         let ty = *results.first().filter(|ty| ty.is_vector())?;

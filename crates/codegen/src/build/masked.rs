@@ -1,8 +1,9 @@
 //! Loads and stores that touch only the lanes that a mask chooses.
 
-use super::{Builder, Built, Members};
+use super::{Built, Members, Translator};
 use crate::graph::{Access, Edge, op};
 use crate::target::Intrinsic;
+use crate::target::Machinery;
 use whyasm_ir::{Call, Diagnostic, DiagnosticKind};
 use whyasm_rules::{Ty, pass_rules};
 
@@ -21,7 +22,7 @@ pub(super) enum Lanes {
     Packed,
 }
 
-impl Builder<'_, '_> {
+impl<T: Machinery> Translator<'_, '_, T> {
     /// A load has a `result`.
     pub(super) fn masked(&mut self, name: &str, call: &Call, lanes: Lanes, result: Option<Ty>) -> Built<Members> {
         let misfit = || Diagnostic::new(DiagnosticKind::Invalid, format!("`llvm.{name}` does not take these types"));
@@ -48,7 +49,7 @@ impl Builder<'_, '_> {
             return Err(Diagnostic::unsupported("a masked access to lanes that are not whole bytes"));
         }
         let own = Intrinsic { name, arguments: &arguments, results: result.as_slice(), memory: &mut self.memory };
-        if let Some(values) = (space == 0).then(|| self.cx.target.intrinsic(self.cx, own)).flatten() {
+        if let Some(values) = (space == 0).then(|| T::intrinsic(self.cx, own)).flatten() {
             return values.map(Members::from);
         }
 

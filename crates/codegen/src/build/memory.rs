@@ -1,8 +1,9 @@
 //! Loads, stores and the stack.
 
-use super::{Builder, Built, Members};
+use super::{Built, Members, Translator};
 use crate::graph::{Access, Predicate, low_bits, op};
 use crate::mir::SlotKind;
+use crate::target::Machinery;
 use whyasm_ir::{TypeId, Value};
 use whyasm_rules::{NodeId, Ty, pass_rules};
 
@@ -16,7 +17,7 @@ pub const MAX_FRAME_BYTES: u64 = 1 << 30;
 /// The most lanes that are tried in turn.
 const MAX_CHOSEN_LANES: u32 = 64;
 
-impl Builder<'_, '_> {
+impl<T: Machinery> Translator<'_, '_, T> {
     pub(super) fn access(&self, ty: TypeId, align: Option<u64>, volatile: bool, space: u32) -> Access {
         Access { align: align.unwrap_or_else(|| self.layout.align_of(&self.module.types, ty)), volatile, space }
     }

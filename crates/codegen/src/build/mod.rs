@@ -27,8 +27,9 @@ mod varargs;
 
 pub use memory::MAX_FRAME_BYTES;
 
-use crate::graph::{Block, Source, op, reverse_postorder};
-use crate::rewrite::Lowering;
+use crate::graph::{Block, op, reverse_postorder};
+use crate::rewrite::{Builder, Cursor};
+use crate::target::Machinery;
 use crate::target::StackGuard;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -64,8 +65,9 @@ pub struct Input<'a> {
     pub source: &'a str,
 }
 
-struct Builder<'a, 'b> {
-    cx: &'b mut Lowering<'a>,
+struct Translator<'a, 'b, T: Machinery> {
+    cx: &'b mut Builder<'a, T>,
+    source: &'b str,
     module: &'b Module,
     function: &'b Function,
     body: &'b Body,
@@ -91,12 +93,13 @@ struct Builder<'a, 'b> {
     returns_twice: OnceCell<bool>,
 }
 
-pub(crate) fn build(cx: &mut Lowering, input: Input, function: &Function, body: &Body) -> Built<()> {
+pub(crate) fn build<T: Machinery>(cx: &mut Builder<T>, input: Input, function: &Function, body: &Body) -> Built<()> {
     cx.expect(body.insts.len());
     let (memory, layout) = (cx.none(), cx.target.data_layout());
     let values = vec![Members::new(); body.insts.len()];
-    let mut builder = Builder {
+    let mut translator = Translator {
         cx,
+        source: input.source,
         module: input.module,
         function,
         body,
@@ -113,7 +116,7 @@ pub(crate) fn build(cx: &mut Lowering, input: Input, function: &Function, body: 
         long_phis: FxHashMap::default(),
         returns_twice: OnceCell::new(),
     };
-    body.blocks.iter().for_each(|_| _ = builder.new_block());
+    body.blocks.iter().for_each(|_| _ = translator.new_block());
     let successors = |block: u32| {
         let mut successors = SmallVec::new();
         let last = body.blocks[block as usize].insts.end - 1;
@@ -122,15 +125,36 @@ pub(crate) fn build(cx: &mut Lowering, input: Input, function: &Function, body: 
     };
     let order = reverse_postorder(body.blocks.len(), successors);
     for &block in &order {
-        builder.declare_phis(block)?;
+        translator.declare_phis(block)?;
     }
     for (&block, runs_once) in order.iter().zip(outside_loops(body.blocks.len(), &order, successors)) {
-        builder.block(block, runs_once)?;
+        translator.block(block, runs_once)?;
     }
-    if builder.cx.settings.explain {
-        builder.keep_names(input.source);
+    if translator.cx.journal.settings.explain {
+        translator.name_blocks();
     }
     Ok(())
+}
+
+fn spelling<'s>(name: Name, source: &'s str, digits: &'s mut itoa::Buffer) -> &'s str {
+    match name {
+        Name::Number(number) => digits.format(number),
+        Name::Written(span) => span.text(source),
+        Name::None => "",
+    }
+}
+
+/// Names are kept only to explain.
+fn give_name<T: Machinery>(cx: &mut Builder<T>, source: &str, name: Name, members: &[NodeId]) {
+    if !cx.journal.settings.explain || matches!(name, Name::None) {
+        return;
+    }
+    let (mut digits, mut place) = (itoa::Buffer::new(), itoa::Buffer::new());
+    let text = spelling(name, source, &mut digits);
+    for (index, &member) in members.iter().enumerate() {
+        let pieces = ["%", text, ".", place.format(index)];
+        cx.journal.names.give(member, if members.len() == 1 { &pieces[..2] } else { &pieces });
+    }
 }
 
 /// For each block of a reverse postorder, whether it surely runs at most once: no edge leads back past it.
@@ -145,19 +169,20 @@ fn outside_loops(count: usize, order: &[u32], successors: impl Fn(u32) -> SmallV
     outside
 }
 
-impl Builder<'_, '_> {
+impl<T: Machinery> Translator<'_, '_, T> {
     fn new_block(&mut self) -> u32 {
         self.cx.graph.blocks.push(Block { params: Vec::new(), exit: self.memory, successors: SmallVec::new() });
         self.cx.graph.blocks.len() as u32 - 1
     }
 
     fn enter(&mut self, block: u32) {
-        self.cx.block = block;
+        self.cx.cursor.block = block;
         self.memory = self.cx.intern(op::ENTRY, Ty::MEMORY, 0, &[]);
     }
 
     fn start_instruction(&mut self, index: u32) {
-        (self.cx.source.origin, self.cx.position) = (Some(index), index + 1);
+        (self.cx.cursor.origin, self.cx.cursor.position) = (Some(index), index + 1);
+        self.cx.twin = None;
     }
 
     fn declare_phis(&mut self, block: u32) -> Built<()> {
@@ -167,16 +192,19 @@ impl Builder<'_, '_> {
             self.start_instruction(index);
             let members = self.members(inst.ty).map_err(|fault| fault.at(inst.span))?;
             self.values[index as usize] = members.iter().map(|&(ty, _)| self.cx.new_param(block, ty)).collect();
+            give_name(self.cx, self.source, inst.name, &self.values[index as usize]);
         }
         Ok(())
     }
 
     fn block(&mut self, block: u32, runs_once: bool) -> Built<()> {
-        (self.cx.source, self.cx.position) = (Source::default(), 0);
+        self.cx.cursor = Cursor::default();
         self.enter(block);
         if block == 0 {
-            self.cx.target.study(self.module, self.body);
+            T::study(self.cx, self.module, self.body);
             self.receive_arguments()?;
+            (self.body.param_names.iter().zip(&self.params))
+                .for_each(|(&name, members)| give_name(self.cx, self.source, name, members));
             self.protect_stack()?;
         }
         for index in self.body.blocks[block as usize].insts.clone() {
@@ -195,36 +223,28 @@ impl Builder<'_, '_> {
                         self.instruction(kind, inst.ty, inst.flags, runs_once).map_err(place)?
                 }
             }
+            if self.cx.journal.settings.explain {
+                self.explain_result(index);
+            }
         }
         Ok(())
     }
 
-    fn keep_names(&mut self, source: &str) {
+    fn name_blocks(&mut self) {
         let label = |block: &whyasm_ir::Block| match block.name {
             Name::Number(number) => number.to_string(),
-            Name::Written(span) => span.text(source).to_owned(),
+            Name::Written(span) => span.text(self.source).to_owned(),
             Name::None => "entry".to_owned(),
         };
-        self.cx.block_names = self.body.blocks.iter().map(label).collect();
-        let named = self
-            .body
-            .param_names
-            .iter()
-            .zip(&self.params)
-            .chain(self.body.insts.iter().map(|inst| &inst.name).zip(&self.values));
-        let mut text = String::from("%");
-        self.cx.names.reserve(4 * self.values.len());
-        for (name, members) in named {
-            text.truncate(1);
-            match *name {
-                Name::Number(number) => text.push_str(itoa::Buffer::new().format(number)),
-                Name::Written(span) => text.push_str(span.text(source)),
-                Name::None => continue,
-            }
-            for (index, &member) in members.iter().enumerate() {
-                let name = || if members.len() == 1 { text.as_str().into() } else { format!("{text}.{index}").into() };
-                self.cx.names.entry(member).or_insert_with(name);
-            }
+        self.cx.journal.names.blocks = self.body.blocks.iter().map(label).collect();
+    }
+
+    /// Names an instruction's result, and says so if an earlier instruction has computed it.
+    fn explain_result(&mut self, index: u32) {
+        let (name, members) = (self.body.insts[index as usize].name, &self.values[index as usize]);
+        give_name(self.cx, self.source, name, members);
+        if let &[only] = &members[..] {
+            self.cx.note_merge(only, |_| format!("%{}", spelling(name, self.source, &mut itoa::Buffer::new())));
         }
     }
 
@@ -241,7 +261,7 @@ impl Builder<'_, '_> {
             }
             is_read
         });
-        self.cx.position.checked_sub(1).is_none_or(|index| is_read[index as usize])
+        self.cx.cursor.position.checked_sub(1).is_none_or(|index| is_read[index as usize])
     }
 
     fn type_of(&self, value: Value) -> TypeId {

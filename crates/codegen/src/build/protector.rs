@@ -1,9 +1,10 @@
 //! Stack protectors: a secret word between a function's buffers and its return address, checked before it leaves.
 
-use super::{Builder, Built};
+use super::{Built, Translator};
 use crate::graph::{Access, Predicate, op};
 use crate::mir::SlotKind;
 use crate::symbols::{Format, spelt};
+use crate::target::Machinery;
 use crate::target::{GuardPlace, StackGuard};
 use whyasm_ir::{Call, Diagnostic, InstKind, Type, TypeId, Value};
 use whyasm_rules::{NodeId, pass_rules};
@@ -15,7 +16,7 @@ pass_rules! {
 /// Under `ssp`, the shortest array of bytes that counts as a buffer.
 const BUFFER_BYTES: u64 = 8;
 
-impl Builder<'_, '_> {
+impl<T: Machinery> Translator<'_, '_, T> {
     fn holds_array(&self, ty: TypeId, counts: &impl Fn(u64, TypeId) -> bool, fuel: &mut u32) -> bool {
         *fuel = fuel.saturating_sub(1);
         match &self.module.types[ty] {
@@ -106,11 +107,11 @@ impl Builder<'_, '_> {
         if let Some(fired) = self.cx.decide(attempt) {
             let refusal = || Diagnostic::unsupported(format_args!("the stack protector of `{level}`, on this target,"));
             let guard = self.cx.target.stack_guard(self.module).ok_or_else(refusal)?;
-            self.cx.source.decision = fired.decision;
+            self.cx.cursor.decision = fired.decision;
             let (secret, access) = (self.secret(&guard), self.guard_access());
             let slot = self.cx.stack_slot(SlotKind::Guard, access.align, access.align);
             self.memory = self.cx.store(secret, access, self.memory, slot, 0);
-            (self.guard, self.cx.source.decision) = (Some((slot, guard, fired.decision)), None);
+            (self.guard, self.cx.cursor.decision) = (Some((slot, guard, fired.decision)), None);
         }
         Ok(())
     }
@@ -123,13 +124,13 @@ impl Builder<'_, '_> {
 
     pub(super) fn check_protector(&mut self) -> Built<()> {
         let Some((slot, guard, decision)) = self.guard.clone() else { return Ok(()) };
-        let outer = std::mem::replace(&mut self.cx.source.decision, decision);
+        let outer = std::mem::replace(&mut self.cx.cursor.decision, decision);
         let secret = self.secret(&guard);
         let kept = self.cx.load(self.cx.pointer_type(), self.guard_access(), self.memory, slot, 0);
         let is_broken = self.cx.compare(Predicate::NE, secret, kept);
         let (intact, broken) = (self.extra_block(), self.extra_block());
         self.branch(is_broken, [broken.clone(), intact.clone()]);
-        self.cx.source.decision = outer;
+        self.cx.cursor.decision = outer;
         self.enter(broken.block);
         self.call_library("__stack_chk_fail", &[])?;
         self.end_implicitly();

@@ -1,8 +1,9 @@
 //! Conversions between `fp128` and integers that are too wide for the runtime library.
 
-use super::Builder;
+use super::Translator;
 use crate::graph::{Predicate, op};
-use crate::rewrite::Lowering;
+use crate::rewrite::Builder;
+use crate::target::Machinery;
 use whyasm_rules::{NodeId, pass_rules};
 
 pass_rules! {
@@ -14,17 +15,17 @@ const FRACTION_BITS: i64 = 112;
 const BIAS: i64 = 16383;
 
 /// `value`, negated where `sign` is all ones.
-fn with_sign(cx: &mut Lowering, value: NodeId, sign: NodeId) -> NodeId {
+fn with_sign(cx: &mut Builder<impl Machinery>, value: NodeId, sign: NodeId) -> NodeId {
     let flipped = cx.binary(op::XOR, value, sign);
     cx.binary(op::SUB, flipped, sign)
 }
 
-fn subtracted_from(cx: &mut Lowering, number: i64, value: NodeId) -> NodeId {
+fn subtracted_from(cx: &mut Builder<impl Machinery>, number: i64, value: NodeId) -> NodeId {
     let number = cx.int(cx.graph[value].ty, number);
     cx.binary(op::SUB, number, value)
 }
 
-impl Builder<'_, '_> {
+impl<T: Machinery> Translator<'_, '_, T> {
     /// A negative float gives poison as an unsigned integer, so both kinds are converted alike.
     pub(super) fn wide_from_quad(&mut self, quad: NodeId, bits: u32) -> NodeId {
         let (cx, wide) = (&mut *self.cx, bits.max(BITS));

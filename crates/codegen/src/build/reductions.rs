@@ -1,7 +1,8 @@
 //! Reductions of a vector to one value.
 
-use super::{Builder, Built};
+use super::{Built, Translator};
 use crate::graph::{Predicate, op};
+use crate::target::Machinery;
 use whyasm_ir::Flags;
 use whyasm_rules::{NodeId, Op, Ty, pass_rules};
 
@@ -10,7 +11,7 @@ pass_rules! {
     TREE = optional Build "build.reduce.tree" "A reduction that may be regrouped combines the two halves of the vector until one lane is left.";
 }
 
-impl Builder<'_, '_> {
+impl<T: Machinery> Translator<'_, '_, T> {
     /// `start` is the value that a float sum or product starts from.
     pub(super) fn reduce(&mut self, op: Op, flags: Flags, start: Option<NodeId>, mut vector: NodeId) -> NodeId {
         let ty = self.type_at(vector);

@@ -1,7 +1,8 @@
 //! Floats that the target has no instructions for. They are held as integers, and computed by the runtime library.
 
-use super::{Builder, Built};
+use super::{Built, Translator};
 use crate::graph::{Predicate, op, power_of_two};
+use crate::target::Machinery;
 use whyasm_ir::Diagnostic;
 use whyasm_rules::{NodeId, Op, Ty, pass_rules};
 
@@ -68,12 +69,12 @@ fn mode(ty: Ty) -> String {
     format!("{}{}", ['h', 's', 'd', 't'][(ty.bits.ilog2() - 4) as usize], if ty.is_int() { 'i' } else { 'f' })
 }
 
-impl Builder<'_, '_> {
+impl<T: Machinery> Translator<'_, '_, T> {
     /// Calls a function on each lane of arguments that have these types.
     fn on_lanes(&mut self, name: &str, arguments: &[(NodeId, Ty)], ty: Ty) -> Built<NodeId> {
         let is_half = arguments.iter().map(|&(_, ty)| ty).chain([ty]).any(|ty| ty.lane() == Ty::float(HALF_BITS));
         let fired = self.cx.decide(self.cx.attempt(if is_half { &HALF } else { &QUAD }, None));
-        let outer = std::mem::replace(&mut self.cx.source.decision, fired.and_then(|fired| fired.decision));
+        let outer = std::mem::replace(&mut self.cx.cursor.decision, fired.and_then(|fired| fired.decision));
         let (convention, mut lanes) = (self.convention(None)?, Vec::new());
         for lane in 0..ty.lanes() {
             let scalars: Vec<_> =
@@ -83,7 +84,7 @@ impl Builder<'_, '_> {
             self.memory = call;
             lanes.push(value);
         }
-        self.cx.source.decision = outer;
+        self.cx.cursor.decision = outer;
         Ok(self.cx.assemble(if self.cx.is_soft(ty) { ty.as_int() } else { ty }, &lanes))
     }
 

@@ -1,7 +1,8 @@
 //! Switches and computed jumps.
 
-use super::{Builder, Built};
+use super::{Built, Translator};
 use crate::graph::{Access, JumpTable, Predicate, Symbol, op};
+use crate::target::Machinery;
 use whyasm_ir::{BlockId, ConstId, Value};
 use whyasm_rules::{NodeId, Ty, pass_rules};
 
@@ -35,7 +36,7 @@ struct Switch {
     is_complete: bool,
 }
 
-impl Builder<'_, '_> {
+impl<T: Machinery> Translator<'_, '_, T> {
     pub(super) fn switch(
         &mut self,
         from: u32,
@@ -140,7 +141,7 @@ impl Builder<'_, '_> {
                 format!("they lead to {}", blocks.len())
             });
         let Some(fired) = self.cx.decide(attempt) else { return Ok(false) };
-        self.cx.source.decision = fired.decision;
+        self.cx.cursor.decision = fired.decision;
 
         let mut targets = vec![switch.default.0; entries as usize];
         for (cases, offset) in ranges.iter().zip(offsets) {
@@ -161,7 +162,7 @@ impl Builder<'_, '_> {
         let entries = targets.iter().map(|block| blocks.partition_point(|known| known < block)).collect();
         self.jump_through(entries, index);
         self.leave(edges);
-        self.cx.source.decision = None;
+        self.cx.cursor.decision = None;
         Ok(true)
     }
 
@@ -170,7 +171,7 @@ impl Builder<'_, '_> {
         let (word, cx) = (self.cx.pointer_type(), &mut *self.cx);
         let name = format!("{}JTI{}_{}", cx.habits.format.private(), cx.number, cx.graph.tables.len());
         let symbol = cx.graph.intern_symbol(Symbol { name, is_local: true });
-        cx.graph.tables.push(JumpTable { symbol, block: cx.block, entries, is_placed: false });
+        cx.graph.tables.push(JumpTable { symbol, block: cx.cursor.block, entries, is_placed: false });
         let entry = if cx.habits.is_position_independent { Ty::int(32) } else { word };
         let (table, index) = (cx.intern(op::SYMBOL, word, symbol.into(), &[]), cx.resize(op::ZEXT, word.bits, index));
         let offset = cx.binary_with(op::SHL, index, entry.bytes().ilog2().into());

@@ -1,9 +1,10 @@
 //! Calls that end a function, and become jumps.
 
 use super::calls::Plan;
-use super::{Builder, Built};
+use super::{Built, Translator};
 use crate::abi::Location;
 use crate::graph::op;
+use crate::target::Machinery;
 use whyasm_ir::{Call, Diagnostic, InstId, InstKind, Tail, Value};
 use whyasm_rules::{NodeId, Ty, pass_rules};
 
@@ -12,7 +13,7 @@ pass_rules! {
     FORCED = required Build "call.tail.forced" "A `musttail` call is a jump, and writes its arguments over the function's own.";
 }
 
-impl Builder<'_, '_> {
+impl<T: Machinery> Translator<'_, '_, T> {
     /// Whether the function does nothing after the instruction at `index` but return, with its result if with any.
     fn is_last(&self, index: u32) -> bool {
         let (insts, own) = (&self.body.insts, Value::Inst(InstId(index)));
@@ -80,14 +81,14 @@ impl Builder<'_, '_> {
         }
         let (plan, convention) = (self.plan_call(call)?, self.convention(call.signature.convention.as_deref())?);
         let own = &self.function.signature;
-        let same_result = self.is_last(index)
-            && plan.result_locations.as_ref().is_some_and(|places| {
-                own.result.ty == call.signature.result.ty && own.convention == call.signature.convention
-                    || !places.contains(&Location::Pushed) && self.returns_at(places, call)
-            })
-            && (self.result_address.is_none() || is_forced)
-            && plan.popped_bytes == self.popped_bytes
-            && (own.result.extension.is_none() || own.result.extension == call.signature.result.extension);
+        let is_in_same_places = |places: &Vec<Location>| {
+            own.result.ty == call.signature.result.ty && own.convention == call.signature.convention
+                || !places.contains(&Location::Pushed) && self.returns_at(places, call)
+        };
+        let is_returned = self.is_last(index);
+        let same_places = is_returned && plan.result_locations.as_ref().is_some_and(is_in_same_places);
+        let owes_address = self.result_address.is_some() && !is_forced;
+        let is_extended = own.result.extension.is_none() || own.result.extension == call.signature.result.extension;
         let (stack_bytes, is_in_place) = (plan.stack_bytes(), self.are_in_place(call, &plan));
         let may_write =
             is_forced && stack_bytes <= self.incoming_bytes && plan.parts.iter().all(|part| part.byval.is_none());
@@ -103,8 +104,34 @@ impl Builder<'_, '_> {
             .guard("no argument needs new room on the stack", is_in_place || may_write, || {
                 format!("{stack_bytes} bytes of arguments go on the stack")
             })
-            .guard("the callee leaves the result as this function must", same_result, || {
-                if same_result { "it does".into() } else { "the result is extended, or goes through memory".into() }
+            .guard("the function returns straight after the call", is_returned, || {
+                if is_returned { "it does".into() } else { "more follows".into() }
+            })
+            .guard("the callee's result comes in registers", plan.result_locations.is_some(), || {
+                format!("it {} through memory", if plan.result_locations.is_some() { "does not go" } else { "goes" })
+            })
+            .guard("the callee leaves it where this function must", same_places, || {
+                format!("the two results go in {} registers", if same_places { "the same" } else { "different" })
+            })
+            .guard("this function need not return the address of its own result", !owes_address, || {
+                if owes_address { "its own result goes through memory".into() } else { "it need not".into() }
+            })
+            .guard(
+                "the callee takes as much off the stack as this function must",
+                plan.popped_bytes == self.popped_bytes,
+                || {
+                    format!(
+                        "the callee takes {} bytes off the stack, and this function {}",
+                        plan.popped_bytes, self.popped_bytes
+                    )
+                },
+            )
+            .guard("the callee extends the result as this function must", is_extended, || {
+                if is_extended {
+                    "it does".into()
+                } else {
+                    "this function promises an extension that the callee does not".into()
+                }
             })
             .guard("a jump can reach the callee", obstacle.is_none(), || obstacle.unwrap_or("it can").into());
         if is_forced && (!attempt.passed || own.variadic) {
@@ -113,7 +140,7 @@ impl Builder<'_, '_> {
         let Some(fired) = self.cx.decide(attempt) else { return Ok(false) };
         self.check_protector()?;
         let (callee, mut values) = self.prepare(call, &plan, None)?;
-        self.cx.source.decision = fired.decision;
+        self.cx.cursor.decision = fired.decision;
         for (value, location) in values.iter_mut().zip(&plan.placement.locations) {
             let &Location::Stack(offset, align) = location else { continue };
             let part: NodeId = std::mem::replace(value, self.cx.none());

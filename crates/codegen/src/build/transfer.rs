@@ -1,7 +1,8 @@
 //! Copying and filling memory.
 
-use super::{Builder, Built};
+use super::{Built, Translator};
 use crate::graph::{Access, Edge, Predicate, op};
+use crate::target::Machinery;
 use whyasm_ir::{Diagnostic, DiagnosticKind};
 use whyasm_rules::{NodeId, Ty, pass_rules};
 
@@ -31,9 +32,9 @@ pub(super) struct Transfer {
     pub is_forced: bool,
 }
 
-impl Builder<'_, '_> {
+impl<T: Machinery> Translator<'_, '_, T> {
     /// The widest moves that cover `length` bytes. The last may overlap the one before, unless each byte counts.
-    fn pieces(&self, transfer: &Transfer, length: u64) -> impl Iterator<Item = (Ty, u64)> + use<> {
+    fn pieces(&self, transfer: &Transfer, length: u64) -> impl Iterator<Item = (Ty, u64)> + use<T> {
         let (types, may_overlap) = (self.cx.types, self.cx.habits.overlaps_moves && !transfer.to.1.volatile);
         let from_align = if transfer.function == "memset" { u64::MAX } else { transfer.from.1.align };
         let widest = if self.cx.habits.aligns_moves { length.min(transfer.to.1.align).min(from_align) } else { length };

@@ -1,7 +1,8 @@
 //! Reading variadic arguments.
 
-use super::{Builder, Built};
+use super::{Built, Translator};
 use crate::abi::{Location, Part, VariadicList};
+use crate::target::Machinery;
 use whyasm_ir::{Diagnostic, DiagnosticKind, InstKind, TypeId, Value};
 use whyasm_rules::{NodeId, pass_rules};
 
@@ -10,19 +11,18 @@ pass_rules! {
     NEXT = required Build "build.variadic.next" "The next variadic argument is loaded from where the list points, and the list moves on.";
 }
 
-impl<'a> Builder<'a, '_> {
-    fn list(&self) -> Built<&'a dyn VariadicList> {
-        let convention = self.convention(self.function.signature.convention.as_deref())?;
-        convention.variadic_list().ok_or_else(|| Diagnostic::unsupported("reading variadic arguments"))
+impl<'a, T: Machinery> Translator<'a, '_, T> {
+    fn list(&self) -> Built<&'a dyn VariadicList<T>> {
+        self.cx.target.variadic_list().ok_or_else(|| Diagnostic::unsupported("reading variadic arguments"))
     }
 
     pub(super) fn receive_variadic(&mut self, named: (&[Part], &[Location])) -> Built<()> {
         let starts = |kind: &InstKind| matches!(kind, InstKind::Call(call) if self.intrinsic_name(call).is_some_and(|name| name.starts_with("llvm.va_start")));
         if self.function.signature.variadic && self.body.insts.iter().any(|inst| starts(&inst.kind)) {
             let list = self.list()?;
-            self.cx.source.decision = self.cx.decide(self.cx.attempt(&START, None)).and_then(|fired| fired.decision);
+            self.cx.cursor.decision = self.cx.decide(self.cx.attempt(&START, None)).and_then(|fired| fired.decision);
             self.variadic_fields = list.start(self.cx, &mut self.memory, named, self.incoming_bytes);
-            self.cx.source.decision = None;
+            self.cx.cursor.decision = None;
         }
         Ok(())
     }

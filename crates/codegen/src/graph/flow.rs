@@ -42,19 +42,25 @@ pub fn reverse_postorder(count: usize, successors: impl Fn(u32) -> SmallVec<[u32
     order
 }
 
+/// Says whether it is the first.
+fn count_use(uses: &mut [u32], node: NodeId) -> bool {
+    uses[node.index()] += 1;
+    uses[node.index()] == 1
+}
+
 impl Graph {
     /// Drops unreachable blocks and unused parameters. Returns how often each node is used; a dead one has 0.
-    pub fn prune(&mut self) -> Vec<u32> {
+    pub fn prune(&mut self) -> &[u32] {
         // Nodes never change, so the answer stands for as long as the blocks do.
         if self.pruned.0 != self.blocks {
-            self.pruned.1 = self.count_uses();
+            self.count_uses();
             self.pruned.0.clone_from(&self.blocks);
         }
         self.pruned.1.resize(self.node_count(), 0);
-        self.pruned.1.clone()
+        &self.pruned.1
     }
 
-    fn count_uses(&mut self) -> Vec<u32> {
+    fn count_uses(&mut self) {
         if self.order.len() != 1 {
             self.order = reverse_postorder(self.blocks.len(), |block| {
                 let mut successors: SmallVec<_> =
@@ -69,18 +75,22 @@ impl Graph {
         }
         incoming.sort_unstable();
 
-        let mut uses = vec![0; self.node_count()];
-        let mut pending: Vec<NodeId> = Vec::with_capacity(self.node_count());
+        let (nodes, uses, pending) = (&self.nodes, &mut self.pruned.1, &mut self.pending);
+        uses.clear();
+        uses.resize(nodes.len(), 0);
         pending.extend(self.order.iter().map(|&block| self.blocks[block as usize].exit));
-        while let Some(node) = pending.pop() {
-            uses[node.index()] += 1;
-            if uses[node.index()] == 1 {
-                self[node].operands.iter().for_each(|&operand| pending.push(operand));
-                if self[node].op == super::op::PARAM {
-                    let first = incoming.partition_point(|&(param, _)| param < node);
-                    pending
-                        .extend(incoming[first..].iter().take_while(|&&(param, _)| param == node).map(|&(_, arg)| arg));
+        pending.retain(|exit| count_use(uses, *exit));
+        while let Some(id) = pending.pop() {
+            let node = &nodes[id.index()];
+            for &operand in &node.operands {
+                if count_use(uses, operand) {
+                    pending.push(operand);
                 }
+            }
+            if node.op == super::op::PARAM {
+                let later = &incoming[incoming.partition_point(|&(param, _)| param < id)..];
+                let arguments = later.iter().take_while(|&&(param, _)| param == id).map(|&(_, argument)| argument);
+                pending.extend(arguments.filter(|&argument| count_use(uses, argument)));
             }
         }
 
@@ -93,7 +103,6 @@ impl Graph {
             self.blocks[block as usize].successors = successors;
         }
         self.blocks.iter_mut().for_each(|block| block.params.retain(|param| uses[param.index()] > 0));
-        uses
     }
 
     /// Puts each block's exit and edge arguments through `map`.

@@ -1,7 +1,7 @@
 //! What is known of a value's bits, the same in every lane. It is worked out once, when the node is made.
 
 use super::{Graph, Node, op, sign_extended};
-use whyasm_rules::NodeId;
+use whyasm_rules::{NodeId, Op, Ty};
 
 /// Nothing is known of lanes wider than 64 bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,33 +55,36 @@ impl Known {
         Self { sign_bits: self.sign_bits.saturating_sub(from - to), ..self }
     }
 
-    pub(super) fn of(graph: &Graph, node: &Node) -> Self {
-        let bits = node.ty.bits;
-        if !node.ty.is_value() || bits > 64 || op::is_instruction(node.op) {
+    #[inline]
+    pub(super) fn of(graph: &Graph, op: Op, ty: Ty, payload: i64, operands: &[NodeId]) -> Self {
+        let bits = ty.bits;
+        if op.0 >= op::SYMBOL.0 || !ty.is_value() || bits > 64 {
             return Self::NOTHING;
         }
-        let Self { zeros, ones, sign_bits } = Self::derive(graph, node).unwrap_or(Self::NOTHING);
+        let Self { zeros, ones, sign_bits } = match op {
+            op::CONST => Self { zeros: !payload as u64, ones: payload as u64, sign_bits: 1 },
+            _ => Self::derive(graph, op, ty, payload, operands).unwrap_or(Self::NOTHING),
+        };
         let (zeros, ones) = (zeros & low_bits(bits), ones & low_bits(bits));
         let leading = |mask: u64| (mask << (64 - bits)).leading_ones();
         Self { zeros, ones, sign_bits: sign_bits.max(leading(zeros)).max(leading(ones)).clamp(1, bits) }
     }
 
-    fn derive(graph: &Graph, node: &Node) -> Option<Self> {
-        let bits = node.ty.bits;
-        let known = |index: usize| node.operands.get(index).map_or(Self::NOTHING, |&operand| graph.known(operand));
+    #[inline(never)]
+    fn derive(graph: &Graph, op: Op, ty: Ty, payload: i64, operands: &[NodeId]) -> Option<Self> {
+        let bits = ty.bits;
+        let known = |index: usize| operands.get(index).map_or(Self::NOTHING, |&operand| graph.known(operand));
         let (a, b) = (known(0), known(1));
-        let from = node.operands.first().map_or(bits, |&operand| graph[operand].ty.bits);
-        let amount = || {
-            graph.constant(node.operands[1]).and_then(|value| u32::try_from(value).ok()).filter(|&value| value < bits)
-        };
+        let from = operands.first().map_or(bits, |&operand| graph[operand].ty.bits);
+        let amount =
+            || graph.constant(operands[1]).and_then(|value| u32::try_from(value).ok()).filter(|&value| value < bits);
         let any_of = |nodes: &[NodeId]| {
             nodes.iter().filter(|&&id| graph[id].op != op::POISON).map(|&id| graph.known(id)).reduce(Self::either)
         };
         let used = |known: Self| bits - known.leading_zeros(bits);
         let fewest_signs = a.sign_bits.min(b.sign_bits);
         let low_zeros = |count: u32| low_bits(count.min(bits));
-        Some(match node.op {
-            op::CONST => Self { zeros: !node.payload as u64, ones: node.payload as u64, sign_bits: 1 },
+        Some(match op {
             op::AND => Self { zeros: a.zeros | b.zeros, ones: a.ones & b.ones, sign_bits: fewest_signs },
             op::OR => Self { zeros: a.zeros & b.zeros, ones: a.ones | b.ones, sign_bits: fewest_signs },
             op::XOR => Self {
@@ -90,7 +93,7 @@ impl Known {
                 sign_bits: fewest_signs,
             },
             op::ADD | op::SUB => {
-                let high = if node.op == op::ADD { !low_bits(used(a).max(used(b)) + 1) } else { 0 };
+                let high = if op == op::ADD { !low_bits(used(a).max(used(b)) + 1) } else { 0 };
                 Self {
                     zeros: high | low_zeros((a.zeros & b.zeros).trailing_ones()),
                     ones: 0,
@@ -133,25 +136,19 @@ impl Known {
             op::PAIR => Self {
                 zeros: a.zeros | b.zeros << from,
                 ones: a.ones | b.ones << from,
-                sign_bits: if is_sign_of(graph, node.operands[1], node.operands[0]) {
-                    from + a.sign_bits
-                } else {
-                    b.sign_bits
-                },
+                sign_bits: if is_sign_of(graph, operands[1], operands[0]) { from + a.sign_bits } else { b.sign_bits },
             },
             op::HIGH if from <= 64 => Self { zeros: a.zeros >> bits, ones: a.ones >> bits, ..a },
-            op::PACK => any_of(&node.operands)?.truncated(from, bits),
-            op::ASSUME_ZEXT => a.zero_extended(node.payload as u32),
-            op::ASSUME_SEXT => Self { sign_bits: bits + 1 - node.payload as u32, ..Self::NOTHING },
+            op::PACK => any_of(operands)?.truncated(from, bits),
+            op::ASSUME_ZEXT => a.zero_extended(payload as u32),
+            op::ASSUME_SEXT => Self { sign_bits: bits + 1 - payload as u32, ..Self::NOTHING },
             op::BITCAST if from == bits => a,
             op::BITCAST if from <= 64 && from.is_multiple_of(bits) && a.sign_bits == from => {
                 Self { sign_bits: bits, ..Self::NOTHING }
             }
-            op::BUILD | op::EXTRACT | op::INSERT | op::SHUFFLE | op::HALF | op::CONCAT => any_of(&node.operands)?,
-            op::PARTS if from == bits && graph[node.operands[0]].ty.lanes() <= node.ty.lanes() => {
-                any_of(&node.operands)?
-            }
-            op::SIGNS => Self::below(graph[node.operands[0]].ty.lanes()),
+            op::BUILD | op::EXTRACT | op::INSERT | op::SHUFFLE | op::HALF | op::CONCAT => any_of(operands)?,
+            op::PARTS if from == bits && graph[operands[0]].ty.lanes() <= ty.lanes() => any_of(operands)?,
+            op::SIGNS => Self::below(graph[operands[0]].ty.lanes()),
             _ => return None,
         })
     }

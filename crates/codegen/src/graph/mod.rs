@@ -6,7 +6,9 @@
 mod atomic;
 mod facts;
 mod flow;
+mod index;
 mod known;
+mod lanes;
 pub mod op;
 mod predicate;
 mod typing;
@@ -15,15 +17,15 @@ pub use atomic::{Atomic, Scope};
 pub use facts::Facts;
 pub use flow::{Block, Edge, reverse_postorder};
 pub use known::{Known, low_bits};
+pub use lanes::Lane;
 pub use predicate::{FloatPredicate, Predicate};
 pub use whyasm_rules::sign_extended;
 
 use crate::mir::{Reg, Slot, SlotKind};
 use crate::unwind::Handlers;
-use hashbrown::HashTable;
-use rustc_hash::{FxHashMap, FxHasher};
+use index::NodeIndex;
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use std::hash::Hasher;
 use std::rc::Rc;
 use whyasm_rules::{DecisionId, NodeId, Op, Ty};
 
@@ -45,9 +47,25 @@ pub struct Node {
 }
 
 /// Fills the inline buffer without a call of `memcpy`, which costs more than the few operands that there usually are.
+#[inline]
 fn copied(operands: &[NodeId]) -> Operands {
-    let padded: [NodeId; 4] = std::array::from_fn(|index| operands.get(index).copied().unwrap_or(NodeId(0)));
-    if operands.len() <= padded.len() { Operands::from_buf_and_len(padded, operands.len()) } else { operands.into() }
+    let padded = match *operands {
+        [] => [NodeId(0); 4],
+        [a] => [a; 4],
+        [a, b] => [a, b, a, b],
+        [a, b, c] => [a, b, c, c],
+        [a, b, c, d] => [a, b, c, d],
+        _ => return Operands::from_vec(operands.to_vec()),
+    };
+    Operands::from_buf_and_len(padded, operands.len())
+}
+
+impl Node {
+    #[inline]
+    pub fn has_operands(&self, operands: &[NodeId]) -> bool {
+        // A call of `memcmp` would cost more.
+        self.operands.len() == operands.len() && self.operands.iter().zip(operands).all(|(own, other)| own == other)
+    }
 }
 
 impl Clone for Node {
@@ -56,20 +74,38 @@ impl Clone for Node {
     }
 }
 
-/// The table wants its hash in the high bits as well as the low.
-fn spread(hash: u32) -> u64 {
-    u64::from(hash) << 32 | u64::from(hash)
+#[inline]
+fn hash_of((op, ty, block, payload): Heading, operands: &[NodeId]) -> u32 {
+    const MIXER: u64 = 0x9e37_79b9_7f4a_7c15;
+    let mix = |hash: u64, word: u64| (hash.rotate_left(29) ^ word).wrapping_mul(MIXER);
+    let heading = mix(mix(ty.pack() as u64, u64::from(op.0) << 16 ^ u64::from(block) << 32), payload as u64);
+    let hash = match *operands {
+        [] => mix(heading, 0),
+        [a] => mix(heading, a.0.into()),
+        [a, b] => mix(heading, u64::from(a.0) << 32 | u64::from(b.0)),
+        _ => operands.iter().fold(heading, |hash, operand| mix(hash, operand.0.into())),
+    };
+    (hash >> 32 ^ hash >> 47) as u32
 }
 
-/// Where a node comes from. It serves explanations and diagnostics only: a node that merges keeps just its first.
+/// How a node came to be. It is kept only to explain, and a node that merges keeps just its first.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Source {
-    /// The IR instruction that was being lowered.
-    pub origin: Option<u32>,
     /// The decision that built it.
     pub decision: Option<DecisionId>,
     /// The node that it is a copy of, with other operands.
     pub copy_of: Option<NodeId>,
+    /// The decision that chose its operation. Copies and changes of operands leave that as it is.
+    pub maker: Option<DecisionId>,
+}
+
+/// What is noted of each node.
+#[derive(Clone, Copy, Debug)]
+struct Notes {
+    known: Known,
+    facts: Facts,
+    /// The IR instruction that was being lowered. It serves explanations and diagnostics only.
+    origin: Option<u32>,
 }
 
 /// The payload of a load or a store.
@@ -146,16 +182,17 @@ pub type Mask = Rc<[Option<u16>]>;
 #[derive(Debug, Default)]
 pub struct Graph {
     nodes: Vec<Node>,
-    known: Vec<Known>,
-    facts: Vec<Facts>,
+    notes: Vec<Notes>,
+    /// Empty unless explanations were asked for.
     sources: Vec<Source>,
-    /// Each node with its hash, so that growing the table does not visit the nodes.
-    index: HashTable<(u32, NodeId)>,
+    index: NodeIndex,
     masks: Vec<Mask>,
     mask_index: FxHashMap<Mask, i64>,
     symbol_index: FxHashMap<Symbol, u32>,
     /// The blocks as they were last pruned, and the uses then.
     pruned: (Vec<Block>, Vec<u32>),
+    /// Room for counting them.
+    pending: Vec<NodeId>,
     /// The first is the entry.
     pub blocks: Vec<Block>,
     /// The reachable blocks, in reverse postorder.
@@ -184,12 +221,23 @@ impl std::ops::Index<NodeId> for Graph {
 }
 
 impl Graph {
+    /// An empty graph, in this one's memory.
+    pub(crate) fn recycled(mut self) -> Self {
+        self.nodes.clear();
+        self.notes.clear();
+        self.sources.clear();
+        self.blocks.clear();
+        self.order.clear();
+        self.pruned.0.clear();
+        let Self { nodes, notes, sources, index, pruned, pending, blocks, order, .. } = self;
+        Self { nodes, notes, sources, index, pruned, pending, blocks, order, ..Self::default() }
+    }
+
+    /// It must be empty.
     pub(crate) fn reserve(&mut self, nodes: usize) {
         self.nodes.reserve(nodes);
-        self.known.reserve(nodes);
-        self.facts.reserve(nodes);
-        self.sources.reserve(nodes);
-        self.index.reserve(nodes, |&(hash, _)| spread(hash));
+        self.notes.reserve(nodes);
+        self.index.reset(nodes);
     }
 
     pub fn node_count(&self) -> usize {
@@ -197,21 +245,14 @@ impl Graph {
     }
 
     /// The node, or else its hash.
-    #[inline]
-    fn look_up(&self, (op, ty, block, payload): Heading, operands: &[NodeId]) -> Result<NodeId, u32> {
-        let mut hasher = FxHasher::default();
-        hasher.write_u64(
-            u64::from(op.0) << 48 ^ u64::from(ty.lanes()) << 38 ^ u64::from(ty.bits) << 28 ^ u64::from(block),
-        );
-        hasher.write_i64(payload);
-        operands.iter().for_each(|operand| hasher.write_u32(operand.0));
-        let hash = hasher.finish() as u32;
-        let is_same = |node: &Node| {
-            (node.op, node.ty, node.block, node.payload) == (op, ty, block, payload)
-                && node.operands.iter().eq(operands)
+    #[inline(always)]
+    fn look_up(&self, heading @ (op, ty, block, payload): Heading, operands: &[NodeId]) -> Result<NodeId, u32> {
+        let hash = hash_of(heading, operands);
+        let is_same = |id: NodeId| {
+            let node = &self[id];
+            (node.op, node.ty, node.block, node.payload) == (op, ty, block, payload) && node.has_operands(operands)
         };
-        let found = self.index.find(spread(hash), |&(known, id)| known == hash && is_same(&self.nodes[id.index()]));
-        found.map(|&(_, id)| id).ok_or(hash)
+        self.index.find(hash, is_same).ok_or(hash)
     }
 
     /// Such a node, if one has been made.
@@ -220,35 +261,51 @@ impl Graph {
     }
 
     /// The one node with this heading and these operands.
-    pub(crate) fn intern(&mut self, heading: Heading, operands: &[NodeId], facts: Facts, source: Source) -> NodeId {
+    #[inline]
+    pub(crate) fn intern(
+        &mut self,
+        heading: Heading,
+        operands: &[NodeId],
+        facts: Facts,
+        origin: Option<u32>,
+    ) -> NodeId {
         let hash = match self.look_up(heading, operands) {
             Ok(id) => {
-                self.facts[id.index()].merge(facts);
+                self.notes[id.index()].facts.merge(facts);
                 return id;
             }
             Err(hash) => hash,
         };
         let (op, ty, block, payload) = heading;
         let id = NodeId(self.nodes.len() as u32);
-        let node = Node { op, ty, block, payload, operands: copied(operands) };
-        self.known.push(Known::of(self, &node));
-        self.nodes.push(node);
-        self.facts.push(facts);
-        self.sources.push(source);
-        self.index.insert_unique(spread(hash), (hash, id), |&(hash, _)| spread(hash));
+        self.notes.push(Notes { known: Known::of(self, op, ty, payload, operands), facts, origin });
+        self.nodes.push(Node { op, ty, block, payload, operands: copied(operands) });
+        self.index.push(hash);
         id
     }
 
+    /// Says how a node came to be, unless that is known already. Returns whether it was news.
+    pub(crate) fn attribute(&mut self, id: NodeId, source: Source) -> bool {
+        let is_new = id.index() == self.sources.len();
+        self.sources.extend(is_new.then_some(source));
+        is_new
+    }
+
     pub fn known(&self, id: NodeId) -> Known {
-        self.known[id.index()]
+        self.notes[id.index()].known
     }
 
     pub fn facts(&self, id: NodeId) -> Facts {
-        self.facts[id.index()]
+        self.notes[id.index()].facts
+    }
+
+    /// The IR instruction that was being lowered when the node was made.
+    pub fn origin(&self, id: NodeId) -> Option<u32> {
+        self.notes[id.index()].origin
     }
 
     pub fn source(&self, id: NodeId) -> Source {
-        self.sources[id.index()]
+        self.sources.get(id.index()).copied().unwrap_or_default()
     }
 
     pub(crate) fn intern_mask(&mut self, mask: &[Option<u16>]) -> i64 {

@@ -173,6 +173,7 @@ operations! {
     FPTOSI "fptosi" Form::Convert(Class::Float, Class::Int);
     FPTOUI "fptoui" Form::Convert(Class::Float, Class::Int);
 
+    // The operations up to here work lane by lane.
     /// The payload, sign-extended, in every lane.
     CONST "const" closed(0);
     /// Lanes that nothing reads.
@@ -284,7 +285,7 @@ pub fn form(op: Op) -> Option<Form> {
 }
 
 pub fn is_lanewise(op: Op) -> bool {
-    form(op).is_some_and(|form| !matches!(form, Form::Special(_)))
+    op.0 < CONST.0
 }
 
 pub fn commutes(op: Op) -> bool {

@@ -7,6 +7,15 @@ use whyasm_rules::{Class, NodeId, Op, Ty};
 impl Graph {
     pub(crate) fn is_well_typed(&self, op: Op, ty: Ty, payload: i64, operands: &[NodeId]) -> bool {
         let Some(form) = op::form(op) else { return true };
+        let is_same = |operand: NodeId| self[operand].ty == ty;
+        // These are most of what is made.
+        match (form, operands) {
+            (Form::Int(2), &[a, b]) => return ty.is_int() && ty.bits > 0 && is_same(a) && is_same(b),
+            (Form::Special(_), _) if op.0 >= op::SYMBOL.0 && op.0 <= op::STORE.0 => {
+                return !ty.is_value() || ty.bits > 0;
+            }
+            _ => {}
+        }
         let first: [Ty; 4] = std::array::from_fn(|index| operands.get(index).map_or(ty, |&operand| self[operand].ty));
         let types = &first[..operands.len().min(first.len())];
         let all_same = |count: u8| types.len() == usize::from(count) && types.iter().all(|&other| other == ty);

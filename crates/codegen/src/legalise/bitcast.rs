@@ -2,14 +2,15 @@
 
 use super::{Action, WIDEST_LANE};
 use crate::graph::{Operands, Predicate, op};
-use crate::rewrite::Lowering;
+use crate::rewrite::Builder;
+use crate::target::Machinery;
 use whyasm_rules::{NodeId, Stage, Ty};
 
 /// Up to here a lane is shifted into or out of the whole. A longer integer is handled by its halves and words, or each lane would
 /// cost as much as all of them.
 const MAX_SHIFTED_BITS: u32 = 256;
 
-impl Lowering<'_> {
+impl<T: Machinery> Builder<'_, T> {
     /// Whether registers hold such lanes side by side, as memory does.
     pub(super) fn is_packed(&self, ty: Ty) -> bool {
         let is_lane = self.action(ty.lane()) == Action::Legal || ty.bits == WIDEST_LANE;
@@ -181,7 +182,7 @@ impl Lowering<'_> {
     /// `bits` bits of `whole`, from bit `at` on.
     pub(crate) fn field(&mut self, whole: NodeId, at: u32, bits: u32) -> NodeId {
         let size = self.graph[whole].ty.bits.next_power_of_two();
-        if size > MAX_SHIFTED_BITS && bits <= size / 2 && self.stage >= Stage::Legalise {
+        if size > MAX_SHIFTED_BITS && bits <= size / 2 && self.stage() >= Stage::Legalise {
             let (even, half) = (self.resize(op::ANYEXT, size, whole), size / 2);
             let (own, within) = (self.half_of(even, at / half), at % half);
             let start = self.field(own, within, bits.min(half - within));

@@ -3,10 +3,11 @@
 use super::{Action, MASK, PAD, RESIZE, SCALARISE, SPLIT, WIDEN, WIDEST_LANE};
 use crate::graph::op::{self, Form};
 use crate::graph::{Node, Operands};
-use crate::rewrite::Lowering;
+use crate::rewrite::Builder;
+use crate::target::Machinery;
 use whyasm_rules::{Group, NodeId, Ty};
 
-impl Lowering<'_> {
+impl<T: Machinery> Builder<'_, T> {
     pub(super) fn legalise_lanewise(&mut self, id: NodeId, action: Action) -> Option<NodeId> {
         let node = self.graph[id].clone();
         let from = self.graph[node.operands[0]].ty;

@@ -2,7 +2,8 @@
 
 use super::Action;
 use crate::graph::{Access, op};
-use crate::rewrite::Lowering;
+use crate::rewrite::Builder;
+use crate::target::Machinery;
 use whyasm_rules::{NodeId, Ty};
 
 /// The greatest power of two below `count`, which is at least 2.
@@ -16,7 +17,7 @@ enum Plan {
     Pieces(u32),
 }
 
-impl Lowering<'_> {
+impl<T: Machinery> Builder<'_, T> {
     fn plan(&self, ty: Ty) -> Plan {
         let (whole_bytes, word) = (Ty::int(8 * ty.bytes()), Ty::int(self.types.word_bits));
         match self.action(ty) {

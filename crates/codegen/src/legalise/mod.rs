@@ -10,7 +10,8 @@ mod memory;
 mod vectors;
 
 use crate::graph::{Node, Operands, op};
-use crate::rewrite::Lowering;
+use crate::rewrite::Builder;
+use crate::target::Machinery;
 use whyasm_ir::DiagnosticKind;
 use whyasm_rules::{Group, NodeId, Ty, pass_rules};
 
@@ -48,8 +49,26 @@ pub enum Action {
     Scalarise,
 }
 
-impl Lowering<'_> {
+impl<T: Machinery> Builder<'_, T> {
+    #[inline]
     pub fn action(&self, ty: Ty) -> Action {
+        if self.is_register_type(ty) { Action::Legal } else { self.action_for_other(ty) }
+    }
+
+    /// True of the common legal types, and quick to tell.
+    #[inline]
+    fn is_register_type(&self, ty: Ty) -> bool {
+        let within = |size: u32, (least, most): (u32, u32)| size.is_power_of_two() && least <= size && size <= most;
+        if !ty.is_vector() {
+            return !ty.is_int() || within(ty.bits, self.types.int_bits);
+        }
+        within(ty.size(), self.types.vector_bits)
+            && ty.lanes() > 1
+            && within(ty.bits, (self.types.int_bits.0, WIDEST_LANE))
+            && self.holds_lanes(ty)
+    }
+
+    fn action_for_other(&self, ty: Ty) -> Action {
         let (narrowest, widest) =
             (self.types.int_bits.0, if ty.is_vector() { WIDEST_LANE } else { self.types.int_bits.1 });
         let (shortest, longest) = self.types.vector_bits;
@@ -145,7 +164,7 @@ impl Lowering<'_> {
         let ty = self.graph[id].ty;
         if ty.is_vector() {
             self.slice(id, index * ty.half().lanes(), ty.half().lanes())
-        } else if self.action(ty) == Action::Halve && self.stage >= whyasm_rules::Stage::Legalise {
+        } else if self.action(ty) == Action::Halve && self.stage() >= whyasm_rules::Stage::Legalise {
             self.part(id, index)
         } else if self.is_pair(ty) {
             match self.graph[id].op {
@@ -164,7 +183,7 @@ impl Lowering<'_> {
     pub(crate) fn legal_param(&mut self, param: NodeId) -> NodeId {
         let ty = self.graph[param].ty;
         if self.action(ty) == Action::Legal {
-            self.graph.blocks[self.block as usize].params.push(param);
+            self.graph.blocks[self.cursor.block as usize].params.push(param);
             return param;
         }
         self.new_params(ty)
@@ -172,7 +191,7 @@ impl Lowering<'_> {
 
     fn new_params(&mut self, ty: Ty) -> NodeId {
         if self.action(ty) == Action::Legal {
-            return self.new_param(self.block, ty);
+            return self.new_param(self.cursor.block, ty);
         }
         let (part, count) = self.part_type(ty);
         let parts: Operands = (0..count).map(|_| self.new_params(part)).collect();
@@ -180,10 +199,10 @@ impl Lowering<'_> {
     }
 
     pub fn new_param(&mut self, block: u32, ty: Ty) -> NodeId {
-        let outer = std::mem::replace(&mut self.block, block);
+        let outer = std::mem::replace(&mut self.cursor.block, block);
         let param = self.intern(op::PARAM, ty, self.graph.node_count() as i64, &[]);
         self.graph.blocks[block as usize].params.push(param);
-        self.block = outer;
+        self.cursor.block = outer;
         param
     }
 
@@ -232,18 +251,25 @@ impl Lowering<'_> {
     }
 
     /// Rewrites a node that has an illegal type, in its result or an operand.
+    #[inline]
     pub(crate) fn legalise_types(&mut self, id: NodeId) -> Option<NodeId> {
         let node = &self.graph[id];
-        let types = node.operands.iter().map(|&operand| self.graph[operand].ty).chain([node.ty]);
-        let action = types.clone().map(|ty| self.action(ty)).max()?;
-        if action == Action::Legal && !self.is_arithmetic_on_bools(id) {
-            let changes_size = node.op == op::SHUFFLE && types.clone().any(|ty| ty != node.ty);
-            return if changes_size {
-                self.fire_rule(&MOVE_LANES, id, |cx| cx.legalise_lanes(id))
-            } else {
-                self.legalise_legal(id)
-            };
+        let (mut action, mut is_uniform, mut has_bool) = (self.action(node.ty), true, node.ty == Ty::BOOL);
+        for ty in node.operands.iter().map(|&operand| self.graph[operand].ty).filter(|&ty| ty != node.ty) {
+            (action, is_uniform, has_bool) = (action.max(self.action(ty)), false, has_bool || ty == Ty::BOOL);
         }
+        if action != Action::Legal || has_bool && self.is_arithmetic_on_bools(id) {
+            self.legalise_illegal(id, action)
+        } else if node.op == op::SHUFFLE && !is_uniform {
+            self.fire_rule(&MOVE_LANES, id, |cx| cx.legalise_lanes(id))
+        } else {
+            self.legalise_legal(id)
+        }
+    }
+
+    #[inline(never)]
+    fn legalise_illegal(&mut self, id: NodeId, action: Action) -> Option<NodeId> {
+        let node = &self.graph[id];
         let found = match node.op {
             op::PAIR if self.action(node.ty) == Action::Halve => return None,
             op::CONST | op::POISON | op::UNDEF | op::PARTS => return None,

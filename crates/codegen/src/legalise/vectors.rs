@@ -1,12 +1,13 @@
 //! Legalises the operations that move lanes.
 
 use super::Action;
-use crate::graph::{Node, Operands, op};
+use crate::graph::{Lane, Node, Operands, op};
+use crate::rewrite::Builder;
 use crate::rewrite::lanes::sources;
-use crate::rewrite::{Lane, Lowering};
-use whyasm_rules::{NodeId, Ty};
+use crate::target::Machinery;
+use whyasm_rules::{NodeId, Stage, Ty};
 
-impl Lowering<'_> {
+impl<T: Machinery> Builder<'_, T> {
     pub(super) fn legalise_lanes(&mut self, id: NodeId) -> NodeId {
         let node = self.graph[id].clone();
         let lane = node.payload as u32;
@@ -16,7 +17,7 @@ impl Lowering<'_> {
             op::BUILD => self.legalise_build(node.ty, &node.operands),
             op::EXTRACT => self.legalise_extract(node.operands[0], lane),
             op::INSERT => self.legalise_insert(node.operands[0], lane, node.operands[1]),
-            _ => self.gather_legally(node.ty, &self.moved_lanes(id)),
+            _ => self.gather_legally(node.ty, &self.graph.moved_lanes(id)),
         }
     }
 
@@ -94,24 +95,35 @@ impl Lowering<'_> {
         (self.graph[vector].op != op::POISON).then_some((vector, lane))
     }
 
+    /// These lanes of a vector, if it has been split and they are one of its halves.
+    pub(crate) fn half_at_hand(&self, vector: NodeId, first: u32, count: u32) -> Option<NodeId> {
+        let node = &self.graph[vector];
+        let (op::PARTS, &[low, high]) = (node.op, node.operands.as_slice()) else { return None };
+        let half = node.ty.half();
+        let is_half = half.lanes() == count && self.graph[low].ty == half && first + count <= node.ty.lanes();
+        (is_half && first.is_multiple_of(count)).then_some(if first == 0 { low } else { high })
+    }
+
+    /// The vector of two halves, if it is one that is kept split.
+    pub(crate) fn wrapped_halves(&mut self, low: NodeId, high: NodeId) -> Option<NodeId> {
+        let ty = self.graph[low].ty.with_lanes(2 * self.graph[low].ty.lanes());
+        let is_split = self.stage() >= Stage::Legalise && self.action(ty) == Action::Split;
+        (is_split && !(self.graph.is_constant(low) && self.graph.is_constant(high)))
+            .then(|| self.wrap(ty, &[low, high]))
+    }
+
     /// The common case, without following each lane: one half of a split vector, or two halves that make one.
     fn whole_part(&mut self, ty: Ty, lanes: &[Lane]) -> Option<NodeId> {
         let run = |lanes: &[Lane]| {
             lanes[0].filter(|&(source, first)| lanes.iter().zip(first..).all(|(&lane, at)| lane == Some((source, at))))
         };
         if let Some((source, first)) = run(lanes) {
-            let node = &self.graph[source];
-            let is_half = node.op == op::PARTS
-                && node.operands.len() == 2
-                && node.ty.half() == ty
-                && self.graph[node.operands[0]].ty == ty
-                && first.is_multiple_of(ty.lanes());
-            return is_half.then(|| node.operands[(first / ty.lanes()) as usize]);
+            return self.half_at_hand(source, first, ty.lanes()).filter(|&half| self.graph[half].ty == ty);
         }
         let (low, high) = lanes.split_at(lanes.len() / 2);
         let whole = |lanes| run(lanes).map(|(source, _)| source).filter(|&source| self.graph[source].ty == ty.half());
-        let halves = (self.action(ty) == Action::Split).then(|| Some([whole(low)?, whole(high)?]))??;
-        halves.iter().any(|&half| !self.graph.is_constant(half)).then(|| self.wrap(ty, &halves))
+        let [low, high] = (self.action(ty) == Action::Split).then(|| Some([whole(low)?, whole(high)?]))??;
+        self.wrapped_halves(low, high)
     }
 
     pub(crate) fn gather_legally(&mut self, ty: Ty, lanes: &[Lane]) -> NodeId {
@@ -124,7 +136,7 @@ impl Lowering<'_> {
         match sources[..] {
             [] => return self.poison(ty),
             [only] if self.graph[only].ty == ty && is_identity() => return only,
-            _ if self.failure.is_some() => return self.poison(ty),
+            _ if self.has_failed() => return self.poison(ty),
             _ => {}
         }
         let is_constant = |&source: &NodeId| self.graph.is_constant(source) || self.graph.is_undefined(source);
@@ -173,7 +185,7 @@ impl Lowering<'_> {
         for lane in lanes.iter_mut().flatten() {
             while let from = self.graph[lane.0].ty
                 && from.lanes() > count
-                && self.failure.is_none()
+                && !self.has_failed()
             {
                 let half = from.half();
                 *lane = (self.make(op::HALF, half, (lane.1 / half.lanes()).into(), &[lane.0]), lane.1 % half.lanes());

@@ -1,9 +1,9 @@
 //! Follows each lane of a rule's result back to the values that went in.
 
 use crate::graph::op;
-use crate::rewrite::Lowering;
+use crate::view::View;
+use whyasm_rules::NodeId;
 use whyasm_rules::picture::{Lane, LaneRow, Lanes, Picture};
-use whyasm_rules::{Host, NodeId};
 
 const MAX_ROWS: usize = 10;
 const MAX_BYTES: u32 = 64;
@@ -20,7 +20,7 @@ pub enum MovedByte {
 type Step = (NodeId, Option<Vec<MovedByte>>);
 
 /// The result's steps where they only move lanes, or else what the subject asked for if it is a shuffle.
-pub(super) fn lanes(cx: &Lowering, subject: NodeId, result: NodeId) -> Option<Picture> {
+pub(super) fn lanes(cx: View, subject: NodeId, result: NodeId) -> Option<Picture> {
     let ty = cx.graph[subject].ty;
     if !ty.is_vector() || ty.bytes() > MAX_BYTES || ty.bits < 8 || !ty.bits.is_power_of_two() {
         return None;
@@ -68,22 +68,22 @@ pub(super) fn lanes(cx: &Lowering, subject: NodeId, result: NodeId) -> Option<Pi
     Some(Picture::Lanes(Lanes { lane_bits: 8 * size, rows }))
 }
 
-fn behind_casts(cx: &Lowering, mut id: NodeId) -> NodeId {
+fn behind_casts(cx: View, mut id: NodeId) -> NodeId {
     while matches!(cx.graph[id].op, op::BITCAST | op::VIEW) {
         id = cx.graph[id].operands[0];
     }
     id
 }
 
-fn moved(cx: &Lowering, id: NodeId) -> Option<Vec<MovedByte>> {
+fn moved(cx: View, id: NodeId) -> Option<Vec<MovedByte>> {
     let ty = cx.graph[id].ty;
     let size = Some(ty.bits / 8).filter(|&size| size > 0 && ty.is_vector() && ty.bytes() <= MAX_BYTES)?;
     let generic = |at: u32| {
-        let lane = cx.moved_lane(id, (at / size).min(ty.lanes() - 1))?;
+        let lane = cx.graph.moved_lane(id, (at / size).min(ty.lanes() - 1))?;
         Some(lane.map_or(MovedByte::Unread, |(source, lane)| MovedByte::Of(source, lane * size + at % size)))
     };
     let bytes = if op::is_instruction(cx.graph[id].op) {
-        cx.target.moved_bytes(cx, id)?
+        cx.target.moved_bytes(cx.graph, id)?
     } else {
         (0..ty.bytes()).map(generic).collect::<Option<_>>()?
     };
@@ -99,7 +99,7 @@ fn moved(cx: &Lowering, id: NodeId) -> Option<Vec<MovedByte>> {
 }
 
 /// Lists a value after those that it takes lanes from. What is older than the subject is an input.
-fn collect(cx: &Lowering, id: NodeId, subject: NodeId, steps: &mut Vec<Step>, depth: usize) {
+fn collect(cx: View, id: NodeId, subject: NodeId, steps: &mut Vec<Step>, depth: usize) {
     if steps.iter().any(|step| step.0 == id) {
         return;
     }

@@ -2,7 +2,7 @@
 
 use crate::mir::{Function, RegisterFile, VReg};
 use crate::regalloc::{Bank, Cause, Event};
-use crate::rewrite::Lowering;
+use crate::view::View;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cmp::Reverse;
 use std::rc::Rc;
@@ -10,18 +10,18 @@ use whyasm_rules::picture::{LiveRange, LiveRanges, Picture};
 
 const MAX_VALUES: usize = 40;
 
-/// Adds a picture of each bank to the function's, and gives the one that shows each value.
+/// A picture of each bank, and the one that shows each value.
 pub(crate) fn live_ranges(
-    cx: &mut Lowering,
+    cx: View,
     banks: Vec<Bank>,
     (function, file): (&Function, &RegisterFile),
     events: &[Event],
-) -> FxHashMap<VReg, Rc<Picture>> {
+) -> (Vec<Rc<Picture>>, FxHashMap<VReg, Rc<Picture>>) {
     let is_spill = |event: &&Event| matches!(event.cause, Cause::SpillPressure { .. } | Cause::SpillClobber);
     let spilled: FxHashSet<VReg> = events.iter().filter(is_spill).map(|event| event.vreg).collect();
     let definitions = function.blocks.iter().flat_map(|block| &block.insts).flat_map(|inst| inst.reg_defs());
     let registers: FxHashMap<_, _> = definitions.map(|defined| (defined.vreg, defined.reg)).collect();
-    let mut showing = FxHashMap::default();
+    let (mut pictures, mut showing) = (Vec::new(), FxHashMap::default());
     for Bank { capacity, pressure, calls, mut values } in banks {
         let members: Vec<VReg> = values.iter().map(|(value, _)| *value).collect();
         let classes = members.iter().map(|value| &file.classes[usize::from(function.vregs[value.index()].class)]);
@@ -45,7 +45,7 @@ pub(crate) fn live_ranges(
         let (left_out, values) = ((members.len() - values.len()) as u32, values.into_iter().map(range).collect());
         let picture = Rc::new(Picture::LiveRanges(LiveRanges { bank, capacity, pressure, calls, values, left_out }));
         showing.extend(members.into_iter().map(|value| (value, picture.clone())));
-        cx.pictures.push(picture);
+        pictures.push(picture);
     }
-    showing
+    (pictures, showing)
 }

@@ -1,23 +1,16 @@
 //! Answers "why not this rule here?" by trying the rule on each node of one IR instruction, as the rules meet it.
 
-use super::Lowering;
-use whyasm_rules::{DecisionId, Group, Host, Miss, NodeId, Obstacle, RuleId, Variant};
+use super::Builder;
+use crate::journal::Question;
+use crate::target::Machinery;
+use whyasm_rules::{DecisionId, Group, Host, Miss, NodeId, Obstacle, Variant};
 
-/// What a request asks beside the assembly.
-#[derive(Clone, Copy)]
-pub enum Question<'a> {
-    /// The code after each stage.
-    Stages,
-    /// About a rule, with its variants, and the IR instruction of this index.
-    WhyNot { rule: RuleId, variants: &'a [&'a Variant], origin: u32 },
-}
-
-impl Lowering<'_> {
+impl<T: Machinery> Builder<'_, T> {
     /// Keeps the miss that comes closest.
     #[cold]
     pub(super) fn ask(&mut self, group: Group, node: NodeId) {
-        let Some(Question::WhyNot { variants, origin, .. }) = self.settings.question else { return };
-        if self.source.origin != Some(origin) || self.failure.is_some() {
+        let Some(Question::WhyNot { variants, origin, .. }) = self.journal.settings.question else { return };
+        if self.cursor.origin != Some(origin) || self.has_failed() {
             return;
         }
         let tried = || variants.iter().filter(|variant| variant.group == group);
@@ -39,13 +32,13 @@ impl Lowering<'_> {
     /// Notes it if a rule that has just fired takes a node which the one asked about fits, before that has its turn.
     #[cold]
     pub(super) fn ask_of_taken(&mut self, DecisionId(index): DecisionId) {
-        let Some(Question::WhyNot { rule, variants, origin }) = self.settings.question else { return };
-        let (set, decision) = (&self.settings.rulebook.set, &self.decisions[index as usize]);
+        let Some(Question::WhyNot { rule, variants, origin }) = self.journal.settings.question else { return };
+        let (set, decision) = (&self.journal.settings.rulebook.set, &self.journal.decisions[index as usize]);
         let (asked, taker) = (set.rule(rule), set.rule(decision.rule));
         let Some(group) = asked.group.filter(|_| decision.rule != rule) else { return };
-        let is_to_come = |variant: &Variant| self.stage <= asked.stage || variant.group == Group::Expand;
+        let is_to_come = |variant: &Variant| self.stage() <= asked.stage || variant.group == Group::Expand;
         let is_wanted = |&node: &NodeId| {
-            self.graph.source(node).origin == Some(origin)
+            self.graph.origin(node) == Some(origin)
                 && variants.iter().any(|variant| is_to_come(variant) && variant.fits(self, node))
         };
         let Some(node) = decision.subject.iter().chain(&decision.covered).copied().find(is_wanted) else { return };
@@ -62,9 +55,9 @@ impl Lowering<'_> {
 
     fn keep_if_closest(&mut self, miss: Miss, node: NodeId) {
         // Of two that come as close, the one with a name is the instruction itself rather than a part of it.
-        let closeness = |miss: &Miss, node| (miss.progress, self.names.contains_key(&node));
-        if self.closest_miss.as_ref().is_none_or(|(best, at)| closeness(&miss, node) > closeness(best, *at)) {
-            self.closest_miss = Some((miss, node));
+        let closeness = |miss: &Miss, node| (miss.progress, self.journal.names.of(node).is_some());
+        if self.journal.closest_miss.as_ref().is_none_or(|(best, at)| closeness(&miss, node) > closeness(best, *at)) {
+            self.journal.closest_miss = Some((miss, node));
         }
     }
 }

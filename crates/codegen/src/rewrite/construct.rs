@@ -1,12 +1,13 @@
 //! Short ways to make common nodes.
 
-use super::Lowering;
+use super::Builder;
 use crate::graph::{Access, Operands, PoolEntry, Predicate, Symbol, op, sign_extended};
 use crate::mir::{Slot, SlotKind};
+use crate::target::Machinery;
 use whyasm_ir::Flags;
 use whyasm_rules::{NodeId, Op, RuleValue, Ty};
 
-impl Lowering<'_> {
+impl<T: Machinery> Builder<'_, T> {
     pub fn pointer_type(&self) -> Ty {
         Ty::int(self.target.data_layout().pointer_bits(0))
     }
@@ -138,9 +139,9 @@ impl Lowering<'_> {
         if node.op != op::LOAD || offset.saturating_add(ty.bytes().into()) > node.ty.bytes().into() {
             return self.misuse(ty, format!("a load of {ty} from bytes that {} does not read", self.name_of(load)));
         }
-        let outer = std::mem::replace(&mut self.block, node.block);
+        let outer = std::mem::replace(&mut self.cursor.block, node.block);
         let part = self.load(ty, Access::unpack(node.payload), node.operands[0], node.operands[1], offset);
-        self.block = outer;
+        self.cursor.block = outer;
         part
     }
 

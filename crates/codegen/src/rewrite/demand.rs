@@ -1,7 +1,8 @@
 //! Uses what is known of a value's bits, and which of them are read, to drop work.
 
-use super::Lowering;
+use super::Builder;
 use crate::graph::{Predicate, low_bits, op, sign_extended};
+use crate::target::Machinery;
 use whyasm_rules::{NodeId, RuleValue, pass_rules};
 
 pass_rules! {
@@ -10,11 +11,12 @@ pass_rules! {
     UNREAD = optional Combine "bits.unread" "An operation is skipped if its user reads none of the bits that it changes.";
 }
 
-impl Lowering<'_> {
+impl<T: Machinery> Builder<'_, T> {
+    /// The node works lane by lane.
     pub(super) fn simplify_bits(&mut self, id: NodeId) -> Option<NodeId> {
         let node = &self.graph[id];
         let (ty, known) = (node.ty, self.graph.known(id));
-        if !op::is_lanewise(node.op) || !ty.is_int() || ty.bits > 64 {
+        if !ty.is_int() || ty.bits > 64 {
             return None;
         }
         let value = if known.zeros | known.ones == low_bits(ty.bits) {

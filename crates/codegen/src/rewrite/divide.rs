@@ -1,7 +1,8 @@
 //! Division by a constant, as multiplication by its reciprocal (Granlund and Montgomery, 1994).
 
-use super::Lowering;
+use super::Builder;
 use crate::graph::{low_bits, op};
+use crate::target::Machinery;
 use whyasm_rules::NodeId;
 
 /// A multiplier `m` and a shift `s` with `x / divisor == x * m >> bits + s`.
@@ -26,7 +27,7 @@ fn ceil_log2(value: u64) -> u32 {
     64 - (value - 1).leading_zeros()
 }
 
-impl Lowering<'_> {
+impl<T: Machinery> Builder<'_, T> {
     /// The lanes of a constant divisor, if none is zero and they fit 64 bits.
     pub(super) fn divisors(&self, divisor: NodeId) -> Option<Vec<i64>> {
         let ty = self.graph[divisor].ty;
@@ -35,7 +36,7 @@ impl Lowering<'_> {
     }
 
     /// `a` combined with a constant that has a value for each divisor.
-    fn with_each<T>(&mut self, op: whyasm_rules::Op, a: NodeId, lanes: &[T], value: impl Fn(&T) -> i64) -> NodeId {
+    fn with_each<R>(&mut self, op: whyasm_rules::Op, a: NodeId, lanes: &[R], value: impl Fn(&R) -> i64) -> NodeId {
         let constant = self.ints(self.graph[a].ty, lanes.iter().map(value));
         self.binary(op, a, constant)
     }

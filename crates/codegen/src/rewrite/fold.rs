@@ -1,7 +1,8 @@
 //! Works out operations on constants.
 
-use super::Lowering;
+use super::Builder;
 use crate::graph::{Node, Operands, Predicate, low_bits, op, sign_extended};
+use crate::target::Machinery;
 use whyasm_ir::ieee::{Format, Operation};
 use whyasm_rules::{NodeId, Op, RuleValue, Ty, pass_rules};
 
@@ -15,7 +16,8 @@ fn spreads_poison(op: Op) -> bool {
     !matches!(op, op::AND | op::OR | op::FREEZE)
 }
 
-impl Lowering<'_> {
+impl<T: Machinery> Builder<'_, T> {
+    #[inline]
     pub(super) fn fold(&mut self, id: NodeId) -> Option<NodeId> {
         let graph = &self.graph;
         let node = &graph[id];
@@ -24,11 +26,19 @@ impl Lowering<'_> {
             return matches!(graph[whole].op, op::PAIR | op::CONST | op::POISON | op::UNDEF)
                 .then(|| self.half_of(whole, 1));
         }
-        if !(op::is_lanewise(node.op)
-            || matches!(node.op, op::BITCAST | op::PAIR | op::ZEXT_LOW | op::SEXT_LOW | op::PACK))
-        {
-            return None;
-        }
+        let is_foldable = op::is_lanewise(node.op)
+            || matches!(node.op, op::BITCAST | op::PAIR | op::ZEXT_LOW | op::SEXT_LOW | op::PACK);
+        let may_be_constant = |&operand: &NodeId| matches!(graph[operand].op, op::CONST | op::BUILD);
+        let may_fold = || {
+            node.operands.iter().all(may_be_constant)
+                || node.operands.iter().any(|&operand| graph.is_undefined(operand))
+        };
+        if is_foldable && may_fold() { self.fold_operands(id) } else { None }
+    }
+
+    #[inline(never)]
+    fn fold_operands(&mut self, id: NodeId) -> Option<NodeId> {
+        let (graph, node) = (&self.graph, &self.graph[id]);
         if node.operands.iter().all(|&operand| graph.is_constant(operand)) {
             let lanes = self.constant_result(node)?;
             let ty = node.ty;

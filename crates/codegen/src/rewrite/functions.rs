@@ -1,8 +1,9 @@
 //! The functions that every target's rules can call.
 
-use super::{Lowering, RuleFunction};
+use super::{Builder, RuleFunction};
 use crate::graph::{Access, FloatPredicate, Predicate, low_bits, op, power_of_two};
 use crate::rule_functions;
+use crate::target::Machinery;
 use std::cmp::Ordering;
 use whyasm_ir::Flags;
 use whyasm_rules::{Group, NodeId, Ty};
@@ -10,7 +11,7 @@ use whyasm_rules::{Group, NodeId, Ty};
 /// How many operations deep to look for a splat.
 const SPLAT_DEPTH: u32 = 4;
 
-pub(super) fn all() -> Vec<RuleFunction> {
+pub(super) fn all<T: Machinery>() -> Vec<RuleFunction<T>> {
     rule_functions! {
         // Types. A value stands for its type.
         bits(_, ty: Ty) -> u32 = ty.bits;
@@ -92,12 +93,12 @@ pub(super) fn all() -> Vec<RuleFunction> {
         promote(cx, a: NodeId) -> NodeId = cx.legalise_as(Group::Promote, a);
         halve(cx, a: NodeId) -> NodeId = cx.legalise_as(Group::Halve, a);
         call_runtime(cx, a: NodeId) -> NodeId = cx.call_runtime(a);
-        udiv_by(cx, a: NodeId, b: NodeId) -> NodeId = cx.divide_by(a, b, Lowering::divide_unsigned);
-        sdiv_by(cx, a: NodeId, b: NodeId) -> NodeId = cx.divide_by(a, b, Lowering::divide_signed);
+        udiv_by(cx, a: NodeId, b: NodeId) -> NodeId = cx.divide_by(a, b, Builder::divide_unsigned);
+        sdiv_by(cx, a: NodeId, b: NodeId) -> NodeId = cx.divide_by(a, b, Builder::divide_signed);
     }
 }
 
-impl Lowering<'_> {
+impl<T: Machinery> Builder<'_, T> {
     /// Whether every lane of a vector holds the same value.
     pub fn is_splat(&self, vector: NodeId, depth: u32) -> bool {
         let node = &self.graph[vector];
@@ -110,7 +111,7 @@ impl Lowering<'_> {
             op::BUILD => all_equal(
                 node.operands.iter().filter(|&&lane| !self.graph.is_undefined(lane)).map(|&lane| (lane, 0)).collect(),
             ),
-            op::SHUFFLE => all_equal(self.moved_lanes(vector).into_iter().flatten().collect()),
+            op::SHUFFLE => all_equal(self.graph.moved_lanes(vector).into_iter().flatten().collect()),
             op::HALF | op::AND | op::SUB | op::XOR => {
                 depth > 0 && node.operands.iter().all(|&operand| self.is_splat(operand, depth - 1))
             }
@@ -128,7 +129,7 @@ impl Lowering<'_> {
                 node.operands.iter().copied().find(|&lane| !self.graph.is_undefined(lane)).unwrap_or(node.operands[0])
             }
             op::SHUFFLE => {
-                let (source, lane) = self.moved_lanes(vector).into_iter().flatten().next().unwrap_or((vector, 0));
+                let (source, lane) = self.graph.moved_lanes(vector).into_iter().flatten().next().unwrap_or((vector, 0));
                 self.extract(source, lane)
             }
             op::HALF | op::CONCAT => self.splatted(node.operands[0]),
@@ -193,7 +194,7 @@ impl Lowering<'_> {
         let bytes = self.cast(op::BITCAST, byte_type, a);
         let lanes: Vec<_> =
             (0..byte_type.lanes()).map(|at| Some((bytes, at / width * width + (width - 1 - at % width)))).collect();
-        if self.failure.is_some() { a } else { self.gather(byte_type, &lanes) }
+        if self.has_failed() { a } else { self.gather(byte_type, &lanes) }
     }
 
     /// Treats an operation as if the target lacked its type.

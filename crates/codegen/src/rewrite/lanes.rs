@@ -1,7 +1,8 @@
 //! Follows lanes through shuffles, built vectors, inserts and extracts, and drops the moves that lead nowhere.
 
-use super::Lowering;
-use crate::graph::{Access, Operands, op};
+use super::Builder;
+use crate::graph::{Access, Lane, Operands, op};
+use crate::target::Machinery;
 use smallvec::SmallVec;
 use whyasm_rules::{NodeId, Stage, Ty, pass_rules};
 
@@ -14,9 +15,6 @@ pass_rules! {
     UNIFORM = required Combine "lanes.uniform" "A vector with one constant, or nothing, in every lane is that constant.";
 }
 
-/// Where a lane comes from: a vector and a lane of it. Poison comes from nowhere.
-pub type Lane = Option<(NodeId, u32)>;
-
 /// The vectors that lanes come from, in order of appearance.
 pub(crate) fn sources(lanes: &[Lane]) -> SmallVec<[NodeId; 4]> {
     let (mut found, mut last) = (SmallVec::new(), None);
@@ -28,10 +26,10 @@ pub(crate) fn sources(lanes: &[Lane]) -> SmallVec<[NodeId; 4]> {
     found
 }
 
-impl Lowering<'_> {
+impl<T: Machinery> Builder<'_, T> {
     /// A vector of these lanes, which may come from any vectors.
     pub fn gather(&mut self, ty: Ty, lanes: &[Lane]) -> NodeId {
-        if self.stage >= Stage::Legalise {
+        if self.stage() >= Stage::Legalise {
             return self.gather_legally(ty, lanes);
         }
         let sources = sources(lanes);
@@ -58,6 +56,9 @@ impl Lowering<'_> {
         if !ty.is_vector() || first == 0 && count == ty.lanes() {
             return vector;
         }
+        if let Some(half) = self.half_at_hand(vector, first, count) {
+            return half;
+        }
         let lanes: Vec<Lane> =
             (first..first + count).map(|lane| (lane < ty.lanes()).then_some((vector, lane))).collect();
         self.gather(ty.with_lanes(count), &lanes)
@@ -69,8 +70,12 @@ impl Lowering<'_> {
         if !ty.is_vector() || ty != self.graph[high].ty || ty.lanes() > 1 << 12 {
             return self.misuse(ty, format!("one vector of a {ty} and a {}", self.graph[high].ty));
         }
+        if let Some(whole) = self.wrapped_halves(low, high) {
+            return whole;
+        }
+        let count = ty.lanes();
         let lanes: Vec<Lane> =
-            [low, high].iter().flat_map(|&half| (0..ty.lanes()).map(move |lane| Some((half, lane)))).collect();
+            (0..2 * count).map(|at| Some(if at < count { (low, at) } else { (high, at - count) })).collect();
         self.gather(ty.with_lanes(2 * ty.lanes()), &lanes)
     }
 
@@ -92,24 +97,6 @@ impl Lowering<'_> {
         let mask: Vec<_> = lanes.iter().map(|lane| lane.map(position)).collect();
         let mask = self.graph.intern_mask(&mask);
         self.make(op::SHUFFLE, ty, mask, &[first, second])
-    }
-
-    /// Where a lane of a shuffle, a half or a concatenation comes from; absent for any other node.
-    pub fn moved_lane(&self, id: NodeId, lane: u32) -> Option<Lane> {
-        let node = &self.graph[id];
-        let position = match node.op {
-            op::SHUFFLE => self.graph.mask(node)[lane as usize].map(u32::from),
-            op::CONCAT => Some(lane),
-            op::HALF => Some(lane + node.payload as u32 * node.ty.lanes()),
-            _ => return None,
-        };
-        let count = self.graph[node.operands[0]].ty.lanes();
-        let found = position.map(|position| (node.operands[(position / count) as usize], position % count));
-        Some(found.filter(|&(source, _)| self.graph[source].op != op::POISON))
-    }
-
-    pub fn moved_lanes(&self, id: NodeId) -> Vec<Lane> {
-        (0..self.graph[id].ty.lanes()).map(|lane| self.moved_lane(id, lane).flatten()).collect()
     }
 
     /// Whether a vector's lanes are at hand as scalars.
@@ -152,7 +139,7 @@ impl Lowering<'_> {
         let (mut vector, mut lane) = (start, self.graph[id].payload as u32);
         loop {
             let node = &self.graph[vector];
-            match (node.op, self.moved_lane(vector, lane)) {
+            match (node.op, self.graph.moved_lane(vector, lane)) {
                 (op::INSERT, _) if node.payload == i64::from(lane) => {
                     let scalar = node.operands[1];
                     return self.fire(self.attempt(&EXTRACT, id).covering([start]), |_| scalar);
@@ -176,7 +163,7 @@ impl Lowering<'_> {
     fn narrow_load(&mut self, id: NodeId, vector: NodeId, first: u32) -> Option<NodeId> {
         let (ty, load) = (self.graph[id].ty, &self.graph[vector]);
         // The count of uses is only an estimate once legalising has made the load.
-        let is_counted = self.uses.get(vector.index()) == Some(&1) && self.stage == Stage::Combine;
+        let is_counted = self.uses.get(vector.index()) == Some(&1) && self.stage() == Stage::Combine;
         if load.op != op::LOAD
             || !is_counted
             || Access::unpack(load.payload).volatile
@@ -247,14 +234,14 @@ impl Lowering<'_> {
     }
 
     fn simplify_shuffle(&mut self, id: NodeId) -> Option<NodeId> {
-        let (op, ty, lanes) = (self.graph[id].op, self.graph[id].ty, self.moved_lanes(id));
+        let (op, ty, lanes) = (self.graph[id].op, self.graph[id].ty, self.graph.moved_lanes(id));
         let outer = sources(&lanes);
         let is_cheap = |source: NodeId| self.graph.is_constant(source) || self.graph.is_undefined(source);
         if outer.iter().all(|&source| is_cheap(source)) {
             return self.fire_rule(&UNIFORM, id, |cx| cx.rebuild(ty, &lanes));
         }
         // A wide vector is built from its halves after legalising, so those must stay apart.
-        let may_rebuild = op == op::HALF || self.stage == Stage::Combine;
+        let may_rebuild = op == op::HALF || self.stage() == Stage::Combine;
         if may_rebuild
             && outer.iter().all(|&source| is_cheap(source) || self.is_built(source) && self.is_used_once(source))
         {
@@ -272,11 +259,16 @@ impl Lowering<'_> {
 
     fn merge_shuffles(&mut self, id: NodeId, lanes: &[Lane], outer: &[NodeId]) -> Option<NodeId> {
         let (op, ty) = (self.graph[id].op, self.graph[id].ty);
-        let inner: Operands = outer.iter().copied().filter(|&source| self.moved_lane(source, 0).is_some()).collect();
+        let inner: Operands =
+            outer.iter().copied().filter(|&source| self.graph.moved_lane(source, 0).is_some()).collect();
         let choices = std::iter::once(&inner[..]).chain(inner.chunks(1).filter(|_| inner.len() > 1));
         for through in choices.filter(|through| !through.is_empty()) {
             let follow = |(source, index)| {
-                if through.contains(&source) { self.moved_lane(source, index).flatten() } else { Some((source, index)) }
+                if through.contains(&source) {
+                    self.graph.moved_lane(source, index).flatten()
+                } else {
+                    Some((source, index))
+                }
             };
             let merged: Vec<Lane> = lanes.iter().map(|lane| lane.and_then(follow)).collect();
             let sources = sources(&merged);
@@ -284,7 +276,7 @@ impl Lowering<'_> {
             let is_identity = sources.len() <= 1
                 && merged.iter().zip(0..).all(|(lane, at)| lane.is_none_or(|(_, index)| index == at));
             // After legalising, a shuffle keeps to one size of register, and halves are only taken or joined to no end.
-            let keeps_form = self.stage == Stage::Combine || from == ty && (op == op::SHUFFLE || is_identity);
+            let keeps_form = self.stage() == Stage::Combine || from == ty && (op == op::SHUFFLE || is_identity);
             let pays = sources.len() <= outer.len() || through.iter().all(|&source| self.is_used_once(source));
             if sources.len() <= 2 && sources.iter().all(|&source| self.graph[source].ty == from) && keeps_form && pays {
                 return self

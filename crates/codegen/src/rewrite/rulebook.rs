@@ -1,14 +1,13 @@
 //! A target's rules together with the shared ones, and the Rust functions that they call.
 
-use super::Lowering;
+use super::Builder;
 use crate::graph::{FloatPredicate, Predicate, op};
-use crate::target::Dialect;
+use crate::target::{Dialect, Machinery};
 use whyasm_rules::{FunctionInfo, Kind, RuleError, RuleSet, Vocabulary};
 
-#[derive(Clone, Copy)]
-pub struct RuleFunction {
+pub struct RuleFunction<T: Machinery> {
     pub info: FunctionInfo,
-    pub call: fn(&mut Lowering, &[i64]) -> i64,
+    pub call: fn(&mut Builder<T>, &[i64]) -> i64,
 }
 
 /// A list of [`RuleFunction`]s, each written `name(cx, argument: Type, ..) -> Type = body;`.
@@ -22,6 +21,7 @@ macro_rules! rule_functions {
                 result: <$result as whyasm_rules::RuleValue>::KIND,
             },
             call: |$cx, raw| {
+                const { assert!(<[&str]>::len(&[$(stringify!($argument)),*]) <= whyasm_rules::MAX_ARGUMENTS) };
                 let &[$($argument),*] = raw else { return 0 };
                 $(let $argument = <$type as whyasm_rules::RuleValue>::from_raw($argument);)*
                 <$result as whyasm_rules::RuleValue>::to_raw($body)
@@ -43,16 +43,19 @@ const SHARED_RULE_FILES: [(&str, &str); 7] = [
 #[derive(Clone)]
 pub struct Rulebook {
     pub set: RuleSet,
-    pub(super) functions: Vec<RuleFunction>,
+}
+
+/// In the order of the vocabulary.
+pub(crate) fn rule_functions_of<T: Machinery>() -> Vec<RuleFunction<T>> {
+    super::functions::all().into_iter().chain(T::rule_functions()).collect()
 }
 
 impl Rulebook {
     /// Fails only if a built-in rule file is faulty, with the file and line.
-    pub fn new(dialect: Dialect) -> Result<Self, String> {
+    pub fn new<T: Machinery>(dialect: Dialect) -> Result<Self, String> {
         let mut vocabulary = Vocabulary::default();
         op::infos().chain(dialect.instructions).for_each(|info| vocabulary.add_op(info));
-        let functions = [super::functions::all(), dialect.functions].concat();
-        functions.iter().for_each(|function| vocabulary.add_function(function.info));
+        rule_functions_of::<T>().iter().for_each(|function| vocabulary.add_function(function.info));
         for (kind, names) in [(op::PREDICATE, &Predicate::NAMES[..]), (op::FLOAT_PREDICATE, &FloatPredicate::NAMES)] {
             if let Kind::Word(family) = kind {
                 vocabulary.add_words(family, names.iter().copied());
@@ -67,6 +70,6 @@ impl Rulebook {
                 |RuleError { message, range }| format!("{name}:{}: {message}", text[..range.end].lines().count());
             set.load(text).map_err(placed)?;
         }
-        Ok(Self { set, functions })
+        Ok(Self { set })
     }
 }

@@ -8,10 +8,10 @@ use crate::registers::{FIRST_PREDICATE, FP, LR, SP, Units};
 use crate::schedule::memory::Access;
 use crate::select::emit::{NEVER_CHANGES, NUMBER};
 use crate::select::ops::{Pseudo, row_of_inst};
+use crate::subtarget::Context;
 use crate::table::{self, Row, Variant, isa};
 use whyasm_codegen::mir::{Function, Inst, Opcode, Operand, Origin, Reg, RegOperand, SlotId, VReg};
-use whyasm_codegen::rewrite::Lowering;
-use whyasm_rules::{Op, Stage, pass_rules};
+use whyasm_rules::{Op, pass_rules};
 
 pass_rules! {
     TAIL = optional Frame "hexagon.runtime.tail" "A call of the runtime whose result is returned at once becomes a jump.";
@@ -44,25 +44,23 @@ fn number(reg: Reg) -> i32 {
     (u32::from(reg.0) % FIRST_PREDICATE) as i32
 }
 
-fn join_runtime_tails(cx: &mut Lowering, function: &mut Function) {
+fn join_runtime_tails(cx: &mut Context, function: &mut Function) {
     for block in &mut function.blocks {
         let [.., call, ret] = &mut block.insts[..] else { continue };
         let is_runtime = Pseudo::of_inst(call) == Some(Pseudo::Call) && call.detail[NEVER_CHANGES] == 1;
         let place = |operand: &RegOperand| (operand.vreg, operand.reg);
         let is_returned =
             Pseudo::of_inst(ret) == Some(Pseudo::Return) && ret.reg_uses().map(place).eq(call.reg_defs().map(place));
-        cx.source.origin = call.origin.node().and_then(|node| cx.graph.source(node).origin);
-        if is_runtime && is_returned && cx.decide(cx.attempt(&TAIL, call.origin.node())).is_some() {
+        if is_runtime && is_returned && cx.decide(cx.attempt_on(&TAIL, call.origin)).is_some() {
             call.opcode = Opcode::Target(Pseudo::TailCall.op().0);
             block.insts.pop();
         }
     }
 }
 
-pub fn run(cx: &mut Lowering, function: &mut Function, keeps_frame: bool) -> (Code, Frame) {
-    cx.stage = Stage::Frame;
+pub fn lay_out_frame(cx: &mut Context, function: &mut Function) {
     join_runtime_tails(cx, function);
-    let (mut is_used, mut written, mut is_needed) = (vec![false; function.slots.len()], 0, keeps_frame);
+    let (mut is_used, mut written, mut is_needed) = (vec![false; function.slots.len()], 0, cx.target.keeps_frame);
     for inst in function.blocks.iter().flat_map(|block| &block.insts) {
         is_needed |= matches!(Pseudo::of_inst(inst), Some(Pseudo::Call | Pseudo::Grow));
         written |= units(function, inst.reg_defs());
@@ -76,24 +74,24 @@ pub fn run(cx: &mut Lowering, function: &mut Function, keeps_frame: bool) -> (Co
             }
         }
     }
-    let frame = Frame::new(cx, function, &is_used, written, is_needed);
+    cx.state.finished.frame = Frame::new(cx, function, &is_used, written, is_needed);
+}
+
+pub fn run(cx: &mut Context, function: &mut Function) {
+    let frame = &cx.state.finished.frame;
     let mut code = Code { blocks: Vec::with_capacity(function.blocks.len()), symbols: function.symbols.clone() };
     for block in &function.blocks {
         let (items, successors) =
             (Vec::with_capacity(block.insts.len() + 4), block.successors.iter().map(|edge| edge.block).collect());
-        let mut expander = Expander {
-            function,
-            frame: &frame,
-            block: Block { items, branch: None, successors },
-            origin: Origin::Unexplained,
-        };
+        let mut expander =
+            Expander { function, frame, block: Block { items, branch: None, successors }, origin: Origin::Unexplained };
         if code.blocks.is_empty() {
             frame.prologue(&mut expander.block.items);
         }
         block.insts.iter().for_each(|inst| expander.expand(inst));
         code.blocks.push(expander.block);
     }
-    (code, frame)
+    cx.state.code = code;
 }
 
 impl Expander<'_> {

@@ -5,10 +5,10 @@ use crate::abi::{BASE, CALLEE_SAVED};
 use crate::instruction::Instruction;
 use crate::registers::{FP, SP, Units};
 use crate::schedule::memory::Access;
+use crate::subtarget::Context;
 use crate::table::isa;
 use whyasm_codegen::mir::{Function, Origin, SlotKind};
-use whyasm_codegen::rewrite::Lowering;
-use whyasm_rules::{Stage, pass_rules};
+use whyasm_rules::pass_rules;
 
 pass_rules! {
     ALLOCATE = required Frame "hexagon.frame.allocate" "A function that calls another or needs stack starts with `allocframe`, and ends by giving the frame back.";
@@ -50,12 +50,11 @@ pub fn needs_base(function: &Function) -> bool {
 
 impl Frame {
     /// `is_used` tells the slots that an instruction still names.
-    pub fn new(cx: &mut Lowering, function: &Function, is_used: &[bool], written: Units, is_needed: bool) -> Self {
-        (cx.stage, cx.source.origin) = (Stage::Frame, None);
+    pub fn new(cx: &mut Context, function: &Function, is_used: &[bool], written: Units, is_needed: bool) -> Self {
         let mut locals = cx.graph.own_slots(&function.slots);
         locals.retain(|&index| is_used[index]);
         let mut decide = |rule, text: &dyn Fn() -> String| {
-            cx.decide(cx.attempt(rule, None).saying(text)).map_or(Origin::Unexplained, |fired| fired.origin())
+            cx.decide(cx.attempt(rule).saying(text)).map_or(Origin::Unexplained, |fired| fired.origin())
         };
         let (align, is_dynamic, has_base) = (alignment(function), is_dynamic(function), needs_base(function));
         let written = (written | Units::from(has_base) << BASE) & CALLEE_SAVED;

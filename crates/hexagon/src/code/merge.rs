@@ -2,8 +2,8 @@
 
 use super::{Code, Item};
 use crate::instruction::Instruction;
+use crate::subtarget::Context;
 use crate::table::{self, Variant, isa};
-use whyasm_codegen::rewrite::Lowering;
 use whyasm_rules::{PassRule, pass_rules};
 
 pass_rules! {
@@ -14,7 +14,7 @@ pass_rules! {
 /// How far apart the two may be.
 const WINDOW: usize = 12;
 
-pub fn run(cx: &mut Lowering, code: &mut Code) {
+pub fn run(cx: &mut Context, code: &mut Code) {
     for block in &mut code.blocks {
         let mut items: Vec<Item> = Vec::with_capacity(block.items.len());
         for item in std::mem::take(&mut block.items) {
@@ -31,7 +31,7 @@ pub fn run(cx: &mut Lowering, code: &mut Code) {
 
 /// Moves `later` back into an earlier instruction, past those that it has nothing to do with.
 fn join(
-    cx: &mut Lowering,
+    cx: &mut Context,
     items: &mut [Item],
     later: &Item,
     rule: &'static PassRule,
@@ -43,7 +43,7 @@ fn join(
         if let Some(both) = merged(&earlier.instruction, &later.instruction) {
             let first = earlier.instruction;
             let attempt = cx
-                .attempt(rule, None)
+                .attempt(rule)
                 .saying(|| format!("`{}` and `{}` become one", first.text(symbols), later.instruction.text(symbols)));
             let fires = earlier.decide(cx, attempt);
             if fires {

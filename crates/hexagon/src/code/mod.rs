@@ -9,10 +9,10 @@ pub mod tidy;
 use crate::instruction::Instruction;
 use crate::registers::Units;
 use crate::schedule::memory::Access;
+use crate::subtarget::Context;
 use crate::table::BRANCH;
 use smallvec::SmallVec;
 use whyasm_codegen::mir::Origin;
-use whyasm_codegen::rewrite::Lowering;
 use whyasm_rules::{Attempt, Op};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,11 +79,10 @@ impl Item {
     }
 
     /// Records an attempt that concerns this instruction, and says whether it fires.
-    pub fn decide(&mut self, cx: &mut Lowering, attempt: Attempt) -> bool {
-        cx.source.origin = self.origin.node().and_then(|node| cx.graph.source(node).origin);
-        let before = cx.decision_count();
-        let has_fired = cx.decide(attempt).is_some();
-        self.decisions.extend(before..cx.decision_count());
+    pub fn decide(&mut self, cx: &mut Context, attempt: Attempt) -> bool {
+        let before = cx.journal.decision_count();
+        let has_fired = cx.decide(attempt.at(self.origin.node().and_then(|node| cx.graph.origin(node)))).is_some();
+        self.decisions.extend(before..cx.journal.decision_count());
         has_fired
     }
 }

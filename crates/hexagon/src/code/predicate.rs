@@ -3,8 +3,8 @@
 use super::{Block, Code, Item, Purpose};
 use crate::instruction::{Condition, Instruction};
 use crate::registers::{FIRST_PREDICATE, Units};
+use crate::subtarget::Context;
 use crate::table::{DIRECT, Variant, isa, row};
-use whyasm_codegen::rewrite::Lowering;
 use whyasm_rules::pass_rules;
 
 pass_rules! {
@@ -23,7 +23,7 @@ struct Flow<'a> {
     entries: Vec<u32>,
 }
 
-pub fn run(cx: &mut Lowering, code: &mut Code) {
+pub fn run(cx: &mut Context, code: &mut Code) {
     if code.blocks.len() == 1 {
         return;
     }
@@ -105,7 +105,7 @@ fn returns(block: &Block) -> bool {
 
 impl Flow<'_> {
     /// Takes in the block on one side of the branch at the end of `head`.
-    fn take_side(&mut self, cx: &mut Lowering, head: usize, side: usize) -> bool {
+    fn take_side(&mut self, cx: &mut Context, head: usize, side: usize) -> bool {
         let Code { blocks, symbols } = &mut *self.code;
         let (Some(branch), &[first, second]) = (&blocks[head].branch, &blocks[head].successors[..]) else {
             return false;
@@ -140,7 +140,7 @@ impl Flow<'_> {
         };
         let count = block.items.len();
         let obstacle = block.items.iter().take(MAX_TAKEN).find(|item| taken(item).is_none());
-        let attempt = (cx.attempt(&PREDICATE, None))
+        let attempt = (cx.attempt(&PREDICATE))
             .guard(format_args!("the block has at most {MAX_TAKEN} instructions"), count <= MAX_TAKEN, || {
                 format!("it has {count}")
             })
@@ -191,12 +191,12 @@ impl Flow<'_> {
         is_taken
     }
 
-    fn repeat_return(&mut self, cx: &mut Lowering, head: usize) {
+    fn repeat_return(&mut self, cx: &mut Context, head: usize) {
         let blocks = &mut self.code.blocks;
         let &[next] = &blocks[head].successors[..] else { return };
         if returns(&blocks[next as usize]) && blocks[next as usize].items.len() <= MAX_REPEATED {
             let mut items = blocks[next as usize].items.clone();
-            if items.last_mut().is_some_and(|last| last.decide(cx, cx.attempt(&RETURN, None))) {
+            if items.last_mut().is_some_and(|last| last.decide(cx, cx.attempt(&RETURN))) {
                 blocks[head].items.append(&mut items);
                 blocks[head].successors.clear();
             }

@@ -3,8 +3,8 @@
 use super::{Block, Code, Item};
 use crate::instruction::units;
 use crate::registers::Units;
+use crate::subtarget::Context;
 use crate::table::{Kind, isa};
-use whyasm_codegen::rewrite::Lowering;
 use whyasm_rules::pass_rules;
 
 pass_rules! {
@@ -16,7 +16,7 @@ pass_rules! {
 /// How far back from a copy to look for what it copies.
 const WINDOW: usize = 24;
 
-pub fn run(cx: &mut Lowering, code: &mut Code) {
+pub fn run(cx: &mut Context, code: &mut Code) {
     let live = code.liveness();
     for block in &mut code.blocks {
         let after = block.live_before_branch(&live);
@@ -32,7 +32,7 @@ fn copied(item: &Item) -> Option<(i32, i32)> {
 }
 
 /// Goes back through a block, dropping what is not needed.
-fn sweep(cx: &mut Lowering, block: &mut Block, mut live: Units, symbols: &[String]) {
+fn sweep(cx: &mut Context, block: &mut Block, mut live: Units, symbols: &[String]) {
     let (items, mut kept) = (&mut block.items, Vec::new());
     while let Some(mut item) = items.pop() {
         let is_idle = item.changes() & live == 0 || copied(&item).is_some_and(|(to, from)| to == from);
@@ -40,8 +40,7 @@ fn sweep(cx: &mut Lowering, block: &mut Block, mut live: Units, symbols: &[Strin
             let instruction = item.instruction;
             item.decide(
                 cx,
-                cx.attempt(&UNREAD, None)
-                    .saying(|| format!("nothing reads what `{}` writes", instruction.text(symbols))),
+                cx.attempt(&UNREAD).saying(|| format!("nothing reads what `{}` writes", instruction.text(symbols))),
             )
         } else {
             copied(&item).is_some_and(|(to, from)| live >> from & 1 == 0 && retarget(cx, items, to, from))
@@ -56,7 +55,7 @@ fn sweep(cx: &mut Lowering, block: &mut Block, mut live: Units, symbols: &[Strin
 }
 
 /// Makes the last writer of `from` write `to`, if nothing after it minds.
-fn retarget(cx: &mut Lowering, items: &mut [Item], to: i32, from: i32) -> bool {
+fn retarget(cx: &mut Context, items: &mut [Item], to: i32, from: i32) -> bool {
     let both: Units = 1 << to | 1 << from;
     let minds = |item: &&mut Item| (item.needs() | item.changes()) & both != 0 || item.is_branch();
     let Some(writer) = items.iter_mut().rev().take(WINDOW).find(minds) else { return false };
@@ -65,14 +64,13 @@ fn retarget(cx: &mut Lowering, items: &mut [Item], to: i32, from: i32) -> bool {
     };
     let is_plain = writer.changes() == 1 << from && writer.instruction.condition().is_none();
     let Some(at) = writer.instruction.operands().position(is_result).filter(|_| is_plain) else { return false };
-    let fires =
-        writer.decide(cx, cx.attempt(&RETARGET, None).saying(|| format!("r{from} would only be copied to r{to}")));
+    let fires = writer.decide(cx, cx.attempt(&RETARGET).saying(|| format!("r{from} would only be copied to r{to}")));
     writer.instruction.values[at] = if fires { to } else { from };
     fires
 }
 
 /// Says whether anything has changed.
-fn forward(cx: &mut Lowering, block: &mut Block) -> bool {
+fn forward(cx: &mut Context, block: &mut Block) -> bool {
     let mut sources: [i32; 32] = std::array::from_fn(|register| register as i32);
     let (mut copies, mut has_changed): (Units, _) = (0, false);
     for item in &mut block.items {
@@ -83,9 +81,7 @@ fn forward(cx: &mut Lowering, block: &mut Block) -> bool {
             let source = sources[value as usize];
             let is_whole = source != value
                 && (operand.kind == Kind::Word || source % 2 == 0 && sources[value as usize + 1] == source + 1);
-            if is_whole
-                && item.decide(cx, cx.attempt(&FORWARD, None).saying(|| format!("r{value} is a copy of r{source}")))
-            {
+            if is_whole && item.decide(cx, cx.attempt(&FORWARD).saying(|| format!("r{value} is a copy of r{source}"))) {
                 (item.instruction.values[at], has_changed) = (source, true);
             }
         }

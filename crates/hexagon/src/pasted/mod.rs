@@ -10,7 +10,7 @@ use crate::packet::{Assembled, Assembler, Packet, Place, encode, size_comment};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use std::rc::Rc;
-use whyasm_codegen::rewrite::Settings;
+use whyasm_codegen::journal::Settings;
 use whyasm_codegen::transcript::{Transcribed, Transcript};
 use whyasm_ir::{Diagnostic, DiagnosticKind, Span};
 

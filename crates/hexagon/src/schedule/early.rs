@@ -5,10 +5,10 @@ use super::{STRETCH, Waits, by_urgency, members};
 use crate::abi::{PAIR, PREDICATE};
 use crate::packet::MAX_WORDS;
 use crate::select::ops::{Pseudo, row_of_inst};
+use crate::subtarget::Context;
 use smallvec::SmallVec;
 use whyasm_codegen::mir::{Function, Inst, Opcode, VReg};
-use whyasm_codegen::rewrite::Lowering;
-use whyasm_rules::{Stage, pass_rules};
+use whyasm_rules::pass_rules;
 
 pass_rules! {
     INTERLEAVE = optional Schedule "hexagon.schedule.interleave" "Instructions that do not wait for each other are put side by side, while registers last, so that they can share packets.";
@@ -32,7 +32,7 @@ fn is_copy(inst: &Inst) -> bool {
         || matches!(Pseudo::of_inst(inst), Some(Pseudo::Low | Pseudo::High | Pseudo::Widen))
 }
 
-pub fn run(cx: &mut Lowering, function: &mut Function) {
+pub fn run(cx: &mut Context, function: &mut Function) {
     let mut scheduler =
         Scheduler { function, uses: vec![0; function.vregs.len()], makers: vec![None; function.vregs.len()] };
     for block in &function.blocks {
@@ -51,9 +51,8 @@ pub fn run(cx: &mut Lowering, function: &mut Function) {
     let orders: Vec<Vec<usize>> = function.blocks.iter().map(|block| order(&block.insts)).collect();
     let moved =
         orders.iter().flat_map(|order| order.iter().enumerate()).filter(|&(place, &index)| place != index).count();
-    (cx.stage, cx.source.origin) = (Stage::Schedule, None);
     if moved > 0
-        && cx.decide(cx.attempt(&INTERLEAVE, None).saying(|| format!("{moved} instructions change places"))).is_some()
+        && cx.decide(cx.attempt(&INTERLEAVE).saying(|| format!("{moved} instructions change places"))).is_some()
     {
         for (block, order) in function.blocks.iter_mut().zip(orders) {
             let mut insts: Vec<_> = block.insts.drain(..).map(Some).collect();

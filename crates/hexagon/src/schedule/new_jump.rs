@@ -4,8 +4,8 @@ use super::packets::Bundle;
 use crate::instruction::Instruction;
 use crate::packet::Packet;
 use crate::registers::Units;
+use crate::subtarget::Context;
 use crate::table::{isa, row};
-use whyasm_codegen::rewrite::Lowering;
 use whyasm_rules::pass_rules;
 
 pass_rules! {
@@ -39,14 +39,7 @@ fn fused(test: &Instruction, jump: &Instruction, written: Units) -> Option<Instr
 }
 
 /// Tries the end of a block, after which `live` is live. `distance` is the most that may lie between jump and label.
-pub fn run(
-    cx: &mut Lowering,
-    bundles: &mut Vec<Bundle>,
-    live: Units,
-    distance: usize,
-    version: u8,
-    symbols: &[String],
-) {
+pub fn run(cx: &mut Context, bundles: &mut Vec<Bundle>, live: Units, distance: usize, version: u8, symbols: &[String]) {
     let [.., before, last] = &mut bundles[..] else { return };
     let [test, jump] = &mut last[..] else { return };
     let is_plain = jump.op() == isa::JUMP_IF && jump.instruction.is_new && !before.iter().any(|item| item.is_branch());
@@ -58,7 +51,7 @@ pub fn run(
         test.changes() & live == 0,
         instruction.operands().filter_map(|(operand, _)| operand.range()).last().map_or(0, |range| range.limits().1),
     );
-    let attempt = (cx.attempt(&NEW_VALUE, None))
+    let attempt = (cx.attempt(&NEW_VALUE))
         .guard("nothing else reads the predicate", is_dead, || {
             format!("p{} is {}", test.instruction.values[0], if is_dead { "free afterwards" } else { "read later" })
         })

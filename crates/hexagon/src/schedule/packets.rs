@@ -6,9 +6,9 @@ use crate::code::{Item, Purpose};
 use crate::instruction::{Instruction, units};
 use crate::packet::{Crowding, Packet};
 use crate::registers::{FIRST_PREDICATE, PREDICATES, SP, Units, first_name};
+use crate::subtarget::Context;
 use crate::table::{ALONE, Cost, LOAD, Piece, STORE, Variant, isa};
 use smallvec::SmallVec;
-use whyasm_codegen::rewrite::Lowering;
 use whyasm_rules::{PassRule, pass_rules};
 
 pass_rules! {
@@ -42,7 +42,7 @@ struct Stretch<'a> {
     symbols: &'a [String],
 }
 
-pub fn run(cx: &mut Lowering, mut items: Vec<Item>, version: u8, symbols: &[String]) -> Vec<Bundle> {
+pub fn run(cx: &mut Context, mut items: Vec<Item>, version: u8, symbols: &[String]) -> Vec<Bundle> {
     let mut bundles = Vec::with_capacity(items.len() / 2 + 1);
     // Stretches of one length leave no short one at the end.
     let length = items.len().div_ceil(items.len().div_ceil(STRETCH).max(1)).max(1);
@@ -115,7 +115,7 @@ impl Stretch<'_> {
     }
 
     /// Whether an instruction can join the open packet, a set of indices, once all that it waits for is placed.
-    fn admit(&self, cx: &Lowering, index: usize, open: u64) -> Result<Admission, Obstacle> {
+    fn admit(&self, cx: &Context, index: usize, open: u64) -> Result<Admission, Obstacle> {
         let (item, (reads, writes)) = (&self.items[index], self.registers[index]);
         let (mut instruction, mut rules) = (item.instruction, SmallVec::new());
         if let Some(alone) = members(open | 1 << index).find(|&it| self.items[it].instruction.row.has(ALONE)) {
@@ -139,7 +139,7 @@ impl Stretch<'_> {
             if needed != 0 {
                 let (rule, changed) = self
                     .bypass(&earlier.instruction, instruction, needed)
-                    .filter(|(rule, _)| cx.is_on(rule))
+                    .filter(|(rule, _)| cx.journal.is_on(rule))
                     .ok_or(Obstacle::Reads(other, needed))?;
                 instruction = changed;
                 rules.push((rule, other));
@@ -202,7 +202,7 @@ impl Stretch<'_> {
     }
 
     /// Records whether an instruction joins the open packet, and says so.
-    fn decide(&mut self, cx: &mut Lowering, index: usize, open: u64, obstacle: Option<&Obstacle>) -> bool {
+    fn decide(&mut self, cx: &mut Context, index: usize, open: u64, obstacle: Option<&Obstacle>) -> bool {
         let is_crowded = matches!(obstacle, Some(Obstacle::Slots(_) | Obstacle::Alone(_)));
         let seen = |fine: &str| obstacle.map_or(fine.to_owned(), |obstacle| self.describe(obstacle));
         let others = || {
@@ -210,7 +210,7 @@ impl Stretch<'_> {
                 .map(|other| format!("`{}`", self.items[other].instruction.text(self.symbols)))
                 .collect::<Vec<_>>()
         };
-        let attempt = (cx.attempt(&FILL, None))
+        let attempt = (cx.attempt(&FILL))
             .guard("it waits for nothing in the open packet", obstacle.is_none() || is_crowded, || {
                 if is_crowded { "it does not".to_owned() } else { seen("it does not") }
             })
@@ -219,7 +219,7 @@ impl Stretch<'_> {
         self.items[index].decide(cx, attempt)
     }
 
-    fn fill(mut self, cx: &mut Lowering, bundles: &mut Vec<Bundle>) {
+    fn fill(mut self, cx: &mut Context, bundles: &mut Vec<Bundle>) {
         let waits = self.waits();
         let (urgent, mut left, mut last) = (by_urgency(&waits), u64::MAX >> (STRETCH - waits.len()), 0);
         while left != 0 {
@@ -228,7 +228,7 @@ impl Stretch<'_> {
                 urgent.iter().find(|&&index| (left & !refused) >> index & 1 == 1 && waits[index].all & left == 0)
             {
                 if open == 0 {
-                    if last != 0 && cx.settings.explain {
+                    if last != 0 && cx.journal.settings.explain {
                         let obstacle = self.admit(cx, index, last).err();
                         self.decide(cx, index, last, obstacle.as_ref());
                     }
@@ -236,13 +236,13 @@ impl Stretch<'_> {
                     let admission = self
                         .admit(cx, index, open)
                         .ok()
-                        .filter(|_| cx.is_on(&FILL) && self.decide(cx, index, open, None));
+                        .filter(|_| cx.journal.is_on(&FILL) && self.decide(cx, index, open, None));
                     let Some((instruction, rules)) = admission else {
                         refused |= 1 << index;
                         continue;
                     };
                     for (rule, producer) in rules {
-                        let attempt = cx.attempt(rule, None).saying(|| {
+                        let attempt = cx.attempt(rule).saying(|| {
                             format!("it need not wait for `{}`", self.items[producer].instruction.text(self.symbols))
                         });
                         self.items[index].decide(cx, attempt);

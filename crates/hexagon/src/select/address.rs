@@ -1,9 +1,10 @@
 //! Fits a sum into an addressing mode: `Rs+#offset`, `Rs+Rt<<#n`, `##address` or `Rt<<#n+##address`.
 
 use super::ops::Pseudo;
+use crate::subtarget::Builder;
 use smallvec::SmallVec;
 use whyasm_codegen::graph::{Access, op};
-use whyasm_codegen::rewrite::Lowering;
+use whyasm_codegen::view::View;
 use whyasm_rules::{NodeId, Ty, pass_rules};
 
 pass_rules! {
@@ -33,7 +34,7 @@ struct Mode {
 
 impl Mode {
     /// The two terms of a sum. An `or` of values that share no bit is one.
-    fn terms(cx: &Lowering, id: NodeId) -> Option<[NodeId; 2]> {
+    fn terms(cx: &Builder, id: NodeId) -> Option<[NodeId; 2]> {
         match (cx.graph[id].op, cx.graph[id].operands.as_slice()) {
             (op::ADD, &[a, b]) => Some([a, b]),
             (op::OR, &[a, b]) if cx.are_zero(a, !cx.graph.known(b).zeros) => Some([a, b]),
@@ -42,7 +43,7 @@ impl Mode {
     }
 
     /// Takes constants off a sum, and gives the rest.
-    fn peel(&mut self, cx: &Lowering, mut id: NodeId) -> NodeId {
+    fn peel(&mut self, cx: &Builder, mut id: NodeId) -> NodeId {
         while let Some((rest, constant)) = Self::terms(cx, id).and_then(|[a, b]| Some((a, cx.graph.constant(b)?))) {
             self.covered.push(id);
             (id, self.offset) = (rest, self.offset.wrapping_add(constant as i32));
@@ -50,18 +51,18 @@ impl Mode {
         id
     }
 
-    fn scaled(cx: &Lowering, id: NodeId) -> Option<(NodeId, i64)> {
+    fn scaled(cx: &Builder, id: NodeId) -> Option<(NodeId, i64)> {
         let (op::SHL, &[index, by]) = (cx.graph[id].op, cx.graph[id].operands.as_slice()) else { return None };
         Some((index, cx.graph.constant(by).filter(|by| (1..=3).contains(by))?))
     }
 
-    fn plain(cx: &Lowering, address: NodeId) -> Self {
+    fn plain(cx: &Builder, address: NodeId) -> Self {
         let mut mode = Self::default();
         mode.base = Some(mode.peel(cx, address));
         mode
     }
 
-    fn of(cx: &Lowering, address: NodeId) -> Self {
+    fn of(cx: &Builder, address: NodeId) -> Self {
         let mut mode = Self::plain(cx, address);
         let rest = mode.base.take().unwrap_or(address);
         let symbol = |id: NodeId| (cx.graph[id].op == op::SYMBOL).then_some(cx.graph[id].payload as u32);
@@ -87,7 +88,7 @@ impl Mode {
         Self { base: Some(base), index: Self::scaled(cx, index).or(Some((index, 0))), ..mode }
     }
 
-    fn node(&self, cx: &mut Lowering, access: NodeId) -> NodeId {
+    fn node(&self, cx: &mut Builder, access: NodeId) -> NodeId {
         let (none, memory, payload) = (cx.none(), cx.graph[access].operands[0], cx.graph[access].payload);
         let base = match self.base {
             Some(base) if cx.graph[base].op == op::FRAME && self.index.is_none() && self.symbol.is_none() => {
@@ -104,12 +105,12 @@ impl Mode {
     }
 }
 
-pub fn immediate(cx: &mut Lowering, value: i64) -> NodeId {
+pub fn immediate(cx: &mut Builder, value: i64) -> NodeId {
     cx.intern(op::IMMEDIATE, Ty::int(32), (value as i32).into(), &[])
 }
 
 /// A symbol plus an offset, or a stack slot, as part of an instruction.
-pub fn place(cx: &mut Lowering, id: NodeId, offset: i64) -> NodeId {
+pub fn place(cx: &mut Builder, id: NodeId, offset: i64) -> NodeId {
     match (cx.graph[id].op, cx.graph[id].payload) {
         (op::SYMBOL, symbol) => cx.relocation(symbol as u32, offset as i32),
         (op::FRAME, slot) if offset == 0 => cx.intern(op::SLOT, Ty::NOTHING, slot, &[]),
@@ -117,12 +118,12 @@ pub fn place(cx: &mut Lowering, id: NodeId, offset: i64) -> NodeId {
     }
 }
 
-pub fn address_of(cx: &Lowering, access: NodeId) -> Option<NodeId> {
+pub fn address_of(cx: &Builder, access: NodeId) -> Option<NodeId> {
     matches!(cx.graph[access].op, op::LOAD | op::STORE).then(|| cx.graph[access].operands[1])
 }
 
 /// The address of a load or a store. A plain one is a register and an offset.
-pub fn memory(cx: &mut Lowering, access: NodeId, is_plain: bool) -> NodeId {
+pub fn memory(cx: &mut Builder, access: NodeId, is_plain: bool) -> NodeId {
     let Some(address) = address_of(cx, access) else {
         return cx.misuse(Ty::int(32), "an address of what is neither a load nor a store".into());
     };
@@ -134,7 +135,7 @@ pub fn memory(cx: &mut Lowering, access: NodeId, is_plain: bool) -> NodeId {
 }
 
 /// Whether a store's address suits the one mode that can store a constant, `Rs+#u6`, as well as any other.
-pub fn is_near(cx: &Lowering, store: NodeId) -> bool {
+pub fn is_near(cx: &Builder, store: NodeId) -> bool {
     let &[_, address, value] = cx.graph[store].operands.as_slice() else { return false };
     let (mode, bytes) = (Mode::of(cx, address), cx.graph[value].ty.bytes().max(1) as i32);
     mode.base.is_some()
@@ -145,7 +146,7 @@ pub fn is_near(cx: &Lowering, store: NodeId) -> bool {
 }
 
 /// What the address is known to be a multiple of: what the IR says, or more for a stack slot.
-pub fn known_alignment(cx: &Lowering, access: NodeId) -> u64 {
+pub fn known_alignment(cx: &Builder, access: NodeId) -> u64 {
     let Some(address) = address_of(cx, access) else { return 1 };
     let stated = Access::unpack(cx.graph[access].payload).align;
     if stated >= 8 {
@@ -159,7 +160,7 @@ pub fn known_alignment(cx: &Lowering, access: NodeId) -> u64 {
     stated.max(slot.map_or(1, |slot| 1 << (slot.align | mode.offset as u64).trailing_zeros()))
 }
 
-pub fn describe(cx: &Lowering, id: NodeId) -> String {
+pub fn describe(cx: View, id: NodeId) -> String {
     let node = &cx.graph[id];
     let part =
         |at: usize| Some(node.operands[at]).filter(|&part| cx.graph[part].op != op::NONE).map(|part| cx.name_of(part));

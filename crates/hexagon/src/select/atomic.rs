@@ -1,8 +1,8 @@
 //! Atomic accesses. A change is a locked load and a store that fails if anything has come between.
 
+use crate::subtarget::Builder;
 use crate::table::isa;
 use whyasm_codegen::graph::{Atomic, Scope};
-use whyasm_codegen::rewrite::Lowering;
 use whyasm_codegen::target::AtomicWay;
 use whyasm_ir::AtomicAction as Action;
 use whyasm_rules::{NodeId, Ty, pass_rules};
@@ -22,7 +22,7 @@ pub fn way(atomic: Atomic, ty: Ty) -> AtomicWay {
     }
 }
 
-pub fn select(cx: &mut Lowering, id: NodeId) -> Option<NodeId> {
+pub fn select(cx: &mut Builder, id: NodeId) -> Option<NodeId> {
     let node = cx.graph[id].clone();
     let (rule, opcode) = match Atomic::unpack(node.payload) {
         Atomic { action: Action::Fence, .. } => (&FENCE, isa::BARRIER),

@@ -5,9 +5,10 @@
 use super::address;
 use super::ops::{Pseudo, inputs, takes_address};
 use crate::abi::{PAIR, PREDICATE, WORD, class_of, destroyed_by_calls};
+use crate::subtarget::Emitter;
 use crate::table::{ALONE, Kind, Row, STORE, Variant, isa, row_of_op};
 use smallvec::{SmallVec, smallvec};
-use whyasm_codegen::emit::{Emitter, plain_inst, register_operand};
+use whyasm_codegen::emit::{plain_inst, register_operand};
 use whyasm_codegen::graph::{FLOATING, op};
 use whyasm_codegen::mir::{Constraint, Inst, Opcode, Operand, Origin, Reg, Role, VReg, VRegInfo};
 use whyasm_rules::{NodeId, Op, Ty};

@@ -8,7 +8,7 @@ use whyasm_codegen::rewrite::RuleFunction;
 use whyasm_codegen::rule_functions;
 use whyasm_rules::{NodeId, Ty};
 
-pub fn all() -> Vec<RuleFunction> {
+pub fn all() -> Vec<RuleFunction<crate::Subtarget>> {
     rule_functions! {
         // Numbers are taken by their low word.
         imm(cx, value: i64) -> NodeId = address::immediate(cx, value);

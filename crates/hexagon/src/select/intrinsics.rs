@@ -2,9 +2,9 @@
 
 use super::address::immediate;
 use super::ops::inputs;
+use crate::subtarget::Builder;
 use crate::table::{self, Kind, Operand, Row, isa};
 use whyasm_codegen::graph::{Operands, op};
-use whyasm_codegen::rewrite::Lowering;
 use whyasm_codegen::target::Intrinsic;
 use whyasm_ir::{Diagnostic, DiagnosticKind};
 use whyasm_rules::{NodeId, Op, Ty, pass_rules};
@@ -18,7 +18,7 @@ const WORD: Ty = Ty::int(32);
 /// In the order of their names: each one's instruction, and what its operands are if not just the arguments.
 static INTRINSICS: &[(&str, Op, &str)] = include!(concat!(env!("OUT_DIR"), "/intrinsics.rs"));
 
-pub fn build(version: u8, cx: &mut Lowering, call: Intrinsic) -> Option<Result<Vec<NodeId>, Diagnostic>> {
+pub fn build(version: u8, cx: &mut Builder, call: Intrinsic) -> Option<Result<Vec<NodeId>, Diagnostic>> {
     let name = call.name.strip_prefix("hexagon.")?;
     let refusal =
         |what: &str| Some(Err(Diagnostic::unsupported(format_args!("{what}, which `llvm.{}` needs,", call.name))));
@@ -30,17 +30,16 @@ pub fn build(version: u8, cx: &mut Lowering, call: Intrinsic) -> Option<Result<V
         }
         found => found?,
     };
-    let outer = cx.source;
-    cx.source.decision = cx.decide(cx.attempt(&INTRINSIC, None))?.decision;
-    let value =
-        arranged(cx, recipe, call.arguments).and_then(|arguments| instruction(cx, row, &arguments, call.results));
-    cx.source = outer;
+    let fired = cx.decide(cx.attempt(&INTRINSIC, None))?;
+    let value = cx.as_work_of(Some(fired), |cx| {
+        arranged(cx, recipe, call.arguments).and_then(|arguments| instruction(cx, row, &arguments, call.results))
+    });
     let fault = || format!("`llvm.{}` does not take these types, or a constant is out of its range", call.name);
     Some(value.map(|value| vec![value]).ok_or_else(|| Diagnostic::new(DiagnosticKind::Invalid, fault())))
 }
 
 /// A recipe has `$` and a digit for an argument, with `-1` or `-1u` if it is a constant that must be one less, or else a number.
-fn arranged(cx: &mut Lowering, recipe: &str, arguments: &[NodeId]) -> Option<Operands> {
+fn arranged(cx: &mut Builder, recipe: &str, arguments: &[NodeId]) -> Option<Operands> {
     let operand = |word: &str| {
         let Some((index, change)) = word.strip_prefix('$').and_then(|rest| rest.split_at_checked(1)) else {
             return Some(cx.int(WORD, word.parse().ok()?));
@@ -62,7 +61,7 @@ fn bits_of(operand: Operand) -> u32 {
     if operand.kind == Kind::Pair { 64 } else { 32 }
 }
 
-fn instruction(cx: &mut Lowering, row: &'static Row, arguments: &[NodeId], results: &[Ty]) -> Option<NodeId> {
+fn instruction(cx: &mut Builder, row: &'static Row, arguments: &[NodeId], results: &[Ty]) -> Option<NodeId> {
     let (&[ty], result) = (results, *row.syntax.operands.first()?) else { return None };
     let fits = |ty: Ty, operand| !ty.is_vector() && ty.bits == bits_of(operand);
     (fits(ty, result) && inputs(row).count() == arguments.len()).then_some(())?;

@@ -2,10 +2,10 @@
 
 use super::address::immediate;
 use super::ops::Pseudo;
+use crate::subtarget::Builder;
 use crate::table::isa;
 use smallvec::SmallVec;
 use whyasm_codegen::graph::{Operands, Predicate, low_bits, op};
-use whyasm_codegen::rewrite::Lowering;
 use whyasm_rules::{NodeId, Op, RuleValue, Ty, pass_rules};
 
 pass_rules! {
@@ -43,13 +43,13 @@ enum Lane {
 }
 
 /// The low (0) or high (1) word of a vector.
-pub fn word(cx: &mut Lowering, vector: NodeId, index: u32) -> NodeId {
+pub fn word(cx: &mut Builder, vector: NodeId, index: u32) -> NodeId {
     let size = cx.graph[vector].ty.size();
     let whole = cx.cast(op::BITCAST, Ty::int(size), vector);
     if size == 64 { cx.half_of(whole, index.min(1)) } else { whole }
 }
 
-pub fn constant_bits(cx: &mut Lowering, constant: NodeId) -> NodeId {
+pub fn constant_bits(cx: &mut Builder, constant: NodeId) -> NodeId {
     let ty = cx.graph[constant].ty;
     let lane = |lane: u32| {
         (cx.graph.constant_lane(constant, lane).unwrap_or(0) & low_bits(ty.bits) as i64).unbounded_shl(lane * ty.bits)
@@ -58,7 +58,7 @@ pub fn constant_bits(cx: &mut Lowering, constant: NodeId) -> NodeId {
     cx.int(Ty::int(ty.size().max(1)), bits)
 }
 
-fn scalar_lane(cx: &Lowering, scalar: NodeId) -> Lane {
+fn scalar_lane(cx: &Builder, scalar: NodeId) -> Lane {
     match cx.graph[scalar].op {
         op::POISON | op::UNDEF => Lane::Undefined,
         op::CONST => Lane::Constant(cx.graph[scalar].payload),
@@ -67,7 +67,7 @@ fn scalar_lane(cx: &Lowering, scalar: NodeId) -> Lane {
     }
 }
 
-fn vector_lane(cx: &Lowering, vector: NodeId, lane: u32) -> Lane {
+fn vector_lane(cx: &Builder, vector: NodeId, lane: u32) -> Lane {
     let node = &cx.graph[vector];
     match node.op {
         op::POISON | op::UNDEF => Lane::Undefined,
@@ -79,7 +79,7 @@ fn vector_lane(cx: &Lowering, vector: NodeId, lane: u32) -> Lane {
     }
 }
 
-fn lanes(cx: &Lowering, id: NodeId) -> Option<SmallVec<[Lane; 8]>> {
+fn lanes(cx: &Builder, id: NodeId) -> Option<SmallVec<[Lane; 8]>> {
     let node = &cx.graph[id];
     let (count, operands) = (node.ty.lanes(), &node.operands);
     let lane = |at: u32| match node.op {
@@ -87,12 +87,12 @@ fn lanes(cx: &Lowering, id: NodeId) -> Option<SmallVec<[Lane; 8]>> {
         op::INSERT if i64::from(at) == node.payload => Some(scalar_lane(cx, operands[1])),
         op::INSERT => Some(vector_lane(cx, operands[0], at)),
         op::PACK => Some(vector_lane(cx, operands[(2 * at / count) as usize], at % (count / 2))),
-        _ => Some(cx.moved_lane(id, at)?.map_or(Lane::Undefined, |(vector, lane)| vector_lane(cx, vector, lane))),
+        _ => Some(cx.graph.moved_lane(id, at)?.map_or(Lane::Undefined, |(vector, lane)| vector_lane(cx, vector, lane))),
     };
     (0..count).map(lane).collect()
 }
 
-pub fn select(cx: &mut Lowering, id: NodeId) -> Option<NodeId> {
+pub fn select(cx: &mut Builder, id: NodeId) -> Option<NodeId> {
     let ty = cx.graph[id].ty;
     match cx.graph[id].op {
         op::SIGNS => cx.fire_rule(&SIGNS, id, |cx| signs(cx, cx.graph[id].operands[0], ty)),
@@ -115,7 +115,7 @@ pub fn select(cx: &mut Lowering, id: NodeId) -> Option<NodeId> {
     }
 }
 
-fn one_step(cx: &mut Lowering, id: NodeId, lanes: &[Lane]) -> Option<NodeId> {
+fn one_step(cx: &mut Builder, id: NodeId, lanes: &[Lane]) -> Option<NodeId> {
     let ty = Some(cx.graph[id].ty).filter(|ty| ty.size() == 64 && ty.bits < 32)?;
     let width = ty.bits / 8;
     let sources = |bytes: &[u8; 8]| {
@@ -144,7 +144,7 @@ struct Field {
     width: u32,
 }
 
-fn fields(cx: &mut Lowering, lanes: &[Lane], bits: u32) -> SmallVec<[Field; 4]> {
+fn fields(cx: &mut Builder, lanes: &[Lane], bits: u32) -> SmallVec<[Field; 4]> {
     let constant = |(lane, index): (&Lane, u32)| {
         if let Lane::Constant(value) = lane { (value & low_bits(bits) as i64) << (index * bits) } else { 0 }
     };
@@ -166,9 +166,9 @@ fn fields(cx: &mut Lowering, lanes: &[Lane], bits: u32) -> SmallVec<[Field; 4]> 
 }
 
 /// One word of a vector.
-fn assemble(cx: &mut Lowering, lanes: &[Lane], bits: u32) -> NodeId {
+fn assemble(cx: &mut Builder, lanes: &[Lane], bits: u32) -> NodeId {
     let fields = fields(cx, lanes, bits);
-    let shifted = |cx: &mut Lowering, source, from: u32, to: u32| match from.cmp(&to) {
+    let shifted = |cx: &mut Builder, source, from: u32, to: u32| match from.cmp(&to) {
         std::cmp::Ordering::Equal => source,
         std::cmp::Ordering::Less => cx.binary_with(op::SHL, source, (to - from).into()),
         std::cmp::Ordering::Greater => cx.binary_with(op::LSHR, source, (from - to).into()),
@@ -207,7 +207,7 @@ fn assemble(cx: &mut Lowering, lanes: &[Lane], bits: u32) -> NodeId {
     })
 }
 
-fn signs(cx: &mut Lowering, vector: NodeId, ty: Ty) -> NodeId {
+fn signs(cx: &mut Builder, vector: NodeId, ty: Ty) -> NodeId {
     let from = cx.graph[vector].ty;
     let zero = cx.int(WORD, 0);
     let gathered = (0..from.lanes()).fold(zero, |gathered, lane| {
@@ -230,7 +230,7 @@ pub fn is_opposite(predicate: Predicate) -> bool {
 }
 
 /// The predicate with a bit for each byte of a comparison of pairs, or of its opposite.
-pub fn test(cx: &mut Lowering, compare: NodeId) -> NodeId {
+pub fn test(cx: &mut Builder, compare: NodeId) -> NodeId {
     let node = cx.graph[compare].clone();
     let (op::ICMP, &[a, b], 64, bits @ (8 | 16 | 32)) =
         (node.op, node.operands.as_slice(), node.ty.size(), node.ty.bits)
@@ -258,7 +258,7 @@ pub fn test(cx: &mut Lowering, compare: NodeId) -> NodeId {
 }
 
 /// The operation of a node on short vectors, done on pairs whose high words are anything.
-pub fn in_pair(cx: &mut Lowering, id: NodeId) -> NodeId {
+pub fn in_pair(cx: &mut Builder, id: NodeId) -> NodeId {
     let node = cx.graph[id].clone();
     if !op::is_lanewise(node.op) || node.operands.iter().any(|&operand| cx.graph[operand].ty.size() != 32) {
         return cx.misuse(node.ty, "a pair's operation of what is not on short vectors".into());
@@ -274,7 +274,7 @@ pub fn in_pair(cx: &mut Lowering, id: NodeId) -> NodeId {
 }
 
 /// The pair of two short vectors, which may be the halves of one already.
-pub fn joined(cx: &mut Lowering, low: NodeId, high: NodeId) -> NodeId {
+pub fn joined(cx: &mut Builder, low: NodeId, high: NodeId) -> NodeId {
     let whole = |half: NodeId, index| {
         (cx.graph[half].op == op::HALF && cx.graph[half].payload == index).then(|| cx.graph[half].operands[0])
     };
@@ -288,7 +288,7 @@ pub fn joined(cx: &mut Lowering, low: NodeId, high: NodeId) -> NodeId {
     }
 }
 
-pub fn reversed(cx: &mut Lowering, vector: NodeId) -> NodeId {
+pub fn reversed(cx: &mut Builder, vector: NodeId) -> NodeId {
     let ty = cx.graph[vector].ty;
     let lanes: Vec<_> = (0..ty.lanes()).rev().map(|lane| Some((vector, lane))).collect();
     if ty.is_vector() { cx.gather(ty, &lanes) } else { vector }

@@ -2,13 +2,12 @@
 
 use super::address::immediate;
 use super::ops::Pseudo;
-use crate::Subtarget;
+use crate::subtarget::Builder;
 use rustc_hash::FxHashSet;
 use smallvec::smallvec;
 use std::cmp::Ordering;
 use whyasm_codegen::graph::{Access, Block, Edge, Graph, Node, Predicate, op};
 use whyasm_codegen::mir::Function;
-use whyasm_codegen::rewrite::Lowering;
 use whyasm_ir::Flags;
 use whyasm_rules::{NodeId, RuleValue, Ty, pass_rules};
 
@@ -38,15 +37,15 @@ struct Counter {
     never_wraps: bool,
 }
 
-pub fn run(target: &Subtarget, cx: &mut Lowering) {
+pub fn run(cx: &mut Builder) {
     if cx.graph.order.len() == 1 {
         return;
     }
-    let uses = cx.graph.prune();
+    let uses = cx.graph.prune().to_vec();
     let (mut calls, mut halts) = (vec![false; cx.graph.blocks.len()], vec![false; cx.graph.blocks.len()]);
     for node in (0..uses.len() as u32).filter(|&id| uses[id as usize] > 0).map(|id| &cx.graph[NodeId(id)]) {
         if let Some(calls) = calls.get_mut(node.block as usize) {
-            *calls |= target.may_call(node);
+            *calls |= cx.target.may_call(node);
             halts[node.block as usize] |= may_halt(node);
         }
     }
@@ -185,7 +184,7 @@ impl Counter {
         }
     }
 
-    fn rounds(&self, cx: &mut Lowering) -> NodeId {
+    fn rounds(&self, cx: &mut Builder) -> NodeId {
         let before = cx.binary_with(op::ADD, self.start, self.step * (self.first_round - 1));
         let mut end = self.bound;
         if self.relation != Predicate::NE {
@@ -203,18 +202,21 @@ impl Counter {
 }
 
 /// Gives the new end of the loop.
-fn convert(cx: &mut Lowering, found: &Loop, counter: &Counter, number: i64) -> NodeId {
+fn convert(cx: &mut Builder, found: &Loop, counter: &Counter, number: i64) -> NodeId {
     let (mut start, entrance) = (found.entrance, found.entrance as usize);
     if cx.graph.blocks[entrance].successors.len() > 1 {
         start = cx.graph.blocks.len() as u32;
-        cx.block = start;
-        let exit = cx.intern(op::ENTRY, Ty::MEMORY, 0, &[]);
+        let exit = cx.in_block(start, |cx| cx.intern(op::ENTRY, Ty::MEMORY, 0, &[]));
         let side = edge_to(&cx.graph, found.entrance, found.header).map_or(0, |(side, _)| side);
         let edge =
             std::mem::replace(&mut cx.graph.blocks[entrance].successors[side], Edge { block: start, args: Vec::new() });
         cx.graph.blocks.push(Block { params: Vec::new(), exit, successors: smallvec![edge] });
     }
-    cx.block = start;
+    cx.in_block(start, |cx| set_up(cx, found, counter, number))
+}
+
+fn set_up(cx: &mut Builder, found: &Loop, counter: &Counter, number: i64) -> NodeId {
+    let start = cx.block();
     let rounds = counter.rounds(cx);
     let rounds = cx
         .graph

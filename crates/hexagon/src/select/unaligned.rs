@@ -1,17 +1,17 @@
 //! Loads and stores in pieces no larger than their alignment.
 
 use super::address::known_alignment;
+use crate::subtarget::Builder;
 use whyasm_codegen::graph::{Access, op};
-use whyasm_codegen::rewrite::Lowering;
 use whyasm_rules::{NodeId, Ty};
 
 /// The width of a piece, if the access is of this kind and has several.
-fn piece_bits(cx: &Lowering, access: NodeId, kind: whyasm_rules::Op, ty: Ty) -> Option<u32> {
+fn piece_bits(cx: &Builder, access: NodeId, kind: whyasm_rules::Op, ty: Ty) -> Option<u32> {
     let bits = 8 * known_alignment(cx, access).min(8) as u32;
     (cx.graph[access].op == kind && matches!(ty.size(), 16 | 32 | 64) && bits < ty.size()).then_some(bits)
 }
 
-pub fn load(cx: &mut Lowering, load: NodeId) -> NodeId {
+pub fn load(cx: &mut Builder, load: NodeId) -> NodeId {
     let ty = cx.graph[load].ty;
     let Some(bits) = piece_bits(cx, load, op::LOAD, ty) else {
         return cx.misuse(ty, "pieces of what is not an unaligned load".into());
@@ -43,7 +43,7 @@ pub fn load(cx: &mut Lowering, load: NodeId) -> NodeId {
     cx.cast(op::BITCAST, ty, whole)
 }
 
-pub fn store(cx: &mut Lowering, store: NodeId) -> NodeId {
+pub fn store(cx: &mut Builder, store: NodeId) -> NodeId {
     let node = cx.graph[store].clone();
     let found =
         node.operands.last().and_then(|&value| Some((value, piece_bits(cx, store, op::STORE, cx.graph[value].ty)?)));

@@ -3,6 +3,7 @@
 mod i386;
 mod x86_64;
 
+use crate::Subtarget;
 use crate::features::{Feature, Features, Mode};
 use crate::registers::{RAX, RCX, RDX, VECTOR, XMM0, class_of, xmm};
 use whyasm_codegen::abi::{Convention, Location, Part, Placement, VariadicList};
@@ -155,8 +156,8 @@ impl Convention for Abi {
     fn exception_registers(&self) -> Option<[Reg; 2]> {
         Some([RAX, RDX])
     }
+}
 
-    fn variadic_list(&self) -> Option<&dyn VariadicList> {
-        Some(if self.is_narrow() { &i386::LIST } else { &x86_64::List })
-    }
+pub fn variadic_list(features: Features) -> &'static dyn VariadicList<Subtarget> {
+    if features.is(Mode::Bits32) { &i386::LIST } else { &x86_64::List }
 }

@@ -2,10 +2,10 @@
 
 use super::Stack;
 use crate::registers::{R8, R9, RAX, RCX, RDI, RDX, RSI, VECTOR, class_of, xmm};
+use crate::subtarget::Builder;
 use whyasm_codegen::abi::{Location, Part, Placement, VariadicList};
 use whyasm_codegen::graph::{Predicate, op};
 use whyasm_codegen::mir::{Reg, SlotKind};
-use whyasm_codegen::rewrite::Lowering;
 use whyasm_rules::{NodeId, Ty};
 
 const GENERAL: [Reg; 6] = [RDI, RSI, RDX, RCX, R8, R9];
@@ -46,14 +46,14 @@ pub struct List;
 /// Where the saved general registers end, and the vector registers after them.
 const SAVED_ENDS: [u64; 2] = [8 * GENERAL.len() as u64, 8 * GENERAL.len() as u64 + 16 * VECTORS as u64];
 
-impl VariadicList for List {
+impl VariadicList<crate::Subtarget> for List {
     fn bytes(&self) -> u64 {
         24
     }
 
     fn start(
         &self,
-        cx: &mut Lowering,
+        cx: &mut Builder,
         memory: &mut NodeId,
         (_, named): (&[Part], &[Location]),
         stack_bytes: u32,
@@ -78,7 +78,7 @@ impl VariadicList for List {
         fields
     }
 
-    fn next(&self, cx: &mut Lowering, memory: &mut NodeId, list: NodeId, ty: Ty) -> Result<NodeId, String> {
+    fn next(&self, cx: &mut Builder, memory: &mut NodeId, list: NodeId, ty: Ty) -> Result<NodeId, String> {
         let kind = usize::from(class_of(ty).class == VECTOR);
         let (step, field) = (8 << kind, 4 * kind as u64);
         if ty.bytes() > step {

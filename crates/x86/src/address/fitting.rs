@@ -2,10 +2,10 @@
 
 use super::form::{FIRST_SEGMENT, Form, Reference};
 use super::{is_direct, thread_space};
-use crate::features::{self, Features};
+use crate::features::{self};
+use crate::subtarget::Builder;
 use crate::table::isa;
 use whyasm_codegen::graph::{Access, Graph, op};
-use whyasm_codegen::rewrite::Lowering;
 use whyasm_rules::{NodeId, Ty};
 
 /// How many operations deep to look.
@@ -28,7 +28,7 @@ pub(super) struct Mode {
 
 impl Mode {
     /// Adds a term, if there is room. A sum for `lea` takes in only what nothing else needs.
-    fn with(self, cx: &Lowering, id: NodeId, depth: u32, is_sum: bool) -> Option<Self> {
+    fn with(self, cx: &Builder, id: NodeId, depth: u32, is_sum: bool) -> Option<Self> {
         let node = &cx.graph[id];
         let constant = node.operands.get(1).and_then(|&operand| cx.graph.constant(operand));
         let may_open = depth < MAX_DEPTH && (!is_sum || depth == 0 || cx.is_used_once(id));
@@ -64,8 +64,8 @@ impl Mode {
     }
 
     /// In code that may be loaded anywhere, a symbol counts from the instruction or from the table's register.
-    fn fits(&self, cx: &Lowering) -> bool {
-        let features = Features::of(cx);
+    fn fits(&self, cx: &Builder) -> bool {
+        let features = cx.target.features;
         let room = match features.is(features::Mode::PositionIndependent) {
             true => usize::from(features.has_table_register()),
             false => 2,
@@ -98,14 +98,14 @@ impl Mode {
             .map(|offset| Self { offset, ..self })
     }
 
-    pub fn of(cx: &Lowering, id: NodeId, access: Option<Access>) -> Self {
-        let is_allowed = !Features::of(cx).is(features::Mode::NoSegmentOffsets);
+    pub fn of(cx: &Builder, id: NodeId, access: Option<Access>) -> Self {
+        let is_allowed = !cx.target.features.is(features::Mode::NoSegmentOffsets);
         let may_use_segment = is_allowed && access.is_some_and(|access| access.space < FIRST_SEGMENT);
         let start = Self { may_use_segment, ..Self::default() };
         start.with(cx, id, 0, access.is_none()).unwrap_or(Self { base: Some(id), ..Self::default() })
     }
 
-    pub fn node(&self, cx: &mut Lowering, ty: Ty, access: i64, memory: NodeId) -> NodeId {
+    pub fn node(&self, cx: &mut Builder, ty: Ty, access: i64, memory: NodeId) -> NodeId {
         let none = cx.none();
         let base = match self.base {
             Some(base) if cx.graph[base].op == op::FRAME => {
@@ -119,7 +119,7 @@ impl Mode {
             None => cx.intern(op::IMMEDIATE, Ty::int(32), self.offset, &[]),
         };
         let is_threads = self.reference == Reference::InThread && self.may_use_segment;
-        let space = if is_threads { thread_space(Features::of(cx)) } else { Access::unpack(access).space };
+        let space = if is_threads { thread_space(cx.target.features) } else { Access::unpack(access).space };
         let segment = space.checked_sub(FIRST_SEGMENT).map(|index| index as usize);
         let vector_bytes = if cx.graph[index].ty.is_vector() { cx.graph[index].ty.bytes() as u16 } else { 0 };
         let form = Form { scale, reference: self.reference, segment, vector_bytes };

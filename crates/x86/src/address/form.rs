@@ -2,7 +2,8 @@
 
 use crate::features::Features;
 use whyasm_codegen::graph::{Access, op};
-use whyasm_codegen::rewrite::Lowering;
+use whyasm_codegen::text::Append;
+use whyasm_codegen::view::View;
 use whyasm_rules::NodeId;
 
 /// The address spaces that stand for segments, from 256 on.
@@ -63,17 +64,27 @@ impl Form {
 }
 
 /// An `ADDRESS` node as a sum in brackets.
-pub fn describe(cx: &Lowering, id: NodeId) -> String {
+pub fn describe(cx: View, id: NodeId) -> String {
     let node = &cx.graph[id];
     let [base, index, displacement] =
         [1, 2, 3].map(|at| Some(node.operands[at]).filter(|&part| cx.graph[part].op != op::NONE));
     let (symbol, offset) = match displacement.map(|part| (part, &cx.graph[part])) {
-        Some((part, relocation)) if relocation.op == op::RELOCATION => {
-            (Some(cx.name_of(part)), relocation.payload >> 32)
-        }
+        Some((part, relocation)) if relocation.op == op::RELOCATION => (Some(part), relocation.payload >> 32),
         other => (None, other.map_or(0, |(_, immediate)| immediate.payload)),
     };
-    let index = index.map(|index| format!("{} * {}", cx.name_of(index), Form::of_node(node.payload).scale));
-    let terms = [symbol, base.map(|base| cx.name_of(base)), index, (offset != 0).then(|| offset.to_string())];
-    format!("[{}]", terms.into_iter().flatten().collect::<Vec<_>>().join(" + "))
+    let mut text = String::with_capacity(48);
+    let start_term = |text: &mut String| if text.is_empty() { text.push('[') } else { text.push_str(" + ") };
+    for term in [symbol, base, index].into_iter().flatten() {
+        start_term(&mut text);
+        cx.write_name(term, &mut text);
+    }
+    if index.is_some() {
+        text.push_str(" * ");
+        text.put_number(Form::of_node(node.payload).scale);
+    }
+    if offset != 0 {
+        start_term(&mut text);
+        text.put_number(offset);
+    }
+    if text.is_empty() { "[]".to_owned() } else { text + "]" }
 }

@@ -6,10 +6,10 @@ mod form;
 pub use form::{FIRST_SEGMENT, Form, Reference, SEGMENTS, describe};
 
 use crate::features::{self, Features};
+use crate::subtarget::Builder;
 use fitting::Mode;
 use whyasm_codegen::graph::{Access, Graph, op};
 use whyasm_codegen::mir::SlotKind;
-use whyasm_codegen::rewrite::Lowering;
 use whyasm_ir::ThreadModel;
 use whyasm_rules::{NodeId, Ty, pass_rules};
 
@@ -18,8 +18,8 @@ pass_rules! {
 }
 
 /// Whether the linker knows where a symbol lies, so that no table need be read.
-pub fn is_direct(cx: &Lowering, id: NodeId) -> bool {
-    let (node, features) = (&cx.graph[id], Features::of(cx));
+pub fn is_direct(cx: &Builder, id: NodeId) -> bool {
+    let (node, features) = (&cx.graph[id], cx.target.features);
     let is_local = || cx.graph.symbols[node.payload as usize].is_local;
     let is_fixed = !features.is(features::Mode::PositionIndependent);
     match node.op {
@@ -31,13 +31,14 @@ pub fn is_direct(cx: &Lowering, id: NodeId) -> bool {
     }
 }
 
-fn thread_model(cx: &Lowering, id: NodeId) -> Option<ThreadModel> {
+fn thread_model(cx: &Builder, id: NodeId) -> Option<ThreadModel> {
     cx.graph.thread_models.get(&(cx.graph[id].payload as u32)).copied()
 }
 
 /// Whether a thread-local variable has its place before the program starts, or the IR says to take it so.
-pub fn is_loaded_at_start(cx: &Lowering, id: NodeId) -> bool {
-    !Features::of(cx).is(features::Mode::PositionIndependent) || thread_model(cx, id) >= Some(ThreadModel::InitialExec)
+pub fn is_loaded_at_start(cx: &Builder, id: NodeId) -> bool {
+    !cx.target.features.is(features::Mode::PositionIndependent)
+        || thread_model(cx, id) >= Some(ThreadModel::InitialExec)
 }
 
 /// The address space of the thread's own block.
@@ -46,7 +47,7 @@ pub fn thread_space(features: Features) -> u32 {
 }
 
 /// The memory operand of a load, a store, or anything else with operands memory and address.
-pub fn memory(cx: &mut Lowering, id: NodeId) -> NodeId {
+pub fn memory(cx: &mut Builder, id: NodeId) -> NodeId {
     let node = cx.graph[id].clone();
     let (op::LOAD | op::STORE | op::PUSH_RESULT | op::POP_RESULT | op::PREFETCH, &[memory, address, ref value @ ..]) =
         (node.op, node.operands.as_slice())
@@ -82,7 +83,7 @@ pub fn are_adjacent(graph: &Graph, loads: &[NodeId]) -> bool {
 }
 
 /// The memory operand for loads that are adjacent.
-pub fn memory_of_all(cx: &mut Lowering, loads: &[NodeId]) -> NodeId {
+pub fn memory_of_all(cx: &mut Builder, loads: &[NodeId]) -> NodeId {
     let first = cx.graph[loads[0]].clone();
     let ty = first.ty.with_lanes(loads.len() as u32);
     if !are_adjacent(&cx.graph, loads) {
@@ -92,7 +93,7 @@ pub fn memory_of_all(cx: &mut Lowering, loads: &[NodeId]) -> NodeId {
 }
 
 /// The operand for an access of `ty` at `address`.
-pub fn operand(cx: &mut Lowering, ty: Ty, access: i64, memory: NodeId, address: NodeId) -> NodeId {
+pub fn operand(cx: &mut Builder, ty: Ty, access: i64, memory: NodeId, address: NodeId) -> NodeId {
     let mode = Mode::of(cx, address, Some(Access::unpack(access)));
     if mode.covered.is_empty() {
         return mode.node(cx, ty, access, memory);
@@ -103,23 +104,23 @@ pub fn operand(cx: &mut Lowering, ty: Ty, access: i64, memory: NodeId, address: 
 }
 
 /// Likewise, with the whole address in one register.
-pub fn in_register(cx: &mut Lowering, ty: Ty, access: i64, memory: NodeId, address: NodeId) -> NodeId {
+pub fn in_register(cx: &mut Builder, ty: Ty, access: i64, memory: NodeId, address: NodeId) -> NodeId {
     Mode { base: Some(address), ..Mode::default() }.node(cx, ty, access, memory)
 }
 
 /// The operand of a gather.
-pub fn scattered(cx: &mut Lowering, memory: NodeId, base: NodeId, indices: NodeId, scale: i64) -> NodeId {
+pub fn scattered(cx: &mut Builder, memory: NodeId, base: NodeId, indices: NodeId, scale: i64) -> NodeId {
     Mode { base: Some(base), index: Some((indices, scale)), ..Mode::default() }.node(cx, Ty::NOTHING, 0, memory)
 }
 
 /// A value as the operand of `lea`.
-pub fn sum(cx: &mut Lowering, id: NodeId) -> NodeId {
+pub fn sum(cx: &mut Builder, id: NodeId) -> NodeId {
     let none = cx.none();
     Mode::of(cx, id, None).node(cx, cx.graph[id].ty, 0, none)
 }
 
 /// How many operations' worth of terms `sum` would find: a scale or a stack slot counts as one more.
-pub fn terms(cx: &Lowering, id: NodeId) -> u32 {
+pub fn terms(cx: &Builder, id: NodeId) -> u32 {
     let mode = Mode::of(cx, id, None);
     let is_scaled = mode.index.is_some_and(|(_, scale)| scale > 1);
     let parts = [
@@ -135,13 +136,13 @@ pub fn terms(cx: &Lowering, id: NodeId) -> u32 {
 }
 
 /// What lies at an address and never changes.
-fn unchanging(cx: &mut Lowering, ty: Ty, space: u32, mode: Mode) -> NodeId {
+fn unchanging(cx: &mut Builder, ty: Ty, space: u32, mode: Mode) -> NodeId {
     let (none, access) = (cx.none(), Access { align: ty.bytes().into(), volatile: false, space });
     mode.node(cx, ty, access.pack(), none)
 }
 
 /// A constant, in the constant pool.
-pub fn pool(cx: &mut Lowering, constant: NodeId) -> NodeId {
+pub fn pool(cx: &mut Builder, constant: NodeId) -> NodeId {
     let ty = cx.graph[constant].ty;
     if !cx.graph.is_constant(constant) {
         return cx.misuse(ty, format!("a pool entry of {}, which is not a constant", cx.name_of(constant)));
@@ -151,7 +152,7 @@ pub fn pool(cx: &mut Lowering, constant: NodeId) -> NodeId {
 }
 
 /// What the linker makes of a symbol or a thread-local variable, added to `base`.
-pub fn linked(cx: &mut Lowering, id: NodeId, reference: Reference, base: Option<NodeId>) -> NodeId {
+pub fn linked(cx: &mut Builder, id: NodeId, reference: Reference, base: Option<NodeId>) -> NodeId {
     let node = &cx.graph[id];
     if node.op != if reference == Reference::Entry { op::SYMBOL } else { op::THREAD_LOCAL } {
         return cx.misuse(node.ty, format!("a reference that does not suit {}", cx.name_of(id)));
@@ -160,18 +161,18 @@ pub fn linked(cx: &mut Lowering, id: NodeId, reference: Reference, base: Option<
 }
 
 /// The first word of the thread's own block, which holds that block's address.
-pub fn thread_block(cx: &mut Lowering) -> NodeId {
-    unchanging(cx, cx.pointer_type(), thread_space(Features::of(cx)), Mode::default())
+pub fn thread_block(cx: &mut Builder) -> NodeId {
+    unchanging(cx, cx.pointer_type(), thread_space(cx.target.features), Mode::default())
 }
 
 /// Marks the frame as one that grows while the function runs, even if nothing reads what it gains.
-pub fn growing(cx: &mut Lowering, memory: NodeId) -> NodeId {
+pub fn growing(cx: &mut Builder, memory: NodeId) -> NodeId {
     cx.stack_slot(SlotKind::Dynamic, 0, 1);
     memory
 }
 
 /// The start of what `grow_stack` has taken, as of `memory`.
-pub fn dynamic_area(cx: &mut Lowering, memory: NodeId) -> NodeId {
+pub fn dynamic_area(cx: &mut Builder, memory: NodeId) -> NodeId {
     let slot = cx.stack_slot(SlotKind::Dynamic, 0, 1);
     Mode { base: Some(slot), ..Mode::default() }.node(cx, cx.pointer_type(), 0, memory)
 }

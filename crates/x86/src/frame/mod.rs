@@ -8,18 +8,17 @@ mod shape;
 
 pub use shape::reserved;
 
-use crate::Subtarget;
 use crate::calls::is_through_table;
 use crate::emit::{Details, instruction, with_address};
 use crate::features::{Features, Mode};
 use crate::registers::{RBP, RBX, RSP, callee_saved, name};
+use crate::subtarget::Context;
 use crate::table::{isa, op_of};
 use probes::Probing;
 use shape::Shape;
 use whyasm_codegen::mir::Operand::{Absent, Imm, Physical};
 use whyasm_codegen::mir::{Function, Inst, Operand, Origin, Reg, SlotKind};
-use whyasm_codegen::rewrite::Lowering;
-use whyasm_rules::{Op, PassRule, Stage, pass_rules};
+use whyasm_rules::{Op, PassRule, pass_rules};
 
 pass_rules! {
     SAVE = required Frame "x86.frame.save" "A register that the caller expects to keep its value is pushed before it is used, and popped before returning.";
@@ -120,8 +119,8 @@ struct Frame {
     reserved: u64,
 }
 
-pub fn lay_out(subtarget: &Subtarget, cx: &mut Lowering, function: &mut Function) {
-    (cx.stage, cx.source.origin) = (Stage::Frame, None);
+pub fn lay_out(cx: &mut Context, function: &mut Function) {
+    let subtarget = cx.target;
     let features = subtarget.features;
     let shape = Shape::of(subtarget, function);
     let is_saved = |operand: &Operand| matches!(operand, Physical(reg) if callee_saved(features).contains(reg));
@@ -130,18 +129,22 @@ pub fn lay_out(subtarget: &Subtarget, cx: &mut Lowering, function: &mut Function
         return;
     }
     let frame = Frame::new(shape, cx, function);
-    let (has_pointer, label_start) = (frame.shape.has_pointer, format!("{}{}", cx.habits.format.private(), cx.number));
+    let (has_pointer, label_start) =
+        (frame.shape.has_pointer, [cx.habits.format.private(), itoa::Buffer::new().format(cx.number)].concat());
     let mut writer = Writer { features, code: Vec::new(), has_pointer, label_start, texts: &mut function.symbols };
     let (epilogue, afterwards) = frame.code(cx, &mut writer);
     for block in &mut function.blocks {
-        writer.code.reserve(block.insts.len() + epilogue.len() + 1);
-        for mut inst in std::mem::take(&mut block.insts) {
+        for inst in &mut block.insts {
             if let Some(at) = inst.address()
                 && let (Operand::Slot(slot), Imm(offset)) = (inst.operands[at], inst.operands[at + 3])
             {
                 let (base, start) = frame.place(function.slots[slot.0 as usize].kind, frame.offsets[slot.0 as usize]);
                 (inst.operands[at], inst.operands[at + 3]) = (Physical(base), Imm(start + offset));
             }
+            drop_idle_sum(inst);
+        }
+        writer.code.reserve(block.insts.len() + epilogue.len() + 1);
+        for inst in std::mem::take(&mut block.insts) {
             match op_of(&inst) {
                 Some(isa::RET | isa::JMP_TAIL) => {
                     writer.code.extend(epilogue.iter().cloned().chain([inst]).chain(afterwards.clone()))
@@ -158,7 +161,7 @@ pub fn lay_out(subtarget: &Subtarget, cx: &mut Lowering, function: &mut Function
                     let page = frame.shape.duties.probe_bytes.unwrap_or(STACK_ALIGN);
                     writer.grow_probing(bytes, frame.shape.align(), page, inst.origin);
                 }
-                _ => writer.code.push(without_idle_sum(inst)),
+                _ => writer.code.push(inst),
             }
         }
         block.insts = std::mem::take(&mut writer.code);
@@ -166,17 +169,16 @@ pub fn lay_out(subtarget: &Subtarget, cx: &mut Lowering, function: &mut Function
 }
 
 /// An address that is only a register is a copy of it.
-fn without_idle_sum(inst: Inst) -> Inst {
-    match inst.operands[..] {
-        [to, from @ Physical(_), Absent, _, Imm(0)] if is(&inst, isa::LEA) => {
-            instruction(isa::MOV_COPY, inst.sizes().main, [to, from], inst.origin)
-        }
-        _ => inst,
+fn drop_idle_sum(inst: &mut Inst) {
+    if is(inst, isa::LEA)
+        && let [to, from @ Physical(_), Absent, _, Imm(0)] = inst.operands[..]
+    {
+        *inst = instruction(isa::MOV_COPY, inst.sizes().main, [to, from], inst.origin);
     }
 }
 
 impl Frame {
-    fn new(shape: Shape, cx: &mut Lowering, function: &Function) -> Self {
+    fn new(shape: Shape, cx: &mut Context, function: &Function) -> Self {
         let (mut is_used, mut written) = (vec![false; function.slots.len()], [false; 32]);
         for operand in insts(function).flat_map(|inst| &inst.operands) {
             match *operand {
@@ -220,7 +222,7 @@ impl Frame {
         let probing = probing.filter(|probing| probing.touches(size));
         let is_plain =
             !shape.is_dynamic && shape.realignment.is_none() && shape.duties.has_red_zone && probing.is_none();
-        let attempt = (cx.attempt(&RED_ZONE, None))
+        let attempt = (cx.attempt(&RED_ZONE))
             .guard("the function calls nothing", !calls, || {
                 format!("it calls {}", if calls { "a function" } else { "nothing" })
             })
@@ -257,9 +259,9 @@ impl Frame {
     }
 
     /// Writes the prologue. Gives the epilogue, and what tells an unwinder that code after it has its frame again.
-    fn code(&self, cx: &mut Lowering, writer: &mut Writer) -> (Vec<Inst>, Option<Inst>) {
+    fn code(&self, cx: &mut Context, writer: &mut Writer) -> (Vec<Inst>, Option<Inst>) {
         let mut why = |rule: &'static PassRule, text: &dyn Fn() -> String| {
-            cx.decide(cx.attempt(rule, None).saying(text)).map_or(Origin::Unexplained, |fired| fired.origin())
+            cx.decide(cx.attempt(rule).saying(text)).map_or(Origin::Unexplained, |fired| fired.origin())
         };
         let (has_pointer, word, features) = (self.shape.has_pointer, self.word(), writer.features);
         let spelt = |reg| spelt(features, reg);
@@ -316,7 +318,9 @@ impl Frame {
             }
             writer.code.extend(self.shape.base_pointer().map(|base| on(isa::MOV_COPY, &[base, RSP], origin)));
             epilogue.push(if rounding.is_some() || self.shape.is_dynamic {
-                without_idle_sum(with_address(on(isa::LEA, &[RSP], origin), 1, RBP, -self.saved_bytes()))
+                let mut restore = with_address(on(isa::LEA, &[RSP], origin), 1, RBP, -self.saved_bytes());
+                drop_idle_sum(&mut restore);
+                restore
             } else {
                 writer.on_stack_pointer(isa::ADD, Imm(reserved), origin)
             });

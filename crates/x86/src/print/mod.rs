@@ -8,14 +8,14 @@ mod syntax;
 use crate::address::{Form, Reference};
 use crate::emit::{Details, instruction};
 use crate::features::{Features, Mode};
+use crate::subtarget::Context;
 use crate::table::{Row, isa, op_of, row_of};
 use itoa::Buffer;
 use spelling::{Argument, Spelt, Symbolic};
 use whyasm_codegen::graph::Graph;
-use whyasm_codegen::layout::{Placed, lay_out};
 use whyasm_codegen::listing::Listing;
+use whyasm_codegen::mir::Placed;
 use whyasm_codegen::mir::{Function, Inst, Operand};
-use whyasm_codegen::rewrite::Lowering;
 use whyasm_codegen::unwind::call_label;
 
 pub use syntax::is_intel_word;
@@ -26,18 +26,17 @@ struct Printer<'a> {
     function: &'a Function,
     /// What the labels of its blocks start with.
     label: String,
-    /// The line being put together.
-    text: String,
 }
 
 pub fn comment_mark(features: Features) -> &'static str {
     if features.is(Mode::Darwin) { "##" } else { "#" }
 }
 
-pub fn print(features: Features, cx: &mut Lowering, function: &Function, listing: &mut Listing) {
-    let (placed, format) = (lay_out(cx, function), listing.format);
+pub fn print(cx: &mut Context, function: &Function, listing: &mut Listing) {
+    let (features, placed, format) = (cx.target.features, &function.layout, listing.format);
     let label = [format.private(), "BB", Buffer::new().format(cx.number), "_"].concat();
-    let mut printer = Printer { features, graph: &cx.graph, function, label, text: String::with_capacity(64) };
+    let mut comment = String::new();
+    let printer = Printer { features, graph: cx.graph, function, label };
     for (place, block) in placed.iter().enumerate() {
         if block.starts_loop {
             listing.join(&["\t.p2align\t4"]);
@@ -57,11 +56,11 @@ pub fn print(features: Features, cx: &mut Lowering, function: &Function, listing
         };
         mark_call(listing, false);
         for inst in &own.insts[..own.insts.len() - usize::from(is_idle)] {
-            printer.print(inst, block, listing);
+            printer.print(inst, block, &mut comment, listing);
         }
         mark_call(listing, true);
         if let Some((_, origin)) = block.jump {
-            printer.print(&instruction(isa::JMP, 0, [], origin), block, listing);
+            printer.print(&instruction(isa::JMP, 0, [], origin), block, &mut comment, listing);
         }
     }
 }
@@ -77,7 +76,8 @@ pub fn print_pointers(listing: &mut Listing) {
 }
 
 impl Printer<'_> {
-    fn print(&mut self, inst: &Inst, block: &Placed, listing: &mut Listing) {
+    /// `comment` is room to put one together.
+    fn print(&self, inst: &Inst, block: &Placed, comment: &mut String, listing: &mut Listing) {
         let Some(row) = row_of(inst) else { return };
         match (row.op, inst.operands.first()) {
             (isa::END | isa::UNWIND | isa::LANDING, _) => return,
@@ -92,7 +92,8 @@ impl Printer<'_> {
             _ => {}
         }
         let (mut target, pointer) = (String::new(), self.pointer(inst, listing));
-        let mut spelt = Spelt::of(self.features, inst, row, &self.function.symbols);
+        let mut spelt = Spelt::of(self.features, inst, row);
+        spelt.read(self.features, inst, &self.function.symbols);
         if let (isa::J, Some(&Operand::Symbol(label, _))) = (row.op, inst.operands.first()) {
             let name = &self.function.symbols[label as usize];
             spelt.arguments.push(Argument::Target(Symbolic { name, suffix: "", offset: 0 }));
@@ -103,23 +104,21 @@ impl Printer<'_> {
         if let (Some(pointer), Some(address)) = (&pointer, spelt.address()) {
             address.displacement.name = pointer;
         }
-        self.text.clear();
-        if self.features.is(Mode::IntelSyntax) {
-            spelt.write_intel(&mut self.text)
+        let is_intel = self.features.is(Mode::IntelSyntax);
+        let write = |text: &mut String| if is_intel { spelt.write_intel(text) } else { spelt.write_att(text) };
+        listing.write_instruction(row.description, inst.origin, write);
+        comment.clear();
+        if row.op == isa::JMP_TAIL {
+            comment.push_str("TAILCALL");
         } else {
-            spelt.write_att(&mut self.text)
+            self.write_lanes(inst, row, comment);
         }
-        listing.instruction(&self.text, row.description, inst.origin);
-        let comment = if row.op == isa::JMP_TAIL { Some("TAILCALL".to_owned()) } else { self.lane_comment(inst, row) };
         let bits = 8 * u32::from(self.features.word_bytes());
-        let bytes = self.features.is(Mode::ShowsBytes).then(|| spelt.bytes(bits)).flatten();
-        match (bytes, comment) {
-            (Some(bytes), Some(comment)) => {
-                listing.comment(&format!("encoding: [{bytes}] {} {comment}", comment_mark(self.features)))
-            }
-            (Some(bytes), None) => listing.comment(&format!("encoding: [{bytes}]")),
-            (None, Some(comment)) => listing.comment(&comment),
-            (None, None) => {}
+        match self.features.is(Mode::ShowsBytes).then(|| spelt.bytes(bits)).flatten() {
+            Some(bytes) if comment.is_empty() => listing.comment(&format!("encoding: [{bytes}]")),
+            Some(bytes) => listing.comment(&format!("encoding: [{bytes}] {} {comment}", comment_mark(self.features))),
+            None if comment.is_empty() => {}
+            None => listing.comment(comment),
         }
     }
 

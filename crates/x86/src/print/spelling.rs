@@ -109,9 +109,11 @@ fn address<'a>(features: Features, parts: &[Operand], bytes: u16, symbols: &'a [
 }
 
 impl<'a> Spelt<'a> {
-    pub fn of(features: Features, inst: &Inst, row: &'static Row, symbols: &'a [String]) -> Self {
+    /// It says nothing of operands until it has [`read`](Self::read) them. It is large, so the two steps spare a move.
+    #[inline]
+    pub fn of(features: Features, inst: &Inst, row: &'static Row) -> Self {
         let (start, end) = row.mnemonic.split_at(row.condition_at.map_or(row.mnemonic.len(), usize::from));
-        let mut spelt = Self {
+        Self {
             row,
             is_locked: row.has(LOCKED),
             is_untracked: row.has(WORD) && inst.detail[3] & UNTRACKED != 0,
@@ -128,30 +130,36 @@ impl<'a> Spelt<'a> {
                     && row.operands.len() == 2
                     && row.results[0].place == Place::Vector,
             arguments: SmallVec::new(),
-        };
+        }
+    }
+
+    pub fn read(&mut self, features: Features, inst: &Inst, symbols: &'a [String]) {
+        let row = self.row;
         match inst.operands.first() {
-            _ if !row.has(TRANSFERS) => spelt.add_operands(features, inst, row, symbols),
+            _ if !row.has(TRANSFERS) => self.add_operands(features, inst, row, symbols),
             _ if row.op == isa::RET => {
-                spelt.arguments.extend(Some(popped_bytes(inst)).filter(|&bytes| bytes > 0).map(number))
+                self.arguments.extend(Some(popped_bytes(inst)).filter(|&bytes| bytes > 0).map(number))
             }
             Some(&Operand::Physical(callee)) => {
-                spelt.arguments.push(Argument::Register(name(callee, features.word_bytes())))
+                self.arguments.push(Argument::Register(name(callee, features.word_bytes())))
             }
             Some(&callee) => {
                 let suffix = if is_through_table(callee) { "@PLT" } else { "" };
-                spelt.arguments.push(Argument::Target(Symbolic { suffix, offset: 0, ..symbolic(callee, symbols) }));
-                spelt.is_indirect = false;
-                spelt.letters[0] = if row.op == isa::JMP_TAIL { "" } else { spelt.letters[0] };
+                self.arguments.push(Argument::Target(Symbolic { suffix, offset: 0, ..symbolic(callee, symbols) }));
+                self.is_indirect = false;
+                self.letters[0] = if row.op == isa::JMP_TAIL { "" } else { self.letters[0] };
             }
             None => {}
         }
-        spelt
     }
 
-    fn add_operands(&mut self, features: Features, inst: &Inst, row: &Row, symbols: &'a [String]) {
+    fn add_operands(&mut self, features: Features, inst: &Inst, row: &'static Row, symbols: &'a [String]) {
         let (mut sizes, is_vex, has_memory) = (inst.sizes(), row.is_vex(features), inst.address().is_some());
-        let mut immediate =
-            inst.operands.last().filter(|_| row.payload == Some(Kind::Int)).map(|&last| symbolic(last, symbols).offset);
+        let mut immediate = inst
+            .operands
+            .last()
+            .filter(|_| matches!(row.payload, Some(Kind::Int)))
+            .map(|&last| symbolic(last, symbols).offset);
         // Writing 32 bits clears the rest, so a small constant needs no 64-bit move.
         if row.op == isa::MOV_IMM && immediate.is_some_and(|value| value >> 32 == 0 || sizes.main < 4) {
             sizes.main = 4;
@@ -173,26 +181,27 @@ impl<'a> Spelt<'a> {
             self.letters[0] = if sizes.main > 16 { "y" } else { "x" };
         }
 
-        let mut shown = placed_operands(inst, row);
-        if row.tied(features).is_some() {
-            // The result stands for the operand that it overwrites, in that operand's place.
-            let tied = shown.iter().position(|(spec, _)| spec.is_tied).unwrap_or(0);
-            shown[tied].0.place = shown[0].0.place;
-            shown.remove(0);
-        }
-        let repeats = usize::from(row.has(IDIOM)) + usize::from(is_vex && row.has(IDIOM | MERGES));
-        (0..repeats).for_each(|_| shown.insert(1, shown[0]));
-        for &(spec, at) in shown.iter().filter(|(spec, _)| !matches!(spec.place, Place::Implied(_))) {
-            self.arguments.push(match inst.operands[at] {
+        let mut placed = placed_operands(inst, row);
+        // The result stands for the operand that it overwrites, in that operand's place.
+        let overwriting =
+            row.tied(features).and_then(|_| placed.clone().position(|(spec, _)| spec.is_tied).or(Some(0)));
+        let result = overwriting.and_then(|_| placed.next()).map(|(spec, _)| spec.place);
+        let mut repeats = usize::from(row.has(IDIOM)) + usize::from(is_vex && row.has(IDIOM | MERGES));
+        for ((&(mut spec), at), number) in placed.zip(1..) {
+            spec.place = result.filter(|_| overwriting == Some(number)).unwrap_or(spec.place);
+            let copies = 1 + std::mem::take(&mut repeats);
+            let argument = match inst.operands[at] {
+                _ if matches!(spec.place, Place::Implied(_)) => continue,
                 _ if inst.address() == Some(at) => {
                     let bytes = spec.memory_bytes(sizes).unwrap_or_else(|| row.memory_bytes(sizes));
                     Argument::Memory(address(features, &inst.operands[at..at + 4], bytes, symbols))
                 }
                 Operand::Physical(reg) => Argument::Register(name(reg, spec.register_bytes(sizes))),
                 other => Argument::Immediate(symbolic(other, symbols)),
-            });
+            };
+            (0..copies).for_each(|_| self.arguments.push(argument));
         }
-        self.arguments.extend(immediate.map(number));
+        immediate.into_iter().for_each(|value| self.arguments.push(number(value)));
         // An address that is only a symbol is a constant.
         if let (isa::LEA, [_, Argument::Memory(Address { base: None, index: None, displacement, .. })]) =
             (row.op, &self.arguments[..])

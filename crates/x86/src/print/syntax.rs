@@ -4,6 +4,7 @@ use super::spelling::{Address, Argument, Spelt, Symbolic};
 use crate::address::SEGMENTS;
 use crate::registers;
 use itoa::Buffer;
+use whyasm_codegen::text::Append;
 
 const INTEL_SIZES: [&str; 6] = ["byte", "word", "dword", "qword", "xmmword", "ymmword"];
 const INTEL_WORDS: &str = "ah bh ch dh cs ds es ip eip rip st ptr offset short and or xor not shl shr mod eq ne lt le gt ge \
@@ -20,12 +21,12 @@ pub fn is_intel_word(name: &str) -> bool {
 
 impl Symbolic<'_> {
     fn write(self, text: &mut String) {
-        text.extend([self.name, self.suffix]);
+        text.put(&[self.name, self.suffix]);
+        if self.offset > 0 && !self.name.is_empty() {
+            text.push('+');
+        }
         if self.name.is_empty() || self.offset != 0 {
-            text.extend([
-                if self.offset > 0 && !self.name.is_empty() { "+" } else { "" },
-                Buffer::new().format(self.offset),
-            ]);
+            text.put_number(self.offset);
         }
     }
 
@@ -36,38 +37,38 @@ impl Symbolic<'_> {
 
 impl Address<'_> {
     fn write_att(&self, text: &mut String) {
-        self.segment.inspect(|segment| text.extend(["%", segment, ":"]));
+        self.segment.inspect(|segment| text.put(&["%", segment, ":"]));
         let has_register = self.base.or(self.index).is_some();
         if !has_register || !self.displacement.is_zero() {
             self.displacement.write(text);
         }
         if has_register {
             text.push('(');
-            self.base.inspect(|base| text.extend(["%", base]));
-            self.index.inspect(|index| text.extend([",%", index]));
+            self.base.inspect(|base| text.put(&["%", base]));
+            self.index.inspect(|index| text.put(&[",%", index]));
             if self.scale != 1 {
-                text.extend([",", Buffer::new().format(self.scale)]);
+                text.put(&[",", Buffer::new().format(self.scale)]);
             }
             text.push(')');
         }
     }
 
     fn write_intel(&self, text: &mut String) {
-        self.bytes.checked_ilog2().inspect(|&size| text.extend([INTEL_SIZES[size.min(5) as usize], " ptr "]));
-        self.segment.inspect(|segment| text.extend([segment, ":"]));
-        text.extend(["[", self.base.unwrap_or("")]);
+        self.bytes.checked_ilog2().inspect(|&size| text.put(&[INTEL_SIZES[size.min(5) as usize], " ptr "]));
+        self.segment.inspect(|segment| text.put(&[segment, ":"]));
+        text.put(&["[", self.base.unwrap_or("")]);
         if let Some(index) = self.index {
             text.push_str(if self.base.is_some() { " + " } else { "" });
             // Without its scale, a lone index would be read as a base.
             if self.scale != 1 || self.base.is_none() {
-                text.extend([Buffer::new().format(self.scale), "*"]);
+                text.put(&[Buffer::new().format(self.scale), "*"]);
             }
             text.push_str(index);
         }
         match self.displacement {
             alone if self.base.or(self.index).is_none() => alone.write(text),
             Symbolic { name: "", offset: 0, .. } => {}
-            Symbolic { name: "", offset: offset @ ..0, .. } => text.extend([" - ", Buffer::new().format(-offset)]),
+            Symbolic { name: "", offset: offset @ ..0, .. } => text.put(&[" - ", Buffer::new().format(-offset)]),
             added => {
                 text.push_str(" + ");
                 added.write(text);
@@ -79,21 +80,32 @@ impl Address<'_> {
 
 impl Spelt<'_> {
     fn write_mnemonic(&self, text: &mut String, start: &str) {
-        let prefixes = [
-            if self.is_untracked { "notrack\t\t" } else { "" },
-            if self.is_locked { "lock\t\t" } else { "" },
-            if self.gains_v { "v" } else { "" },
-        ];
-        text.extend(prefixes.into_iter().chain([start, self.condition, self.end]));
+        if self.is_untracked {
+            text.push_str("notrack\t\t");
+        }
+        if self.is_locked {
+            text.push_str("lock\t\t");
+        }
+        if self.gains_v {
+            text.push('v');
+        }
+        text.put(&[start, self.condition, self.end]);
     }
 
     pub fn write_att(&self, text: &mut String) {
         self.write_mnemonic(text, self.start);
-        text.extend(self.letters);
+        text.put(&self.letters);
         for (place, argument) in self.arguments.iter().rev().enumerate() {
-            text.extend([if place == 0 { "\t" } else { ", " }, if self.is_indirect { "*" } else { "" }]);
+            if place == 0 {
+                text.push('\t')
+            } else {
+                text.push_str(", ")
+            }
+            if self.is_indirect {
+                text.push('*');
+            }
             match argument {
-                Argument::Register(name) => text.extend(["%", name]),
+                Argument::Register(name) => text.put(&["%", name]),
                 Argument::Memory(address) => address.write_att(text),
                 Argument::Target(target) => target.write(text),
                 Argument::Immediate(value) => {

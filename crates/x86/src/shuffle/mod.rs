@@ -11,12 +11,14 @@ mod wide;
 
 pub use moved::moved_bytes;
 
-use crate::features::{Feature, Features};
+use crate::features::Feature;
 use crate::lanes::{Pick, Picks};
+use crate::subtarget::Builder;
 use crate::table::isa;
 use smallvec::SmallVec;
+use whyasm_codegen::graph::Lane;
 use whyasm_codegen::graph::op;
-use whyasm_codegen::rewrite::{Lane, Lowering};
+use whyasm_codegen::text::Append;
 use whyasm_rules::{Attempt, NodeId, Op, PassRule, Ty, pass_rules};
 
 pass_rules! {
@@ -54,14 +56,25 @@ struct Shuffle {
 }
 
 /// Selects a shuffle, a zero extension or a pack.
-pub fn select(cx: &mut Lowering, id: NodeId) -> NodeId {
+pub fn select(cx: &mut Builder, id: NodeId) -> NodeId {
     let ty = cx.graph[id].ty;
-    let bytes = (0..ty.bytes()).map(|at| step_back(cx, id, at).unwrap_or(Byte::Any)).collect();
+    let (mut bytes, mut last) = (Vec::with_capacity(ty.bytes() as usize), Byte::Any);
+    // The bytes of a lane move together, unless it is extended or comes from constants.
+    let within = if cx.graph[id].op == op::ZEXT_LOW { 0 } else { (ty.bits / 8).max(1) - 1 };
+    for at in 0..ty.bytes() {
+        last = match last {
+            Byte::Of(source, before) if at & within != 0 && cx.graph[source].op != op::BUILD => {
+                Byte::Of(source, before + 1)
+            }
+            _ => step_back(cx, id, at).unwrap_or(Byte::Any),
+        };
+        bytes.push(last);
+    }
     look_through(cx, id, ty, bytes).lower(cx)
 }
 
 /// Selects a vector of these lanes, which come from at most two registers.
-pub fn select_lanes(cx: &mut Lowering, root: NodeId, ty: Ty, lanes: &[Lane]) -> NodeId {
+pub fn select_lanes(cx: &mut Builder, root: NodeId, ty: Ty, lanes: &[Lane]) -> NodeId {
     let size = ty.bits / 8;
     let bytes = (0..ty.bytes()).map(|at| {
         lanes[(at / size) as usize].map_or(Byte::Any, |(source, lane)| Byte::Of(source, lane * size + at % size))
@@ -70,9 +83,9 @@ pub fn select_lanes(cx: &mut Lowering, root: NodeId, ty: Ty, lanes: &[Lane]) -> 
 }
 
 /// `vector` with its low (0) or high (1) half replaced.
-pub fn insert_half(cx: &mut Lowering, vector: NodeId, half: NodeId, which: i64) -> NodeId {
+pub fn insert_half(cx: &mut Builder, vector: NodeId, half: NodeId, which: i64) -> NodeId {
     let ty = cx.graph[vector].ty;
-    let opcode = if ty.is_int() && Features::of(cx).has(Feature::Avx2) { isa::VINSERTI128 } else { isa::VINSERTF128 };
+    let opcode = if ty.is_int() && cx.target.features.has(Feature::Avx2) { isa::VINSERTI128 } else { isa::VINSERTF128 };
     cx.make(opcode, ty, which & 1, &[vector, half])
 }
 
@@ -85,13 +98,13 @@ enum Byte {
 }
 
 /// Where a byte of `id` comes from, if `id` only moves bytes.
-fn step_back(cx: &Lowering, id: NodeId, at: u32) -> Option<Byte> {
+fn step_back(cx: &Builder, id: NodeId, at: u32) -> Option<Byte> {
     let node = &cx.graph[id];
     let size = (node.ty.bits / 8).max(1);
     let (lane, within) = (at / size, at % size);
     let found = match node.op {
         op::SHUFFLE | op::CONCAT => {
-            cx.moved_lane(id, lane)?.map_or(Byte::Any, |(source, lane)| Byte::Of(source, lane * size + within))
+            cx.graph.moved_lane(id, lane)?.map_or(Byte::Any, |(source, lane)| Byte::Of(source, lane * size + within))
         }
         op::HALF if node.payload == 0 => Byte::Of(node.operands[0], at),
         op::ZEXT_LOW => match cx.graph[node.operands[0]].ty.bits / 8 {
@@ -118,9 +131,9 @@ fn step_back(cx: &Lowering, id: NodeId, at: u32) -> Option<Byte> {
 }
 
 /// Takes in the shuffles below one, as long as that leaves a shuffle that is no harder than the two were.
-fn look_through(cx: &mut Lowering, root: NodeId, ty: Ty, mut bytes: Vec<Byte>) -> Shuffle {
+fn look_through(cx: &mut Builder, root: NodeId, ty: Ty, mut bytes: Vec<Byte>) -> Shuffle {
     let mut best = Shuffle::new(root, ty, bytes.iter().copied());
-    let can_pick_bytes = Features::of(cx).has(Feature::Ssse3) && ty.size() == 128;
+    let can_pick_bytes = cx.target.features.has(Feature::Ssse3) && ty.size() == 128;
     for _ in 0..8 {
         let mut deeper = best.sources.iter().filter(|&&source| step_back(cx, source, 0).is_some()).map(|&inner| {
             let follow = |&byte: &Byte| {
@@ -148,9 +161,9 @@ fn look_through(cx: &mut Lowering, root: NodeId, ty: Ty, mut bytes: Vec<Byte>) -
 
 /// The same picks in lanes twice as wide, if neighbours always move together.
 fn doubled(lanes: &[Pick]) -> Option<Picks> {
-    let mut wide = Picks::new();
-    for pair in lanes.chunks_exact(2) {
-        wide.push(match (pair[0], pair[1]) {
+    let mut wide = [Pick::Any; 32];
+    for (place, pair) in wide.iter_mut().zip(lanes.chunks_exact(2)) {
+        *place = match (pair[0], pair[1]) {
             (Pick::Any, Pick::Any) => Pick::Any,
             (Pick::Any | Pick::Zero, Pick::Any | Pick::Zero) => Pick::Zero,
             (Pick::From(source, at), next)
@@ -160,20 +173,23 @@ fn doubled(lanes: &[Pick]) -> Option<Picks> {
             }
             (Pick::Any, Pick::From(source, at)) if at % 2 == 1 => Pick::From(source, at / 2),
             _ => return None,
-        });
+        };
     }
-    Some(wide)
+    Some(Picks::from_buf_and_len(wide, wide.len().min(lanes.len() / 2)))
 }
 
 impl Shuffle {
     fn new(root: NodeId, ty: Ty, bytes: impl Iterator<Item = Byte>) -> Self {
-        let mut sources = SmallVec::new();
-        let pick = |byte| match byte {
-            Byte::Any => Pick::Any,
-            Byte::Zero => Pick::Zero,
-            Byte::Of(source, at) => {
-                sources.extend((!sources.contains(&source)).then_some(source));
-                Pick::From(sources.iter().position(|&known| known == source).unwrap_or(0) as u8, at as u8)
+        let (mut sources, mut last) = (SmallVec::<[NodeId; 2]>::new(), None);
+        let pick = |byte| match (byte, last) {
+            (Byte::Any, _) => Pick::Any,
+            (Byte::Zero, _) => Pick::Zero,
+            (Byte::Of(source, at), Some((known, number))) if source == known => Pick::From(number, at as u8),
+            (Byte::Of(source, at), _) => {
+                let number = sources.iter().position(|&known| known == source).unwrap_or(sources.len());
+                sources.extend((number == sources.len()).then_some(source));
+                last = Some((source, number as u8));
+                Pick::From(number as u8, at as u8)
             }
         };
         let bytes = bytes.map(pick).collect();
@@ -232,44 +248,50 @@ impl Shuffle {
     }
 
     /// Whether it takes at most one instruction, and no constant.
-    fn is_cheap(&self, cx: &Lowering) -> bool {
+    fn is_cheap(&self, cx: &Builder) -> bool {
         self.is_trivial() || self.has_single_instruction(cx)
     }
 
-    fn attempt(&self, cx: &Lowering, rule: &'static PassRule) -> Attempt {
+    fn attempt(&self, cx: &Builder, rule: &'static PassRule) -> Attempt {
         cx.attempt(rule, self.root).saying(|| self.describe(cx))
     }
 
-    fn describe(&self, cx: &Lowering) -> String {
+    fn describe(&self, cx: &Builder) -> String {
         let (size, names) = (self.grain(), self.sources.iter().map(|&source| cx.name_of(source)).collect::<Vec<_>>());
-        let lane = |pick: &Pick| match *pick {
-            Pick::Any => "_".to_owned(),
-            Pick::Zero => "0".to_owned(),
-            Pick::From(source, at) => format!("{}[{at}]", names[usize::from(source)]),
-        };
-        format!(
-            "the {}-bit lanes are {}",
-            8 * size,
-            self.lanes(size).iter().flatten().map(lane).collect::<Vec<_>>().join(" ")
-        )
+        let mut text = String::with_capacity(128);
+        text.push_str("the ");
+        text.put_number(8 * size as i64);
+        text.push_str("-bit lanes are");
+        for pick in self.lanes(size).iter().flatten() {
+            match *pick {
+                Pick::Any => text.push_str(" _"),
+                Pick::Zero => text.push_str(" 0"),
+                Pick::From(source, at) => {
+                    text.put(&[" ", &names[usize::from(source)], "["]);
+                    text.put_number(at);
+                    text.push(']');
+                }
+            }
+        }
+        text
     }
 
-    fn instruction(&self, cx: &mut Lowering, opcode: Op, immediate: i64, operands: &[NodeId]) -> NodeId {
+    fn instruction(&self, cx: &mut Builder, opcode: Op, immediate: i64, operands: &[NodeId]) -> NodeId {
         cx.make(opcode, self.ty, immediate, operands)
     }
 
     /// A source as a value of this shuffle's size, in lanes of `lane`.
-    fn source_as(&self, cx: &mut Lowering, index: usize, lane: Ty) -> NodeId {
+    fn source_as(&self, cx: &mut Builder, index: usize, lane: Ty) -> NodeId {
         let (source, ty) = (self.sources[index], self.ty.recut(lane));
         cx.cast(if cx.graph[source].ty.size() == ty.size() { op::BITCAST } else { op::VIEW }, ty, source)
     }
 
     /// A constant with a value for each lane of `size` bytes.
-    fn constant(&self, cx: &mut Lowering, size: usize, lanes: impl IntoIterator<Item = i64>) -> NodeId {
+    fn constant(&self, cx: &mut Builder, size: usize, lanes: impl IntoIterator<Item = i64>) -> NodeId {
         cx.ints(self.ty.recut(Ty::int(8 * size as u32)), lanes)
     }
 
-    fn lower(&self, cx: &mut Lowering) -> NodeId {
+    fn lower(&self, cx: &mut Builder) -> NodeId {
         let found = if self.is_trivial() {
             cx.fire_rule(&NOTHING, self.root, |cx| match self.sources[..] {
                 [] if self.has_zeros() => cx.int(self.ty, 0),

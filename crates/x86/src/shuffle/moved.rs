@@ -2,23 +2,22 @@
 
 use crate::lanes::Pick;
 use crate::table::row;
-use whyasm_codegen::graph::op;
+use whyasm_codegen::graph::{Graph, op};
 use whyasm_codegen::pictures::MovedByte;
-use whyasm_codegen::rewrite::Lowering;
 use whyasm_rules::NodeId;
 
 /// Absent unless the instruction only moves lanes between registers.
-pub fn moved_bytes(cx: &Lowering, id: NodeId) -> Option<Vec<MovedByte>> {
-    let node = &cx.graph[id];
+pub fn moved_bytes(graph: &Graph, id: NodeId) -> Option<Vec<MovedByte>> {
+    let node = &graph[id];
     let row = Some(row(node.op)).filter(|row| row.movement.is_some())?;
     let size = row.moved_bytes().max(1) as u32;
     let mut table = *node.operands.last()?;
-    while cx.graph[table].op == op::BITCAST {
-        table = cx.graph[table].operands[0];
+    while graph[table].op == op::BITCAST {
+        table = graph[table].operands[0];
     }
-    let ty = cx.graph[table].ty;
-    let count = if cx.graph.is_constant(table) && ty.bits == 8 * size { ty.lanes() } else { 0 };
-    let numbers: Vec<i64> = (0..count).map(|lane| cx.graph.constant_lane(table, lane).unwrap_or(0)).collect();
+    let ty = graph[table].ty;
+    let count = if graph.is_constant(table) && ty.bits == 8 * size { ty.lanes() } else { 0 };
+    let numbers: Vec<i64> = (0..count).map(|lane| graph.constant_lane(table, lane).unwrap_or(0)).collect();
     let pick = row.picks(node.payload, &numbers);
     let byte = |at: u32| {
         Some(match pick((at / size) as usize)? {
@@ -26,7 +25,7 @@ pub fn moved_bytes(cx: &Lowering, id: NodeId) -> Option<Vec<MovedByte>> {
             Pick::Zero => MovedByte::Zero,
             Pick::From(operand, lane) => {
                 let source = *node.operands.get(usize::from(operand))?;
-                cx.graph[source].ty.is_value().then_some(MovedByte::Of(source, u32::from(lane) * size + at % size))?
+                graph[source].ty.is_value().then_some(MovedByte::Of(source, u32::from(lane) * size + at % size))?
             }
         })
     };

@@ -2,14 +2,14 @@
 
 use super::{BYTES, Byte, Shuffle, WORDS};
 use crate::lanes::Pick;
+use crate::subtarget::Builder;
 use crate::table::isa;
 use smallvec::SmallVec;
-use whyasm_codegen::rewrite::Lowering;
 use whyasm_rules::NodeId;
 
 impl Shuffle {
     /// One source, in 16-bit lanes.
-    pub(super) fn words(&self, cx: &mut Lowering) -> Option<NodeId> {
+    pub(super) fn words(&self, cx: &mut Builder) -> Option<NodeId> {
         let words = self.lanes(2).filter(|_| self.width() == 16)?;
         let stays_in_half = self.moves().all(|(to, _, from)| to / 8 == from / 8);
         // The place of an item among the distinct ones, if there are at most two.
@@ -72,7 +72,7 @@ impl Shuffle {
     }
 
     /// One source, in bytes.
-    pub(super) fn bytes_as_words(&self, cx: &mut Lowering) -> Option<NodeId> {
+    pub(super) fn bytes_as_words(&self, cx: &mut Builder) -> Option<NodeId> {
         let source = *self.sources.first().filter(|_| self.width() == 16)?;
         let is_doubled = self.bytes.chunks(2).all(|pair| pair[0] == pair[1] || pair.contains(&Pick::Any));
         cx.fire(self.attempt(cx, &BYTES), |cx| {

@@ -1,11 +1,10 @@
 //! Finds one instruction for a shuffle. An immediate is only guessed here: what the instruction then does is checked.
 
 use super::{BLEND, BROADCAST, EXTEND, HALVES, INSERT, PERMUTE, REPEAT, SHIFT, Shuffle, UNPACK};
-use crate::features::Features;
 use crate::lanes::{Movement, Pick};
+use crate::subtarget::Builder;
 use crate::table::{Place, Row, isa, row};
 use smallvec::{SmallVec, smallvec};
-use whyasm_codegen::rewrite::Lowering;
 use whyasm_rules::{NodeId, Op, PassRule};
 
 /// The instructions to try, best first: those for integers, and those for floats.
@@ -46,7 +45,6 @@ struct Fit {
 
 /// The immediates worth trying for an instruction, given the wanted lanes at its size.
 fn guesses(row: &Row, movement: Movement, lanes: &[Pick]) -> SmallVec<[usize; 4]> {
-    let per_half = 16 / row.moved_bytes();
     let moves = || {
         (0..).zip(lanes).filter_map(|(to, pick): (usize, _)| {
             if let Pick::From(source, from) = *pick { Some((to, usize::from(source), usize::from(from))) } else { None }
@@ -62,7 +60,7 @@ fn guesses(row: &Row, movement: Movement, lanes: &[Pick]) -> SmallVec<[usize; 4]
     };
     let distance = || moves().next().map_or(0, |(to, _, from)| from.wrapping_sub(to) % 16);
     match movement {
-        Movement::Permute | Movement::PermuteTwo if per_half == 2 => {
+        Movement::Permute | Movement::PermuteTwo if row.moved_bytes() == 8 => {
             smallvec![bits(&|pick| matches!(pick, Pick::From(_, from) if from % 2 == 1))]
         }
         Movement::Permute | Movement::PermuteTwo | Movement::PermuteAcross => smallvec![fields(&|_| true)],
@@ -104,52 +102,59 @@ fn solve(wanted: &[Pick], given: impl Fn(usize) -> Option<Pick>) -> Option<[Opti
 }
 
 impl Shuffle {
-    /// Every instruction that would do it, best first, whether or not the target has it.
-    fn fits(&self) -> impl Iterator<Item = Fit> {
-        let mut widening = std::iter::successors(self.lanes(1), |lanes| super::doubled(lanes));
-        let by_size: [_; 4] = std::array::from_fn(|_| widening.next());
-        let is_float = self.ty.is_float() && by_size[2].is_some();
-        let width = self.width();
-        let candidates = ORDER.iter().flat_map(move |&(rule, ints, floats)| {
-            if is_float { floats } else { ints }.iter().map(move |&op| (rule, op))
-        });
-        candidates.filter_map(move |(rule, op)| {
-            let row = row(op);
-            // An instruction with one operand cannot merge two vectors.
-            if row.operands.len() < self.sources.len() {
-                return None;
+    /// Shows `is_last` each instruction that would do it, best first, until it says so. Those that the target lacks
+    /// are left out unless `wants_all`.
+    fn find_fit(&self, cx: &Builder, wants_all: bool, mut is_last: impl FnMut(Fit) -> bool) -> bool {
+        let by_two = super::doubled(&self.bytes);
+        let by_four = by_two.as_deref().and_then(super::doubled);
+        let by_eight = by_four.as_deref().and_then(super::doubled);
+        let by_size = [Some(&self.bytes[..]), by_two.as_deref(), by_four.as_deref(), by_eight.as_deref()];
+        let (is_float, is_wide) = (self.ty.is_float() && by_four.is_some(), self.width() > 16);
+        for &(rule, ints, floats) in &ORDER {
+            for row in if is_float { floats } else { ints }.iter().map(|&op| row(op)) {
+                // An instruction with one operand cannot merge two vectors.
+                if row.operands.len() < self.sources.len() || !wants_all && !self.is_there(cx, row) {
+                    continue;
+                }
+                let (Some(movement), Some(lanes)) = (row.movement, by_size[row.moved_bytes().ilog2() as usize]) else {
+                    continue;
+                };
+                let only_wide = matches!(movement, Movement::PermuteAcross | Movement::PermuteHalves)
+                    || matches!(row.op, isa::MOVDDUP_WIDE | isa::VBROADCASTSD);
+                if if is_wide { row.results[0].place == Place::Xmm } else { only_wide } {
+                    continue;
+                }
+                let fit = guesses(row, movement, lanes).iter().find_map(|&immediate| {
+                    let inputs = solve(lanes, row.picks(immediate as i64, &[]))?;
+                    Some(Fit { rule, op: row.op, immediate: immediate as i64 & 255, inputs })
+                });
+                if fit.is_some_and(&mut is_last) {
+                    return true;
+                }
             }
-            let (movement, lanes) = (row.movement?, by_size[row.moved_bytes().ilog2() as usize].as_ref()?);
-            let only_wide = matches!(movement, Movement::PermuteAcross | Movement::PermuteHalves)
-                || matches!(row.op, isa::MOVDDUP_WIDE | isa::VBROADCASTSD);
-            if if width > 16 { row.results[0].place == Place::Xmm } else { only_wide } {
-                return None;
-            }
-            guesses(row, movement, lanes).into_iter().find_map(|immediate| {
-                let inputs = solve(lanes, row.picks(immediate as i64, &[]))?;
-                Some(Fit { rule, op, immediate: immediate as i64 & 255, inputs })
-            })
-        })
+        }
+        false
     }
 
-    pub(super) fn has_single_instruction(&self, cx: &Lowering) -> bool {
-        let is_there =
-            |fit: &Fit| row(fit.op).feature(self.width() > 16).is_none_or(|feature| Features::of(cx).has(feature));
-        self.sources.len() <= 2 && self.fits().any(|fit| is_there(&fit) && cx.is_on(fit.rule))
+    fn is_there(&self, cx: &Builder, row: &Row) -> bool {
+        row.feature(self.width() > 16).is_none_or(|feature| cx.target.features.has(feature))
     }
 
-    pub(super) fn single_instruction(&self, cx: &mut Lowering) -> Option<NodeId> {
-        let features = Features::of(cx);
+    pub(super) fn has_single_instruction(&self, cx: &Builder) -> bool {
+        self.sources.len() <= 2 && self.find_fit(cx, false, |fit| cx.journal.is_on(fit.rule))
+    }
+
+    pub(super) fn single_instruction(&self, cx: &mut Builder) -> Option<NodeId> {
+        let features = cx.target.features;
         let feature = |fit: &Fit| row(fit.op).feature(self.width() > 16);
         let is_there = |fit: &Fit| feature(fit).is_none_or(|feature| features.has(feature));
         let mut fits = SmallVec::<[Fit; 4]>::new();
-        for fit in self.fits() {
-            let is_last = is_there(&fit) && cx.is_on(fit.rule);
+        // An instruction that the target lacks only gives a rejection.
+        self.find_fit(cx, cx.journal.settings.explain, |fit| {
+            let is_last = is_there(&fit) && cx.journal.is_on(fit.rule);
             fits.push(fit);
-            if is_last {
-                break;
-            }
-        }
+            is_last
+        });
         let mut tried: SmallVec<[&str; 4]> = SmallVec::new();
         for fit in &fits {
             // A rule gets one decision here, and is rejected only if none of its instructions is there.

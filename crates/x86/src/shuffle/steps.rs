@@ -1,15 +1,15 @@
 //! Takes a shuffle that stays within each 128 bits apart into simpler ones.
 
 use super::{Byte, LOOK_UP, MASK, MERGE_FIRST, MERGE_LAST, PACK, Shuffle, TWO_SOURCES};
-use crate::features::{Feature, Features};
+use crate::features::Feature;
 use crate::lanes::Pick;
+use crate::subtarget::Builder;
 use crate::table::{isa, row};
 use smallvec::SmallVec;
 use whyasm_codegen::graph::op;
-use whyasm_codegen::rewrite::Lowering;
 use whyasm_rules::{NodeId, Ty};
 
-type Strategy = fn(&Shuffle, &mut Lowering) -> Option<NodeId>;
+type Strategy = fn(&Shuffle, &mut Builder) -> Option<NodeId>;
 
 /// Cheapest first. Each returns at once if the shuffle is not of its kind.
 const STRATEGIES: [Strategy; 12] = [
@@ -28,7 +28,7 @@ const STRATEGIES: [Strategy; 12] = [
 ];
 
 impl Shuffle {
-    pub(super) fn lower_in_steps(&self, cx: &mut Lowering) -> Option<NodeId> {
+    pub(super) fn lower_in_steps(&self, cx: &mut Builder) -> Option<NodeId> {
         STRATEGIES.iter().find_map(|strategy| strategy(self, cx))
     }
 
@@ -42,7 +42,7 @@ impl Shuffle {
     }
 
     /// Bytes that stay in place are kept by `and`, and those of two vectors joined by `or`.
-    fn mask_in_place(&self, cx: &mut Lowering) -> Option<NodeId> {
+    fn mask_in_place(&self, cx: &mut Builder) -> Option<NodeId> {
         if !self.is_in_place() {
             return None;
         }
@@ -65,7 +65,7 @@ impl Shuffle {
         })
     }
 
-    fn mask_last(&self, cx: &mut Lowering) -> Option<NodeId> {
+    fn mask_last(&self, cx: &mut Builder) -> Option<NodeId> {
         if !self.has_zeros() {
             return None;
         }
@@ -95,7 +95,7 @@ impl Shuffle {
     }
 
     /// A pack that needs nothing done first, because the values are known to fit.
-    fn pack_fitting(&self, cx: &mut Lowering) -> Option<NodeId> {
+    fn pack_fitting(&self, cx: &mut Builder) -> Option<NodeId> {
         let (size, sides) = self.as_pack_within_halves()?;
         let bits = 8 * size as u32;
         let all = |holds: &dyn Fn(NodeId) -> bool| {
@@ -106,15 +106,17 @@ impl Shuffle {
             all(&|source| cx.graph.known(source).leading_zeros(2 * bits) >= bits),
         ) {
             (true, _) => [isa::PACKSSWB, isa::PACKSSDW][size - 1],
-            (_, true) if size == 1 || Features::of(cx).has(Feature::Sse41) => [isa::PACKUSWB, isa::PACKUSDW][size - 1],
+            (_, true) if size == 1 || cx.target.features.has(Feature::Sse41) => {
+                [isa::PACKUSWB, isa::PACKUSDW][size - 1]
+            }
             _ => return None,
         };
         cx.fire(self.attempt(cx, &PACK), |cx| self.instruction(cx, opcode, 0, &sides.map(|side| self.sources[side])))
     }
 
-    fn pack_masked(&self, cx: &mut Lowering) -> Option<NodeId> {
+    fn pack_masked(&self, cx: &mut Builder) -> Option<NodeId> {
         let (size, sides) = self.as_pack_within_halves()?;
-        let (bits, is_unsigned) = (8 * size as i64, size == 1 || Features::of(cx).has(Feature::Sse41));
+        let (bits, is_unsigned) = (8 * size as i64, size == 1 || cx.target.features.has(Feature::Sse41));
         cx.fire(self.attempt(cx, &PACK), |cx| {
             let operands = sides.map(|side| {
                 let wide = self.source_as(cx, side, Ty::int(2 * bits as u32));
@@ -134,7 +136,7 @@ impl Shuffle {
     }
 
     /// For each lane of `size` bytes, its number among the lanes of its half of both sources; 0x80 for none.
-    fn numbers(&self, cx: &mut Lowering, size: usize) -> NodeId {
+    fn numbers(&self, cx: &mut Builder, size: usize) -> NodeId {
         let per_half = 16 / size as i64;
         let number = |pick: Pick| match pick {
             Pick::From(source, lane) => i64::from(source) * per_half + i64::from(lane) % per_half,
@@ -149,39 +151,39 @@ impl Shuffle {
         self.constant(cx, size, self.lanes(size).into_iter().flatten().map(number))
     }
 
-    fn look_up(&self, cx: &mut Lowering) -> Option<NodeId> {
+    fn look_up(&self, cx: &mut Builder) -> Option<NodeId> {
         let [source] = self.sources[..] else { return None };
         let (opcode, size, feature) = match self.width() {
             32 if self.grain() >= 4 && !self.has_zeros() => (isa::VPERMILPS_BY, 4, Feature::Avx),
             32 => (isa::PSHUFB, 1, Feature::Avx2),
             _ => (isa::PSHUFB, 1, Feature::Ssse3),
         };
-        cx.fire(Features::of(cx).require(self.attempt(cx, &LOOK_UP), feature, "pshufb"), |cx| {
+        cx.fire(cx.target.features.require(self.attempt(cx, &LOOK_UP), feature, "pshufb"), |cx| {
             let numbers = self.numbers(cx, size);
             self.instruction(cx, opcode, 0, &[source, numbers])
         })
     }
 
-    fn two_sources(&self, cx: &mut Lowering) -> Option<NodeId> {
+    fn two_sources(&self, cx: &mut Builder) -> Option<NodeId> {
         let [a, b] = self.sources[..] else { return None };
         let is_words = self.grain() >= 4 && !self.has_zeros() && (self.ty.is_float() || self.width() > 16);
         if !is_words && self.width() > 16 {
             return None;
         }
         let (opcode, size) = if is_words { (isa::VPERMIL2PS, 4) } else { (isa::VPPERM, 1) };
-        cx.fire(Features::of(cx).require(self.attempt(cx, &TWO_SOURCES), Feature::Xop, row(opcode).mnemonic), |cx| {
+        cx.fire(cx.target.features.require(self.attempt(cx, &TWO_SOURCES), Feature::Xop, row(opcode).mnemonic), |cx| {
             let numbers = self.numbers(cx, size);
             self.instruction(cx, opcode, 0, &[a, b, numbers])
         })
     }
 
     /// Tries a blend, the interleaves, a rotation and a two-source permute, for one that keeps every wanted byte.
-    fn merge_first(&self, cx: &mut Lowering) -> Option<NodeId> {
+    fn merge_first(&self, cx: &mut Builder) -> Option<NodeId> {
         if self.sources.len() != 2 {
             return None;
         }
         let size = self.grain();
-        let can_pick_bytes = Features::of(cx).has(if self.width() > 16 { Feature::Avx2 } else { Feature::Ssse3 });
+        let can_pick_bytes = cx.target.features.has(if self.width() > 16 { Feature::Avx2 } else { Feature::Ssse3 });
         // Each gives the place, within its half, that a source's byte has after the merge.
         let rank = |source: usize, from: usize| {
             let earlier = |lane: &usize| self.moves().any(|(_, other, at)| other == source && at % 16 / 4 == *lane);
@@ -232,7 +234,7 @@ impl Shuffle {
     }
 
     /// Tries the interleaves and the two-source permute as the last step, for one whose inputs are cheap to make.
-    fn interleave_last(&self, cx: &mut Lowering) -> Option<NodeId> {
+    fn interleave_last(&self, cx: &mut Builder) -> Option<NodeId> {
         if self.sources.len() + usize::from(self.has_zeros()) != 2 {
             return None;
         }
@@ -255,7 +257,7 @@ impl Shuffle {
     }
 
     /// Lanes with zeros or nothing between them are interleaved with those, one doubling at a time.
-    fn extend_in_steps(&self, cx: &mut Lowering) -> Option<NodeId> {
+    fn extend_in_steps(&self, cx: &mut Builder) -> Option<NodeId> {
         if self.sources.len() != 1 || self.width() > 16 {
             return None;
         }
@@ -278,7 +280,7 @@ impl Shuffle {
         })
     }
 
-    pub(super) fn merge_last(&self, cx: &mut Lowering) -> Option<NodeId> {
+    pub(super) fn merge_last(&self, cx: &mut Builder) -> Option<NodeId> {
         if self.sources.len() < 2 {
             return None;
         }
@@ -292,8 +294,8 @@ impl Shuffle {
                 }
             })
         };
-        let can_pick_bytes =
-            cx.is_on(&LOOK_UP) && Features::of(cx).has(if self.width() > 16 { Feature::Avx2 } else { Feature::Ssse3 });
+        let can_pick_bytes = cx.journal.is_on(&LOOK_UP)
+            && cx.target.features.has(if self.width() > 16 { Feature::Avx2 } else { Feature::Ssse3 });
         // A byte look-up clears the other lanes for free, and then `or` merges.
         let clears = can_pick_bytes && self.grain() < 4 && !merged_from([first[0], second[0]]).is_cheap(cx);
         cx.fire(self.attempt(cx, &MERGE_LAST), |cx| {
@@ -317,7 +319,7 @@ impl Shuffle {
         Some((self.with(|at| bytes[at]), places))
     }
 
-    pub(super) fn after(&self, cx: &mut Lowering, (first, places): (Self, Vec<usize>)) -> NodeId {
+    pub(super) fn after(&self, cx: &mut Builder, (first, places): (Self, Vec<usize>)) -> NodeId {
         let staged = first.lower(cx);
         self.with(
             |to| if let Pick::From(..) = self.bytes[to] { Byte::Of(staged, places[to] as u32) } else { self.byte(to) },

@@ -1,17 +1,17 @@
 //! Shuffles of 256 bits, where most instructions cannot move a lane from one half to the other.
 
 use super::{Byte, CROSS_FIRST, HALVES, LOOK_UP, PACK, SPLIT, Shuffle, insert_half};
-use crate::features::{Feature, Features};
+use crate::features::Feature;
 use crate::lanes::Pick;
+use crate::subtarget::Builder;
 use crate::table::{isa, row};
 use smallvec::SmallVec;
 use whyasm_codegen::graph::op;
-use whyasm_codegen::rewrite::Lowering;
 use whyasm_rules::NodeId;
 
 impl Shuffle {
-    pub(super) fn lower_wide(&self, cx: &mut Lowering) -> Option<NodeId> {
-        let has_avx2 = Features::of(cx).has(Feature::Avx2);
+    pub(super) fn lower_wide(&self, cx: &mut Builder) -> Option<NodeId> {
+        let has_avx2 = cx.target.features.has(Feature::Avx2);
         let fills_low_half =
             self.bytes[16..].iter().all(|&pick| pick == Pick::Any) && self.moves().all(|(.., from)| from < 16);
         if fills_low_half {
@@ -30,7 +30,7 @@ impl Shuffle {
     }
 
     /// The low halves of two vectors, side by side.
-    fn insert_low_half(&self, cx: &mut Lowering) -> Option<NodeId> {
+    fn insert_low_half(&self, cx: &mut Builder) -> Option<NodeId> {
         let mut sources = [None; 2];
         for (to, source, from) in self.moves() {
             if from != to % 16 || *sources[to / 16].get_or_insert(source) != source {
@@ -44,10 +44,10 @@ impl Shuffle {
         })
     }
 
-    fn look_up_across(&self, cx: &mut Lowering) -> Option<NodeId> {
+    fn look_up_across(&self, cx: &mut Builder) -> Option<NodeId> {
         let ([source], Some(lanes), false) = (&self.sources[..], self.lanes(4), self.has_zeros()) else { return None };
         let opcode = if self.ty.is_float() { isa::VPERMPS } else { isa::VPERMD };
-        cx.fire(Features::of(cx).require(self.attempt(cx, &LOOK_UP), Feature::Avx2, row(opcode).mnemonic), |cx| {
+        cx.fire(cx.target.features.require(self.attempt(cx, &LOOK_UP), Feature::Avx2, row(opcode).mnemonic), |cx| {
             let numbers = self.constant(
                 cx,
                 4,
@@ -58,12 +58,12 @@ impl Shuffle {
     }
 
     /// The even lanes of two vectors are gathered within each half, and the quarters are then put in order.
-    fn pack_across(&self, cx: &mut Lowering) -> Option<NodeId> {
+    fn pack_across(&self, cx: &mut Builder) -> Option<NodeId> {
         let is_even_words = self.grain() == 4
             && self
                 .moves()
                 .all(|(to, source, from)| source == to / 16 && from % 16 / 8 == to % 8 / 4 && from / 16 == to % 16 / 8);
-        if !Features::of(cx).has(Feature::Avx2)
+        if !cx.target.features.has(Feature::Avx2)
             || !is_even_words && self.as_pack(|to| (to / 16, to % 16)).is_none()
             || self.has_zeros()
         {
@@ -74,8 +74,8 @@ impl Shuffle {
     }
 
     /// Moves whole quarters, or without AVX2 whole halves, so that what is left stays within each half.
-    fn cross_first(&self, cx: &mut Lowering) -> Option<NodeId> {
-        let size = if Features::of(cx).has(Feature::Avx2) && self.sources.len() == 1 { 8 } else { 16 };
+    fn cross_first(&self, cx: &mut Builder) -> Option<NodeId> {
+        let size = if cx.target.features.has(Feature::Avx2) && self.sources.len() == 1 { 8 } else { 16 };
         let plan = self.through(|to, from| {
             let piece = |(_, source, from): (usize, usize, usize)| (source, from / size);
             let mut pieces: SmallVec<[_; 16]> =
@@ -94,7 +94,7 @@ impl Shuffle {
     }
 
     /// With a copy whose halves have changed places, every byte is within reach in one vector or the other.
-    fn with_swapped_halves(&self, cx: &mut Lowering) -> Option<NodeId> {
+    fn with_swapped_halves(&self, cx: &mut Builder) -> Option<NodeId> {
         let [source] = self.sources[..] else { return None };
         cx.fire(self.attempt(cx, &CROSS_FIRST), |cx| {
             let swapped = self.instruction(cx, isa::VPERMQ, 0x4e, &[source]);
@@ -106,7 +106,7 @@ impl Shuffle {
         })
     }
 
-    fn split(&self, cx: &mut Lowering) -> Option<NodeId> {
+    fn split(&self, cx: &mut Builder) -> Option<NodeId> {
         cx.fire(self.attempt(cx, &SPLIT), |cx| {
             let [low, high] = [0, 16].map(|start| {
                 let in_half = |at: usize| match self.byte(start + at) {

@@ -1,10 +1,12 @@
-//! Nodes as text, in the notation of the rules.
+//! A function as explanations see it, with its nodes as text in the notation of the rules.
 
-use super::Lowering;
-use crate::graph::{low_bits, op};
+use crate::graph::{Graph, low_bits, op};
+use crate::journal::Journal;
 use crate::mir::Reg;
-use itoa::Buffer;
-use whyasm_rules::{Host, NodeId, Ty};
+use crate::target::Target;
+use crate::text::Append;
+use std::fmt::Write;
+use whyasm_rules::{Kind, NodeId, Ty, Vocabulary};
 
 /// Deeper than this, an expression is shown by name.
 const MAX_DEPTH: u32 = 5;
@@ -24,31 +26,62 @@ fn half_value(bits: u16) -> f32 {
 
 /// One lane of a constant.
 pub fn spell_lane(ty: Ty, bits: i64) -> String {
-    match ty.bits {
-        16 if ty.is_float() => format!("{:?}", half_value(bits as u16)),
-        32 if ty.is_float() => format!("{:?}", f32::from_bits(bits as u32)),
-        64 if ty.is_float() => format!("{:?}", f64::from_bits(bits as u64)),
-        1 => (bits != 0).to_string(),
-        ..=64 if bits.unsigned_abs() > 1 << 16 => format!("{:#x}", bits as u64 & low_bits(ty.bits)),
-        _ => bits.to_string(),
-    }
+    let mut text = String::new();
+    write_lane(ty, bits, &mut text);
+    text
 }
 
-impl Lowering<'_> {
+pub fn write_lane(ty: Ty, bits: i64, text: &mut String) {
+    _ = match ty.bits {
+        16 if ty.is_float() => write!(text, "{:?}", half_value(bits as u16)),
+        32 if ty.is_float() => write!(text, "{:?}", f32::from_bits(bits as u32)),
+        64 if ty.is_float() => write!(text, "{:?}", f64::from_bits(bits as u64)),
+        1 => text.write_str(if bits != 0 { "true" } else { "false" }),
+        ..=64 if bits.unsigned_abs() > 1 << 16 => write!(text, "{:#x}", bits as u64 & low_bits(ty.bits)),
+        _ => return text.put_number(bits),
+    };
+}
+
+#[derive(Clone, Copy)]
+pub struct View<'v> {
+    pub graph: &'v Graph,
+    pub journal: &'v Journal<'v>,
+    pub target: &'v dyn Target,
+}
+
+impl<'v> View<'v> {
+    pub(crate) fn vocabulary(&self) -> &'v Vocabulary {
+        &self.journal.settings.rulebook.set.vocabulary
+    }
+
     /// The IR's name for a value. Names are kept only to explain.
-    pub fn written_name(&self, id: NodeId) -> Option<&str> {
-        self.names.get(&id).map(|name| &**name)
+    pub fn written_name(&self, id: NodeId) -> Option<&'v str> {
+        self.journal.names.of(id)
     }
 
     pub(crate) fn block_name(&self, block: u32) -> String {
-        self.block_names.get(block as usize).cloned().unwrap_or_else(|| format!("added.{block}"))
+        self.journal.names.blocks.get(block as usize).cloned().unwrap_or_else(|| format!("added.{block}"))
     }
 
     /// The IR's name for a value, a constant's value, or a short expression for it.
     pub fn name_of(&self, id: NodeId) -> String {
         let mut text = String::with_capacity(32);
-        self.write(id, &|_| false, MAX_DEPTH, NAME_DEPTH, &mut text);
+        self.write_name(id, &mut text);
         text
+    }
+
+    pub fn write_name(&self, id: NodeId, text: &mut String) {
+        self.write(id, &|_| false, MAX_DEPTH, NAME_DEPTH, text);
+    }
+
+    /// Likewise, but an effect, which has no value to name, goes by its operation.
+    pub(crate) fn name_of_user(&self, id: NodeId) -> String {
+        let node = &self.graph[id];
+        if node.ty != Ty::MEMORY {
+            return self.name_of(id);
+        }
+        let name = self.vocabulary().op(node.op).name.split('.').next().unwrap_or_default();
+        format!("the `{}`", name.to_lowercase())
     }
 
     /// The name of the value that an instruction stands for, looking back through those that it has replaced.
@@ -57,48 +90,60 @@ impl Lowering<'_> {
             let source = self.graph.source(node);
             source
                 .copy_of
-                .or_else(|| self.decisions.get(source.decision?.0 as usize)?.subject)
+                .or_else(|| self.journal.decisions.get(source.decision?.0 as usize)?.subject)
                 .filter(|&older| older < node)
         };
         let trail: Vec<NodeId> = std::iter::successors(Some(id), before).collect();
-        self.name_of(trail.iter().copied().find(|node| self.names.contains_key(node)).unwrap_or(trail[trail.len() - 1]))
+        self.name_of(
+            trail.iter().copied().find(|&node| self.written_name(node).is_some()).unwrap_or(trail[trail.len() - 1]),
+        )
     }
 
     /// A node with those of its operands that `opens` accepts written out.
     pub(crate) fn describe(&self, id: NodeId, opens: &dyn Fn(NodeId) -> bool) -> String {
         let mut text = String::with_capacity(64);
-        self.write(id, opens, 0, NAME_DEPTH, &mut text);
+        self.write_description(id, opens, &mut text);
         text
+    }
+
+    /// Its length is bounded from the start of `text`.
+    pub(crate) fn write_description(&self, id: NodeId, opens: &dyn Fn(NodeId) -> bool, text: &mut String) {
+        self.write(id, opens, 0, NAME_DEPTH, text);
     }
 
     /// Writes the name of what has no operands worth showing, and says whether it is such.
     fn write_leaf(&self, id: NodeId, text: &mut String) -> bool {
         let node = &self.graph[id];
         match node.op {
-            op::CONST | op::IMMEDIATE
-                if node.ty.is_int() && node.ty.bits > 1 && node.payload.unsigned_abs() <= 1 << 16 =>
-            {
-                text.push_str(Buffer::new().format(node.payload))
-            }
-            op::CONST | op::IMMEDIATE => text.push_str(&spell_lane(node.ty, node.payload)),
+            op::CONST | op::IMMEDIATE => write_lane(node.ty, node.payload, text),
             op::POISON | op::UNDEF | op::NONE => text.push_str(&self.vocabulary().op(node.op).name),
             op::SYMBOL | op::THREAD_LOCAL | op::RELOCATION => {
                 text.extend(["@", &self.graph.symbols[node.payload as u32 as usize].name])
             }
             op::BUILD if node.operands.len() <= 16 && self.graph.is_constant(id) => {
                 for (at, &lane) in node.operands.iter().enumerate() {
-                    text.push_str(if at == 0 { "<" } else { ", " });
+                    if at == 0 {
+                        text.push('<')
+                    } else {
+                        text.push_str(", ")
+                    }
                     self.write_leaf(lane, text);
                 }
                 text.push('>');
             }
             op::ENTRY => text.push_str("memory"),
-            op::ARGUMENT | op::PARAM | op::FRAME if let Some(name) = self.names.get(&id) => text.push_str(name),
+            op::ARGUMENT | op::PARAM | op::FRAME if let Some(name) = self.written_name(id) => text.push_str(name),
             op::ARGUMENT => text.push_str(&self.target.register_name(Reg(node.payload as u16))),
-            op::PARAM => text.extend(["phi", Buffer::new().format(id.0)]),
-            op::FRAME | op::SLOT => text.extend(["slot", Buffer::new().format(node.payload)]),
+            op::PARAM => {
+                text.push_str("phi");
+                text.put_number(id.0);
+            }
+            op::FRAME | op::SLOT => {
+                text.push_str("slot");
+                text.put_number(node.payload);
+            }
             op if !op::is_instruction(op) => return false,
-            _ => return self.target.describe_operand(self, id).map(|operand| text.push_str(&operand)).is_some(),
+            _ => return self.target.describe_operand(*self, id).inspect(|operand| text.push_str(operand)).is_some(),
         }
         true
     }
@@ -110,7 +155,7 @@ impl Lowering<'_> {
         }
         let node = &self.graph[id];
         let is_open = opens(id) && depth < MAX_DEPTH && text.len() < MAX_LENGTH;
-        match if is_open { None } else { self.names.get(&id) } {
+        match if is_open { None } else { self.written_name(id) } {
             Some(name) => return text.push_str(name),
             // The same bits under another type are the same value, to a reader.
             None if depth > 0 && matches!(node.op, op::VIEW | op::ZEROED | op::BITCAST) => {
@@ -144,16 +189,25 @@ impl Lowering<'_> {
         if node.ty.is_value() {
             text.push(':');
             if node.ty.is_vector() {
-                text.extend([Buffer::new().format(node.ty.lanes()), "x"]);
+                text.put_number(node.ty.lanes());
+                text.push('x');
             }
-            text.extend([if node.ty.is_int() { "i" } else { "f" }, Buffer::new().format(node.ty.bits)]);
+            text.push(if node.ty.is_int() { 'i' } else { 'f' });
+            text.put_number(node.ty.bits);
         }
         if node.op == op::SHUFFLE {
+            text.push(' ');
             for (at, lane) in self.graph.mask(node).iter().enumerate() {
-                let mut digits = Buffer::new();
-                text.extend([if at == 0 { " [" } else { "," }, lane.map_or("_", |lane| digits.format(lane))]);
+                text.push(if at == 0 { '[' } else { ',' });
+                match *lane {
+                    Some(lane) => text.put_number(lane),
+                    None => text.push('_'),
+                }
             }
             text.push(']');
+        } else if info.payload == Some(Kind::Int) && (0..100).contains(&node.payload) {
+            text.push(' ');
+            text.put_number(node.payload);
         } else if let Some(kind) = info.payload {
             text.extend([" ", &self.vocabulary().spell(kind, node.payload)]);
         }

@@ -1,0 +1,198 @@
+//! What has been decided about one function, and what went wrong with it. Only the fault and the switches are ever
+//! read to decide.
+
+use crate::mir::Origin;
+use crate::rewrite::Rulebook;
+use rustc_hash::FxHashMap;
+use std::rc::Rc;
+use whyasm_ir::{Diagnostic, DiagnosticKind};
+use whyasm_rules::picture::Picture;
+use whyasm_rules::{Attempt, Decision, DecisionId, Miss, NodeId, Outcome, PassRule, RuleId, Stage, Switches, Variant};
+
+/// What a request asks beside the assembly.
+#[derive(Clone, Copy)]
+pub enum Question<'a> {
+    /// The code after each pass.
+    Stages,
+    /// About a rule, with its variants, and the IR instruction of this index.
+    WhyNot { rule: RuleId, variants: &'a [&'a Variant], origin: u32 },
+}
+
+/// What holds for every function of a request.
+#[derive(Clone, Copy)]
+pub struct Settings<'a> {
+    pub rulebook: &'a Rulebook,
+    pub switches: &'a Switches,
+    pub explain: bool,
+    /// Decisions get their reasons alone.
+    pub is_brief: bool,
+    pub verify: bool,
+    pub question: Option<Question<'a>>,
+}
+
+impl Settings<'_> {
+    /// Whether decisions get their guards, code and pictures.
+    pub fn draws(&self) -> bool {
+        self.explain && !self.is_brief
+    }
+}
+
+/// A rule that has fired. It has a decision only if explanations were asked for.
+#[derive(Clone, Copy, Debug)]
+pub struct Fired {
+    pub(crate) rule: RuleId,
+    pub decision: Option<DecisionId>,
+}
+
+impl Fired {
+    /// The origin of an instruction that this rule adds to the machine IR.
+    pub fn origin(self) -> Origin {
+        self.decision.map_or(Origin::Unexplained, |decision| Origin::Decision(decision.0))
+    }
+}
+
+/// The first fault of a function. After it, no rule is tried and no pass runs.
+pub(crate) struct Failure {
+    pub fault: Diagnostic,
+    /// The IR instruction that it arose in.
+    pub origin: Option<u32>,
+    /// The rules that it names.
+    pub culprits: Vec<RuleId>,
+}
+
+/// What the IR calls its values and blocks.
+#[derive(Default)]
+pub(crate) struct Names {
+    /// Where each node's name lies in `text`. It is empty for a node without one.
+    spans: Vec<(u32, u32)>,
+    text: String,
+    pub blocks: Vec<String>,
+}
+
+impl Names {
+    fn span(&self, node: NodeId) -> Option<(u32, u32)> {
+        self.spans.get(node.index()).copied().filter(|(start, end)| start < end)
+    }
+
+    fn set(&mut self, node: NodeId, span: (u32, u32)) {
+        if self.spans.len() <= node.index() {
+            self.spans.resize(2 * node.index() + 64, (0, 0));
+        }
+        self.spans[node.index()] = span;
+    }
+
+    pub fn of(&self, node: NodeId) -> Option<&str> {
+        self.span(node).map(|(start, end)| &self.text[start as usize..end as usize])
+    }
+
+    /// A node keeps the first name that it is given.
+    pub fn give(&mut self, node: NodeId, pieces: &[&str]) {
+        if self.span(node).is_none() {
+            let start = self.text.len() as u32;
+            self.text.extend(pieces.iter().copied());
+            self.set(node, (start, self.text.len() as u32));
+        }
+    }
+
+    pub fn pass_on(&mut self, old: NodeId, new: NodeId) {
+        if let (Some(span), None) = (self.span(old), self.span(new)) {
+            self.set(new, span);
+        }
+    }
+}
+
+pub struct Journal<'a> {
+    pub settings: Settings<'a>,
+    /// That of the pass at work. The driver sets it.
+    pub(crate) stage: Stage,
+    pub(crate) failure: Option<Box<Failure>>,
+    pub(crate) decisions: Vec<Decision>,
+    pub(crate) names: Names,
+    /// For each block that the target has judged so, whether lanes may go different ways at its end.
+    pub(crate) divergent_branches: FxHashMap<u32, bool>,
+    /// Those of the function as a whole.
+    pub(crate) pictures: Vec<Rc<Picture>>,
+    /// The answer so far to the question "why not?", and the node that it concerns.
+    pub(crate) closest_miss: Option<(Miss, NodeId)>,
+}
+
+impl<'a> Journal<'a> {
+    pub(crate) fn new(settings: Settings<'a>) -> Self {
+        let (failure, decisions, names, divergent_branches, pictures, closest_miss) = Default::default();
+        Self { settings, stage: Stage::Build, failure, decisions, names, divergent_branches, pictures, closest_miss }
+    }
+
+    /// `origin` is the index of the IR instruction that is being lowered.
+    pub fn attempt(&self, rule: &'static PassRule, subject: Option<NodeId>, origin: Option<u32>) -> Attempt {
+        Attempt::new(rule, subject, self.settings.explain).brief(self.settings.is_brief).at(origin)
+    }
+
+    pub fn is_on(&self, rule: &'static PassRule) -> bool {
+        self.settings.rulebook.set.find_declared(rule).is_some_and(|id| self.settings.switches.is_on(id))
+    }
+
+    /// Records the outcome of an attempt, and says whether the rule fires.
+    pub fn decide(&mut self, attempt: Attempt) -> Option<Fired> {
+        if !attempt.passed && !self.settings.explain {
+            return None;
+        }
+        let Some(rule) = self.settings.rulebook.set.find_declared(attempt.rule) else {
+            let fault = format!("the rule {} is not declared", attempt.rule.id);
+            self.fail(Diagnostic::new(DiagnosticKind::Internal, fault), attempt.origin);
+            return None;
+        };
+        let outcome = Outcome::of(attempt.passed, self.settings.switches.is_on(rule))?;
+        let decision = self.settings.explain.then(|| self.record(attempt.into_decision(rule, self.stage, outcome)));
+        (outcome == Outcome::Fired).then_some(Fired { rule, decision })
+    }
+
+    /// Likewise for a rule that has no guards.
+    pub(crate) fn decide_plainly(
+        &mut self,
+        rule: &'static PassRule,
+        subject: NodeId,
+        origin: Option<u32>,
+    ) -> Option<Fired> {
+        match self.settings.rulebook.set.find_declared(rule) {
+            Some(rule) if !self.settings.explain => {
+                self.settings.switches.is_on(rule).then_some(Fired { rule, decision: None })
+            }
+            _ => self.decide(self.attempt(rule, Some(subject), origin)),
+        }
+    }
+
+    pub(crate) fn record(&mut self, decision: Decision) -> DecisionId {
+        self.decisions.push(decision);
+        DecisionId(self.decisions.len() as u32 - 1)
+    }
+
+    /// The index that the next decision will have.
+    pub fn decision_count(&self) -> u32 {
+        self.decisions.len() as u32
+    }
+
+    /// Takes back the decisions after the first `count`, with the work that they belong to.
+    pub fn forget_decisions(&mut self, count: u32) {
+        self.decisions.truncate(count as usize);
+    }
+
+    /// Notes whether lanes may go different ways at the end of a block.
+    pub fn note_branch(&mut self, block: u32, is_divergent: bool) {
+        if self.settings.explain {
+            self.divergent_branches.insert(block, is_divergent);
+        }
+    }
+
+    pub fn fail(&mut self, fault: Diagnostic, origin: Option<u32>) {
+        self.blame(Failure { fault, origin, culprits: Vec::new() });
+    }
+
+    #[cold]
+    pub(crate) fn blame(&mut self, failure: Failure) {
+        self.failure.get_or_insert_with(|| Box::new(failure));
+    }
+
+    pub fn has_failed(&self) -> bool {
+        self.failure.is_some()
+    }
+}

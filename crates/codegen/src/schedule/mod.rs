@@ -1,0 +1,382 @@
+//! Puts each block's selected nodes in order.
+//!
+//! Effects keep their order, and a value is computed when the first instruction needs it, which keeps few values
+//! live. Flags are never kept across an instruction that writes them: what set them runs again instead.
+
+mod inputs;
+mod study;
+
+pub use inputs::{Input, for_each_input, is_emitted};
+
+use crate::graph::{FLOATING, Graph, op};
+use crate::journal::Journal;
+use crate::rewrite::Builder;
+use crate::target::{Machinery, Target};
+use crate::view::View;
+use smallvec::SmallVec;
+use std::ops::Range;
+use study::Study;
+use whyasm_rules::{DecisionId, NodeId, PassRule, Ty, pass_rules};
+
+pass_rules! {
+    LATE = required Schedule "schedule.when-needed" "A value is computed when its first reader needs it, so that it holds a register no longer than it must.";
+    HUNGRY = optional Schedule "schedule.hungriest-first" "Of an instruction's operands, the one that takes the most registers to compute goes first, while the most are free.";
+    SPARE = optional Schedule "schedule.reader-first" "An instruction that only reads a value goes before the one that overwrites it, which saves a copy.";
+    EARLY = optional Schedule "schedule.start-early" "A slow instruction starts as soon as it can, so that its wait overlaps other work.";
+    BEFORE_CALL = optional Schedule "schedule.before-call" "What the IR computes before a call stays before it, or all of its operands would have to outlive the call.";
+    AT_ONCE = optional Schedule "schedule.flags.at-once" "Flags are read as soon as they are set, before another instruction overwrites them.";
+    AGAIN = required Schedule "schedule.flags.again" "Flags cannot be kept in a register, so where they have been overwritten, the instruction that set them runs again.";
+}
+
+/// A node in its place. One comes more than once if its flags are needed again, then with the decision to repeat it.
+pub(crate) type Step = (NodeId, Option<DecisionId>);
+
+#[derive(Default)]
+pub(crate) struct Schedule {
+    steps: Vec<Step>,
+    blocks: Vec<Range<u32>>,
+}
+
+impl Schedule {
+    /// Empty until the function is scheduled.
+    pub fn of(&self, block: u32) -> &[Step] {
+        self.blocks.get(block as usize).map_or(&[], |range| &self.steps[range.start as usize..range.end as usize])
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Workspace {
+    study: Study,
+    /// The values of all blocks, as their blocks, positions and nodes.
+    members: Vec<(u32, u32, NodeId)>,
+    effects: Vec<NodeId>,
+    passed: Vec<NodeId>,
+    stack: Vec<NodeId>,
+}
+
+struct Scheduler<'s, 'a> {
+    graph: &'s Graph,
+    target: &'s dyn Target,
+    journal: &'s mut Journal<'a>,
+    study: &'s mut Study,
+    stack: &'s mut Vec<NodeId>,
+    early_bytes: u32,
+    block: u32,
+    /// A new stretch starts with each block and after each call, so that constants are not kept across those.
+    stretch: u32,
+    /// The effect whose memory is current, and the instruction whose flags are.
+    memory: Option<NodeId>,
+    flags: Option<NodeId>,
+    /// The latest position in the IR of what the block has so far.
+    latest: u32,
+    steps: Vec<Step>,
+}
+
+pub(crate) fn schedule<T: Machinery>(cx: &mut Builder<T>, workspace: &mut Workspace) -> Schedule {
+    cx.count_uses();
+    let (graph, Workspace { study, members, effects, passed, stack }) = (&cx.graph, workspace);
+    members.clear();
+    study.make(graph, cx.target, &cx.uses, |id| {
+        if graph[id].block != FLOATING && graph[id].ty != Ty::MEMORY {
+            members.push((graph[id].block, graph.facts(id).position, id));
+        }
+    });
+    members.sort_unstable();
+    let mut scheduler = Scheduler {
+        graph,
+        target: cx.target,
+        journal: &mut cx.journal,
+        study,
+        stack,
+        early_bytes: cx.habits.early_bytes,
+        block: 0,
+        stretch: 0,
+        memory: None,
+        flags: None,
+        latest: 0,
+        steps: Vec::with_capacity(2 * members.len() + 16),
+    };
+    let mut blocks = vec![0..0; graph.blocks.len()];
+    // Users come first, so that a block knows which of its values later blocks need.
+    for &block in graph.order.iter().rev() {
+        let [first, end] = [block, block + 1].map(|bound| members.partition_point(|member| member.0 < bound));
+        let start = scheduler.steps.len() as u32;
+        scheduler.schedule_block(block, &members[first..end], effects, passed);
+        blocks[block as usize] = start..scheduler.steps.len() as u32;
+    }
+    Schedule { steps: scheduler.steps, blocks }
+}
+
+impl Scheduler<'_, '_> {
+    /// Whether a rule fires for a node. Its decision comes with it, if there is one.
+    fn decide(
+        &mut self,
+        rule: &'static PassRule,
+        id: NodeId,
+        reason: impl FnOnce(View) -> String,
+    ) -> Option<Option<DecisionId>> {
+        if !self.journal.settings.explain {
+            return self.journal.is_on(rule).then_some(None);
+        }
+        let view = View { graph: self.graph, journal: self.journal, target: self.target };
+        let attempt = self.journal.attempt(rule, Some(id), self.graph.origin(id)).saying(|| reason(view));
+        self.journal.decide(attempt).map(|fired| fired.decision)
+    }
+
+    /// Starts the slow instructions that memory now allows, which are at the end of the list, so that they overlap.
+    fn start_early(&mut self, slow: &mut Vec<NodeId>) {
+        let mut room = self.early_bytes;
+        while let Some(id) = slow.pop_if(|id| self.study[*id].after <= self.memory) {
+            room = room.saturating_sub(self.graph[id].ty.bytes().max(4));
+            let reason =
+                |view: View| format!("{} comes from memory, and no effect before it is still to run", view.name_of(id));
+            if room > 0 && !self.is_placed(id) && self.decide(&EARLY, id, reason).is_some() {
+                self.place(id);
+            }
+        }
+    }
+
+    fn schedule_block(
+        &mut self,
+        number: u32,
+        members: &[(u32, u32, NodeId)],
+        effects: &mut Vec<NodeId>,
+        passed: &mut Vec<NodeId>,
+    ) {
+        let (graph, block) = (self.graph, &self.graph.blocks[number as usize]);
+        let in_source_order = || members.iter().map(|&(_, _, id)| id);
+        (self.block, self.flags, self.latest, self.stretch) = (number, None, 0, self.stretch + 1);
+        effects.clear();
+        effects.extend(std::iter::successors(Some(block.exit), |&effect| self.study[effect].memory));
+        self.memory = effects.pop();
+        effects.reverse();
+        let terminator = if block.successors.len() == 1 { None } else { effects.pop() };
+        passed.clear();
+        block.successors.iter().for_each(|edge| self.study.values_in(graph, &edge.args, passed));
+        passed.iter().for_each(|&value| self.study[value].is_live_out = true);
+
+        let mut slow = Vec::new();
+        if self.early_bytes > 0 {
+            slow.extend(in_source_order().filter(|&id| self.study[id].traits.is_slow));
+            slow.sort_by_key(|&id| (self.study[id].after.max(self.memory), self.study[id].delays));
+            slow.reverse();
+        }
+        self.start_early(&mut slow);
+        let mut earlier = members.iter().peekable();
+        for &effect in effects.iter() {
+            let call = (graph[effect].op == op::CALL).then(|| graph.facts(effect).position);
+            while let Some(&(_, _, id)) = earlier.next_if(|&&(_, position, _)| Some(position) < call) {
+                self.keep_before_call(id);
+            }
+            self.place_effect(effect);
+            self.start_early(&mut slow);
+        }
+
+        let last_setter = terminator.and_then(|terminator| self.study[terminator].flags);
+        let live_out: SmallVec<[NodeId; 16]> = in_source_order().filter(|&id| self.study[id].is_live_out).collect();
+        live_out.iter().chain(passed.iter()).filter(|&&id| Some(id) != last_setter).for_each(|&id| self.place(id));
+        passed.iter().filter(|&&id| graph[id].block != number).for_each(|&id| self.place(id));
+        if let Some(terminator) = terminator {
+            self.place(terminator);
+        }
+        // A constant may have been left behind by a call of the runtime.
+        passed.retain(|&id| !self.is_placed(id));
+        if !passed.is_empty() {
+            let terminator = terminator.and_then(|_| self.steps.pop());
+            passed.iter().for_each(|&id| self.place(id));
+            terminator.into_iter().for_each(|(terminator, _)| self.append_with_setters(terminator));
+        }
+    }
+
+    fn keep_before_call(&mut self, id: NodeId) {
+        let facts = &self.study[id];
+        if facts.after > self.memory || facts.readers == 0 && !facts.is_live_out || self.is_placed(id) {
+            return;
+        }
+        let is_news = op::is_instruction(self.graph[id].op);
+        let reason = |view: View| format!("the IR computes {} before the next call", view.name_of(id));
+        if !is_news || self.decide(&BEFORE_CALL, id, reason).is_some() {
+            self.place(id);
+        }
+    }
+
+    /// Places an effect, after everything that reads the memory that it may change.
+    fn place_effect(&mut self, effect: NodeId) {
+        if self.graph[effect].op != op::CALL {
+            for index in 0..self.study.values(effect).len() {
+                self.place(self.study.values(effect)[index]);
+            }
+        }
+        let readers = self.memory.map(|memory| self.study[memory].memory_readers).unwrap_or_default();
+        let is_due = |&reader: &NodeId| self.graph[reader].ty != Ty::FLAGS && !self.is_placed(reader);
+        let readers: SmallVec<[NodeId; 16]> = self.study.readers(readers).filter(is_due).collect();
+        readers.into_iter().for_each(|reader| self.place(reader));
+        self.place(effect);
+        self.memory = Some(effect);
+    }
+
+    fn is_placed(&self, id: NodeId) -> bool {
+        let (block, placed_in) = (self.graph[id].block, self.study[id].placed_in);
+        if block == FLOATING { placed_in == self.stretch } else { block != self.block || placed_in != 0 }
+    }
+
+    /// The instruction that must run just before this one to set its flags, if they are not there.
+    fn stale_setter(&self, id: NodeId) -> Option<NodeId> {
+        self.study[id].flags.filter(|&setter| self.flags != Some(setter))
+    }
+
+    /// Places a node after all that it needs.
+    fn place(&mut self, root: NodeId) {
+        self.stack.push(root);
+        while let Some(&id) = self.stack.last() {
+            if self.is_placed(id) {
+                self.study[id].is_live_out |= self.graph[id].block != self.block;
+                self.stack.pop();
+            } else if let Some(next) = self.next_operand(id).or_else(|| self.spared_reader(id)) {
+                self.stack.push(next);
+            } else {
+                self.stack.pop();
+                if self.journal.settings.explain {
+                    self.explain_delay(id);
+                }
+                self.append_with_setters(id);
+                let reader = self.flag_reader(id);
+                self.stack.extend(reader);
+            }
+        }
+    }
+
+    /// The operand to compute next, of an instruction or of those that set its flags. Constants go last.
+    fn next_operand(&mut self, id: NodeId) -> Option<NodeId> {
+        let (mut first, mut hungriest, mut member) = (None, None, Some(id));
+        while let Some(user) = member {
+            for &value in self.study.values(user).iter().filter(|&&value| !self.is_placed(value)) {
+                let need = if self.graph[value].block == FLOATING { 0 } else { self.study[value].need };
+                first = first.filter(|&(_, most)| most > 0 || need == 0).or(Some((value, need)));
+                hungriest = hungriest.filter(|&(_, most)| most >= need).or(Some((value, need)));
+            }
+            member = self.stale_setter(user);
+        }
+        let ((first, few), (hungriest, many)) = first.zip(hungriest)?;
+        // An argument or a parameter is there already, wherever it is placed.
+        if first == hungriest || !op::is_instruction(self.graph[first].op) {
+            return Some(hungriest);
+        }
+        let reason = |view: View| {
+            format!(
+                "{} takes {many} registers to compute, and {} takes {few}",
+                view.name_of(hungriest),
+                view.name_of(first)
+            )
+        };
+        Some(if self.decide(&HUNGRY, hungriest, reason).is_some() { hungriest } else { first })
+    }
+
+    /// Says so if one of the IR's values is computed for the reader at work, after what the IR has later.
+    fn explain_delay(&mut self, id: NodeId) {
+        let (node, position) = (&self.graph[id], self.graph.facts(id).position);
+        if node.block == FLOATING || !op::is_instruction(node.op) {
+            return;
+        }
+        let reader = self.stack.last().copied().filter(|&reader| self.study.values(reader).contains(&id));
+        if let (Some(_), Some(reader), true) = (self.journal.names.of(id), reader, position < self.latest) {
+            let reason =
+                |view: View| format!("nothing needs {} before {} does", view.name_of(id), view.name_of_user(reader));
+            self.decide(&LATE, id, reason);
+        }
+        self.latest = self.latest.max(position);
+    }
+
+    /// An instruction that can read the flags of `setter` now.
+    fn flag_reader(&mut self, setter: NodeId) -> Option<NodeId> {
+        let is_ready = |&reader: &NodeId| self.graph[reader].ty != Ty::MEMORY && self.is_ready(reader);
+        let reader = self.study.readers(self.study[setter].flag_readers).find(is_ready)?;
+        let reason =
+            |view: View| format!("{} reads the flags that {} has just set", view.name_of(reader), view.name_of(setter));
+        self.decide(&AT_ONCE, reader, reason).map(|_| reader)
+    }
+
+    /// Whether a node of this block could be placed now, with at most constants before it.
+    fn is_ready(&self, id: NodeId) -> bool {
+        let facts = &self.study[id];
+        self.graph[id].block == self.block
+            && facts.placed_in == 0
+            && facts.after <= self.memory
+            && facts.flags.is_none_or(|setter| self.flags == Some(setter))
+            && self.study.values(id).iter().all(|&value| self.is_placed(value) || self.graph[value].block == FLOATING)
+    }
+
+    fn overwritten(&self, id: NodeId) -> Option<NodeId> {
+        self.study.values(id).first().copied().filter(|_| self.study[id].traits.overwrites)
+    }
+
+    /// If `id` overwrites a value that one more instruction reads, that one goes first and saves a copy.
+    fn spared_reader(&mut self, id: NodeId) -> Option<NodeId> {
+        if std::mem::replace(&mut self.study[id].has_yielded, true) || self.study[id].flags.is_some() {
+            return None;
+        }
+        let value =
+            self.overwritten(id).filter(|&value| self.study[value].readers == 2 && !self.study[value].is_live_out)?;
+        let spares = |&reader: &NodeId| {
+            reader != id
+                && self.graph[reader].ty.is_value()
+                && self.overwritten(reader) != Some(value)
+                && self.is_ready(reader)
+        };
+        let reader = self.study.readers(self.study[value].value_readers).take(8).find(spares)?;
+        let reason = |view: View| {
+            let [value, reader, writer] = [value, reader, id].map(|node| view.name_of(node));
+            format!("{reader} reads {value}, which {writer} overwrites")
+        };
+        self.decide(&SPARE, reader, reason).map(|_| reader)
+    }
+
+    fn append_with_setters(&mut self, id: NodeId) {
+        if self.stale_setter(id).is_none() {
+            return self.append(id, None);
+        }
+        let group: SmallVec<[NodeId; 4]> = std::iter::successors(Some(id), |&id| self.stale_setter(id)).collect();
+        for pair in group.windows(2).rev() {
+            let (reader, setter) = (pair[0], pair[1]);
+            let is_elsewhere = ![FLOATING, self.block].contains(&self.graph[setter].block);
+            let reason = |view: View| {
+                let fate = if is_elsewhere { "do not last from block to block" } else { "have been overwritten" };
+                format!("{} needs the flags of {}, which {fate}", view.name_of_user(reader), view.name_of(setter))
+            };
+            let is_repeated = self.journal.settings.explain && self.runs_elsewhere(setter);
+            let decision = if is_repeated { self.decide(&AGAIN, setter, reason).flatten() } else { None };
+            self.append(setter, decision);
+        }
+        self.append(id, None);
+    }
+
+    /// Whether an instruction that sets flags has a place already, or will have one in its own block.
+    fn runs_elsewhere(&self, setter: NodeId) -> bool {
+        let (home, facts) = (self.graph[setter].block, &self.study[setter]);
+        if home == self.block || home == FLOATING {
+            return self.is_placed(setter);
+        }
+        self.study.readers(facts.value_readers).next().is_some()
+            || self.study.readers(facts.flag_readers).any(|reader| self.graph[reader].block == home)
+    }
+
+    fn append(&mut self, id: NodeId, decision: Option<DecisionId>) {
+        let is_first = !self.is_placed(id);
+        for index in 0..self.study.values(id).len() {
+            let value = self.study.values(id)[index];
+            let facts = &mut self.study[value];
+            facts.readers = facts.readers.saturating_sub(is_first.into());
+            facts.is_live_out |= self.graph[value].block != self.block;
+        }
+        let facts = &mut self.study[id];
+        if is_first {
+            facts.placed_in = self.stretch;
+        }
+        self.steps.push((id, decision));
+        if self.graph[id].op == op::CALL {
+            (self.flags, self.stretch) = (None, self.stretch + 1);
+        } else if facts.traits.writes_flags {
+            self.flags = Some(id);
+        }
+    }
+}
