@@ -2,6 +2,7 @@
 
 use crate::context::Context;
 use crate::graph::{op, reverse_postorder};
+use crate::loops::Loops;
 use crate::mir::{self, Opcode, Origin, Placed};
 use crate::target::Machinery;
 use crate::unwind::Site;
@@ -31,7 +32,7 @@ pub fn lay_out<T: Machinery>(cx: &mut Context<T>, function: &mir::Function) -> V
             runs[number] = runs[next];
         }
     }
-    let depths = if blocks.len() > 1 { crate::regalloc::loop_depths(function) } else { vec![0] };
+    let depths = if blocks.len() > 1 { Loops::of_function(function).depth } else { vec![0] };
     let mut order = reverse_postorder(blocks.len(), |block| {
         let mut successors: SmallVec<[u32; 2]> =
             blocks[block as usize].successors.iter().map(|edge| edge.block).collect();

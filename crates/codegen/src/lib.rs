@@ -15,6 +15,7 @@ pub mod layout;
 pub mod legalise;
 pub mod listing;
 mod lists;
+pub mod loops;
 pub mod maths;
 pub mod mir;
 pub mod pictures;

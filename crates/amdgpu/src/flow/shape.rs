@@ -3,6 +3,7 @@
 use crate::subtarget::Builder;
 use smallvec::{SmallVec, smallvec};
 use whyasm_codegen::graph::{Block, Edge, Operands, op};
+use whyasm_codegen::loops::Loops;
 use whyasm_ir::{Diagnostic, Dominators, Edges};
 use whyasm_rules::Ty;
 
@@ -190,17 +191,14 @@ fn order(cx: &Builder) -> Option<Vec<u32>> {
         }
     }
     // A block's key is the numbers of the headers around it, outermost first, and then its own.
+    let (loops, mut numbers) = (Loops::of_graph(graph), vec![0; graph.blocks.len()]);
+    order.iter().enumerate().for_each(|(number, &block)| numbers[block as usize] = number);
     let mut keys = vec![SmallVec::<[usize; 4]>::new(); graph.blocks.len()];
-    for (number, &block) in order.iter().enumerate() {
-        keys[block as usize].push(if targets(cx, block).next().is_none() { usize::MAX } else { number });
-        pending.extend(predecessors.of(block).iter().filter(|&&from| dominators.dominates(block, from)));
-        while let Some(member) = pending.pop() {
-            if keys[member as usize].last() != Some(&number) {
-                keys[member as usize].push(number);
-                (keys[member as usize].len() <= super::MAX_NESTING).then_some(())?;
-                pending.extend(predecessors.of(member));
-            }
-        }
+    for (&block, header) in graph.order.iter().zip(loops.enclosing) {
+        let mut key = header.map(|header| keys[graph.order[header as usize] as usize].clone()).unwrap_or_default();
+        (key.len() <= super::MAX_NESTING).then_some(())?;
+        key.push(if targets(cx, block).next().is_none() { usize::MAX } else { numbers[block as usize] });
+        keys[block as usize] = key;
     }
     order.sort_by(|&a, &b| keys[a as usize].cmp(&keys[b as usize]));
     Some(order)

@@ -82,7 +82,7 @@ struct Collector<'a> {
 impl Desires {
     /// `webs` still has a web for each value, and gets their weights and parameters.
     pub fn collect(&mut self, program: &Program, flow: &Flow, webs: &mut Webs, claims: &Claims) {
-        self.level_count = flow.depth.iter().max().map_or(0, |&depth| depth as usize + 2);
+        self.level_count = flow.loops.depth.iter().max().map_or(0, |&depth| depth as usize + 2);
         if self.lists.len() < self.level_count {
             self.lists.resize_with(self.level_count, Default::default);
         }
@@ -108,7 +108,7 @@ impl Desires {
 impl Collector<'_> {
     fn block(&mut self, flow: &Flow, index: usize) {
         let (program, blocks) = (self.program, &self.program.function.blocks);
-        self.depth = flow.depth[index];
+        self.depth = flow.loops.depth[index];
         for &param in &blocks[index].params {
             self.leanings[param.index()].roots = param_root(param);
             self.webs.of_mut(param).params = param_root(param);

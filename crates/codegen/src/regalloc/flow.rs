@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use crate::lists::{Lists, refill};
+use crate::lists::refill;
+use crate::loops::Loops;
 use crate::mir::Function;
 
 /// A moment in the function. Each instruction has four, and a block has four more at either end.
@@ -16,61 +17,19 @@ pub const STEP: Point = 4;
 
 #[derive(Default)]
 pub struct Flow {
-    pub preds: Lists<u32>,
-    /// The header of the innermost loop around each block. For a header, that is the loop around its own.
-    pub enclosing: Vec<Option<u32>>,
-    pub depth: Vec<u32>,
-    /// Some edge leads back, or to its own block.
-    pub has_loops: bool,
+    pub loops: Loops,
     starts: Vec<Point>,
-    edges: Vec<(u32, u32)>,
 }
 
 impl Flow {
     pub fn follow(&mut self, function: &Function) {
-        let count = function.blocks.len();
-        self.edges.clear();
+        self.loops.follow(function);
         refill(&mut self.starts, 1, 0);
         let mut point = 0;
-        for (index, block) in (0..).zip(&function.blocks) {
-            self.edges.extend(block.successors.iter().map(|edge| (edge.block, index)));
+        for block in &function.blocks {
             point += (block.insts.len() as Point + 2) * STEP;
             self.starts.push(point);
         }
-        self.preds.regroup(count, &self.edges);
-        refill(&mut self.enclosing, count, None);
-        refill(&mut self.depth, count, 0);
-        self.has_loops = self.edges.iter().any(|&(to, from)| to <= from);
-        if self.has_loops {
-            self.find_loops();
-        }
-    }
-
-    /// Inner loops come first and collapse into their headers, so each edge is followed once. An irreducible loop
-    /// counts as entered at its first block, which is close enough for weighing costs.
-    fn find_loops(&mut self) {
-        let count = self.depth.len();
-        let mut collapsed: Vec<u32> = (0..count as u32).collect();
-        let mut pending = Vec::new();
-        for header in (0..count as u32).rev() {
-            pending.extend(self.preds[header as usize].iter().filter(|&&pred| pred > header));
-            while let Some(block) = pending.pop() {
-                let block = find_root(&mut collapsed, block);
-                if block > header {
-                    collapsed[block as usize] = header;
-                    self.enclosing[block as usize] = Some(header);
-                    pending.extend(&self.preds[block as usize]);
-                }
-            }
-        }
-        for block in 0..count {
-            let outer = self.enclosing[block].map_or(0, |header| self.depth[header as usize]);
-            self.depth[block] = outer + u32::from(self.is_header(block));
-        }
-    }
-
-    pub fn is_header(&self, block: usize) -> bool {
-        self.preds[block].last().is_some_and(|&pred| pred as usize >= block)
     }
 
     pub fn start(&self, block: usize) -> Point {
@@ -90,13 +49,4 @@ impl Flow {
     pub fn steps(&self, block: usize) -> Range<usize> {
         (self.start(block) / STEP + 1) as usize..(self.end(block) / STEP - 1) as usize
     }
-}
-
-/// The representative of an item in a union-find forest, halving the path on the way.
-fn find_root(parents: &mut [u32], mut item: u32) -> u32 {
-    while parents[item as usize] != item {
-        parents[item as usize] = parents[parents[item as usize] as usize];
-        item = parents[item as usize];
-    }
-    item
 }

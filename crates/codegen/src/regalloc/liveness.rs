@@ -69,7 +69,7 @@ impl Liveness {
         let mut next_use = std::mem::take(&mut self.next_use);
         refill(&mut next_use, program.value_count(), DEAD);
         self.measure_distances(program, flow, &mut next_use);
-        if flow.has_loops {
+        if flow.loops.has_any {
             // A second round carries distances over back edges. They only rank values, so they need not converge.
             self.measure_distances(program, flow, &mut next_use);
             self.measure_loops(program, flow, &mut next_use);
@@ -102,8 +102,8 @@ impl Liveness {
         let blocks = &program.function.blocks;
         for edge in &blocks[block].successors {
             let target = edge.block as usize;
-            let leaves_loop = flow.depth[target] < flow.depth[block];
-            let exit = if leaves_loop { exit_distance(flow.depth[target] + 1) } else { 0 };
+            let leaves_loop = flow.loops.depth[target] < flow.loops.depth[block];
+            let exit = if leaves_loop { exit_distance(flow.loops.depth[target] + 1) } else { 0 };
             let base = blocks[block].insts.len() as Distance + exit;
             let passing = self.live_in[target].iter().zip(&self.live_in_distances[self.live_in.range(target)]);
             let params = blocks[target].params.iter().map(|param| &self.param_distances[param.index()]);
@@ -133,12 +133,12 @@ impl Liveness {
     }
 
     fn measure_loops(&mut self, program: &Program, flow: &Flow, next_use: &mut [Distance]) {
-        for block in (0..flow.depth.len()).rev().filter(|&block| flow.depth[block] > 0) {
+        for block in (0..flow.loops.depth.len()).rev().filter(|&block| flow.loops.depth[block] > 0) {
             let mut needs = self.measure_block(program, flow, block, next_use);
-            if flow.is_header(block) {
+            if flow.loops.is_header(block) {
                 needs = self.add_to_loop(block, &needs).clone();
             }
-            if let Some(header) = flow.enclosing[block] {
+            if let Some(header) = flow.loops.enclosing[block] {
                 self.add_to_loop(header as usize, &needs);
             }
         }
@@ -213,7 +213,7 @@ impl Search {
                     return Err(format!("v{} is not defined on every path to its uses", value.0).into());
                 }
                 live.push((block, value));
-                pending.extend(flow.preds[index].iter().copied());
+                pending.extend(flow.loops.preds[index].iter().copied());
             }
             if live.len() > most {
                 return Err(Fault::Limit(format!(

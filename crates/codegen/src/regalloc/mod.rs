@@ -103,13 +103,6 @@ impl From<Fault> for String {
     }
 }
 
-/// How many loops each block is in.
-pub fn loop_depths(function: &Function) -> Vec<u32> {
-    let mut flow = flow::Flow::default();
-    flow.follow(function);
-    flow.depth
-}
-
 /// The allocator's memory, kept from one function to the next. What it held before changes no result.
 #[derive(Default)]
 pub struct Workspace {

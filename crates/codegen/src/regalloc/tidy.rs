@@ -37,7 +37,7 @@ pub fn run(program: &Program, flow: &Flow, buffers: &mut Buffers, out: &mut Outp
 fn store_at_definitions(program: &Program, flow: &Flow, buffers: &mut Buffers, out: &mut Output) {
     let hoisted = refill(&mut buffers.hoisted, program.value_count(), None);
     for spill in &out.spills {
-        if flow.depth[spill.block] >= flow.depth[program.def_block(spill.value)] {
+        if flow.loops.depth[spill.block] >= flow.loops.depth[program.def_block(spill.value)] {
             hoisted[spill.value.index()].get_or_insert((spill.slot, spill.event));
         }
     }
@@ -49,7 +49,7 @@ fn store_at_definitions(program: &Program, flow: &Flow, buffers: &mut Buffers, o
     };
     let mut params = out.param_regs.iter().peekable();
     let rewritten = &mut buffers.items;
-    for (block, items) in out.blocks[..flow.depth.len()].iter_mut().enumerate() {
+    for (block, items) in out.blocks[..flow.loops.depth.len()].iter_mut().enumerate() {
         while let Some(&(param, reg)) = params.next_if(|&&(param, _)| program.def_block(param) == block) {
             rewritten.extend(store(param, reg));
         }
@@ -90,8 +90,8 @@ fn drop_repeated_copies(program: &Program, flow: &Flow, buffers: &mut Buffers, o
             known.insert(unit);
         }
     };
-    for (block, items) in out.blocks[..flow.depth.len()].iter_mut().enumerate() {
-        if !matches!(flow.preds[block], [pred] if pred as usize + 1 == block) {
+    for (block, items) in out.blocks[..flow.loops.depth.len()].iter_mut().enumerate() {
+        if !matches!(flow.loops.preds[block], [pred] if pred as usize + 1 == block) {
             known = RegSet::EMPTY;
         }
         let edge_moves = items.len() - out.edge_move_counts[block];
@@ -166,8 +166,8 @@ fn live_out(program: &Program, live_in: &[RegSet], block: usize) -> RegSet {
 
 /// Drops the moves and repeatable definitions whose registers nothing reads.
 fn drop_unread(program: &Program, flow: &Flow, buffers: &mut Buffers, out: &mut Output) {
-    let live_in = refill(&mut buffers.live_in, flow.depth.len(), RegSet::EMPTY);
-    if flow.has_loops {
+    let live_in = refill(&mut buffers.live_in, flow.loops.depth.len(), RegSet::EMPTY);
+    if flow.loops.has_any {
         carry_round_loops(program, flow, out, live_in);
     }
     for (block, items) in out.blocks[..live_in.len()].iter_mut().enumerate().rev() {
@@ -195,7 +195,7 @@ fn carry_round_loops(program: &Program, flow: &Flow, out: &Output, live_in: &mut
             step_back(program, &out.operands, item, &mut live);
         }
         if std::mem::replace(&mut live_in[block], live) != live {
-            let preds = flow.preds[block].iter().map(|&pred| pred as usize);
+            let preds = flow.loops.preds[block].iter().map(|&pred| pred as usize);
             pending.extend(preds.filter(|&pred| !std::mem::replace(&mut is_pending[pred], true)));
         }
     }

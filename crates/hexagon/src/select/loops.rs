@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 use smallvec::smallvec;
 use std::cmp::Ordering;
 use whyasm_codegen::graph::{Access, Block, Edge, Graph, Node, Predicate, op};
+use whyasm_codegen::loops::Loops;
 use whyasm_codegen::mir::Function;
 use whyasm_ir::Flags;
 use whyasm_rules::{NodeId, RuleValue, Ty, pass_rules};
@@ -101,27 +102,21 @@ fn may_halt(node: &Node) -> bool {
 
 /// The loops that hold no other, and have one way in and one way back.
 fn innermost(graph: &Graph) -> Vec<Loop> {
-    let (mut places, mut sources) = (vec![0; graph.blocks.len()], vec![Vec::new(); graph.blocks.len()]);
-    for (place, &block) in graph.order.iter().enumerate() {
-        places[block as usize] = place;
-        graph.blocks[block as usize].successors.iter().for_each(|edge| sources[edge.block as usize].push(block));
+    let (loops, block) = (Loops::of_graph(graph), |place: u32| graph.order[place as usize]);
+    let mut members = vec![Vec::new(); graph.order.len()];
+    for (place, header) in loops.enclosing.iter().enumerate() {
+        header.iter().for_each(|&header| members[header as usize].push(place));
     }
-    let is_back = |from: u32, to: u32| places[from as usize] >= places[to as usize];
-    let find = |&header: &u32| {
-        let &[a, b] = &sources[header as usize][..] else { return None };
-        let (latch, entrance) = if is_back(a, header) { (a, b) } else { (b, a) };
-        (is_back(latch, header) && !is_back(entrance, header)).then_some(())?;
-        let (mut body, mut pending) = (FxHashSet::from_iter([header]), vec![latch]);
-        while let Some(block) = pending.pop() {
-            if body.insert(block) {
-                let sources = &sources[block as usize];
-                (is_back(block, header) && sources.iter().all(|&from| !is_back(from, block))).then_some(())?;
-                pending.extend(sources);
-            }
-        }
+    let find = |(header, members): (u32, Vec<usize>)| {
+        let [entrance, latch] = loops.preds[header as usize] else { return None };
+        let is_plain =
+            |&member: &usize| !loops.is_header(member) && loops.preds[member].iter().all(|&from| from >= header);
+        (entrance < header && latch >= header && members.iter().all(is_plain)).then_some(())?;
+        let body = members.into_iter().map(|member| member as u32).chain([header]).map(block).collect();
+        let [header, latch, entrance] = [header, latch, entrance].map(block);
         (graph[graph.blocks[latch as usize].exit].op == op::BRANCH).then_some(Loop { header, latch, body, entrance })
     };
-    graph.order.iter().filter_map(find).collect()
+    (0..).zip(members).filter_map(find).collect()
 }
 
 fn edge_to(graph: &Graph, from: u32, to: u32) -> Option<(usize, &Edge)> {

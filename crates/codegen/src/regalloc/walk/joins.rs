@@ -33,7 +33,7 @@ enum Round {
 impl Walk<'_> {
     pub(super) fn enter_join(&mut self) -> Result<(), String> {
         let (flow, block) = (self.flow, self.block);
-        let preds = &flow.preds[block];
+        let preds = &flow.loops.preds[block];
         let earlier = &preds[..preds.partition_point(|&pred| (pred as usize) < block)];
         let needs = self.liveness.loops.get(&block);
         let mut arrivals = self.arrivals(earlier);
@@ -97,7 +97,7 @@ impl Walk<'_> {
     }
 
     fn is_unused_in_loop(&self, value: VReg) -> bool {
-        self.next_use[value.index()] >= exit_distance(self.flow.depth[self.block])
+        self.next_use[value.index()] >= exit_distance(self.flow.loops.depth[self.block])
     }
 
     /// Keeps the arrivals that deserve a register. A value that a loop does not use only gets one that the loop can

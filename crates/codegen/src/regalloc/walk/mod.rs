@@ -137,7 +137,7 @@ impl Walk<'_> {
         });
         let entering = self.liveness.live_in[index].iter().chain(&block.params).copied();
         self.live_units = program.units_taken(entering.filter(|&value| self.is_live(value)));
-        match flow.preds[index] {
+        match flow.loops.preds[index] {
             [] => {}
             [pred] if block.params.is_empty() => self.continue_from(pred as usize),
             _ => self.enter_join()?,
