@@ -5,6 +5,8 @@ const ENGINE_STACK_BYTES: u32 = 16 << 20;
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
     if std::env::var("CARGO_CFG_TARGET_ARCH").is_ok_and(|arch| arch == "wasm32") {
-        println!("cargo::rustc-link-arg-bin=engine=-zstack-size={ENGINE_STACK_BYTES}");
+        for engine in ["engine", "starter"] {
+            println!("cargo::rustc-link-arg-bin={engine}=-zstack-size={ENGINE_STACK_BYTES}");
+        }
     }
 }

@@ -1,11 +1,7 @@
 // `cargo xtask bench`: prints the page's figures beside their goals. It fails only if it cannot measure.
-import { readFileSync, readdirSync } from "node:fs";
-import { basename, join } from "node:path";
-import { gzipSync } from "node:zlib";
-
 import { expect } from "@playwright/test";
 
-import { DIST, fixture, test } from "../tests/playground.js";
+import { FIRST_KILOBYTES, fixture, isWholeEngine, kilobytesOf, test } from "../tests/playground.js";
 
 /** @import { Page } from "@playwright/test" */
 /** @import { Playground } from "../tests/playground.js" */
@@ -72,18 +68,9 @@ async function enterName(ui) {
   return name;
 }
 
-test("first load", async ({ ui, context, page }) => {
-  const fetched = new Set(["index.html"]);
-  context.on("request", (request) => fetched.add(basename(request.url())));
-  // So that what follows the first assembly is not counted, and cannot be what showed it.
-  await context.route("**/engine-rest-*", (route) => (fetched.delete(basename(route.request().url())), route.abort()));
-  await page.goto(ui.address);
-  await expect(ui.assembly).toContainText("movddup");
-  /** @param {string[]} names */
-  const kilobytes = (names) => names.reduce((sum, name) => sum + gzipSync(readFileSync(join(DIST, name)), { level: 9 }).length, 0) / 1000;
-  const files = readdirSync(DIST);
-  report("First load, until assembly is shown, gzipped", kilobytes(files.filter((name) => fetched.has(name))), "kB", 1200);
-  report("All files, with those that follow it, gzipped", kilobytes(files), "kB");
+test("download", () => {
+  report("All that x86 needs to be lowered and explained, gzipped", kilobytesOf((name) => !isWholeEngine(name)), "kB", FIRST_KILOBYTES);
+  report("All files, with the whole engine, gzipped", kilobytesOf(() => true), "kB");
 });
 
 test("keystroke to painted assembly", async ({ ui, page }) => {

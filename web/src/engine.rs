@@ -23,9 +23,9 @@ pub enum Failure {
 
 /// How much of the engine a worker loads.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Extent {
-    /// The code that the opening example runs. It crashes on a job that needs more.
-    FirstPart,
+pub enum Extent {
+    /// It declines all but reports for the first family, and the whole then takes its place.
+    Starter,
     Whole,
 }
 
@@ -60,6 +60,8 @@ enum Activity {
 
 pub struct Engine {
     signals: Callback<Signal>,
+    /// What it starts on, and goes back to if more cannot be loaded.
+    least: Extent,
     extent: Extent,
     generation: u32,
     worker: Option<(Worker, [EventListener; 2])>,
@@ -69,16 +71,15 @@ pub struct Engine {
 }
 
 impl Engine {
-    /// It has no worker until its first job, or until [`Engine::start_small`].
-    pub fn new(signals: Callback<Signal>) -> Self {
-        let (extent, activity) = (Extent::Whole, Activity::Absent);
-        Self { signals, extent, generation: 0, worker: None, activity, waiting: None }
+    /// It has no worker until its first job, or until [`Engine::start`].
+    pub fn new(extent: Extent, signals: Callback<Signal>) -> Self {
+        let activity = Activity::Absent;
+        Self { signals, least: extent, extent, generation: 0, worker: None, activity, waiting: None }
     }
 
-    /// Starts on the first part alone, unless a job has started it already.
-    pub fn start_small(&mut self) {
+    /// Starts a worker, unless a job has done that already.
+    pub fn start(&mut self) {
         if self.generation == 0 {
-            self.extent = Extent::FirstPart;
             self.restart();
         }
     }
@@ -87,9 +88,9 @@ impl Engine {
         matches!(self.activity, Activity::Starting | Activity::Working { .. })
     }
 
-    /// Changes to the whole engine if there is nothing else to do, so that no later job waits for that.
+    /// Changes to the whole engine if there is nothing else to do. It is faster, and no later job then waits for it.
     pub fn grow(&mut self) {
-        if self.extent == Extent::FirstPart && matches!(self.activity, Activity::Idle) {
+        if self.extent == Extent::Starter && matches!(self.activity, Activity::Idle) {
             self.extent = Extent::Whole;
             self.restart();
         }
@@ -117,15 +118,17 @@ impl Engine {
                     _ => None,
                 }
             }
-            Event::Error(words) => match &self.activity {
-                Activity::Working { job, .. } if self.extent == Extent::FirstPart => {
-                    self.waiting.get_or_insert_with(|| job.clone());
-                    self.extent = Extent::Whole;
+            Event::Message(FromWorker::Declined, _) => {
+                // A newer job may well do without the rest.
+                if let (Activity::Working { job, .. }, None) =
+                    (std::mem::replace(&mut self.activity, Activity::Idle), &self.waiting)
+                {
+                    (self.waiting, self.extent) = (Some(job), Extent::Whole);
                     self.restart();
-                    None
                 }
-                _ => return self.fail(Failure::Crashed(words)),
-            },
+                None
+            }
+            Event::Error(words) => return self.fail(Failure::Crashed(words)),
             Event::Overdue => return self.fail(Failure::TimedOut),
             Event::Slow => {
                 if let Activity::Working { slow, .. } = &mut self.activity {
@@ -142,6 +145,7 @@ impl Engine {
         if matches!(self.activity, Activity::Starting) {
             // Another start would most likely fail too, for ever. The next job tries again.
             self.stop();
+            self.extent = self.least;
             return Some(News::Failed(self.waiting.take(), Failure::NotLoaded));
         }
         let job = if let Activity::Working { job, .. } = &self.activity { Some(job.clone()) } else { None };
@@ -178,7 +182,7 @@ impl Engine {
         self.activity = Activity::Starting;
         let options = WorkerOptions::new();
         options.set_type(WorkerType::Module);
-        options.set_name(if self.extent == Extent::Whole { "whole" } else { "first part" });
+        options.set_name(if self.extent == Extent::Whole { "whole" } else { "starter" });
         let Ok(worker) = Worker::new_with_options(SCRIPT, &options) else {
             return self.events().emit(Event::Error(String::new()));
         };

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use yew::Callback;
 
-use crate::engine::{Engine, Failure, News, Signal};
+use crate::engine::{Engine, Extent, Failure, News, Signal};
 use crate::protocol::{Job, Query, Reply};
 
 pub struct Helper {
@@ -20,7 +20,7 @@ pub struct Helper {
 
 impl Helper {
     pub fn new(signals: Callback<Signal>) -> Self {
-        Self { engine: Engine::new(signals), findings: Vec::new(), wanted: Vec::new(), is_behind: false }
+        Self { engine: Engine::new(Extent::Whole, signals), findings: Vec::new(), wanted: Vec::new(), is_behind: false }
     }
 
     pub fn is_busy(&self) -> bool {

@@ -4,12 +4,12 @@
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
-use whyasm_core::diff::Line;
-use whyasm_core::lessons::{Claim, Lesson, Progress};
 use whyasm_core::{
-    Comparison, Example, Feature, Input, Parameter, Preset, Remedy, Report, Request, RuleInfo, StageCode, Trace,
-    Verdict, WhyNot,
+    Example, Feature, Input, Parameter, Preset, Report, Request, RuleInfo, StageCode, Trace, Verdict, WhyNot,
 };
+use whyasm_lessons::{Claim, Lesson, Progress};
+use whyasm_views::diff::Line;
+use whyasm_views::{Comparison, Remedy};
 
 /// How many decisions, or pictures, make a page.
 pub const PAGE: usize = 64;
@@ -87,6 +87,8 @@ pub enum FromWorker {
     /// Sent once. A job posted before this would be lost.
     Ready(Catalogue),
     Reply(Reply),
+    /// The job takes the whole engine, and this worker has the starter.
+    Declined,
 }
 
 /// What the engine offers.

@@ -35,7 +35,7 @@ pub fn boxes(kind: Kind, catalogue: &Catalogue, request: &Request, answer: Optio
             (Some((is_on, _)), _) => is_on,
             (None, _) => usual.iter().any(|usual| usual.name == *name && usual.is_on),
         };
-        Feature { is_on, ..listed.clone() }
+        Feature::new(name, &listed.title, is_on)
     };
     listed.iter().map(state).collect()
 }

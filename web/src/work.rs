@@ -1,23 +1,39 @@
 //! What a worker does with a job. Only the worker calls this, so only it links the engine.
 
 use serde::Serialize;
-use whyasm_core::{Question, Report, Request, brief, check, compile, diff};
+use whyasm_core::{Question, Report, Request, brief, check, compile, compile_for_first_family};
+use whyasm_views::diff;
 
 use crate::protocol::{Catalogue, FromWorker, Outline, PAGE, Query, Reply};
 
-pub fn catalogue() -> Catalogue {
-    let (presets, examples, lessons) = (whyasm_core::presets(), whyasm_core::examples(), whyasm_core::lessons::all());
-    let switches = presets.iter().map(|preset| whyasm_core::switches_of(&preset.id)).collect();
-    Catalogue { presets, switches, examples, lessons }
+/// Left alone, a panic would reach JavaScript as a bare trap.
+pub fn report_panics() {
+    std::panic::set_hook(Box::new(|panic| wasm_bindgen::throw_str(&panic.to_string())));
 }
 
-/// The report that a first visit shows.
-pub fn opening_job() -> (Request, Query) {
-    (crate::document::as_asked(whyasm_core::examples()[0].request()), Query::Report)
+pub fn greeting() -> Vec<String> {
+    let (presets, examples, lessons) = (whyasm_core::presets(), whyasm_core::examples(), whyasm_lessons::all());
+    let switches = presets.iter().map(|preset| whyasm_core::switches_of(&preset.id)).collect();
+    vec![json(&FromWorker::Ready(Catalogue { presets, switches, examples, lessons }))]
+}
+
+fn read(job: &str) -> (Request, Query) {
+    serde_json::from_str(job).expect("the page posts a job")
+}
+
+/// What the starter posts: the same as [`carry_out`], or else that it lacks something.
+pub fn carry_out_or_decline(job: &str) -> Vec<String> {
+    let report = match read(job) {
+        (request, Query::Report) => compile_for_first_family(&request),
+        (request, Query::Preview) => compile_for_first_family(&Request { explain: false, ..request }),
+        _ => None,
+    };
+    report.map_or_else(|| vec![json(&FromWorker::Declined)], paged)
 }
 
 /// The texts to post.
-pub fn carry_out((request, query): (Request, Query)) -> Vec<String> {
+pub fn carry_out(job: &str) -> Vec<String> {
+    let (request, query) = read(job);
     let ask = |question| compile(&Request { question: Some(question), ..request.clone() });
     let unexplained = Request { explain: false, ..request.clone() };
     let reply = match query {
@@ -29,9 +45,9 @@ pub fn carry_out((request, query): (Request, Query)) -> Vec<String> {
             let changes: Vec<_> = (0..stages.len()).map(|at| diff::whole(before(at), &stages[at].code)).collect();
             Reply::Stages(stages.into_iter().zip(changes).collect())
         }
-        Query::Comparison(targets) => Reply::Comparison(whyasm_core::compare(&request, &targets)),
+        Query::Comparison(targets) => Reply::Comparison(whyasm_views::compare(&request, &targets)),
         Query::WhyNot(rule, at) => Reply::WhyNot(ask(Question::WhyNot { rule, at }).why_not),
-        Query::Remedies(rule, at) => Reply::Remedies(whyasm_core::remedies(&request, &rule, at)),
+        Query::Remedies(rule, at) => Reply::Remedies(whyasm_views::remedies(&request, &rule, at)),
         Query::Rules(family) => Reply::Rules(whyasm_core::rules_with_own(&family, request.rules.as_deref())),
         Query::Example(rule) => Reply::Example(whyasm_core::example_of(&rule).map(Box::new)),
         Query::WhatIf => {

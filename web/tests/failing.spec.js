@@ -78,7 +78,7 @@ test("newer text does not wait for a stuck request to run out of time", async ({
   await expect(ui.alert).toHaveCount(0);
 });
 
-for (const file of ["worker.js", "engine-first-*"]) {
+for (const file of ["worker.js", "starter-*"]) {
   test(`a missing ${file} is reported, and can be tried again`, async ({ ui, context, page }) => {
     await context.route(`**/${file}`, (route) => route.fulfill({ status: 404 }));
     await ui.open();
@@ -89,21 +89,6 @@ for (const file of ["worker.js", "engine-first-*"]) {
     await expect(ui.assembly).toContainText("movddup");
   });
 }
-
-test("the opening example needs only the engine's first part, and the rest is waited for", async ({ ui, context, page }) => {
-  let release = () => {};
-  const held = new Promise((resolve) => (release = () => resolve(null)));
-  await context.route("**/engine-rest-*", (route) => held.then(() => route.continue()));
-  await page.clock.install();
-  const [small] = await Promise.all([page.waitForEvent("worker"), page.goto(ui.address)]);
-  await expect(ui.assembly).toContainText("movddup");
-
-  await Promise.all([small.waitForEvent("close"), ui.target("gfx900").click()]);
-  await page.clock.fastForward(60_000);
-  release();
-  await expect(ui.assembly).toContainText("s_setpc_b64");
-  await expect(ui.alert).toHaveCount(0);
-});
 
 test("a card of one answer means nothing in the next", async ({ ui, page }) => {
   const showcase = (name) => fileURLToPath(new URL(`../../crates/amdgpu/showcase/${name}`, import.meta.url));

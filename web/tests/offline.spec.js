@@ -118,13 +118,18 @@ async function firstVisit(page) {
 }
 
 /**
- * Uses both workers, and the second part of the engine.
+ * Uses both workers, and every family.
  * @param {Playground} ui
  */
 async function expectWholeEngine(ui) {
   await ui.paste(adder("offline"));
   await ui.tab("Compare").click();
   await expect(ui.page.getByRole("article", { name: "x86 XOP" })).toContainText("offline:");
+  await ui.tab("Assembly").click();
+  for (const [target, last] of [["gfx900", "s_setpc_b64"], ["v66", "jumpr"], ["SSE2", "retq"]]) {
+    await ui.target(target).click();
+    await expect(ui.assembly).toContainText(last);
+  }
 }
 
 for (const [failure, manner] of Object.entries(FAILURES)) {

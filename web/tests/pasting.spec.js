@@ -6,7 +6,7 @@ import { deflateSync } from "node:zlib";
 
 import { expect } from "@playwright/test";
 
-import { DIST, adder, fragment, test, textOf } from "./playground.js";
+import { DIST, adder, fragment, reportsInWasm, test, textOf } from "./playground.js";
 
 /** @type {(text: string, change: (line: string, index: number) => string) => string} */
 const eachLine = (text, change) => text.trimEnd().split("\n").map(change).join("\n");
@@ -152,27 +152,6 @@ test("a link that inflates without end is refused", async ({ ui }) => {
   await expect(ui.assembly).toContainText("movddup");
 });
 
-/**
- * The engine's reports, from a worker of the test's own.
- * @param {import("@playwright/test").Page} page
- * @param {object[]} requests
- */
-const reportsInWasm = (page, requests) =>
-  page.evaluate(async (all) => {
-    const worker = new Worker("./worker.js", { type: "module", name: "whole" });
-    /** @type {() => Promise<string[]>} */
-    const next = () => new Promise((resolve, reject) => Object.assign(worker, { onmessage: (/** @type {MessageEvent} */ { data }) => resolve(data), onerror: reject }));
-    await next();
-    const reports = [];
-    for (const request of all) {
-      worker.postMessage(JSON.stringify([request, "Report"]));
-      const [message, ...pages] = (await next()).map((text) => JSON.parse(text));
-      const { report, deciding_rules: rules } = message.Reply.Report;
-      reports.push({ ...report, decisions: pages.flat().slice(0, rules.length), pictures: pages.flat().slice(rules.length) });
-    }
-    return reports;
-  }, requests);
-
 test("wasm and the command line give the same report", async ({ ui, page }) => {
   test.slow();
   const root = join(DIST, "..");
@@ -185,7 +164,7 @@ test("wasm and the command line give the same report", async ({ ui, page }) => {
     { target: "hexagon", file: "hexagon/showcase/duplex.s" },
   ].map(({ target, file }) => ({ target, explain: true, source: readFileSync(join(root, "crates", file), "utf8") }));
   await ui.open();
-  const inWasm = await reportsInWasm(page, requests);
+  const inWasm = await reportsInWasm(page, "whole", requests);
   for (const [index, { target, source }] of requests.entries()) {
     // `cargo xtask test` has built it for the Rust tests.
     const json = execFileSync(join(root, "target/debug/whyasm"), ["--json", "--target", target], { input: source, maxBuffer: 1 << 28, stdio: "pipe" });
@@ -200,8 +179,10 @@ test("a function of 200,000 instructions, and the deepest type, fit the worker's
   const nested = (/** @type {number} */ depth) => `define void @f(${"[1 x ".repeat(depth)}i8${"]".repeat(depth)} %a) { ret void }`;
   const sources = [`define i32 @f(i32 %v0, i32 %k) {\n${chain.join("")}ret i32 %v200000\n}`, nested(199), nested(100_000)];
   await ui.open();
-  const [long, deep, deeper] = await reportsInWasm(page, sources.map((source) => ({ source })));
-  expect([long.diagnostics, deep.diagnostics]).toEqual([[], []]);
-  expect(long.functions[0].instruction_count).toBeGreaterThan(200_000);
-  expect(deeper.diagnostics).toMatchObject([{ kind: "limit" }]);
+  for (const engine of ["starter", "whole"]) {
+    const [long, deep, deeper] = await reportsInWasm(page, engine, sources.map((source) => ({ source })));
+    expect([long.diagnostics, deep.diagnostics]).toEqual([[], []]);
+    expect(long.functions[0].instruction_count).toBeGreaterThan(200_000);
+    expect(deeper.diagnostics).toMatchObject([{ kind: "limit" }]);
+  }
 });

@@ -1,9 +1,9 @@
 // The tests' `test`, which serves dist/, and the parts of the page by name.
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
+import { readFileSync, readdirSync } from "node:fs";
 import { createServer } from "node:http";
 import { fileURLToPath } from "node:url";
-import { deflateSync } from "node:zlib";
+import { deflateSync, gzipSync } from "node:zlib";
 
 import { test as base, expect } from "@playwright/test";
 import sirv from "sirv";
@@ -37,6 +37,19 @@ export const fragment = (content) => `#v1:${deflateSync(JSON.stringify(content))
 export const textOf = async (editor) => (await editor.locator(".cm-line").allTextContents()).join("\n");
 
 export const DIST = fileURLToPath(new URL("../../dist", import.meta.url));
+
+/** The goal for all that is fetched before any input of the first family can be lowered and explained. */
+export const FIRST_KILOBYTES = 1400;
+
+/** @param {string} name a file's */
+export const isWholeEngine = (name) => name.startsWith("engine-");
+
+/**
+ * The gzipped size of the page's files that pass a test.
+ * @param {(name: string) => boolean} counts
+ */
+export const kilobytesOf = (counts) =>
+  readdirSync(DIST).filter(counts).reduce((sum, name) => sum + gzipSync(readFileSync(`${DIST}/${name}`), { level: 9 }).length, 0) / 1000;
 
 /**
  * Serves a folder, and gives its address and what stops that.
@@ -80,6 +93,28 @@ export async function addToWorkers(context, code) {
   const body = code + readFileSync(`${DIST}/worker.js`, "utf8");
   await context.route("**/worker.js", (route) => route.fulfill({ body, contentType: "text/javascript" }));
 }
+
+/**
+ * The reports of a worker of the test's own, with `"Declined"` for each that it cannot give.
+ * @param {Page} page
+ * @param {"starter" | "whole"} engine
+ * @param {object[]} requests
+ */
+export const reportsInWasm = (page, engine, requests) =>
+  page.evaluate(async ({ name, all }) => {
+    const worker = new Worker("./worker.js", { type: "module", name });
+    /** @type {() => Promise<string[]>} */
+    const next = () => new Promise((resolve, reject) => Object.assign(worker, { onmessage: (/** @type {MessageEvent} */ { data }) => resolve(data), onerror: reject }));
+    await next();
+    const reports = [];
+    for (const request of all) {
+      worker.postMessage(JSON.stringify([request, "Report"]));
+      const [message, ...pages] = (await next()).map((text) => JSON.parse(text));
+      const { report, deciding_rules: rules } = message.Reply?.Report ?? {};
+      reports.push(report ? { ...report, decisions: pages.flat().slice(0, rules.length), pictures: pages.flat().slice(rules.length) } : message);
+    }
+    return reports;
+  }, { name: engine, all: requests });
 
 export class Playground {
   /**

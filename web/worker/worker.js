@@ -1,21 +1,15 @@
-// Runs the engine for the page: all of it, or only its first part, as the worker's name says.
-import start, { carry_out, greeting } from "generated:bindings";
-import addresses from "generated:addresses";
-
-import { joined } from "./parts.js";
-
-/** @param {string} address */
-async function download(address) {
-  const response = await fetch(address);
-  if (!response.ok) throw new Error(`${address}: ${response.status}`);
-  return new Uint8Array(await response.arrayBuffer());
-}
+// Runs the engine for the page: the whole of it or the starter, as the worker's name says.
+/* global ENGINE_ADDRESS, STARTER_ADDRESS */
+import * as whole from "generated:bindings";
+import * as starter from "generated:starter";
 
 async function serve() {
-  const [first, rest] = await Promise.all(addresses.slice(0, self.name === "whole" ? 2 : 1).map(download));
-  await start({ module_or_path: rest ? joined(first, rest) : first });
-  addEventListener("message", ({ data }) => postMessage(carry_out(data)));
-  postMessage(greeting());
+  const [engine, address] = self.name === "whole" ? [whole, ENGINE_ADDRESS] : [starter, STARTER_ADDRESS];
+  const response = await fetch(address);
+  if (!response.ok) throw new Error(`${address}: ${response.status}`);
+  await engine.default({ module_or_path: new Uint8Array(await response.arrayBuffer()) });
+  addEventListener("message", ({ data }) => postMessage(engine.carry_out(data)));
+  postMessage(engine.greeting());
 }
 
 // A rejected promise would leave the page waiting for ever.

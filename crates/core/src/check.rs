@@ -9,6 +9,7 @@ use whyasm_ir::{Diagnostic, Function, Module, Symbol, SymbolId, SymbolKind};
 use whyasm_judge::{Input, Judge, Parameter, Trace, Verdict};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Judgement {
     /// One for each function that is defined, in source order.
     pub verdicts: Vec<Verdict>,

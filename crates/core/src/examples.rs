@@ -17,6 +17,7 @@ fn showcases() -> impl Iterator<Item = &'static Showcase> {
 pub fn examples() -> Vec<Example> {
     let example = |showcase: &Showcase| Example {
         title: showcase.title.to_owned(),
+        file: showcase.file.to_owned(),
         source: showcase.source.to_owned(),
         target: showcase.target.to_owned(),
         rule: showcase.rule.to_owned(),
@@ -29,10 +30,6 @@ impl Example {
     pub fn request(&self) -> Request {
         Request { source: self.source.clone(), target: Some(self.target.clone()), ..Request::default() }
     }
-}
-
-pub(crate) fn in_file(name: &str) -> Option<Request> {
-    showcases().zip(examples()).find(|(showcase, _)| showcase.file == name).map(|(_, example)| example.request())
 }
 
 /// A request in which a built-in rule fires. It names a preset if one is the same as its flags.

@@ -4,6 +4,7 @@ use crate::Language;
 use std::cell::Cell;
 use whyasm_family::{BackEnd, Emulation, Family, Notation, OwnLanguage, fault};
 use whyasm_ir::Diagnostic;
+use whyasm_pasted::Languages;
 
 /// Each of a family's traits gets a list of its own, so that the linker can leave out those that are not called.
 macro_rules! list {
@@ -23,6 +24,9 @@ macro_rules! list {
 
 // The first is taken when nothing names a target, and the page opens on its first showcase.
 list![whyasm_x86::X86, whyasm_amdgpu::Amdgpu, whyasm_hexagon::Hexagon];
+
+pub(crate) const LANGUAGES: Languages =
+    Languages { is_assembly: |line| NOTATIONS.iter().any(|notation| notation.is_own_assembly(line)) };
 
 pub(crate) fn emulation_of(family: &dyn Family) -> &'static dyn Emulation {
     EMULATIONS.iter().copied().find(|emulation| emulation.name() == family.name()).unwrap_or(EMULATIONS[0])

@@ -1,18 +1,26 @@
 //! The whyasm engine: a pure function from a [`Request`] to a [`Report`].
+//!
+//! Its structs gain fields from release to release, so fill in a request from its default:
+//!
+//! ```
+//! use whyasm_core::{Finding, Request, check, compile};
+//!
+//! let source = "define i32 @f(i32 %x) {\n  ret i32 %x\n}".to_owned();
+//! let request = Request { source, explain: true, ..Request::default() };
+//! let report = compile(&request);
+//! assert_eq!(report.functions[0].name, "f");
+//! assert_eq!(check(&request, None).verdicts[0].finding, Finding::Agrees);
+//! ```
 
 mod blame;
 pub mod brief;
 mod check;
 mod choice;
 mod cleanup;
-mod compare;
 mod compile;
-pub mod diff;
 mod elsewhere;
 mod examples;
-pub mod export;
 mod families;
-pub mod lessons;
 mod own_language;
 mod own_rules;
 mod permalink;
@@ -27,15 +35,14 @@ mod scene;
 
 pub use check::{Judgement, check, parameters, trace};
 pub use choice::{presets, switches_of};
-pub use compare::{Column, Comparison, Parting, compare};
 pub use compile::{compile, compile_for_first_family, read};
 pub use examples::{example_of, examples};
 pub use families::{FamilyInfo, families};
 pub use permalink::{Permalink, PermalinkError};
-pub use question::{Question, Reach, Remedy, StageCode, WhyNot, remedies};
+pub use question::{Question, Reach, StageCode, WhyNot};
 pub use report::*;
 pub use request::*;
-pub use rulebook::{rules, rules_of_family, rules_with_own};
+pub use rulebook::{rules, rules_with_own};
 pub use scene::{CodeView, DecisionList, Scene, SideView};
 pub use whyasm_codegen::target::feature_items;
 pub use whyasm_family::Feature;

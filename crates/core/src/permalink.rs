@@ -91,7 +91,8 @@ impl Permalink {
             PermalinkError::CutOff if goes_on(after) => PermalinkError::Damaged,
             error => error,
         })?;
-        serde_json::from_slice(&json).map_err(|_| PermalinkError::Damaged)
+        // As text, so that the page needs no second copy of each reader.
+        str::from_utf8(&json).ok().and_then(|json| serde_json::from_str(json).ok()).ok_or(PermalinkError::Damaged)
     }
 }
 

@@ -1,7 +1,7 @@
 //! What a request can ask beside the assembly. Only the function that the question concerns is lowered.
 
 use crate::recorder::guards;
-use crate::{Guard, Outcome, Report, Request, compile, presets};
+use crate::{Guard, Outcome, Report};
 use serde::{Deserialize, Serialize};
 use whyasm_codegen::snapshot::Snapshot;
 use whyasm_ir::{Body, Span, Symbol};
@@ -18,6 +18,7 @@ pub enum Question {
 
 /// A function after one stage of the pipeline.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct StageCode {
     pub name: String,
     /// What the stage does.
@@ -39,6 +40,7 @@ pub enum Reach {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct WhyNot {
     pub reach: Reach,
     pub reason: String,
@@ -46,15 +48,6 @@ pub struct WhyNot {
     pub guards: Vec<Guard>,
     /// The code that the rule was tried on; may be empty.
     pub code: String,
-}
-
-/// A change of target with which a rule fires.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Remedy {
-    /// The ID of a preset.
-    Target(String),
-    /// A feature's name, and whether to have it.
-    Feature(String, bool),
 }
 
 impl Question {
@@ -119,24 +112,4 @@ pub(crate) fn why_not(report: &Report, rule: &Rule, instruction: Span, miss: Opt
         _ => format!("; what fired on it was {}", fired.join(", ")),
     };
     WhyNot { reach: Reach::Untried, reason: reason + &instead, guards: Vec::new(), code: String::new() }
-}
-
-/// The family's presets on which a rule fires at a place, or else the features with which it does. Each is tried.
-pub fn remedies(request: &Request, rule: &str, at: u32) -> Vec<Remedy> {
-    let asking = Request { question: Some(Question::WhyNot { rule: rule.to_owned(), at }), ..request.clone() };
-    let fires = |request: Request| {
-        compile(&request).why_not.is_some_and(|answer| answer.reach == Reach::Decided(Outcome::Fired))
-    };
-    let here = compile(&asking);
-    let relatives = presets().into_iter().filter(|preset| preset.family == here.family);
-    let targets: Vec<_> = relatives
-        .filter(|preset| fires(asking.on_target(&preset.id)))
-        .map(|preset| Remedy::Target(preset.id))
-        .collect();
-    if !targets.is_empty() {
-        return targets;
-    }
-    let mut features = here.features.into_iter().map(|feature| (feature.name, !feature.is_on));
-    let found = features.find(|(name, on)| fires(asking.with_feature(name, *on)));
-    found.map(|(name, on)| Remedy::Feature(name, on)).into_iter().collect()
 }

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use whyasm_ir::{Diagnostic, Span};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Report {
     pub version: String,
     /// The target that was used, in words.
@@ -70,6 +71,7 @@ pub struct Report {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct RuleFault {
     pub message: String,
     /// In the text of the rules.
@@ -82,7 +84,8 @@ impl Report {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct FunctionReport {
     pub name: String,
     pub span: Span,
@@ -95,7 +98,8 @@ pub struct FunctionReport {
     pub pictures: Vec<u32>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Instruction {
     /// Its line in the assembly, from 0.
     pub line: u32,
@@ -111,9 +115,10 @@ pub struct Instruction {
     pub picture: Option<u32>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Outcome {
+    #[default]
     Fired,
     /// The pattern matched and a guard failed.
     Rejected,
@@ -134,7 +139,8 @@ impl Outcome {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Decision {
     /// An index into `Report::rules`.
     pub rule: u32,
@@ -154,7 +160,8 @@ pub struct Decision {
     pub picture: Option<u32>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Guard {
     /// The condition as the rule states it: `same(a, c) and same(b, d)`.
     pub condition: String,
@@ -163,7 +170,8 @@ pub struct Guard {
     pub values: Vec<(String, String)>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct RuleInfo {
     pub id: String,
     pub stage: String,
@@ -182,6 +190,7 @@ pub struct RuleInfo {
 
 /// A target that is one click away.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Preset {
     /// What `--target` takes: `sse4.1`.
     pub id: String,
@@ -191,8 +200,11 @@ pub struct Preset {
 
 /// IR worth opening, with the decision to look at first.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Example {
     pub title: String,
+    /// Its name in its family's `showcase/`.
+    pub file: String,
     pub source: String,
     /// The ID of a preset.
     pub target: String,

@@ -1,5 +1,6 @@
 //! What the engine is asked.
 
+use crate::families::LANGUAGES;
 use crate::run_line::RunLine;
 use crate::{Language, Question};
 use serde::{Deserialize, Serialize};
@@ -96,10 +97,10 @@ impl Request {
 
     /// The same without a `language` that the text would tell anyway.
     pub fn without_needless_language(self) -> Self {
-        Self { language: self.language.filter(|&language| language != Language::of_text(&self.source)), ..self }
+        Self { language: self.language.filter(|&language| language != LANGUAGES.of_text(&self.source)), ..self }
     }
 
     pub(crate) fn language(&self) -> Language {
-        self.language.unwrap_or_else(|| Language::of_text(&self.source))
+        self.language.unwrap_or_else(|| LANGUAGES.of_text(&self.source))
     }
 }

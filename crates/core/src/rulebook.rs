@@ -16,12 +16,7 @@ fn built_in(back_ends: &BackEnds, family: &dyn Family) -> Result<&'static Rulebo
     rulebook.as_ref().map_err(|message| Diagnostic::new(DiagnosticKind::Internal, message.clone()))
 }
 
-/// The built-in rules of the family with this name, the shared ones among them.
-pub fn rules_of_family(name: &str) -> Vec<RuleInfo> {
-    rules_with_own(name, None)
-}
-
-/// The same with a user's rules, as far as the family can read them.
+/// The built-in rules of the family with this name, the shared ones among them, and a user's as far as it can read them.
 pub fn rules_with_own(name: &str, own: Option<&str>) -> Vec<RuleInfo> {
     let Some(family) = FAMILIES.iter().copied().find(|family| family.name() == name) else { return Vec::new() };
     let back_ends = BackEnds::all();

@@ -16,6 +16,7 @@ use whyasm_codegen::pipeline::Pipeline;
 use whyasm_codegen::rewrite::Rulebook;
 use whyasm_codegen::transcript::Transcript;
 use whyasm_ir::{Diagnostic, Function, Module};
+use whyasm_pasted::Rewritten;
 
 /// What its triples, processors and features mean.
 pub trait Family: Sync {
@@ -45,6 +46,10 @@ pub trait Family: Sync {
     fn promises(&self) -> &'static str;
     /// The language that it reads beside IR.
     fn own_language(&self) -> Option<&'static OwnLanguage> {
+        None
+    }
+    /// Its own language, if the text holds a disassembler's listing of it.
+    fn of_disassembly(&self, _text: &str) -> Option<Rewritten> {
         None
     }
     /// Fills in what the flags leave open, and notes what it sets aside.
@@ -102,6 +107,10 @@ pub trait Emulation: Family {
 
 /// How its assembly looks, where that differs from the others'.
 pub trait Notation: Sync {
+    /// If assembly is its own language, whether a line starts as only an instruction of that does.
+    fn is_own_assembly(&self, _line: &str) -> bool {
+        false
+    }
     /// The first and the last word of each kind of block that tells a loader about the code.
     fn records(&self) -> &'static [(&'static str, &'static str)] {
         &[]

@@ -27,6 +27,7 @@ pub struct Machine {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Feature {
     /// What `-mattr` takes.
     pub name: String,

@@ -31,6 +31,7 @@ pub enum Finding {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Verdict {
     pub function: String,
     pub finding: Finding,

@@ -16,6 +16,7 @@ pub struct Reading {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Register {
     pub name: String,
     /// In hexadecimal, lowest lane first. A scalar has one.
@@ -24,6 +25,7 @@ pub struct Register {
 
 /// Bytes that a step wrote.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Store {
     /// The kind of memory, such as `stack`.
     pub area: String,
@@ -33,6 +35,7 @@ pub struct Store {
 
 /// An instruction, or on Hexagon a packet.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Step {
     /// The lines of the assembly that it takes, counted from 0.
     pub lines: std::ops::Range<usize>,

@@ -13,6 +13,7 @@ use whyasm_ir::interpreter::{Memory, Scalar};
 const MAX_SEEDS: u64 = 16;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Parameter {
     pub name: String,
     /// As the first running lane has it, in the notation of [`Input::arguments`].
@@ -23,6 +24,7 @@ pub struct Parameter {
 
 /// What a lane returned. A CPU has only lane 0.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct LaneResult {
     pub lane: usize,
     /// Absent if that side did not return.
@@ -31,6 +33,7 @@ pub struct LaneResult {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Trace {
     /// The one that was taken: with it, the same request gives the same run.
     pub seed: u64,

@@ -37,52 +37,39 @@ impl Language {
     pub fn of_extension(extension: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|language| language.extension().eq_ignore_ascii_case(extension))
     }
+}
 
+/// Tells the languages apart.
+#[derive(Clone, Copy)]
+pub struct Languages {
+    /// Whether a line starts as only an instruction does, in an assembly language that can be read.
+    pub is_assembly: fn(&str) -> bool,
+}
+
+impl Languages {
     /// By the first line that tells.
-    pub fn of_text(source: &str) -> Self {
+    pub fn of_text(self, source: &str) -> Language {
         let lines = source.split(['\n', '\r']);
-        let by_shape = || (source.contains("name:") && Self::has_machine_function(lines.clone())).then_some(Self::Mir);
-        lines.clone().find_map(Self::of_line).or_else(by_shape).unwrap_or_default()
+        let by_shape =
+            || (source.contains("name:") && Self::has_machine_function(lines.clone())).then_some(Language::Mir);
+        lines.clone().find_map(|line| self.of_line(line)).or_else(by_shape).unwrap_or_default()
     }
 
     /// This tells machine IR even if its `body: |` has a slip.
-    pub fn has_machine_function<'a>(lines: impl Iterator<Item = &'a str>) -> bool {
+    pub(crate) fn has_machine_function<'a>(lines: impl Iterator<Item = &'a str>) -> bool {
         let mut lines = lines.map(str::trim);
         lines.any(|line| line.starts_with("name:"))
             && lines.any(|line| line.starts_with("body:") || line.starts_with("bb.") && line.ends_with(':'))
     }
 
-    pub fn of_line(line: &str) -> Option<Self> {
+    pub(crate) fn of_line(self, line: &str) -> Option<Language> {
         let line = line.trim_start_matches('\u{feff}');
         let mut words = line.split_whitespace();
         match (words.next()?, words.next().unwrap_or_default()) {
-            ("---" | "body:", "|") => Some(Self::Mir),
-            ("define" | "declare", _) => Some(Self::Ir),
+            ("---" | "body:", "|") => Some(Language::Mir),
+            ("define" | "declare", _) => Some(Language::Ir),
             (";", _) => None,
-            _ => is_hexagon(line).then_some(Self::Asm),
+            _ => (self.is_assembly)(line).then_some(Language::Asm),
         }
     }
-}
-
-/// Whether a line starts as only an instruction of Hexagon's does.
-fn is_hexagon(line: &str) -> bool {
-    const STARTS: [&str; 11] =
-        ["memb(", "memh(", "memw(", "memd(", "jumpr ", "allocframe", "dealloc", "if (p", "if (!p", "loop0(", "loop1("];
-    /// Other assembly has these too, but not after a brace.
-    const IN_PACKETS: [&str; 4] = ["call ", "callr ", "jump ", "nop"];
-    let is_digit = |c: char| c.is_ascii_digit();
-    // A number before a colon is more likely the line's.
-    let is_label = |text: &str| {
-        text.is_empty() || text.ends_with(':') && !text.starts_with(is_digit) && !text.contains([' ', ';'])
-    };
-    let packet = line.split_once('{').filter(|(before, _)| is_label(before.trim())).map(|(_, inside)| inside);
-    let line = packet.unwrap_or(line).trim_start_matches(['{', ' ', '\t']);
-    let after_register = line.strip_prefix(['r', 'p']).filter(|rest| rest.starts_with(is_digit));
-    let is_assignment = after_register
-        .is_some_and(|rest| rest.trim_start_matches(|c| is_digit(c) || ": +-&|^".contains(c)).starts_with('='));
-    is_assignment
-        || packet.is_some() && IN_PACKETS.iter().any(|start| line.starts_with(start))
-        || STARTS.iter().any(|start| {
-            line.strip_prefix(start).is_some_and(|rest| !start.ends_with('p') || rest.starts_with(is_digit))
-        })
 }

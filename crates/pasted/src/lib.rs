@@ -1,5 +1,21 @@
-//! Tells the language of a text.
+//! Finds the code in text as people paste it: from a bug tracker, a mail, a review or a terminal. It knows no target:
+//! its caller says how assembly looks.
 
+mod characters;
+mod cleaned;
+mod completion;
+mod demangled;
+mod foreign;
 mod language;
+mod likeness;
+mod lines;
+mod prompts;
+mod prose;
+mod rewritten;
+mod wrappers;
 
-pub use language::Language;
+pub use cleaned::{Cleaned, clean};
+pub use foreign::advice;
+pub use language::{Language, Languages};
+pub use lines::{Line, split};
+pub use rewritten::Rewritten;

@@ -13,7 +13,7 @@ use tools::Tools;
 const USAGE: &str = "\
 Usage: cargo xtask COMMAND [--debug] [ARGUMENT...]
 
-  serve        build the page, serve it, and rebuild it on a change; arguments go to `trunk serve` (--port 8000)
+  serve        build the page quickly, serve it, and rebuild it on a change; arguments go to `trunk serve` (--port 8000)
   dist         build the page into dist/, and the npm package into target/npm/; arguments go to `trunk build`
   test         run the Rust tests, then the browser tests in Chromium, and the main flows in Firefox; arguments go to
                Playwright, for Chromium alone (--grep link)
@@ -22,14 +22,14 @@ Usage: cargo xtask COMMAND [--debug] [ARGUMENT...]
   screenshots  remake docs/screenshot.png, and draw each step of each lesson into target/screenshots/
   setup        only install the tools that the page's build needs, into .tools/
 
-  --debug      build the page without optimising it: quicker to build, slower to run";
+  --debug      build the page as `serve` does: quicker to build, but larger and slower";
 
 fn main() -> ExitCode {
     let mut arguments: Vec<String> = std::env::args().skip(1).collect();
     let release = arguments.extract_if(.., |argument| argument == "--debug").count() == 0;
     let (command, rest) = arguments.split_first().map_or(("", &[][..]), |(command, rest)| (command.as_str(), rest));
     let chore: fn(bool, &[String]) -> Result = match command {
-        "serve" => |release, rest| run(Tools::install()?.trunk("serve", release).args(rest)),
+        "serve" => serve,
         "dist" => |release, rest| dist(&Tools::install()?, release, rest),
         "test" => test,
         "bench" => bench,
@@ -56,6 +56,15 @@ fn main() -> ExitCode {
             ExitCode::FAILURE
         }
     }
+}
+
+fn serve(_: bool, trunk_arguments: &[String]) -> Result {
+    eprintln!("xtask: step 1 of 3: looking for the tools");
+    let tools = Tools::install()?;
+    eprintln!("xtask: step 2 of 3: compiling, which takes a few minutes the first time");
+    run(&mut tools.compile_quickly())?;
+    eprintln!("xtask: step 3 of 3: bundling, and then serving until Ctrl-C");
+    run(tools.trunk("serve", false).args(trunk_arguments))
 }
 
 fn dist(tools: &Tools, release: bool, trunk_arguments: &[String]) -> Result {
@@ -88,5 +97,5 @@ fn bench(release: bool, arguments: &[String]) -> Result {
 fn in_browser(script: &str, release: bool, playwright_arguments: &[String]) -> Result {
     let tools = Tools::install()?;
     dist(&tools, release, &[])?;
-    run(tools.in_browser(script)?.args(playwright_arguments))
+    run(tools.in_browser(script)?.envs((!release).then_some(("QUICK_BUILD", "1"))).args(playwright_arguments))
 }

@@ -48,6 +48,13 @@ impl Tools {
         Ok(tools)
     }
 
+    /// Trunk would compile the page's programs one after the other, with nothing to show how far it is.
+    pub fn compile_quickly(&self) -> Command {
+        let mut cargo = self.command("cargo");
+        cargo.args(["build", "--package", "whyasm-web", "--target", WASM_TARGET, "--profile", "quick"]);
+        cargo
+    }
+
     pub fn trunk(&self, subcommand: &str, release: bool) -> Command {
         let mut trunk = self.command("trunk");
         trunk.arg(subcommand).args(release.then_some("--release")).args(self.has_own_wasm_opt().then_some("--offline"));

@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use whyasm_core::lessons::{Lesson, Step};
 use whyasm_core::{CodeView, Language, Outcome, Reach, Request, SideView};
+use whyasm_lessons::{Lesson, Step};
 
 use super::App;
 use crate::answer::{Answer, Subject};

@@ -19,7 +19,7 @@ use crate::answer::{Answer, Subject, Within};
 use crate::change::Change;
 use crate::document::Document;
 use crate::drafts::Drafts;
-use crate::engine::{Engine, Failure, Signal};
+use crate::engine::{Engine, Extent, Failure, Signal};
 use crate::focus::Focus;
 use crate::helper::Helper;
 use crate::pointing::{Lit, Pointed};
@@ -160,7 +160,7 @@ impl App {
         let open_file = Closure::<dyn Fn(Option<String>)>::new(move |text| open_file.emit(text));
         scripts::watch_files(MAX_TEXT_BYTES, &open_file.into_js_value());
         let mut app = Self {
-            engine: Engine::new(act.reform(Action::Engine)),
+            engine: Engine::new(Extent::Starter, act.reform(Action::Engine)),
             helper: Helper::new(act.reform(Action::Helper)),
             act,
             catalogue: Rc::default(),
@@ -189,7 +189,7 @@ impl App {
             _listeners: listeners,
         };
         app.open_first();
-        app.engine.start_small();
+        app.engine.start();
         app
     }
 

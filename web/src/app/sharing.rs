@@ -1,7 +1,8 @@
 //! The permalink, and the other ways out of the page.
 
 use wasm_bindgen_futures::spawn_local;
-use whyasm_core::{Language, Permalink, PermalinkError, Request, Scene, export};
+use whyasm_core::{Language, Permalink, PermalinkError, Request, Scene};
+use whyasm_views::export;
 
 use super::{Action, App};
 use crate::document::{Origin, as_asked};

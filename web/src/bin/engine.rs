@@ -1,29 +1,21 @@
-//! The engine in wasm, for the page's workers and for the npm package. JSON text goes in and comes out.
+//! The whole engine in wasm, for the page's workers and for the npm package. JSON text goes in and comes out.
 
 use wasm_bindgen::prelude::wasm_bindgen;
-use whyasm_web::protocol::FromWorker;
 use whyasm_web::work::{self, json};
 
 fn main() {
-    // Left alone, a panic would reach JavaScript as a bare trap.
-    std::panic::set_hook(Box::new(|panic| wasm_bindgen::throw_str(&panic.to_string())));
+    work::report_panics();
 }
 
 /// A worker's first message.
 #[wasm_bindgen]
 pub fn greeting() -> Vec<String> {
-    vec![json(&FromWorker::Ready(work::catalogue()))]
+    work::greeting()
 }
 
 #[wasm_bindgen]
 pub fn carry_out(job: &str) -> Vec<String> {
-    work::carry_out(serde_json::from_str(job).expect("the page posts a job"))
-}
-
-/// The job that the first part of the engine must be able to do.
-#[wasm_bindgen]
-pub fn opening_job() -> String {
-    json(&work::opening_job())
+    work::carry_out(job)
 }
 
 #[wasm_bindgen]

@@ -4,7 +4,8 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use web_sys::HtmlElement;
-use whyasm_core::{Decision, Guard, Remedy, Request, RuleInfo};
+use whyasm_core::{Decision, Guard, Request, RuleInfo};
+use whyasm_views::Remedy;
 use yew::prelude::*;
 
 use super::controls::button;

@@ -1,7 +1,7 @@
 //! Whether the assembly did what the IR says when both were run: whyasm's, and any that the reader pastes.
 
-use whyasm_core::diff::Mark;
 use whyasm_core::{Finding, Language, Verdict};
+use whyasm_views::diff::Mark;
 use yew::prelude::*;
 
 use super::code::difference;

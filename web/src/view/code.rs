@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use whyasm_core::diff::{Line, Mark};
+use whyasm_views::diff::{Line, Mark};
 use yew::prelude::*;
 
 use crate::scripts::{json_list, paint_code};

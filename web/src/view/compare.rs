@@ -1,6 +1,7 @@
 //! One text on several targets, and the decisions on which they part.
 
-use whyasm_core::{Column, Comparison, Outcome, Parting, Preset};
+use whyasm_core::{Outcome, Preset};
+use whyasm_views::{Column, Comparison, Parting};
 use yew::prelude::*;
 
 use super::code::code;

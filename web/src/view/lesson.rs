@@ -1,6 +1,6 @@
 //! The step of a lesson, above the panes that it drives.
 
-use whyasm_core::lessons::Progress;
+use whyasm_lessons::Progress;
 use yew::prelude::*;
 
 use super::controls::{button, focus_first};

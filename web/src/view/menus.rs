@@ -1,7 +1,7 @@
 //! The panels that drop from the top bar: lessons, options, and ways in and out.
 
-use whyasm_core::lessons::Lesson;
 use whyasm_core::{Feature, Language};
+use whyasm_lessons::Lesson;
 use yew::prelude::*;
 
 use super::controls::checkbox;

@@ -33,8 +33,11 @@ pub fn rule_editor(app: &App) -> Html {
             html! { <Cards {deck} {decisions} /> }
         }
     });
-    let underline =
-        |RuleFault { message, span }| Underline { range: Places::new(&text).range(span), severity: "error", message };
+    let underline = |RuleFault { message, span, .. }| Underline {
+        range: Places::new(&text).range(span),
+        severity: "error",
+        message,
+    };
     let underlines = fault.clone().map(|fault| json_list(fault.map(underline)));
     let restore = |rules: String| {
         let action = app.act.reform(move |()| Action::Change(Change::RestoreRules(rules.clone())));

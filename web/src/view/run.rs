@@ -68,7 +68,7 @@ pub fn run(app: &App) -> Html {
 fn argument(
     app: &App,
     index: usize,
-    Parameter { name, value, is_editable }: &Parameter,
+    Parameter { name, value, is_editable, .. }: &Parameter,
     typed: Option<&String>,
 ) -> Html {
     let oninput = app.act.reform(move |event: InputEvent| {
@@ -94,7 +94,7 @@ fn outcome(trace: &Trace) -> Html {
         trace.results.iter().filter(|lane| has_value(&lane.interpreted) || has_value(&lane.emulated)).collect();
     lanes.sort_by_key(|lane| trace.finding != Finding::Differs || lane.interpreted == lane.emulated);
     let is_wave = trace.results.iter().any(|lane| lane.lane > 0);
-    let row = |LaneResult { lane, interpreted, emulated }: &LaneResult| {
+    let row = |LaneResult { lane, interpreted, emulated, .. }: &LaneResult| {
         html! {
             <tr>
                 { is_wave.then(|| html! { <th scope="row">{ lane }</th> }) }
@@ -175,7 +175,7 @@ fn register_row(before: &Register, changed: Option<&Register>, most: usize) -> H
     }
 }
 
-fn store(Store { area, address, bytes }: &Store) -> Html {
+fn store(Store { area, address, bytes, .. }: &Store) -> Html {
     let bytes: Vec<_> = bytes.iter().take(32).map(|byte| format!("{byte:02x}")).collect();
     html! { <p class="stored">{ format!("Stored at {address:#x} ({area}): ") }<mark>{ bytes.join(" ") }</mark></p> }
 }

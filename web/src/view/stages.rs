@@ -1,7 +1,7 @@
 //! The chosen function after each stage of the pipeline.
 
-use whyasm_core::diff::{Line, Mark};
 use whyasm_core::{Language, StageCode};
+use whyasm_views::diff::{Line, Mark};
 use yew::prelude::*;
 
 use super::code::difference;

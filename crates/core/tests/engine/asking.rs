@@ -1,7 +1,8 @@
 //! Stages, "why not", remedies and comparisons.
 
 use crate::support::{errors, request};
-use whyasm_core::{Outcome, Question, Reach, Remedy, Request, WhyNot, compare, compile, examples, remedies};
+use whyasm_core::{Outcome, Question, Reach, Request, WhyNot, compile, examples};
+use whyasm_views::{Remedy, compare, remedies};
 
 const PAIR_SPLAT: &str = "x86.build-vector.pair-splat";
 const ARITHMETIC: &str = "define i32 @other() {\n  ret i32 0\n}\n\

@@ -2,7 +2,8 @@
 
 use crate::support::request;
 use base64::Engine;
-use whyasm_core::{compile, export};
+use whyasm_core::compile;
+use whyasm_views::export;
 
 const AWKWARD: &str = "; RUN: llc -mcpu=other\n; CHECK: nothing ```` é?>~🦀\ntarget triple = \"aarch64\"\n\
     define i32 @\"a[[b\"(i32 %CHECK) #0 {\n  ret i32 %CHECK\n}\nattributes #0 = { \"target-cpu\"=\"apple-m1\" \"target-features\"=\"+neon\" }\n";

@@ -22,7 +22,6 @@ mod hexagon;
 mod hostile;
 mod intrinsics;
 mod judging;
-mod lessons;
 mod limits;
 mod linking;
 mod machine_ir;

@@ -2,7 +2,8 @@
 
 use crate::pasted_forms::{FORMS, each_line, fenced, prefixed};
 use crate::support::{errors, explained, notes, request, set_aside};
-use whyasm_core::{DiagnosticKind, Language, Question, Report, Request, compile, examples, export};
+use whyasm_core::{DiagnosticKind, Language, Question, Report, Request, compile, examples};
+use whyasm_views::export;
 
 const IR: &str = "@\"a b\" = global i32 -1\n\ndefine i32 @f(i32 %a, i32 %b) {\n  %sum = add i32 %a, -7\n  \
                   %v = insertelement <2 x i32> poison, i32 %sum, i32 0\n  %e = extractelement <2 x i32> %v, i32 0\n  \

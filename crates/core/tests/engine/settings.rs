@@ -1,7 +1,8 @@
 //! Settings that outlast the text and the target that they were made for, and ways past a target that cannot be had.
 
 use crate::support::{errors, has_fired, request};
-use whyasm_core::{Report, Request, compare, compile, parameters, presets, rules_with_own, switches_of};
+use whyasm_core::{Report, Request, compile, parameters, presets, rules_with_own, switches_of};
+use whyasm_views::compare;
 
 const COUNT: &str = "define i32 @f(i32 %a) {\n  %n = call i32 @llvm.ctpop.i32(i32 %a)\n  %m = mul i32 %n, 7\n  \
                      ret i32 %m\n}\ndeclare i32 @llvm.ctpop.i32(i32)\n";

@@ -1,11 +1,11 @@
 //! How much a line looks like code. Each test allows for one slip of the finger, so that a line with a slip keeps its
 //! error, and is neither set aside nor taken for another language.
 
-use crate::Language;
+use crate::{Language, Languages};
 use whyasm_ir::{WordKind, word_kind};
 
 /// A line of IR without its comment and its margins.
-pub(super) fn code_of(line: &str) -> &str {
+pub(crate) fn code_of(line: &str) -> &str {
     let mut in_string = false;
     let starts_comment = |c| {
         in_string ^= c == '"';
@@ -15,16 +15,16 @@ pub(super) fn code_of(line: &str) -> &str {
 }
 
 /// How many more braces it opens than it closes.
-pub(super) fn opened_braces(code: &str) -> isize {
+pub(crate) fn opened_braces(code: &str) -> isize {
     let outside_strings = code.split('"').step_by(2).flat_map(str::bytes);
     outside_strings.map(|byte| isize::from(byte == b'{') - isize::from(byte == b'}')).sum()
 }
 
-pub(super) fn is_label(code: &str) -> bool {
+pub(crate) fn is_label(code: &str) -> bool {
     code.ends_with(':') && !code.contains(' ')
 }
 
-pub(super) fn is_name(c: char) -> bool {
+pub(crate) fn is_name(c: char) -> bool {
     c.is_alphanumeric() || "_.$-".contains(c)
 }
 
@@ -73,7 +73,7 @@ fn starts_near(code: &str, word: &str) -> bool {
 }
 
 /// The line of a `define` or of a `declare`, whichever `keyword` is.
-pub(super) fn is_heading(code: &str, keyword: &str) -> bool {
+pub(crate) fn is_heading(code: &str, keyword: &str) -> bool {
     let has_name = || code.split_once('@').is_some_and(|(_, rest)| rest.starts_with('"') || is_call(rest));
     let has_type = || Census::of(code).types > 0 || code.contains(" %");
     match code.strip_prefix(keyword).is_some_and(|rest| rest.starts_with([' ', '\t'])) {
@@ -87,14 +87,14 @@ fn is_call(text: &str) -> bool {
 }
 
 /// A slip may be a `;`, which makes a comment of the rest.
-pub(super) fn is_any_heading(line: &str) -> bool {
+pub(crate) fn is_any_heading(line: &str) -> bool {
     let is_either = |code: &str| is_heading(code, "define") || is_heading(code, "declare");
     let code = code_of(line);
     is_either(code) || !code.is_empty() && line.contains(';') && is_either(code_of(&line.replacen(';', "", 1)))
 }
 
 /// Whether a line starts something of IR's other than a function.
-pub(super) fn starts_item(line: &str) -> bool {
+pub(crate) fn starts_item(line: &str) -> bool {
     let line = line.trim_start();
     let is_named = line.starts_with(['@', '!', '$', '^']) || line.starts_with('%') && line.contains("= type ");
     // A demangled name may have spaces.
@@ -112,7 +112,7 @@ fn quotes_code(code: &str) -> bool {
 }
 
 /// Whether a line is IR and could hardly be anything else.
-pub(super) fn resembles_ir(line: &str) -> bool {
+pub(crate) fn resembles_ir(line: &str) -> bool {
     let code = code_of(line);
     // So do C's statements end, and its comments go on.
     if line.trim_end().ends_with(';') || code.starts_with(['*', '/']) || quotes_code(code) {
@@ -142,7 +142,7 @@ fn may_be_ir(line: &str) -> bool {
 }
 
 /// A line from the body of a function of machine IR.
-pub(super) fn is_machine_code(text: &str) -> bool {
+pub(crate) fn is_machine_code(text: &str) -> bool {
     let first = text.split_whitespace().next().unwrap_or_default();
     let is_opcode = first.contains('_') && !first.contains(['=', '/']) && !is_capitalised(first);
     first.starts_with("bb.")
@@ -162,22 +162,27 @@ fn may_be_machine_ir(text: &str) -> bool {
         || may_be_ir(text)
 }
 
-fn may_be_hexagon(text: &str) -> bool {
+fn may_be_assembly(text: &str) -> bool {
     let words = text.split_whitespace().count();
     let is_label = text.ends_with(':') && words == 1;
     let is_short = words < 3 || words <= 4 && !text.ends_with(['.', ':', '?', '!']);
     let is_marked = text.starts_with(['{', '}', '.', '/', '#']) || text.contains("//") && !text.contains("://");
     let is_plain = !is_capitalised(text) && !text.contains("://") && !["EOF", "=>"].contains(&text);
-    is_label
-        || is_marked
-        || is_plain && (is_short || text.contains(['=', '#']))
-        || Language::of_line(&text.to_ascii_lowercase()) == Some(Language::Asm)
+    is_label || is_marked || is_plain && (is_short || text.contains(['=', '#']))
 }
 
-/// Whether a line could be part of a text in this language. A blank one could not.
-pub(super) fn may_be(language: Language, line: &str) -> bool {
-    let text = line.trim();
-    !text.is_empty() && [may_be_ir, may_be_machine_ir, may_be_hexagon][language as usize](text)
+impl Languages {
+    /// Whether a line could be part of a text in this language. A blank one could not.
+    pub(crate) fn may_be(self, language: Language, line: &str) -> bool {
+        match (line.trim(), language) {
+            ("", _) => false,
+            (text, Language::Ir) => may_be_ir(text),
+            (text, Language::Mir) => may_be_machine_ir(text),
+            (text, Language::Asm) => {
+                may_be_assembly(text) || self.of_line(&text.to_ascii_lowercase()) == Some(language)
+            }
+        }
+    }
 }
 
 fn is_capitalised(text: &str) -> bool {
@@ -185,7 +190,7 @@ fn is_capitalised(text: &str) -> bool {
     letters.next().is_some_and(char::is_uppercase) && letters.next().is_some_and(|c| c.is_lowercase() || c == ' ')
 }
 
-pub(super) fn is_sentence(text: &str) -> bool {
+pub(crate) fn is_sentence(text: &str) -> bool {
     let is_word = |word: &&str| word.trim_end_matches([',', '.', ':', '?', '!']).chars().all(char::is_alphabetic);
     let words = text.split_whitespace().filter(is_word).count();
     words >= 3 || words >= 1 && text.trim_end().ends_with([',', '.', ':', '?', '!']) || text.contains("://")

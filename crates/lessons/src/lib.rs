@@ -6,8 +6,8 @@ mod probe;
 
 pub use facts::Facts;
 
-use crate::{Request, Scene, examples};
 use serde::{Deserialize, Serialize};
+use whyasm_core::{Request, Scene, examples};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Lesson {
@@ -82,7 +82,7 @@ fn edited(text: &str, edits: &Edits) -> String {
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Setup {
-    /// A file in `showcase/`, which brings its target.
+    /// A file in a family's `showcase/`, which brings its target.
     example: Option<String>,
     target: Option<String>,
     edits: Edits,
@@ -93,7 +93,9 @@ pub struct Setup {
 
 impl Setup {
     pub fn applied_to(&self, request: &Request) -> Request {
-        let mut request = self.example.as_deref().and_then(examples::in_file).unwrap_or_else(|| request.clone());
+        let example =
+            self.example.as_ref().and_then(|file| examples().into_iter().find(|example| example.file == *file));
+        let mut request = example.map_or_else(|| request.clone(), |example| example.request());
         request.target = self.target.clone().or(request.target);
         request.rules = self.rules.clone().or(request.rules);
         request.source = edited(&request.source, &self.edits);

@@ -1,8 +1,8 @@
 //! What each step of a lesson says is what the engine does, and each task tells right answers from wrong ones.
 
 use serde::Deserialize;
-use whyasm_core::lessons::{Facts, Lesson, Progress, Setup, all};
 use whyasm_core::{Question, Request, compile, presets};
+use whyasm_lessons::{Facts, Lesson, Progress, Setup, all};
 
 /// The parts of a lesson's file that the engine does not carry.
 #[derive(Deserialize)]

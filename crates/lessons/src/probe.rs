@@ -7,7 +7,7 @@ const STAND_IN: &str = "%lesson.probe";
 
 /// In each function, the argument with this index gives way to the result of `instruction`. There `{0}` is the first
 /// argument, and so on.
-pub(super) fn with_stand_in(text: &str, (index, instruction): &(usize, String)) -> String {
+pub(crate) fn with_stand_in(text: &str, (index, instruction): &(usize, String)) -> String {
     let (module, _) = whyasm_ir::parse(text);
     let mut bodies: Vec<_> = definitions(&module).filter_map(|(_, function)| function.body.as_ref()).collect();
     bodies.sort_by_key(|body| body.insts.first().map(|inst| inst.span));

@@ -1,8 +1,8 @@
 //! What a piece of IR lacks to be whole: a function around its instructions, or its last brace.
 
-use super::likeness::{code_of, is_any_heading, is_heading, opened_braces, resembles_ir, starts_item};
-use super::lines::{BREAK, Line, split};
-use super::rewritten::Rewritten;
+use crate::likeness::{code_of, is_any_heading, is_heading, opened_braces, resembles_ir, starts_item};
+use crate::lines::{BREAK, Line, split};
+use crate::rewritten::Rewritten;
 use whyasm_ir::{Span, Surroundings, WordKind, surroundings, word_kind};
 
 const NAME: &str = "pasted";
@@ -11,7 +11,7 @@ const MAX_NAMED: usize = 8;
 const LAST_WORDS: [&str; 5] = ["ret", "label", "unreachable", "resume", "]"];
 
 /// The whole text, and what was added in words, each with its place in the given text. Absent if nothing is missing.
-pub(super) fn completed(text: &str) -> Option<(Rewritten, Vec<(String, Span)>)> {
+pub(crate) fn completed(text: &str) -> Option<(Rewritten, Vec<(String, Span)>)> {
     let lines = split(text);
     let (parts, unclosed) = survey(&lines);
     let (mut edits, mut notes) = (Vec::new(), Vec::new());

@@ -1,8 +1,8 @@
 //! A request and its answer as text for other tools. Whatever the source holds, it stays text there.
 
-use crate::{Decision, Language, Report, Request, brief};
 use base64::Engine;
 use std::fmt::Write;
+use whyasm_core::{Decision, Language, Report, Request, brief};
 
 const TARGET_ATTRIBUTES: [&str; 3] = ["\"target-cpu\"=\"", "\"target-features\"=\"", "\"tune-cpu\"=\""];
 

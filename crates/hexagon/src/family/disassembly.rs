@@ -1,9 +1,8 @@
 //! Hexagon's packets as `llvm-objdump -d` lists them: a word to a line, with addresses in the place of labels.
 
-use super::lines::{Line, split};
-use super::rewritten::Rewritten;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::Range;
+use whyasm_pasted::{Line, Rewritten, split};
 
 enum Row<'a> {
     /// `00000060 <name>:`

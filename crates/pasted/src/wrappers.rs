@@ -1,13 +1,13 @@
 //! What mail, Markdown, a terminal, a patch and a viewer put around lines of code. They may nest in any order.
 
-use super::likeness::{code_of, is_label, is_machine_code, may_be, resembles_ir, starts_item};
-use super::lines::{Line, Lines, code_among, language, split};
-use super::rewritten::Rewritten;
-use super::{prompts, prose};
-use crate::Language;
+use crate::likeness::{code_of, is_label, is_machine_code, resembles_ir, starts_item};
+use crate::lines::{Line, Lines, code_among, split};
+use crate::rewritten::Rewritten;
+use crate::{Language, Languages};
+use crate::{prompts, prose};
 
 /// Gives what is within, if the lines are wrapped in this way.
-type Unwrap = for<'a> fn(&[Line<'a>]) -> Option<Lines<'a>>;
+type Unwrap = for<'a> fn(Languages, &[Line<'a>]) -> Option<Lines<'a>>;
 
 /// The first that applies is taken, and then all are tried again.
 const WRAPPERS: [(&str, Unwrap); 12] = [
@@ -28,10 +28,11 @@ const WRAPPERS: [(&str, Unwrap); 12] = [
 /// Each round reads all the lines, and real text has a few wrappers at most.
 const MAX_ROUNDS: usize = 12;
 
-pub(super) fn unwrapped(text: &str, set_aside: &mut Vec<&'static str>) -> Option<Rewritten> {
+pub(crate) fn unwrapped(text: &str, languages: Languages, set_aside: &mut Vec<&'static str>) -> Option<Rewritten> {
     let (mut lines, known) = (split(text), set_aside.len());
     for _ in 0..MAX_ROUNDS {
-        let inside = |&(name, unwrap): &(_, Unwrap)| Some((name, unwrap(&lines).filter(|inner| *inner != lines)?));
+        let inside =
+            |&(name, unwrap): &(_, Unwrap)| Some((name, unwrap(languages, &lines).filter(|inner| *inner != lines)?));
         let Some((name, inner)) = WRAPPERS.iter().find_map(inside) else { break };
         lines = inner;
         if !set_aside.contains(&name) {
@@ -48,17 +49,17 @@ pub(super) fn unwrapped(text: &str, set_aside: &mut Vec<&'static str>) -> Option
 }
 
 /// The code among the sections that such lines part.
-fn parted_by<'a>(lines: &[Line<'a>], is_border: impl Fn(&str) -> bool) -> Option<Lines<'a>> {
+fn parted_by<'a>(languages: Languages, lines: &[Line<'a>], is_border: impl Fn(&str) -> bool) -> Option<Lines<'a>> {
     let sections: Vec<_> = lines.split(|line| is_border(line.text)).collect();
-    code_among(&sections).filter(|_| sections.len() > 1)
+    code_among(languages, &sections).filter(|_| sections.len() > 1)
 }
 
 /// A line without the mark that the others have. A label or an indented line is kept too, for its neighbours to tell.
-fn unmarked_code<'a>(language: Language, line: &Line<'a>) -> Option<Line<'a>> {
-    (is_label(code_of(line.text)) || line.margin() > 0 || may_be(language, line.text)).then_some(*line)
+fn unmarked_code<'a>(languages: Languages, language: Language, line: &Line<'a>) -> Option<Line<'a>> {
+    (is_label(code_of(line.text)) || line.margin() > 0 || languages.may_be(language, line.text)).then_some(*line)
 }
 
-fn times<'a>(lines: &[Line<'a>]) -> Option<Lines<'a>> {
+fn times<'a>(languages: Languages, lines: &[Line<'a>]) -> Option<Lines<'a>> {
     let is_time = |word: &str| {
         word.matches(':').count() >= 2
             && !word.contains("::")
@@ -68,28 +69,28 @@ fn times<'a>(lines: &[Line<'a>]) -> Option<Lines<'a>> {
         let (first, rest) = line.text.split_once(' ').unwrap_or((line.text, ""));
         is_time(first).then(|| line.keeping(rest))
     };
-    let language = language(&lines.iter().filter_map(untimed).collect::<Lines>())?;
-    Some(lines.iter().filter_map(|line| untimed(line).or(unmarked_code(language, line))).collect())
+    let language = languages.of_lines(&lines.iter().filter_map(untimed).collect::<Lines>())?;
+    Some(lines.iter().filter_map(|line| untimed(line).or(unmarked_code(languages, language, line))).collect())
 }
 
 /// Fences that may share a line with the code, as in chat and in HTML.
 const TOUCHING_FENCES: [&str; 7] = ["```", "<pre><code>", "</code></pre>", "<pre>", "</pre>", "<code>", "</code>"];
 
 /// Fences with no code in any of them are taken off all the same, so that it can be said what they hold.
-fn fences<'a>(lines: &[Line<'a>]) -> Option<Lines<'a>> {
-    let lines: Lines = lines.iter().flat_map(|&line| apart_from_fences(line)).flatten().collect();
+fn fences<'a>(languages: Languages, lines: &[Line<'a>]) -> Option<Lines<'a>> {
+    let lines: Lines = lines.iter().flat_map(|&line| apart_from_fences(languages, line)).flatten().collect();
     let is_fence = |text: &str| {
         TOUCHING_FENCES.iter().chain(&["~~~", "{code", "{noformat}"]).any(|fence| text.trim_start().starts_with(fence))
     };
     let first = || lines.split(|line| is_fence(line.text)).nth(1).map(<[_]>::to_vec);
-    parted_by(&lines, is_fence).or_else(first)
+    parted_by(languages, &lines, is_fence).or_else(first)
 }
 
 /// The fence before a line's text, that text, and the fence after it.
-fn apart_from_fences(line: Line) -> [Option<Line>; 3] {
+fn apart_from_fences(languages: Languages, line: Line) -> [Option<Line>; 3] {
     // After backticks may come the name of a language instead.
     let is_code = |rest: &Line| {
-        rest.language().is_some()
+        languages.of_marked(rest).is_some()
             || starts_item(rest.text)
             || resembles_ir(rest.text)
             || rest.text.starts_with([';', '#', '/', '-'])
@@ -109,17 +110,17 @@ fn apart_from_fences(line: Line) -> [Option<Line>; 3] {
     [opened.map(|(fence, _)| fence), Some(closed.map_or(rest, |(text, _)| text)), closed.map(|(_, fence)| fence)]
 }
 
-fn here_document<'a>(lines: &[Line<'a>]) -> Option<Lines<'a>> {
+fn here_document<'a>(languages: Languages, lines: &[Line<'a>]) -> Option<Lines<'a>> {
     let end_word = |text: &'a str| {
         let after = text.split_once("<<")?.1.trim_start_matches(['-', ' ', '\'', '"']);
         after.split(|c: char| !c.is_ascii_alphabetic() && c != '_').next().filter(|word| word.len() > 2)
     };
     let (start, word) = lines.iter().enumerate().find_map(|(at, line)| Some((at + 1, end_word(line.text)?)))?;
     let length = lines[start..].iter().position(|line| line.text.trim() == word)?;
-    code_among(&[&lines[..start - 1], &lines[start..start + length], &lines[start + length + 1..]])
+    code_among(languages, &[&lines[..start - 1], &lines[start..start + length], &lines[start + length + 1..]])
 }
 
-fn quoting<'a>(lines: &[Line<'a>]) -> Option<Lines<'a>> {
+fn quoting<'a>(languages: Languages, lines: &[Line<'a>]) -> Option<Lines<'a>> {
     let unquoted = |line: &Line<'a>| -> Option<Line<'a>> {
         let mut rest = line.text.trim_start_matches(' ').strip_prefix('>')?;
         while let Some(deeper) = rest.strip_prefix('>').or_else(|| rest.strip_prefix(" >")) {
@@ -129,12 +130,15 @@ fn quoting<'a>(lines: &[Line<'a>]) -> Option<Lines<'a>> {
     };
     let (quoted, others): (Lines, Lines) = lines.iter().partition(|line| unquoted(line).is_some());
     // One mark amid the code is a slip.
-    let is_code = |line: &Line| line.language().is_some() || resembles_ir(line.text) || is_machine_code(line.text);
-    let is_firm = || quoted.iter().filter_map(unquoted).filter(is_code).nth(1).is_some() || language(&others).is_none();
-    let language = language(&quoted).filter(|_| is_firm())?;
+    let is_code =
+        |line: &Line| languages.of_marked(line).is_some() || resembles_ir(line.text) || is_machine_code(line.text);
+    let is_firm =
+        || quoted.iter().filter_map(unquoted).filter(is_code).nth(1).is_some() || languages.of_lines(&others).is_none();
+    let language = languages.of_lines(&quoted).filter(|_| is_firm())?;
     // A reply may stand in the middle of a quoted function, or have a version of its own.
     let runs = lines.chunk_by(|a, b| unquoted(a).is_some() == unquoted(b).is_some());
-    let kept = runs.filter(|run| unquoted(&run[0]).is_some() || run.iter().any(|line| may_be(language, line.text)));
+    let kept =
+        runs.filter(|run| unquoted(&run[0]).is_some() || run.iter().any(|line| languages.may_be(language, line.text)));
     Some(kept.flatten().map(|line| unquoted(line).unwrap_or(*line)).collect())
 }
 
@@ -146,7 +150,7 @@ fn numbered<'a>(line: &Line<'a>) -> Option<(u64, &'a str)> {
 }
 
 /// Lines that count up, with code among them. Blank lines may go without a number.
-fn numbers_beside<'a>(lines: &[Line<'a>]) -> Option<Lines<'a>> {
+fn numbers_beside<'a>(languages: Languages, lines: &[Line<'a>]) -> Option<Lines<'a>> {
     let filled: Lines = lines.iter().copied().filter(|line| !line.is_blank()).collect();
     let follows = |a: &Line, b: &Line| numbered(a).zip(numbered(b)).is_some_and(|(a, b)| a.0 < b.0);
     let runs: Vec<_> = filled.chunk_by(follows).collect();
@@ -159,16 +163,17 @@ fn numbers_beside<'a>(lines: &[Line<'a>]) -> Option<Lines<'a>> {
                 .unwrap_or(rest),
         )
     };
-    let language = language(&runs.iter().filter(|run| run.len() > 1).copied().flatten().map(rest).collect::<Lines>())?;
+    let language =
+        languages.of_lines(&runs.iter().filter(|run| run.len() > 1).copied().flatten().map(rest).collect::<Lines>())?;
     let within = |run: &[Line<'a>], line: &Line<'a>| match run {
-        [_] => unmarked_code(language, line),
+        [_] => unmarked_code(languages, language, line),
         _ => Some(rest(line)),
     };
     Some(runs.into_iter().flat_map(|run| run.iter().filter_map(move |line| within(run, line))).collect())
 }
 
 /// Numbers on lines of their own: a column above the text, or one before each line.
-fn numbers_apart<'a>(lines: &[Line<'a>]) -> Option<Lines<'a>> {
+fn numbers_apart<'a>(_: Languages, lines: &[Line<'a>]) -> Option<Lines<'a>> {
     let alone = |line: &Line| numbered(line).filter(|(_, rest)| rest.trim().is_empty()).map(|(number, _)| number);
     let mut last = None;
     let mut counts_up =
@@ -178,7 +183,7 @@ fn numbers_apart<'a>(lines: &[Line<'a>]) -> Option<Lines<'a>> {
 }
 
 /// What is left of a table's cells and its rule. A bar that touches a word may stand for a letter of it.
-fn bars<'a>(lines: &[Line<'a>]) -> Option<Lines<'a>> {
+fn bars<'a>(languages: Languages, lines: &[Line<'a>]) -> Option<Lines<'a>> {
     let inside = |line: &Line<'a>| {
         let text = line.text.trim();
         if text.contains('|') && text.chars().all(|c| "|-: \t".contains(c)) && !["--- |", "--- |-"].contains(&text) {
@@ -192,15 +197,17 @@ fn bars<'a>(lines: &[Line<'a>]) -> Option<Lines<'a>> {
         };
         Some(Line { text: rest.text.trim_end().strip_suffix('|').filter(is_cell).unwrap_or(rest.text), ..rest })
     };
-    Some(lines.iter().filter_map(inside).collect::<Lines>()).filter(|kept| kept != lines && language(kept).is_some())
+    Some(lines.iter().filter_map(inside).collect::<Lines>())
+        .filter(|kept| kept != lines && languages.of_lines(kept).is_some())
 }
 
 /// No line of code starts with `+`, and only machine IR's with `-`.
-fn diff<'a>(lines: &[Line<'a>]) -> Option<Lines<'a>> {
+fn diff<'a>(languages: Languages, lines: &[Line<'a>]) -> Option<Lines<'a>> {
     let is_header = |line: &Line| ["+++ ", "diff -", "Index: "].iter().any(|start| line.text.starts_with(start));
     let is_hunk = |line: &Line| line.text.starts_with("@@ -");
-    let is_added =
-        |line: &Line| line.text.starts_with('+') && (line.language().is_some() || line.text.contains(['%', '=', '}']));
+    let is_added = |line: &Line| {
+        line.text.starts_with('+') && (languages.of_marked(line).is_some() || line.text.contains(['%', '=', '}']))
+    };
     let is_removed =
         |line: &Line| line.text.strip_prefix('-').is_some_and(|rest| rest.starts_with("  ") && rest.contains('%'));
     let is_context = |line: &Line| line.text.starts_with(" define ") || line.text.trim_end() == " }";
@@ -224,16 +231,16 @@ fn diff<'a>(lines: &[Line<'a>]) -> Option<Lines<'a>> {
         kept
     };
     let files: Vec<_> = lines.split(is_header).map(new_side).collect();
-    code_among(&files.iter().map(Vec::as_slice).collect::<Vec<_>>())
+    code_among(languages, &files.iter().map(Vec::as_slice).collect::<Vec<_>>())
 }
 
-fn dumps<'a>(lines: &[Line<'a>]) -> Option<Lines<'a>> {
-    parted_by(lines, |text| text.trim_start_matches(['#', ' ']).starts_with("*** IR "))
+fn dumps<'a>(languages: Languages, lines: &[Line<'a>]) -> Option<Lines<'a>> {
+    parted_by(languages, lines, |text| text.trim_start_matches(['#', ' ']).starts_with("*** IR "))
 }
 
 /// Machine IR is YAML, so a margin that was added must go, and one that was lost must come back.
-fn indentation<'a>(lines: &[Line<'a>]) -> Option<Lines<'a>> {
-    language(lines).filter(|&language| language == Language::Mir)?;
+fn indentation<'a>(languages: Languages, lines: &[Line<'a>]) -> Option<Lines<'a>> {
+    languages.of_lines(lines).filter(|&language| language == Language::Mir)?;
     let margin = lines.iter().filter(|line| !line.is_blank()).map(Line::margin).min()?;
     if margin > 0 {
         return Some(lines.iter().map(|line| line.keeping(&line.text[margin.min(line.margin())..])).collect());

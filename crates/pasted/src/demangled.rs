@@ -1,8 +1,8 @@
 //! Names as a demangler shows them, such as `@ns::twice<int>(int) const`. IR takes them only in quotes.
 
-use super::likeness::{code_of, is_any_heading, is_name};
-use super::lines::split;
-use super::rewritten::Rewritten;
+use crate::likeness::{code_of, is_any_heading, is_name};
+use crate::lines::split;
+use crate::rewritten::Rewritten;
 
 /// What may stand between a member function's own parameters and those of the IR.
 const QUALIFIERS: [&str; 5] = [" const", " volatile", " &&", " &", " restrict"];
@@ -12,7 +12,7 @@ const ENDS: &str = "= to { } ! # unordered monotonic acquire release acq_rel seq
 const COMDAT: &str = "comdat($";
 
 /// Absent if the text has none.
-pub(super) fn quoted(text: &str) -> Option<Rewritten> {
+pub(crate) fn quoted(text: &str) -> Option<Rewritten> {
     let mut quotes = Vec::new();
     for line in split(text) {
         let code = code_of(line.text);

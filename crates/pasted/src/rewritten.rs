@@ -4,7 +4,7 @@ use std::ops::Range;
 use whyasm_ir::Span;
 
 #[derive(Default)]
-pub(super) struct Rewritten {
+pub struct Rewritten {
     pub text: String,
     /// Where each piece starts here, and what it stands for in the other text. Both only grow.
     pieces: Vec<(u32, Span)>,

@@ -1,9 +1,9 @@
 //! Judges a reader's answer to a lesson's task.
 
-use super::probe::with_stand_in;
-use super::{Edits, Facts, Progress, edited};
-use crate::{Finding, Report, Request, brief, check, compile};
+use crate::probe::with_stand_in;
+use crate::{Edits, Facts, Progress, edited};
 use serde::Deserialize;
+use whyasm_core::{Finding, Report, Request, brief, check, compile};
 use whyasm_family::definitions;
 
 /// Each number that is tried in the place of `{any}` costs a run.
@@ -11,7 +11,7 @@ const MAX_NUMBERS: usize = 32;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Goal {
+pub(crate) struct Goal {
     changes: Part,
     /// The first that fails gives the reason.
     needs: Vec<Need>,
@@ -58,7 +58,7 @@ enum Kept {
 }
 
 /// One for each lesson.
-pub(super) fn all() -> Vec<Goal> {
+pub(crate) fn all() -> Vec<Goal> {
     serde_json::from_str(include_str!(concat!(env!("OUT_DIR"), "/goals.json"))).expect("the tests read the same goals")
 }
 

@@ -1,7 +1,7 @@
 //! What a lesson says of a report.
 
-use crate::{Outcome, Report};
 use serde::Deserialize;
+use whyasm_core::{Outcome, Report};
 
 #[derive(Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(default, deny_unknown_fields)]

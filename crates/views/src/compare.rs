@@ -1,10 +1,9 @@
 //! One text on several targets, and the decisions on which they part.
 
-use crate::{Outcome, Preset, Report, Request, compile, presets, read};
 use serde::{Deserialize, Serialize};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use whyasm_ir::Span;
+use whyasm_core::{Outcome, Preset, Report, Request, Span, brief, compile, presets, read};
 
 /// The list is for reading, and the rest are the least telling.
 const MAX_PARTINGS: usize = 50;
@@ -81,7 +80,7 @@ fn column(target: &str, report: &Report) -> Column {
     Column {
         target: target.to_owned(),
         features: None,
-        code: crate::brief::code(&report.assembly),
+        code: brief::code(&report.assembly),
         instruction_count: report.instruction_count(),
         errors: errors.map(|error| error.message.clone()).collect(),
     }

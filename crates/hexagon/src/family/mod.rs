@@ -1,16 +1,19 @@
 //! Qualcomm's Hexagon, without its vector extension.
 
+mod disassembly;
+mod notation;
+
 use crate::{Core, Emulator, Subtarget, pasted};
 use std::sync::LazyLock;
 use whyasm_codegen::journal::Settings;
 use whyasm_codegen::pipeline::Pipeline;
 use whyasm_codegen::rewrite::Rulebook;
 use whyasm_codegen::transcript::Transcript;
-use whyasm_family::{BackEnd, Emulation, Family, Feature, Fit, Flags, Machine, Notation, OwnLanguage, PresetRow};
+use whyasm_family::{BackEnd, Emulation, Family, Feature, Fit, Flags, Machine, OwnLanguage, PresetRow};
 use whyasm_family::{Showcase, has_vector, preset, showcases};
 use whyasm_ir::{Diagnostic, Function, Module, Symbol};
 use whyasm_judge::cpu::Cpu;
-use whyasm_pasted::Language;
+use whyasm_pasted::{Language, Rewritten};
 
 const PRESETS: [PresetRow; 1] = [preset("hexagon", "v66", true)];
 
@@ -77,7 +80,7 @@ impl Family for Hexagon {
     }
 
     fn promises(&self) -> &'static str {
-        include_str!("../promises.table")
+        include_str!("../../promises.table")
     }
 
     fn own_language(&self) -> Option<&'static OwnLanguage> {
@@ -87,6 +90,10 @@ impl Family for Hexagon {
             embedded_module: |_| None,
             refusal: "assembly is read only for Hexagon: choose that target",
         })
+    }
+
+    fn of_disassembly(&self, text: &str) -> Option<Rewritten> {
+        disassembly::packets(text)
     }
 
     fn settle(&self, flags: &mut Flags, module: &Module, notes: &mut Vec<Diagnostic>) -> Result<(), Diagnostic> {
@@ -168,8 +175,6 @@ impl Emulation for Hexagon {
         true
     }
 }
-
-impl Notation for Hexagon {}
 
 fn core(flags: &Flags, function: Option<&Function>) -> Core {
     Core {

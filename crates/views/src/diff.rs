@@ -1,8 +1,8 @@
 //! The difference between two texts, line by line.
 
-use crate::{Report, brief};
 use serde::{Deserialize, Serialize};
 use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices, group_diff_ops};
+use whyasm_core::{Report, brief};
 
 const CONTEXT: usize = 2;
 
@@ -105,7 +105,7 @@ mod tests {
     #[test]
     fn listings_that_differ_only_in_registers_are_the_same_and_a_difference_names_its_rule() {
         let source = "define i32 @f(i32 %a, i32 %b) {\n%x = xor i32 %a, %b\nret i32 %x\n}".to_owned();
-        let report = crate::compile(&crate::Request { source, explain: true, ..Default::default() });
+        let report = whyasm_core::compile(&whyasm_core::Request { source, explain: true, ..Default::default() });
         let marks = |other: &str| listings(&report, other).into_iter().filter(|line| line.mark != Mark::Same).collect();
         assert_eq!(spelt(marks("f:\n movl %esi,%eax # copy\n xorl %edi, %eax\n retq")), "");
         assert_eq!(

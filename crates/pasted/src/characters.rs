@@ -1,6 +1,6 @@
 //! Characters that a web page, a word processor or a terminal puts in.
 
-use super::rewritten::Rewritten;
+use crate::rewritten::Rewritten;
 
 /// What to call them, the characters, and what each stands for.
 const STAND_INS: [(&str, &str, &str); 5] = [
@@ -14,7 +14,7 @@ const STAND_INS: [(&str, &str, &str); 5] = [
 const ENTITIES: [(&str, &str); 5] = [("&lt;", "<"), ("&gt;", ">"), ("&quot;", "\""), ("&nbsp;", " "), ("&amp;", "&")];
 
 /// Strings and comments stay as they are. Absent if nothing else needs to change.
-pub(super) fn plain(source: &str, set_aside: &mut Vec<&'static str>) -> Option<Rewritten> {
+pub(crate) fn plain(source: &str, set_aside: &mut Vec<&'static str>) -> Option<Rewritten> {
     let (mut plain, mut kept, mut at) = (Rewritten::default(), 0, 0);
     let (mut in_string, mut in_comment) = (false, false);
     while let Some(character) = source[at..].chars().next() {

@@ -1,15 +1,15 @@
 //! Sentences before, between and after pieces of code, with nothing to set them apart.
 
-use super::likeness::{code_of, is_label, is_sentence, may_be, resembles_ir};
-use super::lines::{Line, Lines, enclosed, language, push_break};
-use crate::Language;
+use crate::likeness::{code_of, is_label, is_sentence, resembles_ir};
+use crate::lines::{Line, Lines, enclosed, push_break};
+use crate::{Language, Languages};
 
-pub(super) fn without<'a>(lines: &[Line<'a>]) -> Option<Lines<'a>> {
-    let language = language(lines)?;
+pub(crate) fn without<'a>(languages: Languages, lines: &[Line<'a>]) -> Option<Lines<'a>> {
+    let language = languages.of_lines(lines)?;
     let is_code = match language {
-        Language::Ir => in_ir(lines),
-        Language::Mir => in_documents(lines),
-        Language::Asm => lines.iter().map(|line| may_be(language, line.text)).collect(),
+        Language::Ir => in_ir(languages, lines),
+        Language::Mir => in_documents(languages, lines),
+        Language::Asm => lines.iter().map(|line| languages.may_be(language, line.text)).collect(),
     };
     let marked: Vec<_> = lines.iter().copied().zip(is_code).collect();
     let (mut kept, mut follows_prose) = (Lines::new(), false);
@@ -26,7 +26,7 @@ pub(super) fn without<'a>(lines: &[Line<'a>]) -> Option<Lines<'a>> {
 }
 
 /// Whole functions, the lines that may be IR, and what goes on from those or labels them.
-fn in_ir(lines: &[Line]) -> Vec<bool> {
+fn in_ir(languages: Languages, lines: &[Line]) -> Vec<bool> {
     let (mut is_code, mut above) = (enclosed(lines), "");
     for (at, line) in lines.iter().enumerate() {
         let code = code_of(line.text);
@@ -38,15 +38,17 @@ fn in_ir(lines: &[Line]) -> Vec<bool> {
                 .next()
                 .is_some_and(|next| !next.starts_with(['d', '@']) && resembles_ir(next) || next == "unreachable")
         };
-        is_code[at] =
-            is_code[at] || goes_on && !line.is_blank() || may_be(Language::Ir, line.text) || is_label(code) && labels();
+        is_code[at] = is_code[at]
+            || goes_on && !line.is_blank()
+            || languages.may_be(Language::Ir, line.text)
+            || is_label(code) && labels();
         above = if is_code[at] { code } else { "" };
     }
     is_code
 }
 
 /// The lines that may be machine IR, and all that is indented below them.
-fn in_documents(lines: &[Line]) -> Vec<bool> {
+fn in_documents(languages: Languages, lines: &[Line]) -> Vec<bool> {
     let mut margin = None;
     let is_code = |line: &Line| {
         if line.is_blank() || margin.is_some_and(|margin| line.margin() > margin) {
@@ -55,7 +57,7 @@ fn in_documents(lines: &[Line]) -> Vec<bool> {
         if line.text.trim_start().starts_with('#') {
             return true;
         }
-        let is_code = may_be(Language::Mir, line.text);
+        let is_code = languages.may_be(Language::Mir, line.text);
         // A stray word does not end a document.
         let has_ended = line.text.trim() == "..." || !is_code && is_sentence(line.text);
         margin = if has_ended { None } else { Some(line.margin()).filter(|_| is_code).or(margin) };

@@ -1,7 +1,7 @@
 //! Text in a language that whyasm does not read, and the way from there to one that it does.
 
-use super::lines::{Line, language, split};
-use crate::{Language, Request};
+use crate::lines::split;
+use crate::{Language, Languages};
 use whyasm_ir::{Diagnostic, DiagnosticKind};
 
 /// Whether a text is of the kind, and what to say then. The first that fits is taken.
@@ -42,16 +42,16 @@ const SOURCES: [Kind; 3] = [
         },
         "this looks like C or one of its relatives; make IR of it with `clang -O2 -S -emit-llvm file.c -o -`",
     ),
-    (|text| has_statement(text, &[".text", ".globl", "Disassembly"]) && !text.contains("define"), NOT_HEXAGON),
+    (|text| has_statement(text, &[".text", ".globl", "Disassembly"]) && !text.contains("define"), OTHER_ASSEMBLY),
 ];
 
 /// These are told even from a file that is named as assembly.
 const ASSEMBLY: Kind = (
     |text| has_statement(text, &["ret", "retq", "retl", "s_endpgm", "s_setpc_b64"]) && !text.contains("define"),
-    NOT_HEXAGON,
+    OTHER_ASSEMBLY,
 );
 
-const NOT_HEXAGON: &str = "this looks like assembly, which whyasm reads alone only for Hexagon; to test it against its IR, use `whyasm check --asm`, or Check in the page";
+const OTHER_ASSEMBLY: &str = "this looks like assembly, which whyasm reads alone only for {reader}; to test it against its IR, use `whyasm check --asm`, or Check in the page";
 
 fn has_statement(text: &str, names: &[&str]) -> bool {
     has_line(text, |line| names.contains(&line.split_whitespace().next().unwrap_or_default()))
@@ -61,13 +61,14 @@ fn has_line(text: &str, is_telling: impl Fn(&str) -> bool) -> bool {
     text.lines().map(str::trim).any(is_telling)
 }
 
-/// One error to stand for all that the parser found.
-pub(super) fn advice(request: &Request) -> Option<Diagnostic> {
-    let text = &request.source;
+/// One error to stand for all that the parser found in a text that was read as `language`. `reader` names the family
+/// whose assembly can be read.
+pub fn advice(text: &str, language: Language, languages: Languages, reader: &str) -> Option<Diagnostic> {
     let lines = split(text);
-    let is_ir = request.language() == Language::Ir && lines.iter().find_map(Line::language) != Some(Language::Ir);
-    let is_foreign = request.language() != Language::Mir && language(&lines).is_none();
+    let is_ir =
+        language == Language::Ir && lines.iter().find_map(|line| languages.of_marked(line)) != Some(Language::Ir);
+    let is_foreign = language != Language::Mir && languages.of_lines(&lines).is_none();
     let groups = [(&BINARY[..], true), (&RELATIVES, is_ir), (&SOURCES, is_ir && is_foreign), (&[ASSEMBLY], is_foreign)];
     let (_, words) = groups.iter().filter(|group| group.1).flat_map(|group| group.0).find(|(fits, _)| fits(text))?;
-    Some(Diagnostic::new(DiagnosticKind::Syntax, *words))
+    Some(Diagnostic::new(DiagnosticKind::Syntax, words.replace("{reader}", reader)))
 }
