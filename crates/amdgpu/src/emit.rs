@@ -1,20 +1,16 @@
 //! Turns selected nodes into machine IR, as their rows in the table say.
 
-use crate::abi::Entry;
-use crate::code::{self, Operands};
-use crate::registers::{Bank, RETURN_ADDRESS, VCC, mask_width};
-use crate::subtarget::Emitter;
-use crate::table::{ATOMIC, Form, Kind, isa};
-use crate::{Chip, Generation, Subtarget, calls, ops};
+use crate::hardware::code::Operands;
+use crate::hardware::ops::register_of;
+use crate::hardware::registers::{Bank, RETURN_ADDRESS, VCC};
+use crate::hardware::table::{ATOMIC, Form, Kind, isa};
+use crate::hardware::{Chip, Generation, code, ops};
+use crate::subtarget::abi::Entry;
+use crate::subtarget::{Emitter, Subtarget, abi};
 use whyasm_codegen::emit::{plain_inst, register_operand};
-use whyasm_codegen::graph::{Node, op};
-use whyasm_codegen::mir::{Constraint, Inst, Opcode, Operand, Origin, Reg, Role, VReg};
+use whyasm_codegen::graph::op;
+use whyasm_codegen::mir::{Constraint, Inst, Opcode, Operand, Origin, Role, VReg};
 use whyasm_rules::{NodeId, Ty};
-
-/// The first unit and the width of a register outside allocation.
-pub fn register_of(chip: Chip, node: &Node) -> (Reg, u16) {
-    (Reg(node.payload as u16), if node.ty == Ty::BOOL { mask_width(chip) } else { node.ty.size() as u16 / 32 })
-}
 
 fn run(vregs: impl IntoIterator<Item = VReg>, role: Role, constraint: Constraint) -> Operands {
     let operand = |(index, vreg)| match register_operand(vreg, role, constraint) {
@@ -69,7 +65,7 @@ fn emit_call(gpu: &Subtarget, emitter: &mut Emitter, id: NodeId) -> Result<(), S
     let first = emitter.define(id, site.results.iter().map(|_| Bank::Vector.class(gpu.chip)));
     let result = |(&(reg, _), vreg)| register_operand(VReg(vreg), Role::Def, Constraint::Fixed(reg));
     inst.operands.extend(site.results.iter().zip(first.0..).map(result));
-    inst.clobbers = Some(emitter.clobber_set(calls::destroyed()));
+    inst.clobbers = Some(emitter.clobber_set(abi::destroyed()));
     emitter.push(inst);
     Ok(())
 }

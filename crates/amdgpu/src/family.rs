@@ -1,6 +1,11 @@
 //! AMD's GPUs.
 
-use crate::{CODE_OBJECT_VERSIONS, Chip, Emulator, Generation, Subtarget, System, flat_local_variable, pasted_mir};
+use crate::build::pointers::flat_local_variable;
+use crate::emulator::Emulator;
+use crate::hardware::{Chip, Generation, System};
+use crate::subtarget::Subtarget;
+use crate::subtarget::abi::CODE_OBJECT_VERSIONS;
+use crate::{pasted_mir, rules};
 use std::collections::HashMap;
 use std::sync::LazyLock;
 use whyasm_codegen::journal::Settings;
@@ -180,12 +185,12 @@ impl Family for Amdgpu {
 impl BackEnd for Amdgpu {
     fn rulebook(&self) -> &'static Result<Rulebook, String> {
         static RULEBOOK: LazyLock<Result<Rulebook, String>> =
-            LazyLock::new(|| Rulebook::new::<Subtarget>(crate::dialect()));
+            LazyLock::new(|| Rulebook::new::<Subtarget>(rules::dialect()));
         &RULEBOOK
     }
 
     fn rule_examples() -> &'static include_dir::Dir<'static> {
-        &crate::RULE_EXAMPLES
+        &rules::RULE_EXAMPLES
     }
 
     fn pipeline<'a>(&self, flags: &'a Flags, _: &'a Module) -> Box<dyn Pipeline + 'a> {

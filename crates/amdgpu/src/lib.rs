@@ -1,90 +1,76 @@
-//! The AMDGPU target: gfx900, gfx1010 and gfx1100.
+//! The AMDGPU target: gfx900, gfx1010 and gfx1100. Its pipeline is the table in `passes`.
+//!
+//! A module imports only from those that are declared before it.
 
-mod abi;
-mod allocate;
-mod atomic;
-mod calls;
-mod chip;
-mod code;
-mod describe;
-mod divergence;
-mod emit;
-mod emulator;
-mod family;
-mod finish;
-mod flow;
-mod frame;
-mod functions;
-mod hazards;
-mod inputs;
-mod intrinsics;
-mod local;
-mod memory;
-mod merge;
-mod mode;
-pub mod offsets;
-mod operands;
-mod ops;
-mod pack;
-mod passes;
-pub mod pasted_mir;
-mod print;
-mod reader;
-mod registers;
-mod space;
-mod state;
+// What is fixed.
+pub mod hardware;
 mod subtarget;
-pub mod table;
-mod trap;
-mod waits;
-mod watch;
 
-pub use chip::{Chip, Generation, System};
-pub use describe::CODE_OBJECT_VERSIONS;
-pub use emulator::Emulator;
+// What passes share.
+mod address;
+mod state;
+
+// The passes on the graph.
+mod build;
+mod prepare;
+mod select;
+
+mod operands;
+
+// The passes on machine code.
+mod allocate;
+mod emit;
+mod finish;
+
+// Text.
+mod describe;
+mod print;
+
+// The pipeline.
+mod passes;
+mod rules;
+
+// Beside it: code that others wrote.
+mod pasted_mir;
+mod reader;
+
+mod emulator;
+
+mod family;
+
 pub use family::Amdgpu;
-pub use space::flat_local_variable;
-pub use subtarget::Subtarget;
 
-use whyasm_codegen::target::Dialect;
+#[cfg(test)]
+mod tests {
+    use include_dir::{Dir, DirEntry, include_dir};
 
-/// An example of each of its rules.
-pub static RULE_EXAMPLES: include_dir::Dir = include_dir::include_dir!("$CARGO_MANIFEST_DIR/rules/examples");
+    static SOURCES: Dir = include_dir!("$CARGO_MANIFEST_DIR/src");
 
-/// The instructions, functions and rules of AMDGPU.
-pub fn dialect() -> Dialect {
-    let pass_rules = [
-        abi::RULES,
-        intrinsics::RULES,
-        atomic::RULES,
-        calls::RULES,
-        space::RULES,
-        divergence::RULES,
-        merge::RULES,
-        offsets::RULES,
-        memory::RULES,
-        flow::RULES,
-        operands::RULES,
-        flow::linear::RULES,
-        local::RULES,
-        frame::RULES,
-        waits::RULES,
-        hazards::RULES,
-        finish::RULES,
-    ];
-    Dialect {
-        instructions: ops::infos(),
-        words: Vec::new(),
-        pass_rules: pass_rules.into_iter().flatten().copied().collect(),
-        rule_files: vec![
-            ("lower.rules", include_str!("../rules/lower.rules")),
-            ("divide.rules", include_str!("../rules/divide.rules")),
-            ("float.rules", include_str!("../rules/float.rules")),
-            ("maths.rules", include_str!("../rules/maths.rules")),
-            ("values.rules", include_str!("../rules/values.rules")),
-            ("wide.rules", include_str!("../rules/wide.rules")),
-            ("scalar.rules", include_str!("../rules/scalar.rules")),
-            ("vector.rules", include_str!("../rules/vector.rules")),
-        ],
+    fn texts(entry: &'static DirEntry) -> Vec<&'static str> {
+        match entry {
+            DirEntry::Dir(folder) => folder.entries().iter().flat_map(texts).collect(),
+            DirEntry::File(file) => vec![file.contents_utf8().unwrap()],
+        }
+    }
+
+    /// The first names of the paths that start at the crate.
+    fn imported(text: &str) -> impl Iterator<Item = &str> {
+        let paths = text.split("crate::").skip(1).flat_map(|rest| match rest.strip_prefix('{') {
+            Some(list) => list[..list.find('}').unwrap()].split(',').collect(),
+            None => vec![rest],
+        });
+        paths.filter_map(|path| path.trim().split(|letter: char| !letter.is_alphanumeric() && letter != '_').next())
+    }
+
+    #[test]
+    fn imports_run_one_way() {
+        let declared = |line: &'static str| line.trim_start_matches("pub ").strip_prefix("mod ")?.strip_suffix(';');
+        let modules: Vec<&str> = include_str!("lib.rs").lines().filter_map(declared).collect();
+        for (place, module) in modules.iter().enumerate() {
+            let entry = SOURCES.get_entry(module).or(SOURCES.get_entry(format!("{module}.rs"))).unwrap();
+            for name in texts(entry).into_iter().flat_map(imported).filter(|name| !name.is_empty()) {
+                assert!(modules[..=place].contains(&name), "`{module}` imports `{name}`, which comes after it");
+            }
+        }
     }
 }

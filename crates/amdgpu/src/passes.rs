@@ -1,12 +1,19 @@
 //! The pipeline of AMDGPU, and its part in the shared passes.
 
+use crate::allocate;
+use crate::build::{arguments, given, intrinsics, local, pointers};
+use crate::describe;
+use crate::emit;
+use crate::finish::{self, encoding, hazards, measure, peephole, waits};
+use crate::operands;
+use crate::prepare::{anchors, calls, checks, divergence, merge, shape, variables};
+use crate::print;
+use crate::select::{functions, search};
 use crate::state::State;
 use crate::subtarget::{Builder, Context, Emitter, Subtarget};
-use crate::{allocate, atomic, calls, describe, divergence, emit, finish, flow, frame, functions, hazards, inputs};
-use crate::{intrinsics, local, memory, merge, operands, print, space, waits};
 use whyasm_codegen::abi::{Field, Part};
 use whyasm_codegen::build::Input;
-use whyasm_codegen::graph::{Access, Atomic, Graph, op};
+use whyasm_codegen::graph::{Access, Atomic, Graph};
 use whyasm_codegen::listing::Listing;
 use whyasm_codegen::mir::{Function, VRegInfo};
 use whyasm_codegen::pipeline::{Pass, Printed};
@@ -25,7 +32,7 @@ impl Machinery for Subtarget {
         Pass::COMBINE,
         Pass::LEGALISE,
         Pass::on_graph(Legalise, "calls", calls::pass_inputs, "Each call also passes on the kernel's inputs that its callee may read."),
-        Pass::on_graph(Legalise, "shape", flow::shape::normalise, "The function gets one exit, each loop one way in and one way back, and the blocks the order in which a wave runs them."),
+        Pass::on_graph(Legalise, "shape", shape::normalise, "The function gets one exit, each loop one way in and one way back, and the blocks the order in which a wave runs them."),
         Pass::on_graph(Legalise, "divergence", divergence::analyse, "Values and branches that are the same in every lane are told from those that may differ."),
         Pass::on_graph(Legalise, "variables", place_variables, "Each variable in private memory gets its offset."),
         Pass::LOWER,
@@ -37,12 +44,12 @@ impl Machinery for Subtarget {
         Pass::EMIT,
         Pass::on_code(Allocate, "allocate", allocate::allocate, "Vector registers are given out along the paths of single lanes. Then comes the code that moves lanes in and out of exec, and scalar registers are given out along the path of the wave."),
         Pass::on_code(Frame, "frame", finish::enclose, "The code is added that finds private memory, and that keeps what a call or a spill would destroy."),
-        Pass::on_code(Finish, "peephole", finish::shorten, "Moves that fill a pair of scalar registers become one, and a branch round a few cheap instructions is dropped."),
+        Pass::on_code(Finish, "peephole", peephole::shorten, "Moves that fill a pair of scalar registers become one, and a branch round a few cheap instructions is dropped."),
         Pass::on_code(Finish, "waits", waits::insert, "The wave waits for each load before it touches the result, and for earlier accesses where their order matters."),
         Pass::on_code(Finish, "hazards", hazards::insert, "Instructions that the hardware does not keep apart by itself get a nop or a wait between them."),
-        Pass::on_code(Finish, "encoding", finish::choose_encodings, "A vector instruction takes the short encoding if its operands fit that."),
+        Pass::on_code(Finish, "encoding", encoding::choose_encodings, "A vector instruction takes the short encoding if its operands fit that."),
         Pass::LAYOUT,
-        Pass::on_code(Finish, "measure", finish::measure, "The registers in use are counted, since a wave is given only so many, and no branch may be out of reach."),
+        Pass::on_code(Finish, "measure", measure::measure, "The registers in use are counted, since a wave is given only so many, and no branch may be out of reach."),
     ];
 
     fn rule_functions() -> Vec<RuleFunction<Self>> {
@@ -50,16 +57,16 @@ impl Machinery for Subtarget {
     }
 
     fn study(cx: &mut Builder, module: &Module, body: &Body) {
-        inputs::study(cx, module);
+        given::study(cx, module);
         local::study(cx, module, body);
     }
 
     fn admit(cx: &mut Builder, parts: &[Part], is_result: bool) -> Result<(), (usize, Diagnostic)> {
-        cx.target.abi.admit(cx, parts, is_result)
+        arguments::admit(cx, parts, is_result)
     }
 
     fn argument_block(cx: &mut Builder, fields: &[Field]) -> Option<(NodeId, Access)> {
-        cx.target.abi.argument_block(cx, fields)
+        arguments::argument_block(cx, fields)
     }
 
     fn intrinsic(cx: &mut Builder, call: Intrinsic) -> Option<Result<Vec<NodeId>, Diagnostic>> {
@@ -67,7 +74,7 @@ impl Machinery for Subtarget {
     }
 
     fn unshared_test(cx: &mut Builder, atomic: Atomic, address: NodeId) -> Option<NodeId> {
-        atomic::unshared_test(cx, atomic, address)
+        pointers::unshared_test(cx, atomic, address)
     }
 
     fn place_variable(cx: &mut Builder, module: &Module, symbol: &Symbol) -> Option<Result<NodeId, Diagnostic>> {
@@ -75,20 +82,11 @@ impl Machinery for Subtarget {
     }
 
     fn cast_pointer(cx: &mut Builder, pointer: NodeId, from: u32, to: u32) -> Option<NodeId> {
-        space::cast(cx, pointer, from, to)
+        pointers::cast(cx, pointer, from, to)
     }
 
     fn select(cx: &mut Builder, node: NodeId) -> Option<NodeId> {
-        match cx.graph[node].op {
-            op::LOAD | op::STORE => Some(memory::select(cx, node, false)),
-            op::ATOMIC => atomic::select(cx, node),
-            op::BRANCH => flow::select_branch(cx, node),
-            op::GROW_STACK | op::STACK_TOP => {
-                let fault = Diagnostic::unsupported("a stack that grows while the function runs, on this target,");
-                Some(cx.give_up(cx.graph[node].ty, fault.kind, fault.message))
-            }
-            _ => None,
-        }
+        search(cx, node)
     }
 
     fn emit(&self, emitter: &mut Emitter, node: NodeId) -> Result<(), String> {
@@ -123,12 +121,12 @@ impl Machinery for Subtarget {
 
 fn place_variables(cx: &mut Builder) {
     local::require_room(cx);
-    frame::lay_out(cx);
+    variables::lay_out(cx);
 }
 
 /// It is the last pass before selection, so what cannot be selected is refused here.
 fn promote_offsets(cx: &mut Builder) {
-    memory::promote_offsets(cx);
-    intrinsics::check_buffers(cx);
+    anchors::promote_offsets(cx);
+    checks::check_buffers(cx);
     calls::check_callees(cx);
 }

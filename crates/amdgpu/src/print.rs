@@ -1,25 +1,16 @@
 //! Prints instructions as `llc` does.
 
-use crate::code::{self, Field};
-use crate::hazards::{DEPENDENCIES, SCALAR_RESULTS};
-use crate::ops::{self, CLAMP, DLC, Details, GLC, SHORT, SLC};
+use crate::finish::hazards::{DEPENDENCIES, SCALAR_RESULTS};
+use crate::finish::waits::COUNTERS;
+use crate::hardware::code::Field;
+use crate::hardware::ops::{CLAMP, DLC, Details, GLC, SHORT, SLC};
+use crate::hardware::table::{BARE, Form, Kind, Row, TWO, isa};
+use crate::hardware::{Chip, Generation, System, code, ops, registers, table, trap};
 use crate::subtarget::Context;
-use crate::table::{self, BARE, Form, Kind, Row, TWO, isa};
-use crate::waits::COUNTERS;
-use crate::{Chip, Generation, System, inputs, registers, trap};
 use std::fmt::Write;
 use whyasm_codegen::listing::Listing;
-use whyasm_codegen::mir::Placed;
-use whyasm_codegen::mir::{Function, Inst, Origin, Reg};
+use whyasm_codegen::mir::{Function, Inst, Origin, Placed, Reg};
 use whyasm_rules::Op;
-
-/// As an explanation writes a register, which may be a stand-in for an input.
-pub fn register_name(first: Reg, width: u16) -> String {
-    match inputs::stood_for(first) {
-        Some((input, word)) => input.name().to_owned() + ["", ".hi", "", ""][usize::from(word)],
-        None => registers::name(first, width),
-    }
-}
 
 struct Printer<'a> {
     chip: Chip,

@@ -1,7 +1,8 @@
 //! A kernel's arguments in amdhsa's metadata: its own, and the hidden ones that the runtime adds after them.
 
-use super::{Printed, code_object_version, yaml};
-use crate::{System, space};
+use super::{Printed, yaml};
+use crate::hardware::{System, space};
+use crate::subtarget::abi::code_object_version;
 use whyasm_codegen::abi::Field;
 use whyasm_codegen::build::Input;
 use whyasm_ir::{Module, Name};

@@ -1,10 +1,11 @@
 //! What the hardware must know to launch a kernel or a shader: its inputs, registers and memory, in each system's form.
 
 use super::stack::Stack;
-use crate::abi::{Entry, Stage};
-use crate::inputs::Input;
+use crate::hardware::{Generation, System};
 use crate::state::State;
-use crate::{Generation, Subtarget, System};
+use crate::subtarget::Subtarget;
+use crate::subtarget::abi::{Entry, Stage};
+use crate::subtarget::inputs::Input;
 use std::fmt::Write;
 use whyasm_codegen::listing::Listing;
 
@@ -14,7 +15,6 @@ const PIXEL_INPUTS_ENABLED: u32 = 0xa1b3;
 const PIXEL_INPUTS_PLACED: u32 = 0xa1b4;
 const COMPUTE_SCRATCH: u32 = 0x2e18;
 const GRAPHICS_SCRATCH: u32 = 0xa1ba;
-
 /// A stage's name and its first resource register. Then the bits there that gfx10 wants set, and the one that lets a
 /// work-group span two compute units.
 type StageRow = (Stage, &'static str, u32, u32, u32);

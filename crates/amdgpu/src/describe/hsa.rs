@@ -1,9 +1,9 @@
 //! amdhsa's metadata, from which a runtime learns how to launch each kernel.
 
-use super::{Printed, arguments, code_object_version, descriptor, target_name, yaml};
-use crate::abi::Entry;
+use super::{Printed, arguments, descriptor, target_name, yaml};
+use crate::hardware::{Chip, Generation};
+use crate::subtarget::abi::{Entry, code_object_version};
 use crate::subtarget::read_number;
-use crate::{Chip, Generation};
 use std::fmt::Write;
 use whyasm_codegen::build::Input;
 use whyasm_ir::{ConstKind, MetadataId, Module, Type, TypeId};

@@ -9,25 +9,20 @@ mod yaml;
 
 pub use descriptor::{print_before, print_inline};
 
+use crate::hardware::{Chip, Generation, System};
 use crate::state::State;
-use crate::{Chip, Generation, Subtarget, System};
+use crate::subtarget::Subtarget;
+use crate::subtarget::abi::code_object_version;
 use stack::Stack;
 use whyasm_codegen::build::Input;
 use whyasm_codegen::listing::Listing;
-use whyasm_codegen::pipeline::{self, Definition};
+use whyasm_codegen::pipeline;
+use whyasm_codegen::pipeline::Definition;
 use whyasm_ir::{Module, SymbolKind};
-
-/// The versions of amdhsa's code objects, as the module flag writes them. The last is the usual one.
-pub const CODE_OBJECT_VERSIONS: [u64; 3] = [400, 500, 600];
 
 const CODE_END: u32 = 0xbf9f_0000;
 /// The instruction cache may fetch so many lines ahead.
 const PREFETCHED_LINES: u32 = 3;
-
-/// From 4 to 6.
-pub fn code_object_version(module: &Module) -> u64 {
-    module.integer_flag("amdhsa_code_object_version").unwrap_or(CODE_OBJECT_VERSIONS[2]) / 100
-}
 
 fn target_name(chip: Chip) -> String {
     let system = if chip.system == System::Hsa { "amdhsa" } else { "amdpal" };

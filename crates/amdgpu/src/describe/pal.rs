@@ -1,7 +1,7 @@
 //! PAL's metadata: an entry and some registers for each stage, and an entry for each function that shaders call.
 
 use super::{Printed, descriptor, yaml};
-use crate::abi::{Entry, Stage};
+use crate::subtarget::abi::{Entry, Stage};
 use std::collections::BTreeMap;
 use std::fmt::Write;
 

@@ -1,8 +1,8 @@
 //! How much private memory a kernel needs, with all that it may call.
 
 use super::Printed;
-use crate::abi::Entry;
-use crate::calls::Callee;
+use crate::state::frame::Callee;
+use crate::subtarget::abi::Entry;
 use rustc_hash::FxHashMap;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

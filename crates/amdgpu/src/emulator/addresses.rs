@@ -3,9 +3,9 @@
 use super::execute::Execution;
 use super::memory::Address;
 use super::{map, unable, wrong};
+use crate::hardware::table::Form;
+use crate::hardware::{Generation, System};
 use crate::reader::{FLAT_SCRATCH, Instruction, Operand, Place};
-use crate::table::Form;
-use crate::{Generation, System};
 use whyasm_judge::Failure;
 
 type Located = Result<Address, Failure>;

@@ -5,9 +5,9 @@ use super::division;
 use super::float::{self, Floats, Format};
 use super::integer::{self, Integers, extend};
 use super::wave::Mode;
+use crate::hardware::table::{Form, Kind, NONZERO};
+use crate::hardware::{Chip, Generation};
 use crate::reader::{Instruction, Operand, Place};
-use crate::table::{Form, Kind, NONZERO};
-use crate::{Chip, Generation};
 use std::cmp::Ordering;
 
 /// The outcomes that satisfy each condition: 1 less, 2 equal, 4 greater, 8 unordered.

@@ -7,7 +7,7 @@ use super::integer::extend;
 use super::memory::Address;
 use super::waits::Reach;
 use super::wrong;
-use crate::table::{EXPECTS_FIRST, Form, Row};
+use crate::hardware::table::{EXPECTS_FIRST, Form, Row};
 use whyasm_ir::AtomicAction as Action;
 use whyasm_judge::{Failure, lanes_of};
 

@@ -6,7 +6,7 @@ use super::grid::Grid;
 use super::memory::Address;
 use super::wave::Wave;
 use super::{map, unable, wrong};
-use crate::Generation;
+use crate::hardware::Generation;
 use crate::reader::{FLAT_SCRATCH, REGISTERS, V0, register_name};
 use whyasm_ir::interpreter::BigUint;
 use whyasm_judge::{Failure, Random, Trial, lanes_of};

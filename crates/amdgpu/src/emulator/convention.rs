@@ -1,7 +1,7 @@
 //! Where the arguments and results of functions and shaders go.
 
+use crate::hardware::{Chip, Generation, System};
 use crate::reader::{Register, V0};
-use crate::{Chip, Generation, System};
 use whyasm_ir::interpreter::BigUint;
 use whyasm_ir::{Extension, InstKind, Value};
 use whyasm_judge::{Class, Shape, Subject};

@@ -2,9 +2,10 @@
 
 use super::alu::Calculation;
 use super::atomic::Change;
-use crate::Chip;
+use crate::hardware::Chip;
+use crate::hardware::table;
+use crate::hardware::table::{ATOMIC, Form, Kind, LANES, LOAD, Row, STORE, isa};
 use crate::reader::{EXEC, Instruction, M0, Operand, Place, Register};
-use crate::table::{self, ATOMIC, Form, Kind, LANES, LOAD, Row, STORE, isa};
 
 /// The modifiers whose meaning is known, or that change nothing within one wave.
 const MODIFIERS: &str = "clamp mul div op_sel op_sel_hi neg_lo neg_hi dst_sel dst_unused src0_sel src1_sel \
@@ -141,8 +142,9 @@ impl<'a> Op<'a> {
 
 #[cfg(test)]
 mod tests {
-    use crate::table::{ATOMIC, Form, Kind, LOAD, ROWS, STORE};
-    use crate::{Chip, Emulator, Generation, System};
+    use crate::emulator::Emulator;
+    use crate::hardware::table::{ATOMIC, Form, Kind, LOAD, ROWS, STORE};
+    use crate::hardware::{Chip, Generation, System};
 
     /// They talk to other hardware, or read its tables.
     const NOT_EMULATED: &str = "s_sendmsg s_sendmsg_rtn_b32 s_getreg_b32 s_round_mode s_code_end exp v_trig_preop_f64";

@@ -8,11 +8,12 @@ use super::routine::Code;
 use super::waits::{Unwaited, Waits};
 use super::wave::{Keeps, Wave};
 use super::{map, unable, wrong};
+use crate::hardware::table;
+use crate::hardware::table::{Kind, isa};
+use crate::hardware::{Chip, Generation};
 use crate::reader::{
     EXEC, FLAT_SCRATCH, Instruction, M0, Operand, Place, Register, V0, argument_of, number, register_name,
 };
-use crate::table::{self, Kind, isa};
-use crate::{Chip, Generation};
 use whyasm_judge::{Failure, Reading, lanes_of};
 
 const MAX_WORK: u64 = 50_000_000;

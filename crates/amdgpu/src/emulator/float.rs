@@ -5,7 +5,7 @@
 
 use super::division;
 use super::wave::{Keeps, Mode};
-use crate::table::Kind;
+use crate::hardware::table::Kind;
 use rustc_apfloat::ieee::{Double, Half};
 use rustc_apfloat::{Float, FloatConvert, Round};
 

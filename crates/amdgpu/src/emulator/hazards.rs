@@ -10,9 +10,9 @@
 
 use super::decode::Op;
 use super::waits::limit;
+use crate::hardware::table::{ATOMIC, BRANCH, Cost, Form, Kind, LOAD, STORE, isa};
+use crate::hardware::{Chip, Generation};
 use crate::reader::{EXEC, Instruction, Operand, Place, REGISTERS, Register, V0, VCC};
-use crate::table::{ATOMIC, BRANCH, Cost, Form, Kind, LOAD, STORE, isa};
-use crate::{Chip, Generation};
 
 pub struct Hazard {
     pub rule: &'static str,

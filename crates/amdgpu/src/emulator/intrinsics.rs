@@ -6,10 +6,10 @@ use super::grid::Grid;
 use super::map;
 use super::votes::{VOTES, Vote};
 use super::wave::Mode;
-use crate::Chip;
-use crate::intrinsics::direct;
+use crate::hardware::Chip;
+use crate::hardware::meanings;
+use crate::hardware::table::Kind;
 use crate::reader::Instruction;
-use crate::table::Kind;
 use whyasm_ir::interpreter::{BigUint, ExternalCall, Mapping, Scalar, Stop, Undefined};
 use whyasm_ir::{InstKind, Value};
 use whyasm_judge::{Answer, Scalars, Subject, World};
@@ -101,9 +101,9 @@ fn as_instruction(setting: &Setting, name: &str, arguments: &[Scalar]) -> Option
     let (row, arguments) = match arguments {
         [top, bottom, takes_top] if name.starts_with("div.scale.") => {
             let scaled = if takes_top.example().bit(0) { top } else { bottom };
-            (direct::division_scale(top.width())?, vec![scaled, bottom, top])
+            (meanings::division_scale(top.width())?, vec![scaled, bottom, top])
         }
-        _ => (direct::row_of_intrinsic(name, arguments.first()?.width())?, arguments.iter().collect()),
+        _ => (meanings::row_of_intrinsic(name, arguments.first()?.width())?, arguments.iter().collect()),
     };
     let calculation = Calculation::decode(&Instruction::plain(row), setting.chip)?;
     let sources = std::array::from_fn(|index| arguments.get(index).and_then(|lane| lane.example().try_into().ok()));

@@ -4,8 +4,8 @@ use super::execute::Execution;
 use super::grid::Grid;
 use super::memory::Address;
 use super::{map, unable};
+use crate::hardware::{Chip, Generation, System};
 use crate::reader::{Descriptor, FLAT_SCRATCH, NUMBERED_SCALARS, V0};
-use crate::{Chip, Generation, System};
 use whyasm_judge::{Failure, Random, Subject, Trial, lanes_of};
 
 /// The registers that a descriptor may ask for, in the order in which they come, with their sizes and contents.

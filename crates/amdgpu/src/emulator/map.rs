@@ -1,6 +1,6 @@
 //! Where everything lies in the flat address space.
 
-use crate::Generation;
+use crate::hardware::Generation;
 use std::ops::Range;
 use whyasm_ir::interpreter::View;
 

@@ -25,7 +25,7 @@ mod votes;
 mod waits;
 mod wave;
 
-use crate::Chip;
+use crate::hardware::Chip;
 use crate::reader::{Assembly, Content};
 use decode::Op;
 use std::ops::Range;

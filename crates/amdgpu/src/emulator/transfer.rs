@@ -6,9 +6,9 @@ use super::integer::extend;
 use super::map;
 use super::memory::Address;
 use super::waits::Reach;
+use crate::hardware::table::{Form, HIGH, LOAD, LOW, SIGNED, STRIDED, TWO, isa};
+use crate::hardware::{Chip, Generation, System};
 use crate::reader::Instruction;
-use crate::table::{Form, HIGH, LOAD, LOW, SIGNED, STRIDED, TWO, isa};
-use crate::{Chip, Generation, System};
 use whyasm_judge::{Failure, lanes_of};
 
 impl Execution<'_, '_, '_> {

@@ -1,8 +1,8 @@
 //! What the intrinsics mean whose result comes from other lanes.
 
 use super::transfer::permuted_lane;
-use crate::Chip;
-use crate::intrinsics::{COMPARISONS, FIRST_COMPARISON};
+use crate::hardware::Chip;
+use crate::hardware::meanings::{COMPARISONS, FIRST_COMPARISON};
 use whyasm_ir::interpreter::{Scalar, Stop, Undefined};
 use whyasm_judge::Caller;
 

@@ -3,9 +3,9 @@
 //! The emulator loads at once, so a missing wait would never show in a value. It is found here.
 
 use super::decode::Op;
-use crate::Generation;
+use crate::hardware::Generation;
+use crate::hardware::table::Form;
 use crate::reader::{Instruction, Place, REGISTERS, Register, V0};
-use crate::table::Form;
 
 const COUNTERS: [&str; 2] = ["vmcnt", "lgkmcnt"];
 

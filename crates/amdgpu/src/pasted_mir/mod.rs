@@ -8,7 +8,7 @@ mod promote;
 
 pub use documents::embedded_module;
 
-use crate::Chip;
+use crate::hardware::Chip;
 use whyasm_codegen::journal::Settings;
 use whyasm_codegen::transcript::Transcript;
 use whyasm_ir::{Diagnostic, DiagnosticKind, Span};

@@ -2,8 +2,10 @@
 
 use super::body::Function;
 use super::instruction::{Instruction, Operand, Registers, Value};
-use crate::Chip;
-use crate::offsets::{self, Access, Segment};
+use crate::hardware::Chip;
+use crate::hardware::access::Segment;
+use crate::prepare::offsets;
+use crate::prepare::offsets::Access;
 use rustc_hash::{FxHashMap, FxHashSet};
 use whyasm_codegen::transcript::{Transcribed, Transcript};
 

@@ -1,8 +1,8 @@
 //! One instruction, with its operands matched to its row of the table.
 
 use super::{EXEC, Operand, Place, V0, VCC, number};
-use crate::table::{ATOMIC, Form, HINT, Kind, Row};
-use crate::{Chip, Generation};
+use crate::hardware::table::{ATOMIC, Form, HINT, Kind, Row};
+use crate::hardware::{Chip, Generation};
 use rustc_hash::FxHashMap;
 
 /// The modifiers that are written without a value.

@@ -8,8 +8,9 @@ mod operand;
 pub use instruction::Instruction;
 pub use operand::*;
 
-use crate::Chip;
-use crate::table::{self, Row};
+use crate::hardware::Chip;
+use crate::hardware::table;
+use crate::hardware::table::Row;
 use rustc_hash::FxHashMap;
 
 #[derive(Default)]

@@ -1,0 +1,388 @@
+//! Turns the paths of single lanes into the path of the wave, with the code that moves lanes in and out of `exec`.
+
+use crate::hardware::code::Operands;
+use crate::hardware::ops::OnMasks;
+use crate::hardware::registers::{Bank, EXEC, KEPT_MASK, mask_width};
+use crate::hardware::table::isa;
+use crate::hardware::{code, ops};
+use crate::state::flow::{Shape, Successors};
+use crate::state::waiting;
+use crate::state::waiting::{Waiting, insert, is_direct};
+use crate::subtarget::Context;
+use smallvec::smallvec;
+use whyasm_codegen::emit::register_operand;
+use whyasm_codegen::mir::{Block, Constraint, Edge, Function, Inst, Origin, Role, VReg, VRegInfo};
+use whyasm_rules::{NodeId, PassRule, pass_rules};
+
+pass_rules! {
+    SAVE = required Allocate "amdgpu.exec.save" "Where lanes are about to part and will all meet again at one block, the mask of all of them is kept for that block.";
+    WAIT = required Allocate "amdgpu.exec.wait" "Lanes whose next block has not had its turn yet are noted in a mask for that block.";
+    NARROW = required Allocate "amdgpu.exec.narrow" "Only the lanes that go to the next block stay in exec.";
+    GATHER = required Allocate "amdgpu.exec.gather" "A block starts by putting the lanes that wait for it in exec.";
+    SKIP = required Allocate "amdgpu.exec.skip" "When no lane is left in exec, the wave goes on to the first block at which lanes wait.";
+}
+
+/// The lanes that wait for a place.
+#[derive(Clone, Copy, PartialEq)]
+struct Mask {
+    place: usize,
+    vreg: VReg,
+    /// It also holds the lanes that are still on their way, so none needs adding.
+    is_whole: bool,
+}
+
+/// The wave at the end of a block that has no successor yet.
+#[derive(Clone)]
+struct Wave {
+    block: usize,
+    masks: Vec<Mask>,
+    args: Vec<VReg>,
+}
+
+impl Wave {
+    fn mask(&self, place: usize) -> Option<Mask> {
+        self.masks.iter().copied().find(|mask| mask.place == place)
+    }
+
+    fn set(&mut self, mask: Mask) {
+        self.masks.retain(|other| other.place != mask.place);
+        self.masks.push(mask);
+    }
+}
+
+/// Which of the running lanes: those whose bit is set, or with `true` clear. Absent for all.
+type Lanes = Option<(VReg, bool)>;
+
+struct Linear<'a, 'c, 'b> {
+    cx: &'a mut Context<'c, 'b>,
+    function: &'a mut Function,
+    successors: Successors,
+    waiting: Waiting,
+    /// By place: the waves that come to gather its lanes, and those that bring their own.
+    gathering: Vec<Vec<Wave>>,
+    entering: Vec<Vec<Wave>>,
+    /// By the place of a loop's header: its block, and the places whose masks are its last parameters.
+    headers: Vec<Option<(usize, Vec<usize>)>>,
+    /// The last branch that lanes took on their own.
+    branch: Option<NodeId>,
+}
+
+pub fn linearise(cx: &mut Context, function: &mut Function) -> Result<(), String> {
+    let analysis = &cx.state.divergence;
+    if !analysis.masked.contains(&true) {
+        return Ok(());
+    }
+    let Shape { places, successors, .. } = &analysis.shape;
+    let mut blocks = vec![Block::default(); successors.len()];
+    for (block, &number) in std::mem::take(&mut function.blocks).into_iter().zip(&cx.graph.order) {
+        blocks[places[number as usize]] = block;
+    }
+    // An edge on which no register moves needs no turn of its own.
+    let (mut successors, mut is_masked) = (successors.clone(), analysis.masked.clone());
+    for place in (0..blocks.len()).filter(|&place| analysis.masked[place]) {
+        for index in 0..2 {
+            let edge = successors[place][index];
+            if let [next] = successors[edge][..]
+                && next > edge
+                && analysis.waiting.gathers[next]
+                && blocks[edge].insts.is_empty()
+            {
+                (successors[place][index], successors[edge]) = (next, smallvec![]);
+            }
+        }
+        if successors[place][0] == successors[place][1] {
+            is_masked[place] = false;
+            successors[place].pop();
+            blocks[place].insts.pop();
+        }
+    }
+
+    let count = blocks.len();
+    let waiting = Waiting::new(&successors, &is_masked);
+    if waiting.is_crowded {
+        cx.journal.fail(waiting::too_deep(), None);
+        return Ok(());
+    }
+    let (gathering, entering, headers) = (vec![Vec::new(); count], vec![Vec::new(); count], vec![None; count]);
+    let mut linear = Linear { cx, function, successors, waiting, gathering, entering, headers, branch: None };
+    let block = linear.add_block();
+    linear.entering[0].push(Wave { block, masks: Vec::new(), args: Vec::new() });
+    blocks.into_iter().enumerate().try_for_each(|(place, block)| linear.run(place, block, is_masked[place]))
+}
+
+impl Linear<'_, '_, '_> {
+    fn add_block(&mut self) -> usize {
+        self.function.blocks.push(Block::default());
+        self.function.blocks.len() - 1
+    }
+
+    fn new_mask(&mut self) -> VReg {
+        self.function.vregs.push(VRegInfo { class: KEPT_MASK, ..Bank::Mask.class(self.cx.target.chip) });
+        self.function.holders.push(self.branch.map_or(NodeId(0), |branch| self.cx.graph[branch].operands[1]));
+        VReg(self.function.vregs.len() as u32 - 1)
+    }
+
+    fn exec(&self, role: Role) -> Operands {
+        code::units(EXEC, mask_width(self.cx.target.chip), role)
+    }
+
+    fn origin(&mut self, rule: &'static PassRule) -> Origin {
+        let branch = self.branch.map_or(Origin::Unexplained, |branch| Origin::Node(branch.0));
+        let is_parting = [&SAVE, &WAIT, &NARROW].iter().any(|parting| parting.id == rule.id);
+        self.cx
+            .decide(if is_parting { self.cx.attempt_on(rule, branch) } else { self.cx.attempt_for(rule, branch) })
+            .map_or(Origin::Node(0), |fired| fired.origin())
+    }
+
+    fn push(
+        &mut self,
+        wave: &Wave,
+        rule: &'static PassRule,
+        operation: OnMasks,
+        fields: impl IntoIterator<Item = Operands>,
+    ) {
+        let inst = code::instruction(ops::for_masks(operation, self.cx.target.chip), fields, self.origin(rule));
+        self.function.blocks[wave.block].insts.push(inst);
+    }
+
+    /// Appends an instruction that makes a new mask.
+    fn compute(
+        &mut self,
+        wave: &Wave,
+        rule: &'static PassRule,
+        operation: OnMasks,
+        sources: impl IntoIterator<Item = Operands>,
+    ) -> VReg {
+        let result = self.new_mask();
+        self.push(wave, rule, operation, [value(result, Role::Def)].into_iter().chain(sources));
+        result
+    }
+
+    fn mask_or_none(&mut self, wave: &Wave, place: usize) -> VReg {
+        wave.mask(place).map_or_else(|| self.compute(wave, &WAIT, OnMasks::Move, [code::number(0)]), |mask| mask.vreg)
+    }
+
+    fn link(&mut self, wave: &Wave, to: usize, masked_places: &[usize]) {
+        let mut args = wave.args.clone();
+        args.extend(masked_places.iter().map(|&place| self.mask_or_none(wave, place)));
+        self.function.blocks[wave.block].successors.push(Edge { block: to as u32, args });
+    }
+
+    /// Brings waves together. `waiting` names the masks that must live on.
+    fn join(
+        &mut self,
+        place: usize,
+        mut waves: Vec<Wave>,
+        waiting: &[usize],
+        mut params: Vec<VReg>,
+        is_header: bool,
+    ) -> Wave {
+        let is_whole = |at: usize| waves.iter().all(|wave| wave.mask(at).is_some_and(|mask| mask.is_whole));
+        let mut kept: Vec<(usize, bool)> = waiting.iter().map(|&at| (at, is_whole(at))).collect();
+        let saved = waves[0].masks.iter().filter(|mask| mask.place > place && !waiting.contains(&mask.place));
+        kept.extend(saved.filter(|mask| is_whole(mask.place)).map(|mask| (mask.place, true)));
+        if waves.len() == 1 && params.is_empty() && !is_header {
+            let mut only = waves.remove(0);
+            only.masks.retain(|mask| kept.iter().any(|&(at, _)| at == mask.place));
+            return only;
+        }
+        let mut joined = Wave { block: self.add_block(), masks: Vec::new(), args: Vec::new() };
+        let mut passed = Vec::new();
+        for (at, is_whole) in kept {
+            let first = waves[0].mask(at);
+            if waves.iter().all(|wave| wave.mask(at) == first) && (is_whole || !is_header) {
+                joined.masks.extend(first);
+            } else {
+                let vreg = self.new_mask();
+                params.push(vreg);
+                passed.push(at);
+                joined.masks.push(Mask { place: at, vreg, is_whole });
+            }
+        }
+        self.function.blocks[joined.block].params = params;
+        waves.iter().for_each(|wave| self.link(wave, joined.block, &passed));
+        if is_header {
+            self.headers[place] = Some((joined.block, passed));
+        }
+        joined
+    }
+
+    /// Ends the wave's block with a branch, and gives the wave on each way.
+    fn fork(&mut self, wave: &Wave, branch: Inst) -> [Wave; 2] {
+        let ways = [(); 2].map(|()| Wave { block: self.add_block(), ..wave.clone() });
+        let block = &mut self.function.blocks[wave.block];
+        block.insts.push(branch);
+        block.successors = ways.iter().map(|way| Edge { block: way.block as u32, args: Vec::new() }).collect();
+        ways
+    }
+
+    fn skip_if_empty(&mut self, wave: &Wave, to: usize) -> Wave {
+        let branch = code::instruction(isa::S_CBRANCH_EXECZ, [], self.origin(&SKIP));
+        let [skipping, running] = self.fork(wave, branch);
+        self.gathering[to].push(skipping);
+        running
+    }
+
+    fn gather(&mut self, place: usize, waves: Vec<Wave>) {
+        let mut waiting = self.waiting.during[place].clone();
+        let next = waiting.first().copied();
+        insert(&mut waiting, place);
+        let mut wave = self.join(place, waves, &waiting, Vec::new(), false);
+        let (mask, is_whole) = (self.mask_or_none(&wave, place), wave.mask(place).is_some_and(|mask| mask.is_whole));
+        if is_whole {
+            self.push(
+                &wave,
+                &GATHER,
+                OnMasks::Or,
+                [self.exec(Role::Def), self.exec(Role::Use), value(mask, Role::Use)],
+            );
+        } else {
+            self.push(&wave, &GATHER, OnMasks::Move, [self.exec(Role::Def), value(mask, Role::Use)]);
+        }
+        if let Some(next) = next.filter(|_| !is_whole) {
+            wave = self.skip_if_empty(&wave, next);
+        }
+        self.entering[place].push(wave);
+    }
+
+    fn run(&mut self, place: usize, mut block: Block, is_masked: bool) -> Result<(), String> {
+        let gathering = std::mem::take(&mut self.gathering[place]);
+        if !gathering.is_empty() {
+            self.gather(place, gathering);
+        }
+        let (waves, waiting) = (std::mem::take(&mut self.entering[place]), self.waiting.during[place].clone());
+        if waves.is_empty() {
+            return Ok(());
+        }
+        let is_header = self.latch_of(place).is_some();
+        let mut wave = self.join(place, waves, &waiting, block.params, is_header);
+        let successors = self.successors[place].clone();
+        let branch = if successors.len() == 2 { block.insts.pop() } else { None };
+        self.function.blocks[wave.block].insts.append(&mut block.insts);
+        match (&successors[..], branch) {
+            (&[to], _) => {
+                wave.args = if block.successors.len() == 1 { block.successors.remove(0).args } else { Vec::new() };
+                self.send(place, wave, to)
+            }
+            (&[taken, other], Some(branch)) if is_masked => {
+                let mask = branch.reg_uses().next().ok_or("a branch has no condition")?.vreg;
+                let is_inverted = branch.detail[0] != 0;
+                self.branch = branch.origin.node();
+                self.part(place, wave, (taken.min(other), taken.max(other)), (mask, is_inverted == (taken < other)));
+                Ok(())
+            }
+            (_, Some(branch)) => {
+                self.fork(&wave, branch).into_iter().zip(successors).try_for_each(|(way, to)| self.send(place, way, to))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn latch_of(&self, header: usize) -> Option<usize> {
+        self.cx.state.divergence.latches[header]
+    }
+
+    /// All running lanes go to `to`.
+    fn send(&mut self, from: usize, mut wave: Wave, to: usize) -> Result<(), String> {
+        let waiting = self.waiting.during[from].clone();
+        if let Some((header, masked_places)) = self.headers[to].clone() {
+            self.link(&wave, header, &masked_places);
+        } else if is_direct(&waiting, to) {
+            if let Some(latch) = self.latch_of(to).filter(|_| self.waiting.is_left_unevenly(to))
+                && let Some(end) = self.meeting_place(&wave, &waiting, to, latch, to)
+            {
+                self.save(&mut wave, end);
+            }
+            self.entering[to].push(wave);
+        } else if wave.args.is_empty() {
+            self.wait(&mut wave, to, None);
+            self.gathering[waiting[0]].push(wave);
+        } else {
+            return Err("a scalar value is passed by lanes that must wait".into());
+        }
+        Ok(())
+    }
+
+    /// Lanes go different ways: those that `stay` names to the nearer place, and the others to the farther.
+    fn part(&mut self, from: usize, mut wave: Wave, (near, far): (usize, usize), stay: (VReg, bool)) {
+        let mut waiting = self.waiting.during[from].clone();
+        let end = self.meeting_place(&wave, &waiting, from, from, from + 1);
+        insert(&mut waiting, far);
+        let (mask, is_inverted) = stay;
+        if end == Some(far) && wave.mask(far).is_none() && is_direct(&waiting, near) {
+            let operation = if is_inverted { OnMasks::SaveAndNot } else { OnMasks::SaveAnd };
+            let vreg = self.compute(&wave, &SAVE, operation, [value(mask, Role::Use)]);
+            wave.set(Mask { place: far, vreg, is_whole: true });
+        } else {
+            end.into_iter().for_each(|end| self.save(&mut wave, end));
+            self.wait(&mut wave, far, Some((mask, !is_inverted)));
+            if !is_direct(&waiting, near) {
+                self.wait(&mut wave, near, Some(stay));
+                return self.gathering[waiting[0]].push(wave);
+            }
+            let operation = if is_inverted { OnMasks::AndNot } else { OnMasks::And };
+            self.push(&wave, &NARROW, operation, [self.exec(Role::Def), self.exec(Role::Use), value(mask, Role::Use)]);
+        }
+        let running = self.skip_if_empty(&wave, waiting[0]);
+        self.entering[near].push(running);
+    }
+
+    /// The first place after `last` that all lanes from `first` on come to, if it is worth saving `exec` for. There is
+    /// none if some may go back to before `earliest`.
+    fn meeting_place(
+        &self,
+        wave: &Wave,
+        waiting: &[usize],
+        first: usize,
+        last: usize,
+        earliest: usize,
+    ) -> Option<usize> {
+        let (mut reach, is_saved) = (0, |place| wave.mask(place).is_some_and(|mask| mask.is_whole));
+        for (place, successors) in self.successors.iter().enumerate().skip(first) {
+            if place > last && place == reach {
+                return (self.waiting.gathers[place] && !is_saved(place)).then_some(place);
+            }
+            // The search could only end where lanes wait already, so a long chain need not be walked to its end.
+            if waiting.first() == Some(&reach) && is_saved(reach) {
+                return None;
+            }
+            if successors.iter().any(|&to| to < earliest) || waiting.contains(&place) {
+                return None;
+            }
+            reach = successors.iter().copied().fold(reach, usize::max);
+        }
+        None
+    }
+
+    fn save(&mut self, wave: &mut Wave, place: usize) {
+        let vreg = match wave.mask(place) {
+            Some(earlier) => {
+                self.compute(wave, &SAVE, OnMasks::Or, [value(earlier.vreg, Role::Use), self.exec(Role::Use)])
+            }
+            None => self.compute(wave, &SAVE, OnMasks::Move, [self.exec(Role::Use)]),
+        };
+        wave.set(Mask { place, vreg, is_whole: true });
+    }
+
+    fn wait(&mut self, wave: &mut Wave, place: usize, lanes: Lanes) {
+        let earlier = wave.mask(place);
+        if earlier.is_some_and(|mask| mask.is_whole) {
+            return;
+        }
+        let own = lanes.map(|(mask, is_inverted)| {
+            let operation = if is_inverted { OnMasks::AndNot } else { OnMasks::And };
+            self.compute(wave, &WAIT, operation, [self.exec(Role::Use), value(mask, Role::Use)])
+        });
+        let source = own.map_or_else(|| self.exec(Role::Use), |own| value(own, Role::Use));
+        let vreg = match (earlier, own) {
+            (Some(earlier), _) => self.compute(wave, &WAIT, OnMasks::Or, [value(earlier.vreg, Role::Use), source]),
+            (None, Some(own)) => own,
+            (None, None) => self.compute(wave, &WAIT, OnMasks::Move, [source]),
+        };
+        wave.set(Mask { place, vreg, is_whole: false });
+    }
+}
+
+fn value(vreg: VReg, role: Role) -> Operands {
+    code::single(register_operand(vreg, role, Constraint::Any))
+}

@@ -1,0 +1,98 @@
+//! Takes fewer instructions where the registers allow.
+
+use crate::hardware::code::{Field, read, written};
+use crate::hardware::registers::VCC;
+use crate::hardware::table::{Form, Kind, isa};
+use crate::hardware::{code, ops, registers};
+use crate::subtarget::Context;
+use whyasm_codegen::mir::{Function, Inst, Opcode, Origin, Reg};
+use whyasm_rules::pass_rules;
+
+pass_rules! {
+    PAIR = optional Finish "amdgpu.move.pair" "Two moves that fill an aligned pair of scalar registers are one.";
+    NO_SKIP = optional Finish "amdgpu.exec.no-skip" "A few cheap instructions run even when no lane takes part, which costs less than a branch round them.";
+}
+
+const MAX_UNSKIPPED: usize = 6;
+
+pub fn shorten(cx: &mut Context, function: &mut Function) {
+    function.blocks[0].insts.retain(|inst| inst.opcode != Opcode::Arguments);
+    function.blocks.iter_mut().for_each(|block| pair_moves(cx, &mut block.insts));
+    (0..function.blocks.len()).rev().for_each(|block| drop_skip(cx, function, block));
+}
+
+fn pair_moves(cx: &mut Context, insts: &mut Vec<Inst>) {
+    let as_move = |inst: &Inst| match code::fields(inst)[..] {
+        [Field::Registers { first, .. }, source] if code::op_of(inst) == Some(isa::S_MOV_B32) && first < VCC => {
+            Some((first, source))
+        }
+        _ => None,
+    };
+    insts.dedup_by(|second, first| {
+        let (Some(one), Some(other)) = (as_move(first), as_move(second)) else { return false };
+        let ((to, low), (next, high)) = if one.0 < other.0 { (one, other) } else { (other, one) };
+        let source = match (low, high) {
+            (Field::Number(low), Field::Number(high)) => {
+                Some(high << 32 | low & 0xffff_ffff).filter(|&value| ops::is_inline(value, Kind::I64)).map(code::number)
+            }
+            (Field::Registers { first, .. }, high) if first.0.is_multiple_of(2) && high.starts_at(Reg(first.0 + 1)) => {
+                Some(read(first, 2))
+            }
+            _ => None,
+        };
+        let Some(source) = source.filter(|_| to.0.is_multiple_of(2) && next.0 == to.0 + 1) else { return false };
+
+        let attempt =
+            cx.attempt_on(&PAIR, first.origin).saying(|| format!("{} is filled at once", registers::name(to, 2)));
+        let fired = cx.decide(attempt);
+        fired.into_iter().for_each(|fired| {
+            *first = code::instruction(isa::S_MOV_B64, [written(to, 2), source.clone()], fired.origin())
+        });
+        fired.is_some()
+    });
+}
+
+/// Drops a block's branch for an empty `exec`, if little is skipped.
+fn drop_skip(cx: &mut Context, function: &mut Function, number: usize) {
+    let blocks = &function.blocks;
+    let (Some(branch), [skipping, running]) = (blocks[number].insts.last(), &blocks[number].successors[..]) else {
+        return;
+    };
+    if code::op_of(branch) != Some(isa::S_CBRANCH_EXECZ) {
+        return;
+    }
+    let only_next = |block: &u32| {
+        if let [edge] = &blocks[*block as usize].successors[..] {
+            Some(edge.block).filter(|next| next > block)
+        } else {
+            None
+        }
+    };
+    let Some(end) = only_next(&skipping.block) else { return };
+    let way: Vec<u32> =
+        std::iter::successors(Some(running.block), only_next).take(16).take_while(|&block| block <= end).collect();
+    let Some((_, skipped)) = way.split_last().filter(|(last, _)| **last == end) else { return };
+    let insts = || skipped.iter().flat_map(|&block| &blocks[block as usize].insts);
+    let is_cheap = |inst: &Inst| {
+        !code::is_call(inst)
+            && code::row_of(inst)
+                .is_some_and(|row| row.form.is_vector_alu() || row.form.is_scalar_alu() && row.form != Form::Sopp)
+    };
+    let (count, dear) = (insts().count(), insts().find(|inst| !is_cheap(inst)));
+    let has_source = |origin: &Origin| origin.node().and_then(|node| cx.graph.origin(node)).is_some();
+    let origin = insts().map(|inst| inst.origin).find(has_source).unwrap_or(Origin::Unexplained);
+    let attempt = (cx.attempt_for(&NO_SKIP, origin))
+        .guard("all that it skips is arithmetic", dear.is_none(), || {
+            dear.and_then(code::row_of).map_or("it is".into(), |row| format!("it skips {}", row.name))
+        })
+        .guard(format_args!("it skips at most {MAX_UNSKIPPED} instructions"), count <= MAX_UNSKIPPED, || {
+            format!("it skips {count}")
+        });
+
+    if cx.decide(attempt).is_some() {
+        let unused = skipping.block as usize;
+        function.blocks[unused] = Default::default();
+        function.blocks[number].insts.pop();
+        function.blocks[number].successors.remove(0);
+    }
+}

@@ -1,0 +1,117 @@
+//! Machine instructions, made and read. The operands are the results and then the sources, in printed order. Once
+//! registers are allocated, each unit is an operand of its own, set aside from the allocator.
+
+use super::ops::Details;
+use super::registers::EXEC;
+use super::table::{Form, Row, isa};
+use super::{ops, registers, table};
+use smallvec::SmallVec;
+use whyasm_codegen::emit::plain_inst;
+use whyasm_codegen::mir::{Constraint, Inst, Opcode, Operand, Origin, Reg, RegOperand, RegSet, Role, VReg};
+use whyasm_rules::Op;
+
+/// In the place of the value that a register holds, where it is outside allocation.
+pub const NO_VALUE: VReg = VReg(u32::MAX);
+pub type Operands = SmallVec<[Operand; 4]>;
+
+/// An operand as it is printed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Field {
+    Registers { first: Reg, width: u16, is_written: bool },
+    Number(i64),
+    Symbol(u32, i64),
+    Off,
+}
+
+impl Field {
+    pub fn starts_at(self, reg: Reg) -> bool {
+        matches!(self, Field::Registers { first, .. } if first == reg)
+    }
+
+    pub fn is_vector(self) -> bool {
+        matches!(self, Field::Registers { first, .. } if registers::is_vector(first))
+    }
+}
+
+pub fn units(first: Reg, width: u16, role: Role) -> Operands {
+    let unit = |reg| RegOperand {
+        vreg: NO_VALUE,
+        role,
+        constraint: Constraint::Any,
+        follows: reg != first,
+        slot_bytes: 0,
+        reg,
+    };
+    first.span(width).map(|reg| Operand::Aside(unit(reg))).collect()
+}
+
+pub fn read(first: Reg, width: u16) -> Operands {
+    units(first, width, Role::Use)
+}
+
+pub fn written(first: Reg, width: u16) -> Operands {
+    units(first, width, Role::Def)
+}
+
+pub fn single(operand: Operand) -> Operands {
+    [operand].into_iter().collect()
+}
+
+pub fn number(value: impl Into<i64>) -> Operands {
+    single(Operand::Imm(value.into()))
+}
+
+pub fn instruction(op: Op, fields: impl IntoIterator<Item = Operands>, origin: Origin) -> Inst {
+    plain_inst(Opcode::Target(op.0), fields.into_iter().flatten(), origin)
+}
+
+pub fn op_of(inst: &Inst) -> Option<Op> {
+    if let Opcode::Target(number) = inst.opcode { Some(Op(number)) } else { None }
+}
+
+pub fn row_of(inst: &Inst) -> Option<&'static Row> {
+    ops::row(op_of(inst)?)
+}
+
+pub fn details(inst: &Inst) -> Details {
+    Details::from_words(inst.detail)
+}
+
+pub fn fields(inst: &Inst) -> SmallVec<[Field; 6]> {
+    let mut fields = SmallVec::new();
+    for operand in &inst.operands {
+        match (*operand, fields.last_mut()) {
+            (Operand::Aside(unit), Some(Field::Registers { width, .. })) if unit.follows => *width += 1,
+            (Operand::Aside(unit), _) => {
+                fields.push(Field::Registers { first: unit.reg, width: 1, is_written: unit.role != Role::Use })
+            }
+            (Operand::Imm(value), _) => fields.push(Field::Number(value)),
+            (Operand::Symbol(symbol, offset), _) => fields.push(Field::Symbol(symbol, offset)),
+            _ => fields.push(Field::Off),
+        }
+    }
+    fields
+}
+
+/// The units that it reads and those that it writes, `exec` included.
+pub fn touched(inst: &Inst) -> (RegSet, RegSet) {
+    let (mut read, mut written) = (RegSet::default(), RegSet::default());
+    for operand in &inst.operands {
+        if let Operand::Aside(unit) = operand {
+            if unit.role == Role::Use { &mut read } else { &mut written }.insert(unit.reg);
+        }
+    }
+    if let Some(row) = row_of(inst) {
+        if row.has(table::EXEC) {
+            written.insert_span(EXEC, 2);
+        }
+        if row.has(table::EXEC) || !row.form.is_scalar_alu() && row.form != Form::Smem {
+            read.insert_span(EXEC, 2);
+        }
+    }
+    (read, written)
+}
+
+pub fn is_call(inst: &Inst) -> bool {
+    op_of(inst) == Some(isa::S_SWAPPC_B64)
+}

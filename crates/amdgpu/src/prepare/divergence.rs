@@ -1,0 +1,292 @@
+//! Which values are the same in every lane, and which of those the scalar unit can compute.
+
+use super::params::replace_params;
+use super::reasons::reason;
+use crate::hardware::registers::is_vector;
+use crate::hardware::table::{Form, Kind, LANES};
+use crate::hardware::{ops, space};
+use crate::state::levels::{Cause, Divergence, Fact, Level};
+use crate::state::waiting;
+use crate::state::waiting::Waiting;
+use crate::subtarget::{Builder, Subtarget, inputs};
+use whyasm_codegen::graph::{Access, FLOATING, Graph, Node, Predicate, op};
+use whyasm_codegen::mir::Reg;
+use whyasm_rules::{NodeId, RuleValue, Ty, pass_rules};
+
+pass_rules! {
+    SCALAR = optional Legalise "amdgpu.uniform.scalar" "A value that is the same in every lane is computed once, by the scalar unit, in a scalar register.";
+}
+
+impl Divergence {
+    /// What is known of a value where `block` reads it.
+    pub(super) fn fact_in(&self, graph: &Graph, id: NodeId, block: u32) -> Fact {
+        match self.facts[id.index()] {
+            fact if fact.level != Level::Divergent && self.crosses_rounds(graph[id].block, block) => {
+                Fact { level: Level::Divergent, cause: Cause::Loop, source: Some(id), through: None, ..fact }
+            }
+            fact => fact,
+        }
+    }
+
+    /// Derives the facts of the nodes that have been made since the last time, up to this one.
+    pub(super) fn learn(&mut self, gpu: &Subtarget, graph: &Graph, last: NodeId) {
+        while self.facts.len() <= last.index() {
+            self.facts.push(self.derive(gpu, graph, NodeId(self.facts.len() as u32)));
+        }
+    }
+
+    fn derive(&self, gpu: &Subtarget, graph: &Graph, id: NodeId) -> Fact {
+        let node = &graph[id];
+        if node.ty == Ty::MEMORY {
+            let is_written = match node.op {
+                op::ENTRY => self
+                    .shape
+                    .places
+                    .get(node.block as usize)
+                    .is_some_and(|&place| self.is_written_before.get(place) == Some(&true)),
+                _ => writes_global(node) || self.facts[node.operands[0].index()].is_written,
+            };
+            return Fact { is_written, ..Fact::default() };
+        }
+        let mut inherited = Fact::default();
+        for &operand in &node.operands {
+            let fact = self.fact_in(graph, operand, node.block);
+            if fact.level > inherited.level && graph[operand].ty != Ty::MEMORY {
+                inherited = Fact { through: Some(operand), ..fact };
+            }
+        }
+        let (level, cause) = match (node.op, ops::row(node.op)) {
+            (op::PARAM, _) => return self.params.get(&id).copied().unwrap_or_default(),
+            (op::ARGUMENT, _) => match Reg(node.payload as u16) {
+                reg if !is_vector(reg) => return inherited,
+                reg if inputs::is_work_item(gpu, reg) => (Level::Divergent, Cause::WorkItem),
+                _ => (Level::Divergent, Cause::Argument),
+            },
+            (op::RESULT, _) if graph[node.operands[0]].ty == Ty::MEMORY => (Level::Divergent, Cause::Effect),
+            (_, Some(row)) if row.has(LANES) => (Level::Divergent, Cause::Lane),
+            (_, Some(row)) if row.form.is_scalar_alu() && is_ballot(graph, node) => return Fact::default(),
+            (op::LOAD, _) if matches!(Access::unpack(node.payload).space, space::FLAT | space::PRIVATE) => {
+                (Level::Divergent, Cause::OwnMemory)
+            }
+            (op::LOAD, _) if self.scalar_load_obstacle(gpu, node).is_none() => return inherited,
+            (_, Some(row)) if row.results.first() == Some(&Kind::S32) => return Fact::default(),
+            (_, Some(row)) if row.form.is_scalar_alu() || row.form == Form::Smem => return inherited,
+            (_, None) if node.op != op::LOAD && self.is_scalar_work(graph, node) => return inherited,
+            _ => (Level::Vector, Cause::Operation),
+        };
+        if inherited.level >= level { inherited } else { Fact { level, cause, source: Some(id), ..Fact::default() } }
+    }
+
+    fn is_scalar_work(&self, graph: &Graph, node: &Node) -> bool {
+        use op::*;
+        let operand = || graph[node.operands[0]].ty;
+        match node.op {
+            LDEXP => false,
+            _ if !is_lanewise(node.op) => true,
+            FREEZE | TRUNC | ANYEXT => true,
+            _ if !self.uses_scalar_unit => false,
+            AND | OR | XOR | SELECT | ZEXT | SEXT | FNEG | FABS | COPYSIGN => true,
+            UDIV | SDIV | UREM | SREM | BSWAP | ADDC | SUBC | CARRY | BORROW | SBORROW => false,
+            ICMP if operand().bits == 64 => Predicate::from_raw(node.payload).is_equality(),
+            SMIN | SMAX | UMIN | UMAX | UADDO | USUBO | UADD_SAT | USUB_SAT | SADD_SAT | SSUB_SAT
+                if operand().bits == 64 =>
+            {
+                false
+            }
+            _ => node.ty.is_int() && operand().is_int() && !node.ty.is_vector(),
+        }
+    }
+
+    /// Why a load from an address in scalar registers cannot be a scalar load.
+    pub(super) fn scalar_load_obstacle(&self, gpu: &Subtarget, load: &Node) -> Option<&'static str> {
+        let access = Access::unpack(load.payload);
+        let obstacles = [
+            (
+                !space::is_constant(access.space) && access.space != space::GLOBAL,
+                "only global and constant memory has scalar loads",
+            ),
+            (access.align < 4, "it is not aligned to four bytes"),
+            (access.volatile && access.space == space::GLOBAL, "it is volatile"),
+            (
+                access.space == space::GLOBAL && !gpu.abi.entry.is_launched(),
+                "a caller may have written the memory, and the scalar cache would not know",
+            ),
+            (
+                access.space == space::GLOBAL && self.facts[load.operands[0].index()].is_written,
+                "an earlier store may have written the memory, and the scalar cache would not know",
+            ),
+        ];
+        obstacles.iter().find(|obstacle| obstacle.0).map(|obstacle| obstacle.1)
+    }
+
+    /// Raises parameters and branches until they agree. Says whether any has risen.
+    ///
+    /// `members` has the live nodes of each place, and the floating ones with the first.
+    fn propagate(&mut self, gpu: &Subtarget, cx: &Builder, members: &[Vec<NodeId>]) -> bool {
+        let graph = &cx.graph;
+        self.waiting = Waiting::new(&self.shape.successors, &self.masked);
+        if self.waiting.is_crowded {
+            return false;
+        }
+        for (header, latch) in self.latches.iter().enumerate().filter_map(|(header, latch)| Some((header, (*latch)?))) {
+            if self.waiting.is_left_unevenly(header) {
+                self.uneven_loops[header..=latch].fill(Some((header, latch)));
+            }
+        }
+        self.facts.resize(graph.node_count(), Fact::default());
+        let mut has_risen = false;
+        for (place, members) in members.iter().enumerate() {
+            let block = self.shape.order[place];
+            members.iter().for_each(|&id| self.facts[id.index()] = self.derive(gpu, graph, id));
+            if let Some(condition) = condition_of(cx, block).filter(|_| !self.masked[place]) {
+                self.masked[place] = self.fact_in(graph, condition, block).level == Level::Divergent;
+                has_risen |= self.masked[place];
+            }
+            for edge in &graph.blocks[block as usize].successors {
+                let gathers = self.waiting.gathers[self.shape.places[edge.block as usize]];
+                for (&arg, &param) in edge.args.iter().zip(&graph.blocks[edge.block as usize].params) {
+                    let fact = match self.fact_in(graph, arg, block) {
+                        fact if fact.level == Level::Divergent || !gathers => Fact { through: Some(arg), ..fact },
+                        _ => {
+                            Fact { level: Level::Divergent, cause: Cause::Join, source: Some(param), ..Fact::default() }
+                        }
+                    };
+                    let known = self.params.entry(param).or_default();
+                    if fact.level > known.level {
+                        (*known, has_risen) = (fact, true);
+                    }
+                }
+            }
+        }
+        has_risen
+    }
+}
+
+fn writes_global(effect: &Node) -> bool {
+    match effect.op {
+        op::STORE => !matches!(Access::unpack(effect.payload).space, space::LOCAL | space::PRIVATE),
+        other => !matches!(other, op::ENTRY | op::KEEP | op::BRANCH | op::PREFETCH),
+    }
+}
+
+pub fn analyse(cx: &mut Builder) {
+    let shape = std::mem::take(&mut cx.state.divergence.shape);
+    let word = Ty::int(32);
+    replace_params(
+        cx,
+        |cx, param| cx.graph[param].ty.size() == 64,
+        |cx, param| {
+            let halves = [word; 2].map(|ty| cx.new_param(cx.block(), ty));
+            let whole = cx.pair_all(&halves);
+            cx.cast(op::BITCAST, cx.graph[param].ty, whole)
+        },
+        |cx, arg| {
+            let whole = cx.cast(op::BITCAST, Ty::int(64), arg);
+            [0, 1].map(|half| cx.half_of(whole, half)).to_vec()
+        },
+    );
+
+    let count = shape.order.len();
+    let (mut latches, mut is_written_before) = (vec![None; count], vec![false; count]);
+    let writes = |block: u32| {
+        let effects = std::iter::successors(Some(cx.graph.blocks[block as usize].exit), |&effect| {
+            cx.graph[effect].operands.first().copied()
+        });
+        effects.into_iter().any(|effect| writes_global(&cx.graph[effect]))
+    };
+    let mut pending: Vec<usize> = (0..count).filter(|&place| writes(shape.order[place])).collect();
+    while let Some(place) = pending.pop() {
+        pending.extend(
+            shape.successors[place].iter().filter(|&&next| !std::mem::replace(&mut is_written_before[next], true)),
+        );
+    }
+    let mut parents = vec![None; count];
+    for (place, successors) in shape.successors.iter().enumerate() {
+        successors.iter().filter(|_| successors.len() > 1).for_each(|&next| parents[next] = Some(shape.order[place]));
+        successors.iter().filter(|&&next| next <= place).for_each(|&header| latches[header] = Some(place));
+    }
+    let mut analysis = Divergence {
+        shape,
+        masked: vec![false; count],
+        latches,
+        parents,
+        uneven_loops: vec![None; count],
+        is_written_before,
+        uses_scalar_unit: cx.journal.is_on(&SCALAR),
+        ..Divergence::default()
+    };
+    cx.count_uses();
+    let (uses, mut members) = (&cx.uses, vec![Vec::new(); count]);
+    for id in (0..uses.len() as u32).map(NodeId).filter(|id| uses[id.index()] > 0) {
+        members[analysis.shape.places.get(cx.graph[id].block as usize).copied().unwrap_or(0)].push(id);
+    }
+    while analysis.propagate(cx.target, cx, &members) {}
+    analysis.facts.clear();
+    cx.state.divergence = analysis;
+    record(cx);
+    if cx.state.divergence.waiting.is_crowded {
+        return cx.journal.fail(waiting::too_deep(), None);
+    }
+
+    // Lanes that come by different ways each bring a bit of a mask. In a vector register, exec does the merging.
+    let is_merged_mask = |cx: &Builder, param: NodeId| {
+        let analysis = &cx.state.divergence;
+        cx.graph[param].ty == Ty::BOOL
+            && analysis.waiting.gathers[analysis.shape.places[cx.graph[param].block as usize]]
+    };
+    replace_params(
+        cx,
+        is_merged_mask,
+        |cx, param| {
+            let wide = cx.new_param(cx.block(), word);
+            let analysis = &mut cx.state.divergence;
+            let fact = analysis.params.get(&param).copied().unwrap_or_default();
+            analysis.params.insert(wide, fact);
+
+            cx.compare_with(Predicate::NE, wide, 0)
+        },
+        |cx, arg| vec![cx.cast(op::ZEXT, word, arg)],
+    );
+}
+
+/// Records the choice of unit for each value that the IR names.
+fn record(cx: &mut Builder) {
+    if !cx.journal.settings.explain {
+        return;
+    }
+    let uses = cx.graph.prune().to_vec();
+    for id in (0..uses.len() as u32).map(NodeId).filter(|id| uses[id.index()] > 0) {
+        let node = &cx.graph[id];
+        if cx.view().written_name(id).is_none() || node.block == FLOATING || node.op == op::ARGUMENT {
+            continue;
+        }
+        let block = node.block;
+        let (level, is_on, reason) = (level_in(cx, id, block), cx.journal.is_on(&SCALAR), reason(cx, id, block));
+        let why = || reason.clone();
+        cx.focus(id);
+        let attempt = (cx.attempt(&SCALAR, id).guard("it is the same in every lane", level != Level::Divergent, why))
+            .guard("the scalar unit can compute it", level == Level::Scalar || !is_on, why)
+            .saying(why);
+        cx.decide(attempt);
+    }
+}
+
+pub fn level_in(cx: &mut Builder, id: NodeId, block: u32) -> Level {
+    cx.state.divergence.learn(cx.target, &cx.graph, id);
+    cx.state.divergence.fact_in(&cx.graph, id, block).level
+}
+
+/// Whether the block at hand finds a value in a scalar register.
+pub fn is_scalar(cx: &mut Builder, id: NodeId) -> bool {
+    level_in(cx, id, cx.block()) == Level::Scalar
+}
+
+/// Whether a block ends in a branch, and on what.
+pub fn condition_of(cx: &Builder, block: u32) -> Option<NodeId> {
+    let exit = &cx.graph[cx.graph.blocks[block as usize].exit];
+    (exit.op == op::BRANCH).then(|| exit.operands[1])
+}
+
+pub fn is_ballot(graph: &Graph, node: &Node) -> bool {
+    node.ty != Ty::BOOL && node.operands.len() == 2 && node.operands.iter().all(|&mask| graph[mask].ty == Ty::BOOL)
+}

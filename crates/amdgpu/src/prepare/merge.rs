@@ -1,0 +1,175 @@
+//! Joins loads and stores of neighbouring words. By now every wide value has been cut into such words.
+
+use super::divergence::level_in;
+use crate::address::{join, split};
+use crate::hardware::access::can_move;
+use crate::hardware::ops;
+use crate::state::levels::Level;
+use crate::subtarget::Builder;
+use rustc_hash::FxHashMap;
+use whyasm_codegen::graph::{Access, Operands, op};
+use whyasm_codegen::journal::Fired;
+use whyasm_rules::{NodeId, Ty, pass_rules};
+
+pass_rules! {
+    WHOLE = required Legalise "amdgpu.memory.whole" "The words of one value, or of a kernel's arguments, are moved by as few instructions as their alignment allows.";
+    MERGE = optional Legalise "amdgpu.memory.merge" "Accesses to neighbouring words, with nothing between them that could tell, become one wider access.";
+}
+
+/// A load or a store of one word, with its offset from the base.
+type Member = (i64, NodeId);
+
+/// Accesses that become one, by rising offset.
+struct Run {
+    members: Vec<Member>,
+    words: u32,
+    fired: Option<Fired>,
+}
+
+impl Run {
+    fn ty(&self) -> Ty {
+        Ty::int(32).with_lanes(self.words)
+    }
+}
+
+/// What the accesses of one run have in common.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Key {
+    block: u32,
+    space: u32,
+    is_volatile: bool,
+    base: Option<NodeId>,
+    is_scalar: bool,
+}
+
+fn describe(cx: &mut Builder, id: NodeId) -> Option<(Key, Member)> {
+    let node = &cx.graph[id];
+    let (op::LOAD | op::STORE, &[_, address, ref data @ ..]) = (node.op, node.operands.as_slice()) else { return None };
+    let ((base, offset), access) = (split(&cx.graph, address), Access::unpack(node.payload));
+    if cx.graph[data.first().copied().unwrap_or(id)].ty.size() != 32 || offset.unsigned_abs() >= 1 << 62 {
+        return None;
+    }
+    let block = node.block;
+    let is_scalar = node.op == op::LOAD && level_in(cx, id, block) == Level::Scalar;
+    Some((Key { block, space: access.space, is_volatile: access.volatile, base, is_scalar }, (offset, id)))
+}
+
+/// How many of the first members one instruction can take, and in how many words.
+fn longest(cx: &Builder, key: Key, members: &[Member]) -> (usize, u32) {
+    let (start, first) = members[0];
+    // A kernel's arguments may be read whether they are wanted or not.
+    let is_argument = key.is_scalar && cx.graph[cx.graph[first].operands[0]].op == op::NONE;
+    let readable = if is_argument { cx.state.inputs.kernarg_bytes(cx.target.chip.system) as i64 - start } else { 0 };
+    let widths: &[u32] = if key.is_scalar { &[16, 8, 4, 2] } else { &[4, 3, 2] };
+    let fitting = widths.iter().find_map(|&words| {
+        let bytes = 4 * i64::from(words);
+        let within = &members
+            [..members.iter().take_while(|(offset, _)| offset - start < bytes && (offset - start) % 4 == 0).count()];
+        let wanted = within.chunk_by(|a, b| a.0 == b.0).count() as u32;
+        let is_worth_it = wanted == words || 2 * wanted > words && bytes <= readable;
+        (is_worth_it
+            && (key.is_scalar || can_move(cx.target.chip, Access::unpack(cx.graph[first].payload), bytes as u64)))
+        .then_some((within.len(), words))
+    });
+    fitting.unwrap_or((1, 1))
+}
+
+/// Cuts members, sorted by offset, into runs.
+fn find_runs(cx: &mut Builder, key: Key, mut members: &[Member], runs: &mut Vec<Run>) {
+    while !members.is_empty() {
+        let (count, words) = longest(cx, key, members);
+        let own;
+        (own, members) = members.split_at(count);
+        let values: Vec<Vec<Member>> = own
+            .chunk_by(|a, b| cx.graph.facts(a.1).position == cx.graph.facts(b.1).position)
+            .map(<[_]>::to_vec)
+            .collect();
+        cx.focus(own[0].1);
+        let attempt = cx
+            .attempt(if values.len() == 1 { &WHOLE } else { &MERGE }, own[0].1)
+            .covering(own.iter().map(|member| member.1));
+        let attempt = attempt.saying(|| format!("{words} words from offset {} are moved at once", own[0].0));
+        match (words > 1).then(|| cx.decide(attempt)) {
+            Some(None) if values.len() > 1 => values.iter().for_each(|value| find_runs(cx, key, value, runs)),
+            fired => runs.push(Run { members: own.to_vec(), words, fired: fired.flatten() }),
+        }
+    }
+}
+
+pub fn merge_accesses(cx: &mut Builder) {
+    cx.count_uses();
+    // Loads of one state of memory may be reordered. So may stores in a row, to different words of one base.
+    let mut groups: Vec<(Key, Vec<Member>)> = Vec::new();
+    let (mut load_groups, mut group_of) = (FxHashMap::default(), FxHashMap::<NodeId, usize>::default());
+    for id in (0..cx.uses.len() as u32).map(NodeId) {
+        let Some((key, member)) = (cx.uses[id.index()] > 0).then(|| describe(cx, id)).flatten() else { continue };
+        let before = cx.graph[id].operands[0];
+        let continues = |&group: &usize| {
+            let (own_key, members) = &groups[group];
+            *own_key == key
+                && cx.uses[before.index()] == 1
+                && members.len() < 64
+                && members.iter().all(|other| (other.0 - member.0).abs() >= 4)
+                && (!key.is_volatile || cx.graph.facts(before).position == cx.graph.facts(id).position)
+        };
+        let group = if cx.graph[id].op == op::LOAD {
+            *load_groups.entry((key, before)).or_insert(groups.len())
+        } else {
+            let group = group_of.get(&before).copied().filter(continues).unwrap_or(groups.len());
+            *group_of.entry(id).or_insert(group)
+        };
+        if group == groups.len() {
+            groups.push((key, Vec::new()));
+        }
+        groups[group].1.push(member);
+    }
+
+    // For a load, its run. For a store, the runs that are written in its place: all at the last one of its group.
+    let (mut runs, mut parts) = (Vec::new(), FxHashMap::default());
+    for (key, mut members) in groups {
+        let (first, last) = (runs.len(), members[members.len() - 1].1);
+        members.sort_unstable();
+        find_runs(cx, key, &members, &mut runs);
+        for (index, run) in
+            runs.iter().enumerate().skip(first).filter(|_| runs[first..].iter().any(|run| run.words > 1))
+        {
+            for &(_, id) in &run.members {
+                match cx.graph[id].op {
+                    op::LOAD if run.words == 1 => None,
+                    op::LOAD => parts.insert(id, index..index + 1),
+                    _ => parts.insert(id, first..if id == last { runs.len() } else { first }),
+                };
+            }
+        }
+    }
+    if parts.is_empty() {
+        return;
+    }
+    let mut stored = FxHashMap::default();
+    cx.map_nodes(|cx, id, operands| {
+        let Some(own) = parts.get(&id).map(|own| &runs[own.clone()]) else { return cx.copy(id, operands) };
+        let (ty, (base, offset)) = (cx.graph[id].ty, split(&cx.graph, operands[1]));
+        let (pointer, mut memory) = (cx.graph[operands[1]].ty, operands[0]);
+        stored.extend(operands.get(2).map(|&value| (id, value)));
+        for run in own {
+            let (start, first) = run.members[0];
+            cx.focus(first);
+            let (promises, access) = (cx.graph.facts(cx.graph[first].operands[1]).promises, cx.graph[first].payload);
+            let wide = cx.as_work_of(run.fired, |cx| {
+                let address = join(cx, promises, pointer, base, start);
+                if ty != Ty::MEMORY {
+                    return cx.intern(op::LOAD, run.ty(), access, &[memory, address]);
+                }
+                let values: Operands = run.members.iter().map(|(_, member)| stored[member]).collect();
+                let data = if run.words == 1 { values[0] } else { cx.intern(ops::TUPLE, run.ty(), 0, &values) };
+                cx.intern(op::STORE, ty, access, &[memory, address, data])
+            });
+            if ty != Ty::MEMORY {
+                cx.focus(id);
+                return cx.intern(op::RESULT, ty, (offset - start) / 4, &[wide]);
+            }
+            memory = wide;
+        }
+        memory
+    });
+}

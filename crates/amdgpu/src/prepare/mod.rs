@@ -1,0 +1,12 @@
+//! The passes between legalising and selecting.
+
+pub mod anchors;
+pub mod calls;
+pub mod checks;
+pub mod divergence;
+pub mod merge;
+pub mod offsets;
+pub mod params;
+pub mod reasons;
+pub mod shape;
+pub mod variables;

@@ -1,0 +1,47 @@
+//! Says why a value is, or is not, the same in every lane.
+
+use crate::state::levels::Cause;
+use crate::subtarget::Builder;
+use whyasm_codegen::graph::op;
+use whyasm_rules::NodeId;
+
+/// Empty unless explanations are asked for.
+pub fn reason(cx: &mut Builder, id: NodeId, block: u32) -> String {
+    /// How far to look for a value with a name.
+    const STEPS: usize = 16;
+    if !cx.journal.settings.explain {
+        return String::new();
+    }
+    // A parameter may have its level from a later node.
+    cx.state.divergence.learn(cx.target, &cx.graph, NodeId(cx.graph.node_count() as u32 - 1));
+    let fact_of = |id| cx.state.divergence.fact_in(&cx.graph, id, block);
+    let (fact, name) = (fact_of(id), cx.name_of(id));
+    let Some(source) = fact.source else { return format!("{name} is the same in every lane") };
+    let trail = || std::iter::successors(fact.through, |&step| fact_of(step).through).take(STEPS);
+    // A wide argument has a name, but the registers that it comes in do not.
+    let whole = [id].into_iter().chain(trail()).filter(|&step| cx.view().written_name(step).is_some()).last();
+    let is_part = fact.cause == Cause::Argument && trail().last().unwrap_or(id) == source;
+    let own = cx.name_of(whole.filter(|_| is_part).unwrap_or(source));
+    let what = match fact.cause {
+        Cause::WorkItem => "the work-item ID".to_owned(),
+        Cause::Argument => format!("the argument {own} (each lane has its own)"),
+        Cause::OwnMemory => format!("{own} (loaded from memory of which each lane may have its own)"),
+        Cause::Lane => format!("{own} (which depends on the lane's place in the wave)"),
+        Cause::Effect => format!("{own} (from a call or an atomic access, which each lane makes for itself)"),
+        Cause::Join => format!("{own} (where lanes meet that came by different ways)"),
+        Cause::Loop => format!("{own} (from a loop that lanes leave in different rounds)"),
+        Cause::Operation if cx.graph[source].op == op::LOAD => {
+            let obstacle = cx.state.divergence.scalar_load_obstacle(cx.target, &cx.graph[source]);
+            format!("{own} (a vector load: {})", obstacle.unwrap_or_default())
+        }
+        Cause::Operation => format!("{own} (computed by the vector unit alone)"),
+    };
+    match trail()
+        .filter_map(|step| cx.view().written_name(step))
+        .find(|&step| step != name && (step != own || fact.cause == Cause::WorkItem))
+    {
+        Some(step) => format!("{name} depends on {what} through {step}"),
+        None if own == name && fact.cause != Cause::WorkItem => format!("it is {what}"),
+        None => format!("{name} depends on {what}"),
+    }
+}

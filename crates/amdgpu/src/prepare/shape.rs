@@ -1,0 +1,193 @@
+//! Brings the blocks into the shape that running under `exec` needs, and puts them in order.
+
+use crate::state::flow::Shape;
+use crate::state::waiting;
+use crate::subtarget::Builder;
+use smallvec::{SmallVec, smallvec};
+use whyasm_codegen::graph::{Block, Edge, Operands, op};
+use whyasm_codegen::loops::Loops;
+use whyasm_ir::{Diagnostic, Dominators, Edges};
+use whyasm_rules::Ty;
+
+/// In blocks. Shorter ways keep the order that the IR gives them.
+const LONG_WAY: usize = 64;
+
+/// Fails if a loop can be entered in more than one place, or loops nest too deep.
+pub fn normalise(cx: &mut Builder) {
+    cx.graph.prune();
+    if cx.graph.order.len() > 1 {
+        let exit = merge_exits(cx);
+        split_critical_edges(cx);
+        let Some(latches) = tidy_loops(cx) else { return };
+        leave_endless_loops(cx, exit, &latches);
+        split_critical_edges(cx);
+    }
+    let Some(order) = order(cx) else {
+        return cx.journal.fail(waiting::too_deep(), None);
+    };
+    let mut places = vec![usize::MAX; cx.graph.blocks.len()];
+    order.iter().enumerate().for_each(|(place, &block)| places[block as usize] = place);
+    let successors = order.iter().map(|&block| targets(cx, block).map(|to| places[to as usize]).collect()).collect();
+    cx.state.divergence.shape = Shape { order, places, successors };
+}
+
+fn targets(cx: &Builder, block: u32) -> impl DoubleEndedIterator<Item = u32> + Clone {
+    cx.graph.blocks[block as usize].successors.iter().map(|edge| edge.block)
+}
+
+fn predecessors_and_dominators(cx: &Builder) -> (Edges, Dominators) {
+    let edges = cx.graph.order.iter().flat_map(|&from| targets(cx, from).map(move |to| (from, to)));
+    let count = cx.graph.blocks.len();
+    let predecessors = Edges::new(count, edges.clone().map(|(from, to)| (to, from)));
+    let dominators = Dominators::new(&Edges::new(count, edges), &predecessors);
+    (predecessors, dominators)
+}
+
+/// A new block without code.
+fn add_block(cx: &mut Builder, successors: SmallVec<[Edge; 2]>) -> u32 {
+    let block = cx.graph.blocks.len() as u32;
+    let exit = cx.in_block(block, |cx| cx.intern(op::ENTRY, Ty::MEMORY, 0, &[]));
+    cx.graph.blocks.push(Block { params: Vec::new(), exit, successors });
+    block
+}
+
+/// Lanes that are done must wait for the others, so all leave through one block, which this returns.
+fn merge_exits(cx: &mut Builder) -> u32 {
+    let exits: Vec<u32> = cx.graph.order.iter().copied().filter(|&block| targets(cx, block).next().is_none()).collect();
+    if let [only] = exits[..] {
+        return only;
+    }
+    let ends: Vec<_> = exits.iter().map(|&block| cx.graph.blocks[block as usize].exit).collect();
+    let model = ends.iter().copied().find(|&end| cx.graph[end].op == op::RET);
+    model.into_iter().for_each(|model| cx.focus(model));
+    let (op, payload, values) = model.map(|model| &cx.graph[model]).map_or((op::UNREACHABLE, 0, Vec::new()), |ret| {
+        (op::RET, ret.payload, ret.operands[1..].iter().map(|&value| cx.graph[value].ty).collect())
+    });
+    let exit = add_block(cx, SmallVec::new());
+    let mut operands: Operands = smallvec![cx.graph.blocks[exit as usize].exit];
+    operands.extend(values.iter().map(|&ty| cx.new_param(exit, ty)));
+    cx.graph.blocks[exit as usize].exit = cx.in_block(exit, |cx| cx.intern(op, Ty::MEMORY, payload, &operands));
+    for (block, end) in exits.into_iter().zip(ends) {
+        let given = cx.graph[end].operands.clone();
+        let args =
+            values.iter().zip(1..).map(|(&ty, at)| given.get(at).copied().unwrap_or_else(|| cx.poison(ty))).collect();
+        let block = &mut cx.graph.blocks[block as usize];
+        (block.exit, block.successors) = (given[0], smallvec![Edge { block: exit, args }]);
+    }
+    cx.graph.prune();
+    exit
+}
+
+fn split_critical_edges(cx: &mut Builder) {
+    let mut entries = vec![0; cx.graph.blocks.len()];
+    cx.graph.order.iter().flat_map(|&block| targets(cx, block)).for_each(|to| entries[to as usize] += 1);
+    for block in cx.graph.order.clone() {
+        let edges = cx.graph.blocks[block as usize].successors.clone();
+        for (index, edge) in edges.iter().enumerate().filter(|_| edges.len() > 1) {
+            if entries[edge.block as usize] > 1 || !edge.args.is_empty() {
+                let own = add_block(cx, smallvec![edge.clone()]);
+                cx.graph.blocks[block as usize].successors[index] = Edge { block: own, args: Vec::new() };
+            }
+        }
+    }
+    cx.graph.prune();
+}
+
+/// Gives each loop one way in and one way back. Returns the blocks that lead back.
+fn tidy_loops(cx: &mut Builder) -> Option<Vec<u32>> {
+    let (predecessors, dominators) = predecessors_and_dominators(cx);
+    let mut is_seen = vec![false; cx.graph.blocks.len()];
+    let mut latches = Vec::new();
+    for header in cx.graph.order.clone() {
+        let (entering, returning): (Vec<u32>, Vec<u32>) =
+            predecessors.of(header).iter().partition(|&&from| is_seen[from as usize]);
+        is_seen[header as usize] = true;
+        if returning.iter().any(|&from| !dominators.dominates(header, from)) {
+            let fault = Diagnostic::unsupported("irreducible control flow (a loop with more than one way in)");
+            cx.focus(cx.graph.blocks[header as usize].exit);
+            cx.fail(fault.kind, fault.message);
+            return None;
+        }
+        if !returning.is_empty() {
+            funnel(cx, &entering, header);
+            latches.push(funnel(cx, &returning, header));
+        }
+    }
+    cx.graph.prune();
+    Some(latches)
+}
+
+/// The one block through which these blocks then lead to `to`.
+fn funnel(cx: &mut Builder, from: &[u32], to: u32) -> u32 {
+    if let [only] = *from {
+        return only;
+    }
+    let block = add_block(cx, SmallVec::new());
+    let params = cx.graph.blocks[to as usize].params.clone();
+    let forward = |param| {
+        cx.focus(param);
+        cx.new_param(block, cx.graph[param].ty)
+    };
+    let args = params.into_iter().map(forward).collect();
+    cx.graph.blocks[block as usize].successors.push(Edge { block: to, args });
+    from.iter().for_each(|&from| cx.graph.blocks[from as usize].successors[0].block = block);
+    block
+}
+
+/// Gives a loop that never ends a way out that is never taken, so that every block leads to the exit.
+fn leave_endless_loops(cx: &mut Builder, exit: u32, latches: &[u32]) {
+    let (predecessors, _) = predecessors_and_dominators(cx);
+    let (mut gets_out, mut pending) = (vec![false; cx.graph.blocks.len()], vec![exit]);
+    while let Some(block) = pending.pop() {
+        if !std::mem::replace(&mut gets_out[block as usize], true) {
+            pending.extend(predecessors.of(block));
+        }
+    }
+    for &latch in latches.iter().filter(|&&latch| !gets_out[latch as usize]) {
+        let memory = cx.graph.blocks[latch as usize].exit;
+        cx.focus(memory);
+        let always = cx.int(Ty::BOOL, 1);
+        let branch = cx.intern(op::BRANCH, Ty::MEMORY, 0, &[memory, always]);
+        let args =
+            cx.graph.blocks[exit as usize].params.clone().iter().map(|&param| cx.poison(cx.graph[param].ty)).collect();
+        let latch = &mut cx.graph.blocks[latch as usize];
+        latch.exit = branch;
+        latch.successors.push(Edge { block: exit, args });
+    }
+    cx.graph.prune();
+}
+
+/// A walk down the dominator tree, with each loop's blocks then drawn together at its header.
+fn order(cx: &Builder) -> Option<Vec<u32>> {
+    let graph = &cx.graph;
+    let (predecessors, dominators) = predecessors_and_dominators(cx);
+    let children =
+        Edges::new(graph.blocks.len(), graph.order[1..].iter().map(|&block| (dominators.parent(block), block)));
+    let (mut order, mut pending) = (Vec::new(), vec![0]);
+    let mut sizes = vec![1; graph.blocks.len()];
+    graph.order[1..].iter().rev().for_each(|&block| sizes[dominators.parent(block) as usize] += sizes[block as usize]);
+    while let Some(block) = pending.pop() {
+        order.push(block);
+        pending.extend(children.of(block).iter().rev());
+        // The lanes of the second way wait all through the first, so in a long chain the short ways go first.
+        if let [first, second, ..] = *children.of(block)
+            && sizes[first as usize] > LONG_WAY.max(sizes[second as usize])
+            && predecessors.of(second) == [block]
+        {
+            let last = pending.len() - 1;
+            pending.swap(last - 1, last);
+        }
+    }
+    // A block's key is the numbers of the headers around it, outermost first, and then its own.
+    let (loops, mut numbers) = (Loops::of_graph(graph), vec![0; graph.blocks.len()]);
+    order.iter().enumerate().for_each(|(number, &block)| numbers[block as usize] = number);
+    let mut keys = vec![SmallVec::<[usize; 4]>::new(); graph.blocks.len()];
+    for (&block, header) in graph.order.iter().zip(loops.enclosing) {
+        let mut key = header.map(|header| keys[graph.order[header as usize] as usize].clone()).unwrap_or_default();
+        (key.len() <= waiting::MAX_NESTING).then_some(())?;
+        key.push(if targets(cx, block).next().is_none() { usize::MAX } else { numbers[block as usize] });
+        keys[block as usize] = key;
+    }
+    order.sort_by(|&a, &b| keys[a as usize].cmp(&keys[b as usize]));
+    Some(order)
+}

@@ -1,0 +1,95 @@
+//! Atomic accesses and fences. An access is only atomic; the fences that the shared code puts round it order it.
+
+use super::memory;
+use crate::hardware::access::changes;
+use crate::hardware::ops::{Details, GLC};
+use crate::hardware::table::{EXPECTS_FIRST, Form, isa};
+use crate::hardware::{Generation, System, access, ops, space};
+use crate::subtarget::Builder;
+use whyasm_codegen::graph::{Atomic, Operands, Scope, op};
+use whyasm_ir::AtomicAction as Action;
+use whyasm_rules::{NodeId, Op, Ty, pass_rules};
+
+pass_rules! {
+    ACCESS = required Select "amdgpu.atomic.access" "The memory unit makes an atomic access for each lane in turn, and gives the old value only if something reads it.";
+    FENCE = required Select "amdgpu.atomic.fence" "A fence waits for earlier accesses. To acquire, it then empties the caches that the other threads do not share.";
+}
+
+fn fence(cx: &mut Builder, atomic: Atomic, memory: NodeId) -> NodeId {
+    let caches: &[Op] = match (cx.target.chip.generation, atomic.scope) {
+        _ if !atomic.ordering.acquires() => &[],
+        (Generation::Gfx9, Scope::Group) => &[],
+        // Graphics drivers do not mark shared memory as volatile.
+        (Generation::Gfx9, _) if matches!(cx.target.chip.system, System::Pal | System::Mesa) => &[isa::BUFFER_WBINVL1],
+        (Generation::Gfx9, _) => &[isa::BUFFER_WBINVL1_VOL],
+        // A work-group may span two compute units.
+        (_, Scope::Group) => &[isa::BUFFER_GL0_INV],
+        _ => &[isa::BUFFER_GL1_INV, isa::BUFFER_GL0_INV],
+    };
+    let effects = [ops::FENCE].into_iter().chain(caches.iter().copied());
+    effects.fold(memory, |memory, effect| cx.intern(effect, Ty::MEMORY, 0, &[memory]))
+}
+
+fn tuple(cx: &mut Builder, values: &[NodeId]) -> NodeId {
+    let mut words = Operands::new();
+    for &value in values {
+        match cx.graph[value].ty.bits {
+            64 => words.extend([0, 1].map(|half| cx.half_of(value, half))),
+            _ => words.push(value),
+        }
+    }
+    cx.intern(ops::TUPLE, Ty::NOTHING, 0, &words)
+}
+
+/// The instruction for a change, and the operands that hold its data.
+fn change(cx: &mut Builder, atomic: Atomic, values: &[NodeId]) -> Option<(Op, Operands)> {
+    let (bits, mut values, mut action) = (8 * atomic.bytes, Operands::from_slice(values), atomic.action);
+    let form = match atomic.access.space {
+        space::LOCAL => Form::Ds,
+        space::FLAT => Form::Flat,
+        _ => Form::Global,
+    };
+    if form != Form::Ds && action == Action::Sub && !atomic.is_coarse {
+        let zero = cx.int(Ty::int(bits), 0);
+        (values[0], action) = (cx.binary(op::SUB, zero, values[0]), Action::Add);
+    }
+    let has_result = form != Form::Ds || atomic.is_read || action == Action::Swap;
+    let row = changes(form, action).find(|row| {
+        row.changed_bits() == bits
+            && row.results.is_empty() != has_result
+            && row.spelling(cx.target.chip.generation).is_some()
+    })?;
+    if !row.has(EXPECTS_FIRST) {
+        values.reverse();
+    }
+    Some((row.op, if form == Form::Ds { values } else { Operands::from_elem(tuple(cx, &values), 1) }))
+}
+
+pub fn select(cx: &mut Builder, id: NodeId) -> Option<NodeId> {
+    let node = cx.graph[id].clone();
+    let atomic = Atomic::unpack(node.payload);
+    let &[memory, address, ref values @ ..] = &node.operands[..] else {
+        return cx.fire_rule(&FENCE, id, |cx| fence(cx, atomic, node.operands[0]));
+    };
+    cx.fire_rule(&ACCESS, id, |cx| {
+        let form = access::form_of(cx.target.chip, atomic.access.space);
+        let chosen = match atomic.action {
+            Action::Load | Action::Store => {
+                let (is_store, data) = (atomic.action == Action::Store, Operands::from_slice(values));
+                access::instruction(form, is_store, 64, 0)
+                    .map(|op| (op, data, access::volatile_flags(cx.target.chip, form, is_store)))
+            }
+            _ => change(cx, atomic, values)
+                .map(|(op, data)| (op, data, GLC * u16::from(atomic.is_read && form != Form::Ds))),
+        };
+        let Some((instruction, data, flags)) = chosen else { return cx.refuse(id) };
+        let (mut operands, offset) = memory::addressed(cx, id, (form, None), address, data);
+        operands.insert(0, memory);
+        cx.intern(
+            instruction,
+            Ty::MEMORY,
+            Details { offset: offset as i32, flags, ..Details::default() }.pack(),
+            &operands,
+        )
+    })
+}
