@@ -1,13 +1,12 @@
 //! The pipeline of AMDGPU, and its part in the shared passes.
 
-use crate::allocate;
 use crate::build::{arguments, given, intrinsics, local, pointers};
-use crate::describe;
-use crate::emit;
-use crate::finish::{self, encoding, hazards, measure, peephole, waits};
-use crate::operands;
-use crate::prepare::{anchors, calls, checks, divergence, merge, shape, variables};
-use crate::print;
+use crate::{allocate, describe, emit, operands, print};
+
+use crate::finish::{encoding, hazards, measure, peephole, prologue, waits};
+
+use crate::prepare::{anchors, calls, divergence, merge, shape, variables};
+
 use crate::select::{functions, search};
 use crate::state::State;
 use crate::subtarget::{Builder, Context, Emitter, Subtarget};
@@ -34,16 +33,16 @@ impl Machinery for Subtarget {
         Pass::on_graph(Legalise, "calls", calls::pass_inputs, "Each call also passes on the kernel's inputs that its callee may read."),
         Pass::on_graph(Legalise, "shape", shape::normalise, "The function gets one exit, each loop one way in and one way back, and the blocks the order in which a wave runs them."),
         Pass::on_graph(Legalise, "divergence", divergence::analyse, "Values and branches that are the same in every lane are told from those that may differ."),
-        Pass::on_graph(Legalise, "variables", place_variables, "Each variable in private memory gets its offset."),
+        Pass::on_graph(Legalise, "variables", variables::lay_out, "Each variable in private memory gets its offset."),
         Pass::LOWER,
         Pass::on_graph(Legalise, "merge", merge::merge_accesses, "Loads and stores of neighbouring words become wider ones."),
-        Pass::on_graph(Refine, "anchors", promote_offsets, "Accesses whose offsets are too large for their instructions share one 64-bit add."),
+        Pass::on_graph(Refine, "anchors", anchors::promote_offsets, "Accesses whose offsets are too large for their instructions share one 64-bit add."),
         Pass::SELECT,
         Pass::on_graph(Refine, "operands", operands::legalise, "Each operand becomes a constant in its instruction, or registers of the bank that the instruction reads."),
         Pass::SCHEDULE,
         Pass::EMIT,
         Pass::on_code(Allocate, "allocate", allocate::allocate, "Vector registers are given out along the paths of single lanes. Then comes the code that moves lanes in and out of exec, and scalar registers are given out along the path of the wave."),
-        Pass::on_code(Frame, "frame", finish::enclose, "The code is added that finds private memory, and that keeps what a call or a spill would destroy."),
+        Pass::on_code(Frame, "frame", prologue::enclose, "The code is added that finds private memory, and that keeps what a call or a spill would destroy."),
         Pass::on_code(Finish, "peephole", peephole::shorten, "Moves that fill a pair of scalar registers become one, and a branch round a few cheap instructions is dropped."),
         Pass::on_code(Finish, "waits", waits::insert, "The wave waits for each load before it touches the result, and for earlier accesses where their order matters."),
         Pass::on_code(Finish, "hazards", hazards::insert, "Instructions that the hardware does not keep apart by itself get a nop or a wait between them."),
@@ -117,16 +116,4 @@ impl Machinery for Subtarget {
     fn end_file(&self, input: Input, functions: &[Printed<Self>], listing: &mut Listing) {
         describe::end_file(self.chip, input, functions, listing);
     }
-}
-
-fn place_variables(cx: &mut Builder) {
-    local::require_room(cx);
-    variables::lay_out(cx);
-}
-
-/// It is the last pass before selection, so what cannot be selected is refused here.
-fn promote_offsets(cx: &mut Builder) {
-    anchors::promote_offsets(cx);
-    checks::check_buffers(cx);
-    calls::check_callees(cx);
 }

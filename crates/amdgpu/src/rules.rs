@@ -1,12 +1,7 @@
 //! The rules of AMDGPU, and what they may name.
 
-use crate::allocate;
-use crate::build;
-use crate::finish;
 use crate::hardware::ops;
-use crate::operands;
-use crate::prepare;
-use crate::select;
+use crate::{allocate, build, finish, operands, prepare, select};
 use whyasm_codegen::target::Dialect;
 
 /// An example of each of its rules.
@@ -20,7 +15,10 @@ pub fn dialect() -> Dialect {
         build::local::RULES,
         build::pointers::RULES,
         prepare::calls::RULES,
+        prepare::shape::RULES,
+        prepare::params::RULES,
         prepare::divergence::RULES,
+        prepare::variables::RULES,
         prepare::merge::RULES,
         prepare::offsets::RULES,
         select::memory::RULES,

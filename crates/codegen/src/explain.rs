@@ -96,7 +96,9 @@ pub(crate) fn explain(graph: &Graph, journal: &mut Journal, target: &dyn Target,
     let mut leftover = Vec::new();
     // The allocator's decisions each have an instruction, unless a later rule has removed it.
     let is_left = |&(decision, index): &(&Decision, u32)| {
-        !is_shown[index as usize] && is_news(decision) && decision.stage != Stage::Allocate
+        !is_shown[index as usize]
+            && is_news(decision)
+            && (decision.stage != Stage::Allocate || decision.subject.is_some())
     };
     for (decision, index) in decisions.iter().zip(0..).filter(is_left) {
         match decision.origin.and_then(|origin| first_from.get(&origin)) {

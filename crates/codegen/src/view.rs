@@ -59,6 +59,11 @@ impl<'v> View<'v> {
         self.journal.names.of(id)
     }
 
+    /// The IR's name for a block. It is absent for one that a pass has added.
+    pub fn written_block_name(&self, block: u32) -> Option<&'v str> {
+        self.journal.names.blocks.get(block as usize).map(String::as_str)
+    }
+
     pub(crate) fn block_name(&self, block: u32) -> String {
         self.journal.names.blocks.get(block as usize).cloned().unwrap_or_else(|| format!("added.{block}"))
     }

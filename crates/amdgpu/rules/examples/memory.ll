@@ -105,3 +105,11 @@ define i32 @"build.atomic.unshared"(ptr addrspace(5) %p, i32 %a) {
   %r = atomicrmw add ptr addrspace(5) %p, i32 %a monotonic
   ret i32 %r
 }
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+define i32 @"amdgpu.frame.variable"(i32 %a) {
+  %kept = alloca i32, addrspace(5)
+  store volatile i32 %a, ptr addrspace(5) %kept
+  %r = load volatile i32, ptr addrspace(5) %kept
+  ret i32 %r
+}

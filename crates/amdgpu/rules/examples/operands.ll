@@ -64,3 +64,24 @@ define i32 @"amdgpu.operand.swap"(i32 %a, i32 inreg %b) {
   %r = sub i32 %a, %b
   ret i32 %r
 }
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+define i32 @"amdgpu.operand.same-lane"(i32 inreg %a) {
+  %r = call i32 @llvm.amdgcn.readfirstlane.i32(i32 %a)
+  ret i32 %r
+}
+declare i32 @llvm.amdgcn.readfirstlane.i32(i32)
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+define i32 @"amdgpu.operand.before-branch"(i32 %a, i1 %c) {
+entry:
+  br i1 %c, label %then, label %done
+
+then:
+  %square = mul i32 %a, %a
+  br label %done
+
+done:
+  %r = phi i32 [ 7, %entry ], [ %square, %then ]
+  ret i32 %r
+}

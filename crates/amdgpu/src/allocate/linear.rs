@@ -5,7 +5,7 @@ use crate::hardware::ops::OnMasks;
 use crate::hardware::registers::{Bank, EXEC, KEPT_MASK, mask_width};
 use crate::hardware::table::isa;
 use crate::hardware::{code, ops};
-use crate::state::flow::{Shape, Successors};
+use crate::state::flow::Successors;
 use crate::state::waiting;
 use crate::state::waiting::{Waiting, insert, is_direct};
 use crate::subtarget::Context;
@@ -19,6 +19,8 @@ pass_rules! {
     WAIT = required Allocate "amdgpu.exec.wait" "Lanes whose next block has not had its turn yet are noted in a mask for that block.";
     NARROW = required Allocate "amdgpu.exec.narrow" "Only the lanes that go to the next block stay in exec.";
     GATHER = required Allocate "amdgpu.exec.gather" "A block starts by putting the lanes that wait for it in exec.";
+    NO_TURN = required Allocate "amdgpu.exec.no-turn" "A way on which nothing is to be done gets no turn of its own: its lanes wait at the block that it leads to.";
+    NO_BRANCH = required Allocate "amdgpu.exec.no-branch" "Where nothing is to be done on either way of a branch, the lanes need not part.";
     SKIP = required Allocate "amdgpu.exec.skip" "When no lane is left in exec, the wave goes on to the first block at which lanes wait.";
 }
 
@@ -72,31 +74,12 @@ pub fn linearise(cx: &mut Context, function: &mut Function) -> Result<(), String
     if !analysis.masked.contains(&true) {
         return Ok(());
     }
-    let Shape { places, successors, .. } = &analysis.shape;
-    let mut blocks = vec![Block::default(); successors.len()];
+    let places = &analysis.shape.places;
+    let mut blocks = vec![Block::default(); analysis.shape.order.len()];
     for (block, &number) in std::mem::take(&mut function.blocks).into_iter().zip(&cx.graph.order) {
         blocks[places[number as usize]] = block;
     }
-    // An edge on which no register moves needs no turn of its own.
-    let (mut successors, mut is_masked) = (successors.clone(), analysis.masked.clone());
-    for place in (0..blocks.len()).filter(|&place| analysis.masked[place]) {
-        for index in 0..2 {
-            let edge = successors[place][index];
-            if let [next] = successors[edge][..]
-                && next > edge
-                && analysis.waiting.gathers[next]
-                && blocks[edge].insts.is_empty()
-            {
-                (successors[place][index], successors[edge]) = (next, smallvec![]);
-            }
-        }
-        if successors[place][0] == successors[place][1] {
-            is_masked[place] = false;
-            successors[place].pop();
-            blocks[place].insts.pop();
-        }
-    }
-
+    let (successors, is_masked) = drop_empty_ways(cx, &mut blocks);
     let count = blocks.len();
     let waiting = Waiting::new(&successors, &is_masked);
     if waiting.is_crowded {
@@ -108,6 +91,40 @@ pub fn linearise(cx: &mut Context, function: &mut Function) -> Result<(), String
     let block = linear.add_block();
     linear.entering[0].push(Wave { block, masks: Vec::new(), args: Vec::new() });
     blocks.into_iter().enumerate().try_for_each(|(place, block)| linear.run(place, block, is_masked[place]))
+}
+
+/// Gives the edges that are left, and which places still end in a branch that lanes take on their own.
+fn drop_empty_ways(cx: &mut Context, blocks: &mut [Block]) -> (Successors, Vec<bool>) {
+    let (mut successors, mut is_masked) =
+        (cx.state.divergence.shape.successors.clone(), cx.state.divergence.masked.clone());
+    let record = |cx: &mut Context, rule, branch, places: [usize; 2], ways: &str| {
+        let shape = &cx.state.divergence.shape;
+        let [from, to] = places.map(|place| shape.name(shape.order[place]));
+        cx.decide(cx.attempt_on(rule, branch).saying(|| format!("{ways} from {from} to {to} needs an instruction")));
+    };
+    for place in 0..blocks.len() {
+        let Some(branch) = blocks[place].insts.last().filter(|_| is_masked[place]).map(|branch| branch.origin) else {
+            continue;
+        };
+        for index in 0..2 {
+            let edge = successors[place][index];
+            if let [next] = successors[edge][..]
+                && next > edge
+                && cx.state.divergence.waiting.gathers[next]
+                && blocks[edge].insts.is_empty()
+            {
+                record(cx, &NO_TURN, branch, [place, next], "nothing on this way");
+                (successors[place][index], successors[edge]) = (next, smallvec![]);
+            }
+        }
+        if successors[place][0] == successors[place][1] {
+            record(cx, &NO_BRANCH, branch, [place, successors[place][0]], "neither way");
+            is_masked[place] = false;
+            successors[place].pop();
+            blocks[place].insts.pop();
+        }
+    }
+    (successors, is_masked)
 }
 
 impl Linear<'_, '_, '_> {
@@ -258,7 +275,13 @@ impl Linear<'_, '_, '_> {
         let mut wave = self.join(place, waves, &waiting, block.params, is_header);
         let successors = self.successors[place].clone();
         let branch = if successors.len() == 2 { block.insts.pop() } else { None };
-        self.function.blocks[wave.block].insts.append(&mut block.insts);
+        let own = &mut self.function.blocks[wave.block];
+        own.source = own.source.or(block.source);
+        if own.insts.is_empty() {
+            own.insts = block.insts;
+        } else {
+            own.insts.append(&mut block.insts);
+        }
         match (&successors[..], branch) {
             (&[to], _) => {
                 wave.args = if block.successors.len() == 1 { block.successors.remove(0).args } else { Vec::new() };

@@ -8,14 +8,12 @@ use crate::state::frame::Frame;
 use crate::subtarget::Builder;
 use crate::subtarget::abi::Entry;
 use rustc_hash::FxHashSet;
-use whyasm_ir::{Body, ConstId, ConstKind, Diagnostic, DiagnosticKind, InstKind, Module, Symbol, SymbolKind, Value};
+use whyasm_ir::{Body, ConstId, ConstKind, Diagnostic, InstKind, Module, Symbol, SymbolKind, Value};
 use whyasm_rules::{NodeId, Ty, pass_rules};
 
 pass_rules! {
     LOCAL = required Build "amdgpu.local.place" "A variable in the work-group's local memory gets a fixed address there, which is a constant.";
 }
-
-const MAX_LOCAL_BYTES: u64 = 1 << 16;
 
 /// Its size and alignment, if it is a variable in local memory.
 fn extent(module: &Module, symbol: &Symbol) -> Option<(u64, u64)> {
@@ -145,13 +143,4 @@ pub fn place_variable(cx: &mut Builder, module: &Module, symbol: &Symbol) -> Opt
         cx.state.frame.homeless = fired.map(|fired| fired.origin());
     }
     Some(Ok(cx.int(Ty::int(32), address as i64)))
-}
-
-pub fn require_room(cx: &mut Builder) {
-    if cx.state.frame.local_bytes > MAX_LOCAL_BYTES {
-        cx.fail(DiagnosticKind::Limit, format!("local memory has {MAX_LOCAL_BYTES} bytes"));
-    } else if cx.target.reserved_local_bytes > 0 && cx.state.frame.shared_local_bytes > 0 {
-        let fault = Diagnostic::unsupported("`amdgpu-lds-size` on a kernel whose callees name local variables");
-        cx.fail(fault.kind, fault.message);
-    }
 }

@@ -82,8 +82,10 @@ fn drop_skip(cx: &mut Context, function: &mut Function, number: usize) {
     let has_source = |origin: &Origin| origin.node().and_then(|node| cx.graph.origin(node)).is_some();
     let origin = insts().map(|inst| inst.origin).find(has_source).unwrap_or(Origin::Unexplained);
     let attempt = (cx.attempt_for(&NO_SKIP, origin))
-        .guard("all that it skips is arithmetic", dear.is_none(), || {
-            dear.and_then(code::row_of).map_or("it is".into(), |row| format!("it skips {}", row.name))
+        .guard("all that it skips is arithmetic", dear.is_none(), || match dear.map(code::row_of) {
+            None => "it is".to_owned(),
+            Some(Some(row)) => format!("it skips {}", row.name),
+            Some(None) => "it skips a fence, a trap or the making of an address".to_owned(),
         })
         .guard(format_args!("it skips at most {MAX_UNSKIPPED} instructions"), count <= MAX_UNSKIPPED, || {
             format!("it skips {count}")

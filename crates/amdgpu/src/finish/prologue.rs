@@ -4,6 +4,7 @@
 //! pointer counts those of one lane.
 
 use super::stack;
+use crate::allocate;
 use crate::allocate::moves::spill_access;
 use crate::hardware::code::{Operands, number, read, single, written};
 use crate::hardware::ops::OnMasks;
@@ -13,6 +14,7 @@ use crate::hardware::{Generation, System, code, ops, trap};
 use crate::state::frame::STACK_ALIGN;
 use crate::subtarget::Context;
 use crate::subtarget::abi::{Entry, Stage};
+use crate::subtarget::budget;
 use crate::subtarget::inputs::Input;
 use whyasm_codegen::mir::{Function, Inst, Operand, Origin, Reg, Role};
 use whyasm_rules::{PassRule, pass_rules};
@@ -99,7 +101,7 @@ fn find_scratch(cx: &mut Context, function: &mut Function) -> Vec<Inst> {
 }
 
 /// Adds the code before the function's own, and that before it returns. Says whether the spills are within reach.
-pub fn enclose(cx: &mut Context, function: &mut Function) -> Option<()> {
+fn try_to_enclose(cx: &mut Context, function: &mut Function) -> Option<()> {
     let mut prologue = find_scratch(cx, function);
     let (spill_base, spill_lanes) = (cx.state.frame.spill_base, cx.state.frame.spill_lanes.clone());
     let find_spills = spill_base.map(|(base, offset)| {
@@ -149,4 +151,10 @@ pub fn enclose(cx: &mut Context, function: &mut Function) -> Option<()> {
     let trap = cx.state.frame.homeless.map(|origin| trap::instructions(cx.target.chip, origin));
     function.blocks[0].insts.splice(..0, trap.into_iter().flatten().chain(prologue));
     Some(())
+}
+
+pub fn enclose(cx: &mut Context, function: &mut Function) {
+    if try_to_enclose(cx, function).is_none() || cx.state.frame.bytes > budget::max_bytes(cx.target) {
+        allocate::refuse_spills(cx);
+    }
 }

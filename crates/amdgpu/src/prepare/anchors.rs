@@ -1,5 +1,6 @@
 //! Finds the accesses whose constants are too large for their fields, and gives them anchors.
 
+use super::checks;
 use super::divergence::level_in;
 use super::offsets;
 use crate::address::{data_type, join, split};
@@ -12,15 +13,23 @@ use whyasm_codegen::graph::{Access, Operands, op};
 use whyasm_ir::Flags;
 use whyasm_rules::{NodeId, Ty};
 
-/// Lets accesses whose constants are too large for their fields share the 64-bit add of an anchor.
+/// It is the last pass before selection, so what cannot be selected is refused here.
 pub fn promote_offsets(cx: &mut Builder) {
+    share_anchors(cx);
+    checks::require_uniform_operands(cx);
+}
+
+/// Lets accesses whose constants are too large for their fields share the 64-bit add of an anchor.
+fn share_anchors(cx: &mut Builder) {
     cx.count_uses();
     let mut found = Vec::new();
     for id in (0..cx.uses.len() as u32).map(NodeId) {
+        if cx.uses[id.index()] == 0 {
+            continue;
+        }
         let node = &cx.graph[id];
         let (op::LOAD | op::STORE, &[_, address, ..]) = (node.op, node.operands.as_slice()) else { continue };
         let segment = match Access::unpack(node.payload).space {
-            _ if cx.uses[id.index()] == 0 => continue,
             space::GLOBAL | space::CONSTANT => Segment::Global,
             space::FLAT => Segment::Flat,
             _ => continue,
@@ -35,6 +44,9 @@ pub fn promote_offsets(cx: &mut Builder) {
             let key = (block, op.0, data_type(&cx.graph, id).size(), segment, base);
             found.push((id, offsets::Access { key, segment, constant, is_free: true }));
         }
+    }
+    if found.is_empty() {
+        return;
     }
     found.sort_by_key(|&(id, _)| cx.graph.facts(id).position);
     let (nodes, accesses): (Vec<NodeId>, Vec<_>) = found.into_iter().unzip();

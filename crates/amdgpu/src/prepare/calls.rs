@@ -1,10 +1,8 @@
-//! What a call passes beside its arguments, and where it may lead.
+//! What a call passes beside its arguments.
 
-use super::divergence;
 use crate::build::given;
 use crate::hardware::registers::is_vector;
 use crate::state::frame::Callee;
-use crate::state::levels::Level;
 use crate::subtarget::Builder;
 use whyasm_codegen::graph::{Operands, op};
 use whyasm_ir::Diagnostic;
@@ -14,26 +12,19 @@ pass_rules! {
     INPUTS = required Legalise "amdgpu.call.inputs" "A callee may read any of a kernel's inputs, so a call passes on each that no attribute rules out.";
 }
 
-fn live_calls(cx: &mut Builder) -> Vec<NodeId> {
-    cx.count_uses();
-    (0..cx.uses.len() as u32).map(NodeId).filter(|&id| cx.uses[id.index()] > 0 && cx.graph[id].op == op::CALL).collect()
-}
-
-fn refuse(cx: &mut Builder, call: NodeId, what: &str) {
-    let fault = Diagnostic::unsupported(what);
-    cx.focus(call);
-    cx.fail(fault.kind, fault.message);
-}
-
 /// Makes each callee an address, and adds the inputs to the arguments.
 pub fn pass_inputs(cx: &mut Builder) {
-    let calls = live_calls(cx);
+    cx.count_uses();
+    let graph = &cx.graph;
+    let mut calls =
+        (0..).map(NodeId).zip(&cx.uses).filter(|&(id, &uses)| uses > 0 && graph[id].op == op::CALL).peekable();
     let has_scalars =
-        |&&call: &&NodeId| !cx.graph.calls[cx.graph[call].payload as usize].arguments.iter().copied().all(is_vector);
-    if let Some(&call) = calls.iter().find(has_scalars) {
-        return refuse(cx, call, "a call with `inreg` arguments");
-    } else if calls.is_empty() {
+        |call: NodeId| !graph.calls[graph[call].payload as usize].arguments.iter().copied().all(is_vector);
+    if calls.peek().is_none() {
         return;
+    }
+    if let Some((call, _)) = calls.find(|&(call, _)| has_scalars(call)) {
+        return cx.journal.fail(Diagnostic::unsupported("a call with `inreg` arguments"), graph.origin(call));
     }
     cx.map_nodes(|cx, id, operands| {
         if cx.graph[id].op != op::CALL {
@@ -54,13 +45,4 @@ pub fn pass_inputs(cx: &mut Builder) {
         cx.graph.calls[site].arguments.extend(passed.iter().map(|input| input.0));
         cx.copy(id, &operands)
     });
-}
-
-/// The whole wave jumps to one address.
-pub fn check_callees(cx: &mut Builder) {
-    for call in live_calls(cx) {
-        if divergence::level_in(cx, cx.graph[call].operands[1], cx.graph[call].block) == Level::Divergent {
-            return refuse(cx, call, "a call through a pointer that differs between lanes");
-        }
-    }
 }

@@ -1,28 +1,36 @@
 //! Refuses what the wave does once, where lanes would differ.
 
-use super::divergence;
+use super::divergence::level_in;
 use crate::hardware::ops;
 use crate::hardware::table::Form;
 use crate::state::levels::Level;
 use crate::subtarget::Builder;
+use whyasm_codegen::graph::op;
 use whyasm_ir::Diagnostic;
 use whyasm_rules::NodeId;
 
-/// A buffer's descriptor and scalar offset are read once for the whole wave.
-pub fn check_buffers(cx: &mut Builder) {
+/// The whole wave jumps to one address, and reads one descriptor and one scalar offset for a buffer.
+pub fn require_uniform_operands(cx: &mut Builder) {
+    if !cx.state.has_buffers && !cx.state.frame.makes_calls() {
+        return;
+    }
     cx.count_uses();
     for id in (0..cx.uses.len() as u32).map(NodeId) {
         let node = &cx.graph[id];
-        if cx.uses[id.index()] > 0
-            && ops::row(node.op).is_some_and(|row| row.form == Form::Buffer)
-            && let (block, &[.., resource, offset]) = (node.block, &node.operands[..])
-            && [resource, offset]
-                .into_iter()
-                .any(|operand| divergence::level_in(cx, operand, block) == Level::Divergent)
-        {
-            let fault = Diagnostic::unsupported("a buffer whose descriptor or scalar offset differs between lanes");
-            cx.focus(id);
-            return cx.fail(fault.kind, fault.message);
+        let (operands, what) = match node.operands[..] {
+            _ if cx.uses[id.index()] == 0 => continue,
+            [_, callee, ..] if node.op == op::CALL => {
+                ([callee; 2], "a call through a pointer that differs between lanes")
+            }
+            [.., resource, offset] if ops::row(node.op).is_some_and(|row| row.form == Form::Buffer) => {
+                ([resource, offset], "a buffer whose descriptor or scalar offset differs between lanes")
+            }
+            _ => continue,
+        };
+        let block = node.block;
+        if operands.into_iter().any(|operand| level_in(cx, operand, block) == Level::Divergent) {
+            let fault = Diagnostic::unsupported(what);
+            return cx.journal.fail(fault, cx.graph.origin(id));
         }
     }
 }

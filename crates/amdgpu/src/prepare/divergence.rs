@@ -1,6 +1,6 @@
 //! Which values are the same in every lane, and which of those the scalar unit can compute.
 
-use super::params::replace_params;
+use super::params;
 use super::reasons::reason;
 use crate::hardware::registers::is_vector;
 use crate::hardware::table::{Form, Kind, LANES};
@@ -9,6 +9,7 @@ use crate::state::levels::{Cause, Divergence, Fact, Level};
 use crate::state::waiting;
 use crate::state::waiting::Waiting;
 use crate::subtarget::{Builder, Subtarget, inputs};
+use smallvec::SmallVec;
 use whyasm_codegen::graph::{Access, FLOATING, Graph, Node, Predicate, op};
 use whyasm_codegen::mir::Reg;
 use whyasm_rules::{NodeId, RuleValue, Ty, pass_rules};
@@ -18,9 +19,13 @@ pass_rules! {
 }
 
 impl Divergence {
-    /// What is known of a value where `block` reads it.
+    fn fact(&self, id: NodeId) -> Fact {
+        self.facts.get(id.index()).copied().flatten().unwrap_or_default()
+    }
+
+    /// What has been learnt of a value, where `block` reads it.
     pub(super) fn fact_in(&self, graph: &Graph, id: NodeId, block: u32) -> Fact {
-        match self.facts[id.index()] {
+        match self.fact(id) {
             fact if fact.level != Level::Divergent && self.crosses_rounds(graph[id].block, block) => {
                 Fact { level: Level::Divergent, cause: Cause::Loop, source: Some(id), through: None, ..fact }
             }
@@ -28,11 +33,23 @@ impl Divergence {
         }
     }
 
-    /// Derives the facts of the nodes that have been made since the last time, up to this one.
-    pub(super) fn learn(&mut self, gpu: &Subtarget, graph: &Graph, last: NodeId) {
-        while self.facts.len() <= last.index() {
-            self.facts.push(self.derive(gpu, graph, NodeId(self.facts.len() as u32)));
+    /// Likewise, once it and all that it is made from have been looked at.
+    pub(super) fn learn(&mut self, gpu: &Subtarget, graph: &Graph, id: NodeId, block: u32) -> Fact {
+        if self.facts.len() <= id.index() {
+            self.facts.resize(graph.node_count() * 3 / 2, None);
         }
+        let (mut users, mut next) =
+            (SmallVec::<[NodeId; 16]>::new(), Some(id).filter(|id| self.facts[id.index()].is_none()));
+        while let Some(node) = next {
+            next = graph[node].operands.iter().copied().find(|operand| self.facts[operand.index()].is_none());
+            if next.is_some() {
+                users.push(node);
+            } else {
+                self.facts[node.index()] = Some(self.derive(gpu, graph, node));
+                next = users.pop();
+            }
+        }
+        self.fact_in(graph, id, block)
     }
 
     fn derive(&self, gpu: &Subtarget, graph: &Graph, id: NodeId) -> Fact {
@@ -44,7 +61,7 @@ impl Divergence {
                     .places
                     .get(node.block as usize)
                     .is_some_and(|&place| self.is_written_before.get(place) == Some(&true)),
-                _ => writes_global(node) || self.facts[node.operands[0].index()].is_written,
+                _ => writes_global(node) || self.fact(node.operands[0]).is_written,
             };
             return Fact { is_written, ..Fact::default() };
         }
@@ -112,7 +129,7 @@ impl Divergence {
                 "a caller may have written the memory, and the scalar cache would not know",
             ),
             (
-                access.space == space::GLOBAL && self.facts[load.operands[0].index()].is_written,
+                access.space == space::GLOBAL && self.fact(load.operands[0]).is_written,
                 "an earlier store may have written the memory, and the scalar cache would not know",
             ),
         ];
@@ -120,9 +137,8 @@ impl Divergence {
     }
 
     /// Raises parameters and branches until they agree. Says whether any has risen.
-    ///
-    /// `members` has the live nodes of each place, and the floating ones with the first.
-    fn propagate(&mut self, gpu: &Subtarget, cx: &Builder, members: &[Vec<NodeId>]) -> bool {
+
+    fn propagate(&mut self, gpu: &Subtarget, cx: &Builder) -> bool {
         let graph = &cx.graph;
         self.waiting = Waiting::new(&self.shape.successors, &self.masked);
         if self.waiting.is_crowded {
@@ -130,22 +146,23 @@ impl Divergence {
         }
         for (header, latch) in self.latches.iter().enumerate().filter_map(|(header, latch)| Some((header, (*latch)?))) {
             if self.waiting.is_left_unevenly(header) {
+                self.uneven_loops.resize(self.latches.len(), None);
                 self.uneven_loops[header..=latch].fill(Some((header, latch)));
             }
         }
-        self.facts.resize(graph.node_count(), Fact::default());
+        self.facts.clear();
         let mut has_risen = false;
-        for (place, members) in members.iter().enumerate() {
+        for place in 0..self.shape.order.len() {
             let block = self.shape.order[place];
-            members.iter().for_each(|&id| self.facts[id.index()] = self.derive(gpu, graph, id));
+
             if let Some(condition) = condition_of(cx, block).filter(|_| !self.masked[place]) {
-                self.masked[place] = self.fact_in(graph, condition, block).level == Level::Divergent;
+                self.masked[place] = self.learn(gpu, graph, condition, block).level == Level::Divergent;
                 has_risen |= self.masked[place];
             }
             for edge in &graph.blocks[block as usize].successors {
                 let gathers = self.waiting.gathers[self.shape.places[edge.block as usize]];
                 for (&arg, &param) in edge.args.iter().zip(&graph.blocks[edge.block as usize].params) {
-                    let fact = match self.fact_in(graph, arg, block) {
+                    let fact = match self.learn(gpu, graph, arg, block) {
                         fact if fact.level == Level::Divergent || !gathers => Fact { through: Some(arg), ..fact },
                         _ => {
                             Fact { level: Level::Divergent, cause: Cause::Join, source: Some(param), ..Fact::default() }
@@ -170,22 +187,25 @@ fn writes_global(effect: &Node) -> bool {
 }
 
 pub fn analyse(cx: &mut Builder) {
-    let shape = std::mem::take(&mut cx.state.divergence.shape);
-    let word = Ty::int(32);
-    replace_params(
-        cx,
-        |cx, param| cx.graph[param].ty.size() == 64,
-        |cx, param| {
-            let halves = [word; 2].map(|ty| cx.new_param(cx.block(), ty));
-            let whole = cx.pair_all(&halves);
-            cx.cast(op::BITCAST, cx.graph[param].ty, whole)
-        },
-        |cx, arg| {
-            let whole = cx.cast(op::BITCAST, Ty::int(64), arg);
-            [0, 1].map(|half| cx.half_of(whole, half)).to_vec()
-        },
-    );
+    cx.state.divergence.uses_scalar_unit = cx.journal.is_on(&SCALAR);
+    if cx.graph.order.len() == 1 {
+        return record(cx);
+    }
+    params::halve_wide(cx);
+    let mut analysis = std::mem::take(&mut cx.state.divergence);
+    survey(cx, &mut analysis);
+    while analysis.propagate(cx.target, cx) {}
+    cx.state.divergence = analysis;
+    if cx.state.divergence.waiting.is_crowded {
+        return cx.journal.fail(waiting::too_deep(), None);
+    }
+    record(cx);
+    params::widen_merged_masks(cx);
+}
 
+/// Finds what follows from the blocks alone: their loops, their branches, and the stores before each.
+fn survey(cx: &Builder, analysis: &mut Divergence) {
+    let shape = &analysis.shape;
     let count = shape.order.len();
     let (mut latches, mut is_written_before) = (vec![None; count], vec![false; count]);
     let writes = |block: u32| {
@@ -205,48 +225,8 @@ pub fn analyse(cx: &mut Builder) {
         successors.iter().filter(|_| successors.len() > 1).for_each(|&next| parents[next] = Some(shape.order[place]));
         successors.iter().filter(|&&next| next <= place).for_each(|&header| latches[header] = Some(place));
     }
-    let mut analysis = Divergence {
-        shape,
-        masked: vec![false; count],
-        latches,
-        parents,
-        uneven_loops: vec![None; count],
-        is_written_before,
-        uses_scalar_unit: cx.journal.is_on(&SCALAR),
-        ..Divergence::default()
-    };
-    cx.count_uses();
-    let (uses, mut members) = (&cx.uses, vec![Vec::new(); count]);
-    for id in (0..uses.len() as u32).map(NodeId).filter(|id| uses[id.index()] > 0) {
-        members[analysis.shape.places.get(cx.graph[id].block as usize).copied().unwrap_or(0)].push(id);
-    }
-    while analysis.propagate(cx.target, cx, &members) {}
-    analysis.facts.clear();
-    cx.state.divergence = analysis;
-    record(cx);
-    if cx.state.divergence.waiting.is_crowded {
-        return cx.journal.fail(waiting::too_deep(), None);
-    }
-
-    // Lanes that come by different ways each bring a bit of a mask. In a vector register, exec does the merging.
-    let is_merged_mask = |cx: &Builder, param: NodeId| {
-        let analysis = &cx.state.divergence;
-        cx.graph[param].ty == Ty::BOOL
-            && analysis.waiting.gathers[analysis.shape.places[cx.graph[param].block as usize]]
-    };
-    replace_params(
-        cx,
-        is_merged_mask,
-        |cx, param| {
-            let wide = cx.new_param(cx.block(), word);
-            let analysis = &mut cx.state.divergence;
-            let fact = analysis.params.get(&param).copied().unwrap_or_default();
-            analysis.params.insert(wide, fact);
-
-            cx.compare_with(Predicate::NE, wide, 0)
-        },
-        |cx, arg| vec![cx.cast(op::ZEXT, word, arg)],
-    );
+    (analysis.masked, analysis.latches, analysis.parents, analysis.is_written_before) =
+        (vec![false; count], latches, parents, is_written_before);
 }
 
 /// Records the choice of unit for each value that the IR names.
@@ -272,8 +252,7 @@ fn record(cx: &mut Builder) {
 }
 
 pub fn level_in(cx: &mut Builder, id: NodeId, block: u32) -> Level {
-    cx.state.divergence.learn(cx.target, &cx.graph, id);
-    cx.state.divergence.fact_in(&cx.graph, id, block).level
+    cx.state.divergence.learn(cx.target, &cx.graph, id, block).level
 }
 
 /// Whether the block at hand finds a value in a scalar register.

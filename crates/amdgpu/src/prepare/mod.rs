@@ -2,7 +2,7 @@
 
 pub mod anchors;
 pub mod calls;
-pub mod checks;
+mod checks;
 pub mod divergence;
 pub mod merge;
 pub mod offsets;

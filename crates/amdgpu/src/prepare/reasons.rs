@@ -12,8 +12,7 @@ pub fn reason(cx: &mut Builder, id: NodeId, block: u32) -> String {
     if !cx.journal.settings.explain {
         return String::new();
     }
-    // A parameter may have its level from a later node.
-    cx.state.divergence.learn(cx.target, &cx.graph, NodeId(cx.graph.node_count() as u32 - 1));
+    cx.state.divergence.learn(cx.target, &cx.graph, id, block);
     let fact_of = |id| cx.state.divergence.fact_in(&cx.graph, id, block);
     let (fact, name) = (fact_of(id), cx.name_of(id));
     let Some(source) = fact.source else { return format!("{name} is the same in every lane") };

@@ -54,13 +54,20 @@ impl Selector<'_, '_> {
                 if step > 1 { format!(" in steps of {step}") } else { String::new() }
             )
         };
-        let mut attempt = (self.cx.attempt(&OFFSET, self.access).covering([address]))
-            .guard("the offset field can hold the constant", reach.contains(&constant) && constant % step == 0, || {
-                format!("the constant is {constant}, and {}", field())
-            })
-            .guard("the rest of the address is in range on its own", is_positive || !needs_sign, || {
-                format!("it {} be negative", if is_positive || !needs_sign { "may not" } else { "may" })
-            });
+        let mut attempt = (self.cx.attempt(&OFFSET, self.access).covering([address])).guard(
+            "the constant is within the offset field's reach",
+            reach.contains(&constant),
+            || format!("the constant is {constant}, and {}", field()),
+        );
+        if step > 1 {
+            attempt =
+                attempt.guard("the constant is a whole number of the field's steps", constant % step == 0, || {
+                    format!("the field counts in steps of {step} bytes, and the constant is {constant}")
+                });
+        }
+        attempt = attempt.guard("the rest of the address is in range on its own", is_positive || !needs_sign, || {
+            format!("it {} be negative", if is_positive || !needs_sign { "may not" } else { "may" })
+        });
         if form == Form::Flat {
             let stays = shares_aperture(graph, address);
             attempt = attempt.guard("the rest of the address lies in the same memory", stays, || {

@@ -49,12 +49,12 @@ pub struct Divergence {
     pub latches: Vec<Option<usize>>,
     /// By place, the block that branches to it, if one does.
     pub parents: Vec<Option<u32>>,
-    /// By place, the innermost loop around it that lanes leave in different rounds.
+    /// By place, the innermost loop around it that lanes leave in different rounds. It is empty without any.
     pub uneven_loops: Vec<Option<(usize, usize)>>,
     pub is_written_before: Vec<bool>,
     pub params: FxHashMap<NodeId, Fact>,
     /// By node, as far as they have been asked for.
-    pub facts: Vec<Fact>,
+    pub facts: Vec<Option<Fact>>,
     pub uses_scalar_unit: bool,
 }
 
@@ -69,6 +69,9 @@ impl Divergence {
 
     /// Whether lanes leave a loop around `from`, in different rounds, on their way to `to`.
     pub fn crosses_rounds(&self, from: u32, to: u32) -> bool {
+        if self.uneven_loops.is_empty() {
+            return false;
+        }
         let place = |block: u32| self.shape.places.get(block as usize).copied();
         let around = place(from).and_then(|from| *self.uneven_loops.get(from)?);
         around.zip(place(to)).is_some_and(|((header, latch), to)| to < header || to > latch)

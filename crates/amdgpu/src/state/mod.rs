@@ -22,6 +22,8 @@ pub struct State {
     pub(crate) divergence: Divergence,
     pub(crate) frame: Frame,
     pub(crate) inputs: Inputs,
+    /// It calls an intrinsic that goes through a buffer's descriptor.
+    pub(crate) has_buffers: bool,
     /// Where its descriptor stands in the listing's text.
     pub(crate) descriptor_text: Range<usize>,
 }

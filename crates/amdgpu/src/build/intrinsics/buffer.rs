@@ -42,6 +42,7 @@ pub(super) fn access(
         })
         .unwrap_or((Some(offset), 0));
 
+    cx.state.has_buffers = true;
     let mut operands = vec![*memory];
     let tuple = |cx: &mut Builder, value| {
         let words = words(cx, value);
