@@ -1,11 +1,13 @@
 //! The registers that the allocator may give out.
 
 use crate::hardware::Generation;
+use crate::hardware::registers::scalar_bits;
 use crate::hardware::registers::{RETURN_ADDRESS, STACK_POINTER, VCC, mask_width, vector};
+use crate::hardware::{Chip, registers};
 use crate::subtarget::abi::Entry;
 use crate::subtarget::budget::{scalar_budget, vector_budget};
 use crate::subtarget::inputs::Input;
-use crate::subtarget::{Context, LARGEST_GROUP, Subtarget, abi};
+use crate::subtarget::{Context, LARGEST_GROUP, abi};
 use whyasm_codegen::mir::{Reg, RegClass, RegSet, RegisterFile};
 
 /// No attribute leaves a kernel fewer vector registers than this.
@@ -24,45 +26,85 @@ fn asked_budget(cx: &Context) -> u16 {
     asked.filter(|_| applies).fold(256, u32::min).max(FEWEST_VECTORS) as u16
 }
 
-/// Those for values, and those whose lanes may take scalar spills if no value does. A function keeps to the budget
-/// that every kernel which makes calls declares, and only its spills may be in registers that it has to save.
-pub fn vector_registers(cx: &Context, value_count: usize, kept_back: usize) -> (Vec<Reg>, Vec<Reg>) {
-    let (is_launched, makes_calls) = (cx.target.abi.entry.is_launched(), cx.state.frame.makes_calls());
-    let budget = vector_budget(
-        cx.target,
-        if cx.target.abi.entry == Entry::Function { LARGEST_GROUP } else { cx.target.group_size },
-    );
-    let budget = budget.min(asked_budget(cx));
-    let is_usable = |number: &u16| is_launched || !abi::is_kept_vector(*number);
-    let holds_spills = |number: &u16| if makes_calls { abi::is_kept_vector(*number) } else { is_usable(number) };
-    let holders: Vec<Reg> = (0..budget).filter(holds_spills).map(vector).collect();
-    let kept_back = &holders[holders.len().saturating_sub(kept_back.min(usize::from(budget) / 4))..];
-    let usable = (0..budget).filter(is_usable).map(vector).filter(|reg| !kept_back.contains(reg));
-    // Each register costs the allocator time, and a small function has no use for most.
-    (usable.take(if makes_calls { usize::MAX } else { 40 + 2 * value_count }).collect(), holders)
+/// The vector registers that a function may use. It keeps to the budget that every kernel which makes calls declares,
+/// and only its spills may be in registers that it has to save.
+#[derive(Clone, Copy)]
+pub struct Vectors {
+    budget: u16,
+    is_launched: bool,
+    makes_calls: bool,
 }
 
+impl Vectors {
+    pub fn of(cx: &Context) -> Self {
+        let (gpu, entry) = (cx.target, cx.target.abi.entry);
+        let budget = vector_budget(gpu, if entry == Entry::Function { LARGEST_GROUP } else { gpu.group_size });
+        Self {
+            budget: budget.min(asked_budget(cx)),
+            is_launched: entry.is_launched(),
+            makes_calls: cx.state.frame.makes_calls(),
+        }
+    }
+
+    fn is_usable(self, number: u16) -> bool {
+        self.is_launched || !abi::is_kept_vector(number)
+    }
+
+    fn holds_spills(self, number: u16) -> bool {
+        if self.makes_calls { abi::is_kept_vector(number) } else { self.is_usable(number) }
+    }
+
+    /// Those whose lanes may take scalar spills, if no value is in them.
+    pub fn holders(self) -> impl DoubleEndedIterator<Item = Reg> {
+        (0..self.budget).filter(move |&number| self.holds_spills(number)).map(vector)
+    }
+
+    /// Those for so many values, without the last few holders.
+    pub fn file(self, chip: Chip, value_count: usize, kept_back: usize) -> RegisterFile {
+        let first_kept = self.holders().rev().take(kept_back.min(usize::from(self.budget) / 4)).last();
+        let is_kept_back =
+            |number| first_kept.is_some_and(|first| vector(number) >= first) && self.holds_spills(number);
+        // Each register costs the allocator time, and a small function has no use for most.
+        let most = if self.makes_calls { self.budget.into() } else { (40 + 2 * value_count).min(self.budget.into()) };
+        let mut order = Vec::with_capacity(most);
+        order.extend(
+            (0..self.budget).filter(|&number| self.is_usable(number) && !is_kept_back(number)).map(vector).take(most),
+        );
+        file(chip, Vec::new(), order)
+    }
+}
+
+/// The free ones, in rising order.
 pub fn scalar_registers(cx: &Context) -> Vec<Reg> {
-    let count = scalar_budget(cx.target);
-    let has_buffer = !cx.target.abi.entry.is_launched() && cx.target.chip.generation < Generation::Gfx11;
-    let buffer = cx.state.inputs.place(Input::ScratchBuffer).or(has_buffer.then_some(Reg(0)));
-    let is_free = |&Reg(number): &Reg| match cx.target.abi.entry {
-        Entry::Function => abi::is_destroyed_scalar(number) && !RETURN_ADDRESS.overlaps(2, Reg(number), 1),
-        Entry::Graphics => number < 4 || (35..64).contains(&number),
-        _ => !(cx.state.frame.makes_calls() && (RETURN_ADDRESS..=STACK_POINTER).contains(&Reg(number))),
+    let (gpu, count) = (cx.target, scalar_budget(cx.target));
+
+    let free = match gpu.abi.entry {
+        Entry::Function => abi::DESTROYED_SCALARS & !scalar_bits(RETURN_ADDRESS.0..RETURN_ADDRESS.0 + 2),
+        Entry::Graphics => scalar_bits(0..4) | scalar_bits(35..64),
+        _ if cx.state.frame.makes_calls() => !scalar_bits(RETURN_ADDRESS.0..STACK_POINTER.0 + 1),
+        _ => !0,
     };
-    Reg(0).span(count).filter(|&reg| is_free(&reg) && buffer.is_none_or(|buffer| !buffer.overlaps(4, reg, 1))).collect()
+    let has_buffer = !gpu.abi.entry.is_launched() && gpu.chip.generation < Generation::Gfx11;
+    let buffer = cx.state.inputs.place(Input::ScratchBuffer).or(has_buffer.then_some(Reg(0)));
+    let free = free & scalar_bits(0..count) & !buffer.map_or(0, |buffer| scalar_bits(buffer.0..buffer.0 + 4));
+    let mut scalars = Vec::with_capacity(count.into());
+    scalars.extend(registers::scalars_in(free));
+    scalars
 }
 
-pub fn file(gpu: &Subtarget, scalars: &[Reg], vectors: &[Reg]) -> RegisterFile {
-    let width = mask_width(gpu.chip);
-    let usable: RegSet = scalars.iter().copied().collect();
-    let is_mask = |reg: &Reg| reg.0.is_multiple_of(width) && reg.span(width).all(|unit| usable.contains(unit));
-    let masks: Vec<Reg> = scalars.iter().copied().filter(is_mask).collect();
+pub fn file(chip: Chip, scalars: Vec<Reg>, vectors: Vec<Reg>) -> RegisterFile {
+    let (width, mut masks) = (mask_width(chip), Vec::new());
+    if width == 1 {
+        masks.clone_from(&scalars);
+    } else {
+        masks.reserve(scalars.len() / 2);
+        masks.extend(scalars.windows(2).filter(|pair| pair[0].0 ^ 1 == pair[1].0).map(|pair| pair[0]));
+    }
+
     let classes = vec![
-        RegClass { name: "scalar registers", width: 1, run_align: 4, order: scalars.to_vec() },
+        RegClass { name: "scalar registers", width: 1, run_align: 4, order: scalars },
         RegClass { name: "lane masks", width, run_align: 1, order: [&[VCC], &masks[..]].concat() },
-        RegClass { name: "vector registers", width: 1, run_align: 1, order: vectors.to_vec() },
+        RegClass { name: "vector registers", width: 1, run_align: 1, order: vectors },
         RegClass { name: "lane masks", width, run_align: 1, order: masks },
     ];
     RegisterFile { classes, callee_saved: RegSet::default() }

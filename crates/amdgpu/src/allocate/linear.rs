@@ -151,13 +151,7 @@ impl Linear<'_, '_, '_> {
             .map_or(Origin::Node(0), |fired| fired.origin())
     }
 
-    fn push(
-        &mut self,
-        wave: &Wave,
-        rule: &'static PassRule,
-        operation: OnMasks,
-        fields: impl IntoIterator<Item = Operands>,
-    ) {
+    fn push(&mut self, wave: &Wave, rule: &'static PassRule, operation: OnMasks, fields: impl AsRef<[Operands]>) {
         let inst = code::instruction(ops::for_masks(operation, self.cx.target.chip), fields, self.origin(rule));
         self.function.blocks[wave.block].insts.push(inst);
     }
@@ -171,7 +165,7 @@ impl Linear<'_, '_, '_> {
         sources: impl IntoIterator<Item = Operands>,
     ) -> VReg {
         let result = self.new_mask();
-        self.push(wave, rule, operation, [value(result, Role::Def)].into_iter().chain(sources));
+        self.push(wave, rule, operation, [value(result, Role::Def), sources.into_iter().flatten().collect()]);
         result
     }
 

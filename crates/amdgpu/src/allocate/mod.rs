@@ -15,9 +15,10 @@ use crate::hardware::registers::{Bank, VCC, mask_width};
 use crate::hardware::table::Form;
 use crate::hardware::{code, ops};
 use crate::subtarget::{Context, inputs};
-use files::{file, scalar_registers, vector_registers};
+use files::{Vectors, file, scalar_registers};
 use moves::{scalar_moves, vector_moves};
-use whyasm_codegen::mir::{Function, Inst, Opcode, Operand, Reg, RegSet, RegisterFile, SlotKind, VReg};
+use whyasm_codegen::mir::VRegInfo;
+use whyasm_codegen::mir::{Function, Inst, Opcode, Operand, RegSet, RegisterFile, SlotKind, VReg};
 use whyasm_ir::DiagnosticKind;
 
 /// So many vector registers are kept back at first, for their lanes to take scalar spills.
@@ -29,13 +30,19 @@ fn insts(function: &mut Function) -> impl Iterator<Item = &mut Inst> {
     function.blocks.iter_mut().flat_map(|block| &mut block.insts)
 }
 
+fn is_scalar(info: VRegInfo) -> bool {
+    Bank::of_class(info) != Bank::Vector
+}
+
 /// Hides the scalar operands from the allocator, or shows them again.
 fn hide_scalars(function: &mut Function, hides: bool) {
-    let is_scalar: Vec<bool> = function.vregs.iter().map(|&info| Bank::of_class(info) != Bank::Vector).collect();
-    for inst in insts(function) {
+    let Function { blocks, vregs, .. } = function;
+    for inst in blocks.iter_mut().flat_map(|block| &mut block.insts) {
         for operand in &mut inst.operands {
             match *operand {
-                Operand::Reg(value) if hides && is_scalar[value.vreg.index()] => *operand = Operand::Aside(value),
+                Operand::Reg(value) if hides && is_scalar(vregs[value.vreg.index()]) => {
+                    *operand = Operand::Aside(value)
+                }
                 Operand::Aside(value) if value.vreg != NO_VALUE => *operand = Operand::Reg(value),
                 _ => {}
             }
@@ -54,9 +61,10 @@ type Passed = Vec<(Vec<VReg>, Vec<VReg>)>;
 
 fn take_scalar_params(function: &mut Function) -> Passed {
     let vregs = &function.vregs;
-    let take = |values: &mut Vec<VReg>| {
-        values.extract_if(.., |value| Bank::of_class(vregs[value.index()]) != Bank::Vector).collect()
-    };
+    let take = |values: &mut Vec<VReg>| values.extract_if(.., |value| is_scalar(vregs[value.index()])).collect();
+    if function.blocks.len() == 1 {
+        return Vec::new();
+    }
     let blocks = function.blocks.iter_mut();
     blocks
         .map(|block| {
@@ -67,9 +75,7 @@ fn take_scalar_params(function: &mut Function) -> Passed {
 
 /// Absent after a fault.
 fn run_allocator(cx: &mut Context, function: &mut Function, file: &RegisterFile) -> Option<()> {
-    if !cx.journal.has_failed() {
-        whyasm_codegen::allocate::allocate(cx, function, file);
-    }
+    whyasm_codegen::allocate::allocate(cx, function, file);
     (!cx.journal.has_failed()).then_some(())
 }
 
@@ -83,7 +89,7 @@ pub fn refuse_spills(cx: &mut Context) {
 /// How many lanes the scalar spills take is known only after the vector registers are given out. So if too few were
 /// kept back, it all starts again.
 pub fn allocate(cx: &mut Context, function: &mut Function) {
-    let scalars = function.vregs.iter().filter(|&&info| Bank::of_class(info) != Bank::Vector).count();
+    let scalars = function.vregs.iter().filter(|&&info| is_scalar(info)).count();
     let may_lack_lanes = scalars + 2 * function.blocks.len() > cx.target.chip.lanes as usize / 2;
     let start = may_lack_lanes
         .then(|| (function.clone(), cx.state.frame.clone(), cx.state.inputs.clone(), cx.journal.decision_count()));
@@ -104,10 +110,10 @@ pub fn allocate(cx: &mut Context, function: &mut Function) {
 
 /// False if the scalar spills found too few lanes, and absent after a fault.
 fn allocate_banks(cx: &mut Context, function: &mut Function, kept_back: usize) -> Option<bool> {
-    let (vectors, holders) = vector_registers(cx, function.vregs.len(), kept_back);
+    let (chip, vectors) = (cx.target.chip, Vectors::of(cx));
     let scalar_params = take_scalar_params(function);
     hide_scalars(function, true);
-    run_allocator(cx, function, &file(cx.target, &[], &vectors))?;
+    run_allocator(cx, function, &vectors.file(chip, function.vregs.len(), kept_back))?;
 
     let spills = function.slots.iter().filter(|slot| slot.kind == SlotKind::Spill).count() as u64;
     let variables = cx.state.frame.take(0, 4);
@@ -118,8 +124,8 @@ fn allocate_banks(cx: &mut Context, function: &mut Function, kept_back: usize) -
             || inst.operands.iter().any(|operand| matches!(operand, Operand::Aside(unit) if unit.vreg == NO_VALUE && unit.reg == inputs::scratch_buffer(cx.target)))
     };
     if variables == 0
-        && (insts(function).any(reads_private) || cx.state.frame.makes_calls())
         && cx.target.abi.entry.is_launched()
+        && (cx.state.frame.makes_calls() || insts(function).any(reads_private))
     {
         cx.state.frame.take(4, 4);
     }
@@ -143,14 +149,20 @@ fn allocate_banks(cx: &mut Context, function: &mut Function, kept_back: usize) -
     if let Err(message) = linear::linearise(cx, function) {
         cx.fail(DiagnosticKind::Internal, message);
     }
-    run_allocator(cx, function, &file(cx.target, &scalars, &[]))?;
-    let mut used = RegSet::default();
-    for operand in insts(function).flat_map(|inst| &inst.operands) {
-        if let Operand::Aside(unit) = operand {
-            used.insert(unit.reg);
-        }
+    if cx.journal.has_failed() {
+        return None;
     }
-    let free: Vec<Reg> = holders.into_iter().filter(|&reg| !used.contains(reg)).collect();
+    if function.vregs.iter().any(|&info| is_scalar(info)) {
+        run_allocator(cx, function, &file(chip, scalars, Vec::new()))?;
+    }
+
+    let mut free = Vec::new();
+    if cx.state.frame.makes_calls() || function.slots.iter().any(|slot| slot.kind == SlotKind::Spill) {
+        let used: RegSet = insts(function).flat_map(|inst| code::named_units(inst)).map(|(reg, _)| reg).collect();
+        free.extend(vectors.holders().filter(|&reg| !used.contains(reg)));
+    }
+
+    function.blocks[0].insts.retain(|inst| inst.opcode != Opcode::Arguments);
     let fits = scalar_moves(cx, function, spare, &free).is_some();
     let frame = &mut cx.state.frame;
     frame.spilled_vectors = spills;

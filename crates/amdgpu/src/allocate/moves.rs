@@ -9,33 +9,38 @@ use crate::hardware::{Generation, access, code};
 use crate::subtarget::inputs::Input;
 use crate::subtarget::{Context, inputs};
 use rustc_hash::FxHashMap;
+use whyasm_codegen::mir::VReg;
 use whyasm_codegen::mir::{Function, Inst, Opcode, Operand, Origin, Reg, Role, SlotId};
 
 /// Takes the allocated operands out of allocation, and writes the allocator's moves as instructions.
 fn settle(function: &mut Function, mut expand: impl FnMut(&Inst, u16, &mut Vec<Inst>) -> Option<()>) -> Option<()> {
     let Function { blocks, vregs, .. } = function;
+    let moved =
+        |inst: &Inst| if let Opcode::Move(value) | Opcode::Swap(value) = inst.opcode { Some(value) } else { None };
+    let width = |value: VReg| vregs[value.index()].bytes / 4;
     for block in blocks {
-        let room = Vec::with_capacity(block.insts.len());
-        for mut inst in std::mem::replace(&mut block.insts, room) {
-            if let Opcode::Move(value) | Opcode::Swap(value) = inst.opcode {
-                expand(&inst, vregs[value.index()].bytes / 4, &mut block.insts)?;
-                continue;
-            }
-            for at in (0..inst.operands.len()).rev() {
-                let Operand::Reg(value) = inst.operands[at] else { continue };
-                let mut units = code::units(value.reg, vregs[value.vreg.index()].bytes / 4, value.role);
-                if let Operand::Aside(first) = &mut units[0] {
-                    first.follows = value.follows;
-                }
-                inst.operands[at] = units[0];
-                if units.len() > 1 {
-                    inst.operands.insert_from_slice(at + 1, &units[1..]);
+        block.insts.iter_mut().for_each(|inst| set_aside(&mut inst.operands, width));
+        if block.insts.iter().any(|inst| moved(inst).is_some()) {
+            let room = Vec::with_capacity(block.insts.len() + 1);
+            for inst in std::mem::replace(&mut block.insts, room) {
+                match moved(&inst) {
+                    Some(value) => expand(&inst, width(value), &mut block.insts)?,
+                    None => block.insts.push(inst),
                 }
             }
-            block.insts.push(inst);
         }
     }
     Some(())
+}
+
+fn set_aside(operands: &mut code::Operands, width: impl Fn(VReg) -> u16) {
+    for at in (0..operands.len()).rev() {
+        let Operand::Reg(value) = operands[at] else { continue };
+        operands[at] = code::unit(value.reg, value.role, value.follows);
+        if width(value.vreg) == 2 {
+            operands.insert(at + 1, code::unit(Reg(value.reg.0 + 1), value.role, true));
+        }
+    }
 }
 
 pub fn vector_moves(cx: &mut Context, function: &mut Function) -> Option<()> {
@@ -66,8 +71,7 @@ pub fn scalar_moves(cx: &mut Context, function: &mut Function, spare: Reg, free_
     // The return address comes first.
     let first = if cx.state.frame.makes_calls() && !cx.target.abi.entry.is_launched() { 2 } else { 0 };
     settle(function, |inst, width, out| {
-        let mut push =
-            |op, fields: &[code::Operands]| out.push(code::instruction(op, fields.iter().cloned(), inst.origin));
+        let mut push = |op, fields: &[code::Operands]| out.push(code::instruction(op, fields, inst.origin));
         let mut lane = |slot, unit| {
             let count = first + lanes.len() as u32;
             let lane = *lanes.entry((slot, unit)).or_insert(count);

@@ -3,8 +3,10 @@
 use super::{Printed, yaml};
 use crate::hardware::{System, space};
 use crate::subtarget::abi::code_object_version;
+use itoa::Buffer;
 use whyasm_codegen::abi::Field;
 use whyasm_codegen::build::Input;
+use whyasm_codegen::listing::Listing;
 use whyasm_ir::{Module, Name};
 
 /// When a hidden argument is declared. A runtime must supply each that is, and some cannot supply them all.
@@ -83,7 +85,16 @@ fn value_kind(base_type: &str, is_pipe: bool, field: &Field) -> &'static str {
     }
 }
 
-fn own(Input { module, source }: Input, kernel: &Printed, index: usize, field: &Field) -> String {
+/// Starts the line of an argument.
+fn print_place(listing: &mut Listing, offset: u64, bytes: u64) {
+    listing.text.push_str("      - { .offset: ");
+    listing.text.push_str(Buffer::new().format(offset));
+    listing.text.push_str(", .size: ");
+    listing.text.push_str(Buffer::new().format(bytes));
+    listing.text.push_str(", .value_kind: ");
+}
+
+fn print_own(Input { module, source }: Input, kernel: &Printed, index: usize, field: &Field, listing: &mut Listing) {
     let definition = kernel.definition;
     let param = &definition.function.signature.params[index];
     // OpenCL says these things in lists that have a member for each argument.
@@ -91,9 +102,9 @@ fn own(Input { module, source }: Input, kernel: &Printed, index: usize, field: &
         let members = module.metadata_members(definition.symbol.attachment(list)?);
         module.metadata_text(*members.get(index)?).filter(|text| !text.is_empty())
     };
-    let qualifiers = || said("kernel_arg_type_qual").unwrap_or_default().split(' ');
-    let is_pipe = qualifiers().any(|word| word == "pipe");
-    let kind = value_kind(said("kernel_arg_base_type").unwrap_or_default(), is_pipe, field);
+    let qualifiers = said("kernel_arg_type_qual");
+    let is_marked = |word| qualifiers.is_some_and(|words| words.split(' ').any(|own| own == word));
+    let kind = value_kind(said("kernel_arg_base_type").unwrap_or_default(), is_marked("pipe"), field);
     let is_pointer = matches!(kind, "global_buffer" | "dynamic_shared_pointer");
     let written = match definition.body.param_names.get(index) {
         Some(Name::Written(span)) => Some(span.text(source).trim_matches('"')),
@@ -105,24 +116,28 @@ fn own(Input { module, source }: Input, kernel: &Printed, index: usize, field: &
         .find(|access| access.0 && param.is_unaliased && param.byref.is_none());
     let space = SPACES.iter().find(|space| is_pointer && Some(space.0) == field.space);
     let access = said("kernel_arg_access_qual").filter(|word| ["read_only", "write_only", "read_write"].contains(word));
-    let facts = [
-        ("address_space", space.map(|space| space.1.to_owned())),
-        ("pointee_align", is_shared.then(|| param.align.unwrap_or(1).to_string())),
-        ("name", said("kernel_arg_name").or(written).map(yaml::string)),
-        ("type_name", said("kernel_arg_type").map(yaml::string)),
-        ("access", access.map(str::to_owned)),
-        ("actual_access", actual.map(|access| access.1.to_owned())),
-    ];
-    let mut text = format!(".offset: {}, .size: {}, .value_kind: {kind}", field.offset, field.bytes);
-    text.extend(facts.into_iter().filter_map(|(key, value)| Some(format!(", .{key}: {}", value?))));
-    for word in ["const", "restrict", "volatile", "pipe"] {
-        text.extend(qualifiers().any(|own| own == word).then(|| format!(", .is_{word}: true")));
+    print_place(listing, field.offset, field.bytes);
+    listing.text.push_str(kind);
+    let mut fact =
+        |key: &str, value: Option<&str>| value.into_iter().for_each(|value| listing.text.extend([key, value]));
+    fact(", .address_space: ", space.map(|space| space.1));
+    fact(", .pointee_align: ", is_shared.then(|| param.align.unwrap_or(1).to_string()).as_deref());
+    fact(", .name: ", said("kernel_arg_name").or(written).map(yaml::string).as_deref());
+    fact(", .type_name: ", said("kernel_arg_type").map(yaml::string).as_deref());
+    fact(", .access: ", access);
+    fact(", .actual_access: ", actual.map(|access| access.1));
+    for word in ["const", "restrict", "volatile", "pipe"].into_iter().filter(|word| is_marked(word)) {
+        listing.text.extend([", .is_", word, ": true"]);
     }
-    text
+    listing.join(&[" }"]);
 }
 
-fn hidden(module: &Module, kernel: &Printed) -> Vec<String> {
+/// Those that the kernel declares.
+fn hidden(module: &Module, kernel: &Printed) -> Vec<&'static Hidden> {
     let inputs = &kernel.state.inputs;
+    if !inputs.has_implicit_arguments {
+        return Vec::new();
+    }
     let is_needed = |&&(_, offset, bytes, need): &&Hidden| {
         let is_asked = match need {
             Need::Always => true,
@@ -133,21 +148,20 @@ fn hidden(module: &Module, kernel: &Printed) -> Vec<String> {
                     || inputs.fields.iter().any(|field| field.space == Some(space::LOCAL))
             }
         };
-        is_asked && inputs.has_implicit_arguments && offset + bytes <= inputs.implicit_bytes
+        is_asked && offset + bytes <= inputs.implicit_bytes
     };
     let all = if code_object_version(module) < 5 { &HIDDEN_IN_VERSION_4[..] } else { &HIDDEN };
     let mut needed: Vec<_> = all.iter().filter(is_needed).collect();
     needed.dedup_by_key(|hidden| hidden.1);
-    let start = inputs.implicit_start(System::Hsa);
-    let describe = |(kind, offset, bytes, _): &Hidden| {
-        format!(".offset: {}, .size: {bytes}, .value_kind: hidden_{kind}", start + offset)
-    };
-    needed.into_iter().map(describe).collect()
+    needed
 }
 
-/// The keys and values of each argument.
-pub fn describe(input: Input, kernel: &Printed) -> Vec<String> {
-    let inputs = &kernel.state.inputs;
-    let own = inputs.fields.iter().enumerate().map(|(index, field)| own(input, kernel, index, field));
-    own.chain(hidden(input.module, kernel)).collect()
+pub fn print(input: Input, kernel: &Printed, listing: &mut Listing) {
+    let (inputs, hidden) = (&kernel.state.inputs, hidden(input.module, kernel));
+    listing.join(&[if inputs.fields.is_empty() && hidden.is_empty() { "    .args: []" } else { "    .args:" }]);
+    inputs.fields.iter().enumerate().for_each(|(index, field)| print_own(input, kernel, index, field, listing));
+    for &(kind, offset, bytes, _) in hidden {
+        print_place(listing, inputs.implicit_start(System::Hsa) + offset, bytes);
+        listing.join(&["hidden_", kind, " }"]);
+    }
 }

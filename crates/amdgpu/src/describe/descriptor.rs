@@ -1,12 +1,12 @@
 //! What the hardware must know to launch a kernel or a shader: its inputs, registers and memory, in each system's form.
 
+use super::print_number;
 use super::stack::Stack;
 use crate::hardware::{Generation, System};
 use crate::state::State;
 use crate::subtarget::Subtarget;
 use crate::subtarget::abi::{Entry, Stage};
 use crate::subtarget::inputs::Input;
-use std::fmt::Write;
 use whyasm_codegen::listing::Listing;
 
 /// tonga fills a wave's scalar registers wrongly unless it has just so many.
@@ -163,10 +163,10 @@ pub fn print_inline(gpu: &Subtarget, state: &State, listing: &mut Listing) {
 }
 
 /// amdhsa's descriptor. It has as many lines whatever the stack is.
-pub fn of_kernel(gpu: &Subtarget, state: &State, name: &str, stack: Stack) -> String {
+pub fn print_kernel(gpu: &Subtarget, state: &State, name: &str, stack: Stack, listing: &mut Listing) {
     let (inputs, frame, generation) = (&state.inputs, &state.frame, gpu.chip.generation);
-    let mut text = format!("\t.amdhsa_kernel {name}\n");
-    let mut field = |name: &str, value: u64| _ = writeln!(text, "\t\t.amdhsa_{name} {value}");
+    listing.join(&["\t.amdhsa_kernel ", name]);
+    let mut field = |name: &str, value: u64| print_number(listing, "\t\t.amdhsa_", name, " ", value);
     field("group_segment_fixed_size", frame.local_bytes);
     field("private_segment_fixed_size", stack.bytes);
     field("kernarg_size", inputs.kernarg_bytes(gpu.chip.system));
@@ -208,5 +208,5 @@ pub fn of_kernel(gpu: &Subtarget, state: &State, name: &str, stack: Stack) -> St
             field(name, value.into());
         }
     }
-    text + "\t.end_amdhsa_kernel\n"
+    listing.join(&["\t.end_amdhsa_kernel"]);
 }

@@ -1,27 +1,31 @@
 //! amdhsa's metadata, from which a runtime learns how to launch each kernel.
 
+use super::print_number;
 use super::{Printed, arguments, descriptor, target_name, yaml};
 use crate::hardware::{Chip, Generation};
 use crate::subtarget::abi::{Entry, code_object_version};
 use crate::subtarget::read_number;
-use std::fmt::Write;
 use whyasm_codegen::build::Input;
+use whyasm_codegen::listing::Listing;
 use whyasm_ir::{ConstKind, MetadataId, Module, Type, TypeId};
 
-/// Absent without a kernel.
-pub fn metadata(chip: Chip, input: Input, functions: &[Printed]) -> Option<String> {
+pub fn print_metadata(chip: Chip, input: Input, functions: &[Printed], listing: &mut Listing) {
     let module = input.module;
-    let kernels = functions.iter().filter(|function| function.gpu.abi.entry == Entry::Kernel);
-    let kernels: String = kernels.map(|kernel| describe(input, kernel)).collect();
-    let formats: String = (module.named_metadata("llvm.printf.fmts"))
-        .filter_map(|node| module.metadata_text(*module.metadata_members(node).first()?))
-        .map(|format| format!("  - {}\n", yaml::string(format)))
-        .collect();
-    let printf = if formats.is_empty() { "" } else { "amdhsa.printf:\n" };
-    let (target, minor) = (yaml::string(&target_name(chip)), if code_object_version(module) < 5 { 1 } else { 2 });
-    (!kernels.is_empty()).then(|| {
-        format!("amdhsa.kernels:\n{kernels}{printf}{formats}amdhsa.target: {target}\namdhsa.version: [1, {minor}]")
-    })
+    listing.join(&["amdhsa.kernels:"]);
+    for kernel in functions.iter().filter(|function| function.gpu.abi.entry == Entry::Kernel) {
+        print_kernel(input, kernel, listing);
+    }
+    let formats = module.named_metadata("llvm.printf.fmts");
+    for (index, format) in
+        formats.filter_map(|node| module.metadata_text(*module.metadata_members(node).first()?)).enumerate()
+    {
+        if index == 0 {
+            listing.join(&["amdhsa.printf:"]);
+        }
+        listing.join(&["  - ", &yaml::string(format)]);
+    }
+    listing.join(&["amdhsa.target: ", &yaml::string(&target_name(chip))]);
+    listing.join(&["amdhsa.version: [1, ", if code_object_version(module) < 5 { "1]" } else { "2]" }]);
 }
 
 /// A node of so many integers, as a list.
@@ -45,7 +49,7 @@ fn opencl_type(module: &Module, ty: TypeId, is_signed: bool) -> Option<String> {
 }
 
 /// What the source language said of the kernel.
-fn declared(module: &Module, kernel: &Printed) -> Vec<(&'static str, Option<String>)> {
+fn declared(module: &Module, kernel: &Printed) -> [(&'static str, Option<String>); 11] {
     let (symbol, function) = (kernel.definition.symbol, kernel.definition.function);
     let members = |name| symbol.attachment(name).map_or(&[][..], |node| module.metadata_members(node));
     let version = numbers(module, module.named_metadata("opencl.ocl.version").next(), 2);
@@ -58,15 +62,17 @@ fn declared(module: &Module, kernel: &Printed) -> Vec<(&'static str, Option<Stri
         let constant = module.constant(module.metadata_constant(*members("associated").first()?)?);
         let ConstKind::Address(handle) = constant.kind else { return None };
         let handle = module.symbol(handle);
-        (handle.section.as_deref() == Some(".amdgpu.kernel.runtime.handle")).then(|| yaml::string(&handle.name))
+        (handle.section.as_deref() == Some(".amdgpu.kernel.runtime.handle"))
+            .then(|| yaml::string(&handle.name).into_owned())
     };
     let most_groups = |axis| {
         let count = read_number(function.attribute("amdgpu-max-num-workgroups")?.split(',').nth(axis)?)?;
         (1..u32::MAX).contains(&count).then(|| count.to_string())
     };
-    let kind = ["init", "fini"].into_iter().find(|kind| function.attribute(&["device-", kind].concat()).is_some());
+    let kinds = [("init", "device-init"), ("fini", "device-fini")];
+    let kind = kinds.into_iter().find(|kind| function.attribute(kind.1).is_some()).map(|kind| kind.0);
     let is_uniform = code_object_version(module) >= 5 && function.attribute("uniform-work-group-size") == Some("true");
-    vec![
+    [
         ("language", version.as_ref().map(|_| "OpenCL C".to_owned())),
         ("language_version", version),
         ("reqd_workgroup_size", numbers(module, symbol.attachment("reqd_work_group_size"), 3)),
@@ -81,16 +87,15 @@ fn declared(module: &Module, kernel: &Printed) -> Vec<(&'static str, Option<Stri
     ]
 }
 
-fn describe(input: Input, kernel: &Printed) -> String {
+fn print_kernel(input: Input, kernel: &Printed, listing: &mut Listing) {
     let Printed { gpu, state, ref name, stack, .. } = *kernel;
-    let (inputs, frame, arguments) = (&state.inputs, &state.frame, arguments::describe(input, kernel));
-    let mut text = format!(
-        "  - .name: {}\n    .symbol: {}\n    .args:{}\n",
-        yaml::symbol(name, ""),
-        yaml::symbol(name, ".kd"),
-        if arguments.is_empty() { " []" } else { "" }
-    );
-    arguments.iter().for_each(|argument| _ = writeln!(text, "      - {{ {argument} }}"));
+    let (inputs, frame) = (&state.inputs, &state.frame);
+    listing.join(&["  - .name: ", &yaml::symbol(name, "")]);
+    listing.join(&["    .symbol: ", &yaml::symbol(name, ".kd")]);
+    arguments::print(input, kernel, listing);
+    for (key, value) in declared(input.module, kernel) {
+        value.inspect(|value| listing.join(&["    .", key, ": ", value]));
+    }
 
     let least_align = if inputs.has_implicit_arguments { 8 } else { 4 };
     let counts = [
@@ -105,15 +110,11 @@ fn describe(input: Input, kernel: &Printed) -> String {
         ("vgpr_spill_count", frame.spilled_vectors),
         ("wavefront_size", gpu.chip.lanes.into()),
     ];
-    let is_recent = code_object_version(input.module) >= 5;
-    let has_pairs = is_recent && gpu.chip.generation >= Generation::Gfx10;
-    let modes = [
-        ("uses_dynamic_stack", is_recent.then(|| stack.is_open.to_string())),
-        ("workgroup_processor_mode", has_pairs.then(|| u8::from(!gpu.chip.is_cu_mode).to_string())),
-    ];
-    let counts = counts.map(|(key, count)| (key, Some(count.to_string())));
-    for (key, value) in declared(input.module, kernel).into_iter().chain(counts).chain(modes) {
-        value.iter().for_each(|value| _ = writeln!(text, "    .{key}: {value}"));
+    counts.into_iter().for_each(|(key, count)| print_number(listing, "    .", key, ": ", count));
+    if code_object_version(input.module) >= 5 {
+        listing.join(&["    .uses_dynamic_stack: ", if stack.is_open { "true" } else { "false" }]);
+        if gpu.chip.generation >= Generation::Gfx10 {
+            listing.join(&["    .workgroup_processor_mode: ", if gpu.chip.is_cu_mode { "0" } else { "1" }]);
+        }
     }
-    text
 }

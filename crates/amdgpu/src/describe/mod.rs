@@ -12,6 +12,7 @@ pub use descriptor::{print_before, print_inline};
 use crate::hardware::{Chip, Generation, System};
 use crate::state::State;
 use crate::subtarget::Subtarget;
+use crate::subtarget::abi::Entry;
 use crate::subtarget::abi::code_object_version;
 use stack::Stack;
 use whyasm_codegen::build::Input;
@@ -49,7 +50,7 @@ pub fn print_after(gpu: &Subtarget, state: &mut State, name: &str, listing: &mut
     let start = listing.text.len();
     if is_described {
         let own = Stack { bytes: state.frame.bytes, is_open: false };
-        descriptor::of_kernel(gpu, state, name, own).lines().for_each(|line| listing.join(&[line]));
+        descriptor::print_kernel(gpu, state, name, own, listing);
     }
     state.descriptor_text = start..listing.text.len();
 }
@@ -84,17 +85,18 @@ fn printed<'a>(module: &Module, functions: &'a [pipeline::Printed<Subtarget>], l
 
 /// Writes the descriptors of the kernels that make calls again, in as many lines.
 fn complete_descriptors(functions: &[Printed], listing: &mut Listing) {
-    let (mut text, mut copied) = (String::new(), 0);
+    let (mut anew, mut copied) = (Listing::new(""), 0);
     for Printed { gpu, state, name, stack, .. } in
         functions.iter().filter(|function| function.state.frame.makes_calls())
     {
         let old = &state.descriptor_text;
         if !old.is_empty() {
-            text.extend([&listing.text[copied..old.start], &descriptor::of_kernel(gpu, state, name, *stack)]);
+            anew.text.push_str(&listing.text[copied..old.start]);
+            descriptor::print_kernel(gpu, state, name, *stack, &mut anew);
             copied = old.end;
         }
     }
-    listing.text.replace_range(..copied, &text);
+    listing.text.replace_range(..copied, &anew.text);
 }
 
 /// The instruction cache reads on past the last instruction, and must not find a page that is not mapped.
@@ -118,13 +120,35 @@ pub fn end_file(chip: Chip, input: Input, functions: &[pipeline::Printed<Subtarg
     }
     complete_descriptors(&functions, listing);
     pad_code(chip, listing);
-    let (directive, text) = match chip.system {
-        System::Hsa => ("amdgpu_metadata", hsa::metadata(chip, input, &functions)),
-        _ => ("amdgpu_pal_metadata", pal::metadata(&functions)),
-    };
-    if let Some(text) = text {
-        listing.join(&["\t.", directive]);
-        ["---"].into_iter().chain(text.lines()).chain(["..."]).for_each(|line| listing.join(&[line]));
-        listing.join(&["\t.end_", directive]);
+    if chip.system == System::Pal {
+        if let Some(text) = pal::metadata(&functions) {
+            print_document(listing, "amdgpu_pal_metadata", |listing| {
+                text.lines().for_each(|line| listing.join(&[line]))
+            });
+        }
+    } else if functions.iter().any(|function| function.gpu.abi.entry == Entry::Kernel) {
+        print_document(listing, "amdgpu_metadata", |listing| hsa::print_metadata(chip, input, &functions, listing));
     }
+}
+
+/// The YAML that `print` gives, between a directive and its end.
+fn print_document(listing: &mut Listing, directive: &str, print: impl FnOnce(&mut Listing)) {
+    listing.join(&["\t.", directive]);
+    listing.join(&["---"]);
+    print(listing);
+    listing.join(&["..."]);
+    listing.join(&["\t.end_", directive]);
+}
+
+/// A line that gives a name a number. Most lines of a small kernel are such, so its fixed pieces are inlined.
+#[inline(always)]
+fn print_number(listing: &mut Listing, before: &str, name: &str, between: &str, value: u64) {
+    listing.text.push_str(before);
+    listing.text.push_str(name);
+    listing.text.push_str(between);
+    match value {
+        0..10 => listing.text.push(char::from(b'0' + value as u8)),
+        _ => listing.text.push_str(itoa::Buffer::new().format(value)),
+    }
+    listing.join(&[]);
 }

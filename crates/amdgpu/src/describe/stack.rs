@@ -25,6 +25,9 @@ impl Stack {
 
 /// The stack of each of a module's functions. An alias may stand for any of them.
 pub fn measure(functions: &[Printed], aliases: &[String]) -> Vec<Stack> {
+    if !functions.iter().any(|function| function.state.frame.makes_calls()) {
+        return functions.iter().map(|function| Stack { bytes: function.state.frame.bytes, is_open: false }).collect();
+    }
     // Two more stand for what the module does not define, and for what a pointer may reach.
     let (foreign, any) = (functions.len(), functions.len() + 1);
     let defined = functions.iter().map(|function| function.name.as_str()).zip(0..);

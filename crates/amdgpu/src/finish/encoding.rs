@@ -46,8 +46,11 @@ fn choose_encoding(cx: &mut Context, row: &Row, inst: &mut Inst) {
         kind.bits() == 16
             && matches!(field, Field::Registers { first, .. } if is_vector(first) && registers::number(first) >= 128)
     };
-    let far =
-        operands().find(is_far_half).filter(|_| cx.target.chip.generation >= Generation::Gfx11).map(|found| found.0);
+    let far = if cx.target.chip.generation >= Generation::Gfx11 {
+        operands().find(is_far_half).map(|found| found.0)
+    } else {
+        None
+    };
     let attempt = (cx.attempt_on(&SHORT_FORM, inst.origin))
         .guard("it has no modifier", !details.is_modified(), || {
             format!("it has {}", if details.is_modified() { "a modifier" } else { "none" })

@@ -5,7 +5,7 @@ use crate::hardware::ops::SHORT;
 use crate::hardware::registers::{VCC, is_vector};
 use crate::hardware::{code, ops, registers};
 use crate::subtarget::{Context, LARGEST_GROUP, budget};
-use whyasm_codegen::mir::{Function, Inst, Reg, RegSet};
+use whyasm_codegen::mir::{Function, Inst};
 use whyasm_ir::DiagnosticKind;
 
 /// How far a branch reaches, and the most that one instruction takes.
@@ -13,14 +13,16 @@ const BRANCH_BYTES: usize = 1 << 17;
 const LONGEST_BYTES: usize = 12;
 
 pub fn measure(cx: &mut Context, function: &mut Function) {
-    let touched = function.blocks.iter().flat_map(|block| &block.insts).map(code::touched);
-    let used = touched.fold(RegSet::default(), |used, (reads, writes)| used | reads | writes);
-    let end = |is_wanted: &dyn Fn(Reg) -> bool| {
-        used.units().filter(|&reg| is_wanted(reg)).last().map_or(0, |last| registers::number(last) + 1)
-    };
+    let (mut scalars, mut vectors, mut uses_vcc) = (0, 1, false);
+    for (reg, _) in function.blocks.iter().flat_map(|block| &block.insts).flat_map(code::named_units) {
+        match reg {
+            _ if is_vector(reg) => vectors = vectors.max(registers::number(reg) + 1),
+            _ if reg < VCC => scalars = scalars.max(reg.0 + 1),
+            _ => uses_vcc |= VCC.overlaps(2, reg, 1),
+        }
+    }
     let inputs = &cx.state.inputs;
-    cx.state.frame.usage =
-        (end(&|reg| reg < VCC).max(inputs.scalars), end(&is_vector).max(inputs.vectors).max(1), used.overlaps(VCC, 2));
+    cx.state.frame.usage = (scalars.max(inputs.scalars), vectors.max(inputs.vectors), uses_vcc);
 
     if cx.state.frame.makes_calls() {
         let usage = &mut cx.state.frame.usage;
@@ -31,6 +33,13 @@ pub fn measure(cx: &mut Context, function: &mut Function) {
         );
     }
 
+    let most_bytes = function.blocks.iter().map(|block| 3 * block.insts.len() + 1).sum::<usize>() * LONGEST_BYTES;
+    if most_bytes >= BRANCH_BYTES {
+        check_reach(cx, function);
+    }
+}
+
+fn check_reach(cx: &mut Context, function: &Function) {
     let placed = &function.layout;
     let mut starts = vec![0];
     for (place, block) in placed.iter().enumerate() {

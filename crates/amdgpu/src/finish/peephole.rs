@@ -5,7 +5,7 @@ use crate::hardware::registers::VCC;
 use crate::hardware::table::{Form, Kind, isa};
 use crate::hardware::{code, ops, registers};
 use crate::subtarget::Context;
-use whyasm_codegen::mir::{Function, Inst, Opcode, Origin, Reg};
+use whyasm_codegen::mir::{Function, Inst, Origin, Reg};
 use whyasm_rules::pass_rules;
 
 pass_rules! {
@@ -16,20 +16,25 @@ pass_rules! {
 const MAX_UNSKIPPED: usize = 6;
 
 pub fn shorten(cx: &mut Context, function: &mut Function) {
-    function.blocks[0].insts.retain(|inst| inst.opcode != Opcode::Arguments);
     function.blocks.iter_mut().for_each(|block| pair_moves(cx, &mut block.insts));
     (0..function.blocks.len()).rev().for_each(|block| drop_skip(cx, function, block));
 }
 
 fn pair_moves(cx: &mut Context, insts: &mut Vec<Inst>) {
     let as_move = |inst: &Inst| match code::fields(inst)[..] {
-        [Field::Registers { first, .. }, source] if code::op_of(inst) == Some(isa::S_MOV_B32) && first < VCC => {
-            Some((first, source))
-        }
+        [Field::Registers { first, .. }, source] if first < VCC => Some((first, source)),
         _ => None,
     };
+    let is_move = |inst: &Inst| code::op_of(inst) == Some(isa::S_MOV_B32);
+    if !insts.windows(2).any(|pair| pair.iter().all(is_move)) {
+        return;
+    }
     insts.dedup_by(|second, first| {
-        let (Some(one), Some(other)) = (as_move(first), as_move(second)) else { return false };
+        let Some((one, other)) =
+            (is_move(first) && is_move(second)).then(|| as_move(first).zip(as_move(second))).flatten()
+        else {
+            return false;
+        };
         let ((to, low), (next, high)) = if one.0 < other.0 { (one, other) } else { (other, one) };
         let source = match (low, high) {
             (Field::Number(low), Field::Number(high)) => {

@@ -43,7 +43,7 @@ fn find_scratch(cx: &mut Context, function: &mut Function) -> Vec<Inst> {
     };
     let (origin, chip, entry) = (origin(cx, &SCRATCH), cx.target.chip, cx.target.abi.entry);
     let mut insts = Vec::new();
-    let mut push = |op, fields: &[Operands]| insts.push(code::instruction(op, fields.iter().cloned(), origin));
+    let mut push = |op, fields: &[Operands]| insts.push(code::instruction(op, fields, origin));
     let word = |index: u16| Reg(buffer.0 + index);
     match chip.system {
         System::Hsa | System::Mesa if entry == Entry::Kernel => {}

@@ -7,7 +7,11 @@ use crate::hardware::registers::NULL;
 use crate::hardware::table::{ATOMIC, Form, STORE, isa};
 use crate::hardware::{Generation, code, ops, registers};
 use crate::subtarget::Context;
+use smallvec::SmallVec;
+use whyasm_codegen::emit::plain_inst;
 use whyasm_codegen::mir::{Function, Inst, Origin, Reg};
+use whyasm_codegen::mir::{Opcode, Operand};
+use whyasm_codegen::view::View;
 use whyasm_rules::{PassRule, pass_rules};
 
 pass_rules! {
@@ -38,7 +42,7 @@ struct Pending {
 #[derive(Clone, PartialEq)]
 struct Waits {
     generation: Generation,
-    pending: Vec<Pending>,
+    pending: SmallVec<[Pending; 8]>,
     /// For each counter: it may not be zero; its accesses may end in any order; a volatile one has just begun.
     is_busy: [bool; 3],
     is_unordered: [bool; 3],
@@ -49,14 +53,15 @@ struct Waits {
 }
 
 fn waitcnt(counts: [Option<u8>; 3]) -> Inst {
-    code::instruction(isa::S_WAITCNT, counts.map(|count| number(count.map_or(-1, i64::from))), Origin::Node(0))
+    let fields = counts.map(|count| Operand::Imm(count.map_or(-1, i64::from)));
+    plain_inst(Opcode::Target(isa::S_WAITCNT.0), fields, Origin::Unexplained)
 }
 
 pub fn insert(cx: &mut Context, function: &mut Function) {
     let (generation, idle) = (cx.target.chip.generation, [false; 3]);
     let start = Waits {
         generation,
-        pending: Vec::new(),
+        pending: SmallVec::new(),
         is_busy: idle,
         is_unordered: idle,
         is_due: idle,
@@ -72,12 +77,12 @@ pub fn insert(cx: &mut Context, function: &mut Function) {
 }
 
 impl Waits {
-    fn describe(&self, cx: &Context, pending: &Pending) -> String {
+    fn describe(&self, view: View, pending: &Pending) -> String {
         let (registers, counter) = (registers::name(pending.first, pending.width), COUNTERS[pending.counter]);
         let load = pending
             .origin
             .node()
-            .map_or("a reload".to_owned(), |node| format!("the load of {}", cx.view().name_behind(node)));
+            .map_or("a reload".to_owned(), |node| format!("the load of {}", view.name_behind(node)));
         let order = match pending.later {
             _ if self.is_unordered[pending.counter] => {
                 format!("scalar and flat loads may end in any order, so {counter} must reach 0")
@@ -101,6 +106,59 @@ impl Waits {
             if let (Field::Registers { first, width, .. }, true) = (field, is_held(field)) {
                 self.pending.push(Pending { first, width, counter, later: 0, origin });
             }
+        }
+    }
+
+    /// Waits for what must be over before an instruction.
+    fn settle(&mut self, inst: &Inst, view: Option<View>, remedies: &mut Vec<Remedy>) {
+        let (op, row) = (code::op_of(inst), code::row_of(inst));
+        let orders_stores = matches!(op, Some(isa::S_BARRIER | ops::FENCE));
+        let is_fence = orders_stores || code::is_call(inst) || matches!(op, Some(isa::S_SETPC_B64 | ops::EPILOG));
+
+        let (mut counts, mut reasons, mut rule): (_, _, &'static PassRule) = ([None::<u8>; 3], Vec::new(), &ORDER);
+        for pending in &self.pending {
+            let is_touched = |(reg, is_written): (Reg, bool)| {
+                pending.first.overlaps(pending.width, reg, 1) && (is_written || pending.counter != EXPORT)
+            };
+            if code::named_units(inst).any(is_touched) {
+                let count = if self.is_unordered[pending.counter] { 0 } else { pending.later };
+                counts[pending.counter] = Some(counts[pending.counter].map_or(count, |known| known.min(count)));
+                reasons.extend(view.map(|view| self.describe(view, pending)));
+                rule = &LOAD;
+            }
+        }
+        let overtakes =
+            self.reads_changeable && row.is_some_and(|row| row.has(STORE | ATOMIC) && row.form.is_vector_memory());
+        let may_wait = overtakes || is_fence || self.is_due != [false; 3];
+        for (counter, count) in counts.iter_mut().enumerate().take_while(|_| may_wait) {
+            let causes = [
+                (self.is_due[counter], "the volatile access must be over first"),
+                (is_fence && self.is_busy[counter], "earlier accesses must be over first"),
+                (overtakes && counter == OTHER_MEMORY, "the store could overtake a scalar load"),
+            ];
+            if let Some((_, reason)) = causes.into_iter().find(|cause| cause.0 && *count != Some(0)) {
+                *count = Some(0);
+                reasons.extend(view.map(|_| reason.to_owned()));
+            }
+        }
+
+        if counts.iter().any(Option::is_some) {
+            self.pending.retain(|pending| counts[pending.counter].is_none_or(|count| pending.later < count));
+            for counter in (0..3).filter(|&counter| counts[counter] == Some(0)) {
+                (self.is_busy[counter], self.is_unordered[counter], self.is_due[counter]) = (false, false, false);
+            }
+            self.reads_changeable &= self.is_busy[OTHER_MEMORY];
+            reasons.dedup();
+            remedies.push(Remedy { inst: waitcnt(counts), rule, reason: reasons.join("; ") });
+        }
+        if self.stores.1 || self.stores.0 && orders_stores {
+            self.stores = (false, false);
+            let inst = code::instruction(isa::S_WAITCNT_VSCNT, [read(NULL, 1), number(0)], inst.origin);
+            remedies.push(Remedy {
+                inst,
+                rule: &ORDER,
+                reason: view.map_or("", |_| "stores have a count of their own, and must be over first").into(),
+            });
         }
     }
 
@@ -152,56 +210,10 @@ impl Watcher for Waits {
         self.reads_changeable |= other.reads_changeable;
     }
 
-    fn step(&mut self, inst: &Inst, cx: Option<&Context>) -> Vec<Remedy> {
-        let (op, row) = (code::op_of(inst), code::row_of(inst));
-        let orders_stores = matches!(op, Some(isa::S_BARRIER | ops::FENCE));
-        let is_fence = orders_stores || code::is_call(inst) || matches!(op, Some(isa::S_SETPC_B64 | ops::EPILOG));
-        let (reads, writes) = code::touched(inst);
-        let (mut counts, mut reasons, mut rule): (_, _, &'static PassRule) = ([None::<u8>; 3], Vec::new(), &ORDER);
-        for pending in &self.pending {
-            if writes.overlaps(pending.first, pending.width)
-                || reads.overlaps(pending.first, pending.width) && pending.counter != EXPORT
-            {
-                let count = if self.is_unordered[pending.counter] { 0 } else { pending.later };
-                counts[pending.counter] = Some(counts[pending.counter].map_or(count, |known| known.min(count)));
-                reasons.extend(cx.map(|cx| self.describe(cx, pending)));
-                rule = &LOAD;
-            }
-        }
-        let overtakes =
-            self.reads_changeable && row.is_some_and(|row| row.has(STORE | ATOMIC) && row.form.is_vector_memory());
-        for (counter, count) in counts.iter_mut().enumerate() {
-            let causes = [
-                (self.is_due[counter], "the volatile access must be over first"),
-                (is_fence && self.is_busy[counter], "earlier accesses must be over first"),
-                (overtakes && counter == OTHER_MEMORY, "the store could overtake a scalar load"),
-            ];
-            if let Some((_, reason)) = causes.into_iter().find(|cause| cause.0 && *count != Some(0)) {
-                *count = Some(0);
-                reasons.extend(cx.map(|_| reason.to_owned()));
-            }
-        }
-
-        let mut remedies = Vec::new();
-        if counts.iter().any(Option::is_some) {
-            self.pending.retain(|pending| counts[pending.counter].is_none_or(|count| pending.later < count));
-            for counter in (0..3).filter(|&counter| counts[counter] == Some(0)) {
-                (self.is_busy[counter], self.is_unordered[counter], self.is_due[counter]) = (false, false, false);
-            }
-            self.reads_changeable &= self.is_busy[OTHER_MEMORY];
-            reasons.dedup();
-            remedies.push(Remedy { inst: waitcnt(counts), rule, reason: reasons.join("; ") });
-        }
-        if self.stores.1 || self.stores.0 && orders_stores {
-            self.stores = (false, false);
-            let inst = code::instruction(isa::S_WAITCNT_VSCNT, [read(NULL, 1), number(0)], inst.origin);
-            remedies.push(Remedy {
-                inst,
-                rule: &ORDER,
-                reason: "stores have a count of their own, and must be over first".into(),
-            });
+    fn step(&mut self, inst: &Inst, view: Option<View>, remedies: &mut Vec<Remedy>) {
+        if self.is_busy != [false; 3] || self.stores != (false, false) {
+            self.settle(inst, view, remedies);
         }
         self.start(inst);
-        remedies
     }
 }

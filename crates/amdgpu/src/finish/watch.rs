@@ -1,8 +1,10 @@
 //! Follows what the hardware has under way along every path of the wave, and adds the instructions that wait for it.
 
 use crate::subtarget::Context;
+use smallvec::SmallVec;
 use std::collections::BTreeSet;
 use whyasm_codegen::mir::{Function, Inst};
+use whyasm_codegen::view::View;
 use whyasm_rules::PassRule;
 
 /// An instruction that must go before another.
@@ -15,19 +17,31 @@ pub struct Remedy {
 pub trait Watcher: Clone + PartialEq {
     /// Adds what may be under way on another path.
     fn merge(&mut self, other: &Self);
-    /// Moves past an instruction and the remedies that it needs. Their reasons matter only with a `Context`.
-    fn step(&mut self, inst: &Inst, cx: Option<&Context>) -> Vec<Remedy>;
+    /// Moves past an instruction, and appends the remedies that it needs. They have reasons only with a view.
+    fn step(&mut self, inst: &Inst, view: Option<View>, remedies: &mut Vec<Remedy>);
     fn leave_block(&mut self) {}
 }
 
 pub fn watch(cx: &mut Context, function: &mut Function, start: impl Watcher) {
-    // What a block may find only grows, so this ends.
-    let mut entries = vec![None; function.blocks.len()];
+    if let [only] = &mut function.blocks[..] {
+        return mend(cx, &mut only.insts, start);
+    }
+    let entries = find_entries(function, start);
+    for (block, state) in function.blocks.iter_mut().zip(entries) {
+        state.into_iter().for_each(|state| mend(cx, &mut block.insts, state));
+    }
+}
+
+/// What may be under way as each block starts. That only grows, so the search ends.
+fn find_entries<W: Watcher>(function: &Function, start: W) -> Vec<Option<W>> {
+    let (mut entries, mut remedies) = (vec![None; function.blocks.len()], Vec::new());
     entries[0] = Some(start);
     let mut pending = BTreeSet::from([0]);
-    while let Some(number) = pending.pop_first().filter(|_| function.blocks.len() > 1) {
-        let (block, Some(mut state)) = (&function.blocks[number], entries[number].clone()) else { continue };
-        block.insts.iter().for_each(|inst| _ = state.step(inst, None));
+    while let Some(number) = pending.pop_first() {
+        let block = &function.blocks[number];
+        let Some(mut state) = entries[number].clone().filter(|_| !block.successors.is_empty()) else { continue };
+        block.insts.iter().for_each(|inst| state.step(inst, None, &mut remedies));
+        remedies.clear();
         state.leave_block();
         for next in block.successors.iter().map(|edge| edge.block as usize) {
             let mut merged = state.clone();
@@ -38,18 +52,28 @@ pub fn watch(cx: &mut Context, function: &mut Function, start: impl Watcher) {
             }
         }
     }
-    for (block, state) in function.blocks.iter_mut().zip(entries) {
-        let Some(mut state) = state else { continue };
-        for inst in std::mem::take(&mut block.insts) {
-            for Remedy { inst: remedy, rule, reason } in
-                state.step(&inst, Some(&*cx).filter(|cx| cx.journal.settings.explain))
-            {
-                let origin = cx
-                    .decide(cx.attempt_for(rule, inst.origin).saying(|| reason))
-                    .map_or(inst.origin, |fired| fired.origin());
-                block.insts.push(Inst { origin, ..remedy });
-            }
-            block.insts.push(inst);
+    entries
+}
+
+fn mend(cx: &mut Context, insts: &mut Vec<Inst>, mut state: impl Watcher) {
+    let (mut remedies, mut places) = (Vec::new(), SmallVec::<[usize; 16]>::new());
+    let view = cx.journal.settings.explain.then(|| cx.view());
+    for (place, inst) in insts.iter().enumerate() {
+        state.step(inst, view, &mut remedies);
+        while places.len() < remedies.len() {
+            places.push(place);
         }
     }
+    if remedies.is_empty() {
+        return;
+    }
+    let room = Vec::with_capacity(insts.len() + remedies.len() + 1);
+    let (mut old, mut copied) = (std::mem::replace(insts, room).into_iter(), 0);
+    for (Remedy { inst, rule, reason }, place) in remedies.into_iter().zip(places) {
+        insts.extend(old.by_ref().take(place - std::mem::replace(&mut copied, place)));
+        let next = old.as_slice()[0].origin;
+        let origin = cx.decide(cx.attempt_for(rule, next).saying(|| reason)).map_or(next, |fired| fired.origin());
+        insts.push(Inst { origin, ..inst });
+    }
+    insts.extend(old);
 }

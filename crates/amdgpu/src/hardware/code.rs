@@ -33,16 +33,14 @@ impl Field {
     }
 }
 
+/// `follows` says that it continues the field of the unit before it.
+pub fn unit(reg: Reg, role: Role, follows: bool) -> Operand {
+    Operand::Aside(RegOperand { vreg: NO_VALUE, role, constraint: Constraint::Any, follows, slot_bytes: 0, reg })
+}
+
 pub fn units(first: Reg, width: u16, role: Role) -> Operands {
-    let unit = |reg| RegOperand {
-        vreg: NO_VALUE,
-        role,
-        constraint: Constraint::Any,
-        follows: reg != first,
-        slot_bytes: 0,
-        reg,
-    };
-    first.span(width).map(|reg| Operand::Aside(unit(reg))).collect()
+    let operand = |reg| unit(reg, role, reg != first);
+    if width == 1 { single(operand(first)) } else { first.span(width).map(operand).collect() }
 }
 
 pub fn read(first: Reg, width: u16) -> Operands {
@@ -54,15 +52,17 @@ pub fn written(first: Reg, width: u16) -> Operands {
 }
 
 pub fn single(operand: Operand) -> Operands {
-    [operand].into_iter().collect()
+    Operands::from_buf_and_len([operand; 4], 1)
 }
 
 pub fn number(value: impl Into<i64>) -> Operands {
     single(Operand::Imm(value.into()))
 }
 
-pub fn instruction(op: Op, fields: impl IntoIterator<Item = Operands>, origin: Origin) -> Inst {
-    plain_inst(Opcode::Target(op.0), fields.into_iter().flatten(), origin)
+pub fn instruction(op: Op, fields: impl AsRef<[Operands]>, origin: Origin) -> Inst {
+    let mut inst = plain_inst(Opcode::Target(op.0), [], origin);
+    fields.as_ref().iter().flatten().for_each(|&operand| inst.operands.push(operand));
+    inst
 }
 
 pub fn op_of(inst: &Inst) -> Option<Op> {
@@ -78,29 +78,37 @@ pub fn details(inst: &Inst) -> Details {
 }
 
 pub fn fields(inst: &Inst) -> SmallVec<[Field; 6]> {
-    let mut fields = SmallVec::new();
-    for operand in &inst.operands {
-        match (*operand, fields.last_mut()) {
-            (Operand::Aside(unit), Some(Field::Registers { width, .. })) if unit.follows => *width += 1,
-            (Operand::Aside(unit), _) => {
-                fields.push(Field::Registers { first: unit.reg, width: 1, is_written: unit.role != Role::Use })
+    let (mut fields, mut operands) = (SmallVec::new(), inst.operands.iter());
+    while let Some(operand) = operands.next() {
+        fields.push(match *operand {
+            Operand::Aside(unit) => {
+                let mut width = 1;
+                while let [Operand::Aside(RegOperand { follows: true, .. }), ..] = operands.as_slice() {
+                    operands.next();
+                    width += 1;
+                }
+                Field::Registers { first: unit.reg, width, is_written: unit.role != Role::Use }
             }
-            (Operand::Imm(value), _) => fields.push(Field::Number(value)),
-            (Operand::Symbol(symbol, offset), _) => fields.push(Field::Symbol(symbol, offset)),
-            _ => fields.push(Field::Off),
-        }
+            Operand::Imm(value) => Field::Number(value),
+            Operand::Symbol(symbol, offset) => Field::Symbol(symbol, offset),
+            _ => Field::Off,
+        });
     }
     fields
+}
+
+/// The units that its operands name, each with whether it is written.
+pub fn named_units(inst: &Inst) -> impl Iterator<Item = (Reg, bool)> {
+    inst.operands.iter().filter_map(|operand| match operand {
+        Operand::Aside(unit) => Some((unit.reg, unit.role != Role::Use)),
+        _ => None,
+    })
 }
 
 /// The units that it reads and those that it writes, `exec` included.
 pub fn touched(inst: &Inst) -> (RegSet, RegSet) {
     let (mut read, mut written) = (RegSet::default(), RegSet::default());
-    for operand in &inst.operands {
-        if let Operand::Aside(unit) = operand {
-            if unit.role == Role::Use { &mut read } else { &mut written }.insert(unit.reg);
-        }
-    }
+    named_units(inst).for_each(|(reg, is_written)| if is_written { &mut written } else { &mut read }.insert(reg));
     if let Some(row) = row_of(inst) {
         if row.has(table::EXEC) {
             written.insert_span(EXEC, 2);

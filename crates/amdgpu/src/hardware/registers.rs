@@ -1,6 +1,7 @@
 //! The two banks of registers. Scalar ones have the hardware's numbers, and vector ones follow them.
 
 use super::Chip;
+use std::ops::Range;
 use whyasm_codegen::mir::{Reg, VRegInfo};
 
 pub const RETURN_ADDRESS: Reg = Reg(30);
@@ -47,6 +48,22 @@ pub fn number(reg: Reg) -> u16 {
     if is_vector(reg) { reg.0 - FIRST_VECTOR } else { reg.0 }
 }
 
+/// A bit for each of these scalar registers.
+pub fn scalar_bits(numbers: Range<u16>) -> u128 {
+    (1 << numbers.end) - (1 << numbers.start)
+}
+
+/// The scalar registers whose bits are set, in rising order.
+pub fn scalars_in(bits: u128) -> impl Iterator<Item = Reg> {
+    let mut words = [bits as u64, (bits >> 64) as u64];
+    std::iter::from_fn(move || {
+        let (word, first) = if words[0] != 0 { (&mut words[0], 0) } else { (&mut words[1], 64) };
+        let bit = (*word != 0).then(|| word.trailing_zeros() as u16)?;
+        *word &= *word - 1;
+        Some(Reg(first + bit))
+    })
+}
+
 /// The units of a lane mask.
 pub fn mask_width(chip: Chip) -> u16 {
     chip.lanes as u16 / 32
@@ -54,25 +71,37 @@ pub fn mask_width(chip: Chip) -> u16 {
 
 /// `width` registers from `first` on.
 pub fn name(first: Reg, width: u16) -> String {
-    for (pair, name) in [(VCC, "vcc"), (EXEC, "exec"), (FLAT_SCRATCH, "flat_scratch")] {
-        if pair.overlaps(2, first, 1) {
-            return [
-                name,
-                if width == 2 {
-                    ""
-                } else if first == pair {
-                    "_lo"
-                } else {
-                    "_hi"
-                },
-            ]
-            .concat();
+    let mut text = String::new();
+    write_name(&mut text, first, width);
+    text
+}
+
+pub fn write_name(text: &mut String, first: Reg, width: u16) {
+    const PAIRS: [(Reg, &str); 3] = [(VCC, "vcc"), (EXEC, "exec"), (FLAT_SCRATCH, "flat_scratch")];
+    if (VCC..vector(0)).contains(&first) {
+        if let Some(&(pair, name)) = PAIRS.iter().find(|(pair, _)| pair.overlaps(2, first, 1)) {
+            let half = if first == pair { "_lo" } else { "_hi" };
+            return text.extend([name, if width == 2 { "" } else { half }]);
+        } else if first == NULL {
+            return text.push_str("null");
         }
     }
-    let (letter, number) = (if is_vector(first) { 'v' } else { 's' }, number(first));
-    match width {
-        _ if first == NULL => "null".to_owned(),
-        1 => format!("{letter}{number}"),
-        _ => format!("{letter}[{number}:{}]", number + width - 1),
+    text.push(if is_vector(first) { 'v' } else { 's' });
+    if width == 1 {
+        return write_number(text, number(first));
+    }
+    text.push('[');
+    write_number(text, number(first));
+    text.push(':');
+    write_number(text, number(first) + width - 1);
+    text.push(']');
+}
+
+/// A register's number has three digits at most, which are written faster one by one than copied.
+fn write_number(text: &mut String, number: u16) {
+    for unit in [100, 10, 1] {
+        if number >= unit || unit == 1 {
+            text.push(char::from(b'0' + (number / unit % 10) as u8));
+        }
     }
 }

@@ -33,5 +33,5 @@ pub fn steps(chip: Chip) -> impl Iterator<Item = (Op, Option<i64>)> {
 }
 
 pub fn instructions(chip: Chip, origin: Origin) -> impl Iterator<Item = Inst> {
-    steps(chip).map(move |(op, code)| code::instruction(op, code.map(number), origin))
+    steps(chip).map(move |(op, code)| code::instruction(op, code.map(number).as_slice(), origin))
 }

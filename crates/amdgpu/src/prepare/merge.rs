@@ -7,6 +7,7 @@ use crate::hardware::ops;
 use crate::state::levels::Level;
 use crate::subtarget::Builder;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 use whyasm_codegen::graph::{Access, Operands, op};
 use whyasm_codegen::journal::Fired;
 use whyasm_rules::{NodeId, Ty, pass_rules};
@@ -18,10 +19,11 @@ pass_rules! {
 
 /// A load or a store of one word, with its offset from the base.
 type Member = (i64, NodeId);
+type Members = SmallVec<[Member; 4]>;
 
 /// Accesses that become one, by rising offset.
 struct Run {
-    members: Vec<Member>,
+    members: Members,
     words: u32,
     fired: Option<Fired>,
 }
@@ -80,18 +82,19 @@ fn find_runs(cx: &mut Builder, key: Key, mut members: &[Member], runs: &mut Vec<
         let (count, words) = longest(cx, key, members);
         let own;
         (own, members) = members.split_at(count);
-        let values: Vec<Vec<Member>> = own
-            .chunk_by(|a, b| cx.graph.facts(a.1).position == cx.graph.facts(b.1).position)
-            .map(<[_]>::to_vec)
-            .collect();
+        if words == 1 {
+            runs.push(Run { members: own.into(), words, fired: None });
+            continue;
+        }
+        let position = |member: &Member| cx.graph.facts(member.1).position;
+        let values: SmallVec<[&[Member]; 4]> = own.chunk_by(|a, b| position(a) == position(b)).collect();
         cx.focus(own[0].1);
         let attempt = cx
             .attempt(if values.len() == 1 { &WHOLE } else { &MERGE }, own[0].1)
             .covering(own.iter().map(|member| member.1));
-        let attempt = attempt.saying(|| format!("{words} words from offset {} are moved at once", own[0].0));
-        match (words > 1).then(|| cx.decide(attempt)) {
-            Some(None) if values.len() > 1 => values.iter().for_each(|value| find_runs(cx, key, value, runs)),
-            fired => runs.push(Run { members: own.to_vec(), words, fired: fired.flatten() }),
+        match cx.decide(attempt.saying(|| format!("{words} words from offset {} are moved at once", own[0].0))) {
+            None if values.len() > 1 => values.iter().for_each(|value| find_runs(cx, key, value, runs)),
+            fired => runs.push(Run { members: own.into(), words, fired }),
         }
     }
 }
@@ -99,7 +102,7 @@ fn find_runs(cx: &mut Builder, key: Key, mut members: &[Member], runs: &mut Vec<
 pub fn merge_accesses(cx: &mut Builder) {
     cx.count_uses();
     // Loads of one state of memory may be reordered. So may stores in a row, to different words of one base.
-    let mut groups: Vec<(Key, Vec<Member>)> = Vec::new();
+    let mut groups: Vec<(Key, Members)> = Vec::new();
     let (mut load_groups, mut group_of) = (FxHashMap::default(), FxHashMap::<NodeId, usize>::default());
     for id in (0..cx.uses.len() as u32).map(NodeId) {
         let Some((key, member)) = (cx.uses[id.index()] > 0).then(|| describe(cx, id)).flatten() else { continue };
@@ -119,20 +122,21 @@ pub fn merge_accesses(cx: &mut Builder) {
             *group_of.entry(id).or_insert(group)
         };
         if group == groups.len() {
-            groups.push((key, Vec::new()));
+            groups.push((key, Members::new()));
         }
         groups[group].1.push(member);
     }
 
     // For a load, its run. For a store, the runs that are written in its place: all at the last one of its group.
     let (mut runs, mut parts) = (Vec::new(), FxHashMap::default());
-    for (key, mut members) in groups {
+    for (key, mut members) in groups.into_iter().filter(|(_, members)| members.len() > 1) {
         let (first, last) = (runs.len(), members[members.len() - 1].1);
         members.sort_unstable();
         find_runs(cx, key, &members, &mut runs);
-        for (index, run) in
-            runs.iter().enumerate().skip(first).filter(|_| runs[first..].iter().any(|run| run.words > 1))
-        {
+        if runs[first..].iter().all(|run| run.words == 1) {
+            continue;
+        }
+        for (index, run) in runs.iter().enumerate().skip(first) {
             for &(_, id) in &run.members {
                 match cx.graph[id].op {
                     op::LOAD if run.words == 1 => None,
@@ -147,7 +151,8 @@ pub fn merge_accesses(cx: &mut Builder) {
     }
     let mut stored = FxHashMap::default();
     cx.map_nodes(|cx, id, operands| {
-        let Some(own) = parts.get(&id).map(|own| &runs[own.clone()]) else { return cx.copy(id, operands) };
+        let own = matches!(cx.graph[id].op, op::LOAD | op::STORE).then(|| parts.get(&id)).flatten();
+        let Some(own) = own.map(|own| &runs[own.clone()]) else { return cx.copy(id, operands) };
         let (ty, (base, offset)) = (cx.graph[id].ty, split(&cx.graph, operands[1]));
         let (pointer, mut memory) = (cx.graph[operands[1]].ty, operands[0]);
         stored.extend(operands.get(2).map(|&value| (id, value)));

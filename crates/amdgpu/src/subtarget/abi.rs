@@ -1,7 +1,10 @@
 //! The calling conventions of kernels, shaders and ordinary functions.
 
-use super::{inputs, read_number};
-use crate::hardware::registers::{STACK_POINTER, VCC, vector};
+use super::inputs::PASSED;
+use super::read_number;
+use crate::hardware::registers::scalar_bits;
+use crate::hardware::registers::scalars_in;
+use crate::hardware::registers::{VCC, vector};
 use crate::hardware::{Chip, Generation, System};
 use whyasm_codegen::abi::{Convention, Location, Part, Placement};
 use whyasm_codegen::mir::{Reg, RegSet};
@@ -11,6 +14,9 @@ use whyasm_rules::Ty;
 pub const SHADER_SCALARS: u16 = 44;
 pub const SHADER_VECTORS: u16 = 136;
 const FUNCTION_SCALARS: u16 = 30;
+/// A bit for each scalar register that a callee may change: those before the stack pointer, and eight of every sixteen
+/// from s40 to s95.
+pub const DESTROYED_SCALARS: u128 = 0xff00_ff00_ff00_ff00_ffff_ffff;
 /// So many of a pixel shader's arguments are inputs that the hardware can leave out.
 const PIXEL_INPUTS: u32 = 16;
 
@@ -30,8 +36,6 @@ const CONVENTIONS: [(&str, Entry); 13] = [
     ("amdgpu_cs", Entry::Shader(Stage::Compute)),
 ];
 
-/// The scalar registers that the convention divides between caller and callee. A callee may save and use more.
-const SHARED_SCALARS: u16 = 96;
 /// The versions of amdhsa's code objects, as the module flag writes them. The last is the usual one.
 pub const CODE_OBJECT_VERSIONS: [u64; 3] = [400, 500, 600];
 
@@ -75,8 +79,8 @@ impl Entry {
 pub struct Abi {
     chip: Chip,
     pub entry: Entry,
-    /// The scalar registers that `inreg` arguments take, in order.
-    scalars: Vec<Reg>,
+    /// A bit for each scalar register that `inreg` arguments take.
+    scalars: u128,
     /// The inputs that a pixel shader has places for, whether it reads them or not.
     pixel_inputs: u32,
 }
@@ -104,11 +108,16 @@ impl Abi {
             return Err(Diagnostic::new(DiagnosticKind::Target, message));
         }
         let first_free = if chip.generation >= Generation::Gfx11 && entry == Entry::Function { 0 } else { 4 };
-        let is_free =
-            |reg: &Reg| entry != Entry::Function || inputs::passed_in(*reg).is_none_or(|no| attribute(no).is_some());
+
         let scalars = match entry {
-            Entry::Shader(_) => (driver_scalars(chip)..SHADER_SCALARS).map(Reg).collect(),
-            _ => (first_free..FUNCTION_SCALARS).map(Reg).filter(is_free).collect(),
+            Entry::Shader(_) => scalar_bits(driver_scalars(chip)..SHADER_SCALARS),
+            Entry::Function => {
+                let passed = PASSED.iter().filter(|passed| attribute(passed.3).is_none());
+                passed.fold(scalar_bits(first_free..FUNCTION_SCALARS), |free, passed| {
+                    free & !scalar_bits(passed.1..passed.1 + passed.2)
+                })
+            }
+            _ => scalar_bits(first_free..FUNCTION_SCALARS),
         };
         Ok(Self {
             chip,
@@ -175,7 +184,7 @@ impl Convention for Abi {
             _ => 256,
         };
         let (mut scalars, mut vectors) =
-            (self.scalars.iter().copied(), (2 * u16::from(skips_two)..vector_count).map(vector));
+            (scalars_in(self.scalars), (2 * u16::from(skips_two)..vector_count).map(vector));
         let mut stack = 0u32;
         let place = |(part, is_placed): (&Part, bool)| {
             let register = match part.byval {
@@ -227,13 +236,11 @@ pub fn is_kept_vector(number: u16) -> bool {
     number >= 40 && number % 16 >= 8
 }
 
-pub fn is_destroyed_scalar(number: u16) -> bool {
-    number < STACK_POINTER.0 || (40..SHARED_SCALARS).contains(&number) && number % 16 >= 8
-}
-
 pub fn destroyed() -> RegSet {
-    let scalars = (0..SHARED_SCALARS).filter(|&number| is_destroyed_scalar(number)).map(Reg);
-    scalars.chain(VCC.span(2)).chain((0..256).filter(|&number| !is_kept_vector(number)).map(vector)).collect()
+    scalars_in(DESTROYED_SCALARS)
+        .chain(VCC.span(2))
+        .chain((0..256).filter(|&number| !is_kept_vector(number)).map(vector))
+        .collect()
 }
 
 /// From 4 to 6.

@@ -74,11 +74,6 @@ impl Input {
     }
 }
 
-/// The attribute that frees a register in which an ordinary function gets an input.
-pub fn passed_in(reg: Reg) -> Option<&'static str> {
-    PASSED.iter().find(|passed| Reg(passed.1).overlaps(passed.2, reg, 1)).map(|passed| passed.3)
-}
-
 pub fn denials() -> impl Iterator<Item = &'static str> {
     PASSED.iter().map(|passed| passed.3).chain(WORK_ITEM_DENIALS)
 }
