@@ -7,7 +7,6 @@ use super::Subtarget;
 use super::abi::Entry;
 use crate::hardware::registers;
 use crate::hardware::registers::{FIRST_INPUT, FLAT_SCRATCH, vector};
-use std::fmt::Write;
 use whyasm_codegen::mir::Reg;
 
 /// Each with its width, and whether a stand-in is needed for it.

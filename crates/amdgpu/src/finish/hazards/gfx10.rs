@@ -1,7 +1,7 @@
 //! The hazards of gfx1010.
 
 use super::{BRANCH, Clause, History, MEMORY_SOURCES, OVERWRITE, Seen, name, scalars, shared};
-use crate::finish::watch::{Remedy, Watcher};
+use crate::finish::watch::Remedy;
 use crate::hardware::code::{number, read, written};
 use crate::hardware::registers::NULL;
 use crate::hardware::table::{Form, isa};

@@ -1,7 +1,7 @@
 //! The hazards of gfx900 and those before it.
 
 use super::{Clause, History, STATES, Seen, age, name, scalars, shared, unite};
-use crate::finish::watch::{Remedy, Watcher};
+use crate::finish::watch::Remedy;
 use crate::hardware::code::number;
 use crate::hardware::registers::{EXEC, VCC};
 use crate::hardware::table::{Form, Kind, Row, isa};
