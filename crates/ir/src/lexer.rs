@@ -1,6 +1,7 @@
 //! Cuts text into tokens on demand. It never fails and never allocates: a token is a kind and a span.
 
 use crate::Span;
+use memchr::{memchr2, memchr3};
 use std::borrow::Cow;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,13 +43,20 @@ pub struct Lexer<'a> {
     position: usize,
 }
 
-const IS_NAME_BYTE: [bool; 256] = {
+/// The bytes of a word. A name or a number may also have `-`.
+const IS_WORD_BYTE: [bool; 256] = {
     let mut table = [false; 256];
     let mut byte = 0u8;
     while byte < 128 {
-        table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'$' | b'.' | b'_');
+        table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'$' | b'.' | b'_');
         byte += 1;
     }
+    table
+};
+
+const IS_NAME_BYTE: [bool; 256] = {
+    let mut table = IS_WORD_BYTE;
+    table[b'-' as usize] = true;
     table
 };
 
@@ -58,15 +66,40 @@ impl<'a> Lexer<'a> {
         Self { bytes: &text.as_bytes()[..span.end as usize], position: span.start as usize }
     }
 
+    /// Knows the tokens that make up most of any text, and leaves the others to `any_token`.
+    #[inline]
     pub fn next_token(&mut self) -> Token {
-        // Most tokens follow one space, or none.
-        self.eat(b' ');
-        if self.bytes.get(self.position).is_some_and(|&byte| matches!(byte, 0..=b' ' | b';' | b'/' | 0xef)) {
-            self.skip_blanks();
+        let start = self.end_of_run(self.position, |byte| byte == b' ' || byte == b'\n');
+        let word_end = || self.end_of_run(start + 1, |byte| IS_WORD_BYTE[usize::from(byte)]);
+        let (kind, end) = match self.bytes.get(start) {
+            Some(&first @ (b',' | b'=' | b'(' | b')' | b'[' | b']' | b'{' | b'}' | b'<' | b'>')) => {
+                return self.take(TokenKind::Punctuation(first), start, start + 1);
+            }
+            Some(b'a'..=b'z') => (TokenKind::Word, word_end()),
+            Some(b'%') => (TokenKind::Local, word_end()),
+            Some(b'0'..=b'9') => (TokenKind::Number, self.end_of_run(start + 1, |byte| byte.is_ascii_digit())),
+            _ => return self.any_token(start),
+        };
+        match self.bytes.get(end) {
+            Some(b' ' | b',' | b'\n' | b')' | b'>') if kind != TokenKind::Local || end > start + 1 => {
+                self.take(kind, start, end)
+            }
+            _ => self.any_token(start),
         }
+    }
+
+    fn take(&mut self, kind: TokenKind, start: usize, end: usize) -> Token {
+        self.position = end;
+        Token { kind, span: Span { start: start as u32, end: end as u32 } }
+    }
+
+    #[inline(never)]
+    fn any_token(&mut self, from: usize) -> Token {
+        self.position = from;
+        self.skip_blanks();
         let start = self.position;
         let kind = self.scan();
-        Token { kind, span: Span { start: start as u32, end: self.position as u32 } }
+        self.take(kind, start, self.position)
     }
 
     /// Where the part of the text that it reads ends.
@@ -81,8 +114,7 @@ impl<'a> Lexer<'a> {
     /// Moves to the end of the line, unless a string, a block comment or the end of a function may lie before it.
     pub fn skip_plain_line(&mut self) -> bool {
         let rest = self.rest();
-        let end = rest.iter().position(|byte| matches!(byte, b'\n' | b'\r' | b'"' | b'/' | b'}'));
-        let end = end.filter(|&end| rest[end].is_ascii_whitespace());
+        let end = memchr2(b'\n', b'\r', rest).filter(|&end| memchr3(b'"', b'/', b'}', &rest[..end]).is_none());
         self.position += end.unwrap_or(0);
         end.is_some()
     }
@@ -97,9 +129,19 @@ impl<'a> Lexer<'a> {
         found
     }
 
+    fn end_of_run(&self, mut position: usize, wanted: impl Fn(u8) -> bool) -> usize {
+        while self.bytes.get(position).is_some_and(|&byte| wanted(byte)) {
+            position += 1;
+        }
+        position
+    }
+
     fn skip_while(&mut self, wanted: impl Fn(u8) -> bool) {
-        let rest = self.rest();
-        self.position += rest.iter().position(|&byte| !wanted(byte)).unwrap_or(rest.len());
+        self.position = self.end_of_run(self.position, wanted);
+    }
+
+    fn skip_line(&mut self) {
+        self.position += memchr2(b'\n', b'\r', self.rest()).unwrap_or(self.rest().len());
     }
 
     fn skip_name(&mut self) {
@@ -110,7 +152,7 @@ impl<'a> Lexer<'a> {
         loop {
             match self.rest() {
                 [b' ' | b'\t' | b'\n' | b'\r', ..] => self.position += 1,
-                [b';', ..] => self.skip_while(|byte| byte != b'\n' && byte != b'\r'),
+                [b';', ..] => self.skip_line(),
                 // A byte-order mark, which joined files also have in the middle.
                 [0xef, 0xbb, 0xbf, ..] => self.position += 3,
                 [b'/', b'*', inside @ ..] => match inside.windows(2).position(|pair| pair == b"*/") {
@@ -183,7 +225,7 @@ impl<'a> Lexer<'a> {
             }
             if !self.eat(b'\n') || self.rest().starts_with(b"define ") || self.rest().starts_with(b"declare ") {
                 self.position = start;
-                self.skip_while(|byte| byte != b'\n' && byte != b'\r');
+                self.skip_line();
                 return false;
             }
         }
@@ -249,6 +291,7 @@ pub enum Key<'a> {
 
 impl<'a> Key<'a> {
     /// From a name as written, without its sigil or colon.
+    #[inline]
     pub fn new(name: &'a str) -> Self {
         match name.as_bytes() {
             [b'"', ..] => Key::Text(unquote(name)),
@@ -260,12 +303,19 @@ impl<'a> Key<'a> {
     pub fn to_name(&self) -> String {
         match self {
             Key::Number(number) => number.to_string(),
-            Key::Text(bytes) => String::from_utf8_lossy(bytes).into_owned(),
+            Key::Text(bytes) => {
+                str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes).into_owned(), str::to_owned)
+            }
         }
     }
 }
 
 impl Token {
+    /// Quicker than its text, which must be checked for split characters.
+    pub fn bytes(self, text: &str) -> &[u8] {
+        &text.as_bytes()[self.span.start as usize..self.span.end as usize]
+    }
+
     /// The span without the sigil of a name or the colon of a label.
     pub fn name_span(self) -> Span {
         match self.kind {

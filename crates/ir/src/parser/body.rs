@@ -1,11 +1,14 @@
 //! Reads the body of a function: its blocks, and the names of their instructions.
 
 use super::Parser;
-use super::locals::{Local, Locals};
+use super::locals::Local;
 use crate::fault::{Fallible, Fault};
 use crate::lexer::{Token, TokenKind};
 use crate::verify::{self, typing};
 use crate::{Block, BlockId, Body, ConstId, Inst, InstId, InstKind, Name, Signature, Type, TypeId, Value};
+
+/// For a guess at how many instructions a body has.
+const USUAL_LINE_BYTES: usize = 32;
 
 impl Parser<'_> {
     /// Reads and verifies everything from `{` to `}`.
@@ -15,8 +18,11 @@ impl Parser<'_> {
         param_names: &[Option<Token>],
         personality: Option<ConstId>,
     ) -> Fallible<Body> {
-        self.locals = Locals::default();
-        let mut body = Body { personality, ..Body::default() };
+        self.locals.restart(0);
+        let insts =
+            Vec::with_capacity((self.lexer.end() - self.token.span.start as usize).min(1 << 20) / USUAL_LINE_BYTES + 1);
+        let mut body =
+            Body { personality, insts, param_names: Vec::with_capacity(param_names.len()), blocks: Vec::new() };
         typing::require_result(&self.module.types, &signature.result)?;
         for (index, (param, &name)) in signature.params.iter().zip(param_names).enumerate() {
             typing::require_parameter(&self.module.types, param)?;
@@ -26,7 +32,7 @@ impl Parser<'_> {
         loop {
             self.block(&mut body, signature.result.ty)?;
             // Orders of use lists, which stand last, matter only to LLVM's own tests.
-            if self.word() == "uselistorder" {
+            if self.at_word("uselistorder") {
                 while !self.at(b'}') {
                     self.skip_balanced()?;
                 }

@@ -120,7 +120,7 @@ impl Parser<'_> {
 
     fn argument(&mut self, of_intrinsic: bool) -> Fallible<(Value, Param)> {
         let start = self.token.span.start;
-        let (value, param) = if of_intrinsic && self.word() == "metadata" {
+        let (value, param) = if of_intrinsic && self.at_word("metadata") {
             let ty = self.ty()?;
             self.skip_metadata_argument()?;
             (Value::Const(self.add_constant(ty, ConstKind::Other("metadata"))), plain_param(ty, self.token.span))

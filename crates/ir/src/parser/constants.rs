@@ -4,6 +4,7 @@ use super::Parser;
 use super::keywords::{self, Opcode, Operation};
 use super::literals::{self, FloatError};
 use super::operations::Context;
+use super::spelling::Spelling;
 use crate::fault::{Fallible, Fault};
 use crate::lexer::{Token, TokenKind, unquote};
 use crate::verify::typing;
@@ -36,7 +37,26 @@ impl Parser<'_> {
         self.constant(ty)
     }
 
+    /// A constant of one token is read once for each type and spelling.
     pub(super) fn constant(&mut self, ty: TypeId) -> Fallible<ConstId> {
+        let token = self.token;
+        let is_plain = matches!(token.kind, TokenKind::Number | TokenKind::Word);
+        let Some(spelling) = Spelling::of(self.text, token.span).filter(|_| is_plain) else {
+            return self.new_constant(ty);
+        };
+        if let Some(&id) = self.plain_constants.get(&(ty, spelling)) {
+            self.advance();
+            return Ok(id);
+        }
+        let id = self.new_constant(ty)?;
+        if self.previous_end == token.span.end {
+            self.plain_constants.insert((ty, spelling), id);
+        }
+        Ok(id)
+    }
+
+    #[inline(never)]
+    fn new_constant(&mut self, ty: TypeId) -> Fallible<ConstId> {
         let start = self.token.span.start;
         let kind = match self.token.kind {
             TokenKind::Number => self.number_constant(ty),

@@ -4,6 +4,7 @@ use super::{Parser, keywords};
 use crate::fault::{Fallible, Fault};
 use crate::lexer::{Key, Lexer, Token, TokenKind, unquote};
 use crate::{MAX_NESTING, Span};
+use std::fmt::Display;
 use std::str::FromStr;
 
 const MAX_QUOTED_BYTES: usize = 60;
@@ -12,16 +13,29 @@ impl<'a> Parser<'a> {
     /// Starts afresh on a part of the text.
     pub(super) fn seek(&mut self, span: Span) {
         self.lexer = Lexer::new(self.text, span);
-        self.token = self.lexer.next_token();
-        self.previous_end = span.start;
+        self.advance_to(span.start);
         self.unresolved_types.clear();
     }
 
     /// Takes the current token.
+    #[inline]
     pub(super) fn advance(&mut self) -> Token {
-        let taken = std::mem::replace(&mut self.token, self.lexer.next_token());
-        self.previous_end = taken.span.end;
+        let taken = self.token;
+        self.pass();
         taken
+    }
+
+    #[inline(never)]
+    fn pass(&mut self) {
+        self.previous_end = self.token.span.end;
+        self.token = self.lexer.next_token();
+    }
+
+    /// Takes all from the current token up to this offset, where another token ends.
+    pub(super) fn advance_to(&mut self, end: u32) {
+        self.token.span.end = end;
+        self.lexer.resume_at(end);
+        self.pass();
     }
 
     pub(super) fn skip_tokens(&mut self, count: usize) {
@@ -40,13 +54,20 @@ impl<'a> Parser<'a> {
         token.span.text(self.text)
     }
 
+    #[inline]
     pub(super) fn key(&self, name: Token) -> Key<'a> {
         Key::new(name.name_span().text(self.text))
     }
 
     /// The current token if it is a word, and the empty string if not.
+    #[inline]
     pub(super) fn word(&self) -> &'a str {
         if self.token.kind == TokenKind::Word { self.text_of(self.token) } else { "" }
+    }
+
+    #[inline]
+    pub(super) fn at_word(&self, word: &str) -> bool {
+        self.token.kind == TokenKind::Word && self.token.bytes(self.text) == word.as_bytes()
     }
 
     /// From `start` to the end of the last token taken.
@@ -55,10 +76,11 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn at_line_start(&self) -> bool {
-        Span { start: self.previous_end, end: self.token.span.start }.text(self.text).contains('\n')
+        (self.previous_end..self.token.span.start).any(|offset| self.text.as_bytes()[offset as usize] == b'\n')
     }
 
     /// Whether a new line starts here with what can only be an instruction, a block or the end of a function.
+    #[inline]
     pub(super) fn at_next_statement(&self) -> bool {
         self.at_line_start()
             && match self.token.kind {
@@ -72,6 +94,7 @@ impl<'a> Parser<'a> {
         self.token.kind == TokenKind::Punctuation(punctuation)
     }
 
+    #[inline]
     fn advance_if(&mut self, wanted: bool) -> bool {
         if wanted {
             self.advance();
@@ -79,14 +102,17 @@ impl<'a> Parser<'a> {
         wanted
     }
 
+    #[inline]
     pub(super) fn eat(&mut self, punctuation: u8) -> bool {
         self.advance_if(self.at(punctuation))
     }
 
+    #[inline]
     pub(super) fn eat_word(&mut self, word: &str) -> bool {
-        self.advance_if(self.word() == word)
+        self.advance_if(self.at_word(word))
     }
 
+    #[inline]
     pub(super) fn eat_token(&mut self, kind: TokenKind) -> Option<Token> {
         (self.token.kind == kind).then(|| self.advance())
     }
@@ -103,12 +129,14 @@ impl<'a> Parser<'a> {
         found
     }
 
+    #[inline]
     pub(super) fn expect(&mut self, punctuation: u8) -> Fallible<()> {
-        if self.eat(punctuation) { Ok(()) } else { Err(self.expected(&format!("`{}`", char::from(punctuation)))) }
+        if self.eat(punctuation) { Ok(()) } else { Err(self.expected_exactly(&char::from(punctuation))) }
     }
 
+    #[inline]
     pub(super) fn expect_word(&mut self, word: &str) -> Fallible<()> {
-        if self.eat_word(word) { Ok(()) } else { Err(self.expected(&format!("`{word}`"))) }
+        if self.eat_word(word) { Ok(()) } else { Err(self.expected_exactly(&word)) }
     }
 
     pub(super) fn expect_token(&mut self, kind: TokenKind, description: &str) -> Fallible<Token> {
@@ -182,6 +210,7 @@ impl<'a> Parser<'a> {
     }
 
     /// A token as a message shows it.
+    #[cold]
     pub(super) fn quoted(&self, token: Token) -> String {
         let text = self.text_of(token);
         let shown = text[..text.floor_char_boundary(MAX_QUOTED_BYTES)].lines().next().unwrap_or_default();
@@ -200,6 +229,11 @@ impl<'a> Parser<'a> {
         }
         let end = self.text[..self.previous_end as usize].trim_end().len() as u32;
         Fault::syntax(format!("expected {description} after this")).at(Span { start: end, end })
+    }
+
+    #[cold]
+    fn expected_exactly(&self, text: &dyn Display) -> Fault {
+        self.expected(&format!("`{text}`"))
     }
 
     /// Blames the current token.

@@ -175,7 +175,7 @@ impl Parser<'_> {
     }
 
     fn branch(&mut self) -> Fallible<InstKind> {
-        if self.word() == "label" || self.token.kind == TokenKind::Local {
+        if self.at_word("label") || self.token.kind == TokenKind::Local {
             return Ok(InstKind::Br(self.label()?));
         }
         let condition = self.operand(Instruction)?;

@@ -59,7 +59,7 @@ const fn cast(op: CastOp) -> Opcode {
     Opcode::Operation(Operation::Cast(op))
 }
 
-/// Each opcode with the flags that it takes. The commonest come first, as the table is searched in order.
+/// Each opcode with the flags that it takes.
 pub const OPCODES: &[(&str, (Opcode, Flags))] = &[
     ("load", (Opcode::Load, NONE)),
     ("store", (Opcode::Store, NONE)),
@@ -261,15 +261,50 @@ pub fn is_convention(word: &str) -> bool {
     word.ends_with("cc") || CONVENTION_PREFIXES.iter().any(|prefix| word.starts_with(prefix))
 }
 
+#[inline]
 pub fn look_up<T: Copy>(table: &[(&str, T)], word: &str) -> Option<T> {
-    table
-        .iter()
-        .find(|(name, _)| name.len() == word.len() && name.bytes().eq(word.bytes()))
-        .map(|&(_, meaning)| meaning)
+    if word.is_empty() {
+        return None;
+    }
+    table.iter().find(|(name, _)| is_same(name.as_bytes(), word.as_bytes())).map(|&(_, meaning)| meaning)
 }
 
-pub fn opcode(word: &str) -> Option<(Opcode, Flags)> {
-    look_up(OPCODES, word)
+/// Words are too short, and differ too early, for a call to `memcmp` to pay.
+#[inline]
+fn is_same(left: &[u8], right: &[u8]) -> bool {
+    left.len() == right.len() && left.iter().zip(right).all(|(left, right)| left == right)
+}
+
+const fn hash(word: &[u8]) -> u8 {
+    match *word {
+        [first, .., last] => (31 * first as usize + 11 * last as usize + 53 * word.len()) as u8,
+        _ => 0,
+    }
+}
+
+/// The rows of `OPCODES`, each at the hash of its word or in the next free place.
+const OPCODE_ROWS: [Option<u8>; 256] = {
+    let (mut rows, mut row) = ([None; 256], 0);
+    while row < OPCODES.len() {
+        let mut place = hash(OPCODES[row].0.as_bytes());
+        while rows[place as usize].is_some() {
+            place = place.wrapping_add(1);
+        }
+        rows[place as usize] = Some(row as u8);
+        row += 1;
+    }
+    rows
+};
+
+pub fn opcode(word: &(impl AsRef<[u8]> + ?Sized)) -> Option<(Opcode, Flags)> {
+    let mut place = hash(word.as_ref());
+    loop {
+        let (name, meaning) = &OPCODES[usize::from(OPCODE_ROWS[usize::from(place)]?)];
+        if is_same(name.as_bytes(), word.as_ref()) {
+            return Some(*meaning);
+        }
+        place = place.wrapping_add(1);
+    }
 }
 
 /// What a word would be in IR.

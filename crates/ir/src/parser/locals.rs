@@ -10,6 +10,8 @@ use rustc_hash::FxHashMap;
 /// enough to hold this many instructions.
 const FIRST_EARLY_USE: u32 = 1 << 31;
 
+const KEPT_NAMES: usize = 200;
+
 #[derive(Clone, Copy)]
 pub enum Local {
     Value(Value, TypeId),
@@ -27,8 +29,13 @@ pub struct Locals<'a> {
 }
 
 impl Locals<'_> {
-    pub fn numbered_from(next_number: u64) -> Self {
-        Self { next_number, ..Self::default() }
+    /// Forgets the last function's names. Emptying a table takes time by its size, so a large one is not kept.
+    pub fn restart(&mut self, next_number: u64) {
+        self.defined.clear();
+        self.defined.shrink_to(KEPT_NAMES);
+        self.next_number = next_number;
+        self.early_uses.clear();
+        self.block_uses.clear();
     }
 }
 
@@ -119,6 +126,9 @@ impl Parser<'_> {
 
     /// Replaces the stand-ins in a body that has been read to its end.
     pub(super) fn resolve_locals(&self, body: &mut Body) -> Fallible<()> {
+        if self.locals.early_uses.is_empty() && self.locals.block_uses.is_empty() {
+            return Ok(());
+        }
         let resolve =
             |&(name, ty): &(Token, TypeId)| self.defined_value(name, ty)?.ok_or_else(|| self.undefined("value", name));
         let values: Vec<Value> = self.locals.early_uses.iter().map(resolve).collect::<Fallible<_>>()?;

@@ -1,6 +1,6 @@
 //! Works out the function that would stand around instructions that have none.
 
-use super::locals::{Local, Locals};
+use super::locals::Local;
 use super::{Parser, outline};
 use crate::fault::Fallible;
 use crate::lexer::{Key, Token, TokenKind};
@@ -92,7 +92,7 @@ impl Parser<'_> {
     fn loose(&mut self, part: Span, first_number: u64) -> Loose {
         let mut loose = Loose::default();
         self.seek(part);
-        self.locals = Locals::numbered_from(first_number);
+        self.locals.restart(first_number);
         while self.token.kind != TokenKind::End && self.loose_instruction(&mut loose).is_ok() {}
         loose
     }
@@ -103,7 +103,7 @@ impl Parser<'_> {
             self.define_local(label, Local::Block(BlockId(0)))?;
         }
         self.skip_debug_records()?;
-        if self.word() == "ret" && loose.result.is_none() {
+        if self.at_word("ret") && loose.result.is_none() {
             let rest = Span { start: self.advance().span.start, end: self.lexer.end() as u32 };
             loose.result = Some(self.ty()?);
             self.seek(rest);

@@ -19,6 +19,7 @@ mod operations;
 mod outline;
 mod references;
 mod repeats;
+mod spelling;
 mod symbols;
 mod types;
 
@@ -33,6 +34,7 @@ use locals::Locals;
 pub use loose::{Surroundings, surroundings};
 use outline::{Item, ItemKind};
 use rustc_hash::FxHashMap;
+use spelling::Spelling;
 
 /// Text that is not IR at all would otherwise give an error for each line that resembles an item.
 const MAX_SYNTAX_ERRORS_OUTSIDE_FUNCTIONS: usize = 4;
@@ -82,7 +84,9 @@ struct Parser<'a> {
     /// Symbols that are used without a declaration.
     undeclared: Vec<SymbolId>,
     attribute_bytes: usize,
-    plain_types: FxHashMap<&'a str, TypeId>,
+    plain_types: FxHashMap<Spelling, TypeId>,
+    /// Numbers, and words such as `poison`, by their types and their text.
+    plain_constants: FxHashMap<(TypeId, Spelling), ConstId>,
     /// For a faulty definition, the kind of its fault.
     named_types: FxHashMap<Key<'a>, Result<TypeId, DiagnosticKind>>,
     /// The names in the type being read that have no definition so far, and are not behind a pointer.
@@ -118,6 +122,7 @@ impl<'a> Parser<'a> {
             undeclared: Vec::new(),
             attribute_bytes: 0,
             plain_types: FxHashMap::default(),
+            plain_constants: FxHashMap::default(),
             named_types: FxHashMap::default(),
             unresolved_types: Vec::new(),
             pointee: None,

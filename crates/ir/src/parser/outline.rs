@@ -3,6 +3,7 @@
 use super::keywords;
 use crate::Span;
 use crate::lexer::{Lexer, Token, TokenKind};
+use memchr::memchr2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ItemKind {
@@ -33,10 +34,21 @@ pub fn outline(text: &str) -> Vec<Item> {
     let mut items = Vec::new();
     let mut current = Item { kind: ItemKind::Preamble, span: whole, name: None };
     let mut awaits_name = false;
-    let mut window: [Token; 3] = std::array::from_fn(|_| lexer.next_token());
-    while window[0].kind != TokenKind::End {
-        let token = window[0];
-        if let Some(kind) = item_starting_at(text, &window) {
+    let mut next = lexer.next_token();
+    while next.kind != TokenKind::End {
+        let token = std::mem::replace(&mut next, lexer.next_token());
+        let assigns = next.kind == TokenKind::Punctuation(b'=');
+        if !assigns && !matches!(token.kind, TokenKind::Word | TokenKind::Global) {
+            continue;
+        }
+        let mut ahead = lexer;
+        let third = assigns.then(|| ahead.next_token());
+        let mut is_heading = false;
+        let kind = match third {
+            Some(third) if token.kind != TokenKind::Word => item_assigned(text, token, third),
+            _ => item_opened(text, token, next),
+        };
+        if let Some(kind) = kind {
             current.span.end = token.span.start;
             let name = matches!(kind, ItemKind::Type | ItemKind::Global).then_some(token);
             let span = Span { start: token.span.start, ..whole };
@@ -44,51 +56,48 @@ pub fn outline(text: &str) -> Vec<Item> {
             awaits_name = matches!(kind, ItemKind::Declaration | ItemKind::Definition);
         } else if awaits_name && token.kind == TokenKind::Global {
             current.name = Some(token);
+            is_heading = current.kind == ItemKind::Definition;
             awaits_name = false;
-        } else if awaits_name && keywords::opcode(token.span.text(text)).is_some() {
+        } else if awaits_name && keywords::opcode(token.bytes(text)).is_some() {
             // The body has begun, and a symbol that it mentions must not pass for a missing name.
             awaits_name = false;
         }
         // No item starts in the rest of an instruction or of a function's heading.
-        let is_assignment = token.kind == TokenKind::Local
-            && window[1].kind == TokenKind::Punctuation(b'=')
-            && window[2].span.text(text) != "type";
-        let is_store = token.kind == TokenKind::Word && token.span.text(text) == "store";
-        let is_heading =
-            current.kind == ItemKind::Definition && current.name.is_some_and(|name| name.span == token.span);
-        let is_one_line = || !text[token.span.start as usize..window[2].span.end as usize].contains(['\n', '\r']);
-        window = if (is_assignment || is_store || is_heading)
-            && !awaits_name
-            && is_one_line()
-            && item_starting_at(text, &[window[2]; 3]).is_none()
-            && lexer.skip_plain_line()
-        {
-            std::array::from_fn(|_| lexer.next_token())
-        } else {
-            [window[1], window[2], lexer.next_token()]
-        };
+        let is_assignment = token.kind == TokenKind::Local && kind.is_none();
+        if !awaits_name && (is_assignment || is_heading || token.bytes(text) == b"store") {
+            let third = third.unwrap_or_else(|| ahead.next_token());
+            let so_far = Token { span: Span { end: third.span.end, ..token.span }, ..token }.bytes(text);
+            let is_one_line = memchr2(b'\n', b'\r', so_far).is_none();
+            if is_one_line && !matches!(third.bytes(text), b"define" | b"declare") && ahead.skip_plain_line() {
+                lexer = ahead;
+                next = lexer.next_token();
+            }
+        }
     }
     items.push(current);
     items
 }
 
-fn item_starting_at(text: &str, [first, second, third]: &[Token; 3]) -> Option<ItemKind> {
-    let assigns = second.kind == TokenKind::Punctuation(b'=');
-    Some(match first.kind {
-        TokenKind::Word => match first.span.text(text) {
-            "define" => ItemKind::Definition,
-            "declare" => ItemKind::Declaration,
-            "attributes" if second.kind == TokenKind::AttributeGroup => ItemKind::AttributeGroup,
-            "source_filename" if assigns => ItemKind::Directive,
-            "target" if matches!(second.span.text(text), "triple" | "datalayout") => ItemKind::Directive,
-            "module" if second.span.text(text) == "asm" => ItemKind::Directive,
-            _ => return None,
-        },
-        _ if !assigns => return None,
-        TokenKind::Local if third.span.text(text) == "type" => ItemKind::Type,
+/// The item that starts with a keyword, if this is one.
+fn item_opened(text: &str, first: Token, second: Token) -> Option<ItemKind> {
+    Some(match first.bytes(text) {
+        b"define" => ItemKind::Definition,
+        b"declare" => ItemKind::Declaration,
+        b"attributes" if second.kind == TokenKind::AttributeGroup => ItemKind::AttributeGroup,
+        b"source_filename" if second.kind == TokenKind::Punctuation(b'=') => ItemKind::Directive,
+        b"target" if matches!(second.bytes(text), b"triple" | b"datalayout") => ItemKind::Directive,
+        b"module" if second.bytes(text) == b"asm" => ItemKind::Directive,
+        _ => return None,
+    })
+}
+
+/// The item that starts with this name, `=` and this token, if any does.
+fn item_assigned(text: &str, name: Token, value: Token) -> Option<ItemKind> {
+    Some(match name.kind {
+        TokenKind::Local if value.bytes(text) == b"type" => ItemKind::Type,
         TokenKind::Local => return None,
         // `@x = add ...` is a slip inside a function.
-        _ if keywords::opcode(third.span.text(text)).is_some() => return None,
+        _ if keywords::opcode(value.bytes(text)).is_some() => return None,
         TokenKind::Global => ItemKind::Global,
         TokenKind::Comdat => ItemKind::Comdat,
         TokenKind::Metadata => ItemKind::Metadata,

@@ -141,11 +141,11 @@ impl Parser<'_> {
     fn placement(&mut self, id: SymbolId) -> Fallible<bool> {
         if self.token.kind == TokenKind::Metadata {
             self.symbol_attachments()?;
-        } else if self.word() == "align" {
+        } else if self.at_word("align") {
             self.symbol_mut(id).align = Some(self.alignment()?);
         } else if self.eat_word("section") {
             self.symbol_mut(id).section = Some(self.string()?);
-        } else if self.word() == "partition" {
+        } else if self.at_word("partition") {
             self.mention(MentionKind::Property);
             self.advance();
             self.string()?;

@@ -1,6 +1,7 @@
 //! Reads types.
 
 use super::cursor::too_deep;
+use super::spelling::Spelling;
 use super::{Parser, keywords};
 use crate::fault::{Fallible, Fault};
 use crate::lexer::TokenKind;
@@ -19,7 +20,7 @@ pub fn is_type_word(word: &str) -> bool {
     integer_digits(word).is_some() || keywords::TYPE_WORDS.contains(&word) || float_kind(word).is_some()
 }
 
-impl<'a> Parser<'a> {
+impl Parser<'_> {
     pub(super) fn intern(&mut self, ty: Type) -> TypeId {
         self.module.types.intern(ty)
     }
@@ -45,7 +46,18 @@ impl<'a> Parser<'a> {
     pub(super) fn type_with_unresolved_names(&mut self) -> Fallible<TypeId> {
         let start = self.token.span.start;
         let unresolved_before = self.unresolved_types.len();
-        let mut ty = self.base_type().map_err(|fault| fault.at(self.span_from(start)))?;
+        let ty = self.base_type().map_err(|fault| fault.at(self.span_from(start)))?;
+        self.pointee = None;
+        let goes_on = self.at(b'(') || self.at(b'*') || self.at_word("addrspace");
+        if goes_on || self.module.types.depth(ty) > MAX_NESTING {
+            return self.derived_type(ty, start, unresolved_before);
+        }
+        Ok(ty)
+    }
+
+    /// What the parameters and stars after a type make of it.
+    #[inline(never)]
+    fn derived_type(&mut self, mut ty: TypeId, start: u32, unresolved_before: usize) -> Fallible<TypeId> {
         let mut pointee = None;
         loop {
             if self.module.types.depth(ty) > MAX_NESTING {
@@ -54,7 +66,7 @@ impl<'a> Parser<'a> {
             if self.eat(b'(') {
                 pointee = None;
                 ty = self.nested(|parser| parser.function_type(ty)).map_err(|fault| fault.at(self.span_from(start)))?;
-            } else if self.at(b'*') || self.word() == "addrspace" {
+            } else if self.at(b'*') || self.at_word("addrspace") {
                 let address_space = self.address_space()?;
                 self.expect(b'*')?;
                 // A pointer needs nothing of its target, which is how a type can mention itself.
@@ -69,32 +81,37 @@ impl<'a> Parser<'a> {
     }
 
     /// The text of a plain type that may start here, such as `i32` or `<4 x float>`. Its meaning never changes.
-    fn plain_spelling(&self) -> Option<&'a str> {
-        let rest = &self.text[self.token.span.start as usize..self.lexer.end()];
+    fn plain_spelling(&self) -> Option<Spelling> {
         match self.token.kind {
-            TokenKind::Word if rest.starts_with(['i', 'f', 'd']) => Some(self.token.span.text(self.text)),
+            TokenKind::Word if !self.at_word("target") => Spelling::of(self.text, self.token.span),
             TokenKind::Punctuation(b'<') => {
-                let end = 1 + rest[1..].bytes().position(|byte| byte != b' ' && !byte.is_ascii_alphanumeric())?;
-                rest.get(..=end).filter(|spelling| spelling.ends_with('>'))
+                Spelling::up_to(b'>', &self.text.as_bytes()[self.token.span.start as usize..self.lexer.end()])
             }
             _ => None,
         }
     }
 
     /// Most of a module's tokens spell the same few types again, so each spelling is read once.
+    #[inline]
     fn base_type(&mut self) -> Fallible<TypeId> {
-        let spelling = self.plain_spelling();
-        if let Some((spelling, &ty)) = spelling.and_then(|spelling| self.plain_types.get_key_value(spelling)) {
-            self.previous_end = self.token.span.start + spelling.len() as u32;
-            self.lexer.resume_at(self.previous_end);
-            self.token = self.lexer.next_token();
-            return Ok(ty);
+        let (start, spelling) = (self.token.span.start, self.plain_spelling());
+        if let Some(spelling) = spelling
+            && let Some(&ty) = self.plain_types.get(&spelling)
+        {
+            self.advance_to(start + spelling.len());
+            if !self.at_word("addrspace") {
+                return Ok(ty);
+            }
+            // That may belong to `ptr`.
+            self.advance_to(start);
         }
         let ty = self.new_base_type()?;
-        self.plain_types.extend(spelling.map(|spelling| (spelling, ty)));
+        let is_plain = |spelling: &Spelling| spelling.is_plain() && start + spelling.len() == self.previous_end;
+        self.plain_types.extend(spelling.filter(is_plain).map(|spelling| (spelling, ty)));
         Ok(ty)
     }
 
+    #[inline(never)]
     fn new_base_type(&mut self) -> Fallible<TypeId> {
         let ty = match self.token.kind {
             TokenKind::Word if is_type_word(self.word()) => self.word_type()?,

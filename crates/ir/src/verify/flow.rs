@@ -14,7 +14,10 @@ struct Flow<'a> {
 }
 
 pub fn check(body: &Body, text: &str) -> Fallible<()> {
-    let mut edges = Vec::new();
+    if is_straight(body) {
+        return Ok(());
+    }
+    let mut edges = Vec::with_capacity(2 * body.blocks.len());
     let mut block_of_inst = Vec::with_capacity(body.insts.len());
     for (source, block) in (0..).zip(&body.blocks) {
         block_of_inst.resize(block.insts.end as usize, source);
@@ -25,9 +28,6 @@ pub fn check(body: &Body, text: &str) -> Fallible<()> {
         return Err(Fault::invalid("nothing may branch to the entry block").at(branch.span));
     }
     check_landing_pads(body, &block_of_inst)?;
-    if body.blocks.len() == 1 && is_in_order(body) {
-        return Ok(());
-    }
     let successors = Edges::new(body.blocks.len(), edges.iter().copied());
     let predecessors = Edges::new(body.blocks.len(), edges.iter().map(|&(source, target)| (target, source)));
     let dominators = Dominators::new(&successors, &predecessors);
@@ -66,13 +66,16 @@ fn check_landing_pads(body: &Body, block_of_inst: &[u32]) -> Fallible<()> {
     Ok(())
 }
 
-/// With no phis, and every value made before it is used, a lone block needs no dominators.
-fn is_in_order(body: &Body) -> bool {
-    (0..).zip(&body.insts).all(|(id, inst)| {
-        let mut is_fine = !matches!(inst.kind, InstKind::Phi(_));
-        inst.kind.for_each_operand(|value| is_fine &= !matches!(value, Value::Inst(source) if source.0 >= id));
-        is_fine
-    })
+/// A lone block that returns, with no phi or landing pad and every value made before it is used, needs no more checks.
+fn is_straight(body: &Body) -> bool {
+    let returns = body.insts.last().is_some_and(|last| matches!(last.kind, InstKind::Ret(_)));
+    body.blocks.len() == 1
+        && returns
+        && (0..).zip(&body.insts).all(|(id, inst)| {
+            let mut is_fine = !matches!(inst.kind, InstKind::Phi(_) | InstKind::LandingPad { .. });
+            inst.kind.for_each_operand(|value| is_fine &= !matches!(value, Value::Inst(source) if source.0 >= id));
+            is_fine
+        })
 }
 
 impl Flow<'_> {
