@@ -4,13 +4,14 @@ use super::flow::{CLOBBER, Point, READ, STEP, WRITE};
 use super::lifetimes::Span;
 use super::points::{Points, Schedule};
 use super::program::Program;
-use crate::mir::{Constraint, Reg, RegOperand, Role, VReg};
+use crate::mir::{Constraint, Reg, RegOperand, RegSet, Role, VReg};
 
 #[derive(Default)]
 pub struct Claims {
     fixed: Schedule,
     /// For each of the function's clobber sets.
     clobbers: Vec<Points>,
+    touched: RegSet,
     end: Point,
 }
 
@@ -38,12 +39,18 @@ impl Claims {
                     .for_each(|unit| self.fixed.of_mut(unit).insert(at(moment(operand))));
             }
         }
+        self.touched = program.function.clobbers.iter().fold(self.fixed.used, |all, &units| all | units);
     }
 
     /// Whether an instruction destroys any registers during these spans.
     pub fn clobbers_during(&self, mut spans: impl Iterator<Item = Span>) -> bool {
         !self.clobbers.is_empty()
             && spans.any(|span| self.clobbers.iter().any(|points| points.first_in(span).is_some()))
+    }
+
+    /// Whether any instruction takes the unit at any time.
+    pub fn touch(&self, unit: Reg) -> bool {
+        self.touched.contains(unit)
     }
 
     /// When the unit is first destroyed during a span, or taken for a value that is not one of its own.

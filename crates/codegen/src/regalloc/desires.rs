@@ -97,7 +97,7 @@ impl Desires {
     /// Shows each, the most valuable first. Among equals that is the later instruction's, so that a register spreads
     /// backwards from the use that needs it.
     pub fn for_each(&self, mut visit: impl FnMut(Desire, Point)) {
-        for list in self.lists[..self.level_count].iter().rev().flatten() {
+        for list in self.lists[..self.level_count].iter().rev().flatten().filter(|list| !list.is_empty()) {
             for together in list.chunk_by(|left, right| left.1 == right.1).rev() {
                 together.iter().for_each(|&(desire, point)| visit(desire, point));
             }
@@ -116,11 +116,19 @@ impl Collector<'_> {
         let weight = 1 << (3 * self.depth.min(6));
         for number in flow.steps(index) {
             let step = &program.steps[number];
-            for operand in &program.operands[step.operands()] {
-                self.webs.of_mut(operand.vreg).weight += weight;
-                if operand.constraint != Constraint::Any && !program.is_undefined(operand.vreg) {
-                    self.operand(step, operand, number as Point * STEP);
-                }
+            // Weights only rank the webs that meet a call.
+            if !program.function.clobbers.is_empty() {
+                program.operands[step.operands()]
+                    .iter()
+                    .for_each(|operand| self.webs.of_mut(operand.vreg).weight += weight);
+            }
+            let constrained = match (step.has_fixed, step.has_ties) {
+                (true, _) => &program.operands[step.operands()],
+                (false, true) => program.defs(step),
+                (false, false) => continue,
+            };
+            for operand in constrained.iter().filter(|operand| !program.is_undefined(operand.vreg)) {
+                self.operand(step, operand, number as Point * STEP);
             }
         }
         for edge in &blocks[index].successors {

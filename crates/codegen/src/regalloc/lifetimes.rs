@@ -35,8 +35,18 @@ impl Lifetime {
     }
 
     /// In rising order.
-    pub fn spans(&self) -> impl DoubleEndedIterator<Item = Span> {
+    pub fn spans(&self) -> impl Iterator<Item = Span> {
         self.early.iter().chain(self.late.iter().rev()).copied()
+    }
+
+    /// Whether this holds for every span, in no particular order.
+    #[inline]
+    pub fn all(&self, mut holds: impl FnMut(Span) -> bool) -> bool {
+        self.late.iter().rev().all(|&span| holds(span)) && self.early.iter().all(|&span| holds(span))
+    }
+
+    pub fn start(&self) -> Option<Point> {
+        self.early.first().or(self.late.last()).map(|span| span.start)
     }
 
     /// The spans that end after this point.
@@ -50,6 +60,7 @@ impl Lifetime {
     fn first_after(&self, point: Point) -> Option<&Span> {
         match self.early.last() {
             Some(last) if last.end > point => self.early.get(self.early.partition_point(|span| span.end <= point)),
+            _ if let Some(next) = self.late.last().filter(|next| next.end > point) => Some(next),
             _ => self.late[..self.late.partition_point(|span| span.end > point)].last(),
         }
     }
@@ -60,17 +71,23 @@ impl Lifetime {
 
     /// One span around all of it.
     pub fn hull(&self) -> Span {
-        let (first, last) = (self.spans().next(), self.spans().next_back());
-        Span { start: first.map_or(0, |span| span.start), end: last.map_or(0, |span| span.end) }
+        let last = self.late.first().or(self.early.last());
+        Span { start: self.start().unwrap_or(0), end: last.map_or(0, |span| span.end) }
     }
 
     /// Quick when `shorter` is short, however long this is.
     pub fn overlaps(&self, shorter: &Self) -> bool {
-        shorter.spans().any(|span| self.first_after(span.start).is_some_and(|own| own.start < span.end))
+        !shorter.all(|span| self.first_after(span.start).is_none_or(|own| own.start >= span.end))
     }
 
-    /// Adds a span that does not overlap the others.
-    pub fn insert(&mut self, mut span: Span) {
+    /// Adds the spans of another that it does not overlap.
+    pub fn absorb(&mut self, other: &Self) {
+        other.late.iter().for_each(|&span| self.insert(span));
+        other.early.iter().rev().for_each(|&span| self.insert(span));
+    }
+
+    #[inline]
+    fn insert(&mut self, mut span: Span) {
         while self.late.last().is_some_and(|own| own.start < span.start) {
             self.early.extend(self.late.pop());
         }

@@ -57,7 +57,7 @@ impl Plan {
         desires.collect(program, flow, &mut self.webs, &self.claims);
         let mut planner = Planner { program, plan: self, desires: &desires };
         desires.for_each(|desire, point| planner.grant(desire, point));
-        if program.steps.iter().any(|step| step.has_runs) {
+        if program.has_runs {
             planner.reserve_runs();
         }
         planner.reserve_the_rest();
@@ -97,6 +97,7 @@ impl Plan {
         self.claims.clobbers_during(self.ahead(value, now))
     }
 
+    #[inline]
     fn claim(&self, program: &Program, value: VReg, unit: Reg, span: Span) -> Option<Point> {
         self.claims.first(program, unit, span, |owner| self.webs.root(owner) == self.webs.root(value))
     }
@@ -191,12 +192,15 @@ impl Planner<'_> {
 
     fn fits(&self, root: VReg, reg: Reg) -> bool {
         let (plan, lifetime) = (&*self.plan, &self.plan.webs.of(root).lifetime);
-        reg.span(self.program.width(root)).all(|unit| {
+        for unit in reg.span(self.program.width(root)) {
             let reserved = plan.reservations.of(unit);
-            lifetime
-                .spans()
-                .all(|span| reserved.first_in(span).is_none() && plan.claim(self.program, root, unit, span).is_none())
-        })
+            if !lifetime.all(|span| reserved.first_in(span).is_none())
+                || plan.claims.touch(unit) && !lifetime.all(|span| plan.claim(self.program, root, unit, span).is_none())
+            {
+                return false;
+            }
+        }
+        true
     }
 
     fn reserve(&mut self, root: VReg, reg: Reg) {
@@ -215,9 +219,10 @@ impl Planner<'_> {
     fn reserve_runs(&mut self) {
         let runs = Runs::new(self.program, &self.plan.webs);
         let mut is_done = vec![false; runs.all.len()];
+        let mut pending = VecDeque::new();
         for must_be_anchored in [true, false] {
             for start in 0..runs.all.len() {
-                let mut pending = VecDeque::from([start]);
+                pending.push_back(start);
                 while let Some(index) = pending.pop_front() {
                     let run = &runs.all[index];
                     let is_anchored = || run.iter().flatten().any(|&root| self.plan.webs.of(root).reserved.is_some());
@@ -237,20 +242,27 @@ impl Planner<'_> {
     fn reserve_run(&mut self, run: &Run) -> SmallVec<[VReg; 4]> {
         let program = self.program;
         let members = || run.iter().zip(0u16..).filter_map(|(root, place)| Some(((*root)?, place)));
-        let Some((leader, _)) = members().next() else { return SmallVec::new() };
         let open: SmallVec<[_; 4]> =
             members().filter(|&(root, _)| self.plan.webs.of(root).reserved.is_none()).collect();
+        let Some((leader, _)) = members().next().filter(|_| !open.is_empty()) else { return SmallVec::new() };
         let anchored: SmallVec<[Reg; 4]> = members()
             .filter_map(|(root, place)| self.plan.webs.of(root).reserved?.0.checked_sub(place).map(Reg))
             .collect();
         let is_allowed = |first: &Reg| program.allows_run(leader, *first, run.len());
-        let fitting = |first: Reg| open.iter().filter(|&&(root, place)| self.fits(root, Reg(first.0 + place))).count();
+        let fits = |first: Reg, &(root, place): &(VReg, u16)| self.fits(root, Reg(first.0 + place));
+        let fitting = |first: Reg| open.iter().filter(|member| fits(first, member)).count();
         // Each member that is not in its place costs a copy. Elsewhere, those are the ones with a register already.
         let in_place = |first: Reg| anchored.iter().filter(|&&other| other == first).count();
         let near =
             anchored.iter().copied().filter(is_allowed).map(|first| (in_place(first) + fitting(first), first)).max();
         let start = near.filter(|&(count, _)| count >= open.len()).map(|(_, first)| first).or_else(|| {
-            program.class(leader).order.iter().copied().filter(is_allowed).find(|&first| fitting(first) == open.len())
+            program
+                .class(leader)
+                .order
+                .iter()
+                .copied()
+                .filter(is_allowed)
+                .find(|&first| open.iter().all(|member| fits(first, member)))
         });
         let Some(first) = start else { return SmallVec::new() };
         open.into_iter().filter(|&(root, place)| self.pin(root, Reg(first.0 + place))).map(|(root, _)| root).collect()
@@ -262,7 +274,7 @@ impl Planner<'_> {
         let (program, mut turns) = (self.program, std::mem::take(&mut self.plan.turns));
         let (webs, claims) = (&self.plan.webs, &self.plan.claims);
         let turn = |(root, web): (VReg, &Web)| {
-            let start = web.lifetime.spans().next().filter(|_| web.reserved.is_none())?.start;
+            let start = web.lifetime.start().filter(|_| web.reserved.is_none())?;
             let weight = if claims.clobbers_during(web.lifetime.spans()) { web.weight + 1 } else { 0 };
             Some((program.is_repeatable(root) && webs.is_alone(root), Reverse(weight), start, root))
         };

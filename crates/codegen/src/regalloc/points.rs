@@ -22,18 +22,23 @@ impl Points {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn insert(&mut self, span: Span) {
         let (first, last) = (span.start as usize / 64, (span.end - 1) as usize / 64);
         if last >= self.words.len() {
-            self.words.resize(last + 1, 0);
-            self.summary.resize(last / 64 + 1, 0);
+            self.grow(last + 1);
         }
         let mut bits = u64::MAX << (span.start % 64);
         for index in first..last {
             self.add(index, std::mem::replace(&mut bits, u64::MAX));
         }
         self.add(last, bits & u64::MAX >> (63 - (span.end - 1) % 64));
+    }
+
+    #[cold]
+    fn grow(&mut self, words: usize) {
+        self.words.resize(words, 0);
+        self.summary.resize(words.div_ceil(64), 0);
     }
 
     fn add(&mut self, index: usize, bits: u64) {
@@ -56,6 +61,7 @@ impl Points {
     }
 
     /// The first point beyond the word where the span starts, if the search meets one before it is past the span.
+    #[inline(never)]
     fn first_after_word(&self, span: Span) -> Option<Point> {
         let mut index = span.start / 64 + 1;
         while 64 * index < span.end {
@@ -74,15 +80,18 @@ impl Points {
 #[derive(Default)]
 pub struct Schedule {
     by_unit: Vec<Points>,
-    used: RegSet,
+    /// The units that have any.
+    pub used: RegSet,
     end: Point,
 }
 
 impl Schedule {
     /// Empties it, for points below `end`.
     pub fn reset(&mut self, unit_count: usize, end: Point) {
-        std::mem::take(&mut self.used).units().for_each(|unit| self.by_unit[usize::from(unit.0)].clear(self.end));
-        self.end = end;
+        for unit in self.used.units() {
+            self.by_unit[usize::from(unit.0)].clear(self.end);
+        }
+        (self.used, self.end) = (RegSet::EMPTY, end);
         if self.by_unit.len() < unit_count {
             self.by_unit.resize_with(unit_count, Points::default);
         }

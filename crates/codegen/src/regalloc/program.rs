@@ -35,6 +35,7 @@ pub struct Step {
     /// It does nothing but fill one register, which may be any.
     pub is_repeatable: bool,
     pub has_fixed: bool,
+    pub has_ties: bool,
     /// It wants values in consecutive registers.
     pub has_runs: bool,
 }
@@ -42,8 +43,8 @@ pub struct Step {
 impl Step {
     pub fn empty(origin: Origin) -> Self {
         let (commutes, clobbers) = (None, None);
-        let (is_undefined, is_repeatable, has_fixed, has_runs) = Default::default();
-        Self { bounds: [0; 3], origin, commutes, clobbers, is_undefined, is_repeatable, has_fixed, has_runs }
+        let (is_undefined, is_repeatable, has_fixed, has_ties, has_runs) = Default::default();
+        Self { bounds: [0; 3], origin, commutes, clobbers, is_undefined, is_repeatable, has_fixed, has_ties, has_runs }
     }
 
     pub fn uses(&self) -> Range<usize> {
@@ -65,6 +66,8 @@ pub struct Program<'a> {
     pub registers: &'a Registers,
     /// One more than the highest unit that a class or a constraint names.
     pub unit_count: usize,
+    /// Some instruction wants values in consecutive registers.
+    pub has_runs: bool,
     pub values: &'a [Value],
     /// One for each `STEP` points.
     pub steps: &'a [Step],

@@ -15,8 +15,11 @@ pub struct Tables {
     operands: Vec<RegOperand>,
     distant_uses: Vec<(u32, u32)>,
     entering: Vec<u32>,
+    /// The definitions of one instruction, which wait for its uses.
+    defs: Vec<RegOperand>,
     /// One more than the highest unit that a class or a constraint names.
     unit_count: usize,
+    has_runs: bool,
 }
 
 impl Tables {
@@ -43,13 +46,13 @@ impl Tables {
         self.steps.clear();
         self.operands.clear();
         self.distant_uses.clear();
-        self.unit_count = registers.unit_count;
+        (self.unit_count, self.has_runs) = (registers.unit_count, false);
         for block in 0..function.blocks.len() {
             self.block(function, block as u32, repeat).map_err(|problem| format!("block {block}: {problem}"))?;
         }
         self.check_edges(function)?;
-        let Self { values, steps, operands, distant_uses, unit_count, .. } = self;
-        Ok(Program { function, file, registers, unit_count: *unit_count, values, steps, operands, distant_uses })
+        let Self { ref values, ref steps, ref operands, ref distant_uses, unit_count, has_runs, .. } = *self;
+        Ok(Program { function, file, registers, unit_count, has_runs, values, steps, operands, distant_uses })
     }
 
     pub fn steps(&self) -> &[Step] {
@@ -80,65 +83,74 @@ impl Tables {
     }
 
     fn instruction(&mut self, inst: &Inst, block: u32, position: u32, repeat: bool) -> Result<(), String> {
-        let first_use = self.operands.len();
-        for operand in inst.reg_uses() {
+        let (operands, first_use) = (&inst.operands[..], self.operands.len());
+        let mut step = Step {
+            clobbers: inst.clobbers,
+            is_undefined: inst.opcode == Opcode::Undefined,
+            ..Step::empty(inst.origin)
+        };
+        step.is_repeatable = inst.repeatable && inst.repeatable_def().is_some();
+        let kind = match step.is_repeatable && repeat {
+            _ if step.is_undefined => Kind::Undefined,
+            true => Kind::Repeatable,
+            false => Kind::Ordinary,
+        };
+        self.defs.clear();
+        for operand in operands {
+            let Operand::Reg(operand) = operand else { continue };
+            step.has_runs |= operand.follows;
+            if operand.role != Role::Use {
+                self.defs.push(*operand);
+                continue;
+            }
             self.note_use(operand.vreg, block)?;
+            if operand.constraint != Constraint::Any {
+                self.note_fixed(operand, &mut step)?;
+            }
             self.operands.push(*operand);
         }
         let first_def = self.operands.len();
-        let is_undefined = inst.opcode == Opcode::Undefined;
-        let is_repeatable = inst.repeatable && inst.repeatable_def().is_some();
-        for operand in inst.reg_defs() {
-            self.define(operand.vreg, block, position)?.kind = match () {
-                () if is_undefined => Kind::Undefined,
-                () if is_repeatable && repeat => Kind::Repeatable,
-                () => Kind::Ordinary,
-            };
-            self.operands.push(*operand);
-        }
-        let mut step = Step {
-            bounds: [first_use as u32, first_def as u32, self.operands.len() as u32],
-            commutes: inst.commutes.and_then(|(left, right)| use_number(inst, left).zip(use_number(inst, right))),
-            clobbers: inst.clobbers,
-            is_undefined,
-            is_repeatable,
-            ..Step::empty(inst.origin)
-        };
-        for index in step.operands() {
-            let RegOperand { vreg, constraint, follows, .. } = self.operands[index];
-            step.has_runs |= follows;
-            if constraint != Constraint::Any {
-                let renumbered = self.constraint(inst, &step, index);
-                self.operands[index].constraint =
-                    renumbered.ok_or_else(|| format!("v{} cannot be {constraint:?}", vreg.0))?;
-                step.has_fixed |= matches!(constraint, Constraint::Fixed(_));
+        for index in 0..self.defs.len() {
+            let mut def = self.defs[index];
+            self.define(def.vreg, block, position)?.kind = kind;
+            match def.constraint {
+                Constraint::Any => {}
+                Constraint::Fixed(_) => self.note_fixed(&def, &mut step)?,
+                Constraint::Tied(source) => {
+                    let is_first = self.defs[..index].iter().all(|earlier| earlier.constraint != def.constraint);
+                    let width = |operand: &RegOperand| self.values[operand.vreg.index()].width;
+                    let suits = |&number: &u8| {
+                        is_first && width(&self.operands[first_use + usize::from(number)]) == width(&def)
+                    };
+                    def.constraint =
+                        Constraint::Tied(use_number(operands, source).filter(suits).ok_or_else(|| impossible(&def))?);
+                    step.has_ties = true;
+                }
             }
+            self.operands.push(def);
         }
+        step.bounds = [first_use as u32, first_def as u32, self.operands.len() as u32];
+        step.commutes =
+            inst.commutes.and_then(|(left, right)| use_number(operands, left).zip(use_number(operands, right)));
+        self.has_runs |= step.has_runs;
         self.steps.push(step);
         Ok(())
     }
 
-    /// The constraint of an operand as the tables have it, if it can be met.
-    fn constraint(&mut self, inst: &Inst, step: &Step, index: usize) -> Option<Constraint> {
-        let RegOperand { vreg, role, constraint, .. } = self.operands[index];
-        let width = self.values[vreg.index()].width;
-        match constraint {
-            Constraint::Any => Some(constraint),
-            Constraint::Fixed(reg) => {
-                self.unit_count = self.unit_count.max(usize::from(reg.0) + usize::from(width));
-                exists(reg, width).then_some(constraint)
+    #[inline]
+    fn note_fixed(&mut self, operand: &RegOperand, step: &mut Step) -> Result<(), String> {
+        let width = self.values[operand.vreg.index()].width;
+        match operand.constraint {
+            Constraint::Fixed(reg) if exists(reg, width) => {
+                self.unit_count = self.unit_count.max((reg.0 + width).into())
             }
-            Constraint::Tied(_) if role == Role::Use => None,
-            Constraint::Tied(source) => {
-                let number = use_number(inst, source)?;
-                let source = self.operands[step.uses().start + usize::from(number)].vreg;
-                let tie = Constraint::Tied(number);
-                let is_first = self.operands[step.defs().start..index].iter().all(|def| def.constraint != tie);
-                (is_first && self.values[source.index()].width == width).then_some(tie)
-            }
+            _ => return Err(impossible(operand)),
         }
+        step.has_fixed = true;
+        Ok(())
     }
 
+    #[inline]
     fn define(&mut self, value: VReg, block: u32, position: u32) -> Result<&mut Value, String> {
         match self.values.get_mut(value.index()) {
             Some(entry) if entry.def_block == NOWHERE => {
@@ -199,9 +211,14 @@ fn problem(value: VReg, what: &str) -> String {
     format!("v{} {what}", value.0)
 }
 
+#[cold]
+fn impossible(operand: &RegOperand) -> String {
+    problem(operand.vreg, &format!("cannot be {:?}", operand.constraint))
+}
+
 /// Which of an instruction's register uses the operand at this index is.
-fn use_number(inst: &Inst, index: u8) -> Option<u8> {
+fn use_number(operands: &[Operand], index: u8) -> Option<u8> {
     let is_use = |operand: &&Operand| matches!(operand, Operand::Reg(operand) if operand.role == Role::Use);
-    let (operand, earlier) = inst.operands.get(..=usize::from(index))?.split_last()?;
+    let (operand, earlier) = operands.get(..=usize::from(index))?.split_last()?;
     is_use(&operand).then(|| earlier.iter().filter(is_use).count() as u8)
 }

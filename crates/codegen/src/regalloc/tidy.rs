@@ -128,7 +128,7 @@ fn drop_repeated_copies(program: &Program, flow: &Flow, buffers: &mut Buffers, o
 }
 
 /// Steps backwards over an instruction, and tells whether it is needed.
-#[inline]
+#[inline(always)]
 fn step_back(program: &Program, operands: &[RegOperand], item: &Item, live: &mut RegSet) -> bool {
     if let Some((value, reg)) = filled_register(program, operands, item) {
         if !live.overlaps(reg, program.width(value)) {

@@ -15,7 +15,7 @@ pub struct Web {
     pub reserved: Option<Reg>,
     /// Up to here, a member in any other register will cost a copy at a fixed use or on an edge.
     pub wanted_until: Point,
-    /// How often its members are read or written, counting loops as several times.
+    /// How often its members are read or written, counting loops as several times. 0 in a function without calls.
     pub weight: u64,
     /// The block parameters among its members.
     pub params: Roots,
@@ -96,7 +96,7 @@ impl Webs {
         if kept.lifetime.span_count() < gone.lifetime.span_count() {
             std::mem::swap(&mut kept.lifetime, &mut gone.lifetime);
         }
-        gone.lifetime.spans().rev().for_each(|span| kept.lifetime.insert(span));
+        kept.lifetime.absorb(&gone.lifetime);
         kept.size += gone.size;
         kept.weight += gone.weight;
         kept.params |= gone.params;

@@ -141,7 +141,7 @@ impl Walk<'_> {
         self.homes.occupant(unit).is_some_and(|value| self.is_live(value))
     }
 
-    #[inline]
+    #[inline(always)]
     fn vacate_dead_uses(&mut self, inst: &Current) {
         for operand in inst.uses.iter() {
             if !self.is_live(operand.vreg) {

@@ -34,20 +34,36 @@ impl Walk<'_> {
 
     fn best_start(&self, inst: &Current, members: &[RegOperand]) -> Option<Reg> {
         let leader = members.first()?.vreg;
-        let suggested = members.iter().zip(0..).filter_map(|(member, place)| {
+        let mut suggested = members.iter().zip(0..).filter_map(|(member, place)| {
             let reg = self.homes.of(member.vreg).or(self.preferred(member.vreg))?;
             reg.0.checked_sub(place).map(Reg)
         });
-        let mut best = None;
-        for first in suggested.chain(self.program.class(leader).order.iter().copied()) {
+        let cost_at = |first: Reg| {
             let costs = members.iter().zip(first.0..).map(|(member, reg)| self.member_cost(inst, member, Reg(reg)));
-            match self.program.allows_run(leader, first, members.len()).then(|| costs.sum()).flatten() {
-                Some(0) => return Some(first),
-                Some(cost) if best.is_none_or(|(_, least)| cost < least) => best = Some((first, cost)),
-                _ => {}
+            self.program.allows_run(leader, first, members.len()).then(|| costs.sum::<Option<u32>>()).flatten()
+        };
+        let mut best: Option<(Reg, u32)> = None;
+        let mut search = |starts: &mut dyn Iterator<Item = Reg>, floor: u32| {
+            while best.is_none_or(|(_, least)| least > floor)
+                && let Some(first) = starts.next()
+            {
+                let cost = cost_at(first).filter(|&cost| best.is_none_or(|(_, least)| cost < least));
+                best = cost.map(|cost| (first, cost)).or(best);
             }
-        }
+        };
+        search(&mut suggested, 0);
+        // At any other start, every member is out of its place.
+        let floor = members.iter().filter_map(|member| self.cost_out_of_place(member)).sum();
+        search(&mut self.program.class(leader).order.iter().copied(), floor);
         best.map(|(first, _)| first)
+    }
+
+    /// Absent for a result that has no place which matters.
+    fn cost_out_of_place(&self, member: &RegOperand) -> Option<u32> {
+        match member.role {
+            Role::Use => Some(if self.program.is_undefined(member.vreg) { 0 } else { COPY }),
+            _ => (self.preferred(member.vreg).is_some() && self.is_live(member.vreg)).then_some(LIKELY_COPY),
+        }
     }
 
     /// Absent if another operand has a claim on the register.
@@ -67,13 +83,9 @@ impl Walk<'_> {
                 && (self.is_live(other) || member.role != Role::Def && inst.uses.iter().any(|used| used.vreg == other))
         };
         let displacement = if self.homes.occupant(reg).is_some_and(is_in_the_way) { DISPLACEMENT } else { 0 };
-        let own = match self.preferred(value) {
-            _ if is_use && (self.homes.of(value) == Some(reg) || self.program.is_undefined(value)) => 0,
-            _ if is_use => COPY,
-            Some(preferred) if preferred == reg => 0,
-            Some(_) if self.is_live(value) => LIKELY_COPY,
-            _ => self.plan.next_conflict(self.program, value, reg, self.now + WRITE).is_some().into(),
-        };
+        let place = if is_use { self.homes.of(value) } else { self.preferred(value) };
+        let conflict = || self.plan.next_conflict(self.program, value, reg, self.now + WRITE).is_some().into();
+        let own = if place == Some(reg) { 0 } else { self.cost_out_of_place(member).unwrap_or_else(conflict) };
         Some(own + displacement)
     }
 }
