@@ -60,30 +60,51 @@ const IS_NAME_BYTE: [bool; 256] = {
     table
 };
 
+const IS_PUNCTUATION: [bool; 256] = {
+    let (mut table, mut rest) = ([false; 256], b",=()[]{}<>*".as_slice());
+    while let [byte, later @ ..] = rest {
+        (table[*byte as usize], rest) = (true, later);
+    }
+    table
+};
+
 impl<'a> Lexer<'a> {
     /// Reads the part of `text` that `span` covers.
     pub fn new(text: &'a str, span: Span) -> Self {
         Self { bytes: &text.as_bytes()[..span.end as usize], position: span.start as usize }
     }
 
-    /// Knows the tokens that make up most of any text, and leaves the others to `any_token`.
-    #[inline]
+    #[inline(never)]
     pub fn next_token(&mut self) -> Token {
-        let start = self.end_of_run(self.position, |byte| byte == b' ' || byte == b'\n');
-        let word_end = || self.end_of_run(start + 1, |byte| IS_WORD_BYTE[usize::from(byte)]);
-        let (kind, end) = match self.bytes.get(start) {
-            Some(&first @ (b',' | b'=' | b'(' | b')' | b'[' | b']' | b'{' | b'}' | b'<' | b'>')) => {
+        self.next_token_inline()
+    }
+
+    /// Knows the tokens that make up most of any text, and leaves the others to `any_token`.
+    #[inline(always)]
+    pub fn next_token_inline(&mut self) -> Token {
+        let mut start = self.position;
+        let (kind, end) = loop {
+            let Some(&first) = self.bytes.get(start) else { return self.any_token(start) };
+            let word_end = || self.end_of_run(start + 1, |byte| IS_WORD_BYTE[usize::from(byte)]);
+            if first == b' ' || first == b'\n' {
+                start += 1;
+            } else if first.is_ascii_lowercase() {
+                break (TokenKind::Word, word_end());
+            } else if IS_PUNCTUATION[usize::from(first)] {
                 return self.take(TokenKind::Punctuation(first), start, start + 1);
+            } else if first == b'%'
+                && let end = word_end()
+                && end > start + 1
+            {
+                break (TokenKind::Local, end);
+            } else if first.is_ascii_digit() {
+                break (TokenKind::Number, self.end_of_run(start + 1, |byte| byte.is_ascii_digit()));
+            } else {
+                return self.any_token(start);
             }
-            Some(b'a'..=b'z') => (TokenKind::Word, word_end()),
-            Some(b'%') => (TokenKind::Local, word_end()),
-            Some(b'0'..=b'9') => (TokenKind::Number, self.end_of_run(start + 1, |byte| byte.is_ascii_digit())),
-            _ => return self.any_token(start),
         };
         match self.bytes.get(end) {
-            Some(b' ' | b',' | b'\n' | b')' | b'>') if kind != TokenKind::Local || end > start + 1 => {
-                self.take(kind, start, end)
-            }
+            Some(b' ' | b',' | b'\n' | b')' | b'>') => self.take(kind, start, end),
             _ => self.any_token(start),
         }
     }
@@ -169,7 +190,7 @@ impl<'a> Lexer<'a> {
         let Some(&first) = self.bytes.get(start) else { return TokenKind::End };
         self.position += 1;
         match first {
-            b',' | b'=' | b'(' | b')' | b'[' | b']' | b'{' | b'}' | b'<' | b'>' | b'*' => TokenKind::Punctuation(first),
+            _ if IS_PUNCTUATION[usize::from(first)] => TokenKind::Punctuation(first),
             b'%' => self.name_after_sigil(TokenKind::Local),
             b'@' => self.name_after_sigil(TokenKind::Global),
             b'$' => match self.name_after_sigil(TokenKind::Comdat) {

@@ -9,6 +9,7 @@ use crate::{Block, BlockId, Body, ConstId, Inst, InstId, InstKind, Name, Signatu
 
 /// For a guess at how many instructions a body has.
 const USUAL_LINE_BYTES: usize = 32;
+const MOST_GUESSED: usize = 1 << 17;
 
 impl Parser<'_> {
     /// Reads and verifies everything from `{` to `}`.
@@ -18,9 +19,10 @@ impl Parser<'_> {
         param_names: &[Option<Token>],
         personality: Option<ConstId>,
     ) -> Fallible<Body> {
-        self.locals.restart(0);
-        let insts =
-            Vec::with_capacity((self.lexer.end() - self.token.span.start as usize).min(1 << 20) / USUAL_LINE_BYTES + 1);
+        let likely_insts =
+            ((self.lexer.end() - self.token.span.start as usize) / USUAL_LINE_BYTES).min(MOST_GUESSED) + 1;
+        self.locals.restart(0, likely_insts);
+        let insts = Vec::with_capacity(likely_insts);
         let mut body =
             Body { personality, insts, param_names: Vec::with_capacity(param_names.len()), blocks: Vec::new() };
         typing::require_result(&self.module.types, &signature.result)?;

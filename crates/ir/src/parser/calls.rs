@@ -39,11 +39,15 @@ impl Parser<'_> {
             None => self.value(callee_type)?,
         };
         self.expect(b'(')?;
-        let (arguments, forwards) = self.parameter_list(|parser| parser.argument(intrinsic.is_some()))?;
+        let mut args = Vec::new();
+        let (params, forwards) = self.parameter_list(|parser| {
+            let (value, param) = parser.argument(intrinsic.is_some())?;
+            args.push(value);
+            Ok(param)
+        })?;
         if forwards {
             return Err(Fault::unsupported("passing on variadic arguments with `musttail`"));
         }
-        let (args, params): (Vec<Value>, Vec<Param>) = arguments.into_iter().unzip();
         let attributes = self.attributes_while(Self::at_function_attribute)?;
         self.operand_bundles(intrinsic.as_deref() == Some("llvm.assume"))?;
 

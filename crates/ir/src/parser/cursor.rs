@@ -28,7 +28,7 @@ impl<'a> Parser<'a> {
     #[inline(never)]
     fn pass(&mut self) {
         self.previous_end = self.token.span.end;
-        self.token = self.lexer.next_token();
+        self.token = self.lexer.next_token_inline();
     }
 
     /// Takes all from the current token up to this offset, where another token ends.

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 /// enough to hold this many instructions.
 const FIRST_EARLY_USE: u32 = 1 << 31;
 
-const KEPT_NAMES: usize = 200;
+const KEPT_NAMES: usize = 50;
 
 #[derive(Clone, Copy)]
 pub enum Local {
@@ -30,9 +30,10 @@ pub struct Locals<'a> {
 
 impl Locals<'_> {
     /// Forgets the last function's names. Emptying a table takes time by its size, so a large one is not kept.
-    pub fn restart(&mut self, next_number: u64) {
+    pub fn restart(&mut self, next_number: u64, likely_names: usize) {
         self.defined.clear();
-        self.defined.shrink_to(KEPT_NAMES);
+        self.defined.shrink_to(KEPT_NAMES.max(likely_names));
+        self.defined.reserve(likely_names);
         self.next_number = next_number;
         self.early_uses.clear();
         self.block_uses.clear();

@@ -92,7 +92,7 @@ impl Parser<'_> {
     fn loose(&mut self, part: Span, first_number: u64) -> Loose {
         let mut loose = Loose::default();
         self.seek(part);
-        self.locals.restart(first_number);
+        self.locals.restart(first_number, 0);
         while self.token.kind != TokenKind::End && self.loose_instruction(&mut loose).is_ok() {}
         loose
     }

@@ -47,7 +47,7 @@ pub fn parse(text: &str) -> (Module, Vec<Diagnostic>) {
     }
     let mut parser = Parser::new(text);
     let items = outline::outline(text);
-    for item in &items {
+    for item in items.iter().filter(|item| !matches!(item.kind, ItemKind::Declaration | ItemKind::Definition)) {
         parser.read_item(item, item.span.start, |parser| parser.independent_item(item));
     }
     parser.define_named_types(&items);

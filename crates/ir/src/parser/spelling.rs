@@ -4,6 +4,16 @@ use crate::Span;
 
 const MAX_BYTES: usize = 16;
 
+/// For each length, the bits that so many bytes take.
+const MASKS: [u128; MAX_BYTES + 1] = {
+    let (mut masks, mut length) = ([0; MAX_BYTES + 1], 1);
+    while length <= MAX_BYTES {
+        masks[length] = masks[length - 1] << 8 | 0xff;
+        length += 1;
+    }
+    masks
+};
+
 /// The first byte is the lowest, and the last is never zero.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Spelling(u128);
@@ -13,18 +23,18 @@ impl Spelling {
     #[inline]
     pub fn of(text: &str, span: Span) -> Option<Self> {
         let bytes = text.as_bytes().get(span.start as usize..)?.first_chunk()?;
-        Self::prefix(u128::from_le_bytes(*bytes), (span.end - span.start) as usize)
+        Some(Self(u128::from_le_bytes(*bytes) & MASKS.get((span.end - span.start) as usize)?))
     }
 
     /// The start of `rest`, up to and including the first byte that is `last`.
     #[inline]
     pub fn up_to(last: u8, rest: &[u8]) -> Option<Self> {
-        let bytes = rest.first_chunk()?;
-        Self::prefix(u128::from_le_bytes(*bytes), 1 + bytes.iter().position(|&byte| byte == last)?)
-    }
-
-    fn prefix(bytes: u128, length: usize) -> Option<Self> {
-        (1..=MAX_BYTES).contains(&length).then(|| Self(bytes & u128::MAX >> (8 * (MAX_BYTES - length))))
+        const ONES: u128 = u128::MAX / 0xff;
+        let bytes = u128::from_le_bytes(*rest.first_chunk()?);
+        // Subtracting one sets the top bit of a byte that is zero, and of none below the first such byte.
+        let differences = bytes ^ (ONES * u128::from(last));
+        let found = differences.wrapping_sub(ONES) & !differences & ONES << 7;
+        (found != 0).then(|| Self(bytes & (found ^ (found - 1))))
     }
 
     pub fn len(self) -> u32 {

@@ -12,10 +12,13 @@ use crate::{
     Attributes, Comdat, ConstId, Function, Linkage, MentionKind, Selection, Signature, Span, Symbol, SymbolId,
     SymbolKind, ThreadModel, TypeId, Visibility,
 };
+use smallvec::SmallVec;
+
+type ParamNames = SmallVec<[Option<Token>; 4]>;
 
 /// The part of a symbol's item that waits for the second pass.
 enum Rest {
-    Function { param_names: Vec<Option<Token>> },
+    Function { param_names: ParamNames },
     Variable { ty: TypeId, constant: bool, has_initializer: bool },
     Alias { ty: TypeId },
     IndirectFunction,
@@ -45,11 +48,13 @@ pub fn external_symbol(name: String, span: Span) -> Symbol {
 
 impl Parser<'_> {
     pub(super) fn define_symbols(&mut self, items: &[Item]) {
-        let (mut pending, mut owners) = (Vec::new(), Owners::default());
-        for item in items {
-            if !matches!(item.kind, ItemKind::Global | ItemKind::Declaration | ItemKind::Definition) {
-                continue;
-            }
+        let is_symbol =
+            |item: &&Item| matches!(item.kind, ItemKind::Global | ItemKind::Declaration | ItemKind::Definition);
+        let count = items.iter().filter(|item| is_symbol(item) && item.name.is_some()).count();
+        let (mut pending, mut owners) = (Vec::with_capacity(count), Owners::default());
+        self.module.symbols.reserve(count);
+        self.symbol_ids.reserve(count);
+        for item in items.iter().filter(is_symbol) {
             let Some(Some(id)) = self.read_item(item, item.span.start, |parser| parser.register(item, &mut owners))
             else {
                 continue;
@@ -179,13 +184,13 @@ impl Parser<'_> {
         let (result, _) = self.result()?;
         self.expect_token(TokenKind::Global, "the name of the function")?;
         self.expect(b'(')?;
-        let (named_params, variadic) = self.parameter_list(|parser| {
+        let mut param_names = ParamNames::new();
+        let (params, variadic) = self.parameter_list(|parser| {
             let mut param = parser.parameter()?;
-            let name = parser.eat_token(TokenKind::Local);
+            param_names.push(parser.eat_token(TokenKind::Local));
             param.span = parser.span_from(param.span.start);
-            Ok((param, name))
+            Ok(param)
         })?;
-        let (params, param_names) = named_params.into_iter().unzip();
         let signature = Signature { convention, result, params, variadic };
         self.symbol_mut(id).kind =
             SymbolKind::Function(Function { signature, attributes: Attributes::default(), body: None });
