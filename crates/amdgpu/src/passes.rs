@@ -14,7 +14,7 @@ use whyasm_codegen::abi::{Field, Part};
 use whyasm_codegen::build::Input;
 use whyasm_codegen::graph::{Access, Atomic, Graph};
 use whyasm_codegen::listing::Listing;
-use whyasm_codegen::mir::{Function, VRegInfo};
+use whyasm_codegen::mir::{Function, Inst, VRegInfo};
 use whyasm_codegen::pipeline::{Pass, Printed};
 use whyasm_codegen::rewrite::RuleFunction;
 use whyasm_codegen::target::{Intrinsic, Machinery};
@@ -24,6 +24,7 @@ use whyasm_rules::Stage::{Allocate, Finish, Frame, Legalise, Refine};
 
 impl Machinery for Subtarget {
     type State = State;
+    type Instruction = Inst;
 
     #[rustfmt::skip]
     const PASSES: &[Pass<Self>] = &[
@@ -41,7 +42,7 @@ impl Machinery for Subtarget {
         Pass::on_graph(Refine, "operands", operands::legalise, "Each operand becomes a constant in its instruction, or registers of the bank that the instruction reads."),
         Pass::SCHEDULE,
         Pass::EMIT,
-        Pass::on_code(Allocate, "allocate", allocate::allocate, "Vector registers are given out along the paths of single lanes. Then comes the code that moves lanes in and out of exec, and scalar registers are given out along the path of the wave."),
+        Pass::expanding(Allocate, "allocate", allocate::allocate, "Vector registers are given out along the paths of single lanes. Then comes the code that moves lanes in and out of exec, and scalar registers are given out along the path of the wave."),
         Pass::on_code(Frame, "frame", prologue::enclose, "The code is added that finds private memory, and that keeps what a call or a spill would destroy."),
         Pass::on_code(Finish, "peephole", peephole::shorten, "Moves that fill a pair of scalar registers become one, and a branch round a few cheap instructions is dropped."),
         Pass::on_code(Finish, "waits", waits::insert, "The wave waits for each load before it touches the result, and for earlier accesses where their order matters."),

@@ -1,9 +1,10 @@
 //! Orders the blocks, and finds the jumps that each needs.
 
+use crate::allocated::Instruction;
 use crate::context::Context;
 use crate::graph::{op, reverse_postorder};
 use crate::loops::Loops;
-use crate::mir::{self, Opcode, Origin, Placed};
+use crate::mir::{Block, Function, Origin, Placed};
 use crate::target::Machinery;
 use crate::unwind::Site;
 use smallvec::SmallVec;
@@ -18,11 +19,14 @@ pass_rules! {
 }
 
 /// A block comes before those it leads to, a loop's blocks stay together, and those without code are skipped.
-pub fn lay_out<T: Machinery>(cx: &mut Context<T>, function: &mir::Function) -> Vec<Placed> {
+pub(crate) fn lay_out<T: Machinery>(cx: &mut Context<T>, function: &Function<T::Instruction>) -> Vec<Placed> {
     let blocks = &function.blocks;
-    let is_empty = |block: &mir::Block| {
-        block.successors.len() == 1
-            && block.insts.iter().all(|inst| matches!(inst.opcode, Opcode::Undefined | Opcode::Arguments))
+    let unplaced = |block| Placed { block, has_label: false, starts_loop: false, branch: None, jump: None };
+    if blocks.len() == 1 {
+        return vec![unplaced(0)];
+    }
+    let is_empty = |block: &Block<T::Instruction>| {
+        block.successors.len() == 1 && block.insts.iter().all(|inst| inst.opcode().is_none())
     };
     // The block that really runs when each is entered. An empty block that closes a cycle of them stays.
     let mut runs: Vec<u32> = (0..blocks.len() as u32).collect();
@@ -32,7 +36,7 @@ pub fn lay_out<T: Machinery>(cx: &mut Context<T>, function: &mir::Function) -> V
             runs[number] = runs[next];
         }
     }
-    let depths = if blocks.len() > 1 { Loops::of_function(function).depth } else { vec![0] };
+    let depths = Loops::of_function(function).depth;
     let mut order = reverse_postorder(blocks.len(), |block| {
         let mut successors: SmallVec<[u32; 2]> =
             blocks[block as usize].successors.iter().map(|edge| edge.block).collect();
@@ -47,12 +51,12 @@ pub fn lay_out<T: Machinery>(cx: &mut Context<T>, function: &mir::Function) -> V
     let mut places = vec![0; blocks.len()];
     order.iter().enumerate().for_each(|(place, &block)| places[block as usize] = place);
 
-    let unplaced = |block| Placed { block, has_label: false, starts_loop: false, branch: None, jump: None };
     let mut placed: Vec<Placed> = order.into_iter().map(unplaced).collect();
     for place in 0..placed.len() {
         let block = &blocks[placed[place].block as usize];
         let mut targets = block.successors.iter().map(|edge| places[runs[edge.block as usize] as usize]);
-        let last = block.insts.last().and_then(|inst| inst.origin.node());
+        let end = block.insts.last().map_or(Origin::Unexplained, Instruction::origin);
+        let last = end.node();
         if block.successors.len() > 2 {
             let (targets, own): (Vec<usize>, _) = (targets.collect(), last.map(|node| cx.graph[node].block));
             targets.iter().for_each(|&target| placed[target].has_label = true);
@@ -65,7 +69,6 @@ pub fn lay_out<T: Machinery>(cx: &mut Context<T>, function: &mir::Function) -> V
         let (mut next, mut branch) = (targets.next_back(), targets.next().map(|taken| (taken, false)));
         let action = last.filter(|&node| cx.graph[node].op == op::UNWIND).map(|node| cx.graph[node].payload as u32);
         cx.graph.handlers.sites.extend(action.zip(branch).map(|(action, (pad, _))| Site { place, pad, action }));
-        let end = block.insts.last().map_or(Origin::Unexplained, |inst| inst.origin);
         if let (Some((taken, _)), Some(other)) = (branch, next)
             && taken == place + 1
             && action.is_none()
@@ -86,18 +89,27 @@ pub fn lay_out<T: Machinery>(cx: &mut Context<T>, function: &mir::Function) -> V
 }
 
 /// Says which of the IR's blocks are left out, and which no longer follow the one that they followed.
-fn explain<T: Machinery>(cx: &mut Context<T>, function: &mir::Function, order: &[u32]) {
-    let named = cx.journal.names.blocks.len() as u32;
-    let in_ir = |block: u32| function.blocks[block as usize].source.filter(|&source| source < named);
+fn explain<T: Machinery>(cx: &mut Context<T>, function: &Function<T::Instruction>, order: &[u32]) {
     let mut is_kept = vec![false; function.blocks.len()];
     order.iter().for_each(|&block| is_kept[block as usize] = true);
-    for source in (0..).zip(is_kept).filter(|&(_, is_kept)| !is_kept).filter_map(|(block, _)| in_ir(block)) {
-        let reason = || format!("%{} needs no instruction", cx.view().block_name(source));
-        cx.decide(cx.attempt(&SKIP).saying(reason));
+    function.blocks.iter().zip(is_kept).filter(|&(_, is_kept)| !is_kept).for_each(|(block, _)| explain_skip(cx, block));
+    let kept = order.iter().map(|&block| &function.blocks[block as usize]);
+    let named: Vec<_> = kept.filter(|block| name_of(cx, block).is_some()).collect();
+    for pair in named.windows(2).filter(|pair| pair[0].source > pair[1].source) {
+        let [first, second] = [pair[0], pair[1]].map(|block| name_of(cx, block).unwrap_or_default());
+        let reason = || format!("%{second} comes after %{first}, though the IR has it before");
+        cx.decide(cx.attempt(&ORDER).saying(reason));
     }
-    let sources: Vec<u32> = order.iter().filter_map(|&block| in_ir(block)).collect();
-    for pair in sources.windows(2).filter(|pair| pair[0] > pair[1]) {
-        let [first, second] = [pair[0], pair[1]].map(|source| cx.view().block_name(source));
-        cx.decide(cx.attempt(&ORDER).saying(|| format!("%{second} comes after %{first}, though the IR has it before")));
+}
+
+/// Records that an empty block is left out, if it is one of the IR's.
+pub fn explain_skip<T: Machinery>(cx: &mut Context<T>, block: &Block<T::Instruction>) {
+    if let Some(name) = name_of(cx, block) {
+        cx.decide(cx.attempt(&SKIP).saying(|| format!("%{name} needs no instruction")));
     }
+}
+
+/// The IR's name for a block. Names are kept only to explain.
+pub fn name_of<'c, T: Machinery>(cx: &'c Context<T>, block: &Block<T::Instruction>) -> Option<&'c str> {
+    cx.journal.names.blocks.get(block.source? as usize).map(String::as_str)
 }

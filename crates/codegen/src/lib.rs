@@ -3,6 +3,7 @@
 
 pub mod abi;
 pub mod allocate;
+pub mod allocated;
 pub mod build;
 pub mod context;
 mod data;

@@ -30,14 +30,14 @@ impl Loops {
         loops
     }
 
-    pub fn of_function(function: &Function) -> Self {
+    pub fn of_function<I>(function: &Function<I>) -> Self {
         let mut loops = Self::default();
         loops.follow(function);
         loops
     }
 
     /// Like `of_function`, in the memory that is here.
-    pub fn follow(&mut self, function: &Function) {
+    pub fn follow<I>(&mut self, function: &Function<I>) {
         self.find(function.blocks.iter().map(|block| block.successors.iter().map(|edge| edge.block)));
     }
 

@@ -118,6 +118,17 @@ impl std::ops::Sub for RegSet {
     }
 }
 
+/// A family with at most 64 units may keep its sets as words, with a bit for each.
+impl RegSet {
+    pub const fn of_word(units: u64) -> Self {
+        Self([units, 0, 0, 0, 0, 0])
+    }
+
+    pub fn word(self) -> u64 {
+        self.0[0]
+    }
+}
+
 impl FromIterator<Reg> for RegSet {
     fn from_iter<I: IntoIterator<Item = Reg>>(regs: I) -> Self {
         let mut set = Self::default();
@@ -316,16 +327,22 @@ pub struct Edge {
     pub args: Vec<VReg>,
 }
 
-/// No edge is critical: a block with several successors is the only predecessor of each, and passes them no
-/// arguments. The last instruction of such a block, or of one with no successor, is its terminator and defines
-/// nothing. A block with one successor has no terminator until layout.
-#[derive(Clone, Debug, Default)]
-pub struct Block {
+/// The last instruction of a block with several successors, or with none, is its terminator and defines nothing. A block
+/// with one successor has no terminator until layout. Until allocation is over, no edge is critical: a block with
+/// several successors is the only predecessor of each, and passes them no arguments.
+#[derive(Clone, Debug)]
+pub struct Block<I = Inst> {
     /// The block of the graph that it stands for, if any. It is kept only to explain.
     pub source: Option<u32>,
     pub params: Vec<VReg>,
-    pub insts: Vec<Inst>,
+    pub insts: Vec<I>,
     pub successors: SmallVec<[Edge; 2]>,
+}
+
+impl<I> Default for Block<I> {
+    fn default() -> Self {
+        Self { source: None, params: Vec::new(), insts: Vec::new(), successors: SmallVec::new() }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -363,10 +380,11 @@ pub struct Placed {
     pub jump: Option<(usize, Origin)>,
 }
 
-#[derive(Clone, Debug, Default)]
-pub struct Function {
+/// After allocation, a family may put [instructions](crate::allocated::Instruction) of its own in the blocks.
+#[derive(Clone, Debug)]
+pub struct Function<I = Inst> {
     /// In reverse postorder, all reachable. The first is the entry, which no edge enters.
-    pub blocks: Vec<Block>,
+    pub blocks: Vec<Block<I>>,
     pub vregs: Vec<VRegInfo>,
     /// The node that each virtual register holds.
     pub holders: Vec<NodeId>,
@@ -380,6 +398,13 @@ pub struct Function {
     pub is_allocated: bool,
     /// Names as the assembly spells them.
     pub symbols: Vec<String>,
+}
+
+impl<I> Default for Function<I> {
+    fn default() -> Self {
+        let (blocks, vregs, holders, slots, clobbers, layout, symbols) = Default::default();
+        Self { blocks, vregs, holders, slots, clobbers, is_reentered: false, layout, is_allocated: false, symbols }
+    }
 }
 
 impl Function {

@@ -1,5 +1,6 @@
 //! A function as text after each pass. A value keeps its name from one pass to the next, so the texts compare well.
 
+use crate::allocated::Instruction;
 use crate::graph::op;
 use crate::mir::{self, Opcode, Operand, Role, VReg};
 use crate::schedule::Schedule;
@@ -100,52 +101,28 @@ impl Camera {
         name
     }
 
-    /// With each value's register, once it has one.
-    pub fn machine(&self, cx: View, function: &mir::Function) -> String {
+    /// With each value's register, once it has one. `own_number` is the function's, for its labels.
+    pub fn machine<I: Instruction>(&self, cx: View, function: &mir::Function<I>, own_number: usize) -> String {
         let is_allocated = function.is_allocated;
         let value = |vreg: VReg| match function.holders.get(vreg.index()) {
             Some(holder) if vreg.0 == 0 || function.holders[vreg.index() - 1] != *holder => self.operand(cx, *holder),
             _ => format!("value{}", vreg.0),
         };
-        let spell = |operand: &Operand| match *operand {
-            Operand::Reg(held) if !is_allocated => value(held.vreg),
-            Operand::Reg(mir::RegOperand { reg, .. })
-            | Operand::Aside(mir::RegOperand { reg, .. })
-            | Operand::Physical(reg) => cx.target.register_name(reg),
-            Operand::Imm(number) => number.to_string(),
-            Operand::Slot(slot) => format!("slot{}", slot.0),
-            Operand::Symbol(symbol, 0) => format!("@{}", function.symbols[symbol as usize]),
-            Operand::Symbol(symbol, offset) => format!("@{}{offset:+}", function.symbols[symbol as usize]),
-            Operand::Absent => "_".to_owned(),
-        };
+        let speller = Speller { cx, symbols: &function.symbols, value: (!is_allocated).then_some(&value) };
         let values = |vregs: &[VReg]| {
             listed(&vregs.iter().filter(|_| !is_allocated).map(|&vreg| value(vreg)).collect::<Vec<_>>())
         };
         let mut text = String::new();
         let unplaced = (0..function.blocks.len()).filter(|_| function.layout.is_empty()).map(|number| (number, None));
-        for (number, placed) in
-            unplaced.chain(function.layout.iter().map(|placed| (placed.block as usize, Some(placed))))
-        {
+        let in_order = function.layout.iter().map(|placed| (placed.block as usize, Some(placed)));
+        for (place, (number, placed)) in unplaced.chain(in_order).enumerate() {
             let block = &function.blocks[number];
-            _ = writeln!(text, "bb.{number}{}:", values(&block.params));
-            for inst in &block.insts {
-                let is_written = |&(at, operand): &(usize, &Operand)| match operand {
-                    Operand::Reg(held) | Operand::Aside(held) => held.role != Role::Use,
-                    _ => at == 0 && matches!(inst.opcode, Opcode::Move(_)),
-                };
-                let (written, read): (Vec<_>, Vec<_>) = inst.operands.iter().enumerate().partition(is_written);
-                let written: Vec<_> = written.into_iter().map(|(_, operand)| spell(operand)).collect();
-                let name = match inst.opcode {
-                    Opcode::Target(op) => &cx.vocabulary().op(Op(op)).name,
-                    Opcode::Arguments => "arguments",
-                    Opcode::Undefined => "undefined",
-                    Opcode::Move(_) => "move",
-                    Opcode::Swap(_) => "swap",
-                };
-                _ = write!(text, "  {}{}{name}", written.join(", "), if written.is_empty() { "" } else { " = " });
-                read.into_iter().for_each(|(_, operand)| _ = write!(text, " {}", spell(operand)));
-                text.push('\n');
+            _ = write!(text, "bb.{number}{}", values(&block.params));
+            if placed.is_some_and(|placed| placed.has_label) {
+                _ = write!(text, ", at {}BB{own_number}_{place}", cx.target.habits().format.private());
             }
+            text.push_str(":\n");
+            block.insts.iter().for_each(|inst| _ = writeln!(text, "  {}", inst.spell(&speller)));
             let Some(placed) = placed.filter(|_| block.successors.len() <= 2) else {
                 write_edges(
                     block.successors.iter().map(|edge| format!("bb.{}{}", edge.block, values(&edge.args))),
@@ -166,6 +143,49 @@ impl Camera {
             }
         }
         text
+    }
+}
+
+/// The names that an instruction's text needs.
+pub struct Speller<'a> {
+    pub symbols: &'a [String],
+    cx: View<'a>,
+    /// Absent once values have registers.
+    value: Option<&'a dyn Fn(VReg) -> String>,
+}
+
+impl Speller<'_> {
+    pub(crate) fn inst(&self, inst: &mir::Inst) -> String {
+        let is_written = |&(at, operand): &(usize, &Operand)| match operand {
+            Operand::Reg(held) | Operand::Aside(held) => held.role != Role::Use,
+            _ => at == 0 && matches!(inst.opcode, Opcode::Move(_)),
+        };
+        let (written, read): (Vec<_>, Vec<_>) = inst.operands.iter().enumerate().partition(is_written);
+        let written: Vec<_> = written.into_iter().map(|(_, operand)| self.operand(operand)).collect();
+        let name = match inst.opcode {
+            Opcode::Target(op) => &self.cx.vocabulary().op(Op(op)).name,
+            Opcode::Arguments => "arguments",
+            Opcode::Undefined => "undefined",
+            Opcode::Move(_) => "move",
+            Opcode::Swap(_) => "swap",
+        };
+        let mut text = format!("{}{}{name}", written.join(", "), if written.is_empty() { "" } else { " = " });
+        read.into_iter().for_each(|(_, operand)| _ = write!(text, " {}", self.operand(operand)));
+        text
+    }
+
+    fn operand(&self, operand: &Operand) -> String {
+        match *operand {
+            Operand::Reg(held) if let Some(value) = self.value => value(held.vreg),
+            Operand::Reg(mir::RegOperand { reg, .. })
+            | Operand::Aside(mir::RegOperand { reg, .. })
+            | Operand::Physical(reg) => self.cx.target.register_name(reg),
+            Operand::Imm(number) => number.to_string(),
+            Operand::Slot(slot) => format!("slot{}", slot.0),
+            Operand::Symbol(symbol, 0) => format!("@{}", self.symbols[symbol as usize]),
+            Operand::Symbol(symbol, offset) => format!("@{}{offset:+}", self.symbols[symbol as usize]),
+            Operand::Absent => "_".to_owned(),
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! What the shared passes ask of a target.
 
 use crate::abi::{Convention, Field, Part, VariadicList};
+use crate::allocated::Instruction;
 use crate::build::Input;
 use crate::context::Context;
 use crate::emit::Emitter;
@@ -208,6 +209,8 @@ pub trait Target {
 pub trait Machinery: Target + Sized + 'static {
     /// What its passes find out about one function.
     type State: Default;
+    /// What its blocks hold once the registers are chosen.
+    type Instruction: Instruction;
     const PASSES: &'static [Pass<Self>];
 
     /// Those that its rule files call, beside the shared ones.
@@ -258,12 +261,8 @@ pub trait Machinery: Target + Sized + 'static {
 
     // Text.
 
-    /// The code so far, once its state rather than the machine IR holds that.
-    fn show(&self, _state: &Self::State) -> Option<String> {
-        None
-    }
     /// Prints the blocks of a function.
-    fn print(cx: &mut Context<Self>, function: &mir::Function, listing: &mut Listing);
+    fn print(cx: &mut Context<Self>, function: &mir::Function<Self::Instruction>, listing: &mut Listing);
     /// What stands before a function's section and after its end. Its name is as the assembly spells it.
     fn print_before(&self, _state: &Self::State, _name: &str, _listing: &mut Listing) {}
     fn print_after(&self, _state: &mut Self::State, _name: &str, _listing: &mut Listing) {}

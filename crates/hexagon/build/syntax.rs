@@ -41,7 +41,7 @@ fn operand(text: &str) -> Option<(&str, String)> {
         _ => return None,
     };
     let name = &text[..length];
-    Some((name, format!("Operand {{ kind: Kind::{kind}, letter: {letter}, name: {name:?} }}")))
+    Some((name, format!("Operand::new(Kind::{kind}, {letter}, {name:?})")))
 }
 
 pub fn syntax(text: &str) -> String {

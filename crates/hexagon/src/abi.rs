@@ -1,10 +1,10 @@
 //! The calling convention, as `llc` extends it to every type of the IR, and the registers that allocation may use.
 
-use crate::Core;
-use crate::registers::{FIRST_PREDICATE, Units};
+use crate::registers::{LOOPS, Units};
+use crate::subtarget::Core;
 use whyasm_codegen::abi::{Convention, Location, Part, Placement};
 use whyasm_codegen::graph::op;
-use whyasm_codegen::mir::{Reg, RegClass, RegSet, RegisterFile, VRegInfo};
+use whyasm_codegen::mir::{Function, Reg, RegSet, VReg, VRegInfo};
 use whyasm_rules::{Op, Ty};
 
 pub const WORD: VRegInfo = VRegInfo { class: 0, bytes: 4 };
@@ -15,6 +15,7 @@ pub const PREDICATE: VRegInfo = VRegInfo { class: 2, bytes: 4 };
 pub const CALLEE_SAVED: Units = 0x0fff_0000;
 /// r0 to r15, r28, the predicates and the loops.
 pub const CALLER_SAVED: Units = 0x3f_1000_ffff;
+pub const DESTROYED_BY_CALLS: RegSet = RegSet::of_word(CALLER_SAVED & !(1 << SCRATCH | LOOPS[0] | LOOPS[1]));
 /// Kept out of allocation, for moves that need a register on their way.
 pub const SCRATCH: i32 = 28;
 /// Points at the locals of a frame that is both realigned and growing.
@@ -49,31 +50,14 @@ pub fn class_of(ty: Ty) -> VRegInfo {
     }
 }
 
-fn set_of(units: Units) -> RegSet {
-    (0..64).filter(|unit| units >> unit & 1 == 1).map(Reg).collect()
+/// How many units a value takes.
+pub fn width(function: &Function, value: VReg) -> u16 {
+    if function.vregs[value.index()].class == PAIR.class { 2 } else { 1 }
 }
 
-pub fn destroyed_by_calls() -> RegSet {
-    set_of(CALLER_SAVED & !(1 << SCRATCH) & 0xf_ffff_ffff)
-}
-
-/// Those that need no saving come first. Among each kind, sub-instructions can name the lower ones.
-pub fn register_file(prefers_short: bool, keeps_base: bool) -> RegisterFile {
-    let runs = if prefers_short { [0..8, 8..16, 16..24, 24..28] } else { [8..16, 0..8, 24..28, 16..24] };
-    let order = |width: u16| {
-        let is_free = |first: &u16| first.is_multiple_of(width) && !(keeps_base && first + width > BASE as u16);
-        runs.clone().into_iter().flatten().filter(is_free).map(Reg).collect()
-    };
-    let class = |name, width, order| RegClass { name, width, order, run_align: 1 };
-    let predicates = (0..4).map(|number| Reg(FIRST_PREDICATE as u16 + number)).collect();
-    RegisterFile {
-        classes: vec![
-            class("registers", 1, order(1)),
-            class("register pairs", 2, order(2)),
-            class("predicates", 1, predicates),
-        ],
-        callee_saved: set_of(CALLEE_SAVED),
-    }
+/// The units of a value in this register.
+pub fn units_of(function: &Function, value: VReg, reg: Reg) -> Units {
+    ((1 << width(function, value)) - 1) << reg.0
 }
 
 /// Takes the next register. A pair starts at an even one, as does a value of several parts, and one that is skipped

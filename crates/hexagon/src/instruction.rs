@@ -1,7 +1,7 @@
 //! An instruction with its real registers, whether it was compiled or pasted.
 
-use crate::registers::{FIRST_PREDICATE, Units};
-use crate::table::{self, EXTENDED, Kind, LOAD, Operand, Piece, Row, STORE};
+use crate::registers::Units;
+use crate::table::{self, EXTENDED, Kind, LOAD, Operand, Piece, Range, Row, STORE};
 use itoa::Buffer;
 use whyasm_rules::Op;
 
@@ -70,6 +70,12 @@ impl Instruction {
         (operand.kind == Kind::Word && !(operand.letter == b'x' && self.accesses_memory())).then_some(value)
     }
 
+    /// How far its label may be, if it names one.
+    pub fn label_reach(&self) -> Option<Range> {
+        let syntax = &self.row.syntax;
+        if let Kind::Label(reach) = syntax.operands[syntax.extendable?].kind { Some(reach) } else { None }
+    }
+
     pub fn accesses_memory(&self) -> bool {
         self.row.has(LOAD | STORE)
     }
@@ -79,14 +85,11 @@ impl Instruction {
     }
 
     pub fn reads(&self) -> Units {
-        self.operands().filter(|(operand, _)| operand.is_read()).map(units).fold(self.row.reads, |all, one| all | one)
+        self.operands().fold(self.row.reads, |all, (operand, value)| all | operand.reads.wrapping_shl(value as u32))
     }
 
     pub fn writes(&self) -> Units {
-        self.operands()
-            .filter(|(operand, _)| operand.is_written())
-            .map(units)
-            .fold(self.row.writes, |all, one| all | one)
+        self.operands().fold(self.row.writes, |all, (operand, value)| all | operand.writes.wrapping_shl(value as u32))
     }
 
     pub fn text(&self, symbols: &[String]) -> String {
@@ -135,10 +138,5 @@ impl Instruction {
 
 /// The units of a register operand.
 pub fn units((operand, value): (Operand, i32)) -> Units {
-    match operand.kind {
-        Kind::Word | Kind::New => 1 << value,
-        Kind::Pair => 3 << value,
-        Kind::Predicate => 1 << FIRST_PREDICATE << value,
-        _ => 0,
-    }
+    (operand.reads | operand.writes).wrapping_shl(value as u32)
 }

@@ -1,6 +1,6 @@
 //! Variadic arguments. On Linux they come in registers as named ones do, and elsewhere always on the stack.
 
-use crate::subtarget::Builder;
+use crate::subtarget::{Builder, Subtarget};
 use whyasm_codegen::abi::{Location, Part, PointerList, VariadicList};
 use whyasm_codegen::graph::{Predicate, op};
 use whyasm_codegen::mir::SlotKind;
@@ -18,7 +18,7 @@ fn alignment(ty: Ty) -> u64 {
 /// Three pointers: to the next saved register, to the end of those, and to the next argument on the stack.
 pub struct InRegisters;
 
-impl VariadicList<crate::Subtarget> for InRegisters {
+impl VariadicList<Subtarget> for InRegisters {
     fn bytes(&self) -> u64 {
         12
     }

@@ -7,7 +7,7 @@ use crate::table::isa;
 use whyasm_codegen::mir::{Function, Inst, Opcode, Operand, Origin, VRegInfo};
 use whyasm_rules::Op;
 
-pub fn expand(cx: &mut Context, function: &mut Function) {
+pub fn expand(cx: &mut Context, mut function: Function) -> Function {
     let (features, vregs) = (cx.target.features, &function.vregs);
     for block in &mut function.blocks {
         block.insts.retain(|inst| !matches!(inst.opcode, Opcode::Arguments | Opcode::Undefined));
@@ -30,6 +30,7 @@ pub fn expand(cx: &mut Context, function: &mut Function) {
             to_physical(inst);
         }
     }
+    function
 }
 
 fn to_physical(inst: &mut Inst) {

@@ -8,7 +8,7 @@ use whyasm_codegen::abi::VariadicList;
 use whyasm_codegen::build::Input;
 use whyasm_codegen::graph::{Graph, op};
 use whyasm_codegen::listing::Listing;
-use whyasm_codegen::mir::{Function, Origin, VRegInfo};
+use whyasm_codegen::mir::{Function, Inst, Origin, VRegInfo};
 use whyasm_codegen::pipeline::{Pass, Printed};
 use whyasm_codegen::rewrite::RuleFunction;
 use whyasm_codegen::target::{Intrinsic, Machinery};
@@ -18,6 +18,7 @@ use whyasm_rules::Stage::{Finish, Frame, Refine};
 
 impl Machinery for Subtarget {
     type State = ();
+    type Instruction = Inst;
 
     #[rustfmt::skip]
     const PASSES: &[Pass<Self>] = &[
@@ -29,7 +30,7 @@ impl Machinery for Subtarget {
         Pass::SCHEDULE,
         Pass::EMIT,
         Pass::allocate(allocate),
-        Pass::on_code(Finish, "moves", moves::expand, "The allocator's copies, spills and reloads become instructions."),
+        Pass::expanding(Finish, "moves", moves::expand, "The allocator's copies, spills and reloads become instructions."),
         Pass::on_code(Finish, "peephole", peephole::run, "Shorter instructions are taken where the registers and the flags allow."),
         Pass::on_code(Finish, "upper halves", upper_halves::clear, "The upper halves of 256-bit registers are cleared before each call and return."),
         Pass::on_code(Finish, "byte registers", byte_registers::borrow_registers, "In 32 bits, a byte moves for a moment to a register that has a name for it."),

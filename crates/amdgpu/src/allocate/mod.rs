@@ -88,24 +88,25 @@ pub fn refuse_spills(cx: &mut Context) {
 
 /// How many lanes the scalar spills take is known only after the vector registers are given out. So if too few were
 /// kept back, it all starts again.
-pub fn allocate(cx: &mut Context, function: &mut Function) {
+pub fn allocate(cx: &mut Context, mut function: Function) -> Function {
     let scalars = function.vregs.iter().filter(|&&info| is_scalar(info)).count();
     let may_lack_lanes = scalars + 2 * function.blocks.len() > cx.target.chip.lanes as usize / 2;
     let start = may_lack_lanes
         .then(|| (function.clone(), cx.state.frame.clone(), cx.state.inputs.clone(), cx.journal.decision_count()));
-    let mut fits = allocate_banks(cx, function, KEPT_BACK);
+    let mut fits = allocate_banks(cx, &mut function, KEPT_BACK);
     if let Some((fresh, frame, inputs, decisions)) = start.filter(|_| fits == Some(false)) {
         // A mask takes two lanes in a wave of 64, and the return address two more.
         let lanes = (function.slots.len() + 2) * usize::from(mask_width(cx.target.chip));
         let kept_back = (lanes / cx.target.chip.lanes as usize + 2).min(MOST_KEPT_BACK);
-        *function = fresh;
+        function = fresh;
         (cx.state.frame, cx.state.inputs) = (frame, inputs);
         cx.journal.forget_decisions(decisions);
-        fits = allocate_banks(cx, function, kept_back);
+        fits = allocate_banks(cx, &mut function, kept_back);
     }
     if fits == Some(false) {
         refuse_spills(cx);
     }
+    function
 }
 
 /// False if the scalar spills found too few lanes, and absent after a fault.

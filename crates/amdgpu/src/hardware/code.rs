@@ -6,6 +6,7 @@ use super::registers::EXEC;
 use super::table::{Form, Row, isa};
 use super::{ops, registers, table};
 use smallvec::SmallVec;
+use whyasm_codegen::allocated::{Instruction, Touched};
 use whyasm_codegen::emit::plain_inst;
 use whyasm_codegen::mir::{Constraint, Inst, Opcode, Operand, Origin, Reg, RegOperand, RegSet, Role, VReg};
 use whyasm_rules::Op;
@@ -107,8 +108,7 @@ pub fn named_units(inst: &Inst) -> impl Iterator<Item = (Reg, bool)> {
 
 /// The units that it reads and those that it writes, `exec` included.
 pub fn touched(inst: &Inst) -> (RegSet, RegSet) {
-    let (mut read, mut written) = (RegSet::default(), RegSet::default());
-    named_units(inst).for_each(|(reg, is_written)| if is_written { &mut written } else { &mut read }.insert(reg));
+    let Touched { reads: mut read, writes: mut written, .. } = inst.touched();
     if let Some(row) = row_of(inst) {
         if row.has(table::EXEC) {
             written.insert_span(EXEC, 2);

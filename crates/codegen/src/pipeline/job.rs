@@ -1,7 +1,7 @@
 //! The driver: it takes functions through a family's passes.
 
 use super::print::{Printed, print};
-use super::{Pass, Step};
+use super::{Code, Pass, Step};
 use crate::build::{self, Input};
 use crate::context::Context;
 use crate::emit::Emitter;
@@ -64,6 +64,7 @@ pub(super) struct Job<'a, T: Machinery> {
     cx: Builder<'a, T>,
     order: schedule::Schedule,
     function: mir::Function,
+    code: Code<T>,
     /// Absent unless the code after each pass is asked for.
     camera: Option<Box<Camera>>,
 }
@@ -119,29 +120,41 @@ pub(super) fn first_fault<T: Machinery>(
 impl<'a, T: Machinery> Job<'a, T> {
     fn new(input: Input<'a>, definition: Definition<'a>, cx: Builder<'a, T>) -> Self {
         let camera = matches!(cx.journal.settings.question, Some(Question::Stages)).then(Box::default);
-        Self { input, definition, cx, order: Default::default(), function: mir::Function::default(), camera }
+        let (order, function, code) = Default::default();
+        Self { input, definition, cx, order, function, code, camera }
     }
 
-    fn context<'c>(&'c mut self, workspace: &'c mut Workspace) -> (Context<'c, 'a, T>, &'c mut mir::Function) {
+    fn context<'c>(
+        &'c mut self,
+        workspace: &'c mut Workspace,
+    ) -> (Context<'c, 'a, T>, &'c mut mir::Function, &'c mut Code<T>) {
         let Builder { target, ref mut state, ref mut graph, ref mut journal, habits, number, .. } = self.cx;
-        (Context { target, state, graph, journal, habits, number, workspace }, &mut self.function)
+        (Context { target, state, graph, journal, habits, number, workspace }, &mut self.function, &mut self.code)
     }
 
     fn run(&mut self, pass: &Pass<T>, workspace: &mut Workspace) {
         self.cx.journal.stage = pass.stage;
         match pass.step {
             Step::Graph(run) => run(self.cx.start_pass()),
-            Step::Code(run) => {
-                let (mut cx, function) = self.context(workspace);
+            Step::MachineIr(run) => {
+                let (mut cx, function, _) = self.context(workspace);
                 run(&mut cx, function);
+            }
+            Step::Expand(run) => {
+                let (mut cx, function, code) = self.context(workspace);
+                *code = run(&mut cx, std::mem::take(function));
+            }
+            Step::Code(run) => {
+                let (mut cx, _, code) = self.context(workspace);
+                run(&mut cx, code);
             }
             Step::Change(run) => run(self, workspace),
         }
         if let Some(camera) = self.camera.as_mut().filter(|_| !self.cx.has_failed()) {
-            let code = match self.cx.target.show(&self.cx.state) {
-                Some(code) => code,
-                None if self.function.blocks.is_empty() => camera.graph(self.cx.view(), &self.order),
-                None => camera.machine(self.cx.view(), &self.function),
+            let code = match (&self.function.blocks[..], &self.code.blocks[..]) {
+                ([], []) => camera.graph(self.cx.view(), &self.order),
+                (_, []) => camera.machine(self.cx.view(), &self.function, self.cx.number),
+                _ => camera.machine(self.cx.view(), &self.code, self.cx.number),
             };
             camera.keep((pass.name, pass.sentence), code, self.cx.journal.decision_count());
         }
@@ -179,7 +192,7 @@ impl<'a, T: Machinery> Job<'a, T> {
             Refusal { fault: fault.at(definition.symbol.span), decision: None, culprits: Vec::new() }
         })?;
         journal.stage = Stage::Finish;
-        let (mut cx, function) = self.context(workspace);
+        let (mut cx, _, function) = self.context(workspace);
         listing.instructions.reserve(function.blocks.iter().map(|block| block.insts.len() + 1).sum());
         let line = print(&mut cx, function, module, definition, &section, listing);
         let stages = self.camera.take().map(|camera| self.with_listing(*camera, listing, line)).unwrap_or_default();

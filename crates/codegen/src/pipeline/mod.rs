@@ -25,9 +25,14 @@ pub struct Pass<T: Machinery> {
     step: Step<T>,
 }
 
+/// A function whose registers are chosen, in the real instructions of its family.
+type Code<T> = mir::Function<<T as Machinery>::Instruction>;
+
 enum Step<T: Machinery> {
     Graph(fn(&mut Builder<T>)),
-    Code(fn(&mut Context<T>, &mut mir::Function)),
+    MachineIr(fn(&mut Context<T>, &mut mir::Function)),
+    Expand(fn(&mut Context<T>, mir::Function) -> Code<T>),
+    Code(fn(&mut Context<T>, &mut Code<T>)),
     /// It turns the function from one form into the next.
     Change(fn(&mut Job<T>, &mut Workspace)),
 }
@@ -49,14 +54,24 @@ impl<T: Machinery> Pass<T> {
         Self { stage, name, sentence, step: Step::Graph(run) }
     }
 
-    /// A pass that comes after [`Self::EMIT`].
-    pub const fn on_code(stage: Stage, name: &'static str, run: fn(&mut Context<T>, &mut mir::Function), sentence: &'static str) -> Self {
+    /// A pass that comes after [`Self::EMIT`], and before the one that expands.
+    pub const fn on_machine_ir(stage: Stage, name: &'static str, run: fn(&mut Context<T>, &mut mir::Function), sentence: &'static str) -> Self {
+        Self { stage, name, sentence, step: Step::MachineIr(run) }
+    }
+
+    /// The one pass after which there are only real instructions on real registers.
+    pub const fn expanding(stage: Stage, name: &'static str, run: fn(&mut Context<T>, mir::Function) -> Code<T>, sentence: &'static str) -> Self {
+        Self { stage, name, sentence, step: Step::Expand(run) }
+    }
+
+    /// A pass that comes after that.
+    pub const fn on_code(stage: Stage, name: &'static str, run: fn(&mut Context<T>, &mut Code<T>), sentence: &'static str) -> Self {
         Self { stage, name, sentence, step: Step::Code(run) }
     }
 
     /// `run` calls [`allocate`](allocate::allocate) with the target's registers.
     pub const fn allocate(run: fn(&mut Context<T>, &mut mir::Function)) -> Self {
-        Self::on_code(Stage::Allocate, "allocate", run, "Each value gets a real register, with copies and spills where they are needed.")
+        Self::on_machine_ir(Stage::Allocate, "allocate", run, "Each value gets a real register, with copies and spills where they are needed.")
     }
 
     const fn change(stage: Stage, name: &'static str, run: fn(&mut Job<T>, &mut Workspace), sentence: &'static str) -> Self {

@@ -1,9 +1,9 @@
 //! Prints what stands round a function's blocks: its constants, its label and its tables.
 
-use super::Definition;
+use super::{Code, Definition};
+use crate::allocated::Instruction;
 use crate::context::Context;
 use crate::listing::Listing;
-use crate::mir::{self, Operand};
 use crate::sections::{Content, Section};
 use crate::target::Machinery;
 use crate::{data, symbols};
@@ -20,17 +20,15 @@ pub struct Printed<'a, T: Machinery> {
 /// Returns the line of the function's label.
 pub(super) fn print<T: Machinery>(
     cx: &mut Context<T>,
-    function: &mir::Function,
+    function: &Code<T>,
     module: &Module,
     definition: Definition,
     section: &Section,
     listing: &mut Listing,
 ) -> u32 {
     let (symbol, pointer_bytes) = (definition.symbol, cx.target.data_layout().pointer_bits(0) / 8);
-    let operands = function.blocks.iter().flat_map(|block| &block.insts).flat_map(|inst| &inst.operands);
-    let mut used: Vec<u32> = operands
-        .filter_map(|operand| if let Operand::Symbol(symbol, _) = *operand { Some(symbol) } else { None })
-        .collect();
+    let with_pool = function.blocks.iter().filter(|_| !cx.graph.pool.is_empty());
+    let mut used: Vec<u32> = with_pool.flat_map(|block| &block.insts).flat_map(Instruction::symbols).collect();
     used.sort_unstable();
     used.dedup();
     for (index, entry) in used.into_iter().filter_map(|index| Some((index, cx.graph.pool.get(&index)?))) {

@@ -195,3 +195,72 @@ else:
   call void @take(ptr @take)
   ret void
 }
+
+; -mtriple=hexagon -mcpu=hexagonv66
+define void @"hexagon.loop.after-calls"(ptr %p, i32 %n, i32 %a, i32 %b) {
+entry:
+  %share = udiv i32 %a, %b
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %at = getelementptr i32, ptr %p, i32 %i
+  store i32 %share, ptr %at
+  %next = add nsw i32 %i, 1
+  %more = icmp slt i32 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
+; -mtriple=hexagon -mcpu=hexagonv66
+define void @"hexagon.loop.nop"(i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  fence seq_cst
+  %next = add nsw i32 %i, 1
+  %more = icmp slt i32 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
+; -mtriple=hexagon -mcpu=hexagonv66
+define void @"hexagon.label.far"(ptr %p, i32 %n) {
+entry:
+  store <32 x i64> zeroinitializer, ptr %p, align 8
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  store volatile i32 %i, ptr %p
+  %next = add nsw i32 %i, 1
+  %more = icmp slt i32 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
+; -mtriple=hexagon -mcpu=hexagonv66
+declare void @take(ptr)
+define void @"hexagon.store.far"() {
+  %first = alloca [64 x i32]
+  %second = alloca [64 x i32]
+  store i32 1, ptr %second
+  call void @take(ptr %first)
+  call void @take(ptr %second)
+  ret void
+}
+
+; -mtriple=hexagon -mcpu=hexagonv66
+define i32 @"hexagon.blocks.join"(ptr %p, i32 %a) {
+entry:
+  %is_zero = icmp eq i32 %a, 0
+  br i1 %is_zero, label %clear, label %done
+clear:
+  store i32 0, ptr %p
+  br label %done
+done:
+  %r = add i32 %a, 1
+  ret i32 %r
+}

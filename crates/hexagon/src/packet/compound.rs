@@ -1,9 +1,9 @@
 //! Joins a jump with the test or the move beside it, in one word.
 
 use super::{Assembler, Packet, Word, Words, slots};
-use crate::table::halves::{self, Group};
+use crate::table::halves::Group;
 use crate::table::isa;
-use whyasm_rules::{Attempt, pass_rules};
+use whyasm_rules::pass_rules;
 
 pass_rules! {
     FORM = optional Finish "hexagon.compound.form"
@@ -11,7 +11,7 @@ pass_rules! {
 }
 
 pub(super) fn fuse(packet: &Packet, words: &mut Words, assembler: &mut Assembler) {
-    let Assembler { version, symbols, explain, .. } = *assembler;
+    let Assembler { version, symbols, .. } = *assembler;
     for (jump, jumping) in packet.instructions.iter().enumerate() {
         let group = match jumping.row.op {
             isa::JUMP => Group::Move,
@@ -20,7 +20,7 @@ pub(super) fn fuse(packet: &Packet, words: &mut Words, assembler: &mut Assembler
         };
         for (other, instruction) in packet.instructions.iter().enumerate() {
             let is = |word: &Word, index| matches!(*word, Word::Plain(own) if own == index);
-            let forms = halves::of(instruction).filter(|half| half.group == group);
+            let forms = instruction.row.halves.iter().filter(|half| half.group == group);
             let Some(nearest) = forms.min_by_key(|half| half.distance(instruction)) else { continue };
             if !words.iter().any(|word| is(word, other))
                 || group == Group::Test && instruction.values[0] != jumping.values[0]
@@ -32,8 +32,9 @@ pub(super) fn fuse(packet: &Packet, words: &mut Words, assembler: &mut Assembler
             let (fits, text) = (nearest.fits(instruction), || instruction.text(symbols));
             let is_forwarded = packet.instructions.iter().any(|reader| packet.producer(reader) == Some(other));
             let has_slots =
-                slots::arrange(packet, &fused, version).is_ok() || slots::arrange(packet, words, version).is_err();
-            let attempt = Attempt::new(&FORM, None, explain)
+                slots::choices(packet, &fused, version).is_ok() || slots::choices(packet, words, version).is_err();
+            let attempt = assembler
+                .attempt(&FORM)
                 .guard("the other instruction has a short form", fits, || {
                     if fits {
                         format!("`{}` has", text())

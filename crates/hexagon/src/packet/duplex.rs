@@ -2,7 +2,7 @@
 
 use super::{Assembler, Packet, Word, Words, slots};
 use crate::instruction::Instruction;
-use crate::table::halves::{self, Group, Half};
+use crate::table::halves::{Group, Half};
 use crate::table::{STORE, isa};
 use smallvec::SmallVec;
 use whyasm_rules::{Attempt, pass_rules};
@@ -28,7 +28,7 @@ struct Candidate<'a> {
 impl Candidate<'_> {
     fn verdict(&self, symbols: &[String]) -> String {
         let text = self.instruction.text(symbols);
-        let forms = halves::of(self.instruction).filter(|half| half.group.is_duplex());
+        let forms = self.instruction.row.halves.iter().filter(|half| half.group.is_duplex());
         match (self.half, forms.min_by_key(|half| half.distance(self.instruction))) {
             (Some(half), _) => format!("`{text}` is of group {:?}", half.group),
             (None, Some(nearest)) => format!("in `{text}`, {}", nearest.misfit(self.instruction, symbols)),
@@ -42,19 +42,23 @@ pub(super) fn pair(packet: &Packet, words: &mut Words, assembler: &mut Assembler
     for (at, word) in words.iter().enumerate() {
         if let Word::Plain(index) = *word {
             let instruction = &packet.instructions[index];
-            let half = halves::of(instruction).find(|half| half.group.is_duplex() && half.fits(instruction));
-            candidates.push(Candidate { index, instruction, half, place: packet.length(&words[..=at]) });
+            let half = instruction.row.halves.iter().find(|half| half.group.is_duplex() && half.fits(instruction));
+            if half.is_some() || assembler.settings.explain {
+                candidates.push(Candidate { index, instruction, half, place: packet.length(&words[..=at]) });
+            }
         }
     }
-    let mut pairs: SmallVec<[[Candidate; 2]; 6]> = (0..candidates.len())
-        .flat_map(|second| (0..second).map(move |first| [first, second]))
-        .map(|pair| pair.map(|at| candidates[at]))
-        .collect();
-    pairs.retain(|pair| assembler.explain || pair.iter().all(|candidate| candidate.half.is_some()));
+    if candidates.len() < 2 {
+        return;
+    }
+    let mut pairs = SmallVec::<[[&Candidate; 2]; 6]>::new();
+    for (at, second) in candidates.iter().enumerate() {
+        candidates[..at].iter().for_each(|first| pairs.push([first, second]));
+    }
     pairs.sort_by_key(|[first, second]| (second.place - first.place, first.place));
 
     let mut taken: Option<Words> = None;
-    for &[first, second] in pairs.iter().rev() {
+    for &[&first, &second] in pairs.iter().rev() {
         for (is_swapped, pair) in [(false, [first, second]), (true, [second, first])] {
             let (mut attempt, duplex) = try_order(packet, pair, is_swapped, assembler);
             // The other order would fail the same way, or is not needed.
@@ -63,8 +67,8 @@ pub(super) fn pair(packet: &Packet, words: &mut Words, assembler: &mut Assembler
             if let Some(duplex) = duplex.filter(|_| attempt.passed) {
                 let is = |word: &Word, slot: usize| matches!(*word, Word::Plain(index) if index == pair[slot].index);
                 let joined = |&word: &Word| if is(&word, 0) { duplex } else { word };
-                let trial: Words = words.iter().filter(|word| !is(word, 1)).map(joined).collect();
-                let arranged = slots::arrange(packet, &trial, assembler.version);
+                let mut trial: Words = words.iter().filter(|word| !is(word, 1)).map(joined).collect();
+                let arranged = slots::arrange(packet, &mut trial, assembler.version);
                 attempt = attempt
                     .guard("the packet's other instructions still find slots", arranged.is_ok(), || match &arranged {
                         Ok(_) => "they do".to_owned(),
@@ -78,7 +82,7 @@ pub(super) fn pair(packet: &Packet, words: &mut Words, assembler: &mut Assembler
                         }
                         .to_owned()
                     });
-                paired = arranged.ok();
+                paired = arranged.is_ok().then_some(trial);
             }
             if (assembler.decide)(attempt, pair.map(|candidate| candidate.index)) {
                 taken = paired;
@@ -101,7 +105,8 @@ fn try_order(
     assembler: &Assembler,
 ) -> (Attempt, Option<Word>) {
     let symbols = assembler.symbols;
-    let attempt = Attempt::new(&FORM, None, assembler.explain)
+    let attempt = assembler
+        .attempt(&FORM)
         .guard("the one for slot 1 has a sub-instruction form", high.half.is_some(), || high.verdict(symbols))
         .guard("so has the one for slot 0", low.half.is_some(), || low.verdict(symbols));
     let (Some(upper), Some(lower)) = (high.half, low.half) else { return (attempt, None) };

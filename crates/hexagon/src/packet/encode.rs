@@ -52,17 +52,11 @@ pub fn encode(run: &mut [Assembled], place: impl Fn(u32) -> Place) -> Result<Vec
     }
 }
 
-fn label_reach(instruction: &Instruction) -> Option<Range> {
-    instruction
-        .operands()
-        .find_map(|(operand, _)| if let Kind::Label(reach) = operand.kind { Some(reach) } else { None })
-}
-
 impl Assembled {
     /// The instruction of a word that names a label without an extender, and how far it reaches.
     fn branch(&self, word: Word) -> Option<(usize, Range)> {
         let index = word.leader().filter(|&index| !self.packet.instructions[index].is_extended)?;
-        let reach = label_reach(&self.packet.instructions[index])?;
+        let reach = self.packet.instructions[index].label_reach()?;
         Some((index, if matches!(word, Word::Compound(..)) { COMPOUND_REACH } else { reach }))
     }
 
@@ -70,7 +64,7 @@ impl Assembled {
         let resolved = |index: usize| {
             let mut instruction = self.packet.instructions[index];
             if let (Some(_), Some(operand)) = (instruction.symbol, instruction.row.syntax.extendable) {
-                let found = label_reach(&instruction).and_then(|_| distance(&instruction));
+                let found = instruction.label_reach().and_then(|_| distance(&instruction));
                 instruction.values[operand] =
                     found.map_or(0, |found| instruction.values[operand].wrapping_add(found as i32));
             }

@@ -4,6 +4,7 @@ mod check;
 pub mod compound;
 pub mod duplex;
 mod encode;
+mod halves;
 mod picture;
 mod slots;
 
@@ -11,9 +12,11 @@ pub use encode::{Place, encode};
 
 use crate::instruction::Instruction;
 use crate::table::halves::Half;
+use itoa::Buffer;
 use slots::Refusal;
 use smallvec::SmallVec;
-use whyasm_rules::Attempt;
+use whyasm_codegen::journal::Settings;
+use whyasm_rules::{Attempt, PassRule};
 
 pub const MAX_WORDS: usize = 4;
 
@@ -66,35 +69,26 @@ pub struct Fault {
     pub instruction: Option<usize>,
 }
 
-/// A packet whose instructions find no room.
-pub struct Crowding {
-    refusal: Refusal,
-    packet: Packet,
-    words: Words,
-}
-
-impl Crowding {
-    pub fn describe(&self, symbols: &[String]) -> String {
-        self.refusal.describe(&self.packet, &self.words, symbols)
-    }
-
-    fn fault(&self, symbols: &[String]) -> Fault {
-        Fault { message: self.describe(symbols), instruction: None }
-    }
-}
-
 /// What the rules of assembling need.
 pub struct Assembler<'a> {
     pub version: u8,
     pub symbols: &'a [String],
-    pub explain: bool,
+    pub settings: Settings<'a>,
     /// Records an attempt on the two instructions of these indices, and says whether it fires.
     pub decide: &'a mut dyn FnMut(Attempt, [usize; 2]) -> bool,
 }
 
+impl Assembler<'_> {
+    fn attempt(&self, rule: &'static PassRule) -> Attempt {
+        Attempt::new(rule, None, self.settings.explain).brief(self.settings.is_brief)
+    }
+}
+
 impl Packet {
     fn plain_words(&self) -> Words {
-        (0..self.instructions.len()).map(Word::Plain).collect()
+        let mut words = Words::new();
+        (0..self.instructions.len()).for_each(|index| words.push(Word::Plain(index)));
+        words
     }
 
     /// With their extenders.
@@ -110,20 +104,27 @@ impl Packet {
     /// Whether it is legal as it stands, without a duplex or a compound.
     pub fn check_plain(&self, version: u8, symbols: &[String]) -> Result<(), Fault> {
         self.check(version, symbols)?;
-        self.finish(self.plain_words(), version).map(drop).map_err(|crowding| crowding.fault(symbols))
+        self.check_room(version, symbols)
     }
 
-    /// Why its instructions find no room, if they do not.
-    pub fn crowding(&self, version: u8) -> Option<Box<Crowding>> {
-        self.finish(self.plain_words(), version).err()
+    /// Whether its instructions find slots and words.
+    pub fn has_room(&self, version: u8) -> bool {
+        let words = self.plain_words();
+        self.length(&words) <= MAX_WORDS && slots::choices(self, &words, version).is_ok()
     }
 
-    fn finish(&self, mut words: Words, version: u8) -> Result<Words, Box<Crowding>> {
-        let length = self.length(&words);
-        words.extend((length..self.least_length()).map(|_| Word::Padding));
+    /// Likewise, with the reason if they do not.
+    pub fn check_room(&self, version: u8, symbols: &[String]) -> Result<(), Fault> {
+        self.finish(&mut self.plain_words(), version, symbols)
+    }
+
+    /// Pads the words and puts them in order.
+    fn finish(&self, words: &mut Words, version: u8, symbols: &[String]) -> Result<(), Fault> {
+        let length = self.length(words);
+        (length..self.least_length()).for_each(|_| words.push(Word::Padding));
         let arranged =
-            if length > MAX_WORDS { Err(Refusal::Length(length)) } else { slots::arrange(self, &words, version) };
-        arranged.map_err(|refusal| Box::new(Crowding { refusal, packet: self.clone(), words }))
+            if length > MAX_WORDS { Err(Refusal::Length(length)) } else { slots::arrange(self, words, version) };
+        arranged.map_err(|refusal| Fault { message: refusal.describe(self, words, symbols), instruction: None })
     }
 
     /// Checks it, joins what can share a word, and orders the words, as `llvm-mc` does.
@@ -133,14 +134,11 @@ impl Packet {
         let mut words = self.plain_words();
         if words.len() > 1 {
             compound::fuse(&self, &mut words, assembler);
-            words = slots::arrange(&self, &words, version).unwrap_or(words);
+            _ = slots::arrange(&self, &mut words, version);
             duplex::pair(&self, &mut words, assembler);
         }
-        Ok(Assembled {
-            words: self.finish(words, version).map_err(|crowding| crowding.fault(symbols))?,
-            packet: self,
-            version,
-        })
+        self.finish(&mut words, version, symbols)?;
+        Ok(Assembled { words, packet: self, version })
     }
 }
 
@@ -158,22 +156,30 @@ impl Assembled {
     }
 
     /// The line that ends it, with its bytes as `llvm-mc` spells them.
-    pub fn closing(&self, words: &[u32]) -> String {
-        let mut text = String::with_capacity(128);
-        text.push_str("\t}");
-        text.push_str(if self.packet.keeps_memory_order { " :mem_noshuf" } else { "" });
-        text.push_str(["", " :endloop0", " :endloop1", " :endloop01"][usize::from(self.packet.ends_loops)]);
-        text.push_str(" // encoding: ");
-        for (index, byte) in words.iter().flat_map(|word| word.to_le_bytes()).enumerate() {
-            text.push_str(if index == 0 { "[0x" } else { ",0x" });
-            text.extend([byte >> 4, byte & 15].map(|digit| char::from(b"0123456789abcdef"[usize::from(digit)])));
+    pub fn write_closing(&self, words: &[u32], text: &mut String) {
+        text.push_str(if self.packet.keeps_memory_order { "\t} :mem_noshuf" } else { "\t}" });
+        if self.packet.ends_loops != 0 {
+            text.push_str([" :endloop0", " :endloop1", " :endloop01"][usize::from(self.packet.ends_loops - 1)]);
         }
-        text + "]"
+        text.push_str(" // encoding: [");
+        for word in words {
+            let mut spelt = *b"0x00,0x00,0x00,0x00,";
+            for (place, byte) in spelt.chunks_exact_mut(5).zip(word.to_le_bytes()) {
+                [place[2], place[3]] = [byte >> 4, byte & 15].map(|digit| b"0123456789abcdef"[usize::from(digit)]);
+            }
+            text.push_str(str::from_utf8(&spelt).unwrap_or_default());
+        }
+        text.truncate(text.len() - usize::from(!words.is_empty()));
+        text.push(']');
     }
 }
 
 /// The line that tells the size of a function's packets.
-pub fn size_comment(packets: &[Assembled]) -> String {
+pub fn write_sizes(packets: &[Assembled], text: &mut String) {
     let total = |bytes: fn(&Assembled) -> usize| packets.iter().map(bytes).sum::<usize>();
-    format!("\t// {} bytes, {} without duplexes", total(Assembled::bytes), total(Assembled::bytes_without_duplex))
+    text.push_str("\t// ");
+    text.push_str(Buffer::new().format(total(Assembled::bytes)));
+    text.push_str(" bytes, ");
+    text.push_str(Buffer::new().format(total(Assembled::bytes_without_duplex)));
+    text.push_str(" without duplexes");
 }

@@ -6,7 +6,7 @@ mod read;
 pub(crate) use parse::read_instruction;
 pub use read::{Item, Program, read};
 
-use crate::packet::{Assembled, Assembler, Packet, Place, encode, size_comment};
+use crate::packet::{Assembled, Assembler, Packet, Place, encode, write_sizes};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use std::rc::Rc;
@@ -90,7 +90,7 @@ fn assemble(
     let mut known: Vec<_> = described
         .map(|(one, &origin)| Transcribed { description: one.row.description, origin, ..Transcribed::default() })
         .collect();
-    let (explain, recorded) = (out.settings.explain, out.decisions.len());
+    let (settings, recorded) = (out.settings, out.decisions.len());
     let mut decide = |attempt, pair: [usize; 2]| {
         let (fires, decision) = out.decide(attempt, spans[pair[0]]);
         for index in pair {
@@ -99,7 +99,7 @@ fn assemble(
         }
         fires
     };
-    match packet.assemble(&mut Assembler { version, symbols, explain, decide: &mut decide }) {
+    match packet.assemble(&mut Assembler { version, symbols, settings, decide: &mut decide }) {
         Ok(assembled) => Ok((assembled, known)),
         Err(fault) => {
             out.decisions.truncate(recorded);
@@ -146,10 +146,14 @@ fn print(
                     let known = Transcribed { picture: picture.clone(), ..known };
                     out.instruction(&format!("\t\t{}", instruction.text(symbols)), known);
                 }
-                out.line(&packets[next].closing(&words[next]));
+                let mut line = String::new();
+                packets[next].write_closing(&words[next], &mut line);
+                out.line(&line);
                 next += 1;
                 if !precedes_code {
-                    out.line(&size_comment(&packets[std::mem::replace(&mut first, next)..next]));
+                    line.clear();
+                    write_sizes(&packets[std::mem::replace(&mut first, next)..next], &mut line);
+                    out.line(&line);
                 }
             }
         }

@@ -96,7 +96,7 @@ pub struct Row {
     pub writes: Units,
     variants: &'static [(Variant, Op)],
     /// Its short forms.
-    halves: &'static [Half],
+    pub halves: &'static [Half],
 }
 
 /// An encoding, highest bit first, with letters for its fields.
@@ -134,6 +134,7 @@ mod tests {
     fn every_row_has_a_field_of_the_right_width_for_each_operand() {
         for row in &ROWS {
             assert!(row.slots != 0 && row.has(LOAD | STORE) == (row.bytes != 0), "{}", row.name);
+            assert!(!row.has(LOAD | STORE) || row.slots <= 0b11, "{} reaches memory from an upper slot", row.name);
             for operand in row.syntax.operands {
                 let width = match operand.kind {
                     Kind::Word | Kind::Pair => 5,

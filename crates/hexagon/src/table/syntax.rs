@@ -1,5 +1,6 @@
 //! An instruction's syntax: text with places for operands.
 
+use crate::registers::{FIRST_PREDICATE, Units};
 use std::fmt;
 
 /// What a constant's field can hold.
@@ -49,15 +50,33 @@ pub struct Operand {
     pub letter: u8,
     /// As the table spells it.
     pub name: &'static str,
+    /// The units that it reads and writes if its number is 0.
+    pub reads: Units,
+    pub writes: Units,
 }
 
 impl Operand {
+    pub(super) const fn new(kind: Kind, letter: u8, name: &'static str) -> Self {
+        let units = match kind {
+            Kind::Word | Kind::New => 1,
+            Kind::Pair => 3,
+            Kind::Predicate => 1 << FIRST_PREDICATE,
+            Kind::Constant(_) | Kind::Label(_) => 0,
+        };
+        let (reads, writes) = match letter {
+            b'd' | b'e' => (0, units),
+            b'x' => (units, units),
+            _ => (units, 0),
+        };
+        Self { kind, letter, name, reads, writes }
+    }
+
     pub fn is_written(self) -> bool {
-        b"dex".contains(&self.letter)
+        self.writes != 0
     }
 
     pub fn is_read(self) -> bool {
-        self.range().is_none() && !b"de".contains(&self.letter)
+        self.reads != 0
     }
 
     pub fn range(self) -> Option<Range> {

@@ -1,6 +1,6 @@
 //! Joins two instructions into one where their registers have turned out to suit.
 
-use super::{Code, Item};
+use crate::code::{Code, Item};
 use crate::instruction::Instruction;
 use crate::subtarget::Context;
 use crate::table::{self, Variant, isa};
@@ -16,16 +16,20 @@ const WINDOW: usize = 12;
 
 pub fn run(cx: &mut Context, code: &mut Code) {
     for block in &mut code.blocks {
-        let mut items: Vec<Item> = Vec::with_capacity(block.items.len());
-        for item in std::mem::take(&mut block.items) {
-            let joined = match item.op() {
-                isa::MOVE | isa::SET => join(cx, &mut items, &item, &COMBINE, combined, &code.symbols),
-                isa::ADD_I => join(cx, &mut items, &item, &POST_INCREMENT, advancing, &code.symbols),
+        let (items, mut kept) = (&mut block.insts, 0);
+        for next in 0..items.len() {
+            let (before, [item, ..]) = items.split_at_mut(next) else { break };
+            let is_joined = match item.op() {
+                isa::MOVE | isa::SET => join(cx, &mut before[..kept], item, &COMBINE, combined, &code.symbols),
+                isa::ADD_I => join(cx, &mut before[..kept], item, &POST_INCREMENT, advancing, &code.symbols),
                 _ => false,
             };
-            items.extend((!joined).then_some(item));
+            if !is_joined && kept < next {
+                items.swap(kept, next);
+            }
+            kept += usize::from(!is_joined);
         }
-        block.items = items;
+        items.truncate(kept);
     }
 }
 

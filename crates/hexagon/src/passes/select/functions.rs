@@ -1,6 +1,8 @@
 //! The functions that Hexagon's rules call.
 
 use super::{address, lanes, unaligned};
+use crate::code::ops::immediate;
+use crate::subtarget::Subtarget;
 use whyasm_codegen::graph::{Predicate, op};
 use whyasm_codegen::legalise::Action;
 use whyasm_codegen::mir::SlotKind;
@@ -8,10 +10,10 @@ use whyasm_codegen::rewrite::RuleFunction;
 use whyasm_codegen::rule_functions;
 use whyasm_rules::{NodeId, Ty};
 
-pub fn all() -> Vec<RuleFunction<crate::Subtarget>> {
+pub fn all() -> Vec<RuleFunction<Subtarget>> {
     rule_functions! {
         // Numbers are taken by their low word.
-        imm(cx, value: i64) -> NodeId = address::immediate(cx, value);
+        imm(cx, value: i64) -> NodeId = immediate(cx, value);
         is_small(_, value: i64) -> bool = i8::try_from(value as i32).is_ok();
         is_uniform(_, value: i64) -> bool = matches!(value as i32, 0 | -1);
 

@@ -1,15 +1,10 @@
-//! Orders instructions so that four can run at once: loosely before allocation, and into packets after it.
-
-pub mod early;
-pub mod memory;
-pub mod new_jump;
-pub mod packets;
+//! Which instructions to place first, so that four can run at once. It serves before allocation and after.
 
 /// Instructions are ordered in stretches of this many, so that a set of them is one word and the time stays linear.
-const STRETCH: usize = 64;
+pub const STRETCH: usize = 64;
 
 /// The indices in a set.
-fn members(mut set: u64) -> impl Iterator<Item = usize> {
+pub fn members(mut set: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let lowest = (set != 0).then(|| set.trailing_zeros() as usize)?;
         set &= set - 1;
@@ -19,15 +14,15 @@ fn members(mut set: u64) -> impl Iterator<Item = usize> {
 
 /// What an instruction of a stretch waits for.
 #[derive(Clone, Copy, Debug, Default)]
-struct Waits {
+pub struct Waits {
     /// These must not come after it.
-    all: u64,
+    pub all: u64,
     /// These are in an earlier packet as a rule.
-    earlier: u64,
+    pub earlier: u64,
 }
 
 /// The indices, with those first that the longest chain waits for.
-fn by_urgency(waits: &[Waits]) -> smallvec::SmallVec<[usize; 16]> {
+pub fn by_urgency(waits: &[Waits]) -> smallvec::SmallVec<[usize; 16]> {
     let mut heights = [0u32; STRETCH];
     for (index, waits) in waits.iter().enumerate().rev() {
         for before in members(waits.all) {

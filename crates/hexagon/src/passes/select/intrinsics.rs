@@ -1,7 +1,6 @@
 //! The scalar `llvm.hexagon` intrinsics, each of which names an instruction.
 
-use super::address::immediate;
-use super::ops::inputs;
+use crate::code::ops::{immediate, inputs};
 use crate::subtarget::Builder;
 use crate::table::{self, Kind, Operand, Row, isa};
 use whyasm_codegen::graph::{Operands, op};

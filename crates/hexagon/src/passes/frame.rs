@@ -1,19 +1,21 @@
 //! The stack frame. From r30 down it holds the saved registers, the locals, and the arguments of calls.
 
-use super::{Item, Purpose};
-use crate::abi::{BASE, CALLEE_SAVED};
+use crate::abi::{BASE, CALLEE_SAVED, units_of};
+use crate::code::memory::Access;
+use crate::code::ops::{NEVER_CHANGES, Pseudo};
+use crate::code::{Item, Purpose};
 use crate::instruction::Instruction;
-use crate::registers::{FP, SP, Units};
-use crate::schedule::memory::Access;
+use crate::registers::{FP, LR, SP, Units};
 use crate::subtarget::Context;
 use crate::table::isa;
-use whyasm_codegen::mir::{Function, Origin, SlotKind};
+use whyasm_codegen::mir::{Function, Opcode, Operand, Origin, RegOperand, Role, Slot, SlotKind};
 use whyasm_rules::pass_rules;
 
 pass_rules! {
     ALLOCATE = required Frame "hexagon.frame.allocate" "A function that calls another or needs stack starts with `allocframe`, and ends by giving the frame back.";
     SAVE = required Frame "hexagon.frame.save" "Registers from r16 to r27 belong to the caller, so those that are used are saved and restored, in pairs.";
     ALIGN = required Frame "hexagon.frame.align" "The stack is aligned to 8 bytes, so it is rounded down for a local that needs more.";
+    TAIL = optional Frame "hexagon.runtime.tail" "A call of the runtime whose result is returned at once becomes a jump.";
 }
 
 pub const STACK_ALIGN: u64 = 8;
@@ -27,7 +29,7 @@ pub struct Frame {
     /// Why there is one, if there is.
     origin: Option<Origin>,
     /// Each saved pair's low register, from the top.
-    pub saved: Vec<(i32, Origin)>,
+    saved: Vec<(i32, Origin)>,
     bytes: i32,
     aligning: Option<(i32, Origin)>,
     is_dynamic: bool,
@@ -48,9 +50,45 @@ pub fn needs_base(function: &Function) -> bool {
     is_dynamic(function) && alignment(function) > STACK_ALIGN
 }
 
+pub fn lay_out(cx: &mut Context, function: &mut Function) {
+    join_runtime_tails(cx, function);
+    let (mut is_used, mut written, mut is_needed) = (vec![false; function.slots.len()], 0, cx.target.keeps_frame);
+    for inst in function.blocks.iter().flat_map(|block| &block.insts) {
+        is_needed |= matches!(Pseudo::of_inst(inst), Some(Pseudo::Call | Pseudo::Grow));
+        for operand in &inst.operands {
+            match (*operand, inst.opcode) {
+                (Operand::Reg(held), _) if held.role != Role::Use => written |= units_of(function, held.vreg, held.reg),
+                (Operand::Slot(slot), _) => is_used[slot.0 as usize] = true,
+                (Operand::Physical(reg), Opcode::Move(value) | Opcode::Swap(value)) => {
+                    written |= units_of(function, value, reg)
+                }
+                _ => {}
+            }
+        }
+    }
+    if is_needed || written & CALLEE_SAVED != 0 || !function.slots.is_empty() {
+        cx.state.frame = Frame::new(cx, function, &is_used, written, is_needed);
+    }
+}
+
+/// It comes first, since a function whose only call becomes a jump needs no frame.
+fn join_runtime_tails(cx: &mut Context, function: &mut Function) {
+    for block in &mut function.blocks {
+        let [.., call, ret] = &mut block.insts[..] else { continue };
+        let is_runtime = Pseudo::of_inst(call) == Some(Pseudo::Call) && call.detail[NEVER_CHANGES] == 1;
+        let place = |operand: &RegOperand| (operand.vreg, operand.reg);
+        let is_returned =
+            Pseudo::of_inst(ret) == Some(Pseudo::Return) && ret.reg_uses().map(place).eq(call.reg_defs().map(place));
+        if is_runtime && is_returned && cx.decide(cx.attempt_on(&TAIL, call.origin)).is_some() {
+            call.opcode = Opcode::Target(Pseudo::TailCall.op().0);
+            block.insts.pop();
+        }
+    }
+}
+
 impl Frame {
     /// `is_used` tells the slots that an instruction still names.
-    pub fn new(cx: &mut Context, function: &Function, is_used: &[bool], written: Units, is_needed: bool) -> Self {
+    fn new(cx: &mut Context, function: &Function, is_used: &[bool], written: Units, is_needed: bool) -> Self {
         let mut locals = cx.graph.own_slots(&function.slots);
         locals.retain(|&index| is_used[index]);
         let mut decide = |rule, text: &dyn Fn() -> String| {
@@ -63,7 +101,7 @@ impl Frame {
             pairs.map(|low| (low, decide(&SAVE, &|| format!("r{}:{low} is written here", low + 1)))).collect();
 
         let used = || function.slots.iter().enumerate().filter(|&(index, _)| is_used[index]);
-        let outgoing = |(_, slot): (_, &whyasm_codegen::mir::Slot)| {
+        let outgoing = |(_, slot): (_, &Slot)| {
             if let SlotKind::Outgoing(at) = slot.kind { u64::from(at) + slot.bytes } else { 0 }
         };
         let arguments = used().map(outgoing).max().unwrap_or(0).next_multiple_of(STACK_ALIGN);
@@ -88,7 +126,7 @@ impl Frame {
         });
         let aligning = (align > STACK_ALIGN && origin.is_some())
             .then(|| (align as i32, decide(&ALIGN, &|| format!("a local is aligned to {align} bytes"))));
-        let place = |(slot, &offset): (&whyasm_codegen::mir::Slot, &u64)| match slot.kind {
+        let place = |(slot, &offset): (&Slot, &u64)| match slot.kind {
             SlotKind::Incoming(at) if origin.is_some() => (FP, RECORD_BYTES + at as i32),
             SlotKind::Incoming(at) | SlotKind::Outgoing(at) => (SP, at as i32),
             SlotKind::Dynamic => (SP, arguments as i32),
@@ -108,6 +146,12 @@ impl Frame {
 
     pub fn exists(&self) -> bool {
         self.origin.is_some()
+    }
+
+    /// Each register that is kept for the caller, and how far below the caller's stack pointer.
+    pub fn kept_registers(&self) -> impl Iterator<Item = (i32, i32)> {
+        let saved = self.saved.iter().flat_map(|&(low, _)| [low + 1, low]);
+        [LR, FP].into_iter().chain(saved).zip((4..).step_by(4))
     }
 
     /// Each saved pair with its address, as a register and an offset.

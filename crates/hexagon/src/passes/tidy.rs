@@ -1,10 +1,12 @@
 //! Removes the copies that pairs and calls leave behind, and what nothing reads.
 
-use super::{Block, Code, Item};
+use crate::code::{Block, Code, Item, remove_items};
 use crate::instruction::units;
 use crate::registers::Units;
 use crate::subtarget::Context;
 use crate::table::{Kind, isa};
+use smallvec::SmallVec;
+use whyasm_codegen::allocated::Liveness;
 use whyasm_rules::pass_rules;
 
 pass_rules! {
@@ -17,11 +19,11 @@ pass_rules! {
 const WINDOW: usize = 24;
 
 pub fn run(cx: &mut Context, code: &mut Code) {
-    let live = code.liveness();
-    for block in &mut code.blocks {
-        let after = block.live_before_branch(&live);
+    let live = Liveness::of(code);
+    for number in 0..code.blocks.len() {
+        let (after, block) = (live.after(code, number).word(), &mut code.blocks[number]);
         sweep(cx, block, after, &code.symbols);
-        if forward(cx, block) {
+        if block.insts.iter().any(|item| copied(item).is_some()) && forward(cx, block) {
             sweep(cx, block, after, &code.symbols);
         }
     }
@@ -33,25 +35,25 @@ fn copied(item: &Item) -> Option<(i32, i32)> {
 
 /// Goes back through a block, dropping what is not needed.
 fn sweep(cx: &mut Context, block: &mut Block, mut live: Units, symbols: &[String]) {
-    let (items, mut kept) = (&mut block.items, Vec::new());
-    while let Some(mut item) = items.pop() {
-        let is_idle = item.changes() & live == 0 || copied(&item).is_some_and(|(to, from)| to == from);
+    let (mut unseen, mut dropped) = (&mut block.insts[..], SmallVec::<[usize; 8]>::new());
+    while let Some((item, before)) = unseen.split_last_mut() {
+        let is_idle = item.changes() & live == 0 || copied(item).is_some_and(|(to, from)| to == from);
         let is_dropped = if is_idle && item.is_pure() {
             let instruction = item.instruction;
-            item.decide(
-                cx,
-                cx.attempt(&UNREAD).saying(|| format!("nothing reads what `{}` writes", instruction.text(symbols))),
-            )
+            let reason = || format!("nothing reads what `{}` writes", instruction.text(symbols));
+            item.decide(cx, cx.attempt(&UNREAD).saying(reason))
         } else {
-            copied(&item).is_some_and(|(to, from)| live >> from & 1 == 0 && retarget(cx, items, to, from))
+            copied(item).is_some_and(|(to, from)| live >> from & 1 == 0 && retarget(cx, before, to, from))
         };
-        if !is_dropped {
+        if is_dropped {
+            dropped.push(before.len());
+        } else {
             live = item.live_before(live);
-            kept.push(item);
         }
+        unseen = before;
     }
-    kept.reverse();
-    *items = kept;
+    dropped.reverse();
+    remove_items(block, &dropped);
 }
 
 /// Makes the last writer of `from` write `to`, if nothing after it minds.
@@ -73,7 +75,7 @@ fn retarget(cx: &mut Context, items: &mut [Item], to: i32, from: i32) -> bool {
 fn forward(cx: &mut Context, block: &mut Block) -> bool {
     let mut sources: [i32; 32] = std::array::from_fn(|register| register as i32);
     let (mut copies, mut has_changed): (Units, _) = (0, false);
-    for item in &mut block.items {
+    for item in &mut block.insts {
         for (at, (operand, value)) in item.instruction.operands().enumerate() {
             if units((operand, value)) & copies == 0 || operand.is_written() {
                 continue;

@@ -1,8 +1,16 @@
 //! The operations that rules build: the table's rows, and a few that become rows only after allocation.
 
+use crate::subtarget::Builder;
 use crate::table::{AFTER_ROWS, BRANCH, Kind, LOAD, Operand, ROWS, Row, STORE, row_of_op};
-use whyasm_codegen::mir::{Inst, Opcode};
-use whyasm_rules::{Op, OpInfo, ResultType, Ty};
+use whyasm_codegen::allocated::Instruction;
+use whyasm_codegen::graph::op;
+use whyasm_codegen::mir::Inst;
+use whyasm_rules::{NodeId, Op, OpInfo, ResultType, Ty};
+
+/// The places in `Inst::detail` of a pseudo-instruction's number, and of what is known of an access.
+pub const NUMBER: usize = 0;
+pub const IS_VOLATILE: usize = 1;
+pub const NEVER_CHANGES: usize = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pseudo {
@@ -56,12 +64,16 @@ impl Pseudo {
     }
 
     pub fn of_inst(inst: &Inst) -> Option<Self> {
-        if let Opcode::Target(op) = inst.opcode { Self::of(Op(op)) } else { None }
+        Self::of(inst.opcode()?)
     }
 }
 
 pub fn row_of_inst(inst: &Inst) -> Option<&'static Row> {
-    if let Opcode::Target(op) = inst.opcode { row_of_op(Op(op)) } else { None }
+    row_of_op(inst.opcode()?)
+}
+
+pub fn immediate(cx: &mut Builder, value: i64) -> NodeId {
+    cx.intern(op::IMMEDIATE, Ty::int(32), (value as i32).into(), &[])
 }
 
 /// A load or a store as rules write it: with an address in the place of `Rs` and the offset.
@@ -72,9 +84,10 @@ pub fn takes_address(row: &Row) -> bool {
 
 /// A rule gives a row's operands in their written order, but for its results, and with `Rx` first.
 pub fn inputs(row: &Row) -> impl Iterator<Item = (usize, Operand)> + Clone {
-    let in_address = move |operand: &Operand| takes_address(row) && b"si".contains(&operand.letter);
+    let has_address = takes_address(row);
+    let in_address = move |operand: &Operand| has_address && matches!(operand.letter, b's' | b'i');
     let operands = row.syntax.operands.iter().copied().enumerate();
-    operands.filter(move |(_, operand)| !b"de".contains(&operand.letter) && !in_address(operand))
+    operands.filter(move |(_, operand)| !matches!(operand.letter, b'd' | b'e') && !in_address(operand))
 }
 
 pub fn infos() -> Vec<OpInfo> {

@@ -1,6 +1,6 @@
 //! A jump that does its own comparison, on a register that its packet computes.
 
-use super::packets::Bundle;
+use crate::code::Item;
 use crate::instruction::Instruction;
 use crate::packet::Packet;
 use crate::registers::Units;
@@ -39,18 +39,18 @@ fn fused(test: &Instruction, jump: &Instruction, written: Units) -> Option<Instr
 }
 
 /// Tries the end of a block, after which `live` is live. `distance` is the most that may lie between jump and label.
-pub fn run(cx: &mut Context, bundles: &mut Vec<Bundle>, live: Units, distance: usize, version: u8, symbols: &[String]) {
-    let [.., before, last] = &mut bundles[..] else { return };
-    let [test, jump] = &mut last[..] else { return };
-    let is_plain = jump.op() == isa::JUMP_IF && jump.instruction.is_new && !before.iter().any(|item| item.is_branch());
+pub fn run(cx: &mut Context, packed: &mut Vec<Item>, live: Units, distance: usize, symbols: &[String]) {
+    let [earlier @ .., test @ Item { starts_packet: true, ends: None, .. }, jump] = &mut packed[..] else { return };
+    let Some(start) = earlier.iter().rposition(|item| item.starts_packet) else { return };
+    let before = &mut earlier[start..];
+    if jump.op() != isa::JUMP_IF || !jump.instruction.is_new || before.iter().any(|item| item.is_branch()) {
+        return;
+    }
     let written = before.iter().fold(0, |units, item| units | item.changes());
-    let Some(instruction) = fused(&test.instruction, &jump.instruction, written).filter(|_| is_plain) else { return };
+    let Some(instruction) = fused(&test.instruction, &jump.instruction, written) else { return };
     let instructions = before.iter().map(|item| item.instruction).chain([instruction]).collect();
-    let fault = Packet { instructions, ..Packet::default() }.check_plain(version, symbols).err();
-    let (is_dead, reach) = (
-        test.changes() & live == 0,
-        instruction.operands().filter_map(|(operand, _)| operand.range()).last().map_or(0, |range| range.limits().1),
-    );
+    let fault = Packet { instructions, ..Packet::default() }.check_plain(cx.target.core.version, symbols).err();
+    let (is_dead, reach) = (test.changes() & live == 0, instruction.label_reach().map_or(0, |range| range.limits().1));
     let attempt = (cx.attempt(&NEW_VALUE))
         .guard("nothing else reads the predicate", is_dead, || {
             format!("p{} is {}", test.instruction.values[0], if is_dead { "free afterwards" } else { "read later" })
@@ -62,10 +62,9 @@ pub fn run(cx: &mut Context, bundles: &mut Vec<Bundle>, live: Units, distance: u
             fault.map_or("it has a slot".to_owned(), |fault| fault.message)
         });
     if jump.decide(cx, attempt) {
-        let mut jump = jump.clone();
         jump.instruction = instruction;
         jump.decisions.extend_from_slice(&test.decisions);
-        before.push(jump);
-        bundles.pop();
+        before[before.len() - 1].ends = None;
+        packed.remove(packed.len() - 2);
     }
 }

@@ -2,9 +2,9 @@
 //!
 //! A row's instruction has its operands in their written order, and then the value that `Rx` starts with.
 
-use super::address;
-use super::ops::{Pseudo, inputs, takes_address};
-use crate::abi::{PAIR, PREDICATE, WORD, class_of, destroyed_by_calls};
+use super::select::address;
+use crate::abi::{DESTROYED_BY_CALLS, PAIR, PREDICATE, WORD, class_of};
+use crate::code::ops::{IS_VOLATILE, NEVER_CHANGES, NUMBER, Pseudo, inputs, takes_address};
 use crate::subtarget::Emitter;
 use crate::table::{ALONE, Kind, Row, STORE, Variant, isa, row_of_op};
 use smallvec::{SmallVec, smallvec};
@@ -12,11 +12,6 @@ use whyasm_codegen::emit::{plain_inst, register_operand};
 use whyasm_codegen::graph::{FLOATING, op};
 use whyasm_codegen::mir::{Constraint, Inst, Opcode, Operand, Origin, Reg, Role, VReg, VRegInfo};
 use whyasm_rules::{NodeId, Op, Ty};
-
-/// The places in `Inst::detail` of a pseudo-instruction's number, and of what is known of an access.
-pub const NUMBER: usize = 0;
-pub const IS_VOLATILE: usize = 1;
-pub const NEVER_CHANGES: usize = 2;
 
 /// The epilogue before a tail call leaves this register alone, and no argument is in it.
 const TAIL_TARGET: Reg = Reg(14);
@@ -51,7 +46,7 @@ fn transfer(emitter: &mut Emitter, id: NodeId, kind: Pseudo) -> Result<Inst, Str
     let first = emitter.define(id, site.results.iter().map(|&(_, ty)| class_of(ty)));
     let result = |(&(reg, _), vreg)| register_operand(VReg(vreg), Role::Def, Constraint::Fixed(reg));
     inst.operands.extend(site.results.iter().zip(first.0..).map(result));
-    inst.clobbers = (kind == Pseudo::Call).then(|| emitter.clobber_set(destroyed_by_calls()));
+    inst.clobbers = (kind == Pseudo::Call).then(|| emitter.clobber_set(DESTROYED_BY_CALLS));
     inst.detail[NEVER_CHANGES] = (node.ty != Ty::MEMORY).into();
     Ok(inst)
 }
@@ -135,8 +130,8 @@ fn from_row(emitter: &mut Emitter, id: NodeId, row: &'static Row) -> Result<Inst
         return Err(format!("a result of type {}", node.ty));
     }
     let first = emitter.define(id, results());
-    let mut inst =
-        plain_inst(Opcode::Target(node.op.0), vec![Operand::Absent; row.syntax.operands.len()], Origin::Node(id.0));
+    let mut inst = plain_inst(Opcode::Target(node.op.0), [], Origin::Node(id.0));
+    row.syntax.operands.iter().for_each(|_| inst.operands.push(Operand::Absent));
     let (address, given) = node.operands[is_effect.into()..].split_at(takes_address(row).into());
     for ((at, wanted), &source) in inputs(row).zip(given) {
         let fits = match (wanted.range(), graph[source].op) {

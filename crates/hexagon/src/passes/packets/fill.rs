@@ -1,10 +1,10 @@
 //! Fills packets, most urgent instruction first. Every read in a packet sees what was there before it, unless it is `.new`.
 
-use super::{STRETCH, Waits, by_urgency, members};
-use crate::code::frame::RECORD_BYTES;
-use crate::code::{Item, Purpose};
+use crate::code::urgency::{STRETCH, Waits, by_urgency, members};
+use crate::code::{End, Item, Purpose};
 use crate::instruction::{Instruction, units};
-use crate::packet::{Crowding, Packet};
+use crate::packet::Packet;
+use crate::passes::frame::RECORD_BYTES;
 use crate::registers::{FIRST_PREDICATE, PREDICATES, SP, Units, first_name};
 use crate::subtarget::Context;
 use crate::table::{ALONE, Cost, LOAD, Piece, STORE, Variant, isa};
@@ -18,8 +18,6 @@ pass_rules! {
     OLD_STACK = optional Finish "hexagon.packet.old-stack" "An instruction shares a packet with `allocframe`, by counting its offset from the old stack pointer.";
 }
 
-pub type Bundle = SmallVec<[Item; 4]>;
-
 /// Why an instruction stays out of a packet. Each names the index of the one in its way.
 enum Obstacle {
     Reads(usize, Units),
@@ -28,7 +26,8 @@ enum Obstacle {
     Branch(usize),
     /// That one, or the instruction itself, takes a whole packet.
     Alone(usize),
-    Slots(Box<Crowding>),
+    /// It finds no slot or no word, in this form.
+    Slots(Instruction),
 }
 
 /// The form in which an instruction can join a packet, and the rules that give it that form.
@@ -42,15 +41,15 @@ struct Stretch<'a> {
     symbols: &'a [String],
 }
 
-pub fn run(cx: &mut Context, mut items: Vec<Item>, version: u8, symbols: &[String]) -> Vec<Bundle> {
-    let mut bundles = Vec::with_capacity(items.len() / 2 + 1);
+pub fn run(cx: &mut Context, items: &mut [Item], symbols: &[String]) -> Vec<Item> {
+    let mut packed = Vec::with_capacity(items.len());
     // Stretches of one length leave no short one at the end.
     let length = items.len().div_ceil(items.len().div_ceil(STRETCH).max(1)).max(1);
     for items in items.chunks_mut(length) {
         let registers = items.iter().map(|item| (item.instruction.reads(), item.instruction.writes())).collect();
-        Stretch { items, registers, version, symbols }.fill(cx, &mut bundles);
+        Stretch { items, registers, version: cx.target.core.version, symbols }.fill(cx, &mut packed);
     }
-    bundles
+    packed
 }
 
 /// The same instruction, reading its predicate as `.new`.
@@ -152,10 +151,19 @@ impl Stretch<'_> {
                 return Err(Obstacle::Writes(other, self.registers[other].1 & writes));
             }
         }
-        let instruction_at = |member: usize| if member == index { instruction } else { self.items[member].instruction };
-        let packet =
-            Packet { instructions: members(open | 1 << index).map(instruction_at).collect(), ..Packet::default() };
-        packet.crowding(self.version).map_or(Ok((instruction, rules)), |crowding| Err(Obstacle::Slots(crowding)))
+        match self.packet_with(open, index, instruction).has_room(self.version) {
+            true => Ok((instruction, rules)),
+            false => Err(Obstacle::Slots(instruction)),
+        }
+    }
+
+    /// The open packet with one more instruction, in the given form.
+    fn packet_with(&self, open: u64, index: usize, instruction: Instruction) -> Packet {
+        let mut packet = Packet::default();
+        for member in members(open | 1 << index) {
+            packet.instructions.push(if member == index { instruction } else { self.items[member].instruction });
+        }
+        packet
     }
 
     /// The rule by which an instruction gets the `needed` registers from a producer in its own packet, and its new form.
@@ -183,7 +191,7 @@ impl Stretch<'_> {
         }
     }
 
-    fn describe(&self, obstacle: &Obstacle) -> String {
+    fn describe(&self, index: usize, open: u64, obstacle: &Obstacle) -> String {
         let text = |index: usize| self.items[index].instruction.text(self.symbols);
         match *obstacle {
             Obstacle::Reads(other, units) => {
@@ -197,14 +205,17 @@ impl Stretch<'_> {
             }
             Obstacle::Branch(other) => format!("it comes after `{}`, which ends the last packet", text(other)),
             Obstacle::Alone(alone) => format!("`{}` shares its packet with nothing", text(alone)),
-            Obstacle::Slots(ref crowding) => format!("in the last packet, {}", crowding.describe(self.symbols)),
+            Obstacle::Slots(instruction) => {
+                let crowding = self.packet_with(open, index, instruction).check_room(self.version, self.symbols).err();
+                format!("in the last packet, {}", crowding.map_or(String::new(), |fault| fault.message))
+            }
         }
     }
 
     /// Records whether an instruction joins the open packet, and says so.
     fn decide(&mut self, cx: &mut Context, index: usize, open: u64, obstacle: Option<&Obstacle>) -> bool {
         let is_crowded = matches!(obstacle, Some(Obstacle::Slots(_) | Obstacle::Alone(_)));
-        let seen = |fine: &str| obstacle.map_or(fine.to_owned(), |obstacle| self.describe(obstacle));
+        let seen = |fine: &str| obstacle.map_or(fine.to_owned(), |obstacle| self.describe(index, open, obstacle));
         let others = || {
             members(open)
                 .map(|other| format!("`{}`", self.items[other].instruction.text(self.symbols)))
@@ -219,8 +230,8 @@ impl Stretch<'_> {
         self.items[index].decide(cx, attempt)
     }
 
-    fn fill(mut self, cx: &mut Context, bundles: &mut Vec<Bundle>) {
-        let waits = self.waits();
+    fn fill(mut self, cx: &mut Context, packed: &mut Vec<Item>) {
+        let (waits, is_on, explain) = (self.waits(), cx.journal.is_on(&FILL), cx.journal.settings.explain);
         let (urgent, mut left, mut last) = (by_urgency(&waits), u64::MAX >> (STRETCH - waits.len()), 0);
         while left != 0 {
             let (mut open, mut refused) = (0u64, 0u64);
@@ -228,7 +239,7 @@ impl Stretch<'_> {
                 urgent.iter().find(|&&index| (left & !refused) >> index & 1 == 1 && waits[index].all & left == 0)
             {
                 if open == 0 {
-                    if last != 0 && cx.journal.settings.explain {
+                    if last != 0 && explain {
                         let obstacle = self.admit(cx, index, last).err();
                         self.decide(cx, index, last, obstacle.as_ref());
                     }
@@ -236,7 +247,7 @@ impl Stretch<'_> {
                     let admission = self
                         .admit(cx, index, open)
                         .ok()
-                        .filter(|_| cx.journal.is_on(&FILL) && self.decide(cx, index, open, None));
+                        .filter(|_| is_on && (!explain || self.decide(cx, index, open, None)));
                     let Some((instruction, rules)) = admission else {
                         refused |= 1 << index;
                         continue;
@@ -251,7 +262,11 @@ impl Stretch<'_> {
                 }
                 (open, left) = (open | 1 << index, left & !(1 << index));
             }
-            bundles.push(members(open).map(|index| self.items[index].clone()).collect());
+            for index in members(open) {
+                let (item, is_last) = (&mut self.items[index], open >> index == 1);
+                let (starts_packet, ends) = (open.trailing_zeros() as usize == index, is_last.then_some(End::Packet));
+                packed.push(Item { decisions: std::mem::take(&mut item.decisions), starts_packet, ends, ..*item });
+            }
             last = open;
         }
     }

@@ -1,19 +1,21 @@
 //! Hardware loops: where the number of rounds is known on entry, the core counts them and jumps back by itself.
 
-use super::address::immediate;
-use super::ops::Pseudo;
-use crate::subtarget::Builder;
+use crate::code::ops::{Pseudo, immediate};
+use crate::subtarget::{Builder, Context};
 use rustc_hash::FxHashSet;
 use smallvec::smallvec;
 use std::cmp::Ordering;
+use whyasm_codegen::allocated::Instruction;
 use whyasm_codegen::graph::{Access, Block, Edge, Graph, Node, Predicate, op};
 use whyasm_codegen::loops::Loops;
+use whyasm_codegen::maths;
 use whyasm_codegen::mir::Function;
 use whyasm_ir::Flags;
 use whyasm_rules::{NodeId, RuleValue, Ty, pass_rules};
 
 pass_rules! {
     HARDWARE = optional Legalise "hexagon.loop.hardware" "A loop whose number of rounds is known on entry is counted by the core, which needs no comparison and no jump.";
+    AFTER_CALLS = required Schedule "hexagon.loop.after-calls" "A hardware loop is set up after the last call before it, since the callee may use the loop's registers itself.";
 }
 
 /// The most rounds that fit the instruction.
@@ -46,7 +48,7 @@ pub fn run(cx: &mut Builder) {
     let (mut calls, mut halts) = (vec![false; cx.graph.blocks.len()], vec![false; cx.graph.blocks.len()]);
     for node in (0..uses.len() as u32).filter(|&id| uses[id as usize] > 0).map(|id| &cx.graph[NodeId(id)]) {
         if let Some(calls) = calls.get_mut(node.block as usize) {
-            *calls |= cx.target.may_call(node);
+            *calls |= may_call(cx.target.core.version, node);
             halts[node.block as usize] |= may_halt(node);
         }
     }
@@ -92,6 +94,17 @@ pub fn run(cx: &mut Builder) {
         } else {
             _ = cx.decide(attempt);
         }
+    }
+}
+
+/// Whether selection may turn an operation into a call.
+fn may_call(version: u8, node: &Node) -> bool {
+    match node.op {
+        op::CALL | op::UDIV | op::SDIV | op::UREM | op::SREM | op::FREM | op::SQRT => true,
+        op::FLOOR | op::CEIL | op::FTRUNC | op::RINT | op::NEARBYINT => true,
+        op::FMUL | op::FDIV | op::FMA | op::FMULADD => node.ty.bits == 64,
+        op::FADD | op::FSUB => node.ty.bits == 64 && version < 66,
+        other => maths::function(other, node.ty).is_some(),
     }
 }
 
@@ -229,12 +242,18 @@ fn set_up(cx: &mut Builder, found: &Loop, counter: &Counter, number: i64) -> Nod
     end
 }
 
-/// A call of the runtime has no effect, so it may be scheduled after a loop is set up, whose registers it destroys.
-pub fn set_up_after_calls(function: &mut Function) {
-    for insts in function.blocks.iter_mut().map(|block| &mut block.insts) {
+/// A call of the runtime has no effect, so it may have been scheduled after a loop is set up.
+pub fn set_up_after_calls(cx: &mut Context, function: &mut Function) {
+    for insts in function.blocks.iter_mut().filter(|block| !block.successors.is_empty()).map(|block| &mut block.insts) {
         let last = |kind| insts.iter().rposition(|inst| Pseudo::of_inst(inst) == Some(kind));
         if let Some((set_up, call)) = last(Pseudo::Loop).zip(last(Pseudo::Call)).filter(|(set_up, call)| set_up < call)
         {
+            let callee = insts[call].symbols().next().map_or("a function", |symbol| &function.symbols[symbol as usize]);
+            let reason = || {
+                let result = insts[call].origin.node().map_or(String::new(), |node| cx.view().name_behind(node));
+                format!("{result} is computed by a call of {callee}, which may start a loop of its own")
+            };
+            cx.decide(cx.attempt_on(&AFTER_CALLS, insts[set_up].origin).saying(reason));
             insts[set_up..=call].rotate_left(1);
         }
     }

@@ -1,20 +1,19 @@
 //! From allocated machine IR to real instructions: copies, spills, calls and the frame.
 
 use super::frame::Frame;
-use super::{Block, Code, Item, Purpose};
-use crate::abi::{CALLEE_SAVED, CALLER_SAVED, PAIR, PREDICATE, SCRATCH};
+use crate::abi::{CALLEE_SAVED, CALLER_SAVED, PAIR, PREDICATE, SCRATCH, units_of, width};
+use crate::code::memory::Access;
+use crate::code::ops::{NUMBER, Pseudo, row_of_inst};
+use crate::code::{Block, Code, Item, Purpose};
 use crate::instruction::{Instruction, MAX_OPERANDS};
 use crate::registers::{FIRST_PREDICATE, FP, LR, SP, Units};
-use crate::schedule::memory::Access;
-use crate::select::emit::{NEVER_CHANGES, NUMBER};
-use crate::select::ops::{Pseudo, row_of_inst};
 use crate::subtarget::Context;
-use crate::table::{self, Row, Variant, isa};
-use whyasm_codegen::mir::{Function, Inst, Opcode, Operand, Origin, Reg, RegOperand, SlotId, VReg};
+use crate::table::{self, Row, STORE, Variant, isa};
+use whyasm_codegen::mir::{Edge, Function, Inst, Opcode, Operand, Origin, Reg, Role, SlotId, VReg};
 use whyasm_rules::{Op, pass_rules};
 
 pass_rules! {
-    TAIL = optional Frame "hexagon.runtime.tail" "A call of the runtime whose result is returned at once becomes a jump.";
+    FAR_STORE = required Frame "hexagon.store.far" "A store of a constant has only a short offset, so for a slot further up the stack the constant goes through r28.";
 }
 
 /// What the caller expects to find as it left it.
@@ -22,21 +21,14 @@ const PRESERVED: Units = CALLEE_SAVED | 1 << SP | 1 << FP;
 /// No word is at this address, as it is odd.
 const BAD_ADDRESS: i32 = 0x0bad_c0df;
 
-struct Expander<'a> {
+struct Expander<'a, 'c, 'j> {
+    cx: &'a mut Context<'c, 'j>,
     function: &'a Function,
     frame: &'a Frame,
-    block: Block,
+    items: Vec<Item>,
+    /// It goes last.
+    fork: Option<Item>,
     origin: Origin,
-}
-
-fn width(function: &Function, value: VReg) -> u16 {
-    if function.vregs[value.index()].class == PAIR.class { 2 } else { 1 }
-}
-
-fn units<'a>(function: &Function, operands: impl Iterator<Item = &'a RegOperand>) -> Units {
-    operands
-        .flat_map(|operand| operand.reg.span(width(function, operand.vreg)))
-        .fold(0, |units, unit| units | 1 << unit.0)
 }
 
 /// A register's number among its kind.
@@ -44,59 +36,27 @@ fn number(reg: Reg) -> i32 {
     (u32::from(reg.0) % FIRST_PREDICATE) as i32
 }
 
-fn join_runtime_tails(cx: &mut Context, function: &mut Function) {
-    for block in &mut function.blocks {
-        let [.., call, ret] = &mut block.insts[..] else { continue };
-        let is_runtime = Pseudo::of_inst(call) == Some(Pseudo::Call) && call.detail[NEVER_CHANGES] == 1;
-        let place = |operand: &RegOperand| (operand.vreg, operand.reg);
-        let is_returned =
-            Pseudo::of_inst(ret) == Some(Pseudo::Return) && ret.reg_uses().map(place).eq(call.reg_defs().map(place));
-        if is_runtime && is_returned && cx.decide(cx.attempt_on(&TAIL, call.origin)).is_some() {
-            call.opcode = Opcode::Target(Pseudo::TailCall.op().0);
-            block.insts.pop();
-        }
-    }
-}
-
-pub fn lay_out_frame(cx: &mut Context, function: &mut Function) {
-    join_runtime_tails(cx, function);
-    let (mut is_used, mut written, mut is_needed) = (vec![false; function.slots.len()], 0, cx.target.keeps_frame);
-    for inst in function.blocks.iter().flat_map(|block| &block.insts) {
-        is_needed |= matches!(Pseudo::of_inst(inst), Some(Pseudo::Call | Pseudo::Grow));
-        written |= units(function, inst.reg_defs());
-        for operand in &inst.operands {
-            match (*operand, inst.opcode) {
-                (Operand::Slot(slot), _) => is_used[slot.0 as usize] = true,
-                (Operand::Physical(reg), Opcode::Move(value) | Opcode::Swap(value)) => {
-                    reg.span(width(function, value)).for_each(|unit| written |= 1 << unit.0);
-                }
-                _ => {}
-            }
-        }
-    }
-    cx.state.finished.frame = Frame::new(cx, function, &is_used, written, is_needed);
-}
-
-pub fn run(cx: &mut Context, function: &mut Function) {
-    let frame = &cx.state.finished.frame;
-    let mut code = Code { blocks: Vec::with_capacity(function.blocks.len()), symbols: function.symbols.clone() };
+pub fn run(cx: &mut Context, function: Function) -> Code {
+    let (frame, mut blocks) = (std::mem::take(&mut cx.state.frame), Vec::with_capacity(function.blocks.len()));
     for block in &function.blocks {
-        let (items, successors) =
-            (Vec::with_capacity(block.insts.len() + 4), block.successors.iter().map(|edge| edge.block).collect());
+        let items = Vec::with_capacity(block.insts.len() + 4);
         let mut expander =
-            Expander { function, frame, block: Block { items, branch: None, successors }, origin: Origin::Unexplained };
-        if code.blocks.is_empty() {
-            frame.prologue(&mut expander.block.items);
+            Expander { cx, function: &function, frame: &frame, items, fork: None, origin: Origin::Unexplained };
+        if blocks.is_empty() {
+            frame.prologue(&mut expander.items);
         }
         block.insts.iter().for_each(|inst| expander.expand(inst));
-        code.blocks.push(expander.block);
+        expander.items.extend(expander.fork.filter(|_| block.successors.len() == 2));
+        let successors = block.successors.iter().map(|edge| Edge { block: edge.block, args: Vec::new() }).collect();
+        blocks.push(Block { source: block.source, params: Vec::new(), insts: expander.items, successors });
     }
-    cx.state.code = code;
+    cx.state.frame = frame;
+    Code { blocks, symbols: function.symbols, is_allocated: true, ..Code::default() }
 }
 
-impl Expander<'_> {
+impl Expander<'_, '_, '_> {
     fn add(&mut self, instruction: Instruction) -> &mut Item {
-        self.block.items.push_mut(Item::new(instruction, self.origin))
+        self.items.push_mut(Item::new(instruction, self.origin))
     }
 
     fn push(&mut self, op: Op, values: &[i32]) -> &mut Item {
@@ -119,7 +79,7 @@ impl Expander<'_> {
                     is_negated: inst.detail[NUMBER] == 1,
                     ..Instruction::of(isa::JUMP_IF, &[register(0)])
                 };
-                self.block.branch = Some(Item::new(jump, self.origin));
+                self.fork = Some(Item::new(jump, self.origin));
             }
             (_, _, Some(Pseudo::Loop), &[Operand::Imm(count)]) => {
                 self.push(isa::LOOP0_I, &[0, count as i32]).purpose = Purpose::Loop(inst.detail[NUMBER])
@@ -129,7 +89,7 @@ impl Expander<'_> {
             }
             (_, _, Some(Pseudo::EndLoop), _) => {
                 let purpose = Purpose::EndLoop(inst.detail[NUMBER]);
-                self.block.branch = Some(Item { purpose, ..Item::new(Instruction::of(isa::NOP, &[]), self.origin) });
+                self.fork = Some(Item { purpose, ..Item::new(Instruction::of(isa::NOP, &[]), self.origin) });
             }
             (_, _, Some(Pseudo::Grow), _) => self.push(isa::SUB, &[SP, SP, register(0)]).purpose = Purpose::Fence,
             (_, _, Some(Pseudo::Top), _) => self.instruction(table::row(isa::ADD_I), inst),
@@ -157,8 +117,12 @@ impl Expander<'_> {
             operand.range().is_some_and(|range| !range.is_extendable && !range.holds(value.into()))
         };
         // Only now is it known whether a slot is within the short reach of a store of a constant.
-        if let (true, Some(plain)) = (instruction.operands().any(is_far), row.variant(Variant::FromRegister)) {
-            self.push(isa::SET, &[SCRATCH, values[2]]);
+        if let Some(plain) = row.variant(Variant::FromRegister).filter(|_| row.has(STORE))
+            && instruction.operands().any(is_far)
+        {
+            let reason = || format!("the offset in `{}` is past its field", instruction.text(&self.function.symbols));
+            let fired = self.cx.decide(self.cx.attempt_for(&FAR_STORE, self.origin).saying(reason));
+            self.push(isa::SET, &[SCRATCH, values[2]]).origin = fired.map_or(inst.origin, |fired| fired.origin());
             instruction = Instruction::of(plain.op, &[values[0], values[1], SCRATCH]);
         }
         match (row.op, values) {
@@ -241,11 +205,12 @@ impl Expander<'_> {
 
     fn transfer(&mut self, kind: Pseudo, inst: &Inst) {
         let arguments = inst.operands.iter().skip(usize::from(kind != Pseudo::Return));
-        let arguments =
-            arguments.filter_map(|operand| if let Operand::Reg(operand) = operand { Some(operand) } else { None });
-        let passed = units(self.function, arguments.filter(|operand| operand.role == whyasm_codegen::mir::Role::Use));
+        let passed = arguments.fold(0, |units, operand| match operand {
+            Operand::Reg(held) if held.role == Role::Use => units | units_of(self.function, held.vreg, held.reg),
+            _ => units,
+        });
         if kind != Pseudo::Call {
-            self.frame.epilogue(&mut self.block.items, kind == Pseudo::Return);
+            self.frame.epilogue(&mut self.items, kind == Pseudo::Return);
         }
         let [direct, indirect] = if kind == Pseudo::Call { [isa::CALL, isa::CALLR] } else { [isa::JUMP, isa::JUMPR] };
         let instruction = match inst.operands.first() {

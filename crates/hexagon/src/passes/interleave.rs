@@ -1,10 +1,10 @@
 //! Interleaves independent chains before allocation. Otherwise they would share registers, and so never a packet.
 
-use super::memory::Access;
-use super::{STRETCH, Waits, by_urgency, members};
 use crate::abi::{PAIR, PREDICATE};
+use crate::code::memory::Access;
+use crate::code::ops::{Pseudo, row_of_inst};
+use crate::code::urgency::{STRETCH, Waits, by_urgency, members};
 use crate::packet::MAX_WORDS;
-use crate::select::ops::{Pseudo, row_of_inst};
 use crate::subtarget::Context;
 use smallvec::SmallVec;
 use whyasm_codegen::mir::{Function, Inst, Opcode, VReg};
@@ -51,13 +51,29 @@ pub fn run(cx: &mut Context, function: &mut Function) {
     let orders: Vec<Vec<usize>> = function.blocks.iter().map(|block| order(&block.insts)).collect();
     let moved =
         orders.iter().flat_map(|order| order.iter().enumerate()).filter(|&(place, &index)| place != index).count();
-    if moved > 0
-        && cx.decide(cx.attempt(&INTERLEAVE).saying(|| format!("{moved} instructions change places"))).is_some()
-    {
+    if moved > 0 && cx.decide(cx.attempt(&INTERLEAVE).saying(|| describe(cx, function, &orders, moved))).is_some() {
         for (block, order) in function.blocks.iter_mut().zip(orders) {
             let mut insts: Vec<_> = block.insts.drain(..).map(Some).collect();
             block.insts.extend(order.into_iter().filter_map(|index| insts[index].take()));
         }
+    }
+}
+
+/// Names the first instruction that moves ahead.
+fn describe(cx: &Context, function: &Function, orders: &[Vec<usize>], moved: usize) -> String {
+    let first = function.blocks.iter().zip(orders).find_map(|(block, order)| {
+        let (place, &index) = order.iter().enumerate().find(|&(place, &index)| place != index)?;
+        Some([index, place].map(|at| title(cx, function, &block.insts[at])))
+    });
+    let [early, late] = first.unwrap_or_default();
+    format!("{early} does not wait for {late}, so it goes first; {moved} instructions change places in all")
+}
+
+fn title(cx: &Context, function: &Function, inst: &Inst) -> String {
+    match inst.reg_defs().next() {
+        Some(def) => cx.view().name_behind(function.holders[def.vreg.index()]),
+        None if Access::of(function, inst).is_some_and(|access| access.is_store) => "a store".to_owned(),
+        None => "another instruction".to_owned(),
     }
 }
 

@@ -1,6 +1,6 @@
 //! Fits a sum into an addressing mode: `Rs+#offset`, `Rs+Rt<<#n`, `##address` or `Rt<<#n+##address`.
 
-use super::ops::Pseudo;
+use crate::code::ops::{Pseudo, immediate};
 use crate::subtarget::Builder;
 use smallvec::SmallVec;
 use whyasm_codegen::graph::{Access, op};
@@ -103,10 +103,6 @@ impl Mode {
         };
         cx.intern(Pseudo::Address.op(), Ty::NOTHING, payload | shift << SHIFT_AT, &[memory, base, index, displacement])
     }
-}
-
-pub fn immediate(cx: &mut Builder, value: i64) -> NodeId {
-    cx.intern(op::IMMEDIATE, Ty::int(32), (value as i32).into(), &[])
 }
 
 /// A symbol plus an offset, or a stack slot, as part of an instruction.

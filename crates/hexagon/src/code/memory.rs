@@ -1,7 +1,6 @@
 //! Which loads and stores may touch the same bytes.
 
-use crate::select::emit::{IS_VOLATILE, NEVER_CHANGES};
-use crate::select::ops::row_of_inst;
+use super::ops::{IS_VOLATILE, NEVER_CHANGES, row_of_inst};
 use crate::table::{ALONE, LOAD, SCALED, STORE};
 use whyasm_codegen::mir::{Function, Inst, Operand, SlotId, SlotKind, VReg};
 

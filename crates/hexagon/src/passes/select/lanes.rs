@@ -1,7 +1,6 @@
 //! Moves lanes by treating them as bit fields of words.
 
-use super::address::immediate;
-use super::ops::Pseudo;
+use crate::code::ops::{Pseudo, immediate};
 use crate::subtarget::Builder;
 use crate::table::isa;
 use smallvec::SmallVec;

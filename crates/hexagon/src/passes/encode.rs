@@ -1,0 +1,54 @@
+//! Turns each packet into its words.
+
+use crate::code::{Code, End, Item};
+use crate::packet::{Assembled, Assembler, Fault, Packet, Place, encode};
+use crate::subtarget::Context;
+use smallvec::SmallVec;
+use whyasm_ir::DiagnosticKind;
+
+/// A function's packets in their order, and the words of each.
+#[derive(Default)]
+pub struct Encoded {
+    pub packets: Vec<Assembled>,
+    pub words: Vec<SmallVec<[u32; 4]>>,
+}
+
+/// It fails only by a fault of an earlier pass.
+pub fn run(cx: &mut Context, code: &mut Code) {
+    let items = code.blocks.iter().flat_map(|block| &block.insts);
+    let mut packets = Vec::with_capacity(items.filter(|item| item.starts_packet).count());
+    let mut starts = SmallVec::<[usize; 8]>::with_capacity(code.layout.len());
+    for placed in &code.layout {
+        starts.push(packets.len());
+        for items in code.blocks[placed.block as usize].insts.split_inclusive_mut(|item| item.ends.is_some()) {
+            match assemble(cx, items, &code.symbols) {
+                Ok(packet) => packets.push(packet),
+                Err(fault) => {
+                    return cx.fail(DiagnosticKind::Internal, format!("a packet is illegal: {}", fault.message));
+                }
+            }
+        }
+    }
+    let first_label = cx.state.first_label;
+    let place = |symbol: u32| {
+        symbol.checked_sub(first_label).map_or(Place::Outside, |place| Place::Packet(starts[place as usize]))
+    };
+    match encode(&mut packets, place) {
+        Ok(words) => cx.state.encoded = Encoded { packets, words },
+        Err(_) => cx.fail(DiagnosticKind::Internal, "a branch cannot reach its label".to_owned()),
+    }
+}
+
+fn assemble(cx: &mut Context, items: &mut [Item], symbols: &[String]) -> Result<Assembled, Fault> {
+    let ends_loop = items.last().is_some_and(|last| last.ends == Some(End::Loop));
+    let mut packet = Packet { ends_loops: ends_loop.into(), ..Packet::default() };
+    items.iter().for_each(|item| packet.instructions.push(item.instruction));
+    let (version, settings) = (cx.target.core.version, cx.journal.settings);
+    let mut decide = |attempt, [first, second]: [usize; 2]| {
+        let before = cx.journal.decision_count();
+        let fires = items[first].decide(cx, attempt);
+        items[second].note_decisions_since(cx, before);
+        fires
+    };
+    packet.assemble(&mut Assembler { version, symbols, settings, decide: &mut decide })
+}
