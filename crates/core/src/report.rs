@@ -163,7 +163,7 @@ pub struct Decision {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Guard {
-    /// The condition as the rule states it: `same(a, c) and same(b, d)`.
+    /// The condition as the rule states it: `same(a, c)`.
     pub condition: String,
     pub passed: bool,
     /// What it saw, by name: `("a", "%x")`.

@@ -16,6 +16,7 @@ mod gpu_errata;
 mod gpu_floats;
 mod gpu_locals;
 mod gpu_metadata;
+mod guards;
 mod guide;
 mod hazards;
 mod hexagon;
