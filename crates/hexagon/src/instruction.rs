@@ -93,7 +93,7 @@ impl Instruction {
     }
 
     pub fn text(&self, symbols: &[String]) -> String {
-        let mut text = String::new();
+        let mut text = String::with_capacity(48);
         self.write(symbols, &mut text);
         text
     }

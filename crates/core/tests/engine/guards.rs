@@ -18,7 +18,8 @@ fn terms(condition: &str) -> Vec<String> {
 
 /// A lower and an upper bound on one value are one condition.
 fn joins_conditions(condition: &str) -> bool {
-    let bounded = |term: &str, signs: [&str; 2]| signs.iter().find_map(|sign| Some(term.split_once(sign)?.0.to_owned()));
+    let bounded =
+        |term: &str, signs: [&str; 2]| signs.iter().find_map(|sign| Some(term.split_once(sign)?.0.to_owned()));
     let is_range = |low: &str, high: &str| {
         bounded(low, [" > ", " >= "]).is_some_and(|value| Some(value) == bounded(high, [" < ", " <= "]))
     };

@@ -23,7 +23,8 @@ pub enum Place {
 /// room. Fails with the index of a packet in which there is none.
 pub fn encode(run: &mut [Assembled], place: impl Fn(u32) -> Place) -> Result<Vec<SmallVec<[u32; 4]>>, usize> {
     loop {
-        let mut starts = vec![0];
+        let mut starts = Vec::with_capacity(run.len() + 1);
+        starts.push(0);
         run.iter().for_each(|packet| starts.push(starts[starts.len() - 1] + packet.bytes() as i64));
         let distance = |at: usize, instruction: &Instruction| match instruction.symbol.map(&place) {
             Some(Place::Packet(to)) => Some(starts[to] - starts[at]),
@@ -32,8 +33,8 @@ pub fn encode(run: &mut [Assembled], place: impl Fn(u32) -> Place) -> Result<Vec
         };
         let mut has_grown = false;
         for (at, assembled) in run.iter_mut().enumerate() {
-            for word in assembled.words.clone() {
-                let Some((index, reach)) = assembled.branch(word) else { continue };
+            for word in 0..assembled.words.len() {
+                let Some((index, reach)) = assembled.branch(assembled.words[word]) else { continue };
                 let (has_room, instruction) =
                     (assembled.bytes() < 4 * MAX_WORDS, &mut assembled.packet.instructions[index]);
                 let offset = i64::from(instruction.field(b'i').unwrap_or(0));

@@ -3,7 +3,7 @@
 use crate::abi::{PAIR, PREDICATE};
 use crate::code::memory::Access;
 use crate::code::ops::{Pseudo, row_of_inst};
-use crate::code::urgency::{STRETCH, Waits, by_urgency, members};
+use crate::code::urgency::{STRETCH, Urgency, Waits, members};
 use crate::packet::MAX_WORDS;
 use crate::subtarget::Context;
 use smallvec::SmallVec;
@@ -21,7 +21,7 @@ const HALVES: [u8; 2] = [0b0011, 0b1100];
 
 struct Scheduler<'a> {
     function: &'a Function,
-    /// How many uses of each value are still to be placed.
+    /// How many uses of each value are still to be placed. It is kept exact for those of the present stretch.
     uses: Vec<u32>,
     /// The index within the present stretch of each value's definition.
     makers: Vec<Option<u8>>,
@@ -33,6 +33,10 @@ fn is_copy(inst: &Inst) -> bool {
 }
 
 pub fn run(cx: &mut Context, function: &mut Function) {
+    let can_move = |inst: &Inst| row_of_inst(inst).is_some() || is_copy(inst);
+    if !function.blocks.iter().any(|block| block.insts.windows(2).any(|pair| pair.iter().all(can_move))) {
+        return;
+    }
     let mut scheduler =
         Scheduler { function, uses: vec![0; function.vregs.len()], makers: vec![None; function.vregs.len()] };
     for block in &function.blocks {
@@ -40,7 +44,6 @@ pub fn run(cx: &mut Context, function: &mut Function) {
         let read = block.insts.iter().flat_map(Inst::reg_uses).map(|operand| operand.vreg);
         read.chain(passed).for_each(|value| scheduler.uses[value.index()] += 1);
     }
-    let can_move = |inst: &Inst| row_of_inst(inst).is_some() || is_copy(inst);
     let mut order = |insts: &[Inst]| {
         let mut order = Vec::with_capacity(insts.len());
         for stretch in insts.chunk_by(|a, b| can_move(a) && can_move(b)).flat_map(|run| run.chunks(STRETCH)) {
@@ -52,10 +55,22 @@ pub fn run(cx: &mut Context, function: &mut Function) {
     let moved =
         orders.iter().flat_map(|order| order.iter().enumerate()).filter(|&(place, &index)| place != index).count();
     if moved > 0 && cx.decide(cx.attempt(&INTERLEAVE).saying(|| describe(cx, function, &orders, moved))).is_some() {
-        for (block, order) in function.blocks.iter_mut().zip(orders) {
-            let mut insts: Vec<_> = block.insts.drain(..).map(Some).collect();
-            block.insts.extend(order.into_iter().filter_map(|index| insts[index].take()));
+        for (block, mut order) in function.blocks.iter_mut().zip(orders) {
+            reorder(&mut block.insts, &mut order);
         }
+    }
+}
+
+/// Brings to each place the instruction whose index `order` has there, one cycle of exchanges after another.
+fn reorder(insts: &mut [Inst], order: &mut [usize]) {
+    for start in 0..order.len() {
+        let mut place = start;
+        while order[place] != start {
+            let from = std::mem::replace(&mut order[place], place);
+            insts.swap(place, from);
+            place = from;
+        }
+        order[place] = place;
     }
 }
 
@@ -107,26 +122,31 @@ impl Scheduler<'_> {
 
     /// Appends the stretch's indices within its block, by filling imagined packets.
     fn order(&mut self, insts: &[Inst], order: &mut Vec<usize>) {
-        let (start, waits) = (order.len(), self.waits(insts));
-        let (urgent, mut left, mut live) = (by_urgency(&waits), u64::MAX >> (STRETCH - insts.len()), [0; 2]);
+        let start = order.len();
+        if insts.len() == 1 {
+            return order.push(start);
+        }
+        let waits = self.waits(insts);
+        let (urgent, mut left, mut live) = (Urgency::of(&waits), u64::MAX >> (STRETCH - insts.len()), [0; 2]);
+        let mut ready = urgent.ready_at_first;
         while left != 0 {
             let (left_before, mut words, mut halves) = (left, 0, [0; 2]);
-            loop {
+            while words < MAX_WORDS {
                 let half = |index: usize| {
                     row_of_inst(&insts[index]).and_then(|row| HALVES.iter().position(|&half| row.slots & !half == 0))
                 };
-                let is_ready = |&&index: &&usize| {
+                let suits = |&index: &usize| {
                     let has_room = |(kind, _): (usize, u32)| live[kind] < CROWDED[kind];
-                    left >> index & 1 == 1
-                        && waits[index].all & left == 0
-                        && waits[index].earlier & left_before == 0
+                    waits[index].earlier & left_before == 0
                         && half(index).is_none_or(|half| halves[half] < 2)
                         && (members(left).next() == Some(index)
                             || insts[index].reg_defs().all(|def| has_room(self.weight(def.vreg))))
                 };
-                let Some(&index) = urgent.iter().find(is_ready).filter(|_| words < MAX_WORDS) else { break };
+                let suitable = members(ready).filter(suits).fold(0, |set, index| set | 1 << index);
+                let Some(index) = urgent.first_of(suitable) else { break };
                 half(index).into_iter().for_each(|half| halves[half] += 1);
                 (left, words) = (left & !(1 << index), words + usize::from(!is_copy(&insts[index])));
+                ready = urgent.ready_after(index, ready, left);
                 order.push(start + index);
                 for value in insts[index].reg_uses().map(|operand| operand.vreg) {
                     self.uses[value.index()] -= 1;

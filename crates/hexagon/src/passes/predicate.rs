@@ -71,7 +71,8 @@ fn skip_empty_blocks(cx: &mut Context, code: &mut Code) {
 
 /// Counts only edges from blocks that can be reached.
 fn entries(code: &Code) -> Vec<u32> {
-    let (mut entries, mut pending) = (vec![0; code.blocks.len()], vec![0]);
+    let (mut entries, mut pending) = (vec![0; code.blocks.len()], Vec::with_capacity(code.blocks.len()));
+    pending.push(0);
     while let Some(block) = pending.pop() {
         entries[block as usize] += 1;
         if entries[block as usize] == 1 {

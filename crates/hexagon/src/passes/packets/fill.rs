@@ -1,9 +1,9 @@
 //! Fills packets, most urgent instruction first. Every read in a packet sees what was there before it, unless it is `.new`.
 
-use crate::code::urgency::{STRETCH, Waits, by_urgency, members};
+use crate::code::urgency::{STRETCH, Urgency, Waits, members};
 use crate::code::{End, Item, Purpose};
 use crate::instruction::{Instruction, units};
-use crate::packet::Packet;
+use crate::packet::{MAX_WORDS, Packet};
 use crate::passes::frame::RECORD_BYTES;
 use crate::registers::{FIRST_PREDICATE, PREDICATES, SP, Units, first_name};
 use crate::subtarget::Context;
@@ -215,28 +215,34 @@ impl Stretch<'_> {
     /// Records whether an instruction joins the open packet, and says so.
     fn decide(&mut self, cx: &mut Context, index: usize, open: u64, obstacle: Option<&Obstacle>) -> bool {
         let is_crowded = matches!(obstacle, Some(Obstacle::Slots(_) | Obstacle::Alone(_)));
-        let seen = |fine: &str| obstacle.map_or(fine.to_owned(), |obstacle| self.describe(index, open, obstacle));
-        let others = || {
-            members(open)
-                .map(|other| format!("`{}`", self.items[other].instruction.text(self.symbols)))
-                .collect::<Vec<_>>()
+        let seen =
+            |fine: &str| obstacle.map_or_else(|| fine.to_owned(), |obstacle| self.describe(index, open, obstacle));
+        let together = || {
+            let mut text = String::with_capacity(128);
+            for other in members(open) {
+                text.push_str(if text.is_empty() { "it runs together with `" } else { " and `" });
+                self.items[other].instruction.write(self.symbols, &mut text);
+                text.push('`');
+            }
+            text
         };
         let attempt = (cx.attempt(&FILL))
             .guard("it waits for nothing in the open packet", obstacle.is_none() || is_crowded, || {
                 if is_crowded { "it does not".to_owned() } else { seen("it does not") }
             })
             .guard("a slot and a word are left for it", !is_crowded, || seen("they are"))
-            .saying(|| format!("it runs together with {}", others().join(" and ")));
+            .saying(together);
         self.items[index].decide(cx, attempt)
     }
 
     fn fill(mut self, cx: &mut Context, packed: &mut Vec<Item>) {
         let (waits, is_on, explain) = (self.waits(), cx.journal.is_on(&FILL), cx.journal.settings.explain);
-        let (urgent, mut left, mut last) = (by_urgency(&waits), u64::MAX >> (STRETCH - waits.len()), 0);
+        let (urgent, mut left, mut last) = (Urgency::of(&waits), u64::MAX >> (STRETCH - waits.len()), 0);
+        let mut ready = urgent.ready_at_first;
         while left != 0 {
-            let (mut open, mut refused) = (0u64, 0u64);
-            while let Some(&index) =
-                urgent.iter().find(|&&index| (left & !refused) >> index & 1 == 1 && waits[index].all & left == 0)
+            let (mut open, mut refused, mut words) = (0u64, 0u64, 0);
+            while words < MAX_WORDS
+                && let Some(index) = urgent.first_of(ready & !refused)
             {
                 if open == 0 {
                     if last != 0 && explain {
@@ -261,6 +267,8 @@ impl Stretch<'_> {
                     self.items[index].instruction = instruction;
                 }
                 (open, left) = (open | 1 << index, left & !(1 << index));
+                (ready, words) =
+                    (urgent.ready_after(index, ready, left), words + self.items[index].instruction.words());
             }
             for index in members(open) {
                 let (item, is_last) = (&mut self.items[index], open >> index == 1);

@@ -158,10 +158,15 @@ pub fn known_alignment(cx: &Builder, access: NodeId) -> u64 {
 
 pub fn describe(cx: View, id: NodeId) -> String {
     let node = &cx.graph[id];
-    let part =
-        |at: usize| Some(node.operands[at]).filter(|&part| cx.graph[part].op != op::NONE).map(|part| cx.name_of(part));
-    let index = part(2).map(|index| format!("{index}<<{}", shift(node.payload)));
-    let parts: Vec<_> =
-        [part(1), index, part(3).filter(|displacement| displacement != "0")].into_iter().flatten().collect();
-    format!("[{}]", parts.join(" + "))
+    let mut text = String::with_capacity(48);
+    for (at, &part) in node.operands.iter().enumerate().skip(1) {
+        let own = &cx.graph[part];
+        if own.op != op::NONE && (own.op, own.payload) != (op::IMMEDIATE, 0) {
+            text.extend([if text.is_empty() { "[" } else { " + " }, &cx.name_of(part)]);
+            if at == 2 {
+                text.extend(["<<", itoa::Buffer::new().format(shift(node.payload))]);
+            }
+        }
+    }
+    if text.is_empty() { "[0]".to_owned() } else { text + "]" }
 }
