@@ -126,6 +126,29 @@ fn a_stage_that_changes_nothing_has_the_text_of_the_last() {
 }
 
 #[test]
+fn hexagons_late_stages_show_its_real_instructions() {
+    let source = "define void @f(ptr %p, i32 %n) {
+        entry:
+          br label %loop
+        loop:
+          %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+          %q = phi ptr [ %p, %entry ], [ %on, %loop ]
+          store i32 %i, ptr %q
+          %on = getelementptr i32, ptr %q, i32 1
+          %next = add nsw i32 %i, 1
+          %more = icmp slt i32 %next, %n
+          br i1 %more, label %loop, label %done
+        done:
+          ret void
+        }";
+    let question = Some(Question::Stages { function: "f".to_owned() });
+    let stages = compile(&Request { question, ..request("--target hexagon", source) }).stages;
+    let first_with = |text: &str| stages.iter().find(|stage| stage.code.contains(text)).map(|stage| &*stage.name);
+    let firsts = ["loop0(...,", "++#4)", "loop0(.LBB0_1,", "} :endloop0"].map(first_with);
+    assert_eq!(firsts, ["expand", "merge", "jumps", "packets"].map(Some));
+}
+
+#[test]
 fn a_comparison_leads_with_the_rule_that_the_targets_part_on() {
     let comparison = compare(&request("", &pair()), &["sse4.1", "xop", "gfx900"].map(str::to_owned));
     assert!(comparison.columns[0].code.contains("movddup") && comparison.columns[2].code.contains("v_mov_b32"));
