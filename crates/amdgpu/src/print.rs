@@ -10,6 +10,7 @@ use crate::subtarget::Context;
 use itoa::Buffer;
 use whyasm_codegen::listing::Listing;
 use whyasm_codegen::mir::{Function, Inst, Origin, Placed, Reg};
+use whyasm_codegen::text::Append;
 use whyasm_rules::Op;
 
 struct Printer<'a> {
@@ -69,7 +70,7 @@ impl Printer<'_> {
     fn line(&mut self, op: Op, rest: &[&str], origin: Origin) {
         let row = table::row(op);
         self.start(row);
-        self.text.extend(rest.iter().copied());
+        self.text.put(rest);
         self.listing.instruction(&self.text, row.description, origin);
     }
 
@@ -134,7 +135,7 @@ impl Printer<'_> {
                     self.text.push_str(".l");
                 }
             }
-            Field::Number(value @ -16..=64) => self.text.push_str(Buffer::new().format(value as i8)),
+            Field::Number(value @ -16..=64) => self.text.put_number(value),
             Field::Number(value) => match (ops::inline_float(value, kind), kind.bits()) {
                 (Some(name), _) => self.text.push_str(name),
                 (_, 16) => self.hexadecimal((value as u16).into()),
@@ -158,10 +159,8 @@ impl Printer<'_> {
             (isa::S_WAITCNT, counts, _) => {
                 for (name, field) in COUNTERS.iter().zip(counts) {
                     if let &Field::Number(count @ 0..) = field {
-                        self.text.push(' ');
-                        self.text.push_str(name);
-                        self.text.push('(');
-                        self.text.push_str(Buffer::new().format(count as u8));
+                        self.text.put(&[" ", name, "("]);
+                        self.text.put_number(count);
                         self.text.push(')');
                     }
                 }
@@ -244,7 +243,8 @@ impl Printer<'_> {
             false => &[(" offset:", details.offset)],
         };
         for &(name, offset) in offsets.iter().filter(|&&(_, offset)| offset != 0) {
-            self.text.extend([name, Buffer::new().format(offset)]);
+            self.text.push_str(name);
+            self.text.put_number(offset);
         }
         for (flag, name) in [(GLC, " glc"), (SLC, " slc"), (DLC, " dlc")] {
             if details.has(flag) {

@@ -113,7 +113,10 @@ pub fn allocate(cx: &mut Context, mut function: Function) -> Function {
 fn allocate_banks(cx: &mut Context, function: &mut Function, kept_back: usize) -> Option<bool> {
     let (chip, vectors) = (cx.target.chip, Vectors::of(cx));
     let scalar_params = take_scalar_params(function);
-    hide_scalars(function, true);
+    let has_scalars = |function: &Function| function.vregs.iter().any(|&info| is_scalar(info));
+    if has_scalars(function) {
+        hide_scalars(function, true);
+    }
     run_allocator(cx, function, &vectors.file(chip, function.vregs.len(), kept_back))?;
 
     let spills = function.slots.iter().filter(|slot| slot.kind == SlotKind::Spill).count() as u64;
@@ -142,7 +145,9 @@ fn allocate_banks(cx: &mut Context, function: &mut Function, kept_back: usize) -
         return None;
     }
 
-    hide_scalars(function, false);
+    if has_scalars(function) {
+        hide_scalars(function, false);
+    }
     for (block, (params, args)) in function.blocks.iter_mut().zip(scalar_params) {
         block.params = params;
         block.successors.first_mut().into_iter().zip([args]).for_each(|(edge, args)| edge.args = args);
@@ -153,7 +158,7 @@ fn allocate_banks(cx: &mut Context, function: &mut Function, kept_back: usize) -
     if cx.journal.has_failed() {
         return None;
     }
-    if function.vregs.iter().any(|&info| is_scalar(info)) {
+    if has_scalars(function) {
         run_allocator(cx, function, &file(chip, scalars, Vec::new()))?;
     }
 

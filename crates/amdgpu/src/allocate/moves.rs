@@ -9,6 +9,7 @@ use crate::hardware::{Generation, access, code};
 use crate::subtarget::inputs::Input;
 use crate::subtarget::{Context, inputs};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 use whyasm_codegen::mir::VReg;
 use whyasm_codegen::mir::{Function, Inst, Opcode, Operand, Origin, Reg, Role, SlotId};
 
@@ -34,12 +35,16 @@ fn settle(function: &mut Function, mut expand: impl FnMut(&Inst, u16, &mut Vec<I
 }
 
 fn set_aside(operands: &mut code::Operands, width: impl Fn(VReg) -> u16) {
-    for at in (0..operands.len()).rev() {
-        let Operand::Reg(value) = operands[at] else { continue };
-        operands[at] = code::unit(value.reg, value.role, value.follows);
+    let mut pairs = SmallVec::<[(usize, Operand); 4]>::new();
+    for (at, operand) in operands.iter_mut().enumerate() {
+        let Operand::Reg(value) = *operand else { continue };
+        *operand = code::unit(value.reg, value.role, value.follows);
         if width(value.vreg) == 2 {
-            operands.insert(at + 1, code::unit(Reg(value.reg.0 + 1), value.role, true));
+            pairs.push((at + 1, code::unit(Reg(value.reg.0 + 1), value.role, true)));
         }
+    }
+    while let Some((at, high)) = pairs.pop() {
+        operands.insert(at, high);
     }
 }
 

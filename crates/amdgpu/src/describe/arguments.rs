@@ -3,7 +3,8 @@
 use super::{Printed, yaml};
 use crate::hardware::{System, space};
 use crate::subtarget::abi::code_object_version;
-use itoa::Buffer;
+use whyasm_codegen::text::Append;
+
 use whyasm_codegen::abi::Field;
 use whyasm_codegen::build::Input;
 use whyasm_codegen::listing::Listing;
@@ -88,9 +89,9 @@ fn value_kind(base_type: &str, is_pipe: bool, field: &Field) -> &'static str {
 /// Starts the line of an argument.
 fn print_place(listing: &mut Listing, offset: u64, bytes: u64) {
     listing.text.push_str("      - { .offset: ");
-    listing.text.push_str(Buffer::new().format(offset));
+    listing.text.put_number(offset as i64);
     listing.text.push_str(", .size: ");
-    listing.text.push_str(Buffer::new().format(bytes));
+    listing.text.put_number(bytes as i64);
     listing.text.push_str(", .value_kind: ");
 }
 

@@ -19,6 +19,7 @@ use whyasm_codegen::build::Input;
 use whyasm_codegen::listing::Listing;
 use whyasm_codegen::pipeline;
 use whyasm_codegen::pipeline::Definition;
+use whyasm_codegen::text::Append;
 use whyasm_ir::{Module, SymbolKind};
 
 const CODE_END: u32 = 0xbf9f_0000;
@@ -143,12 +144,7 @@ fn print_document(listing: &mut Listing, directive: &str, print: impl FnOnce(&mu
 /// A line that gives a name a number. Most lines of a small kernel are such, so its fixed pieces are inlined.
 #[inline(always)]
 fn print_number(listing: &mut Listing, before: &str, name: &str, between: &str, value: u64) {
-    listing.text.push_str(before);
-    listing.text.push_str(name);
-    listing.text.push_str(between);
-    match value {
-        0..10 => listing.text.push(char::from(b'0' + value as u8)),
-        _ => listing.text.push_str(itoa::Buffer::new().format(value)),
-    }
+    listing.text.put(&[before, name, between]);
+    listing.text.put_number(value as i64);
     listing.join(&[]);
 }

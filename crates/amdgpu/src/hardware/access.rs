@@ -3,6 +3,7 @@
 use super::ops::{DLC, GLC, VOLATILE};
 use super::table::{DESCRIBED, Form, HIGH, LOAD, LOW, ROWS, Row, SIGNED, STORE, STRIDED, TWO};
 use super::{Chip, Generation, System, space};
+use rustc_hash::FxHashMap;
 use std::hash::Hash;
 use std::ops::RangeInclusive;
 use std::sync::LazyLock;
@@ -13,9 +14,13 @@ use whyasm_rules::Op;
 /// What the offset fields of a buffer or scratch instruction can be relied on to hold.
 pub const PRIVATE_REACH: RangeInclusive<i64> = 0..=4095;
 
-/// The loads and stores of whole registers, and of their low bytes.
-static ACCESSES: LazyLock<Vec<&Row>> = LazyLock::new(|| {
-    ROWS.iter().filter(|row| row.has(LOAD | STORE) && !row.has(LOW | HIGH | STRIDED | DESCRIBED)).collect()
+/// A form; whether it stores; its bits; whether it extends the sign; whether it has two addresses.
+type Purpose = (Form, bool, u32, bool, bool);
+
+/// The loads and stores of whole registers, and of their low bytes. Of two for one purpose, the first counts.
+static ACCESSES: LazyLock<FxHashMap<Purpose, Op>> = LazyLock::new(|| {
+    let rows = ROWS.iter().rev().filter(|row| row.has(LOAD | STORE) && !row.has(LOW | HIGH | STRIDED | DESCRIBED));
+    rows.map(|row| ((row.form, row.has(STORE), 8 * row.bytes, row.has(SIGNED), row.has(TWO)), row.op)).collect()
 });
 
 /// The instructions of a form that make a change by themselves.
@@ -26,11 +31,8 @@ pub fn changes(form: Form, action: Action) -> impl Iterator<Item = &'static Row>
 
 /// `traits` may have `SIGNED` or `TWO`.
 pub fn instruction(form: Form, is_store: bool, bits: u32, traits: u32) -> Option<Op> {
-    let fits = |row: &&&Row| {
-        (row.form, row.has(STORE), 8 * row.bytes) == (form, is_store, bits)
-            && [SIGNED, TWO].iter().all(|&one| row.has(one) == (traits & one != 0))
-    };
-    ACCESSES.iter().find(fits).map(|row| row.op)
+    let wanted = (form, is_store, bits, traits & SIGNED != 0, traits & TWO != 0);
+    ACCESSES.get(&wanted).copied()
 }
 
 /// A volatile access goes past the caches.

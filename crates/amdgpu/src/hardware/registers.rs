@@ -3,6 +3,7 @@
 use super::Chip;
 use std::ops::Range;
 use whyasm_codegen::mir::{Reg, VRegInfo};
+use whyasm_codegen::text::Append;
 
 pub const RETURN_ADDRESS: Reg = Reg(30);
 pub const STACK_POINTER: Reg = Reg(32);
@@ -71,7 +72,7 @@ pub fn mask_width(chip: Chip) -> u16 {
 
 /// `width` registers from `first` on.
 pub fn name(first: Reg, width: u16) -> String {
-    let mut text = String::new();
+    let mut text = String::with_capacity(8);
     write_name(&mut text, first, width);
     text
 }
@@ -88,20 +89,11 @@ pub fn write_name(text: &mut String, first: Reg, width: u16) {
     }
     text.push(if is_vector(first) { 'v' } else { 's' });
     if width == 1 {
-        return write_number(text, number(first));
+        return text.put_number(number(first));
     }
     text.push('[');
-    write_number(text, number(first));
+    text.put_number(number(first));
     text.push(':');
-    write_number(text, number(first) + width - 1);
+    text.put_number(number(first) + width - 1);
     text.push(']');
-}
-
-/// A register's number has three digits at most, which are written faster one by one than copied.
-fn write_number(text: &mut String, number: u16) {
-    for unit in [100, 10, 1] {
-        if number >= unit || unit == 1 {
-            text.push(char::from(b'0' + (number / unit % 10) as u8));
-        }
-    }
 }

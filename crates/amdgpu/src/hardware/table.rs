@@ -52,7 +52,7 @@ pub enum Cost {
     Load,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Form {
     Sop1,
     Sop2,

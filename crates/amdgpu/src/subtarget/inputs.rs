@@ -83,8 +83,9 @@ pub fn stand_in(input: Input) -> Reg {
 
 /// The input that a register stands in for, and which word of it.
 pub fn stood_for(reg: Reg) -> Option<(Input, u16)> {
-    let mut inputs = INPUTS.iter().filter(|_| (FIRST_INPUT..FLAT_SCRATCH).contains(&reg));
-    let &(input, ..) = inputs.find(|&&(input, width, has_one)| has_one && stand_in(input).overlaps(width, reg, 1))?;
+    (FIRST_INPUT..FLAT_SCRATCH).contains(&reg).then_some(())?;
+    let &(input, ..) =
+        INPUTS.iter().find(|&&(input, width, has_one)| has_one && stand_in(input).overlaps(width, reg, 1))?;
     Some((input, reg.0 - stand_in(input).0))
 }
 
