@@ -137,7 +137,6 @@ impl Divergence {
     }
 
     /// Raises parameters and branches until they agree. Says whether any has risen.
-
     fn propagate(&mut self, gpu: &Subtarget, cx: &Builder) -> bool {
         let graph = &cx.graph;
         self.waiting = Waiting::new(&self.shape.successors, &self.masked);
