@@ -45,6 +45,19 @@ test("x86 is lowered and explained without the whole engine, and another family 
   await expect(ui.alert).toHaveCount(0);
 });
 
+test("the whole engine takes the starter's place unasked, and what is lit stays so", async ({ ui, context, page }) => {
+  const release = await holdWhole(context);
+  const [starter] = await Promise.all([page.waitForEvent("worker"), page.goto(ui.address)]);
+  await ui.row("movddup").hover();
+  await expect(ui.editor.locator(".lit").first()).toBeVisible();
+  const replaced = starter.waitForEvent("close");
+  release();
+  await replaced;
+  await expect(ui.row("pair:")).toHaveAttribute("data-rule", /agrees/);
+  await ui.settled();
+  await expect(ui.editor.locator(".lit").first()).toBeVisible();
+});
+
 test("if the whole engine cannot be had, the page says so and x86 still works", async ({ ui, context, page }) => {
   await context.route(WHOLE, (route) => route.fulfill({ status: 404 }));
   await page.goto(ui.address);

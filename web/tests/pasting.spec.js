@@ -103,6 +103,7 @@ test("packets are coloured as assembly, and a click explains its own instruction
   await ui.page.getByRole("button", { name: "Hexagon v66" }).click();
   await expect(ui.editor.locator(".tok-comment")).toHaveText(["// both"]);
   await expect(ui.editor.locator(".tok-keyword")).toHaveText(["add", "sub"]);
+  await expect(ui.assembly).toContainText("r3 = sub(r4,r5)");
   for (const word of ["sub", "add"]) {
     await ui.editor.getByText(word).click();
     await expect(ui.why.getByRole("heading", { level: 3 })).toContainText(word);

@@ -78,6 +78,8 @@ impl App {
                 if self.document.origin == Origin::Nowhere {
                     self.open(Opening::Example(0));
                 }
+                // The answer is the same, so what is lit stays so.
+                return;
             }
             News::Answered(job, Reply::Report(outline), pages) => {
                 // Not sooner, as it fetches every file.
