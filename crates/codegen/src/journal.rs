@@ -65,6 +65,8 @@ pub(crate) struct Failure {
 pub(crate) struct Names {
     /// Where each node's name lies in `text`. It is empty for a node without one.
     spans: Vec<(u32, u32)>,
+    /// Likewise for the result of each IR instruction.
+    results: Vec<(u32, u32)>,
     text: String,
     pub blocks: Vec<String>,
 }
@@ -83,6 +85,18 @@ impl Names {
 
     pub fn of(&self, node: NodeId) -> Option<&str> {
         self.span(node).map(|(start, end)| &self.text[start as usize..end as usize])
+    }
+
+    pub fn of_result(&self, instruction: u32) -> Option<&str> {
+        let &(start, end) = self.results.get(instruction as usize).filter(|(start, end)| start < end)?;
+        Some(&self.text[start as usize..end as usize])
+    }
+
+    pub fn give_result(&mut self, instruction: u32, name: &str) {
+        let start = self.text.len() as u32;
+        self.text.extend(["%", name]);
+        self.results.resize(self.results.len().max(instruction as usize + 1), (0, 0));
+        self.results[instruction as usize] = (start, self.text.len() as u32);
     }
 
     /// A node keeps the first name that it is given.

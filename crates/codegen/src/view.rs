@@ -79,14 +79,18 @@ impl<'v> View<'v> {
         self.write(id, &|_| false, MAX_DEPTH, NAME_DEPTH, text);
     }
 
-    /// Likewise, but an effect, which has no value to name, goes by its operation.
-    pub(crate) fn name_of_user(&self, id: NodeId) -> String {
-        let node = &self.graph[id];
-        if node.ty != Ty::MEMORY {
-            return self.name_of(id);
+    /// The IR's name for an instruction's value, or else its mnemonic and the IR value that it is a step towards.
+    pub fn phrase_for(&self, id: NodeId) -> String {
+        if let Some(name) = self.written_name(id) {
+            return name.to_owned();
         }
-        let name = self.vocabulary().op(node.op).name.split('.').next().unwrap_or_default();
-        format!("the `{}`", name.to_lowercase())
+        let name = self.vocabulary().op(self.graph[id].op).name.split('.').next().unwrap_or_default();
+        let mut text = ["the `", name, "`"].concat();
+        text.make_ascii_lowercase();
+        if let Some(goal) = self.graph.origin(id).and_then(|origin| self.journal.names.of_result(origin)) {
+            text.put(&[" for ", goal]);
+        }
+        text
     }
 
     /// The name of the value that an instruction stands for, looking back through those that it has replaced.

@@ -243,8 +243,11 @@ impl<T: Machinery> Translator<'_, '_, T> {
     fn explain_result(&mut self, index: u32) {
         let (name, members) = (self.body.insts[index as usize].name, &self.values[index as usize]);
         give_name(self.cx, self.source, name, members);
+        if !matches!(name, Name::None) {
+            self.cx.journal.names.give_result(index, spelling(name, self.source, &mut itoa::Buffer::new()));
+        }
         if let &[only] = &members[..] {
-            self.cx.note_merge(only, |_| format!("%{}", spelling(name, self.source, &mut itoa::Buffer::new())));
+            self.cx.note_merge(only, |view| view.journal.names.of_result(index).unwrap_or_default().to_owned());
         }
     }
 

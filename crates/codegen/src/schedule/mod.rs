@@ -128,8 +128,12 @@ impl Scheduler<'_, '_> {
         let mut room = self.early_bytes;
         while let Some(id) = slow.pop_if(|id| self.study[*id].after <= self.memory) {
             room = room.saturating_sub(self.graph[id].ty.bytes().max(4));
-            let reason =
-                |view: View| format!("{} comes from memory, and no effect before it is still to run", view.name_of(id));
+            let reason = |view: View| {
+                format!(
+                    "{} must wait for memory, and no store or call that comes before it is still to run",
+                    view.phrase_for(id)
+                )
+            };
             if room > 0 && !self.is_placed(id) && self.decide(&EARLY, id, reason).is_some() {
                 self.place(id);
             }
@@ -194,7 +198,7 @@ impl Scheduler<'_, '_> {
             return;
         }
         let is_news = op::is_instruction(self.graph[id].op);
-        let reason = |view: View| format!("the IR computes {} before the next call", view.name_of(id));
+        let reason = |view: View| format!("the IR computes {} before the next call", view.phrase_for(id));
         if !is_news || self.decide(&BEFORE_CALL, id, reason).is_some() {
             self.place(id);
         }
@@ -264,9 +268,9 @@ impl Scheduler<'_, '_> {
         }
         let reason = |view: View| {
             format!(
-                "{} takes {many} registers to compute, and {} takes {few}",
-                view.name_of(hungriest),
-                view.name_of(first)
+                "{} takes about {many} registers to compute, and {} about {few}",
+                view.phrase_for(hungriest),
+                view.phrase_for(first)
             )
         };
         Some(if self.decide(&HUNGRY, hungriest, reason).is_some() { hungriest } else { first })
@@ -281,7 +285,7 @@ impl Scheduler<'_, '_> {
         let reader = self.stack.last().copied().filter(|&reader| self.study.values(reader).contains(&id));
         if let (Some(_), Some(reader), true) = (self.journal.names.of(id), reader, position < self.latest) {
             let reason =
-                |view: View| format!("nothing needs {} before {} does", view.name_of(id), view.name_of_user(reader));
+                |view: View| format!("nothing needs {} before {} does", view.phrase_for(id), view.phrase_for(reader));
             self.decide(&LATE, id, reason);
         }
         self.latest = self.latest.max(position);
@@ -291,8 +295,9 @@ impl Scheduler<'_, '_> {
     fn flag_reader(&mut self, setter: NodeId) -> Option<NodeId> {
         let is_ready = |&reader: &NodeId| self.graph[reader].ty != Ty::MEMORY && self.is_ready(reader);
         let reader = self.study.readers(self.study[setter].flag_readers).find(is_ready)?;
-        let reason =
-            |view: View| format!("{} reads the flags that {} has just set", view.name_of(reader), view.name_of(setter));
+        let reason = |view: View| {
+            format!("{} reads the flags that {} has just set", view.phrase_for(reader), view.phrase_for(setter))
+        };
         self.decide(&AT_ONCE, reader, reason).map(|_| reader)
     }
 
@@ -325,7 +330,7 @@ impl Scheduler<'_, '_> {
         };
         let reader = self.study.readers(self.study[value].value_readers).take(8).find(spares)?;
         let reason = |view: View| {
-            let [value, reader, writer] = [value, reader, id].map(|node| view.name_of(node));
+            let (value, [reader, writer]) = (view.name_of(value), [reader, id].map(|node| view.phrase_for(node)));
             format!("{reader} reads {value}, which {writer} overwrites")
         };
         self.decide(&SPARE, reader, reason).map(|_| reader)
@@ -341,7 +346,7 @@ impl Scheduler<'_, '_> {
             let is_elsewhere = ![FLOATING, self.block].contains(&self.graph[setter].block);
             let reason = |view: View| {
                 let fate = if is_elsewhere { "do not last from block to block" } else { "have been overwritten" };
-                format!("{} needs the flags of {}, which {fate}", view.name_of_user(reader), view.name_of(setter))
+                format!("{} needs the flags of {}, which {fate}", view.phrase_for(reader), view.phrase_for(setter))
             };
             let is_repeated = self.journal.settings.explain && self.runs_elsewhere(setter);
             let decision = if is_repeated { self.decide(&AGAIN, setter, reason).flatten() } else { None };
