@@ -16,13 +16,15 @@ pub(crate) fn directive(bytes: u64) -> Option<&'static str> {
 
 pub(crate) fn print_pool_entry(listing: &mut Listing, name: &str, PoolEntry { ty, lanes }: &PoolEntry) {
     let bytes = ty.bytes();
+    let (mut digits, mut log) = (itoa::Buffer::new(), itoa::Buffer::new());
+    let size = digits.format(bytes);
     listing.section(&match listing.format {
-        Format::Elf => format!(".section\t.rodata.cst{bytes},\"aM\",@progbits,{bytes}"),
+        Format::Elf => [".section\t.rodata.cst", size, ",\"aM\",@progbits,", size].concat(),
         Format::MachO if bytes > 16 => ".section\t__TEXT,__const".to_owned(),
         Format::MachO => format!(".section\t__TEXT,__literal{bytes},{bytes}byte_literals"),
     });
-    listing.line(format_args!("\t.p2align\t{}, 0x0", bytes.ilog2()));
-    listing.line(format_args!("{name}:"));
+    listing.join(&["\t.p2align\t", log.format(bytes.ilog2()), ", 0x0"]);
+    listing.join(&[name, ":"]);
     let (directive, count) = (directive((ty.bits / 8).into()).unwrap_or("quad"), lanes.len());
     if ty.bits == 8 && lanes.iter().all(|&lane| lane == lanes[0]) {
         return listing.line(format_args!("\t.zero\t{count},{}", lanes[0] as u8));

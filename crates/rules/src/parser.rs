@@ -196,7 +196,7 @@ impl<'a, 't> Reader<'a, 't> {
             rule: RuleId(0),
             group,
             op,
-            sieves: patterns.iter().map(Sieve::of).collect(),
+            sieve: Sieve::of(&patterns),
             patterns,
             conditions,
             instructions,

@@ -4,7 +4,6 @@ use crate::expression::Expr;
 use crate::pattern::Pattern;
 use crate::sieve::Sieve;
 use crate::{Kind, Op};
-use smallvec::SmallVec;
 use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -117,8 +116,7 @@ pub struct Variant {
     pub op: Op,
     /// The pattern, in each order of its commuting operands.
     pub(crate) patterns: Vec<Pattern>,
-    /// One for each of those.
-    pub(crate) sieves: SmallVec<[Sieve; 1]>,
+    pub(crate) sieve: Sieve,
     /// The guards, and the `let`s among them.
     pub(crate) conditions: Vec<Step>,
     /// The instructions that the result needs, each with its type if that is known before building.

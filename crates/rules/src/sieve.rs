@@ -38,7 +38,13 @@ impl Outline {
 }
 
 impl Sieve {
-    pub fn of(pattern: &Pattern) -> Self {
+    /// For a pattern in each of its orders.
+    pub fn of(patterns: &[Pattern]) -> Self {
+        let either = |all: [u64; 4], one: Self| std::array::from_fn(|index| all[index] | one.0[index]);
+        Self(patterns.iter().map(Self::of_one).fold([0; 4], either))
+    }
+
+    fn of_one(pattern: &Pattern) -> Self {
         let Shape::Node { operands, .. } = &pattern.shape else { return Self([0; 4]) };
         let other_widths = u64::MAX << (4 * WIDTHS.len());
         let scalars = WIDTHS.into_iter().flat_map(|bits| [Ty::int(bits), Ty::float(bits)]);
@@ -52,21 +58,12 @@ impl Sieve {
         });
         Self([types.fold(other_widths, |all, bit| all | bit), first, second, third])
     }
-
-    /// False only if the pattern cannot match a node with this outline.
-    #[inline]
-    pub fn passes(&self, outline: &Outline) -> bool {
-        self.0[1] & outline.0[1] != 0
-            && self.0[2] & outline.0[2] != 0
-            && self.0[0] & outline.0[0] != 0
-            && self.0[3] & outline.0[3] != 0
-    }
 }
 
 impl Variant {
-    /// False only if no order of its pattern can match a node with this outline.
+    /// False only if the pattern cannot match a node with this outline.
     #[inline]
     pub fn might_match(&self, outline: &Outline) -> bool {
-        self.sieves.iter().any(|sieve| sieve.passes(outline))
+        self.sieve.0.iter().zip(outline.0).all(|(allowed, found)| allowed & found != 0)
     }
 }

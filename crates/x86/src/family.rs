@@ -150,7 +150,9 @@ impl Family for X86 {
 
     fn unused_vectors(&self, flags: &Flags, module: &Module, function: &Function) -> Option<String> {
         let would_differ = |lanes, bits| lanes * bits > 256 || bits == 1;
-        (features(flags, Some(function)).has_avx512() && has_vector(module, function, 64, would_differ)).then(|| {
+        let own = flags.cpu_of(Some(function)).and_then(Features::of_processor).unwrap_or_default();
+        let features = flags.features_of(Some(function)).fold(own, Features::changed);
+        (features.has_avx512() && has_vector(module, function, 64, would_differ)).then(|| {
             "whyasm makes no use of AVX-512, so long vectors are split and masks are vectors, as under AVX2".to_owned()
         })
     }

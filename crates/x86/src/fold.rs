@@ -72,7 +72,7 @@ pub fn fold_operands(cx: &mut Builder) {
             let operands = cx.graph[operands[0]].operands.clone();
             return cx.fire_rule(&COMPARE, id, |cx| cx.intern(isa::CMP, Ty::FLAGS, 0, &operands)).unwrap_or(id);
         }
-        if !op::is_instruction(op) || op == isa::ADDRESS {
+        if !op::is_instruction(op) || op == isa::ADDRESS || !operands.iter().any(|&operand| is_foldable(cx, operand)) {
             return id;
         }
         let row = row(op);
@@ -92,6 +92,15 @@ pub fn fold_operands(cx: &mut Builder) {
             })
             .unwrap_or(id)
     });
+}
+
+/// Whether a value is a constant or a load.
+fn is_foldable(cx: &Builder, mut id: NodeId) -> bool {
+    while cx.graph[id].op == op::VIEW {
+        id = cx.graph[id].operands[0];
+    }
+    let op = cx.graph[id].op;
+    matches!(op, isa::MOV_IMM | isa::MOVABS) || op::is_instruction(op) && row(op).has(LOAD)
 }
 
 /// Each operand that might be folded, with the place that it would then take.

@@ -69,6 +69,7 @@ impl Node {
 }
 
 impl Clone for Node {
+    #[inline]
     fn clone(&self) -> Self {
         Self { operands: copied(&self.operands), ..*self }
     }

@@ -52,40 +52,30 @@ pub enum Action {
 impl<T: Machinery> Builder<'_, T> {
     #[inline]
     pub fn action(&self, ty: Ty) -> Action {
-        if self.is_register_type(ty) { Action::Legal } else { self.action_for_other(ty) }
-    }
-
-    /// True of the common legal types, and quick to tell.
-    #[inline]
-    fn is_register_type(&self, ty: Ty) -> bool {
-        let within = |size: u32, (least, most): (u32, u32)| size.is_power_of_two() && least <= size && size <= most;
-        if !ty.is_vector() {
-            return !ty.is_int() || within(ty.bits, self.types.int_bits);
+        let (narrowest, widest) = self.types.int_bits;
+        match ty.bits {
+            _ if ty.is_vector() => self.action_for_vector(ty),
+            _ if !ty.is_int() => Action::Legal,
+            1 => Action::Legal,
+            bits if bits < narrowest || !bits.is_power_of_two() => Action::Promote,
+            bits if bits > widest => Action::Halve,
+            _ => Action::Legal,
         }
-        within(ty.size(), self.types.vector_bits)
-            && ty.lanes() > 1
-            && within(ty.bits, (self.types.int_bits.0, WIDEST_LANE))
-            && self.holds_lanes(ty)
     }
 
-    fn action_for_other(&self, ty: Ty) -> Action {
-        let (narrowest, widest) =
-            (self.types.int_bits.0, if ty.is_vector() { WIDEST_LANE } else { self.types.int_bits.1 });
-        let (shortest, longest) = self.types.vector_bits;
-        let is_odd = ty.is_int() && (ty.bits < narrowest || !ty.bits.is_power_of_two());
-        let is_wide = ty.is_int() && ty.bits > widest;
-        match ty.lanes() {
-            _ if !ty.is_value() || ty == Ty::BOOL => Action::Legal,
-            _ if !ty.is_vector() && is_odd => Action::Promote,
-            _ if !ty.is_vector() && is_wide => Action::Halve,
-            _ if !ty.is_vector() => Action::Legal,
-            1 => Action::Scalarise,
-            _ if !self.holds_lanes(ty) => Action::Scalarise,
+    #[inline]
+    fn action_for_vector(&self, ty: Ty) -> Action {
+        let ((shortest, longest), lanes) = (self.types.vector_bits, ty.lanes());
+        let is_odd = ty.is_int() && (ty.bits < self.types.int_bits.0 || !ty.bits.is_power_of_two());
+        let is_wide = ty.is_int() && ty.bits > WIDEST_LANE;
+        match ty.size() {
+            _ if !ty.is_value() => Action::Legal,
+            _ if lanes == 1 || !self.holds_lanes(ty) => Action::Scalarise,
             _ if ty.bits == 1 => Action::Mask,
             _ if is_odd && !is_wide => Action::Promote,
-            lanes if !lanes.is_power_of_two() => Action::Widen,
-            _ if is_wide || ty.size() > longest => Action::Split,
-            _ if ty.size() < shortest => Action::Widen,
+            _ if !lanes.is_power_of_two() => Action::Widen,
+            size if is_wide || size > longest => Action::Split,
+            size if size < shortest => Action::Widen,
             _ => Action::Legal,
         }
     }

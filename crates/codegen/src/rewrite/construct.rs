@@ -160,7 +160,15 @@ impl<T: Machinery> Builder<'_, T> {
     pub fn pool_symbol(&mut self, constant: NodeId) -> u32 {
         let ty = self.graph[constant].ty;
         let lanes = (0..ty.lanes()).map(|lane| self.graph.constant_lane(constant, lane).unwrap_or(0)).collect();
-        let name = format!("{}CPI{}_{}", self.habits.format.private(), self.number, self.graph.pool.len());
+        let (mut function, mut entry) = (itoa::Buffer::new(), itoa::Buffer::new());
+        let name = [
+            self.habits.format.private(),
+            "CPI",
+            function.format(self.number),
+            "_",
+            entry.format(self.graph.pool.len()),
+        ]
+        .concat();
         let symbol = self.graph.intern_symbol(Symbol { name, is_local: true });
         self.graph.pool.insert(symbol, PoolEntry { ty, lanes });
         symbol

@@ -4,7 +4,6 @@ use super::Builder;
 use crate::graph::{FLOATING, op};
 use crate::target::Machinery;
 use crate::view::View;
-use smallvec::SmallVec;
 use whyasm_rules::{NodeId, pass_rules};
 
 pass_rules! {
@@ -95,13 +94,13 @@ impl<T: Machinery> Builder<'_, T> {
         map.clear();
         map.extend(self.uses.iter().zip(0..).map(|(&uses, index)| (uses, NodeId(index))));
         self.uses.resize(2 * map.len(), 0);
-        let mut operands = SmallVec::<[NodeId; 16]>::new();
         for index in 0..map.len() {
             let (uses @ 1.., old) = map[index] else { continue };
-            operands.clear();
-            self.graph[old].operands.iter().for_each(|operand| operands.push(map[operand.index()].1));
+            let mut operands = self.graph[old].clone().operands;
+            let operands = operands.as_mut_slice();
+            operands.iter_mut().for_each(|operand| *operand = map[operand.index()].1);
             self.focus(old);
-            let new = visit(self, old, &operands);
+            let new = visit(self, old, operands);
             if new == old {
                 continue;
             }

@@ -1,7 +1,7 @@
 //! Selects from the roots down, so that a rule sees its operands before they are instructions and can take them in.
 
 use super::Builder;
-use crate::graph::{FLOATING, Operands, op};
+use crate::graph::{FLOATING, Node, Operands, op};
 use crate::target::Machinery;
 use whyasm_ir::DiagnosticKind;
 use whyasm_rules::{Group, Host, NodeId, RuleId, Stage};
@@ -21,7 +21,7 @@ enum Progress {
 #[derive(Default)]
 pub(super) struct Memo {
     progress: Vec<Progress>,
-    /// The nodes at work, each with the number of replacements that led to it from a node of the legalised function.
+    /// The nodes that wait for the one at work, each with the number of replacements that led to it from a node of the legalised function.
     stack: Vec<(NodeId, u32)>,
 }
 
@@ -46,46 +46,67 @@ pub(crate) fn run<T: Machinery>(cx: &mut Builder<T>) {
 
 fn select_tree<T: Machinery>(cx: &mut Builder<T>, root: NodeId, Memo { progress, stack }: &mut Memo) {
     stack.clear();
-    stack.push((root, 0));
-    while let Some(&(node, generation)) = stack.last().filter(|_| !cx.has_failed()) {
+    let (mut node, mut generation) = (root, 0);
+    while !cx.has_failed() {
+        // What the node waits for: an operand, or what takes its place.
         let next = match progress[node.index()] {
+            Progress::Done(_) => node,
             Progress::Fresh if !op::is_selected(cx.graph[node].op) => select_node(cx, node, progress),
+            Progress::Replaced(new, _) => new,
             Progress::Fresh | Progress::Waiting => {
                 progress[node.index()] = Progress::Waiting;
-                let is_pending = |operand: &&NodeId| !matches!(progress[operand.index()], Progress::Done(_));
-                match cx.graph[node].operands.iter().find(is_pending) {
-                    Some(&operand) => operand,
-                    None => refine_node(cx, node, progress),
-                }
+                pending_operand(&cx.graph[node], progress)
+                    .unwrap_or_else(|is_changed| refine_node(cx, node, is_changed, progress))
             }
-            Progress::Replaced(new, _) => new,
-            Progress::Done(_) => node,
         };
-        match (progress[next.index()], progress[node.index()]) {
-            (Progress::Done(selected), Progress::Replaced(..) | Progress::Done(_)) => {
+        match progress[next.index()] {
+            Progress::Done(selected) => loop {
                 progress[node.index()] = Progress::Done(selected);
                 if cx.journal.settings.explain {
                     cx.journal.names.pass_on(node, selected);
                 }
-                stack.pop();
-            }
-            (Progress::Fresh, _) if next.index() < cx.uses.len() => stack.push((next, 0)),
-            (Progress::Fresh, _) if generation < MAX_REPLACEMENTS + 4 * cx.graph[next].ty.lanes() => {
-                stack.push((next, generation + 1))
+                let Some(below) = stack.pop() else { return };
+                (node, generation) = below;
+                if !matches!(progress[node.index()], Progress::Replaced(..)) {
+                    break;
+                }
+            },
+            Progress::Fresh
+                if next.index() < cx.uses.len() || generation < MAX_REPLACEMENTS + 4 * cx.graph[next].ty.lanes() =>
+            {
+                stack.push((node, generation));
+                (node, generation) = (next, if next.index() < cx.uses.len() { 0 } else { generation + 1 });
             }
             _ => {
-                let rule = |&(node, _): &(NodeId, u32)| {
-                    if let Progress::Replaced(_, rule) = progress[node.index()] { rule } else { None }
-                };
-                let start =
-                    stack.iter().rposition(|&(node, _)| node == next).unwrap_or(stack.len() - generation as usize / 2);
-                cx.report_cycle(cx.graph[next].ty, stack[start..].iter().filter_map(rule).collect());
+                stack.push((node, generation));
+                report_cycle(cx, next, progress, stack);
             }
         }
     }
 }
 
+/// The first operand that is not yet selected. Or else, whether any has been replaced.
+#[inline]
+fn pending_operand(node: &Node, progress: &[Progress]) -> Result<NodeId, bool> {
+    let mut is_changed = false;
+    for &operand in &node.operands {
+        let Progress::Done(selected) = progress[operand.index()] else { return Ok(operand) };
+        is_changed |= selected != operand;
+    }
+    Err(is_changed)
+}
+
+#[cold]
+fn report_cycle<T: Machinery>(cx: &mut Builder<T>, next: NodeId, progress: &[Progress], stack: &[(NodeId, u32)]) {
+    let rule =
+        |&(node, _): &(NodeId, u32)| if let Progress::Replaced(_, rule) = progress[node.index()] { rule } else { None };
+    let generation = stack.last().map_or(0, |last| last.1 as usize);
+    let start = stack.iter().rposition(|&(node, _)| node == next).unwrap_or(stack.len() - generation / 2);
+    cx.report_cycle(cx.graph[next].ty, stack[start..].iter().filter_map(rule).collect());
+}
+
 /// Notes what takes a node's place, with room for the nodes that have been made since.
+#[inline]
 fn replace<T: Machinery>(
     cx: &mut Builder<T>,
     progress: &mut Vec<Progress>,
@@ -113,24 +134,27 @@ fn select_node<T: Machinery>(cx: &mut Builder<T>, node: NodeId, progress: &mut V
 }
 
 /// Puts an instruction on its selected operands, and then tries the rules that look at those.
-fn refine_node<T: Machinery>(cx: &mut Builder<T>, id: NodeId, progress: &mut Vec<Progress>) -> NodeId {
+fn refine_node<T: Machinery>(
+    cx: &mut Builder<T>,
+    id: NodeId,
+    is_changed: bool,
+    progress: &mut Vec<Progress>,
+) -> NodeId {
     cx.focus(id);
     cx.journal.stage = Stage::Refine;
-    let mut node = cx.graph[id].clone();
-    let mut is_changed = false;
-    for operand in &mut node.operands {
-        if let Progress::Done(selected) = progress[operand.index()] {
-            is_changed |= std::mem::replace(operand, selected) != selected;
-        }
+    let (graph, node) = (&cx.graph, &cx.graph[id]);
+    let selected = |operand: NodeId| if let Progress::Done(new) = progress[operand.index()] { new } else { operand };
+    if node.block == FLOATING && node.operands.iter().any(|&operand| graph[selected(operand)].block != FLOATING) {
+        cx.fail(DiagnosticKind::Internal, "a constant is made from a value".into());
+        return id;
     }
     // Views are followed recursively, so they must not pile up.
-    if node.op == op::VIEW && cx.graph[node.operands[0]].op == op::VIEW {
-        (node.operands[0], is_changed) = (cx.graph[node.operands[0]].operands[0], true);
-    }
-    if node.block == FLOATING && node.operands.iter().any(|&operand| cx.graph[operand].block != FLOATING) {
-        cx.fail(DiagnosticKind::Internal, "a constant is made from a value".into());
-    }
-    let refined = if is_changed {
+    let inner = (node.op == op::VIEW).then(|| &graph[selected(node.operands[0])]).filter(|inner| inner.op == op::VIEW);
+    let refined = if let Some(inner) = inner {
+        (None, cx.intern(op::VIEW, node.ty, node.payload, &[inner.operands[0]]))
+    } else if is_changed {
+        let mut node = node.clone();
+        node.operands.iter_mut().for_each(|operand| *operand = selected(*operand));
         (None, cx.intern(node.op, node.ty, node.payload, &node.operands))
     } else if let Some((rule, new)) = cx.apply_which(Group::Refine, id) {
         (Some(rule), new)
