@@ -72,7 +72,7 @@ pub fn explained(report: &Report) -> String {
                 let indent = if line.starts_with(' ') { &line[..line.len() - line.trim_start().len()] } else { "\t" };
                 text.extend([indent, &report.comment_mark, " ", decision.outcome.name(), " ", id, ": "]);
                 // A name in the IR may hold a line break, which would end the comment.
-                if decision.reason.bytes().fold(false, |any, byte| any | matches!(byte, b'\n' | b'\r')) {
+                if memchr::memchr2(b'\n', b'\r', decision.reason.as_bytes()).is_some() {
                     text.push_str(&decision.reason.replace(['\n', '\r'], " "));
                 } else {
                     text.push_str(&decision.reason);

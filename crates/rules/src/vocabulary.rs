@@ -114,6 +114,8 @@ pub struct Vocabulary {
     op_names: FxHashMap<String, Op>,
     function_names: FxHashMap<&'static str, u16>,
     words: FxHashMap<&'static str, (&'static str, i64)>,
+    /// Each family's words, by their numbers.
+    families: Vec<(&'static str, Vec<&'static str>)>,
 }
 
 impl Vocabulary {
@@ -130,7 +132,9 @@ impl Vocabulary {
 
     /// Adds a family of words, numbered from 0.
     pub fn add_words(&mut self, family: &'static str, words: impl IntoIterator<Item = &'static str>) {
-        self.words.extend(words.into_iter().zip(0..).map(|(word, value)| (word, (family, value))));
+        let words = Vec::from_iter(words);
+        self.words.extend(words.iter().zip(0..).map(|(&word, value)| (word, (family, value))));
+        self.families.push((family, words));
     }
 
     pub fn op(&self, op: Op) -> &OpInfo {
@@ -157,8 +161,9 @@ impl Vocabulary {
     pub fn spell(&self, kind: Kind, value: i64) -> String {
         match kind {
             Kind::Word(family) => {
-                let found = self.words.iter().find(|(_, meaning)| **meaning == (family, value));
-                found.map_or_else(|| value.to_string(), |(word, _)| (*word).to_owned())
+                let words = self.families.iter().find(|(name, _)| *name == family).map(|(_, words)| words);
+                let found = words.and_then(|words| words.get(usize::try_from(value).ok()?));
+                found.map_or_else(|| value.to_string(), |&word| word.to_owned())
             }
             Kind::Type => Ty::unpack(value).to_string(),
             Kind::Bool => (value != 0).to_string(),

@@ -1,4 +1,4 @@
-//! The chosen function after each stage of the pipeline.
+//! The chosen function after each pass of its family's pipeline.
 
 use whyasm_core::{Language, StageCode};
 use whyasm_views::diff::{Line, Mark};
@@ -29,8 +29,20 @@ pub fn stages(app: &App) -> Html {
     html! { <div class="stack">{ slot(function_menu(app)) }{ body }</div> }
 }
 
+/// A stored link may name a whole group of passes, and then opens on the last of them.
+fn place_of(name: &str, stages: &[(StageCode, Vec<Line>)]) -> Option<usize> {
+    let find = |name: &str| stages.iter().position(|(stage, _)| stage.name == name);
+    let end = || match name {
+        "prepare" => find("select"),
+        "refine" => find("schedule"),
+        "finish" => Some(stages.len()),
+        _ => None,
+    };
+    find(name).or_else(|| end()?.checked_sub(1))
+}
+
 fn steps(app: &App, stages: &[(StageCode, Vec<Line>)]) -> Html {
-    let shown = stages.iter().position(|(stage, _)| Some(&stage.name) == app.scene.stage.as_ref()).unwrap_or(0);
+    let shown = app.scene.stage.as_deref().and_then(|name| place_of(name, stages)).unwrap_or(0);
     let step = |(index, (stage, lines)): (usize, &(StageCode, Vec<Line>))| {
         let name = stage.name.clone();
         let onchange = app.act.reform(move |_| {
@@ -98,7 +110,7 @@ fn Stage(Props { stage, lines, is_first }: &Props) -> Html {
             }
             { difference(format!("The code after {}", stage.name), &shown, *is_first) }
             if !stage.fired.is_empty() {
-                <h3>{ "Rules that fired in this stage" }</h3>
+                <h3>{ "Rules that fired in this pass" }</h3>
                 <ul class="chips">
                     for (rule, times) in &stage.fired {
                         <li><code>{ rule }</code>{ (*times > 1).then(|| format!(" × {times}")) }</li>

@@ -17,8 +17,8 @@ use whyasm_ir::{Body, Diagnostic, DiagnosticKind, Function, Symbol};
 use whyasm_rules::{Decision, Outcome, RuleId, Stage};
 
 /// Small functions go through each pass together, up to about this many instructions, while its code is in the
-/// processor's cache.
-const BATCH_INSTRUCTIONS: usize = 256;
+/// processor's cache. With more, their graphs are not.
+const BATCH_INSTRUCTIONS: usize = 32;
 
 /// What follows the last pass of every family.
 const PRINT: (&str, &str) = ("print", "The code is printed, with the directives that an assembler needs.");

@@ -35,8 +35,8 @@ const MAX_NODES: (usize, usize, usize) = (1_500_000, 100, 8_000_000);
 struct Memo {
     /// What each node has been rewritten to in this stage.
     rewritten: Vec<Option<NodeId>>,
-    /// The same for combining, once that is over. A node that it left alone need not be simplified again.
-    combined: Vec<Option<NodeId>>,
+    /// The same for the pass before. A node that it left alone need not go through its rules again.
+    earlier: Vec<Option<NodeId>>,
     /// The rules whose results are being built, outermost first.
     active: Vec<RuleId>,
     /// For each node at the start of a pass, its uses and what has taken its place.
@@ -80,7 +80,7 @@ impl<'a, T: Machinery> Builder<'a, T> {
     ) -> Self {
         uses.clear();
         memo.rewritten.clear();
-        memo.combined.clear();
+        memo.earlier.clear();
         memo.is_lowering = false;
         Self {
             target,
@@ -256,11 +256,12 @@ impl<'a, T: Machinery> Builder<'a, T> {
         if self.memo.active.len() > MAX_DEPTH || self.graph.node_count() > self.memo.max_nodes {
             return self.meet_limit(self.graph[node].ty);
         }
-        let is_simple = self.memo.combined.get(node.index()) == Some(&Some(node));
-        let simpler = if is_simple { None } else { self.simplify(node) };
+        let is_settled = self.memo.earlier.get(node.index()) == Some(&Some(node));
+        let simpler = if is_settled { None } else { self.simplify(node) };
         let result = simpler
             .or_else(|| match self.stage() {
                 Stage::Combine => self.apply(Group::Combine, node),
+                _ if is_settled && self.memo.is_lowering => None,
                 _ => self.apply(Group::Legalise, node).or_else(|| self.legalise_types(node)),
             })
             .or_else(|| if self.memo.is_lowering { self.apply(Group::Lower, node) } else { None })

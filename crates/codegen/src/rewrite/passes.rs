@@ -18,7 +18,7 @@ pub(crate) fn combine<T: Machinery>(cx: &mut Builder<T>) {
 }
 
 pub(crate) fn legalise<T: Machinery>(cx: &mut Builder<T>) {
-    std::mem::swap(&mut cx.memo.combined, &mut cx.memo.rewritten);
+    std::mem::swap(&mut cx.memo.earlier, &mut cx.memo.rewritten);
     cx.count_uses();
     cx.limit_wide_products();
     let mut replaced = rustc_hash::FxHashMap::default();
@@ -49,6 +49,7 @@ pub(crate) fn legalise<T: Machinery>(cx: &mut Builder<T>) {
 /// stay as they are.
 pub(crate) fn lower<T: Machinery>(cx: &mut Builder<T>) {
     cx.memo.is_lowering = true;
+    std::mem::swap(&mut cx.memo.earlier, &mut cx.memo.rewritten);
     cx.memo.rewritten.clear();
     cx.count_uses();
     cx.map_nodes(remake);
