@@ -147,6 +147,13 @@ test("markup in every part of a link stays text, and the policy would stop it if
   await expect(blank).toHaveTitle(/^whyasm/);
 });
 
+for (const [stored, shown] of [["prepare", "legalise"], ["refine", "fold"], ["finish", "print"], ["peephole", "peephole"]]) {
+  test(`a link to the stage ${stored} opens on ${shown}`, async ({ ui, page }) => {
+    await ui.open(ui.address + fragment({ request: { source: adder("f") }, version: "0.1.0", scene: { code: "stages", stage: stored } }));
+    await expect(page.getByRole("radio", { name: shown, exact: true })).toBeChecked();
+  });
+}
+
 test("a link that inflates without end is refused", async ({ ui }) => {
   await ui.open(`${ui.address}#v1:${deflateSync(Buffer.alloc(64 << 20, " ")).toString("base64url")}`);
   await expect(ui.alert).toContainText("at most 16 MiB");

@@ -26,6 +26,7 @@ mod judging;
 mod limits;
 mod linking;
 mod machine_ir;
+mod makers;
 mod packets;
 mod pasted_forms;
 mod pasted_packets;
