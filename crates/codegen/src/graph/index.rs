@@ -8,8 +8,14 @@ const END: u32 = u32::MAX;
 pub(super) struct NodeIndex {
     /// The newest node of each bucket. Their number is a power of two.
     buckets: Vec<u32>,
+    /// For each bucket, a bit for each hash in it. Most nodes are new, and this tells so from little memory.
+    marks: Vec<u8>,
     /// For each node, its hash and the one before it in its bucket.
     links: Vec<(u32, u32)>,
+}
+
+fn mark(hash: u32) -> u8 {
+    1 << (hash >> 29)
 }
 
 impl NodeIndex {
@@ -24,15 +30,20 @@ impl NodeIndex {
     fn spread(&mut self, room: usize) {
         self.buckets.clear();
         self.buckets.resize(room.next_power_of_two(), END);
+        self.marks.clear();
+        self.marks.resize(self.buckets.len(), 0);
         let mask = self.buckets.len() - 1;
         for ((hash, next), id) in self.links.iter_mut().zip(0..) {
             *next = std::mem::replace(&mut self.buckets[*hash as usize & mask], id);
+            self.marks[*hash as usize & mask] |= mark(*hash);
         }
     }
 
     #[inline]
     pub fn find(&self, hash: u32, is_wanted: impl Fn(NodeId) -> bool) -> Option<NodeId> {
-        let mut id = *self.buckets.get(hash as usize & self.buckets.len().wrapping_sub(1))?;
+        let bucket = hash as usize & self.marks.len().wrapping_sub(1);
+        self.marks.get(bucket).filter(|&marks| marks & mark(hash) != 0)?;
+        let mut id = self.buckets[bucket];
         loop {
             let &(own, next) = self.links.get(id as usize)?;
             if own == hash && is_wanted(NodeId(id)) {
@@ -50,6 +61,7 @@ impl NodeIndex {
         }
         let bucket = hash as usize & (self.buckets.len() - 1);
         let next = std::mem::replace(&mut self.buckets[bucket], self.links.len() as u32);
+        self.marks[bucket] |= mark(hash);
         self.links.push((hash, next));
     }
 }

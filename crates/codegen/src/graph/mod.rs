@@ -234,6 +234,10 @@ impl Graph {
         Self { nodes, notes, sources, index, pruned, pending, blocks, order, ..Self::default() }
     }
 
+    pub(crate) fn forget_index(&mut self) {
+        (self.index, self.pruned, self.pending) = Default::default();
+    }
+
     /// It must be empty.
     pub(crate) fn reserve(&mut self, nodes: usize) {
         self.nodes.reserve(nodes);

@@ -20,6 +20,9 @@ use whyasm_rules::{Decision, Outcome, RuleId, Stage};
 /// processor's cache. With more, their graphs are not.
 const BATCH_INSTRUCTIONS: usize = 32;
 
+/// A function with more instructions gives each pass's memory back, so that the next pass can have it.
+const LONG_FUNCTION: usize = 2048;
+
 /// What follows the last pass of every family.
 const PRINT: (&str, &str) = ("print", "The code is printed, with the directives that an assembler needs.");
 
@@ -149,6 +152,10 @@ impl<'a, T: Machinery> Job<'a, T> {
                 run(&mut cx, code);
             }
             Step::Change(run) => run(self, workspace),
+        }
+        if self.definition.body.insts.len() > LONG_FUNCTION && pass.stage >= Stage::Schedule {
+            *workspace = Workspace::default();
+            self.cx.release();
         }
         if let Some(camera) = self.camera.as_mut().filter(|_| !self.cx.has_failed()) {
             let code = match (&self.function.blocks[..], &self.code.blocks[..]) {

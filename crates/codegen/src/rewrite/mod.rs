@@ -102,6 +102,12 @@ impl<'a, T: Machinery> Builder<'a, T> {
         (self.state, Storage(self.graph, self.uses, self.memo))
     }
 
+    /// Frees what only serves to make nodes. No more may be made.
+    pub(crate) fn release(&mut self) {
+        (self.memo, self.uses) = Default::default();
+        self.graph.forget_index();
+    }
+
     pub fn view(&self) -> View<'_> {
         View { graph: &self.graph, journal: &self.journal, target: self.target }
     }

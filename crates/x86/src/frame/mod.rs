@@ -143,6 +143,12 @@ pub fn lay_out(cx: &mut Context, function: &mut Function) {
             }
             drop_idle_sum(inst);
         }
+        let needs_code = |inst: &Inst| {
+            matches!(op_of(inst), Some(isa::RET | isa::JMP_TAIL | isa::SUB_STACK | isa::SUB_PROBED)) || is_call(inst)
+        };
+        if writer.code.is_empty() && !block.insts.iter().any(needs_code) {
+            continue;
+        }
         writer.code.reserve(block.insts.len() + epilogue.len() + 1);
         for inst in std::mem::take(&mut block.insts) {
             match op_of(&inst) {
