@@ -7,7 +7,7 @@ use crate::lists::Lists;
 use crate::mir::Origin;
 use crate::pictures;
 use crate::rewrite::passes::MERGE;
-use crate::schedule::is_emitted;
+use crate::schedule::{AGAIN, is_emitted};
 use crate::snapshot::Snapshot;
 use crate::target::Target;
 use crate::view::View;
@@ -63,7 +63,10 @@ pub(crate) fn explain(graph: &Graph, journal: &mut Journal, target: &dyn Target,
             || decision.subject.is_none_or(|node| !own_work.contains(&(decision.rule, node)))
     };
     let mut pairs = Vec::with_capacity(2 * decisions.len());
-    for (decision, index) in decisions.iter().zip(0..).filter(|(decision, _)| is_news(decision)) {
+    // A repetition concerns only the instruction that it makes, and not the first of the same node.
+    let repeating = journal.settings.rulebook.set.find_declared(&AGAIN);
+    let concerns_node = |decision: &Decision| is_news(decision) && Some(decision.rule) != repeating;
+    for (decision, index) in decisions.iter().zip(0..).filter(|(decision, _)| concerns_node(decision)) {
         let reused = decision.result.filter(|&result| {
             cx.graph[result].block != FLOATING && cx.graph.source(result).decision.is_none_or(|made| made.0 != index)
         });

@@ -98,7 +98,8 @@ fn explain<T: Machinery>(cx: &mut Context<T>, function: &Function<T::Instruction
     for pair in named.windows(2).filter(|pair| pair[0].source > pair[1].source) {
         let [first, second] = [pair[0], pair[1]].map(|block| name_of(cx, block).unwrap_or_default());
         let reason = || format!("%{second} comes after %{first}, though the IR has it before");
-        cx.decide(cx.attempt(&ORDER).saying(reason));
+        let start = pair[1].insts.first().map_or(Origin::Unexplained, Instruction::origin);
+        cx.decide(cx.attempt_for(&ORDER, start).saying(reason));
     }
 }
 

@@ -34,11 +34,11 @@ pub fn normalise(cx: &mut Builder) {
         name_blocks(cx);
     }
     let exit = merge_exits(cx);
-    split_critical_edges(cx);
+    split_critical_edges(cx, &[]);
     let Some(latches) = tidy_loops(cx) else { return };
     if !latches.is_empty() {
         leave_endless_loops(cx, exit, &latches);
-        split_critical_edges(cx);
+        split_critical_edges(cx, &latches);
     }
     let Some(order) = order(cx) else {
         return cx.journal.fail(waiting::too_deep(), None);
@@ -153,7 +153,8 @@ fn merge_exits(cx: &mut Builder) -> u32 {
     exit
 }
 
-fn split_critical_edges(cx: &mut Builder) {
+/// A latch branches only where its loop has been given a way out.
+fn split_critical_edges(cx: &mut Builder, latches: &[(u32, u32)]) {
     let mut entries = vec![0; cx.graph.blocks.len()];
     cx.graph.order.iter().flat_map(|&block| targets(cx, block)).for_each(|to| entries[to as usize] += 1);
     for block in cx.graph.order.clone() {
@@ -166,7 +167,9 @@ fn split_critical_edges(cx: &mut Builder) {
                 record(cx, &EDGE, block, |shape| {
                     let (from, to) = (shape.name(block), shape.name(edge.block));
                     let why = if is_join { "which has another way in" } else { "and brings it values" };
-                    format!("one way of the branch in {from} leads to {to}, {why}")
+                    let is_added = latches.iter().any(|&(latch, _)| latch == block);
+                    let branch = if is_added { "the branch that was added to" } else { "the branch in" };
+                    format!("one way of {branch} {from} leads to {to}, {why}")
                 });
                 let own = add_block(cx, smallvec![edge], |shape| shape.name(block).to_owned());
                 cx.graph.blocks[block as usize].successors[index] = Edge { block: own, args: Vec::new() };

@@ -247,7 +247,7 @@ impl<T: Machinery> Translator<'_, '_, T> {
             self.cx.journal.names.give_result(index, spelling(name, self.source, &mut itoa::Buffer::new()));
         }
         if let &[only] = &members[..] {
-            self.cx.note_merge(only, |view| view.journal.names.of_result(index).unwrap_or_default().to_owned());
+            self.cx.note_merge(only);
         }
     }
 

@@ -3,7 +3,6 @@
 use super::Builder;
 use crate::graph::{FLOATING, op};
 use crate::target::Machinery;
-use crate::view::View;
 use whyasm_rules::{NodeId, pass_rules};
 
 pass_rules! {
@@ -132,24 +131,20 @@ impl<T: Machinery> Builder<'_, T> {
 
     /// `is_in_use` says that the new node stands for another old one already.
     pub(super) fn explain_replacement(&mut self, old: NodeId, new: NodeId, is_in_use: bool) {
-        if is_in_use && self.journal.names.of(old).is_some() {
-            self.note_merge(new, |view| view.name_of(old));
+        if is_in_use {
+            self.note_merge(new);
         }
         self.journal.names.pass_on(old, new);
     }
 
-    /// Records that the value being made, which has this name, is `node`, if another IR instruction has made that.
-    pub(crate) fn note_merge(&mut self, node: NodeId, name: impl FnOnce(View) -> String) {
+    /// Records that the value being made is `node`, if another IR instruction has made that.
+    pub(crate) fn note_merge(&mut self, node: NodeId) {
         let is_shared = self.twin == Some(node) && self.graph[node].block != FLOATING;
-        if is_shared && self.graph.origin(node).zip(self.cursor.origin).is_some_and(|(first, own)| first != own) {
-            let reason = || {
-                format!(
-                    "{} is the same as {}, so one computation serves both",
-                    name(self.view()),
-                    self.view().name_behind(node)
-                )
-            };
-            self.decide(self.attempt(&MERGE, node).saying(reason));
-        }
+        let origins = self.cursor.origin.zip(self.graph.origin(node)).filter(|&(own, first)| is_shared && own != first);
+        let name = |origin| self.journal.names.of_result(origin);
+        let Some((own, first)) = origins.and_then(|(own, first)| name(own).zip(name(first))) else { return };
+        let reason =
+            || format!("{own} needs a value that is computed for {first} as well, so one computation serves both");
+        self.decide(self.attempt(&MERGE, node).saying(reason));
     }
 }

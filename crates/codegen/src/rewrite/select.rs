@@ -117,7 +117,7 @@ fn replace<T: Machinery>(
         progress.resize(2 * cx.graph.node_count(), Progress::Fresh);
     }
     if cx.twin == Some(new) && progress[new.index()] != Progress::Fresh && !cx.graph[old].operands.contains(&new) {
-        cx.note_merge(new, |view| view.name_behind(old));
+        cx.note_merge(new);
     }
     progress[old.index()] = Progress::Replaced(new, rule);
     new

@@ -4,29 +4,22 @@
 //! live. Flags are never kept across an instruction that writes them: what set them runs again instead.
 
 mod inputs;
+mod reasons;
 mod study;
 
 pub use inputs::{Input, for_each_input, is_emitted};
+pub(crate) use reasons::{AGAIN, RULES};
 
 use crate::graph::{FLOATING, Graph, op};
 use crate::journal::Journal;
 use crate::rewrite::Builder;
 use crate::target::{Machinery, Target};
 use crate::view::View;
+use reasons::{AT_ONCE, BEFORE_CALL, EARLY, HUNGRY, Preference, SPARE};
 use smallvec::SmallVec;
 use std::ops::Range;
 use study::Study;
-use whyasm_rules::{DecisionId, NodeId, PassRule, Ty, pass_rules};
-
-pass_rules! {
-    LATE = required Schedule "schedule.when-needed" "A value is computed when its first reader needs it, so that it holds a register no longer than it must.";
-    HUNGRY = optional Schedule "schedule.hungriest-first" "Of an instruction's operands, the one that takes the most registers to compute goes first, while the most are free.";
-    SPARE = optional Schedule "schedule.reader-first" "An instruction that only reads a value goes before the one that overwrites it, which saves a copy.";
-    EARLY = optional Schedule "schedule.start-early" "A slow instruction starts as soon as it can, so that its wait overlaps other work.";
-    BEFORE_CALL = optional Schedule "schedule.before-call" "What the IR computes before a call stays before it, or all of its operands would have to outlive the call.";
-    AT_ONCE = optional Schedule "schedule.flags.at-once" "Flags are read as soon as they are set, before another instruction overwrites them.";
-    AGAIN = required Schedule "schedule.flags.again" "Flags cannot be kept in a register, so where they have been overwritten, the instruction that set them runs again.";
-}
+use whyasm_rules::{DecisionId, NodeId, Ty};
 
 /// A node in its place. One comes more than once if its flags are needed again, then with the decision to repeat it.
 pub(crate) type Step = (NodeId, Option<DecisionId>);
@@ -69,6 +62,8 @@ struct Scheduler<'s, 'a> {
     flags: Option<NodeId>,
     /// The latest position in the IR of what the block has so far.
     latest: u32,
+    /// Those whose outcome is not yet known, the latest last.
+    preferences: Vec<Preference>,
     steps: Vec<Step>,
 }
 
@@ -94,6 +89,7 @@ pub(crate) fn schedule<T: Machinery>(cx: &mut Builder<T>, workspace: &mut Worksp
         memory: None,
         flags: None,
         latest: 0,
+        preferences: Vec::new(),
         steps: Vec::with_capacity(2 * members.len() + 16),
     };
     let mut blocks = vec![0..0; graph.blocks.len()];
@@ -108,21 +104,6 @@ pub(crate) fn schedule<T: Machinery>(cx: &mut Builder<T>, workspace: &mut Worksp
 }
 
 impl Scheduler<'_, '_> {
-    /// Whether a rule fires for a node. Its decision comes with it, if there is one.
-    fn decide(
-        &mut self,
-        rule: &'static PassRule,
-        id: NodeId,
-        reason: impl FnOnce(View) -> String,
-    ) -> Option<Option<DecisionId>> {
-        if !self.journal.settings.explain {
-            return self.journal.is_on(rule).then_some(None);
-        }
-        let view = View { graph: self.graph, journal: self.journal, target: self.target };
-        let attempt = self.journal.attempt(rule, Some(id), self.graph.origin(id)).saying(|| reason(view));
-        self.journal.decide(attempt).map(|fired| fired.decision)
-    }
-
     /// Starts the slow instructions that memory now allows, which are at the end of the list, so that they overlap.
     fn start_early(&mut self, slow: &mut Vec<NodeId>) {
         let mut room = self.early_bytes;
@@ -198,7 +179,9 @@ impl Scheduler<'_, '_> {
             return;
         }
         let is_news = op::is_instruction(self.graph[id].op);
-        let reason = |view: View| format!("the IR computes {} before the next call", view.phrase_for(id));
+        let reason = |view: View| {
+            format!("{} belongs to an IR instruction that comes before the next call", view.phrase_for(id))
+        };
         if !is_news || self.decide(&BEFORE_CALL, id, reason).is_some() {
             self.place(id);
         }
@@ -240,9 +223,6 @@ impl Scheduler<'_, '_> {
                 self.stack.push(next);
             } else {
                 self.stack.pop();
-                if self.journal.settings.explain {
-                    self.explain_delay(id);
-                }
                 self.append_with_setters(id);
                 let reader = self.flag_reader(id);
                 self.stack.extend(reader);
@@ -273,22 +253,7 @@ impl Scheduler<'_, '_> {
                 view.phrase_for(first)
             )
         };
-        Some(if self.decide(&HUNGRY, hungriest, reason).is_some() { hungriest } else { first })
-    }
-
-    /// Says so if one of the IR's values is computed for the reader at work, after what the IR has later.
-    fn explain_delay(&mut self, id: NodeId) {
-        let (node, position) = (&self.graph[id], self.graph.facts(id).position);
-        if node.block == FLOATING || !op::is_instruction(node.op) {
-            return;
-        }
-        let reader = self.stack.last().copied().filter(|&reader| self.study.values(reader).contains(&id));
-        if let (Some(_), Some(reader), true) = (self.journal.names.of(id), reader, position < self.latest) {
-            let reason =
-                |view: View| format!("nothing needs {} before {} does", view.phrase_for(id), view.phrase_for(reader));
-            self.decide(&LATE, id, reason);
-        }
-        self.latest = self.latest.max(position);
+        Some(if self.prefer(&HUNGRY, [hungriest, first], reason) { hungriest } else { first })
     }
 
     /// An instruction that can read the flags of `setter` now.
@@ -333,7 +298,7 @@ impl Scheduler<'_, '_> {
             let (value, [reader, writer]) = (view.name_of(value), [reader, id].map(|node| view.phrase_for(node)));
             format!("{reader} reads {value}, which {writer} overwrites")
         };
-        self.decide(&SPARE, reader, reason).map(|_| reader)
+        self.prefer(&SPARE, [reader, id], reason).then_some(reader)
     }
 
     fn append_with_setters(&mut self, id: NodeId) {
@@ -342,27 +307,10 @@ impl Scheduler<'_, '_> {
         }
         let group: SmallVec<[NodeId; 4]> = std::iter::successors(Some(id), |&id| self.stale_setter(id)).collect();
         for pair in group.windows(2).rev() {
-            let (reader, setter) = (pair[0], pair[1]);
-            let is_elsewhere = ![FLOATING, self.block].contains(&self.graph[setter].block);
-            let reason = |view: View| {
-                let fate = if is_elsewhere { "do not last from block to block" } else { "have been overwritten" };
-                format!("{} needs the flags of {}, which {fate}", view.phrase_for(reader), view.phrase_for(setter))
-            };
-            let is_repeated = self.journal.settings.explain && self.runs_elsewhere(setter);
-            let decision = if is_repeated { self.decide(&AGAIN, setter, reason).flatten() } else { None };
-            self.append(setter, decision);
+            let decision = if self.journal.settings.explain { self.explain_repetition(pair[1], pair[0]) } else { None };
+            self.append(pair[1], decision);
         }
         self.append(id, None);
-    }
-
-    /// Whether an instruction that sets flags has a place already, or will have one in its own block.
-    fn runs_elsewhere(&self, setter: NodeId) -> bool {
-        let (home, facts) = (self.graph[setter].block, &self.study[setter]);
-        if home == self.block || home == FLOATING {
-            return self.is_placed(setter);
-        }
-        self.study.readers(facts.value_readers).next().is_some()
-            || self.study.readers(facts.flag_readers).any(|reader| self.graph[reader].block == home)
     }
 
     fn append(&mut self, id: NodeId, decision: Option<DecisionId>) {
@@ -377,10 +325,14 @@ impl Scheduler<'_, '_> {
         if is_first {
             facts.placed_in = self.stretch;
         }
+        let writes_flags = facts.traits.writes_flags;
         self.steps.push((id, decision));
+        if is_first && self.journal.settings.explain {
+            self.explain_place(id);
+        }
         if self.graph[id].op == op::CALL {
             (self.flags, self.stretch) = (None, self.stretch + 1);
-        } else if facts.traits.writes_flags {
+        } else if writes_flags {
             self.flags = Some(id);
         }
     }

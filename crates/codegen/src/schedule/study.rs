@@ -34,6 +34,8 @@ pub(super) struct Facts {
     pub is_live_out: bool,
     /// It has let another instruction go first, which it does only once so that two cannot wait for each other.
     pub has_yielded: bool,
+    /// It was put off for a reader, and none has come yet. It is kept only to explain.
+    pub is_late: bool,
     /// The stretch of code in which it was last placed. A floating node is placed once in each stretch.
     pub placed_in: u32,
 }

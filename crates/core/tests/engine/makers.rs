@@ -37,7 +37,10 @@ fn equal_values_are_one_instruction_that_comes_from_both() {
     let [xor] = spelt(&report, "xorl")[..] else { panic!("{}", report.assembly) };
     let origins: Vec<&str> = xor.origins.iter().map(|span| &span.text(&source)[..2]).collect();
     assert_eq!(origins, ["%x", "%y"]);
-    assert_eq!(reasons(&report, "combine.equal"), ["%y is the same as %x, so one computation serves both"]);
+    assert_eq!(
+        reasons(&report, "combine.equal"),
+        ["%y needs a value that is computed for %x as well, so one computation serves both"]
+    );
 }
 
 #[test]
@@ -55,6 +58,28 @@ fn a_comparison_that_runs_again_is_made_by_the_scheduler() {
     );
     let makers: Vec<&str> = spelt(&report, "cmpl").iter().map(|cmp| rule(&report, cmp.made_by.unwrap())).collect();
     assert!(matches!(makers[..], [first, "schedule.flags.again"] if first.starts_with("x86.")), "{makers:?}");
+    assert!(spelt(&report, "cmpl")[0].decisions.iter().all(|&index| rule(&report, index) != "schedule.flags.again"));
+}
+
+#[test]
+fn a_late_value_names_its_first_reader() {
+    let body = "%x = mul i32 %a, %b\n%k = xor i32 %c, 9\nstore i32 %k, ptr %p\n%y = lshr i32 %x, 3\n\
+                %r = sub i32 %x, %y\nret i32 %r";
+    assert_eq!(reasons(&explained(body).0, "schedule.when-needed"), ["nothing needs %x before %y does"]);
+}
+
+#[test]
+fn an_operand_that_needs_the_other_is_not_said_to_go_first() {
+    let body = "%x = mul i32 %a, %b\n%u = lshr i32 %x, 1\n%v = lshr i32 %x, 2\n%y = mul i32 %u, %v\n\
+                %r = sub i32 %x, %y\nret i32 %r";
+    assert_eq!(reasons(&explained(body).0, "schedule.hungriest-first"), [""; 0]);
+}
+
+#[test]
+fn of_two_that_would_spare_each_other_only_the_first_is_said_to() {
+    let (report, _) = explained("%x = mul i32 %a, %b\n%y = xor i32 %b, %a\n%r = sub i32 %x, %y\nret i32 %r");
+    assert!(spelt(&report, "imull")[0].line < spelt(&report, "xorl")[0].line);
+    assert_eq!(reasons(&report, "schedule.reader-first"), ["%x reads %b, which %y overwrites"]);
 }
 
 #[test]

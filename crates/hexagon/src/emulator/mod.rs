@@ -10,7 +10,7 @@ mod functions;
 mod packet;
 mod state;
 #[cfg(test)]
-mod symbols;
+mod tests;
 
 use crate::pasted::read_instruction;
 use crate::subtarget::DATA_LAYOUT;

@@ -116,7 +116,7 @@ fn only_successor(block: &Block) -> Option<usize> {
 
 /// What a reason calls a block.
 fn title(cx: &Context, block: &Block) -> String {
-    name_of(cx, block).map_or("an added block".to_owned(), |name| format!("%{name}"))
+    name_of(cx, block).map_or("a block that lowering added".to_owned(), |name| format!("%{name}"))
 }
 
 fn returns(block: &Block) -> bool {
