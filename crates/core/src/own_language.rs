@@ -75,6 +75,7 @@ fn add(report: &mut Report, transcript: Transcript) {
                 made_by: known.made_by,
                 decisions: known.decisions,
                 picture,
+                ..Instruction::default()
             });
         }
     }

@@ -46,6 +46,7 @@ impl<'a> Recorder<'a> {
                 made_by: behind.made_by.map(|index| first + index),
                 decisions: numbered(behind.decisions),
                 picture,
+                ..Instruction::default()
             });
         }
         let pictures = explanation.pictures.into_iter().map(|picture| self.picture(report, picture)).collect();

@@ -105,12 +105,24 @@ pub struct Instruction {
     pub line: u32,
     /// What the mnemonic does, in a sentence.
     pub description: String,
+    /// Why it is there: its purpose in this function, and then the reason for its form.
+    #[serde(default)]
+    pub why: String,
+    /// That purpose in a few words. The instructions that serve one purpose have the same.
+    #[serde(default)]
+    pub caption: String,
     /// The IR that it comes from.
     pub origins: Vec<Span>,
     /// The index of the decision that made it.
     pub made_by: Option<u32>,
     /// Indices of all decisions behind it, `made_by` among them, in the order they were taken.
     pub decisions: Vec<u32>,
+    /// Those of them that lead from the IR down to this line, in that order, less any that a later one undid.
+    #[serde(default)]
+    pub story: Vec<u32>,
+    /// Those that did not fire, where a reader might have expected them to.
+    #[serde(default)]
+    pub near_misses: Vec<u32>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub picture: Option<u32>,
 }
@@ -179,6 +191,9 @@ pub struct RuleInfo {
     pub sentence: String,
     /// Its counterpart in LLVM.
     pub llvm: Option<String>,
+    /// Where that can be read.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub llvm_url: Option<String>,
     /// A required rule cannot be switched off.
     pub required: bool,
     pub on_by_default: bool,

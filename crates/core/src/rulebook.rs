@@ -40,7 +40,7 @@ fn of_all_families(back_ends: &BackEnds) -> Vec<RuleInfo> {
 pub(crate) fn rule_info(rule: &Rule) -> RuleInfo {
     let Rule { id, stage, sentence, llvm, required, on_by_default, group, source } = rule.clone();
     let (stage, group) = (stage.name().to_owned(), group.map(str::to_owned));
-    RuleInfo { id, stage, sentence, llvm, required, on_by_default, group, source }
+    RuleInfo { id, stage, sentence, llvm, llvm_url: None, required, on_by_default, group, source }
 }
 
 /// If `is_lenient`, it leaves out the rules that are another family's, and gives them too.
