@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 const EXAMPLES: &str = "\
 Examples:
-  whyasm sum.ll --target avx2 --explain       the assembly, with the reason for each instruction
+  whyasm sum.ll --target avx2 --why           the assembly, with the reason for each instruction
   whyasm sum.ll -mtriple=i686-linux-gnu       llc's flags work too
   whyasm sum.ll --disable-rule x86.address    what the code would be without a rule
   whyasm check sum.ll --target gfx1100        run the code beside its IR
@@ -79,6 +79,9 @@ pub struct Options {
     pub verify_machineinstrs: bool,
     #[arg(long, alias = "show-encoding", help = help::show_encoding())]
     pub show_mc_encoding: bool,
+    /// Say why each instruction is there, in a comment above it
+    #[arg(long, conflicts_with = "explain")]
+    pub why: bool,
     /// Add each decision as a comment by the instruction that it concerns
     #[arg(long)]
     pub explain: bool,

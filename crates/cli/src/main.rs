@@ -60,7 +60,7 @@ fn request(options: &Options, as_json: bool) -> Result<Request, String> {
         options: options.switches(),
         opt_level: options.opt_level,
         verify: options.verify_machineinstrs,
-        explain: options.explain || as_json,
+        explain: options.explain || options.why || as_json,
         brief: false,
         disabled_rules: options.disable_rule.clone(),
         enabled_rules: options.enable_rule.clone(),
@@ -77,7 +77,7 @@ fn complain(diagnostics: &[Diagnostic], options: &Options, request: &Request) {
 }
 
 fn compile(options: &Options, as_json: bool) -> Result<u8, String> {
-    let request = Request { brief: !as_json, ..request(options, as_json)? };
+    let request = Request { brief: !as_json && !options.why, ..request(options, as_json)? };
     let report = whyasm_core::compile(&request);
     complain(&report.diagnostics, options, &request);
     if let Some(target) = report.other_targets.first() {
@@ -92,6 +92,7 @@ fn compile(options: &Options, as_json: bool) -> Result<u8, String> {
     match (as_json, options.explain) {
         (true, _) => write(output, &render::json(&report))?,
         _ if report.bad_request => {}
+        _ if options.why => write(output, &render::with_reasons(&report))?,
         (_, true) => write(output, &render::explained(&report))?,
         _ => write(output, &report.assembly)?,
     }

@@ -53,6 +53,43 @@ pub fn diagnostics(diagnostics: &[Diagnostic], path: &str, source: &str) -> Stri
     text
 }
 
+/// The assembly with a caption above each run of instructions that serves one purpose, and each one's reason.
+pub fn with_reasons(report: &Report) -> String {
+    let (mut instructions, mut caption, mut text) = (report.instructions.iter().peekable(), "", String::new());
+    for (line, number) in report.assembly.lines().zip(0..) {
+        match instructions.next_if(|instruction| instruction.line == number) {
+            Some(instruction) => {
+                if std::mem::replace(&mut caption, &instruction.caption) != caption && !caption.is_empty() {
+                    comment(report, line, &["== ", caption], &mut text);
+                }
+                if !instruction.why.is_empty() {
+                    comment(report, line, &[&instruction.why], &mut text);
+                }
+            }
+            None if line.contains(':') => caption = "",
+            None => {}
+        }
+        text.extend([line, "\n"]);
+    }
+    text
+}
+
+/// Appends a comment that stands above `line`.
+fn comment(report: &Report, line: &str, pieces: &[&str], text: &mut String) {
+    // YAML, and so machine IR, is indented with spaces alone.
+    let indent = if line.starts_with(' ') { &line[..line.len() - line.trim_start().len()] } else { "\t" };
+    text.extend([indent, &report.comment_mark, " "]);
+    for &piece in pieces {
+        // A name in the IR may hold a line break, which would end the comment.
+        if memchr::memchr2(b'\n', b'\r', piece.as_bytes()).is_some() {
+            text.push_str(&piece.replace(['\n', '\r'], " "));
+        } else {
+            text.push_str(piece);
+        }
+    }
+    text.push('\n');
+}
+
 /// The assembly with each decision once: above the first instruction that it concerns, or below its function's label.
 pub fn explained(report: &Report) -> String {
     let of_functions = report.functions.iter().map(|function| (function.line + 1, &function.decisions));
@@ -68,16 +105,7 @@ pub fn explained(report: &Report) -> String {
             for &index in indices.iter().filter(|&&index| !std::mem::replace(&mut is_shown[index as usize], true)) {
                 let decision = &report.decisions[index as usize];
                 let id = &report.rules[decision.rule as usize].id;
-                // YAML, and so machine IR, is indented with spaces alone.
-                let indent = if line.starts_with(' ') { &line[..line.len() - line.trim_start().len()] } else { "\t" };
-                text.extend([indent, &report.comment_mark, " ", decision.outcome.name(), " ", id, ": "]);
-                // A name in the IR may hold a line break, which would end the comment.
-                if memchr::memchr2(b'\n', b'\r', decision.reason.as_bytes()).is_some() {
-                    text.push_str(&decision.reason.replace(['\n', '\r'], " "));
-                } else {
-                    text.push_str(&decision.reason);
-                }
-                text.push('\n');
+                comment(report, line, &[decision.outcome.name(), " ", id, ": ", &decision.reason], &mut text);
             }
         }
         text.extend([line, "\n"]);

@@ -7,7 +7,7 @@ use crate::pipeline::Workspace;
 use crate::target::{Habits, Machinery};
 use crate::view::View;
 use whyasm_ir::{Diagnostic, DiagnosticKind};
-use whyasm_rules::{Attempt, PassRule};
+use whyasm_rules::{Attempt, DecisionId, PassRule};
 
 pub struct Context<'c, 'a, T: Machinery> {
     pub target: &'a T,
@@ -27,7 +27,7 @@ impl<T: Machinery> Context<'_, '_, T> {
 
     /// The IR instruction behind an instruction of this origin.
     fn ir_origin(&self, origin: Origin) -> Option<u32> {
-        origin.node().and_then(|node| self.graph.origin(node))
+        self.view().goal_of(origin)
     }
 
     /// For a rule that concerns the function as a whole.
@@ -37,7 +37,9 @@ impl<T: Machinery> Context<'_, '_, T> {
 
     /// For a rule that changes the instruction of this origin.
     pub fn attempt_on(&self, rule: &'static PassRule, origin: Origin) -> Attempt {
-        self.journal.attempt(rule, origin.node(), self.ir_origin(origin))
+        let mut attempt = self.journal.attempt(rule, origin.node(), self.ir_origin(origin));
+        attempt.amends = if let Origin::Decision(index) = origin { Some(DecisionId(index)) } else { None };
+        attempt
     }
 
     /// For a rule that adds code for the sake of the instruction of this origin.

@@ -2,6 +2,7 @@
 //! read to decide.
 
 use crate::mir::Origin;
+use crate::reasons::{Ir, Lineage};
 use crate::rewrite::Rulebook;
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
@@ -27,6 +28,8 @@ pub struct Settings<'a> {
     /// Decisions get their reasons alone.
     pub is_brief: bool,
     pub verify: bool,
+    /// Where each line of the reader's text starts in the source. It is empty unless reasons are asked for.
+    pub line_starts: &'a [u32],
     pub question: Option<Question<'a>>,
 }
 
@@ -122,6 +125,8 @@ pub struct Journal<'a> {
     pub(crate) failure: Option<Box<Failure>>,
     pub(crate) decisions: Vec<Decision>,
     pub(crate) names: Names,
+    pub ir: Ir<'a>,
+    pub(crate) lineage: Lineage,
     /// For each block that the target has judged so, whether lanes may go different ways at its end.
     pub(crate) divergent_branches: FxHashMap<u32, bool>,
     /// Those of the function as a whole.
@@ -131,9 +136,10 @@ pub struct Journal<'a> {
 }
 
 impl<'a> Journal<'a> {
-    pub(crate) fn new(settings: Settings<'a>) -> Self {
-        let (failure, decisions, names, divergent_branches, pictures, closest_miss) = Default::default();
-        Self { settings, stage: Stage::Build, failure, decisions, names, divergent_branches, pictures, closest_miss }
+    pub(crate) fn new(settings: Settings<'a>, ir: Ir<'a>) -> Self {
+        let (failure, decisions, names, lineage, divergent_branches, pictures, closest_miss) = Default::default();
+        let stage = Stage::Build;
+        Self { settings, stage, failure, decisions, names, ir, lineage, divergent_branches, pictures, closest_miss }
     }
 
     /// `origin` is the index of the IR instruction that is being lowered.

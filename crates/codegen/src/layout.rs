@@ -7,16 +7,23 @@ use crate::loops::Loops;
 use crate::mir::{Block, Function, Origin, Placed};
 use crate::target::Machinery;
 use crate::unwind::Site;
+use crate::view::View;
 use smallvec::SmallVec;
 use std::cmp::Reverse;
-use whyasm_rules::pass_rules;
+use whyasm_ir::InstKind;
+use whyasm_rules::{Attempt, NodeId, pass_rules};
 
 pass_rules! {
     JUMP = required Finish "layout.jump" "The next block in the code is not the one that runs next, so a jump goes there.";
+    BRANCH = required Finish "layout.branch" "A branch jumps to one of its two blocks, and goes on to the other if it does not.";
     SKIP = required Finish "layout.skip-empty" "A block without instructions is left out, and what leads to it goes straight on.";
     ORDER = required Finish "layout.order" "Blocks are put in an order in which each follows one that leads to it, and a loop's blocks stay together.";
     INVERT = optional Finish "layout.invert" "A branch to the very next block tests the opposite condition instead, and falls through.";
 }
+
+/// So many blocks that passes have added are followed, to find the one of the IR that they lead to.
+const MAX_ADDED_BLOCKS: usize = 8;
+const INVERSION: &str = "The test is turned round so that the other block can follow without a jump.";
 
 /// A block comes before those it leads to, a loop's blocks stay together, and those without code are skipped.
 pub(crate) fn lay_out<T: Machinery>(cx: &mut Context<T>, function: &Function<T::Instruction>) -> Vec<Placed> {
@@ -72,13 +79,17 @@ pub(crate) fn lay_out<T: Machinery>(cx: &mut Context<T>, function: &Function<T::
         if let (Some((taken, _)), Some(other)) = (branch, next)
             && taken == place + 1
             && action.is_none()
-            && cx.decide(cx.attempt_on(&INVERT, end)).is_some()
+            && cx.decide(cx.attempt_on(&INVERT, end).remarking(|| INVERSION.to_owned())).is_some()
         {
             (branch, next) = (Some((other, true)), Some(taken));
         }
-        let jump = next
-            .filter(|&next| next != place + 1)
-            .and_then(|next| Some((next, cx.decide(cx.attempt_for(&JUMP, end))?.origin())));
+        if let Some((_, is_inverted)) = branch.filter(|_| cx.journal.settings.explain) {
+            explain_branch(cx, function, block, is_inverted);
+        }
+        let jump = next.filter(|&next| next != place + 1).and_then(|next| {
+            let attempt = jump_attempt(cx, function, [place, next].map(|at| placed[at].block), next <= place);
+            Some((next, cx.decide(attempt)?.origin()))
+        });
         for target in branch.map(|(to, _)| to).into_iter().chain(jump.map(|(to, _)| to)) {
             placed[target].has_label = true;
             placed[target].starts_loop |= target <= place;
@@ -86,6 +97,74 @@ pub(crate) fn lay_out<T: Machinery>(cx: &mut Context<T>, function: &Function<T::
         (placed[place].branch, placed[place].jump) = (branch, jump);
     }
     placed
+}
+
+/// The IR's block that a block stands for, or that it leads straight to.
+pub fn ir_block<I>(cx: View, function: &Function<I>, block: u32) -> Option<u32> {
+    let next = |block: &&Block<I>| match &block.successors[..] {
+        [only] => function.blocks.get(only.block as usize),
+        _ => None,
+    };
+    let blocks = std::iter::successors(function.blocks.get(block as usize), next).take(MAX_ADDED_BLOCKS);
+    blocks.filter_map(|block| block.source).find(|&source| cx.journal.ir.block(source).is_some())
+}
+
+/// Says which way a branch of the IR goes, and when.
+fn explain_branch<T: Machinery>(
+    cx: &mut Context<T>,
+    function: &Function<T::Instruction>,
+    block: &Block<T::Instruction>,
+    is_inverted: bool,
+) {
+    let (view, end) = (cx.view(), block.insts.last().map_or(Origin::Unexplained, Instruction::origin));
+    let ways =
+        [is_inverted, !is_inverted].map(|way| ir_block(view, function, block.successors[usize::from(way)].block));
+    let (ir, [Some(taken), Some(other)]) = (&view.journal.ir, ways) else { return };
+    let is_own = |node: &NodeId| view.graph[view.journal.lineage.first_form(*node)].op == op::BRANCH;
+    let Some(goal) = view.node_of(end).filter(is_own).and_then(|node| view.graph.origin(node)) else { return };
+    let &InstKind::CondBr(condition, then, otherwise) = ir.kind(goal) else { return };
+    if taken == other || ![[then.0, otherwise.0], [otherwise.0, then.0]].contains(&[taken, other]) {
+        return;
+    }
+    let ([to, rest], test) =
+        ([taken, other].map(|block| ir.block(block).unwrap_or_default()), ir.condition(condition, taken == then.0));
+    let (purpose, caption) = match ir.goes_back(ir.block_of(goal), taken) {
+        true => (
+            format!("The loop at {to} runs again if {test}, so this jumps back; otherwise {rest} is next."),
+            format!("repeat {to} while {test}"),
+        ),
+        false => (
+            format!("The IR goes to {to} if {test}, so this jumps there; otherwise {rest} is next."),
+            format!("go to {to} if {test}"),
+        ),
+    };
+    cx.decide(cx.attempt_on(&BRANCH, end).for_purpose(|| purpose).captioned(|| caption));
+}
+
+fn jump_attempt<T: Machinery>(
+    cx: &Context<T>,
+    function: &Function<T::Instruction>,
+    [from, to]: [u32; 2],
+    goes_back: bool,
+) -> Attempt {
+    let (view, block) = (cx.view(), &function.blocks[from as usize]);
+    let ir = &view.journal.ir;
+    let name =
+        || ir_block(view, function, to).and_then(|to| ir.block(to)).unwrap_or("the block that runs next".to_owned());
+    let own = block.source.and_then(|source| ir.body.blocks.get(source as usize)).map(|own| own.insts.end - 1);
+    let goal = own.or_else(|| view.goal_of(block.insts.last()?.origin()));
+    let purpose = || match (goes_back, block.source) {
+        (true, _) => format!("Control goes on at {}, which stands further up, so a jump goes back there.", name()),
+        (false, None) => format!(
+            "The moves above are for the way to {}, which does not come next in the code, so a jump goes on there.",
+            name()
+        ),
+        (false, _) => format!(
+            "Control goes on at {}, but other blocks are placed in between, so a jump passes over them.",
+            name()
+        ),
+    };
+    cx.journal.attempt(&JUMP, None, goal).for_purpose(purpose).captioned(|| format!("go to {}", name()))
 }
 
 /// Says which of the IR's blocks are left out, and which no longer follow the one that they followed.

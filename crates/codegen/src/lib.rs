@@ -21,6 +21,7 @@ pub mod maths;
 pub mod mir;
 pub mod pictures;
 pub mod pipeline;
+pub mod reasons;
 pub mod regalloc;
 pub mod rewrite;
 pub mod schedule;

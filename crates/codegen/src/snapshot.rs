@@ -78,7 +78,7 @@ impl Camera {
     }
 
     fn operand(&self, cx: View, id: NodeId) -> String {
-        self.names.get(&id).cloned().unwrap_or_else(|| cx.name_of(id))
+        self.names.get(&id).cloned().unwrap_or_else(|| cx.notation(id))
     }
 
     fn name(&mut self, cx: View, id: NodeId) -> String {

@@ -183,6 +183,10 @@ pub trait Target {
     /// How an explanation writes a node that is part of an instruction, such as an address; absent for any other.
     fn describe_operand(&self, view: View, node: NodeId) -> Option<String>;
 
+    /// The name that an instruction gives a register of `width` units, of which it moves so many bytes.
+    fn register_name_for(&self, reg: mir::Reg, _width: u16, _bytes: u16) -> String {
+        self.register_name(reg)
+    }
     /// Where each byte of an instruction's result comes from, if it only moves them.
     fn moved_bytes(&self, _graph: &Graph, _node: NodeId) -> Option<Vec<MovedByte>> {
         None

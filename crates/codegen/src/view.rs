@@ -68,56 +68,16 @@ impl<'v> View<'v> {
         self.journal.names.blocks.get(block as usize).cloned().unwrap_or_else(|| format!("added.{block}"))
     }
 
-    /// The IR's name for a value, a constant's value, or a short expression for it.
-    pub fn name_of(&self, id: NodeId) -> String {
-        let mut text = String::with_capacity(32);
-        self.write_name(id, &mut text);
-        text
-    }
-
-    pub fn write_name(&self, id: NodeId, text: &mut String) {
-        self.write(id, &|_| false, MAX_DEPTH, NAME_DEPTH, text);
-    }
-
-    /// The IR's name for an instruction's value, or else its mnemonic and the IR value that it is a step towards.
-    pub fn phrase_for(&self, id: NodeId) -> String {
-        if let Some(name) = self.written_name(id) {
-            return name.to_owned();
-        }
-        let name = self.vocabulary().op(self.graph[id].op).name.split('.').next().unwrap_or_default();
-        let mut text = ["the `", name, "`"].concat();
-        text.make_ascii_lowercase();
-        if let Some(goal) = self.graph.origin(id).and_then(|origin| self.journal.names.of_result(origin)) {
-            text.put(&[" for ", goal]);
-        }
-        text
-    }
-
-    /// The name of the value that an instruction stands for, looking back through those that it has replaced.
-    pub fn name_behind(&self, id: NodeId) -> String {
-        let before = |&node: &NodeId| {
-            let source = self.graph.source(node);
-            source
-                .copy_of
-                .or_else(|| self.journal.decisions.get(source.decision?.0 as usize)?.subject)
-                .filter(|&older| older < node)
-        };
-        let trail: Vec<NodeId> = std::iter::successors(Some(id), before).collect();
-        self.name_of(
-            trail.iter().copied().find(|&node| self.written_name(node).is_some()).unwrap_or(trail[trail.len() - 1]),
-        )
+    /// A value in the notation of the rules, by its name if it has one.
+    pub(crate) fn notation(&self, id: NodeId) -> String {
+        self.describe(id, &|_| false)
     }
 
     /// A node with those of its operands that `opens` accepts written out.
     pub(crate) fn describe(&self, id: NodeId, opens: &dyn Fn(NodeId) -> bool) -> String {
         let mut text = String::with_capacity(64);
-        self.write_description(id, opens, &mut text);
+        self.write(id, opens, 0, NAME_DEPTH, &mut text);
         text
-    }
-
-    /// Its length is bounded from the start of `text`.
-    pub(crate) fn write_description(&self, id: NodeId, opens: &dyn Fn(NodeId) -> bool, text: &mut String) {
-        self.write(id, opens, 0, NAME_DEPTH, text);
     }
 
     /// Writes the name of what has no operands worth showing, and says whether it is such.

@@ -21,7 +21,7 @@ pub struct Judgement {
 
 /// Judges `assembly`, or else whyasm's own. The same request always gives the same judgement.
 pub fn check(request: &Request, assembly: Option<&str>) -> Judgement {
-    cleanup::read(request, |request| as_written(request, assembly))
+    cleanup::read(request, |request, _| as_written(request, assembly))
 }
 
 impl cleanup::Reading for Judgement {

@@ -29,9 +29,9 @@ impl Reading for Report {
 }
 
 /// Reads the request's text as it stands, and if that does not parse, the code within it.
-pub(crate) fn read<T: Reading>(request: &Request, read_as_written: impl Fn(&Request) -> T) -> T {
+pub(crate) fn read<T: Reading>(request: &Request, read_as_written: impl Fn(&Request, Option<&Cleaned>) -> T) -> T {
     let is_unread = |diagnostic: &Diagnostic| diagnostic.kind == DiagnosticKind::Syntax && diagnostic.span.is_some();
-    let mut reading = read_as_written(request);
+    let mut reading = read_as_written(request, None);
     let is_too_long = || request.source.matches(['\n', '\r']).nth(MAX_LINES).is_some();
     if !reading.diagnostics().iter().any(is_unread) || is_too_long() {
         return reading;
@@ -39,7 +39,7 @@ pub(crate) fn read<T: Reading>(request: &Request, read_as_written: impl Fn(&Requ
     let of_disassembly = |text: &str| FAMILIES.iter().find_map(|family| family.of_disassembly(text));
     let cleaned = clean(&request.source, request.language, LANGUAGES, of_disassembly);
     let within = cleaned.as_ref().map(|cleaned| request_within(cleaned, request));
-    let mut second = within.as_ref().map(read_as_written);
+    let mut second = within.as_ref().map(|within| read_as_written(within, cleaned.as_ref()));
     if second.as_mut().is_none_or(|second| second.diagnostics().iter().any(is_unread))
         && let Some(advice) = advice_on(within.as_ref().unwrap_or(request))
     {
@@ -53,6 +53,14 @@ pub(crate) fn read<T: Reading>(request: &Request, read_as_written: impl Fn(&Requ
     diagnostics.sort_by_key(|diagnostic| diagnostic.span);
     reading.relocate(within.source, cleaned.left_out(), &|span| cleaned.as_pasted(span));
     reading
+}
+
+/// Where each line of the pasted text starts in the code. One that was left out starts with the next that was kept.
+pub(crate) fn line_starts(pasted: &str, cleaned: Option<&Cleaned>) -> Vec<u32> {
+    let ends_line = |&(at, mark): &(usize, &str)| mark == "\n" || !pasted[at + 1..].starts_with('\n');
+    let starts =
+        [0].into_iter().chain(pasted.match_indices(['\n', '\r']).filter(ends_line).map(|end| end.0 as u32 + 1));
+    starts.map(|start| cleaned.map_or(start, |cleaned| cleaned.in_code(start))).collect()
 }
 
 fn request_within(cleaned: &Cleaned, pasted: &Request) -> Request {

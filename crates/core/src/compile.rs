@@ -27,16 +27,23 @@ pub fn compile_for_first_family(request: &Request) -> Option<Report> {
 }
 
 fn compile_with(back_ends: &BackEnds, request: &Request) -> Report {
-    cleanup::read(request, |request| {
-        let mut report = as_written(back_ends, request);
+    let pasted = &request.source;
+    cleanup::read(request, |request, cleaned| {
+        let has_reasons = request.explain && !request.brief || request.question.is_some();
+        let line_starts = if has_reasons { cleanup::line_starts(pasted, cleaned) } else { Vec::new() };
+        let mut report = with_lines(back_ends, request, &line_starts);
         elsewhere::name_takers(request, &mut report, |request| as_written(back_ends, request));
         report
     })
 }
 
 pub(crate) fn as_written(back_ends: &BackEnds, request: &Request) -> Report {
+    with_lines(back_ends, request, &[])
+}
+
+fn with_lines(back_ends: &BackEnds, request: &Request, line_starts: &[u32]) -> Report {
     let mut report = Report { version: VERSION.to_owned(), ..Report::default() };
-    if let Err(fault) = fill(back_ends, request, &mut report) {
+    if let Err(fault) = fill(back_ends, request, line_starts, &mut report) {
         report.diagnostics.push(fault);
     }
     report.diagnostics.sort_by_key(|diagnostic| diagnostic.span);
@@ -45,7 +52,7 @@ pub(crate) fn as_written(back_ends: &BackEnds, request: &Request) -> Report {
 
 /// The report as far as it goes before any IR is lowered: the code within the text, its language and its family.
 pub fn read(request: &Request) -> Report {
-    cleanup::read(request, |request| {
+    cleanup::read(request, |request, _| {
         // The faults of another language show only as it is transcribed.
         if request.language() != Language::Ir {
             return as_written(&BackEnds::all(), request);
@@ -71,7 +78,7 @@ fn choose(request: &Request, report: &mut Report) -> Result<(Module, Choice), Di
 }
 
 /// Fails with a fault that stops the whole module.
-fn fill(back_ends: &BackEnds, request: &Request, report: &mut Report) -> Result<(), Diagnostic> {
+fn fill(back_ends: &BackEnds, request: &Request, line_starts: &[u32], report: &mut Report) -> Result<(), Diagnostic> {
     let (module, choice) = choose(request, report)?;
     let back_end = back_ends.of(choice.family)?;
     let (rulebook, switches) = configure(back_ends, request, choice.family, report).inspect_err(|_| {
@@ -97,8 +104,15 @@ fn fill(back_ends: &BackEnds, request: &Request, report: &mut Report) -> Result<
     };
     let explain = request.explain || question.is_some();
     let is_brief = request.brief && question.is_none();
-    let settings =
-        Settings { rulebook: &rulebook, switches: &switches, explain, is_brief, verify: request.verify, question };
+    let settings = Settings {
+        rulebook: &rulebook,
+        switches: &switches,
+        explain,
+        is_brief,
+        verify: request.verify,
+        line_starts,
+        question,
+    };
     if report.language != Language::Ir {
         return own_language::transcribe(request, &choice, back_end, &module, settings, report);
     }
@@ -172,8 +186,8 @@ impl Outcomes for Taker<'_> {
             Ok(lowered) => add_function(report, recorder, *settings, source, definition, lowered),
             Err(mut refusal) => {
                 report.rule_fault = report.rule_fault.take().or_else(|| blame.rule_fault(definition, &mut refusal));
-                let with_code = refusal.decision.map(|decision| (decision, String::new(), String::new()));
-                let index = with_code.map(|with_code| recorder.decision(report, with_code, refusal.fault.span));
+                let span = refusal.fault.span;
+                let index = refusal.decision.map(|last| recorder.decision(report, last, Default::default(), span));
                 report.refusals.extend(index);
                 report.diagnostics.push(refusal.fault.within(&definition.symbol.name));
             }

@@ -59,7 +59,7 @@ fn add(report: &mut Report, transcript: Transcript) {
     report.diagnostics.extend(diagnostics);
     let mut recorder = Recorder::new(settings);
     for (decision, span) in decisions {
-        recorder.decision(report, (decision, String::new(), String::new()), Some(span));
+        recorder.decision(report, decision, Default::default(), Some(span));
     }
     for function in functions {
         let (name, span, line, instruction_count) =

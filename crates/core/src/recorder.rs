@@ -4,6 +4,7 @@ use crate::rulebook::rule_info;
 use crate::{Decision, FunctionReport, Guard, Instruction, Outcome, Picture, Report};
 use rustc_hash::FxHashMap as HashMap;
 use std::rc::Rc;
+use whyasm_codegen::explain::Told;
 use whyasm_codegen::journal::Settings;
 use whyasm_codegen::pipeline::{Definition, Lowered};
 use whyasm_ir::Span;
@@ -33,9 +34,9 @@ impl<'a> Recorder<'a> {
         let numbered = |indices: Vec<u32>| indices.into_iter().map(|index| first + index).collect();
         let span = |origin: u32| definition.body.insts[origin as usize].span;
 
-        for with_code in explanation.decisions {
-            let origin = with_code.0.origin.map(span);
-            self.decision(report, with_code, origin);
+        for (decision, told) in explanation.decisions {
+            let origin = decision.origin.map(span);
+            self.decision(report, decision, told, origin);
         }
         for (listed, behind) in instructions.iter().zip(explanation.instructions) {
             let picture = behind.picture.map(|picture| self.picture(report, picture));
@@ -45,8 +46,11 @@ impl<'a> Recorder<'a> {
                 origins: behind.origins.into_iter().filter(|_| !self.is_brief).map(span).collect(),
                 made_by: behind.made_by.map(|index| first + index),
                 decisions: numbered(behind.decisions),
+                why: behind.reason.why,
+                caption: behind.reason.caption,
+                story: numbered(behind.reason.story),
+                near_misses: numbered(behind.reason.near_misses),
                 picture,
-                ..Instruction::default()
             });
         }
         let pictures = explanation.pictures.into_iter().map(|picture| self.picture(report, picture)).collect();
@@ -73,7 +77,8 @@ impl<'a> Recorder<'a> {
     pub fn decision(
         &mut self,
         report: &mut Report,
-        (decision, before, after): (whyasm_rules::Decision, String, String),
+        decision: whyasm_rules::Decision,
+        Told { said, before, after }: Told,
         origin: Option<Span>,
     ) -> u32 {
         let rules = self.rules;
@@ -94,7 +99,7 @@ impl<'a> Recorder<'a> {
             true => Default::default(),
             false => (decision.stage.name().to_owned(), Vec::from_iter(origin), before, after),
         };
-        report.decisions.push(Decision { rule, stage, outcome, reason, guards, origins, before, after, picture });
+        report.decisions.push(Decision { rule, stage, outcome, reason, said, guards, origins, before, after, picture });
         report.decisions.len() as u32 - 1
     }
 }

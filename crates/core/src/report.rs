@@ -160,6 +160,9 @@ pub struct Decision {
     pub outcome: Outcome,
     /// One line: what it did, the failed guard's reason with its values, or the rule that outranked it.
     pub reason: String,
+    /// What it says of this function, in words; empty if it has only its rule's sentence.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub said: String,
     /// The guards in the order they were tried. In a rejection the last one failed.
     pub guards: Vec<Guard>,
     /// The IR that it concerns.

@@ -37,6 +37,18 @@ pub struct GuardTrace {
     pub values: Vec<(String, String)>,
 }
 
+/// What a decision adds to the reason of each instruction that comes of it. These texts may have
+/// [mentions](crate::mention).
+#[derive(Clone, Debug, Default)]
+pub struct Words {
+    /// Why the instruction is there at all. It stands in the place of what the IR would give.
+    pub purpose: Option<String>,
+    /// Why it has this form. It stands in the place of the rule's sentence, and is empty where there is nothing to add.
+    pub remark: Option<String>,
+    /// The purpose in a few words.
+    pub caption: Option<String>,
+}
+
 #[derive(Clone, Debug)]
 pub struct Decision {
     pub rule: RuleId,
@@ -53,6 +65,9 @@ pub struct Decision {
     /// The index of the IR instruction that was being lowered.
     pub origin: Option<u32>,
     pub picture: Option<Rc<Picture>>,
+    pub words: Option<Box<Words>>,
+    /// The decision that made the instruction which this one changes, where no node did.
+    pub amends: Option<DecisionId>,
 }
 
 /// A pass rule on its way to a decision. It formats nothing unless explanations were asked for.
@@ -68,6 +83,8 @@ pub struct Attempt {
     pub picture: Option<Rc<Picture>>,
     /// The index of the IR instruction that is being lowered.
     pub origin: Option<u32>,
+    pub amends: Option<DecisionId>,
+    words: Option<Box<Words>>,
     explain: bool,
     is_brief: bool,
 }
@@ -84,6 +101,8 @@ impl Attempt {
             covered,
             picture: None,
             origin: None,
+            amends: None,
+            words: None,
             explain,
             is_brief: false,
         }
@@ -94,8 +113,21 @@ impl Attempt {
     }
 
     pub fn into_decision(self, rule: RuleId, stage: Stage, outcome: Outcome) -> Decision {
-        let Self { subject, guards, reason, covered, picture, origin, .. } = self;
-        Decision { rule, stage, outcome, guards, reason, subject, covered, result: None, origin, picture }
+        let Self { subject, guards, reason, covered, picture, origin, words, amends, .. } = self;
+        Decision {
+            rule,
+            stage,
+            outcome,
+            guards,
+            reason,
+            subject,
+            covered,
+            result: None,
+            origin,
+            picture,
+            words,
+            amends,
+        }
     }
 
     /// If so, it keeps its reason but no guards and no picture.
@@ -119,7 +151,30 @@ impl Attempt {
         self
     }
 
-    /// Says what the rule does here, should it fire.
+    /// Says why the instruction that the rule makes or changes is there, in a sentence or two.
+    pub fn for_purpose(self, text: impl FnOnce() -> String) -> Self {
+        self.with_words(|words| words.purpose = Some(text()))
+    }
+
+    /// Says why it has this form, in a sentence that follows its purpose.
+    pub fn remarking(self, text: impl FnOnce() -> String) -> Self {
+        self.with_words(|words| words.remark = Some(text()))
+    }
+
+    /// Gives its purpose in a few words, if that is not the purpose of the IR instruction that it serves.
+    pub fn captioned(self, text: impl FnOnce() -> String) -> Self {
+        if self.is_brief { self } else { self.with_words(|words| words.caption = Some(text())) }
+    }
+
+    #[inline]
+    fn with_words(mut self, write: impl FnOnce(&mut Words)) -> Self {
+        if self.explain && self.passed {
+            write(self.words.get_or_insert_default());
+        }
+        self
+    }
+
+    /// Says what the rule does here, should it fire. That is shown with the decision, but is no part of a reason.
     pub fn saying(mut self, text: impl FnOnce() -> String) -> Self {
         if self.explain && self.passed {
             self.reason = text();

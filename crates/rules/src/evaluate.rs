@@ -27,15 +27,25 @@ pub trait Host {
     fn build_constant(&mut self, ty: Ty, value: i64) -> NodeId;
     /// The same bits as another type of the same size.
     fn reinterpret(&mut self, node: NodeId, ty: Ty) -> NodeId;
+    /// Builds a part of a rule's result. Only to explain, it asks `role` what that part is for.
+    fn build_part(&mut self, build: impl FnOnce(&mut Self) -> NodeId, role: impl FnOnce(&mut Self) -> String)
+    -> NodeId;
 }
 
 /// A rule's result, as the type of the node that it replaces.
 pub(crate) fn result(expr: &Expr, host: &mut impl Host, bindings: &Bindings) -> NodeId {
-    let node = match expr {
-        Expr::Build { op, ty, payload, operands } => build(*op, ty, payload, operands, true, host, bindings),
-        _ => node(expr, host, bindings),
-    };
+    let node = outermost(expr, host, bindings);
     host.reinterpret(node, host.ty(bindings.node(ROOT)))
+}
+
+fn outermost(expr: &Expr, host: &mut impl Host, bindings: &Bindings) -> NodeId {
+    match expr {
+        Expr::Build { op, ty, payload, operands } => build(*op, ty, payload, operands, true, host, bindings),
+        Expr::Part(inner, role) => {
+            host.build_part(|host| outermost(inner, host, bindings), |host| role.mention(host, bindings))
+        }
+        _ => node(expr, host, bindings),
+    }
 }
 
 fn node(expr: &Expr, host: &mut impl Host, bindings: &Bindings) -> NodeId {
@@ -82,6 +92,9 @@ fn evaluate_inside(expr: &Expr, host: &mut impl Host, bindings: &Bindings) -> i6
             let node = node(inner, host, bindings);
             let ty = annotated(annotation, host.ty(node), host, bindings);
             host.reinterpret(node, ty).0.into()
+        }
+        Expr::Part(inner, role) => {
+            host.build_part(|host| node(inner, host, bindings), |host| role.mention(host, bindings)).0.into()
         }
         Expr::Build { op, ty, payload, operands } => build(*op, ty, payload, operands, false, host, bindings).0.into(),
     }

@@ -2,6 +2,7 @@
 
 use crate::lexer::{RuleError, Token, TokenKind};
 use crate::parser::Reader;
+use crate::template::Template;
 use crate::ty::{Lanes, TypePattern};
 use crate::{Kind, Op, Ty};
 
@@ -20,6 +21,8 @@ pub(crate) enum Expr {
     Constant(Box<Expr>, Annotation),
     /// The same bits as another type.
     Reinterpret(Box<Expr>, Annotation),
+    /// A value, with what it is for.
+    Part(Box<Expr>, Box<Template>),
     Build {
         op: Op,
         ty: Option<Annotation>,
@@ -141,8 +144,15 @@ impl<'a> Reader<'a, '_> {
         })
     }
 
-    /// An expression without an operator outside brackets, with its `:type` if it has one.
+    /// An expression without an operator outside brackets, with its `:type` and its `as` if it has them.
     fn operand(&mut self) -> Parsed {
+        let start = self.cursor.peek();
+        let found = self.typed_atom()?;
+        let Some(role) = self.text_after("as")? else { return Ok(found) };
+        Ok((Kind::Node, Expr::Part(Box::new(self.coerce(found, Kind::Node, start)?), Box::new(role))))
+    }
+
+    fn typed_atom(&mut self) -> Parsed {
         let start = self.cursor.peek();
         let (kind, expr) = self.nested(Self::atom)?;
         match (self.annotation()?, kind) {
@@ -279,7 +289,7 @@ impl<'a> Reader<'a, '_> {
             Expr::TypeOf(inner) | Expr::Not(inner) => self.is_known_early(inner),
             Expr::Call(_, arguments) => arguments.iter().all(|argument| self.is_known_early(argument)),
             Expr::Binary(_, pair) => pair.iter().all(|side| self.is_known_early(side)),
-            Expr::Constant(..) | Expr::Reinterpret(..) | Expr::Build { .. } => false,
+            Expr::Constant(..) | Expr::Reinterpret(..) | Expr::Build { .. } | Expr::Part(..) => false,
         }
     }
 }

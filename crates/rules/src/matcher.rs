@@ -117,12 +117,12 @@ impl Variant {
             let lacked = needed.and_then(|needed| Some((needed.0, requirement(needed, host, bindings)?.0)));
             return lacked.map_or_else(String::new, |(op, feature)| [&mnemonic(host, op), " needs ", feature].concat());
         };
-        let mut reason = String::with_capacity(96);
-        for (text, value) in &guard.reason {
-            reason += text;
-            reason.extend(value.as_ref().map(|(kind, expr)| spell(*kind, expr, host, bindings)));
-        }
-        reason
+        guard.reason.spell(host, bindings)
+    }
+
+    /// What a rule that has been applied says of its result.
+    pub fn remark(&self, host: &mut impl Host, bindings: &Bindings) -> Option<String> {
+        self.remark.as_ref().map(|remark| remark.mention(host, bindings))
     }
 
     /// The guards that `test` has just tried, with the values they saw.

@@ -6,6 +6,7 @@ use crate::matcher::MAX_NAMES;
 use crate::pattern::Shape;
 use crate::rule::{Guard, Step};
 use crate::sieve::Sieve;
+use crate::template::Template;
 use crate::{Group, Kind, Op, Rule, RuleId, Stage, Variant, Vocabulary};
 
 const MAX_NESTING: u32 = 100;
@@ -99,7 +100,9 @@ impl<'a> Table<'a> {
         table.rows.clear();
         while table.rows.is_empty() || cursor.eat(",") {
             let cell = |cursor: &mut Cursor<'a, '_>| match cursor.peek().kind {
-                TokenKind::Word | TokenKind::Number(_) if !cursor.peek().is("match") => Ok(cursor.take()),
+                TokenKind::Word | TokenKind::Number(_) | TokenKind::Text if !cursor.peek().is("match") => {
+                    Ok(cursor.take())
+                }
                 _ => Err(cursor.unexpected("a cell for each column")),
             };
             table.rows.push(table.columns.iter().map(|_| cell(cursor)).collect::<Result<_, _>>()?);
@@ -189,6 +192,7 @@ impl<'a, 't> Reader<'a, 't> {
             (kind, _) => return Err(start.error(format!("a rule gives a value, but this is a {}", kind.noun()))),
         };
         let result_range = gives.start..self.cursor.previous().end;
+        let remark = self.text_after("says")?;
         self.cursor.of_kind(TokenKind::End, "the next rule")?;
         let patterns = pattern.orders(self.vocabulary);
         let (instructions, range) = (self.instructions, id.start..id.end);
@@ -202,6 +206,7 @@ impl<'a, 't> Reader<'a, 't> {
             instructions,
             definitions,
             result,
+            remark,
             range,
             result_range,
         })
@@ -227,36 +232,29 @@ impl<'a, 't> Reader<'a, 't> {
         self.probes = Some(Vec::new());
         let condition = self.expression_of(Kind::Bool)?;
         let probes = self.probes.take().unwrap_or_default();
-        Ok(Guard { condition, text: self.text_from(start), probes, reason: Vec::new() })
+        Ok(Guard { condition, text: self.text_from(start), probes, reason: Template::default() })
     }
 
     fn guard(&mut self) -> Result<Guard, RuleError> {
         let condition = self.condition()?;
         self.cursor.expect("else")?;
         let reason = self.cursor.of_kind(TokenKind::Text, "the guard's reason, in quotes")?;
-        let mut pieces = Vec::new();
-        let mut rest = reason.text;
-        while let Some((before, inside)) = rest.split_once('{') {
-            let (value, after) =
-                inside.split_once('}').ok_or_else(|| reason.error("a `{` in this reason is not closed"))?;
-            let value = self.interpolation(value).map_err(|error| reason.error(error.message))?;
-            pieces.push((self.with_cells(before), Some(value)));
-            rest = after;
-        }
-        pieces.push((self.with_cells(rest), None));
-        Ok(Guard { reason: pieces, ..condition })
+        Ok(Guard { reason: self.template(reason)?, ..condition })
     }
 
-    fn interpolation(&self, text: &'a str) -> Result<(Kind, Expr), RuleError> {
+    pub fn interpolation(&self, text: &'a str, wanted: Option<Kind>) -> Result<(Kind, Expr), RuleError> {
         let tokens = tokens(text)?.iter().map(|token| substitute(token, self.cells)).collect::<Result<Vec<_>, _>>()?;
         let mut reader = Reader::new(text, &tokens, self.cells, self.vocabulary);
         (reader.names, reader.constants) = (self.names.clone(), self.constants);
-        let value = reader.expression(0)?;
+        let value = match wanted {
+            Some(kind) => (kind, reader.expression_of(kind)?),
+            None => reader.expression(0)?,
+        };
         reader.cursor.of_kind(TokenKind::End, "`}`")?;
         Ok(value)
     }
 
-    fn with_cells(&self, text: &str) -> String {
+    pub fn with_cells(&self, text: &str) -> String {
         let fill = |text: String, (column, cell): &(&str, Token)| {
             if text.contains('$') { text.replace(&format!("${column}"), cell.text) } else { text }
         };

@@ -3,6 +3,7 @@
 use crate::expression::Expr;
 use crate::pattern::Pattern;
 use crate::sieve::Sieve;
+use crate::template::Template;
 use crate::{Kind, Op};
 use std::ops::Range;
 
@@ -124,6 +125,8 @@ pub struct Variant {
     /// The `let`s that build values, which wait until the rule fires.
     pub(crate) definitions: Vec<(u8, Expr)>,
     pub(crate) result: Expr,
+    /// Its `says` clause.
+    pub(crate) remark: Option<Template>,
     /// Where the rule's ID stands in its file.
     pub(crate) range: Range<usize>,
     /// Where its `gives` clause does.
@@ -144,6 +147,5 @@ pub(crate) struct Guard {
     pub text: String,
     /// The names and calls in the condition, whose values an explanation shows.
     pub probes: Vec<(String, Kind, Expr)>,
-    /// Pieces of text, each followed by a value.
-    pub reason: Vec<(String, Option<(Kind, Expr)>)>,
+    pub reason: Template,
 }

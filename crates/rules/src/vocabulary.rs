@@ -153,6 +153,10 @@ impl Vocabulary {
         self.function_names.get(name).map(|&index| (index, self.functions[usize::from(index)]))
     }
 
+    pub(crate) fn function(&self, index: u16) -> FunctionInfo {
+        self.functions[usize::from(index)]
+    }
+
     pub(crate) fn word(&self, name: &str) -> Option<(Kind, i64)> {
         self.words.get(name).map(|&(family, value)| (Kind::Word(family), value))
     }

@@ -79,10 +79,8 @@ pub fn insert(cx: &mut Context, function: &mut Function) {
 impl Waits {
     fn describe(&self, view: View, pending: &Pending) -> String {
         let (registers, counter) = (registers::name(pending.first, pending.width), COUNTERS[pending.counter]);
-        let load = pending
-            .origin
-            .node()
-            .map_or("a reload".to_owned(), |node| format!("the load of {}", view.name_behind(node)));
+        let load =
+            pending.origin.node().map_or("a reload".to_owned(), |node| format!("the load of {}", view.name_of(node)));
         let order = match pending.later {
             _ if self.is_unordered[pending.counter] => {
                 format!("scalar and flat loads may end in any order, so {counter} must reach 0")

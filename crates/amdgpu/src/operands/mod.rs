@@ -104,7 +104,7 @@ impl Legaliser<'_, '_> {
             .filter(|&parent| can_be_early && analysis.is_masked(parent) && !analysis.crosses_rounds(parent, block));
         let maker = parent.filter(|&parent| {
             let attempt = self.cx.attempt(&EARLY, None).saying(|| {
-                let (name, shape) = (self.cx.view().name_behind(word), &self.cx.state.divergence.shape);
+                let (name, shape) = (self.cx.view().name_of(word), &self.cx.state.divergence.shape);
                 format!(
                     "{name} is put in a vector register for {} before lanes part in {}",
                     shape.name(to),

@@ -124,7 +124,7 @@ impl Legaliser<'_, '_> {
         let word = sources[0].words[0];
         if !self.is_in_vectors(&sources[0]) {
             let reason =
-                || format!("{} is in no vector register, so every lane has the same", self.cx.view().name_behind(word));
+                || format!("{} is in no vector register, so every lane has the same", self.cx.view().name_of(word));
             self.cx.decide(self.cx.attempt(&SAME_LANE, id).saying(reason));
             return word;
         }

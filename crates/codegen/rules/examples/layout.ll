@@ -38,3 +38,14 @@ first:
   store volatile i32 1, ptr %p
   br label %second
 }
+
+; -mattr=+sse2
+define void @"layout.branch"(i32 %n, ptr %p) {
+  %some = icmp sgt i32 %n, 0
+  br i1 %some, label %write, label %done
+write:
+  store i32 %n, ptr %p
+  br label %done
+done:
+  ret void
+}

@@ -58,3 +58,9 @@ define i32 @"schedule.flags.again"(i32 %a, i32 %b, i32 %c, i32 %d) {
   %second = select i1 %less, i32 %changed, i32 %d
   ret i32 %second
 }
+
+; -mattr=+sse2
+define i32 @"schedule.constant"(i1 %c, i32 %a) {
+  %chosen = select i1 %c, i32 %a, i32 42
+  ret i32 %chosen
+}

@@ -37,7 +37,7 @@ pub(crate) fn live_ranges(
         values.truncate(MAX_VALUES);
         values.sort_by_key(|(value, spans)| (spans.first().copied().map(|span| span.0), *value));
         let range = |(value, spans): (VReg, _)| LiveRange {
-            name: cx.name_behind(function.holders[value.index()]),
+            name: cx.name_of(function.holders[value.index()]),
             register: registers.get(&value).map(|&reg| cx.target.register_name(reg)).unwrap_or_default(),
             is_spilled: spilled.contains(&value),
             spans,

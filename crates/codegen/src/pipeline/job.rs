@@ -6,8 +6,9 @@ use crate::build::{self, Input};
 use crate::context::Context;
 use crate::emit::Emitter;
 use crate::explain::{Explanation, explain};
-use crate::journal::{Failure, Question, Settings};
+use crate::journal::{Failure, Journal, Question, Settings};
 use crate::listing::{Listed, Listing};
+use crate::reasons::Ir;
 use crate::rewrite::{Builder, RuleFunction, Storage, rule_functions_of};
 use crate::sections::{Content, Section};
 use crate::snapshot::{Camera, Snapshot};
@@ -83,7 +84,8 @@ pub(super) fn lower<'a, T: Machinery>(
     let (mut batch, mut size, mut workspace, mut printed) = (Vec::new(), 0, Workspace::default(), Vec::new());
     listing.explain = settings.draws();
     for (number, &(definition, ref target)) in definitions.iter().enumerate() {
-        let cx = Builder::new(target, functions, settings, number, workspace.spare.pop().unwrap_or_default());
+        let (journal, storage) = (journal_for(settings, input, definition), workspace.spare.pop().unwrap_or_default());
+        let cx = Builder::new(target, functions, journal, number, storage);
         batch.push(Job::new(input, definition, cx));
         size += definition.body.insts.len();
         if size < BATCH_INSTRUCTIONS && number + 1 < definitions.len() {
@@ -104,6 +106,14 @@ pub(super) fn lower<'a, T: Machinery>(
     printed
 }
 
+fn journal_for<'a>(
+    settings: Settings<'a>,
+    input: Input<'a>,
+    Definition { function, body, .. }: Definition<'a>,
+) -> Journal<'a> {
+    Journal::new(settings, Ir::new((input.module, function, body), input.source, settings.line_starts))
+}
+
 /// What would keep a function from being lowered. Nothing is printed.
 pub(super) fn first_fault<T: Machinery>(
     settings: Settings,
@@ -112,7 +122,8 @@ pub(super) fn first_fault<T: Machinery>(
     target: &T,
 ) -> Option<Diagnostic> {
     let (settings, functions) = (Settings { explain: false, question: None, ..settings }, rule_functions_of::<T>());
-    let mut job = Job::new(input, definition, Builder::new(target, &functions, settings, 0, Storage::default()));
+    let journal = journal_for(settings, input, definition);
+    let mut job = Job::new(input, definition, Builder::new(target, &functions, journal, 0, Storage::default()));
     let mut workspace = Workspace::default();
     T::PASSES.iter().find_map(|pass| {
         job.run(pass, &mut workspace);

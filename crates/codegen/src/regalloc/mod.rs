@@ -50,6 +50,8 @@ pub struct Options {
 pub struct Event {
     pub vreg: VReg,
     pub cause: Cause,
+    /// What a reload or a repetition is for. For any other event it is the cause.
+    pub need: Cause,
     /// The origin of the instruction that forced it, or for an edge, of one near by.
     pub at: Origin,
 }
@@ -58,16 +60,26 @@ pub struct Event {
 pub enum Cause {
     /// Copied because a two-address instruction overwrites a value that is still needed.
     Tied,
-    /// Copied ahead of a two-address instruction so that its result lands where it is wanted.
-    Hinted(Reg),
+    /// Copied ahead of a two-address instruction so that its result lands where it is wanted, perhaps by an
+    /// instruction that takes it only there.
+    Hinted(Reg, Option<Origin>),
     /// Copied to where an instruction or the calling convention needs it.
     Fixed(Reg),
     /// Copied next to the other values of a run.
     Tuple(Reg),
     /// Moved out of a register that an instruction needs or destroys.
     Displaced(Reg),
-    /// Moved to where the next block expects it.
-    Edge,
+    /// Moved from where it arrives to the register that is reserved for it.
+    Planned,
+    /// Likewise, because an edge further on expects it there.
+    Awaited,
+    /// Moved to where the next block expects it, or the parameter that it becomes.
+    Edge {
+        block: u32,
+        param: Option<VReg>,
+    },
+    /// Stored for a moment, while its register serves other moves.
+    Lent,
     /// Stored because its class ran out of registers, and its next use was farthest. Both numbers count registers
     /// of the value's class; `live` includes values of the classes that share them.
     SpillPressure {

@@ -286,7 +286,7 @@ impl<'a> Shuffler<'a> {
             }
         }
         self.repay_loan(out);
-        let event = out.record(Event { vreg: value, cause, at });
+        let event = out.record(Event { vreg: value, cause, need: cause, at });
         out.blocks[self.block].push(Item::Swap { value: largest, left: to, right: from, event });
         self.finish(out, index);
         in_the_way.into_iter().for_each(|(other, reg)| self.change_source(other, Place::Reg(reg)));
@@ -323,18 +323,18 @@ impl<'a> Shuffler<'a> {
     }
 
     fn emit_one(&self, out: &mut Output, transfer: Transfer) {
-        let Transfer { value, to, at, .. } = transfer;
+        let Transfer { value, to, at, cause: need, .. } = transfer;
         let item = match (transfer.from, to) {
             (Source::At(from), _) => {
-                let cause = if matches!(from, Place::Slot(_)) { Cause::Reload } else { transfer.cause };
-                let event = out.record(Event { vreg: value, cause, at });
+                let cause = if matches!(from, Place::Slot(_)) { Cause::Reload } else { need };
+                let event = out.record(Event { vreg: value, cause, need, at });
                 if let (true, Place::Slot(slot)) = (transfer.is_spill, to) {
                     out.spills.push(Spill { value, slot, block: self.block, event });
                 }
                 Item::Move { value, to, from, event }
             }
             (Source::Repeat(value), Place::Reg(to)) => {
-                Item::Repeat { value, to, event: out.record(Event { vreg: value, cause: Cause::Repeat, at }) }
+                Item::Repeat { value, to, event: out.record(Event { vreg: value, cause: Cause::Repeat, need, at }) }
             }
             // It is relayed, and so never comes here.
             (Source::Repeat(_), Place::Slot(_)) => return,
@@ -375,7 +375,7 @@ impl<'a> Shuffler<'a> {
         for (value, home) in residents {
             let slot = out.take_spare_slot(self.program.bytes(value));
             let (from, to) = (Source::At(Place::Reg(home)), Place::Slot(slot));
-            self.emit_one(out, Transfer { value, from, to, cause: Cause::Displaced(home), at, is_spill: false });
+            self.emit_one(out, Transfer { value, from, to, cause: Cause::Lent, at, is_spill: false });
             saved.push((value, home, slot));
         }
         out.untouched.remove_span(reg, width);
@@ -386,7 +386,7 @@ impl<'a> Shuffler<'a> {
         let Some(Loan { at, saved, .. }) = self.loan.take() else { return };
         for (value, home, slot) in saved {
             let (from, to) = (Source::At(Place::Slot(slot)), Place::Reg(home));
-            self.emit_one(out, Transfer { value, from, to, cause: Cause::Reload, at, is_spill: false });
+            self.emit_one(out, Transfer { value, from, to, cause: Cause::Lent, at, is_spill: false });
             out.return_spare_slot(slot);
         }
     }

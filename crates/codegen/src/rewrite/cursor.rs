@@ -69,7 +69,9 @@ impl<T: Machinery> Builder<'_, T> {
         };
         let inherited = forerunner.filter(|&older| self.graph[older].op == self.graph[id].op);
         let maker = inherited.and_then(|older| self.graph.source(older).maker).or(decision);
-        if !self.graph.attribute(id, Source { decision, copy_of, maker }) {
+        if self.graph.attribute(id, Source { decision, copy_of, maker }) {
+            self.journal.lineage.note_parts(&self.graph, id);
+        } else {
             self.twin = Some(id);
         }
     }

@@ -2,6 +2,7 @@
 
 use super::Builder;
 use crate::graph::op;
+use crate::reasons::Label;
 use crate::target::Machinery;
 use whyasm_rules::{Host, NodeId, Op, Ty, Vocabulary};
 
@@ -58,6 +59,14 @@ impl<T: Machinery> Host for Builder<'_, T> {
 
     fn reinterpret(&mut self, node: NodeId, ty: Ty) -> NodeId {
         if self.graph[node].ty == ty { node } else { self.cast(op::BITCAST, ty, node) }
+    }
+
+    fn build_part(
+        &mut self,
+        build: impl FnOnce(&mut Self) -> NodeId,
+        role: impl FnOnce(&mut Self) -> String,
+    ) -> NodeId {
+        self.labelled(build, |cx| Label::Part(role(cx)))
     }
 }
 

@@ -74,7 +74,7 @@ impl<'a, T: Machinery> Builder<'a, T> {
     pub(crate) fn new(
         target: &'a T,
         functions: &'a [RuleFunction<T>],
-        settings: Settings<'a>,
+        journal: Journal<'a>,
         number: usize,
         Storage(graph, mut uses, mut memo): Storage,
     ) -> Self {
@@ -86,7 +86,7 @@ impl<'a, T: Machinery> Builder<'a, T> {
             target,
             state: T::State::default(),
             graph: graph.recycled(),
-            journal: Journal::new(settings),
+            journal,
             habits: target.habits(),
             number,
             uses,
@@ -112,7 +112,7 @@ impl<'a, T: Machinery> Builder<'a, T> {
         View { graph: &self.graph, journal: &self.journal, target: self.target }
     }
 
-    /// The IR's name for a value, a constant's value, or a short expression for it.
+    /// The IR's name for a value, a constant's value, or a description.
     pub fn name_of(&self, id: NodeId) -> String {
         self.view().name_of(id)
     }
@@ -335,7 +335,11 @@ impl<'a, T: Machinery> Builder<'a, T> {
             };
             (remaining.find(fires)?, None)
         };
-        Some((winner.rule, self.under(winner.rule, decision, |cx| winner.apply(cx, &mut bindings))))
+        let result = self.under(winner.rule, decision, |cx| winner.apply(cx, &mut bindings));
+        if let Some(decision) = decision.filter(|_| self.journal.settings.draws()) {
+            self.note_remark(decision, winner, &bindings);
+        }
+        Some((winner.rule, result))
     }
 
     pub fn is_used_once(&self, node: NodeId) -> bool {

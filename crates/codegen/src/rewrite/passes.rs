@@ -24,7 +24,10 @@ pub(crate) fn legalise<T: Machinery>(cx: &mut Builder<T>) {
     for block in 0..cx.graph.blocks.len() {
         for param in std::mem::take(&mut cx.graph.blocks[block].params) {
             cx.focus(param);
-            replaced.insert(param, cx.legal_param(param));
+            let first_new = cx.graph.node_count();
+            let legal = cx.legal_param(param);
+            cx.note_replacement(param, legal, first_new);
+            replaced.insert(param, legal);
         }
     }
     cx.map_nodes(
@@ -100,6 +103,7 @@ impl<T: Machinery> Builder<'_, T> {
             let operands = operands.as_mut_slice();
             operands.iter_mut().for_each(|operand| *operand = map[operand.index()].1);
             self.focus(old);
+            let first_new = self.graph.node_count();
             let new = visit(self, old, operands);
             if new == old {
                 continue;
@@ -109,6 +113,7 @@ impl<T: Machinery> Builder<'_, T> {
             }
             let is_operand = operands.contains(&new);
             if self.journal.settings.explain {
+                self.note_replacement(old, new, first_new);
                 self.explain_replacement(old, new, self.uses[new.index()] > 0 && !is_operand);
             }
             // An operand that takes its user's place has lost that use.

@@ -2,9 +2,12 @@
 
 use super::Builder;
 use super::Cursor;
-use crate::journal::Fired;
+use crate::journal::{Fired, Journal};
+use crate::reasons::Label;
 use crate::target::Machinery;
-use whyasm_rules::{Attempt, Bindings, Decision, DecisionId, NodeId, Outcome, PassRule, RuleId, Variant, Verdict};
+use whyasm_rules::{
+    Attempt, Bindings, Decision, DecisionId, NodeId, Outcome, PassRule, RuleId, Variant, Verdict, Words,
+};
 
 impl<T: Machinery> Builder<'_, T> {
     /// Finds the first variant that fires, and records what became of each whose pattern fits.
@@ -62,7 +65,48 @@ impl<T: Machinery> Builder<'_, T> {
             result: None,
             origin,
             picture: None,
+            words: None,
+            amends: None,
         })
+    }
+
+    #[inline(never)]
+    pub(super) fn note_remark(&mut self, DecisionId(index): DecisionId, variant: &Variant, bindings: &Bindings) {
+        let words = variant.remark(self, bindings).map(|remark| Words { remark: Some(remark), ..Words::default() });
+        self.journal.decisions[index as usize].words = words.map(Box::new);
+    }
+
+    /// Builds a part of a sequence, and says what it is: "the sign of {x}, in every bit". Up to its first comma, that
+    /// is its name too. A value that was there before keeps what it had.
+    pub fn as_part(&mut self, role: impl FnOnce() -> String, build: impl FnOnce(&mut Self) -> NodeId) -> NodeId {
+        self.labelled(build, |_| Label::Part(role()))
+    }
+
+    /// Likewise, with the whole reason of the instruction that comes of it.
+    pub fn for_purpose(&mut self, purpose: impl FnOnce() -> String, build: impl FnOnce(&mut Self) -> NodeId) -> NodeId {
+        self.labelled(build, |_| Label::Purpose(purpose()))
+    }
+
+    #[inline]
+    pub(super) fn labelled(
+        &mut self,
+        build: impl FnOnce(&mut Self) -> NodeId,
+        label: impl FnOnce(&mut Self) -> Label,
+    ) -> NodeId {
+        let first_new = self.graph.node_count();
+        let node = build(self);
+        if self.journal.settings.draws() {
+            let label = label(self);
+            self.journal.lineage.give_label(&self.graph, node, first_new, label);
+        }
+        node
+    }
+
+    /// Notes that `new` has taken the place of `old`, if it was made since there were `first_new` nodes.
+    pub fn note_replacement(&mut self, old: NodeId, new: NodeId, first_new: usize) {
+        if self.journal.settings.explain {
+            self.journal.lineage.note_replacement(&self.graph, [old, new], first_new, None);
+        }
     }
 
     /// Builds a rule's result, marking the new nodes as its work.
@@ -76,10 +120,20 @@ impl<T: Machinery> Builder<'_, T> {
             self.ask_of_taken(decision);
         }
         self.memo.active.push(rule);
+        let first_new = self.graph.node_count();
         let result = self.with_cursor(Cursor { decision, copy_of: None, ..self.cursor }, build);
         self.memo.active.pop();
         if let Some(DecisionId(index)) = decision {
-            self.journal.decisions[index as usize].result = Some(result);
+            let Journal { decisions, lineage, .. } = &mut self.journal;
+            decisions[index as usize].result = Some(result);
+            if let Some(subject) = decisions[index as usize].subject {
+                let nested = decisions.iter().zip(0..).skip(index as usize + 1);
+                for (inner, number) in nested.filter(|(inner, _)| inner.subject == Some(subject)) {
+                    let step = inner.result.filter(|&step| lineage.forms(result).all(|form| form.0 != step));
+                    step.into_iter().for_each(|step| lineage.note_step(step, DecisionId(number)));
+                }
+                lineage.note_replacement(&self.graph, [subject, result], first_new, decision);
+            }
         }
         result
     }

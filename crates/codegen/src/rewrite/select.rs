@@ -110,7 +110,7 @@ fn report_cycle<T: Machinery>(cx: &mut Builder<T>, next: NodeId, progress: &[Pro
 fn replace<T: Machinery>(
     cx: &mut Builder<T>,
     progress: &mut Vec<Progress>,
-    old: NodeId,
+    (old, first_new): (NodeId, usize),
     (rule, new): (Option<RuleId>, NodeId),
 ) -> NodeId {
     if progress.len() < cx.graph.node_count() {
@@ -119,6 +119,7 @@ fn replace<T: Machinery>(
     if cx.twin == Some(new) && progress[new.index()] != Progress::Fresh && !cx.graph[old].operands.contains(&new) {
         cx.note_merge(new);
     }
+    cx.note_replacement(old, new, first_new);
     progress[old.index()] = Progress::Replaced(new, rule);
     new
 }
@@ -126,11 +127,12 @@ fn replace<T: Machinery>(
 fn select_node<T: Machinery>(cx: &mut Builder<T>, node: NodeId, progress: &mut Vec<Progress>) -> NodeId {
     cx.focus(node);
     cx.journal.stage = Stage::Select;
+    let first_new = cx.graph.node_count();
     let selected = (cx.apply_which(Group::Select, node).map(|(rule, new)| (Some(rule), new)))
         .or_else(|| T::select(cx, node).map(|new| (None, new)))
         .or_else(|| cx.apply_which(Group::Expand, node).map(|(rule, new)| (Some(rule), new)))
         .unwrap_or_else(|| (None, cx.refuse(node)));
-    replace(cx, progress, node, selected)
+    replace(cx, progress, (node, first_new), selected)
 }
 
 /// Puts an instruction on its selected operands, and then tries the rules that look at those.
@@ -142,7 +144,7 @@ fn refine_node<T: Machinery>(
 ) -> NodeId {
     cx.focus(id);
     cx.journal.stage = Stage::Refine;
-    let (graph, node) = (&cx.graph, &cx.graph[id]);
+    let (graph, node, first_new) = (&cx.graph, &cx.graph[id], cx.graph.node_count());
     let selected = |operand: NodeId| if let Progress::Done(new) = progress[operand.index()] { new } else { operand };
     if node.block == FLOATING && node.operands.iter().any(|&operand| graph[selected(operand)].block != FLOATING) {
         cx.fail(DiagnosticKind::Internal, "a constant is made from a value".into());
@@ -162,7 +164,7 @@ fn refine_node<T: Machinery>(
         progress[id.index()] = Progress::Done(id);
         return id;
     };
-    replace(cx, progress, id, refined)
+    replace(cx, progress, (id, first_new), refined)
 }
 
 impl<T: Machinery> Builder<'_, T> {

@@ -8,7 +8,7 @@ mod reasons;
 mod study;
 
 pub use inputs::{Input, for_each_input, is_emitted};
-pub(crate) use reasons::{AGAIN, RULES};
+pub(crate) use reasons::{CONSTANT, RULES};
 
 use crate::graph::{FLOATING, Graph, op};
 use crate::journal::Journal;
@@ -21,7 +21,8 @@ use std::ops::Range;
 use study::Study;
 use whyasm_rules::{DecisionId, NodeId, Ty};
 
-/// A node in its place. One comes more than once if its flags are needed again, then with the decision to repeat it.
+/// A node in its place. A constant, or an instruction whose flags are needed again, may come more than once, and each
+/// time has a decision of its own.
 pub(crate) type Step = (NodeId, Option<DecisionId>);
 
 #[derive(Default)]
@@ -98,6 +99,9 @@ pub(crate) fn schedule<T: Machinery>(cx: &mut Builder<T>, workspace: &mut Worksp
         let [first, end] = [block, block + 1].map(|bound| members.partition_point(|member| member.0 < bound));
         let start = scheduler.steps.len() as u32;
         scheduler.schedule_block(block, &members[first..end], effects, passed);
+        if scheduler.journal.settings.explain {
+            scheduler.explain_constants(start as usize);
+        }
         blocks[block as usize] = start..scheduler.steps.len() as u32;
     }
     Schedule { steps: scheduler.steps, blocks }

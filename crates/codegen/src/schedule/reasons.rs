@@ -3,6 +3,7 @@
 use super::Scheduler;
 use crate::graph::{FLOATING, op};
 use crate::view::View;
+use rustc_hash::FxHashMap;
 use whyasm_rules::{Attempt, DecisionId, NodeId, PassRule, pass_rules};
 
 pass_rules! {
@@ -12,16 +13,20 @@ pass_rules! {
     pub(super) EARLY = optional Schedule "schedule.start-early" "A slow instruction starts as soon as it can, so that its wait overlaps other work.";
     pub(super) BEFORE_CALL = optional Schedule "schedule.before-call" "What the IR computes before a call stays before it, or all of its operands would have to outlive the call.";
     pub(super) AT_ONCE = optional Schedule "schedule.flags.at-once" "Flags are read as soon as they are set, before another instruction overwrites them.";
-    pub(crate) AGAIN = required Schedule "schedule.flags.again" "Flags cannot be kept in a register, so where they have been overwritten, the instruction that set them runs again.";
+    pub(crate) CONSTANT = required Schedule "schedule.constant" "A constant or an address belongs to no block. It is made where it is first needed, again in each block and after each call.";
+    AGAIN = required Schedule "schedule.flags.again" "Flags cannot be kept in a register, so where they have been overwritten, the instruction that set them runs again.";
 }
 
 /// A choice to place the first node before the second. It comes to nothing if the first turns out to need the second.
 pub(super) struct Preference([NodeId; 2], Attempt);
 
 impl Scheduler<'_, '_> {
+    fn view(&self) -> View<'_> {
+        View { graph: self.graph, journal: self.journal, target: self.target }
+    }
+
     fn attempt(&self, rule: &'static PassRule, id: NodeId, reason: impl FnOnce(View) -> String) -> Attempt {
-        let view = View { graph: self.graph, journal: self.journal, target: self.target };
-        self.journal.attempt(rule, Some(id), self.graph.origin(id)).saying(|| reason(view))
+        self.journal.attempt(rule, Some(id), self.graph.origin(id)).saying(|| reason(self.view()))
     }
 
     /// Whether a rule fires for a node. Its decision comes with it, if there is one.
@@ -79,9 +84,37 @@ impl Scheduler<'_, '_> {
         let is_elsewhere = ![FLOATING, self.block].contains(&self.graph[setter].block);
         let reason = |view: View| {
             let fate = if is_elsewhere { "do not last from block to block" } else { "have been overwritten" };
-            format!("{} needs the flags of {}, which {fate}", view.phrase_for(reader), view.phrase_for(setter))
+            let (reader, setter) = (view.instruction_for(reader), view.instruction_for(setter));
+            format!("{reader} needs the flags that {setter} sets. Those {fate} and cannot be saved, so it runs again.")
         };
-        if self.runs_elsewhere(setter) { self.decide(&AGAIN, setter, reason)? } else { None }
+        let attempt = self.journal.attempt(&AGAIN, Some(setter), self.graph.origin(setter));
+        let attempt = attempt.for_purpose(|| reason(self.view()));
+        if self.runs_elsewhere(setter) { self.journal.decide(attempt)?.decision } else { None }
+    }
+
+    /// Gives each constant among a block's steps, from `start` on, the decision that says whom it is for.
+    pub(super) fn explain_constants(&mut self, start: usize) {
+        let graph = self.graph;
+        let mut needs = FxHashMap::default();
+        for edge in graph.blocks[self.block as usize].successors.iter().rev() {
+            for (argument, &param) in edge.args.iter().zip(&graph.blocks[edge.block as usize].params).rev() {
+                let mut values = Vec::new();
+                self.study.values_in(graph, &[*argument], &mut values);
+                needs.extend(values.into_iter().map(|value| (value, param)));
+            }
+        }
+        for at in (start..self.steps.len()).rev() {
+            let (id, repetition) = self.steps[at];
+            let user = if graph[id].block == FLOATING { needs.remove(&id) } else { Some(id) };
+            let Some(user) = user else { continue };
+            let constants = self.study.values(id).iter().filter(|&&value| graph[value].block == FLOATING);
+            needs.extend(constants.map(|&constant| (constant, user)));
+            if user != id && repetition.is_none() && op::is_instruction(graph[id].op) {
+                let attempt = self.journal.attempt(&CONSTANT, Some(id), graph.origin(user));
+                let attempt = attempt.for_purpose(|| self.view().constant_purpose(id, user));
+                self.steps[at].1 = self.journal.decide(attempt).and_then(|fired| fired.decision);
+            }
+        }
     }
 
     /// Whether an instruction that sets flags has a place already, or will have one in its own block.

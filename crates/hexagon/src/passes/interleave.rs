@@ -86,7 +86,7 @@ fn describe(cx: &Context, function: &Function, orders: &[Vec<usize>], moved: usi
 
 fn title(cx: &Context, function: &Function, inst: &Inst) -> String {
     match inst.reg_defs().next() {
-        Some(def) => cx.view().name_behind(function.holders[def.vreg.index()]),
+        Some(def) => cx.view().name_of(function.holders[def.vreg.index()]),
         None if Access::of(function, inst).is_some_and(|access| access.is_store) => "a store".to_owned(),
         None => "another instruction".to_owned(),
     }

@@ -250,7 +250,7 @@ pub fn set_up_after_calls(cx: &mut Context, function: &mut Function) {
         {
             let callee = insts[call].symbols().next().map_or("a function", |symbol| &function.symbols[symbol as usize]);
             let reason = || {
-                let result = insts[call].origin.node().map_or(String::new(), |node| cx.view().name_behind(node));
+                let result = insts[call].origin.node().map_or(String::new(), |node| cx.view().name_of(node));
                 format!("{result} is computed by a call of {callee}, which may start a loop of its own")
             };
             cx.decide(cx.attempt_on(&AFTER_CALLS, insts[set_up].origin).saying(reason));

@@ -76,7 +76,7 @@ pub fn describe(cx: View, id: NodeId) -> String {
     let start_term = |text: &mut String| if text.is_empty() { text.push('[') } else { text.push_str(" + ") };
     for term in [symbol, base, index].into_iter().flatten() {
         start_term(&mut text);
-        cx.write_name(term, &mut text);
+        text += &cx.name_of(term);
     }
     if index.is_some() {
         text.push_str(" * ");

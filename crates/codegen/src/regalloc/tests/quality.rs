@@ -26,7 +26,7 @@ fn a_result_that_is_wanted_elsewhere_is_copied_ahead() {
     let [x, y] = b.arguments([DI, SI]);
     let sum = b.add(x, y);
     let function = b.ret(sum);
-    assert_eq!(inserted(&function), [Cause::Hinted(AX)]);
+    assert!(matches!(inserted(&function)[..], [Cause::Hinted(AX, Some(_))]));
     assert_eq!(inserted_with(&function, &Options { hints: false, ..EVERY_RULE }), [[Cause::Fixed(AX)]]);
 }
 

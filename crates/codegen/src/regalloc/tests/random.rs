@@ -19,7 +19,7 @@ fn random_programs_pass_the_checker_under_every_setting() {
             let (after, events) = outcome.unwrap_or_else(|problem| panic!("seed {seed}, {options:?}: {problem}"));
             for event in events {
                 let is_switched_on = match event.cause {
-                    Cause::Hinted(_) => options.hints,
+                    Cause::Hinted(..) => options.hints,
                     Cause::Repeat => options.repeat,
                     Cause::FoldedReload => options.fold_reloads,
                     _ => true,

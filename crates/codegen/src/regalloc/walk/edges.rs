@@ -13,24 +13,31 @@ impl Walk<'_> {
         let edge = &blocks[pred].successors[0];
         let join = edge.block as usize;
         let at = self.program.step_at(self.flow.end(pred) - 1).origin;
+        let passing = |param| (Cause::Edge { block: edge.block, param }, at);
         for &value in &self.liveness.live_in[join] {
             let sent = self.find_resident(&self.exits[pred], value);
             let expected = self.find_resident(&self.entries[join], value);
             if let Some(Resident { reg, stored: false, .. }) = sent
                 && expected.is_none_or(|expected| expected.stored)
             {
-                self.queue_spill(value, reg, self.spill_reason(value, at));
+                self.queue_spill(value, reg, self.spill_reason(value, passing(None)));
             }
             if let Some(Resident { reg, .. }) = expected
                 && let Some(from) = self.source(value, sent.map(|sent| sent.reg), Place::Reg(reg))
             {
-                self.queue_copy(value, from, reg, Cause::Edge, at);
+                self.queue_copy(value, from, reg, passing(None).0, at);
             }
         }
         for (&param, &arg) in blocks[join].params.iter().zip(&edge.args) {
             if self.liveness.is_param_live(param) {
                 let expected = self.find_resident(&self.entries[join], param);
-                self.queue_argument(arg, self.find_resident(&self.exits[pred], arg), param, expected, at);
+                self.queue_argument(
+                    arg,
+                    self.find_resident(&self.exits[pred], arg),
+                    param,
+                    expected,
+                    passing(Some(param)),
+                );
             }
         }
         let before = self.out.blocks[pred].len();
@@ -45,11 +52,11 @@ impl Walk<'_> {
         sent: Option<Resident>,
         param: VReg,
         expected: Option<Resident>,
-        at: Origin,
+        passing: (Cause, Origin),
     ) {
         let (to, (cause, at)) = match expected {
-            Some(expected) => (Place::Reg(expected.reg), (Cause::Edge, at)),
-            None => (Place::Slot(self.out.slot_of(&self.plan.webs, param)), self.spill_reason(param, at)),
+            Some(expected) => (Place::Reg(expected.reg), passing),
+            None => (Place::Slot(self.out.slot_of(&self.plan.webs, param)), self.spill_reason(param, passing)),
         };
         let shares_slot = self.plan.webs.root(arg) == self.plan.webs.root(param) && !self.program.is_repeatable(arg);
         if expected.is_none() && shares_slot {
@@ -63,7 +70,7 @@ impl Walk<'_> {
         }
     }
 
-    fn spill_reason(&self, value: VReg, at: Origin) -> (Cause, Origin) {
-        self.spill_reasons.get(&value).copied().unwrap_or((Cause::Edge, at))
+    fn spill_reason(&self, value: VReg, passing: (Cause, Origin)) -> (Cause, Origin) {
+        self.spill_reasons.get(&value).copied().unwrap_or(passing)
     }
 }

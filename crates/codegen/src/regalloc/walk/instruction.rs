@@ -235,7 +235,7 @@ impl Walk<'_> {
         let mut values = inst.uses.iter().map(|operand| operand.vreg).enumerate();
         if let Some((index, vreg)) = values.find(|&(index, value)| self.can_fold(inst, index, value)) {
             inst.folded = Some((index as u32, self.out.slot_of(&self.plan.webs, vreg)));
-            self.out.record(Event { vreg, cause: Cause::FoldedReload, at: inst.step.origin });
+            self.out.record(Event { vreg, cause: Cause::FoldedReload, need: Cause::Reload, at: inst.step.origin });
         }
     }
 
@@ -248,7 +248,10 @@ impl Walk<'_> {
             None => Cause::Reload,
             Some(home) if home == reg || !demand.is_written => Cause::Displaced(home),
             Some(_) if self.is_live(value) => Cause::Tied,
-            Some(home) if self.wanted_elsewhere(demand.value, value, home) == Some(reg) => Cause::Hinted(reg),
+            Some(home) if self.wanted_elsewhere(demand.value, value, home) == Some(reg) => {
+                let fixed = self.plan.first_fixed_use(demand.value).filter(|&(wanted, _)| wanted == reg);
+                Cause::Hinted(reg, fixed.map(|(_, point)| self.program.step_at(point).origin))
+            }
             Some(home) => Cause::Displaced(home),
         };
         let source = match home {
@@ -354,7 +357,7 @@ impl Walk<'_> {
             }
         }
         for &(value, from, to) in &leaving {
-            let (cause, at) = self.reason_to_leave(value, from, to).unwrap_or((Cause::Displaced(from), at));
+            let (cause, at) = self.reason_to_leave(value, from, to).unwrap_or((Cause::Planned, at));
             self.queue_copy(value, Source::At(Place::Reg(from)), to, cause, at);
             self.homes.vacate(value);
         }
@@ -370,7 +373,7 @@ impl Walk<'_> {
         ) {
             (Some((reg, point)), _) if reg == to => (Cause::Fixed(to), point),
             (_, Some(point)) => (Cause::Displaced(from), point),
-            _ if self.is_awaited(value) => (Cause::Edge, self.plan.webs.of(value).wanted_until),
+            _ if self.is_awaited(value) => (Cause::Awaited, self.plan.webs.of(value).wanted_until),
             _ => return None,
         };
         Some((cause, self.program.step_at(point).origin))

@@ -1,20 +1,20 @@
 //! Runs the register allocator, and records why it added each instruction.
 
+mod reasons;
+
 use crate::build::MAX_FRAME_BYTES;
 use crate::context::Context;
 use crate::mir::{self, Origin};
 use crate::pictures;
-use crate::regalloc::{self, Cause, Event, Fault, Options};
+use crate::regalloc::{self, Fault, Options};
 use crate::target::Machinery;
-use crate::view::View;
-use std::rc::Rc;
+use reasons::Teller;
 use whyasm_ir::DiagnosticKind;
-use whyasm_rules::picture::Picture;
-use whyasm_rules::{Attempt, NodeId, pass_rules};
+use whyasm_rules::pass_rules;
 
 pass_rules! {
     TIED = required Allocate "allocate.copy.overwritten" "A value is copied before an instruction overwrites it, because it is needed again.";
-    HINTS = optional Allocate "allocate.hints" "A value is computed in the register where it will be wanted, which saves a copy later.";
+    HINTS = optional Allocate "allocate.hints" "A value is computed in the register where it will be wanted. If its instruction overwrites an operand, that is copied there first.";
     FIXED = required Allocate "allocate.copy.fixed" "A value is copied to the one register in which an instruction or the calling convention takes it.";
     TUPLE = required Allocate "allocate.copy.tuple" "A value is copied next to others, because an instruction takes them in consecutive registers.";
     DISPLACED = required Allocate "allocate.copy.displaced" "A value moves out of a register that an instruction or a call needs or destroys.";
@@ -60,48 +60,20 @@ pub fn try_to_allocate<T: Machinery>(
         false => pictures::live_ranges(cx.view(), banks, (function, file), &events),
     };
     cx.journal.pictures.extend(pictures);
-    let record = |event: &Event| {
-        if !settings.explain {
-            return event.at;
+    let mut origins: Vec<Origin> = events.iter().map(|event| event.at).collect();
+    if settings.explain {
+        let is_added = |inst: &&mir::Inst| matches!(inst.origin, Origin::Allocator(_));
+        let mut added = function.blocks.iter().flat_map(|block| &block.insts).filter(is_added);
+        for (event, origin) in events.iter().zip(&mut origins) {
+            let mut attempt = Teller::attempt(cx.view(), (function, file), event, added.next());
+            attempt.picture = showing.get(&event.vreg).cloned();
+            *origin = cx.decide(attempt).map_or(event.at, |fired| fired.origin());
         }
-        let class = file.classes[usize::from(function.vregs[event.vreg.index()].class)].name;
-        let attempt = attempt(cx.view(), event, function.holders[event.vreg.index()], class, showing.get(&event.vreg));
-        cx.decide(attempt).map_or(event.at, |fired| fired.origin())
-    };
-    let origins: Vec<Origin> = events.iter().map(record).collect();
+    }
     for inst in function.blocks.iter_mut().flat_map(|block| &mut block.insts) {
         if let Origin::Allocator(event) = inst.origin {
             inst.origin = origins[event as usize];
         }
     }
     Ok(())
-}
-
-fn attempt(cx: View, event: &Event, value: NodeId, class: &str, picture: Option<&Rc<Picture>>) -> Attempt {
-    let user = event.at.node();
-    let (name, register) = (cx.name_of(value), |reg| cx.target.register_name(reg));
-    let (rule, text) = match event.cause {
-        Cause::Tied => (&TIED, format!("the next instruction overwrites {name}, which is read again later")),
-        Cause::Hinted(reg) => (&HINTS, format!("what is made from {name} is wanted in {}", register(reg))),
-        Cause::Fixed(reg) => (&FIXED, format!("{name} must be in {}", register(reg))),
-        Cause::Tuple(reg) => {
-            (&TUPLE, format!("{name} must be in {}, next to the other parts of the operand", register(reg)))
-        }
-        Cause::Displaced(reg) => (&DISPLACED, format!("{name} is needed later, and cannot stay in {}", register(reg))),
-        Cause::Edge => (&EDGE, format!("the next block expects {name} elsewhere")),
-        Cause::SpillPressure { live, available } => {
-            (&SPILL, format!("{live} values are live and there are {available} {class}; {name} is the one needed last"))
-        }
-        Cause::SpillClobber => {
-            (&SPILL, format!("{name} lives across a call, which may change all the {class} that are free"))
-        }
-        Cause::Reload => (&RELOAD, format!("{name} is needed in a register again")),
-        Cause::Repeat => (&REPEAT, format!("{name} is made again")),
-        Cause::FoldedReload => (&FOLD, format!("{name} is read where it was spilled")),
-    };
-    let origin = user.into_iter().chain([value]).find_map(|node| cx.graph.origin(node));
-    let subject = user.filter(|_| matches!(event.cause, Cause::FoldedReload));
-    let mut attempt = cx.journal.attempt(rule, subject, origin).saying(|| text);
-    attempt.picture = picture.cloned();
-    attempt
 }

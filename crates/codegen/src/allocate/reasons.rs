@@ -1,0 +1,184 @@
+//! Says what each of the allocator's instructions carries, and what forced it.
+
+use super::{DISPLACED, EDGE, FIXED, FOLD, HINTS, RELOAD, REPEAT, SPILL, TIED, TUPLE};
+use crate::graph::op;
+use crate::layout::ir_block;
+use crate::mir::{Function, Inst, Opcode, Operand, Origin, Reg, RegisterFile, VReg};
+use crate::regalloc::{Cause, Event};
+use crate::view::View;
+use whyasm_rules::{Attempt, NodeId};
+
+pub(super) struct Teller<'t> {
+    cx: View<'t>,
+    function: &'t Function,
+    file: &'t RegisterFile,
+    event: &'t Event,
+    /// The value, by name.
+    name: String,
+    /// The registers that it goes from and to.
+    from: Option<Reg>,
+    to: Option<Reg>,
+}
+
+impl<'t> Teller<'t> {
+    /// A folded reload has no instruction.
+    pub fn attempt(
+        cx: View,
+        (function, file): (&Function, &RegisterFile),
+        event: &Event,
+        inst: Option<&Inst>,
+    ) -> Attempt {
+        let value = function.holders[event.vreg.index()];
+        let register = |at: usize| match *inst?.operands.get(at)? {
+            Operand::Physical(reg) => Some(reg),
+            _ => None,
+        };
+        let made = inst.and_then(|inst| inst.reg_defs().next()).map(|def| def.reg);
+        let (from, to) = (register(1), made.or(register(0)));
+        let teller = Teller { cx, function, file, event, name: cx.name_of(value), from, to };
+        let is_swap = inst.is_some_and(|inst| matches!(inst.opcode, Opcode::Swap(_)));
+        let swap = || "Two values need each other's registers, so they change places.".to_owned();
+        let attempt = teller.tell(value).covering([value]);
+        if is_swap { attempt.remarking(swap) } else { attempt }
+    }
+
+    fn tell(&self, value: NodeId) -> Attempt {
+        let Self { cx, event, name, .. } = self;
+        let goal = match event.need {
+            Cause::Edge { param: Some(param), .. } => cx.graph.origin(self.function.holders[param.index()]),
+            Cause::Edge { .. } | Cause::Awaited | Cause::Planned => cx.graph.origin(value),
+            _ => cx.goal_of(event.at).or(cx.graph.origin(value)),
+        };
+        let attempt = |rule| cx.journal.attempt(rule, None, goal);
+        let (from, to, user) = (self.register(self.from), self.register(self.to), self.user(event.at));
+        let keep = || format!("keep {name}");
+        match event.cause {
+            Cause::FoldedReload => (cx.journal.attempt(&FOLD, event.at.node(), goal))
+                .remarking(|| format!("It reads {name} from the stack, where it was spilled, which saves a reload.")),
+            Cause::Repeat => (cx.journal.attempt(&REPEAT, Some(value), goal))
+                .for_purpose(|| format!("{}, so it is made there; a constant is cheaper to make than to keep.", self.need())),
+            Cause::Reload if event.need == Cause::Lent => attempt(&RELOAD)
+                .for_purpose(|| format!("The moves above have borrowed {to}, so {name} comes back to it from the stack."))
+                .captioned(keep),
+            Cause::Reload => attempt(&RELOAD)
+                .for_purpose(|| format!("{}, but it was spilled, so it is loaded back from the stack.", self.need())),
+            Cause::Lent => attempt(&SPILL)
+                .for_purpose(|| format!("The next moves need a register and none is free, so {name} leaves {from} for the stack."))
+                .captioned(keep),
+            Cause::SpillPressure { .. } | Cause::SpillClobber => attempt(&SPILL)
+                .for_purpose(|| format!("{}, so it is spilled to the stack.", self.shortage()))
+                .captioned(|| format!("spill {name}")),
+            Cause::Tied => attempt(&TIED).for_purpose(|| {
+                format!("{user} overwrites its operand, and {name} is still needed afterwards, so it gets a copy to work on in {to}.")
+            }),
+            Cause::Hinted(_, wanter) => attempt(&HINTS).for_purpose(|| {
+                let wish = match wanter {
+                    Some(wanter) => format!("{} needs the result in {to}", self.user(wanter)),
+                    None => format!("later code expects the result in {to}"),
+                };
+                format!("{user} overwrites its operand, and {wish}, so {name} is copied there first.")
+            }),
+            Cause::Fixed(_) | Cause::Tuple(_) => attempt(if matches!(event.cause, Cause::Fixed(_)) { &FIXED } else { &TUPLE })
+                .for_purpose(|| format!("{}, so it is copied there from {from}.", self.need())),
+            Cause::Displaced(_) => attempt(&DISPLACED).for_purpose(|| self.displacement()).captioned(keep),
+            Cause::Planned => attempt(&DISPLACED).captioned(keep).for_purpose(|| {
+                format!("{name} arrives in {from}, but the allocator has planned {to} for it, which is free for as long as it is needed.")
+            }),
+            Cause::Edge { .. } | Cause::Awaited if self.to.is_none() => attempt(&SPILL)
+                .for_purpose(|| format!("The code that follows expects {name} on the stack, as it is on another way there."))
+                .captioned(|| format!("spill {name}")),
+            Cause::Edge { param: Some(_), .. } => {
+                attempt(&EDGE).for_purpose(|| format!("{}, so it is copied there from {from}.", self.need()))
+            }
+            Cause::Edge { .. } | Cause::Awaited => attempt(&EDGE)
+                .for_purpose(|| format!("{}, so it is copied there from {from}.", self.need()))
+                .captioned(keep),
+        }
+    }
+
+    fn register(&self, reg: Option<Reg>) -> String {
+        let info = self.function.vregs[self.event.vreg.index()];
+        let width = self.file.classes[usize::from(info.class)].width;
+        reg.map_or_else(|| "the stack".to_owned(), |reg| self.cx.target.register_name_for(reg, width, info.bytes))
+    }
+
+    fn is_call(&self, origin: Origin) -> bool {
+        self.cx.node_of(origin).is_some_and(|node| matches!(self.cx.graph[node].op, op::CALL | op::TAIL_CALL))
+    }
+
+    /// The instruction of an origin, as the subject of a sentence.
+    fn user(&self, origin: Origin) -> String {
+        self.cx.node_of(origin).map_or_else(|| "the code below".to_owned(), |node| self.cx.instruction_for(node))
+    }
+
+    /// Who wants the value in its new register. The value is the last thing that "it" can mean.
+    fn need(&self) -> String {
+        let Self { cx, event, name, .. } = self;
+        let (to, user) = (self.register(self.to), self.user(event.at));
+        let is_return = cx.node_of(event.at).is_some_and(|node| cx.graph[node].op == op::RET);
+        match event.need {
+            Cause::Fixed(_) if is_return => format!("The calling convention returns {name} to the caller in {to}"),
+            Cause::Fixed(_) if self.is_call(event.at) => {
+                format!("By the calling convention, {user} takes {name} in {to}")
+            }
+            Cause::Fixed(_) => format!("{user} can take {name} only in {to}"),
+            Cause::Tuple(_) => {
+                format!("{user} takes its operand in consecutive registers, and so needs {name} in {to}")
+            }
+            Cause::Tied | Cause::Hinted(..) => format!("{user} overwrites its operand, and starts from {name} in {to}"),
+            Cause::Edge { block, param: Some(param) } => self.phi_need(block, param, &to),
+            Cause::Edge { block, param: None } => {
+                let place = ir_block(*cx, self.function, block).and_then(|block| cx.journal.ir.block(block));
+                format!(
+                    "Paths meet at {}, and all must bring {name} in {to}",
+                    place.as_deref().unwrap_or("the next block")
+                )
+            }
+            Cause::Awaited => format!("A block further on, where paths meet, expects {name} in {to}"),
+            Cause::SpillPressure { .. } | Cause::SpillClobber => {
+                format!("{name} passes through {to} on its way to a stack slot")
+            }
+            _ => format!("{user} needs {name} in a register, {to}"),
+        }
+    }
+
+    fn phi_need(&self, block: u32, param: VReg, to: &str) -> String {
+        let (cx, name, holder) = (self.cx, &self.name, self.function.holders[param.index()]);
+        let (ir, phi) = (&cx.journal.ir, cx.name_of(holder));
+        let place = ir_block(cx, self.function, block).and_then(|block| ir.block(block));
+        let place = place.as_deref().unwrap_or("the next block");
+        match cx.graph.origin(holder).is_some_and(|goal| ir.is_loop_variable(goal)) {
+            true => format!("The loop at {place} keeps {phi} in {to}, and on this way in its value is {name}"),
+            false => format!("Paths meet at {place}, which keeps {phi} in {to}, and on this one its value is {name}"),
+        }
+    }
+
+    fn displacement(&self) -> String {
+        let Self { event, name, .. } = self;
+        let (from, to, user) = (self.register(self.from), self.register(self.to), self.user(event.at));
+        match self.to {
+            Some(reg) if self.is_call(event.at) && self.file.callee_saved.contains(reg) => {
+                format!(
+                    "{name} is still needed after {user}, which may change {from} but keeps {to}, so it moves there."
+                )
+            }
+            _ => format!("{name} is in {from}, which {user} needs for another value, so it moves to {to}."),
+        }
+    }
+
+    /// Why no register can keep the value.
+    fn shortage(&self) -> String {
+        let Self { event, name, .. } = self;
+        let class = self.file.classes[usize::from(self.function.vregs[event.vreg.index()].class)].name;
+        let user = self.user(event.at);
+        match event.cause {
+            Cause::SpillPressure { live, available } if live > available => format!(
+                "At {user}, {live} values compete for {available} {class}, and {name} is among those needed last"
+            ),
+            Cause::SpillPressure { live, available } => format!(
+                "At {user}, whyasm's allocator finds no register that can keep {name}, though only {live} of {available} {class} are in use"
+            ),
+            _ => format!("{name} is still needed after {user}, and none of the {class} that it leaves alone is free"),
+        }
+    }
+}

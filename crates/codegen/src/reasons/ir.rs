@@ -1,0 +1,257 @@
+//! A function's IR, as reasons name it.
+
+use super::sentence::shortened;
+use crate::graph::reverse_postorder;
+use crate::lists::Lists;
+use crate::view::write_lane;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use std::cell::OnceCell;
+use whyasm_ir::{Body, ConstId, ConstKind, Function, InstKind, Module, Name, Type, TypeId, Value};
+use whyasm_rules::{Ty, sign_extended};
+
+/// A longer name is cut short, or it would leave no room for the reason.
+const MAX_NAME: usize = 40;
+/// The most lanes of a constant that are written out.
+const MAX_LANES: usize = 4;
+
+pub struct Ir<'a> {
+    pub module: &'a Module,
+    pub function: &'a Function,
+    pub body: &'a Body,
+    source: &'a str,
+    /// Where each line of the reader's text starts in `source`.
+    line_starts: &'a [u32],
+    users: OnceCell<Lists<u32>>,
+    /// Each block's place in reverse postorder.
+    places: OnceCell<Vec<u32>>,
+    /// How to tell the reader where to find each value and block that has only a number.
+    whereabouts: OnceCell<FxHashMap<u32, Whereabouts>>,
+}
+
+#[derive(Clone, Copy)]
+enum Whereabouts {
+    Argument(usize),
+    Line(usize),
+    Entry,
+}
+
+impl<'a> Ir<'a> {
+    pub(crate) fn new(
+        (module, function, body): (&'a Module, &'a Function, &'a Body),
+        source: &'a str,
+        line_starts: &'a [u32],
+    ) -> Self {
+        let (users, places, whereabouts) = Default::default();
+        Self { module, function, body, source, line_starts, users, places, whereabouts }
+    }
+
+    pub fn kind(&self, instruction: u32) -> &'a InstKind {
+        &self.body.insts[instruction as usize].kind
+    }
+
+    /// The instruction that gives a value.
+    pub(super) fn definition(&self, value: Value) -> Option<&'a InstKind> {
+        if let Value::Inst(id) = value { Some(self.kind(id.0)) } else { None }
+    }
+
+    pub(super) fn type_of(&self, value: Value) -> TypeId {
+        self.function.type_of(self.module, self.body, value)
+    }
+
+    fn name(&self, name: Name) -> String {
+        match name {
+            Name::Number(number) => format!("%{number}"),
+            Name::Written(span) => ["%", &shortened(span.text(self.source), MAX_NAME)].concat(),
+            Name::None => String::new(),
+        }
+    }
+
+    /// Empty if it has no result.
+    pub fn result(&self, instruction: u32) -> String {
+        self.name(self.body.insts[instruction as usize].name)
+    }
+
+    /// Absent for a block that a pass has added.
+    pub fn block(&self, block: u32) -> Option<String> {
+        let name = self.body.blocks.get(block as usize)?.name;
+        Some(if name == Name::None { "the entry".to_owned() } else { self.name(name) })
+    }
+
+    pub fn block_of(&self, instruction: u32) -> u32 {
+        self.body.blocks.partition_point(|block| block.insts.end <= instruction) as u32
+    }
+
+    pub fn value(&self, value: Value) -> String {
+        match value {
+            Value::Param(index) => self.name(self.body.param_names[index as usize]),
+            Value::Inst(id) => self.result(id.0),
+            Value::Const(id) => self.constant(id),
+        }
+    }
+
+    fn constant(&self, id: ConstId) -> String {
+        let (constant, types) = (self.module.constant(id), &self.module.types);
+        let symbol = |symbol| ["@", &shortened(&self.module.symbol(symbol).name, MAX_NAME)].concat();
+        match (&constant.kind, &types[constant.ty]) {
+            (ConstKind::Bits(words), &Type::Int(bits @ ..=64)) => {
+                lane(Ty::int(bits), sign_extended(words[0] as i64, bits))
+            }
+            (ConstKind::Bits(words), Type::Float(kind)) if kind.bits() <= 64 && kind.name() != "bfloat" => {
+                lane(Ty::float(kind.bits()), words[0] as i64)
+            }
+            (ConstKind::Bits(words), Type::Int(_)) if words[1..].iter().all(|&word| word == 0) => words[0].to_string(),
+            (ConstKind::Zero, Type::Ptr { .. }) => "null".to_owned(),
+            (ConstKind::Zero, _) => "0".to_owned(),
+            (ConstKind::Undef, _) => "undef".to_owned(),
+            (ConstKind::Poison, _) => "poison".to_owned(),
+            (&ConstKind::Splat(each), _) => self.constant(each),
+            (ConstKind::Aggregate(lanes), Type::Vector { .. }) if lanes.len() <= MAX_LANES => {
+                format!("<{}>", lanes.iter().map(|&lane| self.constant(lane)).collect::<Vec<_>>().join(", "))
+            }
+            (_, Type::Vector { .. }) => "a constant vector".to_owned(),
+            (&ConstKind::Address(named), _) => symbol(named),
+            _ => self
+                .module
+                .base_symbol(id)
+                .map_or("a constant".to_owned(), |base| format!("a place in {}", symbol(base))),
+        }
+    }
+
+    /// The memory that an address leads to, as C would name it.
+    pub fn place(&self, address: Value) -> String {
+        match (self.definition(address), address) {
+            (Some(InstKind::Alloca { .. }), _) => format!("the stack variable {}", self.value(address)),
+            (Some(&InstKind::GetElementPtr { source, base, ref indices }), _)
+                if let Some(element) = self.element(source, base, indices) =>
+            {
+                element
+            }
+            (_, Value::Const(_)) => self.value(address),
+            _ => format!("the address {}", self.value(address)),
+        }
+    }
+
+    /// Absent where only a long phrase would be exact.
+    pub(super) fn element(&self, source: TypeId, base: Value, indices: &[Value]) -> Option<String> {
+        let number = |index| if let Value::Const(id) = index { self.module.uniform_integer(id) } else { None };
+        let inner = || match self.definition(base) {
+            Some(&InstKind::GetElementPtr { source, base, ref indices }) if number(*indices.last()?).is_none() => {
+                self.element(source, base, indices)
+            }
+            _ => None,
+        };
+        let (types, base) = (&self.module.types, self.value(base));
+        match (indices, &types[source]) {
+            (&[bytes @ Value::Const(_)], Type::Int(8)) => {
+                let (distance, start) = (self.value(bytes), inner().unwrap_or(base));
+                let (distance, side) = distance.strip_prefix('-').map_or((&*distance, "past"), |back| (back, "before"));
+                Some(format!("{distance} byte{} {side} {start}", if distance == "1" { "" } else { "s" }))
+            }
+            (&[index], _) => Some(format!("{base}[{}]", self.value(index))),
+            (&[first, index], Type::Array { .. }) if number(first) == Some(0) => {
+                Some(format!("{base}[{}]", self.value(index)))
+            }
+            (&[first, field], Type::Struct { .. }) if number(first) == Some(0) => {
+                Some(format!("field {} of {base}", self.value(field)))
+            }
+            (&[index, field], Type::Struct { .. }) => {
+                Some(format!("field {} of {base}[{}]", self.value(field), self.value(index)))
+            }
+            _ => None,
+        }
+    }
+
+    /// The instructions that read an instruction's result, in order, each once.
+    pub(super) fn users(&self, instruction: u32) -> &[u32] {
+        let users = self.users.get_or_init(|| {
+            let mut pairs = Vec::new();
+            for (user, inst) in (0..).zip(&self.body.insts) {
+                inst.kind.for_each_operand(|value| {
+                    if let Value::Inst(id) = value {
+                        pairs.push((id.0, user));
+                    }
+                });
+            }
+            pairs.sort_unstable();
+            pairs.dedup();
+            Lists::group(self.body.insts.len(), &pairs)
+        });
+        &users[instruction as usize]
+    }
+
+    /// Whether an edge between these blocks starts a loop's next round.
+    pub fn goes_back(&self, from: u32, to: u32) -> bool {
+        let places = self.places.get_or_init(|| {
+            let successors = |block: u32| {
+                let mut successors = SmallVec::new();
+                self.kind(self.body.blocks[block as usize].insts.end - 1)
+                    .for_each_successor(|to| successors.push(to.0));
+                successors
+            };
+            let mut places = vec![0; self.body.blocks.len()];
+            (1..)
+                .zip(reverse_postorder(places.len(), successors))
+                .for_each(|(place, block)| places[block as usize] = place);
+            places
+        });
+        places.get(to as usize).is_some_and(|place| Some(place) <= places.get(from as usize))
+    }
+
+    /// Whether an instruction is a phi that takes a new value in each round of a loop.
+    pub fn is_loop_variable(&self, instruction: u32) -> bool {
+        let block = self.block_of(instruction);
+        matches!(self.kind(instruction), InstKind::Phi(entries) if entries.iter().any(|entry| self.goes_back(entry.1.0, block)))
+    }
+
+    /// The text, with a pointer to each value and block that has only a number, where it first comes.
+    pub(crate) fn with_lines(&self, text: &str) -> String {
+        let (mut result, mut seen, mut rest) = (String::with_capacity(text.len() + 32), Vec::new(), text);
+        while let Some(at) = rest.find('%') {
+            let end = at + 1 + rest[at + 1..].bytes().take_while(u8::is_ascii_digit).count();
+            let number = rest[at + 1..end].parse::<u32>().ok().filter(|number| !seen.contains(number));
+            result.push_str(&rest[..end]);
+            rest = &rest[end..];
+            let is_member = rest.strip_prefix('.').is_some_and(|rest| rest.starts_with(char::is_alphanumeric));
+            // `%0[%1]` reads badly with a note after `%0`.
+            let Some(number) = number.filter(|_| !is_member && !rest.starts_with('[')) else { continue };
+            seen.push(number);
+            match self.whereabouts().get(&number) {
+                Some(Whereabouts::Argument(index)) => result += &format!(" (argument {})", index + 1),
+                Some(Whereabouts::Line(line)) => result += &format!(" (line {line})"),
+                Some(Whereabouts::Entry) => result += " (the entry)",
+                None => {}
+            }
+        }
+        result + rest
+    }
+
+    fn whereabouts(&self) -> &FxHashMap<u32, Whereabouts> {
+        self.whereabouts.get_or_init(|| {
+            let line = |at: usize| Whereabouts::Line(self.line_starts.partition_point(|&start| start as usize <= at));
+            let label = |(index, block): (usize, &whyasm_ir::Block)| {
+                let (Name::Number(number), Some(last)) = (block.name, block.insts.start.checked_sub(1)) else {
+                    return (block.name, Whereabouts::Entry);
+                };
+                let [from, to] = [last, block.insts.start].map(|at| self.body.insts[at as usize].span.start as usize);
+                let written = self.source[from..to].rfind(&format!("{number}:"));
+                (self.body.blocks[index].name, line(written.map_or(to, |at| from + at)))
+            };
+            let params = self.body.param_names.iter().enumerate().map(|(at, &name)| (name, Whereabouts::Argument(at)));
+            let results = self.body.insts.iter().map(|inst| (inst.name, line(inst.span.start as usize)));
+            let numbered = |(name, place)| if let Name::Number(number) = name { Some((number, place)) } else { None };
+            params.chain(results).chain(self.body.blocks.iter().enumerate().map(label)).filter_map(numbered).collect()
+        })
+    }
+}
+
+/// Integers are decimal, as in the IR.
+pub(super) fn lane(ty: Ty, bits: i64) -> String {
+    let mut text = String::new();
+    if ty.is_int() && ty.bits > 1 {
+        text = bits.to_string()
+    } else {
+        write_lane(ty, bits, &mut text)
+    }
+    text
+}
