@@ -48,7 +48,11 @@ impl<'a> Transcript<'a> {
         };
         let index = self.settings.explain.then(|| {
             let stage = attempt.rule.stage;
-            self.decisions.push((attempt.into_decision(rule, stage, outcome), span));
+            let mut decision = attempt.into_decision(rule, stage, outcome);
+            if let Some(words) = decision.words.take().filter(|_| decision.reason.is_empty()) {
+                decision.reason = words.purpose.into_iter().chain(words.remark).collect::<Vec<_>>().join(" ");
+            }
+            self.decisions.push((decision, span));
             self.decisions.len() as u32 - 1
         });
         (outcome == Outcome::Fired, index)

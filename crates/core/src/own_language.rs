@@ -4,7 +4,7 @@ use crate::choice::Choice;
 use crate::families::{FAMILIES, reader_of};
 use crate::recorder::Recorder;
 use crate::run_line::RunLine;
-use crate::{FunctionReport, Instruction, Language, Report, Request};
+use crate::{FunctionReport, Instruction, Language, Outcome, Report, Request};
 use std::borrow::Cow;
 use whyasm_codegen::journal::Settings;
 use whyasm_codegen::transcript::Transcript;
@@ -68,15 +68,29 @@ fn add(report: &mut Report, transcript: Transcript) {
         report.functions.push(FunctionReport { name, span, line, instruction_count, decisions, pictures });
         for (line, known) in function.instructions.into_iter().filter(|_| settings.explain) {
             let picture = known.picture.map(|picture| recorder.picture(report, picture));
+            let has_fired = |index: &u32| report.decisions[*index as usize].outcome == Outcome::Fired;
+            let (story, near_misses) = known.decisions.iter().copied().partition(has_fired);
+            let why = why(report, known.made_by);
             report.instructions.push(Instruction {
                 line,
                 description: known.description.to_owned(),
+                why,
+                caption: String::new(),
+                story,
+                near_misses,
                 origins: vec![known.origin],
                 made_by: known.made_by,
                 decisions: known.decisions,
                 picture,
-                ..Instruction::default()
             });
         }
     }
+}
+
+/// Pasted code has no IR to give it a purpose.
+fn why(report: &Report, made_by: Option<u32>) -> String {
+    let Some(decision) = made_by.map(|index| &report.decisions[index as usize]) else {
+        return "The pasted text has this instruction, and no rule has changed it.".to_owned();
+    };
+    report.rules[decision.rule as usize].sentence.clone()
 }

@@ -40,7 +40,16 @@ fn of_all_families(back_ends: &BackEnds) -> Vec<RuleInfo> {
 pub(crate) fn rule_info(rule: &Rule) -> RuleInfo {
     let Rule { id, stage, sentence, llvm, required, on_by_default, group, source } = rule.clone();
     let (stage, group) = (stage.name().to_owned(), group.map(str::to_owned));
-    RuleInfo { id, stage, sentence, llvm, llvm_url: None, required, on_by_default, group, source }
+    let llvm_url = llvm.as_deref().and_then(llvm_url);
+    RuleInfo { id, stage, sentence, llvm, llvm_url, required, on_by_default, group, source }
+}
+
+/// The link for `NAME in FILE`. A user's rule may say anything, so only plain names and paths get one.
+fn llvm_url(counterpart: &str) -> Option<String> {
+    let (name, path) = counterpart.split_once(" in ")?;
+    let is_made_of = |text: &str, marks: &str| text.chars().all(|c| c.is_ascii_alphanumeric() || marks.contains(c));
+    (is_made_of(name, "_:") && is_made_of(path, "_/.") && !path.contains(".."))
+        .then(|| format!("https://github.com/llvm/llvm-project/blob/release/22.x/llvm/lib/{path}#:~:text={name}"))
 }
 
 /// If `is_lenient`, it leaves out the rules that are another family's, and gives them too.

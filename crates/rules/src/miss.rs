@@ -73,7 +73,9 @@ impl Variant {
                     return Some(Miss {
                         progress: WHOLE_PATTERN + index,
                         obstacle: Obstacle::Pattern,
-                        reason: format!("the pattern holds only where `{}`", guard.text),
+                        reason: Some(guard.reason.spell(host, &bindings))
+                            .filter(|reason| !reason.is_empty())
+                            .unwrap_or_else(|| format!("the pattern holds only where `{}`", guard.text)),
                         guards: vec![GuardTrace { condition: guard.text.clone(), passed: false, values }],
                     });
                 }

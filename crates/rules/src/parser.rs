@@ -173,13 +173,16 @@ impl<'a, 't> Reader<'a, 't> {
                     conditions.push(Step::Let(slot, expr));
                 }
             } else if self.first_built.is_none() && self.cursor.eat("where") {
-                conditions.push(Step::Where(self.condition()?));
+                let condition = self.condition()?;
+                let has_reason = self.cursor.peek().is("else");
+                conditions.push(Step::Where(if has_reason { self.with_reason(condition)? } else { condition }));
             } else if !self.cursor.eat("when") {
                 return Err(self.cursor.unexpected("`when`, `let` or `gives`"));
             } else if self.first_built.is_some() {
                 return Err(self.cursor.previous().error("guards go before any `let` that builds a value"));
             } else {
-                conditions.push(Step::When(self.guard()?));
+                let condition = self.condition()?;
+                conditions.push(Step::When(self.with_reason(condition)?));
             }
         }
         let (gives, start) = (self.cursor.previous(), self.cursor.peek());
@@ -235,8 +238,7 @@ impl<'a, 't> Reader<'a, 't> {
         Ok(Guard { condition, text: self.text_from(start), probes, reason: Template::default() })
     }
 
-    fn guard(&mut self) -> Result<Guard, RuleError> {
-        let condition = self.condition()?;
+    fn with_reason(&mut self, condition: Guard) -> Result<Guard, RuleError> {
         self.cursor.expect("else")?;
         let reason = self.cursor.of_kind(TokenKind::Text, "the guard's reason, in quotes")?;
         Ok(Guard { reason: self.template(reason)?, ..condition })

@@ -74,23 +74,28 @@ pub struct PassRule {
     pub required: bool,
     pub on_by_default: bool,
     pub sentence: &'static str,
+    pub llvm: Option<&'static str>,
 }
 
-/// Declares a module's pass rules, and `RULES`, the list of them. Each is `required`, `optional`, or `off` by default.
+/// Declares a module's pass rules, and `RULES`, the list of them. Each is `required`, `optional`, or `off` by default,
+/// and may end with `llvm "NAME in FILE"`.
 #[macro_export]
 macro_rules! pass_rules {
     (@required required) => { true };
     (@required optional) => { false };
     (@required off) => { false };
+    (@llvm) => { None };
+    (@llvm $llvm:literal) => { Some($llvm) };
     (@on off) => { false };
     (@on $other:ident) => { true };
-    ($($visibility:vis $name:ident = $need:ident $stage:ident $id:literal $sentence:literal;)*) => {
+    ($($visibility:vis $name:ident = $need:ident $stage:ident $id:literal $sentence:literal $(llvm $llvm:literal)?;)*) => {
         $($visibility static $name: $crate::PassRule = $crate::PassRule {
             id: $id,
             stage: $crate::Stage::$stage,
             required: $crate::pass_rules!(@required $need),
             on_by_default: $crate::pass_rules!(@on $need),
             sentence: $sentence,
+            llvm: $crate::pass_rules!(@llvm $($llvm)?),
         };)*
         pub(crate) static RULES: &[&$crate::PassRule] = &[$(&$name),*];
     };

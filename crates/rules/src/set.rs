@@ -42,7 +42,7 @@ impl RuleSet {
             id,
             stage: rule.stage,
             sentence,
-            llvm: None,
+            llvm: rule.llvm.map(str::to_owned),
             required: rule.required,
             on_by_default: rule.on_by_default,
             group: None,

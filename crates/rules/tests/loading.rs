@@ -153,7 +153,14 @@ fn headings() {
     assert_fault(|text| empty_set().overlay(text), twice, "there is already a rule r");
 
     let mut set = empty_set();
-    set.declare(&PassRule { id: "pass", stage: Stage::Finish, required: false, on_by_default: true, sentence: "S." });
+    set.declare(&PassRule {
+        id: "pass",
+        stage: Stage::Finish,
+        required: false,
+        on_by_default: true,
+        sentence: "S.",
+        llvm: None,
+    });
     let replacing = "/// S.\nrule «pass» match (neg a) gives a";
     assert_fault(|text| set.overlay(text), replacing, "pass belongs to a pass and has no text to replace");
 }

@@ -283,12 +283,17 @@ impl<T: Machinery> Builder<'_, T> {
                 Location::Stack(offset, align) if self.graph[value].ty.is_value() => {
                     let slot =
                         self.stack_slot(SlotKind::Outgoing(offset), self.graph[value].ty.bytes().into(), align.into());
-                    memory = self.store(value, self.stack_access(align.into()), memory, slot, 0);
+                    let role = || {
+                        format!(
+                            "{value} at byte {offset} of the arguments on the stack, where the calling convention passes it"
+                        )
+                    };
+                    memory = self.as_part(role, |cx| cx.store(value, cx.stack_access(align.into()), memory, slot, 0));
                 }
                 _ => {}
             }
         }
-        operands[0] = memory;
+        (operands[0], site.counts_vectors) = (memory, extra.is_some());
         (operands, site)
     }
 

@@ -56,12 +56,15 @@ impl<'t> Teller<'t> {
             Cause::FoldedReload => (cx.journal.attempt(&FOLD, event.at.node(), goal))
                 .remarking(|| format!("It reads {name} from the stack, where it was spilled, which saves a reload.")),
             Cause::Repeat => (cx.journal.attempt(&REPEAT, Some(value), goal))
-                .for_purpose(|| format!("{}, so it is made there; a constant is cheaper to make than to keep.", self.need())),
+                .for_purpose(|| format!("{}, so it is made right there.", self.need())),
             Cause::Reload if event.need == Cause::Lent => attempt(&RELOAD)
                 .for_purpose(|| format!("The moves above have borrowed {to}, so {name} comes back to it from the stack."))
                 .captioned(keep),
             Cause::Reload => attempt(&RELOAD)
                 .for_purpose(|| format!("{}, but it was spilled, so it is loaded back from the stack.", self.need())),
+            Cause::Parked => attempt(&DISPLACED).captioned(keep).for_purpose(|| {
+                format!("Several values need each other's registers, so {name} waits in {to} for a moment, which frees {from}.")
+            }),
             Cause::Lent => attempt(&SPILL)
                 .for_purpose(|| format!("The next moves need a register and none is free, so {name} leaves {from} for the stack."))
                 .captioned(keep),
@@ -118,6 +121,11 @@ impl<'t> Teller<'t> {
         let is_return = cx.node_of(event.at).is_some_and(|node| cx.graph[node].op == op::RET);
         match event.need {
             Cause::Fixed(_) if is_return => format!("The calling convention returns {name} to the caller in {to}"),
+            Cause::Fixed(reg) if cx.node_of(event.at).is_some_and(|call| cx.count_register(call) == Some(reg)) => {
+                format!(
+                    "{user} has variable arguments, and is told in {to} that {name} of them are in vector registers"
+                )
+            }
             Cause::Fixed(_) if self.is_call(event.at) => {
                 format!("By the calling convention, {user} takes {name} in {to}")
             }

@@ -20,6 +20,8 @@ pass_rules! {
 /// The C library's number for the strongest ordering.
 const SEQUENTIAL: i64 = 5;
 
+const RETRY: &str = "If another thread has come between the read and the write, the atomic change starts again.";
+
 impl<T: Machinery> Translator<'_, '_, T> {
     pub(super) fn atomic(&mut self, written: &whyasm_ir::Atomic, result: TypeId) -> Built<Members> {
         let &whyasm_ir::Atomic { action, ordering, volatile, is_coarse, .. } = written;
@@ -186,7 +188,7 @@ impl<T: Machinery> Translator<'_, '_, T> {
         let new = self.changed(atomic.action, ty, old, values)?;
         self.effect(op::ATOMIC, Atomic { action: Action::Store, ..atomic }.pack(), &[address, new]);
         let is_stored = self.cx.intern(op::RESULT, Ty::BOOL, 0, &[self.memory]);
-        self.branch(is_stored, [done.clone(), round]);
+        self.branch_for(is_stored, [done.clone(), round], |_| RETRY.to_owned());
         self.enter(done.block);
         Ok(old)
     }
@@ -203,11 +205,13 @@ impl<T: Machinery> Translator<'_, '_, T> {
         let (round, done) = (self.extra_block(), self.extra_block());
         self.leave([Edge { args: vec![guess], ..round }]);
         self.enter(round.block);
-        let expected = self.cx.new_param(round.block, ty);
-        let new = change(self, expected)?;
+        let expected = self.cx.as_part(|| "the value last seen".to_owned(), |cx| cx.new_param(round.block, ty));
+        let (first_new, new) = (self.cx.graph.node_count(), change(self, expected)?);
+        self.cx.name_part(new, first_new, || "the new value, to be swapped in".to_owned());
         let found = self.access_atomically(swap, ty, address, &[expected, new])?;
-        let has_lost = self.cx.compare(Predicate::NE, found, expected);
-        self.branch(has_lost, [Edge { args: vec![found], ..round }, done.clone()]);
+        let role = || "whether another thread changed the value first".to_owned();
+        let has_lost = self.cx.as_part(role, |cx| cx.compare(Predicate::NE, found, expected));
+        self.branch_for(has_lost, [Edge { args: vec![found], ..round }, done.clone()], |_| RETRY.to_owned());
         self.enter(done.block);
         Ok(found)
     }
@@ -278,7 +282,11 @@ impl<T: Machinery> Translator<'_, '_, T> {
             self.memory = self.cx.store(value, access, self.memory, slot, 0);
         }
         let arguments = [&[size, address][..], &slots, &vec![order; count]].concat();
-        self.call_library(if values.is_empty() { "__atomic_load" } else { "__atomic_compare_exchange" }, &arguments)?;
+        self.call_library(
+            if values.is_empty() { "__atomic_load" } else { "__atomic_compare_exchange" },
+            &arguments,
+            String::new,
+        )?;
         Ok(self.cx.load(ty, access, self.memory, slots[0], 0))
     }
 }

@@ -204,7 +204,11 @@ impl<'a, T: Machinery> Translator<'a, '_, T> {
         let mut result = self.passings(convention, &signature.result, true)?;
         let mut members = value.map(|value| self.value(value)).transpose()?.unwrap_or_default();
         if let Some(address) = self.result_address.filter(|_| convention.place_results(&all_parts(&result)).is_none()) {
-            _ = self.cx.decide(self.cx.attempt(&HIDDEN, None));
+            let remark = || {
+                "The result does not fit the result registers, so it is written where the caller's hidden pointer says."
+                    .to_owned()
+            };
+            _ = self.cx.decide(self.cx.attempt(&HIDDEN, None).remarking(remark));
             self.store(
                 signature.result.ty,
                 &members,
@@ -220,7 +224,7 @@ impl<'a, T: Machinery> Translator<'a, '_, T> {
         }
         self.check_protector()?;
         let mut values = Vec::new();
-        result.iter().zip(members).for_each(|(&passing, member)| self.cx.cut(passing, member, &mut values));
+        result.iter().zip(members).for_each(|(&passing, member)| self.cut(passing, member, &mut values));
         let locations = convention.place_results(&all_parts(&result)).unwrap_or_default();
         let (mut operands, mut site) =
             (Operands::from_elem(self.memory, 1), CallSite { popped: self.popped_bytes, ..CallSite::default() });
@@ -231,7 +235,10 @@ impl<'a, T: Machinery> Translator<'a, '_, T> {
                 site.arguments.push(reg);
             } else {
                 let (slot, access) = self.scratch(self.type_at(value));
-                self.memory = self.cx.store(value, access, self.memory, slot, 0);
+                let (memory, role) = (self.memory, || {
+                    format!("{value} on the stack, as only a load can bring it to its result register")
+                });
+                self.memory = self.cx.as_part(role, |cx| cx.store(value, access, memory, slot, 0));
                 pushed.push((slot, self.type_at(value)));
             }
         }
@@ -316,9 +323,23 @@ impl<'a, T: Machinery> Translator<'a, '_, T> {
                 self.transfer(&Transfer { function: "memcpy", to, from, length, is_forced: false })?;
                 values.push(self.cx.none());
             }
-            passings.iter().zip(members).for_each(|(&passing, member)| self.cx.cut(passing, member, &mut values));
+            passings.iter().zip(members).for_each(|(&passing, member)| self.cut(passing, member, &mut values));
         }
         Ok((callee, values))
+    }
+
+    /// Appends the parts in which a value is passed or returned.
+    fn cut(&mut self, passing: Passing, value: NodeId, parts: &mut Vec<NodeId>) {
+        let (first_new, first) = (self.cx.graph.node_count(), parts.len());
+        self.cx.cut(passing, value, parts);
+        let count = parts.len() - first;
+        for (&part, number) in parts[first..].iter().zip(1..) {
+            let bits = self.type_at(part).size();
+            self.cx.name_part(part, first_new, || match count {
+                1 => format!("{value} as {bits} bits, the form that the calling convention asks for"),
+                _ => format!("piece {number} of {value}, which the calling convention passes in {count}"),
+            });
+        }
     }
 
     pub(super) fn call(&mut self, call: &Call, ty: TypeId, flags: Flags) -> Built<Members> {
@@ -374,11 +395,16 @@ impl<'a, T: Machinery> Translator<'a, '_, T> {
     }
 
     /// Calls a function of the C library for its effect.
-    pub(super) fn call_library(&mut self, name: &str, arguments: &[NodeId]) -> Built<()> {
+    pub(super) fn call_library(
+        &mut self,
+        name: &str,
+        arguments: &[NodeId],
+        remark: impl FnOnce() -> String,
+    ) -> Built<()> {
         let convention = self.convention(None)?;
         let (memory, typed): (_, Vec<_>) =
             (self.memory, arguments.iter().map(|&value| (value, self.type_at(value))).collect());
-        let called = self.cx.fire(self.cx.attempt(&CALL, None), |cx| {
+        let called = self.cx.fire(self.cx.attempt(&CALL, None).remarking(remark), |cx| {
             cx.call_after(convention, memory, name, &typed, None).map_or(memory, |(call, _)| call)
         });
         let refusal = || Diagnostic::unsupported(format_args!("a call of `{name}`"));

@@ -2,9 +2,11 @@
 
 use super::{Built, Translator};
 use crate::graph::{Edge, op};
+use crate::reasons::{Ir, Label};
+use crate::rewrite::Builder;
 use crate::target::Machinery;
 use whyasm_ir::{BlockId, InstKind};
-use whyasm_rules::NodeId;
+use whyasm_rules::{NodeId, Ty};
 
 /// A phi with more is not searched anew for each of its edges.
 const FEW_ENTRIES: usize = 32;
@@ -49,6 +51,14 @@ impl<T: Machinery> Translator<'_, '_, T> {
 
     pub(super) fn branch(&mut self, condition: NodeId, edges: [Edge; 2]) {
         self.effect(op::BRANCH, 0, &[condition]);
+        self.leave(edges);
+    }
+
+    /// A branch that the IR does not spell, and so has to be given its purpose.
+    pub(super) fn branch_for(&mut self, condition: NodeId, edges: [Edge; 2], purpose: impl FnOnce(&Ir) -> String) {
+        let operands = [self.memory, condition];
+        let branch = |cx: &mut Builder<T>| cx.make(op::BRANCH, Ty::MEMORY, 0, &operands);
+        self.memory = self.cx.labelled(branch, |cx| Label::Purpose(purpose(&cx.journal.ir)));
         self.leave(edges);
     }
 

@@ -102,7 +102,7 @@ impl<T: Machinery> Translator<'_, '_, T> {
         };
         self.check_protector()?;
         _ = self.cx.decide(self.cx.attempt(&RESUME, None));
-        self.call_library("_Unwind_Resume", &[exception])?;
+        self.call_library("_Unwind_Resume", &[exception], String::new)?;
         self.end_implicitly();
         Ok(())
     }

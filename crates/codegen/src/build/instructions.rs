@@ -221,9 +221,13 @@ impl<T: Machinery> Translator<'_, '_, T> {
             if let Some(index) = self.cx.graph.constant(index) {
                 offset = offset.wrapping_add(stride.wrapping_mul(index as u64));
             } else {
-                let index = self.cx.resize(op::SEXT, ty.bits, index);
-                let index = in_lanes(self, index);
-                let scaled = self.scaled(index, stride);
+                let role = || format!("{index} widened to the {} bits of an address", ty.bits);
+                let wide = self.cx.as_part(role, |cx| cx.resize(op::SEXT, ty.bits, index));
+                let (wide, first_new) = (in_lanes(self, wide), self.cx.graph.node_count());
+                let scaled = self.scaled(wide, stride);
+                self.cx.name_part(scaled, first_new, || {
+                    format!("the offset {index} * {stride}, as each element has {stride} bytes")
+                });
                 // The constants are added last, and without those before it this sum may leave the object.
                 if offset != 0 {
                     promises.0 &= !Flags::INBOUNDS.0;

@@ -66,8 +66,10 @@ impl<T: Machinery> Translator<'_, '_, T> {
         let count = self.cx.resize(op::ZEXT, pointer.bits, count);
         let bytes = self.scaled(count, each);
         let stack_align = self.cx.habits.stack_align;
-        let padded = self.cx.offset(bytes, align.max(stack_align) - 1);
-        let rounded = self.cx.binary_with(op::AND, padded, -(stack_align as i64));
+        let role = || format!("the size plus {}, to round it up", align.max(stack_align) - 1);
+        let padded = self.cx.as_part(role, |cx| cx.offset(bytes, align.max(stack_align) - 1));
+        let role = || format!("the rounded size, a multiple of {stack_align} that keeps the stack aligned");
+        let rounded = self.cx.as_part(role, |cx| cx.binary_with(op::AND, padded, -(stack_align as i64)));
         self.effect(op::GROW_STACK, 0, &[rounded]);
         let top = self.stack_top();
         if align <= stack_align {

@@ -87,7 +87,9 @@ impl<T: Machinery> Translator<'_, '_, T> {
                 self.cx.intern(op::SYMBOL, word, symbol.into(), &[])
             }
         };
-        self.cx.load(word, Access { space: *space, ..self.guard_access() }, self.memory, address, 0)
+        let (access, memory) = (Access { space: *space, ..self.guard_access() }, self.memory);
+        let role = || "the secret word, which an overflow cannot guess".to_owned();
+        self.cx.as_part(role, |cx| cx.load(word, access, memory, address, 0))
     }
 
     fn guard_access(&self) -> Access {
@@ -104,13 +106,20 @@ impl<T: Machinery> Translator<'_, '_, T> {
         let attempt = self.cx.attempt(&PROTECT, None).guard("it has a local that could overflow", is_due, || {
             format!("it has {} that `{level}` protects", if is_due { "one" } else { "none" })
         });
+        let remark = || format!("The IR asks for a stack protector (`{level}`).");
+        let attempt = attempt.remarking(remark).captioned(|| "guard the stack".to_owned());
         if let Some(fired) = self.cx.decide(attempt) {
             let refusal = || Diagnostic::unsupported(format_args!("the stack protector of `{level}`, on this target,"));
             let guard = self.cx.target.stack_guard(self.module).ok_or_else(refusal)?;
             self.cx.cursor.decision = fired.decision;
             let (secret, access) = (self.secret(&guard), self.guard_access());
             let slot = self.cx.stack_slot(SlotKind::Guard, access.align, access.align);
-            self.memory = self.cx.store(secret, access, self.memory, slot, 0);
+            let purpose = || {
+                "The secret word goes between the buffers and the return address, where an overflow would change it."
+                    .to_owned()
+            };
+            let memory = self.memory;
+            self.memory = self.cx.for_purpose(purpose, |cx| cx.store(secret, access, memory, slot, 0));
             (self.guard, self.cx.cursor.decision) = (Some((slot, guard, fired.decision)), None);
         }
         Ok(())
@@ -126,13 +135,22 @@ impl<T: Machinery> Translator<'_, '_, T> {
         let Some((slot, guard, decision)) = self.guard.clone() else { return Ok(()) };
         let outer = std::mem::replace(&mut self.cx.cursor.decision, decision);
         let secret = self.secret(&guard);
-        let kept = self.cx.load(self.cx.pointer_type(), self.guard_access(), self.memory, slot, 0);
-        let is_broken = self.cx.compare(Predicate::NE, secret, kept);
+        let (word, access, memory) = (self.cx.pointer_type(), self.guard_access(), self.memory);
+        let kept = self
+            .cx
+            .as_part(|| "the frame's copy of the secret word".to_owned(), |cx| cx.load(word, access, memory, slot, 0));
+        let role = || "whether an overflow has changed the frame's copy of the secret word".to_owned();
+        let is_broken = self.cx.as_part(role, |cx| cx.compare(Predicate::NE, secret, kept));
         let (intact, broken) = (self.extra_block(), self.extra_block());
-        self.branch(is_broken, [broken.clone(), intact.clone()]);
+        self.branch_for(is_broken, [broken.clone(), intact.clone()], |_| {
+            "If the secret word has changed, so may the return address have, and the function must not return."
+                .to_owned()
+        });
         self.cx.cursor.decision = outer;
         self.enter(broken.block);
-        self.call_library("__stack_chk_fail", &[])?;
+        let remark =
+            || "It runs only if the stack protector's secret word has changed, and ends the program.".to_owned();
+        self.call_library("__stack_chk_fail", &[], remark)?;
         self.end_implicitly();
         self.enter(intact.block);
         Ok(())

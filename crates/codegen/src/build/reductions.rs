@@ -2,6 +2,7 @@
 
 use super::{Built, Translator};
 use crate::graph::{Predicate, op};
+use crate::reasons::counted;
 use crate::target::Machinery;
 use whyasm_ir::Flags;
 use whyasm_rules::{NodeId, Op, Ty, pass_rules};
@@ -28,12 +29,27 @@ impl<T: Machinery> Translator<'_, '_, T> {
                 "floats round at each step, and the call is not marked reassoc".into()
             }
         });
+        let attempt = attempt.remarking(|| {
+            "Each round combines the upper half of the lanes with the lower half, until one is left.".to_owned()
+        });
         let mut scalars: Vec<NodeId> = start.into_iter().collect();
         if self.cx.decide(attempt).is_some() {
             while let count @ 2.. = self.type_at(vector).lanes() {
                 scalars.extend((count % 2 == 1).then(|| self.cx.extract(vector, count - 1)));
-                let halves = [0, count / 2].map(|first| self.half_for_reduction(vector, first, count / 2));
-                vector = self.cx.make(op, self.type_at(halves[0]), payload, &halves);
+                let halves = [0, count / 2].map(|first| {
+                    let (first_new, half) =
+                        (self.cx.graph.node_count(), self.half_for_reduction(vector, first, count / 2));
+                    let role = || match first {
+                        0 => format!("the lower {} of {count} lanes", count / 2),
+                        _ => format!("the upper {} of {count} lanes, moved down to meet the others", count / 2),
+                    };
+                    self.cx.name_part(half, first_new, role);
+                    half
+                });
+                let (ty, role) = (self.type_at(halves[0]), || {
+                    format!("{}, of the {count} before", counted(count / 2, "combined lane"))
+                });
+                vector = self.cx.as_part(role, |cx| cx.make(op, ty, payload, &halves));
                 if count / 2 == 1 {
                     scalars.push(self.cx.extract(vector, 0));
                     return self.chain(op, payload, &scalars);

@@ -82,7 +82,8 @@ impl<T: Machinery> Translator<'_, '_, T> {
             .guard(format_args!("it has more than {FEW_RANGES} ranges of cases"), count > FEW_RANGES, || {
                 format!("it has {count}")
             })
-            .guard("its cases fit 64 bits", is_ordered, || format!("they are of type {}", graph[switch.value].ty));
+            .guard("its cases fit 64 bits", is_ordered, || format!("they are of type {}", graph[switch.value].ty))
+            .remarking(String::new);
         let few = if self.cx.decide(attempt).is_some() { FEW_RANGES } else { count };
         self.find_case(switch, &ranges, few, is_ordered && self.cx.habits.has_jump_tables)
     }
@@ -94,9 +95,17 @@ impl<T: Machinery> Translator<'_, '_, T> {
         }
         if ranges.len() > few {
             let (low, high) = ranges.split_at(ranges.len() / 2);
-            let is_high = self.cx.compare(Predicate::SGE, value, high[0].first);
+            let (middle, count) = (high[0].first, ranges.len());
+            let is_high = self.cx.as_part(
+                || format!("whether {value} is {middle} or more"),
+                |cx| cx.compare(Predicate::SGE, value, middle),
+            );
             let (low_edge, high_edge) = (self.extra_block(), self.extra_block());
-            self.branch(is_high, [high_edge.clone(), low_edge.clone()]);
+            self.branch_for(is_high, [high_edge.clone(), low_edge.clone()], |_| {
+                format!(
+                    "The switch on {value} has {count} cases left to try. Splitting them at {middle} halves the search."
+                )
+            });
             for (edge, ranges) in [(low_edge, low), (high_edge, high)] {
                 self.enter(edge.block);
                 self.find_case(switch, ranges, few, may_look_up)?;
@@ -104,15 +113,31 @@ impl<T: Machinery> Translator<'_, '_, T> {
             return Ok(());
         }
         for cases in ranges {
-            let matches = if cases.more == 0 {
-                self.cx.compare(Predicate::EQ, value, cases.first)
-            } else {
-                let offset = self.cx.binary(op::SUB, value, cases.first);
-                self.cx.compare_with(Predicate::ULE, offset, cases.more)
-            };
-            let edges = [self.edge(from, cases.block)?, self.extra_block()];
+            let Cases { first, more, block } = *cases;
+            let which = || if more == 0 { format!("{first}") } else { format!("{first} or one of the next {more}") };
+            let matches = self.cx.as_part(
+                || format!("whether {value} is {}", which()),
+                |cx| match more {
+                    0 => cx.compare(Predicate::EQ, value, first),
+                    _ => {
+                        let role =
+                            || format!("{value} - {first}, so that one unsigned comparison tests the whole range");
+                        let offset = cx.as_part(role, |cx| cx.binary(op::SUB, value, first));
+                        cx.compare_with(Predicate::ULE, offset, more)
+                    }
+                },
+            );
+            let edges = [self.edge(from, block)?, self.extra_block()];
             let next = edges[1].block;
-            self.branch(matches, edges);
+            self.branch_for(matches, edges, |ir| {
+                let (to, default) = (ir.block(block.0).unwrap_or_default(), ir.block(default.0).unwrap_or_default());
+                let otherwise = if ranges.last().is_some_and(|last| last.first == first) {
+                    format!("to the default, {default}")
+                } else {
+                    "on to its next case".to_owned()
+                };
+                format!("The switch goes to {to} if {value} is {}, and otherwise {otherwise}.", which())
+            });
             self.enter(next);
         }
         let edge = self.edge(from, default)?;
@@ -139,7 +164,8 @@ impl<T: Machinery> Translator<'_, '_, T> {
             )
             .guard("the cases lead to three blocks or more", blocks.len() > 2, || {
                 format!("they lead to {}", blocks.len())
-            });
+            })
+            .remarking(String::new);
         let Some(fired) = self.cx.decide(attempt) else { return Ok(false) };
         self.cx.cursor.decision = fired.decision;
 
@@ -150,38 +176,61 @@ impl<T: Machinery> Translator<'_, '_, T> {
         if let (Err(at), true) = (blocks.binary_search(&switch.default.0), targets.contains(&switch.default.0)) {
             blocks.insert(at, switch.default.0);
         }
-        let index = self.cx.binary(op::SUB, switch.value, ranges[0].first);
+        let (value, lowest) = (switch.value, ranges[0].first);
+        let role = || format!("the place of {value} in the table, whose first entry is for case {lowest}");
+        let index = self.cx.as_part(role, |cx| cx.binary(op::SUB, value, lowest));
         if !switch.is_complete {
-            let is_outside = self.cx.compare_with(Predicate::UGT, index, entries as i64 - 1);
+            let role = || {
+                format!(
+                    "whether {value} is outside the jump table, whose {entries} entries end at place {}",
+                    entries - 1
+                )
+            };
+            let is_outside = self.cx.as_part(role, |cx| cx.compare_with(Predicate::UGT, index, entries as i64 - 1));
             let edges = [self.edge(switch.from, switch.default)?, self.extra_block()];
             let inside = edges[1].block;
-            self.branch(is_outside, edges);
+            self.branch_for(is_outside, edges, |ir| {
+                let (highest, default) = (first + entries - 1, ir.block(switch.default.0).unwrap_or_default());
+                format!("The table has cases {first} to {highest} only, so any other {value} goes to the default, {default}.")
+            });
             self.enter(inside);
         }
         let edges = blocks.iter().map(|&block| self.edge(switch.from, BlockId(block))).collect::<Built<Vec<_>>>()?;
         let entries = targets.iter().map(|block| blocks.partition_point(|known| known < block)).collect();
-        self.jump_through(entries, index);
+        self.jump_through(entries, value, index);
         self.leave(edges);
         self.cx.cursor.decision = None;
         Ok(true)
     }
 
     /// In code that may be loaded anywhere, an entry is a distance from the table.
-    fn jump_through(&mut self, entries: Vec<usize>, index: NodeId) {
-        let (word, cx) = (self.cx.pointer_type(), &mut *self.cx);
+    fn jump_through(&mut self, entries: Vec<usize>, value: NodeId, index: NodeId) {
+        let (word, count, cx) = (self.cx.pointer_type(), entries.len(), &mut *self.cx);
         let name = format!("{}JTI{}_{}", cx.habits.format.private(), cx.number, cx.graph.tables.len());
         let symbol = cx.graph.intern_symbol(Symbol { name, is_local: true });
         cx.graph.tables.push(JumpTable { symbol, block: cx.cursor.block, entries, is_placed: false });
         let entry = if cx.habits.is_position_independent { Ty::int(32) } else { word };
-        let (table, index) = (cx.intern(op::SYMBOL, word, symbol.into(), &[]), cx.resize(op::ZEXT, word.bits, index));
+        let table = cx.intern(op::SYMBOL, word, symbol.into(), &[]);
+        let role = || format!("the index into the jump table, widened to the {} bits of an address", word.bits);
+        let index = cx.as_part(role, |cx| cx.resize(op::ZEXT, word.bits, index));
         let offset = cx.binary_with(op::SHL, index, entry.bytes().ilog2().into());
-        let address = cx.binary(op::ADD, table, offset);
-        let access = Access { align: entry.bytes().into(), volatile: false, space: 0 };
-        let loaded = cx.load(entry, access, self.memory, address, 0);
+        let address = cx.as_part(
+            || format!("the address of the table's entry for {value}"),
+            |cx| cx.binary(op::ADD, table, offset),
+        );
+        let (access, memory) = (Access { align: entry.bytes().into(), volatile: false, space: 0 }, self.memory);
+        let loaded = cx
+            .as_part(|| format!("the jump table's entry for {value}"), |cx| cx.load(entry, access, memory, address, 0));
         let mut target = cx.resize(op::SEXT, word.bits, loaded);
         if cx.habits.is_position_independent {
-            target = cx.binary(op::ADD, target, table);
+            let role = || "the address of the case, as an entry is only its distance from the table".to_owned();
+            target = cx.as_part(role, |cx| cx.binary(op::ADD, target, table));
         }
-        self.effect(op::JUMP, 0, &[target]);
+        let purpose = || {
+            format!(
+                "The switch's cases lie close together, so {value} picks where to jump from a table of {count} entries, rather than being compared with each."
+            )
+        };
+        self.memory = cx.for_purpose(purpose, |cx| cx.make(op::JUMP, Ty::MEMORY, 0, &[memory, target]));
     }
 }

@@ -133,7 +133,8 @@ impl<T: Machinery> Translator<'_, '_, T> {
                     "this function promises an extension that the callee does not".into()
                 }
             })
-            .guard("a jump can reach the callee", obstacle.is_none(), || obstacle.unwrap_or("it can").into());
+            .guard("a jump can reach the callee", obstacle.is_none(), || obstacle.unwrap_or("it can").into())
+            .remarking(|| "Nothing is left to do afterwards, so it is a jump, and the callee returns straight to this function's caller.".to_owned());
         if is_forced && (!attempt.passed || own.variadic) {
             return Err(Diagnostic::unsupported("a `musttail` call that is variadic, or cannot be a plain jump,"));
         }

@@ -2,6 +2,7 @@
 
 use super::{Built, Translator};
 use crate::graph::{Access, Edge, Predicate, op};
+use crate::reasons::counted;
 use crate::target::Machinery;
 use whyasm_ir::{Diagnostic, DiagnosticKind};
 use whyasm_rules::{NodeId, Ty, pass_rules};
@@ -30,6 +31,13 @@ pub(super) struct Transfer {
     pub length: NodeId,
     /// It may not become a call.
     pub is_forced: bool,
+}
+
+fn span(piece: Ty, offset: u64) -> String {
+    match u64::from(piece.bytes()) {
+        1 => format!("byte {offset}"),
+        bytes => format!("bytes {offset} to {}", offset + bytes - 1),
+    }
 }
 
 impl<T: Machinery> Translator<'_, '_, T> {
@@ -72,13 +80,22 @@ impl<T: Machinery> Translator<'_, '_, T> {
             })
             .guard(format_args!("it takes at most {most} moves"), count <= most || is_forced, || {
                 format!("it takes {count}")
+            })
+            .remarking(|| {
+                format!("So few bytes are quicker to move in {} than by a call or a loop.", counted(count, "piece"))
             });
         let is_inline = self.cx.decide(attempt).is_some() || is_forced;
         match known.filter(|_| is_inline) {
             Some(length) => self.move_bytes(transfer, length),
             None if self.cx.habits.has_runtime => {
                 let from = if function == "memset" { self.cx.resize(op::ZEXT, 32, from) } else { from };
-                self.call_library(function, &[to, from, length])?;
+                self.call_library(function, &[to, from, length], || match known {
+                    Some(_) if count > most => {
+                        format!("That would take {count} moves, so the C library's {function} does it.")
+                    }
+                    Some(_) => format!("The C library's {function} does it."),
+                    None => format!("The length is known only at run time, so the C library's {function} does it."),
+                })?;
             }
             None => self.transfer_in_loops(&Transfer { length, ..*transfer }, known),
         }
@@ -94,12 +111,16 @@ impl<T: Machinery> Translator<'_, '_, T> {
                 if function == "memset" {
                     self.repeated(ty, from)
                 } else {
-                    self.load_member(ty, from_access, from, offset)
+                    let (first_new, value) =
+                        (self.cx.graph.node_count(), self.load_member(ty, from_access, from, offset));
+                    self.cx.name_part(value, first_new, || format!("{} of {from}", span(ty, offset)));
+                    value
                 }
             };
             let values: Vec<NodeId> = batch.iter().map(read).collect();
-            for (value, &(_, offset)) in values.into_iter().zip(batch) {
-                self.memory = self.cx.store(value, to_access, self.memory, to, offset);
+            for (value, &(ty, offset)) in values.into_iter().zip(batch) {
+                let (memory, role) = (self.memory, || format!("{} of {to}", span(ty, offset)));
+                self.memory = self.cx.as_part(role, |cx| cx.store(value, to_access, memory, to, offset));
             }
         }
     }
@@ -109,7 +130,8 @@ impl<T: Machinery> Translator<'_, '_, T> {
             return self.cx.splat(ty, byte);
         }
         let wide = self.cx.resize(op::ZEXT, self.cx.types.word_bits, byte);
-        let word = self.cx.binary_with(op::MUL, wide, 0x0101_0101_0101_0101);
+        let role = || format!("{byte} in every byte of a word");
+        let word = self.cx.as_part(role, |cx| cx.binary_with(op::MUL, wide, 0x0101_0101_0101_0101));
         let spread = self.cx.pair_all(&vec![word; ty.bits.div_ceil(self.cx.types.word_bits) as usize]);
         self.cx.cast(op::TRUNC, ty, spread)
     }

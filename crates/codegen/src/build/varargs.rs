@@ -20,7 +20,16 @@ impl<'a, T: Machinery> Translator<'a, '_, T> {
         let starts = |kind: &InstKind| matches!(kind, InstKind::Call(call) if self.intrinsic_name(call).is_some_and(|name| name.starts_with("llvm.va_start")));
         if self.function.signature.variadic && self.body.insts.iter().any(|inst| starts(&inst.kind)) {
             let list = self.list()?;
-            self.cx.cursor.decision = self.cx.decide(self.cx.attempt(&START, None)).and_then(|fired| fired.decision);
+            let purpose = || {
+                "va_arg reads arguments from memory, so those that may have come in registers are saved on entry."
+                    .to_owned()
+            };
+            let attempt = self
+                .cx
+                .attempt(&START, None)
+                .for_purpose(purpose)
+                .captioned(|| "save the variable arguments".to_owned());
+            self.cx.cursor.decision = self.cx.decide(attempt).and_then(|fired| fired.decision);
             self.variadic_fields = list.start(self.cx, &mut self.memory, named, self.incoming_bytes);
             self.cx.cursor.decision = None;
         }
@@ -33,7 +42,13 @@ impl<'a, T: Machinery> Translator<'a, '_, T> {
         }
         let mut offset = 0;
         for field in self.variadic_fields.clone() {
-            self.memory = self.cx.store(field, self.cx.stack_access(4), self.memory, address, offset);
+            let (memory, access) = (self.memory, self.cx.stack_access(4));
+            let role = || {
+                format!(
+                    "the field at byte {offset} of {address}, one of those that tell va_arg where the next argument is"
+                )
+            };
+            self.memory = self.cx.as_part(role, |cx| cx.store(field, access, memory, address, offset));
             offset += u64::from(self.type_at(field).bytes());
         }
         Ok(())

@@ -148,6 +148,8 @@ pub struct Symbol {
 pub struct CallSite {
     pub arguments: Vec<Reg>,
     pub results: Vec<(Reg, Ty)>,
+    /// The last argument only says how many of the others are in vector registers.
+    pub counts_vectors: bool,
     /// The offsets of the last arguments of a runtime call, in room that is made on the stack for that call alone.
     pub pushed: Vec<u32>,
     /// Its result must be brought to its register from one that only memory reaches.

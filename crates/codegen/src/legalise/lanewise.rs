@@ -14,7 +14,12 @@ impl<T: Machinery> Builder<'_, T> {
         let is_resize = matches!(op::form(node.op), Some(Form::Extend | Form::Truncate));
         let has_wide_lanes = node.ty.is_vector() && node.ty.bits.max(from.bits) > WIDEST_LANE;
         match action {
-            _ if has_wide_lanes || action == Action::Scalarise => self.fire_rule(&SCALARISE, id, |cx| cx.scalarise(id)),
+            _ if has_wide_lanes || action == Action::Scalarise => self.fire_rule(&SCALARISE, id, |cx| {
+                cx.remark(|| {
+                    "The lanes are kept in separate registers here, so each takes its own instruction.".to_owned()
+                });
+                cx.scalarise(id)
+            }),
             Action::Mask => self.legalise_mask(id, &node).or_else(|| self.apply(Group::Promote, id)),
             Action::Promote if is_resize => self.fire_rule(&RESIZE, id, |cx| cx.resize_odd(&node)),
             Action::Promote | Action::Legal => self.apply(Group::Promote, id),
@@ -23,7 +28,13 @@ impl<T: Machinery> Builder<'_, T> {
             _ if node.op == op::TRUNC && self.action(node.ty) != Action::Split => {
                 self.fire_rule(if action == Action::Split { &SPLIT } else { &WIDEN }, id, |cx| cx.truncate_lanes(&node))
             }
-            Action::Split => self.fire_rule(&SPLIT, id, |cx| cx.split(id)),
+            Action::Split => self.fire_rule(&SPLIT, id, |cx| {
+                let (size, most) = (node.ty.size().max(from.size()), cx.types.vector_bits.1);
+                cx.remark(|| {
+                    format!("The vector has {size} bits and whyasm works on {most} at a time, so it is done in pieces.")
+                });
+                cx.split(id)
+            }),
             _ => self.fire_rule(&WIDEN, id, |cx| cx.widen(&node)),
         }
     }
@@ -57,6 +68,7 @@ impl<T: Machinery> Builder<'_, T> {
     }
 
     fn widen(&mut self, node: &Node) -> NodeId {
+        self.remark(String::new);
         let op = match node.op {
             op::ZEXT | op::ANYEXT => op::ZEXT_LOW,
             op::SEXT => op::SEXT_LOW,
@@ -68,6 +80,9 @@ impl<T: Machinery> Builder<'_, T> {
     /// Truncates to a result that fits one register, by halving the lanes' width as often as it takes.
     fn truncate_lanes(&mut self, node: &Node) -> NodeId {
         let (source, from) = (node.operands[0], self.graph[node.operands[0]].ty);
+        self.remark(|| {
+            format!("Lanes are narrowed by halving their width, here from {} bits to {}.", from.bits, node.ty.bits)
+        });
         if from.bits > 2 * node.ty.bits {
             let halfway = self.cast(op::TRUNC, from.with_bits(from.bits / 2), source);
             return self.cast(op::TRUNC, node.ty, halfway);
@@ -116,6 +131,7 @@ impl<T: Machinery> Builder<'_, T> {
         }
         self.fire_rule(&MASK, id, |cx| match node.op {
             op::ICMP | op::FCMP => {
+                cx.remark(|| "Each lane's answer is all ones or all zeros.".to_owned());
                 let wide = cx.make(node.op, from.as_int(), node.payload, &node.operands);
                 cx.wrap(ty, &[wide])
             }
@@ -129,6 +145,7 @@ impl<T: Machinery> Builder<'_, T> {
             op::SEXT | op::ANYEXT => cx.mask_as(first, ty.bits),
             op::ZEXT => {
                 let wide = cx.mask_as(first, ty.bits);
+                cx.remark(|| "A true lane is kept as all ones, so masking it with 1 makes the number.".to_owned());
                 cx.binary_with(op::AND, wide, 1)
             }
             _ => cx.on_masks(node),

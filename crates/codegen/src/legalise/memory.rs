@@ -41,6 +41,17 @@ impl<T: Machinery> Builder<'_, T> {
 
     pub(super) fn legalise_access(&mut self, id: NodeId) -> NodeId {
         let node = self.graph[id].clone();
+        let ty = if node.op == op::STORE { self.graph[node.operands[2]].ty } else { node.ty };
+        if node.op != op::KEEP && self.journal.settings.draws() {
+            let is_whole = matches!(self.plan(ty), Plan::As(_));
+            self.remark(|| {
+                if is_whole {
+                    String::new()
+                } else {
+                    format!("No one register fits its {} bytes, so they move in pieces.", ty.bytes())
+                }
+            });
+        }
         match node.op {
             op::LOAD => self.legalise_load(id, node.ty),
             op::STORE => {

@@ -9,7 +9,7 @@ use crate::listing::Listed;
 use crate::mir::Origin;
 use crate::schedule::is_emitted;
 use crate::view::View;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use std::rc::Rc;
 use whyasm_ir::InstKind;
@@ -63,6 +63,8 @@ pub(crate) struct Composer<'v> {
     glosses: FxHashMap<u32, Rc<Gloss>>,
     /// The decisions on how to build an IR instruction as a whole.
     plans: FxHashMap<u32, u32>,
+    /// The IR's values that an instruction so far has worked towards.
+    met: FxHashSet<NodeId>,
 }
 
 impl<'v> Composer<'v> {
@@ -70,20 +72,18 @@ impl<'v> Composer<'v> {
         let mut nodes: Vec<NodeId> = instructions.iter().filter_map(|listed| cx.node_of(listed.origin)).collect();
         nodes.sort_unstable();
         nodes.dedup();
+        let makers: FxHashSet<u32> = nodes.iter().filter_map(|&node| Some(cx.graph.source(node).maker?.0)).collect();
         let mut sizes = FxHashMap::default();
         let goals = nodes.into_iter().filter(|&node| cx.graph[node].block != FLOATING);
         goals.filter_map(|node| cx.graph.origin(node)).for_each(|goal| *sizes.entry(goal).or_default() += 1);
         let is_plan = |(decision, _): &(&Decision, u32)| {
-            let has_remark =
-                decision.words.as_ref().is_some_and(|words| words.remark.is_some() && words.purpose.is_none());
-            has_remark
-                && decision.stage == Stage::Build
-                && decision.outcome == Outcome::Fired
-                && decision.result.is_none()
+            let has_purpose = decision.words.as_ref().is_some_and(|words| words.purpose.is_some());
+            let is_whole = decision.stage == Stage::Build && decision.subject.is_none() && decision.result.is_none();
+            is_whole && !has_purpose && decision.outcome == Outcome::Fired
         };
-        let plans = cx.journal.decisions.iter().zip(0..).filter(is_plan);
+        let plans = cx.journal.decisions.iter().zip(0..).filter(is_plan).filter(|plan| !makers.contains(&plan.1));
         let plans = plans.filter_map(|(decision, index)| Some((decision.origin?, index))).collect();
-        Self { cx, sizes, glosses: FxHashMap::default(), plans }
+        Self { cx, sizes, glosses: FxHashMap::default(), plans, met: FxHashSet::default() }
     }
 
     fn decision(&self, index: u32) -> &'v Decision {
@@ -154,16 +154,22 @@ impl<'v> Composer<'v> {
         let own = || later.iter().chain(levels.first().into_iter().flat_map(|level| &level.decisions)).copied();
         let all = || own().chain(levels.iter().flat_map(|level| level.decisions.iter().copied().chain(level.within)));
         let stated = own().find_map(|index| self.words(index)?.purpose.as_ref());
-        let stated = stated.or_else(|| match cx.journal.lineage.label(node?)? {
-            Label::Purpose(purpose) => Some(purpose),
-            Label::Part(_) => None,
+        // Flags are no value of their own, and code that serves no IR instruction has only what its makers have said.
+        let is_flags = node.is_some_and(|node| cx.graph[node].ty == Ty::FLAGS);
+        let near = &levels[..levels.len().min(if goal.is_none() { MAX_LEVELS } else { 1 + usize::from(is_flags) })];
+        let stated = stated.or_else(|| {
+            near.iter().find_map(|level| match cx.journal.lineage.label(level.forms[0]) {
+                Some(Label::Purpose(purpose)) => Some(purpose),
+                _ => self.words(level.within?)?.purpose.as_ref(),
+            })
         });
-        let stated = stated.or_else(|| self.words(levels.first()?.within?)?.purpose.as_ref());
         let mut remarks = self.remarks(origin, later, &levels);
         remarks.extend(plan.map(|plan| (Rank::Strategy, plan, self.general_remark(plan))));
+        remarks.extend(self.strategy_of_user(origin));
         let purposes = match (stated, goal) {
             (Some(purpose), _) => vec![purpose.clone()],
             (None, Some(goal)) if node.is_some() => self.purposes(goal, &levels, &mut remarks),
+            (None, None) if let Some(step) = node.and_then(|_| self.step(&levels)) => vec![format!("this {step}")],
             _ => {
                 // All that is known is what its rule does in general.
                 let maker = cx.makers(origin).last().map(|made| made.0).or_else(|| all().next());
@@ -172,19 +178,49 @@ impl<'v> Composer<'v> {
             }
         };
         let caption = all().find_map(|index| Some(cx.resolve(self.words(index)?.caption.as_ref()?)));
-        let caption = caption.or_else(|| goal.map(|goal| self.gloss(goal).caption.clone())).unwrap_or_default();
+        let caption = caption.or_else(|| goal.map(|goal| self.gloss(goal).caption.clone()));
+        let caption =
+            caption.or_else(|| Some(format!("prepare {}", cx.name_of(cx.value_of(origin)?)))).unwrap_or_default();
         let mut story: Vec<u32> = all().chain(plan).collect();
         story.sort_unstable();
         story.dedup();
-        let is_near = |index: &&u32| {
-            let decision = self.decision(**index);
-            let mut forms = levels.first().into_iter().chain(levels.last()).flat_map(|level| &level.forms);
-            let is_on_it = decision.subject.is_none_or(|subject| forms.any(|&form| form == subject));
-            decision.outcome != Outcome::Fired && is_on_it
-        };
-        let mut near_misses: Vec<u32> = behind.iter().filter(is_near).copied().collect();
-        near_misses.sort_unstable();
+        let near_misses = self.near_misses(&levels, behind);
         Reason { why: self.fit(&purposes, remarks), caption: shortened(&caption, MAX_CAPTION), story, near_misses }
+    }
+
+    /// What failed on the instruction's own value, or on the IR's if this is where that is first met.
+    fn near_misses(&mut self, levels: &[Level], behind: &[u32]) -> Vec<u32> {
+        let (decisions, rules) = (&self.cx.journal.decisions, &self.cx.journal.settings.rulebook.set);
+        let outermost = levels.last().filter(|level| self.met.insert(level.forms[level.forms.len() - 1]));
+        let mut has_runner_up = false;
+        let mut found = behind.to_vec();
+        found.sort_unstable();
+        found.retain(|&index| {
+            let decision = &decisions[index as usize];
+            let mut forms = levels.first().into_iter().chain(outermost).flat_map(|level| &level.forms);
+            decision.subject.is_none_or(|subject| forms.any(|&form| form == subject))
+                && match decision.outcome {
+                    Outcome::Fired => false,
+                    // That a special rule comes before the general ones surprises nobody.
+                    Outcome::Outranked(_) => {
+                        !rules.rule(decision.rule).required && !std::mem::replace(&mut has_runner_up, true)
+                    }
+                    Outcome::Rejected | Outcome::Off => true,
+                }
+        });
+        found
+    }
+
+    /// A constant that is a part of a sequence is explained by that sequence.
+    fn strategy_of_user(&self, origin: Origin) -> Option<(Rank, u32, String)> {
+        let cx = self.cx;
+        let is_constant = |node: &NodeId| cx.graph[*node].block == FLOATING;
+        let (_, placing) = cx.makers(origin).last().filter(|made| made.1.subject.as_ref().is_some_and(is_constant))?;
+        let levels = self.levels(*placing.covered.first().filter(|user| !is_constant(user))?);
+        let sequences = levels.iter().rev().filter_map(|level| level.within);
+        let mut said = sequences.filter_map(|index| Some((index, self.words(index)?.remark.clone()?)));
+        let number = cx.name_of(placing.subject?);
+        said.find(|(_, remark)| remark.contains(&number)).map(|(index, remark)| (Rank::Form, index, remark))
     }
 
     /// What a decision says of this function, or else what its rule says of any.
@@ -256,16 +292,19 @@ impl<'v> Composer<'v> {
         let (start, step) = match test {
             Some(test) => (format!("tests {test}, which is {},", ir.result(goal)), None),
             None if is_whole(own) && role.is_none() && (is_alone || is_control) => (gloss.deed.clone(), None),
-            None if is_whole(own) && is_alone => (gloss.deed.clone(), self.step(levels, role)),
-            None if is_whole(own) => (format!("finishes {}", gloss.goal), self.step(levels, role)),
-            None => (format!("part of {}", gloss.goal), self.step(levels, role)),
+            None if is_whole(own) && is_alone => (gloss.deed.clone(), self.step(levels)),
+            None if is_whole(own) => (format!("finishes {}", gloss.goal), self.step(levels)),
+            None => (format!("part of {}", gloss.goal), self.step(levels)),
         };
         if ir.moves_variable(goal) {
             let remark = "The IR keeps this variable in memory, and a back end does not move it to a register.";
             remarks.push((Rank::Strategy, 0, remark.to_owned()));
         }
         remarks.extend(self.taken_in(goal, own));
-        let aim = ir.destination(goal).map(|end| format!("{}, on the way to {end}", needs[1]));
+        let aim = ir
+            .destination(goal)
+            .filter(|end| ir.with_lines(end) == *end)
+            .map(|end| format!("{}, on the way to {end}", needs[1]));
         let step = step.map(|step| format!(": it {step}")).unwrap_or_default();
         let ends = aim
             .filter(|_| step.is_empty() && ir.users(goal).len() == 1)
@@ -294,8 +333,17 @@ impl<'v> Composer<'v> {
     }
 
     /// What an instruction adds to its sequence, as a verb and its object.
-    fn step(&self, levels: &[Level], role: Option<&String>) -> Option<String> {
+    fn step(&self, levels: &[Level]) -> Option<String> {
         let (cx, own) = (self.cx, &levels[0]);
+        let role_of = |level: &Level| match cx.journal.lineage.label(level.forms[0]) {
+            Some(Label::Part(role)) => Some(role.clone()),
+            _ => None,
+        };
+        if cx.graph[own.forms[0]].ty == Ty::FLAGS
+            && let Some(role) = levels.iter().take(2).find_map(role_of).filter(|role| role.starts_with("whether"))
+        {
+            return Some(format!("tests {role}"));
+        }
         let plain = own.forms.iter().copied().find(|&form| !op::is_selected(cx.graph[form].op));
         let verb = match plain.map(|form| cx.graph[form].op) {
             Some(op::LOAD) => "loads",
@@ -309,11 +357,8 @@ impl<'v> Composer<'v> {
             .iter()
             .filter(|&&form| levels.len() > 1 || own.forms.last() != Some(&form) || cx.written_name(form).is_none());
         let formula = || rewritten.clone().find_map(|&form| cx.formula(form, NAME_DEPTH));
-        let what = |level: &Level| match cx.journal.lineage.label(level.forms[0]) {
-            Some(Label::Part(role)) => Some(role.clone()),
-            _ => cx.piece(level.forms[0], NAME_DEPTH),
-        };
-        let direct = role.cloned().or_else(stored).or_else(|| what(own));
+        let what = |level: &Level| role_of(level).or_else(|| cx.piece(level.forms[0], NAME_DEPTH));
+        let direct = role_of(own).or_else(stored).or_else(|| what(own));
         let towards = levels[1..].iter().find_map(what);
         match (direct, formula(), towards) {
             (Some(what), ..) | (None, Some(what), None) => Some(format!("{verb} {what}")),
@@ -342,6 +387,7 @@ impl<'v> Composer<'v> {
     fn fit(&self, purposes: &[String], mut remarks: Vec<(Rank, u32, String)>) -> String {
         let (cx, ir) = (self.cx, &self.cx.journal.ir);
         let finished = |text: &str| cx.sentence(text);
+        remarks.retain(|remark| !remark.2.is_empty());
         remarks.sort_by_key(|remark| remark.0);
         remarks.iter_mut().for_each(|remark| remark.2 = finished(&remark.2));
         let purposes: Vec<String> = purposes.iter().map(|purpose| finished(purpose)).collect();

@@ -73,6 +73,8 @@ impl Lineage {
     fn note_wrapper(&mut self, graph: &Graph, node: NodeId, first_new: usize) {
         if let (op::VIEW | op::ZEROED | op::RESULT | op::BITCAST | op::PARTS, &[inner]) =
             (graph[node].op, graph[node].operands.as_slice())
+            // Any other cast may move the bits to another kind of register, which is a step of its own.
+            && (graph[node].op != op::BITCAST || graph[node].ty.is_vector() && graph[inner].ty.is_vector())
         {
             self.note_replacement(graph, [node, inner], first_new, None);
         }

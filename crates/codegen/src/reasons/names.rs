@@ -5,7 +5,7 @@ use super::operations::{comparison, shuffle, wording};
 use super::sentence::{sentence, shortened};
 use super::{Label, counted};
 use crate::graph::{FLOATING, Predicate, op};
-use crate::mir::Origin;
+use crate::mir::{Origin, Reg};
 use crate::view::View;
 use whyasm_rules::{Decision, NodeId, RuleValue, Ty, mention};
 
@@ -212,6 +212,12 @@ impl<'v> View<'v> {
         }
     }
 
+    /// The register in which a call is told how many arguments are in vector registers, if it is.
+    pub(crate) fn count_register(&self, call: NodeId) -> Option<Reg> {
+        let node = Some(&self.graph[call]).filter(|node| matches!(node.op, op::CALL | op::TAIL_CALL))?;
+        self.graph.calls.get(node.payload as usize).filter(|site| site.counts_vectors)?.arguments.last().copied()
+    }
+
     /// Why a constant, an address or a step towards one is made, given the instruction or the parameter that takes it.
     pub fn constant_purpose(&self, id: NodeId, user: NodeId) -> String {
         let (graph, ir, lineage) = (self.graph, &self.journal.ir, &self.journal.lineage);
@@ -232,6 +238,12 @@ impl<'v> View<'v> {
             _ => name,
         };
         let goal = graph.origin(user);
+        if first.op == op::LOAD && graph[lineage.first_form(first.operands[1])].op == op::FRAME {
+            let need = goal.map_or_else(|| self.instruction_for(user), |goal| ir.gloss(goal).noun);
+            return format!(
+                "The calling convention passes {what} on the stack, so it is loaded from there for {need}."
+            );
+        }
         match graph[user].op {
             op::PARAM if goal.is_some_and(|goal| ir.is_loop_variable(goal)) => {
                 format!(
@@ -247,7 +259,13 @@ impl<'v> View<'v> {
                 )
             }
             op::RET => format!("The function returns {what}, which its caller expects in a register."),
-            op::CALL | op::TAIL_CALL => format!("{} takes {what} in a register.", self.instruction_for(user)),
+            _ if self.count_register(user).is_some() && graph[user].operands.last() == Some(&id) => {
+                let call = self.instruction_for(user);
+                format!("{call} has variable arguments, and must be told that {what} of them are in vector registers.")
+            }
+            op::CALL | op::TAIL_CALL => {
+                format!("By the calling convention, {} takes {what} in a register.", self.instruction_for(user))
+            }
             _ => {
                 let aim = goal.map(|goal| ir.gloss(goal).goal).unwrap_or_else(|| self.instruction_for(user));
                 format!("{aim} needs {what} in a register, for the `{}` to read.", self.mnemonic_of(user))

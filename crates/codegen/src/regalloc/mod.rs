@@ -78,6 +78,8 @@ pub enum Cause {
         block: u32,
         param: Option<VReg>,
     },
+    /// Set aside for a moment, as several values need each other's registers.
+    Parked,
     /// Stored for a moment, while its register serves other moves.
     Lent,
     /// Stored because its class ran out of registers, and its next use was farthest. Both numbers count registers

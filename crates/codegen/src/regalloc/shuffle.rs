@@ -248,7 +248,7 @@ impl<'a> Shuffler<'a> {
             None => Place::Slot(out.take_spare_slot(self.program.bytes(transfer.value))),
         };
         self.make_cells(out);
-        self.emit(out, Transfer { to: place, is_spill: false, ..transfer })?;
+        self.emit(out, Transfer { to: place, cause: Cause::Parked, is_spill: false, ..transfer })?;
         self.change_source(index, place);
         self.progress[index] = Progress::Parked;
         Ok(())

@@ -1,9 +1,11 @@
 //! Division by a constant, as multiplication by its reciprocal (Granlund and Montgomery, 1994).
 
 use super::Builder;
-use crate::graph::{low_bits, op};
+use crate::graph::{low_bits, op, sign_extended};
 use crate::target::Machinery;
 use whyasm_rules::NodeId;
+
+const UNSCALED: &str = "the quotient, by shifting the reciprocal's scale out";
 
 /// A multiplier `m` and a shift `s` with `x / divisor == x * m >> bits + s`.
 #[derive(Clone, Copy)]
@@ -52,20 +54,65 @@ impl<T: Machinery> Builder<'_, T> {
                 short_reciprocal(divisor >> factors(divisor), bits, precision.saturating_sub(factors(divisor)), bits)
             };
             if let Some(reciprocals) = divisors.iter().map(short).collect::<Option<Vec<_>>>() {
-                let odd = self.with_each(op::LSHR, x, &divisors, |divisor| factors(divisor).into());
-                let high = self.with_each(op::MULHU, odd, &reciprocals, |reciprocal| reciprocal.multiplier as i64);
-                return self.with_each(op::LSHR, high, &reciprocals, |reciprocal| reciprocal.shift.into());
+                let first = reciprocals[0];
+                self.derive(&divisors, bits, || {
+                    (first.multiplier, bits + first.shift, divisors[0] >> factors(&divisors[0]))
+                });
+                let odd = self.as_part(
+                    || format!("{x} shifted down, which divides by the factors of two first"),
+                    |cx| cx.with_each(op::LSHR, x, &divisors, |divisor| factors(divisor).into()),
+                );
+                let high = self.as_part(
+                    || format!("the scaled quotient, as the high half of {odd} times the reciprocal"),
+                    |cx| cx.with_each(op::MULHU, odd, &reciprocals, |reciprocal| reciprocal.multiplier as i64),
+                );
+                return self.as_part(
+                    || UNSCALED.to_owned(),
+                    |cx| cx.with_each(op::LSHR, high, &reciprocals, |reciprocal| reciprocal.shift.into()),
+                );
             }
         }
         // The multiplier needs one bit more than a lane has. Adding x stands for that bit, halved so as not to overflow.
-        let low_multiplier = |&divisor: &u64| {
-            ((((1 << ceil_log2(divisor)) - u128::from(divisor)) << bits) / u128::from(divisor) + 1) as i64
-        };
-        let high = self.with_each(op::MULHU, x, &divisors, low_multiplier);
-        let rest = self.binary(op::SUB, x, high);
-        let half = self.with_each(op::LSHR, rest, &divisors, |&divisor| ceil_log2(divisor).min(1).into());
-        let sum = self.binary(op::ADD, half, high);
-        self.with_each(op::LSHR, sum, &divisors, |&divisor| ceil_log2(divisor).saturating_sub(1).into())
+        let low_multiplier =
+            |&divisor: &u64| (((1 << ceil_log2(divisor)) - u128::from(divisor)) << bits) / u128::from(divisor) + 1;
+        let first = divisors[0];
+        self.derive(&divisors, bits, || (low_multiplier(&first) + (1 << bits), bits + ceil_log2(first), first));
+        let high = self.as_part(
+            || format!("the high half of the product, of {x} and the reciprocal's low {bits} bits"),
+            |cx| cx.with_each(op::MULHU, x, &divisors, |divisor| low_multiplier(divisor) as i64),
+        );
+        let rest = self.as_part(
+            || format!("{x} less the product, so that the bit that did not fit can be added without overflow"),
+            |cx| cx.binary(op::SUB, x, high),
+        );
+        let half = self.as_part(
+            || "half that difference, which keeps the next sum from overflowing".to_owned(),
+            |cx| cx.with_each(op::LSHR, rest, &divisors, |&divisor| ceil_log2(divisor).min(1).into()),
+        );
+        let sum = self.as_part(
+            || format!("the scaled quotient, as the mean of {x} and the product"),
+            |cx| cx.binary(op::ADD, half, high),
+        );
+        self.as_part(
+            || UNSCALED.to_owned(),
+            |cx| cx.with_each(op::LSHR, sum, &divisors, |&divisor| ceil_log2(divisor).saturating_sub(1).into()),
+        )
+    }
+
+    /// Says where the multiplier comes from. `first` gives the first lane's, its power of two and its divisor.
+    fn derive<D: PartialEq>(&mut self, divisors: &[D], bits: u32, first: impl FnOnce() -> (u128, u32, u64)) {
+        self.remark(|| {
+            if divisors.iter().any(|divisor| *divisor != divisors[0]) {
+                return "Multiplying is faster than dividing, so each lane is multiplied by its divisor's reciprocal."
+                    .to_owned();
+            }
+            let (multiplier, power, divisor) = first();
+            let (low, signed) = (multiplier as u64 & low_bits(bits), sign_extended(multiplier as i64, bits));
+            let number = if signed < 0 { format!("{low} (signed, {signed})") } else { low.to_string() };
+            let rest =
+                if multiplier >> bits == 0 { String::new() } else { format!(", less the 2^{bits} that does not fit") };
+            format!("Multiplying is faster than dividing: {number} is 2^{power} / {divisor}, rounded up{rest}.")
+        });
     }
 
     pub(super) fn divide_signed(&mut self, x: NodeId, divisors: &[i64]) -> NodeId {
@@ -77,17 +124,35 @@ impl<T: Machinery> Builder<'_, T> {
         };
         let short: Option<Vec<_>> = divisors.iter().map(short).collect();
         let reciprocals = short.clone().unwrap_or_else(|| divisors.iter().map(long).collect());
-        let mut high = self.with_each(op::MULHS, x, &reciprocals, |reciprocal| reciprocal.multiplier as i64);
+        let first = reciprocals[0];
+        self.derive(divisors, bits, || (first.multiplier, bits + first.shift, divisors[0].unsigned_abs()));
+        let mut high = self.as_part(
+            || format!("the high half of the product, of {x} and the reciprocal"),
+            |cx| cx.with_each(op::MULHS, x, &reciprocals, |reciprocal| reciprocal.multiplier as i64),
+        );
         if short.is_none() {
             // A lane holds a long multiplier less 2^bits.
-            high = self.binary(op::ADD, high, x);
+            high = self.as_part(
+                || format!("the scaled quotient, by adding {x} as the multiplier counted as negative"),
+                |cx| cx.binary(op::ADD, high, x),
+            );
         }
-        let floor = self.with_each(op::ASHR, high, &reciprocals, |reciprocal| reciprocal.shift.into());
-        let sign = self.binary_with(op::ASHR, x, (bits - 1).into());
+        let floor = self.as_part(
+            || "the quotient rounded down, by shifting the reciprocal's scale out".to_owned(),
+            |cx| cx.with_each(op::ASHR, high, &reciprocals, |reciprocal| reciprocal.shift.into()),
+        );
+        let sign = self.as_part(
+            || format!("the sign of {x}, -1 if it is negative and 0 if not"),
+            |cx| cx.binary_with(op::ASHR, x, (bits - 1).into()),
+        );
         if divisors.iter().all(|&divisor| divisor < 0) {
-            return self.binary(op::SUB, sign, floor);
+            let role = || "the quotient, rounded towards zero and negated".to_owned();
+            return self.as_part(role, |cx| cx.binary(op::SUB, sign, floor));
         }
-        let quotient = self.binary(op::SUB, floor, sign);
+        let quotient = self.as_part(
+            || format!("the quotient rounded towards zero, by adding 1 if {x} is negative"),
+            |cx| cx.binary(op::SUB, floor, sign),
+        );
         let flipped = self.with_each(op::XOR, quotient, divisors, |divisor| divisor >> 63);
         self.with_each(op::SUB, flipped, divisors, |divisor| divisor >> 63)
     }

@@ -5,9 +5,7 @@ use super::Cursor;
 use crate::journal::{Fired, Journal};
 use crate::reasons::Label;
 use crate::target::Machinery;
-use whyasm_rules::{
-    Attempt, Bindings, Decision, DecisionId, NodeId, Outcome, PassRule, RuleId, Variant, Verdict, Words,
-};
+use whyasm_rules::{Attempt, Bindings, Decision, DecisionId, NodeId, Outcome, PassRule, RuleId, Variant, Verdict};
 
 impl<T: Machinery> Builder<'_, T> {
     /// Finds the first variant that fires, and records what became of each whose pattern fits.
@@ -72,8 +70,16 @@ impl<T: Machinery> Builder<'_, T> {
 
     #[inline(never)]
     pub(super) fn note_remark(&mut self, DecisionId(index): DecisionId, variant: &Variant, bindings: &Bindings) {
-        let words = variant.remark(self, bindings).map(|remark| Words { remark: Some(remark), ..Words::default() });
-        self.journal.decisions[index as usize].words = words.map(Box::new);
+        if let Some(remark) = variant.remark(self, bindings) {
+            self.journal.decisions[index as usize].words.get_or_insert_default().remark = Some(remark);
+        }
+    }
+
+    /// Gives the decision that is being carried out its remark, from a function that knows more than the rule does.
+    pub fn remark(&mut self, text: impl FnOnce() -> String) {
+        if let Some(DecisionId(index)) = self.cursor.decision.filter(|_| self.journal.settings.draws()) {
+            self.journal.decisions[index as usize].words.get_or_insert_default().remark = Some(text());
+        }
     }
 
     /// Builds a part of a sequence, and says what it is: "the sign of {x}, in every bit". Up to its first comma, that
@@ -82,13 +88,20 @@ impl<T: Machinery> Builder<'_, T> {
         self.labelled(build, |_| Label::Part(role()))
     }
 
-    /// Likewise, with the whole reason of the instruction that comes of it.
+    /// Likewise for a value that has been built since there were `first_new` nodes.
+    pub fn name_part(&mut self, node: NodeId, first_new: usize, role: impl FnOnce() -> String) {
+        if self.journal.settings.draws() {
+            self.journal.lineage.give_label(&self.graph, node, first_new, Label::Part(role()));
+        }
+    }
+
+    /// Like [`Self::as_part`], with the whole reason of the instruction that comes of it.
     pub fn for_purpose(&mut self, purpose: impl FnOnce() -> String, build: impl FnOnce(&mut Self) -> NodeId) -> NodeId {
         self.labelled(build, |_| Label::Purpose(purpose()))
     }
 
     #[inline]
-    pub(super) fn labelled(
+    pub(crate) fn labelled(
         &mut self,
         build: impl FnOnce(&mut Self) -> NodeId,
         label: impl FnOnce(&mut Self) -> Label,

@@ -110,7 +110,7 @@ impl Scheduler<'_, '_> {
             let constants = self.study.values(id).iter().filter(|&&value| graph[value].block == FLOATING);
             needs.extend(constants.map(|&constant| (constant, user)));
             if user != id && repetition.is_none() && op::is_instruction(graph[id].op) {
-                let attempt = self.journal.attempt(&CONSTANT, Some(id), graph.origin(user));
+                let attempt = self.journal.attempt(&CONSTANT, Some(id), graph.origin(user)).covering([user]);
                 let attempt = attempt.for_purpose(|| self.view().constant_purpose(id, user));
                 self.steps[at].1 = self.journal.decide(attempt).and_then(|fired| fired.decision);
             }
