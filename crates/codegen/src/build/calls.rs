@@ -183,6 +183,8 @@ impl<'a, T: Machinery> Translator<'a, '_, T> {
         let mut values = &values[..];
         if plan.result_locations.is_none() {
             self.result_address = values.split_off_first().copied();
+            self.result_address
+                .inspect(|&address| self.cx.name_part(address, 0, || "the hidden pointer to the result".to_owned()));
         }
         for (param, passings) in self.function.signature.params.iter().zip(&plan.params) {
             let mut members: Members = passings.iter().map(|&passing| self.cx.uncut(passing, &mut values)).collect();

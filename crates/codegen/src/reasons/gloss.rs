@@ -1,17 +1,16 @@
-//! What each IR instruction does, and what for.
+//! What each IR instruction does, in words.
 
 use super::operations::{comparison, shuffle, wording};
 use super::sentence::shortened;
 use super::{Ir, counted, listed};
 use crate::graph::Predicate;
+use std::cell::OnceCell;
 use whyasm_ir::{AtomicAction, BinaryOp, Call, CastOp, ConstKind, InstKind, Type, TypeId, Value};
 use whyasm_rules::RuleValue;
 
 /// In the order of `BinaryOp`, and of `CastOp`.
 const BINARY: &str = "add sub mul udiv sdiv urem srem shl lshr ashr and or xor fadd fsub fmul fdiv frem";
 const CASTS: &str = "trunc zext sext fptrunc fpext fptoui fptosi uitofp sitofp ptrtoint inttoptr bitcast addrspacecast";
-/// So far a value is followed to where it ends up.
-const MAX_HOPS: usize = 12;
 
 /// One IR instruction in four forms.
 #[derive(Clone, Debug)]
@@ -39,6 +38,11 @@ impl Gloss {
 
 impl Ir<'_> {
     pub fn gloss(&self, index: u32) -> Gloss {
+        let glosses = self.glosses.get_or_init(|| vec![OnceCell::new(); self.body.insts.len()]);
+        glosses[index as usize].get_or_init(|| self.gloss_anew(index)).clone()
+    }
+
+    fn gloss_anew(&self, index: u32) -> Gloss {
         let (inst, name) = (&self.body.insts[index as usize], self.result(index));
         let plain = |noun: &str, formula: String, caption: String| Gloss::of_value(&name, noun, &formula, caption);
         let taking = |noun: &str, formula: String| plain(noun, formula.clone(), format!("take {formula}"));
@@ -236,41 +240,6 @@ impl Ir<'_> {
     pub fn condition(&self, condition: Value, holds: bool) -> String {
         let test = self.definition(condition).and_then(|kind| self.outcome(kind, holds));
         test.unwrap_or_else(|| format!("{} is {holds}", self.value(condition)))
-    }
-
-    /// What needs an instruction's result: "the sum %s and the store to %p". Absent if nothing does.
-    pub fn need_for(&self, index: u32, most: usize) -> Option<String> {
-        let users = self.users(index);
-        let nouns = users.iter().take(most).map(|&user| self.use_by(index, user));
-        let rest = std::iter::repeat_n(String::new(), users.len().saturating_sub(most));
-        (!users.is_empty()).then(|| listed(nouns.chain(rest), most))
-    }
-
-    fn use_by(&self, index: u32, user: u32) -> String {
-        let InstKind::Phi(entries) = self.kind(user) else { return self.gloss(user).noun };
-        let (name, block) = (self.result(user), self.block_of(user));
-        let mut ways = entries.iter().filter(|entry| matches!(entry.0, Value::Inst(id) if id.0 == index));
-        match self.is_loop_variable(user) {
-            true if ways.any(|entry| self.goes_back(entry.1.0, block)) => format!("the next round's {name}"),
-            true => format!("the first round's {name}"),
-            false => format!("the phi {name}"),
-        }
-    }
-
-    /// The effect or the loop variable that a value ends up in by its first users, if it does not go there at once.
-    pub(super) fn destination(&self, index: u32) -> Option<String> {
-        let goes_on = |&at: &u32| {
-            at == index || !matches!(self.kind(at), InstKind::Phi(_) | InstKind::Call(_)) || self.is_intrinsic(at)
-        };
-        let hops = std::iter::successors(Some(index), |at| self.users(*at).first().copied().filter(|_| goes_on(at)));
-        let way: Vec<u32> = hops.take(MAX_HOPS).collect();
-        let [_, .., before, last] = way[..] else { return None };
-        (!goes_on(&last) || self.result(last).is_empty()).then(|| self.use_by(before, last))
-    }
-
-    pub(super) fn is_intrinsic(&self, index: u32) -> bool {
-        let InstKind::Call(call) = self.kind(index) else { return false };
-        self.module.named_symbol(call.callee).is_some_and(|symbol| self.module.symbol(symbol).name.starts_with("llvm."))
     }
 
     /// Whether it reads or writes the whole of a variable that is kept on the stack.

@@ -1,5 +1,6 @@
 //! A function's IR, as reasons name it.
 
+use super::Gloss;
 use super::sentence::shortened;
 use crate::graph::reverse_postorder;
 use crate::lists::Lists;
@@ -22,6 +23,8 @@ pub struct Ir<'a> {
     source: &'a str,
     /// Where each line of the reader's text starts in `source`.
     line_starts: &'a [u32],
+    pub(super) glosses: OnceCell<Vec<OnceCell<Gloss>>>,
+    loop_variables: OnceCell<Vec<bool>>,
     users: OnceCell<Lists<u32>>,
     /// Each block's place in reverse postorder.
     places: OnceCell<Vec<u32>>,
@@ -42,8 +45,8 @@ impl<'a> Ir<'a> {
         source: &'a str,
         line_starts: &'a [u32],
     ) -> Self {
-        let (users, places, whereabouts) = Default::default();
-        Self { module, function, body, source, line_starts, users, places, whereabouts }
+        let (glosses, loop_variables, users, places, whereabouts) = Default::default();
+        Self { module, function, body, source, line_starts, glosses, loop_variables, users, places, whereabouts }
     }
 
     pub fn kind(&self, instruction: u32) -> &'a InstKind {
@@ -200,8 +203,12 @@ impl<'a> Ir<'a> {
 
     /// Whether an instruction is a phi that takes a new value in each round of a loop.
     pub fn is_loop_variable(&self, instruction: u32) -> bool {
-        let block = self.block_of(instruction);
-        matches!(self.kind(instruction), InstKind::Phi(entries) if entries.iter().any(|entry| self.goes_back(entry.1.0, block)))
+        let is_variable = |index: u32| match self.kind(index) {
+            InstKind::Phi(entries) => entries.iter().any(|entry| self.goes_back(entry.1.0, self.block_of(index))),
+            _ => false,
+        };
+        self.loop_variables.get_or_init(|| (0..self.body.insts.len() as u32).map(is_variable).collect())
+            [instruction as usize]
     }
 
     /// The text, with a pointer to each value and block that has only a number, where it first comes.

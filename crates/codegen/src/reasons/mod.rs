@@ -3,10 +3,14 @@
 
 mod compose;
 mod gloss;
+mod instructions;
 mod ir;
 mod lineage;
 mod names;
+mod needs;
 mod operations;
+mod purpose;
+mod remarks;
 mod sentence;
 
 pub(crate) use compose::Composer;

@@ -141,6 +141,20 @@ fn every_example_lowers_on_its_familys_presets_with_and_without_the_optional_rul
 }
 
 #[test]
+fn every_instruction_of_every_example_has_a_plain_reason() {
+    let mut batches: BTreeMap<String, Vec<&Example>> = BTreeMap::new();
+    EXAMPLES.iter().for_each(|example| batches.entry(example.flags.clone()).or_default().push(example));
+    for preset in whyasm_core::presets() {
+        batches.extend(["", "-O0"].map(|level| (format!("--target {} {level}", preset.id), of_family(&preset.family))));
+    }
+    let reports =
+        batches.into_iter().map(|(flags, examples)| compile_together(&format!("{flags} --explain"), examples));
+    let faults: String = reports.map(|report| crate::reasons::faults(&report)).collect();
+    let distinct: BTreeSet<&str> = faults.lines().collect();
+    assert!(distinct.is_empty(), "{distinct:#?}");
+}
+
+#[test]
 fn explaining_does_not_change_the_code() {
     for preset in whyasm_core::presets() {
         let [plain, explained] = ["", "--explain"]

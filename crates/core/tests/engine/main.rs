@@ -34,6 +34,7 @@ mod pasting;
 mod pictures;
 mod printing;
 mod promises;
+mod reasons;
 mod repairs;
 mod running;
 mod settings;

@@ -1,0 +1,131 @@
+//! Machine instructions as reasons refer to them, and what each was emitted for.
+
+use super::names::MAX_DEPTH;
+use crate::graph::{FLOATING, op};
+use crate::mir::{Origin, Reg};
+use crate::view::View;
+use whyasm_rules::{Decision, NodeId, Ty};
+
+impl<'v> View<'v> {
+    /// The decisions that have made an instruction of this origin what it is, the last first.
+    pub(crate) fn makers(&self, origin: Origin) -> impl Iterator<Item = (u32, &'v Decision)> + use<'v> {
+        let decisions = &self.journal.decisions;
+        let last = if let Origin::Decision(index) = origin { Some(index) } else { None };
+        let indices = std::iter::successors(last, |&index| Some(decisions.get(index as usize)?.amends?.0));
+        indices.filter_map(|index| Some((index, decisions.get(index as usize)?)))
+    }
+
+    /// The node that an instruction of this origin was emitted for, whatever has changed it since.
+    pub fn node_of(&self, origin: Origin) -> Option<NodeId> {
+        origin.node().or_else(|| self.makers(origin).find_map(|(_, decision)| decision.subject))
+    }
+
+    /// The value that an instruction of this origin computes, or copies, spills or reloads.
+    pub fn value_of(&self, origin: Origin) -> Option<NodeId> {
+        self.node_of(origin).or_else(|| self.makers(origin).find_map(|(_, decision)| decision.covered.first().copied()))
+    }
+
+    /// The index of the IR instruction that it serves.
+    pub fn goal_of(&self, origin: Origin) -> Option<u32> {
+        match origin.node() {
+            Some(node) => self.graph.origin(node),
+            None => self.makers(origin).find_map(|(_, decision)| decision.origin),
+        }
+    }
+
+    /// That IR instruction as a noun: "the sum %add", "the call of @f".
+    pub fn noun_for(&self, origin: Origin) -> Option<String> {
+        self.goal_of(origin).map(|goal| self.journal.ir.gloss(goal).noun)
+    }
+
+    /// The stem of the mnemonic of a node's instruction.
+    pub fn mnemonic_of(&self, id: NodeId) -> String {
+        self.vocabulary().op(self.graph[id].op).name.split('.').next().unwrap_or_default().to_ascii_lowercase()
+    }
+
+    /// A node's instruction as a noun: "the `add` for %sum", "the call of @f".
+    pub fn instruction_for(&self, id: NodeId) -> String {
+        let (node, ir) = (&self.graph[id], &self.journal.ir);
+        match (node.op, self.graph.origin(id).filter(|_| node.block != FLOATING)) {
+            (op::CALL | op::TAIL_CALL, _) if self.graph[node.operands[1]].op == op::RELOCATION => {
+                format!("the call of {}", self.name_of(node.operands[1]))
+            }
+            (op::CALL | op::TAIL_CALL, _) => "the call".to_owned(),
+            (op::RET, _) => "the return".to_owned(),
+            (op, _) if !op::is_instruction(op) => "the code below".to_owned(),
+            (_, Some(goal)) if node.ty == Ty::MEMORY || ir.result(goal).is_empty() => ir.gloss(goal).noun,
+            (_, Some(goal)) => format!("the `{}` for {}", self.mnemonic_of(id), ir.result(goal)),
+            (_, None) => format!("the `{}` below", self.mnemonic_of(id)),
+        }
+    }
+
+    /// The register in which a call is told how many arguments are in vector registers, if it is.
+    pub(crate) fn count_register(&self, call: NodeId) -> Option<Reg> {
+        let node = Some(&self.graph[call]).filter(|node| matches!(node.op, op::CALL | op::TAIL_CALL))?;
+        self.graph.calls.get(node.payload as usize).filter(|site| site.counts_vectors)?.arguments.last().copied()
+    }
+
+    /// Why a constant, an address or a step towards one is made, given the instruction or the parameter that takes it.
+    pub fn constant_purpose(&self, id: NodeId, user: NodeId) -> String {
+        let (graph, ir, lineage) = (self.graph, &self.journal.ir, &self.journal.lineage);
+        let outer = |&node: &NodeId| {
+            let decision = graph.source(lineage.first_form(node)).decision?;
+            self.journal.decisions[decision.0 as usize]
+                .subject
+                .filter(|&whole| graph[whole].block == FLOATING && whole < node)
+        };
+        let mut wholes = std::iter::successors(Some(id), outer);
+        let name = wholes.find_map(|node| self.known_name(node, MAX_DEPTH)).unwrap_or_else(|| "a constant".to_owned());
+        let first = &graph[lineage.first_form(id)];
+        let what = match first.op {
+            op::SYMBOL | op::FRAME | op::THREAD_LOCAL => format!("the address of {name}"),
+            _ if graph.is_constant(lineage.first_form(id)) && first.op == op::CONST && first.ty.is_vector() => {
+                format!("{name} in every lane")
+            }
+            _ => name,
+        };
+        let goal = graph.origin(user);
+        if first.op == op::LOAD && graph[lineage.first_form(first.operands[1])].op == op::FRAME {
+            let need = goal.map_or_else(|| self.instruction_for(user), |goal| ir.gloss(goal).noun);
+            return format!(
+                "The calling convention passes {what} on the stack, so it is loaded from there for {need}."
+            );
+        }
+        match graph[user].op {
+            op::PARAM if goal.is_some_and(|goal| ir.is_loop_variable(goal)) => {
+                format!(
+                    "The loop variable {} starts as {what}, so its register is set on the way in.",
+                    self.name_of(user)
+                )
+            }
+            op::PARAM => {
+                let place = goal.and_then(|goal| ir.block(ir.block_of(goal))).unwrap_or("the next block".to_owned());
+                format!(
+                    "{} is {what} when {place} is reached from here, so its register is set first.",
+                    self.name_of(user)
+                )
+            }
+            op::RET => format!("The function returns {what}, which its caller expects in a register."),
+            _ if self.count_register(user).is_some() && graph[user].operands.last() == Some(&id) => {
+                let call = self.instruction_for(user);
+                format!("{call} has variable arguments, and must be told that {what} of them are in vector registers.")
+            }
+            op::CALL | op::TAIL_CALL => {
+                format!("By the calling convention, {} takes {what} in a register.", self.instruction_for(user))
+            }
+            _ => {
+                let aim = goal.map(|goal| ir.gloss(goal).goal).unwrap_or_else(|| self.instruction_for(user));
+                format!("{aim} needs {what} in a register, for the `{}` to read.", self.mnemonic_of(user))
+            }
+        }
+    }
+
+    /// The IR's name for an instruction's value, or else its mnemonic and the IR value that it is a step towards.
+    pub fn phrase_for(&self, id: NodeId) -> String {
+        if let Some(name) = self.written_name(id) {
+            return name.to_owned();
+        }
+        let goal = self.graph.origin(id).and_then(|origin| self.journal.names.of_result(origin));
+        ["the `", &self.mnemonic_of(id), "`", goal.map_or("", |_| " for "), goal.unwrap_or_default()].concat()
+    }
+}

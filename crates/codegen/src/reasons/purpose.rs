@@ -1,0 +1,122 @@
+//! The purpose of a selected instruction: what it does for its IR instruction, and what needs that.
+
+use super::compose::{Composer, Level};
+use super::remarks::{MAX_LENGTH, Rank, Remark};
+use super::{Label, listed};
+use crate::graph::{FLOATING, op};
+use whyasm_ir::InstKind;
+use whyasm_rules::Ty;
+
+/// How many values deep a step may refer to others.
+const NAME_DEPTH: u32 = 3;
+
+impl Composer<'_> {
+    /// Ways to say what a selected instruction does for an IR instruction, the fullest first.
+    pub(super) fn purposes(&self, goal: u32, levels: &[Level], remarks: &mut Vec<Remark>) -> Vec<String> {
+        let (cx, gloss) = (self.cx, self.cx.journal.ir.gloss(goal));
+        let (ir, own) = (&cx.journal.ir, &levels[0]);
+        let (node, is_alone) = (own.forms[0], self.sizes.get(&goal).is_none_or(|&size| size == 1));
+        let needs = [2, 1].map(|most| ir.need_for(goal, most).map(|need| format!(" for {need}")).unwrap_or_default());
+        let role = match cx.journal.lineage.label(node) {
+            Some(Label::Part(role)) => Some(role),
+            _ => None,
+        };
+        let is_flags = cx.graph[node].ty == Ty::FLAGS && role.is_none();
+        let is_whole = |level: &Level| self.is_whole(goal, level, is_alone);
+        let test = ir.test(ir.kind(goal)).filter(|_| is_flags && levels.iter().take(2).any(is_whole));
+        let is_control =
+            matches!(cx.graph[node].op, op::CALL | op::TAIL_CALL | op::RET) || ir.kind(goal).is_terminator();
+        let (start, step) = match test {
+            Some(test) => (format!("tests {test}, which is {},", ir.result(goal)), None),
+            None if is_whole(own) && role.is_none() && (is_alone || is_control) => (gloss.deed.clone(), None),
+            None if is_whole(own) && is_alone => (gloss.deed.clone(), self.step(levels)),
+            None if is_whole(own) => (format!("finishes {}", gloss.goal), self.step(levels)),
+            None => (format!("part of {}", gloss.goal), self.step(levels)),
+        };
+        if ir.moves_variable(goal) {
+            let remark = "The IR keeps this variable in memory, and a back end does not move it to a register.";
+            remarks.push((Rank::Strategy, 0, remark.to_owned()));
+        }
+        remarks.extend(self.taken_in(goal, own));
+        let aim = ir
+            .destination(goal)
+            .filter(|end| ir.with_lines(end) == *end)
+            .map(|end| format!("{}, on the way to {end}", needs[1]));
+        let step = step.map(|step| format!(": it {step}")).unwrap_or_default();
+        let ends = aim
+            .filter(|_| step.is_empty() && ir.users(goal).len() == 1)
+            .into_iter()
+            .chain(needs)
+            .filter(|_| !start.starts_with("part"));
+        let fuller = ends.map(|end| format!("{start}{end}{step}"));
+        let start = start.trim_end_matches(',');
+        fuller.chain([format!("{start}{step}"), format!("part of {}{step}", gloss.noun)]).collect()
+    }
+
+    /// Whether a value is all that an IR instruction asks for.
+    fn is_whole(&self, goal: u32, level: &Level, is_alone: bool) -> bool {
+        let (cx, first) = (self.cx, level.forms[level.forms.len() - 1]);
+        let is_built = cx.graph.source(first).copy_of.is_none()
+            && level.within.is_none_or(|index| self.decision(index).subject.is_none());
+        let is_result = cx.written_name(first).is_some_and(|name| Some(name) == cx.journal.names.of_result(goal));
+        is_built
+            && match (cx.journal.ir.kind(goal), cx.graph[first].op) {
+                (InstKind::Store { .. }, op::STORE) | (InstKind::Ret(_), op::RET) => true,
+                (InstKind::CondBr(..), op::BRANCH) | (InstKind::Atomic(_), op::ATOMIC) => true,
+                (InstKind::Call(_) | InstKind::Invoke { .. }, op::CALL | op::TAIL_CALL) => true,
+                (InstKind::Call(_) | InstKind::Atomic(_), _) if is_alone => true,
+                _ => is_result,
+            }
+    }
+
+    /// What an instruction adds to its sequence, as a verb and its object.
+    pub(super) fn step(&self, levels: &[Level]) -> Option<String> {
+        let (cx, own) = (self.cx, &levels[0]);
+        let role_of = |level: &Level| match cx.journal.lineage.label(level.forms[0]) {
+            Some(Label::Part(role)) => Some(role.clone()),
+            _ => None,
+        };
+        if cx.graph[own.forms[0]].ty == Ty::FLAGS
+            && let Some(role) = levels.iter().take(2).find_map(role_of).filter(|role| role.starts_with("whether"))
+        {
+            return Some(format!("tests {role}"));
+        }
+        let plain = own.forms.iter().copied().find(|&form| !op::is_selected(cx.graph[form].op));
+        let verb = match plain.map(|form| cx.graph[form].op) {
+            Some(op::LOAD) => "loads",
+            Some(op::STORE) => "stores",
+            _ => "gives",
+        };
+        let stored = || plain.filter(|_| verb == "stores").map(|store| cx.name_of(cx.graph[store].operands[2]));
+        // The IR's own form of the value has been given already.
+        let rewritten = own
+            .forms
+            .iter()
+            .filter(|&&form| levels.len() > 1 || own.forms.last() != Some(&form) || cx.written_name(form).is_none());
+        let formula = || rewritten.clone().find_map(|&form| cx.formula(form, NAME_DEPTH));
+        let what = |level: &Level| role_of(level).or_else(|| cx.piece(level.forms[0], NAME_DEPTH));
+        let direct = role_of(own).or_else(stored).or_else(|| what(own));
+        let towards = levels[1..].iter().find_map(what);
+        match (direct, formula(), towards) {
+            (Some(what), ..) | (None, Some(what), None) => Some(format!("{verb} {what}")),
+            (None, Some(formula), Some(aim)) if formula.len() + aim.len() < MAX_LENGTH / 2 => {
+                Some(format!("{verb} {formula}, on the way to {aim}"))
+            }
+            (None, _, aim) => aim.map(|aim| format!("is a step towards {aim}")),
+        }
+    }
+
+    /// Says which other IR instructions an instruction does the work of.
+    fn taken_in(&self, goal: u32, level: &Level) -> Option<Remark> {
+        let cx = self.cx;
+        let is_silent = |&&index: &&u32| self.words(index).is_none_or(|words| words.remark.is_none());
+        let covered = level.decisions.iter().filter(is_silent).flat_map(|&index| &self.decision(index).covered);
+        let named = covered.filter(|&&node| cx.written_name(node).is_some() && cx.graph[node].block != FLOATING);
+        let mut others: Vec<u32> =
+            named.filter_map(|&node| cx.graph.origin(node)).filter(|&other| other != goal).collect();
+        others.sort_unstable();
+        others.dedup();
+        let goals: Vec<String> = others.into_iter().take(2).map(|other| cx.journal.ir.gloss(other).goal).collect();
+        (!goals.is_empty()).then(|| (Rank::Strategy, u32::MAX, format!("It takes in {} too.", listed(goals, 2))))
+    }
+}
