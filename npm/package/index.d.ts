@@ -45,8 +45,15 @@ export interface Request {
   rules?: string | null;
   /** A switch, a RUN line or a rule that does not apply to this text and target gets a note, and not an error. */
   lenient?: boolean;
-  /** It implies `explain`, and only the function that it concerns is lowered. `at` is a byte of an IR instruction. */
-  question?: { stages: { function: string } } | { why_not: { rule: string; at: number } } | null;
+  /**
+   * It implies `explain`. But for an inquiry, only the function that it concerns is lowered. `at` is a byte of an IR
+   * instruction. An inquiry's `name` is a mnemonic or a rule's ID, and it is asked of `at`, or `function`, or all.
+   */
+  question?:
+    | { stages: { function: string } }
+    | { why_not: { rule: string; at: number } }
+    | { inquiry: { name: string; function?: string | null; at?: number | null } }
+    | null;
 }
 
 export interface Report {
@@ -79,6 +86,7 @@ export interface Report {
   /** The answers to a `question`. */
   stages?: Stage[];
   why_not?: WhyNot;
+  inquiry?: Inquiry;
   /** In source order. */
   diagnostics: Diagnostic[];
   /** The IDs of presets that get past an error about the target. */
@@ -125,11 +133,19 @@ export interface Instruction {
   line: number;
   /** What the mnemonic does. */
   description: string;
+  /** Why it is there: its purpose in this function, and then the reason for its form. At most 240 characters. */
+  why: string;
+  /** That purpose in a few words. Neighbours that have the same are one run. */
+  caption: string;
   origins: Span[];
   /** The index of the decision that made it. */
   made_by: number | null;
   /** Indices of all decisions behind it, in the order they were taken. */
   decisions: number[];
+  /** Those that lead from the IR down to this line, in that order, less any that a later one undid. */
+  story: number[];
+  /** Those that did not fire, where a reader might have expected them to. */
+  near_misses: number[];
   picture?: number;
 }
 
@@ -141,10 +157,14 @@ export interface Decision {
   rule: number;
   stage: string;
   outcome: Outcome;
+  /** For a written rule that fired, this is in the rules' notation. */
   reason: string;
+  /** What it says of this function; absent if that is only its rule's `sentence`. */
+  said?: string;
   /** In the order they were tried. In a rejection the last one failed. */
   guards: Guard[];
   origins: Span[];
+  /** Lines that read like IR and assembly; either may be empty. */
   before: string;
   after: string;
   picture?: number;
@@ -162,6 +182,8 @@ export interface Rule {
   sentence: string;
   /** Its counterpart in LLVM. */
   llvm: string | null;
+  /** Where that can be read. */
+  llvm_url?: string;
   /** A required rule cannot be switched off. */
   required: boolean;
   on_by_default: boolean;
@@ -182,6 +204,38 @@ export interface WhyNot {
   reason: string;
   guards: Guard[];
   code: string;
+}
+
+export interface Inquiry {
+  /**
+   * The instruction is `present`; the target has `lacked` it; its rules were `stopped`; it has a row but `no_rule`; it is
+   * `foreign`, of another family; the name is `unknown`; or it is a `rule`'s.
+   */
+  standing: "present" | "lacked" | "stopped" | "no_rule" | "foreign" | "unknown" | "rule";
+  answer: string;
+  /** What the instruction does. */
+  description: string;
+  /** The IR instruction that it was asked of. */
+  at: Span | null;
+  /** Indices into `instructions`: where it is, or else another form of it, or else where it is in other code. */
+  found: number[];
+  /** The rules that can make it, nearest first. Empty if it is there. */
+  candidates: Candidate[];
+  /** The IDs of the presets on which it is there, or else a feature with which it is. */
+  targets: string[];
+  feature: string | null;
+  /** The text of a rule to start from. It never fires as it stands. */
+  skeleton: string | null;
+  /** Names like an unknown one. */
+  similar: string[];
+}
+
+/** A rule, at the place where it came nearest. */
+export interface Candidate extends WhyNot {
+  rule: Rule;
+  origin: Span | null;
+  /** Not null if it builds only this operation, of which another rule makes the instruction. */
+  by_way_of: string | null;
 }
 
 /** `zeros`, `ones` and the offsets have 64 bits in the JSON text, and JavaScript rounds those past 2^53. */

@@ -102,6 +102,12 @@ impl Answer {
         }
     }
 
+    /// Its line of the assembly, without padding or a comment.
+    pub fn text(&self, subject: Subject) -> String {
+        let line = self.report.assembly.lines().nth(self.line(subject) as usize).unwrap_or_default();
+        line.split_whitespace().take_while(|word| *word != self.report.comment_mark).collect::<Vec<_>>().join(" ")
+    }
+
     pub fn decisions(&self, subject: Subject) -> &[u32] {
         match subject {
             Subject::Function(index) => &self.report.functions[index].decisions,

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 use whyasm_core::{
-    Example, Feature, Input, Parameter, Preset, Report, Request, RuleInfo, StageCode, Trace, Verdict, WhyNot,
+    Example, Feature, Input, Inquiry, Parameter, Preset, Report, Request, RuleInfo, StageCode, Trace, Verdict, WhyNot,
 };
 use whyasm_lessons::{Claim, Lesson, Progress};
 use whyasm_views::diff::Line;
@@ -34,6 +34,8 @@ pub enum Query {
     /// A rule's ID, and a byte of an IR instruction.
     WhyNot(String, u32),
     Remedies(String, u32),
+    /// A mnemonic, the name of a function, and a byte of one of its instructions if it is asked only of that.
+    Inquiry(String, Option<String>, Option<u32>),
     /// Of the family with this name, and of the request.
     Rules(String),
     /// Of the rule with this ID.
@@ -60,6 +62,7 @@ pub enum Reply {
     Comparison(Comparison),
     WhyNot(Option<WhyNot>),
     Remedies(Vec<Remedy>),
+    Inquiry(Option<Box<Inquiry>>),
     Rules(Vec<RuleInfo>),
     Example(Option<Box<Request>>),
     /// The number of instructions without the switches, and the difference.

@@ -48,6 +48,9 @@ pub fn carry_out(job: &str) -> Vec<String> {
         Query::Comparison(targets) => Reply::Comparison(whyasm_views::compare(&request, &targets)),
         Query::WhyNot(rule, at) => Reply::WhyNot(ask(Question::WhyNot { rule, at }).why_not),
         Query::Remedies(rule, at) => Reply::Remedies(whyasm_views::remedies(&request, &rule, at)),
+        Query::Inquiry(name, function, at) => {
+            Reply::Inquiry(ask(Question::Inquiry { name, function, at }).inquiry.map(Box::new))
+        }
         Query::Rules(family) => Reply::Rules(whyasm_core::rules_with_own(&family, request.rules.as_deref())),
         Query::Example(rule) => Reply::Example(whyasm_core::example_of(&rule).map(Box::new)),
         Query::WhatIf => {

@@ -70,6 +70,68 @@ test("why not names the first place where any rule fails, at any instruction", a
   await expect(card).toContainText(/rejected.*7 has 0 trailing zero bits/);
 });
 
+const PRODUCTS = `define <4 x i32> @lanes(<4 x i32> %a, <4 x i32> %b) {
+  %p = mul <4 x i32> %a, %b
+  ret <4 x i32> %p
+}
+define i32 @nine(i32 %x) {
+  %t = mul i32 %x, 9
+  ret i32 %t
+}
+`;
+
+/**
+ * @param {import("./playground.js").Playground} ui
+ * @param {string} name
+ */
+async function askAbout(ui, name) {
+  await ui.tab("Why not").click();
+  await ui.why.getByRole("searchbox").fill(name);
+  await ui.page.keyboard.press("Enter");
+  await ui.settled();
+  return ui.why.locator(".answer");
+}
+
+test("why not takes a mnemonic, names the missing feature, and leads to the instruction", async ({ ui, openElsewhere }) => {
+  await ui.paste(PRODUCTS);
+  await ui.target("SSE2").check();
+  const answer = await askAbout(ui, "PMULLD");
+  await expect(answer).toContainText("pmulld needs SSE4.1");
+  await expect(ui.why.getByRole("article").first()).toContainText(/rejected.*%p = mul <4 x i32>/);
+  await expect((await openElsewhere(await ui.share())).why.locator(".answer")).toContainText("pmulld needs SSE4.1");
+  await ui.why.getByRole("button", { name: "on x86 SSE4.1" }).click();
+  await expect(answer).toContainText("pmulld is in the code of @lanes");
+  await askAbout(ui, "lea");
+  await ui.why.getByRole("list", { name: "Where it is" }).getByRole("button", { name: "in @nine" }).click();
+  await expect(ui.chosen).toContainText("leal");
+});
+
+test("why not asks of the line that has the cursor, or of its whole function", async ({ ui }) => {
+  await ui.paste(PRODUCTS);
+  const answer = await askAbout(ui, "imul");
+  await ui.editor.locator(".cm-line", { hasText: "ret i32 %t" }).click();
+  await expect(answer).toContainText("not in the code for this line");
+  await ui.why.getByRole("button", { name: "Ask about the whole function" }).click();
+  await expect(answer).toContainText("not in the code of @nine");
+  await expect(ui.card("x86.mul.constant")).toContainText(/outranked.*%t = mul i32 %x, 9.*x86.mul.lea comes first/);
+});
+
+test("why not says what whyasm has no rule or row for, and starts a rule", async ({ ui }) => {
+  await ui.paste(PRODUCTS);
+  await expect(await askAbout(ui, "<b>pavg</b>")).toContainText("<b>pavg</b>");
+  const answer = await askAbout(ui, "pavg");
+  await expect(answer).toContainText("it needs a row");
+  await expect(ui.why.getByRole("button", { name: "Start a rule" })).toHaveCount(0);
+  await ui.why.getByRole("button", { name: "pavgb" }).click();
+  await expect(answer).toContainText("whyasm has no rule for pavgb");
+  await ui.why.getByRole("button", { name: "Start a rule for it" }).click();
+  await expect(ui.rules).toContainText("gives (PAVGB a b)");
+  await ui.settled();
+  await expect(ui.why.locator(".fault")).toHaveCount(0);
+  await ui.tab("Why not").click();
+  await expect(ui.card("my.pavgb")).toBeVisible();
+});
+
 test("the catalogue is searched, shows a rule's source, and opens its example", async ({ ui }) => {
   await ui.target("v66").check();
   await ui.tab("Rules").click();

@@ -274,7 +274,7 @@ fn nearest(processor: &str) -> (Generation, Fit) {
     known.or_else(|| relative().map(|row| (row.1, row.2))).unwrap_or((USUAL, unknown))
 }
 
-fn generation(flags: &Flags, function: Option<&Function>) -> Generation {
+pub(crate) fn generation(flags: &Flags, function: Option<&Function>) -> Generation {
     flags.cpu_of(function).map_or(USUAL, |cpu| nearest(cpu).0)
 }
 

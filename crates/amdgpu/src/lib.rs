@@ -37,6 +37,7 @@ mod reader;
 mod emulator;
 
 mod family;
+mod repertoire;
 
 pub use family::Amdgpu;
 

@@ -11,6 +11,7 @@ Examples:
   whyasm sum.ll --target avx2 --why           the assembly, with the reason for each instruction
   whyasm sum.ll -mtriple=i686-linux-gnu       llc's flags work too
   whyasm sum.ll --disable-rule x86.address    what the code would be without a rule
+  whyasm sum.ll --why-not pavgb               why an instruction is not in the code
   whyasm check sum.ll --target gfx1100        run the code beside its IR
   whyasm link sum.ll --target hexagon         a permalink that opens it in the page";
 
@@ -85,6 +86,12 @@ pub struct Options {
     /// Add each decision as a comment by the instruction that it concerns
     #[arg(long)]
     pub explain: bool,
+    /// Say why an instruction is not in the code, or what stops a rule, rather than print the assembly
+    #[arg(long, value_name = "MNEMONIC|ID")]
+    pub why_not: Option<String>,
+    /// Ask --why-not only of this line of the input, or of this function
+    #[arg(long, requires = "why_not", value_parser = place, value_name = "LINE|@FUNCTION")]
+    pub at: Option<Place>,
     /// Switch a rule off
     #[arg(long, value_name = "ID")]
     pub disable_rule: Vec<String>,
@@ -120,6 +127,19 @@ pub enum Command {
         #[arg(long, value_name = "FILE")]
         asm: Option<PathBuf>,
     },
+}
+
+#[derive(Clone)]
+pub enum Place {
+    /// Counted from 1.
+    Line(std::num::NonZeroUsize),
+    Function(String),
+}
+
+fn place(text: &str) -> Result<Place, &'static str> {
+    let line =
+        || text.parse().map(Place::Line).map_err(|_| "give the number of a line, or a function's name with its @");
+    text.strip_prefix('@').map_or_else(line, |name| Ok(Place::Function(name.to_owned())))
 }
 
 fn file_type(name: &str) -> Result<String, &'static str> {

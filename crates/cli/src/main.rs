@@ -4,6 +4,7 @@ mod arguments;
 mod help;
 mod link;
 mod render;
+mod why_not;
 
 use arguments::{Arguments, Command, Options};
 use clap::CommandFactory;
@@ -77,7 +78,8 @@ fn complain(diagnostics: &[Diagnostic], options: &Options, request: &Request) {
 }
 
 fn compile(options: &Options, as_json: bool) -> Result<u8, String> {
-    let request = Request { brief: !as_json && !options.why, ..request(options, as_json)? };
+    let mut request = Request { brief: !as_json && !options.why, ..request(options, as_json)? };
+    request.question = why_not::question(options, &request.source);
     let report = whyasm_core::compile(&request);
     complain(&report.diagnostics, options, &request);
     if let Some(target) = report.other_targets.first() {
@@ -92,6 +94,7 @@ fn compile(options: &Options, as_json: bool) -> Result<u8, String> {
     match (as_json, options.explain) {
         (true, _) => write(output, &render::json(&report))?,
         _ if report.bad_request => {}
+        _ if request.question.is_some() => write(output, &why_not::answer(options, &request.source, &report)?)?,
         _ if options.why => write(output, &render::with_reasons(&report))?,
         (_, true) => write(output, &render::explained(&report))?,
         _ => write(output, &report.assembly)?,

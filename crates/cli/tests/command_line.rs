@@ -286,3 +286,22 @@ fn the_explanation_has_the_decisions_of_the_full_report() {
         assert!(text.contains(&line), "{line}");
     }
 }
+
+#[test]
+fn why_not_takes_a_mnemonic_or_a_rule_and_a_place() {
+    let lacked = output(&["--why-not", "MOVDDUP"], pair());
+    assert!(
+        lacked.starts_with("`movddup` needs SSE3") && lacked.contains("It is there with --target sse4.1"),
+        "{lacked}"
+    );
+    assert!(lacked.contains(&format!("rejected {PAIR_SPLAT}: movddup needs SSE3\n  at line ")), "{lacked}");
+    assert!(output(&["--why-not", PAIR_SPLAT, "--target", "avx2"], pair()).contains(&format!("fired {PAIR_SPLAT}")));
+    assert!(output(&["--why-not", "addss", "--at", "2"], SUM).starts_with("`addss` is in the code for this line"));
+    assert!(output(&["--why-not", "addss", "--at", "3"], SUM).contains("It is elsewhere, in @sum"));
+    for nowhere in ["1", "99", "@other", "sum"] {
+        assert_eq!(run(&["--why-not", "addss", "--at", nowhere], SUM).status, 2, "{nowhere}");
+    }
+    let report: Report = serde_json::from_str(&output(&["--why-not", "pavgb", "--json"], SUM)).unwrap();
+    let skeleton = file("started.rules", &report.inquiry.unwrap().skeleton.unwrap());
+    assert_eq!(output(&["--rules", &skeleton], SUM), output(&[], SUM));
+}

@@ -8,15 +8,15 @@ use rustc_hash::FxHashMap;
 use std::rc::Rc;
 use whyasm_ir::{Diagnostic, DiagnosticKind};
 use whyasm_rules::picture::Picture;
-use whyasm_rules::{Attempt, Decision, DecisionId, Miss, NodeId, Outcome, PassRule, RuleId, Stage, Switches, Variant};
+use whyasm_rules::{Attempt, Decision, DecisionId, NodeId, Outcome, PassRule, RuleId, Stage, Stop, Switches, Variant};
 
 /// What a request asks beside the assembly.
 #[derive(Clone, Copy)]
 pub enum Question<'a> {
     /// The code after each pass.
     Stages,
-    /// About a rule, with its variants, and the IR instruction of this index.
-    WhyNot { rule: RuleId, variants: &'a [&'a Variant], origin: u32 },
+    /// About these variants, with those of a rule side by side, and the IR instruction of this index, or else all.
+    WhyNot { variants: &'a [&'a Variant], origin: Option<u32> },
 }
 
 /// What holds for every function of a request.
@@ -131,15 +131,15 @@ pub struct Journal<'a> {
     pub(crate) divergent_branches: FxHashMap<u32, bool>,
     /// Those of the function as a whole.
     pub(crate) pictures: Vec<Rc<Picture>>,
-    /// The answer so far to the question "why not?", and the node that it concerns.
-    pub(crate) closest_miss: Option<(Miss, NodeId)>,
+    /// For each rule, the answer so far to the question "why not?", and the node that it concerns.
+    pub(crate) closest_misses: Vec<(Stop, NodeId)>,
 }
 
 impl<'a> Journal<'a> {
     pub(crate) fn new(settings: Settings<'a>, ir: Ir<'a>) -> Self {
-        let (failure, decisions, names, lineage, divergent_branches, pictures, closest_miss) = Default::default();
+        let (failure, decisions, names, lineage, divergent_branches, pictures, closest_misses) = Default::default();
         let stage = Stage::Build;
-        Self { settings, stage, failure, decisions, names, ir, lineage, divergent_branches, pictures, closest_miss }
+        Self { settings, stage, failure, decisions, names, ir, lineage, divergent_branches, pictures, closest_misses }
     }
 
     /// `origin` is the index of the IR instruction that is being lowered.

@@ -1,7 +1,7 @@
 //! Reads the code within a pasted text, and gives places in the text as it was pasted.
 
 use crate::families::{FAMILIES, LANGUAGES, reader_of};
-use crate::{Language, Question, Report, Request};
+use crate::{Inquiry, Language, Question, Report, Request};
 use whyasm_ir::{Diagnostic, DiagnosticKind, Span};
 use whyasm_pasted::{Cleaned, advice, clean};
 
@@ -25,6 +25,9 @@ impl Reading for Report {
         self.functions.iter_mut().map(|function| &mut function.span).for_each(as_pasted);
         self.instructions.iter_mut().flat_map(|instruction| &mut instruction.origins).for_each(as_pasted);
         self.decisions.iter_mut().flat_map(|decision| &mut decision.origins).for_each(as_pasted);
+        if let Some(Inquiry { at, candidates, .. }) = &mut self.inquiry {
+            candidates.iter_mut().flat_map(|candidate| &mut candidate.origin).chain(at).for_each(as_pasted);
+        }
     }
 }
 
@@ -65,7 +68,7 @@ pub(crate) fn line_starts(pasted: &str, cleaned: Option<&Cleaned>) -> Vec<u32> {
 
 fn request_within(cleaned: &Cleaned, pasted: &Request) -> Request {
     let mut question = pasted.question.clone();
-    if let Some(Question::WhyNot { at, .. }) = &mut question {
+    if let Some(Question::WhyNot { at, .. } | Question::Inquiry { at: Some(at), .. }) = &mut question {
         *at = cleaned.in_code(*at);
     }
     Request { source: cleaned.text().to_owned(), question, ..pasted.clone() }

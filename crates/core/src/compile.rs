@@ -3,6 +3,7 @@
 use crate::blame::Blame;
 use crate::choice::Choice;
 use crate::families::BackEnds;
+use crate::inquiry::inquire;
 use crate::promises::Review;
 use crate::recorder::Recorder;
 use crate::rulebook::configure;
@@ -17,21 +18,35 @@ use whyasm_ir::{Diagnostic, Module, Symbol, SymbolId};
 
 /// Lowers what can be lowered, and says what could not. The same request always gives the same report.
 pub fn compile(request: &Request) -> Report {
-    compile_with(&BackEnds::all(), request)
+    let back_ends = BackEnds::all();
+    compile_with(&back_ends, request, |request, line_starts| {
+        let Some(Question::Inquiry { name, function, at }) = &request.question else {
+            return with_lines(&back_ends, request, line_starts);
+        };
+        let explained = Request { explain: true, brief: false, question: None, ..request.clone() };
+        let report = with_lines(&back_ends, &explained, line_starts);
+        Report { inquiry: inquire(&explained, line_starts, &report, (name, function.as_deref(), *at)), ..report }
+    })
 }
 
-/// The same report, or nothing if it takes the back end of another family than the first. A program that calls only
-/// this links no other.
+/// The same report, or nothing if it takes the back end of another family than the first, as an inquiry may. A program
+/// that calls only this links no other.
 pub fn compile_for_first_family(request: &Request) -> Option<Report> {
-    BackEnds::with_first(|back_ends| compile_with(back_ends, request))
+    if let Some(Question::Inquiry { .. }) = request.question {
+        return None;
+    }
+    BackEnds::with_first(|back_ends| {
+        compile_with(back_ends, request, |request, line_starts| with_lines(back_ends, request, line_starts))
+    })
 }
 
-fn compile_with(back_ends: &BackEnds, request: &Request) -> Report {
+/// `answer` takes the request for the code within the text, and where the text's lines start in that.
+fn compile_with(back_ends: &BackEnds, request: &Request, answer: impl Fn(&Request, &[u32]) -> Report) -> Report {
     let pasted = &request.source;
     cleanup::read(request, |request, cleaned| {
         let has_reasons = request.explain && !request.brief || request.question.is_some();
         let line_starts = if has_reasons { cleanup::line_starts(pasted, cleaned) } else { Vec::new() };
-        let mut report = with_lines(back_ends, request, &line_starts);
+        let mut report = answer(request, &line_starts);
         elsewhere::name_takers(request, &mut report, |request| as_written(back_ends, request));
         report
     })
@@ -65,7 +80,7 @@ pub fn read(request: &Request) -> Report {
 }
 
 /// Reads the module, and settles its target.
-fn choose(request: &Request, report: &mut Report) -> Result<(Module, Choice), Diagnostic> {
+pub(crate) fn choose(request: &Request, report: &mut Report) -> Result<(Module, Choice), Diagnostic> {
     let choice = Choice::of_request(request).inspect_err(|_| report.bad_request = true)?;
     report.language = request.language();
     run_line::offer(request, report)?;
@@ -98,7 +113,7 @@ fn fill(back_ends: &BackEnds, request: &Request, line_starts: &[u32], report: &m
             let origin = functions().find_map(|function| question::instruction_at(function?.body.as_ref()?, *at));
             let (Some(rule), Some(origin)) = (rulebook.set.find(rule), origin) else { return Ok(()) };
             variants = rulebook.set.variants_of(rule);
-            Some(Asked::WhyNot { rule, variants: &variants, origin })
+            Some(Asked::WhyNot { variants: &variants, origin: Some(origin) })
         }
         stages => stages.as_ref().map(|_| Asked::Stages),
     };
@@ -181,9 +196,9 @@ impl Outcomes for Taker<'_> {
     }
 
     fn take(&mut self, definition: Definition, outcome: Result<Lowered, Box<Refusal>>) {
-        let Self { report, recorder, blame, settings, source, .. } = self;
+        let Self { report, recorder, blame, settings, source, question } = self;
         match outcome {
-            Ok(lowered) => add_function(report, recorder, *settings, source, definition, lowered),
+            Ok(lowered) => add_function(report, recorder, (*settings, *question), source, definition, lowered),
             Err(mut refusal) => {
                 report.rule_fault = report.rule_fault.take().or_else(|| blame.rule_fault(definition, &mut refusal));
                 let span = refusal.fault.span;
@@ -199,24 +214,26 @@ impl Outcomes for Taker<'_> {
 fn add_function(
     report: &mut Report,
     recorder: &mut Recorder,
-    settings: Settings,
+    (settings, question): (Settings, Option<&Question>),
     source: &str,
     definition: Definition,
     mut lowered: Lowered,
 ) {
-    let (stages, miss) = (std::mem::take(&mut lowered.explanation.stages), lowered.explanation.closest_miss.take());
+    let (stages, miss) = (std::mem::take(&mut lowered.explanation.stages), lowered.explanation.closest_misses.pop());
     recorder.function(report, definition, lowered);
     let (insts, name) = (&definition.body.insts, definition.symbol.span.start as usize);
-    match settings.question {
-        Some(Asked::Stages) => {
+    match question {
+        Some(Question::Stages { .. }) => {
             let start = source[..name].rfind("define").unwrap_or(name);
             let end = insts.last().map_or(name, |last| last.span.end as usize);
             report.stages = question::stages(report, &format!("{}\n}}\n", &source[start..end]), stages);
         }
-        Some(Asked::WhyNot { rule, origin, .. }) => {
-            let (rule, instruction) = (settings.rulebook.set.rule(rule), insts[origin as usize].span);
-            report.why_not = Some(question::why_not(report, rule, instruction, miss));
+        Some(Question::WhyNot { rule, at }) => {
+            let (set, miss) = (&settings.rulebook.set, miss.map(|(stop, code)| (stop.miss, code)));
+            let asked = set.find(rule).zip(question::instruction_at(definition.body, *at));
+            report.why_not =
+                asked.map(|(rule, at)| question::why_not(report, set.rule(rule), insts[at as usize].span, miss));
         }
-        None => {}
+        _ => {}
     }
 }

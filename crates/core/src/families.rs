@@ -2,7 +2,7 @@
 
 use crate::Language;
 use std::cell::Cell;
-use whyasm_family::{BackEnd, Emulation, Family, Notation, OwnLanguage, fault};
+use whyasm_family::{BackEnd, Emulation, Family, Notation, OwnLanguage, Repertoire, fault};
 use whyasm_ir::Diagnostic;
 use whyasm_pasted::Languages;
 
@@ -11,6 +11,7 @@ macro_rules! list {
     ($($family:path),*) => {
         pub(crate) const FAMILIES: &[&dyn Family] = &[$(&$family),*];
         pub(crate) const NOTATIONS: &[&dyn Notation] = &[$(&$family),*];
+        pub(crate) const REPERTOIRES: &[&dyn Repertoire] = &[$(&$family),*];
         const BACK_ENDS: &[&dyn BackEnd] = &[$(&$family),*];
         const EMULATIONS: &[&dyn Emulation] = &[$(&$family),*];
 
@@ -88,4 +89,29 @@ pub fn families() -> Vec<FamilyInfo> {
 /// The family that reads a language other than IR.
 pub(crate) fn reader_of(language: Language) -> Option<(&'static dyn Family, &'static OwnLanguage)> {
     FAMILIES.iter().find_map(|&family| Some((family, family.own_language().filter(|own| own.language == language)?)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use whyasm_family::Maker;
+    use whyasm_rules::Product;
+
+    #[test]
+    fn each_maker_is_a_pass_rule_or_is_used_by_a_written_one() {
+        for (back_end, repertoire) in BACK_ENDS.iter().zip(REPERTOIRES) {
+            let set = &back_end.rulebook().as_ref().unwrap().set;
+            let products: Vec<_> = set.all_variants().flat_map(|variant| variant.products(&set.vocabulary)).collect();
+            for (maker, rows) in repertoire.makers() {
+                let exists = match maker {
+                    Maker::Function(name) => products.contains(&Product::Call(name)),
+                    Maker::Operation(op) => products.contains(&Product::Operation(op)),
+                    Maker::Rule(id) | Maker::Intrinsic(id, _) => {
+                        set.find(id).is_some_and(|id| set.rule(id).source.is_none())
+                    }
+                };
+                assert!(exists && !rows.is_empty(), "{}: {maker:?}", back_end.name());
+            }
+        }
+    }
 }

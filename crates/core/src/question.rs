@@ -1,7 +1,7 @@
-//! What a request can ask beside the assembly. Only the function that the question concerns is lowered.
+//! What a request can ask beside the assembly. But for an inquiry, only the function that it concerns is lowered.
 
 use crate::recorder::guards;
-use crate::{Guard, Outcome, Report};
+use crate::{Decision, Guard, Outcome, Report};
 use serde::{Deserialize, Serialize};
 use whyasm_codegen::snapshot::Snapshot;
 use whyasm_ir::{Body, Span, Symbol};
@@ -14,6 +14,15 @@ pub enum Question {
     Stages { function: String },
     /// What stops a rule at the IR instruction that holds this byte of the text.
     WhyNot { rule: String, at: u32 },
+    /// Why the instruction with this mnemonic is not there, or what stops the rule with this ID. It is asked of the IR
+    /// instruction that holds the byte `at`, or else of the function, or else of all.
+    Inquiry {
+        name: String,
+        #[serde(default)]
+        function: Option<String>,
+        #[serde(default)]
+        at: Option<u32>,
+    },
 }
 
 /// A function after one stage of the pipeline.
@@ -50,11 +59,45 @@ pub struct WhyNot {
     pub code: String,
 }
 
+impl Reach {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Untried => "not tried",
+            Self::Unmatched => "no match",
+            Self::Decided(outcome) => outcome.name(),
+        }
+    }
+}
+
+impl WhyNot {
+    pub(crate) fn untried(reason: String) -> Self {
+        Self { reach: Reach::Untried, reason, guards: Vec::new(), code: String::new() }
+    }
+
+    pub(crate) fn of_decision(decision: &Decision) -> Self {
+        let (reason, guards, code) = (decision.reason.clone(), decision.guards.clone(), decision.before.clone());
+        Self { reach: Reach::Decided(decision.outcome), reason, guards, code }
+    }
+
+    pub(crate) fn of_miss(Miss { obstacle, reason, guards: tried, .. }: Miss, code: String) -> Self {
+        let reach = match obstacle {
+            Obstacle::Pattern => Reach::Unmatched,
+            Obstacle::EarlierRule => Reach::Untried,
+            Obstacle::Guard => Reach::Decided(Outcome::Rejected),
+            Obstacle::Passed(whyasm_rules::Outcome::Off) => Reach::Decided(Outcome::Off),
+            Obstacle::Passed(whyasm_rules::Outcome::Outranked(_)) => Reach::Decided(Outcome::Outranked),
+            Obstacle::Passed(_) => Reach::Decided(Outcome::Fired),
+        };
+        Self { reach, reason, guards: guards(tried), code }
+    }
+}
+
 impl Question {
     pub(crate) fn concerns(&self, symbol: &Symbol, body: &Body) -> bool {
         match self {
             Self::Stages { function } => symbol.name == *function,
             Self::WhyNot { at, .. } => instruction_at(body, *at).is_some(),
+            Self::Inquiry { .. } => true,
         }
     }
 }
@@ -85,20 +128,14 @@ pub(crate) fn stages(report: &Report, written: &str, snapshots: Vec<Snapshot>) -
 
 /// A decision of the rule's is the answer if there is one, and otherwise the closest miss.
 pub(crate) fn why_not(report: &Report, rule: &Rule, instruction: Span, miss: Option<(Miss, String)>) -> WhyNot {
-    let id = |decision: &crate::Decision| report.rules[decision.rule as usize].id.as_str();
+    let id = |decision: &Decision| report.rules[decision.rule as usize].id.as_str();
     let here = || report.decisions.iter().filter(|decision| decision.origins.contains(&instruction));
     let own = here().rev().filter(|decision| id(decision) == rule.id);
     if let Some(decision) = own.max_by_key(|decision| (decision.outcome.nearness(), decision.guards.len())) {
-        let (reason, guards, code) = (decision.reason.clone(), decision.guards.clone(), decision.before.clone());
-        return WhyNot { reach: Reach::Decided(decision.outcome), reason, guards, code };
+        return WhyNot::of_decision(decision);
     }
-    if let Some((Miss { obstacle, reason, guards: tried, .. }, code)) = miss {
-        let reach = match obstacle {
-            Obstacle::Pattern => Reach::Unmatched,
-            Obstacle::EarlierRule => Reach::Untried,
-            Obstacle::Guard => Reach::Decided(Outcome::Rejected),
-        };
-        return WhyNot { reach, reason, guards: guards(tried), code };
+    if let Some((miss, code)) = miss {
+        return WhyNot::of_miss(miss, code);
     }
     let mut fired: Vec<_> = here().filter(|decision| decision.outcome == Outcome::Fired).map(id).collect();
     fired.dedup();
@@ -111,5 +148,5 @@ pub(crate) fn why_not(report: &Report, rule: &Rule, instruction: Span, miss: Opt
         [] => "; the instruction is unused, or was taken in by a rule for another".to_owned(),
         _ => format!("; what fired on it was {}", fired.join(", ")),
     };
-    WhyNot { reach: Reach::Untried, reason: reason + &instead, guards: Vec::new(), code: String::new() }
+    WhyNot::untried(reason + &instead)
 }

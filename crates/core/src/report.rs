@@ -1,6 +1,6 @@
 //! What the engine answers.
 
-use crate::{Feature, Language, Picture, StageCode, WhyNot};
+use crate::{Feature, Inquiry, Language, Picture, StageCode, WhyNot};
 use serde::{Deserialize, Serialize};
 use whyasm_ir::{Diagnostic, Span};
 
@@ -57,6 +57,8 @@ pub struct Report {
     pub stages: Vec<StageCode>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub why_not: Option<WhyNot>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub inquiry: Option<Inquiry>,
     /// In source order.
     pub diagnostics: Vec<Diagnostic>,
     /// The IDs of presets that get past an error about the target: the nearest to a processor that whyasm lacks, or

@@ -32,6 +32,9 @@ pub struct Scene {
     /// The rule that "why not" is asked about, and a byte of the IR instruction.
     pub asked_rule: Option<String>,
     pub asked_at: Option<u32>,
+    /// The mnemonic that it is asked about instead.
+    #[serde(skip_serializing_if = "is_default")]
+    pub asked_mnemonic: Option<String>,
     /// Another compiler's assembly, to be checked against the IR.
     pub other_assembly: Option<String>,
     /// What a run starts from, and whether it is of the other assembly.

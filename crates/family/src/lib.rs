@@ -1,15 +1,18 @@
-//! What a family of targets tells the rest of whyasm. A family is a crate with one type that has the four traits here.
+//! What a family of targets tells the rest of whyasm. A family is a crate with one type that has the five traits here.
 //!
-//! They are four so that a program links only those that it calls: the page knows every family's [`Notation`] and
-//! nothing else, and the engine that it starts on has every [`Family`], but one [`BackEnd`] and no [`Emulation`].
+//! They are five so that a program links only those that it calls: the page knows every family's [`Notation`] and
+//! nothing else, and the engine that it starts on has every [`Family`], but one [`BackEnd`] and no [`Emulation`] or
+//! [`Repertoire`].
 
 mod flags;
 mod module;
 mod offers;
+mod repertoire;
 
 pub use flags::{Fit, Flags};
 pub use module::{definitions, fault, has_vector, note};
 pub use offers::{Feature, Machine, OwnLanguage, PresetRow, Showcase, preset};
+pub use repertoire::{Maker, Mnemonic, Repertoire};
 
 use whyasm_codegen::journal::Settings;
 use whyasm_codegen::pipeline::Pipeline;

@@ -5,7 +5,7 @@ use crate::expression::ROOT;
 use crate::matcher::spell;
 use crate::pattern::{Pattern, Payload, Shape};
 use crate::rule::Step;
-use crate::{Bindings, GuardTrace, Host, Kind, NodeId, Variant, Verdict};
+use crate::{Bindings, GuardTrace, Host, Kind, NodeId, Outcome, RuleId, Variant, Verdict};
 
 #[derive(Clone, Debug)]
 pub struct Miss {
@@ -16,6 +16,15 @@ pub struct Miss {
     pub guards: Vec<GuardTrace>,
 }
 
+/// Where a rule came closest.
+#[derive(Clone, Debug)]
+pub struct Stop {
+    pub rule: RuleId,
+    /// The index of the IR instruction that was being lowered.
+    pub origin: Option<u32>,
+    pub miss: Miss,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Obstacle {
     Pattern,
@@ -23,6 +32,8 @@ pub enum Obstacle {
     EarlierRule,
     /// The pattern fits, and the last of the guards failed.
     Guard,
+    /// The pattern fits and every guard passed, with this outcome.
+    Passed(Outcome),
 }
 
 /// Outweighs the progress of any pattern that does not fit.
@@ -55,6 +66,15 @@ impl Variant {
                 misses.max_by_key(|miss| miss.progress)
             }
         }
+    }
+
+    /// For a node on which it has no miss. That is closer than any, and the more so the nearer it came to firing.
+    pub fn passed(&self, host: &mut impl Host, node: NodeId, outcome: Outcome, reason: String) -> Miss {
+        let mut bindings = Bindings::default();
+        let verdict = self.test(host, node, &mut bindings);
+        let nearness = usize::from(outcome == Outcome::Off) + 2 * usize::from(outcome == Outcome::Fired);
+        let guards = self.trace(host, &bindings, verdict);
+        Miss { progress: 3 * WHOLE_PATTERN + nearness, obstacle: Obstacle::Passed(outcome), reason, guards }
     }
 
     fn misfit(&self, pattern: &Pattern, host: &mut impl Host, node: NodeId) -> Option<Miss> {
@@ -101,7 +121,11 @@ impl Pattern {
         let own_op = &vocabulary.op(host.op(node)).name;
         if let Shape::Node { op, .. } = self.shape {
             if host.op(node) != op {
-                return wants(&format!("`{}`", vocabulary.op(op).name), &format!("`{name}` comes from `{own_op}`"));
+                let found = match host.constant(node) {
+                    Some(_) => format!("finds the constant `{name}`"),
+                    None => format!("`{name}` comes from `{own_op}`"),
+                };
+                return wants(&format!("`{}`", vocabulary.op(op).name), &found);
             }
             *progress += 1;
         }

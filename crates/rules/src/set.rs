@@ -166,8 +166,12 @@ impl RuleSet {
         self.declared.get(&std::ptr::from_ref(rule).addr()).copied()
     }
 
+    pub fn all_variants(&self) -> impl Iterator<Item = &Variant> {
+        self.index.iter().flatten()
+    }
+
     pub fn variants_of(&self, rule: RuleId) -> Vec<&Variant> {
-        self.index.iter().flatten().filter(|variant| variant.rule == rule).collect()
+        self.all_variants().filter(|variant| variant.rule == rule).collect()
     }
 
     pub fn variants(&self, group: Group, op: Op) -> &[Variant] {

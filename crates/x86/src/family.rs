@@ -211,7 +211,7 @@ impl Emulation for X86 {
 
 impl Notation for X86 {}
 
-fn features(flags: &Flags, function: Option<&Function>) -> Features {
+pub(crate) fn features(flags: &Flags, function: Option<&Function>) -> Features {
     let (is_narrow, is_darwin) = platform(flags);
     let own = flags.cpu_of(function).and_then(Features::of_processor);
     let start = own.filter(|features| is_narrow || features.has_sse2()).unwrap_or_default();

@@ -42,6 +42,11 @@ const SHIFTS: [(Op, Op); 8] = [
     (isa::PSRAD, isa::PSRAD_IMM),
 ];
 
+/// Those that an intrinsic names.
+pub fn instructions() -> impl Iterator<Item = Op> {
+    ENTRIES.iter().flat_map(|entry| entry.choices).copied()
+}
+
 fn stem(name: &str) -> String {
     let is_kept = |word: &&str| !EXTENSIONS.contains(word) && word.parse::<u32>().is_err();
     name.split('.').filter(is_kept).collect()

@@ -23,6 +23,7 @@ mod passes;
 mod peephole;
 mod print;
 mod registers;
+mod repertoire;
 mod shuffle;
 mod subtarget;
 mod table;

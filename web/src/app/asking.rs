@@ -32,6 +32,8 @@ impl App {
         let job = |query| Job { request: request.clone(), query };
         let function = self.subject().map(|subject| report.functions[answer.function_of(subject)].name.clone());
         let run = |function| Query::Trace(function, self.run().0, self.other_assembly_to_run().cloned());
+        let mnemonic = scene.asked_mnemonic.clone().filter(|_| scene.side == SideView::WhyNot);
+        let inquiry = mnemonic.map(|name| job(Query::Inquiry(name, function.clone(), scene.asked_at)));
         let other = scene.other_assembly.clone().filter(|text| !text.trim().is_empty());
         // Checking takes long, and would take a core from the engine while the reader types.
         let has_verdicts = self.helper.fresh_replies().any(|reply| matches!(**reply, Reply::Verdicts(_)));
@@ -44,6 +46,7 @@ impl App {
             function.clone().filter(|_| scene.code == CodeView::Run).map(run).map(job),
             function.filter(|_| scene.code == CodeView::Stages).map(Query::Stages).map(job),
             (scene.code == CodeView::Compare).then(|| job(Query::Comparison(self.compared()))),
+            inquiry,
             self.why_not().map(|(rule, at)| job(Query::WhyNot(rule, at))),
             (request.is_switched() && scene.code == CodeView::Assembly).then(|| job(Query::WhatIf)),
             self.assembly_when_shared().map(|assembly| job(Query::Since(assembly.to_owned()))),
@@ -80,7 +83,8 @@ impl App {
     }
 
     fn why_not(&self) -> Option<(String, u32)> {
-        self.scene.asked_rule.clone().filter(|_| self.scene.side == SideView::WhyNot).zip(self.asked_at())
+        let is_asked = self.scene.side == SideView::WhyNot && self.scene.asked_mnemonic.is_none();
+        self.scene.asked_rule.clone().filter(|_| is_asked).zip(self.asked_at())
     }
 
     /// The rejected rule that the reader is looking at, and where.

@@ -46,10 +46,15 @@ impl Deck {
 /// The changes of target with which the rejected rule in sight was found to fire.
 pub fn remedies(app: &App) -> Option<Html> {
     let found = app.helper.fresh_replies().find_map(|reply| match &**reply {
-        Reply::Remedies(found) if !found.is_empty() => Some(found),
+        Reply::Remedies(found) => Some(found),
         _ => None,
     })?;
-    let features = &app.answer.as_ref()?.report.features;
+    offers(app, "It fires", found)
+}
+
+/// A button for each change, after these words.
+pub fn offers(app: &App, lead: &'static str, found: &[Remedy]) -> Option<Html> {
+    let features = &app.answer.as_ref().filter(|_| !found.is_empty())?.report.features;
     let offer = |remedy: &Remedy| {
         let title = match remedy {
             Remedy::Target(id) => format!("on {}", app.catalogue.title_of(id)),
@@ -66,7 +71,7 @@ pub fn remedies(app: &App) -> Option<Html> {
         };
         button("", &title, app.act.reform(change))
     };
-    Some(html! { <p class="remedies">{ "It fires" }{ for found.iter().map(offer) }</p> })
+    Some(html! { <p class="remedies">{ lead }{ for found.iter().map(offer) }</p> })
 }
 
 #[derive(PartialEq, Properties)]

@@ -9,6 +9,7 @@ use yew::prelude::*;
 use super::card::{Switch, edit_button, provenance};
 use super::controls::{button, search, use_paging};
 use super::notices::pending;
+use super::why_not::ask_about_rule;
 use super::{count, is_found, prose, slot};
 use crate::app::{Action, App, Opening};
 use crate::protocol::{Query, Reply};
@@ -105,7 +106,6 @@ fn details(rule: &RuleInfo, act: &Callback<Action>) -> Html {
         let id = rule.id.clone();
         act.reform(move |()| action(id.clone()))
     };
-    let ask = |id| Action::show(|scene| (scene.side, scene.asked_rule) = (SideView::WhyNot, Some(id)));
     html! {
         <div class="evidence">
             if let Some(source) = &rule.source {
@@ -116,7 +116,7 @@ fn details(rule: &RuleInfo, act: &Callback<Action>) -> Html {
             { provenance(rule, &rule.stage) }
             <div class="actions">
                 { button("link", "Open its example", with_id(|id| Action::Open(Opening::ExampleOf(id)))) }
-                { button("link", "Why not here?", with_id(ask)) }
+                { button("link", "Why not here?", with_id(ask_about_rule)) }
                 { edit_button(rule, act) }
             </div>
         </div>

@@ -11,6 +11,7 @@ mod decisions;
 mod deferred;
 mod drafts;
 mod footer;
+mod inquiry;
 mod kept_editor;
 mod lesson;
 mod menus;

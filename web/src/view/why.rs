@@ -90,12 +90,7 @@ fn heading(answer: &Answer, subject: Subject) -> Html {
             let size = count(function.instruction_count as usize, "instruction");
             (format!("@{}", function.name), format!("The function as a whole: {size}."))
         }
-        Subject::Instruction(index) => {
-            let instruction = &answer.report.instructions[index];
-            let line = answer.report.assembly.lines().nth(instruction.line as usize).unwrap_or_default();
-            let words = line.split_whitespace().take_while(|word| *word != answer.report.comment_mark);
-            (words.collect::<Vec<_>>().join(" "), instruction.description.clone())
-        }
+        Subject::Instruction(index) => (answer.text(subject), answer.report.instructions[index].description.clone()),
     };
     html! {
         <div class="subject" aria-live="polite">

@@ -35,6 +35,11 @@ pub fn instruction(form: Form, is_store: bool, bits: u32, traits: u32) -> Option
     ACCESSES.get(&wanted).copied()
 }
 
+/// Whether [`instruction`] gives it for any purpose.
+pub fn is_chosen(op: Op) -> bool {
+    ACCESSES.values().any(|&chosen| chosen == op)
+}
+
 /// A volatile access goes past the caches.
 pub fn volatile_flags(chip: Chip, form: Form, is_store: bool) -> u16 {
     let generation = chip.generation;

@@ -60,6 +60,11 @@ pub const COMPARISONS: [Predicate; 10] = [
 
 pub const FIRST_COMPARISON: i64 = 32;
 
+/// Each instruction with the name of its intrinsic.
+pub fn instructions() -> impl Iterator<Item = (&'static str, Op)> {
+    INSTRUCTIONS.iter().flat_map(|&(name, forms)| forms.iter().map(move |&op| (name, op)))
+}
+
 pub fn is_known(name: &str) -> bool {
     INSTRUCTIONS.iter().any(|known| known.0 == name)
 }

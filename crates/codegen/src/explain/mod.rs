@@ -17,7 +17,7 @@ use smallvec::SmallVec;
 use std::rc::Rc;
 use trail::Tracer;
 use whyasm_rules::picture::Picture;
-use whyasm_rules::{Decision, Miss, Outcome, Stage, mention};
+use whyasm_rules::{Decision, Outcome, Stage, Stop, mention};
 
 #[derive(Debug, Default)]
 pub struct Explanation {
@@ -31,8 +31,8 @@ pub struct Explanation {
     pub pictures: Vec<Rc<Picture>>,
     /// Empty unless they were asked for.
     pub stages: Vec<Snapshot>,
-    /// Where the rule that was asked about came closest, and the code that it was tried on.
-    pub closest_miss: Option<(Miss, String)>,
+    /// Where each rule that was asked about came closest, and the code that it was tried on.
+    pub closest_misses: Vec<(Stop, String)>,
 }
 
 /// A decision for a reader.
@@ -83,10 +83,12 @@ pub(crate) fn explain(graph: &Graph, journal: &mut Journal, target: &dyn Target,
     let flow = draws.then(|| pictures::flow(cx)).flatten().map(Rc::new);
     let tell = |(decision, index)| tell(cx, decision, index, &flow);
     let tellings: Vec<_> = journal.decisions.iter().zip(0..).map(tell).collect();
-    let closest_miss = journal.closest_miss.clone().map(|(miss, node)| {
+    let stops = journal.closest_misses.iter().cloned().map(|(mut stop, node)| {
+        stop.miss.reason = cx.resolve(&stop.miss.reason);
         let is_near = |other| other == node || graph[node].operands.contains(&other);
-        (miss, cx.describe(node, &is_near))
+        (stop, code::listing(cx, node, &is_near))
     });
+    let closest_misses = stops.collect();
     let finish = |(mut decision, (reason, picture, told)): (Decision, (Option<String>, _, Told))| {
         decision.reason = reason.unwrap_or(decision.reason);
         decision.picture = decision.picture.or(picture);
@@ -102,7 +104,7 @@ pub(crate) fn explain(graph: &Graph, journal: &mut Journal, target: &dyn Target,
     seen.clear();
     leftover.retain(|&index| seen.insert(gist(&decisions[index as usize])));
     let pictures = flow.into_iter().chain(journal.pictures.drain(..)).collect();
-    Explanation { decisions, instructions, leftover, pictures, stages: Vec::new(), closest_miss }
+    Explanation { decisions, instructions, leftover, pictures, stages: Vec::new(), closest_misses }
 }
 
 /// A rule that has fired is tried again on what it made, and that it then fails is no news.

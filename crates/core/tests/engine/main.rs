@@ -21,6 +21,7 @@ mod guide;
 mod hazards;
 mod hexagon;
 mod hostile;
+mod inquiries;
 mod intrinsics;
 mod judging;
 mod limits;

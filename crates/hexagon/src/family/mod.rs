@@ -2,6 +2,7 @@
 
 mod disassembly;
 mod notation;
+mod repertoire;
 
 use crate::{Core, Emulator, Subtarget, pasted};
 use std::sync::LazyLock;

@@ -10,6 +10,7 @@ mod steps;
 mod wide;
 
 pub use moved::moved_bytes;
+pub use single::single_instructions;
 
 use crate::features::Feature;
 use crate::lanes::{Pick, Picks};

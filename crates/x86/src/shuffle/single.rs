@@ -30,6 +30,11 @@ static ORDER: [(&PassRule, &[Op], &[Op]); 16] = {
     ]
 };
 
+/// Each rule with the instructions that it tries.
+pub fn single_instructions() -> impl Iterator<Item = (&'static PassRule, Vec<Op>)> {
+    ORDER.iter().map(|&(rule, ints, floats)| (rule, [ints, floats].concat()))
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Input {
     Source(u8),

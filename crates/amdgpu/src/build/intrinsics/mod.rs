@@ -80,6 +80,14 @@ const INTRINSICS: &[(&str, Meaning)] = &[
     ("div.scale", Meaning::DivisionScale),
 ];
 
+/// The instructions that the list names, each with its intrinsic.
+pub fn instructions() -> impl Iterator<Item = (&'static str, Op)> {
+    INTRINSICS.iter().filter_map(|&(name, meaning)| match meaning {
+        Meaning::Exchange(op) | Meaning::Effect(op) => Some((name, op)),
+        _ => None,
+    })
+}
+
 const DEBUG_TRAP: i64 = 3;
 const WORD: Ty = Ty::int(32);
 

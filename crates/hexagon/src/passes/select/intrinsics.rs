@@ -15,7 +15,7 @@ pass_rules! {
 const WORD: Ty = Ty::int(32);
 
 /// In the order of their names: each one's instruction, and what its operands are if not just the arguments.
-static INTRINSICS: &[(&str, Op, &str)] = include!(concat!(env!("OUT_DIR"), "/intrinsics.rs"));
+pub static INTRINSICS: &[(&str, Op, &str)] = include!(concat!(env!("OUT_DIR"), "/intrinsics.rs"));
 
 pub fn build(version: u8, cx: &mut Builder, call: Intrinsic) -> Option<Result<Vec<NodeId>, Diagnostic>> {
     let name = call.name.strip_prefix("hexagon.")?;
