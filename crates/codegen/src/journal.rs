@@ -196,6 +196,14 @@ impl<'a> Journal<'a> {
         self.decisions.truncate(count as usize);
     }
 
+    /// Keeps what these decisions have remarked out of reasons, as a later one has made it untrue.
+    pub fn mute_remarks(&mut self, decisions: &[u32]) {
+        for &index in decisions {
+            let words = self.decisions.get_mut(index as usize).and_then(|decision| decision.words.as_mut());
+            words.and_then(|words| words.remark.as_mut()).into_iter().for_each(String::clear);
+        }
+    }
+
     /// Notes whether lanes may go different ways at the end of a block.
     pub fn note_branch(&mut self, block: u32, is_divergent: bool) {
         if self.settings.explain {

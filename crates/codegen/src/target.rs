@@ -187,6 +187,10 @@ pub trait Target {
     fn register_name_for(&self, reg: mir::Reg, _width: u16, _bytes: u16) -> String {
         self.register_name(reg)
     }
+    /// An instruction's mnemonic, if that depends on the subtarget.
+    fn spelling(&self, _instruction: Op) -> Option<&'static str> {
+        None
+    }
     /// Where each byte of an instruction's result comes from, if it only moves them.
     fn moved_bytes(&self, _graph: &Graph, _node: NodeId) -> Option<Vec<MovedByte>> {
         None

@@ -47,6 +47,10 @@ pub struct Words {
     pub remark: Option<String>,
     /// The purpose in a few words.
     pub caption: Option<String>,
+    /// The remark only explains notation, and gives way to the others.
+    pub is_note: bool,
+    /// What a copy is for, without its registers: "for the call of @f". A pass that changes those starts from this.
+    pub aim: Option<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -159,6 +163,16 @@ impl Attempt {
     /// Says why it has this form, in a sentence that follows its purpose.
     pub fn remarking(self, text: impl FnOnce() -> String) -> Self {
         self.with_words(|words| words.remark = Some(text()))
+    }
+
+    /// Explains its notation, in a sentence that is left out where other remarks need the room.
+    pub fn noting(self, text: impl FnOnce() -> String) -> Self {
+        self.with_words(|words| (words.remark, words.is_note) = (Some(text()), true))
+    }
+
+    /// Gives the [aim](Words::aim) of a copy.
+    pub fn aiming(self, text: impl FnOnce() -> String) -> Self {
+        self.with_words(|words| words.aim = Some(text()))
     }
 
     /// Gives its purpose in a few words, if that is not the purpose of the IR instruction that it serves.

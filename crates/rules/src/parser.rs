@@ -244,7 +244,7 @@ impl<'a, 't> Reader<'a, 't> {
         Ok(Guard { reason: self.template(reason)?, ..condition })
     }
 
-    pub fn interpolation(&self, text: &'a str, wanted: Option<Kind>) -> Result<(Kind, Expr), RuleError> {
+    pub fn interpolation(&self, text: &str, wanted: Option<Kind>) -> Result<(Kind, Expr), RuleError> {
         let tokens = tokens(text)?.iter().map(|token| substitute(token, self.cells)).collect::<Result<Vec<_>, _>>()?;
         let mut reader = Reader::new(text, &tokens, self.cells, self.vocabulary);
         (reader.names, reader.constants) = (self.names.clone(), self.constants);
@@ -257,10 +257,11 @@ impl<'a, 't> Reader<'a, 't> {
     }
 
     pub fn with_cells(&self, text: &str) -> String {
-        let fill = |text: String, (column, cell): &(&str, Token)| {
-            if text.contains('$') { text.replace(&format!("${column}"), cell.text) } else { text }
-        };
-        self.cells.iter().fold(text.to_owned(), fill)
+        // One column's name may start another's.
+        let mut cells: Vec<_> = self.cells.iter().filter(|_| text.contains('$')).collect();
+        cells.sort_by_key(|(column, _)| std::cmp::Reverse(column.len()));
+        let fill = |text: String, (column, cell): &(&str, Token)| text.replace(&format!("${column}"), cell.text);
+        cells.into_iter().fold(text.to_owned(), fill)
     }
 
     fn text_from(&self, start: Token) -> String {

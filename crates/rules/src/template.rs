@@ -57,17 +57,18 @@ impl Template {
 
 impl<'a> Reader<'a, '_> {
     pub fn template(&self, quoted: Token<'a>) -> Result<Template, RuleError> {
-        let (mut pieces, mut rest) = (Vec::new(), quoted.text);
+        let text = self.with_cells(quoted.text);
+        let (mut pieces, mut rest) = (Vec::new(), text.as_str());
         while let Some((before, inside)) = rest.split_once('{') {
             let (value, after) =
                 inside.split_once('}').ok_or_else(|| quoted.error("a `{` in this reason is not closed"))?;
             let number = value.strip_prefix('#');
             let (kind, expr) = (self.interpolation(number.unwrap_or(value), number.map(|_| Kind::Int)))
                 .map_err(|error| quoted.error(error.message))?;
-            pieces.push((self.with_cells(before), Slot { kind, expr, is_hexadecimal: number.is_some() }));
+            pieces.push((before.to_owned(), Slot { kind, expr, is_hexadecimal: number.is_some() }));
             rest = after;
         }
-        Ok(Template { pieces, end: self.with_cells(rest) })
+        Ok(Template { pieces, end: rest.to_owned() })
     }
 
     /// The text after `word`, if both come next. The word is free to be a name anywhere else.

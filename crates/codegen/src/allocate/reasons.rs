@@ -38,7 +38,7 @@ impl<'t> Teller<'t> {
         let teller = Teller { cx, function, file, event, name: cx.name_of(value), from, to };
         let is_swap = inst.is_some_and(|inst| matches!(inst.opcode, Opcode::Swap(_)));
         let swap = || "Two values need each other's registers, so they change places.".to_owned();
-        let attempt = teller.tell(value).covering([value]);
+        let attempt = teller.tell(value).covering([value]).aiming(|| teller.aim());
         if is_swap { attempt.remarking(swap) } else { attempt }
     }
 
@@ -56,7 +56,10 @@ impl<'t> Teller<'t> {
             Cause::FoldedReload => (cx.journal.attempt(&FOLD, event.at.node(), goal))
                 .remarking(|| format!("It reads {name} from the stack, where it was spilled, which saves a reload.")),
             Cause::Repeat => (cx.journal.attempt(&REPEAT, Some(value), goal))
-                .for_purpose(|| format!("{}, so it is made right there.", self.need())),
+                .for_purpose(|| match cx.graph[cx.journal.lineage.first_form(value)].op {
+                    op::LOAD => format!("{}, so it is loaded straight there from memory.", self.need()),
+                    _ => format!("{}, so it is made right there.", self.need()),
+                }),
             Cause::Reload if event.need == Cause::Lent => attempt(&RELOAD)
                 .for_purpose(|| format!("The moves above have borrowed {to}, so {name} comes back to it from the stack."))
                 .captioned(keep),
@@ -96,6 +99,27 @@ impl<'t> Teller<'t> {
             Cause::Edge { .. } | Cause::Awaited => attempt(&EDGE)
                 .for_purpose(|| format!("{}, so it is copied there from {from}.", self.need()))
                 .captioned(keep),
+        }
+    }
+
+    fn aim(&self) -> String {
+        let Self { cx, event, .. } = self;
+        let place = |block| ir_block(*cx, self.function, block).and_then(|block| cx.journal.ir.block(block));
+        match (event.cause, event.need) {
+            (Cause::Displaced(_), _) if self.is_call(event.at) => format!("for use after {}", self.user(event.at)),
+            (Cause::Displaced(_), _) => format!("to be out of the way of {}", self.user(event.at)),
+            (Cause::Planned, _) | (_, Cause::Lent) => "for later use".to_owned(),
+            (_, Cause::Edge { block, param: Some(param) }) => {
+                let phi = cx.name_of(self.function.holders[param.index()]);
+                format!("as the value of {phi} on the way into {}", place(block).as_deref().unwrap_or("the next block"))
+            }
+            (_, Cause::Edge { block, param: None }) => {
+                format!("on the way into {}", place(block).as_deref().unwrap_or("the next block"))
+            }
+            (_, Cause::Awaited) => "for a later block, where paths meet".to_owned(),
+            (_, Cause::SpillPressure { .. } | Cause::SpillClobber) => "on its way to the stack".to_owned(),
+            (_, Cause::Tied | Cause::Hinted(..)) => format!("for {} to overwrite", self.user(event.at)),
+            _ => format!("for {}", self.user(event.at)),
         }
     }
 

@@ -21,7 +21,7 @@ impl<'a, T: Machinery> Translator<'a, '_, T> {
         if self.function.signature.variadic && self.body.insts.iter().any(|inst| starts(&inst.kind)) {
             let list = self.list()?;
             let purpose = || {
-                "va_arg reads arguments from memory, so those that may have come in registers are saved on entry."
+                "Variable arguments are read from memory, so those that may have come in registers are saved on entry."
                     .to_owned()
             };
             let attempt = self

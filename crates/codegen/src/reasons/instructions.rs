@@ -1,10 +1,12 @@
 //! Machine instructions as reasons refer to them, and what each was emitted for.
 
 use super::names::MAX_DEPTH;
-use crate::graph::{FLOATING, op};
+use super::operations::comparison;
+use crate::graph::{FLOATING, Predicate, op};
 use crate::mir::{Origin, Reg};
 use crate::view::View;
-use whyasm_rules::{Decision, NodeId, Ty};
+use whyasm_ir::{InstId, Value};
+use whyasm_rules::{Decision, NodeId, RuleValue, Ty};
 
 impl<'v> View<'v> {
     /// The decisions that have made an instruction of this origin what it is, the last first.
@@ -25,6 +27,37 @@ impl<'v> View<'v> {
         self.node_of(origin).or_else(|| self.makers(origin).find_map(|(_, decision)| decision.covered.first().copied()))
     }
 
+    /// What it is for, if the allocator has added it.
+    pub fn aim_of(&self, origin: Origin) -> Option<&'v str> {
+        self.makers(origin).find_map(|(_, decision)| decision.words.as_ref()?.aim.as_deref())
+    }
+
+    /// A value's name, or for a symbol or a stack variable "the address of" that.
+    pub fn operand_name(&self, id: NodeId) -> String {
+        match self.graph[self.journal.lineage.first_form(id)].op {
+            op::SYMBOL | op::FRAME | op::THREAD_LOCAL => format!("the address of {}", self.name_of(id)),
+            _ => self.name_of(id),
+        }
+    }
+
+    /// When a branch goes its first way, or else its second, as a clause: "%i < %n".
+    pub fn branch_condition(&self, branch: NodeId, is_first: bool) -> Option<String> {
+        let (graph, ir, lineage) = (self.graph, &self.journal.ir, &self.journal.lineage);
+        let (plain, _) = lineage.forms(branch).find(|form| graph[form.0].op == op::BRANCH)?;
+        let condition = lineage.first_form(graph[plain].operands[1]);
+        let node = &graph[condition];
+        let is_written = |&goal: &u32| self.written_name(condition).is_some_and(|name| name == ir.result(goal));
+        Some(match (graph.origin(condition).filter(is_written), node.op, &node.operands[..]) {
+            (Some(goal), ..) => ir.condition(Value::Inst(InstId(goal)), is_first),
+            (None, op::ICMP, &[a, b]) => {
+                let asked = Predicate::from_raw(node.payload);
+                let tested = if is_first { asked } else { asked.inverse() };
+                comparison(tested.to_raw(), [&self.name_of(a), &self.name_of(b)], !asked.is_signed())
+            }
+            _ => format!("{} is {is_first}", self.written_name(condition)?),
+        })
+    }
+
     /// The index of the IR instruction that it serves.
     pub fn goal_of(&self, origin: Origin) -> Option<u32> {
         match origin.node() {
@@ -40,7 +73,9 @@ impl<'v> View<'v> {
 
     /// The stem of the mnemonic of a node's instruction.
     pub fn mnemonic_of(&self, id: NodeId) -> String {
-        self.vocabulary().op(self.graph[id].op).name.split('.').next().unwrap_or_default().to_ascii_lowercase()
+        let op = self.graph[id].op;
+        let name = self.target.spelling(op).unwrap_or(&self.vocabulary().op(op).name);
+        name.split('.').next().unwrap_or_default().to_ascii_lowercase()
     }
 
     /// A node's instruction as a noun: "the `add` for %sum", "the call of @f".

@@ -20,6 +20,8 @@ pub(super) enum Rank {
     Strategy,
     /// Another rewriting on the way.
     Step,
+    /// What its notation means.
+    Note,
     Background,
 }
 
@@ -51,7 +53,8 @@ impl Composer<'_> {
         let has_purpose = |index| self.words(index).is_some_and(|words| words.purpose.is_some());
         let is_written = |index| self.cx.journal.settings.rulebook.set.rule(self.decision(index).rule).source.is_some();
         let has_say = |&&index: &&u32| is_said(index) || !has_purpose(index) && self.words(index).is_none();
-        let mut ranked: Vec<(Rank, u32)> = later.iter().filter(has_say).map(|&index| (Rank::Form, index)).collect();
+        let rank = |index| if self.words(index).is_some_and(|words| words.is_note) { Rank::Note } else { Rank::Form };
+        let mut ranked: Vec<(Rank, u32)> = later.iter().filter(has_say).map(|&index| (rank(index), index)).collect();
         let is_remade = self.cx.makers(origin).any(|(index, _)| !has_purpose(index));
         let maker = levels.first().and_then(|level| self.cx.graph.source(level.forms[0]).maker).map(|maker| maker.0);
         let mut strategies = Vec::new();
