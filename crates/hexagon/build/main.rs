@@ -31,6 +31,7 @@ fn rows() -> Result<String, String> {
             fields.extend([
                 ("variants", variants(name, &names)),
                 ("halves", list(halves.get(name).into_iter().flatten())),
+                ("conditional_help", conditional_help(entry)?),
             ]);
             Ok(Row { name: name.to_owned(), description: entry.description.to_owned(), fields })
         };
@@ -49,6 +50,18 @@ fn own_fields(entry: &Entry) -> Result<Vec<(&'static str, String)>, String> {
         ("reads", units(entry.value("reads"))),
         ("writes", units(entry.value("writes"))),
     ])
+}
+
+/// The description of a conditional instruction as it is written with `!`, with `.new`, and with both.
+fn conditional_help(entry: &Entry) -> Result<String, String> {
+    let (text, is_conditional) = (entry.description, entry.operands.contains("[!]"));
+    if is_conditional && !text.contains(" is true") {
+        return Err("the description of a conditional instruction must say `is true`".to_owned());
+    }
+    let negated = text.replace(" is true", " is false");
+    let new = if entry.operands.contains("Pu") { " With `.new`, the predicate comes from its own packet." } else { "" };
+    let texts = [negated.clone(), format!("{text}{new}"), format!("{negated}{new}")];
+    Ok(list(texts.iter().filter(|_| is_conditional).map(|text| format!("{text:?}"))))
 }
 
 fn units(names: Option<&str>) -> String {

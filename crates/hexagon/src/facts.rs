@@ -3,7 +3,7 @@
 use crate::code::ops::Pseudo;
 use crate::passes::frame::STACK_ALIGN;
 use crate::passes::select::{address, atomic};
-use crate::registers::unit_name;
+use crate::registers::{pair_name, unit_name};
 use crate::subtarget::{DATA_LAYOUT, Subtarget};
 use crate::table::{CHANGES, row_of_op};
 use whyasm_codegen::abi::Convention;
@@ -85,5 +85,19 @@ impl Target for Subtarget {
 
     fn register_name(&self, reg: mir::Reg) -> String {
         unit_name(reg.0.into())
+    }
+
+    fn spelling(&self, instruction: Op) -> Option<&'static str> {
+        match Pseudo::of(instruction) {
+            Some(Pseudo::Loop) => Some("loop0"),
+            Some(Pseudo::Branch) => Some("jump"),
+            Some(Pseudo::Grow) => Some("sub"),
+            Some(_) => Some("="),
+            None => Some(row_of_op(instruction)?.mnemonic().unwrap_or("=")),
+        }
+    }
+
+    fn register_name_for(&self, reg: mir::Reg, width: u16, _: u16) -> String {
+        if width == 2 { pair_name(reg.0.into()) } else { self.register_name(reg) }
     }
 }

@@ -92,6 +92,12 @@ impl Instruction {
         self.operands().fold(self.row.writes, |all, (operand, value)| all | operand.writes.wrapping_shl(value as u32))
     }
 
+    /// What it does, as it is written.
+    pub fn description(&self) -> &'static str {
+        let form = (usize::from(self.is_negated) + 2 * usize::from(self.is_new)).checked_sub(1);
+        form.and_then(|form| self.row.conditional_help.get(form).copied()).unwrap_or(self.row.description)
+    }
+
     pub fn text(&self, symbols: &[String]) -> String {
         let mut text = String::with_capacity(48);
         self.write(symbols, &mut text);

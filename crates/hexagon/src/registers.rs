@@ -19,6 +19,11 @@ pub fn unit_name(unit: u32) -> String {
     }
 }
 
+/// As "r1:0".
+pub fn pair_name(low: i32) -> String {
+    format!("r{}:{low}", low + 1)
+}
+
 /// The name of the lowest of these.
 pub fn first_name(units: Units) -> String {
     unit_name(units.trailing_zeros())

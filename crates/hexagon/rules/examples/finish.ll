@@ -264,3 +264,67 @@ done:
   %r = add i32 %a, 1
   ret i32 %r
 }
+
+; -mtriple=hexagon -mcpu=hexagonv66
+define i64 @"hexagon.copy.words"(i64 %a, i64 %b) {
+  ret i64 %b
+}
+
+; -mtriple=hexagon -mcpu=hexagonv66
+declare void @take(ptr)
+define i32 @"hexagon.copy.scratch"(ptr %p, i32 %a, i32 %b) {
+entry:
+  %is_less = icmp slt i32 %a, %b
+  br label %next
+next:
+  call void @take(ptr %p)
+  %r = select i1 %is_less, i32 3, i32 4
+  ret i32 %r
+}
+
+; -mtriple=hexagon -mcpu=hexagonv66
+define i32 @"hexagon.extender"(i32 %a) {
+  %r = add i32 %a, 100000
+  ret i32 %r
+}
+
+; -mtriple=hexagon -mcpu=hexagonv66
+define void @"hexagon.predicate.condition"(ptr %p, i32 %a) {
+entry:
+  %is_zero = icmp eq i32 %a, 0
+  br i1 %is_zero, label %then, label %done
+then:
+  store i32 %a, ptr %p
+  br label %done
+done:
+  ret void
+}
+
+; -mtriple=hexagon -mcpu=hexagonv66
+declare void @take(ptr)
+define void @"hexagon.jump.conditional"(ptr %p, i32 %a) {
+entry:
+  %is_zero = icmp eq i32 %a, 0
+  br i1 %is_zero, label %then, label %done
+then:
+  call void @take(ptr %p)
+  br label %done
+done:
+  call void @take(ptr null)
+  ret void
+}
+
+; -mtriple=hexagon -mcpu=hexagonv66
+define void @"hexagon.loop.end"(ptr %p) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %at = getelementptr i32, ptr %p, i32 %i
+  store i32 %i, ptr %at
+  %next = add i32 %i, 1
+  %more = icmp ne i32 %next, 10
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}

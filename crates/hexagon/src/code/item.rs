@@ -1,5 +1,6 @@
 //! A real instruction on real registers, with what the passes know of it.
 
+use super::Cargo;
 use super::memory::Access;
 use crate::instruction::Instruction;
 use crate::registers::Units;
@@ -9,7 +10,8 @@ use smallvec::SmallVec;
 use whyasm_codegen::allocated::{self, Touched};
 use whyasm_codegen::mir::{Origin, RegSet};
 use whyasm_codegen::snapshot::Speller;
-use whyasm_rules::{Attempt, Op};
+use whyasm_codegen::view::View;
+use whyasm_rules::{Attempt, Op, PassRule};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {
@@ -34,6 +36,8 @@ pub struct Item {
     pub origin: Origin,
     /// Those that changed it after selection.
     pub decisions: SmallVec<[u32; 2]>,
+    /// What it carries, where it is one of several instructions for its origin or has taken over another's work.
+    pub cargo: Option<Box<Cargo>>,
     /// What the callee or the caller reads, once the packet has ended.
     pub passes: Units,
     /// What the callee may change.
@@ -51,6 +55,7 @@ impl Item {
             instruction,
             origin,
             decisions: SmallVec::new(),
+            cargo: None,
             passes: 0,
             clobbers: 0,
             access: None,
@@ -94,9 +99,16 @@ impl Item {
     /// Records an attempt that concerns this instruction, and says whether it fires.
     pub fn decide(&mut self, cx: &mut Context, attempt: Attempt) -> bool {
         let before = cx.journal.decision_count();
-        let has_fired = cx.decide(attempt.at(self.origin.node().and_then(|node| cx.graph.origin(node)))).is_some();
+        let has_fired = cx.decide(attempt.at(cx.view().goal_of(self.origin))).is_some();
         self.note_decisions_since(cx, before);
         has_fired
+    }
+
+    /// Records a rule that is always on, and only has something to say of this instruction.
+    pub fn explain(&mut self, cx: &mut Context, rule: &'static PassRule, say: impl FnOnce(View, Attempt) -> Attempt) {
+        if cx.journal.settings.explain {
+            self.decide(cx, say(cx.view(), cx.attempt(rule)));
+        }
     }
 
     /// Lists with it all decisions but the first `count`.

@@ -1,10 +1,12 @@
 //! What the passes work on: pseudo-instructions before registers are chosen, and real ones after.
 
+mod cargo;
 mod item;
 pub mod memory;
 pub mod ops;
 pub mod urgency;
 
+pub use cargo::Cargo;
 pub use item::{End, Item, Purpose};
 
 use whyasm_codegen::mir;

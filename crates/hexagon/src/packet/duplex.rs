@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use whyasm_rules::{Attempt, pass_rules};
 
 pass_rules! {
-    FORM = optional Finish "hexagon.duplex.form"
+    pub(crate) FORM = optional Finish "hexagon.duplex.form"
         "Two instructions of a packet share one 32-bit word if each has a 13-bit form, and their groups go together.";
 }
 

@@ -1,10 +1,16 @@
 //! Turns each packet into its words.
 
 use crate::code::{Code, End, Item};
-use crate::packet::{Assembled, Assembler, Fault, Packet, Place, encode};
+use crate::packet::{Assembled, Assembler, Fault, Packet, Place, duplex, encode};
 use crate::subtarget::Context;
+use crate::table::{EXTENDED, Kind};
 use smallvec::SmallVec;
 use whyasm_ir::DiagnosticKind;
+use whyasm_rules::{Attempt, pass_rules};
+
+pass_rules! {
+    EXTENDER = required Finish "hexagon.extender" "An address, or a constant that does not fit its instruction, is written with `##` and has its high bits in a word of its own.";
+}
 
 /// A function's packets in their order, and the words of each.
 #[derive(Default)]
@@ -39,12 +45,36 @@ pub fn run(cx: &mut Context, code: &mut Code) {
     }
 }
 
+fn explain_extender(cx: &mut Context, item: &mut Item) {
+    let instruction = item.instruction;
+    let Some(at) = instruction.row.syntax.extendable else { return };
+    let Kind::Constant(range) = instruction.row.syntax.operands[at].kind else { return };
+    let note = || match (range.limits(), instruction.values[at]) {
+        _ if instruction.symbol.is_some() || instruction.row.has(EXTENDED) => {
+            "An address has 32 bits, so `##` adds a word to hold it.".to_owned()
+        }
+        ((least, most), value) if (least..=most).contains(&value.into()) => {
+            format!("The instruction holds only multiples of {}, so `##` adds a word for {value}.", 1 << range.scale)
+        }
+        ((least, most), _) => {
+            format!("The instruction holds only {least} to {most}, so `##` adds a word for the constant.")
+        }
+    };
+    item.explain(cx, &EXTENDER, |_, attempt| attempt.noting(note));
+}
+
 fn assemble(cx: &mut Context, items: &mut [Item], symbols: &[String]) -> Result<Assembled, Fault> {
     let ends_loop = items.last().is_some_and(|last| last.ends == Some(End::Loop));
     let mut packet = Packet { ends_loops: ends_loop.into(), ..Packet::default() };
+    items.iter_mut().filter(|item| item.instruction.is_extended).for_each(|item| explain_extender(cx, item));
     items.iter().for_each(|item| packet.instructions.push(item.instruction));
     let (version, settings) = (cx.target.core.version, cx.journal.settings);
-    let mut decide = |attempt, [first, second]: [usize; 2]| {
+    let mut decide = |attempt: Attempt, [first, second]: [usize; 2]| {
+        // Nobody expects a word to be shared by an instruction that has no short form at all.
+        let is_long = |at: usize| !items[at].instruction.row.halves.iter().any(|half| half.group.is_duplex());
+        if !attempt.passed && attempt.rule.id == duplex::FORM.id && (is_long(first) || is_long(second)) {
+            return false;
+        }
         let before = cx.journal.decision_count();
         let fires = items[first].decide(cx, attempt);
         items[second].note_decisions_since(cx, before);

@@ -1,10 +1,10 @@
 //! From allocated machine IR to real instructions: copies, spills, calls and the frame.
 
-use super::frame::Frame;
+use super::frame::{self, Frame};
 use crate::abi::{CALLEE_SAVED, CALLER_SAVED, PAIR, PREDICATE, SCRATCH, units_of, width};
 use crate::code::memory::Access;
 use crate::code::ops::{NUMBER, Pseudo, row_of_inst};
-use crate::code::{Block, Code, Item, Purpose};
+use crate::code::{Block, Cargo, Code, Item, Purpose};
 use crate::instruction::{Instruction, MAX_OPERANDS};
 use crate::registers::{FIRST_PREDICATE, FP, LR, SP, Units};
 use crate::subtarget::Context;
@@ -14,6 +14,8 @@ use whyasm_rules::{Op, pass_rules};
 
 pass_rules! {
     FAR_STORE = required Frame "hexagon.store.far" "A store of a constant has only a short offset, so for a slot further up the stack the constant goes through r28.";
+    WORDS = required Frame "hexagon.copy.words" "A pair is copied or made word by word, since either word may turn out to be in its place.";
+    THROUGH_SCRATCH = required Frame "hexagon.copy.scratch" "What no one instruction can move, as in an exchange of registers or a predicate's spill, passes through r28.";
 }
 
 /// What the caller expects to find as it left it.
@@ -120,20 +122,26 @@ impl Expander<'_, '_, '_> {
         if let Some(plain) = row.variant(Variant::FromRegister).filter(|_| row.has(STORE))
             && instruction.operands().any(is_far)
         {
-            let reason = || format!("the offset in `{}` is past its field", instruction.text(&self.function.symbols));
-            let fired = self.cx.decide(self.cx.attempt_for(&FAR_STORE, self.origin).saying(reason));
-            self.push(isa::SET, &[SCRATCH, values[2]]).origin = fired.map_or(inst.origin, |fired| fired.origin());
+            let (offset, constant) = (values[1], values[2]);
+            let attempt = self.cx.attempt_for(&FAR_STORE, self.origin).for_purpose(|| {
+                format!("A store of a constant cannot reach offset {offset} in the frame, so {constant} goes to r28 and is stored from there.")
+            });
+            let fired = self.cx.decide(attempt);
+            self.push(isa::SET, &[SCRATCH, constant]).origin = fired.map_or(inst.origin, |fired| fired.origin());
+            self.origin = self.through_scratch(inst.origin, || {
+                "Its offset is too long for a store of a constant, so the value comes from r28.".to_owned()
+            });
             instruction = Instruction::of(plain.op, &[values[0], values[1], SCRATCH]);
         }
         match (row.op, values) {
             (isa::COMBINE, [pair, high, low, ..]) => self.copy_pair(pair, low, high),
             (isa::COMBINE_IR, [pair, high, low, ..]) if symbol.is_none() => {
-                self.copy_word(pair, low);
-                self.push(isa::SET, &[pair + 1, high]);
+                self.fill_word(isa::MOVE, pair, low);
+                self.fill_word(isa::SET, pair + 1, high);
             }
             (isa::COMBINE_RI, [pair, high, low, ..]) if symbol.is_none() => {
-                self.copy_word(pair + 1, high);
-                self.push(isa::SET, &[pair, low]);
+                self.fill_word(isa::MOVE, pair + 1, high);
+                self.fill_word(isa::SET, pair, low);
             }
             _ => self.add(instruction).access = access,
         }
@@ -145,13 +153,34 @@ impl Expander<'_, '_, '_> {
         }
     }
 
+    /// Gives one register of a pair its value, by a copy or as a constant.
+    fn fill_word(&mut self, op: Op, to: i32, source: i32) {
+        if op == isa::MOVE && to == source {
+            return;
+        }
+        let mut item = Item::new(Instruction::of(op, &[to, source]), self.origin);
+        if self.cx.journal.settings.explain {
+            let cargo = Cargo::of_word(self.cx.view(), self.origin, to % 2 == 1);
+            let remark = || format!("This puts {} in r{to}, one register of the pair.", cargo.value);
+            item.decide(self.cx, self.cx.attempt(&WORDS).remarking(remark));
+            item.cargo = Some(Box::new(cargo));
+        }
+        self.items.push(item);
+    }
+
+    /// The origin of instructions that do the work of `origin` by way of r28.
+    fn through_scratch(&mut self, origin: Origin, remark: impl FnOnce() -> String) -> Origin {
+        let attempt = self.cx.attempt_on(&THROUGH_SCRATCH, origin).remarking(remark);
+        self.cx.decide(attempt).and_then(|fired| fired.decision).map_or(origin, |made| Origin::Decision(made.0))
+    }
+
     /// As two copies where it can be, since either may turn out to be needless.
     fn copy_pair(&mut self, pair: i32, low: i32, high: i32) {
         let order = if high == pair { [(pair + 1, high), (pair, low)] } else { [(pair, low), (pair + 1, high)] };
         if (low, high) == (pair + 1, pair) {
             self.push(isa::COMBINE, &[pair, high, low]);
         } else {
-            order.into_iter().for_each(|(to, from)| self.copy_word(to, from));
+            order.into_iter().for_each(|(to, from)| self.fill_word(isa::MOVE, to, from));
         }
     }
 
@@ -161,6 +190,10 @@ impl Expander<'_, '_, '_> {
         // A predicate reaches memory through a register.
         let word = |reg| if is_predicate { SCRATCH } else { number(reg) };
         let place = |slot: SlotId| self.frame.places[slot.0 as usize];
+        if is_predicate && [to, from].iter().any(|end| matches!(end, Operand::Slot(_))) {
+            let remark = || "A predicate cannot be stored or loaded, so it passes through r28.".to_owned();
+            self.origin = self.through_scratch(self.origin, remark);
+        }
         match (to, from) {
             (Operand::Physical(to), Operand::Physical(from)) if is_predicate => {
                 _ = self.push(isa::OR_P, &[number(to), number(from), number(from)])
@@ -191,16 +224,35 @@ impl Expander<'_, '_, '_> {
 
     fn swap(&mut self, value: VReg, a: i32, b: i32) {
         if self.function.vregs[value.index()].class == PREDICATE.class {
-            self.push(isa::FROM_P, &[SCRATCH, a]);
-            self.push(isa::OR_P, &[a, b, b]);
-            self.push(isa::TO_P, &[b, SCRATCH]);
+            self.swap_step(isa::FROM_P, &[SCRATCH, a], ('p', a, b), 0);
+            self.swap_step(isa::OR_P, &[a, b, b], ('p', a, b), 1);
+            self.swap_step(isa::TO_P, &[b, SCRATCH], ('p', a, b), 2);
             return;
         }
-        for word in 0..width(self.function, value).into() {
-            [(SCRATCH, a + word), (a + word, b + word), (b + word, SCRATCH)]
-                .into_iter()
-                .for_each(|(to, from)| self.copy_word(to, from));
+        for (a, b) in (a..).zip(b..).take(width(self.function, value).into()) {
+            for (step, values) in [[SCRATCH, a], [a, b], [b, SCRATCH]].iter().enumerate() {
+                self.swap_step(isa::MOVE, values, ('r', a, b), step);
+            }
         }
+    }
+
+    /// One of the three moves that exchange two registers, whose names start with `kind`.
+    fn swap_step(&mut self, op: Op, values: &[i32], (kind, a, b): (char, i32, i32), step: usize) {
+        let mut item = Item::new(Instruction::of(op, values), self.origin);
+        if self.cx.journal.settings.explain {
+            let Cargo { value, aim } = Cargo::of_origin(self.cx.view(), self.origin);
+            let [a, b] = [a, b].map(|number| format!("{kind}{number}"));
+            let (carried, to) = [(&a, "r28"), (&b, &*a), (&a, &*b)][step];
+            let purpose = || {
+                format!(
+                    "The values in {a} and {b} must change places, to have {value} ready {aim}. That takes three moves by way of r28, and this puts the old {carried} in {to}."
+                )
+            };
+            item.decide(self.cx, self.cx.attempt(&THROUGH_SCRATCH).for_purpose(purpose));
+            let cargo = Cargo { value: format!("the old {carried}"), aim: format!("as {a} and {b} change places") };
+            item.cargo = Some(Box::new(cargo));
+        }
+        self.items.push(item);
     }
 
     fn transfer(&mut self, kind: Pseudo, inst: &Inst) {
@@ -221,11 +273,15 @@ impl Expander<'_, '_, '_> {
             Some(Operand::Reg(callee)) if kind != Pseudo::Return => Instruction::of(indirect, &[number(callee.reg)]),
             _ => Instruction::of(isa::JUMPR, &[LR]),
         };
-        let item = self.add(instruction);
+        let mut item = Item::new(instruction, self.origin);
+        if item.op() == isa::RETURN {
+            frame::explain_return(self.cx, &mut item);
+        }
         (item.passes, item.clobbers) = match kind {
             Pseudo::Call => (passed | 1 << SP, CALLER_SAVED),
             Pseudo::TailCall => (passed | PRESERVED | 1 << LR, 0),
             _ => (passed | PRESERVED, 0),
         };
+        self.items.push(item);
     }
 }

@@ -6,9 +6,12 @@ use crate::subtarget::Context;
 use crate::table::{self, isa};
 use itoa::Buffer;
 use rustc_hash::FxHashMap;
+use whyasm_codegen::layout::ir_block;
+use whyasm_ir::InstKind;
 use whyasm_rules::pass_rules;
 
 pass_rules! {
+    AIM = required Finish "hexagon.jump.conditional" "A conditional jump gets its label, and one that goes back is marked as likely where the core takes such hints.";
     FAR = required Finish "hexagon.label.far" "A label that may be too far for its instruction's field takes an extender, a word of its own with the high bits.";
 }
 
@@ -23,6 +26,7 @@ pub fn run(cx: &mut Context, code: &mut Code) {
     }
     let (label, mut loop_starts) = (|place: usize| Some(first_label + place as u32), FxHashMap::default());
     for place in 0..code.layout.len() {
+        explain_branch(cx, code, place);
         let placed = &mut code.layout[place];
         let (block, mut jump) = (&mut code.blocks[placed.block as usize], placed.jump.take());
         match block.insts.last_mut().filter(|last| last.is_fork()).zip(placed.branch.take()) {
@@ -63,6 +67,29 @@ pub fn run(cx: &mut Context, code: &mut Code) {
     }
 }
 
+/// Says when the conditional jump at the end of a block is taken, and where it leads now that blocks have been merged.
+fn explain_branch(cx: &mut Context, code: &mut Code, place: usize) {
+    let Some((to, is_inverted)) = code.layout[place].branch.filter(|_| cx.journal.settings.explain) else { return };
+    let (view, number) = (cx.view(), code.layout[place].block as usize);
+    let target = ir_block(view, code, code.layout[to].block).and_then(|block| view.journal.ir.block(block));
+    let Some(jump) = code.blocks[number].insts.last_mut().filter(|last| last.op() == isa::JUMP_IF) else { return };
+    let Some(test) = view.node_of(jump.origin).and_then(|node| view.branch_condition(node, !is_inverted)) else {
+        return;
+    };
+    let is_written =
+        view.goal_of(jump.origin).is_some_and(|goal| matches!(view.journal.ir.kind(goal), InstKind::CondBr(..)));
+    let attempt = match (cx.attempt(&AIM), target.filter(|_| is_written)) {
+        (attempt, Some(target)) if to <= place => attempt
+            .for_purpose(|| format!("The loop at {target} runs again if {test}, so this jumps back."))
+            .captioned(|| format!("repeat {target} while {test}")),
+        (attempt, Some(target)) => attempt
+            .for_purpose(|| format!("If {test}, control goes on at {target}, so this jumps there."))
+            .captioned(|| format!("go to {target} if {test}")),
+        (attempt, None) => attempt.remarking(|| format!("It jumps if {test}.")),
+    };
+    jump.decide(cx, attempt);
+}
+
 /// It is decided now, since the instruction's packet may have no room for an extender later.
 fn extend_if_far(cx: &mut Context, item: &mut Item, distance: usize, symbols: &[String]) {
     let instruction = item.instruction;
@@ -70,7 +97,8 @@ fn extend_if_far(cx: &mut Context, item: &mut Item, distance: usize, symbols: &[
     if distance as i64 > reach {
         let reason =
             || format!("`{}` reaches {reach} bytes, and its label may be {distance} away", instruction.text(symbols));
-        item.decide(cx, cx.attempt(&FAR).saying(reason));
+        let note = || format!("Its label may be over {reach} bytes away, so `##` adds a word for the distance.");
+        item.decide(cx, cx.attempt(&FAR).saying(reason).noting(note));
         item.instruction.is_extended = true;
     }
 }

@@ -10,6 +10,7 @@ use whyasm_codegen::graph::{Access, Block, Edge, Graph, Node, Predicate, op};
 use whyasm_codegen::loops::Loops;
 use whyasm_codegen::maths;
 use whyasm_codegen::mir::Function;
+use whyasm_codegen::reasons::counted;
 use whyasm_ir::Flags;
 use whyasm_rules::{NodeId, RuleValue, Ty, pass_rules};
 
@@ -31,6 +32,7 @@ struct Loop {
 
 /// The loop goes on while `start + step * round` stands in `relation` to `bound`, from `first_round` on.
 struct Counter {
+    variable: NodeId,
     start: NodeId,
     step: i64,
     first_round: i64,
@@ -90,11 +92,21 @@ pub fn run(cx: &mut Builder) {
             .to_owned()
         });
         if let Some(counter) = counter {
+            let remark = || {
+                "The core counts the rounds and goes back at `:endloop0`, which saves a comparison and a jump."
+                    .to_owned()
+            };
+            let attempt = attempt.remarking(remark).captioned(|| format!("count the rounds of {}", title(cx, &found)));
             cx.fire(attempt, |cx| convert(cx, &found, &counter, number.into()));
         } else {
             _ = cx.decide(attempt);
         }
     }
+}
+
+/// What a reason calls a loop.
+fn title(cx: &Builder, found: &Loop) -> String {
+    cx.journal.ir.block(found.header).map_or("the loop".to_owned(), |name| format!("the loop at {name}"))
 }
 
 /// Whether selection may turn an operation into a call.
@@ -160,7 +172,15 @@ impl Counter {
             }
             _ => step.abs() == 1 && relation.accepts(0.cmp(&step)) && !relation.accepts(step.cmp(&0)),
         };
-        let counter = Self { start, step, first_round: (tested == next).into(), relation, bound, never_wraps };
+        let counter = Self {
+            variable: params[at],
+            start,
+            step,
+            first_round: (tested == next).into(),
+            relation,
+            bound,
+            never_wraps,
+        };
         let has_end =
             !relation.accepts(Ordering::Equal) || graph.constant(bound).is_some_and(|bound| bound != counter.last());
         (graph[next].ty == Ty::int(32) && is_outside(bound) && is_countable && has_end).then_some(counter)
@@ -192,20 +212,51 @@ impl Counter {
         }
     }
 
-    fn rounds(&self, cx: &mut Builder) -> NodeId {
-        let before = cx.binary_with(op::ADD, self.start, self.step * (self.first_round - 1));
-        let mut end = self.bound;
+    /// `title` names the loop.
+    fn rounds(&self, cx: &mut Builder, title: &str) -> NodeId {
+        let Self { variable, start, step, first_round, bound, .. } = *self;
+        let sum = |cx: &mut Builder, what: &str, value, offset: i64| {
+            let purpose = || {
+                format!(
+                    "To count the rounds of {title} beforehand, this gives {what} of {variable}: {value} plus {offset}."
+                )
+            };
+            cx.for_purpose(purpose, |cx| cx.binary_with(op::ADD, value, offset))
+        };
+        let before = sum(cx, "the value one step before the first", start, step * (first_round - 1));
+        let mut end = bound;
         if self.relation != Predicate::NE {
             // The body runs once even if the first value is past the end.
-            let first = cx.binary_with(op::ADD, self.start, self.step * self.first_round);
-            let beyond =
-                cx.binary_with(op::ADD, end, if self.relation.accepts(Ordering::Equal) { self.step } else { 0 });
+            let first = sum(cx, "the first tested value", start, step * first_round);
+            let beyond = sum(
+                cx,
+                "the value that ends the run",
+                end,
+                if self.relation.accepts(Ordering::Equal) { step } else { 0 },
+            );
             let farther = [[op::UMIN, op::UMAX], [op::SMIN, op::SMAX]][usize::from(self.relation.is_signed())]
-                [usize::from(self.step > 0)];
-            end = cx.binary(farther, beyond, first);
+                [usize::from(step > 0)];
+            let purpose = || {
+                format!(
+                    "To count the rounds of {title} beforehand, this finds where {variable} ends: the body runs once even if it starts past {bound}."
+                )
+            };
+            end = cx.for_purpose(purpose, |cx| cx.binary(farther, beyond, first));
         }
-        let distance = if self.step > 0 { cx.binary(op::SUB, end, before) } else { cx.binary(op::SUB, before, end) };
-        cx.binary_with(op::LSHR, distance, self.step.trailing_zeros().into())
+        let purpose = || {
+            format!(
+                "To count the rounds of {title} beforehand, this finds how far {variable} goes, from {start} to {bound}."
+            )
+        };
+        let [from, to] = if step > 0 { [before, end] } else { [end, before] };
+        let distance = cx.for_purpose(purpose, |cx| cx.binary(op::SUB, to, from));
+        let purpose = || {
+            format!(
+                "The number of rounds of {title} is how far {variable} goes, divided by its step of {}.",
+                step.abs()
+            )
+        };
+        cx.for_purpose(purpose, |cx| cx.binary_with(op::LSHR, distance, step.trailing_zeros().into()))
     }
 }
 
@@ -225,14 +276,25 @@ fn convert(cx: &mut Builder, found: &Loop, counter: &Counter, number: i64) -> No
 
 fn set_up(cx: &mut Builder, found: &Loop, counter: &Counter, number: i64) -> NodeId {
     let start = cx.block();
-    let rounds = counter.rounds(cx);
+    let title = if cx.journal.settings.explain { title(cx, found) } else { String::new() };
+    let rounds = counter.rounds(cx, &title);
+    let known = cx.graph.constant(rounds).map(|count| count as u32);
+    let purpose = || {
+        let Counter { variable, start, step, bound, .. } = counter;
+        let news = match known {
+            Some(count) => format!("that {title} has {}", counted(count, "round")),
+            None => format!("how many rounds {title} has"),
+        };
+        format!("Tells the core {news}, as {variable} goes from {start} to {bound} in steps of {step}.")
+    };
     let rounds = cx
         .graph
         .constant(rounds)
         .filter(|count| (1..=MAX_IMMEDIATE).contains(count))
         .map_or(rounds, |count| immediate(cx, count));
+    let operands = [cx.graph.blocks[start as usize].exit, rounds];
     cx.graph.blocks[start as usize].exit =
-        cx.intern(Pseudo::Loop.op(), Ty::MEMORY, number, &[cx.graph.blocks[start as usize].exit, rounds]);
+        cx.for_purpose(purpose, |cx| cx.intern(Pseudo::Loop.op(), Ty::MEMORY, number, &operands));
 
     let memory = cx.graph[cx.graph.blocks[found.latch as usize].exit].operands[0];
     let end = cx.intern(Pseudo::EndLoop.op(), Ty::MEMORY, number, &[memory]);

@@ -1,10 +1,11 @@
 //! Joins two instructions into one where their registers have turned out to suit.
 
-use crate::code::{Code, Item};
+use crate::code::{Cargo, Code, Item};
 use crate::instruction::Instruction;
+use crate::registers::pair_name;
 use crate::subtarget::Context;
 use crate::table::{self, Variant, isa};
-use whyasm_rules::{PassRule, pass_rules};
+use whyasm_rules::{Attempt, pass_rules};
 
 pass_rules! {
     COMBINE = optional Finish "hexagon.combine" "Copies or constants for the two registers of a pair become one `combine`.";
@@ -20,8 +21,8 @@ pub fn run(cx: &mut Context, code: &mut Code) {
         for next in 0..items.len() {
             let (before, [item, ..]) = items.split_at_mut(next) else { break };
             let is_joined = match item.op() {
-                isa::MOVE | isa::SET => join(cx, &mut before[..kept], item, &COMBINE, combined, &code.symbols),
-                isa::ADD_I => join(cx, &mut before[..kept], item, &POST_INCREMENT, advancing, &code.symbols),
+                isa::MOVE | isa::SET => join(cx, &mut before[..kept], item, combining, combined, &code.symbols),
+                isa::ADD_I => join(cx, &mut before[..kept], item, advance, advancing, &code.symbols),
                 _ => false,
             };
             if !is_joined && kept < next {
@@ -38,7 +39,7 @@ fn join(
     cx: &mut Context,
     items: &mut [Item],
     later: &Item,
-    rule: &'static PassRule,
+    attempt: fn(&Context, &Item, &Item) -> Attempt,
     merged: fn(&Instruction, &Instruction) -> Option<Instruction>,
     symbols: &[String],
 ) -> bool {
@@ -46,12 +47,15 @@ fn join(
     for earlier in items.iter_mut().rev().take(WINDOW) {
         if let Some(both) = merged(&earlier.instruction, &later.instruction) {
             let first = earlier.instruction;
-            let attempt = cx
-                .attempt(rule)
+            let attempt = attempt(cx, earlier, later)
                 .saying(|| format!("`{}` and `{}` become one", first.text(symbols), later.instruction.text(symbols)));
+            let known = earlier.decisions.len();
             let fires = earlier.decide(cx, attempt);
             if fires {
+                cx.journal.mute_remarks(&earlier.decisions[..known]);
+                cx.journal.mute_remarks(&later.decisions);
                 earlier.instruction = both;
+                earlier.cargo = None;
                 earlier.decisions.extend_from_slice(&later.decisions);
             }
             return fires;
@@ -60,6 +64,45 @@ fn join(
         }
     }
     false
+}
+
+fn combining(cx: &Context, first: &Item, second: &Item) -> Attempt {
+    let (view, attempt) = (cx.view(), cx.attempt(&COMBINE));
+    if !cx.journal.settings.explain {
+        return attempt;
+    }
+    let pair = first.instruction.values[0] & !1;
+    let words = if first.instruction.values[0] == pair { [first, second] } else { [second, first] };
+    let [low, high] = words.map(|word| Cargo::of(view, word));
+    // A word that tidying has given other work has another aim.
+    let is_word = |cargo: &Cargo, is_high| Cargo::of_word(view, first.origin, is_high).aim == cargo.aim;
+    if first.origin == second.origin && is_word(&low, false) && is_word(&high, true) {
+        return match view.node_of(first.origin) {
+            Some(_) => attempt.remarking(|| {
+                format!("It makes a 64-bit pair, with {} in r{} and {} in r{pair}.", high.value, pair + 1, low.value)
+            }),
+            None => attempt.for_purpose(|| {
+                let Cargo { value, aim } = Cargo::of_origin(view, first.origin);
+                format!(
+                    "Copies {value} to {} {aim}. It has 64 bits, and `combine` copies both words at once.",
+                    pair_name(pair)
+                )
+            }),
+        };
+    }
+    let first_aim = if high.aim == low.aim { String::new() } else { format!(" {},", high.aim) };
+    let purpose =
+        || format!("Puts {} in r{}{first_aim} and {} in r{pair} {}.", high.value, pair + 1, low.value, low.aim);
+    attempt.for_purpose(purpose).remarking(|| "The two registers form a pair, so one `combine` sets both.".to_owned())
+}
+
+fn advance(cx: &Context, access: &Item, add: &Item) -> Attempt {
+    let (sum, [address, _, step, ..]) = (cx.view().node_of(add.origin), add.instruction.values);
+    let remark = || {
+        let result = sum.map(|sum| format!(", to give {sum}")).unwrap_or_default();
+        format!("The `++` then adds {step} to the address in r{address}{result}, which saves an `add`.")
+    };
+    cx.attempt_on(&POST_INCREMENT, access.origin).covering(sum).remarking(remark)
 }
 
 fn combined(first: &Instruction, second: &Instruction) -> Option<Instruction> {

@@ -1,6 +1,6 @@
 //! Takes short blocks into the block that branches to them, as instructions with a condition of their own.
 
-use crate::code::{Block, Code, Item, Purpose};
+use crate::code::{Block, Cargo, Code, Item, Purpose};
 use crate::instruction::{Condition, Instruction};
 use crate::registers::FIRST_PREDICATE;
 use crate::subtarget::Context;
@@ -8,10 +8,11 @@ use crate::table::{DIRECT, Variant, isa, row};
 use whyasm_codegen::allocated::Liveness;
 use whyasm_codegen::layout::{explain_skip, name_of};
 use whyasm_codegen::mir::Edge;
-use whyasm_rules::pass_rules;
+use whyasm_rules::{Op, pass_rules};
 
 pass_rules! {
     PREDICATE = optional Finish "hexagon.predicate" "The few instructions on one side of a branch run under its condition instead, or regardless if that does no harm.";
+    CONDITION = required Finish "hexagon.predicate.condition" "An instruction that is taken out of its block gets the branch's predicate, unless it does no harm on the other side.";
     JOIN = required Finish "hexagon.blocks.join" "A block that is the only way on from another, and that nothing else leads to, is joined to it, so that their instructions can share packets.";
     RETURN = optional Finish "hexagon.return.repeat" "A return is repeated in the place of a jump to it.";
 }
@@ -123,6 +124,38 @@ fn returns(block: &Block) -> bool {
     block.successors.is_empty() && block.insts.last().is_some_and(|last| matches!(last.op(), isa::RETURN | isa::JUMPR))
 }
 
+/// Says when an instruction from one side of a branch matters. `old` is what it was there.
+fn explain_taking(cx: &mut Context, item: &mut Item, old: Op, branch: &Item, side: usize) {
+    if !cx.journal.settings.explain {
+        return;
+    }
+    let view = cx.view();
+    let test = view.node_of(branch.origin).and_then(|branch| view.branch_condition(branch, side == 0));
+    let mut attempt = cx.attempt(&CONDITION).remarking(|| match (test, item.op()) {
+        _ if branch.purpose != Purpose::Plain => {
+            "It is for the loop's next round, and does no harm after the last.".to_owned()
+        }
+        (None, op) if op == old => "It matters only on one side of a branch, but is harmless on the other.".to_owned(),
+        (None, _) => "It runs only on one side of a branch, whose condition it has taken over.".to_owned(),
+        (Some(test), op) if op == old => {
+            format!("It matters only if {test}, but is harmless otherwise, so it does not wait for that test.")
+        }
+        (Some(test), isa::RETURN_IF | isa::JUMPR_IF) => {
+            format!("It leaves only if {test}, which saves a jump to a separate exit.")
+        }
+        (Some(test), _) if old == isa::MOVE => {
+            format!("It runs only if {test}, to save a branch; a conditional copy is an add of 0.")
+        }
+        (Some(test), _) => format!("It runs only if {test}, which saves a branch around it."),
+    });
+    // The allocator's own words would leave no room for the condition.
+    if matches!(old, isa::MOVE | isa::SET) && view.aim_of(item.origin).is_some() {
+        let to = item.instruction.field(b'd').unwrap_or_default();
+        attempt = attempt.for_purpose(|| Cargo::of(view, item).brought_to(to));
+    }
+    item.decide(cx, attempt);
+}
+
 impl Flow<'_> {
     /// Takes in the block on one side of the branch at the end of `head`.
     fn take_side(&mut self, cx: &mut Context, head: usize, side: usize) -> bool {
@@ -167,7 +200,7 @@ impl Flow<'_> {
         let obstacle = block.insts.iter().take(MAX_TAKEN).find(|item| taken(item).is_none());
         let attempt = (cx.attempt(&PREDICATE))
             .guard(format_args!("the block has at most {MAX_TAKEN} instructions"), count <= MAX_TAKEN, || {
-                format!("it has {count}")
+                format!("the block has {count} instructions, and at most {MAX_TAKEN} are taken in")
             })
             .guard("each can have a condition, or harms nothing without one", obstacle.is_none(), || match obstacle {
                 Some(item) => format!(
@@ -179,7 +212,8 @@ impl Flow<'_> {
         let attempt = attempt.saying(|| {
             format!("the instructions of {} run at the end of {} instead", title(cx, block), title(cx, &blocks[head]))
         });
-        let items: Vec<Item> = block.insts.iter().take_while(|_| attempt.passed).filter_map(taken).collect();
+        let with_old_form = |item: &Item| Some((taken(item)?, item.op()));
+        let items: Vec<_> = block.insts.iter().take_while(|_| attempt.passed).filter_map(with_old_form).collect();
         let (next, block) = (only_successor(block), &mut blocks[head]);
         let Some(mut branch) = block.insts.pop() else { return false };
         let known = cx.journal.decision_count();
@@ -187,7 +221,12 @@ impl Flow<'_> {
             block.insts.push(branch);
             return false;
         }
-        items.into_iter().for_each(|item| block.insts.push_mut(item).note_decisions_since(cx, known));
+        let taking = known..cx.journal.decision_count();
+        for (mut item, old) in items {
+            item.decisions.extend(taking.clone());
+            explain_taking(cx, &mut item, old, &branch, side);
+            block.insts.push(item);
+        }
         self.entries[own] -= 1;
         block.successors[side].block = next.unwrap_or(other) as u32;
         if block.successors[0].block == block.successors[1].block && condition.is_some() {
@@ -236,7 +275,8 @@ impl Flow<'_> {
         if returns(next) && next.insts.len() <= MAX_REPEATED {
             let reason =
                 || format!("{} returns by itself, and need not go on to {}", title(cx, &blocks[head]), title(cx, next));
-            let (attempt, mut items) = (cx.attempt(&RETURN).saying(reason), next.insts.clone());
+            let remark = || "The exit is repeated here, which saves a jump to the shared one.".to_owned();
+            let (attempt, mut items) = (cx.attempt(&RETURN).saying(reason).remarking(remark), next.insts.clone());
             if items.last_mut().is_some_and(|last| last.decide(cx, attempt)) {
                 blocks[head].insts.append(&mut items);
                 blocks[head].successors.clear();

@@ -26,7 +26,7 @@ pub fn print(cx: &mut Context, code: &Code, listing: &mut Listing) {
         for (items, (packet, words)) in bundles.zip(&mut encoded) {
             listing.join(&["\t{"]);
             for item in items {
-                listing.write_instruction(item.instruction.row.description, item.origin, |text| {
+                listing.write_instruction(item.instruction.description(), item.origin, |text| {
                     text.push('\t');
                     item.instruction.write(&code.symbols, text);
                 });

@@ -1,6 +1,6 @@
 //! Removes the copies that pairs and calls leave behind, and what nothing reads.
 
-use crate::code::{Block, Code, Item, remove_items};
+use crate::code::{Block, Cargo, Code, Item, remove_items};
 use crate::instruction::units;
 use crate::registers::Units;
 use crate::subtarget::Context;
@@ -33,6 +33,11 @@ fn copied(item: &Item) -> Option<(i32, i32)> {
     (item.op() == isa::MOVE).then_some((item.instruction.values[0], item.instruction.values[1]))
 }
 
+/// Whether its reason speaks of its registers, and so must be given again when they change.
+fn names_registers(cx: &Context, item: &Item) -> bool {
+    item.cargo.is_some() || cx.view().aim_of(item.origin).is_some()
+}
+
 /// Goes back through a block, dropping what is not needed.
 fn sweep(cx: &mut Context, block: &mut Block, mut live: Units, symbols: &[String]) {
     let (mut unseen, mut dropped) = (&mut block.insts[..], SmallVec::<[usize; 8]>::new());
@@ -43,7 +48,7 @@ fn sweep(cx: &mut Context, block: &mut Block, mut live: Units, symbols: &[String
             let reason = || format!("nothing reads what `{}` writes", instruction.text(symbols));
             item.decide(cx, cx.attempt(&UNREAD).saying(reason))
         } else {
-            copied(item).is_some_and(|(to, from)| live >> from & 1 == 0 && retarget(cx, before, to, from))
+            copied(item).is_some_and(|(to, from)| live >> from & 1 == 0 && retarget(cx, before, item, to, from))
         };
         if is_dropped {
             dropped.push(before.len());
@@ -57,7 +62,7 @@ fn sweep(cx: &mut Context, block: &mut Block, mut live: Units, symbols: &[String
 }
 
 /// Makes the last writer of `from` write `to`, if nothing after it minds.
-fn retarget(cx: &mut Context, items: &mut [Item], to: i32, from: i32) -> bool {
+fn retarget(cx: &mut Context, items: &mut [Item], copy: &Item, to: i32, from: i32) -> bool {
     let both: Units = 1 << to | 1 << from;
     let minds = |item: &&mut Item| (item.needs() | item.changes()) & both != 0 || item.is_branch();
     let Some(writer) = items.iter_mut().rev().take(WINDOW).find(minds) else { return false };
@@ -66,9 +71,31 @@ fn retarget(cx: &mut Context, items: &mut [Item], to: i32, from: i32) -> bool {
     };
     let is_plain = writer.changes() == 1 << from && writer.instruction.condition().is_none();
     let Some(at) = writer.instruction.operands().position(is_result).filter(|_| is_plain) else { return false };
-    let fires = writer.decide(cx, cx.attempt(&RETARGET).saying(|| format!("r{from} would only be copied to r{to}")));
+    let mut attempt = cx.attempt(&RETARGET).saying(|| format!("r{from} would only be copied to r{to}"));
+    if cx.journal.settings.explain && cx.journal.is_on(&RETARGET) && names_registers(cx, writer) {
+        let cargo = Cargo { aim: Cargo::of(cx.view(), copy).aim, ..Cargo::of(cx.view(), writer) };
+        attempt = attempt.for_purpose(|| match writer.op() {
+            isa::LOAD_W => format!("{} It was spilled, so it is loaded from the stack.", cargo.brought_to(to)),
+            _ => cargo.brought_to(to),
+        });
+        cx.journal.mute_remarks(&writer.decisions);
+        writer.cargo = Some(Box::new(cargo));
+    }
+    let fires = writer.decide(cx, attempt);
     writer.instruction.values[at] = if fires { to } else { from };
     fires
+}
+
+fn decide_to_forward(cx: &mut Context, item: &mut Item, copy: i32, source: i32) -> bool {
+    let mut attempt = cx.attempt(&FORWARD).saying(|| format!("r{copy} is a copy of r{source}"));
+    // Only the allocator's reasons name the register that is read.
+    if let Some((to, _)) = copied(item).filter(|_| cx.view().aim_of(item.origin).is_some()) {
+        attempt = attempt.for_purpose(|| Cargo::of(cx.view(), item).brought_to(to));
+        if cx.journal.is_on(&FORWARD) {
+            cx.journal.mute_remarks(&item.decisions);
+        }
+    }
+    item.decide(cx, attempt)
 }
 
 /// Says whether anything has changed.
@@ -83,7 +110,7 @@ fn forward(cx: &mut Context, block: &mut Block) -> bool {
             let source = sources[value as usize];
             let is_whole = source != value
                 && (operand.kind == Kind::Word || source % 2 == 0 && sources[value as usize + 1] == source + 1);
-            if is_whole && item.decide(cx, cx.attempt(&FORWARD).saying(|| format!("r{value} is a copy of r{source}"))) {
+            if is_whole && decide_to_forward(cx, item, value, source) {
                 (item.instruction.values[at], has_changed) = (source, true);
             }
         }

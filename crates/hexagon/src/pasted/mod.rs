@@ -88,7 +88,7 @@ fn assemble(
 ) -> Result<(Assembled, Vec<Transcribed>), Diagnostic> {
     let described = packet.instructions.iter().zip(spans);
     let mut known: Vec<_> = described
-        .map(|(one, &origin)| Transcribed { description: one.row.description, origin, ..Transcribed::default() })
+        .map(|(one, &origin)| Transcribed { description: one.description(), origin, ..Transcribed::default() })
         .collect();
     let (settings, recorded) = (out.settings, out.decisions.len());
     let mut decide = |attempt, pair: [usize; 2]| {

@@ -81,6 +81,8 @@ pub struct Row {
     pub op: Op,
     pub name: &'static str,
     pub description: &'static str,
+    /// The description with `!`, with `.new` and with both, if it has a condition.
+    pub conditional_help: &'static [&'static str],
     traits: u32,
     pub cost: Cost,
     pub syntax: Syntax,
@@ -121,6 +123,15 @@ impl Pattern {
 }
 
 impl Row {
+    /// The word before its first bracket. A plain assignment has none.
+    pub fn mnemonic(&self) -> Option<&'static str> {
+        let word = |piece: &Piece| match *piece {
+            Piece::Text(text) => text.split_once('(')?.0.rsplit([' ', '+', '-', '!']).next(),
+            _ => None,
+        };
+        self.syntax.pieces.iter().find_map(word)
+    }
+
     pub fn variant(&self, wanted: Variant) -> Option<&'static Row> {
         self.variants.iter().find(|known| known.0 == wanted).map(|known| row(known.1))
     }

@@ -9,7 +9,7 @@ use crate::registers::{FIRST_PREDICATE, PREDICATES, SP, Units, first_name};
 use crate::subtarget::Context;
 use crate::table::{ALONE, Cost, LOAD, Piece, STORE, Variant, isa};
 use smallvec::SmallVec;
-use whyasm_rules::{PassRule, pass_rules};
+use whyasm_rules::{Attempt, PassRule, pass_rules};
 
 pass_rules! {
     FILL = optional Finish "hexagon.packet.fill" "An instruction joins the open packet if it waits for nothing in it, and a slot is left for it.";
@@ -83,6 +83,21 @@ fn with_old_stack(instruction: Instruction, bytes: i32) -> Option<Instruction> {
         && !moved.is_extended
         && !instruction.is_extended)
         .then_some(moved)
+}
+
+/// Says what an instruction's new form means, by which it need not wait for another of its packet.
+fn explain_bypass(attempt: Attempt, old: &Instruction, new: &Instruction) -> Attempt {
+    let note = |register: String| format!("With `.new` it reads the {register} that this same packet computes.");
+    if attempt.rule.id == OLD_STACK.id {
+        let [old, new] = [old, new].map(|form| form.field(b'i').unwrap_or_default());
+        attempt.remarking(|| {
+            format!("In the packet of `allocframe` r29 is still {} higher, so offset {old} becomes {new}.", old - new)
+        })
+    } else if attempt.rule.id == NEW_VALUE.id {
+        attempt.noting(|| note(format!("r{}", new.new_value().unwrap_or_default())))
+    } else {
+        attempt.noting(|| note(format!("p{}", new.values[0])))
+    }
 }
 
 impl Stretch<'_> {
@@ -262,6 +277,7 @@ impl Stretch<'_> {
                         let attempt = cx.attempt(rule).saying(|| {
                             format!("it need not wait for `{}`", self.items[producer].instruction.text(self.symbols))
                         });
+                        let attempt = explain_bypass(attempt, &self.items[index].instruction, &instruction);
                         self.items[index].decide(cx, attempt);
                     }
                     self.items[index].instruction = instruction;
@@ -273,7 +289,13 @@ impl Stretch<'_> {
             for index in members(open) {
                 let (item, is_last) = (&mut self.items[index], open >> index == 1);
                 let (starts_packet, ends) = (open.trailing_zeros() as usize == index, is_last.then_some(End::Packet));
-                packed.push(Item { decisions: std::mem::take(&mut item.decisions), starts_packet, ends, ..*item });
+                packed.push(Item {
+                    decisions: std::mem::take(&mut item.decisions),
+                    cargo: None,
+                    starts_packet,
+                    ends,
+                    ..*item
+                });
             }
             last = open;
         }

@@ -61,7 +61,14 @@ pub fn run(cx: &mut Context, packed: &mut Vec<Item>, live: Units, distance: usiz
         .guard("the packet before can take it", fault.is_none(), || {
             fault.map_or("it has a slot".to_owned(), |fault| fault.message)
         });
-    if jump.decide(cx, attempt) {
+    let new = instruction.new_value().unwrap_or_default();
+    let remark =
+        || format!("The jump does the comparison itself, on the r{new} that this same packet computes (`.new`).");
+    let known = jump.decisions.len();
+    if jump.decide(cx, attempt.remarking(remark)) {
+        // The last decision before this one gave the jump its `.new` predicate.
+        cx.journal.mute_remarks(&jump.decisions[known.saturating_sub(1)..known]);
+        cx.journal.mute_remarks(&test.decisions);
         jump.instruction = instruction;
         jump.decisions.extend_from_slice(&test.decisions);
         before[before.len() - 1].ends = None;

@@ -88,6 +88,20 @@ impl Mode {
         Self { base: Some(base), index: Self::scaled(cx, index).or(Some((index, 0))), ..mode }
     }
 
+    /// How the instruction finds its address. It is empty where the instruction shows that plainly.
+    fn note(&self, cx: &Builder) -> String {
+        match (self.base, self.index) {
+            (Some(base), Some((index, 0))) => format!("It adds {base} and {index} itself to find the address."),
+            (_, Some((index, shift))) => {
+                format!("The `<<#{shift}` multiplies the index {index} by {}, to count in bytes.", 1 << shift)
+            }
+            (Some(base), None) if self.symbol.is_none() && cx.graph[base].op != op::FRAME && self.offset != 0 => {
+                format!("It adds the offset {} to {base} itself.", self.offset)
+            }
+            _ => String::new(),
+        }
+    }
+
     fn node(&self, cx: &mut Builder, access: NodeId) -> NodeId {
         let (none, memory, payload) = (cx.none(), cx.graph[access].operands[0], cx.graph[access].payload);
         let base = match self.base {
@@ -125,7 +139,8 @@ pub fn memory(cx: &mut Builder, access: NodeId, is_plain: bool) -> NodeId {
     };
     let mode = if is_plain { Mode::plain(cx, address) } else { Mode::of(cx, address) };
     let saves_work = !mode.covered.is_empty() || mode.base.is_none();
-    let attempt = saves_work.then(|| cx.attempt(&MODE, address).covering(mode.covered.iter().copied()));
+    let attempt =
+        saves_work.then(|| cx.attempt(&MODE, address).covering(mode.covered.iter().copied()).noting(|| mode.note(cx)));
     let taken = attempt.and_then(|attempt| cx.fire(attempt, |cx| mode.node(cx, access)));
     taken.unwrap_or_else(|| Mode { base: Some(address), ..Mode::default() }.node(cx, access))
 }

@@ -31,5 +31,14 @@ pub fn select(cx: &mut Builder, id: NodeId) -> Option<NodeId> {
         Atomic { bytes: 4, .. } => (&LOCKED, isa::STORE_W_LOCKED),
         _ => (&LOCKED, isa::STORE_D_LOCKED),
     };
-    cx.fire_rule(rule, id, |cx| cx.intern(opcode, Ty::MEMORY, 0, &node.operands))
+    let remark = || match opcode {
+        isa::BARRIER => String::new(),
+        isa::LOAD_W_LOCKED | isa::LOAD_D_LOCKED => {
+            "This load reserves the address, to notice any other write to it.".to_owned()
+        }
+        _ => {
+            "This store happens only if the reservation still holds, and its predicate says whether it did.".to_owned()
+        }
+    };
+    cx.fire(cx.attempt(rule, id).remarking(remark), |cx| cx.intern(opcode, Ty::MEMORY, 0, &node.operands))
 }

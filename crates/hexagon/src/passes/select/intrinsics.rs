@@ -29,7 +29,13 @@ pub fn build(version: u8, cx: &mut Builder, call: Intrinsic) -> Option<Result<Ve
         }
         found => found?,
     };
-    let fired = cx.decide(cx.attempt(&INTRINSIC, None))?;
+    let remark = || {
+        match row.syntax.operands.iter().any(|operand| operand.kind == Kind::Predicate) {
+        true => "The intrinsic names one instruction, but has a word where that has a predicate, so the bits are copied across.",
+        false => "The intrinsic asks for this very instruction.",
+    }.to_owned()
+    };
+    let fired = cx.decide(cx.attempt(&INTRINSIC, None).remarking(remark))?;
     let value = cx.as_work_of(Some(fired), |cx| {
         arranged(cx, recipe, call.arguments).and_then(|arguments| instruction(cx, row, &arguments, call.results))
     });

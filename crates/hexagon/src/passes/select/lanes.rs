@@ -99,6 +99,7 @@ pub fn select(cx: &mut Builder, id: NodeId) -> Option<NodeId> {
             let lanes = lanes(cx, id)?;
             one_step(cx, id, &lanes).or_else(|| {
                 cx.fire_rule(&FIELDS, id, |cx| {
+                    cx.remark(|| format!("The lanes are {}-bit fields of ordinary registers.", ty.bits));
                     let whole = if cx.graph.is_constant(id) {
                         constant_bits(cx, id)
                     } else {
@@ -194,15 +195,20 @@ fn assemble(cx: &mut Builder, lanes: &[Lane], bits: u32) -> NodeId {
     let worth =
         |&&start: &&Field| (fields.iter().filter(|field| is_with(start, field)).count(), start.from == start.to);
     let Some(&start) = fields.iter().max_by_key(worth) else { return cx.intern(op::UNDEF, WORD, 0, &[]) };
-    let first = shifted(cx, start.source, start.from, start.to);
+    let role = || format!("{} shifted, so that bit {} is at bit {}", start.source, start.from, start.to);
+    let first = cx.as_part(role, |cx| shifted(cx, start.source, start.from, start.to));
     fields.iter().filter(|field| !is_with(start, field)).fold(first, |word, field| {
         let operands = [
             word,
-            shifted(cx, field.source, field.from, 0),
+            cx.as_part(
+                || format!("the bits of {} from bit {} on, moved down to be inserted", field.source, field.from),
+                |cx| shifted(cx, field.source, field.from, 0),
+            ),
             immediate(cx, field.width.into()),
             immediate(cx, field.to.into()),
         ];
-        cx.make(isa::INSERT, WORD, 0, &operands)
+        let role = || format!("a word of the vector, with {} more bits inserted at bit {}", field.width, field.to);
+        cx.as_part(role, |cx| cx.make(isa::INSERT, WORD, 0, &operands))
     })
 }
 
@@ -214,11 +220,15 @@ fn signs(cx: &mut Builder, vector: NodeId, ty: Ty) -> NodeId {
         let source = word(cx, vector, top / 32);
         let operands = [
             gathered,
-            cx.binary_with(op::LSHR, source, (top % 32).into()),
+            cx.as_part(
+                || format!("the top bit of lane {lane}, moved down to bit 0"),
+                |cx| cx.binary_with(op::LSHR, source, (top % 32).into()),
+            ),
             immediate(cx, 1),
             immediate(cx, lane.into()),
         ];
-        cx.make(isa::INSERT, WORD, 0, &operands)
+        let role = || format!("the top bits so far, with that of lane {lane} at bit {lane}");
+        cx.as_part(role, |cx| cx.make(isa::INSERT, WORD, 0, &operands))
     });
     cx.resize(op::ZEXT, ty.bits, gathered)
 }
@@ -247,13 +257,19 @@ pub fn test(cx: &mut Builder, compare: NodeId) -> NodeId {
         2
     };
     let (of_pairs, with_constant) = COMPARISONS[order][(bits / 16) as usize];
-    match cx.graph.constant(b).filter(|value| (0..128).contains(value)) {
+    let role = || {
+        format!(
+            "whether {a} {} {b} in each lane, as a predicate bit for each byte",
+            if order == 0 { "==" } else { ">" }
+        )
+    };
+    cx.as_part(role, |cx| match cx.graph.constant(b).filter(|value| (0..128).contains(value)) {
         Some(value) => {
             let value = immediate(cx, value);
             cx.make(with_constant, Ty::BOOL, 0, &[a, value])
         }
         None => cx.make(of_pairs, Ty::BOOL, 0, &[a, b]),
-    }
+    })
 }
 
 /// The operation of a node on short vectors, done on pairs whose high words are anything.
@@ -266,7 +282,10 @@ pub fn in_pair(cx: &mut Builder, id: NodeId) -> NodeId {
     let mut widen = |(at, &operand): (usize, &NodeId)| match (cx.graph[operand].op, doubled(cx.graph[operand].ty)) {
         (op::CONST, ty) => cx.int(ty, cx.graph[operand].payload),
         (op::ICMP, _) if node.op == op::SELECT && at == 0 => in_pair(cx, operand),
-        (_, ty) => cx.make(Pseudo::Widen.op(), ty, 0, &[operand]),
+        (_, ty) => cx.as_part(
+            || format!("{operand}, as the low half of a pair"),
+            |cx| cx.make(Pseudo::Widen.op(), ty, 0, &[operand]),
+        ),
     };
     let operands: Operands = node.operands.iter().enumerate().map(&mut widen).collect();
     cx.make(node.op, doubled(node.ty), node.payload, &operands)

@@ -11,6 +11,14 @@ fn piece_bits(cx: &Builder, access: NodeId, kind: whyasm_rules::Op, ty: Ty) -> O
     (cx.graph[access].op == kind && matches!(ty.size(), 16 | 32 | 64) && bits < ty.size()).then_some(bits)
 }
 
+/// Names `bits` of a value, from bit `at` on.
+fn bytes_of(value: NodeId, at: u32, bits: u32) -> String {
+    match bits {
+        8 => format!("byte {} of {value}", at / 8),
+        _ => format!("bytes {} to {} of {value}", at / 8, (at + bits) / 8 - 1),
+    }
+}
+
 pub fn load(cx: &mut Builder, load: NodeId) -> NodeId {
     let ty = cx.graph[load].ty;
     let Some(bits) = piece_bits(cx, load, op::LOAD, ty) else {
@@ -19,18 +27,22 @@ pub fn load(cx: &mut Builder, load: NodeId) -> NodeId {
     let mut word = |first: u32| {
         let mut pieces: Vec<NodeId> = (0..ty.size().min(32) / bits)
             .map(|index| {
-                let piece = cx.load_part(load, Ty::int(bits), ((first + index * bits) / 8).into());
-                cx.cast(op::ZEXT, Ty::int(32), piece)
+                let at = first + index * bits;
+                let piece =
+                    cx.as_part(|| bytes_of(load, at, bits), |cx| cx.load_part(load, Ty::int(bits), (at / 8).into()));
+                cx.as_part(|| bytes_of(load, at, bits), |cx| cx.cast(op::ZEXT, Ty::int(32), piece))
             })
             .collect();
         // Neighbours are joined first, so that the halves can be made side by side.
         let mut width = bits;
         while pieces.len() > 1 {
-            let join = |pair: &[NodeId]| {
-                let raised = cx.binary_with(op::SHL, pair[1], width.into());
-                cx.binary(op::OR, pair[0], raised)
+            let join = |(pair, index): (&[NodeId], u32)| {
+                let at = first + 2 * width * index;
+                let role = || format!("{}, moved up by {width} bits", bytes_of(load, at + width, width));
+                let raised = cx.as_part(role, |cx| cx.binary_with(op::SHL, pair[1], width.into()));
+                cx.as_part(|| bytes_of(load, at, 2 * width), |cx| cx.binary(op::OR, pair[0], raised))
             };
-            pieces = pieces.chunks(2).map(join).collect();
+            pieces = pieces.chunks(2).zip(0..).map(join).collect();
             width *= 2;
         }
         pieces[0]
@@ -55,8 +67,13 @@ pub fn store(cx: &mut Builder, store: NodeId) -> NodeId {
     let access = Access { align: (bits / 8).into(), ..Access::unpack(node.payload) };
     (0..size).step_by(bits as usize).fold(node.operands[0], |memory, at| {
         let word = if size == 64 { cx.half_of(whole, at / 32) } else { cx.cast(op::ANYEXT, Ty::int(32), whole) };
-        let shifted = if at % 32 == 0 { word } else { cx.binary_with(op::LSHR, word, (at % 32).into()) };
+        let role = || format!("{}, moved down to be stored", bytes_of(value, at, bits));
+        let shifted =
+            cx.as_part(role, |cx| if at % 32 == 0 { word } else { cx.binary_with(op::LSHR, word, (at % 32).into()) });
         let piece = cx.cast(op::TRUNC, Ty::int(bits), shifted);
-        cx.store(piece, access, memory, node.operands[1], (at / 8).into())
+        cx.as_part(
+            || bytes_of(value, at, bits),
+            |cx| cx.store(piece, access, memory, node.operands[1], (at / 8).into()),
+        )
     })
 }

@@ -1,5 +1,7 @@
 //! The stack frame. From r30 down it holds the saved registers, the locals, and the arguments of calls.
 
+mod reasons;
+
 use crate::abi::{BASE, CALLEE_SAVED, units_of};
 use crate::code::memory::Access;
 use crate::code::ops::{NEVER_CHANGES, Pseudo};
@@ -8,8 +10,9 @@ use crate::instruction::Instruction;
 use crate::registers::{FP, LR, SP, Units};
 use crate::subtarget::Context;
 use crate::table::isa;
+use reasons::Sizes;
 use whyasm_codegen::mir::{Function, Opcode, Operand, Origin, RegOperand, Role, Slot, SlotKind};
-use whyasm_rules::pass_rules;
+use whyasm_rules::{Attempt, pass_rules};
 
 pass_rules! {
     ALLOCATE = required Frame "hexagon.frame.allocate" "A function that calls another or needs stack starts with `allocframe`, and ends by giving the frame back.";
@@ -26,12 +29,13 @@ const MAX_ALLOCATED: i32 = 2047 * 8;
 
 #[derive(Debug, Default)]
 pub struct Frame {
-    /// Why there is one, if there is.
-    origin: Option<Origin>,
-    /// Each saved pair's low register, from the top.
-    saved: Vec<(i32, Origin)>,
+    /// If there is one, the origins of the instructions that take it, take the rest of a large one, and give it back.
+    origins: Option<[Origin; 3]>,
+    /// Each saved pair's low register, from the top, with the origins of its store and its load.
+    saved: Vec<(i32, [Origin; 2])>,
     bytes: i32,
-    aligning: Option<(i32, Origin)>,
+    /// With the origins of rounding r29, and of copying it to the base register.
+    aligning: Option<(i32, [Origin; 2])>,
     is_dynamic: bool,
     /// Each slot's register and offset.
     pub places: Vec<(i32, i32)>,
@@ -79,11 +83,24 @@ fn join_runtime_tails(cx: &mut Context, function: &mut Function) {
         let place = |operand: &RegOperand| (operand.vreg, operand.reg);
         let is_returned =
             Pseudo::of_inst(ret) == Some(Pseudo::Return) && ret.reg_uses().map(place).eq(call.reg_defs().map(place));
-        if is_runtime && is_returned && cx.decide(cx.attempt_on(&TAIL, call.origin)).is_some() {
+        let remark = || {
+            "Its result is returned at once, so a jump does for the call, and the callee returns for both.".to_owned()
+        };
+        if is_runtime && is_returned && cx.decide(cx.attempt_on(&TAIL, call.origin).remarking(remark)).is_some() {
             call.opcode = Opcode::Target(Pseudo::TailCall.op().0);
             block.insts.pop();
         }
     }
+}
+
+fn origin_of(cx: &mut Context, attempt: impl FnOnce(&Context) -> Attempt) -> Origin {
+    cx.decide(attempt(cx)).map_or(Origin::Unexplained, |fired| fired.origin())
+}
+
+/// Says that a return also gives the frame back.
+pub fn explain_return(cx: &mut Context, item: &mut Item) {
+    let note = || "It also gives back the frame, from which it restores r30 and the return address.".to_owned();
+    item.explain(cx, &ALLOCATE, |_, attempt| attempt.noting(note));
 }
 
 impl Frame {
@@ -91,14 +108,11 @@ impl Frame {
     fn new(cx: &mut Context, function: &Function, is_used: &[bool], written: Units, is_needed: bool) -> Self {
         let mut locals = cx.graph.own_slots(&function.slots);
         locals.retain(|&index| is_used[index]);
-        let mut decide = |rule, text: &dyn Fn() -> String| {
-            cx.decide(cx.attempt(rule).saying(text)).map_or(Origin::Unexplained, |fired| fired.origin())
-        };
         let (align, is_dynamic, has_base) = (alignment(function), is_dynamic(function), needs_base(function));
         let written = (written | Units::from(has_base) << BASE) & CALLEE_SAVED;
         let pairs = (16..28).step_by(2).filter(|low| written >> low & 3 != 0);
-        let saved: Vec<_> =
-            pairs.map(|low| (low, decide(&SAVE, &|| format!("r{}:{low} is written here", low + 1)))).collect();
+        let mut save = |low| [false, true].map(|is_back| origin_of(cx, |cx| reasons::save(cx, low, written, is_back)));
+        let saved: Vec<_> = pairs.map(|low| (low, save(low))).collect();
 
         let used = || function.slots.iter().enumerate().filter(|&(index, _)| is_used[index]);
         let outgoing = |(_, slot): (_, &Slot)| {
@@ -115,19 +129,18 @@ impl Frame {
             end = offsets[index] + slot.bytes;
         }
         let bytes = end.next_multiple_of(STACK_ALIGN) as i32 + 8 * saved.len() as i32;
-        let origin = (is_needed || is_dynamic || bytes > 0).then(|| {
-            decide(&ALLOCATE, &|| {
-                format!(
-                    "the frame has {bytes} bytes: {arguments} for arguments, {} for locals and {} for saved registers",
-                    end - arguments,
-                    8 * saved.len()
-                )
-            })
+        let sizes = Sizes { bytes, arguments, locals: end - arguments, saved: 8 * saved.len() as u64 };
+        let origins = (is_needed || is_dynamic || bytes > 0).then(|| {
+            let taking = origin_of(cx, |cx| reasons::allocation(cx, function, &sizes));
+            let rest = if bytes > MAX_ALLOCATED { origin_of(cx, |cx| reasons::rest(cx, &sizes)) } else { taking };
+            [taking, rest, origin_of(cx, reasons::release)]
         });
-        let aligning = (align > STACK_ALIGN && origin.is_some())
-            .then(|| (align as i32, decide(&ALIGN, &|| format!("a local is aligned to {align} bytes"))));
+        let aligning = (align > STACK_ALIGN && origins.is_some()).then(|| {
+            let rounding = origin_of(cx, |cx| reasons::alignment(cx, align));
+            (align as i32, [rounding, if is_dynamic { origin_of(cx, reasons::base) } else { rounding }])
+        });
         let place = |(slot, &offset): (&Slot, &u64)| match slot.kind {
-            SlotKind::Incoming(at) if origin.is_some() => (FP, RECORD_BYTES + at as i32),
+            SlotKind::Incoming(at) if origins.is_some() => (FP, RECORD_BYTES + at as i32),
             SlotKind::Incoming(at) | SlotKind::Outgoing(at) => (SP, at as i32),
             SlotKind::Dynamic => (SP, arguments as i32),
             _ if has_base => (BASE, offset as i32),
@@ -136,7 +149,7 @@ impl Frame {
         };
         Self {
             places: function.slots.iter().zip(&offsets).map(place).collect(),
-            origin,
+            origins,
             saved,
             bytes,
             aligning,
@@ -145,7 +158,7 @@ impl Frame {
     }
 
     pub fn exists(&self) -> bool {
-        self.origin.is_some()
+        self.origins.is_some()
     }
 
     /// Each register that is kept for the caller, and how far below the caller's stack pointer.
@@ -155,41 +168,43 @@ impl Frame {
     }
 
     /// Each saved pair with its address, as a register and an offset.
-    fn saves(&self) -> impl Iterator<Item = (i32, [i32; 2], Origin)> {
+    fn saves(&self) -> impl Iterator<Item = (i32, [i32; 2], [Origin; 2])> {
         let (base, top) = if self.is_dynamic || self.aligning.is_some() { (FP, 0) } else { (SP, self.bytes) };
-        self.saved.iter().zip(1..).map(move |(&(low, origin), count)| (low, [base, top - 8 * count], origin))
+        self.saved.iter().zip(1..).map(move |(&(low, origins), count)| (low, [base, top - 8 * count], origins))
     }
 
     pub fn prologue(&self, items: &mut Vec<Item>) {
-        let Some(origin) = self.origin else { return };
+        let Some([origin, rest, _]) = self.origins else { return };
         let mut push = |op, values: &[i32], origin, access| {
             items.push(Item { access, ..Item::new(Instruction::of(op, values), origin) })
         };
         push(isa::ALLOCFRAME, &[if self.bytes > MAX_ALLOCATED { 0 } else { self.bytes }], origin, None);
         if self.bytes > MAX_ALLOCATED {
-            push(isa::ADD_I, &[SP, SP, -self.bytes], origin, None);
+            push(isa::ADD_I, &[SP, SP, -self.bytes], rest, None);
         }
-        for (low, [base, offset], origin) in self.saves() {
+        for (low, [base, offset], [origin, _]) in self.saves() {
             push(isa::STORE_D, &[base, offset, low], origin, Some(Access::saving(low, true)));
         }
-        if let Some((align, origin)) = self.aligning {
+        if let Some((align, [origin, basing])) = self.aligning {
             push(isa::AND_I, &[SP, SP, -align], origin, None);
             if self.is_dynamic {
-                push(isa::MOVE, &[BASE, SP], origin, None);
+                push(isa::MOVE, &[BASE, SP], basing, None);
             }
         }
     }
 
     /// All but the instruction that leaves. A return gives the frame back by itself.
     pub fn epilogue(&self, items: &mut Vec<Item>, is_return: bool) {
-        for (low, [base, offset], origin) in self.saves() {
+        for (low, [base, offset], [_, origin]) in self.saves() {
             items.push(Item {
                 access: Some(Access::saving(low, false)),
                 ..Item::new(Instruction::of(isa::LOAD_D, &[low, base, offset]), origin)
             });
         }
-        let freeing =
-            self.origin.filter(|_| !is_return).map(|origin| Item::new(Instruction::of(isa::DEALLOCFRAME, &[]), origin));
+        let freeing = self
+            .origins
+            .filter(|_| !is_return)
+            .map(|[.., origin]| Item::new(Instruction::of(isa::DEALLOCFRAME, &[]), origin));
         items.extend(freeing.map(|item| Item { purpose: Purpose::Fence, ..item }));
     }
 }
