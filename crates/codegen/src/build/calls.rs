@@ -187,7 +187,7 @@ impl<'a, T: Machinery> Translator<'a, '_, T> {
                 .inspect(|&address| self.cx.name_part(address, 0, || "the hidden pointer to the result".to_owned()));
         }
         for (param, passings) in self.function.signature.params.iter().zip(&plan.params) {
-            let mut members: Members = passings.iter().map(|&passing| self.cx.uncut(passing, &mut values)).collect();
+            let mut members: Members = passings.iter().map(|&passing| self.receive(passing, &mut values)).collect();
             if param.byval.is_some() {
                 let copy = values.split_off_first().map(|&copy| self.out_of_stack_space(copy, param.ty));
                 members.extend(copy.transpose()?);
@@ -198,6 +198,19 @@ impl<'a, T: Machinery> Translator<'a, '_, T> {
             self.params.push(members);
         }
         self.receive_variadic((&plan.parts, &plan.placement.locations))
+    }
+
+    /// Puts an argument together from the first of `parts`, and moves past them.
+    fn receive(&mut self, passing: Passing, parts: &mut &[NodeId]) -> NodeId {
+        let (first_new, first) = (self.cx.graph.node_count(), parts.first().copied());
+        let value = self.cx.uncut(passing, parts);
+        if let Some(part) = first.filter(|&part| part != value && passing.count() == 1) {
+            self.cx.name_part(part, 0, || value.to_string());
+        }
+        self.cx.give_purpose(value, first_new, || {
+            format!("The calling convention passes {value} in another form than its own, so it is taken out of that.")
+        });
+        value
     }
 
     pub(super) fn ret(&mut self, value: Option<Value>) -> Built<()> {

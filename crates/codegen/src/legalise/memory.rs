@@ -2,6 +2,7 @@
 
 use super::Action;
 use crate::graph::{Access, op};
+use crate::reasons::counted;
 use crate::rewrite::Builder;
 use crate::target::Machinery;
 use whyasm_rules::{NodeId, Ty};
@@ -46,7 +47,7 @@ impl<T: Machinery> Builder<'_, T> {
             let is_whole = matches!(self.plan(ty), Plan::As(_));
             self.remark(|| {
                 if is_whole {
-                    String::new()
+                    format!("It is moved as one plain number of {}.", counted(ty.bytes(), "byte"))
                 } else {
                     format!("No one register fits its {} bytes, so they move in pieces.", ty.bytes())
                 }

@@ -1,5 +1,6 @@
 //! Machine instructions as reasons refer to them, and what each was emitted for.
 
+use super::Label;
 use super::names::MAX_DEPTH;
 use super::operations::comparison;
 use crate::graph::{FLOATING, Predicate, op};
@@ -147,6 +148,9 @@ impl<'v> View<'v> {
             }
             op::CALL | op::TAIL_CALL => {
                 format!("By the calling convention, {} takes {what} in a register.", self.instruction_for(user))
+            }
+            _ if let Some(Label::Purpose(purpose)) = lineage.label(user) => {
+                format!("The `{}` below needs {what} in a register. {}", self.mnemonic_of(user), self.sentence(purpose))
             }
             _ => {
                 let aim = goal.map(|goal| ir.gloss(goal).goal).unwrap_or_else(|| self.instruction_for(user));

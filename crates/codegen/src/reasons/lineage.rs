@@ -71,11 +71,15 @@ impl Lineage {
 
     /// The same bits under another name are the same value.
     fn note_wrapper(&mut self, graph: &Graph, node: NodeId, first_new: usize) {
-        if let (op::VIEW | op::ZEROED | op::RESULT | op::BITCAST | op::PARTS, &[inner]) =
-            (graph[node].op, graph[node].operands.as_slice())
+        let (outer, &[inner]) = (&graph[node], graph[node].operands.as_slice()) else { return };
+        let is_same = match outer.op {
+            op::VIEW | op::ZEROED | op::RESULT | op::PARTS => true,
             // Any other cast may move the bits to another kind of register, which is a step of its own.
-            && (graph[node].op != op::BITCAST || graph[node].ty.is_vector() && graph[inner].ty.is_vector())
-        {
+            op::BITCAST => outer.ty.is_vector() && graph[inner].ty.is_vector(),
+            op::TRUNC => !outer.ty.is_vector() && outer.ty.bits > 1 && graph[inner].ty.bits <= 64,
+            _ => false,
+        };
+        if is_same {
             self.note_replacement(graph, [node, inner], first_new, None);
         }
     }

@@ -95,6 +95,12 @@ impl<T: Machinery> Builder<'_, T> {
         }
     }
 
+    pub fn give_purpose(&mut self, node: NodeId, first_new: usize, purpose: impl FnOnce() -> String) {
+        if self.journal.settings.draws() {
+            self.journal.lineage.give_label(&self.graph, node, first_new, Label::Purpose(purpose()));
+        }
+    }
+
     /// Like [`Self::as_part`], with the whole reason of the instruction that comes of it.
     pub fn for_purpose(&mut self, purpose: impl FnOnce() -> String, build: impl FnOnce(&mut Self) -> NodeId) -> NodeId {
         self.labelled(build, |_| Label::Purpose(purpose()))

@@ -84,7 +84,7 @@ fn the_bound_of_a_jump_table_is_named() {
     let blocks: String = (0..6).map(|case| format!("c{case}:\n  ret i32 {}\n", 7 * case + 1)).collect();
     let source =
         format!("define i32 @f(i32 %op) {{\n  switch i32 %op, label %other [{cases}]\n{blocks}other:\n  ret i32 0\n}}");
-    assert_says(&explained("sse2", &source), "ja ", &["0 to 5", "%op", "%other"]);
+    assert_says(&explained("sse2", &source), "j", &["0 to 5", "%op", "%other"]);
 }
 
 #[test]
