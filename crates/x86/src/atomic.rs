@@ -59,6 +59,7 @@ pub fn select(cx: &mut Builder, id: NodeId) -> Option<NodeId> {
         _ => (&SWAP, isa::XCHG_MEMORY),
     };
     cx.fire_rule(rule, id, |cx| {
+        cx.remark(|| remark(opcode, atomic.action).to_owned());
         // Four fixed registers may leave only one for the address.
         let operand = if values.len() > 2 { address::in_register } else { address::operand };
         let mut operands = vec![operand(cx, Ty::int(8 * atomic.bytes), atomic.access.pack(), memory, address)];
@@ -66,10 +67,28 @@ pub fn select(cx: &mut Builder, id: NodeId) -> Option<NodeId> {
             [expected, new] => operands.extend([new, expected]),
             [amount] if atomic.action == Action::Sub && change.is_none() => {
                 let zero = cx.int(cx.graph[amount].ty, 0);
-                operands.push(cx.binary(op::SUB, zero, amount));
+                operands
+                    .push(cx.as_part(|| format!("the negation of {amount}"), |cx| cx.binary(op::SUB, zero, amount)));
             }
             _ => operands.extend(values),
         }
         cx.make(opcode, Ty::MEMORY, 0, &operands)
     })
+}
+
+fn remark(opcode: Op, action: Action) -> &'static str {
+    match (opcode, action) {
+        (isa::XCHG_MEMORY, Action::Store) => {
+            "A later load could pass a plain store, which seq_cst forbids, but none can pass `xchg`."
+        }
+        (isa::XCHG_MEMORY, _) => "An exchange with memory is always atomic, so it needs no `lock`.",
+        (isa::XADD, Action::Sub) => {
+            "Only `xadd` also gives the old value, so the negation is added; `lock` makes it one step."
+        }
+        (isa::XADD, _) => "`xadd` also gives the old value, and `lock` keeps other processors from coming between.",
+        (isa::CMPXCHG | isa::CMPXCHG8B | isa::CMPXCHG16B, _) => {
+            "It stores only if memory still holds the expected value, and `lock` makes that one step."
+        }
+        _ => "Nothing needs the old value, so the ordinary instruction does it; `lock` makes it one step.",
+    }
 }

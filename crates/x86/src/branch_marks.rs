@@ -24,7 +24,12 @@ pub fn run(cx: &mut Context, function: &mut Function) {
     }
     let opcode = if subtarget.features.is(Mode::Bits32) { isa::ENDBR32 } else { isa::ENDBR64 };
     let mark = |cx: &mut Context, reason: &str| {
-        let fired = cx.decide(cx.attempt(&MARK).saying(|| reason.to_owned()));
+        let purpose = || {
+            format!(
+                "The module asks that indirect calls and jumps land only on this mark (cf-protection), and {reason}."
+            )
+        };
+        let fired = cx.decide(cx.attempt(&MARK).for_purpose(purpose).captioned(|| "mark a landing place".to_owned()));
         instruction(opcode, 0, [], fired.map_or(Origin::Unexplained, |fired| fired.origin()))
     };
     for (number, block) in function.blocks.iter_mut().enumerate() {
@@ -41,7 +46,10 @@ pub fn run(cx: &mut Context, function: &mut Function) {
                 _ => None,
             };
             if let Some(reason) = exemption {
-                _ = cx.decide(cx.attempt_on(&UNMARKED, inst.origin).saying(|| reason.to_owned()));
+                _ = cx.decide(
+                    cx.attempt_on(&UNMARKED, inst.origin)
+                        .remarking(|| format!("With `notrack` its target needs no mark: {reason}.")),
+                );
                 inst.detail[3] |= UNTRACKED;
             }
             block.insts.push(inst);

@@ -32,7 +32,8 @@ pub fn in_register(cx: &mut Builder, scalar: NodeId) -> NodeId {
         return cx.assemble(ty, &[scalar, poison]);
     }
     let wide = cx.resize(op::ANYEXT, lane.bits.max(32), scalar);
-    cx.make(if lane.bits == 64 { isa::MOVQ } else { isa::MOVD }, ty, 0, &[wide])
+    let opcode = if lane.bits == 64 { isa::MOVQ } else { isa::MOVD };
+    cx.as_part(|| format!("{scalar} in lane 0 of a vector"), |cx| cx.make(opcode, ty, 0, &[wide]))
 }
 
 pub fn select(cx: &mut Builder, id: NodeId) -> Option<NodeId> {
@@ -50,7 +51,10 @@ pub fn select(cx: &mut Builder, id: NodeId) -> Option<NodeId> {
     };
 
     if distinct.len() == 1
-        && let Some(splat) = cx.fire_rule(&SPLAT, id, from_lowest_lanes)
+        && let Some(splat) = cx.fire(
+            cx.attempt(&SPLAT, id).remarking(|| "A shuffle can then copy it to the other lanes.".to_owned()),
+            from_lowest_lanes,
+        )
     {
         return Some(splat);
     }
@@ -60,7 +64,13 @@ pub fn select(cx: &mut Builder, id: NodeId) -> Option<NodeId> {
     }
     if ty.size() > 128 {
         return cx.fire_rule(&HALVES, id, |cx| {
-            let halves: Operands = scalars.chunks(scalars.len() / 2).map(|half| cx.assemble(ty.half(), half)).collect();
+            cx.remark(|| "Lanes can be inserted only in 128 bits, so each half is built alone.".to_owned());
+            let halves = scalars.chunks(scalars.len() / 2).zip(["low", "high"]);
+            let halves: Operands = halves
+                .map(|(half, side)| {
+                    cx.as_part(|| format!("the vector's {side} half"), |cx| cx.assemble(ty.half(), half))
+                })
+                .collect();
             cx.intern(op::CONCAT, ty, 0, &halves)
         });
     }
@@ -78,7 +88,9 @@ pub fn select(cx: &mut Builder, id: NodeId) -> Option<NodeId> {
         return Some(built);
     }
     if ty.bits < 64 || ty.is_int() {
-        let attempt = cx.attempt(&INSERTS, id);
+        let attempt = cx
+            .attempt(&INSERTS, id)
+            .remarking(|| "The values are separate scalars, so the vector is filled a lane at a time.".to_owned());
         let attempt =
             if ty.bits == 16 { attempt } else { features.require(attempt, Feature::Sse41, "inserting such a lane") };
         let inserted = cx.fire(attempt, |cx| match defined[..] {
@@ -96,7 +108,14 @@ pub fn select(cx: &mut Builder, id: NodeId) -> Option<NodeId> {
         }
     }
     let paired = if ty.bits == 8 { cx.fire_rule(&BYTE_PAIRS, id, |cx| byte_pairs(cx, ty, &scalars)) } else { None };
-    paired.or_else(|| cx.fire_rule(&UNPACKS, id, |cx| unpacks(cx, id, &scalars)))
+    paired.or_else(|| {
+        cx.fire(
+            cx.attempt(&UNPACKS, id).remarking(|| {
+                "The values start in separate registers, which are interleaved in pairs until one is left.".to_owned()
+            }),
+            |cx| unpacks(cx, id, &scalars),
+        )
+    })
 }
 
 /// A vector like `id` with these scalars in its lowest lanes, if one load can bring them all.
@@ -115,7 +134,14 @@ fn load_together(cx: &mut Builder, id: NodeId, scalars: &[NodeId]) -> Option<Nod
         }
         _ => return None,
     };
-    cx.fire(cx.attempt(&LOADS, id).covering(scalars.iter().copied()), |cx| {
+    let remark = || {
+        format!(
+            "The {} values from {} on lie side by side in memory, so one load brings them all.",
+            scalars.len(),
+            scalars[0]
+        )
+    };
+    cx.fire(cx.attempt(&LOADS, id).covering(scalars.iter().copied()).remarking(remark), |cx| {
         cx.in_block(cx.graph[scalars[0]].block, |cx| {
             let operand = address::memory_of_all(cx, scalars);
             cx.make(opcode, ty, 0, &[operand])
@@ -125,9 +151,10 @@ fn load_together(cx: &mut Builder, id: NodeId, scalars: &[NodeId]) -> Option<Nod
 
 /// The inserts are not simplified, or they would become a built vector again.
 fn insert_all(cx: &mut Builder, start: NodeId, lanes: &[(u32, NodeId)]) -> NodeId {
-    lanes
-        .iter()
-        .fold(start, |vector, &(at, scalar)| cx.intern(op::INSERT, cx.graph[start].ty, at.into(), &[vector, scalar]))
+    lanes.iter().fold(start, |vector, &(at, scalar)| {
+        let insert = |cx: &mut Builder| cx.intern(op::INSERT, cx.graph[start].ty, at.into(), &[vector, scalar]);
+        cx.as_part(|| format!("the vector so far, with {scalar} in lane {at}"), insert)
+    })
 }
 
 fn onto_constant(cx: &mut Builder, id: NodeId, variables: &[(u32, NodeId)], defined: usize) -> Option<NodeId> {
@@ -138,6 +165,9 @@ fn onto_constant(cx: &mut Builder, id: NodeId, variables: &[(u32, NodeId)], defi
             format!("{} of {defined} are", defined - count)
         });
     cx.fire(attempt, |cx| {
+        cx.remark(|| {
+            format!("{} of the lanes are constants, so only the rest are put in one by one.", defined - count)
+        });
         let poison = cx.poison(ty.lane());
         let constants: Operands =
             scalars.iter().map(|&scalar| if cx.graph.constant(scalar).is_some() { scalar } else { poison }).collect();
@@ -156,6 +186,7 @@ fn onto_constant(cx: &mut Builder, id: NodeId, variables: &[(u32, NodeId)], defi
 }
 
 fn byte_pairs(cx: &mut Builder, ty: Ty, bytes: &[NodeId]) -> NodeId {
+    cx.remark(|| "SSE2 can insert only 16-bit lanes, so the bytes are first joined in pairs.".to_owned());
     let word = |pair: &[NodeId]| {
         let wide = match [0, 1].map(|at| cx.graph.is_undefined(pair[at])) {
             [true, true] => return cx.poison(Ty::int(16)),
@@ -164,7 +195,7 @@ fn byte_pairs(cx: &mut Builder, ty: Ty, bytes: &[NodeId]) -> NodeId {
                 let low = if lacks_low { cx.int(Ty::int(32), 0) } else { cx.resize(op::ZEXT, 32, pair[0]) };
                 let high = cx.resize(op::ANYEXT, 32, pair[1]);
                 let raised = cx.binary_with(op::SHL, high, 8);
-                cx.binary(op::OR, low, raised)
+                cx.as_part(|| format!("the pair of {} and {}", pair[0], pair[1]), |cx| cx.binary(op::OR, low, raised))
             }
         };
         cx.resize(op::ANYEXT, 16, wide)
@@ -196,5 +227,9 @@ fn unpacks(cx: &mut Builder, id: NodeId, scalars: &[NodeId]) -> NodeId {
         (_, false) => isa::PUNPCKLQDQ,
         (_, true) => isa::MOVLHPS,
     };
-    cx.make(opcode, ty, 0, &[low_part, high_part])
+    let role = || match *scalars {
+        [first, second] => format!("{first} beside {second}"),
+        _ => format!("{} lanes side by side", scalars.len()),
+    };
+    cx.as_part(role, |cx| cx.make(opcode, ty, 0, &[low_part, high_part]))
 }

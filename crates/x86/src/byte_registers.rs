@@ -32,22 +32,37 @@ pub fn borrow_registers(cx: &mut Context, function: &mut Function) {
     for block in function.blocks.iter_mut().filter(|block| block.insts.iter().any(|inst| unnamed_byte(inst).is_some()))
     {
         for mut inst in std::mem::take(&mut block.insts) {
-            let start = block.insts.len();
+            let mut returns = Vec::new();
             while let Some(reg) = unnamed_byte(&inst)
                 && let Some(spare) = WITH_BYTES.into_iter().find(|&spare| !inst.operands.contains(&Physical(spare)))
             {
-                let attempt =
-                    cx.attempt_for(&BORROW, inst.origin).saying(|| format!("the byte is in {}", name(reg, 4)));
-                let origin = cx.decide(attempt).map_or(inst.origin, |fired| fired.origin());
-                block.insts.push(instruction(isa::XCHG, 4, [Physical(spare), Physical(reg)], origin));
+                let (from, to) = (name(reg, 4), name(spare, 4));
+                let mut exchange = |purpose: &dyn Fn() -> String| {
+                    let fired = cx.decide(
+                        cx.attempt_for(&BORROW, inst.origin)
+                            .for_purpose(purpose)
+                            .captioned(|| "borrow a byte register".to_owned()),
+                    );
+                    instruction(
+                        isa::XCHG,
+                        4,
+                        [Physical(spare), Physical(reg)],
+                        fired.map_or(inst.origin, |fired| fired.origin()),
+                    )
+                };
+                block.insts.push(exchange(&|| {
+                    format!("The code below works on a byte in {from}, which has no byte form in 32-bit mode, so {from} changes places with {to}, which has.")
+                }));
+                returns.push(exchange(&|| {
+                    format!("The code above borrowed {to} for a byte that belongs in {from}, so the two change back.")
+                }));
                 inst.operands
                     .iter_mut()
                     .filter(|operand| **operand == Physical(reg))
                     .for_each(|operand| *operand = Physical(spare));
             }
-            let exchanges = start..block.insts.len();
             block.insts.push(inst);
-            block.insts.extend_from_within(exchanges);
+            block.insts.extend(returns);
         }
     }
 }

@@ -15,7 +15,11 @@ use whyasm_codegen::emit::register_operand;
 use whyasm_codegen::graph::op;
 use whyasm_codegen::mir::Operand::{Absent, Imm, Physical};
 use whyasm_codegen::mir::{Constraint, Function, Inst, Opcode, Operand, Origin, Role, VReg};
-use whyasm_rules::{NodeId, Ty};
+use whyasm_rules::{NodeId, Ty, pass_rules};
+
+pass_rules! {
+    AROUND = required Frame "x86.call.surround" "A call of the runtime gets its arguments put in place, and its result fetched, once the registers are final.";
+}
 
 // A call's last detail holds the bytes that the callee pops, and these above them.
 /// Its result is to be brought from the x87 stack.
@@ -97,7 +101,7 @@ pub fn check_unwinding(function: &Function) -> Result<(), String> {
     Ok(())
 }
 
-impl Writer<'_> {
+impl Writer<'_, '_, '_> {
     /// A call, with room of its own for pushed arguments, and the stack pointer as it was afterwards.
     pub fn call(&mut self, call: Inst) {
         let (origin, popped, fetches) = (call.origin, popped_bytes(&call), call.detail[3] & FETCHES != 0);
@@ -107,9 +111,16 @@ impl Writer<'_> {
         });
         let ends = pushed.clone().map(|(_, offset, bytes)| offset as u64 + u64::from(bytes));
         let room = ends.fold(u64::from(fetches), u64::max).next_multiple_of(STACK_ALIGN) as i64;
-        self.move_stack(-room, origin);
+        let cause = (&AROUND, origin);
+        let view = self.cx.journal.settings.explain.then(|| self.cx.view());
+        let callee = view.and_then(|view| Some(view.instruction_for(view.node_of(origin)?))).unwrap_or_default();
+        if room > 0 {
+            let origin = self.because(cause, || format!("{callee} passes values through the stack, so room is made for them, rounded up to {room} bytes to keep it aligned."));
+            self.move_stack(-room, origin);
+        }
         for (reg, offset, bytes) in pushed {
             let opcode = if is_vector(reg) { crate::moves::vector_moves(bytes)[2] } else { isa::MOV_STORE };
+            let origin = self.because(cause, || format!("By the calling convention, {callee} takes its arguments on the stack, so these {bytes} bytes go at offset {offset}."));
             self.code.push(with_address(instruction(opcode, bytes, [Physical(reg)], origin), 0, RSP, offset));
         }
         let bytes = call.sizes().main;
@@ -117,10 +128,18 @@ impl Writer<'_> {
         self.note_stack(popped);
         if fetches {
             let [pop, load] = if bytes == 4 { [isa::FSTPS, isa::MOVSS_LOAD] } else { [isa::FSTPL, isa::MOVSD_LOAD] };
+            let origin = self.because(cause, || format!("{callee} returns its result on the x87 stack, from which it can reach an SSE register only through memory."));
             self.code.push(with_address(instruction(pop, bytes, [], origin), 0, RSP, 0));
+            let origin = self.because(cause, || format!("The result of {callee} has been stored from the x87 stack, and is loaded into xmm0, as whyasm computes with SSE."));
             self.code.push(with_address(instruction(load, bytes, [Physical(XMM0)], origin), 1, RSP, 0));
         }
-        self.move_stack(room - popped, origin);
+        if room != popped {
+            let origin = self.because(cause, || match room > popped {
+                true => format!("The room that was made on the stack for {callee} is given back."),
+                false => format!("In {callee} the callee has popped {popped} bytes itself, so the stack pointer is moved back to where this frame keeps it."),
+            });
+            self.move_stack(room - popped, origin);
+        }
     }
 
     /// The linker knows this sequence by its bytes, and may replace it with a shorter way.
@@ -132,11 +151,14 @@ impl Writer<'_> {
             false => (RDI, Absent, "__tls_get_addr", [&[isa::DATA16][..], &[isa::DATA16, isa::DATA16, isa::REX64]]),
         };
         let form = Imm(Form { scale: 1, ..Form::unpack(form) }.pack());
-        let mut address = instruction(isa::LEA, word, [Physical(argument), Absent, index, form, variable], origin);
+        let cause = (&AROUND, origin);
+        let passing = self.because(cause, || format!("Each thread has its own copy of this variable, and {function} finds it. Its argument is the address of a table entry that names the variable."));
+        let padding = self.because(cause, || format!("This prefix does nothing but pad the call of {function} to the length that the linker expects, so that it can put a quicker way in its place."));
+        let mut address = instruction(isa::LEA, word, [Physical(argument), Absent, index, form, variable], passing);
         address.set_address(1);
         let call = instruction(isa::CALL, word, [Operand::Symbol(self.text(function.to_owned()), 1)], origin);
         for (prefixes, inst) in prefixes.into_iter().zip([address, call]) {
-            self.code.extend(prefixes.iter().map(|&prefix| instruction(prefix, 0, [], origin)).chain([inst]));
+            self.code.extend(prefixes.iter().map(|&prefix| instruction(prefix, 0, [], padding)).chain([inst]));
         }
     }
 }

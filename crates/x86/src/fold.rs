@@ -5,6 +5,7 @@ use crate::table::{COMMUTES, LOAD, Place, Row, isa, row};
 use std::cell::OnceCell;
 use whyasm_codegen::graph::{Access, FLOATING, Graph, op};
 use whyasm_codegen::schedule::{Input, for_each_input, is_emitted};
+use whyasm_ir::InstKind;
 use whyasm_rules::{NodeId, Ty, pass_rules};
 
 pass_rules! {
@@ -70,7 +71,12 @@ pub fn fold_operands(cx: &mut Builder) {
         let op = cx.graph[id].op;
         if op == op::FLAGS && cx.graph[operands[0]].op == isa::SUB && uses[cx.graph[old].operands[0].index()] == 1 {
             let operands = cx.graph[operands[0]].operands.clone();
-            return cx.fire_rule(&COMPARE, id, |cx| cx.intern(isa::CMP, Ty::FLAGS, 0, &operands)).unwrap_or(id);
+            return cx
+                .fire_rule(&COMPARE, id, |cx| {
+                    cx.remark(|| "Only the flags of the subtraction are needed, so it is a `cmp`.".to_owned());
+                    cx.intern(isa::CMP, Ty::FLAGS, 0, &operands)
+                })
+                .unwrap_or(id);
         }
         if !op::is_instruction(op) || op == isa::ADDRESS || !operands.iter().any(|&operand| is_foldable(cx, operand)) {
             return id;
@@ -181,8 +187,10 @@ fn fold_load(
     let (loads, access) = (graph[address].ty.bytes(), Access::unpack(graph[address].payload));
     let never_changes = graph[load].block == FLOATING;
     let needs_alignment = reads == 16 && !row.is_vex(cx.target.features);
-    let is_near = never_changes || graph[load].block == node.block;
-    let in_order = never_changes || is_near && is_in_order(cx);
+    if !never_changes && graph[load].block != node.block {
+        return None;
+    }
+    let in_order = never_changes || is_in_order(cx);
     let name = || cx.name_of(load);
 
     let mut attempt = (cx.attempt(if row.op == isa::MOVDDUP { &REPEAT } else { &MEMORY }, id).covering([load]))
@@ -201,17 +209,13 @@ fn fold_load(
             format!("{} reads {reads} bytes, and the volatile load {loads}", row.mnemonic)
         });
     }
-    attempt = attempt
-        .guard("the load and its use are in one block", is_near, || {
-            format!("{} is {}", name(), if is_near { "at hand" } else { "loaded in another block" })
-        })
-        .guard("no store or call comes between them", in_order, || {
-            format!(
-                "memory {} between the load of {} and its use",
-                if in_order { "stays as it is" } else { "may change" },
-                name()
-            )
-        });
+    attempt = attempt.guard("no store or call comes between them", in_order, || {
+        format!(
+            "memory {} between the load of {} and its use",
+            if in_order { "stays as it is" } else { "may change" },
+            name()
+        )
+    });
     if needs_alignment {
         attempt = attempt.guard("without AVX, the address is a multiple of 16", access.align >= 16, || {
             format!("SSE needs an address that is a multiple of 16, and this is known to be one of {}", access.align)
@@ -219,9 +223,28 @@ fn fold_load(
     }
     // The operand keeps its type, which some instructions take their size from, unless the load says more.
     let ty = if row.has(LOAD) { Ty::int(8 * reads) } else { graph[node.operands[from]].ty };
-    cx.fire(attempt, |cx| {
+    cx.fire(attempt.remarking(|| reading(cx, load, address)), |cx| {
         let address = cx.graph[address].clone();
         let operand = cx.intern(isa::ADDRESS, ty, address.payload, &address.operands);
         with_operand(cx, id, from, to, operand)
     })
+}
+
+/// What an instruction reads in the place of a register, and from where.
+fn reading(cx: &Builder, load: NodeId, address: NodeId) -> String {
+    let (graph, ir) = (&cx.graph, &cx.journal.ir);
+    let [_, base, _, displacement] = graph[address].operands[..] else { return String::new() };
+    let (place, symbol) = (&graph[base], &graph[displacement]);
+    match graph.origin(load).map(|origin| (ir.kind(origin), ir.result(origin))) {
+        _ if symbol.op == op::RELOCATION && graph.pool.contains_key(&(symbol.payload as u32)) => {
+            format!("It reads the constant {load} from memory.")
+        }
+        _ if graph[load].block == FLOATING && place.op == op::SLOT => {
+            format!("It reads {load} straight from the stack, where the caller put it.")
+        }
+        Some((&InstKind::Load { address, .. }, name)) if graph[load].block != FLOATING && cx.name_of(load) == name => {
+            format!("It reads {load} straight from {}, which saves a load.", ir.place(address))
+        }
+        _ => format!("It reads {load} straight from memory, which saves a load."),
+    }
 }

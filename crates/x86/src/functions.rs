@@ -105,7 +105,18 @@ fn compare_to_mask(cx: &mut Builder, predicate: FloatPredicate, a: NodeId, b: No
         12 if !cx.target.features.has(Feature::Avx) => ([4, 7], isa::ANDPS),
         _ => return on_floats(cx, MASKS, ty, number, &if is_swapped { [b, a] } else { [a, b] }),
     };
-    let masks = parts.map(|number| on_floats(cx, MASKS, ty, number, &[a, b]));
+    let masks = parts.map(|number| {
+        let test = match number {
+            0 => "are equal",
+            3 => "include a NaN",
+            4 => "differ",
+            _ => "include no NaN",
+        };
+        cx.as_part(
+            || format!("where {a} and {b} {test}, as SSE needs two comparisons for this test"),
+            |cx| on_floats(cx, MASKS, ty, number, &[a, b]),
+        )
+    });
     cx.make(logic, ty, 0, &masks)
 }
 
@@ -195,8 +206,11 @@ fn shift_each_lane(cx: &mut Builder, shift: NodeId) -> NodeId {
                 // The instruction reads a 64-bit amount.
                 let low =
                     |at: u32| if at == 0 { Some((amounts, lane)) } else { (at * ty.bits < 64).then_some((zeros, at)) };
-                let amount = rearrange(cx, [amounts, zeros], low);
-                cx.make(opcode, ty, 0, &[a, amount])
+                let amount = cx.as_part(
+                    || format!("lane {lane}'s amount, alone in the low 64 bits"),
+                    |cx| rearrange(cx, [amounts, zeros], low),
+                );
+                cx.as_part(|| format!("{a} shifted by lane {lane}'s amount"), |cx| cx.make(opcode, ty, 0, &[a, amount]))
             }
         };
         Some((result, lane))
@@ -213,13 +227,23 @@ fn shift_in_steps(cx: &mut Builder, shift: NodeId) -> NodeId {
     let steps = ty.bits.ilog2();
     // Bits that cross into the next byte stay below its amount, so bytes can be raised as 16-bit lanes.
     let words = cx.cast(op::BITCAST, ty.recut(Ty::int(ty.bits.max(16))), amounts);
-    let raised = cx.binary_with(op::SHL, words, (ty.bits - steps).into());
+    let on_top = |bit: u32| move || format!("the amounts with bit {bit} on top, where it can choose");
+    let raised =
+        cx.as_part(on_top(steps.saturating_sub(1)), |cx| cx.binary_with(op::SHL, words, (ty.bits - steps).into()));
     let mut deciding = cx.cast(op::BITCAST, ty, raised);
     for step in (0..steps).rev() {
-        let (takes_step, shifted) =
-            (cx.compare_with(Predicate::SLT, deciding, 0), cx.binary_with(op, value, 1 << step));
-        value = cx.choose(takes_step, shifted, value);
-        deciding = cx.binary(op::ADD, deciding, deciding);
+        let (by, before) = (1 << step, value);
+        let takes_step = cx.as_part(
+            || format!("whether the amount has bit {step} set"),
+            |cx| cx.compare_with(Predicate::SLT, deciding, 0),
+        );
+        let shifted =
+            cx.as_part(|| format!("the lanes shifted by a further {by}"), |cx| cx.binary_with(op, before, by));
+        value = cx.as_part(
+            || format!("the lanes so far, shifted by {by} where bit {step} of the amount is set"),
+            |cx| cx.choose(takes_step, shifted, before),
+        );
+        deciding = cx.as_part(on_top(step.saturating_sub(1)), |cx| cx.binary(op::ADD, deciding, deciding));
     }
     value
 }

@@ -81,7 +81,9 @@ pub fn lower(features: Features, cx: &mut Builder, mut call: Intrinsic) -> Optio
         let message = format!("`llvm.{}` needs {}", call.name, lacked(entry.choices.last()?)?.title());
         return Some(Err(Diagnostic::new(DiagnosticKind::Target, message)));
     };
-    let fired = cx.decide(cx.attempt(&NAMED, None).saying(|| format!("llvm.{} is {}", call.name, row(op).mnemonic)));
+    let fired = cx.decide(
+        cx.attempt(&NAMED, None).remarking(|| format!("The intrinsic stands for x86's `{}`.", row(op).mnemonic)),
+    );
     let values = cx.as_work_of(fired, |cx| match entry.way {
         "shift" => shift(cx, op, &mut call),
         "carry" => with_carry(cx, op, &call),

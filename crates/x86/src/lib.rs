@@ -54,6 +54,8 @@ pub fn dialect() -> Dialect {
         byte_registers::RULES,
         frame::RULES,
         branch_marks::RULES,
+        calls::RULES,
+        print::RULES,
     ];
     Dialect {
         instructions: table::ROWS.iter().map(table::Row::op_info).collect(),

@@ -83,8 +83,8 @@ impl Readers {
     }
 }
 
-fn decide(cx: &mut Context, rule: &'static PassRule, inst: &Inst) -> Option<Origin> {
-    cx.decide(cx.attempt_on(rule, inst.origin)).map(|fired| fired.origin())
+fn decide(cx: &mut Context, rule: &'static PassRule, inst: &Inst, remark: impl FnOnce() -> String) -> Option<Origin> {
+    cx.decide(cx.attempt_on(rule, inst.origin).remarking(remark)).map(|fired| fired.origin())
 }
 
 fn jump_directly(cx: &mut Context, before: &[Inst], jump: &Inst, _: Readers) -> Option<Edit> {
@@ -93,20 +93,28 @@ fn jump_directly(cx: &mut Context, before: &[Inst], jump: &Inst, _: Readers) -> 
     if jump.operands[0] != to || callee_saved(cx.target.features).contains(&from) {
         return None;
     }
-    let mut direct = Inst { origin: decide(cx, &TARGET, jump)?, ..jump.clone() };
+    let mut direct = Inst { origin: decide(cx, &TARGET, jump, String::new)?, ..jump.clone() };
     direct.operands[0] = target;
     Some(Edit::ReplaceBoth(direct))
 }
 
 fn drop_test(cx: &mut Context, before: &[Inst], test: &Inst, readers: Readers) -> Option<Edit> {
     let is_needless = readers == Readers::OfResult && is_tested_already(before, test);
-    (is_needless && decide(cx, &TEST, test).is_some()).then_some(Edit::Remove)
+    (is_needless && decide(cx, &TEST, test, String::new).is_some()).then_some(Edit::Remove)
 }
 
 fn use_lea(cx: &mut Context, before: &[Inst], inst: &Inst, readers: Readers) -> Option<Edit> {
     let address = as_address(before.last()?, inst).filter(|_| readers == Readers::None)?;
     let operands = [inst.operands[0]].into_iter().chain(address);
-    let mut lea = instruction(isa::LEA, inst.sizes().main.max(4), operands, decide(cx, &LEA, inst)?);
+    let remark = || match address {
+        [Operand::Absent, _, Operand::Imm(scale), _] => {
+            format!(
+                "The shift multiplies by {scale}, which `lea` can do into another register; `shl` would need a copy first."
+            )
+        }
+        _ => "`lea` can put a sum in another register, where `add` would need a copy first.".to_owned(),
+    };
+    let mut lea = instruction(isa::LEA, inst.sizes().main.max(4), operands, decide(cx, &LEA, inst, remark)?);
     lea.set_address(1);
     Some(Edit::ReplaceBoth(lea))
 }
@@ -115,7 +123,8 @@ fn clear_by_xor(cx: &mut Context, _: &[Inst], inst: &Inst, readers: Readers) -> 
     if inst.operands[1] != Operand::Imm(0) || readers != Readers::None {
         return None;
     }
-    Some(Edit::Replace(instruction(isa::XOR_ZERO, 4, [inst.operands[0]], decide(cx, &ZERO, inst)?)))
+    let remark = || "Xor of a register with itself gives 0, in fewer bytes than a `mov`.".to_owned();
+    Some(Edit::Replace(instruction(isa::XOR_ZERO, 4, [inst.operands[0]], decide(cx, &ZERO, inst, remark)?)))
 }
 
 /// Whether the last instruction to write the flags or the tested register set both from one result.

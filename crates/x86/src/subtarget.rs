@@ -132,6 +132,10 @@ impl Target for Subtarget {
     fn register_name(&self, reg: mir::Reg) -> String {
         registers::name(reg, if registers::is_vector(reg) { 16 } else { self.features.word_bytes() }).to_owned()
     }
+
+    fn register_name_for(&self, reg: mir::Reg, _: u16, bytes: u16) -> String {
+        registers::name(reg, bytes).to_owned()
+    }
 }
 
 pub(crate) type Builder<'a> = whyasm_codegen::rewrite::Builder<'a, Subtarget>;

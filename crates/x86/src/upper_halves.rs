@@ -4,10 +4,21 @@ use crate::emit::{Details, instruction};
 use crate::subtarget::Context;
 use crate::table::{TRANSFERS, isa, row_of};
 use whyasm_codegen::mir::{Function, Inst, Opcode};
-use whyasm_rules::pass_rules;
+use whyasm_rules::{Attempt, pass_rules};
 
 pass_rules! {
     UPPER = optional Finish "x86.vzeroupper" "Code that has used 256-bit registers clears their upper halves before it calls or returns, or SSE code would run slowly.";
+}
+
+fn attempt(cx: &Context, transfer: &Inst) -> Attempt {
+    let purpose = || {
+        let view = cx.view();
+        let next = view.node_of(transfer.origin).map_or("the call".to_owned(), |node| view.instruction_for(node));
+        format!(
+            "The function may have used 256-bit ymm registers by now, and on many processors SSE code is slow until their upper halves are cleared. Such code may run once {next} is made."
+        )
+    };
+    cx.attempt_for(&UPPER, transfer.origin).for_purpose(purpose).captioned(|| "clear the upper halves".to_owned())
 }
 
 pub fn clear(cx: &mut Context, function: &mut Function) {
@@ -34,7 +45,7 @@ pub fn clear(cx: &mut Context, function: &mut Function) {
             if is_dirty
                 && is_transfer(&inst)
                 && inst.sizes().own <= 16
-                && let Some(fired) = cx.decide(cx.attempt_for(&UPPER, inst.origin))
+                && let Some(fired) = cx.decide(attempt(cx, &inst))
             {
                 block.insts.push(instruction(isa::VZEROUPPER, 0, [], fired.origin()));
             }

@@ -164,3 +164,9 @@ define i1 @"x86.compare.low-part"(i32 %a) {
   %r = icmp eq i32 %low, 47
   ret i1 %r
 }
+
+; -mattr=+sse2
+define i1 @"x86.condition-code"(i32 %a, i32 %b) {
+  %less = icmp ult i32 %a, %b
+  ret i1 %less
+}

@@ -82,3 +82,9 @@ other:
 }
 !llvm.module.flags = !{!0}
 !0 = !{i32 8, !"cf-protection-branch", i32 1}
+
+; -mtriple=i686-linux-gnu -mattr=+sse2
+define i64 @"x86.call.surround"(i64 %a, i64 %b) {
+  %quotient = udiv i64 %a, %b
+  ret i64 %quotient
+}

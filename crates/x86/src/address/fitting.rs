@@ -6,6 +6,8 @@ use crate::features::{self};
 use crate::subtarget::Builder;
 use crate::table::isa;
 use whyasm_codegen::graph::{Access, Graph, op};
+use whyasm_codegen::reasons::counted;
+use whyasm_ir::InstKind;
 use whyasm_rules::{NodeId, Ty};
 
 /// How many operations deep to look.
@@ -103,6 +105,25 @@ impl Mode {
         let may_use_segment = is_allowed && access.is_some_and(|access| access.space < FIRST_SEGMENT);
         let start = Self { may_use_segment, ..Self::default() };
         start.with(cx, id, 0, access.is_none()).unwrap_or(Self { base: Some(id), ..Self::default() })
+    }
+
+    /// How an element's or a field's place comes to be counted in bytes. Where the IR counts so itself, that is plain.
+    pub fn remark(&self, cx: &Builder, address: NodeId) -> String {
+        let is_field =
+            |origin| matches!(cx.journal.ir.kind(origin), InstKind::GetElementPtr { indices, .. } if indices.len() > 1);
+        let sign = if self.offset < 0 { '-' } else { '+' };
+        let offset = if self.offset == 0 { String::new() } else { format!(" {sign} {}", self.offset.abs()) };
+        match (self.base, self.index) {
+            (base, Some((index, scale))) if scale > 1 && base != Some(index) => {
+                format!("Addresses count bytes, so the operand adds {index} * {scale}{offset}.")
+            }
+            (Some(base), None)
+                if self.offset > 0 && self.symbol.is_none() && cx.graph.origin(address).is_some_and(is_field) =>
+            {
+                format!("The address is {} past {base}.", counted(self.offset, "byte"))
+            }
+            _ => String::new(),
+        }
     }
 
     pub fn node(&self, cx: &mut Builder, ty: Ty, access: i64, memory: NodeId) -> NodeId {

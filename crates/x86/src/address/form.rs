@@ -78,7 +78,7 @@ pub fn describe(cx: View, id: NodeId) -> String {
         start_term(&mut text);
         text += &cx.name_of(term);
     }
-    if index.is_some() {
+    if index.is_some() && Form::of_node(node.payload).scale > 1 {
         text.push_str(" * ");
         text.put_number(Form::of_node(node.payload).scale);
     }

@@ -98,7 +98,8 @@ pub fn operand(cx: &mut Builder, ty: Ty, access: i64, memory: NodeId, address: N
     if mode.covered.is_empty() {
         return mode.node(cx, ty, access, memory);
     }
-    let attempt = cx.attempt(&MODE, address).covering(mode.covered.iter().copied());
+    let attempt =
+        cx.attempt(&MODE, address).covering(mode.covered.iter().copied()).remarking(|| mode.remark(cx, address));
     let folded = cx.fire(attempt, |cx| mode.node(cx, ty, access, memory));
     folded.unwrap_or_else(|| in_register(cx, ty, access, memory, address))
 }

@@ -4,6 +4,7 @@
 //! taken while running, and the arguments of calls.
 
 mod probes;
+mod reasons;
 mod shape;
 
 pub use shape::reserved;
@@ -15,10 +16,11 @@ use crate::registers::{RBP, RBX, RSP, callee_saved, name};
 use crate::subtarget::Context;
 use crate::table::{isa, op_of};
 use probes::Probing;
+use reasons::Texts;
 use shape::Shape;
 use whyasm_codegen::mir::Operand::{Absent, Imm, Physical};
 use whyasm_codegen::mir::{Function, Inst, Operand, Origin, Reg, SlotKind};
-use whyasm_rules::{Op, PassRule, pass_rules};
+use whyasm_rules::{Attempt, Op, PassRule, pass_rules};
 
 pass_rules! {
     SAVE = required Frame "x86.frame.save" "A register that the caller expects to keep its value is pushed before it is used, and popped before returning.";
@@ -32,18 +34,45 @@ pass_rules! {
 
 pub const STACK_ALIGN: u64 = 16;
 const RED_ZONE_BYTES: u64 = 128;
+const SET_UP: &str = "set up the frame";
+const TAKE_DOWN: &str = "take down the frame";
+
+/// A rule, and the origin of the instruction that it serves.
+pub type Cause = (&'static PassRule, Origin);
+
+fn for_frame(rule: &'static PassRule) -> Cause {
+    (rule, Origin::Unexplained)
+}
 
 /// Writes the instructions that the frame adds.
-pub struct Writer<'a> {
+pub struct Writer<'w, 'c, 'a> {
+    pub cx: &'w mut Context<'c, 'a>,
     pub features: Features,
     pub code: Vec<Inst>,
     has_pointer: bool,
     /// What its labels start with.
     label_start: String,
-    texts: &'a mut Vec<String>,
+    texts: &'w mut Vec<String>,
 }
 
-impl Writer<'_> {
+impl Writer<'_, '_, '_> {
+    /// The origin of an instruction that a rule adds, for the sake of the instruction of origin `served` if there is one.
+    pub fn because(&mut self, (rule, served): Cause, purpose: impl FnOnce() -> String) -> Origin {
+        self.decide(
+            self.cx.attempt_for(rule, served).for_purpose(purpose),
+            (served == Origin::Unexplained).then_some(SET_UP),
+        )
+    }
+
+    fn undoing(&mut self, rule: &'static PassRule, purpose: impl FnOnce() -> String) -> Origin {
+        self.decide(self.cx.attempt(rule).for_purpose(purpose), Some(TAKE_DOWN))
+    }
+
+    fn decide(&mut self, attempt: Attempt, caption: Option<&str>) -> Origin {
+        let attempt = if let Some(caption) = caption { attempt.captioned(|| caption.to_owned()) } else { attempt };
+        self.cx.decide(attempt).map_or(Origin::Unexplained, |fired| fired.origin())
+    }
+
     pub fn text(&mut self, text: String) -> u32 {
         self.texts.push(text);
         self.texts.len() as u32 - 1
@@ -76,15 +105,20 @@ impl Writer<'_> {
         self.note_stack(bytes);
     }
 
-    fn find_table(&mut self, label: String, origin: Origin) {
+    fn find_table(&mut self, label: String) {
+        let [call, pop, add] = [
+            "32-bit code that may be loaded anywhere needs its own address to find its globals. Calling the very next instruction pushes that address.",
+            "The call above has pushed this instruction's own address, which is popped into ebx, on the way to the global offset table's.",
+            "The linker knows how far the global offset table is from here, so adding that leaves the table's address in ebx, from which globals are reached.",
+        ].map(|text| self.because(for_frame(&TABLE), || text.to_owned()));
         let (target, label) = (Operand::Symbol(self.text(label.clone()), 0), self.marker(isa::LABEL, label));
-        self.code.extend([instruction(isa::CALL, 4, [target], origin), label]);
+        self.code.extend([instruction(isa::CALL, 4, [target], call), label]);
         self.note_stack(-4);
-        self.code.push(instruction(isa::POP, 4, [Physical(RBX)], origin));
+        self.code.push(instruction(isa::POP, 4, [Physical(RBX)], pop));
         self.note_stack(4);
         // The assembler counts from the addition, which is the one byte of `pop` further on.
         let distance = Operand::Symbol(self.text("_GLOBAL_OFFSET_TABLE_".to_owned()), 1);
-        self.code.push(instruction(isa::ADD, 4, [Physical(RBX), Physical(RBX), distance], origin));
+        self.code.push(instruction(isa::ADD, 4, [Physical(RBX), Physical(RBX), distance], add));
     }
 }
 
@@ -105,6 +139,14 @@ fn is(inst: &Inst, op: Op) -> bool {
     op_of(inst) == Some(op)
 }
 
+/// The most that a call passes on the stack.
+fn argument_bytes(function: &Function) -> u64 {
+    let ends = function.slots.iter().filter_map(|slot| {
+        if let SlotKind::Outgoing(offset) = slot.kind { Some(u64::from(offset) + slot.bytes) } else { None }
+    });
+    ends.max().unwrap_or(0)
+}
+
 struct Frame {
     shape: Shape,
     probing: Option<Probing>,
@@ -113,6 +155,7 @@ struct Frame {
     needs_table: bool,
     /// Of each local and spill slot, from the start of the outgoing arguments.
     offsets: Vec<u64>,
+    is_used: Vec<bool>,
     outgoing: u64,
     size: u64,
     /// How far the stack pointer moves after the pushes: `size`, or nothing in the red zone.
@@ -131,8 +174,9 @@ pub fn lay_out(cx: &mut Context, function: &mut Function) {
     let frame = Frame::new(shape, cx, function);
     let (has_pointer, label_start) =
         (frame.shape.has_pointer, [cx.habits.format.private(), itoa::Buffer::new().format(cx.number)].concat());
-    let mut writer = Writer { features, code: Vec::new(), has_pointer, label_start, texts: &mut function.symbols };
-    let (epilogue, afterwards) = frame.code(cx, &mut writer);
+    let texts = if cx.journal.settings.explain { frame.texts(cx.view(), function) } else { Texts::default() };
+    let mut writer = Writer { cx, features, code: Vec::new(), has_pointer, label_start, texts: &mut function.symbols };
+    let (epilogue, afterwards) = frame.code(&mut writer, texts);
     for block in &mut function.blocks {
         for inst in &mut block.insts {
             if let Some(at) = inst.address()
@@ -159,9 +203,10 @@ pub fn lay_out(cx: &mut Context, function: &mut Function) {
                 Some(isa::CALL_THREAD) => writer.look_up_thread_local(&inst),
                 Some(isa::SUB_STACK) => {
                     writer.code.push(writer.on_stack_pointer(isa::SUB, inst.operands[0], inst.origin));
-                    let rounding = |align| writer.on_stack_pointer(isa::AND, Imm(-(align as i64)), inst.origin);
-                    let rounding = frame.shape.align().map(rounding);
-                    writer.code.extend(rounding);
+                    if let Some(align) = frame.shape.align() {
+                        let origin = writer.because((&ALIGN, inst.origin), || rounding_of_new_room(align));
+                        writer.code.push(writer.on_stack_pointer(isa::AND, Imm(-(align as i64)), origin));
+                    }
                 }
                 Some(isa::SUB_PROBED) if let Physical(bytes) = inst.operands[0] => {
                     let page = frame.shape.duties.probe_bytes.unwrap_or(STACK_ALIGN);
@@ -172,6 +217,12 @@ pub fn lay_out(cx: &mut Context, function: &mut Function) {
         }
         block.insts = std::mem::take(&mut writer.code);
     }
+}
+
+fn rounding_of_new_room(align: u64) -> String {
+    format!(
+        "This frame keeps the stack pointer a multiple of {align}, so -{align} clears the low bits of its new value."
+    )
 }
 
 /// An address that is only a register is a copy of it.
@@ -201,10 +252,7 @@ impl Frame {
             written[usize::from(reg.0)] = true;
         }
 
-        let ends = function.slots.iter().filter_map(|slot| {
-            if let SlotKind::Outgoing(offset) = slot.kind { Some(u64::from(offset) + slot.bytes) } else { None }
-        });
-        let outgoing = ends.max().unwrap_or(0).next_multiple_of(STACK_ALIGN);
+        let outgoing = argument_bytes(function).next_multiple_of(STACK_ALIGN);
         let (mut offsets, mut size, mut align) = (vec![0; function.slots.len()], outgoing, word);
         for index in cx.graph.own_slots(&function.slots).into_iter().filter(|&index| is_used[index]) {
             let slot = function.slots[index];
@@ -237,7 +285,7 @@ impl Frame {
             });
         let reserved =
             if is_plain && is_used.contains(&true) && size > 0 && cx.decide(attempt).is_some() { 0 } else { size };
-        Self { shape, probing, saved, needs_table, offsets, outgoing, size, reserved }
+        Self { shape, probing, saved, needs_table, offsets, is_used, outgoing, size, reserved }
     }
 
     fn word(&self) -> i64 {
@@ -265,9 +313,14 @@ impl Frame {
     }
 
     /// Writes the prologue. Gives the epilogue, and what tells an unwinder that code after it has its frame again.
-    fn code(&self, cx: &mut Context, writer: &mut Writer) -> (Vec<Inst>, Option<Inst>) {
-        let mut why = |rule: &'static PassRule, text: &dyn Fn() -> String| {
-            cx.decide(cx.attempt(rule).saying(text)).map_or(Origin::Unexplained, |fired| fired.origin())
+    fn code(&self, writer: &mut Writer, mut texts: Texts) -> (Vec<Inst>, Option<Inst>) {
+        let (rsp, rbp) = (self.name(RSP), self.name(RBP));
+        let restoring = |reg| {
+            move || {
+                format!(
+                    "The caller expects {reg} back unchanged, so the value that was saved on entry is restored before the function ends."
+                )
+            }
         };
         let (has_pointer, word, features) = (self.shape.has_pointer, self.word(), writer.features);
         let spelt = |reg| spelt(features, reg);
@@ -278,61 +331,80 @@ impl Frame {
         // The epilogue is gathered backwards, each step beside the one of the prologue that it undoes.
         let (mut prologue, mut epilogue, mut depth) = (Vec::new(), Vec::new(), word);
         if has_pointer {
-            let origin = why(&POINTER, &String::new);
+            let push = writer.because(for_frame(&POINTER), || texts.save_pointer);
+            let copy = writer.because(for_frame(&POINTER), || texts.set_pointer);
+            let pop = writer.undoing(&POINTER, restoring(rbp));
             depth += word;
             prologue.extend([
-                on(isa::PUSH, &[RBP], origin),
+                on(isa::PUSH, &[RBP], push),
                 writer.marker(isa::CFI, format!("def_cfa_offset {depth}")),
                 writer.marker(isa::CFI, format!("offset {}, -{depth}", spelt(RBP))),
-                on(isa::MOV_COPY, &[RBP, RSP], origin),
+                on(isa::MOV_COPY, &[RBP, RSP], copy),
                 writer.marker(isa::CFI, format!("def_cfa_register {}", spelt(RBP))),
             ]);
             epilogue.extend([
                 writer.marker(isa::CFI, format!("def_cfa {}, {word}", spelt(RSP))),
-                on(isa::POP, &[RBP], origin),
+                on(isa::POP, &[RBP], pop),
             ]);
         }
-        for &reg in &self.saved {
-            let origin = why(&SAVE, &|| format!("the function uses {}", name(reg, word as u16)));
+        for (at, &reg) in self.saved.iter().enumerate() {
+            let push = writer.because(for_frame(&SAVE), || std::mem::take(&mut texts.saves[at]));
+            let pop = writer.undoing(&SAVE, restoring(self.name(reg)));
             epilogue.extend(at_depth(writer, depth));
-            epilogue.push(on(isa::POP, &[reg], origin));
+            epilogue.push(on(isa::POP, &[reg], pop));
             depth += word;
-            prologue.push(on(isa::PUSH, &[reg], origin));
+            prologue.push(on(isa::PUSH, &[reg], push));
             prologue.extend(at_depth(writer, depth));
             prologue.push(writer.marker(isa::CFI, format!("offset {}, -{depth}", spelt(reg))));
         }
         writer.code = prologue;
-        let rounding = self
-            .shape
-            .realignment
-            .map(|(bytes, need)| (Imm(-(bytes as i64)), why(&ALIGN, &|| format!("{need} a multiple of {bytes}"))));
+        let rounding = self.shape.realignment.map(|(bytes, need)| {
+            let purpose = || format!("{need} a multiple of {bytes}, which the caller does not promise of the stack, so -{bytes} clears the low bits of the frame's address.");
+            (Imm(-(bytes as i64)), writer.because(for_frame(&ALIGN), purpose))
+        });
         if self.reserved > 0 || rounding.is_some() || self.shape.is_dynamic {
-            let origin = why(&RESERVE, &|| {
-                format!("the frame takes {} bytes, {} of them for arguments", self.size, self.outgoing)
-            });
             let reserved = self.reserved as i64;
             epilogue.extend(at_depth(writer, depth));
             depth += reserved;
             if let Some(probing) = self.probing {
-                let reason = || probing.reason(&self.shape, self.reserved);
-                writer.probe(probing, self.reserved, rounding, depth, why(&PROBE, &reason));
+                let attempt = writer.cx.attempt(&RESERVE).saying(|| texts.reserve);
+                writer.cx.decide(attempt);
+                writer.probe(probing, &self.shape, self.reserved, rounding, depth);
             } else {
                 let rounded = rounding.map(|(mask, origin)| writer.on_stack_pointer(isa::AND, mask, origin));
+                let origin = writer.because(for_frame(&RESERVE), || texts.reserve);
                 let lowered = (reserved > 0).then(|| writer.on_stack_pointer(isa::SUB, Imm(reserved), origin));
                 let directive = at_depth(writer, depth);
                 writer.code.extend([rounded, lowered, directive].into_iter().flatten());
             }
-            writer.code.extend(self.shape.base_pointer().map(|base| on(isa::MOV_COPY, &[base, RSP], origin)));
+            if let Some(base) = self.shape.base_pointer() {
+                let purpose = || {
+                    format!(
+                        "The aligned variables are no fixed distance from {rbp}, and {rsp} will move again, so {} keeps their address.",
+                        self.name(base)
+                    )
+                };
+                let origin = writer.because(for_frame(&ALIGN), purpose);
+                writer.code.push(on(isa::MOV_COPY, &[base, RSP], origin));
+            }
             epilogue.push(if rounding.is_some() || self.shape.is_dynamic {
+                let origin = writer.undoing(&RESERVE, || {
+                    let pushes = if self.saved.is_empty() { String::new() } else { format!(", less the {} bytes of saved registers", self.saved_bytes()) };
+                    format!("The frame is given back. How far {rsp} has moved is not fixed, so it is set from {rbp}{pushes}.")
+                });
                 let mut restore = with_address(on(isa::LEA, &[RSP], origin), 1, RBP, -self.saved_bytes());
                 drop_idle_sum(&mut restore);
                 restore
             } else {
+                let origin = writer.undoing(&RESERVE, || {
+                    let next = if has_pointer || !self.saved.is_empty() { "the saved registers are" } else { "the return address is" };
+                    format!("The {reserved} bytes of stack that were taken on entry are given back, so that {next} on top again.")
+                });
                 writer.on_stack_pointer(isa::ADD, Imm(reserved), origin)
             });
         }
         if self.needs_table {
-            writer.find_table(format!("{}$pb", writer.label_start), why(&TABLE, &String::new));
+            writer.find_table(format!("{}$pb", writer.label_start));
         }
         epilogue.reverse();
         let afterwards = (!epilogue.is_empty()).then(|| {

@@ -1,6 +1,7 @@
 //! Prints a function's blocks, as `llc` does.
 
 mod comment;
+mod conditions;
 mod encoding;
 mod spelling;
 mod syntax;
@@ -18,6 +19,7 @@ use whyasm_codegen::mir::Placed;
 use whyasm_codegen::mir::{Function, Inst, Operand};
 use whyasm_codegen::unwind::call_label;
 
+pub(crate) use conditions::RULES;
 pub use syntax::is_intel_word;
 
 struct Printer<'a> {
@@ -26,6 +28,7 @@ struct Printer<'a> {
     function: &'a Function,
     /// What the labels of its blocks start with.
     label: String,
+    explains: bool,
 }
 
 pub fn comment_mark(features: Features) -> &'static str {
@@ -33,10 +36,14 @@ pub fn comment_mark(features: Features) -> &'static str {
 }
 
 pub fn print(cx: &mut Context, function: &Function, listing: &mut Listing) {
+    let explains = cx.journal.settings.explain;
+    if explains {
+        conditions::explain(cx, function);
+    }
     let (features, placed, format) = (cx.target.features, &function.layout, listing.format);
     let label = [format.private(), "BB", Buffer::new().format(cx.number), "_"].concat();
     let mut comment = String::new();
-    let printer = Printer { features, graph: cx.graph, function, label };
+    let printer = Printer { features, graph: cx.graph, function, label, explains };
     for (place, block) in placed.iter().enumerate() {
         if block.starts_loop {
             listing.join(&["\t.p2align\t4"]);
@@ -106,7 +113,9 @@ impl Printer<'_> {
         }
         let is_intel = self.features.is(Mode::IntelSyntax);
         let write = |text: &mut String| if is_intel { spelt.write_intel(text) } else { spelt.write_att(text) };
-        listing.write_instruction(row.description, inst.origin, write);
+        let description =
+            if self.explains { conditions::description(spelt.row, spelt.condition) } else { row.description };
+        listing.write_instruction(description, inst.origin, write);
         comment.clear();
         if row.op == isa::JMP_TAIL {
             comment.push_str("TAILCALL");
@@ -126,8 +135,8 @@ impl Printer<'_> {
     fn destination(&self, inst: &Inst, row: &Row, block: &Placed, spelt: &mut Spelt) -> Option<usize> {
         match row.op {
             isa::JMP => block.jump.map(|(to, _)| to),
-            isa::J => block.branch.map(|(to, is_inverted)| {
-                spelt.condition = if is_inverted { inst.condition().inverse() } else { inst.condition() }.suffix();
+            isa::J => block.branch.map(|(to, _)| {
+                spelt.condition = conditions::printed(inst, block).suffix();
                 to
             }),
             _ => None,

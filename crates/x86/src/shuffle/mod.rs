@@ -5,6 +5,7 @@
 
 mod moved;
 mod narrow;
+mod reasons;
 mod single;
 mod steps;
 mod wide;
@@ -54,6 +55,8 @@ struct Shuffle {
     ty: Ty,
     sources: SmallVec<[NodeId; 2]>,
     bytes: Picks,
+    /// What it is for, if it is a step towards another shuffle. It only explains.
+    aim: Option<&'static str>,
 }
 
 /// Selects a shuffle, a zero extension or a pack.
@@ -194,7 +197,7 @@ impl Shuffle {
             }
         };
         let bytes = bytes.map(pick).collect();
-        Self { root, ty, sources, bytes }
+        Self { root, ty, sources, bytes, aim: None }
     }
 
     fn width(&self) -> usize {
@@ -211,7 +214,7 @@ impl Shuffle {
 
     /// Another shuffle of the same type, with the bytes that `byte` gives for each place.
     fn with(&self, byte: impl FnMut(usize) -> Byte) -> Self {
-        Self::new(self.root, self.ty, (0..self.width()).map(byte))
+        Self { aim: self.aim, ..Self::new(self.root, self.ty, (0..self.width()).map(byte)) }
     }
 
     fn has_zeros(&self) -> bool {
@@ -257,6 +260,22 @@ impl Shuffle {
         cx.attempt(rule, self.root).saying(|| self.describe(cx))
     }
 
+    /// Builds the result of an attempt, if it fires, and says what that gives if it is only a step.
+    fn fire(&self, cx: &mut Builder, attempt: Attempt, build: impl FnOnce(&mut Builder) -> NodeId) -> Option<NodeId> {
+        cx.fire(attempt, |cx| {
+            let (first_new, built) = (cx.graph.node_count(), build(cx));
+            if let Some(aim) = self.aim.filter(|_| cx.journal.settings.draws()) {
+                let lanes = self.in_words(&cx.graph);
+                cx.name_part(built, first_new, || format!("{lanes}, {aim}"));
+            }
+            built
+        })
+    }
+
+    fn lower_as_step(self, cx: &mut Builder, aim: &'static str) -> NodeId {
+        Self { aim: Some(aim), ..self }.lower(cx)
+    }
+
     fn describe(&self, cx: &Builder) -> String {
         let (size, names) = (self.grain(), self.sources.iter().map(|&source| cx.name_of(source)).collect::<Vec<_>>());
         let mut text = String::with_capacity(128);
@@ -294,7 +313,7 @@ impl Shuffle {
 
     fn lower(&self, cx: &mut Builder) -> NodeId {
         let found = if self.is_trivial() {
-            cx.fire_rule(&NOTHING, self.root, |cx| match self.sources[..] {
+            cx.fire(cx.attempt(&NOTHING, self.root).remarking(String::new), |cx| match self.sources[..] {
                 [] if self.has_zeros() => cx.int(self.ty, 0),
                 [] => cx.poison(self.ty),
                 _ => self.source_as(cx, 0, self.ty.lane()),

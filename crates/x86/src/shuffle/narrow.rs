@@ -46,8 +46,8 @@ impl Shuffle {
             let (before, after) = (pairs_first(), pairs_last());
             if after.as_ref().is_some_and(|(first, _)| first.is_cheap(cx)) { after } else { before.or(after) }
         };
-        cx.fire(self.attempt(cx, &WORDS), |cx| match plan {
-            Some(plan) => self.after(cx, plan),
+        self.fire(cx, self.attempt(cx, &WORDS), |cx| match plan {
+            Some(plan) => self.after(cx, plan, "as SSE2 picks 16-bit lanes only within 64 bits at a time"),
             None => {
                 let from_half = |half: usize| {
                     self.with(|at| {
@@ -58,7 +58,9 @@ impl Shuffle {
                         }
                     })
                 };
-                let parts = [0, 1].map(|half| from_half(half).lower(cx));
+                let parts = [0, 1].map(|half| {
+                    from_half(half).lower_as_step(cx, "as SSE2 picks 16-bit lanes only within 64 bits at a time")
+                });
                 self.with(|at| {
                     if let Pick::From(_, from) = self.bytes[at] {
                         Byte::Of(parts[usize::from(from / 8)], at as u32)
@@ -75,10 +77,18 @@ impl Shuffle {
     pub(super) fn bytes_as_words(&self, cx: &mut Builder) -> Option<NodeId> {
         let source = *self.sources.first().filter(|_| self.width() == 16)?;
         let is_doubled = self.bytes.chunks(2).all(|pair| pair[0] == pair[1] || pair.contains(&Pick::Any));
-        cx.fire(self.attempt(cx, &BYTES), |cx| {
+        self.fire(cx, self.attempt(cx, &BYTES), |cx| {
             let beside = if is_doubled { source } else { cx.int(self.ty, 0) };
-            let widened =
-                [isa::PUNPCKLBW, isa::PUNPCKHBW].map(|opcode| self.instruction(cx, opcode, 0, &[source, beside]));
+            cx.remark(|| "SSE2 cannot pick single bytes, so they are widened to 16 bits and moved as such.".to_owned());
+            let widened = [(isa::PUNPCKLBW, "low"), (isa::PUNPCKHBW, "high")].map(|(opcode, side)| {
+                let role = || {
+                    format!(
+                        "the {side} bytes of {source}, each {}",
+                        if is_doubled { "doubled" } else { "widened to 16 bits" }
+                    )
+                };
+                cx.as_part(role, |cx| self.instruction(cx, opcode, 0, &[source, beside]))
+            });
             let word = |pick: Pick, within: usize| match pick {
                 Pick::From(_, from) => {
                     Byte::Of(widened[usize::from(from / 8)], u32::from(from % 8) * 2 + within as u32)
@@ -89,8 +99,11 @@ impl Shuffle {
                 return self.with(|at| word(self.bytes[at], at % 2)).lower(cx);
             }
             let halves = [0, 8].map(|start| self.with(|at| word(self.bytes[start + at / 2], at % 2)));
-            let halves =
-                [0, 1].map(|half| halves[if halves[half].sources.is_empty() { 1 - half } else { half }].lower(cx));
+            let halves = [0, 1].map(|half| {
+                halves[if halves[half].sources.is_empty() { 1 - half } else { half }]
+                    .clone()
+                    .lower_as_step(cx, "to be packed into bytes again")
+            });
             self.instruction(cx, isa::PACKUSWB, 0, &halves)
         })
     }

@@ -1,5 +1,6 @@
 //! Finds one instruction for a shuffle. An immediate is only guessed here: what the instruction then does is checked.
 
+use super::reasons::derivation;
 use super::{BLEND, BROADCAST, EXTEND, HALVES, INSERT, PERMUTE, REPEAT, SHIFT, Shuffle, UNPACK};
 use crate::lanes::{Movement, Pick};
 use crate::subtarget::Builder;
@@ -169,13 +170,16 @@ impl Shuffle {
                 continue;
             }
             tried.push(fit.rule.id);
-            let attempt = self.attempt(cx, fit.rule);
+            let has_zeros = fit.inputs[1] == Some(Input::Zeros);
+            let attempt = self
+                .attempt(cx, fit.rule)
+                .remarking(|| derivation(row(fit.op), fit.immediate, self.width(), has_zeros));
             let attempt = if let Some(feature) = feature(fit) {
                 features.require(attempt, feature, row(fit.op).mnemonic)
             } else {
                 attempt
             };
-            let built = cx.fire(attempt, |cx| {
+            let built = self.fire(cx, attempt, |cx| {
                 let input = |index: usize| match fit.inputs[index].or(fit.inputs[1 - index]) {
                     Some(Input::Source(source)) => self.sources[usize::from(source)],
                     _ => cx.int(self.ty, 0),

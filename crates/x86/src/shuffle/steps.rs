@@ -1,6 +1,6 @@
 //! Takes a shuffle that stays within each 128 bits apart into simpler ones.
 
-use super::{Byte, LOOK_UP, MASK, MERGE_FIRST, MERGE_LAST, PACK, Shuffle, TWO_SOURCES};
+use super::{Byte, LOOK_UP, MASK, MERGE_FIRST, MERGE_LAST, PACK, Shuffle, TWO_SOURCES, reasons};
 use crate::features::Feature;
 use crate::lanes::Pick;
 use crate::subtarget::Builder;
@@ -46,7 +46,8 @@ impl Shuffle {
         if !self.is_in_place() {
             return None;
         }
-        cx.fire(self.attempt(cx, &MASK), |cx| {
+        self.fire(cx, self.attempt(cx, &MASK), |cx| {
+            cx.remark(|| "The lanes are in their places already, so a mask of all ones keeps the wanted ones and clears the rest.".to_owned());
             let size = self.grain();
             let lanes = self.lanes(size).unwrap_or_default();
             let masked = |index: usize| {
@@ -58,7 +59,7 @@ impl Shuffle {
                         .map(|pick| -i64::from(matches!(*pick, Pick::From(source, _) if usize::from(source) == index))),
                 );
                 let source = self.source_as(cx, index, Ty::int(8 * size as u32));
-                cx.binary(op::AND, source, mask)
+                cx.as_part(|| format!("the wanted lanes of {}", self.sources[index]), |cx| cx.binary(op::AND, source, mask))
             };
             let kept: SmallVec<[NodeId; 2]> = (0..self.sources.len()).map(masked).collect();
             kept[1..].iter().fold(kept[0], |all, &next| cx.binary(op::OR, all, next))
@@ -69,8 +70,8 @@ impl Shuffle {
         if !self.has_zeros() {
             return None;
         }
-        cx.fire(self.attempt(cx, &MASK), |cx| {
-            let moved = self.only(&self.sources, Byte::Any).lower(cx);
+        self.fire(cx, self.attempt(cx, &MASK), |cx| {
+            let moved = self.only(&self.sources, Byte::Any).lower_as_step(cx, "before the other lanes are cleared");
             self.with(|at| if let Byte::Of(..) = self.byte(at) { Byte::Of(moved, at as u32) } else { self.byte(at) })
                 .lower(cx)
         })
@@ -111,20 +112,41 @@ impl Shuffle {
             }
             _ => return None,
         };
-        cx.fire(self.attempt(cx, &PACK), |cx| self.instruction(cx, opcode, 0, &sides.map(|side| self.sources[side])))
+        let remark = || {
+            format!(
+                "A pack clamps each lane to {bits} bits, which changes nothing here, as the values are known to fit."
+            )
+        };
+        self.fire(cx, self.attempt(cx, &PACK).remarking(remark), |cx| {
+            self.instruction(cx, opcode, 0, &sides.map(|side| self.sources[side]))
+        })
     }
 
     fn pack_masked(&self, cx: &mut Builder) -> Option<NodeId> {
         let (size, sides) = self.as_pack_within_halves()?;
         let (bits, is_unsigned) = (8 * size as i64, size == 1 || cx.target.features.has(Feature::Sse41));
-        cx.fire(self.attempt(cx, &PACK), |cx| {
+        self.fire(cx, self.attempt(cx, &PACK), |cx| {
+            cx.remark(|| match is_unsigned {
+                true => format!(
+                    "A pack clamps each lane to {bits} bits, so a mask of {} first makes the values fit.",
+                    (1 << bits) - 1
+                ),
+                false => format!(
+                    "SSE2's pack clamps to {bits} signed bits, so two shifts first extend the sign of the low {bits}."
+                ),
+            });
             let operands = sides.map(|side| {
+                let source = self.sources[side];
+                let low_bits = || format!("the low {bits} bits of {source}, ready to be packed");
                 let wide = self.source_as(cx, side, Ty::int(2 * bits as u32));
                 if is_unsigned {
-                    return cx.binary_with(op::AND, wide, (1 << bits) - 1);
+                    return cx.as_part(low_bits, |cx| cx.binary_with(op::AND, wide, (1 << bits) - 1));
                 }
-                let raised = cx.binary_with(op::SHL, wide, bits);
-                cx.binary_with(op::ASHR, raised, bits)
+                let raised = cx.as_part(
+                    || format!("the low {bits} bits of {source} on top"),
+                    |cx| cx.binary_with(op::SHL, wide, bits),
+                );
+                cx.as_part(low_bits, |cx| cx.binary_with(op::ASHR, raised, bits))
             });
             self.instruction(
                 cx,
@@ -138,6 +160,7 @@ impl Shuffle {
     /// For each lane of `size` bytes, its number among the lanes of its half of both sources; 0x80 for none.
     fn numbers(&self, cx: &mut Builder, size: usize) -> NodeId {
         let per_half = 16 / size as i64;
+        cx.remark(|| reasons::look_up(&self.lanes(size).unwrap_or_default(), size, 16 / size));
         let number = |pick: Pick| match pick {
             Pick::From(source, lane) => i64::from(source) * per_half + i64::from(lane) % per_half,
             _ => {
@@ -158,7 +181,7 @@ impl Shuffle {
             32 => (isa::PSHUFB, 1, Feature::Avx2),
             _ => (isa::PSHUFB, 1, Feature::Ssse3),
         };
-        cx.fire(cx.target.features.require(self.attempt(cx, &LOOK_UP), feature, "pshufb"), |cx| {
+        self.fire(cx, cx.target.features.require(self.attempt(cx, &LOOK_UP), feature, "pshufb"), |cx| {
             let numbers = self.numbers(cx, size);
             self.instruction(cx, opcode, 0, &[source, numbers])
         })
@@ -171,10 +194,14 @@ impl Shuffle {
             return None;
         }
         let (opcode, size) = if is_words { (isa::VPERMIL2PS, 4) } else { (isa::VPPERM, 1) };
-        cx.fire(cx.target.features.require(self.attempt(cx, &TWO_SOURCES), Feature::Xop, row(opcode).mnemonic), |cx| {
-            let numbers = self.numbers(cx, size);
-            self.instruction(cx, opcode, 0, &[a, b, numbers])
-        })
+        self.fire(
+            cx,
+            cx.target.features.require(self.attempt(cx, &TWO_SOURCES), Feature::Xop, row(opcode).mnemonic),
+            |cx| {
+                let numbers = self.numbers(cx, size);
+                self.instruction(cx, opcode, 0, &[a, b, numbers])
+            },
+        )
     }
 
     /// Tries a blend, the interleaves, a rotation and a two-source permute, for one that keeps every wanted byte.
@@ -217,8 +244,8 @@ impl Shuffle {
             let is_worth_it = size > 1 || can_pick_bytes || self.finishing(self.root, place).is_cheap(cx);
             (is_whole && is_worth_it && first.is_cheap(cx)).then_some((first, place))
         })?;
-        cx.fire(self.attempt(cx, &MERGE_FIRST), |cx| {
-            let merged = first.lower(cx);
+        self.fire(cx, self.attempt(cx, &MERGE_FIRST), |cx| {
+            let merged = first.lower_as_step(cx, "in one register that the next step can put in order");
             self.finishing(merged, place).lower(cx)
         })
     }
@@ -250,8 +277,8 @@ impl Shuffle {
                 |input: &Self| input.sources.len() + usize::from(input.has_zeros()) == 1 && input.is_cheap(cx);
             inputs.iter().all(is_simple).then_some((inputs, way))
         })?;
-        cx.fire(self.attempt(cx, &MERGE_LAST), |cx| {
-            let inputs = inputs.map(|input| input.lower(cx));
+        self.fire(cx, self.attempt(cx, &MERGE_LAST), |cx| {
+            let inputs = inputs.map(|input| input.lower_as_step(cx, "ready to be interleaved with the other lanes"));
             self.with(|to| Byte::Of(inputs[way(to % 16).0], (to / 16 * 16 + way(to % 16).1) as u32)).lower(cx)
         })
     }
@@ -267,8 +294,8 @@ impl Shuffle {
         if self.grain() >= size || !has_zeros {
             return None;
         }
-        cx.fire(self.attempt(cx, &MERGE_LAST), |cx| {
-            let narrow = narrower.lower(cx);
+        self.fire(cx, self.attempt(cx, &MERGE_LAST), |cx| {
+            let narrow = narrower.lower_as_step(cx, "as lanes are widened one doubling at a time");
             self.with(|to| {
                 if to / size % 2 == 0 {
                     Byte::Of(narrow, (to / (2 * size) * size + to % size) as u32)
@@ -298,12 +325,15 @@ impl Shuffle {
             && cx.target.features.has(if self.width() > 16 { Feature::Avx2 } else { Feature::Ssse3 });
         // A byte look-up clears the other lanes for free, and then `or` merges.
         let clears = can_pick_bytes && self.grain() < 4 && !merged_from([first[0], second[0]]).is_cheap(cx);
-        cx.fire(self.attempt(cx, &MERGE_LAST), |cx| {
-            let parts = [first, second]
-                .map(|sources| self.only(sources, if clears { Byte::Zero } else { Byte::Any }).lower(cx));
+        self.fire(cx, self.attempt(cx, &MERGE_LAST), |cx| {
+            let parts = [first, second].map(|sources| {
+                self.only(sources, if clears { Byte::Zero } else { Byte::Any })
+                    .lower_as_step(cx, "ready to be merged with the other lanes")
+            });
             if !clears {
                 return merged_from(parts).lower(cx);
             }
+            cx.remark(|| "Each part has zeros where the other has its lanes, so an `or` merges them.".to_owned());
             let parts = parts.map(|part| cx.cast(op::BITCAST, self.ty.as_int(), part));
             cx.binary(op::OR, parts[0], parts[1])
         })
@@ -319,8 +349,8 @@ impl Shuffle {
         Some((self.with(|at| bytes[at]), places))
     }
 
-    pub(super) fn after(&self, cx: &mut Builder, (first, places): (Self, Vec<usize>)) -> NodeId {
-        let staged = first.lower(cx);
+    pub(super) fn after(&self, cx: &mut Builder, (first, places): (Self, Vec<usize>), aim: &'static str) -> NodeId {
+        let staged = first.lower_as_step(cx, aim);
         self.with(
             |to| if let Pick::From(..) = self.bytes[to] { Byte::Of(staged, places[to] as u32) } else { self.byte(to) },
         )

@@ -1,6 +1,6 @@
 //! Shuffles of 256 bits, where most instructions cannot move a lane from one half to the other.
 
-use super::{Byte, CROSS_FIRST, HALVES, LOOK_UP, PACK, SPLIT, Shuffle, insert_half};
+use super::{Byte, CROSS_FIRST, HALVES, LOOK_UP, PACK, SPLIT, Shuffle, insert_half, reasons};
 use crate::features::Feature;
 use crate::lanes::Pick;
 use crate::subtarget::Builder;
@@ -38,7 +38,8 @@ impl Shuffle {
             }
         }
         let high = sources[1].filter(|_| !self.has_zeros())?;
-        cx.fire(self.attempt(cx, &HALVES), |cx| {
+        self.fire(cx, self.attempt(cx, &HALVES), |cx| {
+            cx.remark(|| "The upper half is to be the low 128 bits of a vector, so those are inserted; the 1 picks the upper place.".to_owned());
             let low = self.source_as(cx, sources[0].unwrap_or(high), self.ty.lane());
             insert_half(cx, low, self.sources[high], 1)
         })
@@ -47,14 +48,19 @@ impl Shuffle {
     fn look_up_across(&self, cx: &mut Builder) -> Option<NodeId> {
         let ([source], Some(lanes), false) = (&self.sources[..], self.lanes(4), self.has_zeros()) else { return None };
         let opcode = if self.ty.is_float() { isa::VPERMPS } else { isa::VPERMD };
-        cx.fire(cx.target.features.require(self.attempt(cx, &LOOK_UP), Feature::Avx2, row(opcode).mnemonic), |cx| {
-            let numbers = self.constant(
-                cx,
-                4,
-                lanes.iter().map(|pick| if let Pick::From(_, lane) = *pick { lane.into() } else { 0 }),
-            );
-            self.instruction(cx, opcode, 0, &[numbers, *source])
-        })
+        self.fire(
+            cx,
+            cx.target.features.require(self.attempt(cx, &LOOK_UP), Feature::Avx2, row(opcode).mnemonic),
+            |cx| {
+                cx.remark(|| reasons::look_up(&lanes, 4, lanes.len()));
+                let numbers = self.constant(
+                    cx,
+                    4,
+                    lanes.iter().map(|pick| if let Pick::From(_, lane) = *pick { lane.into() } else { 0 }),
+                );
+                self.instruction(cx, opcode, 0, &[numbers, *source])
+            },
+        )
     }
 
     /// The even lanes of two vectors are gathered within each half, and the quarters are then put in order.
@@ -70,7 +76,7 @@ impl Shuffle {
             return None;
         }
         let plan = self.through(|to, _| Some([0, 16, 8, 24][to / 8] + to % 8))?;
-        cx.fire(self.attempt(cx, &PACK), |cx| self.after(cx, plan))
+        self.fire(cx, self.attempt(cx, &PACK), |cx| self.after(cx, plan, "gathered within each 128-bit half first"))
     }
 
     /// Moves whole quarters, or without AVX2 whole halves, so that what is left stays within each half.
@@ -90,14 +96,17 @@ impl Shuffle {
             Some(to / 16 * 16 + slot * size + from % size)
         });
         let plan = plan.filter(|(first, _)| first.is_cheap(cx))?;
-        cx.fire(self.attempt(cx, &CROSS_FIRST), |cx| self.after(cx, plan))
+        self.fire(cx, self.attempt(cx, &CROSS_FIRST), |cx| {
+            self.after(cx, plan, "as the next step cannot cross between 128-bit halves")
+        })
     }
 
     /// With a copy whose halves have changed places, every byte is within reach in one vector or the other.
     fn with_swapped_halves(&self, cx: &mut Builder) -> Option<NodeId> {
         let [source] = self.sources[..] else { return None };
-        cx.fire(self.attempt(cx, &CROSS_FIRST), |cx| {
-            let swapped = self.instruction(cx, isa::VPERMQ, 0x4e, &[source]);
+        self.fire(cx, self.attempt(cx, &CROSS_FIRST), |cx| {
+            cx.remark(|| "Small lanes cannot cross between halves, so 78 picks the 64-bit lanes 2,3,0,1 to bring them within reach.".to_owned());
+            let swapped = cx.as_part(|| format!("{source} with its halves swapped"), |cx| self.instruction(cx, isa::VPERMQ, 0x4e, &[source]));
             let near = |to: usize| match self.byte(to) {
                 Byte::Of(_, from) if from as usize / 16 != to / 16 => Byte::Of(swapped, from ^ 16),
                 byte => byte,
@@ -107,7 +116,8 @@ impl Shuffle {
     }
 
     fn split(&self, cx: &mut Builder) -> Option<NodeId> {
-        cx.fire(self.attempt(cx, &SPLIT), |cx| {
+        self.fire(cx, self.attempt(cx, &SPLIT), |cx| {
+            cx.remark(|| "The shuffle is done on 128-bit halves, which are then joined.".to_owned());
             let [low, high] = [0, 16].map(|start| {
                 let in_half = |at: usize| match self.byte(start + at) {
                     Byte::Of(source, from) if cx.graph[source].ty.size() > 128 => Byte::Of(
@@ -117,7 +127,8 @@ impl Shuffle {
                     byte => byte,
                 };
                 let bytes: Vec<Byte> = (0..16).map(in_half).collect();
-                Shuffle::new(self.root, self.ty.half(), bytes.into_iter()).lower(cx)
+                Shuffle::new(self.root, self.ty.half(), bytes.into_iter())
+                    .lower_as_step(cx, if start == 0 { "for the low half" } else { "for the high half" })
             });
             let low = cx.cast(op::VIEW, self.ty, low);
             if cx.graph.is_undefined(high) { low } else { insert_half(cx, low, high, 1) }

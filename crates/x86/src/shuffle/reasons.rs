@@ -1,0 +1,176 @@
+//! Says what a step of a shuffle gives, in the reader's lanes, and how its instruction's constant comes about.
+
+use super::{Byte, Shuffle, moved_bytes};
+use crate::lanes::{Movement, Pick};
+use crate::table::{LOAD, Row, isa, row};
+use whyasm_codegen::graph::{Graph, op};
+use whyasm_codegen::pictures::MovedByte;
+use whyasm_codegen::reasons::listed;
+use whyasm_rules::NodeId;
+
+/// So many steps are followed back, and so many lanes written out.
+const MAX_STEPS: u32 = 6;
+const MAX_NUMBERS: usize = 8;
+
+/// Where each byte of a value was before the steps that only moved it.
+fn origins(graph: &Graph, id: NodeId, steps: u32) -> Vec<Byte> {
+    let node = &graph[id];
+    let moves = op::is_instruction(node.op) && !row(node.op).has(LOAD);
+    match (node.op, &node.operands[..]) {
+        (op::BITCAST | op::VIEW | isa::MOVD | isa::MOVQ, &[inner]) => origins(graph, inner, steps),
+        (op::ANYEXT, &[inner]) if !node.ty.is_vector() => origins(graph, inner, steps),
+        _ if let Some(moved) = (moves && steps > 0).then(|| moved_bytes(graph, id)).flatten() => {
+            let inputs: Vec<_> = node.operands.iter().map(|&input| (input, origins(graph, input, steps - 1))).collect();
+            let follow = |byte| match byte {
+                MovedByte::Zero => Some(Byte::Zero),
+                MovedByte::Of(source, at) => inputs.iter().find(|input| input.0 == source)?.1.get(at as usize).copied(),
+                _ => None,
+            };
+            moved.into_iter().map(|byte| follow(byte).unwrap_or(Byte::Any)).collect()
+        }
+        _ if graph.constant(id) == Some(0) => vec![Byte::Zero; node.ty.bytes() as usize],
+        _ => (0..node.ty.bytes()).map(|at| Byte::Of(id, at)).collect(),
+    }
+}
+
+/// Without spaces, as a part's name ends at a comma that has one.
+fn numbers(numbers: &[usize]) -> String {
+    match *numbers {
+        [first, _, .., last] if numbers.windows(2).all(|two| two[1] == two[0] + 1) => format!("{first} to {last}"),
+        _ => {
+            let shown: Vec<_> = numbers.iter().take(MAX_NUMBERS).map(usize::to_string).collect();
+            shown.join(",") + if numbers.len() > MAX_NUMBERS { ",…" } else { "" }
+        }
+    }
+}
+
+impl Shuffle {
+    /// "lanes 1,3 of %a in places 0,2"
+    pub(super) fn in_words(&self, graph: &Graph) -> String {
+        let inputs: Vec<_> = self.sources.iter().map(|&source| origins(graph, source, MAX_STEPS)).collect();
+        let traced = self.with(|at| match self.bytes[at] {
+            Pick::From(source, at) => inputs[usize::from(source)].get(usize::from(at)).copied().unwrap_or(Byte::Any),
+            _ => self.byte(at),
+        });
+        let size_of = |source: NodeId| (graph[source].ty.bits as usize / 8).max(1);
+        let size = traced.sources.iter().map(|&source| size_of(source)).fold(traced.grain(), usize::min);
+        let lanes = traced.lanes(size).unwrap_or_default();
+        let of_source = |(&source, number): (&NodeId, u8)| {
+            let taken = |(to, pick): (usize, &Pick)| match *pick {
+                Pick::From(other, from) if other == number => Some((to, usize::from(from))),
+                _ => None,
+            };
+            let (places, mut from): (Vec<usize>, Vec<usize>) = lanes.iter().enumerate().filter_map(taken).unzip();
+            let is_moved = places != from && !places.iter().copied().eq(0..places.len());
+            from.dedup();
+            let unit = if size == size_of(source) { "lane".to_owned() } else { format!("{}-bit piece", 8 * size) };
+            let plural = |numbers: &[usize]| if numbers.len() == 1 { "" } else { "s" };
+            let what = match graph[source].ty.is_vector() || size != size_of(source) {
+                true => format!("{unit}{} {} of {source}", plural(&from), numbers(&from)),
+                false => source.to_string(),
+            };
+            match traced.sources.len() == 1 && (is_moved || places.len() > from.len()) {
+                true => format!("{what} in place{} {}", plural(&places), numbers(&places)),
+                false => what,
+            }
+        };
+        let zeros = traced.has_zeros().then(|| "zeros".to_owned());
+        listed(traced.sources.iter().zip(0..).map(of_source).chain(zeros), 3).replace(", ", " and ")
+    }
+}
+
+/// Why one instruction, with this constant, does what is wanted. `has_zeros` if an operand is all zeros.
+pub(super) fn derivation(row: &Row, constant: i64, width: usize, has_zeros: bool) -> String {
+    let (bits, count) = (8 * row.moved_bytes(), width / row.moved_bytes().max(1));
+    let field = |at: usize| constant >> (2 * at) & 3;
+    let fields = |first: i64| [0, 1, 2, 3].map(|at| (first + field(at)).to_string()).join(",");
+    let set: Vec<usize> = (0..count.min(8)).filter(|at| constant >> at & 1 == 1).collect();
+    let halves = if width > 16 { " of each half" } else { "" };
+    let Some(movement) = row.movement else { return String::new() };
+    match movement {
+        Movement::UnpackLow | Movement::UnpackHigh => {
+            let side = if movement == Movement::UnpackLow { "low" } else { "high" };
+            match (has_zeros, bits) {
+                (_, 64) => format!("It sets the {side} 64 bits{halves} of its two operands side by side."),
+                (true, _) => format!("Interleaving the {side} {bits}-bit lanes{halves} with zeros widens them."),
+                _ => format!("It takes the {side} {bits}-bit lanes{halves} from its two operands in turn."),
+            }
+        }
+        Movement::Permute | Movement::PermuteTwo if bits == 64 => {
+            format!(
+                "{constant} is {constant:0count$b} in binary: from the right, each bit picks the low (0) or high 64 bits."
+            )
+        }
+        Movement::Permute | Movement::PermuteLow => {
+            format!("{constant} picks the {bits}-bit lanes {}{halves}, with two bits for each.", fields(0))
+        }
+        Movement::PermuteHigh => {
+            format!("{constant} picks the 16-bit lanes {}{halves}, with two bits for each.", fields(4))
+        }
+        Movement::PermuteAcross => format!("{constant} picks the 64-bit lanes {}, with two bits for each.", fields(0)),
+        Movement::PermuteTwo => {
+            let [a, b, c, d] = [0, 1, 2, 3].map(field);
+            format!(
+                "{constant} picks the 32-bit lanes {a},{b}{halves} from one operand and {c},{d} from the other, two bits each."
+            )
+        }
+        Movement::PermuteHalves => {
+            let half = |digit: i64| match digit & 11 {
+                0 => "the first operand's low half",
+                1 => "the first operand's high half",
+                2 => "the second's low half",
+                3 => "the second's high half",
+                _ => "zeros",
+            };
+            format!(
+                "{constant} is {constant:#04x}, whose digits pick {}, then {}.",
+                half(constant),
+                half(constant >> 4)
+            )
+        }
+        Movement::Blend => {
+            format!(
+                "{constant} has a bit set for each {bits}-bit lane that comes from the second operand: {}.",
+                numbers(&set)
+            )
+        }
+        Movement::Insert => {
+            let cleared = if constant & 15 == 0 { String::new() } else { format!(", and to clear {}", numbers(&set)) };
+            format!(
+                "{constant} says to take lane {} (bits 6 and 7) to lane {} (bits 4 and 5){cleared}.",
+                field(3),
+                field(2)
+            )
+        }
+        Movement::Align => {
+            format!("It lays its operands end to end, and skips {constant} bytes to reach the first wanted lane.")
+        }
+        Movement::BytesUp | Movement::BytesDown | Movement::BitsUp | Movement::BitsDown => {
+            let unit = if matches!(movement, Movement::BitsUp | Movement::BitsDown) { "bits" } else { "bytes" };
+            let way = if matches!(movement, Movement::BitsUp | Movement::BytesUp) { "up" } else { "down" };
+            format!("The wanted lanes all move {way} by {constant} {unit}, so a shift does it.")
+        }
+        Movement::Broadcast => format!("A broadcast copies the lowest {bits} bits to every lane."),
+        Movement::RepeatEven => format!("Repeating each even {bits}-bit lane puts the wanted ones in place."),
+        Movement::RepeatOdd => format!("Repeating each odd {bits}-bit lane puts the wanted ones in place."),
+        Movement::ReplaceLow => {
+            format!("Only the lowest {bits} bits come from the other operand, and this move keeps the rest.")
+        }
+        Movement::LowAlone => "The low 64 bits stay, and this move clears the rest.".to_owned(),
+        Movement::Extend => format!("It widens {bits}-bit lanes to {} bits with zeros.", 8 * row.lane_bytes),
+        Movement::LookUp | Movement::LookUpTwo => String::new(),
+    }
+}
+
+/// For an instruction that reads the numbers of its lanes from a constant vector.
+pub(super) fn look_up(lanes: &[Pick], size: usize, per_source: usize) -> String {
+    let number = |pick: &Pick| match *pick {
+        Pick::From(source, lane) => (usize::from(source) * per_source + usize::from(lane) % per_source).to_string(),
+        _ => if size == 1 { "128" } else { "0" }.to_owned(),
+    };
+    let shown: Vec<_> = lanes.iter().take(MAX_NUMBERS).map(number).collect();
+    let (unit, more) = (if size == 1 { "byte" } else { "lane" }, if lanes.len() > MAX_NUMBERS { ",…" } else { "" });
+    let clears = size == 1 && lanes.iter().take(MAX_NUMBERS).any(|pick| !matches!(pick, Pick::From(..)));
+    let note = if clears { " (128 gives 0)" } else { "" };
+    format!("A constant table names the {unit} that each place takes: {}{more}{note}.", shown.join(","))
+}
