@@ -8,6 +8,7 @@ use crate::subtarget::Builder;
 use crate::table::isa;
 use whyasm_codegen::graph::Lane;
 use whyasm_codegen::graph::{Operands, op};
+use whyasm_codegen::reasons::counted;
 use whyasm_rules::{NodeId, Ty, pass_rules};
 
 pass_rules! {
@@ -33,7 +34,13 @@ pub fn in_register(cx: &mut Builder, scalar: NodeId) -> NodeId {
     }
     let wide = cx.resize(op::ANYEXT, lane.bits.max(32), scalar);
     let opcode = if lane.bits == 64 { isa::MOVQ } else { isa::MOVD };
-    cx.as_part(|| format!("{scalar} in lane 0 of a vector"), |cx| cx.make(opcode, ty, 0, &[wide]))
+    // A short vector is loaded as an integer, which has no name.
+    let is_raw = cx.graph[scalar].op == op::LOAD && cx.written_name(scalar).is_none();
+    let role = || match is_raw {
+        true => format!("the {} loaded, in the low end of a vector register", counted(lane.bytes(), "byte")),
+        false => format!("{scalar} in lane 0 of a vector"),
+    };
+    cx.as_part(role, |cx| cx.make(opcode, ty, 0, &[wide]))
 }
 
 pub fn select(cx: &mut Builder, id: NodeId) -> Option<NodeId> {
@@ -165,9 +172,7 @@ fn onto_constant(cx: &mut Builder, id: NodeId, variables: &[(u32, NodeId)], defi
             format!("{} of {defined} are", defined - count)
         });
     cx.fire(attempt, |cx| {
-        cx.remark(|| {
-            format!("{} of the lanes are constants, so only the rest are put in one by one.", defined - count)
-        });
+        cx.remark(|| "The other lanes are constants, so only the variables are put in one by one.".to_owned());
         let poison = cx.poison(ty.lane());
         let constants: Operands =
             scalars.iter().map(|&scalar| if cx.graph.constant(scalar).is_some() { scalar } else { poison }).collect();
@@ -198,7 +203,7 @@ fn byte_pairs(cx: &mut Builder, ty: Ty, bytes: &[NodeId]) -> NodeId {
                 cx.as_part(|| format!("the pair of {} and {}", pair[0], pair[1]), |cx| cx.binary(op::OR, low, raised))
             }
         };
-        cx.resize(op::ANYEXT, 16, wide)
+        cx.as_part(|| format!("the pair of {} and {}", pair[0], pair[1]), |cx| cx.resize(op::ANYEXT, 16, wide))
     };
     let words: Operands = bytes.chunks(2).map(word).collect();
     let vector = cx.assemble(ty.recut(Ty::int(16)), &words);

@@ -1,5 +1,6 @@
 //! Folds constants and loads into the instructions that use them.
 
+use crate::lanes::Movement;
 use crate::subtarget::Builder;
 use crate::table::{COMMUTES, LOAD, Place, Row, isa, row};
 use std::cell::OnceCell;
@@ -223,7 +224,7 @@ fn fold_load(
     }
     // The operand keeps its type, which some instructions take their size from, unless the load says more.
     let ty = if row.has(LOAD) { Ty::int(8 * reads) } else { graph[node.operands[from]].ty };
-    cx.fire(attempt.remarking(|| reading(cx, load, address)), |cx| {
+    cx.fire(attempt.remarking(|| reading(cx, row, load, address)), |cx| {
         let address = cx.graph[address].clone();
         let operand = cx.intern(isa::ADDRESS, ty, address.payload, &address.operands);
         with_operand(cx, id, from, to, operand)
@@ -231,20 +232,23 @@ fn fold_load(
 }
 
 /// What an instruction reads in the place of a register, and from where.
-fn reading(cx: &Builder, load: NodeId, address: NodeId) -> String {
+fn reading(cx: &Builder, row: &Row, load: NodeId, address: NodeId) -> String {
     let (graph, ir) = (&cx.graph, &cx.journal.ir);
     let [_, base, _, displacement] = graph[address].operands[..] else { return String::new() };
     let (place, symbol) = (&graph[base], &graph[displacement]);
     match graph.origin(load).map(|origin| (ir.kind(origin), ir.result(origin))) {
-        _ if symbol.op == op::RELOCATION && graph.pool.contains_key(&(symbol.payload as u32)) => {
-            format!("It reads the constant {load} from memory.")
-        }
+        _ if symbol.op == op::RELOCATION && graph.pool.contains_key(&(symbol.payload as u32)) => match row.op {
+            isa::ANDPS | isa::XORPS | isa::ORPS => "It reads its mask from memory.".to_owned(),
+            _ if matches!(row.movement, Some(Movement::LookUp | Movement::LookUpTwo)) => String::new(),
+            _ => format!("It reads the constant {load} from memory."),
+        },
         _ if graph[load].block == FLOATING && place.op == op::SLOT => {
             format!("It reads {load} straight from the stack, where the caller put it.")
         }
         Some((&InstKind::Load { address, .. }, name)) if graph[load].block != FLOATING && cx.name_of(load) == name => {
             format!("It reads {load} straight from {}, which saves a load.", ir.place(address))
         }
+        _ if row.has(LOAD) => String::new(),
         _ => format!("It reads {load} straight from memory, which saves a load."),
     }
 }

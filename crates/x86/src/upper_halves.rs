@@ -15,7 +15,7 @@ fn attempt(cx: &Context, transfer: &Inst) -> Attempt {
         let view = cx.view();
         let next = view.node_of(transfer.origin).map_or("the call".to_owned(), |node| view.instruction_for(node));
         format!(
-            "The function may have used 256-bit ymm registers by now, and on many processors SSE code is slow until their upper halves are cleared. Such code may run once {next} is made."
+            "The function may have used 256-bit ymm registers by now, and on many processors SSE code is slow until their upper halves are cleared. So they are cleared before {next}, which may lead to such code."
         )
     };
     cx.attempt_for(&UPPER, transfer.origin).for_purpose(purpose).captioned(|| "clear the upper halves".to_owned())

@@ -49,7 +49,7 @@ impl Frame {
             }
             RBX if insts(function).any(swaps_pair) => ("an operand of its compare-and-swap".to_owned(), ""),
             _ if self.shape.calls => {
-                (held_in(cx, function, reg), " In return, this function's own calls leave it alone.")
+                (held_in(cx, function, reg), " Only such a register keeps a value across the calls here.")
             }
             _ => (held_in(cx, function, reg), " Such registers are taken when the others run short."),
         };
@@ -79,6 +79,11 @@ impl Frame {
         if padding == size && is_for_calls {
             return format!(
                 "Calls expect {rsp} to be a multiple of {STACK_ALIGN}. With {pushes}, the stack has grown by {pushed} bytes, so {size} more are skipped."
+            );
+        }
+        if let Some((_, what)) = parts.iter().find(|part| part.0 == size) {
+            return format!(
+                "The function needs {size} bytes of stack for {what}, so the stack pointer moves down past them."
             );
         }
         let shares = parts.iter().filter(|part| part.0 > 0).map(|(bytes, what)| format!("{bytes} for {what}"));

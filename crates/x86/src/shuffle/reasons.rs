@@ -12,25 +12,40 @@ use whyasm_rules::NodeId;
 const MAX_STEPS: u32 = 6;
 const MAX_NUMBERS: usize = 8;
 
-/// Where each byte of a value was before the steps that only moved it.
-fn origins(graph: &Graph, id: NodeId, steps: u32) -> Vec<Byte> {
-    let node = &graph[id];
-    let moves = op::is_instruction(node.op) && !row(node.op).has(LOAD);
-    match (node.op, &node.operands[..]) {
-        (op::BITCAST | op::VIEW | isa::MOVD | isa::MOVQ, &[inner]) => origins(graph, inner, steps),
-        (op::ANYEXT, &[inner]) if !node.ty.is_vector() => origins(graph, inner, steps),
-        _ if let Some(moved) = (moves && steps > 0).then(|| moved_bytes(graph, id)).flatten() => {
-            let inputs: Vec<_> = node.operands.iter().map(|&input| (input, origins(graph, input, steps - 1))).collect();
+/// Where each byte of a value was before the steps that only moved it. Nodes after `root` are the shuffle's own.
+fn origins(graph: &Graph, id: NodeId, root: NodeId, steps: u32) -> Vec<Byte> {
+    let (node, count) = (&graph[id], graph[id].ty.bytes());
+    let before = |input: NodeId| origins(graph, input, root, steps - 1);
+    let traced = || match (node.op, &node.operands[..]) {
+        _ if graph.constant(id) == Some(0) => Some(vec![Byte::Zero; count as usize]),
+        (op::BITCAST | op::VIEW | isa::MOVD | isa::MOVQ, &[inner]) => Some(origins(graph, inner, root, steps)),
+        (op::ANYEXT, &[inner]) if !node.ty.is_vector() => Some(origins(graph, inner, root, steps)),
+        _ if steps == 0 || id < root => None,
+        (op::HALF, &[whole]) => Some(before(whole).into_iter().skip(node.payload as usize * count as usize).collect()),
+        (op::AND, &[kept, mask]) => {
+            let masked = |(byte, at): (Byte, u32)| match graph.constant_lane(mask, 8 * at / node.ty.bits.max(8))? {
+                0 => Some(Byte::Zero),
+                lane => (lane == -1).then_some(byte),
+            };
+            before(kept).into_iter().zip(0..count).map(masked).collect()
+        }
+        (op::OR, &[a, b]) => {
+            let merged = |pair| if let (Byte::Zero, byte) | (byte, Byte::Zero) = pair { Some(byte) } else { None };
+            before(a).into_iter().zip(before(b)).take(count as usize).map(merged).collect()
+        }
+        _ if op::is_instruction(node.op) && !row(node.op).has(LOAD) => {
+            let moved = moved_bytes(graph, id)?;
+            let inputs: Vec<_> = node.operands.iter().map(|&input| (input, before(input))).collect();
             let follow = |byte| match byte {
                 MovedByte::Zero => Some(Byte::Zero),
                 MovedByte::Of(source, at) => inputs.iter().find(|input| input.0 == source)?.1.get(at as usize).copied(),
                 _ => None,
             };
-            moved.into_iter().map(|byte| follow(byte).unwrap_or(Byte::Any)).collect()
+            Some(moved.into_iter().map(|byte| follow(byte).unwrap_or(Byte::Any)).collect())
         }
-        _ if graph.constant(id) == Some(0) => vec![Byte::Zero; node.ty.bytes() as usize],
-        _ => (0..node.ty.bytes()).map(|at| Byte::Of(id, at)).collect(),
-    }
+        _ => None,
+    };
+    traced().unwrap_or_else(|| (0..count).map(|at| Byte::Of(id, at)).collect())
 }
 
 /// Without spaces, as a part's name ends at a comma that has one.
@@ -47,7 +62,7 @@ fn numbers(numbers: &[usize]) -> String {
 impl Shuffle {
     /// "lanes 1,3 of %a in places 0,2"
     pub(super) fn in_words(&self, graph: &Graph) -> String {
-        let inputs: Vec<_> = self.sources.iter().map(|&source| origins(graph, source, MAX_STEPS)).collect();
+        let inputs: Vec<_> = self.sources.iter().map(|&source| origins(graph, source, self.root, MAX_STEPS)).collect();
         let traced = self.with(|at| match self.bytes[at] {
             Pick::From(source, at) => inputs[usize::from(source)].get(usize::from(at)).copied().unwrap_or(Byte::Any),
             _ => self.byte(at),
@@ -63,7 +78,16 @@ impl Shuffle {
             let (places, mut from): (Vec<usize>, Vec<usize>) = lanes.iter().enumerate().filter_map(taken).unzip();
             let is_moved = places != from && !places.iter().copied().eq(0..places.len());
             from.dedup();
-            let unit = if size == size_of(source) { "lane".to_owned() } else { format!("{}-bit piece", 8 * size) };
+            if 2 * size == size_of(source)
+                && from.iter().copied().eq((0..graph[source].ty.lanes() as usize).map(|lane| 2 * lane))
+            {
+                return format!("{source} narrowed");
+            }
+            let unit = match size {
+                _ if size == size_of(source) => "lane".to_owned(),
+                1 => "byte".to_owned(),
+                _ => format!("{}-bit piece", 8 * size),
+            };
             let plural = |numbers: &[usize]| if numbers.len() == 1 { "" } else { "s" };
             let what = match graph[source].ty.is_vector() || size != size_of(source) {
                 true => format!("{unit}{} {} of {source}", plural(&from), numbers(&from)),
@@ -79,21 +103,28 @@ impl Shuffle {
     }
 }
 
-/// Why one instruction, with this constant, does what is wanted. `has_zeros` if an operand is all zeros.
-pub(super) fn derivation(row: &Row, constant: i64, width: usize, has_zeros: bool) -> String {
+/// Why one instruction, with this constant, does what is wanted. It may have zeros as its second
+/// operand, or one value as both.
+pub(super) fn derivation(row: &Row, constant: i64, width: usize, [has_zeros, is_twice]: [bool; 2]) -> String {
     let (bits, count) = (8 * row.moved_bytes(), width / row.moved_bytes().max(1));
     let field = |at: usize| constant >> (2 * at) & 3;
-    let fields = |first: i64| [0, 1, 2, 3].map(|at| (first + field(at)).to_string()).join(",");
+    let picks = |first: i64, scope: &str| {
+        let lanes = [0, 1, 2, 3].map(|at| (first + field(at)).to_string()).join(",");
+        format!("{constant}, in 2-bit fields from the right, picks the {bits}-bit lanes {lanes}{scope}.")
+    };
     let set: Vec<usize> = (0..count.min(8)).filter(|at| constant >> at & 1 == 1).collect();
-    let halves = if width > 16 { " of each half" } else { "" };
+    let within = if width > 16 { " in each half" } else { "" };
     let Some(movement) = row.movement else { return String::new() };
     match movement {
         Movement::UnpackLow | Movement::UnpackHigh => {
             let side = if movement == Movement::UnpackLow { "low" } else { "high" };
             match (has_zeros, bits) {
-                (_, 64) => format!("It sets the {side} 64 bits{halves} of its two operands side by side."),
-                (true, _) => format!("Interleaving the {side} {bits}-bit lanes{halves} with zeros widens them."),
-                _ => format!("It takes the {side} {bits}-bit lanes{halves} from its two operands in turn."),
+                _ if is_twice => {
+                    format!("Interleaving a register with itself doubles each {side} {bits}-bit lane{within}.")
+                }
+                (_, 64) => format!("It sets the {side} 64 bits{within} of its two operands side by side."),
+                (true, _) => format!("Interleaving the {side} {bits}-bit lanes{within} with zeros widens them."),
+                _ => format!("It takes the {side} {bits}-bit lanes{within} from its two operands in turn."),
             }
         }
         Movement::Permute | Movement::PermuteTwo if bits == 64 => {
@@ -101,19 +132,15 @@ pub(super) fn derivation(row: &Row, constant: i64, width: usize, has_zeros: bool
                 "{constant} is {constant:0count$b} in binary: from the right, each bit picks the low (0) or high 64 bits."
             )
         }
-        Movement::Permute | Movement::PermuteLow => {
-            format!("{constant} picks the {bits}-bit lanes {}{halves}, with two bits for each.", fields(0))
-        }
-        Movement::PermuteHigh => {
-            format!("{constant} picks the 16-bit lanes {}{halves}, with two bits for each.", fields(4))
-        }
-        Movement::PermuteAcross => format!("{constant} picks the 64-bit lanes {}, with two bits for each.", fields(0)),
-        Movement::PermuteTwo => {
+        Movement::PermuteTwo if !is_twice => {
             let [a, b, c, d] = [0, 1, 2, 3].map(field);
             format!(
-                "{constant} picks the 32-bit lanes {a},{b}{halves} from one operand and {c},{d} from the other, two bits each."
+                "{constant}, in 2-bit fields, picks 32-bit lanes {a},{b} of one operand and {c},{d} of the other{within}."
             )
         }
+        Movement::Permute | Movement::PermuteLow | Movement::PermuteTwo => picks(0, within),
+        Movement::PermuteHigh => picks(4, within),
+        Movement::PermuteAcross => picks(0, ""),
         Movement::PermuteHalves => {
             let half = |digit: i64| match digit & 11 {
                 0 => "the first operand's low half",
@@ -129,8 +156,9 @@ pub(super) fn derivation(row: &Row, constant: i64, width: usize, has_zeros: bool
             )
         }
         Movement::Blend => {
+            let scope = if count > 8 { within } else { "" };
             format!(
-                "{constant} has a bit set for each {bits}-bit lane that comes from the second operand: {}.",
+                "The set bits of {constant} name the {bits}-bit lanes that the second operand gives: {}{scope}.",
                 numbers(&set)
             )
         }

@@ -170,10 +170,10 @@ impl Shuffle {
                 continue;
             }
             tried.push(fit.rule.id);
-            let has_zeros = fit.inputs[1] == Some(Input::Zeros);
-            let attempt = self
-                .attempt(cx, fit.rule)
-                .remarking(|| derivation(row(fit.op), fit.immediate, self.width(), has_zeros));
+            let [first, second] = fit.inputs;
+            let kinds = [second == Some(Input::Zeros), first == second || first.and(second).is_none()];
+            let attempt =
+                self.attempt(cx, fit.rule).remarking(|| derivation(row(fit.op), fit.immediate, self.width(), kinds));
             let attempt = if let Some(feature) = feature(fit) {
                 features.require(attempt, feature, row(fit.op).mnemonic)
             } else {

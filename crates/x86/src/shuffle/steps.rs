@@ -193,6 +193,10 @@ impl Shuffle {
         if !is_words && self.width() > 16 {
             return None;
         }
+        // A byte look-up in two vectors is XOP's alone, and no reader would miss it elsewhere.
+        if !is_words && !cx.target.features.has(Feature::Xop) {
+            return None;
+        }
         let (opcode, size) = if is_words { (isa::VPERMIL2PS, 4) } else { (isa::VPPERM, 1) };
         self.fire(
             cx,
@@ -245,7 +249,7 @@ impl Shuffle {
             (is_whole && is_worth_it && first.is_cheap(cx)).then_some((first, place))
         })?;
         self.fire(cx, self.attempt(cx, &MERGE_FIRST), |cx| {
-            let merged = first.lower_as_step(cx, "in one register that the next step can put in order");
+            let merged = first.lower_as_step(cx, "still to be put in order");
             self.finishing(merged, place).lower(cx)
         })
     }
@@ -278,7 +282,7 @@ impl Shuffle {
             inputs.iter().all(is_simple).then_some((inputs, way))
         })?;
         self.fire(cx, self.attempt(cx, &MERGE_LAST), |cx| {
-            let inputs = inputs.map(|input| input.lower_as_step(cx, "ready to be interleaved with the other lanes"));
+            let inputs = inputs.map(|input| input.lower_as_step(cx, "ready to be interleaved"));
             self.with(|to| Byte::Of(inputs[way(to % 16).0], (to / 16 * 16 + way(to % 16).1) as u32)).lower(cx)
         })
     }
@@ -327,8 +331,7 @@ impl Shuffle {
         let clears = can_pick_bytes && self.grain() < 4 && !merged_from([first[0], second[0]]).is_cheap(cx);
         self.fire(cx, self.attempt(cx, &MERGE_LAST), |cx| {
             let parts = [first, second].map(|sources| {
-                self.only(sources, if clears { Byte::Zero } else { Byte::Any })
-                    .lower_as_step(cx, "ready to be merged with the other lanes")
+                self.only(sources, if clears { Byte::Zero } else { Byte::Any }).lower_as_step(cx, "ready to be merged")
             });
             if !clears {
                 return merged_from(parts).lower(cx);

@@ -76,7 +76,7 @@ impl Shuffle {
             return None;
         }
         let plan = self.through(|to, _| Some([0, 16, 8, 24][to / 8] + to % 8))?;
-        self.fire(cx, self.attempt(cx, &PACK), |cx| self.after(cx, plan, "gathered within each 128-bit half first"))
+        self.fire(cx, self.attempt(cx, &PACK), |cx| self.after(cx, plan, "gathered within each half first"))
     }
 
     /// Moves whole quarters, or without AVX2 whole halves, so that what is left stays within each half.
