@@ -147,6 +147,9 @@ impl<'v> Composer<'v> {
             (Some(purpose), _) => vec![purpose.clone()],
             (None, Some(goal)) if node.is_some() => self.purposes(goal, &levels, &mut remarks),
             (None, None) if let Some(step) = node.and_then(|_| self.step(&levels)) => vec![format!("this {step}")],
+            (None, None) if let Some(name) = node.filter(|_| is_built).and_then(|node| cx.written_name(node)) => {
+                vec![format!("The argument {name} is brought into the form in which the function works with it.")]
+            }
             _ => {
                 // All that is known is what its rule does in general.
                 let maker = cx.makers(origin).last().map(|made| made.0).or_else(|| all().next());

@@ -4,7 +4,7 @@ use super::Label;
 use super::names::MAX_DEPTH;
 use super::operations::comparison;
 use crate::graph::{FLOATING, Predicate, op};
-use crate::mir::{Origin, Reg};
+use crate::mir::{Origin, Reg, SlotKind};
 use crate::view::View;
 use whyasm_ir::{InstId, Value};
 use whyasm_rules::{Decision, NodeId, RuleValue, Ty};
@@ -111,8 +111,14 @@ impl<'v> View<'v> {
                 .filter(|&whole| graph[whole].block == FLOATING && whole < node)
         };
         let mut wholes = std::iter::successors(Some(id), outer);
-        let name = wholes.find_map(|node| self.known_name(node, MAX_DEPTH)).unwrap_or_else(|| "a constant".to_owned());
         let first = &graph[lineage.first_form(id)];
+        let unnamed = || match (first.op == op::FRAME).then(|| graph.slots[first.payload as usize].kind) {
+            Some(SlotKind::Incoming(_)) => "the arguments on the stack",
+            Some(_) => "a place in the stack frame",
+            None if first.op == op::LOAD => "an argument",
+            None => "a constant",
+        };
+        let name = wholes.find_map(|node| self.known_name(node, MAX_DEPTH)).unwrap_or_else(|| unnamed().to_owned());
         let what = match first.op {
             op::SYMBOL | op::FRAME | op::THREAD_LOCAL => format!("the address of {name}"),
             _ if graph.is_constant(lineage.first_form(id)) && first.op == op::CONST && first.ty.is_vector() => {
@@ -142,7 +148,10 @@ impl<'v> View<'v> {
                 )
             }
             op::RET => format!("The function returns {what}, which its caller expects in a register."),
-            _ if self.count_register(user).is_some() && graph[user].operands.last() == Some(&id) => {
+            _ if self.count_register(user).is_some()
+                && graph[user].operands.iter().position(|&operand| operand == id)
+                    == graph[user].operands.len().checked_sub(1) =>
+            {
                 let call = self.instruction_for(user);
                 format!("{call} has variable arguments, and must be told that {what} of them are in vector registers.")
             }

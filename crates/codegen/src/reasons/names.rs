@@ -139,6 +139,9 @@ impl View<'_> {
             (op::EXTRACT, [vector]) => Some(format!("lane {} of {vector}", node.payload)),
             (op::INSERT, [vector, lane]) => Some(format!("{vector} with {lane} in lane {}", node.payload)),
             (op::HALF, [whole]) => Some(format!("the {} half of {whole}", ["low", "high"][node.payload as usize % 2])),
+            (op::PACK, [only, _]) if self.graph.is_undefined(node.operands[1]) => {
+                Some(format!("{only} in lanes of {}", counted(node.ty.bits, "bit")))
+            }
             (op::HIGH, [whole]) => Some(format!("the high half of {whole}")),
             (op::SHUFFLE, [first, second]) => {
                 let mask: Vec<_> = self.graph.mask(node).iter().map(|lane| lane.map(u32::from)).collect();

@@ -85,7 +85,7 @@ pub(super) fn wording(name: &str) -> Option<Wording> {
         "sitofp" | "uitofp" => ("conversion", "{0} converted to floating point", "convert {0} to floating point"),
         "fptosi" | "fptoui" => ("conversion", "{0} converted to an integer", "convert {0} to an integer"),
         "ptrtoint" | "inttoptr" | "bitcast" | "addrspacecast" => ("cast", "{0} seen as {1}", "see {0} as {1}"),
-        "pack" => ("narrowing", "the lanes of {0} and {1} at half their width", ""),
+        "pack" => ("narrowing", "{0} and {1} in lanes of {2}", ""),
         "signs" => ("mask", "the top bit of each lane of {0}", ""),
         "vector_reduce_add" => ("total", "the sum of the lanes of {0}", "add up the lanes of {0}"),
         "vector_reduce_fadd" => ("total", "{0} plus the lanes of {1}", "add up the lanes of {1}"),

@@ -54,7 +54,10 @@ impl Composer<'_> {
         let is_written = |index| self.cx.journal.settings.rulebook.set.rule(self.decision(index).rule).source.is_some();
         let has_say = |&&index: &&u32| is_said(index) || !has_purpose(index) && self.words(index).is_none();
         let rank = |index| if self.words(index).is_some_and(|words| words.is_note) { Rank::Note } else { Rank::Form };
-        let mut ranked: Vec<(Rank, u32)> = later.iter().filter(has_say).map(|&index| (rank(index), index)).collect();
+        // Those with a result have built an operand, such as an address, which matters less than the instruction.
+        let (of_operands, own): (Vec<u32>, Vec<u32>) =
+            later.iter().filter(has_say).partition(|&&index| self.decision(index).result.is_some());
+        let mut ranked: Vec<(Rank, u32)> = own.into_iter().map(|index| (rank(index), index)).collect();
         let is_remade = self.cx.makers(origin).any(|(index, _)| !has_purpose(index));
         let maker = levels.first().and_then(|level| self.cx.graph.source(level.forms[0]).maker).map(|maker| maker.0);
         let mut strategies = Vec::new();
@@ -80,6 +83,7 @@ impl Composer<'_> {
                 within => strategies.extend(within.filter(|&index| !self.general_remark(index).is_empty())),
             }
         }
+        ranked.extend(of_operands.into_iter().map(|index| (Rank::Step, index)));
         // A rule that is applied to its own result says the same again, of a part.
         let mut rules = SmallVec::<[RuleId; 4]>::new();
         strategies.reverse();

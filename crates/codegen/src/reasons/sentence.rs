@@ -19,10 +19,11 @@ pub fn listed(items: impl IntoIterator<Item = String>, most: usize) -> String {
     }
 }
 
-/// With a capital and a full stop. A mnemonic or a register keeps its spelling, so texts do not start with one.
+/// With a capital and a full stop. A name such as `x86` or `va_arg` keeps its spelling.
 pub(super) fn sentence(text: &str) -> String {
     let mut sentence = text.to_owned();
-    if let Some(first) = sentence.get_mut(..1) {
+    let is_name = text.split(' ').next().is_some_and(|word| word.contains(|c: char| c.is_ascii_digit() || c == '_'));
+    if let Some(first) = sentence.get_mut(..1).filter(|_| !is_name) {
         first.make_ascii_uppercase();
     }
     sentence.extend((!text.ends_with('.')).then_some('.'));
