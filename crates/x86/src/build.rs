@@ -35,7 +35,7 @@ pub fn in_register(cx: &mut Builder, scalar: NodeId) -> NodeId {
     let wide = cx.resize(op::ANYEXT, lane.bits.max(32), scalar);
     let opcode = if lane.bits == 64 { isa::MOVQ } else { isa::MOVD };
     // A short vector is loaded as an integer, which has no name.
-    let is_raw = cx.graph[scalar].op == op::LOAD && cx.written_name(scalar).is_none();
+    let is_raw = cx.graph[scalar].op == op::LOAD && cx.view().written_name(scalar).is_none();
     let role = || match is_raw {
         true => format!("the {} loaded, in the low end of a vector register", counted(lane.bytes(), "byte")),
         false => format!("{scalar} in lane 0 of a vector"),
@@ -232,8 +232,10 @@ fn unpacks(cx: &mut Builder, id: NodeId, scalars: &[NodeId]) -> NodeId {
         (_, false) => isa::PUNPCKLQDQ,
         (_, true) => isa::MOVLHPS,
     };
+    let are_named =
+        cx.journal.settings.draws() && scalars.iter().all(|&scalar| cx.view().written_name(scalar).is_some());
     let role = || match *scalars {
-        [first, second] => format!("{first} beside {second}"),
+        [first, second] if are_named => format!("{first} beside {second}"),
         _ => format!("{} lanes side by side", scalars.len()),
     };
     cx.as_part(role, |cx| cx.make(opcode, ty, 0, &[low_part, high_part]))

@@ -59,7 +59,7 @@ impl Shuffle {
                         .map(|pick| -i64::from(matches!(*pick, Pick::From(source, _) if usize::from(source) == index))),
                 );
                 let source = self.source_as(cx, index, Ty::int(8 * size as u32));
-                cx.as_part(|| format!("the wanted lanes of {}", self.sources[index]), |cx| cx.binary(op::AND, source, mask))
+                cx.as_part(|| format!("the wanted lanes alone, from {}", self.sources[index]), |cx| cx.binary(op::AND, source, mask))
             };
             let kept: SmallVec<[NodeId; 2]> = (0..self.sources.len()).map(masked).collect();
             kept[1..].iter().fold(kept[0], |all, &next| cx.binary(op::OR, all, next))
@@ -338,7 +338,7 @@ impl Shuffle {
             }
             cx.remark(|| "Each part has zeros where the other has its lanes, so an `or` merges them.".to_owned());
             let parts = parts.map(|part| cx.cast(op::BITCAST, self.ty.as_int(), part));
-            cx.binary(op::OR, parts[0], parts[1])
+            cx.as_part(|| "both parts merged".to_owned(), |cx| cx.binary(op::OR, parts[0], parts[1]))
         })
     }
 
