@@ -1,6 +1,6 @@
 //! Says why a frame is as it is.
 
-use super::{Frame, STACK_ALIGN, Shape, insts, is};
+use super::{Frame, STACK_ALIGN, Shape, insts, is, is_call};
 use crate::duties::FramePointer;
 use crate::emit::Details;
 use crate::registers::{RBP, RBX, RSP, name};
@@ -48,7 +48,7 @@ impl Frame {
                 ("the end of its stack probes".to_owned(), "")
             }
             RBX if insts(function).any(swaps_pair) => ("an operand of its compare-and-swap".to_owned(), ""),
-            _ if self.shape.calls => {
+            _ if outlives_call(function, reg) => {
                 (held_in(cx, function, reg), " Only such a register keeps a value across the calls here.")
             }
             _ => (held_in(cx, function, reg), " Such registers are taken when the others run short."),
@@ -114,13 +114,35 @@ fn pointer_cause(shape: &Shape, function: &Function) -> &'static str {
     }
 }
 
-/// The values that are put in a register, those that the IR names first.
+fn writes(inst: &Inst, reg: Reg) -> bool {
+    let has_result = row_of(inst).is_some_and(|row| row.op != isa::XCHG && row.results[0].place.is_register());
+    has_result && inst.address() != Some(0) && inst.operands.first() == Some(&Operand::Physical(reg))
+}
+
+/// Whether what a register holds at some call is read after it.
+fn outlives_call(function: &Function, reg: Reg) -> bool {
+    let (mut is_needed, mut has_changed) = (vec![false; function.blocks.len()], true);
+    while std::mem::take(&mut has_changed) {
+        for (number, block) in function.blocks.iter().enumerate().rev() {
+            let mut is_live = block.successors.iter().any(|edge| is_needed[edge.block as usize]);
+            for inst in block.insts.iter().rev() {
+                if is_live && is_call(inst) {
+                    return true;
+                }
+                let is_written = writes(inst, reg);
+                let is_read = inst.operands[usize::from(is_written)..].contains(&Operand::Physical(reg));
+                is_live = is_read || is_live && !is_written;
+            }
+            has_changed |= std::mem::replace(&mut is_needed[number], is_live) != is_live;
+        }
+    }
+    false
+}
+
+/// The values that are put in a register, by one that the IR names if there is any.
 fn held_in(cx: View, function: &Function, reg: Reg) -> String {
-    let writes = |inst: &&Inst| {
-        let has_result = row_of(inst).is_some_and(|row| row.op != isa::XCHG && row.results[0].place.is_register());
-        has_result && inst.address() != Some(0) && inst.operands.first() == Some(&Operand::Physical(reg))
-    };
-    let values: Vec<NodeId> = insts(function).filter(writes).filter_map(|inst| cx.value_of(inst.origin)).collect();
+    let values: Vec<NodeId> =
+        insts(function).filter(|inst| writes(inst, reg)).filter_map(|inst| cx.value_of(inst.origin)).collect();
     let mut names: Vec<String> = values.into_iter().take(64).map(|value| cx.name_of(value)).collect();
     names.sort_by_key(|name| !name.starts_with('%') || name.contains(' '));
     match names.first() {

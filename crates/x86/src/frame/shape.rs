@@ -30,7 +30,10 @@ impl Shape {
         let needs = [
             (if calls { duties.call_align } else { 1 }, "the functions that it calls expect"),
             (if is_dynamic { STACK_ALIGN } else { 1 }, "memory taken while running must be at"),
-            (function.slots.iter().filter(insists).map(|slot| slot.align).fold(1, u64::max), "a slot must be at"),
+            (
+                function.slots.iter().filter(insists).map(|slot| slot.align).fold(1, u64::max),
+                "a value on the stack must be at",
+            ),
             (duties.own_align, "`alignstack` asks for"),
         ];
         let realignment = needs.into_iter().max_by_key(|need| need.0).filter(|need| need.0 > duties.incoming_align);

@@ -62,7 +62,7 @@ impl Shuffle {
                 cx.as_part(|| format!("the wanted lanes alone, from {}", self.sources[index]), |cx| cx.binary(op::AND, source, mask))
             };
             let kept: SmallVec<[NodeId; 2]> = (0..self.sources.len()).map(masked).collect();
-            kept[1..].iter().fold(kept[0], |all, &next| cx.binary(op::OR, all, next))
+            kept[1..].iter().fold(kept[0], |all, &next| cx.as_part(|| "both parts merged".to_owned(), |cx| cx.binary(op::OR, all, next)))
         })
     }
 
