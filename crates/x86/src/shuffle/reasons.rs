@@ -104,8 +104,8 @@ impl Shuffle {
 }
 
 /// Why one instruction, with this constant, does what is wanted. It may have zeros as its second
-/// operand, or one value as both.
-pub(super) fn derivation(row: &Row, constant: i64, width: usize, [has_zeros, is_twice]: [bool; 2]) -> String {
+/// operand, or one value as both. A step names its lanes itself, which leaves less room.
+pub(super) fn derivation(row: &Row, constant: i64, width: usize, [has_zeros, is_twice, is_step]: [bool; 3]) -> String {
     let (bits, count) = (8 * row.moved_bytes(), width / row.moved_bytes().max(1));
     let field = |at: usize| constant >> (2 * at) & 3;
     let picks = |first: i64, scope: &str| {
@@ -131,6 +131,9 @@ pub(super) fn derivation(row: &Row, constant: i64, width: usize, [has_zeros, is_
             format!(
                 "{constant} is {constant:0count$b} in binary: from the right, each bit picks the low (0) or high 64 bits."
             )
+        }
+        Movement::PermuteTwo if is_step => {
+            format!("{constant} holds {} in 2-bit fields.", [0, 1, 2, 3].map(|at| field(at).to_string()).join(","))
         }
         Movement::PermuteTwo if !is_twice => {
             let [a, b, c, d] = [0, 1, 2, 3].map(field);

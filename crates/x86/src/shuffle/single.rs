@@ -171,7 +171,8 @@ impl Shuffle {
             }
             tried.push(fit.rule.id);
             let [first, second] = fit.inputs;
-            let kinds = [second == Some(Input::Zeros), first == second || first.and(second).is_none()];
+            let kinds =
+                [second == Some(Input::Zeros), first == second || first.and(second).is_none(), self.aim.is_some()];
             let attempt =
                 self.attempt(cx, fit.rule).remarking(|| derivation(row(fit.op), fit.immediate, self.width(), kinds));
             let attempt = if let Some(feature) = feature(fit) {
