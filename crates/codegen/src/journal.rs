@@ -3,6 +3,7 @@
 
 use crate::mir::Origin;
 use crate::reasons::{Ir, Lineage};
+use crate::regalloc::Event;
 use crate::rewrite::Rulebook;
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
@@ -129,6 +130,10 @@ pub struct Journal<'a> {
     pub(crate) lineage: Lineage,
     /// For each block that the target has judged so, whether lanes may go different ways at its end.
     pub(crate) divergent_branches: FxHashMap<u32, bool>,
+    /// Why an instruction, the second node, takes a constant in a register, where its target has said.
+    pub(crate) constant_needs: FxHashMap<[NodeId; 2], String>,
+    /// What led the allocator to each of its decisions.
+    pub(crate) moves: FxHashMap<u32, Event>,
     /// Those of the function as a whole.
     pub(crate) pictures: Vec<Rc<Picture>>,
     /// For each rule, the answer so far to the question "why not?", and the node that it concerns.
@@ -138,8 +143,21 @@ pub struct Journal<'a> {
 impl<'a> Journal<'a> {
     pub(crate) fn new(settings: Settings<'a>, ir: Ir<'a>) -> Self {
         let (failure, decisions, names, lineage, divergent_branches, pictures, closest_misses) = Default::default();
-        let stage = Stage::Build;
-        Self { settings, stage, failure, decisions, names, ir, lineage, divergent_branches, pictures, closest_misses }
+        let (stage, (constant_needs, moves)) = (Stage::Build, Default::default());
+        Self {
+            settings,
+            stage,
+            failure,
+            decisions,
+            names,
+            ir,
+            lineage,
+            divergent_branches,
+            constant_needs,
+            moves,
+            pictures,
+            closest_misses,
+        }
     }
 
     /// `origin` is the index of the IR instruction that is being lowered.
@@ -194,6 +212,17 @@ impl<'a> Journal<'a> {
     /// Takes back the decisions after the first `count`, with the work that they belong to.
     pub fn forget_decisions(&mut self, count: u32) {
         self.decisions.truncate(count as usize);
+        self.moves.retain(|&index, _| index < count);
+    }
+
+    /// Says why an instruction takes a constant in a register. Constants are shared, so each user has its own reason.
+    pub fn note_constant_need(&mut self, constant: NodeId, user: NodeId, need: String) {
+        self.constant_needs.entry([constant, user]).or_insert(need);
+    }
+
+    /// For a copy, a spill or a reload, what forced it.
+    pub fn cause_of_move(&self, origin: Origin) -> Option<Event> {
+        if let Origin::Decision(index) = origin { self.moves.get(&index).copied() } else { None }
     }
 
     /// Keeps what these decisions have remarked out of reasons, as a later one has made it untrue.

@@ -68,6 +68,9 @@ pub fn try_to_allocate<T: Machinery>(
             let mut attempt = Teller::attempt(cx.view(), (function, file), event, added.next());
             attempt.picture = showing.get(&event.vreg).cloned();
             *origin = cx.decide(attempt).map_or(event.at, |fired| fired.origin());
+            if let Origin::Decision(index) = *origin {
+                cx.journal.moves.insert(index, *event);
+            }
         }
     }
     for inst in function.blocks.iter_mut().flat_map(|block| &mut block.insts) {

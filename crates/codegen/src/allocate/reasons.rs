@@ -55,6 +55,9 @@ impl<'t> Teller<'t> {
         match event.cause {
             Cause::FoldedReload => (cx.journal.attempt(&FOLD, event.at.node(), goal))
                 .remarking(|| format!("It reads {name} from the stack, where it was spilled, which saves a reload.")),
+            Cause::Repeat if let Some(need) = cx.node_of(event.at).and_then(|user| cx.constant_need(value, user)) => {
+                cx.journal.attempt(&REPEAT, Some(value), goal).for_purpose(|| need.to_owned())
+            }
             Cause::Repeat => (cx.journal.attempt(&REPEAT, Some(value), goal))
                 .for_purpose(|| match cx.graph[cx.journal.lineage.first_form(value)].op {
                     op::LOAD => format!("{}, so it is loaded straight there from memory.", self.need()),

@@ -55,7 +55,13 @@ impl<'v> Composer<'v> {
         nodes.dedup();
         let makers: FxHashSet<u32> = nodes.iter().filter_map(|&node| Some(cx.graph.source(node).maker?.0)).collect();
         let mut sizes = FxHashMap::default();
-        let goals = nodes.into_iter().filter(|&node| cx.graph[node].block != FLOATING);
+        // A copy that a rule has added for its own purpose is no step of a sequence.
+        let is_added = |node| {
+            let decision = cx.graph.source(node).decision.map(|made| &cx.journal.decisions[made.0 as usize]);
+            let words = decision.filter(|made| made.subject.is_none()).and_then(|made| made.words.as_ref());
+            words.is_some_and(|words| words.purpose.is_some())
+        };
+        let goals = nodes.into_iter().filter(|&node| cx.graph[node].block != FLOATING && !is_added(node));
         goals.filter_map(|node| cx.graph.origin(node)).for_each(|goal| *sizes.entry(goal).or_default() += 1);
         let is_plan = |(decision, _): &(&Decision, u32)| {
             let has_purpose = decision.words.as_ref().is_some_and(|words| words.purpose.is_some());

@@ -6,7 +6,7 @@ use super::operations::comparison;
 use crate::graph::{FLOATING, Predicate, op};
 use crate::mir::{Origin, Reg, SlotKind};
 use crate::view::View;
-use whyasm_ir::{InstId, Value};
+use whyasm_ir::{InstId, InstKind, Value};
 use whyasm_rules::{Decision, NodeId, RuleValue, Ty};
 
 impl<'v> View<'v> {
@@ -86,6 +86,9 @@ impl<'v> View<'v> {
             (op::CALL | op::TAIL_CALL, _) if self.graph[node.operands[1]].op == op::RELOCATION => {
                 format!("the call of {}", self.name_of(node.operands[1]))
             }
+            (op::CALL, Some(goal)) if matches!(ir.kind(goal), InstKind::Call(_)) && !ir.is_intrinsic(goal) => {
+                ir.gloss(goal).noun
+            }
             (op::CALL | op::TAIL_CALL, _) => "the call".to_owned(),
             (op::RET, _) => "the return".to_owned(),
             (op, _) if !op::is_instruction(op) => "the code below".to_owned(),
@@ -101,9 +104,18 @@ impl<'v> View<'v> {
         self.graph.calls.get(node.payload as usize).filter(|site| site.counts_vectors)?.arguments.last().copied()
     }
 
+    pub(crate) fn constant_need(&self, id: NodeId, user: NodeId) -> Option<&'v str> {
+        self.journal.constant_needs.get(&[id, user]).map(String::as_str)
+    }
+
     /// Why a constant, an address or a step towards one is made, given the instruction or the parameter that takes it.
     pub fn constant_purpose(&self, id: NodeId, user: NodeId) -> String {
         let (graph, ir, lineage) = (self.graph, &self.journal.ir, &self.journal.lineage);
+        match (self.constant_need(id, user), lineage.label(id)) {
+            (Some(need), _) => return need.to_owned(),
+            (None, Some(Label::Purpose(purpose))) => return purpose.clone(),
+            _ => {}
+        }
         let outer = |&node: &NodeId| {
             let decision = graph.source(lineage.first_form(node)).decision?;
             self.journal.decisions[decision.0 as usize]

@@ -33,7 +33,7 @@ impl Ir<'_> {
         (!goes_on(&last) || self.result(last).is_empty()).then(|| self.use_by(before, last))
     }
 
-    fn is_intrinsic(&self, index: u32) -> bool {
+    pub(super) fn is_intrinsic(&self, index: u32) -> bool {
         let InstKind::Call(call) = self.kind(index) else { return false };
         self.module.named_symbol(call.callee).is_some_and(|symbol| self.module.symbol(symbol).name.starts_with("llvm."))
     }

@@ -47,6 +47,11 @@ impl<T: Machinery> Builder<'_, T> {
         self.with_cursor(Cursor { decision: fired.and_then(|fired| fired.decision), ..self.cursor }, build)
     }
 
+    /// Marks what `build` makes as serving the IR instruction that `node` serves.
+    pub fn serving<R>(&mut self, node: NodeId, build: impl FnOnce(&mut Self) -> R) -> R {
+        self.with_cursor(Cursor { origin: self.graph.origin(node), ..self.cursor }, build)
+    }
+
     /// Marks what `build` makes as another form of `original`, or of nothing.
     pub fn as_copy_of<R>(&mut self, original: Option<NodeId>, build: impl FnOnce(&mut Self) -> R) -> R {
         self.with_cursor(Cursor { copy_of: original, ..self.cursor }, build)
