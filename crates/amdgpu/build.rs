@@ -41,6 +41,33 @@ fn ending(name: &str) -> Option<&'static str> {
     })
 }
 
+/// What tells an instruction from the others of its row.
+fn types_in_words(written: &str) -> Option<String> {
+    let in_words = |ty: &str| {
+        let (class, bits) = ty.split_at_checked(1)?;
+        let bits: u8 = bits.parse().ok()?;
+        let kinds = [("u", "unsigned integers"), ("i", "signed integers"), ("f", "floats"), ("b", "values")];
+        Some(format!("{bits}-bit {}", kinds.iter().find(|kind| kind.0 == class)?.1))
+    };
+    let mut words = written.rsplit('/').next()?.rsplit('_');
+    let source = in_words(words.next()?)?;
+    Some(match words.next().and_then(in_words).filter(|_| written.contains("_cvt_")) {
+        Some(result) => format!("This form goes from {source} to {result}."),
+        None => format!("This form is for {source}."),
+    })
+}
+
+/// Likewise for a row that has several forms.
+fn memory_in_words(form: &str, entry: &Entry) -> Option<String> {
+    let memory = match form {
+        "global" => "is in global memory",
+        "flat" => "may be in global, local or private memory",
+        "scratch" => "is in the lane's private memory",
+        _ => "is an offset in a buffer that four scalar registers describe",
+    };
+    entry.names[0].starts_with('*').then(|| format!("The address {memory}."))
+}
+
 fn kinds(words: &[&str], own: Option<&str>) -> Result<String, String> {
     let kind = |word: &&str| {
         let word = match word.trim_end_matches('~') {
@@ -106,7 +133,11 @@ fn rows(entry: &Entry) -> Result<Vec<Row>, String> {
                 ("spellings", format!("{spellings:?}")),
                 ("is_short", format!("{is_short:?}")),
             ];
-            rows.push(Row { name: name.to_owned(), description: entry.description.to_owned(), fields });
+            let own =
+                [(entry.names.len() > 1).then(|| types_in_words(&written)).flatten(), memory_in_words(form, entry)];
+            let description =
+                own.into_iter().flatten().fold(entry.description.to_owned(), |all, more| all + " " + &more);
+            rows.push(Row { name: name.to_owned(), description, fields });
         }
     }
     Ok(rows)

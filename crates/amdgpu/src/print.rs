@@ -11,7 +11,11 @@ use itoa::Buffer;
 use whyasm_codegen::listing::Listing;
 use whyasm_codegen::mir::{Function, Inst, Origin, Placed, Reg};
 use whyasm_codegen::text::Append;
-use whyasm_rules::Op;
+use whyasm_rules::{Op, pass_rules};
+
+pass_rules! {
+    RELATIVE = required Finish "amdgpu.symbol.steps" "An address takes several instructions, since each holds at most 32 bits of it.";
+}
 
 struct Printer<'a> {
     chip: Chip,
@@ -23,7 +27,7 @@ struct Printer<'a> {
     text: String,
 }
 
-pub fn print(cx: &Context, function: &Function, listing: &mut Listing) {
+pub fn print(cx: &mut Context, function: &Function, listing: &mut Listing) {
     let placed = &function.layout;
     let mut printer = Printer {
         chip: cx.target.chip,
@@ -49,7 +53,7 @@ pub fn print(cx: &Context, function: &Function, listing: &mut Listing) {
                 Some(ops::EPILOG) => printer.listing.join(&["\t; return to shader part epilog"]),
                 Some(ops::END) if cx.target.abi.entry.is_launched() => printer.line(isa::S_ENDPGM, &[], inst.origin),
                 Some(ops::HALT) => printer.halt(inst.origin),
-                Some(ops::ADDRESS) => printer.address(inst),
+                Some(ops::ADDRESS) => printer.address(cx, inst),
                 _ => code::row_of(inst).into_iter().for_each(|row| printer.instruction(row, inst, block)),
             }
         }
@@ -91,25 +95,48 @@ impl Printer<'_> {
         self.line(isa::S_BRANCH, &[" ", &label], origin);
     }
 
+    /// Says what the last line adds to an address.
+    fn step(&mut self, cx: &mut Context, origin: Origin, remark: impl FnOnce() -> String) {
+        let decision = cx.decide(cx.attempt_for(&RELATIVE, origin).remarking(remark)).and_then(|fired| fired.decision);
+        self.listing.remark(decision.map(|decision| decision.0).as_slice());
+    }
+
     /// The relocations count from their own places, which lie past what `s_getpc_b64` gives.
-    fn address(&mut self, inst: &Inst) {
+    fn address(&mut self, cx: &mut Context, inst: &Inst) {
         let [Field::Registers { first, .. }, Field::Symbol(symbol, _)] = code::fields(inst)[..] else { return };
         let (symbol, kind) =
             (&self.function.symbols[symbol as usize], if inst.detail[0] == 0 { "rel32" } else { "gotpcrel32" });
         let [low, high] = [0, 1].map(|half| registers::name(Reg(first.0 + half), 1));
         if matches!(self.chip.system, System::Pal | System::Mesa) {
-            self.line(isa::S_MOV_B32, &[" ", &low, ", ", symbol, "@abs32@lo"], inst.origin);
-            return self.line(isa::S_MOV_B32, &[" ", &high, ", ", symbol, "@abs32@hi"], inst.origin);
+            for (reg, relocation, half) in [(&low, "@abs32@lo", "low"), (&high, "@abs32@hi", "high")] {
+                self.line(isa::S_MOV_B32, &[" ", reg, ", ", symbol, relocation], inst.origin);
+                self.step(cx, inst.origin, || format!("This is its {half} half, which the loader fills in."));
+            }
+            return;
         }
         self.line(isa::S_GETPC_B64, &[" ", &registers::name(first, 2)], inst.origin);
+        self.step(cx, inst.origin, || {
+            "Code may be loaded anywhere, so that is found from the program counter, which this reads.".into()
+        });
         // The pair may have been a lane mask, which cannot be read so soon after it is written.
         let waits = self.chip.generation >= Generation::Gfx11 && self.chip.lanes == 64;
         if waits {
             self.line(isa::S_WAITCNT_DEPCTR, &[" ", DEPENDENCIES[SCALAR_RESULTS]], inst.origin);
+            self.step(cx, inst.origin, || {
+                "With 64 lanes gfx1100 could read the pair's old value next, so this waits.".into()
+            });
         }
         let [to_low, to_high] = if waits { ["@lo+8", "@hi+16"] } else { ["@lo+4", "@hi+12"] };
         for (op, half, distance) in [(isa::S_ADD_U32, &low, to_low), (isa::S_ADDC_U32, &high, to_high)] {
             self.line(op, &[" ", half, ", ", half, ", ", symbol, "@", kind, distance], inst.origin);
+            self.step(cx, inst.origin, || {
+                let part = if op == isa::S_ADD_U32 { "low half" } else { "carry and the high half" };
+                let aim = if inst.detail[0] == 0 { "it" } else { "its entry in the address table" };
+                format!(
+                    "This adds the {part} of the distance to {aim}; {} is how far this constant lies past the counter.",
+                    &distance[3..]
+                )
+            });
         }
     }
 

@@ -1,7 +1,7 @@
 //! The rules of AMDGPU, and what they may name.
 
 use crate::hardware::ops;
-use crate::{allocate, build, finish, operands, prepare, select};
+use crate::{allocate, build, finish, operands, prepare, print, select};
 use whyasm_codegen::target::Dialect;
 
 /// An example of each of its rules.
@@ -26,12 +26,14 @@ pub fn dialect() -> Dialect {
         select::branch::RULES,
         operands::RULES,
         allocate::linear::RULES,
+        allocate::spills::RULES,
         finish::prologue::RULES,
         finish::stack::RULES,
         finish::peephole::RULES,
         finish::waits::RULES,
         finish::hazards::RULES,
         finish::encoding::RULES,
+        print::RULES,
     ];
     Dialect {
         instructions: ops::infos(),

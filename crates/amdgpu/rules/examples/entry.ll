@@ -68,3 +68,22 @@ define void @"amdgpu.call.way-back"(i32 %a) {
   call void @work(i32 %a)
   ret void
 }
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+define amdgpu_kernel void @"amdgpu.frame.end"() {
+  ret void
+}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+declare void @work(i32)
+define i32 @"amdgpu.spill.lane"(i32 inreg %a) {
+  call void @work(i32 0)
+  ret i32 %a
+}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+declare void @work(i32)
+define i32 @"amdgpu.spill.memory"(i32 %a) {
+  call void @work(i32 0)
+  ret i32 %a
+}

@@ -78,3 +78,9 @@ define float @"amdgpu.hazard.forwarding"(float %a, float %b) {
   %r = fdiv afn float %a, %b
   ret float %r
 }
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+@here = internal addrspace(1) global i32 7
+define ptr addrspace(1) @"amdgpu.symbol.steps"() {
+  ret ptr addrspace(1) @here
+}

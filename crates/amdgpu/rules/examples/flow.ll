@@ -260,3 +260,9 @@ then:
 done:
   ret i32 %a
 }
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+define float @"amdgpu.uniform.float"(float inreg %a, float inreg %b) {
+  %r = fadd float %a, %b
+  ret float %r
+}

@@ -1,5 +1,6 @@
 //! Turns the paths of single lanes into the path of the wave, with the code that moves lanes in and out of `exec`.
 
+use super::parting::{self, Parting, Step};
 use crate::hardware::code::Operands;
 use crate::hardware::ops::OnMasks;
 use crate::hardware::registers::{Bank, EXEC, KEPT_MASK, mask_width};
@@ -12,7 +13,7 @@ use crate::subtarget::Context;
 use smallvec::smallvec;
 use whyasm_codegen::emit::register_operand;
 use whyasm_codegen::mir::{Block, Constraint, Edge, Function, Inst, Origin, Role, VReg, VRegInfo};
-use whyasm_rules::{NodeId, PassRule, pass_rules};
+use whyasm_rules::{NodeId, pass_rules};
 
 pass_rules! {
     SAVE = required Allocate "amdgpu.exec.save" "Where lanes are about to part and will all meet again at one block, the mask of all of them is kept for that block.";
@@ -65,8 +66,12 @@ struct Linear<'a, 'c, 'b> {
     entering: Vec<Vec<Wave>>,
     /// By the place of a loop's header: its block, and the places whose masks are its last parameters.
     headers: Vec<Option<(usize, Vec<usize>)>>,
-    /// The last branch that lanes took on their own.
+    /// The rest is kept only to explain. The last branch that lanes took on their own, or the next before a loop.
     branch: Option<NodeId>,
+    /// By place: its own such branch, that of the lanes which wait for it, and where `exec` has been saved for it.
+    branches: Vec<Option<NodeId>>,
+    senders: Vec<Option<NodeId>>,
+    partings: Vec<Vec<Parting>>,
 }
 
 pub fn linearise(cx: &mut Context, function: &mut Function) -> Result<(), String> {
@@ -87,7 +92,12 @@ pub fn linearise(cx: &mut Context, function: &mut Function) -> Result<(), String
         return Ok(());
     }
     let (gathering, entering, headers) = (vec![Vec::new(); count], vec![Vec::new(); count], vec![None; count]);
-    let mut linear = Linear { cx, function, successors, waiting, gathering, entering, headers, branch: None };
+    let branch_of = |(block, &is_masked): (&Block, &bool)| block.insts.last().filter(|_| is_masked)?.origin.node();
+    let branches: Vec<_> = blocks.iter().zip(&is_masked).map(branch_of).collect();
+    let (branch, senders, partings) =
+        (branches.iter().find_map(|&branch| branch), vec![None; count], vec![Vec::new(); count]);
+    let mut linear =
+        Linear { cx, function, successors, waiting, gathering, entering, headers, branch, branches, senders, partings };
     let block = linear.add_block();
     linear.entering[0].push(Wave { block, masks: Vec::new(), args: Vec::new() });
     blocks.into_iter().enumerate().try_for_each(|(place, block)| linear.run(place, block, is_masked[place]))
@@ -106,6 +116,7 @@ fn drop_empty_ways(cx: &mut Context, blocks: &mut [Block]) -> (Successors, Vec<b
         let Some(branch) = blocks[place].insts.last().filter(|_| is_masked[place]).map(|branch| branch.origin) else {
             continue;
         };
+        let mut dropped = None;
         for index in 0..2 {
             let edge = successors[place][index];
             if let [next] = successors[edge][..]
@@ -113,7 +124,9 @@ fn drop_empty_ways(cx: &mut Context, blocks: &mut [Block]) -> (Successors, Vec<b
                 && cx.state.divergence.waiting.gathers[next]
                 && blocks[edge].insts.is_empty()
             {
-                record(cx, &NO_TURN, branch, [place, next], "nothing on this way");
+                if dropped.replace(next) != Some(next) {
+                    record(cx, &NO_TURN, branch, [place, next], "nothing on this way");
+                }
                 (successors[place][index], successors[edge]) = (next, smallvec![]);
             }
         }
@@ -135,7 +148,7 @@ impl Linear<'_, '_, '_> {
 
     fn new_mask(&mut self) -> VReg {
         self.function.vregs.push(VRegInfo { class: KEPT_MASK, ..Bank::Mask.class(self.cx.target.chip) });
-        self.function.holders.push(self.branch.map_or(NodeId(0), |branch| self.cx.graph[branch].operands[1]));
+        self.function.holders.push(self.branch.unwrap_or(NodeId(0)));
         VReg(self.function.vregs.len() as u32 - 1)
     }
 
@@ -143,16 +156,29 @@ impl Linear<'_, '_, '_> {
         code::units(EXEC, mask_width(self.cx.target.chip), role)
     }
 
-    fn origin(&mut self, rule: &'static PassRule) -> Origin {
-        let branch = self.branch.map_or(Origin::Unexplained, |branch| Origin::Node(branch.0));
-        let is_parting = [&SAVE, &WAIT, &NARROW].iter().any(|parting| parting.id == rule.id);
+    fn origin(&mut self, step: Step) -> Origin {
+        let (rule, own) = match step {
+            Step::Save { .. } | Step::SaveAndNarrow { .. } => (&SAVE, self.branch),
+            Step::Narrow { .. } => (&NARROW, self.branch),
+            Step::Note { .. } | Step::Add { .. } => (&WAIT, self.branch),
+            Step::Empty { to } => (&WAIT, self.senders[to].or(self.branch)),
+            Step::Turn { place } | Step::Rejoin { place, .. } => (&GATHER, self.senders[place].or(self.branch)),
+            Step::Skip { .. } => (&SKIP, self.branch),
+        };
+        let branch = own.map_or(Origin::Unexplained, |branch| Origin::Node(branch.0));
+        let attempt = match step {
+            Step::SaveAndNarrow { .. } | Step::Narrow { .. } | Step::Note { side: Some(_), .. } => {
+                self.cx.attempt_on(rule, branch)
+            }
+            _ => self.cx.attempt_for(rule, branch),
+        };
         self.cx
-            .decide(if is_parting { self.cx.attempt_on(rule, branch) } else { self.cx.attempt_for(rule, branch) })
+            .decide(parting::told(self.cx, attempt, step, self.branch))
             .map_or(Origin::Node(0), |fired| fired.origin())
     }
 
-    fn push(&mut self, wave: &Wave, rule: &'static PassRule, operation: OnMasks, fields: impl AsRef<[Operands]>) {
-        let inst = code::instruction(ops::for_masks(operation, self.cx.target.chip), fields, self.origin(rule));
+    fn push(&mut self, wave: &Wave, step: Step, operation: OnMasks, fields: impl AsRef<[Operands]>) {
+        let inst = code::instruction(ops::for_masks(operation, self.cx.target.chip), fields, self.origin(step));
         self.function.blocks[wave.block].insts.push(inst);
     }
 
@@ -160,17 +186,20 @@ impl Linear<'_, '_, '_> {
     fn compute(
         &mut self,
         wave: &Wave,
-        rule: &'static PassRule,
+        step: Step,
         operation: OnMasks,
         sources: impl IntoIterator<Item = Operands>,
     ) -> VReg {
         let result = self.new_mask();
-        self.push(wave, rule, operation, [value(result, Role::Def), sources.into_iter().flatten().collect()]);
+        self.push(wave, step, operation, [value(result, Role::Def), sources.into_iter().flatten().collect()]);
         result
     }
 
     fn mask_or_none(&mut self, wave: &Wave, place: usize) -> VReg {
-        wave.mask(place).map_or_else(|| self.compute(wave, &WAIT, OnMasks::Move, [code::number(0)]), |mask| mask.vreg)
+        wave.mask(place).map_or_else(
+            || self.compute(wave, Step::Empty { to: place }, OnMasks::Move, [code::number(0)]),
+            |mask| mask.vreg,
+        )
     }
 
     fn link(&mut self, wave: &Wave, to: usize, masked_places: &[usize]) {
@@ -227,8 +256,8 @@ impl Linear<'_, '_, '_> {
         ways
     }
 
-    fn skip_if_empty(&mut self, wave: &Wave, to: usize) -> Wave {
-        let branch = code::instruction(isa::S_CBRANCH_EXECZ, [], self.origin(&SKIP));
+    fn skip_if_empty(&mut self, wave: &Wave, near: usize, to: usize) -> Wave {
+        let branch = code::instruction(isa::S_CBRANCH_EXECZ, [], self.origin(Step::Skip { near, far: to }));
         let [skipping, running] = self.fork(wave, branch);
         self.gathering[to].push(skipping);
         running
@@ -241,17 +270,18 @@ impl Linear<'_, '_, '_> {
         let mut wave = self.join(place, waves, &waiting, Vec::new(), false);
         let (mask, is_whole) = (self.mask_or_none(&wave, place), wave.mask(place).is_some_and(|mask| mask.is_whole));
         if is_whole {
+            let parting = if let [only] = self.partings[place][..] { Some(only) } else { None };
             self.push(
                 &wave,
-                &GATHER,
+                Step::Rejoin { place, parting },
                 OnMasks::Or,
                 [self.exec(Role::Def), self.exec(Role::Use), value(mask, Role::Use)],
             );
         } else {
-            self.push(&wave, &GATHER, OnMasks::Move, [self.exec(Role::Def), value(mask, Role::Use)]);
+            self.push(&wave, Step::Turn { place }, OnMasks::Move, [self.exec(Role::Def), value(mask, Role::Use)]);
         }
         if let Some(next) = next.filter(|_| !is_whole) {
-            wave = self.skip_if_empty(&wave, next);
+            wave = self.skip_if_empty(&wave, place, next);
         }
         self.entering[place].push(wave);
     }
@@ -308,7 +338,8 @@ impl Linear<'_, '_, '_> {
             if let Some(latch) = self.latch_of(to).filter(|_| self.waiting.is_left_unevenly(to))
                 && let Some(end) = self.meeting_place(&wave, &waiting, to, latch, to)
             {
-                self.save(&mut wave, end);
+                self.branch = self.branches[to..=latch].iter().find_map(|&branch| branch).or(self.branch);
+                self.save(&mut wave, end, Some(Parting::Loop(to)));
             }
             self.entering[to].push(wave);
         } else if wave.args.is_empty() {
@@ -325,22 +356,33 @@ impl Linear<'_, '_, '_> {
         let mut waiting = self.waiting.during[from].clone();
         let end = self.meeting_place(&wave, &waiting, from, from, from + 1);
         insert(&mut waiting, far);
-        let (mask, is_inverted) = stay;
+        let ((mask, is_inverted), parting) = (stay, self.branch.map(Parting::Branch));
         if end == Some(far) && wave.mask(far).is_none() && is_direct(&waiting, near) {
             let operation = if is_inverted { OnMasks::SaveAndNot } else { OnMasks::SaveAnd };
-            let vreg = self.compute(&wave, &SAVE, operation, [value(mask, Role::Use)]);
+            self.note_parting(far, parting);
+            let vreg = self.compute(
+                &wave,
+                Step::SaveAndNarrow { side: Some(is_inverted), near, end: far },
+                operation,
+                [value(mask, Role::Use)],
+            );
             wave.set(Mask { place: far, vreg, is_whole: true });
         } else {
-            end.into_iter().for_each(|end| self.save(&mut wave, end));
+            end.into_iter().for_each(|end| self.save(&mut wave, end, parting));
             self.wait(&mut wave, far, Some((mask, !is_inverted)));
             if !is_direct(&waiting, near) {
                 self.wait(&mut wave, near, Some(stay));
                 return self.gathering[waiting[0]].push(wave);
             }
             let operation = if is_inverted { OnMasks::AndNot } else { OnMasks::And };
-            self.push(&wave, &NARROW, operation, [self.exec(Role::Def), self.exec(Role::Use), value(mask, Role::Use)]);
+            self.push(
+                &wave,
+                Step::Narrow { side: Some(is_inverted), near, far },
+                operation,
+                [self.exec(Role::Def), self.exec(Role::Use), value(mask, Role::Use)],
+            );
         }
-        let running = self.skip_if_empty(&wave, waiting[0]);
+        let running = self.skip_if_empty(&wave, near, waiting[0]);
         self.entering[near].push(running);
     }
 
@@ -371,12 +413,19 @@ impl Linear<'_, '_, '_> {
         None
     }
 
-    fn save(&mut self, wave: &mut Wave, place: usize) {
+    fn note_parting(&mut self, end: usize, parting: Option<Parting>) {
+        self.senders[end] = self.branch;
+        self.partings[end].extend(parting.filter(|_| self.cx.journal.settings.explain));
+    }
+
+    fn save(&mut self, wave: &mut Wave, place: usize, parting: Option<Parting>) {
+        self.note_parting(place, parting);
+        let step = Step::Save { end: place, parting, adds: wave.mask(place).is_some() };
         let vreg = match wave.mask(place) {
             Some(earlier) => {
-                self.compute(wave, &SAVE, OnMasks::Or, [value(earlier.vreg, Role::Use), self.exec(Role::Use)])
+                self.compute(wave, step, OnMasks::Or, [value(earlier.vreg, Role::Use), self.exec(Role::Use)])
             }
-            None => self.compute(wave, &SAVE, OnMasks::Move, [self.exec(Role::Use)]),
+            None => self.compute(wave, step, OnMasks::Move, [self.exec(Role::Use)]),
         };
         wave.set(Mask { place, vreg, is_whole: true });
     }
@@ -386,15 +435,18 @@ impl Linear<'_, '_, '_> {
         if earlier.is_some_and(|mask| mask.is_whole) {
             return;
         }
+        self.senders[place] = self.branch;
+        let side = lanes.map(|(_, is_inverted)| is_inverted);
+        let (note, add) = (Step::Note { side, to: place }, Step::Add { side, to: place });
         let own = lanes.map(|(mask, is_inverted)| {
             let operation = if is_inverted { OnMasks::AndNot } else { OnMasks::And };
-            self.compute(wave, &WAIT, operation, [self.exec(Role::Use), value(mask, Role::Use)])
+            self.compute(wave, note, operation, [self.exec(Role::Use), value(mask, Role::Use)])
         });
         let source = own.map_or_else(|| self.exec(Role::Use), |own| value(own, Role::Use));
         let vreg = match (earlier, own) {
-            (Some(earlier), _) => self.compute(wave, &WAIT, OnMasks::Or, [value(earlier.vreg, Role::Use), source]),
+            (Some(earlier), _) => self.compute(wave, add, OnMasks::Or, [value(earlier.vreg, Role::Use), source]),
             (None, Some(own)) => own,
-            (None, None) => self.compute(wave, &WAIT, OnMasks::Move, [source]),
+            (None, None) => self.compute(wave, note, OnMasks::Move, [source]),
         };
         wave.set(Mask { place, vreg, is_whole: false });
     }

@@ -7,6 +7,8 @@
 pub mod files;
 pub mod linear;
 pub mod moves;
+mod parting;
+pub mod spills;
 pub mod start;
 
 use crate::hardware::access::PRIVATE_REACH;

@@ -1,5 +1,6 @@
 //! Writes the allocator's copies, spills and reloads as instructions.
 
+use super::spills::{self, Parking};
 use crate::hardware::access::PRIVATE_REACH;
 use crate::hardware::code::{Operands, number, read, single, written};
 use crate::hardware::ops::Details;
@@ -53,6 +54,7 @@ pub fn vector_moves(cx: &mut Context, function: &mut Function) -> Option<()> {
     settle(function, |inst, _, out| {
         let mut spill = |reg, role, slot| {
             let offset = *offsets.entry(slot).or_insert_with(|| cx.state.frame.take(4, 4));
+            spills::explain_slot(cx, inst.origin, reg, offset);
             spill_access(cx, reg, role, offset, inst.origin).filter(|_| cx.target.chip.generation >= Generation::Gfx9)
         };
         out.push(match (inst.opcode, &inst.operands[..]) {
@@ -76,15 +78,21 @@ pub fn scalar_moves(cx: &mut Context, function: &mut Function, spare: Reg, free_
     // The return address comes first.
     let first = if cx.state.frame.makes_calls() && !cx.target.abi.entry.is_launched() { 2 } else { 0 };
     settle(function, |inst, width, out| {
-        let mut push = |op, fields: &[code::Operands]| out.push(code::instruction(op, fields, inst.origin));
-        let mut lane = |slot, unit| {
+        let mut push = |op, fields: &[code::Operands], origin| out.push(code::instruction(op, fields, origin));
+        let mut lane = |slot, unit, scalar, is_fetched| {
             let count = first + lanes.len() as u32;
-            let lane = *lanes.entry((slot, unit)).or_insert(count);
-            Some((*free_vectors.get((lane / cx.target.chip.lanes) as usize)?, number(lane % cx.target.chip.lanes)))
+            let (place, size) = (*lanes.entry((slot, unit)).or_insert(count), cx.target.chip.lanes);
+            let (holder, lane) = (*free_vectors.get((place / size) as usize)?, place % size);
+            let parking = Parking { scalar, holder, lane, word: (unit, width), is_fetched };
+            Some((holder, number(lane), spills::park(cx, inst.origin, parking)))
         };
         if let (Opcode::Move(_), &[Operand::Physical(to), Operand::Physical(from)]) = (inst.opcode, &inst.operands[..])
         {
-            push(if width == 1 { isa::S_MOV_B32 } else { isa::S_MOV_B64 }, &[written(to, width), read(from, width)]);
+            push(
+                if width == 1 { isa::S_MOV_B32 } else { isa::S_MOV_B64 },
+                &[written(to, width), read(from, width)],
+                inst.origin,
+            );
             return Some(());
         }
         for unit in 0..width {
@@ -92,15 +100,17 @@ pub fn scalar_moves(cx: &mut Context, function: &mut Function, spare: Reg, free_
             match inst.operands[..] {
                 [Operand::Physical(a), Operand::Physical(b)] => {
                     let steps = [(spare, word(a)), (word(a), word(b)), (word(b), spare)];
-                    steps.into_iter().for_each(|(to, from)| push(isa::S_MOV_B32, &[written(to, 1), read(from, 1)]));
+                    steps
+                        .into_iter()
+                        .for_each(|(to, from)| push(isa::S_MOV_B32, &[written(to, 1), read(from, 1)], inst.origin));
                 }
                 [Operand::Physical(to), Operand::Slot(slot)] => {
-                    let (holder, lane) = lane(slot, unit)?;
-                    push(isa::V_READLANE_B32, &[written(word(to), 1), read(holder, 1), lane]);
+                    let (holder, lane, origin) = lane(slot, unit, word(to), true)?;
+                    push(isa::V_READLANE_B32, &[written(word(to), 1), read(holder, 1), lane], origin);
                 }
                 [Operand::Slot(slot), Operand::Physical(from)] => {
-                    let (holder, lane) = lane(slot, unit)?;
-                    push(isa::V_WRITELANE_B32, &[written(holder, 1), read(word(from), 1), lane]);
+                    let (holder, lane, origin) = lane(slot, unit, word(from), false)?;
+                    push(isa::V_WRITELANE_B32, &[written(holder, 1), read(word(from), 1), lane], origin);
                 }
                 _ => return None,
             }

@@ -1,7 +1,7 @@
 //! Reads what the hardware or a caller gives a function besides its arguments.
 
 use crate::hardware::registers::vector;
-use crate::hardware::{Generation, System};
+use crate::hardware::{Generation, System, registers};
 use crate::subtarget::abi::Entry;
 use crate::subtarget::inputs::{
     IMPLICIT_DENIAL, INPUTS, Input, PASSED, PASSED_IMPLICIT, PASSED_WORK_ITEM, WORK_ITEM_DENIALS, stand_in,
@@ -11,6 +11,9 @@ use whyasm_codegen::graph::op;
 use whyasm_codegen::mir::Reg;
 use whyasm_ir::{Diagnostic, Module};
 use whyasm_rules::{NodeId, Ty};
+
+pub const AXES: [char; 3] = ['x', 'y', 'z'];
+const IMPLICIT: &str = "the pointer to the hidden arguments";
 
 pub fn study(cx: &mut Builder, module: &Module) {
     cx.state.inputs.implicit_bytes = match cx.target.implicit_bytes {
@@ -43,19 +46,47 @@ pub fn for_callee(cx: &mut Builder) -> Vec<(Reg, NodeId)> {
         let known = cx.state.inputs.dimensions;
         cx.state.inputs.dimensions = known.max(dimensions);
         let is_apart = cx.target.abi.entry == Entry::Kernel && cx.target.chip.generation < Generation::Gfx11;
-        let first = argument(cx, if cx.target.abi.entry == Entry::Kernel { vector(0) } else { PASSED_WORK_ITEM });
+        let first = if is_apart { own_id(cx, 0) } else { packed_ids(cx) };
         let packed = (1..dimensions).filter(|_| is_apart).fold(first, |packed, dimension| {
-            let own = argument(cx, vector(dimension));
-            let shifted = cx.binary_with(op::SHL, own, (10 * dimension).into());
-            cx.binary(op::OR, packed, shifted)
+            let (own, axis, place) = (own_id(cx, dimension), AXES[usize::from(dimension)], 10 * dimension);
+            let role = || format!("the {axis} ID in its place, as a callee takes the work-item's IDs in one register");
+            let shifted = cx.as_part(role, |cx| cx.binary_with(op::SHL, own, place.into()));
+            let role = || format!("the work-item's packed IDs, with {axis} from bit {place} on, as a callee takes them in one register");
+            cx.as_part(role, |cx| cx.binary(op::OR, packed, shifted))
         });
         passed.push((PASSED_WORK_ITEM, packed));
     }
     passed
 }
 
-fn argument(cx: &mut Builder, reg: Reg) -> NodeId {
-    cx.in_block(0, |cx| cx.intern(op::ARGUMENT, Ty::int(32), reg.0.into(), &[]))
+fn argument(cx: &mut Builder, reg: Reg, name: impl FnOnce() -> String) -> NodeId {
+    cx.as_part(name, |cx| cx.in_block(0, |cx| cx.intern(op::ARGUMENT, Ty::int(32), reg.0.into(), &[])))
+}
+
+fn arguments(cx: &mut Builder, first: Reg, width: u16, noun: &str) -> NodeId {
+    let part = |reg| {
+        if width == 1 {
+            ""
+        } else if reg == first {
+            "the low half of "
+        } else {
+            "the high half of "
+        }
+    };
+    let words: Vec<NodeId> = first.span(width).map(|reg| argument(cx, reg, || [part(reg), noun].concat())).collect();
+    cx.as_part(|| noun.to_owned(), |cx| cx.pair_all(&words))
+}
+
+fn own_id(cx: &mut Builder, dimension: u16) -> NodeId {
+    argument(cx, vector(dimension), || format!("the work-item's {} ID", AXES[usize::from(dimension)]))
+}
+
+fn packed_register(cx: &Builder) -> Reg {
+    if cx.target.abi.entry == Entry::Kernel { vector(0) } else { PASSED_WORK_ITEM }
+}
+
+fn packed_ids(cx: &mut Builder) -> NodeId {
+    argument(cx, packed_register(cx), || "the word with the work-item's IDs".to_owned())
 }
 
 fn lacking(what: &str) -> Diagnostic {
@@ -69,8 +100,7 @@ pub fn read(cx: &mut Builder, input: Input) -> Result<NodeId, Diagnostic> {
         _ => None,
     };
     let first = first.ok_or_else(|| lacking("an input of a kernel"))?;
-    let words: Vec<NodeId> = first.span(INPUTS[input as usize].1).map(|reg| argument(cx, reg)).collect();
-    Ok(cx.pair_all(&words))
+    Ok(arguments(cx, first, INPUTS[input as usize].1, input.noun()))
 }
 
 /// The address of a kernel's arguments, from which the code may read on into those that the system adds.
@@ -82,13 +112,15 @@ pub fn all_arguments(cx: &mut Builder) -> Result<NodeId, Diagnostic> {
 /// The address of the arguments that the system adds to a kernel's own.
 pub fn implicit_arguments(cx: &mut Builder) -> Result<NodeId, Diagnostic> {
     if cx.target.abi.entry == Entry::Function {
-        let words: Vec<NodeId> = PASSED_IMPLICIT.span(2).map(|reg| argument(cx, reg)).collect();
-        return Ok(cx.pair_all(&words));
+        return Ok(arguments(cx, PASSED_IMPLICIT, 2, IMPLICIT));
     }
     let block = read(cx, Input::Kernarg)?;
     cx.state.inputs.has_implicit_arguments = true;
     let start = cx.state.inputs.implicit_start(cx.target.chip.system);
-    Ok(cx.offset(block, start))
+    Ok(cx.as_part(
+        || format!("{IMPLICIT}, which lie {start} bytes after the start of the kernel's own"),
+        |cx| cx.offset(block, start),
+    ))
 }
 
 /// Where the three share a register, each has ten bits of it.
@@ -96,12 +128,24 @@ pub fn work_item(cx: &mut Builder, dimension: u16) -> Result<NodeId, Diagnostic>
     let inputs = &mut cx.state.inputs;
     inputs.dimensions = inputs.dimensions.max(dimension + 1);
     let id = match cx.target.abi.entry {
-        Entry::Kernel if cx.target.chip.generation < Generation::Gfx11 => argument(cx, vector(dimension)),
+        Entry::Kernel if cx.target.chip.generation < Generation::Gfx11 => own_id(cx, dimension),
         Entry::Kernel | Entry::Function => {
-            let packed = argument(cx, if cx.target.abi.entry == Entry::Kernel { vector(0) } else { PASSED_WORK_ITEM });
+            let (packed, reg, first) = (packed_ids(cx), packed_register(cx), 10 * dimension);
+            let purpose = |step: &str| {
+                let (axis, reg, last) = (AXES[usize::from(dimension)], registers::name(reg, 1), first + 9);
+                format!(
+                    "The code needs this work-item's (thread's) {axis} index in its work-group. All three indices arrive packed in {reg}, and {axis} is bits {first} to {last}, {step}."
+                )
+            };
+            let shift = |cx: &mut Builder| cx.binary_with(op::LSHR, packed, first.into());
             let shifted =
-                if dimension == 0 { packed } else { cx.binary_with(op::LSHR, packed, (10 * dimension).into()) };
-            cx.binary_with(op::AND, shifted, 0x3ff)
+                if dimension == 0 { packed } else { cx.for_purpose(|| purpose("so those are shifted down"), shift) };
+            let step = if dimension == 0 {
+                "so the mask 0x3ff, ten ones, keeps only those"
+            } else {
+                "so those ten are taken out"
+            };
+            cx.for_purpose(|| purpose(step), |cx| cx.binary_with(op::AND, shifted, 0x3ff))
         }
         _ => return Err(lacking("the work-item ID")),
     };

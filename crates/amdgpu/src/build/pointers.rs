@@ -36,7 +36,13 @@ pub fn window(cx: &mut Builder, space: u32) -> NodeId {
     let name = if space == LOCAL { "src_shared_base" } else { "src_private_base" }.to_owned();
     let symbol = cx.graph.intern_symbol(Symbol { name, is_local: true });
     let source = cx.relocation(symbol, 0);
-    let base = cx.intern(isa::S_MOV_B64, Ty::int(64), 0, &[source]);
+    let role = || {
+        format!(
+            "the flat base of {} memory, which the hardware supplies",
+            if space == LOCAL { "local" } else { "private" }
+        )
+    };
+    let base = cx.as_part(role, |cx| cx.intern(isa::S_MOV_B64, Ty::int(64), 0, &[source]));
     cx.half_of(base, 1)
 }
 
@@ -56,7 +62,11 @@ pub fn cast(cx: &mut Builder, pointer: NodeId, from: u32, to: u32) -> Option<Nod
     if !has_window(from) && !has_window(to) {
         return None;
     }
-    cx.fire(cx.attempt(&CAST, None), |cx| {
+    let remark = || match to {
+        FLAT => "A flat address's high half says which memory it is in, and its low half is the 32-bit pointer.",
+        _ => "The 32-bit pointer is the low half of the flat address.",
+    };
+    cx.fire(cx.attempt(&CAST, None).remarking(|| remark().to_owned()), |cx| {
         let (cast, null, new_null) = match (from, to) {
             (FLAT, _) => (cx.resize(op::ZEXT, 32, pointer), 0, -1),
             (_, FLAT) => {
@@ -70,7 +80,9 @@ pub fn cast(cx: &mut Builder, pointer: NodeId, from: u32, to: u32) -> Option<Nod
         if matches!(cx.graph[pointer].op, op::FRAME) {
             return cast;
         }
-        let (is_null, new_null) = (cx.compare_with(Predicate::EQ, pointer, null), cx.int(cx.graph[cast].ty, new_null));
+        let role = || format!("whether {pointer} is null, which is {null} before the cast and {new_null} after it");
+        let is_null = cx.as_part(role, |cx| cx.compare_with(Predicate::EQ, pointer, null));
+        let new_null = cx.int(cx.graph[cast].ty, new_null);
         cx.choose(is_null, new_null, cast)
     })
 }

@@ -6,5 +6,6 @@ pub mod measure;
 pub mod peephole;
 pub mod prologue;
 pub mod stack;
+mod teller;
 pub mod waits;
 pub mod watch;

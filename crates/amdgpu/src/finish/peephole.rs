@@ -49,6 +49,8 @@ fn pair_moves(cx: &mut Context, insts: &mut Vec<Inst>) {
 
         let attempt =
             cx.attempt_on(&PAIR, first.origin).saying(|| format!("{} is filled at once", registers::name(to, 2)));
+        let attempt =
+            attempt.remarking(|| format!("One 64-bit move fills both registers of {}.", registers::name(to, 2)));
         let fired = cx.decide(attempt);
         fired.into_iter().for_each(|fired| {
             *first = code::instruction(isa::S_MOV_B64, [written(to, 2), source.clone()], fired.origin())

@@ -5,14 +5,20 @@
 use crate::hardware::code::{is_call, number, read, written};
 use crate::hardware::registers::{RETURN_ADDRESS, STACK_POINTER};
 use crate::hardware::table::isa;
-use crate::hardware::{Generation, code};
+use crate::hardware::{Generation, code, registers};
 use crate::subtarget::{Context, Subtarget};
 use whyasm_codegen::mir::{Function, Inst, Origin, Reg};
-use whyasm_rules::pass_rules;
+use whyasm_rules::{PassRule, pass_rules};
 
 pass_rules! {
     STACK = required Frame "amdgpu.call.stack" "The stack grows upwards, so the stack pointer moves past the caller's frame for as long as a call lasts.";
     WAY_BACK = required Frame "amdgpu.call.way-back" "A call overwrites the return address, so a function that makes one keeps its own in two lanes of a vector register.";
+}
+
+/// That of an instruction which serves the function as a whole.
+pub fn origin(cx: &mut Context, rule: &'static PassRule, caption: &str, purpose: impl FnOnce() -> String) -> Origin {
+    let attempt = cx.attempt(rule).for_purpose(purpose).captioned(|| caption.to_owned());
+    cx.decide(attempt).map_or(Origin::Node(0), |fired| fired.origin())
 }
 
 /// The stack pointer counts the bytes of the whole wave before gfx1100.
@@ -22,17 +28,40 @@ pub fn stack_units(gpu: &Subtarget, bytes: u64) -> i64 {
 
 /// `bytes` is where a callee's frame starts. `after` makes again what a call destroys.
 pub fn move_stack(cx: &mut Context, function: &mut Function, bytes: u64, after: &[Inst]) {
-    let fired = cx.decide(cx.attempt(&STACK).saying(|| format!("the frame takes {bytes} bytes of each lane")));
-    let (origin, units) = (fired.map_or(Origin::Node(0), |fired| fired.origin()), stack_units(cx.target, bytes));
+    let (units, lanes) = (stack_units(cx.target, bytes), stack_units(cx.target, 1));
+    let size = || match lanes {
+        1 => format!("{bytes} bytes"),
+        _ => format!("{bytes} bytes for each of {lanes} lanes, {units} ({units:#x}) in all"),
+    };
     if cx.target.abi.entry.is_launched() {
+        let purpose = || {
+            format!(
+                "The functions that this calls need a stack, so the stack pointer s32 starts past its own frame: {}.",
+                size()
+            )
+        };
+        let origin = origin(cx, &STACK, "set up the stack", purpose);
         let start = code::instruction(isa::S_MOV_B32, [written(STACK_POINTER, 1), number(units)], origin);
         return function.blocks[0].insts.insert(0, start);
     }
-    let add = |units: i64| {
+    let up = origin(cx, &STACK, "move the stack pointer past the frame", || {
+        format!(
+            "The callee's frame starts at the stack pointer s32, and the stack grows upwards, so s32 first moves past this function's frame: {}.",
+            size()
+        )
+    });
+    let down = origin(cx, &STACK, "move the stack pointer back", || {
+        format!(
+            "The call is over, and this function finds its own frame from the stack pointer s32, so that moves back by adding -{units}: {}.",
+            size()
+        )
+    });
+    let add = |units: i64, origin| {
         code::instruction(isa::S_ADD_I32, [written(STACK_POINTER, 1), read(STACK_POINTER, 1), number(units)], origin)
     };
-    let round =
-        |inst: Inst| if is_call(&inst) { [&[add(units), inst, add(-units)], after].concat() } else { vec![inst] };
+    let round = |inst: Inst| {
+        if is_call(&inst) { [&[add(units, up), inst, add(-units, down)], after].concat() } else { vec![inst] }
+    };
     for block in &mut function.blocks {
         block.insts = std::mem::take(&mut block.insts).into_iter().flat_map(round).collect();
     }
@@ -40,13 +69,23 @@ pub fn move_stack(cx: &mut Context, function: &mut Function, bytes: u64, after: 
 
 /// The code that puts the return address in the first two lanes of a register, and the code that takes it out.
 pub fn keep_way_back(cx: &mut Context, holder: Reg) -> [Vec<Inst>; 2] {
-    let origin = cx.decide(cx.attempt(&WAY_BACK)).map_or(Origin::Node(0), |fired| fired.origin());
-    let halves = || RETURN_ADDRESS.span(2).zip(0i64..);
-    let keep = |(half, lane)| {
-        code::instruction(isa::V_WRITELANE_B32, [written(holder, 1), read(half, 1), number(lane)], origin)
-    };
-    let take = |(half, lane)| {
-        code::instruction(isa::V_READLANE_B32, [written(half, 1), read(holder, 1), number(lane)], origin)
-    };
-    [halves().map(keep).collect(), halves().map(take).collect()]
+    let mut codes = [Vec::new(), Vec::new()];
+    for ((half, lane), part) in RETURN_ADDRESS.span(2).zip(0i64..).zip(["low", "high"]) {
+        let place = || format!("lane {lane} of {}", registers::name(holder, 1));
+        let keep = origin(cx, &WAY_BACK, "keep the return address", || {
+            format!(
+                "A call overwrites this function's own return address in s[30:31], so its {part} half is parked in {}, a register that callees leave as it is.",
+                place()
+            )
+        });
+        let take = origin(cx, &WAY_BACK, "fetch the return address", || {
+            format!(
+                "The return needs its address in s[30:31], which calls overwrite, so its {part} half is fetched back from {}.",
+                place()
+            )
+        });
+        codes[0].push(code::instruction(isa::V_WRITELANE_B32, [written(holder, 1), read(half, 1), number(lane)], keep));
+        codes[1].push(code::instruction(isa::V_READLANE_B32, [written(half, 1), read(holder, 1), number(lane)], take));
+    }
+    codes
 }

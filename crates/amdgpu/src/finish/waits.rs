@@ -1,5 +1,6 @@
 //! Waits for loads. The hardware only counts the accesses that are under way, and the code must wait for a count.
 
+use super::teller::Teller;
 use super::watch::{Remedy, Watcher, watch};
 use crate::hardware::code::{Field, number, read};
 use crate::hardware::ops::{CHANGEABLE, VOLATILE};
@@ -11,7 +12,7 @@ use smallvec::SmallVec;
 use whyasm_codegen::emit::plain_inst;
 use whyasm_codegen::mir::{Function, Inst, Origin, Reg};
 use whyasm_codegen::mir::{Opcode, Operand};
-use whyasm_codegen::view::View;
+use whyasm_codegen::reasons::{counted, listed};
 use whyasm_rules::{PassRule, pass_rules};
 
 pass_rules! {
@@ -27,6 +28,17 @@ const EXPORT: usize = 1;
 const OTHER_MEMORY: usize = 2;
 /// The highest counts that every generation can wait for.
 const HIGHEST: [u8; 3] = [14, 6, 14];
+
+const ON_ENTRY: &str = "The calling convention lets a caller leave loads under way, even into the arguments' registers. This function cannot know of them, so it first waits until all three counts of pending accesses are 0.";
+
+/// Why a counter must reach 0, though no register is waited for.
+#[derive(Clone, Copy, PartialEq)]
+enum Order {
+    Volatile,
+    /// A fence, a barrier, a call or a return.
+    Boundary,
+    Overtaking,
+}
 
 /// Registers that an access has not finished with.
 #[derive(Clone, Copy, PartialEq)]
@@ -70,29 +82,87 @@ pub fn insert(cx: &mut Context, function: &mut Function) {
     };
     watch(cx, function, start);
     if !cx.target.abi.entry.is_launched()
-        && let Some(fired) = cx.decide(cx.attempt(&ENTRY))
+        && let Some(fired) = cx.decide(
+            cx.attempt(&ENTRY).for_purpose(|| ON_ENTRY.into()).captioned(|| "wait for the caller's loads".into()),
+        )
     {
         function.blocks[0].insts.insert(0, Inst { origin: fired.origin(), ..waitcnt([Some(0); 3]) });
     }
 }
 
-impl Waits {
-    fn describe(&self, view: View, pending: &Pending) -> String {
-        let (registers, counter) = (registers::name(pending.first, pending.width), COUNTERS[pending.counter]);
-        let load =
-            pending.origin.node().map_or("a reload".to_owned(), |node| format!("the load of {}", view.name_of(node)));
-        let order = match pending.later {
-            _ if self.is_unordered[pending.counter] => {
-                format!("scalar and flat loads may end in any order, so {counter} must reach 0")
-            }
-            0 => format!("it is the last that {counter} counts"),
-            later => format!("the {later} after it may still be under way"),
-        };
-        if pending.counter == EXPORT {
-            format!("a store may still read {registers}")
-        } else {
-            format!("{registers} comes from {load}, and {order}")
+/// The purpose and the caption of a wait for all accesses of a kind.
+fn ordering(teller: Teller, inst: &Inst, order: Order, accesses: &str) -> [String; 2] {
+    let next = teller.instruction(inst, "below");
+    let purpose = match (order, code::op_of(inst)) {
+        (Order::Volatile, _) => {
+            "The access above is volatile or atomic, so the wave waits until it is over before it does anything else."
+                .to_owned()
         }
+        (Order::Overtaking, _) => format!(
+            "{next} could change memory that a scalar load has not read yet, so the wave waits until lgkmcnt, the count of those, is 0."
+        ),
+        (_, Some(ops::FENCE)) => format!(
+            "The IR's fence or atomic ordering lets nothing later overtake this wave's earlier {accesses}, so it waits until none is pending."
+        ),
+        (_, Some(isa::S_BARRIER)) => format!(
+            "After the barrier other waves may rely on this one's earlier {accesses}, so it waits until none is pending."
+        ),
+        (_, Some(isa::S_SWAPPC_B64)) => format!(
+            "It is whyasm's habit not to follow {accesses} across a call, so before {next} the wave waits until none is pending."
+        ),
+        _ => format!(
+            "The code that runs after the return cannot know of this function's {accesses}, so the wave waits until none is pending."
+        ),
+    };
+    [purpose, format!("wait for earlier {accesses}")]
+}
+
+impl Waits {
+    /// The purpose and the caption of a wait for loads. `awaited` has each with a register that `inst` touches.
+    fn awaiting(
+        &self,
+        teller: Teller,
+        inst: &Inst,
+        awaited: &[(Pending, Reg)],
+        counts: [Option<u8>; 3],
+    ) -> [String; 2] {
+        let reader = teller.instruction(inst, "below");
+        let is_read = |&&(_, reg): &&(Pending, Reg)| code::named_units(inst).any(|unit| unit == (reg, false));
+        let mut values: Vec<String> =
+            awaited.iter().filter(is_read).map(|(load, reg)| teller.loaded(load.origin, load.first, *reg)).collect();
+        values.dedup();
+        let (values, reg) = (listed(values, 2), registers::name(awaited[0].1, 1));
+        let (need, caption) = match values.is_empty() {
+            true => (format!("{reader} overwrites {reg}, which an earlier access may still be using"), reg),
+            false => (format!("{reader} needs {values}, which may not have arrived from memory yet"), values),
+        };
+        let count = |(counter, count): (usize, Option<u8>)| {
+            let name = COUNTERS[counter];
+            Some(match count? {
+                _ if self.is_unordered[counter] => {
+                    format!("scalar and flat loads end in any order, so {name} must fall to 0")
+                }
+                0 if awaited.iter().any(|(load, _)| load.counter == counter && load.later == 0) => {
+                    format!(
+                        "no access is sure to follow that load, so {name}, the count of pending ones, must fall to 0"
+                    )
+                }
+                0 => format!("all that {name} counts must be over too"),
+                later => format!(
+                    "accesses end in order, so the {} may stay pending: {name}({later})",
+                    counted(later, "later one")
+                ),
+            })
+        };
+        let mut derived: Vec<String> = counts.into_iter().enumerate().filter_map(count).collect();
+        if self.is_unordered[VECTOR_MEMORY] && counts[VECTOR_MEMORY].is_some() && counts[OTHER_MEMORY].is_some() {
+            derived = vec![
+                "a flat access may take either of two paths, in any order, so both counts must fall to 0".to_owned(),
+            ];
+        }
+        let mut derived = derived.join("; ");
+        derived[..1].make_ascii_uppercase();
+        [format!("{need}. {derived}."), format!("wait for {caption}")]
     }
 
     fn count(&mut self, counter: usize, fields: &[Field], origin: Origin, is_held: impl Fn(Field) -> bool) {
@@ -108,20 +178,21 @@ impl Waits {
     }
 
     /// Waits for what must be over before an instruction.
-    fn settle(&mut self, inst: &Inst, view: Option<View>, remedies: &mut Vec<Remedy>) {
+    fn settle(&mut self, inst: &Inst, teller: Option<Teller>, remedies: &mut Vec<Remedy>) {
         let (op, row) = (code::op_of(inst), code::row_of(inst));
         let orders_stores = matches!(op, Some(isa::S_BARRIER | ops::FENCE));
         let is_fence = orders_stores || code::is_call(inst) || matches!(op, Some(isa::S_SETPC_B64 | ops::EPILOG));
 
-        let (mut counts, mut reasons, mut rule): (_, _, &'static PassRule) = ([None::<u8>; 3], Vec::new(), &ORDER);
+        let (mut counts, mut rule): (_, &'static PassRule) = ([None::<u8>; 3], &ORDER);
+        let (mut awaited, mut order) = (Vec::new(), Order::Boundary);
         for pending in &self.pending {
-            let is_touched = |(reg, is_written): (Reg, bool)| {
+            let is_touched = |&(reg, is_written): &(Reg, bool)| {
                 pending.first.overlaps(pending.width, reg, 1) && (is_written || pending.counter != EXPORT)
             };
-            if code::named_units(inst).any(is_touched) {
+            if let Some((reg, _)) = code::named_units(inst).find(is_touched) {
                 let count = if self.is_unordered[pending.counter] { 0 } else { pending.later };
                 counts[pending.counter] = Some(counts[pending.counter].map_or(count, |known| known.min(count)));
-                reasons.extend(view.map(|view| self.describe(view, pending)));
+                awaited.extend(teller.map(|_| (*pending, reg)));
                 rule = &LOAD;
             }
         }
@@ -130,33 +201,36 @@ impl Waits {
         let may_wait = overtakes || is_fence || self.is_due != [false; 3];
         for (counter, count) in counts.iter_mut().enumerate().take_while(|_| may_wait) {
             let causes = [
-                (self.is_due[counter], "the volatile access must be over first"),
-                (is_fence && self.is_busy[counter], "earlier accesses must be over first"),
-                (overtakes && counter == OTHER_MEMORY, "the store could overtake a scalar load"),
+                (self.is_due[counter], Order::Volatile),
+                (is_fence && self.is_busy[counter], Order::Boundary),
+                (overtakes && counter == OTHER_MEMORY, Order::Overtaking),
             ];
-            if let Some((_, reason)) = causes.into_iter().find(|cause| cause.0 && *count != Some(0)) {
-                *count = Some(0);
-                reasons.extend(view.map(|_| reason.to_owned()));
+            if let Some((_, cause)) = causes.into_iter().find(|cause| cause.0 && *count != Some(0)) {
+                (*count, order) = (Some(0), cause);
             }
         }
 
         if counts.iter().any(Option::is_some) {
+            let tell = |teller| match awaited.is_empty() {
+                true => ordering(teller, inst, order, "memory accesses"),
+                false => self.awaiting(teller, inst, &awaited, counts),
+            };
+            let [reason, caption] = teller.map(tell).unwrap_or_default();
             self.pending.retain(|pending| counts[pending.counter].is_none_or(|count| pending.later < count));
             for counter in (0..3).filter(|&counter| counts[counter] == Some(0)) {
                 (self.is_busy[counter], self.is_unordered[counter], self.is_due[counter]) = (false, false, false);
             }
             self.reads_changeable &= self.is_busy[OTHER_MEMORY];
-            reasons.dedup();
-            remedies.push(Remedy { inst: waitcnt(counts), rule, reason: reasons.join("; ") });
+            remedies.push(Remedy { inst: waitcnt(counts), rule, reason, caption });
         }
         if self.stores.1 || self.stores.0 && orders_stores {
+            let order = if self.stores.1 { Order::Volatile } else { Order::Boundary };
+            let [mut reason, caption] =
+                teller.map(|teller| ordering(teller, inst, order, "stores")).unwrap_or_default();
+            reason.extend(teller.map(|_| " Stores have a count of their own on this chip, vscnt."));
             self.stores = (false, false);
             let inst = code::instruction(isa::S_WAITCNT_VSCNT, [read(NULL, 1), number(0)], inst.origin);
-            remedies.push(Remedy {
-                inst,
-                rule: &ORDER,
-                reason: view.map_or("", |_| "stores have a count of their own, and must be over first").into(),
-            });
+            remedies.push(Remedy { inst, rule: &ORDER, reason, caption });
         }
     }
 
@@ -208,9 +282,9 @@ impl Watcher for Waits {
         self.reads_changeable |= other.reads_changeable;
     }
 
-    fn step(&mut self, inst: &Inst, view: Option<View>, remedies: &mut Vec<Remedy>) {
+    fn step(&mut self, inst: &Inst, teller: Option<Teller>, remedies: &mut Vec<Remedy>) {
         if self.is_busy != [false; 3] || self.stores != (false, false) {
-            self.settle(inst, view, remedies);
+            self.settle(inst, teller, remedies);
         }
         self.start(inst);
     }

@@ -1,10 +1,10 @@
 //! Follows what the hardware has under way along every path of the wave, and adds the instructions that wait for it.
 
+use super::teller::{self, Teller, Words};
 use crate::subtarget::Context;
 use smallvec::SmallVec;
 use std::collections::BTreeSet;
 use whyasm_codegen::mir::{Function, Inst};
-use whyasm_codegen::view::View;
 use whyasm_rules::PassRule;
 
 /// An instruction that must go before another.
@@ -12,23 +12,25 @@ pub struct Remedy {
     pub inst: Inst,
     pub rule: &'static PassRule,
     pub reason: String,
+    pub caption: String,
 }
 
 pub trait Watcher: Clone + PartialEq {
     /// Adds what may be under way on another path.
     fn merge(&mut self, other: &Self);
-    /// Moves past an instruction, and appends the remedies that it needs. They have reasons only with a view.
-    fn step(&mut self, inst: &Inst, view: Option<View>, remedies: &mut Vec<Remedy>);
+    /// Moves past an instruction, and appends the remedies that it needs. They have reasons only with a teller.
+    fn step(&mut self, inst: &Inst, teller: Option<Teller>, remedies: &mut Vec<Remedy>);
     fn leave_block(&mut self) {}
 }
 
 pub fn watch(cx: &mut Context, function: &mut Function, start: impl Watcher) {
+    let words = cx.journal.settings.explain.then(|| teller::words(cx.view(), function));
     if let [only] = &mut function.blocks[..] {
-        return mend(cx, &mut only.insts, start);
+        return mend(cx, &mut only.insts, start, words.as_ref());
     }
     let entries = find_entries(function, start);
     for (block, state) in function.blocks.iter_mut().zip(entries) {
-        state.into_iter().for_each(|state| mend(cx, &mut block.insts, state));
+        state.into_iter().for_each(|state| mend(cx, &mut block.insts, state, words.as_ref()));
     }
 }
 
@@ -55,11 +57,10 @@ fn find_entries<W: Watcher>(function: &Function, start: W) -> Vec<Option<W>> {
     entries
 }
 
-fn mend(cx: &mut Context, insts: &mut Vec<Inst>, mut state: impl Watcher) {
+fn mend(cx: &mut Context, insts: &mut Vec<Inst>, mut state: impl Watcher, words: Option<&Words>) {
     let (mut remedies, mut places) = (Vec::new(), SmallVec::<[usize; 16]>::new());
-    let view = cx.journal.settings.explain.then(|| cx.view());
     for (place, inst) in insts.iter().enumerate() {
-        state.step(inst, view, &mut remedies);
+        state.step(inst, words.map(|words| Teller { view: cx.view(), words, earlier: &insts[..place] }), &mut remedies);
         while places.len() < remedies.len() {
             places.push(place);
         }
@@ -69,10 +70,11 @@ fn mend(cx: &mut Context, insts: &mut Vec<Inst>, mut state: impl Watcher) {
     }
     let room = Vec::with_capacity(insts.len() + remedies.len() + 1);
     let (mut old, mut copied) = (std::mem::replace(insts, room).into_iter(), 0);
-    for (Remedy { inst, rule, reason }, place) in remedies.into_iter().zip(places) {
+    for (Remedy { inst, rule, reason, caption }, place) in remedies.into_iter().zip(places) {
         insts.extend(old.by_ref().take(place - std::mem::replace(&mut copied, place)));
         let next = old.as_slice()[0].origin;
-        let origin = cx.decide(cx.attempt_for(rule, next).saying(|| reason)).map_or(next, |fired| fired.origin());
+        let attempt = cx.attempt_for(rule, next).for_purpose(|| reason).captioned(|| caption);
+        let origin = cx.decide(attempt).map_or(next, |fired| fired.origin());
         insts.push(Inst { origin, ..inst });
     }
     insts.extend(old);

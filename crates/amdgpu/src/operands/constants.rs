@@ -1,9 +1,11 @@
 //! Constants that an instruction holds itself.
 
+use super::reasons::Need;
 use super::{INLINE, LITERAL, Legaliser};
 use crate::hardware::ops;
 use crate::hardware::table::Kind;
-use whyasm_codegen::graph::op;
+use whyasm_codegen::graph::{low_bits, op};
+use whyasm_codegen::view::spell_lane;
 use whyasm_rules::{NodeId, Ty};
 
 /// Where a source stands, for a chip on which only one place has room for a literal.
@@ -60,7 +62,19 @@ impl Legaliser<'_, '_> {
                     }
                 });
         }
-        self.cx.decide(attempt.saying(|| format!("{:#x} follows the instruction", word as u32)))?;
+        self.wanted.need = match position {
+            _ if !fits => Need::WideConstant,
+            _ if taken.is_some_and(|other| other != word) => Need::SecondConstant,
+            Some(_) if !attempt.passed => Need::NoRoom,
+            _ => Need::Unheld,
+        };
+        attempt = attempt.saying(|| format!("{:#x} follows the instruction", word as u32));
+        if matches!(kind, Kind::F16 | Kind::F32 | Kind::F64) {
+            let (bits, top) =
+                (word as u64 & low_bits(kind.bits().min(32)), if kind == Kind::F64 { "the high half of " } else { "" });
+            attempt = attempt.remarking(|| format!("{bits:#x} is {top}{}.", spell_lane(Ty::float(kind.bits()), value)));
+        }
+        self.cx.decide(attempt)?;
         *taken = Some(word);
         Some(self.cx.intern(op::IMMEDIATE, Ty::int(kind.bits()), value, &[]))
     }

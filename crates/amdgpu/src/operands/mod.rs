@@ -4,6 +4,7 @@
 //! of the right bank, or a constant in the instruction.
 
 mod constants;
+mod reasons;
 mod vector;
 mod words;
 
@@ -11,9 +12,10 @@ use crate::hardware::ops;
 use crate::hardware::registers::{Bank, is_vector};
 use crate::hardware::table::{Form, Kind, Row};
 use crate::subtarget::Builder;
+use reasons::{Need, Wanted};
 use whyasm_codegen::graph::Node;
 use whyasm_codegen::graph::{Operands, op};
-use whyasm_rules::{NodeId, Ty, pass_rules};
+use whyasm_rules::{NodeId, Op, Ty, pass_rules};
 
 pass_rules! {
     INLINE = required Refine "amdgpu.operand.inline" "A few small constants have codes of their own, and cost an instruction nothing.";
@@ -35,27 +37,45 @@ struct Legaliser<'a, 'b> {
     cx: &'a mut Builder<'b>,
     /// The instruction at hand, as it was selected.
     user: Option<NodeId>,
+    /// The rest is kept only to explain: its operation by now, the operand at hand, and why each constant that it takes
+    /// is in a register.
+    op: Op,
+    wanted: Wanted,
+    constants: Vec<(NodeId, String)>,
 }
 
 pub fn legalise(cx: &mut Builder) {
     cx.count_uses();
-    cx.map_nodes(|cx, id, operands| Legaliser { cx, user: Some(id) }.node(id, operands));
+    cx.map_nodes(|cx, id, operands| {
+        let mut legaliser = Legaliser::new(cx, Some(id));
+        let node = legaliser.node(id, operands);
+        legaliser
+            .constants
+            .into_iter()
+            .for_each(|(constant, need)| cx.journal.note_constant_need(constant, node, need));
+        node
+    });
     for place in 0..cx.graph.order.len() {
         let block = cx.graph.order[place];
         let mut edges = std::mem::take(&mut cx.graph.blocks[block as usize].successors);
         for edge in &mut edges {
             for (index, arg) in edge.args.iter_mut().enumerate() {
-                let bank = cx.state.bank(&cx.graph, cx.graph.blocks[edge.block as usize].params[index]);
-                let pass = |cx: &mut Builder| Legaliser { cx, user: None }.edge_argument(*arg, bank, edge.block);
+                let param = cx.graph.blocks[edge.block as usize].params[index];
+                let pass = |cx: &mut Builder| Legaliser::new(cx, None).edge_argument(*arg, param);
                 cx.focus(*arg);
-                *arg = cx.in_block(block, |cx| cx.as_copy_of(None, pass));
+                *arg = cx.in_block(block, |cx| cx.as_copy_of(None, |cx| cx.serving(param, pass)));
             }
         }
         cx.graph.blocks[block as usize].successors = edges;
     }
 }
 
-impl Legaliser<'_, '_> {
+impl<'a, 'b> Legaliser<'a, 'b> {
+    fn new(cx: &'a mut Builder<'b>, user: Option<NodeId>) -> Self {
+        let op = user.map_or(op::PARAM, |user| cx.graph[user].op);
+        Self { cx, user, op, wanted: Wanted::default(), constants: Vec::new() }
+    }
+
     fn node(&mut self, id: NodeId, operands: &[NodeId]) -> NodeId {
         let Node { op, payload, .. } = self.cx.graph[id];
         let row = ops::row(op);
@@ -78,14 +98,16 @@ impl Legaliser<'_, '_> {
             }
             (op::RET | op::CALL, _) => {
                 let first = 1 + usize::from(op == op::CALL);
-                operands[1..first].iter_mut().for_each(|callee| *callee = self.in_bank(*callee, 2, Bank::Scalar));
+                operands[1..first]
+                    .iter_mut()
+                    .for_each(|callee| *callee = self.in_bank(*callee, 2, Bank::Scalar, Need::Bank));
                 for (index, value) in operands[first..].iter_mut().enumerate() {
                     let reg = self.cx.graph.calls[payload as usize].arguments[index];
-                    *value = self.in_bank(*value, 1, if is_vector(reg) { Bank::Vector } else { Bank::Scalar });
+                    let bank = if is_vector(reg) { Bank::Vector } else { Bank::Scalar };
+                    *value = self.in_bank(*value, 1, bank, Need::Passed);
                 }
             }
-            (ops::BRANCH_LANES, _) => operands[1] = self.in_bank(operands[1], 1, Bank::Mask),
-
+            (ops::BRANCH_LANES, _) => operands[1] = self.in_bank(operands[1], 1, Bank::Mask, Need::Bank),
             (_, Some(row)) if row.form.is_scalar_alu() => self.scalar_alu(row, &mut operands),
             (_, Some(row)) => self.memory(row.form, &mut operands[1..]),
             _ => {}
@@ -93,8 +115,9 @@ impl Legaliser<'_, '_> {
         self.cx.copy(id, &operands)
     }
 
-    /// A value that the block at hand passes to the block `to`, in a register of this bank.
-    fn edge_argument(&mut self, value: NodeId, bank: Bank, to: u32) -> NodeId {
+    /// A value that the block at hand passes to a parameter, in a register of that one's bank.
+    fn edge_argument(&mut self, value: NodeId, param: NodeId) -> NodeId {
+        let (bank, to) = (self.cx.state.bank(&self.cx.graph, param), self.cx.graph[param].block);
         let (block, word) = (self.cx.block(), self.words(value, 1)[0]);
         let (graph, analysis) = (&self.cx.graph, &self.cx.state.divergence);
         let needs_copy = graph[word].op == op::IMMEDIATE || self.bank(word) == Some(Bank::Scalar);
@@ -113,6 +136,7 @@ impl Legaliser<'_, '_> {
             });
             self.cx.decide(attempt).is_some()
         });
+        self.want(value, if maker.is_some() { Need::EarlyParam(param) } else { Need::Param(param) });
         self.place(word, bank, maker)
     }
 
@@ -135,6 +159,7 @@ impl Legaliser<'_, '_> {
             }
             let is_mask = self.cx.graph[*operand].ty == Ty::BOOL;
             let words = self.words(*operand, if is_mask { 1 } else { kind.bits().div_ceil(32) });
+            self.want(*operand, Need::Bank);
             let held = match self.constant(&words, 32 * words.len() as u32) {
                 Some(value) if ops::is_inline(value, kind) => Some(self.inline(value, kind)),
                 Some(value) => self.literal(value, kind, &mut literal, None),
@@ -151,6 +176,8 @@ impl Legaliser<'_, '_> {
             Form::Global | Form::Scratch => 1,
             _ => 0,
         };
+        let address_from_end = if matches!(form, Form::Buffer) { 2 } else { operands.len().saturating_sub(1) };
+        let has_base = form == Form::Global && operands.last().is_some_and(|&base| !self.is_final(base));
         for (from_end, operand) in operands.iter_mut().rev().enumerate() {
             if self.is_final(*operand) {
                 continue;
@@ -159,6 +186,13 @@ impl Legaliser<'_, '_> {
             let offset = self.constant(&words, 32).filter(|&value| {
                 from_end == 0 && scalars == 2 && (form == Form::Smem || ops::is_inline(value, Kind::I32))
             });
+            let need = match from_end == address_from_end {
+                _ if from_end < scalars => Need::Bank,
+                true if has_base => Need::Offset,
+                true => Need::Address,
+                false => Need::Data,
+            };
+            self.want(*operand, need);
             *operand = match offset {
                 Some(value) => self.immediate(value),
                 None => self.gather(&words, if from_end < scalars { Bank::Scalar } else { Bank::Vector }),

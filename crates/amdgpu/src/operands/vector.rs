@@ -1,6 +1,7 @@
 //! The sources of a vector instruction: their modifiers, their order, and which of them come over the bus.
 
 use super::constants::Position;
+use super::reasons::Need;
 use super::{BUS, Legaliser, MODIFIER, SAME_LANE, SWAP};
 use crate::hardware::ops::Details;
 use crate::hardware::registers::Bank;
@@ -8,6 +9,7 @@ use crate::hardware::table::{COMMUTES, Form, Kind, Row, isa};
 use crate::hardware::{Generation, ops};
 use smallvec::SmallVec;
 use whyasm_codegen::graph::{Operands, op};
+use whyasm_codegen::journal::Fired;
 use whyasm_rules::{NodeId, Op};
 
 /// The instructions that read only five bits of their last source. gfx1100 encodes no more than 16 of a constant there.
@@ -15,6 +17,7 @@ const NARROW_SOURCES: [Op; 2] = [isa::V_ALIGNBIT_B32, isa::V_ALIGNBYTE_B32];
 
 /// One source of a vector instruction.
 struct Source {
+    value: NodeId,
     kind: Kind,
     words: Operands,
     is_negated: bool,
@@ -35,6 +38,7 @@ impl Source {
 struct Bus {
     width: usize,
     used: usize,
+    has_mask: bool,
     literal: Option<i64>,
     can_be_short: bool,
 }
@@ -53,18 +57,19 @@ impl Legaliser<'_, '_> {
         if row.results[0] == Kind::S32 {
             return self.read_lane(id, &sources);
         }
-        let row = self.order_sources(id, row, &mut sources);
+        let (row, swap) = self.order_sources(id, row, &mut sources);
+        self.op = row.op;
         let mut details = Details::unpack(self.cx.graph[id].payload);
         for (index, source) in sources.iter().enumerate() {
             details.negated |= u8::from(source.is_negated) << index;
             details.absolute |= u8::from(source.is_absolute) << index;
         }
         let placed = self.place_sources(row, &sources, &mut details);
-        self.cx.intern(row.op, self.cx.graph[id].ty, details.pack(), &placed)
+        self.cx.as_work_of(swap, |cx| cx.intern(row.op, cx.graph[id].ty, details.pack(), &placed))
     }
 
     fn source(&mut self, row: &Row, operand: NodeId, kind: Kind) -> Source {
-        let mut source = Source { kind, words: Operands::new(), is_negated: false, is_absolute: false };
+        let mut source = Source { value: operand, kind, words: Operands::new(), is_negated: false, is_absolute: false };
         source.words = self.raw_words(operand, if source.is_mask() { 1 } else { kind.bits().div_ceil(32) });
         if kind.is_float() {
             self.fold_signs(&mut source, row.form != Form::Vop3p && row.results.len() == 1);
@@ -96,7 +101,10 @@ impl Legaliser<'_, '_> {
                 .guard("the encoding has the bit for it", takes_absolute || !clears, || {
                     format!("it {} take a magnitude", if takes_absolute { "can" } else { "cannot" })
                 })
-                .saying(|| format!("{} is read as it is", self.cx.name_of(value)));
+                .remarking(|| {
+                    let change = if clears { "take the magnitude of" } else { "negate" };
+                    format!("It can {change} {value} as it reads it, at no cost.")
+                });
             if self.cx.graph[value].op == ops::REGISTER || self.cx.decide(attempt).is_none() {
                 return;
             }
@@ -130,26 +138,38 @@ impl Legaliser<'_, '_> {
         }
         let lane = sources.get(1).map(|lane| match self.constant(&lane.words, 32) {
             Some(number) => self.immediate(number & i64::from(self.cx.target.chip.lanes - 1)),
-            None => self.gather(&lane.words, Bank::Scalar),
+            None => {
+                self.want(lane.value, Need::Bank);
+                self.gather(&lane.words, Bank::Scalar)
+            }
         });
         self.cx.copy(id, &[&[word], lane.as_slice()].concat())
     }
 
-    /// Exchanges the first two if that lets the instruction be short. Returns the instruction for that order.
-    fn order_sources(&mut self, id: NodeId, row: &'static Row, sources: &mut [Source]) -> &'static Row {
+    /// Exchanges the first two if that lets the instruction be short. Returns the instruction for that order, and the
+    /// decision if that is another one.
+    fn order_sources(
+        &mut self,
+        id: NodeId,
+        row: &'static Row,
+        sources: &mut [Source],
+    ) -> (&'static Row, Option<Fired>) {
         let generation = self.cx.target.chip.generation;
         let swapped = row.swapped.or(row.has(COMMUTES).then_some(row.op)).and_then(ops::row);
-        let (Some(swapped), [first, second, ..]) = (swapped, sources) else { return row };
+        let (Some(swapped), [first, second, ..]) = (swapped, sources) else { return (row, None) };
         let is_short = swapped.is_short(generation) && swapped.spelling(generation).is_some();
         if !is_short || self.is_in_vectors(second) || !self.is_in_vectors(first) {
-            return row;
+            return (row, None);
         }
-        let reason = || format!("{} goes first", self.cx.name_of(second.words[0]));
-        if self.cx.decide(self.cx.attempt(&SWAP, id).saying(reason)).is_none() {
-            return row;
+        let (is_other, value) = (swapped.op != row.op, second.value);
+        let mut attempt = self.cx.attempt(&SWAP, id).saying(|| format!("{value} goes first"));
+        if is_other {
+            let change = if row.comparison.is_some() { "the test is mirrored" } else { "the operands are reversed" };
+            attempt = attempt.remarking(|| format!("The short encoding can take {value} only first, so {change}."));
         }
+        let Some(fired) = self.cx.decide(attempt) else { return (row, None) };
         std::mem::swap(first, second);
-        swapped
+        (swapped, is_other.then_some(fired))
     }
 
     fn place_sources(&mut self, row: &Row, sources: &[Source], details: &mut Details) -> Operands {
@@ -158,6 +178,7 @@ impl Legaliser<'_, '_> {
         let mut bus = Bus {
             width: if generation >= Generation::Gfx10 && !is_wide_shift { 2 } else { 1 },
             used: sources.iter().filter(|source| source.is_mask()).count(),
+            has_mask: sources.iter().any(Source::is_mask),
             literal: None,
             can_be_short: row.is_short(generation)
                 && !details.is_modified()
@@ -166,6 +187,7 @@ impl Legaliser<'_, '_> {
         let mut placed = Operands::new();
         for (index, source) in sources.iter().enumerate() {
             let is_twin = |other: &Source| other.kind == source.kind && other.words == source.words;
+            self.want(source.value, Need::Bank);
             let operand = if source.is_mask() {
                 self.place(source.words[0], Bank::Mask, None)
             } else if let Some(value) = self.inline_value(source) {
@@ -174,6 +196,7 @@ impl Legaliser<'_, '_> {
             } else if let Some(twin) = sources[..index].iter().position(is_twin) {
                 placed[twin]
             } else if self.is_in_vectors(source) {
+                self.wanted.need = Need::Pair;
                 self.gather(&source.words, Bank::Vector)
             } else {
                 self.bring_over(&mut bus, source, index == 0)
@@ -202,6 +225,7 @@ impl Legaliser<'_, '_> {
                 format!("{name} goes to a vector register: {chip}'s bus carries {width}, and {used} {verb} on it")
             });
             self.cx.decide(attempt);
+            self.wanted.need = Need::Bus { width, has_mask: bus.has_mask };
             return self.gather(&source.words, Bank::Vector);
         }
         bus.used += 1;

@@ -1,5 +1,6 @@
 //! Cuts values into words, and puts each in a register of the bank that is asked for.
 
+use super::reasons::Need;
 use super::{CONSTANT, FIRST_LANE, Legaliser, ROUND, TO_VECTOR, WORD};
 use crate::hardware::ops;
 use crate::hardware::ops::OnMasks;
@@ -42,9 +43,13 @@ impl Legaliser<'_, '_> {
             _ => {
                 let (whole, first) = if node.op == op::RESULT { (node.operands[0], node.payload) } else { (id, 0) };
                 let indices = first..first + i64::from(own);
-                self.cx.in_block(node.block, |cx| {
-                    indices.for_each(|index| words.push(cx.intern(op::RESULT, WORD, index, &[whole])))
-                });
+                let (block, all) = (node.block, self.count(id));
+                for index in indices {
+                    let name = || super::reasons::word_of(id, (index - first) as usize, all as usize);
+                    let build =
+                        |cx: &mut Builder| cx.in_block(block, |cx| cx.intern(op::RESULT, WORD, index, &[whole]));
+                    words.push(self.cx.as_part(name, build));
+                }
             }
         }
     }
@@ -80,8 +85,10 @@ impl Legaliser<'_, '_> {
         words.iter().rev().try_fold(0, join).map(|value| sign_extended(value, bits))
     }
 
-    fn build(&mut self, attempt: Attempt, block: u32, op: Op, ty: Ty, operands: &[NodeId]) -> NodeId {
-        self.cx.in_block(block, |cx| cx.fire(attempt, |cx| cx.intern(op, ty, 0, operands))).unwrap_or(operands[0])
+    /// An instruction that puts `word` in another kind of register, where it keeps its name.
+    fn build(&mut self, attempt: Attempt, block: u32, (op, ty): (Op, Ty), operands: &[NodeId], word: NodeId) -> NodeId {
+        let copy = |cx: &mut Builder| cx.as_part(|| word.to_string(), |cx| cx.intern(op, ty, 0, operands));
+        self.cx.in_block(block, |cx| cx.fire(attempt, copy)).unwrap_or(operands[0])
     }
 
     /// A scalar from a loop that lanes leave in different rounds is kept in a vector register, in that loop.
@@ -91,14 +98,22 @@ impl Legaliser<'_, '_> {
         if node.op == ops::REGISTER || !self.cx.state.divergence.crosses_rounds(home, self.cx.block()) {
             return word;
         }
-        let attempt =
-            |cx: &Builder| cx.attempt(&ROUND, None).saying(|| format!("{} is needed after its loop", cx.name_of(word)));
+        let attempt = |cx: &Builder, how: &str| {
+            let purpose =
+                || format!("{word} is needed after a loop that lanes may leave in different rounds, so {how}.");
+            cx.attempt(&ROUND, None).for_purpose(purpose).captioned(|| format!("keep {word} past the loop"))
+        };
         match self.bank(word) {
-            Some(Bank::Scalar) => self.build(attempt(self.cx), home, isa::V_MOV_B32, WORD, &[word]),
+            Some(Bank::Scalar) => {
+                let copy = attempt(self.cx, "each keeps a copy of its own from the last round that it ran");
+                self.build(copy, home, (isa::V_MOV_B32, WORD), &[word], word)
+            }
             Some(Bank::Mask) => {
                 let (zero, one) = (self.immediate(0), self.immediate(1));
-                let kept = self.build(attempt(self.cx), home, isa::V_CNDMASK_B32, WORD, &[zero, one, word]);
-                self.build(attempt(self.cx), self.cx.block(), isa::V_CMP_NE_U32, Ty::BOOL, &[zero, kept])
+                let copy = attempt(self.cx, "each keeps its bit as 0 or 1, from the last round that it ran");
+                let kept = self.build(copy, home, (isa::V_CNDMASK_B32, WORD), &[zero, one, word], word);
+                let test = attempt(self.cx, "each has kept it as 0 or 1, which becomes a mask again here");
+                self.build(test, self.cx.block(), (isa::V_CMP_NE_U32, Ty::BOOL), &[zero, kept], word)
             }
             _ => word,
         }
@@ -113,18 +128,25 @@ impl Legaliser<'_, '_> {
             Bank::Vector => isa::V_MOV_B32,
         };
         let ty = if bank == Bank::Mask { Ty::BOOL } else { WORD };
-        let attempt = |rule, text: &str| cx.attempt(rule, None).saying(|| format!("{} {text}", cx.name_of(word)));
+        let attempt = |rule| cx.attempt(rule, None).for_purpose(|| self.purpose(word, bank));
         match self.bank(word) {
+            None if cx.graph[word].op == op::IMMEDIATE && block.is_none() => {
+                // Many instructions may share it, and each has its own need.
+                let attempt = cx.attempt(&CONSTANT, None).saying(|| format!("{word} is needed in a register"));
+                let constant = self.build(attempt.remarking(String::new), FLOATING, (mov, ty), &[word], word);
+                if self.user.is_some() && self.cx.journal.settings.explain {
+                    self.constants.push((constant, self.purpose(word, bank)));
+                }
+                constant
+            }
             None if cx.graph[word].op == op::IMMEDIATE => {
-                self.build(attempt(&CONSTANT, "is needed in a register"), block.unwrap_or(FLOATING), mov, ty, &[word])
+                self.build(attempt(&CONSTANT), here, (mov, ty), &[word], word)
             }
             None => self.cx.in_block(FLOATING, |cx| cx.intern(ops::UNDEFINED, ty, (bank == Bank::Vector).into(), &[])),
             Some(own) if own == bank && cx.graph[word].op != ops::REGISTER => word,
-            Some(Bank::Scalar) if bank != Bank::Mask => {
-                self.build(attempt(&TO_VECTOR, "is a scalar"), here, mov, ty, &[word])
-            }
+            Some(Bank::Scalar) if bank != Bank::Mask => self.build(attempt(&TO_VECTOR), here, (mov, ty), &[word], word),
             Some(Bank::Vector) if bank == Bank::Scalar => {
-                self.build(attempt(&FIRST_LANE, "is in a vector register"), here, isa::V_READFIRSTLANE_B32, ty, &[word])
+                self.build(attempt(&FIRST_LANE), here, (isa::V_READFIRSTLANE_B32, ty), &[word], word)
             }
             _ => self.cx.misuse(ty, "a lane mask in the place of a number, or the reverse".into()),
         }
@@ -134,12 +156,18 @@ impl Legaliser<'_, '_> {
         if let [only] = *words {
             return self.place(only, bank, None);
         }
-        let placed: Operands = words.iter().map(|&word| self.place(word, bank, None)).collect();
+        let placed: Operands = (words.iter().enumerate())
+            .map(|(index, &word)| {
+                self.wanted.word = Some((index, words.len()));
+                self.place(word, bank, None)
+            })
+            .collect();
         self.cx.intern(ops::TUPLE, Ty::int(32 * placed.len() as u32), 0, &placed)
     }
 
-    pub(super) fn in_bank(&mut self, id: NodeId, count: u32, bank: Bank) -> NodeId {
+    pub(super) fn in_bank(&mut self, id: NodeId, count: u32, bank: Bank, need: Need) -> NodeId {
         let words = self.words(id, count);
+        self.want(id, need);
         self.gather(&words, bank)
     }
 }

@@ -53,7 +53,9 @@ fn share_anchors(cx: &mut Builder) {
     let promotion =
         offsets::promote(&accesses, cx.target.chip.generation, cx.journal.settings.explain, |index, mut attempt| {
             (attempt.subject, attempt.origin) = (Some(nodes[index]), cx.graph.origin(nodes[index]));
-            cx.decide(attempt)
+            let remark =
+                "The constant is too large for an offset field, so nearby accesses share one computed address.";
+            cx.decide(attempt.remarking(|| remark.to_owned()))
         });
     let rebased: FxHashMap<_, _> =
         nodes.into_iter().zip(promotion.rebased).filter_map(|(id, to)| Some((id, to?))).collect();
@@ -67,7 +69,9 @@ fn share_anchors(cx: &mut Builder) {
         let is_flat = Access::unpack(cx.graph[id].payload).space == space::FLAT;
         let promises = if is_flat { Flags::INBOUNDS } else { Flags::default() };
         cx.as_work_of(Some(anchor.fired), |cx| {
-            let shared = join(cx, promises, Ty::int(64), split(&cx.graph, operands[1]).0, anchor.constant);
+            let base = split(&cx.graph, operands[1]).0;
+            let role = || format!("the shared address {} + {}", base.unwrap_or(id), anchor.constant);
+            let shared = cx.as_part(role, |cx| join(cx, promises, Ty::int(64), base, anchor.constant));
             operands[1] = join(cx, promises, Ty::int(64), Some(shared), to.offset);
             cx.copy(id, &operands)
         })

@@ -16,6 +16,7 @@ use whyasm_rules::{NodeId, RuleValue, Ty, pass_rules};
 
 pass_rules! {
     SCALAR = optional Legalise "amdgpu.uniform.scalar" "A value that is the same in every lane is computed once, by the scalar unit, in a scalar register.";
+    FLOAT = required Legalise "amdgpu.uniform.float" "The scalar unit has no floating point, so the vector unit computes a float even if it is the same in every lane.";
 }
 
 impl Divergence {
@@ -115,7 +116,7 @@ impl Divergence {
     }
 
     /// Why a load from an address in scalar registers cannot be a scalar load.
-    pub(super) fn scalar_load_obstacle(&self, gpu: &Subtarget, load: &Node) -> Option<&'static str> {
+    pub fn scalar_load_obstacle(&self, gpu: &Subtarget, load: &Node) -> Option<&'static str> {
         let access = Access::unpack(load.payload);
         let obstacles = [
             (
@@ -247,6 +248,13 @@ fn record(cx: &mut Builder) {
             .guard("the scalar unit can compute it", level == Level::Scalar || !is_on, why)
             .saying(why);
         cx.decide(attempt);
+        let node = &cx.graph[id];
+        let is_on_floats = matches!(op::form(node.op), Some(op::Form::Float(_)))
+            && !matches!(node.op, op::FNEG | op::FABS | op::COPYSIGN);
+        if level == Level::Vector && is_on_floats {
+            let remark = "All lanes get the same result, but only the vector unit has floating point.";
+            cx.decide(cx.attempt(&FLOAT, id).remarking(|| remark.to_owned()));
+        }
     }
 }
 

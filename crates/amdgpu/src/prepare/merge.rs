@@ -1,6 +1,7 @@
 //! Joins loads and stores of neighbouring words. By now every wide value has been cut into such words.
 
 use super::divergence::level_in;
+use super::reasons;
 use crate::address::{join, split};
 use crate::hardware::access::can_move;
 use crate::hardware::ops;
@@ -160,7 +161,7 @@ pub fn merge_accesses(cx: &mut Builder) {
             let (start, first) = run.members[0];
             cx.focus(first);
             let (promises, access) = (cx.graph.facts(cx.graph[first].operands[1]).promises, cx.graph[first].payload);
-            let wide = cx.as_work_of(run.fired, |cx| {
+            let build = |cx: &mut Builder| {
                 let address = join(cx, promises, pointer, base, start);
                 if ty != Ty::MEMORY {
                     return cx.intern(op::LOAD, run.ty(), access, &[memory, address]);
@@ -168,6 +169,16 @@ pub fn merge_accesses(cx: &mut Builder) {
                 let values: Operands = run.members.iter().map(|(_, member)| stored[member]).collect();
                 let data = if run.words == 1 { values[0] } else { cx.intern(ops::TUPLE, run.ty(), 0, &values) };
                 cx.intern(op::STORE, ty, access, &[memory, address, data])
+            };
+            let wide = cx.as_work_of(run.fired, |cx| match reasons::joint_access(cx, &run.members) {
+                Some(purpose) => cx.for_purpose(|| purpose, build),
+                None if ty == Ty::MEMORY => {
+                    let first_new = cx.graph.node_count();
+                    let store = build(cx);
+                    cx.note_replacement(first, store, first_new);
+                    store
+                }
+                None => build(cx),
             });
             if ty != Ty::MEMORY {
                 cx.focus(id);

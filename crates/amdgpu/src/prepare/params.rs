@@ -16,7 +16,8 @@ const WORD: Ty = Ty::int(32);
 pub fn halve_wide(cx: &mut Builder) {
     let is_wide = |cx: &Builder, param: NodeId| cx.graph[param].ty.size() == 64;
     let receive = |cx: &mut Builder, param: NodeId| {
-        let halves = [WORD; 2].map(|ty| cx.new_param(cx.block(), ty));
+        let halves = ["low", "high"]
+            .map(|half| cx.as_part(|| format!("the {half} half of {param}"), |cx| cx.new_param(cx.block(), WORD)));
         let whole = cx.pair_all(&halves);
         cx.cast(op::BITCAST, cx.graph[param].ty, whole)
     };
@@ -35,11 +36,24 @@ pub fn widen_merged_masks(cx: &mut Builder) {
             && analysis.waiting.gathers[analysis.shape.places[cx.graph[param].block as usize]]
     };
     let receive = |cx: &mut Builder, param| {
-        let (wide, facts) = (cx.new_param(cx.block(), WORD), &mut cx.state.divergence.params);
+        let wide = cx.as_part(|| format!("{param} as 0 or 1"), |cx| cx.new_param(cx.block(), WORD));
+        let facts = &mut cx.state.divergence.params;
         facts.insert(wide, facts.get(&param).copied().unwrap_or_default());
-        cx.compare_with(Predicate::NE, wide, 0)
+        let purpose = || {
+            format!(
+                "Lanes come here by different ways, so each has brought {param} as 0 or 1. That becomes a mask again, with a bit for each lane."
+            )
+        };
+        cx.for_purpose(purpose, |cx| cx.compare_with(Predicate::NE, wide, 0))
     };
-    let pass = |cx: &mut Builder, arg| vec![cx.cast(op::ZEXT, WORD, arg)];
+    let pass = |cx: &mut Builder, arg| {
+        let purpose = || {
+            format!(
+                "Lanes will meet that came by different ways, and a mask would be overwritten as a whole, so each takes {arg} along as 0 or 1 in a vector register."
+            )
+        };
+        vec![cx.for_purpose(purpose, |cx| cx.cast(op::ZEXT, WORD, arg))]
+    };
     replace_params(
         cx,
         (&MASK, "as 0 or 1 in each lane, since lanes come by different ways"),

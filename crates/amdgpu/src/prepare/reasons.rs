@@ -1,9 +1,38 @@
-//! Says why a value is, or is not, the same in every lane.
+//! Says why a value is, or is not, the same in every lane, and what a joined access moves.
 
+use crate::hardware::Chip;
 use crate::state::levels::Cause;
 use crate::subtarget::Builder;
 use whyasm_codegen::graph::op;
+use whyasm_codegen::reasons::listed;
+use whyasm_ir::InstKind;
 use whyasm_rules::NodeId;
+
+/// The purpose of one access in the place of several words' own. Absent for one word, and without explanations.
+pub fn joint_access(cx: &Builder, members: &[(i64, NodeId)]) -> Option<String> {
+    let &[(start, first), .., (end, _)] = members else { return None };
+    cx.journal.settings.explain.then_some(())?;
+    let (ir, bytes) = (&cx.journal.ir, end + 4 - start);
+    let mut goals: Vec<u32> = members.iter().filter_map(|member| cx.graph.origin(member.1)).collect();
+    goals.dedup();
+    let &[goal] = &goals[..] else {
+        let nouns = listed(goals.iter().map(|&goal| ir.gloss(goal).noun), 3);
+        return (!goals.is_empty())
+            .then(|| format!("This does {nouns} in one access, as their {bytes} bytes lie side by side in memory."));
+    };
+    let ty = match *ir.kind(goal) {
+        InstKind::Load { .. } => Some(ir.body.insts[goal as usize].ty),
+        InstKind::Store { value, .. } => Some(ir.function.type_of(ir.module, ir.body, value)),
+        _ => None,
+    };
+    let is_whole = ty.is_some_and(|ty| Chip::data_layout().alloc_size(&ir.module.types, ty) == bytes as u64);
+    let (gloss, verb) = (ir.gloss(goal), if cx.graph[first].op == op::LOAD { "loads" } else { "stores" });
+    let need = ir.need_for(goal, 1).map(|need| format!(" for {need}")).unwrap_or_default();
+    Some(match is_whole {
+        true => format!("{}{need}, all {bytes} bytes at once.", gloss.deed),
+        false => format!("Part of {}: it {verb} {bytes} neighbouring bytes at once.", gloss.goal),
+    })
+}
 
 /// Empty unless explanations are asked for.
 pub fn reason(cx: &mut Builder, id: NodeId, block: u32) -> String {

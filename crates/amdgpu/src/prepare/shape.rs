@@ -140,8 +140,12 @@ fn merge_exits(cx: &mut Builder) -> u32 {
     });
     let exit = add_block(cx, SmallVec::new(), |_| "the new exit".to_owned());
     let mut operands: Operands = smallvec![cx.graph.blocks[exit as usize].exit];
-    operands.extend(values.iter().map(|&ty| cx.new_param(exit, ty)));
-    cx.graph.blocks[exit as usize].exit = cx.in_block(exit, |cx| cx.intern(op, Ty::MEMORY, payload, &operands));
+    operands.extend(values.iter().map(|&ty| cx.as_part(|| "the result".to_owned(), |cx| cx.new_param(exit, ty))));
+    let purpose = || {
+        "The function is done. The IR may end it in several places, but all lanes of a wave leave together, so they meet here first.".to_owned()
+    };
+    let end = |cx: &mut Builder| cx.in_block(exit, |cx| cx.intern(op, Ty::MEMORY, payload, &operands));
+    cx.graph.blocks[exit as usize].exit = cx.for_purpose(purpose, end);
     for (block, end) in exits.into_iter().zip(ends) {
         let given = cx.graph[end].operands.clone();
         let args =
@@ -215,7 +219,7 @@ fn funnel(cx: &mut Builder, (rule, way): (&'static PassRule, &str), from: &[u32]
     let params = cx.graph.blocks[to as usize].params.clone();
     let forward = |param| {
         cx.focus(param);
-        cx.new_param(block, cx.graph[param].ty)
+        cx.as_part(|| param.to_string(), |cx| cx.new_param(block, cx.graph[param].ty))
     };
     let args = params.into_iter().map(forward).collect();
     cx.graph.blocks[block as usize].successors.push(Edge { block: to, args });
@@ -239,7 +243,10 @@ fn leave_endless_loops(cx: &mut Builder, exit: u32, latches: &[(u32, u32)]) {
         let memory = cx.graph.blocks[latch as usize].exit;
         cx.focus(memory);
         let always = cx.int(Ty::BOOL, 1);
-        let branch = cx.intern(op::BRANCH, Ty::MEMORY, 0, &[memory, always]);
+        let purpose = || {
+            "The loop never ends, but whyasm needs a way out of every loop, so it adds this branch, which always stays in.".to_owned()
+        };
+        let branch = cx.for_purpose(purpose, |cx| cx.intern(op::BRANCH, Ty::MEMORY, 0, &[memory, always]));
         let args =
             cx.graph.blocks[exit as usize].params.clone().iter().map(|&param| cx.poison(cx.graph[param].ty)).collect();
         let latch = &mut cx.graph.blocks[latch as usize];

@@ -26,8 +26,18 @@ fn fence(cx: &mut Builder, atomic: Atomic, memory: NodeId) -> NodeId {
         (_, Scope::Group) => &[isa::BUFFER_GL0_INV],
         _ => &[isa::BUFFER_GL1_INV, isa::BUFFER_GL0_INV],
     };
-    let effects = [ops::FENCE].into_iter().chain(caches.iter().copied());
-    effects.fold(memory, |memory, effect| cx.intern(effect, Ty::MEMORY, 0, &[memory]))
+    let ordered = cx.intern(ops::FENCE, Ty::MEMORY, 0, &[memory]);
+    let others = if atomic.scope == Scope::Group { "the work-group's other waves" } else { "other threads" };
+    let drop_cache = |memory, effect| {
+        let cache = if effect == isa::BUFFER_GL1_INV { "second" } else { "first" };
+        let purpose = || {
+            format!(
+                "The IR asks for acquire ordering here: later loads must see what {others} have stored. They may run on another compute unit, so old copies in this one's {cache} cache are dropped."
+            )
+        };
+        cx.for_purpose(purpose, |cx| cx.intern(effect, Ty::MEMORY, 0, &[memory]))
+    };
+    caches.iter().copied().fold(ordered, drop_cache)
 }
 
 fn tuple(cx: &mut Builder, values: &[NodeId]) -> NodeId {
@@ -51,7 +61,9 @@ fn change(cx: &mut Builder, atomic: Atomic, values: &[NodeId]) -> Option<(Op, Op
     };
     if form != Form::Ds && action == Action::Sub && !atomic.is_coarse {
         let zero = cx.int(Ty::int(bits), 0);
-        (values[0], action) = (cx.binary(op::SUB, zero, values[0]), Action::Add);
+        let (amount, role) =
+            (values[0], || "the negated amount, since across the bus to the host only adding is atomic".to_owned());
+        (values[0], action) = (cx.as_part(role, |cx| cx.binary(op::SUB, zero, amount)), Action::Add);
     }
     let has_result = form != Form::Ds || atomic.is_read || action == Action::Swap;
     let row = changes(form, action).find(|row| {
@@ -69,9 +81,17 @@ pub fn select(cx: &mut Builder, id: NodeId) -> Option<NodeId> {
     let node = cx.graph[id].clone();
     let atomic = Atomic::unpack(node.payload);
     let &[memory, address, ref values @ ..] = &node.operands[..] else {
-        return cx.fire_rule(&FENCE, id, |cx| fence(cx, atomic, node.operands[0]));
+        let attempt = cx.attempt(&FENCE, id).remarking(String::new);
+        return cx.fire(attempt, |cx| fence(cx, atomic, node.operands[0]));
     };
-    cx.fire_rule(&ACCESS, id, |cx| {
+    let remark = match atomic.action {
+        Action::Load | Action::Store => "One access of this size cannot be torn.",
+        _ if atomic.is_read => {
+            "Memory makes the change itself, so no other thread can come between, and gives back the old value."
+        }
+        _ => "Memory makes the change itself, one lane after another, so no other thread can come between.",
+    };
+    cx.fire(cx.attempt(&ACCESS, id).remarking(|| remark.to_owned()), |cx| {
         let form = access::form_of(cx.target.chip, atomic.access.space);
         let chosen = match atomic.action {
             Action::Load | Action::Store => {

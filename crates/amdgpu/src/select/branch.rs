@@ -19,13 +19,17 @@ pub fn select_branch(cx: &mut Builder, branch: NodeId) -> Option<NodeId> {
     let reason = reasons::reason(cx, condition, cx.block());
     let why = || reason.clone();
     let attempt = cx.attempt(&UNIFORM, branch).guard("the condition is the same in every lane", !is_masked, why);
-    let divergent = cx.attempt(&DIVERGENT, branch).saying(why);
+    let attempt =
+        attempt.remarking(|| "All lanes (threads) go the same way, so the wave branches as a CPU would.".into());
+    let divergent = cx.attempt(&DIVERGENT, branch).saying(why).remarking(|| format!("Lanes may differ, as {reason}."));
     let uniform = cx.fire(attempt, |cx| {
         let flags = scalar_condition(cx, condition);
         cx.intern(isa::S_CBRANCH_SCC1, Ty::MEMORY, 0, &[memory, flags])
     });
     uniform.or_else(|| {
         let (mask, is_inverted) = mask_test(cx, condition);
-        cx.fire(divergent, |cx| cx.intern(ops::BRANCH_LANES, Ty::MEMORY, is_inverted.into(), &[memory, mask]))
+        let build = |cx: &mut Builder| cx.intern(ops::BRANCH_LANES, Ty::MEMORY, is_inverted.into(), &[memory, mask]);
+        // The masks that are kept for the branch go by its name.
+        cx.fire(divergent, |cx| cx.as_part(|| "the saved exec mask".to_owned(), build))
     })
 }

@@ -1,6 +1,6 @@
 //! The functions that AMDGPU's rules call.
 
-use super::{memory, pack, slots};
+use super::{memory, pack, reasons, slots};
 use crate::hardware::ops::{CLAMP, Details, OnMasks};
 use crate::hardware::registers::EXEC;
 use crate::hardware::table::{Comparison, Form, ROWS, Row, isa};
@@ -88,7 +88,12 @@ fn quieted(cx: &mut Builder, a: NodeId) -> NodeId {
         (false, 64) => isa::V_MAX_F64,
         _ => return a,
     };
-    if ty.is_float() && !is_quiet(cx, a) { cx.intern(max, ty, 0, &[a, a]) } else { a }
+    if ty.is_float() && !is_quiet(cx, a) {
+        let role = || format!("{a} made quiet, as the next instruction would not pass over a signalling NaN");
+        cx.as_part(role, |cx| cx.intern(max, ty, 0, &[a, a]))
+    } else {
+        a
+    }
 }
 
 fn immediate(cx: &mut Builder, a: NodeId) -> NodeId {
@@ -146,16 +151,14 @@ pub fn scalar_condition(cx: &mut Builder, condition: NodeId) -> NodeId {
         return cx.misuse(Ty::FLAGS, format!("a condition of {}", cx.name_of(condition)));
     }
     if cx.graph[condition].op == op::ICMP && divergence::is_scalar(cx, condition) {
-        return cx.as_copy_of(Some(condition), |cx| compare(cx, Form::Sopc, condition));
+        let role = reasons::scalar_test(cx, condition);
+        return cx.as_part(|| role, |cx| cx.as_copy_of(Some(condition), |cx| compare(cx, Form::Sopc, condition)));
     }
     let ((mask, is_inverted), exec) =
         (mask_test(cx, condition), cx.intern(ops::REGISTER, Ty::BOOL, EXEC.0.into(), &[]));
-    let test = cx.intern(
-        ops::for_masks(if is_inverted { OnMasks::AndNot } else { OnMasks::And }, cx.target.chip),
-        Ty::BOOL,
-        0,
-        &[exec, mask],
-    );
+    let and = ops::for_masks(if is_inverted { OnMasks::AndNot } else { OnMasks::And }, cx.target.chip);
+    let role = || format!("{condition} in the flag SCC, from its mask's bits for the running lanes (exec)");
+    let test = cx.as_part(role, |cx| cx.intern(and, Ty::BOOL, 0, &[exec, mask]));
     cx.intern(op::FLAGS, Ty::FLAGS, 0, &[test])
 }
 

@@ -1,5 +1,6 @@
 //! Selects loads and stores, and takes as much of the address into them as fits.
 
+use super::reasons;
 use crate::address::{data_type, join, shares_aperture, split};
 use crate::build::pointers;
 use crate::hardware::access::{PRIVATE_REACH, Segment, can_move, form_of, instruction, volatile_flags};
@@ -80,6 +81,15 @@ impl Selector<'_, '_> {
             });
         }
         let attempt = attempt.saying(|| format!("{constant} goes into the instruction, as {}", field()));
+        let attempt = attempt.remarking(|| match base {
+            _ if reasons::argument_offset(self.cx, self.access).is_some() => String::new(),
+            _ if step > 1 && form == Form::Ds => {
+                format!("Its two offsets count in steps of {step} bytes, from {constant}.")
+            }
+            None => format!("Its address is the constant {constant}, which fits the offset field."),
+            Some(base) if graph[base].op == op::STACK_TOP => format!("It lies {constant} bytes into the frame."),
+            Some(_) => format!("The offset field adds the {constant} bytes, which saves an add."),
+        });
         if self.cx.decide(attempt).is_some() { (base, constant) } else { (Some(address), 0) }
     }
 
@@ -90,7 +100,8 @@ impl Selector<'_, '_> {
         if start <= 0 || offset == 0 || base.is_some_and(|base| self.cx.graph[base].op != op::STACK_TOP) {
             return None;
         }
-        let attempt = self.cx.attempt(&FAR, self.access).covering([address]);
+        let attempt = (self.cx.attempt(&FAR, self.access).covering([address]))
+            .remarking(|| format!("The offset field cannot hold {constant}, so {start} of it comes from a register."));
         self.cx.decide(
             attempt.saying(|| format!("{constant} is {start} in a register, and {offset} in the instruction")),
         )?;
@@ -112,7 +123,13 @@ impl Selector<'_, '_> {
                 if parts.is_some() { "one" } else { "a full 64 bits for each lane" }
             )
         });
-        match self.cx.decide(attempt.saying(|| "the base stays in scalar registers".into())).and(parts) {
+        let attempt = attempt.saying(|| "the base stays in scalar registers".into()).remarking(|| match parts {
+            Some((scalar, Some(_))) => {
+                format!("It adds each lane's 32-bit offset to {scalar} itself, which saves a 64-bit add.")
+            }
+            _ => String::new(),
+        });
+        match self.cx.decide(attempt).and(parts) {
             Some((scalar, Some(own))) => (self.cx.half_of(own, 0), scalar),
             Some((scalar, None)) => (self.cx.int(WORD, 0), scalar),
             None => (base, self.cx.none()),
@@ -210,6 +227,7 @@ pub fn select(cx: &mut Builder, id: NodeId, is_signed: bool) -> NodeId {
         form_of(cx.target.chip, access.space)
     };
     let attempt = cx.attempt(if form == Form::Smem { &SCALAR_LOAD } else { &ACCESS }, id);
+    let attempt = reasons::access(cx, attempt, id, form);
     let build = |cx: &mut Builder| {
         let is_short = access.space == space::CONSTANT_32;
         let address =

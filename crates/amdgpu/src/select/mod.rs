@@ -5,6 +5,7 @@ pub mod branch;
 pub mod functions;
 pub mod memory;
 pub mod pack;
+mod reasons;
 pub mod slots;
 
 use crate::subtarget::Builder;

@@ -67,8 +67,9 @@ pub fn select(cx: &mut Builder, id: NodeId) -> NodeId {
         (Some((low, low_half)), Some((high, high_half))) => {
             // Each byte of the selector names one of the eight bytes of the two sources, the second's first.
             let selector = 0x0504_0100 + 0x0202 * i64::from(low_half) + 0x0202_0000 * i64::from(high_half);
+            let role = || format!("{id}, as each byte of {selector:#x} picks one of the 8 bytes of two registers");
             let selector = cx.int(WORD, selector);
-            cx.intern(isa::V_PERM_B32, WORD, 0, &[high, low, selector])
+            cx.as_part(role, |cx| cx.intern(isa::V_PERM_B32, WORD, 0, &[high, low, selector]))
         }
         (Some((source, _)), None) | (None, Some((source, _))) => source,
     };

@@ -25,7 +25,8 @@ pub fn slot_address(cx: &mut Builder, id: NodeId) -> NodeId {
     let (none, slot) = (cx.none(), cx.graph.slots[index]);
     let base = cx.intern(op::STACK_TOP, word, 0, &[none]);
     if slot.align <= STACK_ALIGN || slot.kind != SlotKind::Local {
-        return cx.offset(base, offset);
+        let role = || format!("the address of {id}, {offset} bytes into the frame");
+        return cx.as_part(role, |cx| cx.offset(base, offset));
     }
     let raised = cx.offset(base, offset + slot.align - 1);
     cx.binary_with(op::AND, raised, (slot.align as i64).wrapping_neg())

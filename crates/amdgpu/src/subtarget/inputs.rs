@@ -57,6 +57,23 @@ pub enum Input {
 }
 
 impl Input {
+    /// What reasons call it.
+    pub fn noun(self) -> &'static str {
+        match self {
+            Input::ScratchBuffer => "the descriptor of private memory",
+            Input::Dispatch => "the dispatch pointer",
+            Input::Queue => "the queue pointer",
+            Input::Kernarg => "the pointer to the kernel's arguments",
+            Input::DispatchId => "the dispatch ID",
+            Input::FlatScratch => "the base of private memory",
+            Input::GroupX => "the work-group's x ID",
+            Input::GroupY => "the work-group's y ID",
+            Input::GroupZ => "the work-group's z ID",
+            Input::WaveOffset => "the wave's offset in private memory",
+        }
+    }
+
+    /// What stands for its registers in code, until it has some.
     pub fn name(self) -> &'static str {
         [
             "scratch",

@@ -163,6 +163,14 @@ impl Target for Subtarget {
     fn register_name(&self, reg: mir::Reg) -> String {
         inputs::register_name(reg, 1)
     }
+
+    fn register_name_for(&self, reg: mir::Reg, width: u16, _: u16) -> String {
+        inputs::register_name(reg, width)
+    }
+
+    fn spelling(&self, instruction: Op) -> Option<&'static str> {
+        ops::row(instruction)?.spelling(self.chip.generation)
+    }
 }
 
 pub(crate) type Builder<'a> = whyasm_codegen::rewrite::Builder<'a, Subtarget>;

@@ -22,7 +22,10 @@ pub(super) fn write(cx: &mut Builder, value: NodeId, lane: NodeId, old: NodeId) 
     let (all, zero) = (cx.int(WORD, -1), cx.int(WORD, 0));
     let halves =
         [isa::V_MBCNT_LO_U32_B32, isa::V_MBCNT_HI_U32_B32].into_iter().take(cx.target.chip.lanes as usize / 32);
-    let own = halves.fold(zero, |count, half| cx.intern(half, WORD, 0, &[all, count]));
+    let own = halves.fold(zero, |count, half| {
+        let role = || "the lane's own number, by counting the lanes before it, 32 at a time".to_owned();
+        cx.as_part(role, |cx| cx.intern(half, WORD, 0, &[all, count]))
+    });
     let (value, lane) = (read(cx, value, None), read(cx, lane, None));
     let lane = cx.binary_with(op::AND, lane, i64::from(cx.target.chip.lanes) - 1);
     let is_own = cx.compare(Predicate::EQ, own, lane);

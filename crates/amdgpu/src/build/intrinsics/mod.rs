@@ -3,6 +3,7 @@
 mod buffer;
 pub mod direct;
 mod lanes;
+mod reasons;
 
 use super::{given, pointers};
 use crate::hardware::meanings::{COMPARISONS, FIRST_COMPARISON};
@@ -100,7 +101,7 @@ pub fn build(cx: &mut Builder, call: Intrinsic) -> Option<Result<Vec<NodeId>, Di
         whole if whole == name => return None,
         _ => listed.or(meanings::is_known(name).then_some(Meaning::Direct))?,
     };
-    let (fired, wanted) = (cx.decide(cx.attempt(&INTRINSIC, None))?, call.results);
+    let (fired, wanted) = (cx.decide(reasons::told(cx.attempt(&INTRINSIC, None), meaning, name))?, call.results);
     let is_typed = |cx: &Builder, values: &[NodeId]| values.iter().map(|&value| &cx.graph[value].ty).eq(wanted);
     let values = cx.as_work_of(Some(fired), |cx| values(cx, (name, meaning), call));
     let mistyped =

@@ -1,7 +1,9 @@
 //! The hazards of gfx1010.
 
-use super::{BRANCH, Clause, History, MEMORY_SOURCES, OVERWRITE, Seen, name, scalars, shared};
+use super::{BRANCH, Clause, History, MEMORY_SOURCES, OVERWRITE, Seen, last_to, name, scalars, shared};
+use crate::finish::teller::Teller;
 use crate::finish::watch::Remedy;
+use crate::hardware::code;
 use crate::hardware::code::{number, read, written};
 use crate::hardware::registers::NULL;
 use crate::hardware::table::{Form, isa};
@@ -26,13 +28,21 @@ fn side(form: Form) -> Option<usize> {
 impl History for Recent {
     fn remedy(&self, seen: &Seen) -> Option<Remedy> {
         if let Some(side) = side(seen.form) {
-            let reason = || "the last access was to the other kind of memory".to_owned();
+            let reason = |teller: Teller, own: &str| {
+                let [kind, other] = if side == 0 { ["local", "other"] } else { ["other", "local"] };
+                let is_other = |inst: &_| code::row_of(inst).and_then(|row| self::side(row.form)) == Some(1 - side);
+                let earlier = teller.last("an access", is_other);
+                format!(
+                    "On gfx1010 {own}, in {kind} memory, could overtake {earlier}, in {other} memory, if a branch lies between them. This wait keeps them in order."
+                )
+            };
             self.branched[1 - side]
                 .then(|| seen.after(&BRANCH, isa::S_WAITCNT_VSCNT, [read(NULL, 1), number(0)], reason))
         } else if seen.form.is_vector_alu() {
             let reg = shared(self.scalar_sources, seen.writes)?;
-            Some(seen.after(&OVERWRITE, isa::S_MOV_B32, [written(NULL, 1), number(0)], || {
-                format!("a scalar load may not have read {} yet, and any scalar instruction waits for that", name(reg))
+            Some(seen.after(&OVERWRITE, isa::S_MOV_B32, [written(NULL, 1), number(0)], |teller, own| {
+                let load = last_to(teller, false, reg, "a scalar load", |form| form == Form::Smem);
+                format!("On gfx1010 {load} may not have read {} yet, and {own} overwrites that. Any scalar instruction waits for the read, so this one is added, which changes nothing.", name(reg))
             }))
         } else if seen.form == Form::Smem
             && let Some(remedy) = self.scalar_clause.remedy(seen)
@@ -40,7 +50,13 @@ impl History for Recent {
             Some(remedy)
         } else {
             let reg = shared(self.vector_sources, seen.writes)?;
-            let reason = || format!("a vector access may not have read {} yet", name(reg));
+            let reason = |teller: Teller, own: &str| {
+                let access = last_to(teller, false, reg, "a memory access", |form| side(form).is_some());
+                format!(
+                    "On gfx1010 {access} may not have read {} yet, and {own} overwrites that, so the wave waits until it has.",
+                    name(reg)
+                )
+            };
             Some(seen.after_wait(&OVERWRITE, MEMORY_SOURCES, reason))
         }
     }

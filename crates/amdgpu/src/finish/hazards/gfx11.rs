@@ -1,6 +1,7 @@
 //! The hazards of gfx1100.
 
-use super::{FORWARDING, History, MASK_WRITERS, Seen, VECTOR_RESULTS, age, name, scalars, shared, unite};
+use super::{FORWARDING, History, MASK_WRITERS, Seen, VECTOR_RESULTS, age, last_to, name, scalars, shared, unite};
+use crate::finish::teller::Teller;
 use crate::finish::watch::Remedy;
 use crate::hardware::registers::{EXEC, VCC, is_vector};
 use crate::hardware::table::{Cost, Form, Kind};
@@ -40,16 +41,33 @@ impl History for Recent {
     fn remedy(&self, seen: &Seen) -> Option<Remedy> {
         let (is_vector_alu, reads) = (seen.form.is_vector_alu(), seen.reads);
         if is_vector_alu && let Some(reg) = self.slow_results.iter().find_map(|&slow| shared(slow, reads)) {
-            let reason = || format!("{} comes from the slow unit for approximations", name(reg));
+            let reason = |teller: Teller, own: &str| {
+                let writer = last_to(teller, true, reg, "an instruction", Form::is_vector_alu);
+                format!(
+                    "{own} reads {}, which {writer} gives. On gfx1100 an approximation's result may be handed on before it is complete, so the wave waits for it.",
+                    name(reg)
+                )
+            };
             return Some(seen.after_wait(&FORWARDING, VECTOR_RESULTS, reason));
         } else if seen.chip.lanes == 32 {
             return None;
         } else if is_vector_alu && self.has_switched && reads.units().filter(|&reg| is_vector(reg)).count() > 1 {
-            let reason = || "its sources may have been written under different values of exec".to_owned();
+            let reason = |teller: Teller, own: &str| {
+                let switch = last_to(teller, true, EXEC, "an instruction", Form::is_scalar_alu);
+                format!(
+                    "{own} may read one register from before {switch} changed exec, and one from after. With 64 lanes gfx1100 can mix those up, so the wave waits for both."
+                )
+            };
             return Some(seen.after_wait(&FORWARDING, VECTOR_RESULTS, reason));
         }
         let (writer, reg) = (0..3).find_map(|writer| Some((writer, shared(self.rewritten_masks[writer], reads)?)))?;
-        let reason = || format!("{} was read as a lane mask, and then written again", name(reg));
+        let reason = |teller: Teller, own: &str| {
+            let writer = last_to(teller, true, reg, "an instruction", |_| true);
+            format!(
+                "{own} reads {}, which served as a lane mask until {writer} wrote it. With 64 lanes gfx1100 could give the old value, so the wave waits for the write.",
+                name(reg)
+            )
+        };
         Some(seen.after_wait(&FORWARDING, MASK_WRITERS + writer, reason))
     }
 

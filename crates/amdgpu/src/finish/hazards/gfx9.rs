@@ -1,6 +1,6 @@
 //! The hazards of gfx900 and those before it.
 
-use super::{Clause, History, STATES, Seen, age, name, scalars, shared, unite};
+use super::{Clause, History, STATES, Seen, age, last_to, name, scalars, shared, unite};
 use crate::finish::watch::Remedy;
 use crate::hardware::code::number;
 use crate::hardware::registers::{EXEC, VCC};
@@ -31,10 +31,11 @@ impl Recent {
             _ => return None,
         };
         let (since, reg) = (0..needed).find_map(|since| Some((since, shared(self.scalar_results[since], read)?)))?;
-        Some(seen.after(&STATES, isa::S_NOP, [number((needed - since - 1) as i64)], || {
-            let name = name(reg);
+        Some(seen.after(&STATES, isa::S_NOP, [number((needed - since - 1) as i64)], |teller, own| {
+            let (writer, gap) = (last_to(teller, true, reg, "an instruction", Form::is_vector_alu), needed - since);
             format!(
-                "a vector instruction wrote {name}, and {needed} must lie between that and this reader, not {since}"
+                "{writer} writes {}, and {own} may read that only {needed} steps later, as the hardware does not wait. There are {since} between, so this adds {gap}: its operand plus 1.",
+                name(reg)
             )
         }))
     }
@@ -47,8 +48,13 @@ impl History for Recent {
             form if form.is_vector_memory() => self.vector_clause.remedy(seen),
             form if form.is_vector_alu() => {
                 let reg = shared(self.store_data, seen.writes)?;
-                let reason = || format!("the wide store before it may still read {}", name(reg));
-                Some(seen.after(&STATES, isa::S_NOP, [number(0)], reason))
+                Some(seen.after(&STATES, isa::S_NOP, [number(0)], |teller, own| {
+                    let store = last_to(teller, false, reg, "a store", Form::is_vector_memory);
+                    format!(
+                        "{store} reads its wide data a step late, and {own} overwrites {}, so a nop keeps them apart.",
+                        name(reg)
+                    )
+                }))
             }
             _ => None,
         })

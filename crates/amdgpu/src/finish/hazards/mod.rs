@@ -4,6 +4,7 @@ mod gfx10;
 mod gfx11;
 mod gfx9;
 
+use super::teller::Teller;
 use super::watch::{Remedy, Watcher, watch};
 use crate::hardware::code::{Field, number};
 use crate::hardware::table::{Form, Row, isa};
@@ -11,7 +12,6 @@ use crate::hardware::{Chip, Generation, code, ops, registers};
 use crate::subtarget::Context;
 use std::sync::LazyLock;
 use whyasm_codegen::mir::{Function, Inst, Reg, RegSet};
-use whyasm_codegen::view::View;
 use whyasm_rules::{Op, PassRule, pass_rules};
 
 pass_rules! {
@@ -63,12 +63,12 @@ impl<H: History> Watcher for Hazards<H> {
         self.recent.merge(&other.recent);
     }
 
-    fn step(&mut self, inst: &Inst, view: Option<View>, remedies: &mut Vec<Remedy>) {
+    fn step(&mut self, inst: &Inst, teller: Option<Teller>, remedies: &mut Vec<Remedy>) {
         if code::row_of(inst).is_some() || matches!(code::op_of(inst), Some(ops::ADDRESS | ops::EPILOG)) {
-            let seen = Seen::new(self.chip, inst, view.is_some());
+            let seen = Seen::new(self.chip, inst, teller);
             // Each remedy ends the hazard that it is for.
             while let Some(remedy) = self.recent.remedy(&seen) {
-                self.recent.pass(&Seen::new(self.chip, &remedy.inst, false));
+                self.recent.pass(&Seen::new(self.chip, &remedy.inst, None));
                 remedies.push(remedy);
             }
             self.recent.pass(&seen);
@@ -83,8 +83,8 @@ impl<H: History> Watcher for Hazards<H> {
 /// An instruction as the hazards see it.
 struct Seen<'a> {
     chip: Chip,
-    /// Its remedies get reasons.
-    is_explained: bool,
+    /// With one, its remedies get reasons.
+    teller: Option<Teller<'a>>,
     inst: &'a Inst,
     row: Option<&'static Row>,
     form: Form,
@@ -93,11 +93,11 @@ struct Seen<'a> {
 }
 
 impl<'a> Seen<'a> {
-    fn new(chip: Chip, inst: &'a Inst, is_explained: bool) -> Self {
+    fn new(chip: Chip, inst: &'a Inst, teller: Option<Teller<'a>>) -> Self {
         let (row, (reads, writes)) = (code::row_of(inst), code::touched(inst));
         // An address is made in steps, which read what the first has written.
         let reads = if code::op_of(inst) == Some(ops::ADDRESS) { reads | writes } else { reads };
-        Self { chip, is_explained, inst, row, form: row.map_or(Form::Sop1, |row| row.form), reads, writes }
+        Self { chip, teller, inst, row, form: row.map_or(Form::Sop1, |row| row.form), reads, writes }
     }
 
     fn is(&self, op: Op) -> bool {
@@ -112,19 +112,27 @@ impl<'a> Seen<'a> {
         self.is(isa::S_WAITCNT_DEPCTR) && self.has_number(0, dependency as i64)
     }
 
-    /// The remedy that puts it after another instruction.
+    /// The remedy that puts it after another instruction. `reason` is given this one's name.
     fn after<const N: usize>(
         &self,
         rule: &'static PassRule,
         op: Op,
         fields: [code::Operands; N],
-        reason: impl FnOnce() -> String,
+        reason: impl FnOnce(Teller, &str) -> String,
     ) -> Remedy {
-        let reason = if self.is_explained { reason() } else { String::new() };
-        Remedy { inst: code::instruction(op, fields, self.inst.origin), rule, reason }
+        let tell = |teller: Teller| {
+            [reason(teller, &teller.instruction(self.inst, "below")), "avoid a hardware hazard".to_owned()]
+        };
+        let [reason, caption] = self.teller.map(tell).unwrap_or_default();
+        Remedy { inst: code::instruction(op, fields, self.inst.origin), rule, reason, caption }
     }
 
-    fn after_wait(&self, rule: &'static PassRule, dependency: usize, reason: impl FnOnce() -> String) -> Remedy {
+    fn after_wait(
+        &self,
+        rule: &'static PassRule,
+        dependency: usize,
+        reason: impl FnOnce(Teller, &str) -> String,
+    ) -> Remedy {
         self.after(rule, isa::S_WAITCNT_DEPCTR, [number(dependency as i64)], reason)
     }
 }
@@ -140,9 +148,15 @@ impl Clause {
     /// For an access that would continue it.
     fn remedy(&self, seen: &Seen) -> Option<Remedy> {
         let both = shared(self.read | seen.reads, self.loaded | seen.writes).filter(|_| !seen.writes.is_empty());
-        let reason = || match both {
-            Some(reg) => format!("{} is both an address and a result", name(reg)),
-            None => "the store could change what the loads before it read".to_owned(),
+        let reason = |teller: Teller, own: &str| {
+            let clash = match both {
+                Some(reg) => format!("{} is both an address and a result among them", name(reg)),
+                None => "the store could change what a load has read".to_owned(),
+            };
+            let other = teller.last("a load", |inst| code::row_of(inst).is_some_and(|row| ops::is_memory(row.form)));
+            format!(
+                "After a page fault, accesses in a row all run again, and {clash}. So a nop parts {own} from {other}."
+            )
         };
         let must_end = !self.loaded.is_empty() && (both.is_some() || seen.writes.is_empty());
         must_end.then(|| seen.after(&CLAUSE, isa::S_NOP, [number(0)], reason))
@@ -158,6 +172,14 @@ impl Clause {
     fn merge(&mut self, other: &Self) {
         *self = Self { read: self.read | other.read, loaded: self.loaded | other.loaded };
     }
+}
+
+/// The last instruction of a kind that has written a register, or else read it.
+fn last_to(teller: Teller, writes: bool, reg: Reg, kind: &str, fits: impl Fn(Form) -> bool) -> String {
+    teller.last(kind, |inst| {
+        let (read, written) = code::touched(inst);
+        code::row_of(inst).is_some_and(|row| fits(row.form)) && if writes { written } else { read }.contains(reg)
+    })
 }
 
 fn shared(a: RegSet, b: RegSet) -> Option<Reg> {
