@@ -133,7 +133,7 @@ impl Printer<'_> {
                 let part = if op == isa::S_ADD_U32 { "low half" } else { "carry and the high half" };
                 let aim = if inst.detail[0] == 0 { "it" } else { "its entry in the address table" };
                 format!(
-                    "This adds the {part} of the distance to {aim}; {} is how far this constant lies past the counter.",
+                    "This adds the {part} of the distance to {aim} ({}: bytes from the counter to this constant).",
                     &distance[3..]
                 )
             });

@@ -1,9 +1,8 @@
 //! Says what each instruction on `exec` is for: which branch or loop, and which lanes.
 
+use crate::hardware::ops;
 use crate::subtarget::Context;
-use whyasm_codegen::graph::op;
 use whyasm_codegen::mir::Origin;
-use whyasm_ir::InstKind;
 use whyasm_rules::{Attempt, NodeId};
 
 /// Where lanes part: at a branch, or as they leave the loop at this place.
@@ -84,16 +83,14 @@ impl Teller<'_, '_, '_> {
     /// Where the lanes at a place are going.
     fn aim(&self, place: usize) -> String {
         let (view, shape, (place, goes_back)) = (self.cx.view(), &self.cx.state.divergence.shape, self.follow(place));
-        let (ir, block) = (&view.journal.ir, shape.order[place]);
+        let block = shape.order[place];
         let exit = view.graph.blocks[block as usize].exit;
-        let name = match (view.written_block_name(block), view.goal_of(Origin::Node(exit.0))) {
-            (Some(_), _) => shape.name(block).to_owned(),
+        let test = (view.graph[exit].op == ops::BRANCH_LANES).then(|| self.condition(exit));
+        let name = match (view.written_block_name(block), view.noun_for(Origin::Node(exit.0)), test) {
+            (Some(_), ..) => shape.name(block).to_owned(),
             _ if shape.successors[place].is_empty() => "the function's end".to_owned(),
-            (_, Some(goal))
-                if view.graph[exit].op == op::BRANCH && matches!(ir.kind(goal), InstKind::Switch { .. }) =>
-            {
-                "the switch's next test".to_owned()
-            }
+            (.., Some(test)) if test.starts_with("whether ") => format!("the test {test}"),
+            (_, Some(noun), _) if shape.successors[place].len() > 1 => format!("the next step of {noun}"),
             _ => shape.name(block).to_owned(),
         };
         if goes_back { format!("the next round of {name}") } else { name }
@@ -163,7 +160,7 @@ impl Teller<'_, '_, '_> {
             Step::Rejoin { place, parting } => {
                 let (parting, place) = (self.parting(parting), self.aim(place));
                 format!(
-                    "Lanes (threads) that are switched off {parting} must run again for {place}, so the mask that was saved before is put back in exec."
+                    "The lanes (threads) that may part {parting} all meet again for {place}, so those that were switched off go back in exec, from the saved mask."
                 )
             }
             Step::Skip { near, far } if self.follow(near).1 => {

@@ -123,18 +123,20 @@ pub fn implicit_arguments(cx: &mut Builder) -> Result<NodeId, Diagnostic> {
     ))
 }
 
-/// Where the three share a register, each has ten bits of it.
-pub fn work_item(cx: &mut Builder, dimension: u16) -> Result<NodeId, Diagnostic> {
+/// Where the three share a register, each has ten bits of it. `goal` is the IR instruction that asks.
+pub fn work_item(cx: &mut Builder, dimension: u16, goal: Option<u32>) -> Result<NodeId, Diagnostic> {
     let inputs = &mut cx.state.inputs;
     inputs.dimensions = inputs.dimensions.max(dimension + 1);
     let id = match cx.target.abi.entry {
         Entry::Kernel if cx.target.chip.generation < Generation::Gfx11 => own_id(cx, dimension),
         Entry::Kernel | Entry::Function => {
             let (packed, reg, first) = (packed_ids(cx), packed_register(cx), 10 * dimension);
+            let name =
+                goal.filter(|_| cx.journal.settings.explain).map(|goal| cx.journal.ir.result(goal)).unwrap_or_default();
             let purpose = |step: &str| {
                 let (axis, reg, last) = (AXES[usize::from(dimension)], registers::name(reg, 1), first + 9);
                 format!(
-                    "The code needs this work-item's (thread's) {axis} index in its work-group. All three indices arrive packed in {reg}, and {axis} is bits {first} to {last}, {step}."
+                    "{name} is this work-item's (thread's) {axis} index in its work-group. All three indices arrive packed in {reg}, and {axis} is bits {first} to {last}, {step}."
                 )
             };
             let shift = |cx: &mut Builder| cx.binary_with(op::LSHR, packed, first.into());

@@ -133,9 +133,10 @@ pub fn place_variable(cx: &mut Builder, module: &Module, symbol: &Symbol) -> Opt
     let address = address(&mut cx.state.frame, name, (bytes, align));
     // clang leaves such a function beside each OpenCL kernel, so it cannot be refused.
     let is_homeless = is_first_in_function && !kernels(module).any(|body| makes_calls(module, body));
-    let mut attempt = cx.attempt(&LOCAL, None);
+    let mut attempt =
+        cx.attempt(&LOCAL, None).remarking(|| format!("@{name} has the fixed address {address} in local memory."));
     if is_homeless {
-        attempt = attempt.captioned(|| "trap".to_owned()).for_purpose(|| {
+        attempt = attempt.remarking(String::new).captioned(|| "trap".to_owned()).for_purpose(|| {
             format!("Only a kernel can make room for @{name} in local memory, and no kernel of this module makes a call. So this function cannot be run rightly, and it stops the wave.")
         });
     }

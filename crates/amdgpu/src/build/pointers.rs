@@ -36,14 +36,10 @@ pub fn window(cx: &mut Builder, space: u32) -> NodeId {
     let name = if space == LOCAL { "src_shared_base" } else { "src_private_base" }.to_owned();
     let symbol = cx.graph.intern_symbol(Symbol { name, is_local: true });
     let source = cx.relocation(symbol, 0);
-    let role = || {
-        format!(
-            "the flat base of {} memory, which the hardware supplies",
-            if space == LOCAL { "local" } else { "private" }
-        )
-    };
+    let memory = if space == LOCAL { "local" } else { "private" };
+    let role = || format!("the flat base of {memory} memory, which the hardware supplies");
     let base = cx.as_part(role, |cx| cx.intern(isa::S_MOV_B64, Ty::int(64), 0, &[source]));
-    cx.half_of(base, 1)
+    cx.as_part(|| format!("the high half of every flat address in {memory} memory"), |cx| cx.half_of(base, 1))
 }
 
 pub fn cast(cx: &mut Builder, pointer: NodeId, from: u32, to: u32) -> Option<NodeId> {

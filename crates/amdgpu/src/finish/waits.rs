@@ -108,7 +108,7 @@ fn ordering(teller: Teller, inst: &Inst, order: Order, accesses: &str) -> [Strin
             "After the barrier other waves may rely on this one's earlier {accesses}, so it waits until none is pending."
         ),
         (_, Some(isa::S_SWAPPC_B64)) => format!(
-            "It is whyasm's habit not to follow {accesses} across a call, so before {next} the wave waits until none is pending."
+            "Across a call whyasm keeps no track of pending {accesses}, so before {next} the wave waits until all are over."
         ),
         _ => format!(
             "The code that runs after the return cannot know of this function's {accesses}, so the wave waits until none is pending."
@@ -144,7 +144,7 @@ impl Waits {
                 }
                 0 if awaited.iter().any(|(load, _)| load.counter == counter && load.later == 0) => {
                     format!(
-                        "no access is sure to follow that load, so {name}, the count of pending ones, must fall to 0"
+                        "the awaited load can be the newest, so {name}, the count of pending accesses, must fall to 0"
                     )
                 }
                 0 => format!("all that {name} counts must be over too"),

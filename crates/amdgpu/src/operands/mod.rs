@@ -159,7 +159,7 @@ impl<'a, 'b> Legaliser<'a, 'b> {
             }
             let is_mask = self.cx.graph[*operand].ty == Ty::BOOL;
             let words = self.words(*operand, if is_mask { 1 } else { kind.bits().div_ceil(32) });
-            self.want(*operand, Need::Bank);
+            self.want(*operand, if words.len() > 1 { Need::Pair } else { Need::Bank });
             let held = match self.constant(&words, 32 * words.len() as u32) {
                 Some(value) if ops::is_inline(value, kind) => Some(self.inline(value, kind)),
                 Some(value) => self.literal(value, kind, &mut literal, None),

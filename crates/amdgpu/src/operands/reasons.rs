@@ -14,7 +14,7 @@ pub(super) enum Need {
     /// The instruction reads no other bank there.
     #[default]
     Bank,
-    /// Its other word is in a vector register.
+    /// It is half of a wider operand.
     Pair,
     Bus {
         width: usize,
@@ -90,7 +90,8 @@ impl Legaliser<'_, '_> {
     pub(super) fn purpose(&self, word: NodeId, bank: Bank) -> String {
         let (reader, name, chip) = (self.reader(), self.word_name(word), self.cx.target.chip.generation.processor());
         let is_constant = self.cx.graph[word].op == op::IMMEDIATE;
-        let register = if bank == Bank::Vector { "a vector register" } else { "a scalar register" };
+        let kind = if bank == Bank::Vector { "vector" } else { "scalar" };
+        let register = format!("a {kind} register");
         let put = if is_constant {
             format!("{name} is put in")
         } else {
@@ -102,7 +103,7 @@ impl Legaliser<'_, '_> {
                     "{reader} takes {name} only in a scalar register, so the first running lane's value is copied to one."
                 )
             }
-            Need::Pair => format!("{reader} reads its 64-bit operand from a pair of vector registers, so {put} one."),
+            Need::Pair => format!("{reader} reads its 64-bit operand from a pair of {kind} registers, so {put} one."),
             Need::Bus { width, has_mask } => {
                 let taken = match (has_mask, width) {
                     (true, 1) => "its mask of lanes is that one",
@@ -137,8 +138,9 @@ impl Legaliser<'_, '_> {
                 format!("{param} lives in {register}, and takes its value on this way in, so {put} that.")
             }
             Need::EarlyParam(param) => {
+                let to = self.cx.state.divergence.shape.name(self.cx.graph[param].block);
                 format!(
-                    "{param} is {name} for the lanes that take one way of the branch below. It is set for all lanes before they part, so that this way needs no move of its own."
+                    "{param} is {name} for the lanes that go from the branch below straight to {to}. It is set before the lanes part, so that this way needs no move of its own."
                 )
             }
             Need::Bank if bank == Bank::Mask => format!(

@@ -165,7 +165,8 @@ impl Legaliser<'_, '_> {
         let mut attempt = self.cx.attempt(&SWAP, id).saying(|| format!("{value} goes first"));
         if is_other {
             let change = if row.comparison.is_some() { "the test is mirrored" } else { "the operands are reversed" };
-            attempt = attempt.remarking(|| format!("The short encoding can take {value} only first, so {change}."));
+            attempt =
+                attempt.remarking(|| format!("{value} goes first, its only place in the short encoding, so {change}."));
         }
         let Some(fired) = self.cx.decide(attempt) else { return (row, None) };
         std::mem::swap(first, second);

@@ -4,9 +4,19 @@ use crate::hardware::Chip;
 use crate::state::levels::Cause;
 use crate::subtarget::Builder;
 use whyasm_codegen::graph::op;
-use whyasm_codegen::reasons::listed;
+use whyasm_codegen::reasons::{Ir, listed};
 use whyasm_ir::InstKind;
 use whyasm_rules::NodeId;
+
+/// The size of the value that an IR instruction loads or stores.
+pub fn moved_bytes(ir: &Ir, goal: u32) -> Option<u64> {
+    let ty = match *ir.kind(goal) {
+        InstKind::Load { .. } => ir.body.insts[goal as usize].ty,
+        InstKind::Store { value, .. } => ir.function.type_of(ir.module, ir.body, value),
+        _ => return None,
+    };
+    Some(Chip::data_layout().alloc_size(&ir.module.types, ty))
+}
 
 /// The purpose of one access in the place of several words' own. Absent for one word, and without explanations.
 pub fn joint_access(cx: &Builder, members: &[(i64, NodeId)]) -> Option<String> {
@@ -20,12 +30,7 @@ pub fn joint_access(cx: &Builder, members: &[(i64, NodeId)]) -> Option<String> {
         return (!goals.is_empty())
             .then(|| format!("This does {nouns} in one access, as their {bytes} bytes lie side by side in memory."));
     };
-    let ty = match *ir.kind(goal) {
-        InstKind::Load { .. } => Some(ir.body.insts[goal as usize].ty),
-        InstKind::Store { value, .. } => Some(ir.function.type_of(ir.module, ir.body, value)),
-        _ => None,
-    };
-    let is_whole = ty.is_some_and(|ty| Chip::data_layout().alloc_size(&ir.module.types, ty) == bytes as u64);
+    let is_whole = moved_bytes(ir, goal) == Some(bytes as u64);
     let (gloss, verb) = (ir.gloss(goal), if cx.graph[first].op == op::LOAD { "loads" } else { "stores" });
     let need = ir.need_for(goal, 1).map(|need| format!(" for {need}")).unwrap_or_default();
     Some(match is_whole {

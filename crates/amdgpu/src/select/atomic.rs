@@ -29,10 +29,14 @@ fn fence(cx: &mut Builder, atomic: Atomic, memory: NodeId) -> NodeId {
     let ordered = cx.intern(ops::FENCE, Ty::MEMORY, 0, &[memory]);
     let others = if atomic.scope == Scope::Group { "the work-group's other waves" } else { "other threads" };
     let drop_cache = |memory, effect| {
-        let cache = if effect == isa::BUFFER_GL1_INV { "second" } else { "first" };
+        let cache = if effect == isa::BUFFER_GL1_INV {
+            "the cache that it shares with its neighbours"
+        } else {
+            "its own cache"
+        };
         let purpose = || {
             format!(
-                "The IR asks for acquire ordering here: later loads must see what {others} have stored. They may run on another compute unit, so old copies in this one's {cache} cache are dropped."
+                "The IR asks for acquire ordering here: later loads must see what {others} have stored. They may run on another compute unit, so this one drops the old copies in {cache}."
             )
         };
         cx.for_purpose(purpose, |cx| cx.intern(effect, Ty::MEMORY, 0, &[memory]))

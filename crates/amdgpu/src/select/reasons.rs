@@ -3,6 +3,7 @@
 use crate::address::{data_type, split};
 use crate::hardware::table::Form;
 use crate::prepare::divergence::is_scalar;
+use crate::prepare::reasons::moved_bytes;
 use crate::subtarget::Builder;
 use crate::subtarget::inputs::{Input, stand_in};
 use whyasm_codegen::graph::{Access, op};
@@ -58,6 +59,9 @@ pub(super) fn access(cx: &mut Builder, attempt: Attempt, id: NodeId, form: Form)
         (Form::Global, Some(obstacle)) => format!("It is no scalar load, as {obstacle}."),
         (Form::Flat, _) => "The pointer may lead to any kind of memory, so the access is flat.".into(),
         (Form::Ds, _) => "That is in local memory (LDS), which the work-group shares.".into(),
+        (Form::Buffer, _) if cx.graph.origin(id).and_then(|goal| moved_bytes(&cx.journal.ir, goal)) > Some(4) => {
+            "In private memory, each lane's stack, whyasm moves the value 4 bytes at a time.".into()
+        }
         (Form::Buffer | Form::Scratch, _) => "That is in private memory, each lane's own stack.".into(),
         _ => String::new(),
     })

@@ -1,7 +1,7 @@
 //! The addresses of variables in private memory.
 
-use crate::hardware::ops;
 use crate::hardware::registers::STACK_POINTER;
+use crate::hardware::{Generation, ops};
 use crate::state::frame::STACK_ALIGN;
 use crate::subtarget::Builder;
 use whyasm_codegen::graph::op;
@@ -23,10 +23,25 @@ pub fn slot_address(cx: &mut Builder, id: NodeId) -> NodeId {
         return cx.int(word, offset as i64);
     }
     let (none, slot) = (cx.none(), cx.graph.slots[index]);
-    let base = cx.intern(op::STACK_TOP, word, 0, &[none]);
+    let (generation, lanes) = (cx.target.chip.generation, cx.target.chip.lanes);
+    let purpose = || match generation < Generation::Gfx11 {
+        true => format!(
+            "The code needs the address of a stack variable. The stack pointer s32 counts the bytes of all {lanes} lanes, so a shift by {} divides by {lanes}, which gives the address of one lane's frame.",
+            lanes.ilog2()
+        ),
+        false => {
+            "The code needs the address of a stack variable, so it takes that of the frame from the stack pointer s32."
+                .to_owned()
+        }
+    };
+    let base = cx.for_purpose(purpose, |cx| cx.intern(op::STACK_TOP, word, 0, &[none]));
     if slot.align <= STACK_ALIGN || slot.kind != SlotKind::Local {
-        let role = || format!("the address of {id}, {offset} bytes into the frame");
-        return cx.as_part(role, |cx| cx.offset(base, offset));
+        let purpose = || {
+            format!(
+                "The code needs the address of {id}, which lies {offset} bytes into the stack frame, so that is added to the frame's address."
+            )
+        };
+        return cx.for_purpose(purpose, |cx| cx.offset(base, offset));
     }
     let raised = cx.offset(base, offset + slot.align - 1);
     cx.binary_with(op::AND, raised, (slot.align as i64).wrapping_neg())

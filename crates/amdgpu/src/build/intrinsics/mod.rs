@@ -101,9 +101,10 @@ pub fn build(cx: &mut Builder, call: Intrinsic) -> Option<Result<Vec<NodeId>, Di
         whole if whole == name => return None,
         _ => listed.or(meanings::is_known(name).then_some(Meaning::Direct))?,
     };
-    let (fired, wanted) = (cx.decide(reasons::told(cx.attempt(&INTRINSIC, None), meaning, name))?, call.results);
+    let attempt = reasons::told(cx.attempt(&INTRINSIC, None), meaning, name);
+    let (goal, fired, wanted) = (attempt.origin, cx.decide(attempt)?, call.results);
     let is_typed = |cx: &Builder, values: &[NodeId]| values.iter().map(|&value| &cx.graph[value].ty).eq(wanted);
-    let values = cx.as_work_of(Some(fired), |cx| values(cx, (name, meaning), call));
+    let values = cx.as_work_of(Some(fired), |cx| values(cx, (name, meaning, goal), call));
     let mistyped =
         || Diagnostic::new(DiagnosticKind::Invalid, format!("`llvm.amdgcn.{name}` does not take these types"));
     Some(values.filter(|values| values.iter().all(|values| is_typed(cx, values))).unwrap_or_else(|| Err(mistyped())))
@@ -112,12 +113,12 @@ pub fn build(cx: &mut Builder, call: Intrinsic) -> Option<Result<Vec<NodeId>, Di
 /// Absent if the arguments are not the intrinsic's.
 fn values(
     cx: &mut Builder,
-    (name, meaning): (&str, Meaning),
+    (name, meaning, goal): (&str, Meaning, Option<u32>),
     call: Intrinsic,
 ) -> Option<Result<Vec<NodeId>, Diagnostic>> {
     let types: Vec<Ty> = call.arguments.iter().map(|&argument| cx.graph[argument].ty).collect();
     let value = match (meaning, call.results, call.arguments) {
-        (Meaning::WorkItem(dimension), _, []) => given::work_item(cx, dimension),
+        (Meaning::WorkItem(dimension), _, []) => given::work_item(cx, dimension, goal),
         (Meaning::Input(input), _, []) => given::read(cx, input),
         (Meaning::Arguments, _, []) => given::all_arguments(cx),
         (Meaning::ImplicitArguments, _, []) => given::implicit_arguments(cx),

@@ -12,7 +12,9 @@ pub(super) fn told(attempt: Attempt, meaning: Meaning, name: &str) -> Attempt {
     let attempt = attempt.saying(|| format!("the IR calls @llvm.amdgcn.{name}"));
     let remark = match meaning {
         Meaning::WorkItem(dimension) => {
-            return attempt.captioned(|| format!("find the work-item's {} index", AXES[usize::from(dimension)]));
+            return attempt
+                .remarking(String::new)
+                .captioned(|| format!("find the work-item's {} index", AXES[usize::from(dimension)]));
         }
         Meaning::Effect(isa::S_BARRIER) => {
             let purpose = "The IR asks for a barrier: this wave of threads stops here until every wave of its work-group has arrived, so that none runs ahead of what the others have still to do.";
