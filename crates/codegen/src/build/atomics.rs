@@ -92,7 +92,11 @@ impl<T: Machinery> Translator<'_, '_, T> {
             (AtomicWay::Linked, _) => self.link_until_done(atomic, ty, address, values),
             (AtomicWay::Unshared, _) => self.access_unshared(atomic, ty, address, values),
             (AtomicWay::Plain, _) => {
-                _ = self.cx.decide(self.cx.attempt(&PLAIN, None));
+                let mut attempt = self.cx.attempt(&PLAIN, None);
+                if self.cx.habits.fences_atomics {
+                    attempt = attempt.remarking(|| "An ordinary access of this size is atomic already.".to_owned());
+                }
+                _ = self.cx.decide(attempt);
                 // An integer that is too wide would be moved in pieces.
                 let moved = if ty.bits > self.cx.types.int_bits.1 { Ty::float(ty.bits) } else { ty };
                 let &[value] = values else {

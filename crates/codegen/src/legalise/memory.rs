@@ -49,7 +49,7 @@ impl<T: Machinery> Builder<'_, T> {
                 if is_whole {
                     format!("It is moved as one plain number of {}.", counted(ty.bytes(), "byte"))
                 } else {
-                    format!("No one register fits its {} bytes, so they move in pieces.", ty.bytes())
+                    format!("No one register fits its {} bytes, so they take several.", ty.bytes())
                 }
             });
         }

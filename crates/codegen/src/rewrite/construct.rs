@@ -4,7 +4,7 @@ use super::Builder;
 use crate::graph::{Access, Operands, PoolEntry, Predicate, Symbol, op, sign_extended};
 use crate::mir::{Slot, SlotKind};
 use crate::target::Machinery;
-use whyasm_ir::Flags;
+use whyasm_ir::{Flags, InstKind};
 use whyasm_rules::{NodeId, Op, RuleValue, Ty};
 
 impl<T: Machinery> Builder<'_, T> {
@@ -140,7 +140,15 @@ impl<T: Machinery> Builder<'_, T> {
             return self.misuse(ty, format!("a load of {ty} from bytes that {} does not read", self.name_of(load)));
         }
         let outer = std::mem::replace(&mut self.cursor.block, node.block);
-        let part = self.load(ty, Access::unpack(node.payload), node.operands[0], node.operands[1], offset);
+        let build =
+            |cx: &mut Self| cx.load(ty, Access::unpack(node.payload), node.operands[0], node.operands[1], offset);
+        // Only a cast or a shift can be said to be done by a narrower load. Other readers just take the value in pieces.
+        let reader = self.cursor.origin.map(|reader| self.journal.ir.kind(reader));
+        let is_taken_whole = matches!(
+            reader,
+            Some(InstKind::Ret(_) | InstKind::Call(_) | InstKind::Store { .. } | InstKind::Select(..))
+        );
+        let part = if is_taken_whole { self.serving(load, build) } else { build(self) };
         self.cursor.block = outer;
         part
     }
