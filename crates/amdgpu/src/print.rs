@@ -116,7 +116,7 @@ impl Printer<'_> {
         }
         self.line(isa::S_GETPC_B64, &[" ", &registers::name(first, 2)], inst.origin);
         self.step(cx, inst.origin, || {
-            "Code may be loaded anywhere, so that is found from the program counter, which this reads.".into()
+            "Code may be loaded anywhere, so the address is found from the program counter, which this reads.".into()
         });
         // The pair may have been a lane mask, which cannot be read so soon after it is written.
         let waits = self.chip.generation >= Generation::Gfx11 && self.chip.lanes == 64;
@@ -131,7 +131,8 @@ impl Printer<'_> {
             self.line(op, &[" ", half, ", ", half, ", ", symbol, "@", kind, distance], inst.origin);
             self.step(cx, inst.origin, || {
                 let part = if op == isa::S_ADD_U32 { "low half" } else { "carry and the high half" };
-                let aim = if inst.detail[0] == 0 { "it" } else { "its entry in the address table" };
+                let aim =
+                    if inst.detail[0] == 0 { format!("@{symbol}") } else { format!("the table entry for @{symbol}") };
                 format!(
                     "This adds the {part} of the distance to {aim} ({}: bytes from the counter to this constant).",
                     &distance[3..]

@@ -102,8 +102,9 @@ impl Teller<'_, '_, '_> {
 
     fn lanes(&self, side: Side) -> String {
         let Some((is_clear, branch)) = side.zip(self.branch) else { return "the running lanes".to_owned() };
-        let name = self.condition(branch);
-        format!("the lanes where {} is {}", name.strip_prefix("whether ").unwrap_or(&name), !is_clear)
+        let is_first = is_clear == (self.cx.graph[branch].payload != 0);
+        let test = self.cx.view().branch_condition(branch, is_first);
+        format!("the lanes where {}", test.unwrap_or_else(|| format!("{} is {}", self.condition(branch), !is_clear)))
     }
 
     fn parting(&self, parting: Option<Parting>) -> String {

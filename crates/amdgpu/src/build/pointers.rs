@@ -39,7 +39,7 @@ pub fn window(cx: &mut Builder, space: u32) -> NodeId {
     let memory = if space == LOCAL { "local" } else { "private" };
     let role = || format!("the flat base of {memory} memory, which the hardware supplies");
     let base = cx.as_part(role, |cx| cx.intern(isa::S_MOV_B64, Ty::int(64), 0, &[source]));
-    cx.as_part(|| format!("the high half of every flat address in {memory} memory"), |cx| cx.half_of(base, 1))
+    cx.half_of(base, 1)
 }
 
 pub fn cast(cx: &mut Builder, pointer: NodeId, from: u32, to: u32) -> Option<NodeId> {

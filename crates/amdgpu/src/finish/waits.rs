@@ -147,7 +147,7 @@ impl Waits {
                         "the awaited load can be the newest, so {name}, the count of pending accesses, must fall to 0"
                     )
                 }
-                0 => format!("all that {name} counts must be over too"),
+                0 => format!("other accesses must be over here too, so {name} must fall to 0"),
                 later => format!(
                     "accesses end in order, so the {} may stay pending: {name}({later})",
                     counted(later, "later one")

@@ -72,7 +72,7 @@ impl Legaliser<'_, '_> {
         if matches!(kind, Kind::F16 | Kind::F32 | Kind::F64) {
             let (bits, top) =
                 (word as u64 & low_bits(kind.bits().min(32)), if kind == Kind::F64 { "the high half of " } else { "" });
-            attempt = attempt.remarking(|| format!("{bits:#x} is {top}{}.", spell_lane(Ty::float(kind.bits()), value)));
+            attempt = attempt.noting(|| format!("{bits:#x} is {top}{}.", spell_lane(Ty::float(kind.bits()), value)));
         }
         self.cx.decide(attempt)?;
         *taken = Some(word);

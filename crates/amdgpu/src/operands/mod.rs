@@ -49,10 +49,7 @@ pub fn legalise(cx: &mut Builder) {
     cx.map_nodes(|cx, id, operands| {
         let mut legaliser = Legaliser::new(cx, Some(id));
         let node = legaliser.node(id, operands);
-        legaliser
-            .constants
-            .into_iter()
-            .for_each(|(constant, need)| cx.journal.note_constant_need(constant, node, need));
+        legaliser.note_constants(node);
         node
     });
     for place in 0..cx.graph.order.len() {
@@ -61,7 +58,12 @@ pub fn legalise(cx: &mut Builder) {
         for edge in &mut edges {
             for (index, arg) in edge.args.iter_mut().enumerate() {
                 let param = cx.graph.blocks[edge.block as usize].params[index];
-                let pass = |cx: &mut Builder| Legaliser::new(cx, None).edge_argument(*arg, param);
+                let pass = |cx: &mut Builder| {
+                    let mut legaliser = Legaliser::new(cx, None);
+                    let passed = legaliser.edge_argument(*arg, param);
+                    legaliser.note_constants(param);
+                    passed
+                };
                 cx.focus(*arg);
                 *arg = cx.in_block(block, |cx| cx.as_copy_of(None, |cx| cx.serving(param, pass)));
             }
@@ -98,6 +100,7 @@ impl<'a, 'b> Legaliser<'a, 'b> {
             }
             (op::RET | op::CALL, _) => {
                 let first = 1 + usize::from(op == op::CALL);
+                operands[1..first].iter().for_each(|&callee| self.explain_callee(callee));
                 operands[1..first]
                     .iter_mut()
                     .for_each(|callee| *callee = self.in_bank(*callee, 2, Bank::Scalar, Need::Bank));

@@ -7,6 +7,7 @@ use crate::hardware::table::Kind;
 use whyasm_codegen::graph::op;
 use whyasm_codegen::reasons::counted;
 use whyasm_codegen::target::Target;
+use whyasm_ir::InstKind;
 use whyasm_rules::NodeId;
 
 #[derive(Clone, Copy, Default)]
@@ -55,6 +56,32 @@ pub(super) fn word_of(value: NodeId, index: usize, count: usize) -> String {
 impl Legaliser<'_, '_> {
     pub(super) fn want(&mut self, value: NodeId, need: Need) {
         self.wanted = Wanted { need, value: Some(value), word: None };
+    }
+
+    /// Tells the scheduler, which places constants, why `user` takes each in a register.
+    pub(super) fn note_constants(self, user: NodeId) {
+        self.constants
+            .into_iter()
+            .for_each(|(constant, need)| self.cx.journal.note_constant_need(constant, user, need));
+    }
+
+    /// The scheduler has better words for the constants that the IR's own phis take.
+    pub(super) fn is_for_phi(&self) -> bool {
+        let Need::Param(param) = self.wanted.need else { return false };
+        self.cx.graph.origin(param).is_some_and(|goal| matches!(self.cx.journal.ir.kind(goal), InstKind::Phi(_)))
+    }
+
+    pub(super) fn explain_callee(&mut self, callee: NodeId) {
+        if self.cx.journal.settings.explain {
+            let need = format!("{} can only jump to an address in scalar registers.", self.reader());
+            let entry = self.cx.graph[callee]
+                .operands
+                .get(1)
+                .map(|&pair| &self.cx.graph[pair])
+                .filter(|pair| pair.op == ops::TUPLE);
+            let address = entry.and_then(|pair| self.cx.graph[pair.operands[0]].operands.first().copied());
+            self.constants.extend([callee].into_iter().chain(address).map(|step| (step, need.clone())));
+        }
     }
 
     /// The instruction at hand, as a noun.
@@ -135,7 +162,9 @@ impl Legaliser<'_, '_> {
             Need::Passed if self.op == op::RET => format!("The caller expects the result in {register}, so {put} one."),
             Need::Passed => format!("{reader} takes this argument in {register}, so {put} one."),
             Need::Param(param) => {
-                format!("{param} lives in {register}, and takes its value on this way in, so {put} that.")
+                format!(
+                    "{param} is kept in {register} where paths meet, and each path brings its own value, so {put} it here."
+                )
             }
             Need::EarlyParam(param) => {
                 let to = self.cx.state.divergence.shape.name(self.cx.graph[param].block);

@@ -101,9 +101,10 @@ impl Legaliser<'_, '_> {
                 .guard("the encoding has the bit for it", takes_absolute || !clears, || {
                     format!("it {} take a magnitude", if takes_absolute { "can" } else { "cannot" })
                 })
-                .remarking(|| {
-                    let change = if clears { "take the magnitude of" } else { "negate" };
-                    format!("It can {change} {value} as it reads it, at no cost.")
+                .saying(|| format!("{value} is read as it is"))
+                .noting(|| match clears {
+                    true => "The bars take an operand's magnitude as it is read, at no cost.".to_owned(),
+                    false => "An operand is negated as it is read, at no cost.".to_owned(),
                 });
             if self.cx.graph[value].op == ops::REGISTER || self.cx.decide(attempt).is_none() {
                 return;
@@ -166,7 +167,7 @@ impl Legaliser<'_, '_> {
         if is_other {
             let change = if row.comparison.is_some() { "the test is mirrored" } else { "the operands are reversed" };
             attempt =
-                attempt.remarking(|| format!("{value} goes first, its only place in the short encoding, so {change}."));
+                attempt.noting(|| format!("{value} goes first, its only place in the short encoding, so {change}."));
         }
         let Some(fired) = self.cx.decide(attempt) else { return (row, None) };
         std::mem::swap(first, second);

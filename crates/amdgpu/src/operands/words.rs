@@ -134,7 +134,7 @@ impl Legaliser<'_, '_> {
                 // Many instructions may share it, and each has its own need.
                 let attempt = cx.attempt(&CONSTANT, None).saying(|| format!("{word} is needed in a register"));
                 let constant = self.build(attempt.remarking(String::new), FLOATING, (mov, ty), &[word], word);
-                if self.user.is_some() && self.cx.journal.settings.explain {
+                if self.cx.journal.settings.explain && !self.is_for_phi() {
                     self.constants.push((constant, self.purpose(word, bank)));
                 }
                 constant

@@ -88,7 +88,7 @@ impl Selector<'_, '_> {
             }
             None => format!("Its address is the constant {constant}, which fits the offset field."),
             Some(base) if graph[base].op == op::STACK_TOP => format!("It lies {constant} bytes into the frame."),
-            Some(_) => format!("The offset field adds the {constant} bytes, which saves an add."),
+            Some(_) => format!("Its offset field adds {constant} to the address, which saves an add."),
         });
         if self.cx.decide(attempt).is_some() { (base, constant) } else { (Some(address), 0) }
     }
@@ -227,7 +227,7 @@ pub fn select(cx: &mut Builder, id: NodeId, is_signed: bool) -> NodeId {
         form_of(cx.target.chip, access.space)
     };
     let attempt = cx.attempt(if form == Form::Smem { &SCALAR_LOAD } else { &ACCESS }, id);
-    let attempt = reasons::access(cx, attempt, id, form);
+    let attempt = reasons::access(cx, attempt, id, form, is_signed);
     let build = |cx: &mut Builder| {
         let is_short = access.space == space::CONSTANT_32;
         let address =

@@ -8,7 +8,7 @@ use crate::subtarget::Builder;
 use crate::subtarget::inputs::{Input, stand_in};
 use whyasm_codegen::graph::{Access, op};
 use whyasm_codegen::reasons::listed;
-use whyasm_ir::{InstId, Value};
+use whyasm_ir::{InstId, InstKind, Value};
 use whyasm_rules::{Attempt, NodeId};
 
 /// So many arguments of one load are named.
@@ -43,7 +43,7 @@ fn arguments(cx: &Builder, attempt: Attempt, start: u64, bytes: u64) -> Attempt 
     attempt.for_purpose(|| purpose).captioned(|| "load the kernel's arguments".into()).remarking(|| remark.into())
 }
 
-pub(super) fn access(cx: &mut Builder, attempt: Attempt, id: NodeId, form: Form) -> Attempt {
+pub(super) fn access(cx: &mut Builder, attempt: Attempt, id: NodeId, form: Form, is_signed: bool) -> Attempt {
     if !cx.journal.settings.explain {
         return attempt;
     } else if let Some(start) = argument_offset(cx, id) {
@@ -51,8 +51,12 @@ pub(super) fn access(cx: &mut Builder, attempt: Attempt, id: NodeId, form: Form)
     }
     let is_shared = cx.graph[id].op == op::LOAD && is_scalar(cx, cx.graph[id].operands[1]);
     let obstacle = is_shared.then(|| cx.state.divergence.scalar_load_obstacle(cx.target, &cx.graph[id])).flatten();
+    let is_atomic = attempt.origin.is_some_and(|goal| matches!(cx.journal.ir.kind(goal), InstKind::Atomic(_)))
+        && Access::unpack(cx.graph[id].payload).volatile;
     attempt.remarking(|| match (form, obstacle) {
+        _ if is_signed => format!("It loads {id} and fills the rest of the register with its sign, in one step."),
         (Form::Smem, _) => "All lanes (threads) read the same place, so one scalar load serves them all.".into(),
+        _ if form.is_vector_memory() && is_atomic => "Other threads take part, so it must really reach memory.".into(),
         _ if form.is_vector_memory() && Access::unpack(cx.graph[id].payload).volatile => {
             "It is volatile, so it must really reach memory.".into()
         }

@@ -34,7 +34,7 @@ impl Recent {
         Some(seen.after(&STATES, isa::S_NOP, [number((needed - since - 1) as i64)], |teller, own| {
             let (writer, gap) = (last_to(teller, true, reg, "an instruction", Form::is_vector_alu), needed - since);
             format!(
-                "{writer} writes {}, and {own} may read that only {needed} steps later, as the hardware does not wait. There are {since} between, so this adds {gap}: its operand plus 1.",
+                "{writer} writes {}, and {own} may read that only {needed} steps later, as the hardware does not wait. With {since} between so far, this adds {gap}: its operand plus 1.",
                 name(reg)
             )
         }))
