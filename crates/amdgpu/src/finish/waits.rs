@@ -136,12 +136,14 @@ impl Waits {
             true => (format!("{reader} overwrites {reg}, which an earlier access may still be using"), reg),
             false => (format!("{reader} needs {values}, which may not have arrived from memory yet"), values),
         };
+        let is_only = counts.iter().flatten().count() == 1;
         let count = |(counter, count): (usize, Option<u8>)| {
             let name = COUNTERS[counter];
             Some(match count? {
                 _ if self.is_unordered[counter] => {
                     format!("scalar and flat loads end in any order, so {name} must fall to 0")
                 }
+                0 if !is_only => format!("{name} must fall to 0"),
                 0 if awaited.iter().any(|(load, _)| load.counter == counter && load.later == 0) => {
                     format!(
                         "the awaited load can be the newest, so {name}, the count of pending accesses, must fall to 0"

@@ -229,6 +229,19 @@ fn survey(cx: &Builder, analysis: &mut Divergence) {
         (vec![false; count], latches, parents, is_written_before);
 }
 
+/// Nobody expects the scalar unit to take a value that differs between lanes and is made only of such, and constants.
+fn may_seem_uniform(cx: &mut Builder, id: NodeId) -> bool {
+    let Node { block, operands, op, .. } = cx.graph[id].clone();
+    let is_shared = |cx: &mut Builder, operand: NodeId| {
+        cx.graph[operand].ty.is_value()
+            && !cx.graph.is_constant(operand)
+            && level_in(cx, operand, block) != Level::Divergent
+    };
+    op == op::PARAM
+        || level_in(cx, id, block) != Level::Divergent
+        || operands.into_iter().any(|operand| is_shared(cx, operand))
+}
+
 /// Records the choice of unit for each value that the IR names.
 fn record(cx: &mut Builder) {
     if !cx.journal.settings.explain {
@@ -241,6 +254,9 @@ fn record(cx: &mut Builder) {
             continue;
         }
         let block = node.block;
+        if !may_seem_uniform(cx, id) && cx.journal.settings.question.is_none() {
+            continue;
+        }
         let (level, is_on, reason) = (level_in(cx, id, block), cx.journal.is_on(&SCALAR), reason(cx, id, block));
         let why = || reason.clone();
         cx.focus(id);

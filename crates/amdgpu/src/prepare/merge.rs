@@ -182,7 +182,11 @@ pub fn merge_accesses(cx: &mut Builder) {
             });
             if ty != Ty::MEMORY {
                 cx.focus(id);
-                return cx.intern(op::RESULT, ty, (offset - start) / 4, &[wide]);
+                let word = |cx: &mut Builder| cx.intern(op::RESULT, ty, (offset - start) / 4, &[wide]);
+                return match reasons::word_of_vector(cx, id) {
+                    Some(name) => cx.as_part(|| name, word),
+                    None => word(cx),
+                };
             }
             memory = wide;
         }

@@ -18,6 +18,13 @@ pub fn moved_bytes(ir: &Ir, goal: u32) -> Option<u64> {
     Some(Chip::data_layout().alloc_size(&ir.module.types, ty))
 }
 
+/// A name for a word that is loaded as a part of a vector. Absent for any other, and without explanations.
+pub fn word_of_vector(cx: &Builder, word: NodeId) -> Option<String> {
+    let (ir, goal) = (&cx.journal.ir, cx.graph.origin(word).filter(|_| cx.journal.settings.explain)?);
+    let is_vector = ir.module.types.lanes(ir.body.insts[goal as usize].ty).is_some();
+    (is_vector && matches!(ir.kind(goal), InstKind::Load { .. })).then(|| format!("a part of {}", ir.result(goal)))
+}
+
 /// The purpose of one access in the place of several words' own. Absent for one word, and without explanations.
 pub fn joint_access(cx: &Builder, members: &[(i64, NodeId)]) -> Option<String> {
     let &[(start, first), .., (end, _)] = members else { return None };

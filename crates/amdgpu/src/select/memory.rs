@@ -115,6 +115,9 @@ impl Selector<'_, '_> {
     /// The vector and the scalar part of a global address.
     fn global(&mut self, base: NodeId) -> (NodeId, NodeId) {
         let parts = scalar_parts(self.cx, base);
+        if parts.is_none() && !has_scalar_term(self.cx, base) {
+            return (base, self.cx.none());
+        }
         let attempt = self.cx.attempt(&SCALAR_BASE, self.access).covering([base]);
         let attempt = attempt.guard("the address is a scalar, or a scalar plus 32 bits", parts.is_some(), || {
             format!(
@@ -153,6 +156,10 @@ impl Selector<'_, '_> {
         let buffer = self.cx.intern(ops::REGISTER, Ty::int(128), inputs::scratch_buffer(self.cx.target).0.into(), &[]);
         (data.into_iter().chain([own, buffer, shared]).collect(), offset)
     }
+}
+
+fn has_scalar_term(cx: &mut Builder, base: NodeId) -> bool {
+    cx.graph[base].op == op::ADD && (0..2).any(|index| is_scalar(cx, cx.graph[base].operands[index]))
 }
 
 fn scalar_parts(cx: &mut Builder, base: NodeId) -> Option<(NodeId, Option<NodeId>)> {
