@@ -5,6 +5,7 @@ use crate::context::Context;
 use crate::graph::{op, reverse_postorder};
 use crate::loops::Loops;
 use crate::mir::{Block, Function, Origin, Placed};
+use crate::reasons::Label;
 use crate::target::Machinery;
 use crate::unwind::Site;
 use crate::view::View;
@@ -117,6 +118,12 @@ fn explain_branch<T: Machinery>(
     is_inverted: bool,
 ) {
     let (view, end) = (cx.view(), block.insts.last().map_or(Origin::Unexplained, Instruction::origin));
+    // One that the IR does not spell has been given its purpose, but not yet its direction.
+    let is_added = |&node: &NodeId| matches!(view.journal.lineage.label(node), Some(Label::Purpose(_)));
+    if let Some(test) = end.node().filter(is_added).and_then(|node| view.branch_condition(node, !is_inverted)) {
+        cx.decide(cx.attempt_on(&BRANCH, end).remarking(|| format!("It jumps if {test}.")));
+        return;
+    }
     let ways =
         [is_inverted, !is_inverted].map(|way| ir_block(view, function, block.successors[usize::from(way)].block));
     let (ir, [Some(taken), Some(other)]) = (&view.journal.ir, ways) else { return };

@@ -69,3 +69,22 @@ define float @"allocate.fold-reload"(float %a) {
   %difference = fsub float %b, %a
   ret float %difference
 }
+
+; -mattr=+sse2
+define i32 @"allocate.constant.again"(ptr %p, i32 %n) {
+entry:
+  %some = icmp sgt i32 %n, 0
+  br i1 %some, label %start, label %done
+start:
+  store i32 %n, ptr %p
+  br label %loop
+loop:
+  %sum = phi i32 [ 0, %start ], [ %next, %loop ]
+  %v = load volatile i32, ptr %p
+  %next = add i32 %sum, %v
+  %more = icmp slt i32 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  %result = phi i32 [ 0, %entry ], [ %next, %loop ]
+  ret i32 %result
+}

@@ -1,6 +1,7 @@
 //! Runs the register allocator, and records why it added each instruction.
 
 mod reasons;
+mod repeats;
 
 use crate::build::MAX_FRAME_BYTES;
 use crate::context::Context;
@@ -22,12 +23,14 @@ pass_rules! {
     SPILL = required Allocate "allocate.spill" "A value is stored on the stack because no register can keep it.";
     RELOAD = required Allocate "allocate.reload" "A value that was stored on the stack is loaded again.";
     REPEAT = optional Allocate "allocate.repeat" "A constant is made again where it is needed, rather than stored and reloaded.";
+    AGAIN = required Allocate "allocate.constant.again" "Each value gets its constant for itself, even where its register holds that constant already.";
     FOLD = optional Allocate "allocate.fold-reload" "An instruction reads a spilled value from the stack, so that no register is needed for it.";
 }
 
 /// Gives a register of `file` to every value of the function, or else fails it.
 pub fn allocate<T: Machinery>(cx: &mut Context<T>, function: &mut mir::Function, file: &mir::RegisterFile) {
     match try_to_allocate(cx, function, file) {
+        Ok(()) if cx.journal.settings.draws() => repeats::explain(cx, function, file),
         Ok(()) => {}
         Err(Fault::Limit(message)) => cx.fail(DiagnosticKind::Limit, message),
         Err(Fault::Invalid(message)) => cx.fail(DiagnosticKind::Internal, message),

@@ -44,6 +44,8 @@ pub(crate) struct Composer<'v> {
     pub(super) sizes: FxHashMap<u32, u32>,
     /// The decisions on how to build an IR instruction as a whole.
     plans: FxHashMap<u32, u32>,
+    /// The decisions in which a rule would have fired, by their subjects.
+    pub(super) off: FxHashMap<NodeId, u32>,
     /// The IR's values that an instruction so far has worked towards.
     met: FxHashSet<NodeId>,
 }
@@ -70,7 +72,11 @@ impl<'v> Composer<'v> {
         };
         let plans = cx.journal.decisions.iter().zip(0..).filter(is_plan).filter(|plan| !makers.contains(&plan.1));
         let plans = plans.filter_map(|(decision, index)| Some((decision.origin?, index))).collect();
-        Self { cx, sizes, plans, met: FxHashSet::default() }
+        let off = cx.journal.decisions.iter().zip(0..).filter(|(decision, _)| decision.outcome == Outcome::Off);
+        let is_wanted = |decision: &Decision| cx.journal.settings.rulebook.set.rule(decision.rule).on_by_default;
+        let off = off.filter(|found| is_wanted(found.0) && found.0.stage != Stage::Schedule);
+        let off = off.filter_map(|(decision, index)| Some((decision.subject?, index))).collect();
+        Self { cx, off, sizes, plans, met: FxHashSet::default() }
     }
 
     pub(super) fn decision(&self, index: u32) -> &'v Decision {
@@ -149,6 +155,11 @@ impl<'v> Composer<'v> {
         let mut remarks = Vec::from_iter(plan.map(|plan| (Rank::Strategy, plan, self.general_remark(plan))));
         remarks.extend(self.remarks(origin, later, &levels));
         remarks.extend(self.strategy_of_user(origin));
+        remarks.extend(self.switched_off(origin, levels.first()));
+        let is_branch = levels.first().is_some_and(|own| own.forms.iter().any(|&form| cx.graph[form].op == op::BRANCH));
+        let choice =
+            goal.filter(|_| is_branch && stated.is_some()).and_then(|goal| cx.journal.ir.choice_of_loops(goal));
+        remarks.extend(choice.map(|choice| (Rank::Insight, 0, choice)));
         let purposes = match (stated, goal) {
             (Some(purpose), _) => vec![purpose.clone()],
             (None, Some(goal)) if node.is_some() => self.purposes(goal, &levels, &mut remarks),

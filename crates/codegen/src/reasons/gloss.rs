@@ -241,14 +241,6 @@ impl Ir<'_> {
         let test = self.definition(condition).and_then(|kind| self.outcome(kind, holds));
         test.unwrap_or_else(|| format!("{} is {holds}", self.value(condition)))
     }
-
-    /// Whether it reads or writes the whole of a variable that is kept on the stack.
-    pub(super) fn moves_variable(&self, index: u32) -> bool {
-        let (InstKind::Load { address, .. } | InstKind::Store { address, .. }) = *self.kind(index) else {
-            return false;
-        };
-        matches!(self.definition(address), Some(InstKind::Alloca { .. }))
-    }
 }
 
 fn word(words: &'static str, index: usize) -> &'static str {

@@ -3,6 +3,7 @@
 
 mod compose;
 mod gloss;
+mod insights;
 mod instructions;
 mod ir;
 mod lineage;

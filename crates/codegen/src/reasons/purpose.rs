@@ -33,16 +33,17 @@ impl Composer<'_> {
             None if is_whole(own) => (format!("finishes {}", gloss.goal), self.step(levels)),
             None => (format!("part of {}", gloss.goal), self.step(levels)),
         };
-        if ir.moves_variable(goal) {
-            let remark = "The IR keeps this variable in memory, and a back end does not move it to a register.";
-            remarks.push((Rank::Strategy, 0, remark.to_owned()));
-        }
+        // A step of a sequence has enough to say of its own.
+        let is_all = is_alone || is_whole(own) || start.starts_with("tests");
+        remarks.extend(ir.insight(goal).filter(|_| is_all).map(|insight| (Rank::Insight, 0, insight)));
         remarks.extend(self.taken_in(goal, own));
         let aim = ir
             .destination(goal)
             .filter(|end| ir.with_lines(end) == *end)
             .map(|end| format!("{}, on the way to {end}", needs[1]));
-        let step = step.map(|step| format!(": it {step}")).unwrap_or_default();
+        let is_news =
+            |step: &String| !gloss.goal.contains(step.trim_start_matches("gives ").trim_start_matches("whether "));
+        let step = step.filter(is_news).map(|step| format!(": it {step}")).unwrap_or_default();
         let ends = aim
             .filter(|_| step.is_empty() && ir.users(goal).len() == 1)
             .into_iter()

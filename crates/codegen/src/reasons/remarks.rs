@@ -14,6 +14,8 @@ const MAX_REMARKS: usize = 2;
 /// How much a remark deserves its room.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Rank {
+    /// What the IR amounts to, which is a part of the purpose.
+    Insight,
     /// Why it is this instruction.
     Form,
     /// Why there is a sequence.
@@ -39,6 +41,21 @@ impl Composer<'_> {
         let mut said = sequences.filter_map(|index| Some((index, self.words(index)?.remark.clone()?)));
         let number = cx.name_of(placing.subject?);
         said.find(|(_, remark)| remark.contains(&number)).map(|(index, remark)| (Rank::Form, index, remark))
+    }
+
+    /// Says if the instruction, or the one that a constant is made for, is as it is only because a rule is off.
+    pub(super) fn switched_off(&self, origin: Origin, own: Option<&Level>) -> Option<Remark> {
+        let cx = self.cx;
+        let user =
+            cx.makers(origin).last().and_then(|made| made.1.covered.first().filter(|_| made.1.subject.is_some()));
+        let takes_it = |index: &&u32| {
+            own.is_some_and(|own| self.decision(**index).covered.iter().any(|node| own.forms.contains(node)))
+        };
+        let of_user = user
+            .and_then(|&user| cx.journal.lineage.forms(user).find_map(|form| self.off.get(&form.0).filter(takes_it)));
+        let &index = of_user.or_else(|| own?.forms.iter().find_map(|form| self.off.get(form)))?;
+        let id = &cx.journal.settings.rulebook.set.rule(self.decision(index).rule).id;
+        Some((Rank::Strategy, u32::MAX, format!("The rule {id} would change this, but is switched off.")))
     }
 
     /// What a decision says of this function, or else what its rule says of any.

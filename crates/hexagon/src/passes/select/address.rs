@@ -91,12 +91,17 @@ impl Mode {
     /// How the instruction finds its address. It is empty where the instruction shows that plainly.
     fn note(&self, cx: &Builder) -> String {
         match (self.base, self.index) {
-            (Some(base), Some((index, 0))) => format!("It adds {base} and {index} itself to find the address."),
+            (Some(base), Some((index, 0))) => {
+                format!("The address, {base} + {index}, is worked out within the instruction.")
+            }
             (_, Some((index, shift))) => {
-                format!("The `<<#{shift}` multiplies the index {index} by {}, to count in bytes.", 1 << shift)
+                format!(
+                    "The place is {index} * {} bytes in, and the `<<#{shift}` does that multiplication.",
+                    1 << shift
+                )
             }
             (Some(base), None) if self.symbol.is_none() && cx.graph[base].op != op::FRAME && self.offset != 0 => {
-                format!("It adds the offset {} to {base} itself.", self.offset)
+                format!("The offset {} from {base} is part of the instruction.", self.offset)
             }
             _ => String::new(),
         }
