@@ -66,6 +66,17 @@ impl Ir<'_> {
             InstKind::ExtractElement { vector, index } => {
                 taking("lane", format!("lane {} of {}", self.value(index), self.value(vector)))
             }
+            InstKind::InsertElement { vector, .. }
+                if matches!(self.definition(vector), Some(InstKind::InsertElement { .. })) =>
+            {
+                let (goal, noun) = (format!("building the vector {name}"), format!("the vector {name}"));
+                Gloss {
+                    deed: format!("builds {noun} from separate values"),
+                    goal,
+                    caption: format!("build {noun}"),
+                    noun,
+                }
+            }
             InstKind::InsertElement { vector, element, index } => {
                 let base = if self.is_undefined(vector) { "a vector".to_owned() } else { self.value(vector) };
                 let place = format!("{} in lane {}", self.value(element), self.value(index));

@@ -53,11 +53,11 @@ impl Ir<'_> {
         Some(match op {
             BinaryOp::And if number == 1 => "The lowest bit tells odd from even.".to_owned(),
             BinaryOp::And if is_run && zeros == 0 && ones <= 32 => {
-                format!("The mask keeps the low {ones} bits, which is the remainder by {}.", number + 1)
+                format!("The mask keeps the low {ones} bits, which for a count is the remainder by {}.", number + 1)
             }
             BinaryOp::And if is_run && (1..=16).contains(&zeros) && zeros + ones + 2 >= bits.min(32) && ones > 8 => {
                 format!(
-                    "The mask, {number:#x}, clears the low {}, which rounds down to a multiple of {}.",
+                    "The mask, {number:#x}, clears the low {}, which rounds a count down to a multiple of {}.",
                     counted(zeros, "bit"),
                     1 << zeros
                 )

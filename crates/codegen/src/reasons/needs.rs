@@ -6,6 +6,8 @@ use whyasm_ir::{InstId, InstKind, Value};
 
 /// So far a value is followed to where it ends up.
 const MAX_HOPS: usize = 16;
+/// So far a vector that is filled lane by lane is followed.
+const MAX_LANES: usize = 64;
 /// The most users of one value that are weighed.
 const MAX_USERS: usize = 16;
 
@@ -44,6 +46,14 @@ impl Ir<'_> {
         match *self.kind(user) {
             InstKind::Phi(_) if self.is_next_round(index, user) => format!("the next round's {}", self.result(user)),
             InstKind::Phi(_) if !self.is_loop_variable(user) => format!("{} where paths meet", self.result(user)),
+            InstKind::InsertElement { element: Value::Inst(own), index: lane, .. } if own.0 == index => {
+                let next = |&at: &u32| match *self.users(at) {
+                    [only] if matches!(self.kind(only), InstKind::InsertElement { .. }) => Some(only),
+                    _ => None,
+                };
+                let whole = std::iter::successors(Some(user), next).take(MAX_LANES).last().unwrap_or(user);
+                format!("lane {} of the vector {}", self.value(lane), self.result(whole))
+            }
             InstKind::GetElementPtr { .. } => {
                 let place = self.place(Value::Inst(InstId(user)));
                 if place.starts_with(['%', '@']) { format!("the address of {place}") } else { self.gloss(user).noun }

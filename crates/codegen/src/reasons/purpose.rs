@@ -1,11 +1,11 @@
 //! The purpose of a selected instruction: what it does for its IR instruction, and what needs that.
 
+use super::Label;
 use super::compose::{Composer, Level};
 use super::remarks::{MAX_LENGTH, Rank, Remark};
-use super::{Label, listed};
 use crate::graph::{FLOATING, op};
 use whyasm_ir::InstKind;
-use whyasm_rules::Ty;
+use whyasm_rules::{NodeId, Ty};
 
 /// How many values deep a step may refer to others.
 const NAME_DEPTH: u32 = 3;
@@ -41,8 +41,12 @@ impl Composer<'_> {
             .destination(goal)
             .filter(|end| ir.with_lines(end) == *end)
             .map(|end| format!("{}, on the way to {end}", needs[1]));
-        let is_news =
-            |step: &String| !gloss.goal.contains(step.trim_start_matches("gives ").trim_start_matches("whether "));
+        let is_news = |step: &String| {
+            !gloss
+                .goal
+                .trim_end_matches(')')
+                .ends_with(step.trim_start_matches("gives ").trim_start_matches("whether ").trim_end_matches(')'))
+        };
         let step = step.filter(is_news).map(|step| format!(": it {step}")).unwrap_or_default();
         let ends = aim
             .filter(|_| step.is_empty() && ir.users(goal).len() == 1)
@@ -90,10 +94,11 @@ impl Composer<'_> {
         };
         let stored = || plain.filter(|_| verb == "stores").map(|store| cx.name_of(cx.graph[store].operands[2]));
         // The IR's own form of the value has been given already.
-        let rewritten = own
-            .forms
-            .iter()
-            .filter(|&&form| levels.len() > 1 || own.forms.last() != Some(&form) || cx.written_name(form).is_none());
+        let is_asked_for = |form: NodeId| {
+            let name = cx.graph.origin(form).and_then(|goal| cx.journal.names.of_result(goal));
+            levels.len() == 1 && own.forms.last() == Some(&form) && name.is_some() && cx.written_name(form) == name
+        };
+        let rewritten = own.forms.iter().filter(|&&form| !is_asked_for(form));
         let formula = || rewritten.clone().find_map(|&form| cx.formula(form, NAME_DEPTH));
         let what = |level: &Level| role_of(level).or_else(|| cx.piece(level.forms[0], NAME_DEPTH));
         let direct = role_of(own).or_else(stored).or_else(|| what(own));
@@ -107,17 +112,24 @@ impl Composer<'_> {
         }
     }
 
-    /// Says which other IR instructions an instruction does the work of.
+    /// Says which other IR instructions an instruction does the work of, unless its rules have.
     fn taken_in(&self, goal: u32, level: &Level) -> Option<Remark> {
-        let cx = self.cx;
-        let is_silent = |&&index: &&u32| self.words(index).is_none_or(|words| words.remark.is_none());
-        let covered = level.decisions.iter().filter(is_silent).flat_map(|&index| &self.decision(index).covered);
-        let named = covered.filter(|&&node| cx.written_name(node).is_some() && cx.graph[node].block != FLOATING);
-        let mut others: Vec<u32> =
-            named.filter_map(|&node| cx.graph.origin(node)).filter(|&other| other != goal).collect();
-        others.sort_unstable();
-        others.dedup();
-        let goals: Vec<String> = others.into_iter().take(2).map(|other| cx.journal.ir.gloss(other).goal).collect();
-        (!goals.is_empty()).then(|| (Rank::Strategy, u32::MAX, format!("It takes in {} too.", listed(goals, 2))))
+        let (cx, ir) = (self.cx, &self.cx.journal.ir);
+        let covered = level
+            .decisions
+            .iter()
+            .flat_map(|&index| self.decision(index).covered.iter().map(move |&node| (index, node)));
+        let named = covered.filter(|&(_, node)| cx.written_name(node).is_some() && cx.graph[node].block != FLOATING);
+        let mut others =
+            named.filter_map(|(index, node)| Some((index, cx.graph.origin(node).filter(|&other| other != goal)?)));
+        others.find_map(|(index, other)| {
+            match (ir.kind(other), self.words(index).is_some_and(|words| words.remark.is_some())) {
+                (&InstKind::Load { address, .. }, true) => {
+                    Some((Rank::Step, u32::MAX, format!("{} is at {}.", ir.result(other), ir.place(address))))
+                }
+                (InstKind::InsertElement { .. }, _) | (_, true) => None,
+                _ => Some((Rank::Strategy, u32::MAX, format!("It takes in {} too.", ir.gloss(other).goal))),
+            }
+        })
     }
 }

@@ -92,7 +92,12 @@ impl Composer<'_> {
                 ranked.push((rank, index));
             }
             let is_unlabelled = depth == 0 && self.cx.journal.lineage.label(level.forms[0]).is_none();
-            let is_telling = |&index: &u32| is_said(index) || is_unlabelled && !has_purpose(index) && levels.len() > 1;
+            let is_telling = |&index: &u32| {
+                is_said(index)
+                    || is_unlabelled
+                        && !has_purpose(index)
+                        && (levels.len() > 1 || self.decision(index).result.is_none())
+            };
             match level.within.filter(is_telling) {
                 Some(index) if depth == 0 && Some(index) == maker && is_said(index) && !is_written(index) => {
                     ranked.push((Rank::Form, index));
