@@ -162,7 +162,11 @@ fn jump_attempt<T: Machinery>(
     let goal = own.or_else(|| view.goal_of(block.insts.last()?.origin()));
     let purpose = || match (goes_back, block.source) {
         (true, _) => format!("Control goes on at {}, which stands further up, so a jump goes back there.", name()),
-        (false, None) => format!(
+        (false, None) if ir_block(view, function, to).is_none() => {
+            "This path goes on further down, and another path's code is placed in between, so a jump passes over that."
+                .to_owned()
+        }
+        (false, None) if block.insts.iter().any(|inst| inst.opcode().is_some()) => format!(
             "The moves above are for the way to {}, which does not come next in the code, so a jump goes on there.",
             name()
         ),

@@ -3,6 +3,7 @@
 use crate::hardware::ops;
 use crate::subtarget::Context;
 use whyasm_codegen::mir::Origin;
+use whyasm_ir::InstKind;
 use whyasm_rules::{Attempt, NodeId};
 
 /// Where lanes part: at a branch, or as they leave the loop at this place.
@@ -86,14 +87,24 @@ impl Teller<'_, '_, '_> {
         let block = shape.order[place];
         let exit = view.graph.blocks[block as usize].exit;
         let test = (view.graph[exit].op == ops::BRANCH_LANES).then(|| self.condition(exit));
-        let name = match (view.written_block_name(block), view.noun_for(Origin::Node(exit.0)), test) {
-            (Some(_), ..) => shape.name(block).to_owned(),
+        let goal = view.goal_of(Origin::Node(exit.0)).filter(|_| shape.successors[place].len() > 1);
+        let is_switch = goal.is_some_and(|goal| matches!(view.journal.ir.kind(goal), InstKind::Switch { .. }));
+        match test.filter(|test| is_switch && test.starts_with("whether ")) {
+            _ if goes_back => format!("the next round of {}", self.loop_name(place)),
+            _ if view.written_block_name(block).is_some() => shape.name(block).to_owned(),
             _ if shape.successors[place].is_empty() => "the function's end".to_owned(),
-            (.., Some(test)) if test.starts_with("whether ") => format!("the test {test}"),
-            (_, Some(noun), _) if shape.successors[place].len() > 1 => format!("the next step of {noun}"),
-            _ => shape.name(block).to_owned(),
-        };
-        if goes_back { format!("the next round of {name}") } else { name }
+            Some(test) => format!("the test {test}"),
+            None if is_switch => "the switch's next test".to_owned(),
+            None => "the code that follows".to_owned(),
+        }
+    }
+
+    /// A loop that is not the IR's repeats one of its instructions.
+    fn loop_name(&self, header: usize) -> String {
+        let (view, shape) = (self.cx.view(), &self.cx.state.divergence.shape);
+        let (block, exit) = (shape.order[header], view.graph.blocks[shape.order[header] as usize].exit);
+        let repeated = view.noun_for(Origin::Node(exit.0)).filter(|_| view.written_block_name(block).is_none());
+        repeated.unwrap_or_else(|| shape.name(block).to_owned())
     }
 
     fn condition(&self, branch: NodeId) -> String {
@@ -102,15 +113,19 @@ impl Teller<'_, '_, '_> {
 
     fn lanes(&self, side: Side) -> String {
         let Some((is_clear, branch)) = side.zip(self.branch) else { return "the running lanes".to_owned() };
+        let name = self.condition(branch);
+        if let Some(clause) = name.strip_prefix("whether ") {
+            return format!("the lanes where {}{clause}", if is_clear { "it is false that " } else { "" });
+        }
         let is_first = is_clear == (self.cx.graph[branch].payload != 0);
         let test = self.cx.view().branch_condition(branch, is_first);
-        format!("the lanes where {}", test.unwrap_or_else(|| format!("{} is {}", self.condition(branch), !is_clear)))
+        format!("the lanes where {}", test.unwrap_or_else(|| format!("{name} is {}", !is_clear)))
     }
 
     fn parting(&self, parting: Option<Parting>) -> String {
         match parting {
             Some(Parting::Branch(branch)) => format!("at the branch on {}", self.condition(branch)),
-            Some(Parting::Loop(header)) => format!("as they leave the loop at {}", self.aim(header)),
+            Some(Parting::Loop(header)) => format!("as they leave the loop of {}", self.loop_name(header)),
             None => "on the way".to_owned(),
         }
     }

@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 use whyasm_codegen::emit::plain_inst;
 use whyasm_codegen::mir::{Function, Inst, Origin, Reg};
 use whyasm_codegen::mir::{Opcode, Operand};
-use whyasm_codegen::reasons::{counted, listed};
+use whyasm_codegen::reasons::listed;
 use whyasm_rules::{PassRule, pass_rules};
 
 pass_rules! {
@@ -143,17 +143,16 @@ impl Waits {
                 _ if self.is_unordered[counter] => {
                     format!("scalar and flat loads end in any order, so {name} must fall to 0")
                 }
-                0 if !is_only => format!("{name} must fall to 0"),
+                0 if !is_only => format!("the count {name} must fall to 0"),
                 0 if awaited.iter().any(|(load, _)| load.counter == counter && load.later == 0) => {
                     format!(
                         "the awaited load can be the newest, so {name}, the count of pending accesses, must fall to 0"
                     )
                 }
                 0 => format!("other accesses must be over here too, so {name} must fall to 0"),
-                later => format!(
-                    "accesses end in order, so the {} may stay pending: {name}({later})",
-                    counted(later, "later one")
-                ),
+                later => {
+                    format!("accesses end in order, so the {later} started after it may stay pending: {name}({later})")
+                }
             })
         };
         let mut derived: Vec<String> = counts.into_iter().enumerate().filter_map(count).collect();

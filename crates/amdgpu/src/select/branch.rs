@@ -21,7 +21,8 @@ pub fn select_branch(cx: &mut Builder, branch: NodeId) -> Option<NodeId> {
     let attempt = cx.attempt(&UNIFORM, branch).guard("the condition is the same in every lane", !is_masked, why);
     let attempt =
         attempt.remarking(|| "All lanes (threads) go the same way, so the wave branches as a CPU would.".into());
-    let divergent = cx.attempt(&DIVERGENT, branch).saying(why).remarking(|| format!("Lanes may differ, as {reason}."));
+    let divergent =
+        cx.attempt(&DIVERGENT, branch).saying(why).remarking(|| format!("Lanes may differ here: {reason}."));
     let uniform = cx.fire(attempt, |cx| {
         let flags = scalar_condition(cx, condition);
         cx.intern(isa::S_CBRANCH_SCC1, Ty::MEMORY, 0, &[memory, flags])

@@ -191,8 +191,9 @@ impl<'t> Teller<'t> {
     fn displacement(&self) -> String {
         let Self { event, name, .. } = self;
         let (from, to, user) = (self.register(self.from), self.register(self.to), self.user(event.at));
+        let outlasts_calls = |reg| self.function.clobbers.iter().all(|destroyed| !destroyed.contains(reg));
         match self.to {
-            Some(reg) if self.is_call(event.at) && self.file.callee_saved.contains(reg) => {
+            Some(reg) if self.is_call(event.at) && (self.file.callee_saved.contains(reg) || outlasts_calls(reg)) => {
                 format!(
                     "{name} is still needed after {user}, which may change {from} but keeps {to}, so it moves there."
                 )

@@ -67,8 +67,9 @@ impl<T: Machinery> Translator<'_, '_, T> {
             return self.cx.load(ty, access, never_changes, address, offset);
         }
         let covering = Ty::int((8 * skipped as u32 + ty.size()).next_multiple_of(word));
-        let words = self.cx.load(covering, access, never_changes, address, offset - skipped);
         let name = self.argument_name(argument);
+        let load = |cx: &mut Builder<T>| cx.load(covering, access, never_changes, address, offset - skipped);
+        let words = self.cx.as_part(|| format!("the word that holds {name}"), load);
         let purpose = || {
             let place = 8 * skipped;
             format!(

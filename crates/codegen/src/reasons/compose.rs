@@ -132,6 +132,16 @@ impl<'v> Composer<'v> {
         found
     }
 
+    /// The decision of a pass that has put a value with a purpose of its own in the place of older ones, as when accesses
+    /// are joined. What earlier decisions have said of those no longer holds.
+    fn restated_by(&self, level: &Level) -> Option<u32> {
+        let lineage = &self.cx.journal.lineage;
+        let has_purpose = |form: &&NodeId| matches!(lineage.label(**form), Some(Label::Purpose(_)));
+        let restated = level.forms.iter().rev().find(has_purpose).filter(|&form| Some(form) != level.forms.last())?;
+        let index = self.cx.graph.source(*restated).decision?.0;
+        Some(index).filter(|&index| self.decision(index).result.is_none())
+    }
+
     /// `behind` are all the decisions that concern the instruction, and `printers` those of them that its printer names.
     pub fn reason(&mut self, origin: Origin, behind: &[u32], printers: &[u32]) -> Reason {
         let cx = self.cx;
@@ -155,6 +165,8 @@ impl<'v> Composer<'v> {
         let mut remarks = Vec::from_iter(plan.map(|plan| (Rank::Strategy, plan, self.general_remark(plan))));
         remarks.extend(self.remarks(origin, later, &levels));
         remarks.extend(self.strategy_of_user(origin));
+        let since = levels.first().and_then(|level| self.restated_by(level)).unwrap_or(0);
+        remarks.retain(|remark| remark.1 >= since);
         remarks.extend(self.switched_off(origin, levels.first()));
         let is_branch = levels.first().is_some_and(|own| own.forms.iter().any(|&form| cx.graph[form].op == op::BRANCH));
         let choice =
