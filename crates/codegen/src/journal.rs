@@ -5,7 +5,7 @@ use crate::mir::Origin;
 use crate::reasons::{Ir, Lineage};
 use crate::regalloc::Event;
 use crate::rewrite::Rulebook;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::rc::Rc;
 use whyasm_ir::{Diagnostic, DiagnosticKind};
 use whyasm_rules::picture::Picture;
@@ -130,6 +130,8 @@ pub struct Journal<'a> {
     pub(crate) lineage: Lineage,
     /// For each block that the target has judged so, whether lanes may go different ways at its end.
     pub(crate) divergent_branches: FxHashMap<u32, bool>,
+    /// The pairs of the IR's blocks whose order a pass of the target has explained.
+    pub(crate) explained_orders: FxHashSet<[u32; 2]>,
     /// Why an instruction, the second node, takes a constant in a register, where its target has said.
     pub(crate) constant_needs: FxHashMap<[NodeId; 2], String>,
     /// What led the allocator to each of its decisions.
@@ -143,7 +145,7 @@ pub struct Journal<'a> {
 impl<'a> Journal<'a> {
     pub(crate) fn new(settings: Settings<'a>, ir: Ir<'a>) -> Self {
         let (failure, decisions, names, lineage, divergent_branches, pictures, closest_misses) = Default::default();
-        let (stage, (constant_needs, moves)) = (Stage::Build, Default::default());
+        let (stage, (explained_orders, constant_needs, moves)) = (Stage::Build, Default::default());
         Self {
             settings,
             stage,
@@ -153,6 +155,7 @@ impl<'a> Journal<'a> {
             ir,
             lineage,
             divergent_branches,
+            explained_orders,
             constant_needs,
             moves,
             pictures,
@@ -213,6 +216,11 @@ impl<'a> Journal<'a> {
     pub fn forget_decisions(&mut self, count: u32) {
         self.decisions.truncate(count as usize);
         self.moves.retain(|&index, _| index < count);
+    }
+
+    /// Notes that a decision says why the second block follows the first, so that layout need not.
+    pub fn note_order(&mut self, pair: [u32; 2]) {
+        self.explained_orders.insert(pair);
     }
 
     /// Says why an instruction takes a constant in a register. Constants are shared, so each user has its own reason.

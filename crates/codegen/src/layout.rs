@@ -161,6 +161,9 @@ fn jump_attempt<T: Machinery>(
     let own = block.source.and_then(|source| ir.body.blocks.get(source as usize)).map(|own| own.insts.end - 1);
     let goal = own.or_else(|| view.goal_of(block.insts.last()?.origin()));
     let purpose = || match (goes_back, block.source) {
+        (true, _) if ir_block(view, function, to).is_none() => {
+            "This path goes on at code that stands further up, so a jump goes back there.".to_owned()
+        }
         (true, _) => format!("Control goes on at {}, which stands further up, so a jump goes back there.", name()),
         (false, None) if ir_block(view, function, to).is_none() => {
             "This path goes on further down, and another path's code is placed in between, so a jump passes over that."
@@ -186,6 +189,9 @@ fn explain<T: Machinery>(cx: &mut Context<T>, function: &Function<T::Instruction
     let kept = order.iter().map(|&block| &function.blocks[block as usize]);
     let named: Vec<_> = kept.filter(|block| name_of(cx, block).is_some()).collect();
     for pair in named.windows(2).filter(|pair| pair[0].source > pair[1].source) {
+        if cx.journal.explained_orders.contains(&[pair[0], pair[1]].map(|block| block.source.unwrap_or(0))) {
+            continue;
+        }
         let [first, second] = [pair[0], pair[1]].map(|block| name_of(cx, block).unwrap_or_default());
         let reason = || format!("%{second} comes after %{first}, though the IR has it before");
         let start = pair[1].insts.first().map_or(Origin::Unexplained, Instruction::origin);

@@ -296,6 +296,7 @@ fn record_order(cx: &mut Builder, order: &[u32]) {
     let written: Vec<u32> =
         order.iter().copied().filter(|&block| cx.view().written_block_name(block).is_some()).collect();
     for pair in written.windows(2).filter(|pair| pair[0] > pair[1]) {
+        cx.journal.note_order([pair[0], pair[1]]);
         record(cx, &ORDER, pair[0], |shape| {
             format!("the wave runs {} after {}, though the IR has it before", shape.name(pair[1]), shape.name(pair[0]))
         });

@@ -88,6 +88,9 @@ impl Selector<'_, '_> {
             }
             None => format!("Its address is the constant {constant}, which fits the offset field."),
             Some(base) if graph[base].op == op::STACK_TOP => format!("It lies {constant} bytes into the frame."),
+            Some(_) if let Some((name, start @ 1..)) = reasons::local_variable(self.cx, self.access) => {
+                format!("Its offset field adds {constant}; @{name} starts at {start} in local memory.")
+            }
             Some(_) => format!("Its offset field adds {constant} to the address, which saves an add."),
         });
         if self.cx.decide(attempt).is_some() { (base, constant) } else { (Some(address), 0) }

@@ -13,6 +13,8 @@ use whyasm_rules::{Attempt, NodeId};
 
 /// So many arguments of one load are named.
 const MOST_NAMED: usize = 5;
+/// So far an address is followed back to its variable.
+const MOST_STEPS: usize = 8;
 
 /// Where in the block of a kernel's arguments a load starts that the IR does not ask for itself.
 pub(super) fn argument_offset(cx: &Builder, access: NodeId) -> Option<u64> {
@@ -80,4 +82,21 @@ pub(super) fn scalar_test(cx: &Builder, condition: NodeId) -> String {
     let own = cx.graph.origin(condition).filter(|&goal| name == Some(&*ir.result(goal)));
     let test = own.map(|goal| format!(", by testing {}", ir.condition(Value::Inst(InstId(goal)), true)));
     format!("{condition} in the flag SCC{}", test.unwrap_or_default())
+}
+
+/// The variable in local memory that an access reaches into, and its address.
+pub(super) fn local_variable<'c>(cx: &'c Builder, access: NodeId) -> Option<(&'c str, u64)> {
+    let ir = &cx.journal.ir;
+    let (InstKind::Load { mut address, .. } | InstKind::Store { mut address, .. }) = *ir.kind(cx.graph.origin(access)?)
+    else {
+        return None;
+    };
+    for _ in 0..MOST_STEPS {
+        let Value::Inst(id) = address else { break };
+        let InstKind::GetElementPtr { base, .. } = *ir.kind(id.0) else { break };
+        address = base;
+    }
+    let Value::Const(constant) = address else { return None };
+    let name = &ir.module.symbol(ir.module.base_symbol(constant)?).name;
+    Some((name, *cx.state.frame.variables.get(name.as_str())?))
 }
