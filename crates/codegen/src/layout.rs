@@ -24,7 +24,7 @@ pass_rules! {
 
 /// So many blocks that passes have added are followed, to find the one of the IR that they lead to.
 const MAX_ADDED_BLOCKS: usize = 8;
-const INVERSION: &str = "The test is turned round so that the other block can follow without a jump.";
+const INVERSION: &str = "That is the opposite of the IR's test, so that the other block can follow without a jump.";
 
 /// A block comes before those it leads to, a loop's blocks stay together, and those without code are skipped.
 pub(crate) fn lay_out<T: Machinery>(cx: &mut Context<T>, function: &Function<T::Instruction>) -> Vec<Placed> {
@@ -80,7 +80,7 @@ pub(crate) fn lay_out<T: Machinery>(cx: &mut Context<T>, function: &Function<T::
         if let (Some((taken, _)), Some(other)) = (branch, next)
             && taken == place + 1
             && action.is_none()
-            && cx.decide(cx.attempt_on(&INVERT, end).remarking(|| INVERSION.to_owned())).is_some()
+            && cx.decide(cx.attempt_on(&INVERT, end).noting(|| INVERSION.to_owned())).is_some()
         {
             (branch, next) = (Some((other, true)), Some(taken));
         }
@@ -140,10 +140,7 @@ fn explain_branch<T: Machinery>(
             format!("The loop at {to} runs again if {test}, so this jumps back; otherwise {rest} is next."),
             format!("repeat {to} while {test}"),
         ),
-        false => (
-            format!("The IR goes to {to} if {test}, so this jumps there; otherwise {rest} is next."),
-            format!("go to {to} if {test}"),
-        ),
+        false => (format!("Jumps to {to} if {test}; otherwise {rest} is next."), format!("go to {to} if {test}")),
     };
     cx.decide(cx.attempt_on(&BRANCH, end).for_purpose(|| purpose).captioned(|| caption));
 }

@@ -246,9 +246,9 @@ fn reading(cx: &Builder, row: &Row, load: NodeId, address: NodeId) -> String {
             format!("It reads {load} straight from the stack, where the caller put it.")
         }
         Some((&InstKind::Load { address, .. }, name)) if graph[load].block != FLOATING && cx.name_of(load) == name => {
-            format!("It reads {load} straight from {}, which saves a load.", ir.place(address))
+            format!("It reads {load} straight from {}, so no separate load is needed.", ir.place(address))
         }
         _ if row.has(LOAD) => String::new(),
-        _ => format!("It reads {load} straight from memory, which saves a load."),
+        _ => format!("It reads {load} straight from memory, so no separate load is needed."),
     }
 }

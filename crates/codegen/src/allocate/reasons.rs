@@ -112,11 +112,11 @@ impl<'t> Teller<'t> {
             (Cause::Displaced(_), _) if self.is_call(event.at) => format!("for use after {}", self.user(event.at)),
             (Cause::Displaced(_), _) => format!("to be out of the way of {}", self.user(event.at)),
             (Cause::Planned, _) | (_, Cause::Lent) => "for later use".to_owned(),
-            (_, Cause::Edge { block, param: Some(param) }) => {
+            (_, Cause::Edge { block, param: Some(param), .. }) => {
                 let phi = cx.name_of(self.function.holders[param.index()]);
                 format!("as the value of {phi} on the way into {}", place(block).as_deref().unwrap_or("the next block"))
             }
-            (_, Cause::Edge { block, param: None }) => {
+            (_, Cause::Edge { block, param: None, .. }) => {
                 format!("on the way into {}", place(block).as_deref().unwrap_or("the next block"))
             }
             (_, Cause::Awaited) => "for a later block, where paths meet".to_owned(),
@@ -161,8 +161,8 @@ impl<'t> Teller<'t> {
                 format!("{user} takes its operand in consecutive registers, and so needs {name} in {to}")
             }
             Cause::Tied | Cause::Hinted(..) => format!("{user} overwrites its operand, and starts from {name} in {to}"),
-            Cause::Edge { block, param: Some(param) } => self.phi_need(block, param, &to),
-            Cause::Edge { block, param: None } => {
+            Cause::Edge { block, param: Some(param), goes_back } => self.phi_need(block, param, goes_back, &to),
+            Cause::Edge { block, param: None, .. } => {
                 let place = ir_block(*cx, self.function, block).and_then(|block| cx.journal.ir.block(block));
                 format!(
                     "Paths meet at {}, and all must bring {name} in {to}",
@@ -177,14 +177,15 @@ impl<'t> Teller<'t> {
         }
     }
 
-    fn phi_need(&self, block: u32, param: VReg, to: &str) -> String {
+    fn phi_need(&self, block: u32, param: VReg, goes_back: bool, to: &str) -> String {
         let (cx, name, holder) = (self.cx, &self.name, self.function.holders[param.index()]);
         let (ir, phi) = (&cx.journal.ir, cx.name_of(holder));
         let place = ir_block(cx, self.function, block).and_then(|block| ir.block(block));
         let place = place.as_deref().unwrap_or("the next block");
         match cx.graph.origin(holder).is_some_and(|goal| ir.is_loop_variable(goal)) {
-            true => format!("The loop at {place} keeps {phi} in {to}, and on this way in its value is {name}"),
-            false => format!("Paths meet at {place}, which keeps {phi} in {to}, and on this one its value is {name}"),
+            _ if goes_back => format!("The loop at {place} keeps {phi} in {to}, and in the next round that is {name}"),
+            true => format!("The loop at {place} keeps {phi} in {to}, and in the first round that is {name}"),
+            false => format!("{place} expects {phi} in {to} whichever way it is reached, and from here that is {name}"),
         }
     }
 

@@ -16,7 +16,8 @@ impl<T: Machinery> Builder<'_, T> {
         match action {
             _ if has_wide_lanes || action == Action::Scalarise => self.fire_rule(&SCALARISE, id, |cx| {
                 cx.remark(|| {
-                    "The lanes are kept in separate registers here, so each takes its own instruction.".to_owned()
+                    "The vector's elements are kept in separate registers here, so each takes its own instruction."
+                        .to_owned()
                 });
                 cx.scalarise(id)
             }),

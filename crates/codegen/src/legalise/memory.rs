@@ -47,7 +47,10 @@ impl<T: Machinery> Builder<'_, T> {
             let is_whole = matches!(self.plan(ty), Plan::As(_));
             self.remark(|| {
                 if is_whole {
-                    format!("It is moved as one plain number of {}.", counted(ty.bytes(), "byte"))
+                    format!(
+                        "It has only {}, which move as one plain number, as a wider access could stray outside it.",
+                        counted(ty.bytes(), "byte")
+                    )
                 } else {
                     format!("No one register fits its {} bytes, so they take several.", ty.bytes())
                 }

@@ -6,8 +6,9 @@ use super::remarks::Rank;
 use super::sentence::shortened;
 use crate::graph::{FLOATING, op};
 use crate::listing::Listed;
+use crate::lists::Lists;
 use crate::mir::Origin;
-use crate::schedule::is_emitted;
+use crate::schedule::{for_each_input, is_emitted};
 use crate::view::View;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
@@ -44,6 +45,8 @@ pub(crate) struct Composer<'v> {
     pub(super) sizes: FxHashMap<u32, u32>,
     /// The decisions on how to build an IR instruction as a whole.
     plans: FxHashMap<u32, u32>,
+    /// For each node, the IR instructions whose code reads it.
+    pub(super) readers: Lists<u32>,
     /// The decisions in which a rule would have fired, by their subjects.
     pub(super) off: FxHashMap<NodeId, u32>,
     /// The IR's values that an instruction so far has worked towards.
@@ -56,6 +59,12 @@ impl<'v> Composer<'v> {
         nodes.sort_unstable();
         nodes.dedup();
         let makers: FxHashSet<u32> = nodes.iter().filter_map(|&node| Some(cx.graph.source(node).maker?.0)).collect();
+        let (graph, mut reads) = (cx.graph, Vec::new());
+        for (&node, goal) in nodes.iter().filter_map(|node| Some((node, graph.origin(*node)?))) {
+            let is_emitted = |id| is_emitted(graph, cx.target, id);
+            for_each_input(graph, &graph[node].operands, &is_emitted, &mut |input| reads.push((input.node().0, goal)));
+        }
+        let readers = Lists::group(graph.node_count(), &reads);
         let mut sizes = FxHashMap::default();
         // A copy that a rule has added for its own purpose is no step of a sequence.
         let is_added = |node| {
@@ -76,7 +85,7 @@ impl<'v> Composer<'v> {
         let is_wanted = |decision: &Decision| cx.journal.settings.rulebook.set.rule(decision.rule).on_by_default;
         let off = off.filter(|found| is_wanted(found.0) && found.0.stage != Stage::Schedule);
         let off = off.filter_map(|(decision, index)| Some((decision.subject?, index))).collect();
-        Self { cx, off, sizes, plans, met: FxHashSet::default() }
+        Self { cx, readers, off, sizes, plans, met: FxHashSet::default() }
     }
 
     pub(super) fn decision(&self, index: u32) -> &'v Decision {

@@ -3,8 +3,6 @@
 use super::{Ir, counted};
 use whyasm_ir::{BinaryOp, Flags, InstKind, IntPredicate, Type, Value};
 
-/// A loop is looked for so many blocks after a branch.
-const MAX_WAY_IN: usize = 3;
 /// Of a header's phis and a counter's users, so many are looked at.
 const MAX_CANDIDATES: usize = 16;
 
@@ -43,7 +41,7 @@ impl Ir<'_> {
         if let Type::Int(bits @ 2..=64) = types[types.scalar(self.type_of(value))] { Some(bits) } else { None }
     }
 
-    fn number(&self, value: Value) -> Option<u64> {
+    pub(super) fn number(&self, value: Value) -> Option<u64> {
         if let Value::Const(id) = value { self.module.uniform_integer(id) } else { None }
     }
 
@@ -62,10 +60,15 @@ impl Ir<'_> {
                     1 << zeros
                 )
             }
-            BinaryOp::And if is_run && ones > 1 => {
-                format!("The mask, {number:#x}, keeps bits {zeros} to {}.", zeros + ones - 1)
+            BinaryOp::And if is_run && ones > 1 && (1..=16).contains(&zeros) => {
+                format!(
+                    "The mask, {number:#x}, keeps bits {zeros} to {}, and so a multiple of {}.",
+                    zeros + ones - 1,
+                    1u64 << zeros
+                )
             }
             BinaryOp::Shl if (1..=16).contains(&number) => format!("That multiplies it by {}.", 1 << number),
+            BinaryOp::LShr if (1..=16).contains(&number) => format!("That divides it by {}.", 1 << number),
             BinaryOp::AShr if number + 1 == u64::from(bits) => "That leaves its sign in every bit.".to_owned(),
             _ => return None,
         })
@@ -104,39 +107,9 @@ impl Ir<'_> {
         Some(format!("{} counts in steps of {step}{end}.", self.result(phi)))
     }
 
-    /// The header of the loop that an edge leads straight into.
-    fn loop_after(&self, from: u32, to: u32) -> Option<u32> {
-        let end = |block: u32| self.kind(self.body.blocks[block as usize].insts.end - 1);
-        let next =
-            |&(_, block): &(u32, u32)| if let InstKind::Br(next) = end(block) { Some((block, next.0)) } else { None };
-        let way = std::iter::successors(Some((from, to)), next).take(MAX_WAY_IN);
-        let mut forward = way.take_while(|&(from, to)| !self.goes_back(from, to));
-        forward
-            .find(|&(_, block)| self.is_loop_variable(self.body.blocks[block as usize].insts.start))
-            .map(|edge| edge.1)
-    }
-
-    /// "the loop at %body, which counts in steps of 8"
-    fn loop_name(&self, header: u32) -> String {
+    /// The step of a loop's counter, unless that goes one by one.
+    pub(super) fn pace(&self, header: u32) -> Option<String> {
         let mut phis = self.body.blocks[header as usize].insts.clone().take(MAX_CANDIDATES);
-        let step =
-            phis.find_map(|phi| self.counter(phi)).map(|found| found.1).filter(|step| !matches!(&**step, "1" | "-1"));
-        let pace = step.map(|step| format!(" (in steps of {step})")).unwrap_or_default();
-        format!("the loop at {}{pace}", self.block(header).unwrap_or_default())
-    }
-
-    /// What a branch does about the loops that come after it.
-    pub(super) fn choice_of_loops(&self, branch: u32) -> Option<String> {
-        let &InstKind::CondBr(_, then, otherwise) = self.kind(branch) else { return None };
-        let (from, ways) = (self.block_of(branch), [then.0, otherwise.0]);
-        match ways.map(|to| self.loop_after(from, to)) {
-            [Some(first), Some(second)] if first != second => {
-                Some(format!("That chooses between {} and {}.", self.loop_name(first), self.loop_name(second)))
-            }
-            [Some(only), None] | [None, Some(only)] => {
-                Some(format!("That decides whether to enter {}.", self.loop_name(only)))
-            }
-            _ => None,
-        }
+        phis.find_map(|phi| self.counter(phi)).map(|found| found.1).filter(|step| !matches!(&**step, "1" | "-1"))
     }
 }

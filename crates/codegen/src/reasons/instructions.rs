@@ -86,7 +86,7 @@ impl<'v> View<'v> {
             (op::CALL | op::TAIL_CALL, _) if self.graph[node.operands[1]].op == op::RELOCATION => {
                 format!("the call of {}", self.name_of(node.operands[1]))
             }
-            (op::CALL, Some(goal)) if matches!(ir.kind(goal), InstKind::Call(_)) && !ir.is_intrinsic(goal) => {
+            (op::CALL, Some(goal)) if matches!(ir.kind(goal), InstKind::Call(_)) && ir.intrinsic(goal).is_none() => {
                 ir.gloss(goal).noun
             }
             (op::CALL | op::TAIL_CALL, _) => "the call".to_owned(),

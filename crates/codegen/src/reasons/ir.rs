@@ -165,6 +165,16 @@ impl<'a> Ir<'a> {
         }
     }
 
+    /// The name of the intrinsic that an instruction calls, without `llvm.`.
+    pub(super) fn intrinsic(&self, instruction: u32) -> Option<&'a str> {
+        let InstKind::Call(call) = self.kind(instruction) else { return None };
+        self.module.symbol(self.module.named_symbol(call.callee)?).name.strip_prefix("llvm.")
+    }
+
+    fn is_hint(&self, instruction: u32) -> bool {
+        self.intrinsic(instruction).is_some_and(|name| name == "assume" || name.starts_with("lifetime."))
+    }
+
     /// The instructions that read an instruction's result, in order, each once.
     pub(super) fn users(&self, instruction: u32) -> &[u32] {
         let users = self.users.get_or_init(|| {
@@ -178,6 +188,11 @@ impl<'a> Ir<'a> {
             }
             pairs.sort_unstable();
             pairs.dedup();
+            // A hint needs no code, and nor does a test that is made only for one.
+            let (is_hint, all) = (|user: u32| self.is_hint(user), Lists::group(self.body.insts.len(), &pairs));
+            let is_hinted =
+                |user: u32| !all[user as usize].is_empty() && all[user as usize].iter().all(|&next| is_hint(next));
+            pairs.retain(|&(_, user)| !is_hint(user) && !is_hinted(user));
             Lists::group(self.body.insts.len(), &pairs)
         });
         &users[instruction as usize]
@@ -185,6 +200,10 @@ impl<'a> Ir<'a> {
 
     /// Whether an edge between these blocks starts a loop's next round.
     pub fn goes_back(&self, from: u32, to: u32) -> bool {
+        self.place_of(to).is_some_and(|place| Some(place) <= self.place_of(from))
+    }
+
+    pub(super) fn place_of(&self, block: u32) -> Option<u32> {
         let places = self.places.get_or_init(|| {
             let successors = |block: u32| {
                 let mut successors = SmallVec::new();
@@ -198,7 +217,7 @@ impl<'a> Ir<'a> {
                 .for_each(|(place, block)| places[block as usize] = place);
             places
         });
-        places.get(to as usize).is_some_and(|place| Some(place) <= places.get(from as usize))
+        places.get(block as usize).copied()
     }
 
     /// Whether an instruction is a phi that takes a new value in each round of a loop.

@@ -13,6 +13,7 @@ mod operations;
 mod purpose;
 mod remarks;
 mod sentence;
+mod ways;
 
 pub(crate) use compose::Composer;
 pub use compose::Reason;

@@ -1,11 +1,11 @@
 //! The purpose of a selected instruction: what it does for its IR instruction, and what needs that.
 
-use super::Label;
 use super::compose::{Composer, Level};
 use super::remarks::{MAX_LENGTH, Rank, Remark};
+use super::{Label, listed};
 use crate::graph::{FLOATING, op};
 use whyasm_ir::InstKind;
-use whyasm_rules::{NodeId, Ty};
+use whyasm_rules::{NodeId, Stage, Ty};
 
 /// How many values deep a step may refer to others.
 const NAME_DEPTH: u32 = 3;
@@ -16,7 +16,6 @@ impl Composer<'_> {
         let (cx, gloss) = (self.cx, self.cx.journal.ir.gloss(goal));
         let (ir, own) = (&cx.journal.ir, &levels[0]);
         let (node, is_alone) = (own.forms[0], self.sizes.get(&goal).is_none_or(|&size| size == 1));
-        let needs = [2, 1].map(|most| ir.need_for(goal, most).map(|need| format!(" for {need}")).unwrap_or_default());
         let role = match cx.journal.lineage.label(node) {
             Some(Label::Part(role)) => Some(role),
             _ => None,
@@ -37,10 +36,6 @@ impl Composer<'_> {
         let is_all = is_alone || is_whole(own) || start.starts_with("tests");
         remarks.extend(ir.insight(goal).filter(|_| is_all).map(|insight| (Rank::Insight, 0, insight)));
         remarks.extend(self.taken_in(goal, own));
-        let aim = ir
-            .destination(goal)
-            .filter(|end| ir.with_lines(end) == *end)
-            .map(|end| format!("{}, on the way to {end}", needs[1]));
         let is_news = |step: &String| {
             !gloss
                 .goal
@@ -48,14 +43,31 @@ impl Composer<'_> {
                 .ends_with(step.trim_start_matches("gives ").trim_start_matches("whether ").trim_end_matches(')'))
         };
         let step = step.filter(is_news).map(|step| format!(": it {step}")).unwrap_or_default();
-        let ends = aim
-            .filter(|_| step.is_empty() && ir.users(goal).len() == 1)
-            .into_iter()
-            .chain(needs)
-            .filter(|_| !start.starts_with("part"));
+        let is_part = start.starts_with("part");
+        let ends = self.needs(goal, node, step.is_empty()).into_iter().filter(|_| !is_part || step.is_empty());
+        let ends = ends.map(|need| if is_part { format!(", needed for {need}") } else { format!(" for {need}") });
         let fuller = ends.map(|end| format!("{start}{end}{step}"));
         let start = start.trim_end_matches(',');
         fuller.chain([format!("{start}{step}"), format!("part of {}{step}", gloss.noun)]).collect()
+    }
+
+    /// Ways to say what needs an IR instruction's result, the fullest first.
+    fn needs(&self, goal: u32, node: NodeId, has_room: bool) -> Vec<String> {
+        let (ir, readers) = (&self.cx.journal.ir, &self.readers[node.index()]);
+        // A user without code of its own has been taken into those of its users.
+        let is_served = |user: u32| readers.contains(&user) || !self.sizes.contains_key(&user);
+        let needs = Some(ir.needs(goal, &is_served))
+            .filter(|needs| !needs.is_empty())
+            .unwrap_or_else(|| ir.needs(goal, &|_| true));
+        let nouns: Vec<String> = needs.iter().take(3).map(|&need| ir.noun(need)).collect();
+        let Some((&first, noun)) = needs.first().zip(nouns.first()) else { return Vec::new() };
+        let aim = ir.destination(first).filter(|_| has_room && needs.len() == 1).map(|end| ir.noun(end));
+        let aim = aim.filter(|aim| ir.with_lines(aim) == *aim).map(|aim| format!("{noun}, on the way to {aim}"));
+        let some = |count: usize| {
+            let others = if needs.len() > count { ", among others" } else { "" };
+            listed(nouns.iter().take(count).cloned(), count) + others
+        };
+        aim.into_iter().chain((1..=nouns.len()).rev().map(some)).collect()
     }
 
     /// Whether a value is all that an IR instruction asks for.
@@ -124,7 +136,7 @@ impl Composer<'_> {
             named.filter_map(|(index, node)| Some((index, cx.graph.origin(node).filter(|&other| other != goal)?)));
         others.find_map(|(index, other)| {
             match (ir.kind(other), self.words(index).is_some_and(|words| words.remark.is_some())) {
-                (&InstKind::Load { address, .. }, true) => {
+                (&InstKind::Load { address, .. }, true) if self.decision(index).stage < Stage::Refine => {
                     Some((Rank::Step, u32::MAX, format!("{} is at {}.", ir.result(other), ir.place(address))))
                 }
                 (InstKind::InsertElement { .. }, _) | (_, true) => None,

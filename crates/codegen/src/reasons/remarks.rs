@@ -143,7 +143,12 @@ impl Composer<'_> {
             Some(ir.with_lines(&texts.join(" "))).filter(|text| text.chars().count() <= MAX_LENGTH)
         };
         let best = Vec::from_iter(remarks.first().filter(|remark| remark.0 < Rank::Background));
-        let with_best = purposes.iter().take(purposes.len().max(2) - 1).find(|purpose| join(purpose, &best).is_some());
+        let with_best =
+            || purposes.iter().take(purposes.len().max(2) - 1).find(|purpose| join(purpose, &best).is_some());
+        // A step of a sequence, which names no user, may name its IR instruction briefly to say why there is a sequence.
+        let both = Vec::from_iter(remarks.iter().take(MAX_REMARKS).filter(|remark| remark.0 <= Rank::Strategy));
+        let with_both = purposes.iter().filter(|_| purposes.len() == 2).find(|purpose| join(purpose, &both).is_some());
+        let with_best = with_both.filter(|_| !both.is_empty()).or_else(with_best);
         let Some(purpose) = with_best.or_else(|| purposes.iter().find(|purpose| join(purpose, &[]).is_some())) else {
             return shortened(purposes.last().map_or("", String::as_str), MAX_LENGTH);
         };

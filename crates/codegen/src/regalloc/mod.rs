@@ -77,6 +77,7 @@ pub enum Cause {
     Edge {
         block: u32,
         param: Option<VReg>,
+        goes_back: bool,
     },
     /// Set aside for a moment, as several values need each other's registers.
     Parked,

@@ -83,7 +83,7 @@ fn explain_branch(cx: &mut Context, code: &mut Code, place: usize) {
             .for_purpose(|| format!("The loop at {target} runs again if {test}, so this jumps back."))
             .captioned(|| format!("repeat {target} while {test}")),
         (attempt, Some(target)) => attempt
-            .for_purpose(|| format!("If {test}, control goes on at {target}, so this jumps there."))
+            .for_purpose(|| format!("Jumps to {target} if {test}."))
             .captioned(|| format!("go to {target} if {test}")),
         (attempt, None) => attempt.remarking(|| format!("It jumps if {test}.")),
     };

@@ -13,7 +13,7 @@ impl Walk<'_> {
         let edge = &blocks[pred].successors[0];
         let join = edge.block as usize;
         let at = self.program.step_at(self.flow.end(pred) - 1).origin;
-        let passing = |param| (Cause::Edge { block: edge.block, param }, at);
+        let passing = |param| (Cause::Edge { block: edge.block, param, goes_back: join <= pred }, at);
         for &value in &self.liveness.live_in[join] {
             let sent = self.find_resident(&self.exits[pred], value);
             let expected = self.find_resident(&self.entries[join], value);
