@@ -36,6 +36,10 @@ impl Ir<'_> {
         needs
     }
 
+    pub fn main_need(&self, index: u32) -> Option<String> {
+        self.needs(index, &|_| true).first().map(|&need| self.noun(need))
+    }
+
     /// A loop's next round comes first, and what only passes the value on last.
     fn weight(&self, Need { value, user }: Need) -> (bool, bool) {
         (!self.is_next_round(value, user), matches!(self.kind(user), InstKind::Phi(_)))

@@ -150,7 +150,9 @@ impl Composer<'_> {
         let with_both = purposes.iter().filter(|_| purposes.len() == 2).find(|purpose| join(purpose, &both).is_some());
         let with_best = with_both.filter(|_| !both.is_empty()).or_else(with_best);
         let Some(purpose) = with_best.or_else(|| purposes.iter().find(|purpose| join(purpose, &[]).is_some())) else {
-            return shortened(purposes.last().map_or("", String::as_str), MAX_LENGTH);
+            let last = purposes.last().map_or("", String::as_str);
+            let mut openings = last.rmatch_indices(". ").map(|(end, _)| &last[..=end]).chain([last]);
+            return openings.find_map(|opening| join(opening, &[])).unwrap_or_else(|| shortened(last, MAX_LENGTH));
         };
         let (mut chosen, mut why) = (Vec::new(), join(purpose, &[]).unwrap_or_default());
         for remark in &remarks {

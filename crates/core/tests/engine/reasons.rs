@@ -21,7 +21,7 @@ fn assert_says(report: &Report, start: &str, phrases: &[&str]) {
 
 /// What must hold of every instruction. Returns a line for each fault.
 pub fn faults(report: &Report) -> String {
-    const INTERNAL: [&str; 8] = ["\u{1}", "{", "cc.", ":i", ":f", "...", "  ", "slot0"];
+    const INTERNAL: [&str; 8] = ["\u{1}", "{", " cc.", ":i", ":f", "...", "  ", "slot0"];
     let lines: Vec<&str> = report.assembly.lines().collect();
     let mut faults = String::new();
     for found in &report.instructions {

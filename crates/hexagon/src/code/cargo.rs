@@ -22,7 +22,7 @@ impl Cargo {
         let value = view.value_of(origin).map_or("a value".to_owned(), |value| view.operand_name(value));
         let aim = view.aim_of(origin).map(str::to_owned).or_else(|| {
             let (ir, goal) = (&view.journal.ir, view.goal_of(origin)?);
-            let need = if ir.result(goal) == value { ir.need_for(goal, 1)? } else { ir.gloss(goal).noun };
+            let need = if ir.result(goal) == value { ir.main_need(goal)? } else { ir.gloss(goal).noun };
             Some(format!("for {need}"))
         });
         Self { value, aim: aim.unwrap_or_else(|| "for the code below".to_owned()) }
