@@ -39,7 +39,7 @@ pub fn joint_access(cx: &Builder, members: &[(i64, NodeId)]) -> Option<String> {
     };
     let is_whole = moved_bytes(ir, goal) == Some(bytes as u64);
     let (gloss, verb) = (ir.gloss(goal), if cx.graph[first].op == op::LOAD { "loads" } else { "stores" });
-    let need = ir.need_for(goal, 1).map(|need| format!(" for {need}")).unwrap_or_default();
+    let need = ir.main_need(goal).map(|need| format!(" for {need}")).unwrap_or_default();
     Some(match is_whole {
         true => format!("{}{need}, all {bytes} bytes at once.", gloss.deed),
         false => format!("Part of {}: it {verb} {bytes} neighbouring bytes at once.", gloss.goal),
