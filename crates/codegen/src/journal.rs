@@ -132,8 +132,8 @@ pub struct Journal<'a> {
     pub(crate) divergent_branches: FxHashMap<u32, bool>,
     /// The pairs of the IR's blocks whose order a pass of the target has explained.
     pub(crate) explained_orders: FxHashSet<[u32; 2]>,
-    /// Why an instruction, the second node, takes a constant in a register, where its target has said.
-    pub(crate) constant_needs: FxHashMap<[NodeId; 2], String>,
+    /// Why an instruction, the second node, takes a constant or a copy in a register, where its target has said.
+    pub(crate) operand_needs: FxHashMap<[NodeId; 2], String>,
     /// What led the allocator to each of its decisions.
     pub(crate) moves: FxHashMap<u32, Event>,
     /// Those of the function as a whole.
@@ -145,7 +145,7 @@ pub struct Journal<'a> {
 impl<'a> Journal<'a> {
     pub(crate) fn new(settings: Settings<'a>, ir: Ir<'a>) -> Self {
         let (failure, decisions, names, lineage, divergent_branches, pictures, closest_misses) = Default::default();
-        let (stage, (explained_orders, constant_needs, moves)) = (Stage::Build, Default::default());
+        let (stage, (explained_orders, operand_needs, moves)) = (Stage::Build, Default::default());
         Self {
             settings,
             stage,
@@ -156,7 +156,7 @@ impl<'a> Journal<'a> {
             lineage,
             divergent_branches,
             explained_orders,
-            constant_needs,
+            operand_needs,
             moves,
             pictures,
             closest_misses,
@@ -223,9 +223,9 @@ impl<'a> Journal<'a> {
         self.explained_orders.insert(pair);
     }
 
-    /// Says why an instruction takes a constant in a register. Constants are shared, so each user has its own reason.
-    pub fn note_constant_need(&mut self, constant: NodeId, user: NodeId, need: String) {
-        self.constant_needs.entry([constant, user]).or_insert(need);
+    /// Says why an instruction takes a constant or a copy in a register. Those are shared, so each user has its own reason.
+    pub fn note_operand_need(&mut self, operand: NodeId, user: NodeId, need: String) {
+        self.operand_needs.entry([operand, user]).or_insert(need);
     }
 
     /// For a copy, a spill or a reload, what forced it.

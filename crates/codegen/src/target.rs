@@ -179,6 +179,10 @@ pub trait Target {
     fn atomic_way(&self, atomic: Atomic, ty: Ty) -> AtomicWay;
     /// What starts a comment in its assembly.
     fn comment_mark(&self) -> &'static str;
+    /// What reasons call a vector's element. On a GPU a lane is a thread.
+    fn lane_word(&self) -> &'static str {
+        "lane"
+    }
     fn register_name(&self, reg: mir::Reg) -> String;
     /// How an explanation writes a node that is part of an instruction, such as an address; absent for any other.
     fn describe_operand(&self, view: View, node: NodeId) -> Option<String>;

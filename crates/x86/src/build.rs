@@ -118,7 +118,7 @@ pub fn select(cx: &mut Builder, id: NodeId) -> Option<NodeId> {
     paired.or_else(|| {
         cx.fire(
             cx.attempt(&UNPACKS, id).remarking(|| {
-                "The values start in separate registers, which are interleaved in pairs until one is left.".to_owned()
+                "The values start as scalars, which are joined in pairs, and then the pairs likewise.".to_owned()
             }),
             |cx| unpacks(cx, id, &scalars),
         )
@@ -236,6 +236,8 @@ fn unpacks(cx: &mut Builder, id: NodeId, scalars: &[NodeId]) -> NodeId {
         cx.journal.settings.draws() && scalars.iter().all(|&scalar| cx.view().written_name(scalar).is_some());
     let role = || match *scalars {
         [first, second] if are_named => format!("{first} beside {second}"),
+        _ if low == high => format!("{low_part} twice over, by copying that within its register"),
+        [first, .., last] if are_named => format!("the {} lanes from {first} to {last}", scalars.len()),
         _ => format!("{} lanes side by side", scalars.len()),
     };
     cx.as_part(role, |cx| cx.make(opcode, ty, 0, &[low_part, high_part]))

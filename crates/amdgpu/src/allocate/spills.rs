@@ -36,7 +36,7 @@ pub(super) fn park(cx: &mut Context, origin: Origin, parking: Parking) -> Origin
     let Some((event, value)) = moved(cx, origin) else { return origin };
     let (view, [scalar, holder]) = (cx.view(), [parking.scalar, parking.holder].map(|reg| registers::name(reg, 1)));
     let name = match parking.word {
-        (_, 1) => value.to_string(),
+        (_, 1) => view.operand_name(value),
         (0, _) => format!("the low half of {value}"),
         _ => format!("the high half of {value}"),
     };
@@ -87,8 +87,8 @@ pub(super) fn explain_slot(cx: &mut Context, origin: Origin, reg: Reg, offset: u
     let attempt = cx.attempt_on(&MEMORY, origin);
     let attempt = match event.cause {
         Cause::SpillClobber if !cx.target.abi.entry.is_launched() => attempt.for_purpose(|| {
-            let (user, reg) = (user(cx.view(), &event), registers::name(reg, 1));
-            format!("{value} must outlive {user}, which may change {reg}, so it is saved at offset {offset} of the stack frame. A callee-saved register such as v41 would do too, but whyasm keeps no values in those.")
+            let (user, reg, name) = (user(cx.view(), &event), registers::name(reg, 1), cx.view().operand_name(value));
+            format!("{name} must outlive {user}, which may change {reg}, so it is saved at offset {offset} of the stack frame. A callee-saved register such as v41 would do too, but whyasm only parks scalars in those.")
         }),
         _ => attempt.remarking(|| format!("Its slot is at offset {offset} of each lane's frame.")),
     };

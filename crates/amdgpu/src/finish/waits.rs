@@ -146,7 +146,7 @@ impl Waits {
                 0 if !is_only => format!("the count {name} must fall to 0"),
                 0 if awaited.iter().any(|(load, _)| load.counter == counter && load.later == 0) => {
                     format!(
-                        "the awaited load can be the newest, so {name}, the count of pending accesses, must fall to 0"
+                        "that may be the last access to have started, so {name}, the count of pending ones, must fall to 0"
                     )
                 }
                 0 => format!("other accesses must be over here too, so {name} must fall to 0"),

@@ -37,11 +37,11 @@ struct Legaliser<'a, 'b> {
     cx: &'a mut Builder<'b>,
     /// The instruction at hand, as it was selected.
     user: Option<NodeId>,
-    /// The rest is kept only to explain: its operation by now, the operand at hand, and why each constant that it takes
-    /// is in a register.
+    /// The rest is kept only to explain: its operation by now, the operand at hand, and why each constant or copy that
+    /// it takes is in a register.
     op: Op,
     wanted: Wanted,
-    constants: Vec<(NodeId, String)>,
+    needs: Vec<(NodeId, String)>,
 }
 
 pub fn legalise(cx: &mut Builder) {
@@ -49,7 +49,7 @@ pub fn legalise(cx: &mut Builder) {
     cx.map_nodes(|cx, id, operands| {
         let mut legaliser = Legaliser::new(cx, Some(id));
         let node = legaliser.node(id, operands);
-        legaliser.note_constants(node);
+        legaliser.note_needs(node);
         node
     });
     for place in 0..cx.graph.order.len() {
@@ -61,7 +61,7 @@ pub fn legalise(cx: &mut Builder) {
                 let pass = |cx: &mut Builder| {
                     let mut legaliser = Legaliser::new(cx, None);
                     let passed = legaliser.edge_argument(*arg, param);
-                    legaliser.note_constants(param);
+                    legaliser.note_needs(param);
                     passed
                 };
                 cx.focus(*arg);
@@ -75,7 +75,7 @@ pub fn legalise(cx: &mut Builder) {
 impl<'a, 'b> Legaliser<'a, 'b> {
     fn new(cx: &'a mut Builder<'b>, user: Option<NodeId>) -> Self {
         let op = user.map_or(op::PARAM, |user| cx.graph[user].op);
-        Self { cx, user, op, wanted: Wanted::default(), constants: Vec::new() }
+        Self { cx, user, op, wanted: Wanted::default(), needs: Vec::new() }
     }
 
     fn node(&mut self, id: NodeId, operands: &[NodeId]) -> NodeId {

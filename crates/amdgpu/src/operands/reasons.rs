@@ -58,11 +58,11 @@ impl Legaliser<'_, '_> {
         self.wanted = Wanted { need, value: Some(value), word: None };
     }
 
-    /// Tells the scheduler, which places constants, why `user` takes each in a register.
-    pub(super) fn note_constants(self, user: NodeId) {
-        self.constants
+    /// Notes why `user` takes each in a register. Which user comes first is known only after scheduling.
+    pub(super) fn note_needs(self, user: NodeId) {
+        self.needs
             .into_iter()
-            .for_each(|(constant, need)| self.cx.journal.note_constant_need(constant, user, need));
+            .for_each(|(operand, need)| self.cx.journal.note_operand_need(operand, user, need));
     }
 
     /// The scheduler has better words for the constants that the IR's own phis take.
@@ -80,7 +80,7 @@ impl Legaliser<'_, '_> {
                 .map(|&pair| &self.cx.graph[pair])
                 .filter(|pair| pair.op == ops::TUPLE);
             let address = entry.and_then(|pair| self.cx.graph[pair.operands[0]].operands.first().copied());
-            self.constants.extend([callee].into_iter().chain(address).map(|step| (step, need.clone())));
+            self.needs.extend([callee].into_iter().chain(address).map(|step| (step, need.clone())));
         }
     }
 

@@ -135,7 +135,7 @@ impl Legaliser<'_, '_> {
                 let attempt = cx.attempt(&CONSTANT, None).saying(|| format!("{word} is needed in a register"));
                 let constant = self.build(attempt.remarking(String::new), FLOATING, (mov, ty), &[word], word);
                 if self.cx.journal.settings.explain && !self.is_for_phi() {
-                    self.constants.push((constant, self.purpose(word, bank)));
+                    self.needs.push((constant, self.purpose(word, bank)));
                 }
                 constant
             }
@@ -144,9 +144,14 @@ impl Legaliser<'_, '_> {
             }
             None => self.cx.in_block(FLOATING, |cx| cx.intern(ops::UNDEFINED, ty, (bank == Bank::Vector).into(), &[])),
             Some(own) if own == bank && cx.graph[word].op != ops::REGISTER => word,
-            Some(Bank::Scalar) if bank != Bank::Mask => self.build(attempt(&TO_VECTOR), here, (mov, ty), &[word], word),
-            Some(Bank::Vector) if bank == Bank::Scalar => {
-                self.build(attempt(&FIRST_LANE), here, (isa::V_READFIRSTLANE_B32, ty), &[word], word)
+            Some(own) if matches!((own, bank), (Bank::Scalar, Bank::Vector) | (Bank::Scalar | Bank::Vector, Bank::Scalar)) => {
+                let (rule, op) =
+                    if own == Bank::Scalar { (&TO_VECTOR, mov) } else { (&FIRST_LANE, isa::V_READFIRSTLANE_B32) };
+                let copy = self.build(attempt(rule), here, (op, ty), &[word], word);
+                if self.cx.journal.settings.explain {
+                    self.needs.push((copy, self.purpose(word, bank)));
+                }
+                copy
             }
             _ => self.cx.misuse(ty, "a lane mask in the place of a number, or the reverse".into()),
         }

@@ -33,9 +33,15 @@ pub fn joint_access(cx: &Builder, members: &[(i64, NodeId)]) -> Option<String> {
     let mut goals: Vec<u32> = members.iter().filter_map(|member| cx.graph.origin(member.1)).collect();
     goals.dedup();
     let &[goal] = &goals[..] else {
-        let nouns = listed(goals.iter().map(|&goal| ir.gloss(goal).noun), 3);
-        return (!goals.is_empty())
-            .then(|| format!("This does {nouns} in one access, as their {bytes} bytes lie side by side in memory."));
+        let (&lowest, together) = (goals.first()?, format!("in one access, as the {bytes} bytes lie side by side"));
+        return Some(match *ir.kind(lowest) {
+            InstKind::Load { address, .. } => {
+                let names = listed(goals.iter().map(|&goal| ir.result(goal)), 3);
+                let need = ir.main_need(lowest).map(|need| format!(" It is for {need}.")).unwrap_or_default();
+                format!("Loads {names} {together}. The first comes from {}.{need}", ir.place(address))
+            }
+            _ => format!("This does {} {together}.", listed(goals.iter().map(|&goal| ir.gloss(goal).noun), 2)),
+        });
     };
     let is_whole = moved_bytes(ir, goal) == Some(bytes as u64);
     let (gloss, verb) = (ir.gloss(goal), if cx.graph[first].op == op::LOAD { "loads" } else { "stores" });

@@ -63,7 +63,7 @@ pub(super) fn access(cx: &mut Builder, attempt: Attempt, id: NodeId, form: Form,
             "It is volatile, so it must really reach memory.".into()
         }
         (Form::Global, Some(obstacle)) => format!("It is no scalar load, as {obstacle}."),
-        (Form::Flat, _) => "The pointer may lead to any kind of memory, so the access is flat.".into(),
+        (Form::Flat, _) => "The pointer's type fits any kind of memory, so the access is flat.".into(),
         (Form::Ds, _) => "That is in local memory (LDS), which the work-group shares.".into(),
         (Form::Buffer, _) if cx.graph.origin(id).and_then(|goal| moved_bytes(&cx.journal.ir, goal)) > Some(4) => {
             "In private memory, each lane's stack, whyasm moves the value 4 bytes at a time.".into()

@@ -127,6 +127,10 @@ impl Target for Subtarget {
         ";"
     }
 
+    fn lane_word(&self) -> &'static str {
+        "element"
+    }
+
     fn narrowest_load(&self, space: u32) -> u32 {
         if space::is_constant(space) { 32 } else { 8 }
     }

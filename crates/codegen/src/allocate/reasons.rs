@@ -3,7 +3,7 @@
 use super::{DISPLACED, EDGE, FIXED, FOLD, HINTS, RELOAD, REPEAT, SPILL, TIED, TUPLE};
 use crate::graph::op;
 use crate::layout::ir_block;
-use crate::mir::{Function, Inst, Opcode, Operand, Origin, Reg, RegisterFile, VReg};
+use crate::mir::{Function, Inst, Opcode, Operand, Origin, Reg, RegClass, RegSet, RegisterFile, VReg};
 use crate::regalloc::{Cause, Event};
 use crate::view::View;
 use whyasm_rules::{Attempt, NodeId};
@@ -13,7 +13,7 @@ pub(super) struct Teller<'t> {
     function: &'t Function,
     file: &'t RegisterFile,
     event: &'t Event,
-    /// The value, by name.
+    value: NodeId,
     name: String,
     /// The registers that it goes from and to.
     from: Option<Reg>,
@@ -28,22 +28,27 @@ impl<'t> Teller<'t> {
         event: &Event,
         inst: Option<&Inst>,
     ) -> Attempt {
-        let value = function.holders[event.vreg.index()];
+        // A move to a parameter that is narrower than its argument is made in the parameter's name.
+        let moved = match event.need {
+            Cause::Edge { param, sent, .. } if param == Some(event.vreg) => sent,
+            _ => event.vreg,
+        };
+        let value = function.holders[moved.index()];
         let register = |at: usize| match *inst?.operands.get(at)? {
             Operand::Physical(reg) => Some(reg),
             _ => None,
         };
         let made = inst.and_then(|inst| inst.reg_defs().next()).map(|def| def.reg);
         let (from, to) = (register(1), made.or(register(0)));
-        let teller = Teller { cx, function, file, event, name: cx.name_of(value), from, to };
+        let teller = Teller { cx, function, file, event, value, name: cx.operand_name(value), from, to };
         let is_swap = inst.is_some_and(|inst| matches!(inst.opcode, Opcode::Swap(_)));
         let swap = || "Two values need each other's registers, so they change places.".to_owned();
-        let attempt = teller.tell(value).covering([value]).aiming(|| teller.aim());
+        let attempt = teller.tell().covering([value]).aiming(|| teller.aim());
         if is_swap { attempt.remarking(swap) } else { attempt }
     }
 
-    fn tell(&self, value: NodeId) -> Attempt {
-        let Self { cx, event, name, .. } = self;
+    fn tell(&self) -> Attempt {
+        let (Self { cx, event, name, .. }, value) = (self, self.value);
         let goal = match event.need {
             Cause::Edge { param: Some(param), .. } => cx.graph.origin(self.function.holders[param.index()]),
             Cause::Edge { .. } | Cause::Awaited | Cause::Planned => cx.graph.origin(value),
@@ -55,13 +60,13 @@ impl<'t> Teller<'t> {
         match event.cause {
             Cause::FoldedReload => (cx.journal.attempt(&FOLD, event.at.node(), goal))
                 .remarking(|| format!("It reads {name} from the stack, where it was spilled, which saves a reload.")),
-            Cause::Repeat if let Some(need) = cx.node_of(event.at).and_then(|user| cx.constant_need(value, user)) => {
+            Cause::Repeat if let Some(need) = cx.node_of(event.at).and_then(|user| cx.operand_need(value, user)) => {
                 cx.journal.attempt(&REPEAT, Some(value), goal).for_purpose(|| need.to_owned())
             }
             Cause::Repeat => (cx.journal.attempt(&REPEAT, Some(value), goal))
                 .for_purpose(|| match cx.graph[cx.journal.lineage.first_form(value)].op {
                     op::LOAD => format!("{}, so it is loaded straight there from memory.", self.need()),
-                    _ => format!("{}, so it is made right there.", self.need()),
+                    _ => format!("{}, so {to} is set to that.", self.need()),
                 }),
             Cause::Reload if event.need == Cause::Lent => attempt(&RELOAD)
                 .for_purpose(|| format!("The moves above have borrowed {to}, so {name} comes back to it from the stack."))
@@ -161,7 +166,7 @@ impl<'t> Teller<'t> {
                 format!("{user} takes its operand in consecutive registers, and so needs {name} in {to}")
             }
             Cause::Tied | Cause::Hinted(..) => format!("{user} overwrites its operand, and starts from {name} in {to}"),
-            Cause::Edge { block, param: Some(param), goes_back } => self.phi_need(block, param, goes_back, &to),
+            Cause::Edge { block, param: Some(param), goes_back, .. } => self.phi_need(block, param, goes_back, &to),
             Cause::Edge { block, param: None, .. } => {
                 let place = ir_block(*cx, self.function, block).and_then(|block| cx.journal.ir.block(block));
                 format!(
@@ -178,8 +183,12 @@ impl<'t> Teller<'t> {
     }
 
     fn phi_need(&self, block: u32, param: VReg, goes_back: bool, to: &str) -> String {
-        let (cx, name, holder) = (self.cx, &self.name, self.function.holders[param.index()]);
+        let (cx, holder) = (self.cx, self.function.holders[param.index()]);
         let (ir, phi) = (&cx.journal.ir, cx.name_of(holder));
+        // The IR's name for what a whole phi takes may have been lost on the way, where two values shared their code.
+        let is_whole = |&goal: &u32| cx.written_name(self.value).is_none() && ir.result(goal) == phi;
+        let written = cx.graph.origin(holder).filter(is_whole).and_then(|goal| ir.incoming(goal, goes_back));
+        let name = written.as_ref().unwrap_or(&self.name);
         let place = ir_block(cx, self.function, block).and_then(|block| ir.block(block));
         let place = place.as_deref().unwrap_or("the next block");
         match cx.graph.origin(holder).is_some_and(|goal| ir.is_loop_variable(goal)) {
@@ -206,8 +215,11 @@ impl<'t> Teller<'t> {
     /// Why no register can keep the value.
     fn shortage(&self) -> String {
         let Self { event, name, .. } = self;
-        let class = self.file.classes[usize::from(self.function.vregs[event.vreg.index()].class)].name;
+        let RegClass { name: class, order, .. } =
+            &self.file.classes[usize::from(self.function.vregs[event.vreg.index()].class)];
         let user = self.user(event.at);
+        let changes_all = |changed: &RegSet| order.iter().all(|&reg| changed.contains(reg));
+        let culprits = self.function.clobbers.iter().filter(|changed| self.from.is_some_and(|reg| changed.contains(reg)));
         match event.cause {
             Cause::SpillPressure { live, available } if live > available => format!(
                 "At {user}, {live} values compete for {available} {class}, and {name} is among those needed last"
@@ -215,6 +227,9 @@ impl<'t> Teller<'t> {
             Cause::SpillPressure { live, available } => format!(
                 "At {user}, whyasm's allocator finds no register that can keep {name}, though only {live} of {available} {class} are in use"
             ),
+            _ if self.is_call(event.at) && culprits.map(changes_all).min() == Some(true) => {
+                format!("{name} is still needed after {user}, which may change all the {class}")
+            }
             _ => format!("{name} is still needed after {user}, and none of the {class} that it leaves alone is free"),
         }
     }

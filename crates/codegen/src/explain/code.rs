@@ -34,7 +34,7 @@ impl Lister<'_> {
         let is_leaf = node.operands.is_empty() && !op::is_instruction(node.op) || cx.graph.is_constant(id);
         let is_part = op::is_instruction(node.op) && cx.target.describe_operand(cx, id).is_some();
         if is_leaf || is_part || !(self.opens)(id) || self.names.len() >= MAX_LINES {
-            return cx.name_of(id);
+            return if node.ty == Ty::FLAGS { "flags".to_owned() } else { cx.name_of(id) };
         } else if matches!(node.op, op::VIEW | op::ZEROED | op::FLAGS | op::BITCAST) && !self.names.is_empty() {
             return self.operand(node.operands[0]);
         }

@@ -160,7 +160,10 @@ impl<T: Machinery> Builder<'_, T> {
             node.operands.iter().filter(|&&operand| is_mask(self, operand) && self.graph[operand].op == op::PARTS);
         let narrowest = widths.map(|&mask| self.graph[self.graph[mask].operands[0]].ty.bits).min();
         let bits = if node.ty.bits > 1 { node.ty.bits } else { narrowest.unwrap_or(self.promoted(node.ty).bits) };
-        let widened = |&operand: &NodeId| if is_mask(self, operand) { self.mask_as(operand, bits) } else { operand };
+        let widened = |&operand: &NodeId| {
+            let role = || format!("the mask {operand}, in lanes of {bits} bits like those that it meets");
+            if is_mask(self, operand) { self.as_part(role, |cx| cx.mask_as(operand, bits)) } else { operand }
+        };
         let operands: Operands = node.operands.iter().map(widened).collect();
         let result = self.make(node.op, node.ty.with_bits(bits), node.payload, &operands);
         if node.ty.bits > 1 { result } else { self.wrap(node.ty, &[result]) }

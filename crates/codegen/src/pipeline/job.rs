@@ -12,7 +12,7 @@ use crate::reasons::Ir;
 use crate::rewrite::{Builder, RuleFunction, Storage, rule_functions_of};
 use crate::sections::{Content, Section};
 use crate::snapshot::{Camera, Snapshot};
-use crate::target::Machinery;
+use crate::target::{Machinery, Target};
 use crate::{mir, regalloc, schedule};
 use whyasm_ir::{Body, Diagnostic, DiagnosticKind, Function, Symbol};
 use whyasm_rules::{Decision, Outcome, RuleId, Stage};
@@ -84,7 +84,7 @@ pub(super) fn lower<'a, T: Machinery>(
     let (mut batch, mut size, mut workspace, mut printed) = (Vec::new(), 0, Workspace::default(), Vec::new());
     listing.explain = settings.draws();
     for (number, &(definition, ref target)) in definitions.iter().enumerate() {
-        let (journal, storage) = (journal_for(settings, input, definition), workspace.spare.pop().unwrap_or_default());
+        let (journal, storage) = (journal_for(settings, input, definition, target), workspace.spare.pop().unwrap_or_default());
         let cx = Builder::new(target, functions, journal, number, storage);
         batch.push(Job::new(input, definition, cx));
         size += definition.body.insts.len();
@@ -110,8 +110,9 @@ fn journal_for<'a>(
     settings: Settings<'a>,
     input: Input<'a>,
     Definition { function, body, .. }: Definition<'a>,
+    target: &dyn Target,
 ) -> Journal<'a> {
-    Journal::new(settings, Ir::new((input.module, function, body), input.source, settings.line_starts))
+    Journal::new(settings, Ir::new((input.module, function, body), input.source, settings.line_starts, target.lane_word()))
 }
 
 /// What would keep a function from being lowered. Nothing is printed.
@@ -122,7 +123,7 @@ pub(super) fn first_fault<T: Machinery>(
     target: &T,
 ) -> Option<Diagnostic> {
     let (settings, functions) = (Settings { explain: false, question: None, ..settings }, rule_functions_of::<T>());
-    let journal = journal_for(settings, input, definition);
+    let journal = journal_for(settings, input, definition, target);
     let mut job = Job::new(input, definition, Builder::new(target, &functions, journal, 0, Storage::default()));
     let mut workspace = Workspace::default();
     T::PASSES.iter().find_map(|pass| {

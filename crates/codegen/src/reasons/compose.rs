@@ -47,15 +47,32 @@ pub(crate) struct Composer<'v> {
     plans: FxHashMap<u32, u32>,
     /// For each node, the IR instructions whose code reads it.
     pub(super) readers: Lists<u32>,
+    /// For a copy that several instructions share, why the first of them needs it.
+    first_needs: FxHashMap<NodeId, &'v str>,
     /// The decisions in which a rule would have fired, by their subjects.
     pub(super) off: FxHashMap<NodeId, u32>,
     /// The IR's values that an instruction so far has worked towards.
     met: FxHashSet<NodeId>,
 }
 
+/// `nodes` are in the order of the listing.
+fn first_needs<'v>(cx: View<'v>, nodes: &[NodeId]) -> FxHashMap<NodeId, &'v str> {
+    let (graph, mut needs) = (cx.graph, FxHashMap::default());
+    for &user in nodes.iter().filter(|_| !cx.journal.operand_needs.is_empty()) {
+        for_each_input(graph, &graph[user].operands, &|id| is_emitted(graph, cx.target, id), &mut |input| {
+            let copy = input.node();
+            if let Some(need) = cx.operand_need(copy, user).filter(|_| graph[copy].block != FLOATING) {
+                needs.entry(copy).or_insert(need);
+            }
+        });
+    }
+    needs
+}
+
 impl<'v> Composer<'v> {
     pub fn new(cx: View<'v>, instructions: &[Listed]) -> Self {
         let mut nodes: Vec<NodeId> = instructions.iter().filter_map(|listed| cx.node_of(listed.origin)).collect();
+        let first_needs = first_needs(cx, &nodes);
         nodes.sort_unstable();
         nodes.dedup();
         let makers: FxHashSet<u32> = nodes.iter().filter_map(|&node| Some(cx.graph.source(node).maker?.0)).collect();
@@ -85,7 +102,7 @@ impl<'v> Composer<'v> {
         let is_wanted = |decision: &Decision| cx.journal.settings.rulebook.set.rule(decision.rule).on_by_default;
         let off = off.filter(|found| is_wanted(found.0) && found.0.stage != Stage::Schedule);
         let off = off.filter_map(|(decision, index)| Some((decision.subject?, index))).collect();
-        Self { cx, readers, off, sizes, plans, met: FxHashSet::default() }
+        Self { cx, readers, first_needs, off, sizes, plans, met: FxHashSet::default() }
     }
 
     pub(super) fn decision(&self, index: u32) -> &'v Decision {
@@ -182,6 +199,7 @@ impl<'v> Composer<'v> {
             goal.filter(|_| is_branch && stated.is_some()).and_then(|goal| cx.journal.ir.choice_of_loops(goal));
         remarks.extend(choice.map(|choice| (Rank::Insight, 0, choice)));
         let purposes = match (stated, goal) {
+            _ if let Some(&need) = origin.node().and_then(|node| self.first_needs.get(&node)) => vec![need.to_owned()],
             (Some(purpose), _) => vec![purpose.clone()],
             (None, Some(goal)) if node.is_some() => self.purposes(goal, &levels, &mut remarks),
             (None, None) if let Some(step) = node.and_then(|_| self.step(&levels)) => vec![format!("this {step}")],

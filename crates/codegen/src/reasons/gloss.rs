@@ -47,6 +47,7 @@ impl Ir<'_> {
         let plain = |noun: &str, formula: String, caption: String| Gloss::of_value(&name, noun, &formula, caption);
         let taking = |noun: &str, formula: String| plain(noun, formula.clone(), format!("take {formula}"));
         let values = |values: &[Value]| values.iter().map(|&value| self.value(value)).collect::<Vec<_>>();
+        let lane = self.lane;
         let block = |block: whyasm_ir::BlockId| self.block(block.0).unwrap_or_default();
         match inst.kind {
             InstKind::Binary(BinaryOp::Xor, a, b) if matches!(&*self.value(b), "-1" | "true") => {
@@ -64,7 +65,7 @@ impl Ir<'_> {
                 plain("comparison", format!("({test})"), format!("test {test}"))
             }
             InstKind::ExtractElement { vector, index } => {
-                taking("lane", format!("lane {} of {}", self.value(index), self.value(vector)))
+                taking(lane, format!("{lane} {} of {}", self.value(index), self.value(vector)))
             }
             InstKind::InsertElement { vector, .. }
                 if matches!(self.definition(vector), Some(InstKind::InsertElement { .. })) =>
@@ -79,19 +80,19 @@ impl Ir<'_> {
             }
             InstKind::InsertElement { vector, element, index } => {
                 let base = if self.is_undefined(vector) { "a vector".to_owned() } else { self.value(vector) };
-                let place = format!("{} in lane {}", self.value(element), self.value(index));
+                let place = format!("{} in {lane} {}", self.value(element), self.value(index));
                 plain("vector", format!("{base} with {place}"), format!("put {place}"))
             }
             InstKind::ShuffleVector { first, second, ref mask } => match self.definition(first) {
                 Some(&InstKind::InsertElement { element, index, .. })
                     if self.value(index) == "0" && mask.iter().flatten().all(|&lane| lane == 0) =>
                 {
-                    let spread = format!("{} in every lane", self.value(element));
+                    let spread = format!("{} in every {lane}", self.value(element));
                     plain("vector", spread.clone(), format!("put {spread}"))
                 }
                 _ => {
                     let count = self.module.types.lanes(self.type_of(first)).unwrap_or(1);
-                    taking("shuffle", shuffle(mask, count, [&self.value(first), &self.value(second)]))
+                    taking("shuffle", shuffle(mask, count, [&self.value(first), &self.value(second)], lane))
                 }
             },
             InstKind::ExtractValue { aggregate, ref path } => {
@@ -104,7 +105,7 @@ impl Ir<'_> {
             InstKind::GetElementPtr { source, base, ref indices } => {
                 let formula = match self.element(source, base, indices) {
                     Some(element) if element.starts_with("field") => format!("the address of {element}"),
-                    Some(element) if element.starts_with(['%', '@']) => format!("&{element}"),
+                    Some(element) if element.ends_with(']') && !element.contains(' ') => format!("&{element}"),
                     Some(distance) => format!("the address {distance}"),
                     None => format!("an address within {}", self.value(base)),
                 };

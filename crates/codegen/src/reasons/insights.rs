@@ -45,6 +45,14 @@ impl Ir<'_> {
         if let Value::Const(id) = value { self.module.uniform_integer(id) } else { None }
     }
 
+    /// Which half of an operation's wide constant a word is.
+    pub(super) fn half_of_constant(&self, index: u32, word: u32) -> Option<&'static str> {
+        let InstKind::Binary(_, _, constant) = *self.kind(index) else { return None };
+        let number = self.number(constant).filter(|&number| i64::from(number as i32) != number as i64)?;
+        let halves = [(number as u32, "low"), ((number >> 32) as u32, "high")];
+        halves.into_iter().find(|half| half.0 == word && self.bits(constant) == Some(64)).map(|half| half.1)
+    }
+
     fn by_constant(&self, op: BinaryOp, number: u64, bits: u32) -> Option<String> {
         let (zeros, ones) = (number.trailing_zeros(), number.count_ones());
         let is_run = number != 0 && (number >> zeros).trailing_ones() == ones;
@@ -75,8 +83,8 @@ impl Ir<'_> {
     }
 
     fn variable(&self, address: Value, accessed: whyasm_ir::TypeId) -> Option<String> {
-        let is_whole =
-            matches!(self.definition(address), Some(&InstKind::Alloca { ty, count: None, .. }) if ty == accessed);
+        let variable = self.definition(self.stack_variable(address)?);
+        let is_whole = matches!(variable, Some(&InstKind::Alloca { ty, count: None, .. }) if ty == accessed);
         is_whole
             .then(|| "The IR keeps this variable in memory, and a back end does not move it to a register.".to_owned())
     }

@@ -104,14 +104,14 @@ impl<'v> View<'v> {
         self.graph.calls.get(node.payload as usize).filter(|site| site.counts_vectors)?.arguments.last().copied()
     }
 
-    pub(crate) fn constant_need(&self, id: NodeId, user: NodeId) -> Option<&'v str> {
-        self.journal.constant_needs.get(&[id, user]).map(String::as_str)
+    pub(crate) fn operand_need(&self, id: NodeId, user: NodeId) -> Option<&'v str> {
+        self.journal.operand_needs.get(&[id, user]).map(String::as_str)
     }
 
     /// Why a constant, an address or a step towards one is made, given the instruction or the parameter that takes it.
     pub fn constant_purpose(&self, id: NodeId, user: NodeId) -> String {
         let (graph, ir, lineage) = (self.graph, &self.journal.ir, &self.journal.lineage);
-        match (self.constant_need(id, user), lineage.label(id)) {
+        match (self.operand_need(id, user), lineage.label(id)) {
             (Some(need), _) => return need.to_owned(),
             (None, Some(Label::Purpose(purpose))) => return purpose.clone(),
             _ => {}
@@ -134,7 +134,7 @@ impl<'v> View<'v> {
         let what = match first.op {
             op::SYMBOL | op::FRAME | op::THREAD_LOCAL => format!("the address of {name}"),
             _ if graph.is_constant(lineage.first_form(id)) && first.op == op::CONST && first.ty.is_vector() => {
-                format!("{name} in every lane")
+                format!("{name} in every {}", ir.lane)
             }
             _ => name,
         };
@@ -175,6 +175,9 @@ impl<'v> View<'v> {
             }
             _ => {
                 let aim = goal.map(|goal| ir.gloss(goal).goal).unwrap_or_else(|| self.instruction_for(user));
+                let half = goal.zip(graph.constant(lineage.first_form(id)).filter(|_| first.ty == Ty::int(32)));
+                let half = half.and_then(|(goal, word)| ir.half_of_constant(goal, word as u32));
+                let what = half.map_or(what.clone(), |half| format!("its constant's {half} half, {what},"));
                 format!("{aim} needs {what} in a register, for the `{}` to read.", self.mnemonic_of(user))
             }
         }

@@ -8,7 +8,7 @@ use crate::view::write_lane;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use std::cell::OnceCell;
-use whyasm_ir::{Body, ConstId, ConstKind, Function, InstKind, Module, Name, Type, TypeId, Value};
+use whyasm_ir::{BinaryOp, Body, CastOp, ConstId, ConstKind, Function, InstKind, Module, Name, Type, TypeId, Value};
 use whyasm_rules::{Ty, sign_extended};
 
 /// A longer name is cut short, or it would leave no room for the reason.
@@ -23,6 +23,8 @@ pub struct Ir<'a> {
     source: &'a str,
     /// Where each line of the reader's text starts in `source`.
     line_starts: &'a [u32],
+    /// The target's word for a vector's element.
+    pub(super) lane: &'static str,
     pub(super) glosses: OnceCell<Vec<OnceCell<Gloss>>>,
     loop_variables: OnceCell<Vec<bool>>,
     users: OnceCell<Lists<u32>>,
@@ -44,9 +46,10 @@ impl<'a> Ir<'a> {
         (module, function, body): (&'a Module, &'a Function, &'a Body),
         source: &'a str,
         line_starts: &'a [u32],
+        lane: &'static str,
     ) -> Self {
         let (glosses, loop_variables, users, places, whereabouts) = Default::default();
-        Self { module, function, body, source, line_starts, glosses, loop_variables, users, places, whereabouts }
+        Self { module, function, body, source, line_starts, lane, glosses, loop_variables, users, places, whereabouts }
     }
 
     pub fn kind(&self, instruction: u32) -> &'a InstKind {
@@ -124,7 +127,9 @@ impl<'a> Ir<'a> {
     /// The memory that an address leads to, as C would name it.
     pub fn place(&self, address: Value) -> String {
         match (self.definition(address), address) {
-            (Some(InstKind::Alloca { .. }), _) => format!("the stack variable {}", self.value(address)),
+            _ if let Some(variable) = self.stack_variable(address) => {
+                format!("the stack variable {}", self.value(variable))
+            }
             (Some(&InstKind::GetElementPtr { source, base, ref indices }), _)
                 if let Some(element) = self.element(source, base, indices) =>
             {
@@ -133,6 +138,15 @@ impl<'a> Ir<'a> {
             (_, Value::Const(_)) => self.value(address),
             _ => format!("the address {}", self.value(address)),
         }
+    }
+
+    /// The `alloca` that an address is, in whichever address space.
+    pub(super) fn stack_variable(&self, address: Value) -> Option<Value> {
+        let own = match *self.definition(address)? {
+            InstKind::Cast(CastOp::AddrSpaceCast, inner) => inner,
+            _ => address,
+        };
+        matches!(self.definition(own)?, InstKind::Alloca { .. }).then_some(own)
     }
 
     /// Absent where only a long phrase would be exact.
@@ -150,6 +164,10 @@ impl<'a> Ir<'a> {
                 let (distance, start) = (self.value(bytes), inner().unwrap_or(base));
                 let (distance, side) = distance.strip_prefix('-').map_or((&*distance, "past"), |back| (back, "before"));
                 Some(format!("{distance} byte{} {side} {start}", if distance == "1" { "" } else { "s" }))
+            }
+            // It has been scaled for wider elements, so it would mislead as an index.
+            (&[bytes], Type::Int(8)) if matches!(self.definition(bytes), Some(InstKind::Binary(BinaryOp::Shl, ..))) => {
+                Some(format!("{} bytes past {base}", self.value(bytes)))
             }
             (&[index], _) => Some(format!("{base}[{}]", self.value(index))),
             (&[first, index], Type::Array { .. }) if number(first) == Some(0) => {
@@ -228,6 +246,14 @@ impl<'a> Ir<'a> {
         };
         self.loop_variables.get_or_init(|| (0..self.body.insts.len() as u32).map(is_variable).collect())
             [instruction as usize]
+    }
+
+    /// The result that a phi takes in a loop's next round, or else from before, if there is only one.
+    pub(crate) fn incoming(&self, phi: u32, goes_back: bool) -> Option<String> {
+        let InstKind::Phi(entries) = self.kind(phi) else { return None };
+        let mut taken = entries.iter().filter(|entry| self.goes_back(entry.1.0, self.block_of(phi)) == goes_back);
+        let (&(Value::Inst(id), _), None) = (taken.next()?, taken.next()) else { return None };
+        Some(self.result(id.0))
     }
 
     /// The text, with a pointer to each value and block that has only a number, where it first comes.

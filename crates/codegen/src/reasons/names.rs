@@ -22,7 +22,8 @@ impl View<'_> {
     }
 
     fn name_within(&self, id: NodeId, depth: u32) -> String {
-        self.known_name(id, depth).unwrap_or_else(|| {
+        let formula = || self.formula(self.journal.lineage.first_form(id), depth.checked_sub(1)?);
+        self.known_name(id, depth).or_else(|| formula().filter(|text| text.len() <= MAX_NAME)).unwrap_or_else(|| {
             let (node, ir) = (&self.graph[id], &self.journal.ir);
             match self.graph.origin(id) {
                 Some(origin) if node.ty == Ty::MEMORY || ir.result(origin).is_empty() => {
@@ -106,12 +107,12 @@ impl View<'_> {
         let whole = self.journal.lineage.first_form(holder);
         let last = (first + count).min(self.graph[whole].ty.lanes()).saturating_sub(1);
         let is_recut = self.graph[whole].ty.lanes() > self.graph[holder].ty.lanes() || last < first;
-        let name = self.known_name(holder, depth)?;
+        let (name, lane) = (self.known_name(holder, depth)?, self.journal.ir.lane);
         Some(match last.saturating_sub(first) {
             _ if is_recut || self.graph[whole].ty.bits > self.graph[holder].ty.bits => format!("a part of {name}"),
-            0 => format!("lane {first} of {name}"),
-            1 => format!("lanes {first} and {last} of {name}"),
-            _ => format!("lanes {first} to {last} of {name}"),
+            0 => format!("{lane} {first} of {name}"),
+            1 => format!("{lane}s {first} and {last} of {name}"),
+            _ => format!("{lane}s {first} to {last} of {name}"),
         })
     }
 
@@ -128,24 +129,35 @@ impl View<'_> {
                 matches!(first.op, op::ZEXT | op::SEXT | op::ANYEXT) && self.written_name(operand).is_none();
             let name = self.known_name(if is_widened { first.operands[0] } else { operand }, depth)?;
             let is_formula = [" + ", " - ", " * ", " & ", " | ", " ^ ", " << ", " >> ", " < ", " > ", "= ", " ? "];
-            Some(if is_formula.iter().any(|mark| name.contains(mark)) { format!("({name})") } else { name })
+            let is_unclear = node.op == op::SELECT && name.contains(' ');
+            Some(if is_unclear || is_formula.iter().any(|mark| name.contains(mark)) { format!("({name})") } else { name })
         };
         let mut names: Vec<String> = node.operands.iter().map(operand).collect::<Option<_>>()?;
+        let lane = self.journal.ir.lane;
         match (node.op, &names[..]) {
             (op::ICMP | op::FCMP, [a, b]) => {
                 let is_unsigned = node.op == op::ICMP && !Predicate::from_raw(node.payload).is_signed();
                 Some(format!("whether {}", comparison(node.payload, [a, b], is_unsigned)))
             }
-            (op::EXTRACT, [vector]) => Some(format!("lane {} of {vector}", node.payload)),
-            (op::INSERT, [vector, lane]) => Some(format!("{vector} with {lane} in lane {}", node.payload)),
+            (op::EXTRACT, [vector]) => Some(format!("{lane} {} of {vector}", node.payload)),
+            (op::INSERT, [vector, scalar]) => Some(format!("{vector} with {scalar} in {lane} {}", node.payload)),
             (op::HALF, [whole]) => Some(format!("the {} half of {whole}", ["low", "high"][node.payload as usize % 2])),
             (op::PACK, [only, _]) if self.graph.is_undefined(node.operands[1]) => {
                 Some(format!("{only} in lanes of {}", counted(node.ty.bits, "bit")))
             }
+            (op::PACK, [low, high])
+                if let Some(whole) = low.strip_prefix("the low half of ")
+                    && high.strip_prefix("the high half of ") == Some(whole) =>
+            {
+                Some(format!("{whole} in lanes of {}", counted(node.ty.bits, "bit")))
+            }
+            (op::TRUNC, [whole]) if node.ty.is_vector() => {
+                Some(format!("{whole} cut to {}", counted(node.ty.bits, "bit")))
+            }
             (op::HIGH, [whole]) => Some(format!("the high half of {whole}")),
             (op::SHUFFLE, [first, second]) => {
                 let mask: Vec<_> = self.graph.mask(node).iter().map(|lane| lane.map(u32::from)).collect();
-                Some(shuffle(&mask, self.graph[node.operands[0]].ty.lanes(), [first, second]))
+                Some(shuffle(&mask, self.graph[node.operands[0]].ty.lanes(), [first, second], lane))
             }
             (op::BITCAST, _) => None,
             _ => {

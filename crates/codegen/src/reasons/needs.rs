@@ -56,17 +56,17 @@ impl Ir<'_> {
             InstKind::Phi(_) => {
                 format!("the value of {} in {}", self.result(user), self.block(self.block_of(user)).unwrap_or_default())
             }
-            InstKind::InsertElement { element: Value::Inst(own), index: lane, .. } if own.0 == index => {
+            InstKind::InsertElement { element: Value::Inst(own), index: place, .. } if own.0 == index => {
                 let next = |&at: &u32| match *self.users(at) {
                     [only] if matches!(self.kind(only), InstKind::InsertElement { .. }) => Some(only),
                     _ => None,
                 };
                 let whole = std::iter::successors(Some(user), next).take(MAX_LANES).last().unwrap_or(user);
-                format!("lane {} of the vector {}", self.value(lane), self.result(whole))
+                format!("{} {} of the vector {}", self.lane, self.value(place), self.result(whole))
             }
             InstKind::GetElementPtr { .. } => {
                 let place = self.place(Value::Inst(InstId(user)));
-                if place.starts_with(['%', '@']) { format!("the address of {place}") } else { self.gloss(user).noun }
+                if place.starts_with(['%', '@']) && !place.contains(' ') { format!("the address of {place}") } else { self.gloss(user).noun }
             }
             InstKind::ICmp(..) | InstKind::FCmp(..) => {
                 format!("the test {}", self.test(self.kind(user)).unwrap_or_default())

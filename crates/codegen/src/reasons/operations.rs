@@ -30,7 +30,8 @@ pub(super) fn wording(name: &str) -> Option<Wording> {
         "add" | "fadd" => ("sum", "{0} + {1}", "add {1} to {0}"),
         "sub" | "fsub" => ("difference", "{0} - {1}", "subtract {1} from {0}"),
         "mul" | "fmul" => ("product", "{0} * {1}", "multiply {0} by {1}"),
-        "mulhu" | "mulhs" => ("product", "the high half of {0} * {1}", ""),
+        "mulhu" => ("product", "the high half of the unsigned {0} * {1}", ""),
+        "mulhs" => ("product", "the high half of {0} * {1}", ""),
         "udiv" | "sdiv" | "fdiv" => ("quotient", "{0} / {1}", "divide {0} by {1}"),
         "urem" | "srem" | "frem" => ("remainder", "{0} % {1}", "take {0} modulo {1}"),
         "and" => ("bitwise and", "{0} & {1}", "mask {0} with {1}"),
@@ -112,20 +113,20 @@ pub(super) fn comparison(outcomes: i64, [a, b]: [&str; 2], is_unsigned: bool) ->
 }
 
 /// Lanes of one or two vectors, where the second's are numbered after the first's `count`.
-pub(super) fn shuffle(mask: &[Option<u32>], count: u32, [first, second]: [&str; 2]) -> String {
+pub(super) fn shuffle(mask: &[Option<u32>], count: u32, [first, second]: [&str; 2], word: &str) -> String {
     let lanes: Vec<u32> = mask.iter().flatten().copied().collect();
     let source = match (lanes.iter().any(|&lane| lane < count), lanes.iter().any(|&lane| lane >= count)) {
-        (true, true) => return format!("a mix of the lanes of {first} and {second}"),
+        (true, true) => return format!("a mix of the {word}s of {first} and {second}"),
         (false, true) => second,
         _ => first,
     };
     let lanes: Vec<u32> = lanes.iter().map(|lane| lane % count).collect();
     let steps_by = |step| lanes.windows(2).all(|pair| pair[1] == pair[0] + step);
     match lanes[..] {
-        [only] => format!("lane {only} of {source}"),
-        [lane, ..] if steps_by(0) => format!("lane {lane} of {source} in every lane"),
-        [low, _, .., high] if steps_by(1) => format!("lanes {low} to {high} of {source}"),
-        [a, b, c, _, _, ..] => format!("lanes {a}, {b}, {c} and so on of {source}"),
-        _ => format!("lanes {} of {source}", super::listed(lanes.iter().map(u32::to_string), 4)),
+        [only] => format!("{word} {only} of {source}"),
+        [lane, ..] if steps_by(0) => format!("{word} {lane} of {source} in every {word}"),
+        [low, _, .., high] if steps_by(1) => format!("{word}s {low} to {high} of {source}"),
+        [a, b, c, _, _, ..] => format!("{word}s {a}, {b}, {c} and so on of {source}"),
+        _ => format!("{word}s {} of {source}", super::listed(lanes.iter().map(u32::to_string), 4)),
     }
 }

@@ -44,7 +44,9 @@ impl Composer<'_> {
         };
         let step = step.filter(is_news).map(|step| format!(": it {step}")).unwrap_or_default();
         let is_part = start.starts_with("part");
-        let ends = self.needs(goal, node, step.is_empty()).into_iter().filter(|_| !is_part || step.is_empty());
+        let is_address = matches!(ir.kind(goal), InstKind::GetElementPtr { .. });
+        let has_room = !is_part || step.is_empty() || is_address;
+        let ends = self.needs(goal, node, step.is_empty()).into_iter().filter(|_| has_room);
         let ends = ends.map(|need| if is_part { format!(", needed for {need}") } else { format!(" for {need}") });
         let fuller = ends.map(|end| format!("{start}{end}{step}"));
         let start = start.trim_end_matches(',');

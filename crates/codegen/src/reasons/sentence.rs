@@ -8,11 +8,15 @@ pub fn counted(count: impl TryInto<u64>, noun: &str) -> String {
     }
 }
 
-/// "a, b and c". Of more than `most`, the rest are counted.
+/// "a, b and c". Past `most`, several are only counted.
 pub fn listed(items: impl IntoIterator<Item = String>, most: usize) -> String {
     let mut items = items.into_iter();
     let mut shown: Vec<String> = items.by_ref().take(most).collect();
-    shown.extend(Some(items.count()).filter(|&more| more > 0).map(|more| format!("{more} more")));
+    let next = items.next();
+    shown.extend(next.map(|next| match items.count() {
+        0 => next,
+        more => format!("{} more", more + 1),
+    }));
     match &shown[..] {
         [first @ .., last] if !first.is_empty() => format!("{} and {last}", first.join(", ")),
         all => all.concat(),

@@ -77,6 +77,8 @@ pub enum Cause {
     Edge {
         block: u32,
         param: Option<VReg>,
+        /// The value that the edge carries.
+        sent: VReg,
         goes_back: bool,
     },
     /// Set aside for a moment, as several values need each other's registers.

@@ -40,6 +40,7 @@ struct Counter {
     bound: NodeId,
     /// The counter meets its bound before it wraps, or else the program is undefined.
     never_wraps: bool,
+    has_other_exit: bool,
 }
 
 pub fn run(cx: &mut Builder) {
@@ -180,6 +181,7 @@ impl Counter {
             relation,
             bound,
             never_wraps,
+            has_other_exit,
         };
         let has_end =
             !relation.accepts(Ordering::Equal) || graph.constant(bound).is_some_and(|bound| bound != counter.last());
@@ -210,6 +212,10 @@ impl Counter {
                 self.never_wraps || [before, end].into_iter().flatten().any(|value| i64::from(value) != self.last())
             }
         }
+    }
+
+    fn has(&self) -> &'static str {
+        if self.has_other_exit { "has at most" } else { "has" }
     }
 
     /// `title` names the loop.
@@ -244,9 +250,11 @@ impl Counter {
             end = cx.for_purpose(purpose, |cx| cx.binary(farther, beyond, first));
         }
         let purpose = || {
-            format!(
-                "To count the rounds of {title} beforehand, this finds how far {variable} goes, from {start} to {bound}."
-            )
+            let aim = match step.abs() {
+                1 => format!("This works out how many rounds {title} {}", self.has()),
+                _ => format!("To count the rounds of {title}, this finds how far {variable} moves in all of them"),
+            };
+            format!("{aim}, from the start of {variable}, which is {start}, and its limit, {bound}.")
         };
         let [from, to] = if step > 0 { [before, end] } else { [end, before] };
         let distance = cx.for_purpose(purpose, |cx| cx.binary(op::SUB, to, from));
@@ -282,10 +290,10 @@ fn set_up(cx: &mut Builder, found: &Loop, counter: &Counter, number: i64) -> Nod
     let purpose = || {
         let Counter { variable, start, step, bound, .. } = counter;
         let news = match known {
-            Some(count) => format!("that {title} has {}", counted(count, "round")),
-            None => format!("how many rounds {title} has"),
+            Some(count) => format!("that {title} {} {}", counter.has(), counted(count, "round")),
+            None => format!("how many rounds {title} {}", counter.has()),
         };
-        format!("Tells the core {news}, as {variable} goes from {start} to {bound} in steps of {step}.")
+        format!("Tells the core {news}, as {variable} goes from {start} towards {bound} in steps of {step}.")
     };
     let rounds = cx
         .graph

@@ -128,7 +128,7 @@ impl Shuffle {
         self.fire(cx, self.attempt(cx, &PACK), |cx| {
             cx.remark(|| match is_unsigned {
                 true => format!(
-                    "A pack clamps each lane to {bits} bits, so a mask of {} first makes the values fit.",
+                    "A pack clamps each lane to {bits} bits, so a mask of {} first makes sure that the values fit.",
                     (1 << bits) - 1
                 ),
                 false => format!(

@@ -13,19 +13,19 @@ impl Walk<'_> {
         let edge = &blocks[pred].successors[0];
         let join = edge.block as usize;
         let at = self.program.step_at(self.flow.end(pred) - 1).origin;
-        let passing = |param| (Cause::Edge { block: edge.block, param, goes_back: join <= pred }, at);
+        let passing = |sent, param| (Cause::Edge { block: edge.block, param, sent, goes_back: join <= pred }, at);
         for &value in &self.liveness.live_in[join] {
             let sent = self.find_resident(&self.exits[pred], value);
             let expected = self.find_resident(&self.entries[join], value);
             if let Some(Resident { reg, stored: false, .. }) = sent
                 && expected.is_none_or(|expected| expected.stored)
             {
-                self.queue_spill(value, reg, self.spill_reason(value, passing(None)));
+                self.queue_spill(value, reg, self.spill_reason(value, passing(value, None)));
             }
             if let Some(Resident { reg, .. }) = expected
                 && let Some(from) = self.source(value, sent.map(|sent| sent.reg), Place::Reg(reg))
             {
-                self.queue_copy(value, from, reg, passing(None).0, at);
+                self.queue_copy(value, from, reg, passing(value, None).0, at);
             }
         }
         for (&param, &arg) in blocks[join].params.iter().zip(&edge.args) {
@@ -36,7 +36,7 @@ impl Walk<'_> {
                     self.find_resident(&self.exits[pred], arg),
                     param,
                     expected,
-                    passing(Some(param)),
+                    passing(arg, Some(param)),
                 );
             }
         }
