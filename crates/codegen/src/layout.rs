@@ -19,7 +19,8 @@ pass_rules! {
     BRANCH = required Finish "layout.branch" "A branch jumps to one of its two blocks, and goes on to the other if it does not.";
     SKIP = required Finish "layout.skip-empty" "A block without instructions is left out, and what leads to it goes straight on.";
     ORDER = required Finish "layout.order" "Blocks are put in an order in which each follows one that leads to it, and a loop's blocks stay together.";
-    INVERT = optional Finish "layout.invert" "A branch to the very next block tests the opposite condition instead, and falls through.";
+    INVERT = optional Finish "layout.invert" "A branch to the very next block tests the opposite condition instead, and falls through."
+        llvm "MachineBasicBlock::updateTerminator in CodeGen/MachineBasicBlock.cpp";
 }
 
 /// So many blocks that passes have added are followed, to find the one of the IR that they lead to.

@@ -12,12 +12,14 @@ use whyasm_codegen::reasons::counted;
 use whyasm_rules::{NodeId, Ty, pass_rules};
 
 pass_rules! {
-    SPLAT = optional Select "x86.build-vector.splat" "One value in every lane is put in the lowest lane, and shuffled from there.";
+    SPLAT = optional Select "x86.build-vector.splat" "One value in every lane is put in the lowest lane, and shuffled from there."
+        llvm "SelectionDAGLegalize::ExpandBUILD_VECTOR in CodeGen/SelectionDAG/LegalizeDAG.cpp";
     LOADS = optional Select "x86.build-vector.adjacent-loads" "Lanes that are loaded from neighbouring addresses are one wider load.";
     HALVES = required Select "x86.build-vector.halves" "A 256-bit vector is built as two halves, which are then joined.";
     TWO_FLOATS = optional Select "x86.build-vector.two-floats" "Two floats, in any order of lanes, are one two-source permute under XOP.";
     ONTO_CONSTANT = optional Select "x86.build-vector.onto-constant" "A vector that is mostly constant starts as a constant, and the other lanes are inserted.";
-    INSERTS = optional Select "x86.build-vector.inserts" "The first value is moved into a register, and each further one is inserted.";
+    INSERTS = optional Select "x86.build-vector.inserts" "The first value is moved into a register, and each further one is inserted."
+        llvm "LowerBuildVectorAsInsert in Target/X86/X86ISelLowering.cpp";
     BYTE_PAIRS = optional Select "x86.build-vector.byte-pairs" "Without a way to insert a byte, bytes are paired in general registers and inserted as 16-bit lanes.";
     UNPACKS = required Select "x86.build-vector.unpacks" "Each value goes in a register of its own, and neighbours are interleaved until one vector is left.";
 }

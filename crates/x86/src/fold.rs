@@ -10,9 +10,12 @@ use whyasm_ir::InstKind;
 use whyasm_rules::{NodeId, Ty, pass_rules};
 
 pass_rules! {
-    IMMEDIATE = optional Refine "x86.fold.immediate" "A constant goes in the instruction that uses it, rather than in a register.";
-    MEMORY = optional Refine "x86.fold.load" "An instruction reads its operand from memory itself, rather than after a load of its own.";
-    REPEAT = optional Refine "x86.movddup.fold-load" "A pair that is loaded only to be repeated is read by the movddup itself.";
+    IMMEDIATE = optional Refine "x86.fold.immediate" "A constant goes in the instruction that uses it, rather than in a register."
+        llvm "BinOpRI_RF in Target/X86/X86InstrUtils.td";
+    MEMORY = optional Refine "x86.fold.load" "An instruction reads its operand from memory itself, rather than after a load of its own."
+        llvm "BinOpRM_RF in Target/X86/X86InstrUtils.td";
+    REPEAT = optional Refine "x86.movddup.fold-load" "A pair that is loaded only to be repeated is read by the movddup itself."
+        llvm "sse3_replicate_dfp in Target/X86/X86InstrSSE.td";
     COMPARE = optional Refine "x86.fold.compare" "A subtraction of which only the flags are used is a comparison, which overwrites nothing.";
 }
 

@@ -8,8 +8,10 @@ use whyasm_codegen::mir::{Function, Inst, Operand, Origin};
 use whyasm_rules::{Op, PassRule, pass_rules};
 
 pass_rules! {
-    LEA = optional Finish "x86.peephole.lea" "A copy and then an addition or a small shift of the copy are one lea, which has a destination of its own.";
-    ZERO = optional Finish "x86.peephole.zero" "A register is cleared by xor with itself, which is shorter than moving zero to it but destroys the flags.";
+    LEA = optional Finish "x86.peephole.lea" "A copy and then an addition or a small shift of the copy are one lea, which has a destination of its own."
+        llvm "X86InstrInfo::convertToThreeAddress in Target/X86/X86InstrInfo.cpp";
+    ZERO = optional Finish "x86.peephole.zero" "A register is cleared by xor with itself, which is shorter than moving zero to it but destroys the flags."
+        llvm "MOV32r0 in Target/X86/X86InstrCompiler.td";
     TEST = optional Finish "x86.peephole.test" "A value need not be tested if the instruction that made it has set the same flags.";
     TARGET = optional Finish "x86.peephole.jump-target" "A tail call jumps through the register that holds its target, if the epilogue leaves that one alone.";
 }

@@ -7,7 +7,8 @@ use whyasm_codegen::mir::{Function, Inst, Opcode};
 use whyasm_rules::{Attempt, pass_rules};
 
 pass_rules! {
-    UPPER = optional Finish "x86.vzeroupper" "Code that has used 256-bit registers clears their upper halves before it calls or returns, or SSE code would run slowly.";
+    UPPER = optional Finish "x86.vzeroupper" "Code that has used 256-bit registers clears their upper halves before it calls or returns, or SSE code would run slowly."
+        llvm "VZeroUpperInserter::processBasicBlock in Target/X86/X86VZeroUpper.cpp";
 }
 
 fn attempt(cx: &Context, transfer: &Inst) -> Attempt {

@@ -13,7 +13,8 @@ use whyasm_rules::picture::{Picture, Registers};
 use whyasm_rules::{NodeId, pass_rules};
 
 pass_rules! {
-    SHADER_SGPR = required Build "amdgpu.abi.shader-sgpr" "A shader's `inreg` arguments and integer results take s0 to s43, and no more, so that the allocator has some scalar registers left.";
+    SHADER_SGPR = required Build "amdgpu.abi.shader-sgpr" "A shader's `inreg` arguments and integer results take s0 to s43, and no more, so that the allocator has some scalar registers left."
+        llvm "CC_SI_SHADER in Target/AMDGPU/AMDGPUCallingConv.td";
     KERNARG = required Build "amdgpu.abi.kernarg" "A kernel's arguments are loaded from a block of constant memory, whose address it gets in scalar registers.";
 }
 

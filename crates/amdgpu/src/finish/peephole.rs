@@ -10,7 +10,8 @@ use whyasm_rules::pass_rules;
 
 pass_rules! {
     PAIR = optional Finish "amdgpu.move.pair" "Two moves that fill an aligned pair of scalar registers are one.";
-    NO_SKIP = optional Finish "amdgpu.exec.no-skip" "A few cheap instructions run even when no lane takes part, which costs less than a branch round them.";
+    NO_SKIP = optional Finish "amdgpu.exec.no-skip" "A few cheap instructions run even when no lane takes part, which costs less than a branch round them."
+        llvm "SIPreEmitPeephole::removeExeczBranch in Target/AMDGPU/SIPreEmitPeephole.cpp";
 }
 
 const MAX_UNSKIPPED: usize = 6;

@@ -117,6 +117,9 @@ fn ordering(teller: Teller, inst: &Inst, order: Order, accesses: &str) -> [Strin
     [purpose, format!("wait for earlier {accesses}")]
 }
 
+/// So many characters may name the values that a wait is for.
+const MAX_AWAITED: usize = 32;
+
 impl Waits {
     /// The purpose and the caption of a wait for loads. `awaited` has each with a register that `inst` touches.
     fn awaiting(
@@ -131,6 +134,10 @@ impl Waits {
         let mut values: Vec<String> =
             awaited.iter().filter(is_read).map(|(load, reg)| teller.loaded(load.origin, load.first, *reg)).collect();
         values.dedup();
+        // The count's derivation needs its room.
+        if values.len() > 1 && teller.view.sentence(&values.concat()).len() > MAX_AWAITED {
+            values = vec![format!("{} and more", values[0])];
+        }
         let (values, reg) = (listed(values, 2), registers::name(awaited[0].1, 1));
         let (need, caption) = match values.is_empty() {
             true => (format!("{reader} overwrites {reg}, which an earlier access may still be using"), reg),

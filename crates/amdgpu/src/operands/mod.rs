@@ -19,16 +19,19 @@ use whyasm_rules::{NodeId, Op, Ty, pass_rules};
 
 pass_rules! {
     INLINE = required Refine "amdgpu.operand.inline" "A few small constants have codes of their own, and cost an instruction nothing.";
-    LITERAL = optional Refine "amdgpu.operand.literal" "One other constant can follow the instruction as a literal word.";
+    LITERAL = optional Refine "amdgpu.operand.literal" "One other constant can follow the instruction as a literal word."
+        llvm "SIShrinkInstructions::foldImmediates in Target/AMDGPU/SIShrinkInstructions.cpp";
     CONSTANT = required Refine "amdgpu.operand.constant" "A constant that the instruction cannot hold is put in a register.";
     BUS = required Refine "amdgpu.operand.constant-bus" "A vector instruction gets scalar registers and literals over one narrow bus, so what does not fit is copied to a vector register.";
     TO_VECTOR = required Refine "amdgpu.operand.to-vector" "A scalar is copied to every lane, where only a vector register will do.";
     FIRST_LANE = required Refine "amdgpu.operand.first-lane" "Where only a scalar register will do, the value is taken from the first running lane.";
     ROUND = required Refine "amdgpu.operand.leaves-loop" "Lanes leave this loop in different rounds, so each keeps its own copy of a scalar that is needed afterwards.";
-    MODIFIER = optional Refine "amdgpu.operand.modifier" "A float instruction negates a source, or takes its magnitude, as it reads it.";
+    MODIFIER = optional Refine "amdgpu.operand.modifier" "A float instruction negates a source, or takes its magnitude, as it reads it."
+        llvm "AMDGPUDAGToDAGISel::SelectVOP3ModsImpl in Target/AMDGPU/AMDGPUISelDAGToDAG.cpp";
     SAME_LANE = required Refine "amdgpu.operand.same-lane" "A scalar is the same whichever lane reads it, so no instruction is needed to take it from one.";
     EARLY = optional Refine "amdgpu.operand.before-branch" "What lanes bring along a way that has no code of its own is made before they part, which may spare that way its turn.";
-    SWAP = optional Refine "amdgpu.operand.swap" "Sources change places so that the second is a vector register, as the short encoding needs.";
+    SWAP = optional Refine "amdgpu.operand.swap" "Sources change places so that the second is a vector register, as the short encoding needs."
+        llvm "SIInstrInfo::legalizeOperandsVOP2 in Target/AMDGPU/SIInstrInfo.cpp";
 }
 
 const WORD: Ty = Ty::int(32);

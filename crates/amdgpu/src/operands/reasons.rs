@@ -60,9 +60,7 @@ impl Legaliser<'_, '_> {
 
     /// Notes why `user` takes each in a register. Which user comes first is known only after scheduling.
     pub(super) fn note_needs(self, user: NodeId) {
-        self.needs
-            .into_iter()
-            .for_each(|(operand, need)| self.cx.journal.note_operand_need(operand, user, need));
+        self.needs.into_iter().for_each(|(operand, need)| self.cx.journal.note_operand_need(operand, user, need));
     }
 
     /// The scheduler has better words for the constants that the IR's own phis take.

@@ -144,7 +144,12 @@ impl Legaliser<'_, '_> {
             }
             None => self.cx.in_block(FLOATING, |cx| cx.intern(ops::UNDEFINED, ty, (bank == Bank::Vector).into(), &[])),
             Some(own) if own == bank && cx.graph[word].op != ops::REGISTER => word,
-            Some(own) if matches!((own, bank), (Bank::Scalar, Bank::Vector) | (Bank::Scalar | Bank::Vector, Bank::Scalar)) => {
+            Some(own)
+                if matches!(
+                    (own, bank),
+                    (Bank::Scalar, Bank::Vector) | (Bank::Scalar | Bank::Vector, Bank::Scalar)
+                ) =>
+            {
                 let (rule, op) =
                     if own == Bank::Scalar { (&TO_VECTOR, mov) } else { (&FIRST_LANE, isa::V_READFIRSTLANE_B32) };
                 let copy = self.build(attempt(rule), here, (op, ty), &[word], word);

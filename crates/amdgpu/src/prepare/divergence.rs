@@ -15,7 +15,8 @@ use whyasm_codegen::mir::Reg;
 use whyasm_rules::{NodeId, RuleValue, Ty, pass_rules};
 
 pass_rules! {
-    SCALAR = optional Legalise "amdgpu.uniform.scalar" "A value that is the same in every lane is computed once, by the scalar unit, in a scalar register.";
+    SCALAR = optional Legalise "amdgpu.uniform.scalar" "A value that is the same in every lane is computed once, by the scalar unit, in a scalar register."
+        llvm "SITargetLowering::getRegClassFor in Target/AMDGPU/SIISelLowering.cpp";
     FLOAT = required Legalise "amdgpu.uniform.float" "The scalar unit has no floating point, so the vector unit computes a float even if it is the same in every lane.";
 }
 

@@ -15,7 +15,8 @@ use whyasm_rules::{NodeId, Ty, pass_rules};
 
 pass_rules! {
     WHOLE = required Legalise "amdgpu.memory.whole" "The words of one value, or of a kernel's arguments, are moved by as few instructions as their alignment allows.";
-    MERGE = optional Legalise "amdgpu.memory.merge" "Accesses to neighbouring words, with nothing between them that could tell, become one wider access.";
+    MERGE = optional Legalise "amdgpu.memory.merge" "Accesses to neighbouring words, with nothing between them that could tell, become one wider access."
+        llvm "SILoadStoreOptimizer::optimizeInstsWithSameBaseAddr in Target/AMDGPU/SILoadStoreOptimizer.cpp";
 }
 
 /// A load or a store of one word, with its offset from the base.

@@ -11,7 +11,8 @@ use whyasm_rules::{Attempt, pass_rules};
 
 pass_rules! {
     PROMOTE = optional Refine "amdgpu.offset.promote"
-        "Accesses at one base plus different constants share one 64-bit add, and reach it through their offset fields.";
+        "Accesses at one base plus different constants share one 64-bit add, and reach it through their offset fields."
+        llvm "SILoadStoreOptimizer::promoteConstantOffsetToImm in Target/AMDGPU/SILoadStoreOptimizer.cpp";
 }
 
 /// A picture shows so many of the later accesses on each side.

@@ -19,9 +19,11 @@ use whyasm_rules::{NodeId, Ty, pass_rules};
 pass_rules! {
     SCALAR_LOAD = required Select "amdgpu.load.scalar" "What every lane reads from the same place, and nothing changes, is loaded once, into scalar registers.";
     ACCESS = required Select "amdgpu.access" "Each lane loads or stores at its own address, with the instruction for that address space.";
-    OFFSET = optional Select "amdgpu.address.offset" "A constant that is added to an address goes into the instruction's offset field.";
+    OFFSET = optional Select "amdgpu.address.offset" "A constant that is added to an address goes into the instruction's offset field."
+        llvm "AMDGPUDAGToDAGISel::SelectFlatOffsetImpl in Target/AMDGPU/AMDGPUISelDAGToDAG.cpp";
     FAR = optional Select "amdgpu.address.far" "A private address past the offset field's reach is the start of its 4 KiB plus an offset, so that its neighbours share one register.";
-    SCALAR_BASE = optional Select "amdgpu.address.scalar-base" "A global address that is a scalar base plus 32 bits for each lane needs no 64-bit add.";
+    SCALAR_BASE = optional Select "amdgpu.address.scalar-base" "A global address that is a scalar base plus 32 bits for each lane needs no 64-bit add."
+        llvm "AMDGPUDAGToDAGISel::SelectGlobalSAddr in Target/AMDGPU/AMDGPUISelDAGToDAG.cpp";
 }
 
 const WORD: Ty = Ty::int(32);

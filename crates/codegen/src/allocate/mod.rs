@@ -15,14 +15,16 @@ use whyasm_rules::pass_rules;
 
 pass_rules! {
     TIED = required Allocate "allocate.copy.overwritten" "A value is copied before an instruction overwrites it, because it is needed again.";
-    HINTS = optional Allocate "allocate.hints" "A value is computed in the register where it will be wanted. If its instruction overwrites an operand, that is copied there first.";
+    HINTS = optional Allocate "allocate.hints" "A value is computed in the register where it will be wanted. If its instruction overwrites an operand, that is copied there first."
+        llvm "RAGreedy::tryAssign in CodeGen/RegAllocGreedy.cpp";
     FIXED = required Allocate "allocate.copy.fixed" "A value is copied to the one register in which an instruction or the calling convention takes it.";
     TUPLE = required Allocate "allocate.copy.tuple" "A value is copied next to others, because an instruction takes them in consecutive registers.";
     DISPLACED = required Allocate "allocate.copy.displaced" "A value moves out of a register that an instruction or a call needs or destroys.";
     EDGE = required Allocate "allocate.copy.edge" "A value moves to where the next block expects it.";
     SPILL = required Allocate "allocate.spill" "A value is stored on the stack because no register can keep it.";
     RELOAD = required Allocate "allocate.reload" "A value that was stored on the stack is loaded again.";
-    REPEAT = optional Allocate "allocate.repeat" "A constant is made again where it is needed, rather than stored and reloaded.";
+    REPEAT = optional Allocate "allocate.repeat" "A constant is made again where it is needed, rather than stored and reloaded."
+        llvm "InlineSpiller::reMaterializeFor in CodeGen/InlineSpiller.cpp";
     AGAIN = required Allocate "allocate.constant.again" "Each value gets its constant for itself, even where its register holds that constant already.";
     FOLD = optional Allocate "allocate.fold-reload" "An instruction reads a spilled value from the stack, so that no register is needed for it.";
 }

@@ -219,7 +219,8 @@ impl<'t> Teller<'t> {
             &self.file.classes[usize::from(self.function.vregs[event.vreg.index()].class)];
         let user = self.user(event.at);
         let changes_all = |changed: &RegSet| order.iter().all(|&reg| changed.contains(reg));
-        let culprits = self.function.clobbers.iter().filter(|changed| self.from.is_some_and(|reg| changed.contains(reg)));
+        let culprits =
+            self.function.clobbers.iter().filter(|changed| self.from.is_some_and(|reg| changed.contains(reg)));
         match event.cause {
             Cause::SpillPressure { live, available } if live > available => format!(
                 "At {user}, {live} values compete for {available} {class}, and {name} is among those needed last"

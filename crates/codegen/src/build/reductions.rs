@@ -9,7 +9,8 @@ use whyasm_rules::{NodeId, Op, Ty, pass_rules};
 
 pass_rules! {
     BITS = optional Build "build.reduce.bits" "Truth values are reduced by gathering them into the bits of an integer and testing that.";
-    TREE = optional Build "build.reduce.tree" "A reduction that may be regrouped combines the two halves of the vector until one lane is left.";
+    TREE = optional Build "build.reduce.tree" "A reduction that may be regrouped combines the two halves of the vector until one lane is left."
+        llvm "llvm::getShuffleReduction in Transforms/Utils/LoopUtils.cpp";
 }
 
 impl<T: Machinery> Translator<'_, '_, T> {

@@ -8,7 +8,8 @@ use whyasm_ir::{Diagnostic, DiagnosticKind};
 use whyasm_rules::{NodeId, Ty, pass_rules};
 
 pass_rules! {
-    INLINE = optional Build "build.memory.inline" "A short copy or fill of known length becomes loads and stores, rather than a call or a loop.";
+    INLINE = optional Build "build.memory.inline" "A short copy or fill of known length becomes loads and stores, rather than a call or a loop."
+        llvm "getMemcpyLoadsAndStores in CodeGen/SelectionDAG/SelectionDAG.cpp";
     LOOP = required Build "build.memory.loop" "With no C library to call, a copy or a fill is a loop.";
 }
 

@@ -84,7 +84,8 @@ pub(super) fn lower<'a, T: Machinery>(
     let (mut batch, mut size, mut workspace, mut printed) = (Vec::new(), 0, Workspace::default(), Vec::new());
     listing.explain = settings.draws();
     for (number, &(definition, ref target)) in definitions.iter().enumerate() {
-        let (journal, storage) = (journal_for(settings, input, definition, target), workspace.spare.pop().unwrap_or_default());
+        let (journal, storage) =
+            (journal_for(settings, input, definition, target), workspace.spare.pop().unwrap_or_default());
         let cx = Builder::new(target, functions, journal, number, storage);
         batch.push(Job::new(input, definition, cx));
         size += definition.body.insts.len();
@@ -112,7 +113,10 @@ fn journal_for<'a>(
     Definition { function, body, .. }: Definition<'a>,
     target: &dyn Target,
 ) -> Journal<'a> {
-    Journal::new(settings, Ir::new((input.module, function, body), input.source, settings.line_starts, target.lane_word()))
+    Journal::new(
+        settings,
+        Ir::new((input.module, function, body), input.source, settings.line_starts, target.lane_word()),
+    )
 }
 
 /// What would keep a function from being lowered. Nothing is printed.

@@ -123,14 +123,19 @@ impl View<'_> {
             return None;
         }
         let operand = |&operand: &NodeId| {
-            // A value that has only been widened is the same number.
+            // A value that has only been widened is the same number, and lanes that are narrowed in steps are one vector.
             let first = &self.graph[self.journal.lineage.first_form(operand)];
-            let is_widened =
-                matches!(first.op, op::ZEXT | op::SEXT | op::ANYEXT) && self.written_name(operand).is_none();
-            let name = self.known_name(if is_widened { first.operands[0] } else { operand }, depth)?;
+            let is_halfway = first.op == op::TRUNC && node.ty.is_vector() && matches!(node.op, op::TRUNC | op::PACK);
+            let is_resized = is_halfway || matches!(first.op, op::ZEXT | op::SEXT | op::ANYEXT);
+            let is_same = is_resized && self.written_name(operand).is_none();
+            let name = self.known_name(if is_same { first.operands[0] } else { operand }, depth)?;
             let is_formula = [" + ", " - ", " * ", " & ", " | ", " ^ ", " << ", " >> ", " < ", " > ", "= ", " ? "];
             let is_unclear = node.op == op::SELECT && name.contains(' ');
-            Some(if is_unclear || is_formula.iter().any(|mark| name.contains(mark)) { format!("({name})") } else { name })
+            Some(if is_unclear || is_formula.iter().any(|mark| name.contains(mark)) {
+                format!("({name})")
+            } else {
+                name
+            })
         };
         let mut names: Vec<String> = node.operands.iter().map(operand).collect::<Option<_>>()?;
         let lane = self.journal.ir.lane;
@@ -152,7 +157,7 @@ impl View<'_> {
                 Some(format!("{whole} in lanes of {}", counted(node.ty.bits, "bit")))
             }
             (op::TRUNC, [whole]) if node.ty.is_vector() => {
-                Some(format!("{whole} cut to {}", counted(node.ty.bits, "bit")))
+                Some(format!("{whole} in {lane}s of {}", counted(node.ty.bits, "bit")))
             }
             (op::HIGH, [whole]) => Some(format!("the high half of {whole}")),
             (op::SHUFFLE, [first, second]) => {

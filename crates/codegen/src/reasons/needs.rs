@@ -66,7 +66,11 @@ impl Ir<'_> {
             }
             InstKind::GetElementPtr { .. } => {
                 let place = self.place(Value::Inst(InstId(user)));
-                if place.starts_with(['%', '@']) && !place.contains(' ') { format!("the address of {place}") } else { self.gloss(user).noun }
+                if place.starts_with(['%', '@']) && !place.contains(' ') {
+                    format!("the address of {place}")
+                } else {
+                    self.gloss(user).noun
+                }
             }
             InstKind::ICmp(..) | InstKind::FCmp(..) => {
                 format!("the test {}", self.test(self.kind(user)).unwrap_or_default())

@@ -7,7 +7,8 @@ use whyasm_rules::{NodeId, RuleValue, pass_rules};
 
 pass_rules! {
     KNOWN = optional Combine "bits.known" "A result whose every bit is known is a constant.";
-    UNCHANGED = optional Combine "bits.unchanged" "An operation that cannot change any bit of its operand is dropped.";
+    UNCHANGED = optional Combine "bits.unchanged" "An operation that cannot change any bit of its operand is dropped."
+        llvm "TargetLowering::SimplifyDemandedBits in CodeGen/SelectionDAG/TargetLowering.cpp";
     UNREAD = optional Combine "bits.unread" "An operation is skipped if its user reads none of the bits that it changes.";
 }
 

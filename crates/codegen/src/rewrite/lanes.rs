@@ -7,8 +7,10 @@ use smallvec::SmallVec;
 use whyasm_rules::{NodeId, Stage, Ty, pass_rules};
 
 pass_rules! {
-    EXTRACT = optional Combine "lanes.extract" "A lane is read from where it came from, rather than from the vector that it was put in.";
-    BUILD = optional Combine "lanes.build" "Lanes that are put into a vector one by one become one built vector.";
+    EXTRACT = optional Combine "lanes.extract" "A lane is read from where it came from, rather than from the vector that it was put in."
+        llvm "DAGCombiner::visitEXTRACT_VECTOR_ELT in CodeGen/SelectionDAG/DAGCombiner.cpp";
+    BUILD = optional Combine "lanes.build" "Lanes that are put into a vector one by one become one built vector."
+        llvm "DAGCombiner::visitINSERT_VECTOR_ELT in CodeGen/SelectionDAG/DAGCombiner.cpp";
     SHUFFLE = optional Combine "lanes.shuffle" "Lanes that are taken out of vectors only to be put into another become one shuffle.";
     MERGE = optional Combine "lanes.merge-shuffles" "A shuffle of shuffles becomes one shuffle, if it then reads at most two vectors.";
     NARROW = optional Combine "lanes.narrow-load" "Where only some lanes of a loaded vector are used, only those are loaded.";

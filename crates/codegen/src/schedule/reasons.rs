@@ -8,8 +8,10 @@ use whyasm_rules::{Attempt, DecisionId, NodeId, PassRule, pass_rules};
 
 pass_rules! {
     LATE = required Schedule "schedule.when-needed" "A value is computed when its first reader needs it, so that it holds a register no longer than it must.";
-    pub(super) HUNGRY = optional Schedule "schedule.hungriest-first" "Of an instruction's operands, the one that takes the most registers to compute goes first, while the most are free.";
-    pub(super) SPARE = optional Schedule "schedule.reader-first" "An instruction that only reads a value goes before the one that overwrites it, which saves a copy.";
+    pub(super) HUNGRY = optional Schedule "schedule.hungriest-first" "Of an instruction's operands, the one that takes the most registers to compute goes first, while the most are free."
+        llvm "BURRSort in CodeGen/SelectionDAG/ScheduleDAGRRList.cpp";
+    pub(super) SPARE = optional Schedule "schedule.reader-first" "An instruction that only reads a value goes before the one that overwrites it, which saves a copy."
+        llvm "TwoAddressInstructionImpl::rescheduleKillAboveMI in CodeGen/TwoAddressInstructionPass.cpp";
     pub(super) EARLY = optional Schedule "schedule.start-early" "A slow instruction starts as soon as it can, so that its wait overlaps other work.";
     pub(super) BEFORE_CALL = optional Schedule "schedule.before-call" "What the IR computes before a call stays before it, or all of its operands would have to outlive the call.";
     pub(super) AT_ONCE = optional Schedule "schedule.flags.at-once" "Flags are read as soon as they are set, before another instruction overwrites them.";

@@ -105,6 +105,38 @@ fn a_value_that_waits_in_a_spare_register_is_not_said_to_be_passed_there() {
 }
 
 #[test]
+fn a_spill_across_a_call_blames_the_convention_where_no_register_is_kept() {
+    let source = "declare float @g()\ndefine float @f(float %x) {\n  %y = call float @g()\n  \
+                  %s = fadd float %x, %y\n  ret float %s\n}";
+    assert_says(&explained("sse2", source), "movss %xmm0, ", &["%x", "may change all the vector registers"]);
+}
+
+#[test]
+fn a_copy_into_a_loop_variable_names_the_value_that_it_takes() {
+    let source = "define void @f(i32 %n, ptr %p) {\nentry:\n  br label %loop\nloop:\n  \
+                  %rest = phi i32 [%n, %entry], [%tens, %loop]\n  %digit = urem i32 %rest, 10\n  \
+                  store volatile i32 %digit, ptr %p\n  %tens = udiv i32 %rest, 10\n  %last = icmp ult i32 %rest, 10\n  \
+                  br i1 %last, label %done, label %loop\ndone:\n  ret void\n}";
+    assert_says(&explained("sse2", source), "movl", &["keeps %rest", "in the next round that is %tens"]);
+}
+
+#[test]
+fn a_shared_copy_on_a_gpu_names_its_first_reader() {
+    let source = "define amdgpu_kernel void @k(ptr %p, ptr addrspace(3) %q) {\n  %a = load i32, ptr addrspace(3) %q\n  \
+                  %r = getelementptr i32, ptr addrspace(3) %q, i32 300\n  %b = load i8, ptr addrspace(3) %r\n  \
+                  %w = zext i8 %b to i32\n  %m = mul i32 %w, %w\n  %s = sub i32 %a, %m\n  store i32 %s, ptr %p\n  ret void\n}";
+    let report = explained("gfx900", source);
+    let first = report.assembly.split_whitespace().find(|word| word.starts_with("ds_read")).unwrap();
+    assert_says(&report, "v_mov_b32", &[&format!("The `{first}` for"), "%q"]);
+}
+
+#[test]
+fn on_a_gpu_a_vector_has_elements_as_its_lanes_are_threads() {
+    let source = "define <2 x float> @f(<2 x float> %a) {\n  %s = fmul <2 x float> %a, %a\n  ret <2 x float> %s\n}";
+    assert_says(&explained("gfx900", source), "v_mul_f32", &["element 1 of %s"]);
+}
+
+#[test]
 fn a_constant_belongs_to_the_value_that_needs_it() {
     let source = "define void @f(i32 %n, ptr %p) {\nentry:\n  %few = icmp sgt i32 %n, 1\n  br i1 %few, label %loop, label %done\n\
                   loop:\n  %i = phi i32 [1, %entry], [%next, %loop]\n  store volatile i32 %i, ptr %p\n  %next = add i32 %i, 2\n  \
@@ -189,8 +221,12 @@ fn only_a_plain_name_and_path_become_a_link_into_llvm() {
     };
     assert!(link("A::b in Target/X86/C.cpp").unwrap().ends_with("/llvm/lib/Target/X86/C.cpp#:~:text=A::b"));
     assert_eq!(["the combiner", "a in ../../b", "a in b?c", "<b> in c"].map(link), [const { None }; 4]);
-    let built_in = whyasm_core::rules().into_iter().filter(|rule| rule.llvm.is_some());
-    assert_eq!(built_in.filter(|rule| rule.llvm_url.is_none()).map(|rule| rule.id).collect::<Vec<_>>(), [""; 0]);
+    let built_in: Vec<_> = whyasm_core::rules().into_iter().filter(|rule| rule.llvm.is_some()).collect();
+    assert!(built_in.len() > 100);
+    assert_eq!(
+        built_in.into_iter().filter(|rule| rule.llvm_url.is_none()).map(|rule| rule.id).collect::<Vec<_>>(),
+        [""; 0]
+    );
 }
 
 #[test]

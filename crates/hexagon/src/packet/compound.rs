@@ -7,7 +7,8 @@ use whyasm_rules::pass_rules;
 
 pass_rules! {
     FORM = optional Finish "hexagon.compound.form"
-        "A jump shares one word with the comparison that decides it, or with a move, if that has small operands.";
+        "A jump shares one word with the comparison that decides it, or with a move, if that has small operands."
+        llvm "HexagonMCInstrInfo::tryCompound in Target/Hexagon/MCTargetDesc/HexagonMCCompound.cpp";
 }
 
 pub(super) fn fuse(packet: &Packet, words: &mut Words, assembler: &mut Assembler) {

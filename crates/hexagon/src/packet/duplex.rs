@@ -9,7 +9,8 @@ use whyasm_rules::{Attempt, pass_rules};
 
 pass_rules! {
     pub(crate) FORM = optional Finish "hexagon.duplex.form"
-        "Two instructions of a packet share one 32-bit word if each has a 13-bit form, and their groups go together.";
+        "Two instructions of a packet share one 32-bit word if each has a 13-bit form, and their groups go together."
+        llvm "HexagonMCInstrInfo::getDuplexPossibilties in Target/Hexagon/MCTargetDesc/HexagonMCDuplexInfo.cpp";
 }
 
 /// The class of a word, by the groups of slot 0 and then slot 1.

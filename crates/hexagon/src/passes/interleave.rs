@@ -11,7 +11,8 @@ use whyasm_codegen::mir::{Function, Inst, Opcode, VReg};
 use whyasm_rules::pass_rules;
 
 pass_rules! {
-    INTERLEAVE = optional Schedule "hexagon.schedule.interleave" "Instructions that do not wait for each other are put side by side, while registers last, so that they can share packets.";
+    INTERLEAVE = optional Schedule "hexagon.schedule.interleave" "Instructions that do not wait for each other are put side by side, while registers last, so that they can share packets."
+        llvm "ConvergingVLIWScheduler::SchedulingCost in CodeGen/VLIWMachineScheduler.cpp";
 }
 
 /// With this many words or predicates of a stretch live, instructions keep their order.

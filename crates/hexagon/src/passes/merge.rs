@@ -8,8 +8,10 @@ use crate::table::{self, Variant, isa};
 use whyasm_rules::{Attempt, pass_rules};
 
 pass_rules! {
-    COMBINE = optional Finish "hexagon.combine" "Copies or constants for the two registers of a pair become one `combine`.";
-    POST_INCREMENT = optional Finish "hexagon.post-increment" "A load or a store advances its own address, where a small constant is added to that next.";
+    COMBINE = optional Finish "hexagon.combine" "Copies or constants for the two registers of a pair become one `combine`."
+        llvm "HexagonCopyToCombine::combine in Target/Hexagon/HexagonCopyToCombine.cpp";
+    POST_INCREMENT = optional Finish "hexagon.post-increment" "A load or a store advances its own address, where a small constant is added to that next."
+        llvm "DAGCombiner::CombineToPostIndexedLoadStore in CodeGen/SelectionDAG/DAGCombiner.cpp";
 }
 
 /// How far apart the two may be.

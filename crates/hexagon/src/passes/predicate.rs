@@ -11,7 +11,8 @@ use whyasm_codegen::mir::Edge;
 use whyasm_rules::{Op, pass_rules};
 
 pass_rules! {
-    PREDICATE = optional Finish "hexagon.predicate" "The few instructions on one side of a branch run under its condition instead, or regardless if that does no harm.";
+    PREDICATE = optional Finish "hexagon.predicate" "The few instructions on one side of a branch run under its condition instead, or regardless if that does no harm."
+        llvm "HexagonEarlyIfConversion::predicateBlockNB in Target/Hexagon/HexagonEarlyIfConv.cpp";
     CONDITION = required Finish "hexagon.predicate.condition" "An instruction that is taken out of its block gets the branch's predicate, unless it does no harm on the other side.";
     JOIN = required Finish "hexagon.blocks.join" "A block that is the only way on from another, and that nothing else leads to, is joined to it, so that their instructions can share packets.";
     RETURN = optional Finish "hexagon.return.repeat" "A return is repeated in the place of a jump to it.";

@@ -11,8 +11,10 @@ use whyasm_rules::pass_rules;
 
 pass_rules! {
     RETARGET = optional Finish "hexagon.copy.retarget" "A value that is only copied is computed in the copy's register instead.";
-    FORWARD = optional Finish "hexagon.copy.forward" "An instruction reads a register rather than its copy, so that it need not wait for the copy.";
-    UNREAD = optional Finish "hexagon.unread" "An instruction whose result nothing reads any more is dropped.";
+    FORWARD = optional Finish "hexagon.copy.forward" "An instruction reads a register rather than its copy, so that it need not wait for the copy."
+        llvm "CopyPropagation::run in Target/Hexagon/RDFCopy.cpp";
+    UNREAD = optional Finish "hexagon.unread" "An instruction whose result nothing reads any more is dropped."
+        llvm "DeadMachineInstructionElimImpl::eliminateDeadMI in CodeGen/DeadMachineInstructionElim.cpp";
 }
 
 /// How far back from a copy to look for what it copies.

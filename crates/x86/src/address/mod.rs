@@ -14,7 +14,8 @@ use whyasm_ir::ThreadModel;
 use whyasm_rules::{NodeId, Ty, pass_rules};
 
 pass_rules! {
-    MODE = optional Select "x86.address" "An address may be a base, plus an index times 1, 2, 4 or 8, plus a constant, so that arithmetic needs no instruction of its own.";
+    MODE = optional Select "x86.address" "An address may be a base, plus an index times 1, 2, 4 or 8, plus a constant, so that arithmetic needs no instruction of its own."
+        llvm "X86DAGToDAGISel::matchAddressRecursively in Target/X86/X86ISelDAGToDAG.cpp";
 }
 
 /// Whether the linker knows where a symbol lies, so that no table need be read.

@@ -27,23 +27,29 @@ pass_rules! {
     NOTHING = required Select "x86.shuffle.nothing" "The lanes are where they are wanted already.";
     BROADCAST = optional Select "x86.shuffle.broadcast" "One instruction copies the lowest lane to every lane.";
     REPEAT = optional Select "x86.shuffle.repeat" "One instruction repeats each even or each odd lane.";
-    EXTEND = optional Select "x86.shuffle.extend" "The low lanes with zeros between them are a zero extension.";
+    EXTEND = optional Select "x86.shuffle.extend" "The low lanes with zeros between them are a zero extension."
+        llvm "lowerShuffleAsZeroOrAnyExtend in Target/X86/X86ISelLowering.cpp";
     SHIFT = optional Select "x86.shuffle.shift" "Lanes that all move the same distance, with zeros behind them, are a shift.";
-    BLEND = optional Select "x86.shuffle.blend" "Lanes that stay in place, each from one vector or the other, are a blend.";
+    BLEND = optional Select "x86.shuffle.blend" "Lanes that stay in place, each from one vector or the other, are a blend."
+        llvm "lowerShuffleAsBlend in Target/X86/X86ISelLowering.cpp";
     UNPACK = required Select "x86.shuffle.unpack" "Lanes that alternate between the low or the high halves of two vectors are an interleave.";
     PERMUTE = required Select "x86.shuffle.permute" "One instruction picks these lanes by the bits of a constant.";
     INSERT = optional Select "x86.shuffle.insert" "One 32-bit lane moves, and the others stay or are cleared.";
     ALIGN = optional Select "x86.shuffle.align" "The end of one vector followed by the start of another is one instruction.";
     HALVES = optional Select "x86.shuffle.halves" "Whole 128-bit halves are moved by one instruction.";
-    PACK = optional Select "x86.shuffle.pack" "The low halves of all lanes are gathered by a pack, once each value is sure to fit its half.";
+    PACK = optional Select "x86.shuffle.pack" "The low halves of all lanes are gathered by a pack, once each value is sure to fit its half."
+        llvm "LowerTruncateVecPack in Target/X86/X86ISelLowering.cpp";
     MASK = required Select "x86.shuffle.mask" "Lanes that must be zero, or come from another vector, are cleared with a constant mask.";
-    LOOK_UP = optional Select "x86.shuffle.look-up" "A constant vector of lane numbers tells one instruction where each lane comes from.";
+    LOOK_UP = optional Select "x86.shuffle.look-up" "A constant vector of lane numbers tells one instruction where each lane comes from."
+        llvm "lowerShuffleWithPSHUFB in Target/X86/X86ISelLowering.cpp";
     TWO_SOURCES = optional Select "x86.shuffle.two-sources" "XOP picks any lanes of two vectors in one instruction.";
-    MERGE_FIRST = optional Select "x86.shuffle.merge-first" "One instruction brings all the wanted lanes into one register, and a second puts them in order.";
+    MERGE_FIRST = optional Select "x86.shuffle.merge-first" "One instruction brings all the wanted lanes into one register, and a second puts them in order."
+        llvm "lowerShuffleAsBlendAndPermute in Target/X86/X86ISelLowering.cpp";
     MERGE_LAST = required Select "x86.shuffle.merge-last" "Each vector's lanes are put in order on their own, and the results are merged.";
     WORDS = required Select "x86.shuffle.words" "SSE2 moves 16-bit lanes only within each 64 bits, so pairs of them are moved across before or after.";
     BYTES = required Select "x86.shuffle.bytes" "SSE2 cannot pick bytes, so they are widened to 16 bits, shuffled, and packed again.";
-    CROSS_FIRST = optional Select "x86.shuffle.cross-first" "Most instructions stay within each 128 bits, so the lanes are first brought into the right half.";
+    CROSS_FIRST = optional Select "x86.shuffle.cross-first" "Most instructions stay within each 128 bits, so the lanes are first brought into the right half."
+        llvm "lowerShuffleAsLanePermuteAndPermute in Target/X86/X86ISelLowering.cpp";
     SPLIT = required Select "x86.shuffle.split" "Each 128-bit half of the result is shuffled on its own.";
 }
 

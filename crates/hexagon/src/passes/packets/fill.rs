@@ -12,10 +12,14 @@ use smallvec::SmallVec;
 use whyasm_rules::{Attempt, PassRule, pass_rules};
 
 pass_rules! {
-    FILL = optional Finish "hexagon.packet.fill" "An instruction joins the open packet if it waits for nothing in it, and a slot is left for it.";
-    NEW_PREDICATE = optional Finish "hexagon.packet.new-predicate" "A conditional instruction shares a packet with its comparison, by reading the predicate as `.new`.";
-    NEW_VALUE = optional Finish "hexagon.packet.new-value" "A store shares a packet with what it stores, by reading the register as `.new`.";
-    OLD_STACK = optional Finish "hexagon.packet.old-stack" "An instruction shares a packet with `allocframe`, by counting its offset from the old stack pointer.";
+    FILL = optional Finish "hexagon.packet.fill" "An instruction joins the open packet if it waits for nothing in it, and a slot is left for it."
+        llvm "VLIWPacketizerList::PacketizeMIs in CodeGen/DFAPacketizer.cpp";
+    NEW_PREDICATE = optional Finish "hexagon.packet.new-predicate" "A conditional instruction shares a packet with its comparison, by reading the predicate as `.new`."
+        llvm "HexagonPacketizerList::promoteToDotNew in Target/Hexagon/HexagonVLIWPacketizer.cpp";
+    NEW_VALUE = optional Finish "hexagon.packet.new-value" "A store shares a packet with what it stores, by reading the register as `.new`."
+        llvm "HexagonPacketizerList::canPromoteToNewValueStore in Target/Hexagon/HexagonVLIWPacketizer.cpp";
+    OLD_STACK = optional Finish "hexagon.packet.old-stack" "An instruction shares a packet with `allocframe`, by counting its offset from the old stack pointer."
+        llvm "HexagonPacketizerList::useCallersSP in Target/Hexagon/HexagonVLIWPacketizer.cpp";
 }
 
 /// Why an instruction stays out of a packet. Each names the index of the one in its way.

@@ -9,7 +9,8 @@ use crate::table::{isa, row};
 use whyasm_rules::pass_rules;
 
 pass_rules! {
-    NEW_VALUE = optional Finish "hexagon.jump.new-value" "A jump compares a result of its own packet, read as `.new`, which saves the packet of the comparison.";
+    NEW_VALUE = optional Finish "hexagon.jump.new-value" "A jump compares a result of its own packet, read as `.new`, which saves the packet of the comparison."
+        llvm "HexagonNewValueJump::runOnMachineFunction in Target/Hexagon/HexagonNewValueJump.cpp";
 }
 
 /// The jump's form for a comparison whose operand `new` comes from its packet.

@@ -8,7 +8,8 @@ use whyasm_codegen::view::View;
 use whyasm_rules::{NodeId, Ty, pass_rules};
 
 pass_rules! {
-    MODE = optional Select "hexagon.address" "An address may be a register or a symbol, plus a constant or a shifted register, so that arithmetic needs no instruction of its own.";
+    MODE = optional Select "hexagon.address" "An address may be a register or a symbol, plus a constant or a shifted register, so that arithmetic needs no instruction of its own."
+        llvm "Loadxgi_pat in Target/Hexagon/HexagonPatterns.td";
 }
 
 /// An address's payload has its index's shift above the access.
