@@ -1,13 +1,13 @@
 //! What has been decided about one function, and what went wrong with it. Only the fault and the switches are ever
 //! read to decide.
 
-use crate::mir::Origin;
+use crate::mir::{Origin, VReg};
 use crate::reasons::{Ir, Lineage};
 use crate::regalloc::Event;
 use crate::rewrite::Rulebook;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::rc::Rc;
-use whyasm_ir::{Diagnostic, DiagnosticKind};
+use whyasm_ir::{Diagnostic, DiagnosticKind, SymbolId};
 use whyasm_rules::picture::Picture;
 use whyasm_rules::{Attempt, Decision, DecisionId, NodeId, Outcome, PassRule, RuleId, Stage, Stop, Switches, Variant};
 
@@ -73,6 +73,11 @@ pub(crate) struct Names {
     results: Vec<(u32, u32)>,
     text: String,
     pub blocks: Vec<String>,
+    /// By their numbers in the graph: the IR's symbols, and the addresses of its stack variables.
+    pub symbols: FxHashMap<u32, SymbolId>,
+    pub slots: FxHashMap<u32, NodeId>,
+    /// Those of values that a pass on machine code has added.
+    pub registers: FxHashMap<VReg, String>,
 }
 
 impl Names {
@@ -226,6 +231,11 @@ impl<'a> Journal<'a> {
     /// Says why an instruction takes a constant or a copy in a register. Those are shared, so each user has its own reason.
     pub fn note_operand_need(&mut self, operand: NodeId, user: NodeId, need: String) {
         self.operand_needs.entry([operand, user]).or_insert(need);
+    }
+
+    /// Names a value that has no node.
+    pub fn name_register(&mut self, vreg: VReg, name: String) {
+        self.names.registers.insert(vreg, name);
     }
 
     /// For a copy, a spill or a reload, what forced it.

@@ -146,7 +146,15 @@ impl Linear<'_, '_, '_> {
         self.function.blocks.len() - 1
     }
 
-    fn new_mask(&mut self) -> VReg {
+    /// `waiting` is the place that its lanes wait for. It is absent where `exec` is saved.
+    fn new_mask(&mut self, waiting: Option<usize>) -> VReg {
+        if self.cx.journal.settings.explain {
+            let shape = &self.cx.state.divergence.shape;
+            let name =
+                waiting.map(|place| format!("the mask of lanes that wait for {}", shape.name(shape.order[place])));
+            let vreg = VReg(self.function.vregs.len() as u32);
+            self.cx.journal.name_register(vreg, name.unwrap_or("the saved exec mask".to_owned()));
+        }
         self.function.vregs.push(VRegInfo { class: KEPT_MASK, ..Bank::Mask.class(self.cx.target.chip) });
         self.function.holders.push(self.branch.unwrap_or(NodeId(0)));
         VReg(self.function.vregs.len() as u32 - 1)
@@ -190,7 +198,10 @@ impl Linear<'_, '_, '_> {
         operation: OnMasks,
         sources: impl IntoIterator<Item = Operands>,
     ) -> VReg {
-        let result = self.new_mask();
+        let result = self.new_mask(match step {
+            Step::Note { to, .. } | Step::Add { to, .. } | Step::Empty { to } => Some(to),
+            _ => None,
+        });
         self.push(wave, step, operation, [value(result, Role::Def), sources.into_iter().flatten().collect()]);
         result
     }
@@ -233,7 +244,7 @@ impl Linear<'_, '_, '_> {
             if waves.iter().all(|wave| wave.mask(at) == first) && (is_whole || !is_header) {
                 joined.masks.extend(first);
             } else {
-                let vreg = self.new_mask();
+                let vreg = self.new_mask(Some(at).filter(|_| !is_whole));
                 params.push(vreg);
                 passed.push(at);
                 joined.masks.push(Mask { place: at, vreg, is_whole });

@@ -36,9 +36,11 @@ pub(super) fn park(cx: &mut Context, origin: Origin, parking: Parking) -> Origin
     let Some((event, value)) = moved(cx, origin) else { return origin };
     let (view, [scalar, holder]) = (cx.view(), [parking.scalar, parking.holder].map(|reg| registers::name(reg, 1)));
     let name = match parking.word {
-        (_, 1) => view.operand_name(value),
-        (0, _) => format!("the low half of {value}"),
-        _ => format!("the high half of {value}"),
+        (_, 1) => view.register_value(event.vreg, value),
+        (word, _) => {
+            let half = if word == 0 { "low" } else { "high" };
+            format!("the {half} half of {}", view.register_value(event.vreg, value))
+        }
     };
     let (user, place) = (user(view, &event), format!("lane {} of {holder}", parking.lane));
     let is_call = view.node_of(event.at).is_some_and(|node| view.graph[node].op == op::CALL);

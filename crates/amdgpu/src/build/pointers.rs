@@ -37,9 +37,11 @@ pub fn window(cx: &mut Builder, space: u32) -> NodeId {
     let symbol = cx.graph.intern_symbol(Symbol { name, is_local: true });
     let source = cx.relocation(symbol, 0);
     let memory = if space == LOCAL { "local" } else { "private" };
-    let role = || format!("the flat base of {memory} memory, which the hardware supplies");
-    let base = cx.as_part(role, |cx| cx.intern(isa::S_MOV_B64, Ty::int(64), 0, &[source]));
-    cx.half_of(base, 1)
+    let purpose = || {
+        format!("All flat pointers into {memory} memory have the same high half, which this reads from the hardware.")
+    };
+    let base = cx.for_purpose(purpose, |cx| cx.intern(isa::S_MOV_B64, Ty::int(64), 0, &[source]));
+    cx.as_part(|| format!("the high half of flat pointers into {memory} memory"), |cx| cx.half_of(base, 1))
 }
 
 pub fn cast(cx: &mut Builder, pointer: NodeId, from: u32, to: u32) -> Option<NodeId> {

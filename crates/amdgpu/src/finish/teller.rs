@@ -50,6 +50,9 @@ impl Teller<'_> {
     pub fn loaded(&self, origin: Origin, first: Reg, reg: Reg) -> String {
         let word = |load| self.words.get(&(load, i64::from(reg.0 - first.0))).copied();
         let value = self.view.value_of(origin).map(|load| word(load).unwrap_or(load));
+        if let Some(whole) = origin.node().zip(value).and_then(|(load, value)| self.view.loaded_by_ir(load, value)) {
+            return whole;
+        }
         let named = value.filter(|&value| self.view.graph[value].ty.is_value());
         named.map_or_else(|| format!("the new value of {}", registers::name(reg, 1)), |value| value.to_string())
     }

@@ -108,7 +108,7 @@ fn ordering(teller: Teller, inst: &Inst, order: Order, accesses: &str) -> [Strin
             "After the barrier other waves may rely on this one's earlier {accesses}, so it waits until none is pending."
         ),
         (_, Some(isa::S_SWAPPC_B64)) => format!(
-            "Across a call whyasm keeps no track of pending {accesses}, so before {next} the wave waits until all are over."
+            "Across a call whyasm keeps no track of pending {accesses}, so before {next} the wave waits until this count of them is 0."
         ),
         _ => format!(
             "The code that runs after the return cannot know of this function's {accesses}, so the wave waits until none is pending."
@@ -140,7 +140,7 @@ impl Waits {
         }
         let (values, reg) = (listed(values, 2), registers::name(awaited[0].1, 1));
         let (need, caption) = match values.is_empty() {
-            true => (format!("{reader} overwrites {reg}, which an earlier access may still be using"), reg),
+            true => (format!("{reader} overwrites {reg}, which a pending access may still write or read"), reg),
             false => (format!("{reader} needs {values}, which may not have arrived from memory yet"), values),
         };
         let is_only = counts.iter().flatten().count() == 1;
@@ -148,7 +148,9 @@ impl Waits {
             let name = COUNTERS[counter];
             Some(match count? {
                 _ if self.is_unordered[counter] => {
-                    format!("scalar and flat loads end in any order, so {name} must fall to 0")
+                    let kind =
+                        if counter == VECTOR_MEMORY { "a flat access" } else { "a scalar load or a flat access" };
+                    format!("{kind} may be pending, which can end out of order, so {name} must fall to 0")
                 }
                 0 if !is_only => format!("the count {name} must fall to 0"),
                 0 if awaited.iter().any(|(load, _)| load.counter == counter && load.later == 0) => {
@@ -235,7 +237,7 @@ impl Waits {
             let order = if self.stores.1 { Order::Volatile } else { Order::Boundary };
             let [mut reason, caption] =
                 teller.map(|teller| ordering(teller, inst, order, "stores")).unwrap_or_default();
-            reason.extend(teller.map(|_| " Stores have a count of their own on this chip, vscnt."));
+            reason.extend(teller.map(|_| " vscnt counts stores to global memory, also any that a caller began."));
             self.stores = (false, false);
             let inst = code::instruction(isa::S_WAITCNT_VSCNT, [read(NULL, 1), number(0)], inst.origin);
             remedies.push(Remedy { inst, rule: &ORDER, reason, caption });

@@ -102,9 +102,12 @@ impl Legaliser<'_, '_> {
         }
         let bits = (!ops::is_inline(node.payload, Kind::I32)).then(|| format!("{:#x}", node.payload as u32));
         let is_float = graph[whole].ty.is_float() && graph[whole].op == op::IMMEDIATE;
+        let is_joined = graph[whole].op == ops::TUPLE
+            && matches!(self.wanted.need, Need::Data)
+            && self.cx.view().written_name(whole).is_none();
         match (place, bits) {
-            (Some((index, count)), bits) if graph[whole].ty.is_value() && count == 2 => {
-                format!("{} ({})", word_of(whole, index, count), bits.unwrap_or(word.to_string()))
+            (Some((index, 2)), bits) if graph[whole].ty.is_value() && !is_joined => {
+                format!("{} ({})", word_of(whole, index, 2), bits.unwrap_or(word.to_string()))
             }
             (_, Some(bits)) if is_float || node.payload.unsigned_abs() <= 1 << 16 => format!("{word} ({bits})"),
             (_, Some(bits)) => bits,
@@ -167,7 +170,7 @@ impl Legaliser<'_, '_> {
             Need::EarlyParam(param) => {
                 let to = self.cx.state.divergence.shape.name(self.cx.graph[param].block);
                 format!(
-                    "{param} is {name} for the lanes that go from the branch below straight to {to}. It is set before the lanes part, so that this way needs no move of its own."
+                    "{param} is {name} for the lanes that go from the branch below straight to {to}. It is set before the lanes part, where one move can serve both ways."
                 )
             }
             Need::Bank if bank == Bank::Mask => format!(

@@ -37,8 +37,8 @@ pub fn joint_access(cx: &Builder, members: &[(i64, NodeId)]) -> Option<String> {
         return Some(match *ir.kind(lowest) {
             InstKind::Load { address, .. } => {
                 let names = listed(goals.iter().map(|&goal| ir.result(goal)), 3);
-                let need = ir.main_need(lowest).map(|need| format!(" It is for {need}.")).unwrap_or_default();
-                format!("Loads {names} {together}. The first comes from {}.{need}", ir.place(address))
+                let need = ir.main_need(lowest).map(|need| format!(", for {need}")).unwrap_or_default();
+                format!("Loads {names} {together}. The first comes from {}{need}.", ir.place(address))
             }
             _ => format!("This does {} {together}.", listed(goals.iter().map(|&goal| ir.gloss(goal).noun), 2)),
         });
@@ -66,11 +66,13 @@ pub fn reason(cx: &mut Builder, id: NodeId, block: u32) -> String {
     let trail = || std::iter::successors(fact.through, |&step| fact_of(step).through).take(STEPS);
     // A wide argument has a name, but the registers that it comes in do not.
     let whole = [id].into_iter().chain(trail()).filter(|&step| cx.view().written_name(step).is_some()).last();
+    let whole = whole.filter(|&whole| cx.graph.origin(whole).is_none());
     let is_part = fact.cause == Cause::Argument && trail().last().unwrap_or(id) == source;
     let own = cx.name_of(whole.filter(|_| is_part).unwrap_or(source));
     let what = match fact.cause {
         Cause::WorkItem => "the work-item ID".to_owned(),
-        Cause::Argument => format!("the argument {own} (each lane has its own)"),
+        Cause::Argument if own.starts_with('%') => format!("the argument {own} (each lane has its own)"),
+        Cause::Argument => "an argument (each lane has its own)".to_owned(),
         Cause::OwnMemory => format!("{own} (loaded from memory of which each lane may have its own)"),
         Cause::Lane => format!("{own} (which depends on the lane's place in the wave)"),
         Cause::Effect => format!("{own} (from a call or an atomic access, which each lane makes for itself)"),

@@ -31,6 +31,6 @@ pub fn select_branch(cx: &mut Builder, branch: NodeId) -> Option<NodeId> {
         let (mask, is_inverted) = mask_test(cx, condition);
         let build = |cx: &mut Builder| cx.intern(ops::BRANCH_LANES, Ty::MEMORY, is_inverted.into(), &[memory, mask]);
         // The masks that are kept for the branch go by its name.
-        cx.fire(divergent, |cx| cx.as_part(|| "the saved exec mask".to_owned(), build))
+        cx.fire(divergent, |cx| cx.as_part(|| "a saved mask of lanes".to_owned(), build))
     })
 }

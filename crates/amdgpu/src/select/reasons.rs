@@ -26,7 +26,7 @@ pub(super) fn argument_offset(cx: &Builder, access: NodeId) -> Option<u64> {
     (is_block && is_own && graph[node.operands[0]].op == op::NONE).then_some(offset as u64)
 }
 
-fn arguments(cx: &Builder, attempt: Attempt, start: u64, bytes: u64) -> Attempt {
+fn arguments(cx: &Builder, attempt: Attempt, form: Form, start: u64, bytes: u64) -> Attempt {
     let (inputs, end) = (&cx.state.inputs, start + bytes);
     let first = inputs.arguments_end - inputs.fields.last().map_or(0, |last| last.offset + last.bytes);
     let places = inputs.fields.iter().map(|field| (first + field.offset, first + field.offset + field.bytes));
@@ -41,7 +41,7 @@ fn arguments(cx: &Builder, attempt: Attempt, start: u64, bytes: u64) -> Attempt 
         "A kernel gets its arguments in a block of memory, so this loads {names}{together}: bytes {start} to {} of the block{offset}.",
         end - 1
     );
-    let remark = "All lanes (threads) share them, so it is a scalar load.";
+    let remark = if form == Form::Smem { "All lanes (threads) share them, so it is a scalar load." } else { "" };
     attempt.for_purpose(|| purpose).captioned(|| "load the kernel's arguments".into()).remarking(|| remark.into())
 }
 
@@ -49,7 +49,7 @@ pub(super) fn access(cx: &mut Builder, attempt: Attempt, id: NodeId, form: Form,
     if !cx.journal.settings.explain {
         return attempt;
     } else if let Some(start) = argument_offset(cx, id) {
-        return arguments(cx, attempt, start, data_type(&cx.graph, id).bytes().max(4).into());
+        return arguments(cx, attempt, form, start, data_type(&cx.graph, id).bytes().max(4).into());
     }
     let is_shared = cx.graph[id].op == op::LOAD && is_scalar(cx, cx.graph[id].operands[1]);
     let obstacle = is_shared.then(|| cx.state.divergence.scalar_load_obstacle(cx.target, &cx.graph[id])).flatten();

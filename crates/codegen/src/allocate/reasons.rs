@@ -1,18 +1,29 @@
 //! Says what each of the allocator's instructions carries, and what forced it.
 
 use super::{DISPLACED, EDGE, FIXED, FOLD, HINTS, RELOAD, REPEAT, SPILL, TIED, TUPLE};
-use crate::graph::op;
+use crate::graph::{Graph, op};
 use crate::layout::ir_block;
 use crate::mir::{Function, Inst, Opcode, Operand, Origin, Reg, RegClass, RegSet, RegisterFile, VReg};
 use crate::regalloc::{Cause, Event};
 use crate::view::View;
+use rustc_hash::FxHashMap;
 use whyasm_rules::{Attempt, NodeId};
+
+/// For each value that edges pass, the first parameter that takes it.
+pub(super) type Phis = FxHashMap<NodeId, NodeId>;
+
+pub(super) fn phis(graph: &Graph) -> Phis {
+    let edges = graph.order.iter().rev().flat_map(|&block| &graph.blocks[block as usize].successors);
+    let passed = edges.flat_map(|edge| edge.args.iter().zip(&graph.blocks[edge.block as usize].params));
+    passed.map(|(&value, &param)| (value, param)).collect()
+}
 
 pub(super) struct Teller<'t> {
     cx: View<'t>,
     function: &'t Function,
     file: &'t RegisterFile,
     event: &'t Event,
+    phis: &'t Phis,
     value: NodeId,
     name: String,
     /// The registers that it goes from and to.
@@ -25,6 +36,7 @@ impl<'t> Teller<'t> {
     pub fn attempt(
         cx: View,
         (function, file): (&Function, &RegisterFile),
+        phis: &Phis,
         event: &Event,
         inst: Option<&Inst>,
     ) -> Attempt {
@@ -40,7 +52,7 @@ impl<'t> Teller<'t> {
         };
         let made = inst.and_then(|inst| inst.reg_defs().next()).map(|def| def.reg);
         let (from, to) = (register(1), made.or(register(0)));
-        let teller = Teller { cx, function, file, event, value, name: cx.operand_name(value), from, to };
+        let teller = Teller { cx, function, file, event, value, name: cx.register_value(moved, value), from, to, phis };
         let is_swap = inst.is_some_and(|inst| matches!(inst.opcode, Opcode::Swap(_)));
         let swap = || "Two values need each other's registers, so they change places.".to_owned();
         let attempt = teller.tell().covering([value]).aiming(|| teller.aim());
@@ -88,7 +100,7 @@ impl<'t> Teller<'t> {
             Cause::Hinted(_, wanter) => attempt(&HINTS).for_purpose(|| {
                 let wish = match wanter {
                     Some(wanter) => format!("{} needs the result in {to}", self.user(wanter)),
-                    None => format!("later code expects the result in {to}"),
+                    None => format!("the allocator has chosen {to} for the result"),
                 };
                 format!("{user} overwrites its operand, and {wish}, so {name} is copied there first.")
             }),
@@ -96,7 +108,7 @@ impl<'t> Teller<'t> {
                 .for_purpose(|| format!("{}, so it is copied there from {from}.", self.need())),
             Cause::Displaced(_) => attempt(&DISPLACED).for_purpose(|| self.displacement()).captioned(keep),
             Cause::Planned => attempt(&DISPLACED).captioned(keep).for_purpose(|| {
-                format!("{name} arrives in {from}, but the allocator has planned {to} for it, which is free for as long as it is needed.")
+                format!("whyasm's allocator plans one register for a value's whole life. For {name} that is {to}, so it moves there from {from}, where it arrives.")
             }),
             Cause::Edge { .. } | Cause::Awaited if self.to.is_none() => attempt(&SPILL)
                 .for_purpose(|| format!("The code that follows expects {name} on the stack, as it is on another way there."))
@@ -118,17 +130,26 @@ impl<'t> Teller<'t> {
             (Cause::Displaced(_), _) => format!("to be out of the way of {}", self.user(event.at)),
             (Cause::Planned, _) | (_, Cause::Lent) => "for later use".to_owned(),
             (_, Cause::Edge { block, param: Some(param), .. }) => {
-                let phi = cx.name_of(self.function.holders[param.index()]);
+                let phi = cx.register_value(param, self.function.holders[param.index()]);
                 format!("as the value of {phi} on the way into {}", place(block).as_deref().unwrap_or("the next block"))
             }
             (_, Cause::Edge { block, param: None, .. }) => {
                 format!("on the way into {}", place(block).as_deref().unwrap_or("the next block"))
             }
-            (_, Cause::Awaited) => "for a later block, where paths meet".to_owned(),
+            (_, Cause::Awaited) => self.future().map_or("for later use".to_owned(), |phi| format!("to become {phi}")),
+            (Cause::Parked, _) => "for a moment, while values trade registers".to_owned(),
             (_, Cause::SpillPressure { .. } | Cause::SpillClobber) => "on its way to the stack".to_owned(),
             (_, Cause::Tied | Cause::Hinted(..)) => format!("for {} to overwrite", self.user(event.at)),
             _ => format!("for {}", self.user(event.at)),
         }
+    }
+
+    /// The phi that takes the value.
+    fn future(&self) -> Option<String> {
+        let &phi = self.phis.get(&self.value)?;
+        let is_variable = self.cx.graph.origin(phi).is_some_and(|goal| self.cx.journal.ir.is_loop_variable(goal));
+        let name = self.cx.name_of(phi);
+        Some(if is_variable && name.starts_with('%') { format!("the loop variable {name}") } else { name })
     }
 
     fn register(&self, reg: Option<Reg>) -> String {
@@ -174,7 +195,10 @@ impl<'t> Teller<'t> {
                     place.as_deref().unwrap_or("the next block")
                 )
             }
-            Cause::Awaited => format!("A block further on, where paths meet, expects {name} in {to}"),
+            Cause::Awaited => match self.future() {
+                Some(phi) => format!("{name} will become {phi}, and the allocator has planned {to} for that"),
+                None => format!("Later code takes {name}, or a value that grows out of it, in {to}"),
+            },
             Cause::SpillPressure { .. } | Cause::SpillClobber => {
                 format!("{name} passes through {to} on its way to a stack slot")
             }
@@ -184,7 +208,7 @@ impl<'t> Teller<'t> {
 
     fn phi_need(&self, block: u32, param: VReg, goes_back: bool, to: &str) -> String {
         let (cx, holder) = (self.cx, self.function.holders[param.index()]);
-        let (ir, phi) = (&cx.journal.ir, cx.name_of(holder));
+        let (ir, phi) = (&cx.journal.ir, cx.register_value(param, holder));
         // The IR's name for what a whole phi takes may have been lost on the way, where two values shared their code.
         let is_whole = |&goal: &u32| cx.written_name(self.value).is_none() && ir.result(goal) == phi;
         let written = cx.graph.origin(holder).filter(is_whole).and_then(|goal| ir.incoming(goal, goes_back));
@@ -192,6 +216,7 @@ impl<'t> Teller<'t> {
         let place = ir_block(cx, self.function, block).and_then(|block| ir.block(block));
         let place = place.as_deref().unwrap_or("the next block");
         match cx.graph.origin(holder).is_some_and(|goal| ir.is_loop_variable(goal)) {
+            _ if *name == phi => format!("Paths meet at {place}, and all must bring {name} in {to}"),
             _ if goes_back => format!("The loop at {place} keeps {phi} in {to}, and in the next round that is {name}"),
             true => format!("The loop at {place} keeps {phi} in {to}, and in the first round that is {name}"),
             false => format!("{place} expects {phi} in {to} whichever way it is reached, and from here that is {name}"),
@@ -222,11 +247,11 @@ impl<'t> Teller<'t> {
         let culprits =
             self.function.clobbers.iter().filter(|changed| self.from.is_some_and(|reg| changed.contains(reg)));
         match event.cause {
-            Cause::SpillPressure { live, available } if live > available => format!(
-                "At {user}, {live} values compete for {available} {class}, and {name} is among those needed last"
-            ),
+            Cause::SpillPressure { live, available } if live > available => {
+                format!("Around {user}, up to {live} values compete for {available} {class}, and {name} can wait")
+            }
             Cause::SpillPressure { live, available } => format!(
-                "At {user}, whyasm's allocator finds no register that can keep {name}, though only {live} of {available} {class} are in use"
+                "Around {user}, whyasm's allocator finds no register that can keep {name}, though only {live} of {available} {class} are in use"
             ),
             _ if self.is_call(event.at) && culprits.map(changes_all).min() == Some(true) => {
                 format!("{name} is still needed after {user}, which may change all the {class}")

@@ -78,6 +78,9 @@ impl<T: Machinery> Translator<'_, '_, T> {
         let is_local = symbol.dso_local && symbol.linkage != Linkage::ExternWeak || is_bound;
         let name = local_alias(self.module, self.cx.habits, symbol).unwrap_or_else(|| format.symbol_name(symbol));
         let index = self.cx.graph.intern_symbol(Symbol { name, is_local });
+        if self.cx.journal.settings.explain {
+            self.cx.journal.names.symbols.insert(index, id);
+        }
         self.cx.graph.thread_models.extend(symbol.thread_local.map(|model| (index, model)));
         Ok(index)
     }

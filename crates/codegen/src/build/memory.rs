@@ -112,7 +112,13 @@ impl<T: Machinery> Translator<'_, '_, T> {
         if !self.cx.habits.chooses_lanes || count > MAX_CHOSEN_LANES {
             return None;
         }
-        _ = self.cx.decide(self.cx.attempt(&CHOSEN_LANE, None));
+        let remark = || {
+            format!(
+                "{index} is known only at run time, so it is compared with each element's number, 0 to {}.",
+                count - 1
+            )
+        };
+        _ = self.cx.decide(self.cx.attempt(&CHOSEN_LANE, None).remarking(remark));
         let index = self.cx.resize(op::ZEXT, 32, index);
         Some((0..count).map(|lane| self.cx.compare_with(Predicate::EQ, index, lane.into())).collect())
     }

@@ -154,6 +154,9 @@ fn give_name<T: Machinery>(cx: &mut Builder<T>, source: &str, name: Name, member
     for (index, &member) in members.iter().enumerate() {
         let pieces = ["%", text, ".", place.format(index)];
         cx.journal.names.give(member, if members.len() == 1 { &pieces[..2] } else { &pieces });
+        if cx.graph[member].op == op::FRAME {
+            cx.journal.names.slots.entry(cx.graph[member].payload as u32).or_insert(member);
+        }
     }
 }
 

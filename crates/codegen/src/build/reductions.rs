@@ -2,7 +2,6 @@
 
 use super::{Built, Translator};
 use crate::graph::{Predicate, op};
-use crate::reasons::counted;
 use crate::target::Machinery;
 use whyasm_ir::Flags;
 use whyasm_rules::{NodeId, Op, Ty, pass_rules};
@@ -47,12 +46,14 @@ impl<T: Machinery> Translator<'_, '_, T> {
                     self.cx.name_part(half, first_new, role);
                     half
                 });
-                let (ty, role) = (self.type_at(halves[0]), || {
-                    format!("{}, of the {count} before", counted(count / 2, "combined lane"))
+                let (ty, role) = (self.type_at(halves[0]), || match count / 2 {
+                    1 => "the last round's result, in lane 0".to_owned(),
+                    left => format!("the {left}-lane partial result, from {count} lanes"),
                 });
                 vector = self.cx.as_part(role, |cx| cx.make(op, ty, payload, &halves));
                 if count / 2 == 1 {
-                    scalars.push(self.cx.extract(vector, 0));
+                    let role = || "the reduced value, taken out of lane 0".to_owned();
+                    scalars.push(self.cx.as_part(role, |cx| cx.extract(vector, 0)));
                     return self.chain(op, payload, &scalars);
                 }
             }

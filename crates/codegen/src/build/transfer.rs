@@ -2,7 +2,6 @@
 
 use super::{Built, Translator};
 use crate::graph::{Access, Edge, Predicate, op};
-use crate::reasons::counted;
 use crate::target::Machinery;
 use whyasm_ir::{Diagnostic, DiagnosticKind};
 use whyasm_rules::{NodeId, Ty, pass_rules};
@@ -82,9 +81,7 @@ impl<T: Machinery> Translator<'_, '_, T> {
             .guard(format_args!("it takes at most {most} moves"), count <= most || is_forced, || {
                 format!("it takes {count}")
             })
-            .remarking(|| {
-                format!("So few bytes are quicker to move in {} than by a call or a loop.", counted(count, "piece"))
-            });
+            .remarking(|| "So few bytes are quicker to move piece by piece than by a call or a loop.".to_owned());
         let is_inline = self.cx.decide(attempt).is_some() || is_forced;
         match known.filter(|_| is_inline) {
             Some(length) => self.move_bytes(transfer, length),

@@ -196,10 +196,11 @@ fn tell(
 }
 
 /// What tells two decisions apart, to a reader.
-type Gist<'d> = (whyasm_rules::RuleId, std::mem::Discriminant<Outcome>, &'d str);
+type Gist<'d> = (whyasm_rules::RuleId, Outcome, &'d str);
 
 fn gist((decision, _): &(Decision, Told)) -> Gist<'_> {
-    (decision.rule, std::mem::discriminant(&decision.outcome), &decision.reason)
+    let has_reason = matches!(decision.outcome, Outcome::Fired | Outcome::Rejected);
+    (decision.rule, decision.outcome, if has_reason { &decision.reason } else { "" })
 }
 
 /// Of decisions that read the same, an instruction keeps one.

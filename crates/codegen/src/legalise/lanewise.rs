@@ -16,7 +16,7 @@ impl<T: Machinery> Builder<'_, T> {
         match action {
             _ if has_wide_lanes || action == Action::Scalarise => self.fire_rule(&SCALARISE, id, |cx| {
                 cx.remark(|| {
-                    "The vector's elements are kept in separate registers here, so each takes its own instruction."
+                    "whyasm has no instruction here that does this to several elements at once, so each is done alone."
                         .to_owned()
                 });
                 cx.scalarise(id)

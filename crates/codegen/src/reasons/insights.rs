@@ -21,8 +21,6 @@ impl Ir<'_> {
                 Some(format!("That is {a} + {b}: the two share no set bit, so `or` adds."))
             }
             InstKind::Binary(op, _, b) => self.by_constant(op, self.number(b)?, self.bits(b)?),
-            InstKind::Load { address, .. } => self.variable(address, inst.ty),
-            InstKind::Store { value, address, .. } => self.variable(address, self.type_of(value)),
             InstKind::CondBr(_, then, otherwise) => {
                 let header = [then.0, otherwise.0].into_iter().find(|&to| self.goes_back(self.block_of(index), to));
                 let again = header.map(|header| format!("That decides whether {} runs again.", self.loop_name(header)));
@@ -59,7 +57,7 @@ impl Ir<'_> {
         Some(match op {
             BinaryOp::And if number == 1 => "The lowest bit tells odd from even.".to_owned(),
             BinaryOp::And if is_run && zeros == 0 && ones <= 32 => {
-                format!("The mask keeps the low {ones} bits, which for a count is the remainder by {}.", number + 1)
+                format!("The mask keeps the low {ones} bits, which are the unsigned remainder by {}.", number + 1)
             }
             BinaryOp::And if is_run && (1..=16).contains(&zeros) && zeros + ones + 2 >= bits.min(32) && ones > 8 => {
                 format!(
@@ -82,7 +80,13 @@ impl Ir<'_> {
         })
     }
 
-    fn variable(&self, address: Value, accessed: whyasm_ir::TypeId) -> Option<String> {
+    /// Why a variable is loaded or stored at all, which matters less than how.
+    pub(super) fn aside(&self, index: u32) -> Option<String> {
+        let (address, accessed) = match *self.kind(index) {
+            InstKind::Load { address, .. } => (address, self.body.insts[index as usize].ty),
+            InstKind::Store { value, address, .. } => (address, self.type_of(value)),
+            _ => return None,
+        };
         let variable = self.definition(self.stack_variable(address)?);
         let is_whole = matches!(variable, Some(&InstKind::Alloca { ty, count: None, .. }) if ty == accessed);
         is_whole

@@ -4,7 +4,7 @@ use super::Label;
 use super::names::MAX_DEPTH;
 use super::operations::comparison;
 use crate::graph::{FLOATING, Predicate, op};
-use crate::mir::{Origin, Reg, SlotKind};
+use crate::mir::{Origin, Reg, SlotKind, VReg};
 use crate::view::View;
 use whyasm_ir::{InstId, InstKind, Value};
 use whyasm_rules::{Decision, NodeId, RuleValue, Ty};
@@ -41,6 +41,11 @@ impl<'v> View<'v> {
         }
     }
 
+    /// Likewise for what a virtual register holds, given the node that it was made for.
+    pub fn register_value(&self, vreg: VReg, holder: NodeId) -> String {
+        self.journal.names.registers.get(&vreg).cloned().unwrap_or_else(|| self.operand_name(holder))
+    }
+
     /// When a branch goes its first way, or else its second, as a clause: "%i < %n".
     pub fn branch_condition(&self, branch: NodeId, is_first: bool) -> Option<String> {
         let (graph, ir, lineage) = (self.graph, &self.journal.ir, &self.journal.lineage);
@@ -57,6 +62,13 @@ impl<'v> View<'v> {
             }
             _ => format!("{} is {is_first}", self.written_name(condition)?),
         })
+    }
+
+    /// The result of the IR's load that a word of a machine's load belongs to.
+    pub fn loaded_by_ir(&self, load: NodeId, word: NodeId) -> Option<String> {
+        let first = self.journal.lineage.first_form(word);
+        let goal = self.graph.origin(if self.graph[first].op == op::RESULT { load } else { first })?;
+        matches!(self.journal.ir.kind(goal), InstKind::Load { .. }).then(|| self.journal.ir.result(goal))
     }
 
     /// The index of the IR instruction that it serves.
@@ -92,6 +104,10 @@ impl<'v> View<'v> {
             (op::CALL | op::TAIL_CALL, _) => "the call".to_owned(),
             (op::RET, _) => "the return".to_owned(),
             (op, _) if !op::is_instruction(op) => "the code below".to_owned(),
+            // It may do the work of several of the IR's stores.
+            _ if node.ty == Ty::MEMORY && matches!(self.journal.lineage.label(id), Some(Label::Purpose(_))) => {
+                format!("the `{}` below", self.mnemonic_of(id))
+            }
             (_, Some(goal)) if node.ty == Ty::MEMORY || ir.result(goal).is_empty() => ir.gloss(goal).noun,
             (_, Some(goal)) => format!("the `{}` for {}", self.mnemonic_of(id), ir.result(goal)),
             (_, None) => format!("the `{}` below", self.mnemonic_of(id)),

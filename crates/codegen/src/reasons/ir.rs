@@ -302,6 +302,12 @@ pub(super) fn lane(ty: Ty, bits: i64) -> String {
     let mut text = String::new();
     if ty.is_int() && ty.bits > 1 {
         text = bits.to_string()
+    } else if ty == Ty::float(32)
+        && let exact = f64::from(f32::from_bits(bits as u32))
+        && (1e7..1e20).contains(&exact.abs())
+    {
+        // The shortest digits that give the same float would hide a power of two.
+        text = format!("{exact:.1}")
     } else {
         write_lane(ty, bits, &mut text)
     }

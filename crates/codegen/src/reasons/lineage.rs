@@ -109,6 +109,11 @@ impl Lineage {
         self.labels.insert(first, label);
     }
 
+    /// The label that says most of what a value is for.
+    pub fn first_label(&self, node: NodeId) -> Option<&Label> {
+        self.forms(node).filter_map(|(form, _)| self.labels.get(&form)).last()
+    }
+
     /// The label that is nearest to this form of a value.
     pub fn label(&self, node: NodeId) -> Option<&Label> {
         self.forms(node).find_map(|(form, _)| self.labels.get(&form))

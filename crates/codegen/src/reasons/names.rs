@@ -4,7 +4,7 @@ use super::ir::lane;
 use super::operations::{comparison, shuffle, wording};
 use super::sentence::{sentence, shortened};
 use super::{Label, counted};
-use crate::graph::{Predicate, op};
+use crate::graph::{FLOATING, Predicate, op};
 use crate::view::View;
 use whyasm_rules::{NodeId, RuleValue, Ty, mention};
 
@@ -23,21 +23,22 @@ impl View<'_> {
 
     fn name_within(&self, id: NodeId, depth: u32) -> String {
         let formula = || self.formula(self.journal.lineage.first_form(id), depth.checked_sub(1)?);
-        self.known_name(id, depth).or_else(|| formula().filter(|text| text.len() <= MAX_NAME)).unwrap_or_else(|| {
-            let (node, ir) = (&self.graph[id], &self.journal.ir);
-            match self.graph.origin(id) {
-                Some(origin) if node.ty == Ty::MEMORY || ir.result(origin).is_empty() => {
-                    let noun = ir.gloss(origin).noun;
-                    if node.ty == Ty::MEMORY { noun } else { format!("a value for {noun}") }
-                }
-                Some(origin) => format!("a partial result of {}", ir.result(origin)),
-                None if self.graph[self.journal.lineage.first_form(id)].op == op::FRAME => {
-                    "a place on the stack".to_owned()
-                }
-                None if node.op == op::ARGUMENT => "an argument".to_owned(),
-                None if node.ty == Ty::MEMORY => "what is in memory".to_owned(),
-                None => "a temporary value".to_owned(),
+        let (node, ir) = (&self.graph[id], &self.journal.ir);
+        let constant =
+            || self.plain_name(*node.operands.first().filter(|_| node.block == FLOATING && node.operands.len() == 1)?);
+        let described = || formula().filter(|text| text.len() <= MAX_NAME).or_else(constant);
+        self.known_name(id, depth).or_else(described).unwrap_or_else(|| match self.graph.origin(id) {
+            Some(origin) if node.ty == Ty::MEMORY || ir.result(origin).is_empty() => {
+                let noun = ir.gloss(origin).noun;
+                if node.ty == Ty::MEMORY { noun } else { format!("a value for {noun}") }
             }
+            Some(origin) => format!("a partial result of {}", ir.result(origin)),
+            None if self.graph[self.journal.lineage.first_form(id)].op == op::FRAME => {
+                "a place on the stack".to_owned()
+            }
+            None if node.op == op::ARGUMENT => "an argument".to_owned(),
+            None if node.ty == Ty::MEMORY => "what is in memory".to_owned(),
+            None => "a temporary value".to_owned(),
         })
     }
 
@@ -48,7 +49,7 @@ impl View<'_> {
             return Some(name);
         }
         let deeper = depth.checked_sub(1)?;
-        if let Some(Label::Part(role)) = lineage.label(id) {
+        if let Some(Label::Part(role)) = lineage.first_label(id) {
             let name = self.resolve_within(role.split(", ").next().unwrap_or_default(), deeper);
             return Some(name).filter(|name| name.len() <= MAX_NAME);
         }
@@ -65,15 +66,27 @@ impl View<'_> {
     /// That of a constant, an address or one of the IR's values.
     fn plain_name(&self, id: NodeId) -> Option<String> {
         let (graph, node) = (self.graph, &self.graph[id]);
-        let symbol = || shortened(&graph.symbols[node.payload as u32 as usize].name, MAX_NAME);
+        let (names, index) = (&self.journal.names, node.payload as u32);
+        let symbol = || {
+            let written = names.symbols.get(&index).map(|&symbol| &self.journal.ir.module.symbol(symbol).name);
+            shortened(written.unwrap_or(&graph.symbols[index as usize].name), MAX_NAME)
+        };
         Some(match node.op {
             op::CONST | op::IMMEDIATE => lane(node.ty, node.payload),
             op::POISON | op::UNDEF => "an undefined value".to_owned(),
             op::SYMBOL | op::THREAD_LOCAL | op::RELOCATION => format!("@{}", symbol()),
+            op::SLOT => shortened(names.of(*names.slots.get(&index)?)?, MAX_NAME),
             op::BUILD if graph.is_constant(id) => {
-                let spell = |&at: &NodeId| graph.constant(at).map_or("_".to_owned(), |bits| lane(graph[at].ty, bits));
-                let lanes: Vec<_> = node.operands.iter().take(MAX_LANES).map(spell).collect();
-                format!("<{}{}>", lanes.join(", "), if node.operands.len() > MAX_LANES { ", …" } else { "" })
+                let spell = |at: NodeId| graph.constant(at).map_or("_".to_owned(), |bits| lane(graph[at].ty, bits));
+                // A mask's point is where its runs end.
+                let is_long = node.operands.len() > MAX_LANES;
+                let runs: Vec<_> = node.operands.chunk_by(|a, b| is_long && a == b).take(MAX_LANES + 1).collect();
+                let run = |run: &&[NodeId]| match run.len() {
+                    1 => spell(run[0]),
+                    count => format!("{count} of {}", spell(run[0])),
+                };
+                let shown: Vec<_> = runs.iter().take(MAX_LANES).map(run).collect();
+                format!("<{}{}>", shown.join(", "), if runs.len() > MAX_LANES { ", …" } else { "" })
             }
             _ => shortened(self.written_name(id)?, MAX_NAME),
         })

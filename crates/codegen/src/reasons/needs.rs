@@ -9,6 +9,14 @@ const MAX_HOPS: usize = 16;
 const MAX_LANES: usize = 64;
 /// The most users of one value that are weighed.
 const MAX_USERS: usize = 16;
+/// So many users without code are followed to one that has some.
+const MAX_FOLDED: u32 = 2;
+
+/// What has become of the IR's instructions, as far as one value is concerned.
+struct Code<'c> {
+    readers: &'c [u32],
+    has_code: &'c dyn Fn(u32) -> bool,
+}
 
 /// An instruction that reads a value, or a conversion of it.
 #[derive(Clone, Copy)]
@@ -18,26 +26,57 @@ pub(super) struct Need {
 }
 
 impl Ir<'_> {
-    /// What needs an instruction's result, the most telling first: "the sum %s", "the store to %p".
-    /// `is_served` says whether a user's code reads the result, rather than working from something else.
-    pub(super) fn needs(&self, index: u32, is_served: &dyn Fn(u32) -> bool) -> Vec<Need> {
-        let (mut needs, mut pending) = (Vec::new(), vec![index]);
-        while let Some(value) = pending.pop().filter(|_| needs.len() < MAX_USERS) {
-            for &user in self.users(value).iter().take(MAX_USERS).filter(|&&user| is_served(user)) {
+    /// What needs a machine instruction's result, the most telling first: "the sum %s", "the store to %p".
+    /// It was made for the IR instruction `index`, and the code of `readers` reads it.
+    pub(super) fn needs_among(&self, index: u32, readers: &[u32], has_code: &dyn Fn(u32) -> bool) -> Vec<Need> {
+        if readers.contains(&index) {
+            return self.needs(index, None);
+        }
+        let needs = self.needs(index, Some(&Code { readers, has_code }));
+        match (needs.is_empty(), readers.is_empty()) {
+            (false, _) => needs,
+            (true, true) => self.needs(index, None),
+            // The IR's own users work from something else, and others have come to share the value.
+            (true, false) => {
+                self.ordered(readers.iter().take(MAX_USERS).map(|&user| Need { value: index, user }).collect())
+            }
+        }
+    }
+
+    /// With `code`, only the users that really read the result count.
+    fn needs(&self, index: u32, code: Option<&Code>) -> Vec<Need> {
+        let (mut needs, mut pending) = (Vec::new(), vec![(index, code)]);
+        while let Some((value, code)) = pending.pop().filter(|_| needs.len() < MAX_USERS) {
+            let is_served = |&&user: &&u32| code.is_none_or(|code| self.is_served(user, code, MAX_FOLDED));
+            for &user in self.users(value).iter().take(MAX_USERS).filter(is_served) {
                 // A conversion tells a reader less than what it is for.
                 match self.kind(user) {
-                    InstKind::Cast(..) | InstKind::Freeze(_) if !self.users(user).is_empty() => pending.push(user),
+                    InstKind::Cast(..) | InstKind::Freeze(_) if !self.users(user).is_empty() => {
+                        pending.push((user, code.filter(|code| !code.readers.contains(&user))));
+                    }
                     _ => needs.push(Need { value, user }),
                 }
             }
         }
+        self.ordered(needs)
+    }
+
+    /// A user without code of its own has been taken into that of its users.
+    fn is_served(&self, user: u32, code: &Code, depth: u32) -> bool {
+        let next = self.users(user);
+        let is_end = depth == 0 || next.is_empty() || matches!(self.kind(user), InstKind::Phi(_));
+        let passes_on = || is_end || next.iter().take(MAX_USERS).any(|&next| self.is_served(next, code, depth - 1));
+        code.readers.contains(&user) || !(code.has_code)(user) && passes_on()
+    }
+
+    fn ordered(&self, mut needs: Vec<Need>) -> Vec<Need> {
         needs.sort_by_key(|need| (self.weight(*need), need.user));
         needs.dedup_by_key(|need| need.user);
         needs
     }
 
     pub fn main_need(&self, index: u32) -> Option<String> {
-        self.needs(index, &|_| true).first().map(|&need| self.noun(need))
+        self.needs(index, None).first().map(|&need| self.noun(need))
     }
 
     /// A loop's next round comes first, and what only passes the value on last.

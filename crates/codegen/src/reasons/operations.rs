@@ -121,12 +121,13 @@ pub(super) fn shuffle(mask: &[Option<u32>], count: u32, [first, second]: [&str; 
         _ => first,
     };
     let lanes: Vec<u32> = lanes.iter().map(|lane| lane % count).collect();
-    let steps_by = |step| lanes.windows(2).all(|pair| pair[1] == pair[0] + step);
+    let steps_by = |step| lanes.windows(2).all(|pair| pair[1] == pair[0].wrapping_add(step));
     match lanes[..] {
         [only] => format!("{word} {only} of {source}"),
         [lane, ..] if steps_by(0) => format!("{word} {lane} of {source} in every {word}"),
         [low, _, .., high] if steps_by(1) => format!("{word}s {low} to {high} of {source}"),
-        [a, b, c, _, _, ..] => format!("{word}s {a}, {b}, {c} and so on of {source}"),
+        [a, b, c, _, _, ..] if steps_by(b.wrapping_sub(a)) => format!("{word}s {a}, {b}, {c} and so on of {source}"),
+        [_, _, _, _, _, ..] => format!("a new arrangement of the {word}s of {source}"),
         _ => format!("{word}s {} of {source}", super::listed(lanes.iter().map(u32::to_string), 4)),
     }
 }

@@ -35,6 +35,7 @@ impl Composer<'_> {
         // A step of a sequence has enough to say of its own.
         let is_all = is_alone || is_whole(own) || start.starts_with("tests");
         remarks.extend(ir.insight(goal).filter(|_| is_all).map(|insight| (Rank::Insight, 0, insight)));
+        remarks.extend(ir.aside(goal).filter(|_| is_all).map(|aside| (Rank::Note, 0, aside)));
         remarks.extend(self.taken_in(goal, own));
         let is_news = |step: &String| {
             !gloss
@@ -56,11 +57,7 @@ impl Composer<'_> {
     /// Ways to say what needs an IR instruction's result, the fullest first.
     fn needs(&self, goal: u32, node: NodeId, has_room: bool) -> Vec<String> {
         let (ir, readers) = (&self.cx.journal.ir, &self.readers[node.index()]);
-        // A user without code of its own has been taken into those of its users.
-        let is_served = |user: u32| readers.contains(&user) || !self.sizes.contains_key(&user);
-        let needs = Some(ir.needs(goal, &is_served))
-            .filter(|needs| !needs.is_empty())
-            .unwrap_or_else(|| ir.needs(goal, &|_| true));
+        let needs = ir.needs_among(goal, readers, &|user| self.sizes.contains_key(&user));
         let nouns: Vec<String> = needs.iter().take(3).map(|&need| ir.noun(need)).collect();
         let Some((&first, noun)) = needs.first().zip(nouns.first()) else { return Vec::new() };
         let aim = ir.destination(first).filter(|_| has_room && needs.len() == 1).map(|end| ir.noun(end));
@@ -112,11 +109,16 @@ impl Composer<'_> {
             let name = cx.graph.origin(form).and_then(|goal| cx.journal.names.of_result(goal));
             levels.len() == 1 && own.forms.last() == Some(&form) && name.is_some() && cx.written_name(form) == name
         };
-        let rewritten = own.forms.iter().filter(|&&form| !is_asked_for(form));
+        let is_last_insert = |form: NodeId| levels.len() == 1 && cx.graph[form].op == op::INSERT;
+        let rewritten = own.forms.iter().filter(|&&form| !is_asked_for(form) && !is_last_insert(form));
         let formula = || rewritten.clone().find_map(|&form| cx.formula(form, NAME_DEPTH));
         let what = |level: &Level| role_of(level).or_else(|| cx.piece(level.forms[0], NAME_DEPTH));
-        let direct = role_of(own).or_else(stored).or_else(|| what(own));
-        let towards = levels[1..].iter().find_map(what);
+        // The last of the stores that a wide one has become stands for them all.
+        let stored_type = |store: &NodeId| cx.graph[*store].operands.get(2).map(|&value| cx.graph[value].ty);
+        let is_cut = verb == "stores" && plain.as_ref().map(stored_type) != own.forms.last().map(stored_type);
+        let direct = role_of(own).filter(|_| !is_cut).or_else(stored).or_else(|| what(own));
+        // How a later step gets its value is that step's to say.
+        let towards = levels[1..].iter().find_map(what).map(|aim| aim.split(", by ").take(1).collect::<String>());
         match (direct, formula(), towards) {
             (Some(what), ..) | (None, Some(what), None) => Some(format!("{verb} {what}")),
             (None, Some(formula), Some(aim)) if formula.len() + aim.len() < MAX_LENGTH / 2 => {
@@ -138,7 +140,10 @@ impl Composer<'_> {
             named.filter_map(|(index, node)| Some((index, cx.graph.origin(node).filter(|&other| other != goal)?)));
         others.find_map(|(index, other)| {
             match (ir.kind(other), self.words(index).is_some_and(|words| words.remark.is_some())) {
-                (&InstKind::Load { address, .. }, true) if self.decision(index).stage < Stage::Refine => {
+                (&InstKind::Load { address, .. }, true)
+                    if self.decision(index).stage < Stage::Refine
+                        && !matches!(ir.kind(goal), InstKind::Store { .. }) =>
+                {
                     Some((Rank::Step, u32::MAX, format!("{} is at {}.", ir.result(other), ir.place(address))))
                 }
                 (InstKind::InsertElement { .. }, _) | (_, true) => None,

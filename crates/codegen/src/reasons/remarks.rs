@@ -38,9 +38,15 @@ impl Composer<'_> {
         let (_, placing) = cx.makers(origin).last().filter(|made| made.1.subject.as_ref().is_some_and(is_constant))?;
         let levels = self.levels(*placing.covered.first().filter(|user| !is_constant(user))?);
         let sequences = levels.iter().rev().filter_map(|level| level.within);
-        let mut said = sequences.filter_map(|index| Some((index, self.words(index)?.remark.clone()?)));
+        let said = sequences.filter_map(|index| Some((index, self.words(index)?.remark.clone()?)));
         let number = cx.name_of(placing.subject?);
-        said.find(|(_, remark)| remark.contains(&number)).map(|(index, remark)| (Rank::Form, index, remark))
+        let (said, goal): (Vec<_>, _) = (said.filter(|said| !said.1.is_empty()).collect(), placing.origin?);
+        // One that the IR does not show has been worked out by the innermost sequence.
+        let is_new = !cx.journal.ir.gloss(goal).goal.contains(&number);
+        let derivation = said.iter().find(|(_, remark)| remark.contains(&number)).map(|said| (Rank::Form, said));
+        let (rank, (index, remark)) =
+            derivation.or(said.last().filter(|_| is_new).map(|said| (Rank::Strategy, said)))?;
+        Some((rank, *index, remark.clone()))
     }
 
     /// Says if the instruction, or the one that a constant is made for, is as it is only because a rule is off.

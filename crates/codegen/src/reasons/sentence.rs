@@ -26,7 +26,8 @@ pub fn listed(items: impl IntoIterator<Item = String>, most: usize) -> String {
 /// With a capital and a full stop. A name such as `x86` or `va_arg` keeps its spelling.
 pub(super) fn sentence(text: &str) -> String {
     let mut sentence = text.to_owned();
-    let is_name = text.split(' ').next().is_some_and(|word| word.contains(|c: char| c.is_ascii_digit() || c == '_'));
+    let word = text.split([' ', '\'']).next().unwrap_or_default();
+    let is_name = word == "whyasm" || word.contains(|c: char| c.is_ascii_digit() || c == '_');
     if let Some(first) = sentence.get_mut(..1).filter(|_| !is_name) {
         first.make_ascii_uppercase();
     }
@@ -34,8 +35,12 @@ pub(super) fn sentence(text: &str) -> String {
     sentence
 }
 
-/// At most so many characters, with a mark where it is cut.
+/// At most so many characters on one line, with a mark where it is cut.
 pub(super) fn shortened(text: &str, most: usize) -> String {
+    if text.contains(char::is_control) {
+        let escaped = |c: char| if c.is_control() { format!("\\{:02X}", c as u32) } else { c.to_string() };
+        return shortened(&text.chars().take(most + 1).map(escaped).collect::<String>(), most);
+    }
     match text.char_indices().nth(most - 1).filter(|_| text.len() > most && text.chars().count() > most) {
         Some((end, _)) => [&text[..end], "…"].concat(),
         None => text.to_owned(),

@@ -133,16 +133,16 @@ impl<T: Machinery> Builder<'_, T> {
         if short.is_none() {
             // A lane holds a long multiplier less 2^bits.
             high = self.as_part(
-                || format!("the scaled quotient, by adding {x} as the multiplier counted as negative"),
+                || format!("the scaled quotient, by adding {x}, as the multiply took the reciprocal for negative"),
                 |cx| cx.binary(op::ADD, high, x),
             );
         }
         let floor = self.as_part(
-            || "the quotient rounded down, by shifting the reciprocal's scale out".to_owned(),
+            || format!("a first quotient, by shifting the reciprocal's scale out: 1 too low if {x} is negative"),
             |cx| cx.with_each(op::ASHR, high, &reciprocals, |reciprocal| reciprocal.shift.into()),
         );
         let sign = self.as_part(
-            || format!("the sign of {x}, -1 if it is negative and 0 if not"),
+            || format!("the sign of {x}, -1 or 0, which will round a negative quotient towards zero"),
             |cx| cx.binary_with(op::ASHR, x, (bits - 1).into()),
         );
         if divisors.iter().all(|&divisor| divisor < 0) {

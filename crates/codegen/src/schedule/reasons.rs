@@ -85,9 +85,11 @@ impl Scheduler<'_, '_> {
     pub(super) fn explain_repetition(&mut self, setter: NodeId, reader: NodeId) -> Option<DecisionId> {
         let is_elsewhere = ![FLOATING, self.block].contains(&self.graph[setter].block);
         let reason = |view: View| {
-            let fate = if is_elsewhere { "do not last from block to block" } else { "have been overwritten" };
+            let fate = if is_elsewhere { "were set in another block" } else { "have been overwritten" };
             let (reader, setter) = (view.instruction_for(reader), view.instruction_for(setter));
-            format!("{reader} needs the flags that {setter} sets. Those {fate} and cannot be saved, so it runs again.")
+            format!(
+                "{reader} needs the flags that {setter} sets. Those {fate}, and whyasm never saves flags, so it runs again."
+            )
         };
         let attempt = self.journal.attempt(&AGAIN, Some(setter), self.graph.origin(setter));
         let attempt = attempt.for_purpose(|| reason(self.view()));

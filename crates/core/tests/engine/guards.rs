@@ -44,6 +44,8 @@ fn no_guard_joins_two_conditions_under_one_reason() {
     let paths = folders.filter_map(|folder| folder.read_dir().ok()).flatten().map(|entry| entry.unwrap().path());
     let files = paths.filter(|path| path.extension().is_some_and(|extension| extension == "rules"));
     let text: String = files.map(|path| std::fs::read_to_string(path).unwrap()).collect();
+    let text: String =
+        text.lines().filter(|line| !line.starts_with("  where ")).flat_map(|line| [line, "\n"]).collect();
     let guards = text.split("\n  when ").skip(1);
     let conditions: Vec<_> = guards.map(|guard| guard.split_once(" else ").unwrap().0.trim()).collect();
     assert_eq!(conditions.len(), text.matches(" else \"").count(), "each guard starts a line, after two spaces");

@@ -152,7 +152,8 @@ fn no_name_breaks_out_of_its_line_of_assembly() {
         let report = compile(&request(&format!("--explain --target {}", preset.id), &source));
         assert!(!report.functions.is_empty(), "{}", errors(&report));
         let reasons = report.decisions.iter().map(|decision| &decision.reason);
-        for text in reasons.chain([&report.assembly]) {
+        let whys = report.instructions.iter().flat_map(|found| [&found.why, &found.caption]);
+        for text in reasons.chain(whys).chain([&report.assembly]) {
             assert!(!text.split(['\n', '\r']).any(|line| line.starts_with("BREAK")), "on {}: {text}", preset.id);
         }
     }

@@ -55,7 +55,7 @@ impl Frame {
         };
         let reg = self.name(reg);
         format!(
-            "The function will keep {held} in {reg}, which its caller expects back unchanged, so the old value is saved.{choice}"
+            "The function will put {held} in {reg}, which its caller expects back unchanged, so the old value is saved.{choice}"
         )
     }
 

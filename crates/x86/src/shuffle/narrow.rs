@@ -79,7 +79,12 @@ impl Shuffle {
         let is_doubled = self.bytes.chunks(2).all(|pair| pair[0] == pair[1] || pair.contains(&Pick::Any));
         self.fire(cx, self.attempt(cx, &BYTES), |cx| {
             let beside = if is_doubled { source } else { cx.int(self.ty, 0) };
-            cx.remark(|| "SSE2 cannot pick single bytes, so they are widened to 16 bits and moved as such.".to_owned());
+            cx.remark(|| match is_doubled {
+                true => {
+                    "Each byte is wanted in both halves of a 16-bit lane, which unpacking with itself does.".to_owned()
+                }
+                false => "SSE2 cannot pick single bytes, so they are widened to 16 bits and moved as such.".to_owned(),
+            });
             let widened = [(isa::PUNPCKLBW, "low"), (isa::PUNPCKHBW, "high")].map(|(opcode, side)| {
                 let role = || {
                     format!(

@@ -117,7 +117,7 @@ impl Shuffle {
 
     fn split(&self, cx: &mut Builder) -> Option<NodeId> {
         self.fire(cx, self.attempt(cx, &SPLIT), |cx| {
-            cx.remark(|| "The shuffle is done on 128-bit halves, which are then joined.".to_owned());
+            cx.remark(|| "Most shuffles stay within 128 bits, so each half is made by itself.".to_owned());
             let [low, high] = [0, 16].map(|start| {
                 let in_half = |at: usize| match self.byte(start + at) {
                     Byte::Of(source, from) if cx.graph[source].ty.size() > 128 => Byte::Of(

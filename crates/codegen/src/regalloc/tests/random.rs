@@ -31,7 +31,7 @@ fn random_programs_pass_the_checker_under_every_setting() {
             swaps += insts.filter(|inst| matches!(inst.opcode, Opcode::Swap(_))).count();
         }
     }
-    assert_eq!(causes.len(), 10, "the programs should meet every cause");
+    assert_eq!(causes.len(), 14, "the programs should meet every cause");
     assert!(swaps > 0);
 }
 

@@ -96,10 +96,8 @@ impl Mode {
                 format!("The address, {base} + {index}, is worked out within the instruction.")
             }
             (_, Some((index, shift))) => {
-                format!(
-                    "The place is {index} * {} bytes in, and the `<<#{shift}` does that multiplication.",
-                    1 << shift
-                )
+                let more = if self.offset == 0 { String::new() } else { format!(", and {} are added", self.offset) };
+                format!("Addresses count bytes, so `<<#{shift}` multiplies {index} by {}{more}.", 1 << shift)
             }
             (Some(base), None) if self.symbol.is_none() && cx.graph[base].op != op::FRAME && self.offset != 0 => {
                 format!("The offset {} from {base} is part of the instruction.", self.offset)

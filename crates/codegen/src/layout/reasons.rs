@@ -1,105 +1,18 @@
-//! Orders the blocks, and finds the jumps that each needs.
+//! Says where branches and jumps lead, and what has become of the IR's blocks.
 
+use super::{BRANCH, JUMP, ORDER, SKIP};
 use crate::allocated::Instruction;
 use crate::context::Context;
-use crate::graph::{op, reverse_postorder};
-use crate::loops::Loops;
-use crate::mir::{Block, Function, Origin, Placed};
+use crate::graph::{Edge, op};
+use crate::mir::{Block, Function, Origin};
 use crate::reasons::Label;
 use crate::target::Machinery;
-use crate::unwind::Site;
 use crate::view::View;
-use smallvec::SmallVec;
-use std::cmp::Reverse;
 use whyasm_ir::InstKind;
-use whyasm_rules::{Attempt, NodeId, pass_rules};
-
-pass_rules! {
-    JUMP = required Finish "layout.jump" "The next block in the code is not the one that runs next, so a jump goes there.";
-    BRANCH = required Finish "layout.branch" "A branch jumps to one of its two blocks, and goes on to the other if it does not.";
-    SKIP = required Finish "layout.skip-empty" "A block without instructions is left out, and what leads to it goes straight on.";
-    ORDER = required Finish "layout.order" "Blocks are put in an order in which each follows one that leads to it, and a loop's blocks stay together.";
-    INVERT = optional Finish "layout.invert" "A branch to the very next block tests the opposite condition instead, and falls through."
-        llvm "MachineBasicBlock::updateTerminator in CodeGen/MachineBasicBlock.cpp";
-}
+use whyasm_rules::{Attempt, NodeId};
 
 /// So many blocks that passes have added are followed, to find the one of the IR that they lead to.
 const MAX_ADDED_BLOCKS: usize = 8;
-const INVERSION: &str = "That is the opposite of the IR's test, so that the other block can follow without a jump.";
-
-/// A block comes before those it leads to, a loop's blocks stay together, and those without code are skipped.
-pub(crate) fn lay_out<T: Machinery>(cx: &mut Context<T>, function: &Function<T::Instruction>) -> Vec<Placed> {
-    let blocks = &function.blocks;
-    let unplaced = |block| Placed { block, has_label: false, starts_loop: false, branch: None, jump: None };
-    if blocks.len() == 1 {
-        return vec![unplaced(0)];
-    }
-    let is_empty = |block: &Block<T::Instruction>| {
-        block.successors.len() == 1 && block.insts.iter().all(|inst| inst.opcode().is_none())
-    };
-    // The block that really runs when each is entered. An empty block that closes a cycle of them stays.
-    let mut runs: Vec<u32> = (0..blocks.len() as u32).collect();
-    for number in (1..blocks.len()).rev().filter(|&number| is_empty(&blocks[number])) {
-        let next = blocks[number].successors[0].block as usize;
-        if next > number || !is_empty(&blocks[next]) {
-            runs[number] = runs[next];
-        }
-    }
-    let depths = Loops::of_function(function).depth;
-    let mut order = reverse_postorder(blocks.len(), |block| {
-        let mut successors: SmallVec<[u32; 2]> =
-            blocks[block as usize].successors.iter().map(|edge| edge.block).collect();
-        successors
-            .sort_by_key(|&next| (Reverse(depths[next as usize]), runs[next as usize] <= block, runs[next as usize]));
-        successors
-    });
-    order.retain(|&block| runs[block as usize] == block);
-    if cx.journal.settings.explain {
-        explain(cx, function, &order);
-    }
-    let mut places = vec![0; blocks.len()];
-    order.iter().enumerate().for_each(|(place, &block)| places[block as usize] = place);
-
-    let mut placed: Vec<Placed> = order.into_iter().map(unplaced).collect();
-    for place in 0..placed.len() {
-        let block = &blocks[placed[place].block as usize];
-        let mut targets = block.successors.iter().map(|edge| places[runs[edge.block as usize] as usize]);
-        let end = block.insts.last().map_or(Origin::Unexplained, Instruction::origin);
-        let last = end.node();
-        if block.successors.len() > 2 {
-            let (targets, own): (Vec<usize>, _) = (targets.collect(), last.map(|node| cx.graph[node].block));
-            targets.iter().for_each(|&target| placed[target].has_label = true);
-            for table in cx.graph.tables.iter_mut().filter(|table| Some(table.block) == own) {
-                table.entries.iter_mut().for_each(|entry| *entry = targets[*entry]);
-                table.is_placed = true;
-            }
-            continue;
-        }
-        let (mut next, mut branch) = (targets.next_back(), targets.next().map(|taken| (taken, false)));
-        let action = last.filter(|&node| cx.graph[node].op == op::UNWIND).map(|node| cx.graph[node].payload as u32);
-        cx.graph.handlers.sites.extend(action.zip(branch).map(|(action, (pad, _))| Site { place, pad, action }));
-        if let (Some((taken, _)), Some(other)) = (branch, next)
-            && taken == place + 1
-            && action.is_none()
-            && cx.decide(cx.attempt_on(&INVERT, end).noting(|| INVERSION.to_owned())).is_some()
-        {
-            (branch, next) = (Some((other, true)), Some(taken));
-        }
-        if let Some((_, is_inverted)) = branch.filter(|_| cx.journal.settings.explain) {
-            explain_branch(cx, function, block, is_inverted);
-        }
-        let jump = next.filter(|&next| next != place + 1).and_then(|next| {
-            let attempt = jump_attempt(cx, function, [place, next].map(|at| placed[at].block), next <= place);
-            Some((next, cx.decide(attempt)?.origin()))
-        });
-        for target in branch.map(|(to, _)| to).into_iter().chain(jump.map(|(to, _)| to)) {
-            placed[target].has_label = true;
-            placed[target].starts_loop |= target <= place;
-        }
-        (placed[place].branch, placed[place].jump) = (branch, jump);
-    }
-    placed
-}
 
 /// The IR's block that a block stands for, or that it leads straight to.
 pub fn ir_block<I>(cx: View, function: &Function<I>, block: u32) -> Option<u32> {
@@ -112,7 +25,7 @@ pub fn ir_block<I>(cx: View, function: &Function<I>, block: u32) -> Option<u32> 
 }
 
 /// Says which way a branch of the IR goes, and when.
-fn explain_branch<T: Machinery>(
+pub(super) fn explain_branch<T: Machinery>(
     cx: &mut Context<T>,
     function: &Function<T::Instruction>,
     block: &Block<T::Instruction>,
@@ -141,12 +54,31 @@ fn explain_branch<T: Machinery>(
             format!("The loop at {to} runs again if {test}, so this jumps back; otherwise {rest} is next."),
             format!("repeat {to} while {test}"),
         ),
-        false => (format!("Jumps to {to} if {test}; otherwise {rest} is next."), format!("go to {to} if {test}")),
+        false => {
+            let is_latch = ir.goes_back(ir.block_of(goal), other);
+            let otherwise = if is_latch { format!("the loop at {rest} runs again") } else { format!("{rest} is next") };
+            (format!("Jumps to {to} if {test}; otherwise {otherwise}."), format!("go to {to} if {test}"))
+        }
     };
     cx.decide(cx.attempt_on(&BRANCH, end).for_purpose(|| purpose).captioned(|| caption));
 }
 
-fn jump_attempt<T: Machinery>(
+/// Says so if a branch lands further on than the block that the IR names.
+pub(super) fn explain_shortcut<T: Machinery>(cx: &mut Context<T>, end: Origin, landing: Option<u32>) {
+    let own = cx.view().node_of(end).and_then(|node| cx.graph.blocks.get(cx.graph[node].block as usize));
+    let onward = |&block: &u32| match &cx.graph.blocks[block as usize].successors[..] {
+        [only] if cx.journal.ir.block(block).is_none() => Some(only.block),
+        _ => None,
+    };
+    let named = |edge: &Edge| std::iter::successors(Some(edge.block), onward).take(MAX_ADDED_BLOCKS).last();
+    let is_further = |&to: &u32| own.is_some_and(|own| own.successors.iter().all(|edge| named(edge) != Some(to)));
+    if let Some(name) = landing.filter(is_further).and_then(|to| cx.journal.ir.block(to)) {
+        let remark = || format!("The block that the IR names has no code left, so the jump lands at {name}.");
+        cx.decide(cx.attempt_on(&SKIP, end).remarking(remark));
+    }
+}
+
+pub(super) fn jump_attempt<T: Machinery>(
     cx: &Context<T>,
     function: &Function<T::Instruction>,
     [from, to]: [u32; 2],
@@ -164,8 +96,12 @@ fn jump_attempt<T: Machinery>(
         }
         (true, _) => format!("Control goes on at {}, which stands further up, so a jump goes back there.", name()),
         (false, None) if ir_block(view, function, to).is_none() => {
-            "This path goes on further down, and another path's code is placed in between, so a jump passes over that."
-                .to_owned()
+            let first = function.blocks[to as usize].insts.first().map(Instruction::origin);
+            let aim = first.and_then(|first| view.noun_for(first)).map(|noun| format!(", with more code for {noun}"));
+            format!(
+                "This path goes on further down{}. Another path's code is placed in between, so a jump passes over that.",
+                aim.unwrap_or_default()
+            )
         }
         (false, None) if block.insts.iter().any(|inst| inst.opcode().is_some()) => format!(
             "The moves above are for the way to {}, which does not come next in the code, so a jump goes on there.",
@@ -180,7 +116,7 @@ fn jump_attempt<T: Machinery>(
 }
 
 /// Says which of the IR's blocks are left out, and which no longer follow the one that they followed.
-fn explain<T: Machinery>(cx: &mut Context<T>, function: &Function<T::Instruction>, order: &[u32]) {
+pub(super) fn explain<T: Machinery>(cx: &mut Context<T>, function: &Function<T::Instruction>, order: &[u32]) {
     let mut is_kept = vec![false; function.blocks.len()];
     order.iter().for_each(|&block| is_kept[block as usize] = true);
     function.blocks.iter().zip(is_kept).filter(|&(_, is_kept)| !is_kept).for_each(|(block, _)| explain_skip(cx, block));
