@@ -24,15 +24,17 @@ pub fn slot_address(cx: &mut Builder, id: NodeId) -> NodeId {
     }
     let (none, slot) = (cx.none(), cx.graph.slots[index]);
     let (generation, lanes) = (cx.target.chip.generation, cx.target.chip.lanes);
-    let purpose = || match generation < Generation::Gfx11 {
+    let purpose = || {
+        match generation < Generation::Gfx11 {
         true => format!(
-            "The code needs the address of a stack variable. The stack pointer s32 counts the bytes of all {lanes} lanes, so a shift by {} divides by {lanes}, which gives the address of one lane's frame.",
+            "The addresses of stack variables are counted from that of the frame. The stack pointer s32 counts the bytes of all {lanes} lanes, so a shift by {} divides by {lanes}, which gives the address of one lane's frame.",
             lanes.ilog2()
         ),
         false => {
-            "The code needs the address of a stack variable, so it takes that of the frame from the stack pointer s32."
+            "The addresses of stack variables are counted from that of the frame, which this takes from the stack pointer s32."
                 .to_owned()
         }
+    }
     };
     let base = cx.for_purpose(purpose, |cx| cx.intern(op::STACK_TOP, word, 0, &[none]));
     if slot.align <= STACK_ALIGN || slot.kind != SlotKind::Local {

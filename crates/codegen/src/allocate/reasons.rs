@@ -63,7 +63,7 @@ impl<'t> Teller<'t> {
         let (Self { cx, event, name, .. }, value) = (self, self.value);
         let goal = match event.need {
             Cause::Edge { param: Some(param), .. } => cx.graph.origin(self.function.holders[param.index()]),
-            Cause::Edge { .. } | Cause::Awaited | Cause::Planned => cx.graph.origin(value),
+            Cause::Edge { .. } | Cause::Awaited | Cause::Planned { .. } => cx.graph.origin(value),
             _ => cx.goal_of(event.at).or(cx.graph.origin(value)),
         };
         let attempt = |rule| cx.journal.attempt(rule, None, goal);
@@ -107,7 +107,10 @@ impl<'t> Teller<'t> {
             Cause::Fixed(_) | Cause::Tuple(_) => attempt(if matches!(event.cause, Cause::Fixed(_)) { &FIXED } else { &TUPLE })
                 .for_purpose(|| format!("{}, so it is copied there from {from}.", self.need())),
             Cause::Displaced(_) => attempt(&DISPLACED).for_purpose(|| self.displacement()).captioned(keep),
-            Cause::Planned => attempt(&DISPLACED).captioned(keep).for_purpose(|| {
+            Cause::Planned { makes_room: true } => attempt(&DISPLACED).captioned(keep).for_purpose(|| {
+                format!("{name} arrives in {from}, which the allocator has planned for another value while {name} is still needed, so it moves to {to}.")
+            }),
+            Cause::Planned { makes_room: false } => attempt(&DISPLACED).captioned(keep).for_purpose(|| {
                 format!("whyasm's allocator plans one register for a value's whole life. For {name} that is {to}, so it moves there from {from}, where it arrives.")
             }),
             Cause::Edge { .. } | Cause::Awaited if self.to.is_none() => attempt(&SPILL)
@@ -128,7 +131,10 @@ impl<'t> Teller<'t> {
         match (event.cause, event.need) {
             (Cause::Displaced(_), _) if self.is_call(event.at) => format!("for use after {}", self.user(event.at)),
             (Cause::Displaced(_), _) => format!("to be out of the way of {}", self.user(event.at)),
-            (Cause::Planned, _) | (_, Cause::Lent) => "for later use".to_owned(),
+            (Cause::Planned { makes_room: true }, _) => {
+                format!("to keep it, as {} is planned for another value", self.register(self.from))
+            }
+            (Cause::Planned { .. }, _) | (_, Cause::Lent) => "for later use".to_owned(),
             (_, Cause::Edge { block, param: Some(param), .. }) => {
                 let phi = cx.register_value(param, self.function.holders[param.index()]);
                 format!("as the value of {phi} on the way into {}", place(block).as_deref().unwrap_or("the next block"))

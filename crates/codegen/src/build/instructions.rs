@@ -221,7 +221,8 @@ impl<T: Machinery> Translator<'_, '_, T> {
             if let Some(index) = self.cx.graph.constant(index) {
                 offset = offset.wrapping_add(stride.wrapping_mul(index as u64));
             } else {
-                let role = || format!("{index} widened to the {} bits of an address", ty.bits);
+                let change = if self.cx.graph[index].ty.bits > ty.bits { "cut" } else { "widened" };
+                let role = || format!("{index}, {change} to the {} bits of an address", ty.bits);
                 let wide = self.cx.as_part(role, |cx| cx.resize(op::SEXT, ty.bits, index));
                 let (wide, first_new) = (in_lanes(self, wide), self.cx.graph.node_count());
                 let scaled = self.scaled(wide, stride);

@@ -211,7 +211,7 @@ impl<T: Machinery> Translator<'_, '_, T> {
         cx.graph.tables.push(JumpTable { symbol, block: cx.cursor.block, entries, is_placed: false });
         let entry = if cx.habits.is_position_independent { Ty::int(32) } else { word };
         let table = cx.intern(op::SYMBOL, word, symbol.into(), &[]);
-        let role = || format!("the index into the jump table, widened to the {} bits of an address", word.bits);
+        let role = || format!("the index into the jump table, in the {} bits of an address", word.bits);
         let index = cx.as_part(role, |cx| cx.resize(op::ZEXT, word.bits, index));
         let offset = cx.binary_with(op::SHL, index, entry.bytes().ilog2().into());
         let address = cx.as_part(

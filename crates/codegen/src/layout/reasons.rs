@@ -73,7 +73,11 @@ pub(super) fn explain_shortcut<T: Machinery>(cx: &mut Context<T>, end: Origin, l
     let named = |edge: &Edge| std::iter::successors(Some(edge.block), onward).take(MAX_ADDED_BLOCKS).last();
     let is_further = |&to: &u32| own.is_some_and(|own| own.successors.iter().all(|edge| named(edge) != Some(to)));
     if let Some(name) = landing.filter(is_further).and_then(|to| cx.journal.ir.block(to)) {
-        let remark = || format!("The block that the IR names has no code left, so the jump lands at {name}.");
+        let remark = || {
+            format!(
+                "The block that the IR names is empty, or its work is done before the jump, so that lands at {name}."
+            )
+        };
         cx.decide(cx.attempt_on(&SKIP, end).remarking(remark));
     }
 }

@@ -13,7 +13,7 @@ const MAX_USERS: usize = 16;
 const MAX_FOLDED: u32 = 2;
 
 /// What has become of the IR's instructions, as far as one value is concerned.
-struct Code<'c> {
+pub(super) struct Code<'c> {
     readers: &'c [u32],
     has_code: &'c dyn Fn(u32) -> bool,
 }
@@ -44,7 +44,7 @@ impl Ir<'_> {
     }
 
     /// With `code`, only the users that really read the result count.
-    fn needs(&self, index: u32, code: Option<&Code>) -> Vec<Need> {
+    pub(super) fn needs(&self, index: u32, code: Option<&Code>) -> Vec<Need> {
         let (mut needs, mut pending) = (Vec::new(), vec![(index, code)]);
         while let Some((value, code)) = pending.pop().filter(|_| needs.len() < MAX_USERS) {
             let is_served = |&&user: &&u32| code.is_none_or(|code| self.is_served(user, code, MAX_FOLDED));

@@ -57,7 +57,11 @@ impl Composer<'_> {
     /// Ways to say what needs an IR instruction's result, the fullest first.
     fn needs(&self, goal: u32, node: NodeId, has_room: bool) -> Vec<String> {
         let (ir, readers) = (&self.cx.journal.ir, &self.readers[node.index()]);
-        let needs = ir.needs_among(goal, readers, &|user| self.sizes.contains_key(&user));
+        // What follows an effect only comes after it, and needs nothing of it.
+        let needs = match self.cx.graph[node].ty {
+            Ty::MEMORY => ir.needs(goal, None),
+            _ => ir.needs_among(goal, readers, &|user| self.sizes.contains_key(&user)),
+        };
         let nouns: Vec<String> = needs.iter().take(3).map(|&need| ir.noun(need)).collect();
         let Some((&first, noun)) = needs.first().zip(nouns.first()) else { return Vec::new() };
         let aim = ir.destination(first).filter(|_| has_room && needs.len() == 1).map(|end| ir.noun(end));

@@ -5,7 +5,7 @@ use super::sentence::shortened;
 use crate::graph::FLOATING;
 use crate::mir::Origin;
 use smallvec::SmallVec;
-use whyasm_rules::{NodeId, RuleId};
+use whyasm_rules::{NodeId, RuleId, Stage};
 
 /// A reason has at most so many characters, and so many remarks after its purpose.
 pub(super) const MAX_LENGTH: usize = 240;
@@ -92,6 +92,13 @@ impl Composer<'_> {
                     0 if is_maker && is_said(index) => Rank::Form,
                     0 if is_maker && !has_purpose(index) && levels.len() > 1 => Rank::Background,
                     0 if is_said(index) || is_written(index) || is_maker && !has_purpose(index) => Rank::Step,
+                    // The IR's own arithmetic has been changed, so its formula alone would puzzle.
+                    _ if is_said(index)
+                        && depth + 1 == levels.len()
+                        && self.decision(index).stage == Stage::Combine =>
+                    {
+                        Rank::Strategy
+                    }
                     _ if is_said(index) => Rank::Background,
                     _ => continue,
                 };

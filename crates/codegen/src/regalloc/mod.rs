@@ -70,7 +70,10 @@ pub enum Cause {
     /// Moved out of a register that an instruction needs or destroys.
     Displaced(Reg),
     /// Moved from where it arrives to the register that is reserved for it.
-    Planned,
+    Planned {
+        /// The plan has another value for the register that it leaves.
+        makes_room: bool,
+    },
     /// Likewise, because an edge further on expects it there.
     Awaited,
     /// Moved to where the next block expects it, or the parameter that it becomes.

@@ -78,7 +78,7 @@ impl<T: Machinery> Builder<'_, T> {
         let first = divisors[0];
         self.derive(&divisors, bits, || (low_multiplier(&first) + (1 << bits), bits + ceil_log2(first), first));
         let high = self.as_part(
-            || format!("the high half of the product, of {x} and the reciprocal's low {bits} bits"),
+            || format!("the high half of the product, {x} times the reciprocal's low {bits} bits"),
             |cx| cx.with_each(op::MULHU, x, &divisors, |divisor| low_multiplier(divisor) as i64),
         );
         let rest = self.as_part(
@@ -127,7 +127,7 @@ impl<T: Machinery> Builder<'_, T> {
         let first = reciprocals[0];
         self.derive(divisors, bits, || (first.multiplier, bits + first.shift, divisors[0].unsigned_abs()));
         let mut high = self.as_part(
-            || format!("the high half of the product, of {x} and the reciprocal"),
+            || format!("the high half of the product, {x} times the reciprocal"),
             |cx| cx.with_each(op::MULHS, x, &reciprocals, |reciprocal| reciprocal.multiplier as i64),
         );
         if short.is_none() {

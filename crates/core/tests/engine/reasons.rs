@@ -137,6 +137,20 @@ fn on_a_gpu_a_vector_has_elements_as_its_lanes_are_threads() {
 }
 
 #[test]
+fn a_store_is_not_said_to_serve_what_only_follows_it() {
+    let source =
+        "define i32 @f(ptr %p, ptr %q, i32 %x) {\n  store i32 %x, ptr %p\n  %y = load i32, ptr %q\n  ret i32 %y\n}";
+    assert_eq!(spelt(&explained("sse2", source), "movl %edx")[0].why, "Stores %x to the address %p.");
+}
+
+#[test]
+fn a_wide_index_is_cut_to_the_width_of_an_address() {
+    let source = "define ptr @f(ptr %p, i64 %i) {\n  %q = getelementptr [3 x i8], ptr %p, i64 %i\n  ret ptr %q\n}";
+    let report = explained("hexagon", source);
+    assert!(report.instructions.iter().all(|found| !found.why.contains("widened")), "{:#?}", report.instructions);
+}
+
+#[test]
 fn a_constant_belongs_to_the_value_that_needs_it() {
     let source = "define void @f(i32 %n, ptr %p) {\nentry:\n  %few = icmp sgt i32 %n, 1\n  br i1 %few, label %loop, label %done\n\
                   loop:\n  %i = phi i32 [1, %entry], [%next, %loop]\n  store volatile i32 %i, ptr %p\n  %next = add i32 %i, 2\n  \

@@ -23,7 +23,8 @@ impl Cargo {
         let aim = view.aim_of(origin).map(str::to_owned).or_else(|| {
             let (ir, goal) = (&view.journal.ir, view.goal_of(origin)?);
             let need = if ir.result(goal) == value { ir.main_need(goal)? } else { ir.gloss(goal).noun };
-            Some(format!("for {need}"))
+            let is_own_part = ir.result(goal) != value && value.ends_with(&format!(" {}", ir.result(goal)));
+            Some(format!("for {}{need}", if is_own_part { "the step that finishes " } else { "" }))
         });
         Self { value, aim: aim.unwrap_or_else(|| "for the code below".to_owned()) }
     }

@@ -65,6 +65,8 @@ const LANES: [&str; 8] = [
     FLOATS[15],
 ];
 
+const OPERAND_ORDER: &str = " AT&T's syntax writes the first to the right of the second.";
+
 /// A row's description, for the condition as it is spelt.
 pub(super) fn description(row: &'static Row, condition: &str) -> &'static str {
     static TEXTS: LazyLock<BTreeMap<&str, BTreeMap<&str, String>>> = LazyLock::new(|| {
@@ -74,7 +76,8 @@ pub(super) fn description(row: &'static Row, condition: &str) -> &'static str {
                 Some(Kind::Int) => (FLOAT_PREDICATES.to_vec(), &FLOATS[..]),
                 _ => ((0..WORDS.len() as u8).map(|code| Condition(code).suffix()).collect(), &FLAGS[..]),
             };
-            let texts = meanings.iter().cycle().map(|meaning| row.description.replace('%', meaning));
+            let order = |meaning: &str| if meaning.contains("the first") { OPERAND_ORDER } else { "" };
+            let texts = meanings.iter().cycle().map(|meaning| row.description.replace('%', meaning) + order(meaning));
             (row.name, names.into_iter().zip(texts).collect())
         };
         ROWS.iter().filter(|row| row.condition_at.is_some()).map(texts).collect()

@@ -153,7 +153,7 @@ pub(super) fn derivation(row: &Row, constant: i64, width: usize, [has_zeros, is_
                 _ => "zeros",
             };
             format!(
-                "{constant} is {constant:#04x}, whose digits pick {}, then {}.",
+                "{constant} is {constant:#04x}, whose digits pick {}, then {}, counting in Intel's order.",
                 half(constant),
                 half(constant >> 4)
             )
@@ -161,7 +161,7 @@ pub(super) fn derivation(row: &Row, constant: i64, width: usize, [has_zeros, is_
         Movement::Blend => {
             let scope = if count > 8 { within } else { "" };
             format!(
-                "The set bits of {constant} name the {bits}-bit lanes that the second operand gives: {}{scope}.",
+                "The set bits of {constant} name the {bits}-bit lanes that come from the source further from the destination: {}{scope}.",
                 numbers(&set)
             )
         }

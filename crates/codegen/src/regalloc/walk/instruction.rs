@@ -357,7 +357,10 @@ impl Walk<'_> {
             }
         }
         for &(value, from, to) in &leaving {
-            let (cause, at) = self.reason_to_leave(value, from, to).unwrap_or((Cause::Planned, at));
+            let (cause, at) = self.reason_to_leave(value, from, to).unwrap_or_else(|| {
+                let makes_room = self.plan.next_conflict(self.program, value, from, self.now + STEP).is_some();
+                (Cause::Planned { makes_room }, at)
+            });
             self.queue_copy(value, Source::At(Place::Reg(from)), to, cause, at);
             self.homes.vacate(value);
         }
