@@ -41,7 +41,10 @@ pub fn window(cx: &mut Builder, space: u32) -> NodeId {
         format!("All flat pointers into {memory} memory have the same high half, which this reads from the hardware.")
     };
     let base = cx.for_purpose(purpose, |cx| cx.intern(isa::S_MOV_B64, Ty::int(64), 0, &[source]));
-    cx.as_part(|| format!("the high half of flat pointers into {memory} memory"), |cx| cx.half_of(base, 1))
+    cx.as_part(
+        || format!("the high half that all {} addresses share", if space == LOCAL { "local" } else { "stack" }),
+        |cx| cx.half_of(base, 1),
+    )
 }
 
 pub fn cast(cx: &mut Builder, pointer: NodeId, from: u32, to: u32) -> Option<NodeId> {

@@ -46,6 +46,25 @@ impl Teller<'_> {
         found.map_or_else(|| format!("{kind} before this block"), |inst| self.instruction(inst, "above"))
     }
 
+    pub fn is_in_block(&self, origin: Origin) -> bool {
+        self.earlier.iter().any(|inst| inst.origin == origin)
+    }
+
+    /// The IR's fence or atomic access that an instruction keeps the order for.
+    pub fn ordering(&self, inst: &Inst) -> String {
+        let ir = &self.view.journal.ir;
+        let place = |goal| format!("{} on line {}", ir.gloss(goal).noun, ir.line(goal));
+        self.view.goal_of(inst.origin).map_or("the IR's ordering".to_owned(), place)
+    }
+
+    /// The block's last access to memory, as an aside.
+    pub fn latest_access(&self) -> String {
+        let is_access =
+            |inst: &&Inst| code::row_of(inst).is_some_and(|row| ops::is_memory(row.form) && !inst.operands.is_empty());
+        let noun = self.earlier.iter().rev().find(is_access).and_then(|inst| self.view.noun_for(inst.origin));
+        noun.map(|noun| format!(" (up to {noun})")).unwrap_or_default()
+    }
+
     /// What the load of this origin puts in the register `reg` of those from `first` on.
     pub fn loaded(&self, origin: Origin, first: Reg, reg: Reg) -> String {
         let word = |load| self.words.get(&(load, i64::from(reg.0 - first.0))).copied();

@@ -29,7 +29,7 @@ const OTHER_MEMORY: usize = 2;
 /// The highest counts that every generation can wait for.
 const HIGHEST: [u8; 3] = [14, 6, 14];
 
-const ON_ENTRY: &str = "The calling convention lets a caller leave loads under way, even into the arguments' registers. This function cannot know of them, so it first waits until all three counts of pending accesses are 0.";
+const ON_ENTRY: &str = "The calling convention lets a caller leave loads under way, even into the arguments' registers. This function cannot know of them, so it first waits until these three counts of pending accesses are 0.";
 
 /// Why a counter must reach 0, though no register is waited for.
 #[derive(Clone, Copy, PartialEq)]
@@ -101,9 +101,12 @@ fn ordering(teller: Teller, inst: &Inst, order: Order, accesses: &str) -> [Strin
         (Order::Overtaking, _) => format!(
             "{next} could change memory that a scalar load has not read yet, so the wave waits until lgkmcnt, the count of those, is 0."
         ),
-        (_, Some(ops::FENCE)) => format!(
-            "The IR's fence or atomic ordering lets nothing later overtake this wave's earlier {accesses}, so it waits until none is pending."
-        ),
+        (_, Some(ops::FENCE)) => {
+            let (cause, latest) = (teller.ordering(inst), teller.latest_access());
+            format!(
+                "Because of {cause}, other threads may rely on this wave's earlier {accesses}{latest}, so it waits until none is pending."
+            )
+        }
         (_, Some(isa::S_BARRIER)) => format!(
             "After the barrier other waves may rely on this one's earlier {accesses}, so it waits until none is pending."
         ),
@@ -154,8 +157,10 @@ impl Waits {
                 }
                 0 if !is_only => format!("the count {name} must fall to 0"),
                 0 if awaited.iter().any(|(load, _)| load.counter == counter && load.later == 0) => {
+                    let is =
+                        if awaited.iter().all(|(load, _)| teller.is_in_block(load.origin)) { "is" } else { "may be" };
                     format!(
-                        "that may be the last access to have started, so {name}, the count of pending ones, must fall to 0"
+                        "the newest access {is} among those awaited, so {name}, the count of pending ones, must fall to 0"
                     )
                 }
                 0 => format!("other accesses must be over here too, so {name} must fall to 0"),

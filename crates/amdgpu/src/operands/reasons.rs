@@ -160,8 +160,12 @@ impl Legaliser<'_, '_> {
                 format!("{reader} takes each lane's address from vector registers, so {put} one.")
             }
             Need::Data => format!("{reader} takes each lane's data from vector registers, so {put} one."),
-            Need::Passed if self.op == op::RET => format!("The caller expects the result in {register}, so {put} one."),
-            Need::Passed => format!("{reader} takes this argument in {register}, so {put} one."),
+            Need::Passed if self.op == op::RET => {
+                format!("The caller expects each 32-bit word of the result in {register}, so {put} one.")
+            }
+            Need::Passed => {
+                format!("{reader} takes its arguments in 32-bit words, and this word in {register}, so {put} one.")
+            }
             Need::Param(param) => {
                 format!(
                     "{param} is kept in {register} where paths meet, and each path brings its own value, so {put} it here."

@@ -36,7 +36,7 @@ fn fence(cx: &mut Builder, atomic: Atomic, memory: NodeId) -> NodeId {
         };
         let purpose = || {
             format!(
-                "The IR asks for acquire ordering here: later loads must see what {others} have stored. They may run on another compute unit, so this one drops the old copies in {cache}."
+                "The IR asks for acquire ordering here: any later load from global memory must see what {others} have stored. They may run on another compute unit, so this one drops the old copies in {cache}."
             )
         };
         cx.for_purpose(purpose, |cx| cx.intern(effect, Ty::MEMORY, 0, &[memory]))

@@ -111,7 +111,7 @@ impl<'t> Teller<'t> {
                 format!("{name} arrives in {from}, which the allocator has planned for another value while {name} is still needed, so it moves to {to}.")
             }),
             Cause::Planned { makes_room: false } => attempt(&DISPLACED).captioned(keep).for_purpose(|| {
-                format!("whyasm's allocator plans one register for a value's whole life. For {name} that is {to}, so it moves there from {from}, where it arrives.")
+                format!("The allocator plans one register for a value's whole life. For {name} that is {to}, so it moves there from {from}, where it arrives.")
             }),
             Cause::Edge { .. } | Cause::Awaited if self.to.is_none() => attempt(&SPILL)
                 .for_purpose(|| format!("The code that follows expects {name} on the stack, as it is on another way there."))
@@ -190,7 +190,7 @@ impl<'t> Teller<'t> {
             }
             Cause::Fixed(_) => format!("{user} can take {name} only in {to}"),
             Cause::Tuple(_) => {
-                format!("{user} takes its operand in consecutive registers, and so needs {name} in {to}")
+                format!("{user} takes wide operands in consecutive registers, and needs {name} in {to}")
             }
             Cause::Tied | Cause::Hinted(..) => format!("{user} overwrites its operand, and starts from {name} in {to}"),
             Cause::Edge { block, param: Some(param), goes_back, .. } => self.phi_need(block, param, goes_back, &to),

@@ -134,9 +134,12 @@ impl<T: Machinery> Translator<'_, '_, T> {
                 let otherwise = if ranges.last().is_some_and(|last| last.first == first) {
                     format!("to the default, {default}")
                 } else {
-                    "on to its next case".to_owned()
+                    "on to the next case".to_owned()
                 };
-                format!("The switch goes to {to} if {value} is {}, and otherwise {otherwise}.", which())
+                format!(
+                    "The switch goes to {to} if {value} is {}; any other value that gets this far goes {otherwise}.",
+                    which()
+                )
             });
             self.enter(next);
         }

@@ -94,11 +94,16 @@ pub(super) fn jump_attempt<T: Machinery>(
         || ir_block(view, function, to).and_then(|to| ir.block(to)).unwrap_or("the block that runs next".to_owned());
     let own = block.source.and_then(|source| ir.body.blocks.get(source as usize)).map(|own| own.insts.end - 1);
     let goal = own.or_else(|| view.goal_of(block.insts.last()?.origin()));
+    let has_moves = block.insts.iter().any(|inst| inst.opcode().is_some());
     let purpose = || match (goes_back, block.source) {
         (true, _) if ir_block(view, function, to).is_none() => {
             "This path goes on at code that stands further up, so a jump goes back there.".to_owned()
         }
-        (true, _) => format!("Control goes on at {}, which stands further up, so a jump goes back there.", name()),
+        (true, None) if has_moves => format!(
+            "Jumps back to {} for the loop's next round. The moves above have to come first, so the test's own jump cannot do it.",
+            name()
+        ),
+        (true, _) => format!("Jumps back to {} for the loop's next round.", name()),
         (false, None) if ir_block(view, function, to).is_none() => {
             let first = function.blocks[to as usize].insts.first().map(Instruction::origin);
             let aim = first.and_then(|first| view.noun_for(first)).map(|noun| format!(", with more code for {noun}"));
@@ -107,7 +112,7 @@ pub(super) fn jump_attempt<T: Machinery>(
                 aim.unwrap_or_default()
             )
         }
-        (false, None) if block.insts.iter().any(|inst| inst.opcode().is_some()) => format!(
+        (false, None) if has_moves => format!(
             "The moves above are for the way to {}, which does not come next in the code, so a jump goes on there.",
             name()
         ),

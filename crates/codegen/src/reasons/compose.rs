@@ -55,6 +55,20 @@ pub(crate) struct Composer<'v> {
     met: FxHashSet<NodeId>,
 }
 
+/// A node that a late pass has merged into another's line still reads its operands.
+fn readers(cx: View, listed: &[NodeId]) -> Lists<u32> {
+    let (graph, mut reads, mut pending) = (cx.graph, Vec::new(), listed.to_vec());
+    let mut seen: FxHashSet<NodeId> = listed.iter().copied().collect();
+    while let Some(node) = pending.pop() {
+        for_each_input(graph, &graph[node].operands, &|id| is_emitted(graph, cx.target, id), &mut |input| {
+            reads.extend(graph.origin(node).map(|goal| (input.node().0, goal)));
+            pending.extend(Some(input.node()).filter(|&input| seen.insert(input)));
+        });
+    }
+    reads.sort_unstable();
+    Lists::group(graph.node_count(), &reads)
+}
+
 /// `nodes` are in the order of the listing.
 fn first_needs<'v>(cx: View<'v>, nodes: &[NodeId]) -> FxHashMap<NodeId, &'v str> {
     let (graph, mut needs) = (cx.graph, FxHashMap::default());
@@ -76,12 +90,7 @@ impl<'v> Composer<'v> {
         nodes.sort_unstable();
         nodes.dedup();
         let makers: FxHashSet<u32> = nodes.iter().filter_map(|&node| Some(cx.graph.source(node).maker?.0)).collect();
-        let (graph, mut reads) = (cx.graph, Vec::new());
-        for (&node, goal) in nodes.iter().filter_map(|node| Some((node, graph.origin(*node)?))) {
-            let is_emitted = |id| is_emitted(graph, cx.target, id);
-            for_each_input(graph, &graph[node].operands, &is_emitted, &mut |input| reads.push((input.node().0, goal)));
-        }
-        let readers = Lists::group(graph.node_count(), &reads);
+        let readers = readers(cx, &nodes);
         let mut sizes = FxHashMap::default();
         // A copy that a rule has added for its own purpose is no step of a sequence.
         let is_added = |node| {

@@ -105,8 +105,13 @@ impl<'v> View<'v> {
             (op::RET, _) => "the return".to_owned(),
             (op, _) if !op::is_instruction(op) => "the code below".to_owned(),
             // It may do the work of several of the IR's stores.
-            _ if node.ty == Ty::MEMORY && matches!(self.journal.lineage.label(id), Some(Label::Purpose(_))) => {
-                format!("the `{}` below", self.mnemonic_of(id))
+            (_, Some(goal))
+                if matches!(
+                    (ir.kind(goal), self.journal.lineage.label(id)),
+                    (InstKind::Store { .. }, Some(Label::Purpose(_)))
+                ) =>
+            {
+                format!("the `{}` for {}", self.mnemonic_of(id), ir.gloss(goal).noun)
             }
             (_, Some(goal)) if node.ty == Ty::MEMORY || ir.result(goal).is_empty() => ir.gloss(goal).noun,
             (_, Some(goal)) => format!("the `{}` for {}", self.mnemonic_of(id), ir.result(goal)),

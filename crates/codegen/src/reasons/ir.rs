@@ -278,9 +278,18 @@ impl<'a> Ir<'a> {
         result + rest
     }
 
+    /// An instruction's line in the reader's text.
+    pub fn line(&self, instruction: u32) -> usize {
+        self.line_at(self.body.insts[instruction as usize].span.start as usize)
+    }
+
+    fn line_at(&self, offset: usize) -> usize {
+        self.line_starts.partition_point(|&start| start as usize <= offset)
+    }
+
     fn whereabouts(&self) -> &FxHashMap<u32, Whereabouts> {
         self.whereabouts.get_or_init(|| {
-            let line = |at: usize| Whereabouts::Line(self.line_starts.partition_point(|&start| start as usize <= at));
+            let line = |at: usize| Whereabouts::Line(self.line_at(at));
             let label = |(index, block): (usize, &whyasm_ir::Block)| {
                 let (Name::Number(number), Some(last)) = (block.name, block.insts.start.checked_sub(1)) else {
                     return (block.name, Whereabouts::Entry);

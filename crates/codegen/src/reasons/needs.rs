@@ -46,13 +46,20 @@ impl Ir<'_> {
     /// With `code`, only the users that really read the result count.
     pub(super) fn needs(&self, index: u32, code: Option<&Code>) -> Vec<Need> {
         let (mut needs, mut pending) = (Vec::new(), vec![(index, code)]);
-        while let Some((value, code)) = pending.pop().filter(|_| needs.len() < MAX_USERS) {
+        for _ in 0..MAX_HOPS {
+            let Some((value, code)) = pending.pop().filter(|_| needs.len() < MAX_USERS) else { break };
             let is_served = |&&user: &&u32| code.is_none_or(|code| self.is_served(user, code, MAX_FOLDED));
             for &user in self.users(value).iter().take(MAX_USERS).filter(is_served) {
                 // A conversion tells a reader less than what it is for.
                 match self.kind(user) {
                     InstKind::Cast(..) | InstKind::Freeze(_) if !self.users(user).is_empty() => {
                         pending.push((user, code.filter(|code| !code.readers.contains(&user))));
+                    }
+                    // So does an operation that has been folded away.
+                    InstKind::Binary(..)
+                        if code.is_some_and(|code| !(code.has_code)(user)) && !self.users(user).is_empty() =>
+                    {
+                        pending.push((user, code));
                     }
                     _ => needs.push(Need { value, user }),
                 }
