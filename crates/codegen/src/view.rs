@@ -34,7 +34,11 @@ pub fn spell_lane(ty: Ty, bits: i64) -> String {
 pub fn write_lane(ty: Ty, bits: i64, text: &mut String) {
     _ = match ty.bits {
         16 if ty.is_float() => write!(text, "{:?}", half_value(bits as u16)),
-        32 if ty.is_float() => write!(text, "{:?}", f32::from_bits(bits as u32)),
+        32 if ty.is_float() => match f32::from_bits(bits as u32) {
+            // The fewest digits that give the same float would hide a power of two.
+            large if (1e7..1e16).contains(&large.abs()) => write!(text, "{:?}", f64::from(large)),
+            other => write!(text, "{other:?}"),
+        },
         64 if ty.is_float() => write!(text, "{:?}", f64::from_bits(bits as u64)),
         1 => text.write_str(if bits != 0 { "true" } else { "false" }),
         ..=64 if bits.unsigned_abs() > 1 << 16 => write!(text, "{:#x}", bits as u64 & low_bits(ty.bits)),

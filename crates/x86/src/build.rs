@@ -162,7 +162,7 @@ fn load_together(cx: &mut Builder, id: NodeId, scalars: &[NodeId]) -> Option<Nod
 fn insert_all(cx: &mut Builder, start: NodeId, lanes: &[(u32, NodeId)]) -> NodeId {
     lanes.iter().fold(start, |vector, &(at, scalar)| {
         let insert = |cx: &mut Builder| cx.intern(op::INSERT, cx.graph[start].ty, at.into(), &[vector, scalar]);
-        cx.as_part(|| format!("the vector so far, with {scalar} in lane {at}"), insert)
+        cx.as_part(|| format!("the lanes so far, with {scalar} put in place {at} of the register"), insert)
     })
 }
 

@@ -150,8 +150,10 @@ impl Linear<'_, '_, '_> {
     fn new_mask(&mut self, waiting: Option<usize>) -> VReg {
         if self.cx.journal.settings.explain {
             let shape = &self.cx.state.divergence.shape;
-            let name =
-                waiting.map(|place| format!("the mask of lanes that wait for {}", shape.name(shape.order[place])));
+            let name = waiting.map(|place| match self.cx.view().written_block_name(shape.order[place]) {
+                Some(block) => format!("the mask of lanes that wait for %{block}"),
+                None => "a mask of lanes that wait for their turn".to_owned(),
+            });
             let vreg = VReg(self.function.vregs.len() as u32);
             self.cx.journal.name_register(vreg, name.unwrap_or("the saved exec mask".to_owned()));
         }

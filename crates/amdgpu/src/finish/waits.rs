@@ -102,7 +102,9 @@ fn ordering(teller: Teller, inst: &Inst, order: Order, accesses: &str) -> [Strin
             "{next} could change memory that a scalar load has not read yet, so the wave waits until lgkmcnt, the count of those, is 0."
         ),
         (_, Some(ops::FENCE)) => {
-            let (cause, latest) = (teller.ordering(inst), teller.latest_access());
+            // The last access may be one that the stores' own count leaves out.
+            let latest = if accesses == "stores" { String::new() } else { teller.latest_access() };
+            let cause = teller.ordering(inst);
             format!(
                 "Because of {cause}, other threads may rely on this wave's earlier {accesses}{latest}, so it waits until none is pending."
             )
@@ -150,6 +152,9 @@ impl Waits {
         let count = |(counter, count): (usize, Option<u8>)| {
             let name = COUNTERS[counter];
             Some(match count? {
+                0 if awaited.iter().all(|(load, _)| load.counter != counter) => {
+                    format!("other accesses must be over here too, so {name} must fall to 0")
+                }
                 _ if self.is_unordered[counter] => {
                     let kind =
                         if counter == VECTOR_MEMORY { "a flat access" } else { "a scalar load or a flat access" };
@@ -242,7 +247,9 @@ impl Waits {
             let order = if self.stores.1 { Order::Volatile } else { Order::Boundary };
             let [mut reason, caption] =
                 teller.map(|teller| ordering(teller, inst, order, "stores")).unwrap_or_default();
-            reason.extend(teller.map(|_| " vscnt counts stores to global memory, also any that a caller began."));
+            reason.extend(
+                teller.map(|_| " vscnt counts those to global memory, which a caller may have left pending too."),
+            );
             self.stores = (false, false);
             let inst = code::instruction(isa::S_WAITCNT_VSCNT, [read(NULL, 1), number(0)], inst.origin);
             remedies.push(Remedy { inst, rule: &ORDER, reason, caption });

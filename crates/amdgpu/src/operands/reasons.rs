@@ -174,7 +174,7 @@ impl Legaliser<'_, '_> {
             Need::EarlyParam(param) => {
                 let to = self.cx.state.divergence.shape.name(self.cx.graph[param].block);
                 format!(
-                    "{param} is {name} for the lanes that go from the branch below straight to {to}. It is set before the lanes part, where one move can serve both ways."
+                    "{param} is {name} for the lanes that go from the branch below straight to {to}. It is set for all lanes before they part, which may spare that way a turn of its own."
                 )
             }
             Need::Bank if bank == Bank::Mask => format!(

@@ -69,7 +69,7 @@ pub fn try_to_allocate<T: Machinery>(
     if settings.explain {
         let is_added = |inst: &&mir::Inst| matches!(inst.origin, Origin::Allocator(_));
         let mut added = function.blocks.iter().flat_map(|block| &block.insts).filter(is_added);
-        let phis = reasons::phis(cx.graph);
+        let phis = reasons::phis(cx.view());
         for (event, origin) in events.iter().zip(&mut origins) {
             let mut attempt = Teller::attempt(cx.view(), (function, file), &phis, event, added.next());
             attempt.picture = showing.get(&event.vreg).cloned();

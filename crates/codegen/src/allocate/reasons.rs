@@ -1,7 +1,7 @@
 //! Says what each of the allocator's instructions carries, and what forced it.
 
 use super::{DISPLACED, EDGE, FIXED, FOLD, HINTS, RELOAD, REPEAT, SPILL, TIED, TUPLE};
-use crate::graph::{Graph, op};
+use crate::graph::op;
 use crate::layout::ir_block;
 use crate::mir::{Function, Inst, Opcode, Operand, Origin, Reg, RegClass, RegSet, RegisterFile, VReg};
 use crate::regalloc::{Cause, Event};
@@ -9,13 +9,15 @@ use crate::view::View;
 use rustc_hash::FxHashMap;
 use whyasm_rules::{Attempt, NodeId};
 
-/// For each value that edges pass, the first parameter that takes it.
+/// For each value that edges pass, a parameter that takes it: a loop's variable, if there is one.
 pub(super) type Phis = FxHashMap<NodeId, NodeId>;
 
-pub(super) fn phis(graph: &Graph) -> Phis {
+pub(super) fn phis(View { graph, journal, .. }: View) -> Phis {
     let edges = graph.order.iter().rev().flat_map(|&block| &graph.blocks[block as usize].successors);
     let passed = edges.flat_map(|edge| edge.args.iter().zip(&graph.blocks[edge.block as usize].params));
-    passed.map(|(&value, &param)| (value, param)).collect()
+    let mut passed: Vec<_> = passed.map(|(&value, &param)| (value, param)).collect();
+    passed.sort_by_key(|&(_, param)| graph.origin(param).is_some_and(|goal| journal.ir.is_loop_variable(goal)));
+    passed.into_iter().collect()
 }
 
 pub(super) struct Teller<'t> {
@@ -108,7 +110,7 @@ impl<'t> Teller<'t> {
                 .for_purpose(|| format!("{}, so it is copied there from {from}.", self.need())),
             Cause::Displaced(_) => attempt(&DISPLACED).for_purpose(|| self.displacement()).captioned(keep),
             Cause::Planned { makes_room: true } => attempt(&DISPLACED).captioned(keep).for_purpose(|| {
-                format!("{name} arrives in {from}, which the allocator has planned for another value while {name} is still needed, so it moves to {to}.")
+                format!("{name} arrives in {from}, but the allocator has planned that for another value and {to} for this one, so it moves.")
             }),
             Cause::Planned { makes_room: false } => attempt(&DISPLACED).captioned(keep).for_purpose(|| {
                 format!("The allocator plans one register for a value's whole life. For {name} that is {to}, so it moves there from {from}, where it arrives.")
@@ -202,7 +204,7 @@ impl<'t> Teller<'t> {
                 )
             }
             Cause::Awaited => match self.future() {
-                Some(phi) => format!("{name} will become {phi}, and the allocator has planned {to} for that"),
+                Some(phi) => format!("{name} will become {phi}, and the allocator keeps it in {to} until then"),
                 None => format!("Later code takes {name}, or a value that grows out of it, in {to}"),
             },
             Cause::SpillPressure { .. } | Cause::SpillClobber => {

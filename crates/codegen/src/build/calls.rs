@@ -348,10 +348,16 @@ impl<'a, T: Machinery> Translator<'a, '_, T> {
         let (first_new, first) = (self.cx.graph.node_count(), parts.len());
         self.cx.cut(passing, value, parts);
         let count = parts.len() - first;
+        let of = if matches!(self.cx.graph[value].op, op::SYMBOL | op::FRAME) { "the address of " } else { "" };
+        let is_scalar = !self.type_at(value).is_vector();
         for (&part, number) in parts[first..].iter().zip(1..) {
             let bits = self.type_at(part).size();
             self.cx.name_part(part, first_new, || match count {
                 1 => format!("{value} as {bits} bits, the form that the calling convention asks for"),
+                2 if is_scalar => {
+                    let half = if number == 1 { "low" } else { "high" };
+                    format!("the {half} half of {of}{value}, which the calling convention passes in two")
+                }
                 _ => format!("piece {number} of {value}, which the calling convention passes in {count}"),
             });
         }

@@ -136,10 +136,7 @@ impl<T: Machinery> Translator<'_, '_, T> {
                 } else {
                     "on to the next case".to_owned()
                 };
-                format!(
-                    "The switch goes to {to} if {value} is {}; any other value that gets this far goes {otherwise}.",
-                    which()
-                )
+                format!("The switch goes to {to} if {value} is {}; other values that get here go {otherwise}.", which())
             });
             self.enter(next);
         }

@@ -56,7 +56,8 @@ pub(super) fn explain_branch<T: Machinery>(
         ),
         false => {
             let is_latch = ir.goes_back(ir.block_of(goal), other);
-            let otherwise = if is_latch { format!("the loop at {rest} runs again") } else { format!("{rest} is next") };
+            let otherwise =
+                if is_latch { format!("the loop at {rest} runs again") } else { format!("it goes on to {rest}") };
             (format!("Jumps to {to} if {test}; otherwise {otherwise}."), format!("go to {to} if {test}"))
         }
     };
@@ -73,11 +74,7 @@ pub(super) fn explain_shortcut<T: Machinery>(cx: &mut Context<T>, end: Origin, l
     let named = |edge: &Edge| std::iter::successors(Some(edge.block), onward).take(MAX_ADDED_BLOCKS).last();
     let is_further = |&to: &u32| own.is_some_and(|own| own.successors.iter().all(|edge| named(edge) != Some(to)));
     if let Some(name) = landing.filter(is_further).and_then(|to| cx.journal.ir.block(to)) {
-        let remark = || {
-            format!(
-                "The block that the IR names is empty, or its work is done before the jump, so that lands at {name}."
-            )
-        };
+        let remark = || format!("Nothing is left to do there, so it lands at {name}.");
         cx.decide(cx.attempt_on(&SKIP, end).remarking(remark));
     }
 }

@@ -52,7 +52,7 @@ impl<T: Machinery> Builder<'_, T> {
                         counted(ty.bytes(), "byte")
                     )
                 } else {
-                    format!("No one register fits its {} bytes, so they take several.", ty.bytes())
+                    format!("whyasm has no one access here for just {} bytes, so they take several.", ty.bytes())
                 }
             });
         }

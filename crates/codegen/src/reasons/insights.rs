@@ -21,11 +21,7 @@ impl Ir<'_> {
                 Some(format!("That is {a} + {b}: the two share no set bit, so `or` adds."))
             }
             InstKind::Binary(op, _, b) => self.by_constant(op, self.number(b)?, self.bits(b)?),
-            InstKind::CondBr(_, then, otherwise) => {
-                let header = [then.0, otherwise.0].into_iter().find(|&to| self.goes_back(self.block_of(index), to));
-                let again = header.map(|header| format!("That decides whether {} runs again.", self.loop_name(header)));
-                again.or_else(|| self.choice_of_loops(index))
-            }
+            InstKind::CondBr(..) => self.next_round(index).or_else(|| self.choice_of_loops(index)),
             InstKind::ICmp(..) | InstKind::FCmp(..) => match *self.users(index) {
                 [branch] if matches!(self.kind(branch), InstKind::CondBr(..)) => self.insight(branch),
                 _ => None,
@@ -89,8 +85,7 @@ impl Ir<'_> {
         };
         let variable = self.definition(self.stack_variable(address)?);
         let is_whole = matches!(variable, Some(&InstKind::Alloca { ty, count: None, .. }) if ty == accessed);
-        is_whole
-            .then(|| "The IR keeps this variable in memory, and a back end does not move it to a register.".to_owned())
+        is_whole.then(|| "The IR keeps this variable in memory, and whyasm does not move it to a register.".to_owned())
     }
 
     /// If a phi goes up or down by a constant in each round: the sum that does so, and the constant.
@@ -119,9 +114,10 @@ impl Ir<'_> {
         Some(format!("{} counts in steps of {step}{end}.", self.result(phi)))
     }
 
-    /// The step of a loop's counter, unless that goes one by one.
+    /// The step of a loop's counters, if they agree on one and do not go one by one.
     pub(super) fn pace(&self, header: u32) -> Option<String> {
-        let mut phis = self.body.blocks[header as usize].insts.clone().take(MAX_CANDIDATES);
-        phis.find_map(|phi| self.counter(phi)).map(|found| found.1).filter(|step| !matches!(&**step, "1" | "-1"))
+        let phis = self.body.blocks[header as usize].insts.clone().take(MAX_CANDIDATES);
+        let mut steps = phis.filter_map(|phi| Some(self.counter(phi)?.1));
+        steps.next().filter(|step| !matches!(&**step, "1" | "-1") && steps.all(|other| other == *step))
     }
 }

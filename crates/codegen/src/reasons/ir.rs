@@ -117,6 +117,15 @@ impl<'a> Ir<'a> {
             }
             (_, Type::Vector { .. }) => "a constant vector".to_owned(),
             (&ConstKind::Address(named), _) => symbol(named),
+            (ConstKind::Expression(kind), _) if let InstKind::Cast(CastOp::AddrSpaceCast, inner) = **kind => {
+                self.value(inner)
+            }
+            (ConstKind::Expression(kind), _)
+                if let InstKind::GetElementPtr { source, base: base @ Value::Const(_), ref indices } = **kind
+                    && let Some(element) = self.element(source, base, indices) =>
+            {
+                format!("the address {}{element}", if element.starts_with(char::is_numeric) { "" } else { "of " })
+            }
             _ => self
                 .module
                 .base_symbol(id)
@@ -311,12 +320,6 @@ pub(super) fn lane(ty: Ty, bits: i64) -> String {
     let mut text = String::new();
     if ty.is_int() && ty.bits > 1 {
         text = bits.to_string()
-    } else if ty == Ty::float(32)
-        && let exact = f64::from(f32::from_bits(bits as u32))
-        && (1e7..1e20).contains(&exact.abs())
-    {
-        // The shortest digits that give the same float would hide a power of two.
-        text = format!("{exact:.1}")
     } else {
         write_lane(ty, bits, &mut text)
     }

@@ -13,7 +13,8 @@ pub(super) const MAX_DEPTH: u32 = 4;
 /// A formula or a part's name that is longer makes a poor name.
 const MAX_FORMULA: usize = 32;
 const MAX_NAME: usize = 64;
-const MAX_LANES: usize = 4;
+const MAX_LANES: usize = 8;
+const MAX_RUNS: usize = 3;
 
 impl View<'_> {
     /// The IR's name for a value, a constant's value, or a description.
@@ -79,14 +80,13 @@ impl View<'_> {
             op::BUILD if graph.is_constant(id) => {
                 let spell = |at: NodeId| graph.constant(at).map_or("_".to_owned(), |bits| lane(graph[at].ty, bits));
                 // A mask's point is where its runs end.
-                let is_long = node.operands.len() > MAX_LANES;
-                let runs: Vec<_> = node.operands.chunk_by(|a, b| is_long && a == b).take(MAX_LANES + 1).collect();
-                let run = |run: &&[NodeId]| match run.len() {
-                    1 => spell(run[0]),
-                    count => format!("{count} of {}", spell(run[0])),
-                };
-                let shown: Vec<_> = runs.iter().take(MAX_LANES).map(run).collect();
-                format!("<{}{}>", shown.join(", "), if runs.len() > MAX_LANES { ", …" } else { "" })
+                let runs: Vec<_> = node.operands.chunk_by(|a, b| a == b).collect();
+                if node.operands.len() > MAX_LANES && runs.len() <= MAX_RUNS {
+                    let runs: Vec<_> = runs.iter().map(|run| format!("{} of {}", run.len(), spell(run[0]))).collect();
+                    return Some(format!("<{}>", runs.join(", ")));
+                }
+                let lanes: Vec<_> = node.operands.iter().take(MAX_LANES).map(|&at| spell(at)).collect();
+                format!("<{}{}>", lanes.join(", "), if node.operands.len() > MAX_LANES { ", …" } else { "" })
             }
             _ => shortened(self.written_name(id)?, MAX_NAME),
         })

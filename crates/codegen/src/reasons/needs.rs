@@ -1,7 +1,7 @@
 //! What an IR instruction's result is needed for.
 
 use super::Ir;
-use whyasm_ir::{InstId, InstKind, Value};
+use whyasm_ir::{BinaryOp, InstId, InstKind, Value};
 
 /// So far a value is followed to where it ends up.
 const MAX_HOPS: usize = 16;
@@ -55,8 +55,8 @@ impl Ir<'_> {
                     InstKind::Cast(..) | InstKind::Freeze(_) if !self.users(user).is_empty() => {
                         pending.push((user, code.filter(|code| !code.readers.contains(&user))));
                     }
-                    // So does an operation that has been folded away.
-                    InstKind::Binary(..)
+                    // So does an inversion that has been folded away.
+                    InstKind::Binary(BinaryOp::Xor, ..)
                         if code.is_some_and(|code| !(code.has_code)(user)) && !self.users(user).is_empty() =>
                     {
                         pending.push((user, code));

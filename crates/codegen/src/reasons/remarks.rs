@@ -10,6 +10,9 @@ use whyasm_rules::{NodeId, RuleId, Stage};
 /// A reason has at most so many characters, and so many remarks after its purpose.
 pub(super) const MAX_LENGTH: usize = 240;
 const MAX_REMARKS: usize = 2;
+/// So deep and so wide a rule's result is searched for a constant.
+const CONSTANT_DEPTH: u32 = 3;
+const MAX_OPERANDS: usize = 4;
 
 /// How much a remark deserves its room.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,16 +40,22 @@ impl Composer<'_> {
         let is_constant = |node: &NodeId| cx.graph[*node].block == FLOATING;
         let (_, placing) = cx.makers(origin).last().filter(|made| made.1.subject.as_ref().is_some_and(is_constant))?;
         let levels = self.levels(*placing.covered.first().filter(|user| !is_constant(user))?);
+        let remark_of = |index| Some((index, self.words(index)?.remark.clone().filter(|remark| !remark.is_empty())?));
         let sequences = levels.iter().rev().filter_map(|level| level.within);
-        let said = sequences.filter_map(|index| Some((index, self.words(index)?.remark.clone()?)));
-        let number = cx.name_of(placing.subject?);
-        let (said, goal): (Vec<_>, _) = (said.filter(|said| !said.1.is_empty()).collect(), placing.origin?);
-        // One that the IR does not show has been worked out by the innermost sequence.
-        let is_new = !cx.journal.ir.gloss(goal).goal.contains(&number);
-        let derivation = said.iter().find(|(_, remark)| remark.contains(&number)).map(|said| (Rank::Form, said));
-        let (rank, (index, remark)) =
-            derivation.or(said.last().filter(|_| is_new).map(|said| (Rank::Strategy, said)))?;
-        Some((rank, *index, remark.clone()))
+        let (number, forms) = (cx.name_of(placing.subject?), cx.journal.lineage.forms(placing.subject?));
+        let derivation = sequences.clone().filter_map(remark_of).find(|(_, remark)| remark.contains(&number));
+        // One that the IR does not show has been brought in by a rule that rewrote its user.
+        let forms: SmallVec<[NodeId; 4]> = forms.map(|form| form.0).collect();
+        let takes_it = |node: Option<NodeId>| node.is_some_and(|node| self.reaches(node, &forms, CONSTANT_DEPTH));
+        let brings_it = |&index: &u32| takes_it(self.decision(index).result) && !takes_it(self.decision(index).subject);
+        let rewritings = levels[0].decisions.iter().copied().chain(sequences.rev());
+        let invention = || rewritings.filter(brings_it).find_map(remark_of);
+        derivation.or_else(invention).map(|(index, remark)| (Rank::Insight, index, remark))
+    }
+
+    fn reaches(&self, node: NodeId, targets: &[NodeId], depth: u32) -> bool {
+        let mut operands = self.cx.graph[node].operands.iter().take(MAX_OPERANDS).filter(|_| depth > 0);
+        targets.contains(&node) || operands.any(|&operand| self.reaches(operand, targets, depth - 1))
     }
 
     /// Says if the instruction, or the one that a constant is made for, is as it is only because a rule is off.
@@ -91,6 +100,7 @@ impl Composer<'_> {
                     0 if is_maker && is_remade => continue,
                     0 if is_maker && is_said(index) => Rank::Form,
                     0 if is_maker && !has_purpose(index) && levels.len() > 1 => Rank::Background,
+                    0 if is_said(index) && self.decision(index).stage == Stage::Combine => Rank::Insight,
                     0 if is_said(index) || is_written(index) || is_maker && !has_purpose(index) => Rank::Step,
                     // The IR's own arithmetic has been changed, so its formula alone would puzzle.
                     _ if is_said(index)

@@ -40,6 +40,13 @@ impl Ir<'_> {
         format!("the loop at {}{pace}", self.block(header).unwrap_or_default())
     }
 
+    /// Absent unless one of a branch's ways goes round a loop again.
+    pub fn next_round(&self, branch: u32) -> Option<String> {
+        let &InstKind::CondBr(_, then, otherwise) = self.kind(branch) else { return None };
+        let header = [then.0, otherwise.0].into_iter().find(|&to| self.goes_back(self.block_of(branch), to))?;
+        Some(format!("That decides whether {} runs again.", self.loop_name(header)))
+    }
+
     /// Absent for a branch that goes round a loop again, which says so itself.
     pub(super) fn choice_of_loops(&self, branch: u32) -> Option<String> {
         let &InstKind::CondBr(condition, then, otherwise) = self.kind(branch) else { return None };
@@ -48,9 +55,10 @@ impl Ir<'_> {
             return None;
         }
         let reaches = [self.reach(from, ways[0])?, self.reach(from, ways[1])?];
-        let only = |way: usize, of: fn(&Reach) -> &[u32]| {
-            of(&reaches[way]).iter().copied().find(|header| !of(&reaches[1 - way]).contains(header))
+        let own = |way: usize, of: fn(&Reach) -> &[u32]| -> Vec<u32> {
+            of(&reaches[way]).iter().copied().filter(|header| !of(&reaches[1 - way]).contains(header)).collect()
         };
+        let only = |way, of| own(way, of).first().copied();
         let when =
             |way: usize| self.meaning(condition, way == 0).unwrap_or_else(|| self.condition(condition, way == 0));
         if let Some((way, header)) = (0..2).find_map(|way| Some((1 - way, only(way, |reach| &reach.repeated)?))) {
@@ -60,9 +68,18 @@ impl Ir<'_> {
             [Some(first), Some(second)] => {
                 Some(format!("That chooses between {} and {}.", self.loop_name(first), self.loop_name(second)))
             }
-            [Some(header), None] => Some(format!("If {}, {} is skipped.", when(1), self.loop_name(header))),
-            [None, Some(header)] => Some(format!("If {}, {} is skipped.", when(0), self.loop_name(header))),
             [None, None] => None,
+            [first, _] => {
+                let way = usize::from(first.is_none());
+                let skipped = match own(way, |reach| &reach.entered)[..] {
+                    [header] => format!("{} is", self.loop_name(header)),
+                    [first, second] => {
+                        format!("the loops at {} and {} are", self.block(first)?, self.block(second)?)
+                    }
+                    ref all => format!("the {} loops from {} on are", all.len(), self.block(*all.first()?)?),
+                };
+                Some(format!("If {}, {skipped} skipped.", when(1 - way)))
+            }
         }
     }
 

@@ -24,7 +24,7 @@ impl Cargo {
             let (ir, goal) = (&view.journal.ir, view.goal_of(origin)?);
             let need = if ir.result(goal) == value { ir.main_need(goal)? } else { ir.gloss(goal).noun };
             let is_own_part = ir.result(goal) != value && value.ends_with(&format!(" {}", ir.result(goal)));
-            Some(format!("for {}{need}", if is_own_part { "the step that finishes " } else { "" }))
+            Some(format!("{} {need}", if is_own_part { "to finish" } else { "for" }))
         });
         Self { value, aim: aim.unwrap_or_else(|| "for the code below".to_owned()) }
     }

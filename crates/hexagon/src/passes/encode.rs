@@ -56,6 +56,18 @@ fn explain_extender(cx: &mut Context, item: &mut Item) {
         ((least, most), value) if (least..=most).contains(&value.into()) => {
             format!("The instruction holds only multiples of {}, so `##` adds a word for {value}.", 1 << range.scale)
         }
+        // The form without an extender may share its bits between the two constants in another way.
+        _ if instruction
+            .row
+            .syntax
+            .operands
+            .iter()
+            .filter(|operand| matches!(operand.kind, Kind::Constant(_)))
+            .count()
+            > 1 =>
+        {
+            "The constant is too large for the instruction's field, so `##` adds a word for it.".to_owned()
+        }
         ((least, most), _) => {
             format!("The instruction holds only {least} to {most}, so `##` adds a word for the constant.")
         }

@@ -83,7 +83,10 @@ fn explain_branch(cx: &mut Context, code: &mut Code, place: usize) {
             .for_purpose(|| format!("The loop at {target} runs again if {test}, so this jumps back."))
             .captioned(|| format!("repeat {target} while {test}")),
         (attempt, Some(target)) => attempt
-            .for_purpose(|| format!("Jumps to {target} if {test}."))
+            .for_purpose(|| {
+                let again = view.goal_of(jump.origin).and_then(|goal| view.journal.ir.next_round(goal));
+                format!("Jumps to {target} if {test}.{}", again.map(|again| format!(" {again}")).unwrap_or_default())
+            })
             .captioned(|| format!("go to {target} if {test}")),
         (attempt, None) => attempt.remarking(|| format!("It jumps if {test}.")),
     };

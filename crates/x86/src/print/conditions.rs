@@ -119,9 +119,9 @@ fn remark(cx: &Context, inst: &Inst, block: &Placed) -> Option<String> {
     };
     match setter {
         isa::CMP | isa::TEST => Some(format!("The `{suffix}` ({word}) is x86's {mark}.")),
-        isa::UCOMISS | isa::UCOMISD => {
-            Some(format!("Floats set the flags as unsigned numbers do, hence `{suffix}` ({word})."))
-        }
+        isa::UCOMISS | isa::UCOMISD => Some(format!(
+            "`{suffix}` ({word}) reads the flags of a float comparison, whose operands may be swapped so that a NaN comes out right."
+        )),
         _ => None,
     }
 }

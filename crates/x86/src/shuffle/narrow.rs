@@ -83,7 +83,9 @@ impl Shuffle {
                 true => {
                     "Each byte is wanted in both halves of a 16-bit lane, which unpacking with itself does.".to_owned()
                 }
-                false => "SSE2 cannot pick single bytes, so they are widened to 16 bits and moved as such.".to_owned(),
+                false => {
+                    "SSE2 cannot pick single bytes, so they are widened to 16 bits, moved, and packed again.".to_owned()
+                }
             });
             let widened = [(isa::PUNPCKLBW, "low"), (isa::PUNPCKHBW, "high")].map(|(opcode, side)| {
                 let role = || {

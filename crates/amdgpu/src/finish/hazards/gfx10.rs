@@ -42,7 +42,7 @@ impl History for Recent {
             let reg = shared(self.scalar_sources, seen.writes)?;
             Some(seen.after(&OVERWRITE, isa::S_MOV_B32, [written(NULL, 1), number(0)], |teller, own| {
                 let load = last_to(teller, false, reg, "a scalar load", |form| form == Form::Smem);
-                format!("On gfx1010 {load} may not have read {} yet, and {own} overwrites that. Any scalar instruction waits for the read, so this one is added, which changes nothing.", name(reg))
+                format!("On gfx1010 {load} may not have read {} yet, and {own} overwrites that. A scalar move waits for the read, so this one is added, which changes nothing.", name(reg))
             }))
         } else if seen.form == Form::Smem
             && let Some(remedy) = self.scalar_clause.remedy(seen)
