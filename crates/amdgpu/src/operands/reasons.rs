@@ -123,7 +123,7 @@ impl Legaliser<'_, '_> {
         let put = if is_constant {
             format!("{name} is put in")
         } else {
-            format!("{name}, a scalar that all lanes share, is copied to")
+            format!("{name}, the same number in all lanes, is copied to")
         };
         match self.wanted.need {
             _ if self.bank(word) == Some(Bank::Vector) => {

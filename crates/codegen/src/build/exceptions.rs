@@ -39,7 +39,9 @@ impl<T: Machinery> Translator<'_, '_, T> {
             self.cx.cursor.decision = None;
             let mut edge = self.edge(from, unwind)?;
             for (number, ty) in (0..).zip(types) {
-                let value = self.cx.intern(op::RESULT, word, number, &[self.memory]);
+                let (role, landing) =
+                    (|| ["the exception", "the exception's type"][number as usize].to_owned(), self.memory);
+                let value = self.cx.as_part(role, |cx| cx.intern(op::RESULT, word, number, &[landing]));
                 edge.args.push(self.cx.resize(op::ZEXT, ty.bits, value));
             }
             self.leave([edge]);

@@ -25,7 +25,7 @@ pass_rules! {
         llvm "MachineBasicBlock::updateTerminator in CodeGen/MachineBasicBlock.cpp";
 }
 
-const INVERSION: &str = "That is the opposite of the IR's test, as the other way's code comes next.";
+const INVERSION: &str = "It tests the opposite of the IR, as the other way's code comes next.";
 
 /// A block comes before those it leads to, a loop's blocks stay together, and those without code are skipped.
 pub(crate) fn lay_out<T: Machinery>(cx: &mut Context<T>, function: &Function<T::Instruction>) -> Vec<Placed> {

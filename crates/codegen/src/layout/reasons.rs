@@ -113,10 +113,9 @@ pub(super) fn jump_attempt<T: Machinery>(
             "The moves above are for the way to {}, which does not come next in the code, so a jump goes on there.",
             name()
         ),
-        (false, _) => format!(
-            "Control goes on at {}, but other blocks are placed in between, so a jump passes over them.",
-            name()
-        ),
+        (false, _) => {
+            format!("Control goes on at {}, but other code is placed in between, so a jump passes over that.", name())
+        }
     };
     cx.journal.attempt(&JUMP, None, goal).for_purpose(purpose).captioned(|| format!("go to {}", name()))
 }

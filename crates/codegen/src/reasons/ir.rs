@@ -1,7 +1,7 @@
 //! A function's IR, as reasons name it.
 
 use super::Gloss;
-use super::sentence::shortened;
+use super::sentence::{shortened, symbol};
 use crate::graph::reverse_postorder;
 use crate::lists::Lists;
 use crate::view::write_lane;
@@ -12,7 +12,7 @@ use whyasm_ir::{BinaryOp, Body, CastOp, ConstId, ConstKind, Function, InstKind, 
 use whyasm_rules::{Ty, sign_extended};
 
 /// A longer name is cut short, or it would leave no room for the reason.
-const MAX_NAME: usize = 40;
+pub(super) const MAX_NAME: usize = 40;
 /// The most lanes of a constant that are written out.
 const MAX_LANES: usize = 4;
 
@@ -98,7 +98,7 @@ impl<'a> Ir<'a> {
 
     fn constant(&self, id: ConstId) -> String {
         let (constant, types) = (self.module.constant(id), &self.module.types);
-        let symbol = |symbol| ["@", &shortened(&self.module.symbol(symbol).name, MAX_NAME)].concat();
+        let symbol = |named| symbol(&self.module.symbol(named).name, MAX_NAME);
         match (&constant.kind, &types[constant.ty]) {
             (ConstKind::Bits(words), &Type::Int(bits @ ..=64)) => {
                 lane(Ty::int(bits), sign_extended(words[0] as i64, bits))
@@ -175,7 +175,12 @@ impl<'a> Ir<'a> {
                 Some(format!("{distance} byte{} {side} {start}", if distance == "1" { "" } else { "s" }))
             }
             // It has been scaled for wider elements, so it would mislead as an index.
-            (&[bytes], Type::Int(8)) if matches!(self.definition(bytes), Some(InstKind::Binary(BinaryOp::Shl, ..))) => {
+            (&[bytes], Type::Int(8))
+                if matches!(
+                    self.definition(bytes),
+                    Some(InstKind::Binary(BinaryOp::Shl, ..) | InstKind::Select(..))
+                ) =>
+            {
                 Some(format!("{} bytes past {base}", self.value(bytes)))
             }
             (&[index], _) => Some(format!("{base}[{}]", self.value(index))),

@@ -2,7 +2,7 @@
 
 use super::ir::lane;
 use super::operations::{comparison, shuffle, wording};
-use super::sentence::{sentence, shortened};
+use super::sentence::{sentence, shortened, symbol};
 use super::{Label, counted};
 use crate::graph::{FLOATING, Predicate, op};
 use crate::view::View;
@@ -68,14 +68,13 @@ impl View<'_> {
     fn plain_name(&self, id: NodeId) -> Option<String> {
         let (graph, node) = (self.graph, &self.graph[id]);
         let (names, index) = (&self.journal.names, node.payload as u32);
-        let symbol = || {
-            let written = names.symbols.get(&index).map(|&symbol| &self.journal.ir.module.symbol(symbol).name);
-            shortened(written.unwrap_or(&graph.symbols[index as usize].name), MAX_NAME)
-        };
         Some(match node.op {
             op::CONST | op::IMMEDIATE => lane(node.ty, node.payload),
             op::POISON | op::UNDEF => "an undefined value".to_owned(),
-            op::SYMBOL | op::THREAD_LOCAL | op::RELOCATION => format!("@{}", symbol()),
+            op::SYMBOL | op::THREAD_LOCAL | op::RELOCATION => {
+                let written = names.symbols.get(&index).map(|&named| &self.journal.ir.module.symbol(named).name);
+                symbol(written.unwrap_or(&graph.symbols[index as usize].name), super::ir::MAX_NAME)
+            }
             op::SLOT => shortened(names.of(*names.slots.get(&index)?)?, MAX_NAME),
             op::BUILD if graph.is_constant(id) => {
                 let spell = |at: NodeId| graph.constant(at).map_or("_".to_owned(), |bits| lane(graph[at].ty, bits));

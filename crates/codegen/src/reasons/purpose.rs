@@ -83,7 +83,7 @@ impl Composer<'_> {
             && match (cx.journal.ir.kind(goal), cx.graph[first].op) {
                 (InstKind::Store { .. }, op::STORE) | (InstKind::Ret(_), op::RET) => true,
                 (InstKind::CondBr(..), op::BRANCH) | (InstKind::Atomic(_), op::ATOMIC) => true,
-                (InstKind::Call(_) | InstKind::Invoke { .. }, op::CALL | op::TAIL_CALL) => true,
+                (InstKind::Call(_) | InstKind::Invoke { .. } | InstKind::Resume(_), op::CALL | op::TAIL_CALL) => true,
                 (InstKind::Call(_) | InstKind::Atomic(_), _) if is_alone => true,
                 _ => is_result,
             }

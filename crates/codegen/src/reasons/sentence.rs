@@ -47,6 +47,20 @@ pub(super) fn shortened(text: &str, most: usize) -> String {
     }
 }
 
+/// A symbol with its `@`. A mangled name is cut at its start, as its end says most, less Rust's hash.
+pub(super) fn symbol(name: &str, most: usize) -> String {
+    const HASH: usize = "17h0123456789abcdefE".len();
+    let count = name.chars().count();
+    if count <= most {
+        return ["@", &shortened(name, most)].concat();
+    }
+    let has_hash = name.starts_with("_ZN")
+        && name.get(name.len().saturating_sub(HASH)..).is_some_and(|end| end.starts_with("17h"));
+    let end = if has_hash { count - HASH } else { count };
+    let tail: String = name.chars().take(end).skip(end.saturating_sub(most - 1)).collect();
+    ["@…", &shortened(&tail, most)].concat()
+}
+
 /// The template with its operands in the place of `{0}`, `{1}` and so on.
 pub(super) fn filled(template: &str, operands: &[String]) -> String {
     let mut pieces = template.split('{');

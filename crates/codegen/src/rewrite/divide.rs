@@ -127,13 +127,16 @@ impl<T: Machinery> Builder<'_, T> {
         let first = reciprocals[0];
         self.derive(divisors, bits, || (first.multiplier, bits + first.shift, divisors[0].unsigned_abs()));
         let mut high = self.as_part(
-            || format!("the high half of the product, {x} times the reciprocal"),
+            || match short {
+                Some(_) => format!("the high half of the product, {x} times the reciprocal"),
+                None => format!("the high half of the product, short by {x} as the reciprocal is read as signed"),
+            },
             |cx| cx.with_each(op::MULHS, x, &reciprocals, |reciprocal| reciprocal.multiplier as i64),
         );
         if short.is_none() {
             // A lane holds a long multiplier less 2^bits.
             high = self.as_part(
-                || format!("the scaled quotient, by adding {x}, as the multiply took the reciprocal for negative"),
+                || format!("the scaled quotient, by adding the {x} that the signed multiply fell short"),
                 |cx| cx.binary(op::ADD, high, x),
             );
         }

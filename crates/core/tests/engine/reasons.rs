@@ -188,6 +188,16 @@ fn long_names_leave_room_for_the_reason() {
 }
 
 #[test]
+fn a_mangled_name_keeps_its_end() {
+    let name = "_ZN4core3ops8function5impls7closure9call_once12of_the_shape17h0123456789abcdefE";
+    let report = explained(
+        "sse2",
+        &format!("declare void @{name}()\ndefine void @f() {{\n  call void @{name}()\n  ret void\n}}"),
+    );
+    assert_says(&report, "callq", &["@…", "call_once12of_the_shape."]);
+}
+
+#[test]
 fn what_nobody_expects_is_no_near_miss() {
     let report = explained("sse2", "define i32 @f(i32 %x) {\n  %p = mul i32 %x, 11\n  ret i32 %p\n}");
     assert!(report.decisions.iter().all(|decision| decision.outcome != Outcome::Rejected), "{:#?}", report.decisions);
