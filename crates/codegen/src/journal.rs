@@ -72,6 +72,8 @@ pub(crate) struct Names {
     /// Likewise for the result of each IR instruction.
     results: Vec<(u32, u32)>,
     text: String,
+    /// Where those names start that end in the number of an aggregate's member.
+    members: FxHashSet<u32>,
     pub blocks: Vec<String>,
     /// By their numbers in the graph: the IR's symbols, and the addresses of its stack variables.
     pub symbols: FxHashMap<u32, SymbolId>,
@@ -115,6 +117,17 @@ impl Names {
             self.text.extend(pieces.iter().copied());
             self.set(node, (start, self.text.len() as u32));
         }
+    }
+
+    pub fn give_member(&mut self, node: NodeId, pieces: &[&str]) {
+        if self.span(node).is_none() {
+            self.members.insert(self.text.len() as u32);
+            self.give(node, pieces);
+        }
+    }
+
+    pub fn is_member(&self, node: NodeId) -> bool {
+        self.span(node).is_some_and(|(start, _)| self.members.contains(&start))
     }
 
     pub fn pass_on(&mut self, old: NodeId, new: NodeId) {

@@ -252,6 +252,6 @@ fn reading(cx: &Builder, row: &Row, load: NodeId, address: NodeId) -> String {
             format!("It reads {load} straight from {}, so no separate load is needed.", ir.place(address))
         }
         _ if row.has(LOAD) => String::new(),
-        _ => format!("It reads {load} straight from memory, so no separate load is needed."),
+        _ => format!("It reads {} straight from memory, so no separate load is needed.", cx.view().operand_name(load)),
     }
 }

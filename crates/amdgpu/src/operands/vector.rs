@@ -167,7 +167,7 @@ impl Legaliser<'_, '_> {
         if is_other {
             let change = if row.comparison.is_some() { "the test is mirrored" } else { "the operands are reversed" };
             attempt =
-                attempt.noting(|| format!("{value} goes first, its only place in the short encoding, so {change}."));
+                attempt.remarking(|| format!("{value} goes first, its only place in the short encoding, so {change}."));
         }
         let Some(fired) = self.cx.decide(attempt) else { return (row, None) };
         std::mem::swap(first, second);

@@ -2,6 +2,7 @@
 
 mod reasons;
 mod repeats;
+mod takers;
 
 use crate::build::MAX_FRAME_BYTES;
 use crate::context::Context;
@@ -48,6 +49,7 @@ pub fn try_to_allocate<T: Machinery>(
     let settings = cx.journal.settings;
     let before = settings.verify.then(|| function.clone());
     let [hints, repeat, fold_reloads] = [&HINTS, &REPEAT, &FOLD].map(|rule| cx.journal.is_on(rule));
+    let takers = settings.explain.then(|| takers::Takers::of(cx.graph, function));
     let banks = if settings.draws() { regalloc::banks(function, file) } else { Vec::new() };
     let events =
         regalloc::allocate_in(&mut cx.workspace.registers, function, file, &Options { hints, repeat, fold_reloads })?;
@@ -66,7 +68,8 @@ pub fn try_to_allocate<T: Machinery>(
     };
     cx.journal.pictures.extend(pictures);
     let mut origins: Vec<Origin> = events.iter().map(|event| event.at).collect();
-    if settings.explain {
+    if let Some(takers) = takers {
+        takers.credit(cx, function, &events);
         let is_added = |inst: &&mir::Inst| matches!(inst.origin, Origin::Allocator(_));
         let mut added = function.blocks.iter().flat_map(|block| &block.insts).filter(is_added);
         let phis = reasons::phis(cx.view());

@@ -202,10 +202,17 @@ impl<'a, T: Machinery> Translator<'a, '_, T> {
 
     /// Puts an argument together from the first of `parts`, and moves past them.
     fn receive(&mut self, passing: Passing, parts: &mut &[NodeId]) -> NodeId {
-        let (first_new, first) = (self.cx.graph.node_count(), parts.first().copied());
+        let (first_new, own) = (self.cx.graph.node_count(), &parts[..passing.count() as usize]);
         let value = self.cx.uncut(passing, parts);
-        if let Some(part) = first.filter(|&part| part != value && passing.count() == 1) {
-            self.cx.name_part(part, 0, || value.to_string());
+        match *own {
+            [part] if part != value => self.cx.name_part(part, 0, || value.to_string()),
+            // A wide integer's parts are known by their bits.
+            [_, _, ..] if self.type_at(value).is_vector() && !self.type_at(own[0]).is_vector() => {
+                for (&part, number) in own.iter().zip(1..) {
+                    self.cx.name_part(part, 0, || format!("piece {number} of {value}"));
+                }
+            }
+            _ => {}
         }
         self.cx.give_purpose(value, first_new, || {
             format!("The calling convention passes {value} in another form than its own, so it is taken out of that.")

@@ -153,7 +153,10 @@ fn give_name<T: Machinery>(cx: &mut Builder<T>, source: &str, name: Name, member
     let text = spelling(name, source, &mut digits);
     for (index, &member) in members.iter().enumerate() {
         let pieces = ["%", text, ".", place.format(index)];
-        cx.journal.names.give(member, if members.len() == 1 { &pieces[..2] } else { &pieces });
+        match members {
+            [_] => cx.journal.names.give(member, &pieces[..2]),
+            _ => cx.journal.names.give_member(member, &pieces),
+        }
         if cx.graph[member].op == op::FRAME {
             cx.journal.names.slots.entry(cx.graph[member].payload as u32).or_insert(member);
         }

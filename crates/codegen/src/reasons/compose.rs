@@ -202,6 +202,8 @@ impl<'v> Composer<'v> {
         remarks.extend(self.strategy_of_user(origin));
         let since = levels.first().and_then(|level| self.restated_by(level)).unwrap_or(0);
         remarks.retain(|remark| remark.1 >= since);
+        // Code for no IR instruction that states its own purpose may have been cut up and joined again on the way.
+        remarks.retain(|remark| goal.is_some() || stated.is_none() || remark.0 != Rank::Strategy);
         remarks.extend(self.switched_off(origin, levels.first()));
         let is_branch = levels.first().is_some_and(|own| own.forms.iter().any(|&form| cx.graph[form].op == op::BRANCH));
         let choice =

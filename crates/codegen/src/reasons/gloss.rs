@@ -53,6 +53,9 @@ impl Ir<'_> {
             InstKind::Binary(BinaryOp::Xor, a, b) if matches!(&*self.value(b), "-1" | "true") => {
                 self.operation("not", &name, &values(&[a]))
             }
+            InstKind::Binary(op @ (BinaryOp::UDiv | BinaryOp::URem), a, b) => {
+                self.operation(word(BINARY, op as usize), &name, &[a, b].map(|value| self.unsigned(value)))
+            }
             InstKind::Binary(op, a, b) => self.operation(word(BINARY, op as usize), &name, &values(&[a, b])),
             InstKind::FNeg(a) => self.operation("fneg", &name, &values(&[a])),
             InstKind::Freeze(a) => self.operation("freeze", &name, &values(&[a])),
@@ -244,7 +247,9 @@ impl Ir<'_> {
             _ => return None,
         };
         let is_unordered = matches!(kind, InstKind::FCmp(..)) && matches!(outcomes, 9..=13);
-        let test = comparison(outcomes, [&self.value(a), &self.value(b)], is_unsigned);
+        let is_ordered = is_unsigned && !matches!(outcomes & 7, 1 | 6);
+        let [a, b] = [a, b].map(|value| if is_ordered { self.unsigned(value) } else { self.value(value) });
+        let test = comparison(outcomes, [&a, &b], is_unsigned);
         Some(if is_unordered { format!("{test} or either is a NaN") } else { test })
     }
 

@@ -30,7 +30,7 @@ impl Ir<'_> {
         }
     }
 
-    fn bits(&self, value: Value) -> Option<u32> {
+    pub(super) fn bits(&self, value: Value) -> Option<u32> {
         let types = &self.module.types;
         if let Type::Int(bits @ 2..=64) = types[types.scalar(self.type_of(value))] { Some(bits) } else { None }
     }
@@ -55,20 +55,17 @@ impl Ir<'_> {
             BinaryOp::And if is_run && zeros == 0 && ones <= 32 => {
                 format!("The mask keeps the low {ones} bits, which are the unsigned remainder by {}.", number + 1)
             }
-            BinaryOp::And if is_run && (1..=16).contains(&zeros) && zeros + ones + 2 >= bits.min(32) && ones > 8 => {
-                format!(
-                    "The mask, {number:#x}, clears the low {}, which rounds a count down to a multiple of {}.",
-                    counted(zeros, "bit"),
-                    1 << zeros
-                )
-            }
-            BinaryOp::And if is_run && ones > 1 && (1..=16).contains(&zeros) => {
-                format!(
-                    "The mask, {number:#x}, keeps bits {zeros} to {}, and so a multiple of {}.",
-                    zeros + ones - 1,
-                    1u64 << zeros
-                )
-            }
+            BinaryOp::And if is_run && (1..=16).contains(&zeros) && zeros + ones == bits => format!(
+                "The mask, {number:#x}, clears the low {}, which rounds down to a multiple of {}.",
+                counted(zeros, "bit"),
+                1 << zeros
+            ),
+            BinaryOp::And if is_run && ones > 1 && (1..=16).contains(&zeros) => format!(
+                "The mask, {number:#x}, keeps bits {zeros} to {}, so a number below 2^{} is rounded down to a multiple of {}.",
+                zeros + ones - 1,
+                zeros + ones,
+                1 << zeros
+            ),
             BinaryOp::Shl if (1..=16).contains(&number) => format!("That multiplies it by {}.", 1 << number),
             BinaryOp::LShr if (1..=16).contains(&number) => format!("That divides it by {}.", 1 << number),
             BinaryOp::AShr if number + 1 == u64::from(bits) => "That leaves its sign in every bit.".to_owned(),

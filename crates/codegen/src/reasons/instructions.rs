@@ -35,9 +35,13 @@ impl<'v> View<'v> {
 
     /// A value's name, or for a symbol or a stack variable "the address of" that.
     pub fn operand_name(&self, id: NodeId) -> String {
+        self.as_address(id, self.name_of(id))
+    }
+
+    fn as_address(&self, id: NodeId, name: String) -> String {
         match self.graph[self.journal.lineage.first_form(id)].op {
-            op::SYMBOL | op::FRAME | op::THREAD_LOCAL => format!("the address of {}", self.name_of(id)),
-            _ => self.name_of(id),
+            op::SYMBOL | op::FRAME | op::THREAD_LOCAL => format!("the address of {name}"),
+            _ => name,
         }
     }
 
@@ -153,11 +157,10 @@ impl<'v> View<'v> {
         };
         let name = wholes.find_map(|node| self.known_name(node, MAX_DEPTH)).unwrap_or_else(|| unnamed().to_owned());
         let what = match first.op {
-            op::SYMBOL | op::FRAME | op::THREAD_LOCAL => format!("the address of {name}"),
             _ if graph.is_constant(lineage.first_form(id)) && first.op == op::CONST && first.ty.is_vector() => {
                 format!("{name} in every {}", ir.lane)
             }
-            _ => name,
+            _ => self.as_address(id, name),
         };
         let goal = graph.origin(user);
         if first.op == op::LOAD && graph[lineage.first_form(first.operands[1])].op == op::FRAME {

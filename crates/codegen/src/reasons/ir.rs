@@ -96,6 +96,12 @@ impl<'a> Ir<'a> {
         }
     }
 
+    /// A constant is shown as the number that an unsigned operation takes it for.
+    pub(super) fn unsigned(&self, value: Value) -> String {
+        let number = self.number(value).filter(|_| self.bits(value).is_some());
+        number.map_or_else(|| self.value(value), |number| number.to_string())
+    }
+
     fn constant(&self, id: ConstId) -> String {
         let (constant, types) = (self.module.constant(id), &self.module.types);
         let symbol = |named| symbol(&self.module.symbol(named).name, MAX_NAME);
@@ -162,7 +168,10 @@ impl<'a> Ir<'a> {
     pub(super) fn element(&self, source: TypeId, base: Value, indices: &[Value]) -> Option<String> {
         let number = |index| if let Value::Const(id) = index { self.module.uniform_integer(id) } else { None };
         let inner = || match self.definition(base) {
-            Some(&InstKind::GetElementPtr { source, base, ref indices }) if number(*indices.last()?).is_none() => {
+            // An index that is no constant ends the chain, as only a constant distance is described from its start.
+            Some(&InstKind::GetElementPtr { source, base, ref indices })
+                if !matches!(indices.last()?, Value::Const(_)) =>
+            {
                 self.element(source, base, indices)
             }
             _ => None,

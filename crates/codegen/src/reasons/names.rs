@@ -38,9 +38,22 @@ impl View<'_> {
                 "a place on the stack".to_owned()
             }
             None if node.op == op::ARGUMENT => "an argument".to_owned(),
+            None if self.is_loaded(id) => "a part of the arguments".to_owned(),
             None if node.ty == Ty::MEMORY => "what is in memory".to_owned(),
             None => "a temporary value".to_owned(),
         })
+    }
+
+    /// Whether it is a load, or a piece of one.
+    fn is_loaded(&self, id: NodeId) -> bool {
+        let inner = |&id: &NodeId| {
+            let node = &self.graph[id];
+            let is_piece = matches!(node.op, op::RESULT | op::VIEW | op::BITCAST | op::PAIR | op::HALF | op::EXTRACT);
+            node.operands.first().filter(|_| is_piece).map(|&inner| self.journal.lineage.first_form(inner))
+        };
+        let mut wholes =
+            std::iter::successors(Some(self.journal.lineage.first_form(id)), inner).take(MAX_DEPTH as usize);
+        wholes.any(|whole| self.graph[whole].op == op::LOAD && self.graph.origin(whole).is_none())
     }
 
     /// Absent if nothing better is known than which IR instruction it serves.
@@ -87,7 +100,10 @@ impl View<'_> {
                 let lanes: Vec<_> = node.operands.iter().take(MAX_LANES).map(|&at| spell(at)).collect();
                 format!("<{}{}>", lanes.join(", "), if node.operands.len() > MAX_LANES { ", …" } else { "" })
             }
-            _ => shortened(self.written_name(id)?, MAX_NAME),
+            _ => match self.written_name(id)?.rsplit_once('.').filter(|_| names.is_member(id)) {
+                Some((whole, member)) => format!("member {member} of {}", shortened(whole, MAX_NAME)),
+                None => shortened(self.written_name(id)?, MAX_NAME),
+            },
         })
     }
 

@@ -68,10 +68,7 @@ impl Ir<'_> {
             [Some(first), Some(second)] => {
                 Some(format!("That chooses between {} and {}.", self.loop_name(first), self.loop_name(second)))
             }
-            [None, None] => {
-                let meaning = [true, false].into_iter().find_map(|holds| self.meaning(condition, holds));
-                meaning.map(|meaning| format!("That asks whether {meaning}."))
-            }
+            [None, None] => None,
             [first, _] => {
                 let way = usize::from(first.is_none());
                 let skipped = match own(way, |reach| &reach.entered)[..] {

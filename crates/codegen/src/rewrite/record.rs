@@ -146,7 +146,7 @@ impl<T: Machinery> Builder<'_, T> {
             let Journal { decisions, lineage, .. } = &mut self.journal;
             decisions[index as usize].result = Some(result);
             if let Some(subject) = decisions[index as usize].subject {
-                let nested = decisions.iter().zip(0..).skip(index as usize + 1);
+                let nested = decisions[index as usize + 1..].iter().zip(index + 1..);
                 for (inner, number) in nested.filter(|(inner, _)| inner.subject == Some(subject)) {
                     let step = inner.result.filter(|&step| lineage.forms(result).all(|form| form.0 != step));
                     step.into_iter().for_each(|step| lineage.note_step(step, DecisionId(number)));

@@ -165,6 +165,33 @@ fn a_constant_belongs_to_the_value_that_needs_it() {
 }
 
 #[test]
+fn a_constant_that_several_phis_take_is_credited_to_the_one_that_gets_it() {
+    let source = "define i32 @f(i32 %n) {\nentry:\n  %none = icmp slt i32 %n, 1\n  br i1 %none, label %done, label %loop\n\
+                  done:\n  %all = phi i32 [1, %entry], [%more, %loop]\n  ret i32 %all\n\
+                  loop:\n  %i = phi i32 [%next, %loop], [1, %entry]\n  %so.far = phi i32 [%more, %loop], [1, %entry]\n  \
+                  %more = mul i32 %i, %so.far\n  %next = add i32 %i, 1\n  %last = icmp eq i32 %i, %n\n  \
+                  br i1 %last, label %done, label %loop\n}";
+    let report = explained("sse2", source);
+    let mut origins: Vec<&str> =
+        spelt(&report, "movl $1,").iter().flat_map(|found| found.origins[0].text(source).split(' ').next()).collect();
+    origins.sort_unstable();
+    assert_eq!(origins, ["%all", "%i", "%so.far"], "{}", report.assembly);
+}
+
+#[test]
+fn an_address_that_is_its_own_base_in_dead_code_has_an_end() {
+    let source = "@a = global i8 0\ndefine void @f(i32 %x) {\n  %v = add i32 %x, 1\n  store i32 %v, ptr @a\n  ret void\ndead:\n  \
+                  %q = getelementptr i8, ptr %q, i64 ptrtoint (ptr @a to i64)\n  store i32 %v, ptr %q\n  ret void\n}";
+    assert_eq!(faults(&explained("sse2", source)), "");
+}
+
+#[test]
+fn an_unsigned_operation_shows_its_constant_unsigned() {
+    let source = "define i1 @f(i8 %c) {\n  %low = icmp ult i8 %c, 200\n  ret i1 %low\n}";
+    assert_says(&explained("sse2", source), "cmpb", &["%c < 200 (unsigned)"]);
+}
+
+#[test]
 fn a_value_without_a_name_has_its_line_in_the_text_as_it_was_pasted() {
     let clean = "define i32 @f(i32 %0) {\n  %2 = xor i32 %0, 5\n  ret i32 %2\n}\n";
     assert_says(&explained("sse2", clean), "xorl", &["%2 (line 2)", "%0 (argument 1)"]);
