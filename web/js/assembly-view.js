@@ -8,8 +8,8 @@ import { basics, lineMovedTo, pointing, reveal, setting } from "./common.js";
 import { assembly } from "./languages.js";
 
 /**
- * Gives the label, the tooltip and the class of a row that can be chosen. Any of them may be empty.
- * @typedef {(row: number) => [string, string, string] | undefined} Describe
+ * Gives the label, the tooltip, the class and the caption of a row that can be chosen. Any of them may be empty.
+ * @typedef {(row: number) => [string, string, string, string] | undefined} Describe
  */
 
 const chosenRow = setting(/** @type {number | undefined} */ (undefined));
@@ -28,11 +28,11 @@ function decorate({ state, viewport }, describe) {
   const last = state.doc.lineAt(viewport.to).number;
   for (let number = state.doc.lineAt(viewport.from).number; number <= last; number++) {
     const line = state.doc.line(number);
-    const [label, , kind] = describe(number - 1) ?? [];
+    const [label, , kind, caption] = describe(number - 1) ?? [];
     if (label !== undefined) {
       const chosen = state.field(chosenRow.field) === number - 1 ? "chosen" : "";
       /** @type {Record<string, string>} */
-      const attributes = label ? { "data-rule": label } : {};
+      const attributes = caption ? { "data-caption": caption } : label ? { "data-rule": label } : {};
       decorations.push(Decoration.line({ class: `row ${kind} ${chosen}`, attributes }).range(line.from));
     }
     for (const [column, pattern] of Object.entries(COLUMNS)) {

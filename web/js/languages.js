@@ -1,7 +1,7 @@
 // Colours for IR, assembly and rules, from the shapes of their words alone: no opcode or register is listed.
 
 /** A pattern, and the name of a colour. The first to match wins. @typedef {[RegExp, string]} Shape */
-/** @typedef {{ shapes: Shape[], otherWords: string, comment: string }} Language */
+/** @typedef {{ shapes: Shape[], otherWords: string, comment: string, asideLine?: RegExp }} Language */
 
 /** The rest of a longer line is left plain. */
 const MAX_COLOURED = 2000;
@@ -13,6 +13,17 @@ const LAST_SHAPES = [WORD, [/\s+|[^]/y, ""]];
 /** @type {Shape} */
 const NUMBER = [/[$#]*-?(?:0x[0-9A-Za-z]+|\d+(?:\.\d*)?(?:e[+-]?\d+)?)\b/iy, "number"];
 
+/** What clang says of parameters and symbols, which seldom changes the code. */
+const ATTRIBUTES = `noundef nonnull noalias nocapture nofree readonly readnone writeonly writable returned immarg signext zeroext
+  dead_on_unwind dead_on_return dso_local local_unnamed_addr unnamed_addr`;
+const ATTRIBUTES_WITH_VALUES = "captures dereferenceable dereferenceable_or_null initializes range nofpclass";
+
+/** @param {string} words */
+const anyOf = (words) => `(?:${words.split(/\s+/).join("|")})`;
+
+/** A line that holds nothing but attributes, metadata or facts about the module. */
+const ASIDE_LINE = /^\s*(?:attributes #\d|![\w.]+ = |#dbg_|; Function Attrs:|; ModuleID|source_filename =|target datalayout =)/;
+
 /** @type {Shape[]} */
 const IR_SHAPES = [
   [/(?:;|#(?= |$)|\/\/).*/y, "comment"],
@@ -20,6 +31,8 @@ const IR_SHAPES = [
   [/%(?:[-\w$.]+|"[^"]*")/y, "variableName"],
   [/@(?:[-\w$.]+|"[^"]*")/y, "labelName"],
   [/(?:[-\w$.]+|"[^"]*"):/y, "labelName"],
+  [/(?:, )?(?:![\w.]+ !\d+|align \d+)\b|#\d+\b/y, "aside"],
+  [new RegExp(`${anyOf(ATTRIBUTES)}\\b|${anyOf(ATTRIBUTES_WITH_VALUES)}\\((?:[^()]|\\([^()]*\\))*\\)`, "y"), "aside"],
   [/[!#][-\w$.]*/y, "meta"],
   [/c?"[^"]*"?/y, "string"],
   NUMBER,
@@ -53,7 +66,7 @@ const RULE_SHAPES = [
 /** @type {(shapes: Shape[], otherWords: string, comment: string) => Language} */
 const language = (shapes, otherWords, comment) => ({ shapes: [...shapes, ...LAST_SHAPES], otherWords, comment });
 
-export const ir = language(IR_SHAPES, "meta", ";");
+export const ir = { ...language(IR_SHAPES, "meta", ";"), asideLine: ASIDE_LINE };
 export const assembly = language(ASSEMBLY_SHAPES, "variableName", ";");
 /** In a packet `;` parts instructions, and an operation may stand anywhere in its line. */
 export const packets = language([[/\/\/.*|\/\*.*?(?:\*\/|$)/y, "comment"], ...ASSEMBLY_SHAPES.slice(1)], "keyword", "//");

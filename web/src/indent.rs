@@ -1,4 +1,4 @@
-//! Sets out a decision's code, which comes as one line of nested parentheses, so that its shape can be seen.
+//! Sets out the rules' notation, which comes as one line of nested parentheses, so that its shape can be seen.
 
 /// About as many characters as fit a card.
 const WIDTH: usize = 44;

@@ -27,6 +27,12 @@ impl Listing {
     }
 }
 
+/// Whether the instruction of this index has another caption than the one before it in its function.
+pub fn starts_run(answer: &Answer, index: usize) -> bool {
+    let of = |index| (answer.function_of(Subject::Instruction(index)), &answer.report.instructions[index].caption);
+    index == 0 || of(index - 1) != of(index)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -40,6 +46,17 @@ mod tests {
         let listing = Listing::new(&sketch::answer(ASSEMBLY, &[(5, &[])]), false);
         assert_eq!(listing.text, "f:\n.LBB0_1:\n\tret\n\n.Lg:\n\t.long 1");
         assert_eq!(listing.rows, [Some(Subject::Function(0)), None, Some(Subject::Instruction(0)), None, None, None]);
+    }
+
+    #[test]
+    fn a_run_ends_where_the_caption_or_the_function_changes() {
+        let mut answer = sketch::answer("f:\n\ta\n\tb\n\tc\ng:\n\td", &[(1, &[]), (2, &[]), (3, &[]), (5, &[])]);
+        for (instruction, caption) in
+            answer.report.instructions.iter_mut().zip(["divide", "divide", "return", "return"])
+        {
+            instruction.caption = caption.to_owned();
+        }
+        assert_eq!([0, 1, 2, 3].map(|index| starts_run(&answer, index)), [true, false, true, true]);
     }
 
     #[test]

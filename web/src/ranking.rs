@@ -1,49 +1,74 @@
 //! The order in which a line's decisions are shown, and which of them fold away.
 
 use std::cmp::Reverse;
+use std::collections::HashSet;
 
 use whyasm_core::Outcome;
 
 use crate::answer::{Answer, Subject};
 use crate::focus::Focus;
 
-/// A search can reject dozens of rules. Only the closest stay in sight.
+/// A search can reject dozens of rules. Of a function's own, only the closest stay in sight.
 const NEAR_MISSES_IN_SIGHT: usize = 3;
 
-/// Indices of decisions.
+/// Indices of decisions. None is in two lists.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Ranking {
-    pub leading: Vec<u32>,
+    /// From the IR down to the line.
+    pub story: Vec<u32>,
+    pub near_misses: Vec<u32>,
+    /// One that would be folded, if the reader did not follow it.
+    pub besides: Option<u32>,
     pub folded: Vec<u32>,
+    /// The one in sight that is open at first: the reader's, or else the one that made the line.
+    pub opened: Option<u32>,
 }
 
-/// The rule that the reader follows, the rule that made the line, the near misses, then whatever else was a choice.
+impl Ranking {
+    pub fn in_sight(&self) -> Vec<u32> {
+        [&self.story, &self.near_misses, self.besides.as_slice()].concat()
+    }
+}
+
 pub fn rank(answer: &Answer, subject: Subject, focus: &Focus) -> Ranking {
-    let made_by = answer.made_by(subject);
-    let mut decisions = answer.decisions(subject).to_vec();
-    decisions.sort_by_key(|&index| (Some(index) != made_by, standing(answer, index)));
-    let followed = focus.decision_among(answer, &decisions);
-    if let Some(at) = decisions.iter().position(|&index| Some(index) == followed) {
-        decisions[..=at].rotate_right(1);
+    let (made_by, mut folded) = (answer.made_by(subject), answer.decisions(subject).to_vec());
+    folded.sort_by_key(|&index| standing(answer, index));
+    let (mut story, mut near_misses) = match subject {
+        Subject::Function(_) => choices(answer, &folded),
+        Subject::Instruction(index) => {
+            let instruction = &answer.report.instructions[index];
+            (instruction.story.clone(), instruction.near_misses.clone())
+        }
+    };
+    story.extend(made_by.filter(|maker| !story.contains(maker)));
+    // The way back from a switch stays in sight.
+    near_misses.extend(folded.iter().filter(|&&index| answer.decision(index).outcome == Outcome::Off));
+    near_misses.sort_by_key(|&index| standing(answer, index));
+    let mut seen = HashSet::new();
+    for list in [&mut story, &mut near_misses, &mut folded] {
+        list.retain(|&index| seen.insert(index));
     }
 
-    let mut ranking = Ranking::default();
-    let mut near_misses = 0;
-    for index in decisions {
-        let decision = answer.decision(index);
-        let repeats = ranking.leading.iter().any(|&shown| answer.decision(shown).rule == decision.rule);
-        let leads = match decision.outcome {
-            _ if ranking.leading.is_empty() || Some(index) == made_by => true,
-            _ if repeats || is_routine(answer, index) => false,
-            Outcome::Off | Outcome::Fired => true,
-            Outcome::Rejected | Outcome::Outranked => {
-                near_misses += 1;
-                near_misses <= NEAR_MISSES_IN_SIGHT
-            }
-        };
-        if leads { &mut ranking.leading } else { &mut ranking.folded }.push(index);
-    }
-    ranking
+    let followed = focus.decision_among(answer, &[made_by.as_slice(), &story, &near_misses, &folded].concat());
+    let unfolded = folded.iter().position(|&index| Some(index) == followed).map(|at| folded.remove(at));
+    let besides = unfolded.filter(|&index| answer.decision(index).outcome == Outcome::Fired);
+    near_misses.extend(unfolded.filter(|_| besides.is_none()));
+    let opened = followed.or(made_by).or(story.first().or(near_misses.first()).copied());
+    Ranking { story, near_misses, besides, folded, opened }
+}
+
+/// Of a function's own decisions, one for each rule that was a choice: those that fired, and the closest that did not.
+fn choices(answer: &Answer, by_standing: &[u32]) -> (Vec<u32>, Vec<u32>) {
+    let mut rules = HashSet::new();
+    let is_news = |&index: &u32| !is_routine(answer, index) && rules.insert(answer.decision(index).rule);
+    let (mut fired, mut missed): (Vec<_>, Vec<_>) = by_standing
+        .iter()
+        .copied()
+        .filter(is_news)
+        .partition(|&index| answer.decision(index).outcome == Outcome::Fired);
+    fired.sort_unstable();
+    missed.truncate(NEAR_MISSES_IN_SIGHT);
+    (fired, missed)
 }
 
 /// Decisions from all over a module: what shaped the code, then what nearly did, and routine last.
@@ -83,45 +108,48 @@ mod tests {
     use super::*;
     use crate::sketch::{self, Sketched};
 
-    fn ranked(decisions: &[Sketched], followed: Option<&str>) -> [String; 2] {
-        let answer = sketch::answer("f:\n\tadd", &[(1, decisions)]);
-        let Ranking { leading, folded } =
-            rank(&answer, Subject::Instruction(0), &followed.map(Focus::on_rule).unwrap_or_default());
-        [leading, folded]
+    const DECISIONS: [Sketched; 8] = [
+        ("maker", Fired, 0),
+        ("first", Fired, 0),
+        ("undone", Fired, 0),
+        ("near", Rejected, 1),
+        ("nearest", Rejected, 3),
+        ("far", Rejected, 0),
+        ("off", Off, 0),
+        ("required-plain", Outranked, 1),
+    ];
+
+    /// The story, the near misses, what stands besides, what is folded, and what is open.
+    fn ranked(answer: &Answer, subject: Subject, followed: Option<&str>) -> [String; 5] {
+        let Ranking { story, near_misses, besides, folded, opened } =
+            rank(answer, subject, &followed.map(Focus::on_rule).unwrap_or_default());
+        [story, near_misses, Vec::from_iter(besides), folded, Vec::from_iter(opened)]
             .map(|list| list.iter().map(|&at| answer.rule_of(at).id.as_str()).collect::<Vec<_>>().join(" "))
     }
 
-    #[test]
-    fn the_maker_and_the_closest_misses_lead_and_routine_folds_away() {
-        let decisions = [
-            ("required-maker", Fired, 0),
-            ("required-routine", Fired, 0),
-            ("choice", Fired, 0),
-            ("far", Rejected, 0),
-            ("near", Rejected, 1),
-            ("nearest", Rejected, 3),
-            ("nearest", Rejected, 3),
-            ("nearer", Rejected, 2),
-            ("off", Off, 0),
-        ];
-        let expected = ["required-maker off nearest nearer near choice", "nearest far required-routine"];
-        assert_eq!(ranked(&decisions, None), expected);
+    fn of_instruction(followed: Option<&str>) -> [String; 5] {
+        let mut answer = sketch::answer("f:\n\tadd", &[(1, &DECISIONS)]);
+        let instruction = &mut answer.report.instructions[0];
+        (instruction.story, instruction.near_misses) = (vec![1, 0], vec![3, 4, 6]);
+        ranked(&answer, Subject::Instruction(0), followed)
     }
 
     #[test]
-    fn a_required_rule_that_was_outranked_or_failed_at_once_is_no_near_miss() {
-        let decisions = [
-            ("maker", Fired, 0),
-            ("required-other", Rejected, 0),
-            ("required-close", Rejected, 1),
-            ("required-plain", Outranked, 1),
-        ];
-        assert_eq!(ranked(&decisions, None), ["maker required-close", "required-plain required-other"]);
+    fn the_story_keeps_its_order_the_closest_miss_leads_and_nothing_comes_twice() {
+        assert_eq!(of_instruction(None), ["first maker", "off nearest near", "", "required-plain far undone", "maker"]);
     }
 
     #[test]
-    fn the_followed_rule_leads_even_if_it_is_routine() {
-        let decisions = [("maker", Fired, 0), ("required-routine", Fired, 0)];
-        assert_eq!(ranked(&decisions, Some("required-routine")), ["required-routine maker", ""]);
+    fn the_followed_rule_is_in_sight_and_open_even_if_it_would_be_folded() {
+        assert_eq!(of_instruction(Some("undone"))[2..], ["undone", "required-plain far", "undone"]);
+        assert_eq!(of_instruction(Some("far"))[1..], ["off nearest near far", "", "required-plain undone", "far"]);
+    }
+
+    #[test]
+    fn a_function_shows_its_choices_and_folds_its_routine() {
+        let mut answer = sketch::answer("f:\n\tadd", &[(1, &DECISIONS)]);
+        answer.report.functions[0].decisions = (0..DECISIONS.len() as u32).collect();
+        let expected = ["maker first undone", "off nearest near", "", "required-plain far", "maker"];
+        assert_eq!(ranked(&answer, Subject::Function(0), None), expected);
     }
 }

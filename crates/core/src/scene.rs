@@ -22,6 +22,9 @@ pub struct Scene {
     pub decision: Option<usize>,
     #[serde(skip_serializing_if = "is_default")]
     pub directives: bool,
+    /// The assembly shows the rule that made each instruction, in the place of captions.
+    #[serde(skip_serializing_if = "is_default")]
+    pub rule_ids: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub decisions: DecisionList,
     /// The words that the family's rules are searched for, and the ID of the one that is open.

@@ -16,11 +16,12 @@ impl App {
         self.chosen.as_ref().map(|(subject, _)| *subject)
     }
 
-    /// The decision that the reader opened last, or else the chosen line's first.
+    /// The decision that the reader opened last, or else the one that made the chosen line.
     pub(crate) fn followed_decision(&self) -> Option<u32> {
         let (answer, (subject, ranking)) = (self.answer.as_ref()?, self.chosen.as_ref()?);
-        let followed = || self.focus.decision_among(answer, &[&ranking.leading, answer.decisions(*subject)].concat());
-        self.listed_decision().or_else(followed).or(ranking.leading.first().copied())
+        let followed =
+            || self.focus.decision_among(answer, &[ranking.opened.as_slice(), answer.decisions(*subject)].concat());
+        self.listed_decision().or_else(followed).or(ranking.opened)
     }
 
     /// The one that the reader opened in the list that is in sight.
@@ -54,7 +55,7 @@ impl App {
     fn choose(&mut self, subject: Subject, decision: Option<u32>) {
         let Some(answer) = self.answer.as_ref().filter(|answer| !answer.is_preview) else { return };
         let ranking = rank(answer, subject, &Focus::default().with_decision(answer, decision));
-        self.focus = Focus::on(answer, subject).with_decision(answer, ranking.leading.first().copied());
+        self.focus = Focus::on(answer, subject).with_decision(answer, ranking.opened);
         self.chosen = Some((subject, Rc::new(ranking)));
         (self.scene.asked_at, self.scene.decisions.is_opened) = (None, false);
         self.cues.chose += 1;

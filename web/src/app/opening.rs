@@ -122,8 +122,9 @@ impl App {
 
     /// Another text is looked at in the same way, but from its start.
     fn same_views(&self, rule: Option<String>) -> Scene {
-        let Scene { code, side, compared, stage, directives, rule_search, opened_rule, .. } = self.scene.clone();
-        Scene { code, side, compared, stage, directives, rule_search, opened_rule, rule, ..Scene::default() }
+        let Scene { code, side, compared, stage, directives, rule_ids, rule_search, opened_rule, .. } =
+            self.scene.clone();
+        Scene { code, side, compared, stage, directives, rule_ids, rule_search, opened_rule, rule, ..Scene::default() }
     }
 
     fn replace(&mut self, document: Document, scene: Scene) {

@@ -122,9 +122,9 @@ impl App {
             (Export::WholePage, _) => visit(&address::link(&fragment()?)),
             (_, None) => {}
             (Export::BugReport, Some(answer)) => {
-                let chosen =
-                    self.chosen.iter().flat_map(|(_, ranking)| &ranking.leading).chain(&answer.report.refusals);
-                let decisions: Vec<_> = chosen.map(|&index| answer.decision(index)).collect();
+                let chosen = self.chosen.iter().flat_map(|(_, ranking)| ranking.in_sight());
+                let indices = chosen.chain(answer.report.refusals.iter().copied());
+                let decisions: Vec<_> = indices.map(|index| answer.decision(index)).collect();
                 let text =
                     export::bug_report(&answer.request, &answer.report, &decisions, &address::link(&fragment()?));
                 return Ok(Some((text, "Bug report")));

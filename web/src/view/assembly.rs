@@ -1,4 +1,4 @@
-//! The assembly: each instruction beside the rule that made it.
+//! The assembly: each run of instructions beside its caption, or each instruction beside the rule that made it.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -11,7 +11,7 @@ use super::controls::checkbox;
 use super::count;
 use crate::answer::{Answer, Subject, Within};
 use crate::app::{Action, Cues};
-use crate::listing::Listing;
+use crate::listing::{Listing, starts_run};
 use crate::pointing::{Lit, Pointed};
 use crate::protocol::Reply;
 use crate::scripts::AssemblyView;
@@ -24,6 +24,7 @@ pub struct Props {
     pub verdicts: Option<Rc<Reply>>,
     pub hidden: bool,
     pub directives: bool,
+    pub rule_ids: bool,
     pub cues: Cues,
     pub act: Callback<Action>,
 }
@@ -46,17 +47,20 @@ struct Shown {
 }
 
 impl Shown {
-    /// A row's label, its tooltip and its class, as `web/js/assembly-view.js` takes them.
+    /// A row's label, its tooltip, its class and its caption, as `web/js/assembly-view.js` takes them.
     fn describe(&self, row: usize) -> Option<Vec<String>> {
         let (subject, props) = (self.subject(row)?, self.props.as_ref()?);
         let answer = props.answer.as_ref()?;
-        let (label, tooltip) = match subject {
+        let (label, tooltip, caption) = match subject {
             Subject::Function(index) => {
-                (agreement(props.verdicts.as_deref(), &answer.report.functions[index].name), "")
+                (agreement(props.verdicts.as_deref(), &answer.report.functions[index].name), "", None)
             }
             Subject::Instruction(index) => {
                 let maker = answer.made_by(subject).map(|decision| answer.rule_of(decision).id.clone());
-                (maker, answer.report.instructions[index].description.as_str())
+                let instruction = &answer.report.instructions[index];
+                let has_caption = !props.rule_ids && !instruction.caption.is_empty();
+                let caption = (has_caption && starts_run(answer, index)).then(|| instruction.caption.replace('`', ""));
+                (maker.filter(|_| !has_caption), instruction.description.as_str(), caption)
             }
         };
         let is_shared = |origin| props.subject.is_some_and(|chosen| answer.origins(chosen).contains(origin));
@@ -65,7 +69,7 @@ impl Shown {
             _ if answer.origins(subject).iter().any(is_shared) => "kin",
             _ => "",
         };
-        Some(vec![label.unwrap_or_default(), tooltip.to_owned(), class.to_owned()])
+        Some(vec![label.unwrap_or_default(), tooltip.to_owned(), class.to_owned(), caption.unwrap_or_default()])
     }
 
     fn subject(&self, row: usize) -> Option<Subject> {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use web_sys::HtmlElement;
-use whyasm_core::{Decision, Guard, Request, RuleInfo};
+use whyasm_core::{Decision, Guard, Outcome, Request, RuleInfo};
 use whyasm_views::Remedy;
 use yew::prelude::*;
 
@@ -78,25 +78,35 @@ pub fn offers(app: &App, lead: &'static str, found: &[Remedy]) -> Option<Html> {
 pub struct CardsProps {
     pub deck: Rc<Deck>,
     pub decisions: Vec<u32>,
+    /// Each stands before the card of a decision.
+    #[prop_or_default]
+    pub headings: Vec<(u32, &'static str)>,
     /// The decision that made the chosen instruction.
     #[prop_or_default]
     pub maker: Option<u32>,
+    /// It is open until the reader closes it.
+    #[prop_or_default]
+    pub opened: Option<u32>,
     /// They belong to one line. In any other list, opening a card chooses its line.
     #[prop_or_default]
-    pub opens_first: bool,
+    pub is_of_line: bool,
 }
 
 #[component]
-pub fn Cards(CardsProps { deck, decisions, maker, opens_first }: &CardsProps) -> Html {
+pub fn Cards(CardsProps { deck, decisions, headings, maker, opened, is_of_line }: &CardsProps) -> Html {
     let mut seen = HashMap::new();
-    let cards = decisions.iter().enumerate().map(|(place, &index)| {
+    let entries = decisions.iter().flat_map(|&index| {
         let id = &deck.answer.rule_of(index).id;
         // Keyed by rule, so that a card stays open, and keeps the keyboard's focus, from one report to the next.
         let key = format!("{id} {}", seen.entry(id).and_modify(|repeat| *repeat += 1).or_insert(0));
-        let (made_it, first) = (*maker == Some(index), *opens_first && place == 0);
-        html! { <Card {key} deck={deck.clone()} {index} {made_it} {first} is_loose={!opens_first} /> }
+        let (made_it, first) = (*maker == Some(index), *opened == Some(index));
+        let heading = headings.iter().find(|heading| heading.0 == index);
+        let heading = heading.map(|&(_, title)| html! { <h4 key={title} class="part">{ title }</h4> });
+        heading
+            .into_iter()
+            .chain([html! { <Card {key} deck={deck.clone()} {index} {made_it} {first} is_loose={!is_of_line} /> }])
     });
-    html! { <div class="cards">{ for cards }</div> }
+    html! { <div class="cards">{ for entries }</div> }
 }
 
 #[derive(PartialEq, Properties)]
@@ -104,7 +114,7 @@ struct Props {
     deck: Rc<Deck>,
     index: u32,
     made_it: bool,
-    /// The first card is open until the reader closes it.
+    /// It is open until the reader closes it.
     first: bool,
     is_loose: bool,
 }
@@ -120,6 +130,12 @@ fn Card(&Props { ref deck, index, made_it, first, is_loose }: &Props) -> Html {
         let card = card.clone();
         move |()| card.cast().filter(|_| is_listed).iter().for_each(scripts::bring_into_sight)
     });
+    // The rule that the reader follows may stand below a long story.
+    let words_shown = use_node_ref();
+    use_effect_with(first && !made_it, {
+        let words_shown = words_shown.clone();
+        move |&is_followed| words_shown.cast().filter(|_| is_followed).iter().for_each(scripts::bring_into_sight)
+    });
     let toggle = {
         let (act, id, named) = (act.clone(), rule.id.clone(), named.clone());
         move |_| {
@@ -133,8 +149,6 @@ fn Card(&Props { ref deck, index, made_it, first, is_loose }: &Props) -> Html {
         }
     };
     let outcome = decision.outcome.name();
-    // A reason that only spells out the code before and after is better read in the open card.
-    let reason = if decision.reason.is_empty() || restates_code(decision) { &rule.sentence } else { &decision.reason };
     let ir = decision.origins.first().filter(|_| is_loose).map(|origin| answer.places.text_around(origin.start));
     let point = act.reform(move |()| Action::Point(Some(Pointed::Decision(named.clone()))));
     let leave = act.reform(|()| Action::Point(None));
@@ -155,14 +169,12 @@ fn Card(&Props { ref deck, index, made_it, first, is_loose }: &Props) -> Html {
                         { " " }<code>{ &rule.id }</code>
                     </button>
                 </h4>
-                <Switch rule={rule.clone()} request={request.clone()} {first} act={act.clone()} />
+                <Switch rule={rule.clone()} request={request.clone()} outcome={decision.outcome} act={act.clone()} />
             </div>
             if let Some(ir) = ir {
                 <p class="reason aside"><code>{ ir }</code></p>
             }
-            if !(open && *reason == rule.sentence) {
-                <p class="reason">{ prose(reason) }</p>
-            }
+            <p class="reason" ref={words_shown}>{ prose(words(decision, rule)) }</p>
             { slot(remedies.as_ref().filter(|(rejected, _)| *rejected == index).map(|(_, offers)| offers.clone())) }
             if open {
                 { evidence(deck, decision, rule) }
@@ -171,15 +183,30 @@ fn Card(&Props { ref deck, index, made_it, first, is_loose }: &Props) -> Html {
     }
 }
 
-fn restates_code(Decision { reason, before, after, .. }: &Decision) -> bool {
-    [before, after].iter().all(|code| !code.is_empty() && reason.contains(*code))
+/// The two sides of a reason that only spells out the code before and after, in the rules' notation.
+fn notation<'a>(decision: &'a Decision, rule: &RuleInfo) -> Option<[&'a str; 2]> {
+    let (before, after) = decision.reason.split_once(" becomes ").filter(|_| decision.outcome == Outcome::Fired)?;
+    let is_code = rule.source.is_some() || before.starts_with('(') || after.starts_with('(') || !before.contains(' ');
+    (is_code && !decision.after.is_empty() && decision.reason != decision.said).then_some([before, after])
+}
+
+/// What a decision says in words: of this function if it can, and else in general.
+fn words<'a>(decision: &'a Decision, rule: &'a RuleInfo) -> &'a str {
+    let reason = if notation(decision, rule).is_none() { decision.reason.as_str() } else { "" };
+    [&decision.said, reason].into_iter().find(|words| !words.is_empty()).unwrap_or(&rule.sentence)
 }
 
 fn evidence(deck: &Deck, decision: &Decision, rule: &RuleInfo) -> Html {
     let looked_at = if decision.after.is_empty() { "Looked at" } else { "Before" };
+    let (notation, shown) = (notation(decision, rule), words(decision, rule));
+    let reason =
+        Some(&decision.reason).filter(|reason| notation.is_none() && !reason.is_empty() && **reason != rule.sentence);
+    let unsaid = reason.into_iter().chain([&rule.sentence]).filter(|words| *words != shown);
+    let rewriting =
+        notation.map(|sides| html! { <pre class="notation">{ sides.map(indented).join("\nbecomes\n") }</pre> });
     html! {
         <div class="evidence">
-            <p class="sentence">{ prose(&rule.sentence) }</p>
+            { unsaid.map(|words| html! { <p class="sentence">{ prose(words) }</p> }).collect::<Html>() }
             { decision.picture.map(|index| picture(deck.answer.pictures.get(index))) }
             { guards(&decision.guards) }
             { titled_code(looked_at, &decision.before) }
@@ -189,19 +216,27 @@ fn evidence(deck: &Deck, decision: &Decision, rule: &RuleInfo) -> Html {
                 <details>
                     <summary>{ "The rule's source" }</summary>
                     <pre class="rule-source" tabindex="0">{ source }</pre>
+                    { slot(rewriting) }
                     { edit_button(rule, &deck.act) }
                 </details>
+            } else if let Some(rewriting) = rewriting {
+                <details><summary>{ "In the rules' notation" }</summary>{ rewriting }</details>
             }
         </div>
     }
 }
 
 pub fn provenance(rule: &RuleInfo, stage: &str) -> Html {
+    let counterpart =
+        rule.llvm.as_deref().map(|name| match rule.llvm_url.clone().filter(|url| url.starts_with("https://")) {
+            Some(href) => html! { <a {href} target="_blank" rel="noopener noreferrer">{ prose(name) }</a> },
+            None => prose(name),
+        });
     html! {
         <p class="aside">
             { format!("Stage: {stage}.{}", if rule.required { " Required, so it has no switch." } else { "" }) }
-            if let Some(counterpart) = &rule.llvm {
-                { " In LLVM: " }{ prose(counterpart) }
+            if let Some(counterpart) = counterpart {
+                { " In LLVM: " }{ counterpart }
             }
         </p>
     }
@@ -213,7 +248,7 @@ pub fn edit_button(rule: &RuleInfo, act: &Callback<Action>) -> Option<Html> {
 }
 
 pub fn titled_code(title: &'static str, code: &str) -> Option<Html> {
-    (!code.is_empty()).then(|| html! { <div class="code"><h5>{ title }</h5><pre>{ indented(code) }</pre></div> })
+    (!code.is_empty()).then(|| html! { <div class="code"><h5>{ title }</h5><pre>{ code }</pre></div> })
 }
 
 pub fn guards(guards: &[Guard]) -> Option<Html> {
@@ -241,18 +276,20 @@ fn guard(guard: &Guard) -> Html {
 pub struct SwitchProps {
     pub rule: RuleInfo,
     pub request: Rc<Request>,
-    pub first: bool,
+    /// That of the decision whose card it is on.
+    #[prop_or_default]
+    pub outcome: Option<Outcome>,
     pub act: Callback<Action>,
 }
 
 /// A required rule has none.
 #[component]
-pub fn Switch(SwitchProps { rule, request, first, act }: &SwitchProps) -> Html {
+pub fn Switch(SwitchProps { rule, request, outcome, act }: &SwitchProps) -> Html {
     let (on, on_by_default) = (is_on(rule, request), is_on_by_default(rule, request));
     let button = use_node_ref();
     let flipped = use_mut_ref(|| false);
-    // A flipped rule's card moves to the top, and an element that is moved loses the keyboard's focus.
-    use_effect_with(*first, {
+    // A flipped rule's card moves, and an element that is moved loses the keyboard's focus.
+    use_effect_with(*outcome, {
         let (button, flipped) = (button.clone(), flipped.clone());
         move |_| {
             if let Some(button) = button.cast::<HtmlElement>().filter(|_| flipped.take()) {
@@ -264,9 +301,9 @@ pub fn Switch(SwitchProps { rule, request, first, act }: &SwitchProps) -> Html {
         return Html::default();
     }
     let onclick = {
-        let (act, id, on, first) = (act.clone(), rule.id.clone(), !on, *first);
+        let (act, id, on) = (act.clone(), rule.id.clone(), !on);
         move |_| {
-            flipped.replace(!first);
+            flipped.replace(true);
             act.emit(Action::Follow(id.clone(), None));
             act.emit(Action::Change(Change::Switch { rule: id.clone(), on, on_by_default }));
         }

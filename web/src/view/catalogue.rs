@@ -81,7 +81,7 @@ fn Catalogue(Props { rules, family, words, opened, request, act }: &Props) -> Ht
                             <code>{ &rule.id }</code>
                         </button>
                     </h4>
-                    <Switch rule={(*rule).clone()} request={request.clone()} first=false act={act.clone()} />
+                    <Switch rule={(*rule).clone()} request={request.clone()} act={act.clone()} />
                 </div>
                 <p class="reason">{ prose(&rule.sentence) }</p>
                 { slot(is_open.then(|| details(rule, act))) }

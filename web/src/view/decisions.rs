@@ -35,7 +35,7 @@ fn let_through(answer: &Answer, filter: &DecisionList) -> Vec<u32> {
         let ir = decision.origins.first().map_or("", |origin| answer.places.text_around(origin.start));
         (filter.stage.is_empty() || filter.stage == decision.stage)
             && (filter.outcome.is_empty() || filter.outcome == decision.outcome.name())
-            && is_found(&filter.text, &[&rule.id, &rule.sentence, &decision.reason, ir])
+            && is_found(&filter.text, &[&rule.id, &rule.sentence, &decision.reason, &decision.said, ir])
     });
     sort_overview(answer, &mut found);
     found

@@ -59,6 +59,10 @@ pub fn options(app: &App) -> Html {
         <>
             { slot(switches("Output", Kind::Options, Change::Option)) }
             <fieldset>
+                <legend>{ "Beside the assembly" }</legend>
+                { checkbox("Rule IDs, not captions", app.scene.rule_ids, app.act.reform(|on| Action::show(move |scene| scene.rule_ids = on))) }
+            </fieldset>
+            <fieldset>
                 <legend>{ "Lowering" }</legend>
                 { checkbox("Take the target from the text", request.target.is_none(), by_text) }
                 { checkbox("Only the required rules (-O0)", request.opt_level == Some(0), plain) }

@@ -105,6 +105,7 @@ fn code_pane(app: &App) -> Html {
                 verdicts={verdicts.cloned()}
                 hidden={instead.is_some()}
                 directives={app.scene.directives}
+                rule_ids={app.scene.rule_ids}
                 cues={app.cues}
                 act={app.act.clone()}
             />

@@ -1,8 +1,7 @@
-//! The explanation of one line: what it is, and the decisions behind it.
+//! The explanation of one line: why it is there, its story, and the other decisions behind it.
 
 use std::rc::Rc;
 
-use whyasm_core::Outcome;
 use yew::prelude::*;
 
 use super::card::{Cards, Deck};
@@ -26,7 +25,7 @@ pub fn why(app: &App) -> Html {
         <>
             if !refusals.is_empty() {
                 <div class="subject"><h3>{ "Not lowered" }</h3></div>
-                <Cards deck={deck.clone()} decisions={refusals} opens_first=true />
+                <Cards deck={deck.clone()} opened={refusals.first().copied()} decisions={refusals.clone()} is_of_line=true />
             } else if explanation.is_none() {
                 { empty("The decisions behind an instruction appear here.") }
             }
@@ -54,25 +53,34 @@ fn Explanation(Props { deck, subject, ranking }: &Props) -> Html {
         Subject::Function(index) => &answer.report.functions[index].pictures[..],
         Subject::Instruction(index) => answer.report.instructions[index].picture.as_slice(),
     };
-    let in_first_card = ranking.leading.first().and_then(|&index| answer.decision(index).picture);
+    let in_first_card = ranking.opened.and_then(|index| answer.decision(index).picture);
     let pictures = own_pictures.iter().filter(|&&index| Some(index) != in_first_card);
     let drawn: Html = pictures.map(|&index| picture(answer.pictures.get(index))).collect();
-    let (above, below) = if in_first_card.is_some() { (None, Some(drawn)) } else { (Some(drawn), None) };
+    let is_function = matches!(subject, Subject::Function(_));
+    let (above, below) = if is_function { (Some(drawn), None) } else { (None, Some(drawn)) };
+    let parts = [
+        (ranking.story.first(), if is_function { "What shaped it" } else { "From the IR to this line" }),
+        (ranking.near_misses.first(), "Near misses"),
+        (ranking.besides.as_ref(), "Also behind it"),
+        (folded.first(), "Other decisions"),
+    ];
+    let headings: Vec<_> = parts.into_iter().filter_map(|(first, title)| Some((*first?, title))).collect();
+    let decisions = [&ranking.in_sight(), folded].concat();
     let function = answer.function_of(*subject);
     let (whole, label) = (&answer.report.functions[function], Within::new(answer, Subject::Function(function)));
     html! {
         <>
             { heading(answer, *subject) }
             { slot(above) }
-            <Cards deck={deck.clone()} decisions={[&ranking.leading, folded].concat()} maker={answer.made_by(*subject)} opens_first=true />
-            if ranking.leading.is_empty() && own_pictures.is_empty() {
-                { empty("No decision concerns this line alone.") }
+            <Cards deck={deck.clone()} {decisions} {headings} maker={answer.made_by(*subject)} opened={ranking.opened} is_of_line=true />
+            if is_function && answer.decisions(*subject).is_empty() && own_pictures.is_empty() {
+                { empty("No decision concerns the function as a whole.") }
             }
             { slot(below) }
             <div class="further">
                 if !ranking.folded.is_empty() {
                     <button class="link" aria-expanded={unfolded.to_string()} {onclick}>
-                        { format!("{} {}", if *unfolded { "Hide" } else { "Show" }, describe_folded(answer, ranking)) }
+                        { format!("{} {}", if *unfolded { "Hide" } else { "Show" }, count(ranking.folded.len(), "other decision")) }
                     </button>
                 }
                 if *subject != Subject::Function(function) && !whole.pictures.is_empty() {
@@ -84,25 +92,24 @@ fn Explanation(Props { deck, subject, ranking }: &Props) -> Html {
 }
 
 fn heading(answer: &Answer, subject: Subject) -> Html {
-    let (code, description) = match subject {
+    let (code, why, description) = match subject {
         Subject::Function(index) => {
             let function = &answer.report.functions[index];
             let size = count(function.instruction_count as usize, "instruction");
-            (format!("@{}", function.name), format!("The function as a whole: {size}."))
+            (format!("@{}", function.name), "", format!("The function as a whole: {size}."))
         }
-        Subject::Instruction(index) => (answer.text(subject), answer.report.instructions[index].description.clone()),
+        Subject::Instruction(index) => {
+            let instruction = &answer.report.instructions[index];
+            (answer.text(subject), instruction.why.as_str(), instruction.description.clone())
+        }
     };
     html! {
         <div class="subject" aria-live="polite">
             <h3>{ code }</h3>
-            <p>{ prose(&description) }</p>
+            if !why.is_empty() {
+                <p class="answer">{ prose(why) }</p>
+            }
+            <p class="help">{ prose(&description) }</p>
         </div>
     }
-}
-
-fn describe_folded(answer: &Answer, ranking: &Ranking) -> String {
-    let fired = ranking.folded.iter().filter(|&&index| answer.decision(index).outcome == Outcome::Fired).count();
-    let parts = [(fired, "routine step"), (ranking.folded.len() - fired, "other candidate")];
-    let parts = parts.into_iter().filter(|&(number, _)| number > 0).map(|(number, noun)| count(number, noun));
-    parts.collect::<Vec<_>>().join(" and ")
 }

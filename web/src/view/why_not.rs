@@ -3,7 +3,7 @@
 use whyasm_core::{Language, Reach, RuleInfo, SideView, WhyNot};
 use yew::prelude::*;
 
-use super::card::{Switch, guards, remedies, titled_code};
+use super::card::{Switch, guards, provenance, remedies, titled_code};
 use super::catalogue::{Rules, rules};
 use super::controls::{focus_first, search, setter};
 use super::notices::pending;
@@ -93,7 +93,7 @@ pub fn head(app: &App, rule: &RuleInfo, reach: Option<Reach>) -> Html {
             <h4 class="plain">
                 <span class={classes!("verdict", tone)}>{ reach.map_or("…", Reach::name) }</span>{ " " }<code>{ &rule.id }</code>
             </h4>
-            <Switch rule={rule.clone()} request={app.document.request.clone()} first=false act={app.act.clone()} />
+            <Switch rule={rule.clone()} request={app.document.request.clone()} act={app.act.clone()} />
         </div>
     }
 }
@@ -104,6 +104,7 @@ pub fn evidence(rule: &RuleInfo, found: Option<&WhyNot>) -> Html {
             <p class="sentence">{ prose(&rule.sentence) }</p>
             { slot(found.and_then(|found| guards(&found.guards))) }
             { slot(found.and_then(|found| titled_code("Tried on", &found.code))) }
+            { provenance(rule, &rule.stage) }
             if let Some(source) = &rule.source {
                 <div class="code"><h5>{ "The rule" }</h5><pre class="rule-source" tabindex="0">{ source }</pre></div>
             }
