@@ -5,6 +5,7 @@ use crate::context::Context;
 use crate::graph::{op, reverse_postorder};
 use crate::loops::Loops;
 use crate::mir::{Block, Function, Origin, Placed};
+use crate::reasons::Label;
 use crate::target::Machinery;
 use crate::unwind::Site;
 use crate::view::View;
@@ -23,7 +24,7 @@ pass_rules! {
 
 /// So many blocks that passes have added are followed, to find the one of the IR that they lead to.
 const MAX_ADDED_BLOCKS: usize = 8;
-const INVERSION: &str = "The test is turned round so that the other block can follow without a jump.";
+const INVERSION: &str = "That is the opposite of the IR's test, so that the other block can follow without a jump.";
 
 /// A block comes before those it leads to, a loop's blocks stay together, and those without code are skipped.
 pub(crate) fn lay_out<T: Machinery>(cx: &mut Context<T>, function: &Function<T::Instruction>) -> Vec<Placed> {
@@ -79,7 +80,7 @@ pub(crate) fn lay_out<T: Machinery>(cx: &mut Context<T>, function: &Function<T::
         if let (Some((taken, _)), Some(other)) = (branch, next)
             && taken == place + 1
             && action.is_none()
-            && cx.decide(cx.attempt_on(&INVERT, end).remarking(|| INVERSION.to_owned())).is_some()
+            && cx.decide(cx.attempt_on(&INVERT, end).noting(|| INVERSION.to_owned())).is_some()
         {
             (branch, next) = (Some((other, true)), Some(taken));
         }
@@ -117,6 +118,12 @@ fn explain_branch<T: Machinery>(
     is_inverted: bool,
 ) {
     let (view, end) = (cx.view(), block.insts.last().map_or(Origin::Unexplained, Instruction::origin));
+    // One that the IR does not spell has been given its purpose, but not yet its direction.
+    let is_added = |&node: &NodeId| matches!(view.journal.lineage.label(node), Some(Label::Purpose(_)));
+    if let Some(test) = end.node().filter(is_added).and_then(|node| view.branch_condition(node, !is_inverted)) {
+        cx.decide(cx.attempt_on(&BRANCH, end).remarking(|| format!("It jumps if {test}.")));
+        return;
+    }
     let ways =
         [is_inverted, !is_inverted].map(|way| ir_block(view, function, block.successors[usize::from(way)].block));
     let (ir, [Some(taken), Some(other)]) = (&view.journal.ir, ways) else { return };
@@ -133,10 +140,7 @@ fn explain_branch<T: Machinery>(
             format!("The loop at {to} runs again if {test}, so this jumps back; otherwise {rest} is next."),
             format!("repeat {to} while {test}"),
         ),
-        false => (
-            format!("The IR goes to {to} if {test}, so this jumps there; otherwise {rest} is next."),
-            format!("go to {to} if {test}"),
-        ),
+        false => (format!("Jumps to {to} if {test}; otherwise {rest} is next."), format!("go to {to} if {test}")),
     };
     cx.decide(cx.attempt_on(&BRANCH, end).for_purpose(|| purpose).captioned(|| caption));
 }
@@ -154,8 +158,15 @@ fn jump_attempt<T: Machinery>(
     let own = block.source.and_then(|source| ir.body.blocks.get(source as usize)).map(|own| own.insts.end - 1);
     let goal = own.or_else(|| view.goal_of(block.insts.last()?.origin()));
     let purpose = || match (goes_back, block.source) {
+        (true, _) if ir_block(view, function, to).is_none() => {
+            "This path goes on at code that stands further up, so a jump goes back there.".to_owned()
+        }
         (true, _) => format!("Control goes on at {}, which stands further up, so a jump goes back there.", name()),
-        (false, None) => format!(
+        (false, None) if ir_block(view, function, to).is_none() => {
+            "This path goes on further down, and another path's code is placed in between, so a jump passes over that."
+                .to_owned()
+        }
+        (false, None) if block.insts.iter().any(|inst| inst.opcode().is_some()) => format!(
             "The moves above are for the way to {}, which does not come next in the code, so a jump goes on there.",
             name()
         ),
@@ -175,6 +186,9 @@ fn explain<T: Machinery>(cx: &mut Context<T>, function: &Function<T::Instruction
     let kept = order.iter().map(|&block| &function.blocks[block as usize]);
     let named: Vec<_> = kept.filter(|block| name_of(cx, block).is_some()).collect();
     for pair in named.windows(2).filter(|pair| pair[0].source > pair[1].source) {
+        if cx.journal.explained_orders.contains(&[pair[0], pair[1]].map(|block| block.source.unwrap_or(0))) {
+            continue;
+        }
         let [first, second] = [pair[0], pair[1]].map(|block| name_of(cx, block).unwrap_or_default());
         let reason = || format!("%{second} comes after %{first}, though the IR has it before");
         let start = pair[1].insts.first().map_or(Origin::Unexplained, Instruction::origin);

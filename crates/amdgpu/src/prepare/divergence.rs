@@ -16,6 +16,7 @@ use whyasm_rules::{NodeId, RuleValue, Ty, pass_rules};
 
 pass_rules! {
     SCALAR = optional Legalise "amdgpu.uniform.scalar" "A value that is the same in every lane is computed once, by the scalar unit, in a scalar register.";
+    FLOAT = required Legalise "amdgpu.uniform.float" "The scalar unit has no floating point, so the vector unit computes a float even if it is the same in every lane.";
 }
 
 impl Divergence {
@@ -115,7 +116,7 @@ impl Divergence {
     }
 
     /// Why a load from an address in scalar registers cannot be a scalar load.
-    pub(super) fn scalar_load_obstacle(&self, gpu: &Subtarget, load: &Node) -> Option<&'static str> {
+    pub fn scalar_load_obstacle(&self, gpu: &Subtarget, load: &Node) -> Option<&'static str> {
         let access = Access::unpack(load.payload);
         let obstacles = [
             (
@@ -228,6 +229,19 @@ fn survey(cx: &Builder, analysis: &mut Divergence) {
         (vec![false; count], latches, parents, is_written_before);
 }
 
+/// Nobody expects the scalar unit to take a value that differs between lanes and is made only of such, and constants.
+fn may_seem_uniform(cx: &mut Builder, id: NodeId) -> bool {
+    let Node { block, operands, op, .. } = cx.graph[id].clone();
+    let is_shared = |cx: &mut Builder, operand: NodeId| {
+        cx.graph[operand].ty.is_value()
+            && !cx.graph.is_constant(operand)
+            && level_in(cx, operand, block) != Level::Divergent
+    };
+    op == op::PARAM
+        || level_in(cx, id, block) != Level::Divergent
+        || operands.into_iter().any(|operand| is_shared(cx, operand))
+}
+
 /// Records the choice of unit for each value that the IR names.
 fn record(cx: &mut Builder) {
     if !cx.journal.settings.explain {
@@ -240,6 +254,9 @@ fn record(cx: &mut Builder) {
             continue;
         }
         let block = node.block;
+        if !may_seem_uniform(cx, id) && cx.journal.settings.question.is_none() {
+            continue;
+        }
         let (level, is_on, reason) = (level_in(cx, id, block), cx.journal.is_on(&SCALAR), reason(cx, id, block));
         let why = || reason.clone();
         cx.focus(id);
@@ -247,6 +264,13 @@ fn record(cx: &mut Builder) {
             .guard("the scalar unit can compute it", level == Level::Scalar || !is_on, why)
             .saying(why);
         cx.decide(attempt);
+        let node = &cx.graph[id];
+        let is_on_floats = matches!(op::form(node.op), Some(op::Form::Float(_)))
+            && !matches!(node.op, op::FNEG | op::FABS | op::COPYSIGN);
+        if level == Level::Vector && is_on_floats {
+            let remark = "All lanes get the same result, but only the vector unit has floating point.";
+            cx.decide(cx.attempt(&FLOAT, id).remarking(|| remark.to_owned()));
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! Selects loads and stores, and takes as much of the address into them as fits.
 
+use super::reasons;
 use crate::address::{data_type, join, shares_aperture, split};
 use crate::build::pointers;
 use crate::hardware::access::{PRIVATE_REACH, Segment, can_move, form_of, instruction, volatile_flags};
@@ -80,6 +81,18 @@ impl Selector<'_, '_> {
             });
         }
         let attempt = attempt.saying(|| format!("{constant} goes into the instruction, as {}", field()));
+        let attempt = attempt.remarking(|| match base {
+            _ if reasons::argument_offset(self.cx, self.access).is_some() => String::new(),
+            _ if step > 1 && form == Form::Ds => {
+                format!("Its two offsets count in steps of {step} bytes, from {constant}.")
+            }
+            None => format!("Its address is the constant {constant}, which fits the offset field."),
+            Some(base) if graph[base].op == op::STACK_TOP => format!("It lies {constant} bytes into the frame."),
+            Some(_) if let Some((name, start @ 1..)) = reasons::local_variable(self.cx, self.access) => {
+                format!("Its offset field adds {constant}; @{name} starts at {start} in local memory.")
+            }
+            Some(_) => format!("Its offset field adds {constant} to the address, which saves an add."),
+        });
         if self.cx.decide(attempt).is_some() { (base, constant) } else { (Some(address), 0) }
     }
 
@@ -90,7 +103,8 @@ impl Selector<'_, '_> {
         if start <= 0 || offset == 0 || base.is_some_and(|base| self.cx.graph[base].op != op::STACK_TOP) {
             return None;
         }
-        let attempt = self.cx.attempt(&FAR, self.access).covering([address]);
+        let attempt = (self.cx.attempt(&FAR, self.access).covering([address]))
+            .remarking(|| format!("The offset field cannot hold {constant}, so {start} of it comes from a register."));
         self.cx.decide(
             attempt.saying(|| format!("{constant} is {start} in a register, and {offset} in the instruction")),
         )?;
@@ -104,6 +118,9 @@ impl Selector<'_, '_> {
     /// The vector and the scalar part of a global address.
     fn global(&mut self, base: NodeId) -> (NodeId, NodeId) {
         let parts = scalar_parts(self.cx, base);
+        if parts.is_none() && !has_scalar_term(self.cx, base) {
+            return (base, self.cx.none());
+        }
         let attempt = self.cx.attempt(&SCALAR_BASE, self.access).covering([base]);
         let attempt = attempt.guard("the address is a scalar, or a scalar plus 32 bits", parts.is_some(), || {
             format!(
@@ -112,7 +129,13 @@ impl Selector<'_, '_> {
                 if parts.is_some() { "one" } else { "a full 64 bits for each lane" }
             )
         });
-        match self.cx.decide(attempt.saying(|| "the base stays in scalar registers".into())).and(parts) {
+        let attempt = attempt.saying(|| "the base stays in scalar registers".into()).remarking(|| match parts {
+            Some((scalar, Some(_))) => {
+                format!("It adds each lane's 32-bit offset to {scalar} itself, which saves a 64-bit add.")
+            }
+            _ => String::new(),
+        });
+        match self.cx.decide(attempt).and(parts) {
             Some((scalar, Some(own))) => (self.cx.half_of(own, 0), scalar),
             Some((scalar, None)) => (self.cx.int(WORD, 0), scalar),
             None => (base, self.cx.none()),
@@ -136,6 +159,10 @@ impl Selector<'_, '_> {
         let buffer = self.cx.intern(ops::REGISTER, Ty::int(128), inputs::scratch_buffer(self.cx.target).0.into(), &[]);
         (data.into_iter().chain([own, buffer, shared]).collect(), offset)
     }
+}
+
+fn has_scalar_term(cx: &mut Builder, base: NodeId) -> bool {
+    cx.graph[base].op == op::ADD && (0..2).any(|index| is_scalar(cx, cx.graph[base].operands[index]))
 }
 
 fn scalar_parts(cx: &mut Builder, base: NodeId) -> Option<(NodeId, Option<NodeId>)> {
@@ -210,6 +237,7 @@ pub fn select(cx: &mut Builder, id: NodeId, is_signed: bool) -> NodeId {
         form_of(cx.target.chip, access.space)
     };
     let attempt = cx.attempt(if form == Form::Smem { &SCALAR_LOAD } else { &ACCESS }, id);
+    let attempt = reasons::access(cx, attempt, id, form, is_signed);
     let build = |cx: &mut Builder| {
         let is_short = access.space == space::CONSTANT_32;
         let address =

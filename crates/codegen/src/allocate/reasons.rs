@@ -38,7 +38,7 @@ impl<'t> Teller<'t> {
         let teller = Teller { cx, function, file, event, name: cx.name_of(value), from, to };
         let is_swap = inst.is_some_and(|inst| matches!(inst.opcode, Opcode::Swap(_)));
         let swap = || "Two values need each other's registers, so they change places.".to_owned();
-        let attempt = teller.tell(value).covering([value]);
+        let attempt = teller.tell(value).covering([value]).aiming(|| teller.aim());
         if is_swap { attempt.remarking(swap) } else { attempt }
     }
 
@@ -55,8 +55,14 @@ impl<'t> Teller<'t> {
         match event.cause {
             Cause::FoldedReload => (cx.journal.attempt(&FOLD, event.at.node(), goal))
                 .remarking(|| format!("It reads {name} from the stack, where it was spilled, which saves a reload.")),
+            Cause::Repeat if let Some(need) = cx.node_of(event.at).and_then(|user| cx.constant_need(value, user)) => {
+                cx.journal.attempt(&REPEAT, Some(value), goal).for_purpose(|| need.to_owned())
+            }
             Cause::Repeat => (cx.journal.attempt(&REPEAT, Some(value), goal))
-                .for_purpose(|| format!("{}, so it is made right there.", self.need())),
+                .for_purpose(|| match cx.graph[cx.journal.lineage.first_form(value)].op {
+                    op::LOAD => format!("{}, so it is loaded straight there from memory.", self.need()),
+                    _ => format!("{}, so it is made right there.", self.need()),
+                }),
             Cause::Reload if event.need == Cause::Lent => attempt(&RELOAD)
                 .for_purpose(|| format!("The moves above have borrowed {to}, so {name} comes back to it from the stack."))
                 .captioned(keep),
@@ -99,6 +105,27 @@ impl<'t> Teller<'t> {
         }
     }
 
+    fn aim(&self) -> String {
+        let Self { cx, event, .. } = self;
+        let place = |block| ir_block(*cx, self.function, block).and_then(|block| cx.journal.ir.block(block));
+        match (event.cause, event.need) {
+            (Cause::Displaced(_), _) if self.is_call(event.at) => format!("for use after {}", self.user(event.at)),
+            (Cause::Displaced(_), _) => format!("to be out of the way of {}", self.user(event.at)),
+            (Cause::Planned, _) | (_, Cause::Lent) => "for later use".to_owned(),
+            (_, Cause::Edge { block, param: Some(param), .. }) => {
+                let phi = cx.name_of(self.function.holders[param.index()]);
+                format!("as the value of {phi} on the way into {}", place(block).as_deref().unwrap_or("the next block"))
+            }
+            (_, Cause::Edge { block, param: None, .. }) => {
+                format!("on the way into {}", place(block).as_deref().unwrap_or("the next block"))
+            }
+            (_, Cause::Awaited) => "for a later block, where paths meet".to_owned(),
+            (_, Cause::SpillPressure { .. } | Cause::SpillClobber) => "on its way to the stack".to_owned(),
+            (_, Cause::Tied | Cause::Hinted(..)) => format!("for {} to overwrite", self.user(event.at)),
+            _ => format!("for {}", self.user(event.at)),
+        }
+    }
+
     fn register(&self, reg: Option<Reg>) -> String {
         let info = self.function.vregs[self.event.vreg.index()];
         let width = self.file.classes[usize::from(info.class)].width;
@@ -134,8 +161,8 @@ impl<'t> Teller<'t> {
                 format!("{user} takes its operand in consecutive registers, and so needs {name} in {to}")
             }
             Cause::Tied | Cause::Hinted(..) => format!("{user} overwrites its operand, and starts from {name} in {to}"),
-            Cause::Edge { block, param: Some(param) } => self.phi_need(block, param, &to),
-            Cause::Edge { block, param: None } => {
+            Cause::Edge { block, param: Some(param), goes_back } => self.phi_need(block, param, goes_back, &to),
+            Cause::Edge { block, param: None, .. } => {
                 let place = ir_block(*cx, self.function, block).and_then(|block| cx.journal.ir.block(block));
                 format!(
                     "Paths meet at {}, and all must bring {name} in {to}",
@@ -150,22 +177,24 @@ impl<'t> Teller<'t> {
         }
     }
 
-    fn phi_need(&self, block: u32, param: VReg, to: &str) -> String {
+    fn phi_need(&self, block: u32, param: VReg, goes_back: bool, to: &str) -> String {
         let (cx, name, holder) = (self.cx, &self.name, self.function.holders[param.index()]);
         let (ir, phi) = (&cx.journal.ir, cx.name_of(holder));
         let place = ir_block(cx, self.function, block).and_then(|block| ir.block(block));
         let place = place.as_deref().unwrap_or("the next block");
         match cx.graph.origin(holder).is_some_and(|goal| ir.is_loop_variable(goal)) {
-            true => format!("The loop at {place} keeps {phi} in {to}, and on this way in its value is {name}"),
-            false => format!("Paths meet at {place}, which keeps {phi} in {to}, and on this one its value is {name}"),
+            _ if goes_back => format!("The loop at {place} keeps {phi} in {to}, and in the next round that is {name}"),
+            true => format!("The loop at {place} keeps {phi} in {to}, and in the first round that is {name}"),
+            false => format!("{place} expects {phi} in {to} whichever way it is reached, and from here that is {name}"),
         }
     }
 
     fn displacement(&self) -> String {
         let Self { event, name, .. } = self;
         let (from, to, user) = (self.register(self.from), self.register(self.to), self.user(event.at));
+        let outlasts_calls = |reg| self.function.clobbers.iter().all(|destroyed| !destroyed.contains(reg));
         match self.to {
-            Some(reg) if self.is_call(event.at) && self.file.callee_saved.contains(reg) => {
+            Some(reg) if self.is_call(event.at) && (self.file.callee_saved.contains(reg) || outlasts_calls(reg)) => {
                 format!(
                     "{name} is still needed after {user}, which may change {from} but keeps {to}, so it moves there."
                 )

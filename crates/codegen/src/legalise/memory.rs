@@ -2,6 +2,7 @@
 
 use super::Action;
 use crate::graph::{Access, op};
+use crate::reasons::counted;
 use crate::rewrite::Builder;
 use crate::target::Machinery;
 use whyasm_rules::{NodeId, Ty};
@@ -46,9 +47,12 @@ impl<T: Machinery> Builder<'_, T> {
             let is_whole = matches!(self.plan(ty), Plan::As(_));
             self.remark(|| {
                 if is_whole {
-                    String::new()
+                    format!(
+                        "It has only {}, which move as one plain number, as a wider access could stray outside it.",
+                        counted(ty.bytes(), "byte")
+                    )
                 } else {
-                    format!("No one register fits its {} bytes, so they move in pieces.", ty.bytes())
+                    format!("No one register fits its {} bytes, so they take several.", ty.bytes())
                 }
             });
         }

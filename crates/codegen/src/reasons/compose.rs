@@ -6,8 +6,9 @@ use super::remarks::Rank;
 use super::sentence::shortened;
 use crate::graph::{FLOATING, op};
 use crate::listing::Listed;
+use crate::lists::Lists;
 use crate::mir::Origin;
-use crate::schedule::is_emitted;
+use crate::schedule::{for_each_input, is_emitted};
 use crate::view::View;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
@@ -44,6 +45,10 @@ pub(crate) struct Composer<'v> {
     pub(super) sizes: FxHashMap<u32, u32>,
     /// The decisions on how to build an IR instruction as a whole.
     plans: FxHashMap<u32, u32>,
+    /// For each node, the IR instructions whose code reads it.
+    pub(super) readers: Lists<u32>,
+    /// The decisions in which a rule would have fired, by their subjects.
+    pub(super) off: FxHashMap<NodeId, u32>,
     /// The IR's values that an instruction so far has worked towards.
     met: FxHashSet<NodeId>,
 }
@@ -54,8 +59,20 @@ impl<'v> Composer<'v> {
         nodes.sort_unstable();
         nodes.dedup();
         let makers: FxHashSet<u32> = nodes.iter().filter_map(|&node| Some(cx.graph.source(node).maker?.0)).collect();
+        let (graph, mut reads) = (cx.graph, Vec::new());
+        for (&node, goal) in nodes.iter().filter_map(|node| Some((node, graph.origin(*node)?))) {
+            let is_emitted = |id| is_emitted(graph, cx.target, id);
+            for_each_input(graph, &graph[node].operands, &is_emitted, &mut |input| reads.push((input.node().0, goal)));
+        }
+        let readers = Lists::group(graph.node_count(), &reads);
         let mut sizes = FxHashMap::default();
-        let goals = nodes.into_iter().filter(|&node| cx.graph[node].block != FLOATING);
+        // A copy that a rule has added for its own purpose is no step of a sequence.
+        let is_added = |node| {
+            let decision = cx.graph.source(node).decision.map(|made| &cx.journal.decisions[made.0 as usize]);
+            let words = decision.filter(|made| made.subject.is_none()).and_then(|made| made.words.as_ref());
+            words.is_some_and(|words| words.purpose.is_some())
+        };
+        let goals = nodes.into_iter().filter(|&node| cx.graph[node].block != FLOATING && !is_added(node));
         goals.filter_map(|node| cx.graph.origin(node)).for_each(|goal| *sizes.entry(goal).or_default() += 1);
         let is_plan = |(decision, _): &(&Decision, u32)| {
             let has_purpose = decision.words.as_ref().is_some_and(|words| words.purpose.is_some());
@@ -64,7 +81,11 @@ impl<'v> Composer<'v> {
         };
         let plans = cx.journal.decisions.iter().zip(0..).filter(is_plan).filter(|plan| !makers.contains(&plan.1));
         let plans = plans.filter_map(|(decision, index)| Some((decision.origin?, index))).collect();
-        Self { cx, sizes, plans, met: FxHashSet::default() }
+        let off = cx.journal.decisions.iter().zip(0..).filter(|(decision, _)| decision.outcome == Outcome::Off);
+        let is_wanted = |decision: &Decision| cx.journal.settings.rulebook.set.rule(decision.rule).on_by_default;
+        let off = off.filter(|found| is_wanted(found.0) && found.0.stage != Stage::Schedule);
+        let off = off.filter_map(|(decision, index)| Some((decision.subject?, index))).collect();
+        Self { cx, readers, off, sizes, plans, met: FxHashSet::default() }
     }
 
     pub(super) fn decision(&self, index: u32) -> &'v Decision {
@@ -120,6 +141,16 @@ impl<'v> Composer<'v> {
         found
     }
 
+    /// The decision of a pass that has put a value with a purpose of its own in the place of older ones, as when accesses
+    /// are joined. What earlier decisions have said of those no longer holds.
+    fn restated_by(&self, level: &Level) -> Option<u32> {
+        let lineage = &self.cx.journal.lineage;
+        let has_purpose = |form: &&NodeId| matches!(lineage.label(**form), Some(Label::Purpose(_)));
+        let restated = level.forms.iter().rev().find(has_purpose).filter(|&form| Some(form) != level.forms.last())?;
+        let index = self.cx.graph.source(*restated).decision?.0;
+        Some(index).filter(|&index| self.decision(index).result.is_none())
+    }
+
     /// `behind` are all the decisions that concern the instruction, and `printers` those of them that its printer names.
     pub fn reason(&mut self, origin: Origin, behind: &[u32], printers: &[u32]) -> Reason {
         let cx = self.cx;
@@ -143,10 +174,20 @@ impl<'v> Composer<'v> {
         let mut remarks = Vec::from_iter(plan.map(|plan| (Rank::Strategy, plan, self.general_remark(plan))));
         remarks.extend(self.remarks(origin, later, &levels));
         remarks.extend(self.strategy_of_user(origin));
+        let since = levels.first().and_then(|level| self.restated_by(level)).unwrap_or(0);
+        remarks.retain(|remark| remark.1 >= since);
+        remarks.extend(self.switched_off(origin, levels.first()));
+        let is_branch = levels.first().is_some_and(|own| own.forms.iter().any(|&form| cx.graph[form].op == op::BRANCH));
+        let choice =
+            goal.filter(|_| is_branch && stated.is_some()).and_then(|goal| cx.journal.ir.choice_of_loops(goal));
+        remarks.extend(choice.map(|choice| (Rank::Insight, 0, choice)));
         let purposes = match (stated, goal) {
             (Some(purpose), _) => vec![purpose.clone()],
             (None, Some(goal)) if node.is_some() => self.purposes(goal, &levels, &mut remarks),
             (None, None) if let Some(step) = node.and_then(|_| self.step(&levels)) => vec![format!("this {step}")],
+            (None, None) if let Some(name) = node.filter(|_| is_built).and_then(|node| cx.written_name(node)) => {
+                vec![format!("The argument {name} is brought into the form in which the function works with it.")]
+            }
             _ => {
                 // All that is known is what its rule does in general.
                 let maker = cx.makers(origin).last().map(|made| made.0).or_else(|| all().next());

@@ -66,6 +66,17 @@ impl Ir<'_> {
             InstKind::ExtractElement { vector, index } => {
                 taking("lane", format!("lane {} of {}", self.value(index), self.value(vector)))
             }
+            InstKind::InsertElement { vector, .. }
+                if matches!(self.definition(vector), Some(InstKind::InsertElement { .. })) =>
+            {
+                let (goal, noun) = (format!("building the vector {name}"), format!("the vector {name}"));
+                Gloss {
+                    deed: format!("builds {noun} from separate values"),
+                    goal,
+                    caption: format!("build {noun}"),
+                    noun,
+                }
+            }
             InstKind::InsertElement { vector, element, index } => {
                 let base = if self.is_undefined(vector) { "a vector".to_owned() } else { self.value(vector) };
                 let place = format!("{} in lane {}", self.value(element), self.value(index));
@@ -240,14 +251,6 @@ impl Ir<'_> {
     pub fn condition(&self, condition: Value, holds: bool) -> String {
         let test = self.definition(condition).and_then(|kind| self.outcome(kind, holds));
         test.unwrap_or_else(|| format!("{} is {holds}", self.value(condition)))
-    }
-
-    /// Whether it reads or writes the whole of a variable that is kept on the stack.
-    pub(super) fn moves_variable(&self, index: u32) -> bool {
-        let (InstKind::Load { address, .. } | InstKind::Store { address, .. }) = *self.kind(index) else {
-            return false;
-        };
-        matches!(self.definition(address), Some(InstKind::Alloca { .. }))
     }
 }
 

@@ -1,10 +1,13 @@
 //! Machine instructions as reasons refer to them, and what each was emitted for.
 
+use super::Label;
 use super::names::MAX_DEPTH;
-use crate::graph::{FLOATING, op};
-use crate::mir::{Origin, Reg};
+use super::operations::comparison;
+use crate::graph::{FLOATING, Predicate, op};
+use crate::mir::{Origin, Reg, SlotKind};
 use crate::view::View;
-use whyasm_rules::{Decision, NodeId, Ty};
+use whyasm_ir::{InstId, InstKind, Value};
+use whyasm_rules::{Decision, NodeId, RuleValue, Ty};
 
 impl<'v> View<'v> {
     /// The decisions that have made an instruction of this origin what it is, the last first.
@@ -25,6 +28,37 @@ impl<'v> View<'v> {
         self.node_of(origin).or_else(|| self.makers(origin).find_map(|(_, decision)| decision.covered.first().copied()))
     }
 
+    /// What it is for, if the allocator has added it.
+    pub fn aim_of(&self, origin: Origin) -> Option<&'v str> {
+        self.makers(origin).find_map(|(_, decision)| decision.words.as_ref()?.aim.as_deref())
+    }
+
+    /// A value's name, or for a symbol or a stack variable "the address of" that.
+    pub fn operand_name(&self, id: NodeId) -> String {
+        match self.graph[self.journal.lineage.first_form(id)].op {
+            op::SYMBOL | op::FRAME | op::THREAD_LOCAL => format!("the address of {}", self.name_of(id)),
+            _ => self.name_of(id),
+        }
+    }
+
+    /// When a branch goes its first way, or else its second, as a clause: "%i < %n".
+    pub fn branch_condition(&self, branch: NodeId, is_first: bool) -> Option<String> {
+        let (graph, ir, lineage) = (self.graph, &self.journal.ir, &self.journal.lineage);
+        let (plain, _) = lineage.forms(branch).find(|form| graph[form.0].op == op::BRANCH)?;
+        let condition = lineage.first_form(graph[plain].operands[1]);
+        let node = &graph[condition];
+        let is_written = |&goal: &u32| self.written_name(condition).is_some_and(|name| name == ir.result(goal));
+        Some(match (graph.origin(condition).filter(is_written), node.op, &node.operands[..]) {
+            (Some(goal), ..) => ir.condition(Value::Inst(InstId(goal)), is_first),
+            (None, op::ICMP, &[a, b]) => {
+                let asked = Predicate::from_raw(node.payload);
+                let tested = if is_first { asked } else { asked.inverse() };
+                comparison(tested.to_raw(), [&self.name_of(a), &self.name_of(b)], !asked.is_signed())
+            }
+            _ => format!("{} is {is_first}", self.written_name(condition)?),
+        })
+    }
+
     /// The index of the IR instruction that it serves.
     pub fn goal_of(&self, origin: Origin) -> Option<u32> {
         match origin.node() {
@@ -40,7 +74,9 @@ impl<'v> View<'v> {
 
     /// The stem of the mnemonic of a node's instruction.
     pub fn mnemonic_of(&self, id: NodeId) -> String {
-        self.vocabulary().op(self.graph[id].op).name.split('.').next().unwrap_or_default().to_ascii_lowercase()
+        let op = self.graph[id].op;
+        let name = self.target.spelling(op).unwrap_or(&self.vocabulary().op(op).name);
+        name.split('.').next().unwrap_or_default().to_ascii_lowercase()
     }
 
     /// A node's instruction as a noun: "the `add` for %sum", "the call of @f".
@@ -49,6 +85,9 @@ impl<'v> View<'v> {
         match (node.op, self.graph.origin(id).filter(|_| node.block != FLOATING)) {
             (op::CALL | op::TAIL_CALL, _) if self.graph[node.operands[1]].op == op::RELOCATION => {
                 format!("the call of {}", self.name_of(node.operands[1]))
+            }
+            (op::CALL, Some(goal)) if matches!(ir.kind(goal), InstKind::Call(_)) && ir.intrinsic(goal).is_none() => {
+                ir.gloss(goal).noun
             }
             (op::CALL | op::TAIL_CALL, _) => "the call".to_owned(),
             (op::RET, _) => "the return".to_owned(),
@@ -65,9 +104,18 @@ impl<'v> View<'v> {
         self.graph.calls.get(node.payload as usize).filter(|site| site.counts_vectors)?.arguments.last().copied()
     }
 
+    pub(crate) fn constant_need(&self, id: NodeId, user: NodeId) -> Option<&'v str> {
+        self.journal.constant_needs.get(&[id, user]).map(String::as_str)
+    }
+
     /// Why a constant, an address or a step towards one is made, given the instruction or the parameter that takes it.
     pub fn constant_purpose(&self, id: NodeId, user: NodeId) -> String {
         let (graph, ir, lineage) = (self.graph, &self.journal.ir, &self.journal.lineage);
+        match (self.constant_need(id, user), lineage.label(id)) {
+            (Some(need), _) => return need.to_owned(),
+            (None, Some(Label::Purpose(purpose))) => return purpose.clone(),
+            _ => {}
+        }
         let outer = |&node: &NodeId| {
             let decision = graph.source(lineage.first_form(node)).decision?;
             self.journal.decisions[decision.0 as usize]
@@ -75,8 +123,14 @@ impl<'v> View<'v> {
                 .filter(|&whole| graph[whole].block == FLOATING && whole < node)
         };
         let mut wholes = std::iter::successors(Some(id), outer);
-        let name = wholes.find_map(|node| self.known_name(node, MAX_DEPTH)).unwrap_or_else(|| "a constant".to_owned());
         let first = &graph[lineage.first_form(id)];
+        let unnamed = || match (first.op == op::FRAME).then(|| graph.slots[first.payload as usize].kind) {
+            Some(SlotKind::Incoming(_)) => "the arguments on the stack",
+            Some(_) => "a place in the stack frame",
+            None if first.op == op::LOAD => "an argument",
+            None => "a constant",
+        };
+        let name = wholes.find_map(|node| self.known_name(node, MAX_DEPTH)).unwrap_or_else(|| unnamed().to_owned());
         let what = match first.op {
             op::SYMBOL | op::FRAME | op::THREAD_LOCAL => format!("the address of {name}"),
             _ if graph.is_constant(lineage.first_form(id)) && first.op == op::CONST && first.ty.is_vector() => {
@@ -106,12 +160,18 @@ impl<'v> View<'v> {
                 )
             }
             op::RET => format!("The function returns {what}, which its caller expects in a register."),
-            _ if self.count_register(user).is_some() && graph[user].operands.last() == Some(&id) => {
+            _ if self.count_register(user).is_some()
+                && graph[user].operands.iter().position(|&operand| operand == id)
+                    == graph[user].operands.len().checked_sub(1) =>
+            {
                 let call = self.instruction_for(user);
                 format!("{call} has variable arguments, and must be told that {what} of them are in vector registers.")
             }
             op::CALL | op::TAIL_CALL => {
                 format!("By the calling convention, {} takes {what} in a register.", self.instruction_for(user))
+            }
+            _ if let Some(Label::Purpose(purpose)) = lineage.label(user) => {
+                format!("The `{}` below needs {what} in a register. {}", self.mnemonic_of(user), self.sentence(purpose))
             }
             _ => {
                 let aim = goal.map(|goal| ir.gloss(goal).goal).unwrap_or_else(|| self.instruction_for(user));

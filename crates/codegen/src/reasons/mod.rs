@@ -3,6 +3,7 @@
 
 mod compose;
 mod gloss;
+mod insights;
 mod instructions;
 mod ir;
 mod lineage;
@@ -12,6 +13,7 @@ mod operations;
 mod purpose;
 mod remarks;
 mod sentence;
+mod ways;
 
 pub(crate) use compose::Composer;
 pub use compose::Reason;

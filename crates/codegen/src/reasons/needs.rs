@@ -1,40 +1,88 @@
 //! What an IR instruction's result is needed for.
 
-use super::{Ir, listed};
-use whyasm_ir::InstKind;
+use super::Ir;
+use whyasm_ir::{InstId, InstKind, Value};
 
 /// So far a value is followed to where it ends up.
-const MAX_HOPS: usize = 12;
+const MAX_HOPS: usize = 16;
+/// So far a vector that is filled lane by lane is followed.
+const MAX_LANES: usize = 64;
+/// The most users of one value that are weighed.
+const MAX_USERS: usize = 16;
+
+/// An instruction that reads a value, or a conversion of it.
+#[derive(Clone, Copy)]
+pub(super) struct Need {
+    value: u32,
+    user: u32,
+}
 
 impl Ir<'_> {
-    /// What needs an instruction's result: "the sum %s and the store to %p". Absent if nothing does.
-    pub fn need_for(&self, index: u32, most: usize) -> Option<String> {
-        let users = self.users(index);
-        let nouns = users.iter().take(most).map(|&user| self.use_by(index, user));
-        let rest = std::iter::repeat_n(String::new(), users.len().saturating_sub(most));
-        (!users.is_empty()).then(|| listed(nouns.chain(rest), most))
+    /// What needs an instruction's result, the most telling first: "the sum %s", "the store to %p".
+    /// `is_served` says whether a user's code reads the result, rather than working from something else.
+    pub(super) fn needs(&self, index: u32, is_served: &dyn Fn(u32) -> bool) -> Vec<Need> {
+        let (mut needs, mut pending) = (Vec::new(), vec![index]);
+        while let Some(value) = pending.pop().filter(|_| needs.len() < MAX_USERS) {
+            for &user in self.users(value).iter().take(MAX_USERS).filter(|&&user| is_served(user)) {
+                // A conversion tells a reader less than what it is for.
+                match self.kind(user) {
+                    InstKind::Cast(..) | InstKind::Freeze(_) if !self.users(user).is_empty() => pending.push(user),
+                    _ => needs.push(Need { value, user }),
+                }
+            }
+        }
+        needs.sort_by_key(|need| (self.weight(*need), need.user));
+        needs.dedup_by_key(|need| need.user);
+        needs
     }
 
-    fn use_by(&self, index: u32, user: u32) -> String {
-        match self.is_loop_variable(user) && self.goes_back(self.block_of(index), self.block_of(user)) {
-            true => format!("the next round's {}", self.result(user)),
-            false => self.gloss(user).noun,
+    pub fn main_need(&self, index: u32) -> Option<String> {
+        self.needs(index, &|_| true).first().map(|&need| self.noun(need))
+    }
+
+    /// A loop's next round comes first, and what only passes the value on last.
+    fn weight(&self, Need { value, user }: Need) -> (bool, bool) {
+        (!self.is_next_round(value, user), matches!(self.kind(user), InstKind::Phi(_)))
+    }
+
+    fn is_next_round(&self, index: u32, user: u32) -> bool {
+        self.is_loop_variable(user) && self.goes_back(self.block_of(index), self.block_of(user))
+    }
+
+    pub(super) fn noun(&self, Need { value: index, user }: Need) -> String {
+        match *self.kind(user) {
+            InstKind::Phi(_) if self.is_next_round(index, user) => format!("the next round's {}", self.result(user)),
+            InstKind::Phi(_) if self.is_loop_variable(user) => format!("the first round's {}", self.result(user)),
+            InstKind::Phi(_) => {
+                format!("the value of {} in {}", self.result(user), self.block(self.block_of(user)).unwrap_or_default())
+            }
+            InstKind::InsertElement { element: Value::Inst(own), index: lane, .. } if own.0 == index => {
+                let next = |&at: &u32| match *self.users(at) {
+                    [only] if matches!(self.kind(only), InstKind::InsertElement { .. }) => Some(only),
+                    _ => None,
+                };
+                let whole = std::iter::successors(Some(user), next).take(MAX_LANES).last().unwrap_or(user);
+                format!("lane {} of the vector {}", self.value(lane), self.result(whole))
+            }
+            InstKind::GetElementPtr { .. } => {
+                let place = self.place(Value::Inst(InstId(user)));
+                if place.starts_with(['%', '@']) { format!("the address of {place}") } else { self.gloss(user).noun }
+            }
+            InstKind::ICmp(..) | InstKind::FCmp(..) => {
+                format!("the test {}", self.test(self.kind(user)).unwrap_or_default())
+            }
+            _ => self.gloss(user).noun,
         }
     }
 
-    /// The effect or the loop variable that a value ends up in by its first users, if it does not go there at once.
-    pub(super) fn destination(&self, index: u32) -> Option<String> {
-        let goes_on = |&at: &u32| {
-            at == index || !matches!(self.kind(at), InstKind::Phi(_) | InstKind::Call(_)) || self.is_intrinsic(at)
+    /// The effect or the loop variable that a need leads to by its main users, unless it is one itself.
+    pub(super) fn destination(&self, first: Need) -> Option<Need> {
+        let is_call = |at: u32| matches!(self.kind(at), InstKind::Call(_)) && self.intrinsic(at).is_none();
+        let is_end = |at: u32| self.is_loop_variable(at) || is_call(at) || self.result(at).is_empty();
+        let next = |&Need { user: value, .. }: &Need| {
+            let users = self.users(value).iter().take(MAX_USERS).filter(|_| !is_end(value));
+            users.map(|&user| Need { value, user }).min_by_key(|&need| self.weight(need))
         };
-        let hops = std::iter::successors(Some(index), |at| self.users(*at).first().copied().filter(|_| goes_on(at)));
-        let way: Vec<u32> = hops.take(MAX_HOPS).collect();
-        let [_, .., before, last] = way[..] else { return None };
-        (!goes_on(&last) || self.result(last).is_empty()).then(|| self.use_by(before, last))
-    }
-
-    fn is_intrinsic(&self, index: u32) -> bool {
-        let InstKind::Call(call) = self.kind(index) else { return false };
-        self.module.named_symbol(call.callee).is_some_and(|symbol| self.module.symbol(symbol).name.starts_with("llvm."))
+        std::iter::successors(next(&first), next).take(MAX_HOPS).last().filter(|last| is_end(last.user))
     }
 }

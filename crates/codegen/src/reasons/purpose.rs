@@ -5,7 +5,7 @@ use super::remarks::{MAX_LENGTH, Rank, Remark};
 use super::{Label, listed};
 use crate::graph::{FLOATING, op};
 use whyasm_ir::InstKind;
-use whyasm_rules::Ty;
+use whyasm_rules::{NodeId, Stage, Ty};
 
 /// How many values deep a step may refer to others.
 const NAME_DEPTH: u32 = 3;
@@ -16,7 +16,6 @@ impl Composer<'_> {
         let (cx, gloss) = (self.cx, self.cx.journal.ir.gloss(goal));
         let (ir, own) = (&cx.journal.ir, &levels[0]);
         let (node, is_alone) = (own.forms[0], self.sizes.get(&goal).is_none_or(|&size| size == 1));
-        let needs = [2, 1].map(|most| ir.need_for(goal, most).map(|need| format!(" for {need}")).unwrap_or_default());
         let role = match cx.journal.lineage.label(node) {
             Some(Label::Part(role)) => Some(role),
             _ => None,
@@ -33,24 +32,42 @@ impl Composer<'_> {
             None if is_whole(own) => (format!("finishes {}", gloss.goal), self.step(levels)),
             None => (format!("part of {}", gloss.goal), self.step(levels)),
         };
-        if ir.moves_variable(goal) {
-            let remark = "The IR keeps this variable in memory, and a back end does not move it to a register.";
-            remarks.push((Rank::Strategy, 0, remark.to_owned()));
-        }
+        // A step of a sequence has enough to say of its own.
+        let is_all = is_alone || is_whole(own) || start.starts_with("tests");
+        remarks.extend(ir.insight(goal).filter(|_| is_all).map(|insight| (Rank::Insight, 0, insight)));
         remarks.extend(self.taken_in(goal, own));
-        let aim = ir
-            .destination(goal)
-            .filter(|end| ir.with_lines(end) == *end)
-            .map(|end| format!("{}, on the way to {end}", needs[1]));
-        let step = step.map(|step| format!(": it {step}")).unwrap_or_default();
-        let ends = aim
-            .filter(|_| step.is_empty() && ir.users(goal).len() == 1)
-            .into_iter()
-            .chain(needs)
-            .filter(|_| !start.starts_with("part"));
+        let is_news = |step: &String| {
+            !gloss
+                .goal
+                .trim_end_matches(')')
+                .ends_with(step.trim_start_matches("gives ").trim_start_matches("whether ").trim_end_matches(')'))
+        };
+        let step = step.filter(is_news).map(|step| format!(": it {step}")).unwrap_or_default();
+        let is_part = start.starts_with("part");
+        let ends = self.needs(goal, node, step.is_empty()).into_iter().filter(|_| !is_part || step.is_empty());
+        let ends = ends.map(|need| if is_part { format!(", needed for {need}") } else { format!(" for {need}") });
         let fuller = ends.map(|end| format!("{start}{end}{step}"));
         let start = start.trim_end_matches(',');
         fuller.chain([format!("{start}{step}"), format!("part of {}{step}", gloss.noun)]).collect()
+    }
+
+    /// Ways to say what needs an IR instruction's result, the fullest first.
+    fn needs(&self, goal: u32, node: NodeId, has_room: bool) -> Vec<String> {
+        let (ir, readers) = (&self.cx.journal.ir, &self.readers[node.index()]);
+        // A user without code of its own has been taken into those of its users.
+        let is_served = |user: u32| readers.contains(&user) || !self.sizes.contains_key(&user);
+        let needs = Some(ir.needs(goal, &is_served))
+            .filter(|needs| !needs.is_empty())
+            .unwrap_or_else(|| ir.needs(goal, &|_| true));
+        let nouns: Vec<String> = needs.iter().take(3).map(|&need| ir.noun(need)).collect();
+        let Some((&first, noun)) = needs.first().zip(nouns.first()) else { return Vec::new() };
+        let aim = ir.destination(first).filter(|_| has_room && needs.len() == 1).map(|end| ir.noun(end));
+        let aim = aim.filter(|aim| ir.with_lines(aim) == *aim).map(|aim| format!("{noun}, on the way to {aim}"));
+        let some = |count: usize| {
+            let others = if needs.len() > count { ", among others" } else { "" };
+            listed(nouns.iter().take(count).cloned(), count) + others
+        };
+        aim.into_iter().chain((1..=nouns.len()).rev().map(some)).collect()
     }
 
     /// Whether a value is all that an IR instruction asks for.
@@ -89,10 +106,11 @@ impl Composer<'_> {
         };
         let stored = || plain.filter(|_| verb == "stores").map(|store| cx.name_of(cx.graph[store].operands[2]));
         // The IR's own form of the value has been given already.
-        let rewritten = own
-            .forms
-            .iter()
-            .filter(|&&form| levels.len() > 1 || own.forms.last() != Some(&form) || cx.written_name(form).is_none());
+        let is_asked_for = |form: NodeId| {
+            let name = cx.graph.origin(form).and_then(|goal| cx.journal.names.of_result(goal));
+            levels.len() == 1 && own.forms.last() == Some(&form) && name.is_some() && cx.written_name(form) == name
+        };
+        let rewritten = own.forms.iter().filter(|&&form| !is_asked_for(form));
         let formula = || rewritten.clone().find_map(|&form| cx.formula(form, NAME_DEPTH));
         let what = |level: &Level| role_of(level).or_else(|| cx.piece(level.forms[0], NAME_DEPTH));
         let direct = role_of(own).or_else(stored).or_else(|| what(own));
@@ -106,17 +124,24 @@ impl Composer<'_> {
         }
     }
 
-    /// Says which other IR instructions an instruction does the work of.
+    /// Says which other IR instructions an instruction does the work of, unless its rules have.
     fn taken_in(&self, goal: u32, level: &Level) -> Option<Remark> {
-        let cx = self.cx;
-        let is_silent = |&&index: &&u32| self.words(index).is_none_or(|words| words.remark.is_none());
-        let covered = level.decisions.iter().filter(is_silent).flat_map(|&index| &self.decision(index).covered);
-        let named = covered.filter(|&&node| cx.written_name(node).is_some() && cx.graph[node].block != FLOATING);
-        let mut others: Vec<u32> =
-            named.filter_map(|&node| cx.graph.origin(node)).filter(|&other| other != goal).collect();
-        others.sort_unstable();
-        others.dedup();
-        let goals: Vec<String> = others.into_iter().take(2).map(|other| cx.journal.ir.gloss(other).goal).collect();
-        (!goals.is_empty()).then(|| (Rank::Strategy, u32::MAX, format!("It takes in {} too.", listed(goals, 2))))
+        let (cx, ir) = (self.cx, &self.cx.journal.ir);
+        let covered = level
+            .decisions
+            .iter()
+            .flat_map(|&index| self.decision(index).covered.iter().map(move |&node| (index, node)));
+        let named = covered.filter(|&(_, node)| cx.written_name(node).is_some() && cx.graph[node].block != FLOATING);
+        let mut others =
+            named.filter_map(|(index, node)| Some((index, cx.graph.origin(node).filter(|&other| other != goal)?)));
+        others.find_map(|(index, other)| {
+            match (ir.kind(other), self.words(index).is_some_and(|words| words.remark.is_some())) {
+                (&InstKind::Load { address, .. }, true) if self.decision(index).stage < Stage::Refine => {
+                    Some((Rank::Step, u32::MAX, format!("{} is at {}.", ir.result(other), ir.place(address))))
+                }
+                (InstKind::InsertElement { .. }, _) | (_, true) => None,
+                _ => Some((Rank::Strategy, u32::MAX, format!("It takes in {} too.", ir.gloss(other).goal))),
+            }
+        })
     }
 }

@@ -14,12 +14,16 @@ const MAX_REMARKS: usize = 2;
 /// How much a remark deserves its room.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Rank {
+    /// What the IR amounts to, which is a part of the purpose.
+    Insight,
     /// Why it is this instruction.
     Form,
     /// Why there is a sequence.
     Strategy,
     /// Another rewriting on the way.
     Step,
+    /// What its notation means.
+    Note,
     Background,
 }
 
@@ -39,6 +43,21 @@ impl Composer<'_> {
         said.find(|(_, remark)| remark.contains(&number)).map(|(index, remark)| (Rank::Form, index, remark))
     }
 
+    /// Says if the instruction, or the one that a constant is made for, is as it is only because a rule is off.
+    pub(super) fn switched_off(&self, origin: Origin, own: Option<&Level>) -> Option<Remark> {
+        let cx = self.cx;
+        let user =
+            cx.makers(origin).last().and_then(|made| made.1.covered.first().filter(|_| made.1.subject.is_some()));
+        let takes_it = |index: &&u32| {
+            own.is_some_and(|own| self.decision(**index).covered.iter().any(|node| own.forms.contains(node)))
+        };
+        let of_user = user
+            .and_then(|&user| cx.journal.lineage.forms(user).find_map(|form| self.off.get(&form.0).filter(takes_it)));
+        let &index = of_user.or_else(|| own?.forms.iter().find_map(|form| self.off.get(form)))?;
+        let id = &cx.journal.settings.rulebook.set.rule(self.decision(index).rule).id;
+        Some((Rank::Strategy, u32::MAX, format!("The rule {id} would change this, but is switched off.")))
+    }
+
     /// What a decision says of this function, or else what its rule says of any.
     pub(super) fn general_remark(&self, index: u32) -> String {
         let said = self.words(index).and_then(|words| words.remark.clone());
@@ -51,7 +70,11 @@ impl Composer<'_> {
         let has_purpose = |index| self.words(index).is_some_and(|words| words.purpose.is_some());
         let is_written = |index| self.cx.journal.settings.rulebook.set.rule(self.decision(index).rule).source.is_some();
         let has_say = |&&index: &&u32| is_said(index) || !has_purpose(index) && self.words(index).is_none();
-        let mut ranked: Vec<(Rank, u32)> = later.iter().filter(has_say).map(|&index| (Rank::Form, index)).collect();
+        let rank = |index| if self.words(index).is_some_and(|words| words.is_note) { Rank::Note } else { Rank::Form };
+        // Those with a result have built an operand, such as an address, which matters less than the instruction.
+        let (of_operands, own): (Vec<u32>, Vec<u32>) =
+            later.iter().filter(has_say).partition(|&&index| self.decision(index).result.is_some());
+        let mut ranked: Vec<(Rank, u32)> = own.into_iter().map(|index| (rank(index), index)).collect();
         let is_remade = self.cx.makers(origin).any(|(index, _)| !has_purpose(index));
         let maker = levels.first().and_then(|level| self.cx.graph.source(level.forms[0]).maker).map(|maker| maker.0);
         let mut strategies = Vec::new();
@@ -69,7 +92,12 @@ impl Composer<'_> {
                 ranked.push((rank, index));
             }
             let is_unlabelled = depth == 0 && self.cx.journal.lineage.label(level.forms[0]).is_none();
-            let is_telling = |&index: &u32| is_said(index) || is_unlabelled && !has_purpose(index) && levels.len() > 1;
+            let is_telling = |&index: &u32| {
+                is_said(index)
+                    || is_unlabelled
+                        && !has_purpose(index)
+                        && (levels.len() > 1 || self.decision(index).result.is_none())
+            };
             match level.within.filter(is_telling) {
                 Some(index) if depth == 0 && Some(index) == maker && is_said(index) && !is_written(index) => {
                     ranked.push((Rank::Form, index));
@@ -77,6 +105,7 @@ impl Composer<'_> {
                 within => strategies.extend(within.filter(|&index| !self.general_remark(index).is_empty())),
             }
         }
+        ranked.extend(of_operands.into_iter().map(|index| (Rank::Step, index)));
         // A rule that is applied to its own result says the same again, of a part.
         let mut rules = SmallVec::<[RuleId; 4]>::new();
         strategies.reverse();
@@ -114,9 +143,16 @@ impl Composer<'_> {
             Some(ir.with_lines(&texts.join(" "))).filter(|text| text.chars().count() <= MAX_LENGTH)
         };
         let best = Vec::from_iter(remarks.first().filter(|remark| remark.0 < Rank::Background));
-        let with_best = purposes.iter().take(purposes.len().max(2) - 1).find(|purpose| join(purpose, &best).is_some());
+        let with_best =
+            || purposes.iter().take(purposes.len().max(2) - 1).find(|purpose| join(purpose, &best).is_some());
+        // A step of a sequence, which names no user, may name its IR instruction briefly to say why there is a sequence.
+        let both = Vec::from_iter(remarks.iter().take(MAX_REMARKS).filter(|remark| remark.0 <= Rank::Strategy));
+        let with_both = purposes.iter().filter(|_| purposes.len() == 2).find(|purpose| join(purpose, &both).is_some());
+        let with_best = with_both.filter(|_| !both.is_empty()).or_else(with_best);
         let Some(purpose) = with_best.or_else(|| purposes.iter().find(|purpose| join(purpose, &[]).is_some())) else {
-            return shortened(purposes.last().map_or("", String::as_str), MAX_LENGTH);
+            let last = purposes.last().map_or("", String::as_str);
+            let mut openings = last.rmatch_indices(". ").map(|(end, _)| &last[..=end]).chain([last]);
+            return openings.find_map(|opening| join(opening, &[])).unwrap_or_else(|| shortened(last, MAX_LENGTH));
         };
         let (mut chosen, mut why) = (Vec::new(), join(purpose, &[]).unwrap_or_default());
         for remark in &remarks {
