@@ -7,7 +7,7 @@ test.beforeEach(({ ui }) => ui.open());
 test("opens on the pair splat, lowered, with that decision open", async ({ ui, page }) => {
   await expect(ui.target("SSE4.1")).toBeChecked();
   await expect(ui.chosen).toContainText("movddup");
-  await expect(ui.chosen).toHaveAttribute("data-rule", /./);
+  await expect(ui.why.locator(".answer")).toContainText("%");
   const card = ui.card(PAIR_SPLAT);
   await expect(card.getByRole("img", { name: "passed" }).first()).toBeVisible();
   await expect(card.getByRole("img", { name: "failed" })).toHaveCount(0);
@@ -89,7 +89,7 @@ test("every example opens on a decision, without errors", async ({ ui }) => {
   for (const label of titles.reverse()) {
     await ui.menu.selectOption({ label });
     await ui.settled();
-    await expect(ui.why.getByRole("article").first().getByRole("button", { expanded: true })).toBeVisible();
+    await expect(ui.why.getByRole("article").getByRole("button", { expanded: true })).toBeInViewport();
     await expect(ui.errors).toHaveCount(0);
   }
   await expect(ui.card(PAIR_SPLAT)).toBeVisible();
@@ -152,12 +152,12 @@ test("markup in the IR stays text", async ({ ui, page }) => {
 test("a long paste shows its assembly first, and is then explained", async ({ ui }) => {
   const wasUnexplained = await ui.assembly.evaluateHandle((pane) => ({
     seen: new Promise((resolve) => {
-      const look = () => pane.textContent.includes("sum0:") && resolve(!pane.querySelector("[data-rule]"));
+      const look = () => pane.textContent.includes("sum0:") && resolve(!pane.querySelector("[data-caption]"));
       new MutationObserver(look).observe(pane, { subtree: true, childList: true, characterData: true });
     }),
   }));
   await ui.paste(Array.from({ length: 500 }, (_, index) => adder(`sum${index}`)).join(""));
   expect(await wasUnexplained.evaluate(({ seen }) => seen)).toBe(true);
-  await expect(ui.row("leal")).toHaveAttribute("data-rule", /^x86\./);
+  await expect(ui.row("leal")).toHaveAttribute("data-caption", /%a/);
   await expect(ui.summary).toContainText("1000 instructions");
 });
