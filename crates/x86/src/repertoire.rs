@@ -4,7 +4,7 @@ use crate::condition::{FLOAT_PREDICATES, WORDS, XOP_PREDICATES};
 use crate::family::{X86, features};
 use crate::features::{Feature, Features, Mode};
 use crate::table::{EXTENDS, NARROWS, ROWS, Row, SIZED, WORD, isa::*, row};
-use crate::{intrinsics, shuffle};
+use crate::{intrinsics, print, shuffle};
 use whyasm_family::{Flags, Maker, Mnemonic, Repertoire};
 use whyasm_ir::Function;
 use whyasm_rules::{Kind, Op};
@@ -100,7 +100,9 @@ impl Repertoire for X86 {
             match found.iter_mut().find(|known| known.stem == row.mnemonic && known.details == details) {
                 Some(known) => known.rows.push(row.op),
                 None => {
-                    let (stem, description) = (row.mnemonic, row.description.to_owned());
+                    let condition = details.iter().find_map(|detail| detail.strip_prefix("if ")).unwrap_or_default();
+                    let description = print::description(row, condition).replace('%', "its condition holds");
+                    let stem = row.mnemonic;
                     found.push(Mnemonic { stem, details, rows: vec![row.op], description });
                 }
             }

@@ -66,7 +66,7 @@ const LANES: [&str; 8] = [
 ];
 
 /// A row's description, for the condition as it is spelt.
-pub(super) fn description(row: &'static Row, condition: &str) -> &'static str {
+pub(crate) fn description(row: &'static Row, condition: &str) -> &'static str {
     static TEXTS: LazyLock<BTreeMap<&str, BTreeMap<&str, String>>> = LazyLock::new(|| {
         let texts = |row: &'static Row| {
             let (names, meanings) = match row.payload {

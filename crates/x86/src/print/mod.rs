@@ -19,7 +19,7 @@ use whyasm_codegen::mir::Placed;
 use whyasm_codegen::mir::{Function, Inst, Operand};
 use whyasm_codegen::unwind::call_label;
 
-pub(crate) use conditions::RULES;
+pub(crate) use conditions::{RULES, description};
 pub use syntax::is_intel_word;
 
 struct Printer<'a> {
@@ -113,8 +113,7 @@ impl Printer<'_> {
         }
         let is_intel = self.features.is(Mode::IntelSyntax);
         let write = |text: &mut String| if is_intel { spelt.write_intel(text) } else { spelt.write_att(text) };
-        let description =
-            if self.explains { conditions::description(spelt.row, spelt.condition) } else { row.description };
+        let description = if self.explains { description(spelt.row, spelt.condition) } else { row.description };
         listing.write_instruction(description, inst.origin, write);
         comment.clear();
         if row.op == isa::JMP_TAIL {
