@@ -224,7 +224,7 @@ export interface Inquiry {
   /** The IDs of the presets on which it is there, or else a feature with which it is. */
   targets: string[];
   feature: string | null;
-  /** The text of a rule to start from. It never fires as it stands. */
+  /** The text of a rule to start from, which matches the line at `at` if it can. It never fires as it stands. */
   skeleton: string | null;
   /** Names like an unknown one. */
   similar: string[];

@@ -132,6 +132,27 @@ test("why not says what whyasm has no rule or row for, and starts a rule", async
   await expect(ui.card("my.pavgb")).toBeVisible();
 });
 
+test("a rule that is started for a line has its pattern, and works once its guard is gone", async ({ ui }) => {
+  await ui.paste(`define <16 x i8> @mean(<16 x i8> %a, <16 x i8> %b) {
+  %x = zext <16 x i8> %a to <16 x i16>
+  %y = zext <16 x i8> %b to <16 x i16>
+  %p = add <16 x i16> %x, splat (i16 1)
+  %s = add <16 x i16> %p, %y
+  %h = lshr <16 x i16> %s, splat (i16 1)
+  %r = trunc <16 x i16> %h to <16 x i8>
+  ret <16 x i8> %r
+}`);
+  await askAbout(ui, "pavgb");
+  await ui.editor.locator(".cm-line", { hasText: "%r = trunc" }).click();
+  await expect(ui.why.locator(".subject")).toContainText("%r = trunc");
+  await ui.why.getByRole("button", { name: "Start a rule for it" }).click();
+  await expect(ui.rules).toContainText(/match \(trunc.*lshr.*zext/);
+  await ui.rules.locator(".cm-line", { hasText: "0 == 1" }).click();
+  await ui.page.keyboard.press("ControlOrMeta+/");
+  await expect(ui.row("pavgb")).toBeVisible();
+  await expect(ui.row("mean:")).toHaveAttribute("data-rule", /agrees/);
+});
+
 test("the catalogue is searched, shows a rule's source, and opens its example", async ({ ui }) => {
   await ui.target("v66").check();
   await ui.tab("Rules").click();

@@ -55,6 +55,9 @@ pub fn answer(options: &Options, source: &str, report: &Report) -> Result<String
     }
     if let Some(skeleton) = inquiry.skeleton.as_ref().filter(|_| inquiry.standing == Standing::NoRule) {
         _ = write!(text, "\nTo start one, save this and give it to --rules:\n\n{skeleton}");
+        if inquiry.at.is_none() {
+            text.push_str("\nWith --at LINE, its pattern is written for that line of IR.\n");
+        }
     }
     Ok(text)
 }

@@ -140,6 +140,8 @@ pub struct Journal<'a> {
     pub(crate) pictures: Vec<Rc<Picture>>,
     /// For each rule, the answer so far to the question "why not?", and the node that it concerns.
     pub(crate) closest_misses: Vec<(Stop, NodeId)>,
+    /// The IR instruction of that question, as the group `combine` meets it.
+    pub(crate) asked_node: Option<NodeId>,
 }
 
 impl<'a> Journal<'a> {
@@ -160,6 +162,7 @@ impl<'a> Journal<'a> {
             moves,
             pictures,
             closest_misses,
+            asked_node: None,
         }
     }
 

@@ -52,7 +52,14 @@ pub fn outcome(app: &App, answer: &Rc<Answer>) -> Html {
     let start = |skeleton: &String| {
         let skeleton = skeleton.clone();
         let class = if inquiry.standing == Standing::NoRule { "" } else { "link" };
-        html! { <p>{ button(class, "Start a rule for it", app.act.reform(move |()| Action::EditRule(skeleton.clone()))) }</p> }
+        html! {
+            <>
+                <p>{ button(class, "Start a rule for it", app.act.reform(move |()| Action::EditRule(skeleton.clone()))) }</p>
+                if inquiry.at.is_none() {
+                    <p class="aside">{ "With the cursor on a line of IR, the rule's pattern is written for that line." }</p>
+                }
+            </>
+        }
     };
     let similar = |name: &String| {
         let asked = name.clone();

@@ -1,7 +1,10 @@
 //! Gives each printed instruction its reason, and the decisions behind it.
 
 mod code;
+mod patterns;
 mod trail;
+
+pub use patterns::Pattern;
 
 use crate::graph::{Graph, op};
 use crate::journal::Journal;
@@ -33,6 +36,8 @@ pub struct Explanation {
     pub stages: Vec<Snapshot>,
     /// Where each rule that was asked about came closest, and the code that it was tried on.
     pub closest_misses: Vec<(Stop, String)>,
+    /// Those that match the IR instruction that was asked about, in the group `combine`.
+    pub patterns: Vec<Pattern>,
 }
 
 /// A decision for a reader.
@@ -89,6 +94,7 @@ pub(crate) fn explain(graph: &Graph, journal: &mut Journal, target: &dyn Target,
         (stop, code::listing(cx, node, &is_near))
     });
     let closest_misses = stops.collect();
+    let patterns = journal.asked_node.map(|node| patterns::matching(cx, node)).unwrap_or_default();
     let finish = |(mut decision, (reason, picture, told)): (Decision, (Option<String>, _, Told))| {
         decision.reason = reason.unwrap_or(decision.reason);
         decision.picture = decision.picture.or(picture);
@@ -104,7 +110,7 @@ pub(crate) fn explain(graph: &Graph, journal: &mut Journal, target: &dyn Target,
     seen.clear();
     leftover.retain(|&index| seen.insert(gist(&decisions[index as usize])));
     let pictures = flow.into_iter().chain(journal.pictures.drain(..)).collect();
-    Explanation { decisions, instructions, leftover, pictures, stages: Vec::new(), closest_misses }
+    Explanation { decisions, instructions, leftover, pictures, stages: Vec::new(), closest_misses, patterns }
 }
 
 /// A rule that has fired is tried again on what it made, and that it then fails is no news.

@@ -17,6 +17,11 @@ impl<T: Machinery> Builder<'_, T> {
         if origin.is_some() && self.cursor.origin != origin || self.has_failed() {
             return;
         }
+        // Its parts come before it, and what a rule makes of it after.
+        let is_outermost = self.journal.asked_node.is_none_or(|part| self.graph[node].operands.contains(&part));
+        if origin.is_some() && group == Group::Combine && is_outermost {
+            self.journal.asked_node = Some(node);
+        }
         let own = self.graph[node].op;
         for variants in by_rule(variants).filter(|variants| variants[0].group == group) {
             let tried = variants.iter().filter(|variant| variant.op == own);

@@ -6,6 +6,7 @@ use crate::rulebook::rule_info;
 use crate::{Outcome, Reach, Report, WhyNot};
 use std::cmp::Reverse;
 use whyasm_codegen::build::Input;
+use whyasm_codegen::explain::Pattern;
 use whyasm_codegen::graph::op;
 use whyasm_codegen::journal::{Question, Settings};
 use whyasm_codegen::pipeline::{Definition, Lowered, Outcomes, Pipeline, Refusal};
@@ -85,23 +86,28 @@ pub(super) struct Search<'a> {
     pub scope: &'a Scope<'a>,
 }
 
-/// For each written rule, its closest miss in any function, with the IR and the code there.
 #[derive(Default)]
-struct Closest(Vec<(RuleId, Miss, Option<Span>, String)>);
+struct Findings {
+    /// For each written rule, its closest miss in any function, with the IR and the code there.
+    closest: Vec<(RuleId, Miss, Option<Span>, String)>,
+    patterns: Vec<Pattern>,
+}
 
-impl Outcomes for Closest {
+impl Outcomes for Findings {
     fn wants(&self, _: Definition) -> bool {
         true
     }
 
     fn take(&mut self, definition: Definition, outcome: Result<Lowered, Box<Refusal>>) {
-        for (stop, code) in outcome.into_iter().flat_map(|lowered| lowered.explanation.closest_misses) {
+        let Ok(Lowered { explanation, .. }) = outcome else { return };
+        self.patterns = explanation.patterns;
+        for (stop, code) in explanation.closest_misses {
             let origin = stop.origin.and_then(|index| definition.body.insts.get(index as usize)).map(|inst| inst.span);
             let found = (stop.rule, stop.miss, origin, code);
-            match self.0.iter_mut().find(|known| known.0 == found.0) {
+            match self.closest.iter_mut().find(|known| known.0 == found.0) {
                 Some(known) if found.1.progress > known.1.progress => *known = found,
                 Some(_) => {}
-                None => self.0.push(found),
+                None => self.closest.push(found),
             }
         }
     }
@@ -139,7 +145,7 @@ impl Search<'_> {
         let mut variants: Vec<_> =
             wanted.variants.iter().chain(wanted.feeders.iter().map(|it| &it.0)).copied().collect();
         variants.sort_by_key(|variant| variant.rule.0);
-        let closest = self.try_out(&variants);
+        let closest = if variants.is_empty() { Vec::new() } else { self.try_out(&variants).closest };
         let stop_of = |rule| closest.iter().find(|found| found.0 == rule && found.1.progress > 0);
         let was_met = |root| wanted.variants.iter().any(|direct| direct.op == root && stop_of(direct.rule).is_some());
         let of_rule = |variants: &[&Variant]| {
@@ -164,18 +170,21 @@ impl Search<'_> {
         variants.chunk_by(|a, b| a.rule == b.rule).filter_map(of_rule).collect()
     }
 
-    fn try_out(&self, variants: &[&Variant]) -> Vec<(RuleId, Miss, Option<Span>, String)> {
+    /// Those that match the line that is asked about.
+    pub fn patterns(&self) -> Vec<Pattern> {
+        self.scope.origin.map(|_| self.try_out(&[]).patterns).unwrap_or_default()
+    }
+
+    fn try_out(&self, variants: &[&Variant]) -> Findings {
         let Self { rulebook, switches, module, source, line_starts, scope, .. } = *self;
         let question = Some(Question::WhyNot { variants, origin: scope.origin });
         let settings =
             Settings { rulebook, switches, explain: true, is_brief: false, verify: false, question, line_starts };
         let symbols: Vec<_> = scope.functions.iter().map(|definition| definition.symbol).collect();
-        let mut closest = Closest::default();
-        if !variants.is_empty() {
-            // These functions have been lowered before, so this does not fail.
-            _ = self.pipeline.lower(settings, Input { module, source }, &symbols, &mut closest);
-        }
-        closest.0
+        let mut findings = Findings::default();
+        // These functions have been lowered before, so this does not fail.
+        _ = self.pipeline.lower(settings, Input { module, source }, &symbols, &mut findings);
+        findings
     }
 
     /// A pass records each decision that its rule is up for.

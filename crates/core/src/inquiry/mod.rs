@@ -58,7 +58,8 @@ pub struct Inquiry {
     pub targets: Vec<String>,
     /// Or else the name of a feature with which it is.
     pub feature: Option<String>,
-    /// The text of a rule that builds it, to start from. It never fires as it stands.
+    /// The text of a rule that builds it, to start from. If a line was asked about, it matches that line. It never
+    /// fires as it stands.
     pub skeleton: Option<String>,
     /// For an unknown name, those that are like it.
     pub similar: Vec<String>,
@@ -131,7 +132,7 @@ pub(crate) fn inquire(
     });
     let lacked = lacked.collect::<Option<Vec<_>>>().and_then(|all| all.first().copied());
     let (other_forms, outside) = (asked.lines(report, false, true), asked.lines(report, true, false));
-    let skeleton = skeleton::for_any(&set.vocabulary, &rows, &description);
+    let skeleton = skeleton::for_any(&set.vocabulary, &rows, &description, &search.patterns());
 
     let mut sentences = Vec::new();
     if let Some(feature) = lacked {
@@ -147,7 +148,7 @@ pub(crate) fn inquire(
     }
     if !has_rules {
         let instead = match has_intrinsic {
-            true => "It makes it only where the IR calls its intrinsic.",
+            true => "It appears only where the IR calls its intrinsic.",
             false => "It is in the table of instructions, but nothing builds it.",
         };
         sentences.push(format!("whyasm has no rule for `{name}`. {instead}"));

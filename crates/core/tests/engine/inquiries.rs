@@ -153,6 +153,54 @@ fn a_skeleton_loads_and_changes_nothing() {
 }
 
 #[test]
+fn a_skeleton_for_a_line_makes_the_instruction_once_its_guard_is_gone() {
+    let average = "define <16 x i8> @f(<16 x i8> %a, <16 x i8> %b) {\n  %x = zext <16 x i8> %a to <16 x i16>\n  \
+                   %y = zext <16 x i8> %b to <16 x i16>\n  %p = add <16 x i16> %x, splat (i16 1)\n  \
+                   %s = add <16 x i16> %p, %y\n  %h = lshr <16 x i16> %s, splat (i16 1)\n  \
+                   %r = trunc <16 x i16> %h to <16 x i8>\n  ret <16 x i8> %r\n}";
+    let product = "define i32 @f(i32 %a, i32 %b) {\n  %r = mul i32 %a, %b\n  ret i32 %r\n}";
+    for (flags, source, name) in [
+        ("", average, "pavgb"),
+        ("--target gfx900", product, "v_mul_u32_u24"),
+        ("--target hexagon", &product.replace("i32", "i64"), "vaddub"),
+    ] {
+        let skeleton = asking(request(flags, source), name, None, Some("%r =")).unwrap().skeleton.unwrap();
+        assert_eq!(with_rules(flags, source, &skeleton).assembly, compile(&request(flags, source)).assembly);
+        let finished: Vec<_> = skeleton.lines().filter(|line| !line.contains("0 == 1")).collect();
+        let report = with_rules(flags, source, &finished.join("\n"));
+        assert!(report.assembly.contains(name), "{skeleton}{}{}", errors(&report), report.assembly);
+    }
+}
+
+#[test]
+fn the_skeleton_for_any_line_loads_and_its_pattern_fits_that_line() {
+    let floats = "define i32 @f(float %a, <2 x float> %v) {\n  %m = fmul float %a, 3.0\n  %e = extractelement <2 x float> %v, i32 1\n  \
+                  %c = fcmp ult float %m, %e\n  %z = zext i1 %c to i32\n  %k = call i32 @llvm.ctlz.i32(i32 %z, i1 true)\n  \
+                  %d = sub i32 -5, %k\n  ret i32 %d\n}";
+    let mut fitted = 0;
+    for source in [WORDS, LANES, WIDE, floats] {
+        for line in source.lines().map(str::trim).filter(|line| line.starts_with(['%', 'r'])) {
+            let skeleton = asking(request("", source), "pavgb", None, Some(line)).unwrap().skeleton.unwrap();
+            assert_eq!(errors(&with_rules("", source, &skeleton)), "", "{skeleton}");
+            if skeleton.starts_with("group combine") {
+                let own = Request { rules: Some(skeleton.clone()), ..request("", source) };
+                let inquiry = asking(own, "my.pavgb", None, Some(line)).unwrap();
+                assert_eq!(nearest(&inquiry, source).2, "the rule is not written yet", "{skeleton}");
+                fitted += 1;
+            }
+        }
+    }
+    assert!(fitted >= 12, "{fitted}");
+}
+
+#[test]
+fn a_description_has_the_condition_that_was_asked_about() {
+    let described = |name| ask("", WORDS, name).description;
+    assert!(described("cmovnle").contains("signed >") && described("jb").contains("unsigned <"));
+    assert_eq!(described("cmov"), "Copies a value only if its condition holds.");
+}
+
+#[test]
 fn it_is_asked_of_a_line_or_a_function_or_all() {
     let both = || request("", &[LANES, WORDS].concat());
     let standing = |function, at| asking(both(), "lea", function, at).map(|inquiry| inquiry.standing);
