@@ -78,7 +78,7 @@ impl<T: Machinery> Builder<'_, T> {
         let first = divisors[0];
         self.derive(&divisors, bits, || (low_multiplier(&first) + (1 << bits), bits + ceil_log2(first), first));
         let high = self.as_part(
-            || format!("the high half of the product, of {x} and the reciprocal's low {bits} bits"),
+            || format!("the high half of the product, {x} times the reciprocal's low {bits} bits"),
             |cx| cx.with_each(op::MULHU, x, &divisors, |divisor| low_multiplier(divisor) as i64),
         );
         let rest = self.as_part(
@@ -127,22 +127,22 @@ impl<T: Machinery> Builder<'_, T> {
         let first = reciprocals[0];
         self.derive(divisors, bits, || (first.multiplier, bits + first.shift, divisors[0].unsigned_abs()));
         let mut high = self.as_part(
-            || format!("the high half of the product, of {x} and the reciprocal"),
+            || format!("the high half of the product, {x} times the reciprocal"),
             |cx| cx.with_each(op::MULHS, x, &reciprocals, |reciprocal| reciprocal.multiplier as i64),
         );
         if short.is_none() {
             // A lane holds a long multiplier less 2^bits.
             high = self.as_part(
-                || format!("the scaled quotient, by adding {x} as the multiplier counted as negative"),
+                || format!("the scaled quotient, by adding {x}, as the multiply took the reciprocal for negative"),
                 |cx| cx.binary(op::ADD, high, x),
             );
         }
         let floor = self.as_part(
-            || "the quotient rounded down, by shifting the reciprocal's scale out".to_owned(),
+            || format!("a first quotient, by shifting the reciprocal's scale out: 1 too low if {x} is negative"),
             |cx| cx.with_each(op::ASHR, high, &reciprocals, |reciprocal| reciprocal.shift.into()),
         );
         let sign = self.as_part(
-            || format!("the sign of {x}, -1 if it is negative and 0 if not"),
+            || format!("the sign of {x}, -1 or 0, which will round a negative quotient towards zero"),
             |cx| cx.binary_with(op::ASHR, x, (bits - 1).into()),
         );
         if divisors.iter().all(|&divisor| divisor < 0) {
