@@ -160,14 +160,24 @@ impl Search<'_> {
             let by_way_of = fed.map(|root| set.vocabulary.op(root).name.clone());
             let Some((_, miss, origin, code)) = stop_of(rule).cloned() else {
                 let (roots, group) = (Variant::roots(variants, &set.vocabulary), set.rule(rule).group?);
-                let reason =
-                    format!("its pattern starts with {roots}, and no such operation reached the group `{group}` here");
+                let source = self.only_source(wanted, variants).unwrap_or_default();
+                let reason = format!(
+                    "its pattern starts with {roots}, and no such operation reached the group `{group}` here{source}"
+                );
                 return Some((self.candidate(rule, None, WhyNot::untried(reason)), 0));
             };
             let progress = miss.progress;
             Some((Candidate { by_way_of, ..self.candidate(rule, origin, WhyNot::of_miss(miss, code)) }, progress))
         };
         variants.chunk_by(|a, b| a.rule == b.rule).filter_map(of_rule).collect()
+    }
+
+    /// Where a reader can look next, if just one rule builds what these start from.
+    fn only_source(&self, wanted: &Wanted, variants: &[&Variant]) -> Option<String> {
+        let is_root = |root: Op| variants.iter().any(|variant| variant.op == root);
+        let mut sources = wanted.feeders.iter().filter(|feeder| is_root(feeder.1)).map(|feeder| feeder.0.rule);
+        let rule = self.rulebook.set.rule(sources.next().filter(|&first| sources.all(|other| other == first))?);
+        Some(format!(". The rule {} builds one: {}", rule.id, rule.sentence))
     }
 
     /// Those that match the line that is asked about.

@@ -89,6 +89,13 @@ fn the_nearest_rule_comes_first_with_the_place_where_it_stopped() {
 }
 
 #[test]
+fn a_rule_that_met_nothing_names_the_one_that_builds_what_it_needs() {
+    let inquiry = ask("", WORDS, "adc");
+    let (_, reach, reason, _) = nearest(&inquiry, WORDS);
+    assert!(reach == Reach::Untried && reason.contains("The rule halve."), "{reason}");
+}
+
+#[test]
 fn a_rule_that_fired_for_another_row_of_its_table_is_not_said_to_have_fired() {
     let difference = ask("", WORDS, "sub");
     let shared = difference.candidates.iter().find(|candidate| candidate.rule.id == "x86.arithmetic").unwrap();
