@@ -142,7 +142,7 @@ pub(crate) fn inquire(
         sentences.push(format!("`{name}` is not in {scope}."));
     }
     if let Some(&first) = other_forms.first() {
-        sentences.push(format!("It is in {scope} only in another form: `{}`.", text_of(report, first)));
+        sentences.push(format!("`{name}` is in {scope} only in another form: `{}`.", text_of(report, first)));
     } else if let Some(&first) = outside.first() {
         sentences.push(format!("It is elsewhere, in @{}{}.", scope::function_of(report, first), others(&outside)));
     }
