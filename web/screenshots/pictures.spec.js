@@ -6,7 +6,7 @@ import { test } from "../tests/playground.js";
 const VIEWPORTS = { wide: { width: 1440, height: 900 }, narrow: { width: 390, height: 844 } };
 
 test("the README's picture", async ({ ui, page }) => {
-  await page.setViewportSize({ width: 1440, height: 600 });
+  await page.setViewportSize({ width: 1440, height: 680 });
   await ui.open();
   await expect(ui.row("pair:")).toHaveAttribute("data-rule", /agrees/);
   await page.screenshot({ path: "docs/screenshot.png" });
