@@ -72,10 +72,10 @@ test("if the whole engine cannot be had, the page says so and x86 still works", 
   await expect(ui.assembly).toContainText("s_setpc_b64");
 });
 
-test("the starter gives the whole engine's report on x86, and declines what takes another family", async ({ ui, page }) => {
+test("the starter gives the whole engine's report on x86, and declines what takes another family or the encoder", async ({ ui, page }) => {
   test.slow();
   const source = adder("f");
-  const options = { "32-bit": true, pic: true, intel: true, bytes: true };
+  const options = { "32-bit": true, pic: true, intel: true };
   const own = [
     ...textsOf("x86/rules/examples").map((text) => ({ source: text, target: "xop" })),
     ...textsOf("x86/showcase").map((text) => ({ source: text, target: "avx2", options })),
@@ -85,6 +85,8 @@ test("the starter gives the whole engine's report on x86, and declines what take
   ].map((request) => ({ ...request, explain: true }));
   const others = [
     { source, target: "hexagon" },
+    { source, target: "avx2", options: { bytes: true } },
+    { source: `; RUN: llc -mtriple=x86_64 -show-mc-encoding\n${source}` },
     { source: `target triple = "amdgcn-amd-amdhsa"\n${source}` },
     { source: `; RUN: llc -mcpu=gfx1010\n${source}` },
     { source: "> { r0 = add(r1, r2) }\n> { jumpr r31 }" },

@@ -29,8 +29,8 @@ pub fn compile(request: &Request) -> Report {
     })
 }
 
-/// The same report, or nothing if it takes the back end of another family than the first, as an inquiry may. A program
-/// that calls only this links no other.
+/// The same report, or nothing if it shows instructions' bytes or takes the back end of another family than the first,
+/// as an inquiry may. A program that calls only this links neither.
 pub fn compile_for_first_family(request: &Request) -> Option<Report> {
     if let Some(Question::Inquiry { .. }) = request.question {
         return None;
@@ -38,6 +38,7 @@ pub fn compile_for_first_family(request: &Request) -> Option<Report> {
     BackEnds::with_first(|back_ends| {
         compile_with(back_ends, request, |request, line_starts| with_lines(back_ends, request, line_starts))
     })
+    .filter(|report| !report.options.iter().any(|option| option.name == "bytes" && option.is_on))
 }
 
 /// `answer` takes the request for the code within the text, and where the text's lines start in that.

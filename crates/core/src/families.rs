@@ -44,9 +44,9 @@ impl BackEnds {
         Self { linked: BACK_ENDS, has_lacked: Cell::new(false) }
     }
 
-    /// What the work gives with the first family's alone. Absent if it asked for another.
+    /// What the work gives with the first family's alone, which shows no bytes. Absent if it asked for another.
     pub fn with_first<T>(work: impl FnOnce(&Self) -> T) -> Option<T> {
-        const FIRST: &[&dyn BackEnd] = &[BACK_ENDS[0]];
+        const FIRST: &[&dyn BackEnd] = &[&whyasm_x86::X86_WITHOUT_BYTES];
         let first = Self { linked: FIRST, has_lacked: Cell::new(false) };
         Some(work(&first)).filter(|_| !first.has_lacked.get())
     }

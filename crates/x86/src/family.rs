@@ -1,5 +1,6 @@
 //! x86 in 64 and 32 bits, on ELF systems and Darwin.
 
+use crate::print;
 use crate::{Emulator, Features, Mode, Subtarget};
 use std::sync::LazyLock;
 use whyasm_codegen::pipeline::Pipeline;
@@ -65,9 +66,13 @@ fn names_target(function: &Function) -> bool {
     ["target-cpu", "target-features"].into_iter().any(|name| function.attribute(name).is_some())
 }
 
-pub struct X86;
+/// The encoder's tables are large, and a program links them only if `ENCODES`. Without them no bytes are shown.
+pub struct Build<const ENCODES: bool>;
+pub type X86 = Build<true>;
+pub const X86: X86 = Build;
+pub const X86_WITHOUT_BYTES: Build<false> = Build;
 
-impl Family for X86 {
+impl<const ENCODES: bool> Family for Build<ENCODES> {
     fn name(&self) -> &'static str {
         "x86"
     }
@@ -170,7 +175,7 @@ impl Family for X86 {
     }
 }
 
-impl BackEnd for X86 {
+impl<const ENCODES: bool> BackEnd for Build<ENCODES> {
     fn rulebook(&self) -> &'static Result<Rulebook, String> {
         static RULEBOOK: LazyLock<Result<Rulebook, String>> =
             LazyLock::new(|| Rulebook::new::<Subtarget>(crate::dialect()));
@@ -183,9 +188,10 @@ impl BackEnd for X86 {
 
     fn pipeline<'a>(&self, flags: &'a Flags, module: &'a Module) -> Box<dyn Pipeline + 'a> {
         let plain = features(flags, None);
+        let encoder = if ENCODES { plain.is(Mode::ShowsBytes).then_some(print::ENCODER) } else { None };
         Box::new(move |symbol: Option<&Symbol>| {
             let own = symbol.and_then(Symbol::function).filter(|function| names_target(function));
-            Subtarget::new(own.map_or(plain, |function| features(flags, Some(function))), module, symbol)
+            Subtarget::new(own.map_or(plain, |function| features(flags, Some(function))), module, symbol, encoder)
         })
     }
 }

@@ -30,7 +30,7 @@ mod table;
 mod upper_halves;
 
 pub use emulator::Emulator;
-pub use family::X86;
+pub use family::{X86, X86_WITHOUT_BYTES};
 pub use features::{Features, Mode};
 pub use subtarget::Subtarget;
 

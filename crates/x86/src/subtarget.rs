@@ -3,6 +3,7 @@
 use crate::abi::Abi;
 use crate::duties::{self, Duties};
 use crate::features::{Features, Mode};
+use crate::print::Encoder;
 use crate::table::{self, isa};
 use crate::{address, atomic, frame, print, registers, shuffle};
 use std::sync::LazyLock;
@@ -29,11 +30,18 @@ pub struct Subtarget {
     /// The C convention and `fastcc`.
     conventions: [Abi; 2],
     pub(crate) duties: Duties,
+    /// Absent unless bytes are shown.
+    pub(crate) encoder: Option<Encoder>,
 }
 
 impl Subtarget {
     /// For a function, or else for the module's data.
-    pub fn new(features: Features, module: &Module, symbol: Option<&Symbol>) -> Result<Self, Diagnostic> {
+    pub(crate) fn new(
+        features: Features,
+        module: &Module,
+        symbol: Option<&Symbol>,
+        encoder: Option<Encoder>,
+    ) -> Result<Self, Diagnostic> {
         if symbol.is_some() && features.is(Mode::LacksCmov) && !features.has_sse2() {
             return Err(Diagnostic::new(DiagnosticKind::Target, "a processor from before the i686 is not supported"));
         }
@@ -44,7 +52,7 @@ impl Subtarget {
             .with(Mode::ProbesStack, duties.probe_bytes.is_some())
             .with(Mode::NoSegmentOffsets, has("indirect-tls-seg-refs"));
         let conventions = [false, true].map(|is_fast| Abi { features, is_fast, vector_ban: duties.vector_ban });
-        Ok(Self { features, conventions, duties })
+        Ok(Self { features, conventions, duties, encoder })
     }
 }
 

@@ -15,9 +15,9 @@ pub(super) type Phis = FxHashMap<NodeId, NodeId>;
 pub(super) fn phis(View { graph, journal, .. }: View) -> Phis {
     let edges = graph.order.iter().rev().flat_map(|&block| &graph.blocks[block as usize].successors);
     let passed = edges.flat_map(|edge| edge.args.iter().zip(&graph.blocks[edge.block as usize].params));
-    let mut passed: Vec<_> = passed.map(|(&value, &param)| (value, param)).collect();
-    passed.sort_by_key(|&(_, param)| graph.origin(param).is_some_and(|goal| journal.ir.is_loop_variable(goal)));
-    passed.into_iter().collect()
+    let passed = passed.map(|(&value, &param)| (value, param));
+    let is_variable = |&(_, param): &(_, _)| graph.origin(param).is_some_and(|goal| journal.ir.is_loop_variable(goal));
+    passed.clone().chain(passed.filter(is_variable)).collect()
 }
 
 pub(super) struct Teller<'t> {

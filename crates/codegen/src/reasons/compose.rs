@@ -162,8 +162,9 @@ impl<'v> Composer<'v> {
             decision.outcome == Outcome::Fired && decision.words.is_some() && (is_on_it || is_of_part)
         };
         found.extend(behind.iter().filter(concerns));
-        found.sort_unstable_by_key(|&index| std::cmp::Reverse(index));
+        found.sort_unstable();
         found.dedup();
+        found.reverse();
         found
     }
 

@@ -143,9 +143,8 @@ fn outlives_call(function: &Function, reg: Reg) -> bool {
 fn held_in(cx: View, function: &Function, reg: Reg) -> String {
     let values: Vec<NodeId> =
         insts(function).filter(|inst| writes(inst, reg)).filter_map(|inst| cx.value_of(inst.origin)).collect();
-    let mut names: Vec<String> = values.into_iter().take(64).map(|value| cx.name_of(value)).collect();
-    names.sort_by_key(|name| !name.starts_with('%') || name.contains(' '));
-    match names.first() {
+    let names: Vec<String> = values.into_iter().take(64).map(|value| cx.name_of(value)).collect();
+    match names.iter().min_by_key(|name| !name.starts_with('%') || name.contains(' ')) {
         None => "values".to_owned(),
         Some(first) if names.iter().all(|other| other == first) => first.clone(),
         Some(first) => format!("{first} and other values"),

@@ -22,8 +22,15 @@ use whyasm_codegen::unwind::call_label;
 pub(crate) use conditions::{RULES, description};
 pub use syntax::is_intel_word;
 
+/// Gives an instruction's bytes in a mode of so many bits.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Encoder(fn(&Spelt, u32) -> Option<String>);
+
+pub(crate) const ENCODER: Encoder = Encoder(|spelt, bits| spelt.bytes(bits));
+
 struct Printer<'a> {
     features: Features,
+    encoder: Option<Encoder>,
     graph: &'a Graph,
     function: &'a Function,
     /// What the labels of its blocks start with.
@@ -43,7 +50,7 @@ pub fn print(cx: &mut Context, function: &Function, listing: &mut Listing) {
     let (features, placed, format) = (cx.target.features, &function.layout, listing.format);
     let label = [format.private(), "BB", Buffer::new().format(cx.number), "_"].concat();
     let mut comment = String::new();
-    let printer = Printer { features, graph: cx.graph, function, label, explains };
+    let printer = Printer { features, encoder: cx.target.encoder, graph: cx.graph, function, label, explains };
     for (place, block) in placed.iter().enumerate() {
         if block.starts_loop {
             listing.join(&["\t.p2align\t4"]);
@@ -122,7 +129,7 @@ impl Printer<'_> {
             self.write_lanes(inst, row, comment);
         }
         let bits = 8 * u32::from(self.features.word_bytes());
-        match self.features.is(Mode::ShowsBytes).then(|| spelt.bytes(bits)).flatten() {
+        match self.encoder.and_then(|Encoder(encode)| encode(&spelt, bits)) {
             Some(bytes) if comment.is_empty() => listing.comment(&format!("encoding: [{bytes}]")),
             Some(bytes) => listing.comment(&format!("encoding: [{bytes}] {} {comment}", comment_mark(self.features))),
             None if comment.is_empty() => {}
