@@ -134,6 +134,9 @@ pub fn emit(gpu: &Subtarget, emitter: &mut Emitter, id: NodeId) -> Result<(), St
             if is_vcc { Constraint::Fixed(VCC) } else { Constraint::Any },
         )?;
     }
+    if let (Some(source), Some(Operand::Reg(result))) = (row.and_then(|row| row.tied), inst.operands.first_mut()) {
+        result.constraint = Constraint::Tied((defined + source) as u8);
+    }
     inst.repeatable =
         defined == 1 && matches!(inst.operands[1..], [] | [Operand::Imm(_)]) && !results.contains(&Kind::Scc);
     emitter.push(inst);

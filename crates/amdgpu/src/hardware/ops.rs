@@ -109,7 +109,9 @@ pub fn infos() -> Vec<OpInfo> {
     let rows = table::ROWS.iter().map(|row| {
         let result = row.results.first().and_then(|&kind| type_of(kind));
         let is_computed = row.form.is_scalar_alu() || row.form.is_vector_alu();
-        let is_pure = !row.has(table::EXEC | table::BRANCH) && row.tied.is_none() && !row.sources.contains(&Kind::K);
+        // Only one scalar register can be both a source and the result.
+        let can_tie = row.tied.is_none() || row.form.is_scalar_alu() && row.results == [Kind::I32];
+        let is_pure = !row.has(table::EXEC | table::BRANCH) && can_tie && !row.sources.contains(&Kind::K);
         OpInfo {
             arity: is_computed.then(|| sources(row).count() as u8),
             commutes: row.has(COMMUTES),

@@ -159,14 +159,14 @@ impl<'a, 'b> Legaliser<'a, 'b> {
     fn scalar_alu(&mut self, row: &Row, operands: &mut [NodeId]) {
         let skipped = usize::from(operands.first().is_some_and(|&first| self.cx.graph[first].ty == Ty::MEMORY));
         let mut literal = None;
-        for (operand, kind) in operands[skipped..].iter_mut().zip(ops::sources(row)) {
+        for (index, (operand, kind)) in operands[skipped..].iter_mut().zip(ops::sources(row)).enumerate() {
             if self.is_final(*operand) || kind == Kind::K {
                 continue;
             }
             let is_mask = self.cx.graph[*operand].ty == Ty::BOOL;
             let words = self.words(*operand, if is_mask { 1 } else { kind.bits().div_ceil(32) });
             self.want(*operand, if words.len() > 1 { Need::Pair } else { Need::Bank });
-            let held = match self.constant(&words, 32 * words.len() as u32) {
+            let held = match self.constant(&words, 32 * words.len() as u32).filter(|_| !row.is_tied(index)) {
                 Some(value) if ops::is_inline(value, kind) => Some(self.inline(value, kind)),
                 Some(value) => self.literal(value, kind, &mut literal, None),
                 None => None,

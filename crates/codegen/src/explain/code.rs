@@ -20,9 +20,10 @@ struct Lister<'l> {
 /// A node, after those of its operands that `opens` accepts.
 pub(super) fn listing(cx: View, root: NodeId, opens: &dyn Fn(NodeId) -> bool) -> String {
     let mut lister = Lister { cx, opens, names: Vec::new(), temporaries: 0, text: String::new() };
-    let name = lister.operand(root);
+    lister.operand(root);
     lister.text.pop();
-    if lister.text.is_empty() { name } else { lister.text }
+    // A value that is only passed on has no line of its own.
+    if lister.text.lines().all(|line| line.starts_with(';')) { cx.name_of(root) } else { lister.text }
 }
 
 impl Lister<'_> {
@@ -34,7 +35,11 @@ impl Lister<'_> {
         let is_leaf = node.operands.is_empty() && !op::is_instruction(node.op) || cx.graph.is_constant(id);
         let is_part = op::is_instruction(node.op) && cx.target.describe_operand(cx, id).is_some();
         if is_leaf || is_part || !(self.opens)(id) || self.names.len() >= MAX_LINES {
-            return if node.ty == Ty::FLAGS { "flags".to_owned() } else { cx.name_of(id) };
+            return match cx.name_of(id) {
+                _ if node.ty == Ty::FLAGS => "flags".to_owned(),
+                name if name.contains(' ') && !is_part && !cx.graph.is_constant(id) => self.described(id, &name),
+                name => name,
+            };
         } else if matches!(node.op, op::VIEW | op::ZEROED | op::FLAGS | op::BITCAST) && !self.names.is_empty() {
             return self.operand(node.operands[0]);
         }
@@ -52,15 +57,25 @@ impl Lister<'_> {
             _ if node.ty == Ty::MEMORY => String::new(),
             _ if node.ty == Ty::FLAGS => "flags".to_owned(),
             Some(name) => name.to_owned(),
-            None => {
-                self.temporaries += 1;
-                format!("t{}", self.temporaries)
-            }
+            None => self.temporary(),
         };
         let gives = if name.is_empty() { "" } else { " = " };
         let line = format!("{name}{gives}{} {}", self.heading(id), operands.join(", "));
         _ = writeln!(self.text, "{}", line.trim_end());
         self.names[place].1.clone_from(&name);
+        name
+    }
+
+    fn temporary(&mut self) -> String {
+        self.temporaries += 1;
+        format!("t{}", self.temporaries)
+    }
+
+    /// Words would not read as an operand, so they go in a comment.
+    fn described(&mut self, id: NodeId, words: &str) -> String {
+        let name = self.temporary();
+        _ = writeln!(self.text, "; {name} is {words}");
+        self.names.push((id, name.clone()));
         name
     }
 

@@ -125,6 +125,7 @@ fn it_says_plainly_what_whyasm_lacks() {
     for (flags, name, standing, words, can_start) in [
         ("", "pavgb", Standing::NoRule, "only where the IR calls its intrinsic", true),
         ("--target gfx900", "s_absdiff_i32", Standing::NoRule, "nothing builds it", true),
+        ("--target gfx900", "s_bitset1_b32", Standing::NoRule, "nothing builds it", true),
         ("--target gfx900", "s_sendmsg_rtn_b64", Standing::Unknown, "needs a row in `crates/amdgpu/", false),
         ("--target gfx900", "s_round_mode", Standing::Lacked, "would take code in Rust", false),
         ("", "s_bitset1_b32", Standing::Foreign, "an instruction of AMDGPU", false),
@@ -142,6 +143,19 @@ fn it_says_plainly_what_whyasm_lacks() {
             assert_eq!(ask(flags, WORDS, name).standing, Standing::Unknown, "{name}");
         }
     }
+}
+
+#[test]
+fn a_rule_can_build_a_scalar_instruction_that_overwrites_its_source() {
+    let rule = "group select\n/// Sets a bit.\nrule my.set\n  match (or:i32 x (shl 1 n))\n  where scalar(root)\n  \
+                gives (S_BITSET1_B32 n x)";
+    let source = "define amdgpu_kernel void @k(ptr addrspace(1) %p, i32 %x, i32 %n) {\n  %low = and i32 %n, 31\n  \
+                  %bit = shl i32 1, %low\n  %set = or i32 %x, %bit\n  %fixed = or i32 %bit, 16\n  %kept = mul i32 %set, %x\n  \
+                  %all = sub i32 %kept, %fixed\n  store i32 %all, ptr addrspace(1) %p\n  ret void\n}";
+    let request = Request { rules: Some(rule.to_owned()), ..request("--target gfx900 -verify-machineinstrs", source) };
+    assert_eq!(compile(&request).assembly.matches("s_bitset1_b32").count(), 2);
+    let verdicts = whyasm_core::check(&request, None).verdicts;
+    assert!(matches!(&verdicts[..], [only] if only.finding == whyasm_core::Finding::Agrees), "{verdicts:?}");
 }
 
 #[test]
