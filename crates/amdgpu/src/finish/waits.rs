@@ -116,7 +116,7 @@ fn ordering(teller: Teller, inst: &Inst, order: Order, accesses: &str) -> [Strin
             "Across a call whyasm keeps no track of pending {accesses}, so before {next} the wave waits until this count of them is 0."
         ),
         _ => format!(
-            "The code that runs after the return cannot know of this function's {accesses}, so the wave waits until none is pending."
+            "The code that runs after the return cannot know of this function's {accesses}, so the wave waits until this count of them is 0."
         ),
     };
     [purpose, format!("wait for earlier {accesses}")]

@@ -137,6 +137,9 @@ impl<'t> Teller<'t> {
                 format!("to keep it, as {} is planned for another value", self.register(self.from))
             }
             (Cause::Planned { .. }, _) | (_, Cause::Lent) => "for later use".to_owned(),
+            (_, Cause::Edge { param: Some(param), goes_back: true, .. }) => {
+                format!("as the next round's {}", cx.register_value(param, self.function.holders[param.index()]))
+            }
             (_, Cause::Edge { block, param: Some(param), .. }) => {
                 let phi = cx.register_value(param, self.function.holders[param.index()]);
                 format!("as the value of {phi} on the way into {}", place(block).as_deref().unwrap_or("the next block"))

@@ -120,7 +120,7 @@ impl Mode {
             (Some(base), None)
                 if self.offset > 0 && self.symbol.is_none() && cx.graph.origin(address).is_some_and(is_field) =>
             {
-                format!("The address is {} past {base}.", counted(self.offset, "byte"))
+                format!("Its operand in memory is {} past {base}.", counted(self.offset, "byte"))
             }
             _ => String::new(),
         }
