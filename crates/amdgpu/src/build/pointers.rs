@@ -36,9 +36,9 @@ pub fn window(cx: &mut Builder, space: u32) -> NodeId {
     let name = if space == LOCAL { "src_shared_base" } else { "src_private_base" }.to_owned();
     let symbol = cx.graph.intern_symbol(Symbol { name, is_local: true });
     let source = cx.relocation(symbol, 0);
-    let memory = if space == LOCAL { "local" } else { "private" };
+    let what = if space == LOCAL { "addresses in local memory" } else { "the addresses of stack variables" };
     let purpose = || {
-        format!("All flat pointers into {memory} memory have the same high half, which this reads from the hardware.")
+        format!("As flat pointers, of 64 bits, {what} all have the same high half, which this reads from the hardware.")
     };
     let base = cx.for_purpose(purpose, |cx| cx.intern(isa::S_MOV_B64, Ty::int(64), 0, &[source]));
     cx.as_part(

@@ -98,7 +98,7 @@ impl Legaliser<'_, '_> {
         let (graph, Wanted { value, word: place, .. }) = (&self.cx.graph, self.wanted);
         let (node, whole) = (&graph[word], value.unwrap_or(word));
         if node.op != op::IMMEDIATE {
-            return word.to_string();
+            return self.cx.view().operand_mention(word);
         }
         let bits = (!ops::is_inline(node.payload, Kind::I32)).then(|| format!("{:#x}", node.payload as u32));
         let is_float = graph[whole].ty.is_float() && graph[whole].op == op::IMMEDIATE;

@@ -38,6 +38,11 @@ impl<'v> View<'v> {
         self.as_address(id, self.name_of(id))
     }
 
+    /// Likewise in a text whose values get their names later.
+    pub fn operand_mention(&self, id: NodeId) -> String {
+        self.as_address(id, id.to_string())
+    }
+
     fn as_address(&self, id: NodeId, name: String) -> String {
         match self.graph[self.journal.lineage.first_form(id)].op {
             op::SYMBOL | op::FRAME | op::THREAD_LOCAL => format!("the address of {name}"),

@@ -78,7 +78,12 @@ impl Composer<'_> {
         let (cx, first) = (self.cx, level.forms[level.forms.len() - 1]);
         let is_built = cx.graph.source(first).copy_of.is_none()
             && level.within.is_none_or(|index| self.decision(index).subject.is_none());
-        let is_result = cx.written_name(first).is_some_and(|name| Some(name) == cx.journal.names.of_result(goal));
+        let is_named = |form| cx.written_name(form).is_some_and(|name| Some(name) == cx.journal.names.of_result(goal));
+        let is_result = is_named(first);
+        // An instruction that has taken in an operand's work may descend from that.
+        if is_alone && is_named(level.forms[0]) && cx.graph.origin(first) != Some(goal) {
+            return true;
+        }
         is_built
             && match (cx.journal.ir.kind(goal), cx.graph[first].op) {
                 (InstKind::Store { .. }, op::STORE) | (InstKind::Ret(_), op::RET) => true,

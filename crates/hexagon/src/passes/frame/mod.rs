@@ -123,13 +123,14 @@ impl Frame {
         if !function.slots.iter().any(|slot| slot.kind == SlotKind::Guard) {
             locals.sort_by_key(|&index| function.slots[index].bytes);
         }
-        let (mut offsets, mut end) = (vec![0; function.slots.len()], arguments);
+        let (mut offsets, mut end, mut spills) = (vec![0; function.slots.len()], arguments, 0);
         for (index, slot) in locals.into_iter().map(|index| (index, function.slots[index])) {
             offsets[index] = end.next_multiple_of(slot.align.max(1));
-            end = offsets[index] + slot.bytes;
+            let start = std::mem::replace(&mut end, offsets[index] + slot.bytes);
+            spills += if slot.kind == SlotKind::Spill { end - start } else { 0 };
         }
         let bytes = end.next_multiple_of(STACK_ALIGN) as i32 + 8 * saved.len() as i32;
-        let sizes = Sizes { bytes, arguments, locals: end - arguments, saved: 8 * saved.len() as u64 };
+        let sizes = Sizes { bytes, arguments, locals: end - arguments - spills, spills, saved: 8 * saved.len() as u64 };
         let origins = (is_needed || is_dynamic || bytes > 0).then(|| {
             let taking = origin_of(cx, |cx| reasons::allocation(cx, function, &sizes));
             let rest = if bytes > MAX_ALLOCATED { origin_of(cx, |cx| reasons::rest(cx, &sizes)) } else { taking };

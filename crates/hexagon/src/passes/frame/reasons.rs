@@ -16,6 +16,7 @@ pub(super) struct Sizes {
     pub bytes: i32,
     pub arguments: u64,
     pub locals: u64,
+    pub spills: u64,
     pub saved: u64,
 }
 
@@ -23,9 +24,10 @@ impl Sizes {
     fn derivation(&self) -> String {
         let parts = [
             (self.saved, "for saved registers"),
-            (self.locals, "for locals and spills"),
+            (self.locals, "for the stack variables"),
+            (self.spills, "for spilled values"),
             (self.arguments, "for the arguments of calls"),
-            (self.bytes as u64 - self.saved - self.locals - self.arguments, "to make a multiple of 8"),
+            (self.bytes as u64 - self.saved - self.locals - self.spills - self.arguments, "to make a multiple of 8"),
         ];
         let parts: Vec<_> = parts.into_iter().filter(|part| part.0 > 0).collect();
         match parts[..] {
@@ -33,7 +35,7 @@ impl Sizes {
             [(bytes, end)] => format!("The {bytes} bytes are {end}."),
             _ => {
                 let parts = parts.iter().map(|(bytes, end)| format!("{bytes} {end}"));
-                format!("The {} bytes are {}.", self.bytes, listed(parts, 4))
+                format!("The {} bytes are {}.", self.bytes, listed(parts, 5))
             }
         }
     }
