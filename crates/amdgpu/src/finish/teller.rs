@@ -47,7 +47,7 @@ impl Teller<'_> {
     }
 
     pub fn is_in_block(&self, origin: Origin) -> bool {
-        self.earlier.iter().any(|inst| inst.origin == origin)
+        self.earlier.iter().rev().any(|inst| inst.origin == origin)
     }
 
     /// The IR's fence or atomic access that an instruction keeps the order for.

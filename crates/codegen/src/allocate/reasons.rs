@@ -12,12 +12,12 @@ use whyasm_rules::{Attempt, NodeId};
 /// For each value that edges pass, a parameter that takes it: a loop's variable, if there is one.
 pub(super) type Phis = FxHashMap<NodeId, NodeId>;
 
-pub(super) fn phis(View { graph, journal, .. }: View) -> Phis {
+pub(super) fn phis(cx: View) -> Phis {
+    let graph = cx.graph;
     let edges = graph.order.iter().rev().flat_map(|&block| &graph.blocks[block as usize].successors);
     let passed = edges.flat_map(|edge| edge.args.iter().zip(&graph.blocks[edge.block as usize].params));
     let passed = passed.map(|(&value, &param)| (value, param));
-    let is_variable = |&(_, param): &(_, _)| graph.origin(param).is_some_and(|goal| journal.ir.is_loop_variable(goal));
-    passed.clone().chain(passed.filter(is_variable)).collect()
+    passed.clone().chain(passed.filter(|&(_, param)| cx.is_loop_variable(param))).collect()
 }
 
 pub(super) struct Teller<'t> {
@@ -158,8 +158,7 @@ impl<'t> Teller<'t> {
     /// The phi that takes the value.
     fn future(&self) -> Option<String> {
         let &phi = self.phis.get(&self.value)?;
-        let is_variable = self.cx.graph.origin(phi).is_some_and(|goal| self.cx.journal.ir.is_loop_variable(goal));
-        let name = self.cx.name_of(phi);
+        let (is_variable, name) = (self.cx.is_loop_variable(phi), self.cx.name_of(phi));
         Some(if is_variable && name.starts_with('%') { format!("the loop variable {name}") } else { name })
     }
 
@@ -226,7 +225,7 @@ impl<'t> Teller<'t> {
         let name = written.as_ref().unwrap_or(&self.name);
         let place = ir_block(cx, self.function, block).and_then(|block| ir.block(block));
         let place = place.as_deref().unwrap_or("the next block");
-        match cx.graph.origin(holder).is_some_and(|goal| ir.is_loop_variable(goal)) {
+        match cx.is_loop_variable(holder) {
             _ if *name == phi => format!("Paths meet at {place}, and all must bring {name} in {to}"),
             _ if goes_back => format!("The loop at {place} keeps {phi} in {to}, and in the next round that is {name}"),
             true => format!("The loop at {place} keeps {phi} in {to}, and in the first round that is {name}"),

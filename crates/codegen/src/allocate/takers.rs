@@ -39,9 +39,8 @@ impl Takers {
             let Some(constant) = placing.subject.filter(|_| is_for_phi) else { continue };
             let left =
                 self.0.get(&def.vreg).into_iter().flatten().filter(|&&param| !served.contains(&(def.vreg, param)));
-            let is_variable = |goal| view.journal.ir.is_loop_variable(goal);
             let phis = left.map(|param| function.holders[param.index()]);
-            let Some(phi) = phis.min_by_key(|&phi| !cx.graph.origin(phi).is_some_and(is_variable)) else { continue };
+            let Some(phi) = phis.min_by_key(|&phi| !view.is_loop_variable(phi)) else { continue };
             let (purpose, origin) = (view.constant_purpose(constant, phi), cx.graph.origin(phi));
             let placing = &mut cx.journal.decisions[index as usize];
             (placing.origin, placing.covered[0]) = (origin, phi);

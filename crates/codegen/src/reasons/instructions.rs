@@ -80,6 +80,11 @@ impl<'v> View<'v> {
         matches!(self.journal.ir.kind(goal), InstKind::Load { .. }).then(|| self.journal.ir.result(goal))
     }
 
+    /// Whether a block's parameter is, or is a part of, a phi that takes a new value in each round of a loop.
+    pub(crate) fn is_loop_variable(&self, param: NodeId) -> bool {
+        self.graph.origin(param).is_some_and(|goal| self.journal.ir.is_loop_variable(goal))
+    }
+
     /// The index of the IR instruction that it serves.
     pub fn goal_of(&self, origin: Origin) -> Option<u32> {
         match origin.node() {
@@ -175,7 +180,7 @@ impl<'v> View<'v> {
             );
         }
         match graph[user].op {
-            op::PARAM if goal.is_some_and(|goal| ir.is_loop_variable(goal)) => {
+            op::PARAM if self.is_loop_variable(user) => {
                 format!(
                     "The loop variable {} starts as {what}, so its register is set on the way in.",
                     self.name_of(user)

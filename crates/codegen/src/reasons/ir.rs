@@ -166,7 +166,6 @@ impl<'a> Ir<'a> {
 
     /// Absent where only a long phrase would be exact.
     pub(super) fn element(&self, source: TypeId, base: Value, indices: &[Value]) -> Option<String> {
-        let number = |index| if let Value::Const(id) = index { self.module.uniform_integer(id) } else { None };
         let inner = || match self.definition(base) {
             // An index that is no constant ends the chain, as only a constant distance is described from its start.
             Some(&InstKind::GetElementPtr { source, base, ref indices })
@@ -193,10 +192,10 @@ impl<'a> Ir<'a> {
                 Some(format!("{} bytes past {base}", self.value(bytes)))
             }
             (&[index], _) => Some(format!("{base}[{}]", self.value(index))),
-            (&[first, index], Type::Array { .. }) if number(first) == Some(0) => {
+            (&[first, index], Type::Array { .. }) if self.number(first) == Some(0) => {
                 Some(format!("{base}[{}]", self.value(index)))
             }
-            (&[first, field], Type::Struct { .. }) if number(first) == Some(0) => {
+            (&[first, field], Type::Struct { .. }) if self.number(first) == Some(0) => {
                 Some(format!("field {} of {base}", self.value(field)))
             }
             (&[index, field], Type::Struct { .. }) => {
