@@ -1,6 +1,6 @@
 //! Calls a function as the convention says, with garbage wherever that promises nothing, and checks how it returns.
 
-use super::space::Destination;
+use super::destination::Destination;
 use super::{Argument, Flow, Passed, Place, Plan, Processor, Prototype, Registers, Roles, Space};
 use super::{little_endian, map, runtime, unable, wrong};
 use crate::{Answer, Effort, Ending, Failure, Leaf, Machine, Ram, Random, Role, Routine, Subject, Trial, World};
@@ -312,8 +312,8 @@ impl<P: Processor> Routine for Callee<'_, P> {
         Vec::new()
     }
 
-    fn answer(&self, _: u64, _: u32, _: &ExternalCall, _: World) -> Result<Answer, Stop> {
-        Ok(Answer::Unknown)
+    fn answer(&self, _: u64, _: u32, call: &ExternalCall, world: World) -> Result<Answer, Stop> {
+        self.processor.answer(call, world)
     }
 
     fn run(&self, trial: &Trial, effort: Effort, ram: &mut Ram) -> Result<Ending, Failure> {

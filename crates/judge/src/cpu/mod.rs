@@ -2,6 +2,7 @@
 //! calling a function. A target adds its instructions and its calling convention, as a [`Processor`].
 
 mod call;
+mod destination;
 mod expression;
 pub mod float;
 mod image;
@@ -16,9 +17,10 @@ pub use image::{Image, Statement, Syntax};
 pub use passing::{Argument, Passed, Place, Plan, Prototype};
 pub use space::{Space, address_of};
 
-use crate::{Failure, Random, Reading};
+use crate::{Answer, Failure, Random, Reading, World};
 use std::ops::Range;
 use whyasm_ir::DataLayout;
+use whyasm_ir::interpreter::{ExternalCall, Stop};
 
 /// An instruction set, with the assembly that it is to run.
 pub trait Processor {
@@ -31,6 +33,10 @@ pub trait Processor {
     fn plan(&self, prototype: &Prototype) -> Result<Plan, String>;
     /// Runs the statement of this number, or the packet that it opens.
     fn step(&self, at: usize, state: &mut Self::State, space: &mut Space) -> Result<Flow, Failure>;
+    /// What the target's intrinsics mean.
+    fn answer(&self, _call: &ExternalCall, _world: World) -> Result<Answer, Stop> {
+        Ok(Answer::Unknown)
+    }
 }
 
 /// What a calling convention says of registers, whatever the function.

@@ -15,7 +15,7 @@ pub fn address_of(statement: usize) -> u64 {
 
 pub struct Space<'a, 'r> {
     pub(super) image: &'a Image<'a>,
-    symbols: &'a [(&'a Symbol, u64)],
+    pub(super) symbols: &'a [(&'a Symbol, u64)],
     pub(super) ram: &'a mut Ram<'r>,
     seed: u64,
     top: u64,
@@ -25,13 +25,6 @@ pub struct Space<'a, 'r> {
     pub(super) guarded: std::ops::Range<u64>,
     /// The entries of the offset table, made as they are named.
     offsets: Vec<u64>,
-}
-
-/// Where a jump leads.
-pub(super) enum Destination {
-    Statement(usize),
-    Runtime(&'static runtime::Function),
-    Caller,
 }
 
 impl<'a, 'r> Space<'a, 'r> {
@@ -161,21 +154,5 @@ impl<'a, 'r> Space<'a, 'r> {
             (None, Some(value)) if aliases_left > 0 => self.sum(value, here, aliases_left - 1),
             _ => unable(format!("`{name}` is neither in the assembly nor in the emulator's runtime")),
         }
-    }
-
-    pub(super) fn destination(&self, address: u64) -> Result<Destination, Failure> {
-        let of_runtime = |number: usize| runtime::functions().nth(number).map(Destination::Runtime);
-        if address == map::RETURN_ADDRESS {
-            return Ok(Destination::Caller);
-        } else if let Some(statement) = self.image.statement_at(address) {
-            return Ok(Destination::Statement(statement));
-        } else if let Some(found) = usize::try_from(address.wrapping_sub(map::RUNTIME) / 4).ok().and_then(of_runtime) {
-            return Ok(found);
-        }
-        let Some((Symbol { name, .. }, _)) = self.symbols.iter().find(|placed| placed.1 == address) else {
-            return wrong(format!("it jumps to {address:#x}, where no code is"));
-        };
-        let found = self.image.entry(name).map(Destination::Statement).or_else(|| of_runtime(runtime::number(name)?));
-        found.map_or_else(|| unable(format!("it calls @{name}, which is not in the assembly")), Ok)
     }
 }
