@@ -1,6 +1,6 @@
 //! Function bodies: blocks, instructions and their operands.
 
-use crate::{Atomic, Attributes, ConstId, Function, Module, Span, TypeId};
+use crate::{Annotation, Atomic, Attributes, ConstId, Function, Module, Promised, Span, TypeId};
 use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -44,6 +44,7 @@ pub struct Param {
     pub is_unaliased: bool,
     pub is_read_only: bool,
     pub is_write_only: bool,
+    pub promised: Promised,
     /// Another such attribute, by name: `nest`, `inalloca`, `byref`, `swiftself`.
     pub special: Option<&'static str>,
     pub span: Span,
@@ -64,6 +65,8 @@ pub struct Body {
     pub personality: Option<ConstId>,
     /// In source order.
     pub insts: Vec<Inst>,
+    /// In the order of their instructions.
+    pub annotations: Vec<Annotation>,
 }
 
 /// The name of a local value or block.

@@ -61,6 +61,28 @@ impl Format {
         in_format!(self, F => F::BITS as u32)
     }
 
+    /// How many bits a significand has.
+    pub fn precision(self) -> u32 {
+        in_format!(self, F => F::PRECISION as u32)
+    }
+
+    /// Those of the normal numbers.
+    pub fn exponents(self) -> std::ops::RangeInclusive<i32> {
+        in_format!(self, F => F::MIN_EXP..=F::MAX_EXP)
+    }
+
+    /// Its bit in a mask of `llvm.is.fpclass`.
+    pub fn class(self, bits: u128) -> u16 {
+        let value = self.widen(bits);
+        let size = [!value.is_zero(), !value.is_zero() && !self.is_denormal(bits), value.is_infinite()];
+        let size: u16 = size.into_iter().map(u16::from).sum();
+        1 << match value {
+            _ if value.is_nan() => (!self.is_signalling(bits)).into(),
+            _ if value.is_negative() => 5 - size,
+            _ => 6 + size,
+        }
+    }
+
     pub fn sign_bit(self) -> u128 {
         1 << (self.width() - 1)
     }

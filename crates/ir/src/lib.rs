@@ -17,6 +17,7 @@ mod module;
 mod operands;
 mod order;
 mod parser;
+mod promised;
 mod types;
 mod verify;
 
@@ -31,5 +32,6 @@ pub use limits::*;
 pub use metadata::*;
 pub use module::*;
 pub use parser::{Surroundings, WordKind, parse, surroundings, word_kind};
+pub use promised::*;
 pub use types::*;
 pub use verify::dominators::{Dominators, Edges};

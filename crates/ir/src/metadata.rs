@@ -1,4 +1,5 @@
-//! The metadata that a back end may need: what is named, and what is attached to symbols. Debug information is not kept.
+//! The metadata that a back end may need: what is named, what is attached to symbols, and what promises something of an
+//! instruction. Debug information is not kept.
 
 use crate::{ConstId, Module, Span, Symbol};
 

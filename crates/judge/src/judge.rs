@@ -12,9 +12,8 @@ use whyasm_ir::{Function, Module, Symbol, SymbolId, SymbolKind};
 /// A variable that the module only declares has so many known bytes.
 const MAX_INVENTED_BYTES: u64 = 1 << 13;
 
-/// Promises that the parser drops. The inputs may break one, and then a difference proves nothing.
-const UNCHECKED: [&str; 7] =
-    ["!range", " range(", "nofpclass(", "!align", "!fpmath", "!reqd_work_group_size", "!invariant.load"];
+/// Promises that nothing checks. The inputs may break one, and then a difference proves nothing.
+const UNCHECKED: [&str; 1] = ["!reqd_work_group_size"];
 
 /// With any of these, pointers that are equal may be taken for different.
 const ALIAS_PROMISES: [&str; 2] = ["noalias", "!tbaa"];

@@ -3,9 +3,10 @@
 use super::float::Environment;
 use super::memory::Place;
 use super::outcome::require;
+use super::promises::require_returned;
 use super::run::{Frame, MAX_WEIGHT, weight};
-use super::{Memory, Obstacle, Outcome, Program, Run, Scalar, Status, Stop, Undefined, bulk};
-use crate::{BlockId, Body, Call, Function, Param, Signature, Span, SymbolId, SymbolKind, Value};
+use super::{Effects, Memory, Obstacle, Outcome, Program, Promises, Run, Scalar, Status, Stop, Undefined, bulk};
+use crate::{BlockId, Body, Call, Function, InstKind, Param, Signature, Span, Symbol, SymbolId, SymbolKind, Value};
 
 /// What a frame weighs before it holds any value.
 const FRAME_WEIGHT: usize = 8;
@@ -20,6 +21,14 @@ pub struct ExternalCall<'a> {
     pub signature: &'a Signature,
     pub arguments: &'a [Vec<Scalar>],
     pub span: Span,
+    pub callee: &'a Symbol,
+    pub site: &'a Call,
+}
+
+impl ExternalCall<'_> {
+    pub fn effects(&self) -> Effects {
+        Effects::of(self.site, Some(self.callee))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -45,9 +54,19 @@ impl<'a> Run<'a> {
     pub(super) fn call(&mut self, memory: &mut Memory, hook: &mut Hook<'_>, call: &Call) -> Result<Status, Stop> {
         let (program, context, signature) = (self.program, self.context(), &call.signature);
         let symbol = program.module.symbol(self.callee(memory, call.callee)?);
-        let operands = self.operands(memory, &call.args)?;
+        let mut operands = self.operands(memory, &call.args)?;
+        let is_intrinsic = symbol.name.starts_with("llvm.");
+        for (param, operand) in signature.params.iter().zip(&mut operands) {
+            // An intrinsic's `align` is that of its accesses, and is checked with them.
+            let promises = Promises { align: None, ..Promises::of_param(program.module, param) };
+            if is_intrinsic {
+                program.keep(memory, &promises, param.ty, &mut operand.lanes)?;
+            } else {
+                program.keep_param(memory, param, &mut operand.lanes)?;
+            }
+        }
         if let Some(result) = context.intrinsic(memory, &symbol.name, &signature.params, &operands, &mut self.fuel) {
-            return self.complete(result?);
+            return self.returned(memory, result?);
         }
         let arguments: Vec<_> = operands.into_iter().map(|operand| operand.lanes).collect();
         if let SymbolKind::Function(function @ Function { body: Some(body), .. }) = &symbol.kind {
@@ -56,11 +75,23 @@ impl<'a> Run<'a> {
             self.callers.push(std::mem::replace(&mut self.frame, frame));
             return Ok(Status::Running);
         }
-        let external = ExternalCall { name: &symbol.name, signature, arguments: &arguments, span: self.position() };
+        let external = ExternalCall {
+            name: &symbol.name,
+            signature,
+            arguments: &arguments,
+            span: self.position(),
+            callee: symbol,
+            site: call,
+        };
         match hook(&external, memory)? {
-            Reply::Value(value) => {
+            Reply::Value(mut value) => {
                 program.require_type(context.ty, &value)?;
-                self.complete(context.pass(value))
+                require_returned(&signature.params, &arguments, &value)?;
+                if let Some(declared) = symbol.function().filter(|it| it.signature.result.ty == context.ty) {
+                    program.keep_param(memory, &declared.signature.result, &mut value)?;
+                    require(declared.attribute("noreturn").is_none(), Undefined::Returned)?;
+                }
+                self.returned(memory, context.pass(value))
             }
             Reply::Wait => Ok(Status::Suspended),
             Reply::Unknown => Err(Stop::unknown(&symbol.name)),
@@ -83,10 +114,28 @@ impl<'a> Run<'a> {
         function.copied().ok_or(Undefined::NotAFunction.into())
     }
 
-    pub(super) fn leave(&mut self, memory: &mut Memory, value: Vec<Scalar>) -> Result<Status, Stop> {
+    pub(super) fn leave(&mut self, memory: &mut Memory, mut value: Vec<Scalar>) -> Result<Status, Stop> {
+        let Function { signature, attributes, .. } = self.frame.function;
+        require(attributes.get("noreturn").is_none(), Undefined::Returned)?;
+        require_returned(&signature.params, &self.frame.arguments, &value)?;
+        self.program.keep_param(memory, &signature.result, &mut value)?;
         let Some(caller) = self.callers.pop() else { return Ok(Status::Ended(Outcome::Returned(value))) };
         std::mem::replace(&mut self.frame, caller).objects.into_iter().for_each(|region| memory.release(region));
-        self.complete(self.context().pass(value))
+        self.returned(memory, self.context().pass(value))
+    }
+
+    /// Ends the current call. Nothing throws, so an `invoke` goes on at its first label.
+    fn returned(&mut self, memory: &mut Memory, mut value: Vec<Scalar>) -> Result<Status, Stop> {
+        let kind = &self.instruction().kind;
+        if let InstKind::Call(call) | InstKind::Invoke { call, .. } = kind {
+            require(call.attributes.get("noreturn").is_none(), Undefined::Returned)?;
+            self.program.keep_param(memory, &call.signature.result, &mut value)?;
+        }
+        let value = self.annotated(memory, value, None)?;
+        let (status, at) = (self.complete(value)?, self.frame.next - 1);
+        let &InstKind::Invoke { normal, .. } = kind else { return Ok(status) };
+        self.frame.next = at;
+        self.jump(memory, normal)
     }
 }
 
@@ -115,6 +164,7 @@ impl<'a> Frame<'a> {
             weight,
         };
         for (param, value) in function.signature.params.iter().zip(&mut arguments) {
+            program.keep_param(memory, param, value)?;
             for lane in value {
                 *lane = frame.receive(program, memory, param, lane, fuel)?;
             }
@@ -122,7 +172,7 @@ impl<'a> Frame<'a> {
         Ok(Self { arguments, ..frame })
     }
 
-    /// A lane of an argument as the callee sees it, after `byval` and `align`.
+    /// A lane of an argument as the callee sees it, after `byval`.
     fn receive(
         &mut self,
         program: &Program<'_>,
@@ -131,9 +181,7 @@ impl<'a> Frame<'a> {
         lane: &Scalar,
         fuel: &mut u64,
     ) -> Result<Scalar, Stop> {
-        let Some(ty) = param.byval else {
-            return Ok(lane.clone().poison_if(param.align.is_some_and(|align| !lane.is_aligned(align))));
-        };
+        let Some(ty) = param.byval else { return Ok(lane.clone()) };
         let (layout, types) = (program.layout, &program.module.types);
         let size = layout.alloc_size(types, ty);
         let source = memory.locate(program.space(param.ty), lane, size, param.align.unwrap_or(1))?;

@@ -1,6 +1,7 @@
 //! Float operations on one lane, each giving the set of results that the IR allows.
 
-use super::scalar::Note;
+use super::regrouping::{Grouping, Terms};
+use super::scalar::{Note, ones};
 use super::{Scalar, integer};
 use crate::ieee::{Format, Operation};
 use crate::{Flags, FloatPredicate, Function};
@@ -12,6 +13,11 @@ use std::rc::Rc;
 /// Past these, a result counts as any value.
 const MAX_CHOICES: usize = 32;
 const MAX_COMBINATIONS: usize = 128;
+
+/// Masks of `llvm.is.fpclass`.
+const NANS: u16 = 0x3;
+const INFINITIES: u16 = 0x204;
+const ZEROS: u16 = 0x60;
 
 /// Function attributes that put a flag on every float operation.
 const IMPLIED_FLAGS: [(&str, Flags); 3] =
@@ -32,19 +38,39 @@ pub struct Latitude {
     choices: Vec<u128>,
     /// If it is a `contract` product, the pairs of factors that a later sum may use unrounded.
     factors: Vec<Vec<u128>>,
-    /// Whether it comes from a `reassoc` operation.
-    regroupable: bool,
+    /// In the place of choices, the least and the greatest bits that it may have. They have one sign, and are no NaNs.
+    bounds: Option<[u128; 2]>,
+    grouping: Grouping,
 }
 
 impl Latitude {
     pub fn allows(&self, actual: &BigUint) -> bool {
         let is_nan = |bits| self.format.is_nan(bits);
         let matches = |actual| self.choices.iter().any(|&choice| choice == actual || is_nan(choice) && is_nan(actual));
-        self.choices.is_empty() || actual.to_u128().is_some_and(matches)
+        let is_within =
+            |[least, greatest]: [u128; 2]| actual.to_u128().is_some_and(|bits| (least..=greatest).contains(&bits));
+        (self.choices.is_empty() || actual.to_u128().is_some_and(matches)) && self.bounds.is_none_or(is_within)
+    }
+
+    fn plain(format: Format) -> Self {
+        Self { format, choices: Vec::new(), factors: Vec::new(), bounds: None, grouping: Grouping::Fixed }
+    }
+
+    /// The classes that it may be of, as a mask of `llvm.is.fpclass`. Absent if only the known bits can tell.
+    pub fn classes(&self, format: Format) -> Option<u16> {
+        let class = |&bits: &u128| if format.is_nan(bits) { NANS } else { format.class(bits) };
+        let between = self.bounds.map(|bounds| {
+            let [a, b] = bounds.map(|bits| format.class(bits));
+            2 * a.max(b) - a.min(b)
+        });
+        between.or(self.choices.iter().map(class).reduce(|a, b| a | b)).filter(|_| format == self.format)
     }
 
     fn attach(self, lane: Scalar) -> Scalar {
-        let says_nothing = self.choices.is_empty() && self.factors.is_empty() && !self.regroupable;
+        let says_nothing = self.choices.is_empty()
+            && self.factors.is_empty()
+            && self.bounds.is_none()
+            && self.grouping == Grouping::Fixed;
         if lane.poison || says_nothing { lane } else { Scalar { note: Some(Note::Float(Rc::new(self))), ..lane } }
     }
 }
@@ -56,6 +82,8 @@ pub struct Environment {
     flushes_single: bool,
     flushes_others: bool,
     accuracy: Accuracy,
+    /// The units of the last place that the instruction's `!fpmath` allows.
+    error: u8,
 }
 
 impl Environment {
@@ -68,7 +96,12 @@ impl Environment {
             flushes_single: flushes("denormal-fp-math-f32").unwrap_or(flushes_others),
             flushes_others,
             accuracy,
+            error: 0,
         }
+    }
+
+    pub fn allowing(self, error: Option<u8>) -> Self {
+        Self { error: error.unwrap_or(0), ..self }
     }
 
     pub fn unit(self, format: Format, flags: Flags) -> Unit {
@@ -108,7 +141,93 @@ impl Unit {
     /// Whether `nnan` or `ninf` may be broken, or the lane is poison already.
     fn may_be_excluded(self, lane: &Scalar) -> bool {
         let excludes = self.flags.has(Flags::NNAN) || self.flags.has(Flags::NINF);
-        lane.poison || excludes && self.values(lane).is_none_or(|all| all.iter().any(|&bits| self.is_excluded(bits)))
+        let may_be = || match self.values(lane) {
+            Some(all) => all.iter().any(|&bits| self.is_excluded(bits)),
+            None => self.may_be_of(lane, NANS | INFINITIES),
+        };
+        lane.poison || excludes && may_be()
+    }
+
+    /// For a lane whose values cannot be listed.
+    fn may_be_of(self, lane: &Scalar, classes: u16) -> bool {
+        self.latitude(lane).and_then(|had| had.classes(self.format)).is_none_or(|found| found & classes != 0)
+    }
+
+    pub(super) fn allowed_error(self) -> u8 {
+        self.environment.error
+    }
+
+    /// The lane that may be any float from the least of these to the greatest.
+    pub(super) fn between(self, floats: &[u128]) -> Scalar {
+        let (format, differing) = (self.format, floats.iter().fold(0, |all, bits| all | bits ^ floats[0]));
+        let lane = Scalar::partly_known(format.width(), floats[0].into(), ones(u128::BITS - differing.leading_zeros()));
+        let is_ordered = differing & format.sign_bit() == 0 && !floats.iter().any(|&bits| format.is_nan(bits));
+        let bounds = floats.iter().min().zip(floats.iter().max()).filter(|_| is_ordered).map(|(&a, &b)| [a, b]);
+        let lane = Latitude { bounds, ..Latitude::plain(format) }.attach(lane);
+        lane.clone().poison_if(self.may_be_excluded(&lane))
+    }
+
+    fn grouping(self, lane: &Scalar) -> Grouping {
+        self.latitude(lane).map_or(Grouping::Fixed, |latitude| latitude.grouping)
+    }
+
+    fn grouped(self, lane: Scalar, grouping: Grouping) -> Scalar {
+        if self.grouping(&lane) == grouping {
+            return lane;
+        }
+        let latitude = self.latitude(&lane).cloned().unwrap_or(Latitude::plain(self.format));
+        Latitude { grouping, ..latitude }.attach(Scalar { note: None, ..lane })
+    }
+
+    /// The same unit, for what no regrouping can take apart.
+    fn in_order(self) -> Self {
+        Self { flags: Flags(self.flags.0 & !Flags::REASSOC.0), ..self }
+    }
+
+    /// Absent if regrouping the lane may round.
+    fn terms(self, lane: &Scalar) -> Option<Terms> {
+        match self.grouping(lane) {
+            Grouping::Exact(terms) => Some(terms),
+            Grouping::Open => None,
+            Grouping::Fixed => {
+                let of = |bits| Terms::of(self.format, bits);
+                let pairs = self.latitude(lane).into_iter().flat_map(|latitude| &latitude.factors);
+                let unrounded = pairs.map(|pair| of(pair[0])?.times(of(pair[1])?));
+                self.values(lane)?.into_iter().map(of).chain(unrounded).reduce(|a, b| a?.or(b?))?
+            }
+        }
+    }
+
+    /// Widens the result of a `reassoc` operation to what regrouping it with those behind its operands may give.
+    fn regrouped(self, operation: Operation, operands: &[Scalar], result: Scalar) -> Scalar {
+        if !self.flags.has(Flags::REASSOC) || matches!(operation, Operation::ToIntegral(_)) {
+            return result;
+        }
+        let of = |index: usize| self.terms(&operands[index]);
+        let is_fixed = |lane: &Scalar| self.grouping(lane) == Grouping::Fixed;
+        let terms = || match operation {
+            Operation::Add | Operation::Subtract => of(0)?.plus(of(1)?),
+            Operation::Multiply => of(0)?.times(of(1)?),
+            Operation::FusedMultiplyAdd => of(0)?.times(of(1)?)?.plus(of(2)?),
+            Operation::Divide if is_fixed(&operands[1]) && operands[1].exact().is_some() => {
+                of(0)?.times(of(1)?.reciprocal()?)
+            }
+            _ => None,
+        };
+        let is_rough = self.allowed_error() > 0 || self.is_estimated(operation);
+        let exact = terms().filter(|terms| terms.fit(self.format) && !is_rough).map(Grouping::Exact);
+        match exact {
+            _ if operands.iter().all(is_fixed) => self.grouped(result, exact.unwrap_or(Grouping::Open)),
+            // Nothing rounds, but `a * (b - b)` and `a * b - a * b` can be different zeros.
+            Some(exact) => self.grouped(Self { flags: Flags(self.flags.0 | Flags::NSZ.0), ..self }.pass(result), exact),
+            // The IR puts no bound on the error of regrouping.
+            None => self.gather(None, Vec::new()),
+        }
+    }
+
+    fn is_estimated(self, operation: Operation) -> bool {
+        self.flags.has(Flags::AFN)
+            && matches!(operation, Operation::Divide | Operation::Remainder | Operation::SquareRoot)
     }
 
     /// Adds the zeros that flushing and `nsz` may put in a value's place.
@@ -157,7 +276,8 @@ impl Unit {
             choices.clear();
         }
         let lane = Scalar::partly_known(width, first.into(), unknown.into()).poison_if(excluded);
-        Latitude { format, choices, factors, regroupable: self.flags.has(Flags::REASSOC) }.attach(lane)
+        let grouping = if self.flags.has(Flags::REASSOC) { Grouping::Open } else { Grouping::Fixed };
+        Latitude { format, choices, factors, bounds: None, grouping }.attach(lane)
     }
 
     /// Applies `compute`, whose results are in the format `to`, to each combination of the operands' values.
@@ -186,16 +306,27 @@ impl Unit {
         if operation == Operation::FusedMultiplyAdd && self.flags.has(Flags::REASSOC) {
             return self.multiply_add(operands);
         }
-        // The IR puts no bound on the error of an approximation, or of regrouping two operations.
-        let regroupable = |lane| self.latitude(lane).is_some_and(|latitude| latitude.regroupable);
-        let unbounded = self.flags.has(Flags::REASSOC) && operands.iter().any(regroupable)
-            || self.flags.has(Flags::AFN)
-                && matches!(operation, Operation::Divide | Operation::Remainder | Operation::SquareRoot);
+        let result = self.in_order().rounded(operation, operands);
+        self.checked(operands, self.regrouped(operation, operands, result))
+    }
+
+    fn rounded(self, operation: Operation, operands: &[Scalar]) -> Scalar {
+        if self.is_estimated(operation) {
+            return self.estimate(operation, operands);
+        }
         let separate = self.results(operands, self.format, |row| self.roundings(operation, row));
-        let results = separate.zip(self.fused(operation, operands)).filter(|_| !unbounded);
+        let results = separate.zip(self.fused(operation, operands));
         let is_contractible = operation == Operation::Multiply && self.flags.has(Flags::CONTRACT);
         let factors = is_contractible.then(|| self.combinations(operands)).flatten().unwrap_or_default();
-        self.checked(operands, self.gather(results.map(|(separate, fused)| [separate, fused].concat()), factors))
+        self.gather(results.map(|(separate, fused)| [separate, fused].concat()), factors)
+    }
+
+    /// The floats that `!fpmath` allows for a correctly rounded one. Below a power of two they lie twice as close.
+    fn within_error(self, nearest: u128) -> Vec<u128> {
+        let (format, error) = (self.format, self.allowed_error().min(MAX_CHOICES as u8));
+        let near = format.neighbours(nearest, error);
+        let crosses = near.iter().any(|bits| (bits ^ nearest) & format.infinity() != 0);
+        if crosses { format.neighbours(nearest, 2 * error) } else { near }
     }
 
     fn roundings(self, operation: Operation, row: &[u128]) -> Vec<u128> {
@@ -206,9 +337,13 @@ impl Unit {
             Operation::SquareRoot => format.neighbours(nearest, accuracy.square_root_ulps),
             _ => vec![nearest],
         };
+        if self.allowed_error() > 0 {
+            results.extend(self.within_error(nearest));
+        }
         if operation == Operation::Divide && self.flags.has(Flags::ARCP) {
             let reciprocal = format.compute(Operation::Divide, &[format.round_integer(&1.into()), row[1]]);
-            let reciprocals = self.with_zeros(format.neighbours(reciprocal, accuracy.division_ulps));
+            let reciprocals = [format.neighbours(reciprocal, accuracy.division_ulps), self.within_error(reciprocal)];
+            let reciprocals = self.with_zeros(reciprocals.concat());
             results.extend(reciprocals.into_iter().map(|bits| format.compute(Operation::Multiply, &[row[0], bits])));
         }
         results
@@ -233,12 +368,10 @@ impl Unit {
 
     /// `fmuladd`, which may round once or twice.
     pub fn multiply_add(self, operands: &[Scalar]) -> Scalar {
-        let unit = Self { flags: Flags(self.flags.0 | Flags::CONTRACT.0), ..self };
-        let mut product = unit.arithmetic(Operation::Multiply, &operands[..2]);
-        if let Some(Note::Float(latitude)) = &mut product.note {
-            Rc::make_mut(latitude).regroupable = false;
-        }
-        unit.arithmetic(Operation::Add, &[product, operands[2].clone()])
+        let unit = Self { flags: Flags(self.flags.0 | Flags::CONTRACT.0), ..self }.in_order();
+        let product = unit.arithmetic(Operation::Multiply, &operands[..2]);
+        let sum = unit.arithmetic(Operation::Add, &[product, operands[2].clone()]);
+        self.checked(operands, self.regrouped(Operation::FusedMultiplyAdd, operands, sum))
     }
 
     /// `minnum` and `maxnum`, or, where a NaN wins and the zeros are ordered, `minimum` and `maximum`.
@@ -257,7 +390,7 @@ impl Unit {
                 Some(ordering) => vec![row[usize::from(ordering != wanted)]],
             }
         });
-        self.checked(operands, self.gather(results, Vec::new()))
+        self.checked(operands, self.in_order().gather(results, Vec::new()))
     }
 
     /// Applies the flags to a value that is only handed on, as by `select` and `phi`.
@@ -269,8 +402,10 @@ impl Unit {
         match self.values(&lane) {
             Some(values) if !values.iter().any(|&bits| self.is_zero(bits)) => lane,
             Some(values) => {
-                self.gather(Some(values), self.latitude(&lane).map_or(Vec::new(), |had| had.factors.clone()))
+                let factors = self.latitude(&lane).map_or(Vec::new(), |had| had.factors.clone());
+                self.grouped(self.gather(Some(values), factors), self.grouping(&lane))
             }
+            None if !self.may_be_of(&lane, ZEROS) => lane,
             None => Scalar::partly_known(lane.width, lane.bits.clone(), lane.sign_bit() | &lane.unknown),
         }
     }
@@ -281,7 +416,12 @@ impl Unit {
         let negated = integer::xor(lane, &Scalar::new(lane.width, sign)).poison_if(lane.poison);
         let Some(mut latitude) = self.latitude(lane).cloned() else { return self.pass(negated) };
         let first_factors = latitude.factors.iter_mut().map(|pair| &mut pair[0]);
-        latitude.choices.iter_mut().chain(first_factors).for_each(|bits| *bits ^= sign);
+        latitude
+            .choices
+            .iter_mut()
+            .chain(first_factors)
+            .chain(latitude.bounds.iter_mut().flatten())
+            .for_each(|bits| *bits ^= sign);
         self.pass(latitude.attach(negated))
     }
 
@@ -295,8 +435,7 @@ impl Unit {
         let mut choices: Vec<_> = magnitudes.flat_map(|bits| signs.iter().map(move |sign| bits | sign)).collect();
         choices.sort_unstable();
         choices.dedup();
-        let regroupable = had.is_some_and(|latitude| latitude.regroupable);
-        let latitude = Latitude { format: self.format, choices, factors: Vec::new(), regroupable };
+        let latitude = Latitude { choices, grouping: self.grouping(magnitude), ..Latitude::plain(self.format) };
         self.pass(latitude.attach(lane.poison_if(magnitude.poison || self.may_be_excluded(source))))
     }
 
@@ -325,8 +464,14 @@ impl Unit {
         // A product may still be fused after it has been extended.
         let extended = self.latitude(&operands[0]).filter(|_| to.width() > self.format.width());
         let factors = extended.iter().flat_map(|had| &had.factors).map(|pair| pair.iter().map(convert).collect());
-        let results = self.results(operands, to, |row| row.iter().map(convert).collect());
-        self.checked(operands, Self { format: to, ..self }.gather(results, factors.collect()))
+        let unit = Self { format: to, ..self };
+        let results = self.results(operands, to, |row| unit.within_error(convert(&row[0])));
+        let grouping = match self.grouping(&operands[0]) {
+            _ if to.width() <= self.format.width() && !self.flags.has(Flags::REASSOC) => Grouping::Fixed,
+            Grouping::Exact(terms) if !terms.fit(to) => Grouping::Open,
+            grouping => grouping,
+        };
+        self.checked(operands, unit.grouped(unit.gather(results, factors.collect()), grouping))
     }
 
     pub fn convert_to_integer(self, lane: &Scalar, width: u32, signed: bool) -> Scalar {

@@ -211,6 +211,11 @@ const INTRINSICS: &[(&str, &str, Meaning)] = &[
     ("masked.scatter", "vTLL", Masked(Places::Scattered, true)),
     ("masked.expandload", "TpLT", Masked(Places::Packed, false)),
     ("masked.compressstore", "vTpL", Masked(Places::Packed, true)),
+    // Older IR gives the alignment as an operand.
+    ("masked.load", "TpiLT", Masked(Places::InPlace, false)),
+    ("masked.store", "vTpiL", Masked(Places::InPlace, true)),
+    ("masked.gather", "TLiLT", Masked(Places::Scattered, false)),
+    ("masked.scatter", "vTLiL", Masked(Places::Scattered, true)),
     ("memcpy", "vppii", Copy { may_overlap: false }),
     ("memcpy.inline", "vppii", Copy { may_overlap: false }),
     ("memmove", "vppii", Copy { may_overlap: true }),

@@ -16,7 +16,8 @@ pub enum Places {
 }
 
 impl Context<'_> {
-    /// A load takes an address, a mask and the other lanes' values. A store takes its value first.
+    /// A load takes an address, a mask and the other lanes' values. A store takes its value first. The alignment
+    /// may follow the address.
     pub fn masked(
         self,
         memory: &mut Memory,
@@ -26,9 +27,12 @@ impl Context<'_> {
         operands: &[Operand],
     ) -> Evaluated {
         let (program, at) = (self.program, usize::from(stores));
-        let (address, mask, value) = (&operands[at], &operands[at + 1], &operands[if stores { 0 } else { 2 }]);
+        let mask_at = operands.len() - 2 + at;
+        let (address, mask, value) =
+            (&operands[at], &operands[mask_at], &operands[if stores { 0 } else { mask_at + 1 }]);
+        let stated = (mask_at > at + 1).then(|| operands[at + 1].lanes[0].decisive()).transpose()?;
         let (types, space) = (&program.module.types, program.space(address.ty));
-        let (element, align) = (types.scalar(value.ty), params[at].align.unwrap_or(1));
+        let (element, align) = (types.scalar(value.ty), stated.or(params[at].align).unwrap_or(1).max(1));
         let stride = program.layout.alloc_size(types, element);
         if u64::from(program.width(element)) != 8 * stride {
             return Err(Stop::unknown("a masked access to lanes of an odd size"));

@@ -14,6 +14,8 @@ use std::cmp::Ordering;
 const LIBRARY_ULPS: u8 = 4;
 /// The others may be off by this share of what `Unit::rough` is told.
 const ROUGH_ERROR: f64 = 1.0 / 512.0;
+/// An estimate may be off by this share of its result.
+const ESTIMATE_ERROR: f64 = 1.0 / 32.0;
 
 fn to_host(format: Format, bits: u128) -> f64 {
     f64::from_bits(Format::Double.narrow(format.widen(bits)) as u64)
@@ -35,7 +37,7 @@ impl Unit {
     }
 
     fn is_approximate(self) -> bool {
-        self.flags.has(Flags::AFN) || self.format.width() > 64
+        self.flags.has(Flags::AFN) || self.format.width() > 64 || self.allowed_error() > LIBRARY_ULPS / 2
     }
 
     pub fn library(self, function: fn(f64) -> f64, operands: &[Scalar]) -> Scalar {
@@ -46,7 +48,7 @@ impl Unit {
         self.each(operands, |row| format.neighbours(from_host(format, function(to_host(format, row[0]))), LIBRARY_ULPS))
     }
 
-    /// `function` gives the result, and a size that its error is a small share of. Only the leading bits are kept.
+    /// `function` gives the result, and a size that its error is a small share of.
     pub fn rough(self, function: fn(f64, f64) -> (f64, f64), operands: &[Scalar]) -> Scalar {
         let format = self.format;
         let bounds = self.results(operands, format, |row| {
@@ -62,12 +64,28 @@ impl Unit {
             Some(bounds)
                 if self.flags.0 & Flags::FAST.0 == 0 && !bounds.iter().any(|&bits| format.is_denormal(bits)) =>
             {
-                let differing = bounds.iter().fold(0, |differing, bits| differing | bits ^ bounds[0]);
-                Scalar::partly_known(format.width(), bounds[0].into(), ones(u128::BITS - differing.leading_zeros()))
+                self.between(&bounds)
             }
             _ => self.gather(None, Vec::new()),
         };
         self.checked(operands, lane)
+    }
+
+    /// The IR bounds the error of no `afn` quotient or root. Far from the ends of a format, where estimates break down,
+    /// it is taken to be within `ESTIMATE_ERROR`, which is far more than that of any processor's.
+    pub(super) fn estimate(self, operation: Operation, operands: &[Scalar]) -> Scalar {
+        let (format, reach) = (self.format, f64::from((self.format.exponents().end() / 3).min(300)).exp2());
+        let is_tame = |bits: &u128| (1.0 / reach..reach).contains(&to_host(format, *bits).abs());
+        let bounds = |row: &Vec<u128>| {
+            let nearest = Some(format.compute(operation, row)).filter(|&bits| !format.is_nan(bits))?;
+            let off = [1.0 - ESTIMATE_ERROR, 1.0 + ESTIMATE_ERROR].map(|share| to_host(format, nearest) * share);
+            row.iter().all(is_tame).then(|| [nearest, from_host(format, off[0]), from_host(format, off[1])])
+        };
+        let rows = self.combinations(operands).filter(|_| operation != Operation::Remainder);
+        match rows.and_then(|rows| rows.iter().map(bounds).collect::<Option<Vec<_>>>()) {
+            Some(bounds) => self.between(bounds.as_flattened()),
+            None => self.gather(None, Vec::new()),
+        }
     }
 
     /// The order of the products is open, and each of them rounds.
@@ -145,15 +163,11 @@ impl Unit {
     pub fn is_of_class(self, operands: &[Scalar], _: u32) -> Scalar {
         let (format, mask) = (self.format, operands[1].example());
         self.measure(&operands[0], 1, |bits| {
-            let value = format.widen(bits);
-            let size = [!value.is_zero(), !value.is_zero() && !format.is_denormal(bits), value.is_infinite()];
-            let size: u64 = size.into_iter().map(u64::from).sum();
-            match value {
-                // Only a NaN that was loaded or passed is known to be of one kind.
-                _ if value.is_nan() && operands[0].exact().is_none() && mask.bit(0) != mask.bit(1) => Scalar::any(1),
-                _ if value.is_nan() => Scalar::truth(mask.bit((!format.is_signalling(bits)).into())),
-                _ => Scalar::truth(mask.bit(if value.is_negative() { 5 - size } else { 6 + size })),
+            // Only a NaN that was loaded or passed is known to be of one kind.
+            if format.is_nan(bits) && operands[0].exact().is_none() && mask.bit(0) != mask.bit(1) {
+                return Scalar::any(1);
             }
+            Scalar::truth(mask.bit(format.class(bits).ilog2().into()))
         })
     }
 

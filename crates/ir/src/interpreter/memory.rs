@@ -3,7 +3,7 @@
 use super::journal::Journal;
 use super::outcome::require;
 use super::pointer::Origin;
-use super::region::{Chunk, Region};
+use super::region::{Chunk, Mark, Region};
 use super::{Access, Byte, Obstacle, Scalar, Stop, Undefined};
 use num_traits::ToPrimitive;
 use std::collections::BTreeMap;
@@ -55,6 +55,8 @@ pub struct Memory {
     mapped: BTreeMap<(u32, u64), Origin>,
     weight: usize,
     journal: Journal,
+    /// Changes are marked only for a module that has an invariant load.
+    pub(super) has_invariants: bool,
 }
 
 impl Memory {
@@ -201,8 +203,21 @@ impl Memory {
 
     pub(super) fn write(&mut self, place: Place, chunk: Chunk) -> Result<(), Stop> {
         require(self.regions.get(&place.region).is_none_or(|region| region.writable), Undefined::ReadOnly)?;
+        if let Some(region) = self.regions.get_mut(&place.region).filter(|_| self.has_invariants) {
+            for (at, &byte) in (place.offset..).zip(&chunk.bytes) {
+                let is_same = byte.unknown == 0 && region.byte(at) == byte;
+                require(is_same || !region.mark(at, Mark::Changed), Undefined::InvariantChanged)?;
+            }
+        }
         self.journal.record(place, chunk.bytes.len() as u64, Some(&chunk.bytes));
         self.initialise(place, chunk)
+    }
+
+    /// No store may change these bytes, earlier or later.
+    pub(super) fn hold_invariant(&mut self, place: Place, length: u64) -> Result<(), Stop> {
+        let region = self.regions.get_mut(&place.region).ok_or(Undefined::DeadObject)?;
+        let has_changed = (place.offset..place.offset + length).any(|at| region.mark(at, Mark::Invariant));
+        require(!has_changed, Undefined::InvariantChanged)
     }
 
     /// Makes part of a new object unknown.

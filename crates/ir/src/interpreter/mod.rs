@@ -5,13 +5,14 @@
 //!
 //! The interpreter never takes a choice that the IR leaves open. It follows all of them at once, as unknown
 //! bits or as a set of floats, and where it cannot be exact it allows too much rather than too little.
-//! Memory is little-endian. What the parser drops (`!range`, `noundef`, `noalias`) is not checked. To
-//! find races between runs that share a memory, compare what [`Memory::take_accesses`] gives for each.
+//! Memory is little-endian. Of the promises in attributes and metadata, only those about aliasing are not checked.
+//! To find races between runs that share a memory, compare what [`Memory::take_accesses`] gives for each.
 
 mod atomic;
 mod bulk;
 mod calls;
 mod constants;
+mod effects;
 mod encoding;
 mod float;
 mod integer;
@@ -26,17 +27,21 @@ mod operations;
 mod outcome;
 mod pointer;
 mod program;
+mod promises;
 mod region;
+mod regrouping;
 mod run;
 mod scalar;
 
 pub use calls::{ExternalCall, Hook, Reply};
+pub use effects::{Effects, Reach};
 pub use float::Accuracy;
 pub use journal::Access;
 pub use memory::{Mapping, Memory, View};
 pub use num_bigint::BigUint;
 pub use outcome::{Obstacle, Outcome, Stop, Undefined};
 pub use program::{Placement, Program};
+pub use promises::Promises;
 pub use region::Byte;
 pub use run::{Run, Status};
 pub use scalar::Scalar;

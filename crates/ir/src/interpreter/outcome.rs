@@ -36,6 +36,11 @@ pub enum Undefined {
     OverlappingCopy,
     NotAFunction,
     MismatchedCall,
+    PoisonPassed,
+    NotDereferenceable,
+    NotReturned,
+    Returned,
+    InvariantChanged,
 }
 
 /// Why the interpreter cannot say what the IR does.
@@ -88,6 +93,11 @@ impl Undefined {
             Self::OverlappingCopy => "`memcpy` between ranges that overlap",
             Self::NotAFunction => "a call to something that is not a function",
             Self::MismatchedCall => "a call that does not suit its callee",
+            Self::PoisonPassed => "a `noundef` value that is poison, or breaks a promise such as `range`",
+            Self::NotDereferenceable => "a pointer that is less `dereferenceable` than it claims",
+            Self::NotReturned => "a result other than the `returned` argument",
+            Self::Returned => "a return from a `noreturn` function",
+            Self::InvariantChanged => "a change to what an `!invariant.load` reads",
         }
     }
 }

@@ -3,7 +3,7 @@
 use super::pointer::Origin;
 use super::region::Region;
 use super::{Accuracy, Mapping, Memory, Scalar, Stop};
-use crate::{DataLayout, Linkage, Module, Symbol, SymbolId, SymbolKind, TypeId};
+use crate::{AnnotationKind, DataLayout, Linkage, Module, Symbol, SymbolId, SymbolKind, TypeId};
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
 
@@ -44,6 +44,9 @@ impl<'m> Program<'m> {
             functions: FxHashMap::default(),
             lane_counts: RefCell::default(),
         };
+        let bodies = module.symbols.iter().filter_map(|symbol| symbol.function()?.body.as_ref());
+        memory.has_invariants |=
+            bodies.flat_map(|body| &body.annotations).any(|it| it.kind == AnnotationKind::Invariant);
         let mut initialisers = Vec::new();
         for (id, symbol) in (0..).map(SymbolId).zip(&module.symbols) {
             let Some(origin) = program.place_symbol(memory, symbol, &mut place)? else { continue };

@@ -63,6 +63,14 @@ pub struct Region {
     pattern: Vec<u8>,
     pages: BTreeMap<u64, Box<[Byte]>>,
     noted: BTreeMap<u64, Scalar>,
+    /// By page, a bit for each byte that a store has changed, and one for each that an invariant load has read.
+    marks: BTreeMap<u64, [u64; 2]>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Mark {
+    Changed,
+    Invariant,
 }
 
 fn end_of(at: u64, lane: &Scalar) -> u64 {
@@ -75,7 +83,7 @@ fn initial(pattern: &[u8], offset: u64) -> Byte {
 
 impl Region {
     pub fn new(pattern: Vec<u8>, writable: bool) -> Self {
-        Self { writable, alive: true, pattern, pages: BTreeMap::new(), noted: BTreeMap::new() }
+        Self { writable, alive: true, pattern, pages: BTreeMap::new(), noted: BTreeMap::new(), marks: BTreeMap::new() }
     }
 
     /// The room that it takes, in units of a few hundred bytes.
@@ -96,6 +104,13 @@ impl Region {
             Some(page) => page[(at % PAGE_BYTES) as usize],
             None => initial(&self.pattern, at),
         }
+    }
+
+    /// Gives whether the byte now has both marks.
+    pub fn mark(&mut self, at: u64, mark: Mark) -> bool {
+        let marks = self.marks.entry(at / PAGE_BYTES).or_default();
+        marks[mark as usize] |= 1 << (at % PAGE_BYTES);
+        (marks[0] & marks[1]) >> (at % PAGE_BYTES) & 1 != 0
     }
 
     pub fn read(&self, range: Range<u64>) -> Chunk {

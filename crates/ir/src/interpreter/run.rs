@@ -4,9 +4,10 @@ use super::float::Environment;
 use super::operations::{Context, Operand};
 use super::outcome::require;
 use super::pointer::Origin;
+use super::promises::allowed_error;
 use super::region::Region;
-use super::{Hook, Memory, Obstacle, Outcome, Program, Scalar, Stop, Undefined};
-use crate::{BlockId, Body, ConstId, Function, Inst, InstKind, Span, SymbolId, SymbolKind, TypeId, Value};
+use super::{Hook, Memory, Obstacle, Outcome, Program, Promises, Scalar, Stop, Undefined};
+use crate::{BlockId, Body, ConstId, Function, Inst, InstId, InstKind, Span, SymbolId, SymbolKind, TypeId, Value};
 
 /// Bounds the frames and values of one run together, in units of about a lane.
 pub(super) const MAX_WEIGHT: usize = 1 << 19;
@@ -109,13 +110,33 @@ impl<'a> Run<'a> {
         status
     }
 
-    fn instruction(&self) -> &'a Inst {
+    pub(super) fn instruction(&self) -> &'a Inst {
         &self.frame.body.insts[self.frame.next]
     }
 
     pub(super) fn context(&self) -> Context<'a> {
         let inst = self.instruction();
-        Context { program: self.program, flags: inst.flags, floats: self.frame.floats, ty: inst.ty }
+        let error = allowed_error(self.program.module, self.frame.body, InstId(self.frame.next as u32));
+        Context { program: self.program, flags: inst.flags, floats: self.frame.floats.allowing(error), ty: inst.ty }
+    }
+
+    /// Holds the current instruction's result to what its metadata promises. A load gives its address.
+    pub(super) fn annotated(
+        &self,
+        memory: &mut Memory,
+        mut value: Vec<Scalar>,
+        address: Option<Value>,
+    ) -> Result<Vec<Scalar>, Stop> {
+        let (program, body, inst) = (self.program, self.frame.body, InstId(self.frame.next as u32));
+        if body.annotations_of(inst).is_empty() {
+            return Ok(value);
+        }
+        let (promises, ty) = (Promises::of_instruction(program.module, body, inst), self.instruction().ty);
+        if let Some(address) = address.filter(|_| promises.is_invariant) {
+            let (at, size) = (self.operand(memory, address)?, program.layout.store_size(&program.module.types, ty));
+            memory.hold_invariant(memory.locate(program.space(at.ty), &at.lanes[0], size, 1)?, size)?;
+        }
+        program.keep(memory, &promises, ty, &mut value).map(|()| value)
     }
 
     pub(super) fn operand(&self, memory: &Memory, value: Value) -> Result<Operand, Stop> {
@@ -163,7 +184,8 @@ impl<'a> Run<'a> {
             InstKind::Load { address, align, .. } => {
                 let at = self.operand(memory, address)?;
                 let align = align.unwrap_or_else(|| natural(inst.ty));
-                program.load(memory, program.space(at.ty), &at.lanes[0], inst.ty, align)?
+                let value = program.load(memory, program.space(at.ty), &at.lanes[0], inst.ty, align)?;
+                self.annotated(memory, value, Some(address))?
             }
             InstKind::Store { value, address, align, .. } => {
                 let (value, at) = (self.operand(memory, value)?, self.operand(memory, address)?);
@@ -172,11 +194,14 @@ impl<'a> Run<'a> {
                 self.charge_for(&value.lanes);
                 Vec::new()
             }
-            InstKind::Atomic(ref atomic) => self.atomic(memory, atomic)?,
+            InstKind::Atomic(ref atomic) => {
+                let value = self.atomic(memory, atomic)?;
+                self.annotated(memory, value, atomic.operands.first().copied())?
+            }
             InstKind::VaArg(_) => return Err(Stop::unknown("va_arg")),
             InstKind::IndirectBr(..) => return Err(Stop::unknown("indirectbr")),
-            InstKind::Invoke { .. } | InstKind::Resume(_) => return Err(Stop::unknown("exception handling")),
-            InstKind::Call(ref call) => return self.call(memory, hook, call),
+            InstKind::Resume(_) => return Err(Stop::unknown("exception handling")),
+            InstKind::Call(ref call) | InstKind::Invoke { ref call, .. } => return self.call(memory, hook, call),
             InstKind::Ret(value) => {
                 let value = value.map(|value| self.operand(memory, value)).transpose()?;
                 return self.leave(memory, value.map_or(Vec::new(), |value| value.lanes));
@@ -226,7 +251,7 @@ impl<'a> Run<'a> {
         Ok(None)
     }
 
-    fn jump(&mut self, memory: &Memory, target: BlockId) -> Result<Status, Stop> {
+    pub(super) fn jump(&mut self, memory: &Memory, target: BlockId) -> Result<Status, Stop> {
         let (body, from) = (self.frame.body, self.frame.block);
         let start = body.blocks[target.0 as usize].insts.start as usize;
         let incoming = body.insts[start..].iter().map_while(|inst| match &inst.kind {

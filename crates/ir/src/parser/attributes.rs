@@ -5,13 +5,35 @@ use super::types::is_type_word;
 use super::{Parser, keywords};
 use crate::fault::{Fallible, Fault};
 use crate::lexer::TokenKind;
-use crate::{Attribute, Attributes, Extension, MAX_ATTRIBUTE_BYTES, MentionKind, Param, Span, TypeId};
+use crate::{
+    Attribute, Attributes, ConstId, Extension, MAX_ATTRIBUTE_BYTES, MentionKind, Param, Promised, Span, TypeId,
+};
 use smallvec::SmallVec;
 
 const MAX_ALIGNMENT: u64 = 1 << 32;
 
 /// Roughly what two strings cost beyond their text. Not `size_of`, so that wasm and native agree.
 const ATTRIBUTE_OVERHEAD_BYTES: usize = 64;
+
+/// The words of `nofpclass`, as masks of `llvm.is.fpclass`.
+const FLOAT_CLASSES: [(&str, u16); 16] = [
+    ("snan", 0x1),
+    ("qnan", 0x2),
+    ("nan", 0x3),
+    ("ninf", 0x4),
+    ("nnorm", 0x8),
+    ("nsub", 0x10),
+    ("nzero", 0x20),
+    ("pzero", 0x40),
+    ("psub", 0x80),
+    ("pnorm", 0x100),
+    ("pinf", 0x200),
+    ("zero", 0x60),
+    ("sub", 0x90),
+    ("norm", 0x108),
+    ("inf", 0x204),
+    ("all", 0x3ff),
+];
 
 pub fn plain_param(ty: TypeId, span: Span) -> Param {
     Param {
@@ -26,6 +48,7 @@ pub fn plain_param(ty: TypeId, span: Span) -> Param {
         is_unaliased: false,
         is_read_only: false,
         is_write_only: false,
+        promised: Promised::default(),
         special: None,
         span,
     }
@@ -111,7 +134,26 @@ impl Parser<'_> {
             "inreg" => param.inreg = true,
             "sret" => param.sret = true,
             "noalias" => param.is_unaliased = true,
-            "readonly" | "readnone" => param.is_read_only = true,
+            "readonly" => param.is_read_only = true,
+            "readnone" => (param.is_read_only, param.promised.is_unread) = (true, true),
+            "noundef" => param.promised.is_defined = true,
+            "nonnull" => param.promised.is_nonnull = true,
+            "returned" => param.promised.is_returned = true,
+            "nocapture" => param.promised.is_uncaptured = true,
+            "range" => return self.range().map(|bounds| param.promised.range = Some(bounds)),
+            "captures" | "nofpclass" | "dereferenceable" | "dereferenceable_or_null" => {
+                self.advance();
+                let (text, promised) = (self.skip_arguments()?.trim(), &mut param.promised);
+                let number = |text: &str| text.parse::<u64>().map_or(0, |number| number.min(u32::MAX.into()) as u32);
+                let class = |word| keywords::look_up(&FLOAT_CLASSES, word).unwrap_or(number(word) as u16);
+                match word {
+                    "captures" => promised.is_uncaptured = text == "none",
+                    "nofpclass" => promised.excluded_classes = text.split(' ').fold(0, |all, word| all | class(word)),
+                    "dereferenceable" => promised.bytes = number(text),
+                    _ => promised.bytes_unless_null = number(text),
+                }
+                return Ok(());
+            }
             "writeonly" => param.is_write_only = true,
             _ => {
                 param.special =
@@ -119,6 +161,17 @@ impl Parser<'_> {
             }
         }
         self.skip_attribute()
+    }
+
+    /// `range(i32 0, 10)`.
+    fn range(&mut self) -> Fallible<[ConstId; 2]> {
+        self.advance();
+        self.expect(b'(')?;
+        let first = self.typed_constant()?;
+        self.expect(b',')?;
+        let end = self.constant(self.module.constant(first).ty)?;
+        self.expect(b')')?;
+        Ok([first, end])
     }
 
     /// Older IR leaves the type out, and means what the pointer points to.

@@ -24,7 +24,8 @@ impl Parser<'_> {
         self.locals.restart(0, likely_insts);
         let insts = Vec::with_capacity(likely_insts);
         let mut body =
-            Body { personality, insts, param_names: Vec::with_capacity(param_names.len()), blocks: Vec::new() };
+            Body { personality, insts, param_names: Vec::with_capacity(param_names.len()), ..Body::default() };
+        self.metadata.annotations.clear();
         typing::require_result(&self.module.types, &signature.result)?;
         for (index, (param, &name)) in signature.params.iter().zip(param_names).enumerate() {
             typing::require_parameter(&self.module.types, param)?;
@@ -44,6 +45,7 @@ impl Parser<'_> {
             }
         }
         self.expect(b'}')?;
+        body.annotations = std::mem::take(&mut self.metadata.annotations);
         self.resolve_locals(&mut body)?;
         verify::flow::check(&body, self.text)?;
         Ok(body)
@@ -79,7 +81,7 @@ impl Parser<'_> {
         }
         let (mut typed, flags) = self.instruction(result).map_err(|fault| fault.at(self.span_from(start)))?;
         let span = self.span_from(start);
-        self.skip_trailing_attachments()?;
+        self.trailing_attachments(id)?;
         if let InstKind::Atomic(atomic) = &mut typed.0 {
             atomic.is_coarse = self.span_from(span.end).text(self.text).contains("!amdgpu.no.fine.grained.memory");
         }

@@ -18,6 +18,10 @@ fn inherit_attributes(param: &mut Param, declared: &Param) {
     param.sret |= declared.sret;
     param.byval = param.byval.or(declared.byval);
     param.special = param.special.or(declared.special);
+    param.is_unaliased |= declared.is_unaliased;
+    param.is_read_only |= declared.is_read_only;
+    param.is_write_only |= declared.is_write_only;
+    param.promised = param.promised.and(declared.promised);
     // Not `align`: llc aligns a `byval` copy by what the call site says, and by the type if it says nothing.
 }
 
@@ -114,6 +118,7 @@ impl Parser<'_> {
             && declared.params.iter().map(|param| param.ty).eq(call.params[..fixed].iter().map(|param| param.ty));
         if same_type {
             inherit_attributes(&mut call.result, &declared.result);
+            call.result.align = call.result.align.max(declared.result.align);
             for (param, declared) in call.params.iter_mut().zip(&declared.params) {
                 inherit_attributes(param, declared);
                 typing::attributes(&self.module.types, param)?;

@@ -1,9 +1,9 @@
-//! Reads the metadata that is named or attached to a symbol, and steps over the rest, which is mostly debug information.
+//! Reads the metadata that is named, attached to a symbol or a promise, and steps over the rest.
 
-use super::Parser;
+use super::{Parser, keywords};
 use crate::fault::Fallible;
 use crate::lexer::{Token, TokenKind};
-use crate::{MentionKind, Metadata, MetadataId, NamedMetadata, Span};
+use crate::{Annotation, AnnotationKind, InstId, MentionKind, Metadata, MetadataId, NamedMetadata, Span};
 use rustc_hash::FxHashMap;
 
 /// Metadata may name any symbol, so it waits until those are read.
@@ -14,6 +14,8 @@ pub struct Unread<'a> {
     ids: FxHashMap<&'a str, MetadataId>,
     /// The nodes that something refers to, and where they stand.
     wanted: Vec<(MetadataId, Span)>,
+    /// Those of the body that is being read.
+    pub annotations: Vec<Annotation>,
 }
 
 impl<'a> Parser<'a> {
@@ -44,14 +46,18 @@ impl<'a> Parser<'a> {
         Ok((name, self.span_from(start)))
     }
 
-    /// `, !kind !node` after an instruction, any number of times.
-    pub(super) fn skip_trailing_attachments(&mut self) -> Fallible<()> {
+    /// `, !kind !node` after an instruction, any number of times. Only promises are kept.
+    pub(super) fn trailing_attachments(&mut self, inst: InstId) -> Fallible<()> {
         while self.eat(b',') {
             if self.token.kind != TokenKind::Metadata {
                 return Err(self.expected("metadata after the last operand"));
             }
             while self.token.kind == TokenKind::Metadata {
-                self.attachment()?;
+                let (name, value) = self.attachment()?;
+                if let Some(kind) = keywords::look_up(&AnnotationKind::WORDS, self.text_of(name)) {
+                    let node = self.node_at(value);
+                    self.metadata.annotations.push(Annotation { inst, kind, node });
+                }
             }
         }
         Ok(())
@@ -100,10 +106,12 @@ impl<'a> Parser<'a> {
     }
 
     fn named_metadata(&mut self, name: Token, value: Span) -> NamedMetadata {
-        let written = value.text(self.text);
-        let value =
-            if self.metadata.numbered.contains_key(written) { self.numbered(written) } else { self.wanted(value) };
-        NamedMetadata { name: name.name_span().text(self.text).to_owned(), span: name.span, value }
+        NamedMetadata { name: name.name_span().text(self.text).to_owned(), span: name.span, value: self.node_at(value) }
+    }
+
+    fn node_at(&mut self, span: Span) -> MetadataId {
+        let written = span.text(self.text);
+        if self.metadata.numbered.contains_key(written) { self.numbered(written) } else { self.wanted(span) }
     }
 
     fn numbered(&mut self, name: &'a str) -> MetadataId {

@@ -5,6 +5,8 @@ mod floats;
 mod hooks;
 mod integers;
 mod memory;
+mod promises;
+mod regrouping;
 
 use whyasm_ir::interpreter::{Memory, Outcome, Program, Reply, Run, Scalar, Status, Stop};
 use whyasm_ir::{DataLayout, Module, SymbolId, parse};
