@@ -67,6 +67,7 @@ pub struct Judge<'m> {
     /// It holds the module's variables.
     memory: Memory,
     addresses: Vec<(&'m Symbol, u64)>,
+    edits: crate::Edits,
 }
 
 impl<'m> Judge<'m> {
@@ -90,7 +91,8 @@ impl<'m> Judge<'m> {
             let mut random = Random::new(address);
             memory.set_bytes(space, address, &(0..size).map(|_| random.bits() as u8).collect::<Vec<_>>())?;
         }
-        Ok(Self { module, source, machine, views, program, memory, addresses })
+        let edits = machine.edits(&addresses, &memory);
+        Ok(Self { module, source, machine, views, program, memory, addresses, edits })
     }
 
     pub fn check(&self, id: SymbolId) -> Verdict {
@@ -144,6 +146,7 @@ impl<'m> Judge<'m> {
             result: shape(signature.result.ty)?,
             mentions: survey.mentions.clone(),
             addresses: &self.addresses,
+            edits: &self.edits,
         };
         let text = self.text_of(subject);
         let may_alias = !ALIAS_PROMISES.iter().any(|promise| text.contains(promise));

@@ -8,6 +8,9 @@ use whyasm_ir::{BinaryOp, Body, DataLayout, Function, Inst, InstKind, Module, Na
 /// The scalars of a value, in source order.
 pub type Scalars = Vec<BigUint>;
 
+/// The bytes, by address, in which the assembly's variables start otherwise than the IR's.
+pub type Edits = rustc_hash::FxHashMap<u64, u8>;
+
 /// An emulator that has read some assembly.
 pub trait Machine {
     fn layout(&self) -> &'static DataLayout;
@@ -17,6 +20,9 @@ pub trait Machine {
 
     /// Where the symbols of an address space may go. Absent if the compiler chooses their addresses.
     fn symbol_area(&self, space: u32) -> Option<Range<u64>>;
+
+    /// `memory` holds the IR's variables, at the addresses of `symbols`.
+    fn edits(&self, symbols: &[(&Symbol, u64)], memory: &Memory) -> Edits;
 
     /// The ways in which a function may be meant to be called, or why it cannot be. There is one, unless neither
     /// the IR nor the assembly settles it; then the code is right if it is right under any.
@@ -35,6 +41,7 @@ pub struct Subject<'a> {
     pub mentions: Vec<&'a Symbol>,
     /// The symbols that the judge has placed.
     pub addresses: &'a [(&'a Symbol, u64)],
+    pub edits: &'a Edits,
 }
 
 impl Subject<'_> {

@@ -1,18 +1,23 @@
 //! The memory that machine code sees: the interpreter's, as it was before the call, and what has been stored since.
 
-use crate::{Recorder, scramble};
+use crate::{Edits, Recorder, scramble};
 use rustc_hash::FxHashMap;
 use whyasm_ir::interpreter::Memory;
 
 pub struct Ram<'a> {
     initial: &'a Memory,
+    edits: Option<&'a Edits>,
     stored: FxHashMap<u64, u8>,
     pub(crate) recorder: Option<Recorder>,
 }
 
 impl<'a> Ram<'a> {
     pub(crate) fn new(initial: &'a Memory) -> Self {
-        Self { initial, stored: FxHashMap::default(), recorder: None }
+        Self { initial, edits: None, stored: FxHashMap::default(), recorder: None }
+    }
+
+    pub(crate) fn with_edits(self, edits: &'a Edits) -> Self {
+        Self { edits: Some(edits).filter(|edits| !edits.is_empty()), ..self }
     }
 
     /// Present while the run's steps are being kept.
@@ -28,7 +33,8 @@ impl<'a> Ram<'a> {
     /// A byte as it was before the call; absent if no object holds it.
     pub fn original(&self, address: u64) -> Option<u8> {
         let (byte, _) = self.initial.peek(0, address)?;
-        Some(byte.value & !byte.unknown | scramble(address) as u8 & byte.unknown)
+        let edited = self.edits.and_then(|edits| edits.get(&address).copied());
+        edited.or(Some(byte.value & !byte.unknown | scramble(address) as u8 & byte.unknown))
     }
 
     pub fn load(&self, address: u64) -> Option<u8> {

@@ -78,7 +78,7 @@ impl Bench<'_> {
         let defined = tries.find(|found| !matches!(found, Ok((.., Err(_)))));
         let (seed, trial, memory, expected) = defined.unwrap_or_else(|| interpreted(input.seed, LAST_FUEL))?;
 
-        let mut ram = Ram::new(&memory);
+        let mut ram = Ram::new(&memory).with_edits(self.subject.edits);
         ram.recorder = Some(Recorder::default());
         let ending = self.routine.run(&trial, expected.as_ref().map_or(Effort::default(), |found| found.1), &mut ram);
         let results =

@@ -87,7 +87,7 @@ impl Bench<'_> {
             Err(stop @ Stop::NotRun(Obstacle::Unknown(_))) => return Attempt::Unable(stop.to_string()),
             Err(stop) => return Attempt::Undefined(stop),
         };
-        let mut ram = Ram::new(memory);
+        let mut ram = Ram::new(memory).with_edits(self.subject.edits);
         match self.routine.run(trial, effort, &mut ram) {
             Ok(ending) => {
                 *spent += if let Ending::Returned { work, .. } = ending { work / EMULATED_PER_INTERPRETED } else { 0 };

@@ -29,12 +29,17 @@ use crate::hardware::Chip;
 use crate::reader::{Assembly, Content};
 use decode::Op;
 use std::ops::Range;
-use whyasm_ir::DataLayout;
-use whyasm_ir::interpreter::View;
-use whyasm_judge::{Failure, Machine, Routine, Subject};
+use whyasm_ir::interpreter::{Memory, View};
+use whyasm_ir::{DataLayout, Symbol};
+use whyasm_judge::cpu::{Image, Syntax};
+use whyasm_judge::{Edits, Failure, Machine, Routine, Subject};
+
+/// Its directives for data are those of the CPUs.
+const SYNTAX: Syntax = Syntax { comment: ";", word_bytes: 2, brackets: &[] };
 
 pub struct Emulator<'a> {
     chip: Chip,
+    text: &'a str,
     assembly: Assembly<'a>,
     /// By statement; absent where a function ends.
     ops: Vec<Option<Result<Op<'a>, String>>>,
@@ -57,7 +62,7 @@ impl<'a> Emulator<'a> {
         for (index, op) in ops.iter().enumerate() {
             addresses.push(addresses[index] + if let Some(Ok(op)) = op { op.bytes() } else { 4 });
         }
-        Self { chip, assembly, ops, addresses }
+        Self { chip, text, assembly, ops, addresses }
     }
 
     /// The statement at which a symbol's code starts.
@@ -85,6 +90,11 @@ impl Machine for Emulator<'_> {
 
     fn symbol_area(&self, space: u32) -> Option<Range<u64>> {
         matches!(space, map::FLAT | map::GLOBAL | map::CONSTANT).then_some(map::SYMBOLS)
+    }
+
+    fn edits(&self, symbols: &[(&Symbol, u64)], memory: &Memory) -> Edits {
+        let has_variables = symbols.iter().any(|(symbol, _)| symbol.function().is_none());
+        if has_variables { Image::read(self.text, &SYNTAX).edits(symbols, memory) } else { Edits::default() }
     }
 
     fn prepare<'s>(&'s self, subject: &'s Subject<'s>) -> Result<Vec<Box<dyn Routine + 's>>, String> {

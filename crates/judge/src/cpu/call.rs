@@ -42,8 +42,12 @@ impl<P: Processor> Machine for Cpu<P> {
         (space == 0).then_some(map::SYMBOLS)
     }
 
+    fn edits(&self, symbols: &[(&whyasm_ir::Symbol, u64)], memory: &Memory) -> crate::Edits {
+        self.0.image().edits(symbols, memory)
+    }
+
     fn prepare<'a>(&'a self, subject: &'a Subject<'a>) -> Result<Vec<Box<dyn Routine + 'a>>, String> {
-        let entry = self.0.image().entry(&subject.symbol.name).ok_or("it is not in the assembly")?;
+        let entry = super::admission::admit(&self.0, subject)?;
         let (signature, types, layout) = (&subject.function.signature, &subject.module.types, self.layout());
         if let Some(special) = signature.params.iter().find_map(|param| param.special) {
             return Err(format!("the emulator does not pass `{special}` arguments"));

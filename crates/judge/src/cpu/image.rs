@@ -1,24 +1,15 @@
 //! Assembly text, sorted into the statements of its code, the bytes of its data, and the labels of both.
 
+use super::data::{self, Content, Data, Item, constant, fields};
 use super::expression::{Expression, split_name};
 use super::{address_of, map};
 use rustc_hash::FxHashMap;
 
-/// The judge takes variables from the IR, so only what a compiler adds must be right here, and that is small.
-const MAX_GAP: i64 = 1 << 12;
+/// What a label gets where the text has lost its directives: enough for any vector.
+const ASSUMED_ALIGN: u64 = 64;
 
-const WIDTHS: [(&str, usize); 10] = [
-    (".byte", 1),
-    (".short", 2),
-    (".half", 2),
-    (".value", 2),
-    (".2byte", 2),
-    (".long", 4),
-    (".int", 4),
-    (".4byte", 4),
-    (".quad", 8),
-    (".8byte", 8),
-];
+/// With these, the lines of the text are not the instructions that run.
+const MACRO_DIRECTIVES: [&str; 6] = [".macro", ".rept", ".irp", ".if", ".include", ".inst"];
 
 pub struct Syntax {
     pub comment: &'static str,
@@ -34,23 +25,47 @@ pub struct Statement<'a> {
     pub text: &'a str,
 }
 
-/// Data that depends on an address.
-pub(super) struct Fixup<'a> {
-    pub offset: usize,
-    pub bytes: usize,
-    pub value: Expression<'a>,
+impl Statement<'_> {
+    /// Why the code cannot be followed past it, if it is a directive. `.error` says so itself.
+    pub fn obstacle(&self) -> Option<&str> {
+        let other = || self.text.starts_with('.').then_some("the emulator does not follow this directive");
+        self.error().or_else(other)
+    }
+
+    fn error(&self) -> Option<&str> {
+        Some(self.text.strip_prefix(".error")?.trim().trim_matches('"'))
+    }
 }
 
 #[derive(Default)]
 pub struct Image<'a> {
     pub statements: Vec<Statement<'a>>,
     pub(super) labels: FxHashMap<&'a str, u64>,
+    /// In order, each with the statement that follows it.
+    pub(super) code_labels: Vec<(usize, &'a str)>,
+    /// The labels whose own data follows them, each with its first piece.
+    pub(super) variables: FxHashMap<&'a str, usize>,
+    /// The line of a label's second definition.
+    pub(super) repeated: FxHashMap<&'a str, usize>,
     pub(super) aliases: FxHashMap<&'a str, Expression<'a>>,
-    pub(super) data: Vec<u8>,
-    /// In order of offset.
-    pub(super) fixups: Vec<Fixup<'a>>,
-    is_darwin: bool,
-    is_in_data: bool,
+    pub(super) data: Data<'a>,
+    pub(super) is_darwin: bool,
+}
+
+/// Sections may have been filtered out, so it is what follows a label that makes it one of code or of data.
+struct Reader<'a, 's> {
+    image: Image<'a>,
+    syntax: &'s Syntax,
+    line: usize,
+    /// The labels that nothing has followed yet, with their lines.
+    waiting: Vec<(&'a str, usize)>,
+    /// What the next data is to be aligned to, and the least that any label of data gets.
+    align: u64,
+    least_align: u64,
+    is_data_section: bool,
+    is_between_functions: bool,
+    /// Darwin's linker puts this symbol's address in the next value.
+    indirect: Option<Expression<'a>>,
 }
 
 /// The statements of a line, without its comment.
@@ -71,85 +86,154 @@ fn statements<'a>(line: &'a str, syntax: &Syntax) -> Vec<&'a str> {
     found.into_iter().map(str::trim).filter(|text| !text.is_empty() && !text.starts_with('#')).collect()
 }
 
-impl<'a> Image<'a> {
-    pub fn read(text: &'a str, syntax: &Syntax) -> Self {
-        let (mut image, mut is_between_functions) = (Self::default(), false);
-        for (line, number) in text.lines().zip(1..) {
-            for mut text in statements(line, syntax) {
-                while let Some((name, rest)) = split_name(text)
-                    && let Some(rest) = rest.strip_prefix(':').filter(|rest| !rest.starts_with(char::is_alphanumeric))
-                {
-                    is_between_functions = image.is_in_data || name.trim_start_matches('.').starts_with("Lfunc_end");
-                    image.label(name, number, is_between_functions);
-                    text = rest.trim_start();
-                }
-                let (word, rest) = split_name(text).unwrap_or(("", text));
-                if let Some(value) = rest.trim_start().strip_prefix('=').filter(|_| is_between_functions) {
-                    image.aliases.extend(Expression::read(value).map(|value| (word, value)));
-                } else if word.starts_with('.') {
-                    image.directive(word, rest.trim(), syntax);
-                } else if !text.is_empty() && !image.is_in_data {
-                    image.statements.push(Statement { line: number, text });
-                }
+impl<'a> Reader<'a, '_> {
+    fn statement(&mut self, mut text: &'a str) {
+        while let Some((name, rest)) = split_name(text)
+            && let Some(rest) = rest.strip_prefix(':')
+            && (self.syntax.brackets.is_empty() || !rest.starts_with(char::is_alphanumeric))
+        {
+            self.waiting.push((name, self.line));
+            self.is_between_functions = false;
+            if name.trim_start_matches('.').starts_with("Lfunc_end") {
+                self.end_function();
             }
+            text = rest.trim_start();
         }
-        image
+        let (word, rest) = split_name(text).unwrap_or(("", text));
+        // Where instructions are algebra, only its place tells an alias from one.
+        let may_be_alias = self.is_between_functions || self.syntax.brackets.is_empty();
+        if let Some(value) = rest.trim_start().strip_prefix('=').filter(|_| may_be_alias) {
+            self.image.aliases.extend(Expression::read(value).map(|value| (word, value)));
+        } else if word.starts_with('.') {
+            self.directive(&word.to_ascii_lowercase(), rest.trim(), text);
+        } else if !text.is_empty() {
+            self.code(text);
+        }
     }
 
-    fn label(&mut self, name: &'a str, line: usize, ends_function: bool) {
-        let address =
-            if self.is_in_data { map::DATA + self.data.len() as u64 } else { address_of(self.statements.len()) };
-        self.labels.insert(name, address);
-        if ends_function && !self.is_in_data {
-            self.statements.push(Statement { line, text: "" });
+    fn define(&mut self, name: &'a str, line: usize, address: u64) {
+        if *self.image.labels.entry(name).or_insert(address) != address {
+            self.image.repeated.entry(name).or_insert(line);
         }
     }
 
-    fn directive(&mut self, name: &str, rest: &'a str, syntax: &Syntax) {
-        let mut values = rest.split(',').map(Expression::read);
-        let mut number = || values.next().flatten().map_or(0, |value| value.constant);
+    fn place_in_code(&mut self) {
+        for (name, line) in std::mem::take(&mut self.waiting) {
+            self.image.code_labels.push((self.image.statements.len(), name));
+            self.define(name, line, address_of(self.image.statements.len()));
+        }
+    }
+
+    fn code(&mut self, text: &'a str) {
+        self.place_in_code();
+        self.image.statements.push(Statement { line: self.line, text });
+        (self.align, self.is_between_functions) = (1, text.is_empty());
+    }
+
+    fn end_function(&mut self) {
+        if !self.is_between_functions {
+            self.code("");
+        }
+    }
+
+    fn data(&mut self, items: Vec<Item<'a>>) {
+        let least = if self.waiting.is_empty() { 1 } else { self.least_align };
+        self.image.data.align(std::mem::take(&mut self.align).max(least));
+        let own = self.waiting.iter().rfind(|label| !label.0.ends_with("$local"));
+        self.image.variables.extend(own.map(|label| (label.0, self.image.data.pieces.len())));
+        for (name, line) in std::mem::take(&mut self.waiting) {
+            self.define(name, line, self.image.data.end());
+        }
+        for (length, content) in items {
+            self.image
+                .data
+                .push((length, self.indirect.take().filter(|_| length <= 8).map_or(content, Content::Value)));
+        }
+        self.is_between_functions = true;
+    }
+
+    /// Zeros that the directive itself names. The size follows the name.
+    fn common(&mut self, mut fields: impl Iterator<Item = &'a str>) {
+        let (Some(name), Some(size)) = (fields.next(), fields.next().and_then(constant)) else { return };
+        let others = std::mem::replace(&mut self.waiting, vec![(name.trim_matches('"'), self.line)]);
+        self.align = ASSUMED_ALIGN;
+        self.data(vec![data::zeros(size)]);
+        self.waiting = others;
+    }
+
+    fn directive(&mut self, name: &str, rest: &'a str, text: &'a str) {
+        let first = || fields(rest).next().and_then(constant).unwrap_or(0);
         match name {
-            ".text" | ".data" | ".bss" => self.is_in_data = name != ".text",
-            ".section" => {
-                self.is_darwin |= rest.starts_with("__TEXT");
-                self.is_in_data = !(rest.starts_with(".text") || rest.contains("__text") || rest.contains("\"ax"));
+            ".text" | ".data" | ".bss" | ".section" => {
+                self.place_in_code();
+                let is_code = rest.starts_with(".text") || rest.contains("__text") || rest.contains("\"ax");
+                self.is_data_section = name != ".text" && !is_code;
+                self.is_between_functions |= self.is_data_section;
             }
             ".set" | ".equ" => {
                 let (name, value) = split_name(rest).unwrap_or_default();
-                self.aliases.extend(Expression::read(value.trim_start_matches([',', ' '])).map(|value| (name, value)));
+                let value = Expression::read(value.trim_start_matches([',', ' ']));
+                self.image.aliases.extend(value.map(|value| (name, value)));
             }
-            _ if !self.is_in_data => {}
-            ".p2align" => self.align(1 << number().clamp(0, MAX_GAP.ilog2().into())),
-            ".align" | ".balign" => self.align(number()),
-            ".zero" | ".space" | ".skip" => {
-                let (count, byte) = (number().clamp(0, MAX_GAP), number());
-                self.data.resize(self.data.len() + count as usize, byte as u8);
-            }
-            _ => {
-                let listed = WIDTHS.iter().find(|known| known.0 == name).map(|known| known.1);
-                let Some(bytes) = listed.or((name == ".word").then_some(syntax.word_bytes)) else { return };
-                for value in values.map(Option::unwrap_or_default) {
-                    let offset = self.data.len();
-                    self.data.extend(&value.constant.to_le_bytes()[..bytes]);
-                    self.fixups.extend((!value.is_constant()).then_some(Fixup { offset, bytes, value }));
+            ".cfi_endproc" => self.end_function(),
+            ".p2align" => self.align = self.align.max(1 << first().min(32)),
+            ".align" | ".balign" => self.align = self.align.max(first()),
+            ".comm" | ".lcomm" => self.common(fields(rest)),
+            ".zerofill" => self.common(fields(rest).skip(2)),
+            ".indirect_symbol" => self.indirect = Expression::read(rest),
+            ".error" if self.is_between_functions => self.image.data.push(data::UNREADABLE),
+            _ if name == ".error" || MACRO_DIRECTIVES.iter().any(|start| name.starts_with(start)) => self.code(text),
+            _ => match data::items(name, rest, self.syntax.word_bytes as u64) {
+                Some(items) if self.is_data_section || self.is_between_functions || !self.waiting.is_empty() => {
+                    self.data(items)
                 }
-            }
+                Some(_) => self.code(text),
+                None => {}
+            },
         }
     }
+}
 
-    fn align(&mut self, bytes: i64) {
-        self.data.resize(self.data.len().next_multiple_of(bytes.clamp(1, MAX_GAP) as usize), 0);
+impl<'a> Image<'a> {
+    pub fn read(text: &'a str, syntax: &Syntax) -> Self {
+        let has_any = |marks: &[&str]| marks.iter().any(|mark| text.contains(mark));
+        let mut reader = Reader {
+            image: Self { is_darwin: has_any(&["__TEXT,", "__DATA,", "## @", "## %bb."]), ..Self::default() },
+            syntax,
+            line: 0,
+            waiting: Vec::new(),
+            align: 1,
+            least_align: if has_any(&[".p2align", ".align", ".balign"]) { 1 } else { ASSUMED_ALIGN },
+            is_data_section: false,
+            is_between_functions: false,
+            indirect: None,
+        };
+        for line in text.lines() {
+            reader.line += 1;
+            statements(line, syntax).into_iter().for_each(|text| reader.statement(text));
+        }
+        reader.place_in_code();
+        reader.image
     }
 
-    /// What may stand before a name of the IR.
+    /// What may stand before a name of the IR, the likeliest first.
     fn prefixes(&self) -> &'static [&'static str] {
-        if self.is_darwin { &["_", "L_", "l_"] } else { &["", ".L"] }
+        if self.is_darwin { &["_", "L_", "l_", ""] } else { &["", ".L", "_", "L_", "l_"] }
+    }
+
+    /// The labels that a name of the IR may have.
+    pub(super) fn spellings(&self, name: &str) -> impl Iterator<Item = String> {
+        self.prefixes().iter().map(move |prefix| [prefix, name].concat())
     }
 
     /// Where the code of a function of the IR starts.
     pub(super) fn entry(&self, name: &str) -> Option<usize> {
-        let address = self.prefixes().iter().find_map(|prefix| self.labels.get([prefix, name].concat().as_str()))?;
-        self.statement_at(*address)
+        self.statement_at(*self.spellings(name).find_map(|label| self.labels.get(label.as_str()))?)
+    }
+
+    /// Whether the text sets all the expression's names to numbers.
+    pub fn is_number(&self, expression: &Expression) -> bool {
+        expression.terms.iter().all(|term| self.aliases.get(term.name).is_some_and(Expression::is_constant))
     }
 
     pub(super) fn statement_at(&self, address: u64) -> Option<usize> {
@@ -166,7 +250,11 @@ impl<'a> Image<'a> {
         let rest = self.statements.get(statement..).unwrap_or_default();
         let is_packet = rest.first().is_some_and(|first| first.text == "{");
         let last = rest.iter().position(|found| !is_packet || found.text == "}").unwrap_or(0);
-        let texts = rest.iter().take(last + 1).map(|found| found.text).filter(|text| !matches!(*text, "{" | "}"));
+        let texts = rest
+            .iter()
+            .take(last + 1)
+            .map(|found| found.text)
+            .filter(|text| !matches!(*text, "{" | "}") && !text.starts_with(".error"));
         (texts.collect(), rest.get(last).map_or(0, |found| found.line))
     }
 
@@ -175,9 +263,9 @@ impl<'a> Image<'a> {
         self.statements.get(statement).map_or(0, |found| found.line - 1)..self.bundle(statement).1
     }
 
-    pub(super) fn quote(&self, statement: usize) -> String {
+    pub fn quote(&self, statement: usize) -> String {
         match self.statements.get(statement) {
-            Some(found) if found.text.is_empty() => format!("line {}", found.line),
+            Some(found) if found.text.is_empty() || found.error().is_some() => format!("line {}", found.line),
             Some(found) => format!("line {}, `{}`", found.line, self.bundle(statement).0.join("; ").replace('\t', " ")),
             None => "the end of the text".to_owned(),
         }

@@ -1,8 +1,11 @@
 //! What the emulators of CPUs share: the assembly's labels and data, the address space, the runtime library, and
 //! calling a function. A target adds its instructions and its calling convention, as a [`Processor`].
 
+mod admission;
 mod call;
+mod data;
 mod destination;
+mod edits;
 mod expression;
 pub mod float;
 mod image;
@@ -12,12 +15,12 @@ mod runtime;
 mod space;
 
 pub use call::{Cpu, run_on_bytes};
-pub use expression::{Expression, is_name};
+pub use expression::{Expression, is_name, names_in};
 pub use image::{Image, Statement, Syntax};
 pub use passing::{Argument, Passed, Place, Plan, Prototype};
 pub use space::{Space, address_of};
 
-use crate::{Answer, Failure, Random, Reading, World};
+use crate::{Answer, Failure, Random, Reading, Subject, World};
 use std::ops::Range;
 use whyasm_ir::DataLayout;
 use whyasm_ir::interpreter::{ExternalCall, Stop};
@@ -31,6 +34,10 @@ pub trait Processor {
     fn roles(&self) -> &'static Roles;
     /// Where arguments and results go, or why that is not known.
     fn plan(&self, prototype: &Prototype) -> Result<Plan, String>;
+    /// Why a function's statements are no code for this processor. There are none if the text lacks the function.
+    fn objection(&self, _subject: &Subject, _statements: Range<usize>) -> Option<String> {
+        None
+    }
     /// Runs the statement of this number, or the packet that it opens.
     fn step(&self, at: usize, state: &mut Self::State, space: &mut Space) -> Result<Flow, Failure>;
     /// What the target's intrinsics mean.

@@ -1,9 +1,10 @@
 //! The addresses that code can reach: the IR's objects, the stack, and the assembly's own data.
 
+use super::data::Content;
 use super::expression::{Expression, Term};
 use super::{Image, little_endian, map, runtime, unable, wrong};
 use crate::{Failure, Ram, scramble};
-use whyasm_ir::Symbol;
+use whyasm_ir::{Linkage, Symbol};
 
 /// An alias may name another, but not itself.
 const MAX_ALIASES: u32 = 8;
@@ -51,13 +52,17 @@ impl<'a, 'r> Space<'a, 'r> {
         if let Some(depth) = self.depth(address) {
             return Ok(self.stack.get(depth).copied().unwrap_or_else(|| self.garbage(address)));
         }
-        let (image, within) = (self.image, |start| usize::try_from(address.wrapping_sub(start)).unwrap_or(usize::MAX));
-        let (offset, entry) = (within(map::DATA), within(map::OFFSET_TABLE));
-        if let Some(&byte) = image.data.get(offset) {
-            let fixup = image.fixups.get(image.fixups.partition_point(|fixup| fixup.offset + fixup.bytes <= offset));
-            let Some(fixup) = fixup.filter(|fixup| fixup.offset <= offset) else { return Ok(byte) };
-            let value = self.resolve(&fixup.value, map::DATA + fixup.offset as u64)?;
-            return Ok(value.to_le_bytes()[offset - fixup.offset]);
+        let (image, entry) =
+            (self.image, usize::try_from(address.wrapping_sub(map::OFFSET_TABLE)).unwrap_or(usize::MAX));
+        if let Some(piece) = image.data.piece_at(address) {
+            let offset = (address - piece.address) as usize;
+            return match &piece.content {
+                Content::Bytes(bytes) | Content::Text(bytes) => Ok(bytes[offset % bytes.len()]),
+                Content::Value(value) => Ok(self.resolve(value, piece.address)?.to_le_bytes()[offset]),
+                Content::Unreadable => unable("it reads data whose directive the emulator cannot read"),
+            };
+        } else if image.statement_at(address).is_some() {
+            return unable("it reads from a label whose data is not in the text");
         }
         let found = self.offsets.get(entry / 8).map(|value| value.to_le_bytes()[entry % 8]);
         match found.or_else(|| self.ram.load(address)) {
@@ -90,6 +95,9 @@ impl<'a, 'r> Space<'a, 'r> {
                 None if self.ram.store(address, byte).is_some() => {}
                 None if (self.top - 16 * map::STACK_BYTES..self.top).contains(&address) => {
                     return unable("it needs too much stack");
+                }
+                None if self.image.data.piece_at(address).is_some() => {
+                    return unable("it writes to data that has no name in the IR");
                 }
                 None => return wrong(format!("it writes {address:#x}, where nothing may be written")),
             }
@@ -127,7 +135,7 @@ impl<'a, 'r> Space<'a, 'r> {
             "_GLOBAL_OFFSET_TABLE_" => return Ok(map::OFFSET_TABLE.wrapping_sub(here)),
             _ => self.symbol(name, here, aliases_left)?,
         };
-        Ok(match relocation {
+        Ok(match relocation.to_ascii_uppercase().as_str() {
             "" | "PLT" | "TPOFF" | "NTPOFF" | "TPREL" => address,
             "PCREL" => address.wrapping_sub(here),
             "GOTOFF" => address.wrapping_sub(map::OFFSET_TABLE),
@@ -144,11 +152,27 @@ impl<'a, 'r> Space<'a, 'r> {
         8 * index as u64
     }
 
+    /// Compilers name strings as they like, so one that has no name of the IR is known by its bytes.
+    fn equal_string(&self, name: &str) -> Option<u64> {
+        let Content::Text(bytes) = &self.image.data.pieces.get(*self.image.variables.get(name)?)?.content else {
+            return None;
+        };
+        let is_equal = |&&(symbol, start): &&(&Symbol, u64)| {
+            let mut wanted = (start..).zip(bytes.iter().copied().map(Some).chain([None]));
+            symbol.unnamed_addr
+                && symbol.linkage == Linkage::Private
+                && wanted.all(|it| self.ram.original(it.0) == it.1)
+        };
+        self.symbols.iter().find(is_equal).map(|found| found.1)
+    }
+
     fn symbol(&mut self, name: &str, here: u64, aliases_left: u32) -> Result<u64, Failure> {
         let image = self.image;
         let placed = |plain| self.symbols.iter().find(|(symbol, _)| symbol.name == plain).map(|found| found.1);
         let of_runtime = |plain| runtime::number(plain).map(|number| map::RUNTIME + 4 * number as u64);
-        let found = image.plain_names(name).find_map(placed).or_else(|| image.labels.get(name).copied());
+        let found = (image.plain_names(name).find_map(placed))
+            .or_else(|| self.equal_string(name))
+            .or_else(|| image.labels.get(name).copied());
         match (found.or_else(|| image.plain_names(name).find_map(of_runtime)), image.aliases.get(name)) {
             (Some(address), _) => Ok(address),
             (None, Some(value)) if aliases_left > 0 => self.sum(value, here, aliases_left - 1),

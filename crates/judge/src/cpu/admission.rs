@@ -1,0 +1,54 @@
+//! Finds a function's code, and refuses it if no assembler would take it, whether or not the faulty line runs.
+
+use super::expression::names_in;
+use super::{Image, Processor};
+use crate::Subject;
+use std::ops::Range;
+
+/// Its first statement.
+pub(super) fn admit(processor: &impl Processor, subject: &Subject) -> Result<usize, String> {
+    let image = processor.image();
+    let entry = image.entry(&subject.symbol.name);
+    let statements = entry.map_or(0..0, |entry| image.extent(entry, subject));
+    match processor.objection(subject, statements.clone()).or_else(|| image.label_fault(statements, subject)) {
+        Some(objection) => Err(objection),
+        None => entry.ok_or_else(|| "it is not in the assembly".to_owned()),
+    }
+}
+
+fn is_local(name: &str) -> bool {
+    name.starts_with(".L") || name.starts_with("LBB")
+}
+
+impl Image<'_> {
+    fn is_of_ir(&self, name: &str, subject: &Subject) -> bool {
+        self.plain_names(name).any(|plain| subject.module.symbols.iter().any(|symbol| symbol.name == plain))
+    }
+
+    /// A function ends where the text says so, or else at a label that is another function's, or that no code names.
+    fn extent(&self, entry: usize, subject: &Subject) -> Range<usize> {
+        let marked = self.statements[entry..].iter().position(|statement| statement.text.is_empty());
+        let end = marked.map_or(self.statements.len(), |length| entry + length);
+        let is_named = |name| self.statements[entry..end].iter().any(|it| names_in(it.text).any(|used| used == name));
+        let later = &self.code_labels[self.code_labels.partition_point(|label| label.0 <= entry)..];
+        let mut within = later.iter().take_while(|label| label.0 < end);
+        let next =
+            within.find(|(_, name)| !name.starts_with(['.', 'L']) && !is_named(*name) || self.is_of_ir(name, subject));
+        entry..next.map_or(end, |label| label.0)
+    }
+
+    fn label_fault(&self, statements: Range<usize>, subject: &Subject) -> Option<String> {
+        let twice = |name: &str| Some(format!("line {} defines `{name}` a second time", self.repeated.get(name)?));
+        let own = self.code_labels.iter().filter(|label| !self.repeated.is_empty() && statements.contains(&label.0));
+        own.filter_map(|label| twice(label.1)).next().or_else(|| {
+            statements.filter(|&at| self.statements[at].obstacle().is_none()).find_map(|at| {
+                names_in(self.statements[at].text).find_map(|name| {
+                    let is_defined = || self.labels.contains_key(name) || self.aliases.contains_key(name);
+                    let is_missing = is_local(name) && !is_defined() && !self.is_of_ir(name, subject);
+                    let missing = || format!("at {}, the text does not define `{name}`", self.quote(at));
+                    is_missing.then(missing).or_else(|| twice(name))
+                })
+            })
+        })
+    }
+}
