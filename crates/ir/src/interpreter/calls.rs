@@ -6,7 +6,7 @@ use super::outcome::require;
 use super::promises::require_returned;
 use super::run::{Frame, MAX_WEIGHT, weight};
 use super::{Effects, Memory, Obstacle, Outcome, Program, Promises, Run, Scalar, Status, Stop, Undefined, bulk};
-use crate::{BlockId, Body, Call, Function, InstKind, Param, Signature, Span, Symbol, SymbolId, SymbolKind, Value};
+use crate::{BlockId, Body, Call, Function, InstId, InstKind, Param, Signature, Span, Symbol, SymbolKind, Value};
 
 /// What a frame weighs before it holds any value.
 const FRAME_WEIGHT: usize = 8;
@@ -16,18 +16,33 @@ pub type Hook<'h> = dyn FnMut(&ExternalCall<'_>, &mut Memory) -> Result<Reply, S
 
 #[derive(Clone, Copy, Debug)]
 pub struct ExternalCall<'a> {
-    /// In full, as in `llvm.amdgcn.raw.buffer.load.f32`.
+    /// In full, as in `llvm.amdgcn.raw.buffer.load.f32`. Empty for a call of an address.
     pub name: &'a str,
     pub signature: &'a Signature,
     pub arguments: &'a [Vec<Scalar>],
     pub span: Span,
-    pub callee: &'a Symbol,
+    pub callee: Callee<'a>,
     pub site: &'a Call,
+    pub body: &'a Body,
+    pub inst: InstId,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Callee<'a> {
+    Symbol(&'a Symbol),
+    /// An address that no function of the module has.
+    At(u64),
+}
+
+impl<'a> Callee<'a> {
+    pub fn symbol(self) -> Option<&'a Symbol> {
+        if let Self::Symbol(symbol) = self { Some(symbol) } else { None }
+    }
 }
 
 impl ExternalCall<'_> {
     pub fn effects(&self) -> Effects {
-        Effects::of(self.site, Some(self.callee))
+        Effects::of(self.site, self.callee.symbol())
     }
 }
 
@@ -35,6 +50,8 @@ impl ExternalCall<'_> {
 pub enum Reply {
     /// The lanes of the result, none for `void`.
     Value(Vec<Scalar>),
+    /// It means the same as the target-independent intrinsic of this name.
+    Intrinsic(&'static str),
     /// Suspends the run before the call, as at a barrier that other runs have yet to reach.
     Wait,
     /// Ends the run as not run, with the callee's name.
@@ -53,9 +70,10 @@ fn passes_alike(call: &Signature, callee: &Signature) -> bool {
 impl<'a> Run<'a> {
     pub(super) fn call(&mut self, memory: &mut Memory, hook: &mut Hook<'_>, call: &Call) -> Result<Status, Stop> {
         let (program, context, signature) = (self.program, self.context(), &call.signature);
-        let symbol = program.module.symbol(self.callee(memory, call.callee)?);
+        let callee = self.callee(memory, call.callee)?;
+        let (name, declared) = callee.symbol().map_or(("", None), |symbol| (&symbol.name, symbol.function()));
         let mut operands = self.operands(memory, &call.args)?;
-        let is_intrinsic = symbol.name.starts_with("llvm.");
+        let is_intrinsic = name.starts_with("llvm.");
         for (param, operand) in signature.params.iter().zip(&mut operands) {
             // An intrinsic's `align` is that of its accesses, and is checked with them.
             let promises = Promises { align: None, ..Promises::of_param(program.module, param) };
@@ -65,53 +83,65 @@ impl<'a> Run<'a> {
                 program.keep_param(memory, param, &mut operand.lanes)?;
             }
         }
-        if let Some(result) = context.intrinsic(memory, &symbol.name, &signature.params, &operands, &mut self.fuel) {
+        if let Some(result) = context.intrinsic(memory, name, &signature.params, &operands, &mut self.fuel) {
             return self.returned(memory, result?);
         }
         let arguments: Vec<_> = operands.into_iter().map(|operand| operand.lanes).collect();
-        if let SymbolKind::Function(function @ Function { body: Some(body), .. }) = &symbol.kind {
+        if let Some(function @ Function { body: Some(body), .. }) = declared {
             require(passes_alike(signature, &function.signature), Undefined::MismatchedCall)?;
             let frame = Frame::enter(program, memory, (function, body), arguments, self.frame.weight, &mut self.fuel)?;
             self.callers.push(std::mem::replace(&mut self.frame, frame));
             return Ok(Status::Running);
         }
         let external = ExternalCall {
-            name: &symbol.name,
+            name,
             signature,
             arguments: &arguments,
             span: self.position(),
-            callee: symbol,
+            callee,
             site: call,
+            body: self.frame.body,
+            inst: InstId(self.frame.next as u32),
         };
         match hook(&external, memory)? {
             Reply::Value(mut value) => {
                 program.require_type(context.ty, &value)?;
                 require_returned(&signature.params, &arguments, &value)?;
-                if let Some(declared) = symbol.function().filter(|it| it.signature.result.ty == context.ty) {
+                if let Some(declared) = declared.filter(|it| it.signature.result.ty == context.ty) {
                     program.keep_param(memory, &declared.signature.result, &mut value)?;
                     require(declared.attribute("noreturn").is_none(), Undefined::Returned)?;
                 }
                 self.returned(memory, context.pass(value))
             }
+            Reply::Intrinsic(meaning) => {
+                let operands = self.operands(memory, &call.args)?;
+                let result = context.intrinsic(memory, meaning, &signature.params, &operands, &mut self.fuel);
+                self.returned(memory, result.ok_or_else(|| Stop::unknown(name))??)
+            }
             Reply::Wait => Ok(Status::Suspended),
-            Reply::Unknown => Err(Stop::unknown(&symbol.name)),
+            Reply::Unknown if name.is_empty() => Err(Undefined::NotAFunction.into()),
+            Reply::Unknown => Err(Stop::unknown(name)),
         }
     }
 
-    fn callee(&self, memory: &Memory, callee: Value) -> Result<SymbolId, Stop> {
+    fn callee(&self, memory: &Memory, callee: Value) -> Result<Callee<'a>, Stop> {
         let module = self.program.module;
         if let Some(symbol) = module.named_symbol(callee)
             && let SymbolKind::Function(_) = module.symbol(symbol).kind
         {
-            return Ok(symbol);
+            return Ok(Callee::Symbol(module.symbol(symbol)));
         }
         let pointer = self.operand(memory, callee)?;
         let place = match memory.locate(self.program.space(pointer.ty), &pointer.lanes[0], 1, 1) {
             Err(Stop::Undefined(Undefined::OutOfBounds)) => None,
             found => Some(found?),
         };
-        let function = place.and_then(|place| self.program.functions.get(&place.region));
-        function.copied().ok_or(Undefined::NotAFunction.into())
+        let region = place.ok_or(Undefined::NotAFunction)?.region;
+        match self.program.functions.get(&region) {
+            Some(&function) => Ok(Callee::Symbol(module.symbol(function))),
+            None if pointer.lanes[0].hidden().is_some() => Err(Undefined::NotAFunction.into()),
+            None => pointer.lanes[0].decisive().map(Callee::At),
+        }
     }
 
     pub(super) fn leave(&mut self, memory: &mut Memory, mut value: Vec<Scalar>) -> Result<Status, Stop> {

@@ -3,6 +3,7 @@
 use super::Byte;
 use super::memory::Place;
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -19,6 +20,7 @@ pub struct Access {
 pub(super) struct Journal {
     last_watched: u64,
     accesses: RefCell<Vec<Access>>,
+    changed: RefCell<BTreeSet<u64>>,
 }
 
 impl Journal {
@@ -26,8 +28,17 @@ impl Journal {
         Self { last_watched, ..Self::default() }
     }
 
+    pub fn watches(&self, object: u64) -> bool {
+        object <= self.last_watched
+    }
+
+    pub fn has_changed(&self, object: u64) -> bool {
+        self.changed.borrow().contains(&object)
+    }
+
     pub fn record(&self, place: Place, length: u64, written: Option<&[Byte]>) {
-        if place.region <= self.last_watched {
+        if self.watches(place.region) {
+            self.changed.borrow_mut().extend(written.map(|_| place.region));
             let (offsets, written) = (place.offset..place.offset + length, written.map(<[Byte]>::to_vec));
             self.accesses.borrow_mut().push(Access { object: place.region, offsets, written });
         }

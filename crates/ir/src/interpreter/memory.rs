@@ -49,12 +49,12 @@ pub(super) struct Place {
 pub struct Memory {
     views: BTreeMap<u32, View>,
     /// Numbers are never used again, so that a dangling pointer finds nothing.
-    regions: BTreeMap<u64, Region>,
+    pub(super) regions: BTreeMap<u64, Region>,
     next_region: u64,
     /// By host space and address there. Hidden objects are not listed.
-    mapped: BTreeMap<(u32, u64), Origin>,
+    pub(super) mapped: BTreeMap<(u32, u64), Origin>,
     weight: usize,
-    journal: Journal,
+    pub(super) journal: Journal,
     /// Changes are marked only for a module that has an invariant load.
     pub(super) has_invariants: bool,
 }

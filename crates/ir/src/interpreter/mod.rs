@@ -14,6 +14,7 @@ mod calls;
 mod constants;
 mod effects;
 mod encoding;
+mod external;
 mod float;
 mod integer;
 mod integer_intrinsics;
@@ -33,8 +34,9 @@ mod regrouping;
 mod run;
 mod scalar;
 
-pub use calls::{ExternalCall, Hook, Reply};
+pub use calls::{Callee, ExternalCall, Hook, Reply};
 pub use effects::{Effects, Reach};
+pub use external::{Contents, Hidden};
 pub use float::Accuracy;
 pub use journal::Access;
 pub use memory::{Mapping, Memory, View};

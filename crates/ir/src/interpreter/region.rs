@@ -91,6 +91,10 @@ impl Region {
         1 + self.pages.len() + self.noted.len()
     }
 
+    pub fn clear(&mut self) {
+        self.pattern = vec![0];
+    }
+
     pub fn starts_unknown(&self) -> bool {
         self.pattern.is_empty()
     }
