@@ -59,7 +59,8 @@ fn with_judge<T>(
     let report = if assembly.is_some() { read(request) } else { compile(request) };
     let cleaned = report.cleaned_source.map(|source| Request { source, ..request.clone() });
     let request = cleaned.as_ref().unwrap_or(request);
-    let (module, mut faults) = whyasm_ir::parse(&request.source);
+    let (mut module, mut faults) = whyasm_ir::parse(&request.source);
+    whyasm_judge::add_variable_arguments(&mut module);
     let choice =
         Choice::of_request(request).and_then(|choice| choice.for_module(&request.source, &module, &mut faults));
     let choice = choice.map_err(|fault| fault.message)?;
@@ -89,7 +90,8 @@ fn fill(request: &Request, assembly: Option<&str>, judgement: &mut Judgement) ->
     if request.language() != Language::Ir {
         return Err(Diagnostic::unsupported("checking anything but LLVM IR"));
     }
-    let (module, diagnostics) = whyasm_ir::parse(&request.source);
+    let (mut module, diagnostics) = whyasm_ir::parse(&request.source);
+    whyasm_judge::add_variable_arguments(&mut module);
     judgement.diagnostics = diagnostics;
     let choice = choice.for_module(&request.source, &module, &mut judgement.diagnostics)?;
     let own;

@@ -75,7 +75,7 @@ impl<'m> Judge<'m> {
         let views = machine.views();
         let mut memory = Memory::with_views(views.clone());
         let (mut used, mut addresses, mut declared) = (0u64, Vec::new(), Vec::new());
-        let program = Program::new(module, machine.layout(), &mut memory, |placement| {
+        let mut program = Program::new(module, machine.layout(), &mut memory, |placement| {
             let (symbol, area) = (placement.symbol, machine.symbol_area(placement.symbol.address_space)?);
             let address = area.start.checked_add(used)?.checked_next_multiple_of(placement.align.max(16))?;
             // The gap makes an access that is a little off miss every object.
@@ -87,6 +87,7 @@ impl<'m> Judge<'m> {
             }
             Some(address)
         })?;
+        program.list_kind = machine.list_kind();
         for (space, address, size) in declared {
             let mut random = Random::new(address);
             memory.set_bytes(space, address, &(0..size).map(|_| random.bits() as u8).collect::<Vec<_>>())?;

@@ -18,6 +18,7 @@ mod survey;
 mod trace;
 mod trials;
 mod values;
+mod variadic;
 
 pub use judge::{Finding, Judge, Verdict};
 pub use machine::*;
@@ -27,3 +28,4 @@ pub use recorder::{Reading, Recorder, Register, Step, Store};
 pub use shape::{Class, Leaf, Shape, low_bits};
 pub use trace::{LaneResult, Parameter, Trace};
 pub use trials::Input;
+pub use variadic::add_variable_arguments;

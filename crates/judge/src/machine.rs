@@ -2,7 +2,7 @@
 
 use crate::{Ram, Shape};
 use std::ops::Range;
-use whyasm_ir::interpreter::{BigUint, ExternalCall, Memory, Program, Scalar, Stop, View};
+use whyasm_ir::interpreter::{BigUint, ExternalCall, ListKind, Memory, Program, Scalar, Stop, View};
 use whyasm_ir::{BinaryOp, Body, DataLayout, Function, Inst, InstKind, Module, Name, Symbol, Type};
 
 /// The scalars of a value, in source order.
@@ -14,6 +14,11 @@ pub type Edits = rustc_hash::FxHashMap<u64, u8>;
 /// An emulator that has read some assembly.
 pub trait Machine {
     fn layout(&self) -> &'static DataLayout;
+
+    /// What a `va_list` is, if the target has one.
+    fn list_kind(&self) -> Option<ListKind> {
+        None
+    }
 
     /// How each address space other than 0 lies within that one.
     fn views(&self) -> Vec<(u32, View)>;
@@ -63,7 +68,7 @@ impl Subject<'_> {
         match self.body.param_names.get(param) {
             Some(Name::Written(span)) => span.text(source).to_owned(),
             Some(Name::Number(number)) => number.to_string(),
-            _ => String::new(),
+            _ => format!("arg.{param}"),
         }
     }
 }

@@ -147,7 +147,7 @@ mod tests {
     use crate::hardware::{Chip, Generation, System};
 
     /// They talk to other hardware, or read its tables.
-    const NOT_EMULATED: &str = "s_sendmsg s_sendmsg_rtn_b32 s_getreg_b32 s_round_mode s_code_end exp v_trig_preop_f64";
+    const NOT_EMULATED: &str = "s_sendmsg s_sendmsg_rtn_b32 s_getreg_b32 s_round_mode s_code_end exp";
 
     #[test]
     fn every_other_row_of_the_table_has_a_meaning() {

@@ -233,6 +233,7 @@ pub const OPERATIONS: &[(&str, Operation)] = &[
     ("sin", |x| x.format.round(sine_of_turns(x.a))),
     ("cos", |x| x.format.round(sine_of_turns(x.a % 1.0 + 0.25))),
     ("sqrt", Floats::square_root),
+    ("trig_preop", super::angles::segment),
     ("div_fmas", division::scaled_back),
     ("div_fixup", division::fixed),
     ("cvt", |x| x.a),

@@ -7,11 +7,10 @@ use super::map;
 use super::votes::{VOTES, Vote};
 use super::wave::Mode;
 use crate::hardware::Chip;
-use crate::hardware::meanings;
-use crate::hardware::table::Kind;
+use crate::hardware::table::{Kind, ROWS, Row};
 use crate::reader::Instruction;
 use whyasm_ir::interpreter::{BigUint, ExternalCall, Mapping, Scalar, Stop, Undefined};
-use whyasm_ir::{InstKind, Value};
+use whyasm_ir::{InstKind, Value, ieee};
 use whyasm_judge::{Answer, Scalars, Subject, World};
 
 const AXES: [&str; 3] = ["x", "y", "z"];
@@ -19,6 +18,56 @@ const AXES: [&str; 3] = ["x", "y", "z"];
 /// For each of the buffer intrinsics, which argument is the descriptor.
 const BUFFER_ACCESSES: [(&str, usize); 3] =
     [("llvm.amdgcn.raw.buffer.load.", 0), ("llvm.amdgcn.s.buffer.load.", 0), ("llvm.amdgcn.raw.buffer.store.", 1)];
+
+/// The intrinsics that are one instruction, with `*` for the width of the first argument. The back end has its own list.
+const INSTRUCTIONS: &[(&str, &str)] = &[
+    ("rcp", "v_rcp_f*"),
+    ("rsq", "v_rsq_f*"),
+    ("sqrt", "v_sqrt_f*"),
+    ("exp2", "v_exp_f*"),
+    ("log", "v_log_f*"),
+    ("sin", "v_sin_f*"),
+    ("cos", "v_cos_f*"),
+    ("fract", "v_fract_f*"),
+    ("frexp.mant", "v_frexp_mant_f*"),
+    ("frexp.exp", "v_frexp_exp_i32_f*"),
+    ("frexp.exp", "v_frexp_exp_i16_f*"),
+    ("class", "v_cmp_class_f*"),
+    ("fmed3", "v_med3_f*"),
+    ("fmul.legacy", "v_mul_legacy_f*"),
+    ("div.scale", "v_div_scale_f*"),
+    ("div.fmas", "v_div_fmas_f*"),
+    ("div.fixup", "v_div_fixup_f*"),
+    ("trig.preop", "v_trig_preop_f*"),
+    ("cvt.pkrtz", "v_cvt_pkrtz_f16_f*"),
+    ("cvt.pk.i16", "v_cvt_pk_i16_i*"),
+    ("cvt.pk.u16", "v_cvt_pk_u16_u*"),
+    ("mbcnt.lo", "v_mbcnt_lo_u32_b*"),
+    ("mbcnt.hi", "v_mbcnt_hi_u32_b*"),
+    ("ubfe", "v_bfe_u*"),
+    ("sbfe", "v_bfe_i*"),
+    ("sffbh", "v_ffbh_i*"),
+    ("alignbyte", "v_alignbyte_b*"),
+    ("perm", "v_perm_b*"),
+    ("mul.u24", "v_mul_u*_u24"),
+    ("mul.i24", "v_mul_i*_i24"),
+    ("mulhi.u24", "v_mul_hi_u*_u24"),
+    ("mulhi.i24", "v_mul_hi_i*_i24"),
+    ("sad.u8", "v_sad_u8"),
+    ("sad.hi.u8", "v_sad_hi_u8"),
+    ("sad.u16", "v_sad_u16"),
+    ("msad.u8", "v_msad_u8"),
+    ("lerp", "v_lerp_u8"),
+];
+
+fn instruction(name: &str, width: u32) -> Option<&'static Row> {
+    let is_type = |word: &str| word.strip_prefix(['i', 'f']).is_some_and(|digits| digits.parse::<u32>().is_ok());
+    let is_overload =
+        |rest: &str| rest.is_empty() || rest.strip_prefix('.').is_some_and(|rest| rest.split('.').all(is_type));
+    let named = INSTRUCTIONS.iter().filter(|(stem, _)| name.strip_prefix(stem).is_some_and(is_overload));
+    let mut mnemonics = named.map(|(_, pattern)| pattern.replace('*', &width.to_string()));
+    mnemonics.find_map(|mnemonic| ROWS.iter().find(|row| row.name == mnemonic))
+}
 
 fn descriptor_place(name: &str) -> Option<usize> {
     BUFFER_ACCESSES.iter().find(|access| name.starts_with(access.0) && !name.contains("format")).map(|access| access.1)
@@ -98,17 +147,18 @@ pub fn answer(setting: &Setting, call: &ExternalCall, world: World) -> Result<An
 
 /// An intrinsic that stands for one instruction gives what that does, but may give any NaN.
 fn as_instruction(setting: &Setting, name: &str, arguments: &[Scalar]) -> Option<Vec<Scalar>> {
-    let (row, arguments) = match arguments {
+    let row = instruction(name, arguments.first()?.width())?;
+    let arguments = match arguments {
         [top, bottom, takes_top] if name.starts_with("div.scale.") => {
-            let scaled = if takes_top.example().bit(0) { top } else { bottom };
-            (meanings::division_scale(top.width())?, vec![scaled, bottom, top])
+            vec![if takes_top.example().bit(0) { top } else { bottom }, bottom, top]
         }
-        _ => (meanings::row_of_intrinsic(name, arguments.first()?.width())?, arguments.iter().collect()),
+        _ => arguments.iter().collect(),
     };
     let calculation = Calculation::decode(&Instruction::plain(row), setting.chip)?;
     let sources = std::array::from_fn(|index| arguments.get(index).and_then(|lane| lane.example().try_into().ok()));
     let (value, flag) = calculation.run(sources.map(Option::unwrap_or_default), 0, setting.lane, setting.mode);
     let is_settled = arguments.iter().all(|lane| lane.exact().is_some());
+    let is_poison = arguments.iter().any(|lane| lane.is_poison());
     let scalars = |&kind: &Kind| {
         let (width, count, value) = match kind {
             Kind::Mask => (1, 1, flag.into()),
@@ -116,8 +166,13 @@ fn as_instruction(setting: &Setting, name: &str, arguments: &[Scalar]) -> Option
             _ => (kind.bits(), 1, value),
         };
         (0..count).map(move |index| value >> (16 * index)).map(move |bits| {
-            let is_open = !is_settled || Format::of(kind).is_some_and(|format| format.decode(bits).is_nan());
-            if is_open { Scalar::any(width) } else { Scalar::new(width, bits) }
+            let is_nan = Format::of(kind).is_some_and(|format| format.decode(bits).is_nan());
+            match ieee::Format::of_width(width).filter(|_| is_nan) {
+                _ if is_poison => Scalar::poison(width),
+                _ if !is_settled => Scalar::any(width),
+                Some(format) => Scalar::any_nan(format),
+                None => Scalar::new(width, bits),
+            }
         })
     };
     Some(row.results.iter().flat_map(scalars).collect())

@@ -5,6 +5,7 @@
 
 mod addresses;
 mod alu;
+mod angles;
 mod atomic;
 mod call;
 mod convention;

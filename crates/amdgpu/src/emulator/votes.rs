@@ -2,7 +2,6 @@
 
 use super::transfer::permuted_lane;
 use crate::hardware::Chip;
-use crate::hardware::meanings::{COMPARISONS, FIRST_COMPARISON};
 use whyasm_ir::interpreter::{Scalar, Stop, Undefined};
 use whyasm_judge::Caller;
 
@@ -67,11 +66,20 @@ impl Vote<'_> {
     }
 
     fn compares(&self, lane: usize) -> Result<u64, Stop> {
-        let index = self.number(lane, 2)?.wrapping_sub(FIRST_COMPARISON as u64);
-        let predicate = COMPARISONS.get(index.min(u16::MAX.into()) as usize).ok_or(Undefined::PoisonUsed)?;
+        // The IR numbers its tests from 32: `eq` and `ne`, four without a sign, and the same four with one.
+        let test = self.number(lane, 2)?;
         let width = self.argument(lane, 0)?.first().map_or(64, Scalar::width).clamp(1, 64);
-        let flip = u64::from(predicate.is_signed()) << (width - 1);
-        Ok(predicate.accepts((self.number(lane, 0)? ^ flip).cmp(&(self.number(lane, 1)? ^ flip))).into())
+        let flip = u64::from(test >= 38) << (width - 1);
+        let (a, b) = (self.number(lane, 0)? ^ flip, self.number(lane, 1)? ^ flip);
+        Ok(u64::from(match test {
+            32 => a == b,
+            33 => a != b,
+            34 | 38 => a > b,
+            35 | 39 => a >= b,
+            36 | 40 => a < b,
+            37 | 41 => a <= b,
+            _ => return Err(Undefined::PoisonUsed.into()),
+        }))
     }
 
     fn ballot(&self, width: u32, vote: &dyn Fn(usize) -> Result<u64, Stop>) -> Outcome {

@@ -42,4 +42,6 @@ mod settings;
 mod shapes;
 mod slips;
 mod support;
+mod target_intrinsics;
 mod user_rules;
+mod variadic;

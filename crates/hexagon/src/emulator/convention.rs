@@ -76,7 +76,7 @@ impl Places {
     }
 }
 
-pub fn plan(prototype: &Prototype) -> Result<Plan, String> {
+pub fn plan(prototype: &Prototype, is_musl: bool) -> Result<Plan, String> {
     if let Some(name) = prototype.convention.filter(|&name| name != "fastcc") {
         return Err(format!("the convention `{name}` is not emulated"));
     } else if prototype.result.iter().any(|leaf| leaf.width == 1 && leaf.count > 1) {
@@ -89,6 +89,9 @@ pub fn plan(prototype: &Prototype) -> Result<Plan, String> {
         (plan.result, plan.hidden) = (Vec::new(), places.registers.next().map(Place::Register));
     }
     for param in &prototype.params {
+        if param.is_unnamed && !is_musl {
+            places.registers = 0..0;
+        }
         plan.params.push(match param.byval {
             Some((bytes, align)) => {
                 vec![Passed { places: vec![places.on_stack(bytes.max(8), align)], ..Passed::new(4, 4) }]

@@ -7,6 +7,7 @@ mod convention;
 mod float;
 mod formula;
 mod functions;
+mod intrinsics;
 mod packet;
 mod state;
 #[cfg(test)]
@@ -17,14 +18,17 @@ use crate::subtarget::DATA_LAYOUT;
 use state::State;
 use std::cell::OnceCell;
 use whyasm_ir::DataLayout;
-use whyasm_judge::Failure;
+use whyasm_ir::interpreter::{ExternalCall, ListKind, Stop};
 use whyasm_judge::cpu::{Flow, Image, Plan, Processor, Prototype, Roles, Space, Syntax, wrong};
+use whyasm_judge::{Answer, Failure, World};
 use whyasm_tables::meaning::Formula;
 
 const SYNTAX: Syntax = Syntax { comment: "//", word_bytes: 4, brackets: &['{', '}'] };
 
 pub struct Emulator<'a> {
     image: Image<'a>,
+    /// Variable arguments come in registers too.
+    is_musl: bool,
     /// By the statement that opens each. They are read when they first run.
     packets: Vec<OnceCell<Result<Packet, Failure>>>,
 }
@@ -40,7 +44,11 @@ struct Packet {
 impl<'a> Emulator<'a> {
     pub fn new(text: &'a str) -> Self {
         let image = Image::read(text, &SYNTAX);
-        Self { packets: image.statements.iter().map(|_| OnceCell::new()).collect(), image }
+        Self { packets: image.statements.iter().map(|_| OnceCell::new()).collect(), image, is_musl: false }
+    }
+
+    pub fn under_musl(self, is_musl: bool) -> Self {
+        Self { is_musl, ..self }
     }
 
     fn read_packet(&self, at: usize) -> Result<Packet, Failure> {
@@ -86,8 +94,16 @@ impl Processor for Emulator<'_> {
         &convention::ROLES
     }
 
+    fn list_kind(&self) -> ListKind {
+        if self.is_musl { ListKind::OneBank } else { ListKind::UnnamedOnStack }
+    }
+
     fn plan(&self, prototype: &Prototype) -> Result<Plan, String> {
-        convention::plan(prototype)
+        convention::plan(prototype, self.is_musl)
+    }
+
+    fn answer(&self, call: &ExternalCall, world: World) -> Result<Answer, Stop> {
+        intrinsics::answer(call, world)
     }
 
     fn step(&self, at: usize, state: &mut State, space: &mut Space) -> Result<Flow, Failure> {

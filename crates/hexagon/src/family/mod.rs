@@ -168,8 +168,8 @@ impl BackEnd for Hexagon {
 }
 
 impl Emulation for Hexagon {
-    fn emulator<'a>(&self, _: &Flags, _: &Function, assembly: &'a str) -> Box<dyn whyasm_judge::Machine + 'a> {
-        Box::new(Cpu(Emulator::new(assembly)))
+    fn emulator<'a>(&self, flags: &Flags, _: &Function, assembly: &'a str) -> Box<dyn whyasm_judge::Machine + 'a> {
+        Box::new(Cpu(Emulator::new(assembly).under_musl(core(flags, None).is_musl)))
     }
 
     fn share_emulator(&self, _: &Flags, _: [&Function; 2]) -> bool {

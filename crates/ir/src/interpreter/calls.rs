@@ -2,6 +2,7 @@
 
 use super::float::Environment;
 use super::memory::Place;
+use super::operations::Operand;
 use super::outcome::require;
 use super::promises::require_returned;
 use super::run::{Frame, MAX_WEIGHT, weight};
@@ -60,15 +61,16 @@ pub enum Reply {
 
 fn passes_alike(call: &Signature, callee: &Signature) -> bool {
     let alike = |(a, b): (&Param, &Param)| a.ty == b.ty && a.byval.is_some() == b.byval.is_some();
-    let enough = call.params.len() == callee.params.len() || callee.variadic && call.params.len() > callee.params.len();
+    let named = callee.params.iter().filter(|param| !param.is_unnamed).count();
+    let enough = call.params.len() == named || callee.variadic && call.params.len() > named;
     enough
         && call.convention == callee.convention
         && call.result.ty == callee.result.ty
-        && call.params.iter().zip(&callee.params).all(alike)
+        && call.params.iter().zip(&callee.params[..named]).all(alike)
 }
 
 impl<'a> Run<'a> {
-    pub(super) fn call(&mut self, memory: &mut Memory, hook: &mut Hook<'_>, call: &Call) -> Result<Status, Stop> {
+    pub(super) fn call(&mut self, memory: &mut Memory, hook: &mut Hook<'_>, call: &'a Call) -> Result<Status, Stop> {
         let (program, context, signature) = (self.program, self.context(), &call.signature);
         let callee = self.callee(memory, call.callee)?;
         let (name, declared) = callee.symbol().map_or(("", None), |symbol| (&symbol.name, symbol.function()));
@@ -86,10 +88,16 @@ impl<'a> Run<'a> {
         if let Some(result) = context.intrinsic(memory, name, &signature.params, &operands, &mut self.fuel) {
             return self.returned(memory, result?);
         }
-        let arguments: Vec<_> = operands.into_iter().map(|operand| operand.lanes).collect();
+        if let Some(result) = self.manage_list(memory, name, &operands) {
+            result.and_then(|()| program.require_type(context.ty, &[]))?;
+            return self.returned(memory, Vec::new());
+        }
+        let lanes = |operand: Operand| if is_intrinsic { context.receive(operand) } else { operand.lanes };
+        let arguments: Vec<_> = operands.into_iter().map(lanes).collect();
         if let Some(function @ Function { body: Some(body), .. }) = declared {
             require(passes_alike(signature, &function.signature), Undefined::MismatchedCall)?;
-            let frame = Frame::enter(program, memory, (function, body), arguments, self.frame.weight, &mut self.fuel)?;
+            let (target, below) = ((function, body, &signature.params[..]), self.frame.weight);
+            let frame = Frame::enter(program, memory, target, arguments, below, &mut self.fuel)?;
             self.callers.push(std::mem::replace(&mut self.frame, frame));
             return Ok(Status::Running);
         }
@@ -174,7 +182,7 @@ impl<'a> Frame<'a> {
     pub fn enter(
         program: &Program<'_>,
         memory: &mut Memory,
-        (function, body): (&'a Function, &'a Body),
+        (function, body, params): (&'a Function, &'a Body, &'a [Param]),
         mut arguments: Vec<Vec<Scalar>>,
         below: usize,
         fuel: &mut u64,
@@ -186,6 +194,7 @@ impl<'a> Frame<'a> {
             function,
             body,
             floats: Environment::of(function, program.accuracy),
+            params,
             arguments: Vec::new(),
             results: vec![Vec::new(); body.insts.len()],
             block: BlockId(0),
@@ -193,7 +202,8 @@ impl<'a> Frame<'a> {
             objects: Vec::new(),
             weight,
         };
-        for (param, value) in function.signature.params.iter().zip(&mut arguments) {
+        for (param, value) in function.signature.params.iter().take_while(|param| !param.is_unnamed).zip(&mut arguments)
+        {
             program.keep_param(memory, param, value)?;
             for lane in value {
                 *lane = frame.receive(program, memory, param, lane, fuel)?;

@@ -1,6 +1,7 @@
 //! The values of constants, and the first contents of globals.
 
 use super::float::Environment;
+use super::labels::Label;
 use super::memory::Place;
 use super::operations::{Context, Operand};
 use super::outcome::require;
@@ -45,7 +46,7 @@ impl Program<'_> {
             }
             // Only a hook can be given metadata, which has no lanes.
             ConstKind::Other(_) if self.lane_count(ty) == 0 => Ok(Vec::new()),
-            ConstKind::BlockAddress(_) => Err(Stop::unknown("blockaddress")),
+            &ConstKind::BlockAddress(block) => Ok(vec![Label { block, from: None }.lane(self.width(ty))]),
             ConstKind::Assembly { .. } => Err(Stop::unknown("inline assembly")),
             ConstKind::Other(name) => Err(Stop::unknown(name)),
         }
@@ -80,7 +81,7 @@ impl Program<'_> {
             ConstKind::Undef | ConstKind::Poison => {
                 return memory.forget(Place { region, offset }, self.layout.store_size(types, constant.ty));
             }
-            // One member without a meaning here, such as a `blockaddress`, need not stop every function.
+            // One member without a meaning here, such as a `no_cfi` address, need not stop every function.
             _ => match self.constant(memory, id).and_then(|value| self.encode(constant.ty, &value)) {
                 Ok(chunk) => chunk,
                 Err(_) => return memory.forget(Place { region, offset }, self.layout.store_size(types, constant.ty)),

@@ -1,5 +1,6 @@
 //! How the lanes of a value lie in memory.
 
+use super::memory::Place;
 use super::outcome::require;
 use super::region::Chunk;
 use super::scalar::ones;
@@ -73,6 +74,28 @@ fn decode(chunk: &Chunk, leaf: Leaf) -> impl Iterator<Item = Scalar> {
     let spare = (leaf.bits().next_multiple_of(8) - leaf.bits()) as u32;
     let is_foreign = spare > 0 && !get(chunk, 8 * leaf.offset + leaf.bits(), spare).least().is_zero();
     leaf.lane_starts().map(move |start| get(chunk, start, leaf.width).poison_if(is_foreign))
+}
+
+impl Memory {
+    /// The width is a whole number of bytes.
+    pub(super) fn read_lane(&self, place: Place, width: u32) -> Result<Scalar, Stop> {
+        Ok(get(&self.read(place, (width / 8).into())?, 0, width))
+    }
+
+    /// Stores a lane of whole bytes anywhere, for a hook that has no type for it.
+    pub fn store_lane(&mut self, space: u32, at: &Scalar, lane: &Scalar) -> Result<(), Stop> {
+        self.write_lane(self.locate(space, at, (lane.width / 8).into(), 1)?, lane)
+    }
+
+    /// Fails unless so many bytes can be read there.
+    pub fn probe(&self, space: u32, at: &Scalar, bytes: u64) -> Result<(), Stop> {
+        self.locate(space, at, bytes, 1).map(drop)
+    }
+
+    pub(super) fn write_lane(&mut self, place: Place, lane: &Scalar) -> Result<(), Stop> {
+        let leaf = Leaf { offset: 0, lanes: 1, width: lane.width };
+        self.write(place, encode(&[leaf], (lane.width / 8).into(), std::slice::from_ref(lane)))
+    }
 }
 
 impl Program<'_> {

@@ -75,6 +75,13 @@ impl Latitude {
     }
 }
 
+impl Scalar {
+    /// A NaN whose sign and payload are open.
+    pub fn any_nan(format: Format) -> Self {
+        Environment::default().unit(format, Flags::default()).gather(Some(vec![format.nan(false)]), Vec::new())
+    }
+}
+
 /// What a function's attributes and its target say about all of its float operations.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Environment {

@@ -2,7 +2,7 @@
 
 use super::outcome::require;
 use super::scalar::ones;
-use super::{Scalar, Stop, Undefined, pointer};
+use super::{Scalar, Stop, Undefined, labels, pointer};
 use crate::{BinaryOp, Flags, IntPredicate};
 use num_bigint::{BigInt, BigUint};
 use num_traits::{ToPrimitive, Zero};
@@ -17,6 +17,7 @@ pub fn binary(op: BinaryOp, flags: Flags, a: &Scalar, b: &Scalar) -> Result<Scal
     use BinaryOp::*;
     let result = match op {
         Add | Sub if let Some(result) = pointer::integer_arithmetic(op, flags, a, b) => result,
+        Add | Sub if let Some(result) = labels::arithmetic(op, a, b) => result,
         Add => arithmetic(flags, a, b, |a, b| a + b),
         Sub => arithmetic(flags, a, b, |a, b| a - b),
         Mul if [a, b].iter().any(|factor| factor.greatest().is_zero()) => Scalar::new(a.width, 0u8),
@@ -24,7 +25,7 @@ pub fn binary(op: BinaryOp, flags: Flags, a: &Scalar, b: &Scalar) -> Result<Scal
         UDiv | SDiv => divide(flags, a, b, op == SDiv, |a, b| a / b)?,
         URem | SRem => divide(flags, a, b, op == SRem, |a, b| a % b)?,
         Shl | LShr | AShr => shift(op, flags, a, b),
-        And => and(a, b),
+        And => pointer::rounded_down(a, b).unwrap_or_else(|| and(a, b)),
         Or => or(a, b).poison_if(flags.has(Flags::DISJOINT) && !(a.greatest() & b.greatest()).is_zero()),
         Xor => xor(a, b),
         FAdd | FSub | FMul | FDiv | FRem => return Err(Stop::unknown("float arithmetic on integers")),

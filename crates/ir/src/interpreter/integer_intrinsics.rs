@@ -95,7 +95,7 @@ pub fn fixed_point(lanes: &[Scalar], width: u32, divides: bool, signed: bool, sa
     let greatest = BigInt::from(ones(width - u32::from(signed)));
     let least = if signed { !&greatest } else { BigInt::ZERO };
     if lanes.iter().any(|lane| lane.exact().is_none()) {
-        return Scalar::any(width).poison_if(!saturates || divides);
+        return Scalar::any(width).poison_if(!saturates);
     }
     let (cut, away) = (&dividend / &divisor, (&dividend % &divisor).signum() * divisor.signum());
     let [cut, rounded] = [cut.clone(), cut + away].map(|value| {

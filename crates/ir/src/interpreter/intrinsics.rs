@@ -20,7 +20,7 @@ use std::cmp::Ordering::{Greater, Less};
 enum Meaning {
     /// One lane, from one lane of each operand and the width of the result.
     Integer(fn(&[Scalar], u32) -> Scalar),
-    /// Likewise, where the second operand divides.
+    /// Likewise, where the second operand divides, and a result that does not fit is undefined behaviour.
     Quotient(fn(&[Scalar], u32) -> Scalar),
     Float(fn(Unit, &[Scalar]) -> Scalar),
     /// Likewise an integer, from floats and its width.
@@ -171,6 +171,10 @@ const INTRINSICS: &[(&str, &str, Meaning)] = &[
     ("annotation", "TT???", Identity),
     ("ptr.annotation", "TT????", Identity),
     ("prefetch", "vpiii", Nothing),
+    // What `stackrestore` frees only lives too long here.
+    ("stacksave", "p", Move(|_, width, _| Some(vec![Scalar::any(width)]))),
+    ("stackrestore", "vp", Nothing),
+    ("fake.use", "v?", Nothing),
     ("sideeffect", "v", Nothing),
     ("invariant.end", "v???", Nothing),
     ("var.annotation", "v?????", Nothing),
@@ -300,7 +304,11 @@ impl Context<'_> {
     fn lane(self, meaning: Meaning, lanes: &[Scalar]) -> Result<Scalar, Stop> {
         match meaning {
             Integer(compute) => Ok(compute(lanes, self.program.width(self.ty)).poison_if(any_poison(lanes))),
-            Quotient(compute) => integer::require_divisor(&lanes[1]).and_then(|()| self.lane(Integer(compute), lanes)),
+            Quotient(compute) => {
+                integer::require_divisor(&lanes[1])?;
+                let quotient = compute(lanes, self.program.width(self.ty));
+                require(!quotient.poison, Undefined::DivisionOverflow).map(|()| quotient.poison_if(any_poison(lanes)))
+            }
             Float(compute) => Ok(compute(self.unit(self.ty)?, lanes)),
             _ => Err(Stop::unknown("an intrinsic that does not go by lanes")),
         }
@@ -343,9 +351,13 @@ fn with_overflow(operands: &[Operand], signed: bool, operation: Arithmetic) -> E
     Ok([lanewise(operands, wrapped)?, lanewise(operands, overflowed)?].concat())
 }
 
-/// The result points into the same object, if the compiler does not choose where that lies.
+/// The result points into the same object, if it is known how far that is moved.
 fn mask_pointer(pointer: &Scalar, mask: &Scalar) -> Scalar {
     let above = Scalar::new(pointer.width, ones(pointer.width) << mask.width);
-    let masked = integer::and(pointer, &integer::or(&mask.resized(pointer.width, false), &above));
+    let whole = integer::or(&mask.resized(pointer.width, false), &above);
+    if let Some(rounded) = super::pointer::rounded_down(pointer, &whole) {
+        return rounded;
+    }
+    let masked = integer::and(pointer, &whole);
     Scalar { note: pointer.note.clone().filter(|_| pointer.exact().is_some() && mask.exact().is_some()), ..masked }
 }

@@ -42,7 +42,7 @@ impl Unit {
 
     pub fn library(self, function: fn(f64) -> f64, operands: &[Scalar]) -> Scalar {
         if self.is_approximate() {
-            return self.checked(operands, self.gather(None, Vec::new()));
+            return self.approximated(|a, _| function(a), operands);
         }
         let format = self.format;
         self.each(operands, |row| format.neighbours(from_host(format, function(to_host(format, row[0]))), LIBRARY_ULPS))
@@ -50,6 +50,9 @@ impl Unit {
 
     /// `function` gives the result, and a size that its error is a small share of.
     pub fn rough(self, function: fn(f64, f64) -> (f64, f64), operands: &[Scalar]) -> Scalar {
+        if self.is_approximate() {
+            return self.approximated(|a, b| function(a, b).0, operands);
+        }
         let format = self.format;
         let bounds = self.results(operands, format, |row| {
             let (value, size) = function(to_host(format, row[0]), to_host(format, row[row.len() - 1]));
@@ -59,16 +62,38 @@ impl Unit {
         // A library may or may not let a signalling NaN spoil a result that a quiet one would not, as in `pow(x, 0)`.
         let signals = |lane| self.values(lane).is_none_or(|all| all.iter().any(|&bits| format.is_signalling(bits)));
         let is_open = |bounds: &[u128]| !bounds.iter().all(|&bits| format.is_nan(bits)) && operands.iter().any(signals);
-        let lane = match bounds.filter(|bounds| !self.is_approximate() && !is_open(bounds)) {
+        let lane = match bounds.filter(|bounds| !is_open(bounds)) {
             Some(bounds) if bounds.iter().all(|&bits| format.is_nan(bits)) => self.gather(Some(bounds), Vec::new()),
             Some(bounds)
-                if self.flags.0 & Flags::FAST.0 == 0 && !bounds.iter().any(|&bits| format.is_denormal(bits)) =>
+                if !bounds.iter().any(|&bits| {
+                    format.is_denormal(bits) || self.flags.has(Flags::NSZ) && format.widen(bits).is_zero()
+                }) =>
             {
                 self.between(&bounds)
             }
             _ => self.gather(None, Vec::new()),
         };
         self.checked(operands, lane)
+    }
+
+    /// An `afn` function of the library is taken to be as near as an estimate, but only at moderate positive numbers.
+    fn approximated(self, function: impl Fn(f64, f64) -> f64, operands: &[Scalar]) -> Scalar {
+        let format = self.format;
+        let bounds = |row: &Vec<u128>| {
+            let [a, b] = [row[0], row[row.len() - 1]].map(|bits| to_host(format, bits));
+            let value = function(a, b);
+            let is_tame = [a, b].iter().all(|it| (0.125..8.0).contains(it)) && (0.125..4096.0).contains(&value.abs());
+            is_tame.then(|| {
+                [1.0, 1.0 - ESTIMATE_ERROR, 1.0 + ESTIMATE_ERROR].map(|share| from_host(format, value * share))
+            })
+        };
+        let is_judged = matches!(format, Format::Single | Format::Double) && self.allowed_error() < u8::MAX;
+        let rows = self.combinations(operands).filter(|_| is_judged);
+        self.checked(operands, self.bounded(rows.and_then(|rows| rows.iter().map(bounds).collect())))
+    }
+
+    fn bounded(self, bounds: Option<Vec<[u128; 3]>>) -> Scalar {
+        bounds.map_or_else(|| self.gather(None, Vec::new()), |bounds| self.between(bounds.as_flattened()))
     }
 
     /// The IR bounds the error of no `afn` quotient or root. Far from the ends of a format, where estimates break down,
@@ -82,10 +107,7 @@ impl Unit {
             row.iter().all(is_tame).then(|| [nearest, from_host(format, off[0]), from_host(format, off[1])])
         };
         let rows = self.combinations(operands).filter(|_| operation != Operation::Remainder);
-        match rows.and_then(|rows| rows.iter().map(bounds).collect::<Option<Vec<_>>>()) {
-            Some(bounds) => self.between(bounds.as_flattened()),
-            None => self.gather(None, Vec::new()),
-        }
+        self.bounded(rows.and_then(|rows| rows.iter().map(bounds).collect()))
     }
 
     /// The order of the products is open, and each of them rounds.

@@ -1,7 +1,7 @@
 //! The operations that only compute a value, which instructions and constant expressions share.
 
 use super::float::{Environment, Unit};
-use super::{Memory, Program, Scalar, Stop, integer, pointer};
+use super::{Memory, Program, Scalar, Stop, integer, labels, pointer};
 use crate::ieee::{Format, Operation};
 use crate::{BinaryOp, CastOp, Flags, InstKind, Type, TypeId, Value};
 use num_traits::ToPrimitive;
@@ -109,6 +109,11 @@ impl Context<'_> {
         lanewise(operands, |lanes| {
             let lane = &lanes[0];
             let result = match op {
+                CastOp::Trunc | CastOp::SExt | CastOp::PtrToInt | CastOp::IntToPtr
+                    if let Some(label) = labels::resized(lane, width) =>
+                {
+                    label
+                }
                 CastOp::Trunc => integer::truncate(self.flags, lane, width),
                 CastOp::ZExt | CastOp::SExt | CastOp::BitCast => lane.resized(width, op == CastOp::SExt),
                 CastOp::FpTrunc | CastOp::FpExt => self.unit(from)?.convert(lanes, self.format(self.ty)?),
@@ -140,6 +145,16 @@ impl Context<'_> {
         match (self.flags.0 & Flags::FAST.0 != 0).then(|| self.unit(self.ty)) {
             Some(Ok(unit)) => value.into_iter().map(|lane| unit.pass(lane)).collect(),
             _ => value,
+        }
+    }
+
+    /// Likewise to an argument of a target's intrinsic, for which the function's attributes count too.
+    pub fn receive(self, operand: Operand) -> Vec<Scalar> {
+        let is_float =
+            matches!(self.program.module.types[self.program.module.types.scalar(operand.ty)], Type::Float(_));
+        match is_float.then(|| self.unit(operand.ty)) {
+            Some(Ok(unit)) => operand.lanes.into_iter().map(|lane| unit.pass(lane)).collect(),
+            _ => operand.lanes,
         }
     }
 

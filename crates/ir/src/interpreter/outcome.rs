@@ -35,6 +35,7 @@ pub enum Undefined {
     ReadOnly,
     OverlappingCopy,
     NotAFunction,
+    NotALabel,
     MismatchedCall,
     PoisonPassed,
     NotDereferenceable,
@@ -82,7 +83,7 @@ impl Undefined {
     fn description(self) -> &'static str {
         match self {
             Self::DivisionByZero => "division by zero",
-            Self::DivisionOverflow => "the least integer divided by -1",
+            Self::DivisionOverflow => "a quotient that does not fit",
             Self::PoisonUsed => "poison used as a condition, address, size or divisor",
             Self::Unreachable => "`unreachable` was reached",
             Self::FalseAssumption => "an assumption is false",
@@ -92,6 +93,7 @@ impl Undefined {
             Self::ReadOnly => "a write to constant memory",
             Self::OverlappingCopy => "`memcpy` between ranges that overlap",
             Self::NotAFunction => "a call to something that is not a function",
+            Self::NotALabel => "an `indirectbr` to none of its labels",
             Self::MismatchedCall => "a call that does not suit its callee",
             Self::PoisonPassed => "a `noundef` value that is poison, or breaks a promise such as `range`",
             Self::NotDereferenceable => "a pointer that is less `dereferenceable` than it claims",

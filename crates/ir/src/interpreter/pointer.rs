@@ -4,7 +4,7 @@
 //! address, of which only the bits below the object's alignment count as known.
 
 use super::scalar::{Note, ones};
-use super::{Memory, Program, Scalar, Stop, integer};
+use super::{Memory, Program, Scalar, Stop, integer, labels};
 use crate::{BinaryOp, Flags, IndexStep, IndexWalk, IntPredicate, TypeId};
 use num_traits::{ToPrimitive, Zero};
 
@@ -60,6 +60,12 @@ pub fn integer_arithmetic(op: BinaryOp, flags: Flags, a: &Scalar, b: &Scalar) ->
     })
 }
 
+/// Clears low bits of the address of a hidden object, if it is aligned well enough for the distance to be known.
+pub fn rounded_down(address: &Scalar, mask: &Scalar) -> Option<Scalar> {
+    let (origin, cleared) = (address.origin()?, mask.exact()? ^ ones(mask.width));
+    (cleared < origin.hidden?.into()).then(|| origin.attach(integer::and(&revealed(address), mask)))
+}
+
 /// `ptrtoint` and `inttoptr`. An integer may be turned into a pointer to any object whose place is known.
 pub fn convert(lane: &Scalar, width: u32) -> Scalar {
     match lane.origin() {
@@ -82,7 +88,8 @@ pub fn compare(memory: &Memory, space: u32, predicate: IntPredicate, flags: Flag
     };
     // Only in the default address space can no object be at null.
     let is_taken = |lane: &Scalar| is_inside(lane) || space == 0 && lane.greatest().is_zero();
-    let is_hidden = |lane: &Scalar| is_inside(lane) && lane.exact().is_none();
+    let is_label = |lane: &Scalar| lane.label().is_some_and(|label| label.from.is_none());
+    let is_hidden = |lane: &Scalar| is_inside(lane) && lane.exact().is_none() || is_label(lane);
     integer::compare(predicate, flags, a, b, is_hidden(a) && is_taken(b) || is_hidden(b) && is_taken(a))
 }
 
@@ -104,6 +111,16 @@ pub fn cast_space(memory: &Memory, pointer: &Scalar, from: u32, to: u32, width: 
 }
 
 impl Program<'_> {
+    /// The pointer that lies so many bytes further on, and may reach the same object.
+    pub fn displaced(&self, memory: &Memory, space: u32, pointer: &Scalar, bytes: i64) -> Scalar {
+        let offset = Scalar::wrapping(pointer.width, &bytes.into());
+        let address = integer::arithmetic(Flags::default(), &revealed(pointer), &offset, |a, b| a + b);
+        match memory.origin_of(space, pointer) {
+            Some(origin) => origin.attach(address),
+            None => address.poison_if(pointer.poison),
+        }
+    }
+
     /// One lane of `getelementptr`.
     pub(super) fn element_pointer(
         &self,
@@ -114,6 +131,12 @@ impl Program<'_> {
         operands: &[Scalar],
     ) -> Scalar {
         let (base, types, width) = (&operands[0], &self.module.types, operands[0].width);
+        if let [_, index] = operands
+            && self.layout.alloc_size(types, source) == 1
+            && let Some(label) = labels::arithmetic(BinaryOp::Add, base, index)
+        {
+            return label;
+        }
         let origin = memory.origin_of(space, base);
         let is_within = |address: &Scalar| origin.and_then(|origin| origin.offset(address)).is_some();
         let signed_wrap = if flags.has(Flags::INBOUNDS) { Flags::NSW.0 } else { 0 };

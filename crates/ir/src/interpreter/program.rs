@@ -2,7 +2,7 @@
 
 use super::pointer::Origin;
 use super::region::Region;
-use super::{Accuracy, Mapping, Memory, Scalar, Stop};
+use super::{Accuracy, ListKind, Mapping, Memory, Scalar, Stop};
 use crate::{AnnotationKind, DataLayout, Linkage, Module, Symbol, SymbolId, SymbolKind, TypeId};
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
@@ -18,7 +18,9 @@ pub struct Placement<'m> {
 /// It serves any number of runs, on the memory that it was made with or on clones of that.
 pub struct Program<'m> {
     pub accuracy: Accuracy,
-    pub(super) module: &'m Module,
+    /// Without one, variable arguments cannot be read.
+    pub list_kind: Option<ListKind>,
+    pub module: &'m Module,
     pub(super) layout: &'m DataLayout,
     /// An alias is added when it is first followed.
     pub(super) addresses: RefCell<FxHashMap<SymbolId, Scalar>>,
@@ -38,6 +40,7 @@ impl<'m> Program<'m> {
     ) -> Result<Self, Stop> {
         let mut program = Self {
             accuracy: Accuracy::default(),
+            list_kind: None,
             module,
             layout,
             addresses: RefCell::default(),

@@ -106,7 +106,10 @@ impl Promises {
             classes.unwrap_or(u16::MAX) & self.excluded_classes != 0
         };
         self.ranges.as_ref().is_some_and(|ranges| !ranges.iter().any(holds))
-            || self.is_nonnull && lane.least().is_zero() && lane.origin().is_none_or(|origin| origin.hidden.is_none())
+            || self.is_nonnull
+                && lane.least().is_zero()
+                && lane.origin().is_none_or(|origin| origin.hidden.is_none())
+                && lane.label().is_none()
             || self.align.is_some_and(|align| !lane.is_aligned(align))
             || self.excluded_classes != 0 && format.is_some_and(is_excluded)
     }

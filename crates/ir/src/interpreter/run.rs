@@ -7,7 +7,9 @@ use super::pointer::Origin;
 use super::promises::allowed_error;
 use super::region::Region;
 use super::{Hook, Memory, Obstacle, Outcome, Program, Promises, Scalar, Stop, Undefined};
-use crate::{BlockId, Body, ConstId, Function, Inst, InstId, InstKind, Span, SymbolId, SymbolKind, TypeId, Value};
+use crate::{
+    BlockId, Body, ConstId, Function, Inst, InstId, InstKind, Param, Span, SymbolId, SymbolKind, TypeId, Value,
+};
 
 /// Bounds the frames and values of one run together, in units of about a lane.
 pub(super) const MAX_WEIGHT: usize = 1 << 19;
@@ -30,6 +32,8 @@ pub(super) struct Frame<'a> {
     pub function: &'a Function,
     pub body: &'a Body,
     pub floats: Environment,
+    /// One for each argument, the unnamed ones too.
+    pub params: &'a [Param],
     pub arguments: Vec<Vec<Scalar>>,
     /// By instruction.
     pub results: Vec<Vec<Scalar>>,
@@ -72,7 +76,7 @@ impl<'a> Run<'a> {
         let params = &function.signature.params;
         require(params.len() == arguments.len(), Obstacle::Misuse("the number of arguments is wrong"))?;
         params.iter().zip(&arguments).try_for_each(|(param, value)| program.require_type(param.ty, value))?;
-        let frame = Frame::enter(program, memory, (function, body), arguments, 0, &mut fuel)?;
+        let frame = Frame::enter(program, memory, (function, body, params), arguments, 0, &mut fuel)?;
         Ok(Self { program, frame, callers: Vec::new(), fuel, outcome: None })
     }
 
@@ -198,8 +202,8 @@ impl<'a> Run<'a> {
                 let value = self.atomic(memory, atomic)?;
                 self.annotated(memory, value, atomic.operands.first().copied())?
             }
-            InstKind::VaArg(_) => return Err(Stop::unknown("va_arg")),
-            InstKind::IndirectBr(..) => return Err(Stop::unknown("indirectbr")),
+            InstKind::VaArg(list) => self.next_argument(memory, &self.operand(memory, list)?, inst.ty)?,
+            InstKind::IndirectBr(address, ref targets) => return self.jump_to_label(memory, address, targets),
             InstKind::Resume(_) => return Err(Stop::unknown("exception handling")),
             InstKind::Call(ref call) | InstKind::Invoke { ref call, .. } => return self.call(memory, hook, call),
             InstKind::Ret(value) => {

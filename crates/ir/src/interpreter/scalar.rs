@@ -1,6 +1,7 @@
 //! One lane of a value, and the machine values that may stand for it.
 
 use super::float::Latitude;
+use super::labels::Label;
 use super::pointer::Origin;
 use super::{Obstacle, Stop, Undefined};
 use num_bigint::{BigInt, BigUint};
@@ -26,6 +27,7 @@ pub struct Scalar {
 pub(super) enum Note {
     Address(Origin),
     Float(Rc<Latitude>),
+    Label(Label),
 }
 
 pub(super) fn ones(width: u32) -> BigUint {
@@ -71,6 +73,11 @@ impl Scalar {
     /// One of the values that the lane may have.
     pub fn example(&self) -> &BigUint {
         &self.bits
+    }
+
+    /// The bits in which the values that it may have can differ.
+    pub fn open_bits(&self) -> &BigUint {
+        &self.unknown
     }
 
     /// The value, if the IR allows only one.
@@ -128,6 +135,10 @@ impl Scalar {
 
     pub(super) fn origin(&self) -> Option<Origin> {
         if let Some(Note::Address(origin)) = self.note { Some(origin) } else { None }
+    }
+
+    pub(super) fn label(&self) -> Option<Label> {
+        if let Some(Note::Label(label)) = self.note { Some(label) } else { None }
     }
 
     pub(super) fn latitude(&self) -> Option<&Latitude> {

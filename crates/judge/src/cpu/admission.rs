@@ -4,13 +4,15 @@ use super::expression::names_in;
 use super::{Image, Processor};
 use crate::Subject;
 use std::ops::Range;
+use whyasm_ir::{InstKind, Symbol, SymbolKind};
 
 /// Its first statement.
 pub(super) fn admit(processor: &impl Processor, subject: &Subject) -> Result<usize, String> {
     let image = processor.image();
     let entry = image.entry(&subject.symbol.name);
     let statements = entry.map_or(0..0, |entry| image.extent(entry, subject));
-    match processor.objection(subject, statements.clone()).or_else(|| image.label_fault(statements, subject)) {
+    let objection = processor.objection(subject, statements.clone()).or_else(|| image.label_fault(statements, subject));
+    match objection.or_else(|| entry.and_then(|_| image.missing_table(subject))) {
         Some(objection) => Err(objection),
         None => entry.ok_or_else(|| "it is not in the assembly".to_owned()),
     }
@@ -35,6 +37,16 @@ impl Image<'_> {
         let next =
             within.find(|(_, name)| !name.starts_with(['.', 'L']) && !is_named(*name) || self.is_of_ir(name, subject));
         entry..next.map_or(end, |label| label.0)
+    }
+
+    /// The IR's contents can stand in for any variable but a table of labels.
+    fn missing_table(&self, subject: &Subject) -> Option<String> {
+        subject.body.insts.iter().find(|inst| matches!(inst.kind, InstKind::IndirectBr(..)))?;
+        let is_missing = |symbol: &&&Symbol| {
+            matches!(symbol.kind, SymbolKind::Variable { initializer: Some(_), .. })
+                && !self.spellings(&symbol.name).any(|name| self.variables.contains_key(name.as_str()))
+        };
+        Some(format!("the text lacks `{}`, which may hold its labels", subject.mentions.iter().find(is_missing)?.name))
     }
 
     fn label_fault(&self, statements: Range<usize>, subject: &Subject) -> Option<String> {

@@ -5,7 +5,7 @@ use super::{Argument, Flow, Passed, Place, Plan, Processor, Prototype, Registers
 use super::{little_endian, map, runtime, unable, wrong};
 use crate::{Answer, Effort, Ending, Failure, Leaf, Machine, Ram, Random, Role, Routine, Subject, Trial, World};
 use std::ops::Range;
-use whyasm_ir::interpreter::{BigUint, ExternalCall, Memory, Stop, View};
+use whyasm_ir::interpreter::{BigUint, ExternalCall, ListKind, Memory, Stop, View};
 use whyasm_ir::{DataLayout, Extension, Param, Type};
 
 /// Code that takes this many steps for each of the IR's, and this many more, is taken to be in an endless loop.
@@ -32,6 +32,10 @@ struct Callee<'a, P> {
 impl<P: Processor> Machine for Cpu<P> {
     fn layout(&self) -> &'static DataLayout {
         self.0.layout()
+    }
+
+    fn list_kind(&self) -> Option<ListKind> {
+        Some(self.0.list_kind())
     }
 
     fn views(&self) -> Vec<(u32, View)> {
@@ -66,6 +70,7 @@ impl<P: Processor> Machine for Cpu<P> {
             leaves: &shape.leaves,
             is_aggregate: !matches!(types[types.scalar(param.ty)], Type::Int(_) | Type::Float(_) | Type::Ptr { .. }),
             is_inreg: param.inreg,
+            is_unnamed: param.is_unnamed,
             is_sret: param.sret,
             byval: byval(param),
         });
@@ -256,6 +261,7 @@ impl<P: Processor> Callee<'_, P> {
             .hidden
             .into_iter()
             .try_for_each(|place| thread.put(place, arguments, &hidden.to_le_bytes()[..word]))?;
+        self.plan.vector_count.into_iter().for_each(|(register, count)| thread.state.put(register, &[count]));
         for (index, param) in self.subject.function.signature.params.iter().enumerate() {
             let mut scalars = &trial.arguments[0][index][..];
             let address = scalars.first().and_then(|first| first.iter_u64_digits().next()).unwrap_or(0);

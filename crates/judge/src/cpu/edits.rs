@@ -34,7 +34,8 @@ impl Image<'_> {
 fn compare(pieces: &[Piece], mut start: u64, memory: &Memory, space: &mut Space, edits: &mut Edits) {
     let mut note = |address, actual: u8| {
         let (byte, _) = memory.peek(0, address)?;
-        edits.extend(((byte.value ^ actual) & !byte.unknown != 0).then_some((address, actual)));
+        // Only the assembly knows what the IR leaves open, such as the addresses in a table of labels.
+        edits.extend((byte.value != actual || byte.unknown != 0).then_some((address, actual)));
         Some(())
     };
     for piece in pieces {

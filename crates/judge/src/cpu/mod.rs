@@ -23,7 +23,7 @@ pub use space::{Space, address_of};
 use crate::{Answer, Failure, Random, Reading, Subject, World};
 use std::ops::Range;
 use whyasm_ir::DataLayout;
-use whyasm_ir::interpreter::{ExternalCall, Stop};
+use whyasm_ir::interpreter::{ExternalCall, ListKind, Stop};
 
 /// An instruction set, with the assembly that it is to run.
 pub trait Processor {
@@ -32,6 +32,7 @@ pub trait Processor {
     fn image(&self) -> &Image<'_>;
     fn layout(&self) -> &'static DataLayout;
     fn roles(&self) -> &'static Roles;
+    fn list_kind(&self) -> ListKind;
     /// Where arguments and results go, or why that is not known.
     fn plan(&self, prototype: &Prototype) -> Result<Plan, String>;
     /// Why a function's statements are no code for this processor. There are none if the text lacks the function.

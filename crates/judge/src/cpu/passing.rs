@@ -22,6 +22,8 @@ pub struct Argument<'a> {
     /// It is a struct or an array.
     pub is_aggregate: bool,
     pub is_inreg: bool,
+    /// It is one of the variable arguments.
+    pub is_unnamed: bool,
     /// It points to where the result goes.
     pub is_sret: bool,
     /// The size and alignment of the memory that is passed in its place.
@@ -52,6 +54,8 @@ pub struct Plan {
     pub hidden: Option<Place>,
     /// Where the function gives back the address of a result in memory.
     pub returned_address: Option<u8>,
+    /// The register whose low byte tells a variadic function how many vector registers hold arguments, and that number.
+    pub vector_count: Option<(u8, u8)>,
     pub stack_bytes: u64,
     /// How many of those the function itself takes off the stack.
     pub popped_bytes: u64,

@@ -198,6 +198,7 @@ impl Platform {
             result: result.unwrap_or_default(),
             hidden,
             returned_address: Some(RAX as u8),
+            vector_count: (is_variadic && !self.is_narrow).then_some((RAX as u8, room.vectors)),
             stack_bytes: room.stack_bytes,
             popped_bytes: if self.is_narrow && !is_fast && pops { 4 } else { 0 },
             extended_bits: match prototype.result.first().map(|leaf| leaf.width) {

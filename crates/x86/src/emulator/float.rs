@@ -13,23 +13,23 @@ const COMPARISONS: [&str; 32] = [
     "false_os", "neq_os", "ge_oq", "gt_oq", "true_us",
 ];
 
-fn format(size: usize) -> Format {
+pub fn format(size: usize) -> Format {
     if size == 4 { Format::Single } else { Format::Double }
 }
 
 /// The first operand that is a NaN is the result, made quiet. A NaN from nowhere is negative.
-fn computed<const N: usize>(format: Format, operands: [u64; N], compute: impl Fn([f64; N]) -> f64) -> u64 {
+pub fn computed<const N: usize>(format: Format, operands: [u64; N], compute: impl Fn([f64; N]) -> f64) -> u64 {
     let given = operands.into_iter().find(|&bits| format.is_nan(bits)).map(|bits| bits | format.quiet());
     let made = || format.encode(compute(operands.map(|bits| format.decode(bits))));
     given.or_else(made).unwrap_or(format.sign() | format.infinity() | format.quiet())
 }
 
 /// The low two bits of an immediate choose the direction, unless the next leaves it to the usual mode.
-fn rounded(value: f64, immediate: usize) -> f64 {
+pub fn rounded(value: f64, immediate: usize) -> f64 {
     [f64::round_ties_even, f64::floor, f64::ceil, f64::trunc][if immediate & 4 == 0 { immediate & 3 } else { 0 }](value)
 }
 
-fn compares(number: usize, a: f64, b: f64) -> bool {
+pub fn compares(number: usize, a: f64, b: f64) -> bool {
     match a.partial_cmp(&b) {
         None => (number & 3 == 3) ^ (number & 4 != 0) ^ (number & 8 != 0),
         Some(order) => [order.is_eq(), order.is_lt(), order.is_le(), false][number & 3] ^ (number & 4 != 0),

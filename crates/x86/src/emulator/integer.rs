@@ -23,7 +23,7 @@ fn number(value: u64, bytes: usize, is_signed: bool) -> i128 {
 }
 
 /// `pdep`, or else `pext`.
-fn scatter(value: u64, mask: u64, deposits: bool) -> u64 {
+pub fn scatter(value: u64, mask: u64, deposits: bool) -> u64 {
     let places = (0..64).filter(|bit| mask >> bit & 1 == 1).enumerate();
     places
         .map(

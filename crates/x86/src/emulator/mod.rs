@@ -3,18 +3,22 @@
 //! It shares nothing with the back end, not even the table of instructions: `llc` uses many more than whyasm does.
 //! Floats round to nearest and keep subnormals. Whatever the instruction set leaves undefined becomes garbage.
 
+mod ciphers;
 mod control;
 mod convention;
 mod convert;
 mod flags;
 mod float;
 mod integer;
+mod intrinsics;
 mod lanes;
 mod moves;
 mod reader;
 mod shuffle;
+mod special;
 mod state;
 mod step;
+mod strings;
 mod vector;
 mod x87;
 mod xop;
@@ -26,8 +30,9 @@ use state::State;
 use std::cell::OnceCell;
 use step::Step;
 use whyasm_ir::DataLayout;
-use whyasm_judge::Failure;
+use whyasm_ir::interpreter::{ExternalCall, ListKind, Stop};
 use whyasm_judge::cpu::{Flow, Image, Plan, Processor, Prototype, Roles, Space, Syntax, unable};
+use whyasm_judge::{Answer, Failure, World};
 
 const SYNTAX: Syntax = Syntax { comment: "#", word_bytes: 2, brackets: &[] };
 
@@ -62,12 +67,20 @@ impl Processor for Emulator<'_> {
         self.platform.roles()
     }
 
+    fn list_kind(&self) -> ListKind {
+        if self.platform.is_narrow { ListKind::AllOnStack } else { ListKind::TwoBanks }
+    }
+
     fn plan(&self, prototype: &Prototype) -> Result<Plan, String> {
         if self.is_intel {
             Err("the emulator reads only AT&T syntax".to_owned())
         } else {
             self.platform.plan(prototype)
         }
+    }
+
+    fn answer(&self, call: &ExternalCall, world: World) -> Result<Answer, Stop> {
+        intrinsics::answer(call, world)
     }
 
     fn step(&self, at: usize, state: &mut State, space: &mut Space) -> Result<Flow, Failure> {

@@ -49,7 +49,10 @@ impl<'s> Step<'s, '_, '_> {
                 let mut is_known = false;
                 for (name, bytes) in split_size(mnemonic).into_iter().chain([(*mnemonic, implied.unwrap_or(self.word))])
                 {
-                    is_known = is_known || self.control(name, bytes)? || self.integer(name, bytes)?;
+                    is_known = is_known
+                        || self.control(name, bytes)?
+                        || self.special(name, bytes)?
+                        || self.integer(name, bytes)?;
                 }
                 is_known
             };

@@ -60,6 +60,7 @@ impl Step<'_, '_, '_> {
             || self.lanewise(name)?
             || self.convert(name)?
             || self.float(name)?
+            || self.special_vector(name)?
             || self.xop(name)?)
     }
 
@@ -81,7 +82,7 @@ impl Step<'_, '_, '_> {
         let (address, name) = (self.address(operand)?, self.instruction.mnemonic);
         let is_strict = match name.strip_prefix('v') {
             Some(name) => ["mova", "movdqa", "movnt"].iter().any(|start| name.starts_with(start)),
-            None => !matches!(name, "movups" | "movupd" | "movdqu" | "lddqu"),
+            None => !matches!(name, "movups" | "movupd" | "movdqu" | "lddqu") && !name.contains("str"),
         };
         if is_strict && bytes >= 16 && !address.is_multiple_of(bytes as u64) {
             return wrong(format!("{address:#x} is not aligned to {bytes} bytes"));
