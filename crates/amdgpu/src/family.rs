@@ -225,6 +225,14 @@ impl Emulation for Amdgpu {
     fn share_emulator(&self, flags: &Flags, [one, other]: [&Function; 2]) -> bool {
         chip(flags, Some(one)) == chip(flags, Some(other))
     }
+
+    fn dialect(&self) -> &'static whyasm_pasted::assembly::Dialect {
+        &crate::emulator::DIALECT
+    }
+
+    fn suits(&self, flags: &Flags, function: Option<&Function>, assembly: &str) -> bool {
+        Emulator::new(assembly, chip(flags, function)).is_suited()
+    }
 }
 
 impl Notation for Amdgpu {

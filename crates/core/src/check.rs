@@ -2,6 +2,7 @@
 
 use crate::choice::Choice;
 use crate::families::{BackEnds, emulation_of};
+use crate::listing::Listing;
 use crate::{Language, Request, cleanup, compile, read};
 use serde::{Deserialize, Serialize};
 use std::collections::HashMap;
@@ -66,17 +67,11 @@ fn with_judge<T>(
     let choice = choice.map_err(|fault| fault.message)?;
     let found = defined(&module).find(|&(id, _)| module.symbol(id).name == function);
     let (id, function) = found.ok_or_else(|| format!("the text defines no function @{function} in LLVM IR"))?;
-    let assembly = assembly.map_or_else(|| for_emulator(&choice, request, report.assembly), str::to_owned);
+    let listing = assembly.map(|pasted| Listing::read(&choice, &module, &request.source, pasted));
+    let assembly = listing.map_or(Ok(report.assembly), |listing| listing.refusal.map_or(Ok(listing.text), Err))?;
     let emulator = emulation_of(choice.family).emulator(&choice.flags, function, &assembly);
     let judge = Judge::new(&module, &request.source, &*emulator).map_err(|stop| stop.to_string())?;
     work(&judge, id)
-}
-
-/// whyasm's assembly for the request, line for line in a form that the emulator reads.
-fn for_emulator(choice: &Choice, request: &Request, assembly: String) -> String {
-    let Some(option) = emulation_of(choice.family).unreadable_option(&assembly) else { return assembly };
-    let options = request.options.clone().into_iter().chain([(option.to_owned(), false)]).collect();
-    format!("\n{}", compile(&Request { options, ..request.clone() }).assembly)
 }
 
 /// The functions that have a body.
@@ -94,17 +89,22 @@ fn fill(request: &Request, assembly: Option<&str>, judgement: &mut Judgement) ->
     whyasm_judge::add_variable_arguments(&mut module);
     judgement.diagnostics = diagnostics;
     let choice = choice.for_module(&request.source, &module, &mut judgement.diagnostics)?;
+    let listing = assembly.map(|pasted| Listing::read(&choice, &module, &request.source, pasted));
     let own;
-    let assembly = if let Some(given) = assembly {
-        given
+    let assembly = if let Some(listing) = &listing {
+        judgement.diagnostics.extend(listing.notes.iter().cloned());
+        &listing.text
     } else {
         let report = compile::as_written(&BackEnds::all(), request);
         (judgement.diagnostics, judgement.bad_request) = (report.diagnostics, report.bad_request);
-        own = for_emulator(&choice, request, report.assembly);
+        own = report.assembly;
         &own
     };
     if !judgement.bad_request {
         judgement.verdicts = verdicts(&choice, &module, &request.source, assembly, &judgement.diagnostics);
+    }
+    if let Some(listing) = &listing {
+        judgement.verdicts.iter_mut().for_each(|verdict| listing.qualify(verdict));
     }
     Ok(())
 }

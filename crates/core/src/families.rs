@@ -2,9 +2,11 @@
 
 use crate::Language;
 use std::cell::Cell;
+use std::sync::LazyLock;
 use whyasm_family::{BackEnd, Emulation, Family, Notation, OwnLanguage, Repertoire, fault};
 use whyasm_ir::Diagnostic;
 use whyasm_pasted::Languages;
+use whyasm_pasted::assembly::Dialect;
 
 /// Each of a family's traits gets a list of its own, so that the linker can leave out those that are not called.
 macro_rules! list {
@@ -26,8 +28,13 @@ macro_rules! list {
 // The first is taken when nothing names a target, and the page opens on its first showcase.
 list![whyasm_x86::X86, whyasm_amdgpu::Amdgpu, whyasm_hexagon::Hexagon];
 
-pub(crate) const LANGUAGES: Languages =
-    Languages { is_assembly: |line| NOTATIONS.iter().any(|notation| notation.is_own_assembly(line)) };
+pub(crate) const LANGUAGES: Languages = Languages {
+    is_assembly: |line| NOTATIONS.iter().any(|notation| notation.is_own_assembly(line)),
+    is_only_assembly: false,
+};
+
+pub(crate) static DIALECTS: LazyLock<Vec<&Dialect>> =
+    LazyLock::new(|| EMULATIONS.iter().map(|emulation| emulation.dialect()).collect());
 
 pub(crate) fn emulation_of(family: &dyn Family) -> &'static dyn Emulation {
     EMULATIONS.iter().copied().find(|emulation| emulation.name() == family.name()).unwrap_or(EMULATIONS[0])

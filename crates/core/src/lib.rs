@@ -22,6 +22,7 @@ mod elsewhere;
 mod examples;
 mod families;
 mod inquiry;
+mod listing;
 mod own_language;
 mod own_rules;
 mod permalink;

@@ -93,6 +93,18 @@ impl RunLine {
         rows.filter(move |row| is_given(row.1)).map(|row| (row.0.to_owned(), true))
     }
 
+    /// The prefixes of the CHECK lines that its output is held against. `source` is the text that it stands in.
+    pub fn check_prefixes(&self, source: &str) -> Vec<String> {
+        let mut goes_on = true;
+        let lines = source[self.span.start as usize..].lines();
+        let own = lines.take_while(|line| std::mem::replace(&mut goes_on, line.trim_end().ends_with('\\')));
+        let words: Vec<_> = own.flat_map(|line| line.split([' ', '\t', '='])).filter(|word| !word.is_empty()).collect();
+        let lists = words.windows(2).filter(|pair| pair[0].contains("-check-prefix")).map(|pair| pair[1]);
+        let named: Vec<_> =
+            lists.flat_map(|list| list.trim_matches(['"', '\'']).split(',')).map(str::to_owned).collect();
+        if named.is_empty() { vec!["CHECK".to_owned()] } else { named }
+    }
+
     fn flags(&self) -> String {
         self.command.split_whitespace().filter(is_telling).collect::<Vec<_>>().join(" ")
     }

@@ -20,6 +20,7 @@ use whyasm_codegen::rewrite::Rulebook;
 use whyasm_codegen::transcript::Transcript;
 use whyasm_ir::{Diagnostic, Function, Module};
 use whyasm_pasted::Rewritten;
+use whyasm_pasted::assembly::Dialect;
 
 /// What its triples, processors and features mean.
 pub trait Family: Sync {
@@ -101,10 +102,10 @@ pub trait Emulation: Family {
     ) -> Box<dyn whyasm_judge::Machine + 'a>;
     /// Whether one function's emulator serves for the other.
     fn share_emulator(&self, flags: &Flags, functions: [&Function; 2]) -> bool;
-    /// The option, if any, that keeps the emulator from reading this assembly of whyasm's. Without that option the
-    /// assembly has the same lines, but for the first.
-    fn unreadable_option(&self, _assembly: &str) -> Option<&'static str> {
-        None
+    fn dialect(&self) -> &'static Dialect;
+    /// Whether some code may be meant for this processor. It chooses among the versions that a test has.
+    fn suits(&self, _flags: &Flags, _function: Option<&Function>, _assembly: &str) -> bool {
+        true
     }
 }
 

@@ -38,6 +38,14 @@ pub fn clean(
     (!cleaned.versions.is_empty()).then_some(cleaned)
 }
 
+/// As `a, b and c`.
+pub(crate) fn listed(items: &[&str]) -> String {
+    match items {
+        [first @ .., last] if !first.is_empty() => format!("{} and {last}", first.join(", ")),
+        all => all.concat(),
+    }
+}
+
 impl Cleaned<'_> {
     pub fn text(&self) -> &str {
         self.versions.last().map_or(self.pasted, |version| &version.text)
@@ -88,10 +96,7 @@ impl Cleaned<'_> {
 
     /// What was taken out and put in, for the reader.
     pub fn notes(&self) -> impl Iterator<Item = Diagnostic> {
-        let list = match &self.set_aside[..] {
-            [first @ .., last] if !first.is_empty() => format!("{} and {last}", first.join(", ")),
-            all => all.concat(),
-        };
+        let list = listed(&self.set_aside);
         let mut start = Span::default();
         self.as_pasted(&mut start);
         let words = format!("read as pasted text, setting aside {list}");

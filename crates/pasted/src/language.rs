@@ -44,6 +44,8 @@ impl Language {
 pub struct Languages {
     /// Whether a line starts as only an instruction does, in an assembly language that can be read.
     pub is_assembly: fn(&str) -> bool,
+    /// Only assembly is wanted, so any IR beside it is so much other text.
+    pub is_only_assembly: bool,
 }
 
 impl Languages {

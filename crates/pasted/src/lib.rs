@@ -1,6 +1,7 @@
 //! Finds the code in text as people paste it: from a bug tracker, a mail, a review or a terminal. It knows no target:
 //! its caller says how assembly looks.
 
+pub mod assembly;
 mod characters;
 mod cleaned;
 mod completion;

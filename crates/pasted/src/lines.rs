@@ -53,6 +53,9 @@ impl Languages {
     /// The language that a line is surely in.
     pub(crate) fn of_marked(self, line: &Line) -> Option<Language> {
         let text = line.bare();
+        if self.is_only_assembly {
+            return (self.is_assembly)(text).then_some(Language::Asm);
+        }
         match self.of_line(text)? {
             Language::Ir => (text.contains('@') && text.contains('(')).then_some(Language::Ir),
             other => Some(other),
@@ -61,6 +64,9 @@ impl Languages {
 
     /// Machine IR may hold IR, and a report about either may show assembly, so they count in that order.
     pub(crate) fn of_lines(self, lines: &[Line]) -> Option<Language> {
+        if self.is_only_assembly {
+            return lines.iter().find_map(|line| self.of_marked(line));
+        }
         let order = |language: &Language| [1, 0, 2][*language as usize];
         match lines.iter().filter_map(|line| self.of_marked(line)).min_by_key(order) {
             Some(Language::Mir) => Some(Language::Mir),

@@ -9,21 +9,37 @@ use crate::{prompts, prose};
 /// Gives what is within, if the lines are wrapped in this way.
 type Unwrap = for<'a> fn(Languages, &[Line<'a>]) -> Option<Lines<'a>>;
 
+/// What to call it, and how to take it off.
+pub(crate) type Wrapper = (&'static str, Unwrap);
+
+const TIMES: Wrapper = ("a log's times", times);
+const FENCES: Wrapper = ("the text outside the code fences", fences);
+const QUOTING: Wrapper = ("mail quoting", quoting);
+const HERE_DOCUMENT: Wrapper = ("the command around a here-document", here_document);
+const PROMPTS: Wrapper = ("prompts and other output", prompts::without);
+const NUMBERS_APART: Wrapper = ("line numbers", numbers_apart);
+const NUMBERS_BESIDE: Wrapper = ("line numbers", numbers_beside);
+const BARS: Wrapper = ("a table's bars", bars);
+
 /// The first that applies is taken, and then all are tried again.
-const WRAPPERS: [(&str, Unwrap); 12] = [
-    ("a log's times", times),
-    ("the text outside the code fences", fences),
-    ("mail quoting", quoting),
-    ("the command around a here-document", here_document),
-    ("prompts and other output", prompts::without),
-    ("line numbers", numbers_apart),
-    ("line numbers", numbers_beside),
-    ("a table's bars", bars),
+const WRAPPERS: [Wrapper; 12] = [
+    TIMES,
+    FENCES,
+    QUOTING,
+    HERE_DOCUMENT,
+    PROMPTS,
+    NUMBERS_APART,
+    NUMBERS_BESIDE,
+    BARS,
     ("a diff's marks and its old side", diff),
     ("the headings of pass dumps", dumps),
     ("the words around the code", prose::without),
     ("the indentation", indentation),
 ];
+
+/// Those that serve for the judge's assembly too. The numbers are apart, as addresses and labels look like them.
+pub(crate) const AROUND_ASSEMBLY: &[Wrapper] = &[TIMES, FENCES, QUOTING, HERE_DOCUMENT, PROMPTS, BARS];
+pub(crate) const BESIDE_LINES: &[Wrapper] = &[NUMBERS_APART, NUMBERS_BESIDE];
 
 /// Each round reads all the lines, and real text has a few wrappers at most.
 const MAX_ROUNDS: usize = 12;

@@ -210,8 +210,12 @@ impl Emulation for X86 {
         features(flags, Some(one)) == features(flags, Some(other))
     }
 
-    fn unreadable_option(&self, assembly: &str) -> Option<&'static str> {
-        assembly.contains("\t.intel_syntax").then_some("intel")
+    fn dialect(&self) -> &'static whyasm_pasted::assembly::Dialect {
+        &crate::emulator::DIALECT
+    }
+
+    fn suits(&self, flags: &Flags, function: Option<&Function>, assembly: &str) -> bool {
+        Emulator::new(assembly, features(flags, function)).is_suited()
     }
 }
 

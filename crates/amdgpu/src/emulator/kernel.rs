@@ -3,7 +3,8 @@
 use super::execute::Execution;
 use super::grid::Grid;
 use super::memory::Address;
-use super::{map, unable};
+use super::{Emulator, map, unable};
+use crate::hardware::table::Form;
 use crate::hardware::{Chip, Generation, System};
 use crate::reader::{Descriptor, FLAT_SCRATCH, NUMBERED_SCALARS, V0};
 use whyasm_judge::{Failure, Random, Subject, Trial, lanes_of};
@@ -24,15 +25,19 @@ const GROUP_IDS: [&str; 3] = ["system_sgpr_workgroup_id_x", "system_sgpr_workgro
 /// The fields that may turn on scratch memory; the name depends on the generation.
 const SCRATCH_SWITCHES: [&str; 2] = ["system_sgpr_private_segment_wavefront_offset", "enable_private_segment"];
 
-/// What `llc` gives a kernel unless an attribute says that it is not needed.
-const UNLESS_DENIED: [(&str, &str); 6] = [
-    ("user_sgpr_dispatch_ptr", "amdgpu-no-dispatch-ptr"),
-    ("user_sgpr_queue_ptr", "amdgpu-no-queue-ptr"),
-    ("user_sgpr_kernarg_segment_ptr", "amdgpu-no-implicitarg-ptr"),
-    ("user_sgpr_dispatch_id", "amdgpu-no-dispatch-id"),
-    (GROUP_IDS[1], "amdgpu-no-workgroup-id-y"),
-    (GROUP_IDS[2], "amdgpu-no-workgroup-id-z"),
+/// What `llc` gives a kernel unless an attribute says that it is not needed, and the intrinsic that reads each.
+const UNLESS_DENIED: [(&str, &str, &str); 6] = [
+    ("user_sgpr_dispatch_ptr", "amdgpu-no-dispatch-ptr", ".dispatch.ptr"),
+    ("user_sgpr_queue_ptr", "amdgpu-no-queue-ptr", ".queue.ptr"),
+    ("user_sgpr_kernarg_segment_ptr", "amdgpu-no-implicitarg-ptr", ".implicitarg.ptr"),
+    ("user_sgpr_dispatch_id", "amdgpu-no-dispatch-id", ".dispatch.id"),
+    (GROUP_IDS[1], "amdgpu-no-workgroup-id-y", ".workgroup.id.y"),
+    (GROUP_IDS[2], "amdgpu-no-workgroup-id-z", ".workgroup.id.z"),
 ];
+
+/// The same for a work-item's IDs, with how many come after the first.
+const ITEM_IDS: [(u64, &str, &str); 2] =
+    [(2, "amdgpu-no-workitem-id-z", ".workitem.id.z"), (1, "amdgpu-no-workitem-id-y", ".workitem.id.y")];
 
 #[derive(Clone, PartialEq, Eq)]
 pub struct Launch<'a>(pub Descriptor<'a>);
@@ -68,25 +73,30 @@ impl Launch<'_> {
         user.saturating_add(system.count() as u64)
     }
 
-    /// Under PAL, or no system, the text does not say which registers a kernel expects. They are either those that
-    /// its attributes do not deny, or only those that it uses.
-    pub fn undeclared(subject: &Subject, chip: Chip, local_bytes: u64) -> Vec<Self> {
+    /// Without a descriptor, the text does not say which registers a kernel expects. They are either those that its
+    /// attributes do not deny, or only those that it uses.
+    pub fn undeclared(subject: &Subject, emulator: &Emulator, local_bytes: u64) -> Vec<Self> {
+        let chip = emulator.chip;
         let mentions = |end: &str| subject.mentions.iter().any(|symbol| symbol.name.ends_with(end));
-        let is_used = |field| {
-            field == GROUP_IDS[1] && mentions("workgroup.id.y") || field == GROUP_IDS[2] && mentions("workgroup.id.z")
-        };
-        let launch = |(is_frugal, is_padded): (bool, bool)| {
+        let is_denied = |denial| subject.function.attribute(denial).is_some();
+        let is_given_scratch = matches!(chip.system, System::Hsa | System::Mesa) && chip.generation < Generation::Gfx11;
+        let may_set_up_flat = is_given_scratch && chip.generation > Generation::Gfx6;
+        let launch = |(is_frugal, is_padded): (bool, bool), (has_buffer, sets_up_flat): (bool, bool)| {
             let mut launch = Self(Descriptor::default());
-            for (field, denial) in UNLESS_DENIED {
-                let is_needed = field == UNLESS_DENIED[2].0 && !subject.params.is_empty() || is_used(field);
-                launch.0.insert(
-                    field,
-                    Some(u64::from(is_needed || !is_frugal && subject.function.attribute(denial).is_none())),
-                );
+            let is_given = |denial, intrinsic| mentions(intrinsic) || !is_frugal && !is_denied(denial);
+            for (field, denial, intrinsic) in UNLESS_DENIED {
+                let has_arguments = field == UNLESS_DENIED[2].0 && !subject.params.is_empty();
+                launch.0.insert(field, Some(u64::from(has_arguments || is_given(denial, intrinsic))));
             }
-            let sizes = [("private_segment_fixed_size", map::STACK_BYTES), ("group_segment_fixed_size", local_bytes)];
-            let others = [(SCRATCH_SWITCHES[1], 1), ("system_vgpr_workitem_id", 2)];
-            launch.0.extend(sizes.into_iter().chain(others).map(|(field, value)| (field, Some(value))));
+            let others = [
+                ("private_segment_fixed_size", map::STACK_BYTES),
+                ("group_segment_fixed_size", local_bytes),
+                (SCRATCH_SWITCHES[1], 1),
+                ("system_vgpr_workitem_id", ITEM_IDS.iter().find(|id| is_given(id.1, id.2)).map_or(0, |id| id.0)),
+                ("user_sgpr_private_segment_buffer", (is_given_scratch && has_buffer).into()),
+                ("user_sgpr_flat_scratch_init", (may_set_up_flat && sets_up_flat).into()),
+            ];
+            launch.0.extend(others.map(|(field, value)| (field, Some(value))));
             // To avoid a fault of gfx1100, `llc` pads the registers that are set up to 16.
             if is_padded && chip.generation == Generation::Gfx11 && chip.lanes == 32 {
                 let ids = GROUP_IDS.iter().filter(|id| launch.is_on(id)).count() as u64;
@@ -94,8 +104,21 @@ impl Launch<'_> {
             }
             launch
         };
-        let mut launches = [(false, true), (true, true), (true, false)].map(launch).to_vec();
-        launches.dedup();
+        let (usual, mut launches) = (!is_denied("amdgpu-no-flat-scratch-init"), Vec::new());
+        for needs in [(false, true), (true, true), (true, false)] {
+            for launch in [(true, usual), (true, !usual), (false, false)].map(|scratch| launch(needs, scratch)) {
+                launches.extend((!launches.contains(&launch)).then_some(launch));
+            }
+        }
+        // Wrong code is reported under the first, so that should be one whose arguments the code finds.
+        let code =
+            emulator.ops.iter().skip(emulator.entry(&subject.symbol.name).unwrap_or(0)).map_while(Option::as_ref);
+        let first_load = code.flatten().find(|op| op.form() == Form::Smem);
+        let base = first_load.and_then(|op| op.instruction.address.first()).map(|base| base.registers().start);
+        launches.sort_by_key(|launch| {
+            let before = launch.user_scalars().take_while(|user| user.2 != map::KERNEL_ARGUMENTS);
+            base != Some(before.map(|user| user.1).sum())
+        });
         launches
     }
 }

@@ -4,12 +4,14 @@
 //! Nothing here is shared with the back end but the table of instructions, so that a mistake is not made twice.
 
 mod addresses;
+mod admission;
 mod alu;
 mod angles;
 mod atomic;
 mod call;
 mod convention;
 mod decode;
+mod dialect;
 mod division;
 mod execute;
 mod float;
@@ -26,9 +28,12 @@ mod votes;
 mod waits;
 mod wave;
 
+pub use dialect::DIALECT;
+
 use crate::hardware::Chip;
 use crate::reader::{Assembly, Content};
 use decode::Op;
+use rustc_hash::FxHashMap;
 use std::ops::Range;
 use whyasm_ir::interpreter::{Memory, View};
 use whyasm_ir::{DataLayout, Symbol};
@@ -46,24 +51,28 @@ pub struct Emulator<'a> {
     ops: Vec<Option<Result<Op<'a>, String>>>,
     /// By statement, and one more for the end.
     addresses: Vec<u64>,
+    /// Why no assembler for this chip takes a statement.
+    unreadable: FxHashMap<usize, String>,
 }
 
 impl<'a> Emulator<'a> {
     pub fn new(text: &'a str, chip: Chip) -> Self {
         let mut assembly = Assembly::read(text, chip);
-        let decode = |content| match content {
+        let mut unreadable = FxHashMap::default();
+        let decode = |(at, content)| match content {
             Content::Instruction(instruction) => Some(Op::decode(*instruction, chip)),
-            Content::Unreadable(reason) => Some(Err(reason)),
+            Content::Unreadable(reason) => Some(Err(unreadable.entry(at).or_insert(reason).clone())),
+            Content::Obstacle(reason) => Some(Err(reason.to_owned())),
             Content::End => None,
         };
         let contents =
             assembly.statements.iter_mut().map(|statement| std::mem::replace(&mut statement.content, Content::End));
-        let ops: Vec<_> = contents.map(decode).collect();
+        let ops: Vec<_> = contents.enumerate().map(decode).collect();
         let mut addresses = vec![map::CODE];
         for (index, op) in ops.iter().enumerate() {
             addresses.push(addresses[index] + if let Some(Ok(op)) = op { op.bytes() } else { 4 });
         }
-        Self { chip, text, assembly, ops, addresses }
+        Self { chip, text, assembly, ops, addresses, unreadable }
     }
 
     /// The statement at which a symbol's code starts.
@@ -73,7 +82,7 @@ impl<'a> Emulator<'a> {
 
     fn quote(&self, statement: usize) -> String {
         match self.assembly.statements.get(statement) {
-            Some(found) if found.text.is_empty() => format!("line {}", found.line),
+            Some(found) if found.text.is_empty() || found.text.starts_with(".error") => format!("line {}", found.line),
             Some(found) => format!("line {}, `{}`", found.line, found.text),
             None => "the end of the text".to_owned(),
         }
@@ -99,6 +108,7 @@ impl Machine for Emulator<'_> {
     }
 
     fn prepare<'s>(&'s self, subject: &'s Subject<'s>) -> Result<Vec<Box<dyn Routine + 's>>, String> {
+        self.admit(&subject.symbol.name)?;
         routine::prepare(self, subject)
     }
 }

@@ -77,8 +77,7 @@ fn starts<'a>(emulator: &'a Emulator<'a>, subject: &Subject) -> Result<Vec<Start
     match signature.convention.as_deref().unwrap_or("ccc") {
         "amdgpu_kernel" | "spir_kernel" => match emulator.assembly.descriptors.get(subject.symbol.name.as_str()) {
             Some(descriptor) => Ok(vec![Start::Kernel(Launch(descriptor.clone()))]),
-            None if chip.system == System::Hsa => Err("the assembly has no descriptor for this kernel".to_owned()),
-            None => Ok(Launch::undeclared(subject, chip, undeclared_local_bytes(subject))
+            None => Ok(Launch::undeclared(subject, emulator, undeclared_local_bytes(subject))
                 .into_iter()
                 .map(Start::Kernel)
                 .collect()),
@@ -219,7 +218,7 @@ impl Code<'_> {
         let Start::Kernel(launch) = &self.start else { return self.expected_mode() };
         let (singles, others) = match launch.field("float_mode") {
             Some(both) => (both >> 4, both >> 6),
-            None if self.emulator.chip.system == System::Hsa => (
+            None if self.emulator.chip.system == System::Hsa && self.is_described() => (
                 launch.field("float_denorm_mode_32").unwrap_or(0),
                 launch.field("float_denorm_mode_16_64").unwrap_or(3),
             ),

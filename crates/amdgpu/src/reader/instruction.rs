@@ -1,7 +1,7 @@
 //! One instruction, with its operands matched to its row of the table.
 
 use super::{EXEC, Operand, Place, V0, VCC, number};
-use crate::hardware::table::{ATOMIC, Form, HINT, Kind, Row};
+use crate::hardware::table::{ATOMIC, Form, HINT, Kind, ROWS, Row};
 use crate::hardware::{Chip, Generation};
 use rustc_hash::FxHashMap;
 
@@ -41,6 +41,25 @@ fn as_modifier(word: &str, form: Form) -> Option<(&str, &str)> {
     counter.or(valued).or(FLAGS.contains(&word).then_some((word, "")))
 }
 
+pub fn other_wave(chip: Chip) -> String {
+    format!("this is code for a wave of {}, and the target's has {} lanes", 96 - chip.lanes, chip.lanes)
+}
+
+/// `name` is the mnemonic without what it says of the encoding.
+fn unknown(written: &str, name: &str, chip: Chip) -> String {
+    let has_it = |processor: &&str| {
+        Generation::of_processor(processor)
+            .is_some_and(|other| ROWS.iter().any(|row| row.spelling(other) == Some(name)))
+    };
+    let (own, others) = (chip.generation.processor(), Generation::processors().filter(has_it).collect::<Vec<_>>());
+    match others.is_empty() {
+        true => format!("`{written}` is not a known instruction of {own}"),
+        false => {
+            format!("this is code for another generation: `{written}` is of {}, and not of {own}", others.join(", "))
+        }
+    }
+}
+
 impl<'a> Instruction<'a> {
     /// With nothing but registers for operands.
     pub fn plain(row: &'static Row) -> Self {
@@ -67,8 +86,7 @@ impl<'a> Instruction<'a> {
         let written = words.next().unwrap_or_default();
         let bare = ["_e32", "_e64", "_sdwa"].iter().find_map(|suffix| written.strip_suffix(suffix)).unwrap_or(written);
         let name = bare.replacen("v_dual_", "v_", 1).replacen("v_cmpx_", "v_cmp_", 1);
-        let unknown = || format!("`{written}` is not a known instruction of {}", chip.generation.processor());
-        let row = *mnemonics.get(name.as_str()).ok_or_else(unknown)?;
+        let row = *mnemonics.get(name.as_str()).ok_or_else(|| unknown(written, &name, chip))?;
         let (is_sdwa, compares_into_exec) = (written.ends_with("_sdwa"), bare.starts_with("v_cmpx_"));
         let mut read = Self { is_sdwa, compares_into_exec, ..Self::bare(row) };
         if row.has(HINT) {
@@ -89,10 +107,19 @@ impl<'a> Instruction<'a> {
         } else if row.form == Form::Sopp && operands.is_empty() && !read.modifiers.is_empty() {
             operands.push(Place::Off.into());
         }
-        read.bind(operands, mask(VCC))
-            .filter(|()| read.has_right_sizes(chip))
-            .ok_or("its operands are not understood")?;
-        Ok(read)
+        read.bind(operands, mask(VCC)).ok_or("it has too many operands, or too few")?;
+        let other = Chip { lanes: 96 - chip.lanes, ..chip };
+        let saves_other = bare.ends_with(if chip.lanes == 32 { "saveexec_b64" } else { "saveexec_b32" });
+        match read.has_right_sizes(chip) {
+            true if !saves_other => read.check(written, chip.generation).map(|()| read),
+            false if !read.has_right_sizes(other) => Err("its operands are of the wrong kinds or sizes".to_owned()),
+            _ => Err(other_wave(chip)),
+        }
+    }
+
+    /// Whether it shows the size of the wave.
+    pub fn has_mask(&self) -> bool {
+        self.row.results.iter().chain(self.row.sources).any(|kind| *kind == Kind::Mask)
     }
 
     fn bind(&mut self, operands: Vec<Operand<'a>>, vcc: Operand<'a>) -> Option<()> {
@@ -131,7 +158,8 @@ impl<'a> Instruction<'a> {
             let may_be_vector =
                 is_vector_data || form == Form::Exp || form.is_vector_alu() && !is_mask && kind != Kind::S32;
             let wanted = if is_mask { chip.lanes } else { kind.bits() }.div_ceil(32) as usize;
-            (count == wanted || count == 0) && if first >= V0 { may_be_vector } else { !is_vector_data }
+            (count == wanted || count == 0 || kind == Kind::Vcc)
+                && if first >= V0 { may_be_vector } else { !is_vector_data }
         };
         let is_writable = |(&kind, operand): (&Kind, &Operand)| match operand.place {
             Place::Registers(first, _) => {

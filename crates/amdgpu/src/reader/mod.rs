@@ -1,23 +1,28 @@
 //! Reads assembly in LLVM's dialect: its instructions, its labels, and what it declares about kernels.
 //!
-//! It is no assembler, and does not check encodings. A line that it cannot read keeps its place, with the reason.
+//! A line that it cannot read, or that has no encoding, keeps its place, with the reason.
 
+mod encodable;
 mod instruction;
 mod operand;
 
-pub use instruction::Instruction;
+pub use instruction::{Instruction, other_wave};
 pub use operand::*;
 
 use crate::hardware::Chip;
 use crate::hardware::table;
 use crate::hardware::table::Row;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 #[derive(Default)]
 pub struct Assembly<'a> {
     pub statements: Vec<Statement<'a>>,
     /// The statement that follows each label.
     pub labels: FxHashMap<&'a str, usize>,
+    /// The line of a label's second definition.
+    pub repeated: FxHashMap<&'a str, usize>,
+    /// The one that `.amdgcn_target` names.
+    pub processor: Option<&'a str>,
     /// The fields of each kernel's descriptor, by their `.amdhsa_` names. A value that is no plain number is absent.
     pub descriptors: FxHashMap<&'a str, Descriptor<'a>>,
     /// The name, size and alignment of each LDS variable that the linker is to place.
@@ -36,6 +41,8 @@ pub struct Statement<'a> {
 pub enum Content<'a> {
     Instruction(Box<Instruction<'a>>),
     Unreadable(String),
+    /// `.error`, with its words for why the code cannot be followed past it.
+    Obstacle(&'a str),
     /// Where a function's code stops. A shader returns by coming here.
     End,
 }
@@ -78,12 +85,17 @@ struct Reader<'a> {
     mnemonics: FxHashMap<&'static str, &'static Row>,
     block: Block<'a>,
     last_symbol: &'a str,
+    /// What branches name. Such a label starts no function, however it is spelt.
+    targets: FxHashSet<&'a str>,
 }
 
 impl<'a> Assembly<'a> {
     pub fn read(text: &'a str, chip: Chip) -> Self {
         let mnemonics = table::ROWS.iter().filter_map(|row| Some((row.spelling(chip.generation)?, row))).collect();
-        let mut reader = Reader { assembly: Self::default(), chip, mnemonics, block: Block::Code, last_symbol: "" };
+        let branches = text.lines().filter(|line| line.contains("s_branch") || line.contains("s_cbranch"));
+        let targets = branches.filter_map(|line| without_comment(line).split_whitespace().last()).collect();
+        let mut reader =
+            Reader { assembly: Self::default(), chip, mnemonics, block: Block::Code, last_symbol: "", targets };
         let mut last = 0;
         for (line, number) in text.lines().zip(1..) {
             reader.read_line(without_comment(line).trim(), number);
@@ -113,11 +125,18 @@ fn split_label(line: &str) -> Option<(&str, &str)> {
 impl<'a> Reader<'a> {
     fn read_line(&mut self, mut text: &'a str, line: usize) {
         while let (Block::Code, Some((label, rest))) = (self.block, split_label(text)) {
-            if !label.starts_with(".L") || label.starts_with(".Lfunc_end") {
+            let is_numbered = |rest: &str| rest.starts_with(|c: char| c.is_ascii_digit()) && rest.contains('_');
+            let is_local = label.starts_with(".L")
+                || label.ends_with("$local")
+                || label.strip_prefix("BB").is_some_and(is_numbered);
+            if !is_local && !self.targets.contains(label) || label.starts_with(".Lfunc_end") {
                 self.end(line);
                 self.last_symbol = label;
             }
-            self.assembly.labels.insert(label, self.assembly.statements.len());
+            let next = self.assembly.statements.len();
+            if *self.assembly.labels.entry(label).or_insert(next) != next {
+                self.assembly.repeated.entry(label).or_insert(line);
+            }
             text = rest.trim();
         }
         let (word, rest) = text.split_once([' ', '\t']).map_or((text, ""), |(word, rest)| (word, rest.trim()));
@@ -134,6 +153,14 @@ impl<'a> Reader<'a> {
             (_, ".amdhsa_kernel") => self.block = Block::Descriptor(rest.trim_matches('"')),
             (_, ".amd_kernel_code_t") => self.block = Block::MesaDescriptor(self.last_symbol),
             (_, ".amdgpu_metadata" | ".amdgpu_pal_metadata") => self.block = Block::Metadata,
+            (_, ".amdgcn_target") => {
+                let processor = rest.find("gfx").and_then(|at| rest[at..].split([':', '+', '"']).next());
+                self.assembly.processor = processor;
+            }
+            (_, ".error") => {
+                let content = Content::Obstacle(rest.trim_matches('"'));
+                self.assembly.statements.push(Statement { line, text, content });
+            }
             (_, ".amdgpu_lds") => {
                 let mut fields = rest.split(',').map(str::trim);
                 let name = fields.next().unwrap_or_default().trim_matches('"');
@@ -157,7 +184,11 @@ impl<'a> Reader<'a> {
     fn add(&mut self, text: &'a str, line: usize) {
         let mut halves = text.splitn(2, "::").peekable();
         while let Some(half) = halves.next() {
-            let content = match Instruction::read(half.trim(), self.chip, &self.mnemonics) {
+            let is_paired = |read: Instruction<'a>| match self.assembly.statements.last().map(|last| &last.content) {
+                Some(Content::Instruction(first)) if first.has_partner => first.check_partner(&read).map(|()| read),
+                _ => Ok(read),
+            };
+            let content = match Instruction::read(half.trim(), self.chip, &self.mnemonics).and_then(is_paired) {
                 Ok(read) => {
                     Content::Instruction(Box::new(Instruction { has_partner: halves.peek().is_some(), ..read }))
                 }

@@ -104,6 +104,7 @@ fn plain(text: &str) -> Place<'_> {
 impl<'a> Operand<'a> {
     pub fn read(text: &'a str) -> Self {
         let unwrap = |inner: Option<&'a str>, text: &'a str| (inner.unwrap_or(text), inner.is_some());
+        let text = argument_of("lit", text).unwrap_or(text);
         let minus = text.strip_prefix('-').filter(|rest| !rest.starts_with(|first: char| first.is_ascii_digit()));
         let (text, negates) = unwrap(minus.or(argument_of("neg", text)), text);
         let bars = text.strip_prefix('|').and_then(|rest| rest.strip_suffix('|'));

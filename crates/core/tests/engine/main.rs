@@ -4,6 +4,7 @@ mod asking;
 mod atomics;
 mod awkward;
 mod cases;
+mod copied_assembly;
 mod emulation;
 mod examples;
 mod exports;

@@ -53,8 +53,8 @@ fn a_float_returns_on_the_x87_stack_in_32_bits() {
 fn a_packet_reads_the_values_from_before_it() {
     let mutations = [
         ("; r1 = #0", "\n}{ r0 = #0", "differs: the result is"),
-        ("r1 = #0", "r0 = #0", "writes r0 twice"),
-        ("r1 = #0", "memw(r29+#-8) = r2.new", "nothing in the packet writes r2"),
+        ("r1 = #0", "r0 = #0", "writes r0, as `r0 = sub(r0,r1)` does"),
+        ("r1 = #0", "memw(r29+#-8) = r2.new", "not run: at line 1"),
         ("r1 = #0", "r2 = memw(##2)", "not aligned"),
         ("r1 = #0", "r16 = #0", "without restoring r16"),
         ("r1 = #0", "r1:0 = pmpyw(r0,r1)", "not run"),

@@ -4,23 +4,28 @@
 //! functions in it need a meaning. Nothing is shared with the back end but the table and its reader.
 
 mod convention;
+mod dialect;
 mod float;
 mod formula;
 mod functions;
 mod intrinsics;
+mod legality;
 mod packet;
 mod state;
 #[cfg(test)]
 mod tests;
 
-use crate::pasted::read_instruction;
+pub use dialect::DIALECT;
+
+use crate::pasted::parse_instruction;
 use crate::subtarget::DATA_LAYOUT;
 use state::State;
 use std::cell::OnceCell;
+use std::ops::Range;
 use whyasm_ir::DataLayout;
 use whyasm_ir::interpreter::{ExternalCall, ListKind, Stop};
-use whyasm_judge::cpu::{Flow, Image, Plan, Processor, Prototype, Roles, Space, Syntax, wrong};
-use whyasm_judge::{Answer, Failure, World};
+use whyasm_judge::cpu::{Flow, Image, Plan, Processor, Prototype, Roles, Space, Syntax, unable};
+use whyasm_judge::{Answer, Failure, Subject, World};
 use whyasm_tables::meaning::Formula;
 
 const SYNTAX: Syntax = Syntax { comment: "//", word_bytes: 4, brackets: &['{', '}'] };
@@ -41,6 +46,13 @@ struct Packet {
     next: usize,
 }
 
+/// A packet as text.
+struct Written<'a> {
+    instructions: Vec<&'a str>,
+    marks: String,
+    next: usize,
+}
+
 impl<'a> Emulator<'a> {
     pub fn new(text: &'a str) -> Self {
         let image = Image::read(text, &SYNTAX);
@@ -51,20 +63,28 @@ impl<'a> Emulator<'a> {
         Self { is_musl, ..self }
     }
 
-    fn read_packet(&self, at: usize) -> Result<Packet, Failure> {
+    fn written(&self, at: usize) -> Result<Written<'a>, Failure> {
         let texts = || self.image.statements[at..].iter().map(|statement| statement.text);
-        let (written, length): (Vec<_>, _) = match texts().position(|text| matches!(text, "}" | "")) {
+        let (instructions, length): (Vec<_>, _) = match texts().skip(1).position(|text| matches!(text, "{" | "}" | ""))
+        {
             _ if texts().next() != Some("{") => (texts().take(1).collect(), 1),
-            Some(end) if texts().nth(end) == Some("}") => (texts().take(end).skip(1).collect(), end + 1),
-            _ => return wrong("the packet has no `}`"),
+            Some(count) if texts().nth(count + 1) == Some("}") => (texts().skip(1).take(count).collect(), count + 2),
+            _ => return unable("the packet has no `}`"),
         };
         let marks = texts().nth(length).filter(|text| text.starts_with(':'));
+        let next = at + length + usize::from(marks.is_some());
+        Ok(Written { instructions, marks: marks.unwrap_or_default().to_lowercase(), next })
+    }
+
+    fn obstacle(&self, statements: Range<usize>) -> Option<&str> {
+        self.image.statements[statements].iter().find_map(|statement| statement.obstacle())
+    }
+
+    fn read_packet(&self, at: usize) -> Result<Packet, Failure> {
+        let Written { instructions, marks, next } = self.written(at)?;
+        self.obstacle(at..next).map_or(Ok(()), unable)?;
         let formula = |text| read_formula(text).ok_or_else(|| Failure::Unable(format!("the emulator lacks `{text}`")));
-        Ok(Packet {
-            formulas: written.into_iter().map(formula).collect::<Result<_, _>>()?,
-            marks: marks.unwrap_or_default().to_lowercase(),
-            next: at + length + usize::from(marks.is_some()),
-        })
+        Ok(Packet { formulas: instructions.into_iter().map(formula).collect::<Result<_, _>>()?, marks, next })
     }
 }
 
@@ -72,10 +92,10 @@ impl<'a> Emulator<'a> {
 fn read_formula(text: &str) -> Option<Formula> {
     let pooled = text.split_once("CONST").and_then(|(target, rest)| Some((target, rest.split_once('#')?.1)));
     let Some((target, value)) = pooled else {
-        let (instruction, symbol) = read_instruction(&text.replace("gp+#", "##"))?;
+        let (instruction, symbol) = parse_instruction(&text.replace("gp+#", "##")).ok()?;
         return formula::of(&instruction, symbol);
     };
-    let formula = formula::of(&read_instruction(&format!("{target} #0"))?.0, None)?;
+    let formula = formula::of(&parse_instruction(&format!("{target} #0")).ok()?.0, None)?;
     Some(formula.with_value(value.trim_end().strip_suffix(')')?))
 }
 
@@ -104,6 +124,21 @@ impl Processor for Emulator<'_> {
 
     fn answer(&self, call: &ExternalCall, world: World) -> Result<Answer, Stop> {
         intrinsics::answer(call, world)
+    }
+
+    fn objection(&self, _: &Subject, Range { start: mut at, end }: Range<usize>) -> Option<String> {
+        while at < end {
+            let (fault, next) = match self.written(at) {
+                Ok(packet) if self.obstacle(at..packet.next).is_some() => (None, packet.next),
+                Ok(packet) => (legality::fault(&packet.instructions, &packet.marks), packet.next),
+                Err(Failure::Unable(why) | Failure::Wrong(why)) => (Some(why), end),
+            };
+            if let Some(fault) = fault {
+                return Some(format!("at {}, {fault}", self.image.quote(at)));
+            }
+            at = next;
+        }
+        None
     }
 
     fn step(&self, at: usize, state: &mut State, space: &mut Space) -> Result<Flow, Failure> {

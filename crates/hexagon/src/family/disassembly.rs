@@ -48,7 +48,7 @@ fn row(line: Line) -> Option<Row> {
 }
 
 /// A branch's target or a loop's start: where it stands in the text, its address, and the symbol that is shown for it.
-fn target(text: &str) -> Option<(Range<usize>, u64, Option<&str>)> {
+pub(crate) fn target(text: &str) -> Option<(Range<usize>, u64, Option<&str>)> {
     let (start, _) = text.match_indices("0x").find(|&(at, _)| text[..at].ends_with([' ', '(']))?;
     let rest = text[start + 2..].trim_start_matches(|c: char| c.is_ascii_hexdigit());
     let address = hexadecimal(&text[start + 2..text.len() - rest.len()])?;

@@ -1,6 +1,6 @@
 //! Qualcomm's Hexagon, without its vector extension.
 
-mod disassembly;
+pub(crate) mod disassembly;
 mod notation;
 mod repertoire;
 
@@ -25,7 +25,7 @@ const SHOWCASES: &[Showcase] = showcases! {
     "A miscompile: a count not masked" "hexagon" "call.return" "funnel.ll" "funnel.s";
 };
 
-const VERSIONS: [u8; 8] = [5, 55, 60, 62, 65, 66, 67, 68];
+pub(crate) const VERSIONS: [u8; 8] = [5, 55, 60, 62, 65, 66, 67, 68];
 const USUAL: u8 = 66;
 /// What `llc` takes `generic` for.
 const GENERIC: u8 = 60;
@@ -174,6 +174,10 @@ impl Emulation for Hexagon {
 
     fn share_emulator(&self, _: &Flags, _: [&Function; 2]) -> bool {
         true
+    }
+
+    fn dialect(&self) -> &'static whyasm_pasted::assembly::Dialect {
+        &crate::emulator::DIALECT
     }
 }
 

@@ -44,7 +44,7 @@ pub(super) fn pair(packet: &Packet, words: &mut Words, assembler: &mut Assembler
         if let Word::Plain(index) = *word {
             let instruction = &packet.instructions[index];
             let half = instruction.row.halves.iter().find(|half| half.group.is_duplex() && half.fits(instruction));
-            if half.is_some() || assembler.settings.explain {
+            if half.is_some() || assembler.explain {
                 candidates.push(Candidate { index, instruction, half, place: packet.length(&words[..=at]) });
             }
         }

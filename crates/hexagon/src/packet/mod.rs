@@ -15,7 +15,6 @@ use crate::table::halves::Half;
 use itoa::Buffer;
 use slots::Refusal;
 use smallvec::SmallVec;
-use whyasm_codegen::journal::Settings;
 use whyasm_rules::{Attempt, PassRule};
 
 pub const MAX_WORDS: usize = 4;
@@ -73,14 +72,16 @@ pub struct Fault {
 pub struct Assembler<'a> {
     pub version: u8,
     pub symbols: &'a [String],
-    pub settings: Settings<'a>,
+    pub explain: bool,
+    /// Decisions get their reasons alone.
+    pub is_brief: bool,
     /// Records an attempt on the two instructions of these indices, and says whether it fires.
     pub decide: &'a mut dyn FnMut(Attempt, [usize; 2]) -> bool,
 }
 
 impl Assembler<'_> {
     fn attempt(&self, rule: &'static PassRule) -> Attempt {
-        Attempt::new(rule, None, self.settings.explain).brief(self.settings.is_brief)
+        Attempt::new(rule, None, self.explain).brief(self.is_brief)
     }
 }
 

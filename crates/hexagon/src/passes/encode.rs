@@ -5,6 +5,7 @@ use crate::packet::{Assembled, Assembler, Fault, Packet, Place, duplex, encode};
 use crate::subtarget::Context;
 use crate::table::{EXTENDED, Kind};
 use smallvec::SmallVec;
+use whyasm_codegen::journal::Settings;
 use whyasm_ir::DiagnosticKind;
 use whyasm_rules::{Attempt, pass_rules};
 
@@ -80,7 +81,7 @@ fn assemble(cx: &mut Context, items: &mut [Item], symbols: &[String]) -> Result<
     let mut packet = Packet { ends_loops: ends_loop.into(), ..Packet::default() };
     items.iter_mut().filter(|item| item.instruction.is_extended).for_each(|item| explain_extender(cx, item));
     items.iter().for_each(|item| packet.instructions.push(item.instruction));
-    let (version, settings) = (cx.target.core.version, cx.journal.settings);
+    let (version, Settings { explain, is_brief, .. }) = (cx.target.core.version, cx.journal.settings);
     let mut decide = |attempt: Attempt, [first, second]: [usize; 2]| {
         // Nobody expects a word to be shared by an instruction that has no short form at all.
         let is_long = |at: usize| !items[at].instruction.row.halves.iter().any(|half| half.group.is_duplex());
@@ -92,5 +93,5 @@ fn assemble(cx: &mut Context, items: &mut [Item], symbols: &[String]) -> Result<
         items[second].note_decisions_since(cx, before);
         fires
     };
-    packet.assemble(&mut Assembler { version, symbols, settings, decide: &mut decide })
+    packet.assemble(&mut Assembler { version, symbols, explain, is_brief, decide: &mut decide })
 }

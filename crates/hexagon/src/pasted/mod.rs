@@ -3,7 +3,8 @@
 mod parse;
 mod read;
 
-pub(crate) use parse::read_instruction;
+pub(crate) use parse::parse_instruction;
+pub(crate) use read::MARKS;
 pub use read::{Item, Program, read};
 
 use crate::packet::{Assembled, Assembler, Packet, Place, encode, write_sizes};
@@ -90,7 +91,7 @@ fn assemble(
     let mut known: Vec<_> = described
         .map(|(one, &origin)| Transcribed { description: one.description(), origin, ..Transcribed::default() })
         .collect();
-    let (settings, recorded) = (out.settings, out.decisions.len());
+    let (Settings { explain, is_brief, .. }, recorded) = (out.settings, out.decisions.len());
     let mut decide = |attempt, pair: [usize; 2]| {
         let (fires, decision) = out.decide(attempt, spans[pair[0]]);
         for index in pair {
@@ -99,7 +100,7 @@ fn assemble(
         }
         fires
     };
-    match packet.assemble(&mut Assembler { version, symbols, settings, decide: &mut decide }) {
+    match packet.assemble(&mut Assembler { version, symbols, explain, is_brief, decide: &mut decide }) {
         Ok(assembled) => Ok((assembled, known)),
         Err(fault) => {
             out.decisions.truncate(recorded);

@@ -235,8 +235,8 @@ pub(super) fn instruction(text: &str) -> Result<Parsed<'_>, Option<String>> {
     Err(reason)
 }
 
-/// An instruction or an alias, with the symbol that it names.
-pub(crate) fn read_instruction(text: &str) -> Option<(Instruction, Option<String>)> {
-    let read = |text: &str| instruction(text).ok().map(|parsed| (parsed.instruction, parsed.symbol.map(str::to_owned)));
-    read(text).or_else(|| read(&unaliased(text)?))
+/// An instruction or an alias, with the symbol that it names. It fails as [`instruction`] does.
+pub(crate) fn parse_instruction(text: &str) -> Result<(Instruction, Option<String>), Option<String>> {
+    let read = |text: &str| instruction(text).map(|parsed| (parsed.instruction, parsed.symbol.map(str::to_owned)));
+    read(text).or_else(|reason| unaliased(text).map_or(Err(reason), |meaning| read(&meaning)))
 }

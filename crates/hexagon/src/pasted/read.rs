@@ -5,7 +5,8 @@ use crate::packet::Packet;
 use rustc_hash::FxHashMap;
 use whyasm_ir::{Diagnostic, DiagnosticKind, Span};
 
-const MARKS: [(&str, u8); 4] = [("endloop01", 0b11), ("endloop0", 0b01), ("endloop1", 0b10), ("mem_noshuf", 0)];
+pub(crate) const MARKS: [(&str, u8); 4] =
+    [("endloop01", 0b11), ("endloop0", 0b01), ("endloop1", 0b10), ("mem_noshuf", 0)];
 
 pub enum Item<'a> {
     Label(&'a str, Span),

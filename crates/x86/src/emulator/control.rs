@@ -1,7 +1,8 @@
 //! Jumps, calls, the stack, and instructions that move data without computing.
 
+use super::reader::split_size;
 use super::state::{RAX, RBP, RBX, RCX, RDI, RDX, RSI, RSP};
-use super::step::{Handled, Step, low, signed, split_size};
+use super::step::{Handled, Step, low, signed};
 use whyasm_judge::Failure;
 use whyasm_judge::cpu::{Flow, address_of, unable};
 
@@ -65,8 +66,6 @@ impl Step<'_, '_, '_> {
         if let Some(holds) = holds("cmov") {
             let (old, new) = (self.get(0, bytes)?, self.get(1, bytes)?);
             self.give(bytes, if holds { new } else { old })?;
-        } else if name != self.instruction.mnemonic {
-            return Ok(false);
         } else if let Some(holds) = holds("set") {
             self.give(1, holds.into())?;
         } else if let Some(holds) = holds("j") {

@@ -81,6 +81,10 @@ impl Platform {
         }
     }
 
+    pub fn has_avx(self) -> bool {
+        self.vector_bytes > 16
+    }
+
     pub fn roles(self) -> &'static Roles {
         if self.is_narrow { &NARROW } else { &WIDE }
     }

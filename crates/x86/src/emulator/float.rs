@@ -7,7 +7,7 @@ use super::vector::{Vector, split_floats};
 use whyasm_judge::cpu::float::Format;
 
 /// In the order of their immediates. Those from 16 on differ only in which NaNs they signal.
-const COMPARISONS: [&str; 32] = [
+pub const COMPARISONS: [&str; 32] = [
     "eq", "lt", "le", "unord", "neq", "nlt", "nle", "ord", "eq_uq", "nge", "ngt", "false", "neq_oq", "ge", "gt",
     "true", "eq_os", "lt_oq", "le_oq", "unord_s", "neq_us", "nlt_uq", "nle_uq", "ord_s", "eq_us", "nge_uq", "ngt_uq",
     "false_os", "neq_os", "ge_oq", "gt_oq", "true_us",

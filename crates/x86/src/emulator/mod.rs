@@ -1,4 +1,4 @@
-//! Runs AT&T assembly in 64 or 32 bits, for the judge.
+//! Runs assembly in 64 or 32 bits and in either syntax, for the judge.
 //!
 //! It shares nothing with the back end, not even the table of instructions: `llc` uses many more than whyasm does.
 //! Floats round to nearest and keep subnormals. Whatever the instruction set leaves undefined becomes garbage.
@@ -7,12 +7,15 @@ mod ciphers;
 mod control;
 mod convention;
 mod convert;
+mod described;
+mod dialect;
 mod flags;
 mod float;
 mod integer;
 mod intrinsics;
 mod lanes;
 mod moves;
+mod origin;
 mod reader;
 mod shuffle;
 mod special;
@@ -23,16 +26,20 @@ mod vector;
 mod x87;
 mod xop;
 
+pub use dialect::DIALECT;
+
 use crate::Features;
 use convention::Platform;
-use reader::Instruction;
+use described::Statement;
+use reader::{Fault, Instruction, Setting};
 use state::State;
 use std::cell::OnceCell;
+use std::ops::Range;
 use step::Step;
 use whyasm_ir::DataLayout;
 use whyasm_ir::interpreter::{ExternalCall, ListKind, Stop};
 use whyasm_judge::cpu::{Flow, Image, Plan, Processor, Prototype, Roles, Space, Syntax, unable};
-use whyasm_judge::{Answer, Failure, World};
+use whyasm_judge::{Answer, Failure, Subject, World};
 
 const SYNTAX: Syntax = Syntax { comment: "#", word_bytes: 2, brackets: &[] };
 
@@ -40,15 +47,30 @@ pub struct Emulator<'a> {
     image: Image<'a>,
     platform: Platform,
     is_intel: bool,
-    /// By statement. They are read when they first run.
-    instructions: Vec<OnceCell<Option<Instruction<'a>>>>,
+    is_windows: bool,
+    /// By statement. They are read when they are first needed.
+    statements: Vec<OnceCell<Result<Statement<'a>, Fault>>>,
 }
 
 impl<'a> Emulator<'a> {
     pub fn new(text: &'a str, features: Features) -> Self {
         let image = Image::read(text, &SYNTAX);
-        let instructions = image.statements.iter().map(|_| OnceCell::new()).collect();
-        Self { image, platform: Platform::of(features), is_intel: text.contains(".intel_syntax"), instructions }
+        let texts = || image.statements.iter().filter(|it| it.obstacle().is_none()).map(|statement| statement.text);
+        let is_intel = text.contains(".intel_syntax")
+            || !texts().any(|text| text.contains('%')) && texts().any(reader::shows_intel);
+        let statements = image.statements.iter().map(|_| OnceCell::new()).collect();
+        Self { image, platform: Platform::of(features), is_intel, is_windows: origin::is_for_windows(text), statements }
+    }
+
+    fn statement(&self, at: usize) -> &Result<Statement<'a>, Fault> {
+        let (image, statement) = (&self.image, &self.image.statements[at]);
+        let follows_rep = at > 0 && image.statements[at - 1].text.eq_ignore_ascii_case("rep");
+        let setting = Setting { is_intel: self.is_intel, word: self.roles().word_bytes, image };
+        let plain = || Instruction::read(statement.text, follows_rep, setting).map(Statement::Plain);
+        self.statements[at].get_or_init(|| match statement.obstacle() {
+            Some(_) => Err(Fault::Unknown("")),
+            None => described::read(statement.text).unwrap_or_else(plain),
+        })
     }
 }
 
@@ -72,11 +94,11 @@ impl Processor for Emulator<'_> {
     }
 
     fn plan(&self, prototype: &Prototype) -> Result<Plan, String> {
-        if self.is_intel {
-            Err("the emulator reads only AT&T syntax".to_owned())
-        } else {
-            self.platform.plan(prototype)
-        }
+        self.platform.plan(prototype)
+    }
+
+    fn objection(&self, subject: &Subject, statements: Range<usize>) -> Option<String> {
+        self.misfit(subject, statements)
     }
 
     fn answer(&self, call: &ExternalCall, world: World) -> Result<Answer, Stop> {
@@ -84,13 +106,14 @@ impl Processor for Emulator<'_> {
     }
 
     fn step(&self, at: usize, state: &mut State, space: &mut Space) -> Result<Flow, Failure> {
-        let statements = &self.image.statements;
-        let follows_rep = at > 0 && statements[at - 1].text == "rep";
-        let Some(instruction) =
-            self.instructions[at].get_or_init(|| Instruction::read(statements[at].text, follows_rep))
-        else {
-            return unable("the emulator cannot read its operands");
-        };
-        Step { instruction, state, space, at, word: self.roles().word_bytes, flow: Flow::Next(at + 1) }.run()
+        let (word, flow) = (self.roles().word_bytes, Flow::Next(at + 1));
+        match self.statement(at) {
+            Ok(Statement::Plain(instruction)) => Step { instruction, state, space, at, word, flow }.run(),
+            Ok(Statement::Described(shuffle)) => {
+                shuffle.run(state);
+                Ok(flow)
+            }
+            Err(fault) => unable(self.image.statements[at].obstacle().unwrap_or(fault.words())),
+        }
     }
 }

@@ -27,34 +27,16 @@ pub fn signed(value: u64, bytes: usize) -> i64 {
     (value << (64 - 8 * bytes)) as i64 >> (64 - 8 * bytes)
 }
 
-/// A mnemonic without its suffix, and the size that this gives.
-pub fn split_size(name: &str) -> Option<(&str, usize)> {
-    [('b', 1), ('w', 2), ('l', 4), ('q', 8)]
-        .into_iter()
-        .find_map(|(suffix, bytes)| Some((name.strip_suffix(suffix)?, bytes)))
-}
-
 impl<'s> Step<'s, '_, '_> {
     pub fn run(mut self) -> Result<Flow, Failure> {
-        let Instruction { mnemonic, operands, .. } = self.instruction;
+        let Instruction { mnemonic, operands, bytes, .. } = self.instruction;
         let is_known =
             if mnemonic.starts_with('v') || mnemonic.starts_with("cvt") || operands.iter().any(Operand::is_vector) {
                 self.vector_instruction()?
             } else if mnemonic.starts_with('f') {
                 self.x87()?
             } else {
-                // A suffix may be left out, and `sub` and `shl` end as if they had one.
-                let implied =
-                    operands.first().and_then(Operand::bytes).or_else(|| operands.iter().find_map(Operand::bytes));
-                let mut is_known = false;
-                for (name, bytes) in split_size(mnemonic).into_iter().chain([(*mnemonic, implied.unwrap_or(self.word))])
-                {
-                    is_known = is_known
-                        || self.control(name, bytes)?
-                        || self.special(name, bytes)?
-                        || self.integer(name, bytes)?;
-                }
-                is_known
+                self.control(mnemonic, *bytes)? || self.special(mnemonic, *bytes)? || self.integer(mnemonic, *bytes)?
             };
         if is_known { Ok(self.flow) } else { unable(format!("the emulator lacks `{mnemonic}`")) }
     }

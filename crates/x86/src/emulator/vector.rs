@@ -54,7 +54,7 @@ pub fn saturated(value: i128, size: usize, is_signed: bool) -> i128 {
 
 impl Step<'_, '_, '_> {
     pub fn vector_instruction(&mut self) -> Handled {
-        let name = self.instruction.mnemonic.strip_prefix('v').unwrap_or(self.instruction.mnemonic);
+        let name = self.instruction.mnemonic.strip_prefix('v').unwrap_or(&self.instruction.mnemonic);
         Ok(self.vector_move(name)?
             || self.shuffle(name)?
             || self.lanewise(name)?
@@ -79,7 +79,7 @@ impl Step<'_, '_, '_> {
     }
 
     fn vector_address(&mut self, operand: &Operand, bytes: usize) -> Result<u64, Failure> {
-        let (address, name) = (self.address(operand)?, self.instruction.mnemonic);
+        let (address, name) = (self.address(operand)?, self.instruction.mnemonic.as_str());
         let is_strict = match name.strip_prefix('v') {
             Some(name) => ["mova", "movdqa", "movnt"].iter().any(|start| name.starts_with(start)),
             None => !matches!(name, "movups" | "movupd" | "movdqu" | "lddqu") && !name.contains("str"),

@@ -91,7 +91,7 @@ impl Stack {
 
 impl Step<'_, '_, '_> {
     pub fn x87(&mut self) -> Handled {
-        let mnemonic = self.instruction.mnemonic;
+        let mnemonic = self.instruction.mnemonic.as_str();
         let (floats, integers) = ([("s", 4), ("l", 8), ("t", 10)], [("ll", 8), ("l", 4), ("s", 2)]);
         let sized = |(suffix, bytes)| Some((mnemonic.strip_suffix(suffix).filter(|&name| name != "fimu")?, bytes));
         let found = if mnemonic.starts_with("fi") { integers } else { floats }.into_iter().find_map(sized);

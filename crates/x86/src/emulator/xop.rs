@@ -4,7 +4,7 @@ use super::step::{Handled, Step};
 use super::vector::{Vector, saturated, split_lanes};
 
 /// In the order of their immediates.
-const COMPARISONS: [&str; 8] = ["lt", "le", "gt", "ge", "eq", "neq", "false", "true"];
+pub const COMPARISONS: [&str; 8] = ["lt", "le", "gt", "ge", "eq", "neq", "false", "true"];
 
 impl Step<'_, '_, '_> {
     fn inputs<const N: usize>(&mut self) -> Result<[Vector; N], whyasm_judge::Failure> {

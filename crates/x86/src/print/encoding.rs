@@ -27,6 +27,11 @@ static NAMES: LazyLock<Names> = LazyLock::new(|| {
     Names { codes, registers: Register::values().map(|register| (name(register), register)).collect() }
 });
 
+/// The encodings of a mnemonic of Intel's.
+pub fn codes(mnemonic: &str) -> &'static [Code] {
+    NAMES.codes.get(mnemonic).map_or(&[], Vec::as_slice)
+}
+
 fn register(name: Option<&str>) -> Register {
     name.and_then(|name| NAMES.registers.get(name)).copied().unwrap_or_default()
 }
