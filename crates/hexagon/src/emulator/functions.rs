@@ -165,6 +165,9 @@ fn scalar<B: Bits>(call: &Call<B>, [a, b, c]: [Value<B>; 3]) -> Option<Value<B>>
         "sxtw" => a.sext(width),
         "aslh" => x << x.like(16),
         "asrh" => a.lane(1, 16).sext(width),
+        "add" if let Some(half) = call.modifiers.strip_prefix(":raw:") => {
+            a.lane((half == "hi").into(), 32).sext(64) + y
+        }
         "addasl" => x + (y << c),
         "mpyi" => x * y,
         "mpy" | "mpyu" if a.width() == 16 => product(width, call.name == "mpy"),

@@ -72,6 +72,9 @@ fn passes_alike(call: &Signature, callee: &Signature) -> bool {
 impl<'a> Run<'a> {
     pub(super) fn call(&mut self, memory: &mut Memory, hook: &mut Hook<'_>, call: &'a Call) -> Result<Status, Stop> {
         let (program, context, signature) = (self.program, self.context(), &call.signature);
+        if let Some(result) = self.inline_assembly(memory, call) {
+            return self.returned(memory, result?);
+        }
         let callee = self.callee(memory, call.callee)?;
         let (name, declared) = callee.symbol().map_or(("", None), |symbol| (&symbol.name, symbol.function()));
         let mut operands = self.operands(memory, &call.args)?;

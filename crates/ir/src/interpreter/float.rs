@@ -223,10 +223,22 @@ impl Unit {
         };
         let is_rough = self.allowed_error() > 0 || self.is_estimated(operation);
         let exact = terms().filter(|terms| terms.fit(self.format) && !is_rough).map(Grouping::Exact);
+        // Products, quotients and roots lose little in any order, unless a sum under them cancels.
+        let scales = matches!(operation, Operation::Multiply | Operation::Divide | Operation::SquareRoot);
+        let is_steady = |lane: &Scalar| match self.grouping(lane) {
+            Grouping::Exact(terms) => lane
+                .exact()
+                .and_then(|bits| Terms::of(self.format, bits.to_u128()?))
+                .is_some_and(|total| terms.is_steady(total, self.format)),
+            grouping => grouping == Grouping::Fixed,
+        };
         match exact {
             _ if operands.iter().all(is_fixed) => self.grouped(result, exact.unwrap_or(Grouping::Open)),
             // Nothing rounds, but `a * (b - b)` and `a * b - a * b` can be different zeros.
             Some(exact) => self.grouped(Self { flags: Flags(self.flags.0 | Flags::NSZ.0), ..self }.pass(result), exact),
+            None if scales && operands.iter().all(is_steady) => {
+                self.grouped(self.estimate(operation, operands), Grouping::Open)
+            }
             // The IR puts no bound on the error of regrouping.
             None => self.gather(None, Vec::new()),
         }

@@ -34,6 +34,9 @@ enum Meaning {
     Reduce(&'static Meaning),
     Identity,
     Nothing,
+    /// The compiler or the machine chooses the result.
+    Open,
+    LoadRelative,
     Assume,
     Trap,
     Lifetime {
@@ -172,7 +175,7 @@ const INTRINSICS: &[(&str, &str, Meaning)] = &[
     ("ptr.annotation", "TT????", Identity),
     ("prefetch", "vpiii", Nothing),
     // What `stackrestore` frees only lives too long here.
-    ("stacksave", "p", Move(|_, width, _| Some(vec![Scalar::any(width)]))),
+    ("stacksave", "p", Open),
     ("stackrestore", "vp", Nothing),
     ("fake.use", "v?", Nothing),
     ("sideeffect", "v", Nothing),
@@ -180,8 +183,15 @@ const INTRINSICS: &[(&str, &str, Meaning)] = &[
     ("var.annotation", "v?????", Nothing),
     ("ubsantrap", "vi", Trap),
     ("ptrmask", "TTL", Integer(|x, _| mask_pointer(&x[0], &x[1]))),
-    ("is.constant", "i?", Move(|_, width, _| Some(vec![Scalar::any(width)]))),
-    ("invariant.start", "pip", Move(|_, width, _| Some(vec![Scalar::any(width)]))),
+    ("is.constant", "i?", Open),
+    ("invariant.start", "pip", Open),
+    ("objectsize", "ipiii", Open),
+    ("allow.runtime.check", "i?", Open),
+    ("allow.ubsan.check", "ii", Open),
+    ("experimental.widenable.condition", "i", Open),
+    ("codeview.annotation", "v?", Nothing),
+    ("pseudoprobe", "viiii", Nothing),
+    ("load.relative", "ppi", LoadRelative),
     ("vector.reduce.add", "ET", Reduce(&Integer(|x, _| integer::arithmetic(Flags(0), &x[0], &x[1], ADD)))),
     ("vector.reduce.mul", "ET", Reduce(&Integer(|x, _| integer::arithmetic(Flags(0), &x[0], &x[1], MULTIPLY)))),
     ("vector.reduce.and", "ET", Reduce(&Integer(|x, _| integer::and(&x[0], &x[1])))),
@@ -278,6 +288,10 @@ impl Context<'_> {
             }
             Identity => Ok(operands[0].lanes.clone()),
             Nothing => Ok(Vec::new()),
+            Open => Ok(vec![Scalar::any(self.program.width(self.ty))]),
+            LoadRelative => {
+                self.load_relative(memory, &operands[0], &operands[1].lanes[0]).map(|pointer| vec![pointer])
+            }
             Assume => {
                 done(operands[0].lanes[0].decisive().and_then(|bit| require(bit != 0, Undefined::FalseAssumption)))
             }
@@ -292,6 +306,15 @@ impl Context<'_> {
             Masked(places, stores) => self.masked(memory, places, stores, params, operands),
             Fill => done(self.fill(memory, params, operands, fuel)),
         })
+    }
+
+    /// An entry of the table is how far its target lies from the table's start.
+    fn load_relative(self, memory: &Memory, table: &Operand, offset: &Scalar) -> Result<Scalar, Stop> {
+        let (program, space, start) = (self.program, self.program.space(table.ty), &table.lanes[0]);
+        let place = program.displaced(memory, space, start, offset.resized(64, true).decisive()? as i64);
+        let distance = memory.read_lane(memory.locate(space, &place, 4, 1)?, 32)?;
+        let target = integer::arithmetic(Flags(0), start, &distance.resized(start.width, true), ADD);
+        Ok(target.resized(program.width(self.ty), false).poison_if(distance.poison))
     }
 
     fn lanes(self, meaning: Meaning, operands: &[Operand]) -> Evaluated {

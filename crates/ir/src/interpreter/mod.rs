@@ -8,6 +8,7 @@
 //! Memory is little-endian. Of the promises in attributes and metadata, only those about aliasing are not checked.
 //! To find races between runs that share a memory, compare what [`Memory::take_accesses`] gives for each.
 
+mod assembly;
 mod atomic;
 mod bulk;
 mod calls;

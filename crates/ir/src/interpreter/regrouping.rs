@@ -84,6 +84,16 @@ impl Terms {
         })
     }
 
+    /// Whether the sum, which comes to `total`, stays within a 256th of its share of a result if each term is scaled
+    /// and rounded by itself. There are no more terms than units.
+    pub fn is_steady(self, total: Self, format: Format) -> bool {
+        let reach = format.exponents().end() / 3;
+        let spread = self.aligned(total).and_then(|(all, left, _)| all.checked_mul(all)?.checked_div(left));
+        spread.is_some_and(|spread| spread >> (format.precision() - 8) == 0)
+            && self.ceiling < 2f64.powi(reach)
+            && self.floor > -reach
+    }
+
     /// Whether nothing on the way rounds, overflows or is denormal.
     pub fn fit(self, format: Format) -> bool {
         let exponents = format.exponents();

@@ -3,7 +3,6 @@
 use super::memory::Place;
 use super::operations::Operand;
 use super::outcome::require;
-use super::pointer::Origin;
 use super::{Memory, Program, Run, Scalar, Stop, Undefined};
 use crate::{Param, Type, TypeId};
 
@@ -202,9 +201,11 @@ impl<'a> Run<'a> {
         let (program, kind, params) = (self.program, list.kind, self.frame.params);
         let (types, result) = (&program.module.types, self.frame.function.signature.result.ty);
         // A larger result may take a hidden argument.
-        let is_plain = program.lane_count(result) == 0
-            || kind.slot(program, result).is_some()
-            || matches!(&types[result], Type::Struct { fields, .. } if kind == ListKind::TwoBanks && fields.len() == 2 && fields.iter().all(|&field| kind.slot(program, field).is_some()));
+        let fits = |ty: &TypeId| program.lane_count(*ty) == 0 || kind.slot(program, *ty).is_some();
+        let is_plain = match &types[result] {
+            Type::Struct { fields, .. } if kind == ListKind::TwoBanks => fields.len() <= 2 && fields.iter().all(fits),
+            _ => fits(&result),
+        };
         let slots: Option<Vec<_>> = params.iter().map(|param| kind.slot_of(program, param)).collect();
         let slots = slots.filter(|_| is_plain).ok_or_else(|| Stop::unknown("va_start beside values of such types"))?;
         let [general_end, saved_bytes] = kind.bank_ends();
@@ -213,7 +214,7 @@ impl<'a> Run<'a> {
         slots[..named].iter().for_each(|&slot| _ = kind.place(&mut cursor, slot));
         let first = cursor;
         let places: Vec<_> = slots[named..].iter().map(|&slot| kind.place(&mut cursor, slot)).collect();
-        let area: Origin = self.frame.allocate(memory, cursor.stack, kind.stack_align())?;
+        let area = self.frame.allocate(memory, cursor.stack, kind.stack_align())?;
         for ((param, value), offset) in params.iter().zip(&self.frame.arguments).skip(named).zip(places) {
             let chunk = match param.byval.map(|ty| program.layout.alloc_size(types, ty)) {
                 Some(size) => memory.read(memory.locate(0, &value[0], size, 1)?, size)?,

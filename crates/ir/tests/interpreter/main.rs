@@ -5,6 +5,7 @@ mod floats;
 mod hooks;
 mod integers;
 mod memory;
+mod opaque;
 mod promises;
 mod regrouping;
 

@@ -37,6 +37,12 @@ fn what_some_order_rounds_is_open() {
 #[test]
 fn an_estimate_is_near() {
     check_choices(&[
+        (
+            "float",
+            &format!("{DOT}; %d = fadd fast float %c, 8.0; fdiv fast float %d, 3.0"),
+            &[0x4040_0001],
+            &[0x4080_0000],
+        ),
         ("float", "fdiv fast float 6.0, 3.0", &[0x4000_0000, 0x3fff_f000, 0x4000_1000], &[0x4190_0000, 0x3f00_0000]),
         ("float", "%r = call fast float @llvm.sqrt.f32(float 9.0); fneg fast float %r", &[0xc040_0001], &[0xc110_0000]),
     ]);
