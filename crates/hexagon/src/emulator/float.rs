@@ -1,5 +1,6 @@
 //! What the functions of the assembly's algebra compute on floats. Every NaN that they make is all ones.
 
+use whyasm_ir::ieee::{self, Format::Quad, Operation};
 use whyasm_judge::cpu::float::Format;
 use whyasm_tables::meaning::{Call, Value};
 
@@ -54,6 +55,20 @@ pub fn apply(call: &Call) -> Option<u64> {
         "add" => encoded(format, x + y),
         "sub" => encoded(format, x - y),
         "mpy" => encoded(format, x * y),
+        "mpyfix" => {
+            let evens_out =
+                |small: f64, large: f64| small.is_subnormal() && large.is_normal() && exponent(large.to_bits()) >= 512;
+            match (evens_out(x, y), evens_out(y, x)) {
+                (true, _) => encoded(format, x * 2f64.powi(52)),
+                (_, true) => encoded(format, x * 2f64.powi(-52)),
+                _ => a.bits(),
+            }
+        }
+        "mpyll" => {
+            let product = low_word(a) * low_word(b);
+            product >> 32 << 1 | u64::from(product as u32 != 0)
+        }
+        "mpylh" => (low_word(a) * high_digits(b)) << 1,
         "min" => choose(x.total_cmp(&y).is_lt()),
         "max" => choose(x.total_cmp(&y).is_gt()),
         "cmp.eq" => truth(x == y),
@@ -64,6 +79,35 @@ pub fn apply(call: &Call) -> Option<u64> {
         "fixupd" => encoded(format, Division::of(a, b).denominator),
         _ => return None,
     })
+}
+
+fn exponent(double: u64) -> u64 {
+    double >> 52 & 0x7ff
+}
+
+fn low_word(double: Value) -> u64 {
+    double.bits() & 0xffff_ffff
+}
+
+/// The top of a normal double's significand.
+fn high_digits(double: Value) -> u64 {
+    double.bits() >> 32 & 0xf_ffff | 1 << 20
+}
+
+/// `Rxx += dfmpyhh(Rss,Rtt)`. `lower` has the other partial products, above a bit that says whether any were lost.
+pub fn finished_product(a: Value, b: Value, lower: Value) -> u64 {
+    let [x, y] = [a, b].map(|value| Format::Double.decode(value.bits()));
+    let sign = (a.bits() ^ b.bits()) & Format::Double.sign();
+    if [x, y].iter().any(|value| !value.is_finite() || *value == 0.0) {
+        return encoded(Format::Double, x * y);
+    } else if x.is_subnormal() || y.is_subnormal() {
+        return sign;
+    }
+    let digits = u128::from(lower.bits()) + (u128::from(high_digits(a) * high_digits(b)) << 33);
+    // Each exponent has a bias of 1023, the digits have 73 bits after the point, and a quad's bias is 16383.
+    let power = u128::from(exponent(a.bits()) + exponent(b.bits()) + 16383 - 2 * 1023 - 73) << 112;
+    let exact = Quad.compute(Operation::Multiply, &[Quad.round_integer(&digits.into()), power]);
+    sign | Quad.convert(exact, ieee::Format::Double) as u64
 }
 
 /// `Rx += sfmpy(Rs,Rt)` and its kin, which round once.

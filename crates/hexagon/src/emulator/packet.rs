@@ -101,6 +101,11 @@ impl Run<'_, '_, '_> {
             (Term::Apply(name, terms), Some(sign)) if name == "sfmpy" => {
                 float::fused(&self.arguments(terms, 32)?, self.register(target)?, &formula.modifiers, sign == '-')
             }
+            (Term::Apply(name, terms), _) if name == "dfmpyhh" => float::finished_product(
+                self.evaluate(&terms[0], 64)?,
+                self.evaluate(&terms[1], 64)?,
+                self.register(target)?,
+            ),
             (Term::Apply(name, terms), _) if name == "sfrecipa" => {
                 let (estimate, scale) = float::reciprocal(self.evaluate(&terms[0], 32)?, self.evaluate(&terms[1], 32)?);
                 self.write(&formula.targets[1], scale)?;

@@ -116,6 +116,10 @@ impl Environment {
     }
 }
 
+fn is_scaling(operation: Operation) -> bool {
+    matches!(operation, Operation::Multiply | Operation::Divide | Operation::SquareRoot)
+}
+
 /// Computes in one format, under the flags of one instruction.
 #[derive(Clone, Copy)]
 pub struct Unit {
@@ -224,19 +228,18 @@ impl Unit {
         let is_rough = self.allowed_error() > 0 || self.is_estimated(operation);
         let exact = terms().filter(|terms| terms.fit(self.format) && !is_rough).map(Grouping::Exact);
         // Products, quotients and roots lose little in any order, unless a sum under them cancels.
-        let scales = matches!(operation, Operation::Multiply | Operation::Divide | Operation::SquareRoot);
         let is_steady = |lane: &Scalar| match self.grouping(lane) {
             Grouping::Exact(terms) => lane
                 .exact()
                 .and_then(|bits| Terms::of(self.format, bits.to_u128()?))
                 .is_some_and(|total| terms.is_steady(total, self.format)),
-            grouping => grouping == Grouping::Fixed,
+            grouping => grouping == Grouping::Fixed || self.bounds(lane).is_some(),
         };
         match exact {
             _ if operands.iter().all(is_fixed) => self.grouped(result, exact.unwrap_or(Grouping::Open)),
             // Nothing rounds, but `a * (b - b)` and `a * b - a * b` can be different zeros.
             Some(exact) => self.grouped(Self { flags: Flags(self.flags.0 | Flags::NSZ.0), ..self }.pass(result), exact),
-            None if scales && operands.iter().all(is_steady) => {
+            None if is_scaling(operation) && operands.iter().all(is_steady) => {
                 self.grouped(self.estimate(operation, operands), Grouping::Open)
             }
             // The IR puts no bound on the error of regrouping.
@@ -279,6 +282,19 @@ impl Unit {
 
     pub(super) fn combinations(self, operands: &[Scalar]) -> Option<Vec<Vec<u128>>> {
         self.combine(vec![Vec::new()], operands)
+    }
+
+    /// Likewise with only the ends of a range, for an operation whose extremes lie there.
+    pub(super) fn corners(self, operands: &[Scalar]) -> Option<Vec<Vec<u128>>> {
+        let ends = |lane: &Scalar| match self.bounds(lane) {
+            Some(bounds) => self.gather(Some(bounds.into()), Vec::new()),
+            None => lane.clone(),
+        };
+        self.combinations(&operands.iter().map(ends).collect::<Vec<_>>())
+    }
+
+    fn bounds(self, lane: &Scalar) -> Option<[u128; 2]> {
+        self.latitude(lane)?.bounds
     }
 
     /// The lane that may be any of `results`, or anything at all if they could not be listed.
@@ -330,7 +346,9 @@ impl Unit {
     }
 
     fn rounded(self, operation: Operation, operands: &[Scalar]) -> Scalar {
-        if self.is_estimated(operation) {
+        if self.is_estimated(operation)
+            || is_scaling(operation) && operands.iter().any(|lane| self.bounds(lane).is_some())
+        {
             return self.estimate(operation, operands);
         }
         let separate = self.results(operands, self.format, |row| self.roundings(operation, row));

@@ -106,7 +106,7 @@ impl Unit {
             let off = [1.0 - ESTIMATE_ERROR, 1.0 + ESTIMATE_ERROR].map(|share| to_host(format, nearest) * share);
             row.iter().all(is_tame).then(|| [nearest, from_host(format, off[0]), from_host(format, off[1])])
         };
-        let rows = self.combinations(operands).filter(|_| operation != Operation::Remainder);
+        let rows = self.corners(operands).filter(|_| operation != Operation::Remainder);
         self.bounded(rows.and_then(|rows| rows.iter().map(bounds).collect()))
     }
 

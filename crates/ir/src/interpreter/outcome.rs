@@ -95,7 +95,7 @@ impl Undefined {
             Self::NotAFunction => "a call to something that is not a function",
             Self::NotALabel => "an `indirectbr` to none of its labels",
             Self::MismatchedCall => "a call that does not suit its callee",
-            Self::PoisonPassed => "a `noundef` value that is poison, or breaks a promise such as `range`",
+            Self::PoisonPassed => "a `noundef` value that may be poison, or break a promise such as `range`",
             Self::NotDereferenceable => "a pointer that is less `dereferenceable` than it claims",
             Self::NotReturned => "a result other than the `returned` argument",
             Self::Returned => "a return from a `noreturn` function",

@@ -43,6 +43,12 @@ fn an_estimate_is_near() {
             &[0x4040_0001],
             &[0x4080_0000],
         ),
+        (
+            "float",
+            "%r = call fast float @llvm.sqrt.f32(float 9.0); fdiv fast float 6.0, %r",
+            &[0x4000_0001],
+            &[0x4190_0000],
+        ),
         ("float", "fdiv fast float 6.0, 3.0", &[0x4000_0000, 0x3fff_f000, 0x4000_1000], &[0x4190_0000, 0x3f00_0000]),
         ("float", "%r = call fast float @llvm.sqrt.f32(float 9.0); fneg fast float %r", &[0xc040_0001], &[0xc110_0000]),
     ]);

@@ -163,6 +163,8 @@ pub fn functions() -> impl Iterator<Item = &'static Function> {
 }
 
 pub fn number(name: &str) -> Option<usize> {
+    // Hexagon has a second set for fast-math, which may be less exact.
+    let name = name.replace("__hexagon_fast2_", "__hexagon_").replace("__hexagon_fast_", "__hexagon_");
     functions().position(|function| function.names.split(' ').any(|known| known == name))
 }
 
