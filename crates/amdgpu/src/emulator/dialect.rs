@@ -26,6 +26,8 @@ fn link(dump: &Dump, index: usize) -> Result<String, &'static str> {
             Ok(format!("{start} {}", label.ok_or(NO_TARGET)?))
         }
         [] if text.starts_with("s_getpc") && !dump.rows[index..].iter().take(4).any(is_relocated) => Err(NO_DATA),
+        // A shader ends where this padding starts.
+        [] if text == "s_code_end" => Ok(String::new()),
         [] => Ok(text.to_owned()),
         [Relocation { kind, symbol, addend, .. }] if !symbol.starts_with('.') => {
             let suffix = kind.trim_start_matches("R_AMDGPU_").to_ascii_lowercase().replace('_', "@");

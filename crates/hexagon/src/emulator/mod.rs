@@ -65,11 +65,15 @@ impl<'a> Emulator<'a> {
 
     fn written(&self, at: usize) -> Result<Written<'a>, Failure> {
         let texts = || self.image.statements[at..].iter().map(|statement| statement.text);
-        let (instructions, length): (Vec<_>, _) = match texts().skip(1).position(|text| matches!(text, "{" | "}" | ""))
-        {
-            _ if texts().next() != Some("{") => (texts().take(1).collect(), 1),
-            Some(count) if texts().nth(count + 1) == Some("}") => (texts().skip(1).take(count).collect(), count + 2),
-            _ => return unable("the packet has no `}`"),
+        let is_border = |text| matches!(text, "{" | "}" | "");
+        let (instructions, length): (Vec<_>, _) = match texts().next() {
+            Some("{") => match texts().skip(1).position(is_border) {
+                Some(count) if texts().nth(count + 1) == Some("}") => {
+                    (texts().skip(1).take(count).collect(), count + 2)
+                }
+                _ => return unable("the packet has no `}`"),
+            },
+            _ => (texts().take(1).collect(), 1),
         };
         let marks = texts().nth(length).filter(|text| text.starts_with(':'));
         let next = at + length + usize::from(marks.is_some());

@@ -35,7 +35,7 @@ impl Image<'_> {
         let later = &self.code_labels[self.code_labels.partition_point(|label| label.0 <= entry)..];
         let mut within = later.iter().take_while(|label| label.0 < end);
         let next =
-            within.find(|(_, name)| !name.starts_with(['.', 'L']) && !is_named(*name) || self.is_of_ir(name, subject));
+            within.find(|(_, name)| self.is_of_ir(name, subject) || !name.starts_with(['.', 'L']) && !is_named(*name));
         entry..next.map_or(end, |label| label.0)
     }
 

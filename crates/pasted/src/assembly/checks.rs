@@ -3,6 +3,7 @@
 use super::Sheet;
 use super::words::{code, is_obstacle, obstacle_for, split_labels};
 use crate::cleaned::listed;
+use std::collections::HashSet;
 
 const KINDS: [&str; 7] = ["-NEXT", "-LABEL", "-NOT", "-DAG", "-SAME", "-EMPTY", "-COUNT"];
 
@@ -79,7 +80,7 @@ impl Sheet<'_> {
         let is_sure = |&(line, (prefix, kind, pattern)): &(usize, (&str, &str, &str))| {
             !kind.is_empty() || is_comment(line) && !prefix.contains(char::is_lowercase) && dialect.takes(pattern)
         };
-        let prefixes: Vec<_> = found().filter(is_sure).map(|(_, (prefix, ..))| prefix).collect();
+        let prefixes: HashSet<_> = found().filter(is_sure).map(|(_, (prefix, ..))| prefix).collect();
         let is_code = |(text, is_ir): (&String, bool)| !is_ir && parts(text).is_none() && dialect.takes(text);
         if prefixes.is_empty() || self.lines.iter().zip(self.lines_of_ir()).any(is_code) {
             return Vec::new();

@@ -15,7 +15,13 @@ pub(super) fn readings(name: &str) -> Vec<String> {
     let (mangled, after) = rest.split_at(rest.find('.').filter(|_| !before.is_empty()).unwrap_or(rest.len()));
     let of_rust = rustc_demangle::try_demangle(mangled).ok().map(|it| [format!("{it}"), format!("{it:#}")]);
     let of_cpp = || cpp_demangle::Symbol::new(mangled).ok().filter(|_| mangled.starts_with("_Z"))?.demangle().ok();
-    let all = of_rust.map_or_else(|| Vec::from_iter(of_cpp()), Vec::from);
+    // The library has a notation of its own for these.
+    let usual = |own: String| {
+        own.strip_prefix("{vtable(")
+            .and_then(|it| it.strip_suffix(")}"))
+            .map_or(own.clone(), |class| format!("vtable for {class}"))
+    };
+    let all = of_rust.map_or_else(|| Vec::from_iter(of_cpp().map(usual)), Vec::from);
     all.into_iter().map(|reading| [before, &reading, after].concat()).collect()
 }
 

@@ -5,6 +5,9 @@ use super::names::PREFIXES;
 use super::words::{code, is_name, is_obstacle, quoted, split_label, split_labels, tokens};
 use std::collections::{HashMap, HashSet};
 
+/// What a label names stands within so many lines of it.
+const LOOKAHEAD: usize = 64;
+
 fn is_number(word: &str) -> bool {
     !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_digit())
 }
@@ -61,7 +64,8 @@ impl<'p> Sheet<'p> {
         let (mut seen, mut is_later, mut later, mut repeats) = (HashSet::new(), false, Vec::new(), Vec::new());
         for (at, (labels, _)) in parts.iter().enumerate() {
             for &label in labels {
-                let mut statements = parts[at..].iter().map(|part| part.1).filter(|statement| !statement.is_empty());
+                let mut statements =
+                    parts[at..].iter().take(LOOKAHEAD).map(|part| part.1).filter(|statement| !statement.is_empty());
                 let is_function = functions.contains_key(label);
                 let is_new = seen.insert(label);
                 if is_function || statements.next().is_some_and(|next| next.starts_with('.') && !label.contains("BB")) {
@@ -99,7 +103,7 @@ impl<'p> Sheet<'p> {
         let is_title = |label: &&str| !label.starts_with(['.', 'L']) && !used.contains(label) && !is_heading(label);
         let leads_to_code = |&at: &usize| {
             let is_telling = |statement: &&str| is_code(statement) || (self.purpose.holds_code)(statement);
-            parts[at..].iter().map(|part| part.1).find(is_telling).is_some_and(is_code)
+            parts[at..].iter().take(LOOKAHEAD).map(|part| part.1).find(is_telling).is_some_and(is_code)
         };
         let is_named = |&at: &usize| parts[at].0.iter().any(|label| is_title(label) || functions.contains_key(*label));
         let titles: Vec<_> = (0..parts.len()).filter(is_named).filter(leads_to_code).collect();

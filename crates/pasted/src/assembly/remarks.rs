@@ -50,8 +50,8 @@ impl Sheet<'_> {
         let mut from = 0;
         while let Some(start) = (from..self.lines.len()).find(|&at| self.lines[at].trim() == "---") {
             let is_document = self.lines.get(start + 1).is_some_and(|next| next.starts_with("amd"));
-            let length = self.lines[start..].iter().position(|line| line.trim() == "...");
-            from = if is_document { length.map_or(self.lines.len(), |length| start + length) } else { start };
+            let length = || self.lines[start..].iter().position(|line| line.trim() == "...");
+            from = if is_document { length().map_or(self.lines.len(), |length| start + length) } else { start };
             self.lines[start..from].fill(String::new());
             self.lines.get_mut(from).into_iter().for_each(String::clear);
         }

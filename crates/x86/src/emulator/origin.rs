@@ -9,7 +9,7 @@ use whyasm_judge::cpu::names_in;
 use whyasm_judge::{Class, Subject};
 
 const SIGNS_OF_WINDOWS: [&str; 9] =
-    [".seh_proc", ".scl", "@feat.00", " PROC", "__real@", "__xmm@", "__chkstk", "format coff", "format pe"];
+    [".seh_proc", ".scl\t", ".scl ", "@feat.00", "__real@", "__xmm@", "__chkstk", "file format coff", "file format pe"];
 
 const NARROW: &str = "this is 32-bit x86 code, and the target is 64-bit; give the triple i686";
 pub const WIDE: &str = "this is 64-bit x86 code, and the target is 32-bit; give the triple x86_64";
@@ -137,15 +137,8 @@ impl Emulator<'_> {
 }
 
 pub fn is_for_windows(text: &str) -> bool {
-    let is_telling = |line: &&str| !line.contains(".asci") && !line.contains(".string") && !line.contains(".file");
-    let has_sign = |line: &str, sign: &str| {
-        line.split_once(sign).is_some_and(|it| {
-            !it.1.starts_with(char::is_uppercase) && !it.0.ends_with(char::is_alphanumeric) || line.ends_with(sign)
-        })
-    };
-    SIGNS_OF_WINDOWS
-        .iter()
-        .any(|sign| text.contains(sign) && text.lines().filter(is_telling).any(|line| has_sign(line, sign)))
+    let mut lines = text.lines().filter(|line| !line.contains(".asci") && !line.contains(".string"));
+    lines.any(|line| line.trim_end().ends_with(" PROC") || SIGNS_OF_WINDOWS.iter().any(|sign| line.contains(sign)))
 }
 
 impl Fault {
