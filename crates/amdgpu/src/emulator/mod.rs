@@ -77,7 +77,7 @@ impl<'a> Emulator<'a> {
 
     /// The statement at which a symbol's code starts.
     fn entry(&self, name: &str) -> Option<usize> {
-        self.assembly.labels.get(name).or_else(|| self.assembly.labels.get(format!(".L{name}").as_str())).copied()
+        ["", ".L", "_"].iter().find_map(|prefix| self.assembly.labels.get([prefix, name].concat().as_str())).copied()
     }
 
     fn quote(&self, statement: usize) -> String {

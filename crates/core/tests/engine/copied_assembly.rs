@@ -138,6 +138,8 @@ fn what_the_text_does_not_show_is_not_run() {
         ("; A-LABEL: f:\n; A: retq", "may skip instructions"),
         ("f:\n ...\n ret", "line 2, the text leaves lines out"),
         ("@@ -7,1 +7,1 @@\n-  nop\n+  ret", "the diff leaves lines out"),
+        ("f:\n Scale the float\n ret", "line 2 is taken for words"),
+        ("", "it is not in the assembly"),
         ("g:\n ret", "may be another function's"),
     ] {
         says(X86, scale, assembly, &[": not run", words]);
@@ -346,7 +348,7 @@ fn no_text_harms_the_reader() {
     ];
     let mut random = whyasm_judge::Random::new(1);
     for round in 0..600 {
-        let text: String = (0..24).map(|_| pieces[random.below(pieces.len() as u64) as usize]).collect();
+        let text: String = (0..round % 40).map(|_| pieces[random.below(pieces.len() as u64) as usize]).collect();
         let verdicts = check(&request([X86, HEXAGON, GFX900][round % 3], GAP), Some(&text)).verdicts;
         assert_ne!(verdicts[0].finding, Finding::Agrees, "{text}");
     }

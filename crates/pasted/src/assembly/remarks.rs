@@ -17,8 +17,8 @@ fn is_prose(text: &str) -> bool {
             && !OPERAND_WORDS.iter().any(|known| lower.ends_with(known))
     };
     let mut letters = text.chars();
-    let is_capitalised =
-        letters.next().is_some_and(char::is_uppercase) && letters.next().is_some_and(|c| !c.is_uppercase());
+    let is_capitalised = letters.next().is_some_and(char::is_uppercase)
+        && letters.next().is_some_and(|c| c.is_lowercase() || " '".contains(c));
     let has_operands = words.get(1).is_some_and(|second| second.contains([',', '%', '$', '[', '=']) && words.len() > 2);
     let is_marked =
         text.contains("://") || ["(gdb)", "**", "--", "==", "…"].iter().any(|start| text.starts_with(start));
@@ -76,7 +76,7 @@ impl Sheet<'_> {
 
     /// For each line, whether it is part of some IR.
     pub(super) fn lines_of_ir(&self) -> Vec<bool> {
-        let text = self.lines.join("\n") + "\n";
+        let text: String = self.lines.iter().flat_map(|line| [line, "\n"]).collect();
         let lines = split(&text);
         let has_ir = lines.iter().any(|line| line.text.trim_start().starts_with("define "));
         let within = if has_ir { enclosed(&lines) } else { vec![false; lines.len()] };
@@ -89,6 +89,9 @@ impl Sheet<'_> {
         let (dialect, mut is_in_record) = (self.purpose.dialect, false);
         for (at, is_ir) in self.lines_of_ir().into_iter().enumerate() {
             let line = &mut self.lines[at];
+            if let Some(inline) = line.trim().strip_prefix('`').and_then(|rest| rest.strip_suffix('`')) {
+                *line = inline.to_owned();
+            }
             line.truncate(foreign_comment(line, dialect).unwrap_or(line.len()));
             let text = code(line, dialect.comment);
             is_in_record = text.starts_with(".amd_kernel_code_t") || is_in_record && !text.starts_with(".end");
@@ -107,6 +110,10 @@ impl Sheet<'_> {
             {
                 line.clear();
                 self.sets_aside("the words around the code");
+                let follows_code = at > 0 && !self.lines[at - 1].trim().is_empty();
+                if follows_code && self.lines.get(at + 1).is_some_and(|next| dialect.takes(next)) {
+                    self.doubts.push((at, format!("line {} is taken for words, though it stands in the code", at + 1)));
+                }
             }
         }
     }

@@ -110,8 +110,8 @@ fn absolute(dump: &Dump, index: usize, text: &str, relocation: &Relocation) -> R
         None if !is_att => operands.find(':').map(|at| at + 1),
         Some(at) => Some(operands[..at].trim_end_matches(|c: char| c.is_ascii_alphanumeric() || c == '-').len()),
         None => {
-            let starts = [0].into_iter().chain(operands.match_indices([',', ' ', '*']).map(|it| it.0 + 1));
-            starts.into_iter().find(|&at| operands[at..].starts_with(|c: char| c.is_ascii_digit()))
+            let mut starts = [0].into_iter().chain(operands.match_indices([',', ' ', '*']).map(|it| it.0 + 1));
+            starts.find(|&at| operands[at..].starts_with(|c: char| c.is_ascii_digit()))
         }
     };
     let is_last = address.zip(dump.end(index)).map(|(field, end)| end.wrapping_sub(field) == 4);

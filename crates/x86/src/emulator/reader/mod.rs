@@ -89,7 +89,7 @@ fn unread(text: &str) -> Fault {
             .any(|(file, numbers)| number(word, file).is_some_and(|number| numbers.contains(&number)))
     };
     let is_old = |word| number(word, "mm").is_some() || Address::in_segment(word).is_some() && !text.contains(':');
-    if text.contains('{') || names_in(text).any(is_new) {
+    if ["{%k", "{k", "{1to", "sae}"].iter().any(|mark| text.contains(mark)) || names_in(text).any(is_new) {
         Fault::Avx512
     } else if names_in(text).any(is_old) {
         Fault::Unknown("the emulator lacks that register")
