@@ -8,8 +8,8 @@ const UNNAMED_ARGUMENTS: usize = 24;
 /// A longer chain of casts and offsets is not followed.
 const MAX_STEPS: u32 = 8;
 
-/// Adds unnamed parameters to each function that starts a `va_list`, of the types that it seems to read. They get inputs
-/// like the others. A wrong guess does no harm, as both sides pass them as the convention says.
+/// Adds unnamed parameters to each function that starts a `va_list`, of the types that it seems to read. They get
+/// inputs like the others. A wrong guess does no harm, as both sides pass them as the convention says.
 pub fn add_variable_arguments(module: &mut Module) {
     for index in 0..module.symbols.len() {
         let function = module.symbols[index].function().filter(|function| function.signature.variadic);

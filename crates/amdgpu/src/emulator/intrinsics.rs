@@ -19,7 +19,7 @@ const AXES: [&str; 3] = ["x", "y", "z"];
 const BUFFER_ACCESSES: [(&str, usize); 3] =
     [("llvm.amdgcn.raw.buffer.load.", 0), ("llvm.amdgcn.s.buffer.load.", 0), ("llvm.amdgcn.raw.buffer.store.", 1)];
 
-/// The intrinsics that are one instruction, with `*` for the width of the first argument. The back end has its own list.
+/// The intrinsics that are one instruction, with `*` for the width of the first argument. The back end has its own.
 const INSTRUCTIONS: &[(&str, &str)] = &[
     ("rcp", "v_rcp_f*"),
     ("rsq", "v_rsq_f*"),

@@ -47,9 +47,8 @@ fn function(number: usize, intrinsic: &str, result: &str, arguments: &str) -> St
     }
     let (result, params, given) = (ty(result), params.join(", "), given.join(", "));
     let (name, value) = if result == "void" { ("", "") } else { ("%r = ", "%r") };
-    format!(
-        "define {result} @f{number}({params}) {{\n{body}{name}call {result} @llvm.{intrinsic}({given})\nret {result} {value}\n}}\n"
-    )
+    body += &format!("{name}call {result} @llvm.{intrinsic}({given})\n");
+    format!("define {result} @f{number}({params}) {{\n{body}ret {result} {value}\n}}\n")
 }
 
 /// The flags, a module, and the same module with each intrinsic changed for the next of its type, if there is one.

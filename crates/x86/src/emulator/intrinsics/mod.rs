@@ -1,5 +1,5 @@
-//! What the target's intrinsics mean, for the interpreter. None is looked up as an instruction, so the back end's choice
-//! of one is put to the test.
+//! What the target's intrinsics mean, for the interpreter. None is looked up as an instruction, so the back end's
+//! choice of one is put to the test.
 
 mod accesses;
 mod arguments;

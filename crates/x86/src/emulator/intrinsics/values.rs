@@ -31,7 +31,7 @@ const MEANINGS: &[(&str, Meaning)] = &[
     ("pabs|b w d", Bits(|x, i| x.signed(0, i).unsigned_abs() as u64)),
     ("psign|b w d", Bits(|x, i| both(x, i, true, |a, b| a * b.signum()))),
     ("pmulh|w uw", Bits(|x, i| both(x, i, x.stem == "pmulhw", |a, b| a.wrapping_mul(b) >> 16))),
-    ("pmulhrsw", Bits(|x, i| both(x, i, true, |a, b| ((a * b >> 14) + 1) >> 1))),
+    ("pmulhrsw", Bits(|x, i| both(x, i, true, |a, b| (((a * b) >> 14) + 1) >> 1))),
     ("pmul|dq udq", Bits(|x, i| both(x, 2 * i, x.stem == "pmuldq", i128::wrapping_mul))),
     ("pmaddwd", Bits(|x, i| both(x, 2 * i, true, |a, b| a * b).wrapping_add(both(x, 2 * i + 1, true, |a, b| a * b)))),
     (
