@@ -175,7 +175,7 @@ impl<'a> Instruction<'a> {
         let must_be_short =
             written.ends_with("_e32") || written.starts_with("v_dual_") || row.sources.contains(&Kind::K);
         require(is_short || !must_be_short, || {
-            "the short encoding takes no modifier, only vcc as a mask, and a constant or scalar only as its first source".to_owned()
+            "the short encoding takes no modifier, only vcc as a mask, and a scalar only as its first source".to_owned()
         })?;
         require(literals.is_empty() || is_short || generation >= Gfx10 && !self.is_sdwa, || {
             format!("on {}, only the short encoding takes a literal", generation.processor())

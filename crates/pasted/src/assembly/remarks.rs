@@ -98,16 +98,15 @@ impl Sheet<'_> {
             let is_labelled = || split_label(text).is_some_and(|(_, rest)| rest.is_empty() || !is_prose(rest));
             // The emulator names the assembler that writes these.
             let is_masm = || text.ends_with(" PROC");
+            let is_code = || {
+                text.starts_with(['.', '{', '}']) || is_in_record || is_labelled() || is_masm() || dialect.takes(text)
+            };
             if ["...", "…", "[...]"].contains(&text) {
                 *line = obstacle("the text leaves lines out");
             } else if is_ir {
                 line.clear();
                 self.sets_aside("the IR");
-            } else if !text.starts_with(['.', '{', '}'])
-                && !is_in_record
-                && is_prose(text)
-                && !(is_labelled() || is_masm() || dialect.takes(text))
-            {
+            } else if is_prose(text) && !is_code() {
                 line.clear();
                 self.sets_aside("the words around the code");
                 let follows_code = at > 0 && !self.lines[at - 1].trim().is_empty();
