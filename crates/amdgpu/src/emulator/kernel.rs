@@ -88,7 +88,10 @@ impl Launch<'_> {
                 let has_arguments = field == UNLESS_DENIED[2].0 && !subject.params.is_empty();
                 launch.0.insert(field, Some(u64::from(has_arguments || is_given(denial, intrinsic))));
             }
+            // `llc` always asks for the first ID and for scratch memory. whyasm's code asks only for what it uses.
+            let is_bare = is_frugal && !has_buffer && chip.system == System::Hsa;
             let others = [
+                (GROUP_IDS[0], (!is_bare || mentions(".workgroup.id.x")).into()),
                 ("private_segment_fixed_size", map::STACK_BYTES),
                 ("group_segment_fixed_size", local_bytes),
                 (SCRATCH_SWITCHES[1], 1),

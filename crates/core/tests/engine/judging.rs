@@ -256,7 +256,7 @@ fn what_cannot_be_run_says_why() {
     let returns = &format!("{ENTRY} / {RETURN}");
     assert!(reason("%r = add i32 %x, 0", "f: v_interp_p1_f32 v0, v0, attr0.x").contains("`v_interp_p1_f32` is not"));
     assert!(reason("%r = add i32 %x, 0", "f: v_mov_b32_e32 v0, v[0:1]").contains("operands"));
-    assert!(reason("%r = add i32 %x, 0", "g: s_endpgm").contains("no code"));
+    assert!(reason("%r = add i32 %x, 0", "g: s_endpgm / h: s_endpgm").contains("no code"));
     assert!(reason("%r = udiv i32 %x, 0", returns).contains("division by zero"));
     assert!(reason("%r = shl i32 %x, 32", returns).contains("poison"));
     assert!(reason("%r = call i32 @elsewhere()", returns).contains("`elsewhere`"));
