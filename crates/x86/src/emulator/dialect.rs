@@ -25,11 +25,15 @@ fn sum(symbol: &str, addend: i64) -> String {
     if addend == 0 { symbol.to_owned() } else { format!("{symbol}{addend:+}") }
 }
 
+fn callee(Relocation { kind, symbol, addend, .. }: &Relocation) -> Option<String> {
+    (matches!(addend, 0 | -4) && !is_section(symbol) && !kind.contains("GOT")).then(|| symbol.clone())
+}
+
 /// Until it is linked, a call or a jump to another file goes to the next instruction, or into itself.
 fn branch(dump: &Dump, index: usize, mnemonic: &str, address: u64, shown: &str) -> Option<String> {
     let row = &dump.rows[index];
-    if let Some(Relocation { symbol, addend, .. }) = row.relocations.first() {
-        return (matches!(addend, 0 | -4) && !symbol.starts_with(".text")).then(|| symbol.clone());
+    if let Some(relocation) = row.relocations.first() {
+        return callee(relocation);
     }
     let is_sure =
         dump.has_relocations || row.length == 2 || row.address.is_some_and(|own| own.wrapping_add(2) == address);
@@ -150,8 +154,13 @@ fn link(dump: &Dump, index: usize) -> Result<String, &'static str> {
             return Ok(format!("{mnemonic} {}", branch(dump, index, mnemonic, address, shown).ok_or(NO_TARGET)?));
         }
     } else if shown.starts_with('<') {
-        let named = row.relocations.first().map(|it| it.symbol.clone()).or_else(|| Dump::symbol(shown));
-        return Ok(format!("{text} {}", named.ok_or(NO_TARGET)?));
+        // A name stands in the place of the whole operand, which says nothing of an offset or a table of addresses.
+        let is_branch = !text.contains([' ', '\t']) && (text.starts_with('j') || text.starts_with("call"));
+        let named = row.relocations.first().map_or_else(|| Dump::symbol(shown), callee);
+        return Ok(format!(
+            "{text} {}",
+            named.filter(|_| is_branch).ok_or(if is_branch { NO_TARGET } else { NO_DATA })?
+        ));
     }
     match &row.relocations[..] {
         _ if text.contains("(%rip)") || text.contains("[rip") => {
