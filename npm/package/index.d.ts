@@ -273,6 +273,19 @@ export interface Verdict {
   /** `agrees` claims testing, not proof. */
   finding: "agrees" | "differs" | "not-run";
   detail: string;
-  /** One on which it differs. */
-  input: { seed: number; arguments: string[] } | null;
+  /** One on which it differs. `memory` has what each pointer points to, where that matters. */
+  input: { seed: number; arguments: string[]; memory?: string[] } | null;
+  /** Present where it agrees. */
+  coverage: Coverage | null;
+}
+
+/** How much of a function's assembly ran. */
+export interface Coverage {
+  instructions: number;
+  instructions_run: number;
+  branches: number;
+  /** Those that were both taken and not taken. */
+  branches_run: number;
+  /** The stretches of the assembly's lines that never ran, counted from 0, without their `end`. */
+  never_run: { start: number; end: number }[];
 }

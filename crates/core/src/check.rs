@@ -46,6 +46,11 @@ pub fn trace(request: &Request, assembly: Option<&str>, function: &str, input: &
     with_judge(request, assembly, function, |judge, id| judge.trace(id, input))
 }
 
+/// A smaller input on which the function still differs. It fails, with the reason, if this one does not.
+pub fn shrink(request: &Request, assembly: Option<&str>, function: &str, input: &Input) -> Result<Input, String> {
+    with_judge(request, assembly, function, |judge, id| judge.shrink(id, input))
+}
+
 /// The parameters of such a run, without their values. Nothing is run.
 pub fn parameters(request: &Request, function: &str) -> Result<Vec<Parameter>, String> {
     with_judge(request, None, function, |judge, id| judge.parameters(id))

@@ -35,7 +35,7 @@ mod rulebook;
 mod run_line;
 mod scene;
 
-pub use check::{Judgement, check, parameters, trace};
+pub use check::{Judgement, check, parameters, shrink, trace};
 pub use choice::{presets, switches_of};
 pub use compile::{compile, compile_for_first_family, read};
 pub use examples::{example_of, examples};
@@ -50,7 +50,9 @@ pub use scene::{CodeView, DecisionList, Scene, SideView};
 pub use whyasm_codegen::target::feature_items;
 pub use whyasm_family::Feature;
 pub use whyasm_ir::{Diagnostic, DiagnosticKind, MAX_TEXT_BYTES, Span};
-pub use whyasm_judge::{Finding, Input, LaneResult, Parameter, Register, Step, Store, Trace, Verdict};
+pub use whyasm_judge::{
+    Cell, Coverage, Finding, Forms, Input, LaneResult, Parameter, Pointed, Register, Step, Store, Trace, Verdict,
+};
 pub use whyasm_pasted::Language;
 pub use whyasm_rules::picture::{self, Picture};
 

@@ -1,9 +1,11 @@
 //! Sets up a module's memory and each function's ways of being called, and gives the verdict.
 
+use crate::bench::Bench;
 use crate::inputs::Inputs;
+use crate::shrink::Shrunk;
 use crate::survey::Survey;
-use crate::trials::{Bench, Outcome};
-use crate::{Input, Machine, Random, Shape, Subject, Trace};
+use crate::trials::{Conclusion, Trials};
+use crate::{Coverage, Input, Machine, Random, Shape, Subject, Trace};
 use serde::{Deserialize, Serialize};
 use std::fmt;
 use whyasm_ir::interpreter::{Memory, Program, Stop, View};
@@ -12,11 +14,11 @@ use whyasm_ir::{Function, Module, Symbol, SymbolId, SymbolKind};
 /// A variable that the module only declares has so many known bytes.
 const MAX_INVENTED_BYTES: u64 = 1 << 13;
 
-/// Promises that nothing checks. The inputs may break one, and then a difference proves nothing.
-const UNCHECKED: [&str; 1] = ["!reqd_work_group_size"];
-
 /// With any of these, pointers that are equal may be taken for different.
 const ALIAS_PROMISES: [&str; 2] = ["noalias", "!tbaa"];
+
+/// With any of these, memory may be taken to stay as it is across a call.
+const CALM_PROMISES: [&str; 2] = ["!noalias", "!invariant"];
 
 const NULL_PROMISES: [&str; 2] = ["nonnull", "dereferenceable("];
 
@@ -34,15 +36,23 @@ pub enum Finding {
 pub struct Verdict {
     pub function: String,
     pub finding: Finding,
-    /// On how many inputs it agrees, how and for which it differs, or why it was not run.
+    /// On how many inputs it agrees and how much of the code ran, how and for which it differs, or why it was not run.
     pub detail: String,
-    /// One on which it differs.
+    /// One on which it differs, made as small as it can be.
     pub input: Option<Input>,
+    /// Present where it agrees.
+    pub coverage: Option<Coverage>,
 }
 
 impl Verdict {
     pub fn not_run(function: &str, reason: impl fmt::Display) -> Self {
-        Self { function: function.to_owned(), finding: Finding::NotRun, detail: reason.to_string(), input: None }
+        Self {
+            function: function.to_owned(),
+            finding: Finding::NotRun,
+            detail: reason.to_string(),
+            input: None,
+            coverage: None,
+        }
     }
 }
 
@@ -68,6 +78,7 @@ pub struct Judge<'m> {
     memory: Memory,
     addresses: Vec<(&'m Symbol, u64)>,
     edits: crate::Edits,
+    altered: Vec<u64>,
 }
 
 impl<'m> Judge<'m> {
@@ -93,41 +104,47 @@ impl<'m> Judge<'m> {
             memory.set_bytes(space, address, &(0..size).map(|_| random.bits() as u8).collect::<Vec<_>>())?;
         }
         let edits = machine.edits(&addresses, &memory);
-        Ok(Self { module, source, machine, views, program, memory, addresses, edits })
+        let altered = Bench::first_altered(&edits, &memory);
+        Ok(Self { module, source, machine, views, program, memory, addresses, edits, altered })
     }
 
     pub fn check(&self, id: SymbolId) -> Verdict {
         let name = &self.module.symbol(id).name;
-        let verdict = |finding, detail, input| Verdict { function: name.clone(), finding, detail, input };
-        let outcome = self.with_benches(id, |benches| {
-            let (bench, outcome) = settle(benches)?;
-            let text = self.text_of(bench.subject);
-            match (outcome, UNCHECKED.iter().find(|promise| text.contains(*promise))) {
-                (Outcome::Differs(what, _), Some(promise)) => {
-                    Err(format!("`{}` is not checked, and may excuse this: {what}", promise.trim_matches([' ', '('])))
+        let verdict = self.with_benches(id, |benches| {
+            let (finding, detail, input, coverage) = match settle(benches)? {
+                (_, Conclusion::NotRun(reason)) => return Err(reason),
+                (_, Conclusion::Agrees(count, coverage)) => {
+                    let detail = format!("on {count} input{}; {coverage}", if count == 1 { "" } else { "s" });
+                    (Finding::Agrees, detail, None, Some(coverage))
                 }
-                (outcome, _) => Ok(outcome),
-            }
+                (bench, Conclusion::Differs(input, fuel)) => {
+                    let shrunk = Shrunk::of(bench, input, fuel).ok_or("a difference did not show a second time")?;
+                    (Finding::Differs, shrunk.words(), Some(shrunk.input), None)
+                }
+            };
+            Ok(Verdict { function: name.clone(), finding, detail, input, coverage })
         });
-        match outcome {
-            Ok(Outcome::Agrees(1)) => verdict(Finding::Agrees, "on 1 input".to_owned(), None),
-            Ok(Outcome::Agrees(count)) => verdict(Finding::Agrees, format!("on {count} inputs"), None),
-            Ok(Outcome::Differs(what, input)) => verdict(Finding::Differs, what, Some(input)),
-            Ok(Outcome::NotRun(reason)) | Err(reason) => Verdict::not_run(name, reason),
-        }
+        verdict.unwrap_or_else(|reason| Verdict::not_run(name, reason))
+    }
+
+    /// A smaller input that still differs. Fails with the reason if this one does not.
+    pub fn shrink(&self, id: SymbolId, input: &Input) -> Result<Input, String> {
+        self.with_benches(id, |benches| {
+            let bench = chosen(benches)?;
+            bench.case(input)?;
+            let shrunk = bench.fuel_that_differs(input).and_then(|fuel| Shrunk::of(bench, input.clone(), fuel));
+            Ok(shrunk.ok_or("the code does not differ on this input")?.input)
+        })
     }
 
     /// Fails with the reason if the function cannot be called, or an argument cannot be read.
     pub fn trace(&self, id: SymbolId, input: &Input) -> Result<Trace, String> {
-        self.with_benches(id, |benches| if let [only] = benches { only } else { settle(benches)?.0 }.trace(input))
+        self.with_benches(id, |benches| chosen(benches)?.trace(input))
     }
 
     /// Without their values. Nothing is run.
     pub fn parameters(&self, id: SymbolId) -> Result<Vec<crate::Parameter>, String> {
-        self.with_benches(id, |benches| {
-            let bench = benches.first().ok_or("there is no way to call it")?;
-            Ok(bench.parameters(vec![String::new(); bench.subject.params.len()]))
-        })
+        self.with_benches(id, |benches| Ok(benches.first().ok_or("there is no way to call it")?.parameters()))
     }
 
     /// There is a bench for each way in which the function may be meant to be called.
@@ -152,11 +169,30 @@ impl<'m> Judge<'m> {
         let text = self.text_of(subject);
         let may_alias = !ALIAS_PROMISES.iter().any(|promise| text.contains(promise));
         let may_be_null = survey.tests_pointers && !NULL_PROMISES.iter().any(|promise| text.contains(promise));
+        let may_be_disturbed = !CALM_PROMISES.iter().any(|promise| text.contains(promise));
         let routines = self.machine.prepare(subject)?;
         let benches = routines.iter().map(|routine| {
             let routine = &**routine;
-            let inputs = Inputs { subject, routine, survey, views: &self.views, may_alias, may_be_null };
-            Bench { program: &self.program, memory: &self.memory, source: self.source, id, subject, routine, inputs }
+            let inputs = Inputs {
+                layout,
+                subject,
+                routine,
+                survey,
+                views: &self.views,
+                may_alias,
+                may_be_null,
+                may_be_disturbed,
+            };
+            Bench {
+                program: &self.program,
+                memory: &self.memory,
+                altered: &self.altered,
+                source: self.source,
+                id,
+                subject,
+                routine,
+                inputs,
+            }
         });
         work(&benches.collect::<Vec<_>>())
     }
@@ -171,12 +207,16 @@ impl<'m> Judge<'m> {
     }
 }
 
+fn chosen<'b, 'a>(benches: &'b [Bench<'a>]) -> Result<&'b Bench<'a>, String> {
+    if let [only] = benches { Ok(only) } else { Ok(settle(benches)?.0) }
+}
+
 /// The first way of calling under which the code does not differ, or else the first of all.
-fn settle<'b, 'a>(benches: &'b [Bench<'a>]) -> Result<(&'b Bench<'a>, Outcome), String> {
+fn settle<'b, 'a>(benches: &'b [Bench<'a>]) -> Result<(&'b Bench<'a>, Conclusion), String> {
     let mut first = None;
     for bench in benches {
-        match bench.run_trials() {
-            outcome @ Outcome::Differs(..) => first = first.or(Some((bench, outcome))),
+        match Trials::run(bench) {
+            outcome @ Conclusion::Differs(..) => first = first.or(Some((bench, outcome))),
             outcome => return Ok((bench, outcome)),
         }
     }

@@ -1,6 +1,7 @@
 //! What the judge needs from a target.
 
-use crate::{Ram, Shape};
+use crate::events::Outside;
+use crate::{Calls, Ram, Shape, Site};
 use std::ops::Range;
 use whyasm_ir::interpreter::{BigUint, ExternalCall, ListKind, Memory, Program, Scalar, Stop, View};
 use whyasm_ir::{BinaryOp, Body, DataLayout, Function, Inst, InstKind, Module, Name, Symbol, Type};
@@ -91,11 +92,19 @@ pub trait Routine {
     /// Memory that exists though no argument points to it, by address space.
     fn fixtures(&self) -> Vec<(u32, Range<u64>)>;
 
-    /// What the target's intrinsics mean. `seed` is the trial's.
-    fn answer(&self, seed: u64, lane: u32, call: &ExternalCall, world: World) -> Result<Answer, Stop>;
+    /// How many waves a work-group may have, if they can wait for one another.
+    fn group_waves(&self) -> Vec<u32> {
+        Vec::new()
+    }
+
+    /// The function's own instructions, in order.
+    fn outline(&self) -> Vec<Site>;
+
+    /// What a call of a function without a body means, such as an intrinsic of the target.
+    fn answer(&self, trial: &Trial, lane: u32, call: &ExternalCall, world: World) -> Result<Answer, Stop>;
 
     /// Runs about `effort`'s worth of instructions at most.
-    fn run(&self, trial: &Trial, effort: Effort, ram: &mut Ram) -> Result<Ending, Failure>;
+    fn run(&self, trial: &Trial, effort: Effort, ram: &mut Ram, calls: &mut Calls) -> Result<Ending, Failure>;
 }
 
 #[derive(Clone, Copy)]
@@ -118,6 +127,10 @@ pub enum Answer {
     Together(Tally),
     /// No lane goes on until all have come. What they did before does not race with what they do after.
     Barrier,
+    /// It means the same as the target-independent intrinsic of this name.
+    Intrinsic(&'static str),
+    /// The machine must make the same call.
+    Event,
     Unknown,
 }
 
@@ -138,6 +151,22 @@ pub struct Trial {
     pub active: u64,
     /// By lane and then by parameter. Lanes that do not run may have none.
     pub arguments: Vec<Vec<Scalars>>,
+    /// The numbers of the waves, in the order in which they take turns. Several are a whole work-group, and each then
+    /// has the same lanes and arguments.
+    pub waves: Vec<u32>,
+    pub outside: Outside,
+}
+
+impl Trial {
+    pub fn first_lane(&self) -> usize {
+        self.active.trailing_zeros() as usize
+    }
+
+    /// Those that run. The numbers go on from one wave to the next.
+    pub(crate) fn lanes(&self) -> impl Iterator<Item = usize> {
+        let (active, width) = (self.active, self.arguments.len());
+        (0..self.waves.len()).flat_map(move |wave| lanes_of(active).map(move |lane| wave * width + lane))
+    }
 }
 
 /// The numbers of the bits that are set.
@@ -168,6 +197,8 @@ pub enum Ending {
     },
     /// With the words for where and how it stopped.
     Trapped(String),
+    /// In a call that does not return.
+    InCall,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -3,11 +3,29 @@
 use rustc_hash::FxHashMap;
 use whyasm_ir::interpreter::{Access, Byte};
 
-/// What has happened to one byte. The masks have a bit for each lane.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Lanes {
+    #[default]
+    None,
+    One(usize),
+    Many,
+}
+
+impl Lanes {
+    fn has_other_than(self, lane: usize) -> bool {
+        self != Self::None && self != Self::One(lane)
+    }
+
+    fn add(&mut self, lane: usize) {
+        *self = if self.has_other_than(lane) { Self::Many } else { Self::One(lane) };
+    }
+}
+
+/// What has happened to one byte.
 #[derive(Clone, Copy, Default)]
 struct History {
-    readers: u64,
-    writers: u64,
+    readers: Lanes,
+    writers: Lanes,
     last_written: Byte,
 }
 
@@ -18,30 +36,33 @@ pub struct Races(FxHashMap<(u64, u64), History>);
 impl Races {
     /// Adds what a lane did, unless it races with another. Lanes that only leave the same value do not race.
     pub fn admit(&mut self, lane: usize, accesses: &[Access]) -> bool {
-        let (me, mut own) = (1 << lane, FxHashMap::<_, History>::default());
+        // Whether the lane read each byte, and what it last wrote there.
+        let mut own = FxHashMap::<_, (bool, Option<Byte>)>::default();
         for access in accesses {
             for (index, offset) in access.offsets.clone().enumerate() {
-                let history = own.entry((access.object, offset)).or_default();
+                let (is_read, written) = own.entry((access.object, offset)).or_default();
                 match access.written.as_ref().and_then(|bytes| bytes.get(index)) {
-                    Some(&byte) => (history.writers, history.last_written) = (me, byte),
-                    None => history.readers = me,
+                    Some(&byte) => *written = Some(byte),
+                    None => *is_read = true,
                 }
             }
         }
-        let clash = |mine: &History, theirs: &History| {
-            let (reads, writes) = (mine.readers != 0, mine.writers != 0);
-            let overwrites = writes && mine.last_written != theirs.last_written;
-            writes && theirs.readers & !me != 0 || theirs.writers & !me != 0 && (reads || overwrites)
+        let clash = |&(is_read, written): &(bool, Option<Byte>), theirs: &History| {
+            let overwrites = written.is_some_and(|byte| byte != theirs.last_written);
+            written.is_some() && theirs.readers.has_other_than(lane)
+                || theirs.writers.has_other_than(lane) && (is_read || overwrites)
         };
         if own.iter().any(|(byte, mine)| self.0.get(byte).is_some_and(|theirs| clash(mine, theirs))) {
             return false;
         }
-        for (byte, mine) in own {
+        for (byte, (is_read, written)) in own {
             let history = self.0.entry(byte).or_default();
-            history.readers |= mine.readers;
-            history.writers |= mine.writers;
-            if mine.writers != 0 {
-                history.last_written = mine.last_written;
+            if is_read {
+                history.readers.add(lane);
+            }
+            if let Some(written) = written {
+                history.writers.add(lane);
+                history.last_written = written;
             }
         }
         true

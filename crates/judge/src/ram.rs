@@ -1,19 +1,20 @@
 //! The memory that machine code sees: the interpreter's, as it was before the call, and what has been stored since.
 
-use crate::{Edits, Recorder, scramble};
+use crate::{Edits, Path, Recorder, scramble};
 use rustc_hash::FxHashMap;
 use whyasm_ir::interpreter::Memory;
 
 pub struct Ram<'a> {
-    initial: &'a Memory,
+    pub(crate) initial: &'a Memory,
     edits: Option<&'a Edits>,
     stored: FxHashMap<u64, u8>,
     pub(crate) recorder: Option<Recorder>,
+    pub path: Path,
 }
 
 impl<'a> Ram<'a> {
     pub(crate) fn new(initial: &'a Memory) -> Self {
-        Self { initial, edits: None, stored: FxHashMap::default(), recorder: None }
+        Self { initial, edits: None, stored: FxHashMap::default(), recorder: None, path: Path::default() }
     }
 
     pub(crate) fn with_edits(self, edits: &'a Edits) -> Self {
@@ -23,6 +24,28 @@ impl<'a> Ram<'a> {
     /// Present while the run's steps are being kept.
     pub fn recorder(&mut self) -> Option<&mut Recorder> {
         self.recorder.as_mut().filter(|recorder| !recorder.is_cut)
+    }
+
+    pub fn is_recording(&self) -> bool {
+        self.recorder.as_ref().is_some_and(|recorder| !recorder.is_cut)
+    }
+
+    /// The running instruction computes with a register, which is named as its reading is.
+    pub fn reads(&mut self, register: impl FnOnce() -> String) {
+        if let Some(recorder) = self.recorder() {
+            recorder.flow.reads(&register(), false);
+        }
+    }
+
+    pub fn writes(&mut self, register: impl FnOnce() -> String) {
+        if let Some(recorder) = self.recorder() {
+            recorder.writes(register());
+        }
+    }
+
+    /// Replaces what the running instruction is taken to have read.
+    pub fn swap_sources(&mut self, sources: Vec<usize>) -> Vec<usize> {
+        self.recorder().map_or(Vec::new(), |recorder| recorder.flow.swap_sources(sources))
     }
 
     /// For a store to memory that the emulator keeps itself.
@@ -54,10 +77,7 @@ impl<'a> Ram<'a> {
         self.stored.len() > 1 << 22
     }
 
-    /// In order of address.
-    pub(crate) fn stored(&self) -> Vec<(u64, u8)> {
-        let mut stored: Vec<_> = self.stored.iter().map(|(&address, &byte)| (address, byte)).collect();
-        stored.sort_unstable();
-        stored
+    pub(crate) fn stored(&self) -> impl Iterator<Item = (u64, u8)> {
+        self.stored.iter().map(|(&address, &byte)| (address, byte))
     }
 }

@@ -1,5 +1,6 @@
 //! Keeps what each step of a run changes, so that it can be stepped through in both directions.
 
+use crate::flow::Flow;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
@@ -42,6 +43,10 @@ pub struct Step {
     /// The registers that it changed, as they are afterwards.
     pub changes: Vec<Register>,
     pub stores: Vec<Store>,
+    /// On a GPU, a bit for each lane that is on as it starts. A register with several lanes then has one for each.
+    pub active: Option<u64>,
+    /// What a call of a function outside the module was given, and gave.
+    pub note: Option<String>,
 }
 
 #[derive(Default)]
@@ -52,6 +57,7 @@ pub struct Recorder {
     pub(crate) steps: Vec<Step>,
     kept_values: usize,
     pub(crate) is_cut: bool,
+    pub flow: Flow,
 }
 
 impl Reading {
@@ -62,9 +68,35 @@ impl Reading {
 }
 
 impl Recorder {
-    pub fn begin(&mut self, lines: std::ops::Range<usize>) {
+    pub fn begin(&mut self, lines: std::ops::Range<usize>, active: Option<u64>) {
+        self.settle();
+        self.flow.swap_sources(Vec::new());
         self.is_cut |= self.steps.len() == MAX_STEPS || self.kept_values > MAX_KEPT_VALUES;
-        self.steps.extend((!self.is_cut).then_some(Step { lines, ..Step::default() }));
+        self.steps.extend((!self.is_cut).then_some(Step { lines, active, ..Step::default() }));
+    }
+
+    /// What the last step wrote can now be read. Its registers must have been seen since.
+    pub fn settle(&mut self) {
+        let is_wave = self.steps.last().is_some_and(|step| step.active.is_some());
+        self.flow.settle(|name| {
+            let Some((register, lanes, _)) = self.numbers.get(name).map(|&number| &self.seen[number]) else {
+                return Vec::new();
+            };
+            let size = register.lanes.first().map_or(1, |digits| digits.len().div_ceil(2));
+            let lanes: Vec<_> = lanes.iter().map(|lane| lane.to_le_bytes()[..size.min(8)].to_vec()).collect();
+            if is_wave { lanes } else { vec![lanes.concat()] }
+        });
+    }
+
+    pub fn writes(&mut self, register: String) {
+        let is_per_lane = self.numbers.get(&register).is_some_and(|&number| self.seen[number].1.len() > 1);
+        if let Some(step) = self.steps.last() {
+            self.flow.writes(self.steps.len() - 1, register, step.active.filter(|_| is_per_lane));
+        }
+    }
+
+    pub fn note(&mut self, note: Option<String>) {
+        self.steps.last_mut().into_iter().for_each(|step| step.note = step.note.take().or(note.clone()));
     }
 
     /// The first reading of a register is how it started. One that is neither used nor ever changed is left out.
@@ -82,6 +114,7 @@ impl Recorder {
     }
 
     pub fn store(&mut self, area: &str, address: u64, byte: u8) {
+        self.steps.len().checked_sub(1).into_iter().for_each(|step| self.flow.stores(step, address));
         let Some(step) = self.steps.last_mut().filter(|_| self.kept_values <= MAX_KEPT_VALUES) else { return };
         self.kept_values += 1;
         match step.stores.last_mut() {

@@ -26,6 +26,11 @@ pub struct Leaf {
 }
 
 impl Leaf {
+    /// One of its lanes, alone.
+    pub fn scalar(self) -> Self {
+        Self { offset: 0, count: 1, is_vector: false, ..self }
+    }
+
     fn bytes(self) -> usize {
         (self.width as usize * self.count as usize).div_ceil(8)
     }

@@ -1,167 +1,159 @@
-//! Tries one way of calling a function on one input after another.
+//! Tries one way of calling a function on one input after another: drawn ones, then long ones for its loops, then
+//! those that are steered towards what has not run.
 
-use crate::compare::{Difference, describe_inputs, difference};
-use crate::inputs::Inputs;
-use crate::reference::{Expected, Reference};
-use crate::values::Style;
-use crate::{Ending, Failure, Ram, Routine, Subject, Trial};
-use serde::{Deserialize, Serialize};
-use whyasm_ir::SymbolId;
-use whyasm_ir::interpreter::{BigUint, Memory, Obstacle, Program, Scalar, Stop};
+use crate::Input;
+use crate::bench::{Attempt, Bench, Fuel, Outcome, is_unknown};
+use crate::coverage::{Coverage, Explored};
+use crate::inputs::Recipe;
+use crate::steering::Lead;
+use rustc_hash::FxHashSet;
+use std::ops::ControlFlow::{self, Break, Continue};
+use whyasm_ir::interpreter::Stop;
 
 const MAX_TRIALS: u64 = 96;
 
-/// The trials end early when they have covered this many inputs, or cost this many IR instructions.
+/// The drawn trials end early when they have covered this many inputs, or cost this many IR instructions.
 const ENOUGH_INPUTS: u64 = 768;
-const ENOUGH_WORK: u64 = 60_000;
+const ENOUGH_WORK: u64 = 30_000;
 const MIN_TRIALS: u64 = 6;
-
-/// The emulator runs about so many instructions in the time that the interpreter runs one.
-const EMULATED_PER_INTERPRETED: u64 = 16;
 
 /// How much is spent on a function for which no input has worked yet.
 const MAX_WORK: u64 = 400_000;
 
-/// The IR instructions that a lane may run, and those of a last try at a function that always needs more.
-const FUEL: u64 = 4_000;
-pub const LAST_FUEL: u64 = 200_000;
+/// After so many inputs on which a side cannot say what happens, no more are tried.
+const MAX_REFUSALS: u32 = 6;
 
-/// So many scalars of a counterexample are tried with smaller values.
-const MAX_SHRUNK: usize = 128;
-
-/// All that decides a run.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Input {
-    /// Chooses memory, the garbage in registers, and every argument that is not given.
-    pub seed: u64,
-    /// By parameter: a number such as `-3`, `0xff` or `1.5`, or one for each lane or member. An empty one is not given.
-    pub arguments: Vec<String>,
-}
-
-/// A function, its code, and what makes its inputs.
-pub struct Bench<'a> {
-    pub program: &'a Program<'a>,
-    /// It holds the module's variables.
-    pub memory: &'a Memory,
-    pub source: &'a str,
-    pub id: SymbolId,
-    pub subject: &'a Subject<'a>,
-    pub routine: &'a dyn Routine,
-    pub inputs: Inputs<'a>,
-}
-
-pub enum Outcome {
+pub enum Conclusion {
     /// On so many inputs.
-    Agrees(u64),
-    Differs(String, Input),
+    Agrees(u64, Coverage),
+    Differs(Input, Fuel),
     NotRun(String),
 }
 
-enum Attempt {
-    /// In so many lanes with a defined result.
-    Agrees(u64),
-    Differs(Difference),
-    Undefined(Stop),
-    Unable(String),
+/// Breaks with a conclusion, or goes on with how one input fared.
+pub type Progress<T = Tried> = ControlFlow<Conclusion, T>;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Tried {
+    /// With whether it showed anything new.
+    Agreed(bool),
+    OutOfFuel,
+    Useless,
 }
 
-impl Bench<'_> {
-    /// An odd seed has small values.
-    pub fn draw(&self, seed: u64) -> Result<(Trial, Memory), Stop> {
-        let (mut memory, small) = (self.memory.clone(), (seed % 2 == 1).then_some(Style::Small));
-        let trial = self.inputs.trial(seed / 2, if seed == 0 { Some(Style::Edge) } else { small }, &mut memory)?;
-        Ok((trial, memory))
-    }
+pub struct Trials<'a> {
+    pub bench: &'a Bench<'a>,
+    pub explored: Explored,
+    /// The inputs that showed something new.
+    pub leads: Vec<Lead>,
+    /// In IR instructions.
+    pub spent: u64,
+    pub agreed: u64,
+    tried: FxHashSet<Input>,
+    /// Why no input has counted.
+    reason: String,
+    /// What a side lacked, with the emulator's statement.
+    refusals: Vec<(String, Option<usize>)>,
+    /// A place where the assembly has other data, in a variable that is read.
+    altered: Option<String>,
+}
 
-    pub fn usual_fuel(&self) -> u64 {
-        FUEL + 2 * self.subject.body.insts.len() as u64
-    }
-
-    pub fn reference(&self, fuel: u64) -> Reference<'_> {
-        Reference { program: self.program, id: self.id, subject: self.subject, routine: self.routine, fuel }
-    }
-
-    fn attempt(&self, trial: &mut Trial, memory: &Memory, fuel: u64, spent: &mut u64) -> Attempt {
-        let (expected, effort) = match self.reference(fuel).expect(trial, memory, spent) {
-            Ok(found) => found,
-            Err(stop @ Stop::NotRun(Obstacle::Unknown(_))) => return Attempt::Unable(stop.to_string()),
-            Err(stop) => return Attempt::Undefined(stop),
+impl<'a> Trials<'a> {
+    pub fn run(bench: &'a Bench<'a>) -> Conclusion {
+        let mut trials = Self {
+            bench,
+            explored: Explored::new(bench.routine.outline()),
+            leads: Vec::new(),
+            spent: 0,
+            agreed: 0,
+            tried: FxHashSet::default(),
+            reason: "every result is poison".to_owned(),
+            refusals: Vec::new(),
+            altered: None,
         };
-        let mut ram = Ram::new(memory).with_edits(self.subject.edits);
-        match self.routine.run(trial, effort, &mut ram) {
-            Ok(ending) => {
-                *spent += if let Ending::Returned { work, .. } = ending { work / EMULATED_PER_INTERPRETED } else { 0 };
-                let found = difference(self.subject, trial, &expected, ending, &ram);
-                found.map_or_else(|| Attempt::Agrees(count_defined(&expected, trial.active)), Attempt::Differs)
-            }
-            Err(Failure::Wrong(what)) => Attempt::Differs(what.into()),
-            Err(Failure::Unable(why)) => Attempt::Unable(why),
+        match trials.all() {
+            Break(conclusion) => conclusion,
+            Continue(()) => trials.conclusion(),
         }
     }
 
-    pub fn run_trials(&self) -> Outcome {
-        let (mut agreed, mut counted_trials, mut spent, mut starved) = (0, 0, 0, 0);
-        let mut reason = "every result is poison".to_owned();
+    fn all(&mut self) -> Progress<()> {
+        self.drawn()?;
+        self.long()?;
+        self.steered()
+    }
+
+    /// A statement that has run to its end on another input was stopped only by a limit.
+    fn conclusion(&self) -> Conclusion {
+        let is_lack = |(_, at): &&(String, Option<usize>)| at.is_none_or(|at| !self.explored.has_run(at));
+        match self.refusals.iter().find(is_lack).or(self.refusals.first().filter(|_| self.agreed == 0)) {
+            Some((why, _)) => Conclusion::NotRun(why.clone()),
+            None if self.agreed == 0 => Conclusion::NotRun(self.reason.clone()),
+            None if let Some(place) = &self.altered => Conclusion::NotRun(format!(
+                "the assembly's data at {place} is not the IR's, and no input was found that shows what that changes"
+            )),
+            None => Conclusion::Agrees(self.agreed, self.explored.coverage()),
+        }
+    }
+
+    fn refuse(&mut self, why: String, statement: Option<usize>) -> Progress {
+        self.refusals.push((why, statement));
+        if self.refusals.len() as u32 >= MAX_REFUSALS { Break(self.conclusion()) } else { Continue(Tried::Useless) }
+    }
+
+    pub fn try_input(&mut self, input: Input, fuel: Fuel) -> Progress {
+        if !self.tried.insert(input.clone()) {
+            return Continue(Tried::Useless);
+        }
+        let (bench, before) = (self.bench, self.spent);
+        let case = match bench.case(&input) {
+            Ok(case) => case,
+            Err(_) if input.is_typed() => return Continue(Tried::Useless),
+            Err(why) => return Break(Conclusion::NotRun(why)),
+        };
+        match bench.attempt(case, fuel, &mut self.spent) {
+            Ok(Attempt { outcome: Outcome::Differs(_), .. }) => Break(Conclusion::Differs(input, fuel)),
+            Ok(Attempt { outcome: Outcome::Unable(why), path, .. }) => self.refuse(why, path.last()),
+            Ok(attempt) => {
+                let lanes = attempt.expected.count_defined(&attempt.case.trial);
+                self.agreed += if bench.inputs.is_uniform() { lanes.min(1) } else { lanes };
+                let is_new = lanes > 0 && self.explored.add(&attempt.path);
+                let altered = bench.altered_read(&attempt);
+                let is_new = is_new || altered.is_some() && self.altered.is_none();
+                self.altered = self.altered.take().or(altered.map(|(address, _)| attempt.case.places.pointer(address)));
+                // An input whose result is poison may still be a step away from one that is not.
+                if is_new || lanes == 0 && self.leads.is_empty() {
+                    self.leads.push(Lead::of(input, &attempt, altered.map(|found| found.1), self.spent - before));
+                }
+                Continue(if lanes > 0 { Tried::Agreed(is_new) } else { Tried::Useless })
+            }
+            Err(stop) if is_unknown(&stop) => self.refuse(stop.to_string(), None),
+            Err(stop) => {
+                self.reason = format!("no input has a defined result ({stop})");
+                Continue(if stop == Stop::OutOfFuel { Tried::OutOfFuel } else { Tried::Useless })
+            }
+        }
+    }
+
+    fn drawn(&mut self) -> Progress<()> {
+        let (mut counted, mut starved) = (0, 0);
         for number in 0..MAX_TRIALS {
-            let has_enough = counted_trials >= MIN_TRIALS && (agreed >= ENOUGH_INPUTS || spent >= ENOUGH_WORK);
-            if has_enough || spent >= if agreed == 0 { MAX_WORK } else { MAX_WORK / 2 } {
+            let has_enough = counted >= MIN_TRIALS && (self.agreed >= ENOUGH_INPUTS || self.spent >= ENOUGH_WORK);
+            if has_enough || self.spent >= if self.agreed == 0 { MAX_WORK } else { MAX_WORK / 4 } {
                 break;
             }
             // Where most inputs are undefined, they are probably indices or counts.
-            let seed = 2 * number + u64::from(number == 1 || number % 2 == 1 && number > 4 * counted_trials);
-            let ((mut trial, memory), mut fuel) = match self.draw(seed) {
-                Ok(drawn) => (drawn, self.usual_fuel()),
-                Err(stop) => return Outcome::NotRun(stop.to_string()),
-            };
-            if agreed == 0 && starved >= 6 {
-                (fuel, starved) = (LAST_FUEL, 0);
-                trial.active &= trial.active.wrapping_neg();
+            let is_small = number == 1 || number % 2 == 1 && number > 4 * counted;
+            let mut fuel = self.bench.usual_fuel();
+            if self.agreed == 0 && starved >= 6 {
+                (fuel, starved) = (Fuel::LONG, 0);
             }
-            match self.attempt(&mut trial, &memory, fuel, &mut spent) {
-                Attempt::Agrees(lanes) => {
-                    agreed += if self.inputs.is_uniform() { lanes.min(1) } else { lanes };
-                    counted_trials += lanes.min(1);
-                }
-                Attempt::Differs(found) => return self.counterexample(seed, trial, &memory, found),
-                Attempt::Undefined(stop) => {
-                    starved += u64::from(stop == Stop::OutOfFuel);
-                    reason = format!("no input has a defined result ({stop})");
-                }
-                Attempt::Unable(why) => return Outcome::NotRun(why),
+            match self.try_input(Input::of_seed(Recipe::drawn(number, is_small)), fuel)? {
+                Tried::Agreed(_) => counted += 1,
+                Tried::OutOfFuel => starved += 1,
+                Tried::Useless => {}
             }
         }
-        if agreed == 0 { Outcome::NotRun(reason) } else { Outcome::Agrees(agreed) }
+        Continue(())
     }
-
-    /// Where there is one lane, each scalar in turn becomes the smallest value that still shows a difference.
-    fn counterexample(&self, seed: u64, mut trial: Trial, memory: &Memory, mut found: Difference) -> Outcome {
-        let (has_one_lane, mut spent) = (trial.arguments.len() == 1, 0);
-        let params =
-            self.subject.params.iter().enumerate().filter(|&(param, _)| has_one_lane && self.is_editable(param));
-        let scalars = params.flat_map(|(param, shape)| (0..shape.scalars().count()).map(move |index| (param, index)));
-        for (param, index) in scalars.take(MAX_SHRUNK) {
-            let old = trial.arguments[0][param][index].clone();
-            for smaller in [BigUint::ZERO, 1u8.into(), &old & BigUint::from(0xffu8)].into_iter().filter(|it| *it < old)
-            {
-                let mut changed = trial.clone();
-                changed.arguments[0][param][index] = smaller;
-                if spent < MAX_WORK
-                    && let Attempt::Differs(still) = self.attempt(&mut changed, memory, self.usual_fuel(), &mut spent)
-                {
-                    (trial, found) = (changed, still);
-                    break;
-                }
-            }
-        }
-        let inputs = describe_inputs(self.subject, self.source, &trial, found.lane);
-        let arguments = if has_one_lane { self.written_arguments(&trial) } else { Vec::new() };
-        Outcome::Differs(format!("{}; {inputs}", found.what), Input { seed, arguments })
-    }
-}
-
-/// The lanes whose result is not all poison.
-fn count_defined(expected: &Expected, active: u64) -> u64 {
-    let Expected::Return(results, _) = expected else { return 1 };
-    let is_defined = |&lane: &usize| results[lane].is_empty() || !results[lane].iter().all(Scalar::is_poison);
-    crate::lanes_of(active).filter(is_defined).count() as u64
 }

@@ -1,10 +1,11 @@
 //! Draws the integers and floats that are likeliest to show a fault.
 
-use crate::{Class, Random, low_bits};
+use crate::{Class, Leaf, Random, low_bits};
 use whyasm_ir::FloatKind;
-use whyasm_ir::interpreter::BigUint;
+use whyasm_ir::ieee::Format;
+use whyasm_ir::interpreter::{BigUint, Promises};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Style {
     /// Limits, and the values beside them.
     Edge,
@@ -16,6 +17,7 @@ pub enum Style {
     Echo,
     Random,
     /// Each scalar in a style of its own.
+    #[default]
     Mixed,
 }
 
@@ -23,11 +25,18 @@ const PLAIN_STYLES: [Style; 6] = [Style::Edge, Style::Small, Style::Near, Style:
 
 /// How far back an echo may reach.
 const REMEMBERED: usize = 8;
+const MAX_REDRAWS: usize = 8;
 
 pub struct Values<'a> {
     pub random: Random,
     constants: &'a [(u32, BigUint)],
     recent: Vec<BigUint>,
+    /// Floats are small whole numbers other than zero, on which any order of addition is exact.
+    pub has_whole_floats: bool,
+}
+
+pub fn admits(promises: &Promises, leaf: Leaf, bits: &BigUint) -> bool {
+    promises.admits(bits, if let Class::Float(kind) = leaf.class { Format::of(kind) } else { None })
 }
 
 fn power(exponent: u64) -> BigUint {
@@ -41,7 +50,7 @@ fn fraction_bits(kind: FloatKind) -> Option<u64> {
 
 impl<'a> Values<'a> {
     pub fn new(seed: u64, constants: &'a [(u32, BigUint)]) -> Self {
-        Self { random: Random::new(seed), constants, recent: Vec::new() }
+        Self { random: Random::new(seed), constants, recent: Vec::new(), has_whole_floats: false }
     }
 
     pub fn any_style(&mut self) -> Style {
@@ -58,6 +67,7 @@ impl<'a> Values<'a> {
         };
         let fraction = if let Class::Float(kind) = class { fraction_bits(kind) } else { None };
         let value = match (model, fraction) {
+            (_, Some(fraction)) if self.has_whole_floats => self.whole_float(width.into(), fraction),
             (Some(model), _) => self.beside(&model, width.into()),
             (None, Some(fraction)) => self.float(width.into(), fraction, style),
             (None, None) => self.integer(width.into(), style),
@@ -68,6 +78,35 @@ impl<'a> Values<'a> {
         }
         self.recent.push(value.clone());
         value
+    }
+
+    /// One that keeps the promises, if a few tries find one.
+    pub fn draw_promised(&mut self, leaf: Leaf, style: Style, promises: &[Promises]) -> BigUint {
+        let mut value = self.draw(leaf.class, leaf.width, style);
+        for _ in 0..MAX_REDRAWS {
+            let Some(broken) = promises.iter().find(|promises| !admits(promises, leaf, &value)) else { break };
+            value = match broken.ranges.as_ref().and_then(|ranges| self.random.pick(ranges)) {
+                Some(range) if style != Style::Small && self.random.one_in(4) => range.end().clone(),
+                Some(range) => range.start() + value % (range.end() - range.start() + 1u8),
+                None => self.draw(leaf.class, leaf.width, Style::Mixed),
+            };
+        }
+        value
+    }
+
+    /// One that other values are unlikely to equal by chance.
+    pub fn dense(&mut self, leaf: Leaf) -> BigUint {
+        match leaf.class {
+            Class::Float(_) => self.draw(leaf.class, leaf.width, Style::Random),
+            _ => self.noise(leaf.width.into()),
+        }
+    }
+
+    fn whole_float(&mut self, width: u64, fraction_bits: u64) -> BigUint {
+        let (whole, bias) = (1 + self.random.below(8), (1u64 << (width - 2 - fraction_bits)) - 1);
+        let exponent = u64::from(whole.ilog2());
+        let fraction = BigUint::from(whole - (1 << exponent)) << (fraction_bits - exponent);
+        BigUint::from(self.random.below(2)) << (width - 1) | BigUint::from(bias + exponent) << fraction_bits | fraction
     }
 
     /// One of the same width, if a few tries find one.

@@ -25,7 +25,7 @@ impl App {
     /// The input, and the number of steps taken.
     pub(crate) fn run(&self) -> (Input, usize) {
         match self.is_run_of_another() {
-            true => (Input { arguments: Vec::new(), ..self.scene.input }, 0),
+            true => (Input { seed: self.scene.input.seed, ..Input::default() }, 0),
             false => (self.scene.input.clone(), self.scene.steps),
         }
     }

@@ -40,7 +40,7 @@ pub fn run(app: &App) -> Html {
     let field = |(index, parameter)| argument(app, index, parameter, input.arguments.get(index));
     let seed = trace.map_or(input.seed, |trace| trace.seed).wrapping_add(1);
     let draw = app.act.reform(move |()| {
-        Action::run(move |scene| (scene.input, scene.steps) = (Input { seed, arguments: Vec::new() }, 0))
+        Action::run(move |scene| (scene.input, scene.steps) = (Input { seed, ..Input::default() }, 0))
     });
     let choose_code = app.act.reform(|other| Action::run(move |scene| (scene.runs_other, scene.steps) = (other, 0)));
     let assembly = app.other_assembly_to_run().unwrap_or(&answer.report.assembly).to_owned();

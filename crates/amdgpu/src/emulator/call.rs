@@ -67,11 +67,10 @@ impl Execution<'_, '_, '_> {
                         let (target, source) =
                             (on_stack(offset, size)?, value.first().and_then(|at| at.try_into().ok()).unwrap_or(0u64));
                         let is_private = self.routine.subject.module.types[param.ty] == private;
-                        let source = match source >> 32 << 32 {
-                            _ if is_private => Address::Private(lane, source as u32),
-                            map::PRIVATE_APERTURE => Address::Private(lane, source as u32),
-                            map::LOCAL_APERTURE => Address::Local(source as u32),
-                            _ => Address::Global(source),
+                        let source = if is_private {
+                            Address::Private(lane, source as u32)
+                        } else {
+                            Address::of_flat(source, lane)
                         };
                         let bytes = self.memory.load_all(source, size);
                         self.memory.store_all(
@@ -98,7 +97,7 @@ impl Execution<'_, '_, '_> {
 
     /// A result in a scalar register is that of the first lane.
     pub fn collect_result(
-        &self,
+        &mut self,
         convention: &Convention,
         active: u64,
         lane: usize,
@@ -113,6 +112,7 @@ impl Execution<'_, '_, '_> {
             if let Slot::Register(register) = slot
                 && (register >= V0 || lanes_of(active).next() == Some(lane))
             {
+                self.note_read(register);
                 part.unpack(self.wave.get(register, lane), &mut value);
             }
         }

@@ -3,7 +3,7 @@
 use crate::hardware::{Chip, Generation, System};
 use crate::reader::{Register, V0};
 use whyasm_ir::interpreter::BigUint;
-use whyasm_ir::{Extension, InstKind, Value};
+use whyasm_ir::{Extension, InstKind, Module, Signature, Value};
 use whyasm_judge::{Class, Shape, Subject};
 
 /// `v31` holds the work-item IDs.
@@ -96,22 +96,28 @@ fn registers(range: impl Iterator<Item = Register>) -> impl Iterator<Item = Slot
 }
 
 impl Convention {
-    pub fn of_function(subject: &Subject, chip: Chip) -> Result<Self, String> {
-        let result = parts(&subject.result, chip)?;
+    /// With the shapes of its parameters and of its result.
+    pub fn of_function(
+        signature: &Signature,
+        (shapes, result): (&[Shape], &Shape),
+        module: &Module,
+        chip: Chip,
+    ) -> Result<Self, String> {
+        let result = parts(result, chip)?;
         let fits = result.len() <= RESULT_VECTORS;
         // Where there is no scratch descriptor, its registers are free.
         let low = if chip.generation >= Generation::Gfx11 { 0..4 } else { 0..0 };
         let mut scalars = registers(low.chain(16..30));
         let mut vectors = registers(V0 + usize::from(!fits)..V0 + ARGUMENT_VECTORS);
         let (mut stack, mut params) = (0u64, Vec::new());
-        for (param, shape) in subject.function.signature.params.iter().zip(&subject.params) {
+        for (param, shape) in signature.params.iter().zip(shapes) {
             let mut reserve = |size: u64, align: u64| {
                 let start = stack.next_multiple_of(align.clamp(4, 1 << 32));
                 stack = start + size.clamp(4, 1 << 32).next_multiple_of(4);
                 start
             };
             params.push(if let Some(ty) = param.byval {
-                let (layout, types) = (Chip::data_layout(), &subject.module.types);
+                let (layout, types) = (Chip::data_layout(), &module.types);
                 let size = layout.alloc_size(types, ty);
                 Passing::Copied(reserve(size, param.align.unwrap_or_else(|| layout.align_of(types, ty))), size)
             } else {

@@ -32,6 +32,7 @@ pub enum Action<'a> {
 pub enum Special {
     Nothing,
     Wait,
+    Barrier,
     Branch,
     /// Jumps if SCC, or a mask, is zero or is not.
     BranchIf {
@@ -54,7 +55,8 @@ pub enum Special {
 
 fn special(row: &Row) -> Option<Special> {
     Some(match row.op {
-        isa::S_NOP | isa::V_NOP | isa::S_BARRIER | isa::S_WAITCNT_VSCNT | isa::S_WAITCNT_DEPCTR => Special::Nothing,
+        isa::S_NOP | isa::V_NOP | isa::S_WAITCNT_VSCNT | isa::S_WAITCNT_DEPCTR => Special::Nothing,
+        isa::S_BARRIER => Special::Barrier,
         isa::S_WAITCNT => Special::Wait,
         isa::S_BRANCH => Special::Branch,
         isa::S_CBRANCH_SCC0 | isa::S_CBRANCH_VCCZ | isa::S_CBRANCH_EXECZ => Special::BranchIf { is_zero: true },
@@ -122,6 +124,10 @@ impl<'a> Op<'a> {
         }
         reads.extend(row.has(table::INDEXED).then_some(M0));
         Ok(Self { instruction, action, reads, writes })
+    }
+
+    pub fn is_conditional_branch(&self) -> bool {
+        matches!(self.action, Action::Special(Special::BranchIf { .. }))
     }
 
     pub fn form(&self) -> Form {

@@ -14,7 +14,8 @@ use crate::hardware::{Chip, Generation};
 use crate::reader::{
     EXEC, FLAT_SCRATCH, Instruction, M0, Operand, Place, Register, V0, argument_of, number, register_name,
 };
-use whyasm_judge::{Failure, Reading, lanes_of};
+use std::mem::replace;
+use whyasm_judge::{Calls, Failure, Recorder, lanes_of};
 
 const MAX_WORK: u64 = 50_000_000;
 
@@ -26,6 +27,23 @@ pub enum Exit {
     /// It ran past its last instruction.
     RanOut,
     Trapped,
+    /// It waits for the other waves of its group.
+    Barrier,
+    /// In a call that does not return.
+    InCall,
+    /// To this address. The wave goes on.
+    Jumped(u64),
+}
+
+/// A wave, while another has its turn.
+pub struct Turn {
+    number: usize,
+    wave: Wave,
+    next: usize,
+    waits: Waits,
+    hazards: Hazards,
+    clause: Clause,
+    indices: [usize; 4],
 }
 
 /// A register or pair, a lane, and what it is to hold.
@@ -40,6 +58,7 @@ pub struct Execution<'a, 'r, 'm> {
     next: usize,
     /// The instructions that have run, each counted once for every lane.
     pub work: u64,
+    pub is_in_group: bool,
     waits: Waits,
     hazards: Hazards,
     clause: Clause,
@@ -61,6 +80,7 @@ impl<'a, 'r, 'm> Execution<'a, 'r, 'm> {
             statement,
             next,
             work: 0,
+            is_in_group: false,
             waits,
             hazards,
             clause: Clause::default(),
@@ -73,37 +93,68 @@ impl<'a, 'r, 'm> Execution<'a, 'r, 'm> {
         self.routine.emulator.chip
     }
 
-    pub fn run(&mut self, fuel: u64) -> Result<Exit, Failure> {
-        for _ in 0..fuel {
-            match self.step() {
+    /// One that has yet to start.
+    pub fn turn_of(&self, number: u32, wave: Wave) -> Turn {
+        let (waits, hazards) = (Waits::new(self.chip().generation, false), Hazards::new(self.chip()));
+        Turn {
+            number: number as usize,
+            wave,
+            next: self.routine.entry,
+            waits,
+            hazards,
+            clause: Clause::default(),
+            indices: [0; 4],
+        }
+    }
+
+    /// Gives back the wave that was running.
+    pub fn switch(&mut self, turn: Turn) -> Turn {
+        Turn {
+            number: replace(&mut self.memory.wave, turn.number),
+            wave: replace(&mut self.wave, turn.wave),
+            next: replace(&mut self.next, turn.next),
+            waits: replace(&mut self.waits, turn.waits),
+            hazards: replace(&mut self.hazards, turn.hazards),
+            clause: replace(&mut self.clause, turn.clause),
+            indices: replace(&mut self.indices, turn.indices),
+        }
+    }
+
+    pub fn run(&mut self, fuel: &mut u64, calls: &mut Calls) -> Result<Exit, Failure> {
+        let given = *fuel;
+        while *fuel > 0 {
+            *fuel -= 1;
+            match self.step(calls) {
                 Ok(None) if self.work > MAX_WORK || self.memory.ram.is_full() => {
                     return unable("it does more than can be emulated");
                 }
                 Ok(None) => {}
-                Ok(Some(exit)) => return Ok(exit),
+                Ok(Some(Exit::Barrier)) if !self.is_in_group => {}
+                Ok(Some(exit)) => {
+                    self.memory.ram.path.leave();
+                    return Ok(exit);
+                }
                 Err(Failure::Wrong(what)) => return wrong(format!("{}: {what}", self.place())),
                 Err(Failure::Unable(why)) => return unable(format!("{}: {why}", self.place())),
             }
         }
-        wrong(format!("it is still running after {fuel} instructions, at {}", self.place()))
+        wrong(format!("it is still running after {given} instructions, at {}", self.place()))
     }
 
     pub fn place(&self) -> String {
         self.routine.emulator.quote(self.statement)
     }
 
-    fn step(&mut self) -> Result<Option<Exit>, Failure> {
+    fn step(&mut self, calls: &mut Calls) -> Result<Option<Exit>, Failure> {
         (self.statement, self.next) = (self.next, self.next + 1);
         let exit = match self.routine.emulator.ops.get(self.statement) {
             None | Some(None) => Some(Exit::RanOut),
             Some(Some(Err(why))) => return unable(why),
             Some(Some(Ok(op))) => {
-                self.record_registers(op);
-                let line = self.routine.emulator.assembly.statements[self.statement].line;
-                self.memory.ram.recorder().into_iter().for_each(|recorder| recorder.begin(line - 1..line));
+                self.before(op);
                 let exit = self.execute(op)?;
-                self.record_registers(op);
-                exit
+                self.after(op);
+                if let Some(Exit::Jumped(address)) = exit { self.jump(address, calls)? } else { exit }
             }
         };
         match exit.filter(|exit| matches!(exit, Exit::Returned | Exit::RanOut)).and_then(|_| self.waits.outstanding()) {
@@ -112,15 +163,23 @@ impl<'a, 'r, 'm> Execution<'a, 'r, 'm> {
         }
     }
 
-    fn record_registers(&mut self, op: &Op) {
-        let Some(recorder) = self.memory.ram.recorder() else { return };
-        let wave = &self.wave;
-        recorder.see(Reading { name: "exec".to_owned(), bits: wave.lanes as u32, lanes: vec![wave.exec()] }, true);
-        recorder.see(Reading { name: "scc".to_owned(), bits: 1, lanes: vec![wave.scc.into()] }, false);
-        for &register in op.reads.iter().chain(&op.writes).filter(|&&register| register & !1 != EXEC) {
-            let lanes = (0..if register < V0 { 1 } else { wave.lanes }).map(|lane| wave.get(register, lane).into());
-            recorder.see(Reading { name: register_name(register), bits: 32, lanes: lanes.collect() }, true);
+    fn jump(&mut self, mut address: u64, calls: &mut Calls) -> Result<Option<Exit>, Failure> {
+        self.hazards = Hazards::new(self.chip());
+        self.memory.ram.recorder().into_iter().for_each(Recorder::settle);
+        self.memory.ram.swap_sources(Vec::new());
+        if let Some(target) = self.outside_at(address, calls) {
+            // A function starts by waiting for all that its caller has begun.
+            self.waits = Waits::new(self.chip().generation, false);
+            address = match self.call_outside(&target, calls)? {
+                Ok(back) => back,
+                Err(exit) => return Ok(Some(exit)),
+            };
         }
+        if address == map::RETURN_ADDRESS {
+            return Ok(Some(Exit::Returned));
+        }
+        self.next = self.routine.statement_at(address)?;
+        Ok(None)
     }
 
     fn too_early<T>(&self, what: &str, Unwaited { register, counter, statement }: Unwaited) -> Result<T, Failure> {
@@ -245,6 +304,7 @@ impl<'a, 'r, 'm> Execution<'a, 'r, 'm> {
         match special {
             Special::Nothing => {}
             Special::Wait => self.waits.wait(instruction),
+            Special::Barrier => return Ok(Some(Exit::Barrier)),
             Special::End => return Ok(Some(Exit::Ended)),
             Special::Trap => return self.require_halt(instruction).map(|()| Some(Exit::Trapped)),
             Special::Branch => self.branch(&sources[0])?,
@@ -255,12 +315,8 @@ impl<'a, 'r, 'm> Execution<'a, 'r, 'm> {
             }
             Special::GetPc => self.write(&results[0], 0, following),
             Special::Jump | Special::Call => {
-                self.hazards = Hazards::new(self.chip());
                 results.iter().for_each(|link| self.write(link, 0, following));
-                match self.value(&sources[0], 0)? {
-                    map::RETURN_ADDRESS => return Ok(Some(Exit::Returned)),
-                    address => self.next = self.routine.statement_at(address)?,
-                }
+                return Ok(Some(Exit::Jumped(self.value(&sources[0], 0)?)));
             }
             Special::SetRegister => self.set_hardware_register(&sources[0], self.value(&sources[1], 0)? as u32)?,
             Special::DenormalMode => self.set_denormal_mode(0, 4, self.value(&sources[0], 0)? as u32),

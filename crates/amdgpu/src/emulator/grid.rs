@@ -15,6 +15,7 @@ const SHAPES: [[u32; 3]; 10] = [
     [1, 2, 512],
 ];
 
+#[derive(Clone)]
 pub struct Grid {
     pub group_size: [u32; 3],
     pub group: [u32; 3],
@@ -22,15 +23,19 @@ pub struct Grid {
 }
 
 impl Grid {
-    /// `least` and `most` bound the work-items of a group.
-    pub fn new(seed: u64, lanes: u32, (least, most): (u32, u32)) -> Self {
+    /// `least` and `most` bound the work-items of a group, unless its `shape` is given.
+    pub fn new(seed: u64, lanes: u32, (least, most): (u32, u32), shape: Option<[u32; 3]>) -> Self {
         let mut random = Random::new(seed);
         let fits = |shape: &[u32; 3]| (least..=most).contains(&shape.iter().product());
-        let group_size = random.pick(&SHAPES).copied().filter(fits).unwrap_or([most, 1, 1]);
+        let group_size = shape.or(random.pick(&SHAPES).copied().filter(fits)).unwrap_or([most, 1, 1]);
         let waves = if random.one_in(2) { 1 } else { group_size.iter().product::<u32>() / lanes };
         let groups = if random.one_in(4) { 50_000 } else { 4 };
         let group = [(); 3].map(|()| random.below(groups) as u32);
         Self { group_size, group, first_item: lanes * random.below(waves.into()) as u32 }
+    }
+
+    pub fn for_wave(&self, number: u32, lanes: u32) -> Self {
+        Self { first_item: number * lanes, ..self.clone() }
     }
 
     pub fn item(&self, lane: usize) -> [u32; 3] {

@@ -19,6 +19,14 @@ pub enum Address {
 }
 
 impl Address {
+    pub fn of_flat(address: u64, lane: usize) -> Self {
+        match address >> 32 << 32 {
+            map::PRIVATE_APERTURE => Self::Private(lane, address as u32),
+            map::LOCAL_APERTURE => Self::Local(address as u32),
+            _ => Self::Global(address),
+        }
+    }
+
     pub fn plus(self, bytes: u32) -> Self {
         match self {
             Self::Global(address) => Self::Global(address.wrapping_add(bytes.into())),
@@ -53,21 +61,23 @@ pub struct Memory<'r, 'm> {
     pub stack: Vec<Range<u64>>,
     /// What the system provides to be read, by address.
     pub packets: Vec<(u64, Vec<u8>)>,
-    /// By lane, or none for LDS, and address.
-    own: FxHashMap<(Option<u8>, u32), u8>,
+    /// The number in its group of the wave that is running.
+    pub wave: usize,
+    /// By lane of the group, or none for LDS, and address.
+    own: FxHashMap<(Option<u16>, u32), u8>,
     seed: u64,
 }
 
 impl<'r, 'm> Memory<'r, 'm> {
     pub fn new(ram: &'r mut Ram<'m>, local_bytes: u64, seed: u64) -> Self {
-        Self { ram, local_bytes, stack: Vec::new(), packets: Vec::new(), own: FxHashMap::default(), seed }
+        Self { ram, local_bytes, stack: Vec::new(), packets: Vec::new(), wave: 0, own: FxHashMap::default(), seed }
     }
 
-    fn own_key(&self, address: Address) -> Option<(Option<u8>, u32)> {
+    fn own_key(&self, address: Address) -> Option<(Option<u16>, u32)> {
         match address {
             Address::Local(at) if u64::from(at) < self.local_bytes => Some((None, at)),
             Address::Private(lane, at) if self.stack.iter().any(|own| own.contains(&at.into())) => {
-                Some((Some(lane as u8), at))
+                Some((Some((64 * self.wave + lane) as u16), at))
             }
             _ => None,
         }
@@ -108,7 +118,7 @@ impl<'r, 'm> Memory<'r, 'm> {
             self.own.insert(key, byte);
             if self.ram.recorder().is_some() {
                 self.ram.record(
-                    &key.0.map_or("LDS".to_owned(), |lane| format!("lane {lane}'s stack")),
+                    &key.0.map_or("LDS".to_owned(), |lane| format!("lane {}'s stack", lane % 64)),
                     key.1.into(),
                     byte,
                 );
@@ -117,6 +127,11 @@ impl<'r, 'm> Memory<'r, 'm> {
             return wrong(format!("it stores to {}", self.describe_stray(address)));
         }
         Ok(())
+    }
+
+    /// Makes a byte of the code's own memory garbage again.
+    pub fn spoil(&mut self, address: Address) {
+        self.own_key(address).and_then(|key| self.own.remove(&key));
     }
 
     pub fn load_all(&self, address: Address, length: u64) -> Result<Vec<u8>, Failure> {

@@ -6,6 +6,7 @@ use super::grid::Grid;
 use super::intrinsics::Setting;
 use super::kernel::{Launch, implicit_offset};
 use super::memory::Memory;
+use super::outside::is_callable;
 use super::wave::{Keeps, Mode, Wave};
 use super::{Emulator, intrinsics, map, unable, wrong};
 use crate::hardware::{Chip, Generation, System};
@@ -13,7 +14,9 @@ use crate::reader::{NUMBERED_SCALARS, Register, V0, VCC, register_name};
 use std::ops::Range;
 use whyasm_ir::interpreter::{ExternalCall, Stop};
 use whyasm_ir::{InstKind, Param, Symbol, SymbolKind, Type};
-use whyasm_judge::{Answer, Class, Effort, Ending, Failure, Ram, Role, Routine, Subject, Trial, World, lanes_of};
+use whyasm_judge::{
+    Answer, Calls, Class, Effort, Ending, Failure, Ram, Role, Routine, Site, Subject, Trial, World, lanes_of,
+};
 
 const SHADERS: [&str; 6] = ["amdgpu_vs", "amdgpu_gs", "amdgpu_cs", "amdgpu_hs", "amdgpu_es", "amdgpu_ls"];
 
@@ -92,7 +95,12 @@ fn starts<'a>(emulator: &'a Emulator<'a>, subject: &Subject) -> Result<Vec<Start
         "ccc" | "fastcc" | "coldcc" if subject.mentions.iter().any(|symbol| is_local_variable(symbol)) => {
             Err("the place of an LDS variable depends on the kernel that calls the function".to_owned())
         }
-        "ccc" | "fastcc" | "coldcc" => Ok(vec![Start::Function(Convention::of_function(subject, chip)?)]),
+        "ccc" | "fastcc" | "coldcc" => Ok(vec![Start::Function(Convention::of_function(
+            signature,
+            (&subject.params, &subject.result),
+            subject.module,
+            chip,
+        )?)]),
         other => Err(format!("the convention `{other}` is not emulated")),
     }
 }
@@ -182,8 +190,20 @@ impl Code<'_> {
         }
     }
 
+    fn required_shape(&self) -> Option<[u32; 3]> {
+        let module = self.subject.module;
+        let members = module.metadata_members(self.subject.symbol.attachment("reqd_work_group_size")?);
+        let size =
+            |&member| module.metadata_integer(member).filter(|size| (1..=1024).contains(size)).map(|it| it as u32);
+        let shape: [u32; 3] = members.iter().map(size).collect::<Option<Vec<_>>>()?.try_into().ok()?;
+        (shape.iter().product::<u32>() <= 1024).then_some(shape)
+    }
+
     /// The least and the most work-items that a group may have.
     fn group_sizes(&self) -> (u32, u32) {
+        if let Some(size) = self.required_shape().map(|shape| shape.iter().product()) {
+            return (size, size);
+        }
         let written =
             self.subject.function.attribute("amdgpu-flat-work-group-size").and_then(|both| both.split_once(','));
         let read = |(least, most): (&str, &str)| Some((least.trim().parse().ok()?, most.trim().parse().ok()?));
@@ -193,8 +213,20 @@ impl Code<'_> {
         written.and_then(read).filter(|(_, most)| (1..=1024).contains(most)).unwrap_or((1, usual))
     }
 
-    fn grid(&self, seed: u64) -> Grid {
-        Grid::new(seed, self.lanes(), self.group_sizes())
+    pub fn lanes_in_use(&self) -> usize {
+        self.emulator.chip.lanes.min(self.group_sizes().1) as usize
+    }
+
+    fn mentions(&self, intrinsic: &str) -> bool {
+        self.subject.mentions.iter().any(|symbol| symbol.name.strip_prefix("llvm.amdgcn.") == Some(intrinsic))
+    }
+
+    fn grid(&self, trial: &Trial) -> Grid {
+        let (lanes, waves) = (self.lanes(), trial.waves.len() as u32);
+        let width = if self.mentions("workitem.id.y") { 16 } else { lanes * waves };
+        let shape = self.required_shape().or((waves > 1).then_some([width, lanes * waves / width, 1]));
+        let grid = Grid::new(trial.seed, lanes, self.group_sizes(), shape);
+        if waves > 1 { grid.for_wave(0, lanes) } else { grid }
     }
 
     /// The mode that the function's attributes expect.
@@ -264,7 +296,7 @@ impl Code<'_> {
 
 impl Routine for Code<'_> {
     fn lanes(&self) -> u32 {
-        self.emulator.chip.lanes.min(self.group_sizes().1)
+        self.lanes_in_use() as u32
     }
 
     fn role(&self, param: usize) -> Role {
@@ -312,16 +344,43 @@ impl Routine for Code<'_> {
             .collect()
     }
 
-    fn answer(&self, seed: u64, lane: u32, call: &ExternalCall, world: World) -> Result<Answer, Stop> {
-        let chip = self.emulator.chip;
-        let offset = if self.has_caller() { 0 } else { implicit_offset(self.subject, chip.system) };
-        let (mode, grid, implicit_arguments) = (self.mode(), self.grid(seed), map::KERNEL_ARGUMENTS + offset);
-        intrinsics::answer(&Setting { chip, mode, grid, lane: lane as usize, implicit_arguments }, call, world)
+    /// Among several waves, the interpreter would take a wave's own barrier for the group's.
+    fn group_waves(&self) -> Vec<u32> {
+        let (lanes, (least, most)) = (self.lanes(), self.group_sizes());
+        let can_wait =
+            matches!(self.start, Start::Kernel(_)) && self.mentions("s.barrier") && !self.mentions("wave.barrier");
+        let mut sizes = [2 * lanes, 256].map(|size| size.min(most).max(least)).to_vec();
+        sizes.dedup();
+        sizes
+            .into_iter()
+            .filter(|&size| can_wait && size > lanes && size % lanes == 0)
+            .map(|size| size / lanes)
+            .collect()
     }
 
-    fn run(&self, trial: &Trial, effort: Effort, ram: &mut Ram) -> Result<Ending, Failure> {
+    fn outline(&self) -> Vec<Site> {
+        self.sites()
+    }
+
+    fn answer(&self, trial: &Trial, lane: u32, call: &ExternalCall, world: World) -> Result<Answer, Stop> {
+        if !call.name.starts_with("llvm.") {
+            let can_call = !matches!(self.start, Start::Shader(_)) && is_callable(call.signature);
+            return Ok(if can_call { Answer::Event } else { Answer::Unknown });
+        }
+        let (chip, lanes) = (self.emulator.chip, self.lanes());
+        let offset = if self.has_caller() { 0 } else { implicit_offset(self.subject, chip.system) };
+        let (mode, grid, implicit_arguments) = (self.mode(), self.grid(trial), map::KERNEL_ARGUMENTS + offset);
+        let grid = if trial.waves.len() > 1 { grid.for_wave(lane / lanes, lanes) } else { grid };
+        intrinsics::answer(
+            &Setting { chip, mode, grid, lane: (lane % lanes) as usize, implicit_arguments },
+            call,
+            world,
+        )
+    }
+
+    fn run(&self, trial: &Trial, effort: Effort, ram: &mut Ram, calls: &mut Calls) -> Result<Ending, Failure> {
         self.require_right_descriptor()?;
-        let (grid, mut memory) = (self.grid(trial.seed), Memory::new(ram, self.local_bytes, trial.seed));
+        let (grid, mut memory) = (self.grid(trial), Memory::new(ram, self.local_bytes, trial.seed));
         let offset_table = self.subject.addresses.iter().flat_map(|placed| placed.1.to_le_bytes()).collect();
         memory.packets = vec![(map::OFFSET_TABLE, offset_table), (map::DISPATCH_PACKET, grid.packet())];
         let wave = Wave::new(self.emulator.chip.lanes, trial.active, self.mode(), trial.seed);
@@ -345,13 +404,20 @@ impl Routine for Code<'_> {
         let before = self.has_caller().then(|| execution.wave.clone());
         // Lanes that part ways take turns, and one IR instruction can become hundreds, or a long loop.
         let each = if self.subject.may_divide_by_loops() { 200_000 } else { 400 };
-        let fuel = 100_000 + 4 * self.emulator.ops.len() as u64 + 16 * effort.total + each * effort.longest_lane;
-        let exit = execution.run(fuel)?;
+        let mut fuel = 100_000 + 4 * self.emulator.ops.len() as u64 + 16 * effort.total + each * effort.longest_lane;
+        let exit = match &self.start {
+            Start::Kernel(launch) if trial.waves.len() > 1 => {
+                execution.run_group((launch, &grid), trial, fuel, calls)?
+            }
+            _ => execution.run(&mut fuel, calls)?,
+        };
         // Without a trap handler, a trap is only an early end.
         let stands_for_trap = exit == Exit::Ended
             && (exit != proper_exit || effort.ends_in_trap && self.emulator.chip.system != System::Hsa);
         if exit == Exit::Trapped || stands_for_trap {
             return Ok(Ending::Trapped(format!("the wave stops at {}", execution.place())));
+        } else if exit == Exit::InCall {
+            return Ok(Ending::InCall);
         } else if exit != proper_exit {
             return wrong(format!("it leaves its code at {}", execution.place()));
         }

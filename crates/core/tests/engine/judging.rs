@@ -167,7 +167,7 @@ fn a_scalar_load_misses_the_waves_own_store() {
     Sample { flags: "gfx900 amdpal", ir, assembly }.tells(&[(
         "s_mov_b32 s0, 7",
         "s_load_dword s0, s[0:1], 0x0",
-        "not 0x7",
+        "not 7",
     )]);
 }
 
@@ -181,7 +181,7 @@ fn pointers_may_be_equal_unless_promised() {
     let (right, swapped) = ("ds_write_b32 v0, v2 / ds_read_b32 v3, v1", "ds_read_b32 v3, v1 / ds_write_b32 v0, v2");
     let assembly =
         &format!("{ENTRY} / v_mov_b32_e32 v2, 1 / {right} / s_waitcnt lgkmcnt(0) / v_mov_b32_e32 v0, v3 / {RETURN}");
-    Sample { flags: "gfx900", ir, assembly }.tells(&[(right, swapped, "not 0x1")]);
+    Sample { flags: "gfx900", ir, assembly }.tells(&[(right, swapped, "%q = %p")]);
     let (ir, assembly) = (&ir.replacen("%p,", "noalias %p,", 1), &assembly.replace(right, swapped));
     Sample { flags: "gfx900", ir, assembly }.tells(&[]);
 }
@@ -248,7 +248,7 @@ fn a_trap_is_required_where_the_ir_traps() {
 #[test]
 fn what_cannot_be_run_says_why() {
     let reason = |body: &str, assembly: &str| {
-        let ir = &format!("declare i32 @elsewhere()\ndefine i32 @f(i32 %x) {{\n{body}\nret i32 %r\n}}");
+        let ir = &format!("declare i32 @llvm.elsewhere()\ndefine i32 @f(i32 %x) {{\n{body}\nret i32 %r\n}}");
         let verdict = Sample { flags: "gfx900", ir, assembly }.verdict(assembly);
         assert_eq!(verdict.finding, Finding::NotRun, "{verdict}");
         verdict.detail
@@ -259,5 +259,5 @@ fn what_cannot_be_run_says_why() {
     assert!(reason("%r = add i32 %x, 0", "g: s_endpgm / h: s_endpgm").contains("no code"));
     assert!(reason("%r = udiv i32 %x, 0", returns).contains("division by zero"));
     assert!(reason("%r = shl i32 %x, 32", returns).contains("poison"));
-    assert!(reason("%r = call i32 @elsewhere()", returns).contains("`elsewhere`"));
+    assert!(reason("%r = call i32 @llvm.elsewhere()", returns).contains("`llvm.elsewhere`"));
 }

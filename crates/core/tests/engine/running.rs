@@ -7,13 +7,13 @@ const SUBTRACT: &str = "define i32 @f(i32 %a, i32 %b) {\n%r = sub i32 %a, %b\nre
 const X86: &str = "f: movl %edi, %eax\nsubl %esi, %eax\nretq";
 const I686: &str = "-mtriple=i686-linux-gnu -mattr=+sse2";
 
-fn verdict(flags: &str, source: &str, assembly: &str) -> Verdict {
+pub fn verdict(flags: &str, source: &str, assembly: &str) -> Verdict {
     check(&request(flags, source), Some(assembly)).verdicts.remove(0)
 }
 
 /// It agrees as it is. With each replacement its verdict has the given words.
 #[track_caller]
-fn tells(flags: &str, source: &str, assembly: &str, mutations: &[(&str, &str, &str)]) {
+pub fn tells(flags: &str, source: &str, assembly: &str, mutations: &[(&str, &str, &str)]) {
     assert_eq!(verdict(flags, source, assembly).finding, Finding::Agrees);
     for (old, new, words) in mutations {
         let found = verdict(flags, source, &assembly.replacen(old, new, 1)).to_string();
@@ -22,7 +22,7 @@ fn tells(flags: &str, source: &str, assembly: &str, mutations: &[(&str, &str, &s
 }
 
 fn typed(flags: &str, source: &str, assembly: Option<&str>, arguments: &[&str]) -> Result<Trace, String> {
-    let input = Input { seed: 0, arguments: arguments.iter().map(|&text| text.to_owned()).collect() };
+    let input = Input { arguments: arguments.iter().map(|&text| text.to_owned()).collect(), ..Input::default() };
     trace(&request(flags, source), assembly, "f", &input)
 }
 
@@ -134,7 +134,14 @@ fn an_endless_loop_runs_out_of_fuel() {
 }
 
 #[test]
-fn an_argument_that_is_no_number_is_named() {
-    let fault = typed("--target sse2", SUBTRACT, None, &["1", "4294967296"]).unwrap_err();
-    assert_eq!(fault, "%b: `4294967296` is not a number of 32 bits");
+fn an_argument_that_does_not_fit_is_refused() {
+    let fault = |source, text| typed("--target sse2", source, None, &["1", text]).unwrap_err();
+    assert_eq!(
+        fault(SUBTRACT, "4294967296"),
+        "%b: `4294967296` does not fit in 32 bits, which hold -2147483648 to 4294967295"
+    );
+    assert!(fault(SUBTRACT, "-2147483649").contains("does not fit"));
+    assert_eq!(fault(SUBTRACT, "seven"), "%b: `seven` is not a number of 32 bits");
+    assert!(fault("define void @f(i8 %a, float %b) {\nret void\n}", "1e39").contains("too large"));
+    assert!(fault("define void @f(i8 %a, i8 range(i8 0, 5) %b) {\nret void\n}", "5").contains("outside its `range`"));
 }

@@ -8,6 +8,7 @@ pub static ROLES: Roles = Roles {
     has_pairs: true,
     stack_pointer: 29,
     stack_align: 8,
+    call_align: 8,
     link: Some(31),
     preserved: &[
         (16, "r16"),

@@ -24,7 +24,7 @@ use std::cell::OnceCell;
 use std::ops::Range;
 use whyasm_ir::DataLayout;
 use whyasm_ir::interpreter::{ExternalCall, ListKind, Stop};
-use whyasm_judge::cpu::{Flow, Image, Plan, Processor, Prototype, Roles, Space, Syntax, unable};
+use whyasm_judge::cpu::{Flow, Image, Part, Plan, Processor, Prototype, Roles, Space, Syntax, unable};
 use whyasm_judge::{Answer, Failure, Subject, World};
 use whyasm_tables::meaning::Formula;
 
@@ -143,6 +143,15 @@ impl Processor for Emulator<'_> {
             at = next;
         }
         None
+    }
+
+    fn part(&self, statement: &str) -> Part {
+        let leaves = statement.contains("jump") || statement.contains("dealloc_return");
+        match statement {
+            "nop" => Part::Padding,
+            _ if statement.starts_with("if") && leaves || statement.contains(":endloop") => Part::Branch,
+            _ => Part::Instruction,
+        }
     }
 
     fn step(&self, at: usize, state: &mut State, space: &mut Space) -> Result<Flow, Failure> {

@@ -24,6 +24,8 @@ struct Store {
     address: u32,
     bytes: u32,
     value: u64,
+    /// Those of the value, while steps are kept.
+    sources: Vec<usize>,
 }
 
 struct Run<'r, 'a, 'm> {
@@ -92,6 +94,7 @@ impl Run<'_, '_, '_> {
         {
             return Ok(());
         }
+        self.space.ram.swap_sources(Vec::new());
         let target = match formula.targets.first() {
             None => return self.act(&formula.value),
             Some(&Term::Register(register)) => register,
@@ -123,6 +126,7 @@ impl Run<'_, '_, '_> {
     }
 
     fn address(&mut self, term: &Term, bytes: u32) -> Result<u32, Failure> {
+        let sources = self.space.ram.swap_sources(Vec::new());
         let address = match term {
             Term::Apply(sign, terms) if matches!(sign.as_str(), "++" | "=") => {
                 let [base, operand] = [&terms[0], &terms[1]].map(|term| self.evaluate(term, 32));
@@ -132,6 +136,7 @@ impl Run<'_, '_, '_> {
             }
             _ => self.evaluate(term, 32)?.bits(),
         };
+        self.space.ram.swap_sources(sources);
         self.trap = self.trap.or((address % u64::from(bytes) != 0).then_some("an access is not aligned"));
         Ok(address as u32)
     }
@@ -146,7 +151,12 @@ impl Run<'_, '_, '_> {
     fn commit_stores(&mut self, before: usize) -> Result<(), Failure> {
         self.stores.sort_by_key(|store| store.order);
         let mut due = self.stores.extract_if(.., |store| store.order < before);
-        due.try_for_each(|store| self.space.store(store.address.into(), store.bytes as usize, store.value))
+        due.try_for_each(|store| {
+            let sources = self.space.ram.swap_sources(store.sources);
+            let stored = self.space.store(store.address.into(), store.bytes as usize, store.value);
+            self.space.ram.swap_sources(sources);
+            stored
+        })
     }
 
     fn change_memory(&mut self, target: &Term, formula: &Formula) -> Result<(), Failure> {
@@ -170,7 +180,8 @@ impl Run<'_, '_, '_> {
         };
         let old = if formula.accumulation.is_some() { self.load(address, bytes)? } else { 0 };
         let value = formula.accumulated(Value::new(old, 64), value.zext(64)).bits();
-        self.stores.push(Store { order: self.order, address, bytes, value });
+        let sources = self.space.ram.swap_sources(Vec::new());
+        self.stores.push(Store { order: self.order, address, bytes, value, sources });
         Ok(())
     }
 
@@ -185,6 +196,9 @@ impl Run<'_, '_, '_> {
             Some(_) => return wrong(format!("the packet writes {} twice", name(unit))),
             None => value,
         });
+        if !is_predicate(unit) {
+            self.space.ram.writes(|| name(unit));
+        }
         Ok(())
     }
 
@@ -209,7 +223,7 @@ impl Run<'_, '_, '_> {
             ("allocframe", &[bytes]) => {
                 let address = self.address(&Term::Constant(i64::from(self.state.units[sp]) - 8, None), 8)?;
                 let value = u64::from(self.state.units[lr]) << 32 | u64::from(self.state.units[fp]);
-                self.stores.push(Store { order: self.order, address, bytes: 8, value });
+                self.stores.push(Store { order: self.order, address, bytes: 8, value, sources: Vec::new() });
                 self.set(fp, address)?;
                 self.set(sp, address.wrapping_sub(bytes))?;
             }
@@ -231,6 +245,9 @@ impl Machine for Run<'_, '_, '_> {
     type Fault = Failure;
 
     fn register(&mut self, Register { unit, bits, is_new }: Register) -> Result<Value, Failure> {
+        if let Some(recorder) = self.space.ram.recorder() {
+            (unit..unit + bits.div_ceil(32) as usize).for_each(|unit| recorder.flow.reads(&name(unit), is_new));
+        }
         if is_new {
             let unwritten = || wrong(format!("nothing in the packet writes {}, which is read as `.new`", name(unit)));
             return self.written[unit].map_or_else(unwritten, |value| Ok(Value::new(value.into(), bits)));
@@ -255,6 +272,11 @@ impl Machine for Run<'_, '_, '_> {
     }
 
     fn apply(&mut self, call: &Call) -> Result<Value, Failure> {
+        if let [left, right] = call.arguments
+            && call.name.trim_start_matches('!').starts_with("cmp")
+        {
+            self.space.ram.path.compare(left.bits(), right.bits(), left.width());
+        }
         let found = functions::apply(call).or_else(|| Some(Value::new(float::apply(call)?, call.width)));
         found.map_or_else(|| unable(format!("the emulator lacks `{}`", call.name)), Ok)
     }

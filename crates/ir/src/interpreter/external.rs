@@ -77,6 +77,10 @@ impl Memory {
         self.write(Place { region: object, offset }, Chunk::known(bytes))
     }
 
+    pub fn holds(&self, object: u64) -> bool {
+        self.regions.contains_key(&object)
+    }
+
     /// Whether an object was made since [`Memory::watch`], and so belongs to one run.
     pub fn is_own(&self, object: u64) -> bool {
         !self.journal.watches(object)

@@ -6,15 +6,16 @@ use crate::Subject;
 use std::ops::Range;
 use whyasm_ir::{InstKind, Symbol, SymbolKind};
 
-/// Its first statement.
-pub(super) fn admit(processor: &impl Processor, subject: &Subject) -> Result<usize, String> {
+/// Its statements.
+pub(super) fn admit(processor: &impl Processor, subject: &Subject) -> Result<Range<usize>, String> {
     let image = processor.image();
     let entry = image.entry(&subject.symbol.name);
     let statements = entry.map_or(0..0, |entry| image.extent(entry, subject));
-    let objection = processor.objection(subject, statements.clone()).or_else(|| image.label_fault(statements, subject));
+    let objection =
+        processor.objection(subject, statements.clone()).or_else(|| image.label_fault(statements.clone(), subject));
     match objection.or_else(|| entry.and_then(|_| image.missing_table(subject))) {
         Some(objection) => Err(objection),
-        None => entry.ok_or_else(|| "it is not in the assembly".to_owned()),
+        None => entry.map(|_| statements).ok_or_else(|| "it is not in the assembly".to_owned()),
     }
 }
 

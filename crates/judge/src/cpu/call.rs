@@ -2,21 +2,20 @@
 
 use super::destination::Destination;
 use super::{Argument, Flow, Passed, Place, Plan, Processor, Prototype, Registers, Roles, Space};
-use super::{little_endian, map, runtime, unable, wrong};
-use crate::{Answer, Effort, Ending, Failure, Leaf, Machine, Ram, Random, Role, Routine, Subject, Trial, World};
-use std::ops::Range;
+use super::{library, little_endian, map, outline, runtime, unable, wrong};
+use crate::arrays::Places;
+use crate::{Answer, Calls, Effort, Ending, Failure, Leaf, Machine, Ram, Random, Recorder};
+use crate::{Role, Routine, Site, Subject, Trial, World};
+use std::ops::{Range, RangeInclusive};
 use whyasm_ir::interpreter::{BigUint, ExternalCall, ListKind, Memory, Stop, View};
-use whyasm_ir::{DataLayout, Extension, Param, Type};
+use whyasm_ir::{DataLayout, Extension};
 
 /// Code that takes this many steps for each of the IR's, and this many more, is taken to be in an endless loop.
 const STEPS_PER_INTERPRETED: u64 = 1000;
 const SPARE_STEPS: u64 = 1 << 20;
 const MAX_STEPS: u64 = 1 << 24;
-const MAX_PASSED_BYTES: u64 = 1 << 20;
 /// The caller's own part of the stack, between the arguments and a result in memory.
 const GUARD_BYTES: u64 = 256;
-/// How much of the stack a function of the runtime spoils.
-const RUNTIME_FRAME_BYTES: u64 = 160;
 
 /// A processor, as the judge's machine.
 pub struct Cpu<P>(pub P);
@@ -24,7 +23,7 @@ pub struct Cpu<P>(pub P);
 struct Callee<'a, P> {
     processor: &'a P,
     subject: &'a Subject<'a>,
-    entry: usize,
+    statements: Range<usize>,
     plan: Plan,
     byvals: Vec<Option<(u64, u64)>>,
 }
@@ -51,49 +50,25 @@ impl<P: Processor> Machine for Cpu<P> {
     }
 
     fn prepare<'a>(&'a self, subject: &'a Subject<'a>) -> Result<Vec<Box<dyn Routine + 'a>>, String> {
-        let entry = super::admission::admit(&self.0, subject)?;
-        let (signature, types, layout) = (&subject.function.signature, &subject.module.types, self.layout());
-        if let Some(special) = signature.params.iter().find_map(|param| param.special) {
-            return Err(format!("the emulator does not pass `{special}` arguments"));
-        } else if subject.mentions.iter().any(|symbol| symbol.address_space != 0) {
+        let statements = super::admission::admit(&self.0, subject)?;
+        let shapes = (&subject.params[..], &subject.result);
+        let prototype = Prototype::of(&subject.function.signature, shapes, subject.module, self.layout())?;
+        if subject.mentions.iter().any(|symbol| symbol.address_space != 0) {
             return Err("the emulator has only address space 0".to_owned());
         }
-        let byval = |param: &Param| {
-            param.byval.map(|ty| (layout.alloc_size(types, ty), param.align.unwrap_or(layout.align_of(types, ty))))
-        };
-        let byvals: Vec<_> = signature.params.iter().map(byval).collect();
-        let sizes = byvals.iter().flatten().flat_map(|&(bytes, align)| [bytes, align]);
-        if sizes.chain([subject.result.size]).fold(0, u64::saturating_add) > MAX_PASSED_BYTES {
-            return Err("its arguments are too large".to_owned());
-        }
-        let params = signature.params.iter().zip(&subject.params).map(|(param, shape)| Argument {
-            leaves: &shape.leaves,
-            is_aggregate: !matches!(types[types.scalar(param.ty)], Type::Int(_) | Type::Float(_) | Type::Ptr { .. }),
-            is_inreg: param.inreg,
-            is_unnamed: param.is_unnamed,
-            is_sret: param.sret,
-            byval: byval(param),
-        });
-        let plan = self.0.plan(&Prototype {
-            params: params.collect(),
-            result: &subject.result.leaves,
-            is_result_inreg: signature.result.inreg,
-            is_variadic: signature.variadic,
-            is_runtime: false,
-            convention: signature.convention.as_deref().filter(|&name| name != "ccc"),
-        })?;
-        Ok(vec![Box::new(Callee { processor: &self.0, subject, entry, plan, byvals })])
+        let (plan, byvals) = (self.0.plan(&prototype)?, prototype.params.iter().map(|param| param.byval).collect());
+        Ok(vec![Box::new(Callee { processor: &self.0, subject, statements, plan, byvals })])
     }
 }
 
 /// One run of machine code.
-struct Thread<'a, 'r, P: Processor> {
-    processor: &'a P,
-    roles: &'static Roles,
-    state: P::State,
-    space: Space<'a, 'r>,
-    random: Random,
-    steps: u64,
+pub(super) struct Thread<'a, 'r, P: Processor> {
+    pub processor: &'a P,
+    pub roles: &'static Roles,
+    pub state: P::State,
+    pub space: Space<'a, 'r>,
+    pub random: Random,
+    pub steps: u64,
     /// The registers in which it was given arguments.
     given: Vec<u8>,
 }
@@ -109,12 +84,30 @@ impl<'a, 'r, P: Processor> Thread<'a, 'r, P> {
         Self { processor, roles, state: P::State::new(&mut random), space, random, steps: 0, given: Vec::new() }
     }
 
-    fn word(&mut self, register: u8) -> u64 {
+    pub fn word(&mut self, register: u8) -> u64 {
         little_endian(&self.state.take(register, self.roles.word_bytes)) as u64
     }
 
-    fn set_word(&mut self, register: u8, value: u64) {
+    pub fn set_word(&mut self, register: u8, value: u64) {
         self.state.put(register, &value.to_le_bytes()[..self.roles.word_bytes]);
+    }
+
+    /// Those that hold so many bytes.
+    fn registers(&self, first: u8, bytes: usize) -> RangeInclusive<u8> {
+        first..=first + u8::from(self.roles.has_pairs && bytes > self.roles.word_bytes)
+    }
+
+    /// There are none unless steps are being kept.
+    fn names(&self, registers: RangeInclusive<u8>) -> Vec<String> {
+        let readings = self.space.ram.is_recording().then(|| self.state.readings(self.roles.word_bytes));
+        readings.into_iter().flatten().filter(|it| registers.contains(&it.0)).map(|it| it.1.name).collect()
+    }
+
+    /// Lets what the running step has written be read, as arguments or as a result.
+    pub fn settle(&mut self) {
+        self.record_registers();
+        self.space.ram.recorder().into_iter().for_each(Recorder::settle);
+        self.space.ram.swap_sources(Vec::new());
     }
 
     /// `arguments` is the address of those in memory.
@@ -122,18 +115,19 @@ impl<'a, 'r, P: Processor> Thread<'a, 'r, P> {
         match place {
             Place::Register(register) => {
                 self.state.put(register, bytes);
-                let is_pair = self.roles.has_pairs && bytes.len() > self.roles.word_bytes;
-                self.given.extend((register..=register + u8::from(is_pair)).filter(|_| self.steps == 0));
+                let registers = self.registers(register, bytes.len());
+                self.given.extend(registers.clone().filter(|_| self.steps == 0));
+                self.names(registers).into_iter().for_each(|name| self.space.ram.writes(|| name));
             }
             Place::Stack(offset) => self.space.write(arguments + offset, bytes)?,
         }
         Ok(())
     }
 
-    fn pass(
+    pub fn pass(
         &mut self,
         passed: &Passed,
-        value: (Leaf, &[BigUint], Option<Extension>),
+        value: (Leaf, &[BigUint], Option<(Extension, u32)>),
         arguments: u64,
     ) -> Result<(), Failure> {
         let bytes = passed.spread(value.0, value.1, value.2, &mut self.random);
@@ -141,11 +135,15 @@ impl<'a, 'r, P: Processor> Thread<'a, 'r, P> {
         parts.try_for_each(|(&place, part)| self.put(place, arguments, part))
     }
 
-    fn receive(&mut self, passed: &Passed, leaf: Leaf, arguments: u64) -> Result<Vec<BigUint>, Failure> {
+    pub fn receive(&mut self, passed: &Passed, leaf: Leaf, arguments: u64) -> Result<Vec<BigUint>, Failure> {
         let mut bytes = vec![0; passed.places.len() * passed.part_bytes];
         for (place, part) in passed.places.iter().zip(bytes.chunks_mut(passed.part_bytes)) {
             match *place {
-                Place::Register(register) => part.copy_from_slice(&self.state.take(register, part.len())),
+                Place::Register(register) => {
+                    let names = self.names(self.registers(register, part.len()));
+                    names.into_iter().for_each(|name| self.space.ram.reads(|| name));
+                    part.copy_from_slice(&self.state.take(register, part.len()));
+                }
                 Place::Stack(offset) => self.space.read(arguments.wrapping_add(offset), part)?,
             }
         }
@@ -159,8 +157,14 @@ impl<'a, 'r, P: Processor> Thread<'a, 'r, P> {
         }
     }
 
-    /// Runs a function to its return, or else gives the words for its trap.
-    fn call(&mut self, mut at: usize, arguments: u64, limit: u64) -> Result<Option<String>, Failure> {
+    /// Runs a function to its return, or else says how it ended.
+    fn call(
+        &mut self,
+        mut at: usize,
+        arguments: u64,
+        limit: u64,
+        calls: &mut Calls,
+    ) -> Result<Option<Ending>, Failure> {
         let (roles, image) = (self.roles, self.processor.image());
         let pushed = if roles.link.is_some() { 0 } else { roles.word_bytes };
         self.set_word(roles.stack_pointer, arguments - pushed as u64);
@@ -177,20 +181,26 @@ impl<'a, 'r, P: Processor> Thread<'a, 'r, P> {
             if image.statements.get(at).is_none_or(|statement| statement.text.is_empty()) {
                 return wrong(format!("it runs past its end, at {}", image.quote(at)));
             }
-            self.space.ram.recorder().into_iter().for_each(|recorder| recorder.begin(image.lines(at)));
+            self.space.ram.recorder().into_iter().for_each(|recorder| recorder.begin(image.lines(at), None));
+            self.space.ram.path.visit(at, false);
             let mut flow = self.processor.step(at, &mut self.state, &mut self.space).map_err(located)?;
             at = loop {
                 flow = match flow {
                     Flow::Next(next) => break next,
-                    Flow::Trap(why) => return Ok(Some(format!("at {}, {why}", image.quote(at)))),
-                    Flow::Jump(address) => match self.space.destination(address).map_err(located)? {
+                    Flow::Trap(why) => return Ok(Some(Ending::Trapped(format!("at {}, {why}", image.quote(at))))),
+                    Flow::Jump(address) => match self.space.destination(address, calls).map_err(located)? {
                         Destination::Statement(next) => break next,
                         Destination::Caller => {
-                            self.record_registers();
+                            self.settle();
                             return Ok(None);
                         }
                         Destination::Runtime(_) if self.steps >= limit => break at,
                         Destination::Runtime(function) => self.serve(function).map_err(located)?,
+                        Destination::Outside(_) if self.steps >= limit => break at,
+                        Destination::Outside(target) => match self.call_outside(&target, calls).map_err(located)? {
+                            Some(flow) => flow,
+                            None => return Ok(Some(Ending::InCall)),
+                        },
                     },
                 };
             };
@@ -200,50 +210,6 @@ impl<'a, 'r, P: Processor> Thread<'a, 'r, P> {
         } else {
             wrong(format!("it has not returned after {limit} steps"))
         }
-    }
-
-    /// Stands in for a function of the runtime, which spoils all that it may.
-    fn serve(&mut self, function: &runtime::Function) -> Result<Flow, Failure> {
-        let (roles, word) = (self.roles, self.roles.word_bytes);
-        let (leaves, result): (Vec<_>, _) =
-            (function.params.iter().map(|kind| kind.leaf(word)).collect(), function.result.leaf(word));
-        let params = leaves.chunks(1).map(|leaves| Argument { leaves, ..Argument::default() }).collect();
-        let plan =
-            self.processor.plan(&Prototype { params, result: &[result], is_runtime: true, ..Prototype::default() });
-        let (plan, top) = (plan.map_err(Failure::Unable)?, self.word(roles.stack_pointer));
-        let (back, arguments) = match roles.link {
-            Some(link) => (self.word(link), top),
-            None => (self.space.load(top, word)?, top.wrapping_add(word as u64)),
-        };
-        if !arguments.is_multiple_of(roles.stack_align) {
-            return wrong(format!("the stack is not aligned to {} bytes for the call", roles.stack_align));
-        }
-        let mut values = Vec::new();
-        for (passed, &leaf) in plan.params.iter().flatten().zip(&leaves) {
-            let lanes = self.receive(passed, leaf, arguments)?;
-            values.extend(lanes.iter().map(|lane| little_endian(&crate::low_bits(lane, leaf.width).to_bytes_le())));
-        }
-        let hidden = match plan.hidden {
-            Some(Place::Register(register)) => Some(self.word(register)),
-            Some(Place::Stack(offset)) => Some(self.space.load(arguments.wrapping_add(offset), word)?),
-            None => None,
-        };
-        self.state.disorder().map_or(Ok(()), wrong)?;
-        let Some(value) = function.run(&values, &mut self.space)? else { return Ok(Flow::Trap("the runtime aborts")) };
-
-        let garbage: Vec<u8> = (0..RUNTIME_FRAME_BYTES).map(|_| self.random.bits() as u8).collect();
-        self.space.write(top.wrapping_sub(RUNTIME_FRAME_BYTES), &garbage)?;
-        let kept: Vec<_> = roles.preserved.iter().map(|&(register, _)| (register, self.word(register))).collect();
-        self.state = P::State::new(&mut self.random);
-        kept.into_iter().for_each(|(register, value)| self.set_word(register, value));
-        self.set_word(roles.stack_pointer, arguments.wrapping_add(plan.popped_bytes));
-        if let Some(address) = hidden {
-            self.space.write(address, &value.to_le_bytes()[..result.width as usize / 8])?;
-            plan.returned_address.into_iter().for_each(|register| self.set_word(register, address));
-        }
-        plan.result.iter().try_for_each(|passed| self.pass(passed, (result, &[value.into()], None), 0))?;
-        self.steps += RUNTIME_FRAME_BYTES;
-        Ok(Flow::Jump(back))
     }
 }
 
@@ -274,7 +240,7 @@ impl<P: Processor> Callee<'_, P> {
                 } else {
                     let lanes;
                     (lanes, scalars) = scalars.split_at(leaf.count as usize);
-                    thread.pass(passed, (leaf, lanes, param.extension), arguments)?;
+                    thread.pass(passed, (leaf, lanes, param.extension.map(|kind| (kind, 32))), arguments)?;
                 }
             }
         }
@@ -322,11 +288,18 @@ impl<P: Processor> Routine for Callee<'_, P> {
         Vec::new()
     }
 
-    fn answer(&self, _: u64, _: u32, call: &ExternalCall, world: World) -> Result<Answer, Stop> {
-        self.processor.answer(call, world)
+    fn outline(&self) -> Vec<Site> {
+        outline::outline(self.processor, self.statements.clone())
     }
 
-    fn run(&self, trial: &Trial, effort: Effort, ram: &mut Ram) -> Result<Ending, Failure> {
+    fn answer(&self, _: &Trial, _: u32, call: &ExternalCall, world: World) -> Result<Answer, Stop> {
+        match call.name.starts_with("llvm.") {
+            true => self.processor.answer(call, world),
+            false => library::answer(call, self.subject.module, self.processor.layout(), world),
+        }
+    }
+
+    fn run(&self, trial: &Trial, effort: Effort, ram: &mut Ram, calls: &mut Calls) -> Result<Ending, Failure> {
         let (plan, mut thread) = (&self.plan, Thread::new(self.processor, self.subject.addresses, ram, trial.seed));
         let (roles, result) = (thread.roles, &self.subject.result);
         let hidden = (stack_top(roles) - result.size) / result.align.max(64) * result.align.max(64);
@@ -341,8 +314,11 @@ impl<P: Processor> Routine for Callee<'_, P> {
         thread.space.guarded = arguments + plan.stack_bytes..hidden;
         let kept: Vec<u64> = roles.preserved.iter().map(|&(register, _)| thread.word(register)).collect();
         let spare = if self.subject.may_divide_by_loops() { MAX_STEPS } else { SPARE_STEPS };
-        if let Some(how) = thread.call(self.entry, arguments, STEPS_PER_INTERPRETED * effort.total + spare)? {
-            return Ok(Ending::Trapped(how));
+        let ending =
+            thread.call(self.statements.start, arguments, STEPS_PER_INTERPRETED * effort.total + spare, calls)?;
+        thread.space.ram.path.leave();
+        if let Some(ending) = ending {
+            return Ok(ending);
         }
         let mut changed =
             roles.preserved.iter().zip(kept).filter(|&(&(register, _), value)| thread.word(register) != value);
@@ -379,6 +355,10 @@ pub fn run_on_bytes<P: Processor>(processor: &P, label: &str, bytes: &mut [u8], 
     }
     thread.space.write(address, bytes)?;
     let Some(entry) = processor.image().entry(label) else { return unable("it is not in the assembly") };
-    thread.call(entry, arguments, MAX_STEPS)?.map_or(Ok(()), wrong)?;
+    if let Some(Ending::Trapped(how)) =
+        thread.call(entry, arguments, MAX_STEPS, &mut Calls::new(None, &Places::default(), &[]))?
+    {
+        return wrong(how);
+    }
     thread.space.read(address, bytes)
 }

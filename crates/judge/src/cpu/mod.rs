@@ -9,14 +9,18 @@ mod edits;
 mod expression;
 pub mod float;
 mod image;
+mod library;
+mod outline;
 mod passing;
 mod quad;
 mod runtime;
 mod space;
+mod stand_in;
 
 pub use call::{Cpu, run_on_bytes};
 pub use expression::{Expression, is_name, names_in};
 pub use image::{Image, Statement, Syntax};
+pub use outline::Part;
 pub use passing::{Argument, Passed, Place, Plan, Prototype};
 pub use space::{Space, address_of};
 
@@ -39,6 +43,7 @@ pub trait Processor {
     fn objection(&self, _subject: &Subject, _statements: Range<usize>) -> Option<String> {
         None
     }
+    fn part(&self, statement: &str) -> Part;
     /// Runs the statement of this number, or the packet that it opens.
     fn step(&self, at: usize, state: &mut Self::State, space: &mut Space) -> Result<Flow, Failure>;
     /// What the target's intrinsics mean.
@@ -53,8 +58,9 @@ pub struct Roles {
     /// A value of two words takes a register and the next.
     pub has_pairs: bool,
     pub stack_pointer: u8,
-    /// The stack pointer is a multiple of this at a call.
+    /// The stack pointer is a multiple of this at a call: as the function is given it, and as it must leave it.
     pub stack_align: u64,
+    pub call_align: u64,
     /// Absent if a call pushes its return address.
     pub link: Option<u8>,
     /// Those that a function must give back as it found them, with their names.

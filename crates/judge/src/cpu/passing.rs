@@ -1,8 +1,10 @@
 //! How values cross a call, in the terms that every calling convention shares.
 
-use crate::{Leaf, Random, low_bits};
-use whyasm_ir::Extension;
+use crate::{Leaf, Random, Shape, low_bits};
 use whyasm_ir::interpreter::BigUint;
+use whyasm_ir::{DataLayout, Extension, Module, Param, Signature, Type};
+
+const MAX_PASSED_BYTES: u64 = 1 << 20;
 
 #[derive(Default)]
 pub struct Prototype<'a> {
@@ -63,6 +65,43 @@ pub struct Plan {
     pub extended_bits: u32,
 }
 
+impl<'a> Prototype<'a> {
+    /// With the shapes of its parameters and of its result. Fails with what the emulator cannot pass.
+    pub(super) fn of(
+        signature: &'a Signature,
+        (shapes, result): (&'a [Shape], &'a Shape),
+        Module { types, .. }: &Module,
+        layout: &DataLayout,
+    ) -> Result<Self, String> {
+        if let Some(special) = signature.params.iter().find_map(|param| param.special) {
+            return Err(format!("the emulator does not pass `{special}` arguments"));
+        }
+        let argument = |(param, shape): (&Param, &'a Shape)| Argument {
+            leaves: &shape.leaves,
+            is_aggregate: !matches!(types[types.scalar(param.ty)], Type::Int(_) | Type::Float(_) | Type::Ptr { .. }),
+            is_inreg: param.inreg,
+            is_unnamed: param.is_unnamed,
+            is_sret: param.sret,
+            byval: param
+                .byval
+                .map(|ty| (layout.alloc_size(types, ty), param.align.unwrap_or(layout.align_of(types, ty)))),
+        };
+        let params: Vec<_> = signature.params.iter().zip(shapes).map(argument).collect();
+        let sizes = params.iter().filter_map(|param| param.byval).flat_map(|(bytes, align)| [bytes, align]);
+        if sizes.chain([result.size]).fold(0, u64::saturating_add) > MAX_PASSED_BYTES {
+            return Err("its arguments are too large".to_owned());
+        }
+        Ok(Self {
+            params,
+            result: &result.leaves,
+            is_result_inreg: signature.result.inreg,
+            is_variadic: signature.variadic,
+            is_runtime: false,
+            convention: signature.convention.as_deref().filter(|&name| name != "ccc"),
+        })
+    }
+}
+
 impl Passed {
     /// It has no places yet.
     pub fn new(lane_bytes: u32, part_bytes: u32) -> Self {
@@ -73,19 +112,21 @@ impl Passed {
         (self.lane_bytes * leaf.count as usize).div_ceil(self.part_bytes)
     }
 
-    /// All its parts' bytes, with garbage in every bit that the lanes leave free.
+    /// All its parts' bytes, with garbage in every bit that the lanes leave free. An extension comes with the bits that
+    /// it fills a multiple of.
     pub(super) fn spread(
         &self,
         leaf: Leaf,
         lanes: &[BigUint],
-        extension: Option<Extension>,
+        extension: Option<(Extension, u32)>,
         random: &mut Random,
     ) -> Vec<u8> {
         let mut bytes: Vec<u8> = (0..self.places.len() * self.part_bytes).map(|_| random.bits() as u8).collect();
         let width = u64::from(leaf.width);
-        let defined = if extension.is_some() && !leaf.is_vector { width.next_multiple_of(32) } else { width };
+        let defined =
+            extension.filter(|_| !leaf.is_vector).map_or(width, |(_, bits)| width.next_multiple_of(bits.max(1).into()));
         for (lane, own) in lanes.iter().zip(bytes.chunks_mut(self.lane_bytes)) {
-            let fill = extension == Some(Extension::Sign) && lane.bit(width - 1);
+            let fill = matches!(extension, Some((Extension::Sign, _))) && lane.bit(width - 1);
             for bit in 0..defined.min(8 * own.len() as u64) {
                 let (byte, is_set) = (&mut own[bit as usize / 8], if bit < width { lane.bit(bit) } else { fill });
                 *byte = *byte & !(1 << (bit % 8)) | u8::from(is_set) << (bit % 8);

@@ -40,8 +40,10 @@ pub(super) enum Meaning {
     Convert {
         is_signed: bool,
     },
+    SineAndCosine,
     Move,
     Fill,
+    Compare,
     Abort,
 }
 
@@ -49,7 +51,7 @@ pub struct Function {
     names: &'static str,
     pub result: Kind,
     pub params: &'static [Kind],
-    meaning: Meaning,
+    pub(super) meaning: Meaning,
 }
 
 pub(super) const fn function(names: &'static str, result: Kind, params: &'static [Kind], meaning: Meaning) -> Function {
@@ -79,6 +81,13 @@ static FUNCTIONS: &[Function] = functions! {
     [
         function("memcpy memmove __hexagon_memcpy_likely_aligned_min32bytes_mult8bytes", Kind::Word, &[Kind::Word; 3], Meaning::Move),
         function("memset", Kind::Word, &[Kind::Word, I32, Kind::Word], Meaning::Fill),
+        function("memcmp bcmp", I32, &[Kind::Word; 3], Meaning::Compare),
+        function("sincosf", I32, &[F32, Kind::Word, Kind::Word], Meaning::SineAndCosine),
+        function("sincos", I32, &[F64, Kind::Word, Kind::Word], Meaning::SineAndCosine),
+        function("fabsf", F32, &[F32], Meaning::Bits(|x| x[0] & !(1 << 31))),
+        function("fabs", F64, &[F64], Meaning::Bits(|x| x[0] & !(1 << 63))),
+        function("copysignf", F32, &[F32; 2], Meaning::Bits(|x| x[0] & !(1 << 31) | x[1] & 1 << 31)),
+        function("copysign", F64, &[F64; 2], Meaning::Bits(|x| x[0] & !(1 << 63) | x[1] & 1 << 63)),
         function("abort __stack_chk_fail", I32, &[], Meaning::Abort),
         function("__udivsi3 __hexagon_udivsi3", I32, &[I32; 2], UDIV),
         function("__divsi3 __hexagon_divsi3", I32, &[I32; 2], SDIV),
@@ -168,10 +177,18 @@ pub fn number(name: &str) -> Option<usize> {
     functions().position(|function| function.names.split(' ').any(|known| known == name))
 }
 
+pub fn named(name: &str) -> Option<&'static Function> {
+    functions().nth(number(name)?)
+}
+
 fn scale(value: f64, exponent: f64) -> f64 {
     use rustc_apfloat::{Float, ieee::Double};
     let scaled = Double::from_bits(value.to_bits().into()).scalbn(exponent.clamp(-5000.0, 5000.0) as i32);
     f64::from_bits(scaled.to_bits() as u64)
+}
+
+fn encoded(format: Format, value: f64) -> u128 {
+    format.encode(value).unwrap_or(format.infinity() | format.quiet()).into()
 }
 
 fn signed(value: u128, bits: u32) -> i128 {
@@ -196,6 +213,35 @@ impl Kind {
 impl Function {
     /// Absent if it stops the program.
     pub fn run(&self, arguments: &[u128], space: &mut Space) -> Result<Option<u128>, Failure> {
+        let mut read = |address: u128, count: u128| {
+            let mut bytes = vec![0; count as usize];
+            space.read(address as u64, &mut bytes).map(|()| bytes)
+        };
+        let (to, bytes) = match (self.meaning, arguments, self.params) {
+            (Meaning::Move | Meaning::Fill | Meaning::Compare, &[.., count], _) if count > MAX_BYTES => {
+                return unable("it moves too much memory");
+            }
+            (Meaning::Compare, &[a, b, count], _) => {
+                return Ok(Some(read(a, count)?.cmp(&read(b, count)?) as i128 as u128));
+            }
+            (Meaning::Move, &[to, from, count], _) => (to, read(from, count)?),
+            (Meaning::Fill, &[to, byte, count], _) => (to, vec![byte as u8; count as usize]),
+            (Meaning::SineAndCosine, &[angle, sine, cosine], &[kind @ Kind::Float(format), ..]) => {
+                let bytes = |compute: fn(f64) -> f64| {
+                    encoded(format, compute(format.decode(angle as u64))).to_le_bytes()
+                        [..kind.leaf(0).width as usize / 8]
+                        .to_vec()
+                };
+                space.write(sine as u64, &bytes(f64::sin))?;
+                (cosine, bytes(f64::cos))
+            }
+            _ => return Ok(self.compute(arguments)),
+        };
+        space.write(to as u64, &bytes).map(|()| Some(to))
+    }
+
+    /// For one that reaches no memory. Absent if it stops the program.
+    pub(super) fn compute(&self, arguments: &[u128]) -> Option<u128> {
         let float = |index: usize| match self.params[index] {
             Kind::Float(format) => format.decode(arguments[index] as u64),
             _ => f64::from(arguments[index] as i32),
@@ -205,9 +251,9 @@ impl Function {
             Kind::Integer(bits) => (Format::Double, bits),
             Kind::Word | Kind::Quad => (Format::Double, 0),
         };
-        let encoded = |value| format.encode(value).unwrap_or(format.infinity() | format.quiet()).into();
-        Ok(Some(match (self.meaning, arguments) {
-            (Meaning::Divide { .. }, [_, 0]) | (Meaning::Abort, _) => return Ok(None),
+        let encoded = |value| encoded(format, value);
+        Some(match (self.meaning, arguments) {
+            (Meaning::Divide { .. }, [_, 0]) => return None,
             (Meaning::Divide { is_signed: false, keeps_rest }, &[a, b]) => [a / b, a % b][usize::from(keeps_rest)],
             (Meaning::Divide { keeps_rest, .. }, &[a, b]) => {
                 let (a, b) = (signed(a, bits), signed(b, bits));
@@ -226,15 +272,7 @@ impl Function {
                 _ if is_signed => float(0) as i128 as u128,
                 _ => float(0) as u128,
             },
-            (Meaning::Move | Meaning::Fill, &[to, from, count]) if count <= MAX_BYTES => {
-                let mut bytes = vec![from as u8; count as usize];
-                if matches!(self.meaning, Meaning::Move) {
-                    space.read(from as u64, &mut bytes)?;
-                }
-                space.write(to as u64, &bytes)?;
-                to
-            }
-            _ => return unable("it moves too much memory"),
-        }))
+            _ => return None,
+        })
     }
 }

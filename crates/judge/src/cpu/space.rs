@@ -15,9 +15,9 @@ pub fn address_of(statement: usize) -> u64 {
 }
 
 pub struct Space<'a, 'r> {
-    pub(super) image: &'a Image<'a>,
+    pub image: &'a Image<'a>,
     pub(super) symbols: &'a [(&'a Symbol, u64)],
-    pub(super) ram: &'a mut Ram<'r>,
+    pub ram: &'a mut Ram<'r>,
     seed: u64,
     top: u64,
     /// From the top down, as far as it has been written.
@@ -76,6 +76,7 @@ impl<'a, 'r> Space<'a, 'r> {
     pub fn read(&mut self, address: u64, bytes: &mut [u8]) -> Result<(), Failure> {
         for (byte, index) in bytes.iter_mut().zip(0..) {
             *byte = self.byte(address.wrapping_add(index))?;
+            self.ram.recorder().into_iter().for_each(|recorder| recorder.flow.loads(address.wrapping_add(index)));
         }
         Ok(())
     }
@@ -103,6 +104,15 @@ impl<'a, 'r> Space<'a, 'r> {
             }
         }
         if self.ram.is_full() { unable("it writes too much memory") } else { Ok(()) }
+    }
+
+    /// Fills a part of the stack with garbage, as a callee may. It is no part of a step.
+    pub(super) fn spoil(&mut self, start: u64, length: u64, seed: u64) -> Result<(), Failure> {
+        let garbage: Vec<u8> = (0..length).map(|index| scramble(seed ^ index) as u8).collect();
+        let recorder = self.ram.recorder.take();
+        let written = self.write(start, &garbage);
+        self.ram.recorder = recorder;
+        written
     }
 
     /// Takes at most 8 bytes.

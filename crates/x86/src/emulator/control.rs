@@ -1,6 +1,6 @@
 //! Jumps, calls, the stack, and instructions that move data without computing.
 
-use super::reader::split_size;
+use super::reader::{Operand, split_size};
 use super::state::{RAX, RBP, RBX, RCX, RDI, RDX, RSI, RSP};
 use super::step::{Handled, Step, low, signed};
 use whyasm_judge::Failure;
@@ -81,7 +81,12 @@ impl Step<'_, '_, '_> {
         match name {
             "mov" | "movabs" | "movnti" => self.get(1, bytes).and_then(|value| self.give(bytes, value))?,
             "movbe" => self.get(1, bytes).and_then(|value| self.give(bytes, value.swap_bytes() >> (64 - 8 * bytes)))?,
-            "lea" => self.address(self.operand(1)?).and_then(|address| self.give(bytes, address))?,
+            "lea" => {
+                if let Operand::Memory(sum) = self.operand(1)? {
+                    sum.base.iter().chain(&sum.index).for_each(|register| self.note_read(register));
+                }
+                self.address(self.operand(1)?).and_then(|address| self.give(bytes, address))?;
+            }
             "xchg" => {
                 let (first, second) = (self.get(0, bytes)?, self.get(1, bytes)?);
                 let order =

@@ -12,6 +12,7 @@ static WIDE: Roles = Roles {
     has_pairs: false,
     stack_pointer: RSP as u8,
     stack_align: 16,
+    call_align: 16,
     link: None,
     preserved: &[(RBX as u8, "rbx"), (RBP as u8, "rbp"), (12, "r12"), (13, "r13"), (14, "r14"), (15, "r15")],
 };
@@ -21,9 +22,13 @@ static NARROW: Roles = Roles {
     has_pairs: false,
     stack_pointer: RSP as u8,
     stack_align: 16,
+    call_align: 16,
     link: None,
     preserved: &[(RBX as u8, "ebx"), (RBP as u8, "ebp"), (RSI as u8, "esi"), (RDI as u8, "edi")],
 };
+
+/// Only Linux and Darwin keep the stack of 32-bit code aligned.
+static LOOSE: Roles = Roles { call_align: 4, ..NARROW };
 
 const SCRATCH: &[usize] = &[RAX, RDX, RCX];
 
@@ -31,6 +36,7 @@ const SCRATCH: &[usize] = &[RAX, RDX, RCX];
 pub struct Platform {
     pub is_narrow: bool,
     is_darwin: bool,
+    is_linux: bool,
     vector_bytes: u32,
     has_avx512: bool,
     /// As in Darwin's runtime library.
@@ -75,6 +81,7 @@ impl Platform {
         Self {
             is_narrow: features.is(Mode::Bits32),
             is_darwin: features.is(Mode::Darwin),
+            is_linux: features.is(Mode::Linux),
             vector_bytes: features.vector_bits() / 8,
             has_integer_halves: false,
             has_avx512: features.has(Feature::Avx512),
@@ -86,7 +93,11 @@ impl Platform {
     }
 
     pub fn roles(self) -> &'static Roles {
-        if self.is_narrow { &NARROW } else { &WIDE }
+        match (self.is_narrow, self.is_linux || self.is_darwin) {
+            (false, _) => &WIDE,
+            (true, true) => &NARROW,
+            (true, false) => &LOOSE,
+        }
     }
 
     /// A vector is widened or split to fill registers where it can be, and else goes lane by lane.

@@ -42,6 +42,11 @@ impl Step<'_, '_, '_> {
         match name {
             "add" | "adc" | "sub" | "sbb" | "cmp" | "and" | "test" | "or" | "xor" | "xadd" => {
                 let (a, b) = (self.get(0, bytes)?, self.get(1, bytes)?);
+                match name {
+                    "cmp" | "sub" | "xor" if self.operand(0)? != self.operand(1)? => self.compares(name, a, b, bytes),
+                    "test" => self.compares(name, a & b, 0, bytes),
+                    _ => {}
+                }
                 let logical = |value| (value, Flags::of(value, bytes));
                 let value;
                 (value, self.state.flags) = match name {

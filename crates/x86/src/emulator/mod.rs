@@ -38,7 +38,7 @@ use std::ops::Range;
 use step::Step;
 use whyasm_ir::DataLayout;
 use whyasm_ir::interpreter::{ExternalCall, ListKind, Stop};
-use whyasm_judge::cpu::{Flow, Image, Plan, Processor, Prototype, Roles, Space, Syntax, unable};
+use whyasm_judge::cpu::{Flow, Image, Part, Plan, Processor, Prototype, Roles, Space, Syntax, unable};
 use whyasm_judge::{Answer, Failure, Subject, World};
 
 const SYNTAX: Syntax = Syntax { comment: "#", word_bytes: 2, brackets: &[] };
@@ -103,6 +103,16 @@ impl Processor for Emulator<'_> {
 
     fn answer(&self, call: &ExternalCall, world: World) -> Result<Answer, Stop> {
         intrinsics::answer(call, world)
+    }
+
+    fn part(&self, statement: &str) -> Part {
+        let mut words =
+            statement.split_whitespace().filter(|word| !matches!(*word, "data16" | "cs" | "notrack" | "bnd"));
+        match words.next().unwrap_or_default().to_ascii_lowercase() {
+            name if name.starts_with("nop") || name == "int3" => Part::Padding,
+            name if name.starts_with('j') && !name.starts_with("jmp") => Part::Branch,
+            _ => Part::Instruction,
+        }
     }
 
     fn step(&self, at: usize, state: &mut State, space: &mut Space) -> Result<Flow, Failure> {

@@ -29,6 +29,15 @@ pub struct State {
     pub garbage: Random,
 }
 
+pub fn general_name(number: usize, word_bytes: usize) -> String {
+    let prefix = if word_bytes == 8 { 'r' } else { 'e' };
+    GENERAL.get(number).map_or(format!("r{number}"), |name| format!("{prefix}{name}"))
+}
+
+pub fn half_name(number: usize, half: usize) -> String {
+    if half == 0 { format!("xmm{number}") } else { format!("ymm{number}, upper half") }
+}
+
 impl Registers for State {
     fn new(random: &mut Random) -> Self {
         Self {
@@ -61,18 +70,18 @@ impl Registers for State {
     }
 
     fn readings(&self, word_bytes: usize) -> Vec<(u8, Reading)> {
-        let (bits, prefix) = (8 * word_bytes as u32, if word_bytes == 8 { 'r' } else { 'e' });
+        let bits = 8 * word_bytes as u32;
         let general = (0..).zip(self.general).map(|(number, value): (u8, u64)| {
-            let name = GENERAL.get(usize::from(number)).map_or(format!("r{number}"), |name| format!("{prefix}{name}"));
+            let name = general_name(number.into(), word_bytes);
             (number, Reading { name, bits, lanes: vec![value & u64::MAX >> (64 - bits)] })
         });
         let vectors = (0..).zip(&self.vectors).flat_map(|(number, vector): (u8, _)| {
-            let half = |name, half: usize| Reading {
-                name,
+            let half = |half: usize| Reading {
+                name: half_name(number.into(), half),
                 bits: 32,
                 lanes: (0..4).map(|it| vector.lane(4, 4 * half + it)).collect(),
             };
-            [(XMM0 + number, half(format!("xmm{number}"), 0)), (u8::MAX, half(format!("ymm{number}, upper half"), 1))]
+            [(XMM0 + number, half(0)), (u8::MAX, half(1))]
         });
         let others = self.flags.readings().chain([self.x87.reading()]).map(|reading| (u8::MAX, reading));
         general.chain(vectors).chain(others).collect()

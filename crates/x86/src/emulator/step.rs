@@ -1,7 +1,7 @@
 //! One instruction as it runs: its operands, and the group that knows it.
 
 use super::reader::{Address, Instruction, Operand};
-use super::state::State;
+use super::state::{State, general_name, half_name};
 use whyasm_judge::cpu::{Flow, Space, address_of, unable};
 use whyasm_judge::{Failure, scramble};
 
@@ -84,6 +84,7 @@ impl<'s> Step<'s, '_, '_> {
     pub fn set(&mut self, number: usize, bytes: usize, value: u64) {
         let kept = if bytes < 4 { self.state.general[number] >> (8 * bytes) << (8 * bytes) } else { 0 };
         self.state.general[number] = kept | low(value, bytes);
+        self.space.ram.writes(|| general_name(number, self.word));
     }
 
     /// A register is written at its own size.
@@ -100,7 +101,28 @@ impl<'s> Step<'s, '_, '_> {
     }
 
     pub fn get(&mut self, index: usize, bytes: usize) -> Result<u64, Failure> {
+        self.note_read(self.operand(index)?);
         self.read(self.operand(index)?, bytes)
+    }
+
+    /// For the trail of a wrong value, which does not lead into addresses.
+    pub fn note_read(&mut self, operand: &Operand) {
+        let ram = &mut *self.space.ram;
+        match *operand {
+            Operand::General { number, .. } | Operand::HighByte(number) => {
+                ram.reads(|| general_name(number, self.word))
+            }
+            Operand::Vector { number, bytes } => (0..bytes / 16).for_each(|half| ram.reads(|| half_name(number, half))),
+            _ => {}
+        }
+    }
+
+    /// `sub` and `xor` compare too, if a branch or the like is next to read their flags.
+    pub fn compares(&mut self, name: &str, left: u64, right: u64, bytes: usize) {
+        let next = self.space.image.statements.get(self.at + 1).map_or("", |statement| statement.text);
+        if matches!(name, "cmp" | "test") || ["j", "set", "cmov"].iter().any(|start| next.starts_with(start)) {
+            self.space.ram.path.compare(left, right, 8 * bytes as u32);
+        }
     }
 
     /// Writes the destination.

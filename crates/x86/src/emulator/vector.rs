@@ -1,6 +1,7 @@
 //! Vector registers as operands, in the old encoding and in VEX.
 
 use super::reader::Operand;
+use super::state::half_name;
 use super::step::{Handled, Step, signed};
 use whyasm_judge::Failure;
 use whyasm_judge::cpu::{little_endian, unable, wrong};
@@ -93,6 +94,7 @@ impl Step<'_, '_, '_> {
     /// A vector register is read whole. `bytes` is for any other operand.
     pub fn vector(&mut self, index: usize, bytes: usize) -> Result<Vector, Failure> {
         let (operand, mut vector) = (self.operand(index)?, Vector::default());
+        self.note_read(operand);
         match *operand {
             Operand::Vector { number, .. } => vector = self.state.vectors[number],
             Operand::Memory(_) => {
@@ -122,6 +124,7 @@ impl Step<'_, '_, '_> {
                 let (is_vex, register) = (self.is_vex(), &mut self.state.vectors[number]);
                 *register = if is_vex { Vector::default() } else { *register };
                 register.0[..bytes].copy_from_slice(&value.0[..bytes]);
+                (0..bytes / 16).for_each(|half| self.space.ram.writes(|| half_name(number, half)));
             }
             ref operand @ Operand::Memory(_) => {
                 let address = self.vector_address(operand, bytes)?;

@@ -1,0 +1,85 @@
+//! Inputs for loops: counts that reach a vector body and each of its remainders, on data that keeps sums exact.
+
+use crate::bench::{Bench, Fuel};
+use crate::inputs::{Recipe, TAME_STYLES};
+use crate::notation::write_scalar;
+use crate::trials::{Progress, Trials, Tried};
+use crate::{Class, Input, Leaf};
+use std::ops::ControlFlow::Continue;
+
+/// The last goes twice round a body of 128 elements, and through every narrower one after it.
+const LENGTHS: [u64; 9] = [1, 2, 3, 4, 7, 16, 39, 111, 383];
+
+/// The IR instructions for rising lengths, and for other data at the longest that is cheap.
+const MAX_WORK: u64 = 300_000;
+const MAX_REPEATED_WORK: u64 = 150_000;
+const CHEAP_WORK: u64 = 20_000;
+
+impl Bench<'_> {
+    /// The leaf of a parameter that could be a count.
+    pub(crate) fn count(&self, param: usize) -> Option<Leaf> {
+        match self.subject.params[param].leaves[..] {
+            [leaf @ Leaf { class: Class::Integer, width: 8.., count: 1, .. }] => Some(leaf),
+            _ => None,
+        }
+    }
+
+    /// A pointer that is only compared may be the end of the array before it.
+    fn end_after(&self, param: usize, length: u64) -> Option<String> {
+        let (pointees, (_, space)) = (&self.inputs.survey.pointees, self.pointer(param)?);
+        let is_start = |&other: &usize| pointees[other].is_used && self.pointer(other).is_some_and(|it| it.1 == space);
+        let start = (0..param).rfind(is_start).filter(|_| !pointees[param].is_used)?;
+        let stride = pointees[start].stride.unwrap_or(u64::from(pointees[start].element().width / 8));
+        Some(format!("{} + {}", self.name(start), length * stride))
+    }
+
+    /// Every integer becomes a count, but for those that `skips` leaves to the seed.
+    pub(crate) fn with_length(&self, mut input: Input, length: u64, mut skips: impl FnMut() -> bool) -> Input {
+        for param in 0..self.subject.params.len() {
+            let as_count =
+                |leaf: Leaf| write_scalar(leaf, &length.min(u64::MAX >> 65u32.saturating_sub(leaf.width)).into());
+            if let Some(text) = self.count(param).filter(|_| !skips()).map(as_count).or(self.end_after(param, length)) {
+                input = input.with_argument(param, text);
+            }
+        }
+        input
+    }
+}
+
+impl Trials<'_> {
+    pub fn long(&mut self) -> Progress<()> {
+        let (bench, start) = (self.bench, self.spent);
+        let survey = bench.inputs.survey;
+        let of_length = |number, length| bench.with_length(Input::of_seed(Recipe::tame(number)), length, || false);
+        let has_counts = survey.repeats && of_length(0, 1).is_typed();
+        let (mut number, mut cheap) = (0, None);
+        for length in LENGTHS.into_iter().filter(|_| has_counts) {
+            let before = self.spent;
+            // Random integers often overflow, and small ones seldom do.
+            let mut tried = self.try_input(of_length(number * TAME_STYLES, length), Fuel::LONG)?;
+            if tried == Tried::Useless {
+                tried = self.try_input(of_length(number * TAME_STYLES + 1, length), Fuel::LONG)?;
+            }
+            number += 1;
+            if matches!(tried, Tried::Agreed(_)) && (self.spent - before <= CHEAP_WORK || cheap.is_none()) {
+                cheap = Some(length);
+            }
+            if tried == Tried::OutOfFuel || self.spent - start > MAX_WORK {
+                break;
+            }
+        }
+        if !survey.repeats && !survey.has_floats && !survey.has_fields() && bench.routine.group_waves().is_empty() {
+            return Continue(());
+        }
+        let start = self.spent;
+        for other in 1..=2 * TAME_STYLES {
+            let number = number * TAME_STYLES + other;
+            let input = cheap.map_or(Input::of_seed(Recipe::tame(number)), |length| of_length(number, length));
+            self.try_input(input, if survey.repeats { Fuel::LONG } else { bench.usual_fuel() })?;
+            if self.spent - start > MAX_REPEATED_WORK {
+                break;
+            }
+        }
+        Continue(())
+    }
+}
