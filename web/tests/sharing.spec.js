@@ -1,5 +1,6 @@
 // Exports, files and embedding.
 import { readFileSync } from "node:fs";
+import { inflateSync } from "node:zlib";
 
 import { expect } from "@playwright/test";
 
@@ -31,7 +32,8 @@ test("Compiler Explorer is opened on a click, with the IR and the flags", async 
   await ui.open();
   await (await ui.panel("More")).getByRole("button", { name: "Compiler Explorer" }).click();
   await expect(page).toHaveTitle(/^https:\/\/godbolt\.org\/clientstate\/[^/]+$/);
-  const [session] = JSON.parse(atob((await page.title()).split("/").at(-1) ?? "")).sessions;
+  const state = Buffer.from((await page.title()).split("/").at(-1) ?? "", "base64");
+  const [session] = JSON.parse(inflateSync(state).toString()).sessions;
   expect(session).toMatchObject({ language: "llvm", source: /@pair/, compilers: [{ id: "llctrunk", options: /\+sse4\.1/ }] });
 });
 

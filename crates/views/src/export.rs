@@ -1,21 +1,25 @@
 //! A request and its answer as text for other tools. Whatever the source holds, it stays text there.
 
+mod check_report;
+mod markdown;
+
+pub use check_report::{Evidence, check_report};
+
 use base64::Engine;
-use std::fmt::Write;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use miniz_oxide::deflate::compress_to_vec_zlib;
+use std::fmt::{self, Write};
 use whyasm_core::{Decision, Language, Report, Request, brief};
+
+/// Compiler Explorer is served through CloudFront, which refuses a longer address.
+const MAX_ADDRESS_BYTES: usize = 8192;
 
 const TARGET_ATTRIBUTES: [&str; 3] = ["\"target-cpu\"=\"", "\"target-features\"=\"", "\"tune-cpu\"=\""];
 
 /// Markdown, with some of the report's decisions.
 pub fn bug_report(request: &Request, report: &Report, decisions: &[&Decision], link: &str) -> String {
     let mut text = format!("whyasm {} for {}\n\n", report.version, report.target);
-    let mut section = |title: &str, language: &str, body: &str| {
-        let longest = body.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-        let (fence, body) = ("`".repeat(longest.max(2) + 1), body.trim_end());
-        if !body.is_empty() {
-            _ = write!(text, "### {title}\n\n{fence}{language}\n{body}\n{fence}\n\n");
-        }
-    };
+    let mut section = |title: &str, language: &str, body: &str| text += &markdown::section(title, language, body);
     let states = [(&request.disabled_rules, "off"), (&request.enabled_rules, "on")];
     let switched = states.iter().flat_map(|(rules, state)| rules.iter().map(move |id| format!("{id} is {state}\n")));
     let decision = |decision: &&Decision| {
@@ -29,8 +33,7 @@ pub fn bug_report(request: &Request, report: &Report, decisions: &[&Decision], l
     section("Errors", "text", &errors.map(|error| format!("{}\n", error.message)).collect::<String>());
     section("Decisions", "text", &decisions.iter().map(decision).collect::<String>());
     section("The same in LLVM", "sh", &format!("{} input.{}", command(report), report.language.extension()));
-    let escaped = link.chars().map(|c| if "<> \n".contains(c) { format!("%{:02X}", c as u8) } else { c.into() });
-    text + &format!("[Open it in whyasm](<{}>)\n", escaped.collect::<String>())
+    text + &markdown::link("Open it in whyasm", link)
 }
 
 /// A test for `lit` and FileCheck that expects this assembly.
@@ -76,22 +79,39 @@ pub fn lit_test(request: &Request, report: &Report) -> String {
     text
 }
 
-/// An address at which Compiler Explorer runs `llc` on the same text; absent for text that is not IR.
-pub fn compiler_explorer(request: &Request, report: &Report) -> Option<String> {
+/// Why there is no address for Compiler Explorer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum NoAddress {
+    NotIr,
+    /// With the bytes that it would have.
+    TooLong(usize),
+}
+
+impl fmt::Display for NoAddress {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NotIr => out.write_str("Compiler Explorer takes only LLVM IR"),
+            Self::TooLong(bytes) => write!(
+                out,
+                "the address would have {bytes} characters, and Compiler Explorer takes {MAX_ADDRESS_BYTES}; \
+                 shorten the IR, or paste it there"
+            ),
+        }
+    }
+}
+
+/// An address at which Compiler Explorer runs `llc` on the same text.
+pub fn compiler_explorer(request: &Request, report: &Report) -> Result<String, NoAddress> {
+    if report.language != Language::Ir {
+        return Err(NoAddress::NotIr);
+    }
     let compiler = serde_json::json!({ "id": "llctrunk", "options": arguments(report) });
     let source = source_for_llvm(request, report);
     let session = serde_json::json!({ "id": 1, "language": "llvm", "source": source, "compilers": [compiler] });
-    let mut json = String::new();
-    for c in serde_json::json!({ "sessions": [session] }).to_string().chars() {
-        // Only these put a `+` or a `/` into the base64, and the site reads ASCII alone.
-        if c.is_ascii() && !">?~\x7f".contains(c) {
-            json.push(c);
-        } else {
-            c.encode_utf16(&mut [0; 2]).iter().for_each(|unit| _ = write!(json, "\\u{unit:04x}"));
-        }
-    }
-    let state = base64::engine::general_purpose::STANDARD.encode(json);
-    (report.language == Language::Ir).then(|| format!("https://godbolt.org/clientstate/{state}"))
+    // The site inflates a state that starts with zlib's header, and Node reads either alphabet of base64.
+    let deflated = compress_to_vec_zlib(serde_json::json!({ "sessions": [session] }).to_string().as_bytes(), 9);
+    let address = format!("https://godbolt.org/clientstate/{}", URL_SAFE_NO_PAD.encode(deflated));
+    if address.len() <= MAX_ADDRESS_BYTES { Ok(address) } else { Err(NoAddress::TooLong(address.len())) }
 }
 
 fn command(report: &Report) -> String {

@@ -133,7 +133,10 @@ impl App {
                 return Ok(Some((export::lit_test(&answer.request, &answer.report), "Test")));
             }
             (Export::CompilerExplorer, Some(answer)) => {
-                export::compiler_explorer(&answer.request, &answer.report).iter().for_each(|address| visit(address));
+                match export::compiler_explorer(&answer.request, &answer.report) {
+                    Ok(address) => visit(&address),
+                    Err(reason) => self.say(format!("Not opened: {reason}.")),
+                }
             }
             (Export::Download, Some(answer)) => {
                 let language = if answer.report.language == Language::Mir { Language::Mir } else { Language::Asm };
