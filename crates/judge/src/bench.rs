@@ -3,7 +3,7 @@
 use crate::arrays::Places;
 use crate::compare::{Difference, Sign};
 use crate::coverage::Path;
-use crate::inputs::Inputs;
+use crate::drawing::Inputs;
 use crate::reference::{Expected, Reference};
 use crate::{Calls, Effort, Ending, Failure, Input, Ram, Routine, Subject, Trial};
 use whyasm_ir::SymbolId;

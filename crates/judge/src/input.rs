@@ -2,7 +2,7 @@
 
 use crate::arrays::{Array, Elements, Places};
 use crate::bench::{Attempt, Bench, Case};
-use crate::inputs::Recipe;
+use crate::drawing::Recipe;
 use crate::notation::{read_elements, read_scalar, read_value, shown, write_elements, write_value, write_with};
 use crate::values::admits;
 use crate::{Class, Leaf, Scalars, Trial, lanes_of};
@@ -166,6 +166,17 @@ impl<'a> Bench<'a> {
         if named == self.name(param) || named.contains('@') { write_value(&scalars) } else { named }
     }
 
+    /// Those that the IR read, where the trial gave them other contents than the module's.
+    fn variables(&self, Attempt { case, expected, .. }: &Attempt) -> Vec<String> {
+        let variable = |&address: &u64| {
+            let read = expected.touched(&case.memory, address, true).next()?;
+            let bytes = read.clone().take(MAX_DESCRIBED_BYTES / 8).map_while(|at| case.memory.peek(0, at));
+            let bytes: Vec<_> = bytes.map(|(byte, _)| format!("{:02x}", byte.value)).collect();
+            Some(format!("{} holding {}", case.places.pointer(read.start), bytes.join(" ")))
+        };
+        case.trial.varied.iter().filter_map(variable).collect()
+    }
+
     /// The arguments of one lane, what it read behind them, and which lanes ran.
     pub(crate) fn describe(&self, attempt: &Attempt, lane: usize) -> String {
         let Case { trial, places, .. } = &attempt.case;
@@ -183,7 +194,11 @@ impl<'a> Bench<'a> {
             }
             Some(format!("{} {text}", self.name(param)))
         };
-        let arguments = (0..self.subject.params.len()).filter_map(argument).collect::<Vec<_>>().join(", ");
+        let arguments = (0..self.subject.params.len())
+            .filter_map(argument)
+            .chain(self.variables(attempt))
+            .collect::<Vec<_>>()
+            .join(", ");
         let arguments = match (arguments.is_empty(), self.subject.params.is_empty()) {
             (true, true) => "no arguments",
             (true, false) => "any arguments",

@@ -1,7 +1,7 @@
 //! Sets up a module's memory and each function's ways of being called, and gives the verdict.
 
 use crate::bench::Bench;
-use crate::inputs::Inputs;
+use crate::drawing::Inputs;
 use crate::shrink::Shrunk;
 use crate::survey::Survey;
 use crate::trials::{Conclusion, Trials};

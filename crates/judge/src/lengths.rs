@@ -1,7 +1,7 @@
 //! Inputs for loops: counts that reach a vector body and each of its remainders, on data that keeps sums exact.
 
 use crate::bench::{Bench, Fuel};
-use crate::inputs::{Recipe, TAME_STYLES};
+use crate::drawing::{Recipe, TAME_STYLES};
 use crate::notation::write_scalar;
 use crate::trials::{Progress, Trials, Tried};
 use crate::{Class, Input, Leaf};

@@ -155,6 +155,8 @@ pub struct Trial {
     /// has the same lanes and arguments.
     pub waves: Vec<u32>,
     pub outside: Outside,
+    /// The addresses of the variables that do not hold what the module starts them with.
+    pub(crate) varied: Vec<u64>,
 }
 
 impl Trial {

@@ -4,7 +4,7 @@
 use crate::arrays::{Array, Elements};
 use crate::bench::{Attempt, Bench, Fuel};
 use crate::coverage::Comparison;
-use crate::inputs::Recipe;
+use crate::drawing::Recipe;
 use crate::notation::{shown, write_value};
 use crate::trials::{Progress, Trials, Tried};
 use crate::values::{Style, Values};

@@ -3,9 +3,9 @@
 use crate::arrays::Array;
 use crate::bench::{Bench, Case, Fuel, Outcome};
 use crate::compare::Sign;
+use crate::drawing::{Recipe, TAME_STYLES};
 use crate::flow::Computed;
 use crate::input::MAX_ELEMENTS;
-use crate::inputs::{Recipe, TAME_STYLES};
 use crate::notation::{Forms, Shown, shown, type_name, write_elements, write_value};
 use crate::recorder::{Recorder, Register, Step};
 use crate::reference::{Expected, Finish, Reference};

@@ -4,7 +4,7 @@
 use crate::Input;
 use crate::bench::{Attempt, Bench, Fuel, Outcome, is_unknown};
 use crate::coverage::{Coverage, Explored};
-use crate::inputs::Recipe;
+use crate::drawing::Recipe;
 use crate::steering::Lead;
 use rustc_hash::FxHashSet;
 use std::ops::ControlFlow::{self, Break, Continue};

@@ -58,6 +58,12 @@ fn one_edited_entry_of_a_large_table_is_found() {
     );
 }
 
+#[test]
+fn a_variable_need_not_hold_what_it_started_with() {
+    let source = "@count = global i32 0\ndefine i32 @f() {\n%r = load i32, ptr @count\nret i32 %r\n}";
+    tells(SSE2, source, "f: movl count(%rip), %eax\nretq", &[("count(%rip)", "$0", "with @count holding ")]);
+}
+
 /// Sums floats in any order, 64 at a time and then one by one.
 const SUM: &str = "define float @f(ptr %p, i64 %n, float %first) {
     entry:

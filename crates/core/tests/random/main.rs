@@ -6,6 +6,7 @@
 mod branching;
 mod counted;
 mod intrinsics;
+mod llc;
 mod memory;
 mod operations;
 mod straight;
@@ -190,11 +191,15 @@ impl Tally {
     }
 }
 
-fn run(family: Family, usual: Range<u64>, assembles: bool) {
-    let seeds = std::env::var("SEEDS").map_or(usual, |text| {
+fn seeds(usual: Range<u64>) -> Range<u64> {
+    std::env::var("SEEDS").map_or(usual, |text| {
         let (first, end) = text.split_once("..").expect("SEEDS is a range, such as 0..100");
         first.parse().unwrap()..end.parse().unwrap()
-    });
+    })
+}
+
+fn run(family: Family, usual: Range<u64>, assembles: bool) {
+    let seeds = seeds(usual);
     let optional: Vec<String> =
         whyasm_core::rules().into_iter().filter(|rule| !rule.required).map(|rule| rule.id).collect();
     let mut tally = Tally::default();

@@ -16,6 +16,7 @@ mod quad;
 mod runtime;
 mod space;
 mod stand_in;
+mod thread;
 
 pub use call::{Cpu, run_on_bytes};
 pub use expression::{Expression, is_name, names_in};

@@ -1,7 +1,7 @@
 //! Stands in for the functions that the assembly lacks: those of the runtime, and those that the IR only declares.
 //! Each spoils all that the convention lets it.
 
-use super::call::Thread;
+use super::thread::Thread;
 use super::{Argument, Flow, Place, Plan, Processor, Prototype, Registers, little_endian, runtime, wrong};
 use crate::events::{CallSite, Form, Made, Target};
 use crate::{Calls, Failure, Ram, Scalars, Shape, Subject, low_bits};
