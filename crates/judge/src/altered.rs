@@ -1,8 +1,10 @@
 //! The variables that the assembly starts with other bytes than the IR does. Inputs are steered to those bytes, and
 //! code that reads such a variable does not agree.
 
+use crate::Edits;
 use crate::bench::{Attempt, Bench};
 use crate::coverage::Comparison;
+use whyasm_ir::interpreter::Memory;
 
 impl Bench<'_> {
     /// The first altered byte of a variable that the IR read, and the first read of it as a comparison: of the element
@@ -17,8 +19,12 @@ impl Bench<'_> {
     }
 
     /// The first such byte of each variable.
-    pub(crate) fn first_altered(edits: &crate::Edits, memory: &whyasm_ir::interpreter::Memory) -> Vec<u64> {
-        let mut addresses: Vec<_> = edits.keys().copied().collect();
+    pub(crate) fn first_altered(edits: &Edits, memory: &Memory) -> Vec<u64> {
+        // What the IR leaves open, such as padding or a label's address, is the assembly's to choose.
+        let is_known = |&(&address, &actual): &(&u64, &u8)| {
+            memory.peek(0, address).is_some_and(|(byte, _)| (byte.value ^ actual) & !byte.unknown != 0)
+        };
+        let mut addresses: Vec<_> = edits.iter().filter(is_known).map(|edit| *edit.0).collect();
         addresses.sort_unstable();
         addresses.dedup_by_key(|address| memory.object_at(*address));
         addresses

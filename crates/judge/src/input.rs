@@ -182,6 +182,10 @@ impl<'a> Bench<'a> {
         let Case { trial, places, .. } = &attempt.case;
         let lane = lane % trial.arguments.len();
         let argument = |param: usize| {
+            let is_zero = trial.arguments[lane][param].iter().all(|bits| *bits == BigUint::ZERO);
+            if is_zero && self.subject.function.signature.params[param].is_unnamed {
+                return None;
+            }
             let array = places.arrays.iter().find(|array| array.param == param && lane == trial.first_lane());
             let is_own = |array: &&Array| places.pointer(array.address) == array.name;
             let mut text = match array.filter(is_own).map(|array| (array, attempt.elements_read(array))) {
@@ -201,7 +205,7 @@ impl<'a> Bench<'a> {
             .join(", ");
         let arguments = match (arguments.is_empty(), self.subject.params.is_empty()) {
             (true, true) => "no arguments",
-            (true, false) => "any arguments",
+            (true, false) => "pointers that the IR does not read through",
             _ => &arguments,
         };
         match (trial.arguments.len(), &trial.waves[..]) {

@@ -20,8 +20,6 @@ const ALIAS_PROMISES: [&str; 2] = ["noalias", "!tbaa"];
 /// With any of these, memory may be taken to stay as it is across a call.
 const CALM_PROMISES: [&str; 2] = ["!noalias", "!invariant"];
 
-const NULL_PROMISES: [&str; 2] = ["nonnull", "dereferenceable("];
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Finding {
@@ -168,21 +166,11 @@ impl<'m> Judge<'m> {
         };
         let text = self.text_of(subject);
         let may_alias = !ALIAS_PROMISES.iter().any(|promise| text.contains(promise));
-        let may_be_null = survey.tests_pointers && !NULL_PROMISES.iter().any(|promise| text.contains(promise));
         let may_be_disturbed = !CALM_PROMISES.iter().any(|promise| text.contains(promise));
         let routines = self.machine.prepare(subject)?;
         let benches = routines.iter().map(|routine| {
             let routine = &**routine;
-            let inputs = Inputs {
-                layout,
-                subject,
-                routine,
-                survey,
-                views: &self.views,
-                may_alias,
-                may_be_null,
-                may_be_disturbed,
-            };
+            let inputs = Inputs { layout, subject, routine, survey, views: &self.views, may_alias, may_be_disturbed };
             Bench {
                 program: &self.program,
                 memory: &self.memory,

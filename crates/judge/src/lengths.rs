@@ -4,7 +4,7 @@ use crate::bench::{Bench, Fuel};
 use crate::drawing::{Recipe, TAME_STYLES};
 use crate::notation::write_scalar;
 use crate::trials::{Progress, Trials, Tried};
-use crate::{Class, Input, Leaf};
+use crate::{Class, Input, Leaf, Random};
 use std::ops::ControlFlow::Continue;
 
 /// The last goes twice round a body of 128 elements, and through every narrower one after it.
@@ -14,6 +14,7 @@ const LENGTHS: [u64; 9] = [1, 2, 3, 4, 7, 16, 39, 111, 383];
 const MAX_WORK: u64 = 300_000;
 const MAX_REPEATED_WORK: u64 = 150_000;
 const CHEAP_WORK: u64 = 20_000;
+const MAX_REPEATS: u64 = 48;
 
 impl Bench<'_> {
     /// The leaf of a parameter that could be a count.
@@ -71,12 +72,15 @@ impl Trials<'_> {
         if !survey.repeats && !survey.has_floats && !survey.has_fields() && bench.routine.group_waves().is_empty() {
             return Continue(());
         }
-        let start = self.spent;
-        for other in 1..=2 * TAME_STYLES {
-            let number = number * TAME_STYLES + other;
-            let input = cheap.map_or(Input::of_seed(Recipe::tame(number)), |length| of_length(number, length));
+        let (start, mut random) = (self.spent, Random::new(0));
+        for other in 1..=if cheap.is_some() || survey.has_fields() { MAX_REPEATS } else { 2 * TAME_STYLES } {
+            // Each style has two turns. In a maximum, only random data lets every place decide the result at some time.
+            let is_late = other > 2 * TAME_STYLES;
+            let number = number * TAME_STYLES + if is_late { other * TAME_STYLES } else { other };
+            let length = cheap.map(|length| length - if is_late { random.below(length) } else { 0 });
+            let input = length.map_or(Input::of_seed(Recipe::tame(number)), |length| of_length(number, length));
             self.try_input(input, if survey.repeats { Fuel::LONG } else { bench.usual_fuel() })?;
-            if self.spent - start > MAX_REPEATED_WORK {
+            if self.spent - start > if is_late { MAX_REPEATED_WORK / 2 } else { MAX_REPEATED_WORK } {
                 break;
             }
         }

@@ -30,6 +30,10 @@ impl Pointee {
         if width == leaf.width { leaf } else { Leaf { width, ..byte } }
     }
 
+    pub fn is_struct(&self) -> bool {
+        self.loaded.len() > 1 || self.fields.iter().any(|field| matches!(field.class, Class::Pointer(_)))
+    }
+
     fn note_load(&mut self, leaf: Leaf, offset: Option<u64>) {
         let kind = leaf.scalar();
         self.loaded.extend((!self.loaded.contains(&kind)).then_some(kind));

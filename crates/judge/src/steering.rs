@@ -98,6 +98,16 @@ impl Lead {
         direct.into_iter().chain(guessed).take(MAX_AIMS).collect()
     }
 
+    /// A jump table compares nothing, so each case of the function's switches is tried as each argument of its width.
+    fn with_constants(&self, bench: &Bench) -> Vec<Input> {
+        let counts = (0..self.arguments.len()).filter_map(|param| Some((param, bench.count(param)?.width)));
+        let pairs = counts.flat_map(|(param, width)| {
+            let constants = bench.inputs.survey.cases.iter().filter(move |case| case.0 == width);
+            constants.map(move |(_, bits)| self.with_scalar(bench, (param, 0), bits.clone()))
+        });
+        pairs.take(MAX_ATTEMPTS as usize / 2).collect()
+    }
+
     fn changed(&self, bench: &Bench, values: &mut Values) -> Input {
         let (random, count) = (&mut values.random, self.arguments.len() as u64);
         let (param, number) = (random.below(count) as usize, random.below(1 << 16));
@@ -115,7 +125,11 @@ impl Lead {
             2..=4 if count > 0 && bench.is_plain(param) && !self.arguments[param].is_empty() => {
                 let index = random.below(self.arguments[param].len() as u64) as usize;
                 let leaf = bench.subject.params[param].scalars().nth(index);
-                let bits = leaf.map(|leaf| values.draw(leaf.class, leaf.width, Style::Mixed));
+                let nearby =
+                    |width| low_bits(&(&self.arguments[param][index] ^ BigUint::from(1 + number / 2 % 15)), width);
+                let bits = leaf.map(|leaf| {
+                    if number % 2 == 0 { nearby(leaf.width) } else { values.draw(leaf.class, leaf.width, Style::Mixed) }
+                });
                 self.with_scalar(bench, (param, index), bits.unwrap_or_default())
             }
             _ if number % 2 == 0 => Input { seed: Recipe::tame(number / 2), ..self.input.clone() },
@@ -138,6 +152,7 @@ impl Trials<'_> {
         let (bench, limit) = (self.bench, self.spent + MAX_WORK);
         let mut values = Values::new(0, &bench.inputs.survey.constants);
         let mut aimed = rustc_hash::FxHashMap::<(usize, i64), u32>::default();
+        let mut cases = self.leads.last().map_or(Vec::new(), |lead| lead.with_constants(bench)).into_iter();
         let (mut attempts, mut followed, mut misses) = (0, 0, 0);
         while attempts < MAX_ATTEMPTS && self.spent < limit && !self.leads.is_empty() {
             // The cheapest of those that have not been followed goes first.
@@ -163,6 +178,9 @@ impl Trials<'_> {
                 }
             } else if self.explored.is_complete() || misses == MAX_MISSES {
                 break;
+            } else if let Some(input) = cases.next() {
+                attempts += 1;
+                self.try_input(input, bench.usual_fuel())?;
             } else {
                 let lead = &self.leads[values.random.below(self.leads.len() as u64) as usize];
                 let fuel = if bench.inputs.survey.repeats && attempts % 4 == 0 { Fuel::LONG } else { lead.fuel(bench) };

@@ -15,6 +15,8 @@ const MAX_CALLEES: usize = 64;
 pub struct Survey<'m> {
     /// Its integer and float constants, each once, with their widths.
     pub constants: Vec<(u32, BigUint)>,
+    /// Those that its switches tell apart.
+    pub cases: Vec<(u32, BigUint)>,
     pub mentions: Vec<&'m Symbol>,
     /// The scalars that it loads, each kind once.
     pub loaded: Vec<Leaf>,
@@ -70,7 +72,13 @@ impl<'m> Survey<'m> {
                     let pointers = call.signature.params.iter().filter(|param| is_pointer(param.ty));
                     survey.alignments.extend(pointers.map(|param| param.align.unwrap_or(1)));
                 }
-                InstKind::Switch { cases, .. } => waiting.extend(cases.iter().map(|case| case.0)),
+                InstKind::Switch { value, cases, .. } => {
+                    waiting.extend(cases.iter().map(|case| case.0));
+                    let Type::Int(width) = types[type_of(*value)] else { continue };
+                    survey
+                        .cases
+                        .extend(cases.iter().filter_map(|case| Some((width, module.uniform_integer(case.0)?.into()))));
+                }
                 InstKind::ICmp(_, left, _) => survey.tests_pointers |= is_pointer(type_of(*left)),
                 InstKind::Cast(CastOp::AddrSpaceCast, _) => survey.tests_pointers = true,
                 _ => {}
@@ -87,7 +95,7 @@ impl<'m> Survey<'m> {
     }
 
     pub fn has_fields(&self) -> bool {
-        self.pointees.iter().any(|pointee| pointee.loaded.len() > 1)
+        self.pointees.iter().any(Pointee::is_struct)
     }
 
     fn note_calls(&mut self, module: &Module, layout: &DataLayout, body: &Body, seen: &mut FxHashSet<u32>) {

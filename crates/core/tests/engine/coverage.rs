@@ -150,6 +150,35 @@ fn each_field_of_a_struct_gets_a_value_of_its_type() {
 }
 
 #[test]
+fn two_pointers_in_a_struct_bound_an_array() {
+    let source = "define i32 @f(ptr %vector) {
+        %begin = load ptr, ptr %vector
+        %second = getelementptr i8, ptr %vector, i64 8
+        %end = load ptr, ptr %second
+        %third = getelementptr i32, ptr %begin, i64 3
+        %has.three = icmp eq ptr %third, %end
+        %first = load i32, ptr %begin
+        %r = select i1 %has.three, i32 %first, i32 0
+        ret i32 %r
+    }";
+    let code =
+        "f: movq (%rdi), %rcx\nleaq 12(%rcx), %rdx\nxorl %eax, %eax\ncmpq 8(%rdi), %rdx\ncmovel (%rcx), %eax\nretq";
+    tells(SSE2, source, code, &[("cmovel (", "cmovel 4(", "differs")]);
+}
+
+#[test]
+fn every_case_of_a_jump_table_runs() {
+    let cases: String = (0..60).map(|case| format!("i32 {}, label %c{case}\n", 70000 + case)).collect();
+    let blocks: String =
+        (0..60).map(|case| format!("c{case}:\nstore volatile i32 {case}, ptr %p\nret void\n")).collect();
+    let source = format!(
+        "define void @f(i32 %x, ptr %p) {{\nswitch i32 %x, label %other [{cases}]\n{blocks}other:\nret void\n}}"
+    );
+    let found = verdict(SSE2, &source, &compile(&request(SSE2, &source)).assembly);
+    assert!(found.detail.contains("every instruction ran"), "{found}");
+}
+
+#[test]
 fn the_waves_of_a_group_run_in_several_orders() {
     let ir = r#"@row = internal addrspace(3) global [96 x i32] poison
         define amdgpu_kernel void @f(ptr addrspace(1) %out) "amdgpu-flat-work-group-size"="96,96" {

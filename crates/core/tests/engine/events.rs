@@ -105,6 +105,27 @@ fn a_variadic_call_counts_its_vector_registers() {
 }
 
 #[test]
+fn a_list_of_arguments_can_be_handed_on() {
+    let source = |list: &str| {
+        format!(
+            "declare void @g(ptr)
+            define void @f(i32 %n, ...) {{
+              %list = alloca {list}
+              call void @llvm.va_start.p0(ptr %list)
+              call void @g(ptr %list)
+              ret void
+            }}"
+        )
+    };
+    let wide = &source("{ i32, i32, ptr, ptr }");
+    let code = &compile(&request(SSE2, wide)).assembly;
+    tells(SSE2, wide, code, &[("%rdx,", "%rcx,", "a stack object that @g can read holds")]);
+    for flags in ["-mtriple=i686-linux-gnu -mattr=+sse2", "--target hexagon"] {
+        assert_eq!(check(&request(flags, &source("ptr")), None).verdicts[0].finding, Finding::Agrees, "with {flags}");
+    }
+}
+
+#[test]
 fn a_call_of_the_c_library_may_become_code() {
     let root =
         "declare float @sqrtf(float)\ndefine float @f(float %x) {\n%r = call float @sqrtf(float %x)\nret float %r\n}";

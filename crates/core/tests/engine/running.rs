@@ -50,6 +50,22 @@ fn a_float_returns_on_the_x87_stack_in_32_bits() {
 }
 
 #[test]
+fn fastcc_and_inreg_return_three_floats_in_registers_and_two_more_on_the_x87_stack() {
+    for kind in ["fastcc", "inreg"] {
+        let source = &format!("define {kind} [5 x float] @f([5 x float] %a) {{\nret [5 x float] %a\n}}");
+        let code = "f: movss %xmm4, -4(%rsp)\nflds -4(%rsp)\nmovss %xmm3, -4(%rsp)\nflds -4(%rsp)\nretq";
+        tells("--target sse2", source, code, &[("%xmm3", "%xmm2", "element 3 of the result")]);
+        for flags in ["--target sse2", I686] {
+            assert_eq!(
+                check(&request(flags, source), None).verdicts[0].finding,
+                Finding::Agrees,
+                "{kind} with {flags}"
+            );
+        }
+    }
+}
+
+#[test]
 fn a_packet_reads_the_values_from_before_it() {
     let mutations = [
         ("; r1 = #0", "\n}{ r0 = #0", "differs: the result is"),

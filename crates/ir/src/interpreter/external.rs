@@ -51,6 +51,11 @@ impl Scalar {
         Some(Hidden { object: origin.region, offset, size: origin.size, align: origin.hidden? })
     }
 
+    /// A pointer into the same object.
+    pub fn advanced(&self, bytes: u64) -> Self {
+        Self { bits: (&self.bits + bytes) & ones(self.width), ..self.clone() }
+    }
+
     /// Any value with this sign bit.
     pub fn with_sign(width: u32, is_negative: bool) -> Self {
         Self::partly_known(width, if is_negative { ones(width) } else { 1u8.into() }, ones(width - 1))

@@ -34,7 +34,7 @@ struct Slot {
     bank: Option<usize>,
 }
 
-/// Offsets in one object, which holds the saved registers and then the arguments on the stack.
+/// The offsets of the arguments on the stack go on after those of the saved registers.
 #[derive(Clone, Copy)]
 struct Cursor {
     banks: [u64; 2],
@@ -214,15 +214,19 @@ impl<'a> Run<'a> {
         slots[..named].iter().for_each(|&slot| _ = kind.place(&mut cursor, slot));
         let first = cursor;
         let places: Vec<_> = slots[named..].iter().map(|&slot| kind.place(&mut cursor, slot)).collect();
-        let area = self.frame.allocate(memory, cursor.stack, kind.stack_align())?;
+        let stack = self.frame.allocate(memory, cursor.stack, kind.stack_align())?;
+        // Only there do the saved registers lie apart, which a function that is handed the list can tell.
+        let saved = if kind == ListKind::TwoBanks { self.frame.allocate(memory, saved_bytes, 8)? } else { stack };
+        let area = |offset: u64| if offset < saved_bytes { saved } else { stack };
         for ((param, value), offset) in params.iter().zip(&self.frame.arguments).skip(named).zip(places) {
             let chunk = match param.byval.map(|ty| program.layout.alloc_size(types, ty)) {
                 Some(size) => memory.read(memory.locate(0, &value[0], size, 1)?, size)?,
                 None => program.encode(param.ty, value)?,
             };
-            memory.write(Place { region: area.region, offset }, chunk)?;
+            memory.write(Place { region: area(offset).region, offset }, chunk)?;
         }
-        let at = |offset: u64| program.displaced(memory, 0, &area.pointer(8 * kind.word() as u32), offset as i64);
+        let at =
+            |offset: u64| program.displaced(memory, 0, &area(offset).pointer(8 * kind.word() as u32), offset as i64);
         let fields = match kind {
             ListKind::TwoBanks => {
                 vec![Scalar::new(32, first.banks[0]), Scalar::new(32, first.banks[1]), at(first.stack), at(0)]

@@ -3,10 +3,11 @@
 
 use super::runtime::{self, Function, Kind, Meaning};
 use crate::{Answer, Class, Shape, World};
-use whyasm_ir::interpreter::{BigUint, Contents, ExternalCall, Memory, Scalar, Stop, Undefined};
+use whyasm_ir::interpreter::{BigUint, Contents, ExternalCall, Memory, Obstacle, Scalar, Stop, Undefined};
 use whyasm_ir::{DataLayout, InstKind, IntPredicate, Module, Param, Value};
 
 const MAX_BYTES: u64 = 1 << 16;
+const MAX_STRING_BYTES: u64 = 1 << 10;
 
 /// The functions that may become instructions, by their names for doubles, with the intrinsics that they then are.
 const INTRINSICS: [(&str, &str); 14] = [
@@ -85,6 +86,19 @@ fn on_memory(meaning: Meaning, call: &ExternalCall, module: &Module, memory: &mu
     memory.overwrite(0, first, contents).map(|()| Answer::Value(vec![first.clone()]))
 }
 
+fn length(start: &Scalar, memory: &Memory) -> Result<Answer, Stop> {
+    let mut known = 0;
+    while known < MAX_STRING_BYTES {
+        let end = memory.contents(0, &start.advanced(known), 1)?.bytes().first().copied().unwrap_or_default();
+        match (end.value & !end.unknown, end.unknown) {
+            (0, 0) => return Ok(Answer::Value(vec![Scalar::new(start.width(), known)])),
+            (0, _) => return Err(Obstacle::OpenChoice.into()),
+            _ => known += 1,
+        }
+    }
+    Err(Stop::OutOfFuel)
+}
+
 /// Both sides take the result from the runtime.
 fn computed(function: &Function, call: &ExternalCall) -> Answer {
     let width = function.result.leaf(8).width;
@@ -106,6 +120,7 @@ pub(super) fn answer(call: &ExternalCall, module: &Module, layout: &DataLayout, 
     match (function.meaning, INTRINSICS.iter().find(|(name, _)| is_named(name))) {
         _ if !suits(function, call, module, layout) => Ok(Answer::Unknown),
         (_, Some((_, intrinsic))) => Ok(Answer::Intrinsic(intrinsic)),
+        (Meaning::Length, _) => length(&call.arguments[0][0], world.memory),
         (Meaning::Abort, _) => Err(Stop::Trapped),
         (Meaning::Divide { .. } | Meaning::SineAndCosine, _) => Ok(Answer::Unknown),
         (meaning @ (Meaning::Move | Meaning::Fill | Meaning::Compare), _) => {

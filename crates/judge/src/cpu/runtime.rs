@@ -44,6 +44,7 @@ pub(super) enum Meaning {
     Move,
     Fill,
     Compare,
+    Length,
     Abort,
 }
 
@@ -82,6 +83,7 @@ static FUNCTIONS: &[Function] = functions! {
         function("memcpy memmove __hexagon_memcpy_likely_aligned_min32bytes_mult8bytes", Kind::Word, &[Kind::Word; 3], Meaning::Move),
         function("memset", Kind::Word, &[Kind::Word, I32, Kind::Word], Meaning::Fill),
         function("memcmp bcmp", I32, &[Kind::Word; 3], Meaning::Compare),
+        function("strlen", Kind::Word, &[Kind::Word], Meaning::Length),
         function("sincosf", I32, &[F32, Kind::Word, Kind::Word], Meaning::SineAndCosine),
         function("sincos", I32, &[F64, Kind::Word, Kind::Word], Meaning::SineAndCosine),
         function("fabsf", F32, &[F32], Meaning::Bits(|x| x[0] & !(1 << 31))),
@@ -223,6 +225,12 @@ impl Function {
             }
             (Meaning::Compare, &[a, b, count], _) => {
                 return Ok(Some(read(a, count)?.cmp(&read(b, count)?) as i128 as u128));
+            }
+            (Meaning::Length, &[start], _) => {
+                let mut ends = (0..MAX_BYTES).map(|length| Ok((read(start + length, 1)? == [0]).then_some(length)));
+                return ends
+                    .find_map(Result::transpose)
+                    .map_or_else(|| unable("the string is too long"), |end| end.map(Some));
             }
             (Meaning::Move, &[to, from, count], _) => (to, read(from, count)?),
             (Meaning::Fill, &[to, byte, count], _) => (to, vec![byte as u8; count as usize]),

@@ -5,7 +5,7 @@ use super::{Inputs, Recipe};
 use crate::events::{Outside, Returned};
 use crate::survey::space_of;
 use crate::values::{Style, Values};
-use crate::{Class, Leaf, Scalars, Shape};
+use crate::{Class, Leaf, Scalars, Shape, low_bits};
 use whyasm_ir::SymbolKind;
 use whyasm_ir::interpreter::{BigUint, Memory};
 
@@ -22,7 +22,7 @@ fn bytes_of(value: &BigUint, leaf: Leaf) -> Vec<u8> {
 }
 
 impl Inputs<'_> {
-    /// Where a function loads values of several types at fixed places, each gets one of its own type.
+    /// Each field of a struct gets a value of its own type. Pointers side by side often bound one array.
     pub(super) fn fill_fields(
         &self,
         arguments: &[Scalars],
@@ -30,16 +30,31 @@ impl Inputs<'_> {
         values: &mut Values,
         memory: &mut Memory,
     ) {
+        let numbers = self.survey.loaded.iter().filter(|&&leaf| space_of(leaf).is_none());
+        let element = numbers.map(|leaf| u64::from(leaf.width.div_ceil(8).next_power_of_two())).max().unwrap_or(8);
         for ((pointee, shape), argument) in self.survey.pointees.iter().zip(&self.subject.params).zip(arguments) {
-            let space = shape.leaves.first().copied().and_then(space_of).filter(|_| pointee.loaded.len() > 1);
+            let space = shape.leaves.first().copied().and_then(space_of).filter(|_| pointee.is_struct());
             let Some((space, start)) = space.zip(argument.first().and_then(|it| u64::try_from(it).ok())) else {
                 continue;
             };
-            for &field in pointee.fields.iter().filter(|field| field.count == 1) {
-                let style = if field.width == 8 && values.random.one_in(2) { Style::Edge } else { Style::Small };
-                let value = self.stored_value(field, (objects, false), style, values);
+            let mut fields: Vec<_> = pointee.fields.iter().copied().filter(|field| field.count == 1).collect();
+            fields.sort_by_key(|field| field.offset);
+            let (has_bounds, mut bound) = (!values.random.one_in(4), None::<(u64, BigUint)>);
+            for field in fields {
+                let most =
+                    *values.random.pick(if self.survey.repeats { &[2, 8, 40, 300] } else { &[2, 8] }).unwrap_or(&2);
+                let (count, is_pointer) = (values.random.below(most), space_of(field).is_some());
+                let value = match bound.take() {
+                    Some((end, before)) if is_pointer && end == field.offset => before + count * element,
+                    _ if field.class == Class::Integer && values.random.one_in(2) => {
+                        low_bits(&count.into(), field.width)
+                    }
+                    _ => self.stored_value(field, (objects, !has_bounds), Style::Small, values),
+                };
                 // A field may lie outside the object, and loading it is then undefined anyway.
                 _ = memory.set_bytes(space, start.wrapping_add(field.offset), &bytes_of(&value, field));
+                bound =
+                    (is_pointer && has_bounds).then(|| (field.offset.wrapping_add(u64::from(field.width / 8)), value));
             }
         }
     }

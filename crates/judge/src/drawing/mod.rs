@@ -22,7 +22,6 @@ pub struct Inputs<'a> {
     pub views: &'a [(u32, View)],
     /// Whether two pointer arguments may reach the same bytes.
     pub may_alias: bool,
-    pub may_be_null: bool,
     /// Whether a function outside the module may change memory that it is not given.
     pub may_be_disturbed: bool,
 }
@@ -148,7 +147,11 @@ impl Inputs<'_> {
             return make(address);
         }
         let promises = [Promises::of_param(self.subject.module, &params[param])];
-        let may_be_null = self.may_be_null && style == Style::Mixed && params[param].byval.is_none();
+        let may_be_null = self.survey.tests_pointers
+            && !promises[0].is_nonnull
+            && promises[0].bytes == 0
+            && style == Style::Mixed
+            && params[param].byval.is_none();
         let scalar = |(leaf, index): (Leaf, u64)| match leaf.class {
             Class::Pointer(space) if may_be_null && values.random.one_in(3) => self.view(space).null.into(),
             Class::Pointer(space) if let Some(address) = address(space) => (address + 128 * index).into(),

@@ -34,8 +34,8 @@ pub struct Calls<'a> {
     events: &'a [Vec<Event>],
     /// By lane: the number of the first event that it has not passed.
     passed: FxHashMap<usize, usize>,
-    /// Where the machine keeps each stack object that a callee has been shown.
-    addresses: FxHashMap<u64, u64>,
+    /// Where the machine keeps each stack object that a callee has been shown, and the least offset that it was shown.
+    addresses: FxHashMap<u64, (u64, u64)>,
     /// The lane that passed a wrong value.
     pub(crate) misled: Option<usize>,
 }
@@ -128,9 +128,13 @@ impl<'a> Calls<'a> {
         }
         let mut taken: Vec<std::ops::Range<u64>> = Vec::new();
         for (hidden, contents) in &event.objects {
-            let Some(&start) = self.addresses.get(&hidden.object).filter(|_| hidden.size > 0) else { continue };
-            let (name, own) =
-                (format!("a stack object that {target} can read"), start..start.saturating_add(hidden.size));
+            let Some(&(start, shown)) = self.addresses.get(&hidden.object).filter(|_| hidden.size > 0) else {
+                continue;
+            };
+            let (name, own) = (
+                format!("a stack object that {target} can read"),
+                start.saturating_add(shown)..start.saturating_add(hidden.size),
+            );
             if taken.iter().any(|other| other.start < own.end && own.start < other.end) {
                 return wrong(format!("{name} overlaps another"));
             }
@@ -153,11 +157,15 @@ impl<'a> Calls<'a> {
         let actual = low_bits(actual, pointer.width()).try_into().unwrap_or(0);
         let is_shared = site.ram().initial.holds(object);
         let start = site.widened(actual, pointer.width(), is_shared).wrapping_sub(offset);
-        let fault = if *self.addresses.entry(object).or_insert(start) != start {
+        let (known, shown) = self.addresses.entry(object).or_insert((start, offset));
+        *shown = offset.min(size).min(*shown);
+        // clang raises the alignment of arrays to 16 of its own accord, and the source's other compilers need not.
+        let align = if align == 16 { 8 } else { align };
+        let fault = if *known != start {
             "is not where an earlier pointer into that stack object put it".to_owned()
         } else if !start.is_multiple_of(align) {
             format!("points into a stack object that is not aligned to {align} bytes")
-        } else if size > 0 && site.is_unclaimed(start) {
+        } else if offset < size && site.is_unclaimed(start.wrapping_add(offset)) {
             "points to a part of the stack that the callee may use".to_owned()
         } else {
             return Ok(());
@@ -192,7 +200,7 @@ impl<'a> Calls<'a> {
         for (spot, bytes) in event.writes.iter().filter(|_| event.result.is_some()) {
             let address = match *spot {
                 Spot::Address(address) => Some(address),
-                Spot::Hidden(object, offset) => self.addresses.get(&object).map(|start| start.wrapping_add(offset)),
+                Spot::Hidden(object, offset) => self.addresses.get(&object).map(|found| found.0.wrapping_add(offset)),
             };
             address.into_iter().try_for_each(|address| site.write(address, bytes))?;
         }

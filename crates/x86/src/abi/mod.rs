@@ -16,7 +16,7 @@ const SCRATCH: [Reg; 3] = [RAX, RDX, RCX];
 #[derive(Clone, Copy, Debug)]
 pub struct Abi {
     pub features: Features,
-    /// `fastcc`, which differs only in 32 bits.
+    /// `fastcc`, which in 64 bits differs only in where a third float is returned.
     pub is_fast: bool,
     /// What keeps the function from using vector registers.
     pub vector_ban: Option<&'static str>,
@@ -52,8 +52,9 @@ impl Abi {
         let is_soft = part.whole.is_float() && !matches!(part.whole.bits, 32 | 64);
         match (self.is_narrow(), is_soft) {
             _ if part.ty.is_vector() && part.whole.bits <= 64 => (4, false),
-            (true, false) if !self.is_fast && !part.is_inreg => (0, true),
-            (true, _) => (3, !is_soft && !self.is_fast),
+            (_, false) if self.is_fast || part.is_inreg => (3, true),
+            (true, false) => (0, true),
+            (true, true) => (3, false),
             (false, true) if part.whole.bits == 16 => (3, false),
             (false, _) => (2, !is_soft),
         }

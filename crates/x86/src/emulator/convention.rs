@@ -122,7 +122,9 @@ impl Platform {
     }
 
     /// Absent if it goes through a hidden pointer.
-    fn result(self, prototype: &Prototype, is_fast: bool) -> Option<Vec<Passed>> {
+    fn result(self, prototype: &Prototype) -> Option<Vec<Passed>> {
+        let has_three = prototype.convention.is_some() || prototype.is_result_inreg;
+        let floats = if has_three { 3 } else { 2 * u8::from(!self.is_narrow) };
         let (mut room, mut stacked) = (Room { general: SCRATCH, vectors: 0, stack_bytes: 0, word: 0 }, 0..2);
         let place = |&leaf: &Leaf| {
             let (mut passed, bank) = self.cut(leaf);
@@ -131,12 +133,9 @@ impl Platform {
                 passed.places.push(match bank {
                     Bank::General => room.general(),
                     Bank::Vector => room.vector(4),
-                    Bank::Float if self.is_narrow && is_fast || is_half => room.vector(3),
-                    Bank::Float => {
-                        room.vector(if !self.is_narrow { 2 } else { 3 * u8::from(prototype.is_result_inreg) }).or_else(
-                            || stacked.next().filter(|_| matches!(leaf.width, 32 | 64)).map(|_| Place::Register(ST0)),
-                        )
-                    }
+                    Bank::Float if is_half => room.vector(3),
+                    Bank::Float if leaf.width > 64 => room.vector(2),
+                    Bank::Float => room.vector(floats).or_else(|| stacked.next().map(|_| Place::Register(ST0))),
                 }?);
             }
             Some(passed)
@@ -198,7 +197,7 @@ impl Platform {
         } else {
             SCRATCH
         };
-        let (mut room, result) = (Room { general, vectors: 0, stack_bytes: 0, word }, self.result(prototype, is_fast));
+        let (mut room, result) = (Room { general, vectors: 0, stack_bytes: 0, word }, self.result(prototype));
         let hidden = result.is_none().then(|| {
             let register = if self.is_narrow && !is_fast { None } else { room.general() };
             register.unwrap_or_else(|| room.stack(word, word))
