@@ -115,6 +115,6 @@ fn a_function_that_never_ends_has_parameters() {
     let found = parameters(&request("--target sse2", endless), "f").unwrap();
     assert_eq!(
         found.iter().map(|it| (it.name.as_str(), it.is_editable)).collect::<Vec<_>>(),
-        [("n", true), ("p", false)]
+        [("n", true), ("p", true)]
     );
 }

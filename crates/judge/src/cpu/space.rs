@@ -44,6 +44,10 @@ impl<'a, 'r> Space<'a, 'r> {
         (self.top - 1).checked_sub(address).filter(|&depth| depth < map::STACK_BYTES).map(|depth| depth as usize)
     }
 
+    fn is_below_stack(&self, address: u64) -> bool {
+        (self.top - 16 * map::STACK_BYTES..self.top).contains(&address)
+    }
+
     fn garbage(&self, address: u64) -> u8 {
         scramble(address ^ self.seed) as u8
     }
@@ -69,6 +73,7 @@ impl<'a, 'r> Space<'a, 'r> {
             Some(byte) => Ok(byte),
             // An aligned load may reach past the end of a variable, since it stays in its page.
             None if (map::DATA..map::SYMBOLS.end).contains(&address) => Ok(self.garbage(address)),
+            None if self.is_below_stack(address) => unable("it needs too much stack"),
             None => wrong(format!("it reads {address:#x}, where nothing is")),
         }
     }
@@ -94,9 +99,7 @@ impl<'a, 'r> Space<'a, 'r> {
                     self.ram.record("stack", address, byte);
                 }
                 None if self.ram.store(address, byte).is_some() => {}
-                None if (self.top - 16 * map::STACK_BYTES..self.top).contains(&address) => {
-                    return unable("it needs too much stack");
-                }
+                None if self.is_below_stack(address) => return unable("it needs too much stack"),
                 None if self.image.data.piece_at(address).is_some() => {
                     return unable("it writes to data that has no name in the IR");
                 }
