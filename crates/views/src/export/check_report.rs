@@ -86,7 +86,9 @@ fn counterexample(trace: &Trace, assembly: &str) -> String {
     }
 
     let mut outcome = String::new();
-    for result in trace.results.iter().filter(|result| result.differs).take(MAX_SHOWN) {
+    let mut results: Vec<_> = trace.results.iter().filter(|result| result.differs).collect();
+    results.dedup_by(|next, kept| (&next.interpreted, &next.emulated) == (&kept.interpreted, &kept.emulated));
+    for result in results.into_iter().take(MAX_SHOWN) {
         if let (Some(wanted), Some(got)) = (&result.interpreted, &result.emulated) {
             _ = writeln!(outcome, "  the IR returns {wanted}, the code {got}{}", in_lane(result.lane));
         }
@@ -109,7 +111,7 @@ fn counterexample(trace: &Trace, assembly: &str) -> String {
     }
 
     if let Some(step) = trace.astray.and_then(|index| trace.steps.get(index)) {
-        text += "The code goes astray at\n";
+        text += "The code probably goes astray at\n";
         for (number, line) in (1..).zip(assembly.lines()).take(step.lines.end).skip(step.lines.start) {
             _ = writeln!(text, "  line {number}: {}", line.trim());
         }
