@@ -1,7 +1,7 @@
 //! The command line, which takes `llc`'s flags beside its own.
 
 use crate::help;
-use clap::{Args, CommandFactory, Parser, Subcommand};
+use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -64,7 +64,7 @@ pub struct Options {
     pub opt_level: Option<u8>,
     /// `pic` makes code that may be loaded anywhere, where the target has such code
     #[arg(long, value_parser = ["static", "pic"], value_name = "MODEL")]
-    relocation_model: Option<String>,
+    pub relocation_model: Option<String>,
     /// The syntax of x86 assembly
     #[arg(long, value_parser = ["att", "intel"], value_name = "SYNTAX")]
     x86_asm_syntax: Option<String>,
@@ -114,19 +114,69 @@ pub enum Command {
     Link {
         #[command(flatten)]
         options: Box<Options>,
-        /// The page's address
-        #[arg(long, value_name = "URL", default_value = "http://127.0.0.1:8080/")]
-        page: String,
+        /// Open on the check of this assembly
+        #[arg(long, value_name = "FILE")]
+        asm: Option<PathBuf>,
+        #[command(flatten)]
+        page: Page,
     },
     /// Run each function's IR and assembly on the same inputs, and compare them; the exit status is 1 if any differ
     #[command(args_override_self = true)]
     Check {
         #[command(flatten)]
         options: Box<Options>,
-        /// Check this assembly rather than whyasm's own
-        #[arg(long, value_name = "FILE")]
-        asm: Option<PathBuf>,
+        #[command(flatten)]
+        own: CheckOptions,
     },
+    /// Cut the IR down while a command's assembly for it still differs
+    #[command(args_override_self = true)]
+    Reduce {
+        #[command(flatten)]
+        options: Box<Options>,
+        #[command(flatten)]
+        own: ReduceOptions,
+    },
+}
+
+#[derive(Args)]
+pub struct Page {
+    /// The page's address, for the link
+    #[arg(long = "page", value_name = "URL", default_value = "http://127.0.0.1:8080/")]
+    pub address: String,
+}
+
+#[derive(Args)]
+pub struct CheckOptions {
+    /// Check this assembly rather than whyasm's own, or a link's
+    #[arg(long, value_name = "FILE")]
+    pub asm: Option<PathBuf>,
+    /// Judge only this code, whatever a link carries
+    #[arg(long, conflicts_with = "asm", value_name = "CODE")]
+    pub judge: Option<Whose>,
+    /// Print a report on the other assembly, in Markdown, for its compiler's tracker
+    #[arg(long)]
+    pub report: bool,
+    #[command(flatten)]
+    pub page: Page,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Whose {
+    /// whyasm's, with any edited rules
+    Own,
+    /// The assembly that the link carries; the check fails if there is none
+    Other,
+}
+
+#[derive(Args)]
+pub struct ReduceOptions {
+    /// A shell command that reads IR on standard input and writes assembly, such as 'llc -O2 -mtriple=hexagon'. Its
+    /// -mtriple, -march, -mcpu and -mattr give the target
+    #[arg(long, value_name = "COMMAND")]
+    pub with: String,
+    /// How long one run of the command may take; by default, five times as long as the first, and at least 2 seconds
+    #[arg(long, value_name = "SECONDS")]
+    pub timeout: Option<std::num::NonZeroU32>,
 }
 
 #[derive(Clone)]

@@ -1,7 +1,7 @@
-//! A permalink as input.
+//! Permalinks, as input and as output.
 
 use serde_json::Value;
-use whyasm_core::{Permalink, PermalinkError, Request};
+use whyasm_core::{CodeView, Permalink, PermalinkError, Report, Request, Scene};
 
 /// Whether the text is one word that is meant as a link, though it may be cut off or damaged.
 pub fn is_link(text: &str) -> bool {
@@ -10,19 +10,35 @@ pub fn is_link(text: &str) -> bool {
     only.is_some_and(|word| Permalink::decode(word) != Err(PermalinkError::NotALink))
 }
 
-/// If the request's text is a link, the link's request with the flags that were given on top of it.
-pub fn opened(given: Request) -> Result<Request, String> {
-    if !is_link(&given.source) {
-        return Ok(given);
+/// With other assembly, the link opens on its check.
+pub fn address(page: &str, request: &Request, report: &Report, assembly: Option<&str>) -> Result<String, String> {
+    let request = Request { lenient: false, ..request.clone() };
+    let mut link = Permalink::new(request.without_needless_language(), Some(report));
+    if let Some(assembly) = assembly {
+        link.scene = Scene { code: CodeView::Check, other_assembly: Some(assembly.to_owned()), ..Scene::default() };
     }
-    let mut linked = Permalink::decode(given.source.trim()).map_err(|error| error.to_string())?.request;
+    Ok(page.split('#').next().unwrap_or_default().to_owned() + &link.encode().map_err(|error| error.to_string())?)
+}
+
+pub fn has_rules(request: &Request) -> bool {
+    request.rules.as_ref().is_some_and(|rules| !rules.trim().is_empty())
+}
+
+/// If the request's text is a link, the link's request with the flags that were given on top of it, and the other
+/// assembly that it carries.
+pub fn opened(given: Request) -> Result<(Request, Option<String>), String> {
+    if !is_link(&given.source) {
+        return Ok((given, None));
+    }
+    let Permalink { request: mut linked, scene, .. } =
+        Permalink::decode(given.source.trim()).map_err(|error| error.to_string())?;
     (linked.explain, linked.question) = (false, None);
     // A link's settings may have outlived what they name, but a slip in a flag is still an error.
     linked.lenient = given.disabled_rules.is_empty()
         && given.enabled_rules.is_empty()
         && given.rules.is_none()
         && given.run_line.is_none();
-    if linked.rules.as_ref().is_some_and(|rules| !rules.trim().is_empty()) && given.rules.is_none() {
+    if has_rules(&linked) && given.rules.is_none() {
         eprintln!("note: the link carries edited rules, so its code may be wrong; `whyasm check` tests it");
     }
     match &given.target {
@@ -42,5 +58,6 @@ pub fn opened(given: Request) -> Result<Request, String> {
             (place, _) => *place = value.clone(),
         }
     }
-    serde_json::from_value(merged).map_err(|error| error.to_string())
+    let request = serde_json::from_value(merged).map_err(|error| error.to_string())?;
+    Ok((request, scene.other_assembly.filter(|assembly| !assembly.trim().is_empty())))
 }

@@ -1,8 +1,10 @@
 //! The `whyasm` command.
 
 mod arguments;
+mod check;
 mod help;
 mod link;
+mod reduce;
 mod render;
 mod why_not;
 
@@ -11,7 +13,7 @@ use clap::CommandFactory;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use whyasm_core::{Diagnostic, Finding, Language, MAX_TEXT_BYTES, Permalink, Request, families};
+use whyasm_core::{Diagnostic, Language, MAX_TEXT_BYTES, Request, families};
 
 /// Lowering makes many small vectors, and spends a sixth of its time in the system's allocator.
 #[global_allocator]
@@ -29,8 +31,10 @@ fn main() -> ExitCode {
             clap_complete::generate(shell, &mut Arguments::command(), "whyasm", &mut script);
             write(None, &String::from_utf8_lossy(&script)).map(|()| 0)
         }
-        Some(Command::Check { options, asm }) => check(&options, &asm, arguments.json),
-        Some(Command::Link { options, page }) => print_link(&options, &page),
+        Some(Command::Check { options, own }) => check::run(&options, &own, arguments.json),
+        Some(Command::Reduce { .. }) if arguments.json => Err("`reduce` prints IR, and takes no `--json`".to_owned()),
+        Some(Command::Reduce { options, own }) => reduce::run(*options, &own),
+        Some(Command::Link { options, asm, page }) => print_link(&options, &asm, &page.address),
         None => compile(&arguments.options, arguments.json),
     };
     ExitCode::from(outcome.unwrap_or_else(|message| {
@@ -44,7 +48,8 @@ fn named(path: &Option<PathBuf>) -> Option<&Path> {
     path.as_deref().filter(|path| *path != Path::new("-"))
 }
 
-fn request(options: &Options, as_json: bool) -> Result<Request, String> {
+/// The request, and the other assembly if the input is a link that carries some.
+fn input(options: &Options, as_json: bool) -> Result<(Request, Option<String>), String> {
     let input = named(&options.input);
     let by_name = input.and_then(|path| Language::of_extension(path.extension()?.to_str()?));
     let written = input.and_then(Path::to_str).filter(|name| link::is_link(name) && !Path::new(name).exists());
@@ -78,7 +83,7 @@ fn complain(diagnostics: &[Diagnostic], options: &Options, request: &Request) {
 }
 
 fn compile(options: &Options, as_json: bool) -> Result<u8, String> {
-    let mut request = Request { brief: !as_json && !options.why, ..request(options, as_json)? };
+    let mut request = Request { brief: !as_json && !options.why, ..input(options, as_json)?.0 };
     request.question = why_not::question(options, &request.source);
     let report = whyasm_core::compile(&request);
     complain(&report.diagnostics, options, &request);
@@ -107,33 +112,28 @@ fn compile(options: &Options, as_json: bool) -> Result<u8, String> {
 }
 
 /// Input that cannot be lowered is worth a link too.
-fn print_link(options: &Options, page: &str) -> Result<u8, String> {
-    let request = request(options, false)?;
+fn print_link(options: &Options, asm: &Option<PathBuf>, page: &str) -> Result<u8, String> {
+    let given = other_assembly(options, asm)?;
+    if given.as_ref().is_some_and(|assembly| assembly.trim().is_empty()) {
+        // The link would stand for whyasm's own code, and a check of it would pass.
+        return Err("the assembly is empty".to_owned());
+    }
+    let (request, carried) = input(options, false)?;
     let report = whyasm_core::compile(&request);
     complain(&report.diagnostics, options, &request);
     if report.bad_request {
         return Ok(BAD_USAGE);
     }
-    let fragment = Permalink::new(request.without_needless_language(), Some(&report))
-        .encode()
-        .map_err(|error| error.to_string())?;
-    write(named(&options.output), &format!("{}{fragment}\n", page.split('#').next().unwrap_or_default())).map(|()| 0)
+    let address = link::address(page, &request, &report, given.or(carried).as_deref())?;
+    write(named(&options.output), &(address + "\n")).map(|()| 0)
 }
 
-fn check(options: &Options, asm: &Option<PathBuf>, as_json: bool) -> Result<u8, String> {
+/// What `--asm` names.
+fn other_assembly(options: &Options, asm: &Option<PathBuf>) -> Result<Option<String>, String> {
     if asm.is_some() && named(asm).or(named(&options.input)).is_none() {
         return Err("the IR and the assembly cannot both come from standard input".to_owned());
     }
-    let request = request(options, false)?;
-    let assembly = asm.as_ref().map(|_| read(named(asm))).transpose()?;
-    let judgement = whyasm_core::check(&request, assembly.as_deref());
-    complain(&judgement.diagnostics, options, &request);
-
-    let lines = || judgement.verdicts.iter().map(|verdict| format!("{verdict}\n")).collect();
-    write(named(&options.output), &if as_json { render::json(&judgement) } else { lines() })?;
-    let any = |finding| judgement.verdicts.iter().any(|verdict| verdict.finding == finding);
-    let is_unjudged = !any(Finding::Agrees) && judgement.diagnostics.iter().any(Diagnostic::is_error);
-    Ok(if judgement.bad_request { BAD_USAGE } else { u8::from(any(Finding::Differs) || is_unjudged) })
+    asm.as_ref().map(|_| read(named(asm))).transpose()
 }
 
 /// Reads a file or standard input, only so far past the engine's limit that the engine can refuse it.

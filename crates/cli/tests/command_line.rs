@@ -305,3 +305,59 @@ fn why_not_takes_a_mnemonic_or_a_rule_and_a_place() {
     let skeleton = file("started.rules", &report.inquiry.unwrap().skeleton.unwrap());
     assert_eq!(output(&["--rules", &skeleton], SUM), output(&[], SUM));
 }
+
+const RIGHT_SUM: &str = "sum:\n\taddss %xmm1, %xmm0\n\tretq\n";
+const WRONG_SUM: &str = "sum:\n\tsubss %xmm1, %xmm0\n\tretq\n";
+
+#[test]
+fn a_link_carries_assembly_and_a_check_judges_that() {
+    let link = output(&["link", &file("carried.ll", SUM), "--asm", "-"], WRONG_SUM);
+    let scene = whyasm_core::Permalink::decode(link.trim()).unwrap().scene;
+    assert_eq!((scene.code, scene.other_assembly.as_deref()), (whyasm_core::CodeView::Check, Some(WRONG_SUM)));
+    assert_eq!(output(&["link"], &link), link);
+    for Run { status, out, err } in [run(&["check"], &link), run(&["check", link.trim()], "")] {
+        assert!(status == 1 && out.starts_with("@sum: differs") && err.contains("the link carries"), "{out}{err}");
+    }
+    assert!(output(&["check", link.trim(), "--asm", "-"], RIGHT_SUM).starts_with("@sum: agrees"));
+    assert!(output(&["check", "--judge", "own"], &link).starts_with("@sum: agrees"));
+    assert_eq!(run(&["link", link.trim(), "--asm", "-"], "\n").status, 2);
+}
+
+#[test]
+fn neither_a_links_assembly_nor_its_rules_hide_the_other() {
+    let ir = file("both.ll", SUM);
+    let right = file("right.rules", "/// The same.\nrule my.same\n  match (fsub:f64 a b)\n  gives (fadd a (fneg b))\n");
+    let wrong = rule_for_sums("wrong.rules", "(fsub a b)");
+    for (rules, assembly, statuses) in
+        [(&right, RIGHT_SUM, [0, 0, 0]), (&wrong, RIGHT_SUM, [1, 1, 0]), (&right, WRONG_SUM, [1, 0, 1])]
+    {
+        let link = output(&["link", &ir, "--rules", rules, "--asm", "-"], assembly);
+        let runs = [&["check"][..], &["check", "--judge=own"], &["check", "--judge=other"]].map(|it| run(it, &link));
+        assert_eq!(runs.each_ref().map(|run| run.status), statuses, "{runs:?}");
+        assert!(runs[0].out.contains("\nwith the edited rules, @sum: "), "{runs:?}");
+        let json: serde_json::Value = serde_json::from_str(&run(&["check", "--json"], &link).out).unwrap();
+        let differ = [&json["with_rules"], &json].map(|it| i32::from(it["verdicts"][0]["finding"] == "differs"));
+        assert_eq!(differ, statuses[1..]);
+    }
+    assert_eq!(run(&["check", "--judge=other"], output(&["link", &ir], "")).status, 1);
+}
+
+#[test]
+fn a_check_of_other_assembly_fails_if_it_judged_nothing() {
+    let (ir, empty) = (file("unjudged.ll", SUM), file("no-function.ll", "@g = global i32 0\n"));
+    for (ir, assembly) in [(&ir, "sum:\n\tfrob\n"), (&ir, ""), (&empty, RIGHT_SUM)] {
+        let Run { status, err, .. } = run(&["check", ir, "--asm", "-"], assembly);
+        assert!(status == 1 && err.contains("no function of the assembly was judged"), "{assembly}{err}");
+    }
+    assert_eq!(output(&["check", &empty], ""), "");
+}
+
+#[test]
+fn a_check_prints_a_report_whose_link_repeats_it() {
+    let ir = file("report.ll", SUM);
+    let Run { status, out, .. } = run(&["check", &ir, "--asm", "-", "--report", "--page", "https://a/"], WRONG_SUM);
+    assert!(status == 1 && out.contains("line 2: subss") && out.contains("### Code that agrees"), "{out}");
+    let link = &out[out.find("https://a/#v1:").unwrap()..];
+    assert_eq!(run(&["check", "--report", "--page", "https://a/"], link).out, out);
+    assert_eq!(run(&["check", &ir, "--report"], "").status, 2);
+}

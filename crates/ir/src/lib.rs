@@ -28,6 +28,7 @@ pub use function::*;
 pub use indices::{IndexStep, IndexWalk};
 pub use intrinsic_names::intrinsic_name;
 pub use layout::*;
+pub use lexer::{Lexer, Token, TokenKind};
 pub use limits::*;
 pub use metadata::*;
 pub use module::*;
