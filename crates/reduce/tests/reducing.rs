@@ -16,7 +16,7 @@ const CASES: &[(&[&str], &str)] = &[
          define void @main(i8 %vv2, ...) {|%got = call signext i8 @helper(i8 signext %vv2)|ret void|}",
     ),
     (
-        &["phi i32", "xor", "br i1", "!llvm.loop"],
+        &["6 = phi i32", "xor", "br i1", "!llvm.loop"],
         "define void @main(...) {|vv3:|br label %vv5|vv5:|%vv6 = phi i32 [ 0, %vv3 ], [ 0, %vv5 ]|\
          %vv10 = xor i32 %vv6, 0|%vv11 = icmp ult i32 %vv10, 0|br i1 %vv11, label %vv5, label %vv12, !llvm.loop !1|\
          vv12:|ret void|}|!1 = distinct !{!1}",

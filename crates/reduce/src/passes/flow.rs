@@ -2,7 +2,7 @@
 
 use crate::edit::{Edit, cut, replace};
 use crate::routine::Routine;
-use whyasm_ir::{InstKind, Type, Value};
+use whyasm_ir::{Block, InstId, InstKind, Type, Value};
 
 /// What must go if a block gets these successors: the blocks that nothing reaches then, and phis' entries.
 fn redirected(routine: &Routine, changed: usize, successors: &[usize]) -> Edit {
@@ -105,6 +105,17 @@ fn returning(routine: &Routine, block: usize, at: usize, value: Option<Value>) -
     (routine.is_free && !is_kernel).then_some(edit)
 }
 
+/// Ends each block with its first instruction after the phis. Few tries, and they open loops, which are slow to judge.
+pub fn early_returns(routine: &Routine) -> Vec<Edit> {
+    let edit = |(block, Block { insts, .. }): (usize, &Block)| {
+        let is_plain = |&index: &u32| !matches!(routine.body.insts[index as usize].kind, InstKind::Phi(_));
+        let first = (insts.start..insts.end - 1).find(is_plain)?;
+        let value = Value::Inst(InstId(first));
+        returning(routine, block, first as usize + 1, routine.name(value).map(|_| value))
+    };
+    routine.body.blocks.iter().enumerate().filter_map(edit).collect()
+}
+
 /// Returns each value as soon as it is computed, and each operand of the instruction before a return in its place.
 pub fn returns(routine: &Routine) -> Vec<Edit> {
     let (insts, mut edits) = (&routine.body.insts, Vec::new());
@@ -134,7 +145,7 @@ pub fn joins(routine: &Routine) -> Vec<Edit> {
         InstKind::Br(next) if next.0 as usize != block => Some(next.0 as usize),
         _ => None,
     };
-    for block in 1..blocks.len() {
+    for (block, Block { insts, .. }) in blocks.iter().enumerate().skip(1) {
         let predecessors: Vec<_> = edges.iter().filter(|edge| edge.1 == block).map(|edge| edge.0).collect();
         let Some(&before) = predecessors.first() else { continue };
         // Branches name it after `label`, and phis without.
@@ -144,12 +155,12 @@ pub fn joins(routine: &Routine) -> Vec<Edit> {
             mentions.map(|at| replace(at..at + 1, heir(at))).chain([cut(routine.block(block))]).collect::<Edit>()
         };
         if predecessors.len() == 1 && jump_of(before).is_some() {
-            let code = draft.words(routine.inst(blocks[block].insts.start as usize).start..routine.block(block).end);
+            let code = draft.words(routine.inst(insts.start as usize).start..routine.block(block).end);
             let jump = routine.inst(routine.terminator(before));
             let mut edit = without(before);
             edit.retain(|change| !jump.contains(&change.tokens.start));
             edits.push([edit, vec![replace(jump, code)]].concat());
-        } else if let Some(next) = jump_of(block).filter(|_| blocks[block].insts.len() == 1) {
+        } else if let Some(next) = jump_of(block).filter(|_| insts.len() == 1) {
             edits.push(without(next));
         }
     }

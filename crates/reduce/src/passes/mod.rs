@@ -25,6 +25,7 @@ fn in_each(draft: &Draft, edits: fn(&Routine) -> Vec<Edit>) -> Vec<Edit> {
 pub const PASSES: &[Pass] = &[
     Pass { name: "functions", combines: true, edits: symbols::bodies },
     Pass { name: "attributes, flags and metadata", combines: true, edits: annotations::by_kind },
+    Pass { name: "returns", combines: false, edits: |draft| in_each(draft, flow::early_returns) },
     Pass { name: "branches", combines: false, edits: |draft| in_each(draft, flow::branches) },
     Pass { name: "instructions", combines: true, edits: |draft| in_each(draft, values::to_parameters) },
     Pass { name: "parameters", combines: true, edits: |draft| in_each(draft, values::unused_parameters) },
