@@ -300,8 +300,13 @@ impl Routine for Code<'_> {
     }
 
     fn role(&self, param: usize) -> Role {
+        // The scalar unit takes one descriptor for the whole wave.
+        let is_scalar = |symbol: &&Symbol| symbol.name.starts_with("llvm.amdgcn.s.buffer.");
+        let is_shared = self.descriptor_params[param] && self.subject.mentions.iter().any(is_scalar);
         Role {
-            is_uniform: matches!(self.start, Start::Kernel(_)) || self.subject.function.signature.params[param].inreg,
+            is_uniform: is_shared
+                || matches!(self.start, Start::Kernel(_))
+                || self.subject.function.signature.params[param].inreg,
             from_address: self.descriptor_params[param].then_some(intrinsics::buffer_descriptor),
         }
     }

@@ -78,6 +78,15 @@ fn a_packet_reads_the_values_from_before_it() {
     tells("--target hexagon", SUBTRACT, "f: { r0 = sub(r0,r1); r1 = #0 }\njumpr r31", &mutations);
 }
 
+#[test]
+fn an_atomic_byte_may_be_changed_within_its_word() {
+    let source =
+        "@flag = external global i8\ndefine i8 @f() {\n%r = atomicrmw add ptr @flag, i8 1 monotonic\nret i8 %r\n}";
+    assert_eq!(check(&request("--target hexagon", source), None).verdicts[0].finding, Finding::Agrees);
+    let carrying = "f: r1 = ##flag\nr0 = memw(r1+#0)\nr2 = add(r0,#257)\nmemw(r1+#0) = r2\njumpr r31";
+    assert_eq!(verdict("--target hexagon", source, carrying).finding, Finding::Differs);
+}
+
 /// Both are shapes that LLVM 22 gives to such code.
 #[test]
 fn miscompiles_are_found() {

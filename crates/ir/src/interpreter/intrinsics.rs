@@ -65,9 +65,8 @@ const NEAREST: Meaning = Float(|unit, x| unit.arithmetic(ToIntegral(Round::Neare
 const TRUNCATE: Meaning = Float(|unit, x| unit.arithmetic(ToIntegral(Round::TowardZero), x));
 const LROUND: Meaning = FromFloat(|unit, x, width| unit.round_to_integer(Round::NearestTiesToAway, &x[0], width));
 const LRINT: Meaning = FromFloat(|unit, x, width| unit.round_to_integer(Round::NearestTiesToEven, &x[0], width));
-// A GPU rounds the angle as it turns it into turns, so the error grows with it.
-const SINE: Meaning = Float(|unit, x| unit.rough(|a, _| (a.sin(), 1.0 + a.abs() / 1024.0), x));
-const COSINE: Meaning = Float(|unit, x| unit.rough(|a, _| (a.cos(), 1.0 + a.abs() / 1024.0), x));
+const SINE: Meaning = Float(|unit, x| unit.of_angle(f64::sin, x));
+const COSINE: Meaning = Float(|unit, x| unit.of_angle(f64::cos, x));
 const FREXP_EXPONENT: Meaning = FromFloat(|unit, x, width| unit.frexp_exponent(&x[0], width));
 
 /// The parser does not check an intrinsic's types, so each row has a letter for the result and then one for

@@ -48,8 +48,14 @@ impl Unit {
         self.each(operands, |row| format.neighbours(from_host(format, function(to_host(format, row[0]))), LIBRARY_ULPS))
     }
 
+    /// A GPU rounds the angle as it turns it into turns, so the error grows with it.
+    pub fn of_angle(self, function: fn(f64) -> f64, operands: &[Scalar]) -> Scalar {
+        let growth = if self.format.width() == 16 { 1.0 } else { 1.0 / 1024.0 };
+        self.rough(|a, _| (function(a), 1.0 + a.abs() * growth), operands)
+    }
+
     /// `function` gives the result, and a size that its error is a small share of.
-    pub fn rough(self, function: fn(f64, f64) -> (f64, f64), operands: &[Scalar]) -> Scalar {
+    pub fn rough(self, function: impl Fn(f64, f64) -> (f64, f64), operands: &[Scalar]) -> Scalar {
         if self.is_approximate() {
             return self.approximated(|a, b| function(a, b).0, operands);
         }
@@ -61,7 +67,11 @@ impl Unit {
         });
         // A library may or may not let a signalling NaN spoil a result that a quiet one would not, as in `pow(x, 0)`.
         let signals = |lane| self.values(lane).is_none_or(|all| all.iter().any(|&bits| format.is_signalling(bits)));
-        let is_open = |bounds: &[u128]| !bounds.iter().all(|&bits| format.is_nan(bits)) && operands.iter().any(signals);
+        // Under `reassoc`, the factor that made an operand infinite may be merged with one of the function's own.
+        let is_open = |bounds: &[u128]| match bounds.iter().all(|&bits| format.is_nan(bits)) {
+            true => self.flags.has(Flags::REASSOC),
+            false => operands.iter().any(signals),
+        };
         let lane = match bounds.filter(|bounds| !is_open(bounds)) {
             Some(bounds) if bounds.iter().all(|&bits| format.is_nan(bits)) => self.gather(Some(bounds), Vec::new()),
             Some(bounds)

@@ -99,6 +99,8 @@ impl<'a, 'r> Space<'a, 'r> {
                     self.ram.record("stack", address, byte);
                 }
                 None if self.ram.store(address, byte).is_some() => {}
+                // Where only words are atomic, the bytes after a short variable are written back as they were.
+                None if byte == self.garbage(address) && self.ram.load(address & !3).is_some() => {}
                 None if self.is_below_stack(address) => return unable("it needs too much stack"),
                 None if self.image.data.piece_at(address).is_some() => {
                     return unable("it writes to data that has no name in the IR");
