@@ -161,7 +161,7 @@ impl Reference<'_> {
             }
             misses = if before == (round.finished.len(), waiting.len()) { misses + 1 } else { 0 };
         }
-        while !waiting.is_empty() && !(is_group && round.reason.is_some()) {
+        while !waiting.is_empty() && (!is_group || round.reason.is_none()) {
             let released = Self::meet(waiting, lanes, &mut round).into_iter();
             let affordable = |lane, round: &mut Round| {
                 (round.effort.total <= MAX_ROUND_WORK).then(|| self.advance(lane, trial, round)).flatten()

@@ -47,9 +47,12 @@ impl Emulator<'_> {
         (is_32 != (self.chip.lanes == 32) && !statements.any(has_mask)).then(|| crate::reader::other_wave(self.chip))
     }
 
-    pub(super) fn admit(&self, name: &str) -> Result<(), String> {
-        let own = self.chip.generation;
-        if let Some(other) = self.assembly.processor.filter(|&processor| generation_of(processor) != Some(own)) {
+    pub(super) fn admit(&self, subject: &whyasm_judge::Subject) -> Result<(), String> {
+        let (name, own) = (&subject.symbol.name, self.chip.generation);
+        // Without `-mcpu`, `llc` heads its text with gfx700, and still writes each function for the processor that it names.
+        let names_own = subject.function.attribute("target-cpu").and_then(generation_of) == Some(own);
+        let stated = self.assembly.processor.filter(|&processor| !(names_own && processor == "gfx700"));
+        if let Some(other) = stated.filter(|&processor| generation_of(processor) != Some(own)) {
             return Err(format!(
                 "this is code for {other}, and the target is {}, of another generation",
                 own.processor()

@@ -111,7 +111,7 @@ impl Machine for Emulator<'_> {
     }
 
     fn prepare<'s>(&'s self, subject: &'s Subject<'s>) -> Result<Vec<Box<dyn Routine + 's>>, String> {
-        self.admit(&subject.symbol.name)?;
+        self.admit(subject)?;
         routine::prepare(self, subject)
     }
 }

@@ -207,11 +207,12 @@ impl<'a> Calls<'a> {
         let Form { signature, params, result: shape } = &event.form;
         let returned = signature.params.iter().position(|param| param.promised.is_returned);
         let result = event.result.as_ref().map(|result| returned.map_or(result, |param| &arguments[param]));
-        let result = result.map(|it| shape.scalars().zip(it).map(|(leaf, bits)| low_bits(bits, leaf.width)).collect());
+        let result: Option<Scalars> =
+            result.map(|it| shape.scalars().zip(it).map(|(leaf, bits)| low_bits(bits, leaf.width)).collect());
         let note = site.ram().is_recording().then(|| {
             let write = |shape, value| write_with(&shown(shape, value), |leaf, bits| self.places.scalar(leaf, bits));
             let given: Vec<_> = params.iter().zip(&arguments).map(|(shape, value)| write(shape, value)).collect();
-            let outcome = match result.as_ref().map(Vec::as_slice) {
+            let outcome = match result.as_deref() {
                 None => ", which does not return".to_owned(),
                 Some([]) => String::new(),
                 Some(value) => format!(", which is taken to give {}", write(shape, value)),
