@@ -16,6 +16,8 @@ const LIT = Decoration.mark({ class: "lit" });
 const origins = setting(Decoration.none, (marks, changes) => marks.map(changes));
 const SET_ASIDE = Decoration.mark({ class: "set-aside" });
 const setAside = setting(Decoration.none, (marks, changes) => marks.map(changes));
+const NEVER_RAN = Decoration.line({ class: "never-ran", attributes: { title: "This line never ran in the check" } });
+const neverRan = setting(Decoration.none, (marks, changes) => marks.map(changes));
 /** On an edit that the page made, and so knows of. */
 const known = Annotation.define();
 
@@ -94,6 +96,8 @@ export class SourceEditor {
       EditorView.outerDecorations.from(origins.field),
       setAside.field,
       EditorView.outerDecorations.from(setAside.field),
+      neverRan.field,
+      EditorView.decorations.from(neverRan.field),
       EditorView.updateListener.of(({ docChanged, transactions, state }) => {
         if (!docChanged || transactions.every((transaction) => transaction.annotation(known))) return;
         this.#record.isEdited = true;
@@ -173,6 +177,22 @@ export class SourceEditor {
     const wanted = Decoration.set([...marked(chosen, ORIGIN), ...marked(lit, LIT)], true);
     // After a keystroke, the marks have usually moved to the right place already.
     if (spelt(wanted) !== spelt(this.#view.state.field(origins.field))) this.#view.dispatch({ effects: origins.set.of(wanted) });
+  }
+
+  /** @param {string} json the lines that never ran, from 0 */
+  markIdle(json) {
+    const { state } = this.#view;
+    const lines = /** @type {number[]} */ (JSON.parse(json)).filter((line) => line < state.doc.lines);
+    const marks = lines.map((line) => NEVER_RAN.range(state.doc.line(line + 1).from));
+    if (marks.length + state.field(neverRan.field).size > 0) this.#view.dispatch({ effects: neverRan.set.of(Decoration.set(marks, true)) });
+  }
+
+  /** @param {number} line from 0 */
+  revealLine(line) {
+    const { doc } = this.#view.state;
+    const { from } = doc.line(Math.min(line + 1, doc.lines));
+    this.select(from, from);
+    reveal(this.#view, from);
   }
 
   revealMarks() {

@@ -9,8 +9,9 @@ use yew::Callback;
 use crate::protocol::{Catalogue, FromWorker, Job, Reply};
 
 const SCRIPT: &str = "./worker.js";
+/// For a job, or for each part of one.
 pub const TIME_LIMIT_SECONDS: u32 = 10;
-/// A job that has run this long is given up as soon as there is a newer one.
+/// A job that has run this long is given up as soon as it is not wanted.
 const PATIENCE_SECONDS: u32 = 1;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -34,6 +35,8 @@ pub enum News {
     Ready(Catalogue),
     /// With the pages of a report.
     Answered(Job, Reply, Vec<JsValue>),
+    /// Of the job that is under way.
+    Part(Job, Reply),
     Failed(Option<Job>, Failure),
 }
 
@@ -55,7 +58,7 @@ enum Activity {
     Absent,
     Starting,
     Idle,
-    Working { job: Job, slow: bool, _timers: [Timeout; 2] },
+    Working { job: Job, is_slow: bool, is_wanted: bool, _patience: Timeout, deadline: Timeout },
 }
 
 pub struct Engine {
@@ -98,8 +101,10 @@ impl Engine {
 
     /// Replaces the job that waits, unless this one is under way.
     pub fn want(&mut self, wanted: Option<Job>) {
-        self.waiting =
-            wanted.filter(|wanted| !matches!(&self.activity, Activity::Working { job, .. } if job == wanted));
+        self.waiting = wanted;
+        if let Activity::Working { job, is_wanted, .. } = &mut self.activity {
+            *is_wanted = self.waiting.take_if(|wanted| wanted == job).is_some();
+        }
         self.advance();
     }
 
@@ -118,6 +123,12 @@ impl Engine {
                     _ => None,
                 }
             }
+            Event::Message(FromWorker::Part(reply), _) => {
+                let later = self.after(TIME_LIMIT_SECONDS, Event::Overdue);
+                let Activity::Working { job, deadline, .. } = &mut self.activity else { return None };
+                *deadline = later;
+                Some(News::Part(job.clone(), reply))
+            }
             Event::Message(FromWorker::Declined, _) => {
                 // A newer job may well do without the rest.
                 if let (Activity::Working { job, .. }, None) =
@@ -131,8 +142,8 @@ impl Engine {
             Event::Error(words) => return self.fail(Failure::Crashed(words)),
             Event::Overdue => return self.fail(Failure::TimedOut),
             Event::Slow => {
-                if let Activity::Working { slow, .. } = &mut self.activity {
-                    *slow = true;
+                if let Activity::Working { is_slow, .. } = &mut self.activity {
+                    *is_slow = true;
                 }
                 None
             }
@@ -156,14 +167,15 @@ impl Engine {
     /// Takes the next step towards answering the waiting job.
     fn advance(&mut self) {
         match (&self.activity, &self.worker) {
-            (Activity::Absent | Activity::Working { slow: true, .. }, _) if self.waiting.is_some() => self.restart(),
+            (Activity::Absent, _) if self.waiting.is_some() => self.restart(),
+            (Activity::Working { is_slow: true, is_wanted: false, .. }, _) => self.restart(),
             (Activity::Idle, Some((worker, _))) => {
                 let Some(job) = self.waiting.take() else { return };
                 let json = serde_json::to_string(&(&*job.request, &job.query)).expect("a job is plain data");
                 worker.post_message(&json.into()).expect("text can always be posted");
-                let timers =
-                    [self.after(PATIENCE_SECONDS, Event::Slow), self.after(TIME_LIMIT_SECONDS, Event::Overdue)];
-                self.activity = Activity::Working { job, slow: false, _timers: timers };
+                let (_patience, deadline) =
+                    (self.after(PATIENCE_SECONDS, Event::Slow), self.after(TIME_LIMIT_SECONDS, Event::Overdue));
+                self.activity = Activity::Working { job, is_slow: false, is_wanted: true, _patience, deadline };
             }
             _ => {}
         }

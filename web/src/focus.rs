@@ -15,7 +15,7 @@ pub struct Focus {
     pub rule: Option<String>,
     /// Which of that rule's decisions, as it may have several on one line.
     decision: Option<usize>,
-    function: Option<String>,
+    pub function: Option<String>,
     origins: Vec<Span>,
     /// Counted from the function's label.
     position: Option<usize>,
@@ -24,6 +24,10 @@ pub struct Focus {
 impl Focus {
     pub fn on_rule(rule: &str) -> Self {
         Self { rule: Some(rule.to_owned()), ..Self::default() }
+    }
+
+    pub fn on_function(name: String) -> Self {
+        Self { function: Some(name), ..Self::default() }
     }
 
     pub fn of_scene(scene: &Scene) -> Self {

@@ -5,11 +5,13 @@ use std::rc::Rc;
 
 use yew::Callback;
 
+use crate::checks::Checks;
 use crate::engine::{Engine, Extent, Failure, News, Signal};
 use crate::protocol::{Job, Query, Reply};
 
 pub struct Helper {
     engine: Engine,
+    pub checks: Checks,
     /// The last of each kind of query. While the reader types, it stays until the same query is answered again.
     findings: Vec<(Job, Result<Rc<Reply>, Failure>)>,
     /// The most urgent first.
@@ -20,7 +22,8 @@ pub struct Helper {
 
 impl Helper {
     pub fn new(signals: Callback<Signal>) -> Self {
-        Self { engine: Engine::new(Extent::Whole, signals), findings: Vec::new(), wanted: Vec::new(), is_behind: false }
+        let engine = Engine::new(Extent::Whole, signals);
+        Self { engine, checks: Checks::default(), findings: Vec::new(), wanted: Vec::new(), is_behind: false }
     }
 
     pub fn is_busy(&self) -> bool {
@@ -41,10 +44,14 @@ impl Helper {
         self.findings.retain(|(job, outcome)| outcome.is_ok() && matches!(job.query, Query::Rules(_)));
     }
 
-    /// Says whether a job has ended.
+    /// Says whether anything was found.
     pub fn handle(&mut self, signal: Signal) -> bool {
         let (job, outcome) = match self.engine.handle(signal) {
-            Some(News::Answered(job, reply, _)) => (job, Ok(Rc::new(reply))),
+            Some(News::Part(job, reply)) => return self.checks.add(&job, &reply),
+            Some(News::Answered(job, reply, _)) => {
+                self.checks.add(&job, &reply);
+                (job, Ok(Rc::new(reply)))
+            }
             Some(News::Failed(Some(job), failure)) => (job, Err(failure)),
             _ => return false,
         };

@@ -4,6 +4,7 @@ mod address;
 mod answer;
 mod app;
 mod change;
+mod checks;
 mod crash;
 mod document;
 mod drafts;

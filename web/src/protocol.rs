@@ -1,5 +1,5 @@
 //! What passes between the page and its workers. The page posts a job as JSON text. A worker posts an array of JSON
-//! texts: a message, and then the pages of a report's bulk.
+//! texts: a message, and then the pages of a report's bulk. A check posts parts of its verdicts before its reply.
 
 use std::rc::Rc;
 
@@ -45,13 +45,45 @@ pub enum Query {
     /// What has changed since the request gave this assembly.
     Since(String),
     Goal(Claim),
-    Verdicts,
-    /// On this assembly, which stands in for whyasm's.
-    OtherVerdicts(String),
-    /// Of the function with this name. They are known even if its run takes too long.
-    Parameters(String),
-    /// Of the function with this name, in whyasm's assembly or in this.
-    Trace(String, Input, Option<String>),
+    Verdicts(Plan),
+    /// On this assembly, which stands in for whyasm's. It gets [`Reply::Verdicts`] too.
+    OtherVerdicts(String, Plan),
+    /// From whyasm's assembly to this.
+    OtherChanges(String),
+    /// The names of all that are defined, lowered or not.
+    Functions,
+    /// They are known even if the run takes too long.
+    Parameters(Callee),
+    Trace(Callee, Input),
+    Shrunk(Callee, Input),
+    /// On this assembly, with its verdicts and a link.
+    CheckReport(String, Vec<Verdict>, String),
+}
+
+/// What is run: a function, in this assembly or else in whyasm's.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Callee(pub String, pub Option<String>);
+
+/// The name of the function to judge first, and the indices of those that have a verdict already.
+#[derive(Clone, Debug, Eq, Serialize, Deserialize)]
+pub struct Plan(pub Option<String>, pub Vec<usize>);
+
+/// No plan changes a verdict, so a check that is under way stays the same job.
+impl PartialEq for Plan {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+/// Some or all of a check.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Verdicts {
+    /// How many there will be.
+    pub count: usize,
+    /// How the assembly was read.
+    pub notes: Vec<String>,
+    /// Each with its function's index, in source order.
+    pub found: Vec<(usize, Verdict)>,
 }
 
 #[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -69,11 +101,14 @@ pub enum Reply {
     WhatIf(usize, Vec<Line>),
     Since(Vec<Line>),
     Goal(Progress),
-    Verdicts(Vec<Verdict>),
-    /// With its difference from whyasm's.
-    OtherVerdicts(Vec<Verdict>, Vec<Line>),
+    /// Those that no part has brought.
+    Verdicts(Verdicts),
+    OtherChanges(Vec<Line>),
+    Functions(Vec<String>),
     Parameters(Vec<Parameter>),
     Trace(Result<Box<Trace>, String>),
+    Shrunk(Result<Input, String>),
+    CheckReport(String),
 }
 
 /// A report without its decisions and pictures. They are most of it, and few are ever looked at, so they follow in
@@ -86,10 +121,12 @@ pub struct Outline {
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub enum FromWorker {
+pub enum FromWorker<R = Reply> {
     /// Sent once. A job posted before this would be lost.
     Ready(Catalogue),
-    Reply(Reply),
+    /// The job goes on.
+    Part(R),
+    Reply(R),
     /// The job takes the whole engine, and this worker has the starter.
     Declined,
 }

@@ -19,6 +19,10 @@ extern "C" {
     pub fn mark(this: &SourceEditor, chosen: &str, lit: &str);
     #[wasm_bindgen(method, js_name = revealMarks)]
     pub fn reveal_marks(this: &SourceEditor);
+    #[wasm_bindgen(method, js_name = markIdle)]
+    pub fn mark_idle(this: &SourceEditor, lines: &str);
+    #[wasm_bindgen(method, js_name = revealLine)]
+    pub fn reveal_line(this: &SourceEditor, line: usize);
     #[wasm_bindgen(method)]
     pub fn select(this: &SourceEditor, from: u32, to: u32);
     #[wasm_bindgen(method)]

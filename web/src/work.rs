@@ -1,10 +1,27 @@
 //! What a worker does with a job. Only the worker calls this, so only it links the engine.
 
-use serde::Serialize;
-use whyasm_core::{Question, Report, Request, brief, check, compile, compile_for_first_family};
+use serde::{Deserialize, Serialize};
+use whyasm_core::{Question, Report, Request, brief, compile, compile_for_first_family};
 use whyasm_views::diff;
 
-use crate::protocol::{Catalogue, FromWorker, Outline, PAGE, Query, Reply};
+use crate::protocol::{Callee, Catalogue, FromWorker, Outline, PAGE, Query, Reply};
+
+mod checking;
+
+/// The queries and the reply that the starter knows. With all of [`Query`] and [`Reply`] it would link their readers
+/// and writers.
+#[derive(Deserialize)]
+enum FirstQuery {
+    Report,
+    Preview,
+}
+
+#[derive(Serialize)]
+enum FirstReply {
+    Report(Outline),
+}
+
+type FromStarter = FromWorker<FirstReply>;
 
 /// Left alone, a panic would reach JavaScript as a bare trap.
 pub fn report_panics() {
@@ -14,26 +31,23 @@ pub fn report_panics() {
 pub fn greeting() -> Vec<String> {
     let (presets, examples, lessons) = (whyasm_core::presets(), whyasm_core::examples(), whyasm_lessons::all());
     let switches = presets.iter().map(|preset| whyasm_core::switches_of(&preset.id)).collect();
-    vec![json(&FromWorker::Ready(Catalogue { presets, switches, examples, lessons }))]
-}
-
-fn read(job: &str) -> (Request, Query) {
-    serde_json::from_str(job).expect("the page posts a job")
+    vec![json(&FromStarter::Ready(Catalogue { presets, switches, examples, lessons }))]
 }
 
 /// What the starter posts: the same as [`carry_out`], or else that it lacks something.
 pub fn carry_out_or_decline(job: &str) -> Vec<String> {
-    let report = match read(job) {
-        (request, Query::Report) => compile_for_first_family(&request),
-        (request, Query::Preview) => compile_for_first_family(&Request { explain: false, ..request }),
-        _ => None,
+    let report = match serde_json::from_str(job) {
+        Ok((request, FirstQuery::Report)) => compile_for_first_family(&request),
+        Ok((request, FirstQuery::Preview)) => compile_for_first_family(&Request { explain: false, ..request }),
+        Err(_) => None,
     };
-    report.map_or_else(|| vec![json(&FromWorker::Declined)], paged)
+    report.map_or_else(|| vec![json(&FromStarter::Declined)], paged)
 }
 
-/// The texts to post.
-pub fn carry_out(job: &str) -> Vec<String> {
-    let (request, query) = read(job);
+/// The texts to post. `post` gets any message that goes before them.
+pub fn carry_out(job: &str, post: &dyn Fn(String)) -> Vec<String> {
+    let (request, query): (Request, Query) = serde_json::from_str(job).expect("the page posts a job");
+    let post_part = |part| post(json(&FromWorker::Part(Reply::Verdicts(part))));
     let ask = |question| compile(&Request { question: Some(question), ..request.clone() });
     let unexplained = Request { explain: false, ..request.clone() };
     let reply = match query {
@@ -62,16 +76,23 @@ pub fn carry_out(job: &str) -> Vec<String> {
         }
         Query::Since(assembly) => Reply::Since(diff::changes(&assembly, &compile(&unexplained).assembly)),
         Query::Goal(claim) => Reply::Goal(claim.judge(&request)),
-        Query::Verdicts => Reply::Verdicts(check(&unexplained, None).verdicts),
-        Query::Parameters(function) => {
-            Reply::Parameters(whyasm_core::parameters(&unexplained, &function).unwrap_or_default())
+        Query::Verdicts(plan) => Reply::Verdicts(checking::verdicts(&unexplained, None, plan, &post_part)),
+        Query::OtherVerdicts(other, plan) => {
+            Reply::Verdicts(checking::verdicts(&unexplained, Some(&other), plan, &post_part))
         }
-        Query::Trace(function, input, assembly) => {
-            Reply::Trace(whyasm_core::trace(&unexplained, assembly.as_deref(), &function, &input).map(Box::new))
+        Query::OtherChanges(other) => Reply::OtherChanges(diff::listings(&compile(&request), &other)),
+        Query::Functions => Reply::Functions(checking::functions(&unexplained)),
+        Query::Parameters(Callee(function, other)) => {
+            Reply::Parameters(whyasm_core::parameters(&unexplained, other.as_deref(), &function).unwrap_or_default())
         }
-        Query::OtherVerdicts(assembly) => {
-            let changes = diff::listings(&compile(&request), &assembly);
-            Reply::OtherVerdicts(check(&unexplained, Some(&assembly)).verdicts, changes)
+        Query::Trace(Callee(function, other), input) => {
+            Reply::Trace(whyasm_core::trace(&unexplained, other.as_deref(), &function, &input).map(Box::new))
+        }
+        Query::Shrunk(Callee(function, other), input) => {
+            Reply::Shrunk(whyasm_core::shrink(&unexplained, other.as_deref(), &function, &input))
+        }
+        Query::CheckReport(other, verdicts, link) => {
+            Reply::CheckReport(checking::report(&unexplained, &other, verdicts, &link))
         }
     };
     vec![json(&FromWorker::Reply(reply))]
@@ -80,7 +101,7 @@ pub fn carry_out(job: &str) -> Vec<String> {
 fn paged(mut report: Report) -> Vec<String> {
     let (decisions, pictures) = (std::mem::take(&mut report.decisions), std::mem::take(&mut report.pictures));
     let deciding_rules = decisions.iter().map(|decision| decision.rule).collect();
-    let outline = json(&FromWorker::Reply(Reply::Report(Box::new(Outline { report, deciding_rules }))));
+    let outline = json(&FromStarter::Reply(FirstReply::Report(Outline { report, deciding_rules })));
     [outline].into_iter().chain(decisions.chunks(PAGE).map(json)).chain(pictures.chunks(PAGE).map(json)).collect()
 }
 

@@ -4,7 +4,7 @@
 declare module "generated:bindings" {
   export default function start(from: { module_or_path: Uint8Array | URL }): Promise<unknown>;
   export function greeting(): string[];
-  export function carry_out(job: string): string[];
+  export function carry_out(job: string, post: (message: string) => void): string[];
   export function compile(request: string): string;
   export function check(request: string, assembly?: string): string;
   export function rules(): string;

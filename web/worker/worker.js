@@ -8,7 +8,7 @@ async function serve() {
   const response = await fetch(address);
   if (!response.ok) throw new Error(`${address}: ${response.status}`);
   await engine.default({ module_or_path: new Uint8Array(await response.arrayBuffer()) });
-  addEventListener("message", ({ data }) => postMessage(engine.carry_out(data)));
+  addEventListener("message", ({ data }) => postMessage(engine.carry_out(data, (part) => postMessage([part]))));
   postMessage(engine.greeting());
 }
 

@@ -35,7 +35,7 @@ mod rulebook;
 mod run_line;
 mod scene;
 
-pub use check::{Judgement, check, parameters, shrink, trace};
+pub use check::{Checker, Judgement, check, parameters, shrink, trace};
 pub use choice::{presets, switches_of};
 pub use compile::{compile, compile_for_first_family, read};
 pub use examples::{example_of, examples};
@@ -46,7 +46,7 @@ pub use question::{Question, Reach, StageCode, WhyNot};
 pub use report::*;
 pub use request::*;
 pub use rulebook::{rules, rules_with_own};
-pub use scene::{CodeView, DecisionList, Scene, SideView};
+pub use scene::{CodeView, DecisionList, Notation, Scene, SideView};
 pub use whyasm_codegen::target::feature_items;
 pub use whyasm_family::Feature;
 pub use whyasm_ir::{Diagnostic, DiagnosticKind, MAX_TEXT_BYTES, Span};

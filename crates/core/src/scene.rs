@@ -46,6 +46,11 @@ pub struct Scene {
     /// How many of the run's steps have been taken.
     #[serde(skip_serializing_if = "is_default")]
     pub steps: usize,
+    /// Where the run differs, it is shown just after the step that goes astray, whatever `steps` says.
+    #[serde(skip_serializing_if = "is_default")]
+    pub seeks_astray: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub notation: Notation,
     /// A lesson's ID, and the index of a step.
     pub lesson: Option<(String, usize)>,
 }
@@ -77,6 +82,17 @@ pub enum CodeView {
     #[default]
     #[serde(other)]
     Assembly,
+}
+
+/// How a run's values are written.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Notation {
+    Unsigned,
+    Hex,
+    #[default]
+    #[serde(other)]
+    Signed,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -45,6 +45,9 @@ pub struct Step {
     pub stores: Vec<Store>,
     /// On a GPU, a bit for each lane that is on as it starts. A register with several lanes then has one for each.
     pub active: Option<u64>,
+    /// Where several waves run, what the names of this one's registers start with.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub scope: String,
     /// What a call of a function outside the module was given, and gave.
     pub note: Option<String>,
 }
@@ -73,6 +76,13 @@ impl Recorder {
         self.flow.swap_sources(Vec::new());
         self.is_cut |= self.steps.len() == MAX_STEPS || self.kept_values > MAX_KEPT_VALUES;
         self.steps.extend((!self.is_cut).then_some(Step { lines, active, ..Step::default() }));
+    }
+
+    /// Gives the step that has begun its [`Step::scope`].
+    pub fn within(&mut self, scope: String) {
+        if let Some(step) = self.steps.last_mut().filter(|_| !self.is_cut) {
+            step.scope = scope;
+        }
     }
 
     /// What the last step wrote can now be read. Its registers must have been seen since.

@@ -31,19 +31,24 @@ impl App {
         let (scene, request, report) = (&self.scene, &answer.request, &answer.report);
         let job = |query| Job { request: request.clone(), query };
         let function = self.subject().map(|subject| report.functions[answer.function_of(subject)].name.clone());
-        let run = |function| Query::Trace(function, self.run().0, self.other_assembly_to_run().cloned());
+        let callee = || self.callee().filter(|_| scene.code == CodeView::Run);
         let mnemonic = scene.asked_mnemonic.clone().filter(|_| scene.side == SideView::WhyNot);
         let inquiry = mnemonic.map(|name| job(Query::Inquiry(name, function.clone(), scene.asked_at)));
-        let other = scene.other_assembly.clone().filter(|text| !text.trim().is_empty());
+        let (is_ir, other) = (report.language == Language::Ir, self.other_assembly());
+        let is_checking = is_ir && scene.code == CodeView::Check;
+        let is_current = self.current_answer().is_some();
+        let check = |other| self.helper.checks.rest(request, other, self.run_function()).filter(|_| is_current);
+        let is_small = !report.functions.is_empty() && report.instructions.len() <= MAX_CHECKED_UNASKED;
+        let is_own_wanted =
+            is_checking || is_ir && (is_small || scene.side == SideView::Editor && request.rules.is_some());
         // Checking takes long, and would take a core from the engine while the reader types.
-        let has_verdicts = self.helper.fresh_replies().any(|reply| matches!(**reply, Reply::Verdicts(_)));
-        let is_checkable = report.language == Language::Ir
-            && !report.functions.is_empty()
-            && (report.instructions.len() <= MAX_CHECKED_UNASKED || scene.code == CodeView::Check);
-        let may_check = self.unrest.is_none() || has_verdicts && Rc::ptr_eq(request, &self.document.request);
+        let may_check = self.unrest.is_none() || self.helper.checks.of(request, None).is_some();
         [
-            function.clone().filter(|_| scene.code == CodeView::Run).map(Query::Parameters).map(job),
-            function.clone().filter(|_| scene.code == CodeView::Run).map(run).map(job),
+            (scene.code == CodeView::Run && self.may_run_unlowered()).then(|| job(Query::Functions)),
+            callee().map(|callee| job(Query::Parameters(callee))),
+            callee().map(|callee| job(Query::Trace(callee, self.run().0))),
+            callee().filter(|_| self.is_shrinking).map(|callee| job(Query::Shrunk(callee, self.run().0))),
+            self.report_query().map(job),
             function.filter(|_| scene.code == CodeView::Stages).map(Query::Stages).map(job),
             (scene.code == CodeView::Compare).then(|| job(Query::Comparison(self.compared()))),
             inquiry,
@@ -52,8 +57,9 @@ impl App {
             self.assembly_when_shared().map(|assembly| job(Query::Since(assembly.to_owned()))),
             self.lesson().and_then(|(_, step, _)| step.goal.clone()).map(Query::Goal).map(job),
             self.rejection().map(|(rule, at)| job(Query::Remedies(rule, at))),
-            other.filter(|_| scene.code == CodeView::Check).map(Query::OtherVerdicts).map(job),
-            (is_checkable && may_check).then(|| job(Query::Verdicts)),
+            other.filter(|_| is_checking || self.reporting.is_some()).and_then(|other| check(Some(other))).map(job),
+            other.filter(|_| is_checking).map(|other| job(Query::OtherChanges(other.to_owned()))),
+            (is_own_wanted && may_check).then(|| check(None)).flatten().map(job),
         ]
         .into_iter()
         .flatten()

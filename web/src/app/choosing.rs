@@ -52,7 +52,7 @@ impl App {
         }
     }
 
-    fn choose(&mut self, subject: Subject, decision: Option<u32>) {
+    pub(super) fn choose(&mut self, subject: Subject, decision: Option<u32>) {
         let Some(answer) = self.answer.as_ref().filter(|answer| !answer.is_preview) else { return };
         let ranking = rank(answer, subject, &Focus::default().with_decision(answer, decision));
         self.focus = Focus::on(answer, subject).with_decision(answer, ranking.opened);

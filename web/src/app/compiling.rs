@@ -100,7 +100,7 @@ impl App {
                 }
                 self.stir();
             }
-            News::Answered(..) => {}
+            News::Answered(..) | News::Part(..) => {}
             News::Failed(_, failure) => (self.answer, self.chosen, self.failure) = (None, None, Some(failure)),
         }
         self.lit = Rc::default();

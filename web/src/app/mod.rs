@@ -4,6 +4,7 @@ mod asking;
 mod choosing;
 mod compiling;
 mod opening;
+mod reporting;
 mod running;
 mod sharing;
 
@@ -12,7 +13,7 @@ use std::rc::Rc;
 use gloo::events::EventListener;
 use gloo::timers::callback::Timeout;
 use wasm_bindgen::closure::Closure;
-use whyasm_core::{Feature, MAX_TEXT_BYTES, PermalinkError, Scene, SideView, Span};
+use whyasm_core::{Feature, Input, MAX_TEXT_BYTES, PermalinkError, Scene, SideView, Span};
 use yew::Callback;
 
 use crate::answer::{Answer, Subject, Within};
@@ -29,9 +30,12 @@ use crate::reload::Handover;
 use crate::view::Kept;
 use crate::{address, scripts, switches};
 pub use opening::Opening;
+use reporting::Reporting;
 pub use sharing::Export;
 
 const TOAST_MILLISECONDS: u32 = 4000;
+/// A long message stays until it can have been read.
+const MILLISECONDS_PER_LETTER: u32 = 80;
 /// What no keystroke should wait for is done after this long without one.
 const QUIET_MILLISECONDS: u32 = 400;
 
@@ -55,6 +59,9 @@ pub struct App {
     pub(crate) is_embedded: bool,
     pub(crate) rule_editor: Kept,
     pub(crate) assembly_editor: Kept,
+    /// A smaller input is being sought for the run.
+    pub(crate) is_shrinking: bool,
+    reporting: Option<Reporting>,
     focus: Focus,
     /// The answer is to another document, or to other settings, so nothing more is asked about it.
     is_answer_outdated: bool,
@@ -112,6 +119,10 @@ pub enum Action {
     Show(Box<dyn FnOnce(&mut Scene)>),
     /// Changes the input or the step of the chosen function's run.
     Run(Box<dyn FnOnce(&mut Scene)>),
+    /// Runs a function on an input with which it differs, and if so said, in the other assembly.
+    Examine(String, Input, bool),
+    Shrink,
+    ChooseFunction(String),
     Point(Option<Pointed>),
     Choose(Within<Subject>),
     /// A line and a column of the source, from 0.
@@ -177,6 +188,8 @@ impl App {
             is_embedded: address::is_embedded(),
             rule_editor: Kept::default(),
             assembly_editor: Kept::default(),
+            is_shrinking: false,
+            reporting: None,
             focus: Focus::default(),
             is_answer_outdated: false,
             run_of: None,
@@ -196,7 +209,8 @@ impl App {
     /// Says whether anything looks different.
     pub(crate) fn update(&mut self, action: Action) -> bool {
         if action.is_the_readers() {
-            self.is_touched = true;
+            // A smaller input must not take the place of one that has been typed since.
+            (self.is_touched, self.is_shrinking) = (true, false);
             self.stir();
         }
         match action {
@@ -220,6 +234,7 @@ impl App {
                     self.engine.grow();
                 }
                 self.open_found_example();
+                self.take_shrunk();
             }
             Action::Retry => {
                 self.helper.forget();
@@ -249,6 +264,9 @@ impl App {
             Action::DismissBadLink => self.bad_link = None,
             Action::Show(change) => change(&mut self.scene),
             Action::Run(change) => self.change_run(change),
+            Action::Examine(function, input, is_other) => self.examine(function, input, is_other),
+            Action::Shrink => self.shrink(),
+            Action::ChooseFunction(name) => self.choose_function(name),
             Action::Point(pointed) => return self.point(pointed),
             Action::Choose(subject) => self.choose_line(&subject),
             Action::ChooseSource(line, column) => self.choose_source(line, column),
@@ -259,6 +277,7 @@ impl App {
             Action::Toast(words) => self.say(words),
             Action::HideToast => self.toast = None,
         }
+        self.follow_report();
         // Back must find the settings, and only a draft's text is kept elsewhere.
         if !self.typing && !Rc::ptr_eq(&request, &self.document.request) {
             self.update_address();
@@ -284,7 +303,8 @@ impl App {
 
     fn say(&mut self, words: String) {
         let act = self.act.clone();
-        self.toast = Some((words, Timeout::new(TOAST_MILLISECONDS, move || act.emit(Action::HideToast))));
+        let time = TOAST_MILLISECONDS.max(words.len() as u32 * MILLISECONDS_PER_LETTER);
+        self.toast = Some((words, Timeout::new(time, move || act.emit(Action::HideToast))));
     }
 
     fn change(&mut self, change: Change) {

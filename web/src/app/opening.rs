@@ -122,9 +122,21 @@ impl App {
 
     /// Another text is looked at in the same way, but from its start.
     fn same_views(&self, rule: Option<String>) -> Scene {
-        let Scene { code, side, compared, stage, directives, rule_ids, rule_search, opened_rule, .. } =
+        let Scene { code, side, compared, stage, directives, rule_ids, rule_search, opened_rule, notation, .. } =
             self.scene.clone();
-        Scene { code, side, compared, stage, directives, rule_ids, rule_search, opened_rule, rule, ..Scene::default() }
+        Scene {
+            code,
+            side,
+            compared,
+            stage,
+            directives,
+            rule_ids,
+            rule_search,
+            opened_rule,
+            notation,
+            rule,
+            ..Scene::default()
+        }
     }
 
     fn replace(&mut self, document: Document, scene: Scene) {
@@ -133,6 +145,7 @@ impl App {
         (self.document, self.focus, self.scene) = (document, Focus::of_scene(&scene), scene);
         (self.typing, self.lit, self.run_of, self.sought_example) = (false, Rc::default(), None, None);
         self.bad_link = self.bad_link.filter(|_| !self.is_touched);
+        self.is_shrinking = false;
         self.cues.opened += 1;
         self.outdate_answer();
         self.submit();

@@ -1,7 +1,7 @@
 //! The permalink, and the other ways out of the page.
 
 use wasm_bindgen_futures::spawn_local;
-use whyasm_core::{Language, Permalink, PermalinkError, Request, Scene};
+use whyasm_core::{CodeView, Language, Permalink, PermalinkError, Request, Scene};
 use whyasm_views::export;
 
 use super::{Action, App};
@@ -27,13 +27,14 @@ pub enum Export {
 impl App {
     pub(super) fn permalink(&self) -> Permalink {
         let report = self.current_answer().map(|answer| &answer.report);
-        let focus = match self.current_answer().zip(self.subject()) {
+        let is_unlowered = self.scene.code == CodeView::Run && self.unlowered().is_some();
+        let focus = match self.current_answer().zip(self.subject()).filter(|_| !is_unlowered) {
             Some((answer, subject)) => Focus::on(answer, subject).with_decision(answer, self.followed_decision()),
             None => self.focus.clone(),
         };
-        let (input, steps) = self.run();
+        let (input, steps, seeks_astray) = self.run();
         Permalink {
-            scene: focus.within(Scene { input, steps, ..self.scene.clone() }),
+            scene: focus.within(Scene { input, steps, seeks_astray, ..self.scene.clone() }),
             ..Permalink::new(Request::clone(&self.document.request), report)
         }
     }
@@ -88,11 +89,14 @@ impl App {
         if self.current_answer().is_none() && ![Export::Link, Export::Frame, Export::WholePage].contains(&kind) {
             return self.say("The engine has not answered yet.".to_owned());
         }
-        let (text, noun) = match self.exported(kind) {
-            Ok(Some(copied)) => copied,
-            Ok(None) => return,
-            Err(error) => return self.say(format!("Not shared: {error}.")),
-        };
+        match self.exported(kind) {
+            Ok(Some((text, noun))) => self.copy(kind, text, noun),
+            Ok(None) => {}
+            Err(error) => self.say(format!("Not shared: {error}.")),
+        }
+    }
+
+    pub(super) fn copy(&self, kind: Export, text: String, noun: &'static str) {
         let act = self.act.clone();
         spawn_local(async move {
             act.emit(Action::Toast(match kind {
@@ -100,7 +104,7 @@ impl App {
                 Export::Link => "The link is in the address bar: copy it from there.".to_owned(),
                 _ => {
                     scripts::download("whyasm.txt", &text);
-                    format!("{noun} downloaded, as there is no clipboard here.")
+                    format!("{noun} downloaded, as the clipboard cannot be used here.")
                 }
             }));
         });
@@ -122,6 +126,9 @@ impl App {
             (Export::WholePage, _) => visit(&address::link(&fragment()?)),
             (_, None) => {}
             (Export::BugReport, Some(answer)) => {
+                if let Some(other) = self.other_assembly().filter(|_| answer.report.language == Language::Ir) {
+                    return self.start_report(other.to_owned()).map(|()| None);
+                }
                 let chosen = self.chosen.iter().flat_map(|(_, ranking)| ranking.in_sight());
                 let indices = chosen.chain(answer.report.refusals.iter().copied());
                 let decisions: Vec<_> = indices.map(|index| answer.decision(index)).collect();

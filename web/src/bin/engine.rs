@@ -1,6 +1,6 @@
 //! The whole engine in wasm, for the page's workers and for the npm package. JSON text goes in and comes out.
 
-use wasm_bindgen::prelude::wasm_bindgen;
+use wasm_bindgen::prelude::{JsValue, wasm_bindgen};
 use whyasm_web::work::{self, json};
 
 fn main() {
@@ -13,9 +13,10 @@ pub fn greeting() -> Vec<String> {
     work::greeting()
 }
 
+/// `post` takes each message that goes before the reply.
 #[wasm_bindgen]
-pub fn carry_out(job: &str) -> Vec<String> {
-    work::carry_out(job)
+pub fn carry_out(job: &str, post: &js_sys::Function) -> Vec<String> {
+    work::carry_out(job, &|message| _ = post.call1(&JsValue::NULL, &message.into()))
 }
 
 #[wasm_bindgen]

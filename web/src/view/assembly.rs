@@ -4,16 +4,17 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use wasm_bindgen::closure::Closure;
-use whyasm_core::Finding;
+use whyasm_core::{Finding, Verdict};
 use yew::prelude::*;
 
 use super::controls::checkbox;
 use super::count;
+use super::verdicts::never_run;
 use crate::answer::{Answer, Subject, Within};
 use crate::app::{Action, Cues};
 use crate::listing::{Listing, starts_run};
 use crate::pointing::{Lit, Pointed};
-use crate::protocol::Reply;
+use crate::protocol::Verdicts;
 use crate::scripts::AssemblyView;
 
 #[derive(Clone, PartialEq, Properties)]
@@ -21,7 +22,7 @@ pub struct Props {
     pub answer: Option<Rc<Answer>>,
     pub subject: Option<Subject>,
     pub lit: Rc<Lit>,
-    pub verdicts: Option<Rc<Reply>>,
+    pub verdicts: Option<Rc<Verdicts>>,
     pub hidden: bool,
     pub directives: bool,
     pub rule_ids: bool,
@@ -51,10 +52,10 @@ impl Shown {
     fn describe(&self, row: usize) -> Option<Vec<String>> {
         let (subject, props) = (self.subject(row)?, self.props.as_ref()?);
         let answer = props.answer.as_ref()?;
+        let function = &answer.report.functions[answer.function_of(subject)].name;
+        let verdict = props.verdicts.as_ref().and_then(|verdicts| verdicts.on(function));
         let (label, tooltip, caption) = match subject {
-            Subject::Function(index) => {
-                (agreement(props.verdicts.as_deref(), &answer.report.functions[index].name), "", None)
-            }
+            Subject::Function(_) => (verdict.map(agreement), "", None),
             Subject::Instruction(index) => {
                 let maker = answer.made_by(subject).map(|decision| answer.rule_of(decision).id.clone());
                 let instruction = &answer.report.instructions[index];
@@ -69,7 +70,11 @@ impl Shown {
             _ if answer.origins(subject).iter().any(is_shared) => "kin",
             _ => "",
         };
-        Some(vec![label.unwrap_or_default(), tooltip.to_owned(), class.to_owned(), caption.unwrap_or_default()])
+        let is_idle = verdict
+            .is_some_and(|it| never_run(it).iter().any(|lines| lines.contains(&(answer.line(subject) as usize))));
+        let (remark, mark) = if is_idle { (" It never ran in the check.", " never-ran") } else { ("", "") };
+        let (tooltip, class) = ([tooltip, remark].concat(), [class, mark].concat());
+        Some(vec![label.unwrap_or_default(), tooltip, class, caption.unwrap_or_default()])
     }
 
     fn subject(&self, row: usize) -> Option<Subject> {
@@ -81,14 +86,14 @@ impl Shown {
     }
 }
 
-fn agreement(verdicts: Option<&Reply>, function: &str) -> Option<String> {
-    let Reply::Verdicts(verdicts) = verdicts? else { return None };
-    let verdict = verdicts.iter().find(|verdict| verdict.function == function)?;
-    Some(match verdict.finding {
-        Finding::Agrees => format!("✓ agrees {}", verdict.detail),
-        Finding::Differs => "✗ differs from the IR".to_owned(),
-        Finding::NotRun => "not run".to_owned(),
-    })
+/// There is room only for the start of a verdict, or for what it lacks.
+fn agreement(verdict: &Verdict) -> String {
+    match (verdict.finding, verdict.coverage.as_ref().filter(|it| it.instructions_run < it.instructions)) {
+        (Finding::Agrees, None) => format!("✓ agrees {}", verdict.detail.split(';').next().unwrap_or_default()),
+        (Finding::Agrees, Some(it)) => format!("✓ agrees; {} of {} ran", it.instructions_run, it.instructions),
+        (Finding::Differs, _) => "✗ differs from the IR".to_owned(),
+        (Finding::NotRun, _) => "not run".to_owned(),
+    }
 }
 
 impl Component for AssemblyEditor {

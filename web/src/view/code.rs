@@ -16,12 +16,16 @@ pub fn code(label: String, text: &str) -> Html {
     difference(label, &lines, false)
 }
 
-/// A few lines around some that are marked. There are always as many, so that what follows does not jump.
-pub fn excerpt(label: &str, text: &str, marked: Range<usize>) -> Html {
-    let lines =
-        text.lines().chain(std::iter::repeat("")).enumerate().skip(marked.start.saturating_sub(2)).take(EXCERPT_LINES);
-    let line = |(index, text)| serde_json::json!({ "mark": if marked.contains(&index) { "current" } else { "same" }, "text": text });
-    html! { <Painted label={label.to_owned()} lines={json_list(lines.map(line))} is_marked=true is_ir=false /> }
+/// A few numbered lines around some that are marked. There are always as many, so that what follows does not jump.
+pub fn excerpt(label: &str, text: &str, current: Range<usize>, astray: Range<usize>) -> Html {
+    let lines = text.lines().map(Some).chain(std::iter::repeat(None)).enumerate();
+    let line = |(index, text): (usize, Option<&str>)| {
+        let marks = [["same", "astray"], ["current", "current astray"]];
+        let mark = marks[usize::from(current.contains(&index))][usize::from(astray.contains(&index))];
+        serde_json::json!({ "mark": mark, "text": text.unwrap_or_default(), "number": text.map(|_| index + 1) })
+    };
+    let lines = lines.skip(current.start.saturating_sub(2)).take(EXCERPT_LINES).map(line);
+    html! { <Painted label={label.to_owned()} lines={json_list(lines)} is_marked=true is_ir=false /> }
 }
 
 pub fn difference(label: String, lines: &[Line], is_ir: bool) -> Html {

@@ -14,7 +14,7 @@ pub fn tabs<T: Copy + PartialEq + 'static>(
 ) -> (&'static str, Html) {
     let tab = |&(view, title): &(T, &'static str)| {
         let (selected, stop) = if view == shown { ("true", "0") } else { ("false", "-1") };
-        html! { <button role="tab" aria-selected={selected} tabindex={stop} onclick={show.reform(move |_| view)}>{ title }</button> }
+        html! { <button role="tab" name={title} aria-selected={selected} tabindex={stop} onclick={show.reform(move |_| view)}>{ title }</button> }
     };
     let onkeydown = |event: KeyboardEvent| {
         let tab = event.target_unchecked_into::<HtmlElement>();

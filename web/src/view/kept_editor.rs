@@ -18,6 +18,13 @@ impl PartialEq for Kept {
     }
 }
 
+impl Kept {
+    /// It counts from 0.
+    pub fn reveal_line(&self, line: usize) {
+        self.0.borrow().iter().for_each(|(editor, ..)| editor.reveal_line(line));
+    }
+}
+
 #[derive(PartialEq, Properties)]
 pub struct Props {
     pub kept: Kept,
@@ -31,15 +38,20 @@ pub struct Props {
     /// As JSON. While they are absent, the editor moves those that it has.
     #[prop_or_default]
     pub underlines: Option<String>,
+    /// Those that never ran, from 0, as JSON.
+    #[prop_or_default]
+    pub idle_lines: Option<String>,
     pub on_edit: Callback<String>,
 }
 
 #[component]
-pub fn KeptEditor(&Props { ref kept, kind, ref text, opened, replaced, ref underlines, ref on_edit }: &Props) -> Html {
+pub fn KeptEditor(
+    &Props { ref kept, kind, ref text, opened, replaced, ref underlines, ref idle_lines, ref on_edit }: &Props,
+) -> Html {
     let host = use_node_ref();
-    use_effect_with((opened, replaced, underlines.clone()), {
+    use_effect_with((opened, replaced, underlines.clone(), idle_lines.clone()), {
         let (host, kept, text, on_edit) = (host.clone(), kept.clone(), text.clone(), on_edit.clone());
-        move |(.., underlines)| {
+        move |(.., underlines, idle_lines)| {
             let (host, mut kept) = (host.cast().expect("the host is rendered"), kept.0.borrow_mut());
             let (editor, was_opened, was_replaced) = kept.get_or_insert_with(|| {
                 let on_edit = Closure::<dyn Fn(String)>::new(move |text| on_edit.emit(text)).into_js_value();
@@ -53,6 +65,7 @@ pub fn KeptEditor(&Props { ref kept, kind, ref text, opened, replaced, ref under
             }
             (*was_opened, *was_replaced) = (opened, replaced);
             underlines.iter().for_each(|underlines| editor.underline(underlines));
+            idle_lines.iter().for_each(|lines| editor.mark_idle(lines));
         }
     });
     html! { <div class="editor boxed" ref={host} /> }

@@ -82,7 +82,10 @@ pub fn exports(app: &App) -> Html {
             Export::BugReport,
             report.is_some(),
             "Copy as a bug report",
-            "Markdown, with the decisions and the llc command",
+            match app.other_assembly().filter(|_| is_ir) {
+                Some(_) => "On the other assembly, with its verdicts and counterexamples",
+                None => "Markdown, with the decisions and the llc command",
+            },
         ),
         (Export::LitTest, has_code, "Copy as a lit test", "With a RUN line and CHECK lines"),
         (Export::Frame, true, "Copy the code to embed this", "An iframe for a course page"),

@@ -23,6 +23,7 @@ mod source;
 mod splitter;
 mod stages;
 mod toolbar;
+mod verdicts;
 mod what_if;
 mod why;
 mod why_not;
@@ -31,7 +32,6 @@ use whyasm_core::{CodeView, Language, SideView};
 use yew::prelude::*;
 
 use crate::app::{Action, App};
-use crate::protocol::Reply;
 use assembly::AssemblyEditor;
 use controls::tabs;
 use deferred::deferred;
@@ -93,7 +93,6 @@ fn code_pane(app: &App) -> Html {
         CodeView::Run => Some(run::run(app)),
         CodeView::Check => Some(check::check(app)),
     };
-    let verdicts = app.helper.fresh_replies().find(|reply| matches!(***reply, Reply::Verdicts(_)));
     let is_slow = app.engine.is_busy() && !app.is_hurried();
     html! {
         <section class="pane assembly" aria-label={title} aria-busy={is_slow.to_string()}>
@@ -102,7 +101,7 @@ fn code_pane(app: &App) -> Html {
                 answer={app.answer.clone()}
                 subject={app.subject()}
                 lit={app.lit.clone()}
-                verdicts={verdicts.cloned()}
+                verdicts={verdicts::found(app, None).cloned()}
                 hidden={instead.is_some()}
                 directives={app.scene.directives}
                 rule_ids={app.scene.rule_ids}

@@ -1,13 +1,13 @@
 //! The reader's own rules, with their errors and what running the result found.
 
-use whyasm_core::{Finding, RuleFault};
+use whyasm_core::{Language, RuleFault};
 use yew::prelude::*;
 
 use super::card::{Cards, Deck};
-use super::check::{own_verdicts, verdicts};
 use super::controls::button;
 use super::kept_editor::KeptEditor;
 use super::source::Underline;
+use super::verdicts::verdicts;
 use super::{empty, prose};
 use crate::app::{Action, App};
 use crate::change::Change;
@@ -21,7 +21,7 @@ pub fn rule_editor(app: &App) -> Html {
     let text = app.document.request.rules.clone().unwrap_or_default();
     let report = app.current_answer().map(|answer| &answer.report);
     let fault = report.map(|report| report.rule_fault.clone());
-    let found = own_verdicts(app).filter(|found| found.iter().any(|verdict| verdict.finding != Finding::NotRun));
+    let is_ir = app.answer.as_ref().is_some_and(|answer| answer.report.language == Language::Ir);
     let own = Deck::of(app).map(|deck| {
         let is_own = |index: &u32| deck.answer.rule_of(*index).source.as_ref().is_some_and(|rule| text.contains(rule));
         let decisions: Vec<_> = (0..deck.answer.deciding_rules.len() as u32).filter(is_own).take(MAX_CARDS).collect();
@@ -61,7 +61,7 @@ pub fn rule_editor(app: &App) -> Html {
                 if let Some(Some(fault)) = fault {
                     <p class="fault">{ prose(&fault.message) }</p>
                 } else if !text.trim().is_empty() {
-                    { found.map(|found| verdicts("Verdicts", found)) }
+                    { is_ir.then(|| verdicts(app, None)) }
                     <h3>{ "Their decisions" }</h3>
                     { own }
                 }

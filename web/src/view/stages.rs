@@ -8,7 +8,6 @@ use super::code::difference;
 use super::controls::{Menu, checkbox, option, setter};
 use super::notices::pending;
 use super::{empty, prose, slot};
-use crate::answer::{Subject, Within};
 use crate::app::{Action, App};
 use crate::protocol::{Query, Reply};
 
@@ -26,7 +25,8 @@ pub fn stages(app: &App) -> Html {
         _ => None,
     });
     let body = found.map_or_else(|| pending(app, |query| matches!(query, Query::Stages(_))), |found| steps(app, found));
-    html! { <div class="stack">{ slot(function_menu(app)) }{ body }</div> }
+    let chosen = app.subject().map_or("", |subject| &answer.report.functions[answer.function_of(subject)].name);
+    html! { <div class="stack">{ slot(function_menu(app, chosen)) }{ body }</div> }
 }
 
 /// A stored link may name a whole group of passes, and then opens on the last of them.
@@ -65,19 +65,17 @@ fn steps(app: &App, stages: &[(StageCode, Vec<Line>)]) -> Html {
 }
 
 /// Absent if there is no choice.
-pub fn function_menu(app: &App) -> Option<Html> {
-    let (answer, subject) =
-        app.answer.as_ref().filter(|answer| answer.report.functions.len() > 1).zip(app.subject())?;
-    let listed = answer.clone();
-    let on_choose = app.act.reform(move |index: String| {
-        Action::Choose(Within::new(&listed, Subject::Function(index.parse().unwrap_or(0))))
-    });
-    Some(html! {
-        <Menu label="Function" value={answer.function_of(subject).to_string()} {on_choose}>
-            for (index, function) in answer.report.functions.iter().enumerate() {
-                { option(&index.to_string(), &format!("@{}", function.name)) }
-            }
-        </Menu>
+pub fn function_menu(app: &App, chosen: &str) -> Option<Html> {
+    let lowered = || app.answer.iter().flat_map(|answer| &answer.report.functions).map(|it| &it.name).collect();
+    let names: Vec<_> = app.defined_functions().map_or_else(lowered, |all| all.iter().collect());
+    (names.len() > 1).then(|| {
+        html! {
+            <Menu label="Function" value={chosen.to_owned()} on_choose={app.act.reform(Action::ChooseFunction)}>
+                for name in names {
+                    { option(name, &format!("@{name}")) }
+                }
+            </Menu>
+        }
     })
 }
 

@@ -85,7 +85,11 @@ impl Execution<'_, '_, '_> {
         if self.memory.ram.is_recording() {
             self.record_registers(op.reads.iter().chain(&op.writes).copied());
             let line = self.routine.emulator.assembly.statements[self.statement].line;
-            self.memory.ram.recorder().into_iter().for_each(|recorder| recorder.begin(line - 1..line, Some(exec)));
+            let scope = self.name("");
+            if let Some(recorder) = self.memory.ram.recorder() {
+                recorder.begin(line - 1..line, Some(exec));
+                recorder.within(scope);
+            }
             let sources = op.instruction.sources.iter().filter(|_| !row.has(LOAD)).flat_map(Operand::registers);
             sources.for_each(|register| self.note_read(register));
         }

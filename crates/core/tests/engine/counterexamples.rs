@@ -2,7 +2,7 @@
 
 use crate::running::verdict;
 use crate::support::request;
-use whyasm_core::{Finding, Input, compile, shrink, trace};
+use whyasm_core::{Checker, Finding, Input, compile, shrink, trace};
 
 const SSE2: &str = "--target sse2";
 
@@ -90,4 +90,24 @@ fn the_trail_of_a_wrong_result_leads_to_the_broken_line() {
         let text: String = broken.lines().take(lines.end).skip(lines.start).collect();
         assert!(text.contains("or"), "on {target}, {text}");
     }
+}
+
+#[test]
+fn functions_are_judged_in_the_order_that_is_asked_for() {
+    let source = format!("{DOUBLE}\n{}", DOUBLE.replace("@f", "@g"));
+    let (request, code) = (request(SSE2, &source), format!("{TRIPLES}\ng: retq"));
+    let (checker, mut found) = (Checker::new(&request, Some(&code)), Vec::new());
+    checker.judge(vec![1, 7, 0], |index, verdict| found.push((index, verdict)));
+    let all = whyasm_core::check(&request, Some(&code)).verdicts;
+    assert_eq!(checker.functions().collect::<Vec<_>>(), ["f", "g"]);
+    assert_eq!(found, [(1, all[1].clone()), (0, all[0].clone())]);
+}
+
+#[test]
+fn a_run_doubts_what_its_verdict_doubts() {
+    let source = "define i32 @f(i32 %a) {\n%r = add i32 %a, 1\nret i32 %r\n}";
+    let checks = "; CHECK-LABEL: f:\n; CHECK: movl %edi, %eax\n; CHECK: retq";
+    let run = trace(&request(SSE2, source), Some(checks), "f", &Input::default()).unwrap();
+    assert_eq!([verdict(SSE2, source, checks).finding, run.finding], [Finding::NotRun; 2]);
+    assert!(run.detail.contains("may excuse this"), "{}", run.detail);
 }

@@ -112,7 +112,7 @@ fn a_presets_switches_are_those_of_its_report() {
 #[test]
 fn a_function_that_never_ends_has_parameters() {
     let endless = "define void @f(i8 %n, ptr %p) {\n  br label %again\nagain:\n  br label %again\n}";
-    let found = parameters(&request("--target sse2", endless), "f").unwrap();
+    let found = parameters(&request("--target sse2", endless), None, "f").unwrap();
     assert_eq!(
         found.iter().map(|it| (it.name.as_str(), it.is_editable)).collect::<Vec<_>>(),
         [("n", true), ("p", true)]
