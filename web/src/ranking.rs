@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
-use whyasm_core::Outcome;
+use whyasm_core::{Arrange, Outcome};
 
 use crate::answer::{Answer, Subject};
 use crate::focus::Focus;
@@ -32,7 +32,7 @@ impl Ranking {
 
 pub fn rank(answer: &Answer, subject: Subject, focus: &Focus) -> Ranking {
     let (made_by, mut folded) = (answer.made_by(subject), answer.decisions(subject).to_vec());
-    folded.sort_by_key(|&index| standing(answer, index));
+    folded.arrange_by_key(|&index| standing(answer, index));
     let (mut story, mut near_misses) = match subject {
         Subject::Function(_) => choices(answer, &folded),
         Subject::Instruction(index) => {
@@ -43,7 +43,7 @@ pub fn rank(answer: &Answer, subject: Subject, focus: &Focus) -> Ranking {
     story.extend(made_by.filter(|maker| !story.contains(maker)));
     // The way back from a switch stays in sight.
     near_misses.extend(folded.iter().filter(|&&index| answer.decision(index).outcome == Outcome::Off));
-    near_misses.sort_by_key(|&index| standing(answer, index));
+    near_misses.arrange_by_key(|&index| standing(answer, index));
     let mut seen = HashSet::new();
     for list in [&mut story, &mut near_misses, &mut folded] {
         list.retain(|&index| seen.insert(index));
@@ -66,7 +66,7 @@ fn choices(answer: &Answer, by_standing: &[u32]) -> (Vec<u32>, Vec<u32>) {
         .copied()
         .filter(is_news)
         .partition(|&index| answer.decision(index).outcome == Outcome::Fired);
-    fired.sort_unstable();
+    fired.arrange_by_key(|&it| it);
     missed.truncate(NEAR_MISSES_IN_SIGHT);
     (fired, missed)
 }
@@ -74,7 +74,7 @@ fn choices(answer: &Answer, by_standing: &[u32]) -> (Vec<u32>, Vec<u32>) {
 /// Decisions from all over a module: what shaped the code, then what nearly did, and routine last.
 pub fn sort_overview(answer: &Answer, decisions: &mut [u32]) {
     let is_miss = |index| !matches!(answer.decision(index).outcome, Outcome::Fired | Outcome::Off);
-    decisions.sort_by_cached_key(|&index| (is_routine(answer, index), is_miss(index), standing(answer, index)));
+    decisions.arrange_by_key(|&index| (is_routine(answer, index), is_miss(index), standing(answer, index)));
 }
 
 pub fn is_routine(answer: &Answer, index: u32) -> bool {

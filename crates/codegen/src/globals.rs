@@ -4,7 +4,9 @@ use crate::data::{DataPrinter, directive};
 use crate::listing::Listing;
 use crate::sections::{Content, Section};
 use crate::symbols::{Format, local_alias, print_linkage, print_visibility, quoted};
-use whyasm_ir::{Comdat, ConstId, ConstKind, Diagnostic, Linkage, Selection, Symbol, SymbolKind, Type, TypeId};
+use whyasm_ir::{
+    Arrange, Comdat, ConstId, ConstKind, Diagnostic, Linkage, Selection, Symbol, SymbolKind, Type, TypeId,
+};
 
 /// That of a constructor which asks for none.
 const USUAL_PRIORITY: u64 = 65535;
@@ -58,7 +60,7 @@ impl DataPrinter<'_> {
             }
         }
         // Mach-O has one list for all priorities.
-        entries.sort_by_key(|entry| entry.0);
+        entries.arrange_by_key(|entry| entry.0);
         let bytes = u64::from(self.layout.pointer_bits(0) / 8);
         for (priority, function, key) in entries {
             let own_group = |key: &Symbol| Comdat { name: key.name.clone(), selection: Selection::Any };

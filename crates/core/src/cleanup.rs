@@ -2,7 +2,7 @@
 
 use crate::families::{FAMILIES, LANGUAGES, reader_of};
 use crate::{Inquiry, Language, Question, Report, Request};
-use whyasm_ir::{Diagnostic, DiagnosticKind, Span};
+use whyasm_ir::{Arrange, Diagnostic, DiagnosticKind, Span};
 use whyasm_pasted::{Cleaned, advice, clean};
 
 /// Each line is held several times over, and nobody pastes more than this.
@@ -53,7 +53,7 @@ pub(crate) fn read<T: Reading>(request: &Request, read_as_written: impl Fn(&Requ
     let diagnostics = reading.diagnostics();
     diagnostics.iter_mut().flat_map(|diagnostic| &mut diagnostic.span).for_each(|span| cleaned.as_pasted(span));
     diagnostics.splice(..0, cleaned.notes());
-    diagnostics.sort_by_key(|diagnostic| diagnostic.span);
+    diagnostics.arrange_by_key(|diagnostic| diagnostic.span);
     reading.relocate(within.source, cleaned.left_out(), &|span| cleaned.as_pasted(span));
     reading
 }

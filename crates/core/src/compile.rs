@@ -14,7 +14,7 @@ use whyasm_codegen::build::Input;
 use whyasm_codegen::journal::{Question as Asked, Settings};
 use whyasm_codegen::pipeline::{Definition, Lowered, Outcomes, Pipeline, Refusal};
 use whyasm_family::definitions;
-use whyasm_ir::{Diagnostic, Module, Symbol, SymbolId};
+use whyasm_ir::{Arrange, Diagnostic, Module, Symbol, SymbolId};
 
 /// Lowers what can be lowered, and says what could not. The same request always gives the same report.
 pub fn compile(request: &Request) -> Report {
@@ -62,7 +62,7 @@ fn with_lines(back_ends: &BackEnds, request: &Request, line_starts: &[u32]) -> R
     if let Err(fault) = fill(back_ends, request, line_starts, &mut report) {
         report.diagnostics.push(fault);
     }
-    report.diagnostics.sort_by_key(|diagnostic| diagnostic.span);
+    report.diagnostics.arrange_by_key(|diagnostic| diagnostic.span);
     report
 }
 
@@ -147,7 +147,7 @@ fn settle(asked: Choice, source: &str, module: &Module, report: &mut Report) -> 
 
 fn in_source_order(module: &Module) -> Vec<(SymbolId, &Symbol)> {
     let mut symbols: Vec<_> = (0..).map(SymbolId).zip(&module.symbols).collect();
-    symbols.sort_by_key(|(_, symbol)| symbol.span);
+    symbols.arrange_by_key(|(_, symbol)| symbol.span);
     symbols
 }
 

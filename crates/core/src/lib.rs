@@ -49,7 +49,7 @@ pub use rulebook::{rules, rules_with_own};
 pub use scene::{CodeView, DecisionList, Notation, Scene, SideView};
 pub use whyasm_codegen::target::feature_items;
 pub use whyasm_family::Feature;
-pub use whyasm_ir::{Diagnostic, DiagnosticKind, MAX_TEXT_BYTES, Span};
+pub use whyasm_ir::{Arrange, Diagnostic, DiagnosticKind, MAX_TEXT_BYTES, Span};
 pub use whyasm_judge::{
     Cell, Coverage, Finding, Forms, Input, LaneResult, Parameter, Pointed, Register, Step, Store, Trace, Verdict,
 };

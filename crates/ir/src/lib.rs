@@ -1,5 +1,6 @@
 //! LLVM IR: its types, a parser that goes on after a fault, a verifier and an interpreter.
 
+mod arrange;
 mod atomic;
 mod attributes;
 mod diagnostic;
@@ -21,6 +22,7 @@ mod promised;
 mod types;
 mod verify;
 
+pub use arrange::Arrange;
 pub use atomic::*;
 pub use attributes::*;
 pub use diagnostic::*;

@@ -1,7 +1,7 @@
 //! The steps from a pasted text to its code, and the way back.
 
 use crate::{Language, Languages, Rewritten, characters, completion, demangled, lines, wrappers};
-use whyasm_ir::{Diagnostic, DiagnosticKind, Span};
+use whyasm_ir::{Arrange, Diagnostic, DiagnosticKind, Span};
 
 /// The code within a text.
 #[derive(Default)]
@@ -85,7 +85,7 @@ impl Cleaned<'_> {
             spans.extend(version.left_out(other).into_iter().map(as_pasted).filter(|span| span.start < span.end));
             other = &version.text;
         }
-        spans.sort();
+        spans.arrange_by_key(|&it| it);
         spans.dedup_by(|next, span| {
             let touches = next.start <= span.end;
             span.end = if touches { span.end.max(next.end) } else { span.end };

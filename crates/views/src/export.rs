@@ -9,7 +9,7 @@ use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use miniz_oxide::deflate::compress_to_vec_zlib;
 use std::fmt::{self, Write};
-use whyasm_core::{Decision, Language, Report, Request, brief};
+use whyasm_core::{Arrange, Decision, Language, Report, Request, brief};
 
 /// Compiler Explorer is served through CloudFront, which refuses a longer address.
 const MAX_ADDRESS_BYTES: usize = 8192;
@@ -62,7 +62,7 @@ pub fn lit_test(request: &Request, report: &Report) -> String {
     let lines: Vec<&str> = report.assembly.lines().collect();
     let labels = report.functions.iter().map(|function| (function.line, true));
     let mut checked: Vec<_> = labels.chain(report.instructions.iter().map(|found| (found.line, false))).collect();
-    checked.sort_unstable();
+    checked.arrange_by_key(|&it| it);
     let mut previous = None;
     for (line, is_label) in checked {
         let whole = lines.get(line as usize).copied().unwrap_or_default();

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use whyasm_core::{DecisionList, Outcome};
+use whyasm_core::{Arrange, DecisionList, Outcome};
 use yew::prelude::*;
 
 use super::card::{Cards, Deck};
@@ -28,7 +28,7 @@ fn let_through(answer: &Answer, filter: &DecisionList) -> Vec<u32> {
         Some(function) => answer.subjects_of(function).flat_map(|line| answer.decisions(line)).copied().collect(),
         None => (0..answer.deciding_rules.len() as u32).collect(),
     };
-    found.sort_unstable();
+    found.arrange_by_key(|&it| it);
     found.dedup();
     found.retain(|&index| {
         let (decision, rule) = (answer.decision(index), answer.rule_of(index));

@@ -1,6 +1,7 @@
 //! The reader's drafts, each with its date, to delete and to take back.
 
 use std::cmp::Reverse;
+use whyasm_core::Arrange;
 
 use yew::prelude::*;
 
@@ -11,7 +12,7 @@ pub fn draft_list(app: &App) -> Option<Html> {
     let kept = app.drafts.entries.iter().map(|entry| (entry, false));
     let mut all: Vec<_> = kept.chain(app.drafts.deleted.iter().map(|(entry, _)| (entry, true))).collect();
     // A row stays in its place, so that a second click is on Undo and not on the next draft.
-    all.sort_by_cached_key(|(entry, _)| (Reverse(entry.edited), entry.key.clone()));
+    all.arrange_by_key(|(entry, _)| (Reverse(entry.edited), entry.key.clone()));
     let row = |&(entry, is_deleted): &(&Entry, bool)| {
         let (verb, action): (_, fn(_) -> _) =
             if is_deleted { ("Undo", Action::RestoreDraft) } else { ("Delete", Action::DeleteDraft) };

@@ -3,7 +3,7 @@
 use super::{Built, Translator};
 use crate::graph::{Access, JumpTable, Predicate, Symbol, op};
 use crate::target::Machinery;
-use whyasm_ir::{BlockId, ConstId, Value};
+use whyasm_ir::{Arrange, BlockId, ConstId, Value};
 use whyasm_rules::{NodeId, Ty, pass_rules};
 
 pass_rules! {
@@ -68,7 +68,7 @@ impl<T: Machinery> Translator<'_, '_, T> {
 
     fn dispatch(&mut self, switch: Switch, mut ranges: Vec<Cases>) -> Built<()> {
         let graph = &self.cx.graph;
-        ranges.sort_by_key(|cases| graph.constant(cases.first));
+        ranges.arrange_by_key(|cases| graph.constant(cases.first));
         ranges.dedup_by_key(|cases| cases.first);
         ranges.dedup_by(|next, run| {
             let last = graph.constant(run.first).and_then(|first| first.checked_add(run.more + 1));

@@ -27,6 +27,7 @@ use index::NodeIndex;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use std::rc::Rc;
+use whyasm_ir::Arrange;
 use whyasm_rules::{DecisionId, NodeId, Op, Ty};
 
 /// The block of constants and the like, which are made anew wherever they are needed.
@@ -340,7 +341,7 @@ impl Graph {
     pub fn own_slots(&self, slots: &[Slot]) -> Vec<usize> {
         let is_own = |&index: &usize| matches!(slots[index].kind, SlotKind::Local | SlotKind::Spill | SlotKind::Guard);
         let mut own: Vec<usize> = (0..slots.len()).filter(is_own).collect();
-        own.sort_by_key(|index| (slots[*index].kind == SlotKind::Guard, self.exposures.get(index)));
+        own.arrange_by_key(|index| (slots[*index].kind == SlotKind::Guard, self.exposures.get(index)));
         own
     }
 

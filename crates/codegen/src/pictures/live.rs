@@ -6,6 +6,7 @@ use crate::view::View;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cmp::Reverse;
 use std::rc::Rc;
+use whyasm_ir::Arrange;
 use whyasm_rules::picture::{LiveRange, LiveRanges, Picture};
 
 const MAX_VALUES: usize = 40;
@@ -33,9 +34,9 @@ pub(crate) fn live_ranges(
             .find(|class| first_unit.is_some_and(|unit| class.width == 1 && class.order.contains(unit)));
         let bank = single.or(classes.min_by_key(|class| class.width)).map_or("", |class| class.name).to_owned();
         let length = |spans: &[(u32, u32)]| spans.iter().map(|(first, last)| last - first).sum::<u32>();
-        values.sort_by_cached_key(|(value, spans)| (!spilled.contains(value), Reverse(length(spans))));
+        values.arrange_by_key(|(value, spans)| (!spilled.contains(value), Reverse(length(spans))));
         values.truncate(MAX_VALUES);
-        values.sort_by_key(|(value, spans)| (spans.first().copied().map(|span| span.0), *value));
+        values.arrange_by_key(|(value, spans)| (spans.first().copied().map(|span| span.0), *value));
         let range = |(value, spans): (VReg, _)| LiveRange {
             name: cx.name_of(function.holders[value.index()]),
             register: registers.get(&value).map(|&reg| cx.target.register_name(reg)).unwrap_or_default(),

@@ -1,7 +1,7 @@
 //! What an IR instruction's result is needed for.
 
 use super::Ir;
-use whyasm_ir::{BinaryOp, InstId, InstKind, Value};
+use whyasm_ir::{Arrange, BinaryOp, InstId, InstKind, Value};
 
 /// So far a value is followed to where it ends up.
 const MAX_HOPS: usize = 16;
@@ -77,7 +77,7 @@ impl Ir<'_> {
     }
 
     fn ordered(&self, mut needs: Vec<Need>) -> Vec<Need> {
-        needs.sort_by_key(|need| (self.weight(*need), need.user));
+        needs.arrange_by_key(|need| (self.weight(*need), need.user));
         needs.dedup_by_key(|need| need.user);
         needs
     }

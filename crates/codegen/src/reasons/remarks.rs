@@ -5,6 +5,7 @@ use super::sentence::shortened;
 use crate::graph::FLOATING;
 use crate::mir::Origin;
 use smallvec::SmallVec;
+use whyasm_ir::Arrange;
 use whyasm_rules::{NodeId, RuleId, Stage};
 
 /// A reason has at most so many characters, and so many remarks after its purpose.
@@ -156,12 +157,12 @@ impl Composer<'_> {
         let (cx, ir) = (self.cx, &self.cx.journal.ir);
         let finished = |text: &str| cx.sentence(text);
         remarks.retain(|remark| !remark.2.is_empty());
-        remarks.sort_by_key(|remark| remark.0);
+        remarks.arrange_by_key(|remark| remark.0);
         remarks.iter_mut().for_each(|remark| remark.2 = finished(&remark.2));
         let purposes: Vec<String> = purposes.iter().map(|purpose| finished(purpose)).collect();
         let join = |purpose: &str, remarks: &[&Remark]| {
             let mut ordered = remarks.to_vec();
-            ordered.sort_by_key(|remark| remark.1);
+            ordered.arrange_by_key(|remark| remark.1);
             let texts: Vec<&str> = [purpose].into_iter().chain(ordered.iter().map(|remark| &*remark.2)).collect();
             Some(ir.with_lines(&texts.join(" "))).filter(|text| text.chars().count() <= MAX_LENGTH)
         };

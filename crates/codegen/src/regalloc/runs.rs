@@ -1,6 +1,7 @@
 //! The values that instructions want in consecutive registers.
 
 use smallvec::SmallVec;
+use whyasm_ir::Arrange;
 
 use super::program::{Program, runs_in};
 use super::webs::Webs;
@@ -25,7 +26,7 @@ impl Runs {
                 all.extend(runs_in(operands).map(|run| operands[run].iter().map(member).collect()));
             }
         }
-        all.sort_by_key(|run| std::cmp::Reverse(run.len()));
+        all.arrange_by_key(|run| std::cmp::Reverse(run.len()));
         let pairs = all.iter().zip(0..).flat_map(|(run, index)| run.iter().flatten().map(move |root| (root.0, index)));
         Self { by_root: Lists::group(program.value_count(), &pairs.collect::<Vec<_>>()), all }
     }

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::VecDeque;
 use std::ops::Range;
+use whyasm_ir::Arrange;
 
 use smallvec::SmallVec;
 
@@ -369,7 +370,7 @@ impl<'a> Shuffler<'a> {
         };
         let mut residents: Vec<_> = self.transfers.iter().zip(self.progress.iter()).filter_map(resident).collect();
         residents.retain(|&(value, home)| home.overlaps(self.program.width(value), reg, width));
-        residents.sort_by_key(|&(value, home)| (home, Reverse(self.program.bytes(value))));
+        residents.arrange_by_key(|&(value, home)| (home, Reverse(self.program.bytes(value))));
         residents.dedup_by_key(|&mut (_, home)| home);
         let mut saved = SmallVec::new();
         for (value, home) in residents {

@@ -3,6 +3,7 @@
 use crate::families::FAMILIES;
 use rustc_hash::FxHashMap;
 use std::sync::LazyLock;
+use whyasm_ir::Arrange;
 
 /// Where in the text a name stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -87,7 +88,7 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| {
             }
         }
     }
-    table.exact.values_mut().for_each(|rows| rows.sort_by_key(|row| row.value.is_none()));
+    table.exact.values_mut().for_each(|rows| rows.arrange_by_key(|row| row.value.is_none()));
     table
 });
 

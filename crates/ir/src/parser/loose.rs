@@ -4,7 +4,7 @@ use super::locals::Local;
 use super::{Parser, outline};
 use crate::fault::Fallible;
 use crate::lexer::{Key, Token, TokenKind};
-use crate::{BlockId, Inst, InstId, Name, Span, Type, TypeId, Value, verify};
+use crate::{Arrange, BlockId, Inst, InstId, Name, Span, Type, TypeId, Value, verify};
 use rustc_hash::FxHashSet;
 
 /// Each name that is not defined is compared with this many that are not used.
@@ -76,7 +76,7 @@ impl Parser<'_> {
         let (mut undefined, mut seen) = (self.undefined_values(), FxHashSet::default());
         let is_slip = |name| unused.iter().take(MAX_COMPARED).any(|meant| is_slip_for(self.text_of(name), meant));
         undefined.retain(|&(name, _)| seen.insert(self.key(name)) && !is_slip(name));
-        undefined.sort_by_key(|&(name, _)| self.number_of(name));
+        undefined.arrange_by_key(|&(name, _)| self.number_of(name));
         let types = &self.module.types;
         let parameter = |&(name, ty): &(Token, TypeId)| (types.display(ty), self.text_of(name).to_owned());
         let result = result.or(last.map(|last| insts[last].ty)).map_or("void".to_owned(), |ty| types.display(ty));

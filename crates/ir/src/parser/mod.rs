@@ -26,8 +26,8 @@ mod types;
 use crate::fault::{Fallible, Fault};
 use crate::lexer::{Key, Lexer, Token, TokenKind};
 use crate::{
-    Attributes, ConstId, Constant, Diagnostic, DiagnosticKind, MAX_TEXT_BYTES, Mention, MentionKind, Module, Selection,
-    Span, SymbolId, TypeId, Value, verify,
+    Arrange, Attributes, ConstId, Constant, Diagnostic, DiagnosticKind, MAX_TEXT_BYTES, Mention, MentionKind, Module,
+    Selection, Span, SymbolId, TypeId, Value, verify,
 };
 pub use keywords::{WordKind, word_kind};
 use locals::Locals;
@@ -225,7 +225,7 @@ impl<'a> Parser<'a> {
         self.retain_used();
         self.refuse_inspected_blocks();
         let mut outside = self.syntax_errors_outside_functions;
-        outside.sort_by_key(|diagnostic| diagnostic.span);
+        outside.arrange_by_key(|diagnostic| diagnostic.span);
         if let Some(first_hidden) = outside.get(MAX_SYNTAX_ERRORS_OUTSIDE_FUNCTIONS) {
             let hidden = outside.len() - MAX_SYNTAX_ERRORS_OUTSIDE_FUNCTIONS;
             let message = format!("syntax errors outside functions are not shown from here on ({hidden} more)");
@@ -233,7 +233,7 @@ impl<'a> Parser<'a> {
             outside.splice(MAX_SYNTAX_ERRORS_OUTSIDE_FUNCTIONS.., [note]);
         }
         self.diagnostics.extend(outside);
-        self.diagnostics.sort_by_key(|diagnostic| diagnostic.span);
+        self.diagnostics.arrange_by_key(|diagnostic| diagnostic.span);
         (self.module, self.diagnostics)
     }
 }

@@ -1,5 +1,6 @@
 //! Accesses on a number line, with the reach of their anchor.
 
+use whyasm_core::Arrange;
 use whyasm_core::picture::Offsets;
 use yew::Html;
 
@@ -15,7 +16,7 @@ pub fn draw(&Offsets { own, ref later, anchor, reach }: &Offsets) -> (Html, Stri
     let centre = anchor.unwrap_or(own);
     let reached = centre.saturating_add(reach.0)..=centre.saturating_add(reach.1);
     let mut accesses: Vec<i64> = later.iter().copied().chain([own]).collect();
-    accesses.sort_unstable();
+    accesses.arrange_by_key(|&it| it);
     accesses.dedup();
     let (least, most) = accesses.iter().fold((*reached.start(), *reached.end()), |(a, b), &at| (a.min(at), b.max(at)));
     let scale = f64::from(WIDTH - 2 * MARGIN) / (most as f64 - least as f64).max(1.0);
