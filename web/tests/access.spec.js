@@ -70,6 +70,16 @@ test("a pane is resized by dragging or by the arrow keys", async ({ ui, page }) 
   await expect.poll(widthOfWhy).toBeGreaterThan(360);
 });
 
+test("a verdict that differs, and its run, are sound on a narrow screen", async ({ ui, page }) => {
+  await page.setViewportSize({ width: 390, height: 850 });
+  await ui.open();
+  await ui.example("A miscompile: two sums swapped");
+  await expectSound(page);
+  await page.getByRole("button", { name: "Open in Run" }).click();
+  await expect(ui.assemblyPane.locator(".current.astray").first()).toBeVisible();
+  await expectSound(page);
+});
+
 for (const { colorScheme, width } of /** @type {const} */ ([{ colorScheme: "light", width: 390 }, { colorScheme: "dark", width: 1440 }])) {
   test(`every view, panel and picture is sound, ${colorScheme} at ${width} px`, async ({ ui, page }) => {
     test.slow();

@@ -1,4 +1,5 @@
 // Exports, files and embedding.
+import { randomBytes } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { inflateSync } from "node:zlib";
 
@@ -35,6 +36,17 @@ test("Compiler Explorer is opened on a click, with the IR and the flags", async 
   const state = Buffer.from((await page.title()).split("/").at(-1) ?? "", "base64");
   const [session] = JSON.parse(inflateSync(state).toString()).sessions;
   expect(session).toMatchObject({ language: "llvm", source: /@pair/, compilers: [{ id: "llctrunk", options: /\+sse4\.1/ }] });
+});
+
+test("IR that is too long for Compiler Explorer's address is not sent, and the page says so", async ({ ui, page }) => {
+  await page.addInitScript(() => Object.assign(window, { open: () => void (document.title = "opened") }));
+  await ui.open();
+  await ui.paste(`; ${randomBytes(9000).toString("base64")}\n${adder("f")}`);
+  await expect(ui.assembly).toContainText("f:");
+  await ui.settled();
+  await (await ui.panel("More")).getByRole("button", { name: "Compiler Explorer" }).click();
+  await expect(page.getByText(/Not opened: the address would have \d+ characters/)).toBeVisible();
+  await expect(page).not.toHaveTitle("opened");
 });
 
 test("a file is opened or dropped, and the draft before it is kept", async ({ ui, page }) => {
