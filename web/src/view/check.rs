@@ -22,8 +22,10 @@ pub fn check(app: &App) -> Html {
     let idle_lines = of_other.iter().flat_map(|all| all.iter()).flat_map(never_run).cloned().flatten();
     let note = |note: &String| html! { <p class="aside">{ prose(&format!("Note: {note}.")) }</p> };
     let changes = app.helper.fresh_replies().find_map(|reply| match &**reply {
+        // Where no instruction is alike, as in another syntax, the difference would only repeat both texts.
         Reply::OtherChanges(lines)
-            if !report.functions.is_empty() && lines.iter().any(|line| line.mark != Mark::Same) =>
+            if lines.iter().any(|line| line.mark != Mark::Same)
+                && lines.iter().any(|line| line.mark == Mark::Same && !line.text.ends_with(':')) =>
         {
             Some(html! {
                 <>

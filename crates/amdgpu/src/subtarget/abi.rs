@@ -163,6 +163,10 @@ impl Convention for Abi {
         None
     }
 
+    fn pads_wide_lanes(&self) -> bool {
+        false
+    }
+
     fn part_type(&self, ty: Ty) -> Ty {
         match ty.bits {
             16 if ty.is_vector() && self.chip.generation >= Generation::Gfx8 => ty.with_lanes(2),

@@ -92,6 +92,10 @@ pub trait Convention {
     fn popped_bytes(&self, _parts: &[Part]) -> u32 {
         0
     }
+    /// Whether a lane that is wider than a register is first widened to a power of two.
+    fn pads_wide_lanes(&self) -> bool {
+        true
+    }
     /// The runtime library takes and gives a `half` as an `i16`.
     fn runtime_takes_integer_halves(&self) -> bool {
         false
@@ -123,6 +127,8 @@ pub(crate) struct Passing {
     part: Ty,
     extension: Option<Extension>,
     is_member: bool,
+    /// Each lane takes a power of two of parts.
+    is_padded: bool,
     pub is_inreg: bool,
 }
 
@@ -141,13 +147,22 @@ impl Passing {
         } else {
             part
         };
-        Self { is_soft: false, whole, part, extension, is_member, is_inreg: false }
+        let is_padded = whole.is_vector() && convention.pads_wide_lanes();
+        Self { is_soft: false, whole, part, extension, is_member, is_padded, is_inreg: false }
     }
 
     /// For floats that the runtime library computes with.
     pub fn soft(convention: &dyn Convention, ty: Ty, is_result: bool, is_member: bool) -> Option<Self> {
         let part = convention.soft_part_type(ty, is_result)?;
-        Some(Self { is_soft: true, whole: ty.as_int(), part, extension: None, is_member, is_inreg: false })
+        Some(Self {
+            is_soft: true,
+            whole: ty.as_int(),
+            part,
+            extension: None,
+            is_member,
+            is_padded: false,
+            is_inreg: false,
+        })
     }
 
     /// Each lane is a scalar in a vector register of its own.
@@ -156,7 +171,8 @@ impl Passing {
     }
 
     fn parts_per_lane(self) -> u32 {
-        self.whole.bits.div_ceil(self.part.bits)
+        let parts = self.whole.bits.div_ceil(self.part.bits);
+        if self.is_padded { parts.next_power_of_two() } else { parts }
     }
 
     pub fn count(self) -> u32 {

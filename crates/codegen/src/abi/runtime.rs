@@ -102,10 +102,11 @@ impl<T: Machinery> Builder<'_, T> {
         self.call_function(convention, name, &arguments, node.ty).unwrap_or_else(|| self.refuse(id))
     }
 
-    /// How a value of this type, which may be a soft float, goes to or from the runtime library.
-    fn runtime_passing(&self, convention: &dyn Convention, ty: Ty, is_result: bool) -> Option<Passing> {
+    /// How a value of this type, which may be a soft float, goes to or from the runtime library. A function that
+    /// `has_quad` is newer than the habit of passing halves as integers.
+    fn runtime_passing(&self, convention: &dyn Convention, ty: Ty, is_result: bool, has_quad: bool) -> Option<Passing> {
         match self.is_soft(ty) {
-            true if ty.bits == 16 && convention.runtime_takes_integer_halves() => {
+            true if ty.bits == 16 && !has_quad && convention.runtime_takes_integer_halves() => {
                 Some(Passing::new(convention, ty.as_int(), Some(Extension::Zero), is_result, false))
             }
             true => Passing::soft(convention, ty, is_result, false),
@@ -140,8 +141,9 @@ impl<T: Machinery> Builder<'_, T> {
         ty: Option<Ty>,
     ) -> Option<(NodeId, NodeId)> {
         let (mut parts, mut values) = (Vec::new(), Vec::new());
+        let has_quad = arguments.iter().map(|argument| argument.1).chain(ty).any(|ty| ty == Ty::float(128));
         let result = match ty {
-            Some(ty) => Some(self.runtime_passing(convention, ty, true)?),
+            Some(ty) => Some(self.runtime_passing(convention, ty, true, has_quad)?),
             None => None,
         };
         let returned: Vec<Part> = result.iter().flat_map(|result| result.parts()).collect();
@@ -155,7 +157,7 @@ impl<T: Machinery> Builder<'_, T> {
         }
         let places = places?;
         for &(argument, ty) in arguments {
-            let passing = self.runtime_passing(convention, ty, false)?;
+            let passing = self.runtime_passing(convention, ty, false, has_quad)?;
             parts.extend(passing.parts());
             self.cut(passing, argument, &mut values);
         }

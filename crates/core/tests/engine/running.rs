@@ -66,6 +66,28 @@ fn fastcc_and_inreg_return_three_floats_in_registers_and_two_more_on_the_x87_sta
 }
 
 #[test]
+fn a_wide_lane_is_passed_in_a_power_of_two_of_words() {
+    let source = "define i32 @f(<2 x i130> %a, i32 %b) {\nret i32 %b\n}";
+    let codes = [
+        (I686, "f: movl 68(%esp), %eax\nretl"),
+        ("--target sse2", "f: movl 24(%rsp), %eax\nretq"),
+        ("--target hexagon", "f: r0 = memw(r29+#40)\njumpr r31"),
+    ];
+    for (flags, code) in codes {
+        tells(flags, source, code, &[]);
+        assert_eq!(check(&request(flags, source), None).verdicts[0].finding, Finding::Agrees, "with {flags}");
+    }
+}
+
+#[test]
+fn darwin_gets_a_half_from_a_quad_in_a_vector_register() {
+    let (flags, source) =
+        ("-mtriple=x86_64-apple-darwin", "define half @f(fp128 %a) {\n%r = fptrunc fp128 %a to half\nret half %r\n}");
+    tells(flags, source, "_f: jmp ___trunctfhf2", &[]);
+    assert_eq!(check(&request(flags, source), None).verdicts[0].finding, Finding::Agrees);
+}
+
+#[test]
 fn a_packet_reads_the_values_from_before_it() {
     let mutations = [
         ("; r1 = #0", "\n}{ r0 = #0", "differs: the result is"),

@@ -43,7 +43,7 @@ fn cut(leaf: Leaf) -> Passed {
     packed.unwrap_or(if leaf.width <= 32 {
         Passed::new(4, 4)
     } else {
-        Passed::new(leaf.width.next_multiple_of(64) / 8, 8)
+        Passed::new(if leaf.is_vector { bytes } else { leaf.width.next_multiple_of(64) / 8 }, 8)
     })
 }
 

@@ -155,6 +155,8 @@ impl<P: Processor> Thread<'_, '_, P> {
             let lanes = entry.thread.receive(passed, leaf, entry.arguments)?;
             values.extend(lanes.iter().map(|lane| little_endian(&low_bits(lane, leaf.width).to_bytes_le())));
         }
+        // LLVM counts on the runtime to leave its arguments in memory as they are, and uses them for the next call.
+        let plan = Plan { stack_bytes: 0, ..plan };
         let Some(value) = function.run(&values, &mut entry.thread.space)? else {
             return Ok(Flow::Trap("the runtime aborts"));
         };

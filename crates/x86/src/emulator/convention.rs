@@ -117,7 +117,8 @@ impl Platform {
         } else if is_float {
             (Passed::new(bytes, bytes), Bank::Float)
         } else {
-            (Passed::new(leaf.width.div_ceil(8).next_multiple_of(word), word), Bank::General)
+            let own = if leaf.is_vector { bytes } else { leaf.width.div_ceil(8) };
+            (Passed::new(own.next_multiple_of(word), word), Bank::General)
         }
     }
 
@@ -176,8 +177,9 @@ impl Platform {
     }
 
     pub fn plan(mut self, prototype: &Prototype) -> Result<Plan, String> {
-        self.has_integer_halves = self.is_darwin && prototype.is_runtime;
         let mut leaves = prototype.params.iter().flat_map(|param| param.leaves).chain(prototype.result);
+        let has_quad = leaves.clone().any(|leaf| leaf.class == Class::Float(FloatKind::Fp128));
+        self.has_integer_halves = self.is_darwin && prototype.is_runtime && !has_quad;
         let is_foreign = |leaf: &Leaf| {
             matches!(leaf.class, Class::Float(FloatKind::X86Fp80 | FloatKind::PpcFp128))
                 || self.has_avx512 && leaf.is_vector && (leaf.width == 1 || leaf.width * leaf.count > 256)
