@@ -1,9 +1,10 @@
 //! The variables that the assembly starts with other bytes than the IR does. Inputs are steered to those bytes, and
-//! code that reads such a variable does not agree.
+//! code that reads or names such a variable does not agree.
 
 use crate::Edits;
 use crate::bench::{Attempt, Bench};
 use crate::coverage::Comparison;
+use whyasm_ir::Symbol;
 use whyasm_ir::interpreter::Memory;
 
 impl Bench<'_> {
@@ -15,6 +16,16 @@ impl Bench<'_> {
             let read = expected.touched(&case.memory, address, true).find(|read| !read.is_empty())?;
             let [left, right] = [read.start, address].map(|at| (at - start) / (read.end - read.start));
             Some((address, Comparison { statement: usize::MAX, bits: 32, left, right }))
+        })
+    }
+
+    /// The first altered byte of a variable that the function names. Its address may be returned or stored.
+    pub(crate) fn altered_named(&self) -> Option<u64> {
+        let is_named =
+            |&&(symbol, _): &&(&Symbol, u64)| self.subject.mentions.iter().any(|it| std::ptr::eq(*it, symbol));
+        self.altered.iter().copied().find(|&address| {
+            let start = self.memory.extent(address).map(|extent| extent.start);
+            self.subject.addresses.iter().filter(is_named).any(|placed| Some(placed.1) == start)
         })
     }
 

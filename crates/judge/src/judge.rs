@@ -14,9 +14,6 @@ use whyasm_ir::{Function, Module, Symbol, SymbolId, SymbolKind};
 /// A variable that the module only declares has so many known bytes.
 const MAX_INVENTED_BYTES: u64 = 1 << 13;
 
-/// With any of these, pointers that are equal may be taken for different.
-const ALIAS_PROMISES: [&str; 2] = ["noalias", "!tbaa"];
-
 /// With any of these, memory may be taken to stay as it is across a call.
 const CALM_PROMISES: [&str; 2] = ["!noalias", "!invariant"];
 
@@ -165,7 +162,7 @@ impl<'m> Judge<'m> {
             edits: &self.edits,
         };
         let text = self.text_of(subject);
-        let may_alias = !ALIAS_PROMISES.iter().any(|promise| text.contains(promise));
+        let may_alias = may_alias(text);
         let may_be_disturbed = !CALM_PROMISES.iter().any(|promise| text.contains(promise));
         let routines = self.machine.prepare(subject)?;
         let benches = routines.iter().map(|routine| {
@@ -193,6 +190,13 @@ impl<'m> Judge<'m> {
         let rest = self.source.get(last..).and_then(|after| after.find('\n')).unwrap_or(0);
         self.source.get(start..last + rest).unwrap_or_default()
     }
+}
+
+/// Pointers that meet may be taken for different under `noalias`, or if their accesses have different types.
+fn may_alias(text: &str) -> bool {
+    let mut types = text.split("!tbaa").skip(1).map(|rest| rest.split([',', '\n']).next().unwrap_or_default().trim());
+    let first = types.next();
+    !text.contains("noalias") && types.all(|other| Some(other) == first)
 }
 
 fn chosen<'b, 'a>(benches: &'b [Bench<'a>]) -> Result<&'b Bench<'a>, String> {

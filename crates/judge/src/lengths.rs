@@ -3,6 +3,7 @@
 use crate::bench::{Bench, Fuel};
 use crate::drawing::{Recipe, TAME_STYLES};
 use crate::notation::write_scalar;
+use crate::survey::Survey;
 use crate::trials::{Progress, Trials, Tried};
 use crate::{Class, Input, Leaf, Random};
 use std::ops::ControlFlow::Continue;
@@ -15,6 +16,12 @@ const MAX_WORK: u64 = 300_000;
 const MAX_REPEATED_WORK: u64 = 150_000;
 const CHEAP_WORK: u64 = 20_000;
 const MAX_REPEATS: u64 = 48;
+
+/// By how many elements two pointers lie apart. Each comes with random data, and then with small.
+const OVERLAPS: [u64; 10] = [1, 1, 0, 0, 2, 2, 3, 3, 7, 7];
+const OVERLAPPED_LENGTH: u64 = 71;
+const MAX_PAIRS: usize = 6;
+const MAX_OVERLAPPED_WORK: u64 = 40_000;
 
 impl Bench<'_> {
     /// The leaf of a parameter that could be a count.
@@ -48,6 +55,31 @@ impl Bench<'_> {
 }
 
 impl Trials<'_> {
+    /// Pointers that lie a few elements apart, either way round.
+    pub fn overlapping(&mut self) -> Progress<()> {
+        let (bench, start) = (self.bench, self.spent);
+        let Survey { pointees, repeats, .. } = bench.inputs.survey;
+        let used = || (0..pointees.len()).filter(|&param| bench.inputs.may_alias && pointees[param].is_used);
+        let pairs =
+            used().flat_map(|first| used().filter(move |&second| second != first).map(move |second| (first, second)));
+        let pairs: Vec<_> = pairs.filter(|&(first, _)| bench.pointer(first).is_some()).take(MAX_PAIRS).collect();
+        for (number, (elements, &(first, second))) in
+            (0..).zip(OVERLAPS.iter().flat_map(|it| pairs.iter().map(move |pair| (it, pair))))
+        {
+            let bytes = elements * u64::from(pointees[first].element().width / 8);
+            let input = Input::of_seed(Recipe::tame(number / 2 * TAME_STYLES + number / pairs.len() as u64 % 2));
+            let input = if *repeats { bench.with_length(input, OVERLAPPED_LENGTH, || false) } else { input };
+            self.try_input(
+                input.with_argument(first, format!("{} + {bytes}", bench.name(second))),
+                bench.usual_fuel(),
+            )?;
+            if self.spent - start > MAX_OVERLAPPED_WORK {
+                break;
+            }
+        }
+        Continue(())
+    }
+
     pub fn long(&mut self) -> Progress<()> {
         let (bench, start) = (self.bench, self.spent);
         let survey = bench.inputs.survey;
@@ -79,7 +111,10 @@ impl Trials<'_> {
             let number = number * TAME_STYLES + if is_late { other * TAME_STYLES } else { other };
             let length = cheap.map(|length| length - if is_late { random.below(length) } else { 0 });
             let input = length.map_or(Input::of_seed(Recipe::tame(number)), |length| of_length(number, length));
-            self.try_input(input, if survey.repeats { Fuel::LONG } else { bench.usual_fuel() })?;
+            let fuel = if survey.repeats { Fuel::LONG } else { bench.usual_fuel() };
+            if self.try_input(input.clone(), fuel)? == Tried::Useless && !is_late {
+                self.try_input(Input { seed: Recipe::tame_and_small(number), ..input }, fuel)?;
+            }
             if self.spent - start > if is_late { MAX_REPEATED_WORK / 2 } else { MAX_REPEATED_WORK } {
                 break;
             }

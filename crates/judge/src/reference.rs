@@ -289,10 +289,24 @@ impl Reference<'_> {
 }
 
 impl Expected {
-    /// The lanes whose result is not all poison.
+    /// Whether it stores to memory, and only what may be anything.
+    fn stores_nothing_definite(&self) -> bool {
+        let writes = self.touched.iter().filter(|touch| !touch.is_read);
+        let writes = writes.filter_map(|touch| Some((self.memory.start_of(touch.object)?, touch.offsets.clone())));
+        let mut bytes = writes
+            .flat_map(|(start, offsets)| offsets.filter_map(move |at| self.memory.peek(0, start + at)))
+            .peekable();
+        bytes.peek().is_some() && bytes.all(|(byte, _)| byte.unknown == u8::MAX)
+    }
+
+    /// The lanes that leave something to compare: a result that is not all poison, a call or a store.
     pub fn count_defined(&self, trial: &Trial) -> u64 {
         let Finish::Return(results) = &self.finish else { return 1 };
-        let is_defined = |&lane: &usize| results[lane].is_empty() || !results[lane].iter().all(Scalar::is_poison);
+        let has_effect = self.events.iter().any(|events| !events.is_empty()) || !self.stores_nothing_definite();
+        let is_defined = |&lane: &usize| match &results[lane][..] {
+            [] => has_effect,
+            result => !result.iter().all(Scalar::is_poison),
+        };
         (lanes_of(trial.active).filter(is_defined).count() * trial.waves.len()) as u64
     }
 

@@ -54,7 +54,7 @@ pub struct Trials<'a> {
     reason: String,
     /// What a side lacked, with the emulator's statement.
     refusals: Vec<(String, Option<usize>)>,
-    /// A place where the assembly has other data, in a variable that is read.
+    /// A place where the assembly has other data, in a variable that is read or named.
     altered: Option<String>,
 }
 
@@ -67,7 +67,7 @@ impl<'a> Trials<'a> {
             spent: 0,
             agreed: 0,
             tried: FxHashSet::default(),
-            reason: "every result is poison".to_owned(),
+            reason: "every result is poison, or left open by the IR".to_owned(),
             refusals: Vec::new(),
             altered: None,
         };
@@ -80,6 +80,7 @@ impl<'a> Trials<'a> {
     fn all(&mut self) -> Progress<()> {
         self.drawn()?;
         self.long()?;
+        self.overlapping()?;
         self.steered()
     }
 
@@ -120,7 +121,8 @@ impl<'a> Trials<'a> {
                 let is_new = lanes > 0 && self.explored.add(&attempt.path);
                 let altered = bench.altered_read(&attempt);
                 let is_new = is_new || altered.is_some() && self.altered.is_none();
-                self.altered = self.altered.take().or(altered.map(|(address, _)| attempt.case.places.pointer(address)));
+                let address = altered.map(|found| found.0).or_else(|| bench.altered_named());
+                self.altered = self.altered.take().or(address.map(|address| attempt.case.places.pointer(address)));
                 // An input whose result is poison may still be a step away from one that is not.
                 if is_new || lanes == 0 && self.leads.is_empty() {
                     self.leads.push(Lead::of(input, &attempt, altered.map(|found| found.1), self.spent - before));

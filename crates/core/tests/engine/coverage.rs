@@ -179,6 +179,56 @@ fn every_case_of_a_jump_table_runs() {
 }
 
 #[test]
+fn pointers_are_tried_a_few_elements_apart() {
+    let source = "define void @f(ptr %to, ptr %from) {\ncall void @llvm.memmove.p0.p0.i64(ptr %to, ptr %from, i64 2, i1 false)\nret void\n}";
+    let (whole, forwards) = (
+        "movw (%rsi), %ax\nmovw %ax, (%rdi)",
+        "movb (%rsi), %al\nmovb %al, (%rdi)\nmovb 1(%rsi), %al\nmovb %al, 1(%rdi)",
+    );
+    tells(
+        SSE2,
+        source,
+        &format!("f: {whole}\nretq"),
+        &[(whole, forwards, "%to = %from + 1"), (whole, "movl $2, %edx\njmp memcpy", "overlap")],
+    );
+}
+
+#[test]
+fn an_input_that_stores_only_poison_does_not_count() {
+    let source = "define void @f(ptr %p, i32 %x) {\n%r = shl i32 %x, 32\nstore i32 %r, ptr %p\nret void\n}";
+    assert_eq!(verdict(SSE2, source, "f: retq").finding, Finding::NotRun);
+}
+
+#[test]
+fn slow_code_is_not_wrong() {
+    let counting = "f: movl $1, %eax\n.L1: subl $1, %edi\njb .L2\nincl %eax\njmp .L1\n.L2: retq";
+    assert!(verdict(SSE2, NEXT, counting).to_string().contains("not run: it has not returned after"));
+}
+
+#[test]
+fn a_thread_local_needs_its_segment() {
+    let source = "@t = thread_local global i32 0\ndefine i32 @f() {\n%r = load i32, ptr @t\nret i32 %r\n}";
+    tells(
+        SSE2,
+        source,
+        "f: movl %fs:t@TPOFF, %eax\nretq",
+        &[("%fs:", "", "differs"), ("%fs:t@TPOFF", "t(%rip)", "is thread-local")],
+    );
+}
+
+#[test]
+fn edited_data_counts_when_it_is_passed_or_returned() {
+    for (work, words) in
+        [("call void @g(ptr @text)", "@g is given data that is not the IR's, at @text + 1"), ("", "not run")]
+    {
+        let source = format!(
+            "@text = constant [2 x i8] c\"ab\"\ndeclare void @g(ptr)\ndefine ptr @f() {{\n{work}\nret ptr @text\n}}"
+        );
+        tells(SSE2, &source, &compile(&request(SSE2, &source)).assembly, &[("\"ab\"", "\"ax\"", words)]);
+    }
+}
+
+#[test]
 fn the_waves_of_a_group_run_in_several_orders() {
     let ir = r#"@row = internal addrspace(3) global [96 x i32] poison
         define amdgpu_kernel void @f(ptr addrspace(1) %out) "amdgpu-flat-work-group-size"="96,96" {

@@ -107,7 +107,12 @@ impl Memory {
         self.mapped.get(&(0, self.extent(address)?.start)).map(|origin| origin.region)
     }
 
-    /// Makes that object all zeros, but for what has been written.
+    /// The address in its host space of a mapped object.
+    pub fn start_of(&self, object: u64) -> Option<u64> {
+        self.mapped.iter().find(|(_, origin)| origin.region == object).map(|(key, _)| key.1)
+    }
+
+    /// Makes the object at an address all zeros, but for what has been written.
     pub fn clear(&mut self, address: u64) {
         self.object_at(address).and_then(|object| self.regions.get_mut(&object)).into_iter().for_each(|it| it.clear());
     }

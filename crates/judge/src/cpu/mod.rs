@@ -23,7 +23,7 @@ pub use expression::{Expression, is_name, names_in};
 pub use image::{Image, Statement, Syntax};
 pub use outline::Part;
 pub use passing::{Argument, Passed, Place, Plan, Prototype};
-pub use space::{Space, address_of};
+pub use space::{Space, THREAD_POINTER, address_of};
 
 use crate::{Answer, Failure, Random, Reading, Subject, World};
 use std::ops::Range;

@@ -1,7 +1,7 @@
 //! The library functions that compilers call of their own accord.
 
 use super::float::Format;
-use super::{Space, quad, unable};
+use super::{Space, quad, unable, wrong};
 use crate::{Class, Failure, Leaf};
 use whyasm_ir::FloatKind;
 
@@ -80,7 +80,8 @@ macro_rules! functions {
 
 static FUNCTIONS: &[Function] = functions! {
     [
-        function("memcpy memmove __hexagon_memcpy_likely_aligned_min32bytes_mult8bytes", Kind::Word, &[Kind::Word; 3], Meaning::Move),
+        function("memmove", Kind::Word, &[Kind::Word; 3], Meaning::Move),
+        function("memcpy __hexagon_memcpy_likely_aligned_min32bytes_mult8bytes", Kind::Word, &[Kind::Word; 3], Meaning::Move),
         function("memset", Kind::Word, &[Kind::Word, I32, Kind::Word], Meaning::Fill),
         function("memcmp bcmp", I32, &[Kind::Word; 3], Meaning::Compare),
         function("strlen", Kind::Word, &[Kind::Word], Meaning::Length),
@@ -231,6 +232,11 @@ impl Function {
                 return ends
                     .find_map(Result::transpose)
                     .map_or_else(|| unable("the string is too long"), |end| end.map(Some));
+            }
+            (Meaning::Move, &[to, from, count], _)
+                if self.names != "memmove" && (1..count).contains(&to.abs_diff(from)) =>
+            {
+                return wrong("it gives `memcpy` ranges that overlap");
             }
             (Meaning::Move, &[to, from, count], _) => (to, read(from, count)?),
             (Meaning::Fill, &[to, byte, count], _) => (to, vec![byte as u8; count as usize]),

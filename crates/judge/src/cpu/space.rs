@@ -9,6 +9,9 @@ use whyasm_ir::{Linkage, Symbol};
 /// An alias may name another, but not itself.
 const MAX_ALIASES: u32 = 8;
 
+/// x86's. Thread-locals lie below it.
+pub const THREAD_POINTER: u64 = map::SYMBOLS.end;
+
 /// Where the statement of this number lies.
 pub fn address_of(statement: usize) -> u64 {
     map::CODE + statement as u64
@@ -26,6 +29,8 @@ pub struct Space<'a, 'r> {
     pub(super) guarded: std::ops::Range<u64>,
     /// The entries of the offset table, made as they are named.
     offsets: Vec<u64>,
+    /// How many times memory has been written.
+    pub(super) changes: u64,
 }
 
 impl<'a, 'r> Space<'a, 'r> {
@@ -36,7 +41,7 @@ impl<'a, 'r> Space<'a, 'r> {
         top: u64,
         seed: u64,
     ) -> Self {
-        Self { image, symbols, ram, seed, top, stack: Vec::new(), guarded: 0..0, offsets: Vec::new() }
+        Self { image, symbols, ram, seed, top, stack: Vec::new(), guarded: 0..0, offsets: Vec::new(), changes: 0 }
     }
 
     /// How far below the top of the stack a byte lies.
@@ -87,6 +92,7 @@ impl<'a, 'r> Space<'a, 'r> {
     }
 
     pub fn write(&mut self, start: u64, bytes: &[u8]) -> Result<(), Failure> {
+        self.changes += 1;
         for (&byte, index) in bytes.iter().zip(0..) {
             let address = start.wrapping_add(index);
             match self.depth(address) {
@@ -143,18 +149,26 @@ impl<'a, 'r> Space<'a, 'r> {
         })
     }
 
-    /// The thread pointer is zero, so a thread-local's offset is its address.
+    /// Hexagon's thread pointer is zero, so there a thread-local's offset is its address.
     fn term(&mut self, Term { name, relocation, .. }: Term, here: u64, aliases_left: u32) -> Result<u64, Failure> {
         let address = match name {
             "." => here,
             "_GLOBAL_OFFSET_TABLE_" => return Ok(map::OFFSET_TABLE.wrapping_sub(here)),
             _ => self.symbol(name, here, aliases_left)?,
         };
-        Ok(match relocation.to_ascii_uppercase().as_str() {
-            "" | "PLT" | "TPOFF" | "NTPOFF" | "TPREL" => address,
+        let relocation_name = relocation.to_ascii_uppercase();
+        let is_per_thread = || self.symbols.iter().any(|(symbol, at)| *at == address && symbol.thread_local.is_some());
+        if matches!(&relocation_name[..], "" | "PCREL" | "GOT" | "GOTOFF" | "GOTPCREL") && is_per_thread() {
+            return unable(format!("`{name}` is thread-local, and no linker takes it for an ordinary variable"));
+        }
+        let from_thread = address.wrapping_sub(THREAD_POINTER);
+        Ok(match &relocation_name[..] {
+            "" | "PLT" | "TPREL" => address,
+            "TPOFF" | "NTPOFF" => from_thread,
+            "GOTTPOFF" | "INDNTPOFF" => map::OFFSET_TABLE + self.entry_for(from_thread),
             "PCREL" => address.wrapping_sub(here),
             "GOTOFF" => address.wrapping_sub(map::OFFSET_TABLE),
-            "GOTPCREL" | "GOTTPOFF" | "INDNTPOFF" | "IE" => map::OFFSET_TABLE + self.entry_for(address),
+            "GOTPCREL" | "IE" => map::OFFSET_TABLE + self.entry_for(address),
             "GOT" => self.entry_for(address),
             _ => return unable(format!("the emulator lacks the relocation `@{relocation}`")),
         })

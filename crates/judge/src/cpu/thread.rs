@@ -9,6 +9,9 @@ use whyasm_ir::interpreter::BigUint;
 
 pub const MAX_STEPS: u64 = 1 << 24;
 
+/// In so many last steps, a state that comes again shows an endless loop.
+const WATCHED_STEPS: u64 = 256;
+
 pub(super) struct Thread<'a, 'r, P: Processor> {
     pub processor: &'a P,
     pub roles: &'static Roles,
@@ -117,7 +120,20 @@ impl<'a, 'r, P: Processor> Thread<'a, 'r, P> {
         self.set_word(roles.stack_pointer, arguments - pushed as u64);
         self.space.store(arguments - pushed as u64, pushed, map::RETURN_ADDRESS)?;
         roles.link.into_iter().for_each(|link| self.set_word(link, map::RETURN_ADDRESS));
+        let mut watched = None;
         while self.steps < limit.min(MAX_STEPS) {
+            if self.steps + WATCHED_STEPS >= limit.min(MAX_STEPS) {
+                let readings = self.state.readings(roles.word_bytes).into_iter();
+                let now = (at, self.space.changes, readings.map(|reading| reading.1.lanes).collect::<Vec<_>>());
+                if watched.as_ref() == Some(&now) {
+                    return wrong(format!(
+                        "it has not returned after {} steps, and never will: {} comes round unchanged",
+                        self.steps,
+                        image.quote(at)
+                    ));
+                }
+                watched.get_or_insert(now);
+            }
             self.record_registers();
             self.steps += 1;
             let here = at;
@@ -155,7 +171,9 @@ impl<'a, 'r, P: Processor> Thread<'a, 'r, P> {
         if limit > MAX_STEPS {
             unable("it runs for too long")
         } else {
-            wrong(format!("it has not returned after {limit} steps"))
+            // It may be only slow, and that is no limit of one instruction's.
+            self.space.ram.path.leave();
+            unable(format!("it has not returned after {limit} steps, far more than the IR takes"))
         }
     }
 }

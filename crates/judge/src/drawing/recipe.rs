@@ -29,6 +29,12 @@ impl Recipe {
         FIRST_TAME_SEED + number
     }
 
+    /// One with the same waves and lanes, whose memory is too small to overflow a sum.
+    pub fn tame_and_small(number: u64) -> u64 {
+        let is_small = |number: &u64| TAME_MEMORY[(number % TAME_STYLES) as usize] == Style::Small;
+        Self::tame((1..=TAME_STYLES).map(|turn| number + 12 * turn).find(is_small).unwrap_or(number))
+    }
+
     pub fn of(seed: u64) -> Self {
         if let Some(number) = seed.checked_sub(FIRST_TAME_SEED) {
             let memory = Some(TAME_MEMORY[(number % TAME_STYLES) as usize]);

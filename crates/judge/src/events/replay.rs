@@ -119,6 +119,12 @@ impl<'a> Calls<'a> {
                 let name = if allowed.len() == 1 { name.clone() } else { format!("element {element} of {name}") };
                 if allowed_lane.hidden().is_some() {
                     self.locate(allowed_lane, actual, &name, site)?;
+                    let align = form.signature.params[index].align.unwrap_or(1);
+                    if actual.iter_u64_digits().next().is_some_and(|low| !low.is_multiple_of(align))
+                        && !allowed_lane.is_poison()
+                    {
+                        return wrong(format!("{name} is not aligned to {align} bytes"));
+                    }
                 } else if let Some(fault) =
                     self.places.in_scalar(leaf, allowed_lane, actual, extension.map(|kind| (kind, EXTENDED_BITS)))
                 {
@@ -145,6 +151,15 @@ impl<'a> Calls<'a> {
         let holds = |ranges: &[std::ops::Range<u64>], address| ranges.iter().any(|range| range.contains(&address));
         let is_seen =
             |address| holds(&sight.shown, address) || sight.all_but.as_ref().is_some_and(|it| !holds(it, address));
+        let ram = site.ram();
+        let is_altered = |&address: &u64| {
+            let allowed = sight.changes.peek(0, address).or_else(|| ram.initial.peek(0, address));
+            allowed.zip(ram.load(address)).is_some_and(|((byte, _), actual)| (byte.value ^ actual) & !byte.unknown != 0)
+        };
+        let edited = self.subject.into_iter().flat_map(|subject| subject.edits.keys().copied());
+        if let Some(address) = edited.filter(|&address| holds(&sight.shown, address)).filter(is_altered).min() {
+            return wrong(format!("{target} is given data that is not the IR's, at {}", self.places.pointer(address)));
+        }
         match self.places.in_memory(&sight.changes, site.ram(), &is_seen) {
             Some(found) => wrong(format!("when {target} is called, {}", found.what)),
             None => Ok(arguments),

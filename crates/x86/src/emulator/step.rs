@@ -2,7 +2,7 @@
 
 use super::reader::{Address, Instruction, Operand};
 use super::state::{State, general_name, half_name};
-use whyasm_judge::cpu::{Flow, Space, address_of, unable};
+use whyasm_judge::cpu::{Flow, Space, THREAD_POINTER, address_of, unable};
 use whyasm_judge::{Failure, scramble};
 
 /// Whether a group knew the instruction, and so has run it.
@@ -51,7 +51,8 @@ impl<'s> Step<'s, '_, '_> {
         let displacement = self.space.resolve(&address.displacement, address_of(self.at))?;
         let sum = displacement.wrapping_add(base).wrapping_add(index.wrapping_mul(address.scale));
         let registers = address.base.iter().chain(&address.index).filter_map(Operand::bytes);
-        Ok(low(sum, registers.fold(self.word, usize::min)))
+        let start = if address.is_per_thread { THREAD_POINTER } else { 0 };
+        Ok(low(low(sum, registers.fold(self.word, usize::min)).wrapping_add(start), self.word))
     }
 
     pub fn address(&mut self, operand: &Operand) -> Result<u64, Failure> {
@@ -67,11 +68,11 @@ impl<'s> Step<'s, '_, '_> {
             &Operand::HighByte(number) => low(self.state.general[number] >> 8, 1),
             &Operand::Vector { number, .. } => self.state.vectors[number].lane(8, 0),
             Operand::Immediate(value) => self.space.resolve(value, address_of(self.at))?,
-            // The thread's own block holds its address, which is zero, and the stack protector's secret.
+            // The thread's own block holds its address, and the stack protector's secret.
             Operand::Memory(place)
                 if place.is_per_thread && place.displacement.is_constant() && place.base.is_none() =>
             {
-                (place.displacement.constant as u64).wrapping_mul(scramble(0))
+                (place.displacement.constant as u64).wrapping_mul(scramble(0)).wrapping_add(THREAD_POINTER)
             }
             _ => {
                 let address = self.address(operand)?;
