@@ -66,6 +66,16 @@ impl Places<'_> {
         arrays.min_by_key(|array| address.wrapping_sub(array.address))
     }
 
+    /// Where an array lies in the object of another that starts before it, as that would be typed.
+    pub fn within_another(&self, array: &Array) -> Option<String> {
+        let first =
+            self.arrays.iter().filter(|other| other.object == array.object).min_by_key(|other| other.address)?;
+        (first.param != array.param).then(|| match array.address - first.address {
+            0 => first.name.clone(),
+            bytes => format!("{} + {bytes}", first.name),
+        })
+    }
+
     /// The first so many of an array's elements that lie in these ranges.
     pub fn indices(&self, array: &Array, ranges: impl Iterator<Item = Range<u64>>, most: usize) -> BTreeSet<i64> {
         let is_own = |range: &Range<u64>| self.array_at(range.start).is_some_and(|owner| owner.param == array.param);

@@ -161,6 +161,10 @@ impl<'a> Bench<'a> {
 
     /// As it could be typed.
     pub(crate) fn written_argument(&self, case: &Case, lane: usize, param: usize) -> String {
+        let array = case.places.arrays.iter().find(|array| array.param == param && lane == case.trial.first_lane());
+        if let Some(relative) = array.and_then(|array| case.places.within_another(array)) {
+            return relative;
+        }
         let scalars = shown(&self.subject.params[param], &case.trial.arguments[lane][param]);
         let named = write_with(&scalars, |leaf, bits| case.places.scalar(leaf, bits));
         if named == self.name(param) || named.contains('@') { write_value(&scalars) } else { named }
@@ -187,12 +191,11 @@ impl<'a> Bench<'a> {
                 return None;
             }
             let array = places.arrays.iter().find(|array| array.param == param && lane == trial.first_lane());
-            let is_own = |array: &&Array| places.pointer(array.address) == array.name;
-            let mut text = match array.filter(is_own).map(|array| (array, attempt.elements_read(array))) {
-                Some((_, elements)) if elements.is_empty() => return None,
-                Some((array, elements)) => format!("-> [{}]", write_elements(array.leaf, &elements)),
-                None => format!("= {}", self.written_argument(&attempt.case, lane, param)),
-            };
+            let elements = array.map(|array| (array.leaf, attempt.elements_read(array))).filter(|it| !it.1.is_empty());
+            let is_apart = array.is_some_and(|array| places.within_another(array).is_none());
+            let value = (!is_apart).then(|| format!("= {}", self.written_argument(&attempt.case, lane, param)));
+            let memory = elements.map(|(leaf, elements)| format!("-> [{}]", write_elements(leaf, &elements)));
+            let mut text = value.into_iter().chain(memory).reduce(|value, memory| format!("{value} {memory}"))?;
             if let Some(comma) = text.get(..MAX_DESCRIBED_BYTES).and_then(|start| start.rfind(',')) {
                 text.replace_range(comma..text.len() - 1, ", ...");
             }

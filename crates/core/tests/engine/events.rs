@@ -126,6 +126,17 @@ fn a_list_of_arguments_can_be_handed_on() {
 }
 
 #[test]
+fn a_constant_may_have_a_label_of_the_assemblys_own() {
+    let source = "@text = constant [3 x i8] c\"%d\\00\"\ndeclare void @g(ptr)\ndefine void @f() {\ncall void @g(ptr @text)\nret void\n}";
+    let mutations = [
+        ("%d", "%s", "the data at argument 1 of @g holds 73 00 at offset 1, not 64 00"),
+        (".string", "db", "not run"),
+        ("jmp g", "mov eax, 010\njmp g", "`010` is octal to GNU's assembler and decimal to NASM"),
+    ];
+    tells(SSE2, source, "f:\nlea rdi, [rip + mine]\njmp g\nmine: .string \"%d\"", &mutations);
+}
+
+#[test]
 fn a_call_of_the_c_library_may_become_code() {
     let root =
         "declare float @sqrtf(float)\ndefine float @f(float %x) {\n%r = call float @sqrtf(float %x)\nret float %r\n}";

@@ -205,6 +205,8 @@ impl<'a, 'r> Space<'a, 'r> {
         match (found.or_else(|| image.plain_names(name).find_map(of_runtime)), image.aliases.get(name)) {
             (Some(address), _) => Ok(address),
             (None, Some(value)) if aliases_left > 0 => self.sum(value, here, aliases_left - 1),
+            // What lies there is garbage that stays the same for a run, as a stack protector's secret should be.
+            _ if image.plain_names(name).any(|plain| plain == "__stack_chk_guard") => Ok(map::SYMBOLS.end - 8),
             _ => unable(format!("`{name}` is neither in the assembly nor in the emulator's runtime")),
         }
     }

@@ -128,6 +128,10 @@ impl<P: Processor> CallSite for Declared<'_, '_, '_, P> {
         (self.entry.arguments.saturating_sub(super::map::STACK_BYTES)..self.entry.arguments).contains(&address)
     }
 
+    fn is_in_text(&self, address: u64) -> bool {
+        (super::map::DATA..super::map::SYMBOLS.start).contains(&address)
+    }
+
     fn read(&mut self, address: u64, length: u64) -> Result<Vec<u8>, Failure> {
         let mut bytes = vec![0; length as usize];
         self.entry.thread.space.read(address, &mut bytes).map(|()| bytes)

@@ -12,6 +12,8 @@ use whyasm_ir::interpreter::{BigUint, Contents, Hidden, Scalar};
 /// A caller extends a narrow argument to so many bits, on every target.
 const EXTENDED_BITS: u32 = 32;
 
+const MAX_COPIED_BYTES: u64 = 1 << 16;
+
 /// One lane of a machine, which is just entering a function.
 pub trait CallSite {
     /// A scalar keeps the bits above it. For a `byval` parameter it is the address of the copy, in space 0.
@@ -21,6 +23,10 @@ pub trait CallSite {
     fn widened(&self, pointer: u64, bits: u32, is_shared: bool) -> u64;
     /// Whether the callee's own frame may come to lie at an address.
     fn is_unclaimed(&self, address: u64) -> bool;
+    /// Whether an address is that of a label which has no name in the IR.
+    fn is_in_text(&self, _address: u64) -> bool {
+        false
+    }
     fn read(&mut self, address: u64, length: u64) -> Result<Vec<u8>, Failure>;
     fn write(&mut self, address: u64, bytes: &[u8]) -> Result<(), Failure>;
     fn ram(&self) -> &Ram<'_>;
@@ -38,6 +44,14 @@ pub struct Calls<'a> {
     addresses: FxHashMap<u64, (u64, u64)>,
     /// The lane that passed a wrong value.
     pub(crate) misled: Option<usize>,
+}
+
+/// The assembly may have a constant of the IR under a label of its own. Gives what must lie there, and the address.
+fn own_copy(allowed: &Scalar, actual: &BigUint, site: &dyn CallSite) -> Option<(Contents, u64)> {
+    let (memory, address) = (site.ram().initial, u64::try_from(low_bits(actual, allowed.width())).ok()?);
+    let start = u64::try_from(allowed.exact()?).ok().filter(|&start| memory.peek(0, start).is_some_and(|it| !it.1))?;
+    let length = (memory.extent(start)?.end - start).min(MAX_COPIED_BYTES);
+    site.is_in_text(address).then(|| memory.contents(0, &Scalar::new(64, start), length).ok().zip(Some(address)))?
 }
 
 impl<'a> Calls<'a> {
@@ -125,6 +139,8 @@ impl<'a> Calls<'a> {
                     {
                         return wrong(format!("{name} is not aligned to {align} bytes"));
                     }
+                } else if let Some((constant, address)) = own_copy(allowed_lane, actual, site) {
+                    self.same_bytes(&constant, address, &format!("the data at {name}"), site)?;
                 } else if let Some(fault) =
                     self.places.in_scalar(leaf, allowed_lane, actual, extension.map(|kind| (kind, EXTENDED_BITS)))
                 {

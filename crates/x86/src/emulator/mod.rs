@@ -38,7 +38,7 @@ use std::ops::Range;
 use step::Step;
 use whyasm_ir::DataLayout;
 use whyasm_ir::interpreter::{ExternalCall, ListKind, Stop};
-use whyasm_judge::cpu::{Flow, Image, Part, Plan, Processor, Prototype, Roles, Space, Syntax, unable};
+use whyasm_judge::cpu::{Flow, Image, Part, Plan, Processor, Prototype, Roles, Space, Syntax, is_name, unable};
 use whyasm_judge::{Answer, Failure, Subject, World};
 
 const SYNTAX: Syntax = Syntax { comment: "#", word_bytes: 2, brackets: &[] };
@@ -56,10 +56,21 @@ impl<'a> Emulator<'a> {
     pub fn new(text: &'a str, features: Features) -> Self {
         let image = Image::read(text, &SYNTAX);
         let texts = || image.statements.iter().filter(|it| it.obstacle().is_none()).map(|statement| statement.text);
-        let is_intel = text.contains(".intel_syntax")
-            || !texts().any(|text| text.contains('%')) && texts().any(reader::shows_intel);
+        let has_sigil = |text: &str| text.split(['"', '\'']).next().is_some_and(|unquoted| unquoted.contains('%'));
+        let is_intel = text.contains(".intel_syntax") || !texts().any(has_sigil) && texts().any(reader::shows_intel);
         let statements = image.statements.iter().map(|_| OnceCell::new()).collect();
         Self { image, platform: Platform::of(features), is_intel, is_windows: origin::is_for_windows(text), statements }
+    }
+
+    /// Disassemblers and compilers write no such number, and Intel's syntax has assemblers of both kinds.
+    fn doubtful_number(&self, mut statements: Range<usize>) -> Option<String> {
+        let is_doubtful = |word: &&str| {
+            word.starts_with('0') && word.trim_start_matches('0').len() > 1 && word.bytes().all(|c| c.is_ascii_digit())
+        };
+        let words = |at: usize| self.image.statements[at].text.split(|c: char| !is_name(c));
+        let (at, word) =
+            statements.find_map(|at| Some((at, words(at).find(is_doubtful)?))).filter(|_| self.is_intel)?;
+        Some(format!("at {}, `{word}` is octal to GNU's assembler and decimal to NASM", self.image.quote(at)))
     }
 
     fn statement(&self, at: usize) -> &Result<Statement<'a>, Fault> {
@@ -98,7 +109,7 @@ impl Processor for Emulator<'_> {
     }
 
     fn objection(&self, subject: &Subject, statements: Range<usize>) -> Option<String> {
-        self.misfit(subject, statements)
+        self.misfit(subject, statements.clone()).or_else(|| self.doubtful_number(statements))
     }
 
     fn answer(&self, call: &ExternalCall, world: World) -> Result<Answer, Stop> {
