@@ -76,7 +76,10 @@ pub fn perform(stem: &str, call: &ExternalCall, world: World) -> Option<Lanes> {
         [_] if stem == "ldudq" => access.load(result, 0),
         [_] if stem == "clflush" => access.world.memory.probe(space, &base, 1).map(|()| Vec::new()),
         [_] if stem == "ldmxcsr" => access.world.memory.probe(space, &base, 4).map(|()| Vec::new()),
-        [_] if stem == "stmxcsr" => access.world.memory.store_lane(space, &base, &Scalar::any(32)).map(|()| Vec::new()),
+        // The register's highest bit is reserved, and always clear.
+        [_] if stem == "stmxcsr" => {
+            access.world.memory.store_lane(space, &base, &Scalar::with_sign(32, false)).map(|()| Vec::new())
+        }
         [_, mask] if is("maskload", "ps pd d q") => {
             access.gather(result, mask, |index| Ok(index as i64 * i64::from(zeros[index].width() / 8)), &zeros)
         }
