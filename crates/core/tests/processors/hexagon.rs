@@ -66,9 +66,7 @@ fn snippet(row: &'static Row, random: &mut Random) -> String {
 
 fn is_testable(row: &&Row) -> bool {
     let is_control = (row.reads | row.writes) != 0 || row.has(BRANCH) || row.has(ALONE);
-    // `llvm-mc` encodes a jump's comparison with -1 as one with 31.
-    row.name.split('.').next() == Some("JUMP") && !row.name.ends_with("minus_one")
-        || !is_control && !row.has(EXTENDED) && row.op != isa::ADD_PC
+    row.name.split('.').next() == Some("JUMP") || !is_control && !row.has(EXTENDED) && row.op != isa::ADD_PC
 }
 
 #[test]

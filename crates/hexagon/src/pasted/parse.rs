@@ -225,14 +225,16 @@ pub(super) fn unaliased(text: &str) -> Option<String> {
 
 /// Fails with the reason if a row's syntax matches but its constants do not fit, and else with none.
 pub(super) fn instruction(text: &str) -> Result<Parsed<'_>, Option<String>> {
-    let mut reason = None;
+    let (mut reason, mut wrapped) = (None, None);
     for (row, found) in ROWS.iter().filter_map(|row| Some((row, matched(&row.syntax, text)?))) {
         match built(row, &found) {
+            // A later row may hold the constant as it is, as a jump's comparison with -1 does.
+            Ok(parsed) if parsed.warning.is_some() => _ = wrapped.get_or_insert(parsed),
             Ok(parsed) => return Ok(parsed),
             Err(why) => _ = reason.get_or_insert(why),
         }
     }
-    Err(reason)
+    wrapped.ok_or(reason)
 }
 
 /// An instruction or an alias, with the symbol that it names. It fails as [`instruction`] does.
