@@ -79,7 +79,10 @@ impl<'a> Bench<'a> {
         let effort = expected.map_or(Effort::default(), |expected| expected.effort);
         let ending = match self.routine.run(&case.trial, effort, ram, &mut calls) {
             Ok(ending) => ending,
-            Err(Failure::Unable(why)) => return (None, Outcome::Unable(why)),
+            Err(Failure::Unable(why)) => {
+                let found = expected.and_then(|expected| case.places.trespass(expected, ram));
+                return (None, found.map_or(Outcome::Unable(why), Outcome::Differs));
+            }
             Err(Failure::Wrong(what)) => {
                 let sign = calls.misled.map_or(Sign::Conduct, Sign::Argument);
                 return (None, Outcome::Differs(Difference { what, sign }));
@@ -97,7 +100,8 @@ impl<'a> Bench<'a> {
         case.places = self.places(&case.trial, &case.memory);
         let mut ram = Ram::new(&case.memory).with_edits(self.subject.edits);
         let (ending, outcome) = self.emulate(&case, Some(&expected), &mut ram);
-        *spent += if let Some(Ending::Returned { work, .. }) = ending { work / EMULATED_PER_INTERPRETED } else { 0 };
+        let work = if let Some(Ending::Returned { work, .. }) = ending { work } else { ram.path.steps };
+        *spent += work / EMULATED_PER_INTERPRETED;
         let path = ram.path;
         Ok(Attempt { case, expected, path, outcome })
     }

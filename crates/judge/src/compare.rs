@@ -3,8 +3,9 @@
 use crate::arrays::Places;
 use crate::reference::{Expected, Finish};
 use crate::{Ending, Leaf, Ram, Subject, Trial, lanes_of, low_bits};
+use rustc_hash::FxHashSet;
 use whyasm_ir::Extension;
-use whyasm_ir::interpreter::{BigUint, Memory, Scalar};
+use whyasm_ir::interpreter::{BigUint, Byte, Memory, Scalar};
 
 pub struct Difference {
     pub what: String,
@@ -107,18 +108,27 @@ impl Places<'_> {
 
     /// `expected` has only the objects that the IR has written.
     pub fn in_memory(&self, expected: &Memory, ram: &Ram, counts: &dyn Fn(u64) -> bool) -> Option<Difference> {
-        let allowed = |address| Some(expected.peek(0, address).or_else(|| ram.initial.peek(0, address))?.0);
-        let strays = ram.stored().filter_map(|(address, actual)| {
-            let byte = allowed(address)?;
-            ((byte.value ^ actual) & !byte.unknown != 0 && counts(address)).then_some(address)
-        });
+        let strays = wrongly_stored(expected, ram).filter(|&address| counts(address));
         let missed =
             expected.written().into_iter().filter(|(_, range)| counts(range.start)).find_map(|(space, range)| {
                 let actual: Vec<u8> = range.clone().map(|address| ram.load(address).unwrap_or(0)).collect();
                 expected.first_difference(space, range.start, &actual).ok()?
             });
-        let address = strays.chain(missed).min()?;
-        let sides: [&dyn Fn(u64) -> Option<u8>; 2] = [&|at| ram.load(at), &|at| Some(allowed(at)?.value)];
+        strays.chain(missed).min().map(|address| self.at_address(address, expected, ram))
+    }
+
+    /// What code that has not finished has done wrong already: no compiler may borrow memory that the IR leaves alone.
+    pub fn trespass(&self, expected: &Expected, ram: &Ram) -> Option<Difference> {
+        (matches!(expected.finish, Finish::Return(_)) && expected.events.iter().all(Vec::is_empty)).then_some(())?;
+        let written: FxHashSet<u64> = expected.addresses_written().collect();
+        let address = wrongly_stored(&expected.memory, ram).filter(|address| !written.contains(address)).min()?;
+        let Difference { what, sign } = self.at_address(address, &expected.memory, ram);
+        Some(Difference { what: format!("{what}, where the IR writes nothing"), sign })
+    }
+
+    fn at_address(&self, address: u64, expected: &Memory, ram: &Ram) -> Difference {
+        let sides: [&dyn Fn(u64) -> Option<u8>; 2] =
+            [&|at| ram.load(at), &|at| Some(allowed_byte(expected, ram, at)?.value)];
         let in_array = self.array_at(address).and_then(|array| {
             let index = array.index_of(address);
             let [actual, allowed] = sides.map(|side| Some(self.scalar(array.leaf, &array.element(index, side)?)));
@@ -127,8 +137,20 @@ impl Places<'_> {
         let bytes = |side: &dyn Fn(u64) -> Option<u8>| show_bytes((0..).map_while(|at| side(address.wrapping_add(at))));
         let (place, [actual, allowed]) = in_array.unwrap_or_else(|| (self.pointer(address), sides.map(bytes)));
         let what = format!("memory at {place} holds {actual}, not {allowed}");
-        Some(Difference { what, sign: Sign::Memory(address) })
+        Difference { what, sign: Sign::Memory(address) }
     }
+}
+
+fn allowed_byte(expected: &Memory, ram: &Ram, address: u64) -> Option<Byte> {
+    Some(expected.peek(0, address).or_else(|| ram.initial.peek(0, address))?.0)
+}
+
+/// The addresses at which the code has stored what the IR does not leave there.
+fn wrongly_stored(expected: &Memory, ram: &Ram) -> impl Iterator<Item = u64> {
+    ram.stored().filter_map(move |(address, actual)| {
+        let byte = allowed_byte(expected, ram, address)?;
+        ((byte.value ^ actual) & !byte.unknown != 0).then_some(address)
+    })
 }
 
 /// The first few.

@@ -65,6 +65,7 @@ enum Feature {
 pub struct Path {
     features: FxHashSet<Feature>,
     last: Option<usize>,
+    pub(crate) steps: u64,
     /// The first and the last time of each, by statement.
     comparisons: FxHashMap<usize, [Comparison; 2]>,
 }
@@ -72,6 +73,7 @@ pub struct Path {
 impl Path {
     /// A vector instruction is idle when no lane is on.
     pub fn visit(&mut self, statement: usize, is_idle: bool) {
+        self.steps += 1;
         self.features.extend(self.last.replace(statement).map(|last| Feature::Edge(last, statement)));
         self.features.extend((!is_idle).then_some(Feature::Ran(statement)));
     }

@@ -289,13 +289,15 @@ impl Reference<'_> {
 }
 
 impl Expected {
-    /// Whether it stores to memory, and only what may be anything.
-    fn stores_nothing_definite(&self) -> bool {
+    pub fn addresses_written(&self) -> impl Iterator<Item = u64> {
         let writes = self.touched.iter().filter(|touch| !touch.is_read);
         let writes = writes.filter_map(|touch| Some((self.memory.start_of(touch.object)?, touch.offsets.clone())));
-        let mut bytes = writes
-            .flat_map(|(start, offsets)| offsets.filter_map(move |at| self.memory.peek(0, start + at)))
-            .peekable();
+        writes.flat_map(|(start, offsets)| offsets.map(move |at| start + at))
+    }
+
+    /// Whether it stores to memory, and only what may be anything.
+    fn stores_nothing_definite(&self) -> bool {
+        let mut bytes = self.addresses_written().filter_map(|address| self.memory.peek(0, address)).peekable();
         bytes.peek().is_some() && bytes.all(|(byte, _)| byte.unknown == u8::MAX)
     }
 

@@ -50,8 +50,10 @@ pub struct Trials<'a> {
     pub spent: u64,
     pub agreed: u64,
     tried: FxHashSet<Input>,
-    /// Why no input has counted.
-    reason: String,
+    /// Why the IR last had no result.
+    stop: Option<Stop>,
+    /// Whether both sides have run some input to its end.
+    has_finished: bool,
     /// What a side lacked, with the emulator's statement.
     refusals: Vec<(String, Option<usize>)>,
     /// A place where the assembly has other data, in a variable that is read or named.
@@ -67,7 +69,8 @@ impl<'a> Trials<'a> {
             spent: 0,
             agreed: 0,
             tried: FxHashSet::default(),
-            reason: "every result is poison, or left open by the IR".to_owned(),
+            stop: None,
+            has_finished: false,
             refusals: Vec::new(),
             altered: None,
         };
@@ -89,7 +92,10 @@ impl<'a> Trials<'a> {
         let is_lack = |(_, at): &&(String, Option<usize>)| at.is_none_or(|at| !self.explored.has_run(at));
         match self.refusals.iter().find(is_lack).or(self.refusals.first().filter(|_| self.agreed == 0)) {
             Some((why, _)) => Conclusion::NotRun(why.clone()),
-            None if self.agreed == 0 => Conclusion::NotRun(self.reason.clone()),
+            None if self.agreed == 0 => Conclusion::NotRun(match self.stop.as_ref().filter(|_| !self.has_finished) {
+                Some(stop) => format!("no input has a defined result ({stop})"),
+                None => "every result is poison, or left open by the IR".to_owned(),
+            }),
             None if let Some(place) = &self.altered => Conclusion::NotRun(format!(
                 "the assembly's data at {place} is not the IR's, and no input was found that shows what that changes"
             )),
@@ -116,6 +122,7 @@ impl<'a> Trials<'a> {
             Ok(Attempt { outcome: Outcome::Differs(_), .. }) => Break(Conclusion::Differs(input, fuel)),
             Ok(Attempt { outcome: Outcome::Unable(why), path, .. }) => self.refuse(why, path.last()),
             Ok(attempt) => {
+                self.has_finished = true;
                 let lanes = attempt.expected.count_defined(&attempt.case.trial);
                 self.agreed += if bench.inputs.is_uniform() { lanes.min(1) } else { lanes };
                 let is_new = lanes > 0 && self.explored.add(&attempt.path);
@@ -131,8 +138,9 @@ impl<'a> Trials<'a> {
             }
             Err(stop) if is_unknown(&stop) => self.refuse(stop.to_string(), None),
             Err(stop) => {
-                self.reason = format!("no input has a defined result ({stop})");
-                Continue(if stop == Stop::OutOfFuel { Tried::OutOfFuel } else { Tried::Useless })
+                let tried = if stop == Stop::OutOfFuel { Tried::OutOfFuel } else { Tried::Useless };
+                self.stop = Some(stop);
+                Continue(tried)
             }
         }
     }

@@ -196,13 +196,45 @@ fn pointers_are_tried_a_few_elements_apart() {
 #[test]
 fn an_input_that_stores_only_poison_does_not_count() {
     let source = "define void @f(ptr %p, i32 %x) {\n%r = shl i32 %x, 32\nstore i32 %r, ptr %p\nret void\n}";
-    assert_eq!(verdict(SSE2, source, "f: retq").finding, Finding::NotRun);
+    assert_eq!(
+        verdict(SSE2, source, "f: retq").to_string(),
+        "@f: not run: every result is poison, or left open by the IR"
+    );
 }
 
 #[test]
 fn slow_code_is_not_wrong() {
     let counting = "f: movl $1, %eax\n.L1: subl $1, %edi\njb .L2\nincl %eax\njmp .L1\n.L2: retq";
     assert!(verdict(SSE2, NEXT, counting).to_string().contains("not run: it has not returned after"));
+}
+
+#[test]
+fn a_loop_that_misses_its_end_differs_by_what_it_stores() {
+    let source = "define void @f(ptr %p) {\nstore i64 0, ptr %p, align 4\nret void\n}";
+    let right = "f: xorl %eax, %eax\n.L1: movl $0, (%rdi,%rax)\naddq $4, %rax\ncmpq $8, %rax\njne .L1\nretq";
+    tells(SSE2, source, right, &[("$8", "$9", "where the IR writes nothing")]);
+    // What the IR overwrites may hold anything until then.
+    let slow = "f: movl $7, (%rdi)\nxorl %eax, %eax\n.L1: incl %eax\njne .L1\nmovq $0, (%rdi)\nretq";
+    assert_eq!(verdict(SSE2, source, slow).finding, Finding::NotRun);
+}
+
+#[test]
+fn the_low_half_of_a_pointer_does_not_pass_for_a_small_number() {
+    let source = "define i1 @f(ptr %p) {\nret i1 false\n}";
+    tells(SSE2, source, "f: xorl %edi, %edi\ncmpl $1000, %edi\nsetg %al\nretq", &[("xorl %edi, %edi", "", "differs")]);
+}
+
+#[test]
+fn hexagon_compares_a_new_value_with_minus_one() {
+    let source = "define i32 @f(i32 %x) {\n%c = icmp eq i32 %x, -2\n%r = zext i1 %c to i32\nret i32 %r\n}";
+    let right = "f: { r1 = add(r0,#1); r0 = #0; if (!cmp.eq(r1.new,#-1)) jump:t .L1 }\nr0 = #1\n.L1: jumpr r31";
+    tells("--target hexagon", source, right, &[("#-1", "#31", "differs")]);
+}
+
+#[test]
+fn the_wrong_function_of_a_quad_differs() {
+    let source = "define fp128 @f(fp128 %x) {\n%r = call fp128 @llvm.sin.f128(fp128 %x)\nret fp128 %r\n}";
+    tells(SSE2, source, "f: jmp sinf128", &[("sin", "cos", "differs")]);
 }
 
 #[test]

@@ -86,7 +86,8 @@ impl Unit {
         self.checked(operands, lane)
     }
 
-    /// An `afn` function of the library is taken to be as near as an estimate, but only at moderate positive numbers.
+    /// A function of the library that is `afn`, or finer than the host's, is taken to be as near as an estimate, but only
+    /// at moderate positive numbers.
     fn approximated(self, function: impl Fn(f64, f64) -> f64, operands: &[Scalar]) -> Scalar {
         let format = self.format;
         let bounds = |row: &Vec<u128>| {
@@ -97,7 +98,8 @@ impl Unit {
                 [1.0, 1.0 - ESTIMATE_ERROR, 1.0 + ESTIMATE_ERROR].map(|share| from_host(format, value * share))
             })
         };
-        let is_judged = matches!(format, Format::Single | Format::Double) && self.allowed_error() < u8::MAX;
+        let is_judged =
+            matches!(format, Format::Single | Format::Double | Format::Quad) && self.allowed_error() < u8::MAX;
         let rows = self.combinations(operands).filter(|_| is_judged);
         self.checked(operands, self.bounded(rows.and_then(|rows| rows.iter().map(bounds).collect())))
     }
@@ -125,11 +127,14 @@ impl Unit {
         let format = self.format;
         let exponent =
             operands[1].exact().and_then(|_| operands[1].number(true).to_i32()).filter(|n| n.abs_diff(0) <= 8);
+        if let Some(n) = exponent.filter(|_| self.is_approximate()) {
+            return self.approximated(|a, _| a.powi(n), &operands[..1]).poison_if(operands[1].poison);
+        }
         let is_tame = |bits: &u128| {
             (0.25..4.0).contains(&to_host(format, *bits).abs())
                 || format.width() > 16 && (1e-4..1e4).contains(&to_host(format, *bits).abs())
         };
-        let base = self.values(&operands[0]).filter(|values| values.iter().all(is_tame) && !self.is_approximate());
+        let base = self.values(&operands[0]).filter(|values| values.iter().all(is_tame));
         let power = |(base, n): (Vec<u128>, i32)| {
             let nearest = base.into_iter().map(|bits| from_host(format, to_host(format, bits).powi(n)));
             nearest.flat_map(|bits| format.neighbours(bits, n.unsigned_abs() as u8)).collect()

@@ -32,7 +32,7 @@ fn extreme(x: &[u128], wanted: Ordering, nan_wins: bool) -> u128 {
     }
 }
 
-/// The interpreter allows any result of these, so a double's precision will do.
+/// The interpreter judges these only roughly, so a double's precision will do.
 fn roughly(x: &[u128], compute: fn(f64, f64) -> f64) -> u128 {
     let host = |bits| f64::from_bits(QUAD.convert(bits, Double) as u64);
     Double.convert(compute(host(x[0]), host(x[x.len() - 1])).to_bits().into(), QUAD)

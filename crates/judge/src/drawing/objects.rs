@@ -1,6 +1,7 @@
 //! Where the objects of a trial lie, and how the pointers into them are aligned.
 
 use super::{Inputs, Recipe};
+use crate::scramble;
 use crate::survey::space_of;
 use crate::values::Values;
 use std::ops::Range;
@@ -63,8 +64,11 @@ impl Inputs<'_> {
             let align = self.claimed_alignment(is_tame, values).max(declared);
             let stride =
                 ((size / 2 / u64::from(self.routine.lanes())).min(MAX_LANE_BYTES) / align).saturating_sub(1) | 1;
-            // Just below the middle of a huge object, a small offset carries into the high half of the address.
-            let near = if size > 1 << 33 { (start + size / 2) & !0xffff_ffff } else { start + (size / 32).min(1024) };
+            // Just below the middle of a huge object, a small offset carries into the high half of the address. But
+            // there the low half would pass for a small number, so at times the pointer lies far from it.
+            let far = if scramble(number).is_multiple_of(3) { scramble(number + index as u64) >> 50 << 16 } else { 0 };
+            let near =
+                if size > 1 << 33 { (start + size / 2) & !0xffff_ffff | far } else { start + (size / 32).min(1024) };
             let back = if number % 2 == 1 { 0 } else { align * values.random.below(4) };
             // An odd offset may be what makes an access aligned.
             let skew = if number % 4 == 2 && number > 8 && !is_tame {
