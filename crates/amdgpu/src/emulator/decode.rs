@@ -172,10 +172,8 @@ mod tests {
                 format!(" {}[0:{}]", if is_vector { 'v' } else { 's' }, kind.bits().div_ceil(32) - 1)
             });
             let text = name.to_owned() + &operands.collect::<String>();
-            if !matches!(
-                Emulator::new(&text, Chip { lanes: 64, ..Chip::new(generation, System::Hsa) }).ops[0],
-                Some(Ok(_))
-            ) {
+            let chip = |lanes| Chip { lanes, ..Chip::new(generation, System::Hsa) };
+            if ![32, 64].into_iter().any(|lanes| matches!(Emulator::new(&text, chip(lanes)).ops[0], Some(Ok(_)))) {
                 missing.push(row.name);
             }
         }
