@@ -148,6 +148,13 @@ impl Lead {
 }
 
 impl Trials<'_> {
+    /// A run that did not finish may have stepped over a loop's end. These inputs end each loop after one round.
+    pub fn shortened(&mut self, lead: &Lead, fuel: Fuel) -> Progress<()> {
+        let repeated = lead.comparisons.windows(2).filter(|pair| pair[0].statement == pair[1].statement);
+        let inputs: Vec<_> = repeated.take(MAX_AIMS).flat_map(|pair| lead.aims(self.bench, pair[0], 0)).collect();
+        inputs.into_iter().try_for_each(|input| self.try_input(input, fuel).map_continue(drop))
+    }
+
     pub fn steered(&mut self) -> Progress<()> {
         let (bench, limit) = (self.bench, self.spent + MAX_WORK);
         let mut values = Values::new(0, &bench.inputs.survey.constants);

@@ -120,7 +120,13 @@ impl<'a> Trials<'a> {
         };
         match bench.attempt(case, fuel, &mut self.spent) {
             Ok(Attempt { outcome: Outcome::Differs(_), .. }) => Break(Conclusion::Differs(input, fuel)),
-            Ok(Attempt { outcome: Outcome::Unable(why), path, .. }) => self.refuse(why, path.last()),
+            Ok(ref attempt @ Attempt { outcome: Outcome::Unable(ref why), .. }) => {
+                self.refuse(why.clone(), attempt.path.last())?;
+                if self.refusals.len() == 1 {
+                    self.shortened(&Lead::of(input, attempt, None, 0), fuel)?;
+                }
+                Continue(Tried::Useless)
+            }
             Ok(attempt) => {
                 self.has_finished = true;
                 let lanes = attempt.expected.count_defined(&attempt.case.trial);

@@ -219,6 +219,13 @@ fn a_loop_that_misses_its_end_differs_by_what_it_stores() {
 }
 
 #[test]
+fn a_loop_that_steps_over_its_end_is_tried_where_it_does_not() {
+    let source = "define i64 @f(i64 range(i64 1, 1000) %n) {\nret i64 %n\n}";
+    let right = "f: xorl %eax, %eax\nxorl %ecx, %ecx\n.L1: incq %rax\naddq $1, %rcx\ncmpq %rcx, %rdi\njne .L1\nretq";
+    tells(SSE2, source, right, &[("$1,", "$571,", "the result is 1, not 571")]);
+}
+
+#[test]
 fn the_low_half_of_a_pointer_does_not_pass_for_a_small_number() {
     let source = "define i1 @f(ptr %p) {\nret i1 false\n}";
     tells(SSE2, source, "f: xorl %edi, %edi\ncmpl $1000, %edi\nsetg %al\nretq", &[("xorl %edi, %edi", "", "differs")]);
