@@ -82,8 +82,8 @@ test("two tabs keep their own texts across a reload", async ({ tab, open }) => {
 test("Run gives the IR's result and the machine's", async ({ tab }) => {
   await typeAdder(tab, "f");
   await tab.click(named("tab", "Run"));
-  await tab.type("40", named("textbox", "%a"));
-  await tab.type("2", named("textbox", "%b"));
+  await tab.type("40", named("textbox", "i32 %a"));
+  await tab.type("2", named("textbox", "i32 %b"));
   await tab.expect('table[aria-label="Results"] td').toBe("42 42");
 });
 
