@@ -245,6 +245,23 @@ fn the_wrong_function_of_a_quad_differs() {
 }
 
 #[test]
+fn an_atomic_change_by_poison_may_leave_anything() {
+    for action in ["or", "and", "xor", "nand", "umax", "add"] {
+        let source = format!(
+            "define i32 @f(ptr %p) {{\n%x = shl i32 1, 32\n%r = atomicrmw {action} ptr %p, i32 %x seq_cst\nret i32 %r\n}}"
+        );
+        tells(SSE2, &source, "f: movl $6, %eax\nxchgl %eax, (%rdi)\nretq", &[("xchgl", "movl", "differs")]);
+    }
+}
+
+#[test]
+fn a_quotient_that_may_be_regrouped_may_go_by_a_reciprocal() {
+    let source = "define float @f(float %x, float %y) {\n%r = fdiv reassoc float %x, %y\nret float %r\n}";
+    let right = "f: rcpss %xmm1, %xmm1\nmulss %xmm1, %xmm0\nretq";
+    tells(SSE2, source, right, &[("mulss", "addss", "differs")]);
+}
+
+#[test]
 fn a_thread_local_needs_its_segment() {
     let source = "@t = thread_local global i32 0\ndefine i32 @f() {\n%r = load i32, ptr @t\nret i32 %r\n}";
     tells(

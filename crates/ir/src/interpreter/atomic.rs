@@ -52,7 +52,7 @@ impl Run<'_> {
         let [zero, one] = [0u8, 1].map(|number| Scalar::new(old.width, number));
         let holds = |predicate, a, b| compare(predicate, flags, a, b, false);
         let difference = || binary(BinaryOp::Sub, flags, old, value);
-        Ok(match action {
+        let new = match action {
             Action::Add => binary(BinaryOp::Add, flags, old, value)?,
             Action::Sub => difference()?,
             Action::And => and(old, value),
@@ -75,6 +75,7 @@ impl Run<'_> {
             Action::FMax | Action::FMaximum => unit()?.extreme(Greater, action == Action::FMaximum, pair),
             Action::FMin | Action::FMinimum => unit()?.extreme(Less, action == Action::FMinimum, pair),
             Action::Load | Action::Store | Action::Fence | Action::CompareSwap | Action::Swap => value.clone(),
-        })
+        };
+        Ok(new.poison_if(value.poison || old.poison && action != Action::Swap))
     }
 }

@@ -341,6 +341,10 @@ impl Unit {
         if operation == Operation::FusedMultiplyAdd && self.flags.has(Flags::REASSOC) {
             return self.multiply_add(operands);
         }
+        // In algebra a quotient equals the steps that refine a reciprocal, and LLVM uses those for Hexagon.
+        if operation == Operation::Divide && self.flags.has(Flags::REASSOC) && !self.is_estimated(operation) {
+            return Self { flags: Flags(self.flags.0 | Flags::AFN.0), ..self }.arithmetic(operation, operands);
+        }
         let result = self.in_order().rounded(operation, operands);
         self.checked(operands, self.regrouped(operation, operands, result))
     }
