@@ -220,13 +220,9 @@ impl Unit {
             Operation::Add | Operation::Subtract => of(0)?.plus(of(1)?),
             Operation::Multiply => of(0)?.times(of(1)?),
             Operation::FusedMultiplyAdd => of(0)?.times(of(1)?)?.plus(of(2)?),
-            Operation::Divide if is_fixed(&operands[1]) && operands[1].exact().is_some() => {
-                of(0)?.times(of(1)?.reciprocal()?)
-            }
             _ => None,
         };
-        let is_rough = self.allowed_error() > 0 || self.is_estimated(operation);
-        let exact = terms().filter(|terms| terms.fit(self.format) && !is_rough).map(Grouping::Exact);
+        let exact = terms().filter(|terms| terms.fit(self.format) && self.allowed_error() == 0).map(Grouping::Exact);
         // Products, quotients and roots lose little in any order, unless a sum under them cancels.
         let is_steady = |lane: &Scalar| match self.grouping(lane) {
             Grouping::Exact(terms) => lane

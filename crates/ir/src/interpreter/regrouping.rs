@@ -42,12 +42,6 @@ impl Terms {
         Some(Self { units: digits >> digits.trailing_zeros(), scale, ceiling, floor: scale.min(0) })
     }
 
-    /// Only a power of two has one that is exact.
-    pub fn reciprocal(self) -> Option<Self> {
-        let (scale, ceiling) = (-self.scale, 2f64.powi(self.scale.abs()));
-        (self.units == 1).then_some(Self { units: 1, scale, ceiling, floor: -self.scale.abs() })
-    }
-
     /// The units of both, at the finer scale.
     fn aligned(self, other: Self) -> Option<(u128, u128, i32)> {
         let scale = [self, other].iter().filter(|terms| terms.units != 0).map(|terms| terms.scale).min().unwrap_or(0);

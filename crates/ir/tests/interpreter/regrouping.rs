@@ -9,7 +9,7 @@ const SUM: &str = "call reassoc float @llvm.vector.reduce.fadd.v4f32";
 fn every_order_of_small_whole_numbers_is_exact() {
     check(&[
         ("float", &format!("{DOT}; fadd fast float %c, 1.0"), "40000000"),
-        ("float", &format!("{DOT}; %d = fneg fast float %c; fdiv reassoc float %d, 4.0"), "be800000"),
+        ("float", &format!("{DOT}; %d = fneg fast float %c; fmul reassoc float %d, 0.25"), "be800000"),
         ("float", &format!("{DOT}; call fast float @llvm.fmuladd.f32(float 2.0, float 0.5, float %c)"), "40000000"),
         ("float", &format!("{DOT}; %d = select fast i1 true, float %c, float 0.0; fmul fast float %d, %d"), "3f800000"),
         ("float", &format!("{SUM}(float -0.0, <4 x float> <float 1.0, float 2.0, float 3.0, float -4.0>)"), "40000000"),
