@@ -12,7 +12,8 @@ use whyasm_codegen::journal::Settings;
 use whyasm_codegen::pipeline::Pipeline;
 use whyasm_codegen::rewrite::Rulebook;
 use whyasm_codegen::transcript::Transcript;
-use whyasm_family::{BackEnd, Emulation, Family, Feature, Fit, Flags, Machine, Notation, OwnLanguage, PresetRow};
+use whyasm_cost::FunctionCost;
+use whyasm_family::{BackEnd, Costing, Emulation, Family, Feature, Fit, Flags, Machine, Notation, OwnLanguage, PresetRow};
 use whyasm_family::{Showcase, definitions, fault, note, preset, showcases};
 use whyasm_ir::{Diagnostic, Function, Module, Symbol, SymbolKind};
 use whyasm_pasted::Language;
@@ -232,6 +233,12 @@ impl Emulation for Amdgpu {
 
     fn suits(&self, flags: &Flags, function: Option<&Function>, assembly: &str) -> bool {
         Emulator::new(assembly, chip(flags, function)).is_suited()
+    }
+}
+
+impl Costing for Amdgpu {
+    fn estimate(&self, flags: &Flags, module: &Module, _: Option<&str>, assembly: &str) -> Vec<FunctionCost> {
+        crate::cost::estimate(&|function| chip(flags, function), module, assembly)
     }
 }
 

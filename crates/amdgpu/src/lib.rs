@@ -34,6 +34,7 @@ mod rules;
 mod pasted_mir;
 mod reader;
 
+mod cost;
 mod emulator;
 
 mod family;

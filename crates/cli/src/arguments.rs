@@ -13,6 +13,7 @@ Examples:
   whyasm sum.ll --disable-rule x86.address    what the code would be without a rule
   whyasm sum.ll --why-not pavgb               why an instruction is not in the code
   whyasm check sum.ll --target gfx1100        run the code beside its IR
+  whyasm cost sum.ll --model znver3           the cycles of each loop, and what limits them
   whyasm link sum.ll --target hexagon         a permalink that opens it in the page";
 
 /// Lowers LLVM IR to assembly, and explains why each instruction was chosen.
@@ -128,6 +129,14 @@ pub enum Command {
         #[command(flatten)]
         own: CheckOptions,
     },
+    /// Estimate the cycles of each loop, or a kernel's occupancy, and say what limits it
+    #[command(args_override_self = true)]
+    Cost {
+        #[command(flatten)]
+        options: Box<Options>,
+        #[command(flatten)]
+        own: CostOptions,
+    },
     /// Cut the IR down while a command's assembly for it still differs
     #[command(args_override_self = true)]
     Reduce {
@@ -166,6 +175,18 @@ pub enum Whose {
     Own,
     /// The assembly that the link carries; the check fails if there is none
     Other,
+}
+
+#[derive(Args)]
+pub struct CostOptions {
+    /// Estimate this assembly rather than whyasm's own, or a link's
+    #[arg(long, value_name = "FILE")]
+    pub asm: Option<PathBuf>,
+    #[arg(long, value_name = "CPU", help = help::model())]
+    pub model: Option<String>,
+    /// List each instruction with its latency and its ports, and all that could limit a loop
+    #[arg(long)]
+    pub details: bool,
 }
 
 #[derive(Args)]

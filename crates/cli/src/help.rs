@@ -39,3 +39,8 @@ pub fn show_encoding() -> String {
 pub fn families_with_encodings() -> String {
     listed(families().iter().filter(|family| family.shows_encodings).map(|family| family.name), "and")
 }
+
+pub fn model() -> String {
+    let names = listed(whyasm_core::models().iter().map(|model| &model.name), "or");
+    format!("The processor to estimate for, where the target leaves that open: {names}")
+}

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod check;
+mod cost;
 mod help;
 mod link;
 mod reduce;
@@ -32,6 +33,7 @@ fn main() -> ExitCode {
             write(None, &String::from_utf8_lossy(&script)).map(|()| 0)
         }
         Some(Command::Check { options, own }) => check::run(&options, &own, arguments.json),
+        Some(Command::Cost { options, own }) => cost::run(&options, &own, arguments.json),
         Some(Command::Reduce { .. }) if arguments.json => Err("`reduce` prints IR, and takes no `--json`".to_owned()),
         Some(Command::Reduce { options, own }) => reduce::run(*options, &own),
         Some(Command::Link { options, asm, page }) => print_link(&options, &asm, &page.address),

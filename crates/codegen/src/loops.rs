@@ -1,4 +1,4 @@
-//! Finds the loops among blocks, for the graph and for machine IR alike.
+//! Finds the loops among blocks, for the graph, machine IR and assembly alike.
 
 use crate::graph::Graph;
 use crate::lists::{Lists, refill};
@@ -22,11 +22,17 @@ pub struct Loops {
 impl Loops {
     /// The places are those of `graph.order`.
     pub fn of_graph(graph: &Graph) -> Self {
-        let (mut loops, mut places) = (Self::default(), vec![0; graph.blocks.len()]);
+        let mut places = vec![0; graph.blocks.len()];
         (0..).zip(&graph.order).for_each(|(place, &block)| places[block as usize] = place);
         let successors =
             |&block: &u32| graph.blocks[block as usize].successors.iter().map(|edge| places[edge.block as usize]);
-        loops.find(graph.order.iter().map(successors));
+        Self::among(graph.order.iter().map(successors))
+    }
+
+    /// Of blocks that have these successors.
+    pub fn among(successors: impl ExactSizeIterator<Item = impl Iterator<Item = u32>>) -> Self {
+        let mut loops = Self::default();
+        loops.find(successors);
         loops
     }
 
@@ -93,9 +99,7 @@ mod tests {
     use super::*;
 
     fn loops(successors: &[&[u32]]) -> Loops {
-        let mut loops = Loops::default();
-        loops.find(successors.iter().map(|targets| targets.iter().copied()));
-        loops
+        Loops::among(successors.iter().map(|targets| targets.iter().copied()))
     }
 
     #[test]

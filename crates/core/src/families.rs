@@ -3,7 +3,7 @@
 use crate::Language;
 use std::cell::Cell;
 use std::sync::LazyLock;
-use whyasm_family::{BackEnd, Emulation, Family, Notation, OwnLanguage, Repertoire, fault};
+use whyasm_family::{BackEnd, Costing, Emulation, Family, Notation, OwnLanguage, Repertoire, fault};
 use whyasm_ir::Diagnostic;
 use whyasm_pasted::Languages;
 use whyasm_pasted::assembly::Dialect;
@@ -15,6 +15,7 @@ macro_rules! list {
         pub(crate) const NOTATIONS: &[&dyn Notation] = &[$(&$family),*];
         pub(crate) const REPERTOIRES: &[&dyn Repertoire] = &[$(&$family),*];
         const BACK_ENDS: &[&dyn BackEnd] = &[$(&$family),*];
+        const COSTINGS: &[&dyn Costing] = &[$(&$family),*];
         const EMULATIONS: &[&dyn Emulation] = &[$(&$family),*];
 
         /// The files of examples, one for each rule.
@@ -38,6 +39,10 @@ pub(crate) static DIALECTS: LazyLock<Vec<&Dialect>> =
 
 pub(crate) fn emulation_of(family: &dyn Family) -> &'static dyn Emulation {
     EMULATIONS.iter().copied().find(|emulation| emulation.name() == family.name()).unwrap_or(EMULATIONS[0])
+}
+
+pub(crate) fn costing_of(family: &dyn Family) -> &'static dyn Costing {
+    COSTINGS.iter().copied().find(|costing| costing.name() == family.name()).unwrap_or(COSTINGS[0])
 }
 
 /// The back ends that a request may use.

@@ -19,6 +19,7 @@ mod choice;
 mod cleanup;
 mod compile;
 mod elsewhere;
+mod estimate;
 mod examples;
 mod families;
 mod inquiry;
@@ -38,6 +39,7 @@ mod scene;
 pub use check::{Checker, Judgement, check, parameters, shrink, trace};
 pub use choice::{presets, switches_of};
 pub use compile::{compile, compile_for_first_family, read};
+pub use estimate::{Estimate, Model, estimate, models};
 pub use examples::{example_of, examples};
 pub use families::{FamilyInfo, families};
 pub use inquiry::{Candidate, Inquiry, Standing};
@@ -48,6 +50,9 @@ pub use request::*;
 pub use rulebook::{rules, rules_with_own};
 pub use scene::{CodeView, DecisionList, Notation, Scene, SideView};
 pub use whyasm_codegen::target::feature_items;
+pub use whyasm_cost::{
+    Bound, Dependence, FunctionCost, Limit, Packets, Pressure, Resources, Run, Stretch, Timing, Wait,
+};
 pub use whyasm_family::Feature;
 pub use whyasm_ir::{Arrange, Diagnostic, DiagnosticKind, MAX_TEXT_BYTES, Span};
 pub use whyasm_judge::{

@@ -1,14 +1,16 @@
-//! What a family of targets tells the rest of whyasm. A family is a crate with one type that has the five traits here.
+//! What a family of targets tells the rest of whyasm. A family is a crate with one type that has the six traits here.
 //!
-//! They are five so that a program links only those that it calls: the page knows every family's [`Notation`] and
-//! nothing else, and the engine that it starts on has every [`Family`], but one [`BackEnd`] and no [`Emulation`] or
-//! [`Repertoire`].
+//! They are six so that a program links only those that it calls: the page knows every family's [`Notation`] and
+//! nothing else, and the engine that it starts on has every [`Family`], but one [`BackEnd`] and no [`Emulation`],
+//! [`Costing`] or [`Repertoire`].
 
+mod extents;
 mod flags;
 mod module;
 mod offers;
 mod repertoire;
 
+pub use extents::{ABSENT, Extent, NAMELESS, extents};
 pub use flags::{Fit, Flags};
 pub use module::{definitions, fault, has_vector, note};
 pub use offers::{Feature, Machine, OwnLanguage, PresetRow, Showcase, preset};
@@ -18,6 +20,7 @@ use whyasm_codegen::journal::Settings;
 use whyasm_codegen::pipeline::Pipeline;
 use whyasm_codegen::rewrite::Rulebook;
 use whyasm_codegen::transcript::Transcript;
+use whyasm_cost::FunctionCost;
 use whyasm_ir::{Diagnostic, Function, Module};
 use whyasm_pasted::Rewritten;
 use whyasm_pasted::assembly::Dialect;
@@ -107,6 +110,16 @@ pub trait Emulation: Family {
     fn suits(&self, _flags: &Flags, _function: Option<&Function>, _assembly: &str) -> bool {
         true
     }
+}
+
+/// What estimates the cost of its code. The flags are settled.
+pub trait Costing: Family {
+    /// The names and titles of the processors to choose from. There are none if the target tells.
+    fn models(&self) -> Vec<(&'static str, &'static str)> {
+        Vec::new()
+    }
+    /// Of each function that the module defines, or if there is none, of each that the assembly seems to have.
+    fn estimate(&self, flags: &Flags, module: &Module, model: Option<&str>, assembly: &str) -> Vec<FunctionCost>;
 }
 
 /// How its assembly looks, where that differs from the others'.

@@ -2,6 +2,7 @@
 
 mod abi;
 mod code;
+mod cost;
 mod emulator;
 mod facts;
 mod family;

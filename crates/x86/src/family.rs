@@ -1,11 +1,13 @@
 //! x86 in 64 and 32 bits, on ELF systems and Darwin.
 
+use crate::models::Model;
 use crate::print;
 use crate::{Emulator, Features, Mode, Subtarget};
 use std::sync::LazyLock;
 use whyasm_codegen::pipeline::Pipeline;
 use whyasm_codegen::rewrite::Rulebook;
-use whyasm_family::{BackEnd, Emulation, Family, Feature, Flags, Machine, Notation, PresetRow, Showcase};
+use whyasm_cost::FunctionCost;
+use whyasm_family::{BackEnd, Costing, Emulation, Family, Feature, Flags, Machine, Notation, PresetRow, Showcase};
 use whyasm_family::{definitions, fault, has_vector, note, preset, showcases};
 use whyasm_ir::{Diagnostic, Function, Module, Symbol};
 use whyasm_judge::cpu::Cpu;
@@ -216,6 +218,16 @@ impl Emulation for X86 {
 
     fn suits(&self, flags: &Flags, function: Option<&Function>, assembly: &str) -> bool {
         Emulator::new(assembly, features(flags, function)).is_suited()
+    }
+}
+
+impl Costing for X86 {
+    fn models(&self) -> Vec<(&'static str, &'static str)> {
+        Model::ALL.map(|model| (model.name(), model.title())).into()
+    }
+
+    fn estimate(&self, flags: &Flags, module: &Module, model: Option<&str>, assembly: &str) -> Vec<FunctionCost> {
+        crate::cost::estimate(flags, module, model.and_then(Model::named), assembly)
     }
 }
 

@@ -3,6 +3,7 @@
 use crate::condition;
 use crate::features::{Feature, Features};
 use crate::lanes::Movement;
+use crate::models::Model;
 use crate::registers::{RAX, RBX, RCX, RDI, RDX, XMM0, XMM1};
 use whyasm_codegen::graph::op::FIRST_INSTRUCTION;
 use whyasm_codegen::graph::{Graph, Node};
@@ -151,6 +152,8 @@ pub struct Row {
     pub operands: &'static [Spec],
     pub movement: Option<Movement>,
     features: [Option<Feature>; 2],
+    /// By model: at 32 or 128 bits, and at 64 or 256.
+    latencies: [[u8; 2]; 3],
     has_vectors: bool,
     is_spelt_with_v: bool,
 }
@@ -172,6 +175,11 @@ impl Row {
     /// What it needs beyond x86-64 itself.
     pub(crate) fn feature(&self, is_wide: bool) -> Option<Feature> {
         self.features[usize::from(is_wide)].filter(|&feature| feature != Feature::Sse2)
+    }
+
+    /// On operands of so many bytes, none of which has been put in memory in the place of a register.
+    pub fn latency(&self, model: Model, bytes: u32) -> u32 {
+        self.latencies[model as usize][usize::from(bytes == 32 || bytes == 8)].into()
     }
 
     /// Whether it takes AVX's encoding, with a destination of its own.

@@ -15,13 +15,7 @@ const FEWEST_VECTORS: u32 = 16;
 
 /// How many a kernel's attributes allow. Its callees know nothing of them.
 fn asked_budget(cx: &Context) -> u16 {
-    let (file, granule) = match cx.target.chip.generation {
-        Generation::Gfx11 => (1536 * 32 / cx.target.chip.lanes, 24 * 32 / cx.target.chip.lanes),
-        Generation::Gfx10 => (1024 * 32 / cx.target.chip.lanes, 8 * 32 / cx.target.chip.lanes),
-        _ => (256, 4),
-    };
-    let asked =
-        cx.target.most_vectors.into_iter().chain(cx.target.least_waves.map(|waves| file / waves / granule * granule));
+    let asked = cx.target.most_vectors.into_iter().chain(cx.target.least_waves.map(|it| cx.target.chip.vectors_for(it)));
     let applies = cx.target.abi.entry == Entry::Kernel && !cx.state.frame.makes_calls();
     asked.filter(|_| applies).fold(256, u32::min).max(FEWEST_VECTORS) as u16
 }

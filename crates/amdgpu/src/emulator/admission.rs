@@ -1,25 +1,9 @@
 //! Refuses a function that is for another chip, or that no assembler takes, whether or not the faulty line runs.
 
 use super::Emulator;
-use crate::hardware::Generation;
 use crate::hardware::table::Kind;
 use crate::reader::Place;
 use std::ops::Range;
-
-/// By the digits before the last two of `gfx90a` or `gfx1030`.
-fn generation_of(processor: &str) -> Option<Generation> {
-    let digits = processor.strip_prefix("gfx")?;
-    let major =
-        digits.split_once('-').map_or_else(|| digits.get(..digits.len().checked_sub(2)?), |generic| Some(generic.0))?;
-    let majors = [
-        ("6", Generation::Gfx6),
-        ("8", Generation::Gfx8),
-        ("9", Generation::Gfx9),
-        ("10", Generation::Gfx10),
-        ("11", Generation::Gfx11),
-    ];
-    majors.iter().find(|known| known.0 == major).map(|known| known.1)
-}
 
 impl Emulator<'_> {
     fn unreadable_line(&self, mut statements: Range<usize>) -> Option<String> {
@@ -49,16 +33,13 @@ impl Emulator<'_> {
 
     pub(super) fn admit(&self, subject: &whyasm_judge::Subject) -> Result<(), String> {
         let (name, own) = (&subject.symbol.name, self.chip.generation);
-        // Without `-mcpu`, `llc` heads its text with gfx700, and still writes each function for the processor that it names.
-        let names_own = subject.function.attribute("target-cpu").and_then(generation_of) == Some(own);
-        let stated = self.assembly.processor.filter(|&processor| !(names_own && processor == "gfx700"));
-        if let Some(other) = stated.filter(|&processor| generation_of(processor) != Some(own)) {
+        if let Some(other) = self.assembly.other_processor(own, Some(subject.function)) {
             return Err(format!(
                 "this is code for {other}, and the target is {}, of another generation",
                 own.processor()
             ));
         }
-        let Some(entry) = self.entry(name) else { return Ok(()) };
+        let Some(entry) = self.assembly.entry(name) else { return Ok(()) };
         let statements = entry..entry + self.ops[entry..].iter().take_while(|op| op.is_some()).count();
         let fault = (self.unreadable_line(statements.clone()))
             .or_else(|| self.undefined_label(statements.clone()))

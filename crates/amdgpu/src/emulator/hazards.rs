@@ -9,7 +9,6 @@
 //! would be 0x3f. What happens when a page fault replays a load is checked only if the target says `+xnack`.
 
 use super::decode::Op;
-use super::waits::limit;
 use crate::hardware::table::{ATOMIC, BRANCH, Cost, Form, Kind, LOAD, STORE, isa};
 use crate::hardware::{Chip, Generation};
 use crate::reader::{EXEC, Instruction, Operand, Place, REGISTERS, Register, V0, VCC};
@@ -215,7 +214,7 @@ impl Gfx10 {
             let rule = "a scalar write needs a VALU or depctr_vm_vsrc(0) after VMEM or LDS reads the register";
             forbid(reader_of(&self.read_by_memory, named), rule)?;
         }
-        let is_zero = |counter| limit(&op.instruction, counter, Generation::Gfx10) == Some(0);
+        let is_zero = |counter| op.instruction.wait_limit(counter, Generation::Gfx10) == Some(0);
         if form.is_vector_alu()
             || drains(op, VM_VSRC)
             || opcode(op) == isa::S_WAITCNT && is_zero("vmcnt") && is_zero("lgkmcnt")
@@ -236,7 +235,7 @@ impl Gfx10 {
                 let rule = "a VALU's write needs a SALU or lgkmcnt(0) after SMEM reads the register";
                 forbid(reader_of(&self.read_by_smem, scalars(&op.writes)), rule)?;
             }
-            _ if opcode(op) == isa::S_WAITCNT && limit(&op.instruction, "lgkmcnt", Generation::Gfx10) == Some(0) => {
+            _ if opcode(op) == isa::S_WAITCNT && op.instruction.wait_limit("lgkmcnt", Generation::Gfx10) == Some(0) => {
                 self.read_by_smem.clear();
             }
             form if form.is_scalar_alu() && form != Form::Sopp && opcode(op) != isa::S_WAITCNT_VSCNT => {

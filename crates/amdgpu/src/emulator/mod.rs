@@ -78,11 +78,6 @@ impl<'a> Emulator<'a> {
         Self { chip, text, assembly, ops, addresses, unreadable }
     }
 
-    /// The statement at which a symbol's code starts.
-    fn entry(&self, name: &str) -> Option<usize> {
-        ["", ".L", "_"].iter().find_map(|prefix| self.assembly.labels.get([prefix, name].concat().as_str())).copied()
-    }
-
     fn quote(&self, statement: usize) -> String {
         match self.assembly.statements.get(statement) {
             Some(found) if found.text.is_empty() || found.text.starts_with(".error") => format!("line {}", found.line),

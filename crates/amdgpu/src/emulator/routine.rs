@@ -106,7 +106,7 @@ fn starts<'a>(emulator: &'a Emulator<'a>, subject: &Subject) -> Result<Vec<Start
 }
 
 pub fn prepare<'a>(emulator: &'a Emulator<'a>, subject: &'a Subject<'a>) -> Result<Vec<Box<dyn Routine + 'a>>, String> {
-    let entry = emulator.entry(&subject.symbol.name).ok_or("the assembly has no code for it")?;
+    let entry = emulator.assembly.entry(&subject.symbol.name).ok_or("the assembly has no code for it")?;
     let code = |start| {
         let (mut local_bytes, mut declared) = (room_for_variables(subject), (u64::MAX, u64::MAX, true));
         if let Start::Kernel(launch) = &start {
@@ -166,7 +166,7 @@ impl Code<'_> {
         match self.subject.addresses.iter().find(|placed| placed.1 == address) {
             Some((symbol, _)) => self
                 .emulator
-                .entry(&symbol.name)
+                .assembly.entry(&symbol.name)
                 .map_or_else(|| unable(format!("there is no code for `{}`", symbol.name)), Ok),
             None => self
                 .emulator

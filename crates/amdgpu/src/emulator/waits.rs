@@ -5,7 +5,7 @@
 use super::decode::Op;
 use crate::hardware::Generation;
 use crate::hardware::table::Form;
-use crate::reader::{Instruction, Place, REGISTERS, Register, V0};
+use crate::reader::{Instruction, REGISTERS, Register, V0};
 
 const COUNTERS: [&str; 2] = ["vmcnt", "lgkmcnt"];
 
@@ -115,26 +115,10 @@ impl Waits {
 
     pub fn wait(&mut self, instruction: &Instruction) {
         for (counter, name) in self.counters.iter_mut().zip(COUNTERS) {
-            if let Some(left) = limit(instruction, name, self.generation) {
+            if let Some(left) = instruction.wait_limit(name, self.generation) {
                 counter.ended = counter.ended.max(counter.issued.saturating_sub(left));
                 counter.drained += u64::from(left == 0);
             }
         }
     }
-}
-
-/// How many operations an `s_waitcnt` leaves outstanding on a counter, if it waits on that one.
-pub fn limit(instruction: &Instruction, counter: &str, generation: Generation) -> Option<u64> {
-    let Some(Place::Integer(bits)) = instruction.sources.first().map(|source| source.place) else {
-        return instruction.number(counter).map(|left| left as u64);
-    };
-    let field = |bits: i64| match (counter, generation) {
-        ("vmcnt", Generation::Gfx11) => bits >> 10 & 63,
-        ("vmcnt", Generation::Gfx9 | Generation::Gfx10) => bits & 15 | bits >> 10 & 48,
-        ("vmcnt", _) => bits & 15,
-        (_, Generation::Gfx11) => bits >> 4 & 63,
-        (_, Generation::Gfx10) => bits >> 8 & 63,
-        _ => bits >> 8 & 15,
-    };
-    (field(bits) != field(-1)).then_some(field(bits) as u64)
 }

@@ -8,6 +8,7 @@ pub mod ops;
 pub mod registers;
 pub mod space;
 pub mod table;
+mod timing;
 pub mod trap;
 
 pub use chip::{Chip, Generation, System};

@@ -46,6 +46,11 @@ whyasm_tables::traits! {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cost {
     Plain,
+    Conversion,
+    /// It takes a quarter of the lanes at a time.
+    Quarter,
+    /// The first step of a division.
+    Scale,
     /// It runs in the slower unit for approximations.
     Transcendental,
     /// Its result comes from memory, long after it starts.

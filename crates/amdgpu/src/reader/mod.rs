@@ -9,16 +9,20 @@ mod operand;
 pub use instruction::{Instruction, other_wave};
 pub use operand::*;
 
-use crate::hardware::Chip;
+use crate::hardware::{Chip, Generation};
 use crate::hardware::table;
 use crate::hardware::table::Row;
 use rustc_hash::{FxHashMap, FxHashSet};
+use whyasm_ir::Function;
 
 #[derive(Default)]
 pub struct Assembly<'a> {
     pub statements: Vec<Statement<'a>>,
     /// The statement that follows each label.
     pub labels: FxHashMap<&'a str, usize>,
+    pub label_lines: FxHashMap<&'a str, usize>,
+    /// What `.set` gives each symbol.
+    pub symbols: FxHashMap<&'a str, &'a str>,
     /// The line of a label's second definition.
     pub repeated: FxHashMap<&'a str, usize>,
     /// The one that `.amdgcn_target` names.
@@ -104,6 +108,41 @@ impl<'a> Assembly<'a> {
         reader.end(last);
         reader.assembly
     }
+
+    /// The statement at which a symbol's code starts.
+    pub fn entry(&self, name: &str) -> Option<usize> {
+        ["", ".L", "_"].iter().find_map(|prefix| self.labels.get([prefix, name].concat().as_str())).copied()
+    }
+
+    /// The first statement of each function, with its label if it has one.
+    pub fn functions(&self) -> impl Iterator<Item = (Option<&'a str>, usize)> {
+        let names: FxHashMap<_, _> = self.labels.iter().filter(|it| !it.0.starts_with('.')).map(|it| (it.1, it.0)).collect();
+        let is_end = |at: usize| self.statements[at].text.is_empty();
+        let entries = (0..self.statements.len()).filter(move |&at| !is_end(at) && (at == 0 || is_end(at - 1)));
+        entries.map(move |at| (names.get(&at).map(|name| **name), at))
+    }
+
+    /// The one that the text is for, if that is of another generation.
+    pub fn other_processor(&self, own: Generation, function: Option<&Function>) -> Option<&'a str> {
+        // Without `-mcpu`, `llc` heads its text with gfx700, and still writes each function for the processor that it names.
+        let names_own = function.and_then(|it| it.attribute("target-cpu")).and_then(generation_of) == Some(own);
+        self.processor.filter(|&stated| !(names_own && stated == "gfx700") && generation_of(stated) != Some(own))
+    }
+}
+
+/// By the digits before the last two of `gfx90a` or `gfx1030`.
+fn generation_of(processor: &str) -> Option<Generation> {
+    let digits = processor.strip_prefix("gfx")?;
+    let major =
+        digits.split_once('-').map_or_else(|| digits.get(..digits.len().checked_sub(2)?), |generic| Some(generic.0))?;
+    let majors = [
+        ("6", Generation::Gfx6),
+        ("8", Generation::Gfx8),
+        ("9", Generation::Gfx9),
+        ("10", Generation::Gfx10),
+        ("11", Generation::Gfx11),
+    ];
+    majors.iter().find(|known| known.0 == major).map(|known| known.1)
 }
 
 fn without_comment(line: &str) -> &str {
@@ -134,6 +173,7 @@ impl<'a> Reader<'a> {
                 self.last_symbol = label;
             }
             let next = self.assembly.statements.len();
+            self.assembly.label_lines.entry(label).or_insert(line);
             if *self.assembly.labels.entry(label).or_insert(next) != next {
                 self.assembly.repeated.entry(label).or_insert(line);
             }
@@ -157,6 +197,7 @@ impl<'a> Reader<'a> {
                 let processor = rest.find("gfx").and_then(|at| rest[at..].split([':', '+', '"']).next());
                 self.assembly.processor = processor;
             }
+            (_, ".set") => self.assembly.symbols.extend(rest.split_once(',').map(|it| (it.0.trim(), it.1.trim()))),
             (_, ".error") => {
                 let content = Content::Obstacle(rest.trim_matches('"'));
                 self.assembly.statements.push(Statement { line, text, content });

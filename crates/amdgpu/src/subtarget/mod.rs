@@ -5,6 +5,7 @@ pub mod atomics;
 pub mod budget;
 pub mod inputs;
 pub mod mode;
+mod occupancy;
 
 use crate::hardware::table::Kind;
 use crate::hardware::{Chip, Generation, System, ops, space, table};
@@ -28,7 +29,8 @@ pub struct Subtarget {
     callee_abi: Abi,
     /// Its attributes that say which inputs neither it nor its callees read.
     pub(crate) denials: Vec<&'static str>,
-    /// The most work-items in a work-group.
+    /// The fewest and the most work-items in a work-group.
+    least_group_size: u32,
     pub(crate) group_size: u32,
     pub(crate) mode: Mode,
     /// The most vector registers that it asks for, and the fewest waves that it wants to run on one unit.
@@ -62,9 +64,11 @@ impl Subtarget {
         let usual_size = if abi.entry.is_graphics() { chip.lanes } else { LARGEST_GROUP };
         let number = |name, index| read_number(attribute(name)?.split(',').nth(index)?);
         let [least, most] = [0, 1].map(|index| number("amdgpu-flat-work-group-size", index));
+        let most = most.filter(|&size| (1..=LARGEST_GROUP).contains(&size) && least <= most);
         Ok(Self {
             chip,
-            group_size: most.filter(|&size| (1..=LARGEST_GROUP).contains(&size) && least <= most).unwrap_or(usual_size),
+            least_group_size: least.filter(|_| most.is_some()).unwrap_or(1).max(1),
+            group_size: most.unwrap_or(usual_size),
             mode: Mode::of(function, abi.entry)?,
             most_vectors: number("amdgpu-num-vgpr", 0).filter(|&count| count > 0),
             least_waves: number("amdgpu-waves-per-eu", 0).filter(|&count| count > 0),

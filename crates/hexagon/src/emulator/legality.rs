@@ -1,17 +1,17 @@
 //! Asks the assembler whether a packet can be encoded.
 
 use crate::family::VERSIONS;
-use crate::packet::{Assembler, Packet};
+use crate::packet::{Assembled, Assembler, Packet};
 use crate::pasted::{MARKS, parse_instruction};
 
-/// Why no version of Hexagon has this packet. `marks` is what follows its `}`.
-pub fn fault(texts: &[&str], marks: &str) -> Option<String> {
+/// As the newest version that has this packet encodes it, or else why none has it. `marks` is what follows its `}`.
+pub fn assemble(texts: &[&str], marks: &str) -> Result<Assembled, String> {
     let (mut packet, mut symbols) = (Packet::default(), Vec::new());
     for mark in marks.split(':').map(str::trim).filter(|mark| !mark.is_empty()) {
         match MARKS.iter().find(|known| known.0 == mark) {
             Some((_, 0)) => packet.keeps_memory_order = true,
             Some((_, loops)) => packet.ends_loops |= loops,
-            None => return Some(format!("a packet cannot end in `:{mark}`")),
+            None => return Err(format!("a packet cannot end in `:{mark}`")),
         }
     }
     for text in texts {
@@ -24,7 +24,7 @@ pub fn fault(texts: &[&str], marks: &str) -> Option<String> {
             match parse_instruction(&plain) {
                 Ok(parsed) => parsed,
                 Err(reason) => {
-                    return Some(reason.unwrap_or_else(|| {
+                    return Err(reason.unwrap_or_else(|| {
                         format!("`{text}` is not one of the Hexagon instructions that whyasm knows")
                     }));
                 }
@@ -34,13 +34,12 @@ pub fn fault(texts: &[&str], marks: &str) -> Option<String> {
         symbols.extend(symbol);
         packet.instructions.push(instruction);
     }
-    let mut faults = VERSIONS.into_iter().rev().map(|version| {
+    let mut outcomes = VERSIONS.into_iter().rev().map(|version| {
         let decide = &mut |attempt: whyasm_rules::Attempt, _| attempt.passed;
         packet
             .clone()
             .assemble(&mut Assembler { version, symbols: &symbols, explain: false, is_brief: false, decide })
-            .err()
     });
-    let newest = faults.next()??;
-    faults.all(|fault| fault.is_some()).then_some(newest.message)
+    let newest = outcomes.next().ok_or("there is no version of Hexagon")?;
+    newest.or_else(|fault| outcomes.find_map(Result::ok).ok_or(fault.message))
 }

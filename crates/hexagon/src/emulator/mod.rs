@@ -17,6 +17,7 @@ mod tests;
 
 pub use dialect::DIALECT;
 
+use crate::packet::Assembled;
 use crate::pasted::parse_instruction;
 use crate::subtarget::DATA_LAYOUT;
 use state::State;
@@ -80,6 +81,12 @@ impl<'a> Emulator<'a> {
         Ok(Written { instructions, marks: marks.unwrap_or_default().to_lowercase(), next })
     }
 
+    /// The packet that starts at a statement, and the statement after it.
+    pub(crate) fn assembled(&self, at: usize) -> Result<(Assembled, usize), String> {
+        let packet = self.written(at).map_err(|(Failure::Unable(why) | Failure::Wrong(why))| why)?;
+        Ok((legality::assemble(&packet.instructions, &packet.marks)?, packet.next))
+    }
+
     fn obstacle(&self, statements: Range<usize>) -> Option<&str> {
         self.image.statements[statements].iter().find_map(|statement| statement.obstacle())
     }
@@ -134,7 +141,7 @@ impl Processor for Emulator<'_> {
         while at < end {
             let (fault, next) = match self.written(at) {
                 Ok(packet) if self.obstacle(at..packet.next).is_some() => (None, packet.next),
-                Ok(packet) => (legality::fault(&packet.instructions, &packet.marks), packet.next),
+                Ok(packet) => (legality::assemble(&packet.instructions, &packet.marks).err(), packet.next),
                 Err(Failure::Unable(why) | Failure::Wrong(why)) => (Some(why), end),
             };
             if let Some(fault) = fault {

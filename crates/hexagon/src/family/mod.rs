@@ -10,7 +10,8 @@ use whyasm_codegen::journal::Settings;
 use whyasm_codegen::pipeline::Pipeline;
 use whyasm_codegen::rewrite::Rulebook;
 use whyasm_codegen::transcript::Transcript;
-use whyasm_family::{BackEnd, Emulation, Family, Feature, Fit, Flags, Machine, OwnLanguage, PresetRow};
+use whyasm_cost::FunctionCost;
+use whyasm_family::{BackEnd, Costing, Emulation, Family, Feature, Fit, Flags, Machine, OwnLanguage, PresetRow};
 use whyasm_family::{Showcase, has_vector, preset, showcases};
 use whyasm_ir::{Diagnostic, Function, Module, Symbol};
 use whyasm_judge::cpu::Cpu;
@@ -178,6 +179,12 @@ impl Emulation for Hexagon {
 
     fn dialect(&self) -> &'static whyasm_pasted::assembly::Dialect {
         &crate::emulator::DIALECT
+    }
+}
+
+impl Costing for Hexagon {
+    fn estimate(&self, _: &Flags, module: &Module, _: Option<&str>, assembly: &str) -> Vec<FunctionCost> {
+        crate::cost::estimate(module, assembly)
     }
 }
 

@@ -16,6 +16,7 @@
 
 pub mod halves;
 mod syntax;
+mod timing;
 
 pub use syntax::{Kind, Operand, Piece, Range, Syntax};
 

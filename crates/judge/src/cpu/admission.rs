@@ -10,7 +10,7 @@ use whyasm_ir::{InstKind, Symbol, SymbolKind};
 pub(super) fn admit(processor: &impl Processor, subject: &Subject) -> Result<Range<usize>, String> {
     let image = processor.image();
     let entry = image.entry(&subject.symbol.name);
-    let statements = entry.map_or(0..0, |entry| image.extent(entry, subject));
+    let statements = entry.map_or(0..0, |entry| image.extent(entry, subject.module));
     let objection =
         processor.objection(subject, statements.clone()).or_else(|| image.label_fault(statements.clone(), subject));
     match objection.or_else(|| entry.and_then(|_| image.missing_table(subject))) {
@@ -24,22 +24,6 @@ fn is_local(name: &str) -> bool {
 }
 
 impl Image<'_> {
-    fn is_of_ir(&self, name: &str, subject: &Subject) -> bool {
-        self.plain_names(name).any(|plain| subject.module.symbols.iter().any(|symbol| symbol.name == plain))
-    }
-
-    /// A function ends where the text says so, or else at a label that is another function's, or that no code names.
-    fn extent(&self, entry: usize, subject: &Subject) -> Range<usize> {
-        let marked = self.statements[entry..].iter().position(|statement| statement.text.is_empty());
-        let end = marked.map_or(self.statements.len(), |length| entry + length);
-        let is_named = |name| self.statements[entry..end].iter().any(|it| names_in(it.text).any(|used| used == name));
-        let later = &self.code_labels[self.code_labels.partition_point(|label| label.0 <= entry)..];
-        let mut within = later.iter().take_while(|label| label.0 < end);
-        let next =
-            within.find(|(_, name)| self.is_of_ir(name, subject) || !name.starts_with(['.', 'L']) && !is_named(*name));
-        entry..next.map_or(end, |label| label.0)
-    }
-
     /// The IR's contents can stand in for any variable but a table of labels.
     fn missing_table(&self, subject: &Subject) -> Option<String> {
         subject.body.insts.iter().find(|inst| matches!(inst.kind, InstKind::IndirectBr(..)))?;
@@ -57,7 +41,7 @@ impl Image<'_> {
             statements.filter(|&at| self.statements[at].obstacle().is_none()).find_map(|at| {
                 names_in(self.statements[at].text).find_map(|name| {
                     let is_defined = || self.labels.contains_key(name) || self.aliases.contains_key(name);
-                    let is_missing = is_local(name) && !is_defined() && !self.is_of_ir(name, subject);
+                    let is_missing = is_local(name) && !is_defined() && !self.is_of_ir(name, subject.module);
                     let missing = || format!("at {}, the text does not define `{name}`", self.quote(at));
                     is_missing.then(missing).or_else(|| twice(name))
                 })

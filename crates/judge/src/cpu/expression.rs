@@ -130,6 +130,14 @@ impl<'a> Expression<'a> {
     }
 }
 
+impl std::fmt::Display for Expression<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let term = |term: &Term| [if term.is_negated { "-" } else { "" }, term.name].concat();
+        let constant = (self.constant != 0 || self.is_constant()).then(|| self.constant.to_string());
+        f.write_str(&self.terms.iter().map(term).chain(constant).collect::<Vec<_>>().join(" + "))
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

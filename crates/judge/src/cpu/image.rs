@@ -41,8 +41,8 @@ impl Statement<'_> {
 pub struct Image<'a> {
     pub statements: Vec<Statement<'a>>,
     pub(super) labels: FxHashMap<&'a str, u64>,
-    /// In order, each with the statement that follows it.
-    pub(super) code_labels: Vec<(usize, &'a str)>,
+    /// In order, each with the statement that follows it and with its line.
+    pub(super) code_labels: Vec<(usize, &'a str, usize)>,
     /// The labels whose own data follows them, each with its first piece.
     pub(super) variables: FxHashMap<&'a str, usize>,
     /// The line of a label's second definition.
@@ -119,7 +119,7 @@ impl<'a> Reader<'a, '_> {
 
     fn place_in_code(&mut self) {
         for (name, line) in std::mem::take(&mut self.waiting) {
-            self.image.code_labels.push((self.image.statements.len(), name));
+            self.image.code_labels.push((self.image.statements.len(), name, line));
             self.define(name, line, address_of(self.image.statements.len()));
         }
     }

@@ -8,6 +8,7 @@ mod destination;
 mod edits;
 mod expression;
 pub mod float;
+mod functions;
 mod image;
 mod library;
 mod outline;

@@ -73,7 +73,7 @@ fn fused<'a>(mnemonic: &str, to: Operand<'a>, formula: &str) -> Option<Instructi
         "231" => vec![to, a, b],
         _ => vec![to, a, b, c],
     };
-    Some(Instruction { mnemonic: mnemonic.to_owned(), bytes: 0, operands, repeats: false, is_indirect: false })
+    Some(Instruction { mnemonic: mnemonic.to_owned(), operands, ..Instruction::default() })
 }
 
 /// Absent unless the statement has that form.

@@ -16,7 +16,7 @@ mod intrinsics;
 mod lanes;
 mod moves;
 mod origin;
-mod reader;
+pub(crate) mod reader;
 mod shuffle;
 mod special;
 mod state;
@@ -71,6 +71,11 @@ impl<'a> Emulator<'a> {
         let (at, word) =
             statements.find_map(|at| Some((at, words(at).find(is_doubtful)?))).filter(|_| self.is_intel)?;
         Some(format!("at {}, `{word}` is octal to GNU's assembler and decimal to NASM", self.image.quote(at)))
+    }
+
+    /// Absent if it cannot be read, or only a comment tells its operands.
+    pub(crate) fn instruction(&self, at: usize) -> Option<&Instruction<'a>> {
+        if let Ok(Statement::Plain(instruction)) = self.statement(at) { Some(instruction) } else { None }
     }
 
     fn statement(&self, at: usize) -> &Result<Statement<'a>, Fault> {

@@ -1,7 +1,6 @@
 //! Tells code that was made for another width, convention or vector length than the target's.
 
 use super::Emulator;
-use super::described::Statement;
 use super::reader::{Fault, Instruction, Operand, register};
 use super::state::{RCX, RDI, RDX, RSI, RSP};
 use std::ops::Range;
@@ -77,6 +76,10 @@ impl Emulator<'_> {
         self.texts(statements).filter(is_vector).map(|text| text.starts_with(['v', 'V'])).max()
     }
 
+    pub(crate) fn seems_narrow(&self) -> bool {
+        self.other_platform(0..self.image.statements.len()) == Some(NARROW)
+    }
+
     fn other_platform(&self, statements: Range<usize>) -> Option<&'static str> {
         let has = |sign: fn(&str) -> bool| self.texts(statements.clone()).any(sign);
         match self.platform.is_narrow {
@@ -99,8 +102,7 @@ impl Emulator<'_> {
             }
             None => {}
         }
-        let plain =
-            |at| if let Ok(Statement::Plain(instruction)) = self.statement(at) { Some(instruction) } else { None };
+        let plain = |at| self.instruction(at);
         let (count, inputs) = (integer_params(subject)?, inputs(statements.clone().filter_map(plain)));
         let reads = |number: usize| inputs >> number & 1 == 1;
         if self.platform.is_narrow {
@@ -111,7 +113,7 @@ impl Emulator<'_> {
         }
     }
 
-    fn impossible_line(&self, mut statements: Range<usize>) -> Option<String> {
+    pub(crate) fn impossible_line(&self, mut statements: Range<usize>) -> Option<String> {
         statements.find_map(|at| {
             let fault = self.statement(at).as_ref().err().filter(|fault| !matches!(fault, Fault::Unknown(_)))?;
             Some(match fault {

@@ -49,7 +49,7 @@ fn set_address(instruction: &mut Instruction, address: &Address, bits: u32) {
 }
 
 /// How an encoding holds an immediate, and the widths of its field and of the value that it stands for.
-fn immediate(wanted: Wanted) -> Option<(OpKind, u32, u32)> {
+pub fn immediate(wanted: Wanted) -> Option<(OpKind, u32, u32)> {
     Some(match wanted {
         Wanted::imm8 | Wanted::imm8_const_1 | Wanted::imm4_m2z => (OpKind::Immediate8, 8, 8),
         Wanted::imm8sex16 => (OpKind::Immediate8to16, 8, 16),

@@ -20,7 +20,7 @@ use whyasm_codegen::mir::{Function, Inst, Operand};
 use whyasm_codegen::unwind::call_label;
 
 pub(crate) use conditions::{RULES, description};
-pub use encoding::codes;
+pub use encoding::{codes, immediate};
 pub use syntax::is_intel_word;
 
 /// Gives an instruction's bytes in a mode of so many bits.

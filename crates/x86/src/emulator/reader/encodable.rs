@@ -1,6 +1,6 @@
 //! Whether an instruction has an encoding, by the list that the printer of bytes uses.
 
-use super::{Address, Fault, Operand, Written, impossible};
+use super::{Address, Encoding, Fault, Operand, Written, impossible};
 use crate::print::codes;
 use iced_x86::{EncodingKind, OpCodeInfo, OpCodeOperandKind as Kind};
 
@@ -33,7 +33,7 @@ fn unless(holds: bool, misfit: Fit) -> Fit {
 }
 
 /// The bytes of the register that it takes, and whether it takes memory instead.
-fn register_of(kind: Kind) -> Option<(usize, bool)> {
+pub fn register_of(kind: Kind) -> Option<(usize, bool)> {
     use Kind::*;
     let bytes = match kind {
         r8_or_mem | r8_reg | r8_opcode | al | cl => 1,
@@ -136,14 +136,16 @@ fn unlisted(name: &str) -> Fault {
     })
 }
 
-/// The first of the shapes that has an encoding.
-pub(super) fn choose(written: &Written, shapes: &[Shape], word: usize) -> Result<usize, Fault> {
+/// The first of the shapes that has an encoding, which is noted.
+pub(super) fn choose<'a>(written: &mut Written<'a>, shapes: &[Shape<'a>], word: usize) -> Result<usize, Fault> {
     let (name, mut best) = (&written.mnemonic, None);
     for (index, shape) in shapes.iter().enumerate() {
         let fits: Vec<_> = encodings(&shape.name).map(|info| (fit(info, shape, written, word), info)).collect();
-        let mut sizes = fits.iter().filter(|it| it.0 == Fit::Whole).map(|it| it.1.memory_size().size());
-        if let Some(size) = sizes.next() {
-            let is_open = shape.operands.iter().any(Operand::is_memory) && sizes.any(|other| other != size);
+        let mut whole = fits.iter().filter(|it| it.0 == Fit::Whole).map(|it| it.1);
+        if let Some(first) = whole.next() {
+            let differs = |other: &OpCodeInfo| other.memory_size().size() != first.memory_size().size();
+            let is_open = shape.operands.iter().any(Operand::is_memory) && whole.any(differs);
+            written.encoding = Some(Encoding { code: first.code(), operands: shape.operands.clone() });
             return if is_open && !name.starts_with("nop") { impossible(UNSIZED) } else { Ok(index) };
         }
         best = best.max(fits.iter().map(|it| it.0).max());

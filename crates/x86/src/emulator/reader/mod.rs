@@ -6,6 +6,8 @@ mod intel;
 mod operand;
 mod spelling;
 
+#[cfg(test)]
+pub use encodable::register_of;
 pub use operand::{Address, GENERAL, Operand, register};
 pub use spelling::split_size;
 
@@ -16,6 +18,7 @@ const IDLE: &str =
     "lock notrack bnd data16 rex64 rex.w rex cs ds es ss xacquire xrelease {vex} {vex3} {disp8} {disp32}";
 const REPEATS: [&str; 3] = ["rep", "repe", "repz"];
 
+#[derive(Default)]
 pub struct Instruction<'a> {
     /// AT&T's, in lower case. That of a general instruction is without the letter for its size.
     pub mnemonic: String,
@@ -26,6 +29,15 @@ pub struct Instruction<'a> {
     pub repeats: bool,
     /// It jumps to the value of its operand.
     pub is_indirect: bool,
+    pub is_locked: bool,
+    /// Absent for instructions on strings and on the x87 stack alone.
+    pub encoding: Option<Encoding<'a>>,
+}
+
+/// A form that takes an instruction, with the operands as that form has them.
+pub struct Encoding<'a> {
+    pub code: iced_x86::Code,
+    pub operands: Vec<Operand<'a>>,
 }
 
 pub enum Fault {
@@ -62,6 +74,7 @@ struct Written<'a> {
     memory_bytes: Option<usize>,
     is_indirect: bool,
     is_locked: bool,
+    encoding: Option<Encoding<'a>>,
 }
 
 /// Whether a statement could only be in Intel's syntax.
@@ -133,6 +146,7 @@ impl<'a> Instruction<'a> {
         if addresses.any(|address| address.is_relative && address.displacement.is_constant()) {
             return Err(Fault::Unknown("the text does not show what lies at that distance from rip"));
         }
-        Ok(Self { mnemonic, bytes, operands: written.operands, repeats, is_indirect: written.is_indirect })
+        let Written { operands, is_indirect, is_locked, encoding, .. } = written;
+        Ok(Self { mnemonic, bytes, operands, repeats, is_indirect, is_locked, encoding })
     }
 }

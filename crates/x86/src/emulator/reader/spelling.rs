@@ -65,7 +65,7 @@ fn string(written: &mut Written, word: usize) -> Option<Settled> {
 }
 
 /// `movzbl`, `movzx` and their kin.
-fn extension(written: &Written, word: usize) -> Option<Settled> {
+fn extension(written: &mut Written, word: usize) -> Option<Settled> {
     let (stem, suffix) = written.mnemonic.split_at_checked(4).filter(|found| matches!(found.0, "movs" | "movz"))?;
     let shown = written.memory_bytes.or_else(|| written.operands.get(1)?.bytes());
     let (from, to) = match suffix {
@@ -80,10 +80,11 @@ fn extension(written: &Written, word: usize) -> Option<Settled> {
     let name = [stem, if from == 4 && stem == "movs" { "xd" } else { "x" }].concat();
     let shape = Shape { name, operands: written.operands.clone(), first: to, last: Some(from) };
     let bytes = written.operands.first().and_then(Operand::bytes).unwrap_or(word);
-    Some(encodable::choose(written, &[shape], word).map(|_| (format!("{stem}{letter}"), bytes)))
+    let mnemonic = format!("{stem}{letter}");
+    Some(encodable::choose(written, &[shape], word).map(|_| (mnemonic, bytes)))
 }
 
-fn x87(written: &Written, word: usize) -> Settled {
+fn x87(written: &mut Written, word: usize) -> Settled {
     let (name, operands) = (written.mnemonic.as_str(), &written.operands);
     let depth = |operand: &Operand| if let Operand::Stacked(depth) = *operand { Some(depth) } else { None };
     if let Some(depths) = operands.iter().map(depth).collect::<Option<Vec<_>>>() {
@@ -173,7 +174,7 @@ pub(super) fn settle(written: &mut Written, word: usize) -> Settled {
     written.is_indirect |=
         ["jmp", "call"].iter().any(|it| written.mnemonic.starts_with(it)) && written.operands.iter().any(is_place);
 
-    let whole = written.mnemonic.as_str();
+    let whole = &*written.mnemonic.clone();
     let vector =
         [('x', 16), ('y', 32)].into_iter().find_map(|(letter, bytes)| Some((whole.strip_suffix(letter)?, bytes)));
     let takes_suffix =

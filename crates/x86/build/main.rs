@@ -1,5 +1,8 @@
-//! Turns `instructions.table` and `intrinsics.table` into Rust.
+//! Turns the tables into Rust.
 
+mod costs;
+
+use costs::Costs;
 use std::collections::BTreeMap;
 use whyasm_tables::{Entry, Row, Schema, Sheet, constant, generate, list, optional, variant};
 
@@ -31,7 +34,10 @@ const PLACES: [(&str, &str); 20] = [
 const PAYLOADS: [(&str, &str); 2] = [("#", "Kind::Int"), ("cc", "Kind::Word(condition::FAMILY)")];
 
 fn main() {
-    generate("rows.rs", || SCHEMA.rust(&[Sheet::open("instructions.table")?], rows));
+    let costs = Costs::read();
+    let costs = || costs.as_ref().map_err(String::clone);
+    generate("costs.rs", || Ok(costs()?.rust()));
+    generate("rows.rs", || SCHEMA.rust(&[Sheet::open("instructions.table")?], |entry| rows(entry, costs()?)));
     generate("intrinsics.rs", intrinsics);
 }
 
@@ -56,7 +62,7 @@ fn spec(word: &str, lane_bytes: u16) -> Result<String, String> {
     ))
 }
 
-fn rows(entry: &Entry) -> Result<Vec<Row>, String> {
+fn rows(entry: &Entry, costs: &Costs) -> Result<Vec<Row>, String> {
     let [results, operands] = entry.sides()?;
     let (narrow, wide) = entry.needs.split_once('/').unwrap_or((entry.needs, entry.needs));
     let [narrow, wide] =
@@ -72,10 +78,12 @@ fn rows(entry: &Entry) -> Result<Vec<Row>, String> {
         };
         let (spelling, form) = name.split_at(name.find('.').unwrap_or(name.len()));
         let mnemonic = spelling.replace('%', "");
+        let intel = entry.value("intel").and_then(|names| names.split(',').cycle().nth(index));
         let fields = vec![
             ("mnemonic", format!("{mnemonic:?}")),
             ("condition_at", optional(spelling.find('%'))),
-            ("intel", format!("{:?}", entry.value("intel").and_then(|names| names.split(',').cycle().nth(index)))),
+            ("intel", format!("{intel:?}")),
+            ("latencies", format!("{:?}", costs.latencies(entry, name, intel)?)),
             ("lane_bytes", lane_bytes.to_string()),
             ("results", specs(&results)?),
             ("payload", optional(PAYLOADS.iter().find(|known| operands.contains(&known.0)).map(|known| known.1))),
