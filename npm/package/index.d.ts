@@ -4,6 +4,8 @@
 export function compile(request: Request): Report;
 /** Runs each function's IR beside `assembly`, or else beside whyasm's own. */
 export function check(request: Request, assembly?: string): Judgement;
+/** Estimates the cost of `assembly`, or else of whyasm's own. Without a model, each function gets its processor's nearest. */
+export function estimate(request: Request, assembly?: string, model?: string): Estimate;
 /** Every built-in rule. */
 export function rules(): Rule[];
 /** The targets that the page offers. */
@@ -288,4 +290,68 @@ export interface Coverage {
   branches_run: number;
   /** The stretches of the assembly's lines that never ran, counted from 0, without their `end`. */
   never_run: { start: number; end: number }[];
+}
+
+export interface Estimate {
+  functions: FunctionCost[];
+  /** The processors that could be asked for instead. */
+  models: { name: string; title: string }[];
+  diagnostics: Diagnostic[];
+  bad_request: boolean;
+}
+
+/** Its lines count from 0, in the assembly. */
+export interface FunctionCost {
+  name: string;
+  line: number;
+  /** The processor, in words. */
+  model: string;
+  /** Its innermost loops, or else its longest path. */
+  stretches: Stretch[];
+  /** A latency is null if the model does not know the instruction. `load_cycles` are the part of it that a load takes. */
+  instructions: { line: number; text: string; latency: number | null; load_cycles: number; micro_ops: number; ports: string[] }[];
+  /** Of a GPU's kernel or shader. */
+  resources?: Resources;
+  /** Indices into `instructions`, of a wait and of the last access that it waits for, and the instructions between. */
+  waits?: { instruction: number; access: number; work: number }[];
+  /** Why it has no estimate. */
+  refusal?: string;
+}
+
+export type Limit = "chain" | "ports" | "front-end";
+
+export interface Stretch {
+  /** That of a loop. */
+  label: string | null;
+  line: number;
+  cycles: number;
+  limit: Limit;
+  cause: string;
+  /** The cycles that each takes by itself. */
+  bounds: { limit: Limit; cycles: number; cause: string }[];
+  has_other_paths: boolean;
+  /** What `cycles` leaves out. */
+  omissions: string[];
+  packets?: { count: number; bytes: number; slots_used: number; slots: number; stalls: number };
+  /** `instruction` is an index into the function's, and `from` one into these. */
+  steps: {
+    instruction: number;
+    is_critical: boolean;
+    inputs: { from: number; through: string; is_carried: boolean; is_critical: boolean }[];
+  }[];
+  pressure: { port: string; cycles: number }[];
+  timeline: { iteration: number; step: number; arrives: number; ready: number; starts: number; ends: number }[];
+}
+
+export interface Resources {
+  vgprs: number;
+  sgprs: number;
+  /** Null if the text does not tell. */
+  lds_bytes: number | null;
+  scratch_bytes: number | null;
+  occupancy: number;
+  most_waves: number;
+  cause: string;
+  /** The waves that each resource would allow by itself. */
+  bounds: [string, number][];
 }

@@ -10,6 +10,9 @@ export const compile = (request) => JSON.parse(engine.compile(JSON.stringify(req
 /** @type {typeof import("whyasm").check} */
 export const check = (request, assembly) => JSON.parse(engine.check(JSON.stringify(request), assembly));
 
+/** @type {typeof import("whyasm").estimate} */
+export const estimate = (request, assembly, model) => JSON.parse(engine.estimate(JSON.stringify(request), assembly, model));
+
 /** @type {typeof import("whyasm").rules} */
 export const rules = () => JSON.parse(engine.rules());
 

@@ -12,6 +12,11 @@ import { assembly } from "./languages.js";
  * @typedef {(row: number) => [string, string, string, string] | undefined} Describe
  */
 
+/**
+ * Gives the figure that stands beside any row, and what its tooltip says of its cost. Either may be empty.
+ * @typedef {(row: number) => [string, string] | undefined} Cost
+ */
+
 const chosenRow = setting(/** @type {number | undefined} */ (undefined));
 
 /** The parts of a line that set the width of its columns, by the class that they get. */
@@ -22,8 +27,9 @@ const COLUMNS = { mnemonic: /^\t(\S+)\t/d, padding: /^[^"]*?( +)(?:#+|;|\/\/) /d
  * the text does. What is copied is the text as it is.
  * @param {EditorView} view
  * @param {Describe} describe
+ * @param {Cost} cost
  */
-function decorate({ state, viewport }, describe) {
+function decorate({ state, viewport }, describe, cost) {
   const decorations = [];
   const last = state.doc.lineAt(viewport.to).number;
   for (let number = state.doc.lineAt(viewport.from).number; number <= last; number++) {
@@ -35,6 +41,8 @@ function decorate({ state, viewport }, describe) {
       const attributes = caption ? { "data-caption": caption } : label ? { "data-rule": label } : {};
       decorations.push(Decoration.line({ class: `row ${kind} ${chosen}`, attributes }).range(line.from));
     }
+    const figure = cost(number - 1)?.[0];
+    if (figure) decorations.push(Decoration.line({ attributes: { "data-cost": figure } }).range(line.from));
     for (const [column, pattern] of Object.entries(COLUMNS)) {
       const part = pattern.exec(line.text)?.indices?.[1];
       if (part) decorations.push(Decoration.mark({ class: column }).range(line.from + part[0], line.from + part[1]));
@@ -63,13 +71,14 @@ function step(direction, describe) {
 }
 
 /**
- * Says what an instruction does, over its mnemonic, or over all of one that is written as an assignment.
+ * Says what an instruction does and costs, over its mnemonic, or over all of one that is written as an assignment.
  * @param {Describe} describe
+ * @param {Cost} cost
  */
-function tooltips(describe) {
+function tooltips(describe, cost) {
   return hoverTooltip(({ state }, position) => {
     const line = state.doc.lineAt(position);
-    const words = describe(line.number - 1)?.[1];
+    const words = [describe(line.number - 1)?.[1], cost(line.number - 1)?.[1]].filter(Boolean).join("\n");
     const [start, end] = /^[\s{]*([^;]*? = .*?(?=\s+\/\/|$)|\S+)/d.exec(line.text)?.indices?.[1] ?? [0, 0];
     if (!words || position < line.from + start || position > line.from + end) return null;
     const dom = Object.assign(document.createElement("div"), { className: "meaning", role: "tooltip" });
@@ -99,10 +108,11 @@ export class AssemblyView {
   /**
    * @param {Element} parent
    * @param {Describe} describe
+   * @param {Cost} cost
    * @param {(row: number) => void} onChoose
    * @param {(row: number | undefined) => void} onPoint
    */
-  constructor(parent, describe, onChoose, onPoint) {
+  constructor(parent, describe, cost, onChoose, onPoint) {
     const extensions = [
       basics("Assembly: the up and down arrows choose an instruction"),
       colouring(assembly),
@@ -112,10 +122,10 @@ export class AssemblyView {
       EditorView.contentAttributes.of({ inputmode: "none" }),
       keymap.of([{ key: "ArrowDown", run: step(1, describe) }, { key: "ArrowUp", run: step(-1, describe) }]),
       keymap.of(standardKeymap),
-      tooltips(describe),
+      tooltips(describe, cost),
       pointing(onPoint),
       chosenRow.field,
-      EditorView.outerDecorations.of((view) => decorate(view, describe)),
+      EditorView.outerDecorations.of((view) => decorate(view, describe, cost)),
       EditorView.updateListener.of((update) => {
         const row = lineMovedTo(update);
         if (row !== undefined && row !== update.state.field(chosenRow.field)) onChoose(row);

@@ -5,3 +5,4 @@ export { hasCrashed, showCrash } from "./crash.js";
 export { download, keepForOffline, watchFiles } from "./files.js";
 export { paintCode } from "./paint.js";
 export { SourceEditor, typedSource } from "./source-editor.js";
+export { buildTrees } from "./tree.js";

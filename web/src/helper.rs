@@ -3,6 +3,8 @@
 use std::mem::discriminant;
 use std::rc::Rc;
 
+use whyasm_core::Request;
+use whyasm_lessons::Lesson;
 use yew::Callback;
 
 use crate::checks::Checks;
@@ -12,6 +14,8 @@ use crate::protocol::{Job, Query, Reply};
 pub struct Helper {
     engine: Engine,
     pub checks: Checks,
+    /// Only the whole engine has them, so there are none until that has been loaded.
+    pub lessons: Vec<Lesson>,
     /// The last of each kind of query. While the reader types, it stays until the same query is answered again.
     findings: Vec<(Job, Result<Rc<Reply>, Failure>)>,
     /// The most urgent first.
@@ -23,7 +27,13 @@ pub struct Helper {
 impl Helper {
     pub fn new(signals: Callback<Signal>) -> Self {
         let engine = Engine::new(Extent::Whole, signals);
-        Self { engine, checks: Checks::default(), findings: Vec::new(), wanted: Vec::new(), is_behind: false }
+        let (checks, lessons, findings, wanted) = Default::default();
+        Self { engine, checks, lessons, findings, wanted, is_behind: false }
+    }
+
+    /// Starts its worker, unless a job has done that already.
+    pub fn start(&mut self) {
+        self.engine.start();
     }
 
     pub fn is_busy(&self) -> bool {
@@ -47,6 +57,10 @@ impl Helper {
     /// Says whether anything was found.
     pub fn handle(&mut self, signal: Signal) -> bool {
         let (job, outcome) = match self.engine.handle(signal) {
+            Some(News::Ready(catalogue)) => {
+                self.lessons = catalogue.lessons;
+                return true;
+            }
             Some(News::Part(job, reply)) => return self.checks.add(&job, &reply),
             Some(News::Answered(job, reply, _)) => {
                 self.checks.add(&job, &reply);
@@ -72,12 +86,21 @@ impl Helper {
         self.findings.iter().filter(|(job, _)| self.wanted.contains(job)).flat_map(|(_, outcome)| outcome)
     }
 
+    /// Those that are about this very request, and so name its lines rightly.
+    pub fn replies_about<'a>(&'a self, request: &'a Rc<Request>) -> impl Iterator<Item = &'a Rc<Reply>> {
+        self.findings.iter().filter(move |(job, _)| job.request == *request).flat_map(|(_, outcome)| outcome)
+    }
+
     pub fn failure(&self, is_meant: impl Fn(&Query) -> bool) -> Option<&Failure> {
         self.findings.iter().find(|(job, _)| is_meant(&job.query) && self.wanted.contains(job))?.1.as_ref().err()
     }
 
+    pub fn has_done(&self, job: &Job) -> bool {
+        self.findings.iter().any(|(done, _)| done == job)
+    }
+
     fn next(&self) -> Option<&Job> {
-        self.wanted.iter().find(|job| !self.findings.iter().any(|(done, _)| done == *job))
+        self.wanted.iter().find(|job| !self.has_done(job))
     }
 }
 

@@ -9,6 +9,8 @@ pub struct Listing {
     pub text: String,
     /// One for each line of the text.
     pub rows: Vec<Option<Subject>>,
+    /// Likewise, the line of the assembly that it shows.
+    pub lines: Vec<Option<usize>>,
 }
 
 impl Listing {
@@ -21,9 +23,12 @@ impl Listing {
             subjects[answer.line(subject) as usize] = Some(subject);
         }
         let shown = if directives { all } else { brief::lines(&report.assembly) };
-        let (rows, lines): (_, Vec<_>) =
-            shown.into_iter().map(|(index, line)| (index.and_then(|index| subjects[index]), line)).unzip();
-        Self { text: lines.join("\n"), rows }
+        let (lines, texts): (Vec<_>, Vec<_>) = shown.into_iter().unzip();
+        Self {
+            text: texts.join("\n"),
+            rows: lines.iter().map(|line| line.and_then(|it| subjects[it])).collect(),
+            lines,
+        }
     }
 }
 

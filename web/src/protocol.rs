@@ -42,6 +42,12 @@ pub enum Query {
     Example(String),
     /// What the switches change.
     WhatIf,
+    /// On the model of this name, or else the target's own.
+    Figures(Option<String>),
+    /// Likewise for the function of this name, and for it in other assembly.
+    Cost(Option<String>, String, Option<String>),
+    /// Of the rule with this ID, in the function of this name.
+    Saving(String, String),
     /// What has changed since the request gave this assembly.
     Since(String),
     Goal(Claim),
@@ -59,6 +65,9 @@ pub enum Query {
     /// On this assembly, with its verdicts and a link.
     CheckReport(String, Vec<Verdict>, String),
 }
+
+/// A line of the assembly, what stands beside it, and what is said while the pointer rests on it.
+pub type Figure = (u32, String, String);
 
 /// What is run: a function, in this assembly or else in whyasm's.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -97,8 +106,14 @@ pub enum Reply {
     Inquiry(Option<Box<Inquiry>>),
     Rules(Vec<RuleInfo>),
     Example(Option<Box<Request>>),
-    /// The number of instructions without the switches, and the difference.
-    WhatIf(usize, Vec<Line>),
+    /// The number of instructions without the switches, the change of cost in words, and the difference.
+    WhatIf(usize, String, Vec<Line>),
+    /// In the order of their lines. With them comes any feature that would do away with some calls, and those calls.
+    Figures(Vec<Figure>, Vec<Remedy>, String),
+    /// The names and titles of the models, and lists of trees for `web/js/tree.js`: of each of the two codes.
+    Cost(Vec<(String, String)>, [String; 2]),
+    /// Empty if it is not known.
+    Saving(String),
     Since(Vec<Line>),
     Goal(Progress),
     /// Those that no part has brought.
@@ -121,12 +136,12 @@ pub struct Outline {
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub enum FromWorker<R = Reply> {
+pub enum FromWorker {
     /// Sent once. A job posted before this would be lost.
     Ready(Catalogue),
     /// The job goes on.
-    Part(R),
-    Reply(R),
+    Part(Reply),
+    Reply(Reply),
     /// The job takes the whole engine, and this worker has the starter.
     Declined,
 }
@@ -135,16 +150,19 @@ pub enum FromWorker<R = Reply> {
 #[derive(Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Catalogue {
     pub presets: Vec<Preset>,
+    pub processors: Vec<Preset>,
     /// For each preset, its options and its features.
     pub switches: Vec<[Vec<Feature>; 2]>,
     pub examples: Vec<Example>,
+    /// The starter has none.
+    #[serde(default)]
     pub lessons: Vec<Lesson>,
 }
 
 impl Catalogue {
     /// The preset's name in full.
     pub fn title_of(&self, id: &str) -> String {
-        let preset = self.presets.iter().find(|preset| preset.id == id);
+        let preset = self.presets.iter().chain(&self.processors).find(|preset| preset.id == id);
         preset.map_or_else(|| id.to_owned(), |preset| format!("{} {}", preset.family, preset.label))
     }
 }

@@ -36,7 +36,13 @@ extern "C" {
 
     pub type AssemblyView;
     #[wasm_bindgen(constructor)]
-    pub fn new(parent: &Element, describe: &JsValue, on_choose: &JsValue, on_point: &JsValue) -> AssemblyView;
+    pub fn new(
+        parent: &Element,
+        describe: &JsValue,
+        cost: &JsValue,
+        on_choose: &JsValue,
+        on_point: &JsValue,
+    ) -> AssemblyView;
     #[wasm_bindgen(method)]
     pub fn show(this: &AssemblyView, text: Option<String>, row: Option<usize>);
     #[wasm_bindgen(method, js_name = revealChoice)]
@@ -44,6 +50,9 @@ extern "C" {
 
     #[wasm_bindgen(js_name = paintCode)]
     pub fn paint_code(host: &Element, lines: &str, is_ir: bool);
+
+    #[wasm_bindgen(js_name = buildTrees)]
+    pub fn build_trees(host: &Element, trees: &str);
 
     #[wasm_bindgen(js_name = showCrash)]
     pub fn show_crash(words: &str);

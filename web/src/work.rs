@@ -1,12 +1,14 @@
 //! What a worker does with a job. Only the worker calls this, so only it links the engine.
 
 use serde::{Deserialize, Serialize};
-use whyasm_core::{Question, Report, Request, brief, compile, compile_for_first_family};
+use whyasm_core::{Example, Feature, Preset, Question, Report, Request, brief, compile, compile_for_first_family};
+use whyasm_views::cost::{Measure, saving};
 use whyasm_views::diff;
 
 use crate::protocol::{Callee, Catalogue, FromWorker, Outline, PAGE, Query, Reply};
 
 mod checking;
+mod cost;
 
 /// The queries and the reply that the starter knows. With all of [`Query`] and [`Reply`] it would link their readers
 /// and writers.
@@ -21,17 +23,32 @@ enum FirstReply {
     Report(Outline),
 }
 
-type FromStarter = FromWorker<FirstReply>;
+#[derive(Serialize)]
+enum FromStarter {
+    Ready { presets: Vec<Preset>, processors: Vec<Preset>, switches: Vec<[Vec<Feature>; 2]>, examples: Vec<Example> },
+    Reply(Box<FirstReply>),
+    Declined,
+}
 
 /// Left alone, a panic would reach JavaScript as a bare trap.
 pub fn report_panics() {
     std::panic::set_hook(Box::new(|panic| wasm_bindgen::throw_str(&panic.to_string())));
 }
 
-pub fn greeting() -> Vec<String> {
-    let (presets, examples, lessons) = (whyasm_core::presets(), whyasm_core::examples(), whyasm_lessons::all());
+fn catalogue() -> Catalogue {
+    let (presets, processors, examples) = (whyasm_core::presets(), whyasm_core::processors(), whyasm_core::examples());
     let switches = presets.iter().map(|preset| whyasm_core::switches_of(&preset.id)).collect();
-    vec![json(&FromStarter::Ready(Catalogue { presets, switches, examples, lessons }))]
+    Catalogue { presets, processors, switches, examples, lessons: Vec::new() }
+}
+
+pub fn greeting() -> Vec<String> {
+    vec![json(&FromWorker::Ready(Catalogue { lessons: whyasm_lessons::all(), ..catalogue() }))]
+}
+
+/// The same without the lessons. Its type is apart, so that the starter does not link what writes them.
+pub fn first_greeting() -> Vec<String> {
+    let Catalogue { presets, processors, switches, examples, .. } = catalogue();
+    vec![json(&FromStarter::Ready { presets, processors, switches, examples })]
 }
 
 /// What the starter posts: the same as [`carry_out`], or else that it lacks something.
@@ -69,11 +86,26 @@ pub fn carry_out(job: &str, post: &dyn Fn(String)) -> Vec<String> {
         Query::Example(rule) => Reply::Example(whyasm_core::example_of(&rule).map(Box::new)),
         Query::WhatIf => {
             let (usual, switched) = (compile(&unexplained.unswitched()), compile(&unexplained));
+            let [before, now] = [&unexplained.unswitched(), &unexplained].map(|it| Measure::of_request(it, None));
             Reply::WhatIf(
                 usual.instruction_count(),
+                now.zip(before).map(|(now, before)| now.since(&before)).unwrap_or_default(),
                 diff::changes(&brief::code(&usual.assembly), &brief::code(&switched.assembly)),
             )
         }
+        Query::Figures(model) => {
+            let (remedy, calls) = whyasm_views::against_calls(&request).unzip();
+            Reply::Figures(
+                cost::figures(&unexplained, model.as_deref()),
+                Vec::from_iter(remedy),
+                calls.unwrap_or_default(),
+            )
+        }
+        Query::Cost(model, function, other) => {
+            let (models, trees) = cost::view(&unexplained, &function, model.as_deref(), other.as_deref());
+            Reply::Cost(models, trees)
+        }
+        Query::Saving(rule, function) => Reply::Saving(saving(&request, &rule, &function).unwrap_or_default()),
         Query::Since(assembly) => Reply::Since(diff::changes(&assembly, &compile(&unexplained).assembly)),
         Query::Goal(claim) => Reply::Goal(claim.judge(&request)),
         Query::Verdicts(plan) => Reply::Verdicts(checking::verdicts(&unexplained, None, plan, &post_part)),
@@ -101,7 +133,7 @@ pub fn carry_out(job: &str, post: &dyn Fn(String)) -> Vec<String> {
 fn paged(mut report: Report) -> Vec<String> {
     let (decisions, pictures) = (std::mem::take(&mut report.decisions), std::mem::take(&mut report.pictures));
     let deciding_rules = decisions.iter().map(|decision| decision.rule).collect();
-    let outline = json(&FromStarter::Reply(FirstReply::Report(Outline { report, deciding_rules })));
+    let outline = json(&FromStarter::Reply(Box::new(FirstReply::Report(Outline { report, deciding_rules }))));
     [outline].into_iter().chain(decisions.chunks(PAGE).map(json)).chain(pictures.chunks(PAGE).map(json)).collect()
 }
 

@@ -7,6 +7,7 @@ declare module "generated:bindings" {
   export function carry_out(job: string, post: (message: string) => void): string[];
   export function compile(request: string): string;
   export function check(request: string, assembly?: string): string;
+  export function estimate(request: string, assembly?: string, model?: string): string;
   export function rules(): string;
   export function presets(): string;
 }

@@ -13,7 +13,9 @@ use whyasm_codegen::pipeline::Pipeline;
 use whyasm_codegen::rewrite::Rulebook;
 use whyasm_codegen::transcript::Transcript;
 use whyasm_cost::FunctionCost;
-use whyasm_family::{BackEnd, Costing, Emulation, Family, Feature, Fit, Flags, Machine, Notation, OwnLanguage, PresetRow};
+use whyasm_family::{
+    BackEnd, Costing, Emulation, Family, Feature, Fit, Flags, Machine, Notation, OwnLanguage, PresetRow,
+};
 use whyasm_family::{Showcase, definitions, fault, note, preset, showcases};
 use whyasm_ir::{Diagnostic, Function, Module, Symbol, SymbolKind};
 use whyasm_pasted::Language;
@@ -35,6 +37,7 @@ const SHOWCASES: &[Showcase] = showcases! {
     "Shorter than LLVM: a 64-bit quotient" "gfx900" "amdgpu.divide.wide" "quotient.ll";
     "Offsets that share an anchor" "gfx1010" "amdgpu.offset.promote" "anchors.ll";
     "Anchors in machine IR" "gfx1010" "amdgpu.offset.promote" "anchors.mir";
+    "Registers against waves" "gfx900" "schedule.start-early" "occupancy.ll";
 };
 
 const USUAL: Generation = Generation::Gfx9;
@@ -121,6 +124,7 @@ impl Family for Amdgpu {
             let has_shaders = definitions(module).any(|(_, function)| is_shader(function));
             flags.triple = Some(if has_shaders { "amdgcn-amd-amdpal" } else { "amdgcn-amd-amdhsa" }.to_owned());
         }
+        flags.fits = Some(|preset, function| function.attribute("target-cpu") == Some(preset));
         let lacking = |cpu: &str| {
             let (nearest, fit) = nearest(cpu);
             (nearest.processor() != cpu).then(|| (nearest.processor().to_owned(), fit))

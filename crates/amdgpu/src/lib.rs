@@ -21,6 +21,7 @@ mod operands;
 mod allocate;
 mod emit;
 mod finish;
+mod overlap;
 
 // Text.
 mod describe;

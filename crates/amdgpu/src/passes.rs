@@ -1,7 +1,7 @@
 //! The pipeline of AMDGPU, and its part in the shared passes.
 
 use crate::build::{arguments, given, intrinsics, local, pointers};
-use crate::{allocate, describe, emit, operands, print};
+use crate::{allocate, describe, emit, operands, overlap, print};
 
 use crate::finish::{encoding, hazards, measure, peephole, prologue, waits};
 
@@ -20,7 +20,7 @@ use whyasm_codegen::rewrite::RuleFunction;
 use whyasm_codegen::target::{Intrinsic, Machinery};
 use whyasm_ir::{Body, Diagnostic, Module, Symbol};
 use whyasm_rules::NodeId;
-use whyasm_rules::Stage::{Allocate, Finish, Frame, Legalise, Refine};
+use whyasm_rules::Stage::{Allocate, Finish, Frame, Legalise, Refine, Schedule};
 
 impl Machinery for Subtarget {
     type State = State;
@@ -42,6 +42,7 @@ impl Machinery for Subtarget {
         Pass::on_graph(Refine, "operands", operands::legalise, "Each operand becomes a constant in its instruction, or registers of the bank that the instruction reads."),
         Pass::SCHEDULE,
         Pass::EMIT,
+        Pass::on_machine_ir(Schedule, "overlap", overlap::run, "Loads start early and together, as far as the registers allow without the loss of a wave."),
         Pass::expanding(Allocate, "allocate", allocate::allocate, "Vector registers are given out along the paths of single lanes. Then comes the code that moves lanes in and out of exec, and scalar registers are given out along the path of the wave."),
         Pass::on_code(Frame, "frame", prologue::enclose, "The code is added that finds private memory, and that keeps what a call or a spill would destroy."),
         Pass::on_code(Finish, "peephole", peephole::shorten, "Moves that fill a pair of scalar registers become one, and a branch round a few cheap instructions is dropped."),

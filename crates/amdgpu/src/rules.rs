@@ -1,7 +1,7 @@
 //! The rules of AMDGPU, and what they may name.
 
 use crate::hardware::ops;
-use crate::{allocate, build, finish, operands, prepare, print, select};
+use crate::{allocate, build, finish, operands, overlap, prepare, print, select};
 use whyasm_codegen::target::Dialect;
 
 /// An example of each of its rules.
@@ -25,8 +25,10 @@ pub fn dialect() -> Dialect {
         select::atomic::RULES,
         select::branch::RULES,
         operands::RULES,
+        overlap::RULES,
         allocate::linear::RULES,
         allocate::spills::RULES,
+        allocate::tight::RULES,
         finish::prologue::RULES,
         finish::stack::RULES,
         finish::peephole::RULES,

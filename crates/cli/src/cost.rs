@@ -13,7 +13,8 @@ pub fn run(options: &Options, own: &CostOptions, as_json: bool) -> Result<u8, St
     }
     let estimate = whyasm_core::estimate(&request, given.or(carried).as_deref(), own.model.as_deref());
     complain(&estimate.diagnostics, options, &request);
-    let lines = |function: &FunctionCost| function.to_string() + &if own.details { details(function) } else { String::new() };
+    let lines =
+        |function: &FunctionCost| function.to_string() + &if own.details { details(function) } else { String::new() };
     let text = if as_json { render::json(&estimate) } else { estimate.functions.iter().map(lines).collect() };
     write(named(&options.output), &text)?;
     let has_failed = estimate.diagnostics.iter().any(|diagnostic| diagnostic.is_error())

@@ -206,7 +206,8 @@ impl<'a, T: Machinery> Emitter<'a, T> {
 
     fn emit_node(&mut self, id: NodeId) -> Result<(), String> {
         match self.graph[id].op {
-            op::ARGUMENT | op::PARAM | op::ENTRY | op::KEEP => {}
+            op::ARGUMENT | op::PARAM | op::ENTRY => {}
+            op::KEEP => self.function.fixes_accesses = true,
             op::POISON | op::UNDEF => {
                 let defined = register_operand(self.define_one(id), Role::Def, Constraint::Any);
                 self.push(Inst { repeatable: true, ..plain_inst(Opcode::Undefined, [defined], Origin::Node(id.0)) });

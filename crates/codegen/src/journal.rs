@@ -137,6 +137,13 @@ impl Names {
     }
 }
 
+/// How far a journal has got.
+#[derive(Clone, Copy)]
+pub struct Bookmark {
+    count: u32,
+    pictures: usize,
+}
+
 pub struct Journal<'a> {
     pub settings: Settings<'a>,
     /// That of the pass at work. The driver sets it.
@@ -233,8 +240,13 @@ impl<'a> Journal<'a> {
         self.decisions.len() as u32
     }
 
-    /// Takes back the decisions after the first `count`, with the work that they belong to.
-    pub fn forget_decisions(&mut self, count: u32) {
+    pub fn bookmark(&self) -> Bookmark {
+        Bookmark { count: self.decision_count(), pictures: self.pictures.len() }
+    }
+
+    /// Forgets what has been decided and drawn since, for a pass that starts again.
+    pub fn rewind(&mut self, Bookmark { count, pictures }: Bookmark) {
+        self.pictures.truncate(pictures);
         self.decisions.truncate(count as usize);
         self.moves.retain(|&index, _| index < count);
     }

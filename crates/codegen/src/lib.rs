@@ -23,6 +23,7 @@ pub mod pictures;
 pub mod pipeline;
 pub mod reasons;
 pub mod regalloc;
+pub mod reorder;
 pub mod rewrite;
 pub mod schedule;
 mod sections;

@@ -392,6 +392,8 @@ pub struct Function<I = Inst> {
     pub clobbers: Vec<RegSet>,
     /// A call in it may return again later, as `setjmp` does, so a spill slot must never hold a second value.
     pub is_reentered: bool,
+    /// Something that leaves no instruction, such as `volatile` on a load, fixes the order of its accesses to memory.
+    pub fixes_accesses: bool,
     /// The blocks in the order of the code. It is empty until they are laid out.
     pub layout: Vec<Placed>,
     /// Its values have their registers.
@@ -403,7 +405,8 @@ pub struct Function<I = Inst> {
 impl<I> Default for Function<I> {
     fn default() -> Self {
         let (blocks, vregs, holders, slots, clobbers, layout, symbols) = Default::default();
-        Self { blocks, vregs, holders, slots, clobbers, is_reentered: false, layout, is_allocated: false, symbols }
+        let (is_reentered, fixes_accesses, is_allocated) = Default::default();
+        Self { blocks, vregs, holders, slots, clobbers, is_reentered, fixes_accesses, layout, is_allocated, symbols }
     }
 }
 

@@ -66,8 +66,6 @@ pub struct Habits {
     pub incoming_align: Option<u64>,
     /// A lane whose number is not a constant is found by comparing and choosing, rather than through the stack.
     pub chooses_lanes: bool,
-    /// So many bytes of slow results are asked for as early as they can be, rather than when they are needed.
-    pub early_bytes: u32,
     pub function_align: u64,
     /// Functions get directives for unwinding.
     pub unwinds: bool,
@@ -128,7 +126,6 @@ impl Default for Habits {
             stack_align: 16,
             incoming_align: None,
             chooses_lanes: false,
-            early_bytes: 0,
             function_align: 16,
             unwinds: true,
             has_jump_tables: false,
@@ -158,8 +155,6 @@ pub struct Traits {
     pub writes_flags: bool,
     /// It is part of the instructions that use it, as an address is.
     pub is_operand: bool,
-    /// Its result comes late, as a load's does.
-    pub is_slow: bool,
     /// It overwrites its first operand.
     pub overwrites: bool,
 }
@@ -172,6 +167,8 @@ pub trait Target {
     /// The feature that an instruction of this type needs, if any, and whether this subtarget has it.
     fn requirement(&self, instruction: Op, ty: Ty) -> Option<(&'static str, bool)>;
     fn traits(&self, instruction: Op) -> Traits;
+    /// The cycles that an instruction takes at this type, with its operands in registers.
+    fn latency(&self, instruction: Op, ty: Ty) -> u32;
     fn supports_address_space(&self, space: u32) -> bool;
     /// The convention of this name; absent for the C convention.
     fn convention(&self, name: Option<&str>) -> Option<&dyn Convention>;

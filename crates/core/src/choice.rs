@@ -12,12 +12,21 @@ fn all_presets() -> impl Iterator<Item = (&'static dyn Family, &'static PresetRo
 
 /// The targets that are one click apart.
 pub fn presets() -> Vec<Preset> {
+    presets_where(|preset| preset.is_offered)
+}
+
+/// The targets that are whole processors, with all their features.
+pub fn processors() -> Vec<Preset> {
+    presets_where(|preset| preset.is_processor)
+}
+
+fn presets_where(is_wanted: fn(&PresetRow) -> bool) -> Vec<Preset> {
     let public = |(family, preset): (&dyn Family, &PresetRow)| Preset {
         id: preset.id.to_owned(),
         label: preset.label.to_owned(),
         family: family.name().to_owned(),
     };
-    all_presets().filter(|(_, preset)| preset.is_offered).map(public).collect()
+    all_presets().filter(|(_, preset)| is_wanted(preset)).map(public).collect()
 }
 
 /// The options and then the features of a preset, as they are until something switches them.
@@ -91,8 +100,7 @@ impl Choice {
             let [triple, arch, cpu] = [line.flag("mtriple"), line.flag("march"), line.processor()];
             let features = line.features().into_iter().chain(self.flags.features).reduce(|a, b| format!("{a},{b}"));
             let options = line.options().chain(self.flags.options).collect();
-            let flags =
-                Flags { preset: None, run_line: None, are_from_text: true, triple, arch, cpu, features, options };
+            let flags = Flags { are_from_text: true, triple, arch, cpu, features, options, ..Flags::default() };
             let by_line = Self::of_flags(self.family, flags).map_err(|fault| fault.at(line.span))?;
             self = Self { run_line: Some(line), ..by_line };
         }
@@ -133,6 +141,7 @@ impl Choice {
         }
         let (symbol, _) = definitions(module).find(|(_, function)| {
             ["target-cpu", "target-features"].iter().any(|name| function.attribute(name).is_some())
+                && !self.flags.heeds(function)
         })?;
         Some(("`target-cpu` and `target-features` in the text".to_owned(), symbol.span))
     }

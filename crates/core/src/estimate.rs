@@ -84,12 +84,14 @@ impl Estimate {
         if let Some(name) = model.filter(|name| !is_known(name) && !request.lenient) {
             self.bad_request = true;
             let names: Vec<_> = self.models.iter().map(|model| &model.name[..]).collect();
-            let others = if names.is_empty() { "the target decides".to_owned() } else { format!("it has {}", names.join(", ")) };
+            let others =
+                if names.is_empty() { "the target decides".to_owned() } else { format!("it has {}", names.join(", ")) };
             return Err(fault(format!("{} has no model `{name}`; {others}", choice.family.name())));
         }
         self.functions = costing_of(choice.family).estimate(&choice.flags, &module, model, &code);
         // What whyasm has refused to lower has its diagnostic.
-        self.functions.retain(|function| assembly.is_some() || function.refusal.as_deref() != Some(whyasm_family::ABSENT));
+        self.functions
+            .retain(|function| assembly.is_some() || function.refusal.as_deref() != Some(whyasm_family::ABSENT));
         if assembly.is_some() && self.functions.is_empty() {
             return Err(fault("the assembly has no instructions".to_owned()));
         }
@@ -97,7 +99,13 @@ impl Estimate {
     }
 
     /// Assembly that comes alone, with no word of its target, is taken for the family that it looks like.
-    fn read(&mut self, choice: &mut Choice, request: &Request, module: &Module, pasted: &str) -> Result<String, Diagnostic> {
+    fn read(
+        &mut self,
+        choice: &mut Choice,
+        request: &Request,
+        module: &Module,
+        pasted: &str,
+    ) -> Result<String, Diagnostic> {
         let mut listing = Listing::read(choice, module, &request.source, pasted);
         if listing.refusal.is_some() && request.source.trim().is_empty() && !request.names_target() {
             let suited = |family: &&dyn Family| {

@@ -37,7 +37,7 @@ mod run_line;
 mod scene;
 
 pub use check::{Checker, Judgement, check, parameters, shrink, trace};
-pub use choice::{presets, switches_of};
+pub use choice::{presets, processors, switches_of};
 pub use compile::{compile, compile_for_first_family, read};
 pub use estimate::{Estimate, Model, estimate, models};
 pub use examples::{example_of, examples};
@@ -51,7 +51,7 @@ pub use rulebook::{rules, rules_with_own};
 pub use scene::{CodeView, DecisionList, Notation, Scene, SideView};
 pub use whyasm_codegen::target::feature_items;
 pub use whyasm_cost::{
-    Bound, Dependence, FunctionCost, Limit, Packets, Pressure, Resources, Run, Stretch, Timing, Wait,
+    Bound, Dependence, FunctionCost, Limit, Packets, Pressure, Resources, Run, Stretch, Timing, Wait, counted, cycles,
 };
 pub use whyasm_family::Feature;
 pub use whyasm_ir::{Arrange, Diagnostic, DiagnosticKind, MAX_TEXT_BYTES, Span};

@@ -51,6 +51,9 @@ pub struct Scene {
     pub seeks_astray: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub notation: Notation,
+    /// The name of the processor that costs are estimated for, if not the target's own.
+    #[serde(skip_serializing_if = "is_default")]
+    pub model: Option<String>,
     /// A lesson's ID, and the index of a step.
     pub lesson: Option<(String, usize)>,
 }
@@ -77,6 +80,7 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 pub enum CodeView {
     Stages,
     Compare,
+    Cost,
     Run,
     Check,
     #[default]

@@ -8,8 +8,10 @@ pub(crate) type Link = (usize, usize);
 pub(crate) struct Chain {
     /// In the order in which they run. One that goes round starts with a carried edge.
     pub links: Vec<Link>,
-    /// Where a chain from start to end begins.
+    /// Where a chain from start to end begins, and the cycle in which the front end gets there.
     pub first: Option<usize>,
+    pub start: u32,
+    /// That wait included.
     pub latency: u32,
     /// How many it takes to come round.
     pub iterations: u32,
@@ -31,13 +33,16 @@ impl Chain {
     }
 }
 
-/// The critical path of code that runs once. It ends in a result or a store, as a jump keeps nothing waiting.
-pub(crate) fn critical_path(graph: &Graph) -> Option<Chain> {
-    let (mut starts, mut inputs) = (Vec::<i64>::new(), Vec::new());
-    for edges in &graph.edges {
+/// The critical path of code that runs once, and whose micro-operations come in `width` a cycle. It ends in a result
+/// or a store, as a jump keeps nothing waiting.
+pub(crate) fn critical_path(graph: &Graph, width: u32) -> Option<Chain> {
+    let (mut starts, mut inputs, mut taken) = (Vec::<i64>::new(), Vec::new(), 0);
+    for (edges, operation) in graph.edges.iter().zip(graph.operations) {
+        let arrives = i64::from(taken / width);
+        taken += operation.micro_ops;
         let ready = edges.iter().map(|edge| starts[edge.from] + edge.delay).enumerate();
-        let latest = ready.max_by_key(|&(_, time)| time).filter(|&(_, time)| time >= 0);
-        starts.push(latest.map_or(0, |(_, time)| time));
+        let latest = ready.max_by_key(|&(_, time)| time).filter(|&(_, time)| time >= arrives);
+        starts.push(latest.map_or(arrives, |(_, time)| time));
         inputs.push(latest.map(|(input, _)| input));
     }
     let yields = |&step: &usize| {
@@ -52,7 +57,7 @@ pub(crate) fn critical_path(graph: &Graph) -> Option<Chain> {
         step = graph.edges[step][input].from;
     }
     links.reverse();
-    Some(Chain { links, first: Some(step), latency: end_of(last) as u32, iterations: 1 })
+    Some(Chain { links, first: Some(step), start: starts[step] as u32, latency: end_of(last) as u32, iterations: 1 })
 }
 
 /// The cycle of dependences that takes the most time for each iteration.
@@ -107,5 +112,5 @@ fn cycle_among(graph: &Graph, inputs: &[Option<usize>]) -> Option<Chain> {
     links.rotate_left(start);
     let latency = links.iter().map(|link| edge(link).delay).sum::<i64>() as u32;
     let iterations = links.iter().filter(|link| edge(link).is_carried).count() as u32;
-    Some(Chain { links, first: None, latency, iterations })
+    Some(Chain { links, first: None, start: 0, latency, iterations })
 }

@@ -10,7 +10,7 @@ use crate::{Bound, Limit, Stretch, ports};
 const MAX_NAMED: usize = 5;
 
 pub(crate) fn estimate(mut stretch: Stretch, graph: &Graph, width: u32, window: u32) -> Stretch {
-    let chain = if graph.is_loop { chains::carried(graph) } else { chains::critical_path(graph) };
+    let chain = if graph.is_loop { chains::carried(graph) } else { chains::critical_path(graph, width) };
     let levels = ports::levels(graph.operations, graph.model.ports);
     let bound = |limit, cycles, cause| Bound { limit, cycles: rounded(cycles), cause };
     if let Some(chain) = &chain {
@@ -45,7 +45,8 @@ fn describe(chain: &Chain, graph: &Graph) -> String {
     }
     let parts = if parts.is_empty() { "nothing waits".to_owned() } else { parts.join(" → ") };
     let Some(&(step, input)) = chain.links.first().filter(|_| graph.is_loop) else {
-        return format!("the critical path: {parts}");
+        let wait = format!(", after {} for the front end to reach it", counted(chain.start, "cycle"));
+        return format!("the critical path: {parts}{}", if chain.start > 0 { &wait } else { "" });
     };
     let span = if chain.iterations > 1 { format!(", over {} iterations", chain.iterations) } else { String::new() };
     format!("the chain carried through {}: {parts}{span}", graph.name_of(graph.edges[step][input].register))

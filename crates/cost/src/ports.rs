@@ -65,7 +65,8 @@ fn unions(demands: &[Demand]) -> Vec<Ports> {
 /// "ports 0 and 1", "port 0 or 1", "the divider".
 pub(crate) fn named(set: Ports, ports: &[Port], word: &str) -> String {
     let names: Vec<_> = members(set).map(|port| ports[port].name).collect();
-    let kind = names[0].rsplit_once(' ').filter(|name| names.len() > 1 && name.1.parse::<u8>().is_ok()).map(|name| name.0);
+    let kind =
+        names[0].rsplit_once(' ').filter(|name| names.len() > 1 && name.1.parse::<u8>().is_ok()).map(|name| name.0);
     let numbers = names.iter().map(|name| name.strip_prefix(kind?)?.strip_prefix(' ')).collect::<Option<Vec<_>>>();
     match kind.zip(numbers) {
         Some((kind, numbers)) => format!("{kind}{} {}", if word == "and" { "s" } else { "" }, listed(&numbers, word)),

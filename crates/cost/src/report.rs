@@ -29,16 +29,6 @@ impl FunctionCost {
     pub fn refused(name: &str, reason: String) -> Self {
         Self { name: name.to_owned(), refusal: Some(reason), ..Self::default() }
     }
-
-    /// The cycles of one iteration of each loop, or else of the longest path, if nothing is left out of them.
-    pub fn cycles(&self) -> Option<f64> {
-        let whole = |stretch: &Stretch| stretch.omissions.is_empty().then_some(stretch.cycles);
-        self.stretches.iter().map(whole).sum::<Option<f64>>().filter(|_| self.refusal.is_none())
-    }
-
-    pub fn has_loops(&self) -> bool {
-        self.stretches.iter().any(|stretch| stretch.label.is_some())
-    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -48,6 +38,8 @@ pub struct Timing {
     pub text: String,
     /// Absent if the model does not know the instruction.
     pub latency: Option<u32>,
+    /// The part of that in which it loads, and does not need its other operands yet.
+    pub load_cycles: u32,
     pub micro_ops: u32,
     /// Each thing that it needs: "port 0 or 1".
     pub ports: Vec<String>,
@@ -59,6 +51,7 @@ impl Timing {
             line: operation.line,
             text: operation.text.clone(),
             latency: (operation.micro_ops > 0 || operation.omission.is_none()).then_some(operation.latency),
+            load_cycles: operation.reads.iter().map(|read| read.slack.min(operation.latency)).max().unwrap_or(0),
             micro_ops: operation.micro_ops,
             ports: operation.demands.iter().map(|&demand| ports::describe(demand, model.ports)).collect(),
         }

@@ -66,6 +66,9 @@ impl fmt::Display for Timing {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let Some(latency) = self.latency else { return f.write_str("the model has no figures for it") };
         write!(f, "latency {latency}")?;
+        if self.load_cycles > 0 {
+            write!(f, " ({} to load, then {})", self.load_cycles, latency - self.load_cycles)?;
+        }
         if self.micro_ops > 1 {
             write!(f, ", {} micro-operations", self.micro_ops)?;
         }

@@ -23,7 +23,8 @@ pub struct Extent<'a> {
 
 pub fn extents<'a>(image: &Image<'a>, module: &'a Module) -> Vec<Extent<'a>> {
     if definitions(module).next().is_none() {
-        let extent = |(name, statements): (Option<_>, _)| Extent { name: name.unwrap_or(NAMELESS), function: None, statements };
+        let extent =
+            |(name, statements): (Option<_>, _)| Extent { name: name.unwrap_or(NAMELESS), function: None, statements };
         return image.functions().into_iter().map(extent).collect();
     }
     let mut defined: Vec<_> = definitions(module).collect();
@@ -41,7 +42,9 @@ impl Extent<'_> {
     pub fn targets(&self, image: &Image, jump: usize, is_indirect: bool) -> Vec<usize> {
         let mut targets = match is_indirect {
             true => image.table_targets(jump.saturating_sub(MAX_TABLE_DISTANCE).max(self.statements.start)..jump + 1),
-            false => names_in(image.statements[jump].text).last().and_then(|name| image.labelled(name)).into_iter().collect(),
+            false => {
+                names_in(image.statements[jump].text).last().and_then(|name| image.labelled(name)).into_iter().collect()
+            }
         };
         targets.retain(|target| self.statements.contains(target));
         targets
@@ -64,7 +67,8 @@ impl Extent<'_> {
             line: line as u32 - 1,
             operation: operation_at(statement),
         };
-        let [unnamed, named] = [false, true].map(|is| labels.iter().filter(|it| named.contains(it.1) == is).collect::<Vec<_>>());
+        let [unnamed, named] =
+            [false, true].map(|is| labels.iter().filter(|it| named.contains(it.1) == is).collect::<Vec<_>>());
         routine.labels = unnamed.into_iter().chain(named).map(label).collect();
     }
 }

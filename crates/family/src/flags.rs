@@ -8,8 +8,10 @@ use whyasm_ir::{Diagnostic, Function, Module};
 /// `llc`'s flags for the target, from the request or from a RUN line.
 #[derive(Clone, Debug, Default)]
 pub struct Flags {
-    /// The ID of a preset, which overrides all that the text says.
+    /// The ID of a preset, which overrides what the text says.
     pub preset: Option<&'static str>,
+    /// Whether a function's own processor is of the preset's kind, so that its own features are kept.
+    pub fits: Option<fn(&str, &Function) -> bool>,
     /// They come from the text, not from the request.
     pub are_from_text: bool,
     /// The RUN line to take them from, if nothing else gives them.
@@ -46,8 +48,14 @@ impl Flags {
         self.feature_items(function).filter(|item| item.0 == name).last().map(|item| item.1)
     }
 
-    fn own<'a>(&self, function: Option<&'a Function>, attribute: &str) -> Option<&'a str> {
-        function.filter(|_| self.preset.is_none())?.attribute(attribute)
+    /// Whether a function's own processor and features count.
+    pub fn heeds(&self, function: &Function) -> bool {
+        self.preset.is_none_or(|preset| self.fits.is_some_and(|fits| fits(preset, function)))
+    }
+
+    /// An attribute about the target, if it counts.
+    pub fn own<'a>(&self, function: Option<&'a Function>, attribute: &str) -> Option<&'a str> {
+        function.and_then(|function| function.attribute(attribute).filter(|_| self.heeds(function)))
     }
 
     /// Each processor that the flags or the module's functions name.

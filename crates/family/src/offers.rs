@@ -7,12 +7,18 @@ use whyasm_pasted::Language;
 pub struct PresetRow {
     pub id: &'static str,
     pub label: &'static str,
-    /// Whether the page offers it.
+    /// Whether the page has a button for it.
     pub is_offered: bool,
+    /// It is a whole processor, which the page offers in a menu.
+    pub is_processor: bool,
 }
 
 pub const fn preset(id: &'static str, label: &'static str, is_offered: bool) -> PresetRow {
-    PresetRow { id, label, is_offered }
+    PresetRow { id, label, is_offered, is_processor: false }
+}
+
+pub const fn processor(id: &'static str, label: &'static str) -> PresetRow {
+    PresetRow { id, label, is_offered: false, is_processor: true }
 }
 
 /// What runs a function, as a report tells it.

@@ -21,7 +21,8 @@ const fn slot(name: &'static str) -> Port {
 
 pub fn estimate(module: &Module, assembly: &str) -> Vec<FunctionCost> {
     let (emulator, register_name) = (Emulator::new(assembly), |register| unit_name(register % EARLY));
-    let model = Model { title: "one thread of Hexagon".to_owned(), engine: Engine::Packets, ports: &SLOTS, register_name };
+    let model =
+        Model { title: "one thread of Hexagon".to_owned(), engine: Engine::Packets, ports: &SLOTS, register_name };
     let estimate = |extent: Extent| match read(&emulator, &extent) {
         Ok(routine) => whyasm_cost::estimate(extent.name, routine, &model),
         Err(reason) => FunctionCost::refused(extent.name, reason),
@@ -90,7 +91,7 @@ fn describe(instruction: &Instruction, text: String, line: u32) -> Operation {
         line,
         mnemonic: text.clone(),
         text,
-        latency: 1,
+        latency: row.latency(),
         micro_ops: (!is_padding).into(),
         demands: (!is_padding).then_some(Demand { ports: row.slots.into(), cycles: 1 }).into_iter().collect(),
         reads: registers(row.reads).map(Read::from).collect(),
@@ -103,7 +104,6 @@ fn describe(instruction: &Instruction, text: String, line: u32) -> Operation {
     write(row.writes, [1, 1]);
     for (operand, value) in instruction.operands().filter(|(operand, _)| operand.is_written()) {
         write(operand.writes.wrapping_shl(value as u32), row.latencies(operand));
-        operation.latency = operation.latency.max(row.latencies(operand)[1]);
     }
     for (place, (operand, value)) in instruction.operands().enumerate() {
         let is_new = operand.kind == Kind::New || operand.kind == Kind::Predicate && place == 0 && instruction.is_new;

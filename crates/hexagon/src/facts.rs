@@ -5,6 +5,7 @@ use crate::passes::frame::STACK_ALIGN;
 use crate::passes::select::{address, atomic};
 use crate::registers::{pair_name, unit_name};
 use crate::subtarget::{DATA_LAYOUT, Subtarget};
+use crate::table;
 use crate::table::{CHANGES, row_of_op};
 use whyasm_codegen::abi::Convention;
 use whyasm_codegen::graph::Atomic;
@@ -51,6 +52,10 @@ impl Target for Subtarget {
             .find(|known| known.0 == version)?
             .1;
         Some((title, self.core.version >= version))
+    }
+
+    fn latency(&self, instruction: Op, _: Ty) -> u32 {
+        table::row_of_op(instruction).map_or(0, table::Row::latency)
     }
 
     fn supports_address_space(&self, _: u32) -> bool {

@@ -1,7 +1,7 @@
 //! What a lesson says of a report.
 
 use serde::Deserialize;
-use whyasm_core::{Outcome, Report};
+use whyasm_core::{Outcome, Report, Request, estimate};
 
 #[derive(Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -16,6 +16,10 @@ pub struct Facts {
     lacks: Vec<String>,
     /// Pieces of the decisions' reasons, or of the diagnostics.
     says: Vec<String>,
+    /// Pieces of what `whyasm cost` prints.
+    costs: Vec<String>,
+    /// No loop's estimate is higher.
+    most_cycles: Option<u32>,
     /// Whether something is refused. Unless this is set, nothing may be.
     is_refused: bool,
 }
@@ -24,7 +28,9 @@ type Test<'a> = dyn Fn(&str) -> bool + 'a;
 
 impl Facts {
     /// Those that do not hold, in words.
-    pub fn unmet(&self, report: &Report) -> Vec<String> {
+    pub fn unmet(&self, request: &Request, report: &Report) -> Vec<String> {
+        let is_timed = !self.costs.is_empty() || self.most_cycles.is_some();
+        let functions = if is_timed { estimate(request, None, None).functions } else { Vec::new() };
         let has = |id: &str, outcome, listed: &[String]| {
             let decisions = report.decisions.iter().filter(|found| found.outcome == outcome);
             let count = decisions.filter(|found| report.rules[found.rule as usize].id == id).count();
@@ -32,7 +38,7 @@ impl Facts {
         };
         let reasons = report.decisions.iter().map(|decision| &decision.reason);
         let words = reasons.chain(report.diagnostics.iter().map(|diagnostic| &diagnostic.message));
-        let tests: [(_, _, &Test); 7] = [
+        let tests: [(_, _, &Test); 8] = [
             ("fired", &self.fired, &|id| has(id, Outcome::Fired, &self.fired)),
             ("rejected", &self.rejected, &|id| has(id, Outcome::Rejected, &self.rejected)),
             ("off", &self.off, &|id| has(id, Outcome::Off, &self.off)),
@@ -40,8 +46,11 @@ impl Facts {
             ("shows", &self.shows, &|piece| report.assembly.contains(piece)),
             ("lacks", &self.lacks, &|piece| !report.assembly.contains(piece)),
             ("says", &self.says, &|piece| words.clone().any(|text| text.contains(piece))),
+            ("costs", &self.costs, &|piece| functions.iter().any(|function| function.to_string().contains(piece))),
         ];
-        let mut unmet = Vec::new();
+        let mut stretches = functions.iter().flat_map(|function| &function.stretches);
+        let exceeded = self.most_cycles.filter(|&most| stretches.any(|stretch| stretch.cycles > most.into()));
+        let mut unmet = Vec::from_iter(exceeded.map(|most| format!("most_cycles = {most}")));
         for (name, items, holds) in tests {
             unmet.extend(items.iter().filter(|item| !holds(item)).map(|item| format!("{name} {item}")));
         }

@@ -124,7 +124,7 @@ impl Need {
             Kept::Packets => packets(&report.assembly) == packets(&compile(&start).assembly),
         };
         let reason = self.reason.replace('\n', " ").replace("{each}", value);
-        if !self.keeps.is_none_or(is_kept) || !self.has.unmet(&report).is_empty() {
+        if !self.keeps.is_none_or(is_kept) || !self.has.unmet(&answer, &report).is_empty() {
             return Err(reason);
         }
         let Some(edits) = &self.does else { return Ok(()) };

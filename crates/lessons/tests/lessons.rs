@@ -43,7 +43,8 @@ fn every_steps_claim_holds_and_its_scene_can_be_shown() {
                 ("an answer to why not", scene.asked_rule.iter().all(|rule| why_not(rule).is_some())),
             ];
             let missing = needs.iter().filter(|need| !need.1).map(|need| format!("there is not {}", need.0));
-            let unmet = claim.as_ref().unwrap_or(&Facts::default()).unmet(&report).into_iter().chain(missing);
+            let unmet =
+                claim.as_ref().unwrap_or(&Facts::default()).unmet(&step.request, &report).into_iter().chain(missing);
             faults.extend(unmet.map(|fault| format!("{}, step {number}: {fault}", lesson.id)));
         }
     }

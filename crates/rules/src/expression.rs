@@ -211,8 +211,9 @@ impl<'a> Reader<'a, '_> {
             };
             Some((Kind::Type, pattern.lane()?.with_lanes(lanes).pack()))
         };
-        let (kind, value) = (self.vocabulary.word(token.text).or_else(as_type))
-            .ok_or_else(|| token.error(format!("`{}` is not named by the pattern or a `let`", token.text)))?;
+        let (kind, value) =
+            (self.vocabulary.word(token.text).or_else(as_type).or_else(|| self.vocabulary.instruction(token.text)))
+                .ok_or_else(|| token.error(format!("`{}` is not named by the pattern or a `let`", token.text)))?;
         Ok((kind, Expr::Literal(value)))
     }
 

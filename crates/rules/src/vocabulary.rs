@@ -67,6 +67,10 @@ rule_value!(u32, Kind::Int, |raw| raw.clamp(0, 1 << 20) as u32, i64::from);
 rule_value!(bool, Kind::Bool, |raw| raw != 0, i64::from);
 rule_value!(Ty, Kind::Type, Ty::unpack, Ty::pack);
 rule_value!(NodeId, Kind::Node, |raw| NodeId(raw as u32), |node| i64::from(node.0));
+rule_value!(Op, Kind::Word(INSTRUCTION), |raw| Op(raw as u16), |op| i64::from(op.0));
+
+/// The family of words that the names of instructions are, outside brackets.
+const INSTRUCTION: &str = "instruction";
 
 /// The type of a node that a rule builds without naming one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -161,9 +165,14 @@ impl Vocabulary {
         self.words.get(name).map(|&(family, value)| (Kind::Word(family), value))
     }
 
+    pub(crate) fn instruction(&self, name: &str) -> Option<(Kind, i64)> {
+        self.op_named(name).filter(|&op| self.op(op).is_instruction).map(|op| (Op::KIND, op.to_raw()))
+    }
+
     /// A number or a word, as a rule would write it.
     pub fn spell(&self, kind: Kind, value: i64) -> String {
         match kind {
+            Kind::Word(INSTRUCTION) => self.op(Op::from_raw(value)).name.clone(),
             Kind::Word(family) => {
                 let words = self.families.iter().find(|(name, _)| *name == family).map(|(_, words)| words);
                 let found = words.and_then(|words| words.get(usize::try_from(value).ok()?));

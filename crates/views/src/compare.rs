@@ -1,5 +1,6 @@
 //! One text on several targets, and the decisions on which they part.
 
+use crate::cost::Measure;
 use serde::{Deserialize, Serialize};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -26,6 +27,10 @@ pub struct Column {
     pub code: String,
     pub instruction_count: usize,
     pub errors: Vec<String>,
+    /// Its estimate in words; empty if it has none.
+    pub cost: String,
+    /// "fastest" where that is known, or else "fewest"; empty for the others.
+    pub merit: String,
 }
 
 /// A rule that fired at one place in the text on some of the targets, and not on all.
@@ -40,7 +45,7 @@ pub struct Parting {
 type Outcomes = Vec<Option<(Outcome, String)>>;
 
 pub fn compare(request: &Request, targets: &[String]) -> Comparison {
-    let mut columns = Vec::new();
+    let (mut columns, mut measures) = (Vec::new(), Vec::new());
     let mut found: BTreeMap<(Option<Span>, String), (bool, Outcomes)> = BTreeMap::new();
     let request = Request { explain: false, question: None, lenient: true, ..request.clone() };
     // Features mean something only within their family.
@@ -48,8 +53,11 @@ pub fn compare(request: &Request, targets: &[String]) -> Comparison {
     for (index, target) in targets.iter().enumerate() {
         let is_relative = |preset: &Preset| preset.id == *target && Some(&preset.family) == own_family.as_ref();
         let features = request.features.clone().filter(|_| presets().iter().any(is_relative));
-        let report = compile(&Request { explain: true, features: features.clone(), ..request.on_target(target) });
-        columns.push(Column { features, ..column(target, &report) });
+        let own = Request { features: features.clone(), ..request.on_target(target) };
+        let report = compile(&Request { explain: true, ..own.clone() });
+        let column = Column { features, ..column(target, &report) };
+        measures.push(Measure::of_request(&own, None).filter(|_| column.errors.is_empty()));
+        columns.push(column);
         for decision in report.decisions {
             let rule = &report.rules[decision.rule as usize];
             let place = found.entry((decision.origins.first().copied(), rule.id.clone()));
@@ -59,6 +67,7 @@ pub fn compare(request: &Request, targets: &[String]) -> Comparison {
             }
         }
     }
+    rank(&mut columns, &measures);
     let mut partings = Vec::new();
     for ((origin, rule), (is_required, outcomes)) in found {
         let count = |wanted: fn(Outcome) -> bool| outcomes.iter().flatten().filter(|found| wanted(found.0)).count();
@@ -83,5 +92,26 @@ fn column(target: &str, report: &Report) -> Column {
         code: brief::code(&report.assembly),
         instruction_count: report.instruction_count(),
         errors: errors.map(|error| error.message.clone()).collect(),
+        cost: String::new(),
+        merit: String::new(),
+    }
+}
+
+/// Cycles are compared only on one processor, so the winner names that if there are others.
+fn rank(columns: &mut [Column], measures: &[Option<Measure>]) {
+    let known: Vec<_> = measures.iter().flatten().collect();
+    let counts = || columns.iter().filter(|column| column.errors.is_empty()).map(|column| column.instruction_count);
+    let fewest = counts().min().filter(|&fewest| counts().any(|count| count > fewest));
+    let fewest = fewest.filter(|_| !known.iter().any(|measure| measure.is_fastest(&known)));
+    for (column, measure) in columns.iter_mut().zip(measures) {
+        column.cost = measure.as_ref().map(Measure::words).unwrap_or_default();
+        column.merit = match measure.as_ref().filter(|measure| measure.is_fastest(&known)) {
+            Some(best) if known.iter().any(|other| other.model() != best.model()) => {
+                format!("fastest on {}", best.model())
+            }
+            Some(_) => "fastest".to_owned(),
+            None if column.errors.is_empty() && Some(column.instruction_count) == fewest => "fewest".to_owned(),
+            None => String::new(),
+        };
     }
 }

@@ -84,13 +84,16 @@ impl Costs {
             "movabs" => "mov".to_owned(),
             other => other.replace('%', if other.ends_with('%') { "e" } else { "" }),
         };
-        let is_own = |form: &&String| form.split(':').next().is_some_and(|own| [own, own.trim_start_matches('v')].contains(&&*mnemonic));
+        let is_own = |form: &&String| {
+            form.split(':').next().is_some_and(|own| [own, own.trim_start_matches('v')].contains(&&*mnemonic))
+        };
         let own: Vec<_> = self.forms.keys().filter(is_own).collect();
         if own.is_empty() && !self.forms.is_empty() && !NO_INSTRUCTIONS.contains(&spelling) {
             return Err(format!("`costs.table` has no form of `{mnemonic}`"));
         }
         let sides = entry.sides()?;
-        let class = |is_wide| own.iter().max_by_key(|form| likeness(form, entry, &sides, is_wide)).map(|&it| self.forms[it]);
+        let class =
+            |is_wide| own.iter().max_by_key(|form| likeness(form, entry, &sides, is_wide)).map(|&it| self.forms[it]);
         let latency = |model: usize, is_wide| {
             let figures = &self.classes[class(is_wide)?];
             Some(figures[model].as_ref().or(figures.iter().flatten().next())?.latency.min(255) as u8)
@@ -105,7 +108,7 @@ fn likeness(form: &str, entry: &Entry, [results, sources]: &[Vec<&str>; 2], is_w
     let (has, first) = (|wanted: &str| words.iter().any(|word| word.starts_with(wanted)), words[0]);
     let takes_number = sources.iter().any(|source| *source == "#" || source.contains("+i"));
     [
-        (has("m") || has("scaled")) == sources.contains(&"m") && !has("scaled"),
+        has(if form.starts_with("lea:") { "scaled" } else { "m" }) == sources.contains(&"m"),
         has("same") == entry.has("idiom"),
         first.starts_with('m') == (results[0] == "state" && sources.contains(&"m")),
         first.starts_with(['x', 'y']) == results[0].starts_with(['x', 'v']),

@@ -8,12 +8,12 @@ use whyasm_codegen::pipeline::Pipeline;
 use whyasm_codegen::rewrite::Rulebook;
 use whyasm_cost::FunctionCost;
 use whyasm_family::{BackEnd, Costing, Emulation, Family, Feature, Flags, Machine, Notation, PresetRow, Showcase};
-use whyasm_family::{definitions, fault, has_vector, note, preset, showcases};
+use whyasm_family::{definitions, fault, has_vector, note, preset, processor, showcases};
 use whyasm_ir::{Diagnostic, Function, Module, Symbol};
 use whyasm_judge::cpu::Cpu;
 
-/// A preset's ID is its feature.
-const PRESETS: [PresetRow; 8] = [
+/// A preset's ID is its feature, or its processor.
+const PRESETS: [PresetRow; 13] = [
     preset("sse2", "SSE2", true),
     preset("sse3", "SSE3", false),
     preset("ssse3", "SSSE3", false),
@@ -22,7 +22,28 @@ const PRESETS: [PresetRow; 8] = [
     preset("avx", "AVX", false),
     preset("avx2", "AVX2", true),
     preset("xop", "XOP", true),
+    processor("x86-64-v2", "x86-64-v2"),
+    processor("x86-64-v3", "x86-64-v3"),
+    processor("skylake", "Skylake"),
+    processor("znver3", "Zen 3"),
+    processor("bdver2", "Piledriver"),
 ];
+
+/// A processor is of a preset's kind if it has that feature, and lacks this one.
+const KINDS: [(&str, &str); 4] = [("sse2", "sse3"), ("sse4.1", "avx"), ("avx2", "xop"), ("xop", "avx2")];
+
+fn fits(preset: &str, function: &Function) -> bool {
+    let cpu = function.attribute("target-cpu");
+    let own = || {
+        cpu.and_then(Features::of_processor)
+            .unwrap_or_default()
+            .changed(function.attribute("target-features").unwrap_or(""))
+    };
+    let has = |own: Features, name: &str| crate::Feature::named(name).is_some_and(|feature| own.has(feature));
+    let is_of_kind =
+        |kind: &(&str, &str)| kind.0 == preset && Some(own()).is_some_and(|own| has(own, kind.0) && !has(own, kind.1));
+    cpu == Some(preset) || KINDS.iter().any(is_of_kind)
+}
 
 const SHOWCASES: &[Showcase] = showcases! {
     "A pair, twice" "sse4.1" "x86.build-vector.pair-splat" "pair-splat.ll";
@@ -32,6 +53,7 @@ const SHOWCASES: &[Showcase] = showcases! {
     "One shuffle, four ways" "avx2" "x86.shuffle.look-up" "shuffle.ll";
     "A value that outlives a call" "sse2" "allocate.spill" "spill.ll";
     "More values than registers" "sse2" "allocate.spill" "pressure.ll";
+    "A chain of multiplications" "sse2" "x86.mul" "product.ll";
     "Shorter than LLVM: saturating lanes" "sse2" "expand.signed-sat" "saturate.ll";
     "A miscompile: two sums swapped" "avx2" "call.return" "swapped-sums.ll" "swapped-sums.s";
 };
@@ -121,7 +143,10 @@ impl<const ENCODES: bool> Family for Build<ENCODES> {
     }
 
     fn settle(&self, flags: &mut Flags, module: &Module, notes: &mut Vec<Diagnostic>) -> Result<(), Diagnostic> {
-        if let Some(id) = flags.preset {
+        flags.fits = Some(fits);
+        if let Some(id) = flags.preset.filter(|id| self.knows_processor(id)) {
+            flags.cpu = Some(id.to_owned());
+        } else if let Some(id) = flags.preset {
             flags.features = Some(flags.features.iter().fold(format!("+{id}"), |own, more| format!("{own},{more}")));
         }
         if let Some(cpu) = flags.cpus(module).find(|cpu| !self.knows_processor(cpu)) {
@@ -193,7 +218,14 @@ impl<const ENCODES: bool> BackEnd for Build<ENCODES> {
         let encoder = if ENCODES { plain.is(Mode::ShowsBytes).then_some(print::ENCODER) } else { None };
         Box::new(move |symbol: Option<&Symbol>| {
             let own = symbol.and_then(Symbol::function).filter(|function| names_target(function));
-            Subtarget::new(own.map_or(plain, |function| features(flags, Some(function))), module, symbol, encoder)
+            let features = own.map_or(plain, |function| features(flags, Some(function)));
+            Subtarget::new(
+                features,
+                Model::of(flags, symbol.and_then(Symbol::function), features),
+                module,
+                symbol,
+                encoder,
+            )
         })
     }
 }
@@ -237,7 +269,7 @@ pub(crate) fn features(flags: &Flags, function: Option<&Function>) -> Features {
     let (is_narrow, is_darwin) = platform(flags);
     let own = flags.cpu_of(function).and_then(Features::of_processor);
     let start = own.filter(|features| is_narrow || features.has_sse2()).unwrap_or_default();
-    // A chosen target sets the text's features aside, but for this one, which decides how floats are passed.
+    // A chosen target may set the text's features aside, but for this one, which decides how floats are passed.
     let written = function.and_then(|function| function.attribute("target-features"));
     let start = start.with(Mode::SoftFloat, written.is_some_and(|list| list.contains("+soft-float")));
     let is_on = |system| flags.triple.as_ref().is_some_and(|triple| triple.contains(system));
@@ -247,5 +279,7 @@ pub(crate) fn features(flags: &Flags, function: Option<&Function>) -> Features {
         .with(Mode::Linux, flags.triple.is_none() || is_on("linux"))
         .with(Mode::Fuchsia, is_on("fuchsia"))
         .with(Mode::OpenBsd, is_on("openbsd"));
-    flags.features_of(function).fold(features, Features::changed)
+    let features = flags.features_of(function).fold(features, Features::changed);
+    // No preset passes vectors as AVX-512 does, whatever the function's own processor.
+    if flags.preset.is_some() { features.changed("-avx512f") } else { features }
 }

@@ -3,6 +3,7 @@
 use crate::address::Reference;
 use crate::condition::{Condition, float_predicate, xop_predicate};
 use crate::features::{Feature, Mode};
+use crate::models::Model;
 use crate::subtarget::Builder;
 use crate::table::{KEEPS, isa, row};
 use crate::{address, build, shuffle};
@@ -15,6 +16,7 @@ use whyasm_rules::{NodeId, Op, Ty};
 pub fn all() -> Vec<RuleFunction<crate::Subtarget>> {
     rule_functions! {
         has(cx, feature: Feature) -> bool = cx.target.features.has(feature);
+        model(cx) -> Model = cx.target.model;
         fits_32_bits(_, value: i64) -> bool = i32::try_from(value).is_ok();
         register_type(_, ty: Ty) -> Ty = register_type(ty);
 

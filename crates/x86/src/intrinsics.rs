@@ -106,7 +106,7 @@ fn fits(cx: &Builder, place: Place, ty: Ty) -> bool {
 }
 
 fn unaligned(cx: &mut Builder, ty: Ty, memory: NodeId, address: NodeId) -> NodeId {
-    address::operand(cx, ty, Access { align: 1, volatile: false, space: 0 }.pack(), memory, address)
+    address::operand(cx, ty, Access::plain(1, 0).pack(), memory, address)
 }
 
 /// An instruction on these arguments. If it is an effect, the call's memory moves on.

@@ -17,6 +17,7 @@ mod features;
 mod fold;
 mod frame;
 mod functions;
+mod hasten;
 mod intrinsics;
 mod lanes;
 mod models;
@@ -51,6 +52,7 @@ pub fn dialect() -> Dialect {
         build::RULES,
         shuffle::RULES,
         fold::RULES,
+        hasten::RULES,
         peephole::RULES,
         upper_halves::RULES,
         byte_registers::RULES,
@@ -61,7 +63,11 @@ pub fn dialect() -> Dialect {
     ];
     Dialect {
         instructions: table::ROWS.iter().map(table::Row::op_info).collect(),
-        words: vec![(features::FAMILY, Feature::names().collect()), (condition::FAMILY, condition::WORDS.to_vec())],
+        words: vec![
+            (features::FAMILY, Feature::names().collect()),
+            (condition::FAMILY, condition::WORDS.to_vec()),
+            (models::FAMILY, models::Model::ALL.map(models::Model::name).into()),
+        ],
         pass_rules: pass_rules.into_iter().flatten().copied().collect(),
         rule_files: vec![
             ("memory.rules", include_str!("../rules/memory.rules")),

@@ -3,7 +3,7 @@
 use crate::features::Mode;
 use crate::subtarget::{Builder, Context, Emitter, Subtarget};
 use crate::{abi, atomic, branch_marks, build, byte_registers, calls, emit, fold, frame, functions, intrinsics, moves};
-use crate::{peephole, print, registers, shuffle, upper_halves};
+use crate::{hasten, peephole, print, registers, shuffle, upper_halves};
 use whyasm_codegen::abi::VariadicList;
 use whyasm_codegen::build::Input;
 use whyasm_codegen::graph::{Graph, op};
@@ -14,7 +14,7 @@ use whyasm_codegen::rewrite::RuleFunction;
 use whyasm_codegen::target::{Intrinsic, Machinery};
 use whyasm_ir::{Diagnostic, DiagnosticKind, Module};
 use whyasm_rules::NodeId;
-use whyasm_rules::Stage::{Finish, Frame, Refine};
+use whyasm_rules::Stage::{Finish, Frame, Refine, Schedule};
 
 impl Machinery for Subtarget {
     type State = ();
@@ -29,6 +29,7 @@ impl Machinery for Subtarget {
         Pass::on_graph(Refine, "fold", fold::fold_operands, "Constants and loads go into the instructions that use them."),
         Pass::SCHEDULE,
         Pass::EMIT,
+        Pass::on_machine_ir(Schedule, "hasten", hasten::run, "The longest chain of a block goes ahead of work that can wait."),
         Pass::allocate(allocate),
         Pass::expanding(Finish, "moves", moves::expand, "The allocator's copies, spills and reloads become instructions."),
         Pass::on_code(Finish, "peephole", peephole::run, "Shorter instructions are taken where the registers and the flags allow."),

@@ -3,6 +3,7 @@
 use crate::abi::Abi;
 use crate::duties::{self, Duties};
 use crate::features::{Features, Mode};
+use crate::models::Model;
 use crate::print::Encoder;
 use crate::table::{self, isa};
 use crate::{address, atomic, frame, print, registers, shuffle};
@@ -27,6 +28,8 @@ pub static DATA_LAYOUTS: LazyLock<[DataLayout; 2]> = LazyLock::new(|| {
 #[derive(Clone, Copy, Debug)]
 pub struct Subtarget {
     pub(crate) features: Features,
+    /// The processor that choices between equal ways are made for.
+    pub(crate) model: Model,
     /// The C convention and `fastcc`.
     conventions: [Abi; 2],
     pub(crate) duties: Duties,
@@ -38,6 +41,7 @@ impl Subtarget {
     /// For a function, or else for the module's data.
     pub(crate) fn new(
         features: Features,
+        model: Model,
         module: &Module,
         symbol: Option<&Symbol>,
         encoder: Option<Encoder>,
@@ -52,7 +56,7 @@ impl Subtarget {
             .with(Mode::ProbesStack, duties.probe_bytes.is_some())
             .with(Mode::NoSegmentOffsets, has("indirect-tls-seg-refs"));
         let conventions = [false, true].map(|is_fast| Abi { features, is_fast, vector_ban: duties.vector_ban });
-        Ok(Self { features, conventions, duties, encoder })
+        Ok(Self { features, model, conventions, duties, encoder })
     }
 }
 
@@ -91,6 +95,10 @@ impl Target for Subtarget {
     fn requirement(&self, instruction: Op, ty: Ty) -> Option<(&'static str, bool)> {
         let feature = table::row(instruction).feature(ty.size() > 128)?;
         Some((feature.title(), self.features.has(feature)))
+    }
+
+    fn latency(&self, instruction: Op, ty: Ty) -> u32 {
+        table::row(instruction).latency(self.model, ty.bytes())
     }
 
     /// 270 to 272 are pointers of another size.
@@ -132,7 +140,6 @@ impl Target for Subtarget {
         Traits {
             writes_flags: row.has(table::FLAGS),
             is_operand: row.is_part(),
-            is_slow: false,
             overwrites: row.tied(self.features) == Some(0),
         }
     }

@@ -43,13 +43,19 @@ impl App {
             is_checking || is_ir && (is_small || scene.side == SideView::Editor && request.rules.is_some());
         // Checking takes long, and would take a core from the engine while the reader types.
         let may_check = self.unrest.is_none() || self.helper.checks.of(request, None).is_some();
+        // Costs wait for a pause in the typing too.
+        let unhurried =
+            |query| Some(job(query)).filter(|it| !self.typing || self.unrest.is_none() || self.helper.has_done(it));
+        let has_lines = scene.code == CodeView::Assembly && !report.functions.is_empty();
+        let cost = || Query::Cost(scene.model.clone(), function.clone().unwrap_or_default(), other.map(str::to_owned));
         [
             (scene.code == CodeView::Run && self.may_run_unlowered()).then(|| job(Query::Functions)),
             callee().map(|callee| job(Query::Parameters(callee))),
             callee().map(|callee| job(Query::Trace(callee, self.run().0))),
             callee().filter(|_| self.is_shrinking).map(|callee| job(Query::Shrunk(callee, self.run().0))),
             self.report_query().map(job),
-            function.filter(|_| scene.code == CodeView::Stages).map(Query::Stages).map(job),
+            (scene.code == CodeView::Cost).then(|| job(cost())),
+            function.clone().filter(|_| scene.code == CodeView::Stages).map(Query::Stages).map(job),
             (scene.code == CodeView::Compare).then(|| job(Query::Comparison(self.compared()))),
             inquiry,
             self.why_not().map(|(rule, at)| job(Query::WhyNot(rule, at))),
@@ -57,6 +63,8 @@ impl App {
             self.assembly_when_shared().map(|assembly| job(Query::Since(assembly.to_owned()))),
             self.lesson().and_then(|(_, step, _)| step.goal.clone()).map(Query::Goal).map(job),
             self.rejection().map(|(rule, at)| job(Query::Remedies(rule, at))),
+            has_lines.then(|| Query::Figures(scene.model.clone())).and_then(unhurried),
+            self.useful_rule().zip(function.clone()).and_then(|(rule, name)| unhurried(Query::Saving(rule, name))),
             other.filter(|_| is_checking || self.reporting.is_some()).and_then(|other| check(Some(other))).map(job),
             other.filter(|_| is_checking).map(|other| job(Query::OtherChanges(other.to_owned()))),
             (is_own_wanted && may_check).then(|| check(None)).flatten().map(job),
@@ -93,6 +101,13 @@ impl App {
         self.scene.asked_rule.clone().filter(|_| is_asked).zip(self.asked_at())
     }
 
+    /// The optional rule that the reader is looking at, if it fired.
+    fn useful_rule(&self) -> Option<String> {
+        let (answer, index) = (self.answer.as_ref()?, self.followed_decision()?);
+        let rule = Some(answer.rule_of(index)).filter(|rule| !rule.required && self.scene.code != CodeView::Compare)?;
+        (answer.decision(index).outcome == Outcome::Fired).then(|| rule.id.clone())
+    }
+
     /// The rejected rule that the reader is looking at, and where.
     fn rejection(&self) -> Option<(String, u32)> {
         let answer = self.answer.as_ref().filter(|answer| answer.report.language == Language::Ir)?;
@@ -120,7 +135,7 @@ impl App {
     /// With the step that is shown, and its index.
     pub(crate) fn lesson(&self) -> Option<(&Lesson, &Step, usize)> {
         let (id, index) = self.scene.lesson.as_ref()?;
-        let lesson = self.catalogue.lessons.iter().find(|lesson| lesson.id == *id)?;
+        let lesson = self.helper.lessons.iter().find(|lesson| lesson.id == *id)?;
         Some((lesson, lesson.steps.get(*index)?, *index))
     }
 }

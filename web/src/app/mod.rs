@@ -13,7 +13,7 @@ use std::rc::Rc;
 use gloo::events::EventListener;
 use gloo::timers::callback::Timeout;
 use wasm_bindgen::closure::Closure;
-use whyasm_core::{Feature, Input, MAX_TEXT_BYTES, PermalinkError, Scene, SideView, Span};
+use whyasm_core::{Feature, Input, MAX_TEXT_BYTES, PermalinkError, Preset, Scene, SideView, Span};
 use yew::Callback;
 
 use crate::answer::{Answer, Subject, Within};
@@ -290,6 +290,11 @@ impl App {
 
     pub(crate) fn family(&self) -> Option<&str> {
         switches::family(&self.catalogue, &self.document.request, self.answer.as_deref())
+    }
+
+    /// The target, if it is a whole processor.
+    pub(crate) fn processor(&self) -> Option<&Preset> {
+        self.catalogue.processors.iter().find(|processor| Some(&processor.id) == self.document.request.target.as_ref())
     }
 
     pub(crate) fn boxes(&self, kind: switches::Kind) -> Vec<Feature> {

@@ -86,7 +86,7 @@ impl App {
     }
 
     fn open_step(&mut self, id: String, index: usize) {
-        let lesson = self.catalogue.lessons.iter().find(|lesson| lesson.id == id);
+        let lesson = self.helper.lessons.iter().find(|lesson| lesson.id == id);
         let Some(step) = lesson.and_then(|lesson| lesson.steps.get(index)) else { return };
         let scene = Scene { lesson: Some((id, index)), ..step.scene.clone() };
         self.replace(Document::built_in(step.request.clone()), scene);
@@ -122,8 +122,9 @@ impl App {
 
     /// Another text is looked at in the same way, but from its start.
     fn same_views(&self, rule: Option<String>) -> Scene {
-        let Scene { code, side, compared, stage, directives, rule_ids, rule_search, opened_rule, notation, .. } =
-            self.scene.clone();
+        let Scene {
+            code, side, compared, stage, directives, rule_ids, rule_search, opened_rule, notation, model, ..
+        } = self.scene.clone();
         Scene {
             code,
             side,
@@ -134,6 +135,7 @@ impl App {
             rule_search,
             opened_rule,
             notation,
+            model,
             rule,
             ..Scene::default()
         }

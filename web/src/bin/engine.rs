@@ -30,6 +30,11 @@ pub fn check(request: &str, assembly: Option<String>) -> Result<String, String> 
 }
 
 #[wasm_bindgen]
+pub fn estimate(request: &str, assembly: Option<String>, model: Option<String>) -> Result<String, String> {
+    Ok(json(&whyasm_core::estimate(&read(request)?, assembly.as_deref(), model.as_deref())))
+}
+
+#[wasm_bindgen]
 pub fn rules() -> String {
     json(&whyasm_core::rules())
 }

@@ -10,7 +10,7 @@ fn main() {
 /// A worker's first message.
 #[wasm_bindgen]
 pub fn greeting() -> Vec<String> {
-    work::greeting()
+    work::first_greeting()
 }
 
 #[wasm_bindgen]

@@ -14,7 +14,7 @@ use crate::answer::{Answer, Subject, Within};
 use crate::app::{Action, Cues};
 use crate::listing::{Listing, starts_run};
 use crate::pointing::{Lit, Pointed};
-use crate::protocol::Verdicts;
+use crate::protocol::{Reply, Verdicts};
 use crate::scripts::AssemblyView;
 
 #[derive(Clone, PartialEq, Properties)]
@@ -23,6 +23,8 @@ pub struct Props {
     pub subject: Option<Subject>,
     pub lit: Rc<Lit>,
     pub verdicts: Option<Rc<Verdicts>>,
+    /// The figures of this answer.
+    pub figures: Option<Rc<Reply>>,
     pub hidden: bool,
     pub directives: bool,
     pub rule_ids: bool,
@@ -45,6 +47,7 @@ pub struct AssemblyEditor {
 struct Shown {
     props: Option<Props>,
     rows: Vec<Option<Subject>>,
+    lines: Vec<Option<usize>>,
 }
 
 impl Shown {
@@ -75,6 +78,14 @@ impl Shown {
         let (remark, mark) = if is_idle { (" It never ran in the check.", " never-ran") } else { ("", "") };
         let (tooltip, class) = ([tooltip, remark].concat(), [class, mark].concat());
         Some(vec![label.unwrap_or_default(), tooltip, class, caption.unwrap_or_default()])
+    }
+
+    /// The figure beside a row, and its tooltip.
+    fn cost(&self, row: usize) -> Option<Vec<String>> {
+        let Reply::Figures(figures, ..) = &**self.props.as_ref()?.figures.as_ref()? else { return None };
+        let line = (*self.lines.get(row)?)? as u32;
+        let (_, figure, words) = &figures[figures.binary_search_by_key(&line, |figure| figure.0).ok()?];
+        Some(vec![figure.clone(), words.clone()])
     }
 
     fn subject(&self, row: usize) -> Option<Subject> {
@@ -111,8 +122,9 @@ impl Component for AssemblyEditor {
         self.shown.borrow_mut().props = Some(context.props().clone());
         let listed = Some((answer.clone(), *directives));
         let text = (self.listed != listed).then(|| {
-            let Listing { text, rows } = Listing::new(answer, *directives);
-            (self.listed, self.shown.borrow_mut().rows) = (listed, rows);
+            let (Listing { text, rows, lines }, mut shown) =
+                (Listing::new(answer, *directives), self.shown.borrow_mut());
+            (self.listed, shown.rows, shown.lines) = (listed, rows, lines);
             text
         });
         let row = self.shown.borrow().rows.iter().position(|row| row.is_some() && row == subject);
@@ -150,7 +162,9 @@ fn connect(host: &NodeRef, shown: &Rc<RefCell<Shown>>, act: &Callback<Action>) -
     };
     let on_choose = on_row(|subject| subject.map(Action::Choose));
     let on_point = on_row(|subject| Some(Action::Point(subject.map(Pointed::Line))));
-    let shown = shown.clone();
-    let describe = Closure::<dyn Fn(usize) -> Option<Vec<String>>>::new(move |row| shown.borrow().describe(row));
-    AssemblyView::new(&host.cast().expect("the host is rendered"), &describe.into_js_value(), &on_choose, &on_point)
+    let [describe, cost] = [Shown::describe, Shown::cost].map(|tell| {
+        let shown = shown.clone();
+        Closure::<dyn Fn(usize) -> Option<Vec<String>>>::new(move |row| tell(&shown.borrow(), row)).into_js_value()
+    });
+    AssemblyView::new(&host.cast().expect("the host is rendered"), &describe, &cost, &on_choose, &on_point)
 }

@@ -27,8 +27,8 @@ pub struct Deck {
     /// It may be newer than the answer, so that a switch moves at once.
     pub request: Rc<Request>,
     pub lit: Rc<Lit>,
-    /// A rejected decision, and the ways to make its rule fire.
-    pub remedies: Option<(u32, Html)>,
+    /// The decision that is followed, with the ways to make its rule fire, or with what that saves.
+    pub findings: Option<(u32, Html)>,
     /// The one that was opened in a list.
     pub listed: Option<u32>,
     pub act: Callback<Action>,
@@ -37,9 +37,9 @@ pub struct Deck {
 impl Deck {
     pub fn of(app: &App) -> Option<Rc<Self>> {
         let (answer, request) = (app.answer.clone()?, app.document.request.clone());
-        let remedies = app.followed_decision().zip(remedies(app));
+        let findings = app.followed_decision().zip(remedies(app).or_else(|| saving(app)));
         let listed = app.listed_decision();
-        Some(Rc::new(Self { answer, request, lit: app.lit.clone(), remedies, listed, act: app.act.clone() }))
+        Some(Rc::new(Self { answer, request, lit: app.lit.clone(), findings, listed, act: app.act.clone() }))
     }
 }
 
@@ -49,11 +49,18 @@ pub fn remedies(app: &App) -> Option<Html> {
         Reply::Remedies(found) => Some(found),
         _ => None,
     })?;
-    offers(app, "It fires", found)
+    offers(app, "It fires".into(), found)
+}
+
+fn saving(app: &App) -> Option<Html> {
+    app.helper.fresh_replies().find_map(|reply| match &**reply {
+        Reply::Saving(words) if !words.is_empty() => Some(html! { <p class="reason saving">{ prose(words) }</p> }),
+        _ => None,
+    })
 }
 
 /// A button for each change, after these words.
-pub fn offers(app: &App, lead: &'static str, found: &[Remedy]) -> Option<Html> {
+pub fn offers(app: &App, lead: Html, found: &[Remedy]) -> Option<Html> {
     let features = &app.answer.as_ref().filter(|_| !found.is_empty())?.report.features;
     let offer = |remedy: &Remedy| {
         let title = match remedy {
@@ -121,7 +128,7 @@ struct Props {
 
 #[component]
 fn Card(&Props { ref deck, index, made_it, first, is_loose }: &Props) -> Html {
-    let Deck { answer, request, lit, remedies, listed, act } = &**deck;
+    let Deck { answer, request, lit, findings, listed, act } = &**deck;
     let (decision, rule, named) = (answer.decision(index), answer.rule_of(index), Within::new(answer, index));
     let (toggled, card) = (use_state(|| None), use_node_ref());
     let is_listed = is_loose && *listed == Some(index);
@@ -175,7 +182,7 @@ fn Card(&Props { ref deck, index, made_it, first, is_loose }: &Props) -> Html {
                 <p class="reason aside"><code>{ ir }</code></p>
             }
             <p class="reason" ref={words_shown}>{ prose(words(decision, rule)) }</p>
-            { slot(remedies.as_ref().filter(|(rejected, _)| *rejected == index).map(|(_, offers)| offers.clone())) }
+            { slot(findings.as_ref().filter(|(followed, _)| *followed == index).map(|(_, found)| found.clone())) }
             if open {
                 { evidence(deck, decision, rule) }
             }

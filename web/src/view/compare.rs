@@ -47,8 +47,6 @@ pub fn comparison(app: &App) -> Html {
 }
 
 fn columns(app: &App, columns: &[Column]) -> Html {
-    let counts = || columns.iter().filter(|column| column.errors.is_empty()).map(|column| column.instruction_count);
-    let fewest = counts().min().filter(|&fewest| counts().any(|count| count > fewest));
     let column = |column: &Column| {
         let title = app.catalogue.title_of(&column.target);
         html! {
@@ -58,10 +56,11 @@ fn columns(app: &App, columns: &[Column]) -> Html {
                     if let Some(features) = &column.features {
                         { " " }<code class="aside">{ features }</code>
                     }
-                    if column.errors.is_empty() && Some(column.instruction_count) == fewest {
-                        { " " }<span class="verdict fired">{ "fewest" }</span>
+                    if !column.merit.is_empty() {
+                        { " " }<span class="verdict fired">{ &column.merit }</span>
                     }
                 </h3>
+                <p class="aside">{ &column.cost }</p>
                 for error in column.errors.iter().take(MAX_ERRORS) {
                     <p class="fault">{ prose(error) }</p>
                 }

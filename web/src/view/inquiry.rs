@@ -72,7 +72,7 @@ pub fn outcome(app: &App, answer: &Rc<Answer>) -> Html {
                 <p class="aside">{ prose(&inquiry.description) }</p>
             }
             { slot(lines(app, answer, &inquiry.found)) }
-            { slot(offers(app, "It is there", &remedies)) }
+            { slot(offers(app, "It is there".into(), &remedies)) }
             if !inquiry.similar.is_empty() {
                 <p class="remedies">{ "Names like it" }{ for inquiry.similar.iter().map(similar) }</p>
             }

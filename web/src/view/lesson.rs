@@ -14,7 +14,7 @@ pub fn guide(app: &App) -> Option<Html> {
         let id = id.to_owned();
         app.act.reform(move |_| Action::Open(Opening::Lesson(id.clone(), index)))
     };
-    let next_lesson = app.catalogue.lessons.iter().skip_while(|other| other.id != lesson.id).nth(1);
+    let next_lesson = app.helper.lessons.iter().skip_while(|other| other.id != lesson.id).nth(1);
     let leave = app.act.reform(|()| {
         focus_first(r#".drop[popovertarget="lessons"], .source .cm-content"#);
         Action::show(|scene| scene.lesson = None)

@@ -1,12 +1,12 @@
 //! The panels that drop from the top bar: lessons, options, and ways in and out.
 
-use whyasm_core::{Feature, Language};
+use whyasm_core::{Feature, Language, Preset};
 use whyasm_lessons::Lesson;
 use yew::prelude::*;
 
-use super::controls::checkbox;
+use super::controls::{Menu, checkbox, option};
 use super::drafts::draft_list;
-use super::slot;
+use super::{empty, slot};
 use crate::app::{Action, App, Export, Opening};
 use crate::change::Change;
 use crate::switches::Kind;
@@ -35,7 +35,8 @@ pub fn lessons(app: &App) -> Html {
         let open = app.act.reform(move |_| Action::Open(Opening::Lesson(id.clone(), 0)));
         item("lessons", &lesson.title, &lesson.summary, Some(open))
     };
-    panel("lessons", "Learn", app.catalogue.lessons.iter().map(entry).collect())
+    let lessons = &app.helper.lessons;
+    panel("lessons", "Learn", if lessons.is_empty() { empty("Loading…") } else { lessons.iter().map(entry).collect() })
 }
 
 pub fn options(app: &App) -> Html {
@@ -57,6 +58,7 @@ pub fn options(app: &App) -> Html {
     let plain = change.reform(|on: bool| Change::OptLevel(on.then_some(0)));
     let content = html! {
         <>
+            { slot(processors(app)) }
             { slot(switches("Output", Kind::Options, Change::Option)) }
             <fieldset>
                 <legend>{ "Beside the assembly" }</legend>
@@ -71,6 +73,24 @@ pub fn options(app: &App) -> Html {
         </>
     };
     panel("options", "Options", content)
+}
+
+/// Those of the family, each with all its features. The first entry leads back to the family's first button.
+fn processors(app: &App) -> Option<Html> {
+    let is_relative = |preset: &&Preset| Some(&*preset.family) == app.family();
+    let own: Vec<_> = app.catalogue.processors.iter().filter(is_relative).collect();
+    let first = app.catalogue.presets.iter().find(is_relative).filter(|_| !own.is_empty())?.id.clone();
+    let value = app.processor().map_or(&first, |processor| &processor.id).clone();
+    let on_choose = app.act.reform(|id| Action::Change(Change::Target(Some(id))));
+    Some(html! {
+        <fieldset>
+            <legend>{ "Processor" }</legend>
+            <Menu label="Processor" {value} {on_choose}>
+                { option(&first, "None, only the target's features") }
+                { for own.iter().map(|processor| option(&processor.id, &processor.label)) }
+            </Menu>
+        </fieldset>
+    })
 }
 
 pub fn exports(app: &App) -> Html {

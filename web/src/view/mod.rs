@@ -7,6 +7,7 @@ mod check;
 mod code;
 mod compare;
 mod controls;
+mod cost;
 mod decisions;
 mod deferred;
 mod drafts;
@@ -80,6 +81,7 @@ fn code_pane(app: &App) -> Html {
         (CodeView::Assembly, if is_mir { "After the pass" } else { "Assembly" }),
         (CodeView::Stages, "Stages"),
         (CodeView::Compare, "Compare"),
+        (CodeView::Cost, "Cost"),
         (CodeView::Run, "Run"),
         (CodeView::Check, "Check"),
     ];
@@ -90,6 +92,7 @@ fn code_pane(app: &App) -> Html {
         CodeView::Assembly => notices::instead_of_assembly(app),
         CodeView::Stages => Some(stages::stages(app)),
         CodeView::Compare => Some(compare::comparison(app)),
+        CodeView::Cost => Some(cost::cost(app)),
         CodeView::Run => Some(run::run(app)),
         CodeView::Check => Some(check::check(app)),
     };
@@ -102,6 +105,7 @@ fn code_pane(app: &App) -> Html {
                 subject={app.subject()}
                 lit={app.lit.clone()}
                 verdicts={verdicts::found(app, None).cloned()}
+                figures={cost::figures(app).cloned()}
                 hidden={instead.is_some()}
                 directives={app.scene.directives}
                 rule_ids={app.scene.rule_ids}
@@ -112,6 +116,7 @@ fn code_pane(app: &App) -> Html {
                 <div class="pane-body">{ instead }</div>
             } else {
                 { slot(notices::other_targets(app)) }
+                { slot(cost::against_calls(app)) }
                 { slot(what_if::what_if(app)) }
             }
         </section>

@@ -30,7 +30,7 @@ pub fn toolbar(app: &App) -> Html {
                 for family in app.catalogue.presets.chunk_by(|a, b| a.family == b.family) {
                     <div class="family">
                         <span>{ &family[0].family }</span>
-                        <div class="segments">{ for family.iter().map(choice) }</div>
+                        <div class="segments">{ for family.iter().chain(app.processor().filter(|it| it.family == family[0].family)).map(choice) }</div>
                     </div>
                 }
             </div>

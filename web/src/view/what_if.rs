@@ -9,8 +9,8 @@ use crate::protocol::Reply;
 
 pub fn what_if(app: &App) -> Option<Html> {
     let now = app.answer.as_ref()?.report.instruction_count();
-    let (usual, lines) = app.helper.replies().find_map(|reply| match &**reply {
-        Reply::WhatIf(usual, lines) => Some((*usual, lines)),
+    let (usual, cost, lines) = app.helper.replies().find_map(|reply| match &**reply {
+        Reply::WhatIf(usual, cost, lines) => Some((*usual, cost, lines)),
         _ => None,
     })?;
     let size = match count(now, "instruction") {
@@ -23,7 +23,7 @@ pub fn what_if(app: &App) -> Option<Html> {
             <p class="what-if">{ format!("Your {cause} change nothing here.") }</p>
         } else {
             <details class="what-if" open=true>
-                <summary>{ format!("What your {cause} changed: {size}") }</summary>
+                <summary>{ format!("What your {cause} changed: {size}{}{cost}", if cost.is_empty() { "" } else { "; " }) }</summary>
                 { difference(format!("What your {cause} changed"), lines, false) }
             </details>
         }

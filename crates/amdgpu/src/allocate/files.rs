@@ -15,7 +15,8 @@ const FEWEST_VECTORS: u32 = 16;
 
 /// How many a kernel's attributes allow. Its callees know nothing of them.
 fn asked_budget(cx: &Context) -> u16 {
-    let asked = cx.target.most_vectors.into_iter().chain(cx.target.least_waves.map(|it| cx.target.chip.vectors_for(it)));
+    let asked =
+        cx.target.most_vectors.into_iter().chain(cx.target.least_waves.map(|it| cx.target.chip.vectors_for(it)));
     let applies = cx.target.abi.entry == Entry::Kernel && !cx.state.frame.makes_calls();
     asked.filter(|_| applies).fold(256, u32::min).max(FEWEST_VECTORS) as u16
 }
@@ -38,6 +39,11 @@ impl Vectors {
             is_launched: entry.is_launched(),
             makes_calls: cx.state.frame.makes_calls(),
         }
+    }
+
+    /// How many may hold values.
+    pub fn budget(self) -> u32 {
+        (0..self.budget).filter(|&number| self.is_usable(number)).count() as u32
     }
 
     fn is_usable(self, number: u16) -> bool {

@@ -10,6 +10,7 @@ pub mod moves;
 mod parting;
 pub mod spills;
 pub mod start;
+pub mod tight;
 
 use crate::hardware::access::PRIVATE_REACH;
 use crate::hardware::code::NO_VALUE;
@@ -94,15 +95,15 @@ pub fn allocate(cx: &mut Context, mut function: Function) -> Function {
     let scalars = function.vregs.iter().filter(|&&info| is_scalar(info)).count();
     let may_lack_lanes = scalars + 2 * function.blocks.len() > cx.target.chip.lanes as usize / 2;
     let start = may_lack_lanes
-        .then(|| (function.clone(), cx.state.frame.clone(), cx.state.inputs.clone(), cx.journal.decision_count()));
+        .then(|| (function.clone(), cx.state.frame.clone(), cx.state.inputs.clone(), cx.journal.bookmark()));
     let mut fits = allocate_banks(cx, &mut function, KEPT_BACK);
-    if let Some((fresh, frame, inputs, decisions)) = start.filter(|_| fits == Some(false)) {
+    if let Some((fresh, frame, inputs, bookmark)) = start.filter(|_| fits == Some(false)) {
         // A mask takes two lanes in a wave of 64, and the return address two more.
         let lanes = (function.slots.len() + 2) * usize::from(mask_width(cx.target.chip));
         let kept_back = (lanes / cx.target.chip.lanes as usize + 2).min(MOST_KEPT_BACK);
         function = fresh;
         (cx.state.frame, cx.state.inputs) = (frame, inputs);
-        cx.journal.forget_decisions(decisions);
+        cx.journal.rewind(bookmark);
         fits = allocate_banks(cx, &mut function, kept_back);
     }
     if fits == Some(false) {
@@ -119,7 +120,8 @@ fn allocate_banks(cx: &mut Context, function: &mut Function, kept_back: usize) -
     if has_scalars(function) {
         hide_scalars(function, true);
     }
-    run_allocator(cx, function, &vectors.file(chip, function.vregs.len(), kept_back))?;
+    tight::allocate_vectors(cx, function, kept_back);
+    (!cx.journal.has_failed()).then_some(())?;
 
     let spills = function.slots.iter().filter(|slot| slot.kind == SlotKind::Spill).count() as u64;
     let variables = cx.state.frame.take(0, 4);

@@ -59,7 +59,7 @@ pub fn argument_block(cx: &mut Builder, fields: &[Field]) -> Option<(NodeId, Acc
         cx.decide(cx.attempt(&KERNARG, None).saying(|| format!("the arguments take {bytes} bytes of constant memory")));
     }
     let block = given::read(cx, Input::Kernarg).ok()?;
-    Some((cx.offset(block, start), Access { align: 16, volatile: false, space: space::CONSTANT }.at(start)))
+    Some((cx.offset(block, start), Access::plain(16, space::CONSTANT).at(start)))
 }
 
 fn admit_shader(cx: &mut Builder, parts: &[Part], is_result: bool) -> Result<(), (usize, Diagnostic)> {

@@ -107,6 +107,7 @@ pub fn place_variable(cx: &mut Builder, module: &Module, symbol: &Symbol) -> Opt
     let is_first_in_function = !cx.target.abi.entry.is_launched() && cx.state.frame.variables.is_empty();
     let (bytes, align) = match (extent(module, symbol), &symbol.kind) {
         _ if Chip::data_layout().pointer_bits(symbol.address_space) == 64 => return None,
+        (None, _) if symbol.address_space == space::LOCAL => return refusal("whose size is not declared"),
         (None, _) => return refusal("which is in neither global nor local memory"),
         (_, &SymbolKind::Variable { initializer: Some(value), .. }) if !is_open(value) => {
             return refusal("which is in local memory and has an initial value");

@@ -3,8 +3,8 @@
 mod resources;
 mod waits;
 
-use crate::hardware::table::{self, Form, Kind, isa};
 use crate::hardware::Chip;
+use crate::hardware::table::{self, Form, Kind, isa};
 use crate::reader::{Assembly, Content, EXEC, Instruction, Operand, Place, REGISTERS, Statement, VCC, register_name};
 use crate::subtarget::Subtarget;
 use std::ops::Range;

@@ -25,7 +25,9 @@ fn evaluate(assembly: &Assembly, text: &str, fuel: &mut u32) -> Option<u64> {
     let within = |start| text.strip_prefix(start)?.strip_suffix(')');
     match parts(text, '+') {
         terms if terms.len() > 1 => all(terms)?.into_iter().try_fold(0, u64::checked_add),
-        _ if let Some(list) = ["max(", "or(", "("].into_iter().find_map(within) => all(parts(list, ','))?.into_iter().max(),
+        _ if let Some(list) = ["max(", "or(", "("].into_iter().find_map(within) => {
+            all(parts(list, ','))?.into_iter().max()
+        }
         _ if let Some(value) = assembly.symbols.get(text) => evaluate(assembly, value, fuel),
         _ => number(text)?.try_into().ok(),
     }
@@ -45,7 +47,10 @@ pub fn of(assembly: &Assembly, name: &str, instructions: &[Option<&Instruction>]
     let uses = |forms: &[Form]| instructions().any(|it| forms.contains(&it.row.form) || it.row.op == isa::S_SWAPPC_B64);
     let special = match chip.generation {
         Generation::Gfx8 | Generation::Gfx9
-            if count("reserve_flat_scratch", "uses_flat_scratch", FLAT_SCRATCH..FLAT_SCRATCH + 2) > 0 => 6,
+            if count("reserve_flat_scratch", "uses_flat_scratch", FLAT_SCRATCH..FLAT_SCRATCH + 2) > 0 =>
+        {
+            6
+        }
         Generation::Gfx9 if chip.may_replay() => 4,
         _ => 2 * u32::from(count("reserve_vcc", "uses_vcc", VCC..VCC + 2) > 0),
     };
@@ -53,8 +58,12 @@ pub fn of(assembly: &Assembly, name: &str, instructions: &[Option<&Instruction>]
         vgprs: count("next_free_vgpr", "num_vgpr", V0..REGISTERS),
         sgprs: count("next_free_sgpr", "numbered_sgpr", 0..NUMBERED_SCALARS) + special,
         lds_bytes: stated("group_segment_fixed_size", "").or((!uses(&[Form::Ds, Form::Flat])).then_some(0)),
-        scratch_bytes: stated("private_segment_fixed_size", "private_seg_size")
-            .or((!uses(&[Form::Scratch, Form::Buffer, Form::Flat])).then_some(0)),
+        scratch_bytes: stated("private_segment_fixed_size", "private_seg_size").or((!uses(&[
+            Form::Scratch,
+            Form::Buffer,
+            Form::Flat,
+        ]))
+        .then_some(0)),
         most_waves: chip.most_waves(),
         ..Resources::default()
     };

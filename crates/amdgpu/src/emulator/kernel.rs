@@ -114,8 +114,11 @@ impl Launch<'_> {
             }
         }
         // Wrong code is reported under the first, so that should be one whose arguments the code finds.
-        let code =
-            emulator.ops.iter().skip(emulator.assembly.entry(&subject.symbol.name).unwrap_or(0)).map_while(Option::as_ref);
+        let code = emulator
+            .ops
+            .iter()
+            .skip(emulator.assembly.entry(&subject.symbol.name).unwrap_or(0))
+            .map_while(Option::as_ref);
         let first_load = code.flatten().find(|op| op.form() == Form::Smem);
         let base = first_load.and_then(|op| op.instruction.address.first()).map(|base| base.registers().start);
         launches.sort_by_key(|launch| {

@@ -166,7 +166,8 @@ impl Code<'_> {
         match self.subject.addresses.iter().find(|placed| placed.1 == address) {
             Some((symbol, _)) => self
                 .emulator
-                .assembly.entry(&symbol.name)
+                .assembly
+                .entry(&symbol.name)
                 .map_or_else(|| unable(format!("there is no code for `{}`", symbol.name)), Ok),
             None => self
                 .emulator

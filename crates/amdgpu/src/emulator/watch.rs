@@ -14,7 +14,8 @@ impl Code<'_> {
     pub fn sites(&self) -> Vec<Site> {
         let emulator = self.emulator;
         let is_defined = |symbol: &&whyasm_ir::Symbol| symbol.function().is_some_and(|it| it.body.is_some());
-        let entries = self.subject.module.symbols.iter().filter(is_defined).filter_map(|it| emulator.assembly.entry(&it.name));
+        let entries =
+            self.subject.module.symbols.iter().filter(is_defined).filter_map(|it| emulator.assembly.entry(&it.name));
         let end = entries.filter(|&entry| entry > self.entry).min().unwrap_or(emulator.ops.len());
         let ops = (self.entry..end).map_while(|statement| Some((statement, emulator.ops.get(statement)?.as_ref()?)));
         let site = |(statement, op): (usize, &Result<Op, String>)| {

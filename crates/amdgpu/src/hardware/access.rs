@@ -44,7 +44,7 @@ pub fn is_chosen(op: Op) -> bool {
 pub fn volatile_flags(chip: Chip, form: Form, is_store: bool) -> u16 {
     let generation = chip.generation;
     match (form.is_vector_memory(), is_store) {
-        (false, _) => 0,
+        (false, _) => VOLATILE,
         (_, true) => VOLATILE | if generation >= Generation::Gfx11 { DLC } else { 0 },
         (_, false) => VOLATILE | GLC | if generation >= Generation::Gfx10 { DLC } else { 0 },
     }

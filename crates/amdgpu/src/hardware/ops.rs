@@ -3,7 +3,7 @@
 use super::registers::mask_width;
 use super::table::{AFTER_ROWS, COMMUTES, Form, Kind, Row, isa};
 use super::{Chip, Generation, table};
-use whyasm_codegen::graph::Node;
+use whyasm_codegen::graph::{Node, Object};
 use whyasm_codegen::mir::Reg;
 use whyasm_rules::{Op, OpInfo, ResultType, Ty};
 
@@ -33,7 +33,7 @@ pub const CLAMP: u16 = 1;
 pub const GLC: u16 = 1 << 1;
 pub const SLC: u16 = 1 << 2;
 pub const DLC: u16 = 1 << 3;
-/// The access must be over before the next instruction.
+/// No access passes it, and one of vector memory must be over before the next instruction.
 pub const VOLATILE: u16 = 1 << 4;
 /// A scalar load of memory that a later store may change.
 pub const CHANGEABLE: u16 = 1 << 5;
@@ -41,6 +41,8 @@ pub const CHANGEABLE: u16 = 1 << 5;
 pub const SHORT: u16 = 1 << 6;
 /// A scalar load that may lie across two pages, and run again after it has written a part of its result.
 pub const REPLAYED: u16 = 1 << 7;
+/// From this bit on, the flags of an access hold its [`Object`].
+const OBJECT_SHIFT: u32 = 8;
 
 /// The floats that an operand's field can name: as a half, a float and the high word of a double.
 const INLINE_FLOATS: [(&str, u16, u32, u32); 8] = [
@@ -158,6 +160,14 @@ pub struct Details {
 impl Details {
     pub fn has(self, flags: u16) -> bool {
         self.flags & flags != 0
+    }
+
+    pub fn object(self) -> Object {
+        Object::unpack((self.flags >> OBJECT_SHIFT) as u8)
+    }
+
+    pub fn with_object(self, object: Object) -> Self {
+        Self { flags: self.flags | u16::from(object.pack()) << OBJECT_SHIFT, ..self }
     }
 
     /// Whether it needs the fields that only the 64-bit encoding has.

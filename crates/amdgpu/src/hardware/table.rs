@@ -49,7 +49,7 @@ pub enum Cost {
     Conversion,
     /// It takes a quarter of the lanes at a time.
     Quarter,
-    /// The first step of a division.
+    /// A step of a division that scales its operands or its result.
     Scale,
     /// It runs in the slower unit for approximations.
     Transcendental,

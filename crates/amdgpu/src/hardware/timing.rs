@@ -17,6 +17,7 @@ const DOUBLE: Latencies = [8, 22, 38];
 const DOUBLE_CONVERSION: Latencies = [4, 22, 38];
 const DOUBLE_TRANSCENDENTAL: Latencies = [16, 24, 40];
 const SCALE: Latencies = [16, 5, 5];
+const DOUBLE_SCALE: Latencies = [16, 22, 38];
 const NEAR_MEMORY: Latencies = [5, 20, 20];
 const FAR_MEMORY: Latencies = [80, 320, 320];
 
@@ -31,6 +32,7 @@ impl Row {
             (Cost::Transcendental, false) => TRANSCENDENTAL,
             (Cost::Conversion, true) => DOUBLE_CONVERSION,
             (Cost::Conversion, false) => CONVERSION,
+            (Cost::Scale, true) => DOUBLE_SCALE,
             (_, true) => DOUBLE,
             (Cost::Scale, _) => SCALE,
             (Cost::Quarter, _) => QUARTER,

@@ -10,7 +10,7 @@ use crate::state::waiting;
 use crate::state::waiting::Waiting;
 use crate::subtarget::{Builder, Subtarget, inputs};
 use smallvec::SmallVec;
-use whyasm_codegen::graph::{Access, FLOATING, Graph, Node, Predicate, op};
+use whyasm_codegen::graph::{Access, FLOATING, Graph, Node, Object, Predicate, op};
 use whyasm_codegen::mir::Reg;
 use whyasm_rules::{NodeId, RuleValue, Ty, pass_rules};
 
@@ -131,7 +131,9 @@ impl Divergence {
                 "a caller may have written the memory, and the scalar cache would not know",
             ),
             (
-                access.space == space::GLOBAL && self.fact(load.operands[0]).is_written,
+                access.space == space::GLOBAL
+                    && access.object != Object::Fixed
+                    && self.fact(load.operands[0]).is_written,
                 "an earlier store may have written the memory, and the scalar cache would not know",
             ),
         ];

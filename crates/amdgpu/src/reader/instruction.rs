@@ -179,21 +179,21 @@ impl<'a> Instruction<'a> {
         number(self.modifier(name)?)
     }
 
-/// How many operations an `s_waitcnt` leaves outstanding on a counter, if it waits on that one.
-pub fn wait_limit(&self, counter: &str, generation: Generation) -> Option<u64> {
-    let Some(Place::Integer(bits)) = self.sources.first().map(|source| source.place) else {
-        return self.number(counter).map(|left| left as u64);
-    };
-    let field = |bits: i64| match (counter, generation) {
-        ("vmcnt", Generation::Gfx11) => bits >> 10 & 63,
-        ("vmcnt", Generation::Gfx9 | Generation::Gfx10) => bits & 15 | bits >> 10 & 48,
-        ("vmcnt", _) => bits & 15,
-        (_, Generation::Gfx11) => bits >> 4 & 63,
-        (_, Generation::Gfx10) => bits >> 8 & 63,
-        _ => bits >> 8 & 15,
-    };
-    (field(bits) != field(-1)).then_some(field(bits) as u64)
-}
+    /// How many operations an `s_waitcnt` leaves outstanding on a counter, if it waits on that one.
+    pub fn wait_limit(&self, counter: &str, generation: Generation) -> Option<u64> {
+        let Some(Place::Integer(bits)) = self.sources.first().map(|source| source.place) else {
+            return self.number(counter).map(|left| left as u64);
+        };
+        let field = |bits: i64| match (counter, generation) {
+            ("vmcnt", Generation::Gfx11) => bits >> 10 & 63,
+            ("vmcnt", Generation::Gfx9 | Generation::Gfx10) => bits & 15 | bits >> 10 & 48,
+            ("vmcnt", _) => bits & 15,
+            (_, Generation::Gfx11) => bits >> 4 & 63,
+            (_, Generation::Gfx10) => bits >> 8 & 63,
+            _ => bits >> 8 & 15,
+        };
+        (field(bits) != field(-1)).then_some(field(bits) as u64)
+    }
 
     /// One bit of a list such as `op_sel:[0,1]`.
     pub fn bit(&self, name: &str, index: usize) -> Option<bool> {

@@ -9,9 +9,9 @@ mod operand;
 pub use instruction::{Instruction, other_wave};
 pub use operand::*;
 
-use crate::hardware::{Chip, Generation};
 use crate::hardware::table;
 use crate::hardware::table::Row;
+use crate::hardware::{Chip, Generation};
 use rustc_hash::{FxHashMap, FxHashSet};
 use whyasm_ir::Function;
 
@@ -116,7 +116,8 @@ impl<'a> Assembly<'a> {
 
     /// The first statement of each function, with its label if it has one.
     pub fn functions(&self) -> impl Iterator<Item = (Option<&'a str>, usize)> {
-        let names: FxHashMap<_, _> = self.labels.iter().filter(|it| !it.0.starts_with('.')).map(|it| (it.1, it.0)).collect();
+        let names: FxHashMap<_, _> =
+            self.labels.iter().filter(|it| !it.0.starts_with('.')).map(|it| (it.1, it.0)).collect();
         let is_end = |at: usize| self.statements[at].text.is_empty();
         let entries = (0..self.statements.len()).filter(move |&at| !is_end(at) && (at == 0 || is_end(at - 1)));
         entries.map(move |at| (names.get(&at).map(|name| **name), at))

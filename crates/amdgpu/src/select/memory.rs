@@ -12,7 +12,7 @@ use crate::prepare::divergence::{is_scalar, level_in};
 use crate::state::levels::Level;
 use crate::subtarget::{Builder, inputs};
 use std::ops::RangeInclusive;
-use whyasm_codegen::graph::{Access, Operands, op};
+use whyasm_codegen::graph::{Access, Object, Operands, op};
 use whyasm_ir::{Diagnostic, Flags};
 use whyasm_rules::{NodeId, Ty, pass_rules};
 
@@ -247,15 +247,16 @@ pub fn select(cx: &mut Builder, id: NodeId, is_signed: bool) -> NodeId {
         let has_two = form == Form::Ds && size > 32 && access.align < u64::from(size / 8);
         let (mut operands, offset) = addressed(cx, id, (form, has_two.then_some(size / 2)), address, data.into());
         operands.insert(0, memory);
+        let object = if space::is_constant(access.space) { Object::Fixed } else { access.object };
         let flags = if access.volatile { volatile_flags(cx.target.chip, form, is_store) } else { 0 }
-            | if form == Form::Smem && access.space == space::GLOBAL { CHANGEABLE } else { 0 };
+            | if form == Form::Smem && object != Object::Fixed { CHANGEABLE } else { 0 };
         let may_straddle = form == Form::Smem && size > 32 && access.align < u64::from(size / 8);
         let flags = flags | if may_straddle && cx.target.chip.may_replay() { ops::REPLAYED } else { 0 };
         let traits = if is_signed { SIGNED } else { 0 } | if has_two { TWO } else { 0 };
         let Some(op) = instruction(form, is_store, if form == Form::Smem { size.max(32) } else { size }, traits) else {
             return cx.refuse(id);
         };
-        let details = Details { offset: offset as i32, flags, ..Details::default() };
+        let details = Details { offset: offset as i32, flags, ..Details::default() }.with_object(object);
         cx.intern(op, if is_signed { WORD } else { node.ty }, details.pack(), &operands)
     };
     cx.in_block(node.block, |cx| cx.fire(attempt, build)).unwrap_or(id)

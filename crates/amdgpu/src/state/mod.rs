@@ -24,6 +24,8 @@ pub struct State {
     pub(crate) inputs: Inputs,
     /// It calls an intrinsic that goes through a buffer's descriptor.
     pub(crate) has_buffers: bool,
+    /// The waves that its order of instructions would allow, if it has values enough to lose one.
+    pub(crate) reachable_waves: Option<u32>,
     /// Where its descriptor stands in the listing's text.
     pub(crate) descriptor_text: Range<usize>,
 }

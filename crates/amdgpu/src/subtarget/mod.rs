@@ -8,7 +8,7 @@ pub mod mode;
 mod occupancy;
 
 use crate::hardware::table::Kind;
-use crate::hardware::{Chip, Generation, System, ops, space, table};
+use crate::hardware::{Chip, Generation, System, ops, space};
 use abi::{Abi, Entry};
 use mode::Mode;
 use whyasm_codegen::abi::Convention;
@@ -107,7 +107,6 @@ impl Target for Subtarget {
             has_runtime: false,
             overlaps_moves: false,
             chooses_lanes: true,
-            early_bytes: 160,
             function_align: if self.abi.entry.is_launched() { 256 } else { 4 },
             unwinds: false,
             ..Habits::default()
@@ -116,6 +115,10 @@ impl Target for Subtarget {
 
     fn requirement(&self, instruction: Op, _: Ty) -> Option<(&'static str, bool)> {
         ops::requirement(instruction, self.chip.generation)
+    }
+
+    fn latency(&self, instruction: Op, _: Ty) -> u32 {
+        ops::row(instruction).map_or(0, |row| row.latency(self.chip.generation))
     }
 
     fn supports_address_space(&self, space: u32) -> bool {
@@ -163,7 +166,6 @@ impl Target for Subtarget {
         Traits {
             writes_flags: instruction == ops::ADDRESS || row.is_some_and(|row| row.results.contains(&Kind::Scc)),
             is_operand: matches!(instruction, ops::TUPLE | ops::REGISTER),
-            is_slow: row.is_some_and(|row| row.cost == table::Cost::Load),
             overwrites: false,
         }
     }

@@ -24,14 +24,6 @@ define i32 @"schedule.reader-first"(i32 %a, i32 %b) {
   ret i32 %difference
 }
 
-; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
-define i32 @"schedule.start-early"(ptr addrspace(1) %p, i32 %a, i32 %b) {
-  %product = mul i32 %a, %b
-  %loaded = load i32, ptr addrspace(1) %p
-  %difference = sub i32 %product, %loaded
-  ret i32 %difference
-}
-
 ; -mattr=+sse2
 declare void @pause()
 define i32 @"schedule.before-call"(i32 %a, i32 %b) {

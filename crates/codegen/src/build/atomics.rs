@@ -28,13 +28,13 @@ impl<T: Machinery> Translator<'_, '_, T> {
         let scope = Scope::named(written.scope.as_deref().unwrap_or(""));
         let operands = written.operands.iter().map(|&value| self.single(value)).collect::<Built<Operands>>()?;
         let Some((&address, values)) = operands.split_first() else {
-            let access = Access { align: 1, volatile, space: 0 };
+            let access = Access { volatile, ..Access::plain(1, 0) };
             self.fence(Atomic { action, ordering, scope, access, bytes: 0, is_read: false, is_coarse })?;
             return Ok(Members::new());
         };
         let declared = written.operands.get(1).map_or(result, |&value| self.type_of(value));
         let (ty, space) = (self.ty(declared)?, self.space_of(self.type_of(written.operands[0])));
-        let access = Access { align: written.align.unwrap_or(ty.bytes().into()), volatile, space };
+        let access = Access { volatile, ..Access::plain(written.align.unwrap_or(ty.bytes().into()), space) };
         let atomic =
             Atomic { action, ordering, scope, access, bytes: ty.bytes(), is_read: self.is_result_read(), is_coarse };
         let seen = if action.is_on_floats() { self.stated_type(declared)? } else { Ty::int(ty.size()) };

@@ -1,7 +1,7 @@
 //! The instructions that compute a value.
 
 use super::{Built, Members, Translator};
-use crate::graph::{Facts, Predicate, op};
+use crate::graph::{Access, Facts, Predicate, op};
 use crate::target::Machinery;
 use smallvec::smallvec;
 use whyasm_ir::{
@@ -99,13 +99,15 @@ impl<T: Machinery> Translator<'_, '_, T> {
             }
             InstKind::Load { address, align, volatile } => {
                 let access = self.access(ty, align, volatile, self.space_of(self.type_of(address)));
+                let access = Access { object: self.object_of(address), ..access };
                 let address = self.single(address)?;
                 return self.load(ty, access, address);
             }
             InstKind::Store { value, address, align, volatile } => {
                 let (stored, space) = (self.type_of(value), self.space_of(self.type_of(address)));
+                let access = Access { object: self.object_of(address), ..self.access(stored, align, volatile, space) };
                 let (members, address) = (self.value(value)?, self.single(address)?);
-                self.store(stored, &members, self.access(stored, align, volatile, space), address)?;
+                self.store(stored, &members, access, address)?;
                 return Ok(Members::new());
             }
             InstKind::GetElementPtr { source, base, ref indices } => {

@@ -331,10 +331,9 @@ impl<T: Machinery> Translator<'_, '_, T> {
                     && !types[2].is_vector() =>
             {
                 let volatile = self.cx.graph.constant(volatile) != Some(0);
-                let access = |index: usize| Access {
-                    align: call.signature.params[index].align.unwrap_or(1),
-                    volatile,
-                    space: pointee(self, index).unwrap_or(0),
+                let access = |index: usize| {
+                    let align = call.signature.params[index].align.unwrap_or(1);
+                    Access { volatile, ..Access::plain(align, pointee(self, index).unwrap_or(0)) }
                 };
                 let (to, from) = ((to, access(0)), (from, access(1)));
                 self.transfer(&Transfer { function, to, from, length, is_forced })?;
@@ -356,8 +355,7 @@ impl<T: Machinery> Translator<'_, '_, T> {
             }
             (Meaning::LoadRelative, &[ty], &[table, offset]) if let Some(space) = pointee(self, 0) => {
                 let offset = self.cx.resize(op::SEXT, ty.bits, offset);
-                let (place, access) =
-                    (self.cx.binary(op::ADD, table, offset), Access { align: 4, volatile: false, space });
+                let (place, access) = (self.cx.binary(op::ADD, table, offset), Access::plain(4, space));
                 let entry = self.load_member(Ty::int(32), access, place, 0);
                 let entry = self.cx.resize(op::SEXT, ty.bits, entry);
                 Some(smallvec![self.cx.binary(op::ADD, table, entry)])

@@ -58,7 +58,7 @@ impl<T: Machinery> Translator<'_, '_, T> {
             .map(|align| align as u64)
             .or(call.signature.params[at].align)
             .filter(|align| align.is_power_of_two());
-        let (access, step) = (Access { align: align.unwrap_or(1), volatile: false, space }, u64::from(ty.bits / 8));
+        let (access, step) = (Access::plain(align.unwrap_or(1), space), u64::from(ty.bits / 8));
         let is_known = self.cx.graph.is_constant(mask);
         let bits = self.cx.cast(op::BITCAST, Ty::int(ty.lanes()), mask);
         for lane in 0..ty.lanes() {

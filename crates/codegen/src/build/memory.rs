@@ -1,10 +1,10 @@
 //! Loads, stores and the stack.
 
 use super::{Built, Members, Translator};
-use crate::graph::{Access, Predicate, low_bits, op};
+use crate::graph::{Access, Object, Predicate, low_bits, op};
 use crate::mir::SlotKind;
 use crate::target::Machinery;
-use whyasm_ir::{TypeId, Value};
+use whyasm_ir::{InstKind, TypeId, Value};
 use whyasm_rules::{NodeId, Ty, pass_rules};
 
 pass_rules! {
@@ -16,10 +16,40 @@ pass_rules! {
 pub const MAX_FRAME_BYTES: u64 = 1 << 30;
 /// The most lanes that are tried in turn.
 const MAX_CHOSEN_LANES: u32 = 64;
+/// An address is followed back through so many offsets.
+const MAX_OFFSETS: usize = 8;
 
 impl<T: Machinery> Translator<'_, '_, T> {
     pub(super) fn access(&self, ty: TypeId, align: Option<u64>, volatile: bool, space: u32) -> Access {
-        Access { align: align.unwrap_or_else(|| self.layout.align_of(&self.module.types, ty)), volatile, space }
+        Access {
+            volatile,
+            ..Access::plain(align.unwrap_or_else(|| self.layout.align_of(&self.module.types, ty)), space)
+        }
+    }
+
+    /// What is reached through a `noalias` parameter is written through no other, and through a `readonly` one
+    /// nothing is written.
+    pub(super) fn object_of(&self, mut address: Value) -> Object {
+        for _ in 0..MAX_OFFSETS {
+            match address {
+                Value::Param(index) => {
+                    let (before, own) = self.function.signature.params.split_at(index as usize);
+                    let number = || before.iter().filter(|param| param.is_unaliased && !param.is_read_only).count();
+                    return match own.first() {
+                        Some(param) if param.is_unaliased && param.is_read_only => Object::Fixed,
+                        Some(param) if param.is_unaliased && number() < Object::MOST_OWN.into() => {
+                            Object::Own(number() as u8)
+                        }
+                        _ => Object::Shared,
+                    };
+                }
+                Value::Inst(id) if let InstKind::GetElementPtr { base, .. } = self.body.insts[id.0 as usize].kind => {
+                    address = base
+                }
+                _ => break,
+            }
+        }
+        Object::Unknown
     }
 
     pub(super) fn load(&mut self, ty: TypeId, access: Access, address: NodeId) -> Built<Members> {

@@ -218,7 +218,7 @@ impl<T: Machinery> Translator<'_, '_, T> {
             || format!("the address of the table's entry for {value}"),
             |cx| cx.binary(op::ADD, table, offset),
         );
-        let (access, memory) = (Access { align: entry.bytes().into(), volatile: false, space: 0 }, self.memory);
+        let (access, memory) = (Access::plain(entry.bytes().into(), 0), self.memory);
         let loaded = cx
             .as_part(|| format!("the jump table's entry for {value}"), |cx| cx.load(entry, access, memory, address, 0));
         let mut target = cx.resize(op::SEXT, word.bits, loaded);

@@ -3,6 +3,7 @@
 //! Nodes never change, and equal nodes of one block are one node. A pass maps old nodes to new ones in the same
 //! arena, so a decision can point at the code before and after it. Operands are always older than their users.
 
+mod access;
 mod atomic;
 mod facts;
 mod flow;
@@ -13,6 +14,7 @@ pub mod op;
 mod predicate;
 mod typing;
 
+pub use access::{Access, Object};
 pub use atomic::{Atomic, Scope};
 pub use facts::Facts;
 pub use flow::{Block, Edge, reverse_postorder};
@@ -108,32 +110,6 @@ struct Notes {
     facts: Facts,
     /// The IR instruction that was being lowered. It serves explanations and diagnostics only.
     origin: Option<u32>,
-}
-
-/// The payload of a load or a store.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Access {
-    pub align: u64,
-    pub volatile: bool,
-    pub space: u32,
-}
-
-impl Access {
-    /// It takes this many low bits of a payload. The rest are free.
-    pub const BITS: u32 = 39;
-
-    pub fn pack(self) -> i64 {
-        i64::from(self.space) << 7 | i64::from(self.align.trailing_zeros()) << 1 | i64::from(self.volatile)
-    }
-
-    pub fn unpack(payload: i64) -> Self {
-        Self { align: 1 << (payload >> 1 & 63), volatile: payload & 1 == 1, space: (payload >> 7) as u32 }
-    }
-
-    /// The same access, some bytes further on.
-    pub fn at(self, offset: u64) -> Self {
-        Self { align: 1 << (self.align | offset).trailing_zeros(), ..self }
-    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -18,7 +18,7 @@ impl<T: Machinery> Builder<'_, T> {
     }
 
     pub fn stack_access(&self, align: u64) -> Access {
-        Access { align, volatile: false, space: self.target.data_layout().stack_space }
+        Access::plain(align, self.target.data_layout().stack_space)
     }
 
     /// Whether a load is no dearer for reading only a `part`.

@@ -6,7 +6,7 @@ use crate::rule_functions;
 use crate::target::Machinery;
 use std::cmp::Ordering;
 use whyasm_ir::Flags;
-use whyasm_rules::{Group, NodeId, Ty};
+use whyasm_rules::{Group, NodeId, Op, Ty};
 
 /// How many operations deep to look for a splat.
 const SPLAT_DEPTH: u32 = 4;
@@ -69,6 +69,8 @@ pub(super) fn all<T: Machinery>() -> Vec<RuleFunction<T>> {
         leading_zeros(cx, a: NodeId) -> u32 = cx.graph.known(a).leading_zeros(cx.graph[a].ty.bits);
         sign_bits(cx, a: NodeId) -> u32 = cx.graph.known(a).sign_bits;
         source_of(cx, a: NodeId, mask: i64) -> NodeId = cx.source_of(a, mask as u64);
+
+        cost(cx, instruction: Op, ty: Ty) -> u32 = cx.target.latency(instruction, ty);
 
         // Building.
         lo(cx, a: NodeId) -> NodeId = cx.half_of(a, 0);
@@ -141,7 +143,7 @@ impl<T: Machinery> Builder<'_, T> {
         }
     }
 
-    fn with_flags_of(&mut self, like: NodeId, op: whyasm_rules::Op, a: NodeId, b: NodeId) -> NodeId {
+    fn with_flags_of(&mut self, like: NodeId, op: Op, a: NodeId, b: NodeId) -> NodeId {
         self.make(op, self.graph[a].ty, self.graph[like].payload & i64::from(Flags::FAST.0), &[a, b])
     }
 

@@ -15,10 +15,11 @@ use crate::journal::Journal;
 use crate::rewrite::Builder;
 use crate::target::{Machinery, Target};
 use crate::view::View;
-use reasons::{AT_ONCE, BEFORE_CALL, EARLY, HUNGRY, Preference, SPARE};
+use reasons::{AT_ONCE, BEFORE_CALL, HUNGRY, Preference, SPARE};
 use smallvec::SmallVec;
 use std::ops::Range;
 use study::Study;
+use whyasm_ir::Arrange;
 use whyasm_rules::{DecisionId, NodeId, Ty};
 
 /// A node in its place. A constant, or an instruction whose flags are needed again, may come more than once, and each
@@ -54,7 +55,6 @@ struct Scheduler<'s, 'a> {
     journal: &'s mut Journal<'a>,
     study: &'s mut Study,
     stack: &'s mut Vec<NodeId>,
-    early_bytes: u32,
     block: u32,
     /// A new stretch starts with each block and after each call, so that constants are not kept across those.
     stretch: u32,
@@ -84,7 +84,6 @@ pub(crate) fn schedule<T: Machinery>(cx: &mut Builder<T>, workspace: &mut Worksp
         journal: &mut cx.journal,
         study,
         stack,
-        early_bytes: cx.habits.early_bytes,
         block: 0,
         stretch: 0,
         memory: None,
@@ -108,23 +107,6 @@ pub(crate) fn schedule<T: Machinery>(cx: &mut Builder<T>, workspace: &mut Worksp
 }
 
 impl Scheduler<'_, '_> {
-    /// Starts the slow instructions that memory now allows, which are at the end of the list, so that they overlap.
-    fn start_early(&mut self, slow: &mut Vec<NodeId>) {
-        let mut room = self.early_bytes;
-        while let Some(id) = slow.pop_if(|id| self.study[*id].after <= self.memory) {
-            room = room.saturating_sub(self.graph[id].ty.bytes().max(4));
-            let reason = |view: View| {
-                format!(
-                    "{} must wait for memory, and no store or call that comes before it is still to run",
-                    view.phrase_for(id)
-                )
-            };
-            if room > 0 && !self.is_placed(id) && self.decide(&EARLY, id, reason).is_some() {
-                self.place(id);
-            }
-        }
-    }
-
     fn schedule_block(
         &mut self,
         number: u32,
@@ -144,13 +126,6 @@ impl Scheduler<'_, '_> {
         block.successors.iter().for_each(|edge| self.study.values_in(graph, &edge.args, passed));
         passed.iter().for_each(|&value| self.study[value].is_live_out = true);
 
-        let mut slow = Vec::new();
-        if self.early_bytes > 0 {
-            slow.extend(in_source_order().filter(|&id| self.study[id].traits.is_slow));
-            slow.sort_by_key(|&id| (self.study[id].after.max(self.memory), self.study[id].delays));
-            slow.reverse();
-        }
-        self.start_early(&mut slow);
         let mut earlier = members.iter().peekable();
         for &effect in effects.iter() {
             let call = (graph[effect].op == op::CALL).then(|| graph.facts(effect).position);
@@ -158,7 +133,6 @@ impl Scheduler<'_, '_> {
                 self.keep_before_call(id);
             }
             self.place_effect(effect);
-            self.start_early(&mut slow);
         }
 
         let last_setter = terminator.and_then(|terminator| self.study[terminator].flags);
@@ -200,7 +174,8 @@ impl Scheduler<'_, '_> {
         }
         let readers = self.memory.map(|memory| self.study[memory].memory_readers).unwrap_or_default();
         let is_due = |&reader: &NodeId| self.graph[reader].ty != Ty::FLAGS && !self.is_placed(reader);
-        let readers: SmallVec<[NodeId; 16]> = self.study.readers(readers).filter(is_due).collect();
+        let mut readers: SmallVec<[NodeId; 16]> = self.study.readers(readers).filter(is_due).collect();
+        readers.arrange_by_key(|&reader| (self.graph.facts(reader).position, reader));
         readers.into_iter().for_each(|reader| self.place(reader));
         self.place(effect);
         self.memory = Some(effect);

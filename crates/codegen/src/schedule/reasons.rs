@@ -12,7 +12,6 @@ pass_rules! {
         llvm "BURRSort in CodeGen/SelectionDAG/ScheduleDAGRRList.cpp";
     pub(super) SPARE = optional Schedule "schedule.reader-first" "An instruction that only reads a value goes before the one that overwrites it, which saves a copy."
         llvm "TwoAddressInstructionImpl::rescheduleKillAboveMI in CodeGen/TwoAddressInstructionPass.cpp";
-    pub(super) EARLY = optional Schedule "schedule.start-early" "A slow instruction starts as soon as it can, so that its wait overlaps other work.";
     pub(super) BEFORE_CALL = optional Schedule "schedule.before-call" "What the IR computes before a call stays before it, or all of its operands would have to outlive the call.";
     pub(super) AT_ONCE = optional Schedule "schedule.flags.at-once" "Flags are read as soon as they are set, before another instruction overwrites them.";
     pub(crate) CONSTANT = required Schedule "schedule.constant" "A constant or an address belongs to no block. It is made where it is first needed, again in each block and after each call.";

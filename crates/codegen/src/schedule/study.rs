@@ -23,8 +23,6 @@ pub(super) struct Facts {
     pub after: Option<NodeId>,
     /// An estimate of the registers that computing it takes.
     pub need: u32,
-    /// How many slow instructions of its block it must wait for, one after another.
-    pub delays: u32,
     pub value_readers: Readers,
     pub flag_readers: Readers,
     pub memory_readers: Readers,
@@ -103,7 +101,6 @@ impl Study {
             if graph[input].block == node.block {
                 let own = &self[input];
                 needs.push(own.need);
-                facts.delays = facts.delays.max(own.delays + u32::from(own.traits.is_slow));
                 facts.after = facts.after.max(if graph[input].ty == Ty::MEMORY { Some(input) } else { own.after });
             }
         }

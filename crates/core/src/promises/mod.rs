@@ -172,7 +172,9 @@ impl Review {
     ) -> Vec<(&'a str, &'a str)> {
         let own = subject.function.and_then(|function| function.attribute("target-features"));
         let (mut settled, mut doubtful) = (FxHashSet::default(), Vec::new());
-        for (list, is_noted) in [(choice.features(), false), (own, !choice.is_preset())] {
+        for (list, is_noted) in
+            [(choice.features(), false), (own, subject.function.is_none_or(|function| choice.flags.heeds(function)))]
+        {
             // The last word on a feature counts.
             for (name, is_added) in feature_items(list.unwrap_or_default()).rev().filter(|item| settled.insert(item.0))
             {

@@ -130,7 +130,7 @@ fn an_address_waits_for_the_mask_that_its_registers_held() {
       %r = call i32 @g(i64 %shifted, i1 %is_small)
       ret i32 %r
     }
-    define i32 @g(i64 %x, i1 %y) {
+    define internal i32 @g(i64 %x, i1 %y) {
       ret i32 1
     }";
     relies_on(

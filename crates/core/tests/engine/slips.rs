@@ -63,6 +63,9 @@ fn has_excuse(example: &Example, clean: &Report, slip: &Slip, fault: &Diagnostic
         names.map(|name| format!("`%{}`", name.trim_start_matches('%'))).collect()
     };
     let has_redefined = [old, new].into_iter().flat_map(defined).any(|name| fault.message.contains(&name));
+    let global = old.split_whitespace().next().filter(|word| word.starts_with('@'));
+    let has_lost_kernel = old.contains("_kernel") && fault.message.contains("only a kernel");
+    let has_redefined = has_redefined || has_lost_kernel || global.is_some_and(|name| fault.message.contains(name));
     let has_changed_result = old.starts_with("define") && fault.message.contains("the function's result is");
     let has_clashed = language == Language::Mir && defined(old) != defined(new) && fault.message.ends_with("already");
     let has_renamed_block = old.contains("bb.") && fault.message.contains("no block");

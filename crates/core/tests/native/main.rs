@@ -4,6 +4,7 @@
 //! `cargo test -p whyasm-core --test native -- --ignored`.
 
 mod assembler;
+mod estimates;
 mod linking;
 mod promises;
 #[allow(dead_code)]

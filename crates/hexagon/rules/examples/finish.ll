@@ -328,3 +328,17 @@ loop:
 done:
   ret void
 }
+
+; -mtriple=hexagon
+define i32 @"hexagon.packet.stall"(i32 %a, i32 %b, i32 %c, float %x, float %y, ptr %out) {
+  %sum = fadd float %x, %y
+  store float %sum, ptr %out
+  %bits = bitcast float %sum to i32
+  %flipped = xor i32 %bits, 5
+  %first = sub i32 %a, %b
+  %second = udiv i32 %first, 4
+  %third = sub i32 %c, %second
+  %fourth = call i32 @llvm.bswap.i32(i32 %third)
+  %result = sub i32 %fourth, %flipped
+  ret i32 %result
+}

@@ -20,15 +20,13 @@ pub fn assemble(texts: &[&str], marks: &str) -> Result<Assembled, String> {
             format!("{target} mem{}(##0)", if rest.starts_with("64") { 'd' } else { 'w' })
         };
         let plain = text.split_once("CONST").map_or_else(|| text.replace("gp+#", "##"), load);
-        let (mut instruction, symbol) =
-            match parse_instruction(&plain) {
-                Ok(parsed) => parsed,
-                Err(reason) => {
-                    return Err(reason.unwrap_or_else(|| {
-                        format!("`{text}` is not one of the Hexagon instructions that whyasm knows")
-                    }));
-                }
-            };
+        let (mut instruction, symbol) = match parse_instruction(&plain) {
+            Ok(parsed) => parsed,
+            Err(reason) => {
+                return Err(reason
+                    .unwrap_or_else(|| format!("`{text}` is not one of the Hexagon instructions that whyasm knows")));
+            }
+        };
         instruction.is_extended &= plain == *text;
         instruction.symbol = symbol.as_ref().map(|_| symbols.len() as u32);
         symbols.extend(symbol);
@@ -36,9 +34,7 @@ pub fn assemble(texts: &[&str], marks: &str) -> Result<Assembled, String> {
     }
     let mut outcomes = VERSIONS.into_iter().rev().map(|version| {
         let decide = &mut |attempt: whyasm_rules::Attempt, _| attempt.passed;
-        packet
-            .clone()
-            .assemble(&mut Assembler { version, symbols: &symbols, explain: false, is_brief: false, decide })
+        packet.clone().assemble(&mut Assembler { version, symbols: &symbols, explain: false, is_brief: false, decide })
     });
     let newest = outcomes.next().ok_or("there is no version of Hexagon")?;
     newest.or_else(|fault| outcomes.find_map(Result::ok).ok_or(fault.message))

@@ -47,6 +47,7 @@ pub const RULES: &[&[&PassRule]] = &[
     packets::RULES,
     packets::fill::RULES,
     packets::new_jump::RULES,
+    packets::stalls::RULES,
     encode::RULES,
 ];
 

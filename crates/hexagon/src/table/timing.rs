@@ -19,6 +19,12 @@ impl Row {
         matches!(operand.kind, Kind::Word | Kind::Pair) && (is_address || is_factor)
     }
 
+    /// That of its slowest result, to the earliest reader.
+    pub fn latency(&self) -> u32 {
+        let results = self.syntax.operands.iter().filter(|operand| operand.is_written());
+        results.map(|&result| self.latencies(result)[1]).max().unwrap_or(1)
+    }
+
     /// The packets until a reader of this result can start, if it reads late and if it reads early.
     pub fn latencies(&self, result: Operand) -> [u32; 2] {
         let is_late = self.multiplies() || self.has(LOAD) && result.letter != b'x';

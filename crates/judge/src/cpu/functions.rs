@@ -22,9 +22,10 @@ impl<'a> Image<'a> {
     pub(super) fn extent(&self, entry: usize, module: &Module) -> Range<usize> {
         let end = self.marked_end(entry);
         let is_named = |name| self.statements[entry..end].iter().any(|it| names_in(it.text).any(|used| used == name));
-        let next = self.labels_in(entry + 1..end).iter().find(|&&(_, name, _)| {
-            self.is_of_ir(name, module) || !name.starts_with(['.', 'L']) && !is_named(name)
-        });
+        let next = self
+            .labels_in(entry + 1..end)
+            .iter()
+            .find(|&&(_, name, _)| self.is_of_ir(name, module) || !name.starts_with(['.', 'L']) && !is_named(name));
         entry..next.map_or(end, |label| label.0)
     }
 

@@ -344,3 +344,9 @@ define i32 @"x86.zext.lane"(<8 x i16> %v) {
   %r = zext i16 %a to i32
   ret i32 %r
 }
+
+; -mattr=+sse2
+define i32 @"x86.mul.lea-shift"(i32 %a) {
+  %product = mul i32 %a, 20
+  ret i32 %product
+}

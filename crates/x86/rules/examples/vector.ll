@@ -313,3 +313,9 @@ define <16 x i8> @"x86.intrinsic"(<16 x i8> %a, <16 x i8> %b) {
   %r = call <16 x i8> @llvm.x86.sse2.pavg.b(<16 x i8> %a, <16 x i8> %b)
   ret <16 x i8> %r
 }
+
+; -mattr=+sse4.1
+define <4 x i32> @"x86.vector.mul.shift"(<4 x i32> %a) {
+  %product = mul <4 x i32> %a, splat (i32 17)
+  ret <4 x i32> %product
+}

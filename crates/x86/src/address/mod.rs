@@ -139,7 +139,7 @@ pub fn terms(cx: &Builder, id: NodeId) -> u32 {
 
 /// What lies at an address and never changes.
 fn unchanging(cx: &mut Builder, ty: Ty, space: u32, mode: Mode) -> NodeId {
-    let (none, access) = (cx.none(), Access { align: ty.bytes().into(), volatile: false, space });
+    let (none, access) = (cx.none(), Access::plain(ty.bytes().into(), space));
     mode.node(cx, ty, access.pack(), none)
 }
 

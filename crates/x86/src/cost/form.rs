@@ -39,7 +39,10 @@ impl<'i> Form<'i> {
             let place = codes(&[stem, "e"].concat()).iter().position(|other| other == code)?;
             codes(&[stem, condition].concat()).get(place).copied()
         });
-        Some(Self { code: own.unwrap_or(*code), operands })
+        // Compilers write `tzcnt` so, for the sake of processors that lack it.
+        let is_count = instruction.repeats && code.mnemonic() == Mnemonic::Bsf;
+        let count = codes("bsf").iter().zip(codes("tzcnt")).find(|pair| is_count && pair.0 == code);
+        Some(Self { code: own.or(count.map(|pair| *pair.1)).unwrap_or(*code), operands })
     }
 
     pub fn mnemonic(&self) -> String {
@@ -77,7 +80,9 @@ impl<'i> Form<'i> {
             Operand::Memory(address) => match address.index.as_ref().and_then(Operand::bytes) {
                 Some(16) => "mx".to_owned(),
                 Some(32) => "my".to_owned(),
-                _ if self.code.mnemonic() == Mnemonic::Lea => if is_simple(address) { "m" } else { "scaled" }.to_owned(),
+                _ if self.code.mnemonic() == Mnemonic::Lea => {
+                    if is_simple(address) { "m" } else { "scaled" }.to_owned()
+                }
                 _ => format!("m{}", bits(self.code.op_code().memory_size().size())),
             },
         };

@@ -57,7 +57,9 @@ fn operand(kind: Kind, place: usize, variant: Variant) -> Option<Operand<'static
         _ => [3, 2, 1, 0, 5][place],
     };
     match (kind, register_of(kind)) {
-        (Kind::mem, _) if variant == Variant::ScaledAddress => memory(Some(Operand::General { number: 7, bytes: 8 }), 4),
+        (Kind::mem, _) if variant == Variant::ScaledAddress => {
+            memory(Some(Operand::General { number: 7, bytes: 8 }), 4)
+        }
         (Kind::mem | Kind::br64_1 | Kind::br64_4, _) => memory(None, 1),
         (Kind::mem_vsib32x | Kind::mem_vsib64x, _) => memory(Some(Operand::Vector { number: 7, bytes: 16 }), 1),
         (Kind::mem_vsib32y | Kind::mem_vsib64y, _) => memory(Some(Operand::Vector { number: 7, bytes: 32 }), 1),
@@ -89,12 +91,17 @@ fn examples(model: Model) -> String {
         Some(format!("[{}]\n", encoder.take_buffer().iter().map(u8::to_string).collect::<Vec<_>>().join(" ")))
     };
     let variants = [Variant::Registers, Variant::Memory, Variant::SameSources, Variant::ScaledAddress];
-    Code::values().filter(is_wanted).flat_map(|code| variants.map(|variant| (code, variant))).filter_map(example).collect()
+    Code::values()
+        .filter(is_wanted)
+        .flat_map(|code| variants.map(|variant| (code, variant)))
+        .filter_map(example)
+        .collect()
 }
 
 fn run(tool: &str, flags: &[&str], input: String) -> String {
     let mut command = Command::new(tool);
-    let mut child = command.args(flags).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    let mut child =
+        command.args(flags).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
     let mut stdin = child.stdin.take().unwrap();
     std::thread::spawn(move || stdin.write_all(input.as_bytes()));
     String::from_utf8(child.wait_with_output().unwrap().stdout).unwrap()
@@ -141,13 +148,17 @@ fn cells(model: Model) -> BTreeMap<String, String> {
     let flags = ["-mtriple=x86_64", &processor, "-instruction-tables=full", "-skip-unsupported-instructions=any"];
     let answer = run("llvm-mca-22", &flags, assembly);
     let (resources, image, mut cells) = (resources(&answer, model), Image::default(), BTreeMap::new());
-    for line in answer.lines().skip_while(|line| !line.ends_with("Instructions:")).skip(1).take_while(|it| !it.is_empty()) {
+    for line in
+        answer.lines().skip_while(|line| !line.ends_with("Instructions:")).skip(1).take_while(|it| !it.is_empty())
+    {
         let words: Vec<_> = line.split_whitespace().filter(|word| !matches!(*word, "*" | "U")).collect();
         let [micro_ops, latency, _, from_register, rest @ ..] = &words[..] else { panic!("{line}") };
         let has_ports = resources.keys().any(|name| rest[0].starts_with(name));
         let text = rest[1 + usize::from(has_ports)..].join(" ");
         let setting = Setting { is_intel: false, word: 8, image: &image };
-        let Ok(instruction) = Instruction::read(text.split('#').next().unwrap().trim(), false, setting) else { continue };
+        let Ok(instruction) = Instruction::read(text.split('#').next().unwrap().trim(), false, setting) else {
+            continue;
+        };
         let Some(form) = Form::of(&instruction) else { continue };
         let latency = if latency == from_register { latency.to_string() } else { format!("{latency}/{from_register}") };
         let ports = demands(if has_ports { rest[0] } else { "" }, &resources);

@@ -2,6 +2,7 @@
 
 pub mod fill;
 pub mod new_jump;
+pub mod stalls;
 
 use super::jumps::Distances;
 use crate::code::{Code, End, Item, Purpose};
@@ -25,6 +26,7 @@ pub fn run(cx: &mut Context, code: &mut Code) {
         let loop_end = items.iter().position(|item| matches!(item.purpose, Purpose::EndLoop(_)));
         let mut rest = items.split_off(loop_end.unwrap_or(items.len())).into_iter();
         let mut packed = fill::run(cx, &mut items, &code.symbols);
+        stalls::run(cx, &mut packed, &code.symbols);
         if let Some(end) = rest.next() {
             end_loop(cx, &mut packed, end, code, number);
             packed.extend(rest.map(|jump| Item { starts_packet: true, ends: Some(End::Packet), ..jump }));
