@@ -258,9 +258,15 @@ test("verdicts come one by one, the chosen function's first, and typing stops th
     const post = postMessage;
     self.postMessage = (texts) => { post(texts); while (isHeld && texts[0].startsWith('{"Part"')); };`);
   await page.addInitScript(() => {
-    const { terminate } = Worker.prototype;
+    // The first worker is stopped too, when it changes to the whole engine.
+    const { postMessage, terminate } = Worker.prototype;
+    const checkers = new Set();
+    Worker.prototype.postMessage = function (job) {
+      if (job.includes('{"Check"')) checkers.add(this);
+      postMessage.call(this, job);
+    };
     Worker.prototype.terminate = function () {
-      document.title = "stopped";
+      if (checkers.has(this)) document.title = "stopped";
       terminate.call(this);
     };
   });

@@ -85,7 +85,7 @@ test("pasted assembly is costed beside ours, and stays text", async ({ ui }) => 
   await ui.paste(TWO_CHAINS.replaceAll(".Lround", '"<img src=x>"'), ui.otherAssembly);
   await ui.settled();
   await expect(view(ui).locator("img")).toHaveCount(0);
-  await ui.paste("nothing:\n  retq\n", ui.otherAssembly);
+  await ui.paste("product:\n  vpaddd %zmm0, %zmm1, %zmm2\n  retq\n", ui.otherAssembly);
   await expect(view(ui)).toContainText("No estimate");
 });
 
@@ -98,7 +98,7 @@ test("a kernel has its occupancy, what limits it, and its waits", async ({ ui })
   await expect(view(ui).getByRole("listitem").filter({ hasText: "vmcnt(2)" }).first()).toContainText("waits for global_load");
 
   await ui.paste((await textOf(ui.editor)).replace("[256 x", "[4096 x"));
-  await expect(view(ui).getByText("Occupancy 4 of 10")).toBeVisible();
+  await expect(view(ui).getByText("Occupancy 4 of 10", { exact: true })).toBeVisible();
   await expect(drawing(ui, "Waves").locator(".over")).toHaveCount(1);
 });
 
@@ -117,7 +117,7 @@ test("a card says what its rule saved, and its switch what that costs", async ({
 
 test("a rule of the reader's own shows its change in cost", async ({ ui }) => {
   await ui.paste("define i32 @f(i32 %x) {\n  %y = mul i32 %x, 3\n  ret i32 %y\n}\n");
-  await ui.writeRules("/// Always multiplies.\nrule mine match (mul:i32 a #k) gives (IMUL.imm a k)");
+  await ui.writeRules("/// Always multiplies.\nrule mine match (mul:i32 a #k) gives (IMUL.imm k a)");
   await expect(ui.assemblyPane.locator(".what-if")).toContainText("about 3 cycles on Skylake, up from 1");
 });
 

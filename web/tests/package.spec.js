@@ -11,7 +11,7 @@ const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 /** Prints TypeScript that gives each real answer its declared type, so that a field too many or too few is an error. */
 const ANSWERS = `
 import { readFileSync } from "node:fs";
-import { check, compile, presets, rules } from "whyasm";
+import { check, compile, estimate, presets, rules } from "whyasm";
 const showcase = (file) => readFileSync(process.argv[2] + file.replace("/", "/showcase/"), "utf8");
 const example = (file, target, more) => ({ source: showcase(file), target, explain: true, ...more });
 const pair = example("x86/pair-splat.ll", "xop");
@@ -24,6 +24,8 @@ const requests = [
 ];
 const wrong = check(example("x86/swapped-sums.ll", "avx2"), showcase("x86/swapped-sums.s"));
 const answers = [["Judgement", wrong], ["Preset[]", presets()], ["Rule[]", rules()]];
+for (const target of ["avx2", "gfx900", "hexagon"]) answers.push(["Estimate", estimate(example("x86/product.ll", target))]);
+answers.push(["Estimate", estimate(example("amdgpu/occupancy.ll", "gfx1100"))]);
 for (const request of requests) answers.push(["Request", request], ["Report", compile(request)]);
 console.log('import type * as whyasm from "whyasm";');
 answers.forEach(([type, value], index) => console.log("const v" + index + ": whyasm." + type + " = " + JSON.stringify(value)));
@@ -41,7 +43,7 @@ test("the npm package runs its README's example in Node, and its types fit its a
   run("npm", "install", "--offline", "--no-audit", "--no-fund", join(ROOT, "target/npm", tarball));
 
   const [, example] = readFileSync(join(outputDir, "node_modules/whyasm/README.md"), "utf8").split(/```(?:js)?/);
-  expect(run("node", write("example.js", example))).toMatch(/leal\t\(%rdi,%rdi,8\), %eax[^]*\nfired x86[^]*\nagrees\n$/);
+  expect(run("node", write("example.js", example))).toMatch(/leal\t\(%rdi,%rdi,8\), %eax[^]*\nfired x86[^]*\nagrees\n.*leal 1\n$/);
 
   const answers = run("node", write("answers.js", ANSWERS), join(ROOT, "crates/"));
   const pictures = ["lanes", "halves", "offsets", "registers", "packet", "live-ranges", "flow"];

@@ -262,10 +262,8 @@ fn decide(cx: &mut Context, line: &Line, planned: &Move, room: Room) -> bool {
     let cycles = || counted(line.conducts[place].latency, "cycle");
     let attempt = with_room(cx.attempt_on(&EARLY, load.origin), line, planned, room)
         .saying(|| {
-            let before = planned.first.checked_sub(1).filter(|&before| line.conducts[before].loads != 0);
-            let partner = before.map(|before| format!(", while {} is under way", name(cx, &line.insts[before])));
             let (load, passed) = (name(cx, load), counted(passed, "instruction"));
-            format!("{load} takes about {}, so it starts ahead of {passed}{}", cycles(), partner.unwrap_or_default())
+            format!("{load} takes about {}, so it starts ahead of {passed}", cycles())
         })
         .noting(|| format!("It starts early, as its result takes about {}.", cycles()));
     cx.decide(attempt).is_some()

@@ -361,3 +361,19 @@ fn a_check_prints_a_report_whose_link_repeats_it() {
     assert_eq!(run(&["check", "--report", "--page", "https://a/"], link).out, out);
     assert_eq!(run(&["check", &ir, "--report"], "").status, 2);
 }
+
+#[test]
+fn cost_takes_ir_other_assembly_or_assembly_alone() {
+    assert_eq!(
+        output(&["cost"], SUM),
+        "@sum: 4 cycles, estimated for Skylake; limited by the critical path: addss 4\n"
+    );
+    assert!(output(&["cost", "--model", "znver3"], SUM).starts_with("@sum: 3 cycles, estimated for Zen 3"));
+    let other = file("slow-sum.s", "sum:\n  addss %xmm1, %xmm0\n  mulss %xmm0, %xmm0\n  ret\n");
+    assert!(output(&["cost", "--asm", &other], SUM).starts_with("@sum: 8 cycles"));
+    assert!(output(&["cost", &other, "--details"], "").contains("* mulss %xmm0, %xmm0"));
+    let estimate: whyasm_core::Estimate = serde_json::from_str(&output(&["cost", "--json"], SUM)).unwrap();
+    assert_eq!(estimate.functions[0].stretches[0].cycles, 4.0);
+    assert_eq!(run(&["cost", "--model", "pentium"], SUM).status, 2);
+    assert_eq!(run(&["cost"], [SUM, FAULTY].concat()).status, 1);
+}

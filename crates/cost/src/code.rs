@@ -63,10 +63,14 @@ pub struct Write {
     pub latency: u32,
 }
 
-/// Two with the same text are one place, until a register of the address changes.
+/// Two with the same anchor and offset are one place, until a register of the address changes.
 pub struct Access {
     pub text: String,
-    pub registers: Vec<Register>,
+    /// The text without the offset.
+    pub anchor: String,
+    pub offset: i64,
+    /// Each with the factor that it has in the address.
+    pub registers: Vec<(Register, i64)>,
     pub loads: bool,
     pub stores: bool,
 }
@@ -84,6 +88,8 @@ pub struct Operation {
     pub reads: Vec<Read>,
     pub writes: Vec<Write>,
     pub access: Option<Access>,
+    /// It only adds this number to this register.
+    pub stride: Option<(Register, i64)>,
     /// The operations that it may jump to.
     pub targets: Vec<usize>,
     /// The next one never follows it.

@@ -36,8 +36,8 @@ struct Writer {
 #[derive(Default)]
 struct Writers {
     registers: FxHashMap<Register, Writer>,
-    /// The stores whose addresses still mean the same, the latest last.
-    stores: Vec<Writer>,
+    /// The stores whose places can still be named, the latest last, each with its offset from what its anchor is now.
+    stores: Vec<(Writer, i64)>,
 }
 
 impl Writers {
@@ -50,24 +50,29 @@ impl Writers {
 
     fn stored(&self, operation: &Operation, operations: &[&Operation], round: u32) -> Option<Edge> {
         let load = operation.access.as_ref().filter(|access| access.loads)?;
-        let is_same = |store: &&Writer| operations[store.step].access.as_ref().is_some_and(|it| it.text == load.text);
-        let Writer { step, latency, round: then } = *self.stores.iter().rfind(is_same)?;
+        let is_same = |(store, offset): &&(Writer, i64)| {
+            *offset == load.offset && operations[store.step].access.as_ref().is_some_and(|it| it.anchor == load.anchor)
+        };
+        let Writer { step, latency, round: then } = self.stores.iter().rfind(is_same)?.0;
         let register = MEMORY + step as Register;
         Some(Edge { from: step, register, delay: latency.into(), is_carried: then < round, is_new: false })
     }
 
     fn write(&mut self, step: usize, operations: &[&Operation], round: u32) {
         let operation = operations[step];
-        if operation.access.as_ref().is_some_and(|access| access.stores) {
+        if let Some(access) = operation.access.as_ref().filter(|access| access.stores) {
             self.stores.drain(..self.stores.len().saturating_sub(MAX_PLACES - 1));
-            self.stores.push(Writer { step, latency: operation.latency, round });
+            self.stores.push((Writer { step, latency: operation.latency, round }, access.offset));
         }
         for write in &operation.writes {
             self.registers.insert(write.register, Writer { step, latency: write.latency, round });
-            let moves = |store: &Writer| {
-                operations[store.step].access.iter().any(|access| access.registers.contains(&write.register))
-            };
-            self.stores.retain(|store| !moves(store));
+            let stride = operation.stride.filter(|stride| stride.0 == write.register);
+            self.stores.retain_mut(|(store, offset)| {
+                let parts = operations[store.step].access.iter().flat_map(|access| &access.registers);
+                parts.filter(|part| part.0 == write.register).all(|&(_, factor)| {
+                    stride.inspect(|stride| *offset = offset.wrapping_sub(factor.wrapping_mul(stride.1))).is_some()
+                })
+            });
         }
     }
 }

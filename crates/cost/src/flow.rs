@@ -60,16 +60,20 @@ impl Blocks {
         }
     }
 
-    /// The way with the most instructions through `members`, from the first to one that `ends`, and whether there
-    /// is another way.
-    fn longest(&self, members: &[u32], ends: impl Fn(u32) -> bool) -> (Vec<usize>, bool) {
+    /// The heaviest way through `members`, from the first to one that `ends`, and whether there is another way.
+    fn longest(
+        &self,
+        members: &[u32],
+        weigh: &dyn Fn(usize) -> usize,
+        ends: impl Fn(u32) -> bool,
+    ) -> (Vec<usize>, bool) {
         // For each block: the length up to it, the block before, and whether several ways lead there.
         let mut ways: FxHashMap<u32, (usize, Option<u32>, bool)> = FxHashMap::default();
         ways.insert(members[0], (0, None, false));
         let (mut best, mut has_others) = (None, false);
         for &block in members {
             let Some(&(before, _, is_shared)) = ways.get(&block) else { continue };
-            let length = before + self.operations[block as usize].len();
+            let length = before + self.operations[block as usize].clone().map(weigh).sum::<usize>();
             for &next in self.successors[block as usize].iter().filter(|&&next| next > block) {
                 let way = ways.entry(next).and_modify(|way| way.2 = true).or_insert((0, None, is_shared));
                 if length > way.0 {
@@ -86,13 +90,15 @@ impl Blocks {
     }
 }
 
-/// One iteration of each innermost loop, in the order of the text, or else one way from start to end.
-pub(crate) fn paths(routine: &Routine) -> Vec<Path> {
+/// One iteration of each innermost loop, in the order of the text, or else one way from start to end. Of several
+/// ways, it is the one whose operations weigh most.
+pub(crate) fn paths(routine: &Routine, weigh: &dyn Fn(usize) -> usize) -> Vec<Path> {
     let blocks = Blocks::of(routine);
     let loops = Loops::among(blocks.successors.iter().map(|successors| successors.iter().copied()));
     let all: Vec<u32> = (0..blocks.operations.len() as u32).collect();
     if !loops.has_any && !all.is_empty() {
-        let (operations, has_others) = blocks.longest(&all, |block| blocks.successors[block as usize].is_empty());
+        let (operations, has_others) =
+            blocks.longest(&all, weigh, |block| blocks.successors[block as usize].is_empty());
         return vec![Path { label: None, line: routine.line, operations, has_others }];
     }
     let mut members = vec![Vec::new(); all.len()];
@@ -107,7 +113,7 @@ pub(crate) fn paths(routine: &Routine) -> Vec<Path> {
     let iteration = |members: &Vec<u32>| {
         let (header, first) = (members[0], blocks.operations[members[0] as usize].start);
         let (operations, has_others) =
-            blocks.longest(members, |block| blocks.successors[block as usize].contains(&header));
+            blocks.longest(members, weigh, |block| blocks.successors[block as usize].contains(&header));
         let line = labels.get(&first).map_or(routine.operations[first].line, |label| label.line);
         let name = labels.get(&first).map_or_else(|| format!("at line {}", line + 1), |label| label.name.clone());
         Path { label: Some(name), line, operations, has_others }

@@ -30,11 +30,20 @@ pub fn estimate(name: &str, routine: Routine, model: &Model) -> FunctionCost {
             Engine::InOrder | Engine::Packets => in_order::estimate(blank, &graph),
         }
     };
+    // Many instructions make a way slow, and so do a few slow ones.
+    let busiest = flow::paths(&routine, &|_| 1);
+    let latest = flow::paths(&routine, &|index| routine.operations[index].latency.max(1) as usize);
+    let slower = |(one, other): (Path, Path)| {
+        let second = (one.operations != other.operations).then(|| stretch(other));
+        let first = stretch(one);
+        second.filter(|second| second.cycles > first.cycles).unwrap_or(first)
+    };
+    let stretches = busiest.into_iter().zip(latest).map(slower).collect();
     FunctionCost {
         name: name.to_owned(),
         line: routine.line,
         model: model.title.clone(),
-        stretches: flow::paths(&routine).into_iter().map(stretch).collect(),
+        stretches,
         instructions: routine.operations.iter().map(|operation| Timing::of(operation, model)).collect(),
         resources: routine.resources,
         waits: routine.waits,

@@ -71,7 +71,7 @@ pub struct Stretch {
     pub cause: String,
     /// The cycles that each would allow by itself.
     pub bounds: Vec<Bound>,
-    /// There are other ways through, with no more instructions.
+    /// There are other ways through, which seem no slower.
     pub has_other_paths: bool,
     /// What the figure leaves out, so that it is too low.
     pub omissions: Vec<String>,

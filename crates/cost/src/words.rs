@@ -29,7 +29,7 @@ pub fn listed(items: &[impl std::borrow::Borrow<str>], word: &str) -> String {
 impl Stretch {
     /// All that is known of it, but its name.
     pub fn sentence(&self, model: &str) -> String {
-        let figure = format!("{} cycles", self.cycles);
+        let figure = cycles(self.cycles);
         let unit = if self.label.is_some() { " an iteration" } else { "" };
         let path = if self.has_other_paths { " by its longest path" } else { "" };
         let mut text = format!("{figure}{unit}{path}, estimated for {model}; limited by {}", self.cause);

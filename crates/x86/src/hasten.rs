@@ -142,7 +142,9 @@ fn hasten(cx: &mut Context, line: &mut Line, is_in_loop: bool) -> Option<()> {
     let chain = longest_chain(line.insts, &line.conducts, 0..line.insts.len(), model);
     let (planned, end) = best_move(line, &chain, free, model)?;
     let (place, excess) = (planned.order[planned.moved - 1], excess(line, &planned, free));
-    let gain = || format!("about {} on {}", counted(chain.end - end, "cycle"), model.title());
+    let gain = || {
+        format!("its block, taken alone, ends about {} sooner on {}", counted(chain.end - end, "cycle"), model.title())
+    };
     let attempt = (cx.attempt_on(&CRITICAL, line.insts[place].origin))
         .guard("the block is in no loop", !is_in_loop, || match is_in_loop {
             true => "it is in a loop, whose iterations overlap, so a chain that starts late costs no time".to_owned(),
@@ -159,14 +161,14 @@ fn hasten(cx: &mut Context, line: &mut Line, is_in_loop: bool) -> Option<()> {
             let view = cx.view();
             let own = view.node_of(line.insts[place].origin).map(|node| view.instruction_for(node));
             format!(
-                "{} is on the longest chain, of {}, so it goes ahead of {}; that saves {}",
+                "{} is on the longest chain, of {}, so it goes ahead of {}; {}",
                 own.as_deref().unwrap_or("it"),
                 counted(chain.end - chain.start, "cycle"),
                 counted(planned.passed(), "instruction"),
                 gain()
             )
         })
-        .noting(|| format!("It starts early, as the longest chain waits for it; that saves {}.", gain()));
+        .noting(|| format!("It starts early, as the longest chain waits for it; {}.", gain()));
     cx.decide(attempt)?;
     line.make(planned);
     Some(())

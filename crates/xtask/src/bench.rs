@@ -71,12 +71,16 @@ fn print_row(name: &str, (ours, theirs): (Cost, Option<Cost>)) {
     println!("| {name} | {} |", [0, 1, 2].map(cell).join(" | "));
 }
 
+/// Gives the path of the command.
+pub fn build() -> Result<PathBuf> {
+    run(Command::new("cargo").args(["build", "--release"]))?;
+    Ok(PathBuf::from(std::env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into())).join("release/whyasm"))
+}
+
 /// `flags` go to whyasm, as in `--target=gfx900`. With no files, the examples are measured.
 pub fn compilers(files: &[PathBuf], flags: &[String]) -> Result {
-    run(Command::new("cargo").args(["build", "--release"]))?;
-    let built = PathBuf::from(std::env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into()));
     let llc = ["llc-22", "llc"].into_iter().find(|name| output(Command::new(name).arg("--version")).is_some());
-    let compilers = Compilers { whyasm: built.join("release/whyasm"), llc: llc.map(PathBuf::from) };
+    let compilers = Compilers { whyasm: build()?, llc: llc.map(PathBuf::from) };
     let title = if llc.is_some() { "whyasm / llc" } else { "whyasm (llc is not installed)" };
     println!("| {title} | Instructions | Processor time, ms | Peak memory, MB |\n|---|---|---|---|");
     for file in files {

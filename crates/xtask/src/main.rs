@@ -1,6 +1,7 @@
 //! `cargo xtask`: the project's chores, each in one command that installs what it needs.
 
 mod bench;
+mod departures;
 mod process;
 mod tools;
 
@@ -18,7 +19,8 @@ Usage: cargo xtask COMMAND [--debug] [ARGUMENT...]
   test         run the Rust tests, then the browser tests in Chromium, and the main flows in Firefox; arguments go to
                Playwright, for Chromium alone (--grep link)
   bench        measure the compiler beside llc on the examples, then the page in Chromium; or the compiler alone on
-               files of IR, with its flags as one word each (big.ll --target=gfx900); or with --page, the page alone
+               files of IR, with its flags as one word each (big.ll --target=gfx900); with --page, the page alone;
+               with --estimates, time the loops on which the estimates part from llvm-mca's
   screenshots  remake docs/screenshot.png, and draw each step of each lesson into target/screenshots/
   setup        only install the tools that the page's build needs, into .tools/
 
@@ -88,6 +90,9 @@ fn test(release: bool, playwright_arguments: &[String]) -> Result {
 
 fn bench(release: bool, arguments: &[String]) -> Result {
     let (flags, files): (Vec<String>, Vec<String>) = arguments.iter().cloned().partition(|word| word.starts_with('-'));
+    if flags == ["--estimates"] {
+        return departures::compare(&bench::build()?);
+    }
     if flags != ["--page"] {
         bench::compilers(&files.iter().map(PathBuf::from).collect::<Vec<_>>(), &flags)?;
     }

@@ -16,12 +16,14 @@ pub fn toolbar(app: &App) -> Html {
         let id = preset.id.clone();
         let onchange = act.reform(move |_| Action::Change(Change::Target(Some(id.clone()))));
         html! {
-            <label>
+            <label key={&*preset.id}>
                 <input type="radio" name="target" checked={target == Some(&preset.id)} {onchange} />
                 { &preset.label }
             </label>
         }
     };
+    // One that was chosen under Options stands beside its family's buttons.
+    let processor = |family: &[Preset]| app.processor().filter(|chosen| chosen.family == family[0].family);
     html! {
         <header>
             <h1><span>{ "why" }</span>{ "asm" }</h1>
@@ -30,7 +32,7 @@ pub fn toolbar(app: &App) -> Html {
                 for family in app.catalogue.presets.chunk_by(|a, b| a.family == b.family) {
                     <div class="family">
                         <span>{ &family[0].family }</span>
-                        <div class="segments">{ for family.iter().chain(app.processor().filter(|it| it.family == family[0].family)).map(choice) }</div>
+                        <div class="segments">{ for family.iter().chain(processor(family)).map(choice) }</div>
                     </div>
                 }
             </div>

@@ -37,14 +37,15 @@ fn constants(kind: &InstKind, found: &mut Vec<ConstId>) {
 
 /// The numbers of the symbols that functions name, other than kernels and shaders.
 fn named_by_functions(module: &Module) -> FxHashSet<u32> {
+    let is_launched = |convention| Entry::named(convention).is_some_and(Entry::is_launched);
+    let functions = module.symbols.iter().filter_map(Symbol::function);
+    let called = functions.filter(|function| !is_launched(function.signature.convention.as_deref()));
+    named_by(module, called.flat_map(|function| &function.body))
+}
+
+fn named_by<'m>(module: &Module, bodies: impl IntoIterator<Item = &'m Body>) -> FxHashSet<u32> {
     let (mut waiting, mut seen, mut named) = (Vec::new(), FxHashSet::default(), FxHashSet::default());
-    for symbol in &module.symbols {
-        if let SymbolKind::Function(function) = &symbol.kind
-            && !Entry::named(function.signature.convention.as_deref()).is_some_and(Entry::is_launched)
-        {
-            function.body.iter().flat_map(|body| &body.insts).for_each(|inst| constants(&inst.kind, &mut waiting));
-        }
-    }
+    bodies.into_iter().flat_map(|body| &body.insts).for_each(|inst| constants(&inst.kind, &mut waiting));
     while let Some(id) = waiting.pop() {
         match &module.constant(id).kind {
             _ if !seen.insert(id) => {}
@@ -71,10 +72,35 @@ fn place_shared(frame: &mut Frame, module: &Module) {
         .for_each(|(symbol, _, extent)| _ = address(frame, &symbol.name, extent));
 }
 
+/// Other than intrinsics. One that is called through a pointer is absent.
+fn callees<'m>(module: &'m Module, body: &'m Body) -> impl Iterator<Item = Option<&'m Symbol>> {
+    let callee = |kind: &InstKind| match kind {
+        InstKind::Call(call) => Some(module.named_symbol(call.callee).map(|symbol| module.symbol(symbol))),
+        _ => None,
+    };
+    let all = body.insts.iter().filter_map(move |inst| callee(&inst.kind));
+    all.filter(|callee| !callee.is_some_and(|symbol| symbol.name.starts_with("llvm.")))
+}
+
 fn makes_calls(module: &Module, body: &Body) -> bool {
-    let is_intrinsic =
-        |callee| module.named_symbol(callee).is_some_and(|symbol| module.symbol(symbol).name.starts_with("llvm."));
-    body.insts.iter().any(|inst| matches!(&inst.kind, InstKind::Call(call) if !is_intrinsic(call.callee)))
+    callees(module, body).next().is_some()
+}
+
+/// A callee that cannot be read may call any function.
+fn may_call_for_local(module: &Module, kernel: &Body) -> bool {
+    let (mut waiting, mut seen, mut reached) = (vec![kernel], FxHashSet::default(), Vec::new());
+    while let Some(caller) = waiting.pop() {
+        for callee in callees(module, caller) {
+            let Some((symbol, body)) = callee.and_then(|it| Some((it, it.function()?.body.as_ref()?))) else {
+                return true;
+            };
+            if seen.insert(&symbol.name) {
+                waiting.push(body);
+                reached.push(body);
+            }
+        }
+    }
+    named_by(module, reached).into_iter().any(|id| extent(module, &module.symbols[id as usize]).is_some())
 }
 
 fn kernels(module: &Module) -> impl Iterator<Item = &Body> {
@@ -88,10 +114,10 @@ fn kernels(module: &Module) -> impl Iterator<Item = &Body> {
     })
 }
 
-/// A kernel that makes calls has room for what its callees may name.
+/// A kernel whose calls may lead to a local variable has room for all that functions name.
 pub fn study(cx: &mut Builder, module: &Module, body: &Body) {
     if cx.target.abi.entry.is_launched() {
-        if makes_calls(module, body) {
+        if may_call_for_local(module, body) {
             place_shared(&mut cx.state.frame, module);
         }
         let frame = &mut cx.state.frame;

@@ -3,8 +3,8 @@
 mod resources;
 mod waits;
 
-use crate::hardware::Chip;
 use crate::hardware::table::{self, Form, Kind, isa};
+use crate::hardware::{Chip, Generation};
 use crate::reader::{Assembly, Content, EXEC, Instruction, Operand, Place, REGISTERS, Statement, VCC, register_name};
 use crate::subtarget::Subtarget;
 use std::ops::Range;
@@ -49,10 +49,14 @@ fn of(assembly: &Assembly, chip: Chip, name: &str, function: Option<&Function>, 
     waits::add(&mut routine, &instructions, chip.generation);
     routine.line = assembly.label_lines.get(name).map_or(routine.operations[0].line, |&line| line as u32 - 1);
     let ends_wave = || instructions.iter().flatten().any(|it| it.row.op == isa::S_ENDPGM);
-    let gpu = Subtarget::new(chip, function).ok();
+    let mut gpu = Subtarget::new(chip, function).ok();
+    if let Some((gpu, &sizes)) = gpu.as_mut().zip(assembly.group_sizes.get(name)).filter(|_| function.is_none()) {
+        [gpu.least_group_size, gpu.group_size] = sizes;
+    }
     let gpu = gpu.filter(|gpu| if function.is_some() { gpu.abi.entry.is_launched() } else { ends_wave() });
     routine.resources = gpu.map(|gpu| resources::of(assembly, name, &instructions, &gpu));
-    let title = format!("one wave of {own}");
+    let unit = if chip.generation <= Generation::Gfx9 { " (4 clocks a cycle)" } else { "" };
+    let title = format!("one wave of {own}{unit}");
     let model = Model { title, engine: Engine::InOrder, ports: &[], register_name: name_of };
     whyasm_cost::estimate(name, routine, &model)
 }

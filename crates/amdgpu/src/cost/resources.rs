@@ -68,7 +68,13 @@ pub fn of(assembly: &Assembly, name: &str, instructions: &[Option<&Instruction>]
         ..Resources::default()
     };
     add_occupancy(&mut resources, gpu);
-    resources
+    // `llc` declares more registers than it uses, up to what costs no wave. Its symbols have the true numbers.
+    let mut unpadded = resources.clone();
+    let used = |symbol| stated("", symbol).map(|count| count.min(1 << 16) as u32);
+    unpadded.vgprs = used("num_vgpr").map_or(resources.vgprs, |count| count.min(resources.vgprs));
+    unpadded.sgprs = used("numbered_sgpr").map_or(resources.sgprs, |count| (count + special).min(resources.sgprs));
+    add_occupancy(&mut unpadded, gpu);
+    if unpadded.occupancy == resources.occupancy { unpadded } else { resources }
 }
 
 /// Something that waves share: its name, how much of it one takes, what less of it is called, and the waves that fit.

@@ -48,6 +48,10 @@ pub fn add(routine: &mut Routine, instructions: &[Option<&Instruction>], generat
         for counter in [Counter::Vector, Counter::Near, Counter::Stores] {
             let search = |left| awaited(at, left, counter, &before, instructions, generation);
             let Some((access, work)) = counter.limit(wait, generation).and_then(search) else { continue };
+            // A flat access is on two counters.
+            if routine.waits.last().is_some_and(|last| (last.instruction, last.access) == (at, access)) {
+                continue;
+            }
             let (register, latency) = (TICKETS + access as Register, routine.operations[access].latency);
             routine.operations[access].writes.push(Write { register, latency });
             routine.operations[at].reads.push(register.into());

@@ -29,6 +29,8 @@ pub struct Assembly<'a> {
     pub processor: Option<&'a str>,
     /// The fields of each kernel's descriptor, by their `.amdhsa_` names. A value that is no plain number is absent.
     pub descriptors: FxHashMap<&'a str, Descriptor<'a>>,
+    /// The least and the most work-items in a group of each kernel, by the metadata.
+    pub group_sizes: FxHashMap<&'a str, [u32; 2]>,
     /// The name, size and alignment of each LDS variable that the linker is to place.
     pub linked_lds: Vec<(&'a str, u64, u64)>,
 }
@@ -106,7 +108,7 @@ impl<'a> Assembly<'a> {
             last = number;
         }
         reader.end(last);
-        reader.assembly
+        Self { group_sizes: group_sizes(text), ..reader.assembly }
     }
 
     /// The statement at which a symbol's code starts.
@@ -239,4 +241,15 @@ impl<'a> Reader<'a> {
             self.assembly.statements.push(Statement { line, text, content });
         }
     }
+}
+
+fn group_sizes(text: &str) -> FxHashMap<&str, [u32; 2]> {
+    let metadata = text.split_once("amdhsa.kernels:").map_or("", |parts| parts.1);
+    fn sizes(kernel: &str) -> Option<(&str, [u32; 2])> {
+        let field = |key| kernel.lines().find_map(|line| Some(line.trim_start().strip_prefix(key)?.trim()));
+        let most = field(".max_flat_workgroup_size:")?.parse().ok().filter(|most| (1..=1024).contains(most))?;
+        let least = if field(".reqd_workgroup_size:").is_some() { most } else { 1 };
+        Some((field(".symbol:")?.trim_matches(['"', '\'']).strip_suffix(".kd")?, [least, most]))
+    }
+    metadata.split("\n  - ").filter_map(sizes).collect()
 }

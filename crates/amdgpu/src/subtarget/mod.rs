@@ -30,7 +30,7 @@ pub struct Subtarget {
     /// Its attributes that say which inputs neither it nor its callees read.
     pub(crate) denials: Vec<&'static str>,
     /// The fewest and the most work-items in a work-group.
-    least_group_size: u32,
+    pub(crate) least_group_size: u32,
     pub(crate) group_size: u32,
     pub(crate) mode: Mode,
     /// The most vector registers that it asks for, and the fewest waves that it wants to run on one unit.

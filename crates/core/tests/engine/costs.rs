@@ -44,6 +44,8 @@ fn a_chain_may_take_several_iterations_or_go_through_memory_or_the_flags() {
     takes("skylake", "movq (%rax), %rax", 5.0, "rax: movq 5");
     takes("skylake", "movss 8(%rdi), %xmm0; addss %xmm1, %xmm0; movss %xmm0, 8(%rdi)", 10.0, "memory at rdi + 8");
     takes("skylake", "movss 8(%rdi), %xmm0; addss %xmm1, %xmm0; movss %xmm0, 8(%rdi); addq $4, %rdi", 1.17, "");
+    takes("skylake", "movss (%rdi), %xmm0; addss %xmm1, %xmm0; movss %xmm0, 4(%rdi); addq $4, %rdi", 10.0, "memory");
+    takes("skylake", "movl -4(%rdi,%rcx,4), %eax; sall $1, %eax; movl %eax, (%rdi,%rcx,4); incq %rcx", 7.0, "sall 1");
     takes("skylake", "adcq %r8, %r9; adcq %r10, %r11; adcq %r12, %r13", 3.0, "the flags");
 }
 
@@ -164,6 +166,43 @@ fn without_a_descriptor_registers_are_counted_and_a_callees_are_followed() {
     let calling = "k:\ns_endpgm\n.set g.num_vgpr, 61\n.set k.num_vgpr, max(32, g.num_vgpr)\n.set k.private_seg_size, 8+(max(4, 12))";
     let followed = bare("--target gfx900", None, calling).resources.unwrap();
     assert_eq!((followed.vgprs, followed.scratch_bytes), (61, Some(20)));
+}
+
+#[test]
+fn declared_registers_that_are_only_padding_are_not_blamed_and_metadata_gives_the_groups_size() {
+    let resources = |lds: u32| {
+        let text = format!(
+            "k:\ns_endpgm\n.amdhsa_kernel k\n.amdhsa_next_free_vgpr 85\n.amdhsa_group_segment_fixed_size {lds}\n\
+             .end_amdhsa_kernel\n.set k.num_vgpr, 5\n.amdgpu_metadata\namdhsa.kernels:\n  - .args:\n      - .size: 8\n    \
+             .max_flat_workgroup_size: 64\n    .symbol: k.kd\n.end_amdgpu_metadata"
+        );
+        let found = bare("--target gfx900", None, &text).resources.unwrap();
+        (found.vgprs, found.occupancy, found.cause.split(';').next().unwrap().to_owned())
+    };
+    assert_eq!(resources(8192), (5, 2, "limited by LDS".to_owned()));
+    assert_eq!(resources(0), (85, 2, "limited by VGPRs".to_owned()));
+}
+
+#[test]
+fn a_kernel_has_room_for_the_local_variables_of_functions_only_if_its_calls_may_reach_one() {
+    let local_bytes = |callee: &str| {
+        let source = format!(
+            "@tile = addrspace(3) global [64 x i32] poison
+            define void @near() {{\nstore i32 1, ptr addrspace(3) @tile\nret void\n}}
+            define void @far() {{\ncall void @near()\nret void\n}}
+            define void @plain() {{\ncall void @plain()\nret void\n}}
+            declare void @unknown()
+            define amdgpu_kernel void @k(ptr %pointer) {{\ncall void {callee}()\nret void\n}}"
+        );
+        estimate(&request("--target gfx900", &source), None, None).functions[3].resources.as_ref().unwrap().lds_bytes
+    };
+    assert_eq!(["@plain", "@near", "@far", "@unknown", "%pointer"].map(local_bytes), [0, 256, 256, 256, 256].map(Some));
+}
+
+#[test]
+fn a_short_way_of_slow_instructions_counts_before_a_long_way_of_quick_ones() {
+    let body = "jc .Lslow; incq %rax; incq %rcx; incq %rdx; jmp .Ljoin; .Lslow:; sqrtsd %xmm0, %xmm0; .Ljoin:";
+    takes("skylake", body, 18.0, "sqrtsd");
 }
 
 #[test]

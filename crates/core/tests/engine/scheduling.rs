@@ -103,7 +103,7 @@ const LATE_DIVISION: &str = "define double @f(ptr %out, i64 %a, double %x, doubl
 fn the_longest_chain_starts_first_and_the_estimate_falls_by_what_the_reason_says() {
     let report = lowered("--target sse2", LATE_DIVISION);
     let [reason] = reasons(&report, "x86.schedule.critical-first", Outcome::Fired)[..] else { panic!() };
-    assert!(reason.ends_with("saves about 4 cycles on Skylake"), "{reason}");
+    assert!(reason.ends_with("ends about 4 cycles sooner on Skylake"), "{reason}");
     let cycles = |flags| estimate(&request(flags, LATE_DIVISION), None, None).functions[0].stretches[0].cycles;
     assert_eq!(cycles("--disable-rule x86.schedule.critical-first") - cycles(""), 4.0);
 }

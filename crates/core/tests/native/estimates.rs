@@ -23,7 +23,7 @@ fn kernels() -> String {
         for (place, size) in sizes.iter().enumerate() {
             let turn = number * sizes.len() + place;
             let (vector, scalar) = ([3, 23, 24, 39, 47, 48, 63][turn % 7], [9, 9, 73, 76, 83, 97][turn % 11 % 6]);
-            let waves = if turn % 13 == 0 { " \"amdgpu-waves-per-eu\"=\"4,5\"" } else { "" };
+            let waves = if turn.is_multiple_of(13) { " \"amdgpu-waves-per-eu\"=\"4,5\"" } else { "" };
             text += &format!(
                 "define amdgpu_kernel void @k{turn}() \"amdgpu-flat-work-group-size\"=\"{size}\"{waves} {{\n\
                  call void asm sideeffect \"\", \"v,~{{v{vector}}},~{{s{scalar}}}\"(ptr addrspace(3) @lds{number})\nret void\n}}\n"

@@ -4,7 +4,7 @@ use super::figures::Figures;
 use super::form::Form;
 use crate::emulator::reader::{Address, Operand};
 use crate::registers;
-use iced_x86::{InstructionInfoFactory, OpAccess, Register as Named};
+use iced_x86::{InstructionInfoFactory, Mnemonic, OpAccess, Register as Named};
 use whyasm_codegen::mir::Reg;
 use whyasm_cost::{Access, Operation, Read, Register, Write};
 
@@ -75,12 +75,35 @@ pub fn add(operation: &mut Operation, form: &Form, figures: &Figures, factory: &
     operation.writes.extend(flags(instruction.rflags_modified()).map(|register| Write { register, latency }));
 
     let place = form.operands.iter().position(Operand::is_memory).map(|at| info.op_access(at as u32));
-    operation.access = form.address().zip(place).map(|(address, access)| Access {
-        text: spelt(address),
-        registers: in_address.clone(),
-        loads: reads(access) && access != OpAccess::CondWrite,
-        stores: writes(access),
+    operation.access = form.address().zip(place).map(|(address, access)| {
+        let mut anchor = address.clone();
+        let offset = std::mem::take(&mut anchor.displacement.constant);
+        let factors = address.base.iter().map(|_| 1).chain([address.scale as i64]);
+        Access {
+            text: spelt(address),
+            anchor: spelt(&anchor),
+            offset,
+            registers: in_address.iter().copied().zip(factors).collect(),
+            loads: reads(access) && access != OpAccess::CondWrite,
+            stores: writes(access),
+        }
     });
+    operation.stride = stride(form);
+}
+
+fn stride(form: &Form) -> Option<(Register, i64)> {
+    let [own @ Operand::General { number, bytes: 4.. }, rest @ ..] = form.operands else { return None };
+    let step = match (form.code.mnemonic(), rest) {
+        (Mnemonic::Inc, []) => 1,
+        (Mnemonic::Dec, []) => -1,
+        (Mnemonic::Add, [Operand::Immediate(step)]) => step.constant,
+        (Mnemonic::Sub, [Operand::Immediate(step)]) => step.constant.wrapping_neg(),
+        (Mnemonic::Lea, [Operand::Memory(sum)]) if sum.index.is_none() && sum.base.as_ref() == Some(own) => {
+            sum.displacement.constant
+        }
+        _ => return None,
+    };
+    Some((*number as Register, step))
 }
 
 /// Alike for either syntax: `rdi + 4*rcx + 8`.

@@ -46,7 +46,8 @@ impl<'i> Form<'i> {
     }
 
     pub fn mnemonic(&self) -> String {
-        format!("{:?}", self.code.mnemonic()).to_lowercase()
+        let own = self.code.mnemonic();
+        format!("{:?}", if own == Mnemonic::Sal { Mnemonic::Shl } else { own }).to_lowercase()
     }
 
     pub fn address(&self) -> Option<&Address<'_>> {

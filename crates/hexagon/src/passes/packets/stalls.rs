@@ -72,15 +72,11 @@ pub fn run(cx: &mut Context, items: &mut [Item], symbols: &[String]) {
             continue;
         }
         let cause = || {
-            format!(
-                "{} from `{}` takes 2 cycles to reach it",
-                first_name(units),
-                items[maker].instruction.text(symbols)
-            )
+            let [reader, maker] = [at, maker].map(|place| items[place].instruction.text(symbols));
+            format!("`{reader}` would stall until {} comes from `{maker}`, which takes 2 cycles", first_name(units))
         };
-        let attempt =
-            (cx.attempt(&LATER).saying(|| format!("{}, so it goes one packet later, which saves a stall", cause())))
-                .noting(|| format!("It waits one packet for {}, which saves a stall.", first_name(units)));
+        let attempt = (cx.attempt(&LATER).saying(|| format!("{}, so it goes one packet later", cause())))
+            .noting(|| format!("It waits one packet for {}, which saves a stall.", first_name(units)));
         if items[at].decide(cx, attempt) {
             items[at..next].rotate_left(1);
             starts[number + 1] -= 1;
