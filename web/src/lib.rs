@@ -5,6 +5,7 @@ mod answer;
 mod app;
 mod change;
 mod checks;
+mod clip;
 mod crash;
 mod document;
 mod drafts;

@@ -262,7 +262,7 @@ test("verdicts come one by one, the chosen function's first, and typing stops th
     const { postMessage, terminate } = Worker.prototype;
     const checkers = new Set();
     Worker.prototype.postMessage = function (job) {
-      if (job.includes('{"Check"')) checkers.add(this);
+      if (job.includes('{"Verdicts"')) checkers.add(this);
       postMessage.call(this, job);
     };
     Worker.prototype.terminate = function () {

@@ -2,12 +2,8 @@
 
 use whyasm_core::{FamilyInfo, Language, families, presets};
 
-/// `a, b or c`, with this word before the last.
 fn listed(items: impl Iterator<Item = impl ToString>, word: &str) -> String {
-    match &items.map(|item| item.to_string()).collect::<Vec<_>>()[..] {
-        [first @ .., last] if !first.is_empty() => format!("{} {word} {last}", first.join(", ")),
-        all => all.concat(),
-    }
+    whyasm_core::listed(&items.map(|item| item.to_string()).collect::<Vec<_>>(), word)
 }
 
 pub fn input() -> String {

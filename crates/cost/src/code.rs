@@ -73,6 +73,8 @@ pub struct Access {
     pub registers: Vec<(Register, i64)>,
     pub loads: bool,
     pub stores: bool,
+    /// The cycles that a load saves if its value comes straight from a store.
+    pub shortcut: u32,
 }
 
 #[derive(Default)]

@@ -55,7 +55,8 @@ impl Writers {
         };
         let Writer { step, latency, round: then } = self.stores.iter().rfind(is_same)?.0;
         let register = MEMORY + step as Register;
-        Some(Edge { from: step, register, delay: latency.into(), is_carried: then < round, is_new: false })
+        let delay = i64::from(latency) - i64::from(load.shortcut);
+        Some(Edge { from: step, register, delay, is_carried: then < round, is_new: false })
     }
 
     fn write(&mut self, step: usize, operations: &[&Operation], round: u32) {

@@ -29,7 +29,8 @@ pub fn listed(items: &[impl std::borrow::Borrow<str>], word: &str) -> String {
 impl Stretch {
     /// All that is known of it, but its name.
     pub fn sentence(&self, model: &str) -> String {
-        let figure = cycles(self.cycles);
+        // Programs read "N cycles", so one is written as a decimal.
+        let figure = if self.cycles == 1.0 { "1.0 cycles".to_owned() } else { cycles(self.cycles) };
         let unit = if self.label.is_some() { " an iteration" } else { "" };
         let path = if self.has_other_paths { " by its longest path" } else { "" };
         let mut text = format!("{figure}{unit}{path}, estimated for {model}; limited by {}", self.cause);

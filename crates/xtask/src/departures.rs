@@ -5,17 +5,13 @@ use std::path::Path;
 use std::process::Command;
 
 /// Each runs with `rdi` pointing at zeros, and `rsi` counting the iterations down.
-const LOOPS: [(&str, &str); 7] = [
+const LOOPS: [(&str, &str); 6] = [
     ("A load waits for a store to its address", "movss (%rdi), %xmm0; addss %xmm1, %xmm0; movss %xmm0, (%rdi)"),
+    ("The same, for the next element", "movss (%rdi), %xmm0; addss %xmm1, %xmm0; movss %xmm0, 4(%rdi); addq $4, %rdi"),
     ("The same, in general registers", "movq (%rdi), %rax; imulq %rax, %rax; imulq %rax, %rax; movq %rax, (%rdi)"),
-    (
-        "A chain goes on through a copy",
-        "movq %rax, %rdx; imulq %rdx, %rdx; movq %rdx, %rcx; imulq %rcx, %rcx; movq %rcx, %rax",
-    ),
-    ("A folded load does not wait for the flags", "adcq (%rdi), %rax; adcq 8(%rdi), %rcx; adcq 16(%rdi), %rdx"),
-    ("`inc` leaves the carry alone", "imulq %rax, %rax; addq %rax, %rcx; incq %rdx; adcq $0, %rax"),
+    ("A chain goes on through a copy", "movl %eax, %edx; imull %edx, %edx; movl %edx, %eax; movl $1, %edx"),
+    ("A folded load does not wait for the flags", "movl %ecx, %edx; addb $-1, %al; adcl (%rdi), %edx; setb %al"),
     ("`rep bsf` is `tzcnt`", "rep bsfq %rdx, %rax; rep bsfq %rdx, %rcx; rep bsfq %rdx, %r8"),
-    ("Pushes and pops do not wait for `rsp`", "pushq %r8; pushq %r9; pushq %r10; popq %rax; popq %rcx; popq %rdx"),
 ];
 
 /// A multiply takes three cycles on every processor of the last ten years, so a chain of them tells the clock's rate.
@@ -26,12 +22,12 @@ const STOPWATCH: &str = r#"#include <stdio.h>
 #include <time.h>
 void f(void *, long);
 int main(void) {
-  static long zeros[8];
+  static int zeros[20002];
   double least = 1e9;
-  for (int run = 0; run < 200; run++) {
+  for (int run = 0; run < 2000; run++) {
     struct timespec from, to;
-    clock_gettime(CLOCK_MONOTONIC, &from), f(zeros, 200000), clock_gettime(CLOCK_MONOTONIC, &to);
-    double time = (1e9 * (to.tv_sec - from.tv_sec) + (to.tv_nsec - from.tv_nsec)) / 200000;
+    clock_gettime(CLOCK_MONOTONIC, &from), f(zeros, 20000), clock_gettime(CLOCK_MONOTONIC, &to);
+    double time = (1e9 * (to.tv_sec - from.tv_sec) + (to.tv_nsec - from.tv_nsec)) / 20000;
     if (time < least) least = time;
   }
   printf("%f", least);

@@ -46,6 +46,9 @@ fn a_chain_may_take_several_iterations_or_go_through_memory_or_the_flags() {
     takes("skylake", "movss 8(%rdi), %xmm0; addss %xmm1, %xmm0; movss %xmm0, 8(%rdi); addq $4, %rdi", 1.17, "");
     takes("skylake", "movss (%rdi), %xmm0; addss %xmm1, %xmm0; movss %xmm0, 4(%rdi); addq $4, %rdi", 10.0, "memory");
     takes("skylake", "movl -4(%rdi,%rcx,4), %eax; sall $1, %eax; movl %eax, (%rdi,%rcx,4); incq %rcx", 7.0, "sall 1");
+    for (model, cycles) in [("skylake", 9.0), ("znver3", 4.0)] {
+        takes(model, "movq (%rdi), %rax; imulq %rax, %rax; movq %rax, (%rdi)", cycles, "memory at rdi");
+    }
     takes("skylake", "adcq %r8, %r9; adcq %r10, %r11; adcq %r12, %r13", 3.0, "the flags");
 }
 

@@ -3,6 +3,7 @@
 use super::figures::Figures;
 use super::form::Form;
 use crate::emulator::reader::{Address, Operand};
+use crate::models::Model;
 use crate::registers;
 use iced_x86::{InstructionInfoFactory, Mnemonic, OpAccess, Register as Named};
 use whyasm_codegen::mir::Reg;
@@ -55,7 +56,12 @@ fn flags(bits: u32) -> impl Iterator<Item = Register> {
     (0..FLAG_COUNT).filter(move |flag| bits >> flag & 1 == 1).map(|flag| FLAGS + flag)
 }
 
-pub fn add(operation: &mut Operation, form: &Form, figures: &Figures, factory: &mut InstructionInfoFactory) {
+pub fn add(
+    operation: &mut Operation,
+    form: &Form,
+    (model, figures): (Model, &Figures),
+    factory: &mut InstructionInfoFactory,
+) {
     let (instruction, latency) = (form.instruction(), figures.latency.into());
     let (info, in_address) = (factory.info(&instruction), form.address().map(numbers_in).unwrap_or_default());
     let read = |register| {
@@ -86,9 +92,21 @@ pub fn add(operation: &mut Operation, form: &Form, figures: &Figures, factory: &
             registers: in_address.iter().copied().zip(factors).collect(),
             loads: reads(access) && access != OpAccess::CondWrite,
             stores: writes(access),
+            shortcut: if model == Model::Zen3 { renamed_load(form, latency) } else { 0 },
         }
     });
     operation.stride = stride(form);
+}
+
+/// A Zen hands a whole general register from a store to a load as it would copy it, so the load takes no time.
+fn renamed_load(form: &Form, latency: u32) -> u32 {
+    const FOLDED_LOAD: u32 = 4;
+    let has_vectors = form.operands.iter().any(|operand| matches!(operand, Operand::Vector { .. }));
+    match form.code.mnemonic() {
+        _ if has_vectors || form.code.op_code().memory_size().size() < 4 => 0,
+        Mnemonic::Mov => latency,
+        _ => FOLDED_LOAD.min(latency),
+    }
 }
 
 fn stride(form: &Form) -> Option<(Register, i64)> {

@@ -58,7 +58,7 @@ fn read(emulator: &Emulator, extent: &Extent, model: Model) -> Result<Routine, S
                 let figures = all[model as usize].as_ref().ok_or_else(lack)?;
                 (operation.latency, operation.micro_ops) = (figures.latency.into(), figures.micro_ops.into());
                 operation.demands = figures.demands.to_vec();
-                effects::add(&mut operation, form, figures, &mut factory);
+                effects::add(&mut operation, form, (model, figures), &mut factory);
                 follow(&mut operation, form, |is_indirect| extent.targets(image, at, is_indirect));
                 operation.omission = omission(&operation, instruction, form);
             }

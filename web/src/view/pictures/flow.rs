@@ -3,7 +3,8 @@
 use whyasm_core::picture::FlowBlock;
 use yew::Html;
 
-use super::{Canvas, WIDTH, clipped};
+use super::{Canvas, WIDTH};
+use crate::clip::clipped;
 
 const MAX_BLOCKS: usize = 60;
 const BLOCK: (i32, i32) = (190, 22);

@@ -3,7 +3,8 @@
 use whyasm_core::picture::KnownValue;
 use yew::Html;
 
-use super::{Canvas, WIDTH, clipped};
+use super::{Canvas, WIDTH};
+use crate::clip::clipped;
 
 const BIT: i32 = 5;
 const ROW: i32 = 38;

@@ -3,7 +3,8 @@
 use whyasm_core::picture::{LaneRow, Lanes};
 use yew::Html;
 
-use super::{Canvas, WIDTH, clipped, hue};
+use super::{Canvas, WIDTH, hue};
+use crate::clip::clipped;
 
 const LABELS: i32 = 76;
 const ROW: i32 = 46;

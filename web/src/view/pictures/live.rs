@@ -5,7 +5,8 @@ use std::fmt::Write;
 use whyasm_core::picture::LiveRanges;
 use yew::Html;
 
-use super::{Canvas, WIDTH, clipped};
+use super::{Canvas, WIDTH};
+use crate::clip::clipped;
 
 const LEFT: i32 = 66;
 const RIGHT: i32 = WIDTH - 56;

@@ -64,7 +64,3 @@ impl Canvas {
 fn hue(index: usize) -> String {
     format!("hue{}", index % HUES)
 }
-
-fn clipped(text: &str, room: usize) -> String {
-    if text.chars().count() <= room { text.to_owned() } else { text.chars().take(room - 1).chain(['…']).collect() }
-}

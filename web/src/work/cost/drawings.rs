@@ -1,6 +1,7 @@
 //! The three drawings of a loop: what waits for what, when each instruction runs, and how busy each port is.
 
 use super::tree::{Node, element, figure, path, rect, text, title};
+use crate::clip::clipped;
 use whyasm_core::{FunctionCost, Limit, Run, Stretch, Timing};
 
 const ROW: f64 = 15.0;
@@ -15,10 +16,6 @@ pub struct Sitter<'a> {
     pub function: &'a FunctionCost,
     pub stretch: &'a Stretch,
     pub is_own: bool,
-}
-
-fn clipped(text: &str, room: usize) -> String {
-    if text.chars().count() <= room { text.to_owned() } else { text.chars().take(room - 1).chain(['…']).collect() }
 }
 
 impl Sitter<'_> {
