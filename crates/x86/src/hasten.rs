@@ -5,7 +5,8 @@ use crate::models::Model;
 use crate::registers::{self, VECTOR};
 use crate::subtarget::Context;
 use crate::table::{self, FLAGS, LOCKED, Place, TRANSFERS, isa, row_of};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::SmallVec;
 use whyasm_codegen::mir::{Constraint, Function, Inst, Opcode};
 use whyasm_codegen::reasons::counted;
 use whyasm_codegen::reorder::{Conduct, Line, Mobility, Move, Reorderer, peak};
@@ -62,28 +63,47 @@ struct Chain {
     end: u32,
 }
 
-/// Each instruction starts once the front end has reached it, and its operands are there. A call starts afresh.
-fn longest_chain(insts: &[Inst], conducts: &[Conduct], order: impl Iterator<Item = usize>, model: Model) -> Chain {
+/// For each place, those that it waits for. No move changes that. A call starts afresh.
+type Inputs = Vec<SmallVec<[u16; 4]>>;
+
+fn inputs(insts: &[Inst], conducts: &[Conduct]) -> Inputs {
+    let (mut makers, mut setter) = (FxHashMap::with_capacity_and_hasher(insts.len(), FxBuildHasher), None);
+    let of = |(place, (inst, conduct)): (u16, (&Inst, &Conduct))| {
+        let made = inst.reg_uses().filter_map(|read| makers.get(&read.vreg).copied());
+        let found = made.chain(setter.filter(|_| conduct.reads_flags)).collect();
+        makers.extend(inst.reg_defs().filter(|_| conduct.mobility != Mobility::Wall).map(|def| (def.vreg, place)));
+        setter = if conduct.writes_flags { Some(place) } else { setter };
+        found
+    };
+    (0..).zip(insts.iter().zip(conducts)).map(of).collect()
+}
+
+/// Each instruction starts once the front end has reached it, and its operands are there.
+fn longest_chain(inputs: &Inputs, conducts: &[Conduct], order: impl Iterator<Item = usize>, model: Model) -> Chain {
     // For each place, when its result is there and the place that it waited for.
-    let (mut times, mut makers, mut setter) = (vec![(0, None); insts.len()], FxHashMap::default(), None);
-    let (mut last, mut taken_in) = ((0, 0), 0);
+    let (mut times, mut last, mut taken_in) = (vec![(0, None); inputs.len()], (0, 0), 0);
     for place in order {
-        let (inst, conduct) = (&insts[place], &conducts[place]);
-        let reached = taken_in / model.width();
+        let (conduct, reached) = (&conducts[place], taken_in / model.width());
         taken_in += 1 + conduct.mark;
-        let inputs = inst.reg_uses().filter_map(|read| makers.get(&read.vreg).copied());
-        let latest = inputs.chain(setter.filter(|_| conduct.reads_flags)).max_by_key(|&maker: &usize| times[maker].0);
+        let latest = inputs[place].iter().map(|&maker| usize::from(maker)).max_by_key(|&maker| times[maker].0);
         let awaited = latest.filter(|&maker| times[maker].0 >= reached);
         times[place] = (awaited.map_or(reached, |maker| times[maker].0) + conduct.latency, awaited);
         if conduct.mobility != Mobility::Wall {
-            makers.extend(inst.reg_defs().map(|def| (def.vreg, place)));
             last = last.max((times[place].0, place));
         }
-        setter = if conduct.writes_flags { Some(place) } else { setter };
     }
     let places: Vec<_> = std::iter::successors(Some(last.1), |&place| times[place].1).collect();
     let first = places[places.len() - 1];
     Chain { start: times[first].0 - conducts[first].latency, end: last.0, places }
+}
+
+/// The longest chain, and the soonest end that a move of it could give. Absent if that would gain too little: if the
+/// chain starts early, or the front end takes about as long.
+fn late_chain(inputs: &Inputs, conducts: &[Conduct], model: Model) -> Option<(Chain, u32)> {
+    let chain = longest_chain(inputs, conducts, 0..inputs.len(), model);
+    let micro_ops: u32 = conducts.iter().map(|conduct| 1 + conduct.mark).sum();
+    let soonest = (chain.end - chain.start).max(micro_ops.div_ceil(model.width()));
+    (soonest + LEAST_GAIN <= chain.end).then_some((chain, soonest))
 }
 
 pub fn run(cx: &mut Context, function: &mut Function) {
@@ -96,7 +116,7 @@ pub fn run(cx: &mut Context, function: &mut Function) {
         }
         let conducts: Vec<_> = insts.iter().map(conduct).collect();
         let has_calls = insts.iter().any(|inst| inst.clobbers.is_some());
-        if has_calls || longest_chain(insts, &conducts, 0..insts.len(), model).start < LEAST_GAIN {
+        if has_calls || late_chain(&inputs(insts, &conducts), &conducts, model).is_none() {
             continue;
         }
         let weigh = |info: whyasm_codegen::mir::VRegInfo| (usize::from(info.class == VECTOR), 1);
@@ -108,7 +128,13 @@ pub fn run(cx: &mut Context, function: &mut Function) {
 }
 
 /// A move, and when the block would then end.
-fn best_move(line: &mut Line, chain: &Chain, free: [u32; 2], model: Model) -> Option<(Move, u32)> {
+fn best_move(
+    line: &mut Line,
+    inputs: &Inputs,
+    (chain, soonest): &(Chain, u32),
+    free: [u32; 2],
+    model: Model,
+) -> Option<(Move, u32)> {
     let (mut fitting, mut crowded) = (None::<(Move, u32)>, None);
     // The chain's first few may be quick, and soon wait for the front end again.
     for &place in chain.places.iter().rev().take(2 * model.width() as usize) {
@@ -117,10 +143,13 @@ fn best_move(line: &mut Line, chain: &Chain, free: [u32; 2], model: Model) -> Op
         for distance in halves.take_while(|&distance| distance >= model.width() as usize) {
             let Some(planned) = line.plan(&slice, place - distance) else { continue };
             let order = (0..planned.first).chain(planned.order.iter().copied()).chain(place + 1..line.insts.len());
-            let end = longest_chain(line.insts, &line.conducts, order, model).end;
+            let end = longest_chain(inputs, &line.conducts, order, model).end;
             let best = if excess(line, &planned, free).is_none() { &mut fitting } else { &mut crowded };
             if end + LEAST_GAIN <= chain.end && best.as_ref().is_none_or(|best| end < best.1) {
                 *best = Some((planned, end));
+            }
+            if fitting.as_ref().is_some_and(|best| best.1 <= *soonest) {
+                return fitting;
             }
         }
     }
@@ -139,8 +168,9 @@ fn hasten(cx: &mut Context, line: &mut Line, is_in_loop: bool) -> Option<()> {
     (!is_in_loop || cx.journal.settings.explain).then_some(())?;
     let vectors = registers::vectors(features).count() as u32;
     let free = [registers::destroyed_by_calls(features).units().count() as u32 - vectors, vectors];
-    let chain = longest_chain(line.insts, &line.conducts, 0..line.insts.len(), model);
-    let (planned, end) = best_move(line, &chain, free, model)?;
+    let inputs = inputs(line.insts, &line.conducts);
+    let late = late_chain(&inputs, &line.conducts, model)?;
+    let ((planned, end), chain) = (best_move(line, &inputs, &late, free, model)?, late.0);
     let (place, excess) = (planned.order[planned.moved - 1], excess(line, &planned, free));
     let gain = || {
         format!("its block, taken alone, ends about {} sooner on {}", counted(chain.end - end, "cycle"), model.title())
