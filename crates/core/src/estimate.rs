@@ -117,6 +117,6 @@ impl Estimate {
             FAMILIES.iter().find_map(suited).into_iter().for_each(|found| (listing, *choice) = found);
         }
         self.diagnostics.append(&mut listing.notes);
-        listing.refusal.map_or(Ok(listing.text), |reason| Err(fault(reason)))
+        listing.refusal.map_or(Ok(listing.text + &listing.metadata), |reason| Err(fault(reason)))
     }
 }

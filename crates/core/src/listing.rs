@@ -10,6 +10,8 @@ use whyasm_pasted::assembly::{self, Purpose, holds_code};
 pub(crate) struct Listing {
     /// Line for line the text as it was pasted.
     pub text: String,
+    /// What was taken out of that, and says how large a GPU's work-groups are.
+    pub metadata: String,
     pub notes: Vec<Diagnostic>,
     /// Why none of it can be run.
     pub refusal: Option<String>,
@@ -30,7 +32,8 @@ impl Listing {
             prefixes: &choice.run_line.as_ref().map(|line| line.check_prefixes(source)).unwrap_or_default(),
             suits: &|code| emulation.suits(&choice.flags, function, code),
         };
-        let assembly::Listing { text, notes, foreign, mut doubts, is_dump } = assembly::read(pasted, &purpose);
+        let assembly::Listing { text, notes, foreign, mut doubts, is_dump, metadata } =
+            assembly::read(pasted, &purpose);
         if is_dump {
             doubts.extend(module.symbols.iter().filter_map(|symbol| unshown(symbol, module, source, &text)));
         }
@@ -40,7 +43,7 @@ impl Listing {
             }
             false => format!("this is {name} code, which whyasm does not run; the target is {}", dialect.name),
         });
-        Self { text, notes, refusal, doubts }
+        Self { text, metadata, notes, refusal, doubts }
     }
 
     /// Takes back a verdict that may come of how the text was read.

@@ -176,8 +176,8 @@ fn declared_registers_that_are_only_padding_are_not_blamed_and_metadata_gives_th
     let resources = |lds: u32| {
         let text = format!(
             "k:\ns_endpgm\n.amdhsa_kernel k\n.amdhsa_next_free_vgpr 85\n.amdhsa_group_segment_fixed_size {lds}\n\
-             .end_amdhsa_kernel\n.set k.num_vgpr, 5\n.amdgpu_metadata\namdhsa.kernels:\n  - .args:\n      - .size: 8\n    \
-             .max_flat_workgroup_size: 64\n    .symbol: k.kd\n.end_amdgpu_metadata"
+             .end_amdhsa_kernel\n.set k.num_vgpr, 5\n.amdgpu_metadata\n---\namdhsa.kernels:\n  - .args:\n      - .size: 8\n    \
+             .max_flat_workgroup_size: 64\n    .symbol: k.kd\n...\n.end_amdgpu_metadata"
         );
         let found = bare("--target gfx900", None, &text).resources.unwrap();
         (found.vgprs, found.occupancy, found.cause.split(';').next().unwrap().to_owned())

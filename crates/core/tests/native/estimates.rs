@@ -52,6 +52,11 @@ fn occupancy_and_registers_are_llcs() {
             assembly.lines().filter_map(|line| line.strip_prefix("; Occupancy: ")?.parse().ok()).collect();
         let ours = estimate(&request(&flags, &source), Some(&assembly), None).functions;
         assert_eq!((ours.len(), theirs.len()), (140, 140));
+        // These have no least size of group, which only the IR would tell.
+        let alone = estimate(&request(&flags, ""), Some(&assembly), None).functions;
+        for turn in (0..140).filter(|turn| [0, 1, 3, 8].contains(&(turn % 10))) {
+            assert_eq!(alone[turn].resources, ours[turn].resources, "{processor} k{turn}");
+        }
         for (ours, theirs) in
             ours.iter().zip(theirs).filter(|(ours, theirs)| ours.resources.as_ref().unwrap().occupancy != *theirs)
         {

@@ -59,12 +59,15 @@ pub struct Listing {
     pub doubts: Vec<(String, String)>,
     /// It came from a disassembler, which shows addresses for names.
     pub is_dump: bool,
+    /// The documents about a GPU's kernels that were taken out, each between its directives.
+    pub metadata: String,
 }
 
 /// The text while it is being cleaned.
 struct Sheet<'a> {
     purpose: &'a Purpose<'a>,
     lines: Vec<String>,
+    metadata: String,
     set_aside: Vec<&'static str>,
     notes: Vec<String>,
     /// Each is about the function that its line is in.
@@ -73,7 +76,8 @@ struct Sheet<'a> {
 
 pub fn read(pasted: &str, purpose: &Purpose) -> Listing {
     let lines = split(pasted).iter().map(|line| line.text.to_owned()).collect();
-    let mut sheet = Sheet { purpose, lines, set_aside: Vec::new(), notes: Vec::new(), doubts: Vec::new() };
+    let (metadata, set_aside, notes, doubts) = Default::default();
+    let mut sheet = Sheet { purpose, lines, metadata, set_aside, notes, doubts };
     sheet.plain_characters();
     sheet.without_metadata();
     for _ in 0..MAX_ROUNDS {
@@ -100,7 +104,7 @@ pub fn read(pasted: &str, purpose: &Purpose) -> Listing {
     let list = cleaned::listed(&sheet.set_aside);
     let taken = (!list.is_empty()).then(|| format!("the assembly is read as pasted text, setting aside {list}"));
     let notes = taken.into_iter().chain(sheet.notes).map(|words| Diagnostic::new(DiagnosticKind::Note, words));
-    Listing { text: sheet.lines.join("\n"), notes: notes.collect(), foreign, doubts, is_dump }
+    Listing { text: sheet.lines.join("\n"), notes: notes.collect(), foreign, doubts, is_dump, metadata: sheet.metadata }
 }
 
 impl Sheet<'_> {

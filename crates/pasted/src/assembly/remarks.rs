@@ -52,6 +52,10 @@ impl Sheet<'_> {
             let is_document = self.lines.get(start + 1).is_some_and(|next| next.starts_with("amd"));
             let length = || self.lines[start..].iter().position(|line| line.trim() == "...");
             from = if is_document { length().map_or(self.lines.len(), |length| start + length) } else { start };
+            if is_document {
+                self.metadata +=
+                    &format!("\n.amdgpu_metadata\n{}\n.end_amdgpu_metadata", self.lines[start..from].join("\n"));
+            }
             self.lines[start..from].fill(String::new());
             self.lines.get_mut(from).into_iter().for_each(String::clear);
         }
