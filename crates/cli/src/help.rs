@@ -3,7 +3,7 @@
 use whyasm_core::{FamilyInfo, Language, families, presets};
 
 fn listed(items: impl Iterator<Item = impl ToString>, word: &str) -> String {
-    whyasm_core::listed(&items.map(|item| item.to_string()).collect::<Vec<_>>(), word)
+    whyasm_core::joined(&items.map(|item| item.to_string()).collect::<Vec<_>>(), word)
 }
 
 pub fn input() -> String {

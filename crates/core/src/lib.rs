@@ -52,7 +52,7 @@ pub use scene::{CodeView, DecisionList, Notation, Scene, SideView};
 pub use whyasm_codegen::target::feature_items;
 pub use whyasm_cost::{
     Bound, Dependence, FunctionCost, Limit, Packets, Pressure, Resources, Run, Stretch, Timing, Wait, counted, cycles,
-    listed,
+    joined,
 };
 pub use whyasm_family::Feature;
 pub use whyasm_ir::{Arrange, Diagnostic, DiagnosticKind, MAX_TEXT_BYTES, Span};

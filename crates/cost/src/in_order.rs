@@ -2,7 +2,7 @@
 
 use crate::chains::Link;
 use crate::dependence::Graph;
-use crate::timeline::{MAX_ITERATIONS, MAX_RUNS};
+use crate::timeline::{MAX_ITERATIONS, MAX_RUNS, shown_iterations};
 use crate::words::counted;
 use crate::{Bound, Engine, Limit, Packets, Run, Stretch, ports};
 
@@ -41,7 +41,7 @@ fn run(graph: &Graph, iteration: u32, before: &Round) -> Round {
 
 pub(crate) fn estimate(mut stretch: Stretch, graph: &Graph) -> Stretch {
     let (mut last, mut start) = (Round::default(), 0);
-    let shown = (MAX_RUNS / graph.operations.len()).clamp(1, MAX_ITERATIONS);
+    let shown = shown_iterations(graph);
     for iteration in 0..if graph.is_loop { MAX_ITERATIONS } else { 1 } {
         (start, last) = (last.end, run(graph, iteration as u32, &last));
         stretch.timeline.extend(last.runs.iter().take(if iteration < shown { MAX_RUNS } else { 0 }));

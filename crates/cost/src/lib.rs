@@ -14,7 +14,8 @@ mod words;
 
 pub use code::*;
 pub use report::*;
-pub use words::{counted, cycles, listed};
+pub use whyasm_codegen::reasons::joined;
+pub use words::{counted, cycles};
 
 use dependence::Graph;
 use flow::Path;
@@ -32,13 +33,14 @@ pub fn estimate(name: &str, routine: Routine, model: &Model) -> FunctionCost {
     };
     // Many instructions make a way slow, and so do a few slow ones.
     let busiest = flow::paths(&routine, &|_| 1);
-    let latest = flow::paths(&routine, &|index| routine.operations[index].latency.max(1) as usize);
-    let slower = |(one, other): (Path, Path)| {
-        let second = (one.operations != other.operations).then(|| stretch(other));
+    let by_latency = || flow::paths(&routine, &|index| routine.operations[index].latency.max(1) as usize);
+    let mut others = busiest.iter().any(|path| path.has_others).then(by_latency).into_iter().flatten();
+    let slower = |one: Path| {
+        let second = others.next().filter(|other| other.operations != one.operations).map(stretch);
         let first = stretch(one);
         second.filter(|second| second.cycles > first.cycles).unwrap_or(first)
     };
-    let stretches = busiest.into_iter().zip(latest).map(slower).collect();
+    let stretches = busiest.into_iter().map(slower).collect();
     FunctionCost {
         name: name.to_owned(),
         line: routine.line,

@@ -1,6 +1,7 @@
 //! How busy each port is when the work is spread as evenly as it can be.
 
-use crate::words::{listed, rounded};
+use crate::joined;
+use crate::words::rounded;
 use crate::{Demand, Operation, Port, Ports, Pressure};
 
 /// Ports that are all busy for the same time.
@@ -69,8 +70,8 @@ pub(crate) fn named(set: Ports, ports: &[Port], word: &str) -> String {
         names[0].rsplit_once(' ').filter(|name| names.len() > 1 && name.1.parse::<u8>().is_ok()).map(|name| name.0);
     let numbers = names.iter().map(|name| name.strip_prefix(kind?)?.strip_prefix(' ')).collect::<Option<Vec<_>>>();
     match kind.zip(numbers) {
-        Some((kind, numbers)) => format!("{kind}{} {}", if word == "and" { "s" } else { "" }, listed(&numbers, word)),
-        None => listed(&names, word),
+        Some((kind, numbers)) => format!("{kind}{} {}", if word == "and" { "s" } else { "" }, joined(&numbers, word)),
+        None => joined(&names, word),
     }
 }
 

@@ -8,10 +8,13 @@ use std::collections::VecDeque;
 pub(crate) const MAX_RUNS: usize = 160;
 pub(crate) const MAX_ITERATIONS: usize = 4;
 
+pub(crate) fn shown_iterations(graph: &Graph) -> usize {
+    if graph.is_loop { (MAX_RUNS / graph.operations.len()).clamp(1, MAX_ITERATIONS) } else { 1 }
+}
+
 /// The first iterations, from an empty processor. The oldest instruction has the first choice of ports.
 pub(crate) fn timeline(graph: &Graph, width: u32, window: u32) -> Vec<Run> {
-    let count = graph.operations.len();
-    let iterations = if graph.is_loop { (MAX_RUNS / count).clamp(1, MAX_ITERATIONS) } else { 1 };
+    let (count, iterations) = (graph.operations.len(), shown_iterations(graph));
     let (mut runs, mut bookings) = (Vec::<Run>::new(), Bookings::new(graph));
     // Micro-operations that have come in, and those still held, each with the cycle at which it may leave.
     let (mut taken, mut held) = (0, VecDeque::<u32>::new());

@@ -1,6 +1,6 @@
 //! The estimates as sentences.
 
-use crate::{FunctionCost, Resources, Stretch, Timing, Wait};
+use crate::{FunctionCost, Resources, Stretch, Timing, Wait, joined};
 use std::fmt;
 
 /// To hundredths, which is finer than any figure here deserves.
@@ -16,14 +16,6 @@ pub fn counted(count: impl fmt::Display, noun: &str) -> String {
 
 pub fn cycles(count: f64) -> String {
     counted(rounded(count), "cycle")
-}
-
-/// `a, b and c`, with this word before the last.
-pub fn listed(items: &[impl std::borrow::Borrow<str>], word: &str) -> String {
-    match items {
-        [first @ .., last] if !first.is_empty() => format!("{} {word} {}", first.join(", "), last.borrow()),
-        all => all.join(""),
-    }
 }
 
 impl Stretch {
@@ -43,7 +35,7 @@ impl Stretch {
             text += if packets.stalls == 0 { ", no stalls" } else { "" };
         }
         if !self.omissions.is_empty() {
-            text += &format!("; it leaves out {}", listed(&self.omissions, "and"));
+            text += &format!("; it leaves out {}", joined(&self.omissions, "and"));
         }
         text
     }

@@ -1,6 +1,6 @@
 //! The functions of an assembly text, as those who estimate its cost need them.
 
-use crate::definitions;
+use crate::definitions_in_order;
 use std::ops::Range;
 use whyasm_cost::{Label, Routine};
 use whyasm_ir::{Function, Module};
@@ -22,13 +22,12 @@ pub struct Extent<'a> {
 }
 
 pub fn extents<'a>(image: &Image<'a>, module: &'a Module) -> Vec<Extent<'a>> {
-    if definitions(module).next().is_none() {
+    let defined = definitions_in_order(module);
+    if defined.is_empty() {
         let extent =
             |(name, statements): (Option<_>, _)| Extent { name: name.unwrap_or(NAMELESS), function: None, statements };
         return image.functions().into_iter().map(extent).collect();
     }
-    let mut defined: Vec<_> = definitions(module).collect();
-    defined.sort_by_key(|(symbol, _)| symbol.span);
     let extent = |(symbol, function): (&'a whyasm_ir::Symbol, _)| Extent {
         name: &symbol.name,
         function: Some(function),

@@ -12,7 +12,7 @@ mod repertoire;
 
 pub use extents::{ABSENT, Extent, NAMELESS, extents};
 pub use flags::{Fit, Flags};
-pub use module::{definitions, fault, has_vector, note};
+pub use module::{definitions, definitions_in_order, fault, has_vector, note};
 pub use offers::{Feature, Machine, OwnLanguage, PresetRow, Showcase, preset, processor};
 pub use repertoire::{Maker, Mnemonic, Repertoire};
 

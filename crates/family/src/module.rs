@@ -14,6 +14,13 @@ pub fn has_vector(module: &Module, function: &Function, pointer_bits: u32, test:
     })
 }
 
+/// Its [`definitions`], as they stand in the text.
+pub fn definitions_in_order(module: &Module) -> Vec<(&Symbol, &Function)> {
+    let mut defined: Vec<_> = definitions(module).collect();
+    defined.sort_by_key(|(symbol, _)| symbol.span);
+    defined
+}
+
 /// The functions that have a body.
 pub fn definitions(module: &Module) -> impl Iterator<Item = (&Symbol, &Function)> {
     module.symbols.iter().filter_map(|symbol| match &symbol.kind {

@@ -9,7 +9,7 @@ use crate::reader::{Assembly, Content, EXEC, Instruction, Operand, Place, REGIST
 use crate::subtarget::Subtarget;
 use std::ops::Range;
 use whyasm_cost::{Engine, FunctionCost, Label, Model, Operation, Read, Register, Routine, Write, tidy};
-use whyasm_family::{ABSENT, NAMELESS, definitions};
+use whyasm_family::{ABSENT, NAMELESS, definitions_in_order};
 use whyasm_ir::{Function, Module};
 
 const SCC: Register = REGISTERS as Register;
@@ -18,8 +18,7 @@ const TICKETS: Register = SCC + 1;
 
 pub fn estimate(chip_of: &dyn Fn(Option<&Function>) -> Chip, module: &Module, text: &str) -> Vec<FunctionCost> {
     let mut readings = vec![(chip_of(None), Assembly::read(text, chip_of(None)))];
-    let mut defined: Vec<_> = definitions(module).collect();
-    defined.sort_by_key(|(symbol, _)| symbol.span);
+    let defined = definitions_in_order(module);
     if defined.is_empty() {
         let (chip, assembly) = &readings[0];
         let estimate = |(name, entry): (Option<_>, _)| of(assembly, *chip, name.unwrap_or(NAMELESS), None, Some(entry));

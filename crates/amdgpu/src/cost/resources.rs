@@ -5,7 +5,7 @@ use crate::hardware::table::{Form, isa};
 use crate::reader::{Assembly, FLAT_SCRATCH, Instruction, NUMBERED_SCALARS, REGISTERS, V0, VCC, number};
 use crate::subtarget::Subtarget;
 use std::ops::Range;
-use whyasm_cost::{Resources, listed};
+use whyasm_cost::{Resources, joined};
 
 /// A figure may go through the symbols of so many functions.
 const MAX_SYMBOLS: u32 = 10_000;
@@ -95,11 +95,11 @@ fn add_occupancy(resources: &mut Resources, gpu: &Subtarget) {
         let saved = (1..=taken).find(|saved| waves(taken - saved) > occupancy)?;
         Some(format!("{saved} {}", less[usize::from(saved > 1)]))
     };
-    let names = listed(&limits.iter().map(|limit| limit.0).collect::<Vec<_>>(), "and");
+    let names = joined(&limits.iter().map(|limit| limit.0).collect::<Vec<_>>(), "and");
     resources.occupancy = occupancy;
     resources.cause = match limits.iter().map(saving).collect::<Option<Vec<_>>>() {
         _ if occupancy == chip.most_waves() => "as many waves as a SIMD holds".to_owned(),
-        Some(savings) => format!("limited by {names}; {} would gain a wave", listed(&savings, "and")),
+        Some(savings) => format!("limited by {names}; {} would gain a wave", joined(&savings, "and")),
         None => format!("limited by {names}; only another size of work-group would gain a wave"),
     };
 }

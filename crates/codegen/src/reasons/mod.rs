@@ -20,4 +20,4 @@ pub use compose::Reason;
 pub use gloss::Gloss;
 pub use ir::Ir;
 pub(crate) use lineage::{Label, Lineage};
-pub use sentence::{counted, listed};
+pub use sentence::{counted, joined, listed};

@@ -17,9 +17,14 @@ pub fn listed(items: impl IntoIterator<Item = String>, most: usize) -> String {
         0 => next,
         more => format!("{} more", more + 1),
     }));
-    match &shown[..] {
-        [first @ .., last] if !first.is_empty() => format!("{} and {last}", first.join(", ")),
-        all => all.concat(),
+    joined(&shown, "and")
+}
+
+/// `a, b and c`, with this word before the last.
+pub fn joined(items: &[impl std::borrow::Borrow<str>], word: &str) -> String {
+    match items {
+        [first @ .., last] if !first.is_empty() => format!("{} {word} {}", first.join(", "), last.borrow()),
+        all => all.join(""),
     }
 }
 
