@@ -118,39 +118,36 @@ test("why not asks of the line that has the cursor, or of its whole function", a
 
 test("why not says what whyasm has no rule or row for, and starts a rule", async ({ ui }) => {
   await ui.paste(PRODUCTS);
-  await expect(await askAbout(ui, "<b>pavg</b>")).toContainText("<b>pavg</b>");
-  const answer = await askAbout(ui, "pavg");
+  await expect(await askAbout(ui, "<b>rsqrt</b>")).toContainText("<b>rsqrt</b>");
+  const answer = await askAbout(ui, "rsqrt");
   await expect(answer).toContainText("it needs a row");
   await expect(ui.why.getByRole("button", { name: "Start a rule" })).toHaveCount(0);
-  await ui.why.getByRole("button", { name: "pavgb" }).click();
-  await expect(answer).toContainText("whyasm has no rule for pavgb");
+  await ui.why.getByRole("button", { name: "rsqrtps" }).click();
+  await expect(answer).toContainText("whyasm has no rule for rsqrtps");
   await ui.why.getByRole("button", { name: "Start a rule for it" }).click();
-  await expect(ui.rules).toContainText("gives (PAVGB a b)");
+  await expect(ui.rules).toContainText("gives (RSQRTPS a)");
   await ui.settled();
   await expect(ui.why.locator(".fault")).toHaveCount(0);
   await ui.tab("Why not").click();
-  await expect(ui.card("my.pavgb")).toBeVisible();
+  await expect(ui.card("my.rsqrtps")).toBeVisible();
 });
 
 test("a rule that is started for a line has its pattern, and works once its guard is gone", async ({ ui }) => {
-  await ui.paste(`define <16 x i8> @mean(<16 x i8> %a, <16 x i8> %b) {
-  %x = zext <16 x i8> %a to <16 x i16>
-  %y = zext <16 x i8> %b to <16 x i16>
-  %p = add <16 x i16> %x, splat (i16 1)
-  %s = add <16 x i16> %p, %y
-  %h = lshr <16 x i16> %s, splat (i16 1)
-  %r = trunc <16 x i16> %h to <16 x i8>
+  await ui.paste(`define <16 x i8> @signed(<16 x i8> %a, <16 x i8> %b) "target-features"="+ssse3" {
+  %low = call <16 x i8> @llvm.smin.v16i8(<16 x i8> %b, <16 x i8> splat (i8 1))
+  %sign = call <16 x i8> @llvm.smax.v16i8(<16 x i8> %low, <16 x i8> splat (i8 -1))
+  %r = mul <16 x i8> %a, %sign
   ret <16 x i8> %r
 }`);
-  await askAbout(ui, "pavgb");
-  await ui.editor.locator(".cm-line", { hasText: "%r = trunc" }).click();
-  await expect(ui.why.locator(".subject")).toContainText("%r = trunc");
+  await askAbout(ui, "psignb");
+  await ui.editor.locator(".cm-line", { hasText: "%r = mul" }).click();
+  await expect(ui.why.locator(".subject")).toContainText("%r = mul");
   await ui.why.getByRole("button", { name: "Start a rule for it" }).click();
-  await expect(ui.rules).toContainText(/match \(trunc.*lshr.*zext/);
+  await expect(ui.rules).toContainText(/match \(mul.*smax.*smin/);
   await ui.rules.locator(".cm-line", { hasText: "0 == 1" }).click();
   await ui.page.keyboard.press("ControlOrMeta+/");
-  await expect(ui.row("pavgb")).toBeVisible();
-  await expect(ui.row("mean:")).toHaveAttribute("data-rule", /agrees/);
+  await expect(ui.row("psignb")).toBeVisible();
+  await expect(ui.row("signed:")).toHaveAttribute("data-rule", /agrees/);
 });
 
 test("the catalogue is searched, shows a rule's source, and opens its example", async ({ ui }) => {

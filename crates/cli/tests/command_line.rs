@@ -301,7 +301,7 @@ fn why_not_takes_a_mnemonic_or_a_rule_and_a_place() {
     for nowhere in ["1", "99", "@other", "sum"] {
         assert_eq!(run(&["--why-not", "addss", "--at", nowhere], SUM).status, 2, "{nowhere}");
     }
-    let report: Report = serde_json::from_str(&output(&["--why-not", "pavgb", "--json"], SUM)).unwrap();
+    let report: Report = serde_json::from_str(&output(&["--why-not", "rsqrtps", "--json"], SUM)).unwrap();
     let skeleton = file("started.rules", &report.inquiry.unwrap().skeleton.unwrap());
     assert_eq!(output(&["--rules", &skeleton], SUM), output(&[], SUM));
 }

@@ -70,11 +70,16 @@ pub struct Liveness {
 
 impl Liveness {
     pub fn of<I: Instruction>(function: &Function<I>) -> Self {
+        Self::by(function, I::touched)
+    }
+
+    /// For a pass that knows better what an instruction touches.
+    pub fn by<I>(function: &Function<I>, touched: impl Fn(&I) -> Touched) -> Self {
         let blocks = function.blocks.get(1..).unwrap_or_default();
         let (mut live, mut overwritten) = (Self { on_entry: Vec::with_capacity(blocks.len()) }, Vec::new());
         for block in blocks {
             let (mut needed, mut written) = (RegSet::default(), RegSet::default());
-            for Touched { reads, writes, is_conditional } in block.insts.iter().map(I::touched) {
+            for Touched { reads, writes, is_conditional } in block.insts.iter().map(&touched) {
                 needed = needed | (reads - written);
                 written = if is_conditional { written } else { written | writes };
             }

@@ -157,6 +157,8 @@ pub struct Journal<'a> {
     pub(crate) divergent_branches: FxHashMap<u32, bool>,
     /// The pairs of the IR's blocks whose order a pass of the target has explained.
     pub(crate) explained_orders: FxHashSet<[u32; 2]>,
+    /// The blocks of machine IR that start in the middle of one of the IR's.
+    pub(crate) sequels: FxHashSet<u32>,
     /// Why an instruction, the second node, takes a constant or a copy in a register, where its target has said.
     pub(crate) operand_needs: FxHashMap<[NodeId; 2], String>,
     /// What led the allocator to each of its decisions.
@@ -172,7 +174,7 @@ pub struct Journal<'a> {
 impl<'a> Journal<'a> {
     pub(crate) fn new(settings: Settings<'a>, ir: Ir<'a>) -> Self {
         let (failure, decisions, names, lineage, divergent_branches, pictures, closest_misses) = Default::default();
-        let (stage, (explained_orders, operand_needs, moves)) = (Stage::Build, Default::default());
+        let (stage, (explained_orders, sequels, operand_needs, moves)) = (Stage::Build, Default::default());
         Self {
             settings,
             stage,
@@ -183,6 +185,7 @@ impl<'a> Journal<'a> {
             lineage,
             divergent_branches,
             explained_orders,
+            sequels,
             operand_needs,
             moves,
             pictures,
@@ -254,6 +257,11 @@ impl<'a> Journal<'a> {
     /// Notes that a decision says why the second block follows the first, so that layout need not.
     pub fn note_order(&mut self, pair: [u32; 2]) {
         self.explained_orders.insert(pair);
+    }
+
+    /// Notes that a block of machine IR goes on with the IR's block that an earlier one has begun.
+    pub fn note_sequel(&mut self, block: u32) {
+        self.sequels.extend(self.settings.explain.then_some(block));
     }
 
     /// Says why an instruction takes a constant or a copy in a register. Those are shared, so each user has its own reason.

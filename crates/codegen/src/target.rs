@@ -259,6 +259,15 @@ pub trait Machinery: Target + Sized + 'static {
         None
     }
 
+    /// A soft `half` as a `float`, or the other way round, where an instruction does that.
+    fn convert_halves(_cx: &mut Builder<Self>, _value: NodeId) -> Option<NodeId> {
+        None
+    }
+    /// An atomic change of one bit, of which only that bit's old value is read: that value, and memory after it.
+    fn change_bit(_cx: &mut Builder<Self>, _atomic: Atomic, _operands: [NodeId; 3]) -> Option<[NodeId; 2]> {
+        None
+    }
+
     // From the graph to machine IR.
 
     /// Selects what takes a search rather than a pattern. It is asked when no written rule has fired.

@@ -58,10 +58,12 @@ pub enum AnnotationKind {
     BytesUnlessNull,
     Accuracy,
     Invariant,
+    /// No promise, but advice: a branch on this condition would often be guessed wrongly.
+    Unpredictable,
 }
 
 impl AnnotationKind {
-    pub(crate) const WORDS: [(&str, Self); 9] = [
+    pub(crate) const WORDS: [(&str, Self); 10] = [
         ("!range", Self::Range),
         ("!noundef", Self::Defined),
         ("!nonnull", Self::Nonnull),
@@ -71,6 +73,7 @@ impl AnnotationKind {
         ("!dereferenceable_or_null", Self::BytesUnlessNull),
         ("!fpmath", Self::Accuracy),
         ("!invariant.load", Self::Invariant),
+        ("!unpredictable", Self::Unpredictable),
     ];
 }
 

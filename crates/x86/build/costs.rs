@@ -6,7 +6,8 @@ use whyasm_tables::{Entry, Sheet, list, optional};
 const MODELS: [&str; 3] = ["skylake", "znver3", "bdver2"];
 
 /// Rows that print no instruction of their own.
-const NO_INSTRUCTIONS: [&str; 9] = ["address", "end", "cfi", "data16", "rex64", "unwind", "landing", "label", "align"];
+const NO_INSTRUCTIONS: [&str; 10] =
+    ["choose", "address", "end", "cfi", "data16", "rex64", "unwind", "landing", "label", "align"];
 
 struct Figures {
     latency: u16,

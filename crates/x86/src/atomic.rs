@@ -4,7 +4,7 @@ use crate::address;
 use crate::features::{Feature, Features, Mode};
 use crate::subtarget::Builder;
 use crate::table::isa;
-use whyasm_codegen::graph::{Atomic, Scope, op};
+use whyasm_codegen::graph::{Atomic, Scope, low_bits, op};
 use whyasm_codegen::target::AtomicWay;
 use whyasm_ir::{AtomicAction as Action, Ordering};
 use whyasm_rules::{NodeId, Op, Ty, pass_rules};
@@ -15,6 +15,8 @@ pass_rules! {
     CHANGE = required Select "x86.atomic.change" "Where nothing reads the old value, the ordinary instruction takes the lock prefix.";
     ADD = required Select "x86.atomic.add" "One instruction adds and gives the old value. To subtract, it adds the negation.";
     COMPARE = required Select "x86.atomic.compare" "The expected value goes in rax, where the value that was found comes back.";
+    BIT = optional Build "x86.atomic.bit" "Where one bit is changed and only its old value is read, one instruction does it with no loop."
+        llvm "X86TargetLowering::emitBitTestAtomicRMWIntrinsic in Target/X86/X86ISelLowering.cpp";
     WIDE = required Select "x86.atomic.compare-pair" "A value of two registers is compared and swapped in four fixed ones.";
 }
 
@@ -74,6 +76,37 @@ pub fn select(cx: &mut Builder, id: NodeId) -> Option<NodeId> {
         }
         cx.make(opcode, Ty::MEMORY, 0, &operands)
     })
+}
+
+/// `bit` has only the one set that is changed. Gives its old value, in its place, and memory afterwards.
+pub fn change_bit(cx: &mut Builder, atomic: Atomic, [memory, address, bit]: [NodeId; 3]) -> Option<[NodeId; 2]> {
+    let (ty, node) = (cx.graph[bit].ty, &cx.graph[bit]);
+    let (opcode, does) = match atomic.action {
+        Action::Or => (isa::BTS_LOCKED, "sets"),
+        Action::And => (isa::BTR_LOCKED, "clears"),
+        _ => (isa::BTC_LOCKED, "flips"),
+    };
+    let place = match (node.op, &node.operands[..]) {
+        (op::SHL, &[one, place]) if cx.graph.constant(one) == Some(1) => place,
+        _ => {
+            let value = cx.graph.constant(bit)? as u64 & low_bits(ty.bits);
+            cx.int(ty, value.is_power_of_two().then(|| value.ilog2())?.into())
+        }
+    };
+    let is_whole = (16..=cx.pointer_type().bits).contains(&ty.bits);
+    let attempt = (cx.attempt(&BIT, None))
+        .guard("the value has from 16 bits to a register's", is_whole, || format!("it has {}", ty.bits))
+        .remarking(|| format!("Only the one bit is read, so one locked instruction {does} it and leaves its old value in the carry flag, for `setb`."));
+    let fired = cx.decide(attempt)?;
+    Some(cx.as_work_of(Some(fired), |cx| {
+        // A number past the value's last bit would reach the memory after it.
+        let within = cx.binary_with(op::AND, place, (ty.bits - 1).into());
+        let operand = address::operand(cx, ty, atomic.access.pack(), memory, address);
+        let changed = cx.make(opcode, Ty::MEMORY, 0, &[operand, within]);
+        let old = cx.intern(op::RESULT, Ty::BOOL, 0, &[changed]);
+        let wide = cx.cast(op::ZEXT, ty, old);
+        [cx.as_part(|| "the old bit in its place".to_owned(), |cx| cx.binary(op::SHL, wide, place)), changed]
+    }))
 }
 
 fn remark(opcode: Op, action: Action) -> &'static str {

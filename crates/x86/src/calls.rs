@@ -29,6 +29,8 @@ pub const RETURNS_TWICE: u16 = 1 << 14;
 pub const UNCHECKED: u16 = 1 << 13;
 /// It takes the prefix `notrack`, as a jump through a table may.
 pub const UNTRACKED: u16 = 1 << 12;
+/// The IR does not spell it.
+pub const FOR_RUNTIME: u16 = 1 << 11;
 
 /// Whether a call goes through the procedure linkage table, which the callee's operand says with an offset of 1.
 pub fn is_through_table(callee: Operand) -> bool {
@@ -73,14 +75,19 @@ pub fn emit(features: Features, emitter: &mut Emitter, id: NodeId) -> Result<Ins
     let widest = |types: &mut dyn Iterator<Item = Ty>| types.map(|ty| ty.bytes() as u16).max().unwrap_or(0);
     let mut inst = instruction(opcode, widest(&mut site.results.iter().map(|&(_, ty)| ty)), operands, origin);
     inst.detail[1] = widest(&mut arguments.iter().map(|&argument| graph[argument].ty));
-    let marks = [(site.fetches_result, FETCHES), (site.returns_twice, RETURNS_TWICE), (site.is_unchecked, UNCHECKED)];
+    let marks = [
+        (site.fetches_result, FETCHES),
+        (site.returns_twice, RETURNS_TWICE),
+        (site.is_unchecked, UNCHECKED),
+        (site.is_runtime, FOR_RUNTIME),
+    ];
     inst.detail[3] = marks.iter().filter(|mark| mark.0).fold(site.popped as u16, |details, mark| details | mark.1);
     inst.clobbers = (node.op == op::CALL).then(|| emitter.clobber_set(destroyed_by_calls(features)));
     Ok(inst)
 }
 
 pub fn popped_bytes(inst: &Inst) -> i64 {
-    (inst.detail[3] % UNTRACKED).into()
+    (inst.detail[3] % FOR_RUNTIME).into()
 }
 
 /// An exception skips what stands between its call and the end of the block, and arrives with two registers full.

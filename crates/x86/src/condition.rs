@@ -42,6 +42,8 @@ const PREDICATES: [(Predicate, u8, i64); 10] = {
 };
 
 impl Condition {
+    pub const BELOW: Self = Self(2);
+    pub const ODD: Self = Self(11);
     pub const EQUAL: Self = Self(4);
     pub const UNEQUAL: Self = Self(5);
     pub const ABOVE: Self = Self(7);
@@ -61,7 +63,7 @@ impl Condition {
 
     /// Whether it reads only the zero flag or the sign flag.
     pub fn reads_only_result(self) -> bool {
-        matches!(self.0 & !1, 4 | 8)
+        matches!(self.0 & !1, 4 | 8 | 10)
     }
 }
 

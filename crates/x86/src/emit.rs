@@ -5,10 +5,11 @@
 
 use crate::address::Form;
 use crate::calls;
+use crate::condition::Condition;
 use crate::features::Features;
 use crate::registers::{RBX, VECTOR, class_of, destroyed_by_calls, vectors, xmm};
 use crate::subtarget::Emitter;
-use crate::table::{CLEARS, COMMUTES, FLAGS, Place, Row, Sizes, Spec, TIED, TRANSFERS, isa, row};
+use crate::table::{CLEARS, FLAGS, Place, Row, Sizes, Spec, TIED, TRANSFERS, isa, row};
 use whyasm_codegen::emit::{plain_inst, register_operand};
 use whyasm_codegen::graph::{FLOATING, op};
 use whyasm_codegen::mir::{Constraint, Inst, Opcode, Operand, Origin, Reg, Role, VReg};
@@ -20,7 +21,7 @@ pub trait Details {
     /// The index of the first of an address's four operands.
     fn address(&self) -> Option<usize>;
     fn set_address(&mut self, index: usize);
-    fn condition(&self) -> crate::condition::Condition;
+    fn condition(&self) -> Condition;
 }
 
 impl Details for Inst {
@@ -36,8 +37,8 @@ impl Details for Inst {
         self.detail[2] = index as u16 + 1;
     }
 
-    fn condition(&self) -> crate::condition::Condition {
-        crate::condition::Condition(self.detail[3] as u8)
+    fn condition(&self) -> Condition {
+        Condition(self.detail[3] as u8)
     }
 }
 
@@ -83,7 +84,8 @@ pub fn emit(features: Features, emitter: &mut Emitter, id: NodeId) -> Result<(),
 
     let is_register = |at: usize| matches!(inst.operands.get(at), Some(Operand::Reg(_)));
     let is_in_address = |at: usize| inst.address().is_some_and(|first| (first..first + 4).contains(&at));
-    if row.has(COMMUTES) && [results, results + 1].into_iter().all(|at| is_register(at) && !is_in_address(at)) {
+    if row.commutes(node.payload) && [results, results + 1].into_iter().all(|at| is_register(at) && !is_in_address(at))
+    {
         inst.commutes = Some((results as u8, results as u8 + 1));
     }
     limit_reloads(emitter, &mut inst);
@@ -93,6 +95,12 @@ pub fn emit(features: Features, emitter: &mut Emitter, id: NodeId) -> Result<(),
         inst.clobbers = Some(emitter.clobber_set(set));
     }
     emitter.push(inst);
+    // An effect cannot run again for its flags, so they are read at once.
+    if matches!(node.op, isa::BTS_LOCKED | isa::BTR_LOCKED | isa::BTC_LOCKED) {
+        let bit = register_operand(emitter.define(id, [class_of(Ty::BOOL)]), Role::Def, Constraint::Any);
+        let read = instruction(isa::SET, 1, [bit], Origin::Node(id.0));
+        emitter.push(Inst { detail: [1, 1, 0, Condition::BELOW.0.into()], ..read });
+    }
     Ok(())
 }
 

@@ -1,10 +1,13 @@
 //! Folds constants and loads into the instructions that use them.
 
+use crate::fused;
 use crate::lanes::Movement;
+use crate::loops::constants::HOIST;
 use crate::subtarget::Builder;
-use crate::table::{COMMUTES, LOAD, Place, Row, isa, row};
+use crate::table::{LOAD, Place, Row, isa, row};
 use std::cell::OnceCell;
 use whyasm_codegen::graph::{Access, FLOATING, Graph, op};
+use whyasm_codegen::loops::Loops;
 use whyasm_codegen::schedule::{Input, for_each_input, is_emitted};
 use whyasm_ir::InstKind;
 use whyasm_rules::{NodeId, Ty, pass_rules};
@@ -12,7 +15,7 @@ use whyasm_rules::{NodeId, Ty, pass_rules};
 pass_rules! {
     IMMEDIATE = optional Refine "x86.fold.immediate" "A constant goes in the instruction that uses it, rather than in a register."
         llvm "BinOpRI_RF in Target/X86/X86InstrUtils.td";
-    MEMORY = optional Refine "x86.fold.load" "An instruction reads its operand from memory itself, rather than after a load of its own."
+    pub MEMORY = optional Refine "x86.fold.load" "An instruction reads its operand from memory itself, rather than after a load of its own."
         llvm "BinOpRM_RF in Target/X86/X86InstrUtils.td";
     REPEAT = optional Refine "x86.movddup.fold-load" "A pair that is loaded only to be repeated is read by the movddup itself."
         llvm "sse3_replicate_dfp in Target/X86/X86InstrSSE.td";
@@ -65,7 +68,7 @@ impl Order {
 
 pub fn fold_operands(cx: &mut Builder) {
     // Many functions have no load to fold, and never ask about order.
-    let (uses, order) = (cx.uses.clone(), OnceCell::new());
+    let (uses, order, depths) = (cx.uses.clone(), OnceCell::new(), OnceCell::new());
     cx.map_nodes(|cx, old, operands| {
         let mut id = if cx.graph[old].has_operands(operands) {
             old
@@ -82,26 +85,52 @@ pub fn fold_operands(cx: &mut Builder) {
                 })
                 .unwrap_or(id);
         }
-        if !op::is_instruction(op) || op == isa::ADDRESS || !operands.iter().any(|&operand| is_foldable(cx, operand)) {
+        if !op::is_instruction(op) || op == isa::ADDRESS {
             return id;
         }
-        let row = row(op);
         let mut olds = cx.graph[old].clone().operands;
-        for (from, to) in choices(row, |index| row.operands[index].takes_immediate) {
+        let is_in_order = |cx: &Builder, load| order.get_or_init(|| Order::of(cx, &uses)).allows(&cx.graph, load, old);
+        let is_in_loop = |cx: &Builder| {
+            let is_deep = || depths.get_or_init(|| loop_depths(&cx.graph)).get(cx.block() as usize) > Some(&0);
+            cx.graph.order.len() > 1 && cx.journal.is_on(&HOIST) && is_deep()
+        };
+        let study = |cx: &Builder, at: usize| {
+            let ((value, is_alone), own) = (under_views(cx, operands[at]), cx.block());
+            let (block, is_load) = (cx.graph[value].block, is_foldable(cx, value));
+            let is_fresh = block == FLOATING && !is_in_loop(cx);
+            let can_fold = is_load && (is_fresh || is_alone && block == own && is_in_order(cx, olds[at]));
+            fused::Operand { is_last_use: is_alone && (block == own || is_fresh), can_fold }
+        };
+        if let Some((new, order)) = fused::reformed(cx, id, study) {
+            (id, olds) = (new, order.iter().map(|&at| olds[at]).collect());
+        }
+        if !operands.iter().any(|&operand| is_foldable(cx, operand)) {
+            return id;
+        }
+        let (row, payload) = (row(cx.graph[id].op), cx.graph[id].payload);
+        for (from, to) in choices(row, payload, |index| row.operands[index].takes_immediate) {
             if let Some(folded) = fold_immediate(cx, id, from, to) {
                 olds.swap(from, to);
                 id = folded;
             }
         }
-        let mut places = choices(row, |index| row.operands[index].memory.is_some());
+        let mut places = choices(row, payload, |index| row.operands[index].memory.is_some());
         places
-            .find_map(|(from, to)| {
-                let is_in_order =
-                    |cx: &Builder| order.get_or_init(|| Order::of(cx, &uses)).allows(&cx.graph, olds[from], old);
-                fold_load(cx, is_in_order, id, from, to)
-            })
+            .find_map(|(from, to)| fold_load(cx, |cx| is_in_order(cx, olds[from]), is_in_loop, id, from, to))
             .unwrap_or(id)
     });
+}
+
+/// How many loops each block is in.
+fn loop_depths(graph: &Graph) -> Vec<u32> {
+    let mut depths = vec![0; graph.blocks.len()];
+    graph.order.iter().zip(Loops::of_graph(graph).depth).for_each(|(&block, depth)| depths[block as usize] = depth);
+    depths
+}
+
+fn is_pooled(graph: &Graph, address: NodeId) -> bool {
+    let symbol = &graph[graph[address].operands[3]];
+    symbol.op == op::RELOCATION && graph.pool.contains_key(&(symbol.payload as u32))
 }
 
 /// Whether a value is a constant or a load.
@@ -114,9 +143,9 @@ fn is_foldable(cx: &Builder, mut id: NodeId) -> bool {
 }
 
 /// Each operand that might be folded, with the place that it would then take.
-fn choices(row: &Row, accepts: impl Fn(usize) -> bool + Copy) -> impl Iterator<Item = (usize, usize)> {
+fn choices(row: &Row, payload: i64, accepts: impl Fn(usize) -> bool + Copy) -> impl Iterator<Item = (usize, usize)> {
     let swapped =
-        [(0, 1), (1, 0)].into_iter().filter(move |&(from, to)| row.has(COMMUTES) && accepts(to) && !accepts(from));
+        [(0, 1), (1, 0)].into_iter().filter(move |&(from, to)| row.commutes(payload) && accepts(to) && !accepts(from));
     (0..row.operands.len()).rev().filter(move |&index| accepts(index)).map(|index| (index, index)).chain(swapped)
 }
 
@@ -170,6 +199,7 @@ fn fold_immediate(cx: &mut Builder, id: NodeId, from: usize, to: usize) -> Optio
 fn fold_load(
     cx: &mut Builder,
     is_in_order: impl Fn(&Builder) -> bool,
+    is_in_loop: impl Fn(&Builder) -> bool,
     id: NodeId,
     from: usize,
     to: usize,
@@ -192,6 +222,10 @@ fn fold_load(
     let never_changes = graph[load].block == FLOATING;
     let needs_alignment = reads == 16 && !row.is_vex(cx.target.features);
     if !never_changes && graph[load].block != node.block {
+        return None;
+    }
+    // Whether a register can keep it is known only once the loop is scheduled.
+    if is_pooled(graph, address) && !row.has(LOAD) && is_in_loop(cx) {
         return None;
     }
     let in_order = never_changes || is_in_order(cx);
@@ -237,10 +271,9 @@ fn fold_load(
 /// What an instruction reads in the place of a register, and from where.
 fn reading(cx: &Builder, row: &Row, load: NodeId, address: NodeId) -> String {
     let (graph, ir) = (&cx.graph, &cx.journal.ir);
-    let [_, base, _, displacement] = graph[address].operands[..] else { return String::new() };
-    let (place, symbol) = (&graph[base], &graph[displacement]);
+    let place = &graph[graph[address].operands[1]];
     match graph.origin(load).map(|origin| (ir.kind(origin), ir.result(origin))) {
-        _ if symbol.op == op::RELOCATION && graph.pool.contains_key(&(symbol.payload as u32)) => match row.op {
+        _ if is_pooled(graph, address) => match row.op {
             isa::ANDPS | isa::XORPS | isa::ORPS => "It reads its mask from memory.".to_owned(),
             _ if matches!(row.movement, Some(Movement::LookUp | Movement::LookUpTwo)) => String::new(),
             _ => format!("It reads the constant {load} from memory."),

@@ -3,12 +3,13 @@
 use crate::address::Reference;
 use crate::condition::{Condition, float_predicate, xop_predicate};
 use crate::features::{Feature, Mode};
+use crate::idioms::{self, bytes, clamps, lanes, products};
 use crate::models::Model;
 use crate::subtarget::Builder;
 use crate::table::{KEEPS, isa, row};
-use crate::{address, build, shuffle};
+use crate::{address, build, carry, fused, shuffle};
 use whyasm_codegen::graph::Lane;
-use whyasm_codegen::graph::{FloatPredicate, Predicate, op};
+use whyasm_codegen::graph::{FLOATING, FloatPredicate, Node, Predicate, op};
 use whyasm_codegen::rewrite::RuleFunction;
 use whyasm_codegen::rule_functions;
 use whyasm_rules::{NodeId, Op, Ty};
@@ -51,15 +52,70 @@ pub fn all() -> Vec<RuleFunction<crate::Subtarget>> {
         shift_count(cx, ty: Ty, amount: NodeId) -> NodeId = shift_count(cx, ty, amount);
         clears_upper_half(cx, a: NodeId) -> bool = clears_upper_half(cx, a);
         converted(cx, ty: Ty, a: NodeId) -> NodeId = convert_float(cx, ty, a);
-        has_high_half(cx, signed: i64, a: NodeId, b: NodeId) -> bool = has_high_half(cx, signed != 0, a, b);
+        has_high_half(cx, signed: i64, a: NodeId, b: NodeId) -> bool = is_computed(cx, if signed != 0 { op::MULHS } else { op::MULHU }, a, b);
         minimum(cx, a: NodeId, b: NodeId) -> NodeId = on_floats(cx, MINIMA, cx.graph[a].ty, 0, &[a, b]);
         maximum(cx, a: NodeId, b: NodeId) -> NodeId = on_floats(cx, MAXIMA, cx.graph[a].ty, 0, &[a, b]);
         round(cx, a: NodeId, mode: i64) -> NodeId = on_floats(cx, ROUNDINGS, cx.graph[a].ty, mode, &[a]);
+        fused(cx, a: NodeId, b: NodeId, c: NodeId) -> NodeId = cx.make(op::FMA, cx.graph[a].ty, 0, &[a, b, c]);
+        parity(cx, a: NodeId) -> NodeId = parity(cx, a);
+        multiply_add(cx, a: NodeId, b: NodeId, c: NodeId) -> NodeId = fused::multiply_add(cx, [a, b, c]);
+        is_unpredictable(cx, a: NodeId) -> bool = cx.state.unpredictable.binary_search(&cx.graph.facts(a).position).is_ok();
+
+        // Carries.
+        tests_sum(cx, test: NodeId) -> bool = carry::wrapped_sum(cx, test).is_some();
+        carry_of_sum(cx, test: NodeId) -> NodeId = carry::of_sum(cx, test);
+        has_difference(cx, a: NodeId, b: NodeId) -> bool = is_computed(cx, op::SUB, a, b);
+        carry_sense(cx, c: NodeId) -> i64 = carry::sense(cx, c);
+        as_carry(cx, c: NodeId) -> NodeId = carry::flag(cx, c);
+
+        // Idioms in narrow lanes.
+        is_unsigned(cx, a: NodeId, bits: u32) -> bool = idioms::is_narrow(cx, a, bits, false);
+        is_short(cx, a: NodeId, bits: u32) -> bool = idioms::is_narrow(cx, a, bits, true);
+        narrowed(cx, a: NodeId, bits: u32) -> NodeId = cx.resize(op::ZEXT, bits, a);
+        average(cx, a: NodeId, b: NodeId) -> NodeId = idioms::average(cx, [a, b]);
+        rounded_product(cx, a: NodeId, b: NodeId) -> NodeId = idioms::by_registers(cx, isa::PMULHRSW, 16, [a, b]);
+        has_factors(cx, a: NodeId, bits: u32) -> bool = products::has_factors(cx, a, bits);
+        are_pairs(cx, a: NodeId, b: NodeId, bits: u32) -> bool = products::are_pairs(cx, [a, b], bits);
+        word_products(cx, a: NodeId, b: NodeId) -> NodeId = products::sum(cx, isa::PMADDWD, 16, [a, b]);
+        byte_products(cx, a: NodeId, b: NodeId) -> NodeId = products::sum(cx, isa::PMADDUBSW, 8, [a, b]);
+        saturates(cx, a: NodeId, signed: i64) -> bool = clamps::saturated(cx, a, signed != 0).is_some();
+        can_pack(cx, ty: Ty, signed: i64) -> bool = clamps::can_pack(cx, ty, signed != 0);
+        saturating_pack(cx, a: NodeId, signed: i64) -> NodeId = clamps::by_packs(cx, a, signed != 0);
+        saturates_operation(cx, a: NodeId, signed: i64) -> bool = clamps::operation(cx, a, signed != 0).is_some();
+        saturating_operation(cx, a: NodeId, signed: i64) -> NodeId = clamps::by_operation(cx, a, signed != 0);
+        packed_to_bytes(cx, a: NodeId) -> NodeId = clamps::packed_to_bytes(cx, a);
+
+        // Idioms in single bytes and lanes.
+        is_reversal(cx, a: NodeId) -> bool = bytes::reversal(cx, a).is_some();
+        reversed(cx, a: NodeId) -> NodeId = bytes::reversed(cx, a);
+        is_wide_load(cx, a: NodeId) -> bool = bytes::wide_load(cx, a).is_some();
+        loaded_at_once(cx, a: NodeId) -> NodeId = bytes::loaded_at_once(cx, a);
+        are_side_by_side(cx, a: NodeId, b: NodeId) -> bool = bytes::lower_store(cx, [a, b]).is_some();
+        stored_at_once(cx, a: NodeId, b: NodeId) -> NodeId = bytes::stored_at_once(cx, [a, b]);
+        is_lanewise(cx, a: NodeId) -> bool = lanes::is_lanewise(cx, a);
+        on_whole_vectors(cx, a: NodeId) -> NodeId = lanes::on_whole_vectors(cx, a);
+        adds_neighbours(cx, a: NodeId) -> bool = lanes::neighbours(&cx.graph, a).is_some();
+        paired(cx, a: NodeId, side: u32) -> NodeId = lanes::neighbours(&cx.graph, a).map_or(a, |both| both[side as usize & 1]);
+        alternates(cx, a: NodeId) -> bool = lanes::alternation(&cx.graph, a).is_some();
+        alternated(cx, a: NodeId, side: u32) -> NodeId = lanes::alternation(&cx.graph, a).map_or(a, |both| both[side as usize & 1]);
+        interleaves_four(cx, a: NodeId) -> bool = lanes::four_runs(&cx.graph, a).is_some();
+        in_two_rounds(cx, a: NodeId) -> NodeId = lanes::in_two_rounds(cx, a);
+        mask_bits(cx, mask: NodeId) -> u32 = lanes::mask_bits(&cx.graph, mask);
+        folded_mask(cx, any: i64, mask: NodeId) -> NodeId = lanes::folded_mask(cx, any != 0, mask);
+        before_widening(cx, a: NodeId) -> NodeId = lanes::before_widening(cx, a);
 
         // Vectors.
+        vector_bits(cx) -> u32 = idioms::register_bits(cx);
+        spares_vectors(cx) -> bool = cx.habits.spares_vectors;
+        two_lanes(cx, ty: Ty, first: i64, second: i64) -> NodeId = cx.ints(ty, (0..ty.lanes()).map(|at| [first, second][at as usize % 2]));
         defined_lanes(cx, a: NodeId) -> u32 = cx.graph[a].operands.iter().filter(|&&lane| !cx.graph.is_undefined(lane)).count() as u32;
         are_adjacent(cx, a: NodeId, b: NodeId) -> bool = address::are_adjacent(&cx.graph, &[a, b]);
         memory_of_both(cx, a: NodeId, b: NodeId) -> NodeId = address::memory_of_all(cx, &[a, b]);
+        is_widened(cx, a: NodeId) -> bool = widened_words(cx, a).is_some();
+        low_halves(cx, a: NodeId) -> NodeId = low_halves(cx, a, false);
+        cleared_halves(cx, a: NodeId) -> NodeId = low_halves(cx, a, true);
+        is_own_result(cx, a: NodeId) -> bool = is_own_result(cx, a);
+        is_only_halved(cx, a: NodeId) -> bool = is_only_halved(cx, a);
         is_joined(cx, a: NodeId) -> bool = cx.graph[a].op == op::CONCAT;
         in_register(cx, scalar: NodeId) -> NodeId = build::in_register(cx, scalar);
         insert_half(cx, v: NodeId, half: NodeId, which: i64) -> NodeId = shuffle::insert_half(cx, v, half, which);
@@ -136,9 +192,27 @@ fn shift_count(cx: &mut Builder, ty: Ty, mut amount: NodeId) -> NodeId {
     }
 }
 
-fn has_high_half(cx: &Builder, is_signed: bool, a: NodeId, b: NodeId) -> bool {
-    let high = cx.graph.find((if is_signed { op::MULHS } else { op::MULHU }, cx.graph[a].ty, cx.block(), 0), &[a, b]);
-    high.is_some_and(|high| cx.uses.get(high.index()).is_some_and(|&uses| uses > 0))
+/// Whether this block needs that operation anyway.
+fn is_computed(cx: &Builder, op: Op, a: NodeId, b: NodeId) -> bool {
+    let found = cx.graph.find((op, cx.graph[a].ty, cx.block(), 0), &[a, b]);
+    found.is_some_and(|found| cx.uses.get(found.index()).is_some_and(|&uses| uses > 0))
+}
+
+/// Whether an odd number of bits is set.
+fn parity(cx: &mut Builder, mut value: NodeId) -> NodeId {
+    while let ty = cx.graph[value].ty
+        && ty.bits > 8
+        && !cx.has_failed()
+    {
+        let (high, half) = (cx.binary_with(op::LSHR, value, (ty.bits / 2).into()), ty.with_bits(ty.bits / 2));
+        let [low, high] = [value, high].map(|part| cx.cast(op::TRUNC, half, part));
+        value = cx.as_part(
+            || format!("the two halves in {} bits, with the same parity", half.bits),
+            |cx| cx.binary(op::XOR, low, high),
+        );
+    }
+    let flags = cx.make(isa::TEST, Ty::FLAGS, 0, &[value, value]);
+    cx.make(isa::SET, Ty::BOOL, Condition::ODD.0.into(), &[flags])
 }
 
 fn clears_upper_half(cx: &Builder, id: NodeId) -> bool {
@@ -147,6 +221,37 @@ fn clears_upper_half(cx: &Builder, id: NodeId) -> bool {
     // A scan of zero leaves its destination as it was, and so does a swap that succeeds.
     let writes = op == op::ZEROED || op::is_instruction(op) && !row(op).has(KEEPS);
     writes && node.ty == Ty::int(32)
+}
+
+/// The 16-bit lanes that a value is the sign extension of, if nothing else needs that.
+fn widened_words(cx: &Builder, a: NodeId) -> Option<NodeId> {
+    let narrow = cx.graph[a].operands.first().filter(|_| cx.graph[a].op == op::SEXT_LOW && cx.is_used_once(a));
+    narrow.copied().filter(|&narrow| cx.graph[narrow].ty.bits == 16)
+}
+
+/// A value with the low 16 bits of each lane of `a`, and above them zeros or else anything.
+fn low_halves(cx: &mut Builder, a: NodeId, must_clear: bool) -> NodeId {
+    match widened_words(cx, a) {
+        Some(narrow) => cx.cast(op::ZEXT_LOW, cx.graph[a].ty, narrow),
+        None if must_clear => cx.binary_with(op::AND, a, 0xffff),
+        None => cx.source_of(a, 0xffff),
+    }
+}
+
+/// Whether an instruction has made just this value, rather than a wider one of which it is a view.
+fn is_own_result(cx: &Builder, id: NodeId) -> bool {
+    let mut views =
+        std::iter::successors(Some(&cx.graph[id]), |node| (node.op == op::VIEW).then(|| &cx.graph[node.operands[0]]));
+    let is_made = |node: &Node| op::is_instruction(node.op) && node.op != isa::CHOOSE && node.block != FLOATING;
+    views.find(|node| node.op != op::VIEW).is_some_and(|node| is_made(node) && node.ty.size() == 128)
+}
+
+/// Whether all that uses a vector takes one of its halves.
+fn is_only_halved(cx: &Builder, id: NodeId) -> bool {
+    let half = |which| cx.graph.find((op::HALF, cx.graph[id].ty.half(), cx.block(), which), &[id]);
+    let uses = |node: NodeId| cx.uses.get(node.index()).map_or(0, |&uses| uses as usize);
+    // Halves that selection has made are not counted yet.
+    (0..2).filter_map(half).count() >= uses(id)
 }
 
 fn and_not(cx: &mut Builder, a: NodeId, b: NodeId) -> NodeId {

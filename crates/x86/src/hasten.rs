@@ -25,7 +25,7 @@ const MAX_CHAINS: usize = 3;
 const LOAD_LATENCY: [u32; 2] = [5, 7];
 
 /// The mark is the number of micro-operations beyond the first.
-fn conduct(inst: &Inst, model: Model) -> Conduct {
+pub fn conduct(inst: &Inst, model: Model) -> Conduct {
     let Some(row) = row_of(inst) else {
         let mobility = if inst.opcode == Opcode::Undefined { Mobility::Moves } else { Mobility::Wall };
         return Conduct { mobility, ..Conduct::default() };
@@ -166,8 +166,7 @@ fn excess(line: &Line, planned: &Move, free: [u32; 2]) -> Option<(usize, u32)> {
 fn hasten(cx: &mut Context, line: &mut Line, is_in_loop: bool) -> Option<()> {
     let (model, features) = (cx.target.model, cx.target.features);
     (!is_in_loop || cx.journal.settings.explain).then_some(())?;
-    let vectors = registers::vectors(features).count() as u32;
-    let free = [registers::destroyed_by_calls(features).units().count() as u32 - vectors, vectors];
+    let free = registers::unsaved_counts(features);
     let inputs = inputs(line.insts, &line.conducts);
     let late = late_chain(&inputs, &line.conducts, model)?;
     let ((planned, end), chain) = (best_move(line, &inputs, &late, free, model)?, late.0);

@@ -14,7 +14,14 @@ use whyasm_rules::{Kind, NodeId, Op, Ty, pass_rules};
 pass_rules! {
     NAMED = required Build "x86.intrinsic" "An intrinsic of x86 names its instruction.";
     MASKED = optional Build "x86.masked" "AVX loads or stores the lanes that a mask chooses, and does not touch the others.";
+    GATHER = optional Build "x86.masked.gather" "AVX2 loads each lane that a mask chooses from an address of its own.";
 }
+
+/// For indices of 32 bits and of 64, each for integers and then floats of 32 bits and of 64.
+pub const GATHERS: [Op; 8] = {
+    use isa::*;
+    [VPGATHERDD, VPGATHERDQ, VGATHERDPS, VGATHERDPD, VPGATHERQD, VPGATHERQQ, VGATHERQPS, VGATHERQPD]
+};
 
 const EXTENSIONS: [&str; 12] =
     ["sse", "sse2", "sse3", "ssse3", "sse41", "sse42", "avx", "avx2", "fma", "xop", "aesni", "bmi"];
@@ -55,6 +62,7 @@ fn stem(name: &str) -> String {
 pub fn lower(features: Features, cx: &mut Builder, mut call: Intrinsic) -> Option<Result<Vec<NodeId>, Diagnostic>> {
     let name = match call.name {
         "masked.load" | "masked.store" => return masked(features, cx, call).map(Ok),
+        "masked.gather" => return masked_gather(features, cx, &call).map(Ok),
         "returnaddress" | "addressofreturnaddress" | "frameaddress" => {
             return in_frame(cx, &call).map(|value| Ok(vec![value]));
         }
@@ -261,4 +269,44 @@ fn masked(features: Features, cx: &mut Builder, mut call: Intrinsic) -> Option<V
             loaded.map(|loaded| vec![if is_cleared { loaded } else { cx.choose(mask, loaded, value) }])
         }
     })
+}
+
+/// A vector of addresses as one base, a vector of indices, and their scale.
+fn as_indices(cx: &mut Builder, addresses: NodeId) -> (NodeId, NodeId, i64) {
+    let node = cx.graph[addresses].clone();
+    let (base, offsets) = match (node.op, &node.operands[..]) {
+        (op::ADD, &[base, offsets]) if cx.is_splat(base, 0) => (cx.splatted(base), offsets),
+        _ => (cx.int(node.ty.lane(), 0), addresses),
+    };
+    let (indices, scale) = match (cx.graph[offsets].op, &cx.graph[offsets].operands[..]) {
+        (op::SHL, &[indices, by]) if let Some(by @ 1..=3) = cx.graph.constant(by) => (indices, 1 << by),
+        _ => (offsets, 1),
+    };
+    let is_widened = matches!(cx.graph[indices].op, op::SEXT | op::ZEXT) && cx.graph.known(indices).sign_bits > 32;
+    (base, if is_widened { cx.resize(op::SEXT, 32, indices) } else { indices }, scale)
+}
+
+fn masked_gather(features: Features, cx: &mut Builder, call: &Intrinsic) -> Option<Vec<NodeId>> {
+    let &[addresses, mask, others] = call.arguments else { return None };
+    let (ty, (base, indices, scale)) = (cx.graph[others].ty, as_indices(cx, addresses));
+    let index = cx.graph[indices].ty;
+    let fills = |ty: Ty| matches!(ty.size(), 128 | 256);
+    let attempt = (features.require(cx.attempt(&GATHER, None), Feature::Avx2, "a gather"))
+        .guard("the lanes have 32 or 64 bits", matches!(ty.bits, 32 | 64), || format!("they have {}", ty.bits))
+        .guard("the values and the indices each fill a register", fills(ty) && fills(index), || {
+            format!("they have {} bits and {}", ty.size(), index.size())
+        })
+        .remarking(|| {
+            "AVX2 loads each chosen lane from its own address in one instruction, which uses up its mask.".to_owned()
+        });
+    let fired = cx.decide(attempt)?;
+    Some(vec![cx.as_work_of(Some(fired), |cx| {
+        let op =
+            GATHERS[4 * usize::from(index.bits == 64) + 2 * usize::from(ty.is_float()) + usize::from(ty.bits == 64)];
+        // Lanes that are merged with what a register held would wait for that.
+        let others = if cx.graph.is_undefined(others) { cx.int(ty, 0) } else { others };
+        let (mask, operand) =
+            (cx.cast(op::SEXT, ty.as_int(), mask), address::scattered(cx, *call.memory, base, indices, scale));
+        cx.make(op, ty, 0, &[others, operand, mask])
+    })])
 }

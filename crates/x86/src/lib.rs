@@ -7,6 +7,8 @@ mod branch_marks;
 mod build;
 mod byte_registers;
 mod calls;
+mod carry;
+mod choices;
 mod condition;
 mod cost;
 mod duties;
@@ -17,9 +19,13 @@ mod features;
 mod fold;
 mod frame;
 mod functions;
+mod fused;
+mod halves;
 mod hasten;
+mod idioms;
 mod intrinsics;
 mod lanes;
+mod loops;
 mod models;
 mod moves;
 mod passes;
@@ -30,6 +36,7 @@ mod repertoire;
 mod shuffle;
 mod subtarget;
 mod table;
+mod tails;
 mod upper_halves;
 
 pub use emulator::Emulator;
@@ -52,11 +59,18 @@ pub fn dialect() -> Dialect {
         build::RULES,
         shuffle::RULES,
         fold::RULES,
+        fused::RULES,
+        idioms::sums::RULES,
         hasten::RULES,
+        choices::RULES,
         peephole::RULES,
         upper_halves::RULES,
         byte_registers::RULES,
         frame::RULES,
+        frame::copies::RULES,
+        frame::extent::RULES,
+        tails::RULES,
+        halves::RULES,
         branch_marks::RULES,
         calls::RULES,
         print::RULES,
@@ -68,8 +82,10 @@ pub fn dialect() -> Dialect {
             (condition::FAMILY, condition::WORDS.to_vec()),
             (models::FAMILY, models::Model::ALL.map(models::Model::name).into()),
         ],
-        pass_rules: pass_rules.into_iter().flatten().copied().collect(),
+        pass_rules: pass_rules.into_iter().flatten().copied().chain(loops::rules()).collect(),
         rule_files: vec![
+            ("idioms.rules", include_str!("../rules/idioms.rules")),
+            ("carry.rules", include_str!("../rules/carry.rules")),
             ("memory.rules", include_str!("../rules/memory.rules")),
             ("integer.rules", include_str!("../rules/integer.rules")),
             ("condition.rules", include_str!("../rules/condition.rules")),

@@ -4,7 +4,8 @@ use crate::emit::{Details, instruction};
 use crate::registers::VECTOR;
 use crate::subtarget::Context;
 use crate::table::isa;
-use whyasm_codegen::mir::{Function, Inst, Opcode, Operand, Origin, VRegInfo};
+use whyasm_codegen::allocated::{Instruction, Touched};
+use whyasm_codegen::mir::{Function, Inst, Opcode, Operand, Origin, RegSet, VRegInfo};
 use whyasm_rules::Op;
 
 pub fn expand(cx: &mut Context, mut function: Function) -> Function {
@@ -67,4 +68,18 @@ fn copy(VRegInfo { class, bytes }: VRegInfo, to: Operand, from: Operand, origin:
         _ => copy,
     };
     instruction(opcode, bytes, [to, from], origin)
+}
+
+/// For code whose moves are still the allocator's. Those only write their first register.
+pub fn touched(inst: &Inst) -> Touched {
+    let mut touched = inst.touched();
+    if let (Opcode::Move(_), &[Operand::Physical(to), _]) = (inst.opcode, &inst.operands[..]) {
+        touched.reads.remove(to);
+        touched.writes = RegSet::from_iter([to]);
+    }
+    touched
+}
+
+pub fn is_copy(inst: &Inst) -> bool {
+    matches!((inst.opcode, &inst.operands[..]), (Opcode::Move(_), [Operand::Physical(_), Operand::Physical(_)]))
 }

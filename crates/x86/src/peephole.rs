@@ -20,7 +20,7 @@ pass_rules! {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Readers {
     None,
-    /// Only of the zero flag and the sign flag.
+    /// Only of the zero, sign and parity flags.
     OfResult,
     Any,
 }
@@ -46,9 +46,11 @@ fn peephole_for(op: Op) -> Option<Peephole> {
 }
 
 pub fn run(cx: &mut Context, function: &mut Function) {
-    for block in &mut function.blocks {
-        // Flags are never live from one block into the next.
-        let (mut readers, mut unseen, mut dropped) = (Readers::None, &mut block.insts[..], Vec::new());
+    // Flags are live into a block only after a choice that has become a branch, and so never round a loop.
+    let mut on_entry = vec![Readers::None; function.blocks.len()];
+    for (number, block) in function.blocks.iter_mut().enumerate().rev() {
+        let later = block.successors.iter().map(|edge| on_entry[edge.block as usize]).max();
+        let (mut readers, mut unseen, mut dropped) = (later.unwrap_or(Readers::None), &mut block.insts[..], Vec::new());
         while let Some((inst, before)) = unseen.split_last_mut() {
             let Some(row) = row_of(inst) else { break };
             let (mut kept, edit) =
@@ -64,6 +66,7 @@ pub fn run(cx: &mut Context, function: &mut Function) {
             }
             unseen = &mut before[..kept];
         }
+        on_entry[number] = readers;
         if !dropped.is_empty() {
             let mut places = 0..;
             block.insts.retain(|_| places.next().is_some_and(|place| dropped.pop_if(|next| *next == place).is_none()));

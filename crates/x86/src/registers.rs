@@ -88,6 +88,12 @@ pub fn destroyed_by_calls(features: Features) -> RegSet {
     general(features)[0].iter().copied().chain(vectors(features)).collect()
 }
 
+/// How many general and vector registers a function may use without saving them.
+pub fn unsaved_counts(features: Features) -> [u32; 2] {
+    let vectors = vectors(features).count() as u32;
+    [destroyed_by_calls(features).units().count() as u32 - vectors, vectors]
+}
+
 pub fn file(features: Features, reserved: &[Reg]) -> RegisterFile {
     let mut general = general(features).concat();
     general.retain(|reg| !reserved.contains(reg));

@@ -3,14 +3,15 @@
 use crate::condition::{FLOAT_PREDICATES, WORDS, XOP_PREDICATES};
 use crate::family::{X86, features};
 use crate::features::{Feature, Features, Mode};
+use crate::intrinsics::GATHERS;
 use crate::table::{EXTENDS, NARROWS, ROWS, Row, SIZED, WORD, isa::*, row};
-use crate::{intrinsics, print, shuffle};
+use crate::{fused, intrinsics, print, shuffle};
 use whyasm_family::{Flags, Maker, Mnemonic, Repertoire};
 use whyasm_ir::Function;
 use whyasm_rules::{Kind, Op};
 
 /// Rows that stand for no instruction.
-const MARKERS: [Op; 7] = [ADDRESS, END, CFI, UNWIND, LANDING, LABEL, ALIGN];
+const MARKERS: [Op; 8] = [ADDRESS, END, CFI, UNWIND, LANDING, LABEL, ALIGN, CHOOSE];
 const PREFIXES: [&str; 2] = ["lock", "notrack"];
 const OTHER_NAMES: [(&str, &str); 2] = [("sal", "shl"), ("movsxd", "movsx")];
 
@@ -36,6 +37,13 @@ const MAKERS: &[(Maker, &[Op])] = &[
     (Maker::Function("insert_half"), &[VINSERTF128, VINSERTI128]),
     (Maker::Function("and_not"), &[PANDN, ANDNPS]),
     (Maker::Function("shift_each_lane"), &[PSLLD, PSLLQ, PSRLD, PSRLQ, PSRAD]),
+    (Maker::Function("saturating_pack"), &[PACKSSWB, PACKSSDW, PACKUSWB, PACKUSDW]),
+    (Maker::Function("packed_to_bytes"), &[PACKSSDW, PACKUSWB]),
+    (Maker::Function("average"), &[PAVGB, PAVGW]),
+    (Maker::Function("rounded_product"), &[PMULHRSW]),
+    (Maker::Function("word_products"), &[PMADDWD]),
+    (Maker::Function("byte_products"), &[PMADDUBSW]),
+    (Maker::Function("parity"), &[TEST, SET]),
     (Maker::Function("call_runtime"), &[CALL]),
     (Maker::Operation(SUB_STACK), &[AND]),
     (Maker::Operation(SUB_PROBED), &[NEG, ADD, AND, CMP, TEST, J, MOV_COPY]),
@@ -47,6 +55,16 @@ const MAKERS: &[(Maker, &[Op])] = &[
     (Maker::Rule("x86.atomic.add"), &[XADD]),
     (Maker::Rule("x86.atomic.compare"), &[CMPXCHG]),
     (Maker::Rule("x86.atomic.compare-pair"), &[CMPXCHG8B, CMPXCHG16B]),
+    (Maker::Rule("x86.sum.distances"), &[PSADBW]),
+    (Maker::Rule("x86.sum.products"), &[PMADDWD]),
+    (Maker::Rule("x86.choice.predicted"), &[J, MOV_LOAD]),
+    (Maker::Rule("x86.choice.branch"), &[J]),
+    (Maker::Rule("x86.half.convert"), &[VCVTPH2PS, VCVTPS2PH]),
+    (Maker::Rule("x86.atomic.bit"), &[BTS_LOCKED, BTR_LOCKED, BTC_LOCKED, SET]),
+    (Maker::Rule("x86.masked.gather"), &GATHERS),
+    (Maker::Rule("x86.loop.false-dependence"), &[XOR_ZERO, XORPS_ZERO]),
+    (Maker::Rule("x86.call.runtime-tail"), &[JMP_TAIL]),
+    (Maker::Rule("x86.call.conditional-tail"), &[J]),
     (Maker::Rule("x86.masked"), &[VMASKMOVPS_LOAD, VMASKMOVPD_LOAD, VMASKMOVPS_STORE, VMASKMOVPD_STORE]),
     (Maker::Rule("x86.build-vector.splat"), &[MOVD, MOVQ]),
     (Maker::Rule("x86.build-vector.adjacent-loads"), &[MOVSS_LOAD, MOVSD_LOAD, MOVDQU_LOAD, MOVUPS_LOAD]),
@@ -54,6 +72,8 @@ const MAKERS: &[(Maker, &[Op])] = &[
     (Maker::Rule("x86.build-vector.inserts"), &[MOVD, MOVQ]),
     (Maker::Rule("x86.build-vector.unpacks"), &[MOVD, MOVQ, PUNPCKLBW, PUNPCKLWD, PUNPCKLDQ, PUNPCKLQDQ, UNPCKLPS, MOVLHPS]),
     (Maker::Rule("x86.shuffle.pack"), &[PACKSSWB, PACKSSDW, PACKUSWB, PACKUSDW]),
+    (Maker::Rule("x86.shuffle.nothing"), &[MOVD, MOVQ]),
+    (Maker::Rule("x86.shuffle.blend"), &[PBLENDVB]),
     (Maker::Rule("x86.shuffle.look-up"), &[PSHUFB, VPERMILPS_BY, VPERMD, VPERMPS]),
     (Maker::Rule("x86.shuffle.two-sources"), &[VPERMIL2PS, VPPERM]),
     (Maker::Rule("x86.shuffle.bytes"), &[PUNPCKLBW, PUNPCKHBW, PACKUSWB]),
@@ -127,7 +147,7 @@ impl Repertoire for X86 {
         let listed = MAKERS.iter().map(|(maker, rows)| (maker.clone(), rows.to_vec()));
         let shuffles = shuffle::single_instructions().map(|(rule, rows)| (Maker::Rule(rule.id), rows));
         let named = (Maker::Intrinsic("x86.intrinsic", None), intrinsics::instructions().collect());
-        listed.chain(shuffles).chain([named]).collect()
+        listed.chain(shuffles).chain([named, (Maker::Function("multiply_add"), fused::rows().collect())]).collect()
     }
 }
 

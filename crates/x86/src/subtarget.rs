@@ -33,6 +33,7 @@ pub struct Subtarget {
     /// The C convention and `fastcc`.
     conventions: [Abi; 2],
     pub(crate) duties: Duties,
+    pub(crate) allows_tail_calls: bool,
     /// Absent unless bytes are shown.
     pub(crate) encoder: Option<Encoder>,
 }
@@ -50,13 +51,14 @@ impl Subtarget {
             return Err(Diagnostic::new(DiagnosticKind::Target, "a processor from before the i686 is not supported"));
         }
         let duties = Duties::of(features, module, symbol)?;
-        let has = |name| symbol.and_then(Symbol::function).is_some_and(|function| function.attribute(name).is_some());
+        let attribute = |name| symbol.and_then(Symbol::function)?.attribute(name);
         // Under a ban the usual rules apply, and their result is refused if it breaks the ban.
         let features = (if features.has_sse2() { features } else { features.changed("+sse2") })
             .with(Mode::ProbesStack, duties.probe_bytes.is_some())
-            .with(Mode::NoSegmentOffsets, has("indirect-tls-seg-refs"));
+            .with(Mode::NoSegmentOffsets, attribute("indirect-tls-seg-refs").is_some());
         let conventions = [false, true].map(|is_fast| Abi { features, is_fast, vector_ban: duties.vector_ban });
-        Ok(Self { features, model, conventions, duties, encoder })
+        let allows_tail_calls = attribute("disable-tail-calls") != Some("true");
+        Ok(Self { features, model, conventions, duties, allows_tail_calls, encoder })
     }
 }
 

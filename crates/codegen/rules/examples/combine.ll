@@ -78,7 +78,7 @@ define <8 x i16> @"combine.usub-sat.max"(<8 x i16> %a, <8 x i16> %b) {
   ret <8 x i16> %sub
 }
 
-; -mattr=+sse2
+; -mattr=+sse2 --disable-rule x86.product.high
 define <8 x i16> @"combine.mul-high"(<8 x i16> %a, <8 x i16> %b) {
   %zext = zext <8 x i16> %a to <8 x i32>
   %zext2 = zext <8 x i16> %b to <8 x i32>
@@ -254,4 +254,119 @@ define i32 @"combine.equal"(i32 %a, i32 %b) {
   %second = xor i32 %a, %b
   %product = mul i32 %first, %second
   ret i32 %product
+}
+
+; -mattr=+sse2
+define i32 @"combine.rotate.widened"(i32 %a, i8 %n) {
+  %left = zext i8 %n to i32
+  %rest = sub i8 32, %n
+  %right = zext i8 %rest to i32
+  %high = shl i32 %a, %left
+  %low = lshr i32 %a, %right
+  %turned = or i32 %high, %low
+  ret i32 %turned
+}
+
+; -mattr=+sse2
+define float @"combine.copysign.negative"(float %a) {
+  %result = call float @llvm.copysign.f32(float %a, float -2.0)
+  ret float %result
+}
+
+; -mattr=+sse2
+define float @"combine.copysign.magnitude"(float %a, float %b) {
+  %size = call float @llvm.fabs.f32(float %b)
+  %result = call float @llvm.copysign.f32(float %a, float %size)
+  ret float %result
+}
+
+; -mattr=+sse2
+define float @"combine.copysign.twice"(float %a, float %b, float %c) {
+  %signed = call float @llvm.copysign.f32(float %b, float %c)
+  %result = call float @llvm.copysign.f32(float %a, float %signed)
+  ret float %result
+}
+
+; -mattr=+sse2
+define i1 @"combine.icmp.single-bit.swapped"(i32 %a, i32 %n) {
+  %bit = shl i32 1, %n
+  %both = and i32 %a, %bit
+  %is.set = icmp eq i32 %bit, %both
+  ret i1 %is.set
+}
+
+; -mattr=+sse2
+define i1 @"combine.icmp.constant-bit"(i32 %a) {
+  %both = and i32 %a, 8
+  %is.set = icmp eq i32 %both, 8
+  ret i1 %is.set
+}
+
+; -mattr=+sse2
+define i1 @"combine.top-bit"(i32 %a) {
+  %top = lshr i32 %a, 31
+  %negative = trunc i32 %top to i1
+  ret i1 %negative
+}
+
+; -mattr=+sse2
+define <2 x i32> @"combine.shift.too-far"(i32 %a, i32 %b) {
+  %lost = shl i32 %a, 40
+  %first = insertelement <2 x i32> poison, i32 %b, i32 0
+  %both = insertelement <2 x i32> %first, i32 %lost, i32 1
+  ret <2 x i32> %both
+}
+
+; -mattr=+avx2
+define <4 x i32> @"combine.shift.twice"(<4 x i32> %a) {
+  %first = lshr <4 x i32> %a, <i32 0, i32 1, i32 2, i32 3>
+  %second = lshr <4 x i32> %first, <i32 4, i32 5, i32 6, i32 7>
+  ret <4 x i32> %second
+}
+
+; -mattr=+sse2
+define i32 @"combine.logic.shifted"(i32 %a, i32 %b, i32 %n) {
+  %x = lshr i32 %a, %n
+  %y = lshr i32 %b, %n
+  %both = xor i32 %x, %y
+  ret i32 %both
+}
+
+; -mattr=+sse2
+define i32 @"combine.logic.shifted-apart"(i32 %a, i32 %b, i32 %c, i32 %n) {
+  %x = lshr i32 %a, %n
+  %y = lshr i32 %b, %n
+  %part = xor i32 %x, %c
+  %all = xor i32 %part, %y
+  ret i32 %all
+}
+
+; -mattr=+sse2
+define i32 @"combine.reversed-shift"(i32 %a) {
+  %reversed = call i32 @llvm.bitreverse.i32(i32 %a)
+  %shifted = lshr i32 %reversed, 7
+  %back = call i32 @llvm.bitreverse.i32(i32 %shifted)
+  ret i32 %back
+}
+
+; -mattr=+sse2
+define i32 @"combine.swapped-shift"(i32 %a) {
+  %swapped = call i32 @llvm.bswap.i32(i32 %a)
+  %shifted = lshr i32 %swapped, 8
+  %back = call i32 @llvm.bswap.i32(i32 %shifted)
+  ret i32 %back
+}
+
+; -mattr=+sse2
+define <4 x i32> @"combine.sext.in-place"(<4 x i32> %a) {
+  %low = trunc <4 x i32> %a to <4 x i16>
+  %wide = sext <4 x i16> %low to <4 x i32>
+  ret <4 x i32> %wide
+}
+
+; -mattr=+sse2
+define i1 @"combine.icmp.narrow-signed"(i8 %a) {
+  %wide = sext i8 %a to i32
+  %below = icmp slt i32 %wide, -3
+  ret i1 %below
 }

@@ -136,7 +136,7 @@ define <16 x i8> @"expand.cttz"(<16 x i8> %a) {
   ret <16 x i8> %cttz
 }
 
-; -mattr=+ssse3
+; -mattr=+sse2
 define <4 x i32> @"expand.bswap.lanes"(<4 x i32> %a) {
   %bswap = call <4 x i32> @llvm.bswap.v4i32(<4 x i32> %a)
   ret <4 x i32> %bswap

@@ -258,3 +258,17 @@ define i32 @"simplify.load.stored"(i32 %a, ptr %p) {
   %load = load i32, ptr %p
   ret i32 %load
 }
+
+; -mattr=+sse2
+define i32 @"simplify.ashr.mask"(i1 %c, i32 %n) {
+  %mask = sext i1 %c to i32
+  %shifted = ashr i32 %mask, %n
+  ret i32 %shifted
+}
+
+; -mattr=+sse2
+define void @"simplify.store.loaded"(ptr %p) {
+  %value = load i32, ptr %p
+  store i32 %value, ptr %p
+  ret void
+}

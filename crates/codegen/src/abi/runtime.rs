@@ -169,6 +169,7 @@ impl<T: Machinery> Builder<'_, T> {
         };
         site.results = places.iter().zip(&returned).map(register).collect::<Option<_>>()?;
         (site.fetches_result, site.popped) = (places.contains(&Location::Pushed), convention.popped_bytes(&parts));
+        site.is_runtime = true;
         let call = self.add_call(op::CALL, self.graph[memory].ty, site, &operands);
         let value = match (result, hidden) {
             (Some(result), Some(slot)) => self.load(result.whole, self.stack_access(1), call, slot, 0),

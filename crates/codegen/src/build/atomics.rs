@@ -1,12 +1,12 @@
 //! Atomic accesses and fences. What a target lacks is made of `cmpxchg`, or left to the runtime library.
 
 use super::{Built, Members, Translator};
-use crate::graph::{Access, Atomic, Edge, Operands, Predicate, Scope, op};
+use crate::graph::{Access, Atomic, Edge, Operands, Predicate, Scope, low_bits, op};
 use crate::mir::SlotKind;
 use crate::target::AtomicWay;
 use crate::target::Machinery;
 use smallvec::smallvec;
-use whyasm_ir::{AtomicAction as Action, BinaryOp, Diagnostic, Flags, Ordering, TypeId};
+use whyasm_ir::{AtomicAction as Action, BinaryOp, Diagnostic, Flags, InstId, InstKind, Ordering, TypeId, Value};
 use whyasm_rules::{NodeId, Ty, pass_rules};
 
 pass_rules! {
@@ -40,6 +40,13 @@ impl<T: Machinery> Translator<'_, '_, T> {
         let seen = if action.is_on_floats() { self.stated_type(declared)? } else { Ty::int(ty.size()) };
         let held = if action.is_on_floats() { ty } else { seen };
         let values: Operands = values.iter().map(|&value| self.cx.cast(op::BITCAST, held, value)).collect();
+        if let Some(bit) = self.only_bit_read(written).filter(|_| access.align >= ty.bytes().into()) {
+            let operands = [self.memory, address, self.single(bit)?];
+            if let Some([old, memory]) = T::change_bit(self.cx, atomic, operands) {
+                self.memory = memory;
+                return Ok(smallvec![old]);
+            }
+        }
         let is_fenced = self.cx.habits.fences_atomics;
         if is_fenced && ordering.releases() {
             self.fence(Atomic { action: Action::Fence, ordering: Ordering::Release, ..atomic })?;
@@ -56,6 +63,30 @@ impl<T: Machinery> Translator<'_, '_, T> {
             Action::CompareSwap => smallvec![old, self.cx.compare(Predicate::EQ, old, values[0])],
             _ => smallvec![self.cx.cast(op::BITCAST, ty, old)],
         })
+    }
+
+    /// The bits that the atomic instruction being built changes, if all that is read of its result is those, at once.
+    fn only_bit_read(&self, atomic: &whyasm_ir::Atomic) -> Option<Value> {
+        let index = self.cx.cursor.position.checked_sub(1).filter(|&index| self.reads_of(index) == 1)?;
+        let (own, given) = (Value::Inst(InstId(index)), *atomic.operands.get(1)?);
+        let read = self.body.insts[index as usize..].iter().take(4).find_map(|inst| match inst.kind {
+            InstKind::Binary(BinaryOp::And, a, b) if a == own || b == own => Some(if a == own { b } else { a }),
+            _ => None,
+        })?;
+        let number = |value| if let Value::Const(id) = value { self.module.uniform_integer(id) } else { None };
+        let all = low_bits(self.ty(self.type_of(given)).ok()?.bits);
+        let is_complement = match given {
+            Value::Inst(id) => match self.body.insts[id.0 as usize].kind {
+                InstKind::Binary(BinaryOp::Xor, a, b) => a == read && number(b).is_some_and(|bits| bits & all == all),
+                _ => false,
+            },
+            _ => number(given).zip(number(read)).is_some_and(|(kept, bit)| (kept ^ bit) & all == all),
+        };
+        match atomic.action {
+            Action::Or | Action::Xor => (read == given).then_some(read),
+            Action::And => is_complement.then_some(read),
+            _ => None,
+        }
     }
 
     fn fence(&mut self, atomic: Atomic) -> Built<()> {

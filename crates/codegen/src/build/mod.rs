@@ -85,8 +85,8 @@ struct Translator<'a, 'b, T: Machinery> {
     variadic_fields: Vec<NodeId>,
     /// The slot of its stack protector, where the secret comes from, and the decision to have one.
     guard: Option<(NodeId, StackGuard, Option<DecisionId>)>,
-    /// Whether anything reads each instruction's result. Few instructions ask.
-    is_read: OnceCell<Vec<bool>>,
+    /// How often each instruction's result is read. Few instructions ask.
+    reads: OnceCell<Vec<u32>>,
     /// By instruction, the value for each block.
     long_phis: FxHashMap<u32, FxHashMap<u32, Value>>,
     /// Whether any of its calls does.
@@ -112,7 +112,7 @@ pub(crate) fn build<T: Machinery>(cx: &mut Builder<T>, input: Input, function: &
         popped_bytes: 0,
         variadic_fields: Vec::new(),
         guard: None,
-        is_read: OnceCell::new(),
+        reads: OnceCell::new(),
         long_phis: FxHashMap::default(),
         returns_twice: OnceCell::new(),
     };
@@ -259,18 +259,22 @@ impl<T: Machinery> Translator<'_, '_, T> {
 
     /// Whether anything reads the result of the instruction being built.
     fn is_result_read(&self) -> bool {
-        let is_read = self.is_read.get_or_init(|| {
-            let mut is_read = vec![false; self.body.insts.len()];
+        self.cx.cursor.position.checked_sub(1).is_none_or(|index| self.reads_of(index) > 0)
+    }
+
+    fn reads_of(&self, index: u32) -> u32 {
+        let reads = self.reads.get_or_init(|| {
+            let mut reads = vec![0; self.body.insts.len()];
             for inst in &self.body.insts {
                 inst.kind.for_each_operand(|value| {
                     if let Value::Inst(id) = value {
-                        is_read[id.0 as usize] = true;
+                        reads[id.0 as usize] += 1;
                     }
                 });
             }
-            is_read
+            reads
         });
-        self.cx.cursor.position.checked_sub(1).is_none_or(|index| is_read[index as usize])
+        reads[index as usize]
     }
 
     fn type_of(&self, value: Value) -> TypeId {

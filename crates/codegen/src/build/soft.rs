@@ -101,6 +101,12 @@ impl<T: Machinery> Translator<'_, '_, T> {
                 let wide = self.convert(op::FPEXT, value, from, single)?;
                 self.convert(op, wide, single, to)
             }
+            op::FPEXT | op::FPTRUNC
+                if (half || from == single && to.bits == HALF_BITS)
+                    && let Some(converted) = T::convert_halves(self.cx, value) =>
+            {
+                Ok(converted)
+            }
             op::FPEXT => self.on_lanes(&format!("__extend{}{}2", mode(from), mode(to)), &[(value, from)], to),
             op::FPTRUNC => self.on_lanes(&format!("__trunc{}{}2", mode(from), mode(to)), &[(value, from)], to),
             // An integer that a `float` must round is past a half's range.

@@ -6,7 +6,7 @@ use whyasm_ir::Flags;
 /// twin. So rules do not read them: passes do, once every user that they decide for is in the graph.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Facts {
-    /// Which of `nuw`, `nsw` and `inbounds` every user may rely on. The value is poison where one is broken.
+    /// Which of `nuw`, `nsw`, `inbounds` and `disjoint` every user may rely on. The value is poison where one is broken.
     pub promises: Flags,
     /// The number, from 1, of the first IR instruction that computes the value. It is 0 before any.
     pub position: u32,
@@ -14,7 +14,7 @@ pub struct Facts {
 
 impl Facts {
     /// The flags that are kept as promises.
-    pub const PROMISES: Flags = Flags(Flags::NUW.0 | Flags::NSW.0 | Flags::INBOUNDS.0);
+    pub const PROMISES: Flags = Flags(Flags::NUW.0 | Flags::NSW.0 | Flags::INBOUNDS.0 | Flags::DISJOINT.0);
 
     pub(super) fn merge(&mut self, twin: Self) {
         self.promises.0 &= twin.promises.0;

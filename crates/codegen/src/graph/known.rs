@@ -92,6 +92,7 @@ impl Known {
                 ones: a.zeros & b.ones | a.ones & b.zeros,
                 sign_bits: fewest_signs,
             },
+            op::SUB if a.zeros == low_bits(bits) && used(b) <= 1 => Self { sign_bits: bits, ..Self::NOTHING },
             op::ADD | op::SUB => {
                 let high = if op == op::ADD { !low_bits(used(a).max(used(b)) + 1) } else { 0 };
                 Self {

@@ -137,6 +137,8 @@ pub struct CallSite {
     pub returns_twice: bool,
     /// `nocf_check`: the callee need not be marked as a target of indirect calls.
     pub is_unchecked: bool,
+    /// The callee is of the runtime library, and stands in for an operation.
+    pub is_runtime: bool,
 }
 
 #[derive(Clone, Debug)]

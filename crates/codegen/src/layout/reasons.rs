@@ -16,12 +16,15 @@ const MAX_ADDED_BLOCKS: usize = 8;
 
 /// The IR's block that a block stands for, or that it leads straight to.
 pub fn ir_block<I>(cx: View, function: &Function<I>, block: u32) -> Option<u32> {
-    let next = |block: &&Block<I>| match &block.successors[..] {
-        [only] => function.blocks.get(only.block as usize),
+    let next = |&block: &u32| match &function.blocks.get(block as usize)?.successors[..] {
+        [only] => Some(only.block),
         _ => None,
     };
-    let blocks = std::iter::successors(function.blocks.get(block as usize), next).take(MAX_ADDED_BLOCKS);
-    blocks.filter_map(|block| block.source).find(|&source| cx.journal.ir.block(source).is_some())
+    let blocks = std::iter::successors(Some(block), next).take(MAX_ADDED_BLOCKS);
+    let starts = blocks.take_while(|block| !cx.journal.sequels.contains(block));
+    starts
+        .filter_map(|block| function.blocks.get(block as usize)?.source)
+        .find(|&source| cx.journal.ir.block(source).is_some())
 }
 
 /// Says which way a branch of the IR goes, and when.

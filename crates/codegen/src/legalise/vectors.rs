@@ -223,6 +223,14 @@ impl<T: Machinery> Builder<'_, T> {
         if sources.len() <= 2 {
             return self.shuffle(ty, lanes);
         }
+        // Wide registers move lanes across at a high price, so those that can are first blended where they lie.
+        let mut in_place = vec![None; lanes.len()];
+        let is_moved = lanes.iter().zip(0..).any(|(lane, at)| lane.is_some_and(|(_, from)| from != at));
+        let claim = |&lane: &(NodeId, u32)| *in_place[lane.1 as usize].get_or_insert(lane) == lane;
+        if ty.size() > 128 && is_moved && lanes.iter().flatten().all(claim) {
+            let blended = self.shuffle_many(ty, &in_place);
+            return self.shuffle(ty, &replaced(lanes, &sources, |_, lane| (blended, lane)));
+        }
         let mut merged = lanes.to_vec();
         for group in sources.chunks(sources.len().next_power_of_two() / 2).filter(|group| group.len() > 1) {
             let own: Vec<Lane> = lanes.iter().map(|lane| lane.filter(|(source, _)| group.contains(source))).collect();

@@ -208,6 +208,12 @@ fn evaluate_float(op: Op, from: Ty, to: Ty, a: i64, b: i64) -> Option<i64> {
     let sign = sign_extended(1 << (from.bits - 1), from.bits);
     let operands = [a, b].map(|value| u128::from(value as u64 & low_bits(from.bits)));
     let source = || Format::of_width(from.bits).filter(|format| !operands.iter().any(|&bits| format.is_denormal(bits)));
+    if let op::FPTOSI | op::FPTOUI = op {
+        let whole = f64::from_bits(source()?.convert(operands[0], Format::of_width(64)?) as u64).trunc();
+        let least = if op == op::FPTOSI { -1i128 << (to.bits - 1) } else { 0 };
+        let fits = !whole.is_nan() && (least..least + (1 << to.bits)).contains(&(whole as i128));
+        return fits.then_some(whole as i128 as i64);
+    }
     let format = Format::of_width(to.bits)?;
     let bits = match op {
         op::FNEG => return Some(a ^ sign),

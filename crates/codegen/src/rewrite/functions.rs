@@ -51,6 +51,8 @@ pub(super) fn all<T: Machinery>() -> Vec<RuleFunction<T>> {
         same(_, a: NodeId, b: NodeId) -> bool = a == b;
         once(cx, a: NodeId) -> bool = cx.is_used_once(a);
         is_constant(cx, a: NodeId) -> bool = cx.graph.is_constant(a);
+        greatest(cx, a: NodeId) -> i64 = cx.lanes_of(a).max().unwrap_or(0).min(u32::MAX.into()) as i64;
+        least(cx, a: NodeId) -> i64 = cx.lanes_of(a).min().unwrap_or(0).min(u32::MAX.into()) as i64;
         is_undefined(cx, a: NodeId) -> bool = cx.graph.is_undefined(a);
         is_splat(cx, a: NodeId) -> bool = cx.is_splat(a, SPLAT_DEPTH);
         is_divisor(cx, a: NodeId) -> bool = cx.divisors(a).is_some();
@@ -141,6 +143,15 @@ impl<T: Machinery> Builder<'_, T> {
             }
             _ => self.extract(vector, 0),
         }
+    }
+
+    /// The defined lanes of a constant, unsigned.
+    fn lanes_of(&self, constant: NodeId) -> impl Iterator<Item = u64> {
+        let ty = self.graph[constant].ty;
+        let count = if self.graph[constant].op == op::BUILD { ty.lanes() } else { 1 };
+        (0..count)
+            .filter_map(move |at| self.graph.constant_lane(constant, at))
+            .map(move |bits| bits as u64 & low_bits(ty.bits))
     }
 
     fn with_flags_of(&mut self, like: NodeId, op: Op, a: NodeId, b: NodeId) -> NodeId {

@@ -203,7 +203,8 @@ impl Scheduler<'_, '_> {
             } else {
                 self.stack.pop();
                 self.append_with_setters(id);
-                let reader = self.flag_reader(id);
+                let setter = self.flags.filter(|&setter| setter == id || self.study[id].flags == Some(setter));
+                let reader = setter.and_then(|setter| self.flag_reader(setter));
                 self.stack.extend(reader);
             }
         }

@@ -160,7 +160,7 @@ impl Search<'_> {
             let by_way_of = fed.map(|root| set.vocabulary.op(root).name.clone());
             let Some((_, miss, origin, code)) = stop_of(rule).cloned() else {
                 let (roots, group) = (Variant::roots(variants, &set.vocabulary), set.rule(rule).group?);
-                let source = self.only_source(wanted, variants).unwrap_or_default();
+                let source = self.few_sources(wanted, variants).unwrap_or_default();
                 let reason = format!(
                     "its pattern starts with {roots}, and no such operation reached the group `{group}` here{source}"
                 );
@@ -172,12 +172,17 @@ impl Search<'_> {
         variants.chunk_by(|a, b| a.rule == b.rule).filter_map(of_rule).collect()
     }
 
-    /// Where a reader can look next, if just one rule builds what these start from.
-    fn only_source(&self, wanted: &Wanted, variants: &[&Variant]) -> Option<String> {
+    /// Where a reader can look next, if only a few rules build what these start from.
+    fn few_sources(&self, wanted: &Wanted, variants: &[&Variant]) -> Option<String> {
         let is_root = |root: Op| variants.iter().any(|variant| variant.op == root);
-        let mut sources = wanted.feeders.iter().filter(|feeder| is_root(feeder.1)).map(|feeder| feeder.0.rule);
-        let rule = self.rulebook.set.rule(sources.next().filter(|&first| sources.all(|other| other == first))?);
-        Some(format!(". The rule {} builds one: {}", rule.id, rule.sentence))
+        let feeders = wanted.feeders.iter().filter(|feeder| is_root(feeder.1));
+        let mut sources: Vec<_> = feeders.map(|feeder| self.rulebook.set.rule(feeder.0.rule)).collect();
+        sources.dedup_by_key(|rule| &rule.id);
+        let ids: Vec<&str> = sources.iter().map(|rule| rule.id.as_str()).collect();
+        match sources[..] {
+            [rule] => Some(format!(". The rule {} builds one: {}", rule.id, rule.sentence)),
+            _ => (2..=4).contains(&ids.len()).then(|| format!(". These rules build one: {}", ids.join(", "))),
+        }
     }
 
     /// Those that match the line that is asked about.

@@ -92,7 +92,10 @@ fn the_nearest_rule_comes_first_with_the_place_where_it_stopped() {
 fn a_rule_that_met_nothing_names_the_one_that_builds_what_it_needs() {
     let inquiry = ask("", WORDS, "adc");
     let (_, reach, reason, _) = nearest(&inquiry, WORDS);
-    assert!(reach == Reach::Untried && reason.contains("The rule halve."), "{reason}");
+    assert!(
+        reach == Reach::Untried && reason.contains("These rules build one: ") && reason.contains("halve."),
+        "{reason}"
+    );
 }
 
 #[test]
@@ -123,7 +126,7 @@ fn rule_functions_passes_intrinsics_and_a_users_rules_make_instructions_too() {
 #[test]
 fn it_says_plainly_what_whyasm_lacks() {
     for (flags, name, standing, words, can_start) in [
-        ("", "pavgb", Standing::NoRule, "only where the IR calls its intrinsic", true),
+        ("", "rsqrtps", Standing::NoRule, "only where the IR calls its intrinsic", true),
         ("--target gfx900", "s_absdiff_i32", Standing::NoRule, "nothing builds it", true),
         ("--target gfx900", "s_bitset1_b32", Standing::NoRule, "nothing builds it", true),
         ("--target gfx900", "s_sendmsg_rtn_b64", Standing::Unknown, "needs a row in `crates/amdgpu/", false),
@@ -175,13 +178,9 @@ fn a_skeleton_loads_and_changes_nothing() {
 
 #[test]
 fn a_skeleton_for_a_line_makes_the_instruction_once_its_guard_is_gone() {
-    let average = "define <16 x i8> @f(<16 x i8> %a, <16 x i8> %b) {\n  %x = zext <16 x i8> %a to <16 x i16>\n  \
-                   %y = zext <16 x i8> %b to <16 x i16>\n  %p = add <16 x i16> %x, splat (i16 1)\n  \
-                   %s = add <16 x i16> %p, %y\n  %h = lshr <16 x i16> %s, splat (i16 1)\n  \
-                   %r = trunc <16 x i16> %h to <16 x i8>\n  ret <16 x i8> %r\n}";
     let product = "define i32 @f(i32 %a, i32 %b) {\n  %r = mul i32 %a, %b\n  ret i32 %r\n}";
     for (flags, source, name) in [
-        ("", average, "pavgb"),
+        ("--target sse4.1", &product.replace("i32", "<16 x i8>")[..], "psignb"),
         ("--target gfx900", product, "v_mul_u32_u24"),
         ("--target hexagon", &product.replace("i32", "i64"), "vaddub"),
     ] {

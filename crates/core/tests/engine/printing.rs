@@ -108,7 +108,10 @@ fn symbol(module: &Module, symbol: &Symbol) -> Option<String> {
                 for index in block.insts.clone() {
                     let inst = &body.insts[index as usize];
                     let name = if inst.name == Name::None { String::new() } else { format!("%v{index} = ") };
-                    text += &format!("  {name}{}\n", instruction(module, function, body, inst)?);
+                    let mut marks = body.annotations_of(whyasm_ir::InstId(index)).iter();
+                    let is_marked = marks.any(|mark| mark.kind == whyasm_ir::AnnotationKind::Unpredictable);
+                    let mark = when(is_marked, ", !unpredictable !{}");
+                    text += &format!("  {name}{}{mark}\n", instruction(module, function, body, inst)?);
                 }
             }
             Some(text + "}\n")

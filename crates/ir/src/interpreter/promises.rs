@@ -83,7 +83,7 @@ impl Promises {
                 AnnotationKind::Bytes => promises.bytes = count.unwrap_or(0),
                 AnnotationKind::BytesUnlessNull => promises.bytes_unless_null = count.unwrap_or(0),
                 AnnotationKind::Invariant => promises.is_invariant = true,
-                AnnotationKind::Accuracy => {}
+                AnnotationKind::Accuracy | AnnotationKind::Unpredictable => {}
             }
         }
         promises

@@ -30,7 +30,7 @@ define i64 @"x86.fptosi.halves"(double %a) {
 
 ; -mtriple=i686-linux-gnu -mattr=+sse2
 define double @"x86.select.double"(i1 %c, double %a, double %b) {
-  %r = select i1 %c, double %a, double %b
+  %r = select i1 %c, double %a, double %b, !unpredictable !{}
   ret double %r
 }
 

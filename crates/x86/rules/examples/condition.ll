@@ -170,3 +170,40 @@ define i1 @"x86.condition-code"(i32 %a, i32 %b) {
   %less = icmp ult i32 %a, %b
   ret i1 %less
 }
+
+; -mattr=+sse2
+define i32 @"x86.parity"(i32 %a) {
+  %count = call i32 @llvm.ctpop.i32(i32 %a)
+  %odd = and i32 %count, 1
+  ret i32 %odd
+}
+
+; -mattr=+sse2
+define i1 @"x86.parity.bool"(i16 %a) {
+  %count = call i16 @llvm.ctpop.i16(i16 %a)
+  %odd = trunc i16 %count to i1
+  ret i1 %odd
+}
+
+; -mattr=+sse2
+define i1 @"x86.flags.opposite"(i8 %a) {
+  %count = call i8 @llvm.ctpop.i8(i8 %a)
+  %odd = trunc i8 %count to i1
+  %even = xor i1 %odd, true
+  ret i1 %even
+}
+
+; -mattr=+sse2
+define i32 @"x86.select.by-sign"(i32 %a) {
+  %negative = icmp slt i32 %a, 0
+  %bias = select i1 %negative, i32 7, i32 0
+  ret i32 %bias
+}
+
+; -mattr=+sse4.1
+define i1 @"x86.compare.vector-zero"(<16 x i8> %a, <16 x i8> %b) {
+  %same = icmp eq <16 x i8> %a, %b
+  %bits = bitcast <16 x i1> %same to i16
+  %all = icmp eq i16 %bits, -1
+  ret i1 %all
+}

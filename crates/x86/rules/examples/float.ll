@@ -42,9 +42,9 @@ define <4 x float> @"x86.uitofp.32-to-float"(<4 x i32> %a) {
 }
 
 ; -mattr=+sse2
-define double @"x86.uitofp.64-to-double"(i64 %a) {
-  %uitofp = uitofp i64 %a to double
-  ret double %uitofp
+define <2 x double> @"x86.uitofp.64-to-double"(<2 x i64> %a) {
+  %uitofp = uitofp <2 x i64> %a to <2 x double>
+  ret <2 x double> %uitofp
 }
 
 ; -mattr=+sse2
@@ -153,7 +153,7 @@ define float @"x86.select.float-mask"(float %a, float %b, float %x, float %y) {
 
 ; -mattr=+sse2
 define float @"x86.select.float"(float %a, float %b, i1 %c) {
-  %select = select i1 %c, float %a, float %b
+  %select = select i1 %c, float %a, float %b, !unpredictable !{}
   ret float %select
 }
 
@@ -180,4 +180,64 @@ define i64 @"x86.fptoui"(double %a) {
 define i32 @"x86.bitcast.scalar"(float %a) {
   %bitcast = bitcast float %a to i32
   ret i32 %bitcast
+}
+
+; -mattr=+sse2
+define double @"x86.select.branch"(i32 %i, i32 %n, double %a) {
+  %below = icmp slt i32 %i, %n
+  %result = select i1 %below, double %a, double 1.5
+  ret double %result
+}
+
+; -mattr=+fma
+define float @"x86.fma.contract"(float %a, float %b, float %c) {
+  %product = fmul contract float %a, %b
+  %result = fadd contract float %product, %c
+  ret float %result
+}
+
+; -mattr=+fma
+define float @"x86.fma.contract-less"(float %a, float %b, float %c) {
+  %product = fmul contract float %a, %b
+  %result = fsub contract float %product, %c
+  ret float %result
+}
+
+; -mattr=+fma
+define float @"x86.fma.contract-from"(float %a, float %b, float %c) {
+  %product = fmul contract float %a, %b
+  %result = fsub contract float %c, %product
+  ret float %result
+}
+
+; -mattr=+fma
+define float @"x86.fma.form"(float %a, ptr %p, float %c) {
+  %b = load float, ptr %p
+  %result = call float @llvm.fma.f32(float %a, float %b, float %c)
+  ret float %result
+}
+
+; -mattr=+sse2
+define float @"x86.float.double"(float %a) {
+  %twice = fmul float %a, 2.0
+  ret float %twice
+}
+
+; -mattr=+sse2
+define float @"x86.fneg.magnitude"(float %a) {
+  %size = call float @llvm.fabs.f32(float %a)
+  %negative = fneg float %size
+  ret float %negative
+}
+
+; -mattr=+sse2
+define double @"x86.uitofp.64-in-lanes"(i64 %a) {
+  %value = uitofp i64 %a to double
+  ret double %value
+}
+
+; -mattr=+f16c
+define <4 x float> @"x86.half.convert"(<4 x half> %a) {
+  %wide = fpext <4 x half> %a to <4 x float>
+  ret <4 x float> %wide
 }

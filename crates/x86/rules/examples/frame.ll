@@ -88,3 +88,56 @@ define i64 @"x86.call.surround"(i64 %a, i64 %b) {
   %quotient = udiv i64 %a, %b
   ret i64 %quotient
 }
+
+; -mattr=+sse2
+declare i32 @step(i32)
+define i32 @"x86.frame.late"(i32 %n) {
+entry:
+  %none = icmp eq i32 %n, 0
+  br i1 %none, label %early, label %work
+
+early:
+  ret i32 0
+
+work:
+  %first = call i32 @step(i32 %n)
+  %sum = add i32 %first, %n
+  ret i32 %sum
+}
+
+; -mattr=+sse2
+declare i32 @step(i32)
+define i32 @"x86.frame.copy-late"(i32 %n) {
+entry:
+  %none = icmp eq i32 %n, 0
+  br i1 %none, label %early, label %work
+
+early:
+  ret i32 0
+
+work:
+  %first = call i32 @step(i32 %n)
+  %sum = add i32 %first, %n
+  ret i32 %sum
+}
+
+; -mattr=+sse2
+define double @"x86.call.runtime-tail"(double %a, double %b) {
+  %rest = frem double %a, %b
+  ret double %rest
+}
+
+; -mattr=+sse2
+declare void @complain(i32)
+define void @"x86.call.conditional-tail"(i32 %status) {
+entry:
+  %failed = icmp slt i32 %status, 0
+  br i1 %failed, label %report, label %done
+
+report:
+  tail call void @complain(i32 %status)
+  ret void
+
+done:
+  ret void
+}

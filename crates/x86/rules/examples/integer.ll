@@ -350,3 +350,47 @@ define i32 @"x86.mul.lea-shift"(i32 %a) {
   %product = mul i32 %a, 20
   ret i32 %product
 }
+
+; -mattr=+sse2
+define i32 @"x86.mul.high.narrow"(i32 %a) {
+  %quotient = sdiv i32 %a, 7
+  ret i32 %quotient
+}
+
+; -mattr=+bmi2
+define i32 @"x86.rotate.bmi2"(i32 %a) {
+  %turned = call i32 @llvm.fshl.i32(i32 %a, i32 %a, i32 5)
+  %mixed = xor i32 %turned, %a
+  ret i32 %mixed
+}
+
+; -mattr=+bmi2
+define i32 @"x86.bzhi"(i32 %a, i32 %n) {
+  %bit = shl i32 1, %n
+  %mask = add i32 %bit, -1
+  %low = and i32 %a, %mask
+  ret i32 %low
+}
+
+; -mattr=+bmi2
+define i32 @"x86.bzhi.inverted"(i32 %a, i32 %n) {
+  %top = shl i32 -1, %n
+  %mask = xor i32 %top, -1
+  %low = and i32 %a, %mask
+  ret i32 %low
+}
+
+; -mattr=+sse2
+define i32 @"x86.zext.masked"(i8 %a) {
+  %low = and i8 %a, 15
+  %wide = zext i8 %low to i32
+  ret i32 %wide
+}
+
+; -mattr=+sse2
+define i32 @"x86.zext.shifted-load"(ptr %p) {
+  %a = load i8, ptr %p
+  %high = lshr i8 %a, 4
+  %wide = zext i8 %high to i32
+  ret i32 %wide
+}

@@ -213,3 +213,44 @@ define i32 @"x86.signs.halves"(<32 x i8> %a, <32 x i8> %b) {
   %bitcast = bitcast <32 x i1> %eq to i32
   ret i32 %bitcast
 }
+
+; -mattr=+sse2
+define i16 @"x86.signs.direct"(<16 x i8> %a) {
+  %negative = icmp slt <16 x i8> %a, zeroinitializer
+  %bits = bitcast <16 x i1> %negative to i16
+  ret i16 %bits
+}
+
+; -mattr=+sse2
+define i16 @"x86.signs.unshifted"(<16 x i8> %a) {
+  %odd = trunc <16 x i8> %a to <16 x i1>
+  %bits = bitcast <16 x i1> %odd to i16
+  ret i16 %bits
+}
+
+; -mattr=+sse2
+define i16 @"x86.signs.shifted-bytes"(<16 x i8> %a) {
+  %odd = trunc <16 x i8> %a to <16 x i1>
+  %bits = bitcast <16 x i1> %odd to i16
+  ret i16 %bits
+}
+
+; -mattr=+avx
+define <8 x float> @"x86.concat.zeros"(<4 x float> %a) {
+  %padded = shufflevector <4 x float> %a, <4 x float> zeroinitializer, <8 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7>
+  ret <8 x float> %padded
+}
+
+; -mattr=+avx
+define <8 x float> @"x86.concat.cleared"(<4 x float> %a, <4 x float> %b) {
+  %sum = fadd <4 x float> %a, %b
+  %padded = shufflevector <4 x float> %sum, <4 x float> zeroinitializer, <8 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7>
+  ret <8 x float> %padded
+}
+
+; -mattr=+avx
+define <8 x i32> @"x86.half.loaded"(ptr %p, <8 x i32> %a) {
+  %b = load <8 x i32>, ptr %p
+  %sum = add <8 x i32> %a, %b
+  ret <8 x i32> %sum
+}

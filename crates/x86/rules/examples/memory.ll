@@ -142,3 +142,11 @@ define void @"x86.store.float-lane"(ptr %p, <4 x float> %v) {
   store float %a, ptr %p
   ret void
 }
+
+; -mattr=+avx2
+define <4 x i32> @"x86.masked.gather"(ptr %table, <4 x i32> %indices) {
+  %low = and <4 x i32> %indices, splat (i32 15)
+  %places = getelementptr i32, ptr %table, <4 x i32> %low
+  %values = call <4 x i32> @llvm.masked.gather.v4i32.v4p0(<4 x ptr> align 4 %places, <4 x i1> splat (i1 true), <4 x i32> poison)
+  ret <4 x i32> %values
+}

@@ -121,3 +121,15 @@ define <16 x i8> @"x86.shift.steps"(<16 x i8> %a, <16 x i8> %n) {
   %shl = shl <16 x i8> %a, %n
   ret <16 x i8> %shl
 }
+
+; -mattr=+sse2
+define <4 x i8> @"x86.shift.bytes.multiplied"(<4 x i8> %a) {
+  %shifted = lshr <4 x i8> %a, <i8 0, i8 2, i8 4, i8 6>
+  ret <4 x i8> %shifted
+}
+
+; -mattr=+sse2
+define <4 x i32> @"x86.shift.multiply-high.all"(<4 x i32> %a) {
+  %shifted = lshr <4 x i32> %a, <i32 1, i32 2, i32 4, i32 8>
+  ret <4 x i32> %shifted
+}

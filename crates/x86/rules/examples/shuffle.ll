@@ -123,3 +123,9 @@ define <16 x i16> @"x86.shuffle.split"(<16 x i16> %a) {
   %shuffle = shufflevector <16 x i16> %a, <16 x i16> poison, <16 x i32> <i32 1, i32 0, i32 3, i32 2, i32 5, i32 4, i32 7, i32 6, i32 8, i32 9, i32 10, i32 11, i32 15, i32 14, i32 13, i32 12>
   ret <16 x i16> %shuffle
 }
+
+; -mattr=+avx2
+define <16 x i16> @"x86.shuffle.cross-last"(<16 x i16> %a, <16 x i16> %b) {
+  %pairs = shufflevector <16 x i16> %a, <16 x i16> %b, <16 x i32> <i32 8, i32 24, i32 9, i32 25, i32 10, i32 26, i32 11, i32 27, i32 12, i32 28, i32 13, i32 29, i32 14, i32 30, i32 15, i32 31>
+  ret <16 x i16> %pairs
+}

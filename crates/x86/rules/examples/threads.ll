@@ -53,3 +53,11 @@ define ptr @"x86.thread-local.initial-exec"() {
 define ptr @"x86.thread-local.general-dynamic"() {
   ret ptr @any_counter
 }
+
+; -mattr=+sse2
+define i1 @"x86.atomic.bit"(ptr %p) {
+  %old = atomicrmw or ptr %p, i32 8 seq_cst
+  %bit = and i32 %old, 8
+  %was.set = icmp ne i32 %bit, 0
+  ret i1 %was.set
+}

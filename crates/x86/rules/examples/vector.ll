@@ -106,7 +106,7 @@ define <8 x i32> @"x86.vector.logic.float"(<8 x i32> %a, <8 x i32> %b) {
 
 ; -mattr=+sse2
 define <4 x i32> @"x86.blend.scalar-condition"(<4 x i32> %a, <4 x i32> %b, i1 %c) {
-  %select = select i1 %c, <4 x i32> %a, <4 x i32> %b
+  %select = select i1 %c, <4 x i32> %a, <4 x i32> %b, !unpredictable !{}
   ret <4 x i32> %select
 }
 
@@ -318,4 +318,33 @@ define <16 x i8> @"x86.intrinsic"(<16 x i8> %a, <16 x i8> %b) {
 define <4 x i32> @"x86.vector.mul.shift"(<4 x i32> %a) {
   %product = mul <4 x i32> %a, splat (i32 17)
   ret <4 x i32> %product
+}
+
+; -mattr=+sse2
+define <4 x i32> @"x86.vector.mul.short-signed"(<4 x i16> %a, <4 x i16> %b) {
+  %a.wide = sext <4 x i16> %a to <4 x i32>
+  %b.wide = sext <4 x i16> %b to <4 x i32>
+  %product = mul <4 x i32> %a.wide, %b.wide
+  ret <4 x i32> %product
+}
+
+; -mattr=+sse2
+define <4 x i32> @"x86.vector.mul.short-unsigned"(<4 x i16> %a, <4 x i16> %b) {
+  %a.wide = zext <4 x i16> %a to <4 x i32>
+  %b.wide = zext <4 x i16> %b to <4 x i32>
+  %product = mul <4 x i32> %a.wide, %b.wide
+  ret <4 x i32> %product
+}
+
+; -mattr=+sse2
+define <16 x i8> @"x86.compare.below-constant"(<16 x i8> %a) {
+  %digit = icmp ult <16 x i8> %a, splat (i8 10)
+  %mask = sext <16 x i1> %digit to <16 x i8>
+  ret <16 x i8> %mask
+}
+
+; -mattr=+sse2
+define <4 x i32> @"x86.vector.minimum"(<4 x i32> %a, <4 x i32> %b) {
+  %least = call <4 x i32> @llvm.smin.v4i32(<4 x i32> %a, <4 x i32> %b)
+  ret <4 x i32> %least
 }

@@ -55,7 +55,8 @@ impl Mode {
                     .or_else(|| opened.clone().with_register(&cx.graph, a)?.with_register(&cx.graph, b))
             }
             (op::SHL, &[a, _], Some(by @ 1..=3)) if may_open && self.index.is_none() => {
-                Some(Self { index: Some((a, 1 << by)), ..opened })
+                let whole = Self { index: Some((a, 1 << by)), ..opened };
+                whole.clone().with_offset_of_index(cx, is_sum).or(Some(whole))
             }
             (op::MUL, &[a, _], Some(by @ (3 | 5 | 9))) if may_open && self.index.is_none() && self.base.is_none() => {
                 Some(Self { base: Some(a), index: Some((a, by - 1)), ..opened })
@@ -63,6 +64,21 @@ impl Mode {
             _ => None,
         };
         taken.filter(|mode| mode.fits(cx)).or_else(|| self.with_register(&cx.graph, id)).filter(|mode| mode.fits(cx))
+    }
+
+    /// Moves a constant that is added to the index into the displacement.
+    fn with_offset_of_index(mut self, cx: &Builder, is_sum: bool) -> Option<Self> {
+        let (index, scale) = self.index.filter(|&(index, _)| !is_sum || cx.is_used_once(index))?;
+        let (op @ (op::ADD | op::OR), &[a, b]) = (cx.graph[index].op, &cx.graph[index].operands[..]) else {
+            return None;
+        };
+        let offset = cx.graph.constant(b).filter(|&bits| op == op::ADD || cx.are_zero(a, bits as u64))?;
+        // In a later block the sum may be all that is left of its operand.
+        if cx.graph[index].block != cx.block() {
+            return None;
+        }
+        self.covered.push(index);
+        Self { index: Some((a, scale)), ..self }.displaced(offset.checked_mul(scale)?)
     }
 
     /// In code that may be loaded anywhere, a symbol counts from the instruction or from the table's register.

@@ -60,27 +60,38 @@ pub fn memory(cx: &mut Builder, id: NodeId) -> NodeId {
     operand(cx, ty, access, memory, address)
 }
 
+/// Where a plain load or store starts, and the memory that it finds.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Place {
+    pub memory: NodeId,
+    /// Absent among the arguments on the stack, each of which has a slot of its own.
+    pub base: Option<NodeId>,
+    pub space: u32,
+    pub start: i64,
+}
+
+pub fn place_of(graph: &Graph, id: NodeId) -> Option<Place> {
+    let (node, access) = (&graph[id], Access::unpack(graph[id].payload));
+    let (op::LOAD | op::STORE, false, &[memory, address, ..]) = (node.op, access.volatile, &node.operands[..]) else {
+        return None;
+    };
+    let (base, offset) = match (graph[address].op, &graph[address].operands[..]) {
+        (op::ADD, &[base, by]) if let Some(by) = graph.constant(by) => (base, by),
+        _ => (address, 0),
+    };
+    let (base, start) = match (graph[base].op == op::FRAME).then(|| graph.slots[graph[base].payload as usize].kind) {
+        Some(SlotKind::Incoming(start)) => (None, start),
+        _ => (Some(base), 0),
+    };
+    Some(Place { memory, base, space: access.space, start: offset.wrapping_add(start.into()) })
+}
+
 /// Whether these are plain loads, at one moment, of bytes that follow one another.
 pub fn are_adjacent(graph: &Graph, loads: &[NodeId]) -> bool {
-    let place = |&id: &NodeId| {
-        let (load, access) = (&graph[id], Access::unpack(graph[id].payload));
-        let (op::LOAD, false, &[memory, address]) = (load.op, access.volatile, &load.operands[..]) else { return None };
-        let (base, offset) = match (graph[address].op, &graph[address].operands[..]) {
-            (op::ADD, &[base, by]) if let Some(by) = graph.constant(by) => (base, by),
-            _ => (address, 0),
-        };
-        // Each argument on the stack has a slot of its own.
-        let (base, start) = match (graph[base].op == op::FRAME).then(|| graph.slots[graph[base].payload as usize].kind)
-        {
-            Some(SlotKind::Incoming(start)) => (None, start),
-            _ => (Some(base), 0),
-        };
-        let start = offset.wrapping_add(start.into());
-        Some(((memory, base, access.space), start, start.wrapping_add(load.ty.bytes().into())))
-    };
-    loads
-        .windows(2)
-        .all(|two| place(&two[0]).zip(place(&two[1])).is_some_and(|(low, high)| low.0 == high.0 && low.2 == high.1))
+    let place = |id: NodeId| place_of(graph, id).filter(|_| graph[id].op == op::LOAD);
+    let after =
+        |id: NodeId| place(id).map(|it| Place { start: it.start.wrapping_add(graph[id].ty.bytes().into()), ..it });
+    loads.windows(2).all(|two| after(two[0]).is_some_and(|next| Some(next) == place(two[1])))
 }
 
 /// The memory operand for loads that are adjacent.

@@ -3,6 +3,8 @@
 //! From high addresses to low: the caller's arguments, the return address, saved registers, locals and spills, memory
 //! taken while running, and the arguments of calls.
 
+pub mod copies;
+pub mod extent;
 mod probes;
 mod reasons;
 mod shape;
@@ -15,6 +17,7 @@ use crate::features::{Features, Mode};
 use crate::registers::{RBP, RBX, RSP, callee_saved, name};
 use crate::subtarget::Context;
 use crate::table::{isa, op_of};
+use extent::Extent;
 use probes::Probing;
 use reasons::Texts;
 use shape::Shape;
@@ -174,15 +177,31 @@ pub fn lay_out(cx: &mut Context, function: &mut Function) {
     let frame = Frame::new(shape, cx, function);
     let (has_pointer, label_start) =
         (frame.shape.has_pointer, [cx.habits.format.private(), itoa::Buffer::new().format(cx.number)].concat());
+    let mut extent = Extent::of(cx, function, &frame);
+    let exits: Vec<bool> =
+        (0..function.blocks.len()).map(|at| extent.as_ref().is_some_and(|it| it.ends_at(function, at))).collect();
     let texts = if cx.journal.settings.explain { frame.texts(cx.view(), function) } else { Texts::default() };
     let mut writer = Writer { cx, features, code: Vec::new(), has_pointer, label_start, texts: &mut function.symbols };
     let (epilogue, afterwards) = frame.code(&mut writer, texts);
-    for block in &mut function.blocks {
+    let mut prologue = std::mem::take(&mut writer.code);
+    let mut restorations = Vec::new();
+    if let Some(extent) = &mut extent {
+        restorations = frame.restorations(&mut writer);
+        extent.directives = frame.directives(&mut writer, &restorations, afterwards.clone());
+    }
+    for (number, block) in function.blocks.iter_mut().enumerate() {
+        let is_framed = extent.as_ref().is_none_or(|extent| extent.is_framed[number]);
+        if number == extent.as_ref().map_or(0, |extent| extent.start) {
+            writer.code = std::mem::take(&mut prologue);
+        }
         for inst in &mut block.insts {
             if let Some(at) = inst.address()
                 && let (Operand::Slot(slot), Imm(offset)) = (inst.operands[at], inst.operands[at + 3])
             {
-                let (base, start) = frame.place(function.slots[slot.0 as usize].kind, frame.offsets[slot.0 as usize]);
+                let (base, start) = match function.slots[slot.0 as usize].kind {
+                    SlotKind::Incoming(offset) if !is_framed => (RSP, frame.word() + i64::from(offset)),
+                    kind => frame.place(kind, frame.offsets[slot.0 as usize]),
+                };
                 (inst.operands[at], inst.operands[at + 3]) = (Physical(base), Imm(start + offset));
             }
             drop_idle_sum(inst);
@@ -190,7 +209,7 @@ pub fn lay_out(cx: &mut Context, function: &mut Function) {
         let needs_code = |inst: &Inst| {
             matches!(op_of(inst), Some(isa::RET | isa::JMP_TAIL | isa::SUB_STACK | isa::SUB_PROBED)) || is_call(inst)
         };
-        if writer.code.is_empty() && !block.insts.iter().any(needs_code) {
+        if !is_framed || writer.code.is_empty() && !exits[number] && !block.insts.iter().any(needs_code) {
             continue;
         }
         writer.code.reserve(block.insts.len() + epilogue.len() + 1);
@@ -215,8 +234,12 @@ pub fn lay_out(cx: &mut Context, function: &mut Function) {
                 _ => writer.code.push(inst),
             }
         }
+        if exits[number] {
+            writer.code.extend(epilogue.iter().chain(&restorations).cloned());
+        }
         block.insts = std::mem::take(&mut writer.code);
     }
+    writer.cx.state.extent = extent;
 }
 
 fn rounding_of_new_room(align: u64) -> String {
@@ -312,13 +335,36 @@ impl Frame {
         }
     }
 
+    /// Each saved register, with how far below the caller's stack pointer it lies.
+    fn saves(&self) -> impl Iterator<Item = (Reg, i64)> {
+        let all = self.shape.has_pointer.then_some(RBP).into_iter().chain(self.saved.iter().copied());
+        all.zip((2..).map(|place| place * self.word()))
+    }
+
+    /// What tells an unwinder that the saved registers hold the caller's values again.
+    fn restorations(&self, writer: &mut Writer) -> Vec<Inst> {
+        self.saves()
+            .map(|(reg, _)| writer.marker(isa::CFI, format!("restore {}", spelt(writer.features, reg))))
+            .collect()
+    }
+
+    /// What tells it that there is no frame, and that there is one. `address` says where that is.
+    fn directives(&self, writer: &mut Writer, restorations: &[Inst], address: Option<Inst>) -> [Vec<Inst>; 2] {
+        let features = writer.features;
+        let bare = writer.marker(isa::CFI, format!("def_cfa {}, {}", spelt(features, RSP), self.word()));
+        let saves = self
+            .saves()
+            .map(|(reg, depth)| writer.marker(isa::CFI, format!("offset {}, -{depth}", spelt(features, reg))));
+        [[&[bare], restorations].concat(), address.into_iter().chain(saves).collect()]
+    }
+
     /// Writes the prologue. Gives the epilogue, and what tells an unwinder that code after it has its frame again.
     fn code(&self, writer: &mut Writer, mut texts: Texts) -> (Vec<Inst>, Option<Inst>) {
         let (rsp, rbp) = (self.name(RSP), self.name(RBP));
         let restoring = |reg| {
             move || {
                 format!(
-                    "The caller expects {reg} back unchanged, so the value that was saved on entry is restored before the function ends."
+                    "The caller expects {reg} back unchanged, so the value that was saved with the frame is restored before the function ends."
                 )
             }
         };
@@ -398,7 +444,7 @@ impl Frame {
             } else {
                 let origin = writer.undoing(&RESERVE, || {
                     let next = if has_pointer || !self.saved.is_empty() { "the saved registers are" } else { "the return address is" };
-                    format!("The {reserved} bytes of stack that were taken on entry are given back, so that {next} on top again.")
+                    format!("The {reserved} bytes of stack that the frame took are given back, so that {next} on top again.")
                 });
                 writer.on_stack_pointer(isa::ADD, Imm(reserved), origin)
             });

@@ -7,8 +7,10 @@ mod spelling;
 mod syntax;
 
 use crate::address::{Form, Reference};
+use crate::calls::is_through_table;
 use crate::emit::{Details, instruction};
 use crate::features::{Features, Mode};
+use crate::loops::lines;
 use crate::subtarget::Context;
 use crate::table::{Row, isa, op_of, row_of};
 use itoa::Buffer;
@@ -51,10 +53,16 @@ pub fn print(cx: &mut Context, function: &Function, listing: &mut Listing) {
     let (features, placed, format) = (cx.target.features, &function.layout, listing.format);
     let label = [format.private(), "BB", Buffer::new().format(cx.number), "_"].concat();
     let mut comment = String::new();
+    let starts = (0..placed.len()).filter(|&place| placed[place].starts_loop);
+    let paddings: Vec<_> = starts.map(|place| lines::padding(cx, function, place)).collect();
+    let mut paddings = paddings.into_iter();
     let printer = Printer { features, encoder: cx.target.encoder, graph: cx.graph, function, label, explains };
     for (place, block) in placed.iter().enumerate() {
         if block.starts_loop {
             listing.join(&["\t.p2align\t4"]);
+            if let Some(most) = paddings.next().flatten() {
+                listing.join(&["\t.p2align\t6, , ", Buffer::new().format(most)]);
+            }
         }
         if block.has_label {
             listing.join(&[&printer.label, Buffer::new().format(place), ":"]);
@@ -109,9 +117,10 @@ impl Printer<'_> {
         let (mut target, pointer) = (String::new(), self.pointer(inst, listing));
         let mut spelt = Spelt::of(self.features, inst, row);
         spelt.read(self.features, inst, &self.function.symbols);
-        if let (isa::J, Some(&Operand::Symbol(label, _))) = (row.op, inst.operands.first()) {
-            let name = &self.function.symbols[label as usize];
-            spelt.arguments.push(Argument::Target(Symbolic { name, suffix: "", offset: 0 }));
+        if let (isa::J, Some(&to @ Operand::Symbol(label, _))) = (row.op, inst.operands.first()) {
+            let (name, suffix) =
+                (&self.function.symbols[label as usize], if is_through_table(to) { "@PLT" } else { "" });
+            spelt.arguments.push(Argument::Target(Symbolic { name, suffix, offset: 0 }));
         } else if let Some(place) = self.destination(inst, row, block, &mut spelt) {
             target.extend([&self.label, Buffer::new().format(place)]);
             spelt.arguments.push(Argument::Target(Symbolic { name: &target, suffix: "", offset: 0 }));

@@ -13,6 +13,7 @@ mod wide;
 pub use moved::moved_bytes;
 pub use single::single_instructions;
 
+use crate::build;
 use crate::features::Feature;
 use crate::lanes::{Pick, Picks};
 use crate::subtarget::Builder;
@@ -50,6 +51,7 @@ pass_rules! {
     BYTES = required Select "x86.shuffle.bytes" "SSE2 cannot pick bytes, so they are widened to 16 bits, shuffled, and packed again.";
     CROSS_FIRST = optional Select "x86.shuffle.cross-first" "Most instructions stay within each 128 bits, so the lanes are first brought into the right half."
         llvm "lowerShuffleAsLanePermuteAndPermute in Target/X86/X86ISelLowering.cpp";
+    CROSS_LAST = optional Select "x86.shuffle.cross-last" "The lanes are put in order within each 128 bits, and whole halves or quarters are then moved to their places.";
     SPLIT = required Select "x86.shuffle.split" "Each 128-bit half of the result is shuffled on its own.";
 }
 
@@ -257,6 +259,21 @@ impl Shuffle {
         self.sources.is_empty() || self.sources.len() == 1 && self.is_in_place() && !self.has_zeros()
     }
 
+    /// The scalar that it holds, if it has that in its lowest lane and zeros above, as a move into the register leaves.
+    fn lone_scalar(&self, cx: &Builder) -> Option<NodeId> {
+        let built = Some(&cx.graph[*self.sources.first()?]).filter(|node| node.op == op::BUILD && node.ty.is_int())?;
+        let (size, scalar) = (built.ty.bits as usize / 8, built.operands[0]);
+        let is_right = |(at, pick): (usize, &Pick)| match *pick {
+            Pick::From(source, from) => source == 0 && usize::from(from) == at && at < size,
+            Pick::Zero => at >= size,
+            Pick::Any => true,
+        };
+        let is_alone = built.operands[1..].iter().all(|&lane| cx.graph.is_undefined(lane));
+        let is_moved_whole = (4..=usize::from(cx.target.features.word_bytes())).contains(&size) && self.width() == 16;
+        (is_alone && is_moved_whole && self.has_zeros() && self.bytes.iter().enumerate().all(is_right))
+            .then_some(scalar)
+    }
+
     /// Whether it takes at most one instruction, and no constant.
     fn is_cheap(&self, cx: &Builder) -> bool {
         self.is_trivial() || self.has_single_instruction(cx)
@@ -324,6 +341,8 @@ impl Shuffle {
                 [] => cx.poison(self.ty),
                 _ => self.source_as(cx, 0, self.ty.lane()),
             })
+        } else if let Some(scalar) = self.lone_scalar(cx) {
+            cx.fire(cx.attempt(&NOTHING, self.root).remarking(String::new), |cx| build::in_register(cx, scalar))
         } else if self.sources.len() > 2 {
             self.merge_last(cx)
         } else if self.width() > 16 {

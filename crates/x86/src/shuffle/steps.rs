@@ -1,6 +1,6 @@
 //! Takes a shuffle that stays within each 128 bits apart into simpler ones.
 
-use super::{Byte, LOOK_UP, MASK, MERGE_FIRST, MERGE_LAST, PACK, Shuffle, TWO_SOURCES, reasons};
+use super::{BLEND, Byte, LOOK_UP, MASK, MERGE_FIRST, MERGE_LAST, PACK, Shuffle, TWO_SOURCES, reasons};
 use crate::features::Feature;
 use crate::lanes::Pick;
 use crate::subtarget::Builder;
@@ -46,6 +46,19 @@ impl Shuffle {
         if !self.is_in_place() {
             return None;
         }
+        if let ([a, b], false, true) = (&self.sources[..], self.has_zeros(), self.has_byte_blend(cx))
+            && let Some(blended) = self.fire(cx, self.attempt(cx, &BLEND), |cx| {
+                cx.remark(|| {
+                    "The bytes are in their places already, so a constant mask says which vector each is from."
+                        .to_owned()
+                });
+                let mask =
+                    self.constant(cx, 1, self.bytes.iter().map(|pick| -i64::from(matches!(pick, Pick::From(1, _)))));
+                self.instruction(cx, isa::PBLENDVB, 0, &[*a, *b, mask])
+            })
+        {
+            return Some(blended);
+        }
         self.fire(cx, self.attempt(cx, &MASK), |cx| {
             cx.remark(|| "The lanes are in their places already, so a mask of all ones keeps the wanted ones and clears the rest.".to_owned());
             let size = self.grain();
@@ -64,6 +77,11 @@ impl Shuffle {
             let kept: SmallVec<[NodeId; 2]> = (0..self.sources.len()).map(masked).collect();
             kept[1..].iter().fold(kept[0], |all, &next| cx.as_part(|| "both parts merged".to_owned(), |cx| cx.binary(op::OR, all, next)))
         })
+    }
+
+    /// Before AVX, its mask must be in xmm0.
+    fn has_byte_blend(&self, cx: &Builder) -> bool {
+        cx.target.features.has(if self.width() > 16 { Feature::Avx2 } else { Feature::Avx })
     }
 
     fn mask_last(&self, cx: &mut Builder) -> Option<NodeId> {

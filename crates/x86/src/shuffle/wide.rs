@@ -1,6 +1,6 @@
 //! Shuffles of 256 bits, where most instructions cannot move a lane from one half to the other.
 
-use super::{Byte, CROSS_FIRST, HALVES, LOOK_UP, PACK, SPLIT, Shuffle, insert_half, reasons};
+use super::{Byte, CROSS_FIRST, CROSS_LAST, HALVES, LOOK_UP, MERGE_FIRST, PACK, SPLIT, Shuffle, insert_half, reasons};
 use crate::features::Feature;
 use crate::lanes::Pick;
 use crate::subtarget::Builder;
@@ -24,6 +24,7 @@ impl Shuffle {
             None if !self.crosses_halves() => self.lower_in_steps(cx),
             None => (self.look_up_across(cx).or_else(|| self.pack_across(cx)))
                 .or_else(|| self.cross_first(cx))
+                .or_else(|| self.halves_last(cx).or_else(|| self.quarters_last(cx)).or_else(|| self.blend_first(cx)))
                 .or_else(|| if has_avx2 { self.merge_last(cx).or_else(|| self.with_swapped_halves(cx)) } else { None }),
         };
         found.or_else(|| self.split(cx))
@@ -99,6 +100,61 @@ impl Shuffle {
         self.fire(cx, self.attempt(cx, &CROSS_FIRST), |cx| {
             self.after(cx, plan, "as the next step cannot cross between 128-bit halves")
         })
+    }
+
+    /// The half of its sources that all of these places take their bytes from, if there is only one.
+    fn only_half(&self, places: std::ops::Range<usize>) -> Option<usize> {
+        let mut halves = self.moves().filter(|(to, ..)| places.contains(to)).map(|(.., from)| from / 16);
+        let first = halves.next().unwrap_or(places.start / 16);
+        halves.all(|half| half == first).then_some(first)
+    }
+
+    /// Each half is made where its lanes lie, and the two are then brought together. An interleave's other result takes
+    /// the other halves of the same two vectors.
+    fn halves_last(&self, cx: &mut Builder) -> Option<NodeId> {
+        let homes = [self.only_half(0..16)?, self.only_half(16..32)?];
+        let part = |half: usize| {
+            self.with(|at| match self.byte(16 * half + at % 16) {
+                Byte::Of(source, from) => Byte::Of(source, from % 16 + at as u32 / 16 * 16),
+                byte => byte,
+            })
+        };
+        let parts = [part(0), part(1)];
+        let is_whole = |&source: &NodeId| cx.graph[source].ty.size() > 128;
+        if self.sources.len() != 2 || !self.sources.iter().all(is_whole) || !parts.iter().all(|part| part.is_cheap(cx))
+        {
+            return None;
+        }
+        let joined =
+            |parts: &[NodeId]| self.with(|to| Byte::Of(parts[to / 16], (16 * homes[to / 16] + to % 16) as u32));
+        joined(&self.sources).is_cheap(cx).then_some(())?;
+        self.fire(cx, self.attempt(cx, &CROSS_LAST), |cx| {
+            let parts = parts.map(|part| part.lower_as_step(cx, "within each 128 bits, as that is all it can reach"));
+            joined(&parts).lower(cx)
+        })
+    }
+
+    /// Likewise for quarters, which AVX2 can put in any order.
+    fn quarters_last(&self, cx: &mut Builder) -> Option<NodeId> {
+        let (mut taken, mut places) = ([0; 2], [0; 4]);
+        for (quarter, place) in places.iter_mut().enumerate() {
+            let half = self.only_half(8 * quarter..8 * quarter + 8)?;
+            *place = Some(16 * half + 8 * taken[half]).filter(|_| taken[half] < 2)?;
+            taken[half] += 1;
+        }
+        let is_possible = cx.target.features.has(Feature::Avx2) && !self.has_zeros();
+        let plan = self.through(|to, _| Some(places[to / 8] + to % 8)).filter(|_| is_possible)?;
+        self.fire(cx, self.attempt(cx, &CROSS_LAST), |cx| self.after(cx, plan, "gathered within each half first"))
+    }
+
+    /// Lanes that lie in different places of two vectors are blended where they are, and then moved together.
+    fn blend_first(&self, cx: &mut Builder) -> Option<NodeId> {
+        let (blend, places) = self.through(|_, from| Some(from))?;
+        let keeps_all = self.moves().all(|(to, _, from)| blend.byte(from) == self.byte(to));
+        if self.sources.len() != 2 || !keeps_all || !cx.target.features.has(Feature::Avx2) {
+            return None;
+        }
+        self.fire(cx, self.attempt(cx, &MERGE_FIRST), |cx| self.after(cx, (blend, places), "still to be put in order"))
     }
 
     /// With a copy whose halves have changed places, every byte is within reach in one vector or the other.
