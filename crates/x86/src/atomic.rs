@@ -98,15 +98,16 @@ pub fn change_bit(cx: &mut Builder, atomic: Atomic, [memory, address, bit]: [Nod
         .guard("the value has from 16 bits to a register's", is_whole, || format!("it has {}", ty.bits))
         .remarking(|| format!("Only the one bit is read, so one locked instruction {does} it and leaves its old value in the carry flag, for `setb`."));
     let fired = cx.decide(attempt)?;
-    Some(cx.as_work_of(Some(fired), |cx| {
-        // A number past the value's last bit would reach the memory after it.
-        let within = cx.binary_with(op::AND, place, (ty.bits - 1).into());
+    // A number past the value's last bit would reach the memory after it.
+    let within =
+        cx.as_part(|| "the bit's number".to_owned(), |cx| cx.binary_with(op::AND, place, (ty.bits - 1).into()));
+    let changed = cx.as_work_of(Some(fired), |cx| {
         let operand = address::operand(cx, ty, atomic.access.pack(), memory, address);
-        let changed = cx.make(opcode, Ty::MEMORY, 0, &[operand, within]);
-        let old = cx.intern(op::RESULT, Ty::BOOL, 0, &[changed]);
-        let wide = cx.cast(op::ZEXT, ty, old);
-        [cx.as_part(|| "the old bit in its place".to_owned(), |cx| cx.binary(op::SHL, wide, place)), changed]
-    }))
+        cx.make(opcode, Ty::MEMORY, 0, &[operand, within])
+    });
+    let old = cx.intern(op::RESULT, Ty::BOOL, 0, &[changed]);
+    let wide = cx.as_part(|| "the old bit as a number".to_owned(), |cx| cx.cast(op::ZEXT, ty, old));
+    Some([cx.as_part(|| "the old bit in its place".to_owned(), |cx| cx.binary(op::SHL, wide, place)), changed])
 }
 
 fn remark(opcode: Op, action: Action) -> &'static str {

@@ -14,11 +14,12 @@ use whyasm_codegen::loops::Loops;
 use whyasm_codegen::mir::{Block, Constraint, Edge, Function, Inst, Origin, Role, VReg};
 use whyasm_codegen::reasons::counted;
 use whyasm_codegen::reorder::Mobility;
-use whyasm_rules::pass_rules;
+use whyasm_rules::{NodeId, pass_rules};
 
 pass_rules! {
     PREDICT = optional Schedule "x86.choice.predicted" "Where a loop's rounds wait for a choice whose condition comes late, a branch lets the processor guess and go on."
         llvm "X86CmovConverterPass::checkForProfitableCmovCandidates in Target/X86/X86CmovConversion.cpp";
+    ARM = required Schedule "x86.choice.way" "Each way of a branch that chooses leaves its own value where the two ways meet.";
     VECTORS = required Schedule "x86.choice.branch" "No instruction moves a vector register on a condition, so a branch leads to one value or the other.";
 }
 
@@ -27,6 +28,9 @@ const PENALTY: u32 = 16;
 const WRONG: u32 = 4;
 /// A guess at the least that a call takes.
 const CALL_CYCLES: u32 = 10;
+
+/// So many instructions before a choice are looked at, for those that make its values.
+const MAX_DISTANCE: usize = 12;
 
 /// When a result is there: as the code stands, and if every choice were a branch.
 type Ready = [u32; 2];
@@ -148,7 +152,7 @@ fn weigh(
                 })
                 .for_purpose(|| {
                     format!(
-                        "Chooses {} by a jump, which the processor can guess. A `cmov` would hold the loop up, as the test ends {} after the values are there. Wrong guesses make this the slower way.",
+                        "Chooses {} by a jump, which the processor can guess. A `cmov` would hold the loop up, as the test ends {} after the values are there. If guesses often fail, `cmov` is faster.",
                         name(),
                         counted(late, "cycle")
                     )
@@ -262,7 +266,15 @@ fn branch(
         }
         params.push(value);
     }
+    let explains = cx.journal.settings.explain;
     for way in 0..2 {
+        for (&value, &param) in args[way].iter().zip(&params).filter(|_| explains) {
+            let mut recent = head.insts.iter_mut().rev().take(MAX_DISTANCE);
+            if let Some(constant) = recent.find(|inst| inst.repeatable && result(inst) == Some(value)) {
+                constant.origin =
+                    explain_constant(cx, constant.origin, [value, param].map(|it| function.holders[it.index()]));
+            }
+        }
         let is_own = |value: &VReg| uses[value.index()] == 1 && !args[1 - way].contains(value);
         for &value in args[way].iter().filter(|value| value.index() < uses.len()).filter(|value| is_own(value)) {
             arms[way].extend(sinkable(cx, &head.insts, value, keeps_flags).map(|at| head.insts.remove(at)));
@@ -283,10 +295,19 @@ fn branch(
     params
 }
 
-/// The place of the instruction that makes a value, if it could as well come last. Only a few are looked at.
+/// It was made for an instruction that is no longer there.
+fn explain_constant(cx: &mut Context, origin: Origin, nodes: [NodeId; 2]) -> Origin {
+    let purpose = || {
+        let [constant, choice] = nodes.map(|node| cx.view().operand_name(node));
+        format!("On one way of the branch {choice} is {constant}, so that is put in a register.")
+    };
+    cx.decide(cx.attempt_on(&ARM, origin).for_purpose(purpose)).map_or(origin, |fired| fired.origin())
+}
+
+/// The place of the instruction that makes a value, if it could as well come last.
 fn sinkable(cx: &Context, insts: &[Inst], value: VReg, keeps_flags: bool) -> Option<usize> {
     let mut are_flags_read = true;
-    for (at, inst) in insts.iter().enumerate().rev().take(12) {
+    for (at, inst) in insts.iter().enumerate().rev().take(MAX_DISTANCE) {
         let own = conduct(inst, cx.target.model);
         if result(inst) == Some(value) {
             let is_free = own.mobility == Mobility::Moves && (own.loads == 0 || inst.repeatable) && !own.reads_flags;
@@ -304,7 +325,7 @@ fn load(cx: &mut Context, function: &mut Function, choice: &Inst, value: VReg, a
     function.vregs.push(function.vregs[value.index()]);
     function.holders.push(holder);
     let purpose = || format!("On this way {} is the value in memory, so it is loaded.", cx.view().operand_name(holder));
-    let fired = cx.decide(cx.attempt_for(&PREDICT, choice.origin).for_purpose(purpose));
+    let fired = cx.decide(cx.attempt_for(&ARM, choice.origin).for_purpose(purpose));
     let result = register_operand(loaded, Role::Def, Constraint::Any);
     let operands = [result].into_iter().chain(choice.operands[2..].iter().copied());
     let mut load =

@@ -52,7 +52,7 @@ pub fn all() -> Vec<RuleFunction<crate::Subtarget>> {
         shift_count(cx, ty: Ty, amount: NodeId) -> NodeId = shift_count(cx, ty, amount);
         clears_upper_half(cx, a: NodeId) -> bool = clears_upper_half(cx, a);
         converted(cx, ty: Ty, a: NodeId) -> NodeId = convert_float(cx, ty, a);
-        has_high_half(cx, signed: i64, a: NodeId, b: NodeId) -> bool = is_computed(cx, if signed != 0 { op::MULHS } else { op::MULHU }, a, b);
+        has_high_half(cx, signed: i64, a: NodeId, b: NodeId) -> bool = is_computed(cx, if signed != 0 { op::MULHS } else { op::MULHU }, cx.graph[a].ty, &[a, b]);
         minimum(cx, a: NodeId, b: NodeId) -> NodeId = on_floats(cx, MINIMA, cx.graph[a].ty, 0, &[a, b]);
         maximum(cx, a: NodeId, b: NodeId) -> NodeId = on_floats(cx, MAXIMA, cx.graph[a].ty, 0, &[a, b]);
         round(cx, a: NodeId, mode: i64) -> NodeId = on_floats(cx, ROUNDINGS, cx.graph[a].ty, mode, &[a]);
@@ -64,8 +64,9 @@ pub fn all() -> Vec<RuleFunction<crate::Subtarget>> {
         // Carries.
         tests_sum(cx, test: NodeId) -> bool = carry::wrapped_sum(cx, test).is_some();
         carry_of_sum(cx, test: NodeId) -> NodeId = carry::of_sum(cx, test);
-        has_difference(cx, a: NodeId, b: NodeId) -> bool = is_computed(cx, op::SUB, a, b);
+        has_difference(cx, a: NodeId, b: NodeId) -> bool = is_computed(cx, op::SUB, cx.graph[a].ty, &[a, b]);
         carry_sense(cx, c: NodeId) -> i64 = carry::sense(cx, c);
+        carries_out(cx, a: NodeId, b: NodeId, c: NodeId) -> bool = [op::CARRY, op::BORROW].into_iter().any(|op| is_computed(cx, op, Ty::BOOL, &[a, b, c]));
         as_carry(cx, c: NodeId) -> NodeId = carry::flag(cx, c);
 
         // Idioms in narrow lanes.
@@ -193,8 +194,8 @@ fn shift_count(cx: &mut Builder, ty: Ty, mut amount: NodeId) -> NodeId {
 }
 
 /// Whether this block needs that operation anyway.
-fn is_computed(cx: &Builder, op: Op, a: NodeId, b: NodeId) -> bool {
-    let found = cx.graph.find((op, cx.graph[a].ty, cx.block(), 0), &[a, b]);
+fn is_computed(cx: &Builder, op: Op, ty: Ty, operands: &[NodeId]) -> bool {
+    let found = cx.graph.find((op, ty, cx.block(), 0), operands);
     found.is_some_and(|found| cx.uses.get(found.index()).is_some_and(|&uses| uses > 0))
 }
 

@@ -13,6 +13,7 @@ pass_rules! {
     ZERO = optional Finish "x86.peephole.zero" "A register is cleared by xor with itself, which is shorter than moving zero to it but destroys the flags."
         llvm "MOV32r0 in Target/X86/X86InstrCompiler.td";
     TEST = optional Finish "x86.peephole.test" "A value need not be tested if the instruction that made it has set the same flags.";
+    BACK = optional Finish "x86.peephole.copy-back" "A value that has just been copied from a register is still in that register.";
     TARGET = optional Finish "x86.peephole.jump-target" "A tail call jumps through the register that holds its target, if the epilogue leaves that one alone.";
 }
 
@@ -38,6 +39,7 @@ type Peephole = fn(&mut Context, &[Inst], &Inst, Readers) -> Option<Edit>;
 fn peephole_for(op: Op) -> Option<Peephole> {
     match op {
         isa::JMP_TAIL => Some(jump_directly),
+        isa::MOV_COPY | isa::MOVAPS_COPY => Some(drop_copy_back),
         isa::TEST => Some(drop_test),
         isa::ADD | isa::SHL => Some(use_lea),
         isa::MOV_IMM => Some(clear_by_xor),
@@ -101,6 +103,12 @@ fn jump_directly(cx: &mut Context, before: &[Inst], jump: &Inst, _: Readers) -> 
     let mut direct = Inst { origin: decide(cx, &TARGET, jump, String::new)?, ..jump.clone() };
     direct.operands[0] = target;
     Some(Edit::ReplaceBoth(direct))
+}
+
+fn drop_copy_back(cx: &mut Context, before: &[Inst], copy: &Inst, _: Readers) -> Option<Edit> {
+    let there = before.last().filter(|there| there.opcode == copy.opcode && there.sizes().main == copy.sizes().main)?;
+    let is_back = there.operands.iter().eq(copy.operands.iter().rev());
+    (is_back && decide(cx, &BACK, copy, String::new).is_some()).then_some(Edit::Remove)
 }
 
 fn drop_test(cx: &mut Context, before: &[Inst], test: &Inst, readers: Readers) -> Option<Edit> {

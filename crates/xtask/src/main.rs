@@ -18,13 +18,13 @@ Usage: cargo xtask COMMAND [--debug] [ARGUMENT...]
   dist         build the page into dist/, and the npm package into target/npm/; arguments go to `trunk build`
   test         run the Rust tests, then the browser tests in Chromium, and the main flows in Firefox; arguments go to
                Playwright, for Chromium alone (--grep link)
-  bench        measure the compiler beside llc on the examples, then the page in Chromium; or the compiler alone on
-               files of IR, with its flags as one word each (big.ll --target=gfx900); with --page, the page alone;
-               with --estimates, time the loops on which the estimates part from llvm-mca's
+  bench        measure the compiler and its code beside llc, on the examples, kernels, SQLite and Lua; or the compiler
+               on files of IR, with its flags as one word each (big.ll --target=gfx900); with --page, the page in
+               Chromium; with --estimates, time the loops on which the estimates part from llvm-mca's
   screenshots  remake docs/screenshot.png, and draw each step of each lesson into target/screenshots/
   setup        only install the tools that the page's build needs, into .tools/
 
-  --debug      build the page as `serve` does: quicker to build, but larger and slower";
+  --debug      build the page as `serve` does, or the compiler likewise: quicker to build, but larger and slower";
 
 fn main() -> ExitCode {
     let mut arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -91,12 +91,12 @@ fn test(release: bool, playwright_arguments: &[String]) -> Result {
 fn bench(release: bool, arguments: &[String]) -> Result {
     let (flags, files): (Vec<String>, Vec<String>) = arguments.iter().cloned().partition(|word| word.starts_with('-'));
     if flags == ["--estimates"] {
-        return departures::compare(&bench::build()?);
+        return departures::compare(&bench::build(release)?);
     }
-    if flags != ["--page"] {
-        bench::compilers(&files.iter().map(PathBuf::from).collect::<Vec<_>>(), &flags)?;
+    if flags == ["--page"] {
+        return in_browser("bench", release, &[]);
     }
-    if files.is_empty() { in_browser("bench", release, &[]) } else { Ok(()) }
+    bench::compilers(release, &files.iter().map(PathBuf::from).collect::<Vec<_>>(), &flags)
 }
 
 fn in_browser(script: &str, release: bool, playwright_arguments: &[String]) -> Result {

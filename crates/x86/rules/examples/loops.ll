@@ -137,3 +137,10 @@ define double @"x86.choice.branch"(i32 %i, i32 %n, double %a) {
   %result = select i1 %below, double %a, double 1.5
   ret double %result
 }
+
+; -mattr=+sse2
+define double @"x86.choice.way"(i32 %i, i32 %n, double %a) {
+  %below = icmp slt i32 %i, %n
+  %result = select i1 %below, double %a, double 1.5
+  ret double %result
+}

@@ -28,3 +28,19 @@ define void @"x86.peephole.jump-target"(ptr %next) {
   tail call void %next()
   ret void
 }
+
+; -mattr=+sse2
+declare i32 @step(i32)
+define i32 @"x86.peephole.copy-back"(i32 %n) {
+entry:
+  %none = icmp eq i32 %n, 0
+  br i1 %none, label %early, label %work
+
+early:
+  ret i32 0
+
+work:
+  %first = call i32 @step(i32 %n)
+  %sum = add i32 %first, %n
+  ret i32 %sum
+}

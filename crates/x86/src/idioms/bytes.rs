@@ -79,7 +79,7 @@ pub fn loaded_at_once(cx: &mut Builder, id: NodeId) -> NodeId {
     let first = cx.graph[first].clone();
     let load =
         |cx: &mut Builder| cx.load(whole, Access::unpack(first.payload), first.operands[0], first.operands[1], 0);
-    let loaded = cx.as_part(|| format!("the {} bytes, in one load", whole.bytes()), load);
+    let loaded = cx.as_part(|| format!("the {}-byte word", whole.bytes()), load);
     let ordered = if is_reversed { cx.cast(op::BSWAP, whole, loaded) } else { loaded };
     cx.cast(op::ZEXT, ty, ordered)
 }
@@ -110,5 +110,10 @@ pub fn stored_at_once(cx: &mut Builder, stores: [NodeId; 2]) -> NodeId {
         false => cx.ints(Ty::int(bits).with_lanes(2), [low_bits, high_bits]),
     };
     let memory = cx.graph[stores[0]].operands[0];
-    cx.store(both, Access::unpack(node.payload), memory, node.operands[1], 0)
+    let purpose = || {
+        format!(
+            "Stores {low_bits} and {high_bits}, of {bits} bits each, which the IR stores one after the other to neighbouring places."
+        )
+    };
+    cx.for_purpose(purpose, |cx| cx.store(both, Access::unpack(node.payload), memory, node.operands[1], 0))
 }
