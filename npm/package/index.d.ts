@@ -248,7 +248,8 @@ export type Picture =
   | { registers: { prefix: string; limit: number; values: [name: string, registers: number][] } }
   | { packet: { slots: (string | null)[]; bytes: number; shared_word: { label: string; width: number; value: number }[] } }
   | { "live-ranges": { bank: string; capacity: number; pressure: number[]; calls: number[]; values: LiveRange[]; left_out: number } }
-  | { flow: { name: string; successors: number[]; is_divergent: boolean | null }[] };
+  | { flow: { name: string; successors: number[]; is_divergent: boolean | null }[] }
+  | { overlap: { interval: number; cycles: string[][] } };
 
 export interface LiveRange {
   name: string;

@@ -36,6 +36,7 @@ impl Target for Subtarget {
             runtime_bits: 64,
             overlaps_moves: false,
             aligns_moves: true,
+            has_jump_tables: !self.core.is_position_independent,
             stack_align: STACK_ALIGN,
             ..Habits::default()
         }
@@ -96,6 +97,7 @@ impl Target for Subtarget {
         match Pseudo::of(instruction) {
             Some(Pseudo::Loop) => Some("loop0"),
             Some(Pseudo::Branch) => Some("jump"),
+            Some(Pseudo::Table) => Some("jumpr"),
             Some(Pseudo::Grow) => Some("sub"),
             Some(_) => Some("="),
             None => Some(row_of_op(instruction)?.mnemonic().unwrap_or("=")),

@@ -33,6 +33,7 @@ pub fn dialect() -> Dialect {
         rule_files: vec![
             ("memory.rules", include_str!("../rules/memory.rules")),
             ("predicate.rules", include_str!("../rules/predicate.rules")),
+            ("signal.rules", include_str!("../rules/signal.rules")),
             ("vector.rules", include_str!("../rules/vector.rules")),
             ("integer.rules", include_str!("../rules/integer.rules")),
             ("pair.rules", include_str!("../rules/pair.rules")),

@@ -28,6 +28,8 @@ pub struct Subtarget {
     pub(crate) core: Core,
     /// `"frame-pointer"="all"`
     pub(crate) keeps_frame: bool,
+    /// `optsize` or `minsize`
+    pub(crate) is_small: bool,
     /// Under `probe-stack`, the most that the frame may take, as it is not probed.
     pub(crate) guard_bytes: Option<u64>,
 }
@@ -37,6 +39,7 @@ impl Subtarget {
         Self {
             core,
             keeps_frame: function.and_then(|function| function.attribute("frame-pointer")) == Some("all"),
+            is_small: function.is_some_and(|it| ["optsize", "minsize"].iter().any(|name| it.attribute(name).is_some())),
             guard_bytes: function.filter(|function| function.attribute("probe-stack").is_some()).map(|function| {
                 function.attribute("stack-probe-size").and_then(|bytes| bytes.parse().ok()).unwrap_or(4096)
             }),

@@ -12,6 +12,7 @@ pub enum Picture {
     Packet(Packet),
     LiveRanges(LiveRanges),
     Flow(Vec<FlowBlock>),
+    Overlap(Overlap),
 }
 
 impl Picture {
@@ -24,6 +25,7 @@ impl Picture {
             Self::Packet(_) => "packet",
             Self::LiveRanges(_) => "live-ranges",
             Self::Flow(_) => "flow",
+            Self::Overlap(_) => "overlap",
         }
     }
 }
@@ -126,4 +128,13 @@ pub struct FlowBlock {
     pub successors: Vec<u32>,
     /// Whether lanes may go different ways at its end; absent without a branch, or without lanes.
     pub is_divergent: Option<bool>,
+}
+
+/// One round of a loop, of which several are under way at once.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Overlap {
+    /// The cycles from the start of one round to that of the next.
+    pub interval: u32,
+    /// What a round does in each of its cycles.
+    pub cycles: Vec<Vec<String>>,
 }

@@ -4,7 +4,8 @@ use super::{Built, Members, Translator};
 use crate::graph::{Access, Object, Predicate, low_bits, op};
 use crate::mir::SlotKind;
 use crate::target::Machinery;
-use whyasm_ir::{InstKind, TypeId, Value};
+use smallvec::SmallVec;
+use whyasm_ir::{ConstKind, InstKind, TypeId, Value};
 use whyasm_rules::{NodeId, Ty, pass_rules};
 
 pass_rules! {
@@ -16,8 +17,9 @@ pass_rules! {
 pub const MAX_FRAME_BYTES: u64 = 1 << 30;
 /// The most lanes that are tried in turn.
 const MAX_CHOSEN_LANES: u32 = 64;
-/// An address is followed back through so many offsets.
-const MAX_OFFSETS: usize = 8;
+/// An address is followed back through so many offsets and phis, each with so many ways in.
+const MAX_SOURCES: usize = 24;
+const MAX_WAYS: usize = 4;
 
 impl<T: Machinery> Translator<'_, '_, T> {
     pub(super) fn access(&self, ty: TypeId, align: Option<u64>, volatile: bool, space: u32) -> Access {
@@ -29,27 +31,45 @@ impl<T: Machinery> Translator<'_, '_, T> {
 
     /// What is reached through a `noalias` parameter is written through no other, and through a `readonly` one
     /// nothing is written.
-    pub(super) fn object_of(&self, mut address: Value) -> Object {
-        for _ in 0..MAX_OFFSETS {
-            match address {
+    pub(super) fn object_of(&self, address: Value) -> Object {
+        let (params, mut seen) = (&self.function.signature.params, SmallVec::<[Value; 8]>::from_elem(address, 1));
+        let (mut found, mut next) = (None, 0);
+        while let Some(&address) = seen.get(next) {
+            next += 1;
+            let mut follow = |source: Value| {
+                if !seen.contains(&source) {
+                    seen.push(source);
+                }
+            };
+            let object = match address {
+                _ if next > MAX_SOURCES => return Object::Unknown,
                 Value::Param(index) => {
-                    let (before, own) = self.function.signature.params.split_at(index as usize);
+                    let (before, own) = params.split_at(index as usize);
                     let number = || before.iter().filter(|param| param.is_unaliased && !param.is_read_only).count();
-                    return match own.first() {
+                    match own.first() {
                         Some(param) if param.is_unaliased && param.is_read_only => Object::Fixed,
                         Some(param) if param.is_unaliased && number() < Object::MOST_OWN.into() => {
                             Object::Own(number() as u8)
                         }
                         _ => Object::Shared,
-                    };
+                    }
                 }
-                Value::Inst(id) if let InstKind::GetElementPtr { base, .. } = self.body.insts[id.0 as usize].kind => {
-                    address = base
+                Value::Const(id) if matches!(self.module.constant(id).kind, ConstKind::Address(_)) => Object::Shared,
+                Value::Const(_) => return Object::Unknown,
+                Value::Inst(id) => {
+                    match &self.body.insts[id.0 as usize].kind {
+                        &InstKind::GetElementPtr { base, .. } => follow(base),
+                        InstKind::Phi(ways) if ways.len() <= MAX_WAYS => ways.iter().for_each(|way| follow(way.0)),
+                        _ => return Object::Unknown,
+                    }
+                    continue;
                 }
-                _ => break,
+            };
+            if *found.get_or_insert(object) != object {
+                return Object::Unknown;
             }
         }
-        Object::Unknown
+        found.unwrap_or(Object::Unknown)
     }
 
     pub(super) fn load(&mut self, ty: TypeId, access: Access, address: NodeId) -> Built<Members> {

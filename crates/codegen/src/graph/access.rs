@@ -13,7 +13,7 @@ pub struct Access {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Object {
     Unknown,
-    /// That of a parameter which may alias others, but no `noalias` one.
+    /// That of a global, or of a parameter which may alias others, but no `noalias` one.
     Shared,
     /// Nothing changes it while the function runs.
     Fixed,

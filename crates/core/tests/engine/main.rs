@@ -25,6 +25,7 @@ mod guards;
 mod guide;
 mod hazards;
 mod hexagon;
+mod hexagon_loops;
 mod hostile;
 mod inquiries;
 mod intrinsics;

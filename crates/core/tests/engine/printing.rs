@@ -122,7 +122,7 @@ fn symbol(module: &Module, symbol: &Symbol) -> Option<String> {
 
 fn passing(param: &Param) -> String {
     let extension = param.extension.map_or("", |kind| if kind == Extension::Zero { " zeroext" } else { " signext" });
-    format!("{extension}{}", when(param.inreg, " inreg"))
+    format!("{extension}{}{}", when(param.inreg, " inreg"), when(param.is_unaliased, " noalias"))
 }
 
 fn result(module: &Module, Signature { convention, result, .. }: &Signature) -> String {

@@ -3,6 +3,7 @@
 //! `SEEDS=1000..5000 cargo test -p whyasm-core --test random -- --nocapture` tries others, and shows the counts. With
 //! `--ignored`, LLVM's assembler must take their code as well. A function that fails is saved.
 
+mod arrays;
 mod branching;
 mod counted;
 mod intrinsics;
@@ -62,13 +63,13 @@ macro_rules! families {
 
             #[test]
             fn functions_agree_with_their_ir() {
-                run(Family::$family, 0..400, false);
+                run(Family::$family, 0..400, false, generate);
             }
 
             #[test]
             #[ignore = "needs LLVM 22"]
             fn functions_agree_and_assemble() {
-                run(Family::$family, 400..800, true);
+                run(Family::$family, 400..800, true, generate);
             }
         }
     )*};
@@ -79,6 +80,14 @@ families! {
     hexagon Hexagon;
     x86 X86;
 }
+
+/// Hexagon has passes of its own for these.
+#[test]
+fn loops_over_arrays_agree_with_their_ir() {
+    run(Family::Hexagon, 0..200, false, |seed, family| arrays::generate(Writer::new(seed, family)));
+}
+
+type Generator = fn(u64, Family) -> String;
 
 /// The function `@f{seed}`, and those that it calls.
 fn generate(seed: u64, family: Family) -> String {
@@ -150,7 +159,14 @@ struct Tally {
 }
 
 impl Tally {
-    fn try_module(&mut self, family: Family, request: Request, seeds: Range<u64>, assembles: bool) {
+    fn try_module(
+        &mut self,
+        family: Family,
+        request: Request,
+        seeds: Range<u64>,
+        assembles: bool,
+        generate: Generator,
+    ) {
         let functions: Vec<_> = seeds.clone().map(|seed| (seed, generate(seed, family))).collect();
         let request = Request { source: functions.iter().map(|function| &*function.1).collect(), ..request };
         self.counts.generated += functions.len() as u64;
@@ -198,14 +214,14 @@ fn seeds(usual: Range<u64>) -> Range<u64> {
     })
 }
 
-fn run(family: Family, usual: Range<u64>, assembles: bool) {
+fn run(family: Family, usual: Range<u64>, assembles: bool, generate: Generator) {
     let seeds = seeds(usual);
     let optional: Vec<String> =
         whyasm_core::rules().into_iter().filter(|rule| !rule.required).map(|rule| rule.id).collect();
     let mut tally = Tally::default();
     for module in seeds.start / MODULE..seeds.end.div_ceil(MODULE) {
         let own = seeds.start.max(module * MODULE)..seeds.end.min((module + 1) * MODULE);
-        tally.try_module(family, request(module, family, &optional), own, assembles);
+        tally.try_module(family, request(module, family, &optional), own, assembles, generate);
     }
     let Tally { counts, reasons_not_run } = tally;
     println!("{family:?}, seeds {seeds:?}: {counts:?}\nnot run: {reasons_not_run:#?}");

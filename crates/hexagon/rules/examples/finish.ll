@@ -83,21 +83,30 @@ define i64 @"hexagon.copy.retarget"(i32 %a, i32 %b) {
 }
 
 ; -mtriple=hexagon -mcpu=hexagonv66
-define i32 @"hexagon.copy.forward"(i64 %a, i64 %b) {
-  %s = lshr i64 %a, 32
-  %h = trunc i64 %s to i32
-  %l = trunc i64 %b to i32
-  %r = mul i32 %h, %l
+define i32 @"hexagon.copy.forward"(ptr %p) {
+  %v = load i64, ptr %p, align 4
+  store i64 %v, ptr %p
+  %r = trunc i64 %v to i32
   ret i32 %r
 }
 
 ; -mtriple=hexagon -mcpu=hexagonv66
-define i32 @"hexagon.unread"(i64 %a, i64 %b) {
-  %s = lshr i64 %a, 32
-  %h = trunc i64 %s to i32
-  %l = trunc i64 %b to i32
-  %r = mul i32 %h, %l
-  ret i32 %r
+define void @"hexagon.unread"(ptr noalias %d, ptr %a, i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %from = getelementptr i32, ptr %a, i32 %i
+  %x = load i32, ptr %from
+  %square = mul i32 %x, %x
+  %y = ashr i32 %square, 4
+  %to = getelementptr i32, ptr %d, i32 %i
+  store i32 %y, ptr %to
+  %next = add nsw i32 %i, 1
+  %more = icmp slt i32 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
 }
 
 ; -mtriple=hexagon -mcpu=hexagonv66
@@ -341,4 +350,154 @@ define i32 @"hexagon.packet.stall"(i32 %a, i32 %b, i32 %c, float %x, float %y, p
   %fourth = call i32 @llvm.bswap.i32(i32 %third)
   %result = sub i32 %fourth, %flipped
   ret i32 %result
+}
+
+; -mtriple=hexagon -mcpu=hexagonv66
+define i32 @"hexagon.select.conditional"(i32 %a, i32 %b, i32 %c) {
+  %is_less = icmp slt i32 %a, %b
+  %sum = add i32 %a, %c
+  %chosen = select i1 %is_less, i32 %sum, i32 %a
+  ret i32 %chosen
+}
+
+; -mtriple=hexagon -mcpu=hexagonv66
+define i64 @"hexagon.pair.read-word"(i64 %a, i64 %b) {
+  %product = mul i64 %a, %b
+  ret i64 %product
+}
+
+; -mtriple=hexagon -mcpu=hexagonv66
+define i64 @"hexagon.pair.change-word"(i64 %a, i64 %b) {
+  %product = mul i64 %a, %b
+  ret i64 %product
+}
+
+; -mtriple=hexagon -mcpu=hexagonv66
+define void @"hexagon.loop.pointer"(ptr noalias %d, ptr %a, i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %from = getelementptr i32, ptr %a, i32 %i
+  %x = load i32, ptr %from
+  %y = add i32 %x, 1
+  %to = getelementptr i32, ptr %d, i32 %i
+  store i32 %y, ptr %to
+  %next = add nsw i32 %i, 1
+  %more = icmp slt i32 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
+; -mtriple=hexagon -mcpu=hexagonv66
+define void @"hexagon.loop.hoist"(ptr noalias %d, ptr %a, i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %from = getelementptr i32, ptr %a, i32 %i
+  %x = load i32, ptr %from
+  %y = xor i32 %x, 100000
+  %to = getelementptr i32, ptr %d, i32 %i
+  store i32 %y, ptr %to
+  %next = add nsw i32 %i, 1
+  %more = icmp slt i32 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
+; -mtriple=hexagon -mcpu=hexagonv66
+define void @"hexagon.loop.plan"(ptr %d, ptr %a, i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %from = getelementptr i32, ptr %a, i32 %i
+  %x = load i32, ptr %from
+  %y = add i32 %x, 1
+  %to = getelementptr i32, ptr %d, i32 %i
+  store i32 %y, ptr %to
+  %next = add nsw i32 %i, 1
+  %more = icmp slt i32 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
+; -mtriple=hexagon -mcpu=hexagonv66
+define void @"hexagon.loop.pipeline"(ptr noalias %d, ptr %a, i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %from = getelementptr i32, ptr %a, i32 %i
+  %x = load i32, ptr %from
+  %square = mul i32 %x, %x
+  %y = ashr i32 %square, 4
+  %to = getelementptr i32, ptr %d, i32 %i
+  store i32 %y, ptr %to
+  %next = add nsw i32 %i, 1
+  %more = icmp slt i32 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
+; -mtriple=hexagon -mcpu=hexagonv66
+define void @"hexagon.pipeline.stage"(ptr noalias %d, ptr %a, i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %from = getelementptr i32, ptr %a, i32 %i
+  %x = load i32, ptr %from
+  %square = mul i32 %x, %x
+  %y = ashr i32 %square, 4
+  %to = getelementptr i32, ptr %d, i32 %i
+  store i32 %y, ptr %to
+  %next = add nsw i32 %i, 1
+  %more = icmp slt i32 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
+; -mtriple=hexagon -mcpu=hexagonv66
+define void @"hexagon.pipeline.short"(ptr noalias %d, ptr %a, i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %from = getelementptr i32, ptr %a, i32 %i
+  %x = load i32, ptr %from
+  %square = mul i32 %x, %x
+  %y = ashr i32 %square, 4
+  %to = getelementptr i32, ptr %d, i32 %i
+  store i32 %y, ptr %to
+  %next = add nsw i32 %i, 1
+  %more = icmp slt i32 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
+; -mtriple=hexagon -mcpu=hexagonv66
+define void @"hexagon.loop.copy"(ptr noalias %d, ptr %a, i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %old = phi i32 [ 0, %entry ], [ %x, %loop ]
+  %from = getelementptr i32, ptr %a, i32 %i
+  %x = load i32, ptr %from
+  %y = sub i32 %x, %old
+  %to = getelementptr i32, ptr %d, i32 %i
+  store i32 %y, ptr %to
+  %next = add nsw i32 %i, 1
+  %more = icmp slt i32 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
 }

@@ -324,3 +324,40 @@ define i32 @"hexagon.intrinsic"(i32 %a, i32 %b) {
   %r = call i32 @llvm.hexagon.A2.addsat(i32 %a, i32 %b)
   ret i32 %r
 }
+
+; -mtriple=hexagon -mcpu=hexagonv66
+define i32 @"hexagon.zext.masked"(i8 %a) {
+  %low = and i8 %a, 7
+  %wide = zext i8 %low to i32
+  ret i32 %wide
+}
+
+; -mtriple=hexagon -mcpu=hexagonv66
+define i32 @"hexagon.zext.early"(ptr %p, ptr %q) {
+  %a = load i8, ptr %p
+  %b = load i8, ptr %q
+  %changed = xor i8 %a, %b
+  %wide = zext i8 %changed to i32
+  ret i32 %wide
+}
+
+; -mtriple=hexagon -mcpu=hexagonv66
+define i32 @"hexagon.multiply-add.negative"(i32 %a, i32 %b) {
+  %product = mul i32 %b, -11
+  %sum = add i32 %a, %product
+  ret i32 %sum
+}
+
+; -mtriple=hexagon -mcpu=hexagonv66
+define i32 @"hexagon.multiply.negative"(i32 %a) {
+  %product = mul i32 %a, -11
+  ret i32 %product
+}
+
+; -mtriple=hexagon -mcpu=hexagonv66
+define i32 @"hexagon.extract.shifts.twice"(i32 %a) {
+  %down = lshr i32 %a, 7
+  %up = shl i32 %down, 16
+  %field = ashr i32 %up, 16
+  ret i32 %field
+}

@@ -158,3 +158,10 @@ define i32 @"hexagon.atomic.fence"(ptr %p, ptr %q) {
   %r = load i32, ptr %q
   ret i32 %r
 }
+
+; -mtriple=hexagon -mcpu=hexagonv66
+define i32 @"hexagon.load.masked"(ptr %p) {
+  %whole = load i32, ptr %p
+  %low = and i32 %whole, 65535
+  ret i32 %low
+}

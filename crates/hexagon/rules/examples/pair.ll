@@ -186,3 +186,10 @@ define i1 @"hexagon.borrow.out"(i128 %a, i128 %b) {
   %r = icmp ult i128 %a, %b
   ret i1 %r
 }
+
+; -mtriple=hexagon -mcpu=hexagonv66
+define i64 @"hexagon.pair.logic.low"(i64 %a, i32 %b) {
+  %wide = zext i32 %b to i64
+  %mixed = xor i64 %a, %wide
+  ret i64 %mixed
+}

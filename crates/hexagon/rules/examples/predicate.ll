@@ -238,3 +238,43 @@ define i32 @"hexagon.select.negated.constants"(i64 %a, i64 %b) {
   %r = select i1 %x, i32 3, i32 4
   ret i32 %r
 }
+
+; -mtriple=hexagon -mcpu=hexagonv66
+define i32 @"hexagon.compare.narrow.constant"(i8 %letter, i32 %a, i32 %b) {
+  %place = add i8 %letter, -97
+  %test = icmp ugt i8 %place, 25
+  %chosen = select i1 %test, i32 %a, i32 %b
+  ret i32 %chosen
+}
+
+; -mtriple=hexagon -mcpu=hexagonv66
+define i32 @"hexagon.compare.narrow.below"(i8 %letter, i32 %a, i32 %b) {
+  %place = add i8 %letter, -97
+  %test = icmp ult i8 %place, 26
+  %chosen = select i1 %test, i32 %a, i32 %b
+  ret i32 %chosen
+}
+
+; -mtriple=hexagon -mcpu=hexagonv66
+define i32 @"hexagon.predicate.count"(i32 %count, i32 %a, i32 %b) {
+  %is_less = icmp slt i32 %a, %b
+  %one = zext i1 %is_less to i32
+  %more = add i32 %count, %one
+  ret i32 %more
+}
+
+; -mtriple=hexagon -mcpu=hexagonv66
+define i32 @"hexagon.jump"(i32 %a, i32 %b) {
+entry:
+  switch i32 %a, label %other [ i32 0, label %zero i32 1, label %one i32 2, label %two i32 3, label %three ]
+zero:
+  ret i32 7
+one:
+  ret i32 %b
+two:
+  ret i32 -1
+three:
+  ret i32 40
+other:
+  ret i32 0
+}

@@ -18,7 +18,7 @@ pub enum Purpose {
     Plain,
     /// It gives back stack, so it waits for every access before it.
     Fence,
-    /// It sets up or ends the hardware loop of this number.
+    /// It sets up or ends the hardware loop of this number, which is odd for `loop1`.
     Loop(u16),
     EndLoop(u16),
 }
@@ -26,8 +26,8 @@ pub enum Purpose {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum End {
     Packet,
-    /// The packet is the last of a hardware loop.
-    Loop,
+    /// The packet is the last of `loop0` or of `loop1`.
+    Loop(u16),
 }
 
 #[derive(Clone, Debug)]
@@ -44,6 +44,8 @@ pub struct Item {
     pub clobbers: Units,
     pub access: Option<Access>,
     pub purpose: Purpose,
+    /// The packet that a loop's plan has for it, from 1, or else 0.
+    pub planned: u16,
     /// These two are set when packets are filled.
     pub starts_packet: bool,
     pub ends: Option<End>,
@@ -60,6 +62,7 @@ impl Item {
             clobbers: 0,
             access: None,
             purpose: Purpose::Plain,
+            planned: 0,
             starts_packet: false,
             ends: None,
         }
@@ -139,7 +142,7 @@ impl allocated::Instruction for Item {
     fn spell(&self, speller: &Speller) -> String {
         let instruction = self.instruction;
         let text = match self.purpose {
-            Purpose::EndLoop(_) => "endloop0".to_owned(),
+            Purpose::EndLoop(number) => format!("endloop{}", number % 2),
             // Until the blocks have their places, there are no labels.
             _ if instruction.symbol.is_none() && instruction.label_reach().is_some() => {
                 Instruction { symbol: Some(0), ..instruction }.text(&["...".to_owned()])
@@ -149,7 +152,8 @@ impl allocated::Instruction for Item {
         let closing = match self.ends {
             None => "",
             Some(End::Packet) => " }",
-            Some(End::Loop) => " } :endloop0",
+            Some(End::Loop(0)) => " } :endloop0",
+            Some(End::Loop(_)) => " } :endloop1",
         };
         [if self.starts_packet { "{ " } else { "  " }, &text, closing].concat()
     }

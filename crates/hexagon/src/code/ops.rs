@@ -4,13 +4,27 @@ use crate::subtarget::Builder;
 use crate::table::{AFTER_ROWS, BRANCH, Kind, LOAD, Operand, ROWS, Row, STORE, row_of_op};
 use whyasm_codegen::allocated::Instruction;
 use whyasm_codegen::graph::op;
-use whyasm_codegen::mir::Inst;
+use whyasm_codegen::mir::{self, Constraint, Inst, VReg};
 use whyasm_rules::{NodeId, Op, OpInfo, ResultType, Ty};
 
-/// The places in `Inst::detail` of a pseudo-instruction's number, and of what is known of an access.
+// The places in `Inst::detail`.
+/// A pseudo-instruction's number. For a row or a copy, the packet that is planned for it, from 1.
 pub const NUMBER: usize = 0;
-pub const IS_VOLATILE: usize = 1;
-pub const NEVER_CHANGES: usize = 2;
+pub const FLAGS: usize = 1;
+/// What an access reaches. For a call, whether it is one of the runtime.
+pub const OBJECT: usize = 2;
+pub const IS_PURE: usize = 2;
+/// The number of its notes.
+pub const NOTE: usize = 3;
+
+pub const IS_VOLATILE: u16 = 1;
+/// Its condition is that the predicate is false.
+pub const IS_NEGATED: u16 = 2;
+
+/// An operand that is a word may be given a pair. It is then the low word of that, unless it has this flag.
+pub const fn high_word(operand: usize) -> u16 {
+    4 << operand
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pseudo {
@@ -20,9 +34,13 @@ pub enum Pseudo {
     High,
     /// A pair whose low word is the operand.
     Widen,
+    /// Of a value of any class.
+    Copy,
     /// Its number is 1 if it jumps on false.
     Branch,
-    /// The start of the loop of its number, with the count of rounds.
+    /// A jump to one of its block's successors, whose address is in a register.
+    Table,
+    /// The start of the loop of its number, with the count of rounds. An odd number stands for `loop1`.
     Loop,
     EndLoop,
     Grow,
@@ -37,12 +55,14 @@ pub enum Pseudo {
 const MEMORY: ResultType = ResultType::Fixed(Ty::MEMORY);
 
 /// Each one's name, operands, whether it has a number, its result, and whether rules may build it.
-const PSEUDOS: [(Pseudo, &str, u8, bool, ResultType, bool); 14] = [
+const PSEUDOS: [(Pseudo, &str, u8, bool, ResultType, bool); 16] = [
     (Pseudo::Address, "ADDRESS", 4, false, ResultType::Instruction, false),
     (Pseudo::Low, "LOW", 1, false, ResultType::Instruction, true),
     (Pseudo::High, "HIGH", 1, false, ResultType::Instruction, true),
     (Pseudo::Widen, "WIDEN", 1, false, ResultType::Instruction, true),
+    (Pseudo::Copy, "COPY", 1, false, ResultType::Instruction, false),
     (Pseudo::Branch, "BRANCH", 2, true, MEMORY, true),
+    (Pseudo::Table, "TABLE", 2, false, MEMORY, true),
     (Pseudo::Loop, "LOOP", 2, true, MEMORY, false),
     (Pseudo::EndLoop, "ENDLOOP", 1, true, MEMORY, false),
     (Pseudo::Grow, "GROW", 2, false, MEMORY, true),
@@ -70,6 +90,31 @@ impl Pseudo {
 
 pub fn row_of_inst(inst: &Inst) -> Option<&'static Row> {
     row_of_op(inst.opcode()?)
+}
+
+/// Whether it only copies a value or a part of one.
+pub fn is_copy(inst: &Inst) -> bool {
+    matches!(Pseudo::of_inst(inst), Some(Pseudo::Low | Pseudo::High | Pseudo::Widen | Pseudo::Copy))
+}
+
+pub fn planned_packet(inst: &Inst) -> u16 {
+    if row_of_inst(inst).is_some() || is_copy(inst) { inst.detail[NUMBER] } else { 0 }
+}
+
+/// The result that overwrites an operand, the index of that operand, and its value.
+pub fn overwritten(inst: &Inst) -> Option<(VReg, usize, VReg)> {
+    inst.reg_defs().find_map(|def| match def.constraint {
+        Constraint::Tied(at) => Some((def.vreg, at.into(), inst.reg_operand(at.into())?.vreg)),
+        _ => None,
+    })
+}
+
+pub fn rename(inst: &mut Inst, name: impl Fn(VReg) -> VReg) {
+    for operand in &mut inst.operands {
+        if let mir::Operand::Reg(operand) = operand {
+            operand.vreg = name(operand.vreg);
+        }
+    }
 }
 
 pub fn immediate(cx: &mut Builder, value: i64) -> NodeId {

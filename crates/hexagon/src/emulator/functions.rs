@@ -26,6 +26,7 @@ fn arithmetic<B: Bits>(name: &str, is_signed: bool, a: Value<B>, b: Value<B>) ->
         "min" => x.min(y, true),
         "max" => x.max(y, true),
         "avg" => (x + y).shift_right(x.like(1), true),
+        "avg:rnd" => (x + y + x.like(1)).shift_right(x.like(1), true),
         "navg" => (x - y).shift_right(x.like(1), true),
         "abs" => x.abs(),
         "absdiff" => (x - y).abs(),
@@ -86,8 +87,13 @@ fn vector<B: Bits>(call: &Call<B>, [a, b, c]: [Value<B>; 3]) -> Option<Value<B>>
         "valignb" => a.above(b).shift_right(c.slice(0, 3).above(c.slice(0, 3).like(0)), false),
         "vmpybu" => each(16, &|index| a.lane(index, 8).zext(16) * b.lane(index, 8).zext(16)),
         "vmpyh" => each(32, &|index| a.lane(index, 16).sext(32) * b.lane(index, 16).sext(32)),
+        name if let Some((from, width, is_signed)) = name.strip_prefix("vsat").and_then(split_lane) => {
+            (total == 32 && !from.is_empty()).then_some(())?;
+            each(width, &|index| a.lane(index, 2 * width).saturated(width, is_signed))
+        }
         name => {
             let (operation, width, is_signed) = split_lane(name.strip_prefix('v')?)?;
+            let operation = if (operation, call.modifiers) == ("avg", ":rnd") { "avg:rnd" } else { operation };
             let other = |index| if b.width() == total && !call.has_constant { b.lane(index, width) } else { b };
             lanes(total / width, |index| {
                 let exact = arithmetic(operation, is_signed, a.lane(index, width), other(index))?;
@@ -171,6 +177,9 @@ fn scalar<B: Bits>(call: &Call<B>, [a, b, c]: [Value<B>; 3]) -> Option<Value<B>>
         "addasl" => x + (y << c),
         "mpyi" => x * y,
         "mpy" | "mpyu" if a.width() == 16 => product(width, call.name == "mpy"),
+        "mpy" if call.modifiers == ":<<1" => product(64, true).slice(31, 32),
+        "mpy" if call.modifiers == ":rnd" => (product(64, true) + x.zext(64).like(1 << 31)).slice(32, 32),
+        "mpysu" => (a.sext(64) * b.zext(64)).slice(32, 32),
         "mpy" | "mpyu" => product(64, call.name == "mpy").slice(64 - width, width),
         "minu" => x.min(y, false),
         "maxu" => x.max(y, false),

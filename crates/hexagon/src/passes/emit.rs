@@ -4,12 +4,12 @@
 
 use super::select::address;
 use crate::abi::{DESTROYED_BY_CALLS, PAIR, PREDICATE, WORD, class_of};
-use crate::code::ops::{IS_VOLATILE, NEVER_CHANGES, NUMBER, Pseudo, inputs, takes_address};
+use crate::code::ops::{FLAGS, IS_PURE, IS_VOLATILE, NUMBER, OBJECT, Pseudo, inputs, takes_address};
 use crate::subtarget::Emitter;
 use crate::table::{ALONE, Kind, Row, STORE, Variant, isa, row_of_op};
 use smallvec::{SmallVec, smallvec};
 use whyasm_codegen::emit::{plain_inst, register_operand};
-use whyasm_codegen::graph::{FLOATING, op};
+use whyasm_codegen::graph::{FLOATING, Object, op};
 use whyasm_codegen::mir::{Constraint, Inst, Opcode, Operand, Origin, Reg, Role, VReg, VRegInfo};
 use whyasm_rules::{NodeId, Op, Ty};
 
@@ -47,7 +47,7 @@ fn transfer(emitter: &mut Emitter, id: NodeId, kind: Pseudo) -> Result<Inst, Str
     let result = |(&(reg, _), vreg)| register_operand(VReg(vreg), Role::Def, Constraint::Fixed(reg));
     inst.operands.extend(site.results.iter().zip(first.0..).map(result));
     inst.clobbers = (kind == Pseudo::Call).then(|| emitter.clobber_set(DESTROYED_BY_CALLS));
-    inst.detail[NEVER_CHANGES] = (node.ty != Ty::MEMORY).into();
+    inst.detail[IS_PURE] = (node.ty != Ty::MEMORY).into();
     Ok(inst)
 }
 
@@ -72,7 +72,7 @@ fn pseudo(emitter: &mut Emitter, id: NodeId, op: Op) -> Result<Inst, String> {
         Some(Pseudo::Low | Pseudo::High) => (Some(WORD), Some(PAIR)),
         Some(Pseudo::Widen) => (Some(PAIR), Some(WORD)),
         Some(Pseudo::Branch) => (None, Some(PREDICATE)),
-        Some(Pseudo::Grow) => (None, Some(WORD)),
+        Some(Pseudo::Grow | Pseudo::Table) => (None, Some(WORD)),
         Some(Pseudo::Top) if emitter.graph[node.operands[1]].op != op::SLOT => {
             return Err("TOP is given no stack slot".to_owned());
         }
@@ -158,8 +158,10 @@ fn from_row(emitter: &mut Emitter, id: NodeId, row: &'static Row) -> Result<Inst
         inst.operands.drain(at..at + 2);
         inst.operands.insert_many(at, operands);
         inst.opcode = Opcode::Target(mode.op.0);
-        inst.detail[IS_VOLATILE] = address::access(graph[address].payload).volatile.into();
-        inst.detail[NEVER_CHANGES] = (graph[graph[address].operands[0]].op == op::NONE).into();
+        let (access, is_fixed) =
+            (address::access(graph[address].payload), graph[graph[address].operands[0]].op == op::NONE);
+        inst.detail[FLAGS] = if access.volatile { IS_VOLATILE } else { 0 };
+        inst.detail[OBJECT] = if is_fixed { Object::Fixed } else { access.object }.pack().into();
     }
     inst.repeatable = node.block == FLOATING && inst.reg_uses().next().is_none() && results().count() == 1;
     Ok(inst)

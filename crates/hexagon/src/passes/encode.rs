@@ -77,8 +77,8 @@ fn explain_extender(cx: &mut Context, item: &mut Item) {
 }
 
 fn assemble(cx: &mut Context, items: &mut [Item], symbols: &[String]) -> Result<Assembled, Fault> {
-    let ends_loop = items.last().is_some_and(|last| last.ends == Some(End::Loop));
-    let mut packet = Packet { ends_loops: ends_loop.into(), ..Packet::default() };
+    let ends_loops = if let Some(End::Loop(level)) = items.last().and_then(|last| last.ends) { 1 << level } else { 0 };
+    let mut packet = Packet { ends_loops, ..Packet::default() };
     items.iter_mut().filter(|item| item.instruction.is_extended).for_each(|item| explain_extender(cx, item));
     items.iter().for_each(|item| packet.instructions.push(item.instruction));
     let (version, Settings { explain, is_brief, .. }) = (cx.target.core.version, cx.journal.settings);

@@ -3,7 +3,7 @@
 use super::frame::{self, Frame};
 use crate::abi::{CALLEE_SAVED, CALLER_SAVED, PAIR, PREDICATE, SCRATCH, units_of, width};
 use crate::code::memory::Access;
-use crate::code::ops::{NUMBER, Pseudo, row_of_inst};
+use crate::code::ops::{FLAGS, IS_NEGATED, NUMBER, Pseudo, high_word, planned_packet, row_of_inst};
 use crate::code::{Block, Cargo, Code, Item, Purpose};
 use crate::instruction::{Instruction, MAX_OPERANDS};
 use crate::registers::{FIRST_PREDICATE, FP, LR, SP, Units};
@@ -67,6 +67,7 @@ impl Expander<'_, '_, '_> {
 
     fn expand(&mut self, inst: &Inst) {
         self.origin = inst.origin;
+        let first = self.items.len();
         let register = |index: usize| inst.reg_operand(index).map_or(0, |operand| number(operand.reg));
         match (inst.opcode, row_of_inst(inst), Pseudo::of_inst(inst), &inst.operands[..]) {
             (Opcode::Move(value), .., &[to, from]) => self.copy(value, to, from),
@@ -76,6 +77,9 @@ impl Expander<'_, '_, '_> {
             (_, Some(row), ..) => self.instruction(row, inst),
             (_, _, Some(Pseudo::Low | Pseudo::Widen), _) => self.copy_word(register(0), register(1)),
             (_, _, Some(Pseudo::High), _) => self.copy_word(register(0), register(1) + 1),
+            (_, _, Some(Pseudo::Copy), &[Operand::Reg(to), Operand::Reg(from)]) if to.reg != from.reg => {
+                self.copy(to.vreg, Operand::Physical(to.reg), Operand::Physical(from.reg))
+            }
             (_, _, Some(Pseudo::Branch), _) => {
                 let jump = Instruction {
                     is_negated: inst.detail[NUMBER] == 1,
@@ -83,11 +87,14 @@ impl Expander<'_, '_, '_> {
                 };
                 self.fork = Some(Item::new(jump, self.origin));
             }
-            (_, _, Some(Pseudo::Loop), &[Operand::Imm(count)]) => {
-                self.push(isa::LOOP0_I, &[0, count as i32]).purpose = Purpose::Loop(inst.detail[NUMBER])
-            }
-            (_, _, Some(Pseudo::Loop), _) => {
-                self.push(isa::LOOP0, &[0, register(0)]).purpose = Purpose::Loop(inst.detail[NUMBER])
+            (_, _, Some(Pseudo::Table), _) => _ = self.push(isa::JUMPR, &[register(0)]),
+            (_, _, Some(Pseudo::Loop), operands) => {
+                let (rows, count) = match *operands {
+                    [Operand::Imm(count)] => ([isa::LOOP0_I, isa::LOOP1_I], count as i32),
+                    _ => ([isa::LOOP0, isa::LOOP1], register(0)),
+                };
+                let number = inst.detail[NUMBER];
+                self.push(rows[usize::from(number % 2)], &[0, count]).purpose = Purpose::Loop(number)
             }
             (_, _, Some(Pseudo::EndLoop), _) => {
                 let purpose = Purpose::EndLoop(inst.detail[NUMBER]);
@@ -101,20 +108,28 @@ impl Expander<'_, '_, '_> {
             (_, _, Some(kind @ (Pseudo::Call | Pseudo::TailCall | Pseudo::Return)), _) => self.transfer(kind, inst),
             _ => {}
         }
+        for item in &mut self.items[first..] {
+            item.decisions.extend_from_slice(self.cx.state.notes.of(inst));
+            item.planned = planned_packet(inst);
+        }
     }
 
     fn instruction(&mut self, row: &'static Row, inst: &Inst) {
         let (mut values, mut symbol) = ([0; MAX_OPERANDS], None);
         for (at, &operand) in inst.operands.iter().enumerate().take(row.syntax.operands.len()) {
             match operand {
-                Operand::Reg(operand) => values[at] = number(operand.reg),
+                Operand::Reg(operand) => {
+                    values[at] = number(operand.reg) + i32::from(inst.detail[FLAGS] & high_word(at) != 0)
+                }
                 Operand::Imm(value) => values[at] += value as i32,
                 Operand::Symbol(index, offset) => (values[at], symbol) = (offset as i32, Some(index)),
                 Operand::Slot(slot) => (values[at], values[at + 1]) = self.frame.places[slot.0 as usize],
                 _ => {}
             }
         }
-        let (mut instruction, access) = (Instruction::new(row, &values, symbol), Access::of(self.function, inst));
+        let (is_negated, access) =
+            (inst.detail[FLAGS] & IS_NEGATED != 0, Access::of(self.function, &self.cx.state.sums, inst));
+        let mut instruction = Instruction { is_negated, ..Instruction::new(row, &values, symbol) };
         let is_far = |(operand, value): (crate::table::Operand, i32)| {
             operand.range().is_some_and(|range| !range.is_extendable && !range.holds(value.into()))
         };

@@ -1,11 +1,13 @@
 //! Interleaves independent chains before allocation. Otherwise they would share registers, and so never a packet.
 
+use super::overlap::latency;
 use crate::abi::{PAIR, PREDICATE};
-use crate::code::memory::Access;
-use crate::code::ops::{Pseudo, row_of_inst};
+use crate::code::memory::{Access, Sums};
+use crate::code::ops::{self, overwritten, planned_packet, row_of_inst};
 use crate::code::urgency::{STRETCH, Urgency, Waits, members};
 use crate::packet::MAX_WORDS;
 use crate::subtarget::Context;
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use whyasm_codegen::mir::{Function, Inst, Opcode, VReg};
 use whyasm_rules::pass_rules;
@@ -22,6 +24,9 @@ const HALVES: [u8; 2] = [0b0011, 0b1100];
 
 struct Scheduler<'a> {
     function: &'a Function,
+    sums: &'a Sums,
+    /// For the next value of a loop's variable, the variable, whose register it should get.
+    heirs: FxHashMap<VReg, VReg>,
     /// How many uses of each value are still to be placed. It is kept exact for those of the present stretch.
     uses: Vec<u32>,
     /// The index within the present stretch of each value's definition.
@@ -29,18 +34,22 @@ struct Scheduler<'a> {
 }
 
 fn is_copy(inst: &Inst) -> bool {
-    inst.opcode == Opcode::Undefined
-        || matches!(Pseudo::of_inst(inst), Some(Pseudo::Low | Pseudo::High | Pseudo::Widen))
+    inst.opcode == Opcode::Undefined || ops::is_copy(inst)
 }
 
 pub fn run(cx: &mut Context, function: &mut Function) {
-    let can_move = |inst: &Inst| row_of_inst(inst).is_some() || is_copy(inst);
+    let can_move = |inst: &Inst| (row_of_inst(inst).is_some() || is_copy(inst)) && planned_packet(inst) == 0;
     if !function.blocks.iter().any(|block| block.insts.windows(2).any(|pair| pair.iter().all(can_move))) {
         return;
     }
-    let mut scheduler =
-        Scheduler { function, uses: vec![0; function.vregs.len()], makers: vec![None; function.vregs.len()] };
-    for block in &function.blocks {
+    let (uses, makers) = (vec![0; function.vregs.len()], vec![None; function.vregs.len()]);
+    let mut scheduler = Scheduler { function, sums: &cx.state.sums, heirs: FxHashMap::default(), uses, makers };
+    for (block, number) in function.blocks.iter().zip(0..) {
+        for edge in block.successors.iter().filter(|edge| edge.block <= number) {
+            scheduler
+                .heirs
+                .extend(edge.args.iter().copied().zip(function.blocks[edge.block as usize].params.iter().copied()));
+        }
         let passed = block.successors.iter().flat_map(|edge| edge.args.iter().copied());
         let read = block.insts.iter().flat_map(Inst::reg_uses).map(|operand| operand.vreg);
         read.chain(passed).for_each(|value| scheduler.uses[value.index()] += 1);
@@ -88,7 +97,9 @@ fn describe(cx: &Context, function: &Function, orders: &[Vec<usize>], moved: usi
 fn title(cx: &Context, function: &Function, inst: &Inst) -> String {
     match inst.reg_defs().next() {
         Some(def) => cx.view().name_of(function.holders[def.vreg.index()]),
-        None if Access::of(function, inst).is_some_and(|access| access.is_store) => "a store".to_owned(),
+        None if Access::of(function, &cx.state.sums, inst).is_some_and(|access| access.is_store) => {
+            "a store".to_owned()
+        }
         None => "another instruction".to_owned(),
     }
 }
@@ -104,11 +115,19 @@ impl Scheduler<'_> {
         let (mut all, mut accesses) = (SmallVec::new(), SmallVec::<[(usize, Access); 16]>::new());
         for (index, inst) in insts.iter().enumerate() {
             let mut waits = Waits::default();
-            for maker in inst.reg_uses().filter_map(|operand| self.makers[operand.vreg.index()]) {
+            for (at, operand) in (0..inst.operands.len()).filter_map(|at| Some((at, inst.reg_operand(at)?))) {
+                let Some(maker) = self.makers[operand.vreg.index()] else { continue };
+                let made = &insts[usize::from(maker)];
                 waits.all |= 1 << maker;
-                waits.earlier |= u64::from(!is_copy(&insts[usize::from(maker)])) << maker;
+                waits.earlier |= u64::from(!is_copy(made) && !latency(made, operand.vreg, inst, at).1) << maker;
             }
-            if let Some(access) = Access::of(self.function, inst) {
+            // Before those that read what it overwrites, it would need a copy.
+            let inherited = inst.reg_defs().filter_map(|def| self.heirs.get(&def.vreg).copied());
+            for old in inherited.chain(overwritten(inst).map(|(_, _, old)| old)) {
+                let readers = (0..index).filter(|&other| insts[other].reg_uses().any(|operand| operand.vreg == old));
+                readers.for_each(|reader| waits.all |= 1 << reader);
+            }
+            if let Some(access) = Access::of(self.function, self.sums, inst) {
                 for &(other, earlier) in accesses.iter().filter(|(_, earlier)| earlier.conflicts(access)) {
                     waits.all |= 1 << other;
                     waits.earlier |= u64::from(earlier.is_store && !access.is_store) << other;

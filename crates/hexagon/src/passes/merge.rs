@@ -10,7 +10,7 @@ use whyasm_rules::{Attempt, pass_rules};
 pass_rules! {
     COMBINE = optional Finish "hexagon.combine" "Copies or constants for the two registers of a pair become one `combine`."
         llvm "HexagonCopyToCombine::combine in Target/Hexagon/HexagonCopyToCombine.cpp";
-    POST_INCREMENT = optional Finish "hexagon.post-increment" "A load or a store advances its own address, where a small constant is added to that next."
+    pub POST_INCREMENT = optional Finish "hexagon.post-increment" "A load or a store advances its own address, where a small constant is added to that next."
         llvm "DAGCombiner::CombineToPostIndexedLoadStore in CodeGen/SelectionDAG/DAGCombiner.cpp";
 }
 
@@ -101,10 +101,15 @@ fn combining(cx: &Context, first: &Item, second: &Item) -> Attempt {
 fn advance(cx: &Context, access: &Item, add: &Item) -> Attempt {
     let (sum, [address, _, step, ..]) = (cx.view().node_of(add.origin), add.instruction.values);
     let remark = || {
-        let result = sum.map(|sum| format!(", to give {sum}")).unwrap_or_default();
+        let result = sum
+            .filter(|&sum| cx.view().written_name(sum).is_some())
+            .map(|sum| format!(", to give {sum}"))
+            .unwrap_or_default();
         format!("The `++` then adds {step} to the address in r{address}{result}, which saves an `add`.")
     };
-    cx.attempt_on(&POST_INCREMENT, access.origin).covering(sum).remarking(remark)
+    // Where rounds overlap, the access's node has other instructions, which this does not concern.
+    let attempt = if access.planned == 0 { Context::attempt_on } else { Context::attempt_for };
+    attempt(cx, &POST_INCREMENT, access.origin).covering(sum).remarking(remark)
 }
 
 fn combined(first: &Instruction, second: &Instruction) -> Option<Instruction> {

@@ -1,6 +1,7 @@
 //! The pipeline of Hexagon, and its part in the shared passes.
 
 mod allocate;
+mod choices;
 mod emit;
 mod encode;
 mod expand;
@@ -9,12 +10,16 @@ mod interleave;
 mod jumps;
 mod loops;
 mod merge;
+mod notes;
+mod overlap;
 mod packets;
 mod predicate;
 mod print;
 pub mod select;
 mod tidy;
+mod words;
 
+use crate::code::memory::Sums;
 use crate::code::{Code, Item};
 use crate::subtarget::{Builder, Context, Emitter, Subtarget};
 use crate::{abi, variadic};
@@ -35,7 +40,12 @@ pub const RULES: &[&[&PassRule]] = &[
     atomic::RULES,
     intrinsics::RULES,
     lanes::RULES,
-    loops::RULES,
+    loops::hardware::RULES,
+    loops::pointers::RULES,
+    loops::hoist::RULES,
+    choices::RULES,
+    words::RULES,
+    overlap::RULES,
     interleave::RULES,
     allocate::RULES,
     frame::RULES,
@@ -55,6 +65,9 @@ pub const RULES: &[&[&PassRule]] = &[
 pub struct State {
     /// The decision on the order of registers, which is shown with the first instruction.
     preference: Option<u32>,
+    notes: notes::Notes,
+    /// Empty unless a loop has been planned.
+    sums: Sums,
     frame: frame::Frame,
     /// The symbols from this one on are the labels of the blocks, by their places.
     first_label: u32,
@@ -70,11 +83,16 @@ impl Machinery for Subtarget {
         Pass::BUILD,
         Pass::COMBINE,
         Pass::LEGALISE,
-        Pass::on_graph(Legalise, "hardware loops", loops::run, "A loop whose number of rounds is known on entry is left to the core to count."),
+        Pass::on_graph(Legalise, "hardware loops", loops::hardware::run, "A loop whose number of rounds is known on entry is left to the core to count."),
+        Pass::on_graph(Legalise, "pointers", loops::pointers::run, "An address that moves by the same in every round of a loop gets a pointer that steps with it."),
         Pass::SELECT,
         Pass::SCHEDULE,
         Pass::EMIT,
-        Pass::on_machine_ir(Schedule, "loop set-up", loops::set_up_after_calls, "A hardware loop is set up only after the calls before it, which may use the loop's registers."),
+        Pass::on_machine_ir(Schedule, "hoist", loops::hoist::run, "What is the same in every round of a loop moves before it."),
+        Pass::on_machine_ir(Schedule, "loop set-up", loops::hardware::set_up_after_calls, "A hardware loop is set up only after the calls before it, which may use the loop's registers."),
+        Pass::on_machine_ir(Schedule, "choices", choices::run, "A choice becomes an instruction with a condition, where it can overwrite one of its values."),
+        Pass::on_machine_ir(Schedule, "words", words::run, "The words of a pair are read and changed where they lie."),
+        Pass::on_machine_ir(Schedule, "overlap", overlap::run, "The packets of a hardware loop are planned, and a round may start before the last has ended."),
         Pass::on_machine_ir(Schedule, "interleave", interleave::run, "Instructions that do not wait for each other are put side by side, so that they get different registers."),
         Pass::allocate(allocate::run),
         Pass::on_machine_ir(Frame, "frame", frame::lay_out, "Each slot gets its place on the stack, and the registers to save are chosen."),

@@ -7,6 +7,7 @@ use crate::subtarget::Context;
 use crate::table::{DIRECT, Variant, isa, row};
 use whyasm_codegen::allocated::Liveness;
 use whyasm_codegen::layout::{explain_skip, name_of};
+use whyasm_codegen::loops::Loops;
 use whyasm_codegen::mir::Edge;
 use whyasm_rules::{Op, pass_rules};
 
@@ -27,6 +28,8 @@ struct Flow<'a> {
     live: Liveness,
     /// How many edges enter each block.
     entries: Vec<u32>,
+    /// How many loops each block is in.
+    depths: Vec<u32>,
 }
 
 pub fn run(cx: &mut Context, code: &mut Code) {
@@ -35,7 +38,7 @@ pub fn run(cx: &mut Context, code: &mut Code) {
     }
     skip_empty_blocks(cx, code);
     let entries = entries(code);
-    let mut flow = Flow { live: Liveness::of(code), code, entries };
+    let mut flow = Flow { live: Liveness::of(code), depths: Loops::of_function(code).depth, code, entries };
     for head in (0..flow.entries.len()).rev() {
         let mut is_open = [true; 2];
         // A side is tried again only when it leads to another block.
@@ -116,6 +119,10 @@ fn only_successor(block: &Block) -> Option<usize> {
     if let [edge] = &block.successors[..] { Some(edge.block as usize) } else { None }
 }
 
+fn goes_back(block: &Block, number: usize) -> bool {
+    only_successor(block).is_some_and(|next| next <= number)
+}
+
 /// What a reason calls a block.
 fn title(cx: &Context, block: &Block) -> String {
     name_of(cx, block).map_or("a block that lowering added".to_owned(), |name| format!("%{name}"))
@@ -173,10 +180,13 @@ impl Flow<'_> {
             &blocks[own],
             branch.instruction.condition().map(|(predicate, is_negated)| (predicate, is_negated ^ (side == 1))),
         );
-        // A conditional return shares no packet with a jump, which would cost a loop a packet in every round.
-        let is_return = returns(block) && condition.is_some() && other > head;
+        let is_return = returns(block) && condition.is_some();
+        // What follows a loop would cost it time in every round. A return alone takes the place of the jump out.
+        let is_lone_exit = is_return && block.insts.len() == 1 && other > head && !goes_back(&blocks[other], other);
+        let is_dearer = self.depths[own] < self.depths[head] && !is_lone_exit;
         let is_free = self.entries[own] == 1 || is_return && block.insts.len() == 1;
         if !is_free
+            || is_dearer
             || own == head
             || own == other
             || !is_return && block.successors.len() != 1

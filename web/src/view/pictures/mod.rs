@@ -5,6 +5,7 @@ mod halves;
 mod lanes;
 mod live;
 mod offsets;
+mod overlap;
 mod packet;
 mod registers;
 
@@ -25,6 +26,7 @@ pub fn picture(picture: &Picture) -> Html {
         Picture::Packet(packet) => packet::draw(packet),
         Picture::LiveRanges(ranges) => live::draw(ranges),
         Picture::Flow(blocks) => flow::draw(blocks),
+        Picture::Overlap(overlap) => overlap::draw(overlap),
     };
     html! {
         <figure class={classes!("picture", picture.kind())}>

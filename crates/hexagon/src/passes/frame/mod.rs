@@ -4,7 +4,7 @@ mod reasons;
 
 use crate::abi::{BASE, CALLEE_SAVED, units_of};
 use crate::code::memory::Access;
-use crate::code::ops::{NEVER_CHANGES, Pseudo};
+use crate::code::ops::{IS_PURE, Pseudo};
 use crate::code::{Item, Purpose};
 use crate::instruction::Instruction;
 use crate::registers::{FP, LR, SP, Units};
@@ -79,7 +79,7 @@ pub fn lay_out(cx: &mut Context, function: &mut Function) {
 fn join_runtime_tails(cx: &mut Context, function: &mut Function) {
     for block in &mut function.blocks {
         let [.., call, ret] = &mut block.insts[..] else { continue };
-        let is_runtime = Pseudo::of_inst(call) == Some(Pseudo::Call) && call.detail[NEVER_CHANGES] == 1;
+        let is_runtime = Pseudo::of_inst(call) == Some(Pseudo::Call) && call.detail[IS_PURE] == 1;
         let place = |operand: &RegOperand| (operand.vreg, operand.reg);
         let is_returned =
             Pseudo::of_inst(ret) == Some(Pseudo::Return) && ret.reg_uses().map(place).eq(call.reg_defs().map(place));

@@ -1,5 +1,6 @@
 //! Fills packets, most urgent instruction first. Every read in a packet sees what was there before it, unless it is `.new`.
 
+use super::stalls;
 use crate::code::urgency::{STRETCH, Urgency, Waits, members};
 use crate::code::{End, Item, Purpose};
 use crate::instruction::{Instruction, units};
@@ -49,7 +50,15 @@ pub fn run(cx: &mut Context, items: &mut [Item], symbols: &[String]) -> Vec<Item
     let mut packed = Vec::with_capacity(items.len());
     // Stretches of one length leave no short one at the end.
     let length = items.len().div_ceil(items.len().div_ceil(STRETCH).max(1)).max(1);
-    for items in items.chunks_mut(length) {
+    let mut rest = items;
+    while !rest.is_empty() {
+        // A planned packet is not cut in two.
+        let is_between =
+            |&end: &usize| rest.get(end).is_none_or(|next| next.planned == 0 || next.planned != rest[end - 1].planned);
+        let most = if rest.len() <= STRETCH { rest.len() } else { length };
+        let end = (1..=most).rev().find(is_between).unwrap_or(most);
+        let items;
+        (items, rest) = rest.split_at_mut(end);
         let registers = items.iter().map(|item| (item.instruction.reads(), item.instruction.writes())).collect();
         Stretch { items, registers, version: cx.target.core.version, symbols }.fill(cx, &mut packed);
     }
@@ -231,6 +240,22 @@ impl Stretch<'_> {
         }
     }
 
+    /// Whether an instruction stays out of a packet before its planned one, as it would stall that.
+    fn waits_for_its_packet(&mut self, cx: &mut Context, index: usize, open: u64, last: u64) -> bool {
+        let late = |reader: usize| {
+            let units =
+                |maker: usize| stalls::late_units(&self.items[maker].instruction, &self.items[reader].instruction);
+            members(last).map(|maker| (maker, units(maker))).find(|found| found.1 != 0)
+        };
+        let is_early = members(open).all(|other| self.items[other].planned != self.items[index].planned);
+        let Some((maker, units)) = late(index).filter(|_| is_early && members(open).all(|other| late(other).is_none()))
+        else {
+            return false;
+        };
+        let attempt = stalls::attempt(cx, [&self.items[index], &self.items[maker]], units, self.symbols);
+        self.items[index].decide(cx, attempt)
+    }
+
     /// Records whether an instruction joins the open packet, and says so.
     fn decide(&mut self, cx: &mut Context, index: usize, open: u64, obstacle: Option<&Obstacle>) -> bool {
         let is_crowded = matches!(obstacle, Some(Obstacle::Slots(_) | Obstacle::Alone(_)));
@@ -258,20 +283,26 @@ impl Stretch<'_> {
         let (waits, is_on, explain) = (self.waits(), cx.journal.is_on(&FILL), cx.journal.settings.explain);
         let (urgent, mut left, mut last) = (Urgency::of(&waits), u64::MAX >> (STRETCH - waits.len()), 0);
         let mut ready = urgent.ready_at_first;
+        let is_planned = self.items.iter().any(|item| item.planned != 0);
+        let first_of = |set: u64| if is_planned { members(set).next() } else { urgent.first_of(set) };
         while left != 0 {
             let (mut open, mut refused, mut words) = (0u64, 0u64, 0);
             while words < MAX_WORDS
-                && let Some(index) = urgent.first_of(ready & !refused)
+                && let Some(index) = first_of(ready & !refused)
             {
                 if open == 0 {
                     if last != 0 && explain {
                         let obstacle = self.admit(cx, index, last).err();
-                        self.decide(cx, index, last, obstacle.as_ref());
+                        // With no obstacle, it has either been kept out for a stall or filling is off.
+                        if obstacle.is_some() || !is_on {
+                            self.decide(cx, index, last, obstacle.as_ref());
+                        }
                     }
                 } else {
                     let admission = self
                         .admit(cx, index, open)
                         .ok()
+                        .filter(|_| !is_planned || !is_on || !self.waits_for_its_packet(cx, index, open, last))
                         .filter(|_| is_on && (!explain || self.decide(cx, index, open, None)));
                     let Some((instruction, rules)) = admission else {
                         refused |= 1 << index;

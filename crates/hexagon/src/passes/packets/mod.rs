@@ -5,6 +5,7 @@ pub mod new_jump;
 pub mod stalls;
 
 use super::jumps::Distances;
+use super::loops::title;
 use crate::code::{Code, End, Item, Purpose};
 use crate::subtarget::Context;
 use crate::table::{ALONE, BRANCH};
@@ -14,7 +15,7 @@ use whyasm_codegen::view::View;
 use whyasm_rules::pass_rules;
 
 pass_rules! {
-    END = required Finish "hexagon.loop.end" "The last packet of a hardware loop is marked `:endloop0`, which takes no instruction.";
+    END = required Finish "hexagon.loop.end" "The last packet of a hardware loop is marked `:endloop0` or `:endloop1`, which takes no instruction.";
     IDLE_END = required Finish "hexagon.loop.nop" "A loop's end is a mark on its last packet, so a `nop` is added where no packet can carry that.";
 }
 
@@ -40,18 +41,17 @@ pub fn run(cx: &mut Context, code: &mut Code) {
 
 /// Marks the last packet as the end of a loop. `end` is a `nop`, which stays only if that packet cannot be.
 fn end_loop(cx: &mut Context, packed: &mut Vec<Item>, mut end: Item, code: &Code, block: usize) {
-    let title = |view: View| {
-        let start = code.blocks[block].successors.first().and_then(|edge| ir_block(view, code, edge.block));
-        start
-            .and_then(|start| view.journal.ir.block(start))
-            .map_or("the loop".to_owned(), |name| format!("the loop at {name}"))
-    };
+    let title =
+        |view: View| title(view, code.blocks[block].successors.first().and_then(|it| ir_block(view, code, it.block)));
+    let level = if let Purpose::EndLoop(number) = end.purpose { number % 2 } else { 0 };
     let start = packed.iter().rposition(|item| item.starts_packet).unwrap_or(0);
     let obstacle = packed[start..].iter().map(|item| item.instruction).find(|one| one.row.has(BRANCH | ALONE));
     if let Some(last) = packed.last_mut().filter(|_| obstacle.is_none()) {
-        last.ends = Some(End::Loop);
+        last.ends = Some(End::Loop(level));
         last.explain(cx, &END, |view, attempt| {
-            attempt.noting(|| format!("Its packet ends {}: `:endloop0` goes back while rounds are left.", title(view)))
+            attempt.noting(|| {
+                format!("Its packet ends {}: `:endloop{level}` goes back while rounds are left.", title(view))
+            })
         });
         return last.decisions.extend(end.decisions);
     }
@@ -61,11 +61,11 @@ fn end_loop(cx: &mut Context, packed: &mut Vec<Item>, mut end: Item, code: &Code
     };
     let purpose = || {
         format!(
-            "The mark `:endloop0` repeats {} while rounds are left. It needs a packet to stand on, and {}, so a `nop` carries it.",
+            "The mark `:endloop{level}` repeats {} while rounds are left. It needs a packet to stand on, and {}, so a `nop` carries it.",
             title(cx.view()),
             reason()
         )
     };
     end.decide(cx, cx.attempt(&IDLE_END).saying(reason).for_purpose(purpose));
-    packed.push(Item { purpose: Purpose::Plain, starts_packet: true, ends: Some(End::Loop), ..end });
+    packed.push(Item { purpose: Purpose::Plain, starts_packet: true, ends: Some(End::Loop(level)), ..end });
 }

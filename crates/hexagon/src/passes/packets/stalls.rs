@@ -6,7 +6,7 @@ use crate::packet::Packet;
 use crate::registers::{Units, first_name};
 use crate::subtarget::Context;
 use crate::table::{ALONE, BRANCH, Operand};
-use whyasm_rules::pass_rules;
+use whyasm_rules::{Attempt, pass_rules};
 
 pass_rules! {
     LATER = optional Finish "hexagon.packet.stall" "An instruction whose operand takes two cycles goes one packet later, if there is room, so that its packet need not stall for it."
@@ -14,7 +14,7 @@ pass_rules! {
 }
 
 /// The registers that one instruction reads too early, if it is in the packet after the other's.
-fn late_units(producer: &Instruction, reader: &Instruction) -> Units {
+pub fn late_units(producer: &Instruction, reader: &Instruction) -> Units {
     let mut late = 0;
     for result in producer.operands().filter(|result| result.0.is_written()) {
         let latencies = producer.row.latencies(result.0);
@@ -51,6 +51,19 @@ fn can_move(item: &Item, own: &[&Item], next: &[Item]) -> bool {
         && !next.iter().any(bars)
 }
 
+/// For a reader that gets these registers late from a maker.
+pub fn attempt(cx: &Context, pair: [&Item; 2], units: Units, symbols: &[String]) -> Attempt {
+    let reason = || {
+        let ([reader, maker], register) = (pair.map(|item| item.instruction.text(symbols)), first_name(units));
+        format!(
+            "`{reader}` would stall until {register} comes from `{maker}`, which takes 2 cycles, so it goes one packet later"
+        )
+    };
+    cx.attempt(&LATER)
+        .saying(reason)
+        .noting(|| format!("It waits one packet for {}, which saves a stall.", first_name(units)))
+}
+
 pub fn run(cx: &mut Context, items: &mut [Item], symbols: &[String]) {
     let mut starts: Vec<_> = (0..items.len()).filter(|&at| items[at].starts_packet).chain([items.len()]).collect();
     for number in 1..starts.len().saturating_sub(2) {
@@ -71,12 +84,7 @@ pub fn run(cx: &mut Context, items: &mut [Item], symbols: &[String]) {
         {
             continue;
         }
-        let cause = || {
-            let [reader, maker] = [at, maker].map(|place| items[place].instruction.text(symbols));
-            format!("`{reader}` would stall until {} comes from `{maker}`, which takes 2 cycles", first_name(units))
-        };
-        let attempt = (cx.attempt(&LATER).saying(|| format!("{}, so it goes one packet later", cause())))
-            .noting(|| format!("It waits one packet for {}, which saves a stall.", first_name(units)));
+        let attempt = attempt(cx, [&items[at], &items[maker]], units, symbols);
         if items[at].decide(cx, attempt) {
             items[at..next].rotate_left(1);
             starts[number + 1] -= 1;

@@ -149,6 +149,12 @@ pub fn memory(cx: &mut Builder, access: NodeId, is_plain: bool) -> NodeId {
     taken.unwrap_or_else(|| Mode { base: Some(address), ..Mode::default() }.node(cx, access))
 }
 
+/// The values that an access would take in registers, to reach this address.
+pub fn registers(cx: &Builder, address: NodeId) -> impl Iterator<Item = NodeId> {
+    let mode = Mode::of(cx, address);
+    mode.base.into_iter().chain(mode.index.map(|(index, _)| index))
+}
+
 /// Whether a store's address suits the one mode that can store a constant, `Rs+#u6`, as well as any other.
 pub fn is_near(cx: &Builder, store: NodeId) -> bool {
     let &[_, address, value] = cx.graph[store].operands.as_slice() else { return false };

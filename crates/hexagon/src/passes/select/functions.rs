@@ -1,14 +1,40 @@
 //! The functions that Hexagon's rules call.
 
-use super::{address, lanes, unaligned};
+use super::{address, clamp, lanes, unaligned};
 use crate::code::ops::immediate;
-use crate::subtarget::Subtarget;
-use whyasm_codegen::graph::{Predicate, op};
+use crate::subtarget::{Builder, Subtarget};
+use whyasm_codegen::graph::{Graph, Predicate, op};
 use whyasm_codegen::legalise::Action;
 use whyasm_codegen::mir::SlotKind;
 use whyasm_codegen::rewrite::RuleFunction;
 use whyasm_codegen::rule_functions;
-use whyasm_rules::{NodeId, Ty};
+use whyasm_rules::{NodeId, RuleValue, Ty};
+
+const FREE_DEPTH: u32 = 3;
+
+/// Whether a byte or a halfword can be had with zeros above it by no more instructions than without.
+fn widens_freely(graph: &Graph, id: NodeId, depth: u32) -> bool {
+    let (node, is_free) = (&graph[id], |&operand: &NodeId| depth > 0 && widens_freely(graph, operand, depth - 1));
+    let has_room = |&operand: &NodeId| graph.known(operand).leading_zeros(node.ty.bits) > 0;
+    match node.op {
+        op::CONST | op::LOAD | op::ZEXT => true,
+        op::AND | op::OR | op::XOR => node.operands.iter().all(is_free),
+        op::ADD => node.operands.iter().all(has_room) && node.operands.iter().all(is_free),
+        _ => false,
+    }
+}
+
+fn clamped(cx: &mut Builder, choice: NodeId) -> NodeId {
+    let ty = cx.graph[choice].ty;
+    let Some(clamp::Clamp { mut value, limits }) = clamp::find(&cx.graph, choice) else {
+        return cx.misuse(ty, "a clamp of what is none".into());
+    };
+    let most = i64::MAX >> (64 - cx.graph[value].ty.bits);
+    for (limit, (op, extreme)) in limits.into_iter().zip([(op::SMAX, !most), (op::SMIN, most)]) {
+        value = if limit == extreme { value } else { cx.binary_with(op, value, limit) };
+    }
+    cx.cast(op::TRUNC, ty, value)
+}
 
 pub fn all() -> Vec<RuleFunction<Subtarget>> {
     rule_functions! {
@@ -23,6 +49,14 @@ pub fn all() -> Vec<RuleFunction<Subtarget>> {
         is_unsigned_word(cx, a: NodeId) -> bool = cx.are_zero(a, u64::MAX << 32);
         is_signed_word(cx, a: NodeId) -> bool = cx.graph.known(a).sign_bits > 32;
         either(_, is_first: bool, a: NodeId, b: NodeId) -> NodeId = if is_first { a } else { b };
+
+        widens_freely(cx, a: NodeId) -> bool = widens_freely(&cx.graph, a, FREE_DEPTH);
+        tests_equality(cx, a: NodeId) -> bool = cx.graph[a].op == op::ICMP && Predicate::from_raw(cx.graph[a].payload).is_equality();
+
+        // Choices that keep a value between two limits.
+        is_clamp(cx, choice: NodeId) -> bool = clamp::find(&cx.graph, choice).is_some();
+        clamp_limit(cx, choice: NodeId, index: u32) -> i64 = clamp::find(&cx.graph, choice).map_or(0, |it| it.limits[index as usize % 2]);
+        clamped(cx, choice: NodeId) -> NodeId = clamped(cx, choice);
 
         // Memory.
         place(cx, a: NodeId, offset: i64) -> NodeId = address::place(cx, a, offset);

@@ -2,6 +2,7 @@
 
 pub mod address;
 pub mod atomic;
+mod clamp;
 pub mod functions;
 pub mod intrinsics;
 pub mod lanes;
