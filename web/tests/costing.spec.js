@@ -106,7 +106,7 @@ test("a loop on Hexagon has its packets, bytes, slots and stalls", async ({ ui }
   await ui.example("A chain of multiplications");
   await ui.target("v66").check();
   await ui.tab("Cost").click();
-  await expect(view(ui)).toContainText(/issuing \d+ packets.*stalls.*\d+ bytes, \d+ of \d+ slots used/);
+  await expect(view(ui)).toContainText(/issuing \d+ packets.*\d+ bytes, \d+ of \d+ slots used, no stalls/);
 });
 
 test("a card says what its rule saved, and its switch what that costs", async ({ ui }) => {

@@ -34,11 +34,20 @@ pub fn generate(mut writer: Writer) -> String {
     };
     let steps = writer.emit(format!("add {number} {steps}, {}", if other_exit.is_some() { -1 } else { 1 }));
     let distance = writer.emit(format!("mul {number} {steps}, {step}"));
-    let skew = if other_exit.is_some() { writer.pick(&[0, 0, 1]) } else { 0 };
+    let is_exact = writer.random.one_in(2);
+    let skew = if other_exit.is_some() || !is_exact { writer.pick(&[0, 0, 1]) } else { 0 };
     let distance = writer.emit(format!("add {number} {distance}, {skew}"));
     let bound = writer.emit(advanced("", &start, &distance));
     let latch = if other_exit.is_some() { "latch" } else { "round" };
-    writer.effect("br label %round".into());
+    // A test on the way in may tell what the bound or the start is not.
+    let (tested, other) = writer.pick(&[(&*bound, &*start), (&bound, "0"), (&start, "0"), (&bound, "1")]);
+    if !is_pointer && writer.random.one_in(2) {
+        let order = writer.pick(&["ne", "sgt", "ugt", "slt", "sge"]);
+        let enters = writer.emit(format!("icmp {order} {ty} {tested}, {other}"));
+        writer.effect(format!("br i1 {enters}, label %round, label %never\nnever:\n  ret i32 0"));
+    } else {
+        writer.effect("br label %round".into());
+    }
 
     writer.lines.push("round:".into());
     writer.effect(format!("%i = phi {ty} [ {start}, %entry ], [ %next, %{latch} ]"));
@@ -64,7 +73,7 @@ pub fn generate(mut writer: Writer) -> String {
 
     let (tested, sign) = (writer.pick(&["%next", "%next", "%i"]), writer.pick(&["u", "s"]));
     let orders = if step > 0 { [("lt", "ge"), ("le", "gt")] } else { [("gt", "le"), ("ge", "lt")] };
-    let (stays, leaves) = match (writer.random.one_in(2), writer.pick(&orders)) {
+    let (stays, leaves) = match (is_exact, writer.pick(&orders)) {
         (true, _) => ("ne".to_owned(), "eq".to_owned()),
         (_, (stays, leaves)) => (format!("{sign}{stays}"), format!("{sign}{leaves}")),
     };

@@ -81,7 +81,12 @@ families! {
     x86 X86;
 }
 
-/// Hexagon has passes of its own for these.
+/// Hexagon has passes of its own for these two kinds.
+#[test]
+fn counted_loops_agree_with_their_ir() {
+    run(Family::Hexagon, 0..200, false, |seed, family| counted::generate(Writer::new(seed, family)));
+}
+
 #[test]
 fn loops_over_arrays_agree_with_their_ir() {
     run(Family::Hexagon, 0..200, false, |seed, family| arrays::generate(Writer::new(seed, family)));

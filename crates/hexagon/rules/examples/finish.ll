@@ -83,11 +83,11 @@ define i64 @"hexagon.copy.retarget"(i32 %a, i32 %b) {
 }
 
 ; -mtriple=hexagon -mcpu=hexagonv66
-define i32 @"hexagon.copy.forward"(ptr %p) {
-  %v = load i64, ptr %p, align 4
-  store i64 %v, ptr %p
-  %r = trunc i64 %v to i32
-  ret i32 %r
+define i32 @"hexagon.copy.forward"(i32 %a, ptr %f) {
+  %more = add i32 %a, 1
+  %r = call i32 %f(i32 %more)
+  %sum = add i32 %r, %a
+  ret i32 %sum
 }
 
 ; -mtriple=hexagon -mcpu=hexagonv66

@@ -361,3 +361,25 @@ define i32 @"hexagon.extract.shifts.twice"(i32 %a) {
   %field = ashr i32 %up, 16
   ret i32 %field
 }
+
+; -mtriple=hexagon -mcpu=hexagonv66
+define i16 @"hexagon.shift-join.narrow"(i16 %a, i16 %b) {
+  %placed = shl i16 %b, 5
+  %both = or i16 %a, %placed
+  ret i16 %both
+}
+
+; -mtriple=hexagon -mcpu=hexagonv66
+define i32 @"hexagon.multiply-add.constants"(i32 %a) {
+  %product = mul i32 %a, 11
+  %sum = add i32 %product, 12345
+  ret i32 %sum
+}
+
+; -mtriple=hexagon -mcpu=hexagonv66
+define i32 @"hexagon.multiply-add.kept"(i32 %a, i32 %b) {
+  %product = mul i32 %b, 11
+  %sum = add i32 %a, %product
+  %mixed = xor i32 %sum, %a
+  ret i32 %mixed
+}

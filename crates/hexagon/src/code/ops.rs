@@ -21,9 +21,12 @@ pub const IS_VOLATILE: u16 = 1;
 /// Its condition is that the predicate is false.
 pub const IS_NEGATED: u16 = 2;
 
+/// Its result is a pair, of which it writes one word.
+pub const KEEPS_A_WORD: u16 = 4;
+
 /// An operand that is a word may be given a pair. It is then the low word of that, unless it has this flag.
 pub const fn high_word(operand: usize) -> u16 {
-    4 << operand
+    8 << operand
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

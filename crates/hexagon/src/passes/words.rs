@@ -2,7 +2,7 @@
 
 use super::notes;
 use crate::abi::{PAIR, WORD};
-use crate::code::ops::{FLAGS, Pseudo, high_word, overwritten, row_of_inst};
+use crate::code::ops::{FLAGS, KEEPS_A_WORD, Pseudo, high_word, overwritten, row_of_inst};
 use crate::code::remove_items;
 use crate::code::uses::Uses;
 use crate::subtarget::Context;
@@ -137,7 +137,7 @@ impl Words<'_> {
             }
             inst.operands[place] = register_operand(own, Role::Def, Constraint::Tied(inst.operands.len() as u8));
             inst.operands.push(register_operand(pair, Role::Use, Constraint::Any));
-            inst.detail[FLAGS] |= if is_high { high_word(place) } else { 0 };
+            inst.detail[FLAGS] |= KEEPS_A_WORD | if is_high { high_word(place) } else { 0 };
             (self.function.vregs[own.index()], self.function.holders[own.index()], pair) = (PAIR, whole, own);
         }
         Some(())

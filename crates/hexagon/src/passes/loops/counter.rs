@@ -22,8 +22,8 @@ pub struct Counter {
     pub bound: NodeId,
     /// The counter meets its bound before it wraps, or else the program is undefined.
     never_wraps: bool,
-    /// What a branch on the way to the loop has found of the start and the bound.
-    entry: Option<Predicate>,
+    /// What the branches on the way to the loop have found, each either way round.
+    guards: Vec<(NodeId, Predicate, NodeId)>,
     has_other_exit: bool,
 }
 
@@ -83,16 +83,22 @@ impl Counter {
         let edges = std::iter::successors(Some((found.entrance, found.header)), |&(from, _)| {
             Some((around.only_pred[from as usize]?, from))
         });
-        let entry = edges.take(MAX_GUARDS).find_map(|(from, to)| match comparison(graph, from, to)? {
-            (a, holds, b) if (a, b) == (start, bound) => Some(holds),
-            (a, holds, b) => ((b, a) == (start, bound)).then(|| holds.swapped()),
-        });
+        let guards = edges.take(MAX_GUARDS).filter_map(|(from, to)| comparison(graph, from, to));
+        let guards = guards.flat_map(|(a, holds, b)| [(a, holds, b), (b, holds.swapped(), a)]).collect();
         let first_round = (tested == next).into();
-        let counter = Self { variable, start, step, first_round, relation, bound, never_wraps, entry, has_other_exit };
+        let counter = Self { variable, start, step, first_round, relation, bound, never_wraps, guards, has_other_exit };
         let is_aligned = |id| graph.known(id).zeros.trailing_ones() >= step.trailing_zeros();
+        // A longer step could leap over the bound and wrap, in the order in which it is compared.
+        let cannot_leap = || {
+            let promise = if relation.is_signed() { Flags::NSW } else { Flags::NUW };
+            let is_promised = graph.facts(next).promises.has(promise) && (relation.is_signed() || step > 0);
+            is_promised && tested == next && !has_other_exit && !relation.accepts(Ordering::Equal)
+        };
         let is_countable = match relation {
             Predicate::NE => never_wraps || is_aligned(start) && is_aligned(bound),
-            _ => step.abs() == 1 && relation.accepts(0.cmp(&step)) && !relation.accepts(step.cmp(&0)),
+            _ => {
+                relation.accepts(0.cmp(&step)) && !relation.accepts(step.cmp(&0)) && (step.abs() == 1 || cannot_leap())
+            }
         };
         let has_end =
             !relation.accepts(Ordering::Equal) || graph.constant(bound).is_some_and(|bound| bound != counter.last());
@@ -116,7 +122,11 @@ impl Counter {
         let (before_bits, end_bits) = (graph.known(self.start), graph.known(self.bound));
         let differ =
             self.first_round == 1 && before_bits.ones & end_bits.zeros | before_bits.zeros & end_bits.ones != 0;
-        let is_guarded = self.first_round == 1 && self.entry.is_some_and(|holds| !holds.accepts(Ordering::Equal));
+        let is_guarded = match (constant(before), constant(end)) {
+            (Some(value), _) => self.excludes(graph, self.bound, value),
+            (_, Some(value)) => self.excludes(graph, self.start, value.wrapping_sub(before.1 as i32)),
+            _ => self.first_round == 1 && self.on_entry().any(|holds| !holds.accepts(Ordering::Equal)),
+        };
         match (constant(before), constant(end)) {
             (Some(before), Some(end)) if self.relation == Predicate::NE => before != end,
             _ if self.relation == Predicate::NE => self.never_wraps || differ || is_guarded,
@@ -130,7 +140,21 @@ impl Counter {
 
     /// Whether the start has been tested on entry as each later value is, so that the first round is like the others.
     fn starts_inside(&self) -> bool {
-        self.first_round == 1 && self.entry == Some(self.relation)
+        self.first_round == 1 && self.on_entry().any(|holds| holds == self.relation)
+    }
+
+    /// What is known to hold between the start and the bound.
+    fn on_entry(&self) -> impl Iterator<Item = Predicate> {
+        self.guards.iter().filter(|guard| (guard.0, guard.2) == (self.start, self.bound)).map(|guard| guard.1)
+    }
+
+    /// Whether the loop is not reached if a word has this value.
+    fn excludes(&self, graph: &Graph, word: NodeId, value: i32) -> bool {
+        let mut limits =
+            self.guards.iter().filter(|it| it.0 == word).filter_map(|it| Some((it.1, graph.constant(it.2)? as i32)));
+        limits.any(|(holds, limit)| {
+            !holds.accepts(if holds.is_signed() { value.cmp(&limit) } else { (value as u32).cmp(&(limit as u32)) })
+        })
     }
 
     /// Whether it has fewer than 2^32 rounds.
@@ -153,12 +177,24 @@ impl Counter {
             };
             cx.for_purpose(purpose, |cx| cx.binary_with(op::ADD, value, offset))
         };
-        // If it may go all the way round, the distance would be 0, so the first round is counted apart.
-        let apart = i64::from(!self.stops_short(&cx.graph));
+        // The first round is counted apart if the distance may be 0 for going all the way round, or must be rounded up.
+        let may_pass = self.relation != Predicate::NE && step.abs() > 1;
+        let apart = i64::from(may_pass || !self.stops_short(&cx.graph));
         let (mut before, mut end) = (start, bound);
         if self.relation == Predicate::NE {
             let what = ["the value one step before the first", "the first tested value"][apart as usize];
             before = sum(cx, what, start, step * (first_round - 1 + apart));
+        } else if may_pass {
+            before = sum(cx, "the nearest limit that takes one round", start, step.signum());
+            let farther = [[op::UMIN, op::UMAX], [op::SMIN, op::SMAX]][usize::from(self.relation.is_signed())]
+                [usize::from(step > 0)];
+            let purpose = || {
+                format!(
+                    "To count the rounds of {title} beforehand, this finds where {variable} must get to: the body runs once even if it starts past {bound}."
+                )
+            };
+            end =
+                if self.starts_inside() { end } else { cx.for_purpose(purpose, |cx| cx.binary(farther, end, before)) };
         } else {
             let beyond = sum(
                 cx,

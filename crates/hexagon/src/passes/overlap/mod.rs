@@ -13,6 +13,7 @@ pub use needs::latency;
 use super::merge::POST_INCREMENT;
 use crate::code::memory::Sums;
 use crate::code::ops::{NUMBER, Pseudo};
+use crate::packet::MAX_WORDS;
 use crate::subtarget::Context;
 use body::{Body, Step};
 use needs::Needs;
@@ -138,7 +139,10 @@ fn improve(cx: &mut Context, function: &mut Function, site: Site, mut body: Body
 /// of a pointer comes last, so that all of the packet has it as it was.
 fn give_times(body: &mut Body, needs: &Needs, Plan { interval, times }: &Plan) {
     body.steps.iter_mut().zip(times).for_each(|(step, &time)| step.time = (time, 0));
-    let sharing = needs.waits.iter().filter(|it| it.may_share && times[it.to] + it.rounds * interval == times[it.from]);
-    sharing.for_each(|wait| body.steps[wait.to].time.1 = 1);
+    let within = || needs.waits.iter().filter(|it| times[it.to] + it.rounds * interval == times[it.from]);
+    within().filter(|wait| wait.may_share).for_each(|wait| body.steps[wait.to].time.1 = 1);
     body.pointers().values().for_each(|pointer| body.steps[pointer.at].time.1 = 2);
+    for wait in (1..MAX_WORDS).flat_map(|_| within()) {
+        body.steps[wait.to].time.1 = body.steps[wait.to].time.1.max(body.steps[wait.from].time.1);
+    }
 }

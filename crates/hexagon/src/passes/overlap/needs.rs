@@ -2,7 +2,7 @@
 
 use super::body::{Body, MAX_STAGES, Pointer, base_of};
 use crate::code::memory::{Access, Sums};
-use crate::code::ops::{is_copy, overwritten, row_of_inst};
+use crate::code::ops::{FLAGS, KEEPS_A_WORD, high_word, is_copy, overwritten, row_of_inst};
 use crate::instruction::{Instruction, MAX_OPERANDS};
 use crate::table::{ALONE, Cost, Kind, LOAD, STORE, Variant, isa};
 use rustc_hash::FxHashMap;
@@ -57,16 +57,29 @@ fn form(inst: &Inst) -> Instruction {
     Instruction::new(row, &values, symbol)
 }
 
+/// The index of the operand that defines a value.
+fn place_of(maker: &Inst, value: VReg) -> Option<usize> {
+    (0..maker.operands.len()).find(|&at| maker.reg_operand(at).is_some_and(|it| it.vreg == value))
+}
+
+/// Whether an operand is the high or the low word of a pair, if it is only one of them.
+fn half(inst: &Inst, at: usize) -> Option<bool> {
+    let at = inst.def_tied_to(at).and_then(|def| place_of(inst, def.vreg)).unwrap_or(at);
+    let is_word = row_of_inst(inst)?.syntax.operands.get(at)?.kind == Kind::Word;
+    is_word.then_some(inst.detail[FLAGS] & high_word(at) != 0)
+}
+
 /// The cycles from a value to the reader that has it as operand `at`, and whether that can have it as `.new`.
 pub fn latency(maker: &Inst, value: VReg, reader: &Inst, at: usize) -> (i32, bool) {
-    let place = (0..maker.operands.len()).find(|&at| maker.reg_operand(at).is_some_and(|it| it.vreg == value));
-    let Some((made, &result)) = row_of_inst(maker).and_then(|row| Some((row, row.syntax.operands.get(place?)?))) else {
-        return (1, false);
-    };
+    let Some((made, place)) = row_of_inst(maker).zip(place_of(maker, value)) else { return (1, false) };
+    if maker.detail[FLAGS] & KEEPS_A_WORD != 0 && half(reader, at).is_some_and(|it| Some(it) != half(maker, place)) {
+        return (0, false);
+    }
+    let Some(&result) = made.syntax.operands.get(place) else { return (1, false) };
     let Some((row, &operand)) = row_of_inst(reader).and_then(|row| Some((row, row.syntax.operands.get(at)?))) else {
         return (made.latencies(result)[0] as i32, false);
     };
-    let is_stored = row.has(STORE) && operand.letter == b't' && result.kind == Kind::Word && place == Some(0);
+    let is_stored = row.has(STORE) && operand.letter == b't' && result.kind == Kind::Word && place == 0;
     let may_share = is_stored && row.variant(Variant::NewValue).is_some() || row.syntax.is_conditional && at == 0;
     let is_prompt = !made.syntax.is_conditional && made.cost != Cost::Late;
     (made.latencies(result)[usize::from(row.reads_early(operand))] as i32, may_share && is_prompt)

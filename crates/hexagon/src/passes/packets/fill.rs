@@ -144,7 +144,7 @@ impl Stretch<'_> {
     /// Whether an instruction can join the open packet, a set of indices, once all that it waits for is placed.
     fn admit(&self, cx: &Context, index: usize, open: u64) -> Result<Admission, Obstacle> {
         let (item, (reads, writes)) = (&self.items[index], self.registers[index]);
-        let (mut instruction, mut rules) = (item.instruction, SmallVec::new());
+        let (mut instruction, mut rules) = (item.instruction, SmallVec::<[(&PassRule, usize); 2]>::new());
         if let Some(alone) = members(open | 1 << index).find(|&it| self.items[it].instruction.row.has(ALONE)) {
             return Err(Obstacle::Alone(alone));
         }
@@ -171,6 +171,11 @@ impl Stretch<'_> {
                 instruction = changed;
                 rules.push((rule, other));
             }
+        }
+        // A result under a condition can be stored only under that very one, with the predicate as it is at the same time.
+        let differs = |earlier: &Instruction| earlier.condition().is_some() && earlier.is_new != instruction.is_new;
+        if let Some(&(_, other)) = rules.iter().find(|&&(_, other)| differs(&self.items[other].instruction)) {
+            return Err(Obstacle::Reads(other, self.registers[other].1 & reads));
         }
         for other in before().filter(|&other| self.registers[other].1 & writes != 0) {
             let earlier = &self.items[other].instruction;
@@ -205,7 +210,12 @@ impl Stretch<'_> {
             && instruction.row.reads & needed == 0;
         let stored = instruction.field(b't').filter(|_| instruction.row.has(STORE));
         match instruction.condition() {
-            _ if !is_read_once || producer.condition().is_some() || producer.row.cost == Cost::Late => None,
+            _ if !is_read_once
+                || producer.condition().is_some_and(|own| instruction.condition() != Some(own))
+                || producer.row.cost == Cost::Late =>
+            {
+                None
+            }
             Some((predicate, _)) if needed == 1 << FIRST_PREDICATE << predicate => {
                 Some((&NEW_PREDICATE, with_new_predicate(instruction)?))
             }
