@@ -5,6 +5,7 @@ use crate::mir::{self, Constraint, Inst, Opcode, Operand, Origin, Reg, RegOperan
 use crate::schedule::{Schedule, Step};
 use crate::target::Machinery;
 use smallvec::SmallVec;
+use whyasm_ir::Arrange;
 use whyasm_rules::NodeId;
 
 pub struct Emitter<'a, T: Machinery> {
@@ -194,7 +195,7 @@ impl<'a, T: Machinery> Emitter<'a, T> {
         let graph = self.graph;
         let mut arguments: SmallVec<[NodeId; 8]> =
             entry.iter().map(|step| step.0).filter(|&node| graph[node].op == op::ARGUMENT).collect();
-        arguments.sort_unstable();
+        arguments.arrange();
         let receive = |&node: &NodeId| {
             register_operand(self.define_one(node), Role::Def, Constraint::Fixed(Reg(graph[node].payload as u16)))
         };

@@ -3,7 +3,7 @@
 
 use crate::mir::{Origin, VReg};
 use crate::reasons::{Ir, Lineage};
-use crate::regalloc::Event;
+use crate::regalloc::{Checker, Event};
 use crate::rewrite::Rulebook;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::rc::Rc;
@@ -28,7 +28,8 @@ pub struct Settings<'a> {
     pub explain: bool,
     /// Decisions get their reasons alone.
     pub is_brief: bool,
-    pub verify: bool,
+    /// Absent unless each allocation is to be proved. It is a pointer so that a program may do without its code.
+    pub checker: Option<Checker>,
     /// Where each line of the reader's text starts in the source. It is empty unless reasons are asked for.
     pub line_starts: &'a [u32],
     pub question: Option<Question<'a>>,

@@ -32,7 +32,7 @@ pub fn compile(request: &Request) -> Report {
 /// The same report, or nothing if it shows instructions' bytes or takes the back end of another family than the first,
 /// as an inquiry may. A program that calls only this links neither.
 pub fn compile_for_first_family(request: &Request) -> Option<Report> {
-    if let Some(Question::Inquiry { .. }) = request.question {
+    if request.verify || matches!(request.question, Some(Question::Inquiry { .. })) {
         return None;
     }
     BackEnds::with_first(|back_ends| {
@@ -125,7 +125,7 @@ fn fill(back_ends: &BackEnds, request: &Request, line_starts: &[u32], report: &m
         switches: &switches,
         explain,
         is_brief,
-        verify: request.verify,
+        checker: back_ends.checker.filter(|_| request.verify),
         line_starts,
         question,
     };

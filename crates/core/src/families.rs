@@ -3,6 +3,7 @@
 use crate::Language;
 use std::cell::Cell;
 use std::sync::LazyLock;
+use whyasm_codegen::regalloc::{Checker, check};
 use whyasm_family::{BackEnd, Costing, Emulation, Family, Notation, OwnLanguage, Repertoire, fault};
 use whyasm_ir::Diagnostic;
 use whyasm_pasted::Languages;
@@ -48,18 +49,19 @@ pub(crate) fn costing_of(family: &dyn Family) -> &'static dyn Costing {
 /// The back ends that a request may use.
 pub(crate) struct BackEnds {
     linked: &'static [&'static dyn BackEnd],
+    pub checker: Option<Checker>,
     has_lacked: Cell<bool>,
 }
 
 impl BackEnds {
     pub fn all() -> Self {
-        Self { linked: BACK_ENDS, has_lacked: Cell::new(false) }
+        Self { linked: BACK_ENDS, checker: Some(check), has_lacked: Cell::new(false) }
     }
 
-    /// What the work gives with the first family's alone, which shows no bytes. Absent if it asked for another.
+    /// What the work gives with the first family's alone, which shows no bytes and proves no allocation. Absent if it asked for another.
     pub fn with_first<T>(work: impl FnOnce(&Self) -> T) -> Option<T> {
         const FIRST: &[&dyn BackEnd] = &[&whyasm_x86::X86_WITHOUT_BYTES];
-        let first = Self { linked: FIRST, has_lacked: Cell::new(false) };
+        let first = Self { linked: FIRST, checker: None, has_lacked: Cell::new(false) };
         Some(work(&first)).filter(|_| !first.has_lacked.get())
     }
 

@@ -1,6 +1,6 @@
 //! What families ask of a module, and how they answer.
 
-use whyasm_ir::{Diagnostic, DiagnosticKind, Function, Module, Symbol, SymbolKind, Type};
+use whyasm_ir::{Arrange, Diagnostic, DiagnosticKind, Function, Module, Symbol, SymbolKind, Type};
 
 /// Whether a function has a vector whose lanes and bits in a lane pass the test.
 pub fn has_vector(module: &Module, function: &Function, pointer_bits: u32, test: impl Fn(u32, u32) -> bool) -> bool {
@@ -17,7 +17,7 @@ pub fn has_vector(module: &Module, function: &Function, pointer_bits: u32, test:
 /// Its [`definitions`], as they stand in the text.
 pub fn definitions_in_order(module: &Module) -> Vec<(&Symbol, &Function)> {
     let mut defined: Vec<_> = definitions(module).collect();
-    defined.sort_by_key(|(symbol, _)| symbol.span);
+    defined.arrange_by_key(|(symbol, _)| symbol.span);
     defined
 }
 

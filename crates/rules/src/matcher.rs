@@ -145,7 +145,7 @@ impl Variant {
         for needed in &self.instructions {
             let Some((feature, passed)) = requirement(needed, host, bindings) else { continue };
             let (condition, as_written) =
-                (format!("the target has {feature}"), format!("has({})", feature.to_lowercase()));
+                (format!("the target has {feature}"), format!("has({})", feature.to_ascii_lowercase()));
             if guards.iter().all(|guard| guard.condition != condition && guard.condition != as_written) {
                 guards.push(GuardTrace {
                     condition,
@@ -162,7 +162,7 @@ impl Variant {
 }
 
 fn mnemonic(host: &impl Host, op: Op) -> String {
-    host.vocabulary().op(op).name.split('.').next().unwrap_or_default().to_lowercase()
+    host.vocabulary().op(op).name.split('.').next().unwrap_or_default().to_ascii_lowercase()
 }
 
 fn requirement(

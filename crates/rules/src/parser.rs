@@ -258,10 +258,11 @@ impl<'a, 't> Reader<'a, 't> {
 
     pub fn with_cells(&self, text: &str) -> String {
         // One column's name may start another's.
-        let mut cells: Vec<_> = self.cells.iter().filter(|_| text.contains('$')).collect();
-        cells.sort_by_key(|(column, _)| std::cmp::Reverse(column.len()));
+        let longest = self.cells.iter().filter(|_| text.contains('$')).map(|(column, _)| column.len()).max();
+        let of_length = |length| self.cells.iter().filter(move |(column, _)| column.len() == length);
+        let cells = (1..=longest.unwrap_or(0)).rev().flat_map(of_length);
         let fill = |text: String, (column, cell): &(&str, Token)| text.replace(&format!("${column}"), cell.text);
-        cells.into_iter().fold(text.to_owned(), fill)
+        cells.fold(text.to_owned(), fill)
     }
 
     fn text_from(&self, start: Token) -> String {

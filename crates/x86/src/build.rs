@@ -9,6 +9,7 @@ use crate::table::isa;
 use whyasm_codegen::graph::Lane;
 use whyasm_codegen::graph::{Operands, op};
 use whyasm_codegen::reasons::counted;
+use whyasm_ir::Arrange;
 use whyasm_rules::{NodeId, Ty, pass_rules};
 
 pass_rules! {
@@ -51,7 +52,7 @@ pub fn select(cx: &mut Builder, id: NodeId) -> Option<NodeId> {
     let defined: Vec<(u32, NodeId)> =
         (0..).zip(scalars.iter().copied()).filter(|&(_, scalar)| !cx.graph.is_undefined(scalar)).collect();
     let mut distinct: Operands = defined.iter().map(|&(_, scalar)| scalar).collect();
-    distinct.sort_unstable();
+    distinct.arrange();
     distinct.dedup();
     let from_lowest_lanes = |cx: &mut Builder| {
         let lane = |&scalar: &NodeId| (!cx.graph.is_undefined(scalar)).then(|| (in_register(cx, scalar), 0));

@@ -9,7 +9,7 @@ use std::cell::OnceCell;
 use whyasm_codegen::graph::{Access, FLOATING, Graph, op};
 use whyasm_codegen::loops::Loops;
 use whyasm_codegen::schedule::{Input, for_each_input, is_emitted};
-use whyasm_ir::InstKind;
+use whyasm_ir::{Arrange, InstKind};
 use whyasm_rules::{NodeId, Ty, pass_rules};
 
 pass_rules! {
@@ -54,7 +54,7 @@ impl Order {
             let (first, last) = (order.after[setter.index()], order.after[reader.index()]);
             order.after[setter.index()] = first.filter(|_| graph[setter].block == graph[reader].block && first == last);
         }
-        order.calls.sort_unstable();
+        order.calls.arrange();
         order
     }
 

@@ -47,16 +47,15 @@ pub fn try_to_allocate<T: Machinery>(
     file: &mir::RegisterFile,
 ) -> Result<(), Fault> {
     let settings = cx.journal.settings;
-    let before = settings.verify.then(|| function.clone());
+    let before = settings.checker.map(|check| (check, function.clone()));
     let [hints, repeat, fold_reloads] = [&HINTS, &REPEAT, &FOLD].map(|rule| cx.journal.is_on(rule));
     let takers = settings.explain.then(|| takers::Takers::of(cx.graph, function));
     let banks = if settings.draws() { regalloc::banks(function, file) } else { Vec::new() };
     let events =
         regalloc::allocate_in(&mut cx.workspace.registers, function, file, &Options { hints, repeat, fold_reloads })?;
     function.is_allocated = true;
-    if let Some(before) = before {
-        regalloc::check(&before, function, file)
-            .map_err(|fault| format!("the register allocation is wrong: {fault}"))?;
+    if let Some((check, before)) = before {
+        check(&before, function, file).map_err(|fault| format!("the register allocation is wrong: {fault}"))?;
     }
     let room = |total: u64, slot: &mir::Slot| total.saturating_add(slot.bytes).saturating_add(slot.align);
     if function.slots.iter().fold(0, room) > MAX_FRAME_BYTES {

@@ -152,7 +152,7 @@ impl<T: Machinery> Translator<'_, '_, T> {
         let (entries, count) = (start(&last) + i128::from(last.more) - first + 1, ranges.len());
         let offsets: Vec<i128> = ranges.iter().map(|cases| start(cases) - first).collect();
         let mut blocks: Vec<u32> = ranges.iter().map(|cases| cases.block.0).collect();
-        blocks.sort_unstable();
+        blocks.arrange();
         blocks.dedup();
         let is_allowed = self.function.attribute("no-jump-tables") != Some("true");
         let attempt = (self.cx.attempt(&TABLE, None))

@@ -19,6 +19,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use std::rc::Rc;
 use trail::Tracer;
+use whyasm_ir::Arrange;
 use whyasm_rules::picture::Picture;
 use whyasm_rules::{Decision, Outcome, Stage, Stop, mention};
 
@@ -221,7 +222,7 @@ fn drop_repeats<'d>(behind: &mut Behind, decisions: &'d [(Decision, Told)], seen
     seen.extend(made_by.map(gist));
     story.retain(|&index| Some(index) == *made_by || !is_idle(index) && seen.insert(gist(index)));
     near_misses.retain(|&index| seen.insert(gist(index)));
-    all.sort_unstable();
+    all.arrange();
     all.dedup();
     let is_kept = |index: &u32| Some(*index) == *made_by || story.contains(index) || near_misses.contains(index);
     all.retain(|index| is_kept(index) || seen.insert(gist(*index)));

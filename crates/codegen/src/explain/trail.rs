@@ -9,6 +9,7 @@ use crate::schedule::{CONSTANT, is_emitted};
 use crate::view::View;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+use whyasm_ir::Arrange;
 use whyasm_rules::{NodeId, Outcome, RuleId, Stage};
 
 /// The most nodes to follow back from one instruction. The decisions beyond are found by their IR instruction.
@@ -101,7 +102,7 @@ impl<'a> Tracer<'a> {
                 }
             }
         }
-        behind.origins.sort_unstable();
+        behind.origins.arrange();
         behind.origins.dedup();
         behind
     }

@@ -2,6 +2,7 @@
 
 use super::Graph;
 use smallvec::SmallVec;
+use whyasm_ir::Arrange;
 use whyasm_rules::NodeId;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -65,7 +66,7 @@ impl Graph {
             self.order = reverse_postorder(self.blocks.len(), |block| {
                 let mut successors: SmallVec<_> =
                     self.blocks[block as usize].successors.iter().map(|edge| edge.block).collect();
-                successors.sort_unstable();
+                successors.arrange();
                 successors
             });
         }
@@ -73,7 +74,7 @@ impl Graph {
         for edge in self.order.iter().flat_map(|&block| &self.blocks[block as usize].successors) {
             incoming.extend(self.blocks[edge.block as usize].params.iter().copied().zip(edge.args.iter().copied()));
         }
-        incoming.sort_unstable();
+        incoming.arrange();
 
         let (nodes, uses, pending) = (&self.nodes, &mut self.pruned.1, &mut self.pending);
         uses.clear();

@@ -14,6 +14,7 @@ use crate::unwind::Site;
 use reasons::{explain, explain_branch, explain_shortcut, jump_attempt};
 use smallvec::SmallVec;
 use std::cmp::Reverse;
+use whyasm_ir::Arrange;
 use whyasm_rules::pass_rules;
 
 pass_rules! {
@@ -49,8 +50,9 @@ pub(crate) fn lay_out<T: Machinery>(cx: &mut Context<T>, function: &Function<T::
     let mut order = reverse_postorder(blocks.len(), |block| {
         let mut successors: SmallVec<[u32; 2]> =
             blocks[block as usize].successors.iter().map(|edge| edge.block).collect();
-        successors
-            .sort_by_key(|&next| (Reverse(depths[next as usize]), runs[next as usize] <= block, runs[next as usize]));
+        successors.arrange_by_key(|&next| {
+            (Reverse(depths[next as usize]), runs[next as usize] <= block, runs[next as usize])
+        });
         successors
     });
     order.retain(|&block| runs[block as usize] == block);

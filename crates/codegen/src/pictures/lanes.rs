@@ -49,7 +49,7 @@ pub(super) fn lanes(cx: View, subject: NodeId, result: NodeId) -> Option<Picture
                     .unwrap_or_default()
             }
         };
-        let operation = || cx.vocabulary().op(node.op).name.split('.').next().unwrap_or_default().to_lowercase();
+        let operation = || cx.vocabulary().op(node.op).name.split('.').next().unwrap_or_default().to_ascii_lowercase();
         let scalar =
             |&lane: &NodeId| if cx.graph.is_undefined(lane) { Lane::default() } else { named(cx.name_of(lane)) };
         let (label, lanes) = match bytes {

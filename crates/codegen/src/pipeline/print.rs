@@ -8,7 +8,7 @@ use crate::sections::{Content, Section};
 use crate::target::Machinery;
 use crate::{data, symbols};
 use itoa::Buffer;
-use whyasm_ir::Module;
+use whyasm_ir::{Arrange, Module};
 
 /// A function that is in the listing, with what its passes found out.
 pub struct Printed<'a, T: Machinery> {
@@ -29,7 +29,7 @@ pub(super) fn print<T: Machinery>(
     let (symbol, pointer_bytes) = (definition.symbol, cx.target.data_layout().pointer_bits(0) / 8);
     let with_pool = function.blocks.iter().filter(|_| !cx.graph.pool.is_empty());
     let mut used: Vec<u32> = with_pool.flat_map(|block| &block.insts).flat_map(Instruction::symbols).collect();
-    used.sort_unstable();
+    used.arrange();
     used.dedup();
     for (index, entry) in used.into_iter().filter_map(|index| Some((index, cx.graph.pool.get(&index)?))) {
         data::print_pool_entry(listing, &function.symbols[index as usize], entry);

@@ -12,6 +12,7 @@ use crate::schedule::{for_each_input, is_emitted};
 use crate::view::View;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
+use whyasm_ir::Arrange;
 use whyasm_rules::{Decision, NodeId, Outcome, Stage, Ty, Words};
 
 const MAX_CAPTION: usize = 60;
@@ -65,7 +66,7 @@ fn readers(cx: View, listed: &[NodeId]) -> Lists<u32> {
             pending.extend(Some(input.node()).filter(|&input| seen.insert(input)));
         });
     }
-    reads.sort_unstable();
+    reads.arrange();
     Lists::group(graph.node_count(), &reads)
 }
 
@@ -87,7 +88,7 @@ impl<'v> Composer<'v> {
     pub fn new(cx: View<'v>, instructions: &[Listed]) -> Self {
         let mut nodes: Vec<NodeId> = instructions.iter().filter_map(|listed| cx.node_of(listed.origin)).collect();
         let first_needs = first_needs(cx, &nodes);
-        nodes.sort_unstable();
+        nodes.arrange();
         nodes.dedup();
         let makers: FxHashSet<u32> = nodes.iter().filter_map(|&node| Some(cx.graph.source(node).maker?.0)).collect();
         let readers = readers(cx, &nodes);
@@ -162,7 +163,7 @@ impl<'v> Composer<'v> {
             decision.outcome == Outcome::Fired && decision.words.is_some() && (is_on_it || is_of_part)
         };
         found.extend(behind.iter().filter(concerns));
-        found.sort_unstable();
+        found.arrange();
         found.dedup();
         found.reverse();
         found
@@ -230,7 +231,7 @@ impl<'v> Composer<'v> {
         let caption =
             caption.or_else(|| Some(format!("prepare {}", cx.name_of(cx.value_of(origin)?)))).unwrap_or_default();
         let mut story: Vec<u32> = all().chain(plan).collect();
-        story.sort_unstable();
+        story.arrange();
         story.dedup();
         let near_misses = self.near_misses(&levels, behind);
         Reason { why: self.fit(&purposes, remarks), caption: shortened(&caption, MAX_CAPTION), story, near_misses }
@@ -242,7 +243,7 @@ impl<'v> Composer<'v> {
         let outermost = levels.last().filter(|level| self.met.insert(level.forms[level.forms.len() - 1]));
         let mut has_runner_up = false;
         let mut found = behind.to_vec();
-        found.sort_unstable();
+        found.arrange();
         found.retain(|&index| {
             let decision = &decisions[index as usize];
             let mut forms = levels.first().into_iter().chain(outermost).flat_map(|level| &level.forms);

@@ -8,7 +8,9 @@ use crate::view::write_lane;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use std::cell::OnceCell;
-use whyasm_ir::{BinaryOp, Body, CastOp, ConstId, ConstKind, Function, InstKind, Module, Name, Type, TypeId, Value};
+use whyasm_ir::{
+    Arrange, BinaryOp, Body, CastOp, ConstId, ConstKind, Function, InstKind, Module, Name, Type, TypeId, Value,
+};
 use whyasm_rules::{Ty, sign_extended};
 
 /// A longer name is cut short, or it would leave no room for the reason.
@@ -226,7 +228,7 @@ impl<'a> Ir<'a> {
                     }
                 });
             }
-            pairs.sort_unstable();
+            pairs.arrange();
             pairs.dedup();
             // A hint needs no code, and nor does a test that is made only for one.
             let (is_hint, all) = (|user: u32| self.is_hint(user), Lists::group(self.body.insts.len(), &pairs));

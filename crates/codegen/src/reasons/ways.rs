@@ -2,7 +2,7 @@
 
 use super::Ir;
 use smallvec::SmallVec;
-use whyasm_ir::{BinaryOp, InstKind, IntPredicate, Value};
+use whyasm_ir::{Arrange, BinaryOp, InstKind, IntPredicate, Value};
 
 /// Nothing is said of a branch that has more blocks after it.
 const MAX_BLOCKS: usize = 96;
@@ -29,7 +29,7 @@ impl Ir<'_> {
                 return None;
             }
         }
-        reach.entered.sort_unstable_by_key(|&header| self.place_of(header));
+        reach.entered.arrange_by_key(|&header| self.place_of(header));
         reach.entered.dedup();
         Some(reach)
     }

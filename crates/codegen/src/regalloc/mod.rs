@@ -34,6 +34,9 @@ pub use ranges::{Bank, banks};
 
 use crate::mir::{Function, Origin, Reg, RegisterFile, VReg};
 
+/// The type of [`check`].
+pub type Checker = fn(&Function, &Function, &RegisterFile) -> Result<(), String>;
+
 /// The rules that can be turned off. The code stays right without them.
 #[derive(Clone, Copy, Debug)]
 pub struct Options {

@@ -18,6 +18,7 @@ use super::program::Program;
 use super::runs::{Run, Runs};
 use super::webs::{Web, Webs};
 use crate::mir::{Reg, RegSet, VReg};
+use whyasm_ir::Arrange;
 
 /// How far the walk looks ahead, which bounds the cost of each of its questions.
 const HORIZON: Point = 512 * STEP;
@@ -279,7 +280,7 @@ impl Planner<'_> {
             Some((program.is_repeatable(root) && webs.is_alone(root), Reverse(weight), start, root))
         };
         turns.extend(webs.all().filter_map(turn));
-        turns.sort_unstable();
+        turns.arrange();
         for (repeatable, _, start, root) in turns.drain(..) {
             let (class, plan) = (program.class(root), &*self.plan);
             // Most registers that do not fit are taken at the very start, which is quick to see.

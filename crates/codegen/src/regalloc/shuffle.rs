@@ -124,7 +124,7 @@ impl<'a> Shuffler<'a> {
             }
             moving.push(transfer);
         }
-        moving.sort_by_key(|transfer| transfer.turn());
+        moving.arrange_by_key(|transfer| transfer.turn());
         moving.iter().for_each(|&&transfer| self.emit_one(out, transfer));
         true
     }
@@ -169,7 +169,7 @@ impl<'a> Shuffler<'a> {
                 self.maybe_ready.push_back(index);
             }
         }
-        self.maybe_ready.make_contiguous().sort_by_key(|&index| self.transfers[index].turn());
+        self.maybe_ready.make_contiguous().arrange_by_key(|&index| self.transfers[index].turn());
     }
 
     fn make_cells(&mut self, out: &Output) {

@@ -22,7 +22,7 @@ use crate::graph::{FLOATING, Facts, Graph, Node, Operands, Predicate, op};
 use crate::journal::{Failure, Journal, Settings};
 use crate::target::{Habits, Machinery, RegisterTypes};
 use crate::view::View;
-use whyasm_ir::{Diagnostic, DiagnosticKind, Flags};
+use whyasm_ir::{Arrange, Diagnostic, DiagnosticKind, Flags};
 use whyasm_rules::{Bindings, Group, Host, NodeId, Op, Outline, RuleId, RuleValue, Stage, Ty, Variant, Verdict};
 
 /// Rules nested deeper than this are taken to be in a cycle.
@@ -302,7 +302,7 @@ impl<'a, T: Machinery> Builder<'a, T> {
     fn report_cycle(&mut self, ty: Ty, rules: Vec<RuleId>) -> NodeId {
         let mut ids: Vec<&str> =
             rules.iter().map(|&rule| self.journal.settings.rulebook.set.rule(rule).id.as_str()).collect();
-        ids.sort_unstable();
+        ids.arrange();
         ids.dedup();
         self.give_up_on(rules, ty, format!("rewriting does not end: a cycle through {}", ids.join(", ")))
     }

@@ -77,7 +77,7 @@ pub(crate) fn schedule<T: Machinery>(cx: &mut Builder<T>, workspace: &mut Worksp
             members.push((graph[id].block, graph.facts(id).position, id));
         }
     });
-    members.sort_unstable();
+    members.arrange();
     let mut scheduler = Scheduler {
         graph,
         target: cx.target,

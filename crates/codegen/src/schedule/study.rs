@@ -5,6 +5,7 @@ use crate::graph::{Graph, op};
 use crate::target::{Target, Traits};
 use smallvec::SmallVec;
 use std::ops::{Index, IndexMut};
+use whyasm_ir::Arrange;
 use whyasm_rules::{NodeId, Ty};
 
 /// The first and the last link of a list of readers, in the order of their nodes. Link 0 ends it.
@@ -104,7 +105,7 @@ impl Study {
                 facts.after = facts.after.max(if graph[input].ty == Ty::MEMORY { Some(input) } else { own.after });
             }
         }
-        needs.sort_unstable_by(|a, b| b.cmp(a));
+        needs.arrange_by_key(|&need| std::cmp::Reverse(need));
         facts.need = needs.iter().zip(0..).map(|(need, held)| need + held).max().unwrap_or(1);
         for index in first..self.values.len() {
             let value = self.values[index];

@@ -194,7 +194,7 @@ impl Search<'_> {
         let Self { rulebook, switches, module, source, line_starts, scope, .. } = *self;
         let question = Some(Question::WhyNot { variants, origin: scope.origin });
         let settings =
-            Settings { rulebook, switches, explain: true, is_brief: false, verify: false, question, line_starts };
+            Settings { rulebook, switches, explain: true, is_brief: false, checker: None, question, line_starts };
         let symbols: Vec<_> = scope.functions.iter().map(|definition| definition.symbol).collect();
         let mut findings = Findings::default();
         // These functions have been lowered before, so this does not fail.

@@ -2,6 +2,7 @@
 
 use super::display_name;
 use super::dominators::{Dominators, Edges};
+use crate::Arrange;
 use crate::fault::{Fallible, Fault};
 use crate::{BlockId, Body, Inst, InstId, InstKind, Value};
 
@@ -142,7 +143,7 @@ impl Flow<'_> {
 
     fn check_entries(&self, entries: &[(Value, BlockId)], block: u32) -> Fallible<()> {
         let mut sorted = smallvec::SmallVec::<[(Value, BlockId); 8]>::from_slice(entries);
-        sorted.sort_unstable_by_key(|(_, from)| from.0);
+        sorted.arrange_by_key(|(_, from)| from.0);
         // Edges were listed by their source, so these are sorted too.
         let predecessors = self.predecessors.of(block);
         let entry_at = |index: usize| sorted.get(index).map_or(u32::MAX, |(_, from)| from.0);

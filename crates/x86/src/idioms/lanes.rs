@@ -3,6 +3,7 @@
 use crate::features::Feature;
 use crate::subtarget::Builder;
 use whyasm_codegen::graph::{Graph, Lane, Operands, Predicate, op};
+use whyasm_ir::Arrange;
 use whyasm_rules::{NodeId, Op, RuleValue, Ty};
 
 /// Each has an instruction for lanes of every width, so that none is taken apart again.
@@ -29,7 +30,7 @@ fn steps(cx: &Builder, id: NodeId) -> Option<Vec<Option<(Op, [NodeId; 2])>>> {
         Some(Some((node.op, if op::commutes(node.op) && right < left { [b, a] } else { [a, b] })))
     };
     let steps: Vec<_> = graph[id].operands.iter().map(step).collect::<Option<_>>()?;
-    sources.sort_unstable();
+    sources.arrange();
     sources.dedup();
     let count = steps.iter().flatten().count();
     (graph[id].op == op::BUILD && count >= 2 && sources.len() <= count.min(4) && graph[id].ty.bits >= 8)

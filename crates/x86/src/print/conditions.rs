@@ -5,10 +5,9 @@ use crate::emit::Details;
 use crate::features::Feature;
 use crate::subtarget::Context;
 use crate::table::{ROWS, Row, isa, row_of};
-use std::collections::BTreeMap;
 use std::sync::LazyLock;
 use whyasm_codegen::mir::{Function, Inst, Placed};
-use whyasm_rules::{Kind, pass_rules};
+use whyasm_rules::{Kind, Op, pass_rules};
 
 pass_rules! {
     CODE = required Finish "x86.condition-code" "One comparison sets the flags for signed and unsigned numbers alike, so the instruction that reads them says which is meant.";
@@ -67,9 +66,12 @@ const LANES: [&str; 8] = [
 
 const OPERAND_ORDER: &str = " AT&T's syntax writes the first to the right of the second.";
 
+/// For each spelling of a condition.
+type Texts = Vec<(&'static str, String)>;
+
 /// A row's description, for the condition as it is spelt.
 pub(crate) fn description(row: &'static Row, condition: &str) -> &'static str {
-    static TEXTS: LazyLock<BTreeMap<&str, BTreeMap<&str, String>>> = LazyLock::new(|| {
+    static TEXTS: LazyLock<Vec<(Op, Texts)>> = LazyLock::new(|| {
         let texts = |row: &'static Row| {
             let (names, meanings) = match row.payload {
                 Some(Kind::Int) if row.feature(false) == Some(Feature::Xop) => (XOP_PREDICATES.to_vec(), &LANES[..]),
@@ -78,11 +80,12 @@ pub(crate) fn description(row: &'static Row, condition: &str) -> &'static str {
             };
             let order = |meaning: &str| if meaning.contains("the first") { OPERAND_ORDER } else { "" };
             let texts = meanings.iter().cycle().map(|meaning| row.description.replace('%', meaning) + order(meaning));
-            (row.name, names.into_iter().zip(texts).collect())
+            (row.op, names.into_iter().zip(texts).collect())
         };
         ROWS.iter().filter(|row| row.condition_at.is_some()).map(texts).collect()
     });
-    row.condition_at.and_then(|_| TEXTS.get(row.name)?.get(condition)).map_or(row.description, String::as_str)
+    let own = row.condition_at.and_then(|_| TEXTS.iter().find(|texts| texts.0 == row.op));
+    own.and_then(|(_, texts)| texts.iter().find(|text| text.0 == condition)).map_or(row.description, |text| &text.1)
 }
 
 /// The condition that an instruction is printed with. Layout may have turned a branch's round.

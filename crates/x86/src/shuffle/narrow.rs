@@ -5,6 +5,7 @@ use crate::lanes::Pick;
 use crate::subtarget::Builder;
 use crate::table::isa;
 use smallvec::SmallVec;
+use whyasm_ir::Arrange;
 use whyasm_rules::NodeId;
 
 impl Shuffle {
@@ -15,7 +16,7 @@ impl Shuffle {
         // The place of an item among the distinct ones, if there are at most two.
         let slot = |item: usize, items: &mut dyn Iterator<Item = usize>| {
             let mut distinct: SmallVec<[usize; 8]> = items.collect();
-            distinct.sort_unstable();
+            distinct.arrange();
             distinct.dedup();
             distinct.iter().position(|&other| other == item).filter(|_| distinct.len() <= 2)
         };

@@ -7,6 +7,7 @@ use crate::subtarget::Builder;
 use crate::table::{isa, row};
 use smallvec::SmallVec;
 use whyasm_codegen::graph::op;
+use whyasm_ir::Arrange;
 use whyasm_rules::NodeId;
 
 impl Shuffle {
@@ -87,7 +88,7 @@ impl Shuffle {
             let piece = |(_, source, from): (usize, usize, usize)| (source, from / size);
             let mut pieces: SmallVec<[_; 16]> =
                 self.moves().filter(|&(other, ..)| other / 16 == to / 16).map(piece).collect();
-            pieces.sort_unstable();
+            pieces.arrange();
             pieces.dedup();
             let Pick::From(source, _) = self.bytes[to] else { return None };
             let slot = pieces

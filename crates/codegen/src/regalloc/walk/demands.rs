@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 use super::instruction::Current;
 use crate::mir::{Constraint, Reg, RegSet, Role, VReg};
 use crate::regalloc::program::Program;
+use whyasm_ir::Arrange;
 
 /// How many registers an exhaustive search may try before the instruction counts as impossible.
 const SEARCH_FUEL: u32 = 1 << 20;
@@ -106,7 +107,7 @@ impl<'a> Demands<'a> {
     /// The indices of the demands, the hardest to place first.
     pub fn hardest_first(&self) -> SmallVec<[usize; 8]> {
         let mut order: SmallVec<[usize; 8]> = (0..self.list.len()).collect();
-        order.sort_by_key(|&index| {
+        order.arrange_by_key(|&index| {
             let demand = &self.list[index];
             let class = self.program.class(demand.value);
             (demand.fixed.is_none(), !demand.is_needed_before(), Reverse(class.width), class.order.len())

@@ -13,6 +13,7 @@ use crate::regalloc::program::{Kind, Step};
 use crate::regalloc::registers::PerBank;
 use crate::regalloc::shuffle::Source;
 use crate::regalloc::{Cause, Event};
+use whyasm_ir::Arrange;
 
 /// What an operand costs, for deciding whether to commute.
 const OFF_PLAN: u32 = 1;
@@ -279,7 +280,7 @@ impl Walk<'_> {
                 homeless.push(value);
             }
         }
-        homeless.sort_unstable_by_key(|&value| (self.next_use[value.index()], value));
+        homeless.arrange_by_key(|&value| (self.next_use[value.index()], value));
         let mut moving = SmallVec::new();
         for &value in &homeless {
             let overwritten = placement.taken.after | *demands.clobbers;

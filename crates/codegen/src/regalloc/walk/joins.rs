@@ -5,6 +5,7 @@ use crate::mir::{Reg, RegSet, VReg};
 use crate::regalloc::Cause;
 use crate::regalloc::liveness::{LoopNeeds, exit_distance};
 use crate::regalloc::registers::{MAX_BANKS, PerBank};
+use whyasm_ir::Arrange;
 
 /// A live-in value or a parameter, as the earlier predecessors deliver it.
 struct Arrival {
@@ -37,7 +38,7 @@ impl Walk<'_> {
         let earlier = &preds[..preds.partition_point(|&pred| (pred as usize) < block)];
         let needs = self.liveness.loops.get(&block);
         let mut arrivals = self.arrivals(earlier);
-        arrivals.sort_unstable_by_key(|arrival| (self.next_use[arrival.value.index()], arrival.value));
+        arrivals.arrange_by_key(|arrival| (self.next_use[arrival.value.index()], arrival.value));
         self.admit(&mut arrivals, needs);
         for round in [Round::Stay, Round::Preferred, Round::FirstPath, Round::AnyFree] {
             arrivals.retain(|arrival| {

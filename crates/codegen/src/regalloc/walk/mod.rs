@@ -27,6 +27,7 @@ use super::shuffle::{self, Shuffler, Source, Transfer};
 use super::{Cause, Options};
 use crate::lists::refill;
 use crate::mir::{Origin, Reg, RegOperand, RegSet, VReg};
+use whyasm_ir::Arrange;
 
 /// A value that is in a register at the start or the end of a block.
 #[derive(Clone, Copy)]
@@ -171,7 +172,7 @@ impl Walk<'_> {
         let first = self.residents.len();
         let resident = |(value, reg)| Resident { value, reg, stored: self.homes.is_stored(value) };
         self.residents.extend(self.homes.all().map(resident));
-        self.residents[first..].sort_unstable_by_key(|resident| resident.value);
+        self.residents[first..].arrange_by_key(|resident| resident.value);
         first..self.residents.len()
     }
 
