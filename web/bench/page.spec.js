@@ -1,4 +1,4 @@
-// `cargo xtask bench`: prints the page's figures beside their goals. It fails only if it cannot measure.
+// `cargo xtask bench --page`: prints the page's figures beside their goals. It fails only if it cannot measure.
 import { expect } from "@playwright/test";
 
 import { FIRST_KILOBYTES, fixture, isWholeEngine, kilobytesOf, test } from "../tests/playground.js";

@@ -55,6 +55,8 @@ const SHOWCASES: &[Showcase] = showcases! {
     "More values than registers" "sse2" "allocate.spill" "pressure.ll";
     "A chain of multiplications" "sse2" "x86.mul" "product.ll";
     "Shorter than LLVM: saturating lanes" "sse2" "expand.signed-sat" "saturate.ll";
+    "Faster than LLVM: darker pixels" "sse2" "x86.saturate.arithmetic" "darken.ll";
+    "Faster than LLVM: a sum of bytes" "sse2" "x86.sum.distances" "byte-sum.ll";
     "A miscompile: two sums swapped" "avx2" "call.return" "swapped-sums.ll" "swapped-sums.s";
 };
 
