@@ -84,19 +84,18 @@ fn convert(
         (None, _) => (row(isa::ADD_I_IF), smallvec![chosen, Operand::Imm(0)]),
     };
     let remark = || {
-        let [kept, test] = [kept, predicate.vreg].map(|value| function.holders[value.index()]);
-        let truth = if is_negated { "false" } else { "true" };
+        let kept = function.holders[kept.index()];
         match chosen {
             Operand::Reg(chosen) if taken.is_some() => {
                 format!(
-                    "It overwrites {kept} with {}, which it works out only if its predicate is {truth}.",
+                    "It overwrites {kept} with {}, and works that out only if it is chosen.",
                     function.holders[chosen.vreg.index()]
                 )
             }
-            Operand::Reg(_) => format!(
-                "It overwrites {kept} if the predicate for {test} is {truth}; a conditional copy is an add of 0."
-            ),
-            _ => format!("It overwrites {kept} if the predicate for {test} is {truth}."),
+            Operand::Reg(_) => {
+                format!("It overwrites {kept} only if the other value is chosen; a conditional copy is an add of 0.")
+            }
+            _ => format!("It overwrites {kept} only if the constant is chosen."),
         }
     };
     let attempt = cx.attempt_for(&CONDITIONAL, choice.origin).remarking(remark);

@@ -23,6 +23,7 @@ use crate::code::memory::Sums;
 use crate::code::{Code, Item};
 use crate::subtarget::{Builder, Context, Emitter, Subtarget};
 use crate::{abi, variadic};
+use rustc_hash::FxHashMap;
 use select::{address, atomic, functions, intrinsics, lanes};
 use whyasm_codegen::abi::VariadicList;
 use whyasm_codegen::graph::{Graph, op};
@@ -65,6 +66,8 @@ pub const RULES: &[&[&PassRule]] = &[
 pub struct State {
     /// The decision on the order of registers, which is shown with the first instruction.
     preference: Option<u32>,
+    /// By its number, the most rounds that a hardware loop can have.
+    most_rounds: FxHashMap<u16, u32>,
     notes: notes::Notes,
     /// Empty unless a loop has been planned.
     sums: Sums,

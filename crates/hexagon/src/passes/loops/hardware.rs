@@ -110,6 +110,7 @@ fn set_up(cx: &mut Builder, found: &Loop, counter: &Counter, number: i64) -> Nod
     let start = cx.block();
     let title = if cx.journal.settings.explain { title(cx.view(), Some(found.header)) } else { String::new() };
     let rounds = counter.rounds(cx, &title);
+    cx.state.most_rounds.insert(number as u16, !cx.graph.known(rounds).zeros as u32);
     let known = cx.graph.constant(rounds).map(|count| count as u32);
     let purpose = || {
         let Counter { variable, start, step, bound, .. } = counter;

@@ -34,9 +34,9 @@ pass_rules! {
 }
 
 /// Planning takes longer than in proportion, and a longer loop has little to gain.
-const MAX_INSTRUCTIONS: usize = 160;
-/// A loop is taken to have so many rounds, unless it is known to have fewer.
-const USUAL_ROUNDS: i32 = 16;
+const MAX_INSTRUCTIONS: usize = 176;
+/// A loop is taken to have half of the rounds that it may have, and no more than this.
+const USUAL_ROUNDS: u32 = 16;
 
 pub fn run(cx: &mut Context, function: &mut Function) {
     let sites = sites(function);
@@ -98,21 +98,16 @@ fn shared_values(function: &Function) -> FxHashSet<VReg> {
 
 fn improve(cx: &mut Context, function: &mut Function, site: Site, mut body: Body, additions: &mut Additions) {
     let set_up = &function.blocks[site.entrance].insts[site.set_up];
-    let (known, most) = match set_up.operands[0] {
-        Operand::Imm(count) => (Some(count as i32), count as u32),
-        _ => (
-            None,
-            set_up.reg_uses().fold(u32::MAX, |_, it| !cx.graph.known(function.holders[it.vreg.index()]).zeros as u32),
-        ),
-    };
-    let (about, count) = (reasons::About::of(function, site), body.steps.len());
+    let known = if let Operand::Imm(count) = set_up.operands[0] { Some(count as i32) } else { None };
+    let likely = cx.state.most_rounds.get(&set_up.detail[NUMBER]).map_or(u32::MAX, |most| most / 2 + 1);
+    let rounds = known.map_or(likely, |known| known as u32).min(USUAL_ROUNDS) as i32;
+    let (about, count) = (reasons::About::of(function, site), body.steps.len() + body.params.len());
     if count > MAX_INSTRUCTIONS {
         cx.decide(about.planning(cx, count, None));
         return;
     }
     body.prepare(function);
     let needs = Needs::of(function, &body, cx.journal.is_on(&POST_INCREMENT));
-    let rounds = most.clamp(1, USUAL_ROUNDS as u32) as i32;
     let search = Search { function, body: &body, needs: &needs, version: cx.target.core.version, rounds };
     let Some(plain) = search.plain() else { return };
     let overlapped = search.overlapped(&plain).filter(|_| cx.journal.is_on(&PLAN));

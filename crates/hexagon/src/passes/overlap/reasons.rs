@@ -53,7 +53,7 @@ fn picture(cx: &Context, search: &Search, rated: &Rated) -> Picture {
     for ((step, &time), form) in planned.filter_map(|(planned, form)| Some((planned, form.as_ref()?))) {
         let name = step.inst.reg_defs().next().map(|def| search.function.holders[def.vreg.index()]);
         let name = name.and_then(|node| cx.view().written_name(node)).map(|name| format!(" for {name}"));
-        cycles[time as usize].push(form.row.mnemonic().unwrap_or("copy").to_owned() + &name.unwrap_or_default());
+        cycles[time as usize].push(form.row.mnemonic().unwrap_or("move").to_owned() + &name.unwrap_or_default());
     }
     Picture::Overlap(Overlap { interval: rated.plan.interval as u32, cycles })
 }
@@ -72,7 +72,7 @@ impl About {
 
     pub fn planning(&self, cx: &Context, count: usize, chosen: Option<&Rated>) -> Attempt {
         let attempt = cx.attempt_for(&PLAN, self.origin).remarking(String::new).guard(
-            format_args!("the loop has at most {MAX_INSTRUCTIONS} instructions"),
+            format_args!("the loop has at most {MAX_INSTRUCTIONS} instructions and variables"),
             count <= MAX_INSTRUCTIONS,
             || format!("{} has {count}", self.title(cx)),
         );
