@@ -29,7 +29,7 @@ impl Body<'_> {
     /// A recent one is likelier, which makes chains.
     fn value(&mut self) -> String {
         let count = self.values.len();
-        let first = if self.writer.random.one_in(3) { 0 } else { count.saturating_sub(3) };
+        let first = if self.writer.random.one_in(4) { 0 } else { count.saturating_sub(2) };
         self.values[self.writer.between(first, count - 1)].clone()
     }
 
@@ -99,11 +99,7 @@ impl Body<'_> {
         let (a, b) = (self.value(), self.operand());
         let arithmetic = self.writer.pick(&["add", "add", "sub", "mul", "xor", "or", "and"]);
         match self.writer.random.below(12) {
-            0..4 => {
-                let (bits, place) = self.place();
-                let loaded = self.writer.emit(format!("load i{bits}, {place}"));
-                self.resize(loaded, bits, 32)
-            }
+            0..4 => self.load(),
             4 => {
                 let (test, changed) = (self.test(), self.writer.emit(format!("{arithmetic} i32 {a}, {b}")));
                 let mut arms = [changed, if self.writer.random.one_in(3) { self.operand() } else { a }];
@@ -136,7 +132,15 @@ impl Body<'_> {
         }
     }
 
+    fn load(&mut self) -> String {
+        let (bits, place) = self.place();
+        let loaded = self.writer.emit(format!("load i{bits}, {place}"));
+        self.resize(loaded, bits, 32)
+    }
+
     fn fill(&mut self) {
+        let first = self.load();
+        self.values.push(first);
         let (most, has_branches) = (self.writer.pick(&[4, 8, 24]), self.writer.random.one_in(6));
         for number in 0..self.writer.between(2, most) {
             if has_branches && self.writer.random.one_in(4) {
@@ -158,22 +162,25 @@ impl Body<'_> {
     }
 }
 
-fn stream(writer: &mut Writer) -> Stream {
-    let (bits, pointer, skew) =
-        (writer.pick(&[8, 16, 32, 32, 64]), writer.pick(&POINTERS), writer.pick(&[0, 0, 8, 16]));
-    let stride = writer.pick(&["1", "1", "1", "-1", "2", "%stride"]).to_owned();
+/// Most streams of a loop are alike, as only those meet again in round after round.
+fn stream(writer: &mut Writer, usual: (usize, &str)) -> Stream {
+    let own = (writer.pick(&[8, 16, 32, 64]), writer.pick(&["1", "-1", "2", "%stride"]));
+    let (bits, stride) = if writer.random.one_in(4) { own } else { usual };
+    let pointer = writer.pick(&["%a", "%a", "%a", "%b", "%c"]);
     let steps = writer.random.one_in(4).then(|| writer.pick(&[1, 1, -1, 2]));
-    let start = if stride == "-1" || steps == Some(-1) { 20 * bits / 8 } else { 8 };
-    let base = writer.emit(format!("getelementptr i8, ptr {pointer}, i32 {}", start + skew));
-    Stream { bits, base, stride, steps }
+    let start = if stride == "-1" || steps == Some(-1) { 20 } else { 1 } + writer.between(0, 2);
+    let base = writer.emit(format!("getelementptr i{bits}, ptr {pointer}, i32 {start}"));
+    Stream { bits, base, stride: stride.to_owned(), steps }
 }
 
 pub fn generate(mut writer: Writer) -> String {
     let (unrolled, is_nested, carried) = (writer.pick(&[1, 1, 1, 2]), writer.random.one_in(4), writer.between(1, 4));
     writer.lines.push("entry:\n  %stride = and i32 %x, 1".into());
-    let streams: Vec<Stream> = (0..writer.between(1, 4)).map(|_| stream(&mut writer)).collect();
-    let rounds =
-        if writer.random.one_in(4) { writer.between(0, 6).to_string() } else { writer.emit("and i32 %n, 7".into()) };
+    let usual = (writer.pick(&[8, 16, 32, 32]), writer.pick(&["1", "1", "1", "-1"]));
+    let streams: Vec<Stream> = (0..writer.between(1, 4)).map(|_| stream(&mut writer, usual)).collect();
+    // A loop that is known to be short would seldom be worth overlapping.
+    writer.effect("%few = and i32 %n, 7\n  %hidden = freeze i32 %few".into());
+    let rounds = if writer.random.one_in(4) { writer.between(0, 9).to_string() } else { "%hidden".to_owned() };
     writer.effect(format!("%end = mul i32 {rounds}, {unrolled}\n  br label %row\nrow:"));
     if is_nested {
         writer.effect(

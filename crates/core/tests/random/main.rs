@@ -17,7 +17,7 @@ mod writer;
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::process::Command;
-use whyasm_core::{Finding, Request, check, compile};
+use whyasm_core::{Finding, Outcome, Request, check, compile};
 use whyasm_judge::Random;
 use writer::{Family, Writer};
 
@@ -90,6 +90,19 @@ fn counted_loops_agree_with_their_ir() {
 #[test]
 fn loops_over_arrays_agree_with_their_ir() {
     run(Family::Hexagon, 0..200, false, |seed, family| arrays::generate(Writer::new(seed, family)));
+}
+
+#[test]
+fn loops_over_arrays_reach_the_passes_for_them() {
+    let source = (0..100).map(|seed| arrays::generate(Writer::new(seed, Family::Hexagon))).collect();
+    let report = compile(&Request { source, triple: Some("hexagon".into()), explain: true, ..Request::default() });
+    let fired = report.decisions.iter().filter(|decision| decision.outcome == Outcome::Fired);
+    let fired: Vec<&str> = fired.map(|decision| &*report.rules[decision.rule as usize].id).collect();
+    let loops = ["hardware", "pointer", "hoist", "plan", "pipeline", "copy"].map(|name| format!("loop.{name}"));
+    for name in loops.iter().map(String::as_str).chain(["select.conditional", "pair.change-word", "clamp"]) {
+        let count = fired.iter().filter(|id| id.strip_prefix("hexagon.") == Some(name)).count();
+        assert!(count >= 5, "{name} fires {count} times");
+    }
 }
 
 type Generator = fn(u64, Family) -> String;

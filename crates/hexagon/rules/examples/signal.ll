@@ -34,6 +34,16 @@ define <4 x i8> @"hexagon.vector.mean.short"(<4 x i8> %a, <4 x i8> %b) {
   %x = zext <4 x i8> %a to <4 x i16>
   %y = zext <4 x i8> %b to <4 x i16>
   %sum = add <4 x i16> %x, %y
+  %half = lshr <4 x i16> %sum, splat (i16 1)
+  %mean = trunc <4 x i16> %half to <4 x i8>
+  ret <4 x i8> %mean
+}
+
+; -mtriple=hexagon -mcpu=hexagonv66
+define <4 x i8> @"hexagon.vector.mean.short.rounded"(<4 x i8> %a, <4 x i8> %b) {
+  %x = zext <4 x i8> %a to <4 x i16>
+  %y = zext <4 x i8> %b to <4 x i16>
+  %sum = add <4 x i16> %x, %y
   %more = add <4 x i16> %sum, splat (i16 1)
   %half = lshr <4 x i16> %more, splat (i16 1)
   %mean = trunc <4 x i16> %half to <4 x i8>
