@@ -17,5 +17,8 @@ work:
   br label %done
 
 done:
+  call void @llvm.amdgcn.s.barrier()
   ret void
 }
+
+declare void @llvm.amdgcn.s.barrier()

@@ -1,7 +1,7 @@
 //! An address as a base and a constant.
 
 use crate::subtarget::Builder;
-use whyasm_codegen::graph::{Graph, op};
+use whyasm_codegen::graph::{Access, Graph, op};
 use whyasm_ir::Flags;
 use whyasm_rules::{NodeId, Ty};
 
@@ -40,4 +40,13 @@ pub fn join(cx: &mut Builder, promises: Flags, ty: Ty, base: Option<NodeId>, con
 
 pub fn data_type(graph: &Graph, access: NodeId) -> Ty {
     graph[graph[access].operands.get(2).copied().unwrap_or(access)].ty
+}
+
+/// The payload of an access whose second half starts so many bytes after its first. With 0 they lie side by side.
+pub fn in_two_places(access: Access, distance: i64) -> i64 {
+    access.pack() | distance << Access::BITS
+}
+
+pub fn distance_of_halves(graph: &Graph, access: NodeId) -> Option<i64> {
+    Some(graph[access].payload >> Access::BITS).filter(|&distance| distance != 0)
 }

@@ -16,6 +16,7 @@ mod prepare;
 mod select;
 
 mod operands;
+mod reuse;
 
 // The passes on machine code.
 mod allocate;

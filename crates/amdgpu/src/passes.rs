@@ -1,11 +1,11 @@
 //! The pipeline of AMDGPU, and its part in the shared passes.
 
 use crate::build::{arguments, given, intrinsics, local, pointers};
-use crate::{allocate, describe, emit, operands, overlap, print};
+use crate::{allocate, describe, emit, operands, overlap, print, reuse};
 
 use crate::finish::{encoding, hazards, measure, peephole, prologue, waits};
 
-use crate::prepare::{anchors, calls, divergence, merge, shape, variables};
+use crate::prepare::{anchors, calls, divergence, indices, merge, shape, variables};
 
 use crate::select::{functions, search};
 use crate::state::State;
@@ -20,7 +20,7 @@ use whyasm_codegen::rewrite::RuleFunction;
 use whyasm_codegen::target::{Intrinsic, Machinery};
 use whyasm_ir::{Body, Diagnostic, Module, Symbol};
 use whyasm_rules::NodeId;
-use whyasm_rules::Stage::{Allocate, Finish, Frame, Legalise, Refine, Schedule};
+use whyasm_rules::Stage::{Allocate, Combine, Finish, Frame, Legalise, Refine, Schedule};
 
 impl Machinery for Subtarget {
     type State = State;
@@ -29,6 +29,7 @@ impl Machinery for Subtarget {
     #[rustfmt::skip]
     const PASSES: &[Pass<Self>] = &[
         Pass::BUILD,
+        Pass::on_graph(Combine, "indices", indices::expose_constants, "A constant that is added to an index is added to the address instead, where an offset field can take it."),
         Pass::COMBINE,
         Pass::LEGALISE,
         Pass::on_graph(Legalise, "calls", calls::pass_inputs, "Each call also passes on the kernel's inputs that its callee may read."),
@@ -36,20 +37,21 @@ impl Machinery for Subtarget {
         Pass::on_graph(Legalise, "divergence", divergence::analyse, "Values and branches that are the same in every lane are told from those that may differ."),
         Pass::on_graph(Legalise, "variables", variables::lay_out, "Each variable in private memory gets its offset."),
         Pass::LOWER,
-        Pass::on_graph(Legalise, "merge", merge::merge_accesses, "Loads and stores of neighbouring words become wider ones."),
+        Pass::on_graph(Legalise, "merge", merge::merge_accesses, "Loads and stores of neighbouring words become wider ones, and those in local memory that lie apart go in pairs."),
         Pass::on_graph(Refine, "anchors", anchors::promote_offsets, "Accesses whose offsets are too large for their instructions share one 64-bit add."),
         Pass::SELECT,
+        Pass::on_graph(Refine, "reuse", reuse::run, "An instruction that an earlier block has run on the same values is left out."),
         Pass::on_graph(Refine, "operands", operands::legalise, "Each operand becomes a constant in its instruction, or registers of the bank that the instruction reads."),
         Pass::SCHEDULE,
         Pass::EMIT,
         Pass::on_machine_ir(Schedule, "overlap", overlap::run, "Loads start early and together, as far as the registers allow without the loss of a wave."),
         Pass::expanding(Allocate, "allocate", allocate::allocate, "Vector registers are given out along the paths of single lanes. Then comes the code that moves lanes in and out of exec, and scalar registers are given out along the path of the wave."),
         Pass::on_code(Frame, "frame", prologue::enclose, "The code is added that finds private memory, and that keeps what a call or a spill would destroy."),
-        Pass::on_code(Finish, "peephole", peephole::shorten, "Moves that fill a pair of scalar registers become one, and a branch round a few cheap instructions is dropped."),
+        Pass::on_code(Finish, "peephole", peephole::shorten, "Moves that fill a pair of scalar registers, or that both ways of a branch make, become one, and a branch round a few cheap instructions is dropped."),
         Pass::on_code(Finish, "waits", waits::insert, "The wave waits for each load before it touches the result, and for earlier accesses where their order matters."),
+        Pass::LAYOUT,
         Pass::on_code(Finish, "hazards", hazards::insert, "Instructions that the hardware does not keep apart by itself get a nop or a wait between them."),
         Pass::on_code(Finish, "encoding", encoding::choose_encodings, "A vector instruction takes the short encoding if its operands fit that."),
-        Pass::LAYOUT,
         Pass::on_code(Finish, "measure", measure::measure, "The registers in use are counted, since a wave is given only so many, and no branch may be out of reach."),
     ];
 
@@ -58,7 +60,7 @@ impl Machinery for Subtarget {
     }
 
     fn study(cx: &mut Builder, module: &Module, body: &Body) {
-        given::study(cx, module);
+        given::study(cx, module, body);
         local::study(cx, module, body);
     }
 

@@ -267,7 +267,7 @@ impl Printer<'_> {
             self.text.push_str(" offen");
         }
         let offsets: &[_] = match row.has(TWO) {
-            true => &[(" offset0:", details.offset), (" offset1:", details.offset + 1)],
+            true => &[(" offset0:", details.offset & 0xff), (" offset1:", details.offset >> 8)],
             false => &[(" offset:", details.offset)],
         };
         for &(name, offset) in offsets.iter().filter(|&&(_, offset)| offset != 0) {

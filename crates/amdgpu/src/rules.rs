@@ -1,7 +1,7 @@
 //! The rules of AMDGPU, and what they may name.
 
 use crate::hardware::ops;
-use crate::{allocate, build, finish, operands, overlap, prepare, print, select};
+use crate::{allocate, build, finish, operands, overlap, prepare, print, reuse, select};
 use whyasm_codegen::target::Dialect;
 
 /// An example of each of its rules.
@@ -11,19 +11,23 @@ pub static RULE_EXAMPLES: include_dir::Dir = include_dir::include_dir!("$CARGO_M
 pub fn dialect() -> Dialect {
     let pass_rules = [
         build::arguments::RULES,
+        build::given::RULES,
         build::intrinsics::RULES,
         build::local::RULES,
         build::pointers::RULES,
+        prepare::indices::RULES,
         prepare::calls::RULES,
         prepare::shape::RULES,
         prepare::params::RULES,
         prepare::divergence::RULES,
         prepare::variables::RULES,
         prepare::merge::RULES,
+        prepare::pairs::RULES,
         prepare::offsets::RULES,
         select::memory::RULES,
         select::atomic::RULES,
         select::branch::RULES,
+        reuse::RULES,
         operands::RULES,
         overlap::RULES,
         allocate::linear::RULES,

@@ -83,3 +83,13 @@ impl Body {
         &later[..later.iter().take_while(|it| it.inst == inst).count()]
     }
 }
+
+impl crate::Module {
+    /// The error that an instruction's `!fpmath` allows, in units of the last place.
+    pub fn stated_error(&self, body: &Body, inst: InstId) -> Option<f32> {
+        let annotation = body.annotations_of(inst).iter().find(|it| it.kind == AnnotationKind::Accuracy)?;
+        let stated = self.metadata_constant(*self.metadata_members(annotation.node).first()?)?;
+        let crate::ConstKind::Bits(words) = &self.constant(stated).kind else { return None };
+        Some(f32::from_bits(*words.first()? as u32))
+    }
+}

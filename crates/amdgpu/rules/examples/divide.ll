@@ -110,3 +110,25 @@ define double @"amdgpu.fdiv.double-flushed"(double %a, double %b) "denormal-fp-m
   %r = fdiv double %a, %b
   ret double %r
 }
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+define float @"amdgpu.fdiv.loose-reciprocal"(float %b) {
+  %r = fdiv float 1.0, %b, !fpmath !1
+  ret float %r
+}
+!1 = !{float 2.5}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+define float @"amdgpu.fdiv.loose"(float %a, float %b) {
+  %r = fdiv float %a, %b, !fpmath !2
+  ret float %r
+}
+!2 = !{float 2.5}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+declare float @llvm.sqrt.f32(float)
+define float @"amdgpu.sqrt.loose"(float %a) {
+  %r = call float @llvm.sqrt.f32(float %a), !fpmath !3
+  ret float %r
+}
+!3 = !{float 3.0}

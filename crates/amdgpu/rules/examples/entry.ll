@@ -87,3 +87,12 @@ define i32 @"amdgpu.spill.memory"(i32 %a) {
   call void @work(i32 0)
   ret i32 %a
 }
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx1100
+declare i32 @llvm.amdgcn.workitem.id.x()
+define amdgpu_kernel void @"amdgpu.work-item.alone"(ptr addrspace(1) %p) {
+  %x = call i32 @llvm.amdgcn.workitem.id.x()
+  %q = getelementptr i32, ptr addrspace(1) %p, i32 %x
+  store i32 %x, ptr addrspace(1) %q
+  ret void
+}

@@ -84,3 +84,22 @@ define float @"amdgpu.hazard.forwarding"(float %a, float %b) {
 define ptr addrspace(1) @"amdgpu.symbol.steps"() {
   ret ptr addrspace(1) @here
 }
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+define i32 @"amdgpu.move.shared"(i8 inreg %n, i32 %a) {
+entry:
+  %none = icmp eq i8 %n, 0
+  br i1 %none, label %done, label %loop
+
+loop:
+  %i = phi i8 [ 0, %entry ], [ %next, %loop ]
+  %sum = phi i32 [ 0, %entry ], [ %more, %loop ]
+  %more = add i32 %sum, %a
+  %next = add i8 %i, 1
+  %again = icmp ult i8 %next, %n
+  br i1 %again, label %loop, label %done
+
+done:
+  %r = phi i32 [ 0, %entry ], [ %more, %loop ]
+  ret i32 %r
+}

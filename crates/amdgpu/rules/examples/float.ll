@@ -147,3 +147,76 @@ define float @"amdgpu.float.min-max.flushed"(float %a, float %b) "denormal-fp-ma
   %r = call float @llvm.maximum.f32(float %a, float %b)
   ret float %r
 }
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+define <2 x half> @"amdgpu.float.limit"(<2 x half> %a) {
+  %c = fcmp ogt <2 x half> %a, zeroinitializer
+  %r = select <2 x i1> %c, <2 x half> %a, <2 x half> zeroinitializer
+  ret <2 x half> %r
+}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+declare float @llvm.maximumnum.f32(float, float)
+define float @"amdgpu.float.min-max.ordered"(float %a, float %b) {
+  %r = call float @llvm.maximumnum.f32(float %a, float %b)
+  ret float %r
+}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+declare <4 x half> @llvm.minimumnum.v4f16(<4 x half>, <4 x half>)
+define <4 x half> @"amdgpu.float.min-max.pairs"(<4 x half> %a, <4 x half> %b) {
+  %r = call <4 x half> @llvm.minimumnum.v4f16(<4 x half> %a, <4 x half> %b)
+  ret <4 x half> %r
+}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+declare <2 x float> @llvm.minimumnum.v2f32(<2 x float>, <2 x float>)
+define <2 x float> @"amdgpu.float.min-max.elements"(<2 x float> %a, <2 x float> %b) {
+  %r = call <2 x float> @llvm.minimumnum.v2f32(<2 x float> %a, <2 x float> %b)
+  ret <2 x float> %r
+}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+declare float @llvm.maxnum.f32(float, float)
+declare float @llvm.minnum.f32(float, float)
+define float @"amdgpu.float.clamp"(float %a, float %b) {
+  %v = fmul float %a, %b
+  %raised = call float @llvm.maxnum.f32(float %v, float 0.0)
+  %r = call float @llvm.minnum.f32(float %raised, float 1.0)
+  ret float %r
+}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+declare float @llvm.maxnum.f32(float, float)
+declare float @llvm.minnum.f32(float, float)
+declare float @llvm.fma.f32(float, float, float)
+define float @"amdgpu.float.clamp-fused"(float %a, float %b, float %c) {
+  %v = call float @llvm.fma.f32(float %a, float %b, float %c)
+  %raised = call float @llvm.maxnum.f32(float %v, float 0.0)
+  %r = call float @llvm.minnum.f32(float %raised, float 1.0)
+  ret float %r
+}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+declare float @llvm.maxnum.f32(float, float)
+declare float @llvm.minnum.f32(float, float)
+define float @"amdgpu.float.median"(float %v) {
+  %raised = call float @llvm.maxnum.f32(float %v, float -2.0)
+  %r = call float @llvm.minnum.f32(float %raised, float 4.0)
+  ret float %r
+}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+define float @"amdgpu.convert.byte"(i32 %a) {
+  %shifted = lshr i32 %a, 8
+  %byte = and i32 %shifted, 255
+  %r = uitofp i32 %byte to float
+  ret float %r
+}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+define float @"amdgpu.convert.end-byte"(i32 %a) {
+  %byte = lshr i32 %a, 24
+  %r = uitofp i32 %byte to float
+  ret float %r
+}

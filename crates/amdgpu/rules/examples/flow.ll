@@ -266,3 +266,33 @@ define float @"amdgpu.uniform.float"(float inreg %a, float inreg %b) {
   %r = fadd float %a, %b
   ret float %r
 }
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+define i32 @"amdgpu.reuse"(i32 %a, i32 %b) {
+  %first = mul i32 %a, %b
+  %c = icmp slt i32 %first, 0
+  br i1 %c, label %then, label %done
+
+then:
+  %again = mul i32 %a, %b
+  %r = sub i32 %a, %again
+  ret i32 %r
+
+done:
+  ret i32 %b
+}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+declare i32 @llvm.amdgcn.workitem.id.x()
+define amdgpu_kernel void @"amdgpu.exec.no-rejoin"(ptr addrspace(1) %p) {
+  %x = call i32 @llvm.amdgcn.workitem.id.x()
+  %c = icmp eq i32 %x, 0
+  br i1 %c, label %then, label %done
+
+then:
+  store i32 1, ptr addrspace(1) %p
+  br label %done
+
+done:
+  ret void
+}

@@ -206,3 +206,31 @@ define void @"amdgpu.select.bytes"(ptr addrspace(1) %p, ptr addrspace(1) %q, i1 
   store <8 x i8> %r, ptr addrspace(1) %p
   ret void
 }
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+define i64 @"amdgpu.wide.shift.early"(i32 %a) {
+  %rest = urem i32 %a, 100
+  %wide = zext i32 %rest to i64
+  %r = shl i64 %wide, 2
+  ret i64 %r
+}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+define <2 x i16> @"amdgpu.packed.select-by-sign"(<2 x i16> %a, <2 x i16> %x, <2 x i16> %y) {
+  %c = icmp slt <2 x i16> %a, zeroinitializer
+  %r = select <2 x i1> %c, <2 x i16> %x, <2 x i16> %y
+  ret <2 x i16> %r
+}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+define i64 @"amdgpu.wide.scalars-first"(i64 inreg %a, i64 %own, i64 inreg %b) {
+  %inner = add i64 %a, %own
+  %r = add i64 %inner, %b
+  ret i64 %r
+}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+define i8 @"amdgpu.narrow.mul"(i8 %a, i8 %b) {
+  %r = mul i8 %a, %b
+  ret i8 %r
+}

@@ -113,3 +113,21 @@ define i32 @"amdgpu.frame.variable"(i32 %a) {
   %r = load volatile i32, ptr addrspace(5) %kept
   ret i32 %r
 }
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+define i32 @"amdgpu.address.index"(ptr addrspace(1) %p, i8 %n) {
+  %i = sext i8 %n to i32
+  %next = add nsw i32 %i, 1
+  %q = getelementptr i32, ptr addrspace(1) %p, i32 %next
+  %r = load i32, ptr addrspace(1) %q
+  ret i32 %r
+}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+define i32 @"amdgpu.memory.pair"(ptr addrspace(3) %p) {
+  %q = getelementptr i32, ptr addrspace(3) %p, i32 9
+  %a = load i32, ptr addrspace(3) %p
+  %b = load i32, ptr addrspace(3) %q
+  %r = sub i32 %a, %b
+  ret i32 %r
+}

@@ -196,3 +196,83 @@ define i32 @"amdgpu.bit-select.zero"(i32 %mask, i32 %a) {
   %r = and i32 %rest, %a
   ret i32 %r
 }
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+define i32 @"amdgpu.mul24.high"(i16 %a) {
+  %x = zext i16 %a to i32
+  %r = udiv i32 %x, 641
+  ret i32 %r
+}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+define i32 @"amdgpu.mul24.masked"(i32 %a, i32 %b) {
+  %product = mul i32 %a, %b
+  %r = and i32 %product, 1023
+  ret i32 %r
+}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+define i32 @"amdgpu.mul.shift-add"(i32 %a) {
+  %r = mul i32 %a, 5
+  ret i32 %r
+}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+define i32 @"amdgpu.three-operand.scalar-shift"(i32 inreg %group, i32 %lane) {
+  %first = shl i32 %group, 8
+  %r = add i32 %first, %lane
+  ret i32 %r
+}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+declare i32 @llvm.smax.i32(i32, i32)
+declare i32 @llvm.umin.i32(i32, i32)
+define i32 @"amdgpu.median.unsigned"(i32 %a) {
+  %raised = call i32 @llvm.smax.i32(i32 %a, i32 0)
+  %r = call i32 @llvm.umin.i32(i32 %raised, i32 63)
+  ret i32 %r
+}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+declare i32 @llvm.ctpop.i32(i32)
+define i32 @"amdgpu.ctpop.add"(i32 %a, i32 %b) {
+  %count = call i32 @llvm.ctpop.i32(i32 %a)
+  %r = add i32 %count, %b
+  ret i32 %r
+}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+declare i32 @llvm.abs.i32(i32, i1)
+define i32 @"amdgpu.distance.add"(i8 %a, i8 %b, i32 %c) {
+  %x = zext i8 %a to i32
+  %y = zext i8 %b to i32
+  %gap = sub i32 %x, %y
+  %distance = call i32 @llvm.abs.i32(i32 %gap, i1 true)
+  %r = add i32 %distance, %c
+  ret i32 %r
+}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+declare i32 @llvm.abs.i32(i32, i1)
+define i32 @"amdgpu.distance"(i8 %a, i8 %b) {
+  %x = zext i8 %a to i32
+  %y = zext i8 %b to i32
+  %gap = sub i32 %x, %y
+  %distance = call i32 @llvm.abs.i32(i32 %gap, i1 true)
+  ret i32 %distance
+}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+define <2 x i16> @"amdgpu.packed.mad"(<2 x i16> %a, <2 x i16> %b, <2 x i16> %c) {
+  %product = mul <2 x i16> %a, %b
+  %r = add <2 x i16> %product, %c
+  ret <2 x i16> %r
+}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+define i32 @"amdgpu.signed-field.narrow"(i32 %a) {
+  %shifted = lshr i32 %a, 8
+  %byte = trunc i32 %shifted to i8
+  %r = sext i8 %byte to i32
+  ret i32 %r
+}

@@ -58,3 +58,18 @@ define i1 @"amdgpu.carry.signed"(i128 %a, i128 %b) {
   %r = icmp slt i128 %a, %b
   ret i1 %r
 }
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+define ptr addrspace(1) @"amdgpu.mad64.index"(ptr addrspace(1) %p, i32 %i) {
+  %r = getelementptr float, ptr addrspace(1) %p, i32 %i
+  ret ptr addrspace(1) %r
+}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+define i64 @"amdgpu.mul64.narrow"(i32 %a, i16 %b) {
+  %top = lshr i32 %a, 8
+  %x = zext i32 %top to i64
+  %y = zext i16 %b to i64
+  %r = mul i64 %x, %y
+  ret i64 %r
+}

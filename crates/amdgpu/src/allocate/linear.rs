@@ -22,6 +22,7 @@ pass_rules! {
     GATHER = required Allocate "amdgpu.exec.gather" "A block starts by putting the lanes that wait for it in exec.";
     NO_TURN = required Allocate "amdgpu.exec.no-turn" "A way on which nothing is to be done gets no turn of its own: its lanes wait at the block that it leads to.";
     NO_BRANCH = required Allocate "amdgpu.exec.no-branch" "Where nothing is to be done on either way of a branch, the lanes need not part.";
+    NO_REJOIN = optional Allocate "amdgpu.exec.no-rejoin" "Lanes that only wait for the end of the wave need no mask, and are not put back in exec: it ends them all.";
     SKIP = required Allocate "amdgpu.exec.skip" "When no lane is left in exec, the wave goes on to the first block at which lanes wait.";
 }
 
@@ -61,6 +62,8 @@ struct Linear<'a, 'c, 'b> {
     function: &'a mut Function,
     successors: Successors,
     waiting: Waiting,
+    /// From this place on the wave does nothing but end, so it does not matter which lanes run.
+    first_idle: usize,
     /// By place: the waves that come to gather its lanes, and those that bring their own.
     gathering: Vec<Vec<Wave>>,
     entering: Vec<Vec<Wave>>,
@@ -91,16 +94,45 @@ pub fn linearise(cx: &mut Context, function: &mut Function) -> Result<(), String
         cx.journal.fail(waiting::too_deep(), None);
         return Ok(());
     }
+    let first_idle = find_first_idle(cx, &blocks, &waiting);
     let (gathering, entering, headers) = (vec![Vec::new(); count], vec![Vec::new(); count], vec![None; count]);
     let branch_of = |(block, &is_masked): (&Block, &bool)| block.insts.last().filter(|_| is_masked)?.origin.node();
     let branches: Vec<_> = blocks.iter().zip(&is_masked).map(branch_of).collect();
     let (branch, senders, partings) =
         (branches.iter().find_map(|&branch| branch), vec![None; count], vec![Vec::new(); count]);
-    let mut linear =
-        Linear { cx, function, successors, waiting, gathering, entering, headers, branch, branches, senders, partings };
+    let mut linear = Linear {
+        cx,
+        function,
+        successors,
+        waiting,
+        first_idle,
+        gathering,
+        entering,
+        headers,
+        branch,
+        branches,
+        senders,
+        partings,
+    };
     let block = linear.add_block();
     linear.entering[0].push(Wave { block, masks: Vec::new(), args: Vec::new() });
     blocks.into_iter().enumerate().try_for_each(|(place, block)| linear.run(place, block, is_masked[place]))
+}
+
+fn find_first_idle(cx: &mut Context, blocks: &[Block], waiting: &Waiting) -> usize {
+    let (count, successors) = (blocks.len(), &cx.state.divergence.shape.successors);
+    let is_idle = |&place: &usize| match &blocks[place].insts[..] {
+        [] => place + 1 < count && successors[place].iter().all(|&next| next > place),
+        [only] => code::op_of(only) == Some(isa::S_ENDPGM),
+        _ => false,
+    };
+    let first = (0..count).rev().take_while(is_idle).last().unwrap_or(count);
+    let reason = || {
+        let shape = &cx.state.divergence.shape;
+        format!("the lanes that wait for {} have nothing left to do", shape.name(shape.order[count - 1]))
+    };
+    let attempt = waiting.gathers[first..].contains(&true).then(|| cx.attempt(&NO_REJOIN).saying(reason));
+    attempt.and_then(|attempt| cx.decide(attempt)).map_or(count, |_| first)
 }
 
 /// Gives the edges that are left, and which places still end in a branch that lanes take on their own.
@@ -231,7 +263,8 @@ impl Linear<'_, '_, '_> {
         is_header: bool,
     ) -> Wave {
         let is_whole = |at: usize| waves.iter().all(|wave| wave.mask(at).is_some_and(|mask| mask.is_whole));
-        let mut kept: Vec<(usize, bool)> = waiting.iter().map(|&at| (at, is_whole(at))).collect();
+        let mut kept: Vec<(usize, bool)> =
+            waiting.iter().filter(|&&at| at < self.first_idle).map(|&at| (at, is_whole(at))).collect();
         let saved = waves[0].masks.iter().filter(|mask| mask.place > place && !waiting.contains(&mask.place));
         kept.extend(saved.filter(|mask| is_whole(mask.place)).map(|mask| (mask.place, true)));
         if waves.len() == 1 && params.is_empty() && !is_header {
@@ -281,6 +314,9 @@ impl Linear<'_, '_, '_> {
         let next = waiting.first().copied();
         insert(&mut waiting, place);
         let mut wave = self.join(place, waves, &waiting, Vec::new(), false);
+        if place >= self.first_idle {
+            return self.entering[place].push(wave);
+        }
         let (mask, is_whole) = (self.mask_or_none(&wave, place), wave.mask(place).is_some_and(|mask| mask.is_whole));
         if is_whole {
             let parting = if let [only] = self.partings[place][..] { Some(only) } else { None };
@@ -409,7 +445,8 @@ impl Linear<'_, '_, '_> {
         last: usize,
         earliest: usize,
     ) -> Option<usize> {
-        let (mut reach, is_saved) = (0, |place| wave.mask(place).is_some_and(|mask| mask.is_whole));
+        let is_saved = |place| place >= self.first_idle || wave.mask(place).is_some_and(|mask| mask.is_whole);
+        let mut reach = 0;
         for (place, successors) in self.successors.iter().enumerate().skip(first) {
             if place > last && place == reach {
                 return (self.waiting.gathers[place] && !is_saved(place)).then_some(place);
@@ -445,7 +482,7 @@ impl Linear<'_, '_, '_> {
 
     fn wait(&mut self, wave: &mut Wave, place: usize, lanes: Lanes) {
         let earlier = wave.mask(place);
-        if earlier.is_some_and(|mask| mask.is_whole) {
+        if place >= self.first_idle || earlier.is_some_and(|mask| mask.is_whole) {
             return;
         }
         self.senders[place] = self.branch;

@@ -1,5 +1,6 @@
 //! Reads what the hardware or a caller gives a function besides its arguments.
 
+use super::local;
 use crate::hardware::registers::vector;
 use crate::hardware::{Generation, System, registers};
 use crate::subtarget::abi::Entry;
@@ -9,13 +10,25 @@ use crate::subtarget::inputs::{
 use crate::subtarget::{Builder, abi};
 use whyasm_codegen::graph::op;
 use whyasm_codegen::mir::Reg;
-use whyasm_ir::{Diagnostic, Module};
-use whyasm_rules::{NodeId, Ty};
+use whyasm_ir::{Body, Diagnostic, Module, Symbol};
+use whyasm_rules::{NodeId, Ty, pass_rules};
+
+pass_rules! {
+    ALONE = optional Build "amdgpu.work-item.alone" "gfx1100 packs the work-item IDs in one register, but a kernel that asks only for x finds nothing else there, and needs no mask.";
+}
 
 pub const AXES: [char; 3] = ['x', 'y', 'z'];
 const IMPLICIT: &str = "the pointer to the hidden arguments";
 
-pub fn study(cx: &mut Builder, module: &Module) {
+pub fn study(cx: &mut Builder, module: &Module, body: &Body) {
+    let may_read_others = |callee: Option<&Symbol>| {
+        callee.is_none_or(|Symbol { name, .. }| {
+            !name.starts_with("llvm.") || name.contains(".workitem.id.y") || name.contains(".workitem.id.z")
+        })
+    };
+    cx.state.inputs.is_x_alone = cx.target.abi.entry == Entry::Kernel
+        && cx.target.chip.generation >= Generation::Gfx11
+        && !local::all_callees(module, body).any(may_read_others);
     cx.state.inputs.implicit_bytes = match cx.target.implicit_bytes {
         _ if cx.target.chip.system == System::Mesa => 16,
         Some(bytes) => bytes.into(),
@@ -127,8 +140,10 @@ pub fn implicit_arguments(cx: &mut Builder) -> Result<NodeId, Diagnostic> {
 pub fn work_item(cx: &mut Builder, dimension: u16, goal: Option<u32>) -> Result<NodeId, Diagnostic> {
     let inputs = &mut cx.state.inputs;
     inputs.dimensions = inputs.dimensions.max(dimension + 1);
+    let reason = || "the kernel reads neither y nor z, so v0 holds x alone".to_owned();
+    let is_alone = inputs.is_x_alone && cx.decide(cx.attempt(&ALONE, None).saying(reason)).is_some();
     let id = match cx.target.abi.entry {
-        Entry::Kernel if cx.target.chip.generation < Generation::Gfx11 => own_id(cx, dimension),
+        Entry::Kernel if is_alone || cx.target.chip.generation < Generation::Gfx11 => own_id(cx, dimension),
         Entry::Kernel | Entry::Function => {
             let (packed, reg, first) = (packed_ids(cx), packed_register(cx), 10 * dimension);
             let name =

@@ -72,14 +72,18 @@ fn place_shared(frame: &mut Frame, module: &Module) {
         .for_each(|(symbol, _, extent)| _ = address(frame, &symbol.name, extent));
 }
 
-/// Other than intrinsics. One that is called through a pointer is absent.
-fn callees<'m>(module: &'m Module, body: &'m Body) -> impl Iterator<Item = Option<&'m Symbol>> {
+/// One that is called through a pointer is absent.
+pub(super) fn all_callees<'m>(module: &'m Module, body: &'m Body) -> impl Iterator<Item = Option<&'m Symbol>> {
     let callee = |kind: &InstKind| match kind {
         InstKind::Call(call) => Some(module.named_symbol(call.callee).map(|symbol| module.symbol(symbol))),
         _ => None,
     };
-    let all = body.insts.iter().filter_map(move |inst| callee(&inst.kind));
-    all.filter(|callee| !callee.is_some_and(|symbol| symbol.name.starts_with("llvm.")))
+    body.insts.iter().filter_map(move |inst| callee(&inst.kind))
+}
+
+/// Other than intrinsics.
+fn callees<'m>(module: &'m Module, body: &'m Body) -> impl Iterator<Item = Option<&'m Symbol>> {
+    all_callees(module, body).filter(|callee| !callee.is_some_and(|symbol| symbol.name.starts_with("llvm.")))
 }
 
 fn makes_calls(module: &Module, body: &Body) -> bool {

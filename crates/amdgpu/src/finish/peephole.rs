@@ -1,24 +1,68 @@
 //! Takes fewer instructions where the registers allow.
 
 use crate::hardware::code::{Field, read, written};
-use crate::hardware::registers::VCC;
+use crate::hardware::registers::{EXEC, VCC};
 use crate::hardware::table::{Form, Kind, isa};
 use crate::hardware::{code, ops, registers};
 use crate::subtarget::Context;
-use whyasm_codegen::mir::{Function, Inst, Origin, Reg};
+use whyasm_codegen::mir::{Function, Inst, Origin, Reg, RegSet};
 use whyasm_rules::pass_rules;
 
 pass_rules! {
     PAIR = optional Finish "amdgpu.move.pair" "Two moves that fill an aligned pair of scalar registers are one.";
+    SHARED = optional Finish "amdgpu.move.shared" "A constant that both ways of a uniform branch put in the same register is put there once, before the branch."
+        llvm "BranchFolder::HoistCommonCodeInSuccs in CodeGen/BranchFolding.cpp";
     NO_SKIP = optional Finish "amdgpu.exec.no-skip" "A few cheap instructions run even when no lane takes part, which costs less than a branch round them."
         llvm "SIPreEmitPeephole::removeExeczBranch in Target/AMDGPU/SIPreEmitPeephole.cpp";
 }
 
 const MAX_UNSKIPPED: usize = 6;
+/// So many instructions at the start of each way are searched for moves.
+const MAX_SEARCHED: usize = 32;
 
 pub fn shorten(cx: &mut Context, function: &mut Function) {
+    (0..function.blocks.len()).for_each(|block| share_moves(cx, function, block));
     function.blocks.iter_mut().for_each(|block| pair_moves(cx, &mut block.insts));
     (0..function.blocks.len()).rev().for_each(|block| drop_skip(cx, function, block));
+}
+
+/// The places of the moves of constants that could as well come first in their block.
+fn leading_moves(insts: &[Inst]) -> Vec<usize> {
+    let (mut touched, mut found) = (RegSet::default(), Vec::new());
+    for (place, inst) in insts.iter().enumerate().take(MAX_SEARCHED) {
+        let (reads, writes) = code::touched(inst);
+        if writes.contains(EXEC) || code::is_call(inst) {
+            break;
+        }
+        let is_move = matches!(code::op_of(inst), Some(isa::V_MOV_B32 | isa::S_MOV_B32));
+        if is_move && matches!(code::fields(inst)[..], [_, Field::Number(_)]) && (touched & writes).is_empty() {
+            found.push(place);
+        }
+        touched = touched | reads | writes;
+    }
+    found
+}
+
+/// No edge is critical, so nothing else leads to the two ways.
+fn share_moves(cx: &mut Context, function: &mut Function, number: usize) {
+    let block = &function.blocks[number];
+    let (Some(isa::S_CBRANCH_SCC1), [one, other]) = (block.insts.last().and_then(code::op_of), &block.successors[..])
+    else {
+        return;
+    };
+    let numbers = [number, one.block as usize, other.block as usize];
+    let Ok([block, one, other]) = function.blocks.get_disjoint_mut(numbers) else { return };
+    let end = block.insts.len() - 1;
+    for place in leading_moves(&one.insts).into_iter().rev() {
+        let (fields, origin) = (code::fields(&one.insts[place]), one.insts[place].origin);
+        let twin = leading_moves(&other.insts).into_iter().find(|&twin| code::fields(&other.insts[twin]) == fields);
+        let Some(twin) = twin else { continue };
+        let remark = || "Both ways of the branch below need it, so it is set once, before that.".to_owned();
+        if cx.decide(cx.attempt_on(&SHARED, origin).saying(remark).remarking(remark)).is_some() {
+            other.insts.remove(twin);
+            block.insts.insert(end, one.insts.remove(place));
+        }
+    }
 }
 
 fn pair_moves(cx: &mut Context, insts: &mut Vec<Inst>) {

@@ -20,7 +20,7 @@ pub trait Watcher: Clone + PartialEq {
     fn merge(&mut self, other: &Self);
     /// Moves past an instruction, and appends the remedies that it needs. They have reasons only with a teller.
     fn step(&mut self, inst: &Inst, teller: Option<Teller>, remedies: &mut Vec<Remedy>);
-    fn leave_block(&mut self) {}
+    fn pass_branch(&mut self) {}
 }
 
 pub fn watch(cx: &mut Context, function: &mut Function, start: impl Watcher) {
@@ -37,6 +37,10 @@ pub fn watch(cx: &mut Context, function: &mut Function, start: impl Watcher) {
 /// What may be under way as each block starts. That only grows, so the search ends.
 fn find_entries<W: Watcher>(function: &Function, start: W) -> Vec<Option<W>> {
     let (mut entries, mut remedies) = (vec![None; function.blocks.len()], Vec::new());
+    let mut ends_in_branch = vec![false; entries.len()];
+    for placed in &function.layout {
+        ends_in_branch[placed.block as usize] = placed.branch.is_some() || placed.jump.is_some();
+    }
     entries[0] = Some(start);
     let mut pending = BTreeSet::from([0]);
     while let Some(number) = pending.pop_first() {
@@ -44,7 +48,9 @@ fn find_entries<W: Watcher>(function: &Function, start: W) -> Vec<Option<W>> {
         let Some(mut state) = entries[number].clone().filter(|_| !block.successors.is_empty()) else { continue };
         block.insts.iter().for_each(|inst| state.step(inst, None, &mut remedies));
         remedies.clear();
-        state.leave_block();
+        if ends_in_branch[number] {
+            state.pass_branch();
+        }
         for next in block.successors.iter().map(|edge| edge.block as usize) {
             let mut merged = state.clone();
             entries[next].iter().for_each(|known| merged.merge(known));

@@ -13,14 +13,18 @@ use whyasm_rules::Op;
 
 /// What the offset fields of a buffer or scratch instruction can be relied on to hold.
 pub const PRIVATE_REACH: RangeInclusive<i64> = 0..=4095;
+pub const LOCAL_REACH: RangeInclusive<i64> = 0..=0xffff;
+/// The most that each offset of an instruction with two holds.
+pub const MOST_STEPS: i64 = 255;
 
-/// A form; whether it stores; its bits; whether it extends the sign; whether it has two addresses.
-type Purpose = (Form, bool, u32, bool, bool);
+/// A form; whether it stores; its bits; which of `VARIANTS` it has.
+type Purpose = (Form, bool, u32, [bool; 3]);
+const VARIANTS: [u32; 3] = [SIGNED, TWO, STRIDED];
 
 /// The loads and stores of whole registers, and of their low bytes. Of two for one purpose, the first counts.
 static ACCESSES: LazyLock<FxHashMap<Purpose, Op>> = LazyLock::new(|| {
-    let rows = ROWS.iter().rev().filter(|row| row.has(LOAD | STORE) && !row.has(LOW | HIGH | STRIDED | DESCRIBED));
-    rows.map(|row| ((row.form, row.has(STORE), 8 * row.bytes, row.has(SIGNED), row.has(TWO)), row.op)).collect()
+    let rows = ROWS.iter().rev().filter(|row| row.has(LOAD | STORE) && !row.has(LOW | HIGH | DESCRIBED));
+    rows.map(|row| ((row.form, row.has(STORE), 8 * row.bytes, VARIANTS.map(|it| row.has(it))), row.op)).collect()
 });
 
 /// The instructions of a form that make a change by themselves.
@@ -29,10 +33,17 @@ pub fn changes(form: Form, action: Action) -> impl Iterator<Item = &'static Row>
     ROWS.iter().rev().filter(move |row| row.form == form && row.change == Some(action))
 }
 
-/// `traits` may have `SIGNED` or `TWO`.
+/// `traits` may have `SIGNED`, `TWO` and `STRIDED`.
 pub fn instruction(form: Form, is_store: bool, bits: u32, traits: u32) -> Option<Op> {
-    let wanted = (form, is_store, bits, traits & SIGNED != 0, traits & TWO != 0);
+    let wanted = (form, is_store, bits, VARIANTS.map(|it| traits & it != 0));
     ACCESSES.get(&wanted).copied()
+}
+
+/// The unit in which an instruction with two offsets can count both `start` and `start + distance`, if there is one.
+/// `bytes` are moved at each.
+pub fn pair_step(bytes: i64, start: i64, distance: i64) -> Option<i64> {
+    let counts = |step: &i64| start % step == 0 && distance % step == 0 && start + distance <= MOST_STEPS * step;
+    [bytes, 64 * bytes].into_iter().find(counts).filter(|_| start >= 0)
 }
 
 /// Whether [`instruction`] gives it for any purpose.

@@ -1,10 +1,10 @@
 //! Joins loads and stores of neighbouring words. By now every wide value has been cut into such words.
 
 use super::divergence::level_in;
-use super::reasons;
-use crate::address::{join, split};
+use super::{pairs, reasons};
+use crate::address::{in_two_places, join, split};
 use crate::hardware::access::can_move;
-use crate::hardware::ops;
+use crate::hardware::{ops, space};
 use crate::state::levels::Level;
 use crate::subtarget::Builder;
 use rustc_hash::FxHashMap;
@@ -24,13 +24,31 @@ type Member = (i64, NodeId);
 type Members = SmallVec<[Member; 4]>;
 
 /// Accesses that become one, by rising offset.
-struct Run {
-    members: Members,
-    words: u32,
-    fired: Option<Fired>,
+pub(super) struct Run {
+    pub members: Members,
+    pub words: u32,
+    pub access: Access,
+    /// If its two halves lie apart: how far, and the offset of the address from which the instruction counts.
+    pub distance: i64,
+    pub anchor: i64,
+    pub fired: Option<Fired>,
 }
 
 impl Run {
+    pub fn start(&self) -> i64 {
+        self.members[0].0
+    }
+
+    /// Which of its words lies at this offset.
+    fn word_at(&self, offset: i64) -> i64 {
+        match offset - self.start() {
+            past if self.distance > 0 && past >= self.distance => {
+                i64::from(self.words / 2) + (past - self.distance) / 4
+            }
+            past => past / 4,
+        }
+    }
+
     fn ty(&self) -> Ty {
         Ty::int(32).with_lanes(self.words)
     }
@@ -58,6 +76,13 @@ fn describe(cx: &mut Builder, id: NodeId) -> Option<(Key, Member)> {
     Some((Key { block, space: access.space, is_volatile: access.volatile, base, is_scalar }, (offset, id)))
 }
 
+/// An address in local memory is a number, whose known bits may show more alignment than the IR states.
+fn access_of(cx: &Builder, id: NodeId) -> Access {
+    let access = Access::unpack(cx.graph[id].payload);
+    let zeros = cx.graph.known(cx.graph[id].operands[1]).zeros.trailing_ones().min(4);
+    if access.space == space::LOCAL { Access { align: access.align.max(1 << zeros), ..access } } else { access }
+}
+
 /// How many of the first members one instruction can take, and in how many words.
 fn longest(cx: &Builder, key: Key, members: &[Member]) -> (usize, u32) {
     let (start, first) = members[0];
@@ -71,9 +96,8 @@ fn longest(cx: &Builder, key: Key, members: &[Member]) -> (usize, u32) {
             [..members.iter().take_while(|(offset, _)| offset - start < bytes && (offset - start) % 4 == 0).count()];
         let wanted = within.chunk_by(|a, b| a.0 == b.0).count() as u32;
         let is_worth_it = wanted == words || 2 * wanted > words && bytes <= readable;
-        (is_worth_it
-            && (key.is_scalar || can_move(cx.target.chip, Access::unpack(cx.graph[first].payload), bytes as u64)))
-        .then_some((within.len(), words))
+        (is_worth_it && (key.is_scalar || can_move(cx.target.chip, access_of(cx, first), bytes as u64)))
+            .then_some((within.len(), words))
     });
     fitting.unwrap_or((1, 1))
 }
@@ -84,8 +108,10 @@ fn find_runs(cx: &mut Builder, key: Key, mut members: &[Member], runs: &mut Vec<
         let (count, words) = longest(cx, key, members);
         let own;
         (own, members) = members.split_at(count);
+        let run =
+            Run { members: own.into(), words, access: access_of(cx, own[0].1), distance: 0, anchor: 0, fired: None };
         if words == 1 {
-            runs.push(Run { members: own.into(), words, fired: None });
+            runs.push(run);
             continue;
         }
         let position = |member: &Member| cx.graph.facts(member.1).position;
@@ -96,13 +122,28 @@ fn find_runs(cx: &mut Builder, key: Key, mut members: &[Member], runs: &mut Vec<
             .covering(own.iter().map(|member| member.1));
         match cx.decide(attempt.saying(|| format!("{words} words from offset {} are moved at once", own[0].0))) {
             None if values.len() > 1 => values.iter().for_each(|value| find_runs(cx, key, value, runs)),
-            fired => runs.push(Run { members: own.into(), words, fired }),
+            fired => runs.push(Run { fired, ..run }),
         }
     }
 }
 
+/// For each store to local memory, how many loads of global memory come straight after it. They cannot tell if it is late.
+fn count_bystanders(cx: &Builder) -> FxHashMap<NodeId, u32> {
+    let space = |id: NodeId| Access::unpack(cx.graph[id].payload).space;
+    let mut counts = FxHashMap::default();
+    for (id, _) in (0..).map(NodeId).zip(&cx.uses).filter(|&(id, &uses)| uses > 0 && cx.graph[id].op == op::LOAD) {
+        let before = cx.graph[id].operands[0];
+        let is_apart = space(id) == space::GLOBAL || space::is_constant(space(id));
+        if is_apart && cx.graph[before].op == op::STORE && space(before) == space::LOCAL {
+            *counts.entry(before).or_default() += 1;
+        }
+    }
+    counts
+}
+
 pub fn merge_accesses(cx: &mut Builder) {
     cx.count_uses();
+    let bystanders = count_bystanders(cx);
     // Loads of one state of memory may be reordered. So may stores in a row, to different words of one base.
     let mut groups: Vec<(Key, Members)> = Vec::new();
     let (mut load_groups, mut group_of) = (FxHashMap::default(), FxHashMap::<NodeId, usize>::default());
@@ -112,7 +153,7 @@ pub fn merge_accesses(cx: &mut Builder) {
         let continues = |&group: &usize| {
             let (own_key, members) = &groups[group];
             *own_key == key
-                && cx.uses[before.index()] == 1
+                && cx.uses[before.index()] == 1 + bystanders.get(&before).unwrap_or(&0)
                 && members.len() < 64
                 && members.iter().all(|other| (other.0 - member.0).abs() >= 4)
                 && (!key.is_volatile || cx.graph.facts(before).position == cx.graph.facts(id).position)
@@ -135,6 +176,9 @@ pub fn merge_accesses(cx: &mut Builder) {
         let (first, last) = (runs.len(), members[members.len() - 1].1);
         members.sort_unstable();
         find_runs(cx, key, &members, &mut runs);
+        if key.space == space::LOCAL && !key.is_volatile {
+            pairs::pair_runs(cx, runs.split_off(first), &mut runs);
+        }
         if runs[first..].iter().all(|run| run.words == 1) {
             continue;
         }
@@ -161,9 +205,20 @@ pub fn merge_accesses(cx: &mut Builder) {
         for run in own {
             let (start, first) = run.members[0];
             cx.focus(first);
-            let (promises, access) = (cx.graph.facts(cx.graph[first].operands[1]).promises, cx.graph[first].payload);
+            let (promises, access) =
+                (cx.graph.facts(cx.graph[first].operands[1]).promises, in_two_places(run.access, run.distance));
             let build = |cx: &mut Builder| {
-                let address = join(cx, promises, pointer, base, start);
+                let role = || {
+                    format!(
+                        "an address {} bytes further on, from which the small offsets of paired accesses reach",
+                        run.anchor
+                    )
+                };
+                let base = match run.anchor {
+                    0 => base,
+                    anchor => Some(cx.as_part(role, |cx| join(cx, promises, pointer, base, anchor))),
+                };
+                let address = join(cx, promises, pointer, base, start - run.anchor);
                 if ty != Ty::MEMORY {
                     return cx.intern(op::LOAD, run.ty(), access, &[memory, address]);
                 }
@@ -171,7 +226,7 @@ pub fn merge_accesses(cx: &mut Builder) {
                 let data = if run.words == 1 { values[0] } else { cx.intern(ops::TUPLE, run.ty(), 0, &values) };
                 cx.intern(op::STORE, ty, access, &[memory, address, data])
             };
-            let wide = cx.as_work_of(run.fired, |cx| match reasons::joint_access(cx, &run.members) {
+            let wide = cx.as_work_of(run.fired, |cx| match reasons::joint_access(cx, &run.members, run.distance) {
                 Some(purpose) => cx.for_purpose(|| purpose, build),
                 None if ty == Ty::MEMORY => {
                     let first_new = cx.graph.node_count();
@@ -183,7 +238,7 @@ pub fn merge_accesses(cx: &mut Builder) {
             });
             if ty != Ty::MEMORY {
                 cx.focus(id);
-                let word = |cx: &mut Builder| cx.intern(op::RESULT, ty, (offset - start) / 4, &[wide]);
+                let word = |cx: &mut Builder| cx.intern(op::RESULT, ty, run.word_at(offset), &[wide]);
                 return match reasons::word_of_vector(cx, id) {
                     Some(name) => cx.as_part(|| name, word),
                     None => word(cx),

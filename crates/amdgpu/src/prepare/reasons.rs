@@ -25,15 +25,20 @@ pub fn word_of_vector(cx: &Builder, word: NodeId) -> Option<String> {
     (is_vector && matches!(ir.kind(goal), InstKind::Load { .. })).then(|| format!("a part of {}", ir.result(goal)))
 }
 
-/// The purpose of one access in the place of several words' own. Absent for one word, and without explanations.
-pub fn joint_access(cx: &Builder, members: &[(i64, NodeId)]) -> Option<String> {
+/// The purpose of one access in the place of several words' own, whose halves may lie a distance apart. Absent for one
+/// word, and without explanations.
+pub fn joint_access(cx: &Builder, members: &[(i64, NodeId)], distance: i64) -> Option<String> {
     let &[(start, first), .., (end, _)] = members else { return None };
     cx.journal.settings.explain.then_some(())?;
     let (ir, bytes) = (&cx.journal.ir, end + 4 - start);
     let mut goals: Vec<u32> = members.iter().filter_map(|member| cx.graph.origin(member.1)).collect();
     goals.dedup();
-    let &[goal] = &goals[..] else {
-        let (&lowest, together) = (goals.first()?, format!("in one access, as the {bytes} bytes lie side by side"));
+    let (&[goal], 0) = (&goals[..], distance) else {
+        let together = match distance {
+            0 => format!("in one access, as the {bytes} bytes lie side by side"),
+            _ => format!("in one access with two offsets, {distance} bytes apart"),
+        };
+        let &lowest = goals.first()?;
         return Some(match *ir.kind(lowest) {
             InstKind::Load { address, .. } => {
                 let names = listed(goals.iter().map(|&goal| ir.result(goal)), 3);

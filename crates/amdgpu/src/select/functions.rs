@@ -10,7 +10,7 @@ use crate::prepare::divergence;
 use crate::subtarget::Builder;
 use crate::subtarget::Subtarget;
 use std::sync::LazyLock;
-use whyasm_codegen::graph::{Predicate, low_bits, op};
+use whyasm_codegen::graph::{LOOSE, Predicate, low_bits, op};
 use whyasm_codegen::rewrite::RuleFunction;
 use whyasm_codegen::rule_functions;
 use whyasm_rules::{NodeId, RuleValue, Ty};
@@ -22,6 +22,9 @@ pub fn all() -> Vec<RuleFunction<Subtarget>> {
     rule_functions! {
         // The chip.
         wave(cx) -> u32 = cx.target.chip.lanes;
+        has_gfx9(cx) -> bool = cx.target.chip.generation >= Generation::Gfx9;
+        has_gfx10(cx) -> bool = cx.target.chip.generation >= Generation::Gfx10;
+        clamps_nan(cx) -> bool = cx.target.mode.clamps_nan;
         is_gfx11(cx) -> bool = cx.target.chip.generation >= Generation::Gfx11;
         may_flush(cx) -> bool = cx.target.mode.singles.may_flush;
         may_flush_type(cx, ty: Ty) -> bool = cx.target.mode.denormals(ty.bits).may_flush;
@@ -31,6 +34,10 @@ pub fn all() -> Vec<RuleFunction<Subtarget>> {
         scalar(cx, a: NodeId) -> bool = divergence::is_scalar(cx, a);
         has_constant_half(cx, a: NodeId) -> bool = has_constant_half(cx, a);
         may_use_reciprocal(cx, a: NodeId) -> bool = whyasm_ir::Flags(cx.graph[a].payload as u16).has(whyasm_ir::Flags::ARCP);
+        is_loose(cx, a: NodeId) -> bool = whyasm_ir::Flags(cx.graph[a].payload as u16).has(LOOSE);
+        is_number(cx, a: NodeId) -> bool = is_number(cx, a);
+        is_here(cx, a: NodeId) -> bool = cx.graph[a].block == cx.block();
+        users(cx, a: NodeId) -> u32 = cx.uses.get(a.index()).map_or(1, |&count| count.max(1));
         is_narrow_int(_, ty: Ty) -> bool = ty.is_int() && ty.bits < 32;
         is_local(cx, a: NodeId) -> bool = is_local(cx, a);
         fits_alignment(cx, access: NodeId) -> bool = memory::fits_alignment(cx, access);
@@ -58,8 +65,8 @@ fn has_constant_half(cx: &Builder, a: NodeId) -> bool {
     node.op == op::CONST || node.op == op::PAIR && node.operands.iter().any(|&half| cx.graph.is_constant(half))
 }
 
-/// Whether a float is known not to be a signalling NaN, or it does not matter.
-fn is_quiet(cx: &Builder, a: NodeId) -> bool {
+/// Whether a float is a constant, and no NaN.
+fn is_number(cx: &Builder, a: NodeId) -> bool {
     let node = &cx.graph[a];
     let fraction_bits = match node.ty.bits {
         16 => 10,
@@ -68,10 +75,17 @@ fn is_quiet(cx: &Builder, a: NodeId) -> bool {
     };
     let is_number =
         |bits: i64| bits as u64 & low_bits(node.ty.bits - 1) <= low_bits(node.ty.bits - 1) & !low_bits(fraction_bits);
+    cx.graph.is_constant(a) && (0..node.ty.lanes()).all(|lane| cx.graph.constant_lane(a, lane).is_none_or(is_number))
+}
+
+/// Whether a float is known not to be a signalling NaN, or it does not matter.
+fn is_quiet(cx: &Builder, a: NodeId) -> bool {
+    let node = &cx.graph[a];
     // Outside IEEE mode a minimum treats all NaNs alike.
     !cx.target.mode.is_ieee
-        || cx.graph.is_constant(a)
-            && (0..node.ty.lanes()).all(|lane| cx.graph.constant_lane(a, lane).is_none_or(is_number))
+        || is_number(cx, a)
+        || matches!(node.op, isa::V_MIN_F16 | isa::V_MIN_F32 | isa::V_MIN_F64 | isa::V_PK_MIN_F16)
+        || matches!(node.op, isa::V_MAX_F16 | isa::V_MAX_F32 | isa::V_MAX_F64 | isa::V_PK_MAX_F16)
         || match op::form(node.op) {
             Some(op::Form::Float(_)) => !matches!(node.op, op::FNEG | op::FABS | op::COPYSIGN),
             Some(op::Form::Convert(..)) => true,

@@ -1,12 +1,14 @@
 //! Selects loads and stores, and takes as much of the address into them as fits.
 
 use super::reasons;
-use crate::address::{data_type, join, shares_aperture, split};
+use crate::address::{data_type, distance_of_halves, join, shares_aperture, split};
 use crate::build::pointers;
-use crate::hardware::access::{PRIVATE_REACH, Segment, can_move, form_of, instruction, volatile_flags};
+use crate::hardware::access::{
+    LOCAL_REACH, MOST_STEPS, PRIVATE_REACH, Segment, can_move, form_of, instruction, pair_step, volatile_flags,
+};
 use crate::hardware::ops::{CHANGEABLE, Details};
 use crate::hardware::registers::STACK_POINTER;
-use crate::hardware::table::{Form, SIGNED, TWO};
+use crate::hardware::table::{Form, SIGNED, STRIDED, TWO};
 use crate::hardware::{Generation, ops, space};
 use crate::prepare::divergence::{is_scalar, level_in};
 use crate::state::levels::Level;
@@ -178,12 +180,28 @@ fn scalar_parts(cx: &mut Builder, base: NodeId) -> Option<(NodeId, Option<NodeId
         .map(|(scalar, own)| (scalar, Some(own)))
 }
 
-/// An access's address and data in the order of its instruction, and its offset. `halves` is the width of each of the
-/// two values that an access to local memory may move.
+/// The two values that one access to local memory may move.
+#[derive(Clone, Copy)]
+pub struct Halves {
+    bits: u32,
+    /// The bytes in which the offsets count, and how many of those lie from the first value to the second.
+    step: i64,
+    steps_apart: i64,
+}
+
+fn halves_of(cx: &Builder, access: NodeId, address: NodeId) -> Option<Halves> {
+    let (graph, bits) = (&cx.graph, data_type(&cx.graph, access).size() / 2);
+    let (bytes, align) = (i64::from(bits / 8), Access::unpack(graph[access].payload).align as i64);
+    let distance = distance_of_halves(graph, access).or((bits > 16 && align < 2 * bytes).then_some(bytes))?;
+    let step = pair_step(bytes, split(graph, address).1, distance).or(pair_step(bytes, 0, distance))?;
+    Some(Halves { bits, step, steps_apart: distance / step })
+}
+
+/// An access's address and data in the order of its instruction, and its offset. Two offsets take a byte each.
 pub fn addressed(
     cx: &mut Builder,
     access: NodeId,
-    (form, halves): (Form, Option<u32>),
+    (form, halves): (Form, Option<Halves>),
     address: NodeId,
     mut data: Operands,
 ) -> (Operands, i64) {
@@ -196,16 +214,16 @@ pub fn addressed(
         }
         Form::Buffer | Form::Scratch => selector.private(form, address, data),
         Form::Ds => {
-            let step = halves.map_or(1, |bits| i64::from(bits / 8));
-            let (base, offset) =
-                selector.offset(address, 0..=if halves.is_some() { 254 * step } else { 0xffff }, step, form);
-            if let (Some(bits), &[both]) = (halves, data.as_slice()) {
+            let step = halves.map_or(1, |halves| halves.step);
+            let reach = halves.map_or(LOCAL_REACH, |halves| 0..=(MOST_STEPS - halves.steps_apart) * step);
+            let (base, offset) = selector.offset(address, reach, step, form);
+            if let (Some(Halves { bits, .. }), &[both]) = (halves, data.as_slice()) {
                 let words = selector.cx.graph[both].operands.clone();
                 let half = |words| selector.cx.intern(ops::TUPLE, Ty::int(bits), 0, words);
                 data = words.chunks(words.len() / 2).map(half).collect();
             }
             data.insert(0, selector.or_zero(base, pointer));
-            (data, offset / step)
+            (data, offset / step + halves.map_or(0, |halves| (offset / step + halves.steps_apart) << 8))
         }
         _ => {
             let segment = if form == Form::Flat { Segment::Flat } else { Segment::Global };
@@ -244,15 +262,16 @@ pub fn select(cx: &mut Builder, id: NodeId, is_signed: bool) -> NodeId {
         let is_short = access.space == space::CONSTANT_32;
         let address =
             is_short.then(|| pointers::cast(cx, address, access.space, space::CONSTANT)).flatten().unwrap_or(address);
-        let has_two = form == Form::Ds && size > 32 && access.align < u64::from(size / 8);
-        let (mut operands, offset) = addressed(cx, id, (form, has_two.then_some(size / 2)), address, data.into());
+        let halves = (form == Form::Ds && size != 96).then(|| halves_of(cx, id, address)).flatten();
+        let (mut operands, offset) = addressed(cx, id, (form, halves), address, data.into());
         operands.insert(0, memory);
         let object = if space::is_constant(access.space) { Object::Fixed } else { access.object };
         let flags = if access.volatile { volatile_flags(cx.target.chip, form, is_store) } else { 0 }
             | if form == Form::Smem && object != Object::Fixed { CHANGEABLE } else { 0 };
         let may_straddle = form == Form::Smem && size > 32 && access.align < u64::from(size / 8);
         let flags = flags | if may_straddle && cx.target.chip.may_replay() { ops::REPLAYED } else { 0 };
-        let traits = if is_signed { SIGNED } else { 0 } | if has_two { TWO } else { 0 };
+        let traits = if is_signed { SIGNED } else { 0 }
+            | halves.map_or(0, |halves| if halves.step > 8 { TWO | STRIDED } else { TWO });
         let Some(op) = instruction(form, is_store, if form == Form::Smem { size.max(32) } else { size }, traits) else {
             return cx.refuse(id);
         };

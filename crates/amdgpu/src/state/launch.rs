@@ -18,6 +18,8 @@ pub struct Inputs {
     pub has_flat_scratch: bool,
     /// How many of the work-item IDs x, y and z are asked for.
     pub dimensions: u16,
+    /// They would share a register, but the kernel asks for neither y nor z.
+    pub is_x_alone: bool,
     /// The registers that are filled: scalar ones by the driver, all scalar ones, and vector ones.
     pub user_scalars: u16,
     pub scalars: u16,

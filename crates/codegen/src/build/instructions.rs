@@ -148,7 +148,7 @@ impl<T: Machinery> Translator<'_, '_, T> {
             Flags(flags.0 & Facts::PROMISES.0),
             op,
             ty,
-            (flags.0 & Flags::FAST.0).into(),
+            (flags.0 & (Flags::FAST.0 | crate::graph::LOOSE.0)).into(),
             &[a, b],
         ))
     }

@@ -278,7 +278,7 @@ impl<T: Machinery> Translator<'_, '_, T> {
             (Meaning::Flagged(_) | Meaning::WithOverflow(..) | Meaning::ThreeWay { .. }, ..) if is_soft => None,
             (Meaning::Other, ..) if is_soft => return Err(unknown()),
             (Meaning::Plain(op), &[ty], _) => {
-                let payload = flags.0 & Flags::FAST.0;
+                let payload = flags.0 & (Flags::FAST.0 | crate::graph::LOOSE.0);
                 self.cx
                     .graph
                     .is_well_typed(op, ty, 0, &arguments)

@@ -225,8 +225,9 @@ impl<T: Machinery> Translator<'_, '_, T> {
                 InstKind::Call(call) if self.tail_call(index, call).map_err(place)? => break,
                 kind if kind.is_terminator() => self.terminator(block, kind).map_err(place)?,
                 kind => {
-                    self.values[index as usize] =
-                        self.instruction(kind, inst.ty, inst.flags, runs_once).map_err(place)?
+                    let is_loose = self.module.stated_error(self.body, whyasm_ir::InstId(index)) >= Some(2.5);
+                    let flags = whyasm_ir::Flags(inst.flags.0 | if is_loose { crate::graph::LOOSE.0 } else { 0 });
+                    self.values[index as usize] = self.instruction(kind, inst.ty, flags, runs_once).map_err(place)?
                 }
             }
             if self.cx.journal.settings.explain {

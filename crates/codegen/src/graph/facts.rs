@@ -12,6 +12,9 @@ pub struct Facts {
     pub position: u32,
 }
 
+/// In the payload of a float operation, beside its fast-math flags: `!fpmath` allows an error of 2.5 units or more.
+pub const LOOSE: Flags = Flags(1 << 14);
+
 impl Facts {
     /// The flags that are kept as promises.
     pub const PROMISES: Flags = Flags(Flags::NUW.0 | Flags::NSW.0 | Flags::INBOUNDS.0 | Flags::DISJOINT.0);

@@ -16,7 +16,7 @@ mod typing;
 
 pub use access::{Access, Object};
 pub use atomic::{Atomic, Scope};
-pub use facts::Facts;
+pub use facts::{Facts, LOOSE};
 pub use flow::{Block, Edge, reverse_postorder};
 pub use known::{Known, low_bits};
 pub use lanes::Lane;

@@ -117,13 +117,9 @@ impl Promises {
 
 /// The error that `!fpmath` allows, in whole units of the last place.
 pub(super) fn allowed_error(module: &Module, body: &Body, inst: InstId) -> Option<u8> {
-    let annotation = body.annotations_of(inst).iter().find(|it| it.kind == AnnotationKind::Accuracy)?;
-    let stated = module.metadata_members(annotation.node).first().and_then(|&first| module.metadata_constant(first));
-    Some(match stated.map(|id| &module.constant(id).kind) {
-        Some(ConstKind::Bits(words)) => f32::from_bits(words[0] as u32).ceil() as u8,
-        // Pasted text often lacks the node.
-        _ => u8::MAX,
-    })
+    body.annotations_of(inst).iter().find(|it| it.kind == AnnotationKind::Accuracy)?;
+    // Pasted text often lacks the node.
+    Some(module.stated_error(body, inst).map_or(u8::MAX, |error| error.ceil() as u8))
 }
 
 impl Program<'_> {

@@ -89,8 +89,7 @@ impl History for Recent {
         self.branched = [0, 1].map(|side| self.branched[side] || other.branched[side]);
     }
 
-    /// Any block may end in a branch, once it is laid out.
-    fn leave_block(&mut self) {
+    fn pass_branch(&mut self) {
         self.branched = self.accessed;
     }
 }

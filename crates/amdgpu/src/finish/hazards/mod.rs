@@ -49,7 +49,7 @@ trait History: Clone + PartialEq {
     fn remedy(&self, seen: &Seen) -> Option<Remedy>;
     fn pass(&mut self, seen: &Seen);
     fn merge(&mut self, other: &Self);
-    fn leave_block(&mut self) {}
+    fn pass_branch(&mut self) {}
 }
 
 #[derive(Clone, PartialEq)]
@@ -75,8 +75,8 @@ impl<H: History> Watcher for Hazards<H> {
         }
     }
 
-    fn leave_block(&mut self) {
-        self.recent.leave_block();
+    fn pass_branch(&mut self) {
+        self.recent.pass_branch();
     }
 }
 
