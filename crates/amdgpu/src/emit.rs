@@ -74,6 +74,19 @@ fn emit_call(gpu: &Subtarget, emitter: &mut Emitter, id: NodeId) -> Result<(), S
     Ok(())
 }
 
+fn emit_tail_call(gpu: &Subtarget, emitter: &mut Emitter, id: NodeId) -> Result<(), String> {
+    let (node, graph) = (&emitter.graph[id], emitter.graph);
+    let mut inst = code::instruction(isa::S_SETPC_B64, [], Origin::Node(id.0));
+    for (&half, reg) in graph[node.operands[1]].operands.iter().zip(abi::JUMP_TARGET.span(2)) {
+        add_source(gpu.chip, emitter, &mut inst, half, Constraint::Fixed(reg))?;
+    }
+    for (&value, &reg) in node.operands[2..].iter().zip(&graph.calls[node.payload as usize].arguments) {
+        add_source(gpu.chip, emitter, &mut inst, value, Constraint::Fixed(reg))?;
+    }
+    emitter.push(inst);
+    Ok(())
+}
+
 /// Before gfx10 a literal needs the short encoding, which has no field for a mask.
 fn needs_vcc(chip: Chip, graph: &Graph, node: &Node) -> bool {
     let is_literal = |(&operand, kind): (&NodeId, Kind)| {
@@ -112,6 +125,7 @@ pub fn emit(gpu: &Subtarget, emitter: &mut Emitter, id: NodeId) -> Result<(), St
     let results: &[Kind] = match (node.op, row) {
         (op::RET, _) => return emit_return(gpu, emitter, id),
         (op::CALL, _) => return emit_call(gpu, emitter, id),
+        (op::TAIL_CALL, _) => return emit_tail_call(gpu, emitter, id),
         (_, Some(row)) if row.has(ATOMIC) && row.form != Form::Ds && !details.has(ops::GLC) => &[],
         (_, Some(row)) => row.results,
         (ops::UNDEFINED, _) => &[Kind::I32],

@@ -18,10 +18,14 @@ mod select;
 mod operands;
 mod reuse;
 
+mod hoist;
+
 // The passes on machine code.
 mod allocate;
 mod emit;
 mod finish;
+mod written_order;
+
 mod overlap;
 
 // Text.

@@ -6,13 +6,15 @@ use crate::hardware::registers::Bank;
 use crate::hardware::table::{self, Cost, Form, Kind, Row, isa};
 use crate::hardware::{Generation, code, ops};
 use crate::subtarget::Context;
+use crate::written_order;
 use whyasm_codegen::graph::Object;
-use whyasm_codegen::mir::{Function, Inst, Opcode, VRegInfo};
+use whyasm_codegen::mir::{Function, Inst, Opcode, Origin, VRegInfo};
 use whyasm_codegen::reasons::counted;
 use whyasm_codegen::reorder::{Banks, Conduct, Line, Mobility, Move, Reorderer, peak};
 use whyasm_rules::{Attempt, pass_rules};
 
 pass_rules! {
+    WRITTEN = optional Schedule "amdgpu.schedule.as-written" "Where the registers in use would cost a wave, a block keeps the order of the IR if that takes fewer.";
     RELIEVE = optional Schedule "amdgpu.schedule.free-registers" "Where the registers in use would cost a wave, an instruction that frees more than it takes runs as soon as its operands are there."
         llvm "GCNSchedStrategy::initCandidate in Target/AMDGPU/GCNSchedStrategy.cpp";
     EARLY = optional Schedule "schedule.start-early" "A load starts as soon as it can, so that its wait overlaps other loads and other work, as long as the registers that it then holds cost no wave."
@@ -101,6 +103,16 @@ pub fn run(cx: &mut Context, function: &mut Function) {
     let mut needed = 0;
     for block in (0..function.blocks.len()).filter(|_| !is_roomy) {
         let mut line = whole.open(function, block, &conduct);
+        if peak(&line.taken)[VECTORS] + GAPS > chip.vectors_for(chip.most_waves()) {
+            let (before, conducts) = (peak(&line.taken), line.conducts);
+            let order = written_order::find(cx, function, &function.blocks[block].insts, &conducts);
+            let written = order.into_iter().map(|place| function.blocks[block].insts[place].clone()).collect();
+            let scheduled = std::mem::replace(&mut function.blocks[block].insts, written);
+            if !prefers_written(cx, &whole.open(function, block, &conduct), before) {
+                function.blocks[block].insts = scheduled;
+            }
+            line = whole.open(function, block, &conduct);
+        }
         relieve(cx, &mut line, chip.most_waves());
         needed = needed.max(peak(&line.taken)[VECTORS]);
     }
@@ -113,6 +125,23 @@ pub fn run(cx: &mut Context, function: &mut Function) {
             start_loads(cx, &mut whole.open(function, block, &conduct), rooms);
         }
     }
+}
+
+fn prefers_written(cx: &mut Context, written: &Line, [old_scalars, old_vectors]: Banks) -> bool {
+    let [scalars, vectors] = peak(&written.taken);
+    let seen = || {
+        format!(
+            "in the IR's order {vectors} vector registers are in use at once, and {old_vectors} if each value waits until it is needed"
+        )
+    };
+    let origin = written.insts.last().map_or(Origin::Unexplained, |last| last.origin);
+    let attempt = (cx.attempt_for(&WRITTEN, origin))
+        .guard("that takes fewer vector registers", vectors < old_vectors, seen)
+        .guard("there are scalar registers for it", scalars <= MOST_SCALARS.max(old_scalars), || {
+            format!("{scalars} would be in use at once")
+        })
+        .saying(seen);
+    cx.decide(attempt).is_some()
 }
 
 fn name(cx: &Context, inst: &Inst) -> String {

@@ -1,7 +1,7 @@
 //! The pipeline of AMDGPU, and its part in the shared passes.
 
 use crate::build::{arguments, given, intrinsics, local, pointers};
-use crate::{allocate, describe, emit, operands, overlap, print, reuse};
+use crate::{allocate, describe, emit, hoist, operands, overlap, print, reuse};
 
 use crate::finish::{encoding, hazards, measure, peephole, prologue, waits};
 
@@ -42,6 +42,7 @@ impl Machinery for Subtarget {
         Pass::SELECT,
         Pass::on_graph(Refine, "reuse", reuse::run, "An instruction that an earlier block has run on the same values is left out."),
         Pass::on_graph(Refine, "operands", operands::legalise, "Each operand becomes a constant in its instruction, or registers of the bank that the instruction reads."),
+        Pass::on_graph(Refine, "hoist", hoist::run, "An instruction that gives the same in every round of a loop moves before the loop."),
         Pass::SCHEDULE,
         Pass::EMIT,
         Pass::on_machine_ir(Schedule, "overlap", overlap::run, "Loads start early and together, as far as the registers allow without the loss of a wave."),

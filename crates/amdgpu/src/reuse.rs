@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use whyasm_codegen::graph::{FLOATING, Graph, Operands, op};
 use whyasm_ir::{Dominators, Edges};
-use whyasm_rules::{NodeId, Ty, pass_rules};
+use whyasm_rules::{NodeId, pass_rules};
 
 pass_rules! {
     REUSE = optional Refine "amdgpu.reuse" "An instruction is left out if every lane has run the same one, on the same values, in an earlier block."
@@ -18,7 +18,7 @@ pass_rules! {
 const REMEMBERED: usize = 4;
 
 /// Whether it is an instruction whose result depends on nothing but its operands.
-fn is_pure(graph: &Graph, id: NodeId) -> bool {
+pub fn is_pure(graph: &Graph, id: NodeId) -> bool {
     let node = &graph[id];
     let is_plain = |id: NodeId| graph[id].op != ops::REGISTER && graph[id].ty.is_value();
     ops::row(node.op).is_some_and(|row| {
@@ -30,6 +30,15 @@ fn is_pure(graph: &Graph, id: NodeId) -> bool {
         && node.operands.iter().copied().all(is_plain)
 }
 
+/// By node, whether its SCC is read, which does not last from one block to the next.
+pub fn find_flag_setters(cx: &Builder) -> Vec<bool> {
+    let mut sets_flags = vec![false; cx.uses.len()];
+    for (id, _) in (0..).map(NodeId).zip(&cx.uses).filter(|&(id, &uses)| uses > 0 && cx.graph[id].op == op::FLAGS) {
+        sets_flags[cx.graph[id].operands[0].index()] = true;
+    }
+    sets_flags
+}
+
 /// For each instruction that need not run, the earlier one with its value.
 fn find_twins(cx: &Builder) -> FxHashMap<NodeId, NodeId> {
     let (graph, count) = (&cx.graph, cx.uses.len());
@@ -39,13 +48,11 @@ fn find_twins(cx: &Builder) -> FxHashMap<NodeId, NodeId> {
     let predecessors = Edges::new(graph.blocks.len(), edges().map(|(from, to)| (to, from)));
     let dominators = Dominators::new(&Edges::new(graph.blocks.len(), edges()), &predecessors);
 
-    // SCC does not last from one block to the next.
-    let mut sets_flags = vec![false; count];
-    live().filter(|&id| graph[id].op == op::FLAGS).for_each(|id| sets_flags[graph[id].operands[0].index()] = true);
+    let sets_flags = find_flag_setters(cx);
 
     // Each value goes by the first node that has it, in whatever block.
     let mut firsts: Vec<NodeId> = (0..count as u32).map(NodeId).collect();
-    let mut values: FxHashMap<(_, Ty, i64, Operands), (NodeId, SmallVec<[NodeId; REMEMBERED]>)> = FxHashMap::default();
+    let mut values: FxHashMap<_, (NodeId, SmallVec<[NodeId; REMEMBERED]>)> = FxHashMap::default();
     let mut twins = FxHashMap::default();
     for id in live().filter(|&id| graph[id].block != FLOATING) {
         let node = &graph[id];
@@ -53,7 +60,7 @@ fn find_twins(cx: &Builder) -> FxHashMap<NodeId, NodeId> {
         if !is_wrapper && !is_pure(graph, id) {
             continue;
         }
-        let operands = node.operands.iter().map(|operand| firsts[operand.index()]).collect();
+        let operands: Operands = node.operands.iter().map(|operand| firsts[operand.index()]).collect();
         let (first, earlier) =
             values.entry((node.op, node.ty, node.payload, operands)).or_insert((id, SmallVec::new()));
         firsts[id.index()] = *first;

@@ -1,7 +1,7 @@
 //! The rules of AMDGPU, and what they may name.
 
 use crate::hardware::ops;
-use crate::{allocate, build, finish, operands, overlap, prepare, print, reuse, select};
+use crate::{allocate, build, finish, hoist, operands, overlap, prepare, print, reuse, select};
 use whyasm_codegen::target::Dialect;
 
 /// An example of each of its rules.
@@ -29,7 +29,9 @@ pub fn dialect() -> Dialect {
         select::branch::RULES,
         reuse::RULES,
         operands::RULES,
+        hoist::RULES,
         overlap::RULES,
+        allocate::kept::RULES,
         allocate::linear::RULES,
         allocate::spills::RULES,
         allocate::tight::RULES,

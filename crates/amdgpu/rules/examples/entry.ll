@@ -96,3 +96,28 @@ define amdgpu_kernel void @"amdgpu.work-item.alone"(ptr addrspace(1) %p) {
   store i32 %x, ptr addrspace(1) %q
   ret void
 }
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+declare void @work(i32)
+define i32 @"amdgpu.call.kept-registers"(i32 %a) {
+entry:
+  br label %loop
+
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  call void @work(i32 %a)
+  %next = add i32 %i, 1
+  %again = icmp ult i32 %next, 3
+  br i1 %again, label %loop, label %done
+
+done:
+  ret i32 %a
+}
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+declare void @work(i32)
+define i32 @"amdgpu.frame.kept"(i32 %a) {
+  call void @work(i32 %a)
+  call void @work(i32 %a)
+  ret i32 %a
+}

@@ -296,3 +296,20 @@ then:
 done:
   ret void
 }
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+define i32 @"amdgpu.loop.hoist"(i32 %a, i16 %n) {
+entry:
+  %m = zext i16 %n to i32
+  br label %loop
+
+loop:
+  %x = phi i32 [ %a, %entry ], [ %q, %loop ]
+  %d = add i32 %m, 2
+  %q = udiv i32 %x, %d
+  %again = icmp ugt i32 %q, 100
+  br i1 %again, label %loop, label %done
+
+done:
+  ret i32 %q
+}

@@ -234,3 +234,12 @@ define i8 @"amdgpu.narrow.mul"(i8 %a, i8 %b) {
   %r = mul i8 %a, %b
   ret i8 %r
 }
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+define i32 @"amdgpu.mul.neighbour"(i32 %row, i32 inreg %n) {
+  %next = add i32 %row, 8
+  %first = mul i32 %row, %n
+  %second = mul i32 %next, %n
+  %r = xor i32 %first, %second
+  ret i32 %r
+}

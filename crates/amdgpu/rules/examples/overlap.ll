@@ -36,3 +36,28 @@ define i32 @"amdgpu.allocate.tight"(ptr addrspace(1) %p, ptr addrspace(1) %q) {
   %sum = call i32 @llvm.vector.reduce.add.v16i32(<16 x i32> %products)
   ret i32 %sum
 }
+
+; -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
+define <4 x float> @"amdgpu.schedule.as-written"(ptr addrspace(1) %p, <4 x float> %s0) {
+  %at0 = getelementptr <4 x float>, ptr addrspace(1) %p, i32 0
+  %v0 = load <4 x float>, ptr addrspace(1) %at0
+  %s1 = fadd <4 x float> %s0, %v0
+  %at1 = getelementptr <4 x float>, ptr addrspace(1) %p, i32 1
+  %v1 = load <4 x float>, ptr addrspace(1) %at1
+  %s2 = fadd <4 x float> %s1, %v1
+  %at2 = getelementptr <4 x float>, ptr addrspace(1) %p, i32 2
+  %v2 = load <4 x float>, ptr addrspace(1) %at2
+  %s3 = fadd <4 x float> %s2, %v2
+  %at3 = getelementptr <4 x float>, ptr addrspace(1) %p, i32 3
+  %v3 = load <4 x float>, ptr addrspace(1) %at3
+  %s4 = fadd <4 x float> %s3, %v3
+  %at4 = getelementptr <4 x float>, ptr addrspace(1) %p, i32 4
+  %v4 = load <4 x float>, ptr addrspace(1) %at4
+  %s5 = fadd <4 x float> %s4, %v4
+  %at5 = getelementptr <4 x float>, ptr addrspace(1) %p, i32 5
+  %v5 = load <4 x float>, ptr addrspace(1) %at5
+  %s6 = fadd <4 x float> %s5, %v5
+  %at = getelementptr i32, ptr addrspace(1) %p, i32 99
+  store i32 0, ptr addrspace(1) %at
+  ret <4 x float> %s6
+}

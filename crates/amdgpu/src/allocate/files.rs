@@ -21,13 +21,13 @@ fn asked_budget(cx: &Context) -> u16 {
     asked.filter(|_| applies).fold(256, u32::min).max(FEWEST_VECTORS) as u16
 }
 
-/// The vector registers that a function may use. It keeps to the budget that every kernel which makes calls declares,
-/// and only its spills may be in registers that it has to save.
+/// The vector registers that a function may use. It keeps to the budget that every kernel which makes calls declares.
 #[derive(Clone, Copy)]
 pub struct Vectors {
     budget: u16,
     is_launched: bool,
     makes_calls: bool,
+    uses_kept: bool,
 }
 
 impl Vectors {
@@ -38,6 +38,7 @@ impl Vectors {
             budget: budget.min(asked_budget(cx)),
             is_launched: entry.is_launched(),
             makes_calls: cx.state.frame.makes_calls(),
+            uses_kept: cx.state.frame.uses_kept_vectors,
         }
     }
 
@@ -47,7 +48,7 @@ impl Vectors {
     }
 
     fn is_usable(self, number: u16) -> bool {
-        self.is_launched || !abi::is_kept_vector(number)
+        self.is_launched || self.uses_kept || !abi::is_kept_vector(number)
     }
 
     fn holds_spills(self, number: u16) -> bool {
@@ -70,7 +71,7 @@ impl Vectors {
         order.extend(
             (0..self.budget).filter(|&number| self.is_usable(number) && !is_kept_back(number)).map(vector).take(most),
         );
-        file(chip, Vec::new(), order)
+        file(chip, Vec::new(), order, self.uses_kept)
     }
 }
 
@@ -92,7 +93,17 @@ pub fn scalar_registers(cx: &Context) -> Vec<Reg> {
     scalars
 }
 
-pub fn file(chip: Chip, scalars: Vec<Reg>, vectors: Vec<Reg>) -> RegisterFile {
+pub fn kept_scalars(cx: &Context) -> impl Iterator<Item = Reg> {
+    let kept = if cx.state.frame.uses_kept_scalars { abi::KEPT_SCALARS } else { 0 };
+    registers::scalars_in(kept & scalar_bits(0..scalar_budget(cx.target)))
+}
+
+/// With `saves_kept`, a register that callees keep costs a save, and so comes last.
+pub fn file(chip: Chip, mut scalars: Vec<Reg>, mut vectors: Vec<Reg>, saves_kept: bool) -> RegisterFile {
+    let callee_saved = if saves_kept { abi::kept() } else { RegSet::default() };
+    if saves_kept {
+        [&mut scalars, &mut vectors].into_iter().for_each(|order| order.sort_by_key(|&reg| callee_saved.contains(reg)));
+    }
     let (width, mut masks) = (mask_width(chip), Vec::new());
     if width == 1 {
         masks.clone_from(&scalars);
@@ -107,5 +118,5 @@ pub fn file(chip: Chip, scalars: Vec<Reg>, vectors: Vec<Reg>) -> RegisterFile {
         RegClass { name: "vector registers", width: 1, run_align: 1, order: vectors },
         RegClass { name: "lane masks", width, run_align: 1, order: masks },
     ];
-    RegisterFile { classes, callee_saved: RegSet::default() }
+    RegisterFile { classes, callee_saved }
 }

@@ -5,6 +5,7 @@
 //! made in between.
 
 pub mod files;
+pub mod kept;
 pub mod linear;
 pub mod moves;
 mod parting;
@@ -15,10 +16,10 @@ pub mod tight;
 use crate::hardware::access::PRIVATE_REACH;
 use crate::hardware::code::NO_VALUE;
 use crate::hardware::registers::{Bank, VCC, mask_width};
-use crate::hardware::table::Form;
+use crate::hardware::table::{Form, isa};
 use crate::hardware::{code, ops};
 use crate::subtarget::{Context, inputs};
-use files::{Vectors, file, scalar_registers};
+use files::{Vectors, file, kept_scalars, scalar_registers};
 use moves::{scalar_moves, vector_moves};
 use whyasm_codegen::mir::VRegInfo;
 use whyasm_codegen::mir::{Function, Inst, Opcode, Operand, RegSet, RegisterFile, SlotKind, VReg};
@@ -76,6 +77,16 @@ fn take_scalar_params(function: &mut Function) -> Passed {
         .collect()
 }
 
+/// A run cannot be fixed to registers, so the halves of a tail call's address have been given theirs one by one.
+fn join_jump_target(function: &mut Function) {
+    let ends = function.blocks.iter_mut().filter_map(|block| block.insts.last_mut());
+    for jump in ends.filter(|last| code::op_of(last) == Some(isa::S_SETPC_B64)) {
+        if let Some(Operand::Aside(high)) = jump.operands.get_mut(1) {
+            high.follows = true;
+        }
+    }
+}
+
 /// Absent after a fault.
 fn run_allocator(cx: &mut Context, function: &mut Function, file: &RegisterFile) -> Option<()> {
     whyasm_codegen::allocate::allocate(cx, function, file);
@@ -92,6 +103,7 @@ pub fn refuse_spills(cx: &mut Context) {
 /// How many lanes the scalar spills take is known only after the vector registers are given out. So if too few were
 /// kept back, it all starts again.
 pub fn allocate(cx: &mut Context, mut function: Function) -> Function {
+    kept::decide(cx, &function);
     let scalars = function.vregs.iter().filter(|&&info| is_scalar(info)).count();
     let may_lack_lanes = scalars + 2 * function.blocks.len() > cx.target.chip.lanes as usize / 2;
     let start = may_lack_lanes
@@ -99,7 +111,7 @@ pub fn allocate(cx: &mut Context, mut function: Function) -> Function {
     let mut fits = allocate_banks(cx, &mut function, KEPT_BACK);
     if let Some((fresh, frame, inputs, bookmark)) = start.filter(|_| fits == Some(false)) {
         // A mask takes two lanes in a wave of 64, and the return address two more.
-        let lanes = (function.slots.len() + 2) * usize::from(mask_width(cx.target.chip));
+        let lanes = (function.slots.len() + 2) * usize::from(mask_width(cx.target.chip)) + kept_scalars(cx).count();
         let kept_back = (lanes / cx.target.chip.lanes as usize + 2).min(MOST_KEPT_BACK);
         function = fresh;
         (cx.state.frame, cx.state.inputs) = (frame, inputs);
@@ -125,7 +137,9 @@ fn allocate_banks(cx: &mut Context, function: &mut Function, kept_back: usize) -
 
     let spills = function.slots.iter().filter(|slot| slot.kind == SlotKind::Spill).count() as u64;
     let variables = cx.state.frame.take(0, 4);
-    let is_far = variables + 4 * spills + 4 * MOST_KEPT_BACK as u64 > *PRIVATE_REACH.end() as u64;
+    // The most vector registers that may have to be saved.
+    let saves = if cx.state.frame.uses_kept_vectors { u64::from(vectors.budget()) / 2 } else { 0 };
+    let is_far = variables + 4 * (spills + saves) + 4 * MOST_KEPT_BACK as u64 > *PRIVATE_REACH.end() as u64;
     // Private memory may also be reached through a pointer that was made from a number.
     let reads_private = |inst: &mut Inst| {
         code::row_of(inst).is_some_and(|row| row.form == Form::Scratch)
@@ -163,9 +177,11 @@ fn allocate_banks(cx: &mut Context, function: &mut Function, kept_back: usize) -
         return None;
     }
     if has_scalars(function) {
-        run_allocator(cx, function, &file(chip, scalars, Vec::new()))?;
+        scalars.extend(kept_scalars(cx));
+        run_allocator(cx, function, &file(chip, scalars, Vec::new(), cx.state.frame.uses_kept_scalars))?;
     }
 
+    cx.state.frame.kept_vectors = kept::in_use(cx, function, true);
     let mut free = Vec::new();
     if cx.state.frame.makes_calls() || function.slots.iter().any(|slot| slot.kind == SlotKind::Spill) {
         let used: RegSet = insts(function).flat_map(|inst| code::named_units(inst)).map(|(reg, _)| reg).collect();
@@ -174,6 +190,7 @@ fn allocate_banks(cx: &mut Context, function: &mut Function, kept_back: usize) -
 
     function.blocks[0].insts.retain(|inst| inst.opcode != Opcode::Arguments);
     let fits = scalar_moves(cx, function, spare, &free).is_some();
+    join_jump_target(function);
     let frame = &mut cx.state.frame;
     frame.spilled_vectors = spills;
     if spills == 0 && frame.spill_lanes.is_empty() {

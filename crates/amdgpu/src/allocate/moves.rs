@@ -1,5 +1,6 @@
 //! Writes the allocator's copies, spills and reloads as instructions.
 
+use super::kept;
 use super::spills::{self, Parking};
 use crate::hardware::access::PRIVATE_REACH;
 use crate::hardware::code::{Operands, number, read, single, written};
@@ -117,9 +118,13 @@ pub fn scalar_moves(cx: &mut Context, function: &mut Function, spare: Reg, free_
         }
         Some(())
     })?;
-    cx.state.frame.spilled_scalars = lanes.len() as u32;
-    cx.state.frame.spill_lanes =
-        free_vectors.get(..(first + lanes.len() as u32).div_ceil(cx.target.chip.lanes) as usize)?.to_vec();
+    let (kept, size, first_kept) =
+        (kept::in_use(cx, function, false), cx.target.chip.lanes, first + lanes.len() as u32);
+    let frame = &mut cx.state.frame;
+    frame.spilled_scalars = (lanes.len() + kept.len()) as u32;
+    frame.spill_lanes = free_vectors.get(..(first + frame.spilled_scalars).div_ceil(size) as usize)?.to_vec();
+    let place = |(reg, place): (Reg, u32)| (reg, free_vectors[(place / size) as usize], place % size);
+    frame.kept_scalars = kept.into_iter().zip(first_kept..).map(place).collect();
     Some(())
 }
 

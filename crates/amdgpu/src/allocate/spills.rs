@@ -1,8 +1,8 @@
 //! Says where a spilled value really goes, and why no register keeps it.
 
 use crate::hardware::{ops, registers};
+use crate::prepare::calls;
 use crate::subtarget::Context;
-use whyasm_codegen::graph::op;
 use whyasm_codegen::mir::{Origin, Reg};
 use whyasm_codegen::regalloc::{Cause, Event};
 use whyasm_codegen::view::View;
@@ -43,7 +43,7 @@ pub(super) fn park(cx: &mut Context, origin: Origin, parking: Parking) -> Origin
         }
     };
     let (user, place) = (user(view, &event), format!("lane {} of {holder}", parking.lane));
-    let is_call = view.node_of(event.at).is_some_and(|node| view.graph[node].op == op::CALL);
+    let is_call = view.node_of(event.at).is_some_and(|node| calls::is_call(view.graph[node].op));
     let purpose = match (parking.is_fetched, event.need) {
         (true, Cause::Fixed(_)) if is_call => {
             format!(
@@ -68,7 +68,7 @@ pub(super) fn park(cx: &mut Context, origin: Origin, parking: Parking) -> Origin
         }
         (false, Cause::SpillClobber) => {
             format!(
-                "{name} must outlive {user}, which may change {scalar}, so it is parked in {place}. A callee-saved scalar register would do too, but whyasm does not use those."
+                "{name} must outlive {user}, which may change {scalar}, so it is parked in {place}. A callee-saved register would first have to be saved itself."
             )
         }
         (false, Cause::SpillPressure { .. }) => {
@@ -90,7 +90,7 @@ pub(super) fn explain_slot(cx: &mut Context, origin: Origin, reg: Reg, offset: u
     let attempt = match event.cause {
         Cause::SpillClobber if !cx.target.abi.entry.is_launched() => attempt.for_purpose(|| {
             let (user, reg, name) = (user(cx.view(), &event), registers::name(reg, 1), cx.view().operand_name(value));
-            format!("{name} must outlive {user}, which may change {reg}, so it is saved at offset {offset} of the stack frame. A callee-saved register such as v41 would do too, but whyasm only parks scalars in those.")
+            format!("{name} must outlive {user}, which may change {reg}, so it is saved at offset {offset} of the stack frame. A callee-saved register would first have to be saved itself.")
         }),
         _ => attempt.remarking(|| format!("Its slot is at offset {offset} of each lane's frame.")),
     };

@@ -21,6 +21,12 @@ pub struct Change {
     is_signed: bool,
 }
 
+/// It passes over a NaN.
+fn extreme_of(format: Format, is_least: bool, old: i128, value: i128) -> i128 {
+    let [a, b] = [old, value].map(|bits| format.decode(bits as u64));
+    if b.is_nan() || !a.is_nan() && a.total_cmp(&b).is_lt() == is_least { old } else { value }
+}
+
 impl Change {
     pub fn of(row: &Row) -> Option<Self> {
         let operation: Operation = match row.change? {
@@ -42,6 +48,10 @@ impl Change {
                 let [old, value] = [old, value].map(|bits| Format::Single.decode(bits as u64));
                 Format::Single.encode(old + value).into()
             },
+            Action::FMin if row.changed_bits() == 32 => |old, value, _| extreme_of(Format::Single, true, old, value),
+            Action::FMax if row.changed_bits() == 32 => |old, value, _| extreme_of(Format::Single, false, old, value),
+            Action::FMin => |old, value, _| extreme_of(Format::Double, true, old, value),
+            Action::FMax => |old, value, _| extreme_of(Format::Double, false, old, value),
             _ => return None,
         };
         let is_signed = matches!(row.change, Some(Action::Min | Action::Max));

@@ -130,14 +130,19 @@ fn drop_skip(cx: &mut Context, function: &mut Function, number: usize) {
             && code::row_of(inst)
                 .is_some_and(|row| row.form.is_vector_alu() || row.form.is_scalar_alu() && row.form != Form::Sopp)
     };
-    let (count, dear) = (insts().count(), insts().find(|inst| !is_cheap(inst)));
+    // An access to local memory is as cheap, as long as nothing there has to wait for it.
+    let ends_in_local = insts().last().and_then(code::row_of).is_some_and(|row| row.form == Form::Ds);
+    let count = insts().count();
+    let dear = insts().take(count - usize::from(ends_in_local)).find(|inst| !is_cheap(inst));
     let has_source = |origin: &Origin| origin.node().and_then(|node| cx.graph.origin(node)).is_some();
     let origin = insts().map(|inst| inst.origin).find(has_source).unwrap_or(Origin::Unexplained);
     let attempt = (cx.attempt_for(&NO_SKIP, origin))
-        .guard("all that it skips is arithmetic", dear.is_none(), || match dear.map(code::row_of) {
-            None => "it is".to_owned(),
-            Some(Some(row)) => format!("it skips {}", row.name),
-            Some(None) => "it skips a fence, a trap or the making of an address".to_owned(),
+        .guard("all that it skips is arithmetic, or a last access to local memory", dear.is_none(), || {
+            match dear.map(code::row_of) {
+                None => "it is".to_owned(),
+                Some(Some(row)) => format!("it skips {}", row.name),
+                Some(None) => "it skips a fence, a trap or the making of an address".to_owned(),
+            }
         })
         .guard(format_args!("it skips at most {MAX_UNSKIPPED} instructions"), count <= MAX_UNSKIPPED, || {
             format!("it skips {count}")

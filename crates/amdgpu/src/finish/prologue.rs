@@ -175,7 +175,11 @@ fn try_to_enclose(cx: &mut Context, function: &mut Function) -> Option<()> {
     if !cx.target.abi.entry.is_launched() && !spill_lanes.is_empty() {
         let width = mask_width(cx.target.chip);
         let first = cx.state.frame.take(4 * spill_lanes.len() as u64, 4);
-        let [keep, take] = if makes_calls { stack::keep_way_back(cx, spill_lanes[0]) } else { Default::default() };
+        let [mut keep, mut take] =
+            if makes_calls { stack::keep_way_back(cx, spill_lanes[0]) } else { Default::default() };
+        let [saves, restores] = stack::keep_callers_values(cx)?;
+        keep.extend(saves);
+        take.splice(..0, restores);
         let for_other_lanes = |cx: &mut Context, role| {
             let (verb, caption) = if role == Role::Use {
                 ("saved", "save the caller's registers")

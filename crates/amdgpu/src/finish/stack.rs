@@ -2,16 +2,18 @@
 //!
 //! There is no frame pointer: the stack pointer moves past the caller's frame just before each call, and back after it.
 
+use crate::allocate::moves::spill_access;
 use crate::hardware::code::{is_call, number, read, written};
 use crate::hardware::registers::{RETURN_ADDRESS, STACK_POINTER};
 use crate::hardware::table::isa;
 use crate::hardware::{Generation, code, registers};
 use crate::subtarget::{Context, Subtarget};
-use whyasm_codegen::mir::{Function, Inst, Origin, Reg};
+use whyasm_codegen::mir::{Function, Inst, Origin, Reg, Role};
 use whyasm_rules::{PassRule, pass_rules};
 
 pass_rules! {
     STACK = required Frame "amdgpu.call.stack" "The stack grows upwards, so the stack pointer moves past the caller's frame for as long as a call lasts.";
+    KEPT = required Frame "amdgpu.frame.kept" "A function that puts values in registers that callees keep saves its caller's first, and restores them before it ends.";
     WAY_BACK = required Frame "amdgpu.call.way-back" "A call overwrites the return address, so a function that makes one keeps its own in two lanes of a vector register.";
 }
 
@@ -88,4 +90,40 @@ pub fn keep_way_back(cx: &mut Context, holder: Reg) -> [Vec<Inst>; 2] {
         codes[1].push(code::instruction(isa::V_READLANE_B32, [written(half, 1), read(holder, 1), number(lane)], take));
     }
     codes
+}
+
+/// The code that saves the callee-saved registers in use, and the code that restores them. Absent if the frame is too far.
+pub fn keep_callers_values(cx: &mut Context) -> Option<[Vec<Inst>; 2]> {
+    let origins = |cx: &mut Context, reg: Reg, place: &dyn Fn() -> String| {
+        let name = || registers::name(reg, 1);
+        let save = origin(cx, &KEPT, "save the caller's registers", || {
+            format!(
+                "This function puts a value in {}, which calls leave as it is. Its own caller counts on that too, so the old value is saved: {}.",
+                name(),
+                place()
+            )
+        });
+        let restore = origin(cx, &KEPT, "restore the caller's registers", || {
+            format!("The caller counts on {} being as it was, so the old value is fetched back: {}.", name(), place())
+        });
+        [save, restore]
+    };
+    let (mut saves, mut restores) = (Vec::new(), Vec::new());
+    for reg in cx.state.frame.kept_vectors.clone() {
+        let offset = cx.state.frame.take(4, 4);
+        let [save, restore] = origins(cx, reg, &|| format!("its place is at offset {offset} of the frame"));
+        saves.push(spill_access(cx, reg, Role::Use, offset, save)?);
+        restores.push(spill_access(cx, reg, Role::Def, offset, restore)?);
+    }
+    for (reg, holder, lane) in cx.state.frame.kept_scalars.clone() {
+        let [save, restore] =
+            origins(cx, reg, &|| format!("its place is lane {lane} of {}", registers::name(holder, 1)));
+        saves.push(code::instruction(isa::V_WRITELANE_B32, [written(holder, 1), read(reg, 1), number(lane)], save));
+        restores.push(code::instruction(
+            isa::V_READLANE_B32,
+            [written(reg, 1), read(holder, 1), number(lane)],
+            restore,
+        ));
+    }
+    Some([saves, restores])
 }

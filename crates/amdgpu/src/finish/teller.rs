@@ -1,6 +1,7 @@
 //! Names the instructions and the values that a wait or a hazard is between.
 
 use crate::hardware::{code, ops, registers};
+use crate::prepare::calls;
 use rustc_hash::FxHashMap;
 use whyasm_codegen::graph::op;
 use whyasm_codegen::mir::{Function, Inst, Origin, Reg};
@@ -27,7 +28,7 @@ impl Teller<'_> {
     /// `place` is "above" or "below".
     pub fn instruction(&self, inst: &Inst, place: &str) -> String {
         let (view, node) = (self.view, self.view.node_of(inst.origin));
-        let own = node.filter(|&node| matches!(view.graph[node].op, op::CALL | op::RET));
+        let own = node.filter(|&node| matches!(view.graph[node].op, op::CALL | op::TAIL_CALL | op::RET));
         let mnemonic = code::op_of(inst).and_then(|op| view.target.spelling(op));
         let goal = inst.origin.node().and_then(|node| view.graph.origin(node));
         let result = goal.map(|goal| view.journal.ir.result(goal)).filter(|result| !result.is_empty());
@@ -44,6 +45,10 @@ impl Teller<'_> {
     pub fn last(&self, kind: &str, fits: impl Fn(&Inst) -> bool) -> String {
         let found = self.earlier.iter().rev().find(|inst| fits(inst));
         found.map_or_else(|| format!("{kind} before this block"), |inst| self.instruction(inst, "above"))
+    }
+
+    pub fn is_call(&self, inst: &Inst) -> bool {
+        self.view.node_of(inst.origin).is_some_and(|node| calls::is_call(self.view.graph[node].op))
     }
 
     pub fn is_in_block(&self, origin: Origin) -> bool {

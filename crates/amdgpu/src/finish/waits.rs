@@ -112,7 +112,7 @@ fn ordering(teller: Teller, inst: &Inst, order: Order, accesses: &str) -> [Strin
         (_, Some(isa::S_BARRIER)) => format!(
             "After the barrier other waves may rely on this one's earlier {accesses}, so it waits until none is pending."
         ),
-        (_, Some(isa::S_SWAPPC_B64)) => format!(
+        _ if teller.is_call(inst) => format!(
             "Across a call whyasm keeps no track of pending {accesses}, so before {next} the wave waits until this count of them is 0."
         ),
         _ => format!(

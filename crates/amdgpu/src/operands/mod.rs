@@ -101,8 +101,8 @@ impl<'a, 'b> Legaliser<'a, 'b> {
                 words.retain(|word| self.bank(*word).is_some());
                 operands[1] = self.cx.intern(ops::TUPLE, Ty::NOTHING, 0, &words);
             }
-            (op::RET | op::CALL, _) => {
-                let first = 1 + usize::from(op == op::CALL);
+            (op::RET | op::CALL | op::TAIL_CALL, _) => {
+                let first = 1 + usize::from(op != op::RET);
                 operands[1..first].iter().for_each(|&callee| self.explain_callee(callee));
                 operands[1..first]
                     .iter_mut()

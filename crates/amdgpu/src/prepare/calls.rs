@@ -6,18 +6,21 @@ use crate::state::frame::Callee;
 use crate::subtarget::Builder;
 use whyasm_codegen::graph::{Operands, op};
 use whyasm_ir::Diagnostic;
-use whyasm_rules::{NodeId, Ty, pass_rules};
+use whyasm_rules::{NodeId, Op, Ty, pass_rules};
 
 pass_rules! {
     INPUTS = required Legalise "amdgpu.call.inputs" "A callee may read any of a kernel's inputs, so a call passes on each that no attribute rules out.";
+}
+
+pub fn is_call(op: Op) -> bool {
+    matches!(op, op::CALL | op::TAIL_CALL)
 }
 
 /// Makes each callee an address, and adds the inputs to the arguments.
 pub fn pass_inputs(cx: &mut Builder) {
     cx.count_uses();
     let graph = &cx.graph;
-    let mut calls =
-        (0..).map(NodeId).zip(&cx.uses).filter(|&(id, &uses)| uses > 0 && graph[id].op == op::CALL).peekable();
+    let mut calls = (0..).map(NodeId).zip(&cx.uses).filter(|&(id, &uses)| uses > 0 && is_call(graph[id].op)).peekable();
     let has_scalars =
         |call: NodeId| !graph.calls[graph[call].payload as usize].arguments.iter().copied().all(is_vector);
     if calls.peek().is_none() {
@@ -27,7 +30,7 @@ pub fn pass_inputs(cx: &mut Builder) {
         return cx.journal.fail(Diagnostic::unsupported("a call with `inreg` arguments"), graph.origin(call));
     }
     cx.map_nodes(|cx, id, operands| {
-        if cx.graph[id].op != op::CALL {
+        if !is_call(cx.graph[id].op) {
             return cx.copy(id, operands);
         }
         let (mut operands, site) = (Operands::from_slice(operands), cx.graph[id].payload as usize);
@@ -39,6 +42,7 @@ pub fn pass_inputs(cx: &mut Builder) {
             _ => Callee::Unknown,
         };
         cx.state.frame.callees.push(callee);
+        cx.state.frame.returning_calls += u32::from(cx.graph[id].op == op::CALL);
         let passed = given::for_callee(cx);
         cx.decide(cx.attempt(&INPUTS, id).saying(|| format!("they take {} registers", passed.len())));
         operands.extend(passed.iter().map(|input| input.1));

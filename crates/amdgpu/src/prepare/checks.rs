@@ -1,17 +1,17 @@
 //! Refuses what the wave does once, where lanes would differ.
 
+use super::calls::is_call;
 use super::divergence::level_in;
 use crate::hardware::ops;
 use crate::hardware::table::Form;
 use crate::state::levels::Level;
 use crate::subtarget::Builder;
-use whyasm_codegen::graph::op;
 use whyasm_ir::Diagnostic;
 use whyasm_rules::NodeId;
 
 /// The whole wave jumps to one address, and reads one descriptor and one scalar offset for a buffer.
 pub fn require_uniform_operands(cx: &mut Builder) {
-    if !cx.state.has_buffers && !cx.state.frame.makes_calls() {
+    if !cx.state.has_buffers && cx.state.frame.callees.is_empty() {
         return;
     }
     cx.count_uses();
@@ -19,9 +19,7 @@ pub fn require_uniform_operands(cx: &mut Builder) {
         let node = &cx.graph[id];
         let (operands, what) = match node.operands[..] {
             _ if cx.uses[id.index()] == 0 => continue,
-            [_, callee, ..] if node.op == op::CALL => {
-                ([callee; 2], "a call through a pointer that differs between lanes")
-            }
+            [_, callee, ..] if is_call(node.op) => ([callee; 2], "a call through a pointer that differs between lanes"),
             [.., resource, offset] if ops::row(node.op).is_some_and(|row| row.form == Form::Buffer) => {
                 ([resource, offset], "a buffer whose descriptor or scalar offset differs between lanes")
             }

@@ -9,7 +9,7 @@ use crate::state::levels::Level;
 use crate::subtarget::Builder;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use whyasm_codegen::graph::{Access, Operands, op};
+use whyasm_codegen::graph::{Access, Object, Operands, op};
 use whyasm_codegen::journal::Fired;
 use whyasm_rules::{NodeId, Ty, pass_rules};
 
@@ -18,6 +18,11 @@ pass_rules! {
     MERGE = optional Legalise "amdgpu.memory.merge" "Accesses to neighbouring words, with nothing between them that could tell, become one wider access."
         llvm "SILoadStoreOptimizer::optimizeInstsWithSameBaseAddr in Target/AMDGPU/SILoadStoreOptimizer.cpp";
 }
+
+/// So many stores in a row are looked at together.
+const MOST_STORES: usize = 64;
+/// So many wait for later loads, whose values then all take registers at once.
+const MOST_DELAYED: usize = 8;
 
 /// A load or a store of one word, with its offset from the base.
 type Member = (i64, NodeId);
@@ -127,39 +132,61 @@ fn find_runs(cx: &mut Builder, key: Key, mut members: &[Member], runs: &mut Vec<
     }
 }
 
-/// For each store to local memory, how many loads of global memory come straight after it. They cannot tell if it is late.
-fn count_bystanders(cx: &Builder) -> FxHashMap<NodeId, u32> {
-    let space = |id: NodeId| Access::unpack(cx.graph[id].payload).space;
-    let mut counts = FxHashMap::default();
-    for (id, _) in (0..).map(NodeId).zip(&cx.uses).filter(|&(id, &uses)| uses > 0 && cx.graph[id].op == op::LOAD) {
-        let before = cx.graph[id].operands[0];
-        let is_apart = space(id) == space::GLOBAL || space::is_constant(space(id));
-        if is_apart && cx.graph[before].op == op::STORE && space(before) == space::LOCAL {
-            *counts.entry(before).or_default() += 1;
+fn is_fixed(access: Access) -> bool {
+    !access.volatile && (access.object == Object::Fixed || space::is_constant(access.space))
+}
+
+#[derive(Clone, Copy)]
+struct Store {
+    /// The state of memory before it and the plain stores that come straight before it.
+    start: NodeId,
+    /// How many of the loads that come straight after it cannot tell whether it has happened.
+    bystanders: u32,
+}
+
+/// Those that are not volatile.
+fn study_stores(cx: &Builder) -> FxHashMap<NodeId, Store> {
+    let (graph, mut stores) = (&cx.graph, FxHashMap::<NodeId, Store>::default());
+    let access = |id: NodeId| Access::unpack(graph[id].payload);
+    for (id, _) in (0..).map(NodeId).zip(&cx.uses).filter(|&(_, &uses)| uses > 0) {
+        match (graph[id].op, graph[id].operands.first()) {
+            (op::STORE, Some(&before)) if !access(id).volatile => {
+                let start = stores.get(&before).map_or(before, |store| store.start);
+                stores.insert(id, Store { start, bystanders: 0 });
+            }
+            (op::LOAD, Some(&before)) if let Some(store) = stores.get_mut(&before) => {
+                let is_apart = (access(before).space, access(id).space) == (space::LOCAL, space::GLOBAL);
+                store.bystanders += u32::from(is_apart || is_fixed(access(id)));
+            }
+            _ => {}
         }
     }
-    counts
+    stores
 }
 
 pub fn merge_accesses(cx: &mut Builder) {
     cx.count_uses();
-    let bystanders = count_bystanders(cx);
-    // Loads of one state of memory may be reordered. So may stores in a row, to different words of one base.
+    let stores = study_stores(cx);
+    // Loads of one state of memory may be reordered, and stores do not part those of memory that never changes. Stores
+    // in a row, to different words of one base, may be reordered too.
     let mut groups: Vec<(Key, Members)> = Vec::new();
     let (mut load_groups, mut group_of) = (FxHashMap::default(), FxHashMap::<NodeId, usize>::default());
     for id in (0..cx.uses.len() as u32).map(NodeId) {
         let Some((key, member)) = (cx.uses[id.index()] > 0).then(|| describe(cx, id)).flatten() else { continue };
         let before = cx.graph[id].operands[0];
+        let (store, is_fixed) = (stores.get(&before), is_fixed(Access::unpack(cx.graph[id].payload)));
+        let bystanders = store.map_or(0, |store| store.bystanders);
         let continues = |&group: &usize| {
             let (own_key, members) = &groups[group];
             *own_key == key
-                && cx.uses[before.index()] == 1 + bystanders.get(&before).unwrap_or(&0)
-                && members.len() < 64
+                && cx.uses[before.index()] == 1 + bystanders
+                && members.len() < if bystanders == 0 { MOST_STORES } else { MOST_DELAYED }
                 && members.iter().all(|other| (other.0 - member.0).abs() >= 4)
                 && (!key.is_volatile || cx.graph.facts(before).position == cx.graph.facts(id).position)
         };
         let group = if cx.graph[id].op == op::LOAD {
-            *load_groups.entry((key, before)).or_insert(groups.len())
+            let state = store.filter(|_| is_fixed).map_or(before, |store| store.start);
+            *load_groups.entry((key, state, is_fixed)).or_insert(groups.len())
         } else {
             let group = group_of.get(&before).copied().filter(continues).unwrap_or(groups.len());
             *group_of.entry(id).or_insert(group)
@@ -195,7 +222,7 @@ pub fn merge_accesses(cx: &mut Builder) {
     if parts.is_empty() {
         return;
     }
-    let mut stored = FxHashMap::default();
+    let (mut stored, mut states) = (FxHashMap::default(), FxHashMap::default());
     cx.map_nodes(|cx, id, operands| {
         let own = matches!(cx.graph[id].op, op::LOAD | op::STORE).then(|| parts.get(&id)).flatten();
         let Some(own) = own.map(|own| &runs[own.clone()]) else { return cx.copy(id, operands) };
@@ -204,6 +231,10 @@ pub fn merge_accesses(cx: &mut Builder) {
         stored.extend(operands.get(2).map(|&value| (id, value)));
         for run in own {
             let (start, first) = run.members[0];
+            if ty != Ty::MEMORY {
+                // The oldest load of a run comes before every store that needs any of them.
+                memory = *states.entry(first).or_insert(memory);
+            }
             cx.focus(first);
             let (promises, access) =
                 (cx.graph.facts(cx.graph[first].operands[1]).promises, in_two_places(run.access, run.distance));

@@ -69,6 +69,14 @@ fn change(cx: &mut Builder, atomic: Atomic, values: &[NodeId]) -> Option<(Op, Op
             (values[0], || "the negated amount, since across the bus to the host only adding is atomic".to_owned());
         (values[0], action) = (cx.as_part(role, |cx| cx.binary(op::SUB, zero, amount)), Action::Add);
     }
+    if action == Action::FSub {
+        let (amount, role) = (values[0], || "the negated amount, since local memory can only add floats".to_owned());
+        let negate = |cx: &mut Builder| {
+            let word = cx.cast(op::VIEW, Ty::int(32), amount);
+            cx.binary_with(op::XOR, word, i32::MIN.into())
+        };
+        (values[0], action) = (cx.as_part(role, negate), Action::FAdd);
+    }
     let has_result = form != Form::Ds || atomic.is_read || action == Action::Swap;
     let row = changes(form, action).find(|row| {
         row.changed_bits() == bits

@@ -1,6 +1,7 @@
 //! The functions that AMDGPU's rules call.
 
 use super::{memory, pack, reasons, slots};
+use crate::address;
 use crate::hardware::ops::{CLAMP, Details, OnMasks};
 use crate::hardware::registers::EXEC;
 use crate::hardware::table::{Comparison, Form, ROWS, Row, isa};
@@ -36,6 +37,7 @@ pub fn all() -> Vec<RuleFunction<Subtarget>> {
         may_use_reciprocal(cx, a: NodeId) -> bool = whyasm_ir::Flags(cx.graph[a].payload as u16).has(whyasm_ir::Flags::ARCP);
         is_loose(cx, a: NodeId) -> bool = whyasm_ir::Flags(cx.graph[a].payload as u16).has(LOOSE);
         is_number(cx, a: NodeId) -> bool = is_number(cx, a);
+        is_sum(cx, a: NodeId) -> bool = address::split(&cx.graph, a).0 != Some(a);
         is_here(cx, a: NodeId) -> bool = cx.graph[a].block == cx.block();
         users(cx, a: NodeId) -> u32 = cx.uses.get(a.index()).map_or(1, |&count| count.max(1));
         is_narrow_int(_, ty: Ty) -> bool = ty.is_int() && ty.bits < 32;

@@ -21,6 +21,14 @@ pub struct Frame {
     /// Those of the local bytes that a kernel keeps for its callees.
     pub shared_local_bytes: u64,
     pub callees: Vec<Callee>,
+    /// How many of them come back, as that of a tail call does not.
+    pub returning_calls: u32,
+    /// Values may go in the registers that callees keep. Those that are used must be kept for the caller in turn.
+    pub uses_kept_vectors: bool,
+    pub uses_kept_scalars: bool,
+    pub kept_vectors: Vec<Reg>,
+    /// Each with the vector register and the lane that have the caller's value meanwhile.
+    pub kept_scalars: Vec<(Reg, Reg, u32)>,
     /// Where the arguments of its calls lie, if any go on the stack.
     pub outgoing: Option<Range<u64>>,
     /// Where the offset field does not reach the spills: the register that does, and the offset that it stands for.
@@ -41,7 +49,7 @@ pub struct Frame {
 
 impl Frame {
     pub fn makes_calls(&self) -> bool {
-        !self.callees.is_empty()
+        self.returning_calls > 0
     }
 
     pub fn take(&mut self, bytes: u64, align: u64) -> u64 {

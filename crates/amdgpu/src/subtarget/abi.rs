@@ -8,7 +8,7 @@ use crate::hardware::registers::{VCC, vector};
 use crate::hardware::{Chip, Generation, System};
 use whyasm_codegen::abi::{Convention, Location, Part, Placement};
 use whyasm_codegen::mir::{Reg, RegSet};
-use whyasm_ir::{Diagnostic, DiagnosticKind, Function, Module};
+use whyasm_ir::{Body, Diagnostic, DiagnosticKind, Function, InstKind, Module};
 use whyasm_rules::Ty;
 
 pub const SHADER_SCALARS: u16 = 44;
@@ -17,6 +17,10 @@ const FUNCTION_SCALARS: u16 = 30;
 /// A bit for each scalar register that a callee may change: those before the stack pointer, and eight of every sixteen
 /// from s40 to s95.
 pub const DESTROYED_SCALARS: u128 = 0xff00_ff00_ff00_ff00_ffff_ffff;
+/// The others, from after the stack pointer and the frame pointer up to `vcc`.
+pub const KEPT_SCALARS: u128 = !DESTROYED_SCALARS & ((1 << VCC.0) - (1 << 34));
+/// Where a tail call has the address of its callee, clear of the inputs and of all that is restored before the jump.
+pub const JUMP_TARGET: Reg = Reg(16);
 /// So many of a pixel shader's arguments are inputs that the hardware can leave out.
 const PIXEL_INPUTS: u32 = 16;
 
@@ -83,6 +87,8 @@ pub struct Abi {
     scalars: u128,
     /// The inputs that a pixel shader has places for, whether it reads them or not.
     pixel_inputs: u32,
+    /// It can be called, and ends in one place only, straight after a call.
+    may_end_in_jump: bool,
 }
 
 /// Which of a pixel shader's inputs have registers, and which the hardware fills.
@@ -95,6 +101,13 @@ pub struct PixelInputs {
 /// Mesa passes a shader the address of its private memory before its arguments.
 pub fn driver_scalars(chip: Chip) -> u16 {
     if chip.system == System::Mesa { 2 } else { 0 }
+}
+
+fn ends_in_call(body: &Body) -> bool {
+    let is_end = |&at: &usize| matches!(body.insts[at].kind, InstKind::Ret(_) | InstKind::Unreachable);
+    let mut ends = (0..body.insts.len()).filter(is_end);
+    let before = ends.next().and_then(|end| body.insts[..end].last());
+    before.is_some_and(|inst| matches!(inst.kind, InstKind::Call(_))) && ends.next().is_none()
 }
 
 impl Abi {
@@ -124,6 +137,8 @@ impl Abi {
             entry,
             scalars,
             pixel_inputs: attribute("InitialPSInputAddr").and_then(read_number).unwrap_or(0),
+            may_end_in_jump: entry == Entry::Function
+                && function.and_then(|it| it.body.as_ref()).is_some_and(ends_in_call),
         })
     }
 
@@ -223,7 +238,8 @@ impl Convention for Abi {
     }
 
     fn jump_obstacle(&self, _: &[Location], _: Option<bool>) -> Option<&'static str> {
-        Some("on this target every call returns to its caller")
+        let obstacle = "the whole wave would jump, so it must be the only end of a function that has a caller";
+        (!self.may_end_in_jump).then_some(obstacle)
     }
 
     fn has_argument_block(&self) -> bool {
@@ -245,6 +261,11 @@ pub fn destroyed() -> RegSet {
         .chain(VCC.span(2))
         .chain((0..256).filter(|&number| !is_kept_vector(number)).map(vector))
         .collect()
+}
+
+/// The registers for values that a callee leaves as they were.
+pub fn kept() -> RegSet {
+    scalars_in(KEPT_SCALARS).chain((0..256).filter(|&number| is_kept_vector(number)).map(vector)).collect()
 }
 
 /// From 4 to 6.

@@ -14,9 +14,11 @@ const ACROSS_A_BUS: [Action; 4] = [Action::Swap, Action::CompareSwap, Action::Ad
 
 pub fn way(gpu: &Subtarget, atomic: Atomic, ty: Ty) -> AtomicWay {
     let Atomic { action, access, .. } = atomic;
+    let has = |form, action| !ty.is_vector() && changes(form, action).any(|row| row.changed_bits() == ty.bits);
     let is_listed = match access.space {
-        space::LOCAL => changes(Form::Ds, action).next().is_some(),
-        _ => (atomic.is_coarse || ACROSS_A_BUS.contains(&action)) && changes(Form::Global, action).next().is_some(),
+        // A difference of floats goes as a sum.
+        space::LOCAL => has(Form::Ds, if action == Action::FSub { Action::FAdd } else { action }),
+        _ => (atomic.is_coarse || ACROSS_A_BUS.contains(&action)) && has(Form::Global, action),
     };
     match action {
         Action::Fence if atomic.scope <= Scope::Wave => AtomicWay::Plain,
@@ -25,7 +27,7 @@ pub fn way(gpu: &Subtarget, atomic: Atomic, ty: Ty) -> AtomicWay {
         _ if access.space == space::PRIVATE => AtomicWay::Unshared,
         Action::Load | Action::Store if ty.bits <= 32 || space::is_constant(access.space) => AtomicWay::Plain,
         Action::Load | Action::Store if ty.bits == 64 => AtomicWay::Instruction,
-        _ if is_listed && (ty == Ty::int(32) || ty == Ty::int(64) || ty == Ty::float(32)) => AtomicWay::Instruction,
+        _ if is_listed => AtomicWay::Instruction,
         _ => AtomicWay::None,
     }
 }

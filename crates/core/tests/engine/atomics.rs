@@ -12,7 +12,11 @@ fn module(pointers: &[&str]) -> String {
         bodies.extend(
             ["i16", "i32", "i64"].into_iter().flat_map(|ty| CHANGES.split(' ').map(move |name| change(ty, name))),
         );
-        bodies.extend(["float", "double"].into_iter().flat_map(|ty| ["fadd", "fmax"].map(|name| change(ty, name))));
+        bodies.extend(
+            ["float", "double"]
+                .into_iter()
+                .flat_map(|ty| ["fadd", "fsub", "fmin", "fmax"].map(|name| change(ty, name))),
+        );
         for ty in ["i8", "i32", "i64"] {
             let access = format!("{pointer} %p seq_cst, align 8");
             bodies.extend(

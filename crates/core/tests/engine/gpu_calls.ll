@@ -73,3 +73,44 @@ define amdgpu_kernel void @kernel(ptr addrspace(1) %out, i32 %a, i1 %which) {
   store i32 %r, ptr addrspace(1) %own
   ret void
 }
+
+; More values than callees keep registers outlive the calls of a loop, and the last call is a jump.
+define i32 @keeps(i32 %a, i32 inreg %b, ptr addrspace(1) %p) {
+entry:
+  %many = load volatile <24 x i32>, ptr addrspace(1) %p
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %sum = phi i32 [ %b, %entry ], [ %more, %loop ]
+  %got = call i32 @recurse(i32 %a)
+  %more = add i32 %sum, %got
+  %next = add i32 %i, 1
+  %again = icmp ult i32 %next, 2
+  br i1 %again, label %loop, label %done
+done:
+  store <24 x i32> %many, ptr addrspace(1) %p
+  %r = tail call i32 @place(i32 %more)
+  ret i32 %r
+}
+
+define i32 @last_two(<31 x i32> %many, i32 %a, i32 %b) {
+  %r = sub i32 %a, %b
+  ret i32 %r
+}
+
+define i32 @swaps_on_stack(<31 x i32> %many, i32 %a, i32 %b) {
+  %r = musttail call i32 @last_two(<31 x i32> %many, i32 %b, i32 %a)
+  ret i32 %r
+}
+
+; Lanes may end in either place, so neither call is a jump.
+define i32 @two_ends(i32 %a) {
+  %is_small = icmp ult i32 %a, 100
+  br i1 %is_small, label %small, label %large
+small:
+  %placed = tail call i32 @place(i32 %a)
+  ret i32 %placed
+large:
+  %deep = tail call i32 @recurse(i32 %a)
+  ret i32 %deep
+}

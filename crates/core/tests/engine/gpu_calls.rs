@@ -18,6 +18,15 @@ fn calls_pass_inputs_and_arguments_and_keep_what_is_live() {
 }
 
 #[test]
+fn a_call_is_a_jump_only_at_the_one_end_and_a_loop_keeps_values_in_saved_registers() {
+    let assembly = compile(&request(CHIPS[0], include_str!("gpu_calls.ll"))).assembly;
+    let code = |name: &str| assembly.split(&format!("\n{name}:")).nth(1).unwrap().split(".Lfunc_end").next().unwrap();
+    let jumps = ["keeps", "swaps_on_stack", "two_ends"].map(|name| code(name).contains("s_setpc_b64 s[16:17]"));
+    assert_eq!(jumps, [true, true, false]);
+    assert!(code("keeps").contains("buffer_store_dword v41") && code("keeps").contains("v_readlane_b32 s34"));
+}
+
+#[test]
 fn a_kernel_and_its_callee_agree_on_where_local_variables_lie() {
     let source = "@own = addrspace(3) global [4 x i32] poison
     @shared = addrspace(3) global [4 x i32] poison

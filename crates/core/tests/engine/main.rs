@@ -15,6 +15,7 @@ mod exports;
 mod facts;
 mod families;
 mod floats;
+mod gpu_addresses;
 mod gpu_calls;
 mod gpu_data;
 mod gpu_errata;
