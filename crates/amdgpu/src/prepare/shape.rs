@@ -132,6 +132,15 @@ fn merge_exits(cx: &mut Builder) -> u32 {
             format!("the function ends in {}, and a wave can end only once", listed(shape, &exits))
         });
     }
+    add_exit(
+        cx,
+        exits,
+        "The IR may end it in several places, but all lanes of a wave leave together, so they meet here first.",
+    )
+}
+
+/// A new block that does nothing but end the function, in the place of these. `why` is for its last instruction.
+fn add_exit(cx: &mut Builder, exits: Vec<u32>, why: &str) -> u32 {
     let ends: Vec<_> = exits.iter().map(|&block| cx.graph.blocks[block as usize].exit).collect();
     let model = ends.iter().copied().find(|&end| cx.graph[end].op == op::RET);
     model.into_iter().for_each(|model| cx.focus(model));
@@ -141,9 +150,7 @@ fn merge_exits(cx: &mut Builder) -> u32 {
     let exit = add_block(cx, SmallVec::new(), |_| "the new exit".to_owned());
     let mut operands: Operands = smallvec![cx.graph.blocks[exit as usize].exit];
     operands.extend(values.iter().map(|&ty| cx.as_part(|| "the result".to_owned(), |cx| cx.new_param(exit, ty))));
-    let purpose = || {
-        "The function is done. The IR may end it in several places, but all lanes of a wave leave together, so they meet here first.".to_owned()
-    };
+    let purpose = || format!("The function is done. {why}");
     let end = |cx: &mut Builder| cx.in_block(exit, |cx| cx.intern(op, Ty::MEMORY, payload, &operands));
     cx.graph.blocks[exit as usize].exit = cx.for_purpose(purpose, end);
     for (block, end) in exits.into_iter().zip(ends) {
@@ -228,13 +235,20 @@ fn funnel(cx: &mut Builder, (rule, way): (&'static PassRule, &str), from: &[u32]
 }
 
 /// Gives a loop that never ends a way out that is never taken, so that every block leads to the exit.
-fn leave_endless_loops(cx: &mut Builder, exit: u32, latches: &[(u32, u32)]) {
+fn leave_endless_loops(cx: &mut Builder, mut exit: u32, latches: &[(u32, u32)]) {
     let predecessors = predecessors(cx);
     let (mut gets_out, mut pending) = (vec![false; cx.graph.blocks.len()], vec![exit]);
     while let Some(block) = pending.pop() {
         if !std::mem::replace(&mut gets_out[block as usize], true) {
             pending.extend(predecessors.of(block));
         }
+    }
+    // The exit's own code may read values that the loop has not passed.
+    let end = &cx.graph[cx.graph.blocks[exit as usize].exit];
+    let is_bare =
+        cx.graph[end.operands[0]].op == op::ENTRY && end.operands[1..] == cx.graph.blocks[exit as usize].params[..];
+    if !is_bare && latches.iter().any(|&(latch, _)| !gets_out[latch as usize]) {
+        exit = add_exit(cx, vec![exit], "A loop that never ends has been given a way here too, which it never takes.");
     }
     for &(latch, header) in latches.iter().filter(|&&(latch, _)| !gets_out[latch as usize]) {
         record(cx, &ENDLESS, latch, |shape| {

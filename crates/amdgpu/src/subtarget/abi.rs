@@ -8,7 +8,7 @@ use crate::hardware::registers::{VCC, vector};
 use crate::hardware::{Chip, Generation, System};
 use whyasm_codegen::abi::{Convention, Location, Part, Placement};
 use whyasm_codegen::mir::{Reg, RegSet};
-use whyasm_ir::{Body, Diagnostic, DiagnosticKind, Function, InstKind, Module};
+use whyasm_ir::{Body, Diagnostic, DiagnosticKind, Edges, Function, InstKind, Module};
 use whyasm_rules::Ty;
 
 pub const SHADER_SCALARS: u16 = 44;
@@ -103,11 +103,23 @@ pub fn driver_scalars(chip: Chip) -> u16 {
     if chip.system == System::Mesa { 2 } else { 0 }
 }
 
+/// Whether every way leads to one end, straight after a call. A loop that never ends would be given another.
 fn ends_in_call(body: &Body) -> bool {
-    let is_end = |&at: &usize| matches!(body.insts[at].kind, InstKind::Ret(_) | InstKind::Unreachable);
-    let mut ends = (0..body.insts.len()).filter(is_end);
-    let before = ends.next().and_then(|end| body.insts[..end].last());
-    before.is_some_and(|inst| matches!(inst.kind, InstKind::Call(_))) && ends.next().is_none()
+    let last = |block: u32| body.blocks[block as usize].insts.end as usize - 1;
+    let (blocks, mut edges) = (0..body.blocks.len() as u32, Vec::new());
+    let end = blocks.clone().find(|&block| matches!(body.insts[last(block)].kind, InstKind::Ret(_)));
+    let follows_call =
+        |&end: &u32| body.insts[..last(end)].last().is_some_and(|it| matches!(it.kind, InstKind::Call(_)));
+    let Some(end) = end.filter(follows_call) else { return false };
+    blocks.for_each(|from| body.insts[last(from)].kind.for_each_successor(|to| edges.push((to.0, from))));
+    let predecessors = Edges::new(body.blocks.len(), edges.iter().copied());
+    let (mut leads_there, mut pending) = (vec![false; body.blocks.len()], vec![end]);
+    while let Some(block) = pending.pop() {
+        if !std::mem::replace(&mut leads_there[block as usize], true) {
+            pending.extend(predecessors.of(block));
+        }
+    }
+    !leads_there.contains(&false)
 }
 
 impl Abi {

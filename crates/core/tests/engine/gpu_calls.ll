@@ -114,3 +114,19 @@ large:
   %deep = tail call i32 @recurse(i32 %a)
   ret i32 %deep
 }
+
+; The way out that the endless loop is given passes neither %b nor the call.
+define i32 @may_spin(i32 %a, ptr addrspace(1) %p) {
+  %is_stuck = icmp eq i32 %a, 123456
+  br i1 %is_stuck, label %spin, label %go
+spin:
+  store volatile i32 1, ptr addrspace(1) %p
+  br label %spin
+go:
+  %b = add i32 %a, 1
+  store i32 %b, ptr addrspace(1) %p
+  br label %last
+last:
+  %r = tail call i32 @recurse(i32 %b)
+  ret i32 %r
+}
