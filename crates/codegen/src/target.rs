@@ -192,6 +192,10 @@ pub trait Target {
     fn spelling(&self, _instruction: Op) -> Option<&'static str> {
         None
     }
+    /// Its operands have fixed registers only so that they differ, which is all that the processor asks.
+    fn keeps_operands_apart(&self, _instruction: Op) -> bool {
+        false
+    }
     /// Where each byte of an instruction's result comes from, if it only moves them.
     fn moved_bytes(&self, _graph: &Graph, _node: NodeId) -> Option<Vec<MovedByte>> {
         None

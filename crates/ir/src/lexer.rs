@@ -238,10 +238,12 @@ impl<'a> Lexer<'a> {
 
     /// Moves past the closing quote. A string may span lines, but a lost quote must not swallow the next function.
     fn close_string(&mut self) -> bool {
-        let start = self.position;
+        let (start, mut has_wrapped) = (self.position, false);
         loop {
             self.skip_while(|byte| byte != b'"' && byte != b'\n');
-            if self.eat(b'"') {
+            // On a later line, a quote with a word after it opens the next string.
+            let opens_another = has_wrapped && self.rest().get(1).is_some_and(|&next| IS_NAME_BYTE[usize::from(next)]);
+            if !opens_another && self.eat(b'"') {
                 return true;
             }
             if !self.eat(b'\n') || self.rest().starts_with(b"define ") || self.rest().starts_with(b"declare ") {
@@ -249,6 +251,7 @@ impl<'a> Lexer<'a> {
                 self.skip_line();
                 return false;
             }
+            has_wrapped = true;
         }
     }
 

@@ -49,6 +49,8 @@ pub struct Words {
     pub caption: Option<String>,
     /// The remark only explains notation, and gives way to the others.
     pub is_note: bool,
+    /// It undoes what earlier decisions have built for the value, so their remarks no longer hold.
+    pub supersedes: bool,
     /// What a copy is for, without its registers: "for the call of @f". A pass that changes those starts from this.
     pub aim: Option<String>,
 }
@@ -168,6 +170,11 @@ impl Attempt {
     /// Explains its notation, in a sentence that is left out where other remarks need the room.
     pub fn noting(self, text: impl FnOnce() -> String) -> Self {
         self.with_words(|words| (words.remark, words.is_note) = (Some(text()), true))
+    }
+
+    /// Says that it [supersedes](Words::supersedes) earlier decisions.
+    pub fn superseding(self) -> Self {
+        self.with_words(|words| words.supersedes = true)
     }
 
     /// Gives the [aim](Words::aim) of a copy.

@@ -3,7 +3,7 @@
 use crate::address;
 use crate::features::{Feature, Features, Mode};
 use crate::subtarget::Builder;
-use crate::table::isa;
+use crate::table::{isa, row};
 use whyasm_codegen::graph::{Atomic, Scope, low_bits, op};
 use whyasm_codegen::target::AtomicWay;
 use whyasm_ir::{AtomicAction as Action, Ordering};
@@ -96,7 +96,7 @@ pub fn change_bit(cx: &mut Builder, atomic: Atomic, [memory, address, bit]: [Nod
     let is_whole = (16..=cx.pointer_type().bits).contains(&ty.bits);
     let attempt = (cx.attempt(&BIT, None))
         .guard("the value has from 16 bits to a register's", is_whole, || format!("it has {}", ty.bits))
-        .remarking(|| format!("Only the one bit is read, so one locked instruction {does} it and leaves its old value in the carry flag, for `setb`."));
+        .remarking(|| format!("Only the one bit is read, so `lock {}` {does} it and leaves its old value in the carry flag, and `setb` takes that from there.", &row(opcode).mnemonic[..3]));
     let fired = cx.decide(attempt)?;
     // A number past the value's last bit would reach the memory after it.
     let within =

@@ -259,8 +259,11 @@ fn branch(
                 None => load(cx, function, &inst, value, &mut arms[way]),
             };
             let earlier = params.iter().position(|&param| param == given);
-            let given = earlier.map_or(given, |index| args[way][index]);
+            let mut given = earlier.map_or(given, |index| args[way][index]);
             let bytes = function.vregs[value.index()].bytes;
+            if op_of(&inst) == Some(isa::CMOV) && bytes > inst.sizes().main && inst.address() != Some(at) {
+                given = widen(cx, function, &inst, [given, value], &mut arms[way]);
+            }
             function.vregs[given.index()].bytes = bytes.max(function.vregs[given.index()].bytes);
             args[way].push(given);
         }
@@ -319,11 +322,37 @@ fn sinkable(cx: &Context, insts: &[Inst], value: VReg, keeps_flags: bool) -> Opt
     None
 }
 
-/// A load of the value that a `cmov` would have read from memory.
-fn load(cx: &mut Context, function: &mut Function, choice: &Inst, value: VReg, arm: &mut Vec<Inst>) -> VReg {
-    let (loaded, holder) = (VReg(function.vregs.len() as u32), function.holders[value.index()]);
+/// Another register for a value, and the node that it holds.
+fn duplicate(function: &mut Function, value: VReg) -> (VReg, NodeId) {
+    let (new, holder) = (VReg(function.vregs.len() as u32), function.holders[value.index()]);
     function.vregs.push(function.vregs[value.index()]);
     function.holders.push(holder);
+    (new, holder)
+}
+
+/// A `cmov` of 32 bits clears the upper half of its register. Where a reader counts on that, each way must do so.
+fn widen(
+    cx: &mut Context,
+    function: &mut Function,
+    choice: &Inst,
+    [given, value]: [VReg; 2],
+    arm: &mut Vec<Inst>,
+) -> VReg {
+    let (wide, holder) = duplicate(function, value);
+    let purpose = || {
+        let [choice, given] = [holder, function.holders[given.index()]].map(|node| cx.view().operand_name(node));
+        format!("On this way {choice} is {given}. It is read as 64 bits, and this copy clears the upper 32.")
+    };
+    let fired = cx.decide(cx.attempt_for(&ARM, choice.origin).for_purpose(purpose));
+    let operands =
+        [(wide, Role::Def), (given, Role::Use)].map(|(it, role)| register_operand(it, role, Constraint::Any));
+    arm.push(instruction(isa::MOV_ZEXT, 4, operands, fired.map_or(choice.origin, |it| it.origin())));
+    wide
+}
+
+/// A load of the value that a `cmov` would have read from memory.
+fn load(cx: &mut Context, function: &mut Function, choice: &Inst, value: VReg, arm: &mut Vec<Inst>) -> VReg {
+    let (loaded, holder) = duplicate(function, value);
     let purpose = || format!("On this way {} is the value in memory, so it is loaded.", cx.view().operand_name(holder));
     let fired = cx.decide(cx.attempt_for(&ARM, choice.origin).for_purpose(purpose));
     let result = register_operand(loaded, Role::Def, Constraint::Any);

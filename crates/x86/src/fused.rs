@@ -32,7 +32,14 @@ pub fn multiply_add(cx: &mut Builder, operands: [NodeId; 3]) -> NodeId {
     let plain = [0, 1, 2].map(|at| if negated[at] { cx.graph[operands[at]].operands[0] } else { operands[at] });
     let families = if cx.target.features.has(Feature::Fma4) { FOUR_OPERANDS } else { THREE_OPERANDS };
     let first = families[usize::from(negated[0] != negated[1])][usize::from(negated[2])];
-    cx.make(Op(first.0 + 2 * u16::from(ty.is_vector()) + u16::from(ty.bits != 32)), ty, 0, &plain)
+    let first_new = cx.graph.node_count();
+    let fused = cx.make(Op(first.0 + 2 * u16::from(ty.is_vector()) + u16::from(ty.bits != 32)), ty, 0, &plain);
+    if negated.contains(&true) {
+        let ([a, b, c], minus) = (plain, |is_negated| if is_negated { "-" } else { "" });
+        let ([x, y], sign) = ([negated[0], negated[1]].map(minus), if negated[2] { '-' } else { '+' });
+        cx.name_part(fused, first_new, || format!("{x}{a} * {y}{b} {sign} {c}, with no instruction to negate"));
+    }
+    fused
 }
 
 /// How many forms on from the first an instruction is, if it is one of FMA's.

@@ -218,7 +218,8 @@ fn gather(cx: &mut Builder, op: Op, call: &Intrinsic) -> Option<Vec<NodeId>> {
             && fits(cx, Place::Vector, cx.graph[indices].ty)
             && fits(cx, Place::Memory, cx.graph[base].ty);
     let operand = address::scattered(cx, *call.memory, base, indices, scale);
-    is_right.then(|| vec![cx.make(op, ty, 0, &[old, operand, mask])])
+    let role = || "each lane that the mask chooses, loaded from an address of its own".to_owned();
+    is_right.then(|| vec![cx.as_part(role, |cx| cx.make(op, ty, 0, &[old, operand, mask]))])
 }
 
 /// The return address lies just below the arguments, and the saved frame pointer below that.

@@ -108,7 +108,7 @@ fn jump_directly(cx: &mut Context, before: &[Inst], jump: &Inst, _: Readers) -> 
 fn drop_copy_back(cx: &mut Context, before: &[Inst], copy: &Inst, _: Readers) -> Option<Edit> {
     let there = before.last().filter(|there| there.opcode == copy.opcode && there.sizes().main == copy.sizes().main)?;
     let is_back = there.operands.iter().eq(copy.operands.iter().rev());
-    (is_back && decide(cx, &BACK, copy, String::new).is_some()).then_some(Edit::Remove)
+    (is_back && cx.decide(cx.attempt(&BACK)).is_some()).then_some(Edit::Remove)
 }
 
 fn drop_test(cx: &mut Context, before: &[Inst], test: &Inst, readers: Readers) -> Option<Edit> {

@@ -67,6 +67,10 @@ impl Target for Subtarget {
         &DATA_LAYOUTS[usize::from(self.features.is(Mode::Bits32))]
     }
 
+    fn keeps_operands_apart(&self, instruction: Op) -> bool {
+        crate::intrinsics::GATHERS.contains(&instruction)
+    }
+
     fn habits(&self) -> Habits {
         let is_darwin = self.features.is(Mode::Darwin);
         Habits {

@@ -192,6 +192,11 @@ impl<'t> Teller<'t> {
             Cause::Fixed(_) if self.is_call(event.at) => {
                 format!("By the calling convention, {user} takes {name} in {to}")
             }
+            Cause::Fixed(_)
+                if cx.node_of(event.at).is_some_and(|node| cx.target.keeps_operands_apart(cx.graph[node].op)) =>
+            {
+                format!("{user} needs its operands in different registers, and whyasm keeps {to} for {name}")
+            }
             Cause::Fixed(_) => format!("{user} can take {name} only in {to}"),
             Cause::Tuple(_) => {
                 format!("{user} takes wide operands in consecutive registers, and needs {name} in {to}")

@@ -6,7 +6,9 @@ use crate::mir::SlotKind;
 use crate::target::AtomicWay;
 use crate::target::Machinery;
 use smallvec::smallvec;
-use whyasm_ir::{AtomicAction as Action, BinaryOp, Diagnostic, Flags, InstId, InstKind, Ordering, TypeId, Value};
+use whyasm_ir::{
+    AtomicAction as Action, BinaryOp, CastOp, Diagnostic, Flags, InstId, InstKind, Ordering, Type, TypeId, Value,
+};
 use whyasm_rules::{NodeId, Ty, pass_rules};
 
 pass_rules! {
@@ -69,12 +71,33 @@ impl<T: Machinery> Translator<'_, '_, T> {
     fn only_bit_read(&self, atomic: &whyasm_ir::Atomic) -> Option<Value> {
         let index = self.cx.cursor.position.checked_sub(1).filter(|&index| self.reads_of(index) == 1)?;
         let (own, given) = (Value::Inst(InstId(index)), *atomic.operands.get(1)?);
-        let read = self.body.insts[index as usize..].iter().take(4).find_map(|inst| match inst.kind {
+        let number = |value| if let Value::Const(id) = value { self.module.uniform_integer(id) } else { None };
+        let kind = |value| if let Value::Inst(id) = value { Some(&self.body.insts[id.0 as usize].kind) } else { None };
+        let bits = self.ty(self.type_of(given)).ok()?.bits;
+        let (all, near) = (low_bits(bits), || self.body.insts[index as usize..].iter().zip(index..).take(4));
+        let keeps_lowest = |shifted: u32| {
+            let reads = |value| value == Value::Inst(InstId(shifted)) && self.reads_of(shifted) == 1;
+            near().any(|(inst, _)| match inst.kind {
+                InstKind::Binary(BinaryOp::And, a, b) => reads(a) && number(b) == Some(1),
+                InstKind::Cast(CastOp::Trunc, a) => reads(a) && self.module.types[inst.ty] == Type::Int(1),
+                _ => false,
+            })
+        };
+        let is_bit = |bit, place| match (kind(bit), number(place)) {
+            (Some(&InstKind::Binary(BinaryOp::Shl, one, by)), _) => number(one) == Some(1) && by == place,
+            (_, place) => {
+                place.is_some_and(|place| place < 64 && number(bit).is_some_and(|bit| bit & all == 1 << place))
+            }
+        };
+        let read = near().find_map(|(inst, at)| match inst.kind {
             InstKind::Binary(BinaryOp::And, a, b) if a == own || b == own => Some(if a == own { b } else { a }),
+            // The bit may be moved down first, and the top one then needs no mask.
+            InstKind::Binary(BinaryOp::LShr, a, place) if a == own => {
+                let bit = if let Some(&InstKind::Binary(BinaryOp::Xor, bit, _)) = kind(given) { bit } else { given };
+                (is_bit(bit, place) && (number(place) == Some(u64::from(bits) - 1) || keeps_lowest(at))).then_some(bit)
+            }
             _ => None,
         })?;
-        let number = |value| if let Value::Const(id) = value { self.module.uniform_integer(id) } else { None };
-        let all = low_bits(self.ty(self.type_of(given)).ok()?.bits);
         let is_complement = match given {
             Value::Inst(id) => match self.body.insts[id.0 as usize].kind {
                 InstKind::Binary(BinaryOp::Xor, a, b) => a == read && number(b).is_some_and(|bits| bits & all == all),

@@ -203,6 +203,8 @@ impl<'v> Composer<'v> {
         remarks.extend(self.remarks(origin, later, &levels));
         remarks.extend(self.strategy_of_user(origin));
         let since = levels.first().and_then(|level| self.restated_by(level)).unwrap_or(0);
+        let since =
+            all().filter(|&index| self.words(index).is_some_and(|words| words.supersedes)).fold(since, u32::max);
         remarks.retain(|remark| remark.1 >= since);
         // Code for no IR instruction that states its own purpose may have been cut up and joined again on the way.
         remarks.retain(|remark| goal.is_some() || stated.is_none() || remark.0 != Rank::Strategy);

@@ -181,7 +181,7 @@ impl Search<'_> {
         let ids: Vec<&str> = sources.iter().map(|rule| rule.id.as_str()).collect();
         match sources[..] {
             [rule] => Some(format!(". The rule {} builds one: {}", rule.id, rule.sentence)),
-            _ => (2..=4).contains(&ids.len()).then(|| format!(". These rules build one: {}", ids.join(", "))),
+            _ => (2..=6).contains(&ids.len()).then(|| format!(". These rules build one: {}", ids.join(", "))),
         }
     }
 

@@ -1,6 +1,6 @@
 //! Every atomic change, at every width and in every kind of memory, leaves what the interpreter says.
 
-use crate::support::{agrees, request};
+use crate::support::{agrees, explained, request};
 use whyasm_core::compile;
 
 const CHANGES: &str = "xchg add sub and nand or xor max min umax umin uinc_wrap udec_wrap usub_cond usub_sat";
@@ -77,5 +77,31 @@ fn a_gpu_waits_before_it_releases_and_empties_its_caches_after_it_acquires() {
         let names = crate::support::mnemonics(&report).into_iter().skip_while(|name| !name.contains("store"));
         let names = names.map(|name| name.strip_prefix("global_").map_or(name, |rest| rest.split('_').next().unwrap()));
         assert_eq!(names.filter(|name| !name.starts_with("v_")).collect::<Vec<_>>().join(" "), expected, "on {chip}");
+    }
+}
+
+#[test]
+fn a_bit_that_is_shifted_down_is_changed_by_one_locked_instruction() {
+    let change = |action: &str, given: &str, place: &str, mask: u32| {
+        format!(
+            "define i32 @change(ptr %p, i32 %n) {{
+  %bit = shl i32 1, %n
+  %others = xor i32 %bit, -1
+  %old = atomicrmw {action} ptr %p, i32 {given} seq_cst
+  %down = lshr i32 %old, {place}
+  %read = and i32 %down, {mask}
+  ret i32 %read
+}}"
+        )
+    };
+    for (source, wanted) in [
+        (change("or", "%bit", "%n", 1), "bts"),
+        (change("and", "%others", "%n", 1), "btr"),
+        (change("xor", "-2147483648", "31", 255), "btc"),
+        (change("or", "%bit", "%n", 3), "cmpxchg"),
+        (change("or", "16", "3", 1), "cmpxchg"),
+    ] {
+        assert!(explained("sse2", &source).assembly.contains(wanted), "{source}");
+        agrees("--target sse2", &source);
     }
 }

@@ -118,8 +118,8 @@ fn rule_functions_passes_intrinsics_and_a_users_rules_make_instructions_too() {
     ] {
         assert!(ask(flags, NOTHING, name).candidates.iter().any(|candidate| candidate.rule.id == rule), "{name}");
     }
-    let rules = Some("/// Mine.\nrule mine match (add:16xi8 a b) gives (PAVGB a b)".to_owned());
-    let own = asking(Request { rules, ..request("", WORDS) }, "pavgb", None, None).unwrap();
+    let rules = Some("/// Mine.\nrule mine match (add:16xi8 a b) gives (PSIGNB a b)".to_owned());
+    let own = asking(Request { rules, ..request("--target sse4.1", WORDS) }, "psignb", None, None).unwrap();
     assert_eq!((own.standing, nearest(&own, WORDS).0), (Standing::Stopped, "mine"));
 }
 

@@ -53,3 +53,4 @@ mod support;
 mod target_intrinsics;
 mod user_rules;
 mod variadic;
+mod x86_loops;

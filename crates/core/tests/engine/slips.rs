@@ -53,7 +53,9 @@ fn has_excuse(example: &Example, clean: &Report, slip: &Slip, fault: &Diagnostic
     let old_end = lines.end + example.source.len() - slip.text.len();
     let (old, new) = (&example.source[lines.start..old_end], &slip.text[lines]);
     let has_commented_out = code(new, language).len() + 1 < code(old, language).len();
-    let has_moved_brace = old.matches(['{', '}']).ne(new.matches(['{', '}'])) && fault.message.contains("`}`");
+    // A brace may also cut off an instruction that began on the line before.
+    let is_ended = fault.message.contains("`}`") || fault.message.ends_with("after this");
+    let has_moved_brace = old.matches(['{', '}']).ne(new.matches(['{', '}'])) && is_ended;
 
     // The line is valid by itself, and gives another name or type to something that the error's line mentions.
     let defined = |line: &str| -> Vec<String> {

@@ -23,6 +23,7 @@ const SHOWCASES: &[Showcase] = showcases! {
     "Packets and a duplex" "hexagon" "hexagon.duplex.form" "duplex.ll";
     "Duplexes in assembly" "hexagon" "hexagon.duplex.form" "duplex.s";
     "Shorter than LLVM: one packet, not four" "hexagon" "hexagon.saturate" "dsp-saturate.ll";
+    "Faster than LLVM: blended pixels" "hexagon" "hexagon.vector.mean.rounded" "blend.ll";
     "A miscompile: a count not masked" "hexagon" "call.return" "funnel.ll" "funnel.s";
 };
 

@@ -38,8 +38,8 @@ define i64 @"x86.carry.add-both"(i64 %a, i64 %b, i64 %x, i64 %y) {
 
 ; -mattr=+sse2
 define i32 @"x86.carry.count"(i32 %count, i8 %a) {
-  %large = icmp ugt i8 %a, 63
-  %one = zext i1 %large to i32
+  %small = icmp ult i8 %a, 64
+  %one = zext i1 %small to i32
   %more = add i32 %count, %one
   ret i32 %more
 }
@@ -49,4 +49,12 @@ define i32 @"x86.carry.mask"(i32 %a, i32 %b) {
   %below = icmp ult i32 %a, %b
   %mask = sext i1 %below to i32
   ret i32 %mask
+}
+
+; -mattr=+sse2
+define i32 @"x86.carry.count-opposite"(i32 %count, i32 %a, i32 %b) {
+  %reaches = icmp uge i32 %a, %b
+  %one = zext i1 %reaches to i32
+  %sum = add i32 %count, %one
+  ret i32 %sum
 }

@@ -30,8 +30,8 @@ define void @"x86.peephole.jump-target"(ptr %next) {
 }
 
 ; -mattr=+sse2
-declare i32 @step(i32)
-define i32 @"x86.peephole.copy-back"(i32 %n) {
+declare i32 @step(ptr)
+define i32 @"x86.peephole.copy-back"(ptr %p, i32 %n) {
 entry:
   %none = icmp eq i32 %n, 0
   br i1 %none, label %early, label %work
@@ -40,7 +40,7 @@ early:
   ret i32 0
 
 work:
-  %first = call i32 @step(i32 %n)
-  %sum = add i32 %first, %n
-  ret i32 %sum
+  %code = call i32 @step(ptr %p)
+  store i32 %code, ptr %p
+  ret i32 %code
 }

@@ -33,7 +33,7 @@ pub fn run(cx: &mut Context, function: &mut Function) {
     let (saved, mut liveness, mut number) = (callee_saved(cx.target.features), None, 0);
     // It follows the ways that the copies take from the entry.
     while let block = &function.blocks[number]
-        && let (&[ref first, ref second], Some(isa::J)) = (&block.successors[..], block.insts.last().and_then(op_of))
+        && let ([first, second], Some(isa::J)) = (&block.successors[..], block.insts.last().and_then(op_of))
         && block.insts.len() <= MAX_LENGTH
     {
         let (ways, mut taken) = ([first, second].map(|edge| edge.block as usize), None);

@@ -53,6 +53,8 @@ pub struct Writer<'w, 'c, 'a> {
     pub features: Features,
     pub code: Vec<Inst>,
     has_pointer: bool,
+    /// The first instruction of a prologue that is not at the entry has yet to say so.
+    is_late: bool,
     /// What its labels start with.
     label_start: String,
     texts: &'w mut Vec<String>,
@@ -61,10 +63,11 @@ pub struct Writer<'w, 'c, 'a> {
 impl Writer<'_, '_, '_> {
     /// The origin of an instruction that a rule adds, for the sake of the instruction of origin `served` if there is one.
     pub fn because(&mut self, (rule, served): Cause, purpose: impl FnOnce() -> String) -> Origin {
-        self.decide(
-            self.cx.attempt_for(rule, served).for_purpose(purpose),
-            (served == Origin::Unexplained).then_some(SET_UP),
-        )
+        let mut attempt = self.cx.attempt_for(rule, served).for_purpose(purpose);
+        if std::mem::take(&mut self.is_late) {
+            attempt = attempt.remarking(|| "Another way needs no frame, so that is set up only here.".to_owned());
+        }
+        self.decide(attempt, (served == Origin::Unexplained).then_some(SET_UP))
     }
 
     fn undoing(&mut self, rule: &'static PassRule, purpose: impl FnOnce() -> String) -> Origin {
@@ -181,9 +184,12 @@ pub fn lay_out(cx: &mut Context, function: &mut Function) {
     let exits: Vec<bool> =
         (0..function.blocks.len()).map(|at| extent.as_ref().is_some_and(|it| it.ends_at(function, at))).collect();
     let texts = if cx.journal.settings.explain { frame.texts(cx.view(), function) } else { Texts::default() };
-    let mut writer = Writer { cx, features, code: Vec::new(), has_pointer, label_start, texts: &mut function.symbols };
+    let is_late = extent.as_ref().is_some_and(|extent| extent.start != 0);
+    let mut writer =
+        Writer { cx, features, code: Vec::new(), has_pointer, is_late, label_start, texts: &mut function.symbols };
     let (epilogue, afterwards) = frame.code(&mut writer, texts);
     let mut prologue = std::mem::take(&mut writer.code);
+    writer.is_late = false;
     let mut restorations = Vec::new();
     if let Some(extent) = &mut extent {
         restorations = frame.restorations(&mut writer);

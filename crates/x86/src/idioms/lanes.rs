@@ -9,8 +9,10 @@ use whyasm_rules::{NodeId, Op, RuleValue, Ty};
 /// Each has an instruction for lanes of every width, so that none is taken apart again.
 const WHOLE: [Op; 9] = [op::AND, op::OR, op::XOR, op::ADD, op::SUB, op::FADD, op::FSUB, op::FMUL, op::FDIV];
 
+type Step = (Op, [NodeId; 2]);
+
 /// For each lane of a built vector, its operation and operands, if those are constants or lanes of few vectors.
-fn steps(cx: &Builder, id: NodeId) -> Option<Vec<Option<(Op, [NodeId; 2])>>> {
+fn steps(cx: &Builder, id: NodeId) -> Option<Vec<Option<Step>>> {
     let (graph, mut sources, mut first) = (&cx.graph, Operands::new(), None);
     let lane =
         |scalar: NodeId| (graph[scalar].op == op::EXTRACT).then(|| (graph[scalar].operands[0], graph[scalar].payload));

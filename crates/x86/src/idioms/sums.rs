@@ -150,15 +150,18 @@ fn add_up(cx: &mut Builder, id: NodeId) -> Option<NodeId> {
         };
         format!("Only the sum of all its lanes is wanted, so {work}.")
     };
-    cx.fire(cx.attempt(rule, id).remarking(remark), |cx| {
+    cx.fire(cx.attempt(rule, id).remarking(remark).superseding(), |cx| {
         let count = ty.lanes().max(128 / bits);
         let b = b.unwrap_or_else(|| cx.int(ty, (!is_distance).into()));
         let [a, b] = [a, b].map(|wide| cx.resize(op::ZEXT, bits, wide));
         // Whatever a zero is multiplied by, the product adds nothing.
         let operands = [padded(cx, a, count), if is_distance { padded(cx, b, count) } else { cx.slice(b, 0, count) }];
-        let sums = by_registers(cx, instruction, sum_bits, operands);
-        let sums = cx.cast(op::BITCAST, cx.graph[sums].ty.recut(ty.lane()), sums);
-        padded(cx, sums, ty.lanes())
+        let role = || "a few sums that stand in for its lanes".to_owned();
+        cx.as_part(role, |cx| {
+            let sums = by_registers(cx, instruction, sum_bits, operands);
+            let sums = cx.cast(op::BITCAST, cx.graph[sums].ty.recut(ty.lane()), sums);
+            padded(cx, sums, ty.lanes())
+        })
     })
 }
 

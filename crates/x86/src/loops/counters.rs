@@ -35,6 +35,8 @@ struct Twin {
     /// The block before the loop, and the place of the loop's header.
     entry: u32,
     header: usize,
+    /// Which of the header's parameters the other counter is.
+    param: usize,
 }
 
 fn is_sum(graph: &Graph, id: NodeId) -> bool {
@@ -70,13 +72,14 @@ fn twins(cx: &Builder) -> FxHashMap<NodeId, Twin> {
         };
         let params = graph.blocks[header as usize].params.iter();
         let counters: Vec<_> =
-            params.zip(&first.args).zip(&later.args).filter_map(counter).take(MAX_COUNTERS).collect();
+            params.clone().zip(&first.args).zip(&later.args).filter_map(counter).take(MAX_COUNTERS).collect();
         let rank = |it: &Counter| (cx.uses[it.value.index()], it.value);
         for &own in &counters {
             let bits = graph[own.value].ty.bits;
             let is_alike = |it: &&Counter| graph[it.value].ty.bits >= bits && sign_extended(it.step, bits) == own.step;
             let Some(&other) = counters.iter().filter(is_alike).max_by_key(|it| rank(it)) else { continue };
-            let twin = Twin { own, other, entry, header: place };
+            let Some(param) = params.clone().position(|&param| param == other.value) else { continue };
+            let twin = Twin { own, other, entry, header: place, param };
             if other.value != own.value && other.start == own.start {
                 found.insert(own.value, twin);
             } else if cx.uses[other.value.index()] > 1 && [own.value, own.next].map(|it| cx.uses[it.index()]) == [1, 2]
@@ -98,6 +101,8 @@ pub fn run(cx: &mut Builder) {
     }
     let mut places = vec![0; cx.graph.blocks.len()];
     cx.graph.order.iter().enumerate().for_each(|(place, &block)| places[block as usize] = place);
+    // What each node has become so far, and the twins that are now tested, with their starts.
+    let (mut newer, mut tested) = (Vec::from_iter((0..cx.uses.len() as u32).map(NodeId)), Vec::new());
     cx.map_nodes(|cx, old, operands| {
         let node = cx.graph[old].clone();
         let changed = match (node.op, &node.operands[..]) {
@@ -127,12 +132,30 @@ pub fn run(cx: &mut Builder) {
                 let home = cx.graph[operands[1]].block;
                 let is_before = |twin: &&Twin| home == FLOATING || places[home as usize] < twin.header;
                 let twin = twins.get(&next).filter(|twin| twin.own.next == next).filter(is_before);
-                twin.and_then(|&twin| test_other(cx, old, twin, operands[1]))
+                twin.copied().filter(|twin| twin.own.start.max(twin.other.start) < old).and_then(|mut twin| {
+                    [&mut twin.own, &mut twin.other].into_iter().for_each(|it| it.start = newer[it.start.index()]);
+                    twin.other.start = settled(cx, twin);
+                    test_other(cx, old, twin, operands[1]).inspect(|_| tested.push(twin))
+                })
             }
             _ => None,
         };
-        changed.unwrap_or_else(|| cx.copy(old, operands))
+        newer[old.index()] = changed.unwrap_or_else(|| cx.copy(old, operands));
+        newer[old.index()]
     });
+    for Twin { other, entry, header, param, .. } in tested {
+        let header = cx.graph.order[header];
+        let edges = cx.graph.blocks[entry as usize].successors.iter_mut().filter(|edge| edge.block == header);
+        edges.for_each(|edge| edge.args[param] = other.start);
+    }
+}
+
+/// The other counter's start may be undefined, as the IR never branches on it. The loop and its end need one value for it.
+fn settled(cx: &mut Builder, Twin { other, entry, .. }: Twin) -> NodeId {
+    if cx.graph.constant(other.start).is_some() {
+        return other.start;
+    }
+    cx.in_block(entry, |cx| cx.intern(op::FREEZE, cx.graph[other.value].ty, 0, &[other.start]))
 }
 
 /// The test of whether a counter has reached its end, on the other counter.
@@ -150,12 +173,18 @@ fn test_other(cx: &mut Builder, test: NodeId, Twin { own, other, entry, .. }: Tw
             );
             cx.as_part(
                 || format!("the last value of {stand_in}, which ends the loop in the place of {counter}"),
-                |cx| cx.intern(op::ADD, ty, 0, &[end, lead]),
+                |cx| cx.intern(op::ADD, ty, 0, &[lead, end]),
             )
         });
         let step = cx.int(wide, other.step);
         let next = cx.intern(op::ADD, wide, 0, &[stand_in, step]);
         let next = narrow(cx, next);
-        cx.intern(op::ICMP, node.ty, node.payload, &[next, last])
+        let purpose = || {
+            format!(
+                "Tests whether {stand_in} has reached its last value, as it does just when {} reaches {end}.",
+                own.next
+            )
+        };
+        cx.for_purpose(purpose, |cx| cx.intern(op::ICMP, node.ty, node.payload, &[next, last]))
     })
 }
