@@ -92,8 +92,9 @@ impl DataPrinter<'_> {
             Format::MachO if is_inside => listing.join(&["\t.alt_entry\t", name]),
             _ => {}
         }
-        listing.join(&[name, " = ", &place]);
-        local_alias(self.module, self.habits, symbol).inspect(|alias| listing.join(&[alias, " = ", &place]));
+        let [start, middle] = if self.habits.sets_aliases { ["\t.set\t", ", "] } else { ["", " = "] };
+        listing.join(&[start, name, middle, &place]);
+        local_alias(self.module, self.habits, symbol).inspect(|alias| listing.join(&[start, alias, middle, &place]));
         // Otherwise it has its target's size, which is how much a program copies of a library's variable.
         if self.format() == Format::Elf && is_inside && types.is_sized(ty) {
             listing.line(format_args!("\t.size\t{name}, {}", self.layout.alloc_size(types, ty)));

@@ -77,6 +77,8 @@ pub struct Habits {
     pub has_thread_locals: bool,
     /// Its atomic accesses order nothing by themselves, and need fences round them.
     pub fences_atomics: bool,
+    /// Its assembler takes `a = b` for an instruction, so an alias is written with `.set`.
+    pub sets_aliases: bool,
     pub is_position_independent: bool,
     pub format: Format,
 }
@@ -133,6 +135,7 @@ impl Default for Habits {
             spares_vectors: false,
             has_thread_locals: false,
             fences_atomics: false,
+            sets_aliases: false,
             is_position_independent: false,
             format: Format::Elf,
         }

@@ -36,6 +36,7 @@ impl Target for Subtarget {
             runtime_bits: 64,
             overlaps_moves: false,
             aligns_moves: true,
+            sets_aliases: true,
             has_jump_tables: !self.core.is_position_independent,
             stack_align: STACK_ALIGN,
             ..Habits::default()

@@ -70,7 +70,8 @@ fn change(cx: &mut Builder, atomic: Atomic, values: &[NodeId]) -> Option<(Op, Op
         (values[0], action) = (cx.as_part(role, |cx| cx.binary(op::SUB, zero, amount)), Action::Add);
     }
     if action == Action::FSub {
-        let (amount, role) = (values[0], || "the negated amount, since local memory can only add floats".to_owned());
+        let (amount, role) =
+            (values[0], || "the negated amount, since local memory can add floats but not subtract them".to_owned());
         let negate = |cx: &mut Builder| {
             let word = cx.cast(op::VIEW, Ty::int(32), amount);
             cx.binary_with(op::XOR, word, i32::MIN.into())
@@ -98,6 +99,9 @@ pub fn select(cx: &mut Builder, id: NodeId) -> Option<NodeId> {
     };
     let remark = match atomic.action {
         Action::Load | Action::Store => "One access of this size cannot be torn.",
+        Action::CompareSwap => {
+            "Memory stores the new value only if it still holds the expected one, and gives back what it held."
+        }
         _ if atomic.is_read => {
             "Memory makes the change itself, so no other thread can come between, and gives back the old value."
         }

@@ -105,7 +105,7 @@ fn quieted(cx: &mut Builder, a: NodeId) -> NodeId {
         _ => return a,
     };
     if ty.is_float() && !is_quiet(cx, a) {
-        let role = || format!("{a} made quiet, as the next instruction would not pass over a signalling NaN");
+        let role = || format!("{a} made quiet, as the instruction that reads it would not pass over a signalling NaN");
         cx.as_part(role, |cx| cx.intern(max, ty, 0, &[a, a]))
     } else {
         a

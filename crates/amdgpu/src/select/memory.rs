@@ -88,7 +88,7 @@ impl Selector<'_, '_> {
         let attempt = attempt.remarking(|| match base {
             _ if reasons::argument_offset(self.cx, self.access).is_some() => String::new(),
             _ if step > 1 && form == Form::Ds => {
-                format!("Its two offsets count in units of {step} bytes, so the first means {constant}.")
+                format!("Its two offsets count in units of {step} bytes, so the first means {constant} bytes.")
             }
             None => format!("Its address is the constant {constant}, which fits the offset field."),
             Some(base) if graph[base].op == op::STACK_TOP => format!("It lies {constant} bytes into the frame."),

@@ -1,6 +1,6 @@
 //! Floats of every format: as constants, at the limits of integers, and where they are computed in software.
 
-use crate::support::{agrees, has_fired, request};
+use crate::support::{agrees, errors, has_fired, request};
 use whyasm_core::compile;
 
 fn returning(ty: &str, params: &str, instruction: &str) -> String {
@@ -86,5 +86,23 @@ fn a_double_whose_high_word_is_a_small_number_is_no_literal() {
     {
         let source = returning("double", "double %x", &format!("fadd double %x, 0x{high:08X}00000000"));
         agrees(&format!("--target {target}"), &source);
+    }
+}
+
+#[test]
+fn a_decimal_float_is_read_as_the_nearest_double() {
+    let lowered = |number: &str| {
+        let source = format!("@v = global double {number}");
+        compile(&request("", &source))
+    };
+    for number in
+        ["1.", "+0.1", "-0.0", "2.2250738585072011e-308", "4.9e-324", "9007199254740993.0", "1.0e999999999999"]
+    {
+        let bits = format!("0x{:016X}", number.parse::<f64>().unwrap().to_bits());
+        assert_eq!(errors(&lowered(number)), "", "{number}");
+        assert_eq!(lowered(number).assembly, lowered(&bits).assembly, "{number}");
+    }
+    for number in ["1.0e", "1.0e+", "1.2.3", &format!("0.{}", "3".repeat(2000))] {
+        assert_ne!(errors(&lowered(number)), "", "{number}");
     }
 }

@@ -121,3 +121,10 @@ fn a_block_address_that_no_jump_can_use_is_refused() {
     let source = "define ptr @f() { br label %here\nhere: ret ptr blockaddress(@f, %here) }";
     assert!(errors(&compile(&request("", source))).starts_with("@f: a `blockaddress`"));
 }
+
+#[test]
+fn hexagon_writes_an_alias_so_that_it_is_not_taken_for_an_instruction() {
+    let module = "@g = global i32 7\n@other = alias i32, ptr @g\ndefine i32 @f() {\n  %v = load i32, ptr @other\n  ret i32 %v\n}";
+    prints("--target hexagon", module, &[".set other, g"]);
+    crate::support::agrees("--target hexagon", module);
+}

@@ -54,7 +54,8 @@ fn join(
             let known = earlier.decisions.len();
             let fires = earlier.decide(cx, attempt);
             if fires {
-                cx.journal.mute_remarks(&earlier.decisions[..known]);
+                // The round that an instruction works for stays the same.
+                cx.journal.mute_remarks(&earlier.decisions[..if earlier.planned == 0 { known } else { 0 }]);
                 cx.journal.mute_remarks(&later.decisions);
                 earlier.instruction = both;
                 earlier.cargo = None;

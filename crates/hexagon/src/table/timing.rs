@@ -3,9 +3,14 @@
 
 use super::{FLOAT, Kind, LOAD, Operand, Piece, Row, SLOT3, STORE};
 
+/// The slots that have one.
+const MULTIPLIERS: u8 = 0b1100;
+
 impl Row {
     fn multiplies(&self) -> bool {
-        self.syntax.pieces.iter().any(|piece| matches!(piece, Piece::Text(text) if text.contains("mpy")))
+        let is_named =
+            |piece: &Piece| matches!(piece, Piece::Text(text) if text.as_bytes().windows(3).any(|it| it == b"mpy"));
+        self.slots == MULTIPLIERS && self.syntax.pieces.iter().any(is_named)
     }
 
     fn takes_float_unit(&self) -> bool {

@@ -104,6 +104,9 @@ impl Parser<'_> {
                         Fault::invalid(format!("{number} is an integer; a `{name}` needs a decimal point"))
                     }
                     FloatError::Malformed => Fault::syntax(format!("{number} is not a floating-point number")),
+                    FloatError::TooLong => {
+                        Fault::invalid(format!("a decimal float may have at most {} characters", literals::MAX_DECIMAL))
+                    }
                     FloatError::WrongForm => {
                         Fault::invalid(format!("{number} is not a `{name}`, whose bits are written `0x{letter}...`"))
                     }

@@ -1,9 +1,13 @@
 //! Turns the text of a number into bits.
 
 use crate::FloatKind;
+use rustc_apfloat::{Float, ieee::Double};
 use smallvec::{SmallVec, smallvec};
 
 pub type Words = SmallVec<[u64; 2]>;
+
+/// The longest exact spelling of a `double` has 1,077 characters.
+pub const MAX_DECIMAL: usize = 2000;
 
 pub fn zero_words(bits: u32) -> Words {
     smallvec![0; bits.div_ceil(64) as usize]
@@ -48,6 +52,7 @@ fn multiply_add(words: &mut [u64], factor: u64, addend: u64) {
 #[derive(Debug, PartialEq, Eq)]
 pub enum FloatError {
     Malformed,
+    TooLong,
     /// The spelling belongs to another type.
     WrongForm,
     Inexact,
@@ -69,7 +74,11 @@ pub fn float(text: &str, kind: FloatKind) -> Result<Words, FloatError> {
     let double = match text.strip_prefix("0x") {
         Some(digits) if digits.starts_with(['H', 'R', 'K', 'L', 'M']) => return own_bits(digits, kind),
         Some(digits) if !digits.is_empty() => hexadecimal(digits)?,
-        _ if text.contains('.') => text.parse::<f64>().map_err(|_| FloatError::Malformed)?.to_bits(),
+        _ if text.len() > MAX_DECIMAL => return Err(FloatError::TooLong),
+        // The standard library's parser has a table that would add 9 kB to the page.
+        _ if text.contains('.') && !text.ends_with(['e', 'E', '+', '-']) => {
+            text.parse::<Double>().map_err(|_| FloatError::Malformed)?.to_bits() as u64
+        }
         _ => return Err(FloatError::Malformed),
     };
     let bits = match kind {

@@ -185,7 +185,7 @@ impl Counter {
             let what = ["the value one step before the first", "the first tested value"][apart as usize];
             before = sum(cx, what, start, step * (first_round - 1 + apart));
         } else if may_pass {
-            before = sum(cx, "the nearest limit that takes one round", start, step.signum());
+            before = sum(cx, "the limit that would allow just one value", start, step.signum());
             let farther = [[op::UMIN, op::UMAX], [op::SMIN, op::SMAX]][usize::from(self.relation.is_signed())]
                 [usize::from(step > 0)];
             let purpose = || {
@@ -221,9 +221,10 @@ impl Counter {
             };
         }
         let purpose = || {
-            let aim = match step.abs() {
-                1 => format!("This works out how many rounds {title} {}", self.has()),
-                _ => format!("To count the rounds of {title}, this finds how far {variable} moves in all of them"),
+            let aim = match (step.abs(), apart) {
+                (1, 0) => format!("This works out how many rounds {title} {}", self.has()),
+                (_, 0) => format!("To count the rounds of {title}, this finds how far {variable} moves in all of them"),
+                _ => format!("To count the rounds of {title}, this finds how far is left to go after the first"),
             };
             format!("{aim}, from the start of {variable}, which is {start}, and its limit, {bound}.")
         };
@@ -236,8 +237,12 @@ impl Counter {
             )
         };
         let steps = cx.for_purpose(purpose, |cx| cx.binary_with(op::LSHR, distance, step.trailing_zeros().into()));
-        let purpose =
-            || format!("The number of rounds of {title} is one more than the steps of {variable} after the first.");
+        let purpose = || {
+            format!(
+                "The number of rounds of {title} is one more than the steps of {} that {variable} takes after the first.",
+                step.abs()
+            )
+        };
         cx.for_purpose(purpose, |cx| cx.binary_with(op::ADD, steps, apart))
     }
 }

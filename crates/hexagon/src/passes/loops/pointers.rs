@@ -174,8 +174,10 @@ fn connect(cx: &mut Builder, found: &Loop, pointer: &Pointer, counters: &FxHashM
         || format!("Steps {param}{amount} for the next round, so that no address is worked out from the counter.");
     // It comes where the round ends, after all that reads the pointer.
     cx.focus(cx.graph.blocks[found.latch as usize].exit);
-    let stepping = |cx: &mut Builder| cx.for_purpose(purpose, |cx| cx.binary(op::ADD, *param, step));
+    let stepping = |cx: &mut Builder| cx.binary(op::ADD, *param, step);
     let next = cx.in_block(found.latch, |cx| cx.serving(*first, |cx| afresh(cx, pointer, stepping)));
+    // An access one step ahead has made the same sum, but takes that in as an offset.
+    cx.give_purpose(next, param.index() + 1, purpose);
     cx.graph.blocks[found.header as usize].params.push(*param);
     for (from, value) in [(found.entrance, start), (found.latch, next)] {
         let side = edge_to(&cx.graph, from, found.header).map_or(0, |(side, _)| side);

@@ -53,7 +53,7 @@ pub fn run(cx: &mut Context, function: &mut Function) {
         let body = Body { params: block.params.clone(), next, steps, results: results.collect() };
         improve(cx, function, site, body, &mut additions);
     }
-    additions.insert(function);
+    additions.insert(cx, function);
     cx.state.sums = Sums::of(function);
 }
 

@@ -30,7 +30,7 @@ pub struct Additions(FxHashMap<usize, [Vec<usize>; 2]>);
 
 impl Additions {
     /// Brings the new blocks from the end of the function to their places.
-    pub fn insert(self, function: &mut Function) {
+    pub fn insert(self, cx: &mut Context, function: &mut Function) {
         let old = function.blocks.len() - self.0.values().flatten().map(Vec::len).sum::<usize>();
         let mut order = Vec::with_capacity(function.blocks.len());
         for block in 0..old {
@@ -39,6 +39,10 @@ impl Additions {
         }
         let (mut blocks, mut places) = (std::mem::take(&mut function.blocks), vec![0; order.len()]);
         order.iter().zip(0..).for_each(|(&block, place): (&usize, u32)| places[block] = place);
+        // The code that ends a round is not the IR's block that follows it.
+        (old..blocks.len())
+            .filter(|&new| !blocks[new].insts.is_empty())
+            .for_each(|new| cx.journal.note_sequel(places[new]));
         function.blocks.extend(order.into_iter().map(|block| std::mem::take(&mut blocks[block])));
         let edges = function.blocks.iter_mut().flat_map(|block| &mut block.successors);
         edges.for_each(|edge| edge.block = places[edge.block as usize]);
