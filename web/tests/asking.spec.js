@@ -119,7 +119,7 @@ test("why not asks of the line that has the cursor, or of its whole function", a
 test("why not says what whyasm has no rule or row for, and starts a rule", async ({ ui }) => {
   await ui.paste(PRODUCTS);
   await expect(await askAbout(ui, "<b>rsqrt</b>")).toContainText("<b>rsqrt</b>");
-  const answer = await askAbout(ui, "rsqrt");
+  const answer = await askAbout(ui, "rsqrtp");
   await expect(answer).toContainText("it needs a row");
   await expect(ui.why.getByRole("button", { name: "Start a rule" })).toHaveCount(0);
   await ui.why.getByRole("button", { name: "rsqrtps" }).click();

@@ -114,3 +114,31 @@ test("a long list of rules or of decisions grows on Show more", async ({ ui }) =
     await expect(ui.why.getByRole("article")).toHaveCount(80);
   }
 });
+
+test("a loop whose rounds overlap shows them side by side", async ({ ui }) => {
+  await ui.paste(`target triple = "hexagon"
+define void @square(ptr noalias %d, ptr %a, i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %from = getelementptr i32, ptr %a, i32 %i
+  %x = load i32, ptr %from
+  %square = mul i32 %x, %x
+  %y = ashr i32 %square, 4
+  %to = getelementptr i32, ptr %d, i32 %i
+  store i32 %y, ptr %to
+  %next = add nsw i32 %i, 1
+  %more = icmp slt i32 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+`);
+  await ui.target("v66").click();
+  await ui.row("loop0(").click();
+  await ui.card("hexagon.loop.pipeline").getByText("hexagon.loop.pipeline").first().click();
+  const picture = ui.why.locator(".picture.overlap");
+  await expect(picture).toContainText("round 2");
+  await expect(picture).toContainText("one starts every 2");
+});
