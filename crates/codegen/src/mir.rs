@@ -308,6 +308,14 @@ impl Inst {
         (self.repeatable && self.clobbers.is_none() && operands.next().is_none()).then_some(def)
     }
 
+    pub fn rename(&mut self, name: impl Fn(VReg) -> VReg) {
+        for operand in &mut self.operands {
+            if let Operand::Reg(operand) = operand {
+                operand.vreg = name(operand.vreg);
+            }
+        }
+    }
+
     /// Exchanges the values of the two uses that `commutes` names.
     pub fn commute_uses(&mut self) {
         let Some((left, right)) = self.commutes else { return };
@@ -410,7 +418,22 @@ impl<I> Default for Function<I> {
     }
 }
 
+impl Block {
+    /// In its instructions, and in what its edges pass.
+    pub fn rename(&mut self, name: impl Fn(VReg) -> VReg) {
+        self.insts.iter_mut().for_each(|inst| inst.rename(&name));
+        self.successors.iter_mut().flat_map(|edge| &mut edge.args).for_each(|value| *value = name(*value));
+    }
+}
+
 impl Function {
+    /// A new value of the same kind and name.
+    pub fn twin(&mut self, value: VReg) -> VReg {
+        self.vregs.push(self.vregs[value.index()]);
+        self.holders.push(self.holders[value.index()]);
+        VReg(self.vregs.len() as u32 - 1)
+    }
+
     /// The units that this instruction destroys.
     pub fn clobbered_by(&self, inst: &Inst) -> RegSet {
         inst.clobbers.map_or_else(RegSet::default, |index| self.clobbers[usize::from(index)])

@@ -35,6 +35,10 @@ const MAX_DISTANCE: usize = 12;
 /// When a result is there: as the code stands, and if every choice were a branch.
 type Ready = [u32; 2];
 
+fn latest(a: Ready, b: Ready) -> Ready {
+    [a[0].max(b[0]), a[1].max(b[1])]
+}
+
 fn is_choice(inst: &Inst) -> bool {
     matches!(op_of(inst), Some(isa::CMOV | isa::CHOOSE))
 }
@@ -51,7 +55,6 @@ fn expected(a: u32, b: u32) -> u32 {
 /// Follows two rounds of a loop. Gives when each ends, and how much later than its values each choice's condition is.
 fn time_rounds(cx: &Context, function: &Function, blocks: &[usize]) -> ([Ready; 2], FxHashMap<VReg, u32>) {
     let (mut times, mut lateness) = (FxHashMap::<VReg, Ready>::default(), FxHashMap::default());
-    let latest = |a: Ready, b: Ready| [a[0].max(b[0]), a[1].max(b[1])];
     let ends = [(); 2].map(|()| {
         let (mut end, mut flags, mut passed) = ([0; 2], [0; 2], Vec::new());
         for block in blocks.iter().map(|&number| &function.blocks[number]) {
@@ -92,7 +95,7 @@ fn time_rounds(cx: &Context, function: &Function, blocks: &[usize]) -> ([Ready; 
 fn arrive(times: &mut FxHashMap<VReg, Ready>, arrivals: Vec<(VReg, Ready)>) {
     for (param, time) in arrivals {
         let known = times.entry(param).or_default();
-        *known = [known[0].max(time[0]), known[1].max(time[1])];
+        *known = latest(*known, time);
     }
 }
 
@@ -133,8 +136,7 @@ fn weigh(
             let results = || group.iter().filter(|inst| is_choice(inst)).filter_map(result);
             let Some(value) = results().next().filter(|value| !branches.contains_key(value)) else { continue };
             let late = results().map(|value| lateness[&value]).min().unwrap_or(0);
-            let position = |value: VReg| cx.graph.facts(function.holders[value.index()]).position;
-            let is_marked = results().any(|value| cx.state.unpredictable.binary_search(&position(value)).is_ok());
+            let is_marked = results().any(|value| cx.state.is_unpredictable(cx.graph, function.holders[value.index()]));
             let is_search = results().any(|value| pointers.contains(&value));
             let name = || cx.view().operand_name(function.holders[value.index()]);
             let attempt = (cx.attempt_for(&PREDICT, group[0].origin))
@@ -322,14 +324,6 @@ fn sinkable(cx: &Context, insts: &[Inst], value: VReg, keeps_flags: bool) -> Opt
     None
 }
 
-/// Another register for a value, and the node that it holds.
-fn duplicate(function: &mut Function, value: VReg) -> (VReg, NodeId) {
-    let (new, holder) = (VReg(function.vregs.len() as u32), function.holders[value.index()]);
-    function.vregs.push(function.vregs[value.index()]);
-    function.holders.push(holder);
-    (new, holder)
-}
-
 /// A `cmov` of 32 bits clears the upper half of its register. Where a reader counts on that, each way must do so.
 fn widen(
     cx: &mut Context,
@@ -338,7 +332,7 @@ fn widen(
     [given, value]: [VReg; 2],
     arm: &mut Vec<Inst>,
 ) -> VReg {
-    let (wide, holder) = duplicate(function, value);
+    let (wide, holder) = (function.twin(value), function.holders[value.index()]);
     let purpose = || {
         let [choice, given] = [holder, function.holders[given.index()]].map(|node| cx.view().operand_name(node));
         format!("On this way {choice} is {given}. It is read as 64 bits, and this copy clears the upper 32.")
@@ -352,7 +346,7 @@ fn widen(
 
 /// A load of the value that a `cmov` would have read from memory.
 fn load(cx: &mut Context, function: &mut Function, choice: &Inst, value: VReg, arm: &mut Vec<Inst>) -> VReg {
-    let (loaded, holder) = duplicate(function, value);
+    let (loaded, holder) = (function.twin(value), function.holders[value.index()]);
     let purpose = || format!("On this way {} is the value in memory, so it is loaded.", cx.view().operand_name(holder));
     let fired = cx.decide(cx.attempt_for(&ARM, choice.origin).for_purpose(purpose));
     let result = register_operand(loaded, Role::Def, Constraint::Any);

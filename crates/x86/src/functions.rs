@@ -59,7 +59,7 @@ pub fn all() -> Vec<RuleFunction<crate::Subtarget>> {
         fused(cx, a: NodeId, b: NodeId, c: NodeId) -> NodeId = cx.make(op::FMA, cx.graph[a].ty, 0, &[a, b, c]);
         parity(cx, a: NodeId) -> NodeId = parity(cx, a);
         multiply_add(cx, a: NodeId, b: NodeId, c: NodeId) -> NodeId = fused::multiply_add(cx, [a, b, c]);
-        is_unpredictable(cx, a: NodeId) -> bool = cx.state.unpredictable.binary_search(&cx.graph.facts(a).position).is_ok();
+        is_unpredictable(cx, a: NodeId) -> bool = cx.state.is_unpredictable(&cx.graph, a);
 
         // Carries.
         tests_sum(cx, test: NodeId) -> bool = carry::wrapped_sum(cx, test).is_some();

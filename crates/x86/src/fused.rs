@@ -61,8 +61,8 @@ pub fn reformed(
     id: NodeId,
     study: impl Fn(&Builder, usize) -> Operand,
 ) -> Option<(NodeId, [usize; 3])> {
-    let node = cx.graph[id].clone();
-    let (Some(0), &[_, _, addend]) = (form_of(node.op), &node.operands[..]) else { return None };
+    let node = Some(&cx.graph[id]).filter(|node| form_of(node.op) == Some(0))?.clone();
+    let [_, _, addend] = node.operands[..] else { return None };
     let known = [0, 1, 2].map(|at| study(cx, at));
     let [first, last] = if known[0].can_fold && !known[1].can_fold { [1, 0] } else { [0, 1] };
     let is_spent = |at: usize| known[at].is_last_use;

@@ -20,10 +20,16 @@ use whyasm_rules::Stage::{Combine, Finish, Frame, Refine, Schedule};
 #[derive(Default)]
 pub struct State {
     /// The positions of the IR instructions that are marked `!unpredictable`, in rising order.
-    pub(crate) unpredictable: Vec<u32>,
+    unpredictable: Vec<u32>,
     /// A choice has become a branch, and its flags are read again after it.
     pub(crate) has_flags_across_blocks: bool,
     pub(crate) extent: Option<frame::extent::Extent>,
+}
+
+impl State {
+    pub(crate) fn is_unpredictable(&self, graph: &Graph, choice: NodeId) -> bool {
+        self.unpredictable.binary_search(&graph.facts(choice).position).is_ok()
+    }
 }
 
 impl Machinery for Subtarget {

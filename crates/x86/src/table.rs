@@ -182,12 +182,12 @@ impl Row {
         self.latencies[model as usize][usize::from(bytes == 32 || bytes == 8)].into()
     }
 
-    /// Whether it takes AVX's encoding, with a destination of its own.
     /// Whether its first two operands may change places, as those of a float comparison for equality or order may.
     pub fn commutes(&self, payload: i64) -> bool {
         self.has(COMMUTES) || matches!(self.op, isa::CMPPS | isa::CMPPD) && matches!(payload & 3, 0 | 3)
     }
 
+    /// Whether it takes AVX's encoding, with a destination of its own.
     pub fn is_vex(&self, features: Features) -> bool {
         features.has(Feature::Avx) && self.has_vectors
     }

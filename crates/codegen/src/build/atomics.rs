@@ -98,11 +98,10 @@ impl<T: Machinery> Translator<'_, '_, T> {
             }
             _ => None,
         })?;
-        let is_complement = match given {
-            Value::Inst(id) => match self.body.insts[id.0 as usize].kind {
-                InstKind::Binary(BinaryOp::Xor, a, b) => a == read && number(b).is_some_and(|bits| bits & all == all),
-                _ => false,
-            },
+        let is_complement = match kind(given) {
+            Some(&InstKind::Binary(BinaryOp::Xor, a, b)) => {
+                a == read && number(b).is_some_and(|bits| bits & all == all)
+            }
             _ => number(given).zip(number(read)).is_some_and(|(kept, bit)| (kept ^ bit) & all == all),
         };
         match atomic.action {

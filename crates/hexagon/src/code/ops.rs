@@ -4,7 +4,7 @@ use crate::subtarget::Builder;
 use crate::table::{AFTER_ROWS, BRANCH, Kind, LOAD, Operand, ROWS, Row, STORE, row_of_op};
 use whyasm_codegen::allocated::Instruction;
 use whyasm_codegen::graph::op;
-use whyasm_codegen::mir::{self, Constraint, Inst, VReg};
+use whyasm_codegen::mir::{Constraint, Inst, VReg};
 use whyasm_rules::{NodeId, Op, OpInfo, ResultType, Ty};
 
 // The places in `Inst::detail`.
@@ -110,14 +110,6 @@ pub fn overwritten(inst: &Inst) -> Option<(VReg, usize, VReg)> {
         Constraint::Tied(at) => Some((def.vreg, at.into(), inst.reg_operand(at.into())?.vreg)),
         _ => None,
     })
-}
-
-pub fn rename(inst: &mut Inst, name: impl Fn(VReg) -> VReg) {
-    for operand in &mut inst.operands {
-        if let mir::Operand::Reg(operand) = operand {
-            operand.vreg = name(operand.vreg);
-        }
-    }
 }
 
 pub fn immediate(cx: &mut Builder, value: i64) -> NodeId {

@@ -184,7 +184,7 @@ pub fn lay_out(cx: &mut Context, function: &mut Function) {
     let exits: Vec<bool> =
         (0..function.blocks.len()).map(|at| extent.as_ref().is_some_and(|it| it.ends_at(function, at))).collect();
     let texts = if cx.journal.settings.explain { frame.texts(cx.view(), function) } else { Texts::default() };
-    let is_late = extent.as_ref().is_some_and(|extent| extent.start != 0);
+    let is_late = extent.is_some();
     let mut writer =
         Writer { cx, features, code: Vec::new(), has_pointer, is_late, label_start, texts: &mut function.symbols };
     let (epilogue, afterwards) = frame.code(&mut writer, texts);

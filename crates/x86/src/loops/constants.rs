@@ -82,19 +82,8 @@ fn hoist_all(cx: &mut Context, function: &mut Function, loops: &[Loop], gains: &
             loads[outer].has_calls |= loads[index].has_calls;
         }
     }
-    let rename = |value: &mut VReg| {
-        while let Some(&twin) = renamed.get(value) {
-            *value = twin;
-        }
-    };
-    for block in function.blocks.iter_mut().filter(|_| !renamed.is_empty()) {
-        for operand in block.insts.iter_mut().flat_map(|inst| &mut inst.operands) {
-            if let Operand::Reg(read) = operand {
-                rename(&mut read.vreg);
-            }
-        }
-        block.successors.iter_mut().flat_map(|edge| &mut edge.args).for_each(rename);
-    }
+    let name = |value: VReg| std::iter::successors(Some(value), |it| renamed.get(it).copied()).last().unwrap_or(value);
+    function.blocks.iter_mut().filter(|_| !renamed.is_empty()).for_each(|block| block.rename(name));
 }
 
 fn hoist(

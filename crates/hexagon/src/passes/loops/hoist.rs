@@ -2,7 +2,7 @@
 
 use super::{Loop, find, title};
 use crate::abi::{PAIR, PREDICATE};
-use crate::code::ops::{Pseudo, is_copy, rename, row_of_inst};
+use crate::code::ops::{Pseudo, is_copy, row_of_inst};
 use crate::passes::notes;
 use crate::subtarget::Context;
 use crate::table::{ALONE, LOAD, STORE};
@@ -91,10 +91,8 @@ fn hoist(cx: &mut Context, function: &mut Function, found: &Loop) {
     let name = |value: VReg| *twins.get(&value).unwrap_or(&value);
     let onward = |&block: &u32| function.blocks[block as usize].successors.iter().map(|edge| edge.block);
     for block in found.body.iter().filter(|_| !twins.is_empty()).flat_map(onward).collect::<FxHashSet<_>>() {
-        let block = &mut function.blocks[block as usize];
-        block.insts.iter_mut().for_each(|inst| rename(inst, name));
-        block.successors.iter_mut().flat_map(|edge| &mut edge.args).for_each(|value| *value = name(*value));
+        function.blocks[block as usize].rename(name);
     }
-    hoisted.iter_mut().for_each(|inst| rename(inst, name));
+    hoisted.iter_mut().for_each(|inst| inst.rename(name));
     function.blocks[found.entrance as usize].insts.append(&mut hoisted);
 }

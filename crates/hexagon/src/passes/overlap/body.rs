@@ -1,6 +1,6 @@
 //! The instructions of a loop of one block, apart from its function while they are planned.
 
-use crate::code::ops::{Pseudo, overwritten, rename, row_of_inst};
+use crate::code::ops::{Pseudo, overwritten, row_of_inst};
 use crate::table::{LOAD, STORE, isa};
 use rustc_hash::{FxHashMap, FxHashSet};
 use whyasm_codegen::emit::{plain_inst, register_operand};
@@ -50,13 +50,6 @@ pub struct Pointer {
     pub step: i32,
     /// The index of the sum.
     pub at: usize,
-}
-
-/// A new value of the same kind and name.
-pub fn twin(function: &mut Function, value: VReg) -> VReg {
-    function.vregs.push(function.vregs[value.index()]);
-    function.holders.push(function.holders[value.index()]);
-    VReg(function.vregs.len() as u32 - 1)
 }
 
 /// The index of the base register of an access, which its offset follows.
@@ -176,7 +169,7 @@ impl Body {
                     || self.results.contains(&source)
                     || self.next.contains(&source)
                 {
-                    let copy = twin(function, source);
+                    let copy = function.twin(source);
                     self.steps.push(Step::copy(copy, source, Cause::Overwritten(result)));
                     step.inst.operands[at] = register_operand(copy, Role::Use, Constraint::Any);
                 }
@@ -184,7 +177,7 @@ impl Body {
             self.steps.push(step);
         }
         while let Some(at) = self.clashing_param() {
-            let copy = twin(function, self.next[at]);
+            let copy = function.twin(self.next[at]);
             self.steps.push(Step::copy(
                 copy,
                 std::mem::replace(&mut self.next[at], copy),
@@ -196,9 +189,9 @@ impl Body {
     /// A parameter that is read beyond the loop is copied before its next value comes.
     fn keep_old_params(&mut self, function: &mut Function) {
         for at in (0..self.params.len()).filter(|&at| self.results.contains(&self.params[at])).collect::<Vec<_>>() {
-            let (old, new) = (self.params[at], twin(function, self.params[at]));
+            let (old, new) = (self.params[at], function.twin(self.params[at]));
             let renamed = |value: VReg| if value == old { new } else { value };
-            self.steps.iter_mut().for_each(|step| rename(&mut step.inst, renamed));
+            self.steps.iter_mut().for_each(|step| step.inst.rename(renamed));
             self.next.iter_mut().for_each(|value| *value = renamed(*value));
             self.params[at] = new;
             self.steps.insert(0, Step::copy(old, new, Cause::ReadAfter));

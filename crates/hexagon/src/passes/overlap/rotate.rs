@@ -1,8 +1,7 @@
 //! Moves the start of each round into the pass before. The first round's start then comes before the loop, and the last
 //! round's end after it. Done again, it overlaps one more round.
 
-use super::body::{Body, Step, twin};
-use crate::code::ops::rename;
+use super::body::{Body, Step};
 use rustc_hash::{FxHashMap, FxHashSet};
 use whyasm_codegen::mir::{Function, VReg};
 
@@ -36,8 +35,8 @@ impl Names {
     fn repeat(&mut self, function: &mut Function, steps: &[Step]) -> Vec<Step> {
         let mut steps = steps.to_vec();
         for Step { inst, .. } in &mut steps {
-            inst.reg_defs().for_each(|def| _ = self.0.insert(def.vreg, twin(function, def.vreg)));
-            rename(inst, |value| self.of(value));
+            inst.reg_defs().for_each(|def| _ = self.0.insert(def.vreg, function.twin(def.vreg)));
+            inst.rename(|value| self.of(value));
         }
         steps
     }
@@ -69,7 +68,7 @@ pub fn rotate(function: &mut Function, body: &mut Body, first: &[VReg], interval
     let made_first = start.iter().flat_map(|step| step.inst.reg_defs()).map(|def| def.vreg);
     let carried: Vec<VReg> = body.params.iter().copied().chain(made_first).filter(|it| needed.contains(it)).collect();
 
-    let params: Vec<VReg> = carried.iter().map(|&value| twin(function, value)).collect();
+    let params: Vec<VReg> = carried.iter().map(|&value| function.twin(value)).collect();
     let mut this_round = Names::given(&carried, &params);
     let mut steps = this_round.repeat(function, end);
     steps.iter_mut().for_each(|step| step.time.0 -= interval);

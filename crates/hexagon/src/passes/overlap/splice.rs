@@ -1,6 +1,6 @@
 //! Puts a planned loop back into its function, with the blocks that start its first rounds and end its last.
 
-use super::body::{Body, Step, twin};
+use super::body::{Body, Step};
 use super::plan::Plan;
 use super::reasons::{About, Part};
 use super::rotate::{Ends, rotate, settle};
@@ -86,7 +86,7 @@ pub fn apply(
         (set_up.reg_uses().next().map(|it| it.vreg), function.blocks[entrance].successors[0].args.clone());
     let (mut ahead, mut behind) = (Vec::new(), Vec::new());
     let define = |function: &mut Function, op: whyasm_rules::Op, source: VReg, constant: i32, origin| {
-        let result = twin(function, source);
+        let result = function.twin(source);
         let [to, from] =
             [(result, Role::Def), (source, Role::Use)].map(|it| register_operand(it.0, it.1, Constraint::Any));
         (result, plain_inst(Opcode::Target(op.0), [to, from, Operand::Imm(constant.into())], origin))
