@@ -1,6 +1,7 @@
 // A hook of Trunk's: names each build of the engine after its content, and bundles the script of the workers that load them.
+// It also minifies the page's own bindings.
 import { createHash } from "node:crypto";
-import { cpSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { cpSync, readFileSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 
 import { build } from "esbuild";
@@ -33,3 +34,6 @@ await build({
   format: "esm",
 });
 [starter, engine].forEach((bindings) => rmSync(bindings));
+
+const ownBindings = readdirSync(folder).filter((name) => /^app\b.*\.js$/.test(name));
+await build({ entryPoints: ownBindings.map((name) => join(folder, name)), outdir: folder, allowOverwrite: true, minify: true });

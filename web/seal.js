@@ -4,6 +4,8 @@ import { createHash } from "node:crypto";
 import { readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
+import { transformSync } from "esbuild";
+
 const folder = process.env.TRUNK_STAGING_DIR ?? "dist";
 const index = join(folder, "index.html");
 // Without what an earlier run added, so that a folder can be changed and sealed again.
@@ -12,7 +14,8 @@ const html = readFileSync(index, "utf8").replace(/\s*<meta (name="release"|http-
 /** @param {string | Buffer} content */
 const digest = (content) => `sha256-${createHash("sha256").update(content).digest("base64")}`;
 
-const files = readdirSync(folder).filter((name) => name !== "offline.js" && name !== "index.html").sort();
+// Clang is fetched only if the reader asks for it, and is kept apart from any release.
+const files = readdirSync(folder).filter((name) => !["offline.js", "index.html", "clang"].includes(name)).sort();
 const digests = Object.fromEntries(files.map((name) => [name, digest(readFileSync(join(folder, name)))]));
 const release = { id: digest(html + JSON.stringify(digests)), digests };
 const tags = [`<meta name="release" content="${release.id}">`];
@@ -32,4 +35,4 @@ if (!html.includes("__TRUNK_ADDRESS__")) {
 writeFileSync(index, html.replace(/<meta charset[^>]*>/, (charset) => [charset, ...tags].join("\n    ")));
 
 const worker = readFileSync(new URL("worker/offline.js", import.meta.url), "utf8");
-writeFileSync(join(folder, "offline.js"), `const RELEASE = ${JSON.stringify(release)};\n${worker}`);
+writeFileSync(join(folder, "offline.js"), transformSync(`const RELEASE = ${JSON.stringify(release)};\n${worker}`, { minify: true }).code);

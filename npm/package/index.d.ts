@@ -35,6 +35,8 @@ export interface Request {
   options?: Record<string, boolean>;
   /** 0 to 3; absent is 2. At 0 only the required rules run. */
   opt_level?: number | null;
+  /** The most registers of one kind that values may take; at least 3. Those that the convention or an instruction names always count. */
+  registers?: number | null;
   /** Prove the register allocation. */
   verify?: boolean;
   /** Record decisions and origins. */
@@ -56,6 +58,22 @@ export interface Request {
     | { why_not: { rule: string; at: number } }
     | { inquiry: { name: string; function?: string | null; at?: number | null } }
     | null;
+  /** The C that `source` was made of. Links and drafts carry it, and it has no part in the report. */
+  program?: Program | null;
+}
+
+export interface Program {
+  text: string;
+  dialect?: "c" | "c++" | "cl";
+  /** What follows clang's `-O`. Empty is 2. */
+  level?: string;
+  /** More of clang's flags, as a shell would split them. */
+  flags?: string;
+  /** The IR is the reader's to edit, and clang leaves it alone. */
+  is_detached?: boolean;
+  /** By these two, the page tells whether the IR must be made again. If they are empty, it need not. */
+  made_of?: string;
+  made_with?: string;
 }
 
 export interface Report {
@@ -74,6 +92,10 @@ export interface Report {
   set_aside?: Span[];
   /** The flags of each RUN line. */
   run_lines?: string[];
+  /** With `explain`, the place in its source of each line of IR that has `!dbg`. The span overlaps the instruction's own. */
+  source_lines?: { span: Span; file: string; line: number }[];
+  /** Only from `whyasm --json`, for C: the IR that the spans refer to. */
+  ir?: string;
   assembly: string;
   comment_mark: string;
   /** Those that were lowered. */
@@ -93,6 +115,8 @@ export interface Report {
   diagnostics: Diagnostic[];
   /** The IDs of presets that get past an error about the target. */
   other_targets?: string[];
+  /** The text looks like C or one of its relatives. */
+  is_program?: boolean;
   /** The request itself is at fault, and nothing was lowered. */
   bad_request: boolean;
   /** What is wrong with the request's `rules`, and where in them. */
@@ -256,6 +280,8 @@ export interface LiveRange {
   register: string;
   is_spilled: boolean;
   spans: [first: number, last: number][];
+  /** The indices of the values that are live at some time when it is. A picture of more than 18 values has none. */
+  clashes: number[];
 }
 
 export interface Preset {

@@ -1,7 +1,7 @@
 // `cargo xtask bench --page`: prints the page's figures beside their goals. It fails only if it cannot measure.
 import { expect } from "@playwright/test";
 
-import { FIRST_KILOBYTES, fixture, isWholeEngine, kilobytesOf, test } from "../tests/playground.js";
+import { FIRST_KILOBYTES, fixture, isFirst, kilobytesOf, test } from "../tests/playground.js";
 
 /** @import { Page } from "@playwright/test" */
 /** @import { Playground } from "../tests/playground.js" */
@@ -69,8 +69,8 @@ async function enterName(ui) {
 }
 
 test("download", () => {
-  report("All that x86 needs to be lowered and explained, gzipped", kilobytesOf((name) => !isWholeEngine(name)), "kB", FIRST_KILOBYTES);
-  report("All files, with the whole engine, gzipped", kilobytesOf(() => true), "kB");
+  report("All that x86 needs to be lowered and explained, gzipped", kilobytesOf(isFirst), "kB", FIRST_KILOBYTES);
+  report("All files but clang, gzipped", kilobytesOf(() => true), "kB");
 });
 
 test("keystroke to painted assembly", async ({ ui, page }) => {

@@ -1,10 +1,10 @@
 // The read-only view of the assembly, in which lines are chosen. CodeMirror draws only the lines in sight.
-import { standardKeymap } from "@codemirror/commands";
 import { EditorState } from "@codemirror/state";
 import { Decoration, EditorView, hoverTooltip, keymap } from "@codemirror/view";
 
+import { aidsFor } from "./aids.js";
 import { colouring } from "./colouring.js";
-import { basics, lineMovedTo, pointing, reveal, setting } from "./common.js";
+import { basics, difference, lineMovedTo, pointing, reveal, setting } from "./common.js";
 import { assembly } from "./languages.js";
 
 /**
@@ -87,21 +87,6 @@ function tooltips(describe, cost) {
   }, { hideOnChange: true });
 }
 
-/**
- * The one change that turns `before` into `after` and leaves their common ends alone, which keeps the view from
- * jumping while the reader types.
- * @param {string} before
- * @param {string} after
- */
-function difference(before, after) {
-  const shorter = Math.min(before.length, after.length);
-  let head = 0;
-  while (head < shorter && before[head] === after[head]) head++;
-  let tail = 0;
-  while (head + tail < shorter && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
-  return { from: head, to: before.length - tail, insert: after.slice(head, after.length - tail) };
-}
-
 export class AssemblyView {
   #view;
 
@@ -121,7 +106,7 @@ export class AssemblyView {
       // A tap chooses a line, and should not raise the on-screen keyboard.
       EditorView.contentAttributes.of({ inputmode: "none" }),
       keymap.of([{ key: "ArrowDown", run: step(1, describe) }, { key: "ArrowUp", run: step(-1, describe) }]),
-      keymap.of(standardKeymap),
+      aidsFor("reading"),
       tooltips(describe, cost),
       pointing(onPoint),
       chosenRow.field,

@@ -1,7 +1,6 @@
 // What the two CodeMirror views share.
-import { searchKeymap } from "@codemirror/search";
 import { StateEffect, StateField } from "@codemirror/state";
-import { EditorView, highlightSpecialChars, keymap } from "@codemirror/view";
+import { EditorView, highlightSpecialChars } from "@codemirror/view";
 import { StyleModule } from "style-mod";
 
 // CodeMirror adds a <style> element to a document, which the Content-Security-Policy forbids. To anything that looks
@@ -37,7 +36,6 @@ const scrollPaneOnly = EditorView.scrollHandler.of((view, range, { y }) => {
 export function basics(label) {
   return [
     highlightSpecialChars(),
-    keymap.of(searchKeymap),
     EditorView.lineWrapping,
     EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
     scrollPaneOnly,
@@ -109,4 +107,19 @@ export function setting(initial, follow = (value) => value) {
       effects.reduce((last, effect) => (effect.is(set) ? effect.value : last), follow(value, changes)),
   });
   return { set, field };
+}
+
+/**
+ * The one change that turns `before` into `after` and leaves their common ends alone, which keeps the view from
+ * jumping while the reader types.
+ * @param {string} before
+ * @param {string} after
+ */
+export function difference(before, after) {
+  const shorter = Math.min(before.length, after.length);
+  let head = 0;
+  while (head < shorter && before[head] === after[head]) head++;
+  let tail = 0;
+  while (head + tail < shorter && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
+  return { from: head, to: before.length - tail, insert: after.slice(head, after.length - tail) };
 }

@@ -1,4 +1,5 @@
 // What takes the page's place when its own code fails.
+import { element } from "./elements.js";
 import { editorTexts } from "./source-editor.js";
 
 /** The note on an address that shows something built in: see web/src/document.rs. */
@@ -7,17 +8,6 @@ let isShown = false;
 
 /** By a panic or by a trap. The page must then leave its address and its storage alone. */
 export const hasCrashed = () => isShown;
-
-/**
- * @param {string} tag
- * @param {object} properties
- * @param {(Node | string)[]} children
- */
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
-}
 
 /** For a link or a text that would only bring the same end again. */
 function startAfresh() {

@@ -1,7 +1,9 @@
 // Files in and out of the page, and the page's own files kept for use offline.
+import { callLater } from "./later-loader.js";
 
 /**
  * Hands over the text of any file that is dropped on the page or chosen in it, or nothing if it cannot be read.
+ * A lesson's file opens as an exercise instead.
  * @param {number} maxBytes the engine's limit: a file is read only so far past it that the engine can refuse it
  * @param {(text: string | undefined) => void} onText
  */
@@ -9,7 +11,11 @@ export function watchFiles(maxBytes, onText) {
   /** @param {File} file */
   function read(file) {
     const reader = new FileReader();
-    reader.onloadend = () => onText(typeof reader.result === "string" ? reader.result : undefined);
+    reader.onloadend = () => {
+      const text = typeof reader.result === "string" ? reader.result : undefined;
+      if (text !== undefined && /\.toml$/i.test(file.name)) callLater("openExercise", text);
+      else onText(text);
+    };
     reader.readAsText(file.slice(0, maxBytes + 4));
   }
   /** @param {DragEvent} event */

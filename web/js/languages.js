@@ -31,7 +31,8 @@ const IR_SHAPES = [
   [/%(?:[-\w$.]+|"[^"]*")/y, "variableName"],
   [/@(?:[-\w$.]+|"[^"]*")/y, "labelName"],
   [/(?:[-\w$.]+|"[^"]*"):/y, "labelName"],
-  [/(?:, )?(?:![\w.]+ !\d+|align \d+)\b|#\d+\b/y, "aside"],
+  [/(?:, )?![\w.]+ !\d+\b/y, "aside attachment"],
+  [/(?:, )?align \d+\b|#\d+\b/y, "aside"],
   [new RegExp(`${anyOf(ATTRIBUTES)}\\b|${anyOf(ATTRIBUTES_WITH_VALUES)}\\((?:[^()]|\\([^()]*\\))*\\)`, "y"), "aside"],
   [/[!#][-\w$.]*/y, "meta"],
   [/c?"[^"]*"?/y, "string"],
@@ -64,7 +65,7 @@ const RULE_SHAPES = [
 ];
 
 /** @type {(shapes: Shape[], otherWords: string, comment: string) => Language} */
-const language = (shapes, otherWords, comment) => ({ shapes: [...shapes, ...LAST_SHAPES], otherWords, comment });
+export const language = (shapes, otherWords, comment) => ({ shapes: [...shapes, ...LAST_SHAPES], otherWords, comment });
 
 export const ir = { ...language(IR_SHAPES, "meta", ";"), asideLine: ASIDE_LINE };
 export const assembly = language(ASSEMBLY_SHAPES, "variableName", ";");

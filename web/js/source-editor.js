@@ -1,12 +1,10 @@
-// The editors for IR, for rules and for other assembly.
-import { defaultKeymap, history, historyKeymap, isolateHistory } from "@codemirror/commands";
-import { bracketMatching } from "@codemirror/language";
-import { diagnosticCount, lintKeymap, setDiagnostics } from "@codemirror/lint";
+// The editors for IR, for rules and for other assembly, and what the later ones are made of.
 import { Annotation, Compartment, EditorState } from "@codemirror/state";
-import { Decoration, EditorView, MatchDecorator, ViewPlugin, keymap, lineNumbers, placeholder } from "@codemirror/view";
+import { Decoration, EditorView, MatchDecorator, ViewPlugin, lineNumbers, placeholder } from "@codemirror/view";
 
+import { aidsFor, underline } from "./aids.js";
 import { colouring } from "./colouring.js";
-import { basics, lineMovedTo, pointing, reveal, setting } from "./common.js";
+import { basics, difference, lineMovedTo, pointing, reveal, setting } from "./common.js";
 import { assembly, ir, packets, rules } from "./languages.js";
 
 /** @typedef {{ from: number, to: number }} Range */
@@ -56,13 +54,14 @@ const narrowPadding = ViewPlugin.define(
 const language = new Compartment();
 const [IR_COLOURS, PACKET_COLOURS] = [ir, packets].map(colouring);
 
+/** @type {Record<string, import("@codemirror/state").Extension>} */
 const KINDS = {
-  ir: [basics("LLVM IR"), language.of(IR_COLOURS), narrowPadding, placeholder("Paste LLVM IR, such as the output of clang -O2 -S -emit-llvm")],
+  ir: [basics("LLVM IR"), language.of(IR_COLOURS), narrowPadding, placeholder("Paste C, or LLVM IR such as the output of clang -O2 -S -emit-llvm")],
   assembly: [basics("Other assembly"), colouring(assembly), placeholder("Paste assembly")],
   rules: [basics("Your rules"), colouring(rules), placeholder("Write a rule here, or choose Edit this rule on a built-in one")],
 };
 
-/** The page has at most one of each kind. @type {Map<keyof typeof KINDS, { view: EditorView, isEdited: boolean }>} */
+/** The page has at most one of each kind. @type {Map<string, { view: EditorView, isEdited: boolean }>} */
 const editors = new Map();
 
 /** The name and the text of each. */
@@ -81,17 +80,15 @@ export class SourceEditor {
 
   /**
    * @param {Element} parent
-   * @param {keyof typeof KINDS} kind
+   * @param {string} kind
    * @param {(text: string) => void} onEdit
+   * @param {import("@codemirror/state").Extension} [own] for a kind that is not known here
    */
-  constructor(parent, kind, onEdit) {
+  constructor(parent, kind, onEdit, own = KINDS[kind]) {
     this.#extensions = [
-      KINDS[kind],
+      own,
       lineNumbers(),
-      history(),
-      bracketMatching(),
-      // Tab is left to move the focus.
-      keymap.of([...defaultKeymap, ...historyKeymap, ...lintKeymap]),
+      aidsFor("editing"),
       origins.field,
       EditorView.outerDecorations.from(origins.field),
       setAside.field,
@@ -107,6 +104,14 @@ export class SourceEditor {
     this.#view = new EditorView({ parent, extensions: this.#extensions });
     this.#record = { view: this.#view, isEdited: false };
     editors.set(kind, this.#record);
+  }
+
+  get view() {
+    return this.#view;
+  }
+
+  get text() {
+    return this.#view.state.doc.toString();
   }
 
   /**
@@ -143,8 +148,8 @@ export class SourceEditor {
    * @param {string} insert
    */
   replace(insert) {
-    const changes = { from: 0, to: this.#view.state.doc.length, insert };
-    this.#view.dispatch({ changes, annotations: [known.of(true), isolateHistory.of("full")] });
+    const changes = difference(this.text, insert.replace(/\r\n?/g, "\n"));
+    this.#view.dispatch({ changes, annotations: known.of(true), userEvent: "replace" });
   }
 
   /**
@@ -162,10 +167,7 @@ export class SourceEditor {
 
   /** @param {string} json a list of CodeMirror's diagnostics, each with its `range` apart */
   underline(json) {
-    /** @type {{ range: Range, severity: "error" | "info", message: string }[]} */
-    const found = JSON.parse(json);
-    if (found.length + diagnosticCount(this.#view.state) === 0) return;
-    this.#view.dispatch(setDiagnostics(this.#view.state, found.map(({ range, ...rest }) => ({ ...range, ...rest }))));
+    underline(this.#view, json);
   }
 
   /**

@@ -3,7 +3,7 @@
 use std::rc::{Rc, Weak};
 
 use wasm_bindgen::JsValue;
-use whyasm_core::{Decision, Picture, Report, Request, RuleInfo, Span};
+use whyasm_core::{Decision, Picture, Program, Report, Request, RuleInfo, SourceLine, Span};
 
 use crate::places::Places;
 use crate::protocol::{Job, Outline, PAGE, Query};
@@ -77,10 +77,38 @@ impl Answer {
         &self.report.rules[self.deciding_rules[decision as usize] as usize]
     }
 
-    /// The instructions that come of the IR in a span, or of some of it.
-    pub fn made_of(&self, span: Span) -> impl Iterator<Item = Subject> {
-        let is_touched = move |subject: &Subject| self.origins(*subject).iter().any(|&origin| overlap(origin, span));
-        (0..self.report.instructions.len()).map(Subject::Instruction).filter(is_touched)
+    /// The instructions that come of the IR in some spans, or of some of it.
+    pub fn made_of(&self, spans: &[Span]) -> Vec<Subject> {
+        let is_touched = |subject: &Subject| any_overlap(self.origins(*subject), spans);
+        (0..self.report.instructions.len()).map(Subject::Instruction).filter(is_touched).collect()
+    }
+
+    /// The instruction that a rule made of this very IR says more than a copy, or one that only took it in.
+    pub fn best_of(&self, spans: &[Span]) -> Option<Subject> {
+        let is_own = |subject: &&Subject| {
+            let maker = self.made_by(**subject).map(|decision| self.decision(decision));
+            maker.is_some_and(|maker| !maker.after.is_empty() && any_overlap(&maker.origins, spans))
+        };
+        let label = self.report.functions.iter().position(|function| any_overlap(&[function.span], spans));
+        let made = self.made_of(spans);
+        made.iter().find(is_own).or(made.first()).copied().or(label.map(Subject::Function))
+    }
+
+    /// Whether a line is one of the text that stands beside the IR. That is taken for the file of the first function.
+    fn is_in_program(&self, line: &SourceLine) -> bool {
+        line.file == self.report.source_lines[0].file && !self.request.program.as_ref().is_some_and(Program::is_ahead)
+    }
+
+    /// The IR that a line of the program has become. The line counts from 0.
+    pub fn ir_of(&self, line: usize) -> Vec<Span> {
+        let on_line = self.report.source_lines.iter().filter(|it| it.line as usize == line && self.is_in_program(it));
+        on_line.map(|it| it.span).collect()
+    }
+
+    /// The other way round.
+    pub fn program_lines(&self, spans: &[Span]) -> Vec<u32> {
+        let lines = spans.iter().filter_map(|&span| self.report.source_line(span));
+        lines.filter(|it| self.is_in_program(it)).map(|it| it.line).collect()
     }
 
     /// The lines that a decision is behind.
@@ -145,6 +173,10 @@ impl Answer {
         let body = first_of(function)..first_of(function + 1);
         std::iter::once(Subject::Function(function)).chain(body.map(Subject::Instruction))
     }
+}
+
+pub fn any_overlap(some: &[Span], others: &[Span]) -> bool {
+    some.iter().any(|&one| others.iter().any(|&other| overlap(one, other)))
 }
 
 pub fn overlap(a: Span, b: Span) -> bool {

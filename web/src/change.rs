@@ -1,10 +1,23 @@
 //! What the reader can do to a request.
 
-use whyasm_core::{Request, RuleInfo};
+use whyasm_core::{Dialect, Program, Request, RuleInfo, fingerprint};
+
+/// It is no text's fingerprint.
+const UNMADE: &str = "none";
 
 #[derive(Clone, Debug)]
 pub enum Change {
     Text(String),
+    /// The C that stands beside it, if any.
+    Program(Option<Program>),
+    /// The text turns out to be that, and has no IR yet.
+    Adopt(Dialect),
+    /// Clang has made IR of a text, with some settings.
+    Made {
+        ir: String,
+        text: String,
+        settings: String,
+    },
     /// The reader's own rules.
     Rules(String),
     DiscardRules,
@@ -28,13 +41,14 @@ pub enum Change {
     Option(String, bool),
     RestoreOptions,
     OptLevel(Option<u8>),
+    Registers(Option<u32>),
     /// Drops what only the command line can set, and a link has brought along.
     DropFlags,
 }
 
 impl Change {
     pub fn is_typed(&self) -> bool {
-        matches!(self, Self::Text(_) | Self::Rules(_))
+        matches!(self, Self::Text(_) | Self::Rules(_) | Self::Program(_) | Self::Adopt(_))
     }
 }
 
@@ -49,7 +63,28 @@ pub fn is_on_by_default(rule: &RuleInfo, request: &Request) -> bool {
 
 pub fn changed(mut request: Request, change: Change) -> Request {
     match change {
-        Change::Text(source) => request.source = source,
+        Change::Text(source) => {
+            request.source = source;
+            request.program.iter_mut().for_each(|program| program.is_detached = true);
+        }
+        Change::Program(new) => {
+            // What the IR was made of is not the pane's to say, and is unknown once the reader has had the IR.
+            let (made_of, made_with) = match request.program.take().filter(|old| !old.is_detached) {
+                Some(old) if old.made_of.is_empty() => (fingerprint(&old.text), old.made_with),
+                Some(old) => (old.made_of, old.made_with),
+                None => (UNMADE.to_owned(), String::new()),
+            };
+            request.program = new.map(|new| Program { made_of, made_with, ..new });
+        }
+        Change::Adopt(dialect) => {
+            let text = std::mem::take(&mut request.source);
+            request.program = Some(Program { text, dialect, made_of: UNMADE.to_owned(), ..Program::default() });
+        }
+        Change::Made { ir, text, settings } => {
+            if let Some(program) = request.program.as_mut().filter(|program| !program.is_detached) {
+                (request.source, program.made_of, program.made_with) = (ir, fingerprint(&text), settings);
+            }
+        }
         Change::Rules(rules) => request.rules = Some(rules).filter(|rules| !rules.is_empty()),
         Change::DiscardRules => request.rules = None,
         Change::RestoreRules(rules) => request.rules = Some(rules),
@@ -73,6 +108,7 @@ pub fn changed(mut request: Request, change: Change) -> Request {
         Change::Option(name, on) => _ = request.options.insert(name, on),
         Change::RestoreOptions => request.options.clear(),
         Change::OptLevel(level) => request.opt_level = level,
+        Change::Registers(most) => request.registers = most,
         Change::DropFlags => {
             (request.triple, request.arch, request.cpu, request.run_pass) = Default::default();
             (request.language, request.verify) = Default::default();
@@ -84,6 +120,20 @@ pub fn changed(mut request: Request, change: Change) -> Request {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn clang_replaces_only_ir_that_the_reader_has_not_taken_over() {
+        let made = |text: &str| Change::Made { ir: format!("of {text}"), text: text.into(), settings: String::new() };
+        let adopted = changed(Request { source: "new".to_owned(), ..Request::default() }, Change::Adopt(Dialect::C));
+        let is_ahead = |request: &Request| request.program.as_ref().unwrap().is_ahead();
+        assert!(is_ahead(&adopted) && is_ahead(&changed(adopted.clone(), made("old"))));
+        let current = changed(adopted, made("new"));
+        assert_eq!((current.source.as_str(), is_ahead(&current)), ("of new", false));
+
+        let edited = changed(changed(current.clone(), Change::Text("mine".to_owned())), made("new"));
+        assert_eq!(edited.source, "mine");
+        assert!(is_ahead(&changed(edited, Change::Program(current.program))));
+    }
 
     #[test]
     fn a_request_names_only_the_switches_that_are_not_at_their_default() {

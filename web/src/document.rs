@@ -54,6 +54,11 @@ impl Document {
         Self { request: Rc::new(as_asked(request)), origin: Origin::BuiltIn, ..Self::default() }
     }
 
+    /// A step of a lecturer's exercise, whose rules are no more to be trusted than any link's.
+    pub fn of_exercise(request: Request) -> Self {
+        Self { link_rules: request.rules.clone(), ..Self::built_in(request) }
+    }
+
     /// What an address shows, by its note and its link.
     pub fn at(note: Option<&str>, link: Option<Permalink>, drafts: &Drafts) -> Option<(Self, Scene)> {
         let scene = link.as_ref().map(|link| link.scene.clone()).unwrap_or_default();
@@ -104,11 +109,15 @@ impl Document {
         }
     }
 
-    /// The scene gets the draft's assembly.
+    /// The scene gets the draft's assembly, and the exercise that it answers.
     pub fn draft(key: &str, scene: Scene, drafts: &Drafts) -> Option<(Self, Scene)> {
-        let (request, Extras { other_assembly, link_rules, discarded_rules, .. }, version) = drafts.load(key)?;
+        let (request, extras, version) = drafts.load(key)?;
+        let Extras { other_assembly, link_rules, discarded_rules, exercise, lesson, .. } = extras;
         let document = Self { origin: Origin::Draft(version), link_rules, discarded_rules, ..Self::built_in(request) };
-        Some((document, Scene { other_assembly, ..scene }))
+        Some((
+            document,
+            Scene { other_assembly, exercise: exercise.or(scene.exercise), lesson: lesson.or(scene.lesson), ..scene },
+        ))
     }
 
     /// A new draft with this text, and the same target.
@@ -144,10 +153,24 @@ impl Document {
         if matches!(change, Change::DiscardRules) {
             self.discarded_rules = self.request.rules.clone().or(self.discarded_rules.take());
         }
+        self.part_with_text(&change);
         // A draft's rules are part of its text, but to discard a link's is to type nothing.
         let is_text = change.is_typed() || is_of_rules && matches!(self.origin, Origin::Draft(_));
         self.unstored = self.unstored.max(if is_text { Unstored::Text } else { Unstored::Settings });
-        self.request = Rc::new(changed(Request::clone(&self.request), change));
+        let is_replaced = matches!(&change, Change::Text(source) if !source.contains("!dbg"));
+        let mut request = changed(Request::clone(&self.request), change);
+        // An example's C says nothing of what is pasted over its IR.
+        request.program.take_if(|_| is_replaced && self.origin == Origin::BuiltIn);
+        self.request = Rc::new(request);
+    }
+
+    /// Where a change gives up the C, or hands edited IR back to clang, the draft that has it stays as it is.
+    fn part_with_text(&mut self, change: &Change) {
+        if let (Change::Program(new), Some(old), Origin::Draft(version)) =
+            (change, &self.request.program, &mut self.origin)
+        {
+            version.is_this_tabs &= new.as_ref().is_some_and(|new| new.is_detached || !old.is_detached);
+        }
     }
 
     /// The reader has typed something that is not in the request.
@@ -161,8 +184,7 @@ impl Document {
         match (std::mem::take(&mut self.unstored), last) {
             // A page that shows exercises should not crowd the reader's drafts.
             (Unstored::Text, _) if !address::is_embedded() => {
-                let extras =
-                    Extras::new(scene.other_assembly.clone(), self.link_rules.clone(), self.discarded_rules.clone());
+                let extras = Extras::new(scene, self.link_rules.clone(), self.discarded_rules.clone());
                 self.origin = Origin::Draft(drafts.save(last, &self.request, extras));
             }
             (Unstored::Settings, Some(last)) => drafts.save_settings(last, &self.request),
@@ -172,8 +194,12 @@ impl Document {
 }
 
 fn has_texts_of((draft, scene): &(Document, Scene), link: &Permalink) -> bool {
-    let own = (&draft.request.source, &draft.request.rules, &scene.other_assembly);
-    own == (&link.request.source, &link.request.rules, &link.scene.other_assembly)
+    have_same_texts(&draft.request, &link.request) && scene.other_assembly == link.scene.other_assembly
+}
+
+pub fn have_same_texts(one: &Request, other: &Request) -> bool {
+    let [own, others] = [one, other].map(|request| request.program.as_ref().map(|program| &program.text));
+    (&one.source, &one.rules, own) == (&other.source, &other.rules, others)
 }
 
 /// By a rule's ID, or by its result.

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 use web_sys::Storage;
-use whyasm_core::Request;
+use whyasm_core::{Request, Scene};
 
 use crate::tab::{Tab, random_name};
 
@@ -25,6 +25,9 @@ pub struct Extras {
     pub link_rules: Option<String>,
     /// Those that the reader discarded last.
     pub discarded_rules: Option<String>,
+    /// The exercise that it answers, and the step, as a scene has them.
+    pub exercise: Option<String>,
+    pub lesson: Option<(String, usize)>,
     tab: String,
     edited: Time,
 }
@@ -59,8 +62,10 @@ pub struct Drafts {
 }
 
 impl Extras {
-    pub fn new(other_assembly: Option<String>, link_rules: Option<String>, discarded_rules: Option<String>) -> Self {
-        Self { other_assembly, link_rules, discarded_rules, ..Self::default() }
+    pub fn new(scene: &Scene, link_rules: Option<String>, discarded_rules: Option<String>) -> Self {
+        let Scene { other_assembly, exercise, lesson, .. } = scene.clone();
+        let lesson = lesson.filter(|_| exercise.is_some());
+        Self { other_assembly, link_rules, discarded_rules, exercise, lesson, ..Self::default() }
     }
 }
 
@@ -108,7 +113,7 @@ impl Drafts {
         entries.extend(indexed.into_iter().filter(|entry| keys.remove(&entry.key)));
         entries.extend(keys.into_iter().filter_map(|key| {
             let (request, _, Version { edited, .. }) = self.load(&key)?;
-            Some(Entry { key, title: title(&request.source), edited })
+            Some(Entry { key, title: title(&request), edited })
         }));
         entries.into_iter().for_each(|entry| self.list(entry));
     }
@@ -132,7 +137,7 @@ impl Drafts {
         let newest = self.entries.first().and_then(|entry| entry.edited).unwrap_or(0);
         let edited = Some((js_sys::Date::now() as u64).max(newest.saturating_add(1)));
         let json = json_of(request, &Extras { tab: self.tab.name.clone(), edited, ..extras });
-        self.add(Entry { key: key.clone(), title: title(&request.source), edited }, json);
+        self.add(Entry { key: key.clone(), title: title(request), edited }, json);
         Version { key, is_this_tabs: true, edited }
     }
 
@@ -207,14 +212,15 @@ fn fresh_key() -> String {
 }
 
 /// The first function's name, or else the first line.
-fn title(source: &str) -> String {
+fn title(request: &Request) -> String {
+    let source = request.program.as_ref().filter(|_| request.source.is_empty()).map_or(&request.source, |it| &it.text);
     let mut lines = source.lines().map(str::trim).filter(|line| !line.is_empty());
     let mut definitions = lines.clone().filter(|line| line.starts_with("define"));
     let name = definitions.find_map(|line| line[line.find('@')?..].split('(').next());
     name.or_else(|| lines.next()).unwrap_or("Empty").chars().take(MAX_TITLE_CHARS).collect()
 }
 
-fn storage() -> Option<Storage> {
+pub fn storage() -> Option<Storage> {
     gloo::utils::window().local_storage().ok()?
 }
 
@@ -224,6 +230,7 @@ mod tests {
 
     #[test]
     fn a_draft_is_named_after_its_first_function_or_line() {
+        let title = |source: &str| title(&Request { source: source.to_owned(), ..Request::default() });
         assert_eq!(title("@g = global i8 0\ndefine i8 @first(i8 %x) {\ndefine i8 @second() {"), "@first");
         assert_eq!(title("\n  ; to do\ndefine"), "; to do");
         assert_eq!(title(" \n"), "Empty");
@@ -232,7 +239,8 @@ mod tests {
     #[test]
     fn a_stored_draft_reads_as_its_request_and_as_its_extras() {
         let request = Request { source: "}{\"".to_owned(), ..Request::default() };
-        let json = json_of(&request, &Extras::new(Some("ret".to_owned()), None, None));
+        let scene = Scene { other_assembly: Some("ret".to_owned()), ..Scene::default() };
+        let json = json_of(&request, &Extras::new(&scene, None, None));
         assert_eq!(serde_json::from_str::<Request>(&json).unwrap(), request);
         assert_eq!(serde_json::from_str::<Extras>(&json).unwrap().other_assembly.as_deref(), Some("ret"));
     }

@@ -3,6 +3,7 @@
 use std::mem::discriminant;
 use std::rc::Rc;
 
+use whyasm_clang::Sample;
 use whyasm_core::Request;
 use whyasm_lessons::Lesson;
 use yew::Callback;
@@ -14,8 +15,9 @@ use crate::protocol::{Job, Query, Reply};
 pub struct Helper {
     engine: Engine,
     pub checks: Checks,
-    /// Only the whole engine has them, so there are none until that has been loaded.
+    /// Only the whole engine has these two, so there are none until that has been loaded.
     pub lessons: Vec<Lesson>,
+    pub samples: Vec<Sample>,
     /// The last of each kind of query. While the reader types, it stays until the same query is answered again.
     findings: Vec<(Job, Result<Rc<Reply>, Failure>)>,
     /// The most urgent first.
@@ -27,8 +29,8 @@ pub struct Helper {
 impl Helper {
     pub fn new(signals: Callback<Signal>) -> Self {
         let engine = Engine::new(Extent::Whole, signals);
-        let (checks, lessons, findings, wanted) = Default::default();
-        Self { engine, checks, lessons, findings, wanted, is_behind: false }
+        let (checks, lessons, samples, findings, wanted) = Default::default();
+        Self { engine, checks, lessons, samples, findings, wanted, is_behind: false }
     }
 
     /// Starts its worker, unless a job has done that already.
@@ -51,14 +53,15 @@ impl Helper {
     /// What was found of one text or target must not be shown beside another.
     pub fn forget(&mut self) {
         self.is_behind = true;
-        self.findings.retain(|(job, outcome)| outcome.is_ok() && matches!(job.query, Query::Rules(_)));
+        self.findings
+            .retain(|(job, outcome)| outcome.is_ok() && matches!(job.query, Query::Rules(_) | Query::Exercise(_)));
     }
 
     /// Says whether anything was found.
     pub fn handle(&mut self, signal: Signal) -> bool {
         let (job, outcome) = match self.engine.handle(signal) {
             Some(News::Ready(catalogue)) => {
-                self.lessons = catalogue.lessons;
+                (self.lessons, self.samples) = (catalogue.lessons, catalogue.samples);
                 return true;
             }
             Some(News::Part(job, reply)) => return self.checks.add(&job, &reply),

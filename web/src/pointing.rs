@@ -2,12 +2,14 @@
 
 use whyasm_core::Span;
 
-use crate::answer::{Answer, Subject, Within, overlap};
+use crate::answer::{Answer, Subject, Within, any_overlap, overlap};
 
 #[derive(Clone, Debug)]
 pub enum Pointed {
     /// A line of the source, from 0.
     Source(usize),
+    /// Likewise of the program that it was made of.
+    Program(usize),
     Line(Within<Subject>),
     Decision(Within<u32>),
 }
@@ -20,19 +22,24 @@ pub struct Lit {
 }
 
 impl Lit {
+    fn of_ir(spans: Vec<Span>, answer: &Answer) -> Self {
+        let subjects = answer.made_of(&spans);
+        let behind = subjects.iter().flat_map(|&subject| answer.decisions(subject)).copied();
+        let decisions = behind.filter(|&at| any_overlap(&answer.decision(at).origins, &spans)).collect();
+        Self { spans, subjects, decisions }
+    }
+
     pub fn by(pointed: Pointed, answer: &Answer) -> Option<Self> {
         match pointed {
             Pointed::Source(line) => {
                 let line = answer.places.line(line);
-                let is_on_line = |span: &&Span| overlap(**span, line);
-                let subjects: Vec<_> = answer.made_of(line).collect();
-                let mut spans: Vec<_> =
-                    subjects.iter().flat_map(|&subject| answer.origins(subject)).filter(is_on_line).copied().collect();
-                spans.dedup();
-                let behind = subjects.iter().flat_map(|&subject| answer.decisions(subject)).copied();
-                let decisions = behind.filter(|&at| answer.decision(at).origins.iter().any(|span| is_on_line(&span)));
-                Some(Self { spans, decisions: decisions.collect(), subjects })
+                let mut lit = Self::of_ir(vec![line], answer);
+                let origins = lit.subjects.iter().flat_map(|&subject| answer.origins(subject));
+                lit.spans = origins.filter(|&&origin| overlap(origin, line)).copied().collect();
+                lit.spans.dedup();
+                Some(lit)
             }
+            Pointed::Program(line) => Some(Self::of_ir(answer.ir_of(line), answer)),
             Pointed::Line(subject) => subject.of(answer).map(|subject| Self {
                 spans: answer.origins(subject).to_vec(),
                 subjects: vec![subject],

@@ -4,10 +4,11 @@
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
+use whyasm_clang::Sample;
 use whyasm_core::{
     Example, Feature, Input, Inquiry, Parameter, Preset, Report, Request, RuleInfo, StageCode, Trace, Verdict, WhyNot,
 };
-use whyasm_lessons::{Claim, Lesson, Progress};
+use whyasm_lessons::{Lesson, Progress};
 use whyasm_views::diff::Line;
 use whyasm_views::{Comparison, Remedy};
 
@@ -50,7 +51,10 @@ pub enum Query {
     Saving(String, String),
     /// What has changed since the request gave this assembly.
     Since(String),
-    Goal(Claim),
+    /// As a link carries it.
+    Exercise(String),
+    /// Of the lesson with this ID or else of this exercise, with the assembly under Check.
+    Goal(String, Option<String>, Option<String>),
     Verdicts(Plan),
     /// On this assembly, which stands in for whyasm's. It gets [`Reply::Verdicts`] too.
     OtherVerdicts(String, Plan),
@@ -115,6 +119,7 @@ pub enum Reply {
     /// Empty if it is not known.
     Saving(String),
     Since(Vec<Line>),
+    Exercise(Result<Lesson, String>),
     Goal(Progress),
     /// Those that no part has brought.
     Verdicts(Verdicts),
@@ -154,9 +159,11 @@ pub struct Catalogue {
     /// For each preset, its options and its features.
     pub switches: Vec<[Vec<Feature>; 2]>,
     pub examples: Vec<Example>,
-    /// The starter has none.
+    /// The starter has none of these two.
     #[serde(default)]
     pub lessons: Vec<Lesson>,
+    #[serde(default)]
+    pub samples: Vec<Sample>,
 }
 
 impl Catalogue {

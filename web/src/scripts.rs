@@ -66,6 +66,14 @@ extern "C" {
     pub fn download(name: &str, text: &str);
     #[wasm_bindgen(js_name = keepForOffline)]
     pub fn keep_for_offline();
+
+    #[wasm_bindgen(js_name = loadLater)]
+    pub fn load_later();
+    /// Calls what `web/js/later/index.js` exports by this name, once that has been loaded.
+    #[wasm_bindgen(js_name = callLater)]
+    pub fn call_later(name: &str, text: &str, host: Option<Element>);
+    #[wasm_bindgen(js_name = watchProgram)]
+    pub fn watch_program(on_report: &JsValue);
 }
 
 pub fn json_list(items: impl IntoIterator<Item = impl Serialize>) -> String {

@@ -1,7 +1,10 @@
 //! What a worker does with a job. Only the worker calls this, so only it links the engine.
 
 use serde::{Deserialize, Serialize};
-use whyasm_core::{Example, Feature, Preset, Question, Report, Request, brief, compile, compile_for_first_family};
+use whyasm_core::{
+    Example, Feature, Preset, Question, Report, Request, Scene, brief, compile, compile_for_first_family,
+};
+use whyasm_lessons::{Progress, Task};
 use whyasm_views::cost::{Measure, saving};
 use whyasm_views::diff;
 
@@ -9,6 +12,7 @@ use crate::protocol::{Callee, Catalogue, FromWorker, Outline, PAGE, Query, Reply
 
 mod checking;
 mod cost;
+pub mod errands;
 
 /// The queries and the reply that the starter knows. With all of [`Query`] and [`Reply`] it would link their readers
 /// and writers.
@@ -38,14 +42,15 @@ pub fn report_panics() {
 fn catalogue() -> Catalogue {
     let (presets, processors, examples) = (whyasm_core::presets(), whyasm_core::processors(), whyasm_core::examples());
     let switches = presets.iter().map(|preset| whyasm_core::switches_of(&preset.id)).collect();
-    Catalogue { presets, processors, switches, examples, lessons: Vec::new() }
+    Catalogue { presets, processors, switches, examples, ..Catalogue::default() }
 }
 
 pub fn greeting() -> Vec<String> {
-    vec![json(&FromWorker::Ready(Catalogue { lessons: whyasm_lessons::all(), ..catalogue() }))]
+    let (lessons, samples) = (whyasm_lessons::all(), whyasm_clang::samples());
+    vec![json(&FromWorker::Ready(Catalogue { lessons, samples, ..catalogue() }))]
 }
 
-/// The same without the lessons. Its type is apart, so that the starter does not link what writes them.
+/// The same without the lessons and the samples. Its type is apart, so that the starter does not link what writes them.
 pub fn first_greeting() -> Vec<String> {
     let Catalogue { presets, processors, switches, examples, .. } = catalogue();
     vec![json(&FromStarter::Ready { presets, processors, switches, examples })]
@@ -107,7 +112,11 @@ pub fn carry_out(job: &str, post: &dyn Fn(String)) -> Vec<String> {
         }
         Query::Saving(rule, function) => Reply::Saving(saving(&request, &rule, &function).unwrap_or_default()),
         Query::Since(assembly) => Reply::Since(diff::changes(&assembly, &compile(&unexplained).assembly)),
-        Query::Goal(claim) => Reply::Goal(claim.judge(&request)),
+        Query::Exercise(exercise) => Reply::Exercise(Task::of_exercise(&exercise).map(|task| task.lesson)),
+        Query::Goal(id, exercise, other) => {
+            let task = Task::of_scene(&Scene { lesson: Some((id, 0)), exercise, ..Scene::default() });
+            Reply::Goal(task.map_or_else(Progress::Missed, |task| task.judge(&request, other.as_deref())))
+        }
         Query::Verdicts(plan) => Reply::Verdicts(checking::verdicts(&unexplained, None, plan, &post_part)),
         Query::OtherVerdicts(other, plan) => {
             Reply::Verdicts(checking::verdicts(&unexplained, Some(&other), plan, &post_part))

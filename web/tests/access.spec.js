@@ -150,7 +150,7 @@ for (const { where, width, height, query } of [
 test("a lesson in the embed leaves room for the listing too", async ({ ui, page }) => {
   await page.setViewportSize({ width: 1000, height: 520 });
   await ui.open();
-  await (await ui.panel("Learn")).getByRole("button").first().click();
+  await (await ui.panel("Learn")).getByRole("button", { name: "A pair, twice" }).click();
   await ui.card(PAIR_SPLAT).getByRole("switch").click();
   await ui.open((await ui.share()).replace("#", "?embed#"));
   await expect(ui.assemblyPane.locator("del").first()).toBeVisible();

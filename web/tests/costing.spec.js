@@ -1,7 +1,7 @@
 // Figures beside the assembly, the Cost view, what a change costs, and the choice of a processor.
 import { expect } from "@playwright/test";
 
-import { PAIR_SPLAT, addToWorkers, test, textOf } from "./playground.js";
+import { PAIR_SPLAT, addToWorkers, test } from "./playground.js";
 
 const FUSED = `define float @f(float %a, float %b, float %c) {
   %r = call float @llvm.fma.f32(float %a, float %b, float %c)
@@ -97,7 +97,7 @@ test("a kernel has its occupancy, what limits it, and its waits", async ({ ui })
   await view(ui).getByText(/^Waits for memory/).click();
   await expect(view(ui).getByRole("listitem").filter({ hasText: "vmcnt(2)" }).first()).toContainText("waits for global_load");
 
-  await ui.paste((await textOf(ui.editor)).replace("[256 x", "[4096 x"));
+  await ui.edit("[256 x", "[4096 x");
   await expect(view(ui).getByText("Occupancy 4 of 10", { exact: true })).toBeVisible();
   await expect(drawing(ui, "Waves").locator(".over")).toHaveCount(1);
 });

@@ -91,8 +91,10 @@ test("every example opens on a decision, without errors", async ({ ui }) => {
     await ui.settled();
     await expect(ui.why.getByRole("article").getByRole("button", { expanded: true })).toBeInViewport();
     await expect(ui.errors).toHaveCount(0);
+    await expect(ui.menu.locator("option:checked")).toHaveText(label);
+    await expect(ui.page.getByText("Download clang")).toHaveCount(0);
   }
-  await expect(ui.card(PAIR_SPLAT)).toBeVisible();
+  await expect(ui.program).toContainText("int dot(");
 });
 
 test("routine steps are folded away until they are asked for", async ({ ui }) => {

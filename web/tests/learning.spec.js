@@ -7,7 +7,7 @@ test.beforeEach(({ ui }) => ui.open());
 
 test("every step of every lesson drives the page, and each lesson ends in something to try", async ({ ui }) => {
   test.slow();
-  const titles = await (await ui.panel("Learn")).locator("b").allInnerTexts();
+  const titles = await (await ui.panel("Learn")).locator("li b").allInnerTexts();
   expect(titles.length).toBeGreaterThanOrEqual(10);
   await ui.page.getByRole("button", { name: titles[0] }).click();
   for (const title of titles) {
@@ -16,7 +16,7 @@ test("every step of every lesson drives the page, and each lesson ends in someth
     for (let step = 1; step <= steps; step++) {
       await expect(ui.lesson).toContainText(`step ${step} of`);
       await ui.settled();
-      await expect(ui.page.locator(".card, .painted").first()).toBeVisible();
+      await expect(ui.page.locator(".card, .painted, .picture").first()).toBeVisible();
       await expect(ui.lesson.getByText("Your turn.")).toHaveCount(step === steps ? 1 : 0);
       await expect(ui.lesson).not.toContainText("You did it");
       await ui.lesson.locator(".primary").click();

@@ -4,7 +4,7 @@ import { join } from "node:path";
 
 import { expect } from "@playwright/test";
 
-import { DIST, FIRST_KILOBYTES, adder, isWholeEngine, kilobytesOf, reportsInWasm, test } from "./playground.js";
+import { DIST, FIRST_KILOBYTES, adder, isFirst, kilobytesOf, reportsInWasm, test } from "./playground.js";
 
 const WHOLE = "**/engine-*";
 
@@ -22,13 +22,14 @@ async function holdWhole(context) {
   return release;
 }
 
-test("all files but the whole engine are within the goal", () => {
+test("the files of the first load are within the goal", () => {
   test.skip("QUICK_BUILD" in process.env, "only the full build is small");
-  expect(kilobytesOf((name) => !isWholeEngine(name))).toBeLessThanOrEqual(FIRST_KILOBYTES);
+  expect(kilobytesOf(isFirst)).toBeLessThanOrEqual(FIRST_KILOBYTES);
 });
 
-test("x86 is lowered and explained without the whole engine, and another family waits for it", async ({ ui, context, page }) => {
+test("x86 is lowered and explained without the whole engine and the later scripts, and another family waits for it", async ({ ui, context, page }) => {
   const release = await holdWhole(context);
+  await context.route("**/later.*", () => {});
   await page.clock.install();
   await page.goto(ui.address);
   await expect(ui.assembly).toContainText("movddup");

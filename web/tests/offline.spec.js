@@ -1,7 +1,7 @@
 // The copy that the service worker keeps: hosts that fail in each way, and releases that follow one another.
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { appendFileSync, cpSync, readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, cpSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 
@@ -16,7 +16,7 @@ import { DIST, Playground, adder } from "./playground.js";
 
 const FOLDER = "/some/folder/";
 /** The files whose names are the same in every release. */
-const UNHASHED = ["page.css", "scripts.js", "worker.js"];
+const UNHASHED = ["page.css", "scripts.js", "shared.js", "later.css", "later.js", "worker.js"];
 
 /** @type {Manner} */
 const well = (_request, _response, serve) => serve();
@@ -48,7 +48,8 @@ class Host {
    */
   publish(name) {
     const folder = test.info().outputPath(name);
-    cpSync(DIST, folder, { recursive: true });
+    cpSync(DIST, folder, { recursive: true, filter: (path) => path !== join(DIST, "clang") });
+    symlinkSync(join(DIST, "clang"), join(folder, "clang"));
     const index = join(folder, "index.html");
     writeFileSync(index, readFileSync(index, "utf8").replace("<title>", `<title>${name} `));
     for (const file of UNHASHED) appendFileSync(join(folder, file), `\n/*${name}*/`);
@@ -171,8 +172,8 @@ test("an open page keeps to its release when another tab gets a newer one", asyn
   const browser = await context.newCDPSession(page);
   await browser.send("ServiceWorker.enable");
   await browser.send("ServiceWorker.stopAllWorkers");
-  expect(await releasesOfFiles(page)).toEqual(["first", "first", "first"]);
-  expect(await releasesOfFiles(other)).toEqual(["second", "second", "second"]);
+  expect(await releasesOfFiles(page)).toEqual(UNHASHED.map(() => "first"));
+  expect(await releasesOfFiles(other)).toEqual(UNHASHED.map(() => "second"));
 });
 
 test("a visit that began on the copy stays on it when the host comes back with a new release", async ({ page }) => {
@@ -181,7 +182,7 @@ test("a visit that began on the copy stays on it when the host comes back with a
   host.manner = (request, response, serve) => (request.url === "/" ? response.writeHead(503).end() : serve());
   await expectWholeEngine(await expectVisit(page, "first"));
   await expect.poll(() => keptReleases(page)).toEqual(["first", "second"]);
-  expect(await releasesOfFiles(page)).toEqual(["first", "first", "first"]);
+  expect(await releasesOfFiles(page)).toEqual(UNHASHED.map(() => "first"));
 });
 
 test("a release that is half uploaded is not kept, and a visit to it borrows nothing from the old one", async ({ page }) => {
@@ -194,6 +195,32 @@ test("a release that is half uploaded is not kept, and a visit to it borrows not
   await page.evaluate(async () => void (await (await navigator.serviceWorker.ready).update()));
   await expect.poll(() => keptReleases(page)).toEqual(["first"]);
   host.manner = FAILURES["drops the connection"];
-  expect(await releasesOfFiles(page)).toEqual(["none", "none", "none"]);
+  expect(await releasesOfFiles(page)).toEqual(UNHASHED.map(() => "none"));
   await expectVisit(page, "first");
+});
+
+test("clang is fetched once and only when asked for, and then works offline and in the next release", async ({ page }) => {
+  test.slow();
+  const askedForClang = () => host.asked.splice(0).filter((name) => name.startsWith("/clang/"));
+  const expectCompiled = async (ui, factor) => {
+    await ui.paste(`int f(int x) { return x * ${factor}; }`, ui.program);
+    await expect(ui.assembly).toContainText(`$${factor}`, { timeout: 80_000 });
+  };
+  await firstVisit(page);
+  const ui = new Playground(page, host.address);
+  await ui.example("Start from C");
+  await ui.paste("int f(int x) { return x * 1001; }", ui.program);
+  await expect(ui.programPane).toContainText("Download clang");
+  expect(askedForClang()).toEqual([]);
+  await ui.fetchClang();
+  expect(askedForClang().length).toBeGreaterThan(3);
+
+  host.manner = FAILURES["drops the connection"];
+  await expectCompiled(await expectVisit(page, "first"), 1002);
+  host.manner = well;
+  host.publish("second");
+  await expectVisit(page, "second");
+  await expect.poll(() => keptReleases(page)).toEqual(["second"]);
+  await expectCompiled(await expectVisit(page, "second"), 1003);
+  expect(askedForClang()).toEqual([]);
 });

@@ -20,6 +20,7 @@ const requests = [
   example("amdgpu/divergent.ll", "gfx1100"), example("hexagon/duplex.ll", "hexagon"), example("x86/spill.ll", "sse2"),
   { ...pair, rules: "rule" }, { ...pair, question: { stages: { function: compile(pair).functions[0].name } } },
   { ...pair, question: { why_not: { rule: "x86.build-vector.pair-splat", at: pair.source.lastIndexOf("insertelement") } } },
+  { source: "#include <math.h>" }, { ...example("clang/mix.c.ll", "sse2"), registers: 4, program: { text: "", dialect: "c" } },
   { source: "> ; RUN: llc -mcpu=gfx900\\n> define void @f() {\\n>   ret void\\n> }" },
 ];
 const wrong = check(example("x86/swapped-sums.ll", "avx2"), showcase("x86/swapped-sums.s"));
@@ -47,7 +48,7 @@ test("the npm package runs its README's example in Node, and its types fit its a
 
   const answers = run("node", write("answers.js", ANSWERS), join(ROOT, "crates/"));
   const pictures = ["lanes", "halves", "offsets", "registers", "packet", "live-ranges", "flow"];
-  for (const field of [...pictures, "cleaned_source", "run_lines", "rule_fault", "fired", "reach", "seed"]) expect(answers).toContain(`"${field}":`);
+  for (const field of [...pictures, "cleaned_source", "run_lines", "rule_fault", "source_lines", "is_program", "fired", "reach", "seed"]) expect(answers).toContain(`"${field}":`);
   expect(answers).toContain(`"version":"${JSON.parse(readFileSync(join(ROOT, "npm/package/package.json"), "utf8")).version}"`);
   write("tsconfig.json", '{ "compilerOptions": { "strict": true, "noEmit": true, "module": "nodenext", "types": [] } }');
   write("answers.ts", answers);

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { readFileSync, readdirSync } from "node:fs";
 import { createServer } from "node:http";
 import { fileURLToPath } from "node:url";
-import { deflateSync, gzipSync } from "node:zlib";
+import { deflateSync, gzipSync, inflateSync } from "node:zlib";
 
 import { test as base, expect } from "@playwright/test";
 import sirv from "sirv";
@@ -31,6 +31,12 @@ export const adder = (name) => `define i32 @${name}(i32 %a, i32 %b) {\n  %sum = 
 export const fragment = (content) => `#v1:${deflateSync(JSON.stringify(content)).toString("base64url")}`;
 
 /**
+ * The other way round.
+ * @param {string} address
+ */
+export const linkOf = (address) => JSON.parse(`${inflateSync(Buffer.from(address.split("#v1:")[1] ?? fragment({ request: {} }).slice(4), "base64url"))}`);
+
+/**
  * The lines that are in sight.
  * @param {import("@playwright/test").Locator} editor
  */
@@ -41,15 +47,18 @@ export const DIST = fileURLToPath(new URL("../../dist", import.meta.url));
 /** The goal for all that is fetched before any input of the first family can be lowered and explained. */
 export const FIRST_KILOBYTES = 1400;
 
-/** @param {string} name a file's */
-export const isWholeEngine = (name) => name.startsWith("engine-");
+/**
+ * Whether a file is fetched before assembly can be shown. The service worker's own script is counted too.
+ * @param {string} name
+ */
+export const isFirst = (name) => !/^(engine-|later\.)/.test(name);
 
 /**
- * The gzipped size of the page's files that pass a test.
+ * The gzipped size of the page's files that pass a test, clang apart.
  * @param {(name: string) => boolean} counts
  */
 export const kilobytesOf = (counts) =>
-  readdirSync(DIST).filter(counts).reduce((sum, name) => sum + gzipSync(readFileSync(`${DIST}/${name}`), { level: 9 }).length, 0) / 1000;
+  readdirSync(DIST).filter((name) => name !== "clang" && counts(name)).reduce((sum, name) => sum + gzipSync(readFileSync(`${DIST}/${name}`), { level: 9 }).length, 0) / 1000;
 
 /**
  * Serves a folder, and gives its address and what stops that.
@@ -124,7 +133,12 @@ export class Playground {
   constructor(page, address) {
     this.page = page;
     this.address = address;
+    /** The addresses that it has fetched. @type {string[]} */
+    this.asked = [];
+    page.on("request", (request) => this.asked.push(request.url()));
     this.editor = page.getByRole("textbox", { name: "LLVM IR" });
+    this.programPane = page.getByRole("region", { name: "Source", exact: true });
+    this.program = this.programPane.getByRole("textbox", { name: "Source code" });
     this.assemblyPane = page.locator(".pane.assembly");
     this.assembly = this.assemblyPane.getByRole("textbox", { name: /^Assembly/ });
     this.summary = this.assemblyPane.locator(".summary");
@@ -187,6 +201,24 @@ export class Playground {
   /** @param {string} label */
   async example(label) {
     await this.menu.selectOption({ label });
+    await this.settled();
+  }
+
+  /**
+   * Replaces a piece of the IR wherever it stands, in sight or not.
+   * @param {string} from
+   * @param {string} to
+   */
+  async edit(from, to) {
+    const { source } = linkOf(await this.share()).request;
+    expect(source).toContain(from);
+    await this.paste(source.replaceAll(from, to));
+  }
+
+  /** Accepts the offer of clang, and waits for its IR. */
+  async fetchClang() {
+    await this.programPane.getByRole("button", { name: /^Download clang \(27 MB\)$/ }).click();
+    await expect(this.programPane.locator(".standing")).toHaveAttribute("data-kind", /current|refused/, { timeout: 80_000 });
     await this.settled();
   }
 

@@ -81,14 +81,14 @@ for (const { kind, example, from, to, before, after } of [
   { kind: "halves", example: "A 64-bit add whose low half is zero", from: "12884901888", to: "21474836480", before: /0x00000003 0x00000000/, after: /0x00000005 0x00000000/ },
   { kind: "offsets", example: "Offsets that share an anchor", from: "7500", to: "8000", before: /5452\.\.9547/, after: /5952\.\.10047/ },
   { kind: "registers", example: "A shader's 44 scalar registers", from: "%last)", to: "%last, i64 inreg %more)", before: /44 of 44/, after: /46 of 44/ },
-  { kind: "live-ranges", example: "More values than registers", from: "%v0", to: "%mine", before: /17 of 16. Spilled: %v0/, after: /Spilled: %mine/ },
-  { kind: "flow", example: "Lanes that part and meet", from: "ult i32 %id", to: "ult i32 %factor", before: /entry divergent/, after: /entry uniform/ },
+  { kind: "live-ranges", example: "More values than registers", from: "%a", to: "%mine", before: /17 of 16. Spilled: %a/, after: /Spilled: %mine/ },
+  { kind: "flow", example: "Lanes that part and meet", from: "ugt i32 %count, %id", to: "ugt i32 %count, %factor", before: /entry divergent/, after: /entry uniform/ },
 ]) {
   test(`the picture of ${kind} follows the input`, async ({ ui }) => {
     await ui.example(example);
     const drawing = ui.why.locator(`.picture.${kind}`).getByRole("img").first();
     await expect(drawing).toHaveAccessibleName(before);
-    await ui.paste((await ui.editor.locator(".cm-line").allTextContents()).join("\n").replaceAll(from, to));
+    await ui.edit(from, to);
     if (kind === "flow") await ui.row("scale_some:").click();
     await expect(drawing).toHaveAccessibleName(after);
   });

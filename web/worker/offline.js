@@ -102,8 +102,9 @@ async function startVisit(event) {
 
 /** @param {FetchEvent} event */
 async function fileOfVisit({ clientId, request }) {
-  const id = await visitOf(clientId);
-  // The engine's workers have no visit. They ask only for files that are named after their content, so any copy will do.
+  const id = request.url.startsWith(`${scope}clang/`) ? undefined : await visitOf(clientId);
+  // The engine's workers have no visit. They ask only for files that are named after their content, as clang's are, so any
+  // copy will do.
   const file = id ? await kept(id, request) : ((await kept(release.id, request)) ?? (await caches.match(request, { ignoreVary: true })));
   return file ?? fetch(request, { cache: "no-cache" });
 }
@@ -113,7 +114,8 @@ worker.addEventListener("activate", (event) => event.waitUntil(takeOver()));
 worker.addEventListener("fetch", (event) => {
   const { mode, url } = event.request;
   const isPage = [scope, scope + PAGE].includes(url.replace(/[?#].*/, ""));
-  if (mode === "navigate" && !isPage) return;
+  // The page keeps clang's files itself, and needs help only to start its script from there.
+  if (mode === "navigate" ? !isPage : url.startsWith(`${scope}clang/`) && !url.endsWith(".js")) return;
   const response = mode === "navigate" ? startVisit(event) : fileOfVisit(event);
   // Storage that is full or broken must not take the network away.
   event.respondWith(response.catch(() => fetch(event.request)));

@@ -14,7 +14,7 @@ use whyasm_codegen::rewrite::Rulebook;
 use whyasm_codegen::transcript::Transcript;
 use whyasm_cost::FunctionCost;
 use whyasm_family::{
-    BackEnd, Costing, Emulation, Family, Feature, Fit, Flags, Machine, Notation, OwnLanguage, PresetRow,
+    BackEnd, Costing, Emulation, Family, Feature, Fit, Flags, FrontEnd, Machine, Notation, OwnLanguage, PresetRow,
 };
 use whyasm_family::{Showcase, definitions, fault, note, preset, showcases};
 use whyasm_ir::{Diagnostic, Function, Module, Symbol, SymbolKind};
@@ -243,6 +243,15 @@ impl Emulation for Amdgpu {
 impl Costing for Amdgpu {
     fn estimate(&self, flags: &Flags, module: &Module, _: Option<&str>, assembly: &str) -> Vec<FunctionCost> {
         crate::cost::estimate(&|function| chip(flags, function), module, assembly)
+    }
+}
+
+impl FrontEnd for Amdgpu {
+    fn clang_flags(&self, flags: &Flags) -> Vec<String> {
+        let (triple, cpu) = self.usual_flags();
+        let triple = flags.triple.as_deref().unwrap_or(triple);
+        let cpu = flags.preset.or(flags.cpu.as_deref()).or(cpu).unwrap_or_default();
+        vec![format!("--target={triple}"), format!("-mcpu={cpu}"), "-nogpulib".to_owned(), "-nostdlibinc".to_owned()]
     }
 }
 

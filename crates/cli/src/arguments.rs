@@ -37,8 +37,14 @@ pub struct Options {
     #[arg(help = help::input())]
     pub input: Option<PathBuf>,
     /// The input's language, where neither its name nor its text tells
-    #[arg(short = 'x', value_parser = ["ir", "mir", "asm"], value_name = "LANGUAGE")]
+    #[arg(short = 'x', value_parser = ["ir", "mir", "asm", "c", "c++", "cl"], value_name = "LANGUAGE")]
     pub language: Option<String>,
+    /// Print the IR that clang has made, whose lines and names the reasons speak of, rather than the assembly
+    #[arg(long, conflicts_with_all = ["why", "explain", "why_not"])]
+    pub emit_llvm: bool,
+    /// More flags for clang, as one word: '-std=c23 -DN=8'
+    #[arg(long, allow_hyphen_values = true, value_name = "FLAGS")]
+    pub clang_flags: Option<String>,
     #[arg(long, value_name = "PASS", help = help::run_pass())]
     pub run_pass: Vec<String>,
     /// Write here rather than to standard output
@@ -60,9 +66,12 @@ pub struct Options {
     /// Features to add or take away, such as +avx2,-bmi
     #[arg(long, allow_hyphen_values = true, value_name = "FEATURES")]
     pub mattr: Vec<String>,
-    /// At 0 only the required rules run; 1 to 3 are alike
+    /// At 0 only the required rules run; 1 to 3 are alike, but for clang
     #[arg(short = 'O', value_parser = clap::value_parser!(u8).range(0..=3), value_name = "LEVEL")]
     pub opt_level: Option<u8>,
+    /// Let values take only so many registers of each kind, to see what a shortage does
+    #[arg(long, value_parser = clap::value_parser!(u32).range(i64::from(whyasm_core::FEWEST_REGISTERS)..), value_name = "COUNT")]
+    pub registers: Option<u32>,
     /// `pic` makes code that may be loaded anywhere, where the target has such code
     #[arg(long, value_parser = ["static", "pic"], value_name = "MODEL")]
     pub relocation_model: Option<String>,
@@ -110,7 +119,7 @@ pub enum Command {
     Rules,
     /// Print a script that completes whyasm's flags in a shell
     Completions { shell: clap_complete::Shell },
-    /// Print a permalink that opens the input in the page, with these flags
+    /// Print a permalink that opens the input in the page, with these flags; for a lesson's .toml file, one that sets it as an exercise
     #[command(args_override_self = true)]
     Link {
         #[command(flatten)]
@@ -136,6 +145,14 @@ pub enum Command {
         options: Box<Options>,
         #[command(flatten)]
         own: CostOptions,
+    },
+    /// Mark students' links against an exercise, and print a table; the exit status is 1 unless all pass
+    Grade {
+        /// The exercise's .toml file, its link, or the ID of one of the course's lessons
+        exercise: String,
+        /// Each is a link, a file that holds one, or a file with a name and a link on each line; `-` is standard input
+        #[arg(required = true)]
+        answers: Vec<String>,
     },
     /// Cut the IR down while a command's assembly for it still differs
     #[command(args_override_self = true)]
@@ -236,8 +253,9 @@ impl Arguments {
         let mut is_value = false;
         let with_two_dashes = |argument: OsString| {
             let text = argument.to_str().unwrap_or_default();
-            // The value of `-mattr` may start with a dash itself.
-            let is_flag = !std::mem::replace(&mut is_value, matches!(text, "-mattr" | "--mattr"));
+            // Their values may start with a dash themselves.
+            let takes_dashes = matches!(text, "-mattr" | "--mattr" | "-clang-flags" | "--clang-flags");
+            let is_flag = !std::mem::replace(&mut is_value, takes_dashes);
             match text.strip_prefix('-').filter(|_| is_flag) {
                 Some(rest) if rest.starts_with("-O") => rest.into(),
                 Some(rest)

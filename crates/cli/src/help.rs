@@ -12,7 +12,9 @@ pub fn input() -> String {
         Some(format!(", of {kind} for {}", family.name))
     };
     let others: String = families().iter().filter_map(own).collect();
-    format!("A file of LLVM IR{others}, or a permalink; standard input if it is absent or `-`")
+    format!(
+        "A file of LLVM IR, of C, C++ or OpenCL for the clang on PATH{others}, or a permalink; standard input if it is absent or `-`"
+    )
 }
 
 pub fn run_pass() -> String {

@@ -17,6 +17,10 @@ pub fn address(page: &str, request: &Request, report: &Report, assembly: Option<
     if let Some(assembly) = assembly {
         link.scene = Scene { code: CodeView::Check, other_assembly: Some(assembly.to_owned()), ..Scene::default() };
     }
+    at(page, &link)
+}
+
+pub fn at(page: &str, link: &Permalink) -> Result<String, String> {
     Ok(page.split('#').next().unwrap_or_default().to_owned() + &link.encode().map_err(|error| error.to_string())?)
 }
 
@@ -58,6 +62,13 @@ pub fn opened(given: Request) -> Result<(Request, Option<String>), String> {
             (place, _) => *place = value.clone(),
         }
     }
-    let request = serde_json::from_value(merged).map_err(|error| error.to_string())?;
+    let request: Request = serde_json::from_value(merged).map_err(|error| error.to_string())?;
+    if let Some(program) = request.program.as_ref().filter(|it| !it.is_detached && !it.made_with.is_empty())
+        && (program.is_ahead() || program.made_with != whyasm_clang::settings(&request, program))
+    {
+        eprintln!(
+            "note: the link's IR is lowered as it is, though its C or its target has changed since clang made it"
+        );
+    }
     Ok((request, scene.other_assembly.filter(|assembly| !assembly.trim().is_empty())))
 }

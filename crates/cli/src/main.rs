@@ -2,7 +2,10 @@
 
 mod arguments;
 mod check;
+mod clang;
 mod cost;
+mod exercise;
+mod grade;
 mod help;
 mod link;
 mod reduce;
@@ -14,7 +17,7 @@ use clap::CommandFactory;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use whyasm_core::{Diagnostic, Language, MAX_TEXT_BYTES, Request, families};
+use whyasm_core::{Diagnostic, Language, MAX_TEXT_BYTES, Program, Request, families};
 
 /// Lowering makes many small vectors, and spends a sixth of its time in the system's allocator.
 #[global_allocator]
@@ -37,11 +40,12 @@ fn main() -> ExitCode {
         Some(Command::Reduce { .. }) if arguments.json => Err("`reduce` prints IR, and takes no `--json`".to_owned()),
         Some(Command::Reduce { options, own }) => reduce::run(*options, &own),
         Some(Command::Link { options, asm, page }) => print_link(&options, &asm, &page.address),
+        Some(Command::Grade { exercise, answers }) => grade::run(&exercise, &answers, arguments.json),
         None => compile(&arguments.options, arguments.json),
     };
     ExitCode::from(outcome.unwrap_or_else(|message| {
         eprintln!("error: {message}");
-        BAD_USAGE
+        if message == clang::REFUSED { NOT_ALL_LOWERED } else { BAD_USAGE }
     }))
 }
 
@@ -53,9 +57,10 @@ fn named(path: &Option<PathBuf>) -> Option<&Path> {
 /// The request, and the other assembly if the input is a link that carries some.
 fn input(options: &Options, as_json: bool) -> Result<(Request, Option<String>), String> {
     let input = named(&options.input);
-    let by_name = input.and_then(|path| Language::of_extension(path.extension()?.to_str()?));
+    let extension = input.and_then(|path| path.extension()?.to_str());
+    let by_name = extension.and_then(Language::of_extension);
     let written = input.and_then(Path::to_str).filter(|name| link::is_link(name) && !Path::new(name).exists());
-    link::opened(Request {
+    let request = Request {
         source: written.map_or_else(|| read(input), |link| Ok(link.to_owned()))?,
         language: options.language.as_deref().and_then(Language::named).or(by_name),
         run_pass: (!options.run_pass.is_empty()).then(|| options.run_pass.join(",")),
@@ -67,6 +72,7 @@ fn input(options: &Options, as_json: bool) -> Result<(Request, Option<String>), 
         features: (!options.mattr.is_empty()).then(|| options.mattr.join(",")),
         options: options.switches(),
         opt_level: options.opt_level,
+        registers: options.registers,
         verify: options.verify_machineinstrs,
         explain: options.explain || options.why || as_json,
         brief: false,
@@ -75,18 +81,51 @@ fn input(options: &Options, as_json: bool) -> Result<(Request, Option<String>), 
         rules: options.rules.as_deref().map(|path| read(Some(path))).transpose()?,
         lenient: false,
         question: None,
-    })
+        program: None,
+    };
+    match options.language.as_deref().or(extension).and_then(whyasm_clang::of_extension).filter(|_| written.is_none()) {
+        Some(dialect) => {
+            let level = options.opt_level.map(|level| level.to_string()).unwrap_or_default();
+            let (text, flags) = (request.source.clone(), options.clang_flags.clone().unwrap_or_default());
+            Ok((clang::compiled(request, Program { text, dialect, level, flags, ..Program::default() }, input)?, None))
+        }
+        None if options.clang_flags.is_some() => {
+            Err("`--clang-flags` is for C, C++ or OpenCL; `-x` names the language".to_owned())
+        }
+        None => link::opened(request),
+    }
 }
 
 fn complain(diagnostics: &[Diagnostic], options: &Options, request: &Request) {
     let name = named(&options.input).map_or("<stdin>".into(), Path::to_string_lossy);
     let name = if link::is_link(&name) { "<link>".into() } else { name };
-    eprint!("{}", render::diagnostics(diagnostics, &name, &request.source));
+    let text = match &request.program {
+        Some(program) if is_made(request) => render::of_program(diagnostics, &name, &program.text, &request.source),
+        _ => render::diagnostics(diagnostics, &name, &request.source),
+    };
+    eprint!("{text}");
+}
+
+/// Whether the reader's own text is the request's program, and its IR only a step on the way.
+fn is_made(request: &Request) -> bool {
+    request.program.as_ref().is_some_and(|program| !program.is_detached && !program.is_ahead())
+}
+
+/// The spans of a report on C are those of IR that the user has not seen.
+#[derive(serde::Serialize)]
+struct WithIr<'a> {
+    #[serde(flatten)]
+    report: &'a whyasm_core::Report,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ir: Option<&'a str>,
 }
 
 fn compile(options: &Options, as_json: bool) -> Result<u8, String> {
     let mut request = Request { brief: !as_json && !options.why, ..input(options, as_json)?.0 };
-    request.question = why_not::question(options, &request.source);
+    if options.emit_llvm {
+        return write(named(&options.output), &request.source).map(|()| 0);
+    }
+    request.question = why_not::question(options, &request);
     let report = whyasm_core::compile(&request);
     complain(&report.diagnostics, options, &request);
     if let Some(target) = report.other_targets.first() {
@@ -99,10 +138,15 @@ fn compile(options: &Options, as_json: bool) -> Result<u8, String> {
 
     let output = named(&options.output);
     match (as_json, options.explain) {
-        (true, _) => write(output, &render::json(&report))?,
+        (true, _) => {
+            let ir = request.program.as_ref().map(|_| request.source.as_str());
+            write(output, &render::json(&WithIr { report: &report, ir }))?
+        }
         _ if report.bad_request => {}
-        _ if request.question.is_some() => write(output, &why_not::answer(options, &request.source, &report)?)?,
-        _ if options.why => write(output, &render::with_reasons(&report))?,
+        _ if request.question.is_some() => write(output, &why_not::answer(options, &request, &report)?)?,
+        _ if options.why => {
+            write(output, &render::with_reasons(&report, request.program.as_ref().filter(|_| is_made(&request))))?
+        }
         (_, true) => write(output, &render::explained(&report))?,
         _ => write(output, &report.assembly)?,
     }
@@ -115,6 +159,9 @@ fn compile(options: &Options, as_json: bool) -> Result<u8, String> {
 
 /// Input that cannot be lowered is worth a link too.
 fn print_link(options: &Options, asm: &Option<PathBuf>, page: &str) -> Result<u8, String> {
+    if let Some(path) = named(&options.input).filter(|path| exercise::is_file(path)) {
+        return write(named(&options.output), &(exercise::address(page, path)? + "\n")).map(|()| 0);
+    }
     let given = other_assembly(options, asm)?;
     if given.as_ref().is_some_and(|assembly| assembly.trim().is_empty()) {
         // The link would stand for whyasm's own code, and a check of it would pass.

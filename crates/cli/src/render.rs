@@ -2,7 +2,8 @@
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use std::fmt::Write;
-use whyasm_core::{Diagnostic, Report, RuleInfo};
+use whyasm_core::{Diagnostic, Program, Report, RuleInfo, Span};
+use whyasm_ir::DebugInfo;
 
 pub fn json(report: &impl serde::Serialize) -> String {
     serde_json::to_string_pretty(report).unwrap_or_default() + "\n"
@@ -53,12 +54,39 @@ pub fn diagnostics(diagnostics: &[Diagnostic], path: &str, source: &str) -> Stri
     text
 }
 
-/// The assembly with a caption above each run of instructions that serves one purpose, and each one's reason.
-pub fn with_reasons(report: &Report) -> String {
+/// Each at the line of the program that its IR was made of, or else in that IR.
+pub fn of_program(found: &[Diagnostic], path: &str, program: &str, ir: &str) -> String {
+    let places = if found.is_empty() { Vec::new() } else { DebugInfo::read(ir).places };
+    let own_file = places.first().map(|place| place.file);
+    let in_program = |span: Span| {
+        let place = places.get(places.partition_point(|place| place.span.end <= span.start))?;
+        let is_its = place.span.start < span.end && Some(place.file) == own_file;
+        let start: usize = program.split_inclusive('\n').take(place.line as usize - 1).map(str::len).sum();
+        let line = program[start..].lines().next().filter(|_| is_its)?.trim_end();
+        Some(Span { start: (start + line.len() - line.trim_start().len()) as u32, end: (start + line.len()) as u32 })
+    };
+    let one = |diagnostic: &Diagnostic| match diagnostic.span.and_then(in_program) {
+        Some(span) => diagnostics(&[Diagnostic { span: Some(span), ..diagnostic.clone() }], path, program),
+        None => diagnostics(std::slice::from_ref(diagnostic), &format!("<the IR of {path}>"), ir),
+    };
+    found.iter().map(one).collect()
+}
+
+/// The assembly with each instruction's reason, a caption above each run that serves one purpose, and the line of the
+/// source wherever that changes.
+pub fn with_reasons(report: &Report, program: Option<&Program>) -> String {
+    let written: Vec<_> = program.iter().flat_map(|program| program.text.lines()).collect();
+    let mut shown = None;
     let (mut instructions, mut caption, mut text) = (report.instructions.iter().peekable(), "", String::new());
     for (line, number) in report.assembly.lines().zip(0..) {
         match instructions.next_if(|instruction| instruction.line == number) {
             Some(instruction) => {
+                let own = instruction.origins.iter().rev().find_map(|&origin| report.source_line(origin));
+                if let Some(own) = own.filter(|it| shown.replace((&it.file, it.line)) != Some((&it.file, it.line))) {
+                    let code = written.get(own.line as usize).filter(|_| own.file == report.source_lines[0].file);
+                    let code = code.map(|code| format!(": {}", code.trim())).unwrap_or_default();
+                    comment(report, line, &["-- ", &own.file, &format!(":{}{code}", own.line + 1)], &mut text);
+                }
                 if std::mem::replace(&mut caption, &instruction.caption) != caption && !caption.is_empty() {
                     comment(report, line, &["== ", caption], &mut text);
                 }
@@ -66,7 +94,7 @@ pub fn with_reasons(report: &Report) -> String {
                     comment(report, line, &[&instruction.why], &mut text);
                 }
             }
-            None if line.contains(':') => caption = "",
+            None if line.contains(':') => (caption, shown) = ("", None),
             None => {}
         }
         text.extend([line, "\n"]);

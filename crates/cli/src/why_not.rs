@@ -2,12 +2,22 @@
 
 use crate::arguments::{Options, Place};
 use std::fmt::Write;
-use whyasm_core::{Candidate, Inquiry, Question, Reach, Report, Standing};
+use whyasm_core::{Candidate, Inquiry, Question, Reach, Report, Request, Standing};
+use whyasm_ir::DebugInfo;
 
 const MAX_LINES: usize = 10;
 
-pub fn question(options: &Options, source: &str) -> Option<Question> {
+pub fn question(options: &Options, request: &Request) -> Option<Question> {
+    let source = &request.source;
     let (function, at) = match &options.at {
+        // A line of C may be many instructions. The last that gives a value stands for it.
+        Some(Place::Line(number)) if crate::is_made(request) => {
+            let places = DebugInfo::read(source).places;
+            let on_line =
+                || places.iter().rev().filter(|it| it.line as usize == number.get() && it.file == places[0].file);
+            let last = on_line().find(|place| place.span.text(source).starts_with('%')).or(on_line().next());
+            (None, Some(last.map_or(source.len() as u32, |place| place.span.start)))
+        }
         Some(Place::Function(name)) => (Some(name.clone()), None),
         Some(Place::Line(number)) => {
             let start: usize = source.split_inclusive('\n').take(number.get() - 1).map(str::len).sum();
@@ -20,7 +30,7 @@ pub fn question(options: &Options, source: &str) -> Option<Question> {
 }
 
 /// Fails if `--at` names nothing that was lowered.
-pub fn answer(options: &Options, source: &str, report: &Report) -> Result<String, String> {
+pub fn answer(options: &Options, request: &Request, report: &Report) -> Result<String, String> {
     let inquiry = match (&options.at, &report.inquiry) {
         (Some(Place::Line(number)), None | Some(Inquiry { at: None, .. })) => {
             return Err(format!("line {number} starts no instruction that was lowered"));
@@ -48,7 +58,7 @@ pub fn answer(options: &Options, source: &str, report: &Report) -> Result<String
     }
     let is_tried = |candidate: &&Candidate| candidate.origin.is_some() || candidate.stop.reach != Reach::Untried;
     let shown = inquiry.candidates.iter().filter(is_tried).count().max(MAX_LINES);
-    text.extend(inquiry.candidates.iter().take(shown).map(|candidate| stop(candidate, source)));
+    text.extend(inquiry.candidates.iter().take(shown).map(|candidate| stop(candidate, request, report)));
     if let Some(rest) = inquiry.candidates.get(shown..).filter(|rest| !rest.is_empty()) {
         let ids: Vec<_> = rest.iter().map(|candidate| candidate.rule.id.as_str()).collect();
         _ = writeln!(text, "\nNot tried either: {}.", ids.join(", "));
@@ -62,11 +72,15 @@ pub fn answer(options: &Options, source: &str, report: &Report) -> Result<String
     Ok(text)
 }
 
-fn stop(Candidate { rule, origin, by_way_of, stop, .. }: &Candidate, source: &str) -> String {
+fn stop(Candidate { rule, origin, by_way_of, stop, .. }: &Candidate, request: &Request, report: &Report) -> String {
+    let source = &request.source;
     let mut text = format!("\n{} {}: {}\n", stop.reach.name(), rule.id, stop.reason);
     if let Some((span, before)) = origin.and_then(|span| Some((span, source.get(..span.start as usize)?))) {
         let ir = source[span.start as usize..].lines().next().unwrap_or_default();
-        _ = writeln!(text, "  at line {}: {}", before.matches('\n').count() + 1, ir.trim_end());
+        _ = match report.source_line(span).filter(|_| crate::is_made(request)) {
+            Some(own) => writeln!(text, "  at {}:{}: {}", own.file, own.line + 1, ir.trim_end()),
+            None => writeln!(text, "  at line {}: {}", before.matches('\n').count() + 1, ir.trim_end()),
+        };
     }
     let way = by_way_of.as_ref().map(|operation| format!(" It builds the `{operation}` that another rule needs."));
     _ = writeln!(text, "  {}{}", rule.sentence, way.unwrap_or_default());

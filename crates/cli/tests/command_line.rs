@@ -1,46 +1,13 @@
 //! The `whyasm` command, run as a user runs it.
 
-use std::io::Write;
-use std::path::PathBuf;
-use std::process::{Command, Stdio};
+mod running;
+
+use running::{Run, file, output, run};
 use whyasm_core::{Report, RuleInfo};
 
 const SUM: &str = "define float @sum(float %a, float %b) {\n  %sum = fadd float %a, %b\n  ret float %sum\n}\n";
 const FAULTY: &str = "define i32 @faulty() {\n  ret i32 %nowhere\n}\n";
 const PAIR_SPLAT: &str = "x86.build-vector.pair-splat";
-
-#[derive(Debug, PartialEq)]
-struct Run {
-    status: i32,
-    out: String,
-    err: String,
-}
-
-fn run(arguments: &[&str], input: impl AsRef<[u8]>) -> Run {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_whyasm"));
-    command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    let mut child = command.spawn().unwrap();
-    // The command may end without reading, which breaks the pipe.
-    _ = child.stdin.take().unwrap().write_all(input.as_ref());
-    let output = child.wait_with_output().unwrap();
-    let text = |bytes| String::from_utf8(bytes).unwrap();
-    Run { status: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
-}
-
-/// The output of a run that must succeed in silence.
-#[track_caller]
-fn output(arguments: &[&str], input: impl AsRef<[u8]>) -> String {
-    let Run { status, out, err } = run(arguments, input);
-    assert_eq!((status, err.as_str()), (0, ""), "with {arguments:?}");
-    out
-}
-
-/// Writes a file, whose name no other test may use, and gives its path.
-fn file(name: &str, text: &str) -> String {
-    let path = PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join(name);
-    std::fs::write(&path, text).unwrap();
-    path.to_str().unwrap().to_owned()
-}
 
 fn pair() -> String {
     whyasm_core::examples().into_iter().find(|example| example.rule == PAIR_SPLAT).unwrap().source

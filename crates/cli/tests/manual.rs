@@ -35,6 +35,7 @@ fn prepared(folder: &str) -> PathBuf {
     let files = [
         ("sum.c", "int sum(int a, int b) { return a + b; }"),
         ("sum.ll", include_str!("../../x86/showcase/sum.ll")),
+        ("nine.toml", &blocks("toml")[0]),
         ("f.ll", include_str!("../../amdgpu/showcase/anchors.ll")),
         ("f.mir", include_str!("../../amdgpu/showcase/anchors.mir")),
     ];
@@ -44,11 +45,11 @@ fn prepared(folder: &str) -> PathBuf {
 
 fn run_all(folder: &str, needs_llvm: bool) {
     let (folder, mut commands) = (prepared(folder), commands());
-    commands.retain(|line| OF_LLVM.iter().any(|tool| line.starts_with(tool)) == needs_llvm);
+    commands.retain(|line| OF_LLVM.iter().any(|tool| line.starts_with(tool) || line.contains(" sum.c")) == needs_llvm);
     assert!(commands.len() > 2);
     for line in commands {
         let script = format!(
-            r#"whyasm() {{ "{WHYASM}" "$@"; }}; clang() {{ clang-22 "$@"; }}; llc() {{ llc-22 "$@"; }}; {line}"#
+            r#"whyasm() {{ CLANG=clang-22 "{WHYASM}" "$@"; }}; clang() {{ clang-22 "$@"; }}; llc() {{ llc-22 "$@"; }}; {line}"#
         );
         let output =
             Command::new("bash").args(["-o", "pipefail", "-c", &script]).current_dir(&folder).output().unwrap();

@@ -7,7 +7,7 @@ use crate::regalloc::{Checker, Event};
 use crate::rewrite::Rulebook;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::rc::Rc;
-use whyasm_ir::{Diagnostic, DiagnosticKind, SymbolId};
+use whyasm_ir::{Diagnostic, DiagnosticKind, SymbolId, Variable};
 use whyasm_rules::picture::Picture;
 use whyasm_rules::{Attempt, Decision, DecisionId, NodeId, Outcome, PassRule, RuleId, Stage, Stop, Switches, Variant};
 
@@ -32,6 +32,10 @@ pub struct Settings<'a> {
     pub checker: Option<Checker>,
     /// Where each line of the reader's text starts in the source. It is empty unless reasons are asked for.
     pub line_starts: &'a [u32],
+    /// What the source's debug information calls its values. It is empty then too.
+    pub variables: &'a [Variable<'a>],
+    /// The most registers of one kind that values may take.
+    pub most_registers: Option<u32>,
     pub question: Option<Question<'a>>,
 }
 

@@ -23,6 +23,7 @@ impl Reading for Report {
     fn relocate(&mut self, code: String, set_aside: Vec<Span>, as_pasted: &dyn Fn(&mut Span)) {
         (self.cleaned_source, self.set_aside) = (Some(code), set_aside);
         self.functions.iter_mut().map(|function| &mut function.span).for_each(as_pasted);
+        self.source_lines.iter_mut().map(|line| &mut line.span).for_each(as_pasted);
         self.instructions.iter_mut().flat_map(|instruction| &mut instruction.origins).for_each(as_pasted);
         self.decisions.iter_mut().flat_map(|decision| &mut decision.origins).for_each(as_pasted);
         if let Some(Inquiry { at, candidates, .. }) = &mut self.inquiry {

@@ -8,13 +8,14 @@ use crate::promises::Review;
 use crate::recorder::Recorder;
 use crate::rulebook::configure;
 use crate::{
-    Language, Question, Report, Request, VERSION, cleanup, elsewhere, own_language, promises, question, run_line,
+    Language, Question, Report, Request, SourceLine, VERSION, cleanup, elsewhere, own_language, promises, question,
+    run_line,
 };
 use whyasm_codegen::build::Input;
 use whyasm_codegen::journal::{Question as Asked, Settings};
 use whyasm_codegen::pipeline::{Definition, Lowered, Outcomes, Pipeline, Refusal};
 use whyasm_family::definitions;
-use whyasm_ir::{Arrange, Diagnostic, Module, Symbol, SymbolId};
+use whyasm_ir::{Arrange, DebugInfo, Diagnostic, Module, Symbol, SymbolId};
 
 /// Lowers what can be lowered, and says what could not. The same request always gives the same report.
 pub fn compile(request: &Request) -> Report {
@@ -44,13 +45,14 @@ pub fn compile_for_first_family(request: &Request) -> Option<Report> {
 /// `answer` takes the request for the code within the text, and where the text's lines start in that.
 fn compile_with(back_ends: &BackEnds, request: &Request, answer: impl Fn(&Request, &[u32]) -> Report) -> Report {
     let pasted = &request.source;
-    cleanup::read(request, |request, cleaned| {
+    let report = cleanup::read(request, |request, cleaned| {
         let has_reasons = request.explain && !request.brief || request.question.is_some();
         let line_starts = if has_reasons { cleanup::line_starts(pasted, cleaned) } else { Vec::new() };
         let mut report = answer(request, &line_starts);
         elsewhere::name_takers(request, &mut report, |request| as_written(back_ends, request));
         report
-    })
+    });
+    Report { is_program: report.diagnostics.iter().any(|it| it.message == whyasm_pasted::PROGRAM), ..report }
 }
 
 pub(crate) fn as_written(back_ends: &BackEnds, request: &Request) -> Report {
@@ -120,6 +122,8 @@ fn fill(back_ends: &BackEnds, request: &Request, line_starts: &[u32], report: &m
     };
     let explain = request.explain || question.is_some();
     let is_brief = request.brief && question.is_none();
+    let debug = if explain && !is_brief { DebugInfo::read(&request.source) } else { DebugInfo::default() };
+    report.source_lines = debug.places.iter().map(SourceLine::of).collect();
     let settings = Settings {
         rulebook: &rulebook,
         switches: &switches,
@@ -127,6 +131,8 @@ fn fill(back_ends: &BackEnds, request: &Request, line_starts: &[u32], report: &m
         is_brief,
         checker: back_ends.checker.filter(|_| request.verify),
         line_starts,
+        variables: &debug.variables,
+        most_registers: request.most_registers(),
         question,
     };
     if report.language != Language::Ir {

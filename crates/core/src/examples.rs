@@ -47,6 +47,7 @@ pub fn example_of(rule: &str) -> Option<Request> {
         source: format!("; RUN: llc {}\n{source}", for_llc.join(" ")),
         target: values("--target").next(),
         opt_level: words.contains(&"-O0").then_some(0),
+        registers: values("--registers").find_map(|count| count.parse().ok()),
         enabled_rules: values("--enable-rule").collect(),
         disabled_rules: values("--disable-rule").collect(),
         ..Request::default()

@@ -4,7 +4,7 @@ use crate::Language;
 use std::cell::Cell;
 use std::sync::LazyLock;
 use whyasm_codegen::regalloc::{Checker, check};
-use whyasm_family::{BackEnd, Costing, Emulation, Family, Notation, OwnLanguage, Repertoire, fault};
+use whyasm_family::{BackEnd, Costing, Emulation, Family, FrontEnd, Notation, OwnLanguage, Repertoire, fault};
 use whyasm_ir::Diagnostic;
 use whyasm_pasted::Languages;
 use whyasm_pasted::assembly::Dialect;
@@ -15,6 +15,7 @@ macro_rules! list {
         pub(crate) const FAMILIES: &[&dyn Family] = &[$(&$family),*];
         pub(crate) const NOTATIONS: &[&dyn Notation] = &[$(&$family),*];
         pub(crate) const REPERTOIRES: &[&dyn Repertoire] = &[$(&$family),*];
+        pub(crate) const FRONT_ENDS: &[&dyn FrontEnd] = &[$(&$family),*];
         const BACK_ENDS: &[&dyn BackEnd] = &[$(&$family),*];
         const COSTINGS: &[&dyn Costing] = &[$(&$family),*];
         const EMULATIONS: &[&dyn Emulation] = &[$(&$family),*];

@@ -137,7 +137,7 @@ fn unpack(payload: &str) -> Result<Vec<u8>, PermalinkError> {
 }
 
 /// 64-bit FNV-1a: unlike the standard library's hashers, it is the same in every release.
-fn fingerprint(text: &str) -> String {
+pub fn fingerprint(text: &str) -> String {
     let step = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
     format!("{:016x}", text.bytes().fold(0xcbf2_9ce4_8422_2325, step))
 }

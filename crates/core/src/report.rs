@@ -34,6 +34,9 @@ pub struct Report {
     /// The flags of each RUN line of the text that names a back end's tool.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub run_lines: Vec<String>,
+    /// In the order of the text, if it has `!dbg` and the request asks to explain.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub source_lines: Vec<SourceLine>,
     /// For machine IR, this is machine IR too.
     pub assembly: String,
     /// What starts a comment in the assembly.
@@ -65,6 +68,9 @@ pub struct Report {
     /// those that take a function of another family.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub other_targets: Vec<String>,
+    /// The text looks like C or one of its relatives, which only clang can read.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_program: bool,
     /// The request itself is at fault (an unknown rule or target, a bad rule file), and nothing was lowered.
     pub bad_request: bool,
     /// What is wrong with the request's rules. It is among the diagnostics too.
@@ -80,7 +86,30 @@ pub struct RuleFault {
     pub span: Span,
 }
 
+/// The line of a program that an instruction or a definition of the IR was made of.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct SourceLine {
+    /// In the IR. It overlaps the instruction's own span.
+    pub span: Span,
+    pub file: String,
+    /// From 0.
+    pub line: u32,
+}
+
+impl SourceLine {
+    pub(crate) fn of(place: &whyasm_ir::Place) -> Self {
+        Self { span: place.span, file: place.file.to_owned(), line: place.line - 1 }
+    }
+}
+
 impl Report {
+    /// The line that the IR in a span was made of.
+    pub fn source_line(&self, span: Span) -> Option<&SourceLine> {
+        let first = self.source_lines.partition_point(|line| line.span.end <= span.start);
+        self.source_lines.get(first).filter(|line| line.span.start < span.end)
+    }
+
     pub fn instruction_count(&self) -> usize {
         self.functions.iter().map(|function| function.instruction_count as usize).sum()
     }

@@ -2,7 +2,7 @@
 
 use crate::families::LANGUAGES;
 use crate::run_line::RunLine;
-use crate::{Language, Question};
+use crate::{Language, Program, Question};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -35,6 +35,10 @@ pub struct Request {
     pub options: BTreeMap<String, bool>,
     /// `-O0` to `-O3`; absent is 2. At 0 only the required rules run.
     pub opt_level: Option<u8>,
+    /// `--registers`: the most of one kind that values may take, to see what a shortage does. Fewer than
+    /// [`FEWEST_REGISTERS`] count as that many.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub registers: Option<u32>,
     /// `-verify-machineinstrs`: prove the register allocation.
     pub verify: bool,
     /// Record decisions and origins.
@@ -53,7 +57,13 @@ pub struct Request {
     /// Asking one implies `explain`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub question: Option<Question>,
+    /// The C that `source` was made of. It travels with links and drafts, and has no part in the report.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub program: Option<Program>,
 }
+
+/// A store takes a base, an index and a value.
+pub const FEWEST_REGISTERS: u32 = 3;
 
 impl Request {
     /// The same on a preset, as that is by default.
@@ -77,17 +87,20 @@ impl Request {
         [&self.target, &self.triple, &self.arch, &self.cpu].iter().any(|flag| flag.is_some())
     }
 
-    /// Whether any rule or feature is other than the target's usual.
+    /// Whether any rule, feature or number of registers is other than the target's usual.
     pub fn is_switched(&self) -> bool {
         let has_rules = self.rules.is_some() || !self.disabled_rules.is_empty() || !self.enabled_rules.is_empty();
-        has_rules || self.opt_level == Some(0) || self.features.is_some() && self.features_are_changes()
+        has_rules
+            || self.opt_level == Some(0)
+            || self.registers.is_some()
+            || self.features.is_some() && self.features_are_changes()
     }
 
     /// The same without those changes.
     pub fn unswitched(&self) -> Self {
-        let (disabled_rules, enabled_rules, rules, opt_level) = Default::default();
+        let (disabled_rules, enabled_rules, rules, opt_level, registers) = Default::default();
         let features = self.features.clone().filter(|_| !self.features_are_changes());
-        Self { disabled_rules, enabled_rules, rules, opt_level, features, ..self.clone() }
+        Self { disabled_rules, enabled_rules, rules, opt_level, registers, features, ..self.clone() }
     }
 
     /// Otherwise they are what chooses the target.
@@ -98,6 +111,10 @@ impl Request {
     /// The same without a `language` that the text would tell anyway.
     pub fn without_needless_language(self) -> Self {
         Self { language: self.language.filter(|&language| language != LANGUAGES.of_text(&self.source)), ..self }
+    }
+
+    pub(crate) fn most_registers(&self) -> Option<u32> {
+        self.registers.map(|most| most.max(FEWEST_REGISTERS))
     }
 
     pub(crate) fn language(&self) -> Language {

@@ -56,6 +56,9 @@ pub struct Scene {
     pub model: Option<String>,
     /// A lesson's ID, and the index of a step.
     pub lesson: Option<(String, usize)>,
+    /// That lesson, if it is a lecturer's own: its file as JSON text, without the answers.
+    #[serde(skip_serializing_if = "is_default")]
+    pub exercise: Option<String>,
 }
 
 /// What the list of all decisions lets through. An empty field lets everything through.

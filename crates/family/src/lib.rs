@@ -1,8 +1,8 @@
-//! What a family of targets tells the rest of whyasm. A family is a crate with one type that has the six traits here.
+//! What a family of targets tells the rest of whyasm. A family is a crate with one type that has the seven traits here.
 //!
-//! They are six so that a program links only those that it calls: the page knows every family's [`Notation`] and
+//! They are seven so that a program links only those that it calls: the page knows every family's [`Notation`] and
 //! nothing else, and the engine that it starts on has every [`Family`], but one [`BackEnd`] and no [`Emulation`],
-//! [`Costing`] or [`Repertoire`].
+//! [`Costing`], [`FrontEnd`] or [`Repertoire`].
 
 mod extents;
 mod flags;
@@ -120,6 +120,12 @@ pub trait Costing: Family {
     }
     /// Of each function that the module defines, or if there is none, of each that the assembly seems to have.
     fn estimate(&self, flags: &Flags, module: &Module, model: Option<&str>, assembly: &str) -> Vec<FunctionCost>;
+}
+
+/// How clang is asked for IR that suits it. The flags are settled.
+pub trait FrontEnd: Family {
+    /// Those for the triple, the processor and the system. Features are the same for every family.
+    fn clang_flags(&self, flags: &Flags) -> Vec<String>;
 }
 
 /// How its assembly looks, where that differs from the others'.

@@ -65,7 +65,7 @@ impl Target for Subtarget {
     }
 
     fn convention(&self, name: Option<&str>) -> Option<&dyn Convention> {
-        matches!(name, None | Some("ccc" | "fastcc")).then_some(&self.core)
+        matches!(name, None | Some("ccc" | "fastcc" | "spir_kernel" | "spir_func")).then_some(&self.core)
     }
 
     fn comment_mark(&self) -> &'static str {

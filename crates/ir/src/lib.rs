@@ -3,6 +3,7 @@
 mod arrange;
 mod atomic;
 mod attributes;
+mod debug;
 mod diagnostic;
 mod fault;
 mod function;
@@ -25,6 +26,7 @@ mod verify;
 pub use arrange::Arrange;
 pub use atomic::*;
 pub use attributes::*;
+pub use debug::{DebugInfo, Place, Variable, variables_of};
 pub use diagnostic::*;
 pub use function::*;
 pub use indices::{IndexStep, IndexWalk};

@@ -1,5 +1,5 @@
 //! The metadata that a back end may need: what is named, what is attached to symbols, and what promises something of an
-//! instruction. Debug information is not kept.
+//! instruction. Debug information is read by `debug.rs`.
 
 use crate::{ConstId, Module, Span, Symbol};
 

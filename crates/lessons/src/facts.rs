@@ -5,12 +5,14 @@ use whyasm_core::{Outcome, Report, Request, estimate};
 
 #[derive(Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Facts {
+pub(crate) struct Facts {
     /// The IDs of rules that have a decision with that outcome. One that is listed twice has two.
     fired: Vec<String>,
     rejected: Vec<String>,
     off: Vec<String>,
     never_rejected: Vec<String>,
+    /// Pieces of the IR.
+    ir: Vec<String>,
     /// Pieces of the assembly.
     shows: Vec<String>,
     lacks: Vec<String>,
@@ -38,7 +40,8 @@ impl Facts {
         };
         let reasons = report.decisions.iter().map(|decision| &decision.reason);
         let words = reasons.chain(report.diagnostics.iter().map(|diagnostic| &diagnostic.message));
-        let tests: [(_, _, &Test); 8] = [
+        let tests: [(_, _, &Test); 9] = [
+            ("ir", &self.ir, &|piece| request.source.contains(piece)),
             ("fired", &self.fired, &|id| has(id, Outcome::Fired, &self.fired)),
             ("rejected", &self.rejected, &|id| has(id, Outcome::Rejected, &self.rejected)),
             ("off", &self.off, &|id| has(id, Outcome::Off, &self.off)),
@@ -50,12 +53,19 @@ impl Facts {
         ];
         let mut stretches = functions.iter().flat_map(|function| &function.stretches);
         let exceeded = self.most_cycles.filter(|&most| stretches.any(|stretch| stretch.cycles > most.into()));
-        let mut unmet = Vec::from_iter(exceeded.map(|most| format!("most_cycles = {most}")));
+        let mut unmet = Vec::from_iter(exceeded.map(|most| format!("something takes more than {most} cycles")));
         for (name, items, holds) in tests {
-            unmet.extend(items.iter().filter(|item| !holds(item)).map(|item| format!("{name} {item}")));
+            unmet.extend(
+                items
+                    .iter()
+                    .filter(|item| !holds(item))
+                    .map(|item| format!("the claim `{name}` does not hold of \"{item}\"")),
+            );
         }
-        if report.diagnostics.iter().any(|diagnostic| diagnostic.is_error()) != self.is_refused {
-            unmet.push(format!("is_refused = {}", self.is_refused));
+        match (report.diagnostics.iter().find(|diagnostic| diagnostic.is_error()), self.is_refused) {
+            (Some(error), false) => unmet.push(error.message.clone()),
+            (None, true) => unmet.push("nothing is refused".to_owned()),
+            _ => {}
         }
         unmet
     }

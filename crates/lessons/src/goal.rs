@@ -1,27 +1,46 @@
 //! Judges a reader's answer to a lesson's task.
 
+use crate::bounds::Answer;
+use crate::facts::Facts;
 use crate::probe::with_stand_in;
-use crate::{Edits, Facts, Progress, edited};
+use crate::review::missed;
+use crate::written::{Edits, edited};
+use crate::{Progress, Step};
 use serde::Deserialize;
-use whyasm_core::{Finding, Report, Request, brief, check, compile};
+use whyasm_core::{
+    CodeView, Finding, Report, Request, Scene, SideView, Verdict, brief, check, compile, is_instruction,
+};
 use whyasm_family::definitions;
 
 /// Each number that is tried in the place of `{any}` costs a run.
 const MAX_NUMBERS: usize = 32;
+const UNCOMPILED: &str = "it is the IR that is judged, and clang has not made any of this text";
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub(crate) struct Goal {
-    changes: Part,
-    /// The first that fails gives the reason.
+    pub changes: Part,
+    /// The first that fails gives the reason. They are judged before the fields below.
     needs: Vec<Need>,
+    /// Each function must still do what it does in the task's text. Unless there are needs, this is the default.
+    pub agrees: Option<bool>,
+    /// Mnemonics.
+    pub uses: Vec<String>,
+    pub avoids: Vec<String>,
+    pub most_instructions: Option<usize>,
+    /// For a round of any innermost loop, or for a function that has none.
+    pub most_cycles: Option<f64>,
 }
 
 /// What the task lets the reader change. All else is judged as the lesson set it, so it can neither help nor harm.
-#[derive(Clone, Copy, Deserialize)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum Part {
+pub(crate) enum Part {
+    #[default]
     Text,
+    /// What stands under Check.
+    Assembly,
+    /// With the number of registers.
     Switches,
     /// With their switches.
     Rules,
@@ -57,40 +76,97 @@ enum Kept {
     Packets,
 }
 
-/// One for each lesson.
-pub(crate) fn all() -> Vec<Goal> {
-    serde_json::from_str(include_str!(concat!(env!("OUT_DIR"), "/goals.json"))).expect("the tests read the same goals")
-}
-
 impl Goal {
-    pub fn judge(&self, start: &Request, request: &Request) -> Progress {
-        let answer = self.changes.taken(request, start);
-        if answer == *start {
-            return Progress::Open;
+    /// `assembly` is what the reader has under Check.
+    pub fn judge(&self, task: &Step, request: &Request, assembly: Option<&str>) -> Progress {
+        let (answer, given) = (self.changes.taken(request, &task.request), task.scene.other_assembly.as_deref());
+        let assembly =
+            assembly.filter(|text| self.changes == Part::Assembly && !text.trim().is_empty() && assembly != given);
+        if answer == task.request && assembly.is_none() {
+            return match request.program.as_ref().filter(|it| it.is_ahead()) {
+                Some(_) if self.changes.is_text() => Progress::Missed(UNCOMPILED.to_owned()),
+                _ => Progress::Open,
+            };
         }
-        let Err(reason) = self.needs.iter().try_for_each(|need| need.judge(start, &answer)) else {
-            return Progress::Reached;
-        };
-        let is_what_they_see = compile(&answer).assembly == compile(request).assembly;
+        let Err(reason) = self.meets(task, &answer, assembly) else { return Progress::Reached };
+        let is_what_they_see = assembly.is_some() || compile(&answer).assembly == compile(request).assembly;
         Progress::Missed(if is_what_they_see { reason } else { format!("{reason} ({})", self.changes.caveat()) })
+    }
+
+    fn meets(&self, task: &Step, answer: &Request, assembly: Option<&str>) -> Result<(), String> {
+        self.needs.iter().try_for_each(|need| need.judge(&task.request, answer))?;
+        let own = assembly.is_none().then(|| lowered(answer)).transpose()?.unwrap_or_default().assembly;
+        let model = task.scene.model.as_deref();
+        self.judge_bounds(&Answer { start: &task.request, assembly: assembly.unwrap_or(&own), model })
+    }
+
+    pub fn has_needs(&self) -> bool {
+        !self.needs.is_empty()
+    }
+
+    /// What keeps it from telling good answers to this task from bad ones.
+    pub fn fault(&self, task: &Step) -> Option<String> {
+        let (start, model) = (&task.request, task.scene.model.as_deref());
+        let Report { family, assembly, .. } = compile(start);
+        let own = Answer { start, assembly: &assembly, model };
+        let unknown = self.uses.iter().chain(&self.avoids).find(|name| is_instruction(&family, name, "").is_none());
+        let edits = |need: &Need| need.after.iter().chain(need.does.iter().flatten()).cloned().collect();
+        let given = task.scene.other_assembly.as_deref().filter(|_| self.changes == Part::Assembly);
+        if let Some(name) = unknown {
+            Some(format!("whyasm knows no instruction `{name}` of {family}"))
+        } else if self.changes == Part::Assembly && self.has_needs() {
+            Some("`needs` are about whyasm's own code, so they cannot judge assembly".to_owned())
+        } else if let Some(fault) = self.needs.iter().find_map(|need| missed(&start.source, &edits(need))) {
+            Some(fault)
+        } else if let Some(Err(reason)) = self.must_agree().then(|| own.agreement()) {
+            Some(format!("not even the task's own code agrees, as {reason}"))
+        } else if let Some(Err(reason)) = self.most_cycles.map(|_| own.judge_cycles(f64::MAX)) {
+            Some(reason)
+        } else {
+            let is_set = self.changes != Part::Assembly || given.is_some();
+            let words =
+                "it is met before a student has done anything; ask for more, with `most_cycles`, `uses` or their like";
+            (is_set && self.meets(task, start, given).is_ok()).then(|| words.to_owned())
+        }
     }
 }
 
 impl Part {
+    pub fn is_text(self) -> bool {
+        self == Self::Text
+    }
+
+    /// Brings the editor for it into sight.
+    pub fn show(self, scene: &mut Scene) {
+        match self {
+            Self::Assembly => scene.code = CodeView::Check,
+            Self::Rules => scene.side = SideView::Editor,
+            Self::Text | Self::Switches => {}
+        }
+    }
+
     fn taken(self, from: &Request, start: &Request) -> Request {
-        let (Request { source, disabled_rules, enabled_rules, rules, .. }, start) = (from.clone(), start.clone());
+        let (Request { source, disabled_rules, enabled_rules, rules, registers, .. }, start) =
+            (from.clone(), start.clone());
         match self {
             Self::Text => Request { source, ..start },
-            Self::Switches => Request { disabled_rules, enabled_rules, ..start },
+            Self::Assembly => start,
+            Self::Switches => Request { disabled_rules, enabled_rules, registers, ..start },
             Self::Rules => Request { disabled_rules, enabled_rules, rules, ..start },
         }
     }
 
     fn caveat(self) -> &'static str {
-        match self {
-            Self::Text => "with the lesson's own target and rules",
-            Self::Switches | Self::Rules => "with the lesson's own text and target",
-        }
+        if self.is_text() { "with the lesson's own target and rules" } else { "with the lesson's own text and target" }
+    }
+}
+
+/// Fails with the first error.
+fn lowered(request: &Request) -> Result<Report, String> {
+    let report = compile(request);
+    match report.diagnostics.iter().find(|diagnostic| diagnostic.is_error()) {
+        Some(error) => Err(report.rule_fault.as_ref().map_or(&error.message, |fault| &fault.message).clone()),
+        None => Ok(report),
     }
 }
 
@@ -113,11 +189,7 @@ impl Need {
             ..request.clone()
         };
         let (start, answer) = (prepared(start), self.probed(prepared(answer)));
-        let report = compile(&answer);
-        let error = report.diagnostics.iter().find(|diagnostic| diagnostic.is_error());
-        if let Some(error) = error {
-            return Err(report.rule_fault.as_ref().map_or(&error.message, |fault| &fault.message).clone());
-        }
+        let report = lowered(&answer)?;
         let text = report.cleaned_source.as_ref().unwrap_or(&answer.source);
         let is_kept = |kept| match kept {
             Kept::Signature => signatures(&start.source).iter().all(|wanted| signatures(text).contains(wanted)),
@@ -140,7 +212,9 @@ impl Need {
             }
         }
         Err(match found {
-            Some(verdict) if verdict.finding == Finding::NotRun => format!("it could not be run: {}", verdict.detail),
+            Some(Verdict { finding: Finding::NotRun, detail, .. }) => {
+                format!("{}, and it could not be run: {detail}", reason.trim_end_matches(": {difference}"))
+            }
             verdict => reason.replace("{difference}", &verdict.map(|verdict| verdict.detail).unwrap_or_default()),
         })
     }

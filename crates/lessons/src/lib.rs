@@ -1,19 +1,29 @@
-//! Lessons: a few steps that each set up the page, and a task at the end. They are written in `lessons/`.
+//! Lessons: a few steps that each set up the page, and a task at the end. Those of the course are written in
+//! `lessons/`, and a lecturer's own, an exercise, is the same kind of file.
 
+mod answers;
+mod bounds;
+mod exercise;
 mod facts;
 mod goal;
 mod probe;
+mod review;
+mod written;
 
-pub use facts::Facts;
+pub use exercise::{Loader, carried, link, template};
 
 use serde::{Deserialize, Serialize};
-use whyasm_core::{Request, Scene, examples};
+use whyasm_core::{Request, Scene};
+use written::Written;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Lesson {
     pub id: String,
     pub title: String,
     pub summary: String,
+    /// The part of the course that it is in. An exercise has none.
+    pub part: String,
+    /// The last sets the task.
     pub steps: Vec<Step>,
 }
 
@@ -22,14 +32,8 @@ pub struct Step {
     pub text: String,
     pub request: Request,
     pub scene: Scene,
-    /// The last step has one.
-    pub goal: Option<Claim>,
-}
-
-/// That the task of a lesson is done.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Claim {
-    lesson: String,
+    /// The name of the part of the page that it speaks of.
+    pub look: String,
 }
 
 /// How a reader's work stands to a goal.
@@ -42,84 +46,43 @@ pub enum Progress {
     Reached,
 }
 
-impl Claim {
-    pub fn judge(&self, request: &Request) -> Progress {
-        let task = all().into_iter().zip(goal::all()).find(|(lesson, _)| lesson.id == self.lesson);
-        task.and_then(|(lesson, goal)| Some(goal.judge(&lesson.steps.last()?.request, request)))
-            .unwrap_or(Progress::Open)
-    }
+/// A lesson with its goal.
+pub struct Task {
+    pub lesson: Lesson,
+    goal: goal::Goal,
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct WrittenLesson {
-    id: String,
-    title: String,
-    summary: String,
-    /// Each step starts from this.
-    setup: Setup,
-    steps: Vec<WrittenStep>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct WrittenStep {
-    text: String,
-    setup: Setup,
-    scene: Scene,
-    /// The IR that "why not" asks about.
-    ask: Option<String>,
-}
-
-/// Pieces of a text, each with what replaces it.
-type Edits = Vec<(String, String)>;
-
-fn edited(text: &str, edits: &Edits) -> String {
-    edits.iter().fold(text.to_owned(), |text, (old, new)| text.replace(old, new))
-}
-
-/// Changes to a request.
-#[derive(Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Setup {
-    /// A file in a family's `showcase/`, which brings its target.
-    example: Option<String>,
-    target: Option<String>,
-    edits: Edits,
-    off: Vec<String>,
-    on: Vec<String>,
-    rules: Option<String>,
-}
-
-impl Setup {
-    pub fn applied_to(&self, request: &Request) -> Request {
-        let example =
-            self.example.as_ref().and_then(|file| examples().into_iter().find(|example| example.file == *file));
-        let mut request = example.map_or_else(|| request.clone(), |example| example.request());
-        request.target = self.target.clone().or(request.target);
-        request.rules = self.rules.clone().or(request.rules);
-        request.source = edited(&request.source, &self.edits);
-        request.disabled_rules.extend_from_slice(&self.off);
-        request.enabled_rules.extend_from_slice(&self.on);
-        Request { explain: true, ..request }
-    }
+fn course() -> Vec<Written> {
+    serde_json::from_str(include_str!(concat!(env!("OUT_DIR"), "/lessons.json")))
+        .expect("the tests read the same lessons")
 }
 
 /// In the order in which to take them.
 pub fn all() -> Vec<Lesson> {
-    let written: Vec<WrittenLesson> = serde_json::from_str(include_str!(concat!(env!("OUT_DIR"), "/lessons.json")))
-        .expect("the tests read the same lessons");
-    written.into_iter().map(lesson).collect()
+    course().into_iter().map(|written| written.task().lesson).collect()
 }
 
-fn lesson(WrittenLesson { id, title, summary, setup, steps }: WrittenLesson) -> Lesson {
-    let (start, count) = (setup.applied_to(&Request::default()), steps.len());
-    let step = |(WrittenStep { text, setup, scene, ask }, number)| {
-        let request = setup.applied_to(&start);
-        let asked_at = ask.and_then(|ir| request.source.find(&ir)).map(|at| at as u32);
-        let goal = (number == count).then(|| Claim { lesson: id.clone() });
-        Step { text: text.replace('\n', " "), request, scene: Scene { asked_at, ..scene }, goal }
-    };
-    let steps = steps.into_iter().zip(1..).map(step).collect();
-    Lesson { id, title, summary, steps }
+impl Task {
+    pub fn of_course(id: &str) -> Option<Self> {
+        course().into_iter().find(|written| written.id == id).map(Written::task)
+    }
+
+    /// Takes an exercise as a link carries it.
+    pub fn of_exercise(json: &str) -> Result<Self, String> {
+        let written: Written =
+            serde_json::from_str(json).map_err(|error| format!("this exercise cannot be read: {error}"))?;
+        let written = Some(written).filter(|it| !it.steps.is_empty()).ok_or("this exercise has no steps")?;
+        Ok(Written { id: exercise::id(json), part: String::new(), ..written }.task())
+    }
+
+    /// The exercise that a scene carries, or else the lesson that it names.
+    pub fn of_scene(scene: &Scene) -> Result<Self, String> {
+        let named = || Self::of_course(&scene.lesson.as_ref()?.0);
+        scene.exercise.as_deref().map_or_else(|| named().ok_or("it holds no exercise".to_owned()), Self::of_exercise)
+    }
+
+    /// `assembly` is what the reader has under Check.
+    pub fn judge(&self, request: &Request, assembly: Option<&str>) -> Progress {
+        self.lesson.steps.last().map_or(Progress::Open, |step| self.goal.judge(step, request, assembly))
+    }
 }

@@ -38,9 +38,9 @@ const SOURCES: [Kind; 3] = [
     (
         |text| {
             has_line(text, |line| line.starts_with("#include"))
-                || [')', '{', ';'].iter().all(|&mark| text.contains(mark)) && !text.contains('@')
+                || [')', '{', ';'].iter().all(|&mark| text.contains(mark)) && !has_line(text, names_symbol)
         },
-        "this looks like C or one of its relatives; make IR of it with `clang -O2 -S -emit-llvm file.c -o -`",
+        PROGRAM,
     ),
     (|text| has_statement(text, &[".text", ".globl", "Disassembly"]) && !text.contains("define"), OTHER_ASSEMBLY),
 ];
@@ -51,7 +51,16 @@ const ASSEMBLY: Kind = (
     OTHER_ASSEMBLY,
 );
 
+/// The advice for C.
+pub const PROGRAM: &str = "this looks like C or one of its relatives; `whyasm -x c` has clang make IR of it, as `clang -O2 -S -emit-llvm file.c -o -` would";
+
 const OTHER_ASSEMBLY: &str = "this looks like assembly, which whyasm reads alone only for {reader}; to test it against its IR, use `whyasm check --asm`, or Check in the page";
+
+/// In C, an `@` stands only in comments and strings.
+fn names_symbol(line: &str) -> bool {
+    let code = ["//", "/*", "\""].iter().fold(line, |code, mark| code.split(mark).next().unwrap_or_default());
+    code.contains('@') && !line.starts_with('*')
+}
 
 fn has_statement(text: &str, names: &[&str]) -> bool {
     has_line(text, |line| names.contains(&line.split_whitespace().next().unwrap_or_default()))

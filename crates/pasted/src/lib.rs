@@ -16,7 +16,7 @@ mod rewritten;
 mod wrappers;
 
 pub use cleaned::{Cleaned, clean};
-pub use foreign::advice;
+pub use foreign::{PROGRAM, advice};
 pub use language::{Language, Languages};
 pub use lines::{Line, split};
 pub use rewritten::Rewritten;

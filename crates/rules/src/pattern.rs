@@ -115,10 +115,22 @@ impl<'a> Reader<'a, '_> {
 impl Pattern {
     /// The pattern with its commuting operands in each order that could match something new.
     pub fn orders(&self, vocabulary: &Vocabulary) -> Vec<Pattern> {
+        self.orders_within(self, vocabulary)
+    }
+
+    /// How often a name stands in it.
+    fn mentions(&self, name: u8) -> usize {
+        let operands = if let Shape::Node { operands, .. } = &self.shape { &operands[..] } else { &[] };
+        usize::from(self.name == Some(name)) + operands.iter().map(|operand| operand.mentions(name)).sum::<usize>()
+    }
+
+    fn orders_within(&self, whole: &Pattern, vocabulary: &Vocabulary) -> Vec<Pattern> {
+        // Two that take any value, and are tied to nothing else, match alike in either order.
+        let is_free = |it: &Pattern| it.shape == Shape::Any && it.name.is_none_or(|name| whole.mentions(name) == 1);
         let Shape::Node { op, payload, operands, open } = &self.shape else { return vec![self.clone()] };
         let mut lists = vec![Vec::new()];
         for operand in operands {
-            let orders = operand.orders(vocabulary);
+            let orders = operand.orders_within(whole, vocabulary);
             let extended =
                 |list: &Vec<Pattern>, order: &Pattern| [list.as_slice(), std::slice::from_ref(order)].concat();
             lists = lists
@@ -131,7 +143,7 @@ impl Pattern {
         if let [first, second, ..] = operands.as_slice()
             && vocabulary.op(*op).commutes
             && !matches!(second.shape, Shape::Constant | Shape::Equal(_))
-            && (first.shape != Shape::Any || second.shape != Shape::Any)
+            && !(is_free(first) && is_free(second) || first == second)
         {
             for index in 0..lists.len() {
                 let mut swapped = lists[index].clone();

@@ -119,6 +119,8 @@ pub struct LiveRange {
     pub is_spilled: bool,
     /// From the step that writes it to the last that needs it.
     pub spans: Vec<(u32, u32)>,
+    /// The indices of the values that are live at some time when it is. A picture of many values has none.
+    pub clashes: Vec<u32>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

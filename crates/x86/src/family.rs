@@ -7,7 +7,9 @@ use std::sync::LazyLock;
 use whyasm_codegen::pipeline::Pipeline;
 use whyasm_codegen::rewrite::Rulebook;
 use whyasm_cost::FunctionCost;
-use whyasm_family::{BackEnd, Costing, Emulation, Family, Feature, Flags, Machine, Notation, PresetRow, Showcase};
+use whyasm_family::{
+    BackEnd, Costing, Emulation, Family, Feature, Flags, FrontEnd, Machine, Notation, PresetRow, Showcase,
+};
 use whyasm_family::{definitions, fault, has_vector, note, preset, processor, showcases};
 use whyasm_ir::{Diagnostic, Function, Module, Symbol};
 use whyasm_judge::cpu::Cpu;
@@ -262,6 +264,22 @@ impl Costing for X86 {
 
     fn estimate(&self, flags: &Flags, module: &Module, model: Option<&str>, assembly: &str) -> Vec<FunctionCost> {
         crate::cost::estimate(flags, module, model.and_then(Model::named), assembly)
+    }
+}
+
+impl FrontEnd for X86 {
+    fn clang_flags(&self, flags: &Flags) -> Vec<String> {
+        let (is_narrow, is_darwin) = platform(flags);
+        let system = flags.triple.as_deref().and_then(|triple| Some(triple.split_once('-')?.1));
+        let target = format!(
+            "--target={}-{}",
+            if is_narrow { NARROW[0] } else { WIDE[0] },
+            system.unwrap_or("unknown-linux-gnu")
+        );
+        // Darwin's own usual processors have more than a preset may.
+        let cpu = flags.cpu.as_deref().unwrap_or(if is_narrow { NARROW[0] } else { "x86-64" });
+        let model = if flags.option("pic") == Some(true) { "-fPIC" } else { "-fno-pic" };
+        [target, format!("-march={cpu}")].into_iter().chain((!is_darwin).then(|| model.to_owned())).collect()
     }
 }
 

@@ -5,6 +5,7 @@ use crate::subtarget::{Builder, Context, Emitter, Subtarget};
 use crate::{abi, atomic, branch_marks, build, byte_registers, calls, emit, fold, frame, functions, intrinsics, moves};
 use crate::{choices, halves, hasten, idioms, loops, peephole, print, registers, shuffle, tails, upper_halves};
 use whyasm_codegen::abi::VariadicList;
+use whyasm_codegen::allocate::limit::limited;
 use whyasm_codegen::build::Input;
 use whyasm_codegen::graph::{Atomic, Graph, op};
 use whyasm_codegen::listing::Listing;
@@ -126,6 +127,7 @@ impl Machinery for Subtarget {
 
 fn allocate(cx: &mut Context, function: &mut Function) {
     let file = registers::file(cx.target.features, &frame::reserved(cx.target, function));
+    let file = limited(cx, function, &file, &[registers::GENERAL, registers::VECTOR]).unwrap_or(file);
     whyasm_codegen::allocate::allocate(cx, function, &file);
     if let Err(message) = calls::check_unwinding(function) {
         cx.fail(DiagnosticKind::Internal, message);

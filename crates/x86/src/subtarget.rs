@@ -114,7 +114,8 @@ impl Target for Subtarget {
 
     fn convention(&self, name: Option<&str>) -> Option<&dyn Convention> {
         match name {
-            None | Some("ccc") => Some(&self.conventions[0]),
+            // On a CPU, OpenCL's kernels are called as any function is.
+            None | Some("ccc" | "spir_kernel" | "spir_func") => Some(&self.conventions[0]),
             Some("x86_64_sysvcc") if !self.features.is(Mode::Bits32) => Some(&self.conventions[0]),
             Some("fastcc") => Some(&self.conventions[1]),
             _ => None,

@@ -24,7 +24,8 @@ Usage: cargo xtask COMMAND [--debug] [ARGUMENT...]
   screenshots  remake docs/screenshot.png, and draw each step of each lesson into target/screenshots/
   setup        only install the tools that the page's build needs, into .tools/
 
-  --debug      build the page as `serve` does, or the compiler likewise: quicker to build, but larger and slower";
+  --debug      build the page as `serve` does, or the compiler likewise: quicker to build, but larger and slower
+  --no-clang   with serve or dist, leave clang's 27 MB out of the page, which then shows C but cannot compile it";
 
 fn main() -> ExitCode {
     let mut arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -60,17 +61,23 @@ fn main() -> ExitCode {
     }
 }
 
+/// Passes on all arguments but `--no-clang`, which is for `web/bundle.js`.
+fn run_trunk(mut trunk: Command, arguments: &[String]) -> Result {
+    let (own, others): (Vec<_>, Vec<_>) = arguments.iter().partition(|argument| *argument == "--no-clang");
+    run(trunk.args(others).envs(own.first().map(|_| ("WHYASM_NO_CLANG", "1"))))
+}
+
 fn serve(_: bool, trunk_arguments: &[String]) -> Result {
     eprintln!("xtask: step 1 of 3: looking for the tools");
     let tools = Tools::install()?;
     eprintln!("xtask: step 2 of 3: compiling, which takes a few minutes the first time");
     run(&mut tools.compile_quickly())?;
     eprintln!("xtask: step 3 of 3: bundling, and then serving until Ctrl-C");
-    run(tools.trunk("serve", false).args(trunk_arguments))
+    run_trunk(tools.trunk("serve", false), trunk_arguments)
 }
 
 fn dist(tools: &Tools, release: bool, trunk_arguments: &[String]) -> Result {
-    run(tools.trunk("build", release).args(trunk_arguments))?;
+    run_trunk(tools.trunk("build", release), trunk_arguments)?;
     run(tools.command("node").arg("npm/pack.js"))
 }
 

@@ -159,7 +159,7 @@ impl Tools {
             return Ok(());
         }
         self.find("npm").ok_or("the page's build needs Node.js 20.19 or later, with npm; install it, or micromamba")?;
-        eprintln!("xtask: installing the editor and the test runner into node_modules/");
+        eprintln!("xtask: installing the editor, clang and the test runner into node_modules/");
         run(self.command(NPM).args(["ci", "--ignore-scripts", "--no-audit", "--no-fund"]))
     }
 

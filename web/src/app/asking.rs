@@ -3,7 +3,6 @@
 use std::rc::Rc;
 
 use whyasm_core::{CodeView, Language, Outcome, Reach, Request, SideView};
-use whyasm_lessons::{Lesson, Step};
 
 use super::App;
 use crate::answer::{Answer, Subject};
@@ -24,7 +23,12 @@ impl App {
         let example =
             self.sought_example.clone().map(|rule| Job { request: Rc::default(), query: Query::Example(rule) });
         let answer = self.answer.as_ref().filter(|answer| !answer.is_preview && !self.is_answer_outdated);
-        example.into_iter().chain(rules).chain(answer.into_iter().flat_map(|answer| self.jobs_about(answer))).collect()
+        let exercise = scene.exercise.clone().map(|text| Job { request: Rc::default(), query: Query::Exercise(text) });
+        [exercise, example, rules]
+            .into_iter()
+            .flatten()
+            .chain(answer.into_iter().flat_map(|answer| self.jobs_about(answer)))
+            .collect()
     }
 
     fn jobs_about(&self, answer: &Answer) -> Vec<Job> {
@@ -61,7 +65,7 @@ impl App {
             self.why_not().map(|(rule, at)| job(Query::WhyNot(rule, at))),
             (request.is_switched() && scene.code == CodeView::Assembly).then(|| job(Query::WhatIf)),
             self.assembly_when_shared().map(|assembly| job(Query::Since(assembly.to_owned()))),
-            self.lesson().and_then(|(_, step, _)| step.goal.clone()).map(Query::Goal).map(job),
+            self.goal_query().map(job),
             self.rejection().map(|(rule, at)| job(Query::Remedies(rule, at))),
             has_lines.then(|| Query::Figures(scene.model.clone())).and_then(unhurried),
             self.useful_rule().zip(function.clone()).and_then(|(rule, name)| unhurried(Query::Saving(rule, name))),
@@ -130,12 +134,5 @@ impl App {
         link.assembly
             .as_deref()
             .filter(|_| self.current_answer().is_some_and(|now| link.differs_from(&now.report.assembly)))
-    }
-
-    /// With the step that is shown, and its index.
-    pub(crate) fn lesson(&self) -> Option<(&Lesson, &Step, usize)> {
-        let (id, index) = self.scene.lesson.as_ref()?;
-        let lesson = self.helper.lessons.iter().find(|lesson| lesson.id == *id)?;
-        Some((lesson, lesson.steps.get(*index)?, *index))
     }
 }

@@ -67,21 +67,16 @@ impl App {
         let Some(answer) = self.current_answer().cloned() else { return };
         let (at, line) = (answer.places.byte(line, column), answer.places.line(line));
         // A line may hold several instructions, as a packet does.
-        let on_line = answer.made_of(line).flat_map(|subject| answer.origins(subject)).filter(|&&it| overlap(it, line));
+        let on_line = answer
+            .made_of(&[line])
+            .into_iter()
+            .flat_map(|subject| answer.origins(subject))
+            .filter(|&&it| overlap(it, line));
         let distance =
             |origin: &&Span| (origin.start.saturating_sub(at) + at.saturating_sub(origin.end), origin.end <= at);
         let clicked = on_line.min_by_key(distance).copied();
         let place = clicked.unwrap_or(line);
-        // The instruction that a rule made of this very text says more than a copy, or one that only took it in.
-        let is_own = |subject: &Subject| {
-            let maker = answer.made_by(*subject).map(|decision| answer.decision(decision));
-            maker.is_some_and(|maker| {
-                !maker.after.is_empty() && maker.origins.iter().any(|&origin| overlap(origin, place))
-            })
-        };
-        let label = answer.report.functions.iter().position(|function| overlap(function.span, line));
-        let made = || answer.made_of(place);
-        let found = made().find(is_own).or(made().next()).or(label.map(Subject::Function));
+        let found = answer.best_of(&[place]).or_else(|| answer.best_of(&[line]));
         if let Some(subject) = found.filter(|&subject| Some(subject) != self.subject()) {
             let scrolled = self.cues.reveal_source;
             self.choose(subject, None);

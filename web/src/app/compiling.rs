@@ -85,6 +85,7 @@ impl App {
                 // Not sooner, as it fetches every file.
                 if self.answer.is_none() {
                     scripts::keep_for_offline();
+                    scripts::load_later();
                     self.helper.start();
                 }
                 // An edit may have been undone while the engine worked.

@@ -3,7 +3,9 @@
 mod asking;
 mod choosing;
 mod compiling;
+mod learning;
 mod opening;
+mod program;
 mod reporting;
 mod running;
 mod sharing;
@@ -30,6 +32,7 @@ use crate::reload::Handover;
 use crate::view::Kept;
 use crate::{address, scripts, switches};
 pub use opening::Opening;
+pub use program::FromProgram;
 use reporting::Reporting;
 pub use sharing::Export;
 
@@ -61,6 +64,10 @@ pub struct App {
     pub(crate) assembly_editor: Kept,
     /// A smaller input is being sought for the run.
     pub(crate) is_shrinking: bool,
+    /// Clang is at work on the program, or about to be.
+    pub(crate) is_making: bool,
+    /// The IDs of the lessons whose tasks have been done in this browser.
+    pub(crate) done_lessons: String,
     reporting: Option<Reporting>,
     focus: Focus,
     /// The answer is to another document, or to other settings, so nothing more is asked about it.
@@ -88,6 +95,8 @@ pub struct Cues {
     pub opened: u32,
     /// The reader's rules were, within one document.
     pub replaced_rules: u32,
+    /// Clang has replaced the IR.
+    pub made: u32,
     /// The reader chose another line.
     pub chose: u32,
     /// The chosen line, or its IR, should be scrolled into sight.
@@ -127,6 +136,8 @@ pub enum Action {
     Choose(Within<Subject>),
     /// A line and a column of the source, from 0.
     ChooseSource(usize, usize),
+    /// What the pane of the program reports.
+    Program(FromProgram),
     /// One that was opened in a list, so that its line is chosen too.
     ChooseDecision(Within<u32>),
     /// Keeps to this rule when the report changes, and if it can, to this decision.
@@ -151,7 +162,7 @@ impl Action {
         use Action::*;
         let is_the_pages = matches!(self, Engine(_) | Helper(_) | Quiet | CatchUp | Toast(_) | HideToast);
         let is_the_browsers = matches!(self, Hide | Return | RefreshDrafts | Open(Opening::Address));
-        !is_the_pages && !is_the_browsers && !matches!(self, Point(_))
+        !is_the_pages && !is_the_browsers && !matches!(self, Point(_) | Program(FromProgram::Busy(_)))
     }
 }
 
@@ -170,6 +181,7 @@ impl App {
         let open_file = act.reform(|text| Action::Open(Opening::File(text)));
         let open_file = Closure::<dyn Fn(Option<String>)>::new(move |text| open_file.emit(text));
         scripts::watch_files(MAX_TEXT_BYTES, &open_file.into_js_value());
+        program::connect(&act);
         let mut app = Self {
             engine: Engine::new(Extent::Starter, act.reform(Action::Engine)),
             helper: Helper::new(act.reform(Action::Helper)),
@@ -189,6 +201,8 @@ impl App {
             rule_editor: Kept::default(),
             assembly_editor: Kept::default(),
             is_shrinking: false,
+            is_making: false,
+            done_lessons: learning::done(),
             reporting: None,
             focus: Focus::default(),
             is_answer_outdated: false,
@@ -235,6 +249,7 @@ impl App {
                 }
                 self.open_found_example();
                 self.take_shrunk();
+                self.note_progress();
             }
             Action::Retry => {
                 self.helper.forget();
@@ -260,7 +275,10 @@ impl App {
             Action::Open(opening) => self.open(opening),
             Action::DeleteDraft(key) => self.drafts.delete(&key),
             Action::RestoreDraft(key) => self.drafts.restore(&key),
-            Action::RefreshDrafts => self.drafts.refresh(),
+            Action::RefreshDrafts => {
+                self.drafts.refresh();
+                self.done_lessons = learning::done();
+            }
             Action::DismissBadLink => self.bad_link = None,
             Action::Show(change) => change(&mut self.scene),
             Action::Run(change) => self.change_run(change),
@@ -270,6 +288,7 @@ impl App {
             Action::Point(pointed) => return self.point(pointed),
             Action::Choose(subject) => self.choose_line(&subject),
             Action::ChooseSource(line, column) => self.choose_source(line, column),
+            Action::Program(report) => self.take_from_program(report),
             Action::ChooseDecision(decision) => self.choose_decision(&decision),
             Action::Follow(rule, decision) => self.follow(rule, decision),
             Action::Visit(target, rule, origin) => self.visit(target, &rule, origin),
@@ -313,10 +332,13 @@ impl App {
     }
 
     fn change(&mut self, change: Change) {
-        self.typing = change.is_typed();
+        let replaces_ir = matches!(change, Change::Made { .. } | Change::Adopt(_));
+        self.typing = change.is_typed() || replaces_ir;
+        self.cues.made += u32::from(replaces_ir);
         self.scene.steps = 0;
         match change {
-            Change::Text(_) => self.scene.asked_at = None,
+            Change::Text(_) | Change::Made { .. } => self.scene.asked_at = None,
+            Change::Program(_) => {}
             _ => self.outdate_answer(),
         }
         self.cues.replaced_rules += u32::from(matches!(change, Change::DiscardRules | Change::RestoreRules(_)));

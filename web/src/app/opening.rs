@@ -5,15 +5,17 @@ use std::rc::Rc;
 use whyasm_core::{CodeView, PermalinkError, Request, Scene};
 
 use super::App;
-use crate::document::{BUILT_IN, Document, Origin, as_asked};
+use crate::address;
+use crate::document::{BUILT_IN, Document, Origin};
 use crate::focus::Focus;
 use crate::protocol::Reply;
-use crate::{address, tab};
 
 pub enum Opening {
     Address,
     /// An index into the catalogue's examples.
     Example(usize),
+    /// An index into the second worker's samples.
+    Sample(usize),
     /// The example of the rule with this ID.
     ExampleOf(String),
     /// A lesson's ID and the index of a step, as the reader left it.
@@ -47,17 +49,15 @@ impl App {
                 if example.other_assembly.is_some() {
                     (scene.code, scene.other_assembly) = (CodeView::Check, example.other_assembly.clone());
                 }
-                let request = Request { options: self.document.request.options.clone(), ..example.request() };
-                self.replace(Document::built_in(request), scene);
+                let sample = self.helper.samples.iter().find(|sample| sample.example == example.file);
+                self.open_built_in(sample.map_or_else(|| example.request(), |sample| sample.request.clone()), scene);
+            }
+            Opening::Sample(index) => {
+                let Some(sample) = self.helper.samples.get(index) else { return };
+                self.open_built_in(sample.request.clone(), self.same_views(None));
             }
             Opening::ExampleOf(rule) => self.sought_example = Some(rule),
-            Opening::Lesson(id, index) => {
-                self.keep_attempt();
-                match tab::attempt(&id, index).map(|(note, link)| Document::of_link(Some(&note), link, &self.drafts)) {
-                    Some((document, scene)) => self.replace(document, scene),
-                    None => self.open_step(id, index),
-                }
-            }
+            Opening::Lesson(id, index) => self.resume_step(id, index),
             Opening::LessonAfresh => {
                 if let Some((id, index)) = self.scene.lesson.clone() {
                     self.open_step(id, index);
@@ -72,6 +72,10 @@ impl App {
         }
     }
 
+    fn open_built_in(&mut self, request: Request, scene: Scene) {
+        self.replace(Document::built_in(Request { options: self.document.request.options.clone(), ..request }), scene);
+    }
+
     fn open_address(&mut self) {
         let (note, link) = (address::note(), address::read());
         self.bad_link = link.as_ref().err().copied().filter(|error| *error != PermalinkError::NotALink);
@@ -82,27 +86,6 @@ impl App {
             // What is shown stays, so this address now leads to it.
             None if self.document.origin != Origin::Nowhere => address::set_note(self.document.note().as_deref()),
             None => {}
-        }
-    }
-
-    fn open_step(&mut self, id: String, index: usize) {
-        let lesson = self.helper.lessons.iter().find(|lesson| lesson.id == id);
-        let Some(step) = lesson.and_then(|lesson| lesson.steps.get(index)) else { return };
-        let scene = Scene { lesson: Some((id, index)), ..step.scene.clone() };
-        self.replace(Document::built_in(step.request.clone()), scene);
-    }
-
-    /// Whether the reader has changed what the lesson's step set up.
-    pub(crate) fn has_attempt(&self) -> bool {
-        self.lesson().is_some_and(|(_, step, _)| {
-            *self.document.request != as_asked(step.request.clone())
-                || self.scene.other_assembly != step.scene.other_assembly
-        })
-    }
-
-    fn keep_attempt(&self) {
-        if let Some((lesson, _, index)) = self.lesson() {
-            tab::keep_attempt(&lesson.id, index, self.has_attempt().then(|| (self.document.note(), self.permalink())));
         }
     }
 
@@ -141,13 +124,13 @@ impl App {
         }
     }
 
-    fn replace(&mut self, document: Document, scene: Scene) {
+    pub(super) fn replace(&mut self, document: Document, scene: Scene) {
         self.catch_up();
         self.keep_attempt();
         (self.document, self.focus, self.scene) = (document, Focus::of_scene(&scene), scene);
         (self.typing, self.lit, self.run_of, self.sought_example) = (false, Rc::default(), None, None);
         self.bad_link = self.bad_link.filter(|_| !self.is_touched);
-        self.is_shrinking = false;
+        (self.is_shrinking, self.is_making) = (false, false);
         self.cues.opened += 1;
         self.outdate_answer();
         self.submit();

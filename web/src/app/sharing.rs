@@ -5,7 +5,7 @@ use whyasm_core::{CodeView, Language, Permalink, PermalinkError, Request, Scene}
 use whyasm_views::export;
 
 use super::{Action, App};
-use crate::document::{Origin, as_asked};
+use crate::document::{Origin, as_asked, have_same_texts};
 use crate::focus::Focus;
 use crate::{address, scripts};
 
@@ -75,8 +75,7 @@ impl App {
         }
         // A long link that is there already follows the settings, and goes once the text has changed.
         let shown = address::read().ok().map(|shown| as_asked(shown.request)).filter(|shown| shown != request)?;
-        let has_the_text = (&shown.source, &shown.rules) == (&request.source, &request.rules);
-        Some(if has_the_text { encoded() } else { String::new() })
+        Some(if have_same_texts(&shown, request) { encoded() } else { String::new() })
     }
 
     fn write_address(&mut self, fragment: &str) {

@@ -19,6 +19,12 @@ pub fn carry_out(job: &str, post: &js_sys::Function) -> Vec<String> {
     work::carry_out(job, &|message| _ = post.call1(&JsValue::NULL, &message.into()))
 }
 
+/// For the page's scripts, which have a worker of their own.
+#[wasm_bindgen]
+pub fn run_errand(errand: &str) -> String {
+    work::errands::run(errand)
+}
+
 #[wasm_bindgen]
 pub fn compile(request: &str) -> Result<String, String> {
     Ok(json(&whyasm_core::compile(&read(request)?)))

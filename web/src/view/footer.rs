@@ -25,6 +25,7 @@ pub fn footer(app: &App) -> Html {
         (!options.is_empty()).then(|| chip(&options, "", "Reset", Change::RestoreOptions)),
         request.features.as_ref().map(|list| chip(&format!("-mattr={list}"), "", "Reset", Change::RestoreFeatures)),
         request.opt_level.map(|level| chip(&format!("-O{level}"), "", "Reset", Change::OptLevel(None))),
+        request.registers.map(|most| chip(&format!("--registers {most}"), "", "Reset", Change::Registers(None))),
         request.rules.as_ref().map(|_| chip("Edited rules", " are in use", "Discard", Change::DiscardRules)),
         discarded.map(|rules| chip("Edited rules", " are discarded", "Undo", Change::RestoreRules(rules))),
         (!flags.is_empty()).then(|| chip(&flags, " came with a link", "Drop", Change::DropFlags)),

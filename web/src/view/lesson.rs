@@ -4,9 +4,9 @@ use whyasm_lessons::Progress;
 use yew::prelude::*;
 
 use super::controls::{button, focus_first};
+use super::later::Later;
 use super::{prose, slot};
-use crate::app::{Action, App, Opening};
-use crate::protocol::Reply;
+use crate::app::{Action, App, Export, Opening};
 
 pub fn guide(app: &App) -> Option<Html> {
     let (lesson, step, index) = app.lesson()?;
@@ -14,36 +14,44 @@ pub fn guide(app: &App) -> Option<Html> {
         let id = id.to_owned();
         app.act.reform(move |_| Action::Open(Opening::Lesson(id.clone(), index)))
     };
-    let next_lesson = app.helper.lessons.iter().skip_while(|other| other.id != lesson.id).nth(1);
+    let place = app.helper.lessons.iter().position(|other| other.id == lesson.id);
     let leave = app.act.reform(|()| {
         focus_first(r#".drop[popovertarget="lessons"], .source .cm-content"#);
-        Action::show(|scene| scene.lesson = None)
+        Action::show(|scene| (scene.lesson, scene.exercise) = (None, None))
     });
     let afresh = app.act.reform(|()| {
         focus_first(".lesson .primary");
         Action::Open(Opening::LessonAfresh)
     });
-    let (onward, onclick) = match next_lesson {
-        _ if index + 1 < lesson.steps.len() => ("Next", go(&lesson.id, index + 1)),
-        Some(next) => ("Next lesson", go(&next.id, 0)),
-        None => ("Finish", leave.reform(|_| ())),
+    let is_task = index + 1 == lesson.steps.len();
+    let (onward, onclick) = match place.map(|place| app.helper.lessons.get(place + 1)) {
+        _ if !is_task => ("Next", go(&lesson.id, index + 1)),
+        Some(Some(next)) => ("Next lesson", go(&next.id, 0)),
+        Some(None) => ("Finish", leave.reform(|_| ())),
+        None => ("Copy my answer", app.act.reform(|_| Action::Export(Export::Link))),
     };
-    let progress = app.helper.fresh_replies().find_map(|reply| match &**reply {
-        Reply::Goal(progress) => Some(progress),
-        _ => None,
+    let of_part = |lessons: &[whyasm_lessons::Lesson]| lessons.iter().filter(|other| other.part == lesson.part).count();
+    let whereabouts = place.map_or("An exercise from a link".to_owned(), |place| {
+        format!(
+            "{}, lesson {} of {}",
+            lesson.part,
+            of_part(&app.helper.lessons[..=place]),
+            of_part(&app.helper.lessons)
+        )
     });
     Some(html! {
         <section class="lesson" aria-label="Lesson">
             <div aria-live="polite">
+                <span class="aside whereabouts">{ whereabouts }</span>
                 <h2>{ &lesson.title }{ " " }<span class="aside">{ format!("step {} of {}", index + 1, lesson.steps.len()) }</span></h2>
                 <p>
-                    if step.goal.is_some() {
+                    if is_task {
                         <b>{ "Your turn. " }</b>
                     }
                     { prose(&step.text) }
-                    if progress == Some(&Progress::Reached) {
+                    if app.progress() == Some(&Progress::Reached) {
                         { " " }<span class="verdict fired">{ "✓ You did it" }</span>
-                    } else if let Some(Progress::Missed(reason)) = progress {
+                    } else if let Some(Progress::Missed(reason)) = app.progress() {
                         { " " }<span class="verdict rejected">{ "Not yet" }</span>{ " " }{ prose(reason) }
                     }
                 </p>
@@ -54,6 +62,7 @@ pub fn guide(app: &App) -> Option<Html> {
                 <button class="primary" {onclick}>{ onward }</button>
                 { button("link", "Close", leave) }
             </div>
+            <Later name="lookAt" class="unseen" state={format!("{} {}", step.look, app.cues.opened)} />
         </section>
     })
 }

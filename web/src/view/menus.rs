@@ -1,18 +1,20 @@
-//! The panels that drop from the top bar: lessons, options, and ways in and out.
+//! The panels that drop from the top bar: options, and ways in and out.
 
-use whyasm_core::{Feature, Language, Preset};
-use whyasm_lessons::Lesson;
+use whyasm_core::{FEWEST_REGISTERS, Feature, Language, Preset};
 use yew::prelude::*;
 
 use super::controls::{Menu, checkbox, option};
 use super::drafts::draft_list;
-use super::{empty, slot};
-use crate::app::{Action, App, Export, Opening};
+use super::{prose, slot};
+use crate::app::{Action, App, Export};
 use crate::change::Change;
 use crate::switches::Kind;
 
+/// The largest number that the menu of registers offers.
+const MOST_REGISTERS: u32 = 12;
+
 /// The browser opens and closes it, also on Escape and on a click outside.
-fn panel(id: &'static str, title: &'static str, content: Html) -> Html {
+pub fn panel(id: &'static str, title: &'static str, content: Html) -> Html {
     html! {
         <>
             <button class="drop" popovertarget={id}>{ title }</button>
@@ -21,22 +23,12 @@ fn panel(id: &'static str, title: &'static str, content: Html) -> Html {
     }
 }
 
-fn item(panel: &'static str, title: &str, detail: &str, onclick: Option<Callback<MouseEvent>>) -> Html {
+pub fn item(panel: &'static str, title: &str, detail: &str, onclick: Option<Callback<MouseEvent>>) -> Html {
     html! {
         <button class="item" popovertarget={panel} popovertargetaction="hide" disabled={onclick.is_none()} {onclick}>
-            <b>{ title }</b>{ " " }<span class="aside">{ detail }</span>
+            <b>{ title }</b>{ " " }<span class="aside">{ prose(detail) }</span>
         </button>
     }
-}
-
-pub fn lessons(app: &App) -> Html {
-    let entry = |lesson: &Lesson| {
-        let id = lesson.id.clone();
-        let open = app.act.reform(move |_| Action::Open(Opening::Lesson(id.clone(), 0)));
-        item("lessons", &lesson.title, &lesson.summary, Some(open))
-    };
-    let lessons = &app.helper.lessons;
-    panel("lessons", "Learn", if lessons.is_empty() { empty("Loading…") } else { lessons.iter().map(entry).collect() })
 }
 
 pub fn options(app: &App) -> Html {
@@ -68,11 +60,26 @@ pub fn options(app: &App) -> Html {
                 <legend>{ "Lowering" }</legend>
                 { checkbox("Take the target from the text", request.target.is_none(), by_text) }
                 { checkbox("Only the required rules (-O0)", request.opt_level == Some(0), plain) }
+                { registers(app) }
             </fieldset>
             { slot(switches("Features", Kind::Features, Change::Feature)) }
         </>
     };
     panel("options", "Options", content)
+}
+
+/// With fewer than the target has, a short function spills.
+fn registers(app: &App) -> Html {
+    let now = app.document.request.registers;
+    let unlisted = now.filter(|most| !(FEWEST_REGISTERS..=MOST_REGISTERS).contains(most));
+    let entry = |most: u32| option(&most.to_string(), &format!("Only {most} registers of each kind"));
+    let on_choose = app.act.reform(|most: String| Action::Change(Change::Registers(most.parse().ok())));
+    html! {
+        <Menu label="Registers" value={now.map(|most| most.to_string()).unwrap_or_default()} {on_choose}>
+            { option("", "All of the target's registers") }
+            { for (FEWEST_REGISTERS..=MOST_REGISTERS).rev().chain(unlisted).map(entry) }
+        </Menu>
+    }
 }
 
 /// Those of the family, each with all its features. The first entry leads back to the family's first button.

@@ -8,16 +8,19 @@ mod code;
 mod compare;
 mod controls;
 mod cost;
+mod course;
 mod decisions;
 mod deferred;
 mod drafts;
 mod footer;
 mod inquiry;
 mod kept_editor;
+mod later;
 mod lesson;
 mod menus;
 mod notices;
 mod pictures;
+mod program;
 mod rule_editor;
 mod run;
 mod source;
@@ -38,18 +41,23 @@ use controls::tabs;
 use deferred::deferred;
 pub use kept_editor::Kept;
 use source::SourcePane;
-use splitter::Splitter;
+use splitter::{Splitter, WIDEST};
 
 pub fn page(app: &App) -> Html {
     let is_wide = app.scene.code == CodeView::Compare;
     let has_what_if = app.scene.code == CodeView::Assembly && app.document.request.is_switched();
+    let program = program::pane(app);
+    let why = if program.is_some() { ("--beside-why-width", 24) } else { ("--why-width", 30) };
+    let is_busy = app.engine.is_busy() || app.helper.is_busy() || app.is_hurried() || app.is_making;
+    let has_program = program.is_some();
     html! {
         <>
             { deferred(app, toolbar::toolbar) }
-            <main aria-busy={(app.engine.is_busy() || app.helper.is_busy() || app.is_hurried()).to_string()}>
+            <main aria-busy={is_busy.to_string()}>
                 { notices::banners(app) }
                 { deferred(app, |app| slot(lesson::guide(app))) }
-                <div class={classes!("panes", is_wide.then_some("comparing"), has_what_if.then_some("what-ifs"))}>
+                <div class={classes!("panes", is_wide.then_some("comparing"), has_what_if.then_some("what-ifs"), has_program.then_some("with-program"))}>
+                    { slot(program) }
                     <SourcePane
                         request={app.document.request.clone()}
                         answer={app.answer.clone()}
@@ -58,9 +66,9 @@ pub fn page(app: &App) -> Html {
                         cues={app.cues}
                         act={app.act.clone()}
                     />
-                    { source_splitter(is_wide) }
+                    { source_splitter(is_wide, has_program) }
                     { code_pane(app) }
-                    <Splitter label="Width of the explanation" property="--why-width" initial=30 from_right=true />
+                    <Splitter label="Width of the explanation" property={why.0} initial={why.1} from_right=true />
                     { slot((!is_wide).then(|| deferred(app, side_pane))) }
                 </div>
             </main>
@@ -70,9 +78,14 @@ pub fn page(app: &App) -> Html {
 }
 
 /// Beside a comparison the IR has a width of its own, which leaves room for four targets.
-fn source_splitter(is_comparing: bool) -> Html {
-    let (property, initial) = if is_comparing { ("--compared-source-width", 25) } else { ("--source-width", 35) };
-    html! { <Splitter label="Width of the IR" {property} {initial} /> }
+fn source_splitter(is_comparing: bool, has_program: bool) -> Html {
+    let (property, initial, widest) = match (is_comparing, has_program) {
+        (true, _) => ("--compared-source-width", 25, WIDEST),
+        // The program and its IR share it.
+        (_, true) => ("--sources-width", 48, 60),
+        _ => ("--source-width", 35, WIDEST),
+    };
+    html! { <Splitter label="Width of the IR" {property} {initial} {widest} /> }
 }
 
 fn code_pane(app: &App) -> Html {

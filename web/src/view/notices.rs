@@ -34,6 +34,9 @@ pub fn banners(app: &App) -> Html {
                     { button("", "Read them", act.reform(|()| Action::show(|scene| scene.side = SideView::Editor))) }
                 </div>
             }
+            if let Some(Err(reason)) = app.exercise() {
+                <p class="banner" role="alert">{ format!("The link's text is open, but {reason}.") }</p>
+            }
             { changed_since_shared(app) }
         </div>
     }
@@ -63,6 +66,9 @@ pub fn instead_of_assembly(app: &App) -> Option<Html> {
         return Some(failed(failure, &app.act));
     }
     let report = &app.answer.as_ref()?.report;
+    if report.is_program {
+        return Some(super::program::adoption(&app.act));
+    }
     let has_errors = report.diagnostics.iter().any(|diagnostic| diagnostic.is_error());
     let words =
         if has_errors { "Nothing was lowered: see the errors under the text." } else { "No function to lower." };

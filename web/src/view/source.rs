@@ -8,7 +8,7 @@ use whyasm_core::{Diagnostic, DiagnosticKind, Language, Request, Span};
 use yew::prelude::*;
 
 use super::controls::{Menu, option};
-use super::{count, prose};
+use super::{count, program, prose, slot};
 use crate::answer::{Answer, Subject};
 use crate::app::{Action, Cues};
 use crate::change::Change;
@@ -67,6 +67,8 @@ impl Component for SourcePane {
         if told.opened != cues.opened {
             editor.open(&request.source);
             self.underlined = None;
+        } else if told.made != cues.made {
+            editor.replace(&request.source);
         }
         // The places in an answer to older text are wrong. Until the next answer, the editor moves the marks it has.
         let Some(answer) = answer.as_ref().filter(|answer| answer.request.source == request.source) else { return };
@@ -85,15 +87,17 @@ impl Component for SourcePane {
     }
 
     fn view(&self, context: &Context<Self>) -> Html {
-        let answer = context.props().answer.as_ref();
+        let Props { request, answer, act, .. } = context.props();
+        let (answer, is_made) = (answer.as_ref(), request.program.as_ref().is_some_and(|it| !it.is_detached));
         let diagnostics = answer.map_or(&[][..], |answer| &answer.report.diagnostics);
         let language = answer.map(|answer| answer.report.language).unwrap_or_default();
         let errors = diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count();
         html! {
-            <section class="pane source" aria-labelledby="source-title">
+            <section class={classes!("pane", "source", is_made.then_some("made"))} aria-labelledby="source-title">
                 <div class="pane-head">
                     <h2 id="source-title">{ language.title() }</h2>
                     <span class="errors" role="status">{ (errors > 0).then(|| count(errors, "error")) }</span>
+                    { slot(program::offer(request, answer.map(|answer| &answer.report), act)) }
                 </div>
                 { answer.and_then(|answer| run_lines(&answer.report.run_lines, context.props())) }
                 <div class="editor" ref={&self.host} />

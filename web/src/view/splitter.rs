@@ -5,7 +5,7 @@ use yew::prelude::*;
 
 /// In percent of the window. Two panes at their widest still leave room for the third.
 const NARROWEST: i32 = 15;
-const WIDEST: i32 = 42;
+pub const WIDEST: i32 = 42;
 const STEP: i32 = 2;
 
 #[derive(PartialEq, Properties)]
@@ -13,13 +13,15 @@ pub struct Props {
     pub label: &'static str,
     pub property: &'static str,
     pub initial: i32,
+    #[prop_or(WIDEST)]
+    pub widest: i32,
     /// The pane that it sizes lies to its right.
     #[prop_or_default]
     pub from_right: bool,
 }
 
 #[component]
-pub fn Splitter(&Props { label, property, initial, from_right }: &Props) -> Html {
+pub fn Splitter(&Props { label, property, initial, widest, from_right }: &Props) -> Html {
     // It keeps one for each property that it is given.
     let widths = use_state(Vec::<(&str, i32)>::new);
     let now = widths.iter().find(|(of, _)| *of == property).map_or(initial, |&(_, width)| width);
@@ -28,7 +30,7 @@ pub fn Splitter(&Props { label, property, initial, from_right }: &Props) -> Html
     });
     let resize = Callback::from(move |percent: i32| {
         let others = widths.iter().copied().filter(|(of, _)| *of != property);
-        widths.set(others.chain([(property, percent.clamp(NARROWEST, WIDEST))]).collect());
+        widths.set(others.chain([(property, percent.clamp(NARROWEST, widest))]).collect());
     });
     let onpointerdown = |event: PointerEvent| {
         event.target_unchecked_into::<Element>().set_pointer_capture(event.pointer_id()).ok();
@@ -52,7 +54,7 @@ pub fn Splitter(&Props { label, property, initial, from_right }: &Props) -> Html
             aria-label={label}
             aria-orientation="vertical"
             aria-valuemin={NARROWEST.to_string()}
-            aria-valuemax={WIDEST.to_string()}
+            aria-valuemax={widest.to_string()}
             aria-valuenow={now.to_string()}
             {onpointerdown}
             onpointermove={move |event| _ = onpointermove.emit(event)}

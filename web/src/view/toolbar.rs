@@ -1,13 +1,15 @@
 //! The bar at the top: what to open, the target, and the ways to share.
 
-use whyasm_core::Preset;
+use whyasm_core::{Example, Preset, Request};
 use yew::prelude::*;
 
 use super::controls::{Menu, button, option};
-use super::menus;
+use super::{course, menus};
 use crate::app::{Action, App, Export, Opening};
 use crate::change::Change;
 use crate::document::Origin;
+
+const SAMPLE: char = '*';
 
 pub fn toolbar(app: &App) -> Html {
     let act = &app.act;
@@ -41,7 +43,7 @@ pub fn toolbar(app: &App) -> Html {
                 if app.is_embedded {
                     { button("share", "Open in whyasm", act.reform(|()| Action::Export(Export::WholePage))) }
                 } else {
-                    { menus::lessons(app) }
+                    { course::course(app) }
                     { menus::exports(app) }
                     { button("share", "Share", act.reform(|()| Action::Export(Export::Link))) }
                 }
@@ -50,10 +52,16 @@ pub fn toolbar(app: &App) -> Html {
     }
 }
 
-/// An example's value is its index, and a draft's is its key.
+/// An example's value is its index, a sample's the same after a mark, and a draft's its key.
 fn open_menu(app: &App) -> Html {
     let (examples, drafts) = (&app.catalogue.examples, &app.drafts.entries);
-    let example = examples.iter().position(|example| example.source == app.document.request.source);
+    let (samples, source) = (&app.helper.samples, &app.document.request.source);
+    let text_of = |request: &Request| request.program.as_ref().map(|program| program.text.clone());
+    let sample = samples.iter().position(|sample| text_of(&sample.request) == text_of(&app.document.request));
+    let is_shown =
+        |example: &Example| example.source == *source || sample.is_some_and(|at| samples[at].example == example.file);
+    let example = examples.iter().position(is_shown).map(|index| index.to_string());
+    let example = example.or(sample.map(|index| format!("{SAMPLE}{index}")));
     let (value, unlisted) = match (&app.document.origin, example) {
         (Origin::Draft(version), _)
             if drafts.iter().any(|entry| (&entry.key, entry.edited) == (&version.key, version.edited)) =>
@@ -62,13 +70,16 @@ fn open_menu(app: &App) -> Html {
         }
         (Origin::Draft(_), _) => (String::new(), Some("No longer in a draft")),
         (Origin::BuiltIn, _) if app.lesson().is_some() => (String::new(), Some("A lesson")),
-        (Origin::BuiltIn, Some(index)) => (index.to_string(), None),
+        (Origin::BuiltIn, Some(value)) => (value, None),
         (Origin::BuiltIn, None) => (String::new(), Some("A rule's example")),
         (Origin::Link(_), _) => (String::new(), Some("Shared link")),
         (Origin::Nowhere, _) => (String::new(), Some("Examples")),
     };
-    let on_choose =
-        app.act.reform(|value: String| Action::Open(value.parse().map_or(Opening::Draft(value), Opening::Example)));
+    let on_choose = app.act.reform(|value: String| {
+        let open = if value.starts_with(SAMPLE) { Opening::Sample } else { Opening::Example };
+        Action::Open(value.trim_start_matches(SAMPLE).parse().map_or(Opening::Draft(value), open))
+    });
+    let starts = samples.iter().enumerate().filter(|(_, sample)| !sample.title.is_empty());
     let numbered: Vec<_> = examples.iter().enumerate().collect();
     let family =
         |target: &str| app.catalogue.presets.iter().find(|preset| preset.id == target).map(|preset| &preset.family);
@@ -78,6 +89,9 @@ fn open_menu(app: &App) -> Html {
                 if let Some(title) = unlisted {
                     <option value="" disabled=true>{ title }</option>
                 }
+                <optgroup label="Write your own" hidden={samples.is_empty()}>
+                    { for starts.map(|(index, sample)| option(&format!("{SAMPLE}{index}"), &format!("Start from {}", sample.title))) }
+                </optgroup>
                 for group in numbered.chunk_by(|a, b| family(&a.1.target) == family(&b.1.target)) {
                     <optgroup label={family(&group[0].1.target).map(|family| format!("Examples for {family}"))}>
                         { for group.iter().map(|(index, example)| option(&index.to_string(), &example.title)) }

@@ -103,6 +103,12 @@ fn heading(answer: &Answer, subject: Subject) -> Html {
             (answer.text(subject), instruction.why.as_str(), instruction.description.clone())
         }
     };
+    let written = answer.origins(subject).iter().rev().find_map(|&origin| answer.report.source_line(origin));
+    // Beside its program, the line is marked there.
+    let written = written.filter(|_| answer.request.program.is_none());
+    let description = written
+        .iter()
+        .fold(description, |text, it| format!("{text} It comes from line {} of {}.", it.line + 1, it.file));
     html! {
         <div class="subject" aria-live="polite">
             <h3>{ code }</h3>

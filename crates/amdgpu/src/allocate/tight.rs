@@ -1,9 +1,9 @@
 //! Gives out the vector registers, and again from fewer if the gaps that the allocator left have cost a wave.
 
 use super::files::Vectors;
-use crate::hardware::registers::{is_vector, number};
+use crate::hardware::registers::{Bank, is_vector, number};
 use crate::subtarget::Context;
-use whyasm_codegen::allocate::{allocate, try_to_allocate};
+use whyasm_codegen::allocate::{allocate, limit::limited, try_to_allocate};
 use whyasm_codegen::mir::{Function, Operand, SlotKind};
 use whyasm_rules::pass_rules;
 
@@ -30,8 +30,9 @@ fn spills(function: &Function) -> bool {
 }
 
 pub fn allocate_vectors(cx: &mut Context, function: &mut Function, kept_back: usize) {
+    let whole = Vectors::of(cx).file(cx.target.chip, function.vregs.len(), kept_back);
+    let whole = limited(cx, function, &whole, &[Bank::Vector as u8]).unwrap_or(whole);
     let (chip, bookmark) = (cx.target.chip, cx.journal.bookmark());
-    let whole = Vectors::of(cx).file(chip, function.vregs.len(), kept_back);
     let Some(goal) = cx.state.reachable_waves.filter(|_| !cx.state.frame.makes_calls()) else {
         return allocate(cx, function, &whole);
     };

@@ -6,6 +6,16 @@ define i32 @"allocate.copy.overwritten"(i32 %a, i32 %b) {
   ret i32 %mul
 }
 
+; -mattr=+sse2 --registers 3
+define i32 @"allocate.limit"(i32 %a, i32 %b) {
+  %sum = add i32 %a, %b
+  %difference = sub i32 %a, %b
+  %both = and i32 %a, %b
+  %product = mul i32 %sum, %difference
+  %mixed = xor i32 %product, %both
+  ret i32 %mixed
+}
+
 ; -mattr=+sse2
 define i32 @"allocate.hints"(i32 %a, i32 %b, i32 %c) {
   %mul = mul i32 %b, %c

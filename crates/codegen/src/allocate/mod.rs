@@ -1,5 +1,6 @@
 //! Runs the register allocator, and records why it added each instruction.
 
+pub mod limit;
 mod reasons;
 mod repeats;
 mod takers;
@@ -36,6 +37,9 @@ pub fn allocate<T: Machinery>(cx: &mut Context<T>, function: &mut mir::Function,
         Ok(()) if cx.journal.settings.draws() => repeats::explain(cx, function, file),
         Ok(()) => {}
         Err(Fault::Limit(message)) => cx.fail(DiagnosticKind::Limit, message),
+        Err(Fault::Invalid(_)) if let Some(most) = cx.journal.settings.most_registers => {
+            cx.fail(DiagnosticKind::Limit, format!("one of its instructions needs more than {most} registers at once"))
+        }
         Err(Fault::Invalid(message)) => cx.fail(DiagnosticKind::Internal, message),
     }
 }

@@ -199,7 +199,7 @@ fn tell(
     };
     let before = decision.subject.map(|node| code::listing(cx, node, &is_matched)).unwrap_or_default();
     let after = decision.result.map(|node| code::listing(cx, node, &is_new)).unwrap_or_default();
-    (reason, picture, Told { said: cx.journal.ir.with_lines(&said), before, after })
+    (reason, picture, Told { said: cx.journal.ir.with_pointers(&said), before, after })
 }
 
 /// What tells two decisions apart, to a reader.

@@ -91,7 +91,13 @@ impl<'a> Tracer<'a> {
                     |&operand: &NodeId| op::is_selected(graph[operand].op) && !is_emitted(graph, cx.target, operand);
                 pending.extend(graph[node].operands.iter().copied().filter(is_part));
             }
-            for &index in about[node.index()].iter().chain(source.decision.as_ref().map(|made| &made.0)) {
+            // So does the decision that made one on the way to that user.
+            let is_anothers = |index: u32| {
+                let subject = decisions[index as usize].subject;
+                graph[node].block == FLOATING && seen > 1 && subject.is_some_and(|user| graph[user].block != FLOATING)
+            };
+            let made = source.decision.map(|made| made.0).filter(|&index| !is_anothers(index));
+            for index in about[node.index()].iter().copied().chain(made) {
                 let decision = &decisions[index as usize];
                 behind.decisions.push(index);
                 if Some(decision.rule) == *merging {

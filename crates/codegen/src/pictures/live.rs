@@ -1,6 +1,6 @@
 //! Live ranges and pressure, with what the allocator made of them.
 
-use crate::mir::{Function, RegisterFile, VReg};
+use crate::mir::{Function, Operand, RegisterFile, VReg};
 use crate::regalloc::{Bank, Cause, Event};
 use crate::view::View;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -20,10 +20,15 @@ pub(crate) fn live_ranges(
 ) -> (Vec<Rc<Picture>>, FxHashMap<VReg, Rc<Picture>>) {
     let is_spill = |event: &&Event| matches!(event.cause, Cause::SpillPressure { .. } | Cause::SpillClobber);
     let spilled: FxHashSet<VReg> = events.iter().filter(is_spill).map(|event| event.vreg).collect();
-    let definitions = function.blocks.iter().flat_map(|block| &block.insts).flat_map(|inst| inst.reg_defs());
-    let registers: FxHashMap<_, _> = definitions.map(|defined| (defined.vreg, defined.reg)).collect();
+    // The first to name a value makes it, or for one that a block takes, finds it where the block has it.
+    let mut registers = FxHashMap::default();
+    for operand in function.blocks.iter().flat_map(|block| &block.insts).flat_map(|inst| &inst.operands).rev() {
+        if let Operand::Reg(value) = operand {
+            registers.insert(value.vreg, value.reg);
+        }
+    }
     let (mut pictures, mut showing) = (Vec::new(), FxHashMap::default());
-    for Bank { capacity, pressure, calls, mut values } in banks {
+    for Bank { capacity, pressure, calls, mut values, clashes } in banks {
         let members: Vec<VReg> = values.iter().map(|(value, _)| *value).collect();
         let classes = members.iter().map(|value| &file.classes[usize::from(function.vregs[value.index()].class)]);
         let first_unit = classes.clone().next().and_then(|class| class.order.first());
@@ -37,11 +42,13 @@ pub(crate) fn live_ranges(
         values.arrange_by_key(|(value, spans)| (!spilled.contains(value), Reverse(length(spans))));
         values.truncate(MAX_VALUES);
         values.arrange_by_key(|(value, spans)| (spans.first().copied().map(|span| span.0), *value));
+        let order: Vec<VReg> = values.iter().map(|(value, _)| *value).collect();
         let range = |(value, spans): (VReg, _)| LiveRange {
             name: cx.name_of(function.holders[value.index()]),
             register: registers.get(&value).map(|&reg| cx.target.register_name(reg)).unwrap_or_default(),
             is_spilled: spilled.contains(&value),
             spans,
+            clashes: (0..).zip(&order).filter(|other| clashes.contains(&(value, *other.1))).map(|it| it.0).collect(),
         };
         let (left_out, values) = ((members.len() - values.len()) as u32, values.into_iter().map(range).collect());
         let picture = Rc::new(Picture::LiveRanges(LiveRanges { bank, capacity, pressure, calls, values, left_out }));

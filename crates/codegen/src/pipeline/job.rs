@@ -113,10 +113,7 @@ fn journal_for<'a>(
     Definition { function, body, .. }: Definition<'a>,
     target: &dyn Target,
 ) -> Journal<'a> {
-    Journal::new(
-        settings,
-        Ir::new((input.module, function, body), input.source, settings.line_starts, target.lane_word()),
-    )
+    Journal::new(settings, Ir::new((input.module, function, body), input.source, settings, target.lane_word()))
 }
 
 /// What would keep a function from being lowered. Nothing is printed.

@@ -82,5 +82,6 @@ impl<T: Machinery> Pass<T> {
 /// The rules of the shared passes.
 pub(crate) fn pass_rules() -> impl Iterator<Item = &'static PassRule> {
     let on_graph = [fold::RULES, demand::RULES, lanes::RULES, passes::RULES, legalise::RULES, schedule::RULES];
-    build::pass_rules().chain(on_graph.into_iter().chain([allocate::RULES, layout::RULES]).flatten().copied())
+    build::pass_rules()
+        .chain(on_graph.into_iter().chain([allocate::RULES, allocate::limit::RULES, layout::RULES]).flatten().copied())
 }

@@ -236,7 +236,8 @@ impl<'v> Composer<'v> {
         story.arrange();
         story.dedup();
         let near_misses = self.near_misses(&levels, behind);
-        Reason { why: self.fit(&purposes, remarks), caption: shortened(&caption, MAX_CAPTION), story, near_misses }
+        let caption = shortened(&cx.journal.ir.with_variables(&caption), MAX_CAPTION);
+        Reason { why: self.fit(&purposes, remarks), caption, story, near_misses }
     }
 
     /// What failed on the instruction's own value, or on the IR's if this is where that is first met.

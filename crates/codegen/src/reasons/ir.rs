@@ -1,15 +1,17 @@
 //! A function's IR, as reasons name it.
 
 use super::Gloss;
+use super::pointers::Pointers;
 use super::sentence::{shortened, symbol};
 use crate::graph::reverse_postorder;
+use crate::journal::Settings;
 use crate::lists::Lists;
 use crate::view::write_lane;
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use std::cell::OnceCell;
 use whyasm_ir::{
     Arrange, BinaryOp, Body, CastOp, ConstId, ConstKind, Function, InstKind, Module, Name, Type, TypeId, Value,
+    Variable,
 };
 use whyasm_rules::{Ty, sign_extended};
 
@@ -22,7 +24,9 @@ pub struct Ir<'a> {
     pub module: &'a Module,
     pub function: &'a Function,
     pub body: &'a Body,
-    source: &'a str,
+    pub(super) source: &'a str,
+    /// Those of the module's debug information.
+    pub(super) variables: &'a [Variable<'a>],
     /// Where each line of the reader's text starts in `source`.
     line_starts: &'a [u32],
     /// The target's word for a vector's element.
@@ -32,26 +36,31 @@ pub struct Ir<'a> {
     users: OnceCell<Lists<u32>>,
     /// Each block's place in reverse postorder.
     places: OnceCell<Vec<u32>>,
-    /// How to tell the reader where to find each value and block that has only a number.
-    whereabouts: OnceCell<FxHashMap<u32, Whereabouts>>,
-}
-
-#[derive(Clone, Copy)]
-enum Whereabouts {
-    Argument(usize),
-    Line(usize),
-    Entry,
+    pub(super) pointers: OnceCell<Pointers>,
 }
 
 impl<'a> Ir<'a> {
     pub(crate) fn new(
         (module, function, body): (&'a Module, &'a Function, &'a Body),
         source: &'a str,
-        line_starts: &'a [u32],
+        Settings { line_starts, variables, .. }: Settings<'a>,
         lane: &'static str,
     ) -> Self {
-        let (glosses, loop_variables, users, places, whereabouts) = Default::default();
-        Self { module, function, body, source, line_starts, lane, glosses, loop_variables, users, places, whereabouts }
+        let (glosses, loop_variables, users, places, pointers) = Default::default();
+        Self {
+            module,
+            function,
+            body,
+            source,
+            variables,
+            line_starts,
+            lane,
+            glosses,
+            loop_variables,
+            users,
+            places,
+            pointers,
+        }
     }
 
     pub fn kind(&self, instruction: u32) -> &'a InstKind {
@@ -67,7 +76,7 @@ impl<'a> Ir<'a> {
         self.function.type_of(self.module, self.body, value)
     }
 
-    fn name(&self, name: Name) -> String {
+    pub(super) fn name(&self, name: Name) -> String {
         match name {
             Name::Number(number) => format!("%{number}"),
             Name::Written(span) => ["%", &shortened(span.text(self.source), MAX_NAME)].concat(),
@@ -280,53 +289,13 @@ impl<'a> Ir<'a> {
         Some(self.result(id.0))
     }
 
-    /// The text, with a pointer to each value and block that has only a number, where it first comes.
-    pub(crate) fn with_lines(&self, text: &str) -> String {
-        let (mut result, mut seen, mut rest) = (String::with_capacity(text.len() + 32), Vec::new(), text);
-        while let Some(at) = rest.find('%') {
-            let end = at + 1 + rest[at + 1..].bytes().take_while(u8::is_ascii_digit).count();
-            let number = rest[at + 1..end].parse::<u32>().ok().filter(|number| !seen.contains(number));
-            result.push_str(&rest[..end]);
-            rest = &rest[end..];
-            let is_member = rest.strip_prefix('.').is_some_and(|rest| rest.starts_with(char::is_alphanumeric));
-            // `%0[%1]` reads badly with a note after `%0`.
-            let Some(number) = number.filter(|_| !is_member && !rest.starts_with('[')) else { continue };
-            seen.push(number);
-            match self.whereabouts().get(&number) {
-                Some(Whereabouts::Argument(index)) => result += &format!(" (argument {})", index + 1),
-                Some(Whereabouts::Line(line)) => result += &format!(" (line {line})"),
-                Some(Whereabouts::Entry) => result += " (the entry)",
-                None => {}
-            }
-        }
-        result + rest
-    }
-
     /// An instruction's line in the reader's text.
     pub fn line(&self, instruction: u32) -> usize {
         self.line_at(self.body.insts[instruction as usize].span.start as usize)
     }
 
-    fn line_at(&self, offset: usize) -> usize {
+    pub(super) fn line_at(&self, offset: usize) -> usize {
         self.line_starts.partition_point(|&start| start as usize <= offset)
-    }
-
-    fn whereabouts(&self) -> &FxHashMap<u32, Whereabouts> {
-        self.whereabouts.get_or_init(|| {
-            let line = |at: usize| Whereabouts::Line(self.line_at(at));
-            let label = |(index, block): (usize, &whyasm_ir::Block)| {
-                let (Name::Number(number), Some(last)) = (block.name, block.insts.start.checked_sub(1)) else {
-                    return (block.name, Whereabouts::Entry);
-                };
-                let [from, to] = [last, block.insts.start].map(|at| self.body.insts[at as usize].span.start as usize);
-                let written = self.source[from..to].rfind(&format!("{number}:"));
-                (self.body.blocks[index].name, line(written.map_or(to, |at| from + at)))
-            };
-            let params = self.body.param_names.iter().enumerate().map(|(at, &name)| (name, Whereabouts::Argument(at)));
-            let results = self.body.insts.iter().map(|inst| (inst.name, line(inst.span.start as usize)));
-            let numbered = |(name, place)| if let Name::Number(number) = name { Some((number, place)) } else { None };
-            params.chain(results).chain(self.body.blocks.iter().enumerate().map(label)).filter_map(numbered).collect()
-        })
     }
 }
 

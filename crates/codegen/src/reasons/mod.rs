@@ -10,6 +10,7 @@ mod lineage;
 mod names;
 mod needs;
 mod operations;
+mod pointers;
 mod purpose;
 mod remarks;
 mod sentence;

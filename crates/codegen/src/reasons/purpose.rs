@@ -65,7 +65,7 @@ impl Composer<'_> {
         let nouns: Vec<String> = needs.iter().take(3).map(|&need| ir.noun(need)).collect();
         let Some((&first, noun)) = needs.first().zip(nouns.first()) else { return Vec::new() };
         let aim = ir.destination(first).filter(|_| has_room && needs.len() == 1).map(|end| ir.noun(end));
-        let aim = aim.filter(|aim| ir.with_lines(aim) == *aim).map(|aim| format!("{noun}, on the way to {aim}"));
+        let aim = aim.filter(|aim| ir.with_pointers(aim) == *aim).map(|aim| format!("{noun}, on the way to {aim}"));
         let some = |count: usize| {
             let others = if needs.len() > count { ", among others" } else { "" };
             listed(nouns.iter().take(count).cloned(), count) + others

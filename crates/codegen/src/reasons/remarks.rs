@@ -164,7 +164,7 @@ impl Composer<'_> {
             let mut ordered = remarks.to_vec();
             ordered.arrange_by_key(|remark| remark.1);
             let texts: Vec<&str> = [purpose].into_iter().chain(ordered.iter().map(|remark| &*remark.2)).collect();
-            Some(ir.with_lines(&texts.join(" "))).filter(|text| text.chars().count() <= MAX_LENGTH)
+            Some(ir.with_pointers(&texts.join(" "))).filter(|text| text.chars().count() <= MAX_LENGTH)
         };
         let best = Vec::from_iter(remarks.first().filter(|remark| remark.0 < Rank::Background));
         let with_best =

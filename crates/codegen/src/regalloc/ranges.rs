@@ -5,6 +5,9 @@ use super::registers::Registers;
 use super::{Workspace, lifetimes};
 use crate::mir::{Function, RegisterFile, VReg};
 
+/// With more values, a drawing of which ones clash cannot be read.
+const MAX_CLASHING: usize = 18;
+
 /// A set of registers that values compete for.
 pub struct Bank {
     pub capacity: u32,
@@ -14,6 +17,8 @@ pub struct Bank {
     pub calls: Vec<u32>,
     /// Each with the first and the last step of each of its spans.
     pub values: Vec<(VReg, Vec<(u32, u32)>)>,
+    /// The pairs of them that are live at once, both ways round. It is empty if there are many values.
+    pub clashes: Vec<(VReg, VReg)>,
 }
 
 /// The banks in use, of a function that is yet to be allocated. Empty if the allocator would refuse it.
@@ -54,7 +59,12 @@ pub fn banks(function: &Function, file: &RegisterFile) -> Vec<Bank> {
             let is_call = |&(_, inst): &(usize, _)| (function.clobbered_by(inst) & *units).units().count() > 2;
             calls.extend(block.insts.iter().enumerate().filter(is_call).map(|(at, _)| flow.point(index, at) / STEP));
         }
-        Bank { capacity: units.units().count() as u32, pressure, calls, values }
+        let mut clashes = Vec::new();
+        for &(one, _) in values.iter().filter(|_| values.len() <= MAX_CLASHING) {
+            let others = values.iter().map(|other| other.0).filter(|&other| other != one);
+            clashes.extend(others.filter(|&other| plan.webs.overlap(one, other)).map(|other| (one, other)));
+        }
+        Bank { capacity: units.units().count() as u32, pressure, calls, values, clashes }
     };
     registers.banks.iter().enumerate().map(bank).filter(|bank| !bank.values.is_empty()).collect()
 }

@@ -82,6 +82,7 @@ pub(super) struct Search<'a> {
     pub module: &'a Module,
     pub source: &'a str,
     pub line_starts: &'a [u32],
+    pub most_registers: Option<u32>,
     pub report: &'a Report,
     pub scope: &'a Scope<'a>,
 }
@@ -191,10 +192,19 @@ impl Search<'_> {
     }
 
     fn try_out(&self, variants: &[&Variant]) -> Findings {
-        let Self { rulebook, switches, module, source, line_starts, scope, .. } = *self;
+        let Self { rulebook, switches, module, source, line_starts, most_registers, scope, .. } = *self;
         let question = Some(Question::WhyNot { variants, origin: scope.origin });
-        let settings =
-            Settings { rulebook, switches, explain: true, is_brief: false, checker: None, question, line_starts };
+        let settings = Settings {
+            rulebook,
+            switches,
+            explain: true,
+            is_brief: false,
+            checker: None,
+            question,
+            line_starts,
+            variables: &[],
+            most_registers,
+        };
         let symbols: Vec<_> = scope.functions.iter().map(|definition| definition.symbol).collect();
         let mut findings = Findings::default();
         // These functions have been lowered before, so this does not fail.

@@ -98,6 +98,7 @@ pub(crate) fn inquire(
         module,
         source,
         line_starts,
+        most_registers: request.most_registers(),
         report,
         scope: &scope,
     };
@@ -167,6 +168,19 @@ pub(crate) fn inquire(
     Some(Inquiry { standing, answer, description, found, candidates, targets, feature, skeleton, ..blank })
 }
 
+/// With `is_exact`, it must also have any size or condition that was asked for.
+fn is_among(asked: &[Mnemonic], printed: &Mnemonic, is_exact: bool) -> bool {
+    let agrees = |asked: &Mnemonic| !is_exact || asked.details.iter().all(|it| printed.details.contains(it));
+    asked.iter().any(|asked| asked.stem == printed.stem && agrees(asked))
+}
+
+/// Whether a line of assembly, without its comment, is the instruction of this name. Absent if the family has none such.
+pub fn is_instruction(family: &str, name: &str, line: &str) -> Option<bool> {
+    let repertoire = REPERTOIRES.iter().find(|it| it.name() == family)?;
+    let asked = Some(repertoire.mnemonics(&name.to_lowercase())).filter(|asked| !asked.is_empty())?;
+    Some(repertoire.mnemonics(&line.to_lowercase()).iter().any(|printed| is_among(&asked, printed, true)))
+}
+
 /// A name as one family understands it.
 struct Asked<'a> {
     request: &'a Request,
@@ -179,10 +193,7 @@ struct Asked<'a> {
 impl Asked<'_> {
     /// The instructions that are it, exactly as it was spelt or in any form, and within the scope or anywhere.
     fn lines(&self, report: &Report, is_exact: bool, is_within: bool) -> Vec<u32> {
-        let is_asked = |printed: &Mnemonic| {
-            let agrees = |asked: &Mnemonic| !is_exact || asked.details.iter().all(|it| printed.details.contains(it));
-            self.mnemonics.iter().any(|asked| asked.stem == printed.stem && agrees(asked))
-        };
+        let is_asked = |printed: &Mnemonic| is_among(&self.mnemonics, printed, is_exact);
         let lines: Vec<_> = report.assembly.lines().collect();
         let is_found = |&index: &u32| {
             let line = lines.get(report.instructions[index as usize].line as usize).copied().unwrap_or_default();

@@ -35,6 +35,7 @@ pub fn request(flags: &str, source: &str) -> Request {
             "--target" => request.target = Some(value()),
             "--disable-rule" => request.disabled_rules.push(value()),
             "--enable-rule" => request.enabled_rules.push(value()),
+            "--registers" => request.registers = value().parse().ok(),
             "--explain" => request.explain = true,
             "-O0" => request.opt_level = Some(0),
             _ => panic!("the tests do not know the flag {flag}"),

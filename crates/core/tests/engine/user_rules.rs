@@ -233,3 +233,14 @@ fn a_faulty_rule_file_is_a_bad_request_with_its_place() {
         assert!(errors(&report).contains(expected), "{}", errors(&report));
     }
 }
+
+#[test]
+fn operands_that_commute_match_in_either_order_where_their_names_come_twice() {
+    let rules = "group combine\n/// A test.\nrule mine match (sub (or a b) (and a b)) gives (xor a b)";
+    for operands in ["%x, %y", "%y, %x"] {
+        let source = format!(
+            "define i32 @f(i32 %x, i32 %y) {{\n  %o = or i32 %x, %y\n  %a = and i32 {operands}\n  %d = sub i32 %o, %a\n  ret i32 %d\n}}"
+        );
+        assert!(crate::support::with_rules("--target sse2", &source, rules).assembly.contains("xorl"), "{operands}");
+    }
+}

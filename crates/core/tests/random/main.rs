@@ -129,6 +129,9 @@ fn request(module: u64, family: Family, optional: &[String]) -> Request {
         opt_level: random.one_in(8).then_some(0),
         verify: true,
         explain: random.one_in(8),
+        registers: random
+            .one_in(6)
+            .then(|| *random.pick(&[5, 6, 8]).unwrap() * if family == Family::Amdgpu { 2 } else { 1 }),
         ..Request::default()
     }
 }
@@ -143,6 +146,7 @@ fn target_flags(request: &Request, triple_flag: &str) -> [String; 3] {
 fn save(request: &Request, seed: u64, source: &str) -> String {
     let path = format!("{}/random-{}-{seed}.ll", env!("CARGO_TARGET_TMPDIR"), request.cpu.as_ref().unwrap());
     let switches: String = request.disabled_rules.iter().map(|rule| format!(" --disable-rule {rule}")).collect();
+    let switches = switches + &request.registers.map(|most| format!(" --registers {most}")).unwrap_or_default();
     let (target, level) = (target_flags(request, "-mtriple").join(" "), request.opt_level.unwrap_or(2));
     std::fs::write(&path, format!("; {target} -O{level}{switches}\n{source}")).unwrap();
     path

@@ -78,7 +78,7 @@ impl Places {
 }
 
 pub fn plan(prototype: &Prototype, is_musl: bool) -> Result<Plan, String> {
-    if let Some(name) = prototype.convention.filter(|&name| name != "fastcc") {
+    if let Some(name) = prototype.convention.filter(|name| !["fastcc", "spir_kernel", "spir_func"].contains(name)) {
         return Err(format!("the convention `{name}` is not emulated"));
     } else if prototype.result.iter().any(|leaf| leaf.width == 1 && leaf.count > 1) {
         return Err("the emulator does not know where a vector of `i1` is returned".to_owned());

@@ -11,7 +11,9 @@ use whyasm_codegen::pipeline::Pipeline;
 use whyasm_codegen::rewrite::Rulebook;
 use whyasm_codegen::transcript::Transcript;
 use whyasm_cost::FunctionCost;
-use whyasm_family::{BackEnd, Costing, Emulation, Family, Feature, Fit, Flags, Machine, OwnLanguage, PresetRow};
+use whyasm_family::{
+    BackEnd, Costing, Emulation, Family, Feature, Fit, Flags, FrontEnd, Machine, OwnLanguage, PresetRow,
+};
 use whyasm_family::{Showcase, has_vector, preset, showcases};
 use whyasm_ir::{Diagnostic, Function, Module, Symbol};
 use whyasm_judge::cpu::Cpu;
@@ -100,6 +102,10 @@ impl Family for Hexagon {
     }
 
     fn settle(&self, flags: &mut Flags, module: &Module, notes: &mut Vec<Diagnostic>) -> Result<(), Diagnostic> {
+        flags.fits = Some(|_, function| {
+            let has_hvx = function.attribute("target-features").is_some_and(|list| list.contains("+hvx"));
+            function.attribute("target-cpu") == Hexagon.usual_flags().1 && !has_hvx
+        });
         let lacking = |cpu: &str| {
             let (asked, nearest) = (version(cpu), nearest(Some(cpu)));
             let fit = match asked {
@@ -137,6 +143,18 @@ impl Family for Hexagon {
             options: pic.into_iter().collect(),
             conditions: vec!["CPU", "Hexagon"],
         }
+    }
+}
+
+impl FrontEnd for Hexagon {
+    fn clang_flags(&self, flags: &Flags) -> Vec<String> {
+        let target = format!("--target={}", flags.triple.as_deref().unwrap_or(self.usual_flags().0));
+        let cpu = format!("-mcpu=hexagonv{}", core(flags, None).version);
+        // Clang would ask for a frame in every function, which hides the few packets that a short one is about.
+        [target, cpu]
+            .into_iter()
+            .chain(["-fno-pic", "-fomit-frame-pointer", "-nostdlibinc"].map(str::to_owned))
+            .collect()
     }
 }
 

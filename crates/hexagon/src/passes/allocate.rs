@@ -6,7 +6,7 @@ use crate::code::ops::Pseudo;
 use crate::registers::FIRST_PREDICATE;
 use crate::subtarget::{Context, Subtarget};
 use std::sync::OnceLock;
-use whyasm_codegen::allocate::allocate;
+use whyasm_codegen::allocate::{allocate, limit::limited};
 use whyasm_codegen::allocated::Instruction;
 use whyasm_codegen::mir::{Function, Inst, Reg, RegClass, RegSet, RegisterFile};
 use whyasm_ir::DiagnosticKind;
@@ -22,7 +22,9 @@ pub fn run(cx: &mut Context, function: &mut Function) {
     let (prefers_short, keeps_base) = (cx.decide(cx.attempt(&SHORT)).is_some(), frame::needs_base(function));
     cx.state.preference = (cx.journal.decision_count() > next).then_some(next);
     let file = &FILES[usize::from(prefers_short)][usize::from(keeps_base)];
-    allocate(cx, function, file.get_or_init(|| register_file(prefers_short, keeps_base)));
+    let file = file.get_or_init(|| register_file(prefers_short, keeps_base));
+    let fewer = limited(cx, function, file, &[0]);
+    allocate(cx, function, fewer.as_ref().unwrap_or(file));
     if let Some(demand) = unmet_demand(cx.target, function) {
         cx.fail(DiagnosticKind::Unsupported, format!("{demand} is not supported on Hexagon"));
     }

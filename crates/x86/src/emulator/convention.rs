@@ -184,7 +184,7 @@ impl Platform {
             matches!(leaf.class, Class::Float(FloatKind::X86Fp80 | FloatKind::PpcFp128))
                 || self.has_avx512 && leaf.is_vector && (leaf.width == 1 || leaf.width * leaf.count > 256)
         };
-        if let Some(name) = prototype.convention.filter(|&name| name != "fastcc") {
+        if let Some(name) = prototype.convention.filter(|name| !["fastcc", "spir_kernel", "spir_func"].contains(name)) {
             return Err(format!("the convention `{name}` is not emulated"));
         } else if leaves.any(is_foreign) {
             return Err(

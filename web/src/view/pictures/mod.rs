@@ -1,5 +1,6 @@
 //! Draws the report's pictures. Each has a caption that says in words what it shows.
 
+mod clashes;
 mod flow;
 mod halves;
 mod lanes;
@@ -28,10 +29,11 @@ pub fn picture(picture: &Picture) -> Html {
         Picture::Flow(blocks) => flow::draw(blocks),
         Picture::Overlap(overlap) => overlap::draw(overlap),
     };
+    let clashes = if let Picture::LiveRanges(ranges) = picture { clashes::draw(ranges) } else { None };
     html! {
         <figure class={classes!("picture", picture.kind())}>
             <div class="drawing" tabindex="0">{ drawing }</div>
-            <figcaption>{ super::prose(&caption) }</figcaption>
+            <figcaption>{ super::prose(&caption) }{ clashes }</figcaption>
         </figure>
     }
 }
