@@ -94,6 +94,8 @@ export interface Report {
   run_lines?: string[];
   /** With `explain`, the place in its source of each line of IR that has `!dbg`. The span overlaps the instruction's own. */
   source_lines?: { span: Span; file: string; line: number }[];
+  /** Of the files that those name, the one that was compiled. */
+  source_file?: string;
   /** Only from `whyasm --json`, for C: the IR that the spans refer to. */
   ir?: string;
   assembly: string;
@@ -357,6 +359,8 @@ export interface Stretch {
   /** The cycles that each takes by itself. */
   bounds: { limit: Limit; cycles: number; cause: string }[];
   has_other_paths: boolean;
+  /** How many loops it is in, with its own. */
+  depth: number;
   /** What `cycles` leaves out. */
   omissions: string[];
   packets?: { count: number; bytes: number; slots_used: number; slots: number; stalls: number };

@@ -1,5 +1,5 @@
 // The editors for IR, for rules and for other assembly, and what the later ones are made of.
-import { Annotation, Compartment, EditorState } from "@codemirror/state";
+import { Annotation, Compartment, EditorState, Transaction } from "@codemirror/state";
 import { Decoration, EditorView, MatchDecorator, ViewPlugin, lineNumbers, placeholder } from "@codemirror/view";
 
 import { aidsFor, underline } from "./aids.js";
@@ -144,12 +144,13 @@ export class SourceEditor {
   }
 
   /**
-   * Changes to another text, in one step that can be undone.
+   * Changes to another text, in one step.
    * @param {string} insert
+   * @param {boolean} isFinal undo does not take it back
    */
-  replace(insert) {
+  replace(insert, isFinal) {
     const changes = difference(this.text, insert.replace(/\r\n?/g, "\n"));
-    this.#view.dispatch({ changes, annotations: known.of(true), userEvent: "replace" });
+    this.#view.dispatch({ changes, annotations: [known.of(true), Transaction.addToHistory.of(!isFinal)], userEvent: "replace" });
   }
 
   /**

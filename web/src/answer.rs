@@ -94,9 +94,9 @@ impl Answer {
         made.iter().find(is_own).or(made.first()).copied().or(label.map(Subject::Function))
     }
 
-    /// Whether a line is one of the text that stands beside the IR. That is taken for the file of the first function.
+    /// Whether a line is one of the text that stands beside the IR.
     fn is_in_program(&self, line: &SourceLine) -> bool {
-        line.file == self.report.source_lines[0].file && !self.request.program.as_ref().is_some_and(Program::is_ahead)
+        line.file == self.report.source_file && !self.request.program.as_ref().is_some_and(Program::has_other_lines)
     }
 
     /// The IR that a line of the program has become. The line counts from 0.

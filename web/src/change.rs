@@ -61,18 +61,26 @@ pub fn is_on_by_default(rule: &RuleInfo, request: &Request) -> bool {
     rule.on_by_default && request.opt_level != Some(0)
 }
 
+/// Notes what its IR was made of, before its text changes. What is pasted beside the reader's IR is taken on trust.
+fn pinned(mut program: Program) -> Program {
+    if program.made_of.is_empty() && !program.is_detached {
+        program.made_of = fingerprint(&program.text);
+    }
+    program
+}
+
 pub fn changed(mut request: Request, change: Change) -> Request {
     match change {
         Change::Text(source) => {
             request.source = source;
-            request.program.iter_mut().for_each(|program| program.is_detached = true);
+            request.program = request.program.map(|program| Program { is_detached: true, ..pinned(program) });
         }
         Change::Program(new) => {
-            // What the IR was made of is not the pane's to say, and is unknown once the reader has had the IR.
-            let (made_of, made_with) = match request.program.take().filter(|old| !old.is_detached) {
-                Some(old) if old.made_of.is_empty() => (fingerprint(&old.text), old.made_with),
-                Some(old) => (old.made_of, old.made_with),
-                None => (UNMADE.to_owned(), String::new()),
+            // What the IR was made of is not the pane's to say, and is unknown when the reader hands the IR back.
+            let is_attached = new.as_ref().is_some_and(|new| !new.is_detached);
+            let (made_of, made_with) = match request.program.take().map(pinned) {
+                Some(old) if !(old.is_detached && is_attached) => (old.made_of, old.made_with),
+                _ => (if is_attached { UNMADE } else { "" }.to_owned(), String::new()),
             };
             request.program = new.map(|new| Program { made_of, made_with, ..new });
         }
@@ -133,6 +141,20 @@ mod tests {
         let edited = changed(changed(current.clone(), Change::Text("mine".to_owned())), made("new"));
         assert_eq!(edited.source, "mine");
         assert!(is_ahead(&changed(edited, Change::Program(current.program))));
+    }
+
+    #[test]
+    fn lines_hold_for_the_text_that_the_ir_was_made_of_and_for_one_pasted_beside_ir() {
+        let typed = |request, text: &str| {
+            let program = Program { text: text.to_owned(), is_detached: true, ..Program::default() };
+            changed(request, Change::Program(Some(program)))
+        };
+        let holds = |request: Request| !request.program.unwrap().has_other_lines();
+        let example =
+            Request { program: Some(Program { text: "a".into(), ..Program::default() }), ..Request::default() };
+        let taken = changed(example, Change::Text("mine".to_owned()));
+        assert!(holds(taken.clone()) && !holds(typed(taken.clone(), "\na")) && holds(typed(typed(taken, "\na"), "a")));
+        assert!(holds(typed(typed(Request::default(), ""), "pasted")));
     }
 
     #[test]

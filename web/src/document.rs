@@ -156,6 +156,8 @@ impl Document {
         self.part_with_text(&change);
         // A draft's rules are part of its text, but to discard a link's is to type nothing.
         let is_text = change.is_typed() || is_of_rules && matches!(self.origin, Origin::Draft(_));
+        // The IR that clang makes gives a draft its title.
+        let is_text = is_text || matches!(change, Change::Made { .. }) && self.is_stored_by_this_tab();
         self.unstored = self.unstored.max(if is_text { Unstored::Text } else { Unstored::Settings });
         let is_replaced = matches!(&change, Change::Text(source) if !source.contains("!dbg"));
         let mut request = changed(Request::clone(&self.request), change);
@@ -166,10 +168,12 @@ impl Document {
 
     /// Where a change gives up the C, or hands edited IR back to clang, the draft that has it stays as it is.
     fn part_with_text(&mut self, change: &Change) {
-        if let (Change::Program(new), Some(old), Origin::Draft(version)) =
-            (change, &self.request.program, &mut self.origin)
-        {
-            version.is_this_tabs &= new.as_ref().is_some_and(|new| new.is_detached || !old.is_detached);
+        if let (Some(old), Origin::Draft(version)) = (&self.request.program, &mut self.origin) {
+            version.is_this_tabs &= match change {
+                Change::Program(new) => new.as_ref().is_some_and(|new| new.is_detached || !old.is_detached),
+                Change::Adopt(_) => false,
+                _ => true,
+            };
         }
     }
 

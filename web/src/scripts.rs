@@ -26,7 +26,7 @@ extern "C" {
     #[wasm_bindgen(method)]
     pub fn select(this: &SourceEditor, from: u32, to: u32);
     #[wasm_bindgen(method)]
-    pub fn replace(this: &SourceEditor, text: &str);
+    pub fn replace(this: &SourceEditor, text: &str, is_final: bool);
     #[wasm_bindgen(method, js_name = moveTo)]
     pub fn move_to(this: &SourceEditor, parent: &Element);
     #[wasm_bindgen(method)]

@@ -67,7 +67,7 @@ test("a loop is typed, seen on all eight targets, followed to its reason, mended
 test("pasted C is offered to clang, with the C library, C++'s, OpenCL's, a level, flags and the pragma", async ({ ui, page }) => {
   const choose = (name, label) => ui.programPane.getByRole("combobox", { name }).selectOption({ label });
   await ui.open();
-  const headers = ["assert", "ctype", "inttypes", "limits", "math", "stdio", "stdlib", "string", "time"].map((name) => `#include <${name}.h>\r\n`).join("");
+  const headers = ["assert", "ctype", "errno", "inttypes", "limits", "math", "stdio", "stdlib", "string", "time"].map((name) => `#include <${name}.h>\r\n`).join("");
   await ui.paste(`${headers}double f(char *p, double x) {\r\n  memcpy(p, malloc(8), 8);\r\n  printf("%" PRId64, (int64_t)strlen(p));\r\n  return fabs(x) + sin(x);\r\n}`);
   await ui.assemblyPane.getByRole("button", { name: "C", exact: true }).click();
   await ui.fetchClang();
@@ -97,6 +97,10 @@ test("pasted C is offered to clang, with the C library, C++'s, OpenCL's, a level
   const library = ["algorithm", "array", "cmath", "cstdint", "cstdio", "cstring", "map", "memory", "numeric", "string", "vector"].map((name) => `#include <${name}>\n`).join("");
   await ui.paste(`${library}int f(const std::vector<int> &v) { return std::accumulate(v.begin(), v.end(), 4242); }`, ui.program);
   await expect(ui.assembly).toContainText("$4242", { timeout: 60_000 });
+
+  await ui.paste("#include <iostream>\nint f() { return 777; }", ui.program);
+  await expect(ui.assembly).toContainText("$777", { timeout: 60_000 });
+  await expect(says(ui)).toContainText("has no streams");
 
   await choose("Language", "OpenCL");
   await ui.paste("kernel void k(global float4 *p) { p[get_global_id(0)] = clamp(sqrt(p[0]), 0.0f, 9.0f); }", ui.program);

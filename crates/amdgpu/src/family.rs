@@ -251,7 +251,7 @@ impl FrontEnd for Amdgpu {
         let (triple, cpu) = self.usual_flags();
         let triple = flags.triple.as_deref().unwrap_or(triple);
         let cpu = flags.preset.or(flags.cpu.as_deref()).or(cpu).unwrap_or_default();
-        vec![format!("--target={triple}"), format!("-mcpu={cpu}"), "-nogpulib".to_owned(), "-nostdlibinc".to_owned()]
+        vec![format!("--target={triple}"), format!("-mcpu={cpu}"), "-nogpulib".to_owned(), "-fno-exceptions".to_owned()]
     }
 }
 

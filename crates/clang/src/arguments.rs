@@ -23,6 +23,11 @@ const TERSE: [&str; 3] = ["-fno-caret-diagnostics", "-fno-color-diagnostics", "-
 /// The page's clang knows no costs of these targets, and would make vectors that are slower. A pragma still counts.
 const SCALAR: [&str; 2] = ["-fno-vectorize", "-fno-slp-vectorize"];
 
+/// The page's C++ library has these, but they are empty, as it has no locales.
+const STREAMS: [&str; 6] = ["iostream", "istream", "ostream", "sstream", "fstream", "iomanip"];
+/// Within the folder of headers.
+pub const NOTICES: &str = "notices";
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Clang {
     /// The system's, with the system's headers where they suit the target.
@@ -34,6 +39,21 @@ pub enum Clang {
 /// Each with its name. They declare the common part of the C library, and define some of OpenCL's.
 pub fn headers() -> impl Iterator<Item = (&'static str, &'static str)> {
     HEADERS.files().filter_map(|file| file.path().to_str().zip(file.contents_utf8()))
+}
+
+/// For the folder [`NOTICES`]. They stand before the page's C++ library, and say what it lacks.
+pub fn notices() -> impl Iterator<Item = (&'static str, String)> {
+    let text =
+        |name| format!("#warning the page's C++ library has no streams; <cstdio> has printf\n#include_next <{name}>\n");
+    STREAMS.into_iter().map(move |name| (name, text(name)))
+}
+
+/// Whether the headers of this computer are for the target that clang is given.
+fn is_native(flags: &[String]) -> bool {
+    let system = if cfg!(target_vendor = "apple") { "apple" } else { std::env::consts::OS };
+    let mut triples = flags.iter().filter_map(|flag| flag.strip_prefix("--target=")?.split_once('-'));
+    // Both widths of x86 have "86" in their names, and share their headers.
+    std::env::consts::ARCH.contains("86") && triples.any(|(arch, rest)| arch.contains("86") && rest.contains(system))
 }
 
 pub fn of_extension(extension: &str) -> Option<Dialect> {
@@ -68,18 +88,23 @@ pub fn made_of(request: Request, program: Program) -> Request {
 /// All but the input and the output. `headers` is the folder that holds [`headers`].
 pub fn arguments(request: &Request, program: &Program, clang: Clang, headers: &str) -> Result<Vec<String>, String> {
     let own = shlex::split(&program.flags).ok_or("a quote among clang's flags is never closed")?;
+    let notices = format!("{headers}/{NOTICES}");
     let (language, library): (_, &[&str]) = match (program.dialect, clang) {
         (Dialect::C, _) => ("c", &[]),
         (Dialect::Cpp, Clang::Installed) => ("c++", &[]),
         (Dialect::Cpp, Clang::Bundled) => {
-            ("c++", &["-isystem", "/usr/include/c++/v1", "-include", "__whyasm_libcxx.h"])
+            ("c++", &["-isystem", &notices, "-isystem", "/usr/include/c++/v1", "-include", "__whyasm_libcxx.h"])
         }
         (Dialect::OpenCl, _) => ("cl", &["-include", "__whyasm_opencl.h"]),
     };
-    let bundled = if clang == Clang::Bundled { [&TERSE[..], &SCALAR].concat() } else { Vec::new() };
-    let level = level(program);
-    let usual = [&["-x", language, &level, "-idirafter", headers], library, &EXPLAINING, &bundled].concat();
     let target = clang_flags(request).map_err(|fault| fault.message)?;
+    let particular = match clang {
+        Clang::Installed if is_native(&target) => Vec::new(),
+        Clang::Installed => vec!["-nostdlibinc"],
+        Clang::Bundled => [&TERSE[..], &SCALAR, &["-nostdlibinc"]].concat(),
+    };
+    let level = level(program);
+    let usual = [&["-x", language, &level, "-idirafter", headers], library, &EXPLAINING, &particular].concat();
     let last = ["-S", "-emit-llvm"].map(str::to_owned);
     Ok(usual.into_iter().map(str::to_owned).chain(target).chain(own).chain(last).collect())
 }

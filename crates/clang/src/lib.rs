@@ -6,7 +6,7 @@ mod remarks;
 mod samples;
 mod tidy;
 
-pub use arguments::{Clang, arguments, file_name, headers, made_of, of_extension, settings};
+pub use arguments::{Clang, NOTICES, arguments, file_name, headers, made_of, notices, of_extension, settings};
 pub use remarks::{Remark, remarks};
 pub use samples::{Sample, samples};
 pub use tidy::tidied;

@@ -19,8 +19,10 @@ pub fn compiled(request: Request, program: Program, path: Option<&Path>) -> Resu
     let name = std::env::var_os(VARIABLE).filter(|name| !name.is_empty()).unwrap_or("clang".into());
     let mut command = Command::new(&name);
     command.args(arguments(&request, &program, Clang::Installed, &folder.path().to_string_lossy())?).args(["-o", "-"]);
-    // Clang reads no UTF-16, and standard input has been read already.
-    let path = path.filter(|path| std::fs::read(path).is_ok_and(|bytes| bytes.ends_with(program.text.as_bytes())));
+    // Clang reads no UTF-16, and a pipe has been read already. Their headers are still to be found.
+    let folder_of_file = path.and_then(Path::parent).map(|folder| Path::new(".").join(folder));
+    command.args(folder_of_file.iter().flat_map(|folder| [Path::new("-iquote"), folder]));
+    let path = path.filter(|path| path.is_file() && std::fs::read(path).is_ok_and(|bytes| !bytes.contains(&0)));
     let mut input = tempfile::tempfile().map_err(failed)?;
     input.write_all(program.text.as_bytes()).and_then(|()| std::io::Seek::rewind(&mut input)).map_err(failed)?;
     let output = command.arg("--").arg(path.unwrap_or(Path::new("-"))).stdin(input).stderr(Stdio::inherit()).output();

@@ -1,10 +1,11 @@
 //! `whyasm grade`: a mark for each link, by the code that checks the goal in the page.
 
+use crate::hand_ins::{self, HandIn, Link};
 use crate::{exercise, link, read, render, write};
 use serde::Serialize;
 use std::path::Path;
 use unicode_width::UnicodeWidthStr;
-use whyasm_core::{Permalink, PermalinkError};
+use whyasm_core::Permalink;
 use whyasm_lessons::{Progress, Task};
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
@@ -29,11 +30,11 @@ pub fn run(exercise: &str, answers: &[String], as_json: bool) -> Result<u8, Stri
     let (task, mut marks) = (exercise::task(exercise)?, Vec::new());
     for (answer, number) in answers.iter().zip(1..) {
         if link::is_link(answer) && !Path::new(answer).exists() {
-            marks.push(mark(&task, format!("link {number}"), answer));
+            marks.push(mark(&task, format!("link {number}"), Permalink::decode(answer)));
             continue;
         }
         match read(Some(Path::new(answer)).filter(|_| answer != "-")) {
-            Ok(text) => marks.extend(links(answer, &text).into_iter().map(|(name, link)| mark(&task, name, link))),
+            Ok(text) => marks.extend(hand_ins::of_file(answer, &text).into_iter().flat_map(|it| marks_of(&task, it))),
             Err(reason) => marks.push(Mark { name: answer.clone(), grade: Grade::Unread, reason }),
         }
     }
@@ -41,34 +42,22 @@ pub fn run(exercise: &str, answers: &[String], as_json: bool) -> Result<u8, Stri
     Ok(marks.iter().any(|mark| mark.grade != Grade::Passed).into())
 }
 
-/// Each with a name. A file with one link is one student's, and one with several has a line for each student.
-fn links<'a>(file: &str, text: &'a str) -> Vec<(String, &'a str)> {
-    let lines = || text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty());
-    let has_link = |line: &&str| Permalink::decode(line) != Err(PermalinkError::NotALink);
-    let named = |(line, number): (&'a str, usize)| {
-        let before = &line[..line.find("#v").unwrap_or(line.len())];
-        let address = before.find("://").map(|at| before[..at].trim_end_matches(|c: char| c.is_ascii_lowercase()));
-        let name = address.unwrap_or(before).replace('"', "");
-        let name = name.trim_matches(|c: char| c.is_whitespace() || ",;:<".contains(c));
-        (if name.is_empty() { format!("{file}, link {number}") } else { name.to_owned() }, line)
-    };
-    match lines().filter(has_link).count() {
-        0 | 1 => vec![(file.to_owned(), lines().find(has_link).unwrap_or_default())],
-        // The first line may be a heading. After it, one without a link is a student who has handed in none.
-        _ => lines()
-            .enumerate()
-            .filter(|(at, line)| *at > 0 || has_link(line))
-            .map(|it| it.1)
-            .zip(1..)
-            .map(named)
-            .collect(),
+/// A reply may quote the exercise's own link, which is no answer. Of several answers none is preferred.
+fn marks_of(task: &Task, HandIn { name, links }: HandIn) -> Vec<Mark> {
+    let mut marks: Vec<_> = links.into_iter().map(|link| mark(task, name.clone(), link)).collect();
+    marks.extend(marks.is_empty().then(|| Mark { name, grade: Grade::Unread, reason: "there is no link".into() }));
+    if marks.iter().filter(|mark| mark.grade != Grade::Unanswered).count() > 1 {
+        marks.iter_mut().zip(1..).for_each(|(mark, number)| mark.name += &format!(", link {number}"));
+    } else {
+        marks.sort_by_key(|mark| mark.grade == Grade::Unanswered);
+        marks.truncate(1);
     }
+    marks
 }
 
-fn mark(task: &Task, name: String, link: &str) -> Mark {
-    let Permalink { request, scene, .. } = match Permalink::decode(link) {
+fn mark(task: &Task, name: String, link: Link) -> Mark {
+    let Permalink { request, scene, .. } = match link {
         Ok(link) => link,
-        Err(PermalinkError::NotALink) => return Mark { name, grade: Grade::Unread, reason: "there is no link".into() },
         Err(error) => return Mark { name, grade: Grade::Unread, reason: error.to_string() },
     };
     let (grade, reason) = match task.judge(&request, scene.other_assembly.as_deref()) {

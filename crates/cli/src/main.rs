@@ -6,6 +6,7 @@ mod clang;
 mod cost;
 mod exercise;
 mod grade;
+mod hand_ins;
 mod help;
 mod link;
 mod reduce;

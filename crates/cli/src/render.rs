@@ -56,11 +56,10 @@ pub fn diagnostics(diagnostics: &[Diagnostic], path: &str, source: &str) -> Stri
 
 /// Each at the line of the program that its IR was made of, or else in that IR.
 pub fn of_program(found: &[Diagnostic], path: &str, program: &str, ir: &str) -> String {
-    let places = if found.is_empty() { Vec::new() } else { DebugInfo::read(ir).places };
-    let own_file = places.first().map(|place| place.file);
+    let DebugInfo { file, places, .. } = if found.is_empty() { DebugInfo::default() } else { DebugInfo::read(ir) };
     let in_program = |span: Span| {
         let place = places.get(places.partition_point(|place| place.span.end <= span.start))?;
-        let is_its = place.span.start < span.end && Some(place.file) == own_file;
+        let is_its = place.span.start < span.end && place.file == file;
         let start: usize = program.split_inclusive('\n').take(place.line as usize - 1).map(str::len).sum();
         let line = program[start..].lines().next().filter(|_| is_its)?.trim_end();
         Some(Span { start: (start + line.len() - line.trim_start().len()) as u32, end: (start + line.len()) as u32 })
@@ -83,7 +82,7 @@ pub fn with_reasons(report: &Report, program: Option<&Program>) -> String {
             Some(instruction) => {
                 let own = instruction.origins.iter().rev().find_map(|&origin| report.source_line(origin));
                 if let Some(own) = own.filter(|it| shown.replace((&it.file, it.line)) != Some((&it.file, it.line))) {
-                    let code = written.get(own.line as usize).filter(|_| own.file == report.source_lines[0].file);
+                    let code = written.get(own.line as usize).filter(|_| own.file == report.source_file);
                     let code = code.map(|code| format!(": {}", code.trim())).unwrap_or_default();
                     comment(report, line, &["-- ", &own.file, &format!(":{}{code}", own.line + 1)], &mut text);
                 }

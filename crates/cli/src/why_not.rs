@@ -12,9 +12,8 @@ pub fn question(options: &Options, request: &Request) -> Option<Question> {
     let (function, at) = match &options.at {
         // A line of C may be many instructions. The last that gives a value stands for it.
         Some(Place::Line(number)) if crate::is_made(request) => {
-            let places = DebugInfo::read(source).places;
-            let on_line =
-                || places.iter().rev().filter(|it| it.line as usize == number.get() && it.file == places[0].file);
+            let DebugInfo { file, places, .. } = DebugInfo::read(source);
+            let on_line = || places.iter().rev().filter(|it| it.line as usize == number.get() && it.file == file);
             let last = on_line().find(|place| place.span.text(source).starts_with('%')).or(on_line().next());
             (None, Some(last.map_or(source.len() as u32, |place| place.span.start)))
         }

@@ -138,6 +138,52 @@ fn a_class_list_gives_a_row_for_each_student() {
 }
 
 #[test]
+fn tables_and_mail_are_read_as_they_are_saved() {
+    let path = exercise("saved", "most_instructions = 2", "");
+    let set = output(&["link", &path], "").trim().to_owned();
+    let [right, wrong] =
+        ["9", "5"].map(|by| answer(&set, |it| it.request.source = returning(&format!("mul i32 %x, {by}"))));
+    let folded =
+        right.as_bytes().chunks(75).map(|piece| str::from_utf8(piece).unwrap()).collect::<Vec<_>>().join("=\r\n");
+    let files = [
+        ("one.csv", format!("Name,Link\nAda,{right}\nBo,\n,\n"), &["Ada passed", "Bo unread"][..]),
+        (
+            "bare.CSV",
+            format!("Ada;\n{right};\"Bo\nB\";{set}\n{wrong};;\n"),
+            &["Ada unread", "Bo B passed", "row 3 failed"],
+        ),
+        ("tabs.tsv", format!("Lo, Ada\t{right}\n"), &["Lo, Ada passed"]),
+        ("reply.eml", format!("> {set}\n{folded}\n"), &["reply.eml passed"]),
+        ("safe.html", format!("<a href=\"?url={}&x=1\">{right}</a>", right.replace('#', "%23")), &["safe.html passed"]),
+        ("two.txt", format!("{wrong}\nSorry: {right}"), &["link 1 failed", "link 2 passed"]),
+    ];
+    for (name, text, wanted) in files {
+        let rows: Vec<serde_json::Value> =
+            serde_json::from_str(&run(&["grade", &path, "--json", &file(name, &text)], "").out).unwrap();
+        let rows: Vec<_> =
+            rows.iter().map(|row| format!("{} {}", row["name"], row["grade"]).replace('"', "")).collect();
+        assert!(rows.len() == wanted.len() && rows.iter().zip(wanted).all(|(row, end)| row.ends_with(end)), "{rows:?}");
+    }
+}
+
+#[test]
+fn an_idle_loop_hides_no_cycles_and_the_target_has_only_its_own_instructions() {
+    let path = exercise("idle", "changes = \"assembly\"\nmost_cycles = 2", "");
+    let set = output(&["link", &path], "");
+    let with = |code: &str| {
+        answer(&set, |it| it.scene.other_assembly = Some(format!("nine:\n{}\n", code.replace("; ", "\n"))))
+    };
+    let answers = [
+        with("imull $3, %edi, %eax; imull $3, %eax, %eax; movl $1, %ecx; .La:; decl %ecx; jne .La; retq"),
+        with("leal (%rdi,%rdi,8), %eax; andnl %edi, %edi, %ecx; retq"),
+    ];
+    assert_start(
+        marks(&path, &answers),
+        &["failed the cycles of `@nine` cannot be counted", "failed `andnl %edi, %edi, %ecx` needs BMI"],
+    );
+}
+
+#[test]
 fn an_exercise_that_could_not_be_marked_fairly_is_not_set() {
     let faults = [
         ("", "", "met before a student has done anything"),

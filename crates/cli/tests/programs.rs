@@ -69,3 +69,26 @@ fn clangs_errors_and_whyasms_own_are_shown_in_the_c() {
         "{refused:?}"
     );
 }
+
+#[test]
+#[ignore = "needs LLVM 22"]
+fn a_file_finds_its_headers_in_any_encoding_and_their_lines_are_not_its_own() {
+    file("beside.h", "\n\nint first(int x) { return x * 1001; }\n");
+    let text = "#include \"beside.h\"\n// Größe\nint second(int x) { return x * 777; }\n";
+    let latin: Vec<u8> = text.chars().map(|letter| letter as u8).collect();
+    let wide = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in [text.into(), latin, wide] {
+        let path = file("encoded.c", "");
+        std::fs::write(&path, bytes).unwrap();
+        let said = output(&[&path, "--why"], "");
+        assert!(said.contains("beside.h:3\n") && said.matches(":3: int second").count() == 1, "{said}");
+    }
+}
+
+#[test]
+#[ignore = "needs LLVM 22"]
+fn another_system_does_not_get_this_ones_headers() {
+    let text = "#include <ctype.h>\n#include <stdio.h>\nint f(int c) { return isalpha(c) + putchar(c); }";
+    let code = output(&["-x", "c", "-mtriple=x86_64-apple-darwin"], text);
+    assert!(code.contains("_isalpha") && !code.contains("__ctype_b_loc"), "{code}");
+}

@@ -123,6 +123,7 @@ fn fill(back_ends: &BackEnds, request: &Request, line_starts: &[u32], report: &m
     let explain = request.explain || question.is_some();
     let is_brief = request.brief && question.is_none();
     let debug = if explain && !is_brief { DebugInfo::read(&request.source) } else { DebugInfo::default() };
+    report.source_file = whyasm_ir::unescaped(debug.file);
     report.source_lines = debug.places.iter().map(SourceLine::of).collect();
     let settings = Settings {
         rulebook: &rulebook,

@@ -43,7 +43,7 @@ pub use compile::{compile, compile_for_first_family, read};
 pub use estimate::{Estimate, Model, estimate, models};
 pub use examples::{example_of, examples};
 pub use families::{FamilyInfo, families};
-pub use inquiry::{Candidate, Inquiry, Standing, is_instruction};
+pub use inquiry::{Candidate, Inquiry, Standing, first_lacked, is_instruction};
 pub use permalink::{Permalink, PermalinkError, fingerprint};
 pub use program::{Dialect, Program, clang_flags};
 pub use question::{Question, Reach, StageCode, WhyNot};

@@ -37,8 +37,13 @@ pub enum Dialect {
 
 impl Program {
     /// Whether the text has been edited since its IR was made, so that the IR's lines are no longer its own.
+    pub fn has_other_lines(&self) -> bool {
+        !self.made_of.is_empty() && self.made_of != fingerprint(&self.text)
+    }
+
+    /// Whether clang has yet to make the IR of this text.
     pub fn is_ahead(&self) -> bool {
-        !self.is_detached && !self.made_of.is_empty() && self.made_of != fingerprint(&self.text)
+        !self.is_detached && self.has_other_lines()
     }
 }
 

@@ -37,6 +37,9 @@ pub struct Report {
     /// In the order of the text, if it has `!dbg` and the request asks to explain.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub source_lines: Vec<SourceLine>,
+    /// Of the files that those name, the one that was compiled.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub source_file: String,
     /// For machine IR, this is machine IR too.
     pub assembly: String,
     /// What starts a comment in the assembly.
@@ -99,7 +102,7 @@ pub struct SourceLine {
 
 impl SourceLine {
     pub(crate) fn of(place: &whyasm_ir::Place) -> Self {
-        Self { span: place.span, file: place.file.to_owned(), line: place.line - 1 }
+        Self { span: place.span, file: whyasm_ir::unescaped(place.file), line: place.line - 1 }
     }
 }
 

@@ -9,6 +9,7 @@ pub(crate) struct Path {
     /// That of its loop.
     pub label: Option<String>,
     pub line: u32,
+    pub depth: u32,
     pub operations: Vec<usize>,
     pub has_others: bool,
 }
@@ -99,7 +100,7 @@ pub(crate) fn paths(routine: &Routine, weigh: &dyn Fn(usize) -> usize) -> Vec<Pa
     if !loops.has_any && !all.is_empty() {
         let (operations, has_others) =
             blocks.longest(&all, weigh, |block| blocks.successors[block as usize].is_empty());
-        return vec![Path { label: None, line: routine.line, operations, has_others }];
+        return vec![Path { label: None, line: routine.line, depth: 0, operations, has_others }];
     }
     let mut members = vec![Vec::new(); all.len()];
     for block in all {
@@ -116,7 +117,7 @@ pub(crate) fn paths(routine: &Routine, weigh: &dyn Fn(usize) -> usize) -> Vec<Pa
             blocks.longest(members, weigh, |block| blocks.successors[block as usize].contains(&header));
         let line = labels.get(&first).map_or(routine.operations[first].line, |label| label.line);
         let name = labels.get(&first).map_or_else(|| format!("at line {}", line + 1), |label| label.name.clone());
-        Path { label: Some(name), line, operations, has_others }
+        Path { label: Some(name), line, depth: loops.depth[header as usize], operations, has_others }
     };
     let mut paths: Vec<_> = members.iter().filter(is_innermost).map(iteration).collect();
     paths.retain(|path| !path.operations.is_empty());

@@ -65,6 +65,8 @@ pub struct Stretch {
     /// That of a loop.
     pub label: Option<String>,
     pub line: u32,
+    /// How many loops it is in, with its own.
+    pub depth: u32,
     pub cycles: f64,
     pub limit: Limit,
     /// What limits it, in words.
@@ -101,6 +103,7 @@ impl Stretch {
         Self {
             label: path.label.clone(),
             line: path.line,
+            depth: path.depth,
             has_other_paths: path.has_others,
             omissions,
             steps: path.operations.iter().enumerate().map(step).collect(),

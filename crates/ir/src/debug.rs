@@ -2,14 +2,18 @@
 //!
 //! It is read apart from the module, as it only explains, and as it still holds for a function that has a fault.
 
+use crate::lexer::Key;
 use crate::{Body, Function, InstKind, Lexer, Name, Span, Token, TokenKind, Value};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-/// Calls are followed through so many levels of inlining. Metadata may form a cycle.
-const MAX_INLINING: usize = 64;
+/// Calls and scopes are followed through so many levels. Metadata may form a cycle.
+const MAX_NESTING: usize = 64;
 
+/// Its names are as they are written: see [`unescaped`].
 #[derive(Default)]
 pub struct DebugInfo<'a> {
+    /// The file that was compiled, spelt as its places have it. A header's functions have another.
+    pub file: &'a str,
     /// Both are in the order of the text.
     pub places: Vec<Place<'a>>,
     pub variables: Vec<Variable<'a>>,
@@ -65,6 +69,8 @@ struct Reference<'a> {
 #[derive(Default)]
 struct Scan<'a> {
     nodes: FxHashMap<&'a str, Node<'a>>,
+    /// The first compile unit.
+    unit: Option<&'a str>,
     attachments: Vec<Reference<'a>>,
     records: Vec<Reference<'a>>,
 }
@@ -75,16 +81,22 @@ impl<'a> DebugInfo<'a> {
             return Self::default();
         }
         let scan = Scan::of(text);
+        let declared = scan.names_in_functions();
         let variable = |&Reference { span: value, node, function, is_address }: &Reference<'a>| {
             let name = scan.field(node, Field::Name);
-            let is_own = !name.is_empty() && scan.file_of(node) == scan.file_of(function);
+            // An inlined function's `n` would be taken for the `n` of the function that it is in.
+            let is_clear = scan.scopes(node).any(|scope| scope == function) || !declared.contains(&(function, name));
+            let is_own = !name.is_empty() && is_clear && scan.file_of(node) == scan.file_of(function);
             is_own.then_some(Variable { value, name, is_address })
         };
-        Self {
-            places: scan.attachments.iter().filter_map(|attachment| scan.place(attachment)).collect(),
-            variables: scan.records.iter().filter_map(variable).collect(),
-        }
+        let places: Vec<_> = scan.attachments.iter().filter_map(|attachment| scan.place(attachment)).collect();
+        Self { file: scan.main_file(&places), places, variables: scan.records.iter().filter_map(variable).collect() }
     }
+}
+
+/// The name of a file or a variable, whose bytes beyond ASCII LLVM writes as `\C3\A4`.
+pub fn unescaped(name: &str) -> String {
+    Key::new(&format!("\"{name}\"")).to_name()
 }
 
 impl<'a> Scan<'a> {
@@ -109,6 +121,7 @@ impl<'a> Scan<'a> {
                 (_, "define") => (defined, function) = ("", Some("")),
                 (_, "declare") => (defined, function) = ("", None),
                 (_, "=") if last.kind == TokenKind::Metadata => defined = spelt(last),
+                (_, "!DICompileUnit") => _ = scan.unit.get_or_insert(defined),
                 (TokenKind::DebugRecord | TokenKind::Global, _) => is_address = word.ends_with("declare"),
                 (TokenKind::Metadata, _) if let (Some(function), "!dbg") = (&mut function, spelt(last)) => {
                     if function.is_empty()
@@ -147,9 +160,38 @@ impl<'a> Scan<'a> {
         self.field(file, Field::FileName)
     }
 
+    /// From the innermost outwards.
+    fn scopes(&self, node: &'a str) -> impl Iterator<Item = &'a str> {
+        let outer = |node: &&str| Some(self.field(node, Field::Scope)).filter(|scope| !scope.is_empty());
+        std::iter::successors(outer(&node), outer).take(MAX_NESTING)
+    }
+
+    /// Each function that has records, with each name that is declared in it.
+    fn names_in_functions(&self) -> FxHashSet<(&'a str, &'a str)> {
+        let functions: FxHashSet<_> = self.records.iter().map(|record| record.function).collect();
+        let declared = |node: &&'a str| {
+            Some((self.scopes(node).find(|scope| functions.contains(scope))?, self.field(node, Field::Name)))
+        };
+        self.nodes.keys().filter_map(declared).collect()
+    }
+
+    fn main_file(&self, places: &[Place<'a>]) -> &'a str {
+        let mut files = places.iter().map(|place| place.file);
+        let Some(unit) = self.unit else { return files.next().unwrap_or_default() };
+        // rustc appends the name of the unit, and clang has two names for standard input.
+        let main = self.file_of(unit);
+        let main = ["/@/", r"\\@\\"].iter().find_map(|mark| main.split_once(mark)).map_or(main, |(file, _)| file);
+        let main = if main == "-" { "<stdin>" } else { main };
+        // The unit and the functions may count their paths from different folders.
+        let is_within =
+            |path: &str, end: &str| path.strip_suffix(end).is_some_and(|start| start.ends_with(['/', '\\']));
+        let exact = files.clone().find(|&file| file == main);
+        exact.or_else(|| files.find(|file| is_within(file, main) || is_within(main, file))).unwrap_or(main)
+    }
+
     fn place(&self, &Reference { span, node, .. }: &Reference<'a>) -> Option<Place<'a>> {
         let caller = |node: &&str| Some(self.field(node, Field::InlinedAt)).filter(|caller| !caller.is_empty());
-        let calls = || std::iter::successors(Some(node), caller).take(MAX_INLINING);
+        let calls = || std::iter::successors(Some(node), caller).take(MAX_NESTING);
         let file = self.file_of(calls().last()?);
         let number = |node, field| self.field(node, field).parse().unwrap_or(0);
         // Line 0 marks code that several lines share.

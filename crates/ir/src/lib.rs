@@ -26,7 +26,7 @@ mod verify;
 pub use arrange::Arrange;
 pub use atomic::*;
 pub use attributes::*;
-pub use debug::{DebugInfo, Place, Variable, variables_of};
+pub use debug::{DebugInfo, Place, Variable, unescaped, variables_of};
 pub use diagnostic::*;
 pub use function::*;
 pub use indices::{IndexStep, IndexWalk};

@@ -17,6 +17,12 @@ const MAX_REPEATED_WORK: u64 = 150_000;
 const CHEAP_WORK: u64 = 20_000;
 const MAX_REPEATS: u64 = 48;
 
+/// A loop that starts or ends one place off shows only when that place decides the result, as in a maximum it does once
+/// in so many times. So each of these gets this many inputs for each of its places.
+const SHORT_LENGTHS: [u64; 4] = [2, 3, 4, 5];
+const INPUTS_FOR_PLACE: u64 = 3;
+const MAX_SHORT_WORK: u64 = 5_000;
+
 /// By how many elements two pointers lie apart. Each comes with random data, and then with small.
 const OVERLAPS: [u64; 10] = [1, 1, 0, 0, 2, 2, 3, 3, 7, 7];
 const OVERLAPPED_LENGTH: u64 = 71;
@@ -76,6 +82,20 @@ impl Trials<'_> {
             if self.spent - start > MAX_OVERLAPPED_WORK {
                 break;
             }
+        }
+        Continue(())
+    }
+
+    pub fn short(&mut self) -> Progress<()> {
+        let (bench, start) = (self.bench, self.spent);
+        let Survey { pointees, repeats, .. } = bench.inputs.survey;
+        let lengths = SHORT_LENGTHS.into_iter().flat_map(|length| (0..length * INPUTS_FOR_PLACE).map(move |_| length));
+        for (number, length) in (1..).zip(lengths).filter(|_| *repeats && pointees.iter().any(|it| it.is_used)) {
+            let input = bench.with_length(Input::of_seed(Recipe::tame(number * TAME_STYLES)), length, || false);
+            if !input.is_typed() || self.spent - start > MAX_SHORT_WORK {
+                break;
+            }
+            self.try_input(input, bench.usual_fuel())?;
         }
         Continue(())
     }

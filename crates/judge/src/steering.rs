@@ -23,6 +23,9 @@ const MAX_AIMS_IN_ALL: u32 = 8;
 /// Changes at random end after so many in a row that showed nothing new.
 const MAX_MISSES: u32 = 48;
 
+/// The last index of the longest table whose entries are all tried.
+const MAX_INDEX: u64 = 255;
+
 /// An input that showed something new, with what changing it needs.
 pub struct Lead {
     input: Input,
@@ -108,6 +111,20 @@ impl Lead {
         pairs.take(MAX_ATTEMPTS as usize / 2).collect()
     }
 
+    /// If this input is at the upper end of a table that has a case of the function's switches, one for each lower entry.
+    fn through_table(&self, bench: &Bench) -> Vec<Input> {
+        let tests = self.comparisons.iter().filter(|it| it.gap() == 0 && it.right <= MAX_INDEX);
+        let (last, mut inputs) = (tests.map(|test| test.right).max().unwrap_or(0), Vec::new());
+        for (param, width) in (0..self.arguments.len()).filter_map(|param| Some((param, bench.count(param)?.width))) {
+            let top = &self.arguments[param][0] + (BigUint::from(1u8) << width);
+            let entries = || (1..=last).map(|back| low_bits(&(&top - back), width));
+            if entries().any(|bits| bench.inputs.survey.cases.iter().any(|case| case.0 == width && case.1 == bits)) {
+                inputs.extend(entries().map(|bits| self.with_scalar(bench, (param, 0), bits)));
+            }
+        }
+        inputs
+    }
+
     fn changed(&self, bench: &Bench, values: &mut Values) -> Input {
         let (random, count) = (&mut values.random, self.arguments.len() as u64);
         let (param, number) = (random.below(count) as usize, random.below(1 << 16));
@@ -153,6 +170,18 @@ impl Trials<'_> {
         let repeated = lead.comparisons.windows(2).filter(|pair| pair[0].statement == pair[1].statement);
         let inputs: Vec<_> = repeated.take(MAX_AIMS).flat_map(|pair| lead.aims(self.bench, pair[0], 0)).collect();
         inputs.into_iter().try_for_each(|input| self.try_input(input, fuel).map_continue(drop))
+    }
+
+    /// A table's entry can be wrong although all the code has run.
+    pub fn tabled(&mut self) -> Progress<()> {
+        let (bench, limit) = (self.bench, self.spent + MAX_WORK);
+        let leads = self.leads.iter().filter(|_| !bench.inputs.survey.cases.is_empty());
+        for input in leads.flat_map(|lead| lead.through_table(bench)).take(MAX_ATTEMPTS as usize).collect::<Vec<_>>() {
+            if self.spent < limit {
+                self.try_input(input, bench.usual_fuel())?;
+            }
+        }
+        Continue(())
     }
 
     pub fn steered(&mut self) -> Progress<()> {

@@ -1,5 +1,5 @@
 //! Tries one way of calling a function on one input after another: drawn ones, then long ones for its loops, then
-//! those that are steered towards what has not run.
+//! those that are steered towards what has not run, and last those for faults that no coverage shows.
 
 use crate::Input;
 use crate::bench::{Attempt, Bench, Fuel, Outcome, is_unknown};
@@ -84,7 +84,9 @@ impl<'a> Trials<'a> {
         self.drawn()?;
         self.long()?;
         self.overlapping()?;
-        self.steered()
+        self.steered()?;
+        self.short()?;
+        self.tabled()
     }
 
     /// A statement that has run to its end on another input was stopped only by a limit.

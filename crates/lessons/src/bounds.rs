@@ -2,7 +2,8 @@
 
 use crate::goal::Goal;
 use whyasm_core::{
-    Finding, FunctionCost, Judgement, Request, Timing, Verdict, check, counted, cycles, estimate, is_instruction, read,
+    Finding, FunctionCost, Judgement, Request, Stretch, Timing, Verdict, check, counted, cycles, estimate,
+    first_lacked, is_instruction, read,
 };
 
 /// The reader's code, beside the task's own IR and target.
@@ -21,6 +22,11 @@ impl Goal {
     /// Fails with the first that the code is past.
     pub(crate) fn judge_bounds(&self, answer: &Answer) -> Result<(), String> {
         let verdicts = if self.must_agree() { answer.agreement()? } else { Vec::new() };
+        let functions = estimate(&answer.bare(), Some(answer.assembly), answer.model).functions;
+        let lines = functions.iter().flat_map(|function| &function.instructions).map(|timing| timing.text.as_str());
+        if let Some((line, feature)) = first_lacked(answer.start, lines) {
+            return Err(format!("`{line}` needs {feature}, which the task's target lacks"));
+        }
         if !self.uses.is_empty() || !self.avoids.is_empty() || self.most_instructions.is_some() {
             self.judge_instructions(answer, &verdicts)?;
         }
@@ -28,7 +34,7 @@ impl Goal {
     }
 
     fn judge_instructions(&self, answer: &Answer, verdicts: &[Verdict]) -> Result<(), String> {
-        let (family, functions) = (read(answer.start).family, answer.all_functions()?);
+        let (family, functions) = (read(answer.start).family, answer.costs(&answer.bare())?);
         let all = || functions.iter().flat_map(|function| &function.instructions);
         let is = |name: &str, timing: &Timing| is_instruction(&family, name, &timing.text) == Some(true);
         // One that never runs, or that only stands in a function of the reader's own, does none of the work.
@@ -83,11 +89,11 @@ impl Answer<'_> {
         }
     }
 
-    /// With those that the reader has added, in which anything could be hidden.
-    fn all_functions(&self) -> Result<Vec<FunctionCost>, String> {
+    /// The target alone. Its estimate has the functions that the reader has added too, in which anything could be hidden.
+    fn bare(&self) -> Request {
         let is_target = |line: &&str| line.trim_start().starts_with("target triple") || line.contains("RUN:");
         let source = self.start.source.lines().filter(is_target).flat_map(|line| [line, "\n"]).collect();
-        self.costs(&Request { source, ..self.start.clone() })
+        Request { source, ..self.start.clone() }
     }
 
     pub fn judge_cycles(&self, most: f64) -> Result<(), String> {
@@ -97,6 +103,15 @@ impl Answer<'_> {
         for FunctionCost { name, stretches, .. } in self.costs(self.start)? {
             let slowest = stretches.iter().max_by(|a, b| a.cycles.total_cmp(&b.cycles));
             let slowest = slowest.ok_or(format!("`@{name}` has no estimate of cycles"))?;
+            let depth = |stretches: &[Stretch]| stretches.iter().map(|it| it.depth).max();
+            let allowed = usual.iter().find(|it| it.name == name).and_then(|it| depth(&it.stretches));
+            // Only innermost loops are estimated, so an idle one would hide all that is round it.
+            if allowed.is_some() && depth(&stretches) > allowed {
+                let place = if allowed == Some(0) { "a loop" } else { "a loop within a loop" };
+                return Err(format!(
+                    "the cycles of `@{name}` cannot be counted, as it has {place} where the task has none"
+                ));
+            }
             // The figure is judged as it is shown.
             if cycles(slowest.cycles) != cycles(most) && slowest.cycles > most {
                 let what = if slowest.label.is_some() { "a round of the loop in " } else { "" };

@@ -124,8 +124,7 @@ impl Goal {
             Some(reason)
         } else {
             let is_set = self.changes != Part::Assembly || given.is_some();
-            let words =
-                "it is met before a student has done anything; ask for more, with `most_cycles`, `uses` or their like";
+            let words = "it is met before a student has done anything, by clang or by whyasm; ask for more, with `most_cycles`, `uses` or their like";
             (is_set && self.meets(task, start, given).is_ok()).then(|| words.to_owned())
         }
     }

@@ -51,12 +51,14 @@ enum Look {
     /// The difference that the switches make.
     Change,
     Why,
+    /// That of the chosen rule.
+    Card,
     Picture,
     /// The picture of which values interfere.
     Clashes,
 }
 
-const LOOKS: [&str; 7] = ["program", "ir", "code", "change", "why", "picture", "clashes"];
+const LOOKS: [&str; 8] = ["program", "ir", "code", "change", "why", "card", "picture", "clashes"];
 
 /// Pieces of a text, each with what replaces it.
 pub(crate) type Edits = Vec<(String, String)>;

@@ -7,6 +7,7 @@ const PARTS = {
   code: [".pane.assembly"],
   change: [".what-if", ".pane.assembly"],
   why: [".pane.why"],
+  card: [".why article:has([aria-expanded=true])", ".pane.why"],
   picture: [".why .picture.live-ranges", ".why .picture", ".pane.why"],
   clashes: [".why .clashes", ".pane.why"],
 };

@@ -61,7 +61,7 @@ pub fn KeptEditor(
             if *was_opened != opened {
                 editor.open(&text);
             } else if *was_replaced != replaced {
-                editor.replace(&text);
+                editor.replace(&text, false);
             }
             (*was_opened, *was_replaced) = (opened, replaced);
             underlines.iter().for_each(|underlines| editor.underline(underlines));

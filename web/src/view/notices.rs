@@ -70,8 +70,11 @@ pub fn instead_of_assembly(app: &App) -> Option<Html> {
         return Some(super::program::adoption(&app.act));
     }
     let has_errors = report.diagnostics.iter().any(|diagnostic| diagnostic.is_error());
-    let words =
-        if has_errors { "Nothing was lowered: see the errors under the text." } else { "No function to lower." };
+    let words = match (has_errors, &app.document.request.program) {
+        (true, _) => "Nothing was lowered: see the errors under the text.",
+        (false, Some(_)) => "No function to lower. Clang drops those that are static or inline, if nothing uses them.",
+        (false, None) => "No function to lower.",
+    };
     report.functions.is_empty().then(|| html! { <div class="stack">{ empty(words) }{ other_targets(app) }</div> })
 }
 

@@ -30,10 +30,10 @@ pub fn offer(request: &Request, report: Option<&Report>, act: &Callback<Action>)
     let (title, program) = match &request.program {
         Some(program) if program.is_detached => return None,
         Some(program) => ("Edit the IR".to_owned(), program.clone()),
-        None => (
-            format!("Show {} beside it", report?.source_lines.first()?.file.rsplit(['/', '\\']).next()?),
-            Program::default(),
-        ),
+        None => {
+            let report = report.filter(|report| report.source_lines.iter().any(|it| it.file == report.source_file))?;
+            (format!("Show {} beside it", report.source_file.rsplit(['/', '\\']).next()?), Program::default())
+        }
     };
     let change = Change::Program(Some(Program { is_detached: true, ..program }));
     let take = act.reform(move |()| {

@@ -68,7 +68,8 @@ impl Component for SourcePane {
             editor.open(&request.source);
             self.underlined = None;
         } else if told.made != cues.made {
-            editor.replace(&request.source);
+            // To undo clang's work would take the IR over, and give it the lines of an older text.
+            editor.replace(&request.source, request.program.as_ref().is_some_and(|program| !program.is_detached));
         }
         // The places in an answer to older text are wrong. Until the next answer, the editor moves the marks it has.
         let Some(answer) = answer.as_ref().filter(|answer| answer.request.source == request.source) else { return };

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 use serde_json::{Value, json};
-use whyasm_clang::{Clang, arguments, file_name, headers, remarks, settings, tidied};
+use whyasm_clang::{Clang, NOTICES, arguments, file_name, headers, notices, remarks, settings, tidied};
 use whyasm_core::Request;
 
 /// Where clang is to find the headers that it is lent.
@@ -38,7 +38,11 @@ fn answer(errand: Errand) -> Value {
                 Err(fault) => json!({ "file": file, "settings": settings, "fault": fault }),
             }
         }
-        Errand::Headers(()) => json!({ HEADERS: Value::from_iter(headers()) }),
+        Errand::Headers(()) => {
+            let mut folder = Value::from_iter(headers());
+            folder[NOTICES] = Value::from_iter(notices());
+            json!({ HEADERS: folder })
+        }
         Errand::Result { ir, output, file, text } => {
             json!({ "ir": ir.as_deref().map(tidied), "remarks": remarks(&output, &file, &text) })
         }

@@ -21,6 +21,7 @@ enum Node {
 
 pub(super) struct Metadata<'a> {
     ir: &'a str,
+    main_file: &'a str,
     old: FxHashMap<&'a str, Span>,
     /// In the order of their new numbers.
     nodes: Vec<Node>,
@@ -32,7 +33,7 @@ pub(super) struct Metadata<'a> {
 }
 
 impl<'a> Metadata<'a> {
-    pub fn of(ir: &'a str) -> Self {
+    pub fn of(ir: &'a str, main_file: &'a str) -> Self {
         let (mut old, mut start) = (FxHashMap::default(), 0);
         for line in ir.split_inclusive('\n') {
             start += line.len() as u32;
@@ -40,7 +41,7 @@ impl<'a> Metadata<'a> {
                 definition(line).map(|(name, node)| (name, Span { start: start - node.len() as u32, end: start })),
             );
         }
-        Self { ir, old, nodes: Vec::new(), numbers: FxHashMap::default(), unit: None, function: None }
+        Self { ir, main_file, old, nodes: Vec::new(), numbers: FxHashMap::default(), unit: None, function: None }
     }
 
     fn is_debug(&self, name: &str) -> bool {
@@ -95,10 +96,11 @@ impl<'a> Metadata<'a> {
     }
 
     fn begin_function(&mut self, name: &str, &Place { file, line, .. }: &Place) -> usize {
-        let file = self.add(format!("!DIFile(filename: \"{file}\", directory: \"\")"));
+        let [main, file] =
+            [self.main_file, file].map(|file| self.add(format!("!DIFile(filename: \"{file}\", directory: \"\")")));
         let unit = self.unit.unwrap_or_else(|| {
             self.add(format!(
-                "distinct !DICompileUnit(language: DW_LANG_C11, file: !{file}, emissionKind: LineTablesOnly)"
+                "distinct !DICompileUnit(language: DW_LANG_C11, file: !{main}, emissionKind: LineTablesOnly)"
             ))
         });
         let (name, ty) = (name.trim_matches('"'), self.add("!DISubroutineType(types: !{})".to_owned()));

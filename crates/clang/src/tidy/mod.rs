@@ -20,8 +20,9 @@ pub fn tidied(ir: &str) -> String {
         return ir.to_owned();
     }
     let ir = &names::renamed(&without_twins(ir));
-    let places: FxHashMap<u32, Place> = DebugInfo::read(ir).places.into_iter().map(|it| (it.span.end, it)).collect();
-    let (mut metadata, mut tidy, mut start) = (Metadata::of(ir), String::with_capacity(ir.len() / 2), 0);
+    let DebugInfo { file, places, .. } = DebugInfo::read(ir);
+    let places: FxHashMap<u32, Place> = places.into_iter().map(|it| (it.span.end, it)).collect();
+    let (mut metadata, mut tidy, mut start) = (Metadata::of(ir, file), String::with_capacity(ir.len() / 2), 0);
     for line in ir.split_inclusive('\n') {
         let span = Span { start, end: start + line.len() as u32 };
         start = span.end;

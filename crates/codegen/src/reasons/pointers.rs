@@ -4,7 +4,7 @@ use super::Ir;
 use super::ir::MAX_NAME;
 use super::sentence::shortened;
 use rustc_hash::FxHashMap;
-use whyasm_ir::{Block, Name, variables_of};
+use whyasm_ir::{Block, Name, unescaped, variables_of};
 
 /// What to say of a value or a block whose own name says little.
 #[derive(Clone)]
@@ -105,7 +105,7 @@ impl Ir<'_> {
                 // `%sum.1` says that it is `sum` already.
                 let is_said = |variable: &str| matches!(name, Name::Written(span) if span.text(self.source).split('.').next() == Some(variable));
                 let pointer = match variables.get(index).copied().flatten().filter(|it| !is_said(it.name)) {
-                    Some(it) => Pointer::Variable([if it.is_address { "&" } else { "" }, &shortened(it.name, MAX_NAME)].concat()),
+                    Some(it) => Pointer::Variable([if it.is_address { "&" } else { "" }, &shortened(&unescaped(it.name), MAX_NAME)].concat()),
                     None if matches!(name, Name::Number(_)) => place,
                     None => continue,
                 };

@@ -181,6 +181,22 @@ pub fn is_instruction(family: &str, name: &str, line: &str) -> Option<bool> {
     Some(repertoire.mnemonics(&line.to_lowercase()).iter().any(|printed| is_among(&asked, printed, true)))
 }
 
+/// The first of some instructions that no function of the request could have, with what its processor lacks for it.
+pub fn first_lacked<'a>(
+    request: &Request,
+    mut lines: impl Iterator<Item = &'a str>,
+) -> Option<(&'a str, &'static str)> {
+    let (module, choice) = choose(request, &mut Report::default()).ok()?;
+    let repertoire = REPERTOIRES.iter().find(|it| it.name() == choice.family.name())?;
+    lines.find_map(|line| {
+        let mnemonics = repertoire.mnemonics(&line.to_lowercase());
+        let functions = whyasm_family::definitions(&module).map(|(_, function)| function);
+        let each =
+            functions.flat_map(|function| mnemonics.iter().map(|it| repertoire.lacked(it, &choice.flags, function)));
+        Some((line, *each.collect::<Option<Vec<_>>>()?.first()?))
+    })
+}
+
 /// A name as one family understands it.
 struct Asked<'a> {
     request: &'a Request,

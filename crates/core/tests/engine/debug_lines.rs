@@ -132,3 +132,22 @@ fn an_instruction_does_not_get_the_lines_of_others_that_share_its_constants() {
         assert!(lines.len() <= 1 && instruction.origins.len() <= 2, "{}", instruction.why);
     }
 }
+
+#[test]
+fn the_file_that_was_compiled_is_the_units_wherever_its_functions_stand() {
+    let header_first =
+        "define void @h() !dbg !4 {\n  ret void\n}\n".to_owned() + &SOURCE.replace("f.c", r"src/\C3\A4.c");
+    for unit in [r"src/\C3\A4.c", r"/home/src/\C3\A4.c", r"\C3\A4.c", r"src/\C3\A4.c/@/crate.0"] {
+        let unit = format!("!8 = distinct !DICompileUnit(file: !9)\n!9 = !DIFile(filename: \"{unit}\")\n");
+        let report = explained("sse2", &(header_first.clone() + &unit));
+        assert_eq!((&*report.source_file, &*report.source_lines[0].file), ("src/ä.c", "square.h"), "{unit}");
+    }
+}
+
+#[test]
+fn an_inlined_functions_variable_is_named_unless_the_function_has_one_of_that_name() {
+    let inlined =
+        |name: &str| reasons(&explained("sse2", &SOURCE.replace("file: !2", "file: !1").replace("__x", name)));
+    assert!(inlined(r"gr\C3\B6\C3\9Fe").contains("`größe` (%5)"));
+    assert!(!inlined("at").contains("`at` (%5)"));
+}

@@ -153,7 +153,7 @@ impl FrontEnd for Hexagon {
         // Clang would ask for a frame in every function, which hides the few packets that a short one is about.
         [target, cpu]
             .into_iter()
-            .chain(["-fno-pic", "-fomit-frame-pointer", "-nostdlibinc"].map(str::to_owned))
+            .chain(["-fno-pic", "-fomit-frame-pointer", "-fno-exceptions"].map(str::to_owned))
             .collect()
     }
 }
