@@ -146,7 +146,7 @@ export class SourceEditor {
   /**
    * Changes to another text, in one step.
    * @param {string} insert
-   * @param {boolean} isFinal undo does not take it back
+   * @param {boolean} [isFinal] undo does not take it back
    */
   replace(insert, isFinal) {
     const changes = difference(this.text, insert.replace(/\r\n?/g, "\n"));

@@ -50,13 +50,13 @@ test("a loop is typed, seen on all eight targets, followed to its reason, mended
   await expect(ui.programPane).toContainText("from before this error");
   await says(ui).getByRole("button", { name: "Go to 4:8" }).click();
   await page.keyboard.type("1002 + values");
-  await expect(ui.assembly).toContainText("$1002");
+  await expect(ui.assembly).toContainText("1002(");
   await expect(says(ui)).toBeHidden();
 
   await ui.settled();
   const other = await openElsewhere(await ui.share());
   await expect(other.program).toContainText("sum += 1002 + values[i]");
-  await expect(other.assembly).toContainText("$1002");
+  await expect(other.assembly).toContainText("1002(");
   await other.program.getByText("return").click();
   await expect(other.chosen).toContainText("retq");
   await other.settled();
