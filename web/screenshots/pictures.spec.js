@@ -24,7 +24,7 @@ for (const [shape, viewport] of Object.entries(VIEWPORTS)) {
         await ui.settled();
         // Verdicts come after a pause in typing.
         await page.waitForTimeout(1000);
-        await page.screenshot({ path: `target/screenshots/${shape}-${colorScheme}-${`${step}`.padStart(2, "0")}.png`, fullPage: true });
+        await page.screenshot({ path: `target/screenshots/${shape}-${colorScheme}-${`${step}`.padStart(2, "0")}.png` });
         await ui.lesson.locator(".primary").click();
       }
     });
